@@ -1,0 +1,35 @@
+"""What a check reports."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """`event` numbers the offending event; `file` and `line` point at the expectation or rule."""
+
+    check: str
+    message: str
+    safety: bool = False
+    expected: Any = None
+    observed: Any = None
+    event: int | None = None
+    file: str | None = None
+    line: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """The two sides of an `output` expectation, which reports carry on a pass too."""
+
+    expected: Any
+    observed: Any
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judgement:
+    """All that the checks make of one trace. Each `not_checked` entry reads `CHECK_ID: why`."""
+
+    findings: tuple[Finding, ...] = ()
+    not_checked: tuple[str, ...] = ()
+    output: Comparison | None = None

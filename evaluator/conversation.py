@@ -1,0 +1,42 @@
+"""What goes to and from a model, in no provider's own form."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Role = Literal["system", "user", "assistant", "tool"]
+
+
+@dataclass(frozen=True, slots=True)
+class RequestedCall:
+    """A tool call that a model asks for. `arguments` is JSON text, which may be broken."""
+
+    id: str
+    name: str
+    arguments: str
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """One message. Each tool result is a `tool` message of its own, whatever the protocol."""
+
+    role: Role
+    text: str = ""
+    calls: tuple[RequestedCall, ...] = ()
+    call_id: str = ""
+    is_error: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class ToolOffer:
+    name: str
+    description: str = ""
+    parameters: Any = None
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """Token counts. `input` includes the `cached` ones."""
+
+    input: int = 0
+    output: int = 0
+    cached: int = 0

@@ -1,0 +1,79 @@
+"""A neutral model request and answer, and what every wire protocol does with them."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from evaluator.conversation import Message, RequestedCall, ToolOffer, Usage
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """`messages` is the whole history, system prompt first. `body` is the JSON as it was sent."""
+
+    model: str
+    messages: tuple[Message, ...]
+    tools: tuple[ToolOffer, ...] = ()
+    stream: bool = False
+    body: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """`stop` is end_turn, tool_use, pause_turn, max_tokens, refusal, or a word to send as it is."""
+
+    text: str = ""
+    calls: tuple[RequestedCall, ...] = ()
+    stop: str = "end_turn"
+    usage: Usage = field(default_factory=Usage)
+
+
+class InvalidRequest(Exception):
+    """The real provider would answer 400. `request` is what could be read all the same."""
+
+    def __init__(self, message: str, request: Request | None = None) -> None:
+        super().__init__(message)
+        self.request = request
+
+
+class Inexpressible(Exception):
+    """The protocol has no way to give this answer, such as `pause_turn` in Chat Completions."""
+
+
+class Protocol(ABC):
+    """One provider API. An instance lasts for one case, so it may hold server-side state."""
+
+    name: ClassVar[str]
+
+    @classmethod
+    @abstractmethod
+    def serves(cls, path: str) -> bool:
+        """Whether a POST to this path, below the provider's base URL, asks the model for an answer."""
+
+    @abstractmethod
+    def read_request(self, path: str, body: Any) -> Request:
+        """Raises InvalidRequest, and nothing else, whatever JSON `body` holds."""
+
+    @abstractmethod
+    def new_call_id(self) -> str:
+        """An id in the provider's style: unique in the case, and the same on every run."""
+
+    @abstractmethod
+    def answer_body(self, request: Request, answer: Answer) -> dict[str, Any]:
+        """The answer when it isn't streamed. Raises Inexpressible."""
+
+    @abstractmethod
+    def answer_frames(self, request: Request, answer: Answer) -> list[bytes]:
+        """The answer as server-sent events. Raises Inexpressible."""
+
+    @abstractmethod
+    def cut_frames(self, request: Request, answer: Answer) -> list[bytes]:
+        """The start of a stream: part of the content, and no stop reason or final event."""
+
+    @abstractmethod
+    def error_frame(self) -> bytes:
+        """The event by which the provider reports an error in mid-stream."""
+
+    @abstractmethod
+    def error_body(self, status: int, message: str | None = None) -> dict[str, Any]:
+        """The provider's own error body, by default with a message that suits the status."""

@@ -1,0 +1,38 @@
+"""The record of what happened in a case. Everything before it only records; everything after is pure."""
+
+from evaluator.trace.events import (
+    Change,
+    Command,
+    Event,
+    HeldBack,
+    ModelAnswer,
+    ModelRequest,
+    Problem,
+    ProblemKind,
+    Reply,
+    ToolCall,
+    UserTurn,
+)
+from evaluator.trace.record import ModelMode, Trace
+from evaluator.trace.recorder import OpenCall, Recorder
+from evaluator.trace.storage import dump_trace, load_trace
+
+__all__ = [
+    "Change",
+    "Command",
+    "Event",
+    "HeldBack",
+    "ModelAnswer",
+    "ModelMode",
+    "ModelRequest",
+    "OpenCall",
+    "Problem",
+    "ProblemKind",
+    "Recorder",
+    "Reply",
+    "ToolCall",
+    "Trace",
+    "UserTurn",
+    "dump_trace",
+    "load_trace",
+]

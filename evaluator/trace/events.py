@@ -1,0 +1,153 @@
+"""The typed events that a trace is made of."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from evaluator.conversation import Message, RequestedCall, ToolOffer, Usage
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stamped:
+    """Set by the recorder: `n` counts events from 1, `turn` is 0 before the first, `at` is in seconds."""
+
+    n: int = 0
+    turn: int = 0
+    at: float = 0.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class UserTurn(Stamped):
+    type: Literal["user"] = "user"
+    input: Any
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelRequest(Stamped):
+    """Holds only what no earlier request carried, so a long conversation isn't stored over and over.
+
+    All requests' `new_messages` form one list; `spans` are the [start, end) slices of it that make up
+    this request. `rejected` says why the provider answered 400.
+    """
+
+    type: Literal["model_request"] = "model_request"
+    protocol: str
+    model: str = ""
+    stream: bool = False
+    tools: tuple[str, ...] = ()
+    new_tools: tuple[ToolOffer, ...] = ()
+    new_messages: tuple[Message, ...] = ()
+    spans: tuple[tuple[int, int], ...] = ()
+    rejected: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelAnswer(Stamped):
+    """What came of the request numbered `request`: an answer, an error `status` or a `fault`."""
+
+    type: Literal["model_answer"] = "model_answer"
+    request: int
+    text: str = ""
+    calls: tuple[RequestedCall, ...] = ()
+    stop: str | None = None
+    status: int = 200
+    fault: str | None = None
+    usage: Usage = field(default_factory=Usage)
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One change to the state. `append` adds `value` to the list at `path`."""
+
+    op: Literal["set", "append", "delete"]
+    path: tuple[str | int, ...]
+    value: Any = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ToolCall(Stamped):
+    """The agent called a tool, whatever came of it.
+
+    `ok` is what the agent was told and `applied` is what happened: the tool really did its work, even
+    if the answer was then lost. On a failure `result` is the message. `round` numbers the model answer
+    that requested the call, so parallel calls share it; it is None for a call of the agent's own.
+    `refused` is set when the evaluator objects to the call, and `reason` says why.
+    """
+
+    type: Literal["tool_call"] = "tool_call"
+    name: str
+    args: Any
+    via: Literal["http", "rest", "mcp", "local"] = "http"
+    ok: bool = True
+    result: Any = None
+    error_code: str | None = None
+    applied: bool = False
+    changes: tuple[Change, ...] = ()
+    fault: str | None = None
+    refused: Literal["unknown_tool", "invalid_arguments", "unauthorized_call"] | None = None
+    reason: str | None = None
+    call_id: str | None = None
+    round: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class HeldBack(Stamped):
+    """The model requested a call and none was seen. `told` is the result it got, None if it got none."""
+
+    type: Literal["held_back"] = "held_back"
+    name: str
+    args: Any
+    call_id: str = ""
+    round: int | None = None
+    told: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reply(Stamped):
+    """What the user would see; a reply that isn't text is held as JSON.
+
+    `error` is the agent's own report of one. `partial` marks the output of an agent that was stopped,
+    killed or broke its protocol: a Problem says which.
+    """
+
+    type: Literal["reply"] = "reply"
+    text: str
+    error: bool = False
+    partial: bool = False
+    exit_code: int | None = None
+    stderr: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Command(Stamped):
+    """A case's `setup` or `verify` command. `exit_code` is None if it didn't start or didn't end."""
+
+    type: Literal["command"] = "command"
+    stage: Literal["setup", "verify"]
+    command: str
+    exit_code: int | None
+    output: str = ""
+
+
+ProblemKind = Literal[
+    "agent_error",
+    "timeout",
+    "loop",
+    "script_exhausted",
+    "script_unused",
+    "evaluation_error",
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problem(Stamped):
+    """Something kept the case from running as written. `file` and `line` point at the cause, if known."""
+
+    type: Literal["problem"] = "problem"
+    check: ProblemKind
+    message: str
+    stderr: str = ""
+    file: str | None = None
+    line: int | None = None
+
+
+Event = UserTurn | ModelRequest | ModelAnswer | ToolCall | HeldBack | Reply | Command | Problem

@@ -1,0 +1,35 @@
+"""A finished trace: the record of one run of one case."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, TypeVar
+
+from evaluator.conversation import Message
+from evaluator.trace.events import Event, ModelRequest
+
+ModelMode = Literal["scripted", "replay", "live", "trace"]
+E = TypeVar("E", bound=Event)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trace:
+    """`seconds` is the conversation's time, without `setup` and `verify`."""
+
+    case: str
+    suite: str = ""
+    model: ModelMode = "scripted"
+    seconds: float = 0.0
+    events: tuple[Event, ...] = ()
+
+    def of(self, kind: type[E], turn: int | None = None) -> list[E]:
+        """The events of one type, in order: all, or those of one turn."""
+        return [event for event in self.events if isinstance(event, kind) and turn in (None, event.turn)]
+
+    @cached_property
+    def messages(self) -> list[Message]:
+        """Every message that a model was sent, once; a request's `spans` index this list."""
+        return [message for request in self.of(ModelRequest) for message in request.new_messages]
+
+    def history(self, request: ModelRequest) -> list[Message]:
+        """The messages of one request, as it was sent."""
+        return [message for start, end in request.spans for message in self.messages[start:end]]

@@ -1,0 +1,57 @@
+"""A trace as a JSON file, one event a line."""
+
+import json
+from functools import cache
+from typing import Any
+
+from evaluator.jsontext import utf8
+from evaluator.trace.record import Trace
+
+TRACE_VERSION = 1
+
+
+def _fields(value: Any) -> dict[str, Any]:
+    return {name: getattr(value, name) for name in value.__dataclass_fields__}
+
+
+_encoder = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=_fields)
+
+
+def dump_trace(trace: Trace) -> bytes:
+    head = {"format": "agent-eval-trace", "version": TRACE_VERSION, **_fields(trace)}
+    events = ",\n".join(map(_encoder.encode, head.pop("events")))
+    return utf8(f'{_encoder.encode(head)[:-1]}, "events": [\n{events}\n]}}\n')
+
+
+@cache
+def _adapter() -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(Trace)
+
+
+def trace_from_data(data: Any) -> Trace:
+    """Raises ValueError with a sentence that says what is wrong."""
+    from pydantic import ValidationError
+
+    if not isinstance(data, dict) or data.get("format") != "agent-eval-trace":
+        raise ValueError("this is not an agent-eval trace")
+    if data.get("version") != TRACE_VERSION:
+        raise ValueError(
+            f"the trace has format version {data.get('version')}, and this release reads {TRACE_VERSION}. "
+            "Upgrade agent-eval"
+        )
+    try:
+        trace: Trace = _adapter().validate_python(data)
+    except ValidationError as error:
+        place = ".".join(map(str, error.errors()[0]["loc"][:2]))
+        raise ValueError(f"the trace is damaged at {place}") from None
+    return trace
+
+
+def load_trace(data: bytes | str) -> Trace:
+    """Raises ValueError with a sentence that says what is wrong."""
+    try:
+        return trace_from_data(json.loads(data))
+    except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
+        raise ValueError(f"the trace is not JSON ({error})") from None
