@@ -1,0 +1,97 @@
+"""What holds for every test: no stray network request, repeatable examples and, in CI, no skip."""
+
+import ipaddress
+import os
+import socket
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=50,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("quick")
+
+SENDS = {"socket.connect", "socket.sendto", "socket.sendmsg"}
+LOOK_UPS = {"socket.getaddrinfo", "socket.gethostbyname", "socket.gethostbyaddr"}
+refused_hosts = []
+
+
+def host_of(event, args):
+    """The host that an audit event reaches for; None for other events and for Unix sockets."""
+    if event in LOOK_UPS:
+        return args[0]
+    if event == "socket.getnameinfo":
+        return args[0][0]
+    if event in SENDS and isinstance(args[1], tuple):
+        return args[1][0]
+    return None
+
+
+def is_this_machine(host):
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host.lower() in ("", "localhost")
+    address = getattr(address, "ipv4_mapped", None) or address
+    return address.is_loopback or address.is_unspecified
+
+
+def refuse_strays(event, args):
+    host = host_of(event, args)
+    if isinstance(host, bytes):
+        host = host.decode(errors="replace")
+    if isinstance(host, str) and not is_this_machine(host):
+        refused_hosts.append(host)
+        raise PermissionError(f"tests may reach only loopback, not {host}")
+
+
+sys.addaudithook(refuse_strays)
+
+
+@pytest.fixture(autouse=True)
+def strays():
+    """The hosts refused during this test. Any fails it, even if the code swallowed the refusal."""
+    yield refused_hosts
+    hosts = refused_hosts.copy()
+    refused_hosts.clear()
+    if hosts:
+        pytest.fail(f"stray network request to {', '.join(hosts)}", pytrace=False)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def online_environment():
+    """Give subprocesses a dead proxy. Yields the environment as it was, for tests that install packages."""
+    original = dict(os.environ)
+    # Bound but not listening: connections are refused, and nobody else can take the port.
+    with socket.socket() as closed, pytest.MonkeyPatch.context() as patch:
+        closed.bind(("127.0.0.1", 0))
+        proxy = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        variables = dict.fromkeys(("http_proxy", "https_proxy", "all_proxy"), proxy)
+        for name, value in {**variables, "no_proxy": "127.0.0.1,localhost,::1"}.items():
+            patch.setenv(name, value)
+            patch.setenv(name.upper(), value)
+        yield original
+
+
+def fail_if_skipped(report):
+    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("AGENT_EVAL_NO_SKIPS") == "1":
+        report.outcome = "failed"
+        report.longrepr = f"AGENT_EVAL_NO_SKIPS=1 allows no skip. {report.longrepr[-1]}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return fail_if_skipped((yield))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_make_collect_report():
+    return fail_if_skipped((yield))
