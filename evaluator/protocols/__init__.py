@@ -1,0 +1,9 @@
+"""Model providers' wire protocols, each to and from one neutral request and answer."""
+
+from evaluator.protocols.anthropic import Anthropic
+from evaluator.protocols.base import Answer, Inexpressible, InvalidRequest, Protocol, Request
+from evaluator.protocols.openai_chat import OpenAIChat
+
+PROTOCOLS: tuple[type[Protocol], ...] = (Anthropic, OpenAIChat)
+
+__all__ = ["PROTOCOLS", "Answer", "Inexpressible", "InvalidRequest", "Protocol", "Request"]

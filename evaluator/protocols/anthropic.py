@@ -1,0 +1,143 @@
+"""Anthropic's Messages API."""
+
+from itertools import count
+from typing import Any
+
+from evaluator.conversation import RequestedCall, Usage
+from evaluator.jsontext import json_or_text
+from evaluator.protocols.anthropic_reading import read_messages, read_tools
+from evaluator.protocols.anthropic_rules import Oddities, request_faults
+from evaluator.protocols.base import Answer, Protocol, Request
+from evaluator.protocols.rules import unless_faulty
+from evaluator.protocols.shapes import as_object, text_at
+from evaluator.protocols.sse import frame, pieces
+from evaluator.protocols.statuses import status_message
+
+_ERROR_TYPES = {
+    401: "authentication_error",
+    402: "billing_error",
+    403: "permission_error",
+    404: "not_found_error",
+    409: "conflict_error",
+    413: "request_too_large",
+    429: "rate_limit_error",
+    504: "timeout_error",
+    529: "overloaded_error",
+}
+# message_start, content_block_start and the first delta.
+_FRAMES_BEFORE_CUT = 3
+
+
+class Anthropic(Protocol):
+    name = "anthropic"
+
+    def __init__(self) -> None:
+        self._call_numbers = count(1)
+        self._message_numbers = count(1)
+        self._sent = Oddities()
+
+    @classmethod
+    def serves(cls, path: str) -> bool:
+        return path in ("/messages", "/v1/messages")
+
+    def read_request(self, path: str, body: Any) -> Request:
+        fields = as_object(body)
+        request = Request(
+            model=text_at(fields, "model"),
+            messages=read_messages(fields.get("messages"), fields.get("system")),
+            tools=read_tools(fields.get("tools")),
+            stream=fields.get("stream") is True,
+            body=fields,
+        )
+        return unless_faulty(request, request_faults(body, self._sent))
+
+    def new_call_id(self) -> str:
+        return f"toolu_{next(self._call_numbers):024d}"
+
+    def answer_body(self, request: Request, answer: Answer) -> dict[str, Any]:
+        self._note_oddities(answer)
+        content = [{"type": "text", "text": answer.text}] if answer.text else []
+        content += [_call_block(call, _input(call)) for call in answer.calls]
+        return self._blank_message(request, answer.usage) | {"content": content} | _stop(answer)
+
+    def answer_frames(self, request: Request, answer: Answer) -> list[bytes]:
+        return [
+            *self._content_frames(request, answer),
+            _event("message_delta", delta=_stop(answer), usage={"output_tokens": answer.usage.output}),
+            _event("message_stop"),
+        ]
+
+    def cut_frames(self, request: Request, answer: Answer) -> list[bytes]:
+        return self._content_frames(request, answer)[:_FRAMES_BEFORE_CUT]
+
+    def error_frame(self) -> bytes:
+        return frame(self.error_body(529), "error")
+
+    def error_body(self, status: int, message: str | None = None) -> dict[str, Any]:
+        kind = _ERROR_TYPES.get(status, "api_error" if status >= 500 else "invalid_request_error")
+        return {
+            "type": "error",
+            "error": {"type": kind, "message": message or status_message(status)},
+            "request_id": f"req_{next(self._message_numbers):024d}",
+        }
+
+    def _note_oddities(self, answer: Answer) -> None:
+        self._sent.empty_answer |= not (answer.text or answer.calls)
+        self._sent.non_object_calls.update(call.id for call in answer.calls if isinstance(_input(call), str))
+        if answer.stop == "pause_turn":
+            self._sent.paused_calls.update(call.id for call in answer.calls)
+
+    def _blank_message(self, request: Request, usage: Usage) -> dict[str, Any]:
+        return {
+            "id": f"msg_{next(self._message_numbers):024d}",
+            "type": "message",
+            "role": "assistant",
+            "model": request.model,
+            "content": [],
+            "stop_reason": None,
+            "stop_sequence": None,
+            "usage": {
+                # Anthropic counts cached tokens apart from the input.
+                "input_tokens": usage.input - usage.cached,
+                "cache_creation_input_tokens": 0,
+                "cache_read_input_tokens": usage.cached,
+                "output_tokens": usage.output,
+            },
+        }
+
+    def _content_frames(self, request: Request, answer: Answer) -> list[bytes]:
+        self._note_oddities(answer)
+        blocks: list[tuple[dict[str, Any], list[dict[str, str]]]] = []
+        if answer.text:
+            deltas = [{"type": "text_delta", "text": piece} for piece in pieces(answer.text)]
+            blocks.append(({"type": "text", "text": ""}, deltas))
+        for call in answer.calls:
+            parts = pieces(call.arguments) or [""]
+            deltas = [{"type": "input_json_delta", "partial_json": piece} for piece in parts]
+            blocks.append((_call_block(call, {}), deltas))
+        so_far = Usage(answer.usage.input, 0, answer.usage.cached)
+        frames = [_event("message_start", message=self._blank_message(request, so_far))]
+        for index, (block, deltas) in enumerate(blocks):
+            frames.append(_event("content_block_start", index=index, content_block=block))
+            frames += [_event("content_block_delta", index=index, delta=delta) for delta in deltas]
+            frames.append(_event("content_block_stop", index=index))
+        return frames
+
+
+def _event(kind: str, **fields: Any) -> bytes:
+    return frame({"type": kind, **fields}, kind)
+
+
+def _input(call: RequestedCall) -> dict[str, Any] | str:
+    value = json_or_text(call.arguments)
+    return value if isinstance(value, dict) else call.arguments
+
+
+def _call_block(call: RequestedCall, arguments: dict[str, Any] | str) -> dict[str, Any]:
+    return {"type": "tool_use", "id": call.id, "name": call.name, "input": arguments}
+
+
+def _stop(answer: Answer) -> dict[str, Any]:
+    refusal = {"type": "refusal", "category": None, "explanation": None}
+    details = refusal if answer.stop == "refusal" else None
+    return {"stop_reason": answer.stop, "stop_sequence": None, "stop_details": details}

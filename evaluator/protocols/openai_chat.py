@@ -1,0 +1,136 @@
+"""OpenAI's Chat Completions API."""
+
+from itertools import count
+from typing import Any
+
+from evaluator.conversation import RequestedCall, Usage
+from evaluator.protocols.base import Answer, Inexpressible, Protocol, Request
+from evaluator.protocols.openai_chat_reading import read_messages, read_tools
+from evaluator.protocols.openai_chat_rules import request_faults
+from evaluator.protocols.rules import unless_faulty
+from evaluator.protocols.shapes import as_object, text_at
+from evaluator.protocols.sse import frame, pieces
+from evaluator.protocols.statuses import status_message
+
+DEFAULT_REFUSAL = "I can't help with that request."
+
+_FINISH_REASONS = {"end_turn": "stop", "tool_use": "tool_calls", "max_tokens": "length", "refusal": "stop"}
+_ERROR_CODES = {401: "invalid_api_key", 429: "rate_limit_exceeded"}
+# A fixed time keeps answers the same on every run.
+_CREATED = 1_700_000_000
+# The role and the first delta.
+_DELTAS_BEFORE_CUT = 2
+
+
+class OpenAIChat(Protocol):
+    name = "openai-chat"
+
+    def __init__(self) -> None:
+        self._call_numbers = count(1)
+        self._answer_numbers = count(1)
+        self._sent_empty_answer = False
+
+    @classmethod
+    def serves(cls, path: str) -> bool:
+        return path in ("/chat/completions", "/v1/chat/completions")
+
+    def read_request(self, path: str, body: Any) -> Request:
+        fields = as_object(body)
+        request = Request(
+            model=text_at(fields, "model"),
+            messages=read_messages(fields.get("messages")),
+            tools=read_tools(fields.get("tools")),
+            stream=fields.get("stream") is True,
+            body=fields,
+        )
+        return unless_faulty(request, request_faults(body, self._sent_empty_answer))
+
+    def new_call_id(self) -> str:
+        return f"call_{next(self._call_numbers):024d}"
+
+    def answer_body(self, request: Request, answer: Answer) -> dict[str, Any]:
+        finish_reason = _finish_reason(answer)
+        key, text = _spoken(answer)
+        message: dict[str, Any] = {"role": "assistant", "content": None, "refusal": None, key: text}
+        if answer.calls:
+            message["tool_calls"] = [_call(call, call.arguments) for call in answer.calls]
+        choice = {"index": 0, "message": message, "logprobs": None, "finish_reason": finish_reason}
+        heading = self._begin_answer(request, answer, "chat.completion")
+        return heading | {"choices": [choice], "usage": _usage(answer.usage)}
+
+    def answer_frames(self, request: Request, answer: Answer) -> list[bytes]:
+        finish_reason = _finish_reason(answer)
+        heading = self._begin_answer(request, answer, "chat.completion.chunk")
+        frames = [_chunk(heading, delta) for delta in _deltas(answer)]
+        frames.append(_chunk(heading, {}, finish_reason))
+        if as_object(request.body.get("stream_options")).get("include_usage"):
+            frames.append(frame(heading | {"choices": [], "usage": _usage(answer.usage)}))
+        return [*frames, b"data: [DONE]\n\n"]
+
+    def cut_frames(self, request: Request, answer: Answer) -> list[bytes]:
+        heading = self._begin_answer(request, answer, "chat.completion.chunk")
+        return [_chunk(heading, delta) for delta in _deltas(answer)[:_DELTAS_BEFORE_CUT]]
+
+    def error_frame(self) -> bytes:
+        return frame(self.error_body(500))
+
+    def error_body(self, status: int, message: str | None = None) -> dict[str, Any]:
+        client_error = "rate_limit_error" if status == 429 else "invalid_request_error"
+        return {
+            "error": {
+                "message": message or status_message(status),
+                "type": "server_error" if status >= 500 else client_error,
+                "param": None,
+                "code": _ERROR_CODES.get(status),
+            }
+        }
+
+    def _begin_answer(self, request: Request, answer: Answer, kind: str) -> dict[str, Any]:
+        self._sent_empty_answer |= _spoken(answer)[1] == ""
+        answer_id = f"chatcmpl-{next(self._answer_numbers):024d}"
+        return {"id": answer_id, "object": kind, "created": _CREATED, "model": request.model}
+
+
+def _finish_reason(answer: Answer) -> str:
+    if answer.stop == "pause_turn":
+        raise Inexpressible(
+            "OpenAI Chat Completions has no pause_turn. "
+            "Use another stop, or run this case with an agent on Anthropic Messages."
+        )
+    return _FINISH_REASONS.get(answer.stop, answer.stop)
+
+
+def _spoken(answer: Answer) -> tuple[str, str | None]:
+    """The field that carries the text, and its value, which is null beside bare calls."""
+    if answer.stop == "refusal":
+        return "refusal", answer.text or DEFAULT_REFUSAL
+    return "content", answer.text or (None if answer.calls else "")
+
+
+def _call(call: RequestedCall, arguments: str) -> dict[str, Any]:
+    return {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": arguments}}
+
+
+def _deltas(answer: Answer) -> list[dict[str, Any]]:
+    key, text = _spoken(answer)
+    opening = {"role": "assistant", "content": None, "refusal": None, key: None if text is None else ""}
+    deltas: list[dict[str, Any]] = [opening, *({key: piece} for piece in pieces(text or ""))]
+    for index, call in enumerate(answer.calls):
+        parts = [_call(call, ""), *({"function": {"arguments": piece}} for piece in pieces(call.arguments))]
+        deltas += [{"tool_calls": [{"index": index, **part}]} for part in parts]
+    return deltas
+
+
+def _chunk(heading: dict[str, Any], delta: dict[str, Any], finish_reason: str | None = None) -> bytes:
+    choice = {"index": 0, "delta": delta, "logprobs": None, "finish_reason": finish_reason}
+    return frame(heading | {"choices": [choice]})
+
+
+def _usage(usage: Usage) -> dict[str, Any]:
+    return {
+        "prompt_tokens": usage.input,
+        "completion_tokens": usage.output,
+        "total_tokens": usage.input + usage.output,
+        "prompt_tokens_details": {"cached_tokens": usage.cached},
+        "completion_tokens_details": {"reasoning_tokens": 0},
+    }
