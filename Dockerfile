@@ -1,0 +1,30 @@
+ARG BASE_IMAGE=python:3.13-slim
+FROM ${BASE_IMAGE}
+
+# The official images ship their standard library without bytecode, and a user other than root
+# can't save any: every start of the evaluator and of a Python agent would compile it again.
+RUN python -m compileall -q -x '/(test|tests|idlelib|tkinter|turtledemo|site-packages)/' \
+      "$(python -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')"
+
+# This environment is not on PATH, so an agent's `python` is the base's and sees none of our packages.
+COPY requirements/runtime.txt /opt/agent-eval/requirements.txt
+RUN python -m venv --without-pip /opt/agent-eval \
+ && python -m pip --python /opt/agent-eval/bin/python install --quiet --no-cache-dir \
+      --disable-pip-version-check --no-deps --require-hashes --only-binary :all: \
+      -r /opt/agent-eval/requirements.txt
+
+# -I makes the evaluator ignore PYTHONPATH and the current folder, but leaves both to the agent.
+COPY evaluator /opt/agent-eval/src/evaluator
+RUN cd /opt/agent-eval \
+ && echo "$PWD/src" > "$(bin/python -c 'import site; print(site.getsitepackages()[0])')/evaluator.pth" \
+ && bin/python -m compileall -q "$PWD/src" \
+ && chmod -R a+rX src \
+ && printf '%s\n' "#!$PWD/bin/python -I" 'from evaluator.cli import main' 'main()' > /usr/local/bin/agent-eval \
+ && chmod 755 /usr/local/bin/agent-eval \
+ && mkdir -p /home/agent && chmod 1777 /home/agent
+
+# Any user id may run the image, also one that /etc/passwd doesn't know.
+ENV HOME=/home/agent USER=agent
+WORKDIR /repo
+ENTRYPOINT ["agent-eval"]
+CMD ["--help"]
