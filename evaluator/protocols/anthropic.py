@@ -112,7 +112,8 @@ class Anthropic(Protocol):
             deltas = [{"type": "text_delta", "text": piece} for piece in pieces(answer.text)]
             blocks.append(({"type": "text", "text": ""}, deltas))
         for call in answer.calls:
-            parts = pieces(call.arguments) or [""]
+            # The SDK parses after every delta, and half of `null` or of a string would make it raise.
+            parts = pieces(call.arguments) if call.arguments.startswith("{") else [call.arguments]
             deltas = [{"type": "input_json_delta", "partial_json": piece} for piece in parts]
             blocks.append((_call_block(call, {}), deltas))
         so_far = Usage(answer.usage.input, 0, answer.usage.cached)

@@ -1,0 +1,53 @@
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from evaluator.jsontext import dump_json, parse_json, utf8
+from evaluator.protocols import PROTOCOLS, Answer, InvalidRequest
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        wire = self.server
+        protocol = next(each for each in wire.protocols if each.serves(self.path))
+        body = parse_json(self.rfile.read(int(self.headers["content-length"])))
+        try:
+            request = protocol.read_request(self.path, body)
+        except InvalidRequest as error:
+            return self.send(400, protocol.error_body(400, str(error)))
+        wire.requests.append(request)
+        if wire.status != 200:
+            return self.send(wire.status, protocol.error_body(wire.status))
+        if not request.stream:
+            return self.send(200, protocol.answer_body(request, wire.answer))
+        frames = (protocol.cut_frames if wire.fault else protocol.answer_frames)(request, wire.answer)
+        return self.send(200, [*frames, protocol.error_frame()] if wire.fault == "error" else frames)
+
+    def send(self, status, payload):
+        streamed = isinstance(payload, list)
+        self.send_response(status)
+        self.send_header("content-type", "text/event-stream" if streamed else "application/json")
+        self.end_headers()
+        self.wfile.write(b"".join(payload) if streamed else utf8(dump_json(payload)))
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(scope="module")
+def wire_server():
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def wire(wire_server):
+    """Serves fresh protocol objects. A test sets `answer`, `status` or `fault`, and reads `requests`."""
+    wire_server.protocols = [protocol() for protocol in PROTOCOLS]
+    wire_server.answer, wire_server.status, wire_server.fault = Answer("Done."), 200, None
+    wire_server.requests = []
+    return wire_server
