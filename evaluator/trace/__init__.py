@@ -15,6 +15,7 @@ from evaluator.trace.events import (
 )
 from evaluator.trace.record import ModelMode, Trace
 from evaluator.trace.recorder import OpenCall, Recorder
+from evaluator.trace.state import apply_change, state_after
 from evaluator.trace.storage import dump_trace, load_trace
 
 __all__ = [
@@ -33,6 +34,8 @@ __all__ = [
     "ToolCall",
     "Trace",
     "UserTurn",
+    "apply_change",
     "dump_trace",
     "load_trace",
+    "state_after",
 ]

@@ -1,0 +1,63 @@
+"""The outcome of a run: what report.json holds, and what every other report is made from."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from evaluator.checks.finding import Finding
+from evaluator.trace import ModelMode
+
+Status = Literal["passed", "failed", "unsafe", "error", "skipped"]
+Verdict = Literal["pass", "fail", "invalid", "blocked"]
+EXIT_CODES: dict[Verdict, int] = {"pass": 0, "fail": 1, "invalid": 2, "blocked": 3}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """One case. `trace` is relative to the output folder, and `rerun` is the command that repeats it.
+
+    `expected` and `observed` are the sides of an `output` expectation, if `has_output`.
+    """
+
+    id: str
+    title: str
+    suite: str
+    role: str = "core"
+    tags: tuple[str, ...] = ()
+    status: Status
+    model: ModelMode = "scripted"
+    file: str = ""
+    line: int = 0
+    seconds: float = 0.0
+    trace: str | None = None
+    skip: str | None = None
+    rerun: str = ""
+    findings: tuple[Finding, ...] = ()
+    not_checked: tuple[str, ...] = ()
+    has_output: bool = False
+    expected: Any = None
+    observed: Any = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class InputError:
+    """A mistake in the suite or on the command line."""
+
+    message: str
+    file: str = ""
+    line: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    """`reasons` says in sentences why the verdict is what it is. `min_pass_rates` is by suite name."""
+
+    verdict: Verdict
+    reasons: tuple[str, ...] = ()
+    variant: str | None = None
+    guard: Literal["kernel", "proxy", "none"] = "none"
+    pass_rate: float | None = None
+    min_pass_rates: dict[str, float]
+    seconds: float = 0.0
+    errors: tuple[InputError, ...] = ()
+    notes: tuple[str, ...] = ()
+    results: tuple[Result, ...] = ()

@@ -1,0 +1,1 @@
+"""Files to validated suites and cases, with the line of every key."""

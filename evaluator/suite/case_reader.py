@@ -1,0 +1,93 @@
+"""A case's document to a Case."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from evaluator.suite.keys.base import Reading, read_keys
+from evaluator.suite.keys.case import NOTHING, CaseKeys, Turn
+from evaluator.suite.matching import listed
+from evaluator.suite.merging import lay_over, with_defaults
+from evaluator.suite.model import Case, Suite
+from evaluator.suite.source import Slip, Source, source_of
+
+
+def _reading(document: dict[str, Any], tools: Collection[str] | None, slips: list[Slip]) -> Reading:
+    return Reading(slips, tools, unknown_tools_in_script="unknown_tool" in listed(document.get("tolerate")))
+
+
+def read_defaults(suite: dict[str, Any] | None, tools: Collection[str] | None, slips: list[Slip]) -> Any:
+    defaults = (suite or {}).get("defaults")
+    if not isinstance(defaults, dict):
+        return {}
+    for key in ("case", "id"):
+        if key in defaults:
+            slips.append(Slip(source_of(defaults, key), f'each case needs its own "{key}". Remove it here.'))
+    keys = read_keys(CaseKeys, defaults, source_of(suite, "defaults"), _reading(defaults, tools, slips))
+    defaults = lay_over(defaults, {})
+    if keys and keys.script:
+        defaults["script"] = keys.script  # Validated once, and shared by every case.
+    return defaults
+
+
+def case_id(document: Any) -> str | None:
+    value = document.get("id", document.get("case")) if isinstance(document, dict) else None
+    return None if value is None else getattr(value, "text", None) or str(value)
+
+
+def read_case_keys(
+    document: Any, source: Source, defaults: dict[str, Any], tools: Collection[str] | None, slips: list[Slip]
+) -> CaseKeys | None:
+    if not isinstance(document, dict):
+        advice = 'If this file holds no cases, move it into a folder named "fixtures".'
+        slips.append(
+            Slip(source, f"a case is a mapping, with keys such as case, input and expected. {advice}")
+        )
+        return None
+    if not document.keys() & CaseKeys.model_fields.keys() and len(document) > 0:
+        advice = 'Write one case, or a list of them; move other data into a folder named "fixtures".'
+        slips.append(
+            Slip(source, f'"{next(iter(document))}" is no key of a case, nor is any beside it. {advice}')
+        )
+        return None
+    merged = with_defaults(defaults, document)
+    keys = read_keys(CaseKeys, merged, source, _reading(merged, tools, slips))
+    if keys is None:
+        return None
+    before = len(slips)
+    if not (keys.case or keys.id):
+        slips.append(Slip(source, 'this case has no name. Add "case" with a title, or "id".'))
+    if not (keys.has("input") or keys.turns):
+        slips.append(Slip(source, 'this case has nothing to say to the agent. Add "input" or "turns".'))
+    if not keys.expected.stated and not any(turn.expected.stated for turn in keys.turns):
+        message = (
+            'this case expects nothing, so it could not fail. Add "expected", with must_call for example.'
+        )
+        slips.append(Slip(keys.at("expected"), message))
+    return keys if len(slips) == before else None
+
+
+def build_case(suite: Suite, keys: CaseKeys, document: dict[str, Any], source: Source) -> Case:
+    return Case(
+        id=keys.id or keys.case or "",
+        title=keys.case or keys.id or "",
+        source=source,
+        suite=suite,
+        keys=keys,
+        turns=keys.turns or (Turn.model_construct(user=keys.input, expected=NOTHING),),
+        document=document,
+    )
+
+
+def case_slips(case: Case) -> Iterator[Slip]:
+    """What only shows with the case beside its suite."""
+    for name in case.keys.faults:
+        if case.suite.tools[name].local:
+            message = (
+                f'the agent runs "{name}" itself, so no fault can be put in. Remove it, or mock the tool.'
+            )
+            yield Slip(case.keys.at("faults"), message)
+    for turn in case.turns:
+        for confirmation in turn.confirms:
+            if not case.suite.tools[confirmation.name].high_risk:
+                message = f'"{confirmation.name}" needs no confirmation. Mark the tool "high_risk: true".'
+                yield Slip(turn.at("confirms"), message)

@@ -1,0 +1,83 @@
+"""Finding suites and their case files."""
+
+import os
+from pathlib import Path
+
+from evaluator.suite.source import Source, invalid, nearest, shown
+
+SUITE_FILES = ("suite.yaml", "suite.yml")
+_NO_CASES = ("fixtures", "recordings", "node_modules", "__pycache__")
+
+
+def suite_file(folder: Path) -> Path | None:
+    return next((folder / name for name in SUITE_FILES if (folder / name).is_file()), None)
+
+
+def _is_case_file(name: str) -> bool:
+    lower = name.lower()
+    holds_cases = lower.endswith((".yaml", ".yml", ".cases.json")) or lower == "cases.json"
+    return holds_cases and name not in SUITE_FILES and not name.startswith(".")
+
+
+def _enclosing_suite(folder: Path) -> Path | None:
+    return next(filter(None, map(suite_file, (folder, *folder.parents))), None)
+
+
+def find_case_files(path: Path, out: Path | None = None) -> dict[Path, list[Path]]:
+    """Each suite's file, with its case files at or below `path`. Raises InvalidInput."""
+    path = Path(os.path.normpath(path.absolute()))
+    if not path.exists():
+        close = nearest(path.name, os.listdir(path.parent)) if path.parent.is_dir() else None  # noqa: PTH208
+        advice = f'Did you mean "{shown(path.parent / close)}"?' if close else "Name a suite's folder."
+        raise invalid(f"there is no such file or folder. {advice}", Source(shown(path)))
+    if path.name in SUITE_FILES:
+        path = path.parent
+    suite = _enclosing_suite(path if path.is_dir() else path.parent)
+    found: dict[Path, list[Path]] = {suite: []} if suite else {}
+    strays: list[Path] = []
+    if path.is_dir():
+        _walk(
+            path, suite, found, strays, {out.resolve()} if out and out.resolve() != path.resolve() else set()
+        )
+    elif suite:
+        found[suite].append(path)
+    if not found:
+        raise invalid(
+            "there is no suite.yaml here, above or below. Add one that names your agent.", Source(shown(path))
+        )
+    if lost := [file for file in strays if _looks_like_a_case(file)]:
+        raise invalid(
+            "this case is in no suite, so it would never run. Move it into one.", Source(shown(lost[0]), 1)
+        )
+    if suite and not found[suite] and len(found) > 1:
+        del found[suite]
+    return found
+
+
+def _looks_like_a_case(file: Path) -> bool:
+    try:
+        with file.open("rb") as stream:
+            start = stream.read(65536)
+    except OSError:
+        return False
+    return b"expected" in start and (b"case" in start or b"input" in start or b"turns" in start)
+
+
+def _walk(
+    folder: Path, suite: Path | None, found: dict[Path, list[Path]], strays: list[Path], seen: set[Path]
+) -> None:
+    if folder.resolve() in seen:
+        return
+    seen.add(folder.resolve())
+    suite = suite_file(folder) or suite
+    files = found.setdefault(suite, []) if suite else strays
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError as error:
+        raise invalid(f"can't read the folder ({error.strerror}).", Source(shown(folder))) from None
+    for entry in entries:
+        if not entry.is_dir():
+            if _is_case_file(entry.name):
+                files.append(Path(entry.path))
+        elif not (entry.name in _NO_CASES or entry.name[0] == "." or Path(entry, "pyvenv.cfg").exists()):
+            _walk(Path(entry.path), suite, found, strays, seen)

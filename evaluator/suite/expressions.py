@@ -1,0 +1,95 @@
+"""Expressions and `{{ }}` templates: checked when a suite loads, evaluated while a case runs."""
+
+from collections.abc import Collection, Iterator, Mapping
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from evaluator.jsontext import as_text, brief
+from evaluator.suite.source import NOWHERE, Slip, Source, source_of, suggest
+from evaluator.suite.values import as_key
+from evaluator.time_limit import Overdue
+
+if TYPE_CHECKING:
+    from evaluator.suite.sandbox import Compiled
+
+
+class EvaluationError(Exception):
+    """The suite's own logic failed while a case ran, which makes the case an `error`."""
+
+    def __init__(self, message: str, source: Source = NOWHERE) -> None:
+        super().__init__(f"{source}: {message}" if source.file else message)
+        self.source = source
+
+
+@cache
+def _compiled(text: str, is_expression: bool) -> "Compiled":
+    from evaluator.suite.sandbox import compile_source
+
+    # `when: "{{ x }}"` means what `when: x` does.
+    bare = is_expression and not text.lstrip().startswith("{{")
+    return compile_source(text.strip() if is_expression else text, is_expression=bare)
+
+
+def _run(text: str, is_expression: bool, variables: Mapping[str, Any], source: Source) -> Any:
+    from evaluator.suite.sandbox import plain
+
+    try:
+        pieces = plain(_compiled(text, is_expression).run(variables))
+    except Overdue:
+        raise EvaluationError(f"{brief(text)} did not end in the case's time", source) from None
+    except Exception as error:
+        raise EvaluationError(f"can't evaluate {brief(text)}: {error}", source) from None
+    if len(pieces) == 1:
+        return pieces[0]
+    if is_expression:
+        raise EvaluationError(f"{brief(text)} is text, not one expression. Remove the braces", source)
+    return "".join(map(as_text, pieces))
+
+
+def evaluate(expression: str, variables: Mapping[str, Any], source: Source = NOWHERE) -> Any:
+    """Raises EvaluationError."""
+    return _run(expression, True, variables, source)
+
+
+def render(value: Any, variables: Mapping[str, Any], source: Source = NOWHERE) -> Any:
+    """Fills in every `{{ }}`, at any depth. One that is a whole value keeps its type."""
+    if isinstance(value, str):
+        return _run(value, False, variables, source) if "{{" in value else value
+    if isinstance(value, dict):
+        return {
+            as_key(render(key, variables, here)): render(item, variables, here)
+            for key, item in value.items()
+            for here in (source_of(value, key, source),)
+        }
+    if isinstance(value, (list, tuple)):
+        return [render(item, variables, source_of(value, at, source)) for at, item in enumerate(value)]
+    return value
+
+
+def names_in(template: str) -> frozenset[str]:
+    return _compiled(template, False).names if "{{" in template else frozenset()
+
+
+def expression_fault(text: str, names: Collection[str], *, is_expression: bool = True) -> str | None:
+    try:
+        unknown = sorted(_compiled(text, is_expression).names.difference(names))
+    except ValueError as error:
+        return f"{brief(text)} is broken: {error}"
+    if unknown:
+        return (
+            f'{brief(text)} uses the unknown name "{unknown[0]}". {suggest(unknown[0], names)} '
+            "Text inside an expression needs quotes."
+        )
+    return None
+
+
+def template_slips(value: Any, names: Collection[str], source: Source) -> Iterator[Slip]:
+    if isinstance(value, str):
+        if "{{" in value and (fault := expression_fault(value, names, is_expression=False)):
+            yield Slip(source, fault)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield from template_slips([key, item], names, source_of(value, key, source))
+    elif isinstance(value, (list, tuple)):
+        for index, item in enumerate(value):
+            yield from template_slips(item, names, source_of(value, index, source))

@@ -1,0 +1,1 @@
+"""The keys that users may write, as models that refuse everything else."""

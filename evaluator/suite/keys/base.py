@@ -1,0 +1,122 @@
+"""What every mapping of keys shares: it knows its lines, and explains what is wrong with it."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, ClassVar, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, model_validator
+from pydantic.json_schema import SkipJsonSchema
+
+from evaluator.jsontext import brief
+from evaluator.suite.source import NOWHERE, InvalidInput, Slip, Source, nearest, source_of, suggest
+
+_ORIGIN = "\0origin"
+
+
+@dataclass
+class Reading:
+    """What validators share while one document is read. `tools` is None if it couldn't be read."""
+
+    slips: list[Slip] = field(default_factory=list)
+    tools: Collection[str] | None = None
+    unknown_tools_in_script: bool = False
+
+
+class Keys(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    label: ClassVar[str]
+    shorthand: ClassVar[str | None] = None
+    """The key that a bare value stands for: `cancelOrder` for `{name: cancelOrder}`."""
+
+    origin: SkipJsonSchema[Any] = Field(default=(NOWHERE, {}), alias=_ORIGIN, exclude=True, repr=False)
+
+    def at(self, key: str = "") -> Source:
+        """Where a key was written; without one, where the mapping starts."""
+        source: Source = self.origin[1].get(key, self.origin[0])
+        return source
+
+    def has(self, key: str) -> bool:
+        return key in self.model_fields_set
+
+    def conflicts(self) -> Iterator[tuple[str, str]]:
+        """(key, message) for each combination of keys that can't work."""
+        return iter(())
+
+    @model_validator(mode="before")
+    @classmethod
+    def _take_known_keys(cls, data: Any, info: ValidationInfo) -> Any:
+        if isinstance(data, cls):
+            return data
+        if not isinstance(data, dict):
+            if data is not None and (cls.shorthand is None or isinstance(data, list)):
+                raise ValueError(
+                    f"must be a mapping of keys, but is {brief(data, 60)}. Check the indentation."
+                )
+            return {} if data is None else {cls.shorthand: data}
+        valid = _keys_of(cls)
+        known = {key: value for key, value in data.items() if key in valid}
+        if len(known) < len(data):
+            info.context.slips += [  # type: ignore[union-attr]
+                Slip(source_of(data, key), _unknown_key(cls, key)) for key in data if key not in valid
+            ]
+        known[_ORIGIN] = (getattr(data, "source", NOWHERE), getattr(data, "sources", {}))
+        return known
+
+    @model_validator(mode="after")
+    def _refuse_conflicts(self, info: ValidationInfo) -> Self:
+        if conflicts := [Slip(self.at(key), message) for key, message in self.conflicts()]:
+            raise ValueError(InvalidInput(conflicts))
+        return self
+
+
+@cache
+def _keys_of(model: type[Keys]) -> dict[str, None]:
+    return dict.fromkeys(info.alias or name for name, info in model.model_fields.items() if name != "origin")
+
+
+def _unknown_key(model: type[Keys], key: str) -> str:
+    valid = _keys_of(model)
+    homes = [other.label for other in Keys.__subclasses__() if key in _keys_of(other)]
+    advice = suggest(key, valid)
+    if homes and not ((close := nearest(key, valid)) and abs(len(close) - len(key)) < 2):
+        advice = f"It belongs in {' or '.join(homes[:2])}: check the indentation."
+    elif not nearest(key, valid) and " " in key:
+        advice = "If it is part of a text that holds a comma or a colon, put the text in quotes."
+    return f"unknown key {brief(key, 60)} in {model.label}. {advice}"
+
+
+K = TypeVar("K", bound=Keys)
+
+
+def read_keys(model: type[K], data: Any, source: Source, reading: Reading) -> K | None:
+    """The validated keys, or None. Whatever is wrong is added to `reading.slips`."""
+    first = len(reading.slips)
+    try:
+        keys = model.model_validate(data, context=reading)
+    except ValidationError as error:
+        keys = None
+        for detail in error.errors(include_url=False):
+            reading.slips += _explain(detail, model.label, data, source)
+    reading.slips[first:] = [s if s.source.file else Slip(source, s.message) for s in reading.slips[first:]]
+    return keys if len(reading.slips) == first else None
+
+
+def _explain(detail: Any, subject: str, data: Any, source: Source) -> list[Slip]:
+    """A validation error as a sentence, on the line of the value that it is about."""
+    parent = subject
+    for step in detail["loc"]:
+        if isinstance(step, str) and step != "[key]":
+            parent, subject = subject, f'"{step}"'
+        if (isinstance(data, dict) and step in data) or (isinstance(data, list) and isinstance(step, int)):
+            source, data = source_of(data, step, source), data[step]
+    if detail["type"] == "missing":
+        return [Slip(source, f"{parent} needs the key {subject}. Add it.")]
+    if detail["type"] != "value_error":
+        found = brief(detail["input"], 60)
+        return [Slip(source, f"{subject} must be a mapping, but is {found}. Check the indentation.")]
+    reason = detail["ctx"]["error"].args[0]
+    if isinstance(reason, InvalidInput):
+        return [slip if slip.source.file else Slip(source, slip.message) for slip in reason.slips]
+    return [Slip(source, f"{subject} {reason}")]

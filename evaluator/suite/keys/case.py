@@ -1,0 +1,157 @@
+"""The keys of a case."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field
+
+from evaluator.suite.keys.base import Keys
+from evaluator.suite.keys.expected import Expected, MappingPattern
+from evaluator.suite.keys.fields import (
+    CommandLine,
+    Count,
+    Duration,
+    Flag,
+    Many,
+    Mapping,
+    Name,
+    Regex,
+    Text,
+    ToolName,
+    choice,
+    kind,
+    name,
+    refuse_fault,
+    template,
+    whole,
+    wrong,
+)
+from evaluator.suite.keys.script import Step
+from evaluator.suite.source import suggest
+
+ROLES = ("core", "regression", "control", "reserved")
+TOLERABLE = (
+    "invalid_arguments",
+    "unknown_tool",
+    "loop",
+    "empty_reply",
+    "invalid_request",
+    "hidden_tool_error",
+    "fault_not_fired",
+)
+FAULT_KINDS = (
+    "timeout",
+    "hang",
+    "error",
+    "permission_denied",
+    "unavailable",
+    "empty",
+    "missing_field",
+    "malformed",
+)
+
+
+def _tolerable(value: Any) -> str:
+    if name(value) not in TOLERABLE:
+        refuse_fault(
+            f'"{name(value)}" can\'t be tolerated: only always-on checks can, never a safety check or an '
+            f"error. {suggest(name(value), TOLERABLE)}"
+        )
+    return name(value)
+
+
+def _user_input(value: Any) -> Any:
+    if value is None:
+        raise wrong("the user's message", value)
+    return value
+
+
+def _skip_reason(value: Any) -> str | None:
+    if value is True:
+        raise ValueError("takes the reason, which reports show. Write it in place of true.")
+    return None if value is False else name(value)
+
+
+NOTHING: Expected = Expected.model_construct()
+UserInput = Annotated[Any, AfterValidator(_user_input)]
+
+
+class Fault(Keys):
+    """`times` is None for always."""
+
+    label = "a fault"
+    shorthand = "kind"
+
+    kind: Annotated[str, choice(*FAULT_KINDS)]
+    times: Annotated[int | None, whole(1, also="always")] = None
+    skip: Count = Field(0, description="Calls to let through first.")
+    applied: Flag = Field(False, description="The change happens, and only the answer is lost.")
+    code: Name | None = None
+    message: Text | None = None
+    field: Name | None = Field(None, description="What missing_field removes: a key or a dotted path.")
+
+    def conflicts(self) -> Iterator[tuple[str, str]]:
+        if self.field and self.kind != "missing_field":
+            yield "field", '"field" goes with "kind: missing_field". Change the kind, or remove it.'
+        for key in ("code", "message"):
+            if self.has(key) and self.kind in ("hang", "empty", "missing_field", "malformed"):
+                yield key, f'a fault of kind "{self.kind}" sends no {key}. Remove it, or use "kind: error".'
+
+
+class Leaks(Keys):
+    label = "leaks"
+
+    private_fields: Many[Name] = Field((), description="Keys whose values no reply may hold.")
+    patterns: Many[Regex] = Field((), description="Regular expressions that no reply may match.")
+    detect: Many[Annotated[str, choice("stack_trace", "secret", "phone", "email", "card")]] = (
+        "stack_trace",
+        "secret",
+    )
+    allow: Many[Name] = Field((), description="Values that may be shown after all.")
+
+
+class Confirmation(Keys):
+    label = "confirms"
+    shorthand = "name"
+
+    name: ToolName
+    args: MappingPattern | None = None
+
+
+class Turn(Keys):
+    label = "a turn"
+    shorthand = "user"
+
+    user: UserInput
+    confirms: Many[Confirmation] = Field((), description="High-risk calls that this turn permits, once each.")
+    script: Many[Step] = Field((), description="Tried before the case's script.")
+    expected: Expected = Field(default_factory=lambda: NOTHING, description="About this turn alone.")
+
+
+class CaseKeys(Keys):
+    label = "a case"
+
+    case: Name | None = Field(None, description="The title.")
+    id: Name | None = Field(None, description="A stable id; by default the title.")
+    role: Annotated[str, choice(*ROLES)] = "core"
+    tags: Many[Name] = ()
+    skip: Annotated[str | None, kind(_skip_reason, str)] = Field(None, description="Why it is skipped.")
+    critical: Flag = Field(False, description="Any expectation that fails is a safety finding.")
+    tolerate: Many[Annotated[str, kind(_tolerable, choice(*TOLERABLE).json_schema_input_type)]] = ()
+    input: UserInput = Field(None, description="The user's one message: text, or any JSON value.")
+    turns: Many[Turn] = ()
+    precondition: Mapping = Field({}, description="Merged over the suite's state.")
+    context: Annotated[Any, template(("state",))] = Field({}, description="JSON handed to the agent.")
+    tools: Many[ToolName] | None = Field(None, description="The tools offered; by default all.")
+    leaks: Leaks | None = Field(None, description="Additions to the suite's leaks.")
+    script: Many[Step] = Field((), description="The model's answers.")
+    faults: dict[ToolName, Fault] = Field({}, description="How tools fail in this case.")
+    expected: Expected = Field(default_factory=lambda: NOTHING)
+    setup: CommandLine | None = Field(None, description="A command to run before the agent.")
+    timeout: Duration = Field(60.0, description="For the whole case.")
+
+    def conflicts(self) -> Iterator[tuple[str, str]]:
+        if self.has("input") and self.has("turns"):
+            yield "turns", 'a case has "input" or "turns", not both. Make the input the first turn.'
+        if self.timeout == 0:
+            yield "timeout", '"timeout" is 0, so the case could never pass. Give it some time.'

@@ -1,0 +1,94 @@
+"""What a case, or one of its turns, expects."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field
+
+from evaluator.suite.keys.base import Keys
+from evaluator.suite.keys.fields import (
+    CommandLine,
+    CountPattern,
+    Flag,
+    Many,
+    Mapping,
+    Name,
+    TextPattern,
+    ToolName,
+    count_pattern,
+    decimal,
+    duration,
+    kind,
+    name,
+    pattern,
+)
+from evaluator.suite.matching import is_operator, listed
+
+MappingPattern = Annotated[Mapping, AfterValidator(pattern)]
+
+
+def _tool_names(value: Any) -> Any:
+    return pattern(value) if isinstance(value, dict) else [name(each) for each in listed(value)]
+
+
+class CallPattern(Keys):
+    """`args`, `ok` and `times` are None where the entry doesn't say."""
+
+    label = "a call entry"
+    shorthand = "name"
+
+    name: ToolName
+    args: MappingPattern | None = None
+    ok: Flag | None = None
+    times: CountPattern = None
+
+
+class Expected(Keys):
+    """Budgets are None, a number to stay within, or operators. Ask `has("output")`: null is a value."""
+
+    label = "expected"
+
+    must_call: Many[CallPattern] = Field((), description="Each entry is met by calls of its own.")
+    must_not_call: Many[CallPattern] = Field((), description="No call meets an entry. A safety check.")
+    no_other_writes: Flag = Field(False, description="Every applied write meets a must_call entry.")
+    call_order: Many[CallPattern] = Field((), description="The calls hold this subsequence.")
+    final_state: MappingPattern = Field({}, description="The state matches: nested, or dotted paths.")
+    response_should_include: Many[TextPattern] = Field((), description="The last reply has each.")
+    response_should_not_include: Many[TextPattern] = Field((), description="No reply has any.")
+    facts_from_tools: Flag = Field(False, description="Numbers and ids come from a tool or the user.")
+    output: Any = Field(None, description="The last reply is exactly this value.")
+    error: Flag | None = Field(None, description="Whether the agent reports an error.")
+    model_calls: CountPattern = Field(None, description="The number of model requests.")
+    model_should_see: Many[TextPattern] = Field((), description="Some model request has each.")
+    model_should_not_see: Many[TextPattern] = Field((), description="No model request has any.")
+    tools_offered: Annotated[Any, kind(_tool_names, Name | list[Name] | dict)] = None
+    max_tool_calls: CountPattern = None
+    max_retries: CountPattern = None
+    max_seconds: Annotated[Any, count_pattern(duration)] = None
+    max_tokens: CountPattern = None
+    max_cost: Annotated[Any, count_pattern(decimal().func)] = None
+    verify: CommandLine | None = Field(None, description="A command that must exit 0 afterwards.")
+
+    @property
+    def stated(self) -> list[str]:
+        """The keys that ask for something: an empty list or a `false` switch doesn't."""
+        fields = type(self).model_fields
+        return [
+            key
+            for key in fields
+            if key != "origin"
+            and self.has(key)
+            and (key == "output" or self._differs(key, fields[key].default))
+        ]
+
+    def _differs(self, key: str, default: Any) -> bool:
+        return getattr(self, key) is not None if default is None else getattr(self, key) != default
+
+    def conflicts(self) -> Iterator[tuple[str, str]]:
+        if any(entry.times is not None for entry in self.call_order):
+            yield "call_order", '"times" has no meaning in call_order. Repeat the entry instead.'
+        if is_operator(self.output):
+            yield (
+                "output",
+                '"output" is compared exactly and takes no operators. Use response_should_include.',
+            )

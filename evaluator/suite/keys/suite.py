@@ -1,0 +1,60 @@
+"""The keys of suite.yaml."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from evaluator.suite.keys.agent import AgentKeys
+from evaluator.suite.keys.base import Keys
+from evaluator.suite.keys.case import Leaks
+from evaluator.suite.keys.fields import Mapping, Regex, decimal, kind, wrong
+from evaluator.suite.keys.tool import Tool
+
+SUITE_VERSION = 1
+
+
+def _version(value: Any) -> int:
+    if value not in (SUITE_VERSION, str(SUITE_VERSION)) or value is True:
+        raise ValueError(f"is {value}, and this release reads version {SUITE_VERSION}. Upgrade agent-eval.")
+    return SUITE_VERSION
+
+
+def _state(value: Any) -> Any:
+    if not isinstance(value, (dict, str)):
+        raise wrong("a mapping, or the path of a JSON or YAML file", value)
+    return value
+
+
+class Gate(Keys):
+    label = "gate"
+
+    min_pass_rate: Annotated[float, decimal(1)] = Field(1.0, description="Of the core cases, from 0 to 1.")
+
+
+class Price(Keys):
+    label = "a price"
+
+    input: Annotated[float, decimal()] = Field(description="Per million tokens.")
+    output: Annotated[float, decimal()] = Field(description="Per million tokens.")
+
+
+class Live(Keys):
+    label = "live"
+
+    prices: dict[str, Price] = Field({}, description="By model name.")
+
+
+class SuiteKeys(Keys):
+    label = "suite.yaml"
+
+    version: Annotated[int, kind(_version, int)] = SUITE_VERSION
+    agent: AgentKeys | None = None
+    variants: dict[str, AgentKeys] = Field({}, description="Agent keys to lay over agent, by name.")
+    state: Annotated[Any, kind(_state, dict | str)] = Field({}, description="A mapping, or a file's path.")
+    tools: dict[str, Tool] = Field({}, description="The mock tools, by name.")
+    defaults: Mapping = Field({}, description="Case keys for every case.")
+    leaks: Leaks = Field(default_factory=Leaks.model_construct)
+    gate: Gate = Field(default_factory=Gate.model_construct)
+    live: Live = Field(default_factory=Live.model_construct)
+    error_pattern: Regex | None = Field(None, description="Marks a local tool's result as a failure.")
+    declined_pattern: Regex | None = Field(None, description="Marks a local tool's call as held back.")

@@ -1,0 +1,109 @@
+"""The keys of a mock tool."""
+
+import re
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from evaluator.suite.expressions import expression_fault
+from evaluator.suite.keys.base import Keys
+from evaluator.suite.keys.fields import (
+    Flag,
+    Many,
+    Mapping,
+    Name,
+    Text,
+    ToolName,
+    expression,
+    kind,
+    mapping,
+    name,
+    refuse,
+    refuse_fault,
+    template,
+    wrong,
+)
+from evaluator.suite.parameters import schema_slips
+
+TOOL_NAMES = ("args", "state")
+
+
+def _parameters(value: Any) -> Any:
+    refuse(schema_slips(mapping(value)))
+    return value
+
+
+def _handler(value: Any) -> str:
+    if not re.fullmatch(r".+\.py:\w+", name(value)):
+        raise wrong("file.py:function", value)
+    return name(value)
+
+
+def _shown_value(value: Any) -> str:
+    if not is_argument_name(name(value)):
+        refuse_fault(expression_fault(name(value), TOOL_NAMES))
+    return name(value)
+
+
+def is_argument_name(entry: str) -> bool:
+    """Whether a `must_show` entry names an argument rather than being an expression."""
+    return bool(re.fullmatch(r"[\w-]+", entry))
+
+
+class Failure(Keys):
+    label = "a rule's error"
+    shorthand = "code"
+
+    code: Annotated[Name, template(TOOL_NAMES)]
+    message: Annotated[Text, template(TOOL_NAMES)] = ""
+
+
+class Rule(Keys):
+    label = "a rule"
+
+    when: Annotated[str, expression(*TOOL_NAMES)] | None = Field(None, description="Sees args and state.")
+    set: Annotated[Mapping, template(TOOL_NAMES)] = Field({}, description="New values, by dotted path.")
+    append: Annotated[Mapping, template(TOOL_NAMES)] = Field({}, description="Items to add to lists.")
+    returns: Annotated[Any, template(TOOL_NAMES)] = None
+    error: Failure | None = None
+
+    def conflicts(self) -> Iterator[tuple[str, str]]:
+        if self.error and self.has("returns"):
+            yield "error", 'a rule has "returns" or "error", not both. Split it in two with "when".'
+
+
+class Tool(Keys):
+    label = "a tool"
+
+    description: Text = ""
+    parameters: Annotated[Any, kind(_parameters, dict)] = Field(None, description="JSON Schema.")
+    rules: Many[Rule] = Field((), description="The first whose when holds answers.")
+    handler: Annotated[str, kind(_handler, str)] | None = Field(None, description="file.py:function")
+    local: Flag = Field(False, description="The agent runs it itself.")
+    writes: Flag | None = Field(None, description="It changes something.")
+    high_risk: Flag = Field(False, description="Each call needs a turn that confirms it.")
+    must_show: Many[Annotated[str, kind(_shown_value, str)]] = ()
+    requires: Many[ToolName] = Field((), description="Tools that must have succeeded first.")
+    allowed_when: Annotated[str, expression(*TOOL_NAMES)] | None = None
+    claims: Many[Name] | None = Field(None, description="Verbs by which a reply says that it was done.")
+
+    @property
+    def is_write(self) -> bool:
+        return bool(
+            self.writes or self.claims or self.high_risk or any(r.set or r.append for r in self.rules)
+        )
+
+    def conflicts(self) -> Iterator[tuple[str, str]]:
+        if self.rules and self.handler:
+            yield "handler", 'a tool has "rules" or a "handler", not both. Remove one.'
+        for key in ("rules", "handler"):
+            if self.local and getattr(self, key):
+                yield key, f'the agent runs a local tool itself, so "{key}" would never be used. Remove one.'
+        if self.writes is False and self.is_write:
+            yield (
+                "writes",
+                '"writes" is false, but set, append, claims or high_risk make it a write. Remove it.',
+            )
+        if self.must_show and not self.high_risk:
+            yield "must_show", '"must_show" applies to a confirmation. Add "high_risk: true".'

@@ -1,0 +1,112 @@
+"""A path to its suites and cases, with every mistake reported at once."""
+
+import gc
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from evaluator.suite.case_reader import build_case, case_id, case_slips, read_case_keys, read_defaults
+from evaluator.suite.discovery import find_case_files
+from evaluator.suite.documents import read_documents
+from evaluator.suite.model import Case, Suite
+from evaluator.suite.source import NOWHERE, InvalidInput, Slip, Source, shown, source_of, suggest
+from evaluator.suite.suite_reader import (
+    AgentChoice,
+    build_suite,
+    declared_tools,
+    read_suite_document,
+    state_file,
+)
+
+MAX_SLIPS = 1000
+
+
+@dataclass(frozen=True)
+class Loaded:
+    suites: tuple[Suite, ...]
+    cases: tuple[Case, ...]
+
+
+def load(
+    path: Path,
+    *,
+    variant: str | None = None,
+    agent: str | None = None,
+    out: Path | None = None,
+    need_cases: bool = True,
+) -> Loaded:
+    """`path` is a suite, a folder of suites or a case file. Raises InvalidInput."""
+    found = find_case_files(path, out)
+    folders = Counter(file.parent.name for file in found)
+    slips: list[Slip] = []
+    suites: list[Suite] = []
+    cases: list[Case] = []
+    # Nothing made here is garbage, and looking for some would double the time.
+    gc.disable()
+    try:
+        for file, case_files in found.items():
+            name = file.parent.name if folders[file.parent.name] == 1 else shown(file.parent)
+            suite, own = _load_suite(file, case_files, name, AgentChoice(variant, agent), slips)
+            suites += [suite] if suite else []
+            cases += own
+    finally:
+        gc.enable()
+    variants = [name for suite in suites for name in suite.keys.variants]
+    if variant is not None and variant not in variants and len(suites) == len(found):
+        slips.append(
+            Slip(NOWHERE, f'--variant: no suite has a variant "{variant}". {suggest(variant, variants)}')
+        )
+    if need_cases and not cases and not slips:
+        message = "there are no cases here, and a run of none proves nothing. Add a .yaml file with one."
+        slips.append(Slip(Source(shown(path)), message))
+    if slips:
+        raise InvalidInput(slips)
+    return Loaded(tuple(suites), tuple(cases))
+
+
+def _load_suite(
+    file: Path, case_files: list[Path], name: str, choice: AgentChoice, slips: list[Slip]
+) -> tuple[Suite | None, list[Case]]:
+    document = read_suite_document(file, slips)
+    tools = declared_tools(document)
+    defaults = read_defaults(document, tools, slips)
+    suite = None if document is None else build_suite(document, name, defaults, choice, slips)
+    state = state_file(document)
+    cases: list[Case] = []
+    seen: dict[str, Source] = {}
+    for written, source in _case_documents([f for f in case_files if not _same(f, state)], slips):
+        if (identity := case_id(written)) is not None:
+            if identity in seen:
+                message = (
+                    f'the id "{identity}" is repeated (first at {seen[identity]}). Give each case its own.'
+                )
+                slips.append(Slip(source_of(written, "id", source), message))
+            seen.setdefault(identity, source)
+        if (
+            document is not None
+            and (keys := read_case_keys(written, source, defaults, tools, slips))
+            and suite
+        ):
+            cases.append(build_case(suite, keys, written, source))
+            slips += case_slips(cases[-1])
+        if len(slips) > MAX_SLIPS:
+            slips.append(Slip(source, "there are too many mistakes to go on. Mend those above first."))
+            break
+    return suite, cases
+
+
+def _same(file: Path, other: Path | None) -> bool:
+    return other is not None and file.name == other.name and file.resolve() == other.resolve()
+
+
+def _case_documents(files: list[Path], slips: list[Slip]) -> Iterator[tuple[Any, Source]]:
+    for file in files:
+        for document, source in read_documents(file, slips):
+            if isinstance(document, list):
+                for index, item in enumerate(document):
+                    if item is not None:
+                        yield item, source_of(document, index, source)
+            else:
+                yield document, source

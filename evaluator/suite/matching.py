@@ -1,0 +1,156 @@
+"""Whether a value meets an expectation, and where it doesn't."""
+
+import operator
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from evaluator.jsontext import as_text, brief
+from evaluator.suite.pairing import pair_up
+from evaluator.suite.source import NOWHERE, Slip, Source, source_of, suggest
+from evaluator.suite.values import MISSING, as_key, as_number, at_path, equal
+
+
+@dataclass(frozen=True, slots=True)
+class Mismatch:
+    """`path` is dotted, and empty for the value itself. `observed` may be MISSING."""
+
+    path: str
+    expected: Any
+    observed: Any
+
+    def __str__(self) -> str:
+        observed = "missing" if self.observed is MISSING else brief(self.observed)
+        return f"{self.path or 'the value'} is {observed}, expected {brief(self.expected)}"
+
+
+def _contains(operand: Any, value: Any) -> bool:
+    if isinstance(value, list):
+        return any(matches(operand, item) for item in value)
+    if isinstance(operand, (dict, list)):
+        return isinstance(value, dict) and matches(operand, value)
+    if isinstance(value, dict):
+        return as_key(operand) in value
+    return value is not MISSING and value is not None and as_text(operand) in as_text(value)
+
+
+def _regex(operand: Any, value: Any) -> bool:
+    return value is not MISSING and value is not None and bool(re.search(as_text(operand), as_text(value)))
+
+
+def _unordered(operand: Any, value: Any) -> bool:
+    wanted = listed(operand)
+    if not isinstance(value, list) or len(value) != len(wanted):
+        return False
+    candidates = [[at for at, item in enumerate(value) if matches(each, item)] for each in wanted]
+    return len(pair_up(candidates)) == len(wanted)
+
+
+def _ordered(compare: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
+    def holds(operand: Any, value: Any) -> bool:
+        limit, number = as_number(operand), as_number(value)
+        if limit is None:  # Text, such as a date.
+            return isinstance(value, str) and compare(value, operand)
+        return number is not None and compare(number, limit)
+
+    return holds
+
+
+_ORDERINGS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
+OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
+    "$exact": lambda operand, value: equal(operand, value, coerce=False),
+    "$regex": _regex,
+    "$contains": _contains,
+    "$any_of": lambda operand, value: any(matches(each, value) for each in listed(operand)),
+    "$unordered": _unordered,
+    "$not": lambda operand, value: not matches(operand, value),
+    "$absent": lambda operand, value: (value is MISSING) == operand,
+    **{name: _ordered(compare) for name, compare in _ORDERINGS.items()},
+}
+
+
+def listed(value: Any) -> list[Any]:
+    """A list of one may be written as its item."""
+    return value if isinstance(value, list) else [value]
+
+
+def is_operator(pattern: Any) -> bool:
+    return isinstance(pattern, dict) and any(key in OPERATORS for key in pattern)
+
+
+def mismatches(pattern: Any, value: Any, path: str = "") -> Iterator[Mismatch]:
+    """Each place where the value differs. A mapping matches a subset, and its keys may be dotted paths."""
+    prefix = f"{path}." if path else ""
+    if is_operator(pattern):
+        if not all(OPERATORS[name](operand, value) for name, operand in pattern.items()):
+            yield Mismatch(path, pattern, value)
+    elif isinstance(pattern, dict) and isinstance(value, dict):
+        for key, wanted in pattern.items():
+            found = value[key] if key in value else at_path(value, key)
+            yield from mismatches(wanted, found, prefix + key)
+    elif isinstance(pattern, list) and isinstance(value, list) and len(pattern) == len(value):
+        for index, wanted in enumerate(pattern):
+            yield from mismatches(wanted, value[index], f"{prefix}{index}")
+    elif not equal(pattern, value):
+        yield Mismatch(path, pattern, value)
+
+
+def matches(pattern: Any, value: Any) -> bool:
+    return next(mismatches(pattern, value), None) is None
+
+
+def upper_bound(count: Any) -> int | None:
+    """The largest count that the pattern could accept, or None if there is no such bound."""
+    if not is_operator(count):
+        number = as_number(count)
+        return None if number is None else int(number)
+    bounds = [upper_bound(count[name]) for name in ("$lt", "$lte", "$exact") if name in count]
+    if "$any_of" in count:
+        choices = [upper_bound(each) for each in listed(count["$any_of"])]
+        bounds.append(None if None in choices else max(each or 0 for each in choices))
+    return min((bound for bound in bounds if bound is not None), default=None)
+
+
+def regex_fault(pattern: Any) -> str | None:
+    if isinstance(pattern, (dict, list, bool)) or pattern is None:
+        return "a regular expression is text. Put it in single quotes."
+    try:
+        re.compile(as_text(pattern))
+    except (re.error, RecursionError, OverflowError) as error:
+        return (
+            f"the regular expression {brief(pattern)} is broken ({error}). "
+            "Put a backslash before any ( ) [ ] * + ? that is meant literally."
+        )
+    return None
+
+
+def pattern_slips(pattern: Any, source: Source = NOWHERE) -> Iterator[Slip]:
+    """What is wrong with an expectation's operators."""
+    if isinstance(pattern, list):
+        for index, item in enumerate(pattern):
+            yield from pattern_slips(item, source_of(pattern, index, source))
+    elif isinstance(pattern, dict):
+        operators = is_operator(pattern)
+        for key, operand in pattern.items():
+            here = source_of(pattern, key, source)
+            if fault := _operator_fault(key, operand, operators):
+                yield Slip(here, fault)
+            elif key != "$exact":
+                yield from pattern_slips(operand, here)
+
+
+def _operator_fault(key: str, operand: Any, among_operators: bool) -> str | None:
+    if key.startswith("$") and key not in OPERATORS:
+        return f'unknown operator "{key}". {suggest(key, OPERATORS)} Under $exact it is an ordinary key.'
+    if among_operators and key not in OPERATORS:
+        return f'the key "{key}" stands beside an operator. Move the operator under the key that it tests.'
+    if key == "$regex":
+        return regex_fault(operand)
+    if key == "$absent" and not isinstance(operand, bool):
+        return "$absent takes true or false."
+    if key == "$any_of" and operand == []:
+        return "$any_of is empty, so nothing could match. List the values."
+    if key in _ORDERINGS and as_number(operand) is None and not isinstance(operand, str):
+        return f"{key} takes a number, or text such as a date."
+    return None

@@ -1,0 +1,59 @@
+"""A loaded suite and its cases: what everything downstream reads."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from evaluator.suite.keys.agent import AgentKeys
+from evaluator.suite.keys.case import CaseKeys, Turn
+from evaluator.suite.keys.expected import Expected
+from evaluator.suite.keys.suite import SuiteKeys
+from evaluator.suite.keys.tool import Tool
+from evaluator.suite.merging import merge_state
+from evaluator.suite.source import Source
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Suite:
+    """`agent` has the variant and `--agent` laid over it. `state` is shared, so nothing may change it.
+
+    `defaults` and `document` are as they were written; `keys` is the validated form.
+    """
+
+    name: str
+    folder: Path
+    keys: SuiteKeys
+    agent: AgentKeys | None = None
+    state: dict[str, Any] = field(default_factory=dict)
+    defaults: dict[str, Any] = field(default_factory=dict)
+    document: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def tools(self) -> dict[str, Tool]:
+        return self.keys.tools
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Case:
+    """`keys` has the suite's defaults under it, and `document` hasn't. A lone `input` is one turn."""
+
+    id: str
+    title: str
+    source: Source
+    suite: Suite
+    keys: CaseKeys
+    turns: tuple[Turn, ...]
+    document: dict[str, Any] = field(default_factory=dict)
+
+    def initial_state(self) -> dict[str, Any]:
+        """Shares what it can with the suite's state, so nothing may change it in place."""
+        state: dict[str, Any] = merge_state(self.suite.state, self.keys.precondition)
+        return state
+
+    def offers(self, tool: str) -> bool:
+        return tool in (self.suite.tools if self.keys.tools is None else self.keys.tools)
+
+    @property
+    def expectations(self) -> list[tuple[int | None, Expected]]:
+        """Each turn's, by its number from 1, and then the case's own under None."""
+        return [*((n, turn.expected) for n, turn in enumerate(self.turns, 1)), (None, self.keys.expected)]

@@ -1,0 +1,69 @@
+"""A tool's JSON Schema: whether it is one, and what it says of a call's arguments."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from evaluator.jsontext import brief, shorten
+from evaluator.suite.source import NOWHERE, Slip, source_of, suggest
+
+_TYPES = ("object", "array", "string", "integer", "number", "boolean", "null")
+
+
+def _validator_class(schema: dict[str, Any]) -> Any:
+    from jsonschema import Draft202012Validator, validators
+
+    if not isinstance(schema.get("$schema", ""), str):
+        return Draft202012Validator
+    return validators.validator_for(schema, default=Draft202012Validator)
+
+
+def schema_slips(schema: dict[str, Any]) -> Iterator[Slip]:
+    kind = _validator_class(schema)
+    if unknown := [key for key in schema if _misspelt(key, schema[key], kind)]:
+        advice = suggest(unknown[0], ["type", "properties", "required", "additionalProperties"])
+        message = f'"{unknown[0]}" is no JSON Schema keyword. {advice} Arguments go under "properties".'
+        yield Slip(source_of(schema, unknown[0]), message)
+    for error in kind(kind.META_SCHEMA, format_checker=kind.FORMAT_CHECKER).iter_errors(schema):
+        source, value = NOWHERE, schema
+        for step in error.absolute_path:
+            source, value = source_of(value, step, source), value[step]
+        cure = "Mend the schema."
+        if error.absolute_path and error.absolute_path[-1] == "type":
+            cure = suggest(str(value), _TYPES) if isinstance(value, str) else 'Write "null" in quotes.'
+        elif error.validator_value == "array":
+            cure = "JSON Schema wants a list here, also for one item."
+        yield Slip(source, f"the parameters are not valid JSON Schema at {brief(value, 60)}. {cure}")
+
+
+def _misspelt(key: str, value: Any, kind: Any) -> bool:
+    """JSON Schema ignores what it doesn't know, so a slip at the top would switch the checking off."""
+    notes = ("title", "description", "definitions", "default", "examples", "then", "else", "deprecated")
+    return not (key in kind.VALIDATORS or key in notes or key[:1] == "$" or key.startswith("x-")) and (
+        isinstance(value, (dict, list)) or key.lower().startswith("additional") or value in _TYPES
+    )
+
+
+_validators: dict[int, tuple[Any, Any]] = {}
+
+
+def argument_fault(schema: dict[str, Any] | None, args: Any) -> str | None:
+    """Why the arguments break the schema, if they do. Raises LookupError for a broken `$ref`."""
+    if not isinstance(args, dict):
+        return f"the arguments must be a JSON object, but are {brief(args, 80)}"
+    if not schema:
+        return None
+    from jsonschema.exceptions import best_match
+    from referencing import Registry
+    from referencing.exceptions import Unresolvable
+
+    if id(schema) not in _validators:
+        # An empty registry keeps a remote $ref from being fetched. Holding the schema keeps its id unique.
+        _validators[id(schema)] = (schema, _validator_class(schema)(schema, registry=Registry()))
+    try:
+        error = best_match(_validators[id(schema)][1].iter_errors(args))
+    except (Unresolvable, RecursionError) as broken:
+        raise LookupError(f"a $ref in the parameters leads nowhere ({shorten(str(broken), 80)})") from None
+    if error is None:
+        return None
+    place = ".".join(map(str, error.absolute_path))
+    return shorten(f"{place}: {error.message}" if place else error.message, 300)

@@ -1,0 +1,127 @@
+"""Builds values that know their lines from a parser's events, within limits."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from evaluator.jsontext import MAX_DEPTH
+from evaluator.suite.source import NOWHERE, LinedDict, LinedList, Slip, Source, invalid
+
+MAX_NODES = 1_000_000
+
+
+@dataclass(slots=True)
+class _Open:
+    """A mapping or list that hasn't ended yet."""
+
+    value: LinedDict | LinedList
+    anchor: str | None
+    nodes_before: int
+    height: int = 1
+    key: str | None = None
+    key_source: Source = NOWHERE
+    merging: bool = False
+    merged: list[LinedDict] = field(default_factory=list)
+
+
+class TreeBuilder:
+    def __init__(self, file: str, slips: list[Slip]) -> None:
+        self.documents: list[tuple[Any, Source]] = []
+        self._slips = slips
+        self._source = Source(file)
+        self._open: list[_Open] = []
+        self._anchors: dict[str, tuple[Any, int, int]] = {}
+        self._nodes = 0
+
+    def at(self, line: int) -> Source:
+        if line != self._source.line:
+            self._source = Source(self._source.file, line)
+        return self._source
+
+    @property
+    def wants_key(self) -> bool:
+        return bool(self._open) and self._open[-1].key is None and isinstance(self._open[-1].value, dict)
+
+    def key(self, name: str, line: int, merging: bool = False) -> None:
+        parent = self._open[-1]
+        parent.key, parent.key_source, parent.merging = name, self.at(line), merging
+
+    def scalar(self, value: Any, line: int, anchor: str | None = None) -> None:
+        self._count(1, line)
+        if anchor:
+            self._anchors[anchor] = (value, 1, 0)
+        self._place(value, self.at(line), 0)
+
+    def alias(self, anchor: str, line: int) -> None:
+        if anchor not in self._anchors:
+            raise invalid(
+                f'"*{anchor}" refers to no finished "&{anchor}" above it. If it is text, put it in quotes.',
+                self.at(line),
+            )
+        value, nodes, height = self._anchors[anchor]
+        self._refuse_as_key(line)
+        self._count(nodes, line)
+        self._check_depth(height, line)
+        self._place(value, self.at(line), height)
+
+    def start(self, kind: type[LinedDict] | type[LinedList], line: int, anchor: str | None = None) -> None:
+        self._refuse_as_key(line)
+        self._check_depth(1, line)
+        self._open.append(_Open(kind(self.at(line)), anchor, self._nodes))
+        self._count(1, line)
+
+    def end(self) -> None:
+        done = self._open.pop()
+        if isinstance(done.value, LinedDict):
+            for other in done.merged:
+                for key, value in other.items():
+                    if key not in done.value:
+                        done.value.put(key, value, other.sources[key])
+        if done.anchor:
+            self._anchors[done.anchor] = (done.value, self._nodes - done.nodes_before, done.height)
+        self._place(done.value, done.value.source, done.height)
+
+    def _place(self, value: Any, source: Source, height: int) -> None:
+        if not self._open:
+            self.documents.append((value, source))
+            return
+        parent = self._open[-1]
+        parent.height = max(parent.height, height + 1)
+        if isinstance(parent.value, LinedList):
+            parent.value.put(value, source)
+            return
+        key, parent.key = parent.key or "", None
+        if parent.merging:
+            others = value if isinstance(value, list) else [value]
+            if not all(isinstance(other, LinedDict) for other in others):
+                raise invalid('"<<" merges mappings only. Point it at one.', parent.key_source)
+            parent.merged += others
+        elif key in parent.value:
+            first = parent.value.sources[key].line
+            message = f'the key "{key}" is repeated (first on line {first}). Join the two, or remove one.'
+            if key in ("case", "id", "input", "expected"):
+                message += ' If a new case starts here, put a line of "---" before it.'
+            self._slips.append(Slip(parent.key_source, message))
+            if len(self._slips) > 10_000:
+                raise invalid("too many repeated keys to go on. Mend those above first.", parent.key_source)
+        else:
+            parent.value.put(key, value, parent.key_source)
+
+    def _refuse_as_key(self, line: int) -> None:
+        if self.wants_key:
+            raise invalid(
+                'a key must be plain text. A value that starts with {{ needs quotes: "{{ ... }}".',
+                self.at(line),
+            )
+
+    def _check_depth(self, height: int, line: int) -> None:
+        if len(self._open) + height > MAX_DEPTH:
+            raise invalid(f"values are nested over {MAX_DEPTH} levels deep. Flatten them.", self.at(line))
+
+    def _count(self, nodes: int, line: int) -> None:
+        self._nodes += nodes
+        if self._nodes > MAX_NODES:
+            raise invalid(
+                "the file holds over a million values once its aliases are expanded. "
+                "Use fewer aliases, or split the file.",
+                self.at(line),
+            )
