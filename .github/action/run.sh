@@ -20,7 +20,7 @@ in_workspace() {
   [[ $path != /* && $path != *[$'\r\n']* ]] && printf '%s' "$path"
 }
 
-[[ $(uname) == Linux ]] && command -v docker >/dev/null || give_up 1 "The action needs a Linux runner with Docker."
+[[ $(uname) == Linux && -n $(command -v docker) ]] || give_up 1 "The action needs a Linux runner with Docker."
 cd "$GITHUB_WORKSPACE"
 cases=$(in_workspace "${INPUT_CASES:-cases}") ||
   give_up 2 "The input 'cases' must be one path inside the workspace."
