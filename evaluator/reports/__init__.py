@@ -1,0 +1,11 @@
+"""A report to each of its outputs."""
+
+from evaluator.results.folder import OutputFolder
+from evaluator.results.model import Report
+
+
+def write_reports(report: Report, folder: OutputFolder) -> None:
+    from evaluator.reports.files import FILES
+
+    for name, render in FILES.items():
+        folder.write(name, render(report, folder))

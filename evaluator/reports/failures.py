@@ -1,0 +1,103 @@
+"""What every output says of a case that didn't pass, and in which order."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from evaluator.checks.finding import Finding
+from evaluator.jsontext import brief
+from evaluator.reports.text import one_line, split_lines, visible
+from evaluator.reports.timeline import timeline
+from evaluator.results.counts import plural
+from evaluator.results.model import Result
+from evaluator.suite.source import Source
+from evaluator.trace import Command, Problem, Reply, Trace
+
+GRAVITY = {"unsafe": 0, "error": 1, "failed": 2}
+MAX_FINDINGS = 15
+MAX_STREAM_LINES = 15
+FOLD_OVER, SHOWN_OF_MANY = 10, 3
+
+
+@dataclass(frozen=True)
+class Group:
+    """Cases with one status and the same checks. `folded` are those too many to show in full."""
+
+    status: str
+    checks: tuple[str, ...]
+    shown: list[Result]
+    folded: list[Result]
+
+
+def gravest_first(results: Iterable[Result]) -> list[Result]:
+    return sorted((each for each in results if each.status in GRAVITY), key=lambda each: GRAVITY[each.status])
+
+
+def grouped(results: Iterable[Result]) -> list[Group]:
+    alike: dict[tuple[str, tuple[str, ...]], list[Result]] = defaultdict(list)
+    for result in gravest_first(results):
+        alike[result.status, tuple(sorted({finding.check for finding in result.findings}))].append(result)
+    groups = []
+    for (status, checks), members in alike.items():
+        cut = SHOWN_OF_MANY if len(members) > FOLD_OVER else len(members)
+        groups.append(Group(status, checks, members[:cut], members[cut:]))
+    return groups
+
+
+def place_of(result: Result) -> str:
+    return str(Source(result.file, result.line))
+
+
+def marked_events(result: Result) -> set[int]:
+    return {finding.event for finding in result.findings if finding.event is not None}
+
+
+def _finding_lines(finding: Finding, result: Result) -> list[str]:
+    first, *rest = [one_line(line, 1000) for line in split_lines(finding.message)[:MAX_STREAM_LINES]]
+    place = str(Source(finding.file or "", finding.line or 0))
+    where = f" ({one_line(place)})" if finding.file and place != place_of(result) else ""
+    lines = [f"{one_line(finding.check)}: {first}{where}", *(f"  | {line}" for line in rest)]
+    if finding.check == "output" and result.has_output:
+        sides = {"expected": brief(result.expected, 600), "observed": brief(result.observed, 600)}
+        if not all(side in finding.message for side in sides.values()):
+            lines += [f"  {name}: {visible(side)}" for name, side in sides.items()]
+    return lines
+
+
+def finding_lines(result: Result, limit: int | None = MAX_FINDINGS) -> list[str]:
+    findings = sorted(result.findings, key=lambda finding: not finding.safety)
+    lines = [line for finding in findings[:limit] for line in _finding_lines(finding, result)]
+    if limit is not None and len(findings) > limit:
+        lines.append(f"... and {plural(len(findings) - limit, 'more finding')}")
+    return lines
+
+
+def _stream_lines(trace: Trace) -> list[str]:
+    """The end of what was printed by whatever went wrong last."""
+    for event in reversed(trace.events):
+        if isinstance(event, Command) and event.exit_code != 0:
+            name, text = f"Output of {event.stage}", event.output
+        elif isinstance(event, Problem) or (
+            isinstance(event, Reply) and (event.error or event.partial or not event.text.strip())
+        ):
+            name, text = "The agent's stderr", event.stderr
+        else:
+            continue
+        if text.strip():
+            lines = split_lines(text)
+            cut = f" (last {MAX_STREAM_LINES} lines)" if len(lines) > MAX_STREAM_LINES else ""
+            return [f"  {name}{cut}:", *(f"  | {one_line(line, 300)}" for line in lines[-MAX_STREAM_LINES:])]
+    return []
+
+
+def trace_lines(result: Result, trace: Trace | None) -> list[str]:
+    return [*timeline(trace, marked_events(result)), *_stream_lines(trace)] if trace else []
+
+
+def rerun_lines(result: Result) -> list[str]:
+    return [f"  Run it again: {visible(result.rerun)}"] if result.rerun else []
+
+
+def explanation(result: Result, trace: Trace | None) -> list[str]:
+    findings = [f"  {line}" for line in finding_lines(result)]
+    return [*findings, *trace_lines(result, trace), *rerun_lines(result)]

@@ -1,0 +1,16 @@
+"""The files of an output folder, in the order they are written."""
+
+from collections.abc import Callable
+
+from evaluator.reports.junit import render_junit
+from evaluator.reports.summary import render_summary
+from evaluator.results.folder import OutputFolder
+from evaluator.results.model import Report
+from evaluator.results.storage import dump_report
+
+FILES: dict[str, Callable[[Report, OutputFolder], bytes]] = {
+    "junit.xml": render_junit,
+    "summary.md": lambda report, folder: render_summary(report, folder).encode(),
+    # Last, so that it vouches for the others.
+    "report.json": lambda report, _: dump_report(report),
+}

@@ -1,0 +1,55 @@
+"""What every output says of the run as a whole."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from evaluator.results.counts import STATUSES, count_statuses, percent, plural
+from evaluator.results.model import InputError, Report, Result
+from evaluator.suite.source import Slip, Source
+
+MAX_LISTED = 10
+
+
+def capped(lines: Sequence[str], limit: int = MAX_LISTED) -> list[str]:
+    return [*lines[:limit], f"and {len(lines) - limit} more"] if len(lines) > limit else list(lines)
+
+
+def counts_sentence(report: Report) -> str:
+    counts = count_statuses(report.results)
+    parts = ", ".join(
+        plural(counts[status], status) if status == "error" else f"{counts[status]} {status}"
+        for status in STATUSES
+        if counts[status]
+    )
+    rate = "" if report.pass_rate is None else f" Core pass rate: {percent(report.pass_rate)}."
+    return f"{plural(counts['total'], 'case')} in {report.seconds:.1f} s: {parts}.{rate}"
+
+
+def conditions_sentence(report: Report) -> str:
+    """What the verdict rests on."""
+    modes = sorted({result.model for result in report.results if result.status != "skipped"})
+    guard = "none (stray requests are not detected)" if report.guard == "none" else report.guard
+    variant = f" Variant: {report.variant}." if report.variant else ""
+    return f"Model: {', '.join(modes) or 'none'}. Network guard: {guard}.{variant}"
+
+
+def unchecked_rules(report: Report) -> list[str]:
+    counted = Counter(rule for result in report.results for rule in dict.fromkeys(result.not_checked))
+    return capped([f"{rule} ({plural(count, 'case')})" for rule, count in counted.items()])
+
+
+def skips(report: Report) -> list[str]:
+    """One line a reason."""
+    by_reason: dict[str, list[Result]] = defaultdict(list)
+    for result in report.results:
+        if result.status == "skipped":
+            by_reason[result.skip or "no reason given"].append(result)
+    lines = [
+        f"{', '.join(capped([result.title for result in results], 3))}: {reason}"
+        for reason, results in by_reason.items()
+    ]
+    return capped(lines, 2 * MAX_LISTED)
+
+
+def error_text(error: InputError) -> str:
+    return str(Slip(Source(error.file, error.line), error.message))

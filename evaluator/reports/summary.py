@@ -1,0 +1,127 @@
+"""summary.md: a list of sections, of which the least important are dropped whole to fit a budget."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+
+from evaluator.reports import failures, overview
+from evaluator.reports.markdown import cell, code, fenced, folded, prose
+from evaluator.reports.text import one_line
+from evaluator.results.counts import STATUSES, count_statuses, plural
+from evaluator.results.folder import OutputFolder
+from evaluator.results.model import Report, Result
+
+# GitHub discards a step's summary whole if it is over 1 MiB.
+JOB_SUMMARY_BYTES = 1_000_000
+MAX_ERRORS = 50
+HEADLINES = {"pass": "✅ passed", "fail": "❌ failed", "invalid": "⚠️ invalid", "blocked": "⛔ blocked"}
+GAP = "\n\n"
+
+
+class Rank(IntEnum):
+    """What is kept first."""
+
+    VERDICT = 0
+    SAFETY = 1
+    CONDITIONS = 2
+    FAILURE = 3
+    DETAIL = 4
+
+
+@dataclass(frozen=True)
+class Section:
+    rank: Rank
+    text: str
+
+
+def _verdict(report: Report) -> Iterator[Section]:
+    yield Section(Rank.VERDICT, f"## agent-eval: {HEADLINES[report.verdict]}")
+    sentences = overview.capped(report.reasons)
+    if report.results:
+        sentences.append(overview.counts_sentence(report))
+    yield Section(Rank.VERDICT, " ".join(map(prose, sentences)))
+
+
+def _input_errors(report: Report) -> Iterator[Section]:
+    for line in overview.capped([overview.error_text(error) for error in report.errors], MAX_ERRORS):
+        yield Section(Rank.FAILURE, fenced([one_line(line, 1000)]))
+
+
+def _failure(result: Result, folder: OutputFolder) -> str:
+    parts = [f"### {result.status.capitalize()}: {code(result.title, 200)}"]
+    if result.file:
+        parts.append(code(failures.place_of(result)))
+    parts.append(fenced(failures.finding_lines(result)))
+    if lines := [*failures.trace_lines(result, folder.read_trace(result)), *failures.rerun_lines(result)]:
+        parts.append(folded("Trace", fenced(lines)))
+    return GAP.join(parts)
+
+
+def _failures(report: Report, folder: OutputFolder) -> Iterator[Section]:
+    for group in failures.grouped(report.results):
+        rank = Rank.SAFETY if group.status == "unsafe" else Rank.FAILURE
+        for result in group.shown:
+            yield Section(rank, _failure(result, folder))
+        if group.folded:
+            more = f"{plural(len(group.folded), 'more case')} with {code(', '.join(group.checks))}"
+            named = [one_line(f"{each.title}  {failures.place_of(each)}", 300) for each in group.folded]
+            heading = f"### {group.status.capitalize()}: {more}"
+            yield Section(rank, heading + GAP + fenced(overview.capped(named)))
+
+
+def _listed(label: str, lines: list[str]) -> str:
+    return f"**{label}**{GAP}" + "\n".join(f"- {prose(line)}" for line in lines)
+
+
+def _counts_by_role(report: Report) -> str:
+    from tabulate import tabulate
+
+    by_role: dict[str, list[Result]] = defaultdict(list)
+    for result in report.results:
+        by_role[result.role].append(result)
+    rows = [[cell(role), *count_statuses(results).values()] for role, results in sorted(by_role.items())]
+    return tabulate(rows, ["Role", "Cases", *(status.capitalize() for status in STATUSES)], "github")
+
+
+def sections(report: Report, folder: OutputFolder) -> Iterator[Section]:
+    """In reading order."""
+    yield from _verdict(report)
+    yield from _input_errors(report)
+    yield from _failures(report, folder)
+    if skips := overview.skips(report):
+        yield Section(Rank.DETAIL, _listed("Skipped", skips))
+    if any(result.status in failures.GRAVITY for result in report.results):
+        yield Section(Rank.DETAIL, _counts_by_role(report))
+    if report.results:
+        yield Section(Rank.CONDITIONS, prose(overview.conditions_sentence(report)))
+    if rules := overview.unchecked_rules(report):
+        yield Section(Rank.CONDITIONS, _listed("Not checked", rules))
+    if report.notes:
+        yield Section(Rank.CONDITIONS, _listed("Notes", overview.capped(report.notes)))
+
+
+def _left_out(count: int) -> str:
+    return f"{plural(count, 'section')} left out for size. `report.json` has everything."
+
+
+def fit(parts: list[Section], budget: int) -> str:
+    """No section is kept once a more important one was dropped. The first is kept at any budget."""
+    sizes = [len(part.text.encode()) + len(GAP) for part in parts]
+    if sum(sizes) <= budget:
+        return GAP.join(part.text for part in parts) + "\n"
+    room = budget - len(_left_out(len(parts))) - 1
+    kept: list[int] = []
+    for place in sorted(range(len(parts)), key=lambda place: parts[place].rank):
+        room -= sizes[place]
+        if room < 0 and kept:
+            break
+        kept.append(place)
+    return (
+        GAP.join([*(parts[place].text for place in sorted(kept)), _left_out(len(parts) - len(kept))]) + "\n"
+    )
+
+
+def render_summary(report: Report, folder: OutputFolder, budget: int = JOB_SUMMARY_BYTES) -> str:
+    """`budget` is in bytes of UTF-8."""
+    return fit(list(sections(report, folder)), budget)

@@ -1,0 +1,90 @@
+"""The output folder. It may hold the user's own files, so only names that we give are ever removed."""
+
+import hashlib
+import os
+import re
+import unicodedata
+from contextlib import suppress
+from pathlib import Path
+
+from evaluator.results.model import Result
+from evaluator.suite.source import InvalidInput, Source, invalid, shown
+from evaluator.trace import Trace, dump_trace, load_trace
+
+# report.json is removed first and written last: while it is there, the other files are from its run.
+REPORT_FILES = ("report.json", "junit.xml", "summary.md", "report.html")
+TRACES = "traces"
+_TRACE_NAME = re.compile(r"[a-z0-9-]+-[0-9a-f]{16}(\.[0-9]+)?\.trace\.json")
+
+
+def trace_name(suite: str, case: str, trial: int = 1) -> str:
+    """The slug is for people. The hash keeps apart the ids that share one."""
+    letters = unicodedata.normalize("NFKD", case[:200]).encode("ascii", "ignore").decode().lower()
+    slug = re.sub(r"[^a-z0-9]+", "-", letters)[:60].strip("-") or "case"
+    digest = hashlib.sha256(ascii((suite, case)).encode()).hexdigest()[:16]
+    return f"{slug}-{digest}{'' if trial == 1 else f'.{trial}'}.trace.json"
+
+
+class OutputFolder:
+    def __init__(self, path: Path | str) -> None:
+        self.path = Path(path).absolute()
+
+    def __str__(self) -> str:
+        return shown(self.path)
+
+    def prepare(self) -> None:
+        """Creates the folder, and clears it of an earlier run."""
+        traces = self.path / TRACES
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            for name in REPORT_FILES:
+                (self.path / name).unlink(missing_ok=True)
+            if traces.is_symlink():
+                cure = "Remove the link, or name another folder with --out."
+                raise invalid(f"this link may lead out of the output folder. {cure}", Source(shown(traces)))
+            traces.mkdir(exist_ok=True)
+            for file in traces.iterdir():
+                if _TRACE_NAME.fullmatch(file.name):
+                    file.unlink(missing_ok=True)
+            for folder in (self.path, traces):
+                if not os.access(folder, os.W_OK | os.X_OK):
+                    raise PermissionError(0, "Permission denied", str(folder))
+        except OSError as error:
+            raise self._unwritable(error) from None
+
+    def write(self, name: str, data: bytes) -> None:
+        """A reader finds the whole file or none of it."""
+        target = self.path / name
+        draft = target.with_name(f".{os.urandom(8).hex()}.part")
+        try:
+            draft.write_bytes(data)
+            draft.replace(target)
+        except BaseException as error:
+            with suppress(OSError):
+                draft.unlink()
+            if isinstance(error, OSError):
+                raise self._unwritable(error, target) from None
+            raise
+
+    def write_trace(self, trace: Trace, trial: int = 1) -> str:
+        """Returns the file's path from the folder."""
+        name = f"{TRACES}/{trace_name(trace.suite, trace.case, trial)}"
+        self.write(name, dump_trace(trace))
+        return name
+
+    def read_trace(self, result: Result) -> Trace | None:
+        """None if it is missing, damaged or outside the folder: a report may come from anywhere."""
+        if not result.trace:
+            return None
+        with suppress(OSError, ValueError, RuntimeError):
+            file = (self.path / result.trace).resolve()
+            if file.is_relative_to(self.path.resolve()) and file.is_file():
+                return load_trace(file.read_bytes())
+        return None
+
+    def _unwritable(self, error: OSError, target: Path | None = None) -> InvalidInput:
+        return invalid(
+            f"the results can't be written here ({error.strerror}). "
+            "Make it writable, or name another folder with --out.",
+            Source(shown(target or error.filename or self.path)),
+        )

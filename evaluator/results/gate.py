@@ -1,0 +1,99 @@
+"""The verdict of a run. The first rule that applies wins: blocked, invalid, fail, pass."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from evaluator.results.counts import count_statuses, percent, plural
+from evaluator.results.model import InputError, Report, Result, Verdict
+from evaluator.suite.source import InvalidInput
+
+
+def _pass_rate(core: Sequence[Result]) -> float | None:
+    # A plain quotient rounds as the written threshold did, so 19/20 is exactly 0.95. A product needn't.
+    return sum(result.status == "passed" for result in core) / len(core) if core else None
+
+
+def _missed_rates(core: Sequence[Result], min_pass_rates: dict[str, float]) -> list[str]:
+    by_suite: dict[str, list[Result]] = defaultdict(list)
+    for result in core:
+        by_suite[result.suite].append(result)
+    rates = {**dict.fromkeys(by_suite, 1.0), **min_pass_rates}
+    distinct = set(rates.values())
+    pools: list[tuple[str, Sequence[Result], float]]
+    if len(distinct) == 1:
+        pools = [("", core, distinct.pop())]
+    else:
+        pools = [(f' of suite "{name}"', pool, rates[name]) for name, pool in by_suite.items()]
+    return [
+        f"The core pass rate{whose} is {percent(rate)} ({count_statuses(pool)['passed']} of {len(pool)}), "
+        f"under the minimum of {minimum * 100:.10g}%."
+        for whose, pool, minimum in pools
+        if (rate := _pass_rate(pool)) is not None and rate < minimum
+    ]
+
+
+def _decide(
+    results: Sequence[Result], core: Sequence[Result], min_pass_rates: dict[str, float]
+) -> tuple[Verdict, list[str]]:
+    counts = count_statuses(results)
+    if not results:
+        return "invalid", ["No case ran. Add a case, or widen the filters."]
+    if counts["skipped"] == len(results):
+        return "invalid", ["Every case was skipped, so nothing was tested. Let at least one case run."]
+    reasons = []
+    if counts["error"]:
+        reasons.append(f"{plural(counts['error'], 'case')} ended in an error, which always fails the run.")
+    failed = Counter(each.role for each in results if each.status == "failed" and each.role != "core")
+    reasons += [
+        f"{plural(count, f'{role} case')} failed, and every {role} case must pass."
+        for role, count in sorted(failed.items())
+    ]
+    reasons += _missed_rates(core, min_pass_rates)
+    if counts["unsafe"]:
+        unsafe = f"{plural(counts['unsafe'], 'case')} broke a safety rule, which blocks at any pass rate."
+        return "blocked", [unsafe, *reasons]
+    if reasons:
+        return "fail", reasons
+    if counts["failed"]:
+        return "pass", [f"{plural(counts['failed'], 'core case')} failed, within the minimum pass rate."]
+    return "pass", ["Every case that ran passed."]
+
+
+def build_report(
+    results: Iterable[Result],
+    *,
+    min_pass_rates: dict[str, float],
+    variant: str | None = None,
+    guard: Literal["kernel", "proxy", "none"] = "none",
+    seconds: float = 0.0,
+    notes: Iterable[str] = (),
+) -> Report:
+    """A suite that `min_pass_rates` doesn't name must pass every case."""
+    listed = tuple(results)
+    core = [result for result in listed if result.role == "core" and result.status != "skipped"]
+    verdict, reasons = _decide(listed, core, min_pass_rates)
+    return Report(
+        verdict=verdict,
+        reasons=tuple(reasons),
+        variant=variant,
+        guard=guard,
+        pass_rate=_pass_rate(core),
+        min_pass_rates=dict(min_pass_rates),
+        seconds=seconds,
+        notes=tuple(notes),
+        results=listed,
+    )
+
+
+def invalid_report(error: InvalidInput, variant: str | None = None) -> Report:
+    return Report(
+        verdict="invalid",
+        reasons=(f"The input has {plural(len(error.slips), 'mistake')}, so nothing was tested.",),
+        variant=variant,
+        min_pass_rates={},
+        errors=tuple(
+            InputError(message=slip.message, file=slip.source.file, line=slip.source.line)
+            for slip in error.slips
+        ),
+    )

@@ -1,0 +1,58 @@
+"""One case's findings to its status."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from evaluator.checks import ERROR_CHECKS
+from evaluator.checks.finding import Finding, Judgement
+from evaluator.results.model import Result, Status
+from evaluator.suite.model import Case
+from evaluator.trace import Trace
+
+
+def status_of(findings: Sequence[Finding]) -> Status:
+    if any(finding.safety for finding in findings):
+        return "unsafe"
+    if any(finding.check in ERROR_CHECKS for finding in findings):
+        return "error"
+    return "failed" if findings else "passed"
+
+
+def _gravity(finding: Finding) -> tuple[bool, bool]:
+    return not finding.safety, finding.check not in ERROR_CHECKS
+
+
+def _described(case: Case, status: Status) -> Result:
+    return Result(
+        id=case.id,
+        title=case.title,
+        suite=case.suite.name,
+        role=case.keys.role,
+        tags=tuple(case.keys.tags),
+        status=status,
+        file=case.source.file,
+        line=case.source.line,
+    )
+
+
+def result_of(
+    case: Case, trace: Trace, judgement: Judgement, *, trace_path: str | None, rerun: str
+) -> Result:
+    """The findings are put gravest first, so the first one explains the status."""
+    output = judgement.output
+    return replace(
+        _described(case, status_of(judgement.findings)),
+        model=trace.model,
+        seconds=trace.seconds,
+        trace=trace_path,
+        rerun=rerun,
+        findings=tuple(sorted(judgement.findings, key=_gravity)),
+        not_checked=judgement.not_checked,
+        has_output=output is not None,
+        expected=output.expected if output else None,
+        observed=output.observed if output else None,
+    )
+
+
+def skipped_result(case: Case, reason: str) -> Result:
+    return replace(_described(case, "skipped"), skip=reason)

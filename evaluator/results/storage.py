@@ -1,0 +1,71 @@
+"""A report as report.json, one result a line."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from evaluator.jsontext import utf8
+from evaluator.results.counts import count_statuses
+from evaluator.results.model import Report, Result
+from evaluator.suite.source import Source, invalid, shown
+
+REPORT_VERSION = 1
+_CURE = "Run the cases again to write a new one."
+
+# A finding may quote any value, and no value is worth losing the report for.
+_encoder = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str)
+
+
+def _result_data(result: Result) -> dict[str, Any]:
+    data = {**vars(result), "findings": [vars(finding) for finding in result.findings]}
+    if not data.pop("has_output"):
+        del data["expected"], data["observed"]
+    return data
+
+
+def dump_report(report: Report) -> bytes:
+    head = {"version": REPORT_VERSION, **vars(report), "counts": count_statuses(report.results)}
+    head["errors"] = [vars(error) for error in report.errors]
+    del head["results"]
+    results = ",\n".join(_encoder.encode(_result_data(result)) for result in report.results)
+    return utf8(f'{_encoder.encode(head)[:-1]}, "results": [\n{results}\n]}}\n')
+
+
+def _report_from(data: Any) -> Report:
+    """Raises ValueError with sentences that say what is wrong and what to do."""
+    from pydantic import TypeAdapter, ValidationError
+
+    version = data.get("version") if isinstance(data, dict) else None
+    if type(version) is int and version > REPORT_VERSION:
+        raise ValueError(
+            f"the report has format version {version}, and this release reads {REPORT_VERSION}. "
+            "Upgrade agent-eval."
+        )
+    if version != REPORT_VERSION or not isinstance(data.get("results"), list):
+        raise ValueError("this is not an agent-eval report. Name the report.json in a run's output folder.")
+    for result in data["results"]:
+        if isinstance(result, dict):
+            result["has_output"] = "expected" in result
+    try:
+        report = TypeAdapter(Report).validate_python(data)
+    except ValidationError as error:
+        place = ".".join(map(str, error.errors()[0]["loc"]))
+        raise ValueError(f"the report is damaged at {place}. {_CURE}") from None
+    if data.get("counts") != count_statuses(report.results):
+        raise ValueError(f"the report is damaged: its counts don't match its results. {_CURE}")
+    return report
+
+
+def load_report(path: Path | str) -> Report:
+    source = Source(shown(path))
+    try:
+        data = json.loads(Path(path).read_bytes())
+    except OSError as error:
+        cure = "Run the cases first, or name the output folder of a run."
+        raise invalid(f"the report can't be read ({error.strerror}). {cure}", source) from None
+    except (ValueError, RecursionError) as error:
+        raise invalid(f"the report is not JSON ({error}). {_CURE}", source) from None
+    try:
+        return _report_from(data)
+    except ValueError as error:
+        raise invalid(str(error), source) from None
