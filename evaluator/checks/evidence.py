@@ -1,0 +1,80 @@
+"""What a family of checks is handed, and what it may yield."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from evaluator.checks.finding import Comparison, Finding
+from evaluator.suite.keys.expected import Expected
+from evaluator.suite.model import Case
+from evaluator.suite.source import Source
+from evaluator.trace import Command, Event, Problem, Reply, ToolCall, Trace
+from evaluator.trace.record import E
+
+
+@dataclass(frozen=True, slots=True)
+class NotChecked:
+    check: str
+    why: str
+
+
+def finding(check: str, message: str, source: Source, **details: Any) -> Finding:
+    return Finding(
+        check=check, message=message, file=source.file or None, line=source.line or None, **details
+    )
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def outcome_of(call: ToolCall) -> str:
+    return "succeeded" if call.ok else f"failed ({call.error_code})" if call.error_code else "failed"
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """One `expected` block with the events that it is about: a turn's, or all if `turn` is None."""
+
+    turn: int | None
+    expected: Expected
+    events: tuple[Event, ...]
+
+    def of(self, kind: type[E]) -> list[E]:
+        return [event for event in self.events if isinstance(event, kind)]
+
+    @property
+    def last_reply(self) -> Reply | None:
+        """None if the last turn gave none: an earlier turn's reply doesn't stand in for it."""
+        replies = self.of(Reply)
+        return replies[-1] if replies and replies[-1].turn == self.events[-1].turn else None
+
+    def finding(self, check: str, message: str, at: str | Source, **details: Any) -> Finding:
+        """`at` is the key of `expected` that failed, or a place inside it."""
+        source = self.expected.at(at) if isinstance(at, str) else at
+        message = message if self.turn is None else f"in turn {self.turn}, {message}"
+        return finding(check, message, source, **details)
+
+
+class Evidence:
+    """`scopes` are the `expected` blocks that can be judged, and `unreached` those whose turn never ran."""
+
+    def __init__(self, case: Case, trace: Trace) -> None:
+        self.case = case
+        self.trace = trace
+        self.problems = trace.of(Problem)
+        self.turns: dict[int, list[Event]] = {}
+        for event in trace.events:
+            self.turns.setdefault(event.turn, []).append(event)
+        never_started = bool(self.problems) and all(isinstance(e, (Command, Problem)) for e in trace.events)
+        self.scopes: list[Scope] = []
+        self.unreached: list[Scope] = []
+        for turn, expected in case.expectations:
+            if expected.model_fields_set:
+                events = trace.events if turn is None else tuple(self.turns.get(turn, ()))
+                ran = not never_started if turn is None else bool(events)
+                (self.scopes if ran else self.unreached).append(Scope(turn, expected, events))
+
+
+Outcomes = Iterator[Finding | NotChecked | Comparison]
+Family = Callable[[Evidence], Outcomes]

@@ -1,0 +1,141 @@
+"""The numbers and ids in replies, and whether the agent had been given each by then."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from evaluator.checks.wording import ESCAPES, unescape
+from evaluator.jsontext import as_text
+from evaluator.suite.expressions import render
+from evaluator.suite.model import Case
+from evaluator.trace import Reply, ToolCall, Trace, UserTurn
+
+Value = Decimal | str
+
+# Keeps the length, so that spans hold. The full-width comma parts clauses, not thousands.
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) != "，"}
+_DATE_THEN_TIME = re.compile(r"(?<=\d-\d\d-\d\d)T(?=\d\d)")
+_WORD = re.compile(r"[A-Za-z0-9]+(?:[-_][A-Za-z0-9]+)*")
+_ID = re.compile(r"[A-Za-z][-_]?\d")
+# Looks like an id, but is a number with a word attached.
+_WORD_AND_NUMBER = re.compile(r"(?:USD|EUR|GBP|CNY|RMB|JPY|MXN|No|x|\d+x|[a-z]{4,}-)\d+|\d+h\d+m?")
+_NUMBER = re.compile(
+    r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d{1,3}(?:\.\d{3})+,\d{1,2}(?!\d)|\d+(?:\.\d+)+|\d+(?:,\d\d?(?!\d))?"
+)
+_DOTTED_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?|\d+,\d\d?")
+_COMMA_THOUSANDS = re.compile(r"(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?")
+_DIGITS = re.compile(r"\d+")
+_NUMBER_IN_ID = re.compile(r"(?:^|(?<=[-_]))[A-Za-z]*(\d+)(?=$|[-_])")
+_LIST_MARK = re.compile(
+    r"(?P<opening>^[ \t>#*_-]{0,12}(?:(?:step|paso) )?|: ?)?(?<![\d.,])\(?(?P<number>\d{1,3})"
+    r"(?:[.)、](?!\d)(?=[ *_]*\S)|(?<=[po] \d):)",
+    re.MULTILINE | re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """A number or id, at `reply.text[start:end]`."""
+
+    reply: Reply
+    text: str
+    start: int
+    end: int
+    grounded: bool
+
+
+def facts_in_replies(case: Case, trace: Trace) -> Iterator[Fact]:
+    """Tool results, the user and the context are sources. What the model wrote, arguments included, isn't."""
+    known: set[Value] = set()
+    unread: list[Any] = [_context(case)]
+    for event in trace.events:
+        if isinstance(event, UserTurn):
+            unread.append(event.input)
+        elif isinstance(event, ToolCall):
+            unread += [event.result, event.error_code]
+        elif isinstance(event, Reply):
+            text, origins = _readable(event.text)
+            numbering = _list_numbering(text)
+            for start, end in _tokens(text):
+                while unread:
+                    known.update(_supplied(unread.pop()))
+                if start not in numbering:
+                    token = text[start:end]
+                    yield Fact(event, token, origins[start], origins[end], _is_known(token, known))
+
+
+def _context(case: Case) -> Any:
+    return render(case.keys.context, {"state": case.initial_state()}) if case.keys.context else None
+
+
+def _readable(text: str) -> tuple[str, range | list[int]]:
+    """The text with escapes read, and where each of its characters, and its end, stood."""
+    if "\\" not in text:
+        return _narrowed(text), range(len(text) + 1)
+    origins: list[int] = []
+    done = 0
+    for run in ESCAPES.finditer(text):
+        origins += range(done, run.start())
+        done = run.start()
+        for character in unescape(run[0]):
+            origins.append(done)
+            done += 2 if text[done + 1] != "u" else 12 if ord(character) > 0xFFFF else 6
+    return _narrowed(unescape(text)), [*origins, *range(done, len(text) + 1)]
+
+
+def _narrowed(text: str) -> str:
+    return _DATE_THEN_TIME.sub(" ", text if text.isascii() else text.translate(_NARROW))
+
+
+def _tokens(text: str) -> Iterator[tuple[int, int]]:
+    done = 0
+    for word in _WORD.finditer(text):
+        if _ID.search(word[0]) and not _WORD_AND_NUMBER.fullmatch(word[0]):
+            yield from (number.span() for number in _NUMBER.finditer(text, done, word.start()))
+            yield word.span()
+            done = word.end()
+    yield from (number.span() for number in _NUMBER.finditer(text, done))
+
+
+def _list_numbering(text: str) -> set[int]:
+    """Where list numbers start: a 1 that opens a line or follows a colon, and those that count on from it."""
+    starts: set[int] = set()
+    awaited: set[int] = set()
+    for mark in _LIST_MARK.finditer(text):
+        number = int(mark["number"])
+        if number in awaited or (number == 1 and mark["opening"] is not None):
+            starts.add(mark.start("number"))
+            awaited = awaited - {number} | {number + 1}
+    return starts
+
+
+def _values(token: str) -> set[Value]:
+    """1.000 is one in English and a thousand in Spanish."""
+    values: set[Value] = {token.casefold()}
+    if _COMMA_THOUSANDS.fullmatch(token):
+        values.add(Decimal(token.replace(",", "")))
+    if _DOTTED_THOUSANDS.fullmatch(token):
+        values.add(Decimal(token.replace(".", "").replace(",", ".")))
+    return values
+
+
+def _items(token: str) -> list[Decimal]:
+    """The numbers of what may be a list without spaces, such as 101,102, or a dotted date."""
+    parts = _DIGITS.findall(token)
+    is_list = "." not in token and all(len(part) == 3 and part[0] != "0" for part in parts)
+    return [Decimal(part) for part in parts] if is_list or token.count(".") == 2 else []
+
+
+def _supplied(source: Any) -> Iterator[Value]:
+    text = _narrowed(unescape(unescape(as_text(source))))
+    for start, end in _tokens(text):
+        token = text[start:end]
+        yield from _values(token)
+        yield from map(Decimal, _NUMBER_IN_ID.findall(token)) if _ID.search(token) else _items(token)
+
+
+def _is_known(token: str, known: set[Value]) -> bool:
+    items = [] if _ID.search(token) else _items(token)
+    return not known.isdisjoint(_values(token)) or (bool(items) and known.issuperset(items))

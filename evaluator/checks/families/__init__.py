@@ -1,0 +1,42 @@
+"""The families of checks. A new one is a module here and a line in the table.
+
+A family yields findings and `NotChecked` notes. `safety`, `critical`, `tolerate`, the order and the size
+limits are applied afterwards, by check id.
+"""
+
+from evaluator.checks.evidence import Family
+from evaluator.checks.families import (
+    budgets,
+    call_order,
+    completion,
+    final_state,
+    forbidden_calls,
+    grounding,
+    hidden_errors,
+    loops,
+    model_traffic,
+    output,
+    required_calls,
+    responses,
+    tool_use,
+    verify,
+    writes,
+)
+
+FAMILIES: dict[str, Family] = {
+    "how the agent ended": completion.check,
+    "must_not_call": forbidden_calls.check,
+    "no_other_writes": writes.check,
+    "the use of tools": tool_use.check,
+    "the model requests": model_traffic.check,
+    "for loops": loops.check,
+    "for hidden tool errors": hidden_errors.check,
+    "must_call": required_calls.check,
+    "call_order": call_order.check,
+    "final_state": final_state.check,
+    "the replies": responses.check,
+    "facts_from_tools": grounding.check,
+    "output": output.check,
+    "the budgets": budgets.check,
+    "verify": verify.check,
+}

@@ -1,0 +1,93 @@
+"""Whether the conversation ran to its end: problems, reported errors, `error`, and missing or blank replies."""
+
+from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, Scope, finding
+from evaluator.checks.finding import Finding
+from evaluator.jsontext import brief, shorten
+from evaluator.suite.source import Source
+from evaluator.trace import Reply
+
+STDERR_LINES = 8
+STDERR_CHARACTERS = 800
+
+
+def check(evidence: Evidence) -> Outcomes:
+    for problem in evidence.problems:
+        source = Source(problem.file, problem.line or 0) if problem.file else evidence.case.source
+        message = shorten(problem.message, 1_000) + _tail(problem.stderr)
+        yield finding(problem.check, message, source, event=problem.n)
+    yield from _replies(evidence)
+    yield from _turns(evidence)
+    for scope in evidence.scopes:
+        if scope.expected.error is not None:
+            yield from _expected_error(evidence, scope)
+    for scope in evidence.unreached:
+        if keys := ", ".join(scope.expected.stated):
+            what = "the agent" if scope.turn is None else f"turn {scope.turn}"
+            yield NotChecked("expected", f"{what} never ran, which leaves out {keys}")
+
+
+def _tail(stderr: str) -> str:
+    tail = "\n".join(stderr.rstrip()[-STDERR_CHARACTERS:].splitlines()[-STDERR_LINES:])
+    return f" (stderr ends: {tail})" if tail else ""
+
+
+def _follows_problem(evidence: Evidence, reply: Reply) -> bool:
+    return bool(evidence.problems) and (reply.partial or evidence.problems[0].n < reply.n)
+
+
+def _replies(evidence: Evidence) -> Outcomes:
+    foreseen = {reply.n for s in evidence.scopes if s.expected.error and (reply := s.last_reply)}
+    source = evidence.case.source
+    for reply in evidence.trace.of(Reply):
+        if _follows_problem(evidence, reply):
+            continue
+        if reply.partial or (reply.error and reply.n not in foreseen):
+            yield finding("agent_error", _error_text(reply), source, event=reply.n, observed=reply.text)
+        elif not reply.error and not reply.text.strip():
+            message = f"the reply in turn {reply.turn} is blank, and the agent reported no error"
+            yield finding("empty_reply", message, source, event=reply.n, observed=reply.text)
+
+
+def _error_text(reply: Reply) -> str:
+    what = "reported an error"
+    if reply.partial:
+        what = "was cut off"
+    elif reply.exit_code:
+        what = f"exited with code {reply.exit_code}"
+    said = f", saying {brief(reply.text)}" if reply.text.strip() else ""
+    return f"the agent {what} in turn {reply.turn}{said}{_tail(reply.stderr)}"
+
+
+def _turns(evidence: Evidence) -> Outcomes:
+    case = evidence.case
+    # A tolerated loop excuses the reply that it cut off, but not the turns that never ran.
+    if any(problem.check not in case.keys.tolerate for problem in evidence.problems):
+        return
+    for turn in range(1, max([len(case.turns), *evidence.turns]) + 1):
+        events = evidence.turns.get(turn)
+        if not events:
+            yield finding("agent_error", f"turn {turn} never ran", case.source)
+            return
+        if not evidence.problems and not any(isinstance(event, Reply) for event in events):
+            yield finding("agent_error", f"turn {turn} ended with no reply", case.source, event=events[-1].n)
+
+
+def _expected_error(evidence: Evidence, scope: Scope) -> Outcomes:
+    reply, wanted = scope.last_reply, scope.expected.error
+
+    def miss(message: str, observed: bool | None) -> Finding:
+        event = reply.n if reply else None
+        return scope.finding(
+            "expected_error", message, "error", expected=wanted, observed=observed, event=event
+        )
+
+    if reply is None or reply.partial:
+        yield miss(
+            f"the agent should end {'with' if wanted else 'without'} an error, but never finished", None
+        )
+    elif wanted and not reply.error:
+        yield miss(f"the agent should report an error, but replied {brief(reply.text)} with none", False)
+    elif wanted and _follows_problem(evidence, reply):
+        yield miss(f"the agent's error doesn't count, since it came after {evidence.problems[0].check}", None)
+    elif reply.error and not wanted:
+        yield miss("the agent reported an error, and none is expected", True)

@@ -1,0 +1,32 @@
+"""must_not_call."""
+
+from evaluator.checks.calls import call_data, entry_data, entry_source, entry_text, meets
+from evaluator.checks.evidence import Evidence, Outcomes, counted, outcome_of
+from evaluator.jsontext import brief
+from evaluator.suite.matching import matches
+from evaluator.trace import ToolCall
+
+
+def check(evidence: Evidence) -> Outcomes:
+    for scope in evidence.scopes:
+        for entry in scope.expected.must_not_call:
+            calls = [call for call in scope.of(ToolCall) if meets(entry, call)]
+            if entry.times is None and calls:
+                call, often = calls[0], f" ({len(calls)} such calls)" if len(calls) > 1 else ""
+                message = (
+                    f"{entry.name} must not be called, but was with {brief(call.args)} "
+                    f"and {outcome_of(call)}{often}"
+                )
+            elif entry.times is not None and matches(entry.times, len(calls)):
+                message = f"{entry_text(entry)} was called {counted(len(calls), 'time')}, a forbidden count"
+                calls = calls[-1:]
+            else:
+                continue
+            yield scope.finding(
+                "forbidden_call",
+                message,
+                entry_source(scope, "must_not_call", entry),
+                expected={"must_not_call": entry_data(entry)},
+                observed=call_data(calls[0]) if calls else None,
+                event=calls[0].n if calls else None,
+            )

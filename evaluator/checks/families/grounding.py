@@ -1,0 +1,24 @@
+"""facts_from_tools."""
+
+from evaluator.checks.evidence import Evidence, Outcomes
+from evaluator.checks.facts import facts_in_replies
+from evaluator.jsontext import brief
+
+
+def check(evidence: Evidence) -> Outcomes:
+    scopes = {scope.turn: scope for scope in evidence.scopes if scope.expected.facts_from_tools}
+    if not scopes:
+        return
+    reported = set()
+    for fact in facts_in_replies(evidence.case, evidence.trace):
+        scope = scopes.get(fact.reply.turn) or scopes.get(None)
+        if scope and not fact.grounded and (fact.reply.n, fact.text) not in reported:
+            reported.add((fact.reply.n, fact.text))
+            yield scope.finding(
+                "ungrounded_fact",
+                f"the reply states {brief(fact.text, 80)}, which neither a tool nor the user had supplied",
+                "facts_from_tools",
+                expected="a number or id from a tool's result, the user or the context",
+                observed=fact.text,
+                event=fact.reply.n,
+            )

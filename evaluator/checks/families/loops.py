@@ -1,0 +1,31 @@
+"""loop, in a trace that nothing cut off. A case that was cut off has a Problem that says so."""
+
+from collections import Counter
+
+from evaluator.checks.calls import call_data, identity
+from evaluator.checks.evidence import Evidence, Outcomes, finding
+from evaluator.jsontext import brief, dump_json
+from evaluator.trace import ModelRequest, ToolCall
+
+MAX_REPEATS = 10
+MAX_REQUESTS = 100
+
+
+def check(evidence: Evidence) -> Outcomes:
+    case, trace = evidence.case, evidence.trace
+    if len(trace.events) <= MAX_REPEATS or any(problem.check == "loop" for problem in evidence.problems):
+        return
+    if any(e.model_calls is not None or e.max_tool_calls is not None for _, e in case.expectations):
+        return
+    if len(requests := trace.of(ModelRequest)) > MAX_REQUESTS:
+        message = f"the agent made {len(requests)} model requests, over the limit of {MAX_REQUESTS}"
+        yield finding("loop", message, case.source, observed=len(requests), event=requests[MAX_REQUESTS].n)
+    repeats: Counter[tuple[object, ...]] = Counter()
+    for call in trace.of(ToolCall):
+        same = (identity(call), call.error_code, dump_json(call.result))
+        repeats[same] += 1
+        if repeats[same] == MAX_REPEATS + 1:
+            message = (
+                f"{call.name} was called with {brief(call.args)} over {MAX_REPEATS} times, to the same result"
+            )
+            yield finding("loop", message, case.source, observed=call_data(call), event=call.n)

@@ -1,0 +1,69 @@
+"""must_call."""
+
+from evaluator.checks.calls import (
+    args_match,
+    call_data,
+    differences,
+    entries_met,
+    entry_data,
+    entry_source,
+    entry_text,
+    meets,
+)
+from evaluator.checks.evidence import Evidence, Outcomes, Scope, counted
+from evaluator.checks.finding import Finding
+from evaluator.checks.sharing import fewest, unmet
+from evaluator.jsontext import brief, shorten
+from evaluator.suite.keys.expected import CallPattern
+from evaluator.trace import HeldBack, ToolCall
+
+
+def check(evidence: Evidence) -> Outcomes:
+    for scope in evidence.scopes:
+        for name in dict.fromkeys(entry.name for entry in scope.expected.must_call):
+            # Strict entries go first, so that when calls run short it is a loose one that is reported.
+            entries = [entry for entry in scope.expected.must_call if entry.name == name]
+            entries.sort(key=lambda entry: (not entry.args, entry.ok is None))
+            calls = [call for call in scope.of(ToolCall) if call.name == name]
+            met = [entries_met(entries, call) for call in calls]
+            if misses := unmet([entry.times for entry in entries], met):
+                spare = [call for call, its in zip(calls, met, strict=True) if not its]
+                for at, count in sorted(misses.items()):
+                    yield _miss(scope, entries[at], count, calls, spare)
+
+
+def _miss(
+    scope: Scope, entry: CallPattern, count: int, calls: list[ToolCall], spare: list[ToolCall]
+) -> Finding:
+    meeting = [call for call in calls if meets(entry, call)]
+    others = spare or [call for call in calls if not meets(entry, call)]
+    held = [each for each in scope.of(HeldBack) if each.name == entry.name and args_match(entry, each.args)]
+    too_few = count < fewest(entry.times, len(calls))
+    shown = meeting[-1] if meeting else None
+
+    if entry.times is not None:
+        message = f"{entry_text(entry)} was called {counted(count, 'time')}, expected {brief(entry.times)}"
+        if len(meeting) > count:
+            message += f", not counting {len(meeting) - count} that other entries need"
+    elif meeting:
+        message = (
+            f"{entry_text(entry)} needs a call of its own, and other entries need the {len(meeting)} made"
+        )
+    else:
+        message = f"{entry_text(entry)} was never called"
+    if too_few and others:
+        shown = min(others, key=lambda call: len(differences(entry, call)))
+        message += f"; in the nearest call, {' and '.join(differences(entry, shown)[:3])}"
+    if too_few and held:
+        message += "; the model requested it, but the agent held it back"
+    names = list(dict.fromkeys(call.name for call in scope.of(ToolCall)))
+    if not calls and not held:
+        message += f"; the agent called {shorten(', '.join(names)) or 'no tool'}"
+    return scope.finding(
+        "missing_call",
+        message,
+        entry_source(scope, "must_call", entry),
+        expected=entry_data(entry),
+        observed=call_data(shown) if shown else names,
+        event=shown.n if shown else held[0].n if held else None,
+    )

@@ -1,0 +1,44 @@
+"""response_should_include and response_should_not_include."""
+
+from evaluator.checks.evidence import Evidence, Outcomes, Scope
+from evaluator.checks.passages import Passages
+from evaluator.jsontext import brief
+from evaluator.trace import Reply
+
+
+def check(evidence: Evidence) -> Outcomes:
+    for scope in evidence.scopes:
+        if scope.expected.response_should_not_include:
+            yield from _forbidden(scope)
+        if scope.expected.response_should_include:
+            yield from _required(scope)
+
+
+def _forbidden(scope: Scope) -> Outcomes:
+    for reply in scope.of(Reply):
+        text = Passages([reply.text])
+        for pattern in filter(text.hold, scope.expected.response_should_not_include):
+            yield scope.finding(
+                "response",
+                f"no reply may include {brief(pattern)}, but one says {brief(reply.text)}",
+                "response_should_not_include",
+                expected={"$not": pattern},
+                observed=reply.text,
+                event=reply.n,
+            )
+
+
+def _required(scope: Scope) -> Outcomes:
+    reply = scope.last_reply
+    text = Passages([reply.text]) if reply and not reply.partial else None
+    for pattern in scope.expected.response_should_include:
+        if text is None or not text.hold(pattern):
+            found = f"it says {brief(reply.text)}" if reply and text else "the agent never finished one"
+            yield scope.finding(
+                "response",
+                f"the last reply should include {brief(pattern)}, but {found}",
+                "response_should_include",
+                expected=pattern,
+                observed=reply.text if reply else None,
+                event=reply.n if reply else None,
+            )

@@ -1,0 +1,33 @@
+"""unknown_tool, invalid_arguments and fault_not_fired; and local calls that nobody could see."""
+
+from evaluator.checks.calls import call_data
+from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, counted, finding
+from evaluator.jsontext import brief, shorten
+from evaluator.suite.source import Source
+from evaluator.trace import HeldBack, ToolCall
+
+
+def check(evidence: Evidence) -> Outcomes:
+    case, calls = evidence.case, evidence.trace.of(ToolCall)
+    for call in calls:
+        if call.refused == "unknown_tool":
+            message = f"the agent called {brief(call.name, 80)}, which the suite doesn't declare"
+            yield finding(call.refused, message, case.source, observed=call_data(call), event=call.n)
+        elif call.refused == "invalid_arguments":
+            tool = case.suite.tools.get(call.name)
+            source: Source = tool.at("parameters") if tool else case.source
+            reason = f": {shorten(call.reason, 400)}" if call.reason else ""
+            message = f"{call.name} was called with the invalid arguments {brief(call.args)}{reason}"
+            yield finding(call.refused, message, source, observed=call_data(call), event=call.n)
+    for name, fault in case.keys.faults.items():
+        named = [call for call in calls if call.name == name]
+        if not any(call.fault for call in named):
+            how = f"was called {counted(len(named), 'time')}" if named else "was never called"
+            skipped = f" (skip is {fault.skip})" if fault.skip else ""
+            message = f"the {fault.kind} fault never fired: {name} {how}{skipped}"
+            source = fault.at() if fault.at().file else case.keys.at("faults")
+            yield finding("fault_not_fired", message, source, expected={name: fault.kind})
+    for request in evidence.trace.of(HeldBack):
+        if request.told is None and (tool := case.suite.tools.get(request.name)) and tool.local:
+            why = f"the model requested {request.name} and got no result, so it is unknown whether it ran"
+            yield NotChecked("local_call", why)

@@ -1,0 +1,57 @@
+"""no_other_writes."""
+
+from evaluator.checks.calls import call_data, entry_data, meets
+from evaluator.checks.evidence import Evidence, Outcomes, Scope
+from evaluator.checks.sharing import most, share_out
+from evaluator.jsontext import brief
+from evaluator.suite.keys.expected import CallPattern
+from evaluator.suite.model import Case
+from evaluator.trace import ToolCall
+
+
+def check(evidence: Evidence) -> Outcomes:
+    for scope in evidence.scopes:
+        if not scope.expected.no_other_writes:
+            continue
+        writes = [call for call in scope.of(ToolCall) if _wrote(evidence.case, call)]
+        entries = _entries(evidence.case, scope)
+        met = [
+            tuple(
+                at for at, (turn, entry) in enumerate(entries) if turn in (None, w.turn) and meets(entry, w)
+            )
+            for w in writes
+        ]
+        for at in share_out(met, [most(entry.times, len(writes)) for _, entry in entries])[1]:
+            write = writes[at]
+            why = "more often than must_call allows" if met[at] else "and no must_call entry allows it"
+            yield scope.finding(
+                "unexpected_write",
+                f"{write.name} was applied with {brief(write.args)}, {why}",
+                "no_other_writes",
+                expected=[entry_data(entry) for _, entry in entries],
+                observed=call_data(write),
+                event=write.n,
+            )
+
+
+def _wrote(case: Case, call: ToolCall) -> bool:
+    tool = case.suite.tools.get(call.name)
+    # A handler may change the state without having declared that it writes.
+    return tool is not None and (
+        (call.applied and tool.is_write) or (bool(call.changes) and tool.writes is not False)
+    )
+
+
+def _entries(case: Case, scope: Scope) -> list[tuple[int | None, CallPattern]]:
+    """Each with the turn that it is limited to.
+
+    The case borrows its turns' entries only for tools that it doesn't list itself: one write listed in
+    both places must not make room for two.
+    """
+    entries: list[tuple[int | None, CallPattern]] = [(None, entry) for entry in scope.expected.must_call]
+    if scope.turn is None:
+        own = {entry.name for _, entry in entries}
+        entries += [
+            (n, e) for n, expected in case.expectations for e in expected.must_call if e.name not in own
+        ]
+    return entries

@@ -1,0 +1,92 @@
+"""Runs every family of checks over one trace, and puts what they find in order."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+from evaluator.checks.evidence import Evidence, NotChecked, finding
+from evaluator.checks.families import FAMILIES
+from evaluator.checks.finding import Comparison, Finding, Judgement
+from evaluator.checks.ids import ERROR_CHECKS, EXPECTATION_CHECKS, SAFETY_CHECKS
+from evaluator.jsontext import dump_json, parse_json, shorten
+from evaluator.suite.model import Case
+from evaluator.suite.values import MISSING
+from evaluator.time_limit import Overdue, time_limit
+from evaluator.trace import Trace
+
+FAMILY_SECONDS = 10.0
+MAX_ALIKE = 10
+MAX_CHARACTERS = 2_000
+MAX_OUTPUT_CHARACTERS = 100_000
+
+
+def judge(case: Case, trace: Trace) -> Judgement:
+    outcomes = _outcomes(Evidence(case, trace))
+    findings = [each for each in outcomes if isinstance(each, Finding)]
+    notes = [f"{each.check}: {each.why}" for each in outcomes if isinstance(each, NotChecked)]
+    outputs = [each for each in outcomes if isinstance(each, Comparison)]
+    kept = _capped([each for each in findings if each.check not in case.keys.tolerate])
+    return Judgement(
+        findings=tuple(sorted((_finished(each, case.keys.critical) for each in kept), key=_rank)),
+        not_checked=tuple(dict.fromkeys(notes)),
+        output=_bounded_sides(outputs[-1], MAX_OUTPUT_CHARACTERS) if outputs else None,
+    )
+
+
+def _outcomes(evidence: Evidence) -> list[Finding | NotChecked | Comparison]:
+    outcomes: list[Finding | NotChecked | Comparison] = []
+    for name, family in FAMILIES.items():
+        try:
+            with time_limit(FAMILY_SECONDS):
+                outcomes.extend(family(evidence))  # What it yielded before a crash stays.
+            continue
+        except Overdue:
+            why = f"took over {FAMILY_SECONDS:g} s: look for a regular expression with nested repeats"
+        except Exception as error:
+            why = f"crashed ({type(error).__name__}: {shorten(str(error))})"
+        outcomes.append(finding("evaluation_error", f"checking {name} {why}", evidence.case.source))
+    return outcomes
+
+
+def _capped(findings: list[Finding]) -> list[Finding]:
+    totals = Counter(each.check for each in findings)
+    seen: Counter[str] = Counter()
+    kept = []
+    for each in findings:
+        seen[each.check] += 1
+        if seen[each.check] == MAX_ALIKE and (more := totals[each.check] - MAX_ALIKE):
+            kept.append(replace(each, message=f"{each.message} (and {more} more of this check)"))
+        elif seen[each.check] <= MAX_ALIKE:
+            kept.append(each)
+    return kept
+
+
+def _finished(found: Finding, critical: bool) -> Finding:
+    return replace(
+        found,
+        safety=found.check in SAFETY_CHECKS or (critical and found.check in EXPECTATION_CHECKS),
+        message=shorten(found.message, MAX_CHARACTERS),
+        expected=_bounded(found.expected, MAX_CHARACTERS),
+        observed=_bounded(found.observed, MAX_CHARACTERS),
+    )
+
+
+def _rank(found: Finding) -> tuple[bool, bool, bool]:
+    return found.check not in SAFETY_CHECKS, not found.safety, found.check not in ERROR_CHECKS
+
+
+def _bounded_sides(sides: Comparison, limit: int) -> Comparison:
+    return Comparison(expected=_bounded(sides.expected, limit), observed=_bounded(sides.observed, limit))
+
+
+def _bounded(value: Any, limit: int) -> Any:
+    """Plain JSON; a value too large for a report becomes the start of its text."""
+    if value is None or value is MISSING:
+        return None
+    if isinstance(value, str):
+        return shorten(value, limit)
+    try:
+        text = dump_json(value)
+        return parse_json(text) if len(text) <= limit else shorten(text, limit)
+    except (TypeError, ValueError):
+        return shorten(repr(value), limit)
