@@ -41,7 +41,7 @@ def _case(result: Result, folder: OutputFolder | None) -> TestCase:
 def _input_case(error: InputError) -> TestCase:
     text = overview.error_text(error)
     case = TestCase(_name(text), OWN_SUITE, file=visible(error.file), line=error.line)
-    case.add_error_info(one_line(error.message, 1000), one_line(text, 5000), "invalid")
+    case.add_error_info(one_line(error.message or "invalid", 1000), one_line(text, 5000), "invalid")
     return case
 
 
@@ -73,7 +73,7 @@ def render_junit(report: Report, folder: OutputFolder) -> bytes:
         suites[OWN_SUITE] += map(_input_case, errors)
 
     root = ElementTree.Element("testsuites", name=OWN_SUITE)
-    run = {"verdict": report.verdict, "guard": report.guard}
+    run: dict[str, str] = {"verdict": report.verdict, "guard": report.guard}
     if report.variant:
         run["variant"] = visible(report.variant)
     for name, cases in suites.items():

@@ -1,0 +1,91 @@
+import re
+
+from hypothesis import given
+from markdown_it import MarkdownIt
+
+from evaluator.reports.markdown import cell, code
+from evaluator.reports.summary import render_summary
+from evaluator.reports.text import visible
+from evaluator.results.gate import invalid_report
+from evaluator.suite.source import Source, invalid
+from tests.results.builders import false_claim, hostile, many, prepared, report_full_of, report_of, result
+
+MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+
+
+def structure(text):
+    """Every block, and whatever is neither text nor code within one."""
+    found = []
+    for token in MARKDOWN.parse(text):
+        found.append(token.content if token.type == "html_block" else token.type)
+        for child in token.children or ():
+            if child.type == "text":
+                assert not re.search(r"@|www\.|://", child.content)
+            elif child.type != "code_inline":
+                found.append(child.type)
+    return found
+
+
+def test_a_green_summary_is_a_few_lines(tmp_path):
+    assert render_summary(report_of(*many(500), guard="proxy", seconds=2), prepared(tmp_path)) == (
+        "## agent-eval: ✅ passed\n\n"
+        "Every case that ran passed. 500 cases in 2.0 s: 500 passed. Core pass rate: 100%.\n\n"
+        "Model: scripted. Network guard: proxy.\n"
+    )
+
+
+def mixed(folder):
+    trace = folder.write_trace(false_claim())
+    return report_of(
+        result("skipped", skip="not yet"),
+        *many(5, "failed", trace=trace, not_checked=("leak: no state",)),
+        *many(2, "unsafe", trace=trace),
+    )
+
+
+def test_the_order_of_a_red_summary(tmp_path):
+    folder = prepared(tmp_path)
+    text = render_summary(mixed(folder), folder)
+    marks = ["blocked", "### Unsafe", "<details>", "> 3 reply", "### Failed", "not yet", "| core", "Model:"]
+    places = [text.index(mark) for mark in [*marks, "leak: no state (5 cases)"]]
+    assert places == sorted(places)
+    assert "table_open" in structure(text)
+
+
+def test_a_budget_drops_whole_sections_and_safety_last(tmp_path):
+    folder = prepared(tmp_path)
+    report, seen = mixed(folder), set()
+    for budget in range(150, 4000, 50):
+        text = render_summary(report, folder, budget)
+        unsafe, failed = text.count("### Unsafe"), text.count("### Failed")
+        seen.add((unsafe, failed))
+        assert len(text.encode()) <= budget
+        assert text.startswith("## agent-eval: ⛔ blocked")
+        assert text.count("</details>") == unsafe + failed
+        assert ("left out" in text) == (text != render_summary(report, folder))
+    assert seen == {(0, 0), (1, 0), *((2, failed) for failed in range(6))}
+
+
+def test_ten_thousand_like_failures_stay_short(tmp_path):
+    text = render_summary(report_of(*many(10_000, "failed"), result("unsafe")), prepared(tmp_path))
+    assert len(text) < 4000
+    assert text.index("### Unsafe") < text.index("9997 more cases")
+
+
+@given(text=hostile)
+def test_hostile_text_changes_no_structure(tmp_path_factory, text):
+    folder = prepared(tmp_path_factory.mktemp("out"))
+
+    def structures(text):
+        reports = report_full_of(text, folder), invalid_report(invalid(text, Source(text, 1)))
+        return [structure(render_summary(report, folder).encode().decode()) for report in reports]
+
+    assert structures(text) == structures("plain")
+
+
+@given(text=hostile)
+def test_code_and_cells_keep_their_text(text):
+    (span,) = MARKDOWN.parseInline(code(text))[0].children
+    assert (span.type, span.content.strip()) == ("code_inline", visible(text).strip())
+    table = MARKDOWN.parse(f"| a | b |\n|---|---|\n| {cell(text)} | last |")
+    assert [token.content for token in table if token.type == "inline"][-1] == "last"

@@ -1,0 +1,52 @@
+import json
+
+import pytest
+from hypothesis import example, given
+
+from evaluator.results.storage import dump_report, load_report
+from evaluator.suite.source import InvalidInput
+from tests.results.builders import hostile, prepared, report_full_of, report_of, result
+
+
+def test_the_documented_shape():
+    report = report_of(result(has_output=True), result("unsafe", "b"), guard="proxy")
+    data = json.loads(dump_report(report))
+    head = [data[key] for key in ("version", "verdict", "variant", "guard", "pass_rate")]
+    assert head == [1, "blocked", None, "proxy", 0.5]
+    assert data["counts"] == {"total": 2, "passed": 1, "failed": 0, "unsafe": 1, "error": 0, "skipped": 0}
+    with_output, without = data["results"]
+    assert (with_output["expected"], with_output["observed"]) == (None, None)
+    assert not {"expected", "observed", "has_output"} & set(without)
+    assert {"check", "safety", "message", "expected", "observed", "event"} <= set(without["findings"][0])
+
+
+@given(text=hostile)
+@example(text="\ud800")
+def test_any_text_reads_back(tmp_path_factory, text):
+    folder = prepared(tmp_path_factory.mktemp("out"))
+    report = report_of(*report_full_of(text, folder).results, result(has_output=True, expected=[text]))
+    folder.write("report.json", dump_report(report))
+    assert load_report(folder.path / "report.json") == report
+
+
+GOOD = dump_report(report_of(result()))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (None, "Run the cases first"),
+        (GOOD[:40], "not JSON"),
+        (b"\xff\xfe\xfd", "not JSON"),
+        (b"[]", "not an agent-eval report"),
+        (b'{"version": 1}', "not an agent-eval report"),
+        (b'{"version": 2}', "Upgrade"),
+        (GOOD.replace(b'"status": "passed"', b'"status": "fine"'), "damaged at results.0.status"),
+        (GOOD.replace(b'"total": 1', b'"total": 2'), "counts don't match"),
+    ],
+)
+def test_a_bad_file_is_named_with_its_cure(tmp_path, content, message):
+    if content is not None:
+        (tmp_path / "report.json").write_bytes(content)
+    with pytest.raises(InvalidInput, match=rf"report\.json: .*{message}"):
+        load_report(tmp_path / "report.json")
