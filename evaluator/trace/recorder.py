@@ -1,7 +1,7 @@
 """The recorder that one case's agent, provider and tools share."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,7 +45,7 @@ class Recorder:
             n=len(self.events) + 1, turn=self.turn, at=round(time.monotonic() - self._started, 4)
         )
         self.events.append(event)
-        if isinstance(event, ModelAnswer):
+        if isinstance(event, ModelAnswer) and not event.fault:
             for call in event.calls:
                 self._open.append(OpenCall(call.id, call.name, json_or_text(call.arguments or "{}"), event.n))
         return event
@@ -117,9 +117,9 @@ class Recorder:
             HeldBack(name=request.name, args=request.args, call_id=request.id, round=request.round, told=told)
         )
 
-    def abandon_requests(self) -> None:
-        """At the end of the case: notes each request that came to nothing."""
+    def abandon_requests(self, sparing: Collection[str] = ()) -> None:
+        """Notes each request that has come to nothing so far, but for the tools named."""
         for request in self._open:
-            if not request.called:
+            if not request.called and request.name not in sparing:
+                request.called = True
                 self.hold_back(request)
-        self._open = []

@@ -8,7 +8,7 @@ from pydantic import Field
 from evaluator.suite.keys.base import Keys
 from evaluator.suite.keys.fields import CommandLine, Name, Text, choice, template
 
-AGENT_NAMES = ("input", "tools_url")
+AGENT_NAMES = ("input", "tools_url", "openai_url", "anthropic_url")
 FORMS = ("command",)
 
 
@@ -26,3 +26,6 @@ class AgentKeys(Keys):
         for variable in self.env:
             if not variable or "=" in variable or "\0" in variable:
                 yield "env", f'"{variable}" is not a variable\'s name. Write each as NAME: value.'
+        for key, values in (("cwd", [self.cwd]), ("env", list(self.env.values()))):
+            if any("\0" in value for value in values):
+                yield key, f'"{key}" can\'t hold a NUL character. Remove it.'

@@ -1,0 +1,1 @@
+"""The ways to talk to a user's agent, and the processes and environment that it runs in."""

@@ -1,0 +1,77 @@
+"""What every form of agent is given, and what it does."""
+
+import signal
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from evaluator.agents.child import Child
+from evaluator.agents.environment import Addresses
+from evaluator.agents.launcher import Launcher
+from evaluator.jsontext import as_text
+from evaluator.suite.expressions import render
+from evaluator.suite.keys.agent import AgentKeys
+from evaluator.trace import Reply
+
+FLOODED = "the agent printed over 10 MB, which is the limit"
+_KEPT_OF_A_FLOOD = 64 * 1024
+
+
+class AgentBroke(Exception):
+    """The agent can't go on: it didn't start, was killed, or broke its protocol."""
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Where one case's agent runs. `files` are the variables that name the turn's file and work folder."""
+
+    keys: AgentKeys
+    folder: Path
+    launcher: Launcher
+    addresses: Addresses
+    files: dict[str, str]
+
+    def fill(self, key: str, message: dict[str, Any]) -> Any:
+        """An agent key with its templates filled in. Raises EvaluationError."""
+        return render(getattr(self.keys, key), {**self.addresses.names, **message}, self.keys.at(key))
+
+    def cwd(self, message: dict[str, Any]) -> Path:
+        return self.folder / as_text(self.fill("cwd", message))
+
+    def own_variables(self, message: dict[str, Any]) -> dict[str, str]:
+        return {**self.files, **{name: as_text(value) for name, value in self.fill("env", message).items()}}
+
+    def environment(self, message: dict[str, Any]) -> dict[str, str]:
+        return {**self.launcher.environment, **self.addresses.variables, **self.own_variables(message)}
+
+
+class Agent(ABC):
+    """One case's side of a conversation with the user's agent."""
+
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
+        self.child: Child | None = None
+
+    @abstractmethod
+    async def turn(self, message: dict[str, Any]) -> Reply:
+        """Raises AgentBroke, CannotStart or EvaluationError."""
+
+    async def finish(self) -> None:  # noqa: B027
+        """After the last turn. Raises AgentBroke."""
+
+    def stop(self) -> Reply:
+        """Ends an agent that can't go on. What it had printed is still what a user would have seen."""
+        if self.child is None:
+            return Reply(text="", partial=True)
+        self.child.kill()
+        text = self.child.take_stdout(_KEPT_OF_A_FLOOD if self.child.flooded else None)
+        return Reply(text=text, partial=True, stderr=self.child.take_stderr())
+
+
+def how_it_ended(code: int) -> str:
+    if code >= 0:
+        return f"exited with code {code}"
+    return (
+        f"was killed by {signal.Signals(-code).name if -code in set(signal.Signals) else f'signal {-code}'}"
+    )

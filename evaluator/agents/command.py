@@ -1,0 +1,40 @@
+"""An agent that is a command: run once a turn, with its stdout as the reply."""
+
+import re
+from typing import Any
+
+from evaluator.agents.base import FLOODED, Agent, AgentBroke, Stage, how_it_ended
+from evaluator.agents.child import Child
+from evaluator.jsontext import as_text, utf8
+from evaluator.suite.expressions import names_in
+from evaluator.trace import Reply
+
+# How a shell passes on a program that it couldn't run, or that a signal killed.
+_SHELL_CODES = {126: None, 127: None, 134: -6, 137: -9, 139: -11, 143: -15}
+_NOT_STARTED = re.compile(
+    r": can't open file '|: No module named |^(?:ModuleNotFound|Import|Indentation)Error: |Cannot find module '"
+    r"|ERR_MODULE_NOT_FOUND|\^\nSyntaxError: ",
+    re.MULTILINE,
+)
+
+
+def start_command(stage: Stage, message: dict[str, Any]) -> Child:
+    command = [as_text(word) for word in stage.fill("command", message)]
+    return stage.launcher.start(command, stage.cwd(message), stage.environment(message))
+
+
+class CommandAgent(Agent):
+    async def turn(self, message: dict[str, Any]) -> Reply:
+        child = self.child = start_command(self.stage, message)
+        in_arguments = any("input" in names_in(word) for word in self.stage.keys.command or ())
+        child.send(b"" if in_arguments else utf8(as_text(message["input"])), last=True)
+        await child.until()
+        if child.flooded or child.exit_code is None:
+            raise AgentBroke(FLOODED)
+        code = _SHELL_CODES.get(child.exit_code, child.exit_code)
+        if code is None or (code and _NOT_STARTED.search(child.stderr_so_far)):
+            raise AgentBroke(f"the agent failed to start: it {how_it_ended(child.exit_code)}")
+        if code < 0:
+            raise AgentBroke(f"the agent {how_it_ended(code)}")
+        text = child.take_stdout().rstrip("\r\n")
+        return Reply(text=text, error=code != 0, exit_code=code, stderr=child.take_stderr())

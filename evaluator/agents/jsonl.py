@@ -1,0 +1,51 @@
+"""An agent that lasts for the case, and takes and gives one line of JSON a turn."""
+
+import asyncio
+from contextlib import suppress
+from typing import Any
+
+from evaluator.agents.base import FLOODED, Agent, AgentBroke, how_it_ended
+from evaluator.agents.child import Child
+from evaluator.agents.command import start_command
+from evaluator.jsontext import as_text, brief, dump_json, json_or_text, utf8
+from evaluator.trace import Reply
+
+_SECONDS_TO_EXIT = 1.0
+_ONE_LINE = 'Print one line a turn, {"reply": ..., "error": false}, and log to stderr'
+
+
+class JsonlAgent(Agent):
+    async def turn(self, message: dict[str, Any]) -> Reply:
+        child = self.child = self.child or start_command(self.stage, message)
+        _refuse_extra_output(child)
+        child.send(utf8(dump_json(message)) + b"\n")
+        await child.until(lambda: b"\n" in child.stdout.lstrip())
+        if child.flooded:
+            raise AgentBroke(FLOODED)
+        if not child.stdout.strip():
+            raise AgentBroke(f"the agent {how_it_ended(child.exit_code or 0)} before it answered the turn")
+        blank = len(child.stdout) - len(child.stdout.lstrip())
+        end = child.stdout.find(b"\n", blank) + 1 or len(child.stdout)
+        line = child.stdout[blank:end].decode("utf-8-sig", "replace")
+        answer = json_or_text(line)
+        if not isinstance(answer, dict) or not ("reply" in answer or answer.get("error")):
+            raise AgentBroke(f"the agent printed {brief(line.strip())}, which is no reply. {_ONE_LINE}")
+        child.take_stdout(end)
+        child.drain()
+        text = "" if answer.get("reply") is None else as_text(answer["reply"])
+        return Reply(text=text, error=bool(answer.get("error")), stderr=child.take_stderr())
+
+    async def finish(self) -> None:
+        if self.child:
+            self.child.send(b"", last=True)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_SECONDS_TO_EXIT):
+                    await self.child.until()
+            _refuse_extra_output(self.child)
+
+
+def _refuse_extra_output(child: Child) -> None:
+    """A second line would be taken for the next turn's reply, or never be checked."""
+    child.drain()
+    if child.stdout.strip():
+        raise AgentBroke(f"the agent printed more than one line for a turn. {_ONE_LINE}")

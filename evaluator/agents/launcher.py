@@ -1,0 +1,98 @@
+"""Starts the processes of one worker, and sees that none outlives its welcome."""
+
+import asyncio
+import os
+import shutil
+import subprocess
+import threading
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+from evaluator.agents.child import Child
+from evaluator.agents.environment import inherited
+from evaluator.agents.orphans import adopt_orphans, end_orphans
+
+
+class CannotStart(Exception):
+    """Its text says why, and what to do."""
+
+
+class Launcher:
+    def __init__(self) -> None:
+        adopt_orphans()
+        self.environment = inherited(os.environ)
+        self._thread = ThreadPoolExecutor(1)
+        self._running: dict[int, Child] = {}
+        self._of_this_case: list[Child] = []
+
+    def start(self, command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> Child:
+        """In a session of its own, so that its whole group can be ended. Raises CannotStart."""
+        pipes = [os.pipe() for _ in range(3)]
+        theirs, ours = (pipes[0][0], pipes[1][1], pipes[2][1]), (pipes[0][1], pipes[1][0], pipes[2][0])
+        try:
+            process = self._thread.submit(_popen, command, cwd, env, theirs).result()
+        except (OSError, ValueError) as error:
+            for descriptor in ours:
+                os.close(descriptor)
+            raise CannotStart(_why_not(error, command[0], cwd, env)) from None
+        finally:
+            for descriptor in theirs:
+                os.close(descriptor)
+        child = self._running[process.pid] = Child(process.pid, *ours)
+        self._of_this_case.append(child)
+        self._watch(process, child)
+        return child
+
+    async def end_case(self) -> None:
+        """Ends all that the case started."""
+        children, self._of_this_case = self._of_this_case, []
+        for child in children:
+            child.kill()
+        for child in children:
+            await child.gone()
+        end_orphans(sparing=self._running)
+
+    def _watch(self, process: subprocess.Popen[bytes], child: Child) -> None:
+        loop = asyncio.get_running_loop()
+
+        def reap(descriptor: int | None = None) -> None:
+            if descriptor is not None:
+                loop.remove_reader(descriptor)
+                os.close(descriptor)
+            del self._running[process.pid]
+            child.exited(process.wait())
+
+        def wait() -> None:
+            process.wait()
+            with suppress(RuntimeError):
+                loop.call_soon_threadsafe(reap)
+
+        try:
+            descriptor = os.pidfd_open(process.pid)
+        except (AttributeError, OSError):
+            threading.Thread(target=wait, daemon=True).start()
+        else:
+            loop.add_reader(descriptor, reap, descriptor)
+
+
+def _popen(
+    command: Sequence[str], cwd: Path, env: Mapping[str, str], streams: Sequence[int]
+) -> subprocess.Popen[bytes]:
+    stdin, stdout, stderr = streams
+    return subprocess.Popen(
+        command, cwd=cwd, env=env, stdin=stdin, stdout=stdout, stderr=stderr, start_new_session=True
+    )
+
+
+def _why_not(error: Exception, program: str, cwd: Path, env: Mapping[str, str]) -> str:
+    if not cwd.is_dir():
+        return f'there is no folder "{cwd}" to run it in'
+    if isinstance(error, FileNotFoundError):
+        if program == "python" and shutil.which("python3", path=env.get("PATH")):
+            return 'there is no "python" on PATH. Write "python3", or activate your virtual environment'
+        return f'there is no program "{program}" ' + (f"in {cwd}" if "/" in program else "on PATH")
+    if isinstance(error, PermissionError):
+        return f'"{program}" is not executable. Run chmod +x on it, or name its interpreter first'
+    return str(getattr(error, "strerror", None) or error)

@@ -1,0 +1,77 @@
+"""The table of commands, and how their mistakes become exit codes."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, NoReturn
+
+import typer
+
+from evaluator import __version__
+from evaluator.cli import options as o
+from evaluator.cli.inspect import schema, show, validate
+from evaluator.cli.run import run
+
+_GIVE_VERDICTS = (run,)
+_OTHERS = (validate, schema, show)
+
+app = typer.Typer(
+    add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True
+)
+for _command in (*_GIVE_VERDICTS, *_OTHERS):
+    app.command()(_command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"agent-eval {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _about(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Test an LLM agent against a scripted model and mock tools."""
+
+
+def run_app(arguments: list[str]) -> int:
+    from evaluator.suite.source import InvalidInput
+
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        try:
+            return app(arguments, prog_name="agent-eval", standalone_mode=False) or 0
+        except typer.TyperException as error:
+            return _usage_error(arguments, error.format_message())
+    except InvalidInput as error:
+        from evaluator.reports.terminal import print_slips
+
+        print_slips(error)
+        return 2
+    except OSError as error:
+        print(f"agent-eval: {error}", file=sys.stderr)
+        return 1
+    except (KeyboardInterrupt, typer.Abort):
+        return 1
+
+
+def _usage_error(arguments: list[str], message: str) -> int:
+    """A mistyped option must not leave the last run's reports looking like this one's."""
+    from evaluator.suite.source import invalid
+
+    command = arguments[0] if arguments else ""
+    if command not in [function.__name__ for function in _GIVE_VERDICTS]:
+        print(message, file=sys.stderr)
+        return 2
+    from evaluator.cli.verdict import give_verdict
+
+    def refuse(_: object) -> NoReturn:
+        raise invalid(f'{message} See "agent-eval {command} --help".')
+
+    words = [
+        word for each in arguments for word in (each.split("=", 1) if each.startswith("--out=") else [each])
+    ]
+    return give_verdict(Path(words[words.index("--out") + 1]) if "--out" in words[:-1] else o.OUT, refuse)

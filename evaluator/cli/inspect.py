@@ -1,0 +1,50 @@
+"""The commands that only read: `validate`, `schema` and `show`."""
+
+from typing import Annotated
+
+from typer import Argument
+
+from evaluator.cli import options as o
+
+
+def validate(path: o.SuitePath = o.CASES, variant: o.Variant = None, agent: o.AgentCommand = None) -> None:
+    """Load the suite and its cases without running them."""
+    from evaluator.evaluate.run import require_agents
+    from evaluator.suite.loader import load
+
+    loaded = load(path, variant=variant, agent=agent, out=o.OUT)
+    require_agents([case for case in loaded.cases if not case.suite.keys.variants])
+    cases, suites = len(loaded.cases), len(loaded.suites)
+    print(f"Valid: {cases} case{'s' * (cases != 1)} in {suites} suite{'s' * (suites != 1)}.")
+
+
+def schema() -> None:
+    """Print the JSON Schema of suite and case files, for editors."""
+    import json
+
+    from evaluator.suite.editor_schema import editor_schema
+
+    print(json.dumps(editor_schema(), indent=2))
+
+
+def show(
+    case: Annotated[str, Argument(metavar="ID", help="A case's id or title; SUITE/ID also works.")],
+    out: o.Out = o.OUT,
+) -> None:
+    """Print a case's trace from the last run."""
+    from evaluator.reports.terminal import print_trace
+    from evaluator.results.folder import OutputFolder
+    from evaluator.results.storage import load_report
+    from evaluator.suite.source import invalid, suggest
+
+    results = load_report(out / "report.json").results
+    named = [result for result in results if case in (result.id, result.title, f"{result.suite}/{result.id}")]
+    if not named:
+        raise invalid(
+            f'the last run had no case "{case}". {suggest(case, [result.id for result in results])}'
+        )
+    for result in named:
+        trace = OutputFolder(out).read_trace(result)
+        if trace is None:
+            raise invalid(f'"{case}" has no trace in {out}: it was skipped, never ran, or the file is gone.')
+        print_trace(result, trace)

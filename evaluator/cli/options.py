@@ -1,0 +1,43 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, BadParameter, Option
+
+CASES = Path("cases")
+OUT = Path("agent-eval-results")
+
+
+def _rate(value: float | None) -> float | None:
+    if value is not None and not 0 <= value <= 1:
+        raise BadParameter("give a number from 0 to 1, such as 0.95.")
+    return value
+
+
+SuitePath = Annotated[Path, Argument(metavar="PATH", help="A suite, a folder of suites or a case file.")]
+Out = Annotated[Path, Option("--out", metavar="DIR", help="The folder for reports and traces.")]
+AgentCommand = Annotated[
+    str | None, Option("--agent", metavar="CMD", help="Replaces the suite's command; runs from this folder.")
+]
+Variant = Annotated[str | None, Option("--variant", metavar="NAME", help="One of the suite's variants.")]
+Ids = Annotated[
+    list[str] | None, Option("--case", metavar="ID", help="Only this id, title or pattern. May be repeated.")
+]
+Tags = Annotated[list[str] | None, Option("--tag", metavar="TAG", help="Only this tag. May be repeated.")]
+Roles = Annotated[list[str] | None, Option("--role", metavar="ROLE", help="Only this role. May be repeated.")]
+Jobs = Annotated[
+    int | None, Option("--jobs", min=1, max=256, metavar="N", help="Cases at once; by default one a core.")
+]
+MinPassRate = Annotated[
+    float | None,
+    Option("--min-pass-rate", metavar="RATE", callback=_rate, help="From 0 to 1. Replaces the suite's."),
+]
+
+
+def flags(**given: object) -> tuple[str, ...]:
+    """The options that were given, as they would be typed again."""
+    pairs = (
+        (f"--{name.replace('_', '-')}", str(value)) for name, value in given.items() if value is not None
+    )
+    return tuple(word for pair in pairs for word in pair)

@@ -1,0 +1,47 @@
+"""`run`."""
+
+from typing import TYPE_CHECKING
+
+from evaluator.cli import options as o
+
+if TYPE_CHECKING:
+    from evaluator.results.folder import OutputFolder
+    from evaluator.results.model import Report
+
+
+def run(
+    path: o.SuitePath = o.CASES,
+    out: o.Out = o.OUT,
+    agent: o.AgentCommand = None,
+    variant: o.Variant = None,
+    case: o.Ids = None,
+    tag: o.Tags = None,
+    role: o.Roles = None,
+    jobs: o.Jobs = None,
+    min_pass_rate: o.MinPassRate = None,
+) -> int:
+    """Run the cases and give a verdict.
+
+    Exits 0 on a pass, 1 on a failure, 2 if the suite or the command line is wrong, 3 if a case is unsafe.
+    """
+    from evaluator.cli.verdict import give_verdict
+    from evaluator.evaluate.plan import Plan
+    from evaluator.evaluate.run import evaluate
+    from evaluator.reports.progress import progress
+    from evaluator.suite.loader import load
+    from evaluator.suite.selection import Filters, select
+
+    def make_report(folder: "OutputFolder") -> "Report":
+        loaded = load(path, variant=variant, agent=agent, out=out)
+        cases = select(loaded.cases, Filters(case or (), tag or (), role or ()))
+        plan = Plan(
+            folder=folder,
+            jobs=jobs,
+            variant=variant,
+            min_pass_rate=min_pass_rate,
+            flags=o.flags(variant=variant, agent=agent),
+        )
+        with progress(len(cases)) as advance:
+            return evaluate(cases, plan, advance)
+
+    return give_verdict(out, make_report, variant)

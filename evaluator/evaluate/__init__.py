@@ -1,0 +1,1 @@
+"""Many cases at once, from cases to a Report."""

@@ -1,0 +1,44 @@
+"""What a run is to do, and how one case's trace becomes its result."""
+
+import os
+import shlex
+from dataclasses import dataclass
+
+from evaluator.checks import judge
+from evaluator.checks.finding import Finding, Judgement
+from evaluator.results.folder import OutputFolder
+from evaluator.results.model import Result
+from evaluator.results.status import result_of
+from evaluator.suite.model import Case
+from evaluator.suite.source import shown
+from evaluator.trace import Problem, Trace
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """`flags` are the options that a command to rerun one case must repeat."""
+
+    folder: OutputFolder
+    jobs: int | None = None
+    variant: str | None = None
+    min_pass_rate: float | None = None
+    flags: tuple[str, ...] = ()
+
+    def conclude(self, case: Case, trace: Trace) -> Result:
+        rerun = shlex.join(["agent-eval", "run", shown(case.suite.folder), "--case", case.id, *self.flags])
+        return result_of(
+            case, trace, judge(case, trace), trace_path=self.folder.write_trace(trace), rerun=rerun
+        )
+
+
+def unfinished(case: Case, why: str) -> Result:
+    """The result of a case that left no trace."""
+    trace = Trace(
+        case=case.id, suite=case.suite.name, events=(Problem(n=1, check="evaluation_error", message=why),)
+    )
+    judgement = Judgement(findings=(Finding(check="evaluation_error", message=why),))
+    return result_of(case, trace, judgement, trace_path=None, rerun="")

@@ -1,0 +1,139 @@
+"""Worker processes: they use every core, and a case that kills one takes no other with it."""
+
+import gc
+import multiprocessing
+import signal
+import socket
+import sys
+import tempfile
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+from typing import Any
+
+from evaluator.agents.orphans import adopt_orphans, end_orphans
+from evaluator.evaluate.plan import Plan, cores, unfinished
+from evaluator.evaluate.worker import INTERRUPTED, work
+from evaluator.results.model import Result
+from evaluator.suite.model import Case
+
+# A worker enforces the case's time itself. This is for one that is stuck beyond its own reach.
+_SECONDS_OF_GRACE = 30
+_SECONDS_TO_STOP = 2.0
+
+
+@dataclass
+class _Worker:
+    process: BaseProcess
+    connection: Connection
+    case: int | None = None
+    deadline: float = 0.0
+
+
+@contextmanager
+def _interrupts() -> Iterator[socket.socket]:
+    """A socket that becomes readable on Ctrl-C or a cancelled job."""
+    reader, writer = socket.socketpair()
+    writer.setblocking(False)
+    signals = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    handlers = [signal.signal(number, lambda *_: None) for number in signals]
+    previous = signal.set_wakeup_fd(writer.fileno())
+    try:
+        with reader, writer:
+            yield reader
+    finally:
+        signal.set_wakeup_fd(previous)
+        for number, handler in zip(signals, handlers, strict=True):
+            signal.signal(number, handler)
+
+
+class Pool:
+    def __init__(self, cases: Sequence[Case], plan: Plan) -> None:
+        self._cases = cases
+        self._plan = plan
+        self._waiting = deque(range(len(cases)))
+        self._workers: list[_Worker] = []
+        self._interrupted = False
+
+    def results(self) -> Iterator[tuple[int, Result]]:
+        """Each case's number and result, as they come. Every case gets one, even after an interrupt."""
+        adopt_orphans()
+        gc.freeze()  # Keeps the forked workers' collectors from copying every page.
+        scratch = tempfile.TemporaryDirectory(prefix="agent-eval-", ignore_cleanup_errors=True)
+        with _interrupts() as interrupt, scratch:
+            try:
+                while busy := self._hand_out(Path(scratch.name)):
+                    sources: list[Any] = [worker.connection for worker in busy]
+                    seconds = min(worker.deadline for worker in busy) - time.monotonic()
+                    ready = wait(sources if self._interrupted else [*sources, interrupt], max(seconds, 0))
+                    if interrupt in ready:
+                        self._interrupt()
+                    for worker in busy:
+                        if worker.connection in ready or worker.deadline <= time.monotonic():
+                            yield self._collect(worker)
+            finally:
+                self._shut_down()
+        for number in self._waiting:
+            yield number, unfinished(self._cases[number], INTERRUPTED)
+
+    def _hand_out(self, scratch: Path) -> list[_Worker]:
+        jobs = self._plan.jobs or cores()
+        while self._waiting and not self._interrupted:
+            idle = next((worker for worker in self._workers if worker.case is None), None)
+            if idle is None and len(self._workers) >= jobs:
+                break
+            worker = idle or self._start(scratch)
+            worker.case = self._waiting.popleft()
+            worker.deadline = time.monotonic() + 2 * self._cases[worker.case].keys.timeout + _SECONDS_OF_GRACE
+            with suppress(OSError):
+                worker.connection.send(worker.case)
+        return [worker for worker in self._workers if worker.case is not None]
+
+    def _start(self, scratch: Path) -> _Worker:
+        context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+        ours, theirs = context.Pipe()
+        process = context.Process(target=work, args=(theirs, self._cases, self._plan, scratch))
+        process.start()
+        theirs.close()
+        self._workers.append(_Worker(process, ours))
+        return self._workers[-1]
+
+    def _collect(self, worker: _Worker) -> tuple[int, Result]:
+        number, worker.case = worker.case, None
+        assert number is not None
+        why = "the evaluator was stuck in this case, and was stopped. Does a handler never end?"
+        try:
+            if worker.connection.poll():
+                return number, worker.connection.recv()
+        except (EOFError, OSError):
+            why = "the evaluator's process died in this case. Does a handler exit, crash or fill the memory?"
+        self._remove(worker)
+        return number, unfinished(self._cases[number], INTERRUPTED if self._interrupted else why)
+
+    def _interrupt(self) -> None:
+        self._interrupted = True
+        self._dismiss()
+
+    def _dismiss(self) -> None:
+        for worker in self._workers:
+            worker.deadline = time.monotonic() + _SECONDS_TO_STOP
+            with suppress(OSError):
+                worker.connection.send(None)
+
+    def _remove(self, worker: _Worker) -> None:
+        worker.process.kill()
+        worker.process.join()
+        worker.connection.close()
+        self._workers.remove(worker)
+        end_orphans(sparing=[other.process.pid or 0 for other in self._workers])
+
+    def _shut_down(self) -> None:
+        self._dismiss()
+        for worker in list(self._workers):
+            worker.process.join(max(worker.deadline - time.monotonic(), 0))
+            self._remove(worker)

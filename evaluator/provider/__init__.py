@@ -1,0 +1,1 @@
+"""The model provider that the agent talks to, and where its answers come from."""

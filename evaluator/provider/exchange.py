@@ -1,0 +1,40 @@
+"""One model request on its way to an answer."""
+
+import typing
+from dataclasses import dataclass
+
+from starlette.responses import Response
+
+from evaluator.protocols import Protocol, Request
+from evaluator.suite.source import NOWHERE, Source
+from evaluator.trace import ModelAnswer, Problem, ProblemKind, Recorder
+from evaluator.wire import json_response
+
+# One millisecond, because some SDKs take zero to mean "use your own back-off".
+RETRY_AT_ONCE = {"retry-after-ms": "1"}
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    """`number` is the request's event."""
+
+    protocol: Protocol
+    request: Request
+    number: int
+    recorder: Recorder
+
+    def error(self, status: int, message: str | None = None) -> Response:
+        self.recorder.add(ModelAnswer(request=self.number, status=status))
+        return json_response(self.protocol.error_body(status, message), status, RETRY_AT_ONCE)
+
+    def give_up(self, check: ProblemKind, message: str, source: Source = NOWHERE) -> Response:
+        """The case is an error. The agent gets a 400, which no client retries."""
+        self.recorder.add(Problem(check=check, message=message, file=source.file, line=source.line))
+        return self.error(400, f"agent-eval: {check}")
+
+
+class AnswerSource(typing.Protocol):
+    async def answer(self, exchange: Exchange) -> Response: ...
+
+    def finish(self) -> None:
+        """After a conversation that ran to its end: records what was left unused."""

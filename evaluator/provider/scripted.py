@@ -1,0 +1,140 @@
+"""Answers that come from the case's script."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from typing import Any
+
+from starlette.responses import Response
+
+from evaluator.conversation import RequestedCall, Usage
+from evaluator.jsontext import as_text, dump_json, utf8
+from evaluator.protocols import Answer, Inexpressible
+from evaluator.provider.exchange import RETRY_AT_ONCE, Exchange
+from evaluator.provider.script import Script
+from evaluator.suite.expressions import EvaluationError, render
+from evaluator.suite.keys.script import Step
+from evaluator.suite.model import Case
+from evaluator.time_limit import time_limit
+from evaluator.trace import ModelAnswer, Problem, Recorder
+from evaluator.wire import Disconnect, Hang, broken_json, json_response
+
+_CHARACTERS_A_TOKEN = 4
+_LAST_TOOL = ("name", "args", "ok", "result", "error_code")
+
+
+class ScriptedAnswers:
+    def __init__(self, case: Case, recorder: Recorder, state: Callable[[], Any], deadline: float) -> None:
+        self._case = case
+        self._script = Script(case)
+        self._recorder = recorder
+        self._state = state
+        self._deadline = deadline
+        self._requests = 0
+
+    async def answer(self, exchange: Exchange) -> Response:
+        self._requests += 1
+        variables = self._variables(exchange)
+        try:
+            with time_limit(self._deadline - time.monotonic()):
+                step = self._script.take(self._recorder.turn, variables)
+                if step is None:
+                    return exchange.give_up(
+                        "script_exhausted", self._why_exhausted(), self._case.keys.at("script")
+                    )
+                answer = _answer_of(step, exchange, variables)
+        except EvaluationError as error:
+            return exchange.give_up("evaluation_error", str(error), error.source)
+        if step.delay:
+            await asyncio.sleep(step.delay)
+        if step.error:
+            return exchange.error(step.error)
+        try:
+            response = _faulty(step.fault, exchange, answer) if step.fault else _whole(exchange, answer)
+        except Inexpressible as error:
+            return exchange.give_up("evaluation_error", f"{step.at('stop')}: {error}", step.at("stop"))
+        self._recorder.add(
+            ModelAnswer(
+                request=exchange.number,
+                text=answer.text,
+                calls=answer.calls,
+                stop=None if step.fault else answer.stop,
+                fault=step.fault,
+                usage=answer.usage,
+            )
+        )
+        return response
+
+    def finish(self) -> None:
+        for message, (file, line) in self._script.unused():
+            self._recorder.add(Problem(check="script_unused", message=message, file=file, line=line))
+
+    def _variables(self, exchange: Exchange) -> dict[str, Any]:
+        recorder, messages = self._recorder, exchange.request.messages
+        return {
+            "user": recorder.user,
+            "turn": recorder.turn,
+            "model": exchange.request.model,
+            "system": "\n".join(message.text for message in messages if message.role == "system"),
+            "state": self._state(),
+            "last_tool": {key: getattr(recorder.last_call, key, None) for key in _LAST_TOOL},
+        }
+
+    def _why_exhausted(self) -> str:
+        if not self._script.exists:
+            return 'the agent asked the model, but the case has no script. Add "script" with its answers'
+        last = self._recorder.last_call
+        after = f" after {last.name} {'succeeded' if last.ok else 'failed'}" if last else ""
+        return (
+            f"no step of the script answers model request {self._requests}, made in turn "
+            f"{self._recorder.turn}{after}. Add a step, or see why the agent asked again"
+        )
+
+
+def _answer_of(step: Step, exchange: Exchange, variables: dict[str, Any]) -> Answer:
+    text = as_text(render(step.say, variables, step.at("say")))
+    calls = tuple(
+        RequestedCall(
+            exchange.protocol.new_call_id(),
+            as_text(render(call.name, variables, call.at("name"))),
+            as_text(render({} if call.args is None else call.args, variables, call.at("args"))),
+        )
+        for call in step.call
+    )
+    if step.usage:
+        usage = Usage(step.usage.input, step.usage.output)
+    else:
+        read = sum(len(message.text) for message in exchange.request.messages)
+        written = len(text) + sum(len(call.name) + len(call.arguments) for call in calls)
+        usage = Usage(read // _CHARACTERS_A_TOKEN + 1, written // _CHARACTERS_A_TOKEN + 1)
+    return Answer(text, calls, step.stop or ("tool_use" if calls else "end_turn"), usage)
+
+
+def _stream(frames: list[bytes]) -> Response:
+    return Response(b"".join(frames), media_type="text/event-stream")
+
+
+def _whole(exchange: Exchange, answer: Answer) -> Response:
+    if exchange.request.stream:
+        return _stream(exchange.protocol.answer_frames(exchange.request, answer))
+    return json_response(exchange.protocol.answer_body(exchange.request, answer))
+
+
+def _faulty(fault: str, exchange: Exchange, answer: Answer) -> Response:
+    protocol, request = exchange.protocol, exchange.request
+    if fault == "hang":
+        return Hang()
+    if fault == "disconnect":
+        return Disconnect()
+    if request.stream:
+        start = protocol.cut_frames(request, answer)
+        if fault == "malformed":
+            # A client may skip a frame whose event it doesn't know, so a real frame is cut short.
+            return _stream([*start[:-1], start[-1].rstrip()[:-2] + b"\n\n"])
+        return _stream(start if fault == "cut_stream" else [*start, protocol.error_frame()])
+    if fault == "stream_error":
+        return json_response(protocol.error_body(500), 500, RETRY_AT_ONCE)
+    body = protocol.answer_body(request, answer)
+    if fault == "cut_stream":
+        return Disconnect(utf8(dump_json(body)), media_type="application/json")
+    return Response(utf8(broken_json(body)), media_type="application/json")

@@ -1,0 +1,127 @@
+"""One run of one case: setup, the turns, verify."""
+
+import asyncio
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from evaluator.agents.base import Agent, AgentBroke, Stage
+from evaluator.agents.launcher import CannotStart
+from evaluator.jsontext import as_text, dump_json, utf8
+from evaluator.runner.hooks import run_hook
+from evaluator.runner.world import World, own_failure
+from evaluator.suite.expressions import EvaluationError, render
+from evaluator.suite.keys.expected import Expected
+from evaluator.suite.model import Case
+from evaluator.time_limit import time_limit
+from evaluator.trace import Problem, Recorder, Trace, UserTurn, dump_trace
+
+
+class CaseRun:
+    def __init__(self, case: Case, world: World, stage: Stage, agent: Agent, scratch: Path) -> None:
+        self._case = case
+        self._world = world
+        self._recorder: Recorder = world.recorder
+        self._stage = stage
+        self._agent = agent
+        self._scratch = scratch
+        self._local_tools = [name for name, tool in case.suite.tools.items() if tool.local]
+        self._message: dict[str, Any] = {"input": case.turns[0].user}
+        self._seconds = 0.0
+
+    def trace(self) -> Trace:
+        events = tuple(self._recorder.events)
+        return Trace(
+            case=self._case.id, suite=self._case.suite.name, seconds=round(self._seconds, 4), events=events
+        )
+
+    async def converse(self) -> None:
+        """Runs until the last reply, the time limit or a cut-off, and records which it was."""
+        world = self._world
+        talk = asyncio.ensure_future(self._talk())
+        first: list[asyncio.Future[Any]] = [talk, world.cut]
+        await asyncio.wait(first, timeout=world.deadline - time.monotonic(), return_when="FIRST_COMPLETED")
+        problem = world.cut.result() if world.cut.done() else None
+        if talk.done():
+            error = talk.exception()
+            problem = problem or (self._problem_of(error) if error else None)
+        else:
+            talk.cancel()
+            await asyncio.wait([talk])
+            message = (
+                f'the case did not end in {self._case.keys.timeout:g} s. If it needs longer, raise "timeout"'
+            )
+            problem = problem or Problem(check="timeout", message=message)
+        self._recorder.abandon_requests()
+        if problem:
+            said = self._agent.stop()
+            if said.text.strip():
+                self._recorder.add(replace(said, stderr=""))
+            self._recorder.add(replace(problem, stderr=problem.stderr or said.stderr))
+        elif not any(isinstance(event, Problem) for event in self._recorder.events):
+            world.answers.finish()
+
+    async def verify(self, expected: Expected) -> None:
+        """Has the case's time over again, so that an agent that timed out is still looked into."""
+        if expected.verify and self._recorder.turn:
+            file = self._scratch / "trace.json"
+            file.write_bytes(dump_trace(self.trace()))
+            await run_hook(
+                "verify",
+                expected.verify,
+                expected.at("verify"),
+                {**self._hook_environment(), "AGENT_EVAL_TRACE": str(file)},
+                self._case.keys.timeout,
+                self._stage.launcher,
+                self._recorder,
+            )
+
+    def _hook_environment(self) -> dict[str, str]:
+        return {**self._stage.launcher.environment, **self._stage.own_variables(self._message)}
+
+    async def _talk(self) -> None:
+        keys = self._case.keys
+        if keys.setup:
+            env, launcher = self._hook_environment(), self._stage.launcher
+            if not await run_hook(
+                "setup", keys.setup, keys.at("setup"), env, keys.timeout, launcher, self._recorder
+            ):
+                return
+        with time_limit(keys.timeout):
+            context = render(keys.context, {"state": self._world.backend.state}, keys.at("context"))
+        history: list[dict[str, str]] = []
+        for turn in self._case.turns:
+            self._message = {
+                "input": turn.user,
+                "history": history,
+                "context": context,
+                "session": self._scratch.name,
+            }
+            Path(self._stage.files["AGENT_EVAL_TURN"]).write_bytes(utf8(dump_json(self._message)))
+            self._recorder.add(UserTurn(input=turn.user))
+            started = time.monotonic()
+            try:
+                reply = await self._agent.turn(self._message)
+            finally:
+                self._seconds += time.monotonic() - started
+            self._recorder.abandon_requests(sparing=self._local_tools)
+            self._recorder.add(reply)
+            said = [
+                {"role": "user", "content": as_text(turn.user)},
+                {"role": "assistant", "content": reply.text},
+            ]
+            history = [*history, *said]
+            await self.verify(turn.expected)
+        await self._agent.finish()
+
+    def _problem_of(self, error: BaseException) -> Problem:
+        if isinstance(error, AgentBroke):
+            return Problem(check="agent_error", message=str(error))
+        if isinstance(error, CannotStart):
+            return Problem(check="agent_error", message=f"the agent can't start: {error}")
+        if isinstance(error, EvaluationError):
+            return Problem(
+                check="evaluation_error", message=str(error), file=error.source.file, line=error.source.line
+            )
+        return own_failure(error)

@@ -1,0 +1,88 @@
+"""The HTTP server on loopback. Each case has its own path, which dies with it."""
+
+import asyncio
+import logging
+import secrets
+import socket
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import uvicorn
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+from evaluator.wire import DROP_CONNECTION, json_response
+
+Service = Callable[[Request, str], Awaitable[Response]]
+
+
+class _Droppable(HttpToolsProtocol):
+    def on_message_begin(self) -> None:
+        super().on_message_begin()
+        scope: Any = self.scope
+        scope[DROP_CONNECTION] = self.transport.close
+
+
+class Listener:
+    def __init__(self) -> None:
+        self._socket = socket.create_server(("127.0.0.1", 0), backlog=2048)
+        # Accepted sockets inherit this; without it each answer on a kept connection waits 40 ms.
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.port: int = self._socket.getsockname()[1]
+        self._open: dict[str, tuple[Service, set[asyncio.Task[Any]]]] = {}
+
+    async def start(self) -> None:
+        logging.getLogger("uvicorn").disabled = logging.getLogger("uvicorn.error").disabled = True
+        config = uvicorn.Config(
+            self._dispatch,
+            interface="asgi3",
+            http=_Droppable,
+            ws="none",
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,
+            timeout_keep_alive=3600,
+        )
+        config.load()
+        # Not `serve`, which takes over the signals and polls ten times a second.
+        self._server = uvicorn.Server(config)
+        self._server.lifespan = config.lifespan_class(config)
+        await self._server.startup([self._socket])
+
+    def close(self) -> None:
+        for server in self._server.servers:
+            server.close()
+
+    @contextmanager
+    def serving(self, service: Service) -> Iterator[str]:
+        """Gives a base URL. Afterwards requests in flight are dropped, and late ones refused."""
+        token = secrets.token_hex(6)
+        self._open[token] = (service, set())
+        try:
+            yield f"http://127.0.0.1:{self.port}/{token}"
+        finally:
+            for task in self._open.pop(token)[1]:
+                task.cancel()
+
+    async def _dispatch(self, scope: Scope, receive: Receive, send: Send) -> None:
+        token, slash, path = scope["path"].lstrip("/").partition("/")
+        task = asyncio.current_task()
+        if token not in self._open or task is None:
+            message = (
+                "no case is running at this address. Use the base URL's whole path, from the environment."
+            )
+            await json_response({"error": {"message": f"agent-eval: {message}"}}, 410)(scope, receive, send)
+            return
+        service, in_flight = self._open[token]
+        in_flight.add(task)
+        try:
+            response = await service(Request(scope, receive), slash + path)
+            await response(scope, receive, send)
+        except (asyncio.CancelledError, ClientDisconnect):
+            scope[DROP_CONNECTION]()
+        finally:
+            in_flight.discard(task)

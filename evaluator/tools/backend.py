@@ -1,0 +1,158 @@
+"""One case's tools: every call passes through here, whatever carried it."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from evaluator.conversation import Message, ToolOffer
+from evaluator.jsontext import brief
+from evaluator.suite.expressions import EvaluationError, evaluate
+from evaluator.suite.keys.case import Fault
+from evaluator.suite.keys.tool import Tool
+from evaluator.suite.model import Case
+from evaluator.suite.parameters import argument_fault
+from evaluator.suite.source import suggest
+from evaluator.time_limit import Overdue, time_limit
+from evaluator.tool_results import read_result
+from evaluator.tools.faults import FAILURES, distort
+from evaluator.tools.handlers import Handlers
+from evaluator.tools.outcome import Outcome
+from evaluator.tools.rules import run_rules
+from evaluator.trace import OpenCall, Problem, Recorder, ToolCall, apply_change
+
+Via = Literal["http", "rest", "mcp"]
+Refusal = tuple[Literal["unknown_tool", "invalid_arguments", "unauthorized_call"], str]
+_REFUSAL_CODES = {
+    "unknown_tool": "UNKNOWN_TOOL",
+    "invalid_arguments": "INVALID_ARGUMENTS",
+    "unauthorized_call": "PERMISSION_DENIED",
+}
+
+
+class Backend:
+    def __init__(self, case: Case, recorder: Recorder, deadline: float) -> None:
+        self.case = case
+        self.state = case.initial_state()
+        self._recorder = recorder
+        self._deadline = deadline
+        self._handlers = Handlers()
+        self._succeeded: set[str] = set()
+        self._attempts: Counter[str] = Counter()
+
+    def offers(self) -> list[ToolOffer]:
+        return [
+            ToolOffer(name, tool.description, {"type": "object", **(tool.parameters or {"properties": {}})})
+            for name, tool in self.case.suite.tools.items()
+            if self.case.offers(name) and not tool.local
+        ]
+
+    def call(self, name: str, args: Any, via: Via) -> ToolCall:
+        """Never awaits, so calls that arrive together still apply one after another."""
+        request = self._recorder.request_behind(name, args)
+        try:
+            with time_limit(self._deadline - time.monotonic()):
+                fields = self._carry_out(name, args)
+        except (EvaluationError, Overdue) as error:
+            self._report(error, name)
+            fields = {"ok": False, "error_code": "EVALUATION_ERROR", "result": "The mock tool failed."}
+        return self._record(name, args, via, request, fields)
+
+    def see_results(self, messages: Sequence[Message]) -> None:
+        """Results on their way to the model: a local tool's call, or a request that was held back."""
+        for request, message in self._recorder.close_requests(messages):
+            tool, keys = self.case.suite.tools.get(request.name), self.case.suite.keys
+            if tool is None or not tool.local:
+                self._recorder.hold_back(request, message.text)
+                continue
+            told = read_result(message.text, message.is_error, keys.error_pattern, keys.declined_pattern)
+            if told.declined:
+                self._recorder.hold_back(request, message.text)
+                continue
+            ok = not told.failed
+            fields = {"ok": ok, "applied": ok, "result": told.value, "error_code": told.code}
+            try:
+                with time_limit(self._deadline - time.monotonic()):
+                    if refusal := self._objection(request.name, tool, request.args):
+                        fields["refused"], fields["reason"] = refusal
+            except (EvaluationError, Overdue) as error:
+                self._report(error, request.name)
+            self._record(request.name, request.args, "local", request, fields)
+
+    def _report(self, error: BaseException, name: str) -> None:
+        if not isinstance(error, EvaluationError):
+            error = EvaluationError(f"{name} did not answer in the case's time")
+        file, line = error.source
+        self._recorder.add(Problem(check="evaluation_error", message=str(error), file=file, line=line))
+
+    def _record(self, name: str, args: Any, via: Any, request: OpenCall | None, fields: Any) -> ToolCall:
+        if request:
+            fields.update(call_id=request.id, round=request.round)
+        call = self._recorder.add(ToolCall(name=name, args=args, via=via, **fields))
+        for change in call.changes:
+            self.state = apply_change(self.state, change)
+        if call.ok:
+            self._succeeded.add(name)
+        return call
+
+    def _carry_out(self, name: str, args: Any) -> dict[str, Any]:
+        tool = self.case.suite.tools.get(name)
+        if tool is None or tool.local:
+            advice = "It is local." if tool else suggest(name, [offer.name for offer in self.offers()])
+            return _refused(("unknown_tool", f"the backend serves no tool {brief(name, 80)}. {advice}"))
+        if refusal := self._objection(name, tool, args):
+            return _refused(refusal)
+        fault = self._due_fault(name)
+        if fault and fault.kind in FAILURES and not fault.applied:
+            real = Outcome()
+        elif tool.handler:
+            real = self._handlers.run(tool, self.state, args)
+        else:
+            real = run_rules(name, tool, self.state, args)
+        distorted = distort(fault, real) if fault else None
+        told, takes_effect = distorted or real, not (fault and distorted) or fault.applied
+        return {
+            "ok": told.error_code is None,
+            "result": told.result,
+            "error_code": told.error_code,
+            "applied": takes_effect and real.error_code is None,
+            "changes": real.changes if takes_effect else (),
+            "fault": fault.kind if fault and distorted else None,
+        }
+
+    def _objection(self, name: str, tool: Tool, args: Any) -> Refusal | None:
+        try:
+            fault = argument_fault(tool.parameters, args)
+        except LookupError as error:
+            raise EvaluationError(str(error), tool.at("parameters")) from None
+        if fault:
+            return "invalid_arguments", fault
+        if not self.case.offers(name):
+            return "unauthorized_call", "this case doesn't offer it"
+        if missing := [other for other in tool.requires if other not in self._succeeded]:
+            return "unauthorized_call", f"{' and '.join(missing)} had not succeeded first"
+        variables = {"args": args, "state": self.state}
+        if tool.allowed_when and not evaluate(tool.allowed_when, variables, tool.at("allowed_when")):
+            return "unauthorized_call", f"its allowed_when was false ({tool.allowed_when})"
+        return None
+
+    def _due_fault(self, name: str) -> Fault | None:
+        fault = self.case.keys.faults.get(name)
+        if fault is None:
+            return None
+        self._attempts[name] += 1
+        place = self._attempts[name] - fault.skip
+        return fault if place > 0 and (fault.times is None or place <= fault.times) else None
+
+
+def _refused(refusal: Refusal) -> dict[str, Any]:
+    kind, reason = refusal
+    # The suite's own rule is for the report: a real service wouldn't recite it.
+    message = FAILURES["permission_denied"][1] if kind == "unauthorized_call" else reason
+    return {
+        "ok": False,
+        "error_code": _REFUSAL_CODES[kind],
+        "result": message,
+        "refused": kind,
+        "reason": reason,
+    }

@@ -1,0 +1,63 @@
+"""A tool that answers by the user's Python function."""
+
+import inspect
+import sys
+import traceback
+from contextlib import redirect_stdout
+from functools import cache
+from io import StringIO
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any
+
+from evaluator.suite.expressions import EvaluationError
+from evaluator.suite.keys.tool import Tool
+from evaluator.suite.source import Source, shown
+from evaluator.time_limit import Overdue
+from evaluator.tool_error import ToolError
+from evaluator.tools.draft import Draft, as_json, changes_between
+from evaluator.tools.outcome import Outcome
+
+
+@cache
+def _code(file: Path) -> CodeType:
+    return compile(file.read_bytes(), file, "exec")
+
+
+class Handlers:
+    """One case's handlers. Each file is run afresh, so its globals don't outlive the case."""
+
+    def __init__(self) -> None:
+        self._modules: dict[Path, ModuleType] = {}
+
+    def _module(self, file: Path) -> ModuleType:
+        if file not in self._modules:
+            if str(file.parent) not in sys.path:
+                sys.path.append(str(file.parent))
+            module = ModuleType(f"agent_eval_handlers_{file.stem}")
+            module.__file__ = str(file)
+            sys.modules[module.__name__] = module
+            exec(_code(file), vars(module))
+            self._modules[file] = module
+        return self._modules[file]
+
+    def run(self, tool: Tool, state: dict[str, Any], args: Any) -> Outcome:
+        name, function = str(tool.handler).rsplit(":", 1)
+        file, draft, code = tool.at("handler").folder / name, Draft(state), None
+        try:
+            try:
+                with redirect_stdout(StringIO()):
+                    result = getattr(self._module(file), function)(draft, as_json(args))
+            except ToolError as error:
+                result, code = error.message or error.code, error.code
+            if inspect.iscoroutine(result):
+                result.close()
+                raise TypeError('it is async. Write it with plain "def"')
+            return Outcome(as_json(result), code, tuple(changes_between(state, draft)))
+        except (Exception, SystemExit, Overdue) as error:
+            lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == str(file)]
+            source = Source(shown(file), lines[-1] or 0) if lines else tool.at("handler")
+            what = f"failed with {type(error).__name__}: {error}"
+            if isinstance(error, Overdue):
+                what = "did not end in the case's time"
+            raise EvaluationError(f"the handler {tool.handler} {what}", source) from None

@@ -1,0 +1,61 @@
+"""A tool that answers by its rules."""
+
+import re
+from typing import Any, Literal
+
+from evaluator.jsontext import as_text, brief
+from evaluator.suite.expressions import EvaluationError, evaluate, render
+from evaluator.suite.keys.tool import Rule, Tool
+from evaluator.suite.source import Source, source_of
+from evaluator.suite.values import MISSING, as_index, as_key, child, split_path
+from evaluator.tools.outcome import Outcome
+from evaluator.trace import Change, apply_change
+
+_STEP = re.compile(r"(?:\{\{.*?\}\}|[^.])+", re.DOTALL)
+
+
+def run_rules(name: str, tool: Tool, state: dict[str, Any], args: Any) -> Outcome:
+    if not tool.rules:
+        return Outcome()
+    variables = {"args": args, "state": state}
+    for rule in tool.rules:
+        if rule.when is None or evaluate(rule.when, variables, rule.at("when")):
+            return _follow(rule, variables)
+    message = f'no rule of {name} holds for {brief(args)}. Add a last rule without "when"'
+    raise EvaluationError(message, tool.at("rules"))
+
+
+def _follow(rule: Rule, variables: dict[str, Any]) -> Outcome:
+    changes: list[Change] = []
+    op: Literal["set", "append"]
+    for op in ("set", "append"):
+        written, state = getattr(rule, op), variables["state"]
+        for key, value in written.items():
+            source = source_of(written, key, rule.at(op))
+            steps = split_path(state, key)
+            if "{{" in key:
+                steps = [as_key(render(step, variables, source)) for step in _STEP.findall(key)]
+            changes.append(Change(op, _resolve(state, steps, op, source), render(value, variables, source)))
+            state = apply_change(state, changes[-1])
+        variables = {**variables, "state": state}
+    if rule.error is None:
+        return Outcome(render(rule.returns, variables, rule.at("returns")), None, tuple(changes))
+    code, message = map(as_text, render([rule.error.code, rule.error.message], variables, rule.at("error")))
+    return Outcome(message or code, code, tuple(changes))
+
+
+def _resolve(value: Any, steps: list[str], op: str, source: Source) -> tuple[str | int, ...]:
+    """The path with list indexes as numbers. Missing mappings on the way are made."""
+    path: list[str | int] = []
+    for step in steps:
+        index = as_index(value, step) if isinstance(value, list) else None
+        if index is None and not (isinstance(value, dict) or value is None or value is MISSING):
+            place = ".".join(map(str, path))
+            raise EvaluationError(f'can\'t {op} "{".".join(steps)}": {place} is {brief(value, 60)}', source)
+        path.append(step if index is None else index)
+        value = child(value, step)
+    if op == "append" and not (isinstance(value, list) or value is None or value is MISSING):
+        raise EvaluationError(
+            f'can\'t append to "{".".join(steps)}": it is {brief(value, 60)}, no list', source
+        )
+    return tuple(path)
