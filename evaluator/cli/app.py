@@ -47,9 +47,9 @@ def run_app(arguments: list[str]) -> int:
         except typer.TyperException as error:
             return _usage_error(arguments, error.format_message())
     except InvalidInput as error:
-        from evaluator.reports.terminal import print_slips
+        from evaluator.reports.terminal import print_lines
 
-        print_slips(error)
+        print_lines(map(str, error.slips), sys.stderr)
         return 2
     except OSError as error:
         print(f"agent-eval: {error}", file=sys.stderr)

@@ -1,6 +1,5 @@
 """The tools over plain HTTP: `GET /tools` and `POST /tools/NAME`."""
 
-from dataclasses import asdict
 from typing import Any
 
 from starlette.requests import Request
@@ -54,7 +53,10 @@ def respond(call: ToolCall, value: Any) -> Response:
 
 async def serve_tools(backend: Backend, request: Request, path: str) -> Response:
     if request.method == "GET" and path.rstrip("/") == "/tools":
-        return json_response([asdict(offer) for offer in backend.offers()])
+        offers = backend.offers()
+        return json_response(
+            [{"name": o.name, "description": o.description, "parameters": o.parameters} for o in offers]
+        )
     if request.method == "POST" and path.startswith("/tools/"):
         name = path.removeprefix("/tools/").rstrip("/")
     else:
