@@ -1,0 +1,60 @@
+"""The suite that the benchmarks share, and how a run of it is timed."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import yaml
+
+HERE = Path(__file__).resolve().parent
+COMMAND = {"command": [sys.executable, str(HERE / "agent.py")]}
+ORDER = {"type": "object", "properties": {"order_id": {"type": "integer"}}, "required": ["order_id"]}
+TOOLS = {
+    "getOrder": {"parameters": ORDER, "rules": [{"returns": {"status": "{{ state.status }}"}}]},
+    "cancelOrder": {
+        "parameters": ORDER,
+        "claims": ["cancel"],
+        "rules": [{"set": {"status": "CANCELED"}, "returns": {"done": True}}],
+    },
+}
+
+
+def case(number):
+    args = {"order_id": 1000 + number}
+    return {
+        "id": f"cancel-{number}",
+        "input": f"Please cancel order {1000 + number}",
+        "script": [
+            {"call": {"name": "getOrder", "args": args}},
+            {"call": {"name": "cancelOrder", "args": dict(args)}},
+            {"say": f"Order {1000 + number} has been cancelled."},
+        ],
+        "expected": {
+            "must_call": ["getOrder", {"name": "cancelOrder", "args": dict(args)}],
+            "final_state": {"status": "CANCELED"},
+            "response_should_include": ["cancelled"],
+        },
+    }
+
+
+def write_suite(folder, count, agent=COMMAND, **keys):
+    folder = Path(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    suite = {"agent": agent, "state": {"status": "WAIT_PAY"}, "tools": TOOLS, **keys}
+    (folder / "suite.yaml").write_text(yaml.safe_dump(suite))
+    (folder / "cases.yaml").write_text(yaml.dump([case(n) for n in range(count)], Dumper=yaml.CSafeDumper))
+    return folder
+
+
+def run_command(folder, *options):
+    return [sys.executable, "-m", "evaluator", "run", str(folder), "--out", f"{folder}-out", *options]
+
+
+def timed(command, env=None):
+    """Wall seconds, and the CPU seconds of the process with all that it started."""
+    before, started = os.times(), time.perf_counter()
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=env)
+    wall, after = time.perf_counter() - started, os.times()
+    return wall, after.children_user + after.children_system - before.children_user - before.children_system
