@@ -3,12 +3,17 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
+from evaluator.suite.documents import WIDE_COLON
 from evaluator.suite.keys.base import Reading, read_keys
 from evaluator.suite.keys.case import NOTHING, CaseKeys, Turn
 from evaluator.suite.matching import listed
 from evaluator.suite.merging import lay_over, with_defaults
 from evaluator.suite.model import Case, Suite
-from evaluator.suite.source import Slip, Source, source_of
+from evaluator.suite.source import Slip, Source, nearest, source_of
+
+_EXPECTS_NOTHING = (
+    'this case expects nothing, so it could not fail. Add "expected", with must_call for example.'
+)
 
 
 def _reading(document: dict[str, Any], tools: Collection[str] | None, slips: list[Slip]) -> Reading:
@@ -30,7 +35,9 @@ def read_defaults(suite: dict[str, Any] | None, tools: Collection[str] | None, s
 
 
 def case_id(document: Any) -> str | None:
-    value = document.get("id", document.get("case")) if isinstance(document, dict) else None
+    value = document.get("id") if isinstance(document, dict) else None
+    if value is None and isinstance(document, dict):
+        value = document.get("case")
     return None if value is None else getattr(value, "text", None) or str(value)
 
 
@@ -39,11 +46,14 @@ def read_case_keys(
 ) -> CaseKeys | None:
     if not isinstance(document, dict):
         advice = 'If this file holds no cases, move it into a folder named "fixtures".'
+        if isinstance(document, str) and document.startswith(("case：", "id：", "input：")):
+            advice = WIDE_COLON
         slips.append(
             Slip(source, f"a case is a mapping, with keys such as case, input and expected. {advice}")
         )
         return None
-    if not document.keys() & CaseKeys.model_fields.keys() and len(document) > 0:
+    known = CaseKeys.model_fields.keys()
+    if document and not document.keys() & known and not _misspelt_case(document):
         advice = 'Write one case, or a list of them; move other data into a folder named "fixtures".'
         slips.append(
             Slip(source, f'"{next(iter(document))}" is no key of a case, nor is any beside it. {advice}')
@@ -51,19 +61,26 @@ def read_case_keys(
         return None
     merged = with_defaults(defaults, document)
     keys = read_keys(CaseKeys, merged, source, _reading(merged, tools, slips))
-    if keys is None:
-        return None
+    if not merged.keys() <= known:
+        return None  # What seems to be missing may be the unknown key.
     before = len(slips)
-    if not (keys.case or keys.id):
+    if merged.get("case") is None and merged.get("id") is None:
         slips.append(Slip(source, 'this case has no name. Add "case" with a title, or "id".'))
-    if not (keys.has("input") or keys.turns):
+    if "input" not in merged and merged.get("turns", []) == []:
         slips.append(Slip(source, 'this case has nothing to say to the agent. Add "input" or "turns".'))
-    if not keys.expected.stated and not any(turn.expected.stated for turn in keys.turns):
-        message = (
-            'this case expects nothing, so it could not fail. Add "expected", with must_call for example.'
-        )
-        slips.append(Slip(keys.at("expected"), message))
+    if _expects_nothing(keys, merged):
+        slips.append(Slip(source_of(merged, "expected", source), _EXPECTS_NOTHING))
     return keys if len(slips) == before else None
+
+
+def _misspelt_case(document: dict[str, Any]) -> bool:
+    return len(document) > 1 and all(nearest(key, CaseKeys.model_fields) for key in document)
+
+
+def _expects_nothing(keys: CaseKeys | None, written: dict[str, Any]) -> bool:
+    if keys is None:
+        return "expected" not in written and "turns" not in written
+    return not keys.expected.stated and not any(turn.expected.stated for turn in keys.turns)
 
 
 def build_case(suite: Suite, keys: CaseKeys, document: dict[str, Any], source: Source) -> Case:

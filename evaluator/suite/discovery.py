@@ -10,7 +10,10 @@ _NO_CASES = ("fixtures", "recordings", "node_modules", "__pycache__")
 
 
 def suite_file(folder: Path) -> Path | None:
-    return next((folder / name for name in SUITE_FILES if (folder / name).is_file()), None)
+    found = [folder / name for name in SUITE_FILES if os.path.isfile(folder / name)]  # noqa: PTH113
+    if len(found) > 1:
+        raise invalid("there is a suite.yaml beside this file. Keep one.", Source(shown(found[1]), 1))
+    return found[0] if found else None
 
 
 def _is_case_file(name: str) -> bool:
@@ -26,8 +29,8 @@ def _enclosing_suite(folder: Path) -> Path | None:
 def find_case_files(path: Path, out: Path | None = None) -> dict[Path, list[Path]]:
     """Each suite's file, with its case files at or below `path`. Raises InvalidInput."""
     path = Path(os.path.normpath(path.absolute()))
-    if not path.exists():
-        close = nearest(path.name, os.listdir(path.parent)) if path.parent.is_dir() else None  # noqa: PTH208
+    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a name that is too long)
+        close = nearest(path.name, os.listdir(path.parent)) if os.path.isdir(path.parent) else None  # noqa: PTH112, PTH208
         advice = f'Did you mean "{shown(path.parent / close)}"?' if close else "Name a suite's folder."
         raise invalid(f"there is no such file or folder. {advice}", Source(shown(path)))
     if path.name in SUITE_FILES:
@@ -57,7 +60,7 @@ def find_case_files(path: Path, out: Path | None = None) -> dict[Path, list[Path
 def _looks_like_a_case(file: Path) -> bool:
     try:
         with file.open("rb") as stream:
-            start = stream.read(65536)
+            start = stream.read(65536).replace(b"\0", b"")  # UTF-16 too.
     except OSError:
         return False
     return b"expected" in start and (b"case" in start or b"input" in start or b"turns" in start)

@@ -1,7 +1,9 @@
 """YAML and JSON files to values with lines. Scalars are read as typed: `no` and `0123` are text."""
 
+import io
 import json
 import re
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -19,12 +21,15 @@ from evaluator.suite.source import (
     invalid,
     shown,
 )
-from evaluator.suite.tree import TreeBuilder
+from evaluator.suite.tree import MAX_NODES, TOO_DEEP, TOO_MANY, TreeBuilder
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,99})(\.[0-9]{1,100})?|-?(\.[0-9]{1,100})")
 _JSON_TOKEN = re.compile(r'\n|[][{}]|"[^"\\]*+(?:\\.[^"\\]*+)*+"|[^\s,:\][{}"]+')
+_UP_TO_NEXT_JSON_VALUE = re.compile(r'(?:[^",[{]++|"[^"\\]*+(?:\\.[^"\\]*+)*+"|[\[{]\s*+[\]}])*+[,[{]')
+_ID_AFTER_HASH = re.compile(r"(?<=\S)[ \t]+(#[A-Za-z]?[0-9][\w-]*)")
+WIDE_COLON = 'Write ":" and a space after a key, not the full-width "：".'
 
 
 def read_documents(path: Path, slips: list[Slip]) -> list[tuple[Any, Source]]:
@@ -40,9 +45,10 @@ def parse_documents(text: str, file: str, slips: list[Slip]) -> list[tuple[Any, 
     """Raises InvalidInput where it can't go on."""
     tree = TreeBuilder(file, slips)
     if file.lower().endswith(".json"):
+        _refuse_huge_json(text, file)
         _read_json(text, tree)
     else:
-        _read_yaml(text, tree)
+        _read_yaml(text, tree, slips)
     return [(value, source) for value, source in tree.documents if value is not None]
 
 
@@ -50,12 +56,31 @@ def read_data(path: Path, slips: list[Slip]) -> list[Any]:
     """Like read_documents without the lines, which makes a large JSON file much quicker."""
     if path.suffix.lower() == ".json":
         try:
-            value = json.loads(read_text(path), object_pairs_hook=_unique_keys, parse_constant=parse_json)
+            text = read_text(path)
+            _refuse_huge_json(text, shown(path))
+            value = json.loads(
+                text, object_pairs_hook=_unique_keys, parse_constant=parse_json, parse_float=parse_json
+            )
             if not too_deep(value):
                 return [value]
-        except (ValueError, RecursionError, InvalidInput):
+        except InvalidInput as error:
+            slips += error.slips
+            return []
+        except (ValueError, RecursionError):
             pass  # The slow reader says where.
     return [value for value, _ in read_documents(path, slips)]
+
+
+def _refuse_huge_json(text: str, file: str) -> None:
+    """Counts the values without making them."""
+    if sum(map(text.count, ",[{")) < MAX_NODES:
+        return
+    end = 0
+    for _ in range(MAX_NODES):
+        if not (match := _UP_TO_NEXT_JSON_VALUE.match(text, end)):
+            return
+        end = match.end()
+    raise invalid(TOO_MANY, Source(file, text.count("\n", 0, end) + 1))
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -80,8 +105,19 @@ def _plain_scalar(text: str) -> Any:
     return number
 
 
-def _read_yaml(text: str, tree: TreeBuilder) -> None:
+def _ids_after_hashes(text: str) -> dict[tuple[int, int], str]:
+    """Comments such as the end of `Cancel order #1001`, by the line and column at which the text stops."""
+    found, line, start, done = {}, 1, 0, 0
+    for match in islice(_ID_AFTER_HASH.finditer(text) if "#" in text else (), 10_000):
+        line += text.count("\n", done, match.start())
+        start, done = max(start, text.rfind("\n", done, match.start()) + 1), match.start()
+        found[line, done - start] = match[1]
+    return found
+
+
+def _read_yaml(text: str, tree: TreeBuilder, slips: list[Slip]) -> None:
     event: Any
+    hashes = _ids_after_hashes(text)
     try:
         for event in yaml.parse(text, Loader=_LOADER):
             kind, line = type(event), event.start_mark.line + 1
@@ -92,9 +128,18 @@ def _read_yaml(text: str, tree: TreeBuilder) -> None:
             if kind is yaml.ScalarEvent:
                 plain = not event.style and not tag
                 if tree.wants_key:
+                    if plain and event.value.startswith(("\xa0", "\u3000")):
+                        message = "this line is indented with no-break or full-width spaces. Use plain ones."
+                        raise invalid(message, tree.at(line))
                     tree.key(event.value, line, merging=plain and event.value == "<<")
-                else:
-                    tree.scalar(_plain_scalar(event.value) if plain else event.value, line, event.anchor)
+                    continue
+                value = _plain_scalar(event.value) if plain else event.value
+                if hashes and plain and (isinstance(value, str) or not event.value):
+                    end = event.end_mark
+                    if cut := hashes.get((end.line + 1, end.column)):
+                        cure = 'Put the text in quotes or, for a comment, a space after the "#".'
+                        slips.append(Slip(tree.at(end.line + 1), f'YAML drops "{cut}" as a comment. {cure}'))
+                tree.scalar(value, line, event.anchor)
             elif kind is yaml.MappingStartEvent:
                 tree.start(LinedDict, line, event.anchor)
             elif kind is yaml.SequenceStartEvent:
@@ -113,11 +158,21 @@ def _read_yaml(text: str, tree: TreeBuilder) -> None:
 
 
 def _syntax_error(error: yaml.MarkedYAMLError, text: str, tree: TreeBuilder) -> InvalidInput:
-    lines = text.rstrip("\n").split("\n")
-    line = min(error.problem_mark.line + 1 if error.problem_mark else 1, len(lines))
+    line = min(error.problem_mark.line + 1 if error.problem_mark else 1, text.rstrip("\n").count("\n") + 1)
+    if "nesting depth" in (error.problem or ""):
+        return invalid(TOO_DEEP, tree.at(line))
+    if "expected ':'" in (error.problem or "") and error.context_mark:
+        line = min(line, error.context_mark.line + 1)
+    written = next(islice(io.StringIO(text), line - 1, None), "")
     cure = "Check the indentation, and put text that holds : # { } [ ] or quotes in quotes."
-    if re.match(r" *\t", lines[line - 1]):
+    if re.match(r" *\t", written):
         cure = "Indent with spaces, not tabs."
+    elif re.match(r"[ -]*\w+：", written):
+        cure = WIDE_COLON
+    elif "expected ':'" in (error.problem or ""):
+        cure = 'Write ":" and a space after the key, or indent the line if it continues a text.'
+    elif "escape" in (error.problem or "") or "hexdecimal" in (error.problem or ""):
+        cure = "Put text that holds a backslash in single quotes."
     elif error.context_mark and error.context_mark.line + 1 < line and "block" not in (error.context or ""):
         cure = f"Close the quote or bracket, or add the colon, on line {error.context_mark.line + 1}."
     return invalid(f"this is not valid YAML ({error.problem}). {cure}", tree.at(line))
@@ -127,7 +182,7 @@ def _read_json(text: str, tree: TreeBuilder) -> None:
     if not text.strip():
         return
     try:
-        # Syntax only: nothing is kept, so a huge file can't fill the memory before the limits apply.
+        # Syntax only: the tree below makes the values.
         json.loads(text, object_pairs_hook=lambda _: None, parse_int=len, parse_float=len)
     except json.JSONDecodeError as error:
         message = f"this is not valid JSON ({error.msg}). Check the commas, quotes and brackets."

@@ -27,7 +27,10 @@ def _compiled(text: str, is_expression: bool) -> "Compiled":
 
     # `when: "{{ x }}"` means what `when: x` does.
     bare = is_expression and not text.lstrip().startswith("{{")
-    return compile_source(text.strip() if is_expression else text, is_expression=bare)
+    compiled = compile_source(text.strip() if is_expression else text, is_expression=bare)
+    if is_expression and compiled.pieces != 1:
+        raise ValueError("it is text, not one expression. Remove the braces.")
+    return compiled
 
 
 def _run(text: str, is_expression: bool, variables: Mapping[str, Any], source: Source) -> Any:
@@ -41,8 +44,6 @@ def _run(text: str, is_expression: bool, variables: Mapping[str, Any], source: S
         raise EvaluationError(f"can't evaluate {brief(text)}: {error}", source) from None
     if len(pieces) == 1:
         return pieces[0]
-    if is_expression:
-        raise EvaluationError(f"{brief(text)} is text, not one expression. Remove the braces", source)
     return "".join(map(as_text, pieces))
 
 

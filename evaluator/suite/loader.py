@@ -92,6 +92,8 @@ def _load_suite(
             cases.append(build_case(suite, keys, written, source))
             slips += case_slips(cases[-1])
         if len(slips) > MAX_SLIPS:
+            slips[:] = dict.fromkeys(slips)  # Each case repeats the slips of the defaults.
+        if len(slips) > MAX_SLIPS:
             slips.append(Slip(source, "there are too many mistakes to go on. Mend those above first."))
             break
     return suite, cases

@@ -14,7 +14,10 @@ def _validator_class(schema: dict[str, Any]) -> Any:
 
     if not isinstance(schema.get("$schema", ""), str):
         return Draft202012Validator
-    return validators.validator_for(schema, default=Draft202012Validator)
+    try:
+        return validators.validator_for(schema, default=Draft202012Validator)
+    except ValueError:  # Not even a URL.
+        return Draft202012Validator
 
 
 def schema_slips(schema: dict[str, Any]) -> Iterator[Slip]:

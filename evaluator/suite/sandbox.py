@@ -4,6 +4,7 @@ import math
 import operator
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import wraps
 from typing import Any
 
 from jinja2 import ChainableUndefined, StrictUndefined, TemplateSyntaxError, Undefined, nodes
@@ -45,6 +46,10 @@ def _present(value: Any) -> Any:
     if isinstance(value, Undefined):
         value._fail_with_undefined_error()
     return value
+
+
+def _key(value: Any) -> str:
+    return as_key(_present(value))
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
@@ -90,9 +95,22 @@ _env = _Sandbox(
 )
 _env.globals = {"range": _env.globals["range"], "null": None}
 _env.filters.pop("random")
-_env.filters.update({"_compare": _compare, "_present": _present, "_method": _env.method})
+_env.filters.update({"_compare": _compare, "_present": _present, "_method": _env.method, "_key": _key})
 for _names, _op in ((("==", "eq", "equalto"), "eq"), (("!=", "ne"), "ne"), (("in",), "in")):
     _env.tests.update(dict.fromkeys(_names, lambda left, right, op=_op: _compare(left, op, right)))
+
+
+def _strict(apply: Callable[..., Any]) -> Callable[..., Any]:
+    """`map(attribute=...)` would hand a missing key on, and `length` would then count it."""
+
+    @wraps(apply)
+    def mapped(*args: Any, **kwargs: Any) -> Any:
+        return map(_present, apply(*args, **kwargs))
+
+    return mapped
+
+
+_env.filters["map"] = _strict(_env.filters["map"])
 
 
 def _filter(name: str, value: nodes.Node, *args: nodes.Node) -> nodes.Filter:
@@ -121,10 +139,16 @@ class _Rewrite(NodeTransformer):
             raise ValueError(f'unknown {kind} "{node.name}". {suggest(node.name, known)}')
         if node.name not in ("defined", "undefined", "default", "d"):
             return self.generic_visit(node)
-        node.node, node.args = self._lenient(node.node), [self.visit(arg) for arg in node.args]
+        subject, node.node = node.node, nodes.Const(None)
+        self.generic_visit(node)
+        node.node = self._lenient(subject)
         return node
 
     visit_Filter = visit_Test
+
+    def visit_Pair(self, node: nodes.Pair) -> nodes.Node:
+        node.key, node.value = _filter("_key", self.visit(node.key)), self.visit(node.value)
+        return node
 
     def visit_Call(self, node: nodes.Call) -> nodes.Node:
         target = node.node
@@ -164,6 +188,7 @@ class Compiled:
 
     run: Callable[[Mapping[str, Any]], Any]
     names: frozenset[str]
+    pieces: int
 
 
 def compile_source(text: str, *, is_expression: bool) -> Compiled:
@@ -186,4 +211,4 @@ def compile_source(text: str, *, is_expression: bool) -> Compiled:
         ) from None
     except (RecursionError, SyntaxError, MemoryError):
         raise ValueError("it is nested too deeply. Simplify it.") from None
-    return Compiled(TemplateExpression(template, False), names)
+    return Compiled(TemplateExpression(template, False), names, len(pieces))

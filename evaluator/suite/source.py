@@ -95,7 +95,7 @@ def invalid(message: str, source: Source = NOWHERE) -> InvalidInput:
 
 def nearest(name: str, valid: Iterable[str]) -> str | None:
     by_folded = {each.casefold(): each for each in valid}
-    close = difflib.get_close_matches(name[:100].casefold(), by_folded, n=1, cutoff=0.6)
+    close = difflib.get_close_matches(name[:100].casefold(), by_folded, n=1, cutoff=0.65)
     return by_folded[close[0]] if close else None
 
 

@@ -1,6 +1,7 @@
 """suite.yaml to a Suite."""
 
 import ast
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from evaluator.suite.keys.suite import SuiteKeys
 from evaluator.suite.keys.tool import Tool, is_argument_name
 from evaluator.suite.merging import lay_over
 from evaluator.suite.model import Suite
-from evaluator.suite.source import NOWHERE, LinedDict, Slip, Source, shown, source_of, suggest
+from evaluator.suite.source import NOWHERE, LinedDict, Slip, Source, nearest, shown, source_of, suggest
 
 
 @dataclass(frozen=True)
@@ -41,24 +42,31 @@ def read_suite_document(file: Path, slips: list[Slip]) -> LinedDict | None:
 
 def declared_tools(document: dict[str, Any] | None) -> list[str] | None:
     """The tools' names, even from a suite with mistakes in it, so that its cases can be checked too."""
-    tools = None if document is None else document.get("tools", {})
+    if document is None or ("tools" not in document and nearest("tools", document)):
+        return None
+    tools = document.get("tools", {})
     return list(tools) if isinstance(tools, dict) else None
 
 
 def build_suite(
     document: LinedDict, name: str, defaults: dict[str, Any], choice: AgentChoice, slips: list[Slip]
 ) -> Suite | None:
-    keys = read_keys(SuiteKeys, document, document.source, Reading(slips, declared_tools(document)))
+    names = declared_tools(document)
+    keys = read_keys(SuiteKeys, document, document.source, Reading(slips, names))
+    state = _read_state(document, slips)
+    for tool_name in names or ():
+        # The sound tools of a broken suite are checked too, so that every slip shows at once.
+        written, source = document["tools"][tool_name], source_of(document["tools"], tool_name)
+        if tool := keys.tools[tool_name] if keys else read_keys(Tool, written, source, Reading([], names)):
+            slips += _tool_slips(tool_name, tool, source)
     if keys is None:
         return None
-    for tool_name, tool in keys.tools.items():
-        slips += _tool_slips(tool_name, tool, source_of(document["tools"], tool_name))
     return Suite(
         name=name,
         folder=document.source.folder,
         keys=keys,
         agent=_chosen_agent(document, keys, choice, slips),
-        state=_read_state(keys, slips),
+        state=state,
         defaults=defaults,
         document=document,
     )
@@ -69,13 +77,13 @@ def state_file(document: dict[str, Any] | None) -> Path | None:
     return source_of(document, "state").folder / state if isinstance(state, str) else None
 
 
-def _read_state(keys: SuiteKeys, slips: list[Slip]) -> dict[str, Any]:
-    if isinstance(keys.state, dict):
-        return keys.state
-    path, before = keys.at("state").folder / keys.state, len(slips)
-    if not path.is_file():
+def _read_state(document: LinedDict, slips: list[Slip]) -> dict[str, Any]:
+    path, before = state_file(document), len(slips)
+    if path is None:
+        return document["state"] if isinstance(document.get("state"), dict) else {}
+    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for a name that is too long)
         message = f'there is no state file "{shown(path)}". Its path is relative to suite.yaml.'
-        slips.append(Slip(keys.at("state"), message))
+        slips.append(Slip(source_of(document, "state"), message))
         return {}
     documents = read_data(path, slips)
     if len(documents) == 1 and isinstance(documents[0], dict):
@@ -139,7 +147,7 @@ def _handler_fault(handler: str, folder: Path) -> str | None:
         module = ast.parse((folder / file).read_bytes())
     except OSError:
         return f'there is no handler file "{shown(folder / file)}". Its path is relative to suite.yaml.'
-    except (SyntaxError, ValueError) as error:
+    except (SyntaxError, ValueError, RecursionError) as error:
         return f"{shown(folder / file)} is not valid Python ({error}). Mend it."
     names = {
         getattr(node, "asname", None) or getattr(node, "name", None) or getattr(node, "id", "")

@@ -7,6 +7,10 @@ from evaluator.jsontext import MAX_DEPTH
 from evaluator.suite.source import NOWHERE, LinedDict, LinedList, Slip, Source, invalid
 
 MAX_NODES = 1_000_000
+TOO_DEEP = f"values are nested over {MAX_DEPTH} levels deep. Flatten them."
+TOO_MANY = "the file holds over a million keys and values, with any aliases expanded. Split it or trim it."
+# Long text weighs more, or aliases of it could fill the memory.
+_CHARACTERS_A_NODE = 64
 
 
 @dataclass(slots=True)
@@ -42,13 +46,15 @@ class TreeBuilder:
         return bool(self._open) and self._open[-1].key is None and isinstance(self._open[-1].value, dict)
 
     def key(self, name: str, line: int, merging: bool = False) -> None:
+        self._count(1 + len(name) // _CHARACTERS_A_NODE, line)
         parent = self._open[-1]
         parent.key, parent.key_source, parent.merging = name, self.at(line), merging
 
     def scalar(self, value: Any, line: int, anchor: str | None = None) -> None:
-        self._count(1, line)
+        nodes = 1 + len(value) // _CHARACTERS_A_NODE if isinstance(value, str) else 1
+        self._count(nodes, line)
         if anchor:
-            self._anchors[anchor] = (value, 1, 0)
+            self._anchors[anchor] = (value, nodes, 0)
         self._place(value, self.at(line), 0)
 
     def alias(self, anchor: str, line: int) -> None:
@@ -98,7 +104,7 @@ class TreeBuilder:
         elif key in parent.value:
             first = parent.value.sources[key].line
             message = f'the key "{key}" is repeated (first on line {first}). Join the two, or remove one.'
-            if key in ("case", "id", "input", "expected"):
+            if key in ("case", "id") and len(self._open) == 1:
                 message += ' If a new case starts here, put a line of "---" before it.'
             self._slips.append(Slip(parent.key_source, message))
             if len(self._slips) > 10_000:
@@ -115,13 +121,9 @@ class TreeBuilder:
 
     def _check_depth(self, height: int, line: int) -> None:
         if len(self._open) + height > MAX_DEPTH:
-            raise invalid(f"values are nested over {MAX_DEPTH} levels deep. Flatten them.", self.at(line))
+            raise invalid(TOO_DEEP, self.at(line))
 
     def _count(self, nodes: int, line: int) -> None:
         self._nodes += nodes
         if self._nodes > MAX_NODES:
-            raise invalid(
-                "the file holds over a million values once its aliases are expanded. "
-                "Use fewer aliases, or split the file.",
-                self.at(line),
-            )
+            raise invalid(TOO_MANY, self.at(line))

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
+from itertools import islice
 from typing import Any, ClassVar, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, model_validator
@@ -51,22 +52,27 @@ class Keys(BaseModel):
             return data
         if not isinstance(data, dict):
             if data is not None and (cls.shorthand is None or isinstance(data, list)):
+                keys = ", ".join(islice(_keys_of(cls), 3))
                 raise ValueError(
-                    f"must be a mapping of keys, but is {brief(data, 60)}. Check the indentation."
+                    f"must be a mapping with keys such as {keys}, but is {brief(data, 60)}. "
+                    "Put a key before it, or check the indentation."
                 )
             return {} if data is None else {cls.shorthand: data}
         valid = _keys_of(cls)
         known = {key: value for key, value in data.items() if key in valid}
         if len(known) < len(data):
-            info.context.slips += [  # type: ignore[union-attr]
-                Slip(source_of(data, key), _unknown_key(cls, key)) for key in data if key not in valid
-            ]
+            reading: Reading = info.context  # type: ignore[assignment]
+            for key in islice((key for key in data if key not in valid), 50):
+                message = _unknown_key(cls, key, data[key] is None, key in (reading.tools or ()))
+                reading.slips.append(Slip(source_of(data, key), message))
         known[_ORIGIN] = (getattr(data, "source", NOWHERE), getattr(data, "sources", {}))
         return known
 
     @model_validator(mode="after")
     def _refuse_conflicts(self, info: ValidationInfo) -> Self:
-        if conflicts := [Slip(self.at(key), message) for key, message in self.conflicts()]:
+        # A conflict without a key says that one is missing, and that may be the unknown one.
+        misspelt = not self.origin[1].keys() <= _keys_of(type(self)).keys()
+        if conflicts := [Slip(self.at(key), text) for key, text in self.conflicts() if key or not misspelt]:
             raise ValueError(InvalidInput(conflicts))
         return self
 
@@ -76,13 +82,16 @@ def _keys_of(model: type[Keys]) -> dict[str, None]:
     return dict.fromkeys(info.alias or name for name, info in model.model_fields.items() if name != "origin")
 
 
-def _unknown_key(model: type[Keys], key: str) -> str:
+@lru_cache(maxsize=1024)
+def _unknown_key(model: type[Keys], key: str, has_no_value: bool, is_tool: bool) -> str:
     valid = _keys_of(model)
     homes = [other.label for other in Keys.__subclasses__() if key in _keys_of(other)]
     advice = suggest(key, valid)
-    if homes and not ((close := nearest(key, valid)) and abs(len(close) - len(key)) < 2):
+    if is_tool and "args" in valid:
+        advice = f'Write "name: {key}", and its arguments under "args".'
+    elif homes and not ((close := nearest(key, valid)) and abs(len(close) - len(key)) < 2):
         advice = f"It belongs in {' or '.join(homes[:2])}: check the indentation."
-    elif not nearest(key, valid) and " " in key:
+    elif not nearest(key, valid) and (" " in key or has_no_value):
         advice = "If it is part of a text that holds a comma or a colon, put the text in quotes."
     return f"unknown key {brief(key, 60)} in {model.label}. {advice}"
 
@@ -112,10 +121,15 @@ def _explain(detail: Any, subject: str, data: Any, source: Source) -> list[Slip]
         if (isinstance(data, dict) and step in data) or (isinstance(data, list) and isinstance(step, int)):
             source, data = source_of(data, step, source), data[step]
     if detail["type"] == "missing":
+        known = detail["input"]
+        if not known.get(_ORIGIN, (NOWHERE, {}))[1].keys() <= known.keys():
+            return []  # An unknown key stands in its place, and has been reported.
         return [Slip(source, f"{parent} needs the key {subject}. Add it.")]
     if detail["type"] != "value_error":
+        if detail["input"] is None:
+            return [Slip(source, f"{subject} has no value. Indent its keys under it, or remove it.")]
         found = brief(detail["input"], 60)
-        return [Slip(source, f"{subject} must be a mapping, but is {found}. Check the indentation.")]
+        return [Slip(source, f"{subject} must be a mapping, but is {found}. Write it as NAME: value.")]
     reason = detail["ctx"]["error"].args[0]
     if isinstance(reason, InvalidInput):
         return [slip if slip.source.file else Slip(source, slip.message) for slip in reason.slips]

@@ -7,7 +7,6 @@ from pydantic import AfterValidator, Field
 
 from evaluator.suite.keys.base import Keys
 from evaluator.suite.keys.fields import (
-    CommandLine,
     CountPattern,
     Flag,
     Many,
@@ -15,9 +14,11 @@ from evaluator.suite.keys.fields import (
     Name,
     TextPattern,
     ToolName,
+    command,
     count_pattern,
     decimal,
     duration,
+    flag,
     kind,
     name,
     pattern,
@@ -57,7 +58,9 @@ class Expected(Keys):
     response_should_not_include: Many[TextPattern] = Field((), description="No reply has any.")
     facts_from_tools: Flag = Field(False, description="Numbers and ids come from a tool or the user.")
     output: Any = Field(None, description="The last reply is exactly this value.")
-    error: Flag | None = Field(None, description="Whether the agent reports an error.")
+    error: Annotated[bool | None, kind(flag, bool)] = Field(
+        None, description="Whether the agent reports an error."
+    )
     model_calls: CountPattern = Field(None, description="The number of model requests.")
     model_should_see: Many[TextPattern] = Field((), description="Some model request has each.")
     model_should_not_see: Many[TextPattern] = Field((), description="No model request has any.")
@@ -67,7 +70,9 @@ class Expected(Keys):
     max_seconds: Annotated[Any, count_pattern(duration)] = None
     max_tokens: CountPattern = None
     max_cost: Annotated[Any, count_pattern(decimal().func)] = None
-    verify: CommandLine | None = Field(None, description="A command that must exit 0 afterwards.")
+    verify: Annotated[tuple[str, ...] | None, kind(command, str | list[str | float])] = Field(
+        None, description="A command that must exit 0 afterwards."
+    )
 
     @property
     def stated(self) -> list[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, PlainValidator, ValidationInfo
+from pydantic import AfterValidator, PlainValidator, ValidationError, ValidationInfo, WrapValidator
 
 from evaluator.jsontext import brief
 from evaluator.suite.commands import split_command
@@ -15,6 +15,7 @@ from evaluator.suite.values import as_key, as_number
 
 T = TypeVar("T")
 _DURATION = re.compile(r"([0-9]{1,9}(?:\.[0-9]+)?|\.[0-9]+) ?(ms|s|m|h)?")
+_BATCH = 500
 _SECONDS = {"ms": 0.001, "s": 1, None: 1, "m": 60, "h": 3600}
 
 
@@ -55,7 +56,7 @@ def name(value: Any) -> str:
     return text(value)
 
 
-def _flag(value: Any) -> bool:
+def flag(value: Any) -> bool:
     if not isinstance(value, bool):
         raise wrong("true or false", value)
     return value
@@ -109,12 +110,14 @@ def _regex(value: Any) -> str:
     return name(value)
 
 
-def _command(value: Any) -> tuple[str, ...]:
+def command(value: Any) -> tuple[str, ...]:
     words = [text(word) for word in value] if isinstance(value, list) else split_command(text(value))
     if isinstance(value, list) and len(words) == 1 and " " in words[0] and "/" not in words[0].split()[0]:
         words = split_command(words[0])
     if not words or not words[0]:
         raise ValueError("is blank. Name the program to run.")
+    if any("\0" in word for word in words):
+        raise ValueError("can't hold a NUL character. Remove it.")
     return tuple(words)
 
 
@@ -173,23 +176,33 @@ def count_pattern(read: Callable[[Any], Any]) -> PlainValidator:
     return kind(lambda value: read(value) if isinstance(value, list) else walk(value), float | str | dict)
 
 
-def _items(value: Any) -> Any:
+def _items(value: Any, validate: Callable[[Any], tuple[Any, ...]]) -> tuple[Any, ...]:
+    """A long list is read in batches, and only up to the first that has mistakes in it."""
     if value is None:
         raise wrong("a list", value)
-    return value if isinstance(value, tuple) else listed(value)
+    items = value if isinstance(value, tuple) else listed(value)
+    if len(items) <= _BATCH:
+        return validate(items)
+    read: list[Any] = []
+    for end in range(_BATCH, len(items) + _BATCH, _BATCH):
+        try:
+            read += validate(items[end - _BATCH : end])
+        except ValidationError:
+            return validate(items[:end])  # Fails again, with each item's true index.
+    return tuple(read)
 
 
 Text = Annotated[str, kind(text, str | float | bool)]
 Name = Annotated[str, kind(name, str | float | bool)]
-Flag = Annotated[bool, kind(_flag, bool)]
+Flag = Annotated[bool, kind(flag, bool)]
 Count = Annotated[int, whole(0)]
 Status = Annotated[int, whole(200, 599)]
 Duration = Annotated[float, kind(duration, float | str)]
 Regex = Annotated[str, kind(_regex, str)]
-CommandLine = Annotated[tuple[str, ...], kind(_command, str | list[str | float])]
+CommandLine = Annotated[tuple[str, ...], kind(command, str | list[str | float])]
 Mapping = Annotated[dict[str, Any], kind(mapping, dict)]
 ToolName = Annotated[str, kind(declared_tool, str)]
 Pattern = Annotated[Any, AfterValidator(pattern)]
 TextPattern = Annotated[Any, kind(_text_pattern, str | float | bool | dict)]
 CountPattern = Annotated[Any, count_pattern(whole(0).func)]
-Many = Annotated[tuple[T, ...], BeforeValidator(_items)]
+Many = Annotated[tuple[T, ...], WrapValidator(_items)]

@@ -61,7 +61,7 @@ class Step(Keys):
     fault: Annotated[str, choice("disconnect", "cut_stream", "stream_error", "malformed", "hang")] | None = (
         None
     )
-    when: Annotated[str, expression(*SCRIPT_NAMES)] | None = Field(None, description="An expression.")
+    when: Annotated[str | None, expression(*SCRIPT_NAMES)] = Field(None, description="An expression.")
     times: Annotated[int | None, whole(1, also="always")] = 1
     optional: Flag = Field(False, description="The step may be left over.")
     delay: Duration = 0

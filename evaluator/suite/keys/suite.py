@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from evaluator.jsontext import brief
 from evaluator.suite.keys.agent import AgentKeys
 from evaluator.suite.keys.base import Keys
 from evaluator.suite.keys.case import Leaks
@@ -15,7 +16,8 @@ SUITE_VERSION = 1
 
 def _version(value: Any) -> int:
     if value not in (SUITE_VERSION, str(SUITE_VERSION)) or value is True:
-        raise ValueError(f"is {value}, and this release reads version {SUITE_VERSION}. Upgrade agent-eval.")
+        cure = "Upgrade agent-eval." if type(value) is int and value > SUITE_VERSION else "Write that."
+        raise ValueError(f"is {brief(value, 60)}, and this release reads version {SUITE_VERSION}. {cure}")
     return SUITE_VERSION
 
 

@@ -62,7 +62,7 @@ class Failure(Keys):
 class Rule(Keys):
     label = "a rule"
 
-    when: Annotated[str, expression(*TOOL_NAMES)] | None = Field(None, description="Sees args and state.")
+    when: Annotated[str | None, expression(*TOOL_NAMES)] = Field(None, description="Sees args and state.")
     set: Annotated[Mapping, template(TOOL_NAMES)] = Field({}, description="New values, by dotted path.")
     append: Annotated[Mapping, template(TOOL_NAMES)] = Field({}, description="Items to add to lists.")
     returns: Annotated[Any, template(TOOL_NAMES)] = None
@@ -85,7 +85,7 @@ class Tool(Keys):
     high_risk: Flag = Field(False, description="Each call needs a turn that confirms it.")
     must_show: Many[Annotated[str, kind(_shown_value, str)]] = ()
     requires: Many[ToolName] = Field((), description="Tools that must have succeeded first.")
-    allowed_when: Annotated[str, expression(*TOOL_NAMES)] | None = None
+    allowed_when: Annotated[str | None, expression(*TOOL_NAMES)] = None
     claims: Many[Name] | None = Field(None, description="Verbs by which a reply says that it was done.")
 
     @property
