@@ -1,4 +1,4 @@
-"""Whether the conversation ran to its end: problems, reported errors, `error`, and missing or blank replies."""
+"""Whether the conversation ran to its end: problems, reported errors, and missing or blank replies."""
 
 from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, Scope, finding
 from evaluator.checks.finding import Finding
