@@ -4,6 +4,7 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 
 class Overdue(BaseException):
@@ -14,16 +15,20 @@ def _interrupt(*_: object) -> None:
     raise Overdue
 
 
+@cache
+def _take_over_the_alarm() -> None:
+    signal.signal(signal.SIGALRM, _interrupt)
+
+
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
-    """Raises Overdue inside the block, which must not await or nest."""
+    """Raises Overdue inside the block, which must not await or nest. Works on the main thread only."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    previous = signal.signal(signal.SIGALRM, _interrupt)
+    _take_over_the_alarm()
     signal.setitimer(signal.ITIMER_REAL, max(seconds, 0.001), 0.1)
     try:
         yield
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, previous)
