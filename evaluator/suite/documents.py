@@ -169,6 +169,10 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, tree: TreeBuilder) -> 
         cure = "Indent with spaces, not tabs."
     elif re.match(r"[ -]*\w+：", written):
         cure = WIDE_COLON
+    elif written.startswith("```"):
+        cure = "Remove the lines of backticks."
+    elif ":\xa0" in text:
+        cure = "A no-break space follows a colon in this file. Use a plain one."
     elif "expected ':'" in (error.problem or ""):
         cure = 'Write ":" and a space after the key, or indent the line if it continues a text.'
     elif "escape" in (error.problem or "") or "hexdecimal" in (error.problem or ""):

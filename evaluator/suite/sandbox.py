@@ -110,7 +110,14 @@ def _strict(apply: Callable[..., Any]) -> Callable[..., Any]:
     return mapped
 
 
+def _strict_test(test: Callable[..., Any]) -> Callable[..., Any]:
+    """`selectattr` would find a missing key not to be none, or text, or a number."""
+    return wraps(test)(lambda *args: test(*map(_present, args)))
+
+
 _env.filters["map"] = _strict(_env.filters["map"])
+for _name in _env.tests.keys() - {"defined", "undefined"}:
+    _env.tests[_name] = _strict_test(_env.tests[_name])
 
 
 def _filter(name: str, value: nodes.Node, *args: nodes.Node) -> nodes.Filter:

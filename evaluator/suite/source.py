@@ -43,10 +43,10 @@ class LinedList(list[Any]):
 
     def __init__(self, source: Source = NOWHERE) -> None:
         self.source = source
-        self.sources: dict[int, Source] = {}
+        self.sources: list[Source] = []
 
     def put(self, value: Any, source: Source) -> None:
-        self.sources[len(self)] = source
+        self.sources.append(source)
         self.append(value)
 
 
@@ -57,6 +57,8 @@ class TypedNumber(float):
 
 
 def source_of(container: Any, key: Any, default: Source = NOWHERE) -> Source:
+    if isinstance(container, LinedList):
+        return container.sources[key] if key in range(len(container.sources)) else default
     source: Source = getattr(container, "sources", {}).get(key, default)
     return source
 

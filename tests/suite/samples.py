@@ -1,0 +1,125 @@
+"""Sound files that the tests change."""
+
+import yaml
+from hypothesis import strategies as st
+
+SUITE = """\
+agent: {command: python agent.py}
+tools:
+  getOrder: {}
+  cancelOrder: {claims: cancel, high_risk: true}
+"""
+CASE = """\
+case: a
+input: hi
+expected:
+  must_call: getOrder
+"""
+
+# Between them, these two use every key and every shorthand.
+FULL_SUITE = yaml.safe_load("""
+version: 1
+agent: {command: [python, agent.py, "{{ input }}"], io: jsonl, cwd: ., env: {LEVEL: 3}}
+variants: {old: {command: python old.py}}
+state: {order_id: 1001, status: WAIT_PAY, log: []}
+tools:
+  ping:
+  search: {local: true, writes: false}
+  custom: {handler: "tools.py:custom"}
+  getOrder:
+    description: Look an order up.
+    parameters: {type: object, properties: {order_id: {type: integer}}, required: [order_id]}
+    rules:
+      - {when: args.order_id != state.order_id, error: {code: NOT_FOUND, message: No such order.}}
+      - {when: state.status == 'LOST', error: LOST}
+      - returns: {status: "{{ state.status }}"}
+  cancelOrder:
+    high_risk: true
+    must_show: order_id
+    requires: getOrder
+    allowed_when: args.order_id == state.order_id
+    claims: [cancel, 取消, cancelar]
+    rules: {set: {status: CANCELED}, append: {log: {action: cancel}}, returns: true}
+defaults: {timeout: 30}
+leaks: {private_fields: phone, patterns: ['\\d{16}'], detect: [email], allow: help@example.com}
+gate: {min_pass_rate: 0.95}
+live: {prices: {small: {input: 1, output: 2.5}}}
+error_pattern: ^Error
+declined_pattern: ^Held
+""")
+FULL_CASE = yaml.safe_load("""
+case: 取消订单
+id: 7
+role: regression
+tags: orders
+skip: Not yet
+critical: true
+tolerate: loop
+precondition: {status: PAID}
+context: {order: "{{ state.order_id }}"}
+tools: [getOrder, cancelOrder]
+leaks: {allow: [79]}
+setup: python fill.py
+timeout: 2m
+faults:
+  ping: timeout
+  getOrder: {kind: error, times: always, skip: 1, applied: true, code: DOWN, message: Down.}
+  cancelOrder: {kind: missing_field, field: a.b}
+script:
+  - {call: getOrder, when: turn == 1, times: 2, optional: true, delay: 500ms, usage: {input: 1, output: 2}}
+  - {call: [{name: getOrder, args: {order_id: 1}}], say: One moment, stop: tool_use}
+  - error: 429
+  - fault: hang
+turns:
+  - Cancel it
+  - user: "yes"
+    confirms: [cancelOrder, {name: cancelOrder, args: {order_id: 1}}]
+    script: {say: Done}
+    expected: {error: false}
+expected:
+  must_call: [getOrder, {name: cancelOrder, args: {order_id: {$gt: 0}}, ok: true, times: {$lte: 2}}]
+  must_not_call: ping
+  no_other_writes: true
+  call_order: [getOrder, cancelOrder]
+  final_state: {status: CANCELED}
+  response_should_include: [79, {$regex: cancel+ed}]
+  response_should_not_include: sorry
+  facts_from_tools: true
+  output: [1]
+  model_calls: 3
+  model_should_see: PAID
+  model_should_not_see: secret
+  tools_offered: [getOrder]
+  max_tool_calls: 5
+  max_retries: 0
+  max_seconds: 30s
+  max_tokens: 1000
+  max_cost: 0.01
+  verify: [python, check.py]
+""")
+HANDLER = "def custom(state, args): ..."
+
+
+def json_values(text=st.text(max_size=8)):  # noqa: B008
+    scalars = st.none() | st.booleans() | st.integers() | st.floats(-1e9, 1e9) | text
+    return st.recursive(
+        scalars,
+        lambda inner: st.lists(inner, max_size=3) | st.dictionaries(text, inner, max_size=3),
+        max_leaves=6,
+    )
+
+
+def paths(value, path=()):
+    """The path to everything inside the value."""
+    if isinstance(value, (dict, list)):
+        for step, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield (*path, step)
+            yield from paths(item, (*path, step))
+
+
+def replaced(value, path, new):
+    if not path:
+        return new
+    changed = value.copy()
+    changed[path[0]] = replaced(value[path[0]], path[1:], new) if path[1:] else new
+    return changed
