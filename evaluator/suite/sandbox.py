@@ -110,7 +110,7 @@ def _strict(apply: Callable[..., Any]) -> Callable[..., Any]:
     return mapped
 
 
-def _strict_test(test: Callable[..., Any]) -> Callable[..., Any]:
+def _strict_test(test: Any) -> Callable[..., Any]:
     """`selectattr` would find a missing key not to be none, or text, or a number."""
     return wraps(test)(lambda *args: test(*map(_present, args)))
 
