@@ -2,6 +2,7 @@
 
 import os
 import sys
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import TextIO
@@ -47,7 +48,9 @@ def print_lines(lines: Iterable[str], stream: TextIO | None) -> None:
 
 
 def _heading(result: Result) -> str:
-    return f"{result.status.upper():<7} {one_line(result.title):<52}  {failures.place_of(result)}".rstrip()
+    title = one_line(result.title)
+    width = 52 - sum(unicodedata.east_asian_width(character) in "WF" for character in title)
+    return f"{result.status.upper():<7} {title:<{max(width, 1)}}  {failures.place_of(result)}".rstrip()
 
 
 def _failure_lines(report: Report, folder: OutputFolder) -> Iterator[str]:

@@ -17,7 +17,7 @@ _CONVERSATION = ("input", "turns", "trace")
 
 def lay_over(base: dict[str, Any], top: dict[str, Any], path: tuple[str, ...] = ()) -> LinedDict:
     """Mappings merge and `top` wins. Each key keeps its own line."""
-    merged = LinedDict(getattr(top, "source", NOWHERE))
+    merged = LinedDict(source=getattr(top, "source", NOWHERE))
     for key, value in base.items():
         merged.put(key, value, source_of(base, key))
     for key, value in top.items():
@@ -33,7 +33,7 @@ def lay_over(base: dict[str, Any], top: dict[str, Any], path: tuple[str, ...] = 
 
 
 def _joined(base: dict[str, Any], top: dict[str, Any], key: str) -> LinedList:
-    items = LinedList(source_of(top, key))
+    items = LinedList(source=source_of(top, key))
     for mapping in (base, top):
         for index, item in enumerate(listed(mapping[key])):
             items.put(item, source_of(mapping[key], index, source_of(mapping, key)))

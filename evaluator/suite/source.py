@@ -29,7 +29,8 @@ class LinedDict(dict[str, Any]):
 
     __slots__ = ("source", "sources")
 
-    def __init__(self, source: Source = NOWHERE) -> None:
+    def __init__(self, items: Iterable[Any] = (), *, source: Source = NOWHERE) -> None:
+        super().__init__(items)
         self.source = source
         self.sources: dict[str, Source] = {}
 
@@ -41,7 +42,8 @@ class LinedDict(dict[str, Any]):
 class LinedList(list[Any]):
     __slots__ = ("source", "sources")
 
-    def __init__(self, source: Source = NOWHERE) -> None:
+    def __init__(self, items: Iterable[Any] = (), *, source: Source = NOWHERE) -> None:
+        super().__init__(items)
         self.source = source
         self.sources: list[Source] = []
 

@@ -30,7 +30,7 @@ def read_suite_document(file: Path, slips: list[Slip]) -> LinedDict | None:
     before = len(slips)
     documents = read_documents(file, slips)
     if not documents:
-        return LinedDict(Source(shown(file), 1)) if len(slips) == before else None
+        return LinedDict(source=Source(shown(file), 1)) if len(slips) == before else None
     if len(documents) > 1:
         slips.append(Slip(documents[1][1], "suite.yaml holds one document. Put cases in files beside it."))
     document, source = documents[0]
@@ -98,11 +98,11 @@ def _read_state(document: LinedDict, slips: list[Slip]) -> dict[str, Any]:
 def _chosen_agent(
     document: LinedDict, keys: SuiteKeys, choice: AgentChoice, slips: list[Slip]
 ) -> AgentKeys | None:
-    agent = document.get("agent") or LinedDict(document.source)
+    agent = document.get("agent") or LinedDict(source=document.source)
     if choice.variant is not None and choice.variant in keys.variants:
         agent = _with_form_of(agent, document["variants"][choice.variant] or {})
     if choice.command is not None:
-        replacement = LinedDict(Source("--agent"))
+        replacement = LinedDict(source=Source("--agent"))
         replacement.put("command", choice.command, replacement.source)
         replacement.put("cwd", str(Path.cwd()), replacement.source)
         agent = _with_form_of(agent, replacement)

@@ -72,7 +72,7 @@ class TreeBuilder:
     def start(self, kind: type[LinedDict] | type[LinedList], line: int, anchor: str | None = None) -> None:
         self._refuse_as_key(line)
         self._check_depth(1, line)
-        self._open.append(_Open(kind(self.at(line)), anchor, self._nodes))
+        self._open.append(_Open(kind(source=self.at(line)), anchor, self._nodes))
         self._count(1, line)
 
     def end(self) -> None:

@@ -92,6 +92,8 @@ class Expected(Keys):
     def conflicts(self) -> Iterator[tuple[str, str]]:
         if any(entry.times is not None for entry in self.call_order):
             yield "call_order", '"times" has no meaning in call_order. Repeat the entry instead.'
+        if any(entry.times == 0 for entry in self.must_not_call):
+            yield "must_not_call", '"times: 0" here would forbid not calling the tool. Remove "times".'
         if is_operator(self.output):
             yield (
                 "output",
