@@ -12,10 +12,11 @@ from evaluator.trace import Change
 class Draft(dict[str, Any]):
     """Holds the original's children until one is reached, and from then on a draft of it."""
 
-    __slots__ = ("_reached",)
+    __slots__ = ("_original", "_reached")
 
     def __init__(self, original: dict[str, Any]) -> None:
         super().__init__(original)
+        self._original = original
         self._reached: set[str] = set()
 
     def __getitem__(self, key: Any) -> Any:
@@ -98,7 +99,7 @@ def as_json(value: Any) -> Any:
 
 
 def changes_between(old: Any, new: Any, path: tuple[str | int, ...] = ()) -> Iterator[Change]:
-    if isinstance(old, dict) and isinstance(new, Draft) and not new._reached and dict.__eq__(old, new):
+    if isinstance(new, Draft) and new._original is old and not new._reached:
         return
     if isinstance(old, dict) and isinstance(new, dict) and all(isinstance(key, str) for key in new):
         yield from (Change("delete", (*path, key)) for key in sorted(old.keys() - new.keys()))

@@ -3,7 +3,8 @@
 import inspect
 import sys
 import traceback
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from functools import cache
 from io import StringIO
 from pathlib import Path
@@ -24,16 +25,34 @@ def _code(file: Path) -> CodeType:
     return compile(file.read_bytes(), file, "exec")
 
 
+def _lies_in(folder: Path, name: str, module: ModuleType) -> bool:
+    places = [getattr(module, "__file__", None), *getattr(module, "__path__", ())]
+    return any(place and Path(place).with_suffix("") == folder.absolute() / name for place in places)
+
+
 class Handlers:
     """One case's handlers. Each file is run afresh, so its globals don't outlive the case."""
 
     def __init__(self) -> None:
         self._modules: dict[Path, ModuleType] = {}
+        self._neighbours: dict[Path, dict[str, ModuleType]] = {}
+
+    @contextmanager
+    def _importing_from(self, folder: Path) -> Iterator[None]:
+        """Modules beside a handler are this case's alone: another suite may have its own of the same name."""
+        neighbours, known = self._neighbours.setdefault(folder, {}), set(sys.modules)
+        sys.modules.update(neighbours)
+        sys.path.append(str(folder))
+        try:
+            yield
+        finally:
+            new = sys.modules.keys() - known
+            own = {name for name in new if "." not in name and _lies_in(folder, name, sys.modules[name])}
+            neighbours.update({name: sys.modules.pop(name) for name in new if name.split(".")[0] in own})
+            sys.path.remove(str(folder))
 
     def _module(self, file: Path) -> ModuleType:
         if file not in self._modules:
-            if str(file.parent) not in sys.path:
-                sys.path.append(str(file.parent))
             module = ModuleType(f"agent_eval_handlers_{file.stem}")
             module.__file__ = str(file)
             sys.modules[module.__name__] = module
@@ -46,7 +65,7 @@ class Handlers:
         file, draft, code = tool.at("handler").folder / name, Draft(state), None
         try:
             try:
-                with redirect_stdout(StringIO()):
+                with self._importing_from(file.parent), redirect_stdout(StringIO()):
                     result = getattr(self._module(file), function)(draft, as_json(args))
             except ToolError as error:
                 result, code = error.message or error.code, error.code

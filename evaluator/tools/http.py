@@ -7,6 +7,7 @@ from starlette.responses import Response
 
 from evaluator.jsontext import json_or_text, shorten
 from evaluator.tools.backend import Backend
+from evaluator.tools.faults import FAILURES
 from evaluator.trace import ToolCall
 from evaluator.wire import BodyTooLarge, Hang, broken_json, json_response, read_body
 
@@ -23,7 +24,8 @@ _STATUSES = {
 
 def status_of(call: ToolCall) -> int:
     code = call.error_code or ""
-    return _STATUSES.get(code) or (404 if code.endswith("NOT_FOUND") else 500 if call.fault else 422)
+    usual = _STATUSES.get(FAILURES[call.fault][0], 500) if call.fault in FAILURES else 422
+    return _STATUSES.get(code) or (404 if code.endswith("NOT_FOUND") else usual)
 
 
 def error_envelope(code: str | None, message: Any) -> dict[str, Any]:

@@ -1,11 +1,15 @@
 """A trace as a JSON file, one event a line."""
 
 import json
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from evaluator.jsontext import utf8
+from evaluator.trace.events import ModelRequest
 from evaluator.trace.record import Trace
+from evaluator.trace.spans import Spans, fold, unfold
 
 TRACE_VERSION = 1
 
@@ -17,9 +21,34 @@ def _fields(value: Any) -> dict[str, Any]:
 _encoder = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=_fields)
 
 
+def _folded(trace: Trace) -> Iterator[Any]:
+    previous: Spans = ()
+    for event in trace.events:
+        fields = _fields(event)
+        if isinstance(event, ModelRequest):
+            fields["spans"], carried = fold(event.spans, previous)
+            previous = event.spans
+            if carried:
+                fields["carried"] = carried
+        yield fields
+
+
+def _unfolded(trace: Trace, stored: list[dict[str, Any]]) -> Trace:
+    events, previous = list(trace.events), Spans()
+    for index, event in enumerate(events):
+        if isinstance(event, ModelRequest):
+            try:
+                previous = unfold(event.spans, stored[index].get("carried"), previous)
+            except (TypeError, ValueError):
+                raise ValueError(f"the trace is damaged at events.{index}") from None
+            events[index] = replace(event, spans=previous)
+    return replace(trace, events=tuple(events))
+
+
 def dump_trace(trace: Trace) -> bytes:
     head = {"format": "agent-eval-trace", "version": TRACE_VERSION, **_fields(trace)}
-    events = ",\n".join(map(_encoder.encode, head.pop("events")))
+    del head["events"]
+    events = ",\n".join(map(_encoder.encode, _folded(trace)))
     return utf8(f'{_encoder.encode(head)[:-1]}, "events": [\n{events}\n]}}\n')
 
 
@@ -46,7 +75,7 @@ def trace_from_data(data: Any) -> Trace:
     except ValidationError as error:
         place = ".".join(map(str, error.errors()[0]["loc"][:2]))
         raise ValueError(f"the trace is damaged at {place}") from None
-    return trace
+    return _unfolded(trace, data.get("events", []))
 
 
 def load_trace(data: bytes | str) -> Trace:
