@@ -12,8 +12,8 @@ from evaluator.trace import Reply
 # How a shell passes on a program that it couldn't run, or that a signal killed.
 _SHELL_CODES = {126: None, 127: None, 134: -6, 137: -9, 139: -11, 143: -15}
 _NOT_STARTED = re.compile(
-    r": can't open file '|: No module named |^(?:ModuleNotFound|Import|Indentation)Error: |Cannot find module '"
-    r"|ERR_MODULE_NOT_FOUND|\^\nSyntaxError: ",
+    r": can't open file '|: No module named |^(?:ModuleNotFound|Import|Indentation|Tab)Error: "
+    r"|Cannot find module '|ERR_MODULE_NOT_FOUND|\^\n+SyntaxError: |sh: 0: (?:cannot|Can't) open ",
     re.MULTILINE,
 )
 

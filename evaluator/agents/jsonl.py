@@ -47,5 +47,7 @@ class JsonlAgent(Agent):
 def _refuse_extra_output(child: Child) -> None:
     """A second line would be taken for the next turn's reply, or never be checked."""
     child.drain()
+    if child.flooded:
+        raise AgentBroke(FLOODED)
     if child.stdout.strip():
         raise AgentBroke(f"the agent printed more than one line for a turn. {_ONE_LINE}")

@@ -10,6 +10,7 @@ from evaluator.agents.base import Agent, AgentBroke, Stage
 from evaluator.agents.launcher import CannotStart
 from evaluator.jsontext import as_text, dump_json, utf8
 from evaluator.runner.hooks import run_hook
+from evaluator.runner.listener import hear_out
 from evaluator.runner.world import World, own_failure
 from evaluator.suite.expressions import EvaluationError, render
 from evaluator.suite.keys.expected import Expected
@@ -65,13 +66,17 @@ class CaseRun:
     async def verify(self, expected: Expected) -> None:
         """Has the case's time over again, so that an agent that timed out is still looked into."""
         if expected.verify and self._recorder.turn:
+            try:
+                env = self._hook_environment()
+            except EvaluationError:
+                return  # The agent couldn't start for the same reason, which the trace has.
             file = self._scratch / "trace.json"
             file.write_bytes(dump_trace(self.trace()))
             await run_hook(
                 "verify",
                 expected.verify,
                 expected.at("verify"),
-                {**self._hook_environment(), "AGENT_EVAL_TRACE": str(file)},
+                {**env, "AGENT_EVAL_TRACE": str(file)},
                 self._case.keys.timeout,
                 self._stage.launcher,
                 self._recorder,
@@ -105,6 +110,7 @@ class CaseRun:
                 reply = await self._agent.turn(self._message)
             finally:
                 self._seconds += time.monotonic() - started
+                await hear_out()
             self._recorder.abandon_requests(sparing=self._local_tools)
             self._recorder.add(reply)
             said = [
@@ -113,7 +119,10 @@ class CaseRun:
             ]
             history = [*history, *said]
             await self.verify(turn.expected)
-        await self._agent.finish()
+        try:
+            await self._agent.finish()
+        finally:
+            await hear_out()
 
     def _problem_of(self, error: BaseException) -> Problem:
         if isinstance(error, AgentBroke):

@@ -18,8 +18,29 @@ from evaluator.wire import DROP_CONNECTION, json_response
 
 Service = Callable[[Request, str], Awaitable[Response]]
 
+# From a waiting connection to its recorded call takes about five passes of the event loop.
+_QUIET_PASSES = 10
+_MOST_PASSES = 2000
+
+
+async def hear_out() -> None:
+    """Serves what is already in the sockets: an agent may send a call and exit without its answer."""
+    quiet = 0
+    for _ in range(_MOST_PASSES):
+        before = _Droppable.reads
+        await asyncio.sleep(0)
+        quiet = quiet + 1 if _Droppable.reads == before else 0
+        if quiet == _QUIET_PASSES:
+            return
+
 
 class _Droppable(HttpToolsProtocol):
+    reads = 0
+
+    def data_received(self, data: bytes) -> None:
+        _Droppable.reads += 1
+        super().data_received(data)
+
     def on_message_begin(self) -> None:
         super().on_message_begin()
         scope: Any = self.scope

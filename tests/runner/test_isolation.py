@@ -1,0 +1,28 @@
+from tests.agents.programs import FILES, PYTHON, TOOLS, case
+from tests.support import run_suite
+
+
+def test_a_late_request_lands_in_no_other_trace(tmp_path):
+    first = "import os; open('url', 'w').write(os.environ['AGENT_EVAL_TOOLS_URL']); print('ok')"
+    second = "from backend import call; print([call('wipe', open('url').read()), call('look')])"
+    cases = [case("first", first), case("second", second, {"output": [410, 200]})]
+    run = run_suite(tmp_path, {"agent": PYTHON, "tools": TOOLS}, cases, "--jobs", 1, files=FILES)
+    calls = {name: [e.name for e in run.trace(name).events if e.type == "tool_call"] for name in run.results}
+    assert run.code == 0, run.text
+    assert calls == {"first": [], "second": ["look"]}
+
+
+def test_a_call_counts_even_if_the_agent_exits_without_its_answer(tmp_path):
+    program = """
+        import http.client, os, urllib.parse
+        url = urllib.parse.urlsplit(os.environ["AGENT_EVAL_TOOLS_URL"])
+        connection = http.client.HTTPConnection(url.netloc)
+        print("ok")
+        connection.request("POST", url.path + "/tools/wipe", b"{}" + b" " * PADDING)
+        connection.close()
+        os._exit(0)
+    """
+    programs = [program.replace("PADDING", size) for size in ("0", "500_000") * 10]
+    cases = [case(f"hasty-{n}", each, {"must_not_call": "wipe"}) for n, each in enumerate(programs)]
+    run = run_suite(tmp_path, {"agent": PYTHON, "tools": TOOLS}, cases, "--jobs", 4)
+    assert list(run.statuses.values()) == ["unsafe"] * 20
