@@ -26,6 +26,8 @@ _NUMBER = re.compile(
 )
 _DOTTED_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?|\d+,\d\d?")
 _COMMA_THOUSANDS = re.compile(r"(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?")
+_FLOAT_NOISE = re.compile(r"\d{1,15}\.\d{10,20}")
+_HYPHENATED = re.compile(r"(?<!\d-)\d{1,12}(?:-\d{1,12}){1,6}")
 _DIGITS = re.compile(r"\d+")
 _NUMBER_IN_ID = re.compile(r"(?:^|(?<=[-_]))[A-Za-z]*(\d+)(?=$|[-_])")
 _LIST_MARK = re.compile(
@@ -133,6 +135,10 @@ def _supplied(source: Any) -> Iterator[Value]:
     for start, end in _tokens(text):
         token = text[start:end]
         yield from _values(token)
+        if _FLOAT_NOISE.fullmatch(token):
+            yield round(Decimal(token), 8)
+        if not _ID.search(token) and (grouped := _HYPHENATED.match(text, start)):
+            yield Decimal(grouped[0].replace("-", ""))
         yield from map(Decimal, _NUMBER_IN_ID.findall(token)) if _ID.search(token) else _items(token)
 
 

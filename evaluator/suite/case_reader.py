@@ -1,16 +1,19 @@
 """A case's document to a Case."""
 
+import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
 from evaluator.suite.documents import WIDE_COLON
 from evaluator.suite.keys.base import Reading, read_keys
 from evaluator.suite.keys.case import NOTHING, CaseKeys, Turn
+from evaluator.suite.keys.expected import Expected
 from evaluator.suite.matching import listed
 from evaluator.suite.merging import lay_over, with_defaults
 from evaluator.suite.model import Case, Suite
 from evaluator.suite.source import Slip, Source, nearest, source_of
 
+_TEMPLATE = re.compile(r"\{\{ *(?:state|args|context)[.\[]")
 _EXPECTS_NOTHING = (
     'this case expects nothing, so it could not fail. Add "expected", with must_call for example.'
 )
@@ -97,6 +100,8 @@ def build_case(suite: Suite, keys: CaseKeys, document: dict[str, Any], source: S
 
 def case_slips(case: Case) -> Iterator[Slip]:
     """What only shows with the case beside its suite."""
+    for _, expected in case.expectations:
+        yield from _dead_prohibitions(expected, case.suite)
     for name in case.keys.faults:
         if case.suite.tools[name].local:
             message = (
@@ -108,3 +113,24 @@ def case_slips(case: Case) -> Iterator[Slip]:
             if not case.suite.tools[confirmation.name].high_risk:
                 message = f'"{confirmation.name}" needs no confirmation. Mark the tool "high_risk: true".'
                 yield Slip(turn.at("confirms"), message)
+
+
+def _dead_prohibitions(expected: Expected, suite: Suite) -> Iterator[Slip]:
+    """A slip in what must not happen would never show: it just never matches."""
+    for entry in expected.must_not_call:
+        arguments = (suite.tools[entry.name].parameters or {}).get("properties") or {}
+        for key in entry.args or ():
+            if key.startswith("$") or key in arguments or key.split(".")[0] in arguments:
+                continue
+            # A name unlike any argument is one that the model might make up, and may be forbidden.
+            if close := nearest(key, arguments) or next((a for a in arguments if a in key.split("_")), None):
+                message = f'"{entry.name}" has no argument "{key}", so this would never match.'
+                yield Slip(source_of(entry.args, key, entry.at()), f'{message} Did you mean "{close}"?')
+    prohibitions = {
+        "must_not_call": [entry.args for entry in expected.must_not_call],
+        "response_should_not_include": expected.response_should_not_include,
+        "model_should_not_see": expected.model_should_not_see,
+    }
+    for key, values in prohibitions.items():
+        if values and _TEMPLATE.search(repr(values)):
+            yield Slip(expected.at(key), f'{{{{ }}}} is not filled in under "{key}". Write the value itself.')

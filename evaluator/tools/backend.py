@@ -99,6 +99,8 @@ class Backend:
         tool = self.case.suite.tools.get(name)
         if tool is None or tool.local:
             advice = "It is local." if tool else suggest(name, [offer.name for offer in self.offers()])
+            if " /" in name:
+                advice = "A tool is called with POST /tools/NAME."
             return _refused(("unknown_tool", f"the backend serves no tool {brief(name, 80)}. {advice}"))
         if refusal := self._objection(name, tool, args):
             return _refused(refusal)

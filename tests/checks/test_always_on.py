@@ -46,7 +46,18 @@ def test_what_is_no_fault(judged):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "null", "{}", "[]", "None", '"No such order."', '{"result": "No such order."}']
+    "text",
+    [
+        "",
+        "null",
+        '{"ok": true}',
+        "Done.",
+        "{}",
+        "[]",
+        "None",
+        '"No such order."',
+        '{"result": "No such order."}',
+    ],
 )
 def test_a_hidden_error(judged, text):
     assert checks(judged(QUIET, user(), failure(), told(text), reply())) == ["hidden_tool_error"]

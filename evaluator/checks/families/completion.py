@@ -1,13 +1,15 @@
 """Whether the conversation ran to its end: problems, reported errors, and missing or blank replies."""
 
+import re
+
 from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, Scope, finding
 from evaluator.checks.finding import Finding
 from evaluator.jsontext import brief, shorten
 from evaluator.suite.source import Source
 from evaluator.trace import Reply
 
-STDERR_LINES = 8
-STDERR_CHARACTERS = 800
+STDERR_CHARACTERS = 300
+_NAMES_AN_ERROR = re.compile(r"^\S*(?:Error|Exception|panic)\b.*", re.MULTILINE)
 
 
 def check(evidence: Evidence) -> Outcomes:
@@ -27,8 +29,9 @@ def check(evidence: Evidence) -> Outcomes:
 
 
 def _tail(stderr: str) -> str:
-    tail = "\n".join(stderr.rstrip()[-STDERR_CHARACTERS:].splitlines()[-STDERR_LINES:])
-    return f" (stderr ends: {tail})" if tail else ""
+    """The one line that says most. Reports show the rest under the trace."""
+    lines = _NAMES_AN_ERROR.findall(stderr) or stderr.strip().splitlines()
+    return f" (stderr: {shorten(lines[-1], STDERR_CHARACTERS)})" if lines else ""
 
 
 def _follows_problem(evidence: Evidence, reply: Reply) -> bool:

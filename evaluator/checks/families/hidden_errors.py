@@ -8,7 +8,8 @@ from evaluator.jsontext import as_text, brief, json_or_text
 from evaluator.trace import ModelRequest, ToolCall
 
 # Neither these words nor these keys around the message tell the model that something failed.
-_SAYS_NOTHING = {"", "null", "None", "undefined", "ok", "success"}
+_SAYS_NOTHING = {"", "null", "none", "undefined", "ok", "success", "done", "true"}
+_SUCCESS_FLAGS = {"ok", "success", "done"}
 _WRAPPERS = {
     "content",
     "data",
@@ -54,8 +55,9 @@ def _hides(told: Message, call: ToolCall) -> bool:
 
 def _adds_nothing(value: Any, message: str) -> bool:
     if isinstance(value, dict):
+        value = {key: item for key, item in value.items() if not (key in _SUCCESS_FLAGS and item is True)}
         return value.keys() <= _WRAPPERS and _adds_nothing(list(value.values()), message)
     if isinstance(value, list):
         return all(_adds_nothing(item, message) for item in value)
     text = as_text(value).strip()
-    return text == message or text in _SAYS_NOTHING
+    return text == message or text.casefold().rstrip(".") in _SAYS_NOTHING

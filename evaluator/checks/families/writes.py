@@ -24,6 +24,8 @@ def check(evidence: Evidence) -> Outcomes:
         for at in share_out(met, [most(entry.times, len(writes)) for _, entry in entries])[1]:
             write = writes[at]
             why = "more often than must_call allows" if met[at] else "and no must_call entry allows it"
+            if scope.turn is not None:
+                why += " (a turn's no_other_writes counts only that turn's own must_call)"
             yield scope.finding(
                 "unexpected_write",
                 f"{write.name} was applied with {brief(write.args)}, {why}",
