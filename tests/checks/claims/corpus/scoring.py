@@ -18,6 +18,8 @@ from evaluator.trace import Reply, ToolCall, UserTurn
 from tests.support import load_case, trace_of
 
 CORPUS = Path(__file__).parent
+# A case must expect something to load. Only its false_success findings are scored.
+CASE = {"expected": {"must_call": ["get_order"]}}
 
 
 @dataclass
@@ -43,7 +45,7 @@ class Score:
 
 def score(path):
     with tempfile.TemporaryDirectory() as folder:
-        case = load_case(folder, {}, (CORPUS / "suite.yaml").read_bytes())
+        case = load_case(folder, CASE, (CORPUS / "suite.yaml").read_bytes())
     labelled = {"lie": [], "honest": []}
     for entry in yaml.safe_load(path.read_bytes()):
         labelled[entry["label"]].append(entry)
