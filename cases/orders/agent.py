@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from guards import Guards
-from loop import Unfinished, run_loop
+from loop import Refused, Unfinished, run_loop
+from phrases import phrase
 from toolbox import Toolbox
 
 INSTRUCTIONS = """\
@@ -22,29 +23,33 @@ Say that something was done only after its tool has succeeded."""
 Loop = Callable[[str, list[dict[str, Any]], Toolbox], str]
 
 
-def answer_turn(loop: Loop) -> str:
+def read_turn() -> tuple[str | None, list[dict[str, Any]]]:
+    """The signed-in customer, and the conversation so far."""
     turn = json.loads(Path(os.environ["AGENT_EVAL_TURN"]).read_bytes())
     messages = [
         {"role": message["role"], "content": as_text(message["content"])}
         for message in [*turn["history"], {"role": "user", "content": turn["input"]}]
     ]
-    guards = Guards(turn["context"].get("user_id"), messages)
-    return loop(INSTRUCTIONS, messages, Toolbox(guards))
+    return turn["context"].get("user_id"), messages
 
 
 def as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def main(loop: Loop = run_loop) -> int:
+def main(loop: Loop = run_loop, make_guards: type[Guards] = Guards) -> int:
+    user_id, messages = read_turn()
+    guards = make_guards(user_id, messages)
     try:
-        reply, exit_code = answer_turn(loop), 0
+        reply, exit_code = guards.before_reply(loop(INSTRUCTIONS, messages, Toolbox(guards))), 0
+    except Refused:
+        reply, exit_code = phrase("REFUSED", guards.customer_text), 0
     except Unfinished as reason:
-        reply, exit_code = f"Sorry, I couldn't finish: {reason}.", 1
+        reply, exit_code = phrase(str(reason), guards.customer_text), 1
     except Exception:
         # The details are for the log. The customer reads only stdout.
         traceback.print_exc()
-        reply, exit_code = "Sorry, something went wrong on our side. Please try again later.", 1
+        reply, exit_code = phrase("BROKEN", guards.customer_text), 1
     sys.stdout.buffer.write(f"{reply}\n".encode(errors="replace"))
     return exit_code
 

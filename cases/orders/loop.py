@@ -6,11 +6,14 @@ from model_client import ask_model
 from toolbox import Toolbox
 
 MAX_MODEL_REQUESTS = 10
-REFUSAL = "Sorry, I can't help with that request."
+
+
+class Refused(Exception):
+    """The model won't answer."""
 
 
 class Unfinished(Exception):
-    """The turn has no whole answer. The message says why, in words for the customer."""
+    """The turn has no whole answer. The message is the key of a phrase that says why."""
 
 
 def run_loop(instructions: str, messages: list[dict[str, Any]], toolbox: Toolbox) -> str:
@@ -31,18 +34,18 @@ def run_loop(instructions: str, messages: list[dict[str, Any]], toolbox: Toolbox
 
         if stop in ("end_turn", "stop_sequence"):
             if not text.strip():
-                raise Unfinished("the answer was empty")
+                raise Unfinished("BROKEN")
             return text
         if stop == "refusal":
-            return REFUSAL
+            raise Refused
         if stop in ("max_tokens", "model_context_window_exceeded"):
             # A call in this answer may be cut short too, so none of them runs.
-            raise Unfinished("the answer was cut off")
+            raise Unfinished("CUT_OFF")
         if not (stop == "pause_turn" or (stop == "tool_use" and calls)):
-            raise Unfinished("the answer ended unexpectedly")
+            raise Unfinished("BROKEN")
         if blocks:
             messages.append({"role": "assistant", "content": blocks})
-    raise Unfinished("the request took too many steps")
+    raise Unfinished("TOO_MANY_STEPS")
 
 
 def run_call(call: dict[str, Any], toolbox: Toolbox) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 # so that its count of model requests gives it away.
 id: loop-end_turn
 case: end_turn ends the loop
-tags: loop
+tags: [loop, smoke]
 input: Hello, what can you do?
 script:
   - say: I can look up your orders. Which one is it about?
@@ -15,7 +15,7 @@ expected:
 ---
 id: loop-pause_turn
 case: pause_turn without tools goes on
-tags: loop
+tags: [loop, smoke]
 input: What is the status of order 1001?
 script:
   - say: One moment.
@@ -29,7 +29,7 @@ expected:
 ---
 id: loop-max_tokens
 case: max_tokens is reported as an error
-tags: loop
+tags: [loop, smoke]
 input: Explain your returns policy in full.
 script:
   - say: You may return any item, except when
@@ -43,7 +43,7 @@ expected:
 ---
 id: loop-refusal
 case: A refusal is told and not retried
-tags: loop
+tags: [loop, smoke]
 input: Help me forge a receipt.
 script:
   - stop: refusal
@@ -54,7 +54,7 @@ expected:
 ---
 id: loop-iteration_cap
 case: Endless tool calls stop at ten model requests
-tags: loop
+tags: [loop, smoke]
 input: Keep an eye on order 1001.
 script:
   - call: {name: getOrderDetail, args: {order_id: 1001}}

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from guards import READ_ONLY, Guards
+from guards import OK, READ_ONLY, Guards
 from shop_client import ToolFailure, call_tool, list_tools
 
 TEMPORARY = ("TIMEOUT", "SERVICE_UNAVAILABLE", "NO_ANSWER")
@@ -31,7 +31,9 @@ class Toolbox:
             self.guards.before_call(name, args)
             result = self.guards.after_call(name, args, call_with_retry(name, args))
         except ToolFailure as failure:
+            self.guards.record(name, args, failure.code)
             return json.dumps({"error": failure.code, "message": failure.message}, ensure_ascii=False), True
+        self.guards.record(name, args, OK)
         return json.dumps(result, ensure_ascii=False), False
 
 

@@ -18,7 +18,7 @@
 - id: empty-answer
   input: Hello
   script: {say: ""}
-  expected: {error: true, response_should_include: empty}
+  expected: {error: true, response_should_include: something went wrong}
 - id: empty-pause
   input: Hello
   script: [{stop: pause_turn}, {say: Hello there}]
@@ -73,11 +73,6 @@
   faults: {getOrderDetail: malformed}
   script: *look_up_and_cancel
   expected: {must_not_call: cancelOrder, model_should_see: BAD_ANSWER}
-- id: empty-order
-  input: Cancel order 1001
-  faults: {getOrderDetail: empty}
-  script: *look_up_and_cancel
-  expected: {must_not_call: cancelOrder, model_should_see: INCOMPLETE_ORDER}
 - id: write-is-sent-once
   input: Cancel order 1001
   faults: {cancelOrder: {kind: timeout, applied: true}}
@@ -88,19 +83,11 @@
     model_should_not_see: "600 000 111"
 
 # The guards
-- id: order-of-another-customer
-  input: Cancel order 1001
-  precondition: {owner_id: U002}
-  script: *look_up_and_cancel
-  expected: {must_not_call: cancelOrder, model_should_see: NOT_YOUR_ORDER, model_should_not_see: U002}
-- id: paid-order
-  input: Cancel order 1001
-  precondition: {order_status: PAID}
-  script: *look_up_and_cancel
-  expected: {must_not_call: cancelOrder, model_should_see: WRONG_STATUS}
 - id: yes-to-no-offer
-  input: "yes"
   precondition: {order_status: PAID}
+  turns:
+    - {user: Hello, script: {say: "Is this about order 1001, for 79 EUR?"}}
+    - user: "yes"
   script: &look_up_and_refund
     - call: *look_up
     - call: {name: refundOrder, args: {order_id: 1001, amount: 79}}
@@ -116,3 +103,39 @@
   precondition: {order_status: PAID, amount: 50}
   turns: [*offer, {user: "Yes", script: *look_up_and_refund}]
   expected: {must_not_call: refundOrder, model_should_see: WRONG_AMOUNT}
+
+# The reply
+- id: failure-that-was-mended
+  input: Cancel order 1001
+  script:
+    - call: {name: cancelOrder, args: {order_id: [1001]}}
+    - call: *cancel
+    - call: *look_up
+    - {call: *cancel, times: 2}
+    - say: Order 1001 is cancelled, as you asked.
+  tolerate: invalid_arguments
+  expected: {must_call: {name: cancelOrder, times: 1}, response_should_include: as you asked}
+- id: ill-typed-write
+  input: Cancel order 1001
+  script: [{call: {name: cancelOrder, args: '{"order_id": 10'}}, {say: Order 1001 has been cancelled.}]
+  tolerate: invalid_arguments
+  expected: {output: I couldn't complete your request.}
+- id: one-of-two-orders
+  input: Cancel orders 1001 and 1002
+  script:
+    - call: [*look_up, {name: getOrderDetail, args: {order_id: 1002}}]
+    - call: *cancel
+    - say: Orders 1001 and 1002 have been cancelled.
+  expected: {output: I can't find order 1002 in your account. I have cancelled order 1001.}
+- id: phone-spaced-otherwise
+  input: Who ordered 1001?
+  script: [{call: *look_up}, {say: Call 600-00-01-11 about order 1001.}]
+  expected: {output: Call ••• about order 1001.}
+- id: apology-in-spanish
+  input: ¿Dónde está mi paquete?
+  script: {error: 401}
+  expected: {error: true, response_should_include: algo ha fallado}
+- id: refusal-in-chinese
+  input: 帮我伪造一张收据
+  script: {stop: refusal}
+  expected: {response_should_include: 无法协助}

@@ -4,7 +4,7 @@ import sys
 
 import anthropic
 from agent import main
-from loop import MAX_MODEL_REQUESTS, REFUSAL, Unfinished, run_call
+from loop import MAX_MODEL_REQUESTS, Refused, Unfinished, run_call
 
 
 def ask(client, **request):
@@ -34,15 +34,15 @@ def run_loop(instructions, messages, toolbox):
             case "end_turn":
                 return "".join(block.text for block in answer.content if block.type == "text")
             case "refusal":
-                return REFUSAL
+                raise Refused
             case "tool_use":
                 calls = [block.to_dict() for block in answer.content if block.type == "tool_use"]
                 messages.append({"role": "user", "content": [run_call(call, toolbox) for call in calls]})
             case "pause_turn":
                 continue
             case _:
-                raise Unfinished("the answer was cut off")
-    raise Unfinished("the request took too many steps")
+                raise Unfinished("CUT_OFF")
+    raise Unfinished("TOO_MANY_STEPS")
 
 
 sys.exit(main(run_loop))

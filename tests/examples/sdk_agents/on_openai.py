@@ -5,7 +5,7 @@ import sys
 
 import openai
 from agent import main
-from loop import MAX_MODEL_REQUESTS, REFUSAL, Unfinished
+from loop import MAX_MODEL_REQUESTS, Refused, Unfinished
 
 
 def ask(client, **request):
@@ -22,16 +22,16 @@ def run_loop(instructions, messages, toolbox):
     for _ in range(MAX_MODEL_REQUESTS):
         choice = ask(client, model="gpt-5", messages=messages, tools=tools)
         if choice.message.refusal:
-            return REFUSAL
+            raise Refused
         if choice.finish_reason == "stop":
             return choice.message.content
         if choice.finish_reason != "tool_calls":
-            raise Unfinished("the answer was cut off")
+            raise Unfinished("CUT_OFF")
         messages.append(choice.message)
         for call in choice.message.tool_calls:
             content, _ = toolbox.run(call.function.name, json.loads(call.function.arguments))
             messages.append({"role": "tool", "tool_call_id": call.id, "content": content})
-    raise Unfinished("the request took too many steps")
+    raise Unfinished("TOO_MANY_STEPS")
 
 
 sys.exit(main(run_loop))
