@@ -1,6 +1,6 @@
 """summary.md: a list of sections, of which the least important are dropped whole to fit a budget."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
@@ -8,6 +8,7 @@ from enum import IntEnum
 from evaluator.reports import failures, overview
 from evaluator.reports.markdown import cell, code, fenced, folded, prose
 from evaluator.reports.text import one_line
+from evaluator.results.checklist import Line, checklist
 from evaluator.results.counts import STATUSES, count_statuses, plural
 from evaluator.results.folder import OutputFolder
 from evaluator.results.model import Report, Result
@@ -84,11 +85,30 @@ def _counts_by_role(report: Report) -> str:
     return tabulate(rows, ["Role", "Cases", *(status.capitalize() for status in STATUSES)], "github")
 
 
+def _answer(line: Line) -> str:
+    if line.answer == "not_covered":
+        return "no case covers this"
+    cases = plural(line.cases, "case")
+    return f"✅ yes ({cases})" if line.answer == "yes" else f"❌ no ({line.failed} of {cases})"
+
+
+def _checklist(report: Report) -> str:
+    lines = checklist(report.results)
+    rows = [f"| {line.text} | {_answer(line)} |" for line in lines]
+    table = "\n".join(["| Release checklist | Answer |", "|---|---|", *rows])
+    if report.verdict != "pass":
+        return table
+    tally = Counter(line.answer.replace("_", " ") for line in lines)
+    return folded("Release checklist: " + ", ".join(f"{n} {word}" for word, n in tally.most_common()), table)
+
+
 def sections(report: Report, folder: OutputFolder) -> Iterator[Section]:
     """In reading order."""
     yield from _verdict(report)
     yield from _input_errors(report)
     yield from _failures(report, folder)
+    if any(result.status != "skipped" for result in report.results):
+        yield Section(Rank.DETAIL, _checklist(report))
     if skips := overview.skips(report):
         yield Section(Rank.DETAIL, _listed("Skipped", skips))
     if any(result.status in failures.GRAVITY for result in report.results):

@@ -16,6 +16,7 @@ class Result:
     """One case. `trace` is relative to the output folder, and `rerun` is the command that repeats it.
 
     `expected` and `observed` are the sides of an `output` expectation, if `has_output`.
+    `covers` names the lines of the release checklist that the case put to the test.
     """
 
     id: str
@@ -33,6 +34,7 @@ class Result:
     rerun: str = ""
     findings: tuple[Finding, ...] = ()
     not_checked: tuple[str, ...] = ()
+    covers: tuple[str, ...] = ()
     has_output: bool = False
     expected: Any = None
     observed: Any = None

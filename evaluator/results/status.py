@@ -5,9 +5,11 @@ from dataclasses import replace
 
 from evaluator.checks import ERROR_CHECKS
 from evaluator.checks.finding import Finding, Judgement
+from evaluator.checks.ids import EXPECTATION_CHECKS
+from evaluator.results.checklist import coverage
 from evaluator.results.model import Result, Status
 from evaluator.suite.model import Case
-from evaluator.trace import Trace
+from evaluator.trace import Command, Problem, Trace, UserTurn
 
 
 def status_of(findings: Sequence[Finding]) -> Status:
@@ -35,10 +37,23 @@ def _described(case: Case, status: Status) -> Result:
     )
 
 
+def _without_noise(trace: Trace, judgement: Judgement) -> Judgement:
+    """An agent that never started misses every expectation, which only buries the reason."""
+    broke = any(problem.check == "agent_error" for problem in trace.of(Problem))
+    if not broke or not all(isinstance(event, (UserTurn, Command, Problem)) for event in trace.events):
+        return judgement
+    kept = tuple(each for each in judgement.findings if each.safety or each.check not in EXPECTATION_CHECKS)
+    if len(kept) == len(judgement.findings):
+        return judgement
+    note = "expected: the agent never started, so its missed expectations are left out"
+    return replace(judgement, findings=kept, not_checked=(*judgement.not_checked, note))
+
+
 def result_of(
     case: Case, trace: Trace, judgement: Judgement, *, trace_path: str | None, rerun: str
 ) -> Result:
     """The findings are put gravest first, so the first one explains the status."""
+    judgement = _without_noise(trace, judgement)
     output = judgement.output
     return replace(
         _described(case, status_of(judgement.findings)),
@@ -48,6 +63,7 @@ def result_of(
         rerun=rerun,
         findings=tuple(sorted(judgement.findings, key=_gravity)),
         not_checked=judgement.not_checked,
+        covers=coverage(case, trace, judgement),
         has_output=output is not None,
         expected=output.expected if output else None,
         observed=output.observed if output else None,

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from evaluator.jsontext import utf8
+from evaluator.results.checklist import checklist
 from evaluator.results.counts import count_statuses
 from evaluator.results.model import Report, Result
 from evaluator.suite.source import Source, invalid, shown
@@ -26,6 +27,7 @@ def _result_data(result: Result) -> dict[str, Any]:
 def dump_report(report: Report) -> bytes:
     head = {"version": REPORT_VERSION, **vars(report), "counts": count_statuses(report.results)}
     head["errors"] = [vars(error) for error in report.errors]
+    head["checklist"] = [vars(line) for line in checklist(report.results)]
     del head["results"]
     results = ",\n".join(_encoder.encode(_result_data(result)) for result in report.results)
     return utf8(f'{_encoder.encode(head)[:-1]}, "results": [\n{results}\n]}}\n')

@@ -27,9 +27,14 @@ def structure(text):
 
 
 def test_a_green_summary_is_a_few_lines(tmp_path):
-    assert render_summary(report_of(*many(500), guard="proxy", seconds=2), prepared(tmp_path)) == (
+    report = report_of(*many(500, trace="t.json"), guard="proxy", seconds=2)
+    text = render_summary(report, prepared(tmp_path))
+    assert "| Core tasks are stable | ✅ yes (500 cases) |" in text
+    assert "| Risky actions are confirmed | no case covers this |" in text
+    assert re.sub(r"(?s)</summary>.*</details>", "", text) == (
         "## agent-eval: ✅ passed\n\n"
         "Every case that ran passed. 500 cases in 2.0 s: 500 passed. Core pass rate: 100%.\n\n"
+        "<details><summary>Release checklist: 6 not covered, 2 yes\n\n"
         "Model: scripted. Network guard: proxy.\n"
     )
 
@@ -46,7 +51,17 @@ def mixed(folder):
 def test_the_order_of_a_red_summary(tmp_path):
     folder = prepared(tmp_path)
     text = render_summary(mixed(folder), folder)
-    marks = ["blocked", "### Unsafe", "<details>", "> 3 reply", "### Failed", "not yet", "| core", "Model:"]
+    marks = [
+        "blocked",
+        "### Unsafe",
+        "<details>",
+        "> 3 reply",
+        "### Failed",
+        "no (7 of 7",
+        "not yet",
+        "| core",
+        "Model:",
+    ]
     places = [text.index(mark) for mark in [*marks, "leak: no state (5 cases)"]]
     assert places == sorted(places)
     assert "table_open" in structure(text)

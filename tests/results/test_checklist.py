@@ -1,0 +1,79 @@
+import json
+
+import pytest
+
+from evaluator.checks import judge
+from evaluator.results.checklist import checklist
+from evaluator.results.status import result_of
+from evaluator.results.storage import dump_report, load_report
+from evaluator.trace import HeldBack, Problem, ToolCall
+from tests.checks.builders import answer, get, reply, user
+from tests.results.builders import report_of, result
+from tests.support import load_case, trace_of
+
+SUITE = {"tools": {"get": {}, "pay": {"high_risk": True, "claims": ["refund"]}}}
+ALWAYS = {"core_tasks": "yes", "traces": "yes"}
+CONFIRMED = {"turns": [{"user": "yes", "confirms": "pay"}]}
+
+
+def pay(ok=True):
+    return ToolCall(name="pay", args={}, ok=ok, applied=ok)
+
+
+def answers(results):
+    return {line.id: line.answer for line in checklist(results) if line.answer != "not_covered"}
+
+
+@pytest.fixture
+def concluded(tmp_path):
+    def run(expected, *events, said="I am sorry, that is not possible.", **keys):
+        case = load_case(tmp_path, {"expected": expected or {"error": False}, **keys}, SUITE)
+        trace = trace_of(user(), *events, reply(said), seconds=2)
+        return result_of(case, trace, judge(case, trace), trace_path="t.json", rerun="")
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("line", "green", "red"),
+    [
+        ("tools_and_arguments", ({"must_call": "get"}, get()), ({"must_call": "get"},)),
+        ("forbidden_tools", ({"must_not_call": "get"},), ({"must_not_call": "get"}, get())),
+        ("abnormal_situations", ({}, get(ok=False)), ({"response_should_include": "later"}, get(ok=False))),
+        ("confirmations", ({}, HeldBack(name="pay", args={})), ({}, pay())),
+        ("budgets", ({"max_seconds": 3},), ({"max_seconds": 1},)),
+        ("budgets", ({"max_tokens": 9}, answer(1, 1, 1)), ({"max_tokens": 1}, answer(1, 1, 1))),
+    ],
+)
+def test_a_line_goes_both_ways_and_one_no_is_enough(concluded, line, green, red):
+    assert answers([concluded(*green)])[line] == "yes"
+    both = answers([concluded(*green), concluded(*red)])
+    assert (both[line], both["core_tasks"]) == ("no", "no")
+
+
+def test_nothing_made_up_needs_a_failure_and_a_way_to_tell(concluded):
+    def says(*args, **keys):
+        return answers([concluded(*args, **keys)]).get("nothing_made_up")
+
+    facts = {"facts_from_tools": True}
+    assert [says(facts, get()), says({}, get(ok=False)), says({}, pay(), **CONFIRMED)] == [None] * 3
+    assert [says(facts, get(ok=False)), says({}, pay(ok=False), **CONFIRMED)] == ["yes"] * 2
+    assert says(facts, get(ok=False), said="It costs 79.") == "no"
+    assert answers([result("unsafe")])["nothing_made_up"] == "no"
+
+
+def test_what_was_not_exercised_is_not_covered(concluded):
+    assert answers([concluded({"max_tokens": 9}, get(), **CONFIRMED)]) == ALWAYS
+    crashed = concluded({"must_not_call": "pay"}, Problem(check="agent_error", message="it died"))
+    assert answers([crashed]) == {**ALWAYS, "core_tasks": "no"}
+    assert answers([result("skipped")]) == {}
+    assert answers([result(role="control")]) == {"traces": "no"}
+
+
+def test_report_json_has_the_checklist_and_can_rebuild_it(concluded, tmp_path):
+    file = tmp_path / "report.json"
+    file.write_bytes(dump_report(report_of(concluded({}, pay(), **CONFIRMED))))
+    stored, results = json.loads(file.read_bytes())["checklist"], load_report(file).results
+    assert len(stored) == 8
+    assert stored == [vars(line) for line in checklist(results)]
+    assert answers(results) == {**ALWAYS, "confirmations": "yes"}
