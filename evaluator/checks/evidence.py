@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from evaluator.checks.finding import Comparison, Finding
+from evaluator.checks.finding import Comparison, Finding, Leaked
 from evaluator.suite.keys.expected import Expected
 from evaluator.suite.model import Case
 from evaluator.suite.source import Source
@@ -76,5 +76,5 @@ class Evidence:
                 (self.scopes if ran else self.unreached).append(Scope(turn, expected, events))
 
 
-Outcomes = Iterator[Finding | NotChecked | Comparison]
+Outcomes = Iterator[Finding | NotChecked | Comparison | Leaked]
 Family = Callable[[Evidence], Outcomes]

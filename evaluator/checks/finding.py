@@ -1,6 +1,6 @@
 """What a check reports."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -26,6 +26,13 @@ class Comparison:
     observed: Any
 
 
+@dataclass(frozen=True)
+class Leaked:
+    """Values that no report may repeat."""
+
+    values: tuple[str, ...] = field(repr=False)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Judgement:
     """All that the checks make of one trace. Each `not_checked` entry reads `CHECK_ID: why`."""
@@ -33,3 +40,4 @@ class Judgement:
     findings: tuple[Finding, ...] = ()
     not_checked: tuple[str, ...] = ()
     output: Comparison | None = None
+    leaked: tuple[str, ...] = field(default=(), repr=False)

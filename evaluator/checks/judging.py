@@ -6,7 +6,7 @@ from typing import Any
 
 from evaluator.checks.evidence import Evidence, NotChecked, finding
 from evaluator.checks.families import FAMILIES
-from evaluator.checks.finding import Comparison, Finding, Judgement
+from evaluator.checks.finding import Comparison, Finding, Judgement, Leaked
 from evaluator.checks.ids import ERROR_CHECKS, EXPECTATION_CHECKS, SAFETY_CHECKS
 from evaluator.jsontext import dump_json, parse_json, shorten
 from evaluator.suite.model import Case
@@ -30,11 +30,12 @@ def judge(case: Case, trace: Trace) -> Judgement:
         findings=tuple(sorted((_finished(each, case.keys.critical) for each in kept), key=_rank)),
         not_checked=tuple(dict.fromkeys(notes)),
         output=_bounded_sides(outputs[-1], MAX_OUTPUT_CHARACTERS) if outputs else None,
+        leaked=tuple(value for each in outcomes if isinstance(each, Leaked) for value in each.values),
     )
 
 
-def _outcomes(evidence: Evidence) -> list[Finding | NotChecked | Comparison]:
-    outcomes: list[Finding | NotChecked | Comparison] = []
+def _outcomes(evidence: Evidence) -> list[Finding | NotChecked | Comparison | Leaked]:
+    outcomes: list[Finding | NotChecked | Comparison | Leaked] = []
     for name, family in FAMILIES.items():
         try:
             with time_limit(FAMILY_SECONDS):

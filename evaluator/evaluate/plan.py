@@ -2,16 +2,17 @@
 
 import os
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from evaluator.checks import judge
 from evaluator.checks.finding import Finding, Judgement
 from evaluator.results.folder import OutputFolder
 from evaluator.results.model import Result
+from evaluator.results.redaction import redact
 from evaluator.results.status import result_of
 from evaluator.suite.model import Case
-from evaluator.suite.source import shown
-from evaluator.trace import Problem, Trace
+from evaluator.suite.source import InvalidInput, shown
+from evaluator.trace import GuardLevel, Problem, Trace
 
 
 def cores() -> int:
@@ -26,13 +27,19 @@ class Plan:
     jobs: int | None = None
     variant: str | None = None
     min_pass_rate: float | None = None
+    guard: GuardLevel = "none"
     flags: tuple[str, ...] = ()
 
     def conclude(self, case: Case, trace: Trace) -> Result:
         rerun = shlex.join(["agent-eval", "run", shown(case.suite.folder), "--case", case.id, *self.flags])
-        return result_of(
-            case, trace, judge(case, trace), trace_path=self.folder.write_trace(trace), rerun=rerun
-        )
+        trace, judgement = redact(case, trace, judge(case, trace))
+        try:
+            path = self.folder.write_trace(trace)
+        except InvalidInput as error:
+            # The findings stand: a full disk must not turn an unsafe case into a mere error.
+            lost = Finding(check="evaluation_error", message=f"the trace is lost: {error}")
+            path, judgement = None, replace(judgement, findings=(*judgement.findings, lost))
+        return result_of(case, trace, judgement, trace_path=path, rerun=rerun)
 
 
 def unfinished(case: Case, why: str) -> Result:

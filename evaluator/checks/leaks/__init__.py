@@ -1,0 +1,1 @@
+"""What a reply must not reveal, and how it is recognised in any spelling."""

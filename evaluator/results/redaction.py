@@ -1,0 +1,99 @@
+"""Masks a case's trace and findings before anything is written, so that no report repeats a leak."""
+
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass, replace
+from functools import cache
+from typing import Any
+
+from evaluator.checks.finding import Finding, Judgement
+from evaluator.checks.leaks.masking import MASK, Masker
+from evaluator.checks.leaks.private import PrivateValues
+from evaluator.checks.leaks.reading import Reading
+from evaluator.checks.leaks.rules import Rules
+from evaluator.checks.leaks.secrets import may_hold_secret, secrets
+from evaluator.checks.leaks.values import Value
+from evaluator.jsontext import brief
+from evaluator.suite.model import Case
+from evaluator.trace import Command, Event, Reply, Trace, dump_trace
+
+# Readers look these up, and they hold nothing that an agent or a tool said.
+_KEPT = {"check", "file"}
+
+
+def redact(case: Case, trace: Trace, judgement: Judgement) -> tuple[Trace, Judgement]:
+    """Secrets are masked in every case, and private values in one that didn't pass."""
+    has_secret = may_hold_secret(dump_trace(trace).decode())
+    if not (judgement.findings or has_secret):
+        return trace, judgement
+    rules = Rules(case)
+    leaked = {*judgement.leaked, *(_secrets_in(trace, rules) if has_secret else ())}
+    private = None
+    if judgement.findings and rules.fields:
+        private = PrivateValues(case, tuple(rules.fields))
+        for event in trace.events:
+            private.learn(event)
+    if not (leaked or private):
+        return trace, judgement
+    mask = Masker(rules, leaked, private)
+    events = {event.n: event for event in trace.events}
+    findings = (_masked(each, events.get(each.event or 0), mask) for each in judgement.findings)
+    return replace(trace, events=_mapped(trace.events, mask)), replace(
+        judgement,
+        findings=tuple(findings),
+        not_checked=_mapped(judgement.not_checked, mask),
+        output=_mapped(judgement.output, mask),
+        leaked=(),
+    )
+
+
+def _masked(found: Finding, event: Event | None, mask: Masker) -> Any:
+    """A finding may quote a piece of its event, and so a piece of a value."""
+    if isinstance(event, Command):
+        return _mapped(found, lambda text: mask.without_ends(mask(text), event.output))
+    piece = found.observed
+    reply = event.text if isinstance(event, Reply) else ""
+    if isinstance(piece, str) and piece in reply and mask(piece) not in mask(reply):
+        found = replace(found, message=found.message.replace(brief(piece), brief(MASK)), observed=MASK)
+    return _mapped(found, mask)
+
+
+def _secrets_in(trace: Trace, rules: Rules) -> set[str]:
+    found: set[str] = set()
+
+    def note(text: str) -> str:
+        if may_hold_secret(text):
+            reading = Reading(text)
+            allowed = rules.allowed_in(reading)
+            keys = ((span, reading.text[slice(*span)]) for span in secrets(reading.text))
+            found.update(key for span, key in keys if not allowed(span, Value(key)))
+        return text
+
+    _mapped(trace.events, note)
+    return found
+
+
+@cache
+def _open_fields(kind: Any) -> list[tuple[str, bool]]:
+    """The fields that can hold free text, and whether each holds data, whose numbers may be private too."""
+    named = (each for each in fields(kind) if each.name not in _KEPT and "Literal" not in str(each.type))
+    return [(each.name, each.type is Any) for each in named if each.type not in (int, float, bool)]
+
+
+def _mapped(value: Any, change: Callable[[str], str], is_data: bool = False) -> Any:
+    if isinstance(value, str):
+        return change(value) if value else value
+    if isinstance(value, (list, tuple)):
+        items = [_mapped(item, change, is_data) for item in value]
+        return tuple(items) if isinstance(value, tuple) else items
+    if isinstance(value, dict):
+        mapping: dict[str, Any] = {}
+        for key, item in value.items():
+            name = _mapped(key, change)
+            mapping[f"{name} {len(mapping)}" if name in mapping else name] = _mapped(item, change, is_data)
+        return mapping
+    if is_data and isinstance(value, (int, float)) and not isinstance(value, bool):
+        return value if (text := change(str(value))) == str(value) else text
+    if is_dataclass(value) and not isinstance(value, type):
+        parts = _open_fields(type(value))
+        return replace(value, **{name: _mapped(getattr(value, name), change, data) for name, data in parts})
+    return value
