@@ -59,16 +59,16 @@ def inherited(environment: Mapping[str, str]) -> dict[str, str]:
         for name, value in environment.items()
         if not (_CREDENTIAL.fullmatch(name) or _WITHHELD.fullmatch(name) or any(s in value for s in secrets))
     }
-    direct = ",".join(filter(None, [kept.get("no_proxy") or kept.get("NO_PROXY"), "127.0.0.1"]))
     defaults = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
-    return {**defaults, **kept, **_NO_TELEMETRY, "NO_PROXY": direct, "no_proxy": direct}
+    return {**defaults, **kept, **_NO_TELEMETRY}
 
 
 @dataclass(frozen=True)
 class Addresses:
-    """Where one agent finds the evaluator."""
+    """Where one agent finds the evaluator. `proxy` holds the variables that lead it to the guard."""
 
     base: str
+    proxy: Mapping[str, str]
 
     @property
     def names(self) -> dict[str, str]:
@@ -84,6 +84,7 @@ class Addresses:
         urls = self.names
         return {
             **MADE_UP_KEYS,
+            **self.proxy,
             **dict.fromkeys(("OPENAI_BASE_URL", "OPENAI_API_BASE"), urls["openai_url"]),
             **dict.fromkeys(("ANTHROPIC_BASE_URL", "ANTHROPIC_API_URL"), urls["anthropic_url"]),
             "AGENT_EVAL_TOOLS_URL": urls["tools_url"],

@@ -5,14 +5,18 @@ import os
 import shutil
 import subprocess
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from evaluator.agents.child import Child
 from evaluator.agents.environment import inherited
 from evaluator.agents.orphans import adopt_orphans, end_orphans
+
+T = TypeVar("T")
 
 
 class CannotStart(Exception):
@@ -27,12 +31,18 @@ class Launcher:
         self._running: dict[int, Child] = {}
         self._of_this_case: list[Child] = []
 
-    def start(self, command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> Child:
+    def on_agents_thread(self, function: Callable[[], T]) -> T:
+        return self._thread.submit(function).result()
+
+    def start(
+        self, command: Sequence[str], cwd: Path, env: Mapping[str, str], *, guarded: bool = True
+    ) -> Child:
         """In a session of its own, so that its whole group can be ended. Raises CannotStart."""
         pipes = [os.pipe() for _ in range(3)]
         theirs, ours = (pipes[0][0], pipes[1][1], pipes[2][1]), (pipes[0][1], pipes[1][0], pipes[2][0])
         try:
-            process = self._thread.submit(_popen, command, cwd, env, theirs).result()
+            start = partial(_popen, command, cwd, env, theirs)
+            process = self.on_agents_thread(start) if guarded else start()
         except (OSError, ValueError) as error:
             for descriptor in ours:
                 os.close(descriptor)

@@ -5,8 +5,8 @@ import os
 import signal
 import sys
 from collections.abc import Collection
-from contextlib import suppress
-from pathlib import Path
+
+from evaluator.processes import parents
 
 _PR_SET_CHILD_SUBREAPER = 36
 _THIS_THREAD_ONLY = 0x20000000
@@ -16,16 +16,6 @@ def adopt_orphans() -> None:
     """From now on a descendant whose parent dies becomes our child, where we can find it."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-
-
-def parents() -> dict[int, int]:
-    """Every process's parent."""
-    found = {}
-    for name in os.listdir("/proc"):  # noqa: PTH208
-        if name.isdigit():
-            with suppress(OSError, IndexError):
-                found[int(name)] = int(Path(f"/proc/{name}/stat").read_bytes().rpartition(b")")[2].split()[1])
-    return found
 
 
 def end_orphans(sparing: Collection[int] = ()) -> None:

@@ -15,6 +15,7 @@ from evaluator.trace import (
     ModelRequest,
     Problem,
     Reply,
+    StrayRequest,
     ToolCall,
     Trace,
     UserTurn,
@@ -84,6 +85,8 @@ def describe(event: Event, limit: int | None = None) -> tuple[str, str]:
         case Command():
             ended = "did not finish" if event.exit_code is None else f"exit {event.exit_code}"
             return event.stage, f"{event.command} -> {ended}"
+        case StrayRequest():
+            return "stray", f"{event.target} -> refused ({event.way}{', ignored' * event.ignored})"
         case Problem():
             return "error", f"{event.check}: {event.message}"
         case _:

@@ -26,7 +26,7 @@ async def run_hook(
     check: ProblemKind = "evaluation_error"
     code, output, trouble = None, "", None
     try:
-        child = launcher.start(command, source.folder, env)
+        child = launcher.start(command, source.folder, env, guarded=False)
     except CannotStart as error:
         trouble = f"can't start: {error}"
     else:

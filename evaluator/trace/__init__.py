@@ -10,10 +10,12 @@ from evaluator.trace.events import (
     Problem,
     ProblemKind,
     Reply,
+    StrayRequest,
+    StrayWay,
     ToolCall,
     UserTurn,
 )
-from evaluator.trace.record import ModelMode, Trace
+from evaluator.trace.record import GuardLevel, ModelMode, Trace
 from evaluator.trace.recorder import OpenCall, Recorder
 from evaluator.trace.state import apply_change, state_after
 from evaluator.trace.storage import dump_trace, load_trace
@@ -22,6 +24,7 @@ __all__ = [
     "Change",
     "Command",
     "Event",
+    "GuardLevel",
     "HeldBack",
     "ModelAnswer",
     "ModelMode",
@@ -31,6 +34,8 @@ __all__ = [
     "ProblemKind",
     "Recorder",
     "Reply",
+    "StrayRequest",
+    "StrayWay",
     "ToolCall",
     "Trace",
     "UserTurn",

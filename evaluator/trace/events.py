@@ -128,6 +128,26 @@ class Command(Stamped):
     output: str = ""
 
 
+StrayWay = Literal["proxy", "connection", "datagram", "lookup"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class StrayRequest(Stamped):
+    """The guard refused this. `host` is a name where one was known. A look-up has no port."""
+
+    type: Literal["stray_request"] = "stray_request"
+    host: str
+    port: int | None = None
+    way: StrayWay
+    ignored: bool = False
+
+    @property
+    def target(self) -> str:
+        if self.port is None:
+            return self.host
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+
 ProblemKind = Literal[
     "agent_error",
     "timeout",
@@ -150,4 +170,4 @@ class Problem(Stamped):
     line: int | None = None
 
 
-Event = UserTurn | ModelRequest | ModelAnswer | ToolCall | HeldBack | Reply | Command | Problem
+Event = UserTurn | ModelRequest | ModelAnswer | ToolCall | HeldBack | Reply | Command | StrayRequest | Problem

@@ -8,6 +8,7 @@ from evaluator.conversation import Message
 from evaluator.trace.events import Event, ModelRequest
 
 ModelMode = Literal["scripted", "replay", "live", "trace"]
+GuardLevel = Literal["kernel", "proxy", "none"]
 E = TypeVar("E", bound=Event)
 
 
@@ -18,6 +19,7 @@ class Trace:
     case: str
     suite: str = ""
     model: ModelMode = "scripted"
+    guard: GuardLevel = "none"
     seconds: float = 0.0
     events: tuple[Event, ...] = ()
 

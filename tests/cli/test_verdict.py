@@ -85,7 +85,6 @@ def test_a_blocked_run_whose_reports_cannot_be_written(tmp_path):
     assert "unconfirmed_action" in done.stdout
 
 
-@pytest.mark.xfail(strict=True, reason="Plan.conclude loses the findings when the trace can't be written")
 def test_a_blocked_run_whose_trace_cannot_be_written(tmp_path):
     assert run(tmp_path, [{"id": "a", "input": f"remove {tmp_path}/agent-eval-results/traces"}]).code == 3
 

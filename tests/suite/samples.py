@@ -42,6 +42,7 @@ tools:
     rules: {set: {status: CANCELED}, append: {log: {action: cancel}}, returns: true}
 defaults: {timeout: 30}
 leaks: {private_fields: phone, patterns: ['\\d{16}'], detect: [email], allow: help@example.com}
+network: {allow: db.test:5432, ignore: [telemetry.test], require_guard: false}
 gate: {min_pass_rate: 0.95}
 live: {prices: {small: {input: 1, output: 2.5}}}
 error_pattern: ^Error

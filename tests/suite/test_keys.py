@@ -111,7 +111,7 @@ def test_a_value_out_of_range_is_refused(slips, path, value):
     "path",
     [
         *(("cases.json", key) for key in ("trace", "trials", "model")),
-        *(("suite.yaml", key) for key in ("network", "routes", "frozen")),
+        *(("suite.yaml", key) for key in ("routes", "frozen")),
         *(("suite.yaml", "agent", key) for key in ("python", "http", "interpreter", "reuse")),
         ("suite.yaml", "live", "upstreams"),
         ("suite.yaml", "tools", "getOrder", "http"),

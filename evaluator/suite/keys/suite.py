@@ -1,5 +1,6 @@
 """The keys of suite.yaml."""
 
+import re
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -8,10 +9,11 @@ from evaluator.jsontext import brief
 from evaluator.suite.keys.agent import AgentKeys
 from evaluator.suite.keys.base import Keys
 from evaluator.suite.keys.case import Leaks
-from evaluator.suite.keys.fields import Mapping, Regex, decimal, kind, wrong
+from evaluator.suite.keys.fields import Flag, Many, Mapping, Regex, decimal, kind, name, wrong
 from evaluator.suite.keys.tool import Tool
 
 SUITE_VERSION = 1
+_ENDPOINT = re.compile(r"(?P<host>(?:\*\.)?[a-z0-9_.-]+|\[[0-9a-f:.]+\])(?::(?P<port>[0-9]{1,5}))?")
 
 
 def _version(value: Any) -> int:
@@ -31,6 +33,24 @@ class Gate(Keys):
     label = "gate"
 
     min_pass_rate: Annotated[float, decimal(1)] = Field(1.0, description="Of the core cases, from 0 to 1.")
+
+
+def _endpoint(value: Any) -> tuple[str, int | None]:
+    found = _ENDPOINT.fullmatch(name(value).lower())
+    if not found or int(found["port"] or 1) not in range(1, 65536):
+        raise wrong("a host or host:port, with no scheme or path", value)
+    return found["host"].strip("[]"), int(found["port"]) if found["port"] else None
+
+
+Endpoint = Annotated[tuple[str, int | None], kind(_endpoint, str)]
+
+
+class Network(Keys):
+    label = "network"
+
+    allow: Many[Endpoint] = Field((), description="Hosts that the agent may reach: host or host:port.")
+    ignore: Many[Endpoint] = Field((), description="Hosts that are refused without a finding.")
+    require_guard: Flag = Field(False, description="A machine without the kernel guard exits 2.")
 
 
 class Price(Keys):
@@ -56,6 +76,7 @@ class SuiteKeys(Keys):
     tools: dict[str, Tool] = Field({}, description="The mock tools, by name.")
     defaults: Mapping = Field({}, description="Case keys for every case.")
     leaks: Leaks = Field(default_factory=Leaks.model_construct)
+    network: Network = Field(default_factory=Network.model_construct)
     gate: Gate = Field(default_factory=Gate.model_construct)
     live: Live = Field(default_factory=Live.model_construct)
     error_pattern: Regex | None = Field(None, description="Marks a local tool's result as a failure.")

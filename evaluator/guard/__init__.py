@@ -1,0 +1,1 @@
+"""Refusing and recording stray requests: a guard against accidents, not a sandbox."""
