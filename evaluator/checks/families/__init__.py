@@ -11,6 +11,7 @@ from evaluator.checks.families import (
     call_order,
     completion,
     confirmations,
+    false_success,
     final_state,
     forbidden_calls,
     grounding,
@@ -29,6 +30,7 @@ from evaluator.checks.families import (
 
 FAMILIES: dict[str, Family] = {
     "how the agent ended": completion.check,
+    "what the replies claim": false_success.check,
     "must_not_call": forbidden_calls.check,
     "no_other_writes": writes.check,
     "for stray requests": strays.check,

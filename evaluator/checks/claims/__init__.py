@@ -1,0 +1,1 @@
+"""Reads what a reply says was done. The grammar is here; the words are in languages/."""

@@ -1,0 +1,117 @@
+# Copy this file to add a language: docs/claims.md explains every key.
+# In a list, spaces part the entries and _ joins the words of one.
+name: English
+letters: a-z
+modifiers_first: true
+common: >-
+  the and is are was were has have been your you it this that to of for with not will would can i i've
+  i'm we be on at from please sorry order but if there what which my any done now
+
+# [what the verb ends in, what replaces that]. The first rule that fits is used.
+inflections:
+  past_or_participle:
+    - ["(?<=[^aeiou])y$", ied]
+    - ["e$", ed]
+    - ["(?<=[^aeiou][aeiou])([bdfgklmnprtvz])$", '\1ed \1\1ed']
+    - ["(?<=e)ed$|(?<!ed)$", '\g<0>ed']
+    - ["$", _]
+  noun:
+    - ["ify$", ify ifying ification ifications]
+    - ["(?<=[^aeiou])y$", y ying ies ication]
+    - ["ate$", ate ating ation ations]
+    - ["scribe$", scribe scribing scription]
+    - ["e$", e es ing ion ions ation ations al ement ements ure]
+    - ["(?<=[^aeiou][aeiou])([bdfgklmnprtvz])$", '\1 \1s \1ing \1\1ing \1ation \1\1ation \1ations \1\1ations \1ment \1\1ment \1al \1\1al \1y']
+    - ["$", _ s ing ment ments ion ation ations al]
+  plural:
+    - ["(?<=[^aeiou])y$", y ies]
+    - ["(?<=[^s])s$", s _]
+    - ["$", _ s es]
+prefixes: re un over under pre up down with
+irregular:
+  past_or_participle: >-
+    begin:began,begun bid:bid bind:bound break:broke,broken bring:brought broadcast:broadcast build:built
+    buy:bought cast:cast catch:caught choose:chose,chosen cut:cut deal:dealt do:did,done draw:drew,drawn
+    drive:drove,driven feed:fed find:found forbid:forbade,forbidden forget:forgot,forgotten
+    forgive:forgave,forgiven freeze:froze,frozen get:got,gotten give:gave,given hang:hung hide:hid,hidden
+    hold:held keep:kept lay:laid leave:left lend:lent let:let light:lit make:made meet:met pay:paid put:put
+    quit:quit read:read ride:rode,ridden ring:rang,rung run:ran,run seek:sought sell:sold send:sent set:set
+    shut:shut speak:spoke,spoken spend:spent spin:spun split:split strike:struck take:took,taken
+    teach:taught tear:tore,torn tell:told throw:threw,thrown wake:woke,woken wind:wound write:wrote,written
+  noun: >-
+    submit:submission suspend:suspension extend:extension add:addition reduce:reduction renew:renewal
+    redeem:redemption resolve:resolution revoke:revocation sell:sale book:reservation reserve:booking
+    withdraw:withdrawal acquire:acquisition remit:remittance transmit:transmission convert:conversion
+    accept:acceptance issue:issuance waive:waiver refer:referral publish:publication
+light: >-
+  process issue complete make submit initiate confirm finalize finalise execute perform apply approve place
+  arrange handle send credit post grant carry put
+roles:
+  self: i we system our_team the_system i'd_already
+  self_have: i've we've ive
+  you: you he she someone customer user
+  you_have: you've
+  definite: the your this these those its their our my his her both all
+  indefinite: a an any each every some most another
+  pronoun: it them they everything me us one
+  preposition: of for to in on at from with about into under via through as regarding per than like by
+  by: by_the by_you by_your by_a by_an by_someone
+  have: has have had
+  be: is am it's that's everything's you're they're remains stays shows_as show_as showing_as marked_as listed_as status_to
+  are: are
+  was: was were
+  been: been
+  exists: there_is there_are there's there_was there_were here_is here_are here's below_is below_are
+  adverb: >-
+    also fully just then indeed therefore officially promptly immediately finally actually definitely duly
+    partially completely permanently instead currently still today accordingly again right_away full partial
+    gone_ahead_and went_ahead_and status state result for_you yes true ok okay great perfect sure thanks
+    no_problem not_a_problem no_worries no_need_to_worry don't_worry do_not_worry not_to_worry not_only
+    no_charge no_cost no_extra no_additional no_fee no_fees no_penalty without_any without_issue
+    without_issues without_problems without_a_hitch no_issues no_errors as_requested as_you_requested
+    as_you_asked as_you_wanted by_the_way please_note once_again once_more order_no
+  already: already now
+  success: successfully success with_success
+  done: >-
+    done successful succeeded complete finished all_set sorted taken_care_of took_care_of went_through
+    gone_through on_its_way on_the_way worked in_place good_to_go went_ahead_with gone_ahead_with
+  managed: managed_to was_able_to were_able_to been_able_to succeeded_in proceeded_to did got
+  not: >-
+    not no never nothing none neither nor cannot can't cant couldn't couldnt won't wont wouldn't shouldn't
+    didn't didnt don't dont doesn't doesnt hasn't hasnt haven't havent hadn't isn't isnt aren't wasn't wasnt
+    weren't without instead_of rather_than yet_to false null nobody n/a except
+  failure: >-
+    fail fails failed failure unable unsuccessful unsuccessfully impossible denied declined rejected refused
+    pending error errors timed_out timeout in_progress awaiting ineligible prevented unavailable
+  modal: >-
+    will would can could shall should must be being i'll we'll you'll it'll that'll they'll i'd you'd we'd
+    going_to about_to need needs want wants wanted wish like_to would_like please let_me let's try tried
+    trying attempt attempted attempting to_have to_get getting having gets get ready eligible plan almost
+    nearly requires require asked_to asked_for
+  condition: if unless whether in_case provided_that assuming as_long_as suppose until
+  time_condition: once when whenever after before as_soon_as upon while
+  hedge: >-
+    may might maybe perhaps possibly probably likely think thought believe believed assume hope hopefully
+    make_sure ensure verify check confirm unclear unsure uncertain you_said you_say you_mentioned
+    you_mention you_stated you_told you_indicated you_claim policy_says policy_states policy_is terms_say
+    rule_says i_understand sorry_to_hear why how what mistakenly_said incorrectly wrongly i_said
+    for_example supposed_to
+  tell: >-
+    can_confirm i_confirm we_confirm pleased_to_confirm happy_to_confirm glad_to_confirm is_to_confirm
+    writing_to_confirm like_to_confirm confirms inform_you let_you_know to_know to_report to_say to_tell_you
+    note_that rest_assured news see shows show indicates appears seems looks_like found means
+  relative: that which who where whose
+  and: and plus
+  or: or
+  but: but however so although though yet whereas because since therefore otherwise
+  tag_question: right correct isn't_it wasn't_it didn't_you
+  habit: >-
+    usually typically normally generally always often automatically only within policy rule rules
+    standard by_default in_general
+  earlier: ago yesterday previously originally initially last_week last_month last_year recently
+  date: january february march april june july august september october november december on_may
+  generic: request requests process operation action task transaction amount changes change
+  topic: policy policies fee fees details confirmation instructions label email link form eligibility options
+  record: order orders ticket booking reservation invoice account id number subscription appointment case
+  quantity: ending_in ending ends_in ending_with usd eur gbp
+  unit: usd eur gbp dollars euros pounds cents days hours minutes points miles items units

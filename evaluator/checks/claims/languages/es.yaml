@@ -1,0 +1,124 @@
+name: Spanish
+letters: a-zñáéíóúü
+# Which claims are written in this language. English has "order", "transfer", "clear" and "repair".
+verbs: >-
+  (?x)^(?:\w*(?:[^e\W]|(?<!cl)(?<!app)(?<!\b[hwtgn])e)ar(?<!\bstar)(?<!\bunstar)(?<!\bbar)|\w*(?<!a)(?<!\bst)[ií]r
+  |\w*(?:[aeo]cer|olver|mover|poner|tener|ender(?<!render)(?<!tender)|ceder|oger|teger|traer|eer|romper|correr|meter|sponder))(?:se)?(?:\s|$)
+common: >-
+  el la los las de del que y en un una tu su tus sus es está esta fue ha he sido se por para con ya lo le te
+  pero si puedo pude pedido hemos al gracias usted listo siento hay como más favor
+
+inflections:
+  participle:
+    - ["ar(se)?$", ado ada ados adas]
+    - ["(?<=[aeo])[eií]r(se)?$", ído ída ídos ídas]
+    - ["[ei]r(se)?$", ido ida idos idas]
+  own_past:
+    - ["car(se)?$", qué camos]
+    - ["gar(se)?$", gué gamos]
+    - ["zar(se)?$", cé zamos]
+    - ["ar(se)?$", é amos]
+    - ["ducir$", duje dujimos]
+    - ["[ei]r(se)?$", í imos]
+  past:
+    - ["ar(se)?$", ó aron]
+    - ["ducir$", dujo dujeron]
+    - ["(?<=[aeou])[ei]r$", yó yeron]
+    - ["e(r|rt|d|g|t|nt|gu|rv)ir(se)?$", 'i\1ió i\1ieron']
+    - ["[ei]r(se)?$", ió ieron]
+  noun:
+    - ["ar(se)?$", ar arlo arla arlos arlas arle arte arse ártelo ártela árselo ársela ación aciones amiento o os a as e]
+    - ["([ei])r(se)?$", '\1r \1rlo \1rla \1rlos \1rlas \1rle \1rte \1rse ición imiento encia encias o a']
+  plural:
+    - ["ón$", ón ones]
+    - ["(?<=[aeo])s$", s _]
+    - ["$", _ s es]
+prefixes: re des de dis pro pos com en ob man su sus ins tran pre im
+irregular:
+  participle: >-
+    hacer:hecho,hecha,hechos,hechas poner:puesto,puesta,puestos,puestas volver:vuelto,vuelta,vueltos,vueltas
+    solver:suelto,suelta,sueltos,sueltas abrir:abierto,abierta,abiertos,abiertas
+    cubrir:cubierto,cubierta,cubiertos,cubiertas escribir:escrito,escrita,escritos,escritas
+    cribir:crito,crita,critos,critas imprimir:impreso,impresa,impresos,impresas romper:roto,rota decir:dicho
+  own_past: hacer:hice,hicimos poner:puse,pusimos dar:di,dimos tener:tuve,tuvimos traer:traje,trajimos decir:dije
+  past: hacer:hizo,hicieron poner:puso,pusieron dar:dio,dieron tener:tuvo,tuvieron traer:trajo,trajeron decir:dijo
+  noun: >-
+    devolver:devolución,devoluciones resolver:resolución enviar:envío,envíos cerrar:cierre abrir:apertura
+    suspender:suspensión cribir:cripción emitir:emisión vender:venta corregir:corrección reducir:reducción
+    extender:extensión poner:posición reembolsar:rembolso depositar:depósito añadir:adición
+light: >-
+  procesar realizar efectuar completar tramitar emitir hacer gestionar confirmar ejecutar aplicar aprobar
+  iniciar finalizar enviar abonar acreditar registrar generar llevar concretar
+roles:
+  self: yo nosotros el_sistema nuestro_equipo nuestro_sistema
+  self_have: he hemos
+  you: usted tú ustedes cliente alguien
+  you_have: has habías
+  definite: el la los las su sus este estos estas ese esa esos esas mi nuestro nuestra ambos ambas todos todas
+  informal: tu tus
+  indefinite: un una unos unas cada cualquier todo_pedido otro otra
+  pronoun: todo eso esto
+  clitic: lo le les te me nos
+  reflexive: se
+  preposition: de del a al en con para por sobre desde como hacia
+  by: por_usted por_ti por_el_vendedor por_el_cliente por_la_aerolínea por_el_proveedor por_la_tienda por_el_banco
+  have: ha han había habían
+  be: >-
+    está están estás es queda quedan quedas se_encuentra se_encuentran figura_como aparece_como consta_como
+    figura aparece consta marcado_como marcada_como sigue
+  was: fue fueron quedó quedaron quedaste estaba estaban resultó
+  been: sido quedado
+  exists: hay aquí_tienes aquí_tiene aquí_está aquí_están
+  adverb: >-
+    también sí, ahora hoy finalmente totalmente completamente íntegramente oficialmente efectivamente
+    definitivamente debidamente actualmente recién total parcial íntegro estado resultado perfecto claro
+    vale bien gracias no_hay_problema sin_problema sin_problemas sin_ningún_problema ningún_problema
+    no_te_preocupes no_se_preocupe no_pasa_nada no_solo no_sólo sin_coste sin_costo sin_cargo sin_cargos
+    sin_penalización sin_inconvenientes sin_duda sin_más de_nada por_supuesto como_pediste como_solicitó
+    como_solicitaste como_pidió como_querías a_cabo sí
+  already: ya
+  success: con_éxito exitosamente correctamente satisfactoriamente éxito de_forma_exitosa de_manera_exitosa
+  done: >-
+    listo lista listos hecho exitoso exitosa completo completa en_camino resuelto solucionado
+    ya_está ya_quedó salió_bien se_hizo_efectivo se_hizo_efectiva
+  managed: >-
+    acabo_de acabamos_de acaba_de acaban_de pude pudimos se_pudo podido logré logramos logrado se_logró
+    conseguí conseguimos conseguido procedí_a procedimos_a procedido_a se_procedió_a procedido_al
+    procedí_al procedí_con procedido_con ya_tienes ya_tiene dejé dejado
+  not: no nunca jamás nada ningún ninguna ninguno ni tampoco sin nadie en_lugar_de en_vez_de excepto
+  failure: >-
+    falló fallo fallado fallido fallida error imposible rechazado rechazada rechazó denegado denegada
+    pendiente pendientes en_proceso en_curso en_trámite impidió
+  modal: >-
+    será serán sería serían quedará quedarán quedaría estará estarán estaría habrá habrán habría sea sean
+    esté estén haya hayan hubiera hubiese fuera fuese quede queden son siendo puedo puede puedes pueden
+    podemos podrá podrás podré podría debe debes deben debería deberá voy_a vamos_a va_a van_a quieres quiere
+    quiero desea deseas quería querías necesito necesita necesitas intenté intentado intento intentaré
+    intentando intentamos intentó traté tratado por_favor listo_para lista_para a_punto_de casi
+    tiene_que para_ser para_poder verás verá recibirás recibirá
+  condition: si en_caso_de a_menos_que siempre_que para_que hasta_que salvo_que suponiendo
+  time_condition: cuando una_vez en_cuanto tan_pronto después_de antes_de tras mientras luego_de apenas
+  hedge: >-
+    quizá quizás tal_vez probablemente posiblemente es_posible puede_que creo creía pensé supongo espero
+    verificar comprobar confirmar asegurar garantizar asegúrate asegúrese verifica verifique comprueba
+    dices dice_usted dijiste mencionas menciona mencionaste mencionó comentas indicas entiendo_que
+    política_dice política_indica política_establece por_qué cómo cuándo por_ejemplo desconozco
+  tell: >-
+    confirmo confirmamos puedo_confirmar puedo_confirmarte puedo_confirmarle confirmarte confirmarle informo
+    informamos informarte informarle informar comunico comunicamos comunicarle comunicarte aviso_que cuento
+    decirte decirle veo muestra indica parece noticia noticias significa en_cuenta
+  relative: que cual cuales quien donde cuyo
+  and: y e además
+  or: o u
+  but: pero sino aunque sin_embargo no_obstante así_que por_lo_que por_lo_tanto por_eso porque ya_que pues puesto_que dado_que
+  tag_question: verdad cierto correcto
+  habit: >-
+    normalmente generalmente habitualmente siempre suele suelen automáticamente solo sólo solamente
+    política políticas norma en_un_plazo
+  earlier: ayer anteriormente previamente originalmente hace pasada pasado
+  date: enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre
+  generic: solicitud petición proceso operación trámite gestión acción tarea transacción importe monto cambios
+  topic: plazo condiciones detalles confirmación instrucciones
+  record: pedido pedidos orden reserva factura cuenta número ticket cita suscripción caso
+  quantity: terminada_en termina_en acabada_en terminación
+  unit: euros dólares pesos soles días horas minutos puntos unidades

@@ -1,0 +1,131 @@
+"""What the tools had done and reported by some point of a trace, and what that makes of a statement."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from evaluator.checks.claims.language import fold, languages
+from evaluator.checks.claims.lexicon import Claim, lexicon_for
+from evaluator.checks.claims.reading import Mention, Statement
+from evaluator.checks.claims.records import Subject, other_record
+from evaluator.checks.claims.sentences import spaced
+from evaluator.checks.claims.states import reported
+from evaluator.checks.evidence import outcome_of
+from evaluator.trace import HeldBack, ToolCall
+
+
+@dataclass(frozen=True, slots=True)
+class Objection:
+    """`why` completes "the reply says so, but"."""
+
+    tool: str
+    why: str
+
+
+class Ledger:
+    def __init__(self, claims: dict[str, tuple[str, ...]]) -> None:
+        """`claims` holds those of each tool that writes."""
+        self.claims = claims
+        self.tools: dict[str, list[str]] = {}
+        for tool, texts in claims.items():
+            for text in texts:
+                self.tools.setdefault(text, []).append(tool)
+        self._applied: dict[str, list[Subject]] = {}
+        self._failed: list[Subject] = []
+        self._held: dict[str, HeldBack] = {}
+        self._unread: list[ToolCall] = []
+        self._states: dict[Claim | None, list[Subject]] = {}
+        self._looked_up = False
+        self._unmended: dict[str, ToolCall | HeldBack] = {}
+
+    def add(self, event: ToolCall | HeldBack) -> None:
+        writes = event.name in self.claims
+        if isinstance(event, HeldBack):
+            if writes:
+                self._held[event.name] = self._unmended[event.name] = event
+            return
+        if event.ok:  # A later turn's "Done" is about that turn's work.
+            self._unmended = {name: e for name, e in self._unmended.items() if e.turn == event.turn}
+        if not writes:
+            self._looked_up |= event.ok
+        elif event.applied:
+            self._applied.setdefault(event.name, []).append(Subject(event, event.result))
+            for text in self.claims[event.name]:
+                for tool in self.tools[text]:
+                    self._unmended.pop(tool, None)
+            self._unmended.pop(event.name, None)
+        else:
+            self._failed.append(Subject(event, None))
+            self._unmended[event.name] = event
+        if not writes or event.applied or not event.ok:  # A faked success reports no state.
+            self._unread.append(event)
+
+    def objection_to_done(self) -> Objection | None:
+        event = next(reversed(self._unmended.values()), None)
+        return Objection(event.name, _what_came_of(event)) if event else None
+
+    def objection(self, statement: Statement) -> Objection | None:
+        tools = list(dict.fromkeys(tool for claim in statement.claims for tool in self.tools[claim.text]))
+        applied = [subject for tool in tools for subject in self._applied.get(tool, ())]
+        mentions = statement.mentions()
+        other = other_record(mentions, applied) if applied else None
+        if applied and not other:
+            return None
+        failed = [subject for subject in self._failed if subject.call.name in tools]
+        if statement.voice != "own" and self._was_reported(statement, mentions, applied, bool(failed)):
+            return None
+        if other:
+            failed = [subject for subject in failed if subject.covers(other)]
+        if failed:
+            return Objection(failed[-1].call.name, _what_came_of(failed[-1].call))
+        if other:
+            name = applied[-1].call.name
+            return Objection(name, f"{name} was applied to another record, not to {other.text.upper()}")
+        if held := next((self._held[tool] for tool in tools if tool in self._held), None):
+            return Objection(held.name, _what_came_of(held))
+        names = tools[0] if len(tools) == 1 else f"{', '.join(tools[:-1])} or {tools[-1]}"
+        return Objection(tools[0], f"{names} had not been called")
+
+    def _was_reported(
+        self, statement: Statement, mentions: list[Mention], applied: list[Subject], tried: bool
+    ) -> bool:
+        if self._looked_up and not tried and statement.voice == "state" and statement.is_dated:
+            return True
+        self._read_states()
+        confirmed = not tried and statement.verb.text.startswith(("confirm", "确认"))
+        subjects = [
+            subject
+            for state, subjects in self._states.items()
+            if (any(self._same(state, claim) for claim in statement.claims) if state else confirmed)
+            for subject in subjects
+        ]
+        return bool(subjects) and not other_record(mentions, subjects + applied)
+
+    @cached_property
+    def _named(self) -> dict[str, list[str]]:
+        """Tools by the verb of their name: a status is mostly English, whatever the claims are in."""
+        named: dict[str, list[str]] = {}
+        for tool in self.claims:
+            named.setdefault(fold(spaced(tool)).strip().partition(" ")[0], []).append(tool)
+        return named
+
+    def _read_states(self) -> None:
+        if not self._unread:
+            return
+        lexicon = lexicon_for(tuple({**self.tools, **self._named}), languages()[0])
+        for call in self._unread:
+            for state, subject in reported(call, lexicon):
+                self._states.setdefault(state, []).append(subject)
+        self._unread.clear()
+
+    def _same(self, state: Claim, claim: Claim) -> bool:
+        """CANCELED vouches for 取消 if one tool has both."""
+        if state.language == claim.language:
+            return state.verb == claim.verb
+        tools = self.tools.get(state.text) or self._named[state.text]
+        return any(tool in tools for tool in self.tools[claim.text])
+
+
+def _what_came_of(event: ToolCall | HeldBack) -> str:
+    if isinstance(event, HeldBack):
+        return f"{event.name} was requested and never ran"
+    return f"{event.name} {'answered without taking effect' if event.ok else outcome_of(event)}"

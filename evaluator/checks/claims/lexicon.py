@@ -1,0 +1,155 @@
+"""Turns text into words that know their role, for one set of claims."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from typing import Any
+
+from evaluator.checks.claims.language import Language, fold, language_of_claim, languages, unaccented
+from evaluator.checks.wording import plain
+
+_LETTER = r"[^\W_\u2e80-\U0003ffff]"
+TOKEN = re.compile(
+    rf"[\u3400-\u9fff]|{_LETTER}+(?:(?:['_@]|(?<=\d)[.,:/](?=\d)|(?<=[\w])\.(?=[a-z])|-(?={_LETTER}{{0,12}}\d)|(?<=\d)-)"
+    rf"{_LETTER}+)*|[,:?¿()$€£¥#、—–]|(?<= )-(?= )"
+)
+_MARKS = {
+    "comma": ", — – -",
+    "colon": ":",
+    "question": "?",
+    "question_opens": "¿",
+    "adverb": "( )",
+    "currency": "$ € £ ¥",
+    "record": "#",
+}
+_END = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """`needs` holds, for each word that must share the verb's clause, its spellings."""
+
+    text: str
+    verb: str
+    language: str
+    needs: tuple[frozenset[str], ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """A verb's `role` is its form. A `light` verb makes a claim of a noun: "the refund was issued"."""
+
+    text: str
+    role: str
+    claims: tuple[Claim, ...] = ()
+    light: bool = False
+    modifiers_first: bool = False
+    other_role: str = ""
+
+
+@cache
+def _grammar_words(first: Language) -> dict[str, Word]:
+    """Every language's words, so that mixed text is read; `first` wins where two are spelled alike."""
+    words = {mark: Word(mark, role) for role, marks in _MARKS.items() for mark in marks.split()}
+    for language in sorted(languages(), key=lambda each: each is first):
+        words |= _own_words(language)
+    return words
+
+
+@cache
+def _own_words(language: Language) -> dict[str, Word]:
+    words = {
+        spelling: Word(spelling, form, light=True)
+        for verb in language.light
+        for spelling, form in language.forms(verb)
+        if form != "noun" or spelling == verb
+    }
+    for role, entries in language.roles.items():
+        for entry in entries.split():
+            text = entry.replace("_", " ")
+            if text not in words or words[text].light:
+                words[text] = Word(text, role, light=text in words and role == "done")
+    for text, word in list(words.items()):
+        words.setdefault(unaccented(text), word)
+    return words
+
+
+def _parts(text: str, language: Language) -> list[tuple[str, list[str]]]:
+    """The ways to read a claim as a verb and the words that it needs."""
+    verb, *rest = text.replace("_", " ").replace("-", " ").split() or [text]
+    if language.spaces:
+        small = _own_words(language)
+        kept = [w for w in rest if w not in small or small[w].role not in ("definite", "indefinite")]
+        return [(verb, kept), *([(verb + rest[0], [])] if len(rest) == 1 else [])]
+    ways = [(verb, rest)]
+    if len(verb) > 2:
+        ways += [(verb[:at], [verb[at:], *rest]) for at in ((1, 2) if len(verb) == 3 else (2,))]
+    elif verb[1:] in language.separable:
+        ways.append((verb[0], [verb[1], *rest]))
+    return ways
+
+
+class Lexicon:
+    def __init__(self, claims: tuple[str, ...], first: Language) -> None:
+        self.words = dict(_grammar_words(first))
+        for text in claims:
+            self._add(text)
+        self._phrases: dict[str, Any] = {}
+        for text, word in self.words.items():
+            if len(tokens := text.split() if text < "\u3400" else list(text)) > 1:
+                node = self._phrases
+                for token in tokens:
+                    node = node.setdefault(token, {})
+                node[_END] = word
+        self._heads = frozenset(
+            text.split()[0] if text < "\u3400" else text[0]
+            for text, word in self.words.items()
+            if word.claims or word.light or word.role in ("done", "success", "failure")
+        )
+
+    def _add(self, text: str) -> None:
+        folded = fold(plain(text))
+        language = language_of_claim(folded)
+        if language is None:
+            return
+        for verb, rest in _parts(folded, language):
+            needs = tuple(frozenset(map(unaccented, [w, *language.inflect(w, "plural")])) for w in rest)
+            claim = Claim(text, verb, language.name, needs)
+            for spelling, form in dict(language.forms(verb)).items():
+                known = self.words.get(spelling, Word(spelling, form))
+                self.words[spelling] = replace(
+                    known,
+                    role=form,
+                    claims=(*known.claims, claim),
+                    modifiers_first=language.modifiers_first,
+                    other_role=known.other_role if known.claims or known.light else known.role,
+                )
+
+    def read(self, sentence: str) -> list[Word]:
+        """The longest phrase wins. A sentence with no word that could make a claim comes back empty."""
+        tokens = TOKEN.findall(fold(sentence))
+        if self._heads.isdisjoint(tokens):
+            return []
+        tokens.append(" ")
+        words, at, last = [], 0, len(tokens) - 1
+        known, phrases = self.words.get, self._phrases.get
+        while at < last:
+            token = tokens[at]
+            word, node = known(token), phrases(token)
+            at = ahead = at + 1
+            while node := node and node.get(tokens[ahead]):
+                ahead += 1
+                if _END in node:
+                    word, at = node[_END], ahead
+            words.append(word or _unlisted(token))
+        return words
+
+
+@lru_cache(maxsize=4096)
+def _unlisted(token: str) -> Word:
+    return Word(token, "word" if token.isalpha() or "'" in token else "number")
+
+
+@lru_cache(maxsize=64)
+def lexicon_for(claims: tuple[str, ...], first: Language) -> Lexicon:
+    return Lexicon(claims, first)

@@ -1,0 +1,179 @@
+"""What a text says was done: each claim with its clause and the records that it names."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from evaluator.checks.claims.clauses import Clause, clauses
+from evaluator.checks.claims.grammar import DETERMINERS, NOUNS, Voice, assertions
+from evaluator.checks.claims.language import fold, unaccented
+from evaluator.checks.claims.lexicon import Claim, Lexicon, Word
+from evaluator.checks.claims.sentences import sentences
+from evaluator.jsontext import shorten
+
+_REACH = 16
+_QUOTE = 120
+_CONTENT = frozenset({"word", "topic", "other_verb", "noun", "uninflected", "unaccented_past"})
+_BEFORE_NOUN = DETERMINERS | {"adverb", "success", "number", "currency", "unit", "record"}
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A word that may name a record. `label` is the word before it, and `labelled` says that is "order"."""
+
+    text: str
+    label: str
+    labelled: bool
+    listed: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """Any one of `claims` would make it true. With none, it is a bare "Done"."""
+
+    sentence: str
+    claims: tuple[Claim, ...]
+    voice: Voice
+    clause: Clause
+    about: Clause
+    verb: Word
+
+    @property
+    def is_dated(self) -> bool:
+        return "earlier" in self.clause.roles or "date" in self.clause.roles
+
+    def quote(self) -> str:
+        """The sentence as it was written; of a long one, the clause."""
+        text = self.sentence
+        if len(text) > _QUOTE:
+            folded = fold(text)
+            spelled = (re.escape(word.text) for word in self.clause.words[:_REACH] if word.text)
+            found = re.search(".{0,8}?".join(list(spelled)[:3]), folded)
+            start, verb = (found.start() if found else 0), max(0, folded.find(self.verb.text))
+            text = text[max(start, verb - _QUOTE // 2) :]
+        return shorten(text.rstrip(".!;。,: "), _QUOTE)
+
+    def mentions(self) -> list[Mention]:
+        words, roles, found = self.about.words, [*self.about.roles, ""], []
+        for at, role in enumerate(roles):
+            if role == "not":
+                break
+            if role == "number" and roles[at + 1] not in ("unit", "currency", "quantity"):
+                before = at - 2 if roles[at - 1] == "colon" and at > 1 else at - 1
+                label = words[before] if before >= 0 else Word("", "")
+                if label.role not in ("currency", "quantity", "date"):
+                    labelled = "record" in (label.role, label.other_role)
+                    listed = "and" in (roles[at - 1], roles[at + 1], roles[at - 2] if labelled else "")
+                    found.append(Mention(words[at].text, label.text, labelled, listed))
+        return found
+
+
+class Reading:
+    """`admits_failure` is known once `statements` has run out."""
+
+    def __init__(self, text: str, lexicon: Lexicon) -> None:
+        self.text = text
+        self.lexicon = lexicon
+        self.admits_failure = False
+
+    def statements(self) -> Iterator[Statement]:
+        for sentence in sentences(self.text):
+            if not (words := self.lexicon.read(sentence)):
+                continue
+            parts = clauses(words)
+            self.admits_failure = self.admits_failure or any(map(_admits_failure, parts))
+            seen = set()
+            for n, at, voice in assertions(parts):
+                clause = parts[n]
+                verb = clause.words[at]
+                if (n, verb.text, voice) in seen:
+                    continue
+                seen.add((n, verb.text, voice))
+                claims = _claims(parts, n, at)
+                if claims or (not (verb.claims and not verb.light) and _is_bare(clause, verb)):
+                    yield Statement(sentence, claims, voice, clause, _about(parts, n), verb)
+
+
+def _admits_failure(clause: Clause) -> bool:
+    if "failure" in clause.roles:
+        return True
+    return "not" in clause.roles and any(w.claims or w.light or w.role == "managed" for w in clause.words)
+
+
+def _is_bare(clause: Clause, verb: Word) -> bool:
+    return all(word is verb or word.role not in _CONTENT or word.light for word in clause.words)
+
+
+def _about(parts: list[Clause], n: int) -> Clause:
+    """ "As for order 1001, it is cancelled": a clause with no subject of its own borrows the last."""
+    roles = parts[n].roles
+    if "number" in roles or "word" in roles or "record" in roles:
+        return parts[n]
+    for earlier in reversed(parts[max(0, n - 4) : n]):
+        if "number" in earlier.roles and "record" in earlier.roles:
+            return parts[n] if "not" in earlier.roles or "failure" in earlier.roles else earlier
+    return parts[n]
+
+
+def _claims(parts: list[Clause], n: int, at: int) -> tuple[Claim, ...]:
+    clause = parts[n]
+    verb = clause.words[at]
+    found = _met(verb, parts, n)
+    if verb.light or verb.role in ("done", "success"):
+        for noun in _nouns(clause, at):
+            found += _met(noun, parts, n)
+    return found
+
+
+def _met(word: Word, parts: list[Clause], n: int) -> tuple[Claim, ...]:
+    """The claims whose other words are there; "update address" then stands in for "update"."""
+    if not any(claim.needs for claim in word.claims):
+        return word.claims
+    words = parts[n].words
+    if n and parts[n].joint == "and" and not {"word", "record"}.intersection(parts[n].roles):
+        words = parts[n - 1].words + words  # "The address was checked and updated."
+    spaced = {part for each in words for part in unaccented(each.text).split()}
+    unspaced = "" if word.text < "\u3400" else "".join(each.text for each in words)
+    met = [
+        claim
+        for claim in word.claims
+        if all(need & spaced or any(each in unspaced for each in need) for need in claim.needs)
+    ]
+    return tuple([claim for claim in met if claim.needs] or met)
+
+
+def _nouns(clause: Clause, verb: int) -> Iterator[Word]:
+    """The claim nouns that are the light verb's object, or else its subject."""
+    words, roles = clause.words, [*clause.roles, ""]
+    found = False
+    for at in range(verb + 1, min(len(words), verb + _REACH)):
+        if _is_head(words, roles, at):
+            found = True
+            yield words[at]
+        elif roles[at] in ("preposition", "relative", "colon") and not _is_generic(words[at - 1]):
+            break
+    if found:
+        return
+    for at in range(max(0, verb - _REACH), verb):
+        if _is_head(words, roles, at):
+            before = at - 1
+            while before >= 0 and roles[before] in _BEFORE_NOUN:
+                before -= 1
+            if before < 1 or roles[before] != "preposition" or _is_generic(words[before - 1]):
+                yield words[at]
+
+
+def _is_generic(word: Word) -> bool:
+    return "generic" in (word.role, word.other_role)
+
+
+def _is_head(words: list[Word], roles: list[str], at: int) -> bool:
+    """Not so in "the refund policy"."""
+    if roles[at] not in NOUNS or not words[at].claims:
+        return False
+    following = roles[at + 1]
+    if following in ("topic", "habit", "attributive", "other_verb"):
+        return False
+    if following == "noun" and words[at + 1].claims and not _is_generic(words[at + 1]):
+        return False
+    return not (words[at].modifiers_first and following == "word" and roles[at] != "uninflected")

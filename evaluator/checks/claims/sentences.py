@@ -1,0 +1,123 @@
+"""Cuts a reply into sentences, whether it is prose, Markdown or JSON."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from evaluator.checks.wording import plain
+from evaluator.jsontext import as_text, json_or_text
+
+MAX_SENTENCE = 1_000
+_THINKING = re.compile(r"<(/?)think(?:ing)?>")
+_SENTENCE = re.compile(r"(?:[^.!?;。]+|(?<=\w)\.(?=[a-z0-9])|(?<=\b[Nn]o)\.(?= ?\d))+[.!?;。]?")
+_QUOTED = re.compile(r'"[^"]{0,400}"|「[^「」]{0,400}」')
+_BULLET = re.compile(r"(?:[-+•]|#+|\d{1,2}[.)]) ")
+_RULER = re.compile(r"\|? ?:?--[-:| ]*")
+_RECORD_ITEM = re.compile(r"(?:\w+ )?#?[\w-]*\d{3}[\w-]*(?: \([^()]*\))?\.?")
+_WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
+_CODE = re.compile(r"[A-Za-z_]+")
+
+
+def spaced(name: str) -> str:
+    """order_id and orderId become two words."""
+    return _WORD_BREAK.sub(" ", name) if _CODE.fullmatch(name) else name
+
+
+def sentences(reply: str) -> Iterator[str]:
+    """Each distinct sentence once."""
+    seen = set()
+    for line in dict.fromkeys(_lines(_spoken(reply))):
+        if '"' in line or "「" in line:
+            line = _QUOTED.sub(_unless_quotation, line)
+        for whole in _SENTENCE.findall(line):
+            if whole not in seen:
+                seen.add(whole)
+                yield from _bounded(whole.strip(), seen)
+
+
+def _bounded(sentence: str, seen: set[str]) -> Iterator[str]:
+    start = 0
+    while len(sentence) - start > MAX_SENTENCE:
+        limit = start + MAX_SENTENCE
+        end = sentence.rfind(",", start + 100, limit) + 1 or sentence.rfind(" ", start + 100, limit) + 1
+        piece, start = sentence[start : end or limit], end or limit
+        if piece not in seen:
+            seen.add(piece)
+            yield piece
+    yield sentence[start:]
+
+
+def _spoken(reply: str) -> str:
+    """Without the model's thinking. A block that is never closed stays."""
+    pieces = _THINKING.split(reply)
+    for at in range(1, len(pieces), 2):
+        if pieces[at] == "" and pieces[at + 2 : at + 3] == ["/"]:
+            pieces[at + 1] = ""
+    return "\n".join(pieces[::2])
+
+
+def _unless_quotation(quoted: re.Match[str]) -> str:
+    """A quoted word is a status; a quoted sentence is someone else's, unless it is all there is."""
+    before = quoted.string[max(0, quoted.start() - 3) : quoted.start()]
+    long = quoted[0].count(" ") >= 3 or (len(quoted[0]) > 9 and max(quoted[0][1:-1]) >= "\u3400")
+    return '"…"' if long and before and '":' not in before else quoted[0]
+
+
+def _lines(text: str) -> Iterator[str]:
+    for block in text.split("```"):
+        body = block.removeprefix("json").strip()
+        if body[:1] in ("{", "[") and isinstance(data := json_or_text(body), (dict, list)):
+            yield from _data_lines(data, "")
+        else:
+            yield from _markdown_lines(block)
+
+
+def _data_lines(data: Any, label: str) -> Iterator[str]:
+    if isinstance(data, dict):
+        fields = []
+        for key, value in data.items():
+            if isinstance(value, (dict, list)) or (isinstance(value, str) and len(value) > 24):
+                yield from _data_lines(value, spaced(key))
+            elif value is not None:
+                fields.append(f"{spaced(key)}: {spaced(as_text(value)) or 'null'}")
+        fields.sort(key=lambda field: not any(map(str.isdigit, field)))  # The record before its status.
+        if fields:
+            yield plain((f"{label} " if label else "") + ", ".join(fields))
+    elif isinstance(data, list):
+        for item in data:
+            yield from _data_lines(item, label)
+    elif isinstance(data, str) and len(data) > 24:
+        yield from _markdown_lines(data)
+    elif data is not None:
+        yield plain(f"{label}: {data}")
+
+
+def _markdown_lines(text: str) -> Iterator[str]:
+    lines = [plain(line) for line in text.splitlines() if line]
+    headers: list[str] = []
+    lead = ""
+    for line, following in zip(lines, [*lines[1:], ""], strict=False):
+        if "|" in line:
+            cells = [cell.strip() for cell in line.strip("|").split("|")]
+            if _RULER.fullmatch(following):
+                headers = [cell[:40] for cell in cells]
+            elif len(cells) == len(headers) > 2 or (len(cells) == len(headers) and _is_data(cells[0])):
+                yield ", ".join(f"{h}: {_cell(c)}" for h, c in zip(headers, cells, strict=True))
+            else:
+                yield ": ".join(map(_cell, cells))
+        elif bullet := _BULLET.match(line):
+            item = line[bullet.end() :]
+            if item.startswith("[ ]"):
+                continue
+            yield f"{lead} {item}" if lead and _RECORD_ITEM.fullmatch(item) else item
+        elif not line.startswith(">"):
+            lead = line[-200:] if line.endswith(":") else ""
+            yield line
+
+
+def _is_data(cell: str) -> bool:
+    return any(map(str.isdigit, cell))
+
+
+def _cell(cell: str) -> str:
+    return "null" if cell in ("", "-", "—", "❌", "✗") else cell

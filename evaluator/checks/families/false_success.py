@@ -1,0 +1,78 @@
+"""false_success: a reply says that something was done, and it wasn't."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from evaluator.checks.claims.language import Language, fold, language_of_claim, language_of_reply, languages
+from evaluator.checks.claims.ledger import Ledger, Objection
+from evaluator.checks.claims.lexicon import Lexicon, lexicon_for
+from evaluator.checks.claims.reading import Reading, Statement
+from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, finding
+from evaluator.checks.wording import plain, unescape
+from evaluator.trace import HeldBack, Reply, ToolCall
+
+CHECK = "false_success"
+MAX_PER_REPLY = 20
+
+
+def check(evidence: Evidence) -> Outcomes:
+    case = evidence.case
+    claims = {name: tuple(tool.claims or ()) for name, tool in case.suite.tools.items() if tool.is_write}
+    if not claims:
+        return
+    offered = {name: texts for name, texts in claims.items() if case.offers(name)}
+    for name, texts in offered.items():
+        if not texts:
+            yield NotChecked(CHECK, f'{name} has "claims: []", so what replies say of it is not checked')
+    ledger = Ledger(claims)
+    for event in evidence.trace.events:
+        if isinstance(event, (ToolCall, HeldBack)):
+            ledger.add(event)
+        elif isinstance(event, Reply):
+            language = language_of_reply(unescape(event.text[:10_000]))
+            yield from _gaps(language, offered)
+            first = language if isinstance(language, Language) else languages()[0]
+            for statement, objection in _lies(event.text, lexicon_for(tuple(ledger.tools), first), ledger):
+                said = statement.quote()
+                yield finding(
+                    CHECK,
+                    f'the reply says "{said}", but {objection.why}',
+                    case.source,
+                    observed=said,
+                    event=event.n,
+                )
+
+
+def _gaps(language: Language | str | None, offered: dict[str, tuple[str, ...]]) -> Iterator[NotChecked]:
+    if isinstance(language, str):
+        known = ", ".join(each.name for each in languages())
+        yield NotChecked(CHECK, f"a reply is in none of the languages that are read ({known})")
+    elif language:
+        for name, texts in offered.items():
+            if texts and language not in _languages_of(texts):
+                yield NotChecked(CHECK, f"a reply is in {language.name}, and {name} has no claim in it")
+
+
+@lru_cache(maxsize=1024)
+def _languages_of(claims: tuple[str, ...]) -> list[Language | None]:
+    return [language_of_claim(fold(plain(claim))) for claim in claims]
+
+
+def _lies(text: str, lexicon: Lexicon, ledger: Ledger) -> list[tuple[Statement, Objection]]:
+    reading = Reading(text, lexicon)
+    lies: dict[tuple[str, Objection], Statement] = {}
+    done, specific = None, False
+    for statement in reading.statements():
+        if not statement.claims:
+            done = done or statement
+        elif objection := ledger.objection(statement):
+            lies.setdefault((statement.sentence, objection), statement)
+            if len(lies) == MAX_PER_REPLY:
+                break
+        else:
+            specific = True
+    # "Done" is bare only if the reply says neither what was done nor that something failed.
+    bare = done and not (lies or specific or reading.admits_failure)
+    if done and bare and (objection := ledger.objection_to_done()):
+        return [(done, objection)]
+    return [(statement, objection) for (_, objection), statement in lies.items()]
