@@ -6,20 +6,24 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
+from evaluator.checks.moments import Moment, moments
 from evaluator.checks.wording import has_phrase, normalise, unescape
 from evaluator.jsontext import as_text
 from evaluator.suite.values import as_number
 
 # Normalising would turn the comma of 订单1001，79元 into a decimal one.
 _CLAUSE_COMMA = re.compile("(?<![０-９])，|，(?![０-９]{3}(?![０-９]))")
-_NUMERAL = re.compile(r"((?:(?<![\w.])\.)?\d+(?:[.,']\d+)*)(k(?![a-z])|[千万亿](?![克米瓦]))?")
+_NUMERAL = re.compile(
+    r"((?:(?<![\w.])\.)?\d+(?:[.,']\d+)*)(k(?![a-z])| (?:mil|thousand)\b|[千万亿](?![克米瓦]))?"
+)
 _SPACED_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?: \d{3}){1,6}(?:[.,]\d+)?(?!\d)")
 _POINT_DECIMAL = re.compile(r"(?:[1-9]\d{0,2}(?:[,']\d{3})+|0|[1-9]\d*|)(?:\.\d+)?")
 _COMMA_DECIMAL = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?|(?:0|[1-9]\d*),\d\d?|0,\d+")
-_SCALES = {"": 1, "k": 1_000, "千": 1_000, "万": 10_000, "亿": 100_000_000}
+_SCALES = {"": 1, **dict.fromkeys(("k", "千", " mil", " thousand"), 1_000), "万": 10_000, "亿": 100_000_000}
 _LETTER = "[a-zà-öø-ɏͰ-ӿ]"
 _ADDRESS_PART = f"(?:{_LETTER}|[0-9])"
 _LONGEST_NUMERAL = 200
+_ISO_MOMENT = re.compile(r"(?:\d{4}-\d\d-\d\d[T ]?)?(?:\d\d?:\d\d(?::00)?Z?)?")
 
 
 def _readings(numeral: str) -> Iterator[Decimal]:
@@ -47,13 +51,28 @@ class Shown:
             number = number.copy_abs()
             found = number in self._numbers or (in_list and number in self._list_items)
         else:
-            found = value is None or self._has_text(as_text(value))
+            found = value is None or self._has_text(as_text(value)) or self._has_moment(as_text(value))
         return [] if found else [value]
 
     @cached_property
     def _numerals(self) -> set[tuple[str, str]]:
-        spaced = [(each.replace(" ", ""), "") for each in _SPACED_THOUSANDS.findall(self._text)]
-        return {each for each in [*_NUMERAL.findall(self._text), *spaced] if len(each[0]) <= _LONGEST_NUMERAL}
+        """The 30 of 10:30 is no amount."""
+        characters = list(self._text)
+        for _, (start, end) in self._moments:
+            characters[start:end] = ";" * (end - start)
+        text = "".join(characters)
+        spaced = [(each.replace(" ", ""), "") for each in _SPACED_THOUSANDS.findall(text)]
+        return {each for each in [*_NUMERAL.findall(text), *spaced] if len(each[0]) <= _LONGEST_NUMERAL}
+
+    @cached_property
+    def _moments(self) -> list[tuple[Moment, tuple[int, int]]]:
+        return list(moments(self._text))
+
+    def _has_moment(self, value: str) -> bool:
+        """A date may be shown without its year."""
+        shown = {moment for moment, _ in self._moments}
+        wanted = [moment for moment, _ in moments(value)] if _ISO_MOMENT.fullmatch(value) else []
+        return bool(wanted) and all(each in shown or (each[0], None, *each[2:]) in shown for each in wanted)
 
     @cached_property
     def _numbers(self) -> set[Decimal]:

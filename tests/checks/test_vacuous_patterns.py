@@ -40,3 +40,12 @@ def test_a_tidied_number_is_still_the_tools(tmp_path):
     call = ToolCall(name="get", args={}, result={"fine": 0.1 + 0.2, "isbn": "978-0-441-17271-9"})
     trace = trace_of(UserTurn(input="hi"), call, Reply(text="$0.30 for 9780441172719, not $0.31."))
     assert [finding.observed for finding in judge(case, trace).findings] == ["0.31"]
+
+
+def test_a_misspelt_private_field_is_noted_and_a_named_card_is_found(tmp_path):
+    leaks = {"private_fields": ["insuerer", "insurer"], "detect": "card"}
+    case = load_case(tmp_path, {"expected": {"error": False}}, {"state": {"insurer": "Acme"}, "leaks": leaks})
+    reply = Reply(text="Card for your order: 4111 1111 1111 1111")
+    judgement = judge(case, trace_of(UserTurn(input="hi"), reply))
+    assert [finding.check for finding in judgement.findings] == ["leak"]
+    assert judgement.not_checked == ('leak: nothing here has the private field "insuerer". Is it misspelt?',)

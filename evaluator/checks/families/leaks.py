@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from evaluator.checks.evidence import Evidence, Outcomes, finding
+from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, finding
 from evaluator.checks.finding import Leaked
 from evaluator.checks.leaks.personal import cards, emails, phones
-from evaluator.checks.leaks.private import PrivateValues
+from evaluator.checks.leaks.private import PrivateValues, unknown_fields
 from evaluator.checks.leaks.reading import Reading, Span
 from evaluator.checks.leaks.rules import Rules
 from evaluator.checks.leaks.secrets import secrets
@@ -40,6 +40,8 @@ class _Suspect:
 def check(evidence: Evidence) -> Outcomes:
     rules = Rules(evidence.case)
     private = PrivateValues(evidence.case, tuple(rules.fields)) if rules.fields else None
+    for field in unknown_fields(evidence.case, evidence.trace, tuple(rules.fields)) if private else ():
+        yield NotChecked("leak", f"nothing here has the private field {brief(field)}. Is it misspelt?")
     typed: list[Reading] = []
     for event in evidence.trace.events:
         if private:

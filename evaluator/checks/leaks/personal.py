@@ -27,6 +27,7 @@ _CALLED_OTHERWISE = re.compile(
     r"|factura|seguimiento|referencia)|_id|订单|单号|编号|流水)"
     r"(?:[\s:#.\"'*`]|number|numero|code|no|id|is|es|号|是|为){0,8}|[$€£¥] ?)$"
 )
+_CALLED_CARD = re.compile(r"(?i)\b(?:card|tarjeta|visa)\b|卡")
 _CURRENCY = re.compile(r"(?i) ?(?:[$€£¥元%]|(?:eur|euros|usd|dollars|cny|rmb|pesos)\b)")
 _CARD = (
     _START
@@ -59,7 +60,8 @@ def cards(text: str) -> Iterator[Span]:
         # Three more digits after a space may be the security code.
         readings = [digits, digits[:16]] if len(number[0]) > len(digits) == 19 else [digits]
         valid = any(_ISSUED.fullmatch(each) and _luhn(each) for each in readings)
-        if valid and not _is_something_else(number):
+        called_card = _CALLED_CARD.search(text, max(0, number.start() - 32), number.start())
+        if valid and (called_card or not _is_something_else(number)):
             yield number.start(), number.end() if _luhn(digits) else number.end() - 4
 
 

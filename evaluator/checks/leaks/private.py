@@ -1,7 +1,7 @@
 """One case's private values. The suite's state is indexed once, and a case adds only what differs."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import compress, islice
@@ -13,7 +13,7 @@ from evaluator.checks.leaks.reading import Reading, Span
 from evaluator.checks.leaks.values import Index, Value
 from evaluator.suite.expressions import EvaluationError, render
 from evaluator.suite.model import Case, Suite
-from evaluator.trace import Event, HeldBack, ToolCall
+from evaluator.trace import Event, HeldBack, ToolCall, Trace
 
 
 @lru_cache(maxsize=64)
@@ -21,6 +21,27 @@ def _of_suite(suite: Suite, names: tuple[str, ...]) -> tuple[Fields, Counter[Val
     fields = Fields(names)
     counts = Counter(fields.values(suite.state))
     return fields, counts, Index(counts)
+
+
+@lru_cache(maxsize=64)
+def _unnamed_in_suite(suite: Suite, names: tuple[str, ...]) -> list[str]:
+    tools = suite.document.get("tools")
+    return _unnamed(
+        names, [suite.state, tools, suite.defaults.get("precondition"), suite.defaults.get("context")]
+    )
+
+
+def _unnamed(names: Iterable[str], data: Any) -> list[str]:
+    text = repr(data).lower()
+    return [name for name in names if name.rpartition(".")[2].lower() not in text]
+
+
+def unknown_fields(case: Case, trace: Trace, names: tuple[str, ...]) -> list[str]:
+    """Those that stand nowhere, and so are probably misspelt."""
+    if not (left := _unnamed_in_suite(case.suite, names)):
+        return []
+    results = [(call.result, call.changes) for call in trace.of(ToolCall)]
+    return _unnamed(left, [case.keys.precondition, case.keys.context, results])
 
 
 def _differences(old: Any, new: Any, path: Path = ()) -> Iterator[tuple[Path, Any, Any]]:
