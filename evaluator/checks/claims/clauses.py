@@ -5,10 +5,16 @@ from dataclasses import dataclass, field
 from evaluator.checks.claims.lexicon import Word
 
 AUXILIARIES = frozenset({"have", "self_have", "you_have", "be", "are", "was", "been", "exists"})
-INFLECTED = frozenset({"past_or_participle", "participle", "past", "own_past"})
+INFLECTED = frozenset({"past_or_participle", "participle", "past", "own_past", "own_past_or_present"})
 CONDITIONS = frozenset({"condition", "time_condition"})
-_PREDICATES = AUXILIARIES | INFLECTED | {"modal", "not", "failure", "aspect", "done", "managed", "completed"}
-_JOINTS = CONDITIONS | {"comma", "and", "or", "but", "question_opens"}
+_PREDICATES = (
+    AUXILIARIES
+    | INFLECTED
+    | {"modal", "wish", "performed", "not", "failure", "aspect", "done", "managed", "completed"}
+)
+_JOINTS = CONDITIONS | {"comma", "and", "or", "but", "because", "question_opens"}
+_SUBJECTS = frozenset({"definite", "informal", "self", "self_have", "you", "pronoun", "relative"})
+_MAX_ASIDES = 8
 _OPENS_QUESTION = frozenset({"have", "be", "are", "was"})
 
 
@@ -33,11 +39,11 @@ def clauses(words: list[Word]) -> list[Clause]:
         if not piece.words:
             continue
         if joined and _continues(joined[-1], piece):
-            # "The refund, 79 euros, was issued": the verb belongs to the first piece.
-            if piece.joint == "comma" and len(joined) > 1 and _is_aside(joined[-2], joined[-1], piece):
-                aside = joined.pop()
-                joined[-1].absorb(aside)
             joined[-1].absorb(piece)
+        elif (start := _subject_of(piece, joined)) is not None:
+            for rest in (*joined[start + 1 :], piece):
+                joined[start].absorb(rest)
+            del joined[start + 1 :]
         else:
             joined.append(piece)
     return joined
@@ -57,7 +63,7 @@ def _pieces(words: list[Word]) -> list[Clause]:
         elif role == "comma" and piece.joint in CONDITIONS:
             piece.joint = role  # "Si, ya está" lacks an accent.
         elif role in CONDITIONS or role == "question_opens" or piece.joint in ("", "comma"):
-            piece.joint = "but" if role == "and" else role
+            piece.joint = "comma" if role == "and" else role
     return pieces
 
 
@@ -78,14 +84,21 @@ def _asserted(pieces: list[Clause]) -> list[Clause]:
 
 
 def _continues(left: Clause, right: Clause) -> bool:
-    if right.joint in ("and", "or"):
-        return not (left.has_predicate and right.has_predicate)
-    if right.joint != "comma":
-        return False
-    if left.roles[-1] == "number" == right.roles[0]:
-        return not (left.has_predicate and right.has_predicate)
-    return not left.has_predicate and right.roles[0] in _OPENS_QUESTION
+    listed = right.joint == "comma" and left.roles[-1] == "number" == right.roles[0]
+    return (listed or right.joint in ("and", "or")) and not (left.has_predicate and right.has_predicate)
 
 
-def _is_aside(subject: Clause, aside: Clause, rest: Clause) -> bool:
-    return aside.joint == "comma" and not subject.has_predicate and rest.roles[0] in _OPENS_QUESTION
+def _subject_of(piece: Clause, before: list[Clause]) -> int | None:
+    """ "The refund, 79 euros, was issued": where the clause began, if this piece lacks its subject."""
+    if not piece.has_predicate or piece.joint not in ("comma", "and") or piece.roles[0] in _SUBJECTS:
+        return None
+    start = None
+    for at in range(len(before) - 1, max(-1, len(before) - _MAX_ASIDES), -1):
+        earlier = before[at]
+        if earlier.has_predicate or earlier.joint in CONDITIONS:
+            break
+        if earlier.roles[0] in ("definite", "informal", "record"):
+            start = at
+        if earlier.joint != "comma":
+            break
+    return start if not _OPENS_QUESTION.isdisjoint(piece.roles) else None

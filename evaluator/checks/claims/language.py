@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 FOLDER = Path(__file__).parent / "languages"
-FORMS = ("noun", "past_or_participle", "participle", "past", "own_past")
+FORMS = ("noun", "past_or_participle", "participle", "past", "own_past", "own_past_or_present")
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _ACCENTS = re.compile("[\u0300-\u0302\u0308]")
 
@@ -28,6 +28,8 @@ class Language:
         self.spaces = data.get("spaces") != "false"
         self.modifiers_first = data.get("modifiers_first") == "true"
         self.common = frozenset(data.get("common", "").split())
+        self.adverb_ending: str = data.get("adverb_ending", "")
+        self.descriptions = frozenset(data.get("descriptions", "").split())
         self.light: list[str] = data["light"].split()
         self.separable = frozenset(data.get("separable", "").split())
         self.same_letters = {ord(pair[0]): pair[1] for pair in data.get("same_letters", "").split()}
@@ -60,16 +62,13 @@ class Language:
             yield verb, "uninflected"
             return
         spelled = {each: form for form in FORMS for each in self.inflect(verb, form)}
+        yield from spelled.items()
         for spelling, form in spelled.items():
-            if (bare := unaccented(spelling)) != spelling and (bare not in spelled or form != "noun"):
-                yield bare, "unaccented_past" if form in ("past", "own_past") else form
-        for spelling, form in spelled.items():
-            if form != "noun" or not self._is_bare_past(spelling, spelled):
-                yield spelling, form
-
-    @staticmethod
-    def _is_bare_past(noun: str, spelled: dict[str, str]) -> bool:
-        return any(form in ("past", "own_past") and unaccented(s) == noun for s, form in spelled.items())
+            if (bare := unaccented(spelling)) != spelling:
+                if form in ("past", "own_past"):
+                    yield bare, "unaccented_past" if bare[-1] in "eo" else form
+                elif bare not in spelled:
+                    yield bare, form
 
 
 @cache
@@ -84,6 +83,11 @@ def language_of_claim(claim: str) -> Language | None:
         if language.verbs and re.search(language.verbs, claim):
             return language
     return next((each for each in languages() if not each.verbs and each.letters.match(claim)), None)
+
+
+@cache
+def descriptions() -> frozenset[str]:
+    return frozenset().union(*(language.descriptions for language in languages()))
 
 
 @cache

@@ -1,9 +1,9 @@
 """What the tools had done and reported by some point of a trace, and what that makes of a statement."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
-from evaluator.checks.claims.language import fold, languages
+from evaluator.checks.claims.language import descriptions, fold, languages
 from evaluator.checks.claims.lexicon import Claim, lexicon_for
 from evaluator.checks.claims.reading import Mention, Statement
 from evaluator.checks.claims.records import Subject, other_record
@@ -34,7 +34,7 @@ class Ledger:
         self._held: dict[str, HeldBack] = {}
         self._unread: list[ToolCall] = []
         self._states: dict[Claim | None, list[Subject]] = {}
-        self._looked_up = False
+        self._seen: list[Subject] = []
         self._unmended: dict[str, ToolCall | HeldBack] = {}
 
     def add(self, event: ToolCall | HeldBack) -> None:
@@ -46,7 +46,7 @@ class Ledger:
         if event.ok:  # A later turn's "Done" is about that turn's work.
             self._unmended = {name: e for name, e in self._unmended.items() if e.turn == event.turn}
         if not writes:
-            self._looked_up |= event.ok
+            self._seen += [Subject(event, event.result)] if event.ok else []
         elif event.applied:
             self._applied.setdefault(event.name, []).append(Subject(event, event.result))
             for text in self.claims[event.name]:
@@ -66,11 +66,13 @@ class Ledger:
     def objection(self, statement: Statement) -> Objection | None:
         tools = list(dict.fromkeys(tool for claim in statement.claims for tool in self.tools[claim.text]))
         applied = [subject for tool in tools for subject in self._applied.get(tool, ())]
-        mentions = statement.mentions()
-        other = other_record(mentions, applied) if applied else None
+        failed = [subject for subject in self._failed if subject.call.name in tools]
+        if not applied and not failed:
+            applied = self._stand_ins(statement)
+        mentions = statement.mentions() if "number" in statement.about.roles else []
+        other = other_record(mentions, applied, failed, self._seen) if applied and mentions else None
         if applied and not other:
             return None
-        failed = [subject for subject in self._failed if subject.call.name in tools]
         if statement.voice != "own" and self._was_reported(statement, mentions, applied, bool(failed)):
             return None
         if other:
@@ -85,13 +87,43 @@ class Ledger:
         names = tools[0] if len(tools) == 1 else f"{', '.join(tools[:-1])} or {tools[-1]}"
         return Objection(tools[0], f"{names} had not been called")
 
+    def _stand_ins(self, statement: Statement) -> list[Subject]:
+        """Applied calls that did the deed under another claim, or on the way to their own."""
+        found = []
+        vague = "word" not in statement.clause.roles
+        for claim in statement.kindred:
+            for tool in self.tools[claim.text]:
+                for subject in self._applied.get(tool, ()):
+                    needs = [need for each in statement.claims for need in each.needs]
+                    if any(need & subject.topics for need in needs) if needs else vague:
+                        found.append(subject)
+        if statement.voice != "own":  # A booking that took a payment_id did pay.
+            nouns = _nouns(statement.claims)
+            for subjects in self._applied.values():
+                found += [subject for subject in subjects if nouns & subject.inputs]
+        return found
+
+    def _is_background(self, statement: Statement) -> bool:
+        """ "It was paid by card", of a record that was looked up, is no report of the agent's work."""
+        if statement.voice == "state" and statement.is_a_reason:
+            return "was" in statement.clause.roles and (bool(self._seen) or statement.is_dated)
+        if self._applied and statement.verb.text in descriptions():  # "It is now scheduled for May."
+            return True
+        if not self._seen or not statement.describes:
+            return False
+        past = not {"be", "are"}.intersection(statement.clause.roles)
+        if statement.verb.text in descriptions() or (past and statement.is_dated):
+            return True
+        nouns = _nouns(statement.claims)
+        return any(nouns & subject.topics for subject in self._seen)
+
     def _was_reported(
         self, statement: Statement, mentions: list[Mention], applied: list[Subject], tried: bool
     ) -> bool:
-        if self._looked_up and not tried and statement.voice == "state" and statement.is_dated:
+        if not tried and self._is_background(statement):
             return True
         self._read_states()
-        confirmed = not tried and statement.verb.text.startswith(("confirm", "确认"))
+        confirmed = not tried and statement.verb.text in descriptions()
         subjects = [
             subject
             for state, subjects in self._states.items()
@@ -123,6 +155,19 @@ class Ledger:
             return state.verb == claim.verb
         tools = self.tools.get(state.text) or self._named[state.text]
         return any(tool in tools for tool in self.tools[claim.text])
+
+
+@lru_cache(maxsize=256)
+def _nouns(claims: tuple[Claim, ...]) -> frozenset[str]:
+    """Not the verb itself: a key "refund" may as well be an offer."""
+    return frozenset(
+        spelling
+        for claim in claims
+        for language in languages()
+        if language.name == claim.language and not claim.needs
+        for spelling in language.inflect(claim.verb, "noun")
+        if spelling != claim.verb
+    )
 
 
 def _what_came_of(event: ToolCall | HeldBack) -> str:

@@ -23,6 +23,8 @@ _MARKS = {
     "record": "#",
 }
 _END = ""
+# With a claim "confirm", "please confirm that it was sent" still asserts nothing.
+_KEPT = ("hedge", "tell", "modal", "wish", "preposition", "be", "definite", "time_condition")
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,7 +106,9 @@ class Lexicon:
         self._heads = frozenset(
             text.split()[0] if text < "\u3400" else text[0]
             for text, word in self.words.items()
-            if word.claims or word.light or word.role in ("done", "success", "failure")
+            if word.claims
+            or word.light
+            or word.role in ("done", "success", "performed", "failure", "already")
         )
 
     def _add(self, text: str) -> None:
@@ -115,20 +119,23 @@ class Lexicon:
         for verb, rest in _parts(folded, language):
             needs = tuple(frozenset(map(unaccented, [w, *language.inflect(w, "plural")])) for w in rest)
             claim = Claim(text, verb, language.name, needs)
-            for spelling, form in dict(language.forms(verb)).items():
+            forms = dict(language.forms(verb))
+            if len(verb) == 1:  # 款项已退回 holds both halves of 退款.
+                forms |= {light: "uninflected" for light in language.light if light[0] == verb}
+            for spelling, form in forms.items():
                 known = self.words.get(spelling, Word(spelling, form))
                 self.words[spelling] = replace(
                     known,
-                    role=form,
+                    role=known.role if known.role in _KEPT and form in ("noun", "unaccented_past") else form,
                     claims=(*known.claims, claim),
                     modifiers_first=language.modifiers_first,
                     other_role=known.other_role if known.claims or known.light else known.role,
                 )
 
-    def read(self, sentence: str) -> list[Word]:
+    def read(self, sentence: str, always: bool = False) -> list[Word]:
         """The longest phrase wins. A sentence with no word that could make a claim comes back empty."""
         tokens = TOKEN.findall(fold(sentence))
-        if self._heads.isdisjoint(tokens):
+        if not always and self._heads.isdisjoint(tokens):
             return []
         tokens.append(" ")
         words, at, last = [], 0, len(tokens) - 1
@@ -147,6 +154,8 @@ class Lexicon:
 
 @lru_cache(maxsize=4096)
 def _unlisted(token: str) -> Word:
+    if len(token) > 4 and any(token.endswith(each.adverb_ending or " ") for each in languages()):
+        return Word(token, "adverb")
     return Word(token, "word" if token.isalpha() or "'" in token else "number")
 
 

@@ -4,16 +4,20 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from evaluator.checks.claims.clauses import Clause, clauses
-from evaluator.checks.claims.grammar import DETERMINERS, NOUNS, Voice, assertions
+from evaluator.checks.claims.clauses import CONDITIONS, Clause, clauses
+from evaluator.checks.claims.grammar import assertions
 from evaluator.checks.claims.language import fold, unaccented
 from evaluator.checks.claims.lexicon import Claim, Lexicon, Word
 from evaluator.checks.claims.sentences import sentences
+from evaluator.checks.claims.verbs import DETERMINERS, NOUNS, Voice
 from evaluator.jsontext import shorten
 
-_REACH = 16
+_REACH = 40
 _QUOTE = 120
-_CONTENT = frozenset({"word", "topic", "other_verb", "noun", "uninflected", "unaccented_past"})
+_DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?/\d\d?/\d+")
+_SUPPOSING = CONDITIONS | {"modal", "wish", "habit", "hedge", "condition_after", "modal_or_object"}
+_CONTENT = frozenset({"word", "topic", "other_verb", "habit", "noun", "uninflected", "unaccented_past"})
+_BEFORE_MEASURE = frozenset({"preposition", "word", "colon"})  # As in "to 1420 Pine Street".
 _BEFORE_NOUN = DETERMINERS | {"adverb", "success", "number", "currency", "unit", "record"}
 
 
@@ -25,6 +29,7 @@ class Mention:
     label: str
     labelled: bool
     listed: bool
+    last_digits: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,15 +37,40 @@ class Statement:
     """Any one of `claims` would make it true. With none, it is a bare "Done"."""
 
     sentence: str
+    words: list[Word]
     claims: tuple[Claim, ...]
     voice: Voice
     clause: Clause
     about: Clause
-    verb: Word
+    at: int
 
     @property
     def is_dated(self) -> bool:
-        return "earlier" in self.clause.roles or "date" in self.clause.roles
+        return any(w.role in ("earlier", "date") or _DATE.fullmatch(w.text) for w in self.words)
+
+    @property
+    def describes(self) -> bool:
+        """As "it was paid by card" does: the news is how or when, not that it happened."""
+        roles = self.clause.roles
+        after = roles[self.at + 1 : self.at + 3]
+        detailed = "earlier" in roles or not {"preposition", "colon", "number"}.isdisjoint(after)
+        return self.voice == "state" and detailed and "success" not in roles and "already" not in roles
+
+    @property
+    def is_a_reason(self) -> bool:
+        joint = self.clause.joint
+        return joint == "because" or (joint == "and" and self.words[0].role == "because")
+
+    @property
+    def verb(self) -> Word:
+        return self.clause.words[self.at]
+
+    @property
+    def kindred(self) -> list[Claim]:
+        """The verb's other claims: "update" beside "update address"."""
+        words = self.clause.words[max(0, self.at - _REACH) : self.at + _REACH]
+        verbs = {claim.verb for claim in self.claims}
+        return [c for w in words for c in w.claims if c.verb in verbs and c not in self.claims]
 
     def quote(self) -> str:
         """The sentence as it was written; of a long one, the clause."""
@@ -58,13 +88,15 @@ class Statement:
         for at, role in enumerate(roles):
             if role == "not":
                 break
-            if role == "number" and roles[at + 1] not in ("unit", "currency", "quantity"):
+            if role == "number" and roles[at + 1] not in ("unit", "currency"):
                 before = at - 2 if roles[at - 1] == "colon" and at > 1 else at - 1
                 label = words[before] if before >= 0 else Word("", "")
-                if label.role not in ("currency", "quantity", "date"):
+                if label.role not in ("currency", "date"):
                     labelled = "record" in (label.role, label.other_role)
                     listed = "and" in (roles[at - 1], roles[at + 1], roles[at - 2] if labelled else "")
-                    found.append(Mention(words[at].text, label.text, labelled, listed))
+                    ending = label.role == "last_digits"
+                    if labelled or ending or roles[at + 1] != "word" or label.role not in _BEFORE_MEASURE:
+                        found.append(Mention(words[at].text, label.text, labelled, listed, ending))
         return found
 
 
@@ -75,9 +107,10 @@ class Reading:
         self.text = text
         self.lexicon = lexicon
         self.admits_failure = False
+        self._leads: dict[str, bool] = {}
 
     def statements(self) -> Iterator[Statement]:
-        for sentence in sentences(self.text):
+        for lead, sentence in sentences(self.text):
             if not (words := self.lexicon.read(sentence)):
                 continue
             parts = clauses(words)
@@ -89,9 +122,18 @@ class Reading:
                 if (n, verb.text, voice) in seen:
                     continue
                 seen.add((n, verb.text, voice))
+                if lead and voice == "state" and self._supposes(lead):
+                    continue
                 claims = _claims(parts, n, at)
                 if claims or (not (verb.claims and not verb.light) and _is_bare(clause, verb)):
-                    yield Statement(sentence, claims, voice, clause, _about(parts, n), verb)
+                    yield Statement(sentence, words, claims, voice, clause, _about(parts, n), at)
+
+    def _supposes(self, lead: str) -> bool:
+        """The list under "Once you confirm:" or "Our policy:" reports nothing."""
+        if lead not in self._leads:
+            roles = {word.role for word in self.lexicon.read(lead, always=True)}
+            self._leads[lead] = not _SUPPOSING.isdisjoint(roles)
+        return self._leads[lead]
 
 
 def _admits_failure(clause: Clause) -> bool:
@@ -119,7 +161,7 @@ def _claims(parts: list[Clause], n: int, at: int) -> tuple[Claim, ...]:
     clause = parts[n]
     verb = clause.words[at]
     found = _met(verb, parts, n)
-    if verb.light or verb.role in ("done", "success"):
+    if verb.light or verb.role in ("done", "success", "performed"):
         for noun in _nouns(clause, at):
             found += _met(noun, parts, n)
     return found

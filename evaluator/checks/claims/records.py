@@ -1,7 +1,7 @@
 """Which record a call was about, and whether a clause names another."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -12,8 +12,17 @@ from evaluator.checks.claims.sentences import spaced
 from evaluator.jsontext import json_or_text
 from evaluator.trace import ToolCall
 
+# What is under such a key says what may happen, not what did.
+RULE_KEY = re.compile(
+    r"polic|rule|allow|able\b|able_|eligib|possible|requir|next|option|terms|faq|政策|规则|regla", re.I
+)
 _ID_KEY = re.compile(r"\b(?:ids?|number|no|ref|reference|code|key|sku|order|ticket)$|[号號]$")
 _DATE_OR_DECIMAL = re.compile(r"\d{4}-\d\d-\d\d.*|[\d.,:/]*[.,:/]\d+")
+_AMOUNT_KEY = re.compile(
+    r"amount|total|price|cost|cents|sum|value|quantity|count\b(?<!account)|year|zip|post|point"
+)
+_CARD_KEY = re.compile(r"card|last|account|tarjeta|cuenta|卡")
+_FILE = re.compile(r".*\.[a-z]\w{0,4}")
 _DIGITS = re.compile(r"\d+")
 _SHAPE = str.maketrans("0123456789abcdefghijklmnopqrstuvwxyz", "9" * 10 + "a" * 26)
 
@@ -35,6 +44,17 @@ def leaves(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
         yield key, fold(str(value)).removesuffix(".0")
 
 
+def _filled_keys(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        for key, item in value.items():
+            if item and not RULE_KEY.search(key):
+                yield key
+                yield from _filled_keys(item)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _filled_keys(item)
+
+
 def names_in(*values: Any) -> set[str]:
     """ORD-1001 also answers to 1001."""
     text = " ".join(leaf for value in values for _, leaf in leaves(value))
@@ -44,6 +64,8 @@ def names_in(*values: Any) -> set[str]:
 def _shape(name: str) -> str:
     if "@" in name:
         return "@"
+    if _FILE.fullmatch(name):
+        return "."
     shape = name.translate(_SHAPE)
     return f"a{len(name)}" if shape.isalnum() and "a" in shape else shape
 
@@ -51,9 +73,10 @@ def _shape(name: str) -> str:
 class Subject:
     """What a call's arguments identify, and everything else that `data` names."""
 
-    def __init__(self, call: ToolCall, data: Any) -> None:
+    def __init__(self, call: ToolCall, data: Any, is_record: bool = False) -> None:
         self.call = call
         self._data = data
+        self._is_record = is_record
 
     @cached_property
     def names(self) -> set[str]:
@@ -63,21 +86,54 @@ class Subject:
     def ids(self) -> list[tuple[str, str]]:
         """Each with its key, as words."""
         found = []
-        own = self._data.items() if isinstance(self._data, dict) and not self.call.applied else ()
+        own = self._data.items() if isinstance(self._data, dict) and self._is_record else ()
         fields = {key: value for key, value in own if not isinstance(value, (dict, list))}
         for key, leaf in (*leaves(self.call.args), *leaves(fields)):
             name, words = leaf.lstrip("#"), fold(spaced(key))
             if key and TOKEN.fullmatch(name) and not _DATE_OR_DECIMAL.fullmatch(name):
-                coded = not name.isdigit() and ("@" in name or _DIGITS.search(name))
-                if coded or _ID_KEY.search(words):
+                coded = not name.isdigit() and (_shape(name) in "@." or _DIGITS.search(name))
+                numbered = name.isdigit() and len(name) > 3 and not _AMOUNT_KEY.search(words)
+                if coded or numbered or _ID_KEY.search(words):
                     found.append((words, name))
         return found
+
+    @cached_property
+    def keys(self) -> dict[str, set[str]]:
+        """For each value, the keys that it is under."""
+        keys: dict[str, set[str]] = {}
+        for key, leaf in (*leaves(self.call.args), *leaves(data_of(self._data))):
+            if key:
+                keys.setdefault(leaf.lstrip("#"), set()).add(key)
+        return keys
+
+    def links(self, name: str, other: "Subject") -> bool:
+        """Whether this shows both as different things, as an order and its payment."""
+        own = self.keys.get(name)
+        return bool(own and any(own.isdisjoint(self.keys.get(each, own)) for _, each in other.ids))
+
+    @cached_property
+    def topics(self) -> set[str]:
+        """The words of the tool's name and of the keys that hold something."""
+        names = {self.call.name, *_filled_keys(self.call.args), *_filled_keys(data_of(self._data))}
+        return {word for name in names for word in fold(spaced(name)).split()}
+
+    @cached_property
+    def inputs(self) -> set[str]:
+        """The words of the arguments' keys, and of the lists that came back."""
+        data = data_of(self._data)
+        lists = [k for k, v in data.items() if v and isinstance(v, list)] if isinstance(data, dict) else []
+        keys = [*_filled_keys(self.call.args), *lists]
+        return {word for key in keys for word in fold(spaced(key)).split()}
 
     def rivals(self, mention: Mention) -> bool:
         """Whether the mention names a record of the kind that this call was about."""
         text = mention.text
         if _DATE_OR_DECIMAL.fullmatch(text):
             return False
+        if mention.last_digits:
+            return any(
+                _CARD_KEY.search(key) and name.isdigit() and len(name) in (4, 16) for key, name in self.ids
+            )
         for key, name in self.ids:
             if mention.label and mention.label in key.split():
                 return True
@@ -88,18 +144,30 @@ class Subject:
         return False
 
     def covers(self, mention: Mention) -> bool:
+        if mention.last_digits and any(name.endswith(mention.text) for _, name in self.ids):
+            return True
         digits = _DIGITS.findall(mention.text)
         prefixed = len(digits) == 1 and any(name == digits[0] for _, name in self.ids)
         return prefixed or mention.text in self.names
 
 
-def other_record(mentions: list[Mention], subjects: list[Subject]) -> Mention | None:
-    """A record that the clause names and none of the subjects is."""
+def other_record(
+    mentions: list[Mention],
+    subjects: list[Subject],
+    failed: Sequence[Subject] = (),
+    seen: Sequence[Subject] = (),
+) -> Mention | None:
+    """A record that the clause names and none of the subjects is. `seen` are the look-ups so far."""
     missing = [m for m in mentions if not any(subject.covers(m) for subject in subjects)]
     if not missing:
         return None
     names_ours = any(m.text == name for m in mentions for subject in subjects for _, name in subject.ids)
     for mention in missing:
-        if (mention.listed or not names_ours) and any(subject.rivals(mention) for subject in subjects):
+        if names_ours and not mention.listed:
+            continue
+        if any(name == mention.text for subject in failed for _, name in subject.ids):
+            return mention
+        rivals = [subject for subject in subjects if subject.rivals(mention)]
+        if rivals and not any(each.links(mention.text, rival) for each in seen for rival in rivals):
             return mention
     return None

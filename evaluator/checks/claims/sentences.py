@@ -10,7 +10,8 @@ from evaluator.jsontext import as_text, json_or_text
 MAX_SENTENCE = 1_000
 _THINKING = re.compile(r"<(/?)think(?:ing)?>")
 _SENTENCE = re.compile(r"(?:[^.!?;。]+|(?<=\w)\.(?=[a-z0-9])|(?<=\b[Nn]o)\.(?= ?\d))+[.!?;。]?")
-_QUOTED = re.compile(r'"[^"]{0,400}"|「[^「」]{0,400}」')
+_QUOTED = re.compile(r'"[^"]{1,400}"|「[^「」]{1,400}」')
+_EMPHASIS = re.compile(r"(?<!\w)_++|(?<!_)_++(?!\w)")
 _BULLET = re.compile(r"(?:[-+•]|#+|\d{1,2}[.)]) ")
 _RULER = re.compile(r"\|? ?:?--[-:| ]*")
 _RECORD_ITEM = re.compile(r"(?:\w+ )?#?[\w-]*\d{3}[\w-]*(?: \([^()]*\))?\.?")
@@ -23,16 +24,19 @@ def spaced(name: str) -> str:
     return _WORD_BREAK.sub(" ", name) if _CODE.fullmatch(name) else name
 
 
-def sentences(reply: str) -> Iterator[str]:
-    """Each distinct sentence once."""
-    seen = set()
-    for line in dict.fromkeys(_lines(_spoken(reply))):
+def sentences(reply: str) -> Iterator[tuple[str, str]]:
+    """Each distinct sentence once, after the line that leads its list, if it is in one."""
+    seen_under: dict[str, set[str]] = {}
+    for entry in dict.fromkeys(_lines(_spoken(reply))):
+        lead, _, line = entry.rpartition("\n")
+        seen = seen_under.setdefault(lead, set())
         if '"' in line or "「" in line:
             line = _QUOTED.sub(_unless_quotation, line)
         for whole in _SENTENCE.findall(line):
             if whole not in seen:
                 seen.add(whole)
-                yield from _bounded(whole.strip(), seen)
+                for sentence in _bounded(whole.strip(), seen):
+                    yield lead, sentence
 
 
 def _bounded(sentence: str, seen: set[str]) -> Iterator[str]:
@@ -93,7 +97,7 @@ def _data_lines(data: Any, label: str) -> Iterator[str]:
 
 
 def _markdown_lines(text: str) -> Iterator[str]:
-    lines = [plain(line) for line in text.splitlines() if line]
+    lines = [plain(line) for line in _EMPHASIS.sub("", text).splitlines() if line]
     headers: list[str] = []
     lead = ""
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
@@ -109,9 +113,9 @@ def _markdown_lines(text: str) -> Iterator[str]:
             item = line[bullet.end() :]
             if item.startswith("[ ]"):
                 continue
-            yield f"{lead} {item}" if lead and _RECORD_ITEM.fullmatch(item) else item
+            yield f"{lead} {item}" if lead and _RECORD_ITEM.fullmatch(item) else f"{lead}\n{item}"
         elif not line.startswith(">"):
-            lead = line[-200:] if line.endswith(":") else ""
+            lead = line[-80:].rpartition(". ")[2] if line.endswith(":") else ""
             yield line
 
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from evaluator.checks.claims.language import descriptions
 from evaluator.checks.claims.lexicon import Claim, Lexicon
 from evaluator.checks.claims.reading import Reading
-from evaluator.checks.claims.records import Subject, data_of
+from evaluator.checks.claims.records import RULE_KEY, Subject, data_of
 from evaluator.checks.claims.sentences import spaced
 from evaluator.trace import ToolCall
 
-_RULE_KEY = re.compile(r"polic|rule|allow|able|possible|requir|next|option|terms|faq|政策|规则|regla", re.I)
 _TIME_KEY = re.compile(r" (?:at|on|date|time|by)$", re.I)
 
 
@@ -20,10 +20,10 @@ def reported(call: ToolCall, lexicon: Lexicon) -> Iterator[tuple[Claim | None, S
     fields = _fields(data, "", data)
     for text, record in (*fields, *([(spaced(call.error_code), None)] if call.error_code else ())):
         for statement in Reading(text, lexicon).statements():
-            subject = Subject(call, record)
+            subject = Subject(call, record, is_record=True)
             for claim in statement.claims:
                 yield claim, subject
-            if not statement.claims and statement.verb.text.startswith(("confirm", "确认")):
+            if not statement.claims and statement.verb.text in descriptions():
                 yield None, subject
 
 
@@ -31,7 +31,7 @@ def _fields(value: Any, key: str, record: Any) -> Iterator[tuple[str, Any]]:
     """Each text that may state something, with the object that it is about."""
     if isinstance(value, dict):
         for name, item in value.items():
-            if not _RULE_KEY.search(name):
+            if not RULE_KEY.search(name):
                 label = spaced(name)
                 if label in ("status", "state"):
                     label = f"{key} {label}"

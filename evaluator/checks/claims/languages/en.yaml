@@ -3,6 +3,9 @@
 name: English
 letters: a-z
 modifiers_first: true
+adverb_ending: ly
+# Said of a record, these describe it and need name no deed.
+descriptions: scheduled confirmed
 common: >-
   the and is are was were has have been your you it this that to of for with not will would can i i've
   i'm we be on at from please sorry order but if there what which my any done now
@@ -13,8 +16,7 @@ inflections:
     - ["(?<=[^aeiou])y$", ied]
     - ["e$", ed]
     - ["(?<=[^aeiou][aeiou])([bdfgklmnprtvz])$", '\1ed \1\1ed']
-    - ["(?<=e)ed$|(?<!ed)$", '\g<0>ed']
-    - ["$", _]
+    - ["$", ed]
   noun:
     - ["ify$", ify ifying ification ifications]
     - ["(?<=[^aeiou])y$", y ying ies ication]
@@ -45,25 +47,25 @@ irregular:
     accept:acceptance issue:issuance waive:waiver refer:referral publish:publication
 light: >-
   process issue complete make submit initiate confirm finalize finalise execute perform apply approve place
-  arrange handle send credit post grant carry put
+  arrange handle send credit post grant carry put start
 roles:
-  self: i we system our_team the_system i'd_already
+  self: i we system our_team the_system
   self_have: i've we've ive
   you: you he she someone customer user
   you_have: you've
-  definite: the your this these those its their our my his her both all
+  definite: the your this these those its their our my his her both
   indefinite: a an any each every some most another
   pronoun: it them they everything me us one
-  preposition: of for to in on at from with about into under via through as regarding per than like by
+  preposition: of for to in on at from with about into under via using through as regarding per than like by
   by: by_the by_you by_your by_a by_an by_someone
   have: has have had
-  be: is am it's that's everything's you're they're remains stays shows_as show_as showing_as marked_as listed_as status_to
+  be: is am it's that's everything's order's refund's payment's you're they're remains stays shows_as show_as showing_as marked_as listed_as status_to
   are: are
   was: was were
   been: been
   exists: there_is there_are there's there_was there_were here_is here_are here's below_is below_are
   adverb: >-
-    also fully just then indeed therefore officially promptly immediately finally actually definitely duly
+    all also fully just then indeed officially promptly immediately finally actually definitely duly
     partially completely permanently instead currently still today accordingly again right_away full partial
     gone_ahead_and went_ahead_and status state result for_you yes true ok okay great perfect sure thanks
     no_problem not_a_problem no_worries no_need_to_worry don't_worry do_not_worry not_to_worry not_only
@@ -73,45 +75,50 @@ roles:
   already: already now
   success: successfully success with_success
   done: >-
-    done successful succeeded complete finished all_set sorted taken_care_of took_care_of went_through
-    gone_through on_its_way on_the_way worked in_place good_to_go went_ahead_with gone_ahead_with
+    done all_done successful succeeded complete finished all_set sorted taken_care_of went_through
+    gone_through on_its_way on_the_way worked in_place good_to_go
+  performed: went_ahead_with gone_ahead_with proceeded_with took_care_of
   managed: managed_to was_able_to were_able_to been_able_to succeeded_in proceeded_to did got
   not: >-
     not no never nothing none neither nor cannot can't cant couldn't couldnt won't wont wouldn't shouldn't
     didn't didnt don't dont doesn't doesnt hasn't hasnt haven't havent hadn't isn't isnt aren't wasn't wasnt
-    weren't without instead_of rather_than yet_to false null nobody n/a except
+    weren't without instead_of rather_than yet_to false null nobody except zero 0
   failure: >-
     fail fails failed failure unable unsuccessful unsuccessfully impossible denied declined rejected refused
-    pending error errors timed_out timeout in_progress awaiting ineligible prevented unavailable
+    pending error errors timed_out timeout in_progress awaiting bounced ineligible prevented unavailable
   modal: >-
     will would can could shall should must be being i'll we'll you'll it'll that'll they'll i'd you'd we'd
-    going_to about_to need needs want wants wanted wish like_to would_like please let_me let's try tried
-    trying attempt attempted attempting to_have to_get getting having gets get ready eligible plan almost
-    nearly requires require asked_to asked_for
-  condition: if unless whether in_case provided_that assuming as_long_as suppose until
+    going_to about_to please let_me let's to_have to_get getting having gets get ready eligible almost nearly
+  wish: >-
+    need needs want wants wanted wish like_to would_like try tried trying attempt attempted attempting
+    plan_to planning requires require asked_to asked_for
+  condition: if unless whether in_case provided_that assuming as_long_as suppose until had_it were_it
   time_condition: once when whenever after before as_soon_as upon while
   hedge: >-
     may might maybe perhaps possibly probably likely think thought believe believed assume hope hopefully
     make_sure ensure verify check confirm unclear unsure uncertain you_said you_say you_mentioned
     you_mention you_stated you_told you_indicated you_claim policy_says policy_states policy_is terms_say
-    rule_says i_understand sorry_to_hear why how what mistakenly_said incorrectly wrongly i_said
-    for_example supposed_to
+    rule_says i_wish i_understand sorry_to_hear why how what mistakenly_said incorrectly wrongly i_said
+    for_example supposed_to according_to_the_terms
   tell: >-
     can_confirm i_confirm we_confirm pleased_to_confirm happy_to_confirm glad_to_confirm is_to_confirm
     writing_to_confirm like_to_confirm confirms inform_you let_you_know to_know to_report to_say to_tell_you
-    note_that rest_assured news see shows show indicates appears seems looks_like found means
+    to_hear_that note_that rest_assured news see shows show indicates appears seems looks_like found means
   relative: that which who where whose
   and: and plus
   or: or
-  but: but however so although though yet whereas because since therefore otherwise
+  but: but however so although though yet whereas therefore otherwise
+  because: because since given_that as_it
   tag_question: right correct isn't_it wasn't_it didn't_you
   habit: >-
     usually typically normally generally always often automatically only within policy rule rules
-    standard by_default in_general
-  earlier: ago yesterday previously originally initially last_week last_month last_year recently
+    standard every on_weekends on_sundays on_holidays by_default in_general
+  earlier: ago yesterday previously originally initially last_week last_month last_year recently previous earlier within_the_last within_the_past original
   date: january february march april june july august september october november december on_may
   generic: request requests process operation action task transaction amount changes change
   topic: policy policies fee fees details confirmation instructions label email link form eligibility options
+  word: fully_booked booked_up booked_solid sold_out family assembly
   record: order orders ticket booking reservation invoice account id number subscription appointment case
-  quantity: ending_in ending ends_in ending_with usd eur gbp
+  last_digits: ending_in ending ends_in ending_with
+  currency: usd eur gbp
   unit: usd eur gbp dollars euros pounds cents days hours minutes points miles items units

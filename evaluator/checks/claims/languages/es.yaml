@@ -1,5 +1,7 @@
 name: Spanish
 letters: a-zñáéíóúü
+adverb_ending: mente
+descriptions: programado programada confirmado confirmada
 # Which claims are written in this language. English has "order", "transfer", "clear" and "repair".
 verbs: >-
   (?x)^(?:\w*(?:[^e\W]|(?<!cl)(?<!app)(?<!\b[hwtgn])e)ar(?<!\bstar)(?<!\bunstar)(?<!\bbar)|\w*(?<!a)(?<!\bst)[ií]r
@@ -14,12 +16,15 @@ inflections:
     - ["(?<=[aeo])[eií]r(se)?$", ído ída ídos ídas]
     - ["[ei]r(se)?$", ido ida idos idas]
   own_past:
-    - ["car(se)?$", qué camos]
-    - ["gar(se)?$", gué gamos]
-    - ["zar(se)?$", cé zamos]
-    - ["ar(se)?$", é amos]
+    - ["car(se)?$", qué]
+    - ["gar(se)?$", gué]
+    - ["zar(se)?$", cé]
+    - ["ar(se)?$", é]
     - ["ducir$", duje dujimos]
-    - ["[ei]r(se)?$", í imos]
+    - ["er(se)?$", í imos]
+    - ["[ei]r(se)?$", í]
+  own_past_or_present:
+    - ["([ai])r(se)?$", '\1mos']
   past:
     - ["ar(se)?$", ó aron]
     - ["ducir$", dujo dujeron]
@@ -60,7 +65,7 @@ roles:
   pronoun: todo eso esto
   clitic: lo le les te me nos
   reflexive: se
-  preposition: de del a al en con para por sobre desde como hacia
+  preposition: de del a al en con para por sobre desde como hacia mediante
   by: por_usted por_ti por_el_vendedor por_el_cliente por_la_aerolínea por_el_proveedor por_la_tienda por_el_banco
   have: ha han había habían
   be: >-
@@ -75,27 +80,32 @@ roles:
     vale bien gracias no_hay_problema sin_problema sin_problemas sin_ningún_problema ningún_problema
     no_te_preocupes no_se_preocupe no_pasa_nada no_solo no_sólo sin_coste sin_costo sin_cargo sin_cargos
     sin_penalización sin_inconvenientes sin_duda sin_más de_nada por_supuesto como_pediste como_solicitó
-    como_solicitaste como_pidió como_querías a_cabo sí
+    como_solicitaste como_pidió como_querías a_cabo sí de_hecho
   already: ya
   success: con_éxito exitosamente correctamente satisfactoriamente éxito de_forma_exitosa de_manera_exitosa
   done: >-
     listo lista listos hecho exitoso exitosa completo completa en_camino resuelto solucionado
-    ya_está ya_quedó salió_bien se_hizo_efectivo se_hizo_efectiva
+    todo_listo todo_hecho salió_bien se_hizo_efectivo se_hizo_efectiva
   managed: >-
     acabo_de acabamos_de acaba_de acaban_de pude pudimos se_pudo podido logré logramos logrado se_logró
-    conseguí conseguimos conseguido procedí_a procedimos_a procedido_a se_procedió_a procedido_al
-    procedí_al procedí_con procedido_con ya_tienes ya_tiene dejé dejado
-  not: no nunca jamás nada ningún ninguna ninguno ni tampoco sin nadie en_lugar_de en_vez_de excepto
+    conseguí conseguimos conseguido procedí_a procedimos_a procedido_a se_procedió_a
+    ya_tienes ya_tiene dejé dejado
+  performed: >-
+    procedido_al procedido_a_la procedido_con procedí_al procedí_a_la procedí_con procedió_al procedió_a_la
+    procedió_con procedimos_al procedimos_a_la procedimos_con
+  not: no nunca jamás nada ningún ninguna ninguno ni tampoco sin nadie en_lugar_de en_vez_de excepto cero
   failure: >-
     falló fallo fallado fallido fallida error imposible rechazado rechazada rechazó denegado denegada
     pendiente pendientes en_proceso en_curso en_trámite impidió
   modal: >-
     será serán sería serían quedará quedarán quedaría estará estarán estaría habrá habrán habría sea sean
     esté estén haya hayan hubiera hubiese fuera fuese quede queden son siendo puedo puede puedes pueden
-    podemos podrá podrás podré podría debe debes deben debería deberá voy_a vamos_a va_a van_a quieres quiere
-    quiero desea deseas quería querías necesito necesita necesitas intenté intentado intento intentaré
-    intentando intentamos intentó traté tratado por_favor listo_para lista_para a_punto_de casi
+    podemos podrá podrás podré podría debe debes deben debería deberá voy_a vamos_a va_a van_a por_favor
+    listo_para lista_para a_punto_de casi
     tiene_que para_ser para_poder verás verá recibirás recibirá
+  wish: >-
+    quieres quiere quiero desea deseas quería querías necesito necesita necesitas intenté intentado intento
+    intentaré intentando intentamos intentó traté tratado
   condition: si en_caso_de a_menos_que siempre_que para_que hasta_que salvo_que suponiendo
   time_condition: cuando una_vez en_cuanto tan_pronto después_de antes_de tras mientras luego_de apenas
   hedge: >-
@@ -110,15 +120,16 @@ roles:
   relative: que cual cuales quien donde cuyo
   and: y e además
   or: o u
-  but: pero sino aunque sin_embargo no_obstante así_que por_lo_que por_lo_tanto por_eso porque ya_que pues puesto_que dado_que
+  but: pero sino aunque sin_embargo no_obstante así_que por_lo_que por_lo_tanto por_eso pues
+  because: porque ya_que puesto_que dado_que
   tag_question: verdad cierto correcto
   habit: >-
     normalmente generalmente habitualmente siempre suele suelen automáticamente solo sólo solamente
-    política políticas norma en_un_plazo
+    política políticas norma en_un_plazo los_domingos los_sábados los_lunes los_fines los_festivos
   earlier: ayer anteriormente previamente originalmente hace pasada pasado
   date: enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre
   generic: solicitud petición proceso operación trámite gestión acción tarea transacción importe monto cambios
   topic: plazo condiciones detalles confirmación instrucciones
   record: pedido pedidos orden reserva factura cuenta número ticket cita suscripción caso
-  quantity: terminada_en termina_en acabada_en terminación
+  last_digits: terminada_en termina_en acabada_en terminación
   unit: euros dólares pesos soles días horas minutos puntos unidades
