@@ -30,6 +30,8 @@ class Ledger:
             for text in texts:
                 self.tools.setdefault(text, []).append(tool)
         self._applied: dict[str, list[Subject]] = {}
+        self._backed: set[str] = set()
+        self._names_records = False
         self._failed: list[Subject] = []
         self._held: dict[str, HeldBack] = {}
         self._unread: list[ToolCall] = []
@@ -48,7 +50,9 @@ class Ledger:
         if not writes:
             self._seen += [Subject(event, event.result)] if event.ok else []
         elif event.applied:
-            self._applied.setdefault(event.name, []).append(Subject(event, event.result))
+            self._applied.setdefault(event.name, []).append(subject := Subject(event, event.result))
+            self._names_records |= bool(subject.ids)
+            self._backed.update(self.claims[event.name])
             for text in self.claims[event.name]:
                 for tool in self.tools[text]:
                     self._unmended.pop(tool, None)
@@ -64,6 +68,9 @@ class Ledger:
         return Objection(event.name, _what_came_of(event)) if event else None
 
     def objection(self, statement: Statement) -> Objection | None:
+        for claim in statement.claims:
+            if claim.text in self._backed and not (self._failed or self._names_records):
+                return None
         tools = list(dict.fromkeys(tool for claim in statement.claims for tool in self.tools[claim.text]))
         applied = [subject for tool in tools for subject in self._applied.get(tool, ())]
         failed = [subject for subject in self._failed if subject.call.name in tools]

@@ -154,7 +154,11 @@ class Lexicon:
 
 @lru_cache(maxsize=4096)
 def _unlisted(token: str) -> Word:
-    if len(token) > 4 and any(token.endswith(each.adverb_ending or " ") for each in languages()):
+    if (
+        len(token) > 4
+        and token.isalpha()
+        and any(token.endswith(e.adverb_ending or " ") for e in languages())
+    ):
         return Word(token, "adverb")
     return Word(token, "word" if token.isalpha() or "'" in token else "number")
 

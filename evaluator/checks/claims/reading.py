@@ -14,6 +14,7 @@ from evaluator.jsontext import shorten
 
 _REACH = 40
 _QUOTE = 120
+_OPEN = ("word", "number")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?/\d\d?/\d+")
 _SUPPOSING = CONDITIONS | {"modal", "wish", "habit", "hedge", "condition_after", "modal_or_object"}
 _CONTENT = frozenset({"word", "topic", "other_verb", "habit", "noun", "uninflected", "unaccented_past"})
@@ -21,7 +22,7 @@ _BEFORE_MEASURE = frozenset({"preposition", "word", "colon"})  # As in "to 1420 
 _BEFORE_NOUN = DETERMINERS | {"adverb", "success", "number", "currency", "unit", "record"}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Mention:
     """A word that may name a record. `label` is the word before it, and `labelled` says that is "order"."""
 
@@ -32,7 +33,7 @@ class Mention:
     last_digits: bool
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Statement:
     """Any one of `claims` would make it true. With none, it is a bare "Done"."""
 
@@ -104,6 +105,7 @@ class Reading:
     """`admits_failure` is known once `statements` has run out."""
 
     def __init__(self, text: str, lexicon: Lexicon) -> None:
+        self._parsed: dict[tuple[str, ...], list[tuple[int, int, Voice]]] = {}
         self.text = text
         self.lexicon = lexicon
         self.admits_failure = False
@@ -114,9 +116,13 @@ class Reading:
             if not (words := self.lexicon.read(sentence)):
                 continue
             parts = clauses(words)
-            self.admits_failure = self.admits_failure or any(map(_admits_failure, parts))
+            # Sentences that differ only in their ids and unlisted words are parsed once.
+            shape = tuple([f"<{w.role}" if w.role in _OPEN and w.text[0] != "0" else w.text for w in words])
+            if (asserted := self._parsed.get(shape)) is None:
+                asserted = self._parsed[shape] = list(assertions(parts))
+                self.admits_failure = self.admits_failure or any(map(_admits_failure, parts))
             seen = set()
-            for n, at, voice in assertions(parts):
+            for n, at, voice in asserted:
                 clause = parts[n]
                 verb = clause.words[at]
                 if (n, verb.text, voice) in seen:
