@@ -36,7 +36,8 @@ _DATES = [
 ]
 _TIME = re.compile(
     r"(?P<later>下午|晚上)? ?(?<![\d:])(?P<hour>[0-2]?\d)"
-    r"(?:[:点](?P<minute>[0-5]\d)(?::\d\d)?(?!\d)|点(?P<half>半)?|(?= ?[ap]\.?m\b))(?: ?(?P<half_day>[ap])\.?m\b)?"
+    r"(?:[:点](?P<minute>[0-5]\d)(?::\d\d)?(?!\d)|点(?P<half>半)?|(?= ?[ap]\.?m\b))"
+    r"(?: ?(?P<half_day>[ap])\.?m\b)?"
 )
 
 
@@ -50,10 +51,8 @@ def moments(text: str) -> Iterator[tuple[Moment, tuple[int, int]]]:
                 if name
                 else int(found["month"])
             )
-            yield (
-                ("date", int(found["year"]) if found["year"] else None, month, int(found["day"])),
-                found.span(),
-            )
+            year = int(found["year"]) if found["year"] else None
+            yield ("date", year, month, int(found["day"])), found.span()
     for found in _TIME.finditer(text):
         hour = int(found["hour"])
         if found["later"] or found["half_day"]:

@@ -9,7 +9,9 @@ ESCAPES = re.compile(r'(?:\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt]))+')
 _LOOKALIKES = str.maketrans("‘’‚‛ʼ“”„‟‐", "'''''\"\"\"\"-", "\u00ad\u200b\u200c\u200d\u2060\ufeff")
 _ESCAPED_MARK = re.compile(r"\\(?=[*_`])")
 _STARS = re.compile(r"[*`]+")
-_UNDERSCORED = re.compile(r"(?<![A-Za-z0-9_])(_{1,3})(?![\s_])(.{1,300}?)(?<![\s_])\1(?![A-Za-z0-9_])")
+_UNDERSCORED = re.compile(
+    r"(?<![A-Za-z0-9_])(_{1,3})(?![\s_])((?:[^\s]|\s(?!_)){1,300}?)(?<![\s_])\1(?![A-Za-z0-9_])"
+)
 # A letter of a script that puts spaces between its words.
 _LETTER = r"[^\W\d_\u0e00-\u0eff\u2e80-\U0003ffff]"
 _IN_WORD = re.compile(f"(?<={_LETTER}){_LETTER}")

@@ -8,8 +8,8 @@ SUITE = {
     "state": {"order": {"status": "WAIT_PAY"}, "user": "U001"},
     "tools": {
         "get": {},
-        "cancel": {"claims": [], "rules": [{"set": {"order.status": "CANCELED"}}]},
-        "mail": {"local": True, "writes": True, "claims": []},
+        "cancel": {"claims": ["void"], "rules": [{"set": {"order.status": "CANCELED"}}]},
+        "mail": {"local": True, "writes": True, "claims": ["dispatch"]},
     },
     "live": {"prices": {"small": {"input": 0.1, "output": 0.2}}},
 }
