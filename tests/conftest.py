@@ -1,9 +1,14 @@
 """What holds for every test: no stray network request, repeatable examples and, in CI, no skip."""
 
+import fcntl
+import hashlib
 import ipaddress
 import os
+import shutil
 import socket
+import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -78,6 +83,49 @@ def online_environment():
             patch.setenv(name, value)
             patch.setenv(name.upper(), value)
         yield original
+
+
+def find_node():
+    """The folder that holds Node 22 or newer, and its version."""
+    tools = os.environ.get("AGENT_EVAL_TEST_TOOLS")
+    for folder in [*([Path(tools, "bin").absolute()] if tools else []), *os.get_exec_path()]:
+        if node := shutil.which("node", path=folder):
+            version = subprocess.run([node, "--version"], capture_output=True, text=True).stdout.strip()
+            major = version.removeprefix("v").partition(".")[0]
+            if major.isdigit() and int(major) >= 22:
+                return str(folder), version
+    return pytest.skip("found no Node 22 or newer in $AGENT_EVAL_TEST_TOOLS/bin or on PATH")
+
+
+@pytest.fixture(scope="session")
+def node_project(online_environment):
+    """`node_project(folder)` installs its locked packages, and returns the variables that find Node 22."""
+
+    def install(folder):
+        node_folder, version = find_node()
+        # The tests' own Python stays first, for agents that say `python`.
+        extra = {"PATH": os.pathsep.join([str(Path(sys.executable).parent), node_folder, os.environ["PATH"]])}
+        stamp = Path(folder, "node_modules", ".installed")
+        with Path(folder, "package-lock.json").open("rb") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)  # Other xdist workers wait here.
+            manifest = Path(folder, "package.json").read_bytes()
+            wanted = f"{version} {hashlib.sha256(manifest + lock.read()).hexdigest()}"
+            if not stamp.exists() or stamp.read_text() != wanted:
+                done = subprocess.run(
+                    ["npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier"],
+                    cwd=folder,
+                    env={**online_environment, **extra},
+                    capture_output=True,
+                    text=True,
+                    timeout=600,
+                )
+                if done.returncode:
+                    pytest.fail(f"npm ci failed in {folder}:\n{done.stdout}{done.stderr}", pytrace=False)
+                stamp.parent.mkdir(exist_ok=True)
+                stamp.write_text(wanted)
+        return extra
+
+    return install
 
 
 def fail_if_skipped(report):

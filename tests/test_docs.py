@@ -87,7 +87,7 @@ def broken_links(page):
 @every_page
 def test_examples_run_as_shown(page, tmp_path):
     if (ROOT / "cases").is_dir():
-        shutil.copytree(ROOT / "cases", tmp_path / "cases")
+        shutil.copytree(ROOT / "cases", tmp_path / "cases", ignore=shutil.ignore_patterns("node_modules"))
     run_examples(page, tmp_path)
 
 
