@@ -3,7 +3,8 @@
 from evaluator.protocols.anthropic import Anthropic
 from evaluator.protocols.base import Answer, Inexpressible, InvalidRequest, Protocol, Request
 from evaluator.protocols.openai_chat import OpenAIChat
+from evaluator.protocols.openai_responses import OpenAIResponses
 
-PROTOCOLS: tuple[type[Protocol], ...] = (Anthropic, OpenAIChat)
+PROTOCOLS: tuple[type[Protocol], ...] = (Anthropic, OpenAIChat, OpenAIResponses)
 
 __all__ = ["PROTOCOLS", "Answer", "Inexpressible", "InvalidRequest", "Protocol", "Request"]

@@ -73,11 +73,12 @@ class Anthropic(Protocol):
     def error_frame(self) -> bytes:
         return frame(self.error_body(529), "error")
 
-    def error_body(self, status: int, message: str | None = None) -> dict[str, Any]:
+    def error_body(self, status: int, message: str | None = None, code: str | None = None) -> dict[str, Any]:
         kind = _ERROR_TYPES.get(status, "api_error" if status >= 500 else "invalid_request_error")
+        details = {"details": {"error_code": code}} if code else {}
         return {
             "type": "error",
-            "error": {"type": kind, "message": message or status_message(status)},
+            "error": {"type": kind, "message": message or status_message(status), **details},
             "request_id": f"req_{next(self._message_numbers):024d}",
         }
 

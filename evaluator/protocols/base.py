@@ -20,20 +20,28 @@ class Request:
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """`stop` is end_turn, tool_use, pause_turn, max_tokens, refusal, or a word to send as it is."""
+    """`stop` is end_turn, tool_use, pause_turn, max_tokens, refusal, or a word to send as it is.
+
+    A `lost` answer is spoilt on its way to the agent, so the provider remembers nothing of it.
+    """
 
     text: str = ""
     calls: tuple[RequestedCall, ...] = ()
     stop: str = "end_turn"
     usage: Usage = field(default_factory=Usage)
+    lost: bool = False
 
 
 class InvalidRequest(Exception):
-    """The real provider would answer 400. `request` is what could be read all the same."""
+    """The real provider would refuse it. `request` is what could be read all the same."""
 
-    def __init__(self, message: str, request: Request | None = None) -> None:
+    def __init__(
+        self, message: str, request: Request | None = None, *, status: int = 400, code: str | None = None
+    ) -> None:
         super().__init__(message)
         self.request = request
+        self.status = status
+        self.code = code
 
 
 class Inexpressible(Exception):
@@ -75,5 +83,5 @@ class Protocol(ABC):
         """The event by which the provider reports an error in mid-stream."""
 
     @abstractmethod
-    def error_body(self, status: int, message: str | None = None) -> dict[str, Any]:
+    def error_body(self, status: int, message: str | None = None, code: str | None = None) -> dict[str, Any]:
         """The provider's own error body, by default with a message that suits the status."""

@@ -7,17 +7,12 @@ from evaluator.conversation import RequestedCall, Usage
 from evaluator.protocols.base import Answer, Inexpressible, Protocol, Request
 from evaluator.protocols.openai_chat_reading import read_messages, read_tools
 from evaluator.protocols.openai_chat_rules import request_faults
+from evaluator.protocols.openai_common import CREATED, DEFAULT_REFUSAL, openai_error
 from evaluator.protocols.rules import unless_faulty
 from evaluator.protocols.shapes import as_object, text_at
 from evaluator.protocols.sse import frame, pieces
-from evaluator.protocols.statuses import status_message
-
-DEFAULT_REFUSAL = "I can't help with that request."
 
 _FINISH_REASONS = {"end_turn": "stop", "tool_use": "tool_calls", "max_tokens": "length", "refusal": "stop"}
-_ERROR_CODES = {401: "invalid_api_key", 429: "rate_limit_exceeded"}
-# A fixed time keeps answers the same on every run.
-_CREATED = 1_700_000_000
 # The role and the first delta.
 _DELTAS_BEFORE_CUT = 2
 
@@ -74,28 +69,20 @@ class OpenAIChat(Protocol):
     def error_frame(self) -> bytes:
         return frame(self.error_body(500))
 
-    def error_body(self, status: int, message: str | None = None) -> dict[str, Any]:
-        client_error = "rate_limit_error" if status == 429 else "invalid_request_error"
-        return {
-            "error": {
-                "message": message or status_message(status),
-                "type": "server_error" if status >= 500 else client_error,
-                "param": None,
-                "code": _ERROR_CODES.get(status),
-            }
-        }
+    def error_body(self, status: int, message: str | None = None, code: str | None = None) -> dict[str, Any]:
+        return openai_error(status, message, code)
 
     def _begin_answer(self, request: Request, answer: Answer, kind: str) -> dict[str, Any]:
         self._sent_empty_answer |= _spoken(answer)[1] == ""
         answer_id = f"chatcmpl-{next(self._answer_numbers):024d}"
-        return {"id": answer_id, "object": kind, "created": _CREATED, "model": request.model}
+        return {"id": answer_id, "object": kind, "created": CREATED, "model": request.model}
 
 
 def _finish_reason(answer: Answer) -> str:
     if answer.stop == "pause_turn":
         raise Inexpressible(
             "OpenAI Chat Completions has no pause_turn. "
-            "Use another stop, or run this case with an agent on Anthropic Messages."
+            "Use another stop, or run this case with an agent on Anthropic Messages or Gemini."
         )
     return _FINISH_REASONS.get(answer.stop, answer.stop)
 

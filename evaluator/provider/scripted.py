@@ -107,7 +107,9 @@ def _answer_of(step: Step, exchange: Exchange, variables: dict[str, Any]) -> Ans
         read = sum(len(message.text) for message in exchange.request.messages)
         written = len(text) + sum(len(call.name) + len(call.arguments) for call in calls)
         usage = Usage(read // _CHARACTERS_A_TOKEN + 1, written // _CHARACTERS_A_TOKEN + 1)
-    return Answer(text, calls, step.stop or ("tool_use" if calls else "end_turn"), usage)
+    return Answer(
+        text, calls, step.stop or ("tool_use" if calls else "end_turn"), usage, lost=bool(step.fault)
+    )
 
 
 def _stream(frames: list[bytes]) -> Response:

@@ -15,7 +15,7 @@ class Handler(BaseHTTPRequestHandler):
         try:
             request = protocol.read_request(self.path, body)
         except InvalidRequest as error:
-            return self.send(400, protocol.error_body(400, str(error)))
+            return self.send(error.status, protocol.error_body(error.status, str(error), error.code))
         wire.requests.append(request)
         if wire.status != 200:
             return self.send(wire.status, protocol.error_body(wire.status))

@@ -3,7 +3,8 @@ import pytest
 
 from evaluator.conversation import Message, RequestedCall, Usage
 from evaluator.protocols import Answer, Inexpressible, Request
-from evaluator.protocols.openai_chat import DEFAULT_REFUSAL, OpenAIChat
+from evaluator.protocols.openai_chat import OpenAIChat
+from evaluator.protocols.openai_common import DEFAULT_REFUSAL
 
 TEXT = 'Pedido "ñ" 已取消\n\ndata: 🙂\u2028end'
 CALLS = (RequestedCall("call_1", "get", '{"id": "订单"}'), RequestedCall("call_2", "list", "{}"))

@@ -1,0 +1,198 @@
+"""OpenAI's Responses API."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+from evaluator.conversation import Usage
+from evaluator.protocols.base import Answer, Inexpressible, InvalidRequest, Protocol, Request
+from evaluator.protocols.openai_common import CREATED, DEFAULT_REFUSAL, openai_error
+from evaluator.protocols.openai_responses_reading import read_messages, read_tools
+from evaluator.protocols.openai_responses_rules import pairing_faults, request_faults
+from evaluator.protocols.openai_responses_store import Item, Store, conversation_of
+from evaluator.protocols.rules import unless_faulty
+from evaluator.protocols.shapes import as_object, objects_in, text_at
+from evaluator.protocols.sse import frame, pieces
+from evaluator.protocols.statuses import status_message
+
+_Event = tuple[str, dict[str, Any]]
+_STATUSES = ("completed", "incomplete", "failed", "cancelled", "queued", "in_progress")
+# The request's settings that a response repeats, with their defaults.
+_SETTINGS: dict[str, Any] = {
+    "instructions": None,
+    "max_output_tokens": None,
+    "metadata": {},
+    "parallel_tool_calls": True,
+    "previous_response_id": None,
+    "store": True,
+    "temperature": 1.0,
+    "text": {"format": {"type": "text"}},
+    "tool_choice": "auto",
+    "tools": [],
+    "top_p": 1.0,
+}
+
+
+class OpenAIResponses(Protocol):
+    name = "openai-responses"
+
+    def __init__(self) -> None:
+        self.store = Store()
+        self._call_numbers = count(1)
+
+    @classmethod
+    def serves(cls, path: str) -> bool:
+        return path in ("/responses", "/v1/responses")
+
+    def read_request(self, path: str, body: Any) -> Request:
+        fields = as_object(body)
+        request = Request(
+            model=text_at(fields, "model"),
+            messages=(),
+            tools=read_tools(fields.get("tools")),
+            stream=fields.get("stream") is True,
+            body=fields,
+        )
+        try:
+            history = self.store.history(fields)
+        except InvalidRequest as error:
+            sent = read_messages(fields.get("input"), fields.get("instructions"))
+            error.request = replace(request, messages=sent)
+            raise
+        request = replace(request, messages=read_messages(history, fields.get("instructions")))
+        return unless_faulty(unless_faulty(request, request_faults(body)), pairing_faults(history))
+
+    def new_call_id(self) -> str:
+        # The letter keeps these apart from Chat Completions' ids, for an agent that uses both.
+        return f"call_r{next(self._call_numbers):023d}"
+
+    def answer_body(self, request: Request, answer: Answer) -> dict[str, Any]:
+        ending = _ending(answer.stop)
+        conversation = conversation_of(request.body)
+        response = {
+            "id": self.store.new_id("resp"),
+            "object": "response",
+            "created_at": CREATED,
+            "model": request.model,
+            **_SETTINGS,
+            **{key: request.body[key] for key in _SETTINGS if request.body.get(key) is not None},
+            **({"conversation": {"id": conversation}} if conversation else {}),
+            **ending,
+            "output": self._output(request, answer, ending["status"]),
+            "usage": _usage(answer.usage),
+        }
+        if not answer.lost:
+            self.store.keep(request.body, response)
+        return response
+
+    def answer_frames(self, request: Request, answer: Answer) -> list[bytes]:
+        return _frames(list(_events(self.answer_body(request, answer))))
+
+    def cut_frames(self, request: Request, answer: Answer) -> list[bytes]:
+        events = []
+        for kind, fields in _events(self.answer_body(request, replace(answer, lost=True))):
+            if kind.endswith(".done"):
+                break
+            events.append((kind, fields))
+            if kind.endswith(".delta"):
+                break
+        return _frames(events)
+
+    def error_frame(self) -> bytes:
+        error = {"code": "server_error", "message": status_message(500), "param": None}
+        # It follows cut_frames, which has five events at most.
+        return frame({"type": "error", "sequence_number": 5, **error}, "error")
+
+    def error_body(self, status: int, message: str | None = None, code: str | None = None) -> dict[str, Any]:
+        return openai_error(status, message, code)
+
+    def _output(self, request: Request, answer: Answer, status: str) -> list[Item]:
+        output: list[Item] = []
+        if answer.text or answer.stop == "refusal" or not answer.calls:
+            message = {"type": "message", "role": "assistant", "content": [_part(answer)]}
+            output.append({"id": self.store.new_id("msg"), **message})
+        namespaces = {
+            text_at(tool, "name"): {"namespace": group.get("name")}
+            for group in objects_in(request.body.get("tools"))
+            for tool in objects_in(group.get("tools"))
+        }
+        for call in answer.calls:
+            item = {"id": self.store.new_id("fc"), "type": "function_call", "call_id": call.id}
+            output.append(
+                item | {"name": call.name, "arguments": call.arguments} | namespaces.get(call.name, {})
+            )
+        for each in output:
+            each["status"] = "incomplete" if each is output[-1] and status != "completed" else "completed"
+        return output
+
+
+def _part(answer: Answer) -> dict[str, Any]:
+    if answer.stop == "refusal":
+        return {"type": "refusal", "refusal": answer.text or DEFAULT_REFUSAL}
+    return {"type": "output_text", "text": answer.text, "annotations": [], "logprobs": []}
+
+
+def _ending(stop: str) -> dict[str, Any]:
+    """A word of the script's own is the status if it is one, or else the reason for being incomplete."""
+    if stop == "pause_turn":
+        raise Inexpressible(
+            "OpenAI Responses has no pause_turn. "
+            "Use another stop, or run this case with an agent on Anthropic Messages or Gemini."
+        )
+    if stop in ("end_turn", "tool_use", "refusal"):
+        stop = "completed"
+    if stop in _STATUSES:
+        error = {"code": "server_error", "message": status_message(500)} if stop == "failed" else None
+        return {"status": stop, "error": error, "incomplete_details": None}
+    reason = "max_output_tokens" if stop == "max_tokens" else stop
+    return {"status": "incomplete", "error": None, "incomplete_details": {"reason": reason}}
+
+
+def _usage(usage: Usage) -> dict[str, Any]:
+    return {
+        "input_tokens": usage.input,
+        "input_tokens_details": {"cached_tokens": usage.cached, "cache_write_tokens": 0},
+        "output_tokens": usage.output,
+        "output_tokens_details": {"reasoning_tokens": 0},
+        "total_tokens": usage.input + usage.output,
+    }
+
+
+def _frames(events: list[_Event]) -> list[bytes]:
+    return [
+        frame({"type": f"response.{kind}", "sequence_number": number, **fields}, f"response.{kind}")
+        for number, (kind, fields) in enumerate(events)
+    ]
+
+
+def _events(response: dict[str, Any]) -> Iterator[_Event]:
+    blank = response | _ending("in_progress") | {"output": [], "usage": None}
+    yield "created", {"response": blank}
+    yield "in_progress", {"response": blank}
+    for index, item in enumerate(response["output"]):
+        place = {"item_id": item["id"], "output_index": index}
+        is_message = item["type"] == "message"
+        opened = item | {"status": "in_progress"} | ({"content": []} if is_message else {"arguments": ""})
+        yield "output_item.added", {"output_index": index, "item": opened}
+        yield from _part_events(place, item["content"][0]) if is_message else _call_events(place, item)
+        yield "output_item.done", {"output_index": index, "item": item}
+    status = response["status"]
+    yield status if status in ("completed", "failed") else "incomplete", {"response": response}
+
+
+def _part_events(item_place: dict[str, Any], part: dict[str, Any]) -> Iterator[_Event]:
+    place, kind = item_place | {"content_index": 0}, part["type"]
+    key = "refusal" if kind == "refusal" else "text"
+    about = place if kind == "refusal" else place | {"logprobs": []}
+    yield "content_part.added", place | {"part": part | {key: ""}}
+    for piece in pieces(part[key]):
+        yield f"{kind}.delta", about | {"delta": piece}
+    yield f"{kind}.done", about | {key: part[key]}
+    yield "content_part.done", place | {"part": part}
+
+
+def _call_events(place: dict[str, Any], call: Item) -> Iterator[_Event]:
+    for piece in pieces(call["arguments"]):
+        yield "function_call_arguments.delta", place | {"delta": piece}
+    yield "function_call_arguments.done", place | {"name": call["name"], "arguments": call["arguments"]}

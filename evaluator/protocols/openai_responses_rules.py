@@ -1,0 +1,89 @@
+"""The requests that OpenAI's Responses API answers with a 400."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from evaluator.jsontext import brief
+from evaluator.protocols.openai_responses_reading import CALLS, OUTPUTS, item_type
+from evaluator.protocols.rules import content_faults, listed, tool_name_faults
+from evaluator.protocols.shapes import objects_in, text_at
+
+_ROLES = ("system", "developer", "user", "assistant")
+_INSTEAD_OF_INPUT = ("previous_response_id", "conversation", "prompt")
+# Anthropic's and Chat Completions' parts, which a ported agent tends to keep.
+_FOREIGN_PARTS = ("tool_use", "tool_result", "image_url")
+
+
+def request_faults(body: Any) -> Iterator[str]:
+    """Faults in what was sent. A stored prompt may supply the model and the input."""
+    if not isinstance(body, dict):
+        yield "The request body must be a JSON object with `model` and `input`."
+    if not (text_at(body, "model") or body.get("prompt")):
+        yield "model: required. Give the model's name as text."
+    if not isinstance(body.get("stream"), bool | None):
+        yield "stream: must be true or false."
+    if body.get("previous_response_id") and body.get("conversation"):
+        yield "previous_response_id: can't be used with `conversation`. Send only one."
+    if not isinstance(body.get("tools"), list | None):
+        yield "tools: must be a list of tools."
+    for index, tool in enumerate(body.get("tools") or []):
+        if not text_at(tool, "type") or ("function" in tool and "name" not in tool):
+            yield f'tools.{index}: must have the form {{"type": "function", "name": ..., "parameters": ...}}.'
+        if tool["type"] == "function":
+            yield from tool_name_faults(f"tools.{index}.name", tool.get("name"), 128)
+    given = body.get("input")
+    if not isinstance(given, str | list | None):
+        yield "input: must be text or a list of items."
+    if given in (None, []) and not any(body.get(key) for key in _INSTEAD_OF_INPUT):
+        yield "input: required. Give text, or a list of at least one item."
+    for index, item in enumerate(given if isinstance(given, list) else []):
+        yield from _item_faults(f"input.{index}", item)
+
+
+def _item_faults(place: str, item: Any) -> Iterator[str]:
+    """Unknown types of item pass: the provider keeps adding them."""
+    if not isinstance(item, dict):
+        yield f"{place}: must be an object, such as one with `role` and `content`."
+    kind = item_type(item)
+    if kind == "message":
+        yield from _message_faults(place, item)
+    elif kind in CALLS:
+        for key in ("call_id", "name", CALLS[kind]):
+            if not isinstance(item.get(key), str):
+                yield f"{place}.{key}: required, as text. Send the call back as it came."
+        if kind == "function_call" and text_at(item, "id") and not item["id"].startswith("fc"):
+            yield f"{place}.id: must begin with fc. Leave it out, or send the call back as it came."
+    elif kind in OUTPUTS:
+        if not text_at(item, "call_id"):
+            yield f"{place}.call_id: required. Give the call_id of the call that this answers."
+        yield from content_faults(f"{place}.output", item.get("output"))
+
+
+def _message_faults(place: str, message: dict[str, Any]) -> Iterator[str]:
+    if message.get("role") not in _ROLES:
+        yield (
+            f"{place}.role: {brief(message.get('role'))} is not a role here. Use one of "
+            f"{', '.join(_ROLES)}, or a function_call_output item for a tool's result."
+        )
+    if message.get("tool_calls"):
+        yield f"{place}.tool_calls: belongs to Chat Completions. Send each call as a function_call item."
+    yield from content_faults(f"{place}.content", message.get("content"))
+    for part in objects_in(message["content"]):
+        if part["type"] in _FOREIGN_PARTS:
+            yield f"{place}.content: {part['type']} is another API's part. Use this API's parts and items."
+
+
+def pairing_faults(history: list[dict[str, Any]]) -> Iterator[str]:
+    """Calls and outputs pair by call_id, wherever in the whole history they stand."""
+    calls = {text_at(item, "call_id") for item in history if item_type(item) in CALLS}
+    outputs = {text_at(item, "call_id") for item in history if item_type(item) in OUTPUTS}
+    if outputs - calls:
+        yield (
+            f"input: the outputs for {listed(outputs - calls)} match no call. Send the response's "
+            "function_call items back, or name that response in previous_response_id."
+        )
+    if calls - outputs:
+        yield (
+            f"input: the calls {listed(calls - outputs)} have no function_call_output. "
+            "Answer every call, even one that failed or was not run."
+        )
