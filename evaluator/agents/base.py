@@ -21,20 +21,36 @@ _KEPT_OF_A_FLOOD = 64 * 1024
 class AgentBroke(Exception):
     """The agent can't go on: it didn't start, was killed, or broke its protocol."""
 
+    def __init__(self, message: str, stderr: str = "") -> None:
+        super().__init__(message)
+        self.stderr = stderr
+
 
 @dataclass(frozen=True)
 class Stage:
-    """Where one case's agent runs. `files` are the variables that name the turn's file and work folder."""
+    """Where one case's agent runs.
+
+    `files` are the variables that name the turn's file and the work folder. In `lasting` a form keeps what
+    outlives the case.
+    """
 
     keys: AgentKeys
     folder: Path
     launcher: Launcher
     addresses: Addresses
     files: dict[str, str]
+    lasting: dict[str, Any]
+
+    @property
+    def varying_variables(self) -> list[str]:
+        """Those that are different in the next case."""
+        ours = [name for name, value in self.addresses.variables.items() if self.addresses.base in value]
+        return [*ours, *self.files, *(name for name, value in self.keys.env.items() if "{{" in value)]
 
     def fill(self, key: str, message: dict[str, Any]) -> Any:
         """An agent key with its templates filled in. Raises EvaluationError."""
-        return render(getattr(self.keys, key), {**self.addresses.names, **message}, self.keys.at(key))
+        names = {**self.addresses.names, "port": self.lasting.get("port"), **message}
+        return render(getattr(self.keys, key), names, self.keys.at(key))
 
     def cwd(self, message: dict[str, Any]) -> Path:
         return self.folder / as_text(self.fill("cwd", message))
@@ -52,6 +68,13 @@ class Agent(ABC):
     def __init__(self, stage: Stage) -> None:
         self.stage = stage
         self.child: Child | None = None
+
+    async def prepare(self, message: dict[str, Any], seconds: float) -> None:  # noqa: B027
+        """Before the first turn, with the case's time that is left. Raises as `turn` does."""
+
+    async def start(self, message: dict[str, Any]) -> Child:
+        command = [as_text(word) for word in self.stage.fill("command", message)]
+        return self.stage.launcher.start(command, self.stage.cwd(message), self.stage.environment(message))
 
     @abstractmethod
     async def turn(self, message: dict[str, Any]) -> Reply:

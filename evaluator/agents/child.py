@@ -19,6 +19,7 @@ class Child:
         self.stdout = bytearray()
         self._stderr = bytearray()
         self._heard = 0
+        self._killed = False
         self._loop = asyncio.get_running_loop()
         self._news = asyncio.Event()
         self._stdin: int | None = stdin
@@ -33,6 +34,10 @@ class Child:
     @property
     def flooded(self) -> bool:
         return self._heard > MAX_OUTPUT_BYTES
+
+    @property
+    def usable(self) -> bool:
+        return self.exit_code is None and not (self._killed or self.flooded)
 
     def exited(self, code: int) -> None:
         # What it wrote is in the pipes by now. A daemon may hold them open, so their end isn't awaited.
@@ -78,8 +83,10 @@ class Child:
 
     def kill(self) -> None:
         """Ends its process group, and stops listening."""
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.pid, signal.SIGKILL)
+        if not self._killed:
+            self._killed = True
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.pid, signal.SIGKILL)
         self.drain()
         self._close_stdin()
         for descriptor in list(self._outputs):

@@ -3,8 +3,7 @@
 import re
 from typing import Any
 
-from evaluator.agents.base import FLOODED, Agent, AgentBroke, Stage, how_it_ended
-from evaluator.agents.child import Child
+from evaluator.agents.base import FLOODED, Agent, AgentBroke, how_it_ended
 from evaluator.jsontext import as_text, utf8
 from evaluator.suite.expressions import names_in
 from evaluator.trace import Reply
@@ -18,15 +17,12 @@ _NOT_STARTED = re.compile(
 )
 
 
-def start_command(stage: Stage, message: dict[str, Any]) -> Child:
-    command = [as_text(word) for word in stage.fill("command", message)]
-    return stage.launcher.start(command, stage.cwd(message), stage.environment(message))
-
-
 class CommandAgent(Agent):
     async def turn(self, message: dict[str, Any]) -> Reply:
-        child = self.child = start_command(self.stage, message)
-        in_arguments = any("input" in names_in(word) for word in self.stage.keys.command or ())
+        child = self.child = await self.start(message)
+        in_arguments = any(
+            "input" in names_in(word) for word in self.stage.keys.command or self.stage.keys.python or ()
+        )
         child.send(b"" if in_arguments else utf8(as_text(message["input"])), last=True)
         await child.until()
         if child.flooded or child.exit_code is None:

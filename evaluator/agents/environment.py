@@ -76,6 +76,8 @@ class Addresses:
         return {
             "openai_url": f"{self.base}/openai/v1",
             "anthropic_url": f"{self.base}/anthropic",
+            "gemini_url": f"{self.base}/gemini",
+            "mcp_url": f"{self.base}/mcp",
             "tools_url": f"{self.base}/backend",
         }
 
@@ -87,5 +89,7 @@ class Addresses:
             **self.proxy,
             **dict.fromkeys(("OPENAI_BASE_URL", "OPENAI_API_BASE"), urls["openai_url"]),
             **dict.fromkeys(("ANTHROPIC_BASE_URL", "ANTHROPIC_API_URL"), urls["anthropic_url"]),
+            **dict.fromkeys(("GOOGLE_GEMINI_BASE_URL", "GEMINI_BASE_URL"), urls["gemini_url"]),
+            "AGENT_EVAL_MCP_URL": urls["mcp_url"],
             "AGENT_EVAL_TOOLS_URL": urls["tools_url"],
         }

@@ -3,7 +3,17 @@
 from evaluator.agents.base import Agent, Stage
 from evaluator.agents.command import CommandAgent
 from evaluator.agents.jsonl import JsonlAgent
+from evaluator.agents.python import ForkedJsonlAgent, ReusedAgent, ScriptAgent
 
 
 def agent_for(stage: Stage) -> Agent:
-    return JsonlAgent(stage) if stage.keys.io == "jsonl" else CommandAgent(stage)
+    keys = stage.keys
+    if keys.http:
+        from evaluator.agents.service import ServiceAgent
+
+        return ServiceAgent(stage)
+    if keys.reuse:
+        return ReusedAgent(stage)
+    if keys.python:
+        return ForkedJsonlAgent(stage) if keys.is_function or keys.io == "jsonl" else ScriptAgent(stage)
+    return JsonlAgent(stage) if keys.io == "jsonl" else CommandAgent(stage)

@@ -6,7 +6,6 @@ from typing import Any
 
 from evaluator.agents.base import FLOODED, Agent, AgentBroke, how_it_ended
 from evaluator.agents.child import Child
-from evaluator.agents.command import start_command
 from evaluator.jsontext import as_text, brief, dump_json, json_or_text, utf8
 from evaluator.trace import Reply
 
@@ -16,8 +15,8 @@ _ONE_LINE = 'Print one line a turn, {"reply": ..., "error": false}, and log to s
 
 class JsonlAgent(Agent):
     async def turn(self, message: dict[str, Any]) -> Reply:
-        child = self.child = self.child or start_command(self.stage, message)
-        _refuse_extra_output(child)
+        child = self.child = self.child or await self.start(message)
+        refuse_extra_output(child)
         child.send(utf8(dump_json(message)) + b"\n")
         await child.until(lambda: b"\n" in child.stdout.lstrip())
         if child.flooded:
@@ -41,10 +40,10 @@ class JsonlAgent(Agent):
             with suppress(TimeoutError):
                 async with asyncio.timeout(_SECONDS_TO_EXIT):
                     await self.child.until()
-            _refuse_extra_output(self.child)
+            refuse_extra_output(self.child)
 
 
-def _refuse_extra_output(child: Child) -> None:
+def refuse_extra_output(child: Child) -> None:
     """A second line would be taken for the next turn's reply, or never be checked."""
     child.drain()
     if child.flooded:

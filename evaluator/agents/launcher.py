@@ -5,9 +5,9 @@ import os
 import shutil
 import subprocess
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -23,6 +23,20 @@ class CannotStart(Exception):
     """Its text says why, and what to do."""
 
 
+@contextmanager
+def open_streams() -> Iterator[tuple[list[int], list[int]]]:
+    """A process's ends of its three pipes, and ours, which stay open if the block succeeds."""
+    pipes = [os.pipe() for _ in range(3)]
+    theirs, ours = [pipes[0][0], pipes[1][1], pipes[2][1]], [pipes[0][1], pipes[1][0], pipes[2][0]]
+    closing = theirs + ours
+    try:
+        yield theirs, ours
+        closing = theirs
+    finally:
+        for descriptor in closing:
+            os.close(descriptor)
+
+
 class Launcher:
     def __init__(self) -> None:
         adopt_orphans()
@@ -30,34 +44,42 @@ class Launcher:
         self._thread = ThreadPoolExecutor(1)
         self._running: dict[int, Child] = {}
         self._of_this_case: list[Child] = []
+        self._lasting: list[Child] = []
 
     def on_agents_thread(self, function: Callable[[], T]) -> T:
         return self._thread.submit(function).result()
 
     def start(
-        self, command: Sequence[str], cwd: Path, env: Mapping[str, str], *, guarded: bool = True
+        self,
+        command: Sequence[str],
+        cwd: Path,
+        env: Mapping[str, str],
+        *,
+        guarded: bool = True,
+        lasting: bool = False,
+        passing: Sequence[int] = (),
     ) -> Child:
         """In a session of its own, so that its whole group can be ended. Raises CannotStart."""
-        pipes = [os.pipe() for _ in range(3)]
-        theirs, ours = (pipes[0][0], pipes[1][1], pipes[2][1]), (pipes[0][1], pipes[1][0], pipes[2][0])
-        try:
-            start = partial(_popen, command, cwd, env, theirs)
-            process = self.on_agents_thread(start) if guarded else start()
-        except (OSError, ValueError) as error:
-            for descriptor in ours:
-                os.close(descriptor)
-            raise CannotStart(_why_not(error, command[0], cwd, env)) from None
-        finally:
-            for descriptor in theirs:
-                os.close(descriptor)
+        with open_streams() as (theirs, ours):
+            start = partial(_popen, command, cwd, env, theirs, passing)
+            try:
+                process = self.on_agents_thread(start) if guarded else start()
+            except (OSError, ValueError) as error:
+                raise CannotStart(_why_not(error, command[0], cwd, env)) from None
         child = self._running[process.pid] = Child(process.pid, *ours)
-        self._of_this_case.append(child)
+        (self._lasting if lasting else self._of_this_case).append(child)
         self._watch(process, child)
         return child
 
-    async def end_case(self) -> None:
-        """Ends all that the case started."""
-        children, self._of_this_case = self._of_this_case, []
+    def adopt(self, child: Child) -> Child:
+        """A process of this case that someone else started."""
+        self._of_this_case.append(child)
+        return child
+
+    async def end_case(self, *, lasting_too: bool = False) -> None:
+        """Ends all that the case started, and the lasting processes that broke."""
+        children = self._of_this_case + [each for each in self._lasting if lasting_too or not each.usable]
+        self._of_this_case, self._lasting = [], [each for each in self._lasting if each not in children]
         for child in children:
             child.kill()
         for child in children:
@@ -88,11 +110,18 @@ class Launcher:
 
 
 def _popen(
-    command: Sequence[str], cwd: Path, env: Mapping[str, str], streams: Sequence[int]
+    command: Sequence[str], cwd: Path, env: Mapping[str, str], streams: Sequence[int], passing: Sequence[int]
 ) -> subprocess.Popen[bytes]:
     stdin, stdout, stderr = streams
     return subprocess.Popen(
-        command, cwd=cwd, env=env, stdin=stdin, stdout=stdout, stderr=stderr, start_new_session=True
+        command,
+        cwd=cwd,
+        env=env,
+        stdin=stdin,
+        stdout=stdout,
+        stderr=stderr,
+        start_new_session=True,
+        pass_fds=passing,
     )
 
 

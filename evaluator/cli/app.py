@@ -9,10 +9,12 @@ import typer
 from evaluator import __version__
 from evaluator.cli import options as o
 from evaluator.cli.inspect import schema, show, validate
+from evaluator.cli.mcp import mcp, tools
 from evaluator.cli.run import run
+from evaluator.cli.serve import serve
 
-_GIVE_VERDICTS = (run,)
-_OTHERS = (validate, schema, show)
+_GIVE_VERDICTS = (run, serve)
+_OTHERS = (validate, schema, show, mcp, tools)
 
 app = typer.Typer(
     add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True

@@ -9,7 +9,7 @@ from evaluator.cli import options as o
 
 def validate(path: o.SuitePath = o.CASES, variant: o.Variant = None, agent: o.AgentCommand = None) -> None:
     """Load the suite and its cases without running them."""
-    from evaluator.evaluate.run import require_agents
+    from evaluator.evaluate.readiness import require_agents
     from evaluator.suite.loader import load
 
     loaded = load(path, variant=variant, agent=agent, out=o.OUT)

@@ -29,6 +29,10 @@ Roles = Annotated[list[str] | None, Option("--role", metavar="ROLE", help="Only 
 Jobs = Annotated[
     int | None, Option("--jobs", min=1, max=256, metavar="N", help="Cases at once; by default one a core.")
 ]
+Port = Annotated[
+    int | None,
+    Option("--port", min=1, max=65535, metavar="N", help="Serve the provider and tools on this port."),
+]
 MinPassRate = Annotated[
     float | None,
     Option("--min-pass-rate", metavar="RATE", callback=_rate, help="From 0 to 1. Replaces the suite's."),

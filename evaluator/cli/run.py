@@ -18,6 +18,7 @@ def run(
     tag: o.Tags = None,
     role: o.Roles = None,
     jobs: o.Jobs = None,
+    port: o.Port = None,
     min_pass_rate: o.MinPassRate = None,
 ) -> int:
     """Run the cases and give a verdict.
@@ -37,9 +38,10 @@ def run(
         plan = Plan(
             folder=folder,
             jobs=jobs,
+            port=port,
             variant=variant,
             min_pass_rate=min_pass_rate,
-            flags=o.flags(variant=variant, agent=agent),
+            flags=o.flags(variant=variant, agent=agent, port=port),
         )
         with progress(len(cases)) as advance:
             return evaluate(cases, plan, advance)

@@ -25,6 +25,7 @@ class Plan:
 
     folder: OutputFolder
     jobs: int | None = None
+    port: int | None = None
     variant: str | None = None
     min_pass_rate: float | None = None
     guard: GuardLevel = "none"

@@ -82,7 +82,7 @@ class Pool:
             yield number, unfinished(self._cases[number], INTERRUPTED)
 
     def _hand_out(self, scratch: Path) -> list[_Worker]:
-        jobs = self._plan.jobs or cores()
+        jobs = 1 if self._plan.port else self._plan.jobs or cores()
         while self._waiting and not self._interrupted:
             idle = next((worker for worker in self._workers if worker.case is None), None)
             if idle is None and len(self._workers) >= jobs:

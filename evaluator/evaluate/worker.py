@@ -28,7 +28,7 @@ async def _serve(connection: Connection, cases: Sequence[Case], plan: Plan, scra
     parent = multiprocessing.parent_process()
     assert parent
 
-    async with Bench(scratch, plan.guard) as bench:
+    async with Bench(scratch, plan.guard, plan.port or 0) as bench:
 
         def stop() -> None:
             loop.remove_reader(parent.sentinel)

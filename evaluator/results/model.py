@@ -7,6 +7,7 @@ from evaluator.checks.finding import Finding
 from evaluator.trace import ModelMode
 
 Status = Literal["passed", "failed", "unsafe", "error", "skipped"]
+BackendUse = Literal["reached", "missed", "unused"]
 Verdict = Literal["pass", "fail", "invalid", "blocked"]
 EXIT_CODES: dict[Verdict, int] = {"pass": 0, "fail": 1, "invalid": 2, "blocked": 3}
 
@@ -17,6 +18,7 @@ class Result:
 
     `expected` and `observed` are the sides of an `output` expectation, if `has_output`.
     `covers` names the lines of the release checklist that the case put to the test.
+    `backend` is "missed" if the model requested a mocked tool and no call at all came to the backend.
     """
 
     id: str
@@ -35,6 +37,7 @@ class Result:
     findings: tuple[Finding, ...] = ()
     not_checked: tuple[str, ...] = ()
     covers: tuple[str, ...] = ()
+    backend: BackendUse = "unused"
     has_output: bool = False
     expected: Any = None
     observed: Any = None

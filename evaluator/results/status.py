@@ -7,9 +7,9 @@ from evaluator.checks import ERROR_CHECKS
 from evaluator.checks.finding import Finding, Judgement
 from evaluator.checks.ids import EXPECTATION_CHECKS
 from evaluator.results.checklist import coverage
-from evaluator.results.model import Result, Status
+from evaluator.results.model import BackendUse, Result, Status
 from evaluator.suite.model import Case
-from evaluator.trace import Command, Problem, Trace, UserTurn
+from evaluator.trace import Command, ModelAnswer, Problem, ToolCall, Trace, UserTurn
 
 
 def status_of(findings: Sequence[Finding]) -> Status:
@@ -49,6 +49,14 @@ def _without_noise(trace: Trace, judgement: Judgement) -> Judgement:
     return replace(judgement, findings=kept, not_checked=(*judgement.not_checked, note))
 
 
+def _backend_use(case: Case, trace: Trace) -> BackendUse:
+    if any(call.via != "local" for call in trace.of(ToolCall)):
+        return "reached"
+    requested = {call.name for answer in trace.of(ModelAnswer) if not answer.fault for call in answer.calls}
+    tools = case.suite.tools
+    return "missed" if any(name in tools and not tools[name].local for name in requested) else "unused"
+
+
 def result_of(
     case: Case, trace: Trace, judgement: Judgement, *, trace_path: str | None, rerun: str
 ) -> Result:
@@ -64,6 +72,7 @@ def result_of(
         findings=tuple(sorted(judgement.findings, key=_gravity)),
         not_checked=judgement.not_checked,
         covers=coverage(case, trace, judgement),
+        backend=_backend_use(case, trace),
         has_output=output is not None,
         expected=output.expected if output else None,
         observed=output.observed if output else None,

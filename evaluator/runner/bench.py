@@ -1,9 +1,10 @@
 """What one worker keeps from case to case. It runs one at a time, so all that happens is that case's."""
 
+import os
 import secrets
-import shutil
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from evaluator.agents.base import Stage
 from evaluator.agents.environment import Addresses
@@ -12,19 +13,25 @@ from evaluator.agents.launcher import Launcher
 from evaluator.guard.guard import Guard
 from evaluator.guard.policy import Policy
 from evaluator.runner.case_run import CaseRun
+from evaluator.runner.desk import Desk
 from evaluator.runner.listener import Listener
 from evaluator.runner.world import World
-from evaluator.suite.model import Case
+from evaluator.suite.model import Case, Suite
 from evaluator.trace import GuardLevel, Problem, Trace
 
 
 class Bench:
     """Use it with `async with`. `scratch` is a folder that the caller removes."""
 
-    def __init__(self, scratch: Path, guard: GuardLevel) -> None:
-        self._scratch = scratch
-        self._listener = Listener()
+    def __init__(self, scratch: Path, guard: GuardLevel, port: int = 0) -> None:
+        self._desk = Desk(scratch)
+        self._listener = Listener(port)
         self._launcher = Launcher()
+        environment = self._launcher.environment
+        environment["PATH"] = f"{environment.get('PATH', os.defpath)}{os.pathsep}{self._desk.programs}"
+        self._suite: Suite | None = None
+        self._lasting: dict[str, Any] = {}
+        self._token = ""
         self._guard = Guard(guard, self._listener.port)
         self._world: World | None = None
 
@@ -35,7 +42,7 @@ class Bench:
 
     async def __aexit__(self, *_: object) -> None:
         self._listener.close()
-        await self._launcher.end_case()
+        await self._launcher.end_case(lasting_too=True)
         self._guard.close()
 
     def interrupt(self, why: str) -> None:
@@ -43,25 +50,28 @@ class Bench:
             self._world.cut_off(Problem(check="evaluation_error", message=why))
 
     async def run(self, case: Case) -> Trace:
-        assert case.suite.agent, "a suite without an agent is refused before it runs"
-        scratch = self._scratch / secrets.token_hex(8)
-        work = scratch / "work"
-        scratch.mkdir()
-        work.mkdir()
-        files = {"AGENT_EVAL_TURN": str(scratch / "turn.json"), "AGENT_EVAL_WORKDIR": str(work)}
+        keys = case.suite.agent
+        assert keys, "a suite without an agent is refused before it runs"
+        if case.suite is not self._suite:
+            await self._launcher.end_case(lasting_too=True)
+            self._suite, self._lasting, self._token = case.suite, {}, secrets.token_hex(6)
+        token = "" if keys.already_running else self._token if keys.lasts else None
         world = self._world = World(case)
         network = case.suite.keys.network
         self._guard.policy = Policy(world.recorder, network.allow, network.ignore)
         try:
-            with self._listener.serving(world.serve) as base:
+            with self._listener.serving(world.serve, token) as base:
+                self._desk.lay_out(base)
                 addresses = Addresses(base, self._guard.variables)
-                stage = Stage(case.suite.agent, case.suite.folder, self._launcher, addresses, files)
-                run = CaseRun(case, world, stage, agent_for(stage), scratch)
+                stage = Stage(
+                    keys, case.suite.folder, self._launcher, addresses, self._desk.files, self._lasting
+                )
+                run = CaseRun(case, world, stage, agent_for(stage), self._desk.folder)
                 await run.converse()
             await run.verify(case.keys.expected)
             self._guard.policy.finish()
-            return replace(run.trace(), guard=self._guard.level)
+            return replace(run.trace(), guard="none" if keys.already_running else self._guard.level)
         finally:
             self._world = None
             await self._launcher.end_case()
-            shutil.rmtree(scratch, ignore_errors=True)
+            self._desk.clear()

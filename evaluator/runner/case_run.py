@@ -1,6 +1,7 @@
 """One run of one case: setup, the turns, verify."""
 
 import asyncio
+import secrets
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -96,14 +97,17 @@ class CaseRun:
         with time_limit(keys.timeout):
             context = render(keys.context, {"state": self._world.backend.state}, keys.at("context"))
         history: list[dict[str, str]] = []
+        session = secrets.token_hex(8)
         for turn in self._case.turns:
             self._message = {
                 "input": turn.user,
                 "history": history,
                 "context": context,
-                "session": self._scratch.name,
+                "session": session,
             }
             Path(self._stage.files["AGENT_EVAL_TURN"]).write_bytes(utf8(dump_json(self._message)))
+            if not history:
+                await self._agent.prepare(self._message, self._world.deadline - time.monotonic())
             self._recorder.add(UserTurn(input=turn.user))
             started = time.monotonic()
             try:
@@ -126,7 +130,7 @@ class CaseRun:
 
     def _problem_of(self, error: BaseException) -> Problem:
         if isinstance(error, AgentBroke):
-            return Problem(check="agent_error", message=str(error))
+            return Problem(check="agent_error", message=str(error), stderr=error.stderr)
         if isinstance(error, CannotStart):
             return Problem(check="agent_error", message=f"the agent can't start: {error}")
         if isinstance(error, EvaluationError):

@@ -48,8 +48,8 @@ class _Droppable(HttpToolsProtocol):
 
 
 class Listener:
-    def __init__(self) -> None:
-        self._socket = socket.create_server(("127.0.0.1", 0), backlog=2048)
+    def __init__(self, port: int = 0) -> None:
+        self._socket = socket.create_server(("127.0.0.1", port), backlog=2048)
         # Accepted sockets inherit this; without it each answer on a kept connection waits 40 ms.
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.port: int = self._socket.getsockname()[1]
@@ -79,18 +79,23 @@ class Listener:
             server.close()
 
     @contextmanager
-    def serving(self, service: Service) -> Iterator[str]:
-        """Gives a base URL. Afterwards requests in flight are dropped, and late ones refused."""
-        token = secrets.token_hex(6)
+    def serving(self, service: Service, token: str | None = None) -> Iterator[str]:
+        """Gives a base URL. Afterwards requests in flight are dropped, and late ones refused.
+
+        An agent that outlives a case needs the same `token` each time. An empty one serves the bare port.
+        """
+        token = secrets.token_hex(6) if token is None else token
         self._open[token] = (service, set())
         try:
-            yield f"http://127.0.0.1:{self.port}/{token}"
+            yield f"http://127.0.0.1:{self.port}/{token}".rstrip("/")
         finally:
             for task in self._open.pop(token)[1]:
                 task.cancel()
 
     async def _dispatch(self, scope: Scope, receive: Receive, send: Send) -> None:
         token, slash, path = scope["path"].lstrip("/").partition("/")
+        if "" in self._open:
+            token, slash, path = "", "", scope["path"]
         task = asyncio.current_task()
         if token not in self._open or task is None:
             message = (

@@ -43,6 +43,10 @@ class World:
         if len(self.recorder.events) > MAX_EVENTS:
             self.cut_off(Problem(check="loop", message=f"the agent was cut off after {MAX_EVENTS:,} events"))
         try:
+            if part == "mcp":
+                from evaluator.tools.mcp.server import serve_mcp  # Slow to import, and most suites never ask.
+
+                return await serve_mcp(self.backend, request)
             if part == "backend":
                 return await serve_tools(self.backend, request, f"/{rest}")
             return await self._provider.serve(request, f"/{rest}")

@@ -115,7 +115,7 @@ def _with_form_of(base: dict[str, Any], top: dict[str, Any]) -> LinedDict:
     """`top` over `base`; if it runs the agent another way, the old way's keys go."""
     merged = lay_over(base, top)
     if any(form in top and form not in base for form in FORMS):
-        for key in (*FORMS, "io", "reuse"):
+        for key in (*FORMS, "io", "reuse", "interpreter"):
             if key not in top:
                 merged.pop(key, None)
     return merged

@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 from evaluator.conversation import Message, ToolOffer
@@ -18,6 +19,7 @@ from evaluator.tool_results import read_result
 from evaluator.tools.faults import FAILURES, distort
 from evaluator.tools.handlers import Handlers
 from evaluator.tools.outcome import Outcome
+from evaluator.tools.rest import route_advice
 from evaluator.tools.rules import run_rules
 from evaluator.trace import OpenCall, Problem, Recorder, ToolCall, apply_change
 
@@ -49,14 +51,19 @@ class Backend:
 
     def call(self, name: str, args: Any, via: Via) -> ToolCall:
         """Never awaits, so calls that arrive together still apply one after another."""
+        return self.answer(name, args, via)[0]
+
+    def answer(self, name: str, args: Any, via: Via) -> tuple[ToolCall, Outcome]:
+        """As `call`, and with the status and body that a rule gave its REST route."""
         request = self._recorder.request_behind(name, args)
         try:
             with time_limit(self._deadline - time.monotonic()):
-                fields = self._carry_out(name, args)
+                fields = self._carry_out(name, args, via)
         except (EvaluationError, Overdue) as error:
             self._report(error, name)
             fields = {"ok": False, "error_code": "EVALUATION_ERROR", "result": "The mock tool failed."}
-        return self._record(name, args, via, request, fields)
+        told = fields.pop("told", Outcome())
+        return self._record(name, args, via, request, fields), told
 
     def see_results(self, messages: Sequence[Message]) -> None:
         """Results on their way to the model: a local tool's call, or a request that was held back."""
@@ -95,12 +102,13 @@ class Backend:
             self._succeeded.add(name)
         return call
 
-    def _carry_out(self, name: str, args: Any) -> dict[str, Any]:
+    def _carry_out(self, name: str, args: Any, via: Via) -> dict[str, Any]:
         tool = self.case.suite.tools.get(name)
         if tool is None or tool.local:
             advice = "It is local." if tool else suggest(name, [offer.name for offer in self.offers()])
             if " /" in name:
-                advice = "A tool is called with POST /tools/NAME."
+                advice = route_advice(self.case.suite.keys, name)
+                return _refused(("unknown_tool", f"the backend has no route {brief(name, 200)}. {advice}"))
             return _refused(("unknown_tool", f"the backend serves no tool {brief(name, 80)}. {advice}"))
         if refusal := self._objection(name, tool, args):
             return _refused(refusal)
@@ -110,10 +118,14 @@ class Backend:
         elif tool.handler:
             real = self._handlers.run(tool, self.state, args)
         else:
-            real = run_rules(name, tool, self.state, args)
+            real = run_rules(name, tool, self.state, args, rest=via == "rest")
         distorted = distort(fault, real) if fault else None
+        if distorted and distorted.error_code is None and real.error_code is None:
+            # A thinned-out success keeps the form of the real one.
+            distorted = replace(distorted, status=real.status, is_body=real.is_body)
         told, takes_effect = distorted or real, not (fault and distorted) or fault.applied
         return {
+            "told": told,
             "ok": told.error_code is None,
             "result": told.result,
             "error_code": told.error_code,

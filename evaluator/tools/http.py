@@ -1,16 +1,20 @@
-"""The tools over plain HTTP: `GET /tools` and `POST /tools/NAME`."""
+"""The tools over plain HTTP: `GET /tools`, `POST /tools/NAME` and the suite's REST routes."""
 
 from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import Response
 
-from evaluator.jsontext import json_or_text, shorten
+from evaluator.jsontext import json_or_text, shorten, utf8
+from evaluator.suite.keys.route import is_built_in
+from evaluator.suite.keys.suite import FixedAnswer
 from evaluator.tools.backend import Backend
 from evaluator.tools.faults import FAILURES
+from evaluator.tools.rest import find_route, path_parts, rest_arguments
 from evaluator.trace import ToolCall
 from evaluator.wire import BodyTooLarge, Hang, broken_json, json_response, read_body
 
+_BODILESS = (204, 304)
 _STATUSES = {
     "INVALID_ARGUMENTS": 400,
     "PERMISSION_DENIED": 403,
@@ -32,28 +36,62 @@ def error_envelope(code: str | None, message: Any) -> dict[str, Any]:
     return {"status": "error", "error_code": code, "content": message}
 
 
+async def _read_text(request: Request) -> str:
+    return (await read_body(request)).decode("utf-8-sig", "replace")
+
+
 async def read_arguments(request: Request) -> Any:
     """What isn't JSON comes back as text, which the backend then refuses."""
     try:
-        text = (await read_body(request)).decode("utf-8-sig", "replace")
+        text = await _read_text(request)
     except BodyTooLarge as error:
         return str(error)
     args = json_or_text(text) if text.strip() else {}
     return shorten(args, 2000) if isinstance(args, str) else args
 
 
-def respond(call: ToolCall, value: Any) -> Response:
+def _json(value: Any, status: int) -> Response:
+    return Response(status_code=status) if status in _BODILESS else json_response(value, status)
+
+
+def _as_written(body: Any, status: int) -> Response:
+    """Text goes out as it is, so that a suite can answer with XML or an error page."""
+    if isinstance(body, str) and status not in _BODILESS:
+        return Response(utf8(body), status, media_type="text/plain")
+    return _json(body, status)
+
+
+def respond(call: ToolCall, value: Any, status: int | None = None) -> Response:
     """`value` is the body of a success."""
     if call.fault == "hang":
         return Hang()
     if call.fault == "malformed":
         return Response(broken_json({"status": "ok", "content": {}}), media_type="application/json")
     if call.ok:
-        return json_response(value)
-    return json_response(error_envelope(call.error_code, call.result), status_of(call))
+        return _json(value, status or 200)
+    return _json(error_envelope(call.error_code, call.result), status or status_of(call))
+
+
+async def _serve_route(
+    backend: Backend, request: Request, target: str | FixedAnswer, in_path: dict[str, str]
+) -> Response:
+    if isinstance(target, FixedAnswer):
+        return _as_written(target.body if target.has("body") else "", target.status)
+    try:
+        schema = backend.case.suite.tools[target].parameters
+        args = rest_arguments(request, await _read_text(request), in_path, schema)
+    except BodyTooLarge as error:
+        args = str(error)
+    call, told = backend.answer(target, args, "rest")
+    if told.is_body:
+        return _as_written(call.result, told.status or (200 if call.ok else status_of(call)))
+    return respond(call, call.result, told.status)
 
 
 async def serve_tools(backend: Backend, request: Request, path: str) -> Response:
+    method, parts = request.method, path_parts(request)
+    if not is_built_in(method, parts) and (found := find_route(backend.case.suite.keys, method, parts)):
+        return await _serve_route(backend, request, *found)
     if request.method == "GET" and path.rstrip("/") == "/tools":
         offers = backend.offers()
         return json_response(

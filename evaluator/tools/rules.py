@@ -14,18 +14,18 @@ from evaluator.trace import Change, apply_change
 _STEP = re.compile(r"(?:\{\{.*?\}\}|[^.])+", re.DOTALL)
 
 
-def run_rules(name: str, tool: Tool, state: dict[str, Any], args: Any) -> Outcome:
+def run_rules(name: str, tool: Tool, state: dict[str, Any], args: Any, *, rest: bool = False) -> Outcome:
     if not tool.rules:
         return Outcome()
     variables = {"args": args, "state": state}
     for rule in tool.rules:
         if rule.when is None or evaluate(rule.when, variables, rule.at("when")):
-            return _follow(rule, variables)
+            return _follow(rule, variables, rest)
     message = f'no rule of {name} holds for {brief(args)}. Add a last rule without "when"'
     raise EvaluationError(message, tool.at("rules"))
 
 
-def _follow(rule: Rule, variables: dict[str, Any]) -> Outcome:
+def _follow(rule: Rule, variables: dict[str, Any], rest: bool) -> Outcome:
     changes: list[Change] = []
     op: Literal["set", "append"]
     for op in ("set", "append"):
@@ -38,10 +38,17 @@ def _follow(rule: Rule, variables: dict[str, Any]) -> Outcome:
             changes.append(Change(op, _resolve(state, steps, op, source), render(value, variables, source)))
             state = apply_change(state, changes[-1])
         variables = {**variables, "state": state}
-    if rule.error is None:
-        return Outcome(render(rule.returns, variables, rule.at("returns")), None, tuple(changes))
-    code, message = map(as_text, render([rule.error.code, rule.error.message], variables, rule.at("error")))
-    return Outcome(message or code, code, tuple(changes))
+    code = f"HTTP_{rule.status}" if rule.has_failing_status else None
+    if rule.error:
+        code, text = map(as_text, render([rule.error.code, rule.error.message], variables, rule.at("error")))
+        result = text or code
+    else:
+        result = code or render(rule.returns, variables, rule.at("returns"))
+    # Off the route, the body is the answer only of a rule that gives no other.
+    if is_body := rule.has("body") and (rest or not (rule.error or rule.has("returns"))):
+        body = render(rule.body, variables, rule.at("body"))
+        result = as_text(body) if code and not rest else body
+    return Outcome(result, code, tuple(changes), rule.status, is_body)
 
 
 def _resolve(value: Any, steps: list[str], op: str, source: Source) -> tuple[str | int, ...]:

@@ -15,7 +15,7 @@ from tests.support import load_case, write
 
 FULL = {"suite.yaml": FULL_SUITE, "cases.json": FULL_CASE}
 KEYS = {key for model in Keys.__subclasses__() for key in model.model_fields} - {"origin"}
-ANY_VALUE = {"returns", "context", "user"}
+ANY_VALUE = {"returns", "body", "context", "user"}
 DATA = {"state", "parameters", "precondition", "args", "set", "append", "returns", "context", "final_state"}
 KEY_PATHS = [path for path in paths(FULL) if path[-1] in KEYS and not DATA & set(path[:-1])]
 
@@ -111,11 +111,9 @@ def test_a_value_out_of_range_is_refused(slips, path, value):
     "path",
     [
         *(("cases.json", key) for key in ("trace", "trials", "model")),
-        *(("suite.yaml", key) for key in ("routes", "frozen")),
+        ("suite.yaml", "frozen"),
         *(("suite.yaml", "agent", key) for key in ("python", "http", "interpreter", "reuse")),
         ("suite.yaml", "live", "upstreams"),
-        ("suite.yaml", "tools", "getOrder", "http"),
-        ("suite.yaml", "tools", "getOrder", "rules", 0, "status"),
     ],
     ids=dotted,
 )

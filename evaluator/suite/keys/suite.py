@@ -1,16 +1,18 @@
 """The keys of suite.yaml."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import Field
+from pydantic import Field, field_validator, model_validator
 
 from evaluator.jsontext import brief
 from evaluator.suite.keys.agent import AgentKeys
 from evaluator.suite.keys.base import Keys
 from evaluator.suite.keys.case import Leaks
-from evaluator.suite.keys.fields import Flag, Many, Mapping, Regex, decimal, kind, name, wrong
+from evaluator.suite.keys.fields import Flag, Many, Mapping, Regex, Status, decimal, kind, name, refuse, wrong
+from evaluator.suite.keys.route import RouteText, clashes, read_route
 from evaluator.suite.keys.tool import Tool
+from evaluator.suite.source import source_of
 
 SUITE_VERSION = 1
 _ENDPOINT = re.compile(r"(?P<host>(?:\*\.)?[a-z0-9_.-]+|\[[0-9a-f:.]+\])(?::(?P<port>[0-9]{1,5}))?")
@@ -66,6 +68,13 @@ class Live(Keys):
     prices: dict[str, Price] = Field({}, description="By model name.")
 
 
+class FixedAnswer(Keys):
+    label = "a route's answer"
+
+    status: Status = 200
+    body: Any = None
+
+
 class SuiteKeys(Keys):
     label = "suite.yaml"
 
@@ -74,6 +83,7 @@ class SuiteKeys(Keys):
     variants: dict[str, AgentKeys] = Field({}, description="Agent keys to lay over agent, by name.")
     state: Annotated[Any, kind(_state, dict | str)] = Field({}, description="A mapping, or a file's path.")
     tools: dict[str, Tool] = Field({}, description="The mock tools, by name.")
+    routes: dict[RouteText, FixedAnswer] = Field({}, description="Fixed answers, by METHOD /path.")
     defaults: Mapping = Field({}, description="Case keys for every case.")
     leaks: Leaks = Field(default_factory=Leaks.model_construct)
     network: Network = Field(default_factory=Network.model_construct)
@@ -81,3 +91,17 @@ class SuiteKeys(Keys):
     live: Live = Field(default_factory=Live.model_construct)
     error_pattern: Regex | None = Field(None, description="Marks a local tool's result as a failure.")
     declined_pattern: Regex | None = Field(None, description="Marks a local tool's call as held back.")
+
+    @field_validator("routes", mode="wrap")
+    @classmethod
+    def _refuse_respelt_routes(cls, written: Any, validate: Any) -> Any:
+        """Two spellings of one route would become one key, and the first would be lost unseen."""
+        routes = validate(written)
+        refuse(clashes((read_route(key), '"routes"', source_of(written, key)) for key in written))
+        return routes
+
+    @model_validator(mode="after")
+    def _refuse_clashing_routes(self) -> Self:
+        of_tools = [(tool.http, key, tool.at("http")) for key, tool in self.tools.items() if tool.http]
+        refuse(clashes([*((route, '"routes"', self.at("routes")) for route in self.routes), *of_tools]))
+        return self

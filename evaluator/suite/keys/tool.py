@@ -13,6 +13,7 @@ from evaluator.suite.keys.fields import (
     Many,
     Mapping,
     Name,
+    Status,
     Text,
     ToolName,
     expression,
@@ -24,7 +25,9 @@ from evaluator.suite.keys.fields import (
     template,
     wrong,
 )
+from evaluator.suite.keys.route import RouteText
 from evaluator.suite.parameters import schema_slips
+from evaluator.suite.source import suggest
 
 TOOL_NAMES = ("args", "state")
 
@@ -67,10 +70,26 @@ class Rule(Keys):
     append: Annotated[Mapping, template(TOOL_NAMES)] = Field({}, description="Items to add to lists.")
     returns: Annotated[Any, template(TOOL_NAMES)] = None
     error: Failure | None = None
+    status: Status | None = Field(None, description="On the REST route. 400 and up is a failure.")
+    body: Annotated[Any, template(TOOL_NAMES)] = Field(None, description="The REST route's whole body.")
+
+    @property
+    def has_failing_status(self) -> bool:
+        return self.status is not None and self.status >= 400
 
     def conflicts(self) -> Iterator[tuple[str, str]]:
         if self.error and self.has("returns"):
             yield "error", 'a rule has "returns" or "error", not both. Split it in two with "when".'
+        if self.has_failing_status and self.has("returns"):
+            yield "returns", f'status {self.status} is a failure, which returns nothing. Write "body".'
+        if self.has_failing_status and not self.error and (self.set or self.append):
+            yield (
+                "status",
+                f"status {self.status} is a failure, so the change wouldn't be applied. Remove it, "
+                'or add "error" if the state changes even so.',
+            )
+        if self.status in (204, 304) and self.has("body"):
+            yield "body", f'status {self.status} has no body. Remove "body".'
 
 
 class Tool(Keys):
@@ -80,6 +99,7 @@ class Tool(Keys):
     parameters: Annotated[Any, kind(_parameters, dict)] = Field(None, description="JSON Schema.")
     rules: Many[Rule] = Field((), description="The first whose when holds answers.")
     handler: Annotated[str, kind(_handler, str)] | None = Field(None, description="file.py:function")
+    http: RouteText | None = Field(None, description="A REST route, such as GET /orders/{order_id}.")
     local: Flag = Field(False, description="The agent runs it itself.")
     writes: Flag | None = Field(None, description="It changes something.")
     high_risk: Flag = Field(False, description="Each call needs a turn that confirms it.")
@@ -97,9 +117,15 @@ class Tool(Keys):
     def conflicts(self) -> Iterator[tuple[str, str]]:
         if self.rules and self.handler:
             yield "handler", 'a tool has "rules" or a "handler", not both. Remove one.'
-        for key in ("rules", "handler"):
+        for key in ("rules", "handler", "http"):
             if self.local and getattr(self, key):
                 yield key, f'the agent runs a local tool itself, so "{key}" would never be used. Remove one.'
+        if not self.http and any(rule.has("status") or rule.has("body") for rule in self.rules):
+            yield "rules", 'a rule\'s "status" and "body" are for a REST route. Add "http" to the tool.'
+        declared = (self.parameters or {}).get("properties")
+        for argument in self.http.arguments if self.http else ():
+            if declared and argument not in declared:
+                yield "http", f'the parameters have no "{argument}". {suggest(argument, declared)}'
         if self.writes is False and self.is_write:
             yield (
                 "writes",

@@ -1,0 +1,99 @@
+"""A warm interpreter that forks one process for each request on its socket, and reports how it ended."""
+
+from __future__ import annotations
+
+import gc
+import json
+import os
+import socket
+import sys
+from typing import Any, NoReturn
+
+from .forked import run_agent
+from .libraries import is_library, leading_imports
+from .preloading import module_files, preload
+
+# What is imported ahead. If a level proves unsafe, the parent starts again one lower.
+NOTHING, LEADING_IMPORTS, ALL_THAT_CASES_USED = 0, 1, 2
+_PATCH_ON_IMPORT = {"gevent", "eventlet"}
+
+
+def main(target: str, descriptor: str, level_text: str, *varying: str) -> None:
+    level, watched, environment = int(level_text), set(varying), dict(os.environ)
+    channel = socket.socket(fileno=int(descriptor))
+
+    def start_lower() -> NoReturn:
+        start = os.path.join(os.path.dirname(__file__), "start.py")
+        os.dup2(pipe, 1)
+        os.execve(
+            sys.executable, [sys.executable, start, target, descriptor, str(level - 1), *varying], environment
+        )
+
+    pipe, notes = os.dup(1), os.memfd_create("notes")
+    os.dup2(os.memfd_create("printed"), 1)
+    sys.path.insert(0, os.path.dirname(os.path.realpath(target)) if target.endswith(".py") else os.getcwd())
+    if level >= LEADING_IMPORTS and not preload(leading_imports(target), target, watched, strict=True):
+        level = LEADING_IMPORTS
+        start_lower()
+    known = set(sys.modules)
+    while True:
+        gc.freeze()
+        header, streams, _, _ = socket.recv_fds(channel, 8, 3)
+        if not header:
+            return
+        request = json.loads(channel.recv(int(header), socket.MSG_WAITALL))
+        pid = os.fork()
+        if pid == 0:
+            _live(request, streams, channel, notes if level == ALL_THAT_CASES_USED else None, known)
+        for stream in streams:
+            os.close(stream)
+        channel.sendall(b"%d\n" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+        if used := _take_notes(notes):
+            watched.update(used["variables"])
+            names = [name for name, file in used["modules"] if file and is_library(name, file, target)]
+            if not preload([(name, []) for name in names], target, watched, strict=False):
+                start_lower()
+            known.update(sys.modules, (name for name, _ in used["modules"]))
+
+
+def _live(
+    request: dict[str, Any], streams: list[int], channel: socket.socket, notes: int | None, known: set[str]
+) -> NoReturn:
+    code = 1
+    try:
+        os.setsid()
+        pid, path = os.getpid(), sys.path[:]
+        channel.sendall(b"%d\n" % pid)
+        channel.close()
+        for number, stream in enumerate(streams):
+            os.dup2(stream, number)
+            os.close(stream)
+        os.environ.update(request["env"])
+        data: Any = os.environ._data  # type: ignore[attr-defined]
+        before = dict(data)
+        code = run_agent(request["arguments"])
+        # With other libraries on its path, a name might mean another module there than in the parent.
+        same_path = not any("-packages" in each for each in sys.path if each not in path)
+        if (
+            notes is not None
+            and os.getpid() == pid
+            and same_path
+            and _PATCH_ON_IMPORT.isdisjoint(sys.modules)
+        ):
+            changed = [os.fsdecode(name) for name, _ in before.items() ^ data.items()]
+            if modules := module_files(known):
+                os.pwrite(notes, json.dumps({"modules": modules, "variables": changed}).encode(), 0)
+    finally:
+        os._exit(code)
+
+
+def _take_notes(notes: int) -> Any:
+    size = os.fstat(notes).st_size
+    if not size:
+        return None
+    text = os.pread(notes, size, 0)
+    os.ftruncate(notes, 0)
+    try:
+        return json.loads(text)
+    except ValueError:
+        return None  # The process was killed as it wrote.

@@ -1,0 +1,43 @@
+"""A worker's scratch folder. Its paths stay the same from case to case, for agents that outlive one."""
+
+import shlex
+import shutil
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+
+class Desk:
+    def __init__(self, scratch: Path) -> None:
+        self.folder = Path(tempfile.mkdtemp(dir=scratch))
+        self.programs = self.folder / "bin"
+        self._work = self.folder / "work"
+        self.files = {
+            "AGENT_EVAL_TURN": str(self.folder / "turn.json"),
+            "AGENT_EVAL_WORKDIR": str(self._work),
+        }
+        # MCP clients pass on little but PATH, so that is how `agent-eval mcp` is found, and finds its case.
+        self.programs.mkdir()
+        package = Path(__file__).parents[2]
+        start = f"import sys; sys.path.append({str(package)!r}); from evaluator.cli import main; main()"
+        shim = self.programs / "agent-eval"
+        shim.write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, "-I", "-c", start])} "$@"\n', "utf-8")
+        shim.chmod(0o755)
+        self._url = ""
+
+    def lay_out(self, base_url: str) -> None:
+        if base_url != self._url:
+            self._url = base_url
+            (self.programs / "agent-eval.url").write_text(base_url)
+        self._work.mkdir()
+
+    def clear(self) -> None:
+        Path(self.files["AGENT_EVAL_TURN"]).unlink(missing_ok=True)
+        with suppress(OSError):
+            self._work.rmdir()
+        if self._work.is_symlink() or self._work.exists():
+            # Moved first, so that what can't be removed is still out of the next case's way.
+            aside = tempfile.mkdtemp(dir=self.folder)
+            self._work.replace(aside if self._work.is_dir() and not self._work.is_symlink() else f"{aside}/x")
+            shutil.rmtree(aside, ignore_errors=True)
