@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Iterator, Sequence
 from typing import Any
-from urllib.parse import parse_qs, unquote_to_bytes
+from urllib.parse import parse_qsl, unquote_to_bytes
 
 from starlette.requests import Request
 
@@ -70,9 +70,14 @@ def rest_arguments(request: Request, body: str, in_path: dict[str, str], schema:
 
 
 def _fields(encoded: str, schema: Any) -> dict[str, Any]:
-    fields = parse_qs(encoded, keep_blank_values=True)
-    named = ((key.removesuffix("[]"), texts) for key, texts in fields.items())
-    return {key: _argument(key, texts, schema) for key, texts in named}
+    fields: dict[str, list[str]] = {}
+    listed: set[str] = set()
+    for written, text in parse_qsl(encoded, keep_blank_values=True):
+        key = written.removesuffix("[]")
+        fields.setdefault(key, []).append(text)
+        if key != written:
+            listed.add(key)
+    return {key: _argument(key, texts, schema, one_each=key in listed) for key, texts in fields.items()}
 
 
 def _forms(schema: Any, root: Any, depth: int = 0) -> Iterator[dict[str, Any]]:
@@ -95,16 +100,18 @@ def _types(forms: Sequence[dict[str, Any]]) -> set[str]:
     return {each for kinds in stated for each in (kinds if isinstance(kinds, list) else [kinds])}
 
 
-def _argument(key: str, texts: list[str], root: Any) -> Any:
+def _argument(key: str, texts: list[str], root: Any, *, one_each: bool = False) -> Any:
+    """`one_each`: the request itself says that this is a list, and that each text is one item."""
     described = (form.get("properties", {}).get(key) for form in _forms(root, root))
     forms = [form for each in described for form in _forms(each, root)]
     types = _types(forms)
-    if "array" in types and not (len(texts) == 1 and "string" in types):
-        if len(texts) == 1 and isinstance(whole := json_or_text(texts[0]), list):
+    items = [item for form in forms for item in _forms(form.get("items"), root)]
+    if one_each or ("array" in types and len(texts) > 1):
+        return [_typed(text, items) for text in texts]
+    if "array" in types and "string" not in types:
+        if isinstance(whole := json_or_text(texts[0]), list):
             return whole
-        items = [item for form in forms for item in _forms(form.get("items"), root)]
-        listed = texts if len(texts) > 1 else texts[0].split(",") if texts[0] else []
-        return [_typed(text, items) for text in listed]
+        return [_typed(text, items) for text in texts[0].split(",")] if texts[0] else []
     values = [_typed(text, forms) for text in texts]
     return values[0] if len(values) == 1 else values
 
