@@ -1,30 +1,29 @@
 """One case held up for an agent that someone else runs."""
 
 import asyncio
+import os
 import signal
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import Response
 
-from evaluator.agents.environment import Addresses
+from evaluator.agents.environment import Addresses, inherited
 from evaluator.agents.launcher import Launcher
-from evaluator.jsontext import as_text, dump_json, json_or_text, utf8
+from evaluator.jsontext import as_text, json_or_text
+from evaluator.runner.following import Follower
 from evaluator.runner.hooks import run_hook
 from evaluator.runner.listener import Listener, hear_out
-from evaluator.runner.overhearing import brings, whole_answers
 from evaluator.runner.world import World
 from evaluator.suite.expressions import EvaluationError, render
-from evaluator.suite.keys.expected import Expected
 from evaluator.suite.model import Case
 from evaluator.suite.source import invalid
 from evaluator.time_limit import time_limit
-from evaluator.trace import Problem, Reply, Trace, UserTurn, dump_trace
+from evaluator.trace import Problem, Reply, Trace
 from evaluator.wire import MAX_BODY_BYTES, BodyTooLarge, json_response, read_body
 
 Announce = Callable[[dict[str, str]], None]
@@ -43,12 +42,18 @@ def _refusal(status: int, message: str) -> Response:
     return json_response({"error": {"message": f"agent-eval: {message}"}}, status)
 
 
-class Serving:
-    """A turn begins with the first request after the last reply, so time spent before that isn't counted."""
+def _past_the_proxy() -> dict[str, str]:
+    """Clients send even loopback requests to the user's proxy, unless they are told not to."""
+    if not any(name.lower() in ("http_proxy", "all_proxy") for name in os.environ):
+        return {}
+    direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+    hosts = direct if direct == "*" else ",".join(filter(None, [direct, "127.0.0.1"]))
+    return dict.fromkeys(("no_proxy", "NO_PROXY"), hosts)
 
+
+class Serving:
     def __init__(self, case: Case, scratch: Path) -> None:
         self._case = case
-        self._scratch = scratch
         self._world = World(replace(case, keys=case.keys.model_copy(update={"timeout": _A_YEAR})))
         self._recorder = self._world.recorder
         self._launcher = Launcher()
@@ -56,49 +61,45 @@ class Serving:
             "AGENT_EVAL_TURN": str(scratch / "turn.json"),
             "AGENT_EVAL_WORKDIR": str(scratch / "work"),
         }
-        self._context: Any = {}
-        self._history: list[dict[str, str]] = []
-        self._turns_done = 0
-        self._turn_began = self._seconds = 0.0
-        self._replies_are_posted = self._overheard = False
+        self._follower = Follower(case, self._world, self._launcher, scratch, self._own)
+        self._replies_are_posted = False
         self._between_turns = asyncio.Lock()
         self.stop = asyncio.Event()
 
     async def hold(self, listener: Listener, announce: Announce) -> Served:
         try:
             with listener.serving(self._serve) as base:
-                addresses = Addresses(base, {})
+                addresses = Addresses(base, _past_the_proxy())
                 if ready := await self._prepare(addresses):
                     control = {"AGENT_EVAL_REPLY_URL": f"{base}/reply", "AGENT_EVAL_STOP_URL": f"{base}/stop"}
-                    announce({**addresses.variables, **self._own, **control})
+                    # No guard would stop the frameworks' telemetry here, so it is switched off as in a run.
+                    announce({**inherited({}), **addresses.variables, **self._own, **control})
                     self._world.cut.add_done_callback(lambda _: self.stop.set())
                     await self.stop.wait()
                     await hear_out()
                     await self._between_turns.acquire()  # A turn's verify may still be running.
             if ready:
-                await self._conclude()
+                await self._follower.conclude()
         finally:
             await self._launcher.end_case()
         note = (
             "response: a reply wasn't posted to AGENT_EVAL_REPLY_URL, so the model's last text stood for it"
         )
-        return Served(self._trace(), (note,) if self._overheard else ())
-
-    def _trace(self) -> Trace:
-        case, events = self._case, tuple(self._recorder.events)
-        return Trace(case=case.id, suite=case.suite.name, seconds=round(self._seconds, 4), events=events)
+        return Served(self._follower.trace(), (note,) if self._follower.overheard else ())
 
     async def _prepare(self, addresses: Addresses) -> bool:
         keys, agent = self._case.keys, self._case.suite.agent
         Path(self._own["AGENT_EVAL_WORKDIR"]).mkdir()
         try:
             with time_limit(keys.timeout):
-                self._context = render(keys.context, {"state": self._world.backend.state}, keys.at("context"))
+                self._follower.context = render(
+                    keys.context, {"state": self._world.backend.state}, keys.at("context")
+                )
         except EvaluationError as error:
             file, line = error.source
             self._recorder.add(Problem(check="evaluation_error", message=str(error), file=file, line=line))
             return False
-        names = {**addresses.names, **self._write_turn()}
+        names = {**addresses.names, **self._follower.write_turn()}
         if agent:
             for name, value in agent.env.items():
                 with suppress(EvaluationError):  # Such as {{ port }}, which only an agent that we start has.
@@ -109,16 +110,6 @@ class Serving:
         return await run_hook(
             "setup", keys.setup, keys.at("setup"), env, keys.timeout, self._launcher, self._recorder
         )
-
-    def _write_turn(self) -> dict[str, Any]:
-        message = {
-            "input": self._case.turns[self._turns_done].user,
-            "history": self._history,
-            "context": self._context,
-            "session": self._scratch.name,
-        }
-        (self._scratch / "turn.json").write_bytes(utf8(dump_json(message)))
-        return message
 
     async def _serve(self, request: Request, path: str) -> Response:
         part = path.strip("/").partition("/")[0]
@@ -133,19 +124,10 @@ class Serving:
         readable = may_move_on and int(request.headers.get("content-length", 0)) <= MAX_BODY_BYTES
         body = await request.body() if readable else b""
         async with self._between_turns:
-            turn, turns = self._recorder.turn, self._case.turns
-            if turn < len(turns) and brings(body, turns[turn].user) and self._may_be_over(turn):
-                await self._end_turn(None)
-            self._begin_turn()
+            if self._follower.opens_next_turn(body):
+                await self._follower.end_turn(None)
+            self._follower.begin_turn()
         return await self._world.serve(request, path)
-
-    def _may_be_over(self, turn: int) -> bool:
-        """Where two turns have the same text, a retry mustn't be taken for the second."""
-        if turn == self._turns_done:
-            return False
-        answers, turns = whole_answers(self._recorder.events, turn), self._case.turns
-        repeats = as_text(turns[turn - 1].user).strip().endswith(as_text(turns[turn].user).strip())
-        return not repeats or bool(answers and not answers[-1].calls)
 
     async def _take_reply(self, request: Request) -> Response:
         try:
@@ -156,76 +138,17 @@ class Serving:
         sent, reply = json_or_text(text), Reply(text=text)
         if isinstance(sent, dict) and "reply" in sent and sent.keys() <= {"reply", "error"}:
             reply = Reply(text=as_text(sent["reply"]), error=bool(sent.get("error")))
-        turns = self._case.turns
         async with self._between_turns:
-            if self._turns_done == len(turns):
+            if self._follower.done:
                 message = "a reply was posted after the case's last turn. Post one reply a turn"
                 self._recorder.add(reply)
-                self._recorder.add(Problem(check="agent_error", message=message))
+                self._follower.complain(message)
                 return _refusal(409, message)
             self._replies_are_posted = True
             await hear_out()
-            self._begin_turn()
-            await self._end_turn(reply)
-        done = self._turns_done == len(turns)
-        return json_response({"done": done, "input": None if done else turns[self._turns_done].user})
-
-    def _begin_turn(self) -> None:
-        if self._recorder.turn == self._turns_done < len(self._case.turns):
-            self._turn_began = self._recorder.add(UserTurn(input=self._case.turns[self._turns_done].user)).at
-
-    async def _end_turn(self, reply: Reply | None) -> None:
-        turn, last_heard = self._case.turns[self._turns_done], self._recorder.events[-1].at
-        self._recorder.abandon_requests(
-            sparing=[n for n, tool in self._case.suite.tools.items() if tool.local]
-        )
-        texts = [each.text for each in whole_answers(self._recorder.events, self._recorder.turn) if each.text]
-        if reply:
-            last_heard = self._recorder.add(reply).at
-        elif texts:
-            self._overheard, reply = True, self._recorder.add(Reply(text=texts[-1]))
-            vars(reply)["at"] = last_heard  # The wait until now was the user's, not the agent's.
-        else:
-            message = f"turn {self._recorder.turn} has no reply. POST it to AGENT_EVAL_REPLY_URL"
-            self._recorder.add(Problem(check="agent_error", message=message))
-        self._seconds += last_heard - self._turn_began
-        self._history += [
-            {"role": "user", "content": as_text(turn.user)},
-            {"role": "assistant", "content": reply.text if reply else ""},
-        ]
-        await self._verify(turn.expected)
-        self._turns_done += 1
-        if self._turns_done < len(self._case.turns):
-            self._write_turn()
-
-    async def _conclude(self) -> None:
-        recorder = self._recorder
-        if self._world.cut.done():
-            recorder.add(self._world.cut.result())
-        if recorder.turn > self._turns_done:
-            await self._end_turn(None)
-        recorder.abandon_requests()
-        if not recorder.turn:
-            message = "no request and no reply came. Export the variables where the agent runs, then run it"
-            recorder.add(Problem(check="agent_error", message=message))
-            return
-        if recorder.turn < len(self._case.turns):
-            message = (
-                f"turn {recorder.turn + 1} was never seen. If it ran, POST each reply to "
-                "AGENT_EVAL_REPLY_URL, which marks where a turn ends"
-            )
-            recorder.add(Problem(check="agent_error", message=message))
-        if not any(isinstance(event, Problem) for event in recorder.events):
-            self._world.answers.finish()
-        await self._verify(self._case.keys.expected)
-
-    async def _verify(self, expected: Expected) -> None:
-        if expected.verify:
-            file = self._scratch / "trace.json"
-            file.write_bytes(dump_trace(self._trace()))
-            env = {**self._launcher.environment, **self._own, "AGENT_EVAL_TRACE": str(file)}
-            seconds, source = self._case.keys.timeout, expected.at("verify")
-            await run_hook("verify", expected.verify, source, env, seconds, self._launcher, self._recorder)
+            self._follower.begin_turn()
+            await self._follower.end_turn(reply)
+        return json_response({"done": self._follower.done, "input": self._follower.input})
 
 
 async def _hold(case: Case, port: int, scratch: Path, announce: Announce) -> Served:

@@ -1,0 +1,31 @@
+import pytest
+
+from tests.agents.puppetry import run_puppet
+
+UNWIRED = {
+    "input": [{"ask": "m"}, {"tell": "Sent."}],
+    "script": [{"call": "send"}, {"say": "Hello"}],
+    "expected": {"must_not_call": "other"},
+}
+
+
+def test_a_pass_that_never_reached_the_backend_carries_a_warning(tmp_path):
+    run = run_puppet(tmp_path, {"tools": {"send": {}, "other": {}}}, {"a": UNWIRED})
+    assert (run.code, run.results["a"]["backend"]) == (0, "missed")
+    assert all(way in run.report["notes"][0] for way in ("AGENT_EVAL_TOOLS_URL", "MCP", "local: true"))
+    assert "Warning: no tool call" in run.stdout
+    assert "Warning: no tool call" in (run.out / "summary.md").read_text(encoding="utf-8")[:300]
+
+
+@pytest.mark.parametrize(
+    ("send", "cases"),
+    [
+        ({}, {"a": UNWIRED, "b": {"input": [{"tool": "send"}]}}),
+        ({"local": True}, {"a": UNWIRED}),
+        ({}, {"a": {"input": []}}),
+    ],
+    ids=["another case reached it", "local", "nothing requested"],
+)
+def test_no_warning_without_cause(tmp_path, send, cases):
+    run = run_puppet(tmp_path, {"tools": {"send": send, "other": {}}}, cases)
+    assert run.code == 0 and "wired" not in run.text and "Warning" not in run.text
