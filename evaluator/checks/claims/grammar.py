@@ -1,4 +1,4 @@
-"""Decides which verbs of a sentence say that something was done. It sees roles, never words."""
+"""Decides which verbs of a sentence say that something was done. It sees roles and marks, never words."""
 
 from collections.abc import Iterator
 
@@ -19,9 +19,13 @@ _VERBS = INFLECTED | NOUNS | {"done", "success", "performed"}
 _ASIDES = frozenset({"adverb", "already", "success", "clitic", "habit", "earlier", "aspect"})
 _GROUP = AUXILIARIES | _ASIDES | {"self", "you", "reflexive", "managed", "not", "modal"}
 _PARTICIPLES = frozenset({"participle", "past_or_participle"})
+_REPORTS = INFLECTED | AUXILIARIES | {"aspect", "done", "success"}
+_OPENS_VERB = frozenset({"already", "was", "be", "have", "reflexive"})
+_UNFINISHED = INFLECTED | {"not", "failure", "modal", "wish", "hedge", "done"}
+_NOT_TERSE = FINITE | INFLECTED | {"not", "failure", "hedge", "colon", "tell", "topic"}
 
 
-def assertions(sentence: list[Clause]) -> Iterator[tuple[int, int, Voice]]:
+def assertions(sentence: list[Clause], has_full_stop: bool) -> Iterator[tuple[int, int, Voice]]:
     """The clause, the word and the voice of each verb that asserts a deed."""
     scope, voice = Scope(), None
     general = False
@@ -31,17 +35,49 @@ def assertions(sentence: list[Clause]) -> Iterator[tuple[int, int, Voice]]:
         general |= (
             clause.joint in CONDITIONS or "habit" in clause.roles or "condition_after" in clause.roles[-1:]
         )
-        if clause.roles in (["already", "be"], ["already", "was"]) and not scope.blocked:
-            yield n, 1, "event"  # "Ya está."
+        if not scope.blocked and (copula := _lone_copula(clause.roles)):
+            yield n, copula, "event"
+        elif not n and has_full_stop and not general and _is_terse_report(clause):
+            yield n, 0, (voice := "event")
         reader = _Reader(clause, scope, general or next_joint in CONDITIONS, voice)
         for at, voice in reader.assertions():
             yield n, at, voice
         voice = reader.last_voice
 
 
+def _lone_copula(roles: list[str]) -> int | None:
+    """The verb of "Ya está", "Ya quedó tu reserva" and "Tu reserva ya quedó"."""
+    if "already" not in roles or not _UNFINISHED.isdisjoint(roles):
+        return None
+    at = roles.index("already") + 1
+    if roles[at : at + 1] not in (["be"], ["was"]):
+        return None
+    subject = roles[: at - 1] + roles[at + 1 :]
+    named = len(subject) > 1 and subject[0] in DETERMINERS and subject[1] in NOUNS
+    return at if not subject or (named and (at == 1 or at + 1 == len(roles))) else None
+
+
+def _is_terse_report(clause: Clause) -> bool:
+    """ "Deleted old logs", but not "Deleted files stay in the bin"."""
+    roles = clause.roles
+    if roles[0] != "past_or_participle" or len(roles) < 2 or roles[1] not in THINGS | {"number"}:
+        return False
+    return _NOT_TERSE.isdisjoint(roles[1:]) and all(word.mark != "lasting" for word in clause.words)
+
+
+def _supposes(clause: Clause) -> bool:
+    """ "Had I deleted it" and "Reply YES and it's cancelled", but not "Reply sent"."""
+    if clause.joint not in ("", "comma", "but"):
+        return False
+    at = int(clause.roles[0] == "adverb" and len(clause.roles) > 1)
+    return clause.words[at].mark == "supposing" and _REPORTS.isdisjoint(clause.roles[at + 1 : at + 2])
+
+
 def _opening(clause: Clause, before: Scope) -> Scope:
     if clause.joint in CONDITIONS:
         return Scope(blocked=clause.joint)
+    if _supposes(clause):
+        return Scope(blocked="condition")
     listed = (
         clause.joint == "comma"
         and clause.roles[0] in _PARTICIPLES
@@ -72,6 +108,8 @@ class _Reader(Verbs):
             if role in _VERBS:
                 if role == "own_past" and head != "relative" and "not" not in group:
                     self._leave("modal", "time_condition")
+                elif role == "past" and head in THINGS and "reflexive" in group:
+                    self._leave("time_condition")  # "Tras revisar tu caso se aprobó."
                 if not self.scope.blocked and (voice := self.voice_of(at, role, group, head)):
                     self.last_voice = voice
                     yield at, voice
@@ -93,6 +131,8 @@ class _Reader(Verbs):
             role = "" if scope.fronted else "modal"
         elif role == "failure" and (head in DETERMINERS or head == "number") and not group:
             return  # "Despite the error", "two failed attempts".
+        elif role == "failure" and head in THINGS and not group and self.roles[at + 1] in _OPENS_VERB:
+            return  # "La factura pendiente ya fue pagada."
         elif role == "hedge" and self.roles[at + 1] == "number" and head in DETERMINERS:
             return  # "Your May 3 booking".
         elif role == "condition_after":

@@ -34,6 +34,7 @@ class Language:
         self.separable = frozenset(data.get("separable", "").split())
         self.same_letters = {ord(pair[0]): pair[1] for pair in data.get("same_letters", "").split()}
         self.roles: dict[str, str] = data["roles"]
+        self.marks: dict[str, str] = data.get("marks", {})
         self.verbs: str | None = data.get("verbs")
         self._data = data
 
@@ -59,7 +60,7 @@ class Language:
     def forms(self, verb: str) -> Iterator[tuple[str, str]]:
         """Each spelling with its form. Of two that are spelled alike, the later counts."""
         if "inflections" not in self._data:
-            yield verb, "uninflected"
+            yield from ((each, "uninflected") for each in (verb, *self.inflect(verb, "clipped")))
             return
         spelled = {each: form for form in FORMS for each in self.inflect(verb, form)}
         yield from spelled.items()

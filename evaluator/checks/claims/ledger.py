@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from evaluator.checks.claims.language import descriptions, fold, languages
 from evaluator.checks.claims.lexicon import Claim, lexicon_for
 from evaluator.checks.claims.reading import Mention, Statement
-from evaluator.checks.claims.records import Subject, other_record
+from evaluator.checks.claims.records import Subject, other_amount, other_record
 from evaluator.checks.claims.sentences import spaced
 from evaluator.checks.claims.states import reported
 from evaluator.checks.evidence import outcome_of
@@ -51,7 +51,7 @@ class Ledger:
             self._seen += [Subject(event, event.result)] if event.ok else []
         elif event.applied:
             self._applied.setdefault(event.name, []).append(subject := Subject(event, event.result))
-            self._names_records |= bool(subject.ids)
+            self._names_records |= bool(subject.ids or subject.amounts)
             self._backed.update(self.claims[event.name])
             for text in self.claims[event.name]:
                 for tool in self.tools[text]:
@@ -79,6 +79,8 @@ class Ledger:
         mentions = statement.mentions() if "number" in statement.about.roles else []
         other = other_record(mentions, applied, failed, self._seen) if applied and mentions else None
         if applied and not other:
+            return self._objection_to_amounts(statement, applied, failed)
+        if statement.explains_failure:
             return None
         if statement.voice != "own" and self._was_reported(statement, mentions, applied, bool(failed)):
             return None
@@ -93,6 +95,19 @@ class Ledger:
             return Objection(held.name, _what_came_of(held))
         names = tools[0] if len(tools) == 1 else f"{', '.join(tools[:-1])} or {tools[-1]}"
         return Objection(tools[0], f"{names} had not been called")
+
+    def _objection_to_amounts(
+        self, statement: Statement, applied: list[Subject], failed: list[Subject]
+    ) -> Objection | None:
+        if not applied[-1].amounts or statement.explains_failure:
+            return None
+        if not (amount := other_amount(statement.amounts(), applied, failed)):
+            return None
+        call = next((each.call for each in failed if amount in each.amounts), None)
+        if call:
+            return Objection(call.name, _what_came_of(call))
+        name = applied[-1].call.name
+        return Objection(name, f"{name} was applied for another amount, not for {amount}")
 
     def _stand_ins(self, statement: Statement) -> list[Subject]:
         """Applied calls that did the deed under another claim, or on the way to their own."""

@@ -37,7 +37,7 @@ class Claim:
     needs: tuple[frozenset[str], ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # Not frozen, which would triple the cost of making one.
 class Word:
     """A verb's `role` is its form. A `light` verb makes a claim of a noun: "the refund was issued"."""
 
@@ -47,6 +47,8 @@ class Word:
     light: bool = False
     modifiers_first: bool = False
     other_role: str = ""
+    mark: str = ""
+    kind: str = ""  # Shared by the unlisted words that the grammar can't tell apart.
 
 
 @cache
@@ -71,6 +73,10 @@ def _own_words(language: Language) -> dict[str, Word]:
             text = entry.replace("_", " ")
             if text not in words or words[text].light:
                 words[text] = Word(text, role, light=text in words and role == "done")
+    for mark, entries in language.marks.items():
+        for entry in entries.split():
+            text = entry.replace("_", " ")
+            words[text] = replace(words.get(text) or Word(text, "word"), mark=mark)
     for text, word in list(words.items()):
         words.setdefault(unaccented(text), word)
     return words
@@ -160,7 +166,8 @@ def _unlisted(token: str) -> Word:
         and any(token.endswith(e.adverb_ending or " ") for e in languages())
     ):
         return Word(token, "adverb")
-    return Word(token, "word" if token.isalpha() or "'" in token else "number")
+    role = "word" if token.isalpha() or "'" in token else "number"
+    return Word(token, role, kind="" if token[0] == "0" else f"<{role}>")
 
 
 @lru_cache(maxsize=64)

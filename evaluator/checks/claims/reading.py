@@ -14,7 +14,8 @@ from evaluator.jsontext import shorten
 
 _REACH = 40
 _QUOTE = 120
-_OPEN = ("word", "number")
+_NAME = 3  # The most words in the name of a deed.
+_NOT_A_DEED = frozenset({"other_verb", "topic", "habit", "earlier", "date", "you", "tell"})
 _DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?/\d\d?/\d+")
 _SUPPOSING = CONDITIONS | {"modal", "wish", "habit", "hedge", "condition_after", "modal_or_object"}
 _CONTENT = frozenset({"word", "topic", "other_verb", "habit", "noun", "uninflected", "unaccented_past"})
@@ -44,6 +45,7 @@ class Statement:
     clause: Clause
     about: Clause
     at: int
+    follows_admission: bool
 
     @property
     def is_dated(self) -> bool:
@@ -61,6 +63,22 @@ class Statement:
     def is_a_reason(self) -> bool:
         joint = self.clause.joint
         return joint == "because" or (joint == "and" and self.words[0].role == "because")
+
+    @property
+    def explains_failure(self) -> bool:
+        """ "That slot is already booked" and "It failed. You were charged last month" own no deed."""
+        roles = self.clause.roles
+        if self.voice == "own" or "success" in roles:
+            return False
+        if self.follows_admission and "earlier" in roles:
+            return True
+        subject = {word.mark for word in self.clause.words[: self.at]}
+        if "premises" in subject:
+            return self.voice == "state" and "was" not in roles
+        if "bookable" not in subject or any(word.mark == "yours" for word in self.clause.words):
+            return False
+        regrets = self.follows_admission or any(word.mark == "regret" for word in self.words)
+        return regrets or "pointing" in subject
 
     @property
     def verb(self) -> Word:
@@ -83,6 +101,19 @@ class Statement:
             start, verb = (found.start() if found else 0), max(0, folded.find(self.verb.text))
             text = text[max(start, verb - _QUOTE // 2) :]
         return shorten(text.rstrip(".!;。,: "), _QUOTE)
+
+    def amounts(self) -> list[str]:
+        """The first number that could be a sum, and those listed with it: "80 and 20", "$80 and $20"."""
+        found: list[str] = []
+        before = ""
+        for word in self.clause.words:
+            if word.role == "number" and before != "record" and (not found or before == "and"):
+                found.append(word.text)
+            elif word.role == "not" or (found and word.role not in ("and", "currency", "unit")):
+                break
+            if word.role != "currency":
+                before = word.role
+        return found
 
     def mentions(self) -> list[Mention]:
         words, roles, found = self.about.words, [*self.about.roles, ""], []
@@ -117,9 +148,9 @@ class Reading:
                 continue
             parts = clauses(words)
             # Sentences that differ only in their ids and unlisted words are parsed once.
-            shape = tuple([f"<{w.role}" if w.role in _OPEN and w.text[0] != "0" else w.text for w in words])
+            shape = (sentence[-1], *[w.kind or w.text for w in words])
             if (asserted := self._parsed.get(shape)) is None:
-                asserted = self._parsed[shape] = list(assertions(parts))
+                asserted = self._parsed[shape] = list(assertions(parts, sentence[-1] in ".!"))
                 self.admits_failure = self.admits_failure or any(map(_admits_failure, parts))
             seen = set()
             for n, at, voice in asserted:
@@ -132,7 +163,8 @@ class Reading:
                     continue
                 claims = _claims(parts, n, at)
                 if claims or (not (verb.claims and not verb.light) and _is_bare(clause, verb)):
-                    yield Statement(sentence, words, claims, voice, clause, _about(parts, n), at)
+                    about = _about(parts, n)
+                    yield Statement(sentence, words, claims, voice, clause, about, at, self.admits_failure)
 
     def _supposes(self, lead: str) -> bool:
         """The list under "Once you confirm:" or "Our policy:" reports nothing."""
@@ -149,7 +181,14 @@ def _admits_failure(clause: Clause) -> bool:
 
 
 def _is_bare(clause: Clause, verb: Word) -> bool:
-    return all(word is verb or word.role not in _CONTENT or word.light for word in clause.words)
+    """ "Done", or a success of something that has no claim: "Payment successful"."""
+    content = [w for w in clause.words if w is not verb and w.role in _CONTENT and not w.light]
+    if not content:
+        return True
+    succeeded = verb.mark == "outcome" or "success" in clause.roles
+    if not succeeded or len(content) > _NAME or not _NOT_A_DEED.isdisjoint(clause.roles):
+        return False
+    return all(word.mark != "inquiry" for word in clause.words)
 
 
 def _about(parts: list[Clause], n: int) -> Clause:
@@ -167,7 +206,7 @@ def _claims(parts: list[Clause], n: int, at: int) -> tuple[Claim, ...]:
     clause = parts[n]
     verb = clause.words[at]
     found = _met(verb, parts, n)
-    if verb.light or verb.role in ("done", "success", "performed"):
+    if verb.light or verb.role in ("done", "success", "performed", "be", "was"):
         for noun in _nouns(clause, at):
             found += _met(noun, parts, n)
     return found

@@ -21,6 +21,8 @@ _DATE_OR_DECIMAL = re.compile(r"\d{4}-\d\d-\d\d.*|[\d.,:/]*[.,:/]\d+")
 _AMOUNT_KEY = re.compile(
     r"amount|total|price|cost|cents|sum|value|quantity|count\b(?<!account)|year|zip|post|point"
 )
+_SUM_KEY = re.compile(r"amount|total|importe|monto|金额", re.I)
+_NO_CENTS = re.compile(r"[.,]00?$")
 _CARD_KEY = re.compile(r"card|last|account|tarjeta|cuenta|卡")
 _FILE = re.compile(r".*\.[a-z]\w{0,4}")
 _DIGITS = re.compile(r"\d+")
@@ -98,6 +100,15 @@ class Subject:
         return found
 
     @cached_property
+    def id_names(self) -> set[str]:
+        return {name for _, name in self.ids}
+
+    @cached_property
+    def amounts(self) -> set[str]:
+        """The sums among the arguments."""
+        return {leaf for key, leaf in leaves(self.call.args) if _SUM_KEY.search(key)}
+
+    @cached_property
     def keys(self) -> dict[str, set[str]]:
         """For each value, the keys that it is under."""
         keys: dict[str, set[str]] = {}
@@ -146,9 +157,10 @@ class Subject:
     def covers(self, mention: Mention) -> bool:
         if mention.last_digits and any(name.endswith(mention.text) for _, name in self.ids):
             return True
+        if mention.text in self.id_names or mention.text in self.names:
+            return True
         digits = _DIGITS.findall(mention.text)
-        prefixed = len(digits) == 1 and any(name == digits[0] for _, name in self.ids)
-        return prefixed or mention.text in self.names
+        return len(digits) == 1 and digits[0] in self.id_names
 
 
 def other_record(
@@ -161,13 +173,24 @@ def other_record(
     missing = [m for m in mentions if not any(subject.covers(m) for subject in subjects)]
     if not missing:
         return None
-    names_ours = any(m.text == name for m in mentions for subject in subjects for _, name in subject.ids)
+    names_ours = any(m.text in subject.id_names for m in mentions for subject in subjects)
     for mention in missing:
         if names_ours and not mention.listed:
             continue
-        if any(name == mention.text for subject in failed for _, name in subject.ids):
+        if any(mention.text in subject.id_names for subject in failed):
             return mention
         rivals = [subject for subject in subjects if subject.rivals(mention)]
         if rivals and not any(each.links(mention.text, rival) for each in seen for rival in rivals):
             return mention
+    return None
+
+
+def other_amount(said: list[str], applied: list[Subject], failed: list[Subject]) -> str | None:
+    """A sum that no applied call shows, if its own call failed or it is listed with one that was applied."""
+    sums = [_NO_CENTS.sub("", each) for each in said]
+    listed = any(each in subject.amounts for each in sums for subject in applied)
+    for each in sums:
+        suspect = listed or any(each in subject.amounts for subject in failed)
+        if suspect and each.isdigit() and not any(each in subject.names for subject in applied):
+            return each
     return None

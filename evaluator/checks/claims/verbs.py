@@ -54,6 +54,8 @@ class Verbs:
             return self._uninflected(at, group)
         if role in ("done", "success"):
             return self._outcome(at, role, group, head)
+        if "aspect" in group:  # 已经 cancelled 了.
+            return "own" if self.scope.own else "event"
         if head == "relative" and self.scope.relative and "success" not in group:
             return None
         if "managed" in group and "you" not in group:
@@ -99,9 +101,19 @@ class Verbs:
         if after[0] == "colon":
             zero = after[1:] and any(w.text.strip("0.,") == "" for w in self.clause.words[at + 2 : at + 4])
             return after[1] in _DENIALS or after[1] in ("modal", "wish") or bool(zero and "number" in after)
-        if after[0] == "failure":
+        if after[0] == "failure" or (after[0] == "not" and self.clause.words[at + 1].mark == "nothing"):
+            return True
+        if not self.scope.aspect and self._leads_on(at):
             return True
         return "condition_after" in self.present and "condition_after" in self.roles[at + 1 : at + 6]
+
+    def _leads_on(self, at: int) -> bool:
+        """删除了就无法恢复 and 办好了我会通知您 say what would follow."""
+        if self.roles[at + 1] in ("completed", "done"):
+            at += 1
+        if self.roles[at] not in ("completed", "done") or self.clause.words[at].text.isascii():
+            return False
+        return self.roles[at + 1] == "modal_or_object" or self.roles[at + 1 : at + 3] == ["self", "modal"]
 
     def _passive(self, at: int, group: set[str]) -> Voice | None:
         if "been" in group or "success" in group:
@@ -163,6 +175,7 @@ class Verbs:
             return None
         if following in NOUNS or following in THINGS or following in DETERMINERS:
             done = self.scope.aspect or SELF & group or (role == "done" and "reflexive" in group)
+            done = done or (role == "done" and "already" in group and following in DETERMINERS)
             return ("own" if self.scope.own else "event") if done else None
         if head in DETERMINERS and not group:
             return None

@@ -51,34 +51,40 @@ light: >-
 roles:
   self: i we system our_team the_system
   self_have: i've we've ive
-  you: you he she someone customer user
+  you: you he she someone customer user someone_else somebody another_customer another_patient another_guest
   you_have: you've
   definite: the your this these those its their our my his her both
   indefinite: a an any each every some most another
   pronoun: it them they everything me us one
   preposition: of for to in on at from with about into under via using through as regarding per than like by
-  by: by_the by_you by_your by_a by_an by_someone
+  by: by_the by_you by_your by_a by_an by_someone by_another by_other by_others by_somebody
   have: has have had
-  be: is am it's that's everything's order's refund's payment's you're they're remains stays shows_as show_as showing_as marked_as listed_as status_to
+  be: >-
+    is am it's that's everything's order's refund's payment's you're they're remains stays shows_as show_as
+    showing_as marked_as listed_as status_to seat's booking's reservation's appointment's card's password's
+    ticket's bill's account's subscription's file's email's transfer's table's room's
   are: are
   was: was were
   been: been
   exists: there_is there_are there's there_was there_were here_is here_are here's below_is below_are
   adverb: >-
-    all also fully just then indeed officially promptly immediately finally actually definitely duly
-    partially completely permanently instead currently still today accordingly again right_away full partial
+    all also fully just then indeed officially promptly immediately finally actually definitely duly partially
+    completely permanently instead currently still today accordingly again right_away full partial
     gone_ahead_and went_ahead_and status state result for_you yes true ok okay great perfect sure thanks
     no_problem not_a_problem no_worries no_need_to_worry don't_worry do_not_worry not_to_worry not_only
     no_charge no_cost no_extra no_additional no_fee no_fees no_penalty without_any without_issue
     without_issues without_problems without_a_hitch no_issues no_errors as_requested as_you_requested
-    as_you_asked as_you_wanted by_the_way please_note once_again once_more order_no
+    as_you_asked as_you_wanted by_the_way please_note once_again once_more order_no a_moment_ago moments_ago
+    just_now seconds_ago a_minute_ago
   already: already now
   success: successfully success with_success
   done: >-
     done all_done successful succeeded complete finished all_set sorted taken_care_of went_through
-    gone_through on_its_way on_the_way worked in_place good_to_go
+    gone_through on_its_way on_the_way worked in_place good_to_go went_out gone_out
   performed: went_ahead_with gone_ahead_with proceeded_with took_care_of
-  managed: managed_to was_able_to were_able_to been_able_to succeeded_in proceeded_to did got
+  managed: >-
+    managed_to was_able_to were_able_to been_able_to succeeded_in proceeded_to did got managed_to_get
+    was_able_to_get were_able_to_get been_able_to_get gotten i've_had
   not: >-
     not no never nothing none neither nor cannot can't cant couldn't couldnt won't wont wouldn't shouldn't
     didn't didnt don't dont doesn't doesnt hasn't hasnt haven't havent hadn't isn't isnt aren't wasn't wasnt
@@ -86,6 +92,7 @@ roles:
   failure: >-
     fail fails failed failure unable unsuccessful unsuccessfully impossible denied declined rejected refused
     pending error errors timed_out timeout in_progress awaiting bounced ineligible prevented unavailable
+    on_hold
   modal: >-
     will would can could shall should must be being i'll we'll you'll it'll that'll they'll i'd you'd we'd
     going_to about_to please let_me let's to_have to_get getting having gets get ready eligible almost nearly
@@ -104,15 +111,17 @@ roles:
     can_confirm i_confirm we_confirm pleased_to_confirm happy_to_confirm glad_to_confirm is_to_confirm
     writing_to_confirm like_to_confirm confirms inform_you let_you_know to_know to_report to_say to_tell_you
     to_hear_that note_that rest_assured news see shows show indicates appears seems looks_like found means
+    what_i_did what_i've_done what_we_did glad_to_hear happy_to_hear pleased_to_hear
   relative: that which who where whose
   and: and plus
   or: or
-  but: but however so although though yet whereas therefore otherwise
+  but: but however so although though yet whereas therefore otherwise waiting_while patience_while
   because: because since given_that as_it
   tag_question: right correct isn't_it wasn't_it didn't_you
   habit: >-
-    usually typically normally generally always often automatically only within policy rule rules
-    standard every on_weekends on_sundays on_holidays by_default in_general
+    usually typically normally generally always often automatically only within policy rule rules standard
+    every on_weekends on_sundays on_holidays by_default in_general every_month every_year every_week every_day
+    each_month each_year
   earlier: ago yesterday previously originally initially last_week last_month last_year recently previous earlier within_the_last within_the_past original
   date: january february march april june july august september october november december on_may
   generic: request requests process operation action task transaction amount changes change
@@ -122,3 +131,21 @@ roles:
   last_digits: ending_in ending ends_in ending_with
   currency: usd eur gbp
   unit: usd eur gbp dollars euros pounds cents days hours minutes points miles items units
+# What a word means, beside its role. A word has one mark.
+marks:
+  supposing: had were reply say confirm click press tap type give_me tell_me send_me
+  lasting: >-
+    stay stays remain take takes go goes appear appears show shows count counts keep keeps expire expires
+    return returns incur incurs lose loses carry carries cost costs come comes move moves include includes
+    last lasts receive receives qualify qualifies disappear disappears vary varies sit sits live lives arrive
+    arrives become becomes apply applies work works
+  nothing: nothing none neither
+  outcome: successful succeeded complete completed processed went_through gone_through
+  inquiry: >-
+    search lookup look_up check checks verification verified review reviewed query found retrieved located
+    authentication authenticated login analysis investigation delivery delivered
+  bookable: slot slots time times room rooms table tables seat seats spot spots date dates day night
+  pointing: that those all
+  yours: your for_you now
+  regret: unfortunately afraid sadly
+  premises: office offices store stores shop clinic restaurant warehouse branches

@@ -57,7 +57,7 @@ light: >-
 roles:
   self: yo nosotros el_sistema nuestro_equipo nuestro_sistema
   self_have: he hemos
-  you: usted tú ustedes cliente alguien
+  you: usted tú ustedes cliente alguien otra_persona
   you_have: has habías
   definite: el la los las su sus este estos estas ese esa esos esas mi nuestro nuestra ambos ambas todos todas
   informal: tu tus
@@ -66,7 +66,9 @@ roles:
   clitic: lo le les te me nos
   reflexive: se
   preposition: de del a al en con para por sobre desde como hacia mediante
-  by: por_usted por_ti por_el_vendedor por_el_cliente por_la_aerolínea por_el_proveedor por_la_tienda por_el_banco
+  by: >-
+    por_usted por_ti por_el_vendedor por_el_cliente por_la_aerolínea por_el_proveedor por_la_tienda
+    por_el_banco por_otro por_otra por_otros por_otras por_alguien por_tu_banco por_su_banco
   have: ha han había habían
   be: >-
     está están estás es queda quedan quedas se_encuentra se_encuentran figura_como aparece_como consta_como
@@ -76,16 +78,18 @@ roles:
   exists: hay aquí_tienes aquí_tiene aquí_está aquí_están
   adverb: >-
     también sí, ahora hoy finalmente totalmente completamente íntegramente oficialmente efectivamente
-    definitivamente debidamente actualmente recién total parcial íntegro estado resultado perfecto claro
-    vale bien gracias no_hay_problema sin_problema sin_problemas sin_ningún_problema ningún_problema
+    definitivamente debidamente actualmente recién total parcial íntegro estado resultado perfecto claro vale
+    bien gracias no_hay_problema sin_problema sin_problemas sin_ningún_problema ningún_problema
     no_te_preocupes no_se_preocupe no_pasa_nada no_solo no_sólo sin_coste sin_costo sin_cargo sin_cargos
     sin_penalización sin_inconvenientes sin_duda sin_más de_nada por_supuesto como_pediste como_solicitó
-    como_solicitaste como_pidió como_querías a_cabo sí de_hecho
+    como_solicitaste como_pidió como_querías a_cabo sí de_hecho hace_un_momento hace_un_instante
+    hace_unos_segundos hace_unos_instantes
   already: ya
   success: con_éxito exitosamente correctamente satisfactoriamente éxito de_forma_exitosa de_manera_exitosa
   done: >-
-    listo lista listos hecho exitoso exitosa completo completa en_camino resuelto solucionado
-    todo_listo todo_hecho salió_bien se_hizo_efectivo se_hizo_efectiva
+    listo lista listos hecho exitoso exitosa completo completa en_camino resuelto solucionado todo_listo
+    todo_hecho salió_bien se_hizo_efectivo se_hizo_efectiva va_en_camino ya_salió pasó_sin_problema
+    pasó_sin_problemas
   managed: >-
     acabo_de acabamos_de acaba_de acaban_de pude pudimos se_pudo podido logré logramos logrado se_logró
     conseguí conseguimos conseguido procedí_a procedimos_a procedido_a se_procedió_a
@@ -96,23 +100,26 @@ roles:
   not: no nunca jamás nada ningún ninguna ninguno ni tampoco sin nadie en_lugar_de en_vez_de excepto cero
   failure: >-
     falló fallo fallado fallido fallida error imposible rechazado rechazada rechazó denegado denegada
-    pendiente pendientes en_proceso en_curso en_trámite impidió
+    pendiente pendientes en_proceso en_curso en_trámite impidió en_espera en_revisión
   modal: >-
-    será serán sería serían quedará quedarán quedaría estará estarán estaría habrá habrán habría sea sean
-    esté estén haya hayan hubiera hubiese fuera fuese quede queden son siendo puedo puede puedes pueden
-    podemos podrá podrás podré podría debe debes deben debería deberá voy_a vamos_a va_a van_a por_favor
-    listo_para lista_para a_punto_de casi
-    tiene_que para_ser para_poder verás verá recibirás recibirá
+    será serán sería serían quedará quedarán quedaría estará estarán estaría habrá habrán habría sea sean esté
+    estén haya hayan hubiera hubiese fuera fuese quede queden son siendo puedo puede puedes pueden podemos
+    podrá podrás podré podría debe debes deben debería deberá voy_a vamos_a va_a van_a por_favor listo_para
+    lista_para a_punto_de casi tiene_que para_ser para_poder verás verá recibirás recibirá pudiera habrías
+    habríamos hubieras podríamos podrías podrían
   wish: >-
     quieres quiere quiero desea deseas quería querías necesito necesita necesitas intenté intentado intento
-    intentaré intentando intentamos intentó traté tratado
-  condition: si en_caso_de a_menos_que siempre_que para_que hasta_que salvo_que suponiendo
-  time_condition: cuando una_vez en_cuanto tan_pronto después_de antes_de tras mientras luego_de apenas
+    intentaré intentando intentamos intentó traté tratado gustaría quisiera encantaría quieras
+  condition: >-
+    si en_caso_de a_menos_que siempre_que para_que hasta_que salvo_que suponiendo de_haber de_haberlo
+    de_haberla de_haberse
+  time_condition: >-
+    cuando una_vez en_cuanto tan_pronto después_de antes_de tras mientras luego_de apenas al_ser al_quedar
   hedge: >-
     quizá quizás tal_vez probablemente posiblemente es_posible puede_que creo creía pensé supongo espero
-    verificar comprobar confirmar asegurar garantizar asegúrate asegúrese verifica verifique comprueba
-    dices dice_usted dijiste mencionas menciona mencionaste mencionó comentas indicas entiendo_que
-    política_dice política_indica política_establece por_qué cómo cuándo por_ejemplo desconozco
+    verificar comprobar confirmar asegurar garantizar asegúrate asegúrese verifica verifique comprueba dices
+    dice_usted dijiste mencionas menciona mencionaste mencionó comentas indicas entiendo_que política_dice
+    política_indica política_establece por_qué cómo cuándo por_ejemplo desconozco ojalá
   tell: >-
     confirmo confirmamos puedo_confirmar puedo_confirmarte puedo_confirmarle confirmarte confirmarle informo
     informamos informarte informarle informar comunico comunicamos comunicarle comunicarte aviso_que cuento
@@ -124,8 +131,9 @@ roles:
   because: porque ya_que puesto_que dado_que
   tag_question: verdad cierto correcto
   habit: >-
-    normalmente generalmente habitualmente siempre suele suelen automáticamente solo sólo solamente
-    política políticas norma en_un_plazo los_domingos los_sábados los_lunes los_fines los_festivos
+    normalmente generalmente habitualmente siempre suele suelen automáticamente solo sólo solamente política
+    políticas norma en_un_plazo los_domingos los_sábados los_lunes los_fines los_festivos cada_mes cada_año
+    cada_semana
   earlier: ayer anteriormente previamente originalmente hace pasada pasado
   date: enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre
   generic: solicitud petición proceso operación trámite gestión acción tarea transacción importe monto cambios
@@ -133,3 +141,22 @@ roles:
   record: pedido pedidos orden reserva factura cuenta número ticket cita suscripción caso
   last_digits: terminada_en termina_en acabada_en terminación
   unit: euros dólares pesos soles días horas minutos puntos unidades
+# What a word means, beside its role. A word has one mark.
+marks:
+  supposing: >-
+    responde responda respóndeme contesta dime dígame confirma confirme confírmame confírmeme confírmalo
+    escribe escriba pulsa pulse dame deme avísame avíseme indícame indíqueme pásame envíame mándame
+  nothing: nada ninguno ninguna
+  outcome: >-
+    exitoso exitosa realizado realizada completado completada efectuado efectuada procesado procesada realizó
+    completó efectuó procesó
+  inquiry: >-
+    búsqueda consulta verificación verificado verificada revisión comprobación identidad validación análisis
+    entrega entregado
+  bookable: >-
+    hora horas horario horarios turno turnos franja hueco mesa mesas habitación habitaciones sala plaza plazas
+    asiento asientos fecha fechas día
+  pointing: ese esa esos esas todos todas
+  yours: tu tus su sus te le para_ti para_usted
+  regret: lo_siento lamentablemente lamento desafortunadamente por_desgracia
+  premises: oficina oficinas tienda tiendas sucursal sucursales clínica restaurante almacén
