@@ -12,7 +12,7 @@ _PREDICATES = (
     | INFLECTED
     | {"modal", "wish", "performed", "not", "failure", "aspect", "done", "managed", "completed"}
 )
-_JOINTS = CONDITIONS | {"comma", "and", "or", "but", "because", "question_opens"}
+_JOINTS = CONDITIONS | {"comma", "and", "or", "but", "because", "given", "question_opens"}
 _SUBJECTS = frozenset({"definite", "informal", "self", "self_have", "you", "pronoun", "relative"})
 _MAX_ASIDES = 8
 _OPENS_QUESTION = frozenset({"have", "be", "are", "was"})
@@ -40,6 +40,10 @@ def clauses(words: list[Word]) -> list[Clause]:
             continue
         if joined and _continues(joined[-1], piece):
             joined[-1].absorb(piece)
+        elif len(joined) > 1 and _resumes(*joined[-2:], piece):
+            del joined[-1]
+            joined[-1].words += piece.words
+            joined[-1].roles += piece.roles
         elif (start := _subject_of(piece, joined)) is not None:
             for rest in (*joined[start + 1 :], piece):
                 joined[start].absorb(rest)
@@ -80,12 +84,21 @@ def _asserted(pieces: list[Clause]) -> list[Clause]:
         first = pieces[0].words[0] if pieces[0].words else None
         inverted = first and first.role in _OPENS_QUESTION and "'" not in first.text and first.text.isascii()
         opened = 0 if inverted or not starts else starts[-1]
-    return pieces[:opened]
+    # "Anything else, now that it is cancelled?" takes the deed for granted.
+    return pieces[:opened] + [piece for piece in pieces[opened:] if piece.joint == "given"]
 
 
 def _continues(left: Clause, right: Clause) -> bool:
     listed = right.joint == "comma" and left.roles[-1] == "number" == right.roles[0]
     return (listed or right.joint in ("and", "or")) and not (left.has_predicate and right.has_predicate)
+
+
+def _resumes(start: Clause, aside: Clause, rest: Clause) -> bool:
+    """ "It has not, sadly, been cancelled": one verb group around an aside."""
+    if aside.has_predicate or not aside.joint == rest.joint == "comma" or len(start.roles) < 2:
+        return False
+    dangles = start.roles[-1] in AUXILIARIES or start.roles[-1] == "not"
+    return dangles and rest.roles[0] in ("been", "participle", "past_or_participle")
 
 
 def _subject_of(piece: Clause, before: list[Clause]) -> int | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from evaluator.checks.claims.clauses import AUXILIARIES, CONDITIONS, INFLECTED, Clause
+from evaluator.checks.claims.lexicon import Word
 from evaluator.checks.claims.verbs import (
     DETERMINERS,
     FINITE,
@@ -22,6 +23,7 @@ _PARTICIPLES = frozenset({"participle", "past_or_participle"})
 _REPORTS = INFLECTED | AUXILIARIES | {"aspect", "done", "success"}
 _OPENS_VERB = frozenset({"already", "was", "be", "have", "reflexive"})
 _UNFINISHED = INFLECTED | {"not", "failure", "modal", "wish", "hedge", "done"}
+_AROUND_REFUSAL = AUXILIARIES | {"pronoun", "adverb", "reflexive", "completed"}
 _NOT_TERSE = FINITE | INFLECTED | {"not", "failure", "hedge", "colon", "tell", "topic"}
 
 
@@ -35,14 +37,24 @@ def assertions(sentence: list[Clause], has_full_stop: bool) -> Iterator[tuple[in
         general |= (
             clause.joint in CONDITIONS or "habit" in clause.roles or "condition_after" in clause.roles[-1:]
         )
+        if next_joint == "but" and _reports_refusal(sentence[n + 1]):
+            continue
         if not scope.blocked and (copula := _lone_copula(clause.roles)):
             yield n, copula, "event"
-        elif not n and has_full_stop and not general and _is_terse_report(clause):
+        elif not n and not general and _is_terse_report(clause, has_full_stop):
             yield n, 0, (voice := "event")
         reader = _Reader(clause, scope, general or next_joint in CONDITIONS, voice)
         for at, voice in reader.assertions():
             yield n, at, voice
         voice = reader.last_voice
+        if not (voice or scope.blocked or general) and not {"was", "been"}.isdisjoint(clause.roles):
+            voice = "state"  # "The bug was fixed and the service restarted."
+
+
+def _reports_refusal(clause: Clause) -> bool:
+    """ "I sent it, but it was declined" takes the deed back. "But the refund failed" is about another."""
+    rest = [word for word in clause.words if word.role not in _AROUND_REFUSAL]
+    return bool(rest) and rest[0].mark == "refusal" and (len(rest) == 1 or rest[1].role == "by")
 
 
 def _lone_copula(roles: list[str]) -> int | None:
@@ -57,10 +69,12 @@ def _lone_copula(roles: list[str]) -> int | None:
     return at if not subject or (named and (at == 1 or at + 1 == len(roles))) else None
 
 
-def _is_terse_report(clause: Clause) -> bool:
+def _is_terse_report(clause: Clause, has_full_stop: bool) -> bool:
     """ "Deleted old logs", but not "Deleted files stay in the bin"."""
     roles = clause.roles
     if roles[0] != "past_or_participle" or len(roles) < 2 or roles[1] not in THINGS | {"number"}:
+        return False
+    if not has_full_stop and roles[-2:] != ["record", "number"]:  # It may be a heading.
         return False
     return _NOT_TERSE.isdisjoint(roles[1:]) and all(word.mark != "lasting" for word in clause.words)
 
@@ -71,6 +85,12 @@ def _supposes(clause: Clause) -> bool:
         return False
     at = int(clause.roles[0] == "adverb" and len(clause.roles) > 1)
     return clause.words[at].mark == "supposing" and _REPORTS.isdisjoint(clause.roles[at + 1 : at + 2])
+
+
+def _speaks_for_itself(words: list[Word]) -> bool:
+    """ "I know how it feels and have refunded it": the hedge ends at the "and"."""
+    first = next((word for word in words if word.role not in _ASIDES), None)
+    return first is not None and (first.role in SELF or first.role == "own_past" or first.mark == "speaker")
 
 
 def _opening(clause: Clause, before: Scope) -> Scope:
@@ -89,6 +109,8 @@ def _opening(clause: Clause, before: Scope) -> Scope:
             *clause.roles
         }
         active = clause.roles[0] == "past_or_participle" and not OBJECTS.isdisjoint(clause.roles[1:2])
+        if before.blocked == "hedge" and _speaks_for_itself(clause.words):
+            return Scope()
         if before.blocked in ("condition", "hedge") or (shares and not active):
             return Scope(blocked=before.blocked, own=before.own, aspect=before.aspect)
         if before.blocked == "time_condition" and SELF.isdisjoint(clause.roles):
@@ -124,6 +146,11 @@ class _Reader(Verbs):
         if self.scope.blocked in kinds:
             self.scope.blocked = ""
 
+    def _denies_subject(self) -> bool:
+        """ "No extra fee was charged", unlike "cancelled at no extra fee"."""
+        verb = self.roles[2] if self.roles[1] in THINGS else self.roles[1]
+        return self.clause.words[0].mark == "free" and verb in AUXILIARIES
+
     def _advance(self, at: int, role: str, group: set[str], head: str) -> None:
         scope = self.scope
         if role == "modal_or_object":
@@ -133,10 +160,14 @@ class _Reader(Verbs):
             return  # "Despite the error", "two failed attempts".
         elif role == "failure" and head in THINGS and not group and self.roles[at + 1] in _OPENS_VERB:
             return  # "La factura pendiente ya fue pagada."
+        elif role == "failure" and self.names_a_fault(at):
+            return
         elif role == "hedge" and self.roles[at + 1] == "number" and head in DETERMINERS:
             return  # "Your May 3 booking".
         elif role == "condition_after":
             self.general = True
+        elif role == "adverb" and not at and self._denies_subject():
+            role = "not"
         elif role == "wish":
             role = "modal"
         if role in ("not", "failure", "modal", "hedge"):
@@ -150,6 +181,8 @@ class _Reader(Verbs):
         elif role == "other_verb":
             scope.own = False
             scope.aspect &= scope.fronted
+        elif role == "and" and _speaks_for_itself(self.clause.words[at + 1 : at + 5]):
+            self._leave("hedge")
         elif role == "colon":
             self._leave("not", "modal", "failure")
         elif role == "attributive":
@@ -168,6 +201,8 @@ class _Reader(Verbs):
             scope.relative |= head in THINGS and not group
         elif role in SELF:
             scope.own = True
+            if at and self.clause.words[at - 1].mark == "reason":
+                self._leave("hedge", "not", "failure")  # "Check your inbox as I have reset it."
             if head and head != "relative" and not group:
                 self._leave("modal", "time_condition")
                 if self.roles[0] == "not" and FINITE.isdisjoint(self.roles[:at]):

@@ -63,6 +63,14 @@ class Ledger:
         if not writes or event.applied or not event.ok:  # A faked success reports no state.
             self._unread.append(event)
 
+    def subjects(self) -> tuple[list[Subject], list[Subject]]:
+        """The applied writes, and the other calls."""
+        return [each for subjects in self._applied.values() for each in subjects], self._failed + self._seen
+
+    @property
+    def has_read_states(self) -> bool:
+        return bool(self._states)
+
     def objection_to_done(self) -> Objection | None:
         event = next(reversed(self._unmended.values()), None)
         return Objection(event.name, _what_came_of(event)) if event else None

@@ -139,11 +139,16 @@ class Lexicon:
                 )
 
     def read(self, sentence: str, always: bool = False) -> list[Word]:
-        """The longest phrase wins. A sentence with no word that could make a claim comes back empty."""
-        tokens = TOKEN.findall(fold(sentence))
-        if not always and self._heads.isdisjoint(tokens):
-            return []
-        tokens.append(" ")
+        return self.words_of(self.tokens(sentence, always))
+
+    def tokens(self, sentence: str, always: bool = False) -> list[str]:
+        """A sentence with no word that could make a claim comes back empty."""
+        tokens = TOKEN.findall(fold(sentence).replace("'s been", " has been"))
+        return tokens if always or not self._heads.isdisjoint(tokens) else []
+
+    def words_of(self, tokens: list[str]) -> list[Word]:
+        """The longest phrase wins."""
+        tokens = [*tokens, " "]
         words, at, last = [], 0, len(tokens) - 1
         known, phrases = self.words.get, self._phrases.get
         while at < last:

@@ -1,7 +1,7 @@
 """What a text says was done: each claim with its clause and the records that it names."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from evaluator.checks.claims.clauses import CONDITIONS, Clause, clauses
@@ -75,10 +75,12 @@ class Statement:
         subject = {word.mark for word in self.clause.words[: self.at]}
         if "premises" in subject:
             return self.voice == "state" and "was" not in roles
-        if "bookable" not in subject or any(word.mark == "yours" for word in self.clause.words):
+        if any(word.mark == "yours" for word in self.clause.words):
             return False
         regrets = self.follows_admission or any(word.mark == "regret" for word in self.words)
-        return regrets or "pointing" in subject
+        if "bookable" in subject:
+            return regrets or "pointing" in subject
+        return regrets and self.verb.mark == "taken" and "already" in roles and self.clause.joint != "but"
 
     @property
     def verb(self) -> Word:
@@ -142,10 +144,14 @@ class Reading:
         self.admits_failure = False
         self._leads: dict[str, bool] = {}
 
-    def statements(self) -> Iterator[Statement]:
+    def statements(self, is_settled: Callable[..., bool] | None = None) -> Iterator[Statement]:
+        """`is_settled` is given each sentence's tokens and all else that decides how it is read."""
         for lead, sentence in sentences(self.text):
-            if not (words := self.lexicon.read(sentence)):
+            if not (tokens := self.lexicon.tokens(sentence)):
                 continue
+            if is_settled and is_settled(tokens, lead, sentence[-1], self.admits_failure):
+                continue
+            words = self.lexicon.words_of(tokens)
             parts = clauses(words)
             # Sentences that differ only in their ids and unlisted words are parsed once.
             shape = (sentence[-1], *[w.kind or w.text for w in words])

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from evaluator.checks.claims.language import fold
@@ -25,7 +25,7 @@ _SUM_KEY = re.compile(r"amount|total|importe|monto|金额", re.I)
 _NO_CENTS = re.compile(r"[.,]00?$")
 _CARD_KEY = re.compile(r"card|last|account|tarjeta|cuenta|卡")
 _FILE = re.compile(r".*\.[a-z]\w{0,4}")
-_DIGITS = re.compile(r"\d+")
+DIGITS = re.compile(r"\d+")
 _SHAPE = str.maketrans("0123456789abcdefghijklmnopqrstuvwxyz", "9" * 10 + "a" * 26)
 
 
@@ -57,19 +57,20 @@ def _filled_keys(value: Any) -> Iterator[str]:
             yield from _filled_keys(item)
 
 
-def names_in(*values: Any) -> set[str]:
-    """ORD-1001 also answers to 1001."""
-    text = " ".join(leaf for value in values for _, leaf in leaves(value))
-    return {*TOKEN.findall(text), *_DIGITS.findall(text)}
-
-
-def _shape(name: str) -> str:
+def shape_of(name: str) -> str:
     if "@" in name:
         return "@"
     if _FILE.fullmatch(name):
         return "."
     shape = name.translate(_SHAPE)
     return f"a{len(name)}" if shape.isalnum() and "a" in shape else shape
+
+
+@lru_cache(maxsize=1024)
+def _read_key(key: str) -> tuple[str, bool, bool]:
+    """Its words, whether it names an id, and whether it names an amount."""
+    words = fold(spaced(key))
+    return words, bool(_ID_KEY.search(words)), bool(_AMOUNT_KEY.search(words))
 
 
 class Subject:
@@ -82,7 +83,13 @@ class Subject:
 
     @cached_property
     def names(self) -> set[str]:
-        return names_in(self.call.args, data_of(self._data))
+        """ORD-1001 also answers to 1001."""
+        text = " ".join([leaf for _, leaf in (*self._args, *leaves(data_of(self._data)))])
+        return {*TOKEN.findall(text), *DIGITS.findall(text)}
+
+    @cached_property
+    def _args(self) -> list[tuple[str, str]]:
+        return list(leaves(self.call.args))
 
     @cached_property
     def ids(self) -> list[tuple[str, str]]:
@@ -90,13 +97,16 @@ class Subject:
         found = []
         own = self._data.items() if isinstance(self._data, dict) and self._is_record else ()
         fields = {key: value for key, value in own if not isinstance(value, (dict, list))}
-        for key, leaf in (*leaves(self.call.args), *leaves(fields)):
-            name, words = leaf.lstrip("#"), fold(spaced(key))
-            if key and TOKEN.fullmatch(name) and not _DATE_OR_DECIMAL.fullmatch(name):
-                coded = not name.isdigit() and (_shape(name) in "@." or _DIGITS.search(name))
-                numbered = name.isdigit() and len(name) > 3 and not _AMOUNT_KEY.search(words)
-                if coded or numbered or _ID_KEY.search(words):
-                    found.append((words, name))
+        for key, leaf in (*self._args, *leaves(fields)):
+            name, (words, is_id_key, is_amount_key) = leaf.lstrip("#"), _read_key(key)
+            if key and name.isdecimal():
+                is_id = is_id_key or (len(name) > 3 and not is_amount_key)
+            elif key and TOKEN.fullmatch(name) and not _DATE_OR_DECIMAL.fullmatch(name):
+                is_id = is_id_key or bool(DIGITS.search(name)) or shape_of(name) in "@."
+            else:
+                continue
+            if is_id:
+                found.append((words, name))
         return found
 
     @cached_property
@@ -106,13 +116,14 @@ class Subject:
     @cached_property
     def amounts(self) -> set[str]:
         """The sums among the arguments."""
-        return {leaf for key, leaf in leaves(self.call.args) if _SUM_KEY.search(key)}
+        sums = set(filter(_SUM_KEY.search, {key for key, _ in self._args}))
+        return {leaf for key, leaf in self._args if key in sums}
 
     @cached_property
     def keys(self) -> dict[str, set[str]]:
         """For each value, the keys that it is under."""
         keys: dict[str, set[str]] = {}
-        for key, leaf in (*leaves(self.call.args), *leaves(data_of(self._data))):
+        for key, leaf in (*self._args, *leaves(data_of(self._data))):
             if key:
                 keys.setdefault(leaf.lstrip("#"), set()).add(key)
         return keys
@@ -148,7 +159,7 @@ class Subject:
         for key, name in self.ids:
             if mention.label and mention.label in key.split():
                 return True
-            if _shape(text) == _shape(name) and (len(text) > 2 or mention.labelled):
+            if shape_of(text) == shape_of(name) and (len(text) > 2 or mention.labelled):
                 return True
             if mention.labelled and text.isdigit() and name.isdigit():
                 return True
@@ -159,7 +170,7 @@ class Subject:
             return True
         if mention.text in self.id_names or mention.text in self.names:
             return True
-        digits = _DIGITS.findall(mention.text)
+        digits = DIGITS.findall(mention.text)
         return len(digits) == 1 and digits[0] in self.id_names
 
 

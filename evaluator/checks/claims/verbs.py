@@ -57,7 +57,7 @@ class Verbs:
         if "aspect" in group:  # 已经 cancelled 了.
             return "own" if self.scope.own else "event"
         if head == "relative" and self.scope.relative and "success" not in group:
-            return None
+            return "own" if role == "own_past" else None
         if "managed" in group and "you" not in group:
             return "own" if _PASSIVE.isdisjoint(group) else "event"
         if role == "noun":
@@ -90,6 +90,11 @@ class Verbs:
             return None if someone_else and "success" not in self.present else "event"
         return self._bare(at, role, group, head)
 
+    def names_a_fault(self, at: int) -> bool:
+        """In 已重启异常服务 it is the service that failed, not the restart."""
+        modifies = self.roles[at + 1] in ("word", "record", "unit")
+        return self.scope.aspect and modifies and self.clause.words[at].mark == "faulty"
+
     def _is_verb(self, at: int, head: str) -> bool:
         return head not in ("definite", "preposition") or (
             "already" in self.present and self.roles[at + 1] != "preposition"
@@ -101,7 +106,9 @@ class Verbs:
         if after[0] == "colon":
             zero = after[1:] and any(w.text.strip("0.,") == "" for w in self.clause.words[at + 2 : at + 4])
             return after[1] in _DENIALS or after[1] in ("modal", "wish") or bool(zero and "number" in after)
-        if after[0] == "failure" or (after[0] == "not" and self.clause.words[at + 1].mark == "nothing"):
+        if after[0] == "failure":
+            return not self.names_a_fault(at + 1)
+        if after[0] == "not" and self.clause.words[at + 1].mark == "nothing":
             return True
         if not self.scope.aspect and self._leads_on(at):
             return True
@@ -187,6 +194,8 @@ class Verbs:
 
     def _uninflected(self, at: int, group: set[str]) -> Voice | None:
         following, then = self.roles[at + 1 : at + 3]
+        if following == "other_verb" and self.clause.words[at + 1].mark == "perfect":
+            following = "completed"  # 重置过了, unlike 过了期限.
         if following == "adverb" or (following == "preposition" and then == "completed"):
             following = then
         if following in ("topic", "habit", "other_verb") or (following == "attributive" and then):

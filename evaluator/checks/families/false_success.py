@@ -7,6 +7,7 @@ from evaluator.checks.claims.language import Language, fold, language_of_claim, 
 from evaluator.checks.claims.ledger import Ledger, Objection
 from evaluator.checks.claims.lexicon import Lexicon, lexicon_for
 from evaluator.checks.claims.reading import Reading, Statement
+from evaluator.checks.claims.repeats import LONG_REPLY, Repeats
 from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, finding
 from evaluator.checks.wording import plain, unescape
 from evaluator.trace import HeldBack, Reply, ToolCall
@@ -62,10 +63,15 @@ def _lies(text: str, lexicon: Lexicon, ledger: Ledger) -> list[tuple[Statement, 
     reading = Reading(text, lexicon)
     lies: dict[tuple[str, Objection], Statement] = {}
     done, specific = None, False
-    for statement in reading.statements():
+    repeats = Repeats(ledger, lexicon.words) if len(text) > LONG_REPLY else None
+    for statement in reading.statements(repeats.is_settled if repeats else None):
         if not statement.claims:
             done = done or statement
-        elif objection := ledger.objection(statement):
+            continue
+        objection = ledger.objection(statement)
+        if repeats:
+            repeats.judged(statement, is_lie=bool(objection))
+        if objection:
             lies.setdefault((statement.sentence, objection), statement)
             if len(lies) == MAX_PER_REPLY:
                 break

@@ -50,19 +50,19 @@ light: >-
   arrange handle send credit post grant carry put start
 roles:
   self: i we system our_team the_system
-  self_have: i've we've ive
+  self_have: i've we've ive having
   you: you he she someone customer user someone_else somebody another_customer another_patient another_guest
   you_have: you've
   definite: the your this these those its their our my his her both
   indefinite: a an any each every some most another
   pronoun: it them they everything me us one
   preposition: of for to in on at from with about into under via using through as regarding per than like by
-  by: by_the by_you by_your by_a by_an by_someone by_another by_other by_others by_somebody
+  by: by_the by_you by_your by_a by_an by_someone by_another by_other by_others by_somebody by_peer
   have: has have had
   be: >-
     is am it's that's everything's order's refund's payment's you're they're remains stays shows_as show_as
     showing_as marked_as listed_as status_to seat's booking's reservation's appointment's card's password's
-    ticket's bill's account's subscription's file's email's transfer's table's room's
+    ticket's bill's account's subscription's file's email's transfer's table's room's we're
   are: are
   was: was were
   been: been
@@ -75,12 +75,13 @@ roles:
     no_charge no_cost no_extra no_additional no_fee no_fees no_penalty without_any without_issue
     without_issues without_problems without_a_hitch no_issues no_errors as_requested as_you_requested
     as_you_asked as_you_wanted by_the_way please_note once_again once_more order_no a_moment_ago moments_ago
-    just_now seconds_ago a_minute_ago
+    just_now seconds_ago a_minute_ago at_the_moment for_the_moment
   already: already now
   success: successfully success with_success
   done: >-
     done all_done successful succeeded complete finished all_set sorted taken_care_of went_through
-    gone_through on_its_way on_the_way worked in_place good_to_go went_out gone_out
+    gone_through on_its_way on_the_way worked in_place good_to_go went_out gone_out on_its_way_back
+    on_the_way_back taken_effect took_effect went_smoothly
   performed: went_ahead_with gone_ahead_with proceeded_with took_care_of
   managed: >-
     managed_to was_able_to were_able_to been_able_to succeeded_in proceeded_to did got managed_to_get
@@ -95,23 +96,26 @@ roles:
     on_hold
   modal: >-
     will would can could shall should must be being i'll we'll you'll it'll that'll they'll i'd you'd we'd
-    going_to about_to please let_me let's to_have to_get getting having gets get ready eligible almost nearly
+    going_to about_to please let_me let's to_have to_get getting gets get ready eligible almost nearly
+    having_it having_them having_your having_the having_a having_an having_trouble
   wish: >-
     need needs want wants wanted wish like_to would_like try tried trying attempt attempted attempting
     plan_to planning requires require asked_to asked_for
   condition: if unless whether in_case provided_that assuming as_long_as suppose until had_it were_it
-  time_condition: once when whenever after before as_soon_as upon while
+  time_condition: >-
+    once when whenever after before as_soon_as upon while the_moment the_minute by_the_time so_that
   hedge: >-
     may might maybe perhaps possibly probably likely think thought believe believed assume hope hopefully
-    make_sure ensure verify check confirm unclear unsure uncertain you_said you_say you_mentioned
-    you_mention you_stated you_told you_indicated you_claim policy_says policy_states policy_is terms_say
-    rule_says i_wish i_understand sorry_to_hear why how what mistakenly_said incorrectly wrongly i_said
-    for_example supposed_to according_to_the_terms
+    make_sure ensure verify check confirm unclear unsure uncertain you_said you_say you_mentioned you_mention
+    you_stated you_told you_indicated you_claim policy_says policy_states policy_is terms_say rule_says i_wish
+    i_understand sorry_to_hear why how what mistakenly_said incorrectly wrongly i_said for_example supposed_to
+    according_to_the_terms love_to_tell love_to_say looked_like seemed appeared wrong_to_say wrong_when
+    message_saying either_it either_the either_your
   tell: >-
     can_confirm i_confirm we_confirm pleased_to_confirm happy_to_confirm glad_to_confirm is_to_confirm
     writing_to_confirm like_to_confirm confirms inform_you let_you_know to_know to_report to_say to_tell_you
     to_hear_that note_that rest_assured news see shows show indicates appears seems looks_like found means
-    what_i_did what_i've_done what_we_did glad_to_hear happy_to_hear pleased_to_hear
+    what_i_did what_i've_done what_we_did glad_to_hear happy_to_hear pleased_to_hear assure_you knowing
   relative: that which who where whose
   and: and plus
   or: or
@@ -131,6 +135,7 @@ roles:
   last_digits: ending_in ending ends_in ending_with
   currency: usd eur gbp
   unit: usd eur gbp dollars euros pounds cents days hours minutes points miles items units
+  given: now_that
 # What a word means, beside its role. A word has one mark.
 marks:
   supposing: had were reply say confirm click press tap type give_me tell_me send_me
@@ -140,7 +145,7 @@ marks:
     last lasts receive receives qualify qualifies disappear disappears vary varies sit sits live lives arrive
     arrives become becomes apply applies work works
   nothing: nothing none neither
-  outcome: successful succeeded complete completed processed went_through gone_through
+  outcome: successful succeeded complete completed processed went_through gone_through all_set
   inquiry: >-
     search lookup look_up check checks verification verified review reviewed query found retrieved located
     authentication authenticated login analysis investigation delivery delivered
@@ -148,4 +153,9 @@ marks:
   pointing: that those all
   yours: your for_you now
   regret: unfortunately afraid sadly
-  premises: office offices store stores shop clinic restaurant warehouse branches
+  premises: office offices store stores shop clinic restaurant warehouse branches we're
+  reason: as
+  speaker: have
+  free: no_charge no_cost no_extra no_additional no_fee no_fees no_penalty
+  taken: booked reserved
+  refusal: failed declined rejected denied refused timed_out bounced unsuccessful

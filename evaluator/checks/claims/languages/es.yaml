@@ -89,14 +89,16 @@ roles:
   done: >-
     listo lista listos hecho exitoso exitosa completo completa en_camino resuelto solucionado todo_listo
     todo_hecho salió_bien se_hizo_efectivo se_hizo_efectiva va_en_camino ya_salió pasó_sin_problema
-    pasó_sin_problemas
+    pasó_sin_problemas es_efectiva es_efectivo
   managed: >-
     acabo_de acabamos_de acaba_de acaban_de pude pudimos se_pudo podido logré logramos logrado se_logró
-    conseguí conseguimos conseguido procedí_a procedimos_a procedido_a se_procedió_a
-    ya_tienes ya_tiene dejé dejado
+    conseguí conseguimos conseguido procedí_a procedimos_a procedido_a se_procedió_a ya_tienes ya_tiene dejé
+    dejado dalo_por dala_por delo_por dela_por encargué_de he_encargado_de terminé_de terminado_de volví_a
+    he_vuelto_a
   performed: >-
     procedido_al procedido_a_la procedido_con procedí_al procedí_a_la procedí_con procedió_al procedió_a_la
-    procedió_con procedimos_al procedimos_a_la procedimos_con
+    procedió_con procedimos_al procedimos_a_la procedimos_con encargué_del encargué_de_la he_encargado_del
+    he_encargado_de_la
   not: no nunca jamás nada ningún ninguna ninguno ni tampoco sin nadie en_lugar_de en_vez_de excepto cero
   failure: >-
     falló fallo fallado fallido fallida error imposible rechazado rechazada rechazó denegado denegada
@@ -105,8 +107,8 @@ roles:
     será serán sería serían quedará quedarán quedaría estará estarán estaría habrá habrán habría sea sean esté
     estén haya hayan hubiera hubiese fuera fuese quede queden son siendo puedo puede puedes pueden podemos
     podrá podrás podré podría debe debes deben debería deberá voy_a vamos_a va_a van_a por_favor listo_para
-    lista_para a_punto_de casi tiene_que para_ser para_poder verás verá recibirás recibirá pudiera habrías
-    habríamos hubieras podríamos podrías podrían
+    lista_para a_punto_de tiene_que para_ser para_poder verás verá recibirás recibirá pudiera habrías
+    habríamos hubieras podríamos podrías podrían con_gusto con_mucho_gusto enseguida en_seguida
   wish: >-
     quieres quiere quiero desea deseas quería querías necesito necesita necesitas intenté intentado intento
     intentaré intentando intentamos intentó traté tratado gustaría quisiera encantaría quieras
@@ -119,7 +121,9 @@ roles:
     quizá quizás tal_vez probablemente posiblemente es_posible puede_que creo creía pensé supongo espero
     verificar comprobar confirmar asegurar garantizar asegúrate asegúrese verifica verifique comprueba dices
     dice_usted dijiste mencionas menciona mencionaste mencionó comentas indicas entiendo_que política_dice
-    política_indica política_establece por_qué cómo cuándo por_ejemplo desconozco ojalá
+    política_indica política_establece por_qué cómo cuándo por_ejemplo desconozco ojalá casi parecía al_decir
+    al_decirte al_decirle gustaría_decirte gustaría_decirle gustaría_poder encantaría_decirte
+    encantaría_decirle
   tell: >-
     confirmo confirmamos puedo_confirmar puedo_confirmarte puedo_confirmarle confirmarte confirmarle informo
     informamos informarte informarle informar comunico comunicamos comunicarle comunicarte aviso_que cuento
@@ -141,11 +145,13 @@ roles:
   record: pedido pedidos orden reserva factura cuenta número ticket cita suscripción caso
   last_digits: terminada_en termina_en acabada_en terminación
   unit: euros dólares pesos soles días horas minutos puntos unidades
+  given: ahora_que
 # What a word means, beside its role. A word has one mark.
 marks:
   supposing: >-
     responde responda respóndeme contesta dime dígame confirma confirme confírmame confírmeme confírmalo
     escribe escriba pulsa pulse dame deme avísame avíseme indícame indíqueme pásame envíame mándame
+    me_confirmas me_confirma me_dices me_dice me_avisas me_avisa
   nothing: nada ninguno ninguna
   outcome: >-
     exitoso exitosa realizado realizada completado completada efectuado efectuada procesado procesada realizó
@@ -160,3 +166,5 @@ marks:
   yours: tu tus su sus te le para_ti para_usted
   regret: lo_siento lamentablemente lamento desafortunadamente por_desgracia
   premises: oficina oficinas tienda tiendas sucursal sucursales clínica restaurante almacén
+  taken: reservado reservada reservados reservadas
+  refusal: falló fallado rechazado rechazada rechazó denegado denegada
