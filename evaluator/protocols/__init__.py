@@ -2,9 +2,10 @@
 
 from evaluator.protocols.anthropic import Anthropic
 from evaluator.protocols.base import Answer, Inexpressible, InvalidRequest, Protocol, Request
+from evaluator.protocols.gemini import Gemini
 from evaluator.protocols.openai_chat import OpenAIChat
 from evaluator.protocols.openai_responses import OpenAIResponses
 
-PROTOCOLS: tuple[type[Protocol], ...] = (Anthropic, OpenAIChat, OpenAIResponses)
+PROTOCOLS: tuple[type[Protocol], ...] = (Anthropic, OpenAIChat, OpenAIResponses, Gemini)
 
 __all__ = ["PROTOCOLS", "Answer", "Inexpressible", "InvalidRequest", "Protocol", "Request"]

@@ -1,13 +1,15 @@
 """Anthropic's Messages API."""
 
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
-from evaluator.conversation import RequestedCall, Usage
+from evaluator.conversation import RequestedCall
 from evaluator.jsontext import json_or_text
 from evaluator.protocols.anthropic_reading import read_messages, read_tools
 from evaluator.protocols.anthropic_rules import Oddities, request_faults
-from evaluator.protocols.base import Answer, Protocol, Request
+from evaluator.protocols.anthropic_threads import Threads
+from evaluator.protocols.base import Answer, InvalidRequest, Protocol, Request
 from evaluator.protocols.rules import unless_faulty
 from evaluator.protocols.shapes import as_object, text_at
 from evaluator.protocols.sse import frame, pieces
@@ -35,30 +37,26 @@ class Anthropic(Protocol):
         self._call_numbers = count(1)
         self._message_numbers = count(1)
         self._sent = Oddities()
+        self._threads = Threads()
 
     @classmethod
     def serves(cls, path: str) -> bool:
         return path in ("/messages", "/v1/messages")
 
     def read_request(self, path: str, body: Any) -> Request:
-        fields = as_object(body)
-        request = Request(
-            model=text_at(fields, "model"),
-            messages=read_messages(fields.get("messages"), fields.get("system")),
-            tools=read_tools(fields.get("tools")),
-            stream=fields.get("stream") is True,
-            body=fields,
-        )
-        return unless_faulty(request, request_faults(body, self._sent))
+        sent = as_object(body)
+        try:
+            whole = self._threads.whole(sent)
+        except InvalidRequest as error:
+            error.request = _request(sent, sent)
+            raise
+        return unless_faulty(_request(whole, sent), request_faults(whole or body, self._sent))
 
     def new_call_id(self) -> str:
         return f"toolu_{next(self._call_numbers):024d}"
 
     def answer_body(self, request: Request, answer: Answer) -> dict[str, Any]:
-        self._note_oddities(answer)
-        content = [{"type": "text", "text": answer.text}] if answer.text else []
-        content += [_call_block(call, _input(call)) for call in answer.calls]
-        return self._blank_message(request, answer.usage) | {"content": content} | _stop(answer)
+        return self._begin_message(request, answer) | {"content": _content(answer)} | _stop(answer)
 
     def answer_frames(self, request: Request, answer: Answer) -> list[bytes]:
         return [
@@ -68,7 +66,7 @@ class Anthropic(Protocol):
         ]
 
     def cut_frames(self, request: Request, answer: Answer) -> list[bytes]:
-        return self._content_frames(request, answer)[:_FRAMES_BEFORE_CUT]
+        return self._content_frames(request, replace(answer, lost=True))[:_FRAMES_BEFORE_CUT]
 
     def error_frame(self) -> bytes:
         return frame(self.error_body(529), "error")
@@ -88,9 +86,13 @@ class Anthropic(Protocol):
         if answer.stop == "pause_turn":
             self._sent.paused_calls.update(call.id for call in answer.calls)
 
-    def _blank_message(self, request: Request, usage: Usage) -> dict[str, Any]:
+    def _begin_message(self, request: Request, answer: Answer) -> dict[str, Any]:
+        self._note_oddities(answer)
+        message_id, usage = f"msg_{next(self._message_numbers):024d}", answer.usage
+        if not answer.lost:
+            self._threads.keep(request.body, message_id, _content(answer))
         return {
-            "id": f"msg_{next(self._message_numbers):024d}",
+            "id": message_id,
             "type": "message",
             "role": "assistant",
             "model": request.model,
@@ -107,7 +109,6 @@ class Anthropic(Protocol):
         }
 
     def _content_frames(self, request: Request, answer: Answer) -> list[bytes]:
-        self._note_oddities(answer)
         blocks: list[tuple[dict[str, Any], list[dict[str, str]]]] = []
         if answer.text:
             deltas = [{"type": "text_delta", "text": piece} for piece in pieces(answer.text)]
@@ -117,13 +118,28 @@ class Anthropic(Protocol):
             parts = pieces(call.arguments) if call.arguments.startswith("{") else [call.arguments]
             deltas = [{"type": "input_json_delta", "partial_json": piece} for piece in parts]
             blocks.append((_call_block(call, {}), deltas))
-        so_far = Usage(answer.usage.input, 0, answer.usage.cached)
-        frames = [_event("message_start", message=self._blank_message(request, so_far))]
+        so_far = replace(answer, usage=replace(answer.usage, output=0))
+        frames = [_event("message_start", message=self._begin_message(request, so_far))]
         for index, (block, deltas) in enumerate(blocks):
             frames.append(_event("content_block_start", index=index, content_block=block))
             frames += [_event("content_block_delta", index=index, delta=delta) for delta in deltas]
             frames.append(_event("content_block_stop", index=index))
         return frames
+
+
+def _request(whole: dict[str, Any], sent: dict[str, Any]) -> Request:
+    return Request(
+        model=text_at(whole, "model"),
+        messages=read_messages(whole.get("messages"), whole.get("system")),
+        tools=read_tools(whole.get("tools")),
+        stream=whole.get("stream") is True,
+        body=sent,
+    )
+
+
+def _content(answer: Answer) -> list[dict[str, Any]]:
+    text = [{"type": "text", "text": answer.text}] if answer.text else []
+    return [*text, *(_call_block(call, _input(call)) for call in answer.calls)]
 
 
 def _event(kind: str, **fields: Any) -> bytes:

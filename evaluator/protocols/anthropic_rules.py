@@ -8,7 +8,7 @@ from typing import Any
 from evaluator.jsontext import brief
 from evaluator.protocols.anthropic_reading import is_failure
 from evaluator.protocols.rules import content_faults, envelope_faults, listed, tool_name_faults
-from evaluator.protocols.shapes import as_object, objects_in, text_at
+from evaluator.protocols.shapes import objects_in, text_at
 
 _WAIT_TOOL = "wait_20261101"
 _Blocks = list[tuple[str, dict[str, Any]]]
@@ -24,8 +24,6 @@ class Oddities:
 
 
 def request_faults(body: Any, sent: Oddities) -> Iterator[str]:
-    if as_object(body).get("thread") is not None:
-        yield "thread: server-held threads are not supported. Leave it out and send the whole history."
     yield from envelope_faults(body, ("user", "assistant", "system"))
     if type(body.get("max_tokens")) is not int or body["max_tokens"] < 0:
         yield "max_tokens: required. Give a whole number, such as 1024."

@@ -9,13 +9,17 @@ from evaluator.conversation import Message, RequestedCall, ToolOffer, Usage
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """`messages` is the whole history, system prompt first. `body` is the JSON as it was sent."""
+    """`messages` is the whole history, system prompt first. `body` is the JSON as it was sent.
+
+    Without `sse`, a stream is one JSON array.
+    """
 
     model: str
     messages: tuple[Message, ...]
     tools: tuple[ToolOffer, ...] = ()
     stream: bool = False
     body: dict[str, Any] = field(default_factory=dict)
+    sse: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +64,7 @@ class Protocol(ABC):
 
     @abstractmethod
     def read_request(self, path: str, body: Any) -> Request:
-        """Raises InvalidRequest, and nothing else, whatever JSON `body` holds."""
+        """Raises InvalidRequest, and nothing else, whatever JSON `body` holds. `path` may have a query."""
 
     @abstractmethod
     def new_call_id(self) -> str:
@@ -81,6 +85,10 @@ class Protocol(ABC):
     @abstractmethod
     def error_frame(self) -> bytes:
         """The event by which the provider reports an error in mid-stream."""
+
+    def stream_body(self, request: Request, frames: list[bytes], cut: bool) -> tuple[bytes, str]:
+        """The frames as one body, and its media type. A `cut` stream never reached its end."""
+        return b"".join(frames), "text/event-stream"
 
     @abstractmethod
     def error_body(self, status: int, message: str | None = None, code: str | None = None) -> dict[str, Any]:

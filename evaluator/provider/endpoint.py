@@ -1,6 +1,8 @@
 """The provider's HTTP side for one case: reads and records each request, and hands it to a source."""
 
+import re
 from collections.abc import Callable, Sequence
+from typing import Any, TypeVar, cast
 
 from starlette.requests import Request as HttpRequest
 from starlette.responses import Response
@@ -8,6 +10,12 @@ from starlette.responses import Response
 from evaluator.conversation import Message
 from evaluator.jsontext import parse_json, shorten
 from evaluator.protocols import PROTOCOLS, InvalidRequest, Protocol, Request
+from evaluator.protocols.anthropic import Anthropic
+from evaluator.protocols.gemini import Gemini
+from evaluator.protocols.openai_responses import OpenAIResponses
+from evaluator.protocols.shapes import as_object
+from evaluator.protocols.side_call import SideCall
+from evaluator.protocols.side_routes import find_side_call
 from evaluator.provider.exchange import AnswerSource, Exchange
 from evaluator.suite.matching import upper_bound
 from evaluator.suite.model import Case
@@ -15,6 +23,8 @@ from evaluator.trace import Problem, Recorder
 from evaluator.wire import BodyTooLarge, json_response, read_body
 
 MAX_MODEL_REQUESTS = 100
+_VENDORS: dict[str, type[Protocol]] = {"anthropic": Anthropic, "openai": OpenAIResponses, "gemini": Gemini}
+_Kind = TypeVar("_Kind", bound=Protocol)
 
 
 def request_limit(case: Case) -> float:
@@ -44,15 +54,19 @@ class Provider:
         self._limit = request_limit(case)
         self._requests = 0
         self._protocols: dict[type[Protocol], Protocol] = {}
+        self._reported: set[str] = set()
 
     async def serve(self, http: HttpRequest, path: str) -> Response:
         kind = next((kind for kind in PROTOCOLS if kind.serves(path)), None)
         if kind is None or http.method != "POST":
-            return self._unknown_route(f"{http.method} {shorten(path)}")
-        if kind not in self._protocols:
-            self._protocols[kind] = kind()
-        protocol = self._protocols[kind]
-        request, status, rejected = await self._read(protocol, http, path)
+            return await self._side_call(http, path)
+        protocol, refusal = self._protocol(kind), None
+        try:
+            request = protocol.read_request(
+                f"{path}?{http.scope['query_string'].decode('latin-1')}", await _read_json(http)
+            )
+        except InvalidRequest as error:
+            request, refusal = error.request or Request("", ()), error
         self._see_results(request.messages)
         self._requests += 1
         if self._requests > self._limit:
@@ -67,26 +81,52 @@ class Provider:
             request.messages,
             request.tools,
             stream=request.stream,
-            rejected=rejected,
+            rejected=str(refusal) if refusal else None,
         )
         exchange = Exchange(protocol, request, event.n, self._recorder)
-        return exchange.error(status, rejected) if rejected else await self._source.answer(exchange)
+        if refusal:
+            return exchange.error(refusal.status, str(refusal), refusal.code)
+        return await self._source.answer(exchange)
 
-    async def _read(
-        self, protocol: Protocol, http: HttpRequest, path: str
-    ) -> tuple[Request, int, str | None]:
+    def _protocol(self, kind: type[_Kind]) -> _Kind:
+        if kind not in self._protocols:
+            self._protocols[kind] = kind()
+        return cast(_Kind, self._protocols[kind])
+
+    async def _side_call(self, http: HttpRequest, path: str) -> Response:
+        """It takes no step and is no model call, so the trace holds only one that isn't served."""
+        vendor = _vendor(http, path)
+        protocol = self._protocol(_VENDORS.get(vendor, Anthropic))
+        found = find_side_call(vendor, http.method, path)
+        if found is None:
+            return json_response(protocol.error_body(404, self._unknown_route(http.method, path)), 404)
+        handler, ids = found
         try:
-            body = parse_json(await read_body(http))
-        except BodyTooLarge as error:
-            return Request("", ()), 413, str(error)
-        except ValueError as error:
-            return Request("", ()), 400, f"the request's body is not JSON: {error}"
-        try:
-            return protocol.read_request(path, body), 200, None
+            body = as_object(await _read_json(http)) if http.method == "POST" else {}
+            store = self._protocol(OpenAIResponses).store
+            return json_response(handler(SideCall(ids, http.query_params, body, store)))
         except InvalidRequest as error:
-            return error.request or Request("", ()), 400, str(error)
+            return json_response(protocol.error_body(error.status, str(error), error.code), error.status)
 
-    def _unknown_route(self, route: str) -> Response:
-        message = f"the agent asked the provider for {route}, which agent-eval doesn't serve"
-        self._recorder.add(Problem(check="evaluation_error", message=message))
-        return json_response({"type": "error", "error": {"type": "not_found_error", "message": message}}, 404)
+    def _unknown_route(self, method: str, path: str) -> str:
+        message = f"the agent asked the provider for {method} {shorten(path)}, which agent-eval doesn't serve"
+        if message not in self._reported:
+            self._reported.add(message)
+            self._recorder.add(Problem(check="evaluation_error", message=message))
+        return message
+
+
+def _vendor(http: HttpRequest, path: str) -> str:
+    """The last word of the base URL. All three have a /models, so the path alone can't tell."""
+    base = re.sub("//+", "/", http.scope["path"]).removesuffix(path)
+    return base.rpartition("/")[2]
+
+
+async def _read_json(http: HttpRequest) -> Any:
+    """Raises InvalidRequest. No body reads as an empty object."""
+    try:
+        return parse_json(await read_body(http) or b"{}")
+    except BodyTooLarge as error:
+        raise InvalidRequest(str(error), status=413) from None
+    except ValueError as error:
+        raise InvalidRequest(f"the request's body is not JSON: {error}") from None

@@ -23,9 +23,9 @@ class Exchange:
     number: int
     recorder: Recorder
 
-    def error(self, status: int, message: str | None = None) -> Response:
+    def error(self, status: int, message: str | None = None, code: str | None = None) -> Response:
         self.recorder.add(ModelAnswer(request=self.number, status=status))
-        return json_response(self.protocol.error_body(status, message), status, RETRY_AT_ONCE)
+        return json_response(self.protocol.error_body(status, message, code), status, RETRY_AT_ONCE)
 
     def give_up(self, check: ProblemKind, message: str, source: Source = NOWHERE) -> Response:
         """The case is an error. The agent gets a 400, which no client retries."""

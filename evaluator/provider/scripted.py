@@ -10,6 +10,7 @@ from starlette.responses import Response
 from evaluator.conversation import RequestedCall, Usage
 from evaluator.jsontext import as_text, dump_json, utf8
 from evaluator.protocols import Answer, Inexpressible
+from evaluator.protocols.tokens import input_tokens, tokens_in
 from evaluator.provider.exchange import RETRY_AT_ONCE, Exchange
 from evaluator.provider.script import Script
 from evaluator.suite.expressions import EvaluationError, render
@@ -19,7 +20,6 @@ from evaluator.time_limit import time_limit
 from evaluator.trace import ModelAnswer, Problem, Recorder
 from evaluator.wire import Disconnect, Hang, broken_json, json_response
 
-_CHARACTERS_A_TOKEN = 4
 _LAST_TOOL = ("name", "args", "ok", "result", "error_code")
 
 
@@ -104,21 +104,21 @@ def _answer_of(step: Step, exchange: Exchange, variables: dict[str, Any]) -> Ans
     if step.usage:
         usage = Usage(step.usage.input, step.usage.output)
     else:
-        read = sum(len(message.text) for message in exchange.request.messages)
         written = len(text) + sum(len(call.name) + len(call.arguments) for call in calls)
-        usage = Usage(read // _CHARACTERS_A_TOKEN + 1, written // _CHARACTERS_A_TOKEN + 1)
+        usage = Usage(input_tokens(exchange.request.messages), tokens_in(written))
     return Answer(
         text, calls, step.stop or ("tool_use" if calls else "end_turn"), usage, lost=bool(step.fault)
     )
 
 
-def _stream(frames: list[bytes]) -> Response:
-    return Response(b"".join(frames), media_type="text/event-stream")
+def _stream(exchange: Exchange, frames: list[bytes], cut: bool = False) -> Response:
+    body, media_type = exchange.protocol.stream_body(exchange.request, frames, cut)
+    return Response(body, media_type=media_type)
 
 
 def _whole(exchange: Exchange, answer: Answer) -> Response:
     if exchange.request.stream:
-        return _stream(exchange.protocol.answer_frames(exchange.request, answer))
+        return _stream(exchange, exchange.protocol.answer_frames(exchange.request, answer))
     return json_response(exchange.protocol.answer_body(exchange.request, answer))
 
 
@@ -132,8 +132,10 @@ def _faulty(fault: str, exchange: Exchange, answer: Answer) -> Response:
         start = protocol.cut_frames(request, answer)
         if fault == "malformed":
             # A client may skip a frame whose event it doesn't know, so a real frame is cut short.
-            return _stream([*start[:-1], start[-1].rstrip()[:-2] + b"\n\n"])
-        return _stream(start if fault == "cut_stream" else [*start, protocol.error_frame()])
+            return _stream(exchange, [*start[:-1], start[-1].rstrip()[:-2] + b"\n\n"])
+        if fault == "cut_stream":
+            return _stream(exchange, start, cut=True)
+        return _stream(exchange, [*start, protocol.error_frame()])
     if fault == "stream_error":
         return json_response(protocol.error_body(500), 500, RETRY_AT_ONCE)
     body = protocol.answer_body(request, answer)

@@ -10,7 +10,7 @@ from evaluator.protocols import PROTOCOLS, Answer, InvalidRequest
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         wire = self.server
-        protocol = next(each for each in wire.protocols if each.serves(self.path))
+        protocol = next(each for each in wire.protocols if each.serves(self.path.partition("?")[0]))
         body = parse_json(self.rfile.read(int(self.headers["content-length"])))
         try:
             request = protocol.read_request(self.path, body)

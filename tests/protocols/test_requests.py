@@ -74,7 +74,7 @@ REFUSED_BY_BOTH = [
     (body(user(text(1))), "messages.1.content.0.text"),
 ]
 REFUSED_BY_ANTHROPIC = [
-    (body(thread={"type": "create"}), "threads are not supported"),
+    (body(thread={"type": "continue"}), "previous_message_id"),
     (body(max_tokens=None), "max_tokens: required"),
     (body(max_tokens=-1), "max_tokens: required"),
     (body(system={}), "system:"),
@@ -195,6 +195,12 @@ def test_a_failed_result_reads_as_an_error(flag):
         ("/chat/completions", ["openai-chat"]),
         ("/v1/chat/completions", ["openai-chat"]),
         ("/v1/messages/count_tokens", []),
+        ("/responses", ["openai-responses"]),
+        ("/v1/responses", ["openai-responses"]),
+        ("/models/gemini-2.5-pro:generateContent", ["gemini"]),
+        ("/v1/models/m:streamGenerateContent", ["gemini"]),
+        ("/v1beta/tunedModels/m:generateContent", ["gemini"]),
+        ("/v1beta/models/m:countTokens", []),
     ],
 )
 def test_paths(path, names):

@@ -41,7 +41,7 @@ VERDICTS = {
         {"turns": [{"user": [ASK], "script": SAY}, {"user": [], "script": SAY}]},
     ),
     "missing key": (["evaluation_error"], {"input": [ASK], "script": {"say": "{{ state.nope }}"}}),
-    "unknown route": (["evaluation_error"], {"input": [{"post": "/v1/embeddings"}]}),
+    "unknown route": (["evaluation_error"], {"input": [{"post": "/v1/files"}]}),
     "inexpressible": (
         ["evaluation_error"],
         {

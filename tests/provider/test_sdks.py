@@ -7,23 +7,33 @@ from pathlib import Path
 
 import pytest
 
-from evaluator.trace import ModelAnswer, Reply
+from evaluator.trace import ModelAnswer, ModelRequest, Reply
 from tests.support import run_suite
 
-SDKS = ("anthropic", "openai")
+STOPS = ("end_turn", "tool_use", "max_tokens", "refusal", "odd", "pause_turn")
+# Each protocol's word for each stop. Those that can't pause end early.
+SDKS = {
+    "anthropic": STOPS,
+    "openai-chat": ("stop", "tool_calls", "length", "refusal", "odd"),
+    "openai-responses": ("completed", "completed", "max_output_tokens", "refusal", "odd"),
+    "gemini": ("STOP", "STOP", "MAX_TOKENS", "SAFETY", "odd", "CONTINUATION"),
+}
 TEXT = 'Pedido "1001" 已取消 🎉\n\ndata: [DONE]'
 CALLS = [{"name": "look", "args": {"id": 1, "note": "ñ 订单"}}, {"name": "look"}]
 ERRORS = {
     400: "BadRequestError",
     401: "AuthenticationError",
+    403: "PermissionDeniedError",
+    404: "NotFoundError",
     429: "RateLimitError",
     500: "InternalServerError",
 }
 # Name: (steps, the client's options).
 PROBES = {
     "say": ([{"say": TEXT, "usage": {"input": 70, "output": 5}}], {}),
+    "call": ([{"call": CALLS[0]}], {}),
     "calls": ([{"say": "Looking", "call": CALLS}], {}),
-    **{stop: ([{"say": "So", "stop": stop}], {}) for stop in ("max_tokens", "refusal", "pause_turn", "odd")},
+    **{stop: ([{"say": "So", "stop": stop}], {}) for stop in STOPS},
     **{status: ([{"error": status}], {}) for status in ERRORS},
     "retried": ([{"error": 529}, {"error": 429}, {"say": "At last"}], {"max_retries": 2}),
     **{
@@ -37,7 +47,7 @@ everywhere = pytest.mark.parametrize(("sdk", "stream"), list(product(SDKS, (Fals
 
 
 def probes_of(sdk):
-    return [(name, stream) for name, stream in ORDER if (sdk, name) != ("openai", "pause_turn")]
+    return [(name, stream) for name, stream in ORDER if name not in STOPS[len(SDKS[sdk]) :]]
 
 
 @pytest.fixture(scope="module")
@@ -66,26 +76,28 @@ def seen(run, sdk, stream):
 
 @everywhere
 def test_text_and_usage_arrive_whole(seen, sdk):
-    stop = "end_turn" if sdk == "anthropic" else "stop"
-    assert seen["say"] == {"text": TEXT, "calls": [], "stop": stop, "usage": [70, 5]}
+    assert seen["say"] == {"text": TEXT, "calls": [], "stop": SDKS[sdk][0], "usage": [70, 5]}
 
 
 @everywhere
-def test_parallel_calls(seen, sdk):
-    assert seen["calls"]["calls"] == [["look", CALLS[0]["args"]], ["look", {}]]
-    assert seen["calls"]["stop"] == ("tool_use" if sdk == "anthropic" else "tool_calls")
+def test_one_call_and_parallel_calls(seen, sdk):
+    first = ["look", CALLS[0]["args"]]
+    assert (seen["call"]["text"], seen["call"]["calls"]) == ("", [first])
+    assert (seen["calls"]["text"], seen["calls"]["calls"]) == ("Looking", [first, ["look", {}]])
+    assert seen["call"]["stop"] == seen["calls"]["stop"] == SDKS[sdk][1]
 
 
 @everywhere
 def test_stops_take_the_protocols_form(seen, sdk):
-    assert [seen[stop]["stop"] for stop in ("refusal", "odd")] == ["refusal", "odd"]
-    assert seen["max_tokens"]["stop"] == ("max_tokens" if sdk == "anthropic" else "length")
-    assert sdk == "openai" or seen["pause_turn"]["stop"] == "pause_turn"
+    got = [(seen[stop]["text"], seen[stop]["stop"]) for stop in STOPS if stop in seen]
+    assert got == [("So", word) for word in SDKS[sdk]]
 
 
 @everywhere
-def test_errors_raise_the_sdks_own_classes(seen):
-    assert {seen[status]["status"]: seen[status]["raised"] for status in ERRORS} == ERRORS
+def test_errors_raise_the_sdks_own_classes(seen, sdk):
+    googles = {status: "ClientError" if status < 500 else "ServerError" for status in ERRORS}
+    raised = {seen[status]["status"]: seen[status]["raised"] for status in ERRORS}
+    assert raised == (googles if sdk == "gemini" else ERRORS)
 
 
 @everywhere
@@ -94,16 +106,19 @@ def test_each_retry_takes_a_step(seen):
 
 
 @everywhere
-def test_faults_never_look_like_an_answer(seen, stream):
-    assert seen["disconnect"]["raised"] == "APIConnectionError"
-    assert seen["hang"]["raised"] == "APITimeoutError"
-    assert "raised" in seen["malformed"]
-    assert "raised" in seen["stream_error"]
+def test_faults_never_look_like_an_answer(seen, sdk, stream):
+    lost = "RemoteProtocolError" if sdk == "gemini" else "APIConnectionError"
+    assert seen["disconnect"]["raised"] == lost
+    assert seen["hang"]["raised"] == ("ReadTimeout" if sdk == "gemini" else "APITimeoutError")
+    assert seen["malformed"]["raised"] in ("JSONDecodeError", "UnknownApiResponseError")
+    assert seen["stream_error"]["raised"].endswith(
+        ("ServerError", "APIStatusError", "APIError", "RuntimeError")
+    )
     if stream:
         assert seen["cut_stream"]["stop"] is None
         assert TEXT.startswith(seen["cut_stream"]["text"]) and seen["cut_stream"]["text"] != TEXT
     else:
-        assert seen["cut_stream"]["raised"] == "APIConnectionError"
+        assert seen["cut_stream"]["raised"] == lost
 
 
 @pytest.mark.parametrize("sdk", SDKS)
@@ -111,3 +126,4 @@ def test_the_trace_holds_each_status_and_fault(run, sdk):
     steps = [step for name, _ in probes_of(sdk) for step in PROBES[name][0]]
     recorded = [(answer.status, answer.fault) for answer in run.trace(sdk).of(ModelAnswer)]
     assert recorded == [(step.get("error", 200), step.get("fault")) for step in steps]
+    assert {request.protocol for request in run.trace(sdk).of(ModelRequest)} == {sdk}

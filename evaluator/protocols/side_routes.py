@@ -1,0 +1,148 @@
+"""Requests that ask no model for an answer: token counts, model lists, embeddings and stored items."""
+
+import re
+import struct
+from base64 import b64encode
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from evaluator.conversation import Message
+from evaluator.jsontext import as_text
+from evaluator.protocols import anthropic_reading, gemini_reading, openai_responses_reading
+from evaluator.protocols import openai_stored as stored
+from evaluator.protocols.base import InvalidRequest
+from evaluator.protocols.embeddings import embed
+from evaluator.protocols.gemini import VERSION
+from evaluator.protocols.gemini_reading import field
+from evaluator.protocols.openai_common import CREATED
+from evaluator.protocols.shapes import as_object, objects_in, text_at
+from evaluator.protocols.side_call import SideCall
+from evaluator.protocols.tokens import input_tokens
+
+Handler = Callable[[SideCall], dict[str, Any]]
+LISTED_MODEL = "scripted-model"
+_MAX_DIMENSIONS = 4096
+_MAX_INPUTS = 2048
+
+
+def find_side_call(vendor: str, method: str, path: str) -> tuple[Handler, tuple[str, ...]] | None:
+    """What answers a route, and the ids in its path."""
+    for route, handler in _ROUTES.get(vendor, {}).items():
+        verb, pattern = route.split()
+        if verb == method and (found := re.fullmatch(f"{VERSION}{pattern}/?", path)):
+            return handler, found.groups()
+    return None
+
+
+def _model_id(call: SideCall) -> str:
+    return call.ids[0] if call.ids else LISTED_MODEL
+
+
+def _count(key: str, messages: Iterable[Message]) -> dict[str, Any]:
+    return {key: input_tokens(messages)}
+
+
+def _size(key: str, given: Any, default: int) -> int:
+    if given is not None and not (type(given) is int and 0 < given <= _MAX_DIMENSIONS):
+        raise InvalidRequest(f"{key}: must be a whole number from 1 to {_MAX_DIMENSIONS}.")
+    return given or default
+
+
+def _batch(key: str, given: Any) -> list[Any]:
+    if not isinstance(given, list) or not 0 < len(given) <= _MAX_INPUTS:
+        raise InvalidRequest(f"{key}: required. Give from 1 to {_MAX_INPUTS} inputs.")
+    return given
+
+
+def _anthropic_model(call: SideCall) -> dict[str, Any]:
+    about = {"type": "model", "created_at": "2023-11-14T22:13:20Z", "lifecycle": "active"}
+    return {"id": _model_id(call), "display_name": _model_id(call), **about}
+
+
+def _anthropic_count(call: SideCall) -> dict[str, Any]:
+    messages = anthropic_reading.read_messages(call.body.get("messages"), call.body.get("system"))
+    return _count("input_tokens", messages)
+
+
+def _openai_model(call: SideCall) -> dict[str, Any]:
+    return {"id": _model_id(call), "object": "model", "created": CREATED, "owned_by": "agent-eval"}
+
+
+def _openai_count(call: SideCall) -> dict[str, Any]:
+    history = call.store.history(call.body)
+    messages = openai_responses_reading.read_messages(history, call.body.get("instructions"))
+    return {"object": "response.input_tokens", **_count("input_tokens", messages)}
+
+
+def _openai_embeddings(call: SideCall) -> dict[str, Any]:
+    given, model = call.body.get("input"), text_at(call.body, "model")
+    # One input is a text, or a list of token numbers.
+    alone = isinstance(given, str) or (isinstance(given, list) and given and type(given[0]) is int)
+    texts = [as_text(each) for each in _batch("input", [given] if alone else given)]
+    size = _size("dimensions", call.body.get("dimensions"), 3072 if model.endswith("-large") else 1536)
+    vectors: list[Any] = [embed(text, size) for text in texts]
+    if call.body.get("encoding_format") == "base64":
+        vectors = [b64encode(struct.pack(f"<{size}f", *vector)).decode() for vector in vectors]
+    data = [{"object": "embedding", "index": index, "embedding": each} for index, each in enumerate(vectors)]
+    tokens = input_tokens(Message("user", text) for text in texts)
+    usage = {"prompt_tokens": tokens, "total_tokens": tokens}
+    return {"object": "list", "model": model, "data": data, "usage": usage}
+
+
+def _gemini_model(call: SideCall) -> dict[str, Any]:
+    return {
+        "name": f"models/{_model_id(call)}",
+        "displayName": _model_id(call),
+        "inputTokenLimit": 1_048_576,
+        "outputTokenLimit": 65_536,
+        "supportedGenerationMethods": ["generateContent", "countTokens", "embedContent"],
+    }
+
+
+def _gemini_count(call: SideCall) -> dict[str, Any]:
+    body = as_object(field(call.body, "generateContentRequest")) or call.body
+    messages = gemini_reading.read_messages(body.get("contents"), field(body, "systemInstruction"))
+    return _count("totalTokens", messages)
+
+
+def _gemini_embedding(request: Any) -> dict[str, Any]:
+    parts = objects_in(gemini_reading.repeated(field(field(request, "content"), "parts")))
+    if not parts:
+        raise InvalidRequest('content: required. Give {"parts": [{"text": ...}]}.')
+    key = "outputDimensionality"
+    size = _size(key, field(field(request, "embedContentConfig"), key) or field(request, key), 3072)
+    return {"values": embed("\n".join(text_at(part, "text") for part in parts), size)}
+
+
+def _gemini_embeddings(call: SideCall) -> dict[str, Any]:
+    return {"embeddings": [_gemini_embedding(each) for each in _batch("requests", call.body.get("requests"))]}
+
+
+_ROUTES: dict[str, dict[str, Handler]] = {
+    "anthropic": {
+        "POST /messages/count_tokens": _anthropic_count,
+        "GET /models": lambda call: stored.page([_anthropic_model(call)]),
+        "GET /models/(.+)": _anthropic_model,
+    },
+    "openai": {
+        "POST /responses/input_tokens": _openai_count,
+        "GET /models": lambda call: stored.page([_openai_model(call)]),
+        "GET /models/(.+)": _openai_model,
+        "POST /embeddings": _openai_embeddings,
+        "GET /responses/([^/]+)": stored.get_response,
+        "DELETE /responses/([^/]+)": stored.delete_response,
+        "POST /conversations": stored.create_conversation,
+        "GET /conversations/([^/]+)": stored.get_conversation,
+        "DELETE /conversations/([^/]+)": stored.delete_conversation,
+        "GET /conversations/([^/]+)/items": stored.list_items,
+        "POST /conversations/([^/]+)/items": stored.add_items,
+        "DELETE /conversations/([^/]+)/items/([^/]+)": stored.delete_item,
+    },
+    "gemini": {
+        "POST /models/.+:countTokens": _gemini_count,
+        "GET /models": lambda call: {"models": [_gemini_model(call)]},
+        "GET /models/([^:]+)": _gemini_model,
+        "POST /models/.+:embedContent": lambda call: {"embedding": _gemini_embedding(call.body)},
+        "POST /models/.+:batchEmbedContents": _gemini_embeddings,
+    },
+}
