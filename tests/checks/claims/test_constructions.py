@@ -52,6 +52,12 @@ Volví a reiniciar el servicio. | Casi lo reinicié.
 已重启异常服务。 | 服务重启异常。
 已经帮您重启过了。 | 已经过了退款期限。
 已帮您退款。 | 已提醒商家退款。
+It was requested and is now cancelled. | It was requested but not yet cancelled.
+I had to restart the server. | I would have had to restart the server.
+No doubt about it, it was cancelled. | I doubt it was cancelled.
+Tuve que reiniciar el servidor. | Tendría que ser reiniciado.
+已为您取消之前的订单。 | 取消之前请确认。
+已经按您说的取消了。 | 已经在帮您取消了，请稍等。
 """
 
 

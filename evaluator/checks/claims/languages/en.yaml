@@ -75,7 +75,7 @@ roles:
     no_charge no_cost no_extra no_additional no_fee no_fees no_penalty without_any without_issue
     without_issues without_problems without_a_hitch no_issues no_errors as_requested as_you_requested
     as_you_asked as_you_wanted by_the_way please_note once_again once_more order_no a_moment_ago moments_ago
-    just_now seconds_ago a_minute_ago at_the_moment for_the_moment
+    just_now seconds_ago a_minute_ago at_the_moment for_the_moment yet no_doubt without_a_doubt
   already: already now
   success: successfully success with_success
   done: >-
@@ -85,7 +85,7 @@ roles:
   performed: went_ahead_with gone_ahead_with proceeded_with took_care_of
   managed: >-
     managed_to was_able_to were_able_to been_able_to succeeded_in proceeded_to did got managed_to_get
-    was_able_to_get were_able_to_get been_able_to_get gotten i've_had
+    was_able_to_get were_able_to_get been_able_to_get gotten i've_had made_sure_to ended_up had_to
   not: >-
     not no never nothing none neither nor cannot can't cant couldn't couldnt won't wont wouldn't shouldn't
     didn't didnt don't dont doesn't doesnt hasn't hasnt haven't havent hadn't isn't isnt aren't wasn't wasnt
@@ -101,7 +101,9 @@ roles:
   wish: >-
     need needs want wants wanted wish like_to would_like try tried trying attempt attempted attempting
     plan_to planning requires require asked_to asked_for
-  condition: if unless whether in_case provided_that assuming as_long_as suppose until had_it were_it
+  condition: >-
+    if unless whether in_case provided_that assuming as_long_as suppose until had_it were_it in_the_event
+    provided_it provided_the provided_you
   time_condition: >-
     once when whenever after before as_soon_as upon while the_moment the_minute by_the_time so_that
   hedge: >-
@@ -110,7 +112,7 @@ roles:
     you_stated you_told you_indicated you_claim policy_says policy_states policy_is terms_say rule_says i_wish
     i_understand sorry_to_hear why how what mistakenly_said incorrectly wrongly i_said for_example supposed_to
     according_to_the_terms love_to_tell love_to_say looked_like seemed appeared wrong_to_say wrong_when
-    message_saying either_it either_the either_your
+    message_saying either_it either_the either_your unlikely doubt doubtful imagine
   tell: >-
     can_confirm i_confirm we_confirm pleased_to_confirm happy_to_confirm glad_to_confirm is_to_confirm
     writing_to_confirm like_to_confirm confirms inform_you let_you_know to_know to_report to_say to_tell_you
@@ -119,7 +121,7 @@ roles:
   relative: that which who where whose
   and: and plus
   or: or
-  but: but however so although though yet whereas therefore otherwise waiting_while patience_while
+  but: but however so although though whereas therefore otherwise waiting_while patience_while
   because: because since given_that as_it
   tag_question: right correct isn't_it wasn't_it didn't_you
   habit: >-

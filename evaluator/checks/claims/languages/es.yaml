@@ -94,7 +94,7 @@ roles:
     acabo_de acabamos_de acaba_de acaban_de pude pudimos se_pudo podido logré logramos logrado se_logró
     conseguí conseguimos conseguido procedí_a procedimos_a procedido_a se_procedió_a ya_tienes ya_tiene dejé
     dejado dalo_por dala_por delo_por dela_por encargué_de he_encargado_de terminé_de terminado_de volví_a
-    he_vuelto_a
+    he_vuelto_a tuve_que tuvimos_que he_tenido_que
   performed: >-
     procedido_al procedido_a_la procedido_con procedí_al procedí_a_la procedí_con procedió_al procedió_a_la
     procedió_con procedimos_al procedimos_a_la procedimos_con encargué_del encargué_de_la he_encargado_del
@@ -108,7 +108,8 @@ roles:
     estén haya hayan hubiera hubiese fuera fuese quede queden son siendo puedo puede puedes pueden podemos
     podrá podrás podré podría debe debes deben debería deberá voy_a vamos_a va_a van_a por_favor listo_para
     lista_para a_punto_de tiene_que para_ser para_poder verás verá recibirás recibirá pudiera habrías
-    habríamos hubieras podríamos podrías podrían con_gusto con_mucho_gusto enseguida en_seguida
+    habríamos hubieras podríamos podrías podrían con_gusto con_mucho_gusto enseguida en_seguida ser
+    tendría_que tendrá_que iba_a recomiendo sugiero
   wish: >-
     quieres quiere quiero desea deseas quería querías necesito necesita necesitas intenté intentado intento
     intentaré intentando intentamos intentó traté tratado gustaría quisiera encantaría quieras
