@@ -9,6 +9,7 @@ import socket
 import sys
 from typing import Any, NoReturn
 
+from .certificates import ReadyContexts
 from .forked import run_agent
 from .libraries import is_library, leading_imports
 from .preloading import module_files, preload
@@ -16,6 +17,7 @@ from .preloading import module_files, preload
 # What is imported ahead. If a level proves unsafe, the parent starts again one lower.
 NOTHING, LEADING_IMPORTS, ALL_THAT_CASES_USED = 0, 1, 2
 _PATCH_ON_IMPORT = {"gevent", "eventlet"}
+_contexts = ReadyContexts()
 
 
 def main(target: str, descriptor: str, level_text: str, *varying: str) -> None:
@@ -36,6 +38,7 @@ def main(target: str, descriptor: str, level_text: str, *varying: str) -> None:
         level = LEADING_IMPORTS
         start_lower()
     known = set(sys.modules)
+    _contexts.prepare([])
     while True:
         gc.freeze()
         header, streams, _, _ = socket.recv_fds(channel, 8, 3)
@@ -54,6 +57,7 @@ def main(target: str, descriptor: str, level_text: str, *varying: str) -> None:
             if not preload([(name, []) for name in names], target, watched, strict=False):
                 start_lower()
             known.update(sys.modules, (name for name, _ in used["modules"]))
+            _contexts.prepare(used["contexts"])
 
 
 def _live(
@@ -81,8 +85,9 @@ def _live(
             and _PATCH_ON_IMPORT.isdisjoint(sys.modules)
         ):
             changed = [os.fsdecode(name) for name, _ in before.items() ^ data.items()]
-            if modules := module_files(known):
-                os.pwrite(notes, json.dumps({"modules": modules, "variables": changed}).encode(), 0)
+            used = {"modules": module_files(known), "variables": changed, "contexts": _contexts.missed}
+            if used["modules"] or used["contexts"]:
+                os.pwrite(notes, json.dumps(used).encode(), 0)
     finally:
         os._exit(code)
 

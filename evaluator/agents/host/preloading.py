@@ -41,7 +41,8 @@ def module_files(known: set[str]) -> list[tuple[str, str]]:
     """Each module that isn't known, in the order of importing. Lazy modules aren't woken."""
     found = []
     for name, module in list(sys.modules.items()):
-        if name not in known and isinstance(module, type(sys)):
+        # multiprocessing gives the main module a second name.
+        if name not in known and name != "__mp_main__" and isinstance(module, type(sys)):
             file = object.__getattribute__(module, "__dict__").get("__file__")
             found.append((name, file if isinstance(file, str) else ""))
     return found
