@@ -25,7 +25,7 @@ async def _start(stage: Stage, message: dict[str, Any]) -> Child:
         parent = stage.lasting.get("parent")
         if parent is None or not parent.child.usable:
             parent = stage.lasting["parent"] = WarmParent(stage, interpreter, arguments[0], message)
-        return await parent.fork(stage, arguments, message)  # type: ignore[no-any-return]
+        return await parent.fork(stage, arguments, message)
     command = [*interpreter, *([] if arguments[0].endswith(".py") else [HOST]), *arguments]
     return stage.launcher.start(
         command, stage.cwd(message), stage.environment(message), lasting=stage.keys.reuse

@@ -56,7 +56,7 @@ class ServiceAgent(Agent):
             if self.child.exit_code is not None:
                 raise AgentBroke(f"the service {how_it_ended(self.child.exit_code)} before it was ready")
             if time.monotonic() > deadline:
-                why = f"the service never listened at {self._keys.url} in the case's time. Does it use the port?"
+                why = f"the service never listened at {self._keys.url} in time. Does it use the port?"
                 lasting["never ready"] = (seconds, why, self._logs())
                 raise AgentBroke(*lasting["never ready"][1:])
             await asyncio.sleep(_POLL_SECONDS)

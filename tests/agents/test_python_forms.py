@@ -138,7 +138,8 @@ SCRIPT = """
 """
 LIBRARIES = {
     "plain": "import os\npid = os.getpid()\nvalue = lambda: pid != os.getpid()",
-    "keeps_url": "import os\nurl = os.getenv('OPENAI_BASE_URL')\nvalue = lambda: url == os.environ['OPENAI_BASE_URL']",
+    "keeps_url": "import os\nurl = os.getenv('OPENAI_BASE_URL')\n"
+    "value = lambda: url == os.environ['OPENAI_BASE_URL']",
     "has_thread": "import threading, time\nt = threading.Thread(target=time.sleep, args=[99], daemon=True)\n"
     "t.start()\nvalue = t.is_alive",
     "banner": "print('banner', end=' ')\nvalue = lambda: True",

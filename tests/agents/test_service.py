@@ -22,7 +22,8 @@ SERVICE = """
                 os._exit(5)
             if text == "hang":
                 time.sleep(60)
-            said = {"got": body, "pid": os.getpid(), "who": self.headers["x-user"], "status": backend.call("look")}
+            said = {"got": body, "pid": os.getpid(), "who": self.headers["x-user"]}
+            said["status"] = backend.call("look")
             status, answer = {"fail": (503, {"detail": "busy"}), "odd": (200, {"other": 1})}.get(
                 text, (200, {"reply": said, "data": [{"text": said}]})
             )
