@@ -167,13 +167,14 @@ def _frames(events: list[_Event]) -> list[bytes]:
 
 
 def _events(response: dict[str, Any]) -> Iterator[_Event]:
-    blank = response | _ending("in_progress") | {"output": [], "usage": None}
+    blank: dict[str, Any] = response | _ending("in_progress") | {"output": [], "usage": None}
     yield "created", {"response": blank}
     yield "in_progress", {"response": blank}
     for index, item in enumerate(response["output"]):
         place = {"item_id": item["id"], "output_index": index}
         is_message = item["type"] == "message"
-        opened = item | {"status": "in_progress"} | ({"content": []} if is_message else {"arguments": ""})
+        empty: Item = {"content": []} if is_message else {"arguments": ""}
+        opened = item | {"status": "in_progress"} | empty
         yield "output_item.added", {"output_index": index, "item": opened}
         yield from _part_events(place, item["content"][0]) if is_message else _call_events(place, item)
         yield "output_item.done", {"output_index": index, "item": item}
