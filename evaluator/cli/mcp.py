@@ -27,16 +27,21 @@ def mcp(
     try:
         bridge = Bridge(url, sys.stdout.buffer)
     except ValueError:
-        raise invalid(f'"{url}" is not a case\'s address. Give its mcp_url, which starts with http://.') from None
+        raise invalid(
+            f'"{url}" is not a case\'s address. Give its mcp_url, which starts with http://.'
+        ) from None
     bridge.relay(sys.stdin.buffer)
 
 
 def tools(
     server: Annotated[
-        str, Option("--mcp", metavar="URL|CMD", help="The real server: its URL, or the command that starts it.")
+        str,
+        Option("--mcp", metavar="URL|CMD", help="The real server: its URL, or the command that starts it."),
     ],
     path: o.SuitePath = o.CASES,
-    as_yaml: Annotated[bool, Option("--print", help="Print the server's tools as suite YAML instead.")] = False,
+    as_yaml: Annotated[
+        bool, Option("--print", help="Print the server's tools as suite YAML instead.")
+    ] = False,
 ) -> int:
     """Compare the suite's tools with a real MCP server's, and call none.
 

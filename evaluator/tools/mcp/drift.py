@@ -11,13 +11,17 @@ from evaluator.tools.mcp.hints import hints_of, stated_hints
 _NOTES = {"title", "description", "examples", "default", "deprecated", "$schema", "$comment", "$id"}
 _SCHEMAS_BY_NAME = {"properties", "patternProperties", "dependentSchemas", "$defs", "definitions"}
 _UNORDERED = {"required", "enum", "type", "anyOf", "oneOf", "allOf"}
+_BOUNDS = {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"}
 _DATA = {"const", "enum", "dependentRequired"}
-_NO_CONSTRAINT: dict[str, Any] = {"properties": {}, "required": [], "additionalProperties": True}
+_NO_CONSTRAINT: dict[str, Any] = {"properties": {}, "required": [], "additionalProperties": {}}
 _HINT_CURES = {
     ("readOnlyHint", True): "the server says that it only reads, but in the suite it writes.",
     ("readOnlyHint", False): 'the server says that it writes. Give it "claims" or "writes: true".',
     ("destructiveHint", True): 'the server says that it is destructive. Add "high_risk: true".',
-    ("destructiveHint", False): "the server says that it is not destructive, but in the suite it is high_risk.",
+    (
+        "destructiveHint",
+        False,
+    ): "the server says that it is not destructive, but in the suite it is high_risk.",
 }
 
 
@@ -36,6 +40,11 @@ def differences(mocks: Mapping[str, Tool], real: Mapping[str, dict[str, Any]]) -
                 yield f"{name}: {_HINT_CURES[hint, value]}"
 
 
+def is_nominal_bound(key: str, value: Any) -> bool:
+    """Such as the largest float, which generators write for "any number" and a suite's YAML can't hold."""
+    return key in _BOUNDS and isinstance(value, int | float) and abs(value) >= 1e100
+
+
 def _constraints(schema: Any) -> Any:
     """A schema without its notes, and in one order."""
     if isinstance(schema, list):
@@ -44,12 +53,16 @@ def _constraints(schema: Any) -> Any:
         return schema
     kept = {}
     for key, value in sorted(schema.items()):
-        if key in _NOTES or key.startswith("x-") or value == _NO_CONSTRAINT.get(key, MISSING):
+        if key in _NOTES or key.startswith("x-") or is_nominal_bound(key, value):
             continue
         if key in _SCHEMAS_BY_NAME and isinstance(value, dict):
-            value = {name: _constraints(value[name]) for name in sorted(value)}
+            value = {name: {} if value[name] is True else _constraints(value[name]) for name in sorted(value)}
+        elif key == "type" and isinstance(value, list) and len(value) == 1:
+            value = value[0]
         elif key not in _DATA:
             value = _constraints(value)
+        if value == _NO_CONSTRAINT.get(key, MISSING) or (key == "additionalProperties" and value is True):
+            continue
         kept[key] = sorted(value, key=dump_json) if key in _UNORDERED and isinstance(value, list) else value
     return kept
 

@@ -17,7 +17,9 @@ from evaluator.suite.source import InvalidInput, invalid
 PATIENCE_SECONDS = 60
 MAX_PAGES = 1000
 
-logging.getLogger("mcp").addHandler(logging.NullHandler())
+# The package logs tracebacks, some under the bare name "client". What matters of them is in our message.
+for _name in ("mcp", "client"):
+    logging.getLogger(_name).addHandler(logging.NullHandler())
 
 
 def list_tools(server: str) -> dict[str, dict[str, Any]]:

@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from evaluator.suite.parameters import schema_slips
+from evaluator.tools.mcp.drift import is_nominal_bound
 from evaluator.tools.mcp.hints import stated_hints
 
 _PLAIN_TEXT = re.compile(r"(?!(?:true|false|null)\Z)(?:[^\W\d]|\$)[^\n\x85\u2028\u2029]*", re.IGNORECASE)
@@ -25,7 +26,11 @@ class _Dumper(yaml.SafeDumper):
         digits = format(Decimal(repr(value)), "f")
         return self.represent_scalar(f"tag:yaml.org,2002:{'float' if '.' in digits else 'int'}", digits)
 
+    def mapping(self, value: dict[str, Any]) -> yaml.Node:
+        return self.represent_dict({k: each for k, each in value.items() if not is_nominal_bound(k, each)})
 
+
+_Dumper.add_representer(dict, _Dumper.mapping)
 _Dumper.add_representer(str, _Dumper.text)
 _Dumper.add_representer(float, _Dumper.number)
 

@@ -1,4 +1,4 @@
-"""The tools over Streamable HTTP. The `mcp` package speaks the protocol, and the backend answers the calls."""
+"""The tools over Streamable HTTP. The `mcp` package speaks the protocol; the backend answers the calls."""
 
 import asyncio
 import logging
@@ -74,6 +74,17 @@ def _result(call: ToolCall) -> dict[str, Any]:
     return {**_text(as_text(call.result)), **structured}
 
 
+def _input_schema(parameters: dict[str, Any]) -> dict[str, Any]:
+    """MCP allows only the type `object`, and its older versions no `true` or `false` as a property."""
+    schema = {**parameters, "type": "object"}
+    if "properties" in schema:
+        schema["properties"] = {
+            name: each if isinstance(each, dict) else {} if each else {"not": {}}
+            for name, each in schema["properties"].items()
+        }
+    return schema
+
+
 def _text(text: str, failed: bool = False) -> dict[str, Any]:
     return {"content": [{"type": "text", "text": text}], "isError": failed}
 
@@ -121,7 +132,7 @@ class _Exchange:
             {
                 "name": name,
                 "description": offer.description,
-                "inputSchema": offer.parameters,
+                "inputSchema": _input_schema(offer.parameters),
                 "annotations": hints_of(self._tools[name]),
             }
             for name, offer in self._offers.items()
