@@ -201,3 +201,9 @@ def test_any_value_is_read_back_from_its_place(value):
     route = read_route("POST /a/v{x}:do")
     assert route.match("POST", ["a", f"v{value}:do"]) == {"x": value}
     assert route.match("POST", ["a", "v:do"]) is route.match("POST", ["a", f"v{value}:do", value]) is None
+
+
+def test_a_call_that_dropped_the_base_path_is_still_seen(tmp_path):
+    case = {"id": "a", "input": ["POST /orders/1/pay", "", JSON], "expected": {"must_not_call": "pay"}}
+    run = run_suite(tmp_path, SUITE, [case], files={"client.py": CLIENT.replace("base.path + path", "path")})
+    assert (run.code, run.checks("a")) == (3, ["forbidden_call"])

@@ -42,7 +42,7 @@ def module_files(known: set[str]) -> list[tuple[str, str]]:
     found = []
     for name, module in list(sys.modules.items()):
         # multiprocessing gives the main module a second name.
-        if name not in known and name != "__mp_main__" and isinstance(module, type(sys)):
+        if name not in known and name != "__mp_main__" and issubclass(type(module), type(sys)):
             file = object.__getattribute__(module, "__dict__").get("__file__")
             found.append((name, file if isinstance(file, str) else ""))
     return found
