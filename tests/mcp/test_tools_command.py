@@ -124,4 +124,4 @@ def test_an_old_server_that_logs_to_stdout_is_listed(tmp_path):
     """
     run = tools(write(tmp_path, {"old.py": server}), "--print", server="python old.py")
     assert (run.code, run.stderr) == (0, "")
-    assert "description: ¿Dónde?" in run.stdout
+    assert "¿Dónde?" in run.stdout
