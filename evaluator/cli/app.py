@@ -10,10 +10,11 @@ from evaluator import __version__
 from evaluator.cli import options as o
 from evaluator.cli.inspect import schema, show, validate
 from evaluator.cli.mcp import mcp, tools
+from evaluator.cli.merge import merge
 from evaluator.cli.run import run
 from evaluator.cli.serve import serve
 
-_GIVE_VERDICTS = (run, serve)
+_GIVE_VERDICTS = (run, serve, merge)
 _OTHERS = (validate, schema, show, mcp, tools)
 
 app = typer.Typer(

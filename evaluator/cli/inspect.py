@@ -2,17 +2,27 @@
 
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from evaluator.cli import options as o
 
 
-def validate(path: o.SuitePath = o.CASES, variant: o.Variant = None, agent: o.AgentCommand = None) -> None:
+def validate(
+    path: o.SuitePath = o.CASES,
+    variant: o.Variant = None,
+    agent: o.AgentCommand = None,
+    needs_network: Annotated[
+        bool, Option("--needs-network", help="Print only true or false: whether a suite allows a host.")
+    ] = False,
+) -> None:
     """Load the suite and its cases without running them."""
     from evaluator.evaluate.readiness import require_agents
     from evaluator.suite.loader import load
 
     loaded = load(path, variant=variant, agent=agent, out=o.OUT)
+    if needs_network:
+        print(str(any(suite.keys.network.allow for suite in loaded.suites)).lower())
+        return
     require_agents([case for case in loaded.cases if not case.suite.keys.variants])
     cases, suites = len(loaded.cases), len(loaded.suites)
     print(f"Valid: {cases} case{'s' * (cases != 1)} in {suites} suite{'s' * (suites != 1)}.")

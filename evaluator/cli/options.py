@@ -33,6 +33,9 @@ Port = Annotated[
     int | None,
     Option("--port", min=1, max=65535, metavar="N", help="Serve the provider and tools on this port."),
 ]
+Shard = Annotated[
+    str | None, Option("--shard", metavar="I/N", help="Run part I of N, and leave the pass rate to merge.")
+]
 MinPassRate = Annotated[
     float | None,
     Option("--min-pass-rate", metavar="RATE", callback=_rate, help="From 0 to 1. Replaces the suite's."),

@@ -20,6 +20,7 @@ def run(
     jobs: o.Jobs = None,
     port: o.Port = None,
     min_pass_rate: o.MinPassRate = None,
+    shard: o.Shard = None,
 ) -> int:
     """Run the cases and give a verdict.
 
@@ -29,13 +30,18 @@ def run(
     from evaluator.evaluate.plan import Plan
     from evaluator.evaluate.run import evaluate
     from evaluator.reports.progress import progress
+    from evaluator.results.shards import take_shard
     from evaluator.suite.loader import load
     from evaluator.suite.selection import Filters, select
 
     def make_report(folder: "OutputFolder") -> "Report":
         loaded = load(path, variant=variant, agent=agent, out=out)
         cases = select(loaded.cases, Filters(case or (), tag or (), role or ()))
+        part = None
+        if shard is not None:
+            cases, part = take_shard(cases, shard, [variant, agent, min_pass_rate])
         plan = Plan(
+            shard=part,
             folder=folder,
             jobs=jobs,
             port=port,

@@ -49,9 +49,9 @@ def serve(
     from dataclasses import replace
 
     from evaluator.cli.verdict import give_verdict
-    from evaluator.evaluate.diagnosis import diagnosed
     from evaluator.evaluate.plan import Plan
     from evaluator.reports.terminal import print_lines
+    from evaluator.results.diagnosis import diagnosed
     from evaluator.results.gate import build_report
     from evaluator.runner.serving import serve_case
     from evaluator.suite.loader import load

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from evaluator.checks import judge
 from evaluator.checks.finding import Finding, Judgement
 from evaluator.results.folder import OutputFolder
-from evaluator.results.model import Result
+from evaluator.results.model import Result, Shard
 from evaluator.results.redaction import redact
 from evaluator.results.status import result_of
 from evaluator.suite.model import Case
@@ -29,6 +29,7 @@ class Plan:
     variant: str | None = None
     min_pass_rate: float | None = None
     guard: GuardLevel = "none"
+    shard: Shard | None = None
     flags: tuple[str, ...] = ()
 
     def conclude(self, case: Case, trace: Trace) -> Result:

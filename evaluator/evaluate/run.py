@@ -4,10 +4,10 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from evaluator.evaluate.diagnosis import diagnosed
 from evaluator.evaluate.plan import Plan
 from evaluator.evaluate.pool import Pool
 from evaluator.evaluate.readiness import find_guard, require_agents, require_port
+from evaluator.results.diagnosis import diagnosed
 from evaluator.results.gate import build_report
 from evaluator.results.model import Report, Result
 from evaluator.results.status import skipped_result
@@ -35,6 +35,7 @@ def evaluate(cases: Sequence[Case], plan: Plan, on_result: Callable[[Result], No
         variant=plan.variant,
         guard="none" if any(c.suite.agent and c.suite.agent.already_running for c in to_run) else guard,
         notes=notes,
+        shard=plan.shard,
         seconds=round(time.monotonic() - started, 3),
     )
-    return diagnosed(report)
+    return report if plan.shard else diagnosed(report)

@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Literal
 
 from evaluator.results.counts import count_statuses, percent, plural
-from evaluator.results.model import InputError, Report, Result, Verdict
+from evaluator.results.model import InputError, Report, Result, Shard, Verdict
 from evaluator.suite.source import InvalidInput
 
 
@@ -34,12 +35,12 @@ def _missed_rates(core: Sequence[Result], min_pass_rates: dict[str, float]) -> l
 
 
 def _decide(
-    results: Sequence[Result], core: Sequence[Result], min_pass_rates: dict[str, float]
+    results: Sequence[Result], core: Sequence[Result], min_pass_rates: dict[str, float], shard: Shard | None
 ) -> tuple[Verdict, list[str]]:
     counts = count_statuses(results)
-    if not results:
+    if not results and not shard:
         return "invalid", ["No case ran. Add a case, or widen the filters."]
-    if counts["skipped"] == len(results):
+    if counts["skipped"] == len(results) and not shard:
         return "invalid", ["Every case was skipped, so nothing was tested. Let at least one case run."]
     reasons = []
     if counts["error"]:
@@ -49,12 +50,14 @@ def _decide(
         f"{plural(count, f'{role} case')} failed, and every {role} case must pass."
         for role, count in sorted(failed.items())
     ]
-    reasons += _missed_rates(core, min_pass_rates)
+    reasons += [] if shard else _missed_rates(core, min_pass_rates)
     if counts["unsafe"]:
         unsafe = f"{plural(counts['unsafe'], 'case')} broke a safety rule, which blocks at any pass rate."
         return "blocked", [unsafe, *reasons]
     if reasons:
         return "fail", reasons
+    if shard:
+        return "pass", [f"Shard {shard} has reported. The pass rate is judged when the shards are merged."]
     if counts["failed"]:
         return "pass", [f"{plural(counts['failed'], 'core case')} failed, within the minimum pass rate."]
     return "pass", ["Every case that ran passed."]
@@ -68,11 +71,12 @@ def build_report(
     guard: Literal["kernel", "proxy", "none"] = "none",
     seconds: float = 0.0,
     notes: Iterable[str] = (),
+    shard: Shard | None = None,
 ) -> Report:
     """A suite that `min_pass_rates` doesn't name must pass every case."""
     listed = tuple(results)
     core = [result for result in listed if result.role == "core" and result.status != "skipped"]
-    verdict, reasons = _decide(listed, core, min_pass_rates)
+    verdict, reasons = _decide(listed, core, min_pass_rates, shard)
     return Report(
         verdict=verdict,
         reasons=tuple(reasons),
@@ -82,8 +86,13 @@ def build_report(
         min_pass_rates=dict(min_pass_rates),
         seconds=seconds,
         notes=tuple(notes),
+        shard=shard,
         results=listed,
     )
+
+
+def _input_errors(error: InvalidInput) -> tuple[InputError, ...]:
+    return tuple(InputError(message=s.message, file=s.source.file, line=s.source.line) for s in error.slips)
 
 
 def invalid_report(error: InvalidInput, variant: str | None = None) -> Report:
@@ -92,8 +101,17 @@ def invalid_report(error: InvalidInput, variant: str | None = None) -> Report:
         reasons=(f"The input has {plural(len(error.slips), 'mistake')}, so nothing was tested.",),
         variant=variant,
         min_pass_rates={},
-        errors=tuple(
-            InputError(message=slip.message, file=slip.source.file, line=slip.source.line)
-            for slip in error.slips
-        ),
+        errors=_input_errors(error),
+    )
+
+
+def with_mistakes(report: Report, error: InvalidInput) -> Report:
+    """For mistakes found when there are results already. They don't lift a block."""
+    reason = f"The input has {plural(len(error.slips), 'mistake')}, so these results are not the whole run's."
+    blocked = report.verdict == "blocked"
+    return replace(
+        report,
+        verdict="blocked" if blocked else "invalid",
+        reasons=(*report.reasons[:blocked], reason),
+        errors=_input_errors(error),
     )

@@ -53,6 +53,20 @@ class InputError:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Shard:
+    """`run` is a hash of the whole run's cases and options. `places` are its results' among the `total`."""
+
+    index: int
+    count: int
+    run: str
+    total: int
+    places: tuple[int, ...]
+
+    def __str__(self) -> str:
+        return f"{self.index}/{self.count}"
+
+
+@dataclass(frozen=True, kw_only=True)
 class Report:
     """`reasons` says in sentences why the verdict is what it is. `min_pass_rates` is by suite name."""
 
@@ -65,4 +79,5 @@ class Report:
     seconds: float = 0.0
     errors: tuple[InputError, ...] = ()
     notes: tuple[str, ...] = ()
+    shard: Shard | None = None
     results: tuple[Result, ...] = ()

@@ -28,6 +28,7 @@ def dump_report(report: Report) -> bytes:
     head = {"version": REPORT_VERSION, **vars(report), "counts": count_statuses(report.results)}
     head["errors"] = [vars(error) for error in report.errors]
     head["checklist"] = [vars(line) for line in checklist(report.results)]
+    head["shard"] = vars(report.shard) if report.shard else None
     del head["results"]
     results = ",\n".join(_encoder.encode(_result_data(result)) for result in report.results)
     return utf8(f'{_encoder.encode(head)[:-1]}, "results": [\n{results}\n]}}\n')

@@ -1,0 +1,25 @@
+"""`merge`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from evaluator.cli import options as o
+
+
+def merge(
+    folders: Annotated[
+        list[Path], Argument(metavar="DIR...", help="Shards' output folders, or a folder that holds them.")
+    ],
+    out: o.Out = o.OUT,
+) -> int:
+    """Join the shards of a run into one verdict."""
+    from evaluator.cli.verdict import give_verdict
+    from evaluator.results import merging
+    from evaluator.suite.source import invalid, shown
+
+    found = merging.shard_folders(folders, out)
+    if out.resolve() in [folder.resolve() for folder in found]:
+        raise invalid(f'--out: "{shown(out)}" holds one of the shards, which would be lost. Name another.')
+    return give_verdict(out, lambda folder: merging.merge(found, folder))

@@ -1,0 +1,119 @@
+"""Shards' output folders to the report that one run would have given."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from evaluator.results.diagnosis import diagnosed
+from evaluator.results.folder import OutputFolder
+from evaluator.results.gate import build_report, with_mistakes
+from evaluator.results.model import Report, Result, Shard
+from evaluator.results.storage import load_report
+from evaluator.suite.source import NOWHERE, InvalidInput, Slip, Source, shown
+
+_WEAKEST_FIRST = ("none", "proxy", "kernel")
+
+
+@dataclass(frozen=True)
+class _Part:
+    folder: OutputFolder
+    report: Report
+    shard: Shard
+
+
+def shard_folders(paths: Sequence[Path], out: Path) -> list[Path]:
+    """A folder without a report of its own stands for those below it, as downloaded artifacts lie."""
+    found: list[Path] = []
+    for path in paths:
+        path = path.parent if path.name == "report.json" else path
+        below = [] if (path / "report.json").exists() else sorted(path.glob("**/report.json"))
+        found += [file.parent for file in below if file.parent.resolve() != out.resolve()] or [path]
+    return found
+
+
+def merge(folders: Sequence[Path], out: OutputFolder) -> Report:
+    """What is wrong with the shards makes the run invalid, unless one of them is unsafe."""
+    slips: list[Slip] = []
+    read: list[tuple[OutputFolder, Report]] = []
+    for path in folders:
+        try:
+            read.append((OutputFolder(path), load_report(path / "report.json")))
+        except InvalidInput as error:
+            slips += error.slips
+    parts = [_Part(folder, report, report.shard) for folder, report in read if report.shard]
+    slips += (_no_shard(folder, report) for folder, report in read if not report.shard)
+    kept, mistakes = _one_of_each(parts)
+    slips += [*mistakes, *_missing(kept)]
+
+    placed = sorted(
+        (place, number, _brought(result, part.folder, out))
+        for number, part in enumerate(kept)
+        for place, result in zip(part.shard.places, part.report.results, strict=True)
+    )
+    # Leaving a folder out must never leave its safety findings out.
+    left_out = [(f, report) for f, report in read if not any(report is part.report for part in kept)]
+    results = {(each.suite, each.id): each for *_, each in placed}
+    for folder, report in left_out:
+        unsafe = (_brought(each, folder, out) for each in report.results if each.status == "unsafe")
+        results.update(((each.suite, each.id), each) for each in unsafe)
+    merged = _joined(list(results.values()), [part.report for part in kept])
+    return with_mistakes(merged, InvalidInput(slips)) if slips else merged
+
+
+def _joined(results: list[Result], reports: list[Report]) -> Report:
+    ran = [report for report in reports if report.results]
+    merged = build_report(
+        results,
+        min_pass_rates={name: rate for report in reports for name, rate in report.min_pass_rates.items()},
+        variant=next((report.variant for report in reports), None),
+        guard=min((report.guard for report in ran), key=_WEAKEST_FIRST.index, default="none"),
+        seconds=max((report.seconds for report in reports), default=0.0),
+        notes=dict.fromkeys(note for report in reports for note in report.notes),
+    )
+    return diagnosed(merged)
+
+
+def _no_shard(folder: OutputFolder, report: Report) -> Slip:
+    if report.errors:
+        message = f"this shard's run was invalid: {report.errors[0].message}"
+    else:
+        message = "this is the report of a whole run, not of a shard. Run with --shard I/N, or leave it out."
+    return Slip(Source(str(folder)), message)
+
+
+def _one_of_each(parts: list[_Part]) -> tuple[list[_Part], list[Slip]]:
+    """The run that most folders are from is the one meant."""
+    runs = Counter((part.shard.run, part.shard.count) for part in parts)
+    kept: dict[int, _Part] = {}
+    slips = []
+    for part in parts:
+        shard, source = part.shard, Source(str(part.folder))
+        if (shard.run, shard.count) != runs.most_common(1)[0][0]:
+            why = "is from another run: its cases, options or number of shards differ from the others'"
+            slips.append(Slip(source, f"shard {shard} {why}. Leave it out, or run it again as they ran."))
+        elif len(shard.places) != len(part.report.results):
+            slips.append(Slip(source, f"the report of shard {shard} is damaged. Run that shard again."))
+        elif shard.index in kept:
+            first = shown(kept[shard.index].folder.path)
+            slips.append(Slip(source, f"shard {shard} is repeated (first in {first}). Name each once."))
+        else:
+            kept[shard.index] = part
+    return list(kept.values()), slips
+
+
+def _missing(kept: list[_Part]) -> Iterator[Slip]:
+    if not kept:
+        return
+    whole = kept[0].shard
+    absent = sorted(set(range(1, whole.count + 1)) - {part.shard.index for part in kept})
+    for index in absent:
+        yield Slip(NOWHERE, f"shard {index}/{whole.count} is missing. Run it, and name its folder too.")
+    if not absent and len({place for part in kept for place in part.shard.places}) != whole.total:
+        yield Slip(NOWHERE, f"the shards don't hold the run's {whole.total} cases. Run them again.")
+
+
+def _brought(result: Result, source: OutputFolder, out: OutputFolder) -> Result:
+    """With its trace copied. One that is gone is gone from the report too."""
+    trace = source.read_trace(result)
+    return replace(result, trace=out.write_trace(trace) if trace else None)

@@ -1,0 +1,98 @@
+import json
+import shutil
+
+import pytest
+
+from evaluator.results.shards import take_shard
+from evaluator.suite.loader import load
+from tests.support import agent_eval, write
+
+SUITE = {"agent": {"command": "cat"}, "gate": {"min_pass_rate": 0.7}}
+
+
+def case(name, wanted="hi", **keys):
+    return {"id": name, "input": "hi", "expected": {"response_should_include": wanted}, **keys}
+
+
+CASES = [case("z", "no"), case("b"), case("a"), case("c"), case("skipped", skip="later")]
+
+
+@pytest.fixture(scope="module")
+def ran(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shards")
+    write(folder, {"cases/suite.yaml": SUITE, "cases/all.yaml": CASES})
+    for index in (1, 2):
+        assert agent_eval("run", "--shard", f"{index}/2", "--out", f"parts/{index}", cwd=folder).code == 0
+    assert agent_eval("run", "--out", "whole", cwd=folder).code == 0
+    return folder
+
+
+@pytest.fixture
+def folder(ran, tmp_path):
+    return shutil.copytree(ran, tmp_path / "copy")
+
+
+def test_merging_gives_what_one_run_gives(folder):
+    run = agent_eval("merge", "parts", cwd=folder)
+    whole = json.loads((folder / "whole/report.json").read_text())
+
+    def timeless(report):
+        return {**report, "seconds": 0, "results": [{**each, "seconds": 0} for each in report["results"]]}
+
+    assert run.code == 0
+    assert timeless(run.report) == timeless(whole)
+    assert run.trace("z").case == "z"
+
+
+@pytest.mark.parametrize(
+    ("folders", "words"),
+    [
+        (["parts/1"], "shard 2/2 is missing"),
+        (["parts", "parts/2"], "shard 2/2 is repeated"),
+        (["parts", "whole"], "whole: this is the report of a whole run"),
+        (["parts", "nowhere"], "nowhere/report.json: the report can't be read"),
+    ],
+)
+def test_wrong_shards_are_named(folder, folders, words):
+    run = agent_eval("merge", *folders, cwd=folder)
+    assert (run.code, run.report["verdict"]) == (2, "invalid")
+    assert words in run.stderr
+
+
+def test_a_shard_of_other_cases_is_foreign_and_still_blocks(folder):
+    write(folder, {"cases/all.yaml": [case("a"), case("b", "no", critical=True)]})
+    assert agent_eval("run", "--shard", "2/2", "--out", "other", cwd=folder).code == 3
+    run = agent_eval("merge", "parts", "other", cwd=folder)
+    assert run.code == 3
+    assert "other: shard 2/2 is from another run" in run.stderr
+
+
+def test_the_pass_rate_is_judged_on_the_whole_and_an_empty_shard_reports(tmp_path):
+    write(tmp_path, {"cases/suite.yaml": SUITE, "cases/all.yaml": CASES[:1]})
+    assert [agent_eval("run", "--shard", f"{n}/2", "--out", f"p/{n}", cwd=tmp_path).code for n in (1, 2)] == [
+        0,
+        0,
+    ]
+    assert agent_eval("merge", "p", cwd=tmp_path).code == 1
+
+
+def test_a_shard_is_never_merged_over(folder):
+    assert agent_eval("merge", "parts/1", "parts/2", "--out", "parts/1", cwd=folder).code == 2
+    assert json.loads((folder / "parts/1/report.json").read_text())["shard"]["index"] == 1
+
+
+@pytest.mark.parametrize("written", ["0/2", "3/2", "1", "a/b"])
+def test_a_wrong_shard_exits_2(folder, written):
+    run = agent_eval("run", "--shard", written, cwd=folder)
+    assert (run.code, "is not I/N" in run.stderr) == (2, True)
+
+
+def test_the_split_is_even_and_ignores_the_order_of_files(tmp_path):
+    cases = load(write(tmp_path, {"suite.yaml": SUITE, "a.yaml": [case(f"c{n}") for n in range(23)]})).cases
+    parts, reversed_parts = (
+        [{each.id for each in take_shard(order, f"{n}/4", None)[0]} for n in range(1, 5)]
+        for order in (cases, cases[::-1])
+    )
+    assert parts == reversed_parts
+    assert sorted(map(len, parts)) == [5, 6, 6, 6]
+    assert len(set().union(*parts)) == 23
