@@ -11,6 +11,7 @@ from evaluator.results.diagnosis import diagnosed
 from evaluator.results.gate import build_report
 from evaluator.results.model import Report, Result
 from evaluator.results.status import skipped_result
+from evaluator.runner.world import load_what_is_slow
 from evaluator.suite.model import Case
 
 
@@ -23,6 +24,7 @@ def evaluate(cases: Sequence[Case], plan: Plan, on_result: Callable[[Result], No
     require_port(to_run, plan.port)
     guard, notes = find_guard(to_run)
     plan = replace(plan, guard=guard)
+    load_what_is_slow(to_run)
     for result in results.values():
         on_result(result)
     for number, result in Pool(to_run, plan).results():

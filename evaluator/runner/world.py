@@ -4,6 +4,7 @@ import asyncio
 import re
 import time
 import traceback
+from collections.abc import Iterable
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
@@ -19,6 +20,12 @@ from evaluator.trace import Problem, Recorder
 from evaluator.wire import json_response
 
 MAX_EVENTS = 50_000
+
+
+def load_what_is_slow(cases: Iterable[Case]) -> None:
+    """Before the workers fork, so that it costs once and no case's time."""
+    if any("mcp" in str(agent).lower() for agent in {id(c.suite): c.suite.agent for c in cases}.values()):
+        import evaluator.tools.mcp.server  # noqa: F401
 
 
 class World:

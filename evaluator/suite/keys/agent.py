@@ -24,7 +24,7 @@ class Service(Keys):
         None, description="Starts the service on {{ port }}. Without it, the service is already running."
     )
     url: Annotated[Name, template(TURN_NAMES)] = Field(description="Where each turn is posted.")
-    headers: dict[str, Annotated[Text, template(TURN_NAMES)]] = {}
+    headers: dict[str, Annotated[Text, template(TURN_NAMES)]] = Field({}, description="Headers to add.")
     body: Annotated[Any, template(TURN_NAMES)] = Field(None, description="By default the turn message.")
     reply: Name | None = Field(None, description="The dotted path of the reply in the answer.")
 
