@@ -14,6 +14,8 @@ _PREDICATES = (
 )
 _JOINTS = CONDITIONS | {"comma", "and", "or", "but", "because", "given", "question_opens"}
 _SUBJECTS = frozenset({"definite", "informal", "self", "self_have", "you", "pronoun", "relative"})
+_ENDS_REPORT = INFLECTED | {"done", "completed"}
+_RUNS_ON = frozenset({"modal_or_object", "condition_after", "uninflected", "done", "success", "completed"})
 _MAX_ASIDES = 8
 _OPENS_QUESTION = frozenset({"have", "be", "are", "was"})
 
@@ -26,6 +28,7 @@ class Clause:
     words: list[Word] = field(default_factory=list)
     roles: list[str] = field(default_factory=list)
     has_predicate: bool = False
+    adds: bool = False  # Opened by ", and".
 
     def absorb(self, other: "Clause") -> None:
         self.words += [Word("", "and"), *other.words]
@@ -40,7 +43,7 @@ def clauses(words: list[Word]) -> list[Clause]:
             continue
         if joined and _continues(joined[-1], piece):
             joined[-1].absorb(piece)
-        elif len(joined) > 1 and _resumes(*joined[-2:], piece):
+        elif len(joined) > 1 and _resumes(joined[-2], joined[-1], piece):
             del joined[-1]
             joined[-1].words += piece.words
             joined[-1].roles += piece.roles
@@ -55,8 +58,13 @@ def clauses(words: list[Word]) -> list[Clause]:
 
 def _pieces(words: list[Word]) -> list[Clause]:
     pieces = [piece := Clause("")]
-    for word in words:
+    for at, word in enumerate(words):
         role = word.role
+        if role == "pause":  # It parts "Done ✅ Anything else?", but not "Refund ✅ issued".
+            reported = not _ENDS_REPORT.isdisjoint(piece.roles[-2:]) or "aspect" in piece.roles[-4:-1]
+            if not reported or any(each.role in _RUNS_ON for each in words[at + 1 : at + 2]):
+                continue
+            role = "comma"
         if role not in _JOINTS:
             piece.words.append(word)
             piece.roles.append(role)
@@ -68,6 +76,7 @@ def _pieces(words: list[Word]) -> list[Clause]:
             piece.joint = role  # "Si, ya está" lacks an accent.
         elif role in CONDITIONS or role == "question_opens" or piece.joint in ("", "comma"):
             piece.joint = "comma" if role == "and" else role
+            piece.adds = role == "and"
     return pieces
 
 

@@ -24,15 +24,19 @@ _REPORTS = INFLECTED | AUXILIARIES | {"aspect", "done", "success"}
 _OPENS_VERB = frozenset({"already", "was", "be", "have", "reflexive"})
 _UNFINISHED = INFLECTED | {"not", "failure", "modal", "wish", "hedge", "done"}
 _AROUND_REFUSAL = AUXILIARIES | {"pronoun", "adverb", "reflexive", "completed"}
+_HAPPENED = SELF | {"been", "was", "have", "already", "aspect", "past", "own_past"}
 _NOT_TERSE = FINITE | INFLECTED | {"not", "failure", "hedge", "colon", "tell", "topic"}
 
 
 def assertions(sentence: list[Clause], has_full_stop: bool) -> Iterator[tuple[int, int, Voice]]:
     """The clause, the word and the voice of each verb that asserts a deed."""
-    scope, voice = Scope(), None
+    scope = Scope()
+    voice: Voice | None = None
     general = False
     for n, clause in enumerate(sentence):
         scope = _opening(clause, scope)
+        if n and clause.adds and _HAPPENED.isdisjoint(clause.roles) and _supposes(sentence[n - 1]):
+            scope = Scope(blocked="condition")  # "Confirm, and it is cancelled."
         next_joint = sentence[n + 1].joint if n + 1 < len(sentence) else ""
         general |= (
             clause.joint in CONDITIONS or "habit" in clause.roles or "condition_after" in clause.roles[-1:]
@@ -84,7 +88,11 @@ def _supposes(clause: Clause) -> bool:
     if clause.joint not in ("", "comma", "but"):
         return False
     at = int(clause.roles[0] == "adverb" and len(clause.roles) > 1)
-    return clause.words[at].mark == "supposing" and _REPORTS.isdisjoint(clause.roles[at + 1 : at + 2])
+    starts = [at, clause.roles.index("colon") + 1] if "colon" in clause.roles[:-1] else [at]
+    return any(
+        clause.words[at].mark == "supposing" and _REPORTS.isdisjoint(clause.roles[at + 1 : at + 2])
+        for at in starts
+    )
 
 
 def _speaks_for_itself(words: list[Word]) -> bool:
@@ -127,7 +135,9 @@ class _Reader(Verbs):
         group: set[str] = set()  # The auxiliaries, pronouns and adverbs just before the word.
         head = ""  # The role before those.
         for at, role in enumerate(self.clause.roles):
-            if role in _VERBS:
+            if self.scope.blocked == "not" and self._will_not_say(at):
+                self.scope.blocked = "hedge"
+            elif role in _VERBS:
                 if role == "own_past" and head != "relative" and "not" not in group:
                     self._leave("modal", "time_condition")
                 elif role == "past" and head in THINGS and "reflexive" in group:
@@ -145,6 +155,10 @@ class _Reader(Verbs):
     def _leave(self, *kinds: str) -> None:
         if self.scope.blocked in kinds:
             self.scope.blocked = ""
+
+    def _will_not_say(self, at: int) -> bool:
+        """不能说已经冻结: this negation reaches past the 已经."""
+        return self._mark(at) == "saying" and "unable" in map(self._mark, range(at - 4, at))
 
     def _denies_subject(self) -> bool:
         """ "No extra fee was charged", unlike "cancelled at no extra fee"."""

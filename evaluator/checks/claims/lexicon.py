@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
+from itertools import dropwhile
 from typing import Any
 
 from evaluator.checks.claims.language import Language, fold, language_of_claim, languages, unaccented
@@ -11,10 +12,15 @@ from evaluator.checks.wording import plain
 _LETTER = r"[^\W_\u2e80-\U0003ffff]"
 TOKEN = re.compile(
     rf"[\u3400-\u9fff]|{_LETTER}+(?:(?:['_@]|(?<=\d)[.,:/](?=\d)|(?<=[\w])\.(?=[a-z])|-(?={_LETTER}{{0,12}}\d)|(?<=\d)-)"
-    rf"{_LETTER}+)*|[,:?¿()$€£¥#、—–]|(?<= )-(?= )"
+    rf"{_LETTER}+)*|[,:?¿()$€£¥#、—–~]|(?<= )-(?= )"
 )
+# In chat, an emoji or a space between Chinese words stands where a comma would.
+_PAUSE = re.compile(r"[\u2600-\u27bf\u301c\U0001f300-\U0001faff]+|(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
+_THINGS = frozenset({"word", "record", "generic", "topic", "noun"})
+_AFTER_PREDICATE = frozenset({"adverb", "already", "success", "preposition", "comma", "and", "but", "pause"})
 _MARKS = {
     "comma": ", — – -",
+    "pause": "~",
     "colon": ":",
     "question": "?",
     "question_opens": "¿",
@@ -105,6 +111,8 @@ class Lexicon:
         self._phrases: dict[str, Any] = {}
         for text, word in self.words.items():
             if len(tokens := text.split() if text < "\u3400" else list(text)) > 1:
+                if word.mark == "idiom" and tokens[0] in self.words and self.words[tokens[0]].claims:
+                    continue  # With a claim "lock", "locked in" is that claim.
                 node = self._phrases
                 for token in tokens:
                     node = node.setdefault(token, {})
@@ -123,7 +131,10 @@ class Lexicon:
         if language is None:
             return
         for verb, rest in _parts(folded, language):
-            needs = tuple(frozenset(map(unaccented, [w, *language.inflect(w, "plural")])) for w in rest)
+            needs = tuple(
+                frozenset(map(unaccented, [w, *language.inflect(w, "plural"), *language.inflect(w, "alike")]))
+                for w in rest
+            )
             claim = Claim(text, verb, language.name, needs)
             forms = dict(language.forms(verb))
             if len(verb) == 1:  # 款项已退回 holds both halves of 退款.
@@ -143,8 +154,22 @@ class Lexicon:
 
     def tokens(self, sentence: str, always: bool = False) -> list[str]:
         """A sentence with no word that could make a claim comes back empty."""
-        tokens = TOKEN.findall(fold(sentence).replace("'s been", " has been"))
+        text = fold(sentence).replace("'s been", " has been")
+        tokens = TOKEN.findall(text if text.isascii() else _PAUSE.sub("~", text))
+        if "'s " in text:
+            tokens = [part for at in range(len(tokens)) for part in self._uncontracted(tokens, at)]
         return tokens if always or not self._heads.isdisjoint(tokens) else []
+
+    def _uncontracted(self, tokens: list[str], at: int) -> list[str]:
+        """ "Your plan's renewed too" has an "is"; "your plan's renewed price" has none."""
+        token = tokens[at]
+        if token.endswith("'s"):
+            stem, *rest = [word.role for word in self.words_of([token[:-2], *tokens[at + 1 : at + 6]])]
+            verb, after, *_ = *dropwhile(("adverb", "already", "success").__contains__, rest), "", ""
+            ends = not after or after in _AFTER_PREDICATE
+            if stem in _THINGS and verb in ("past_or_participle", "done") and ends:
+                return [token[:-2], "is"]
+        return [token]
 
     def words_of(self, tokens: list[str]) -> list[Word]:
         """The longest phrase wins."""

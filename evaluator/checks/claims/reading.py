@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from evaluator.checks.claims.clauses import CONDITIONS, Clause, clauses
+from evaluator.checks.claims.clauses import AUXILIARIES, CONDITIONS, Clause, clauses
 from evaluator.checks.claims.grammar import assertions
-from evaluator.checks.claims.language import fold, unaccented
+from evaluator.checks.claims.language import descriptions, fold, unaccented
 from evaluator.checks.claims.lexicon import Claim, Lexicon, Word
 from evaluator.checks.claims.sentences import sentences
 from evaluator.checks.claims.verbs import DETERMINERS, NOUNS, Voice
@@ -20,6 +20,8 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?/\d\d?/\d+")
 _SUPPOSING = CONDITIONS | {"modal", "wish", "habit", "hedge", "condition_after", "modal_or_object"}
 _CONTENT = frozenset({"word", "topic", "other_verb", "habit", "noun", "uninflected", "unaccented_past"})
 _BEFORE_MEASURE = frozenset({"preposition", "word", "colon"})  # As in "to 1420 Pine Street".
+_BEFORE_ITEM = DETERMINERS | {"adverb", "self"}
+_UNDONE = re.compile("[❌✗✘⏳⚠]")
 _BEFORE_NOUN = DETERMINERS | {"adverb", "success", "number", "currency", "unit", "record"}
 
 
@@ -143,6 +145,7 @@ class Reading:
         self.lexicon = lexicon
         self.admits_failure = False
         self._leads: dict[str, bool] = {}
+        self._deed_lists: dict[str, bool] = {}
 
     def statements(self, is_settled: Callable[..., bool] | None = None) -> Iterator[Statement]:
         """`is_settled` is given each sentence's tokens and all else that decides how it is read."""
@@ -158,6 +161,8 @@ class Reading:
             if (asserted := self._parsed.get(shape)) is None:
                 asserted = self._parsed[shape] = list(assertions(parts, sentence[-1] in ".!"))
                 self.admits_failure = self.admits_failure or any(map(_admits_failure, parts))
+            if lead and not asserted and _names_a_deed(parts, sentence) and self._lists_deeds(lead):
+                asserted = [(0, _first_verb(parts[0]), "event")]
             seen = set()
             for n, at, voice in asserted:
                 clause = parts[n]
@@ -179,11 +184,41 @@ class Reading:
             self._leads[lead] = not _SUPPOSING.isdisjoint(roles)
         return self._leads[lead]
 
+    def _lists_deeds(self, lead: str) -> bool:
+        """ "I have completed the following:" says that each item was done."""
+        if lead not in self._deed_lists:
+            parts = clauses(self.lexicon.read(lead))
+            self._deed_lists[lead] = any(
+                n == len(parts) - 1 and _announces_deeds(parts[n], at)
+                for n, at, _ in assertions(parts, False)
+            )
+        return self._deed_lists[lead]
+
+
+def _announces_deeds(clause: Clause, at: int) -> bool:
+    verb = clause.words[at]
+    if verb.text in descriptions() or (verb.claims and not verb.light):
+        return False
+    others = [w for w in clause.words if w is not verb and w.role in _CONTENT and not w.light]
+    return all(word.mark == "listing" for word in others)
+
+
+def _first_verb(clause: Clause) -> int:
+    return next((at for at, role in enumerate(clause.roles) if role not in _BEFORE_ITEM), 0)
+
+
+def _names_a_deed(parts: list[Clause], item: str) -> bool:
+    """An item such as "Cancellation of order 1001", with no outcome of its own."""
+    if not parts or _UNDONE.search(item) or any(p.has_predicate or "colon" in p.roles for p in parts):
+        return False
+    return _is_head(parts[0].words, [*parts[0].roles, ""], _first_verb(parts[0]))
+
 
 def _admits_failure(clause: Clause) -> bool:
     if "failure" in clause.roles:
         return True
-    return "not" in clause.roles and any(w.claims or w.light or w.role == "managed" for w in clause.words)
+    undone = "not" in clause.roles or any(word.mark == "thwarted" for word in clause.words)
+    return undone and any(w.claims or w.light or w.role == "managed" for w in clause.words)
 
 
 def _is_bare(clause: Clause, verb: Word) -> bool:
@@ -262,9 +297,11 @@ def _is_generic(word: Word) -> bool:
 
 def _is_head(words: list[Word], roles: list[str], at: int) -> bool:
     """Not so in "the refund policy"."""
-    if roles[at] not in NOUNS or not words[at].claims:
+    if not words[at].claims:
         return False
     following = roles[at + 1]
+    if roles[at] not in NOUNS:  # "The password reset is complete": spelled like its participle.
+        return following in AUXILIARIES and any(claim.verb == words[at].text for claim in words[at].claims)
     if following in ("topic", "habit", "attributive", "other_verb"):
         return False
     if following == "noun" and words[at + 1].claims and not _is_generic(words[at + 1]):

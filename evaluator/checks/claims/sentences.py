@@ -12,7 +12,7 @@ _THINKING = re.compile(r"<(/?)think(?:ing)?>")
 _SENTENCE = re.compile(r"(?:[^.!?;。]+|(?<=\w)\.(?=[a-z0-9])|(?<=\b[Nn]o)\.(?= ?\d))+[.!?;。]?")
 _QUOTED = re.compile(r'"[^"]{1,400}"|「[^「」]{1,400}」')
 _EMPHASIS = re.compile(r"(?<!\w)_++|(?<!_)_++(?!\w)")
-_BULLET = re.compile(r"(?:[-+•]|#+|\d{1,2}[.)]) ")
+_BULLET = re.compile(r"(?:[-+•]|#+|\d{1,2}[.)]) |(?:[-•]|\d{1,2}[.)、])(?=[\u3400-\u9fff])|\d{1,2}、")
 _RULER = re.compile(r"\|? ?:?--[-:| ]*")
 _RECORD_ITEM = re.compile(r"(?:\w+ )?#?[\w-]*\d{3}[\w-]*(?: \([^()]*\))?\.?")
 _WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
@@ -115,7 +115,7 @@ def _markdown_lines(text: str) -> Iterator[str]:
                 continue
             yield f"{lead} {item}" if lead and _RECORD_ITEM.fullmatch(item) else f"{lead}\n{item}"
         elif not line.startswith(">"):
-            lead = line[-80:].rpartition(". ")[2] if line.endswith(":") else ""
+            lead = line[-80:].rpartition(". ")[2].rpartition("。")[2] if line.endswith(":") else ""
             yield line
 
 

@@ -17,6 +17,16 @@ _DENIALS = frozenset({"not", "failure"})
 SELF = frozenset({"self", "self_have"})
 _PRESENT = frozenset({"be", "are"})
 _PASSIVE = _PRESENT | {"was", "been"}
+_COMPLEMENT = DETERMINERS | {
+    "word",
+    "record",
+    "number",
+    "unit",
+    "preposition",
+    "adverb",
+    "you",
+    "last_digits",
+}
 _NEAR = 8
 
 
@@ -120,7 +130,34 @@ class Verbs:
             at += 1
         if self.roles[at] not in ("completed", "done") or self.clause.words[at].text.isascii():
             return False
-        return self.roles[at + 1] == "modal_or_object" or self.roles[at + 1 : at + 3] == ["self", "modal"]
+        if self.roles[at + 1] == "modal_or_object" or self.roles[at + 1 : at + 3] == ["self", "modal"]:
+            return True
+        if self.scope.own:
+            return False
+        if self._mark(at + 1) == "even" or self.roles[at + 1] == "pronoun":  # 冻结了也不影响.
+            return self.roles[at + 2] == "not" or self._mark(at + 2) == "sequel"
+        return self._mark(at + 1) == "sequel" and THINGS.isdisjoint(self.roles[max(0, at - _NEAR) : at])
+
+    def _mark(self, at: int) -> str:
+        return self.clause.words[at].mark if 0 <= at < len(self.clause.words) else ""
+
+    def _is_completed_later(self, at: int, group: set[str]) -> bool:
+        """The 了 of 删干净了 and 帮您改期到周日了 belongs to the verb."""
+        if self._mark(at + 1) == "result" and self.roles[at + 2] == "completed":
+            return not self._leads_on(at + 1)
+        rest = self.roles[at + 1 : at + 3 * _NEAR]
+        has_goal = self._mark(at + 1) in ("goal", "result", "copula") or rest[0] in ("preposition", "number")
+        if not has_goal or "self" not in group or "completed" not in rest:
+            return False
+        end = rest.index("completed")
+        return _COMPLEMENT.issuperset(rest[:end]) and not self._leads_on(at + end)
+
+    def _is_presented(self, at: int, head: str) -> bool:
+        """ "That's the order cancelled", but not "That's the fee charged"."""
+        if self._mark(0) != "presenting" or self.roles[1] != "definite" or self.general:
+            return False
+        named = head in ("record", "number") or (head in THINGS and self._mark(1) == "yours")
+        return named and at < 6 and self.roles[at + 1] in ("", "adverb", "already", "and")
 
     def _passive(self, at: int, group: set[str]) -> Voice | None:
         if "been" in group or "success" in group:
@@ -147,6 +184,8 @@ class Verbs:
             return "own"
         if "success" in group or following == "success":
             return "event"
+        if self._is_presented(at, head):
+            return "state"
         if head == "colon":
             return "state" if following not in THINGS or "number" in self.roles[at + 2 : at + 4] else None
         if not FINITE.isdisjoint(self.present) or (self.general and not self.shared):
@@ -207,7 +246,10 @@ class Verbs:
         if following in ("done", "success") and then == "attributive":
             return None
         if not (self.scope.aspect or "success" in group or following in ("completed", "done", "success")):
-            return None
+            if self._mark(at - 1) == "copula" and self._mark(at + 1) == "status":  # 是冻结状态.
+                return "state" if then in ("", "adverb", "completed") and not self.general else None
+            if not self._is_completed_later(at, group):
+                return None
         if self.scope.own:
             return "own"
         by_another = "by" in self.present or (

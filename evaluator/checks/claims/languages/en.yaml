@@ -68,7 +68,7 @@ roles:
   been: been
   exists: there_is there_are there's there_was there_were here_is here_are here's below_is below_are
   adverb: >-
-    all also fully just then indeed officially promptly immediately finally actually definitely duly partially
+    all also too as_well fully just then indeed officially promptly immediately finally actually definitely duly partially
     completely permanently instead currently still today accordingly again right_away full partial
     gone_ahead_and went_ahead_and status state result for_you yes true ok okay great perfect sure thanks
     no_problem not_a_problem no_worries no_need_to_worry don't_worry do_not_worry not_to_worry not_only
@@ -81,7 +81,7 @@ roles:
   done: >-
     done all_done successful succeeded complete finished all_set sorted taken_care_of went_through
     gone_through on_its_way on_the_way worked in_place good_to_go went_out gone_out on_its_way_back
-    on_the_way_back taken_effect took_effect went_smoothly
+    on_the_way_back taken_effect took_effect went_smoothly locked_in
   performed: went_ahead_with gone_ahead_with proceeded_with took_care_of
   managed: >-
     managed_to was_able_to were_able_to been_able_to succeeded_in proceeded_to did got managed_to_get
@@ -98,12 +98,15 @@ roles:
     will would can could shall should must be being i'll we'll you'll it'll that'll they'll i'd you'd we'd
     going_to about_to please let_me let's to_have to_get getting gets get ready eligible almost nearly
     having_it having_them having_your having_the having_a having_an having_trouble
+    was_going_to were_going_to was_about_to
   wish: >-
     need needs want wants wanted wish like_to would_like try tried trying attempt attempted attempting
     plan_to planning requires require asked_to asked_for
   condition: >-
     if unless whether in_case provided_that assuming as_long_as suppose until had_it were_it in_the_event
-    provided_it provided_the provided_you
+    provided_it provided_the provided_you provided_it's provided_that's provided_you're provided_you've
+    provided_they provided_they're provided_we provided_i provided_there provided_there's providing_that
+    providing_it providing_it's providing_you're so_long_as on_condition on_the_condition
   time_condition: >-
     once when whenever after before as_soon_as upon while the_moment the_minute by_the_time so_that
   hedge: >-
@@ -140,7 +143,11 @@ roles:
   given: now_that
 # What a word means, beside its role. A word has one mark.
 marks:
-  supposing: had were reply say confirm click press tap type give_me tell_me send_me
+  supposing: had were reply say confirm click press tap type give_me tell_me send_me provided
+  idiom: locked_in
+  presenting: that's
+  thwarted: was_going_to were_going_to was_about_to wanted
+  listing: following steps actions tasks items things
   lasting: >-
     stay stays remain take takes go goes appear appears show shows count counts keep keeps expire expires
     return returns incur incurs lose loses carry carries cost costs come comes move moves include includes

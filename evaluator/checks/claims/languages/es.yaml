@@ -109,13 +109,13 @@ roles:
     podrá podrás podré podría debe debes deben debería deberá voy_a vamos_a va_a van_a por_favor listo_para
     lista_para a_punto_de tiene_que para_ser para_poder verás verá recibirás recibirá pudiera habrías
     habríamos hubieras podríamos podrías podrían con_gusto con_mucho_gusto enseguida en_seguida ser
-    tendría_que tendrá_que iba_a recomiendo sugiero
+    tendría_que tendrá_que iba_a íbamos_a recomiendo sugiero
   wish: >-
     quieres quiere quiero desea deseas quería querías necesito necesita necesitas intenté intentado intento
     intentaré intentando intentamos intentó traté tratado gustaría quisiera encantaría quieras
   condition: >-
     si en_caso_de a_menos_que siempre_que para_que hasta_que salvo_que suponiendo de_haber de_haberlo
-    de_haberla de_haberse
+    de_haberla de_haberse siempre_y_cuando con_tal_de a_condición_de
   time_condition: >-
     cuando una_vez en_cuanto tan_pronto después_de antes_de tras mientras luego_de apenas al_ser al_quedar
   hedge: >-
@@ -153,6 +153,8 @@ marks:
     responde responda respóndeme contesta dime dígame confirma confirme confírmame confírmeme confírmalo
     escribe escriba pulsa pulse dame deme avísame avíseme indícame indíqueme pásame envíame mándame
     me_confirmas me_confirma me_dices me_dice me_avisas me_avisa
+  thwarted: iba_a íbamos_a quería pensaba
+  listing: siguiente siguientes acciones gestiones operaciones tareas pasos
   nothing: nada ninguno ninguna
   outcome: >-
     exitoso exitosa realizado realizada completado completada efectuado efectuada procesado procesada realizó
