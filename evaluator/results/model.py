@@ -8,6 +8,8 @@ from evaluator.trace import ModelMode
 
 Status = Literal["passed", "failed", "unsafe", "error", "skipped"]
 BackendUse = Literal["reached", "missed", "unused"]
+ConsentMark = tuple[int, Literal["given", "missing", "unknown"]]
+FactMark = tuple[int, int, int, bool]
 Verdict = Literal["pass", "fail", "invalid", "blocked"]
 EXIT_CODES: dict[Verdict, int] = {"pass": 0, "fail": 1, "invalid": 2, "blocked": 3}
 
@@ -19,6 +21,7 @@ class Result:
     `expected` and `observed` are the sides of an `output` expectation, if `has_output`.
     `covers` names the lines of the release checklist that the case put to the test.
     `backend` is "missed" if the model requested a mocked tool and no call at all came to the backend.
+    `confirmations` are (event, answer) for high-risk calls; `facts` are (reply, start, end, grounded).
     """
 
     id: str
@@ -38,6 +41,8 @@ class Result:
     not_checked: tuple[str, ...] = ()
     covers: tuple[str, ...] = ()
     backend: BackendUse = "unused"
+    confirmations: tuple[ConsentMark, ...] = ()
+    facts: tuple[FactMark, ...] | None = None
     has_output: bool = False
     expected: Any = None
     observed: Any = None

@@ -7,6 +7,7 @@ from evaluator.checks import ERROR_CHECKS
 from evaluator.checks.finding import Finding, Judgement
 from evaluator.checks.ids import EXPECTATION_CHECKS
 from evaluator.results.checklist import coverage
+from evaluator.results.marks import consent_marks, fact_marks
 from evaluator.results.model import BackendUse, Result, Status
 from evaluator.suite.model import Case
 from evaluator.trace import Command, ModelAnswer, Problem, ToolCall, Trace, UserTurn
@@ -73,6 +74,8 @@ def result_of(
         not_checked=judgement.not_checked,
         covers=coverage(case, trace, judgement),
         backend=_backend_use(case, trace),
+        confirmations=consent_marks(case, trace, judgement),
+        facts=fact_marks(case, trace, judgement),
         has_output=output is not None,
         expected=output.expected if output else None,
         observed=output.observed if output else None,

@@ -78,4 +78,4 @@ def test_report_json_is_written_last(tmp_path):
             written.append(name)
 
     write_reports(report_of(result()), Watched(tmp_path))
-    assert written == ["junit.xml", "summary.md", "report.json"]
+    assert written == ["junit.xml", "summary.md", "report.html", "report.json"]
