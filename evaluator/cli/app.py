@@ -11,11 +11,12 @@ from evaluator.cli import options as o
 from evaluator.cli.inspect import schema, show, validate
 from evaluator.cli.mcp import mcp, tools
 from evaluator.cli.merge import merge
+from evaluator.cli.publish import publish
 from evaluator.cli.run import run
 from evaluator.cli.serve import serve
 
 _GIVE_VERDICTS = (run, serve, merge)
-_OTHERS = (validate, schema, show, mcp, tools)
+_OTHERS = (validate, schema, show, mcp, tools, publish)
 
 app = typer.Typer(
     add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True

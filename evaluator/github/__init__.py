@@ -1,0 +1,1 @@
+"""Publishing a report on GitHub: outputs, annotations, the job summary and the comment."""

@@ -1,0 +1,109 @@
+"""An output folder to everything that GitHub shows. No part's failure stops another."""
+
+import math
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from evaluator.github.annotations import annotations, command
+from evaluator.github.job import Job, read_job
+from evaluator.github.outputs import output_text, outputs_of
+from evaluator.reports.markdown import fenced
+from evaluator.reports.summary import JOB_SUMMARY_BYTES, Section, fit, sections
+from evaluator.reports.text import log_line, one_line
+from evaluator.results.folder import OutputFolder
+from evaluator.results.model import Report
+from evaluator.results.storage import load_report
+from evaluator.suite.source import InvalidInput, Source, invalid, shown
+
+MAX_REPORT_BYTES = 500_000_000
+
+
+def _print(*lines: str) -> None:
+    """The runner reads UTF-8 whatever the locale."""
+    with suppress(OSError):
+        sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode())
+        sys.stdout.buffer.flush()
+
+
+def _warn(text: str) -> None:
+    _print(command("warning", "agent-eval", [text]))
+
+
+def _append(file: str, what: str, text: str) -> None:
+    if not file:
+        return
+    try:
+        with Path(file).open("ab") as stream:
+            stream.write(text.encode(errors="backslashreplace"))
+    except OSError as error:
+        _warn(f"The {what} can't be written to {file} ({error.strerror}).")
+
+
+def _summary_room(file: str) -> int:
+    """The limit is on the file, to which the step may have written already."""
+    try:
+        return JOB_SUMMARY_BYTES - Path(file).stat().st_size
+    except OSError:
+        return JOB_SUMMARY_BYTES
+
+
+def _read(folder: OutputFolder) -> Report:
+    """The folder may be a stranger's artifact."""
+    file = folder.path / "report.json"
+    source = Source(shown(file))
+    with suppress(OSError):
+        if file.is_symlink() or (file.exists() and not file.is_file()):
+            raise invalid("the report is not a plain file. Name the output folder of a run.", source)
+        if file.stat().st_size > MAX_REPORT_BYTES:
+            raise invalid(f"the report is over {MAX_REPORT_BYTES // 10**6} MB. Publish fewer cases.", source)
+    report = load_report(file)
+    if not (0 <= (report.pass_rate or 0) <= 1 and math.isfinite(report.seconds)):
+        raise invalid("the report is damaged: its pass rate or time is out of range.", source)
+    if report.verdict != "blocked" and any(result.status == "unsafe" for result in report.results):
+        raise invalid("the report is damaged: it has an unsafe case and is not blocked.", source)
+    return report
+
+
+def _publish_absence(job: Job, why: str) -> None:
+    _append(job.output_file, "outputs", output_text({"verdict": "fail"}))
+    summary = f"## agent-eval: ❌ no report\n\n{fenced([one_line(why, 1000)])}\n"
+    _append(job.summary_file, "job summary", summary)
+    _print(command("error", "agent-eval", [why]))
+
+
+def _comment(job: Job, parts: list[Section], key: str) -> None:
+    from evaluator.github.api import ApiError
+    from evaluator.github.comment import post_comment
+    from evaluator.github.pulls import NothingToCommentOn
+
+    try:
+        _print(post_comment(job, parts, key))
+    except NothingToCommentOn as reason:
+        _print(log_line(f"No comment: {reason}"))
+    except ApiError as error:
+        _warn(f"No comment: {error}")
+    except Exception as error:
+        # A comment never changes the verdict. The text is left out, since a proxy's URL may hold a password.
+        _warn(f"No comment: {type(error).__name__}. Check GITHUB_API_URL, and any proxy or certificates.")
+
+
+def publish(path: Path, *, comment: bool, key: str) -> int:
+    job, folder = read_job(os.environ), OutputFolder(path)
+    try:
+        report = _read(folder)
+    except InvalidInput as error:
+        _publish_absence(job, str(error))
+        return 2
+    _append(job.output_file, "outputs", output_text(outputs_of(report, folder, job)))
+    # A relaying job belongs to the default branch, whose lines the report is not about.
+    if not job.relays:
+        _print(*annotations(report, job))
+    parts = list(sections(report, folder))
+    _append(job.summary_file, "job summary", fit(parts, _summary_room(job.summary_file)))
+    if comment and report.shard:
+        _print("No comment: this is one shard's report. Publish the merged one.")
+    elif comment:
+        _comment(job, parts, key)
+    return 0
