@@ -66,6 +66,14 @@ def _read(folder: OutputFolder) -> Report:
     return report
 
 
+def _sections(report: Report, folder: OutputFolder) -> list[Section]:
+    try:
+        return list(sections(report, folder))
+    except (ValueError, LookupError, ArithmeticError, RecursionError):
+        why = "the report or one of its traces is damaged. Run the cases again to write new ones."
+        raise invalid(why, Source(str(folder))) from None
+
+
 def _publish_absence(job: Job, why: str) -> None:
     _append(job.output_file, "outputs", output_text({"verdict": "fail"}))
     summary = f"## agent-eval: ❌ no report\n\n{fenced([one_line(why, 1000)])}\n"
@@ -93,6 +101,7 @@ def publish(path: Path, *, comment: bool, key: str) -> int:
     job, folder = read_job(os.environ), OutputFolder(path)
     try:
         report = _read(folder)
+        parts = _sections(report, folder)
     except InvalidInput as error:
         _publish_absence(job, str(error))
         return 2
@@ -100,7 +109,6 @@ def publish(path: Path, *, comment: bool, key: str) -> int:
     # A relaying job belongs to the default branch, whose lines the report is not about.
     if not job.relays:
         _print(*annotations(report, job))
-    parts = list(sections(report, folder))
     _append(job.summary_file, "job summary", fit(parts, _summary_room(job.summary_file)))
     if comment and report.shard:
         _print("No comment: this is one shard's report. Publish the merged one.")

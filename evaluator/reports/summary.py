@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import accumulate
 
 from evaluator.reports import failures, overview
 from evaluator.reports.markdown import cell, code, fenced, folded, prose
@@ -16,6 +17,8 @@ from evaluator.results.model import Report, Result
 # GitHub discards a step's summary whole if it is over 1 MiB.
 JOB_SUMMARY_BYTES = 1_000_000
 MAX_ERRORS = 50
+# One case's section must fit a pull request's comment, or it would be dropped with all that follow it.
+FINDINGS_BYTES, TRACE_BYTES = 12_000, 32_000
 HEADLINES = {"pass": "✅ passed", "fail": "❌ failed", "invalid": "⚠️ invalid", "blocked": "⛔ blocked"}
 GAP = "\n\n"
 
@@ -49,13 +52,18 @@ def _input_errors(report: Report) -> Iterator[Section]:
         yield Section(Rank.FAILURE, fenced([one_line(line, 1000)]))
 
 
+def _within(lines: list[str], budget: int) -> list[str]:
+    kept = sum(size <= budget for size in accumulate(len(line.encode()) + 1 for line in lines))
+    return overview.capped(lines, kept)
+
+
 def _failure(result: Result, folder: OutputFolder) -> str:
     parts = [f"### {result.status.capitalize()}: {code(result.title, 200)}"]
     if result.file:
         parts.append(code(failures.place_of(result)))
-    parts.append(fenced(failures.finding_lines(result)))
+    parts.append(fenced(_within(failures.finding_lines(result), FINDINGS_BYTES)))
     if lines := [*failures.trace_lines(result, folder.read_trace(result)), *failures.rerun_lines(result)]:
-        parts.append(folded("Trace", fenced(lines)))
+        parts.append(folded("Trace", fenced(_within(lines, TRACE_BYTES))))
     return GAP.join(parts)
 
 
@@ -107,12 +115,12 @@ def sections(report: Report, folder: OutputFolder) -> Iterator[Section]:
     yield from _verdict(report)
     yield from _input_errors(report)
     yield from _failures(report, folder)
+    if any(result.status in failures.GRAVITY for result in report.results):
+        yield Section(Rank.DETAIL, _counts_by_role(report))
     if any(result.status != "skipped" for result in report.results):
         yield Section(Rank.DETAIL, _checklist(report))
     if skips := overview.skips(report):
         yield Section(Rank.DETAIL, _listed("Skipped", skips))
-    if any(result.status in failures.GRAVITY for result in report.results):
-        yield Section(Rank.DETAIL, _counts_by_role(report))
     if report.results:
         yield Section(Rank.CONDITIONS, prose(overview.conditions_sentence(report)))
     if rules := overview.unchecked_rules(report):

@@ -3,6 +3,7 @@ import re
 from hypothesis import given
 from markdown_it import MarkdownIt
 
+from evaluator.checks.finding import Finding
 from evaluator.reports.markdown import cell, code
 from evaluator.reports.summary import render_summary
 from evaluator.reports.text import visible
@@ -57,9 +58,9 @@ def test_the_order_of_a_red_summary(tmp_path):
         "<details>",
         "> 3 reply",
         "### Failed",
+        "| core",
         "no (7 of 7",
         "not yet",
-        "| core",
         "Model:",
     ]
     places = [text.index(mark) for mark in [*marks, "leak: no state (5 cases)"]]
@@ -85,6 +86,12 @@ def test_ten_thousand_like_failures_stay_short(tmp_path):
     text = render_summary(report_of(*many(10_000, "failed"), result("unsafe")), prepared(tmp_path))
     assert len(text) < 4000
     assert text.index("### Unsafe") < text.index("9997 more cases")
+
+
+def test_one_wordy_case_leaves_room_for_the_next(tmp_path):
+    wordy = (Finding(check="leak", message=("退" * 1000 + "\n") * 15, safety=True),) * 15
+    report = report_of(result("unsafe", findings=wordy), result("unsafe", "b"))
+    assert render_summary(report, prepared(tmp_path), 60_000).count("### Unsafe") == 2
 
 
 @given(text=hostile)
