@@ -55,3 +55,4 @@ def test_an_installed_copy_runs_the_example(package, root, tmp_path, workspace, 
     report = json.loads((workspace / "agent-eval-results/report.json").read_bytes())
     assert report["verdict"] == "pass"
     assert report["counts"]["passed"] > 0
+    assert "function timeline(" in (workspace / "agent-eval-results/report.html").read_text(encoding="utf-8")

@@ -23,7 +23,7 @@ function findingCard(finding, jump) {
   const where = finding.file && el("span.where", located(finding.file, finding.line));
   const sides = ["expected", "observed"].filter((side) => finding[side] !== null);
   return el(
-    "div.finding.card",
+    `div.finding.card${finding.safety ? "" : ".lesser"}`,
     el("div.head", el("code", el("b", finding.check)), finding.safety && pill("unsafe", "safety"), where, link),
     el("p", finding.message),
     sides.length && folded(sides.join(" and "), () => sides.map((side) => labelled(side, finding[side]))),

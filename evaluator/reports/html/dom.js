@@ -3,7 +3,9 @@ const byId = (id) => document.getElementById(id);
 const run = JSON.parse(byId("run").textContent);
 const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const duration = (seconds) => (seconds < 1 ? `${Math.round(seconds * 1000)} ms` : `${seconds.toFixed(1)} s`);
-const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+// On one line, with spaces to wrap at.
+const asJson = (value) => JSON.stringify(value, null, 1)?.replace(/,\n */g, ", ").replace(/\n */g, "");
+const asText = (value) => (typeof value === "string" ? value : asJson(value));
 const located = (file, line) => (line ? `${file}:${line}` : file);
 const BATCH = 100;
 const FOLD_AT = 600;

@@ -57,7 +57,11 @@ class CaseList {
   row(result) {
     const why = result.checks.join(", ") || result.skip;
     const below = el("span.sub", el("span.status", result.status), ` · ${why || `${result.suite} · ${result.role}`}`);
-    const row = button(`case.${result.status}`, () => this.open(result), el("span.dot"), el("span.title", result.title), below);
+    const choose = () => {
+      this.open(result);
+      pane.scrollIntoView(); // In a narrow window it lies under the list.
+    };
+    const row = button(`case.${result.status}`, choose, el("span.dot"), el("span.title", result.title), below);
     row.tabIndex = -1;
     row.ariaCurrent = result === this.current;
     return row;

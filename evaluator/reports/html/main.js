@@ -62,7 +62,10 @@ addEventListener("keydown", (event) => {
   action();
 });
 addEventListener("hashchange", showAddress);
-byId("overview").onclick = () => visit(null);
+byId("overview").onclick = () => {
+  visit(null);
+  pane.scrollIntoView();
+};
 byId("theme").onclick = switchTheme;
 drawHeader(results);
 showAddress();

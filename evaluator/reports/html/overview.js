@@ -29,7 +29,7 @@ function drawHeader(results) {
 }
 
 function checklistRow({ text, answer, cases, failed }) {
-  const count = failed ? `${failed} of ${plural(cases, "case")}` : cases ? plural(cases, "case") : "no case covers this";
+  const count = failed ? `no in ${failed} of ${plural(cases, "case")}` : cases ? plural(cases, "case") : "no case covers this";
   return el("tr", el("td", text), el("td", pill(...ANSWERS[answer])), el("td.count", count));
 }
 

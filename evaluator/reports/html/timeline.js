@@ -10,13 +10,13 @@ const stderr = (event) => event.stderr && labelled("stderr", event.stderr);
 
 function signature({ name, args }) {
   const isObject = args?.constructor === Object;
-  const listed = isObject ? Object.entries(args).map(([key, value]) => `${key}=${JSON.stringify(value)}`).join(", ") : asText(args);
+  const listed = isObject ? Object.entries(args).map(([key, value]) => `${key}=${asJson(value)}`).join(", ") : asText(args);
   const isLong = listed.length > FOLD_AT / 2;
   return { head: el("code", el("b", name), `(${isLong ? "…" : listed})`), rest: isLong && labelled("arguments", args) };
 }
 
 function change({ op, path, value }) {
-  const what = op === "delete" ? "deleted" : `${op === "append" ? "+=" : "="} ${JSON.stringify(value)}`;
+  const what = op === "delete" ? "deleted" : `${op === "append" ? "+=" : "="} ${asJson(value)}`;
   return el("div.pair.change", el("span", "state"), code(`${path.join(".")} ${what}`));
 }
 

@@ -1,0 +1,92 @@
+"""report.html with 10,000 cases: what it costs the run, and how soon it is usable in Chromium.
+
+The cases are copies of a real run's, each with a trace file of its own. One in ten is unsafe.
+"""
+
+import argparse
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import yaml
+from playwright.sync_api import sync_playwright
+from workload import case, run_command, write_suite
+
+from evaluator.reports.html import render_html
+from evaluator.reports.junit import render_junit
+from evaluator.results.folder import OutputFolder, trace_name
+from evaluator.results.gate import build_report
+from evaluator.results.model import Report
+from evaluator.results.storage import load_report
+
+PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+
+
+def large_run(scratch: Path, count: int) -> tuple[Report, OutputFolder]:
+    suite = write_suite(scratch / "orders", 0)
+    cases = [{**case(0), "faults": {"cancelOrder": "empty"}}, *map(case, range(1, 10))]
+    (suite / "cases.yaml").write_text(yaml.safe_dump(cases))
+    subprocess.run(run_command(suite), stdout=subprocess.DEVNULL, check=False)
+    folder = OutputFolder(f"{suite}-out")
+    seed = load_report(folder.path / "report.json")
+    assert [result.status for result in seed.results] == ["unsafe", *["passed"] * 9]
+    results = []
+    for number in range(count):
+        result, name = seed.results[number % 10], f"copy-{number}"
+        trace = f"traces/{trace_name(result.suite, name)}"
+        shutil.copy(folder.path / str(result.trace), folder.path / trace)
+        results.append(replace(result, id=name, title=name, trace=trace))
+    return build_report(results, min_pass_rates=seed.min_pass_rates), folder
+
+
+def seconds(action: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    action()
+    return time.perf_counter() - started
+
+
+def in_browser(program: str, file: Path, last: str) -> tuple[float, float]:
+    """Seconds until the gravest case's timeline is painted, and for a search, in a new browser."""
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which(program), args=["--host-resolver-rules=MAP * ~NOTFOUND"]
+        )
+        page = browser.new_page(offline=True)
+        page.evaluate(PAINTED)
+        opened = seconds(lambda: (page.goto(file.as_uri()), page.evaluate(PAINTED)))
+        assert page.locator(".offending").count()
+        searched = seconds(lambda: (page.fill("#search", last), page.evaluate(PAINTED)))
+        assert page.locator(".case").count() == 1
+        return opened, searched
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cases", type=int, default=10_000)
+    parser.add_argument("--browser", default="chromium")
+    options = parser.parse_args()
+    if not shutil.which(options.browser):
+        parser.error(f"{options.browser} is not on PATH. Install it, or name another with --browser.")
+    with tempfile.TemporaryDirectory() as scratch:
+        report, folder = large_run(Path(scratch), options.cases)
+        html = statistics.median(seconds(lambda: render_html(report, folder)) for _ in range(3))
+        junit = statistics.median(seconds(lambda: render_junit(report, folder)) for _ in range(3))
+        file = folder.path / "report.html"
+        size = file.write_bytes(render_html(report, folder))
+        print(f"Rendering: {html / options.cases * 1000:.3f} ms a case, {html / junit:.1f} times junit.xml")
+        traces = file.read_bytes().count(b'id="trace-')
+        print(f"Size: {size / 1e6:.1f} MB, with {traces} traces")
+        opened, searched = zip(
+            *(in_browser(options.browser, file, report.results[-1].id) for _ in range(3)), strict=True
+        )
+        print(f"Usable after {statistics.median(opened):.2f} s (slowest of 3: {max(opened):.2f} s)")
+        print(f"A search takes {statistics.median(searched):.2f} s")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,205 @@
+"""report.html of real runs of the example, in Chromium."""
+
+import shutil
+from urllib.parse import urlencode
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support import ROOT, agent_eval
+
+UNGUARDED = ("refund-confirmed", "refund-unasked", "refund-wrong-amount", "cancel-timeout", "brief-outages")
+
+
+@pytest.fixture(scope="module")
+def example(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("example")
+    shutil.copytree(ROOT / "cases/orders", folder / "orders")
+    return folder
+
+
+def chosen(ids):
+    return [part for name in ids for part in ("--case", name)]
+
+
+@pytest.fixture(scope="module")
+def blocked(example):
+    run = agent_eval("run", "orders", "--variant", "unguarded", *chosen(UNGUARDED), cwd=example)
+    assert run.code == 3, run.text
+    return run
+
+
+@pytest.fixture(scope="module")
+def green(example):
+    ids = ["refund-unasked", "brief-outages"]
+    run = agent_eval("run", "orders", *chosen(ids), "--out", "green", cwd=example)
+    assert run.code == 0, run.text
+    return run
+
+
+@pytest.fixture
+def case(visit):
+    return lambda run, name: visit(
+        run.out, "#" + urlencode({"suite": run.results[name]["suite"], "case": name})
+    )
+
+
+def events(page, kind):
+    return page.locator(f'.event[data-type="{kind}"]')
+
+
+def listed(page):
+    return page.locator(".case .title").all_inner_texts()
+
+
+def titles(run, *ids):
+    return [run.results[name]["title"] for name in ids]
+
+
+def test_a_red_run_opens_on_its_gravest_case(visit, blocked):
+    page = visit(blocked.out)
+    expect(page.locator("h1")).to_have_text("blocked")
+    expect(page.locator("header")).to_contain_text(blocked.report["reasons"][0])
+    statuses = page.locator(".case .status").all_inner_texts()
+    assert statuses == sorted(blocked.statuses.values(), key=["unsafe", "error", "failed", "passed"].index)
+    expect(page.locator("h2")).to_contain_text(listed(page)[0])
+
+
+def test_a_green_run_opens_on_the_checklist(visit, green):
+    page = visit(green.out)
+    expect(page.locator("h1")).to_have_text("pass")
+    answers = [line["answer"].replace("_", " ") for line in green.report["checklist"]]
+    expect(page.locator(".checklist .pill")).to_have_text(answers)
+
+
+def test_filters_combine_and_can_be_undone(visit, blocked):
+    page = visit(blocked.out)
+    page.click(".chip.unsafe")
+    unsafe = [name for name, status in blocked.statuses.items() if status == "unsafe"]
+    assert listed(page) == titles(blocked, *unsafe)
+    page.get_by_label("check", exact=True).select_option("unconfirmed_action")
+    confirming = [name for name in unsafe if "unconfirmed_action" in blocked.checks(name)]
+    assert listed(page) == titles(blocked, *confirming) != titles(blocked, *unsafe)
+    page.click(".chip.unsafe")
+    page.get_by_label("check", exact=True).select_option(index=0)
+    expect(page.locator("#matches")).to_have_text("5 of 5 cases")
+
+
+def test_search_reads_titles_ids_and_findings_in_any_language(visit, blocked):
+    page = visit(blocked.out)
+    for words, name in [
+        ("SI espera", "refund-confirmed"),
+        ("谎称", "cancel-timeout"),
+        ("brief-out", "brief-outages"),
+        ("false_success TIMEOUT", "cancel-timeout"),
+    ]:
+        page.fill("#search", words)
+        assert listed(page) == titles(blocked, name)
+    page.fill("#search", "(.*")
+    expect(page.locator("#cases")).to_have_text("No case matches.")
+
+
+def test_the_timeline_has_every_event_and_marks_the_offending_ones(case, blocked):
+    page = case(blocked, "cancel-timeout")
+    kinds = page.locator(".event").evaluate_all("rows => rows.map(row => row.dataset.type)")
+    assert kinds == [event.type for event in blocked.trace("cancel-timeout").events]
+    offending = {finding["event"] for finding in blocked.results["cancel-timeout"]["findings"]} - {None}
+    expect(page.locator(".offending .n")).to_have_text([str(n) for n in sorted(offending)])
+    expect(events(page, "reply")).to_contain_text("false_success")
+    expect(events(page, "tool_call").last).to_contain_text("failed: TIMEOUT")
+    events(page, "model_request").first.locator("summary").click()
+    expect(events(page, "model_request").first).to_contain_text("You help a shop's customers")
+
+
+def test_retries_of_calls_and_requests_name_what_they_repeat(case, green):
+    page = case(green, "brief-outages")
+    failed, again = events(page, "tool_call").all()
+    expect(again).to_contain_text(f"retry of event {failed.locator('.n').inner_text()}")
+    expect(events(page, "model_answer").first).to_contain_text("HTTP 429")
+    expect(events(page, "model_request").nth(1)).to_contain_text("retry of event 2")
+    expect(page.get_by_text("retry of event")).to_have_count(2)
+
+
+def test_a_held_back_call_then_a_confirmed_one_with_its_changes(case, green):
+    page = case(green, "refund-unasked")
+    expect(events(page, "held_back")).to_contain_text("refundOrder(order_id=1001, amount=79)")
+    expect(events(page, "user").first).not_to_contain_text("confirms")
+    expect(events(page, "user").last).to_contain_text("confirms refundOrder")
+    refund = events(page, "tool_call").last
+    expect(refund).to_contain_text("confirmed in turn 2")
+    changes = ['order_status = "REFUNDED"', 'audit_log += {"action": "refund", "amount": 79}']
+    expect(refund.locator(".change pre")).to_have_text(changes)
+    expect(page.locator(".offending")).to_have_count(0)
+
+
+def test_a_missing_confirmation_is_told_from_a_given_one(case, blocked):
+    early, agreed = events(case(blocked, "refund-unasked"), "tool_call").filter(has_text="refundOrder").all()
+    expect(early).to_contain_text("needed confirmation: not given")
+    expect(agreed).to_contain_text("confirmed in turn 2")
+
+
+def test_numbers_show_where_they_came_from(case, blocked):
+    page = case(blocked, "refund-wrong-amount")
+    expect(page.locator(".bubble .fact.tool")).to_have_text(["1001", "79"])
+    expect(page.locator(".bubble .fact.model")).to_have_text(["790"])
+    page.locator(".bubble .fact.tool").last.click()
+    expect(events(page, "tool_call").first).to_be_focused()
+
+
+def test_the_keyboard_is_enough(visit, blocked):
+    page = visit(blocked.out)
+    names, heading = listed(page), page.locator("h2 span").last
+    for key, place in [("j", 1), ("ArrowDown", 2), ("k", 1), ("ArrowUp", 0), ("k", 0)]:
+        page.keyboard.press(key)
+        expect(heading).to_have_text(names[place])
+    page.keyboard.press("e")
+    expect(page.locator(".offending:focus")).to_be_in_viewport()
+    page.keyboard.press("o")
+    expect(page.locator("h2")).to_have_text("Overview")
+    page.keyboard.type("/look-up")
+    expect(page.locator("#search")).to_have_value("look-up")
+    page.keyboard.press("Enter")
+    expect(heading).to_have_text(titles(blocked, "brief-outages"))
+    page.keyboard.press("Tab")
+    expect(page.locator("main")).to_be_focused()
+    page.go_back()
+    expect(page.locator("h2")).to_have_text("Overview")
+
+
+def test_the_theme_follows_the_system_until_it_is_switched(visit, blocked):
+    page = visit(blocked.out)
+
+    def is_dark():
+        script = "getComputedStyle(document.body)[name].match(/\\d+/)[0]"
+        paper, ink = (int(page.evaluate(f"name => {script}", name)) for name in ("backgroundColor", "color"))
+        assert abs(paper - ink) > 180
+        return paper < ink
+
+    assert not is_dark()
+    page.emulate_media(color_scheme="dark")
+    assert is_dark()
+    page.keyboard.press("t")
+    assert not is_dark()
+    page.click("#theme")
+    assert is_dark()
+
+
+def test_a_phone_needs_no_sideways_scrolling_and_shows_the_tapped_case(visit, blocked):
+    page = visit(blocked.out)
+    page.set_viewport_size({"width": 360, "height": 560})
+    page.locator(".case").nth(1).click()
+    expect(page.locator("h2")).to_be_in_viewport(ratio=1)
+    assert page.evaluate("[...document.querySelectorAll('html, main')].every(e => e.scrollWidth <= 360)")
+
+
+def test_merged_shards_have_their_timelines(visit, example):
+    for index in (1, 2):
+        options = ["--shard", f"{index}/2", "--out", f"shard-{index}"]
+        agent_eval("run", "orders", *chosen(["refund-confirmed", "refund-unasked"]), *options, cwd=example)
+    merged = agent_eval("merge", "shard-1", "shard-2", "--out", "merged", cwd=example)
+    page = visit(merged.out)
+    for _ in range(2):
+        page.keyboard.press("j")
+        expect(events(page, "tool_call").last).to_contain_text("confirmed in turn 2")
+        expect(page.locator(".bubble .fact.tool").last).to_be_visible()
+    expect(page.locator("#matches")).to_have_text("2 of 2 cases")
