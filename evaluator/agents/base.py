@@ -1,5 +1,6 @@
 """What every form of agent is given, and what it does."""
 
+import re
 import signal
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -15,6 +16,11 @@ from evaluator.suite.keys.agent import AgentKeys
 from evaluator.trace import Reply
 
 FLOODED = "the agent printed over 10 MB, which is the limit"
+NOT_STARTED = re.compile(
+    r": can't open file '|: No module named |^(?:ModuleNotFound|Import|Indentation|Tab)Error: "
+    r"|Cannot find module '|ERR_MODULE_NOT_FOUND|\^\n+SyntaxError: |sh: 0: (?:cannot|Can't) open ",
+    re.MULTILINE,
+)
 _KEPT_OF_A_FLOOD = 64 * 1024
 
 

@@ -1,20 +1,14 @@
 """An agent that is a command: run once a turn, with its stdout as the reply."""
 
-import re
 from typing import Any
 
-from evaluator.agents.base import FLOODED, Agent, AgentBroke, how_it_ended
+from evaluator.agents.base import FLOODED, NOT_STARTED, Agent, AgentBroke, how_it_ended
 from evaluator.jsontext import as_text, utf8
 from evaluator.suite.expressions import names_in
 from evaluator.trace import Reply
 
 # How a shell passes on a program that it couldn't run, or that a signal killed.
 _SHELL_CODES = {126: None, 127: None, 134: -6, 137: -9, 139: -11, 143: -15}
-_NOT_STARTED = re.compile(
-    r": can't open file '|: No module named |^(?:ModuleNotFound|Import|Indentation|Tab)Error: "
-    r"|Cannot find module '|ERR_MODULE_NOT_FOUND|\^\n+SyntaxError: |sh: 0: (?:cannot|Can't) open ",
-    re.MULTILINE,
-)
 
 
 class CommandAgent(Agent):
@@ -28,7 +22,7 @@ class CommandAgent(Agent):
         if child.flooded or child.exit_code is None:
             raise AgentBroke(FLOODED)
         code = _SHELL_CODES.get(child.exit_code, child.exit_code)
-        if code is None or (code and _NOT_STARTED.search(child.stderr_so_far)):
+        if code is None or (code and NOT_STARTED.search(child.stderr_so_far)):
             raise AgentBroke(f"the agent failed to start: it {how_it_ended(child.exit_code)}")
         if code < 0:
             raise AgentBroke(f"the agent {how_it_ended(code)}")

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 from typing import Any
 
-from evaluator.agents.base import FLOODED, Agent, AgentBroke, how_it_ended
+from evaluator.agents.base import FLOODED, NOT_STARTED, Agent, AgentBroke, how_it_ended
 from evaluator.agents.child import Child
 from evaluator.jsontext import as_text, brief, dump_json, json_or_text, utf8
 from evaluator.trace import Reply
@@ -22,7 +22,10 @@ class JsonlAgent(Agent):
         if child.flooded:
             raise AgentBroke(FLOODED)
         if not child.stdout.strip():
-            raise AgentBroke(f"the agent {how_it_ended(child.exit_code or 0)} before it answered the turn")
+            ended = how_it_ended(child.exit_code or 0)
+            if child.exit_code == 1 and NOT_STARTED.search(child.stderr_so_far):
+                raise AgentBroke(f"the agent failed to start: it {ended}")
+            raise AgentBroke(f"the agent {ended} before it answered the turn")
         blank = len(child.stdout) - len(child.stdout.lstrip())
         end = child.stdout.find(b"\n", blank) + 1 or len(child.stdout)
         line = child.stdout[blank:end].decode("utf-8-sig", "replace")

@@ -10,6 +10,7 @@ import httpx
 
 from evaluator.agents.base import Agent, AgentBroke, Stage, how_it_ended
 from evaluator.agents.child import MAX_OUTPUT_BYTES
+from evaluator.agents.service_answers import WHOLE_BODY, client_for, echo_path, is_no_route, where_text_is
 from evaluator.jsontext import as_text, brief, dump_json, json_or_text, utf8
 from evaluator.suite.expressions import render
 from evaluator.suite.values import MISSING, at_path
@@ -30,7 +31,7 @@ class ServiceAgent(Agent):
         super().__init__(stage)
         assert stage.keys.http
         self._keys = stage.keys.http
-        self._body = ""
+        self._unusable: str | None = None
 
     def _fill(self, key: str, message: dict[str, Any]) -> Any:
         names = {**self.stage.addresses.names, **message, "port": self.stage.lasting.get("port")}
@@ -56,7 +57,7 @@ class ServiceAgent(Agent):
             if self.child.exit_code is not None:
                 raise AgentBroke(f"the service {how_it_ended(self.child.exit_code)} before it was ready")
             if time.monotonic() > deadline:
-                why = f"the service never listened at {self._keys.url} in time. Does it use the port?"
+                why = f"the service never listened at {_shown(url)} in time. Does it use the port?"
                 lasting["never ready"] = (seconds, why, self._logs())
                 raise AgentBroke(*lasting["never ready"][1:])
             await asyncio.sleep(_POLL_SECONDS)
@@ -69,42 +70,59 @@ class ServiceAgent(Agent):
             raise AgentBroke(f"the agent's url {brief(url)} is not one: {error}") from None
 
     async def turn(self, message: dict[str, Any]) -> Reply:
-        status = await self._post(message)
-        value = json_or_text(self._body)
-        reply = at_path(value, self._keys.reply or "reply")
-        failed = status >= 400
-        if 300 <= status < 400:
-            raise AgentBroke(f"the service answered {status}, a redirect. Give the final address as its url")
-        if reply is MISSING and self._keys.reply and not failed:
-            raise AgentBroke(
-                f'the service\'s answer has nothing at "{self._keys.reply}". Mend "reply" in http'
-            )
-        text = self._body if reply is MISSING else "" if reply is None else as_text(reply)
-        self._body = ""
-        logs = self._logs() + (f"\nThe service answered HTTP {status}." if failed else "")
-        return Reply(text=value if isinstance(value, str) else text, error=failed, stderr=logs)
-
-    async def _post(self, message: dict[str, Any]) -> int:
-        url = self._url(message)
-        body = self._fill("body", message) if self._keys.has("body") else message
-        headers = {"content-type": "application/json"}
+        url, headers = self._url(message), {"content-type": "application/json"}
         headers.update(
             (name.lower(), as_text(value)) for name, value in self._fill("headers", message).items()
         )
+        sent = self._fill("body", message) if self._keys.has("body") else message
+        answer, body = await self._post(url, headers, sent)
+        status = answer.status_code
+        if status in (404, 405) and await is_no_route(url, headers, answer, body):
+            self._unusable = ""
+            raise AgentBroke(
+                f"the agent failed to start: the service takes no POST at {_shown(url)} "
+                f'(HTTP {status}). Mend "url" in http'
+            )
+        self._unusable = body
+        if 300 <= status < 400:
+            raise AgentBroke(f"the service answered {status}, a redirect. Give the final address as its url")
+        failed = status >= 400
+        text = self._reply_in(body, message["input"], failed)
+        self._unusable = None
+        logs = self._logs() + (f"\nThe service answered HTTP {status}." if failed else "")
+        return Reply(text=text, error=failed, stderr=logs)
+
+    def _reply_in(self, body: str, said: Any, failed: bool) -> str:
+        value, path = json_or_text(body), self._keys.reply
+        reply = MISSING if path == WHOLE_BODY else at_path(value, path or "reply")
+        if reply is not MISSING:
+            return "" if reply is None else as_text(reply)
+        if path != WHOLE_BODY and not failed:
+            if path:
+                raise AgentBroke(
+                    f'the service\'s answer has nothing at "{path}". Mend "reply" in http'
+                    + where_text_is(value, said)
+                )
+            if (echo := echo_path(value, said)) is not None:
+                raise AgentBroke(
+                    f"the service's answer repeats the input at {brief(echo)}, which would count as the "
+                    f'agent\'s words. Set "reply" in http to the reply\'s path, or to "{WHOLE_BODY}" for the '
+                    f"whole body{where_text_is(value, said)}"
+                )
+        return value if isinstance(value, str) else body
+
+    async def _post(self, url: httpx.URL, headers: dict[str, str], body: Any) -> tuple[httpx.Response, str]:
         received = bytearray()
         try:
-            # Certificates take 20 ms to load, and plain HTTP needs none.
-            client = httpx.AsyncClient(timeout=None, trust_env=False, verify=url.scheme == "https")
             async with (
-                client,
+                client_for(url) as client,
                 client.stream("POST", url, content=utf8(dump_json(body)), headers=headers) as answer,
             ):
                 async for chunk in answer.aiter_bytes():
                     received += chunk
                     if len(received) > MAX_OUTPUT_BYTES:
                         raise AgentBroke("the service answered with over 10 MB, which is the limit")
-                self._body = received.decode(answer.encoding or "utf-8", "replace")
-                return answer.status_code
+                return answer, received.decode(answer.encoding or "utf-8", "replace")
         except httpx.HTTPError as error:
             raise AgentBroke(await self._why_no_answer(url, error)) from None
 
@@ -115,9 +133,7 @@ class ServiceAgent(Agent):
                     await self.child.gone()
             if self.child.exit_code is not None:
                 return f"the service {how_it_ended(self.child.exit_code)} before it answered the turn"
-        return (
-            f"the service at {url.copy_with(userinfo=b'')} gave no answer ({error or type(error).__name__})"
-        )
+        return f"the service at {_shown(url)} gave no answer ({error or type(error).__name__})"
 
     def _logs(self) -> str:
         if self.child is None:
@@ -128,7 +144,15 @@ class ServiceAgent(Agent):
     def stop(self) -> Reply:
         if self.child:
             self.child.kill()
-        return Reply(text=self._body, partial=True, stderr=self._logs())
+        if self._unusable is not None:
+            # It answered in full and the mistake is in the suite, so its log explains nothing.
+            return Reply(text=self._unusable)
+        return Reply(text="", partial=True, stderr=self._logs())
+
+
+def _shown(url: httpx.URL) -> httpx.URL:
+    """Without the parts that may hold a secret."""
+    return url.copy_with(userinfo=b"", query=None)
 
 
 async def _accepts(url: httpx.URL) -> bool:

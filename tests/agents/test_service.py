@@ -79,6 +79,8 @@ def test_a_service_that_never_gets_ready(tmp_path, start, words):
     suite = {"agent": {"http": {"start": ["sh", "-c", start], "url": "/chat"}}, "defaults": {"timeout": 3}}
     run = run_suite(tmp_path, suite, [case(name, {"error": True}) for name in "ab"], "--jobs", 1)
     assert run.statuses == {"a": "error", "b": "error"}
+    assert "{{" not in run.messages("a")
+    assert ("http://127.0.0.1:" in run.messages("a")) == (words == "never listened")
     assert all(words in run.messages(name) and "no key" in run.messages(name) for name in "ab")
 
 

@@ -143,7 +143,7 @@ def test_a_miss_shows_the_nearest_call_and_field(judged):
 
 def test_a_miss_says_that_the_call_was_held_back(judged):
     result = judged({"expected": {"must_call": "get"}}, user(), HeldBack(name="get", args={}), reply())
-    assert "held it back" in result.findings[0].message
+    assert "never reached the backend" in result.findings[0].message
 
 
 @pytest.mark.parametrize(("times", "allowed"), [(None, 1), (2, 2), ({"$lt": 3}, 2), ({"$gte": 1}, 4)])

@@ -11,6 +11,7 @@ import types
 from contextlib import suppress
 
 from .function import serve
+from .tracebacks import trimmed
 
 
 def _run_script(arguments: list[str]) -> None:
@@ -40,9 +41,9 @@ def run_agent(arguments: list[str]) -> int:
         elif leaving.code is not None:
             code = 1
             print(leaving.code, file=sys.stderr)
-    except BaseException:
+    except BaseException as error:
         code = 1
-        sys.excepthook(*sys.exc_info())
+        sys.excepthook(type(error), error, trimmed(error).__traceback__)
     _wind_down()
     return code & 0xFF
 

@@ -29,11 +29,16 @@ def check(evidence: Evidence) -> Outcomes:
             if misses := unmet([entry.times for entry in entries], met):
                 spare = [call for call, its in zip(calls, met, strict=True) if not its]
                 for at, count in sorted(misses.items()):
-                    yield _miss(scope, entries[at], count, calls, spare)
+                    yield _miss(evidence, scope, entries[at], count, calls, spare)
 
 
 def _miss(
-    scope: Scope, entry: CallPattern, count: int, calls: list[ToolCall], spare: list[ToolCall]
+    evidence: Evidence,
+    scope: Scope,
+    entry: CallPattern,
+    count: int,
+    calls: list[ToolCall],
+    spare: list[ToolCall],
 ) -> Finding:
     meeting = [call for call in calls if meets(entry, call)]
     others = spare or [call for call in calls if not meets(entry, call)]
@@ -55,7 +60,9 @@ def _miss(
         shown = min(others, key=lambda call: len(differences(entry, call)))
         message += f"; in the nearest call, {' and '.join(differences(entry, shown)[:3])}"
     if too_few and held:
-        message += "; the model requested it, but the agent held it back"
+        tool = evidence.case.suite.tools.get(entry.name)
+        fate = "no result shows that it ran" if tool and tool.local else "it never reached the backend"
+        message += f"; the model requested it, but {fate}"
     names = list(dict.fromkeys(call.name for call in scope.of(ToolCall)))
     if not calls and not held:
         message += f"; the agent called {shorten(', '.join(names)) or 'no tool'}"

@@ -1,9 +1,10 @@
-"""unknown_tool, invalid_arguments and fault_not_fired; and local calls that nobody could see."""
+"""unknown_tool, invalid_arguments and fault_not_fired; and calls that nobody could see."""
 
 from evaluator.checks.calls import call_data
 from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, counted, finding
-from evaluator.jsontext import brief, shorten
+from evaluator.jsontext import brief, json_or_text, shorten
 from evaluator.suite.source import Source
+from evaluator.tool_results import read_result
 from evaluator.trace import HeldBack, ToolCall
 
 
@@ -27,7 +28,24 @@ def check(evidence: Evidence) -> Outcomes:
             message = f"the {fault.kind} fault never fired: {name} {how}{skipped}"
             source = fault.at() if fault.at().file else case.keys.at("faults")
             yield finding("fault_not_fired", message, source, expected={name: fault.kind})
+    yield from _unseen_calls(evidence)
+
+
+def _unseen_calls(evidence: Evidence) -> Outcomes:
+    suite = evidence.case.suite
     for request in evidence.trace.of(HeldBack):
-        if request.told is None and (tool := case.suite.tools.get(request.name)) and tool.local:
-            why = f"the model requested {request.name} and got no result, so it is unknown whether it ran"
+        name, told = request.name, request.told
+        if (tool := suite.tools.get(name)) is None:
+            continue
+        if tool.local and told is None:
+            why = f"the model requested {name} and got no result, so it is unknown whether it ran"
             yield NotChecked("local_call", why)
+        elif not tool.local and told is not None and isinstance(json_or_text(told), (dict, list)):
+            result = read_result(told, False, suite.keys.error_pattern, suite.keys.declined_pattern)
+            if not (result.failed or result.declined):
+                why = (
+                    f"{name} never reached the backend, yet the model was told what looks like its result, "
+                    "so the agent may have run its own code. Wire the tool to the backend, or mark it "
+                    '"local: true". If that was a refusal, match it with "declined_pattern"'
+                )
+                yield NotChecked("unseen_call", why)
