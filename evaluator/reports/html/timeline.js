@@ -101,7 +101,7 @@ function eventRow(event, view) {
   const [label, head, body] = DRAWERS[event.type]?.(event, view) ?? ["Event", null, code(event)];
   const checks = new Set(view.result.findings.filter((finding) => finding.event === event.n).map((finding) => finding.check));
   const flags = [...checks].map((check) => el("div.flag", `▲ ${check}`));
-  const content = el("div.content", head && el("div.head", head), body, flags);
+  const content = el("div.content", head && el("div.head", head), body, flags.length && el("div", flags));
   const row = el("div.event", el("span.n", event.n), el("span.kind", label), content, el("span.at", duration(event.at)));
   row.dataset.type = event.type;
   row.tabIndex = -1;
