@@ -23,8 +23,7 @@ def test_credentials_reach_no_agent_hook_or_file(tmp_path):
 
     seen = json.loads(replies(run, "a")[0])
     assert KEPT.items() <= seen.items()
-    # An agent that prints its key has leaked it, so the trace holds a mask. A hook's file shows the key.
-    assert all("OPENAI_API_KEY=sk-agent-eval-made-up" in f.read_text() for f in tmp_path.rglob("hook-*.txt"))
+    assert seen["OPENAI_API_KEY"] == "[masked]"  # Only the made-up key looks like a secret.
     assert seen["ANTHROPIC_BASE_URL"].startswith("http://127.0.0.1:")
     assert seen["OPENAI_AGENTS_DISABLE_TRACING"] == "1"
     assert len(list(tmp_path.rglob("hook-*.txt"))) == 2
