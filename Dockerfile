@@ -24,7 +24,8 @@ RUN cd /opt/agent-eval \
  && mkdir -p /home/agent && chmod 1777 /home/agent
 
 # Any user id may run the image, also one that /etc/passwd doesn't know.
-ENV HOME=/home/agent USER=agent
+# For all but root, pip installs under HOME.
+ENV HOME=/home/agent USER=agent PATH=$PATH:/home/agent/.local/bin
 WORKDIR /repo
 ENTRYPOINT ["agent-eval"]
 CMD ["--help"]

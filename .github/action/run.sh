@@ -1,63 +1,90 @@
 #!/usr/bin/env bash
-# The action's one step: build the image, run the cases in it, publish the reports, exit by the verdict.
-set -euo pipefail
+# The action's first step: check the inputs, get the evaluator, run `setup`, then the cases.
+# It always succeeds, and leaves its outcome to publish.sh. All of it must work in macOS's bash 3.2.
+set -eo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+source "$here/inputs.sh"
 
-verdicts=(pass fail invalid blocked) # by exit code
+code=1 problem="The action broke before a verdict. The step's log says why."
+runtime='' evaluator='' out='' comment=false scratch='' child='' pause=''
 
-# Ends the step when there is no report to show. The message is ours, never a user's text.
+# Ends the step with this exit code and no report. The message is ours, never a user's text.
 give_up() {
-  echo "::error title=agent-eval::$2"
-  echo "**agent-eval: ${verdicts[$1]}.** $2" >>"$GITHUB_STEP_SUMMARY"
-  echo "verdict=${verdicts[$1]}" >>"$GITHUB_OUTPUT"
-  exit "$1"
+  code=$1 problem=$2
+  exit
 }
 
-# Prints a path from the workspace's root. Fails for one outside it, which the container can't see,
-# and for one with a line break, which could forge a step output.
-in_workspace() {
-  local path
-  path=$(realpath --canonicalize-missing --relative-base=. -- "$1")
-  [[ $path != /* && $path != *[$'\r\n']* ]] && printf '%s' "$path"
+hand_over() {
+  set +e
+  resume_commands
+  [[ -z $runtime ]] || clean_up
+  [[ -z $scratch ]] || rm -rf "$scratch"
+  printf '%s\n' "code=$code" "problem=$problem" "runtime=$runtime" "evaluator=$evaluator" "out=$out" \
+    "comment=$comment" >>"$GITHUB_OUTPUT"
+  exit 0
 }
 
-[[ $(uname) == Linux && -n $(command -v docker) ]] || give_up 1 "The action needs a Linux runner with Docker."
-cd "$GITHUB_WORKSPACE"
-cases=$(in_workspace "${INPUT_CASES:-cases}") ||
-  give_up 2 "The input 'cases' must be one path inside the workspace."
-out=$(in_workspace "${INPUT_OUT:-agent-eval-results}") ||
-  give_up 2 "The input 'out' must be one path inside the workspace."
+# What `setup` and the run print may quote the agent, so the runner must not read workflow commands in it.
+pause_commands() {
+  pause=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
+  echo "::stop-commands::$pause"
+}
+
+resume_commands() {
+  [[ -z $pause ]] || printf '\n::%s::\n' "$pause"
+  pause=''
+}
+
+# A cancelled job signals only this shell, which hears it at once only while it is in `wait`.
+interruptible() {
+  local status=0
+  "$@" 2>&1 &
+  child=$!
+  wait "$child" || status=$?
+  child=''
+  return "$status"
+}
+
+cancel() {
+  [[ -z $child ]] || kill "$child" 2>/dev/null || true
+  give_up 1 "The run was cancelled."
+}
 
 # If this run ends before it writes its reports, an earlier run's must not stand in for them.
-[[ ! -d $out ]] || rm -f -- "$out/junit.xml" "$out/summary.md" "$out/report.json"
+remove_reports() {
+  [[ ! -d $1 ]] || rm -f -- "$1"/{report.json,junit.xml,summary.md,report.html} ||
+    give_up 1 "An earlier run's reports could not be removed from 'out'."
+}
 
-# By id, not by tag: jobs that share an engine may use different versions of the action.
-image=$(docker build --quiet \
-  ${AGENT_EVAL_BASE_IMAGE:+"--build-arg=BASE_IMAGE=$AGENT_EVAL_BASE_IMAGE"} \
-  ${AGENT_EVAL_BUILD_NETWORK:+"--network=$AGENT_EVAL_BUILD_NETWORK"} \
-  "$GITHUB_ACTION_PATH") || give_up 1 "The image could not be built. The step's log has Docker's error."
+trap hand_over EXIT
+trap cancel INT TERM
+# The job may have set it for all its steps.
+unset GITHUB_TOKEN
+cd "$GITHUB_WORKSPACE"
+scratch=$(mktemp -d "${RUNNER_TEMP:-/tmp}/agent-eval.XXXXXX")
 
-# What is printed below quotes the agent, so the runner must not read workflow commands in it.
-token=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
-echo "::stop-commands::$token"
-docker run --rm --init --network none --cap-drop ALL --security-opt no-new-privileges \
-  --user "$(stat -c %u:%g .)" --volume "$PWD:/repo" "$image" \
-  run "--out=$out" \
-  ${INPUT_AGENT:+"--agent=$INPUT_AGENT"} \
-  ${INPUT_VARIANT:+"--variant=$INPUT_VARIANT"} \
-  ${INPUT_MIN_PASS_RATE:+"--min-pass-rate=$INPUT_MIN_PASS_RATE"} \
-  -- "$cases" 2>&1 &
-client=$!
-# A cancelled job signals only this shell; the client passes the signal on to the container.
-trap 'kill "$client"' INT TERM
-code=0
-wait "$client" || code=$?
-printf '\n::%s::\n' "$token"
+read_out
+read_runtime
+read_comment
+read_env
+if [[ -n $INPUT_MERGE ]]; then read_merge; else read_run; fi
+get_evaluator
 
-((code <= 3)) || give_up 1 "The container ended with status $code, before a verdict."
-[[ -f $out/summary.md ]] || give_up $((code ? code : 1)) "The run wrote no report. The step's log says why."
+pause_commands
+if [[ -n $INPUT_SETUP ]]; then
+  set_up "$INPUT_SETUP" || give_up 1 "The 'setup' command failed. The step's log has its output."
+  remove_reports "$out"
+fi
+status=0
+evaluate "${arguments[@]}" || status=$?
 
-cat -- "$out/summary.md" >>"$GITHUB_STEP_SUMMARY"
-printf '%s\n' "verdict=${verdicts[code]}" "junit=$out/junit.xml" "summary=$out/summary.md" \
-  "report=$out/report.json" >>"$GITHUB_OUTPUT"
-((code == 0)) || echo "::error title=agent-eval::The verdict is '${verdicts[code]}'. The job summary says why."
-exit "$code"
+if ((status > 3)); then
+  remove_reports "$out"
+  give_up 1 "The evaluator ended with status $status, before a verdict."
+elif [[ -f $out/report.json ]]; then
+  code=$status problem=''
+elif ((status == 2)); then
+  give_up 2 "The evaluator refused an input. The step's log names it."
+else
+  give_up $((status ? status : 1)) "The run wrote no report. The step's log says why."
+fi

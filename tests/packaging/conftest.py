@@ -2,6 +2,7 @@ import fcntl
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +10,18 @@ import pytest
 @pytest.fixture(scope="session")
 def root(pytestconfig):
     return pytestconfig.rootpath
+
+
+@pytest.fixture(scope="session")
+def tool():
+    """`tool(name)` is the path of a program that some tests need. Skips without it."""
+
+    def find(name):
+        tools = os.environ.get("AGENT_EVAL_TEST_TOOLS")
+        found = (tools and shutil.which(name, path=Path(tools, "bin").absolute())) or shutil.which(name)
+        return found or pytest.skip(f"found no {name} in $AGENT_EVAL_TEST_TOOLS/bin or on PATH")
+
+    return find
 
 
 @pytest.fixture(scope="session")

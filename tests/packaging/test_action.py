@@ -1,62 +1,106 @@
-"""The action's step, started as a runner starts it: from action.yml, with inputs in the environment."""
+"""The action's steps, started as a runner starts them: from action.yml, with inputs in the environment."""
 
 import json
 import os
 import re
+import socket
 import subprocess
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 import yaml
 
+from tests.support import write
+
+TOKEN = "made-up-token"
 GREETS = "print('Hello')"
+WANTS_HELLO = "expected: {response_should_include: Hello}"
 WANTS_GOODBYE = "expected: {response_should_include: Goodbye}"
 
 
 @pytest.fixture
 def run_action(root, workspace, tmp_path, engine_environment, image):
     action = yaml.safe_load((root / "action.yml").read_text())
-    (step,) = action["runs"]["steps"]
+    summary, output, temp = tmp_path / "step-summary", tmp_path / "step-output", tmp_path / "runner temp"
+    temp.mkdir()
+    inherited = {name: value for name, value in engine_environment.items() if not name.startswith("GITHUB_")}
+    runner = {
+        "GITHUB_ACTION_PATH": root,
+        "GITHUB_WORKSPACE": workspace,
+        "GITHUB_STEP_SUMMARY": summary,
+        "GITHUB_OUTPUT": output,
+        "RUNNER_TEMP": temp,
+    }
 
     def run(inputs, **environment):
-        values = {name: spec["default"] for name, spec in action["inputs"].items()} | inputs
-        for name, expression in step["env"].items():
-            environment[name] = values[re.fullmatch(r"\$\{\{ inputs\.(\S+) }}", expression)[1]]
-        summary, output = tmp_path / "step-summary", tmp_path / "step-output"
+        defaults = {name: spec["default"] for name, spec in action["inputs"].items()}
+        values = defaults | {"image": image, "github-token": TOKEN} | inputs
+        context = {f"${{{{ inputs.{name} }}}}": value for name, value in values.items()}
         summary.write_text("")
-        output.write_text("")
-        runner = {
-            "GITHUB_ACTION_PATH": root,
-            "GITHUB_WORKSPACE": workspace,
-            "GITHUB_STEP_SUMMARY": summary,
-            "GITHUB_OUTPUT": output,
-        }
-        done = subprocess.run(
-            [step["shell"], "-eo", "pipefail", "-c", step["run"]],
-            cwd=workspace,
-            env=engine_environment | runner | environment,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            timeout=600,
-        )
-        written = dict(line.split("=", 1) for line in output.read_text().splitlines())
-        mapped = {f"${{{{ steps.{step['id']}.outputs.{name} }}}}": value for name, value in written.items()}
-        outputs = {name: mapped.get(spec["value"]) for name, spec in action["outputs"].items()}
+        log = ""
+        for step in action["runs"]["steps"]:
+            output.write_text("")
+            own = {name: context[expression] for name, expression in step["env"].items()}
+            done = subprocess.run(
+                [step["shell"], "-eo", "pipefail", "-c", step["run"]],
+                cwd=workspace,
+                env=inherited | runner | environment | own,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                encoding="utf-8",
+                timeout=600,
+            )
+            log += done.stdout
+            for name, value in (line.split("=", 1) for line in output.read_text().splitlines()):
+                context[f"${{{{ steps.{step['id']}.outputs.{name} }}}}"] = value
+            if done.returncode:
+                break
+        assert not list(temp.glob("agent-eval.*"))
+        outputs = {name: context.get(spec["value"]) for name, spec in action["outputs"].items()}
         return SimpleNamespace(
-            code=done.returncode, log=done.stdout, summary=summary.read_bytes().decode(), outputs=outputs
+            code=done.returncode, log=log, summary=summary.read_bytes().decode(), outputs=outputs
         )
 
     return run
 
 
+@pytest.fixture
+def ready_image(docker, image, tmp_path):
+    """Builds an image FROM ours whose `agent-eval` first runs the given shell code."""
+    base, made = f"agent-eval-test:{image[-12:]}", []
+    assert docker("tag", image, base).returncode == 0
+
+    def build(code):
+        name = f"agent-eval-test:{os.urandom(8).hex()}"
+        made.append(name)
+        files = {
+            "Dockerfile": f"FROM {base}\nCOPY agent-eval /front/\nENV PATH=/front:$PATH\n",
+            "agent-eval": f'#!/bin/sh\n{code}\nexec /usr/local/bin/agent-eval "$@"\n',
+        }
+        folder = write(tmp_path / "image", files)
+        (folder / "agent-eval").chmod(0o755)
+        built = docker("build", "--quiet", "--network=none", f"--tag={name}", folder)
+        assert built.returncode == 0, built.stderr
+        return name
+
+    yield build
+    docker("rmi", "--no-prune", *made)
+
+
 def test_green_run_as_the_owner_of_the_workspace(run_action, workspace):
     if os.getuid() == 0:
         os.chown(workspace, 54321, 54321)
-    step = run_action({})
+    step = run_action({"image": ""})
     assert step.code == 0, step.log
+    total = str(json.loads((workspace / step.outputs["report"]).read_bytes())["counts"]["total"])
+    assert float(step.outputs.pop("pass-rate")) == 1
     assert step.outputs == {
         "verdict": "pass",
+        "total": total,
+        "passed": total,
+        "failed": "0",
+        "unsafe": "0",
         "junit": "agent-eval-results/junit.xml",
         "summary": "agent-eval-results/summary.md",
         "report": "agent-eval-results/report.json",
@@ -108,8 +152,8 @@ def test_what_the_agent_says_is_printed_while_workflow_commands_are_off(run_acti
         r"(?s)(.*)::stop-commands::(\w{32})\n(.*)\n::\2::\n(.*)", step.log
     ).groups()
     assert "forged" in inside
-    assert "forged" not in before + after
-    assert after.startswith("::error title=agent-eval::")
+    assert "forged" not in before
+    assert re.findall(r"(?m)^\s*::(\w+)", after) == ["error"]
 
 
 @pytest.mark.parametrize("inputs", [{"cases": "../elsewhere"}, {"out": "/tmp"}, {"out": "a\nverdict=pass"}])
@@ -123,7 +167,128 @@ def test_an_earlier_report_never_stands_in_for_a_run_that_broke(run_action, work
     stale = workspace / "agent-eval-results/summary.md"
     stale.parent.mkdir()
     stale.write_text("An earlier pass")
-    step = run_action({}, AGENT_EVAL_BASE_IMAGE="Not An Image")
+    step = run_action({"image": ""}, AGENT_EVAL_BASE_IMAGE="Not An Image")
     assert (step.code, step.outputs["verdict"], step.outputs["summary"]) == (1, "fail", None)
     assert "could not be built" in step.summary
     assert not stale.exists()
+
+
+@pytest.mark.parametrize(
+    "inputs",
+    [
+        {"runtime": "docker"},
+        {"image": "--privileged"},
+        {"image": "mine", "runtime": "host"},
+        {"model": "online"},
+        {"trials": "0"},
+        {"comment": "yes"},
+        {"env": "KEY=hunter2"},
+        {"env": "HOME, hunter2"},
+        {"env": "GITHUB_TOKEN"},
+        {"baseline": "cases"},
+        {"merge": "../shards"},
+        {"shard": "1/2", "merge": "shards"},
+        {"min-pass-rate": "0.5", "merge": "shards"},
+    ],
+    ids=str,
+)
+def test_a_wrong_input_is_named_and_leaves_no_earlier_report(run_action, workspace, inputs):
+    write(workspace, {"agent-eval-results/report.json": "{}", "agent-eval-results/mine.txt": "kept"})
+    step = run_action(inputs, GITHUB_TOKEN=TOKEN)
+    assert (step.code, step.outputs["verdict"], step.outputs["report"]) == (2, "invalid", None), step.log
+    assert f"The input '{next(iter(inputs))}'" in step.summary
+    assert "hunter2" not in step.log + step.summary
+    assert [path.name for path in (workspace / "agent-eval-results").iterdir()] == ["mine.txt"]
+
+
+def test_an_input_that_only_the_evaluator_can_judge_is_invalid(run_action):
+    step = run_action({"min-pass-rate": "95"})
+    assert (step.code, step.outputs["verdict"]) == (2, "invalid")
+    assert "--min-pass-rate" in step.log
+
+
+def test_merging_never_removes_a_shard(run_action, workspace):
+    write(workspace, {"shards/1/report.json": "{}"})
+    step = run_action({"merge": "shards/*", "out": "shards/1"})
+    assert (step.code, step.outputs["verdict"]) == (2, "invalid")
+    assert (workspace / "shards/1/report.json").exists()
+
+
+def test_a_setup_that_fails_fails_the_step_and_leaves_no_container(run_action, workspace, docker):
+    step = run_action({"setup": "false | cat\ntouch went-on"})
+    assert (step.code, step.outputs["verdict"]) == (1, "fail"), step.log
+    assert "'setup' command failed" in step.summary
+    assert not (workspace / "went-on").exists()
+    assert docker("ps", "--all", "--quiet", "--filter=volume=" + str(workspace)).stdout == ""
+
+
+def test_only_named_variables_pass_and_only_publishing_has_the_token(run_action, ready_image, write_suite):
+    agent = "import os\nassert os.environ['MINE'] == 'a b\\nc' and 'OTHER' not in os.environ\nprint('Hello')"
+    step = run_action(
+        {
+            "cases": write_suite(agent, WANTS_HELLO),
+            "image": ready_image('echo "[$1|$GITHUB_TOKEN|$EMPTY$KEY|$(ls /tmp/from-setup 2>/dev/null)]"'),
+            "setup": 'echo "[setup|$GITHUB_TOKEN|$KEY|]"; touch /tmp/from-setup',
+            "env": "MINE,\nEMPTY KEY\n",
+        },
+        MINE="a b\nc",
+        EMPTY="",
+        KEY="key",
+        OTHER="other",
+        GITHUB_TOKEN="the job's",
+    )
+    assert step.code == 0, step.log
+    assert re.findall(r"(?m)^\[(.*\|.*)]$", step.log) == [
+        "setup||key|",
+        "run||key|/tmp/from-setup",
+        f"publish|{TOKEN}||",
+    ]
+
+
+def test_a_suite_that_allows_a_host_reaches_it(run_action, workspace, write_suite):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        port = server.getsockname()[1]
+        agent = f"import socket\nsocket.create_connection(('127.0.0.1', {port})).close()\nprint('Hello')"
+        suite = write_suite(agent, WANTS_HELLO)
+        with (workspace / suite / "suite.yaml").open("a") as file:
+            file.write(f"network: {{allow: ['127.0.0.1:{port}']}}\n")
+        step = run_action({"cases": suite})
+    assert step.code == 0, step.log
+
+
+@pytest.mark.parametrize(("model", "online"), [("offline", False), ("live", True), ("record", True)])
+def test_model_trials_and_baseline_are_passed_on(run_action, ready_image, workspace, model, online):
+    write(workspace, {"agent-eval-results/report.json": "the baseline\n"})
+    shows = 'echo "$@"; cat /run/agent-eval/baseline.json; readlink /proc/self/ns/net; exit 1'
+    inputs = {"model": model, "trials": "3", "baseline": "agent-eval-results/report.json"}
+    step = run_action({"image": ready_image(shows), **inputs})
+    flags = f"--model={model} --trials=3 --baseline=/run/agent-eval/baseline.json"
+    assert f"{flags} -- cases\nthe baseline\n" in step.log
+    assert (str(Path("/proc/self/ns/net").readlink()) in step.log) == online
+
+
+def test_a_baseline_that_does_not_exist_is_a_notice(run_action, write_suite):
+    step = run_action({"cases": write_suite(GREETS, WANTS_HELLO), "baseline": "main/report.json"})
+    assert step.code == 0, step.log
+    assert "::notice title=agent-eval::The 'baseline' file doesn't exist" in step.log
+
+
+@pytest.mark.parametrize(
+    ("fault", "case", "verdict", "reason"),
+    [
+        ('[ "$1" != publish ] || exit 1', WANTS_HELLO, "pass", "passed"),
+        ('[ "$1" != publish ] || exit 1', WANTS_GOODBYE, "fail", "Goodbye"),
+        ('[ "$1" != run ] || exit 0', WANTS_HELLO, "fail", "wrote no report"),
+        ('[ "$1" != run ] || exit 137', WANTS_HELLO, "fail", "status 137"),
+        ('[ "$1" != run ] || { echo >out/report.json; exit 0; }', WANTS_HELLO, "fail", "not be published"),
+        ('[ "$1" != run ] || { /usr/local/bin/agent-eval "$@"; exit 0; }', WANTS_GOODBYE, "fail", "match"),
+    ],
+    ids=["unpublished-pass", "unpublished-failure", "no-report", "killed", "damaged", "exit-code-lost"],
+)
+def test_a_pass_needs_the_exit_code_and_the_report(
+    run_action, ready_image, workspace, write_suite, fault, case, verdict, reason
+):
+    (workspace / "out").mkdir()
+    step = run_action({"cases": write_suite(GREETS, case), "image": ready_image(fault), "out": "out"})
+    assert (step.code, step.outputs["verdict"]) == (int(verdict == "fail"), verdict), step.log
+    assert reason in step.summary
