@@ -13,6 +13,11 @@ RUN python -m venv --without-pip /opt/agent-eval \
       --disable-pip-version-check --no-deps --require-hashes --only-binary :all: \
       -r /opt/agent-eval/requirements.txt
 
+# Where it can't write, pip installs under HOME and leaves the base's packages alone. This makes it do
+# so for root without capabilities too; root in a Dockerfile is not held back.
+RUN python -c 'import os, site, sysconfig; folder = sysconfig.get_path("purelib"); \
+os.makedirs(folder, exist_ok=True); site.ENABLE_USER_SITE and os.chmod(folder, 0o555)'
+
 # -I makes the evaluator ignore PYTHONPATH and the current folder, but leaves both to the agent.
 COPY evaluator /opt/agent-eval/src/evaluator
 RUN cd /opt/agent-eval \
@@ -24,7 +29,6 @@ RUN cd /opt/agent-eval \
  && mkdir -p /home/agent && chmod 1777 /home/agent
 
 # Any user id may run the image, also one that /etc/passwd doesn't know.
-# For all but root, pip installs under HOME.
 ENV HOME=/home/agent USER=agent PATH=$PATH:/home/agent/.local/bin
 WORKDIR /repo
 ENTRYPOINT ["agent-eval"]

@@ -5,6 +5,7 @@ import os
 import re
 import socket
 import subprocess
+import time
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -33,7 +34,7 @@ def run_action(root, workspace, tmp_path, engine_environment, image):
         "RUNNER_TEMP": temp,
     }
 
-    def run(inputs, **environment):
+    def run(inputs, cancel_at=None, **environment):
         defaults = {name: spec["default"] for name, spec in action["inputs"].items()}
         values = defaults | {"image": image, "github-token": TOKEN} | inputs
         context = {f"${{{{ inputs.{name} }}}}": value for name, value in values.items()}
@@ -42,16 +43,19 @@ def run_action(root, workspace, tmp_path, engine_environment, image):
         for step in action["runs"]["steps"]:
             output.write_text("")
             own = {name: context[expression] for name, expression in step["env"].items()}
-            done = subprocess.run(
+            with subprocess.Popen(
                 [step["shell"], "-eo", "pipefail", "-c", step["run"]],
                 cwd=workspace,
                 env=inherited | runner | environment | own,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 encoding="utf-8",
-                timeout=600,
-            )
-            log += done.stdout
+            ) as done:
+                if cancel_at and step["id"] == "run":
+                    while not cancel_at.exists() and done.poll() is None:
+                        time.sleep(0.05)
+                    done.terminate()
+                log += done.communicate(timeout=600)[0]
             for name, value in (line.split("=", 1) for line in output.read_text().splitlines()):
                 context[f"${{{{ steps.{step['id']}.outputs.{name} }}}}"] = value
             if done.returncode:
@@ -292,3 +296,12 @@ def test_a_pass_needs_the_exit_code_and_the_report(
     step = run_action({"cases": write_suite(GREETS, case), "image": ready_image(fault), "out": "out"})
     assert (step.code, step.outputs["verdict"]) == (int(verdict == "fail"), verdict), step.log
     assert reason in step.summary
+
+
+@pytest.mark.parametrize("setup", ["", "touch started; sleep 60"], ids=["run", "setup"])
+def test_a_cancelled_job_leaves_no_container(run_action, workspace, write_suite, docker, setup):
+    agent = "import time\nopen('../started', 'w').close()\ntime.sleep(60)"
+    step = run_action({"cases": write_suite(agent, WANTS_HELLO), "setup": setup}, workspace / "started")
+    assert (step.code, step.outputs["verdict"]) == (1, "fail"), step.log
+    assert "cancelled" in step.summary
+    assert docker("ps", "--all", "--quiet", f"--filter=volume={workspace}").stdout == ""

@@ -61,3 +61,10 @@ def test_the_image_adds_under_120_mb_to_its_base(docker, image):
     # Newest first; our first layer is the one that compiles the standard library.
     first = max(index for index, layer in enumerate(layers) if "-m compileall" in layer)
     assert 10e6 < sum(int(layer.split()[0]) for layer in layers[: first + 1]) < 120e6
+
+
+@pytest.mark.parametrize(("options", "writable"), [([], True), (["--cap-drop=ALL"], False)])
+def test_only_root_with_capabilities_installs_into_the_base(docker, image, options, writable):
+    code = "import os, sysconfig; print(os.access(sysconfig.get_path('purelib'), os.W_OK))"
+    done = docker("run", "--rm", "--network=none", *options, "--entrypoint=python", image, "-c", code)
+    assert done.stdout == f"{writable}\n", done.stderr
