@@ -20,7 +20,10 @@ expected:
 FULL_SUITE = yaml.safe_load("""
 version: 1
 agent: {command: [python, agent.py, "{{ input }}"], io: jsonl, cwd: ., env: {LEVEL: 3}}
-variants: {old: {command: python old.py}}
+variants:
+  old: {command: python old.py}
+  warm: {python: "app:run", interpreter: python3, reuse: true}
+  served: {http: {start: python app.py, url: /chat, headers: {a: b}, body: [1], reply: text}}
 state: {order_id: 1001, status: WAIT_PAY, log: []}
 tools:
   ping:

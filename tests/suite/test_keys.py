@@ -112,7 +112,6 @@ def test_a_value_out_of_range_is_refused(slips, path, value):
     [
         *(("cases.json", key) for key in ("trace", "trials", "model")),
         ("suite.yaml", "frozen"),
-        *(("suite.yaml", "agent", key) for key in ("python", "http", "interpreter", "reuse")),
         ("suite.yaml", "live", "upstreams"),
     ],
     ids=dotted,
