@@ -13,12 +13,17 @@ mkdir "$files"
 touch "$files/output" "$files/summary"
 
 status=0
-if [[ -z $problem ]]; then
+if [[ -n $evaluator ]]; then
   # shellcheck source=/dev/null
   source "$GITHUB_ACTION_PATH/.github/action/$RUN_RUNTIME.sh"
   options=(${INPUT_COMMENT_KEY:+"--comment-key=$INPUT_COMMENT_KEY"})
   [[ $RUN_COMMENT == true ]] || options+=(--no-comment)
-  publish "$files" "${options[@]}" -- "$RUN_OUT" || status=$?
+  if [[ -z $problem ]]; then
+    publish "$files" "${options[@]}" -- "$RUN_OUT" || status=$?
+  elif [[ $RUN_COMMENT == true ]]; then
+    # Publishing an empty folder replaces an earlier run's comment.
+    publish "$files" "${options[@]}" -- "$files" >/dev/null || true
+  fi
 fi
 
 if [[ -n $problem ]]; then

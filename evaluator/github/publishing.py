@@ -10,7 +10,7 @@ from evaluator.github.annotations import annotations, command
 from evaluator.github.job import Job, read_job
 from evaluator.github.outputs import output_text, outputs_of
 from evaluator.reports.markdown import fenced
-from evaluator.reports.summary import JOB_SUMMARY_BYTES, Section, fit, sections
+from evaluator.reports.summary import JOB_SUMMARY_BYTES, Rank, Section, fit, sections
 from evaluator.reports.text import log_line, one_line
 from evaluator.results.folder import OutputFolder
 from evaluator.results.model import Report
@@ -18,6 +18,8 @@ from evaluator.results.storage import load_report
 from evaluator.suite.source import InvalidInput, Source, invalid, shown
 
 MAX_REPORT_BYTES = 500_000_000
+_NO_REPORT = "## agent-eval: ❌ no report"
+_SEE_THE_LOG = "The run left no readable report, so nothing is known to pass. The job's log says why."
 
 
 def _print(*lines: str) -> None:
@@ -76,7 +78,7 @@ def _sections(report: Report, folder: OutputFolder) -> list[Section]:
 
 def _publish_absence(job: Job, why: str) -> None:
     _append(job.output_file, "outputs", output_text({"verdict": "fail"}))
-    summary = f"## agent-eval: ❌ no report\n\n{fenced([one_line(why, 1000)])}\n"
+    summary = f"{_NO_REPORT}\n\n{fenced([one_line(why, 1000)])}\n"
     _append(job.summary_file, "job summary", summary)
     _print(command("error", "agent-eval", [why]))
 
@@ -104,6 +106,8 @@ def publish(path: Path, *, comment: bool, key: str) -> int:
         parts = _sections(report, folder)
     except InvalidInput as error:
         _publish_absence(job, str(error))
+        if comment:  # An earlier run's green comment must not speak for this one.
+            _comment(job, [Section(Rank.VERDICT, _NO_REPORT), Section(Rank.VERDICT, _SEE_THE_LOG)], key)
         return 2
     _append(job.output_file, "outputs", output_text(outputs_of(report, folder, job)))
     # A relaying job belongs to the default branch, whose lines the report is not about.

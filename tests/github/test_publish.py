@@ -71,7 +71,8 @@ GREEN = report_of(result())
 def test_without_a_readable_report_the_verdict_is_fail(tmp_path, publish, github, content):
     write(tmp_path, {"agent-eval-results/report.json": content} if content else {})
     done = publish()
-    assert (done.code, done.outputs, github.requests) == (2, {"verdict": "fail"}, [])
+    assert (done.code, done.outputs) == (2, {"verdict": "fail"})
+    assert ["no report" in comment["body"] for comment in github.comments] == [True]
     assert "report.json: the report" in done.log[0]
     assert "no report" in done.summary
 

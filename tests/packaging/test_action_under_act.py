@@ -166,6 +166,13 @@ subprocess.run(["greet"], check=True)
     assert (workspace / "built").is_dir()
 
 
+def test_a_setup_that_fails_leaves_no_green_comment(act, github):
+    github.add("<!-- agent-eval: -->\n\nAn earlier pass")
+    job = act({"setup": "false"})
+    assert job.ends == [("failure", "fail")], job.log
+    assert ["no report" in comment["body"] for comment in github.comments] == [True]
+
+
 def test_on_the_host_the_agent_has_the_toolchain_of_the_job(act, github, workspace, write_suite):
     write(workspace, {"bin/greet": '#!/bin/sh\ncat greeting; test -z "$GITHUB_TOKEN"\n'})
     (workspace / "bin/greet").chmod(0o755)
