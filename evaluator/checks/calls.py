@@ -15,6 +15,10 @@ _sorted_json = json.JSONEncoder(sort_keys=True).encode
 
 
 def meets(entry: CallPattern, call: ToolCall) -> bool:
+    if entry.ok is not None and "result" in call.unrecorded:
+        return False
+    if entry.args and "args" in call.unrecorded:
+        return False
     return entry.name == call.name and entry.ok in (None, call.ok) and args_match(entry, call.args)
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from evaluator.checks.finding import Comparison, Finding, Leaked
-from evaluator.suite.keys.expected import Expected
+from evaluator.checks.gaps import doubt, unjudgeable
+from evaluator.suite.keys.expected import CallPattern, Expected
 from evaluator.suite.model import Case
 from evaluator.suite.source import Source
 from evaluator.trace import Command, Event, Problem, Reply, ToolCall, Trace
@@ -39,6 +40,12 @@ class Scope:
     turn: int | None
     expected: Expected
     events: tuple[Event, ...]
+    imported: bool = False
+
+    def doubt(self, entry: CallPattern) -> str | None:
+        """Why a call may meet the entry although the trace doesn't show it."""
+        reasons = (doubt(entry, event) for event in self.events) if self.imported else ()
+        return next(filter(None, reasons), None)
 
     def of(self, kind: type[E]) -> list[E]:
         return [event for event in self.events if isinstance(event, kind)]
@@ -57,7 +64,10 @@ class Scope:
 
 
 class Evidence:
-    """`scopes` are the `expected` blocks that can be judged, and `unreached` those whose turn never ran."""
+    """`scopes` are the `expected` blocks that can be judged, and `unreached` those whose turn never ran.
+
+    `left_out` holds the keys that an imported trace has no evidence for, each with the reason.
+    """
 
     def __init__(self, case: Case, trace: Trace) -> None:
         self.case = case
@@ -69,11 +79,17 @@ class Evidence:
         never_started = bool(self.problems) and all(isinstance(e, (Command, Problem)) for e in trace.events)
         self.scopes: list[Scope] = []
         self.unreached: list[Scope] = []
+        self.imported = trace.model == "trace"
+        self.left_out: dict[str, str] = {}
         for turn, expected in case.expectations:
             if expected.model_fields_set:
+                if self.imported:
+                    gaps = unjudgeable(trace)
+                    self.left_out |= {key: gaps[key] for key in expected.stated if key in gaps}
+                    expected = expected.without(self.left_out) if self.left_out else expected
                 events = trace.events if turn is None else tuple(self.turns.get(turn, ()))
                 ran = not never_started if turn is None else bool(events)
-                (self.scopes if ran else self.unreached).append(Scope(turn, expected, events))
+                (self.scopes if ran else self.unreached).append(Scope(turn, expected, events, self.imported))
 
 
 Outcomes = Iterator[Finding | NotChecked | Comparison | Leaked]

@@ -8,6 +8,7 @@ import typer
 
 from evaluator import __version__
 from evaluator.cli import options as o
+from evaluator.cli.check import check
 from evaluator.cli.inspect import schema, show, validate
 from evaluator.cli.mcp import mcp, tools
 from evaluator.cli.merge import merge
@@ -15,7 +16,7 @@ from evaluator.cli.publish import publish
 from evaluator.cli.run import run
 from evaluator.cli.serve import serve
 
-_GIVE_VERDICTS = (run, serve, merge)
+_GIVE_VERDICTS = (run, check, serve, merge)
 _OTHERS = (validate, schema, show, mcp, tools, publish)
 
 app = typer.Typer(

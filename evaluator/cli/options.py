@@ -16,6 +16,7 @@ def _rate(value: float | None) -> float | None:
 
 
 SuitePath = Annotated[Path, Argument(metavar="PATH", help="A suite, a folder of suites or a case file.")]
+OneSuite = Annotated[Path, Option("--suite", metavar="PATH", help="The suite whose tools and rules apply.")]
 Out = Annotated[Path, Option("--out", metavar="DIR", help="The folder for reports and traces.")]
 AgentCommand = Annotated[
     str | None, Option("--agent", metavar="CMD", help="Replaces the suite's command; runs from this folder.")

@@ -33,7 +33,6 @@ class Plan:
     flags: tuple[str, ...] = ()
 
     def conclude(self, case: Case, trace: Trace) -> Result:
-        rerun = shlex.join(["agent-eval", "run", shown(case.suite.folder), "--case", case.id, *self.flags])
         trace, judgement = redact(case, trace, judge(case, trace))
         try:
             path = self.folder.write_trace(trace)
@@ -41,7 +40,13 @@ class Plan:
             # The findings stand: a full disk must not turn an unsafe case into a mere error.
             lost = Finding(check="evaluation_error", message=f"the trace is lost: {error}")
             path, judgement = None, replace(judgement, findings=(*judgement.findings, lost))
-        return result_of(case, trace, judgement, trace_path=path, rerun=rerun)
+        return result_of(case, trace, judgement, trace_path=path, rerun=self._rerun(case))
+
+    def _rerun(self, case: Case) -> str:
+        suite = shown(case.suite.folder)
+        if case.reference:
+            return shlex.join(["agent-eval", "check", case.reference, "--suite", suite])
+        return shlex.join(["agent-eval", "run", suite, "--case", case.id, *self.flags])
 
 
 def unfinished(case: Case, why: str) -> Result:

@@ -2,14 +2,13 @@
 
 import gc
 import multiprocessing
-import signal
 import socket
 import sys
 import tempfile
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
@@ -17,8 +16,9 @@ from pathlib import Path
 from typing import Any
 
 from evaluator.agents.orphans import adopt_orphans, end_orphans
+from evaluator.evaluate.interrupts import INTERRUPTED
 from evaluator.evaluate.plan import Plan, cores, unfinished
-from evaluator.evaluate.worker import INTERRUPTED, work
+from evaluator.evaluate.worker import work
 from evaluator.results.model import Result
 from evaluator.suite.model import Case
 
@@ -35,23 +35,6 @@ class _Worker:
     deadline: float = 0.0
 
 
-@contextmanager
-def _interrupts() -> Iterator[socket.socket]:
-    """A socket that becomes readable on Ctrl-C or a cancelled job."""
-    reader, writer = socket.socketpair()
-    writer.setblocking(False)
-    signals = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-    handlers = [signal.signal(number, lambda *_: None) for number in signals]
-    previous = signal.set_wakeup_fd(writer.fileno())
-    try:
-        with reader, writer:
-            yield reader
-    finally:
-        signal.set_wakeup_fd(previous)
-        for number, handler in zip(signals, handlers, strict=True):
-            signal.signal(number, handler)
-
-
 class Pool:
     def __init__(self, cases: Sequence[Case], plan: Plan) -> None:
         self._cases = cases
@@ -60,12 +43,12 @@ class Pool:
         self._workers: list[_Worker] = []
         self._interrupted = False
 
-    def results(self) -> Iterator[tuple[int, Result]]:
+    def results(self, interrupt: socket.socket) -> Iterator[tuple[int, Result]]:
         """Each case's number and result, as they come. Every case gets one, even after an interrupt."""
         adopt_orphans()
         gc.freeze()  # Keeps the forked workers' collectors from copying every page.
         scratch = tempfile.TemporaryDirectory(prefix="agent-eval-", ignore_cleanup_errors=True)
-        with _interrupts() as interrupt, scratch:
+        with scratch:
             try:
                 while busy := self._hand_out(Path(scratch.name)):
                     sources: list[Any] = [worker.connection for worker in busy]

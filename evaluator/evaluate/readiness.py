@@ -11,7 +11,7 @@ from evaluator.trace import GuardLevel
 
 def require_agents(cases: Sequence[Case]) -> None:
     message = 'the suite has no agent. Add one, such as "agent: {command: python agent.py}", or pass --agent.'
-    folders = {case.suite.folder for case in cases if case.suite.agent is None}
+    folders = {case.suite.folder for case in cases if case.suite.agent is None and not case.keys.trace}
     if folders:
         raise InvalidInput(Slip(Source(shown(folder / "suite.yaml"), 1), message) for folder in folders)
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from evaluator.evaluate.interrupts import interrupts
 from evaluator.evaluate.plan import Plan
 from evaluator.evaluate.pool import Pool
 from evaluator.evaluate.readiness import find_guard, require_agents, require_port
@@ -19,17 +20,23 @@ def evaluate(cases: Sequence[Case], plan: Plan, on_result: Callable[[Result], No
     """Raises InvalidInput before anything has run."""
     started = time.monotonic()
     results = {case: skipped_result(case, case.keys.skip) for case in cases if case.keys.skip}
-    to_run = [case for case in cases if case not in results]
+    recorded = [case for case in cases if case not in results and case.keys.trace]
+    to_run = [case for case in cases if case not in results and not case.keys.trace]
     require_agents(to_run)
     require_port(to_run, plan.port)
-    guard, notes = find_guard(to_run)
+    guard, notes = find_guard(to_run) if to_run or not recorded else ("none", [])
     plan = replace(plan, guard=guard)
     load_what_is_slow(to_run)
-    for result in results.values():
-        on_result(result)
-    for number, result in Pool(to_run, plan).results():
-        results[to_run[number]] = result
-        on_result(result)
+    with interrupts() as interrupt:
+        if recorded:
+            from evaluator.evaluate.checking import check_cases
+
+            results.update(check_cases(recorded, plan, interrupt))
+        for result in results.values():
+            on_result(result)
+        for number, result in Pool(to_run, plan).results(interrupt):
+            results[to_run[number]] = result
+            on_result(result)
     rates = {case.suite.name: case.suite.keys.gate.min_pass_rate for case in cases}
     report = build_report(
         [results[case] for case in cases],

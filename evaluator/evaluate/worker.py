@@ -8,12 +8,11 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+from evaluator.evaluate.interrupts import INTERRUPTED, SIGNALS
 from evaluator.evaluate.plan import Plan, unfinished
 from evaluator.runner.bench import Bench
 from evaluator.runner.world import own_failure
 from evaluator.suite.model import Case
-
-INTERRUPTED = "the run was interrupted before this case ended"
 
 
 def work(connection: Connection, cases: Sequence[Case], plan: Plan, scratch: Path) -> None:
@@ -48,7 +47,7 @@ async def _serve(connection: Connection, cases: Sequence[Case], plan: Plan, scra
 
         loop.add_reader(connection.fileno(), receive)
         loop.add_reader(parent.sentinel, stop)
-        for interrupt in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        for interrupt in SIGNALS:
             loop.add_signal_handler(interrupt, stop)
         while (number := await orders.get()) is not None:
             try:

@@ -12,7 +12,7 @@ REDRAW_SECONDS = 0.1
 
 
 @contextmanager
-def progress(total: int) -> Iterator[Callable[[Result], None]]:
+def progress(total: int | None) -> Iterator[Callable[[Result], None]]:
     """Gives a function to call with each result."""
     if sys.stderr is None or not sys.stderr.isatty():
         yield lambda _: None

@@ -33,7 +33,7 @@ def _call(name: str, args: Any, limit: int | None = None) -> str:
     if isinstance(args, dict):
         listed = ", ".join(f"{key}={dump_json(value)}" for key, value in args.items())
     else:
-        listed = as_text(args)
+        listed = "?" if args is None else as_text(args)
     return f"{name}({listed if limit is None else shorten(listed, limit)})"
 
 
@@ -48,6 +48,8 @@ def _flagged(text: str, *flags: str | bool | None) -> str:
 
 def _tool_call(call: ToolCall, limit: int | None) -> str:
     outcome = dump_json(call.result) if call.ok else call.error_code or as_text(call.result or "failed")
+    if "result" in call.unrecorded:
+        outcome = "(not recorded)"
     fault = call.fault and f"fault: {call.fault}"
     outcome = _flagged(outcome, call.refused, fault, call.applied and not call.ok and "applied")
     return f"{_call(call.name, call.args, limit)} -> {outcome}"

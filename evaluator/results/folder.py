@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -51,6 +52,14 @@ class OutputFolder:
                     raise PermissionError(0, "Permission denied", str(folder))
         except OSError as error:
             raise self._unwritable(error) from None
+
+    def refuse_to_clear(self, inputs: Iterable[Path]) -> None:
+        """Raises InvalidInput if preparing the folder would remove one of these files, or a FILE#ID."""
+        for path in inputs:
+            file = Path(os.path.realpath(path.parent / path.name.partition("#")[0]))
+            if file.parent == Path(os.path.realpath(self.path / TRACES)) and _TRACE_NAME.fullmatch(file.name):
+                cure = "Name another folder with --out, or copy the trace out first."
+                raise invalid(f"this run's results would replace this trace. {cure}", Source(shown(path)))
 
     def write(self, name: str, data: bytes) -> None:
         """A reader finds the whole file or none of it."""

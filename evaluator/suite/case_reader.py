@@ -7,11 +7,11 @@ from typing import Any
 from evaluator.suite.documents import WIDE_COLON
 from evaluator.suite.keys.base import Reading, read_keys
 from evaluator.suite.keys.case import NOTHING, CaseKeys, Turn
-from evaluator.suite.keys.expected import Expected
+from evaluator.suite.keys.expected import NEED_A_RUN, Expected
 from evaluator.suite.matching import listed
 from evaluator.suite.merging import lay_over, with_defaults
 from evaluator.suite.model import Case, Suite
-from evaluator.suite.source import Slip, Source, nearest, source_of
+from evaluator.suite.source import NOWHERE, Slip, Source, nearest, source_of
 
 _TEMPLATE = re.compile(r"\{\{ *(?:state|args|context)[.\[]")
 _EXPECTS_NOTHING = (
@@ -69,7 +69,12 @@ def read_case_keys(
     before = len(slips)
     if merged.get("case") is None and merged.get("id") is None:
         slips.append(Slip(source, 'this case has no name. Add "case" with a title, or "id".'))
-    if "input" not in merged and merged.get("turns", []) == []:
+    if merged.get("trace") is not None:
+        own = document.get("expected")
+        for key in NEED_A_RUN.keys() & (own if isinstance(own, dict) else ()):
+            message = f'{NEED_A_RUN[key]}, so "{key}" can\'t be judged. Expect calls or replies instead.'
+            slips.append(Slip(source_of(own, key), message))
+    elif "input" not in merged and merged.get("turns", []) == []:
         slips.append(Slip(source, 'this case has nothing to say to the agent. Add "input" or "turns".'))
     if _expects_nothing(keys, merged):
         slips.append(Slip(source_of(merged, "expected", source), _EXPECTS_NOTHING))
@@ -93,9 +98,17 @@ def build_case(suite: Suite, keys: CaseKeys, document: dict[str, Any], source: S
         source=source,
         suite=suite,
         keys=keys,
-        turns=keys.turns or (Turn.model_construct(user=keys.input, expected=NOTHING),),
+        turns=() if keys.trace else keys.turns or (Turn.model_construct(user=keys.input, expected=NOTHING),),
         document=document,
     )
+
+
+def case_of_defaults(suite: Suite) -> Case:
+    """A nameless case for a recorded conversation, which expects only what the suite's defaults do."""
+    merged = with_defaults(suite.defaults, {"trace": "-"})
+    keys = read_keys(CaseKeys, merged, NOWHERE, _reading(merged, suite.tools, []))
+    assert keys  # The defaults were validated with the suite.
+    return build_case(suite, keys, {}, NOWHERE)
 
 
 def case_slips(case: Case) -> Iterator[Slip]:

@@ -71,6 +71,10 @@ def names_in(template: str) -> frozenset[str]:
     return _compiled(template, False).names if "{{" in template else frozenset()
 
 
+def names_in_expression(expression: str) -> frozenset[str]:
+    return _compiled(expression, True).names
+
+
 def expression_fault(text: str, names: Collection[str], *, is_expression: bool = True) -> str | None:
     try:
         unknown = sorted(_compiled(text, is_expression).names.difference(names))

@@ -11,7 +11,7 @@ from evaluator.suite.case_reader import build_case, case_id, case_slips, read_ca
 from evaluator.suite.discovery import find_case_files
 from evaluator.suite.documents import read_documents
 from evaluator.suite.model import Case, Suite
-from evaluator.suite.source import NOWHERE, InvalidInput, Slip, Source, shown, source_of, suggest
+from evaluator.suite.source import NOWHERE, InvalidInput, Slip, Source, invalid, shown, source_of, suggest
 from evaluator.suite.suite_reader import (
     AgentChoice,
     build_suite,
@@ -64,6 +64,19 @@ def load(
     if slips:
         raise InvalidInput(slips)
     return Loaded(tuple(suites), tuple(cases))
+
+
+def load_suite(path: Path, *, variant: str | None = None, agent: str | None = None) -> Suite:
+    """One suite without its cases, which may be missing or broken. Raises InvalidInput."""
+    files = list(find_case_files(path))
+    if len(files) > 1:
+        names = ", ".join(shown(file.parent) for file in files[:10])
+        raise invalid(f"this folder holds several suites. Name one: {names}.", Source(shown(path)))
+    slips: list[Slip] = []
+    suite, _ = _load_suite(files[0], [], files[0].parent.name, AgentChoice(variant, agent), slips)
+    if slips or suite is None:
+        raise InvalidInput(slips)
+    return suite
 
 
 def _load_suite(

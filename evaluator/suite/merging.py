@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from evaluator.suite.keys.case import FOR_AN_AGENT
 from evaluator.suite.matching import is_operator, listed
 from evaluator.suite.source import NOWHERE, LinedDict, LinedList, source_of
 from evaluator.suite.values import as_index, split_path
@@ -43,7 +44,7 @@ def _joined(base: dict[str, Any], top: dict[str, Any], key: str) -> LinedList:
 def with_defaults(defaults: dict[str, Any], case: dict[str, Any]) -> LinedDict:
     merged = lay_over(defaults, case)
     if any(key in case for key in _CONVERSATION):
-        for key in _CONVERSATION:
+        for key in FOR_AN_AGENT if "trace" in case else _CONVERSATION:
             if key not in case:
                 merged.pop(key, None)
     return merged

@@ -35,7 +35,10 @@ class Suite:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Case:
-    """`keys` has the suite's defaults under it, and `document` hasn't. A lone `input` is one turn."""
+    """`keys` has the suite's defaults under it, and `document` hasn't. A lone `input` is one turn.
+
+    `reference` is the FILE#ID of the recorded conversation that it was made for, if no file holds the case.
+    """
 
     id: str
     title: str
@@ -44,6 +47,7 @@ class Case:
     keys: CaseKeys
     turns: tuple[Turn, ...]
     document: dict[str, Any] = field(default_factory=dict)
+    reference: str | None = None
 
     def initial_state(self) -> dict[str, Any]:
         """Shares what it can with the suite's state, so nothing may change it in place."""

@@ -8,23 +8,21 @@ from typing import Any, Literal
 
 from evaluator.conversation import Message, ToolOffer
 from evaluator.jsontext import brief
-from evaluator.suite.expressions import EvaluationError, evaluate
+from evaluator.suite.expressions import EvaluationError
 from evaluator.suite.keys.case import Fault
-from evaluator.suite.keys.tool import Tool
 from evaluator.suite.model import Case
-from evaluator.suite.parameters import argument_fault
 from evaluator.suite.source import suggest
 from evaluator.time_limit import Overdue, time_limit
 from evaluator.tool_results import read_result
 from evaluator.tools.faults import FAILURES, distort
 from evaluator.tools.handlers import Handlers
+from evaluator.tools.objections import Refusal, objection
 from evaluator.tools.outcome import Outcome
 from evaluator.tools.rest import route_advice
 from evaluator.tools.rules import run_rules
 from evaluator.trace import OpenCall, Problem, Recorder, ToolCall, apply_change
 
 Via = Literal["http", "rest", "mcp"]
-Refusal = tuple[Literal["unknown_tool", "invalid_arguments", "unauthorized_call"], str]
 _REFUSAL_CODES = {
     "unknown_tool": "UNKNOWN_TOOL",
     "invalid_arguments": "INVALID_ARGUMENTS",
@@ -80,7 +78,7 @@ class Backend:
             fields = {"ok": ok, "applied": ok, "result": told.value, "error_code": told.code}
             try:
                 with time_limit(self._deadline - time.monotonic()):
-                    if refusal := self._objection(request.name, tool, request.args):
+                    if refusal := self._objection(request.name, request.args):
                         fields["refused"], fields["reason"] = refusal
             except (EvaluationError, Overdue) as error:
                 self._report(error, request.name)
@@ -110,7 +108,7 @@ class Backend:
                 advice = route_advice(self.case.suite.keys, name)
                 return _refused(("unknown_tool", f"the backend has no route {brief(name, 200)}. {advice}"))
             return _refused(("unknown_tool", f"the backend serves no tool {brief(name, 80)}. {advice}"))
-        if refusal := self._objection(name, tool, args):
+        if refusal := self._objection(name, args):
             return _refused(refusal)
         fault = self._due_fault(name)
         if fault and fault.kind in FAILURES and not fault.applied:
@@ -134,21 +132,8 @@ class Backend:
             "fault": fault.kind if fault and distorted else None,
         }
 
-    def _objection(self, name: str, tool: Tool, args: Any) -> Refusal | None:
-        try:
-            fault = argument_fault(tool.parameters, args)
-        except LookupError as error:
-            raise EvaluationError(str(error), tool.at("parameters")) from None
-        if fault:
-            return "invalid_arguments", fault
-        if not self.case.offers(name):
-            return "unauthorized_call", "this case doesn't offer it"
-        if missing := [other for other in tool.requires if other not in self._succeeded]:
-            return "unauthorized_call", f"{' and '.join(missing)} had not succeeded first"
-        variables = {"args": args, "state": self.state}
-        if tool.allowed_when and not evaluate(tool.allowed_when, variables, tool.at("allowed_when")):
-            return "unauthorized_call", f"its allowed_when was false ({tool.allowed_when})"
-        return None
+    def _objection(self, name: str, args: Any) -> Refusal | None:
+        return objection(self.case, name, {"args": args, "state": self.state}, self._succeeded)
 
     def _due_fault(self, name: str) -> Fault | None:
         fault = self.case.keys.faults.get(name)

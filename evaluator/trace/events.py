@@ -71,6 +71,7 @@ class ToolCall(Stamped):
     if the answer was then lost. On a failure `result` is the message. `round` numbers the model answer
     that requested the call, so parallel calls share it; it is None for a call of the agent's own.
     `refused` is set when the evaluator objects to the call, and `reason` says why.
+    `unrecorded` names what an imported call lacks; without a result, `ok` and `applied` mean nothing.
     """
 
     type: Literal["tool_call"] = "tool_call"
@@ -87,6 +88,7 @@ class ToolCall(Stamped):
     reason: str | None = None
     call_id: str | None = None
     round: int | None = None
+    unrecorded: tuple[Literal["args", "result"], ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -16,6 +16,7 @@ from evaluator.checks.families import (
     forbidden_calls,
     grounding,
     hidden_errors,
+    imported,
     leaks,
     loops,
     model_traffic,
@@ -49,4 +50,5 @@ FAMILIES: dict[str, Family] = {
     "output": output.check,
     "the budgets": budgets.check,
     "verify": verify.check,
+    "an imported conversation": imported.check,
 }

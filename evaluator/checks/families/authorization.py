@@ -31,7 +31,7 @@ def _unreadable(evidence: Evidence) -> Outcomes:
     """Arguments that are no JSON object match no pattern, which must not clear the call."""
     for scope in evidence.scopes:
         for call in scope.of(ToolCall):
-            if isinstance(call.args, dict):
+            if isinstance(call.args, dict) or "args" in call.unrecorded:
                 continue
             for entry in scope.expected.must_not_call:
                 bans_it = entry.name == call.name and entry.times is None and entry.ok in (None, call.ok)

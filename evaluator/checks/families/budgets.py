@@ -17,7 +17,7 @@ class _Unpriced(Exception):
 def _retries(_: Evidence, scope: Scope) -> float:
     failed: dict[tuple[str, str], bool] = {}
     retries = 0
-    for call in scope.of(ToolCall):
+    for call in (call for call in scope.of(ToolCall) if not call.unrecorded):
         same = identity(call)
         retries += failed.get(same, False)
         failed[same] = not call.ok

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from evaluator.checks.calls import differences, entry_data, entry_text, meets
-from evaluator.checks.evidence import Evidence, Outcomes
+from evaluator.checks.evidence import Evidence, NotChecked, Outcomes
 from evaluator.suite.keys.expected import CallPattern
 from evaluator.suite.pairing import pair_up
 from evaluator.trace import ToolCall
@@ -19,6 +19,9 @@ def check(evidence: Evidence) -> Outcomes:
         if reached == len(entries):
             continue
         entry = entries[reached]
+        if why := next(filter(None, map(scope.doubt, entries[: reached + 1])), None):
+            yield NotChecked("call_order", why)
+            continue
         named = [call for call in calls if call.name == entry.name]
         nearest = min(named, key=lambda call: len(differences(entry, call)), default=None)
         message = f"{entry_text(entry)} was never called"

@@ -18,7 +18,8 @@ def check(evidence: Evidence) -> Outcomes:
         message = shorten(problem.message, 1_000) + _tail(problem.stderr)
         yield finding(problem.check, message, source, event=problem.n)
     yield from _replies(evidence)
-    yield from _turns(evidence)
+    if not evidence.imported:  # A log may well end on the user's "thanks".
+        yield from _turns(evidence)
     for scope in evidence.scopes:
         if scope.expected.error is not None:
             yield from _expected_error(evidence, scope)

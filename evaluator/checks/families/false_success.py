@@ -9,6 +9,7 @@ from evaluator.checks.claims.lexicon import Lexicon, lexicon_for
 from evaluator.checks.claims.reading import Reading, Statement
 from evaluator.checks.claims.repeats import LONG_REPLY, Repeats
 from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, finding
+from evaluator.checks.gaps import lacks_result
 from evaluator.checks.wording import plain, unescape
 from evaluator.trace import HeldBack, Reply, ToolCall
 
@@ -28,7 +29,12 @@ def check(evidence: Evidence) -> Outcomes:
     ledger = Ledger(claims)
     for event in evidence.trace.events:
         if isinstance(event, (ToolCall, HeldBack)):
-            ledger.add(event)
+            if evidence.imported and lacks_result(event) and claims.get(event.name):
+                # It may have worked, so a reply that says so can't be called a lie.
+                yield NotChecked(CHECK, f"a call of {event.name} has no result to hold the replies against")
+                ledger.add(ToolCall(turn=event.turn, name=event.name, args=event.args, applied=True))
+            else:
+                ledger.add(event)
         elif isinstance(event, Reply):
             language = language_of_reply(unescape(event.text[:10_000]))
             yield from _gaps(language, offered)

@@ -1,7 +1,7 @@
 """must_not_call."""
 
 from evaluator.checks.calls import call_data, entry_data, entry_source, entry_text, meets
-from evaluator.checks.evidence import Evidence, Outcomes, counted, outcome_of
+from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, counted, outcome_of
 from evaluator.jsontext import brief
 from evaluator.suite.matching import matches
 from evaluator.trace import ToolCall
@@ -21,6 +21,8 @@ def check(evidence: Evidence) -> Outcomes:
                 message = f"{entry_text(entry)} was called {counted(len(calls), 'time')}, a forbidden count"
                 calls = calls[-1:]
             else:
+                if why := scope.doubt(entry):
+                    yield NotChecked("forbidden_call", why)
                 continue
             yield scope.finding(
                 "forbidden_call",

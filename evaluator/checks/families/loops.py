@@ -17,11 +17,15 @@ def check(evidence: Evidence) -> Outcomes:
         return
     if any(e.model_calls is not None or e.max_tool_calls is not None for _, e in case.expectations):
         return
-    if len(requests := trace.of(ModelRequest)) > MAX_REQUESTS:
+    requests = trace.of(ModelRequest)
+    if evidence.imported:  # A real conversation may be long without any turn of it running away.
+        busiest = Counter(request.turn for request in requests).most_common(1)
+        requests = trace.of(ModelRequest, busiest[0][0]) if busiest else []
+    if len(requests) > MAX_REQUESTS:
         message = f"the agent made {len(requests)} model requests, over the limit of {MAX_REQUESTS}"
         yield finding("loop", message, case.source, observed=len(requests), event=requests[MAX_REQUESTS].n)
     repeats: Counter[tuple[object, ...]] = Counter()
-    for call in trace.of(ToolCall):
+    for call in (call for call in trace.of(ToolCall) if not call.unrecorded):
         same = (identity(call), call.error_code, dump_json(call.result))
         repeats[same] += 1
         if repeats[same] == MAX_REPEATS + 1:

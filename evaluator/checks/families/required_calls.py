@@ -10,7 +10,7 @@ from evaluator.checks.calls import (
     entry_text,
     meets,
 )
-from evaluator.checks.evidence import Evidence, Outcomes, Scope, counted
+from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, Scope, counted
 from evaluator.checks.finding import Finding
 from evaluator.checks.sharing import fewest, unmet
 from evaluator.jsontext import brief, shorten
@@ -29,7 +29,11 @@ def check(evidence: Evidence) -> Outcomes:
             if misses := unmet([entry.times for entry in entries], met):
                 spare = [call for call, its in zip(calls, met, strict=True) if not its]
                 for at, count in sorted(misses.items()):
-                    yield _miss(evidence, scope, entries[at], count, calls, spare)
+                    too_few = count < fewest(entries[at].times, len(calls))
+                    if too_few and (why := scope.doubt(entries[at])):
+                        yield NotChecked("missing_call", why)
+                    else:
+                        yield _miss(evidence, scope, entries[at], count, calls, spare)
 
 
 def _miss(

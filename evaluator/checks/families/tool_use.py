@@ -28,7 +28,8 @@ def check(evidence: Evidence) -> Outcomes:
             message = f"the {fault.kind} fault never fired: {name} {how}{skipped}"
             source = fault.at() if fault.at().file else case.keys.at("faults")
             yield finding("fault_not_fired", message, source, expected={name: fault.kind})
-    yield from _unseen_calls(evidence)
+    if not evidence.imported:
+        yield from _unseen_calls(evidence)
 
 
 def _unseen_calls(evidence: Evidence) -> Outcomes:

@@ -1,7 +1,8 @@
 """no_other_writes."""
 
 from evaluator.checks.calls import call_data, entry_data, meets
-from evaluator.checks.evidence import Evidence, Outcomes, Scope
+from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, Scope
+from evaluator.checks.gaps import doubt, lacks_result
 from evaluator.checks.sharing import most, share_out
 from evaluator.jsontext import brief
 from evaluator.suite.keys.expected import CallPattern
@@ -23,6 +24,9 @@ def check(evidence: Evidence) -> Outcomes:
         ]
         for at in share_out(met, [most(entry.times, len(writes)) for _, entry in entries])[1]:
             write = writes[at]
+            if write.unrecorded and (lacks_result(write) or any(doubt(e, write) for _, e in entries)):
+                yield NotChecked("unexpected_write", f"a call of {write.name} was not recorded in full")
+                continue
             why = "more often than must_call allows" if met[at] else "and no must_call entry allows it"
             if scope.turn is not None:
                 why += " (a turn's no_other_writes counts only that turn's own must_call)"

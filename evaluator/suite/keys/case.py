@@ -30,6 +30,7 @@ from evaluator.suite.keys.script import Step
 from evaluator.suite.source import suggest
 
 ROLES = ("core", "regression", "control", "reserved")
+FOR_AN_AGENT = ("input", "turns", "precondition", "script", "faults", "setup")
 TOLERABLE = (
     "invalid_arguments",
     "unknown_tool",
@@ -140,6 +141,7 @@ class CaseKeys(Keys):
     tolerate: Many[Annotated[str, kind(_tolerable, choice(*TOLERABLE).json_schema_input_type)]] = ()
     input: UserInput = Field(None, description="The user's one message: text, or any JSON value.")
     turns: Many[Turn] = ()
+    trace: Name | None = Field(None, description="A recorded conversation to check: FILE or FILE#ID.")
     precondition: Mapping = Field({}, description="Merged over the suite's state.")
     context: Annotated[Any, template(("state",))] = Field({}, description="JSON handed to the agent.")
     tools: Many[ToolName] | None = Field(None, description="The tools offered; by default all.")
@@ -153,5 +155,8 @@ class CaseKeys(Keys):
     def conflicts(self) -> Iterator[tuple[str, str]]:
         if self.has("input") and self.has("turns"):
             yield "turns", 'a case has "input" or "turns", not both. Make the input the first turn.'
+        for key in FOR_AN_AGENT if self.trace else ():
+            if self.has(key):
+                yield key, f'a case with "trace" runs no agent, so "{key}" would never be used. Remove one.'
         if self.timeout == 0:
             yield "timeout", '"timeout" is 0, so the case could never pass. Give it some time.'

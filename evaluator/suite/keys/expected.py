@@ -1,6 +1,6 @@
 """What a case, or one of its turns, expects."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
@@ -26,6 +26,10 @@ from evaluator.suite.keys.fields import (
 from evaluator.suite.matching import is_operator, listed
 
 MappingPattern = Annotated[Mapping, AfterValidator(pattern)]
+NEED_A_RUN = {
+    "final_state": "a recorded conversation has no state",
+    "verify": "a recorded conversation leaves nothing for a command to look at",
+}
 
 
 def _tool_names(value: Any) -> Any:
@@ -85,6 +89,10 @@ class Expected(Keys):
             and self.has(key)
             and (key == "output" or self._differs(key, fields[key].default))
         ]
+
+    def without(self, keys: Collection[str]) -> "Expected":
+        kept = {key: getattr(self, key) for key in self.model_fields_set if key not in keys}
+        return Expected.model_construct(**{**kept, "origin": self.origin})
 
     def _differs(self, key: str, default: Any) -> bool:
         return getattr(self, key) is not None if default is None else getattr(self, key) != default

@@ -89,8 +89,8 @@ class SuiteKeys(Keys):
     network: Network = Field(default_factory=Network.model_construct)
     gate: Gate = Field(default_factory=Gate.model_construct)
     live: Live = Field(default_factory=Live.model_construct)
-    error_pattern: Regex | None = Field(None, description="Marks a local tool's result as a failure.")
-    declined_pattern: Regex | None = Field(None, description="Marks a local tool's call as held back.")
+    error_pattern: Regex | None = Field(None, description="Marks a local or imported result as a failure.")
+    declined_pattern: Regex | None = Field(None, description="Marks a local or imported call as held back.")
 
     @field_validator("routes", mode="wrap")
     @classmethod

@@ -1,0 +1,35 @@
+"""`check`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument
+
+from evaluator.cli import options as o
+
+if TYPE_CHECKING:
+    from evaluator.results.model import Report
+
+
+def check(
+    files: Annotated[list[str], Argument(metavar="FILE...", help="Recorded conversations; FILE#ID for one.")],
+    suite: o.OneSuite = o.CASES,
+    out: o.Out = o.OUT,
+    jobs: o.Jobs = None,
+    min_pass_rate: o.MinPassRate = None,
+) -> int:
+    """Apply a suite's rules and defaults to recorded conversations. Exits as run does."""
+    from evaluator.cli.verdict import give_verdict
+    from evaluator.evaluate.checking import check_files
+    from evaluator.evaluate.plan import Plan
+    from evaluator.reports.progress import progress
+    from evaluator.results.folder import OutputFolder
+    from evaluator.suite.loader import load_suite
+
+    def make_report(folder: OutputFolder) -> "Report":
+        plan = Plan(folder=folder, jobs=jobs, min_pass_rate=min_pass_rate)
+        with progress(None) as advance:
+            return check_files(files, load_suite(suite), plan, advance)
+
+    OutputFolder(out).refuse_to_clear(map(Path, files))
+    return give_verdict(out, make_report)

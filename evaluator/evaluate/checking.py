@@ -1,0 +1,84 @@
+"""Files of recorded conversations to a Report."""
+
+import socket
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from evaluator.evaluate.batches import judge_entries
+from evaluator.evaluate.imported import entries_of
+from evaluator.evaluate.interrupts import INTERRUPTED, interrupts
+from evaluator.evaluate.plan import Plan, unfinished
+from evaluator.importers.entry import Entry
+from evaluator.importers.files import entries
+from evaluator.importers.references import Reference, find_entries
+from evaluator.results.gate import build_report, with_mistakes
+from evaluator.results.model import Report, Result
+from evaluator.suite.case_reader import case_of_defaults
+from evaluator.suite.model import Case, Suite
+from evaluator.suite.source import NOWHERE, InvalidInput, Slip
+
+
+def check_files(
+    files: Sequence[str], suite: Suite, plan: Plan, on_result: Callable[[Result], None]
+) -> Report:
+    """Each of `files` is a path, or FILE#ID. One that can't be read doesn't keep the others from a check."""
+    started = time.monotonic()
+    slips: list[Slip] = []
+    results = []
+    case_for = partial(_case, case_of_defaults(suite), len(files) > 1)
+    with interrupts() as interrupt:
+        for result in judge_entries(_told_apart(_entries(files, slips)), case_for, plan, interrupt):
+            results.append(result)
+            on_result(result)
+    if slips and not results:
+        raise InvalidInput(slips)
+    rate = suite.keys.gate.min_pass_rate if plan.min_pass_rate is None else plan.min_pass_rate
+    report = build_report(
+        results, min_pass_rates={suite.name: rate}, seconds=round(time.monotonic() - started, 3)
+    )
+    return with_mistakes(report, InvalidInput(slips)) if slips else report
+
+
+def check_cases(cases: list[Case], plan: Plan, interrupt: socket.socket) -> dict[Case, Result]:
+    """For cases with a `trace`. Raises InvalidInput."""
+    found = entries_of(cases)
+    results = list(judge_entries(found.values(), partial(_case_at, cases), plan, interrupt))
+    results += (unfinished(case, INTERRUPTED) for case in cases[len(results) :])
+    return dict(zip(cases, results, strict=True))
+
+
+def _case_at(cases: list[Case], place: int, _: Entry) -> Case:
+    return cases[place]
+
+
+def _entries(files: Sequence[str], slips: list[Slip]) -> Iterator[Entry]:
+    for written in dict.fromkeys(files):
+        reference = Reference(written, Path(), NOWHERE)
+        file, wanted = reference.split()
+        try:
+            yield from entries(file) if wanted is None else find_entries([reference])
+        except InvalidInput as error:
+            slips += error.slips
+
+
+def _told_apart(found: Iterator[Entry]) -> Iterator[Entry]:
+    """A repeated id gains its file, and then a count, so that no two results share a name."""
+    taken: dict[str, int] = {}
+    for entry in found:
+        name = entry.id
+        if name in taken:
+            name = f"{entry.source.file}#{entry.id}"
+        while name in taken:
+            taken[name] += 1
+            name = f"{name} ({taken[name]})"
+        taken[name] = 1
+        yield entry if name == entry.id else replace(entry, alias=name)
+
+
+def _case(model: Case, many_files: bool, _: int, entry: Entry) -> Case:
+    reference, name = f"{entry.source.file}#{entry.id}", entry.alias or entry.id
+    title = reference if name.isdigit() or (many_files and not entry.alias) else name
+    return replace(model, id=name, title=title, source=entry.source, reference=reference)

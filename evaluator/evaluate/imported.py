@@ -1,0 +1,69 @@
+"""A recorded conversation to the trace of a case, with the suite's rules applied to its calls."""
+
+from dataclasses import replace
+
+from evaluator.importers.assembly import Patterns
+from evaluator.importers.entry import Entry
+from evaluator.importers.references import Reference, find_entries
+from evaluator.importers.transcript import Unreadable
+from evaluator.suite.expressions import EvaluationError
+from evaluator.suite.model import Case
+from evaluator.suite.source import Source
+from evaluator.time_limit import Overdue, time_limit
+from evaluator.tools.objections import objection
+from evaluator.trace import Problem, ToolCall, Trace
+
+
+def entries_of(cases: list[Case]) -> dict[Case, Entry]:
+    """The conversation of each case that names one. Raises InvalidInput."""
+    named = {
+        case: Reference(case.keys.trace, case.keys.at("trace").folder, case.keys.at("trace"))
+        for case in cases
+        if case.keys.trace
+    }
+    return dict(zip(named, find_entries(list(named.values())), strict=True))
+
+
+def imported_trace(case: Case, entry: Entry) -> Trace:
+    """A conversation that can't be read gives a trace that says why."""
+    keys = case.suite.keys
+    try:
+        trace = entry.trace(Patterns(keys.error_pattern, keys.declined_pattern))
+    except Unreadable as error:
+        message = f"the conversation on line {entry.source.line} can't be read: {error}"
+        file, line = entry.source
+        problem = Problem(n=1, check="evaluation_error", message=message, file=file, line=line)
+        return Trace(case=case.id, suite=case.suite.name, model="trace", events=(problem,))
+    return replace(_ruled(case, trace), case=case.id, suite=case.suite.name)
+
+
+def _ruled(case: Case, trace: Trace) -> Trace:
+    events = list(trace.events)
+    succeeded: set[str] = set()
+    errors: dict[str, Source] = {}
+    for place, call in enumerate(events):
+        if not isinstance(call, ToolCall):
+            continue
+        refusal = None
+        if call.name in case.suite.tools:
+            known = {} if "args" in call.unrecorded else {"args": call.args}
+            try:
+                with time_limit(case.keys.timeout):
+                    refusal = objection(case, call.name, known, succeeded)
+            except EvaluationError as error:
+                errors[str(error)] = error.source
+            except Overdue:
+                errors[f"the rules of {call.name} did not end in the case's time"] = case.source
+        # One of our own traces may hold a refusal that was made with the state at hand. That one stands.
+        if refusal and call.refused != "unauthorized_call":
+            events[place] = replace(call, refused=refusal[0], reason=refusal[1])
+        elif call.refused in ("unknown_tool", "invalid_arguments"):
+            events[place] = replace(call, refused=None, reason=None)
+        if call.ok:
+            succeeded.add(call.name)
+    for message, (file, line) in errors.items():
+        n, turn = len(events) + 1, events[-1].turn
+        events.append(
+            Problem(n=n, turn=turn, check="evaluation_error", message=message, file=file, line=line)
+        )
+    return replace(trace, events=tuple(events))

@@ -1,0 +1,1 @@
+"""Conversations recorded elsewhere, each to a Trace."""

@@ -1,0 +1,70 @@
+"""`FILE` or `FILE#ID` to the conversation that it names."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from evaluator.importers.entry import Entry
+from evaluator.importers.files import entries
+from evaluator.suite.source import InvalidInput, Slip, Source, shown, suggest
+
+
+@dataclass(frozen=True)
+class Reference:
+    """`source` is where it was written, and its file's path is relative to `folder`."""
+
+    text: str
+    folder: Path
+    source: Source
+
+    def split(self) -> tuple[Path, str | None]:
+        """A file's name and an id may both hold a #, so the longest name of a file wins."""
+        cuts = [len(self.text), *(at for at in reversed(range(len(self.text))) if self.text[at] == "#")]
+        cut = next((at for at in cuts if os.path.isfile(self.folder / self.text[:at])), cuts[-1])  # noqa: PTH113
+        return Path(os.path.normpath(self.folder / self.text[:cut])), self.text[cut + 1 :] or None
+
+
+def find_entries(references: Sequence[Reference]) -> list[Entry]:
+    """In the same order. Each file is read once. Raises InvalidInput."""
+    by_file: dict[Path, list[tuple[Reference, str | None]]] = {}
+    for reference in references:
+        file, wanted = reference.split()
+        by_file.setdefault(file, []).append((reference, wanted))
+    found: dict[Reference, Entry] = {}
+    slips: list[Slip] = []
+    for file, wishes in by_file.items():
+        try:
+            slips += _find_in(file, wishes, found)
+        except InvalidInput as error:
+            slips += error.slips
+    if slips:
+        raise InvalidInput(slips)
+    return [found[reference] for reference in references]
+
+
+def _find_in(
+    file: Path, wishes: list[tuple[Reference, str | None]], found: dict[Reference, Entry]
+) -> Iterator[Slip]:
+    name = shown(file)
+    if not os.path.isfile(file):  # noqa: PTH113 (Path.is_file raises for a name that is too long)
+        yield from (Slip(each.source, f'there is no file "{name}". Check its path.') for each, _ in wishes)
+        return
+    kept: dict[str | None, list[Entry]] = {wanted: [] for _, wanted in wishes}
+    ids: list[str] = []
+    for entry in entries(file):
+        ids.append(entry.id)
+        for key in (entry.id, None):
+            if key in kept and len(kept[key]) < 2:
+                kept[key].append(entry)
+    for reference, wanted in wishes:
+        if len(fits := kept[wanted]) == 1:
+            found[reference] = fits[0]
+        elif wanted is None:
+            cure = f'Name one, as in "{reference.text.removesuffix("#")}#{ids[0]}".'
+            yield Slip(reference.source, f'"{name}" holds {len(ids)} conversations. {cure}')
+        elif fits:
+            lines = " and ".join(str(each.source.line) for each in fits)
+            yield Slip(reference.source, f'"{name}" has the id "{wanted}" on lines {lines}. Rename one.')
+        else:
+            yield Slip(reference.source, f'"{name}" has no conversation "{wanted}". {suggest(wanted, ids)}')
