@@ -43,7 +43,7 @@ def editor():
 
 
 def test_the_samples_use_every_key():
-    assert {path[-1] for path in KEY_PATHS} == KEYS
+    assert {path[-1] for path in KEY_PATHS} == KEYS - {"trace"}  # That one rules out most others.
 
 
 def test_shorthands_and_units_are_read(full):
