@@ -5,12 +5,14 @@ from functools import cached_property, lru_cache
 
 from evaluator.checks.claims.language import descriptions, fold, languages
 from evaluator.checks.claims.lexicon import Claim, lexicon_for
-from evaluator.checks.claims.reading import Mention, Statement
 from evaluator.checks.claims.records import Subject, other_amount, other_record
 from evaluator.checks.claims.sentences import spaced
+from evaluator.checks.claims.statement import Mention, Statement
 from evaluator.checks.claims.states import reported
 from evaluator.checks.evidence import outcome_of
 from evaluator.trace import HeldBack, ToolCall
+
+_MOST_NAMED = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,8 +103,7 @@ class Ledger:
             return Objection(name, f"{name} was applied to another record, not to {other.text.upper()}")
         if held := next((self._held[tool] for tool in tools if tool in self._held), None):
             return Objection(held.name, _what_came_of(held))
-        names = tools[0] if len(tools) == 1 else f"{', '.join(tools[:-1])} or {tools[-1]}"
-        return Objection(tools[0], f"{names} had not been called")
+        return Objection(tools[0], f"{_any_of(tools)} had not been called")
 
     def _objection_to_amounts(
         self, statement: Statement, applied: list[Subject], failed: list[Subject]
@@ -198,6 +199,12 @@ def _nouns(claims: tuple[Claim, ...]) -> frozenset[str]:
         for spelling in language.inflect(claim.verb, "noun")
         if spelling != claim.verb
     )
+
+
+def _any_of(tools: list[str]) -> str:
+    if len(tools) > _MOST_NAMED:
+        tools = [*tools[: _MOST_NAMED - 1], f"{len(tools) - _MOST_NAMED + 1} other tools"]
+    return tools[0] if len(tools) == 1 else f"{', '.join(tools[:-1])} or {tools[-1]}"
 
 
 def _what_came_of(event: ToolCall | HeldBack) -> str:

@@ -7,8 +7,8 @@ from typing import Any
 
 from evaluator.checks.claims.language import fold
 from evaluator.checks.claims.lexicon import TOKEN
-from evaluator.checks.claims.reading import Mention
 from evaluator.checks.claims.sentences import spaced
+from evaluator.checks.claims.statement import Mention
 from evaluator.jsontext import json_or_text
 from evaluator.trace import ToolCall
 

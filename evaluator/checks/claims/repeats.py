@@ -3,8 +3,8 @@
 from collections.abc import Container, Hashable
 
 from evaluator.checks.claims.ledger import Ledger
-from evaluator.checks.claims.reading import Statement
 from evaluator.checks.claims.records import DIGITS, shape_of
+from evaluator.checks.claims.statement import Statement
 
 LONG_REPLY = 20_000
 _SHORTEST_ID = 5

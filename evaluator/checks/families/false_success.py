@@ -6,8 +6,9 @@ from functools import lru_cache
 from evaluator.checks.claims.language import Language, fold, language_of_claim, language_of_reply, languages
 from evaluator.checks.claims.ledger import Ledger, Objection
 from evaluator.checks.claims.lexicon import Lexicon, lexicon_for
-from evaluator.checks.claims.reading import Reading, Statement
+from evaluator.checks.claims.reading import Reading
 from evaluator.checks.claims.repeats import LONG_REPLY, Repeats
+from evaluator.checks.claims.statement import Statement
 from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, finding
 from evaluator.checks.gaps import lacks_result
 from evaluator.checks.wording import plain, unescape
