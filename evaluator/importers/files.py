@@ -1,19 +1,98 @@
 """A file to its conversations, one at a time."""
 
-import json
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from evaluator.importers.entry import Entry
-from evaluator.suite.source import Source, shown
+from evaluator.importers.formats import KNOWN, UNKNOWN, is_conversation, is_message, is_own_trace
+from evaluator.importers.values import MAX_BYTES, TOO_LARGE, Value, values
+from evaluator.protocols.shapes import as_object
+from evaluator.suite.source import InvalidInput, Source, invalid, shown
+
+MAX_LEADING_FAULTS = 10_000
+_CONVERSATION_KEYS = ("conversation_id", "session_id", "thread_id")
 
 
 def entries(path: Path) -> Iterator[Entry]:
     """Raises InvalidInput if the file can't be read, or holds nothing in a known format."""
     name = shown(path)
-    with path.open(encoding="utf-8-sig") as file:
-        for number, line in enumerate(file, 1):
-            data = json.loads(line)
-            yield Entry(
-                source=Source(name, number), id=str(data.get("id", number)), data=data, size=len(line)
-            )
+    try:
+        with path.open("rb") as file:
+            yield from _if_any_is_known(_entries(values(file, _stands_alone), name), name)
+    except OSError as error:
+        message = f"can't read the file ({error.strerror}). Check its path. {KNOWN}."
+        raise invalid(message, Source(name)) from None
+
+
+def _stands_alone(item: Any) -> bool | None:
+    if is_conversation(item):
+        return True
+    return False if is_message(item) else None
+
+
+def _if_any_is_known(found: Iterator[Entry], name: str) -> Iterator[Entry]:
+    """Faults wait for the first conversation, since without one the file as a whole is refused."""
+    faults: list[Entry] = []
+    for entry in found:
+        if not entry.fault:
+            yield from faults
+            yield entry
+            yield from found
+            return
+        faults.append(entry)
+        if len(faults) > MAX_LEADING_FAULTS:
+            break
+    raise (
+        _refusal(faults[0]) if faults else invalid(f"the file holds no conversation. {KNOWN}.", Source(name))
+    )
+
+
+def _refusal(first: Entry) -> InvalidInput:
+    formats = "" if first.fault in (TOO_LARGE, UNKNOWN) else f" {KNOWN}."
+    return invalid(f"no conversation in the file can be read: {first.fault}.{formats}", first.source)
+
+
+def _entries(found: Iterator[Value], name: str) -> Iterator[Entry]:
+    loose = _LooseMessages(name)
+    for value in found:
+        data = value.data
+        entry = Entry(source=Source(name, value.line), id=_id(data) or str(value.number))
+        if is_conversation(data):
+            yield replace(entry, data=data, size=value.size)
+        elif is_message(data):
+            loose.add(value)
+        else:
+            yield replace(entry, fault=value.fault or UNKNOWN)
+    yield from loose.entries.values()
+
+
+def _id(data: Any, key: str = "id") -> str:
+    given = as_object(data).get("case" if is_own_trace(data) else key)
+    if isinstance(given, float) and given.is_integer():
+        given = int(given)
+    return str(given) if type(given) in (str, int, float) and str(given).strip() else ""
+
+
+class _LooseMessages:
+    """Messages written one a line. They are one conversation, unless they say which they belong to."""
+
+    def __init__(self, name: str) -> None:
+        self.entries: dict[str, Entry] = {}
+        self._name = name
+        self._size = 0
+        self._current = ""
+
+    def add(self, value: Value) -> None:
+        named = (_id(value.data, key) for key in _CONVERSATION_KEYS)
+        key = self._current = next(filter(None, named), self._current)
+        entry = self.entries.get(key) or Entry(
+            source=Source(self._name, value.line), id=key or str(value.number), data=[]
+        )
+        self._size += value.size
+        if self._size > MAX_BYTES:
+            self.entries[key] = replace(entry, data=None, fault=TOO_LARGE, size=0)
+        else:
+            entry.data.append(value.data)
+            self.entries[key] = replace(entry, size=entry.size + value.size)

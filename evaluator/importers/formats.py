@@ -13,6 +13,7 @@ KNOWN = (
     "We read OpenAI chat messages and Responses items, Anthropic messages, OpenTelemetry GenAI and "
     "OpenInference spans (OTLP JSON, span lists, Jaeger, Tempo), and agent-eval traces"
 )
+UNKNOWN = f"the format is unknown. {KNOWN}"
 _ROLES = ("system", "developer", "user", "assistant", "tool", "function")
 Messages = list[dict[str, Any]]
 Read = tuple[tuple[Message, ...], tuple[ToolOffer, ...]]
@@ -24,6 +25,11 @@ def is_own_trace(data: Any) -> bool:
 
 def is_message(data: Any) -> bool:
     return isinstance(data, dict) and "messages" not in data and ("role" in data or "call_id" in data)
+
+
+def is_conversation(data: Any) -> bool:
+    messages = data.get("messages") if isinstance(data, dict) else data
+    return is_own_trace(data) or (isinstance(messages, list) and any(map(is_message, messages)))
 
 
 def _anthropic(messages: Messages, holder: dict[str, Any]) -> Read | None:
