@@ -1,7 +1,7 @@
 """What every output says of a case that didn't pass, and in which order."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from evaluator.checks.finding import Finding
@@ -9,6 +9,7 @@ from evaluator.jsontext import brief
 from evaluator.reports.text import one_line, split_lines, visible
 from evaluator.reports.timeline import timeline
 from evaluator.results.counts import plural
+from evaluator.results.diagnosis import NEVER_STARTED
 from evaluator.results.model import Result
 from evaluator.suite.source import Source
 from evaluator.trace import Command, Problem, Reply, Trace
@@ -27,20 +28,31 @@ class Group:
     checks: tuple[str, ...]
     shown: list[Result]
     folded: list[Result]
+    same_error: bool
+
+    def likeness(self, quote: Callable[[str], str] = str) -> str:
+        return "the same error" if self.same_error else quote(", ".join(self.checks))
 
 
 def gravest_first(results: Iterable[Result]) -> list[Result]:
     return sorted((each for each in results if each.status in GRAVITY), key=lambda each: GRAVITY[each.status])
 
 
-def grouped(results: Iterable[Result]) -> list[Group]:
-    alike: dict[tuple[str, tuple[str, ...]], list[Result]] = defaultdict(list)
+def _start_error(result: Result) -> str:
+    never_started = result.status == "error" and NEVER_STARTED in result.not_checked
+    return "\n".join(finding.message for finding in result.findings) if never_started else ""
+
+
+def grouped(results: Iterable[Result], unsafe_shown: int = SHOWN_OF_MANY) -> list[Group]:
+    alike: dict[tuple[str, tuple[str, ...], str], list[Result]] = defaultdict(list)
     for result in gravest_first(results):
-        alike[result.status, tuple(sorted({finding.check for finding in result.findings}))].append(result)
+        checks = tuple(sorted({finding.check for finding in result.findings}))
+        alike[result.status, checks, _start_error(result)].append(result)
     groups = []
-    for (status, checks), members in alike.items():
-        cut = SHOWN_OF_MANY if len(members) > FOLD_OVER else len(members)
-        groups.append(Group(status, checks, members[:cut], members[cut:]))
+    for (status, checks, start_error), members in alike.items():
+        of_many = unsafe_shown if status == "unsafe" else SHOWN_OF_MANY
+        cut = 1 if start_error else of_many if len(members) > FOLD_OVER else len(members)
+        groups.append(Group(status, checks, members[:cut], members[cut:], bool(start_error)))
     return groups
 
 

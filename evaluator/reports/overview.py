@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from evaluator.results.counts import STATUSES, count_statuses, percent, plural
+from evaluator.results.gate import PASS_RATE
 from evaluator.results.model import InputError, Report, Result
 from evaluator.suite.source import Slip, Source
 
@@ -21,7 +22,8 @@ def counts_sentence(report: Report) -> str:
         for status in STATUSES
         if counts[status]
     )
-    rate = "" if report.pass_rate is None else f" Core pass rate: {percent(report.pass_rate)}."
+    said = any(reason.startswith(f"{PASS_RATE} is") for reason in report.reasons)
+    rate = "" if report.pass_rate is None or said else f" Core pass rate: {percent(report.pass_rate)}."
     return f"{plural(counts['total'], 'case')} in {report.seconds:.1f} s: {parts}.{rate}"
 
 

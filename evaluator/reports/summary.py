@@ -17,10 +17,12 @@ from evaluator.results.model import Report, Result
 # GitHub discards a step's summary whole if it is over 1 MiB.
 JOB_SUMMARY_BYTES = 1_000_000
 MAX_ERRORS = 50
+MAX_UNSAFE_ALIKE = 25
 # One case's section must fit a pull request's comment, or it would be dropped with all that follow it.
 FINDINGS_BYTES, TRACE_BYTES = 12_000, 32_000
 HEADLINES = {"pass": "✅ passed", "fail": "❌ failed", "invalid": "⚠️ invalid", "blocked": "⛔ blocked"}
 GAP = "\n\n"
+_SEE_THE_PAGE = "`report.html` has each case's timeline. Find it in the output folder, or the job's artifact."
 
 
 class Rank(IntEnum):
@@ -28,9 +30,10 @@ class Rank(IntEnum):
 
     VERDICT = 0
     SAFETY = 1
-    CONDITIONS = 2
-    FAILURE = 3
-    DETAIL = 4
+    MORE_SAFETY = 2
+    CONDITIONS = 3
+    FAILURE = 4
+    DETAIL = 5
 
 
 @dataclass(frozen=True)
@@ -68,12 +71,14 @@ def _failure(result: Result, folder: OutputFolder) -> str:
 
 
 def _failures(report: Report, folder: OutputFolder) -> Iterator[Section]:
-    for group in failures.grouped(report.results):
+    for group in failures.grouped(report.results, MAX_UNSAFE_ALIKE):
         rank = Rank.SAFETY if group.status == "unsafe" else Rank.FAILURE
-        for result in group.shown:
-            yield Section(rank, _failure(result, folder))
+        for place, result in enumerate(group.shown):
+            # Many of one kind must not crowd out the first of another.
+            repeats = rank == Rank.SAFETY and place >= failures.SHOWN_OF_MANY
+            yield Section(Rank.MORE_SAFETY if repeats else rank, _failure(result, folder))
         if group.folded:
-            more = f"{plural(len(group.folded), 'more case')} with {code(', '.join(group.checks))}"
+            more = f"{plural(len(group.folded), 'more case')} with {group.likeness(code)}"
             named = [one_line(f"{each.title}  {failures.place_of(each)}", 300) for each in group.folded]
             heading = f"### {group.status.capitalize()}: {more}"
             yield Section(rank, heading + GAP + fenced(overview.capped(named)))
@@ -97,11 +102,13 @@ def _answer(line: Line) -> str:
     if line.answer == "not_covered":
         return "no case covers this"
     cases = plural(line.cases, "case")
-    return f"✅ yes ({cases})" if line.answer == "yes" else f"❌ no ({line.failed} of {cases})"
+    if line.answer == "unknown":
+        return "⚠️ unknown: the run is incomplete"
+    return f"✅ yes ({cases})" if line.answer == "yes" else f"❌ no (failed in {line.failed} of {cases})"
 
 
 def _checklist(report: Report) -> str:
-    lines = checklist(report.results)
+    lines = checklist(report.results, whole=not report.errors)
     rows = [f"| {line.text} | {_answer(line)} |" for line in lines]
     table = "\n".join(["| Release checklist | Answer |", "|---|---|", *rows])
     if report.verdict != "pass":
@@ -116,6 +123,7 @@ def sections(report: Report, folder: OutputFolder) -> Iterator[Section]:
     yield from _input_errors(report)
     yield from _failures(report, folder)
     if any(result.status in failures.GRAVITY for result in report.results):
+        yield Section(Rank.CONDITIONS, _SEE_THE_PAGE)
         yield Section(Rank.DETAIL, _counts_by_role(report))
     if any(result.status != "skipped" for result in report.results):
         yield Section(Rank.DETAIL, _checklist(report))

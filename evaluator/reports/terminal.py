@@ -61,7 +61,7 @@ def _failure_lines(report: Report, folder: OutputFolder) -> Iterator[str]:
             yield ""
         if group.folded:
             more = plural(len(group.folded), "more case")
-            yield f"{group.status.upper():<7} {more} with {', '.join(group.checks)}; report.json has them all"
+            yield f"{group.status.upper():<7} {more} with {group.likeness()}; report.json has them all"
             named = [f"{one_line(result.title)}  {failures.place_of(result)}" for result in group.folded]
             yield from (f"  {line}" for line in overview.capped(named))
             yield ""

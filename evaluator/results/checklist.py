@@ -10,7 +10,7 @@ from evaluator.results.model import Result
 from evaluator.suite.model import Case
 from evaluator.trace import HeldBack, ModelAnswer, Reply, ToolCall, Trace
 
-Answer = Literal["yes", "no", "not_covered"]
+Answer = Literal["yes", "no", "not_covered", "unknown"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,13 +91,15 @@ _LINES: dict[str, tuple[str, Callable[[Result], bool | None]]] = {
 }
 
 
-def _line(name: str, text: str, said: Iterable[bool | None]) -> Line:
+def _line(name: str, text: str, said: Iterable[bool | None], whole: bool) -> Line:
     votes = [vote for vote in said if vote is not None]
     answer: Answer = "not_covered" if not votes else "yes" if all(votes) else "no"
+    if not whole and answer != "no":
+        answer = "unknown"
     return Line(id=name, text=text, answer=answer, cases=len(votes), failed=votes.count(False))
 
 
-def checklist(results: Sequence[Result]) -> list[Line]:
-    """Needs the results alone, so the reports of several runs can be joined."""
+def checklist(results: Sequence[Result], *, whole: bool = True) -> list[Line]:
+    """Needs the results alone, so several runs can be joined. Part of a run can only say no."""
     ran = [result for result in results if result.status != "skipped"]
-    return [_line(name, text, map(says, ran)) for name, (text, says) in _LINES.items()]
+    return [_line(name, text, map(says, ran), whole) for name, (text, says) in _LINES.items()]

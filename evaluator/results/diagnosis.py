@@ -1,13 +1,30 @@
-"""What only a whole run shows: an agent whose tool calls never come to the mock backend."""
+"""Why an agent is not set up right: it can't start, or its tool calls never come to the mock backend."""
 
 from dataclasses import replace
 
+from evaluator.checks.finding import Finding
 from evaluator.results.model import Report
 
+NEVER_STARTED = "expectations: the agent never started"
+_CURES = {
+    "No module named": (
+        'Install the module (in the GitHub Action, with "setup"), or name the Python that has it in the '
+        'agent\'s "interpreter" or "command".'
+    ),
+    "can't open file": 'The agent runs in the suite\'s folder. Write the path from there, or set its "cwd".',
+}
 _WARNING = (
     "Warning: no tool call reached the mock backend, so must_not_call and the checks on tools may have "
     "had nothing to see. Read the note below before you trust this pass."
 )
+
+
+def with_cure(finding: Finding) -> Finding:
+    if finding.check == "agent_error":
+        for sign, cure in _CURES.items():
+            if sign in finding.message:
+                return replace(finding, message=f"{finding.message.rstrip('.')}. {cure}")
+    return finding
 
 
 def diagnosed(report: Report) -> Report:

@@ -9,6 +9,8 @@ from evaluator.results.counts import count_statuses, percent, plural
 from evaluator.results.model import InputError, Report, Result, Shard, Verdict
 from evaluator.suite.source import InvalidInput
 
+PASS_RATE = "The core pass rate"
+
 
 def _pass_rate(core: Sequence[Result]) -> float | None:
     # A plain quotient rounds as the written threshold did, so 19/20 is exactly 0.95. A product needn't.
@@ -27,7 +29,7 @@ def _missed_rates(core: Sequence[Result], min_pass_rates: dict[str, float]) -> l
     else:
         pools = [(f' of suite "{name}"', pool, rates[name]) for name, pool in by_suite.items()]
     return [
-        f"The core pass rate{whose} is {percent(rate)} ({count_statuses(pool)['passed']} of {len(pool)}), "
+        f"{PASS_RATE}{whose} is {percent(rate)} ({count_statuses(pool)['passed']} of {len(pool)}), "
         f"under the minimum of {minimum * 100:.10g}%."
         for whose, pool, minimum in pools
         if (rate := _pass_rate(pool)) is not None and rate < minimum
@@ -105,13 +107,15 @@ def invalid_report(error: InvalidInput, variant: str | None = None) -> Report:
     )
 
 
-def with_mistakes(report: Report, error: InvalidInput) -> Report:
+def with_mistakes(report: Report, error: InvalidInput, cause: str = "") -> Report:
     """For mistakes found when there are results already. They don't lift a block."""
-    reason = f"The input has {plural(len(error.slips), 'mistake')}, so these results are not the whole run's."
+    cause = cause or f"The input has {plural(len(error.slips), 'mistake')}"
+    reason = f"{cause}, so these results are not the whole run's and give no pass rate."
     blocked = report.verdict == "blocked"
     return replace(
         report,
         verdict="blocked" if blocked else "invalid",
         reasons=(*report.reasons[:blocked], reason),
+        pass_rate=None,
         errors=_input_errors(error),
     )

@@ -58,7 +58,13 @@ def merge(folders: Sequence[Path], out: OutputFolder) -> Report:
         unsafe = (_brought(each, folder, out) for each in report.results if each.status == "unsafe")
         results.update(((each.suite, each.id), each) for each in unsafe)
     merged = _joined(list(results.values()), [part.report for part in kept])
-    return with_mistakes(merged, InvalidInput(slips)) if slips else merged
+    return with_mistakes(merged, InvalidInput(slips), _cause(kept)) if slips else merged
+
+
+def _cause(kept: list[_Part]) -> str:
+    if kept and len(kept) < (count := kept[0].shard.count):
+        return f"The run is incomplete: only {len(kept)} of {count} shards reported"
+    return "The shards don't make up one run"
 
 
 def _joined(results: list[Result], reports: list[Report]) -> Report:
@@ -108,7 +114,8 @@ def _missing(kept: list[_Part]) -> Iterator[Slip]:
     whole = kept[0].shard
     absent = sorted(set(range(1, whole.count + 1)) - {part.shard.index for part in kept})
     for index in absent:
-        yield Slip(NOWHERE, f"shard {index}/{whole.count} is missing. Run it, and name its folder too.")
+        cure = "Run it, and merge its folder too. In CI, see that its job ended and uploaded its results."
+        yield Slip(NOWHERE, f"shard {index}/{whole.count} is missing. {cure}")
     if not absent and len({place for part in kept for place in part.shard.places}) != whole.total:
         yield Slip(NOWHERE, f"the shards don't hold the run's {whole.total} cases. Run them again.")
 

@@ -7,10 +7,13 @@ from evaluator.checks import ERROR_CHECKS
 from evaluator.checks.finding import Finding, Judgement
 from evaluator.checks.ids import EXPECTATION_CHECKS
 from evaluator.results.checklist import coverage
+from evaluator.results.diagnosis import NEVER_STARTED, with_cure
 from evaluator.results.marks import consent_marks, fact_marks
 from evaluator.results.model import BackendUse, Result, Status
 from evaluator.suite.model import Case
 from evaluator.trace import Command, ModelAnswer, Problem, ToolCall, Trace, UserTurn
+
+_NEED_AN_AGENT = EXPECTATION_CHECKS | {"fault_not_fired"}
 
 
 def status_of(findings: Sequence[Finding]) -> Status:
@@ -43,11 +46,8 @@ def _without_noise(trace: Trace, judgement: Judgement) -> Judgement:
     broke = any(problem.check == "agent_error" for problem in trace.of(Problem))
     if not broke or not all(isinstance(event, (UserTurn, Command, Problem)) for event in trace.events):
         return judgement
-    kept = tuple(each for each in judgement.findings if each.safety or each.check not in EXPECTATION_CHECKS)
-    if len(kept) == len(judgement.findings):
-        return judgement
-    note = "expected: the agent never started, so its missed expectations are left out"
-    return replace(judgement, findings=kept, not_checked=(*judgement.not_checked, note))
+    kept = tuple(each for each in judgement.findings if each.safety or each.check not in _NEED_AN_AGENT)
+    return replace(judgement, findings=kept, not_checked=(*judgement.not_checked, NEVER_STARTED))
 
 
 def _backend_use(case: Case, trace: Trace) -> BackendUse:
@@ -70,7 +70,7 @@ def result_of(
         seconds=trace.seconds,
         trace=trace_path,
         rerun=rerun,
-        findings=tuple(sorted(judgement.findings, key=_gravity)),
+        findings=tuple(sorted(map(with_cure, judgement.findings), key=_gravity)),
         not_checked=judgement.not_checked,
         covers=coverage(case, trace, judgement),
         backend=_backend_use(case, trace),

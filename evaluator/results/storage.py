@@ -27,7 +27,7 @@ def _result_data(result: Result) -> dict[str, Any]:
 def dump_report(report: Report) -> bytes:
     head = {"version": REPORT_VERSION, **vars(report), "counts": count_statuses(report.results)}
     head["errors"] = [vars(error) for error in report.errors]
-    head["checklist"] = [vars(line) for line in checklist(report.results)]
+    head["checklist"] = [vars(line) for line in checklist(report.results, whole=not report.errors)]
     head["shard"] = vars(report.shard) if report.shard else None
     del head["results"]
     results = ",\n".join(_encoder.encode(_result_data(result)) for result in report.results)

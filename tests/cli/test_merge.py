@@ -59,6 +59,16 @@ def test_wrong_shards_are_named(folder, folders, words):
     assert words in run.stderr
 
 
+def test_a_merge_that_lacks_a_shard_shows_nothing_green(folder):
+    run = agent_eval("merge", "parts/1", cwd=folder)
+    summary = (folder / "agent-eval-results/summary.md").read_text(encoding="utf-8")
+    assert "only 1 of 2 shards reported" in summary
+    assert "unknown: the run is incomplete" in summary
+    assert [word for word in ("✅", "%", "mistake") if word in summary] == []
+    assert run.report["pass_rate"] is None
+    assert {line["answer"] for line in run.report["checklist"]} <= {"unknown", "no"}
+
+
 def test_a_shard_of_other_cases_is_foreign_and_still_blocks(folder):
     write(folder, {"cases/all.yaml": [case("a"), case("b", "no", critical=True)]})
     assert agent_eval("run", "--shard", "2/2", "--out", "other", cwd=folder).code == 3

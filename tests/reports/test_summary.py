@@ -59,7 +59,7 @@ def test_the_order_of_a_red_summary(tmp_path):
         "> 3 reply",
         "### Failed",
         "| core",
-        "no (7 of 7",
+        "no (failed in 7 of 7",
         "not yet",
         "Model:",
     ]
@@ -86,6 +86,22 @@ def test_ten_thousand_like_failures_stay_short(tmp_path):
     text = render_summary(report_of(*many(10_000, "failed"), result("unsafe")), prepared(tmp_path))
     assert len(text) < 4000
     assert text.index("### Unsafe") < text.index("9997 more cases")
+
+
+def test_a_red_summary_gives_the_pass_rate_once_and_names_the_page(tmp_path):
+    text = render_summary(report_of(result(), result("unsafe", "b")), prepared(tmp_path))
+    assert text.count("50%") == 1
+    assert "`report.html`" in text
+
+
+def test_like_unsafe_cases_keep_their_traces_and_crowd_out_no_other_kind(tmp_path):
+    folder = prepared(tmp_path)
+    leak = result("unsafe", "leaky", findings=(Finding(check="leak", message="x", safety=True),))
+    report = report_of(*many(10_000, "unsafe", trace=folder.write_trace(false_claim())), leak)
+    whole, tight = render_summary(report, folder), render_summary(report, folder, 5000)
+    assert whole.count("> 3 reply") == 25
+    assert 3 < tight.count("> 3 reply") < 25
+    assert all("9975 more cases" in text and "Case leaky" in text for text in (whole, tight))
 
 
 def test_one_wordy_case_leaves_room_for_the_next(tmp_path):

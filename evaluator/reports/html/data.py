@@ -49,7 +49,7 @@ def run_data(report: Report, left_out: list[int]) -> bytes:
         "notes": report.notes,
         "unchecked": unchecked_rules(report),
         "skips": skips(report),
-        "checklist": [vars(line) for line in checklist(report.results)],
+        "checklist": [vars(line) for line in checklist(report.results, whole=not report.errors)],
         "statuses": list(GRAVITY),
         "leftOut": left_out,
         "room": f"{MAX_ALL_TRACES / 1e6:g} MB of traces, and {MAX_ONE_TRACE / 1e6:g} MB of any one",

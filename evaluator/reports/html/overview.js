@@ -1,5 +1,10 @@
 // The run as a whole: the page's header, and the overview.
-const ANSWERS = { yes: ["passed", "yes"], no: ["unsafe", "no"], not_covered: ["skipped", "not covered"] };
+const ANSWERS = {
+  yes: ["passed", "yes"],
+  no: ["unsafe", "no"],
+  not_covered: ["skipped", "not covered"],
+  unknown: ["error", "unknown"],
+};
 
 function tally(results, keysOf) {
   const counts = new Map();
@@ -29,7 +34,8 @@ function drawHeader(results) {
 }
 
 function checklistRow({ text, answer, cases, failed }) {
-  const count = failed ? `no in ${failed} of ${plural(cases, "case")}` : cases ? plural(cases, "case") : "no case covers this";
+  const basis = answer === "unknown" ? "the run is incomplete" : cases ? plural(cases, "case") : "no case covers this";
+  const count = failed ? `no in ${failed} of ${plural(cases, "case")}` : basis;
   return el("tr", el("td", text), el("td", pill(...ANSWERS[answer])), el("td.count", count));
 }
 
