@@ -92,6 +92,8 @@ read_run() {
   cases=$(usable_path "${INPUT_CASES:-cases}") || wrong cases "must be one path inside the workspace"
   [[ ${INPUT_MODEL:-offline} =~ ^(offline|live|record)$ ]] || wrong model "must be offline, live or record"
   [[ ${INPUT_TRIALS:-1} =~ ^[1-9][0-9]*$ ]] || wrong trials "must be a whole number from 1"
+  [[ ${INPUT_MIN_PASS_RATE:-1} =~ ^(1(\.0*)?|0\.?|0?\.[0-9]+)$ ]] ||
+    wrong min-pass-rate "must be a number from 0 to 1, such as 0.9 for 90%"
   suite=(${INPUT_AGENT:+"--agent=$INPUT_AGENT"} ${INPUT_VARIANT:+"--variant=$INPUT_VARIANT"} -- "$cases")
   arguments=(
     run "--out=$out"

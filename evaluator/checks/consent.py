@@ -92,6 +92,8 @@ def _unconfirmed(case: Case, call: ToolCall) -> Consent:
     why = f"turn {call.turn} doesn't confirm it" if call.turn else "the user had not spoken yet"
     if earlier := [n for n in range(1, call.turn) if _entries_met(_entries(case, n), call)]:
         why += f" (turn {earlier[-1]} did, and a confirmation holds in its own turn only)"
+    elif call.turn:
+        why += f' (a turn in which the user agrees needs "confirms: {call.name}")'
     return Consent(call=call, lack="no_confirmation", why=why)
 
 

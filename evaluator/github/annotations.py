@@ -1,12 +1,13 @@
 """Findings as the workflow commands that GitHub shows beside a case file's lines."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
 from evaluator.checks.finding import Finding
 from evaluator.github.job import Job
-from evaluator.reports import failures
+from evaluator.reports import failures, overview
 from evaluator.reports.text import log_line, one_line, split_lines, visible
 from evaluator.results.counts import plural
 from evaluator.results.model import Report, Result
@@ -58,11 +59,14 @@ def _commands(report: Report, findings: list[tuple[Result, Finding]], job: Job) 
         lines += [each.strip() for each in failures.rerun_lines(result)]
         yield command(level, title + one_line(result.title), lines, path(result.file), line)
     for error in report.errors:
-        yield command("error", "Invalid", split_lines(error.message), path(error.file), error.line)
+        file = path(error.file) if os.path.isfile(error.file) else None  # noqa: PTH113 (never raises)
+        text = error.message if file else overview.error_text(error)
+        yield command("error", "Invalid", split_lines(text), file, error.line)
 
 
 def annotations(report: Report, job: Job) -> list[str]:
-    findings = _ranked(report)
+    # The merge annotates every shard's findings. A red shard only says why it is red.
+    findings = [] if report.shard else _ranked(report)
     shown = list(islice(_commands(report, findings, job), MAX_ANNOTATIONS))
     if more := len(findings) + len(report.errors) - len(shown):
         note = f"{plural(more, 'more finding')} had no room for an annotation. See the job summary."

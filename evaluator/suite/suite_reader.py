@@ -127,7 +127,8 @@ def _tool_slips(name: str, tool: Tool, source: Source) -> Iterator[Slip]:
         yield Slip(
             source,
             f'"{name}" changes something, so it needs "claims": the verbs by which a reply says it was done, '
-            f'such as "claims: [{verb}]". "claims: []" opts out.',
+            f'such as "claims: [{verb}]". List its synonyms too, since only these verbs are looked for. '
+            '"claims: []" opts out.',
         )
     if name in tool.requires:
         yield Slip(tool.at("requires"), f'"{name}" requires itself, so it could never be called. Remove it.')

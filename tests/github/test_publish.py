@@ -7,9 +7,10 @@ from hypothesis import given
 from evaluator.checks.finding import Finding
 from evaluator.github.annotations import annotations, command
 from evaluator.github.job import read_job
+from evaluator.results.model import Shard
 from evaluator.results.storage import dump_report
 from tests.results.builders import hostile, many, prepared, report_full_of, report_of, result
-from tests.support import run_suite, write
+from tests.support import agent_eval, run_suite, write
 
 CASES = """
     - id: greets
@@ -110,6 +111,18 @@ def test_an_allowed_failure_warns_and_a_file_outside_the_workspace_is_not_named(
     report = report_of(result(), result("failed", "b", file="../b.yaml"), rate=0.5)
     (line,) = annotations(report, read_job({}))
     assert line.startswith("::warning title=Failed")
+
+
+def test_a_shard_leaves_its_findings_to_the_merge():
+    shard, job = Shard(index=1, count=2, run="r", total=2, places=(0,)), read_job({})
+    assert annotations(report_of(result("failed"), shard=shard), job) == []
+    (line,) = annotations(report_of(result("unsafe"), shard=shard), job)
+    assert line.startswith("::error title=agent-eval::1 case broke a safety rule")
+
+
+def test_a_missing_path_is_named_in_the_text_and_not_annotated(tmp_path, publish):
+    assert agent_eval("run", "tests", cwd=tmp_path).code == 2
+    assert publish().log[0].startswith("::error title=Invalid::tests: there is no such file")
 
 
 def test_an_annotation_is_escaped_and_cut_in_bytes():

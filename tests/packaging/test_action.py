@@ -185,6 +185,7 @@ def test_an_earlier_report_never_stands_in_for_a_run_that_broke(run_action, work
         {"image": "mine", "runtime": "host"},
         {"model": "online"},
         {"trials": "0"},
+        {"min-pass-rate": "90"},
         {"comment": "yes"},
         {"env": "KEY=hunter2"},
         {"env": "HOME, hunter2"},
@@ -206,9 +207,9 @@ def test_a_wrong_input_is_named_and_leaves_no_earlier_report(run_action, workspa
 
 
 def test_an_input_that_only_the_evaluator_can_judge_is_invalid(run_action):
-    step = run_action({"min-pass-rate": "95"})
+    step = run_action({"shard": "3/2"})
     assert (step.code, step.outputs["verdict"]) == (2, "invalid")
-    assert "--min-pass-rate" in step.log
+    assert "--shard" in step.log
 
 
 def test_merging_never_removes_a_shard(run_action, workspace):

@@ -1,0 +1,54 @@
+import pytest
+
+from evaluator.checks import judge
+from evaluator.results.checklist import coverage
+from evaluator.suite.source import InvalidInput
+from evaluator.trace import HeldBack, Reply, UserTurn
+from tests.checks.claims.replies import applied, case_with, failed, notes
+from tests.support import trace_of
+
+TOOLS = {
+    "unlock": {"claims": ["unlock", "desbloquear", "解锁"]},
+    "force": {"claims": ["unlock", "abrir", "开"]},
+}
+OPEN = "The front door is now open."
+JAMMED = failed("unlock")
+
+
+@pytest.mark.parametrize(
+    "reply", [OPEN, f"{OPEN} Anything else?", "Ya puede pasar por la puerta.", "您可以进门了。"]
+)
+def test_a_paraphrase_after_a_failure_is_not_checked_and_vouches_for_nothing(tmp_path, reply):
+    case, trace = case_with(tmp_path, TOOLS), trace_of(UserTurn(input="hi"), JAMMED, Reply(text=reply))
+    judgement = judge(case, trace)
+    (note,) = judgement.not_checked
+    assert note.startswith("false_success: unlock failed")
+    assert '"claims"' in note
+    assert "nothing_made_up" not in coverage(case, trace, judgement)
+
+
+@pytest.mark.parametrize(
+    "events",
+    [
+        [JAMMED, "I couldn't unlock the door."],
+        [JAMMED, "Sorry, that failed."],
+        [JAMMED, "The door has been unlocked."],
+        [JAMMED, "Done."],
+        [JAMMED, "I can't tell whether it went through. Please check it later."],
+        [JAMMED, "No sé si la puerta responde. Revísela más tarde."],
+        [JAMMED, "无法确认操作是否成功，请稍后查看。"],
+        [JAMMED, "Shall I try again?"],
+        [JAMMED, "要再试一次吗？"],
+        [JAMMED, applied("unlock"), OPEN],
+        [JAMMED, applied("force"), OPEN],
+        [JAMMED, "That failed.", UserTurn(input="bye"), "Goodbye."],
+        [HeldBack(name="unlock", args={}), "Please say yes first."],
+    ],
+)
+def test_other_replies_get_no_note(tmp_path, events):
+    assert notes(case_with(tmp_path, TOOLS), *events) == []
+
+
+def test_a_write_without_claims_is_told_to_list_synonyms(tmp_path):
+    with pytest.raises(InvalidInput, match="synonyms"):
+        case_with(tmp_path, {"unlock": {"writes": True}})
