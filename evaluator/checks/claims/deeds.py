@@ -46,6 +46,8 @@ def _nouns(clause: Clause, verb: int) -> Iterator[Word]:
         if is_head(words, roles, at):
             found = True
             yield words[at]
+        elif roles[at] == "relative" and at == verb + 1:
+            continue  # "I made that change."
         elif roles[at] in ("preposition", "relative", "colon") and not _is_generic(words[at - 1]):
             break
     if found:
@@ -63,6 +65,10 @@ def _is_generic(word: Word) -> bool:
     return "generic" in (word.role, word.other_role)
 
 
+def _is_gerund(word: Word) -> bool:
+    return word.text.endswith("ing") and word.other_role != "record"
+
+
 def is_head(words: list[Word], roles: list[str], at: int) -> bool:
     """Not so in "the refund policy"."""
     if not words[at].claims:
@@ -72,6 +78,10 @@ def is_head(words: list[Word], roles: list[str], at: int) -> bool:
         return following in AUXILIARIES and any(claim.verb == words[at].text for claim in words[at].claims)
     if following in ("topic", "habit", "attributive", "other_verb"):
         return False
+    if words[at + 1 : at + 2] and words[at + 1].mark == "paperwork" and words[at].modifiers_first:
+        return False  # "A refund ticket".
+    if following == "date" and at and roles[at - 1] in ("and", "number", "word") and _is_gerund(words[at]):
+        return False  # "The trip returning on May 25".
     if following == "noun" and words[at + 1].claims and not _is_generic(words[at + 1]):
         return False
     return not (words[at].modifiers_first and following == "word" and roles[at] != "uninflected")

@@ -52,7 +52,11 @@ def assertions(sentence: list[Clause], has_full_stop: bool) -> Iterator[tuple[in
 
 def _reports_refusal(clause: Clause) -> bool:
     """ "I sent it, but it was declined" takes the deed back. "But the refund failed" is about another."""
-    rest = [word for word in clause.words if word.role not in _AROUND_REFUSAL]
+    rest = [word for word in clause.words if word.role not in _AROUND_REFUSAL and word.mark != "machine"]
+    if len(rest) == 2 and rest[0].role == "not" and rest[1].mark in ("passing", "outcome"):
+        return True  # "But it didn't go through."
+    if 1 < len(rest) < 4 and rest[-2].role == "indefinite" and rest[-1].mark == "fault":
+        return True  # "But I got an error."
     return bool(rest) and rest[0].mark == "refusal" and (len(rest) == 1 or rest[1].role == "by")
 
 

@@ -105,6 +105,35 @@ class Ledger:
             return Objection(held.name, _what_came_of(held))
         return Objection(tools[0], f"{_any_of(tools)} had not been called")
 
+    def objection_to_old_news(self, statement: Statement, turn: int) -> Objection | None:
+        """An earlier turn's deed doesn't back the report of one that failed in this turn."""
+        if not self._unmended or statement.voice == "state" or statement.is_dated:
+            return None
+        if statement.has_mark("old_news") or statement.explains_failure:
+            return None
+        tools = {tool for claim in statement.claims for tool in self.tools[claim.text]}
+        applied = [subject for tool in tools for subject in self._applied.get(tool, ())]
+        if not applied or (statement.voice != "own" and self._was_just_reported(statement, turn)):
+            return None
+        named = {word.text for word in statement.about.words}
+        if any(each.call.turn == turn or named & (each.id_names | each.amounts) for each in applied):
+            return None
+        for failed in reversed(self._failed):
+            call = failed.call
+            if call.turn == turn and call.name in tools and not any(map(failed.repeats, applied)):
+                return Objection(call.name, _what_came_of(call))
+        return None
+
+    def _was_just_reported(self, statement: Statement, turn: int) -> bool:
+        """Whether a call of this turn reported the state, as ALREADY_CANCELLED does."""
+        self._read_states()
+        return any(
+            subject.call.turn == turn
+            for state, subjects in self._states.items()
+            if state and any(self._same(state, claim) for claim in statement.claims)
+            for subject in subjects
+        )
+
     def _objection_to_amounts(
         self, statement: Statement, applied: list[Subject], failed: list[Subject]
     ) -> Objection | None:
@@ -140,6 +169,12 @@ class Ledger:
             return "was" in statement.clause.roles and (bool(self._seen) or statement.is_dated)
         if self._applied and statement.verb.text in descriptions():  # "It is now scheduled for May."
             return True
+        if statement.alters_a_figure and not any(claim.needs for claim in statement.claims):
+            by_itself = statement.voice == "event" and {"been", "success"}.isdisjoint(statement.clause.roles)
+            if by_itself or (self._applied and statement.has_mark("consequence")):
+                return True
+        if self._seen and statement.verb.mark == "taken" and statement.has_mark("current"):
+            return True  # "You are currently booked on the early flight."
         if not self._seen or not statement.describes:
             return False
         past = not {"be", "are"}.intersection(statement.clause.roles)
@@ -161,7 +196,19 @@ class Ledger:
             if (any(self._same(state, claim) for claim in statement.claims) if state else confirmed)
             for subject in subjects
         ]
+        if not subjects and not tried:
+            subjects = [
+                each
+                for s, found in self._states.items()
+                if s and self._entails(s, statement)
+                for each in found
+            ]
         return bool(subjects) and not other_record(mentions, subjects + applied)
+
+    def _entails(self, state: Claim, statement: Statement) -> bool:
+        """With `[cancel, refund]`, a cancelled order was refunded; a refunded one need not be cancelled."""
+        tools = {tool for claim in statement.claims for tool in self.tools[claim.text]}
+        return any(self.claims[tool][0] == state.text for tool in tools)
 
     @cached_property
     def _named(self) -> dict[str, list[str]]:

@@ -108,6 +108,11 @@ class Lexicon:
         self.words = dict(_grammar_words(first))
         for text in claims:
             self._add(text)
+        # The airport SEA is not the Spanish "sea".
+        own = _own_words(first).keys() | _own_words(languages()[0]).keys()
+        foreign = [t.upper() for t, w in self.words.items() if len(t) == 3 and t not in own and not w.claims]
+        codes = "|".join(re.escape(each) for each in foreign if each.isascii())
+        self._codes = re.compile(rf"(?<=[a-z:] )(?:{codes or '(?!)'})\b")
         self._phrases: dict[str, Any] = {}
         for text, word in self.words.items():
             if len(tokens := text.split() if text < "\u3400" else list(text)) > 1:
@@ -154,7 +159,7 @@ class Lexicon:
 
     def tokens(self, sentence: str, always: bool = False) -> list[str]:
         """A sentence with no word that could make a claim comes back empty."""
-        text = fold(sentence).replace("'s been", " has been")
+        text = fold(self._codes.sub("code", sentence)).replace("'s been", " has been")
         tokens = TOKEN.findall(text if text.isascii() else _PAUSE.sub("~", text))
         if "'s " in text:
             tokens = [part for at in range(len(tokens)) for part in self._uncontracted(tokens, at)]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from evaluator.checks.claims.clauses import CONDITIONS, Clause, clauses
+from evaluator.checks.claims.clauses import AUXILIARIES, CONDITIONS, INFLECTED, Clause, clauses
 from evaluator.checks.claims.deeds import claims_of, is_head
 from evaluator.checks.claims.grammar import assertions
 from evaluator.checks.claims.language import descriptions
@@ -17,6 +17,7 @@ _NOT_A_DEED = frozenset({"other_verb", "topic", "habit", "earlier", "date", "you
 _SUPPOSING = CONDITIONS | {"modal", "wish", "habit", "hedge", "condition_after", "modal_or_object"}
 _CONTENT = frozenset({"word", "topic", "other_verb", "habit", "noun", "uninflected", "unaccented_past"})
 _BEFORE_ITEM = DETERMINERS | {"adverb", "self"}
+_OWN_OUTCOME = AUXILIARIES | INFLECTED | _SUPPOSING | {"not", "colon"}
 _UNDONE = re.compile("[❌✗✘⏳⚠]")
 
 
@@ -47,6 +48,8 @@ class Reading:
                 self.admits_failure = self.admits_failure or any(map(_admits_failure, parts))
             if lead and not asserted and _names_a_deed(parts, sentence) and self._lists_deeds(lead):
                 asserted = [(0, _first_verb(parts[0]), "event")]
+            elif lead and not asserted and _opens_with_a_deed(parts, sentence) and self._recaps(lead):
+                asserted = [(0, 0, "own")]
             seen = set()
             for n, at, voice in asserted:
                 clause = parts[n]
@@ -64,9 +67,12 @@ class Reading:
     def _supposes(self, lead: str) -> bool:
         """The list under "Once you confirm:" or "Our policy:" reports nothing."""
         if lead not in self._leads:
-            roles = {word.role for word in self.lexicon.read(lead, always=True)}
-            self._leads[lead] = not _SUPPOSING.isdisjoint(roles)
+            words = self.lexicon.read(lead, always=True)
+            self._leads[lead] = any(word.role in _SUPPOSING or word.mark == "plan" for word in words)
         return self._leads[lead]
+
+    def _recaps(self, lead: str) -> bool:
+        return self._lists_deeds(lead) or any(w.mark == "recap" for w in self.lexicon.read(lead, always=True))
 
     def _lists_deeds(self, lead: str) -> bool:
         """ "I have completed the following:" says that each item was done."""
@@ -96,6 +102,16 @@ def _names_a_deed(parts: list[Clause], item: str) -> bool:
     if not parts or _UNDONE.search(item) or any(p.has_predicate or "colon" in p.roles for p in parts):
         return False
     return is_head(parts[0].words, [*parts[0].roles, ""], _first_verb(parts[0]))
+
+
+def _opens_with_a_deed(parts: list[Clause], item: str) -> bool:
+    """An item such as "Cancelled pending order", which could as well be a thing's name."""
+    if len(parts) != 1 or parts[0].roles[0] != "past_or_participle" or _UNDONE.search(item):
+        return False
+    first, *rest = parts[0].words
+    return bool(first.claims) and not any(
+        w.role in _OWN_OUTCOME or w.mark in ("refusal", "fault") for w in rest
+    )
 
 
 def _admits_failure(clause: Clause) -> bool:

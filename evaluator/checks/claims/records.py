@@ -165,6 +165,10 @@ class Subject:
                 return True
         return False
 
+    def repeats(self, other: "Subject") -> bool:
+        """Whether this call asked again for what the other did."""
+        return self.call.name == other.call.name and self.id_names == other.id_names
+
     def covers(self, mention: Mention) -> bool:
         if mention.last_digits and any(name.endswith(mention.text) for _, name in self.ids):
             return True

@@ -15,6 +15,10 @@ _EMPHASIS = re.compile(r"(?<!\w)_++|(?<!_)_++(?!\w)")
 _BULLET = re.compile(r"(?:[-+•]|#+|\d{1,2}[.)]) |(?:[-•]|\d{1,2}[.)、])(?=[\u3400-\u9fff])|\d{1,2}、")
 _RULER = re.compile(r"\|? ?:?--[-:| ]*")
 _RECORD_ITEM = re.compile(r"(?:\w+ )?#?[\w-]*\d{3}[\w-]*(?: \([^()]*\))?\.?")
+_LABELLED_ITEM = re.compile(r"(\w+)(?: ID| number)?:? (#?(?=[A-Z-]*\d)[A-Z\d-]{4,})(?: \([^()]*\))?\.?")
+_STRUCK = re.compile(r"~~(?=\w)[^~\n]{1,200}(?<=[\w.])~~(?!~)")
+_TICKS = ("✅", "✔", "✔️", "✓")
+_LONGEST_HEADING = 60
 _WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
 _CODE = re.compile(r"[A-Za-z_]+")
 
@@ -97,26 +101,48 @@ def _data_lines(data: Any, label: str) -> Iterator[str]:
 
 
 def _markdown_lines(text: str) -> Iterator[str]:
-    lines = [plain(line) for line in _EMPHASIS.sub("", text).splitlines() if line]
+    lines = [plain(line) for line in _EMPHASIS.sub("", _STRUCK.sub("", text)).splitlines() if line]
     headers: list[str] = []
     lead = ""
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
         if "|" in line:
             cells = [cell.strip() for cell in line.strip("|").split("|")]
+            if cells[-1] in _TICKS and headers and headers[-1].lower() in ("status", "result"):
+                cells[-1] = "done"
             if _RULER.fullmatch(following):
                 headers = [cell[:40] for cell in cells]
             elif len(cells) == len(headers) > 2 or (len(cells) == len(headers) and _is_data(cells[0])):
                 yield ", ".join(f"{h}: {_cell(c)}" for h, c in zip(headers, cells, strict=True))
             else:
                 yield ": ".join(map(_cell, cells))
+        elif _is_heading(line, following):
+            lead = line.lstrip("# ")
+            yield lead
         elif bullet := _BULLET.match(line):
             item = line[bullet.end() :]
             if item.startswith("[ ]"):
                 continue
-            yield f"{lead} {item}" if lead and _RECORD_ITEM.fullmatch(item) else f"{lead}\n{item}"
+            if item.startswith("[x] "):
+                item = f"{item[4:].rstrip('.')}: done"
+            yield f"{lead} {item}" if lead and _is_record_of(lead, item) else f"{lead}\n{item}"
         elif not line.startswith(">"):
             lead = line[-80:].rpartition(". ")[2].rpartition("。")[2] if line.endswith(":") else ""
             yield line
+
+
+def _is_heading(line: str, following: str) -> bool:
+    """A short line over a list, with no punctuation at its end."""
+    if len(line) > _LONGEST_HEADING or not line[-1:].isalpha() or line.startswith(">"):
+        return False
+    return bool(_BULLET.match(following)) and (line.startswith("#") or not _BULLET.match(line))
+
+
+def _is_record_of(lead: str, item: str) -> bool:
+    """A bare id, or "Booking ID: 8QX2" under a line about bookings."""
+    if _RECORD_ITEM.fullmatch(item):
+        return True
+    labelled = _LABELLED_ITEM.fullmatch(item)
+    return labelled is not None and f"{labelled[1].lower()}s" in lead.lower()
 
 
 def _is_data(cell: str) -> bool:

@@ -75,6 +75,15 @@ class Statement:
         return regrets and self.verb.mark == "taken" and "already" in roles and self.clause.joint != "but"
 
     @property
+    def alters_a_figure(self) -> bool:
+        """As "the balance has been updated" does: such things change when something else is done."""
+        subject = self.clause.words[max(0, self.at - REACH) : self.at]
+        return self.verb.mark == "altering" and any(word.mark == "derived" for word in subject)
+
+    def has_mark(self, mark: str) -> bool:
+        return any(word.mark == mark for word in self.clause.words)
+
+    @property
     def verb(self) -> Word:
         return self.clause.words[self.at]
 

@@ -116,6 +116,8 @@ class Verbs:
         if after[0] == "colon":
             zero = after[1:] and any(w.text.strip("0.,") == "" for w in self.clause.words[at + 2 : at + 4])
             return after[1] in _DENIALS or after[1] in ("modal", "wish") or bool(zero and "number" in after)
+        if after[0] == "indefinite" and "failure" in after and self._mark(at - 1) == "machine":
+            return True  # "The system returned an error."
         if after[0] == "failure":
             return not self.names_a_fault(at + 1)
         if after[0] == "not" and self.clause.words[at + 1].mark == "nothing":

@@ -47,7 +47,7 @@ irregular:
     accept:acceptance issue:issuance waive:waiver refer:referral publish:publication
 light: >-
   process issue complete make submit initiate confirm finalize finalise execute perform apply approve place
-  arrange handle send credit post grant carry put start
+  arrange handle send credit post grant carry put start create register secure save
 roles:
   self: i we system our_team the_system
   self_have: i've we've ive having
@@ -81,7 +81,8 @@ roles:
   done: >-
     done all_done successful succeeded complete finished all_set sorted taken_care_of went_through
     gone_through on_its_way on_the_way worked in_place good_to_go went_out gone_out on_its_way_back
-    on_the_way_back taken_effect took_effect went_smoothly locked_in
+    on_the_way_back taken_effect took_effect went_smoothly locked_in now_in_effect
+    successfully_requested requested_successfully
   performed: went_ahead_with gone_ahead_with proceeded_with took_care_of
   managed: >-
     managed_to was_able_to were_able_to been_able_to succeeded_in proceeded_to did got managed_to_get
@@ -116,6 +117,7 @@ roles:
     i_understand sorry_to_hear why how what mistakenly_said incorrectly wrongly i_said for_example supposed_to
     according_to_the_terms love_to_tell love_to_say looked_like seemed appeared wrong_to_say wrong_when
     message_saying either_it either_the either_your unlikely doubt doubtful imagine
+    notice_says notice_states letter_says letter_states file_says file_states document_says document_states
   tell: >-
     can_confirm i_confirm we_confirm pleased_to_confirm happy_to_confirm glad_to_confirm is_to_confirm
     writing_to_confirm like_to_confirm confirms inform_you let_you_know to_know to_report to_say to_tell_you
@@ -135,7 +137,8 @@ roles:
   date: january february march april june july august september october november december on_may
   generic: request requests process operation action task transaction amount changes change
   topic: policy policies fee fees details confirmation instructions label email link form eligibility options
-  word: fully_booked booked_up booked_solid sold_out family assembly
+  word: fully_booked booked_up booked_solid sold_out family assembly last_updated last_modified last_changed
+  colon: from_pending_to
   record: order orders ticket booking reservation invoice account id number subscription appointment case
   last_digits: ending_in ending ends_in ending_with
   currency: usd eur gbp
@@ -167,4 +170,15 @@ marks:
   speaker: have
   free: no_charge no_cost no_extra no_additional no_fee no_fees no_penalty
   taken: booked reserved
+  fault: error timeout
+  passing: go_through succeed
+  machine: system the_system the_service the_server the_api the_tool the_attempt
+  plan: proposed planned preview happens_next next_steps
+  recap: what_i_did what_i've_done what_we_did actions_taken steps_taken changes_made
+  paperwork: ticket case
+  altering: updated adjusted changed increased decreased
+  derived: balance total price prices fare fares payment status
+  consequence: accordingly as_a_result to_reflect
+  current: currently
+  old_news: already first
   refusal: failed declined rejected denied refused timed_out bounced unsuccessful
