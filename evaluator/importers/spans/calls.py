@@ -54,7 +54,7 @@ class Calls:
     def claim(self, step: Step) -> Call | None:
         """The request that a tool's span carries out."""
         named = self.by_id.get(step.call_id)
-        keys = [("id", step.call_id)] if step.call_id else []
+        keys: list[Key] = [("id", step.call_id)] if step.call_id else []
         keys += [_by_content(step.name, step.arguments), ("name", step.name)]
         for key in keys:
             queue = self._waiting[key]

@@ -18,6 +18,8 @@ from evaluator.importers.transcript import Unreadable
 from evaluator.protocols.shapes import as_object, objects_in
 
 _ADK = "gcp.vertex.agent."
+# After a hand-off, Google's ADK retells the other agent's work in the user's role.
+_ADK_BRIEFING = ("For context:\n[", "For context:[")
 _KIND_KEYS = ("gen_ai.operation.name", "openinference.span.kind", "traceloop.span.kind", "llm.request.type")
 _KINDS = {
     **dict.fromkeys(("chat", "text_completion", "generate_content", "completion", "llm"), "model"),
@@ -153,7 +155,8 @@ def _read_exchange(step: Step, span: Span, attributes: dict[str, Any]) -> None:
         or read_messages(response.get("content"), "assistant")
         or _from_vercel(attributes)
     )
-    step.inputs = inputs or _plain(attributes, "input", "user")
+    inputs = inputs or _plain(attributes, "input", "user")
+    step.inputs = [said for said in inputs if not (said.text or "").startswith(_ADK_BRIEFING)]
     outputs = outputs or _plain(attributes, "output", "assistant")
     step.outputs = [said for said in outputs if said.text is not None or said.calls or said.role == "tool"]
     system = decoded(attributes.get("gen_ai.system_instructions") or config.get("system_instruction"))
