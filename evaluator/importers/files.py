@@ -7,6 +7,7 @@ from typing import Any
 
 from evaluator.importers.entry import Entry
 from evaluator.importers.formats import KNOWN, UNKNOWN, is_conversation, is_message, is_own_trace
+from evaluator.importers.spans import Gatherer, is_spans
 from evaluator.importers.values import MAX_BYTES, TOO_LARGE, Value, values
 from evaluator.protocols.shapes import as_object
 from evaluator.suite.source import InvalidInput, Source, invalid, shown
@@ -27,7 +28,7 @@ def entries(path: Path) -> Iterator[Entry]:
 
 
 def _stands_alone(item: Any) -> bool | None:
-    if is_conversation(item):
+    if is_conversation(item) or "messages" in as_object(item) or is_spans(item):
         return True
     return False if is_message(item) else None
 
@@ -55,17 +56,20 @@ def _refusal(first: Entry) -> InvalidInput:
 
 
 def _entries(found: Iterator[Value], name: str) -> Iterator[Entry]:
-    loose = _LooseMessages(name)
+    spans, loose = Gatherer(), _LooseMessages(name)
     for value in found:
         data = value.data
         entry = Entry(source=Source(name, value.line), id=_id(data) or str(value.number))
         if is_conversation(data):
             yield replace(entry, data=data, size=value.size)
+        elif not value.fault and is_spans(data):
+            spans.add(data, value.line)
         elif is_message(data):
             loose.add(value)
         else:
             yield replace(entry, fault=value.fault or UNKNOWN)
     yield from loose.entries.values()
+    yield from spans.entries(name)
 
 
 def _id(data: Any, key: str = "id") -> str:

@@ -58,7 +58,7 @@ def _is_collection(scanner: Scanner, stands_alone: StandsAlone) -> bool:
         try:
             verdict = stands_alone(_decoder.decode(held[at:end].decode(errors="replace")))
         except (ValueError, RecursionError):
-            key = _TELLING_KEY.search(held, at, _PEEK_BYTES)
+            key = _TELLING_KEY.search(held, at, end)
             return bool(key and (held[at] == ord("[") or not key[1]))
         if verdict is not None:
             return verdict
