@@ -31,7 +31,7 @@ def talk(tmp_path):
         tool = {"high_risk": True, "claims": [], "must_show": must_show}
         suite = {"state": {"due": 79}, "tools": {"pay": tool}}
         written = [{"user": "hi", "confirms": confirms} for confirms, _ in turns]
-        case = load_case(tmp_path, {"turns": written, "expected": {"error": False}}, suite)
+        case = load_case(tmp_path, {"turns": written, "expected": {"max_tool_calls": 99}}, suite)
         events = [event for _, calls in turns for event in (user(), *calls, reply("79 or 5?"))]
         trace = trace_of(*events, **fields)
         return [each.turn or each.lack for each in consents(case, trace)], judge(case, trace)
