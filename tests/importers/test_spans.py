@@ -343,3 +343,10 @@ def test_malformed_spans_give_a_trace_or_a_fault(data):
     entries = gather(value)
     assert entries
     assert all(entry.fault or entry.trace(Patterns()).events for entry in entries)
+
+
+def test_another_call_does_not_stand_in_for_one_that_is_unseen():
+    untraced = [chat(6, [], asks("d", "wire")), chat(8, [], DONE)]
+    assert story(PLAIN, untraced)[-3:-1] == ['wire({"id": 7})', "tool: ?"]
+    unnamed = chat(-2, [], None, {"gen_ai.response.finish_reasons": ["tool_calls"]})
+    assert "no span says which" in gather(unnamed, PLAIN)[0].fault

@@ -69,14 +69,16 @@ class _Loom:
         if step.kind == "model":
             for call in self._asked.pop((step.trace, step.thread), []):
                 call.stale = True
-                if not self._tools_traced:
+                # The model went on, so the call may have run unseen.
+                if not call.ran and not (self._tools_traced and step.inputs):
                     self._settle(call)
         # A span may stay open while its tools run, so its calls come at its start and its reply at its end.
+        owed = self.owed
         for said in step.outputs:
             if said.calls:
                 calls = self._ask("" if step.inner else said.text or "", list(said.calls))
                 self._asked.setdefault((step.trace, step.thread), []).extend(calls)
-        self.owed |= step.wants_tool and not any(said.calls for said in step.outputs)
+        self.owed = owed or (step.wants_tool and not any(said.calls for said in step.outputs))
 
     def finish(self, step: Step) -> None:
         if call := self._running.pop(step, None):
