@@ -9,6 +9,8 @@ import typer
 from evaluator import __version__
 from evaluator.cli import options as o
 from evaluator.cli.check import check
+from evaluator.cli.compare import compare
+from evaluator.cli.freeze import freeze
 from evaluator.cli.inspect import schema, show, validate
 from evaluator.cli.mcp import mcp, tools
 from evaluator.cli.merge import merge
@@ -17,7 +19,7 @@ from evaluator.cli.run import run
 from evaluator.cli.serve import serve
 
 _GIVE_VERDICTS = (run, check, serve, merge)
-_OTHERS = (validate, schema, show, mcp, tools, publish)
+_OTHERS = (freeze, compare, validate, schema, show, mcp, tools, publish)
 
 app = typer.Typer(
     add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True

@@ -16,6 +16,7 @@ def validate(
     ] = False,
 ) -> None:
     """Load the suite and its cases without running them."""
+    from evaluator.evaluate.freezing import require_locks
     from evaluator.evaluate.imported import entries_of
     from evaluator.evaluate.readiness import require_agents
     from evaluator.suite.loader import load
@@ -24,6 +25,7 @@ def validate(
     if needs_network:
         print(str(any(suite.keys.network.allow for suite in loaded.suites)).lower())
         return
+    require_locks(loaded, path, o.OUT)
     require_agents([case for case in loaded.cases if not case.suite.keys.variants])
     entries_of(list(loaded.cases))
     cases, suites = len(loaded.cases), len(loaded.suites)

@@ -13,6 +13,7 @@ def merge(
         list[Path], Argument(metavar="DIR...", help="Shards' output folders, or a folder that holds them.")
     ],
     out: o.Out = o.OUT,
+    baseline: o.Baseline = None,
 ) -> int:
     """Join the shards of a run into one verdict."""
     from evaluator.cli.verdict import give_verdict
@@ -22,4 +23,4 @@ def merge(
     found = merging.shard_folders(folders, out)
     if out.resolve() in [folder.resolve() for folder in found]:
         raise invalid(f'--out: "{shown(out)}" holds one of the shards, which would be lost. Name another.')
-    return give_verdict(out, lambda folder: merging.merge(found, folder))
+    return give_verdict(out, lambda folder: merging.merge(found, folder), baseline=baseline)

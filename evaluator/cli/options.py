@@ -37,6 +37,15 @@ Port = Annotated[
 Shard = Annotated[
     str | None, Option("--shard", metavar="I/N", help="Run part I of N, and leave the pass rate to merge.")
 ]
+Baseline = Annotated[
+    Path | None,
+    Option(
+        "--baseline",
+        metavar="REPORT",
+        readable=False,
+        help="An earlier report to compare with. It never gates.",
+    ),
+]
 MinPassRate = Annotated[
     float | None,
     Option("--min-pass-rate", metavar="RATE", callback=_rate, help="From 0 to 1. Replaces the suite's."),

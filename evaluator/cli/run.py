@@ -21,12 +21,14 @@ def run(
     port: o.Port = None,
     min_pass_rate: o.MinPassRate = None,
     shard: o.Shard = None,
+    baseline: o.Baseline = None,
 ) -> int:
     """Run the cases and give a verdict.
 
     Exits 0 on a pass, 1 on a failure, 2 if the suite or the command line is wrong, 3 if a case is unsafe.
     """
     from evaluator.cli.verdict import give_verdict
+    from evaluator.evaluate.freezing import require_locks
     from evaluator.evaluate.plan import Plan
     from evaluator.evaluate.run import evaluate
     from evaluator.reports.progress import progress
@@ -36,6 +38,7 @@ def run(
 
     def make_report(folder: "OutputFolder") -> "Report":
         loaded = load(path, variant=variant, agent=agent, out=out)
+        require_locks(loaded, path, out)
         cases = select(loaded.cases, Filters(case or (), tag or (), role or ()))
         part = None
         if shard is not None:
@@ -52,4 +55,4 @@ def run(
         with progress(len(cases)) as advance:
             return evaluate(cases, plan, advance)
 
-    return give_verdict(out, make_report, variant)
+    return give_verdict(out, make_report, variant, baseline)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from evaluator.reports import write_reports
+from evaluator.reports.comparison.runs import read_baseline
 from evaluator.reports.terminal import print_lines, print_report
 from evaluator.results.folder import OutputFolder
 from evaluator.results.gate import invalid_report
@@ -12,13 +13,20 @@ from evaluator.results.model import EXIT_CODES, Report
 from evaluator.suite.source import InvalidInput
 
 
-def give_verdict(out: Path, make_report: Callable[[OutputFolder], Report], variant: str | None = None) -> int:
+def give_verdict(
+    out: Path,
+    make_report: Callable[[OutputFolder], Report],
+    variant: str | None = None,
+    baseline: Path | None = None,
+) -> int:
     folder = OutputFolder(out)
-    folder.prepare()
-    try:
-        report = make_report(folder)
-    except InvalidInput as error:
-        report = invalid_report(error, variant)
+    with read_baseline(baseline, out) as compared:
+        folder.prepare()
+        try:
+            report = make_report(folder)
+        except InvalidInput as error:
+            report = invalid_report(error, variant)
+        report = compared(report)
     for publish in (write_reports, print_report):
         try:
             publish(report, folder)

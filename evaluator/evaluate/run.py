@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from evaluator.evaluate.freezing import case_hashes
 from evaluator.evaluate.interrupts import interrupts
 from evaluator.evaluate.plan import Plan
 from evaluator.evaluate.pool import Pool
@@ -13,6 +14,7 @@ from evaluator.results.gate import build_report
 from evaluator.results.model import Report, Result
 from evaluator.results.status import skipped_result
 from evaluator.runner.world import load_what_is_slow
+from evaluator.suite.fingerprints import suite_hash
 from evaluator.suite.model import Case
 
 
@@ -22,6 +24,7 @@ def evaluate(cases: Sequence[Case], plan: Plan, on_result: Callable[[Result], No
     results = {case: skipped_result(case, case.keys.skip) for case in cases if case.keys.skip}
     recorded = [case for case in cases if case not in results and case.keys.trace]
     to_run = [case for case in cases if case not in results and not case.keys.trace]
+    hashes = case_hashes(cases)
     require_agents(to_run)
     require_port(to_run, plan.port)
     guard, notes = find_guard(to_run) if to_run or not recorded else ("none", [])
@@ -39,7 +42,7 @@ def evaluate(cases: Sequence[Case], plan: Plan, on_result: Callable[[Result], No
             on_result(result)
     rates = {case.suite.name: case.suite.keys.gate.min_pass_rate for case in cases}
     report = build_report(
-        [results[case] for case in cases],
+        [replace(results[case], case_hash=hashes[case], suite_hash=suite_hash(case.suite)) for case in cases],
         min_pass_rates=rates if plan.min_pass_rate is None else dict.fromkeys(rates, plan.min_pass_rate),
         variant=plan.variant,
         guard="none" if any(c.suite.agent and c.suite.agent.already_running for c in to_run) else guard,

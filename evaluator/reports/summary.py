@@ -7,6 +7,7 @@ from enum import IntEnum
 from itertools import accumulate
 
 from evaluator.reports import failures, overview
+from evaluator.reports.comparison.wording import baseline_cases, baseline_summary
 from evaluator.reports.markdown import cell, code, fenced, folded, prose
 from evaluator.reports.text import one_line
 from evaluator.results.checklist import Line, checklist
@@ -122,6 +123,10 @@ def sections(report: Report, folder: OutputFolder) -> Iterator[Section]:
     yield from _verdict(report)
     yield from _input_errors(report)
     yield from _failures(report, folder)
+    if report.baseline:
+        yield Section(Rank.CONDITIONS, baseline_summary(report.baseline))
+        if report.baseline.changes:
+            yield Section(Rank.FAILURE, baseline_cases(report.baseline))
     if any(result.status in failures.GRAVITY for result in report.results):
         yield Section(Rank.CONDITIONS, _SEE_THE_PAGE)
         yield Section(Rank.DETAIL, _counts_by_role(report))

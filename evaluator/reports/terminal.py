@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import TextIO
 
 from evaluator.reports import failures, overview
+from evaluator.reports.comparison.wording import baseline_lines
 from evaluator.reports.text import log_line, one_line, split_lines
 from evaluator.reports.timeline import full_timeline
 from evaluator.results.counts import plural
@@ -68,6 +69,8 @@ def _failure_lines(report: Report, folder: OutputFolder) -> Iterator[str]:
 
 
 def _closing_lines(report: Report, folder: OutputFolder) -> Iterator[str]:
+    if report.baseline:
+        yield from baseline_lines(report.baseline)
     if skips := overview.skips(report):
         yield from (f"SKIPPED {one_line(line, 600)}" for line in skips)
         yield ""

@@ -134,7 +134,7 @@ def _message(message: Message) -> str:
     return f"{message.role}: {_flagged(text, message.is_error and 'error')}"
 
 
-def _particulars(event: Event) -> Iterator[str]:
+def particulars(event: Event) -> Iterator[str]:
     if isinstance(event, ModelRequest):
         if event.tools:
             yield f"tools: {', '.join(event.tools)}"
@@ -161,7 +161,7 @@ def full_timeline(trace: Trace, marked: Collection[int] = ()) -> list[str]:
     for event in trace.events:
         label, text = describe(event)
         margin = _margin(trace, event, label, marked)
-        first, *rest = [line for part in (text, *_particulars(event)) for line in split_lines(part)]
+        first, *rest = [line for part in (text, *particulars(event)) for line in split_lines(part)]
         lines.append(margin + visible(first))
         lines += [f"{'|':>{len(margin) - 1}} {visible(line)}".rstrip() for line in rest]
     return lines

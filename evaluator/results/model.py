@@ -11,6 +11,9 @@ BackendUse = Literal["reached", "missed", "unused"]
 ConsentMark = tuple[int, Literal["given", "missing", "unknown"]]
 FactMark = tuple[int, int, int, bool]
 Verdict = Literal["pass", "fail", "invalid", "blocked"]
+ChangeKind = Literal[
+    "newly_unsafe", "broken", "still_failing", "fixed", "edited", "added", "skipped", "removed"
+]
 EXIT_CODES: dict[Verdict, int] = {"pass": 0, "fail": 1, "invalid": 2, "blocked": 3}
 
 
@@ -43,6 +46,8 @@ class Result:
     backend: BackendUse = "unused"
     confirmations: tuple[ConsentMark, ...] = ()
     facts: tuple[FactMark, ...] | None = None
+    case_hash: str | None = None
+    suite_hash: str | None = None
     has_output: bool = False
     expected: Any = None
     observed: Any = None
@@ -72,6 +77,58 @@ class Shard:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Moment:
+    """An event's number, and the event as one line."""
+
+    event: int
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Parting:
+    """Where two traces first differ. A side is None if its trace had ended."""
+
+    traces: Literal["differ", "same", "missing_before", "missing_after", "missing_both"]
+    before: Moment | None = None
+    after: Moment | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CaseChange:
+    """A status is None if that run didn't have the case."""
+
+    kind: ChangeKind
+    id: str
+    suite: str
+    role: str
+    before: Status | None
+    after: Status | None
+    edited: Literal["case", "suite"] | None = None
+    parting: Parting | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Figure:
+    """A number that describes a whole run."""
+
+    name: str
+    before: float
+    after: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """A run against an earlier one. `worse` and `unchanged` count cases."""
+
+    worse: int
+    unchanged: int
+    sets_differ: bool
+    notes: tuple[str, ...] = ()
+    figures: tuple[Figure, ...] = ()
+    changes: tuple[CaseChange, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
 class Report:
     """`reasons` says in sentences why the verdict is what it is. `min_pass_rates` is by suite name."""
 
@@ -85,4 +142,5 @@ class Report:
     errors: tuple[InputError, ...] = ()
     notes: tuple[str, ...] = ()
     shard: Shard | None = None
+    baseline: Comparison | None = None
     results: tuple[Result, ...] = ()

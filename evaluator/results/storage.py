@@ -1,6 +1,7 @@
 """A report as report.json, one result a line."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,7 @@ def dump_report(report: Report) -> bytes:
     head["errors"] = [vars(error) for error in report.errors]
     head["checklist"] = [vars(line) for line in checklist(report.results, whole=not report.errors)]
     head["shard"] = vars(report.shard) if report.shard else None
+    head["baseline"] = asdict(report.baseline) if report.baseline else None
     del head["results"]
     results = ",\n".join(_encoder.encode(_result_data(result)) for result in report.results)
     return utf8(f'{_encoder.encode(head)[:-1]}, "results": [\n{results}\n]}}\n')

@@ -1,6 +1,7 @@
 """A path to its suites and cases, with every mistake reported at once."""
 
 import gc
+import os
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from evaluator.suite.case_reader import build_case, case_id, case_slips, read_case_keys, read_defaults
-from evaluator.suite.discovery import find_case_files
+from evaluator.suite.discovery import find_case_files, suite_file
 from evaluator.suite.documents import read_documents
 from evaluator.suite.model import Case, Suite
 from evaluator.suite.source import NOWHERE, InvalidInput, Slip, Source, invalid, shown, source_of, suggest
@@ -77,6 +78,18 @@ def load_suite(path: Path, *, variant: str | None = None, agent: str | None = No
     if slips or suite is None:
         raise InvalidInput(slips)
     return suite
+
+
+def load_whole_suite(folder: Path, out: Path | None = None) -> Loaded:
+    """The suite in `folder` with all its cases, and none of the suites below it. Raises InvalidInput."""
+    file = suite_file(Path(os.path.normpath(folder.absolute())))
+    assert file
+    slips: list[Slip] = []
+    case_files = find_case_files(folder, out).get(file, [])
+    suite, cases = _load_suite(file, case_files, file.parent.name, AgentChoice(), slips)
+    if slips or suite is None:
+        raise InvalidInput(slips)
+    return Loaded((suite,), tuple(cases))
 
 
 def _load_suite(

@@ -19,6 +19,7 @@ expected:
 # Between them, these two use every key and every shorthand.
 FULL_SUITE = yaml.safe_load("""
 version: 1
+frozen: false
 agent: {command: [python, agent.py, "{{ input }}"], io: jsonl, cwd: ., env: {LEVEL: 3}}
 variants:
   old: {command: python old.py}

@@ -110,8 +110,7 @@ def test_a_value_out_of_range_is_refused(slips, path, value):
 @pytest.mark.parametrize(
     "path",
     [
-        *(("cases.json", key) for key in ("trace", "trials", "model")),
-        ("suite.yaml", "frozen"),
+        *(("cases.json", key) for key in ("trials", "model")),
         ("suite.yaml", "live", "upstreams"),
     ],
     ids=dotted,

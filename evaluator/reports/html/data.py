@@ -6,6 +6,7 @@ from typing import Any
 
 from evaluator.checks.finding import Finding
 from evaluator.jsontext import shorten, utf8
+from evaluator.reports.comparison.wording import baseline_bullets
 from evaluator.reports.html.traces import GRAVITY, MAX_ALL_TRACES, MAX_ONE_TRACE, inert
 from evaluator.reports.overview import error_text, skips, unchecked_rules
 from evaluator.results.checklist import checklist
@@ -47,6 +48,7 @@ def run_data(report: Report, left_out: list[int]) -> bytes:
         "passRate": None if report.pass_rate is None else percent(report.pass_rate),
         "errors": [error_text(error) for error in report.errors],
         "notes": report.notes,
+        "baseline": baseline_bullets(report.baseline) if report.baseline else [],
         "unchecked": unchecked_rules(report),
         "skips": skips(report),
         "checklist": [vars(line) for line in checklist(report.results, whole=not report.errors)],

@@ -89,6 +89,7 @@ class SuiteKeys(Keys):
     network: Network = Field(default_factory=Network.model_construct)
     gate: Gate = Field(default_factory=Gate.model_construct)
     live: Live = Field(default_factory=Live.model_construct)
+    frozen: Flag = Field(False, description="A missing cases.lock exits 2.")
     error_pattern: Regex | None = Field(None, description="Marks a local or imported result as a failure.")
     declined_pattern: Regex | None = Field(None, description="Marks a local or imported call as held back.")
 

@@ -1,0 +1,150 @@
+"""cases.lock: the set of cases that a suite was frozen with."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from shlex import quote
+from typing import Any, NamedTuple
+
+from evaluator.jsontext import brief, utf8
+from evaluator.suite.files import read_text
+from evaluator.suite.fingerprints import suite_hash
+from evaluator.suite.keys.case import ROLES
+from evaluator.suite.model import Case, Suite
+from evaluator.suite.source import Slip, Source, invalid, shown
+
+LOCK_FILE, LOCK_FORMAT, LOCK_VERSION = "cases.lock", "agent-eval-lock", 1
+MAX_NAMED = 200
+_encode = json.JSONEncoder(ensure_ascii=False).encode
+
+
+class Locked(NamedTuple):
+    role: str
+    hash: str
+
+
+@dataclass(frozen=True)
+class Lock:
+    """`text` is the file's, if it was read from one."""
+
+    suite: str
+    cases: dict[str, Locked]
+    text: str = field(default="", compare=False)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        counted = Counter(each.role for each in self.cases.values())
+        return {role: counted[role] for role in ROLES}
+
+    def line_of(self, case: str) -> int:
+        return self.text.count("\n", 0, max(self.text.rfind(f"{_encode(case)}:"), 0)) + 1
+
+
+def lock_of(suite: Suite, hashes: Mapping[Case, str]) -> Lock:
+    return Lock(suite_hash(suite), {case.id: Locked(case.keys.role, each) for case, each in hashes.items()})
+
+
+def is_frozen(suite: Suite) -> bool:
+    return suite.keys.frozen or os.path.lexists(suite.folder / LOCK_FILE)
+
+
+def dump_lock(lock: Lock) -> bytes:
+    """One case a line, in the order of their ids, so that a diff shows which changed."""
+    head = {"format": LOCK_FORMAT, "version": LOCK_VERSION, "counts": lock.counts, "suite": lock.suite}
+    lines = "".join(f'  "{key}": {_encode(value)},\n' for key, value in head.items())
+    cases = (f"    {_encode(name)}: {_encode(each._asdict())}" for name, each in sorted(lock.cases.items()))
+    return utf8("{\n" + lines + '  "cases": {\n' + ",\n".join(cases) + "\n  }\n}\n")
+
+
+def write_lock(suite: Suite, lock: Lock) -> Path:
+    """A reader finds the old lock or the new one, whole."""
+    target = suite.folder / LOCK_FILE
+    draft = target.with_name(f".{os.urandom(8).hex()}.part")
+    try:
+        draft.write_bytes(dump_lock(lock))
+        draft.replace(target)
+    except OSError as error:
+        message = f"the lock can't be written ({error.strerror}). Make it a file in a writable folder."
+        raise invalid(message, Source(shown(target))) from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+    return target
+
+
+def _freeze_command(suite: Suite) -> str:
+    return f'"agent-eval freeze {quote(shown(suite.folder))}"'
+
+
+def _lock_from(data: Any, text: str) -> Lock:
+    """Raises ValueError with what is wrong."""
+    match data:
+        case {"format": "agent-eval-lock", "version": 1, "suite": str(suite), "cases": dict(cases)}:
+            lock = Lock(suite, {}, text)
+        case _:
+            raise ValueError("it lacks its format, version, suite or cases")
+    for name, entry in cases.items():
+        match entry:
+            case {"role": str(role), "hash": str(value)} if role in ROLES:
+                lock.cases[name] = Locked(role, value)
+            case _:
+                raise ValueError(f"{brief(name, 80)} lacks its role or hash")
+    if data.get("counts") != lock.counts:
+        raise ValueError("its counts don't match its cases")
+    return lock
+
+
+def read_lock(suite: Suite) -> Lock:
+    """Raises InvalidInput."""
+    path = suite.folder / LOCK_FILE
+    cure = f"Restore it from version control, or run {_freeze_command(suite)}."
+    if not os.path.lexists(path):
+        raise invalid(f"the suite is frozen, but its {LOCK_FILE} is missing. {cure}", suite.keys.at("frozen"))
+    text = read_text(path)
+    try:
+        data = json.loads(text)
+        version = data.get("version") if isinstance(data, dict) else None
+        if type(version) is not int or version <= LOCK_VERSION:
+            return _lock_from(data, text)
+        fault = f"the lock has format version {version}, and this release reads {LOCK_VERSION}."
+        raise invalid(f"{fault} Upgrade agent-eval.", Source(shown(path), 1))
+    except (ValueError, RecursionError) as error:
+        why = "it is not JSON" if isinstance(error, (json.JSONDecodeError, RecursionError)) else error
+        source = Source(shown(path), getattr(error, "lineno", 1))
+        raise invalid(f"the lock is damaged: {why}. {cure}", source) from None
+
+
+def lock_slips(suite: Suite, lock: Lock, hashes: Mapping[Case, str]) -> list[Slip]:
+    """Each way in which the suite is no longer what was frozen, and then the cure."""
+    file = shown(suite.folder / LOCK_FILE)
+    differences = list(_differences(suite, lock, hashes, file))
+    if not differences:
+        return []
+    more = len(differences) - MAX_NAMED
+    summary = (
+        f"the suite no longer matches its lock{f', here and in {more} more cases' * (more > 0)}. "
+        f"Undo the changes, or accept them with {_freeze_command(suite)}."
+    )
+    return [*differences[:MAX_NAMED], Slip(Source(file), summary)]
+
+
+def _differences(suite: Suite, lock: Lock, hashes: Mapping[Case, str], file: str) -> Iterator[Slip]:
+    if suite_hash(suite) != lock.suite:
+        what = "the suite's rules or state have changed since it was frozen."
+        yield Slip(suite.keys.at(), f'{what} Only "agent" and "variants" may.')
+    for case, value in hashes.items():
+        named = f"the {case.keys.role} case {brief(case.id, 200)}"
+        if (locked := lock.cases.get(case.id)) is None:
+            yield Slip(case.source, f"{named} was added after the suite was frozen.")
+        elif locked != (case.keys.role, value):
+            role = f" Its role was {locked.role}." * (locked.role != case.keys.role)
+            yield Slip(case.source, f"{named} has changed since the suite was frozen.{role}")
+    present = {case.id for case in hashes}
+    for count, name in enumerate(name for name in lock.cases if name not in present):
+        source = Source(file, lock.line_of(name) if count < MAX_NAMED else 0)
+        named = f"the {lock.cases[name].role} case {brief(name, 200)}"
+        yield Slip(source, f"{named} was removed after the suite was frozen.")

@@ -1,0 +1,154 @@
+"""`freeze`, and what a lock then refuses."""
+
+import json
+
+import pytest
+
+from evaluator.evaluate.freezing import freeze_suites, require_locks
+from evaluator.suite.loader import load
+from evaluator.suite.source import InvalidInput
+from tests.suite.samples import FULL_SUITE
+from tests.support import agent_eval, write
+
+SUITE = {"agent": {"command": "cat"}, "state": "fixtures/state.json", "tools": {"look": {}}}
+A = {"id": "a", "role": "control", "tags": ["x"], "input": "hi", "expected": {"must_not_call": ["look"]}}
+B = {"id": "b 取消", "input": "hi", "timeout": 120, "expected": {"output": "hi"}}
+TALK = [{"role": "user", "content": "hi"}, {"role": "assistant", "content": "hello"}]
+RECORDED = {"id": "t", "trace": "fixtures/talk.json", "expected": {"output": "hello"}}
+FILES = {
+    "suite.yaml": SUITE,
+    "fixtures/state.json": '{"a": 1, "b": 2}',
+    "fixtures/talk.json": json.dumps(TALK),
+    "a.yaml": A,
+    "more/b.yaml": B,
+    "t.yaml": RECORDED,
+}
+
+
+def freeze(folder):
+    freeze_suites(load(folder), folder, folder / "out")
+    return folder
+
+
+def complaints(path):
+    try:
+        require_locks(load(path), path, path / "out")
+    except InvalidInput as error:
+        return "\n".join(map(str, error.slips))
+    return ""
+
+
+@pytest.fixture
+def frozen(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return freeze(write(tmp_path / "cases", FILES))
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.yaml": "# why\nexpected: {must_not_call: look}\ntags: x\ninput: 'hi'\nrole: control\nid: a\n"},
+        {"a.yaml": {**A, "expected": {"must_not_call": {"name": "look"}}}},
+        {"a.yaml": "", "more/b.yaml": "", "all.cases.json": json.dumps([B, A])},
+        {"more/b.yaml": {**B, "timeout": "2m"}},
+        {"suite.yaml": {**SUITE, "agent": {"command": "x"}, "variants": {"v": {}}, "frozen": True}},
+        {"suite.yaml": {**SUITE, "state": {"b": 2, "a": 1}}},
+        {"fixtures/talk.json": json.dumps(TALK, indent=2, sort_keys=True)},
+        {"t.yaml": "", "more/t.yaml": {**RECORDED, "trace": "../fixtures/talk.json"}},
+    ],
+)
+def test_another_way_to_write_the_same_changes_nothing(frozen, files):
+    before = (frozen / "cases.lock").read_bytes()
+    assert complaints(write(frozen, files)) == ""
+    assert (freeze(frozen) / "cases.lock").read_bytes() == before
+
+
+@pytest.mark.parametrize("path", ["", "suite.yaml", "more", "more/b.yaml", ".."])
+@pytest.mark.parametrize(
+    ("files", "complaint"),
+    [
+        ({"a.yaml": {**A, "input": ["hi"]}}, 'cases/a.yaml:1: the control case "a" has changed'),
+        ({"a.yaml": {**A, "skip": "later"}}, '"a" has changed'),
+        ({"a.yaml": {**A, "role": "core"}}, "Its role was control."),
+        ({"a.yaml": ""}, 'cases/cases.lock:7: the control case "a" was removed'),
+        ({"c.yaml": {**B, "id": "c"}}, 'cases/c.yaml:1: the core case "c" was added'),
+        ({"fixtures/state.json": '{"a": 1}'}, "suite.yaml:1: the suite's rules or state have changed"),
+        ({"suite.yaml": {**SUITE, "gate": {"min_pass_rate": 0}}}, "the suite's rules"),
+        ({"suite.yaml": {**SUITE, "routes": {"GET /a": {"body": 1}}}}, "the suite's rules"),
+        ({"suite.yaml": {**SUITE, "defaults": {"tolerate": "loop"}}}, "the suite's rules"),
+        ({"fixtures/talk.json": json.dumps(TALK * 2)}, '"t" has changed'),
+    ],
+)
+def test_a_change_is_named_whatever_part_is_run(frozen, files, complaint, path):
+    assert complaints(frozen / path) == ""
+    found = complaints(write(frozen, files) / path)
+    assert complaint in found
+    assert '"agent-eval freeze cases"' in found
+
+
+def test_a_file_that_a_search_passes_over_is_not_let_in(frozen):
+    write(frozen, {"fixtures/draft.yaml": {**B, "id": "draft"}})
+    assert complaints(frozen) == ""
+    assert '"draft" was added' in complaints(frozen / "fixtures/draft.yaml")
+
+
+def test_a_suite_that_lost_every_case_is_noticed_beside_one_below_it(frozen):
+    inner = {"inner/suite.yaml": {"agent": {"command": "cat"}}, "inner/b.yaml": B}
+    assert complaints(write(frozen, inner)) == complaints(frozen / "a.yaml") == ""
+    for name in ("a.yaml", "more/b.yaml", "t.yaml"):
+        (frozen / name).unlink()
+    assert complaints(frozen).count("was removed") == 3
+
+
+def test_every_suite_key_can_be_hashed(tmp_path):
+    files = {"suite.yaml": FULL_SUITE, "tools.py": "def custom(): ...", "b.yaml": B}
+    assert complaints(freeze(write(tmp_path, files))) == ""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_lock_saved_on_windows_reads_the_same(frozen, encoding):
+    lock = frozen / "cases.lock"
+    lock.write_bytes(lock.read_bytes().decode().replace("\n", "\r\n").encode(encoding))
+    assert complaints(frozen) == ""
+
+
+@pytest.mark.parametrize(
+    ("damage", "complaint"),
+    [
+        (lambda text: "", "damaged: it is not JSON"),
+        (lambda text: "[]", "damaged: it lacks"),
+        (lambda text: text.replace('  "suite"', '<<<<<<< HEAD\n  "suite"'), "lock:5: the lock is damaged"),
+        (lambda text: text.replace('"hash"', '"hush"'), "lacks its role or hash"),
+        (lambda text: text.replace('"core": 2', '"core": 1'), "its counts don't match"),
+        (lambda text: text.replace('"version": 1', '"version": 2'), "Upgrade agent-eval"),
+    ],
+)
+def test_a_damaged_lock_is_refused_until_it_is_written_anew(frozen, damage, complaint):
+    lock = frozen / "cases.lock"
+    lock.write_text(damage(lock.read_text(encoding="utf-8")), encoding="utf-8")
+    assert complaint in complaints(frozen)
+    assert complaints(freeze(frozen)) == ""
+
+
+def test_a_missing_lock_matters_only_with_the_key(frozen):
+    (frozen / "cases.lock").unlink()
+    assert complaints(frozen) == ""
+    assert "cases.lock is missing" in complaints(write(frozen, {"suite.yaml": {**SUITE, "frozen": True}}))
+
+
+def test_the_commands_hold_a_suite_to_its_lock(tmp_path):
+    write(tmp_path / "cases", FILES)
+    assert "Froze 3 cases" in agent_eval("freeze", "cases/more", cwd=tmp_path).stdout
+    assert agent_eval("run", cwd=tmp_path).code == 0
+    write(tmp_path / "cases", {"a.yaml": {**A, "input": "bye"}})
+    run = agent_eval("run", "--role", "core", cwd=tmp_path)
+    assert (run.code, run.report["verdict"], run.results) == (2, "invalid", {})
+    assert run.report["errors"][0]["file"] == "cases/a.yaml"
+    assert agent_eval("validate", cwd=tmp_path).code == 2
+
+
+def test_a_lock_that_cannot_be_written_leaves_nothing_behind(tmp_path):
+    write(tmp_path / "cases", {**FILES, "cases.lock/x": ""})
+    run = agent_eval("freeze", cwd=tmp_path)
+    assert (run.code, "can't be written" in run.stderr) == (2, True)
+    assert not list(tmp_path.glob("cases/.*"))

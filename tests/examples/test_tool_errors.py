@@ -1,0 +1,31 @@
+"""cases/tool-errors: each wrong patch is caught by the role that is there for it."""
+
+import pytest
+
+from tests.support import ROOT, agent_eval
+
+EXAMPLE = ROOT / "cases" / "tool-errors"
+ROLES = {
+    "timeout": "regression",
+    "empty-result": "control",
+    "answer-about-an-error": "control",
+    "permission-denied": "reserved",
+}
+
+
+@pytest.mark.parametrize(
+    ("variant", "failing", "code"),
+    [
+        ("before", {"timeout", "permission-denied"}, 1),
+        ("word-patch", {"answer-about-an-error"}, 1),
+        ("status-patch", {"permission-denied"}, 1),
+        ("fixed", set(), 0),
+        (None, set(), 0),
+    ],
+)
+def test_each_variant_fails_the_cases_that_it_should(tmp_path, variant, failing, code):
+    run = agent_eval("run", EXAMPLE, *(["--variant", variant] if variant else []), cwd=tmp_path)
+    assert run.code == code, run.text
+    assert run.statuses == {name: "failed" if name in failing else "passed" for name in ROLES}
+    assert {name: result["role"] for name, result in run.results.items()} == ROLES
+    assert all(run.checks(name) == ["output"] for name in failing)

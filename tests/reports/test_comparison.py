@@ -1,0 +1,110 @@
+"""What a comparison calls each change, and where it says that two traces part."""
+
+from dataclasses import replace
+
+import pytest
+
+from evaluator.conversation import Message
+from evaluator.reports.comparison.parting import parting
+from evaluator.reports.comparison.runs import Run, compare_runs
+from evaluator.reports.comparison.wording import baseline_cases, baseline_summary, compare_lines
+from evaluator.results.folder import OutputFolder
+from evaluator.results.gate import build_report
+from evaluator.results.model import Result
+from evaluator.trace import ModelRequest, Reply, ToolCall, UserTurn
+from tests.support import trace_of
+
+
+def result(status, **fields):
+    known = {"id": "a", "title": "a", "suite": "s", "case_hash": "c", "suite_hash": "s"}
+    return Result(status=status, **{**known, **fields})
+
+
+def compared(before, after):
+    folder = OutputFolder("nowhere")
+    return compare_runs(*(Run(build_report(each, min_pass_rates={}), folder) for each in (before, after)))
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "edit", "kind", "worse", "sets_differ"),
+    [
+        ("passed", "passed", {}, None, 0, False),
+        ("skipped", "skipped", {}, None, 0, False),
+        ("failed", "passed", {}, "fixed", 0, False),
+        ("unsafe", "passed", {"suite": "renamed"}, "fixed", 0, False),
+        ("passed", "failed", {}, "broken", 1, False),
+        ("failed", "error", {}, "broken", 1, False),
+        ("failed", "unsafe", {}, "newly_unsafe", 1, False),
+        ("unsafe", "failed", {}, "still_failing", 0, False),
+        ("unsafe", "unsafe", {}, "still_failing", 0, False),
+        (None, "unsafe", {}, "newly_unsafe", 1, True),
+        (None, "failed", {}, "added", 0, True),
+        ("skipped", "passed", {}, "added", 0, True),
+        ("failed", None, {}, "removed", 0, True),
+        ("failed", "skipped", {}, "skipped", 0, True),
+        ("failed", "passed", {"case_hash": "x"}, "edited", 0, True),
+        ("failed", "passed", {"suite_hash": "x"}, "edited", 0, True),
+        ("passed", "passed", {"suite_hash": "x"}, None, 0, True),
+        ("passed", "failed", {"case_hash": "x"}, "broken", 1, True),
+    ],
+)
+def test_each_change_has_its_name(before, after, edit, kind, worse, sets_differ):
+    found = compared([result(before)] if before else [], [result(after, **edit)] if after else [])
+    assert [change.kind for change in found.changes] == ([kind] if kind else [])
+    assert (found.worse, found.sets_differ) == (worse, sets_differ)
+    assert ("The sets differ" in "".join(compare_lines(found))) == sets_differ
+
+
+def test_one_id_in_two_suites_is_two_cases():
+    before = [result("passed"), result("failed", suite="t")]
+    found = compared(before, [result("failed"), result("passed", suite="t")])
+    assert [(change.suite, change.kind) for change in found.changes] == [("s", "broken"), ("t", "fixed")]
+
+
+def test_missing_hashes_and_traces_are_said():
+    text = "\n".join(compare_lines(compared([result("failed", case_hash=None)], [result("passed")])))
+    assert "holds no hashes" in text
+    assert "Both traces are missing" in text
+
+
+def test_markdown_stays_short_and_names_stay_text():
+    before = [result("passed", id=f"```\n@team {n}") for n in range(500)]
+    found = compared(before, [replace(each, status="failed") for each in before])
+    assert "| core | 500 broken |" in baseline_summary(found)
+    lines = baseline_cases(found).splitlines()
+    assert (lines[0], lines[-1]) == ("````text", "````")
+    assert "490 more" in lines[-2]
+
+
+def talk(run, reply="done", system="Be kind.", order=7):
+    stamp = f"http://127.0.0.1:400{run}/{str(run) * 10}abcdef/tools at 2026-01-0{run}T10:00:0{run}.5Z"
+    messages = (Message("system", f"{stamp} {'x' * 300} {system}"), Message("tool", call_id=f"c{run}"))
+    calls = [ToolCall(name=name, args={"id": order}, call_id=f"{name}{run}", round=2) for name in "ab"]
+    request = ModelRequest(protocol="openai_chat", new_messages=messages)
+    return trace_of(
+        UserTurn(input="hi"), request, *calls[:: 1 if run == 1 else -1], Reply(text=reply, stderr=str(run))
+    )
+
+
+def test_times_ids_ports_and_races_part_no_traces():
+    assert parting(talk(1), talk(2)).traces == "same"
+
+
+@pytest.mark.parametrize(
+    ("change", "event", "old", "new"),
+    [
+        ({"reply": "no"}, 5, "reply done", "reply no"),
+        ({"order": 8, "reply": "no"}, 3, "a(id=7)", "a(id=8)"),
+        ({"system": "Be terse."}, 2, "Be kind.", "Be terse."),
+    ],
+)
+def test_the_first_difference_is_shown(change, event, old, new):
+    found = parting(talk(1), talk(2, **change))
+    assert (found.before.event, old in found.before.text, new in found.after.text) == (event, True, True)
+
+
+def test_a_trace_may_end_early_or_be_missing():
+    found = parting(talk(1), trace_of(UserTurn(input="hi")))
+    assert (found.before.event, found.after) == (2, None)
+    assert parting(None, talk(1)).traces == "missing_before"
+    assert parting(talk(1), None).traces == "missing_after"
