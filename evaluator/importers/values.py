@@ -52,7 +52,7 @@ def _is_collection(scanner: Scanner, stands_alone: StandsAlone) -> bool:
         if held[at : at + 4] == b"null":
             at += 4
             continue
-        if held[at : at + 1] not in (b"[", b"{"):
+        if bytes(held[at : at + 1]) not in (b"[", b"{"):
             return False
         end = scanner.measure(at, _PEEK_BYTES, drop_excess=False).end
         try:
