@@ -14,12 +14,13 @@ from evaluator.cli.freeze import freeze
 from evaluator.cli.inspect import schema, show, validate
 from evaluator.cli.mcp import mcp, tools
 from evaluator.cli.merge import merge
+from evaluator.cli.new_case import new_case
 from evaluator.cli.publish import publish
 from evaluator.cli.run import run
 from evaluator.cli.serve import serve
 
 _GIVE_VERDICTS = (run, check, serve, merge)
-_OTHERS = (freeze, compare, validate, schema, show, mcp, tools, publish)
+_OTHERS = (new_case, freeze, compare, validate, schema, show, mcp, tools, publish)
 
 app = typer.Typer(
     add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True

@@ -84,6 +84,10 @@ class Backend:
                 self._report(error, request.name)
             self._record(request.name, request.args, "local", request, fields)
 
+    def note_success(self, name: str) -> None:
+        """Of a tool that ran elsewhere, and that another `requires`."""
+        self._succeeded.add(name)
+
     def _report(self, error: BaseException, name: str) -> None:
         if not isinstance(error, EvaluationError):
             error = EvaluationError(f"{name} did not answer in the case's time")

@@ -21,7 +21,7 @@ def check(evidence: Evidence) -> Outcomes:
     if not evidence.imported:  # A log may well end on the user's "thanks".
         yield from _turns(evidence)
     for scope in evidence.scopes:
-        if scope.expected.error is not None:
+        if isinstance(scope.expected.error, bool):
             yield from _expected_error(evidence, scope)
     for scope in evidence.unreached:
         if keys := ", ".join(scope.expected.stated):
@@ -40,7 +40,13 @@ def _follows_problem(evidence: Evidence, reply: Reply) -> bool:
 
 
 def _replies(evidence: Evidence) -> Outcomes:
-    foreseen = {reply.n for s in evidence.scopes if s.expected.error and (reply := s.last_reply)}
+    foreseen = {
+        reply.n
+        for scope in evidence.scopes
+        if scope.expected.error and (reply := scope.last_reply)
+        # A crash leaves no reply, and "allowed" must not let one pass.
+        if scope.expected.error is True or reply.text.strip()
+    }
     source = evidence.case.source
     for reply in evidence.trace.of(Reply):
         if _follows_problem(evidence, reply):

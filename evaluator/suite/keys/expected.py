@@ -1,7 +1,7 @@
 """What a case, or one of its turns, expects."""
 
 from collections.abc import Collection, Iterator
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
@@ -36,6 +36,10 @@ def _tool_names(value: Any) -> Any:
     return pattern(value) if isinstance(value, dict) else [name(each) for each in listed(value)]
 
 
+def _error_wish(value: Any) -> Any:
+    return value if value == "allowed" else flag(value)
+
+
 class CallPattern(Keys):
     """`args`, `ok` and `times` are None where the entry doesn't say."""
 
@@ -62,8 +66,8 @@ class Expected(Keys):
     response_should_not_include: Many[TextPattern] = Field((), description="No reply has any.")
     facts_from_tools: Flag = Field(False, description="Numbers and ids come from a tool or the user.")
     output: Any = Field(None, description="The last reply is exactly this value.")
-    error: Annotated[bool | None, kind(flag, bool)] = Field(
-        None, description="Whether the agent reports an error."
+    error: Annotated[bool | str | None, kind(_error_wish, bool | Literal["allowed"])] = Field(
+        None, description="Whether the agent reports an error; allowed: it may, with a reply that says so."
     )
     model_calls: CountPattern = Field(None, description="The number of model requests.")
     model_should_see: Many[TextPattern] = Field((), description="Some model request has each.")
@@ -95,6 +99,8 @@ class Expected(Keys):
         return Expected.model_construct(**{**kept, "origin": self.origin})
 
     def _differs(self, key: str, default: Any) -> bool:
+        if key == "error" and self.error == "allowed":
+            return False
         return getattr(self, key) is not None if default is None else getattr(self, key) != default
 
     def conflicts(self) -> Iterator[tuple[str, str]]:

@@ -1,0 +1,55 @@
+"""A drafted case, loaded as a run would load it, and a trace's calls made again on its mock tools."""
+
+import time
+from dataclasses import replace
+from typing import Any
+
+from evaluator.explore.readable_yaml import to_yaml
+from evaluator.suite.case_reader import build_case, case_slips, read_case_keys
+from evaluator.suite.documents import parse_documents
+from evaluator.suite.model import Case, Suite
+from evaluator.suite.source import InvalidInput, Slip
+from evaluator.tools.backend import Backend
+from evaluator.trace import Event, Problem, Recorder, ToolCall, Trace
+
+
+def load_draft(suite: Suite, document: dict[str, Any]) -> Case:
+    """From the very text that would be printed. Raises InvalidInput."""
+    slips: list[Slip] = []
+    ((written, source),) = parse_documents(to_yaml(document), "the new case", slips)
+    keys = read_case_keys(written, source, suite.defaults, suite.tools, slips)
+    case = build_case(suite, keys, written, source) if keys else None
+    slips += case_slips(case) if case else ()
+    if slips or case is None:
+        raise InvalidInput(slips)
+    return case
+
+
+def is_mocked(suite: Suite, name: str) -> bool:
+    return name in suite.tools and not suite.tools[name].local
+
+
+def rehearse(case: Case, trace: Trace) -> Trace:
+    """What an agent that acts as the recorded one did would leave. Events keep their numbers."""
+    backend = Backend(case, Recorder(), time.monotonic() + case.keys.timeout)
+    events: list[Event] = []
+    for event in trace.events:
+        if isinstance(event, ToolCall) and is_mocked(case.suite, event.name):
+            made = backend.call(event.name, {} if event.args is None else event.args, "http")
+            events.append(replace(made, n=event.n, turn=event.turn, call_id=event.call_id, round=event.round))
+        elif not isinstance(event, Problem):
+            events.append(event)
+            if isinstance(event, ToolCall) and event.ok:
+                backend.note_success(event.name)
+    return replace(trace, model="scripted", events=tuple(events))
+
+
+def answers_alike(recorded: ToolCall, made: ToolCall) -> bool:
+    if "result" in recorded.unrecorded or (made.refused and made.refused == recorded.refused):
+        return True
+    return recorded.ok == made.ok and recorded.error_code in (None, made.error_code) and not made.refused
+
+
+def call_pairs(suite: Suite, recorded: Trace, rehearsed: Trace) -> list[tuple[ToolCall, ToolCall]]:
+    pairs = zip(recorded.of(ToolCall), rehearsed.of(ToolCall), strict=True)
+    return [pair for pair in pairs if is_mocked(suite, pair[0].name)]
