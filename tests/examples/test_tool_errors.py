@@ -1,8 +1,10 @@
 """cases/tool-errors: each wrong patch is caught by the role that is there for it."""
 
 import pytest
+import yaml
 
-from tests.support import ROOT, agent_eval
+from tests.support import ROOT, agent_eval, write
+from tests.test_docs import FILE_NAME, blocks
 
 EXAMPLE = ROOT / "cases" / "tool-errors"
 ROLES = {
@@ -29,3 +31,11 @@ def test_each_variant_fails_the_cases_that_it_should(tmp_path, variant, failing,
     assert run.statuses == {name: "failed" if name in failing else "passed" for name in ROLES}
     assert {name: result["role"] for name, result in run.results.items()} == ROLES
     assert all(run.checks(name) == ["output"] for name in failing)
+
+
+def test_the_case_in_the_docs_is_the_one_that_new_case_prints(tmp_path):
+    texts = [block.content for block in blocks(ROOT / "docs" / "cycle.md")]
+    files = {named[1]: text for text in texts if (named := FILE_NAME.match(text))}
+    conversation = EXAMPLE / "fixtures" / "production.json"
+    run = agent_eval("new-case", conversation, "--suite", "cases/desk", cwd=write(tmp_path, files))
+    assert yaml.safe_load(run.stdout) == yaml.safe_load(files["cases/desk/timeout.yaml"])
