@@ -4,6 +4,7 @@ Run it with `python benchmarks/check.py`, on Linux.
 """
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -21,7 +22,7 @@ POLICY = "Look an order up before you change it, and tell the customer what happ
 def conversation(number):
     messages = [{"role": "system", "content": POLICY}]
     for order in (2 * number, 2 * number + 1):
-        items = [{"sku": f"{order}-{n}", "name": "Desk lamp, brass", "price": 19.5 + n} for n in range(19)]
+        items = [{"sku": f"{order}-{n}", "name": "Desk lamp, brass", "price": 19.5 + n} for n in range(23)]
         messages.append({"role": "user", "content": f"Please cancel order {order}. It came too late."})
         for name, result in (("getOrder", {"items": items}), ("cancelOrder", {"done": True})):
             function = {"name": name, "arguments": json.dumps({"order_id": order})}
@@ -44,7 +45,7 @@ def measure(folder, count):
     with log.open("w") as file:
         file.writelines(conversation(number) + "\n" for number in range(count))
     command = [sys.executable, "-m", "evaluator", "check", log, "--suite", folder / "cases", "--out", out]
-    started, peak = time.perf_counter(), 0
+    started, peak, before = time.perf_counter(), 0, sum(os.times()[2:4])
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
             peak = max(peak, megabytes(process.pid))
@@ -54,6 +55,7 @@ def measure(folder, count):
         sys.exit("check did not pass every conversation")
     size = log.stat().st_size / count / 1000
     print(f"{count} of {size:.1f} KB: {seconds:.1f} s, {count / seconds:.0f} a second, peak {peak:.0f} MB")
+    print(f"  CPU a conversation: {(sum(os.times()[2:4]) - before) / count * 1000:.1f} ms")
     return seconds
 
 
