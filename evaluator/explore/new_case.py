@@ -19,6 +19,7 @@ from evaluator.explore.stand_ins import StandIns
 from evaluator.explore.state_clues import leaves, paths_in
 from evaluator.importers.entry import Entry
 from evaluator.importers.references import Reference, find_entries
+from evaluator.jsontext import as_text
 from evaluator.suite.case_reader import case_of_defaults
 from evaluator.suite.keys.case import TOLERABLE
 from evaluator.suite.model import Suite
@@ -51,10 +52,9 @@ def case_from(entry: Entry, suite: Suite) -> NewCase:
     document = writer.document(failure, failures)
     load_draft(suite, document)
     text = to_yaml(document)
-    advice = [f"The case guards against {failure.kind}, in turn {failure.event.turn}." if failure else ""]
-    advice = (
-        advice if failure else ["No check finds anything in this conversation. Fill in the expectations."]
-    )
+    advice = ["No check finds anything in this conversation. Fill in the expectations."]
+    if failure:
+        advice = [f"The case guards against {failure.kind}, in turn {failure.event.turn}."]
     if writer.stand_ins.made:
         advice.append("Private values were replaced by made-up ones.")
     advice.append('Read it for names and other private text, and see to any "# REVIEW:" comment.')
@@ -84,7 +84,9 @@ class _Writer:
         trace = self._trace
         found = wrong.from_findings(list(judge(self._base, self._recorded).findings), trace)
         found += (Failure("hidden_tool_error", trace.events[n - 1]) for n in self._bare)
-        masked = (reply for reply in self._recorded.of(Reply) if MASK in reply.text)
+        # What the user typed may be repeated.
+        typed = any(MASK in as_text(turn.input) for turn in self._recorded.of(UserTurn))
+        masked = (reply for reply in self._recorded.of(Reply) if MASK in reply.text and not typed)
         found += (Failure("leak", trace.events[reply.n - 1]) for reply in masked)
         found += [*wrong.errors_handed_on(trace), *self._seen_only_in_a_run()]
         return found or list(wrong.repeats(self._suite, trace))

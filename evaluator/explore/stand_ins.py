@@ -20,6 +20,7 @@ from evaluator.trace import Event, HeldBack, ModelAnswer, Reply, ToolCall, Trace
 
 # What a report masked is lost. A phone number is a value that both a field and a detector can see.
 FOR_MASKED = "+1 202 555 0199"
+_MASKED = re.compile(rf"\+?{re.escape(MASK)}")
 _DETECTORS = {"secret": secrets, "email": emails, "card": cards, "phone": phones}
 _DATA = {UserTurn: ("input",), ToolCall: ("args", "result"), HeldBack: ("args", "told"), Reply: ("text",)}
 
@@ -41,7 +42,7 @@ class StandIns:
             values += fields.values(data)
             of_suite = Index(fields.values(case.initial_state()))
             values += (value for reading in readings for _, value in of_suite.find(reading))
-        self._index = Index(values)
+        self._index = Index(value for value in values if MASK not in value.text)
 
     def _detected(self, text: str) -> Iterator[Value]:
         for kind, detector in _DETECTORS.items():
@@ -88,7 +89,7 @@ class StandIns:
                 done = end
         if MASK in text:
             self.made.add(FOR_MASKED)
-        return "".join([*parts, text[reading.as_written(done) :]]).replace(MASK, FOR_MASKED)
+        return _MASKED.sub(FOR_MASKED, "".join([*parts, text[reading.as_written(done) :]]))
 
     def _stand_in(self, written: str, value: Value) -> str:
         bare = squeeze(written)

@@ -233,3 +233,7 @@ def test_any_text_survives_the_script_and_the_yaml():
         data, slips = {"say": text, "call": [{"args": {text: [text, 1e-5]}}]}, []
         ((read, _),) = parse_documents(to_yaml(literal(data)), "a.yaml", slips)
         assert (render(read, {}), slips) == (data, [])
+
+
+def test_a_masked_value_that_the_user_typed_is_no_leak(tmp_path):
+    assert "no check finds anything" in made(tmp_path, user("I am on [masked]") + say("Noted: [masked]"))
