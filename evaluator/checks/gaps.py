@@ -14,8 +14,9 @@ def unjudgeable(trace: Trace) -> dict[str, str]:
         keys["max_seconds"] = "the conversation has no times"
     if not any(request.tools for request in trace.of(ModelRequest)):
         keys["tools_offered"] = "the conversation doesn't list the tools that were offered"
-    if not any(answer.usage.input or answer.usage.output for answer in trace.of(ModelAnswer)):
-        keys["max_tokens"] = keys["max_cost"] = "the conversation has no token counts"
+    answers = [answer for answer in trace.of(ModelAnswer) if answer.status == 200]
+    if not (answers and all(answer.usage.input or answer.usage.output for answer in answers)):
+        keys["max_tokens"] = keys["max_cost"] = "the conversation lacks token counts"
     if not any(reply.error or reply.exit_code is not None for reply in trace.of(Reply)):
         keys["error"] = "the conversation doesn't say whether the agent reported an error"
     if any(lacks_result(event) for event in trace.events):

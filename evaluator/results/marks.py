@@ -33,6 +33,8 @@ def consent_marks(case: Case, trace: Trace, judgement: Judgement) -> tuple[Conse
 
 def fact_marks(case: Case, trace: Trace, judgement: Judgement) -> tuple[FactMark, ...] | None:
     """None if they were not worked out."""
+    if trace.model == "trace" and not judgement.findings:
+        return None  # Logs come by the thousand, and marking would be a third of their time.
     size = 0
     for event in trace.events:
         if isinstance(event, Reply):
