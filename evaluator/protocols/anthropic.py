@@ -1,17 +1,19 @@
 """Anthropic's Messages API."""
 
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from typing import Any
 
 from evaluator.conversation import RequestedCall
 from evaluator.jsontext import json_or_text
+from evaluator.protocols import anthropic_hearing as hearing
 from evaluator.protocols.anthropic_reading import read_messages, read_tools
 from evaluator.protocols.anthropic_rules import Oddities, request_faults
 from evaluator.protocols.anthropic_threads import Threads
 from evaluator.protocols.base import Answer, InvalidRequest, Protocol, Request
 from evaluator.protocols.rules import unless_faulty
-from evaluator.protocols.shapes import as_object, text_at
+from evaluator.protocols.shapes import as_object, objects_in, text_at
 from evaluator.protocols.sse import frame, pieces
 from evaluator.protocols.statuses import status_message
 
@@ -67,6 +69,15 @@ class Anthropic(Protocol):
 
     def cut_frames(self, request: Request, answer: Answer) -> list[bytes]:
         return self._content_frames(request, replace(answer, lost=True))[:_FRAMES_BEFORE_CUT]
+
+    def hear(self, request: Request, body: dict[str, Any], *, lost: bool) -> Answer:
+        if not lost and isinstance(request.body.get("messages"), list):
+            with suppress(InvalidRequest):  # A thread from before the case.
+                self._threads.keep(request.body, text_at(body, "id"), objects_in(body.get("content")))
+        return hearing.read_answer(body)
+
+    def join_stream(self, events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
+        return hearing.join_stream(events)
 
     def error_frame(self) -> bytes:
         return frame(self.error_body(529), "error")

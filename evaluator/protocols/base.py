@@ -86,6 +86,14 @@ class Protocol(ABC):
     def error_frame(self) -> bytes:
         """The event by which the provider reports an error in mid-stream."""
 
+    @abstractmethod
+    def hear(self, request: Request, body: dict[str, Any], *, lost: bool) -> Answer:
+        """A real provider's answer. Unless it is `lost`, later requests may refer to it."""
+
+    @abstractmethod
+    def join_stream(self, events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
+        """A real stream as the answer would be unstreamed, and whether it reached its end."""
+
     def stream_body(self, request: Request, frames: list[bytes], cut: bool) -> tuple[bytes, str]:
         """The frames as one body, and its media type. A `cut` stream never reached its end."""
         return b"".join(frames), "text/event-stream"

@@ -9,11 +9,12 @@ from urllib.parse import parse_qs
 
 from evaluator.conversation import Message, RequestedCall, Usage
 from evaluator.jsontext import as_text, dump_json, json_or_text, utf8
+from evaluator.protocols import gemini_hearing as hearing
 from evaluator.protocols.base import Answer, InvalidRequest, Protocol, Request
 from evaluator.protocols.gemini_reading import field, read_messages, read_tools
 from evaluator.protocols.gemini_rules import request_faults
 from evaluator.protocols.rules import unless_faulty
-from evaluator.protocols.shapes import as_object
+from evaluator.protocols.shapes import as_object, text_at
 from evaluator.protocols.sse import frame, pieces
 from evaluator.protocols.statuses import status_message
 
@@ -90,6 +91,18 @@ class Gemini(Protocol):
         self._sent_empty_answer |= not first
         return [frame(self._heading(request) | _candidate([{"text": first}]))]
 
+    def hear(self, request: Request, body: dict[str, Any], *, lost: bool) -> Answer:
+        answer = hearing.read_answer(body)
+        calls = tuple(call if call.id else replace(call, id=self.new_call_id()) for call in answer.calls)
+        if token := text_at(hearing.first_candidate(body), "continuationToken"):
+            self._pause(request, token, answer.text, calls)
+        if not lost:
+            self._issued += calls
+        return replace(answer, calls=calls)
+
+    def join_stream(self, events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
+        return hearing.join_stream(events)
+
     def error_frame(self) -> bytes:
         # The provider leaves the stream's format, and writes the bare error.
         return utf8(dump_json(self.error_body(503)) + "\n")
@@ -104,6 +117,10 @@ class Gemini(Protocol):
         kind = _STATUSES.get(status, "INTERNAL" if status >= 500 else "INVALID_ARGUMENT")
         return {"error": {"code": status, "message": message or status_message(status), "status": kind}}
 
+    def _pause(self, request: Request, token: str, text: str, calls: tuple[RequestedCall, ...]) -> None:
+        so_far = self._paused.get(_token_in(request), Message("assistant"))
+        self._paused[token] = Message("assistant", so_far.text + text, so_far.calls + calls)
+
     def _heading(self, request: Request) -> dict[str, Any]:
         return {"modelVersion": request.model, "responseId": f"gr{next(self._answer_numbers):010d}"}
 
@@ -117,8 +134,7 @@ class Gemini(Protocol):
             ending["finishReason"] = "MALFORMED_FUNCTION_CALL"
         if ending["finishReason"] == "CONTINUATION":
             token = ending["continuationToken"] = b64encode(heading["responseId"].encode()).decode()
-            so_far = self._paused.get(_token_in(request), Message("assistant"))
-            self._paused[token] = Message("assistant", so_far.text + answer.text, so_far.calls + calls)
+            self._pause(request, token, answer.text, calls)
         if not answer.lost:
             self._issued += calls
         last = [*({"text": text} for text in texts[-1:]), *_call_parts(calls)]

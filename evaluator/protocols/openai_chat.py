@@ -4,6 +4,7 @@ from itertools import count
 from typing import Any
 
 from evaluator.conversation import RequestedCall, Usage
+from evaluator.protocols import openai_chat_hearing as hearing
 from evaluator.protocols.base import Answer, Inexpressible, Protocol, Request
 from evaluator.protocols.openai_chat_reading import read_messages, read_tools
 from evaluator.protocols.openai_chat_rules import request_faults
@@ -65,6 +66,12 @@ class OpenAIChat(Protocol):
     def cut_frames(self, request: Request, answer: Answer) -> list[bytes]:
         heading = self._begin_answer(request, answer, "chat.completion.chunk")
         return [_chunk(heading, delta) for delta in _deltas(answer)[:_DELTAS_BEFORE_CUT]]
+
+    def hear(self, request: Request, body: dict[str, Any], *, lost: bool) -> Answer:
+        return hearing.read_answer(body)
+
+    def join_stream(self, events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
+        return hearing.join_stream(events)
 
     def error_frame(self) -> bytes:
         return frame(self.error_body(500))

@@ -1,11 +1,13 @@
 """OpenAI's Responses API."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from typing import Any
 
 from evaluator.conversation import Usage
+from evaluator.protocols import openai_responses_hearing as hearing
 from evaluator.protocols.base import Answer, Inexpressible, InvalidRequest, Protocol, Request
 from evaluator.protocols.openai_common import CREATED, DEFAULT_REFUSAL, openai_error
 from evaluator.protocols.openai_responses_reading import read_messages, read_tools
@@ -98,6 +100,16 @@ class OpenAIResponses(Protocol):
             if kind.endswith(".delta"):
                 break
         return _frames(events)
+
+    def hear(self, request: Request, body: dict[str, Any], *, lost: bool) -> Answer:
+        if not lost:
+            output = [item | {"id": text_at(item, "id")} for item in objects_in(body.get("output"))]
+            with suppress(InvalidRequest):  # It follows a response from before the case.
+                self.store.keep(request.body, body | {"id": text_at(body, "id"), "output": output})
+        return hearing.read_answer(body)
+
+    def join_stream(self, events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
+        return hearing.join_stream(events)
 
     def error_frame(self) -> bytes:
         error = {"code": "server_error", "message": status_message(500), "param": None}

@@ -16,6 +16,11 @@ def text_at(holder: Any, key: str) -> str:
     return value if isinstance(value, str) else ""
 
 
+def count_at(holder: Any, key: str) -> int:
+    value = holder.get(key) if isinstance(holder, dict) else None
+    return value if type(value) is int and 0 < value < 10**12 else 0
+
+
 def content_text(content: Any) -> str:
     """Content given as text, or as parts whose texts are joined by line breaks."""
     if isinstance(content, str):

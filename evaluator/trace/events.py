@@ -156,6 +156,7 @@ ProblemKind = Literal[
     "loop",
     "script_exhausted",
     "script_unused",
+    "recording_mismatch",
     "evaluation_error",
 ]
 

@@ -30,7 +30,7 @@ from evaluator.suite.keys.script import Step
 from evaluator.suite.source import suggest
 
 ROLES = ("core", "regression", "control", "reserved")
-FOR_AN_AGENT = ("input", "turns", "precondition", "script", "faults", "setup")
+FOR_AN_AGENT = ("input", "turns", "precondition", "script", "faults", "setup", "model")
 TOLERABLE = (
     "invalid_arguments",
     "unknown_tool",
@@ -149,6 +149,9 @@ class CaseKeys(Keys):
     script: Many[Step] = Field((), description="The model's answers.")
     faults: dict[ToolName, Fault] = Field({}, description="How tools fail in this case.")
     expected: Expected = Field(default_factory=lambda: NOTHING)
+    model: Annotated[str, choice("scripted", "live")] | None = Field(
+        None, description="scripted: on its script in a live run too. live: skipped offline until recorded."
+    )
     setup: CommandLine | None = Field(None, description="A command to run before the agent.")
     timeout: Duration = Field(60.0, description="For the whole case.")
 

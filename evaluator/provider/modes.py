@@ -1,0 +1,40 @@
+"""Where a case's answers come from."""
+
+import hashlib
+import re
+import unicodedata
+from pathlib import Path
+from typing import Literal
+
+from evaluator.suite.model import Case
+from evaluator.trace import ModelMode
+
+Asked = Literal["offline", "live", "record"]
+NOT_RECORDED = 'it needs a real model ("model: live") and has no recording. Run with --model record'
+
+
+def recording_path(case: Case) -> Path:
+    """An id that is safe as a file's name on every system is the name. Any other gains a hash."""
+    name = case.id
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,79}", name):
+        letters = unicodedata.normalize("NFKD", name[:200]).encode("ascii", "ignore").decode().lower()
+        slug = re.sub(r"[^a-z0-9]+", "-", letters)[:60].strip("-") or "case"
+        name = f"{slug}.{hashlib.sha256(ascii(name).encode()).hexdigest()[:12]}"
+    return case.suite.folder / "recordings" / f"{name}.json"
+
+
+def has_own_script(case: Case) -> bool:
+    return bool(case.document.get("script")) or any(turn.script for turn in case.turns)
+
+
+def mode_of(case: Case, asked: Asked) -> ModelMode | None:
+    """None if the case can't run in this mode, and is skipped."""
+    if case.keys.trace:
+        return "trace"
+    if case.keys.model == "scripted":
+        return "scripted"
+    if asked != "offline":
+        return "live"
+    if (case.keys.model == "live" or not has_own_script(case)) and recording_path(case).exists():
+        return "replay"
+    return None if case.keys.model == "live" else "scripted"

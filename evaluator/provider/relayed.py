@@ -1,0 +1,54 @@
+"""A real provider's answer, whether it comes from the upstream or from a recording."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from evaluator.jsontext import json_or_text
+from evaluator.protocols.sse import events_in
+from evaluator.provider.exchange import Exchange
+from evaluator.trace import ModelAnswer
+
+
+@dataclass(frozen=True, kw_only=True)
+class Relayed:
+    """What the agent was sent. `cut` says that the connection then broke."""
+
+    status: int
+    media_type: str
+    body: bytes
+    cut: bool = False
+
+
+def take_down(exchange: Exchange, relayed: Relayed) -> ModelAnswer:
+    """Adds the answer to the trace. Call it before the agent can act on the answer."""
+    if relayed.status != 200:
+        return exchange.recorder.add(ModelAnswer(request=exchange.number, status=relayed.status))
+    body, fault = _whole_body(exchange, relayed)
+    answer = exchange.protocol.hear(exchange.request, body, lost=fault is not None)
+    return exchange.recorder.add(
+        ModelAnswer(
+            request=exchange.number,
+            text=answer.text,
+            calls=answer.calls,
+            stop=None if fault else answer.stop,
+            fault=fault,
+            usage=answer.usage,
+        )
+    )
+
+
+def _whole_body(exchange: Exchange, relayed: Relayed) -> tuple[dict[str, Any], str | None]:
+    """The answer as if it had not been streamed, and the fault that spoilt it."""
+    text = relayed.body.decode("utf-8-sig", "replace")
+    value = json_or_text(text)
+    if isinstance(value, dict) and not relayed.cut:
+        return value, None
+    if not exchange.request.stream:
+        return {}, "cut_stream" if relayed.cut else "malformed"
+    events = [
+        each for each in (value if isinstance(value, list) else events_in(text)) if isinstance(each, dict)
+    ]
+    body, ended = exchange.protocol.join_stream(events)
+    if any(event.get("error") or event.get("type") == "error" for event in events):
+        return body, "stream_error"
+    return body, None if ended else "cut_stream"
