@@ -1,7 +1,7 @@
 """The arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, BadParameter, Option
 
@@ -45,6 +45,10 @@ Baseline = Annotated[
         readable=False,
         help="An earlier report to compare with. It never gates.",
     ),
+]
+Model = Annotated[
+    Literal["offline", "live", "record"],
+    Option("--model", help="offline: recordings and scripts. live: the real model. record: live, and saved."),
 ]
 MinPassRate = Annotated[
     float | None,

@@ -20,6 +20,7 @@ def run(
     jobs: o.Jobs = None,
     port: o.Port = None,
     min_pass_rate: o.MinPassRate = None,
+    model: o.Model = "offline",
     shard: o.Shard = None,
     baseline: o.Baseline = None,
 ) -> int:
@@ -42,15 +43,18 @@ def run(
         cases = select(loaded.cases, Filters(case or (), tag or (), role or ()))
         part = None
         if shard is not None:
-            cases, part = take_shard(cases, shard, [variant, agent, min_pass_rate])
+            cases, part = take_shard(cases, shard, [variant, agent, min_pass_rate, model])
         plan = Plan(
             shard=part,
             folder=folder,
             jobs=jobs,
             port=port,
             variant=variant,
+            model=model,
             min_pass_rate=min_pass_rate,
-            flags=o.flags(variant=variant, agent=agent, port=port),
+            flags=o.flags(
+                variant=variant, agent=agent, port=port, model=None if model == "offline" else "live"
+            ),
         )
         with progress(len(cases)) as advance:
             return evaluate(cases, plan, advance)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from evaluator.checks import judge
 from evaluator.checks.finding import Finding, Judgement
+from evaluator.provider.modes import Asked
 from evaluator.results.folder import OutputFolder
 from evaluator.results.model import Result, Shard
 from evaluator.results.redaction import redact
@@ -27,6 +28,7 @@ class Plan:
     jobs: int | None = None
     port: int | None = None
     variant: str | None = None
+    model: Asked = "offline"
     min_pass_rate: float | None = None
     guard: GuardLevel = "none"
     shard: Shard | None = None

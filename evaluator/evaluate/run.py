@@ -9,6 +9,7 @@ from evaluator.evaluate.interrupts import interrupts
 from evaluator.evaluate.plan import Plan
 from evaluator.evaluate.pool import Pool
 from evaluator.evaluate.readiness import find_guard, require_agents, require_port
+from evaluator.provider.modes import NOT_RECORDED, mode_of
 from evaluator.results.diagnosis import diagnosed
 from evaluator.results.gate import build_report
 from evaluator.results.model import Report, Result
@@ -21,7 +22,8 @@ from evaluator.suite.model import Case
 def evaluate(cases: Sequence[Case], plan: Plan, on_result: Callable[[Result], None]) -> Report:
     """Raises InvalidInput before anything has run."""
     started = time.monotonic()
-    results = {case: skipped_result(case, case.keys.skip) for case in cases if case.keys.skip}
+    skips = {case: case.keys.skip or (None if mode_of(case, plan.model) else NOT_RECORDED) for case in cases}
+    results = {case: skipped_result(case, why) for case, why in skips.items() if why}
     recorded = [case for case in cases if case not in results and case.keys.trace]
     to_run = [case for case in cases if case not in results and not case.keys.trace]
     hashes = case_hashes(cases)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from evaluator.evaluate.interrupts import INTERRUPTED, SIGNALS
 from evaluator.evaluate.plan import Plan, unfinished
+from evaluator.provider.modes import mode_of
 from evaluator.runner.bench import Bench
 from evaluator.runner.world import own_failure
 from evaluator.suite.model import Case
@@ -51,7 +52,8 @@ async def _serve(connection: Connection, cases: Sequence[Case], plan: Plan, scra
             loop.add_signal_handler(interrupt, stop)
         while (number := await orders.get()) is not None:
             try:
-                result = plan.conclude(cases[number], await bench.run(cases[number]))
+                mode = mode_of(cases[number], plan.model) or "replay"
+                result = plan.conclude(cases[number], await bench.run(cases[number], mode))
             except Exception as error:
                 result = unfinished(cases[number], own_failure(error).message)
             connection.send(result)

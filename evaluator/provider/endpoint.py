@@ -61,12 +61,12 @@ class Provider:
         if kind is None or http.method != "POST":
             return await self._side_call(http, path)
         protocol, refusal = self._protocol(kind), None
+        target = f"{path}?{http.scope['query_string'].decode('latin-1')}"
         try:
-            request = protocol.read_request(
-                f"{path}?{http.scope['query_string'].decode('latin-1')}", await _read_json(http)
-            )
+            request = protocol.read_request(target, await _read_json(http))
         except InvalidRequest as error:
-            request, refusal = error.request or Request("", ()), error
+            request = error.request or Request("", ())
+            refusal = error if self._source.checks_requests or error.request is None else None
         self._see_results(request.messages)
         self._requests += 1
         if self._requests > self._limit:
@@ -83,7 +83,9 @@ class Provider:
             stream=request.stream,
             rejected=str(refusal) if refusal else None,
         )
-        exchange = Exchange(protocol, request, event.n, self._recorder)
+        exchange = Exchange(
+            protocol, request, event.n, self._recorder, target.removesuffix("?"), http.headers
+        )
         if refusal:
             return exchange.error(refusal.status, str(refusal), refusal.code)
         return await self._source.answer(exchange)

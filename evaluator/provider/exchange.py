@@ -1,6 +1,7 @@
 """One model request on its way to an answer."""
 
 import typing
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from starlette.responses import Response
@@ -16,12 +17,14 @@ RETRY_AT_ONCE = {"retry-after-ms": "1"}
 
 @dataclass(frozen=True, slots=True)
 class Exchange:
-    """`number` is the request's event."""
+    """`number` is the request's event. `target` is its path below the base URL, with its query."""
 
     protocol: Protocol
     request: Request
     number: int
     recorder: Recorder
+    target: str
+    headers: Mapping[str, str]
 
     def error(self, status: int, message: str | None = None, code: str | None = None) -> Response:
         self.recorder.add(ModelAnswer(request=self.number, status=status))
@@ -34,6 +37,9 @@ class Exchange:
 
 
 class AnswerSource(typing.Protocol):
+    checks_requests: bool
+    """Whether our own rules refuse a request. A real provider has the last word on its own."""
+
     async def answer(self, exchange: Exchange) -> Response: ...
 
     def finish(self) -> None:

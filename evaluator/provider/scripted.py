@@ -24,6 +24,8 @@ _LAST_TOOL = ("name", "args", "ok", "result", "error_code")
 
 
 class ScriptedAnswers:
+    checks_requests = True
+
     def __init__(self, case: Case, recorder: Recorder, state: Callable[[], Any], deadline: float) -> None:
         self._case = case
         self._script = Script(case)

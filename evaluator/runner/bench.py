@@ -17,7 +17,7 @@ from evaluator.runner.desk import Desk
 from evaluator.runner.listener import Listener
 from evaluator.runner.world import World
 from evaluator.suite.model import Case, Suite
-from evaluator.trace import GuardLevel, Problem, Trace
+from evaluator.trace import GuardLevel, ModelMode, Problem, Trace
 
 
 class Bench:
@@ -49,14 +49,14 @@ class Bench:
         if self._world:
             self._world.cut_off(Problem(check="evaluation_error", message=why))
 
-    async def run(self, case: Case) -> Trace:
+    async def run(self, case: Case, mode: ModelMode) -> Trace:
         keys = case.suite.agent
         assert keys, "a suite without an agent is refused before it runs"
         if case.suite is not self._suite:
             await self._launcher.end_case(lasting_too=True)
             self._suite, self._lasting, self._token = case.suite, {}, secrets.token_hex(6)
         token = "" if keys.already_running else self._token if keys.lasts else None
-        world = self._world = World(case)
+        world = self._world = World(case, mode)
         network = case.suite.keys.network
         self._guard.policy = Policy(world.recorder, network.allow, network.ignore)
         try:
@@ -70,7 +70,9 @@ class Bench:
                 await run.converse()
             await run.verify(case.keys.expected)
             self._guard.policy.finish()
-            return replace(run.trace(), guard="none" if keys.already_running else self._guard.level)
+            return replace(
+                run.trace(), model=mode, guard="none" if keys.already_running else self._guard.level
+            )
         finally:
             self._world = None
             await self._launcher.end_case()

@@ -16,7 +16,7 @@ from evaluator.suite.model import Case
 from evaluator.time_limit import Overdue
 from evaluator.tools.backend import Backend
 from evaluator.tools.http import serve_tools
-from evaluator.trace import Problem, Recorder
+from evaluator.trace import ModelMode, Problem, Recorder
 from evaluator.wire import json_response
 
 MAX_EVENTS = 50_000
@@ -31,15 +31,20 @@ def load_what_is_slow(cases: Iterable[Case]) -> None:
 class World:
     """`cut` gets the reason when the case must end early."""
 
-    def __init__(self, case: Case) -> None:
+    def __init__(self, case: Case, mode: ModelMode = "scripted") -> None:
         self.recorder = Recorder()
         self.deadline = time.monotonic() + case.keys.timeout
         self.cut: asyncio.Future[Problem] = asyncio.get_running_loop().create_future()
         self.backend = Backend(case, self.recorder, self.deadline)
-        self.answers: AnswerSource = ScriptedAnswers(
-            case, self.recorder, lambda: self.backend.state, self.deadline
-        )
+        self.answers = self._source(case, mode)
         self._provider = Provider(case, self.recorder, self.answers, self.backend.see_results, self.cut_off)
+
+    def _source(self, case: Case, mode: ModelMode) -> AnswerSource:
+        if mode == "live":
+            from evaluator.provider.live import LiveAnswers  # httpx is slow to import.
+
+            return LiveAnswers(case)
+        return ScriptedAnswers(case, self.recorder, lambda: self.backend.state, self.deadline)
 
     def cut_off(self, problem: Problem) -> None:
         if not self.cut.done():

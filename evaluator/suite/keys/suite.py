@@ -62,9 +62,27 @@ class Price(Keys):
     output: Annotated[float, decimal()] = Field(description="Per million tokens.")
 
 
+def _base_url(value: Any) -> str:
+    if not re.fullmatch(r"https?://[^\s/?#@]+[^\s?#]*", name(value)):
+        raise ValueError('must be a base URL such as "http://localhost:11434/v1", with no password or query.')
+    return name(value).rstrip("/")
+
+
+BaseUrl = Annotated[str, kind(_base_url, str)]
+
+
+class Upstreams(Keys):
+    label = "upstreams"
+
+    openai: BaseUrl = "https://api.openai.com/v1"
+    anthropic: BaseUrl = "https://api.anthropic.com"
+    gemini: BaseUrl = "https://generativelanguage.googleapis.com"
+
+
 class Live(Keys):
     label = "live"
 
+    upstreams: Upstreams = Field(default_factory=Upstreams.model_construct)
     prices: dict[str, Price] = Field({}, description="By model name.")
 
 
