@@ -1,0 +1,185 @@
+"""A stand-in for the real providers, on loopback: all four protocols, streamed and not.
+
+    with Upstream([Turn(calls=[("look", {"id": 1})]), Turn("Done")]) as upstream:
+        run_suite(folder, {"agent": ..., "live": upstream.live}, cases, "--model", "live", env=NO_KEYS)
+        upstream.seen[0].body
+
+`turns` is a list, whose last one repeats, or a function from a `Seen` to a `Turn`.
+"""
+
+import json
+import secrets
+import socket
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from evaluator.conversation import RequestedCall, Usage
+from evaluator.protocols import PROTOCOLS, Answer, InvalidRequest, Request
+from evaluator.protocols.openai_responses import OpenAIResponses
+from evaluator.protocols.side_call import SideCall
+from evaluator.protocols.side_routes import find_side_call
+
+NO_KEYS = dict.fromkeys(
+    (
+        *("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
+        *("GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"),
+    ),
+    "",
+)
+"""An environment that hides the keys of whoever runs the tests."""
+
+
+@dataclass
+class Turn:
+    """`calls` are (name, arguments). `usage` is (input, output) or (input, output, cached).
+
+    A `status` other than 200 is an error, with `text` as its message and `code` as its code.
+    `fault` is disconnect (no answer), drop (half of one, then a broken connection),
+    cut_stream (half a stream, closed cleanly) or stream_error.
+    `chunks` are sent in place of the body. `delay` comes before the answer, `gap` after each chunk.
+    """
+
+    text: str = ""
+    calls: list = field(default_factory=list)
+    usage: tuple = (10, 5)
+    stop: str | None = None
+    status: int = 200
+    code: str | None = None
+    headers: dict = field(default_factory=dict)
+    fault: str | None = None
+    chunks: list | None = None
+    delay: float = 0
+    gap: float = 0
+
+
+@dataclass
+class Seen:
+    """`headers` have lower-case names. A side call has no `protocol` and no `request`."""
+
+    method: str
+    path: str
+    headers: dict
+    body: dict
+    protocol: str | None = None
+    request: Request | None = None
+
+    @property
+    def has_results(self):
+        """Whether the history ends in a tool's result."""
+        return self.request.messages[-1].role == "tool"
+
+
+class Upstream:
+    """Ids differ from one instance to the next, as a real provider's do."""
+
+    def __init__(self, turns=None):
+        self.turns = turns or [Turn("Hello")]
+        self.seen = []
+        self.connections = 0
+        self._answered = 0
+        self._lock = threading.Lock()
+        self._protocols = {kind: kind() for kind in PROTOCOLS}
+        self._store = self._protocols[OpenAIResponses].store
+        self._store.new_id = lambda prefix: f"{prefix}_{secrets.token_hex(12)}"
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.upstream = self
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        urls = {"openai": f"{self.url}/v1", "anthropic": self.url, "gemini": self.url}
+        self.live = {"upstreams": urls}
+        """The suite's `live` key. It names all three, so that nothing reaches a real provider."""
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def respond(self, seen):
+        """The turn, the media type and the body's chunks."""
+        path = seen.path.partition("?")[0]
+        with self._lock:
+            self.seen.append(seen)
+            kind = next((kind for kind in PROTOCOLS if kind.serves(path)), None)
+            if kind is None:
+                return self._side_call(seen, path)
+            protocol, seen.protocol = self._protocols[kind], kind.name
+            try:
+                seen.request = protocol.read_request(seen.path, seen.body)
+            except InvalidRequest as error:
+                turn = Turn(str(error), status=error.status, code=error.code)
+            else:
+                listed = not callable(self.turns)
+                turn = self.turns[min(self._answered, len(self.turns) - 1)] if listed else self.turns(seen)
+                self._answered += 1
+            media_type, chunks = _body(protocol, seen.request, turn)
+            return turn, media_type, turn.chunks or chunks
+
+    def _side_call(self, seen, path):
+        status, body = 404, {"error": {"message": "no such route"}}
+        if found := find_side_call("openai", seen.method, path):
+            with suppress(InvalidRequest):
+                status, body = 200, found[0](SideCall(found[1], {}, seen.body, self._store))
+        return Turn(status=status), *_json(body)
+
+
+def _json(value):
+    return "application/json", [json.dumps(value).encode()]
+
+
+def _body(protocol, request, turn):
+    if turn.status != 200:
+        return _json(protocol.error_body(turn.status, turn.text or None, turn.code))
+    calls = tuple(
+        RequestedCall(f"call_{secrets.token_hex(12)}", name, json.dumps(args)) for name, args in turn.calls
+    )
+    stop = turn.stop or ("tool_use" if calls else "end_turn")
+    answer = Answer(turn.text, calls, stop, Usage(*turn.usage), lost=bool(turn.fault))
+    if not request.stream:
+        media_type, (whole,) = _json(protocol.answer_body(request, answer))
+        return media_type, [whole[: len(whole) // 2] if turn.fault else whole]
+    frames = (protocol.cut_frames if turn.fault else protocol.answer_frames)(request, answer)
+    if turn.fault == "stream_error":
+        frames.append(protocol.error_frame())
+    whole, media_type = protocol.stream_body(request, frames, bool(turn.fault))
+    return media_type, frames if request.sse else [whole]
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def handle(self):
+        self.server.upstream.connections += 1
+        with suppress(OSError):
+            super().handle()
+
+    def log_message(self, *_):
+        pass
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or b"{}")
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        turn, media_type, chunks = self.server.upstream.respond(Seen(self.command, self.path, headers, body))
+        time.sleep(turn.delay)
+        if turn.fault != "disconnect":
+            self.send_response(turn.status)
+            for name, value in {"content-type": media_type, **turn.headers}.items():
+                self.send_header(name, value)
+            self.send_header("transfer-encoding", "chunked")
+            self.end_headers()
+            for chunk in chunks:
+                self.wfile.write(b"%x\r\n%b\r\n" % (len(chunk), chunk))
+                if turn.gap:
+                    time.sleep(turn.gap)
+        if turn.fault in ("disconnect", "drop"):
+            self.close_connection = True
+            self.connection.shutdown(socket.SHUT_RDWR)
+        else:
+            self.wfile.write(b"0\r\n\r\n")
+
+    do_GET = do_DELETE = do_POST
