@@ -6,7 +6,10 @@ from typing import Any
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
-    """`event` numbers the offending event; `file` and `line` point at the expectation or rule."""
+    """`event` numbers the offending event; `file` and `line` point at the expectation or rule.
+
+    `trial` is set if the case ran several times, and `event` is then in that trial's trace.
+    """
 
     check: str
     message: str
@@ -16,6 +19,7 @@ class Finding:
     event: int | None = None
     file: str | None = None
     line: int | None = None
+    trial: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,6 +15,12 @@ def _rate(value: float | None) -> float | None:
     return value
 
 
+def _amount(value: float | None) -> float | None:
+    if value is not None and not 0 < value < float("inf"):
+        raise BadParameter("give an amount over 0, in the currency of live.prices, such as 2.50.")
+    return value
+
+
 SuitePath = Annotated[Path, Argument(metavar="PATH", help="A suite, a folder of suites or a case file.")]
 OneSuite = Annotated[Path, Option("--suite", metavar="PATH", help="The suite whose tools and rules apply.")]
 Out = Annotated[Path, Option("--out", metavar="DIR", help="The folder for reports and traces.")]
@@ -49,6 +55,14 @@ Baseline = Annotated[
 Model = Annotated[
     Literal["offline", "live", "record"],
     Option("--model", help="offline: recordings and scripts. live: the real model. record: live, and saved."),
+]
+Trials = Annotated[
+    int | None,
+    Option("--trials", min=1, max=1000, metavar="N", help="Run each case N times. Replaces the cases' own."),
+]
+MaxCost = Annotated[
+    float | None,
+    Option("--max-cost", metavar="AMOUNT", callback=_amount, help="Stop a live run once it has spent this."),
 ]
 MinPassRate = Annotated[
     float | None,

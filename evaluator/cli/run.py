@@ -21,6 +21,8 @@ def run(
     port: o.Port = None,
     min_pass_rate: o.MinPassRate = None,
     model: o.Model = "offline",
+    trials: o.Trials = None,
+    max_cost: o.MaxCost = None,
     shard: o.Shard = None,
     baseline: o.Baseline = None,
 ) -> int:
@@ -43,7 +45,7 @@ def run(
         cases = select(loaded.cases, Filters(case or (), tag or (), role or ()))
         part = None
         if shard is not None:
-            cases, part = take_shard(cases, shard, [variant, agent, min_pass_rate, model])
+            cases, part = take_shard(cases, shard, [variant, agent, min_pass_rate, model, trials])
         plan = Plan(
             shard=part,
             folder=folder,
@@ -51,9 +53,16 @@ def run(
             port=port,
             variant=variant,
             model=model,
+            trials=trials,
+            max_cost=max_cost,
             min_pass_rate=min_pass_rate,
             flags=o.flags(
-                variant=variant, agent=agent, port=port, model=None if model == "offline" else "live"
+                variant=variant,
+                agent=agent,
+                port=port,
+                model=None if model == "offline" else "live",
+                trials=trials,
+                max_cost=max_cost,
             ),
         )
         with progress(len(cases)) as advance:

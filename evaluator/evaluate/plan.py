@@ -13,7 +13,7 @@ from evaluator.results.redaction import redact
 from evaluator.results.status import result_of
 from evaluator.suite.model import Case
 from evaluator.suite.source import InvalidInput, shown
-from evaluator.trace import GuardLevel, Problem, Trace
+from evaluator.trace import GuardLevel, ModelMode, Problem, Trace
 
 
 def cores() -> int:
@@ -29,15 +29,20 @@ class Plan:
     port: int | None = None
     variant: str | None = None
     model: Asked = "offline"
+    trials: int | None = None
+    max_cost: float | None = None
     min_pass_rate: float | None = None
     guard: GuardLevel = "none"
     shard: Shard | None = None
     flags: tuple[str, ...] = ()
 
-    def conclude(self, case: Case, trace: Trace) -> Result:
+    def trials_of(self, case: Case) -> int:
+        return self.trials or case.keys.trials
+
+    def conclude(self, case: Case, trace: Trace, trial: int = 1) -> Result:
         trace, judgement = redact(case, trace, judge(case, trace))
         try:
-            path = self.folder.write_trace(trace)
+            path = self.folder.write_trace(trace, trial)
         except InvalidInput as error:
             # The findings stand: a full disk must not turn an unsafe case into a mere error.
             lost = Finding(check="evaluation_error", message=f"the trace is lost: {error}")
@@ -51,10 +56,9 @@ class Plan:
         return shlex.join(["agent-eval", "run", suite, "--case", case.id, *self.flags])
 
 
-def unfinished(case: Case, why: str) -> Result:
+def unfinished(case: Case, why: str, mode: ModelMode = "scripted") -> Result:
     """The result of a case that left no trace."""
-    trace = Trace(
-        case=case.id, suite=case.suite.name, events=(Problem(n=1, check="evaluation_error", message=why),)
-    )
+    problem = Problem(n=1, check="evaluation_error", message=why)
+    trace = Trace(case=case.id, suite=case.suite.name, model=mode, events=(problem,))
     judgement = Judgement(findings=(Finding(check="evaluation_error", message=why),))
     return result_of(case, trace, judgement, trace_path=None, rerun="")

@@ -6,7 +6,7 @@ import socket
 import sys
 import tempfile
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,8 +18,10 @@ from typing import Any
 from evaluator.agents.orphans import adopt_orphans, end_orphans
 from evaluator.evaluate.interrupts import INTERRUPTED
 from evaluator.evaluate.plan import Plan, cores, unfinished
-from evaluator.evaluate.worker import work
+from evaluator.evaluate.worker import Job, work
+from evaluator.provider.modes import mode_of
 from evaluator.results.model import Result
+from evaluator.results.trials import joined
 from evaluator.suite.model import Case
 
 # A worker enforces the case's time itself. This is for one that is stuck beyond its own reach.
@@ -31,7 +33,7 @@ _SECONDS_TO_STOP = 2.0
 class _Worker:
     process: BaseProcess
     connection: Connection
-    case: int | None = None
+    job: Job | None = None
     deadline: float = 0.0
 
 
@@ -39,12 +41,23 @@ class Pool:
     def __init__(self, cases: Sequence[Case], plan: Plan) -> None:
         self._cases = cases
         self._plan = plan
-        self._waiting = deque(range(len(cases)))
+        self._waiting = deque(
+            Job(number, trial + 1)
+            for number, case in enumerate(cases)
+            for trial in range(plan.trials_of(case))
+        )
         self._workers: list[_Worker] = []
         self._interrupted = False
 
     def results(self, interrupt: socket.socket) -> Iterator[tuple[int, Result]]:
         """Each case's number and result, as they come. Every case gets one, even after an interrupt."""
+        ended: dict[int, dict[int, Result]] = defaultdict(dict)
+        for (number, trial), result in self._trials(interrupt):
+            ended[number][trial] = result
+            if len(ended[number]) == self._plan.trials_of(self._cases[number]):
+                yield number, joined([each for _, each in sorted(ended.pop(number).items())])
+
+    def _trials(self, interrupt: socket.socket) -> Iterator[tuple[Job, Result]]:
         adopt_orphans()
         gc.freeze()  # Keeps the forked workers' collectors from copying every page.
         scratch = tempfile.TemporaryDirectory(prefix="agent-eval-", ignore_cleanup_errors=True)
@@ -61,21 +74,27 @@ class Pool:
                             yield self._collect(worker)
             finally:
                 self._shut_down()
-        for number in self._waiting:
-            yield number, unfinished(self._cases[number], INTERRUPTED)
+        for job in self._waiting:
+            yield job, self._unfinished(job, INTERRUPTED)
+
+    def _unfinished(self, job: Job, why: str) -> Result:
+        case = self._cases[job.case]
+        return unfinished(case, why, mode_of(case, self._plan.model) or "replay")
 
     def _hand_out(self, scratch: Path) -> list[_Worker]:
         jobs = 1 if self._plan.port else self._plan.jobs or cores()
         while self._waiting and not self._interrupted:
-            idle = next((worker for worker in self._workers if worker.case is None), None)
+            idle = next((worker for worker in self._workers if worker.job is None), None)
             if idle is None and len(self._workers) >= jobs:
                 break
             worker = idle or self._start(scratch)
-            worker.case = self._waiting.popleft()
-            worker.deadline = time.monotonic() + 2 * self._cases[worker.case].keys.timeout + _SECONDS_OF_GRACE
+            worker.job = self._waiting.popleft()
+            worker.deadline = (
+                time.monotonic() + 2 * self._cases[worker.job.case].keys.timeout + _SECONDS_OF_GRACE
+            )
             with suppress(OSError):
-                worker.connection.send(worker.case)
-        return [worker for worker in self._workers if worker.case is not None]
+                worker.connection.send(worker.job)
+        return [worker for worker in self._workers if worker.job is not None]
 
     def _start(self, scratch: Path) -> _Worker:
         context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
@@ -86,17 +105,17 @@ class Pool:
         self._workers.append(_Worker(process, ours))
         return self._workers[-1]
 
-    def _collect(self, worker: _Worker) -> tuple[int, Result]:
-        number, worker.case = worker.case, None
-        assert number is not None
+    def _collect(self, worker: _Worker) -> tuple[Job, Result]:
+        job, worker.job = worker.job, None
+        assert job is not None
         why = "the evaluator was stuck in this case, and was stopped. Does a handler never end?"
         try:
             if worker.connection.poll():
-                return number, worker.connection.recv()
+                return job, worker.connection.recv()
         except (EOFError, OSError):
             why = "the evaluator's process died in this case. Does a handler exit, crash or fill the memory?"
         self._remove(worker)
-        return number, unfinished(self._cases[number], INTERRUPTED if self._interrupted else why)
+        return job, self._unfinished(job, INTERRUPTED if self._interrupted else why)
 
     def _interrupt(self) -> None:
         self._interrupted = True

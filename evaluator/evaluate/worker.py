@@ -1,4 +1,4 @@
-"""A worker process: it is sent a case's number, runs and judges that case, and sends back the result."""
+"""A worker process: it is sent a trial of a case, runs and judges it, and sends back the result."""
 
 import asyncio
 import multiprocessing
@@ -7,13 +7,22 @@ from collections.abc import Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import NamedTuple
 
 from evaluator.evaluate.interrupts import INTERRUPTED, SIGNALS
 from evaluator.evaluate.plan import Plan, unfinished
 from evaluator.provider.modes import mode_of
+from evaluator.provider.purse import Purse
 from evaluator.runner.bench import Bench
 from evaluator.runner.world import own_failure
 from evaluator.suite.model import Case
+
+
+class Job(NamedTuple):
+    """A case's place among the run's, and which of its trials, from 1."""
+
+    case: int
+    trial: int
 
 
 def work(connection: Connection, cases: Sequence[Case], plan: Plan, scratch: Path) -> None:
@@ -24,11 +33,12 @@ def work(connection: Connection, cases: Sequence[Case], plan: Plan, scratch: Pat
 
 async def _serve(connection: Connection, cases: Sequence[Case], plan: Plan, scratch: Path) -> None:
     loop = asyncio.get_running_loop()
-    orders: asyncio.Queue[int | None] = asyncio.Queue()
+    orders: asyncio.Queue[Job | None] = asyncio.Queue()
     parent = multiprocessing.parent_process()
     assert parent
+    purse = None if plan.max_cost is None else Purse(scratch / "spent", plan.max_cost)
 
-    async with Bench(scratch, plan.guard, plan.port or 0) as bench:
+    async with Bench(scratch, plan.guard, plan.port or 0, purse=purse) as bench:
 
         def stop() -> None:
             loop.remove_reader(parent.sentinel)
@@ -50,10 +60,14 @@ async def _serve(connection: Connection, cases: Sequence[Case], plan: Plan, scra
         loop.add_reader(parent.sentinel, stop)
         for interrupt in SIGNALS:
             loop.add_signal_handler(interrupt, stop)
-        while (number := await orders.get()) is not None:
+        while (job := await orders.get()) is not None:
+            case = cases[job.case]
+            mode = mode_of(case, plan.model) or "replay"
             try:
-                mode = mode_of(cases[number], plan.model) or "replay"
-                result = plan.conclude(cases[number], await bench.run(cases[number], mode))
+                if mode == "live" and purse and (why := purse.why_shut()):
+                    result = unfinished(case, f"the case was not started: {why}", mode)
+                else:
+                    result = plan.conclude(case, await bench.run(case, mode), job.trial)
             except Exception as error:
-                result = unfinished(cases[number], own_failure(error).message)
+                result = unfinished(case, own_failure(error).message, mode)
             connection.send(result)

@@ -17,6 +17,7 @@ from evaluator.protocols.shapes import as_object
 from evaluator.protocols.side_call import SideCall
 from evaluator.protocols.side_routes import find_side_call
 from evaluator.provider.exchange import AnswerSource, Exchange
+from evaluator.provider.meter import Meter
 from evaluator.suite.matching import upper_bound
 from evaluator.suite.model import Case
 from evaluator.trace import Problem, Recorder
@@ -52,6 +53,7 @@ class Provider:
         self._see_results = see_results
         self._cut_off = cut_off
         self._limit = request_limit(case)
+        self.meter: Meter | None = None
         self._requests = 0
         self._protocols: dict[type[Protocol], Protocol] = {}
         self._reported: set[str] = set()
@@ -75,6 +77,9 @@ class Provider:
             )
             self._cut_off(Problem(check="loop", message=message))
             return json_response(protocol.error_body(400, "agent-eval: loop"), 400)
+        if self.meter and not refusal and (problem := self.meter.objection(request.model)):
+            self._cut_off(problem)
+            return json_response(protocol.error_body(400, f"agent-eval: {problem.check}"), 400)
         event = self._recorder.add_request(
             protocol.name,
             request.model,

@@ -10,6 +10,7 @@ from evaluator.results.folder import OutputFolder
 from evaluator.results.gate import build_report, with_mistakes
 from evaluator.results.model import Report, Result, Shard
 from evaluator.results.storage import load_report
+from evaluator.results.trials import one_trial
 from evaluator.suite.source import NOWHERE, InvalidInput, Slip, Source, shown
 
 _WEAKEST_FIRST = ("none", "proxy", "kernel")
@@ -121,6 +122,11 @@ def _missing(kept: list[_Part]) -> Iterator[Slip]:
 
 
 def _brought(result: Result, source: OutputFolder, out: OutputFolder) -> Result:
-    """With its trace copied. One that is gone is gone from the report too."""
-    trace = source.read_trace(result)
-    return replace(result, trace=out.write_trace(trace) if trace else None)
+    """With its traces copied. One that is gone is gone from the report too."""
+
+    def copied(number: int) -> str | None:
+        trace = source.read_trace(one_trial(result, number))
+        return out.write_trace(trace, number) if trace else None
+
+    trials = tuple(replace(trial, trace=copied(trial.trial)) for trial in result.trials)
+    return replace(result, trials=trials, trace=trials[result.trial - 1].trace if result.trial else copied(1))

@@ -18,6 +18,34 @@ EXIT_CODES: dict[Verdict, int] = {"pass": 0, "fail": 1, "invalid": 2, "blocked":
 
 
 @dataclass(frozen=True, kw_only=True)
+class Trial:
+    """One of several runs of a case. `trial` counts from 1."""
+
+    trial: int
+    status: Status
+    seconds: float = 0.0
+    trace: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spending:
+    """A real model's answers. `input` includes `cached`, and `uncounted` requests came with no token counts.
+
+    `cost` is None if any part of it is unknown, and in a replay. `known_cost` is the part that is known.
+    """
+
+    requests: int
+    input: int
+    output: int
+    cached: int
+    uncounted: int = 0
+    unpriced: tuple[str, ...] = ()
+    cost: float | None = None
+    known_cost: float = 0.0
+    latencies: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
 class Result:
     """One case. `trace` is relative to the output folder, and `rerun` is the command that repeats it.
 
@@ -25,6 +53,7 @@ class Result:
     `covers` names the lines of the release checklist that the case put to the test.
     `backend` is "missed" if the model requested a mocked tool and no call at all came to the backend.
     `confirmations` are (event, answer) for high-risk calls; `facts` are (reply, start, end, grounded).
+    With `trials`, the trace, the time and the marks are those of `trial`, and `spending` is of them all.
     """
 
     id: str
@@ -46,6 +75,9 @@ class Result:
     backend: BackendUse = "unused"
     confirmations: tuple[ConsentMark, ...] = ()
     facts: tuple[FactMark, ...] | None = None
+    trial: int | None = None
+    trials: tuple[Trial, ...] = ()
+    spending: Spending | None = None
     case_hash: str | None = None
     suite_hash: str | None = None
     has_output: bool = False

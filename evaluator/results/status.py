@@ -10,6 +10,7 @@ from evaluator.results.checklist import coverage
 from evaluator.results.diagnosis import NEVER_STARTED, with_cure
 from evaluator.results.marks import consent_marks, fact_marks
 from evaluator.results.model import BackendUse, Result, Status
+from evaluator.results.spending import spending_of
 from evaluator.suite.model import Case
 from evaluator.trace import Command, ModelAnswer, Problem, ToolCall, Trace, UserTurn
 
@@ -76,6 +77,7 @@ def result_of(
         backend=_backend_use(case, trace),
         confirmations=consent_marks(case, trace, judgement),
         facts=fact_marks(case, trace, judgement),
+        spending=spending_of(case, trace),
         has_output=output is not None,
         expected=output.expected if output else None,
         observed=output.observed if output else None,

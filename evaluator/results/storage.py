@@ -9,6 +9,8 @@ from evaluator.jsontext import utf8
 from evaluator.results.checklist import checklist
 from evaluator.results.counts import count_statuses
 from evaluator.results.model import Report, Result
+from evaluator.results.spending import latency, spent_in
+from evaluator.results.trials import is_flaky, passes, reliability
 from evaluator.suite.source import Source, invalid, shown
 
 REPORT_VERSION = 1
@@ -22,7 +24,30 @@ def _result_data(result: Result) -> dict[str, Any]:
     data = {**vars(result), "findings": [vars(finding) for finding in result.findings]}
     if not data.pop("has_output"):
         del data["expected"], data["observed"]
+    if result.trials:
+        data["trials"] = [vars(trial) for trial in result.trials]
+        data |= {"passed_trials": passes(result), "flaky": is_flaky(result)}
+    else:
+        del data["trial"], data["trials"]
+        data["findings"] = [{k: v for k, v in each.items() if k != "trial"} for each in data["findings"]]
+    if spending := data.pop("spending"):
+        data["spending"] = vars(spending)
     return data
+
+
+def _figures(results: tuple[Result, ...]) -> dict[str, Any]:
+    """For other readers: we work them out again from the results. Only those that the run has."""
+    trials = reliability(results)
+    figures = {
+        "trials": trials and vars(trials),
+        "spending": {
+            mode: {name: value for name, value in vars(spent).items() if name != "latencies"}
+            for mode in ("live", "replay")
+            if (spent := spent_in(mode, results))
+        },
+        "latency": {name: vars(spread) for name, spread in latency(results).items()},
+    }
+    return {name: value for name, value in figures.items() if value}
 
 
 def dump_report(report: Report) -> bytes:
@@ -31,7 +56,7 @@ def dump_report(report: Report) -> bytes:
     head["checklist"] = [vars(line) for line in checklist(report.results, whole=not report.errors)]
     head["shard"] = vars(report.shard) if report.shard else None
     head["baseline"] = asdict(report.baseline) if report.baseline else None
-    del head["results"]
+    head |= _figures(head.pop("results"))
     results = ",\n".join(_encoder.encode(_result_data(result)) for result in report.results)
     return utf8(f'{_encoder.encode(head)[:-1]}, "results": [\n{results}\n]}}\n')
 
@@ -58,6 +83,10 @@ def _report_from(data: Any) -> Report:
         raise ValueError(f"the report is damaged at {place}. {_CURE}") from None
     if data.get("counts") != count_statuses(report.results):
         raise ValueError(f"the report is damaged: its counts don't match its results. {_CURE}")
+    for each in report.results:
+        numbers = [trial.trial for trial in each.trials]
+        if numbers != list(range(1, len(numbers) + 1)) or (each.trial or 0) not in (numbers or [0]):
+            raise ValueError(f"the report is damaged: a case's trials are misnumbered. {_CURE}")
     return report
 
 

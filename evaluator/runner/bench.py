@@ -12,6 +12,7 @@ from evaluator.agents.forms import agent_for
 from evaluator.agents.launcher import Launcher
 from evaluator.guard.guard import Guard
 from evaluator.guard.policy import Policy
+from evaluator.provider.purse import Purse
 from evaluator.runner.case_run import CaseRun
 from evaluator.runner.desk import Desk
 from evaluator.runner.listener import Listener
@@ -23,7 +24,8 @@ from evaluator.trace import GuardLevel, ModelMode, Problem, Trace
 class Bench:
     """Use it with `async with`. `scratch` is a folder that the caller removes."""
 
-    def __init__(self, scratch: Path, guard: GuardLevel, port: int = 0) -> None:
+    def __init__(self, scratch: Path, guard: GuardLevel, port: int = 0, purse: Purse | None = None) -> None:
+        self._purse = purse
         self._desk = Desk(scratch)
         self._listener = Listener(port)
         self._launcher = Launcher()
@@ -56,7 +58,7 @@ class Bench:
             await self._launcher.end_case(lasting_too=True)
             self._suite, self._lasting, self._token = case.suite, {}, secrets.token_hex(6)
         token = "" if keys.already_running else self._token if keys.lasts else None
-        world = self._world = World(case, mode)
+        world = self._world = World(case, mode, purse=self._purse)
         network = case.suite.keys.network
         self._guard.policy = Policy(world.recorder, network.allow, network.ignore)
         try:

@@ -11,6 +11,8 @@ from starlette.responses import Response
 
 from evaluator.provider.endpoint import Provider
 from evaluator.provider.exchange import AnswerSource
+from evaluator.provider.meter import Meter
+from evaluator.provider.purse import Purse
 from evaluator.provider.scripted import ScriptedAnswers
 from evaluator.suite.model import Case
 from evaluator.time_limit import Overdue
@@ -31,13 +33,15 @@ def load_what_is_slow(cases: Iterable[Case]) -> None:
 class World:
     """`cut` gets the reason when the case must end early."""
 
-    def __init__(self, case: Case, mode: ModelMode = "scripted") -> None:
+    def __init__(self, case: Case, mode: ModelMode = "scripted", purse: Purse | None = None) -> None:
         self.recorder = Recorder()
         self.deadline = time.monotonic() + case.keys.timeout
         self.cut: asyncio.Future[Problem] = asyncio.get_running_loop().create_future()
         self.backend = Backend(case, self.recorder, self.deadline)
         self.answers = self._source(case, mode)
         self._provider = Provider(case, self.recorder, self.answers, self.backend.see_results, self.cut_off)
+        if mode != "scripted":
+            self._provider.meter = Meter(case, self.recorder, purse if mode == "live" else None)
 
     def _source(self, case: Case, mode: ModelMode) -> AnswerSource:
         if mode == "live":

@@ -154,6 +154,7 @@ ProblemKind = Literal[
     "agent_error",
     "timeout",
     "loop",
+    "budget",
     "script_exhausted",
     "script_unused",
     "recording_mismatch",

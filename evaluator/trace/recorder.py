@@ -1,7 +1,7 @@
 """The recorder that one case's agent, provider and tools share."""
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,6 +31,7 @@ class Recorder:
         self._started = time.monotonic()
         self._open: list[OpenCall] = []
         self._places: dict[Message, list[int]] = {}
+        self.on_answer: Callable[[ModelAnswer], None] | None = None
         self._message_count = 0
         self._offers: dict[str, ToolOffer] = {}
 
@@ -45,6 +46,8 @@ class Recorder:
             n=len(self.events) + 1, turn=self.turn, at=round(time.monotonic() - self._started, 4)
         )
         self.events.append(event)
+        if self.on_answer and isinstance(event, ModelAnswer):
+            self.on_answer(event)
         if isinstance(event, ModelAnswer) and not event.fault:
             for call in event.calls:
                 self._open.append(OpenCall(call.id, call.name, json_or_text(call.arguments or "{}"), event.n))

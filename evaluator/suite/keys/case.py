@@ -29,8 +29,9 @@ from evaluator.suite.keys.fields import (
 from evaluator.suite.keys.script import Step
 from evaluator.suite.source import suggest
 
+MAX_TRIALS = 1000
 ROLES = ("core", "regression", "control", "reserved")
-FOR_AN_AGENT = ("input", "turns", "precondition", "script", "faults", "setup", "model")
+FOR_AN_AGENT = ("input", "turns", "precondition", "script", "faults", "setup", "model", "trials")
 TOLERABLE = (
     "invalid_arguments",
     "unknown_tool",
@@ -154,6 +155,7 @@ class CaseKeys(Keys):
     )
     setup: CommandLine | None = Field(None, description="A command to run before the agent.")
     timeout: Duration = Field(60.0, description="For the whole case.")
+    trials: Annotated[int, whole(1, MAX_TRIALS)] = Field(1, description="How many times the case runs.")
 
     def conflicts(self) -> Iterator[tuple[str, str]]:
         if self.has("input") and self.has("turns"):

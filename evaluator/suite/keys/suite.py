@@ -60,6 +60,7 @@ class Price(Keys):
 
     input: Annotated[float, decimal()] = Field(description="Per million tokens.")
     output: Annotated[float, decimal()] = Field(description="Per million tokens.")
+    cached: Annotated[float, decimal()] | None = Field(None, description="For cached input; else as input.")
 
 
 def _base_url(value: Any) -> str:

@@ -1,0 +1,65 @@
+"""Counts a real model's tokens as they come, to stop a case before it spends more than it may."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+from evaluator.provider.purse import Purse
+from evaluator.suite.matching import is_operator
+from evaluator.suite.model import Case
+from evaluator.suite.prices import cost_of, is_free, needs_price, price_of
+from evaluator.suite.values import as_number
+from evaluator.trace import ModelAnswer, ModelRequest, Problem, Recorder
+
+
+def _ceiling(limit: Any) -> Decimal | None:
+    bounds = [limit.get(name) for name in ("$lt", "$lte")] if is_operator(limit) else [limit]
+    numbers = (as_number(bound) for bound in bounds if bound is not None)
+    return min((Decimal(str(number)) for number in numbers if number is not None), default=None)
+
+
+class Meter:
+    """`purse` is None without --max-cost, and in a replay. Sums are by turn, and the case's under None."""
+
+    def __init__(self, case: Case, recorder: Recorder, purse: Purse | None) -> None:
+        self._case = case
+        self._recorder = recorder
+        self._purse = purse
+        self._prices = case.suite.keys.live.prices
+        self._tokens: Counter[int | None] = Counter()
+        self._costs: dict[int | None, Decimal] = defaultdict(Decimal)
+        recorder.on_answer = self._count
+
+    def _count(self, answer: ModelAnswer) -> None:
+        request = self._recorder.events[answer.request - 1]
+        price = price_of(self._prices, request.model) if isinstance(request, ModelRequest) else None
+        tokens = answer.usage.input + answer.usage.output
+        cost = cost_of(price, answer.usage) if price else Decimal(0)
+        for turn in (None, answer.turn):
+            self._tokens[turn] += tokens
+            self._costs[turn] += cost
+        if self._purse and price and not is_free(price) and answer.status == 200:
+            self._purse.pay(cost if tokens or answer.fault else None)
+
+    def objection(self, model: str) -> Problem | None:
+        """Why a request for this model must not be sent."""
+        return next(self._objections(model), None)
+
+    def _objections(self, model: str) -> Iterator[Problem]:
+        unpriced = price_of(self._prices, model) is None
+        for turn, expected in self._case.expectations:
+            for key, used in (("max_tokens", self._tokens[turn]), ("max_cost", self._costs[turn])):
+                if turn not in (None, self._recorder.turn) or (limit := getattr(expected, key)) is None:
+                    continue
+                file, line = expected.at(key)
+                if key == "max_cost" and unpriced:
+                    message = needs_price(key, model)
+                    yield Problem(check="evaluation_error", message=message, file=file, line=line)
+                if (ceiling := _ceiling(limit)) is not None and used > ceiling:
+                    message = f"the agent was cut off, since it asked the model for more when over {key}"
+                    yield Problem(check="budget", message=message, file=file, line=line)
+        if self._purse and unpriced:
+            yield Problem(check="evaluation_error", message=needs_price("--max-cost", model))
+        if self._purse and (why := self._purse.why_shut()):
+            yield Problem(check="evaluation_error", message=f"the case was cut off: {why}")
