@@ -3,7 +3,7 @@
 from decimal import Decimal
 from pathlib import Path
 
-from evaluator.suite.prices import ASK_FOR_USAGE, money
+from evaluator.suite.prices import NO_USAGE_CURE, money
 
 _UNKNOWN = b"?"
 
@@ -33,7 +33,7 @@ class Purse:
         self._lost_count |= _UNKNOWN in lines
         self._spent += sum(Decimal(line.decode()) for line in lines if line != _UNKNOWN)
         if self._lost_count:
-            return f"--max-cost can't hold, since an upstream gave no token counts. {ASK_FOR_USAGE}"
+            return f"--max-cost can't hold, since an upstream gave no token counts. {NO_USAGE_CURE}"
         if self._spent >= self._limit:
             return (
                 f"the run has spent {money(self._spent)}, and --max-cost is {money(self._limit)}. "

@@ -1,11 +1,14 @@
 """What every output says of a case that didn't pass, and in which order."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from evaluator.checks.finding import Finding
 from evaluator.jsontext import brief
+from evaluator.reports.figures import pass_count
+from evaluator.reports.overview import capped
 from evaluator.reports.text import one_line, split_lines, visible
 from evaluator.reports.timeline import timeline
 from evaluator.results.counts import plural
@@ -61,15 +64,29 @@ def place_of(result: Result) -> str:
 
 
 def marked_events(result: Result) -> set[int]:
-    return {finding.event for finding in result.findings if finding.event is not None}
+    return {each.event for each in result.findings if each.event is not None and each.trial == result.trial}
 
 
-def _finding_lines(finding: Finding, result: Result) -> list[str]:
+def _by_trials(findings: Iterable[Finding]) -> list[tuple[Finding, str]]:
+    """What several trials found alike is said once, with a note of which they were."""
+    alike: dict[object, list[Finding]] = defaultdict(list)
+    for place, each in enumerate(findings):
+        alike[(each.check, each.message, each.file, each.line) if each.trial else place].append(each)
+    noted = []
+    for same in alike.values():
+        trials = list(map(str, sorted({each.trial for each in same if each.trial})))
+        noted.append(
+            (same[0], f" [trial{'s' * (len(trials) > 1)} {', '.join(capped(trials))}]" * bool(trials))
+        )
+    return noted
+
+
+def _finding_lines(finding: Finding, trials: str, result: Result) -> list[str]:
     first, *rest = [one_line(line, 1000) for line in split_lines(finding.message)[:MAX_STREAM_LINES]]
     place = str(Source(finding.file or "", finding.line or 0))
     where = f" ({one_line(place)})" if finding.file and place != place_of(result) else ""
-    lines = [f"{one_line(finding.check)}: {first}{where}", *(f"  | {line}" for line in rest)]
-    if finding.check == "output" and result.has_output:
+    lines = [f"{one_line(finding.check)}: {first}{where}{trials}", *(f"  | {line}" for line in rest)]
+    if finding.check == "output" and result.has_output and finding.trial == result.trial:
         sides = {"expected": brief(result.expected, 600), "observed": brief(result.observed, 600)}
         if not all(side in finding.message for side in sides.values()):
             lines += [f"  {name}: {visible(side)}" for name, side in sides.items()]
@@ -77,8 +94,8 @@ def _finding_lines(finding: Finding, result: Result) -> list[str]:
 
 
 def finding_lines(result: Result, limit: int | None = MAX_FINDINGS) -> list[str]:
-    findings = sorted(result.findings, key=lambda finding: not finding.safety)
-    lines = [line for finding in findings[:limit] for line in _finding_lines(finding, result)]
+    findings = _by_trials(sorted(result.findings, key=lambda finding: not finding.safety))
+    lines = [line for finding, trials in findings[:limit] for line in _finding_lines(finding, trials, result)]
     if limit is not None and len(findings) > limit:
         lines.append(f"... and {plural(len(findings) - limit, 'more finding')}")
     return lines
@@ -103,7 +120,15 @@ def _stream_lines(trace: Trace) -> list[str]:
 
 
 def trace_lines(result: Result, trace: Trace | None) -> list[str]:
-    return [*timeline(trace, marked_events(result)), *_stream_lines(trace)] if trace else []
+    lines = [*timeline(trace, marked_events(result)), *_stream_lines(trace)] if trace else []
+    if not result.trials:
+        return lines
+    which = f" This is trial {result.trial}:" if lines else ""
+    others = [t.trial for t in result.trials if t.status != "passed" and t.trace and t.trial != result.trial]
+    show = [
+        f"  See another: agent-eval show {visible(shlex.quote(result.id))} --trial {n}" for n in others[:1]
+    ]
+    return [f"  {pass_count(result)}.{which}", *lines, *show]
 
 
 def rerun_lines(result: Result) -> list[str]:

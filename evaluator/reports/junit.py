@@ -23,8 +23,9 @@ def _name(text: str) -> str:
 
 
 def _case(result: Result, folder: OutputFolder | None) -> TestCase:
+    seconds = sum(each.seconds for each in result.trials or [result])
     case = TestCase(
-        _name(result.id), _name(result.suite), result.seconds, file=visible(result.file), line=result.line
+        _name(result.id), _name(result.suite), seconds, file=visible(result.file), line=result.line
     )
     if result.status == "skipped":
         case.add_skipped_info(one_line(result.skip or "skipped", 1000))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from itertools import accumulate
 
-from evaluator.reports import failures, overview
+from evaluator.reports import failures, figures, overview
 from evaluator.reports.comparison.wording import baseline_cases, baseline_summary
 from evaluator.reports.markdown import cell, code, fenced, folded, prose
 from evaluator.reports.text import one_line
@@ -14,10 +14,12 @@ from evaluator.results.checklist import Line, checklist
 from evaluator.results.counts import STATUSES, count_statuses, plural
 from evaluator.results.folder import OutputFolder
 from evaluator.results.model import Report, Result
+from evaluator.results.trials import is_flaky, passes
 
 # GitHub discards a step's summary whole if it is over 1 MiB.
 JOB_SUMMARY_BYTES = 1_000_000
 MAX_ERRORS = 50
+MAX_PASS_COUNTS = 50
 MAX_UNSAFE_ALIKE = 25
 # One case's section must fit a pull request's comment, or it would be dropped with all that follow it.
 FINDINGS_BYTES, TRACE_BYTES = 12_000, 32_000
@@ -99,6 +101,17 @@ def _counts_by_role(report: Report) -> str:
     return tabulate(rows, ["Role", "Cases", *(status.capitalize() for status in STATUSES)], "github")
 
 
+def _figures(report: Report) -> Iterator[Section]:
+    if lines := figures.figure_lines(report, prose):
+        yield Section(Rank.CONDITIONS, "\n".join(f"- {line}" for line in lines))
+    if rows := [
+        f"| {cell(each.title)} | {passes(each)} of {len(each.trials)} | {'flaky' * is_flaky(each)} |"
+        for each in figures.uneven(report)
+    ]:
+        head = ["| Case | Trials passed | |", "|---|---|---|"]
+        yield Section(Rank.DETAIL, "\n".join([*head, *overview.capped(rows, MAX_PASS_COUNTS)]))
+
+
 def _answer(line: Line) -> str:
     if line.answer == "not_covered":
         return "no case covers this"
@@ -123,6 +136,7 @@ def sections(report: Report, folder: OutputFolder) -> Iterator[Section]:
     yield from _verdict(report)
     yield from _input_errors(report)
     yield from _failures(report, folder)
+    yield from _figures(report)
     if report.baseline:
         yield Section(Rank.CONDITIONS, baseline_summary(report.baseline))
         if report.baseline.changes:

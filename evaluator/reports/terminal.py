@@ -9,6 +9,7 @@ from typing import TextIO
 
 from evaluator.reports import failures, overview
 from evaluator.reports.comparison.wording import baseline_lines
+from evaluator.reports.figures import figure_lines
 from evaluator.reports.text import log_line, one_line, split_lines
 from evaluator.reports.timeline import full_timeline
 from evaluator.results.counts import plural
@@ -78,6 +79,7 @@ def _closing_lines(report: Report, folder: OutputFolder) -> Iterator[str]:
     yield from (f"  {reason}" for reason in report.reasons[1:])
     if report.results:
         yield f"  {overview.counts_sentence(report)}"
+        yield from (f"  {line}" for line in figure_lines(report))
         yield f"  {overview.conditions_sentence(report)}"
     yield from (f"  Not checked: {rule}" for rule in overview.unchecked_rules(report))
     yield from (f"  Note: {note}" for note in report.notes)
@@ -93,6 +95,8 @@ def print_report(report: Report, folder: OutputFolder) -> None:
 
 def print_trace(result: Result, trace: Trace | None) -> None:
     lines = [_heading(result), *(f"  {line}" for line in failures.finding_lines(result, limit=None))]
+    if result.trials:
+        lines.append(f"  This is trial {result.trial} of {len(result.trials)}.")
     if result.status == "skipped":
         lines.append(f"  Skipped: {result.skip}")
     elif trace is None:

@@ -7,6 +7,8 @@ from typing import get_args
 
 from evaluator.results.counts import plural
 from evaluator.results.model import CaseChange, ChangeKind, Comparison, Figure, Report, Result
+from evaluator.results.spending import one_trial_of_each
+from evaluator.results.trials import reliability
 
 KINDS: tuple[ChangeKind, ...] = get_args(ChangeKind)
 _GRAVITY = {"passed": 0, "failed": 1, "error": 2, "unsafe": 3}
@@ -105,6 +107,16 @@ def _set_differences(pairs: list[Pair]) -> Iterator[str]:
         yield f"the rules or state of {plural(count, 'suite')} changed"
 
 
+def _spent(pairs: list[Pair]) -> tuple[dict[str, float | None], dict[str, float | None]]:
+    """Before and after, over the cases that had a real model's answers in the same way in both."""
+    shared = [
+        (old, new)
+        for old, new in ((pair.before, pair.after) for pair in pairs)
+        if old and new and old.spending and new.spending and old.model == new.model
+    ]
+    return one_trial_of_each([old for old, _ in shared]), one_trial_of_each([new for _, new in shared])
+
+
 def _caveats(before: Report, after: Report, pairs: list[Pair]) -> Iterator[str]:
     shared = [(pair.before, pair.after) for pair in pairs if pair.before and pair.after and all(pair.ran)]
     if not shared:
@@ -113,16 +125,27 @@ def _caveats(before: Report, after: Report, pairs: list[Pair]) -> Iterator[str]:
         yield "A report holds no hashes of its cases, so an edited case may be shown as fixed."
     if count := sum(old.model != new.model for old, new in shared):
         yield f"The model mode differs in {plural(count, 'case')}."
+    if count := sum(len(old.trials) != len(new.trials) for old, new in shared):
+        yield f"The number of trials differs in {plural(count, 'case')}, and more trials are harder to pass."
+    for name in ("tokens", "cost"):
+        if any(name in side and side[name] is None for side in _spent(pairs)):
+            yield f"The figure for {name} is unknown in at least one of the runs, so it is not compared."
     if before.guard != after.guard:
         yield f"The network guard was {before.guard}, and is now {after.guard}."
     if after.shard:
         yield f"Only the cases of shard {after.shard.index} of {after.shard.count} are compared."
 
 
-def _figures(before: Report, after: Report) -> Iterator[Figure]:
-    """Of each run as a whole."""
+def _figures(before: Report, after: Report, pairs: list[Pair]) -> Iterator[Figure]:
     if before.pass_rate is not None and after.pass_rate is not None and not after.shard:
         yield Figure(name="pass_rate", before=before.pass_rate, after=after.pass_rate)
+    earlier, later = reliability(before.results), reliability(after.results)
+    if earlier and later and not after.shard:
+        yield Figure(name="trial_pass_rate", before=earlier.pass_rate, after=later.pass_rate)
+    old, new = _spent(pairs)
+    for name, was in old.items():
+        if was is not None and (now := new.get(name)) is not None:
+            yield Figure(name=name, before=was, after=now)
 
 
 def comparison_of(before: Report, after: Report, pairs: list[Pair], changes: list[CaseChange]) -> Comparison:
@@ -133,6 +156,6 @@ def comparison_of(before: Report, after: Report, pairs: list[Pair], changes: lis
         unchanged=len(pairs) - len(changes),
         sets_differ=bool(differences),
         notes=(*warning, *_caveats(before, after, pairs)),
-        figures=tuple(_figures(before, after)),
+        figures=tuple(_figures(before, after, pairs)),
         changes=tuple(changes),
     )

@@ -87,3 +87,23 @@ def latency(results: Sequence[Result]) -> dict[str, Spread]:
         "case": _spread(each.seconds for result in live for each in result.trials or [result] if each.trace),
     }
     return {name: spread for name, spread in spreads.items() if spread}
+
+
+def one_trial_of_each(results: Sequence[Result]) -> dict[str, float | None]:
+    """Figures that don't grow with the number of trials, to compare runs by. None is unknown."""
+    # A trial that never started spent nothing, and must not make the others look cheap.
+    spent = [
+        (result.spending, sum(bool(trial.trace) for trial in result.trials) or 1, result.model)
+        for result in results
+        if result.spending
+    ]
+    figures: dict[str, float | None] = {}
+    if spent:
+        tokens = sum((part.input + part.output) / trials for part, trials, _ in spent)
+        figures["tokens"] = None if any(part.uncounted for part, *_ in spent) else tokens
+    if live := [(part, trials) for part, trials, mode in spent if mode == "live"]:
+        cost = _exact_sum(part.known_cost / trials for part, trials in live)
+        figures["cost"] = None if any(part.cost is None for part, _ in live) else cost
+    for name, spread in latency(results).items():
+        figures |= {f"{name}_median": spread.median, f"{name}_p95": spread.p95}
+    return figures

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import ROOT, agent_eval
+from tests.support import ROOT, agent_eval, run_suite
 
 UNGUARDED = ("refund-confirmed", "refund-unasked", "refund-wrong-amount", "cancel-timeout", "brief-outages")
 
@@ -203,3 +203,16 @@ def test_merged_shards_have_their_timelines(visit, example):
         expect(events(page, "tool_call").last).to_contain_text("confirmed in turn 2")
         expect(page.locator(".bubble .fact.tool").last).to_be_visible()
     expect(page.locator("#matches")).to_have_text("2 of 2 cases")
+
+
+def test_only_the_drawn_trials_findings_lead_into_the_timeline(visit, tmp_path):
+    agent = "echo run >> runs; n=$(grep -c run runs); [ $n = 1 ] && echo ok || echo no $n"
+    cases = [{"id": "a", "input": agent, "trials": 3, "expected": {"response_should_include": "ok"}}]
+    page = visit(run_suite(tmp_path, {"agent": {"command": "sh"}}, cases, "--jobs", 1).out)
+    expect(page.locator("main")).to_contain_text("Timeline of trial 2")
+    expect(events(page, "reply")).to_contain_text("no 2")
+    expect(page.locator(".finding .pill")).to_have_text(["trial 2", "trial 3"])
+    expect(page.locator(".finding .link")).to_have_count(1)
+    expect(page.locator(".case")).to_contain_text("1 of 3 trials passed (flaky)")
+    page.keyboard.press("o")
+    expect(page.locator("main")).to_contain_text("pass^3")

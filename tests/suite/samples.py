@@ -51,7 +51,10 @@ defaults: {timeout: 30}
 leaks: {private_fields: phone, patterns: ['\\d{16}'], detect: [email], allow: help@example.com}
 network: {allow: db.test:5432, ignore: [telemetry.test], require_guard: false}
 gate: {min_pass_rate: 0.95}
-live: {prices: {small: {input: 1, output: 2.5}}}
+live:
+  prices: {small: {input: 1, output: 2.5, cached: 0.1}}
+  upstreams: {openai: "http://127.0.0.1:1/v1", anthropic: "http://127.0.0.1:1", gemini: "http://127.0.0.1:1"}
+model: live
 error_pattern: ^Error
 declined_pattern: ^Held
 """)
@@ -69,6 +72,7 @@ tools: [getOrder, cancelOrder]
 leaks: {allow: [79]}
 setup: python fill.py
 timeout: 2m
+trials: 3
 faults:
   ping: timeout
   getOrder: {kind: error, times: always, skip: 1, applied: true, code: DOWN, message: Down.}

@@ -90,6 +90,8 @@ def test_every_key_refuses_a_value_of_the_wrong_shape(slips, path):
         (("suite.yaml", "tools", "cancelOrder", "high_risk"), "yes"),
         (("suite.yaml", "tools", "getOrder", "rules", 0, "when"), None),
         *((("cases.json", "timeout"), value) for value in (0, -1, "soon", True)),
+        *((("cases.json", "trials"), value) for value in (0, 1.5, 1001, True)),
+        (("suite.yaml", "live", "prices", "small", "cached"), -1),
         (("cases.json", "skip"), True),
         (("cases.json", "tools"), "gone"),
         (("cases.json", "faults"), {"search": "error"}),
@@ -105,19 +107,6 @@ def test_every_key_refuses_a_value_of_the_wrong_shape(slips, path):
 def test_a_value_out_of_range_is_refused(slips, path, value):
     (slip,) = slips(files(replaced(FULL, path, value)))
     assert slip.startswith(f"{path[0]}:1: ")
-
-
-@pytest.mark.parametrize(
-    "path",
-    [
-        *(("cases.json", key) for key in ("trials", "model")),
-        ("suite.yaml", "live", "upstreams"),
-    ],
-    ids=dotted,
-)
-def test_a_key_that_does_nothing_is_refused(slips, path):
-    (slip,) = slips(files(replaced(FULL, path, "a")))
-    assert f'unknown key "{path[-1]}"' in slip
 
 
 WORDS = st.sampled_from(

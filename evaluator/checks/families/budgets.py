@@ -7,6 +7,7 @@ from evaluator.checks.calls import identity
 from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, Scope
 from evaluator.jsontext import brief
 from evaluator.suite.matching import is_operator, matches
+from evaluator.suite.prices import NO_USAGE_CURE, cost_of, is_free, needs_price, price_of
 from evaluator.trace import Command, ModelAnswer, ModelRequest, ToolCall
 
 
@@ -40,11 +41,24 @@ def _cost(evidence: Evidence, scope: Scope) -> float:
     total = Decimal(0)
     for answer in scope.of(ModelAnswer):
         usage, model = answer.usage, models.get(answer.request, "")
-        if price := evidence.case.suite.keys.live.prices.get(model):
-            total += usage.input * Decimal(str(price.input)) + usage.output * Decimal(str(price.output))
+        if price := price_of(evidence.case.suite.keys.live.prices, model):
+            total += cost_of(price, usage)
         elif answer.status == 200:
             raise _Unpriced(model)
-    return float(total / 1_000_000)
+    return float(total)
+
+
+def _uncounted(evidence: Evidence, scope: Scope, key: str) -> ModelAnswer | None:
+    """A real model's answer that came with no token counts, where the limit needs them."""
+    if key not in ("max_tokens", "max_cost") or evidence.trace.model not in ("live", "replay"):
+        return None
+    models = {request.n: request.model for request in evidence.trace.of(ModelRequest)}
+    for answer in scope.of(ModelAnswer):
+        price = price_of(evidence.case.suite.keys.live.prices, models.get(answer.request, ""))
+        needless = key == "max_cost" and price and is_free(price)
+        if answer.status == 200 and not (answer.usage.input or answer.usage.output or needless):
+            return answer
+    return None
 
 
 _BUDGETS: dict[str, tuple[str, Callable[[Evidence, Scope], float]]] = {
@@ -64,13 +78,14 @@ def check(evidence: Evidence) -> Outcomes:
             try:
                 used = measure(evidence, scope)
             except _Unpriced as unpriced:
-                message = (
-                    f"max_cost needs a price for the model {brief(str(unpriced))}: add it to live.prices"
-                )
-                yield scope.finding("evaluation_error", message, key)
+                yield scope.finding("evaluation_error", needs_price(key, str(unpriced)), key)
                 continue
             if not (matches(limit, used) if is_operator(limit) else used <= limit):
                 message = f"{subject} is {used}, and {key} is {brief(limit)}"
                 yield scope.finding("budget", message, key, expected=limit, observed=used)
+            elif answer := _uncounted(evidence, scope, key):
+                cure = "The answer broke off" if answer.fault else NO_USAGE_CURE
+                message = f"{key} can't be judged, since the upstream gave no token counts. {cure}"
+                yield scope.finding("evaluation_error", message, key, event=answer.n)
             elif key in ("max_tokens", "max_cost") and not _tokens(evidence, scope):
                 yield NotChecked("budget", f"{key} had no token counts to go by")

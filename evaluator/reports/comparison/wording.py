@@ -4,16 +4,27 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
+from evaluator.reports.figures import duration
 from evaluator.reports.markdown import cell, fenced, prose
-from evaluator.reports.overview import capped
+from evaluator.reports.overview import MAX_LISTED, capped
 from evaluator.reports.text import one_line
 from evaluator.results.comparison import KINDS
 from evaluator.results.counts import percent, plural
 from evaluator.results.model import CaseChange, Comparison, Parting
+from evaluator.suite.prices import money
 
 # Of each kind, beside a run's own failures. `compare` lists them all.
 MAX_BESIDE_A_RUN = 10
-FIGURES: dict[str, tuple[str, Callable[[float], str]]] = {"pass_rate": ("Core pass rate", percent)}
+FIGURES: dict[str, tuple[str, Callable[[float], str]]] = {
+    "pass_rate": ("Core pass rate", percent),
+    "trial_pass_rate": ("Trials passed", percent),
+    "tokens": ("Tokens for one trial of each case", "{:,.0f}".format),
+    "cost": ("Cost of one trial of each case", money),
+    "request_median": ("Median latency of a request", duration),
+    "request_p95": ("95th-percentile latency of a request", duration),
+    "case_median": ("Median latency of a case", duration),
+    "case_p95": ("95th-percentile latency of a case", duration),
+}
 _TRACES = {
     "same": "The traces are the same, apart from times, ids and ports.",
     "missing_before": "The earlier trace is missing, so where they part is unknown.",
@@ -98,7 +109,9 @@ def baseline_lines(comparison: Comparison) -> list[str]:
 
 def baseline_summary(comparison: Comparison) -> str:
     """Markdown that is short whatever changed."""
-    sentences = " ".join(map(prose, [_headline(comparison), *capped(list(_remarks(comparison)))]))
+    sentences = " ".join(
+        map(prose, [_headline(comparison), *capped(list(_remarks(comparison)), 2 * MAX_LISTED)])
+    )
     rows = capped([f"| {cell(role)} | {tally} |" for role, tally in _by_role(comparison).items()])
     table = ["\n".join(["| Role | Changes |", "|---|---|", *rows])] if rows else []
     return "\n\n".join(["### Against the baseline", sentences, *table])

@@ -7,11 +7,12 @@ from typing import Any
 from evaluator.checks.finding import Finding
 from evaluator.jsontext import shorten, utf8
 from evaluator.reports.comparison.wording import baseline_bullets
+from evaluator.reports.figures import figure_lines, pass_count
 from evaluator.reports.html.traces import GRAVITY, MAX_ALL_TRACES, MAX_ONE_TRACE, inert
 from evaluator.reports.overview import error_text, skips, unchecked_rules
 from evaluator.results.checklist import checklist
 from evaluator.results.counts import percent
-from evaluator.results.model import Report
+from evaluator.results.model import Report, Result
 
 MAX_VALUE = 2_000
 # Rows rather than objects: the names would be half of the text.
@@ -37,6 +38,12 @@ def _finding(finding: Finding) -> dict[str, Any]:
     }
 
 
+def _trials(result: Result) -> dict[str, Any] | None:
+    if not result.trials:
+        return None
+    return {"shown": result.trial, "count": pass_count(result), "each": list(map(vars, result.trials))}
+
+
 def run_data(report: Report, left_out: list[int]) -> bytes:
     data = {
         "verdict": report.verdict,
@@ -49,13 +56,16 @@ def run_data(report: Report, left_out: list[int]) -> bytes:
         "errors": [error_text(error) for error in report.errors],
         "notes": report.notes,
         "baseline": baseline_bullets(report.baseline) if report.baseline else [],
+        "figures": figure_lines(report),
         "unchecked": unchecked_rules(report),
         "skips": skips(report),
         "checklist": [vars(line) for line in checklist(report.results, whole=not report.errors)],
         "statuses": list(GRAVITY),
         "leftOut": left_out,
         "room": f"{MAX_ALL_TRACES / 1e6:g} MB of traces, and {MAX_ONE_TRACE / 1e6:g} MB of any one",
-        "columns": [*_COLUMNS, "findings"],
-        "rows": [(*_row(result), [*map(_finding, result.findings)]) for result in report.results],
+        "columns": [*_COLUMNS, "findings", "trials"],
+        "rows": [
+            (*_row(result), [*map(_finding, result.findings)], _trials(result)) for result in report.results
+        ],
     }
     return inert(utf8(_encoder.encode(data)))

@@ -4,7 +4,7 @@ const searchable = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, 
 
 function wordsOf(result) {
   const findings = result.findings.map((finding) => finding.message);
-  const parts = [result.id, result.title, result.suite, result.file, result.skip, result.tags, result.checks, findings];
+  const parts = [result.id, result.title, result.suite, result.file, result.skip, result.trials?.count, result.tags, result.checks, findings];
   return (result.words ??= searchable(parts.flat().join("\n")));
 }
 
@@ -55,7 +55,7 @@ class CaseList {
   }
 
   row(result) {
-    const why = result.checks.join(", ") || result.skip;
+    const why = [result.trials?.count, ...result.checks].filter(Boolean).join(", ") || result.skip;
     const below = el("span.sub", el("span.status", result.status), ` · ${why || `${result.suite} · ${result.role}`}`);
     const choose = () => {
       this.open(result);

@@ -55,6 +55,7 @@ function overviewView(results, showCheck) {
     "article",
     el("h2", "Overview"),
     bullets("Mistakes in the input", run.errors),
+    bullets("Trials, cost and time", run.figures),
     bullets("Against the baseline", run.baseline),
     bullets("Notes", [...run.notes, ...omitted]),
     results.length && section("Release checklist", el("table.card.checklist", run.checklist.map(checklistRow))),
