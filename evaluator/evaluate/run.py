@@ -8,7 +8,8 @@ from evaluator.evaluate.freezing import case_hashes
 from evaluator.evaluate.interrupts import interrupts
 from evaluator.evaluate.plan import Plan
 from evaluator.evaluate.pool import Pool
-from evaluator.evaluate.readiness import find_guard, require_agents, require_port
+from evaluator.evaluate.readiness import find_guard, ready_upstreams, require_agents, require_port
+from evaluator.evaluate.recordings import recording_notes
 from evaluator.provider.modes import NOT_RECORDED, mode_of
 from evaluator.results.diagnosis import diagnosed
 from evaluator.results.gate import build_report
@@ -29,6 +30,7 @@ def evaluate(cases: Sequence[Case], plan: Plan, on_result: Callable[[Result], No
     hashes = case_hashes(cases)
     require_agents(to_run)
     require_port(to_run, plan.port)
+    ready_upstreams([case for case in to_run if mode_of(case, plan.model) == "live"])
     guard, notes = find_guard(to_run) if to_run or not recorded else ("none", [])
     plan = replace(plan, guard=guard)
     load_what_is_slow(to_run)
@@ -42,6 +44,8 @@ def evaluate(cases: Sequence[Case], plan: Plan, on_result: Callable[[Result], No
         for number, result in Pool(to_run, plan).results(interrupt):
             results[to_run[number]] = result
             on_result(result)
+    if plan.model == "record":
+        notes += recording_notes([results[case] for case in to_run])
     rates = {case.suite.name: case.suite.keys.gate.min_pass_rate for case in cases}
     report = build_report(
         [replace(results[case], case_hash=hashes[case], suite_hash=suite_hash(case.suite)) for case in cases],

@@ -11,11 +11,13 @@ from typing import NamedTuple
 
 from evaluator.evaluate.interrupts import INTERRUPTED, SIGNALS
 from evaluator.evaluate.plan import Plan, unfinished
+from evaluator.evaluate.recordings import save_recording
 from evaluator.provider.modes import mode_of
 from evaluator.provider.purse import Purse
 from evaluator.runner.bench import Bench
 from evaluator.runner.world import own_failure
 from evaluator.suite.model import Case
+from evaluator.suite.source import InvalidInput
 
 
 class Job(NamedTuple):
@@ -67,7 +69,13 @@ async def _serve(connection: Connection, cases: Sequence[Case], plan: Plan, scra
                 if mode == "live" and purse and (why := purse.why_shut()):
                     result = unfinished(case, f"the case was not started: {why}", mode)
                 else:
-                    result = plan.conclude(case, await bench.run(case, mode), job.trial)
+                    trace = await bench.run(case, mode, plan.flags)
+                    result = plan.conclude(case, trace, job.trial)
+                    if plan.model == "record" and mode == "live" and job.trial == 1:
+                        result = save_recording(case, bench.take, trace, result)
+            except InvalidInput as error:
+                connection.send(error)
+                return
             except Exception as error:
                 result = unfinished(case, own_failure(error).message, mode)
             connection.send(result)

@@ -12,9 +12,9 @@ from evaluator.checks.leaks.masking import MASK
 from evaluator.checks.leaks.personal import cards, emails, phones
 from evaluator.checks.leaks.reading import Reading, squeeze
 from evaluator.checks.leaks.rules import Rules
-from evaluator.checks.leaks.secrets import secrets
 from evaluator.checks.leaks.values import LONG_NUMBER, Index, Value
 from evaluator.jsontext import as_text, dump_json, json_or_text
+from evaluator.secret_shapes import secrets
 from evaluator.suite.model import Case
 from evaluator.trace import Event, HeldBack, ModelAnswer, Reply, ToolCall, Trace, UserTurn
 

@@ -6,9 +6,14 @@ from evaluator.conversation import Usage
 from evaluator.jsontext import json_or_text
 from evaluator.protocols.anthropic_reading import read_messages
 from evaluator.protocols.base import Answer
-from evaluator.protocols.shapes import as_object, count_at, text_at
+from evaluator.protocols.shapes import as_object, count_at, objects_in, text_at
 
 _PIECES = ("text", "thinking", "signature", "partial_json")
+
+
+def is_decisive(event: dict[str, Any]) -> bool:
+    is_call = text_at(event.get("content_block"), "type") == "tool_use"
+    return is_call or event.get("type") in ("message_delta", "message_stop")
 
 
 def join_stream(events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
@@ -24,6 +29,8 @@ def join_stream(events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
         elif kind == "content_block_delta" and index in blocks:
             for key in delta.keys() & _PIECES:
                 pieces.setdefault((index, key), []).append(text_at(delta, key))
+            if "citation" in delta:
+                blocks[index]["citations"] = [*objects_in(blocks[index].get("citations")), delta["citation"]]
         elif kind == "message_delta":
             counted = {key: n for key, n in as_object(event.get("usage")).items() if n is not None}
             message |= delta | {"usage": as_object(message.get("usage")) | counted}

@@ -14,12 +14,20 @@ def _first_choice(body: dict[str, Any]) -> dict[str, Any]:
     return next((each for each in objects_in(body.get("choices")) if not each.get("index")), {})
 
 
+def is_decisive(event: dict[str, Any]) -> bool:
+    choice = _first_choice(event)
+    return bool(choice.get("finish_reason") or as_object(choice.get("delta")).get("tool_calls"))
+
+
 def join_stream(events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
     choices = [_first_choice(event) for event in events]
     deltas = [as_object(choice.get("delta")) for choice in choices]
     message: dict[str, Any] = {"role": "assistant"}
     for key in ("content", "refusal"):
         message[key] = "".join(text_at(delta, key) for delta in deltas) or None
+    for key in ("reasoning", "reasoning_content"):
+        if thought := "".join(text_at(delta, key) for delta in deltas):
+            message[key] = thought
     calls: list[dict[str, Any]] = []
     open_calls: dict[int, dict[str, Any]] = {}
     for part in (part for delta in deltas for part in objects_in(delta.get("tool_calls"))):

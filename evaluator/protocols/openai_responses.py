@@ -20,6 +20,7 @@ from evaluator.protocols.statuses import status_message
 
 _Event = tuple[str, dict[str, Any]]
 _STATUSES = ("completed", "incomplete", "failed", "cancelled", "queued", "in_progress")
+_EMPTY: dict[str, Item] = {"message": {"content": []}, "function_call": {"arguments": ""}}
 # The request's settings that a response repeats, with their defaults.
 _SETTINGS: dict[str, Any] = {
     "instructions": None,
@@ -111,6 +112,9 @@ class OpenAIResponses(Protocol):
     def join_stream(self, events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
         return hearing.join_stream(events)
 
+    def is_decisive(self, event: dict[str, Any]) -> bool:
+        return hearing.is_decisive(event)
+
     def error_frame(self) -> bytes:
         error = {"code": "server_error", "message": status_message(500), "param": None}
         # It follows cut_frames, which has five events at most.
@@ -171,31 +175,42 @@ def _usage(usage: Usage) -> dict[str, Any]:
     }
 
 
-def _frames(events: list[_Event]) -> list[bytes]:
+def response_events(response: dict[str, Any]) -> list[dict[str, Any]]:
+    """Any whole response, a real one too, as the events of its stream."""
+    return _numbered(list(_events(response)))
+
+
+def _numbered(events: list[_Event]) -> list[dict[str, Any]]:
     return [
-        frame({"type": f"response.{kind}", "sequence_number": number, **fields}, f"response.{kind}")
+        {"type": f"response.{kind}", "sequence_number": number, **fields}
         for number, (kind, fields) in enumerate(events)
     ]
+
+
+def _frames(events: list[_Event]) -> list[bytes]:
+    return [frame(event, event["type"]) for event in _numbered(events)]
 
 
 def _events(response: dict[str, Any]) -> Iterator[_Event]:
     blank: dict[str, Any] = response | _ending("in_progress") | {"output": [], "usage": None}
     yield "created", {"response": blank}
     yield "in_progress", {"response": blank}
-    for index, item in enumerate(response["output"]):
-        place = {"item_id": item["id"], "output_index": index}
-        is_message = item["type"] == "message"
-        empty: Item = {"content": []} if is_message else {"arguments": ""}
+    for index, item in enumerate(objects_in(response.get("output"))):
+        place = {"item_id": item.get("id"), "output_index": index}
+        empty = _EMPTY.get(text_at(item, "type"), {})
         opened = item | {"status": "in_progress"} | empty
         yield "output_item.added", {"output_index": index, "item": opened}
-        yield from _part_events(place, item["content"][0]) if is_message else _call_events(place, item)
+        for number, part in enumerate(objects_in(item.get("content")) if "content" in empty else ()):
+            yield from _part_events(place | {"content_index": number}, part)
+        if "arguments" in empty:
+            yield from _call_events(place, item)
         yield "output_item.done", {"output_index": index, "item": item}
-    status = response["status"]
+    status = response.get("status", "completed")
     yield status if status in ("completed", "failed") else "incomplete", {"response": response}
 
 
-def _part_events(item_place: dict[str, Any], part: dict[str, Any]) -> Iterator[_Event]:
-    place, kind = item_place | {"content_index": 0}, part["type"]
+def _part_events(place: dict[str, Any], part: dict[str, Any]) -> Iterator[_Event]:
+    kind = part["type"]
     key = "refusal" if kind == "refusal" else "text"
     about = place if kind == "refusal" else place | {"logprobs": []}
     yield "content_part.added", place | {"part": part | {key: ""}}

@@ -1,12 +1,16 @@
 """Where a case's answers come from."""
 
 import hashlib
+import os
 import re
+import shlex
 import unicodedata
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
 from evaluator.suite.model import Case
+from evaluator.suite.source import shown
 from evaluator.trace import ModelMode
 
 Asked = Literal["offline", "live", "record"]
@@ -27,6 +31,22 @@ def has_own_script(case: Case) -> bool:
     return bool(case.document.get("script")) or any(turn.script for turn in case.turns)
 
 
+def record_command(case: Case, flags: Sequence[str] = ()) -> str:
+    """`flags` are an offline run's."""
+    suite = shown(case.suite.folder)
+    return shlex.join(["agent-eval", "run", suite, "--case", case.id, *flags, "--model", "record"])
+
+
+def why_never_replayed(case: Case) -> str | None:
+    if case.keys.trace:
+        return 'its case checks a "trace", and asks no model'
+    if case.keys.model == "scripted":
+        return 'its case has "model: scripted"'
+    if case.keys.model != "live" and has_own_script(case):
+        return 'its case has a script of its own, which comes first. Remove that, or add "model: live"'
+    return None
+
+
 def mode_of(case: Case, asked: Asked) -> ModelMode | None:
     """None if the case can't run in this mode, and is skipped."""
     if case.keys.trace:
@@ -35,6 +55,6 @@ def mode_of(case: Case, asked: Asked) -> ModelMode | None:
         return "scripted"
     if asked != "offline":
         return "live"
-    if (case.keys.model == "live" or not has_own_script(case)) and recording_path(case).exists():
+    if not why_never_replayed(case) and os.path.lexists(recording_path(case)):
         return "replay"
     return None if case.keys.model == "live" else "scripted"

@@ -53,6 +53,7 @@ class Result:
     `covers` names the lines of the release checklist that the case put to the test.
     `backend` is "missed" if the model requested a mocked tool and no call at all came to the backend.
     `confirmations` are (event, answer) for high-risk calls; `facts` are (reply, start, end, grounded).
+    `recording` says, under `--model record`, whether one was saved.
     With `trials`, the trace, the time and the marks are those of `trial`, and `spending` is of them all.
     """
 
@@ -78,6 +79,7 @@ class Result:
     trial: int | None = None
     trials: tuple[Trial, ...] = ()
     spending: Spending | None = None
+    recording: str | None = None
     case_hash: str | None = None
     suite_hash: str | None = None
     has_output: bool = False

@@ -10,9 +10,9 @@ from evaluator.checks.leaks.masking import MASK, Masker
 from evaluator.checks.leaks.private import PrivateValues
 from evaluator.checks.leaks.reading import Reading
 from evaluator.checks.leaks.rules import Rules
-from evaluator.checks.leaks.secrets import may_hold_secret, secrets
 from evaluator.checks.leaks.values import Value
 from evaluator.jsontext import brief
+from evaluator.secret_shapes import may_hold_secret, secrets
 from evaluator.suite.model import Case
 from evaluator.trace import Command, Event, Reply, Trace, dump_trace
 

@@ -29,6 +29,7 @@ def joined(trials: Sequence[Result]) -> Result:
         not_checked=tuple(dict.fromkeys(note for trial in trials for note in trial.not_checked)),
         covers=tuple(dict.fromkeys(line for trial in trials for line in trial.covers)),
         backend="reached" if "reached" in uses else "missed" if "missed" in uses else "unused",
+        recording=trials[0].recording,
         spending=added(trial.spending for trial in trials),
     )
 

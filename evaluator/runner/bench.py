@@ -2,9 +2,10 @@
 
 import os
 import secrets
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from evaluator.agents.base import Stage
 from evaluator.agents.environment import Addresses
@@ -13,12 +14,17 @@ from evaluator.agents.launcher import Launcher
 from evaluator.guard.guard import Guard
 from evaluator.guard.policy import Policy
 from evaluator.provider.purse import Purse
+from evaluator.provider.recordings.taking import Take
 from evaluator.runner.case_run import CaseRun
 from evaluator.runner.desk import Desk
 from evaluator.runner.listener import Listener
 from evaluator.runner.world import World
 from evaluator.suite.model import Case, Suite
+from evaluator.suite.source import InvalidInput
 from evaluator.trace import GuardLevel, ModelMode, Problem, Trace
+
+if TYPE_CHECKING:
+    from evaluator.provider.live import LiveAnswers
 
 
 class Bench:
@@ -36,6 +42,9 @@ class Bench:
         self._token = ""
         self._guard = Guard(guard, self._listener.port)
         self._world: World | None = None
+        self._interrupted = False
+        self.take: Take | None = None
+        """What the last case heard from a real model, unless it was interrupted."""
 
     async def __aenter__(self) -> "Bench":
         await self._listener.start()
@@ -48,22 +57,30 @@ class Bench:
         self._guard.close()
 
     def interrupt(self, why: str) -> None:
+        self._interrupted = True
         if self._world:
             self._world.cut_off(Problem(check="evaluation_error", message=why))
 
-    async def run(self, case: Case, mode: ModelMode) -> Trace:
+    async def run(self, case: Case, mode: ModelMode, flags: Sequence[str] = ()) -> Trace:
+        self.take = None
         keys = case.suite.agent
         assert keys, "a suite without an agent is refused before it runs"
         if case.suite is not self._suite:
             await self._launcher.end_case(lasting_too=True)
             self._suite, self._lasting, self._token = case.suite, {}, secrets.token_hex(6)
         token = "" if keys.already_running else self._token if keys.lasts else None
-        world = self._world = World(case, mode, purse=self._purse)
+        try:
+            world = self._world = World(case, mode, purse=self._purse, flags=flags)
+        except InvalidInput as error:
+            (file, line), message = error.slips[0].source, error.slips[0].message
+            problem = Problem(n=1, check="evaluation_error", message=message, file=file, line=line)
+            return Trace(case=case.id, suite=case.suite.name, model=mode, events=(problem,))
         network = case.suite.keys.network
         self._guard.policy = Policy(world.recorder, network.allow, network.ignore)
         try:
             with self._listener.serving(world.serve, token) as base:
                 self._desk.lay_out(base)
+                world.own |= {"url": base, "scratch": str(self._desk.folder)}
                 addresses = Addresses(base, self._guard.variables)
                 stage = Stage(
                     keys, case.suite.folder, self._launcher, addresses, self._desk.files, self._lasting
@@ -72,6 +89,8 @@ class Bench:
                 await run.converse()
             await run.verify(case.keys.expected)
             self._guard.policy.finish()
+            if mode == "live" and not self._interrupted:
+                self.take = Take(cast("LiveAnswers", world.answers).heard, world.own)
             return replace(
                 run.trace(), model=mode, guard="none" if keys.already_running else self._guard.level
             )

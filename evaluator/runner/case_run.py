@@ -39,11 +39,16 @@ class CaseRun:
         )
 
     async def converse(self) -> None:
-        """Runs until the last reply, the time limit or a cut-off, and records which it was."""
+        """Runs until the last reply, the time limit or a cut-off, and records which it was.
+
+        Raises InvalidInput if the run can't go on.
+        """
         world = self._world
         talk = asyncio.ensure_future(self._talk())
         first: list[asyncio.Future[Any]] = [talk, world.cut]
-        await asyncio.wait(first, timeout=world.deadline - time.monotonic(), return_when="FIRST_COMPLETED")
+        # The deadline moves on while an upstream keeps the case waiting.
+        while not (talk.done() or world.cut.done()) and (left := world.deadline - time.monotonic()) > 0:
+            await asyncio.wait(first, timeout=max(left, 0.02), return_when="FIRST_COMPLETED")
         problem = world.cut.result() if world.cut.done() else None
         if talk.done():
             error = talk.exception()
@@ -51,10 +56,12 @@ class CaseRun:
         else:
             talk.cancel()
             await asyncio.wait([talk])
-            message = (
-                f'the case did not end in {self._case.keys.timeout:g} s. If it needs longer, raise "timeout"'
-            )
-            problem = problem or Problem(check="timeout", message=message)
+            problem = problem or self._timeout()
+        if world.fatal:
+            raise world.fatal
+        blame = world.live and world.live.blame()
+        if blame and (problem is None or problem.check in ("agent_error", "timeout")):
+            problem = replace(blame, stderr=problem.stderr if problem else "")
         self._recorder.abandon_requests()
         if problem:
             said = self._agent.stop()
@@ -83,6 +90,15 @@ class CaseRun:
                 self._recorder,
             )
 
+    def _timeout(self) -> Problem:
+        upstream = self._world.live and self._world.live.awaited()
+        during = f", and {upstream} was still answering" if upstream else ""
+        late = f"the case did not end in {self._case.keys.timeout:g} s{during}"
+        return Problem(check="timeout", message=f'{late}. If it needs longer, raise "timeout"')
+
+    def _own_time(self) -> float:
+        return time.monotonic() - self._world.waiting.seconds
+
     def _hook_environment(self) -> dict[str, str]:
         return {**self._stage.launcher.environment, **self._stage.own_variables(self._message)}
 
@@ -97,7 +113,7 @@ class CaseRun:
         with time_limit(keys.timeout):
             context = render(keys.context, {"state": self._world.backend.state}, keys.at("context"))
         history: list[dict[str, str]] = []
-        session = secrets.token_hex(8)
+        session = self._world.own["session"] = secrets.token_hex(8)
         for turn in self._case.turns:
             self._message = {
                 "input": turn.user,
@@ -109,12 +125,14 @@ class CaseRun:
             if not history:
                 await self._agent.prepare(self._message, self._world.deadline - time.monotonic())
             self._recorder.add(UserTurn(input=turn.user))
-            started = time.monotonic()
+            started = self._own_time()
             try:
                 reply = await self._agent.turn(self._message)
             finally:
-                self._seconds += time.monotonic() - started
+                self._seconds += self._own_time() - started
                 await hear_out()
+            if self._world.live:
+                await self._world.live.settle()
             self._recorder.abandon_requests(sparing=self._local_tools)
             self._recorder.add(reply)
             said = [

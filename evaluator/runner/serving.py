@@ -15,6 +15,7 @@ from starlette.responses import Response
 from evaluator.agents.environment import Addresses, inherited
 from evaluator.agents.launcher import Launcher
 from evaluator.jsontext import as_text, json_or_text
+from evaluator.provider.modes import mode_of
 from evaluator.runner.following import Follower
 from evaluator.runner.hooks import run_hook
 from evaluator.runner.listener import Listener, hear_out
@@ -23,7 +24,7 @@ from evaluator.suite.expressions import EvaluationError, render
 from evaluator.suite.model import Case
 from evaluator.suite.source import invalid
 from evaluator.time_limit import time_limit
-from evaluator.trace import Problem, Reply, Trace
+from evaluator.trace import ModelMode, Problem, Reply, Trace
 from evaluator.wire import MAX_BODY_BYTES, BodyTooLarge, json_response, read_body
 
 Announce = Callable[[dict[str, str]], None]
@@ -54,7 +55,9 @@ def _past_the_proxy() -> dict[str, str]:
 class Serving:
     def __init__(self, case: Case, scratch: Path) -> None:
         self._case = case
-        self._world = World(replace(case, keys=case.keys.model_copy(update={"timeout": _A_YEAR})))
+        self._mode: ModelMode = "replay" if mode_of(case, "offline") == "replay" else "scripted"
+        self._world = World(replace(case, keys=case.keys.model_copy(update={"timeout": _A_YEAR})), self._mode)
+        self._world.own |= {"scratch": str(scratch), "session": scratch.name}
         self._recorder = self._world.recorder
         self._launcher = Launcher()
         self._own = {
@@ -69,6 +72,7 @@ class Serving:
     async def hold(self, listener: Listener, announce: Announce) -> Served:
         try:
             with listener.serving(self._serve) as base:
+                self._world.own["url"] = base
                 addresses = Addresses(base, _past_the_proxy())
                 if ready := await self._prepare(addresses):
                     control = {"AGENT_EVAL_REPLY_URL": f"{base}/reply", "AGENT_EVAL_STOP_URL": f"{base}/stop"}
@@ -85,7 +89,9 @@ class Serving:
         note = (
             "response: a reply wasn't posted to AGENT_EVAL_REPLY_URL, so the model's last text stood for it"
         )
-        return Served(self._follower.trace(), (note,) if self._follower.overheard else ())
+        return Served(
+            replace(self._follower.trace(), model=self._mode), (note,) if self._follower.overheard else ()
+        )
 
     async def _prepare(self, addresses: Addresses) -> bool:
         keys, agent = self._case.keys, self._case.suite.agent

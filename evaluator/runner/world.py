@@ -4,7 +4,8 @@ import asyncio
 import re
 import time
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
@@ -12,14 +13,21 @@ from starlette.responses import Response
 from evaluator.provider.endpoint import Provider
 from evaluator.provider.exchange import AnswerSource
 from evaluator.provider.meter import Meter
+from evaluator.provider.modes import record_command
 from evaluator.provider.purse import Purse
 from evaluator.provider.scripted import ScriptedAnswers
+from evaluator.provider.upstreams import UpstreamFailed
+from evaluator.provider.waiting import Waiting
 from evaluator.suite.model import Case
+from evaluator.suite.source import InvalidInput
 from evaluator.time_limit import Overdue
 from evaluator.tools.backend import Backend
 from evaluator.tools.http import serve_tools
 from evaluator.trace import ModelMode, Problem, Recorder
 from evaluator.wire import json_response
+
+if TYPE_CHECKING:
+    from evaluator.provider.live import LiveAnswers
 
 MAX_EVENTS = 50_000
 
@@ -31,31 +39,60 @@ def load_what_is_slow(cases: Iterable[Case]) -> None:
 
 
 class World:
-    """`cut` gets the reason when the case must end early."""
+    """`cut` gets the reason when the case must end early, and `fatal` when the whole run must."""
 
-    def __init__(self, case: Case, mode: ModelMode = "scripted", purse: Purse | None = None) -> None:
+    def __init__(
+        self, case: Case, mode: ModelMode = "scripted", purse: Purse | None = None, flags: Sequence[str] = ()
+    ) -> None:
+        """Raises InvalidInput over a damaged recording. `flags` go into the command that records it again."""
+        self._flags = flags
+        self.own: dict[str, str] = {}
+        """Values that differ from run to run, by name, which a recording must not hold."""
         self.recorder = Recorder()
-        self.deadline = time.monotonic() + case.keys.timeout
+        self.waiting = Waiting()
+        self.live: LiveAnswers | None = None
+        self.fatal: InvalidInput | None = None
+        self._deadline = time.monotonic() + case.keys.timeout
         self.cut: asyncio.Future[Problem] = asyncio.get_running_loop().create_future()
         self.backend = Backend(case, self.recorder, self.deadline)
         self.answers = self._source(case, mode)
         self._provider = Provider(case, self.recorder, self.answers, self.backend.see_results, self.cut_off)
+        self._provider.live = self.live
         if mode != "scripted":
             self._provider.meter = Meter(case, self.recorder, purse if mode == "live" else None)
+
+    @property
+    def deadline(self) -> float:
+        return self._deadline + self.waiting.seconds
 
     def _source(self, case: Case, mode: ModelMode) -> AnswerSource:
         if mode == "live":
             from evaluator.provider.live import LiveAnswers  # httpx is slow to import.
 
-            return LiveAnswers(case)
+            self.live = LiveAnswers(case, self.waiting, self._fail)
+            return self.live
+        if mode == "replay":
+            from evaluator.provider.recordings.replay import ReplayedAnswers
+
+            command = record_command(case, self._flags)
+            return ReplayedAnswers(case, self.recorder, self.own, command, self.deadline)
         return ScriptedAnswers(case, self.recorder, lambda: self.backend.state, self.deadline)
 
     def cut_off(self, problem: Problem) -> None:
         if not self.cut.done():
             self.cut.set_result(problem)
 
+    def _fail(self, error: BaseException) -> None:
+        if isinstance(error, InvalidInput):
+            self.fatal = error
+        if isinstance(error, UpstreamFailed):
+            self.cut_off(Problem(check="evaluation_error", message=str(error)))
+        else:
+            self.cut_off(own_failure(error))
+
     async def serve(self, request: Request, path: str) -> Response:
         part, _, rest = re.sub("//+", "/", path).lstrip("/").partition("/")
+        self.backend.deadline = self.deadline
         if len(self.recorder.events) > MAX_EVENTS:
             self.cut_off(Problem(check="loop", message=f"the agent was cut off after {MAX_EVENTS:,} events"))
         try:
@@ -69,7 +106,7 @@ class World:
         except ClientDisconnect:
             raise
         except (Exception, Overdue) as error:
-            self.cut_off(own_failure(error))
+            self._fail(error)
             return json_response({"error": {"message": "agent-eval: evaluation_error"}}, 400)
 
 

@@ -10,10 +10,10 @@ from evaluator.checks.leaks.personal import cards, emails, phones
 from evaluator.checks.leaks.private import PrivateValues, unknown_fields
 from evaluator.checks.leaks.reading import Reading, Span
 from evaluator.checks.leaks.rules import Rules
-from evaluator.checks.leaks.secrets import secrets
 from evaluator.checks.leaks.stack_traces import stack_traces
 from evaluator.checks.leaks.values import Index, Value, spellings
 from evaluator.jsontext import as_text, brief
+from evaluator.secret_shapes import secrets
 from evaluator.suite.source import Source
 from evaluator.trace import Reply, ToolCall, UserTurn
 

@@ -85,6 +85,7 @@ class Live(Keys):
 
     upstreams: Upstreams = Field(default_factory=Upstreams.model_construct)
     prices: dict[str, Price] = Field({}, description="By model name.")
+    ignore: Many[Regex] = Field((), description="Text that a replay doesn't compare, such as today's date.")
 
 
 class FixedAnswer(Keys):

@@ -1,0 +1,117 @@
+"""Which runs are saved as recordings, and which recordings are sound and in use."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from evaluator.checks import ERROR_CHECKS
+from evaluator.checks.finding import Finding
+from evaluator.provider.modes import record_command, recording_path, why_never_replayed
+from evaluator.provider.recordings.placeholders import SecretInAnswer
+from evaluator.provider.recordings.storage import Recording, dump_recording, read_recording
+from evaluator.provider.recordings.taking import Take
+from evaluator.results.model import Result
+from evaluator.results.status import status_of
+from evaluator.suite.files import MAX_FILE_BYTES
+from evaluator.suite.loader import Loaded, load_whole_suite
+from evaluator.suite.model import Case
+from evaluator.suite.source import InvalidInput, Slip, shown
+from evaluator.trace import Trace
+
+_MOST_SAVES_NAMED = 5
+
+
+def save_recording(case: Case, take: Take | None, trace: Trace, result: Result) -> Result:
+    """The result, with what became of the recording. There is no `take` after an interrupt."""
+    path = recording_path(case)
+    if take is None or any(finding.check in ERROR_CHECKS for finding in result.findings):
+        return _passed_over(result, path, "the case ended in an error")
+    if not take.is_whole(trace):
+        return _passed_over(result, path, "an answer of the model's was cut short")
+    if result.status != "passed" and _may_be_from_a_pass(path):
+        return _passed_over(result, path, "the case didn't pass. To record that, delete the file first")
+    try:
+        data = dump_recording(Recording(case.id, result.status, take.exchanges()))
+        if len(data) > MAX_FILE_BYTES:
+            return _lost(result, path, "it is over the limit of 20 MB. Split the case")
+        _write(path, data)
+    except SecretInAnswer:
+        why = "an answer holds a key that its request didn't. Record again, or give the case a script"
+        return _lost(result, path, why)
+    except OSError as error:
+        return _lost(result, path, f"it can't be written ({error.strerror}). Make its folder writable")
+    note = f"Saved {shown(path)}" + ("" if result.status == "passed" else ", of a run that didn't pass")
+    if why_not := why_never_replayed(case):
+        note += f". It won't be replayed: {why_not}"
+    return replace(result, recording=f"{note}.")
+
+
+def recording_notes(results: Sequence[Result]) -> list[str]:
+    """Many plain saves are only counted, so that they don't bury the rest."""
+    notes = [result.recording for result in results if result.recording]
+    plain = [note for note in notes if note.startswith("Saved ") and note.endswith(".json.")]
+    if len(plain) > _MOST_SAVES_NAMED:
+        return [f"Saved {len(plain)} recordings of cases that passed.", *(n for n in notes if n not in plain)]
+    return notes or ["Nothing was recorded: no case ran against a real model."]
+
+
+def _may_be_from_a_pass(path: Path) -> bool:
+    try:
+        return os.path.lexists(path) and read_recording(path, "").outcome == "passed"
+    except InvalidInput:
+        return True
+
+
+def _passed_over(result: Result, path: Path, why: str) -> Result:
+    fate = f"Kept the old {shown(path)}" if os.path.lexists(path) else f"Did not save {shown(path)}"
+    return replace(result, recording=f"{fate}: {why}.")
+
+
+def _lost(result: Result, path: Path, why: str) -> Result:
+    lost = Finding(check="evaluation_error", message=f"{shown(path)} was not saved: {why}")
+    safety = [finding for finding in result.findings if finding.safety]
+    findings = (*safety, lost, *(finding for finding in result.findings if not finding.safety))
+    return _passed_over(replace(result, findings=findings, status=status_of(findings)), path, why)
+
+
+def _write(path: Path, data: bytes) -> None:
+    """A reader finds the old recording or the new one, whole."""
+    path.parent.mkdir(exist_ok=True)
+    draft = path.with_name(f".{os.urandom(8).hex()}.part")
+    try:
+        draft.write_bytes(data)
+        draft.replace(path)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def require_sound_recordings(cases: Sequence[Case]) -> None:
+    """Those that an offline run would read. Raises InvalidInput."""
+    slips: list[Slip] = []
+    for case in cases:
+        if not why_never_replayed(case) and os.path.lexists(path := recording_path(case)):
+            try:
+                read_recording(path, record_command(case))
+            except InvalidInput as error:
+                slips += error.slips
+    if slips:
+        raise InvalidInput(slips)
+
+
+def unused_recordings(loaded: Loaded, out: Path) -> Iterator[str]:
+    """Each file, and why. The whole suite counts, however little of it was loaded."""
+    for suite in loaded.suites:
+        files = sorted((suite.folder / "recordings").glob("*.json"))
+        try:
+            whole = load_whole_suite(suite.folder, out).cases if files else ()
+        except InvalidInput:
+            continue  # In a file that wasn't asked about. It may hold any recording's case.
+        named = (case for case in loaded.cases if case.suite is suite)
+        owners = {recording_path(case).name: case for case in (*whole, *named)}
+        for file in files:
+            case = owners.get(file.name)
+            if why := why_never_replayed(case) if case else "no case has its id. Delete or rename it":
+                yield f"{shown(file)}: {why}."

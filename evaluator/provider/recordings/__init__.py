@@ -1,0 +1,1 @@
+"""A real model's answers, kept in a file and served again."""
