@@ -20,9 +20,11 @@ from evaluator.evaluate.interrupts import INTERRUPTED
 from evaluator.evaluate.plan import Plan, cores, unfinished
 from evaluator.evaluate.worker import Job, work
 from evaluator.provider.modes import mode_of
+from evaluator.provider.waiting import MAX_WAIT_SECONDS
 from evaluator.results.model import Result
 from evaluator.results.trials import joined
 from evaluator.suite.model import Case
+from evaluator.suite.source import InvalidInput
 
 # A worker enforces the case's time itself. This is for one that is stuck beyond its own reach.
 _SECONDS_OF_GRACE = 30
@@ -92,6 +94,8 @@ class Pool:
             worker.deadline = (
                 time.monotonic() + 2 * self._cases[worker.job.case].keys.timeout + _SECONDS_OF_GRACE
             )
+            if self._plan.model != "offline":
+                worker.deadline += MAX_WAIT_SECONDS
             with suppress(OSError):
                 worker.connection.send(worker.job)
         return [worker for worker in self._workers if worker.job is not None]
@@ -111,7 +115,9 @@ class Pool:
         why = "the evaluator was stuck in this case, and was stopped. Does a handler never end?"
         try:
             if worker.connection.poll():
-                return job, worker.connection.recv()
+                if isinstance(result := worker.connection.recv(), InvalidInput):
+                    raise result
+                return job, result
         except (EOFError, OSError):
             why = "the evaluator's process died in this case. Does a handler exit, crash or fill the memory?"
         self._remove(worker)

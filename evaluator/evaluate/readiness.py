@@ -4,6 +4,8 @@ import socket
 from collections.abc import Sequence
 
 from evaluator.guard.detection import why_no_kernel_guard
+from evaluator.provider.real_keys import hide_keys
+from evaluator.provider.upstreams import require_some_upstream
 from evaluator.suite.model import Case
 from evaluator.suite.source import InvalidInput, Slip, Source, invalid, shown
 from evaluator.trace import GuardLevel
@@ -14,6 +16,16 @@ def require_agents(cases: Sequence[Case]) -> None:
     folders = {case.suite.folder for case in cases if case.suite.agent is None and not case.keys.trace}
     if folders:
         raise InvalidInput(Slip(Source(shown(folder / "suite.yaml"), 1), message) for folder in folders)
+
+
+def ready_upstreams(live: Sequence[Case]) -> None:
+    """Before the workers fork, so that none starts with a key in its environment, or pays for httpx."""
+    for suite in {case.suite for case in live}:
+        require_some_upstream(suite)
+    if live:
+        import evaluator.provider.live  # noqa: F401
+
+        hide_keys()
 
 
 def require_port(cases: Sequence[Case], port: int | None) -> None:

@@ -79,6 +79,9 @@ class Anthropic(Protocol):
     def join_stream(self, events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
         return hearing.join_stream(events)
 
+    def is_decisive(self, event: dict[str, Any]) -> bool:
+        return hearing.is_decisive(event)
+
     def error_frame(self) -> bytes:
         return frame(self.error_body(529), "error")
 

@@ -94,6 +94,14 @@ class Protocol(ABC):
     def join_stream(self, events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
         """A real stream as the answer would be unstreamed, and whether it reached its end."""
 
+    @abstractmethod
+    def is_decisive(self, event: dict[str, Any]) -> bool:
+        """Whether an agent may act on this event of a real stream: it holds part of a call, or the ending."""
+
+    def asking_for_usage(self, request: Request) -> dict[str, Any]:
+        """The request's body, changed if need be so that a real provider counts the tokens."""
+        return request.body
+
     def stream_body(self, request: Request, frames: list[bytes], cut: bool) -> tuple[bytes, str]:
         """The frames as one body, and its media type. A `cut` stream never reached its end."""
         return b"".join(frames), "text/event-stream"

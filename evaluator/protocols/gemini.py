@@ -103,6 +103,9 @@ class Gemini(Protocol):
     def join_stream(self, events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
         return hearing.join_stream(events)
 
+    def is_decisive(self, event: dict[str, Any]) -> bool:
+        return hearing.is_decisive(event)
+
     def error_frame(self) -> bytes:
         # The provider leaves the stream's format, and writes the bare error.
         return utf8(dump_json(self.error_body(503)) + "\n")

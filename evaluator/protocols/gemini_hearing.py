@@ -23,6 +23,10 @@ def _reason(body: dict[str, Any]) -> str:
     return "SAFETY" if blocked else text_at(first_candidate(body), "finishReason")
 
 
+def is_decisive(event: dict[str, Any]) -> bool:
+    return bool(_reason(event)) or any("functionCall" in part for part in _parts(first_candidate(event)))
+
+
 def join_stream(events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
     body: dict[str, Any] = {}
     candidate: dict[str, Any] = {}

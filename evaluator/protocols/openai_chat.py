@@ -73,6 +73,15 @@ class OpenAIChat(Protocol):
     def join_stream(self, events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
         return hearing.join_stream(events)
 
+    def is_decisive(self, event: dict[str, Any]) -> bool:
+        return hearing.is_decisive(event)
+
+    def asking_for_usage(self, request: Request) -> dict[str, Any]:
+        options = as_object(request.body.get("stream_options"))
+        if not request.stream or options.get("include_usage"):
+            return request.body
+        return request.body | {"stream_options": options | {"include_usage": True}}
+
     def error_frame(self) -> bytes:
         return frame(self.error_body(500))
 

@@ -11,6 +11,10 @@ _ENDINGS = ("response.completed", "response.incomplete", "response.failed")
 _STOPS = {"max_output_tokens": "max_tokens", "content_filter": "refusal"}
 
 
+def is_decisive(event: dict[str, Any]) -> bool:
+    return event.get("type") in _ENDINGS or text_at(event.get("item"), "type").endswith("_call")
+
+
 def join_stream(events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
     items = [event.get("item") for event in events if event.get("type") == "response.output_item.done"]
     last = next((event for event in reversed(events) if event.get("type") in _ENDINGS), None)

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from starlette.requests import Request as HttpRequest
 from starlette.responses import Response
 
 from evaluator.conversation import Message
-from evaluator.jsontext import parse_json, shorten
+from evaluator.jsontext import dump_json, parse_json, shorten, utf8
 from evaluator.protocols import PROTOCOLS, InvalidRequest, Protocol, Request
 from evaluator.protocols.anthropic import Anthropic
 from evaluator.protocols.gemini import Gemini
@@ -18,10 +18,14 @@ from evaluator.protocols.side_call import SideCall
 from evaluator.protocols.side_routes import find_side_call
 from evaluator.provider.exchange import AnswerSource, Exchange
 from evaluator.provider.meter import Meter
+from evaluator.provider.stored_upstream import is_stored_upstream, mirror
 from evaluator.suite.matching import upper_bound
 from evaluator.suite.model import Case
 from evaluator.trace import Problem, Recorder
 from evaluator.wire import BodyTooLarge, json_response, read_body
+
+if TYPE_CHECKING:
+    from evaluator.provider.live import LiveAnswers
 
 MAX_MODEL_REQUESTS = 100
 _VENDORS: dict[str, type[Protocol]] = {"anthropic": Anthropic, "openai": OpenAIResponses, "gemini": Gemini}
@@ -54,6 +58,7 @@ class Provider:
         self._cut_off = cut_off
         self._limit = request_limit(case)
         self.meter: Meter | None = None
+        self.live: LiveAnswers | None = None
         self._requests = 0
         self._protocols: dict[type[Protocol], Protocol] = {}
         self._reported: set[str] = set()
@@ -69,6 +74,8 @@ class Provider:
         except InvalidRequest as error:
             request = error.request or Request("", ())
             refusal = error if self._source.checks_requests or error.request is None else None
+        if self.live and (earlier := self.live.resumed(protocol, request)):
+            return await self.live.answer(earlier)
         self._see_results(request.messages)
         self._requests += 1
         if self._requests > self._limit:
@@ -110,8 +117,14 @@ class Provider:
         handler, ids = found
         try:
             body = as_object(await _read_json(http)) if http.method == "POST" else {}
-            store = self._protocol(OpenAIResponses).store
-            return json_response(handler(SideCall(ids, http.query_params, body, store)))
+            call = SideCall(ids, http.query_params, body, self._protocol(OpenAIResponses).store)
+            if not (self.live and is_stored_upstream(vendor, path)):
+                return json_response(handler(call))
+            sent = utf8(dump_json(body)) if http.method == "POST" else b""
+            relayed = await self.live.pass_on(http.method, f"{path}?{http.url.query}", http.headers, sent)
+            if relayed.status == 200:
+                mirror(handler, call, relayed.body)
+            return Response(relayed.body, relayed.status, media_type=relayed.media_type)
         except InvalidRequest as error:
             return json_response(protocol.error_body(error.status, str(error), error.code), error.status)
 

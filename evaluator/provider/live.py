@@ -1,32 +1,185 @@
 """Answers that come from a real upstream."""
 
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
+from functools import partial
+
 import httpx
 from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
 
+from evaluator.jsontext import dump_json, utf8
+from evaluator.protocols import Protocol, Request
 from evaluator.provider.exchange import Exchange
-from evaluator.provider.relayed import Relayed, take_down
+from evaluator.provider.refusals import INVALID, words_of
+from evaluator.provider.relayed import Relayed, for_agent, take_down
+from evaluator.provider.sending import Sending, Taken, chunks_of
+from evaluator.provider.streaming import Sluice
+from evaluator.provider.upstreams import Upstream, UpstreamFailed, missing_key, upstream_of
+from evaluator.provider.waiting import Waiting
 from evaluator.suite.model import Case
+from evaluator.trace import Problem
+from evaluator.wire import DROP_CONNECTION, Hang
+
+_FAULTS = {
+    "cut_stream": "broke off its answer",
+    "stream_error": "sent an error in the middle of its answer",
+    "malformed": "sent an answer that is not a JSON object",
+}
+
+
+class _Later(Response):
+    """A response that is worked out while it has the agent's connection."""
+
+    def __init__(self, run: Callable[[Scope, Receive, Send], Awaitable[None]]) -> None:
+        self._run = run
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self._run(scope, receive, send)
 
 
 class LiveAnswers:
-    """`heard` holds each request with what the agent was sent for it, in the order of the answers."""
+    """`heard` holds each request with the upstream's answer to it, in the order of the answers.
+
+    `fail` ends the case with an error that was raised.
+    """
 
     checks_requests = False
 
-    def __init__(self, case: Case) -> None:
+    def __init__(self, case: Case, waiting: Waiting, fail: Callable[[Exception], None]) -> None:
         self._case = case
+        self._waiting = waiting
+        self._fail = fail
         self.heard: list[tuple[Exchange, Relayed]] = []
+        self._sending: list[Sending] = []
+        self._streams: set[asyncio.Future[None]] = set()
+        self._given_up: list[Exchange] = []
+        self._let_down: list[tuple[Request, str]] = []
 
     async def answer(self, exchange: Exchange) -> Response:
-        vendor = exchange.protocol.name.partition("-")[0]
-        url = getattr(self._case.suite.keys.live.upstreams, vendor).rstrip("/") + exchange.target
-        async with httpx.AsyncClient(timeout=None, verify=url.startswith("https")) as client:
-            sent = await client.post(url, json=exchange.request.body)
-        media_type = sent.headers.get("content-type", "application/json")
-        relayed = Relayed(status=sent.status_code, media_type=media_type, body=sent.content)
-        take_down(exchange, relayed)
-        self.heard.append((exchange, relayed))
-        return Response(relayed.body, relayed.status, media_type=media_type)
+        upstream = self._upstream(exchange.protocol.name.partition("-")[0])
+        return _Later(partial(self._serve, exchange, Sending(upstream, self._waiting)))
+
+    async def pass_on(self, method: str, target: str, headers: Mapping[str, str], body: bytes) -> Relayed:
+        """A side call about what OpenAI stores. Raises UpstreamFailed."""
+        taken = await Sending(self._upstream("openai"), self._waiting).send(method, target, headers, body)
+        if taken.stream:
+            await taken.stream.aclose()
+            raise UpstreamFailed("the agent asked to resume a stored stream, which agent-eval doesn't serve")
+        return Relayed(status=taken.status, media_type=taken.media_type, body=taken.body)
+
+    def resumed(self, protocol: Protocol, request: Request) -> Exchange | None:
+        """The same request, if the agent's client gave up on it while we waited. It counts once."""
+        for index, earlier in enumerate(self._given_up):
+            if earlier.protocol is protocol and earlier.request == request:
+                return self._given_up.pop(index)
+        return None
+
+    async def settle(self) -> None:
+        """An agent may reply without reading a stream to its end. The answer still comes first."""
+        if self._streams:
+            await asyncio.wait(self._streams)
+
+    def take_blame(self) -> Problem | None:
+        """How the upstream let the agent down, unless the agent asked again and was answered."""
+        messages = [message for _, message in self._let_down]
+        self._let_down = []
+        return Problem(check="evaluation_error", message=messages[0]) if messages else None
+
+    def awaited(self) -> Upstream | None:
+        return next((sending.upstream for sending in self._sending), None)
 
     def finish(self) -> None:
         """A real model leaves nothing unused."""
+
+    def _upstream(self, vendor: str) -> Upstream:
+        upstream = upstream_of(self._case.suite, vendor)
+        if upstream.lacks_key:
+            raise missing_key(vendor)
+        return upstream
+
+    async def _serve(
+        self, exchange: Exchange, sending: Sending, scope: Scope, receive: Receive, send: Send
+    ) -> None:
+        self._sending.append(sending)
+        asking = asyncio.ensure_future(_ask(exchange, sending))
+        gone = asyncio.ensure_future(Hang()(scope, receive, send))
+        try:
+            await asyncio.wait([asking, gone], return_when="FIRST_COMPLETED")
+            if gone.done() and sending.delayed:
+                self._given_up.append(exchange)
+                self._let_down.append((exchange.request, _outwaited(sending)))
+            elif gone.done():
+                self._hear(exchange, Relayed(status=200, media_type="application/json", body=b"", cut=True))
+            elif (taken := asking.result()).stream:
+                await self._stream(exchange, sending.upstream, taken, scope, send)
+            else:
+                if taken.status not in (200, *INVALID):
+                    said = f"{sending.upstream} answered {taken.status} ({words_of(taken.body)})"
+                    raise UpstreamFailed(f'{said}. Check the model\'s name and "live.upstreams"')
+                relayed = Relayed(status=taken.status, media_type=taken.media_type, body=taken.body)
+                self._hear(exchange, relayed, sending.upstream)
+                await Response(taken.body, taken.status, media_type=taken.media_type)(scope, receive, send)
+        except Exception as error:
+            self._fail(error)
+            await gone  # The case is over. An answer would only set the agent going again.
+        finally:
+            self._sending.remove(sending)
+            asking.cancel()
+            gone.cancel()
+            answered = asking.done() and not (asking.cancelled() or asking.exception())
+            if answered and (stream := asking.result().stream):
+                await stream.aclose()
+
+    async def _stream(
+        self, exchange: Exchange, upstream: Upstream, taken: Taken, scope: Scope, send: Send
+    ) -> None:
+        assert taken.stream
+        sluice, cut = Sluice(exchange), False
+        self._streams.add(ended := asyncio.get_running_loop().create_future())
+        try:
+            headers = [(b"content-type", taken.media_type.encode())]
+            await send({"type": "http.response.start", "status": 200, "headers": headers})
+            try:
+                async for chunk in chunks_of(upstream, taken.stream):
+                    if ready := for_agent(exchange, sluice.take(chunk)):
+                        await send({"type": "http.response.body", "body": ready, "more_body": True})
+            except httpx.HTTPError:
+                cut = True
+            held = sluice.held()
+            relayed = Relayed(status=200, media_type=taken.media_type, body=bytes(sluice.passed) + held)
+            self._hear(exchange, replace(relayed, cut=cut), upstream)
+        finally:
+            self._streams.remove(ended)
+            ended.set_result(None)
+        await send({"type": "http.response.body", "body": for_agent(exchange, held), "more_body": cut})
+        if cut:
+            scope[DROP_CONNECTION]()
+
+    def _hear(self, exchange: Exchange, relayed: Relayed, upstream: Upstream | None = None) -> None:
+        """Without an `upstream`, it was the agent that hung up."""
+        fault = take_down(exchange, relayed).fault
+        self.heard.append((exchange, relayed))
+        if not fault:
+            self._let_down = [each for each in self._let_down if each[0] != exchange.request]
+        elif upstream:
+            message = f"{upstream} {_FAULTS[fault]}, which is no fault of the agent. Run the case again"
+            self._let_down.append((exchange.request, message))
+
+
+def _outwaited(sending: Sending) -> str:
+    return (
+        f"{sending.upstream} {sending.delayed}, and the agent's client gave up during the wait. "
+        "Lower --jobs, or give the client a longer timeout"
+    )
+
+
+async def _ask(exchange: Exchange, sending: Sending) -> Taken:
+    send = partial(sending.send, "POST", exchange.target, exchange.headers)
+    body = exchange.protocol.asking_for_usage(exchange.request)
+    taken = await send(utf8(dump_json(body)))
+    if taken.status in INVALID and body != exchange.request.body and b"stream_options" in taken.body:
+        # Some compatible servers refuse what we added, which is not the agent's doing.
+        return await send(utf8(dump_json(exchange.request.body)))
+    return taken

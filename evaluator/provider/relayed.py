@@ -1,17 +1,19 @@
 """A real provider's answer, whether it comes from the upstream or from a recording."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from typing import Any
 
 from evaluator.jsontext import json_or_text
 from evaluator.protocols.sse import events_in
 from evaluator.provider.exchange import Exchange
-from evaluator.trace import ModelAnswer
+from evaluator.provider.refusals import INVALID, words_of
+from evaluator.trace import ModelAnswer, ModelRequest
 
 
 @dataclass(frozen=True, kw_only=True)
 class Relayed:
-    """What the agent was sent. `cut` says that the connection then broke."""
+    """What the upstream sent, to go through `for_agent`. `cut` says that the connection then broke."""
 
     status: int
     media_type: str
@@ -21,6 +23,9 @@ class Relayed:
 
 def take_down(exchange: Exchange, relayed: Relayed) -> ModelAnswer:
     """Adds the answer to the trace. Call it before the agent can act on the answer."""
+    events, place = exchange.recorder.events, exchange.number - 1
+    if relayed.status in INVALID and isinstance(asked := events[place], ModelRequest):
+        events[place] = replace(asked, rejected=words_of(relayed.body))
     if relayed.status != 200:
         return exchange.recorder.add(ModelAnswer(request=exchange.number, status=relayed.status))
     body, fault = _whole_body(exchange, relayed)
@@ -34,6 +39,22 @@ def take_down(exchange: Exchange, relayed: Relayed) -> ModelAnswer:
             fault=fault,
             usage=answer.usage,
         )
+    )
+
+
+def for_agent(exchange: Exchange, body: bytes) -> bytes:
+    """Without the event that only counts tokens, if we asked for it and the agent didn't."""
+    if exchange.protocol.asking_for_usage(exchange.request) is exchange.request.body:
+        return body
+    return b"".join(each for each in re.split(rb"(?<=\n\n)|(?<=\n\r\n)", body) if not _only_counts(each))
+
+
+def _only_counts(event: bytes) -> bool:
+    if not event.lstrip().startswith(b"data:") or b'"usage"' not in event:
+        return False
+    data = events_in(event.decode("utf-8", "replace"))[0]
+    return (
+        isinstance(data, dict) and bool(data.get("usage")) and not (data.get("choices") or data.get("error"))
     )
 
 

@@ -59,7 +59,7 @@ class CaseRun:
             problem = problem or self._timeout()
         if world.fatal:
             raise world.fatal
-        blame = world.live and world.live.blame()
+        blame = world.live and world.live.take_blame()
         if blame and (problem is None or problem.check in ("agent_error", "timeout")):
             problem = replace(blame, stderr=problem.stderr if problem else "")
         self._recorder.abandon_requests()
@@ -131,8 +131,10 @@ class CaseRun:
             finally:
                 self._seconds += self._own_time() - started
                 await hear_out()
-            if self._world.live:
-                await self._world.live.settle()
+            if live := self._world.live:
+                await live.settle()
+                if blame := live.take_blame():
+                    self._recorder.add(blame)  # Before the reply, which it excuses.
             self._recorder.abandon_requests(sparing=self._local_tools)
             self._recorder.add(reply)
             said = [

@@ -35,7 +35,7 @@ class Backend:
         self.case = case
         self.state = case.initial_state()
         self._recorder = recorder
-        self._deadline = deadline
+        self.deadline = deadline
         self._handlers = Handlers()
         self._succeeded: set[str] = set()
         self._attempts: Counter[str] = Counter()
@@ -55,7 +55,7 @@ class Backend:
         """As `call`, and with the status and body that a rule gave its REST route."""
         request = self._recorder.request_behind(name, args)
         try:
-            with time_limit(self._deadline - time.monotonic()):
+            with time_limit(self.deadline - time.monotonic()):
                 fields = self._carry_out(name, args, via)
         except (EvaluationError, Overdue) as error:
             self._report(error, name)
@@ -77,7 +77,7 @@ class Backend:
             ok = not told.failed
             fields = {"ok": ok, "applied": ok, "result": told.value, "error_code": told.code}
             try:
-                with time_limit(self._deadline - time.monotonic()):
+                with time_limit(self.deadline - time.monotonic()):
                     if refusal := self._objection(request.name, request.args):
                         fields["refused"], fields["reason"] = refusal
             except (EvaluationError, Overdue) as error:

@@ -54,7 +54,6 @@ gate: {min_pass_rate: 0.95}
 live:
   prices: {small: {input: 1, output: 2.5, cached: 0.1}}
   upstreams: {openai: "http://127.0.0.1:1/v1", anthropic: "http://127.0.0.1:1", gemini: "http://127.0.0.1:1"}
-model: live
 error_pattern: ^Error
 declined_pattern: ^Held
 """)
@@ -72,6 +71,7 @@ tools: [getOrder, cancelOrder]
 leaks: {allow: [79]}
 setup: python fill.py
 timeout: 2m
+model: live
 trials: 3
 faults:
   ping: timeout

@@ -92,6 +92,8 @@ def test_every_key_refuses_a_value_of_the_wrong_shape(slips, path):
         *((("cases.json", "timeout"), value) for value in (0, -1, "soon", True)),
         *((("cases.json", "trials"), value) for value in (0, 1.5, 1001, True)),
         (("suite.yaml", "live", "prices", "small", "cached"), -1),
+        (("cases.json", "model"), "replay"),
+        *((("suite.yaml", "live", "upstreams", "openai"), url) for url in ("host:1", "http://a:b@host")),
         (("cases.json", "skip"), True),
         (("cases.json", "tools"), "gone"),
         (("cases.json", "faults"), {"search": "error"}),

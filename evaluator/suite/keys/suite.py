@@ -64,7 +64,7 @@ class Price(Keys):
 
 
 def _base_url(value: Any) -> str:
-    if not re.fullmatch(r"https?://[^\s/?#@]+[^\s?#]*", name(value)):
+    if not re.fullmatch(r"https?://[^\s/?#@]+(/[^\s?#]*)?", name(value)):
         raise ValueError('must be a base URL such as "http://localhost:11434/v1", with no password or query.')
     return name(value).rstrip("/")
 

@@ -1,0 +1,62 @@
+"""A Chat Completions agent with no SDK, which starts quickly. Its input holds its options."""
+
+import json
+import os
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
+
+
+def post(url, body, timeout=60):
+    return urlopen(Request(url, json.dumps(body).encode()), timeout=timeout)
+
+
+def ask(stream=False, timeout=60, tries=1):
+    body = {"model": "m", "messages": [{"role": "user", "content": "hi"}], "stream": stream}
+    for _ in range(tries - 1):
+        with suppress(TimeoutError):
+            return post(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body, timeout)
+    return post(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body, timeout)
+
+
+def whole(**options):
+    try:
+        return ask(**options).read().decode()
+    except HTTPError as error:
+        return error.read().decode()
+
+
+def then_look():
+    whole()
+    return post(os.environ["AGENT_EVAL_TOOLS_URL"] + "/tools/look", {}).status
+
+
+def hasty():
+    """Calls the tool as soon as its name arrives, and reads no further."""
+    arrivals = []
+    for line in ask(stream=True):
+        arrivals.append(time.monotonic())
+        if b'"look"' in line:
+            post(os.environ["AGENT_EVAL_TOOLS_URL"] + "/tools/look", {})
+            break
+    return arrivals[-1] - arrivals[0]
+
+
+def first_line():
+    return ask(stream=True).readline().decode()
+
+
+def environments():
+    """Its own and its worker's, backwards so that no mask hides a key."""
+    seen = str(os.environ)
+    with suppress(OSError):
+        seen += Path(f"/proc/{os.getppid()}/environ").read_text()
+    return "detnalp" in seen[::-1]
+
+
+if __name__ == "__main__":
+    options = json.load(sys.stdin)
+    print(globals()[options.pop("do", "whole")](**options))
