@@ -62,6 +62,7 @@ evaluate() {
   confine
   local options=("${confined[@]}" --entrypoint=agent-eval "${variables[@]/#/--env=}")
   [[ ! -f $scratch/baseline.json ]] || options+=("--volume=$scratch/baseline.json:$inside/baseline.json:ro")
+  [[ ! -d $scratch/traces ]] || options+=("--volume=$scratch/traces:$inside/traces:ro")
   if needs_network "${options[@]}"; then
     options+=("--network=$network" "${proxies[@]/#/--env=}")
   else

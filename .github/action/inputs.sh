@@ -25,6 +25,17 @@ list_shards() {
   done <<<"${INPUT_MERGE//$'\r'/}"
 }
 
+# With the traces beside it, which show where two runs part. A trace that can't be copied is only missed.
+keep_baseline() {
+  local traces
+  traces=$(dirname -- "$INPUT_BASELINE")/traces
+  install -m 644 -- "$INPUT_BASELINE" "$scratch/baseline.json"
+  [[ -d $traces && ! -L $traces ]] || return 0
+  install -d -m 755 "$scratch/traces"
+  (cd -- "$traces" && find . -maxdepth 1 -type f -name '*.trace.json' \
+    -exec sh -c 'install -m 644 "$@" "$0"' "$scratch/traces" {} +) || true
+}
+
 # `out` is set only once it holds no earlier report.
 read_out() {
   local path folder
@@ -35,7 +46,7 @@ read_out() {
       wrong out "holds one of the shards, which would be lost. Name another folder"
   done
   # The baseline may be the very report that is about to go.
-  [[ ! -f $INPUT_BASELINE ]] || install -m 644 -- "$INPUT_BASELINE" "$scratch/baseline.json"
+  [[ ! -f $INPUT_BASELINE ]] || keep_baseline
   remove_reports "$path"
   out=$path
 }

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from evaluator.reports.text import one_line, visible
 
 # Words, and punctuation that means nothing to Markdown. A dot or colon inside a word could make a link.
-_PLAIN = re.compile(r"""(?!\d+[.)])[^\W_](?:[^\W_]|[ ,;%()'"-]|[.:](?= |$)|(?<=\d)\.(?=\d))*""")
+_PLAIN = re.compile(r"""[^\W_](?:[^\W_]|[ ,;%()'"-]|[.:](?= |$)|(?<=\d)\.(?=\d))*""")
+_LIST_ITEM = re.compile(r"\d+[.)]")
 
 
 def _longer_than_any_run(text: str, least: int) -> str:
@@ -20,9 +21,14 @@ def code(text: str, limit: int = 600) -> str:
     return f"{ticks}{pad}{line}{pad}{ticks}"
 
 
-def prose(text: str, limit: int = 600) -> str:
+def mid_line(text: str, limit: int = 600) -> str:
     """A plain sentence as it is, and anything else as code."""
     return text if len(text) <= limit and _PLAIN.fullmatch(text) else code(text, limit)
+
+
+def prose(text: str, limit: int = 600) -> str:
+    """For text that may start a line, where a number could start a list."""
+    return code(text, limit) if _LIST_ITEM.match(text) else mid_line(text, limit)
 
 
 def cell(text: str) -> str:

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from evaluator.reports import failures, figures, overview
 from evaluator.reports.comparison.wording import baseline_cases, baseline_summary
-from evaluator.reports.markdown import cell, code, fenced, folded, prose
+from evaluator.reports.markdown import cell, code, fenced, folded, mid_line, prose
 from evaluator.reports.text import one_line
 from evaluator.results.checklist import Line, checklist
 from evaluator.results.counts import STATUSES, count_statuses, plural
@@ -102,7 +102,7 @@ def _counts_by_role(report: Report) -> str:
 
 
 def _figures(report: Report) -> Iterator[Section]:
-    if lines := figures.figure_lines(report, prose):
+    if lines := figures.figure_lines(report, mid_line):
         yield Section(Rank.CONDITIONS, "\n".join(f"- {line}" for line in lines))
     if rows := [
         f"| {cell(each.title)} | {passes(each)} of {len(each.trials)} | {'flaky' * is_flaky(each)} |"

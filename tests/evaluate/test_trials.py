@@ -61,7 +61,7 @@ def test_show_prints_any_trial(moody):
 
     assert "forbidden_call" in show().stdout
     second = show("--trial", 2).stdout
-    assert second.startswith("FAILED") and "[trial 2]" in second and "wipe" not in second
+    assert second.startswith("FAILED") and "[trial 2]" in second and "forbidden_call" not in second
     assert show("--trial", 5).code == 2
 
 

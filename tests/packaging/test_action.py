@@ -12,6 +12,7 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
+from tests.provider.upstream import NO_KEYS, Turn, Upstream
 from tests.support import write
 
 TOKEN = "made-up-token"
@@ -270,6 +271,33 @@ def test_model_trials_and_baseline_are_passed_on(run_action, ready_image, worksp
     flags = f"--model={model} --trials=3 --baseline=/run/agent-eval/baseline.json"
     assert f"{flags} -- cases\nthe baseline\n" in step.log
     assert (str(Path("/proc/self/ns/net").readlink()) in step.log) == online
+
+
+ASKS_THE_MODEL = """
+import json, os, urllib.request
+body = {"model": "small", "messages": [{"role": "user", "content": os.environ["QUESTION"]}]}
+url = os.environ["OPENAI_BASE_URL"] + "/chat/completions"
+print(json.load(urllib.request.urlopen(url, json.dumps(body).encode()))["choices"][0]["message"]["content"])
+"""
+
+
+def test_live_trials_are_compared_with_a_baseline_and_its_traces(run_action, write_suite, workspace):
+    suite, key = write_suite(ASKS_THE_MODEL, WANTS_HELLO), "planted-upstream-key"
+    inputs = {"cases": suite, "model": "live", "trials": "3", "env": "OPENAI_API_KEY QUESTION"}
+    environment = {**NO_KEYS, "OPENAI_API_KEY": key, "QUESTION": "Greet me"}
+    with Upstream([*[Turn("Hello")] * 5, Turn("Go away")]) as upstream:
+        live = {**upstream.live, "prices": {"small": {"input": 1000, "output": 2000}}}
+        with (workspace / suite / "suite.yaml").open("a") as file:
+            file.write(f"live: {json.dumps(live)}\n")
+        first = run_action(inputs, **environment)
+        assert first.code == 0, first.log
+        step = run_action({**inputs, "baseline": "agent-eval-results/report.json"}, **environment)
+    assert (step.code, step.outputs["verdict"], step.outputs["total"]) == (1, "fail", "1"), step.log
+    sent = [(seen.headers["authorization"], seen.request.messages[0].text) for seen in upstream.seen]
+    assert sent == [(f"Bearer {key}", "Greet me")] * 6
+    for words in ("2 of 3 trials passed (flaky)", "Cost: 0.06", "passed -> failed", "The traces part here"):
+        assert words in step.summary
+    assert key not in step.log + step.summary
 
 
 def test_a_baseline_that_does_not_exist_is_a_notice(run_action, write_suite):

@@ -3,10 +3,14 @@
 import json
 import os
 import re
+from collections import deque
 from dataclasses import fields
-from itertools import groupby, zip_longest
+from itertools import groupby, takewhile, zip_longest
 from typing import Any
 
+from evaluator.checks.leaks.masking import MASK
+from evaluator.jsontext import as_text
+from evaluator.reports.comparison.masks import behind_masks, fit_to_show
 from evaluator.reports.text import one_line
 from evaluator.reports.timeline import describe, particulars
 from evaluator.results.model import Moment, Parting
@@ -41,6 +45,39 @@ def _essence(event: Event) -> str:
     return _steady(_encoder.encode(event))
 
 
+def _fits(old: Any, new: Any) -> bool:
+    """A mask stands for any part of one value, and never reaches into the next."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        if old.keys() == new.keys():
+            return all(_fits(old[key], new[key]) for key in old)
+        return _fits([list(pair) for pair in old.items()], [list(pair) for pair in new.items()])
+    if isinstance(old, list) and isinstance(new, list):
+        return len(old) == len(new) and all(map(_fits, old, new))
+    one, other = _steady(as_text(old)), _steady(as_text(new))
+    if MASK in (old, new) or (isinstance(old, str) and isinstance(new, str)):
+        return behind_masks(one, other) is not None or behind_masks(other, one) is not None
+    return type(old) is type(new) and one == other
+
+
+def _alike(old: Event, new: Event) -> bool:
+    one, other = _essence(old), _essence(new)
+    if one == other or not (MASK in one or MASK in other):
+        return one == other
+    encoder = json.JSONEncoder(default=_steady_fields)  # Unsorted, since a key may be masked.
+    return _fits(json.loads(encoder.encode(old)), json.loads(encoder.encode(new)))
+
+
+def _take_match(old: Event, later: deque[Event]) -> bool:
+    """Masks change how parallel calls sort, so any call of the round may be the match."""
+    first = later[0]
+    number = first.round if isinstance(first, ToolCall) else None
+    parallel = takewhile(lambda each: isinstance(each, ToolCall) and each.round == number, later)
+    at = next((at for at, new in enumerate(parallel if number else [first]) if _alike(old, new)), None)
+    if at is not None:
+        del later[at]
+    return at is not None
+
+
 def _in_order(trace: Trace) -> list[Event]:
     """Parallel calls race, so the order in which they came says nothing. Nor does an ignored request."""
     events = (each for each in trace.events if not (isinstance(each, StrayRequest) and each.ignored))
@@ -73,7 +110,9 @@ def _moments(before: Event | None, after: Event | None) -> Parting:
 def parting(before: Trace | None, after: Trace | None) -> Parting:
     if before is None or after is None:
         return Parting(traces="missing_after" if before else "missing_before" if after else "missing_both")
-    for old, new in zip_longest(_in_order(before), _in_order(after)):
-        if old is None or new is None or _essence(old) != _essence(new):
-            return _moments(old, new)
-    return Parting(traces="same")
+    later = deque(_in_order(after))
+    old = next((each for each in _in_order(before) if not (later and _take_match(each, later))), None)
+    new = later[0] if later else None
+    if old is None and new is None:
+        return Parting(traces="same")
+    return _moments(fit_to_show(old, before, new, after), fit_to_show(new, after, old, before))
