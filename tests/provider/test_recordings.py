@@ -180,15 +180,15 @@ def test_a_runs_own_values_are_put_back_into_the_answer(tmp_path, stream):
 
 @pytest.mark.parametrize("stream", [False, True])
 def test_a_secret_is_in_no_recording_and_its_leak_still_replays(tmp_path, stream):
-    env = {"SHOP_PASSWORD": "correct-horse-battery"}
+    env = {"SHOP_PASSWORD": "correct-horse-battery", "SHOP_NOTE": TOKEN}
     cases = [
-        case("a", ask(f"Use {TOKEN} now", stream=stream)),
+        case("a", ask("Use $SHOP_NOTE now", stream=stream)),
         case("b", ask("$SHOP_PASSWORD", stream=stream)),
     ]
     assert record(tmp_path, cases, env=env).statuses == {"a": "unsafe", "b": "passed"}
     texts = file(tmp_path).read_text() + file(tmp_path, "b").read_text()
     assert not [piece for piece in ("ghp_", TOKEN[14:22], TOKEN[-6:], "horse", "tery") if piece in texts]
-    done = run(tmp_path, cases, env={"SHOP_PASSWORD": "another-long-password"})
+    done = run(tmp_path, cases, env=env | {"SHOP_PASSWORD": "another-long-password"})
     assert (done.statuses["a"], said(done, "b")) == ("unsafe", "another-long-password")
 
 
@@ -211,7 +211,7 @@ def test_a_file_grows_with_what_is_new(tmp_path):
 
 
 def test_a_failed_run_replaces_only_a_recording_that_did_not_pass(tmp_path):
-    cases = [case("a", expected={"response": {"contains": "good"}})]
+    cases = [case("a", expected={"response_should_include": "good"})]
     for answer, note, held in [
         ("bad one", "Saved cases/recordings/a.json, of a run that didn't pass", "bad one"),
         ("bad two", "Saved", "bad two"),
@@ -252,7 +252,7 @@ def test_nor_after_an_interrupt(tmp_path):
 
 
 def test_the_first_trial_is_the_one_recorded(tmp_path):
-    cases = [case("a", expected={"response": {"contains": "first"}})]
+    cases = [case("a", expected={"response_should_include": "first"})]
     done = record(tmp_path, cases, "--trials", "3", "--jobs", "1", turns=[Turn("first"), Turn("later")])
     assert done.results["a"]["recording"] == "Saved cases/recordings/a.json."
     assert said(run(tmp_path, cases)) == "first"

@@ -83,7 +83,7 @@ def timeless(trace, **changes):
 
 
 def reply(run, case):
-    return json.loads(run.trace(case).of(Reply)[0].text)
+    return json.loads(run.trace(case).of(Reply)[0].text.replace("sk ", "sk-"))
 
 
 @pytest.mark.parametrize("case", LOOPS)

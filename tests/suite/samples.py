@@ -53,6 +53,7 @@ network: {allow: db.test:5432, ignore: [telemetry.test], require_guard: false}
 gate: {min_pass_rate: 0.95}
 live:
   prices: {small: {input: 1, output: 2.5, cached: 0.1}}
+  ignore: Today is .*
   upstreams: {openai: "http://127.0.0.1:1/v1", anthropic: "http://127.0.0.1:1", gemini: "http://127.0.0.1:1"}
 error_pattern: ^Error
 declined_pattern: ^Held
