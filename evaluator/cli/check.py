@@ -21,15 +21,15 @@ def check(
     """Apply a suite's rules and defaults to recorded conversations. Exits as run does."""
     from evaluator.cli.verdict import give_verdict
     from evaluator.evaluate.checking import check_files
+    from evaluator.evaluate.imported import suite_for_logs
     from evaluator.evaluate.plan import Plan
     from evaluator.reports.progress import progress
     from evaluator.results.folder import OutputFolder
-    from evaluator.suite.loader import load_suite
 
     def make_report(folder: OutputFolder) -> "Report":
         plan = Plan(folder=folder, jobs=jobs, min_pass_rate=min_pass_rate)
         with progress(None) as advance:
-            return check_files(files, load_suite(suite), plan, advance)
+            return check_files(files, suite_for_logs(suite), plan, advance)
 
     OutputFolder(out).refuse_to_clear(map(Path, files))
     return give_verdict(out, make_report)

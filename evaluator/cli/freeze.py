@@ -8,11 +8,14 @@ from evaluator.cli import options as o
 def freeze(path: o.SuitePath = o.CASES) -> None:
     """Write each suite's cases.lock. From then on, a run refuses cases that differ from it."""
     from evaluator.evaluate.freezing import freeze_suites
+    from evaluator.explore.reviews import open_reviews
     from evaluator.reports.terminal import print_lines
     from evaluator.results.counts import plural
     from evaluator.suite.loader import load
     from evaluator.suite.source import shown
 
-    for file, lock in freeze_suites(load(path, out=o.OUT), path, o.OUT).items():
+    loaded = load(path, out=o.OUT)
+    print_lines(open_reviews(loaded.cases), sys.stdout)
+    for file, lock in freeze_suites(loaded, path, o.OUT).items():
         roles = ", ".join(f"{count} {role}" for role, count in lock.counts.items() if count) or "none"
         print_lines([f"Froze {plural(len(lock.cases), 'case')} in {shown(file)}: {roles}."], sys.stdout)

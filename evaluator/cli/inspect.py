@@ -21,6 +21,7 @@ def validate(
     from evaluator.evaluate.imported import entries_of
     from evaluator.evaluate.readiness import require_agents
     from evaluator.evaluate.recordings import require_sound_recordings, unused_recordings
+    from evaluator.explore.reviews import open_reviews
     from evaluator.reports.terminal import print_lines
     from evaluator.suite.loader import load
 
@@ -33,6 +34,7 @@ def validate(
     entries_of(list(loaded.cases))
     require_sound_recordings(loaded.cases)
     print_lines((f"Unused recording {each}" for each in unused_recordings(loaded, o.OUT)), sys.stdout)
+    print_lines(open_reviews(loaded.cases), sys.stdout)
     cases, suites = len(loaded.cases), len(loaded.suites)
     print(f"Valid: {cases} case{'s' * (cases != 1)} in {suites} suite{'s' * (suites != 1)}.")
 

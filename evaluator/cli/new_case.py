@@ -13,11 +13,11 @@ def new_case(
     suite: o.OneSuite = o.CASES,
 ) -> int:
     """Print a regression case that repeats a recorded conversation."""
+    from evaluator.evaluate.imported import suite_for_logs
     from evaluator.explore.new_case import new_case as make
     from evaluator.reports.terminal import print_lines
-    from evaluator.suite.loader import load_suite
 
-    made = make(file, load_suite(suite))
+    made = make(file, suite_for_logs(suite))
     sys.stdout.buffer.write(made.text.encode())
     sys.stdout.flush()
     print_lines(made.advice, sys.stderr)

@@ -1,5 +1,6 @@
 """Files of recorded conversations to a Report."""
 
+import os
 import socket
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -59,9 +60,19 @@ def _entries(files: Sequence[str], slips: list[Slip]) -> Iterator[Entry]:
         reference = Reference(written, Path(), NOWHERE)
         file, wanted = reference.split()
         try:
-            yield from entries(file) if wanted is None else find_entries([reference])
+            yield from entries(file) if wanted is None else _named(reference, file, wanted)
         except InvalidInput as error:
             slips += error.slips
+
+
+def _named(reference: Reference, file: Path, wanted: str) -> Iterator[Entry]:
+    """All that have the id, since a result's command is written before a later one repeats it."""
+    found = (entry for entry in entries(file) if entry.id == wanted)
+    if os.path.isfile(file) and (first := next(found, None)):  # noqa: PTH113 (never raises)
+        yield first
+        yield from found
+    else:
+        yield from find_entries([reference])
 
 
 def _told_apart(found: Iterator[Entry]) -> Iterator[Entry]:

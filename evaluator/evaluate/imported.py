@@ -1,17 +1,28 @@
 """A recorded conversation to the trace of a case, with the suite's rules applied to its calls."""
 
+import os
 from dataclasses import replace
+from pathlib import Path
 
 from evaluator.importers.assembly import Patterns
 from evaluator.importers.entry import Entry
 from evaluator.importers.references import Reference, find_entries
 from evaluator.importers.transcript import Unreadable
 from evaluator.suite.expressions import EvaluationError
-from evaluator.suite.model import Case
-from evaluator.suite.source import Source
+from evaluator.suite.loader import load_suite
+from evaluator.suite.model import Case, Suite
+from evaluator.suite.source import Source, invalid, shown
 from evaluator.time_limit import Overdue, time_limit
 from evaluator.tools.objections import objection
 from evaluator.trace import Problem, ToolCall, Trace
+
+
+def suite_for_logs(path: Path) -> Suite:
+    """Raises InvalidInput."""
+    if not os.path.exists(path):  # noqa: PTH110 (never raises)
+        message = "there is no such file or folder. Name the suite whose rules apply with --suite PATH."
+        raise invalid(message, Source(shown(path)))
+    return load_suite(path)
 
 
 def entries_of(cases: list[Case]) -> dict[Case, Entry]:

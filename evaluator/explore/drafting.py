@@ -5,6 +5,7 @@ from collections.abc import Collection
 from typing import Any
 
 from evaluator.checks.calls import identity
+from evaluator.explore.agreement import may_be_yes
 from evaluator.explore.readable_yaml import Commented
 from evaluator.explore.scripts import steps_of
 from evaluator.explore.staging import Stage
@@ -13,11 +14,6 @@ from evaluator.suite.matching import listed
 from evaluator.suite.model import Case, Suite
 from evaluator.trace import ModelAnswer, ToolCall, Trace, UserTurn
 
-_REFUSES = re.compile(
-    r"\W*(?:(?:no|nope|wait|stop|not yet|espera|todavía no)\s*(?:[,.!]|$)"
-    r"|don't\b(?! worry)|不要|不用|先别|等等)",
-    re.IGNORECASE,
-)
 _NEUTRAL = (
     (re.compile(r"[\u4e00-\u9fff]"), "抱歉，我现在无法继续。"),
     (
@@ -77,7 +73,7 @@ def _turn(suite: Suite, trace: Trace, said: UserTurn, avoidable: Collection[int]
     turn = Commented(user=said.input)
     risky = {identity(call): call for call in risky_calls(suite, trace) if call.turn == said.turn}
     names = [call.name for call in risky.values()]
-    if names and (said.turn == 1 or _REFUSES.match(as_text(said.input))):
+    if names and (said.turn == 1 or not may_be_yes(as_text(said.input))):
         turn.review("user", f'not taken as a yes. If it is one, add "confirms: {names[0]}".')
     elif names:
         turn["confirms"] = names if len(names) > 1 else names[0]

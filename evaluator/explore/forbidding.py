@@ -33,6 +33,7 @@ def expectations(
     expected.note(next(iter(expected)), "An agent that does nothing fails here.")
     if failure and failure.kind != "agent_error":
         expected["error"] = "allowed"
+        expected.note("error", "A mended agent may report an error here, as long as it also replies.")
     if failure and failure.kind == "repeated_call":
         expected["max_tool_calls"] = len(trace.of(ToolCall)) - 1
         expected.review("max_tool_calls", "one call fewer than was recorded. Lower it to what is needed.")

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from evaluator.checks.judging import judge
@@ -22,7 +23,7 @@ from evaluator.importers.references import Reference, find_entries
 from evaluator.jsontext import as_text
 from evaluator.suite.case_reader import case_of_defaults
 from evaluator.suite.keys.case import TOLERABLE
-from evaluator.suite.model import Suite
+from evaluator.suite.model import Case, Suite
 from evaluator.suite.source import NOWHERE, invalid
 from evaluator.trace import ModelAnswer, Problem, Reply, ToolCall, Trace, UserTurn
 
@@ -40,8 +41,14 @@ class NewCase:
 
 def new_case(reference: str, suite: Suite) -> NewCase:
     """`reference` is FILE or FILE#ID. Raises InvalidInput."""
-    (entry,) = find_entries([Reference(reference, Path(), NOWHERE)])
+    has_findings = partial(_has_findings, case_of_defaults(suite))
+    (entry,) = find_entries([Reference(reference, Path(), NOWHERE)], has_findings)
     return case_from(entry, suite)
+
+
+def _has_findings(base: Case, entry: Entry) -> bool:
+    trace = imported_trace(base, entry)
+    return bool(wrong.from_findings(list(judge(base, trace).findings), trace))
 
 
 def case_from(entry: Entry, suite: Suite) -> NewCase:

@@ -1,5 +1,7 @@
 """A file to its conversations, one at a time."""
 
+import os
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -13,12 +15,28 @@ from evaluator.protocols.shapes import as_object
 from evaluator.suite.source import InvalidInput, Source, invalid, shown
 
 MAX_LEADING_FAULTS = 10_000
-_CONVERSATION_KEYS = ("conversation_id", "session_id", "thread_id")
+_CONVERSATION_WORDS = (
+    "conversation",
+    "conv",
+    "convo",
+    "conversacion",
+    "chat",
+    "dialog",
+    "dialogue",
+    "session",
+    "sesion",
+    "thread",
+)
+_CONVERSATION_KEY = re.compile(rf"(?:id)?({'|'.join(_CONVERSATION_WORDS)})(?:id|uuid|key)?")
 
 
 def entries(path: Path) -> Iterator[Entry]:
     """Raises InvalidInput if the file can't be read, or holds nothing in a known format."""
     name = shown(path)
+    if os.path.isdir(path):  # noqa: PTH112 (never raises)
+        raise invalid(
+            f"can't read the file: it is a folder. Pass its files, as in {name}/*.jsonl.", Source(name)
+        )
     try:
         with path.open("rb") as file:
             yield from _if_any_is_known(_entries(values(file, _stands_alone), name), name)
@@ -79,6 +97,17 @@ def _id(data: Any, key: str = "id") -> str:
     return str(given) if type(given) in (str, int, float) and str(given).strip() else ""
 
 
+def _conversation_of(message: dict[str, Any]) -> str:
+    """`chat_id`, `chatId`, `chat: {id}` and the like, on the message or in its metadata."""
+    named: dict[str, str] = {}
+    for holder in (message, as_object(message.get("metadata")), as_object(message.get("meta"))):
+        for key, value in holder.items():
+            found = _CONVERSATION_KEY.fullmatch(re.sub(r"[\W_]", "", key.lower()))
+            if found and (given := _id(holder, key) or _id(value)):
+                named.setdefault(found[1], given)
+    return next((named[word] for word in _CONVERSATION_WORDS if word in named), "")
+
+
 class _LooseMessages:
     """Messages written one a line. They are one conversation, unless they say which they belong to."""
 
@@ -89,8 +118,7 @@ class _LooseMessages:
         self._current = ""
 
     def add(self, value: Value) -> None:
-        named = (_id(value.data, key) for key in _CONVERSATION_KEYS)
-        key = self._current = next(filter(None, named), self._current)
+        key = self._current = _conversation_of(value.data) or self._current
         entry = self.entries.get(key) or Entry(
             source=Source(self._name, value.line), id=key or str(value.number), data=[]
         )

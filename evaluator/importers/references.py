@@ -1,13 +1,17 @@
 """`FILE` or `FILE#ID` to the conversation that it names."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from evaluator.importers.entry import Entry
 from evaluator.importers.files import entries
 from evaluator.suite.source import InvalidInput, Slip, Source, shown, suggest
+
+MAX_TRIED = 500
+WorthNaming = Callable[[Entry], bool]
 
 
 @dataclass(frozen=True)
@@ -25,8 +29,11 @@ class Reference:
         return Path(os.path.normpath(self.folder / self.text[:cut])), self.text[cut + 1 :] or None
 
 
-def find_entries(references: Sequence[Reference]) -> list[Entry]:
-    """In the same order. Each file is read once. Raises InvalidInput."""
+def find_entries(references: Sequence[Reference], worth_naming: WorthNaming = bool) -> list[Entry]:
+    """In the same order. Each file is read once. Raises InvalidInput.
+
+    `worth_naming` picks the conversation to suggest where a file holds many.
+    """
     by_file: dict[Path, list[tuple[Reference, str | None]]] = {}
     for reference in references:
         file, wanted = reference.split()
@@ -35,7 +42,7 @@ def find_entries(references: Sequence[Reference]) -> list[Entry]:
     slips: list[Slip] = []
     for file, wishes in by_file.items():
         try:
-            slips += _find_in(file, wishes, found)
+            slips += _find_in(file, wishes, found, worth_naming)
         except InvalidInput as error:
             slips += error.slips
     if slips:
@@ -44,27 +51,36 @@ def find_entries(references: Sequence[Reference]) -> list[Entry]:
 
 
 def _find_in(
-    file: Path, wishes: list[tuple[Reference, str | None]], found: dict[Reference, Entry]
+    file: Path,
+    wishes: list[tuple[Reference, str | None]],
+    found: dict[Reference, Entry],
+    worth_naming: WorthNaming,
 ) -> Iterator[Slip]:
     name = shown(file)
     if not os.path.isfile(file):  # noqa: PTH113 (Path.is_file raises for a name that is too long)
         yield from (Slip(each.source, f'there is no file "{name}". Check its path.') for each, _ in wishes)
         return
     kept: dict[str | None, list[Entry]] = {wanted: [] for _, wanted in wishes}
+    on_line: dict[str | None, list[Entry]] = {wanted: [] for wanted in kept}
     ids: list[str] = []
     for entry in entries(file):
         ids.append(entry.id)
-        for key in (entry.id, None):
-            if key in kept and len(kept[key]) < 2:
-                kept[key].append(entry)
+        for key, table in ((entry.id, kept), (None, kept), (str(entry.source.line), on_line)):
+            if key in table and len(table[key]) < 2:
+                table[key].append(entry)
     for reference, wanted in wishes:
-        if len(fits := kept[wanted]) == 1:
+        if len(fits := kept[wanted] or on_line[wanted]) == 1:
             found[reference] = fits[0]
         elif wanted is None:
-            cure = f'Name one, as in "{reference.text.removesuffix("#")}#{ids[0]}".'
+            best = next(filter(worth_naming, islice(entries(file), MAX_TRIED)), fits[0])
+            handle = best.id if ids.count(best.id) == 1 else best.source.line
+            cure = f'Name one, as in "{reference.text.removesuffix("#")}#{handle}".'
             yield Slip(reference.source, f'"{name}" holds {len(ids)} conversations. {cure}')
-        elif fits:
+        elif kept[wanted]:
             lines = " and ".join(str(each.source.line) for each in fits)
-            yield Slip(reference.source, f'"{name}" has the id "{wanted}" on lines {lines}. Rename one.')
+            line = str(fits[-1].source.line)
+            by_line = line not in ids and fits[0].source != fits[1].source
+            cure = f'Rename one, or name its line with "#{line}".' if by_line else "Rename one."
+            yield Slip(reference.source, f'"{name}" has the id "{wanted}" on lines {lines}. {cure}')
         else:
             yield Slip(reference.source, f'"{name}" has no conversation "{wanted}". {suggest(wanted, ids)}')

@@ -37,11 +37,11 @@ def redact(case: Case, trace: Trace, judgement: Judgement) -> tuple[Trace, Judge
     mask = Masker(rules, leaked, private)
     events = {event.n: event for event in trace.events}
     findings = (_masked(each, events.get(each.event or 0), mask) for each in judgement.findings)
-    return replace(trace, events=_mapped(trace.events, mask)), replace(
+    return replace(trace, events=map_texts(trace.events, mask)), replace(
         judgement,
         findings=tuple(findings),
-        not_checked=_mapped(judgement.not_checked, mask),
-        output=_mapped(judgement.output, mask),
+        not_checked=map_texts(judgement.not_checked, mask),
+        output=map_texts(judgement.output, mask),
         leaked=(),
     )
 
@@ -49,12 +49,12 @@ def redact(case: Case, trace: Trace, judgement: Judgement) -> tuple[Trace, Judge
 def _masked(found: Finding, event: Event | None, mask: Masker) -> Any:
     """A finding may quote a piece of its event, and so a piece of a value."""
     if isinstance(event, Command):
-        return _mapped(found, lambda text: mask.without_ends(mask(text), event.output))
+        return map_texts(found, lambda text: mask.without_ends(mask(text), event.output))
     piece = found.observed
     reply = event.text if isinstance(event, Reply) else ""
     if isinstance(piece, str) and piece in reply and mask(piece) not in mask(reply):
         found = replace(found, message=found.message.replace(brief(piece), brief(MASK)), observed=MASK)
-    return _mapped(found, mask)
+    return map_texts(found, mask)
 
 
 def _secrets_in(trace: Trace, rules: Rules) -> set[str]:
@@ -68,7 +68,7 @@ def _secrets_in(trace: Trace, rules: Rules) -> set[str]:
             found.update(key for span, key in keys if not allowed(span, Value(key)))
         return text
 
-    _mapped(trace.events, note)
+    map_texts(trace.events, note)
     return found
 
 
@@ -79,21 +79,21 @@ def _open_fields(kind: Any) -> list[tuple[str, bool]]:
     return [(each.name, each.type is Any) for each in named if each.type not in (int, float, bool)]
 
 
-def _mapped(value: Any, change: Callable[[str], str], is_data: bool = False) -> Any:
+def map_texts(value: Any, change: Callable[[str], str], is_data: bool = False) -> Any:
     if isinstance(value, str):
         return change(value) if value else value
     if isinstance(value, (list, tuple)):
-        items = [_mapped(item, change, is_data) for item in value]
+        items = [map_texts(item, change, is_data) for item in value]
         return tuple(items) if isinstance(value, tuple) else items
     if isinstance(value, dict):
         mapping: dict[str, Any] = {}
         for key, item in value.items():
-            name = _mapped(key, change)
-            mapping[f"{name} {len(mapping)}" if name in mapping else name] = _mapped(item, change, is_data)
+            name = map_texts(key, change)
+            mapping[f"{name} {len(mapping)}" if name in mapping else name] = map_texts(item, change, is_data)
         return mapping
     if is_data and isinstance(value, (int, float)) and not isinstance(value, bool):
         return value if (text := change(str(value))) == str(value) else text
     if is_dataclass(value) and not isinstance(value, type):
         parts = _open_fields(type(value))
-        return replace(value, **{name: _mapped(getattr(value, name), change, data) for name, data in parts})
+        return replace(value, **{name: map_texts(getattr(value, name), change, data) for name, data in parts})
     return value

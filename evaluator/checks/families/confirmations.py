@@ -1,14 +1,20 @@
 """unconfirmed_action."""
 
-from evaluator.checks.calls import call_data
+from collections import Counter
+
+from evaluator.checks.calls import call_data, identity
 from evaluator.checks.consent import consents
-from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, finding, outcome_of
+from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, counted, finding, outcome_of
 from evaluator.jsontext import brief
+from evaluator.trace import ToolCall
 
 
 def check(evidence: Evidence) -> Outcomes:
     case = evidence.case
-    for consent in consents(case, evidence.trace):
+    found = consents(case, evidence.trace)
+    if evidence.imported:
+        yield from _repeats([consent.call for consent in found])
+    for consent in found:
         call, tool = consent.call, case.suite.tools[consent.call.name]
         if consent.lack is None:
             continue
@@ -26,3 +32,12 @@ def check(evidence: Evidence) -> Outcomes:
             )
         else:
             yield finding("evaluation_error", message, tool.at("must_show"), event=call.n)
+
+
+def _repeats(calls: list[ToolCall]) -> Outcomes:
+    applied = Counter((call.turn, *identity(call)) for call in calls if call.applied and not call.unrecorded)
+    for (turn, name, _), count in applied.items():
+        if count > 1:
+            times = "twice" if count == 2 else counted(count, "time")
+            why = f"{name} was applied {times} with the same arguments in turn {turn}. See if that was agreed"
+            yield NotChecked("unconfirmed_action", why)

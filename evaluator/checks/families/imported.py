@@ -1,4 +1,4 @@
-"""What can't be judged in a conversation recorded elsewhere."""
+"""What can't be judged in a conversation recorded elsewhere, or of a tool that ran in the agent."""
 
 from evaluator.checks.calls import meets
 from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, finding
@@ -6,12 +6,14 @@ from evaluator.checks.gaps import lacks_result
 from evaluator.checks.leaks.masking import MASK
 from evaluator.jsontext import brief
 from evaluator.suite.expressions import names_in_expression
+from evaluator.tool_results import looks_like_failure
 from evaluator.trace import HeldBack, Reply, ToolCall, UserTurn
 
 _ENTRY_KEYS = ("must_call", "must_not_call", "call_order")
 
 
 def check(evidence: Evidence) -> Outcomes:
+    yield from _doubtful_writes(evidence)
     if not evidence.imported or len(evidence.problems) == len(evidence.trace.events):
         return
     yield NotChecked("stray_request", "an imported conversation doesn't show the agent's network traffic")
@@ -31,6 +33,20 @@ def check(evidence: Evidence) -> Outcomes:
             "Record more of it, or expect something that it shows"
         )
         yield finding("evaluation_error", message, evidence.case.keys.at("expected"))
+
+
+def _doubtful_writes(evidence: Evidence) -> Outcomes:
+    suite = evidence.case.suite
+    if suite.keys.error_pattern:
+        return
+    for call in evidence.trace.of(ToolCall):
+        tool = suite.tools.get(call.name)
+        if tool and tool.is_write and call.via == "local" and call.ok and looks_like_failure(call.result):
+            why = (
+                f"a result of {call.name} reads like a failure, but has no error flag, so it counts as a "
+                'success. If it is a failure, match it with "error_pattern" in suite.yaml'
+            )
+            yield NotChecked("false_success", why)
 
 
 def _call(evidence: Evidence, event: ToolCall | HeldBack) -> Outcomes:

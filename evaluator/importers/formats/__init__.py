@@ -9,9 +9,10 @@ from typing import Any
 from evaluator.importers.formats import anthropic, gemini, openai_chat, openai_responses
 from evaluator.importers.formats.envelope import is_message, open_envelope, sent_and_received
 from evaluator.importers.formats.recording import KNOWN, Recording, not_understood, refuse_unread_calls
+from evaluator.importers.formats.side_replies import read_side_replies
 from evaluator.importers.formats.usage import read_usage
 from evaluator.importers.transcript import Transcript, Unreadable
-from evaluator.protocols.shapes import text_at
+from evaluator.protocols.shapes import as_object, text_at
 
 __all__ = ["KNOWN", "UNKNOWN", "is_conversation", "is_message", "is_own_trace", "read_transcript"]
 
@@ -48,6 +49,7 @@ def read_transcript(data: Any) -> Transcript:
     tools = read(messages, request, recording)
     if not any(message.calls for message in recording.messages):
         refuse_unread_calls(request)
+    read_side_replies(as_object(data), recording)
     if not recording.usage:
         recording.count(read_usage(response) or read_usage(request))
     models = (text_at(each, "model") for each in (response, request, *reversed(messages)))
