@@ -1,4 +1,4 @@
-"""What `--model live` adds to a request: one agent asks a stand-in upstream directly and through us, in turns.
+"""What `--model live` adds to a request: an agent asks a stand-in directly and through us, in turns.
 
 Run it with `python benchmarks/live.py`.
 """
