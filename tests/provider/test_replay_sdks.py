@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from evaluator.protocols.sse import frame
-from evaluator.trace import ModelRequest, Reply, ToolCall
+from evaluator.trace import Reply, ToolCall
 from tests.provider.upstream import NO_KEYS, Turn, Upstream
 from tests.support import agent_eval, run_suite
 
@@ -79,7 +79,7 @@ def runs(request, tmp_path_factory):
 
 
 def timeless(trace, **changes):
-    return [replace(e, at=0, **(changes if isinstance(e, ModelRequest) else {})) for e in trace.events]
+    return [replace(e, at=0, **{k: v for k, v in changes.items() if hasattr(e, k)}) for e in trace.events]
 
 
 def reply(run, case):
@@ -92,7 +92,8 @@ def test_a_replay_gives_the_recorded_runs_trace(runs, case):
     assert (live.model, replayed.model) == ("live", "replay")
     assert len(live.of(ToolCall)) == 2 and reply(runs[2], case) == "Both are sent, señor"
     assert timeless(replayed) == timeless(live)
-    assert timeless(other_form, stream=False) == timeless(live, stream=False)
+    # Gemini's SDK prints a warning only when it streams.
+    assert timeless(other_form, stream=False, stderr="") == timeless(live, stream=False, stderr="")
 
 
 def test_thinking_server_tools_and_citations_survive_in_either_form(runs):
