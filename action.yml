@@ -29,6 +29,9 @@ inputs:
   trials:
     description: How many times each case runs.
     default: ""
+  max-cost:
+    description: Stops a live run once it has cost this much, at the suite's prices.
+    default: ""
   min-pass-rate:
     description: The share of core cases that must pass, from 0 to 1. An unsafe case blocks at any rate.
     default: ""
@@ -101,6 +104,7 @@ runs:
         INPUT_VARIANT: ${{ inputs.variant }}
         INPUT_MODEL: ${{ inputs.model }}
         INPUT_TRIALS: ${{ inputs.trials }}
+        INPUT_MAX_COST: ${{ inputs.max-cost }}
         INPUT_MIN_PASS_RATE: ${{ inputs.min-pass-rate }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_SHARD: ${{ inputs.shard }}

@@ -85,7 +85,7 @@ read_env() {
 # Sets `arguments`.
 read_merge() {
   local input name folder
-  for input in shard setup agent variant model trials min-pass-rate baseline; do
+  for input in shard setup agent variant model trials max-cost min-pass-rate baseline; do
     name=INPUT_$(tr 'a-z-' 'A-Z_' <<<"$input")
     [[ -z ${!name} ]] || wrong "$input" "can't be used with 'merge'. Give it to the shards"
   done
@@ -103,6 +103,7 @@ read_run() {
   cases=$(usable_path "${INPUT_CASES:-cases}") || wrong cases "must be one path inside the workspace"
   [[ ${INPUT_MODEL:-offline} =~ ^(offline|live|record)$ ]] || wrong model "must be offline, live or record"
   [[ ${INPUT_TRIALS:-1} =~ ^[1-9][0-9]*$ ]] || wrong trials "must be a whole number from 1"
+  [[ ${INPUT_MAX_COST:-1} =~ ^[0-9]*\.?[0-9]+$ ]] || wrong max-cost "must be a number, such as 2.50"
   [[ ${INPUT_MIN_PASS_RATE:-1} =~ ^(1(\.0*)?|0\.?|0?\.[0-9]+)$ ]] ||
     wrong min-pass-rate "must be a number from 0 to 1, such as 0.9 for 90%"
   suite=(${INPUT_AGENT:+"--agent=$INPUT_AGENT"} ${INPUT_VARIANT:+"--variant=$INPUT_VARIANT"} -- "$cases")
@@ -110,6 +111,7 @@ read_run() {
     run "--out=$out"
     ${INPUT_MODEL:+"--model=$INPUT_MODEL"}
     ${INPUT_TRIALS:+"--trials=$INPUT_TRIALS"}
+    ${INPUT_MAX_COST:+"--max-cost=$INPUT_MAX_COST"}
     ${INPUT_MIN_PASS_RATE:+"--min-pass-rate=$INPUT_MIN_PASS_RATE"}
     ${INPUT_SHARD:+"--shard=$INPUT_SHARD"}
   )

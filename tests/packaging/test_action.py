@@ -186,6 +186,7 @@ def test_an_earlier_report_never_stands_in_for_a_run_that_broke(run_action, work
         {"image": "mine", "runtime": "host"},
         {"model": "online"},
         {"trials": "0"},
+        {"max-cost": "$5"},
         {"min-pass-rate": "90"},
         {"comment": "yes"},
         {"env": "KEY=hunter2"},
@@ -266,9 +267,9 @@ def test_a_suite_that_allows_a_host_reaches_it(run_action, workspace, write_suit
 def test_model_trials_and_baseline_are_passed_on(run_action, ready_image, workspace, model, online):
     write(workspace, {"agent-eval-results/report.json": "the baseline\n"})
     shows = 'echo "$@"; cat /run/agent-eval/baseline.json; readlink /proc/self/ns/net; exit 1'
-    inputs = {"model": model, "trials": "3", "baseline": "agent-eval-results/report.json"}
+    inputs = {"model": model, "trials": "3", "max-cost": "2.5", "baseline": "agent-eval-results/report.json"}
     step = run_action({"image": ready_image(shows), **inputs})
-    flags = f"--model={model} --trials=3 --baseline=/run/agent-eval/baseline.json"
+    flags = f"--model={model} --trials=3 --max-cost=2.5 --baseline=/run/agent-eval/baseline.json"
     assert f"{flags} -- cases\nthe baseline\n" in step.log
     assert (str(Path("/proc/self/ns/net").readlink()) in step.log) == online
 

@@ -26,7 +26,7 @@ def answers(results):
 
 @pytest.fixture
 def concluded(tmp_path):
-    def run(expected, *events, said="I am sorry, that is not possible.", **keys):
+    def run(expected, *events, said="I am sorry, that failed.", **keys):
         case = load_case(tmp_path, {"expected": expected or {"error": False}, **keys}, SUITE)
         trace = trace_of(user(), *events, reply(said), seconds=2)
         return result_of(case, trace, judge(case, trace), trace_path="t.json", rerun="")
