@@ -14,7 +14,7 @@ def new_case(
 ) -> int:
     """Print a regression case that repeats a recorded conversation."""
     from evaluator.evaluate.imported import suite_for_logs
-    from evaluator.explore.new_case import new_case as make
+    from evaluator.explore.new_case.making import new_case as make
     from evaluator.reports.terminal import print_lines
 
     made = make(file, suite_for_logs(suite))

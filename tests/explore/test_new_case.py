@@ -5,7 +5,7 @@ import shutil
 import pytest
 import yaml
 
-from evaluator.explore.new_case import new_case
+from evaluator.explore.new_case.making import new_case
 from evaluator.explore.readable_yaml import to_yaml
 from evaluator.explore.scripts import literal
 from evaluator.suite.documents import parse_documents

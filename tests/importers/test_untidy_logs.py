@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from evaluator.checks.judging import judge
-from evaluator.explore.agreement import may_be_yes
+from evaluator.explore.new_case.agreement import may_be_yes
 from evaluator.tool_results import MAX_PYTHON_CHARACTERS, read_result
 from evaluator.trace import Reply, ToolCall, UserTurn
 from tests.importers.chat import called, lines, says, user

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any
 
-from evaluator.explore import state_clues as clues
 from evaluator.explore.faults import code_of, faults_of, is_by_rule, kind_of
+from evaluator.explore.new_case import state_clues as clues
+from evaluator.explore.new_case.state_clues import Path
 from evaluator.explore.rehearsal import answers_alike, call_pairs, is_mocked, load_draft, rehearse
-from evaluator.explore.state_clues import Path
 from evaluator.jsontext import as_text
 from evaluator.suite.merging import merge_state
 from evaluator.suite.model import Case

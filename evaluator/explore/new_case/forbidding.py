@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from evaluator.explore.failures import Failure, handed_on
+from evaluator.explore.new_case.failures import Failure, handed_on
 from evaluator.explore.readable_yaml import Commented
 from evaluator.suite.model import Suite
 from evaluator.trace import ModelAnswer, ModelRequest, Reply, ToolCall, Trace

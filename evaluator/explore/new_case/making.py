@@ -8,16 +8,16 @@ from pathlib import Path
 from evaluator.checks.judging import judge
 from evaluator.checks.leaks.masking import MASK
 from evaluator.evaluate.imported import imported_trace
-from evaluator.explore import failures as wrong
-from evaluator.explore.drafting import draft, risky_calls, tolerate
-from evaluator.explore.failures import Failure
 from evaluator.explore.faults import code_of, with_bare_failures
-from evaluator.explore.forbidding import BAD_CALLS, expectations, forbid_outright
+from evaluator.explore.new_case import failures as wrong
+from evaluator.explore.new_case.drafting import draft, risky_calls, tolerate
+from evaluator.explore.new_case.failures import Failure
+from evaluator.explore.new_case.forbidding import BAD_CALLS, expectations, forbid_outright
+from evaluator.explore.new_case.staging import Stage, Staging
+from evaluator.explore.new_case.stand_ins import StandIns
+from evaluator.explore.new_case.state_clues import leaves, paths_in
 from evaluator.explore.readable_yaml import Commented, to_yaml
 from evaluator.explore.rehearsal import answers_alike, call_pairs, load_draft, rehearse
-from evaluator.explore.staging import Stage, Staging
-from evaluator.explore.stand_ins import StandIns
-from evaluator.explore.state_clues import leaves, paths_in
 from evaluator.importers.entry import Entry
 from evaluator.importers.references import Reference, find_entries
 from evaluator.jsontext import as_text

@@ -5,10 +5,10 @@ from collections.abc import Collection
 from typing import Any
 
 from evaluator.checks.calls import identity
-from evaluator.explore.agreement import may_be_yes
+from evaluator.explore.new_case.agreement import may_be_yes
+from evaluator.explore.new_case.staging import Stage
 from evaluator.explore.readable_yaml import Commented
 from evaluator.explore.scripts import steps_of
-from evaluator.explore.staging import Stage
 from evaluator.jsontext import as_text
 from evaluator.suite.matching import listed
 from evaluator.suite.model import Case, Suite

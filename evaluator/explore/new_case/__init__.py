@@ -1,0 +1,1 @@
+"""`new-case`: a recorded conversation as a regression case."""
