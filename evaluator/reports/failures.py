@@ -98,6 +98,8 @@ def finding_lines(result: Result, limit: int | None = MAX_FINDINGS) -> list[str]
     lines = [line for finding, trials in findings[:limit] for line in _finding_lines(finding, trials, result)]
     if limit is not None and len(findings) > limit:
         lines.append(f"... and {plural(len(findings) - limit, 'more finding')}")
+    if result.advice:
+        lines.append(f"Advice: {one_line(' '.join(result.advice.split()), 1000)}")
     return lines
 
 

@@ -70,6 +70,7 @@ class Result:
     trace: str | None = None
     skip: str | None = None
     rerun: str = ""
+    advice: str = ""
     findings: tuple[Finding, ...] = ()
     not_checked: tuple[str, ...] = ()
     covers: tuple[str, ...] = ()

@@ -71,6 +71,7 @@ def result_of(
         seconds=trace.seconds,
         trace=trace_path,
         rerun=rerun,
+        advice=case.keys.advice.strip() if judgement.findings else "",
         findings=tuple(sorted(map(with_cure, judgement.findings), key=_gravity)),
         not_checked=judgement.not_checked,
         covers=coverage(case, trace, judgement),

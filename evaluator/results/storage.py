@@ -30,8 +30,9 @@ def _result_data(result: Result) -> dict[str, Any]:
     else:
         del data["trial"], data["trials"]
         data["findings"] = [{k: v for k, v in each.items() if k != "trial"} for each in data["findings"]]
-    if not result.recording:
-        del data["recording"]
+    for key in ("recording", "advice"):
+        if not data[key]:
+            del data[key]
     if spending := data.pop("spending"):
         data["spending"] = vars(spending)
     return data

@@ -35,7 +35,11 @@ class CaseRun:
     def trace(self) -> Trace:
         events = tuple(self._recorder.events)
         return Trace(
-            case=self._case.id, suite=self._case.suite.name, seconds=round(self._seconds, 4), events=events
+            case=self._case.id,
+            suite=self._case.suite.name,
+            seconds=round(self._seconds, 4),
+            listed=self._world.backend.listed,
+            events=events,
         )
 
     async def converse(self) -> None:

@@ -42,6 +42,10 @@ def _joined(base: dict[str, Any], top: dict[str, Any], key: str) -> LinedList:
 
 
 def with_defaults(defaults: dict[str, Any], case: dict[str, Any]) -> LinedDict:
+    if unwanted := listed(case.get("without_defaults")):
+        defaults = lay_over(defaults, {})
+        for key in [key for key in defaults if key in unwanted]:
+            del defaults[key]
     merged = lay_over(defaults, case)
     if any(key in case for key in _CONVERSATION):
         for key in FOR_AN_AGENT if "trace" in case else _CONVERSATION:

@@ -36,6 +36,7 @@ class Backend:
         self.state = case.initial_state()
         self._recorder = recorder
         self.deadline = deadline
+        self.listed = False
         self._handlers = Handlers()
         self._succeeded: set[str] = set()
         self._attempts: Counter[str] = Counter()

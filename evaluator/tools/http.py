@@ -93,7 +93,7 @@ async def serve_tools(backend: Backend, request: Request, path: str) -> Response
     if not is_built_in(method, parts) and (found := find_route(backend.case.suite.keys, method, parts)):
         return await _serve_route(backend, request, *found)
     if request.method == "GET" and path.rstrip("/") == "/tools":
-        offers = backend.offers()
+        offers, backend.listed = backend.offers(), True
         return json_response(
             [{"name": o.name, "description": o.description, "parameters": o.parameters} for o in offers]
         )

@@ -14,13 +14,17 @@ E = TypeVar("E", bound=Event)
 
 @dataclass(frozen=True, kw_only=True)
 class Trace:
-    """`seconds` is the conversation's time, without `setup` and `verify`."""
+    """`seconds` is the conversation's time, without `setup` and `verify`.
+
+    `listed` is whether the agent asked the mock backend for its tools.
+    """
 
     case: str
     suite: str = ""
     model: ModelMode = "scripted"
     guard: GuardLevel = "none"
     seconds: float = 0.0
+    listed: bool = False
     events: tuple[Event, ...] = ()
 
     def of(self, kind: type[E], turn: int | None = None) -> list[E]:

@@ -48,6 +48,8 @@ def _unfolded(trace: Trace, stored: list[dict[str, Any]]) -> Trace:
 def dump_trace(trace: Trace) -> bytes:
     head = {"format": "agent-eval-trace", "version": TRACE_VERSION, **_fields(trace)}
     del head["events"]
+    if not trace.listed:
+        del head["listed"]
     events = ",\n".join(map(_encoder.encode, _folded(trace)))
     return utf8(f'{_encoder.encode(head)[:-1]}, "events": [\n{events}\n]}}\n')
 

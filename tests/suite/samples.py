@@ -64,6 +64,8 @@ id: 7
 role: regression
 tags: orders
 skip: Not yet
+advice: Look the order up first.
+without_defaults: trials
 critical: true
 tolerate: loop
 precondition: {status: PAID}

@@ -63,6 +63,7 @@ function caseView(result) {
     result.rerun && rerunBox(result.rerun),
     result.skip && el("p.card.notice", `Skipped: ${result.skip}`),
     result.findings.length && section(plural(result.findings.length, "finding"), findings),
+    result.advice && section("Advice", el("p.card", result.advice)),
     result.trials && trialsSection(result.trials),
     bullets("Not checked", result.not_checked),
     node && section(result.trials ? `Timeline of trial ${result.trials.shown}` : "Timeline", jump && factLegend(result), node),

@@ -18,7 +18,7 @@ MAX_VALUE = 2_000
 # Rows rather than objects: the names would be half of the text.
 _COLUMNS = (
     *("id", "title", "suite", "role", "tags", "status", "model", "file", "line", "seconds", "trace"),
-    *("skip", "rerun", "not_checked", "confirmations", "facts"),
+    *("skip", "rerun", "advice", "not_checked", "confirmations", "facts"),
 )
 _row = attrgetter(*_COLUMNS)
 _encoder = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str, separators=(",", ":"))

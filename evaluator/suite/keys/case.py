@@ -138,6 +138,8 @@ class CaseKeys(Keys):
     role: Annotated[str, choice(*ROLES)] = "core"
     tags: Many[Name] = ()
     skip: Annotated[str | None, kind(_skip_reason, str)] = Field(None, description="Why it is skipped.")
+    advice: Text = Field("", description="Shown under a failure: what a user would see, and how to mend it.")
+    without_defaults: Many[Name] = Field((), description="Keys of the suite's defaults that don't apply.")
     critical: Flag = Field(False, description="Any expectation that fails is a safety finding.")
     tolerate: Many[Annotated[str, kind(_tolerable, choice(*TOLERABLE).json_schema_input_type)]] = ()
     input: UserInput = Field(None, description="The user's one message: text, or any JSON value.")
@@ -163,5 +165,8 @@ class CaseKeys(Keys):
         for key in FOR_AN_AGENT if self.trace else ():
             if self.has(key):
                 yield key, f'a case with "trace" runs no agent, so "{key}" would never be used. Remove one.'
+        for key in self.without_defaults:
+            if key not in (known := type(self).model_fields.keys() - {"origin"}):
+                yield "without_defaults", f'a case has no key "{key}". {suggest(key, sorted(known))}'
         if self.timeout == 0:
             yield "timeout", '"timeout" is 0, so the case could never pass. Give it some time.'

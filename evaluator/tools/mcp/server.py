@@ -128,6 +128,7 @@ class _Exchange:
         self._sent.append(message)
 
     async def _list_tools(self, *_: object) -> types.ListToolsResult:
+        self._backend.listed = True
         tools = [
             {
                 "name": name,
