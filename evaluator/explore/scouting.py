@@ -143,5 +143,6 @@ def _why_silent(trace: Trace, findings: Sequence[Finding]) -> str:
     said = next((f"replied {brief(each.text)}" for each in trace.of(Reply) if each.text.strip()), None)
     return (
         f"it {said or 'printed nothing'} and ended. Does it read the user's message from stdin? If it takes "
-        f'it as an argument, add "{{{{ input }}}}" to the command. Does it take its base URL from {_BASE_URLS}?'
+        f'it as an argument, add "{{{{ input }}}}" to the command. '
+        f"Does it take its base URL from {_BASE_URLS}?"
     )

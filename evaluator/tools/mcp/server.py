@@ -94,6 +94,7 @@ class _Exchange:
 
     def __init__(self, backend: Backend, request: Request, body: bytes) -> None:
         self.accepted_call = False
+        self._backend = backend
         self._request = request
         self._unread = [{"type": "http.request", "body": body}]
         self._sent: list[Message] = []
