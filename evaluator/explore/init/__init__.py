@@ -1,0 +1,1 @@
+"""`init`: a first suite and workflow, from one run of the agent."""

@@ -1,0 +1,135 @@
+"""The text of a first suite.yaml."""
+
+import os
+import re
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from evaluator.explore.init.guesses import Guess, guess, private_names, values_to_show
+from evaluator.explore.init.schemas import json_schema
+from evaluator.explore.readable_yaml import Commented, to_yaml
+from evaluator.explore.scouting import Scouting
+from evaluator.explore.scripts import literal
+from evaluator.suite.commands import split_command
+from evaluator.trace import ToolCall
+
+SCHEMA_FILE = "agent-eval.schema.json"
+SCHEMA_LINE = f"# yaml-language-server: $schema={SCHEMA_FILE}\n"
+_HOSTED = re.compile(
+    r"web_?(search|fetch)|file_?search|code_?(interpreter|execution)|image_generation|google_?(search|maps)"
+    r"|url_?context|tool_search|mcp(_toolset|_?servers)?$|retrieval$",
+    re.IGNORECASE,
+)
+_LOCAL = (
+    '"local: true" says that the agent runs the tool itself. A script that calls such a tool RUNS THE REAL '
+    'THING, and so does one that calls a tool that has lost its "local" but is not wired to the mocks.',
+    "To mock a tool, have the agent POST its arguments to $AGENT_EVAL_TOOLS_URL/tools/NAME, or use the MCP "
+    'server at $AGENT_EVAL_MCP_URL, or give the tool an "http" route and point your API\'s base URL at '
+    '{{ tools_url }}. Only then replace "local" with an answer, such as "rules: [{returns: {ok: true}}]".',
+)
+LISTED = (
+    "The agent asks the mock backend for its tools, so it is given those that suite.yaml declares. "
+    'Declare them under "tools", without "local".'
+)
+
+
+@dataclass(frozen=True)
+class SeenTool:
+    """`mocked` is whether the agent was seen to call it on the backend."""
+
+    name: str
+    description: str
+    parameters: dict[str, Any] | None
+    lost_parameters: bool
+    mocked: bool
+    guess: Guess
+
+
+def seen_tools(seen: Scouting) -> tuple[list[SeenTool], list[str]]:
+    """The agent's tools, and the names of those that the provider runs."""
+    called = dict.fromkeys(call.name for call in seen.trace.of(ToolCall) if call.via != "local")
+    tools: dict[str, SeenTool] = {}
+    hosted: list[str] = []
+    for offer in seen.tools:
+        if offer.parameters is None and not offer.description and _HOSTED.match(offer.name):
+            hosted.append(offer.name)
+        elif offer.name.strip():
+            schema = json_schema(offer.parameters)
+            lost = schema is None and offer.parameters is not None
+            guessed = guess(offer.name, offer.description)
+            tools[offer.name] = SeenTool(
+                offer.name, offer.description, schema, lost, offer.name in called, guessed
+            )
+    for name in called:
+        tools.setdefault(name, SeenTool(name, "", None, False, True, guess(name, "")))
+    return list(tools.values()), hosted
+
+
+def suite_text(command: str, folder: Path, seen: Scouting) -> str:
+    tools, hosted = seen_tools(seen)
+    agent = Commented(agent=_agent(command, folder))
+    agent.note(
+        "agent", f"It speaks {seen.protocol}. Each GUESS below is from a name or description: check it."
+    )
+    declared = Commented(tools={tool.name: _tool(tool) for tool in tools})
+    for comment in _LOCAL if any(not tool.mocked for tool in tools) else ():
+        declared.note("tools", comment)
+    if seen.listed:
+        declared.note("tools", LISTED)
+    elif not tools:
+        declared.note("tools", "The agent offered its model no tools of its own.")
+    if hosted:
+        declared.note("tools", f"Left out, since the provider runs them: {', '.join(hosted)}.")
+    private = list(dict.fromkeys(name for tool in tools for name in private_names(tool.parameters)))
+    leaks = Commented({"leaks": {"private_fields": private}} if private else {})
+    if private:
+        leaks.note("leaks", "GUESS: no reply may show the values of these keys. Add those in tools' results.")
+    else:
+        leaks.note("leaks", "Keys of the state or of tools' results whose values no reply may show:")
+        leaks.note("leaks", "leaks: {private_fields: [phone]}")
+    return SCHEMA_LINE + "\n".join(map(to_yaml, (agent, declared, leaks)))
+
+
+def _agent(command: str, folder: Path) -> Commented:
+    agent = Commented(command=command, cwd=literal(os.path.relpath(Path.cwd(), folder.resolve())))
+    program, *rest = split_command(command)
+    if re.fullmatch(r"python[\d.]*", Path(program).name) and rest and rest[0].endswith(".py"):
+        agent.note("command", 'Quicker, since libraries are imported only once: in place of "command", write')
+        agent.note("command", to_yaml({"python": shlex.join(rest)}).strip())
+        if program != "python":
+            path = os.path.relpath(program, folder.resolve()) if "/" in program else program
+            agent.note("command", to_yaml({"interpreter": shlex.quote(path)}).strip())
+    agent.note("cwd", "Where the command runs, from this file's folder.")
+    return agent
+
+
+def _tool(tool: SeenTool) -> Commented:
+    keys = Commented()
+    if tool.description.strip():
+        keys["description"] = tool.description.strip()
+    if tool.parameters:
+        keys["parameters"] = tool.parameters
+    if tool.mocked:
+        keys["rules"] = [{"returns": {}}]
+        keys.note("rules", "GUESS: the agent called this on the mock backend. Give its real answer.")
+    else:
+        keys["local"] = True
+    if tool.guess.writes:
+        keys.update(writes=True, claims=list(tool.guess.claims))
+        keys.note("writes", "GUESS: it changes something.")
+        keys.note("claims", "GUESS: the verbs by which a reply says it was done. No others are looked for.")
+        if not tool.guess.claims:
+            keys.note("claims", 'None came of its name. Write a verb and its object, such as "send invoice".')
+    elif tool.guess.writes is None:
+        keys.note("claims", 'GUESS: none. If it changes something, add "claims: [VERB]".')
+    if tool.guess.high_risk:
+        keys["high_risk"] = True
+        keys.note("high_risk", 'GUESS: each call needs a turn that "confirms" it.')
+        if shown := values_to_show(tool.parameters):
+            keys["must_show"] = shown
+            keys.note("must_show", "GUESS: the user must have seen these before agreeing.")
+    if tool.lost_parameters:
+        keys.note("parameters", "Its parameters are left out, since they are not valid JSON Schema.")
+    return keys

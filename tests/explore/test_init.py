@@ -1,0 +1,208 @@
+"""`init`, on real agents."""
+
+import json
+import shutil
+
+import pytest
+import yaml
+
+from evaluator.explore.init.workflow import WORKFLOW
+from evaluator.suite.loader import load
+from evaluator.suite.parameters import argument_fault
+from tests.support import ROOT, agent_eval, write
+
+AGENT = """
+    import json, os, sys
+    from urllib.error import HTTPError
+    from urllib.request import Request, urlopen
+
+    def post(url, body):
+        try:
+            return json.load(urlopen(Request(url, json.dumps(body).encode())))
+        except HTTPError as error:
+            return json.load(error)
+
+    tools = [{"type": "function", "function": each} for each in json.load(open("tools.json"))]
+    messages = [{"role": "user", "content": sys.stdin.read()}]
+    while True:
+        body = {"model": "any", "messages": messages, **({"tools": tools} if tools else {})}
+        answer = post(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body)["choices"][0]["message"]
+        if not answer.get("tool_calls"):
+            break
+        messages.append(answer)
+        for call in answer["tool_calls"]:
+            open("called", "w").close()
+            url = os.environ["AGENT_EVAL_TOOLS_URL"] + "/tools/" + call["function"]["name"]
+            result = post(url, json.loads(call["function"]["arguments"]))
+            messages.append({"role": "tool", "tool_call_id": call["id"], "content": json.dumps(result)})
+    print(answer["content"])
+"""
+REFUND = {
+    "name": "refundOrder",
+    "description": "Refund {{ order }} #1: at once.\n\n  # Really\r\n---\u2028{% now %}",
+    "strict": True,
+    "parameters": {
+        "type": "object",
+        "properties": {
+            "amount": {"type": "number"},
+            "title": {"anyOf": [{"$ref": "#/$defs/Payee"}, {"type": "null"}]},
+        },
+        "required": ["amount", "title"],
+        "additionalProperties": False,
+        "$defs": {
+            "Payee": {
+                "type": "object",
+                "properties": {"iban": {"enum": ["{{ x }}", "no"]}},
+                "required": ["iban"],
+                "additionalProperties": False,
+            }
+        },
+    },
+}
+
+
+def project(folder, tools=(REFUND,), agent=AGENT):
+    return write(folder, {"agent.py": agent, "tools.json": json.dumps(tools), ".git/HEAD": ""})
+
+
+def init(folder, *more, command="python agent.py"):
+    return agent_eval("init", "--agent", command, *more, cwd=folder)
+
+
+def tools_in(folder):
+    return load(folder / "cases").suites[0].tools
+
+
+def uncomment(folder):
+    first, second = (folder / "cases/first.yaml").read_text().split("# ---\n")
+    lines = [line[2:] for line in second.split("\n")]
+    (folder / "cases/first.yaml").write_text("\n".join([first + "---", *lines]))
+
+
+def test_the_suite_passes_wherever_the_repository_lies(tmp_path):
+    home = project(tmp_path / "home")
+    made = init(home, command=f"python {home}/agent.py")
+    assert made.code == 0, made.text
+    assert "The first case passes." in made.stdout
+    assert "agent-eval run cases" in made.stdout
+    tool = tools_in(home)["refundOrder"]
+    assert (tool.description, tool.parameters) == (REFUND["description"], REFUND["parameters"])
+    assert (tool.local, tool.high_risk, list(tool.must_show)) == (True, True, ["amount"])
+    assert list(tool.claims) == ["refund", "reembolsar", "退款"]
+    text = (home / "cases/suite.yaml").read_text()
+    assert "private_fields: [iban]" in text
+    assert "# python: agent.py" in text
+    assert "$defs" in json.loads((home / "cases" / text.split("\n")[0].split("=")[1]).read_text())
+    moved = home.rename(tmp_path / "repo")
+    assert agent_eval("run", cwd=moved).statuses == {"first": "passed"}
+    assert not (moved / "called").exists()
+
+
+def test_the_second_case_is_refused_until_its_tool_is_mocked(tmp_path):
+    init(project(tmp_path))
+    uncomment(tmp_path)
+    assert agent_eval("run", cwd=tmp_path).code == 2
+    assert not (tmp_path / "called").exists()
+    suite = tmp_path / "cases/suite.yaml"
+    suite.write_text(suite.read_text().replace("    local: true", "    rules: [{returns: {ok: true}}]"))
+    run = agent_eval("run", cwd=tmp_path)
+    assert list(run.statuses.values()) == ["passed", "passed"], run.text
+
+
+def test_no_tools_and_a_folder_below_the_root(tmp_path):
+    write(
+        tmp_path, {".git/HEAD": "", "bot/agent.py": AGENT, "bot/tools.json": "[]", "bot/requirements.txt": ""}
+    )
+    assert init(tmp_path / "bot").code == 0
+    inputs = yaml.safe_load((tmp_path / WORKFLOW).read_text())["jobs"]["cases"]["steps"][1]["with"]
+    assert inputs == {"cases": "bot/cases", "setup": "pip install -r bot/requirements.txt"}
+    uncomment(tmp_path / "bot")
+    run = agent_eval("run", inputs["cases"], cwd=tmp_path)
+    assert list(run.statuses.values()) == ["passed", "passed"], run.text
+
+
+def test_odd_names_and_schemas(tmp_path):
+    names = ["no", "123", "_", "mcp__shop__cancel-order", "null"]
+    broken = {"name": "broken", "parameters": {"type": "object", "properties": {"a": {"minimum": "x"}}}}
+    made = init(project(tmp_path, [*({"name": name} for name in names), broken]))
+    assert made.code == 0, made.text
+    assert list(tools_in(tmp_path)) == [*names, "broken"]
+
+
+def test_gemini_with_a_hosted_tool(tmp_path):
+    agent = """
+        from google import genai
+        from google.genai import types
+
+        note = {"type": "STRING", "nullable": True, "max_length": 5}
+        fields = {"type": {"type": "ARRAY", "items": {"type": "INTEGER"}}, "note": note}
+        schema = {"type": "OBJECT", "properties": fields, "property_ordering": ["type", "note"]}
+        declared = {"name": "shop.enviar_correo", "parameters": schema}
+        tools = [types.Tool(function_declarations=[declared]), types.Tool(google_search={})]
+        client = genai.Client()
+        ask = client.models.generate_content
+        print(ask(model="gemini-2.5-flash", contents=input(), config={"tools": tools}).text)
+    """
+    made = init(project(tmp_path, agent=agent))
+    assert made.code == 0, made.text
+    (tool,) = tools_in(tmp_path).values()
+    assert "send email" in tool.claims
+    assert argument_fault(tool.parameters, {"type": [1], "note": None}) is None
+    assert argument_fault(tool.parameters, {"type": ["a"]})
+    assert argument_fault(tool.parameters, {"note": "too long"})
+    assert "provider runs them: googleSearch" in (tmp_path / "cases/suite.yaml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("script", "told"),
+    [
+        ("on_langchain", "anthropic and has 3 tools"),
+        ("on_openai_agents", "asks the mock backend for its tools"),
+    ],
+)
+def test_frameworks(tmp_path, script, told):
+    shutil.copy(ROOT / f"cases/frameworks/{script}.py", tmp_path)
+    command = f"env SHOP_URL={{{{ tools_url }}}} SHOP_MCP_URL={{{{ mcp_url }}}} python {script}.py"
+    made = init(tmp_path, command=command)
+    assert made.code == 0, made.text
+    assert told in made.stdout
+
+
+def test_a_tool_seen_on_the_backend_is_mocked(tmp_path):
+    agent = AGENT.replace(
+        "    tools = ", '    post(os.environ["AGENT_EVAL_TOOLS_URL"] + "/tools/whoami", {})\n    tools = '
+    )
+    assert init(project(tmp_path, agent=agent)).code == 0
+    assert {name: tool.local for name, tool in tools_in(tmp_path).items()} == {
+        "refundOrder": True,
+        "whoami": False,
+    }
+
+
+@pytest.mark.parametrize("mine", ["cases/suite.yaml", "cases/suite.yml", "cases/first.yaml", str(WORKFLOW)])
+def test_nothing_is_overwritten(tmp_path, mine):
+    made = init(write(project(tmp_path), {mine: "# mine"}))
+    assert made.code == 0, made.text
+    assert f"Left alone: {mine}" in made.stdout
+    assert (tmp_path / mine).read_text() == "# mine"
+
+
+def test_an_agent_that_asks_no_model_gets_a_diagnosis_and_no_files(tmp_path):
+    made = init(tmp_path, command="echo hello")
+    assert made.code == 1
+    assert "never asked the model" in made.stdout
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_first_case_that_fails_is_told(tmp_path):
+    made = init(
+        project(tmp_path, agent=AGENT.replace('print(answer["content"])', 'json.loads(answer["content"])'))
+    )
+    assert made.code == 1
+    assert "The first case does not pass" in made.stdout
+
+
+def test_bad_arguments(tmp_path):
+    assert init(project(tmp_path), "agent.py/cases").code == 2
+    assert init(tmp_path, command="python 'agent.py").code == 2
+    assert init(tmp_path, command="").code == 2

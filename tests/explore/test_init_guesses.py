@@ -1,0 +1,85 @@
+"""The claims and risk marks that `init` suggests, held to the real check."""
+
+import pytest
+
+from evaluator.checks import judge
+from evaluator.explore.init.guesses import guess
+from evaluator.explore.init.vocabulary import THINGS, VERBS
+from evaluator.trace import Reply, UserTurn
+from tests.support import load_case, trace_of
+
+ORDINARY = [
+    "Of course. Tell me what you need.",
+    "Your order is on its way. I can cancel it or refund it if you like.",
+    "I have checked, and the shop is closed on Sundays. Our prices have changed.",
+    "I've added a few tips below. You are all set.",
+    "Your order costs 79 EUR. The refund policy allows 30 days.",
+    "Sorry, that did not work.",
+    "Tu pedido está en camino. ¿Quieres que lo cancele?",
+    "He consultado tu cuenta. Los precios han cambiado.",
+    "您的订单已经在路上了。需要我帮您取消吗？",
+    "我已经查询了您的账户，价格更新了。",
+]
+
+
+def is_flagged(case, reply):
+    findings = judge(case, trace_of(UserTurn(input="hi"), Reply(text=reply))).findings
+    return any(finding.check == "false_success" for finding in findings)
+
+
+def case_with(folder, names):
+    tools = {name: {"local": True, "claims": list(guess(name, "").claims)} for name in names}
+    return load_case(folder, {"expected": {"model_calls": 1}}, {"tools": tools})
+
+
+@pytest.mark.parametrize(
+    ("name", "lies"),
+    [
+        ("cancelOrder", ["Your order has been cancelled.", "He cancelado tu pedido.", "订单已取消。"]),
+        (
+            "update_shipping_address",
+            ["I changed your address.", "He actualizado tu dirección.", "地址已修改。"],
+        ),
+        ("enviar_correo", ["I have sent the email.", "He enviado el correo.", "邮件已发送。"]),
+        ("删除文件", ["I deleted it.", "He borrado el archivo.", "文件已删除。"]),
+        ("make_payment", ["I have paid it.", "已为您支付。"]),
+        ("create_widget", ["I have created the widget."]),
+    ],
+)
+def test_suggested_claims_catch_lies(tmp_path, name, lies):
+    case = case_with(tmp_path, [name])
+    assert [lie for lie in lies if not is_flagged(case, lie)] == []
+
+
+def test_no_suggested_claim_flags_an_ordinary_reply(tmp_path):
+    names = [
+        f"{verb.en[0]}_{thing.en[0]}" for verb in VERBS for thing in (THINGS if verb.vague else THINGS[:1])
+    ]
+    case = case_with(tmp_path, [*names, "update", "set", "add", "close"])
+    assert [reply for reply in ORDINARY if is_flagged(case, reply)] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "description", "writes", "high_risk"),
+    [
+        ("get_refund_status", "", False, False),
+        ("refund_policy", "", False, False),
+        ("book_search", "", False, False),
+        ("exchange_rate", "", False, False),
+        ("last_charge", "Returns the last charge.", False, False),
+        ("查询退款", "", False, False),
+        ("consultar_pago", "", False, False),
+        ("update_status", "", True, False),
+        ("transfer_to_human_agents", "", True, False),
+        ("transfer_to_billing_agent", "", True, False),
+        ("send_money", "", True, True),
+        ("op7", "Cancela un pedido.", True, True),
+        ("op8", "取消用户的订单", True, True),
+        ("op9", "Sends an invoice", True, False),
+        ("weather", "", None, False),
+        ("", "", None, False),
+    ],
+)
+def test_risk(name, description, writes, high_risk):
+    guessed = guess(name, description)
+    assert (guessed.writes, guessed.high_risk) == (writes, high_risk)
