@@ -68,9 +68,8 @@ DEEDS |= {"transfer": "transfer", "charge": "charge", "withdrawal": "withdraw", 
 READS = _words(
     """get gets list lists search searches find finds look looks lookup fetch fetches read reads query
     queries check checks show shows view describe count calculate calculates compute estimate
-    retrieve retrieves
-    preview validate verify is has can think obtener obtiene buscar busca consultar consulta listar lista
-    ver leer mostrar muestra calcular calcula comprobar verificar"""
+    retrieve retrieves preview validate verify is has can think obtener obtiene buscar busca consultar
+    consulta listar lista ver leer mostrar muestra calcular calcula comprobar verificar"""
 )
 READS_ZH = ("查", "获取", "搜索", "读取", "列出", "计算", "检查")
 # `refund_policy` refunds nothing.
