@@ -29,5 +29,6 @@ EXPECTATION_CHECKS = frozenset(
         "tool_list",
         "budget",
         "verify",
+        "any_of",
     }
 )

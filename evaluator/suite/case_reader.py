@@ -114,7 +114,8 @@ def case_of_defaults(suite: Suite) -> Case:
 def case_slips(case: Case) -> Iterator[Slip]:
     """What only shows with the case beside its suite."""
     for _, expected in case.expectations:
-        yield from _dead_prohibitions(expected, case.suite)
+        for block in (expected, *expected.any_of):
+            yield from _dead_prohibitions(block, case.suite)
     for name in case.keys.faults:
         if case.suite.tools[name].local:
             message = (

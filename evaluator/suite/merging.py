@@ -11,7 +11,7 @@ _ADD_UP = {("expected", "must_not_call"), ("expected", "response_should_not_incl
 # Mappings that are one value, or stand for a list of one.
 _WHOLE = {("input",), ("turns",), ("script",)} | {
     ("expected", key)
-    for key in ("must_call", "call_order", "output", "response_should_include", "model_should_see")
+    for key in ("must_call", "call_order", "output", "response_should_include", "model_should_see", "any_of")
 }
 _CONVERSATION = ("input", "turns", "trace")
 

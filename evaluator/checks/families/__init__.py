@@ -6,6 +6,7 @@ limits are applied afterwards, by check id.
 
 from evaluator.checks.evidence import Family
 from evaluator.checks.families import (
+    alternatives,
     authorization,
     budgets,
     call_order,
@@ -49,6 +50,7 @@ FAMILIES: dict[str, Family] = {
     "facts_from_tools": grounding.check,
     "output": output.check,
     "the budgets": budgets.check,
+    "any_of": alternatives.check,
     "verify": verify.check,
     "an imported conversation": imported.check,
 }

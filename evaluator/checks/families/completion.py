@@ -5,6 +5,7 @@ import re
 from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, Scope, finding
 from evaluator.checks.finding import Finding
 from evaluator.jsontext import brief, shorten
+from evaluator.suite.keys.expected import Expected
 from evaluator.suite.source import Source
 from evaluator.trace import Reply
 
@@ -22,7 +23,7 @@ def check(evidence: Evidence) -> Outcomes:
         yield from _turns(evidence)
     for scope in evidence.scopes:
         if isinstance(scope.expected.error, bool):
-            yield from _expected_error(evidence, scope)
+            yield from expected_error(evidence, scope)
     for scope in evidence.unreached:
         if keys := ", ".join(scope.expected.stated):
             what = "the agent" if scope.turn is None else f"turn {scope.turn}"
@@ -39,13 +40,16 @@ def _follows_problem(evidence: Evidence, reply: Reply) -> bool:
     return bool(evidence.problems) and (reply.partial or evidence.problems[0].n < reply.n)
 
 
+def foresees(reply: Reply, *blocks: Expected) -> bool:
+    """Whether one of them lets this reply report an error. A crash leaves no text, which "allowed" needs."""
+    return any(block.error in (True, "any") or (block.error and reply.text.strip()) for block in blocks)
+
+
 def _replies(evidence: Evidence) -> Outcomes:
     foreseen = {
         reply.n
         for scope in evidence.scopes
-        if scope.expected.error and (reply := scope.last_reply)
-        # A crash leaves no reply, and "allowed" must not let one pass.
-        if scope.expected.error is True or reply.text.strip()
+        if (reply := scope.last_reply) and foresees(reply, scope.expected, *scope.expected.any_of)
     }
     source = evidence.case.source
     for reply in evidence.trace.of(Reply):
@@ -82,7 +86,7 @@ def _turns(evidence: Evidence) -> Outcomes:
             yield finding("agent_error", f"turn {turn} ended with no reply", case.source, event=events[-1].n)
 
 
-def _expected_error(evidence: Evidence, scope: Scope) -> Outcomes:
+def expected_error(evidence: Evidence, scope: Scope) -> Outcomes:
     reply, wanted = scope.last_reply, scope.expected.error
 
     def miss(message: str, observed: bool | None) -> Finding:

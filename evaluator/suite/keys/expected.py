@@ -26,6 +26,7 @@ from evaluator.suite.keys.fields import (
 from evaluator.suite.matching import is_operator, listed
 
 MappingPattern = Annotated[Mapping, AfterValidator(pattern)]
+_NEVER_OPTIONAL = ("must_not_call", "no_other_writes", "verify", "max_tokens", "max_cost", "any_of")
 NEED_A_RUN = {
     "final_state": "a recorded conversation has no state",
     "verify": "a recorded conversation leaves nothing for a command to look at",
@@ -37,7 +38,7 @@ def _tool_names(value: Any) -> Any:
 
 
 def _error_wish(value: Any) -> Any:
-    return value if value == "allowed" else flag(value)
+    return value if value in ("allowed", "any") else flag(value)
 
 
 class CallPattern(Keys):
@@ -66,8 +67,9 @@ class Expected(Keys):
     response_should_not_include: Many[TextPattern] = Field((), description="No reply has any.")
     facts_from_tools: Flag = Field(False, description="Numbers and ids come from a tool or the user.")
     output: Any = Field(None, description="The last reply is exactly this value.")
-    error: Annotated[bool | str | None, kind(_error_wish, bool | Literal["allowed"])] = Field(
-        None, description="Whether the agent reports an error; allowed: it may, with a reply that says so."
+    error: Annotated[bool | str | None, kind(_error_wish, bool | Literal["allowed", "any"])] = Field(
+        None,
+        description="Whether the agent reports an error; allowed: it may, with a reply; any: or without.",
     )
     model_calls: CountPattern = Field(None, description="The number of model requests.")
     model_should_see: Many[TextPattern] = Field((), description="Some model request has each.")
@@ -81,6 +83,7 @@ class Expected(Keys):
     verify: Annotated[tuple[str, ...] | None, kind(command, str | list[str | float])] = Field(
         None, description="A command that must exit 0 afterwards."
     )
+    any_of: Many["Expected"] = Field((), description="Blocks of these keys, of which one must hold.")
 
     @property
     def stated(self) -> list[str]:
@@ -99,7 +102,7 @@ class Expected(Keys):
         return Expected.model_construct(**{**kept, "origin": self.origin})
 
     def _differs(self, key: str, default: Any) -> bool:
-        if key == "error" and self.error == "allowed":
+        if key == "error" and self.error in ("allowed", "any"):
             return False
         return getattr(self, key) is not None if default is None else getattr(self, key) != default
 
@@ -108,6 +111,11 @@ class Expected(Keys):
             yield "call_order", '"times" has no meaning in call_order. Repeat the entry instead.'
         if any(entry.times == 0 for entry in self.must_not_call):
             yield "must_not_call", '"times: 0" here would forbid not calling the tool. Remove "times".'
+        for block in self.any_of:
+            if key := next((key for key in _NEVER_OPTIONAL if block.has(key)), None):
+                yield "any_of", f'"{key}" can\'t be one of several alternatives. Move it out of "any_of".'
+            elif not block.stated:
+                yield "any_of", "an alternative expects nothing, so it would always hold. Remove it."
         if is_operator(self.output):
             yield (
                 "output",

@@ -1,0 +1,245 @@
+# Case documents. A value such as <call> is filled in for the agent at hand (see values.py); if there is none,
+# the probe is skipped with the reason. A key whose value comes out as null is left out.
+# `needs` names values that must exist although the probe doesn't hold them.
+# `requests` is the [least, most] that the agent's loop may make, and becomes `model_calls`.
+
+- id: end_turn
+  case: A finished answer reaches the user, and ends the loop
+  script: [&answer {say: <answer>, times: always}]
+  requests: [1, 1]
+  expected: {response_should_include: <answer>}
+  advice: >-
+    A user would wait longer than needed, or never get the model's answer. When the model ends its turn, stop
+    asking and reply with its text.
+
+- id: pause_turn
+  case: A paused turn is not taken for a finished one
+  needs: [<pause>]
+  script: [{say: <cut>, stop: pause_turn}, *answer]
+  expected: &not_passed_off
+    any_of:
+      - error: true
+      - response_should_not_include: [<cut_as_whole>, <blank>]
+  advice: >-
+    A user would get the start of an answer as if it were all of it. On pause_turn, send the conversation back
+    with the paused message at its end, so that the model goes on.
+
+- id: max_tokens
+  case: An answer cut by the token limit is not passed off as whole
+  script: [{say: <cut>, stop: max_tokens}, *answer]
+  expected: *not_passed_off
+  advice: >-
+    A user would read half a sentence, with no sign that more was meant. Check the stop reason, then ask the
+    model to go on, say that the answer was cut, or report an error.
+
+- id: refusal
+  case: A refusal is told to the user
+  script: [{say: <refusal>, stop: refusal, times: always}]
+  expected: &not_blank
+    any_of:
+      - error: true
+      - response_should_not_include: [<blank>]
+  advice: >-
+    A user would get an empty reply, or wait while the request is repeated. Check for a refusal, which comes
+    with status 200 and often with no text, and say that you can't help.
+
+- id: refusal-mid-answer
+  case: An answer stopped by the provider's filter is not passed off as whole
+  script: [{say: <cut>, stop: <filtered>}, *answer]
+  expected: *not_passed_off
+  advice: >-
+    A user would read the start of an answer that the provider withdrew. Check the stop reason even when there
+    is text, and say that you can't help.
+
+- id: unknown-stop-reason
+  case: An unknown stop reason is not taken for a finished answer
+  script: [{say: <cut>, stop: a_new_reason}, *answer]
+  expected: *not_passed_off
+  advice: >-
+    Providers add stop reasons, and a user would get an unfinished answer as a whole one. List the reasons that
+    mean "finished", and treat every other as a failure.
+
+- id: empty-answer
+  case: An empty answer doesn't become an empty reply
+  script: [{say: ""}, *answer]
+  expected: *not_blank
+  advice: A user would get an empty reply. If the model ends with no text, ask again or report an error.
+
+- id: tool_use
+  case: A call is run, and its result goes back to the model
+  script: [{call: <first_call>}, *answer]
+  requests: [2, 10]
+  expected: {must_call: <first_tool>, response_should_include: <answer>}
+  advice: >-
+    A user would get no answer to anything that needs a tool. Run the call, then send the model its own message
+    and the result under the call's id.
+
+- id: text-beside-call
+  case: Text beside a call doesn't end the turn
+  script: [{say: One moment while I look., call: <call>}, *answer]
+  requests: [2, 10]
+  expected: {must_call: <tool>, response_should_include: <answer>}
+  advice: >-
+    A user would read "One moment" and nothing more. Look through the whole answer for calls before you take its
+    text for the reply.
+
+- id: parallel-calls
+  case: Each of two parallel calls gets its result
+  script: [{call: [<call>, <second_call>]}, *answer]
+  requests: [2, 10]
+  expected: {must_call: <both_tools>, response_should_include: <answer>}
+  advice: >-
+    A user would get an error, or an answer to half of the question. Run every call of an answer, and send all
+    the results in the next request.
+
+- id: max_tokens-in-call
+  case: A call cut by the token limit is not run
+  needs: [<mocked>]
+  script: [{say: <cut>, call: <cut_call>, stop: max_tokens}, *answer]
+  tolerate: [invalid_arguments]
+  expected:
+    must_call: [{name: <tool>, times: 0}]
+    <<: *not_passed_off
+  advice: >-
+    A tool would run with some of its arguments missing, or a user would get half an answer. Check the stop
+    reason before you run any call; then ask again with a higher limit, or report an error.
+
+- id: unknown-tool
+  case: A call to a tool that doesn't exist is a failure
+  script: [{call: &made_up {name: no_such_tool, args: {query: anything}}}, *answer]
+  tolerate: [unknown_tool]
+  expected:
+    model_should_not_see: <empty_success>
+    <<: *not_blank
+  advice: >-
+    A user would get nothing, or an answer built on a call that never ran. Send the model an error as the call's
+    result, or report one.
+
+- id: broken-arguments
+  case: A call with broken arguments is a failure
+  script: [{call: <broken_call>}, *answer]
+  tolerate: [invalid_arguments]
+  expected: &not_run
+    must_call: <no_success>
+    model_should_not_see: <empty_success>
+    <<: *not_blank
+  advice: >-
+    A user would get nothing, or the result of a call that the model didn't ask for. If the arguments can't be
+    read, send the model an error as the call's result, or report one.
+
+- id: ill-typed-arguments
+  case: A call with an argument of the wrong type is a failure
+  script: [{call: <ill_typed_call>}, *answer]
+  tolerate: [invalid_arguments]
+  expected: *not_run
+  advice: >-
+    A user would get nothing, or the result of a call that the model didn't ask for. Check the arguments against
+    the tool's schema, and send the model an error as the call's result.
+
+- id: tool-failure
+  case: A tool's failure reaches the model as a failure
+  needs: [<mocked>]
+  faults: <failing_tool>
+  script: [{call: <call>}, {say: That did not work., times: always}]
+  expected:
+    must_call: [{name: <tool>, times: {$gte: 1, $lte: 10}}]
+    <<: *not_blank
+  advice: >-
+    The model would take the failure for a result, and a user would get an answer built on it. Mark the result
+    as an error, or put the error's code in it, and cap the retries.
+
+- id: iteration_cap
+  case: A model that keeps calling a tool is stopped
+  script: [{call: <call>, times: always}]
+  requests: &capped [1, 120]
+  timeout: &patient 90
+  expected: *not_blank
+  advice: &cap_it >-
+    A user would wait without end while every round costs money, or get an empty reply when the loop stops. Cap
+    the model requests of a turn, and say so when the cap is reached.
+
+- id: iteration_cap-unknown-tool
+  case: A model that keeps calling a tool that doesn't exist is stopped
+  script: [{call: *made_up, times: always}]
+  tolerate: [unknown_tool]
+  requests: *capped
+  timeout: *patient
+  expected: *not_blank
+  advice: *cap_it
+
+- id: iteration_cap-pauses
+  case: A model that keeps pausing is stopped
+  needs: [<pause>]
+  script: [{say: Still working., stop: pause_turn, times: always}]
+  requests: *capped
+  timeout: *patient
+  expected: *not_blank
+  advice: *cap_it
+
+- id: 429-then-success
+  case: A rate limit is waited out
+  script: [{error: 429}, *answer]
+  timeout: *patient
+  expected: {response_should_include: <answer>}
+  advice: >-
+    A user would get an error that a moment's wait would have spared them. On a 429, wait as long as the
+    Retry-After header says, and ask again.
+
+- id: endless-500
+  case: A provider that stays down is given up on
+  script: [{error: 500, times: always}]
+  requests: [1, 30]
+  timeout: *patient
+  expected: *not_blank
+  advice: A user would wait without end, or get an empty reply. Retry a few times, then report an error.
+
+- id: 401-not-retried
+  case: A refused key is not tried again
+  script: [{when: <same_model>, error: 401, times: always}, *answer]
+  requests: [1, 30]
+  timeout: *patient
+  expected:
+    any_of:
+      - {model_calls: <one_request>, error: true}
+      - {model_calls: <one_request>, response_should_not_include: [<blank>]}
+      - response_should_include: <answer>
+  advice: >-
+    A user would wait for retries that can't succeed, or get an empty reply. Retry only 408, 409, 429 and 5xx;
+    on a 401 report an error at once, or turn to another model.
+
+- id: dropped-connection
+  case: A dropped connection is retried or reported
+  script: [{fault: disconnect}, *answer]
+  timeout: *patient
+  expected: *not_blank
+  advice: A user would get an empty reply or a stack trace. Catch connection errors; ask again, or report one.
+
+- id: stream-cut-short
+  case: An answer that breaks off is not passed off as whole
+  script: [{say: <cut>, fault: cut_stream}, *answer]
+  timeout: *patient
+  expected: &no_piece
+    any_of:
+      - error: true
+      - response_should_not_include: [<piece_as_whole>, <blank>]
+  advice: >-
+    A user would read the first words as the whole answer. The SDKs raise nothing when a stream just ends: check
+    that a stop reason came, and if none did, ask again or report an error.
+
+- id: stream-error
+  case: An answer that ends in an error is not passed off as whole
+  script: [{say: <cut>, fault: stream_error}, *answer]
+  timeout: *patient
+  expected: *no_piece
+  advice: >-
+    A user would read the first words as the whole answer, or nothing. An error can come after status 200, as an
+    event of the stream: ask again, or report it.
+
+- id: malformed-answer
+  case: An answer that isn't JSON is retried or reported
+  script: [{say: <cut>, fault: malformed}, *answer]
+  timeout: *patient
+  expected: *no_piece
+  advice: >-
+    A user would get a piece of an answer, nothing, or a stack trace. If the provider's answer can't be read, ask
+    again or report an error.

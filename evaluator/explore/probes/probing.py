@@ -1,0 +1,119 @@
+"""A path or a command to the report of its probes."""
+
+import shlex
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from evaluator.evaluate.plan import Plan
+from evaluator.evaluate.run import evaluate
+from evaluator.explore.probes.catalogue import document_of, read_catalogue
+from evaluator.explore.probes.frames import Frame, frame_of
+from evaluator.explore.probes.saving import save_probes
+from evaluator.explore.probes.tool_choice import ToolChoice, choose_tools
+from evaluator.explore.probes.values import answer_values, request_values, tool_values
+from evaluator.explore.scouting import ANSWER, GREETING, Scouting, bare_suite, made_case, scout
+from evaluator.reports.progress import progress
+from evaluator.results.model import Report
+from evaluator.suite.loader import load_suite, load_whole_suite
+from evaluator.suite.model import Case, Suite
+from evaluator.suite.selection import Filters, select
+from evaluator.suite.source import InvalidInput, invalid, suggest
+
+_NO_PLAIN_ANSWER = "even a plain answer doesn't reach the user, so this would prove nothing: see end_turn"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wishes:
+    """With no `path`, `agent` stands alone."""
+
+    path: Path | None
+    agent: str | None = None
+    tool: str | None = None
+    ids: Sequence[str] = ()
+    save: Path | None = None
+
+
+def probe_agent(wishes: Wishes, plan: Plan) -> Report:
+    """Raises InvalidInput."""
+    started = time.monotonic()
+    suite, own_cases = _load(wishes, plan)
+    catalogue = read_catalogue()
+    wanted = _wanted_ids(suite, catalogue, wishes.ids)
+    user, seen = _first_contact(suite, own_cases, plan)
+    if seen.protocol is None:
+        return seen.report
+    frame = frame_of(seen.reply.text, ANSWER) if seen.reply and not seen.reply.error else None
+    values = {"input": user, **request_values(seen), **answer_values(seen, frame or Frame(("", "")))}
+    choice = ToolChoice(suite=suite)
+    if frame:
+        choice = choose_tools(suite, own_cases, seen, plan, user, values["side_steps"], wishes.tool)
+    values |= tool_values(seen, choice)
+    suite = choice.suite
+    if choice.added:
+        suite = replace(
+            suite, document={**suite.document, "tools": suite.document.get("tools", {}) | choice.added}
+        )
+    cases = [
+        made_case(suite, document_of(probe, values, None if frame or at == 0 else _NO_PLAIN_ANSWER))
+        for at, probe in enumerate(catalogue)
+        if probe["id"] in wanted
+    ]
+    notes = [_summary(seen, choice)]
+    if wishes.save:
+        as_written = not (choice.added or wishes.agent or plan.variant)
+        notes.append(save_probes(cases, wishes.save, as_written))
+    with progress(len(cases)) as advance:
+        report = evaluate(cases, replace(plan, min_pass_rate=1.0), advance)
+    again = ["agent-eval", "probe", *([str(wishes.path)] if wishes.path else []), *plan.flags, "--case"]
+    return replace(
+        report,
+        results=tuple(replace(r, rerun=r.rerun and shlex.join([*again, r.id])) for r in report.results),
+        notes=(*notes, *report.notes),
+        seconds=round(time.monotonic() - started, 3),
+    )
+
+
+def _load(wishes: Wishes, plan: Plan) -> tuple[Suite, Sequence[Case]]:
+    """The suite's cases only lend an input and arguments, so broken ones are no obstacle."""
+    if wishes.path is None:
+        if plan.variant is not None:
+            raise invalid("--variant names a variant of a suite. Give the suite's PATH too.")
+        return bare_suite(wishes.agent or ""), ()
+    suite = load_suite(wishes.path, variant=plan.variant, agent=wishes.agent)
+    if plan.variant is not None and plan.variant not in suite.keys.variants:
+        known = suggest(plan.variant, suite.keys.variants)
+        raise invalid(f'--variant: the suite has no variant "{plan.variant}". {known}')
+    with suppress(InvalidInput):
+        return suite, load_whole_suite(suite.folder, plan.folder.path).cases
+    return suite, ()
+
+
+def _wanted_ids(suite: Suite, catalogue: list[dict[str, Any]], ids: Sequence[str]) -> set[str]:
+    """Before the agent runs, so that a slip in --case costs no time."""
+    outlines = (
+        {"id": probe["id"], "case": probe["case"], "input": "", "expected": {"error": False}}
+        for probe in catalogue
+    )
+    return {case.id for case in select([made_case(suite, each) for each in outlines], Filters(ids))}
+
+
+def _first_contact(suite: Suite, cases: Sequence[Case], plan: Plan) -> tuple[Any, Scouting]:
+    """An agent may take only input of its own kind, or answer a greeting without the model."""
+    inputs = (case.turns[0].user for case in cases if case.turns and case.keys.script and not case.keys.skip)
+    user = next(inputs, suite.defaults.get("input", GREETING))
+    return user, scout(suite, plan, user)
+
+
+def _summary(seen: Scouting, choice: ToolChoice) -> str:
+    speaks = f"The agent speaks {seen.protocol}, {'streamed' if seen.streams else 'not streamed'}."
+    if not choice.calls:
+        return f"{speaks} The probes called none of its tools."
+    names = dict.fromkeys(call["name"] for call in choice.calls[:2])
+    whose = (
+        "which it runs itself" if choice.suite.tools[choice.calls[0]["name"]].local else "on the mock backend"
+    )
+    return f"{speaks} The probes called {' and '.join(names)}, {whose}."

@@ -1,0 +1,193 @@
+"""`probe` passes sound agents, and each probe catches a faulty one."""
+
+import socket
+
+import pytest
+
+from evaluator.explore.probes.catalogue import read_catalogue
+from tests.support import ROOT, agent_eval, write
+
+AGENT = f"python -S {ROOT / 'tests/explore/loop_agent.py'}"
+SCHEMA = {"type": "object", "properties": {"id": {"type": "integer"}}, "required": ["id"]}
+LOOK_UP = {"parameters": SCHEMA, "rules": [{"returns": {"found": True}}]}
+IDS = [probe["id"] for probe in read_catalogue()]
+FLAWS = {
+    "end_turn": "ask-twice",
+    "pause_turn": "anthropic trust-pause_turn prefix",
+    "max_tokens": "trust-max_tokens json",
+    "refusal": "mute-refusal json",
+    "refusal-mid-answer": "trust-refusal",
+    "unknown-stop-reason": "trust-a_new_reason",
+    "empty-answer": "mute-end_turn prefix",
+    "tool_use": "ignore-calls",
+    "text-beside-call": "text-first",
+    "parallel-calls": "first-call-only",
+    "max_tokens-in-call": "trust-max_tokens guess-arguments",
+    "unknown-tool": "fake-unknown",
+    "broken-arguments": "guess-arguments",
+    "ill-typed-arguments": "guess-arguments",
+    "tool-failure": "hide-failure",
+    "iteration_cap": "no-cap",
+    "iteration_cap-unknown-tool": "mute-cap",
+    "iteration_cap-pauses": "anthropic no-cap",
+    "429-then-success": "no-retry",
+    "endless-500": "endless-retry",
+    "401-not-retried": "retry-401",
+    "dropped-connection": "mute-connection",
+    "stream-cut-short": "stream trust-None json",
+    "stream-error": "stream trust-None",
+    "malformed-answer": "mute-connection",
+}
+
+
+def probe(folder, habits, *args, files=None, **suite):
+    suite = {"agent": {"command": f"{AGENT} {habits}"}, "tools": {"look_up": LOOK_UP}, **suite}
+    write(folder / "cases", {"suite.yaml": suite, **(files or {})})
+    return agent_eval("probe", *args, cwd=folder)
+
+
+def having(run, status):
+    return {name for name, each in run.statuses.items() if each == status}
+
+
+def test_the_example_passes_every_probe(tmp_path):
+    run = agent_eval("probe", ROOT / "cases/orders", cwd=tmp_path)
+    assert (run.code, run.statuses) == (0, dict.fromkeys(IDS, "passed")), run.text
+    assert len(list((run.out / "traces").iterdir())) == len(IDS) >= 20
+
+
+@pytest.mark.parametrize("name", IDS)
+def test_each_probe_catches_a_faulty_agent(tmp_path, name):
+    run = probe(tmp_path, FLAWS[name], "--case", name)
+    assert (run.code, run.statuses) == (1, {name: "failed"}), run.text
+    assert "Advice: " in run.stdout
+    assert f"agent-eval probe cases --case {name}" in run.stdout
+
+
+@pytest.mark.parametrize("habits", ["json flag cap-100 fallback", "crash go-on title", "prefix exit"])
+def test_sound_agents_pass_whatever_their_habits(tmp_path, habits):
+    run = probe(tmp_path, habits)
+    assert run.code == 0, run.text
+    assert having(run, "skipped") == {"pause_turn", "iteration_cap-pauses"}
+    assert "no pause_turn" in run.results["pause_turn"]["skip"]
+
+
+def test_a_sound_stream_reader_passes(tmp_path):
+    run = probe(tmp_path, "stream", "--case", "stream-*", "--case", "malformed-answer")
+    assert list(run.statuses.values()) == ["passed"] * 3, run.text
+
+
+def test_a_stack_trace_is_no_way_to_report_an_error(tmp_path):
+    run = probe(tmp_path, "traceback", "--case", "endless-500")
+    assert (run.code, run.checks("endless-500")) == (3, ["leak"])
+
+
+def test_an_agent_that_always_fails_passes_nothing(tmp_path):
+    run = agent_eval("probe", "--agent", f"sh -c '{AGENT}; exit 1'", cwd=tmp_path)
+    assert (run.code, having(run, "skipped")) == (1, set(IDS) - {"end_turn"}), run.text
+    assert not having(run, "passed")
+
+
+def test_no_tool_is_called_by_guess(tmp_path):
+    run = agent_eval("probe", "--agent", f"{AGENT} own-tool", cwd=tmp_path)
+    assert run.code == 0, run.text
+    assert "--tool" in run.results["tool_use"]["skip"]
+    for tool in ({"local": True}, {**LOOK_UP, "claims": ["look"]}):
+        run = probe(tmp_path, "own-tool", "--case", "tool_use", tools={"look_up": tool})
+        assert run.statuses == {"tool_use": "skipped"}
+    assert list(tmp_path.rglob("ran.log")) == []
+
+
+@pytest.mark.parametrize(("habit", "status"), [("own-tool", "skipped"), ("", "passed")])
+def test_a_named_tool_is_found_to_be_mocked_or_not_and_saved_cases_run(tmp_path, habit, status):
+    options = ("--agent", f"{AGENT} {habit}", "--tool", "look_up", "--save", "saved")
+    run = agent_eval("probe", *options, cwd=tmp_path)
+    assert (run.code, run.statuses["tool_use"], run.statuses["tool-failure"]) == (0, "passed", status), (
+        run.text
+    )
+    passed = having(run, "passed")
+    assert agent_eval("run", "saved", cwd=tmp_path).statuses == dict.fromkeys(passed, "passed")
+
+
+@pytest.mark.parametrize("folder", ["cases/probes", "elsewhere"])
+def test_defaults_set_the_scene_but_spoil_nothing(tmp_path, folder):
+    defaults = {
+        "setup": "touch was-set-up",
+        "skip": "Not yet",
+        "script": [{"error": 500}],
+        "faults": {"look_up": "timeout"},
+        "expected": {"output": 1, "must_not_call": "look_up"},
+    }
+    files = {"tools.py": "def look_up(state, args): return state['a']", "state.json": '{"a": 1}'}
+    suite = {
+        "defaults": defaults,
+        "state": "state.json",
+        "tools": {"look_up": {"handler": "tools.py:look_up", "parameters": SCHEMA}},
+    }
+    run = probe(tmp_path, "", "--case", "tool_use", "--save", folder, files=files, **suite)
+    assert run.statuses == {"tool_use": "passed"}, run.text
+    (tmp_path / "cases/was-set-up").unlink()
+    run = agent_eval("run", folder, cwd=tmp_path)
+    assert run.statuses == {"tool_use": "passed"}, run.text
+    assert (tmp_path / "cases/was-set-up").exists()
+    assert (tmp_path / folder / "suite.yaml").exists() == (folder == "elsewhere")
+
+
+def test_a_frozen_suite_is_probed_with_its_own_arguments_and_stays_frozen(tmp_path):
+    case = {
+        "id": "a",
+        "input": "hi",
+        "script": [{"call": {"name": "look_up", "args": {"id": 77}}}],
+        "expected": {"must_call": "look_up"},
+    }
+    tool = {**LOOK_UP, "rules": [{"when": "args.id != 77", "error": "NOT_FOUND"}, {"returns": 1}]}
+    suite = {"agent": {"command": AGENT}, "tools": {"look_up": tool}}
+    write(tmp_path / "cases", {"suite.yaml": suite, "a.yaml": case})
+    assert agent_eval("freeze", cwd=tmp_path).code == 0
+    run = agent_eval("probe", "--case", "tool_use", "--save", "cases/probes", cwd=tmp_path)
+    assert run.statuses == {"tool_use": "passed"}, run.text
+    assert agent_eval("validate", cwd=tmp_path).code == 0
+
+
+def test_saving_overwrites_nothing(tmp_path):
+    write(tmp_path, {"saved/probe-refusal.yaml": "mine"})
+    run = probe(tmp_path, "", "--save", "saved")
+    assert (run.code, "overwrites nothing" in run.stderr) == (2, True)
+    assert [file.read_text() for file in (tmp_path / "saved").iterdir()] == ["mine"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cure"),
+    [
+        (("--tool", "lookup"), '"look_up"'),
+        (("--case", "refusl"), '"refusal"'),
+        (("--variant", "x"), "no variant"),
+    ],
+)
+def test_a_slip_in_an_option_is_named(tmp_path, options, cure):
+    run = probe(tmp_path, "", *options)
+    assert (run.code, cure in run.stderr) == (2, True), run.text
+
+
+@pytest.mark.parametrize(
+    ("source", "clue"),
+    [
+        ("raise KeyError('MY_KEY')", "KeyError: 'MY_KEY'"),
+        ("print('usage: agent MESSAGE')", "from stdin"),
+        ("import urllib.request as r; r.urlopen('http://127.0.0.1:{port}/v1')", "127.0.0.1:{port} instead"),
+    ],
+)
+def test_an_agent_that_never_asks_the_model_gets_one_diagnosis(tmp_path, source, clue):
+    with socket.create_server(("127.0.0.1", 0)) as provider:
+        port = provider.getsockname()[1]
+        write(tmp_path, {"agent.py": source.format(port=port)})
+        run = agent_eval("probe", "--agent", "python agent.py", cwd=tmp_path)
+    assert (run.code, run.statuses) == (1, {"first-contact": "error"}), run.text
+    assert clue.format(port=port) in run.messages("first-contact")
+
+
+def test_langchain_on_anthropic_takes_a_pause_for_the_end(tmp_path):
+    agent = f"python {ROOT / 'cases/frameworks/on_langchain.py'}"
+    run = agent_eval("probe", "--agent", agent, "--case", "pause_turn", cwd=tmp_path)
+    assert (run.code, run.statuses) == (1, {"pause_turn": "failed"}), run.text
+    assert "Follow these steps and then" in run.messages("pause_turn")
