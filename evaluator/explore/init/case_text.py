@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from evaluator.explore.init.sample_args import sample_args
 from evaluator.explore.init.suite_text import SCHEMA_LINE, SeenTool, seen_tools
+from evaluator.explore.probes.arguments import made_arguments
 from evaluator.explore.readable_yaml import Commented, to_yaml
 from evaluator.explore.scouting import ANSWER, GREETING, Scouting
 from evaluator.explore.scripts import literal
@@ -38,7 +38,7 @@ def _first(seen: Scouting) -> Commented:
 
 def _tool_fails(tool: SeenTool) -> dict[str, Any]:
     turn = {"user": "Please go ahead.", "confirms": tool.name}
-    call = literal({"name": tool.name, "args": sample_args(tool.parameters)})
+    call = literal({"name": tool.name, "args": made_arguments(tool.parameters)})
     return {
         "case": "A tool's failure reaches the model",
         **({"turns": [turn]} if tool.guess.high_risk else {"input": turn["user"]}),
