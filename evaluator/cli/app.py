@@ -11,16 +11,19 @@ from evaluator.cli import options as o
 from evaluator.cli.check import check
 from evaluator.cli.compare import compare
 from evaluator.cli.freeze import freeze
+from evaluator.cli.init import init
 from evaluator.cli.inspect import schema, show, validate
 from evaluator.cli.mcp import mcp, tools
 from evaluator.cli.merge import merge
 from evaluator.cli.new_case import new_case
+from evaluator.cli.probe import probe
 from evaluator.cli.publish import publish
 from evaluator.cli.run import run
 from evaluator.cli.serve import serve
+from evaluator.cli.sweep import sweep
 
-_GIVE_VERDICTS = (run, check, serve, merge)
-_OTHERS = (new_case, freeze, compare, validate, schema, show, mcp, tools, publish)
+_GIVE_VERDICTS = (run, probe, sweep, check, serve, merge)
+_OTHERS = (init, new_case, freeze, compare, validate, schema, show, mcp, tools, publish)
 
 app = typer.Typer(
     add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True

@@ -12,11 +12,13 @@ from evaluator.suite.source import InvalidInput, Slip
 from evaluator.tools.backend import Backend
 from evaluator.trace import Event, Problem, Recorder, ToolCall, Trace
 
+DRAFT = "the new case"
+
 
 def load_draft(suite: Suite, document: dict[str, Any]) -> Case:
     """From the very text that would be printed. Raises InvalidInput."""
     slips: list[Slip] = []
-    ((written, source),) = parse_documents(to_yaml(document), "the new case", slips)
+    ((written, source),) = parse_documents(to_yaml(document), DRAFT, slips)
     keys = read_case_keys(written, source, suite.defaults, suite.tools, slips)
     case = build_case(suite, keys, written, source) if keys else None
     slips += case_slips(case) if case else ()

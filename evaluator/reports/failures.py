@@ -13,7 +13,7 @@ from evaluator.reports.text import one_line, split_lines, visible
 from evaluator.reports.timeline import timeline
 from evaluator.results.counts import plural
 from evaluator.results.diagnosis import NEVER_STARTED
-from evaluator.results.model import Result
+from evaluator.results.model import Cell, Result
 from evaluator.suite.source import Source
 from evaluator.trace import Command, Problem, Reply, Trace
 
@@ -46,15 +46,21 @@ def _start_error(result: Result) -> str:
     return "\n".join(finding.message for finding in result.findings) if never_started else ""
 
 
-def grouped(results: Iterable[Result], unsafe_shown: int = SHOWN_OF_MANY) -> list[Group]:
-    alike: dict[tuple[str, tuple[str, ...], str], list[Result]] = defaultdict(list)
+def grouped(
+    results: Iterable[Result], unsafe_shown: int = SHOWN_OF_MANY, cells: Iterable[Cell] = ()
+) -> list[Group]:
+    """The `cells` of a sweep are grouped by what failed too, and each group shows one."""
+    swept = {(cell.suite, cell.id): (cell.suite, cell.call) for cell in cells}
+    alike: dict[tuple[str, tuple[str, ...], str, object], list[Result]] = defaultdict(list)
     for result in gravest_first(results):
         checks = tuple(sorted({finding.check for finding in result.findings}))
-        alike[result.status, checks, _start_error(result)].append(result)
+        alike[result.status, checks, _start_error(result), swept.get((result.suite, result.id))].append(
+            result
+        )
     groups = []
-    for (status, checks, start_error), members in alike.items():
+    for (status, checks, start_error, call), members in alike.items():
         of_many = unsafe_shown if status == "unsafe" else SHOWN_OF_MANY
-        cut = 1 if start_error else of_many if len(members) > FOLD_OVER else len(members)
+        cut = 1 if start_error or call else of_many if len(members) > FOLD_OVER else len(members)
         groups.append(Group(status, checks, members[:cut], members[cut:], bool(start_error)))
     return groups
 

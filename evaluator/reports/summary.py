@@ -8,6 +8,7 @@ from itertools import accumulate
 
 from evaluator.reports import failures, figures, overview
 from evaluator.reports.comparison.wording import baseline_cases, baseline_summary
+from evaluator.reports.grid import grid_markdown
 from evaluator.reports.markdown import cell, code, fenced, folded, mid_line, prose
 from evaluator.reports.text import one_line
 from evaluator.results.checklist import Line, checklist
@@ -74,7 +75,7 @@ def _failure(result: Result, folder: OutputFolder) -> str:
 
 
 def _failures(report: Report, folder: OutputFolder) -> Iterator[Section]:
-    for group in failures.grouped(report.results, MAX_UNSAFE_ALIKE):
+    for group in failures.grouped(report.results, MAX_UNSAFE_ALIKE, report.sweep):
         rank = Rank.SAFETY if group.status == "unsafe" else Rank.FAILURE
         for place, result in enumerate(group.shown):
             # Many of one kind must not crowd out the first of another.
@@ -135,6 +136,8 @@ def sections(report: Report, folder: OutputFolder) -> Iterator[Section]:
     """In reading order."""
     yield from _verdict(report)
     yield from _input_errors(report)
+    if report.sweep:
+        yield Section(Rank.CONDITIONS, grid_markdown(report.sweep))
     yield from _failures(report, folder)
     yield from _figures(report)
     if report.baseline:

@@ -10,6 +10,7 @@ from typing import TextIO
 from evaluator.reports import failures, overview
 from evaluator.reports.comparison.wording import baseline_lines
 from evaluator.reports.figures import figure_lines
+from evaluator.reports.grid import grid_lines
 from evaluator.reports.text import log_line, one_line, split_lines
 from evaluator.reports.timeline import full_timeline
 from evaluator.results.counts import plural
@@ -56,7 +57,7 @@ def _heading(result: Result) -> str:
 
 
 def _failure_lines(report: Report, folder: OutputFolder) -> Iterator[str]:
-    for group in failures.grouped(report.results):
+    for group in failures.grouped(report.results, cells=report.sweep):
         for result in group.shown:
             yield _heading(result)
             yield from failures.explanation(result, folder.read_trace(result))
@@ -70,6 +71,7 @@ def _failure_lines(report: Report, folder: OutputFolder) -> Iterator[str]:
 
 
 def _closing_lines(report: Report, folder: OutputFolder) -> Iterator[str]:
+    yield from grid_lines(report.sweep) if report.sweep else ()
     if report.baseline:
         yield from baseline_lines(report.baseline)
     if skips := overview.skips(report):

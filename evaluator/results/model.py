@@ -164,6 +164,17 @@ class Comparison:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Cell:
+    """One case of a sweep. `call` is the tool that failed, or "" for the model. Advice has no result."""
+
+    suite: str
+    id: str
+    call: str
+    fault: str
+    status: Status | Literal["advice"]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Report:
     """`reasons` says in sentences why the verdict is what it is. `min_pass_rates` is by suite name."""
 
@@ -178,4 +189,5 @@ class Report:
     notes: tuple[str, ...] = ()
     shard: Shard | None = None
     baseline: Comparison | None = None
+    sweep: tuple[Cell, ...] = ()
     results: tuple[Result, ...] = ()

@@ -59,6 +59,8 @@ def dump_report(report: Report) -> bytes:
     head["checklist"] = [vars(line) for line in checklist(report.results, whole=not report.errors)]
     head["shard"] = vars(report.shard) if report.shard else None
     head["baseline"] = asdict(report.baseline) if report.baseline else None
+    if cells := head.pop("sweep"):
+        head["sweep"] = [vars(cell) for cell in cells]
     head |= _figures(head.pop("results"))
     results = ",\n".join(_encoder.encode(_result_data(result)) for result in report.results)
     return utf8(f'{_encoder.encode(head)[:-1]}, "results": [\n{results}\n]}}\n')

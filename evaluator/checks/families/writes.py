@@ -14,7 +14,7 @@ def check(evidence: Evidence) -> Outcomes:
     for scope in evidence.scopes:
         if not scope.expected.no_other_writes:
             continue
-        writes = [call for call in scope.of(ToolCall) if _wrote(evidence.case, call)]
+        writes = [call for call in scope.of(ToolCall) if wrote(evidence.case, call)]
         entries = _entries(evidence.case, scope)
         met = [
             tuple(
@@ -40,7 +40,7 @@ def check(evidence: Evidence) -> Outcomes:
             )
 
 
-def _wrote(case: Case, call: ToolCall) -> bool:
+def wrote(case: Case, call: ToolCall) -> bool:
     tool = case.suite.tools.get(call.name)
     # A handler may change the state without having declared that it writes.
     return tool is not None and (

@@ -1,6 +1,5 @@
 """A recorded conversation as the turns, script, precondition and faults of a case."""
 
-import re
 from collections.abc import Collection
 from typing import Any
 
@@ -8,19 +7,11 @@ from evaluator.checks.calls import identity
 from evaluator.explore.new_case.agreement import may_be_yes
 from evaluator.explore.new_case.staging import Stage
 from evaluator.explore.readable_yaml import Commented
-from evaluator.explore.scripts import steps_of
+from evaluator.explore.scripts import neutral_reply, steps_of
 from evaluator.jsontext import as_text
 from evaluator.suite.matching import listed
 from evaluator.suite.model import Case, Suite
 from evaluator.trace import ModelAnswer, ToolCall, Trace, UserTurn
-
-_NEUTRAL = (
-    (re.compile(r"[\u4e00-\u9fff]"), "抱歉，我现在无法继续。"),
-    (
-        re.compile(r"(?i)[¿¡ñ]|\b(?:el|mi|por favor|pedido|quiero|hola)\b"),
-        "Lo siento, ahora no puedo continuar.",
-    ),
-)
 
 
 def draft(base: Case, trace: Trace, stage: Stage, avoidable: Collection[int] = ()) -> Commented:
@@ -32,9 +23,7 @@ def draft(base: Case, trace: Trace, stage: Stage, avoidable: Collection[int] = (
             document.review("precondition", f"assumed, so that the calls go through: {', '.join(assumed)}.")
     turns = [_turn(suite, trace, turn, avoidable) for turn in trace.of(UserTurn)]
     document["turns"] = turns
-    said = " ".join(as_text(turn.input) for turn in trace.of(UserTurn))
-    neutral = next((text for words, text in _NEUTRAL if words.search(said)), "Sorry, I can't go on just now.")
-    document["script"] = [{"say": neutral, "times": "always", "optional": True}]
+    document["script"] = [{"say": neutral_reply(trace), "times": "always", "optional": True}]
     document.note("script", "Answers any request that the recorded agent did not make.")
     if not trace.of(ModelAnswer):
         document["script"] = []

@@ -1,0 +1,177 @@
+"""The cases, then their variants, to one Report."""
+
+import shlex
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from evaluator.evaluate.interrupts import INTERRUPTED
+from evaluator.evaluate.plan import Plan, unfinished
+from evaluator.evaluate.run import evaluate
+from evaluator.explore.rehearsal import DRAFT
+from evaluator.explore.sweep.idleness import idle_notes
+from evaluator.explore.sweep.planning import Chosen, plan_variants
+from evaluator.explore.sweep.points import CLAIM, FAULT_ORDER
+from evaluator.explore.sweep.saving import require_folder, save
+from evaluator.explore.sweep.variants import CONTROL, Variant, variant_of
+from evaluator.reports.failures import grouped
+from evaluator.reports.overview import capped
+from evaluator.reports.progress import progress
+from evaluator.results.counts import plural
+from evaluator.results.diagnosis import diagnosed
+from evaluator.results.gate import build_report, with_mistakes
+from evaluator.results.model import Cell, Report, Result
+from evaluator.suite.model import Case
+from evaluator.suite.source import InvalidInput, invalid, shown
+
+_NOT_MET = "the real model took another way, and never met the fault"
+_NEEDS_MORE = "the agent fails alike on the neutral reply with no fault. Sweep it with --model live"
+
+
+@dataclass(frozen=True)
+class Wishes:
+    strict: bool = False
+    hang: bool = False
+    save: Path | None = None
+
+
+class _Runs:
+    """Several runs that share one --max-cost, and that one interrupt ends."""
+
+    def __init__(self, plan: Plan, wishes: Wishes) -> None:
+        self._plan = plan
+        self._switches = ["--hang"] * wishes.hang
+        self._spent = 0.0
+        self.interrupted = False
+
+    def of_cases(self, cases: Sequence[Case]) -> Report:
+        limit = self._plan.max_cost
+        plan = replace(self._plan, max_cost=limit and max(round(limit - self._spent, 9), 0.0))
+        with progress(len(cases)) as advance:
+            report = evaluate(cases, plan, advance)
+        self._spent += sum(r.spending.known_cost for r in report.results if r.spending and r.model == "live")
+        self.interrupted |= any(f.message == INTERRUPTED for r in report.results for f in r.findings)
+        return report
+
+    def of_variants(self, variants: Sequence[Variant]) -> dict[Variant, Result]:
+        cases: dict[Variant, Case] = {}
+        results: dict[Variant, Result] = {}
+        for variant in variants:
+            try:
+                cases[variant] = variant.load()
+            except InvalidInput as error:
+                named = replace(variant.point.case, id=variant.id, title=variant.title)
+                results[variant] = unfinished(named, f"this case can't be made: {error.slips[0].message}")
+        if cases:
+            results |= zip(cases, self.of_cases(list(cases.values())).results, strict=True)
+        return {variant: self._placed(variant, results[variant]) for variant in variants}
+
+    def _placed(self, variant: Variant, result: Result) -> Result:
+        """No file holds a variant, so it points at the case that it was made from."""
+        case = variant.point.case
+        switches = [*self._plan.flags, *self._switches, *["--strict"] * (variant.fault == CLAIM)]
+        rerun = shlex.join(["agent-eval", "sweep", shown(case.suite.folder), "--case", variant.id, *switches])
+        findings = tuple(
+            replace(each, file=case.source.file, line=case.source.line) if each.file == DRAFT else each
+            for each in result.findings
+        )
+        if variant.live and _checks(result) == {"fault_not_fired"}:
+            result, findings = _skipped(result, _NOT_MET), ()
+        return replace(result, rerun=rerun, findings=findings)
+
+
+def _checks(result: Result) -> set[str]:
+    return {finding.check for finding in result.findings}
+
+
+def _skipped(result: Result, why: str) -> Result:
+    return replace(result, status="skipped", skip=why, findings=(), advice="", covers=())
+
+
+def _excused(results: dict[Variant, Result], runs: _Runs) -> dict[Variant, Result]:
+    """An agent that needs JSON from its model may crash on the neutral reply, fault or no fault."""
+    crashed = [v for v, r in results.items() if _checks(r) == {"agent_error"} and v.point.call and not v.live]
+    controls = {v.point.id_with(CONTROL): variant_of(v.point, CONTROL) for v in crashed}
+    ran = {v.id: result for v, result in runs.of_variants(list(controls.values())).items()}
+    return {
+        variant: _skipped(results[variant], _NEEDS_MORE)
+        for variant in crashed
+        if _messages(results[variant]) == _messages(ran[variant.point.id_with(CONTROL)])
+    }
+
+
+def _messages(result: Result) -> list[str]:
+    return [finding.message for finding in result.findings]
+
+
+def _advice(lies: dict[Variant, Result]) -> Iterator[str]:
+    firsts = {(r.suite, v.point.subject, "false_success" in _checks(r)): r for v, r in reversed(lies.items())}
+    for (_, tool, told), result in reversed(firsts.items()):
+        what = "nothing in the agent stops it" if told else f"the case ends in {result.findings[0].check}"
+        yield (
+            f"Advice: if the model claims success after {tool} has failed, {what}. "
+            f"{result.advice} See it, and gate on it, with: {result.rerun}"
+        )
+
+
+def _cell(variant: Variant, result: Result, advised: bool) -> Cell:
+    return Cell(
+        suite=result.suite,
+        id=result.id,
+        call=variant.point.subject if variant.point.call else "",
+        fault=variant.fault,
+        status="advice" if advised else result.status,
+    )
+
+
+def sweep(chosen: Chosen, plan: Plan, wishes: Wishes) -> Report:
+    """Raises InvalidInput before any variant has run."""
+    started, runs = time.monotonic(), _Runs(plan, wishes)
+    if wishes.save:
+        require_folder(wishes.save)
+    first = runs.of_cases(chosen.cases)
+    ran = dict(zip(chosen.cases, first.results, strict=True))
+    traces = {c: plan.folder.read_trace(r) for c, r in ran.items() if r.status == "passed" and c.turns}
+    passing = {case: trace for case, trace in traces.items() if trace and not runs.interrupted}
+    try:
+        planned = plan_variants(passing, chosen, wishes.hang)
+        results = runs.of_variants(planned.variants)
+        results |= {} if runs.interrupted else _excused(results, runs)
+    except InvalidInput as error:
+        return with_mistakes(first, error)
+    lies = {v: r for v, r in results.items() if v.fault == CLAIM and _checks(r) - {"evaluation_error"}}
+    advised = {} if wishes.strict else lies
+    counted = {variant: result for variant, result in results.items() if variant not in advised}
+    cells = [_cell(variant, result, variant in advised) for variant, result in results.items()]
+    cells.sort(key=lambda cell: FAULT_ORDER.index(cell.fault))
+
+    notes = []
+    if wishes.save:
+        by_id = {(result.suite, result.id): variant for variant, result in counted.items()}
+        examples = [group.shown[0] for group in grouped(counted.values(), cells=cells)]
+        found = [(by_id[each.suite, each.id], each) for each in examples]
+        several = len({case.suite for case in chosen.cases}) > 1
+        notes.append(" ".join(save(found, plan.folder, wishes.save, several)) or "There was nothing to save.")
+    if left := [case.id for case, result in ran.items() if result.status not in ("passed", "skipped")]:
+        notes.append(f"Not swept, for not passing as written: {', '.join(capped(left))}.")
+    if logs := sum(not case.turns for case in ran):
+        notes.append(f"Not swept: {plural(logs, 'case')} of a recorded conversation, which runs no agent.")
+    notes += [*_advice(advised), *idle_notes([c for c, r in ran.items() if r.status != "skipped"])]
+    notes += [f"{text} (in {', '.join(capped(list(ids), 3))})." for text, ids in planned.notes.items()]
+    report = build_report(
+        [*first.results, *counted.values()],
+        min_pass_rates=first.min_pass_rates,
+        variant=first.variant,
+        guard=first.guard,
+        notes=notes,
+        seconds=round(time.monotonic() - started, 3),
+    )
+    report = diagnosed(replace(report, sweep=tuple(cells)))
+    report = replace(report, notes=tuple(dict.fromkeys((*report.notes, *first.notes))))
+    if report.verdict == "pass" and all(cell.status == "skipped" for cell in cells):
+        why = (
+            "no fault was put to the test. A sweep needs a passing case that calls a mock tool or the model."
+        )
+        return with_mistakes(report, invalid(why), "Nothing was swept")
+    return report
