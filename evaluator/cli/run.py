@@ -60,7 +60,7 @@ def run(
                 variant=variant,
                 agent=agent,
                 port=port,
-                model=None if model == "offline" else "live",
+                model=None if model == "offline" else model,
                 trials=trials,
                 max_cost=max_cost,
             ),

@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from evaluator.checks import judge
 from evaluator.checks.finding import Finding, Judgement
 from evaluator.provider.modes import Asked
+from evaluator.provider.real_keys import secret_keys, without_key_pieces
 from evaluator.results.folder import OutputFolder
 from evaluator.results.model import Result, Shard
-from evaluator.results.redaction import redact
+from evaluator.results.redaction import map_texts, redact
 from evaluator.results.status import result_of
 from evaluator.suite.model import Case
 from evaluator.suite.source import InvalidInput, shown
-from evaluator.trace import GuardLevel, ModelMode, Problem, Trace
+from evaluator.trace import GuardLevel, ModelMode, Problem, Trace, dump_trace
 
 
 def cores() -> int:
@@ -40,7 +41,7 @@ class Plan:
         return self.trials or case.keys.trials
 
     def conclude(self, case: Case, trace: Trace, trial: int = 1) -> Result:
-        trace, judgement = redact(case, trace, judge(case, trace))
+        trace, judgement = _without_real_keys(*redact(case, trace, judge(case, trace)))
         try:
             path = self.folder.write_trace(trace, trial)
         except InvalidInput as error:
@@ -54,6 +55,14 @@ class Plan:
         if case.reference:
             return shlex.join(["agent-eval", "check", case.reference, "--suite", suite])
         return shlex.join(["agent-eval", "run", suite, "--case", case.id, *self.flags])
+
+
+def _without_real_keys(trace: Trace, judgement: Judgement) -> tuple[Trace, Judgement]:
+    """Whatever their shape. It comes after the checks, which must still see a leak."""
+    if secret_keys() and without_key_pieces(text := dump_trace(trace).decode() + repr(judgement)) != text:
+        events = map_texts(trace.events, without_key_pieces)
+        return replace(trace, events=events), map_texts(judgement, without_key_pieces)
+    return trace, judgement
 
 
 def unfinished(case: Case, why: str, mode: ModelMode = "scripted") -> Result:

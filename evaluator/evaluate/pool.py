@@ -18,6 +18,7 @@ from typing import Any
 from evaluator.agents.orphans import adopt_orphans, end_orphans
 from evaluator.evaluate.interrupts import INTERRUPTED
 from evaluator.evaluate.plan import Plan, cores, unfinished
+from evaluator.evaluate.recordings import Draft, save_recording
 from evaluator.evaluate.worker import Job, work
 from evaluator.provider.modes import mode_of
 from evaluator.provider.waiting import MAX_WAIT_SECONDS
@@ -49,6 +50,7 @@ class Pool:
             for trial in range(plan.trials_of(case))
         )
         self._workers: list[_Worker] = []
+        self._drafts: dict[int, dict[int, Draft]] = defaultdict(dict)
         self._interrupted = False
 
     def results(self, interrupt: socket.socket) -> Iterator[tuple[int, Result]]:
@@ -57,7 +59,10 @@ class Pool:
         for (number, trial), result in self._trials(interrupt):
             ended[number][trial] = result
             if len(ended[number]) == self._plan.trials_of(self._cases[number]):
-                yield number, joined([each for _, each in sorted(ended.pop(number).items())])
+                whole = joined([each for _, each in sorted(ended.pop(number).items())])
+                if drafts := self._drafts.pop(number, None):
+                    whole = save_recording(self._cases[number], drafts, whole)
+                yield number, whole
 
     def _trials(self, interrupt: socket.socket) -> Iterator[tuple[Job, Result]]:
         adopt_orphans()
@@ -115,8 +120,11 @@ class Pool:
         why = "the evaluator was stuck in this case, and was stopped. Does a handler never end?"
         try:
             if worker.connection.poll():
-                if isinstance(result := worker.connection.recv(), InvalidInput):
-                    raise result
+                if isinstance(sent := worker.connection.recv(), InvalidInput):
+                    raise sent
+                result, draft = sent
+                if draft and (job.trial == 1 or result.status != "passed"):  # No other is ever saved.
+                    self._drafts[job.case][job.trial] = draft
                 return job, result
         except (EOFError, OSError):
             why = "the evaluator's process died in this case. Does a handler exit, crash or fill the memory?"

@@ -1,9 +1,9 @@
 """Which runs are saved as recordings, and which recordings are sound and in use."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from evaluator.checks import ERROR_CHECKS
@@ -16,43 +16,72 @@ from evaluator.results.model import Result
 from evaluator.results.status import status_of
 from evaluator.suite.files import MAX_FILE_BYTES
 from evaluator.suite.loader import Loaded, load_whole_suite
-from evaluator.suite.model import Case
+from evaluator.suite.model import Case, Suite
 from evaluator.suite.source import InvalidInput, Slip, shown
 from evaluator.trace import Trace
 
-_MOST_SAVES_NAMED = 5
+_MOST_FILES_NAMED = 5
 
 
-def save_recording(case: Case, take: Take | None, trace: Trace, result: Result) -> Result:
-    """The result, with what became of the recording. There is no `take` after an interrupt."""
-    path = recording_path(case)
-    if take is None or any(finding.check in ERROR_CHECKS for finding in result.findings):
-        return _passed_over(result, path, "the case ended in an error")
-    if not take.is_whole(trace):
-        return _passed_over(result, path, "an answer of the model's was cut short")
-    if result.status != "passed" and _may_be_from_a_pass(path):
-        return _passed_over(result, path, "the case didn't pass. To record that, delete the file first")
+@dataclass(frozen=True)
+class Draft:
+    """One trial as a recording's file. With no `data`, it was cut short or has a `flaw`."""
+
+    data: bytes = b""
+    flaw: str = ""
+
+
+def draft_of(case: Case, take: Take | None, trace: Trace, result: Result) -> Draft:
+    """There is no `take` after an interrupt."""
+    if take is None or not take.is_whole(trace):
+        return Draft()
     try:
         data = dump_recording(Recording(case.id, result.status, take.exchanges()))
-        if len(data) > MAX_FILE_BYTES:
-            return _lost(result, path, "it is over the limit of 20 MB. Split the case")
-        _write(path, data)
     except SecretInAnswer:
-        why = "an answer holds a key that its request didn't. Record again, or give the case a script"
-        return _lost(result, path, why)
-    except OSError as error:
-        return _lost(result, path, f"it can't be written ({error.strerror}). Make its folder writable")
-    note = f"Saved {shown(path)}" + ("" if result.status == "passed" else ", of a run that didn't pass")
+        return Draft(
+            flaw="an answer holds a key that its request didn't. Record again, or give the case a script"
+        )
+    if len(data) > MAX_FILE_BYTES:
+        return Draft(flaw="it is over the limit of 20 MB. Split the case")
+    return Draft(data)
+
+
+def save_recording(case: Case, drafts: Mapping[int, Draft], result: Result) -> Result:
+    """The whole case's result, with what became of the recording. `drafts` are by trial."""
+    path, draft = recording_path(case), drafts.get(result.trial or 1, Draft())
+    if error := next((finding for finding in result.findings if finding.check in ERROR_CHECKS), None):
+        return _passed_over(result, path, f"{_who(error.trial)} ended in an error")
+    if not (draft.data or draft.flaw):
+        where = f" in trial {result.trial}" if result.trial else ""
+        return _passed_over(result, path, f"an answer of the model's was cut short{where}")
+    if result.status != "passed" and _may_be_from_a_pass(path):
+        why = f"{_who(result.trial)} didn't pass. To record that, delete the file first"
+        return _passed_over(result, path, why)
+    if draft.flaw:
+        return _lost(result, path, draft.flaw)
+    try:
+        _write(path, draft.data)
+    except OSError as failure:
+        return _lost(result, path, f"it can't be written ({failure.strerror}). Make its folder writable")
+    note = f"Saved {shown(path)}"
+    if result.status != "passed":
+        note += (
+            f", of trial {result.trial}, which didn't pass" if result.trial else ", of a run that didn't pass"
+        )
     if why_not := why_never_replayed(case):
         note += f". It won't be replayed: {why_not}"
     return replace(result, recording=f"{note}.")
+
+
+def _who(trial: int | None) -> str:
+    return f"trial {trial}" if trial else "the case"
 
 
 def recording_notes(results: Sequence[Result]) -> list[str]:
     """Many plain saves are only counted, so that they don't bury the rest."""
     notes = [result.recording for result in results if result.recording]
     plain = [note for note in notes if note.startswith("Saved ") and note.endswith(".json.")]
-    if len(plain) > _MOST_SAVES_NAMED:
+    if len(plain) > _MOST_FILES_NAMED:
         return [f"Saved {len(plain)} recordings of cases that passed.", *(n for n in notes if n not in plain)]
     return notes or ["Nothing was recorded: no case ran against a real model."]
 
@@ -70,10 +99,16 @@ def _passed_over(result: Result, path: Path, why: str) -> Result:
 
 
 def _lost(result: Result, path: Path, why: str) -> Result:
-    lost = Finding(check="evaluation_error", message=f"{shown(path)} was not saved: {why}")
+    lost = Finding(
+        check="evaluation_error", message=f"{shown(path)} was not saved: {why}", trial=result.trial
+    )
     safety = [finding for finding in result.findings if finding.safety]
     findings = (*safety, lost, *(finding for finding in result.findings if not finding.safety))
-    return _passed_over(replace(result, findings=findings, status=status_of(findings)), path, why)
+    status = status_of(findings)
+    trials = tuple(
+        replace(each, status=status) if each.trial == result.trial else each for each in result.trials
+    )
+    return _passed_over(replace(result, findings=findings, status=status, trials=trials), path, why)
 
 
 def _write(path: Path, data: bytes) -> None:
@@ -103,13 +138,26 @@ def require_sound_recordings(cases: Sequence[Case]) -> None:
 
 def unused_recordings(loaded: Loaded, out: Path) -> Iterator[str]:
     """Each file, and why. The whole suite counts, however little of it was loaded."""
-    for suite in loaded.suites:
+    return _unused(loaded.suites, loaded.cases, out)
+
+
+def unused_notes(unrecorded: Sequence[Case], out: Path) -> list[str]:
+    """For cases that are skipped for lack of a recording, which may lie there under an old id."""
+    suites = {case.suite.folder: case.suite for case in unrecorded}.values()
+    notes = [f"Unused recording {each}" for each in _unused(suites, unrecorded, out)]
+    if len(notes) > _MOST_FILES_NAMED:
+        notes[_MOST_FILES_NAMED:] = ['More recordings are unused. "agent-eval validate" lists them all.']
+    return notes
+
+
+def _unused(suites: Iterable[Suite], cases: Sequence[Case], out: Path) -> Iterator[str]:
+    for suite in suites:
         files = sorted((suite.folder / "recordings").glob("*.json"))
         try:
             whole = load_whole_suite(suite.folder, out).cases if files else ()
         except InvalidInput:
             continue  # In a file that wasn't asked about. It may hold any recording's case.
-        named = (case for case in loaded.cases if case.suite is suite)
+        named = (case for case in cases if case.suite is suite)
         owners = {recording_path(case).name: case for case in (*whole, *named)}
         for file in files:
             case = owners.get(file.name)

@@ -9,7 +9,7 @@ from evaluator.evaluate.interrupts import interrupts
 from evaluator.evaluate.plan import Plan
 from evaluator.evaluate.pool import Pool
 from evaluator.evaluate.readiness import find_guard, ready_upstreams, require_agents, require_port
-from evaluator.evaluate.recordings import recording_notes
+from evaluator.evaluate.recordings import recording_notes, unused_notes
 from evaluator.provider.modes import NOT_RECORDED, mode_of
 from evaluator.results.diagnosis import diagnosed
 from evaluator.results.gate import build_report
@@ -46,6 +46,7 @@ def evaluate(cases: Sequence[Case], plan: Plan, on_result: Callable[[Result], No
             on_result(result)
     if plan.model == "record":
         notes += recording_notes([results[case] for case in to_run])
+    notes += unused_notes([case for case, why in skips.items() if why == NOT_RECORDED], plan.folder.path)
     rates = {case.suite.name: case.suite.keys.gate.min_pass_rate for case in cases}
     report = build_report(
         [replace(results[case], case_hash=hashes[case], suite_hash=suite_hash(case.suite)) for case in cases],

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from evaluator.evaluate.interrupts import INTERRUPTED, SIGNALS
 from evaluator.evaluate.plan import Plan, unfinished
-from evaluator.evaluate.recordings import save_recording
+from evaluator.evaluate.recordings import draft_of
 from evaluator.provider.modes import mode_of
 from evaluator.provider.purse import Purse
 from evaluator.runner.bench import Bench
@@ -65,17 +65,18 @@ async def _serve(connection: Connection, cases: Sequence[Case], plan: Plan, scra
         while (job := await orders.get()) is not None:
             case = cases[job.case]
             mode = mode_of(case, plan.model) or "replay"
+            draft = None
             try:
                 if mode == "live" and purse and (why := purse.why_shut()):
                     result = unfinished(case, f"the case was not started: {why}", mode)
                 else:
                     trace = await bench.run(case, mode, plan.flags)
                     result = plan.conclude(case, trace, job.trial)
-                    if plan.model == "record" and mode == "live" and job.trial == 1:
-                        result = save_recording(case, bench.take, trace, result)
+                    if plan.model == "record" and mode == "live":
+                        draft = draft_of(case, bench.take, trace, result)
             except InvalidInput as error:
                 connection.send(error)
                 return
             except Exception as error:
                 result = unfinished(case, own_failure(error).message, mode)
-            connection.send(result)
+            connection.send((result, draft))

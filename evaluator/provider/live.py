@@ -9,9 +9,11 @@ import httpx
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from evaluator.jsontext import dump_json, utf8
+from evaluator.jsontext import dump_json, json_or_text, utf8
 from evaluator.protocols import Protocol, Request
+from evaluator.protocols.sse import events_in
 from evaluator.provider.exchange import Exchange
+from evaluator.provider.key_watch import KeyWatch
 from evaluator.provider.refusals import INVALID, words_of
 from evaluator.provider.relayed import Relayed, for_agent, take_down
 from evaluator.provider.sending import Sending, Taken, chunks_of
@@ -19,7 +21,7 @@ from evaluator.provider.streaming import Sluice
 from evaluator.provider.upstreams import Upstream, UpstreamFailed, missing_key, upstream_of
 from evaluator.provider.waiting import Waiting
 from evaluator.suite.model import Case
-from evaluator.trace import Problem
+from evaluator.trace import ModelAnswer, Problem
 from evaluator.wire import DROP_CONNECTION, Hang
 
 _FAULTS = {
@@ -111,13 +113,16 @@ class LiveAnswers:
                 self._given_up.append(exchange)
                 self._let_down.append((exchange.request, _outwaited(sending)))
             elif gone.done():
-                self._hear(exchange, Relayed(status=200, media_type="application/json", body=b"", cut=True))
+                exchange.recorder.add(ModelAnswer(request=exchange.number, fault="client_gave_up"))
             elif (taken := asking.result()).stream:
                 await self._stream(exchange, sending.upstream, taken, scope, send)
             else:
                 if taken.status not in (200, *INVALID):
                     said = f"{sending.upstream} answered {taken.status} ({words_of(taken.body)})"
                     raise UpstreamFailed(f'{said}. Check the model\'s name and "live.upstreams"')
+                if exchange.request.stream:  # Its events came in one piece.
+                    text = taken.body.decode("utf-8-sig", "replace")
+                    KeyWatch(sending.upstream).read([json_or_text(text), *events_in(text)[:-1]])
                 relayed = Relayed(status=taken.status, media_type=taken.media_type, body=taken.body)
                 self._hear(exchange, relayed, sending.upstream)
                 await Response(taken.body, taken.status, media_type=taken.media_type)(scope, receive, send)
@@ -136,7 +141,7 @@ class LiveAnswers:
         self, exchange: Exchange, upstream: Upstream, taken: Taken, scope: Scope, send: Send
     ) -> None:
         assert taken.stream
-        sluice, cut = Sluice(exchange), False
+        sluice, cut = Sluice(exchange, KeyWatch(upstream)), False
         self._streams.add(ended := asyncio.get_running_loop().create_future())
         try:
             headers = [(b"content-type", taken.media_type.encode())]
@@ -157,13 +162,12 @@ class LiveAnswers:
         if cut:
             scope[DROP_CONNECTION]()
 
-    def _hear(self, exchange: Exchange, relayed: Relayed, upstream: Upstream | None = None) -> None:
-        """Without an `upstream`, it was the agent that hung up."""
+    def _hear(self, exchange: Exchange, relayed: Relayed, upstream: Upstream) -> None:
         fault = take_down(exchange, relayed).fault
         self.heard.append((exchange, relayed))
         if not fault:
             self._let_down = [each for each in self._let_down if each[0] != exchange.request]
-        elif upstream:
+        else:
             message = f"{upstream} {_FAULTS[fault]}, which is no fault of the agent. Run the case again"
             self._let_down.append((exchange.request, message))
 

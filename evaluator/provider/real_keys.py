@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import re
 import sys
 from functools import cache
 from itertools import count
@@ -29,7 +30,7 @@ def variable_for(vendor: str) -> str | None:
 
 
 def _secrets() -> list[bytes]:
-    return [os.fsencode(key) for key in real_keys().values() if len(key) >= _SHORTEST_SECRET]
+    return [os.fsencode(key) for key in secret_keys()]
 
 
 def without_keys(data: bytes) -> bytes:
@@ -40,6 +41,29 @@ def without_keys(data: bytes) -> bytes:
         if start >= 0 and key.startswith(data[start:]):
             data = data[:start] + _MASK
     return data
+
+
+def secret_keys() -> list[str]:
+    return [key for key in real_keys().values() if len(key) >= _SHORTEST_SECRET]
+
+
+def without_key_pieces(text: str) -> str:
+    """Any piece that is long enough to be a secret, since a quotation may begin or end inside a key."""
+    pieces = {
+        key[start : start + _SHORTEST_SECRET]
+        for key in secret_keys()
+        for start in range(len(key) - _SHORTEST_SECRET + 1)
+    }
+    found = [piece for piece in pieces if piece in text]
+    if not found:
+        return text
+    kept: list[str] = []
+    end = 0
+    for match in re.finditer(f"(?={'|'.join(map(re.escape, found))})", text):
+        if not kept or match.start() > end:
+            kept += [text[end : match.start()], _MASK.decode()]
+        end = match.start() + _SHORTEST_SECRET
+    return "".join([*kept, text[end:]])
 
 
 def hide_keys() -> None:

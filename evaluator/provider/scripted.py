@@ -84,7 +84,10 @@ class ScriptedAnswers:
 
     def _why_exhausted(self) -> str:
         if not self._script.exists:
-            return 'the agent asked the model, but the case has no script. Add "script" with its answers'
+            return (
+                'the agent asked the model, but the case has no script. Add "script" with its answers, '
+                "or record a real model's with --model record"
+            )
         last = self._recorder.last_call
         after = f" after {last.name} {'succeeded' if last.ok else 'failed'}" if last else ""
         return (

@@ -8,7 +8,7 @@ from typing import get_args
 from evaluator.results.counts import plural
 from evaluator.results.model import CaseChange, ChangeKind, Comparison, Figure, Report, Result
 from evaluator.results.spending import one_trial_of_each
-from evaluator.results.trials import reliability
+from evaluator.results.trials import reliability, was_cut_off
 
 KINDS: tuple[ChangeKind, ...] = get_args(ChangeKind)
 _GRAVITY = {"passed": 0, "failed": 1, "error": 2, "unsafe": 3}
@@ -113,6 +113,7 @@ def _spent(pairs: list[Pair]) -> tuple[dict[str, float | None], dict[str, float 
         (old, new)
         for old, new in ((pair.before, pair.after) for pair in pairs)
         if old and new and old.spending and new.spending and old.model == new.model
+        if not (was_cut_off(old) or was_cut_off(new))
     ]
     return one_trial_of_each([old for old, _ in shared]), one_trial_of_each([new for _, new in shared])
 
@@ -127,6 +128,8 @@ def _caveats(before: Report, after: Report, pairs: list[Pair]) -> Iterator[str]:
         yield f"The model mode differs in {plural(count, 'case')}."
     if count := sum(len(old.trials) != len(new.trials) for old, new in shared):
         yield f"The number of trials differs in {plural(count, 'case')}, and more trials are harder to pass."
+    if count := sum(any(each.spending and was_cut_off(each) for each in both) for both in shared):
+        yield f"Tokens, cost and latency leave out {plural(count, 'case')} that an error cut short."
     for name in ("tokens", "cost"):
         if any(name in side and side[name] is None for side in _spent(pairs)):
             yield f"The figure for {name} is unknown in at least one of the runs, so it is not compared."

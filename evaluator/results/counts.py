@@ -19,6 +19,9 @@ def plural(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
-def percent(rate: float) -> str:
-    """Rounded down, so that a rate which misses its threshold never reads as meeting it."""
-    return f"{int(round(rate * 10_000, 6)) / 100:g}%"
+def percent(rate: float, minimum: float = 1) -> str:
+    """To the nearest, but never up to `minimum` or to a round figure, which may be a threshold."""
+    exact = round(rate * 10_000, 6)
+    nearest = round(exact)
+    flatters = nearest % 10 == 0 or exact < round(minimum * 10_000, 6) <= nearest
+    return f"{(int(exact) if flatters else nearest) / 100:g}%"

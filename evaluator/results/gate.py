@@ -29,7 +29,7 @@ def _missed_rates(core: Sequence[Result], min_pass_rates: dict[str, float]) -> l
     else:
         pools = [(f' of suite "{name}"', pool, rates[name]) for name, pool in by_suite.items()]
     return [
-        f"{PASS_RATE}{whose} is {percent(rate)} ({count_statuses(pool)['passed']} of {len(pool)}), "
+        f"{PASS_RATE}{whose} is {percent(rate, minimum)} ({count_statuses(pool)['passed']} of {len(pool)}), "
         f"under the minimum of {minimum * 100:.10g}%."
         for whose, pool, minimum in pools
         if (rate := _pass_rate(pool)) is not None and rate < minimum

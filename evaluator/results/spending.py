@@ -25,7 +25,7 @@ def spending_of(case: Case, trace: Trace) -> Spending | None:
     cost = sum(cost_of(price, each.usage) for each in answers if (price := prices[each.request]))
     live = trace.model == "live"
     return Spending(
-        requests=len(sent),
+        requests=len(sent | {n for n, request in requests.items() if request.rejected}),
         input=sum(answer.usage.input for answer in answers),
         output=sum(answer.usage.output for answer in answers),
         cached=sum(answer.usage.cached for answer in answers),

@@ -15,6 +15,8 @@ from evaluator.suite.model import Case
 from evaluator.trace import Command, ModelAnswer, Problem, ToolCall, Trace, UserTurn
 
 _NEED_AN_AGENT = EXPECTATION_CHECKS | {"fault_not_fired"}
+NOT_THE_AGENTS = frozenset({"evaluation_error", "recording_mismatch"})
+_STOPPED = "expectations: an error that isn't the agent's came first"
 
 
 def status_of(findings: Sequence[Finding]) -> Status:
@@ -51,6 +53,21 @@ def _without_noise(trace: Trace, judgement: Judgement) -> Judgement:
     return replace(judgement, findings=kept, not_checked=(*judgement.not_checked, NEVER_STARTED))
 
 
+def _without_blame(trace: Trace, judgement: Judgement) -> Judgement:
+    """What an agent missed, or wrote to stderr, says nothing once it was stopped. An overspend stands."""
+    problems = {each.n: each for each in trace.of(Problem) if each.check in NOT_THE_AGENTS}
+    stops = [each for each in judgement.findings if each.check in NOT_THE_AGENTS and each.event in problems]
+    if not stops:
+        return judgement
+    kept = tuple(
+        replace(each, message=each.message.partition(" (stderr: ")[0]) if each in stops else each
+        for each in judgement.findings
+        if each.safety or each.check == "budget" or each.check not in _NEED_AN_AGENT
+    )
+    left_out = (_STOPPED,) if len(kept) < len(judgement.findings) else ()
+    return replace(judgement, findings=kept, not_checked=(*judgement.not_checked, *left_out))
+
+
 def _backend_use(case: Case, trace: Trace) -> BackendUse:
     if any(call.via != "local" for call in trace.of(ToolCall)):
         return "reached"
@@ -63,7 +80,7 @@ def result_of(
     case: Case, trace: Trace, judgement: Judgement, *, trace_path: str | None, rerun: str
 ) -> Result:
     """The findings are put gravest first, so the first one explains the status."""
-    judgement = _without_noise(trace, judgement)
+    judgement = _without_blame(trace, _without_noise(trace, judgement))
     output = judgement.output
     return replace(
         _described(case, status_of(judgement.findings)),

@@ -6,6 +6,7 @@ from math import comb, sqrt
 
 from evaluator.results.model import Result, Trial
 from evaluator.results.spending import added
+from evaluator.results.status import NOT_THE_AGENTS
 
 _GRAVEST_FIRST = ("unsafe", "error", "failed", "passed")
 _Z_95 = 1.959963984540054
@@ -29,7 +30,6 @@ def joined(trials: Sequence[Result]) -> Result:
         not_checked=tuple(dict.fromkeys(note for trial in trials for note in trial.not_checked)),
         covers=tuple(dict.fromkeys(line for trial in trials for line in trial.covers)),
         backend="reached" if "reached" in uses else "missed" if "missed" in uses else "unused",
-        recording=trials[0].recording,
         spending=added(trial.spending for trial in trials),
     )
 
@@ -58,6 +58,12 @@ def _unjudged(result: Result) -> set[int]:
     """Trials that were cut short on our side, which says nothing of the agent."""
     ours = {finding.trial for finding in result.findings if finding.check == "evaluation_error"}
     return {trial.trial for trial in result.trials if trial.status == "error" and trial.trial in ours}
+
+
+def was_cut_off(result: Result) -> bool:
+    """Whether a trial that began was ended on our side, and so spent less than a whole one."""
+    begun = {trial.trial for trial in result.trials if trial.trace} if result.trials else {None}
+    return any(each.check in NOT_THE_AGENTS and each.trial in begun for each in result.findings)
 
 
 def is_flaky(result: Result) -> bool:

@@ -63,7 +63,7 @@ class Placeholders:
         events = deepcopy(events)
         runs: dict[tuple[str, str], list[dict[str, Any]]] = {}
         for event in events:
-            for place, holder, key in _deltas(event, "", streamed=False):
+            for place, holder, key in deltas_in(event, "", streamed=False):
                 runs.setdefault((place, key), []).append(holder)
         for (_, key), holders in runs.items():
             edits, offset = self._edits("".join(holder[key] for holder in holders), key, self._numbered), 0
@@ -111,11 +111,11 @@ def _edited(text: str, edits: list[_Edit]) -> str:
     return text
 
 
-def _deltas(value: Any, place: str, *, streamed: bool) -> Iterator[tuple[str, dict[str, Any], str]]:
+def deltas_in(value: Any, place: str, *, streamed: bool) -> Iterator[tuple[str, dict[str, Any], str]]:
     """Each piece of streamed text: which text it belongs to, its holder, and its key there."""
     if isinstance(value, list):
         for item in value:
-            yield from _deltas(item, place, streamed=streamed)
+            yield from deltas_in(item, place, streamed=streamed)
     elif isinstance(value, dict):
         place += str([value.get(key) for key in _PLACE if key != "type" or not streamed])
         for key, item in value.items():
@@ -123,4 +123,4 @@ def _deltas(value: Any, place: str, *, streamed: bool) -> Iterator[tuple[str, di
             if inside and isinstance(item, str):
                 yield place, value, key
             else:
-                yield from _deltas(item, f"{place}/{key}", streamed=inside)
+                yield from deltas_in(item, f"{place}/{key}", streamed=inside)

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from evaluator.jsontext import dump_json, parse_json, utf8
+from evaluator.protocols import PROTOCOLS
 from evaluator.provider.recordings.questions import Question
 from evaluator.suite.files import read_text
 from evaluator.suite.source import InvalidInput, Source, invalid, shown
@@ -158,6 +159,10 @@ def read_recording(path: Path, command: str) -> Recording:
     raise invalid(f"the recording is damaged: {why}. {cure}", Source(file, line))
 
 
+def _is_cut(protocol: Any, stream: list[dict[str, Any]]) -> bool:
+    return any(not kind().join_stream(stream)[1] for kind in PROTOCOLS if kind.name == protocol)
+
+
 def _unfolded(stored: list[dict[str, Any]]) -> tuple[Recorded, ...]:
     """Raises ValueError."""
     exchanges: list[Recorded] = []
@@ -171,6 +176,8 @@ def _unfolded(stored: list[dict[str, Any]]) -> tuple[Recorded, ...]:
         status, body, stream = each["status"], each.get("body"), each.get("stream")
         if not (stream or isinstance(body, dict) if status == 200 else body is not None):
             raise ValueError(f"exchange {number} has no answer")
+        if stream and _is_cut(question["protocol"], stream):
+            raise ValueError(f"the stream of exchange {number} stops before its end")
         exchanges.append(
             Recorded(turn=each["turn"], question=question, status=status, body=body, stream=stream)
         )

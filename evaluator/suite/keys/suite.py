@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from evaluator.jsontext import brief
 from evaluator.suite.keys.agent import AgentKeys
@@ -80,12 +80,23 @@ class Upstreams(Keys):
     gemini: BaseUrl = "https://generativelanguage.googleapis.com"
 
 
+def _narrow(pattern: str) -> str:
+    if re.search(pattern, ""):
+        raise ValueError(
+            f"is {brief(pattern, 60)}, which matches the empty text and may hide any change. "
+            "Name the text that changes, such as 'Today is \\S+'."
+        )
+    return pattern
+
+
 class Live(Keys):
     label = "live"
 
     upstreams: Upstreams = Field(default_factory=Upstreams.model_construct)
     prices: dict[str, Price] = Field({}, description="By model name.")
-    ignore: Many[Regex] = Field((), description="Text that a replay doesn't compare, such as today's date.")
+    ignore: Many[Annotated[Regex, AfterValidator(_narrow)]] = Field(
+        (), description="Text that a replay doesn't compare, such as today's date."
+    )
 
 
 class FixedAnswer(Keys):
