@@ -251,8 +251,8 @@ def test_nor_after_an_interrupt(tmp_path):
     assert len(upstream.seen) == 2 and not file(tmp_path).exists()
 
 
-def test_the_first_trial_is_the_one_recorded(tmp_path):
-    cases = [case("a", expected={"response_should_include": "first"})]
+def test_the_first_trial_is_recorded_if_all_pass(tmp_path):
+    cases = [case("a")]
     done = record(tmp_path, cases, "--trials", "3", "--jobs", "1", turns=[Turn("first"), Turn("later")])
     assert done.results["a"]["recording"] == "Saved cases/recordings/a.json."
     assert said(run(tmp_path, cases)) == "first"
