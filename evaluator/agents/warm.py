@@ -39,6 +39,7 @@ class WarmParent:
         self._early_exit: int | None = None
         self._loop = asyncio.get_running_loop()
         self._loop.add_reader(self._socket.fileno(), self._hear)
+        self._socket.setblocking(True)  # uvloop has switched it, and a long request would be cut.
 
     async def fork(self, stage: Stage, arguments: Sequence[str], message: dict[str, Any]) -> Child:
         """Raises AgentBroke."""

@@ -2,12 +2,15 @@
 
 import asyncio
 import multiprocessing
+import os
 import signal
 from collections.abc import Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import NamedTuple
+
+import uvloop
 
 from evaluator.evaluate.interrupts import INTERRUPTED, SIGNALS
 from evaluator.evaluate.plan import Plan, unfinished
@@ -30,7 +33,7 @@ class Job(NamedTuple):
 def work(connection: Connection, cases: Sequence[Case], plan: Plan, scratch: Path) -> None:
     signal.set_wakeup_fd(-1)
     with suppress(BrokenPipeError):
-        asyncio.run(_serve(connection, cases, plan, scratch))
+        uvloop.run(_serve(connection, cases, plan, scratch))
 
 
 async def _serve(connection: Connection, cases: Sequence[Case], plan: Plan, scratch: Path) -> None:
@@ -59,6 +62,7 @@ async def _serve(connection: Connection, cases: Sequence[Case], plan: Plan, scra
                 orders.put_nowait(order)
 
         loop.add_reader(connection.fileno(), receive)
+        os.set_blocking(connection.fileno(), True)  # uvloop has switched it, and a long result would be cut.
         loop.add_reader(parent.sentinel, stop)
         for interrupt in SIGNALS:
             loop.add_signal_handler(interrupt, stop)

@@ -26,7 +26,8 @@ _NUMBER_AT, _ARCHITECTURE_AT, _FIFTH_ARGUMENT_AT = 0, 4, 48
 _PR_SET_NO_NEW_PRIVS, _SET_MODE_FILTER = 38, 1
 _KEEP_SPECULATION, _NEW_LISTENER, _IGNORE_SIGNALS = 4, 8, 32
 _RECEIVE, _SEND, _ADD_DESCRIPTOR = 0xC0502100, 0xC0182101, 0x40182103
-_CONTINUE = _AT_THIS_NUMBER = 1
+_SET_FLAGS = 0x40082104
+_CONTINUE = _AT_THIS_NUMBER = _WAKE_IN_STEP = 1
 _WITHOUT_TAG = (1 << 56) - 1
 _NOTIFICATION = struct.Struct("QIIiIQ6Q")
 
@@ -74,6 +75,8 @@ def install_filter() -> int:
         flags = _KEEP_SPECULATION | _NEW_LISTENER | newer
         listener: int = _libc().syscall(_MACHINES[machine][1], _SET_MODE_FILTER, flags, program)
         if listener >= 0:
+            with suppress(OSError):  # From Linux 6.6, a held call and its answer can share a core.
+                fcntl.ioctl(listener, _SET_FLAGS, _WAKE_IN_STEP)
             return listener
     raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
 

@@ -1,11 +1,17 @@
 """A worker's scratch folder. Its paths stay the same from case to case, for agents that outlive one."""
 
+import os
 import shlex
 import shutil
 import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+
+
+def _marks(folder: Path) -> tuple[int, ...]:
+    status = folder.lstat()
+    return status.st_ino, status.st_mode, status.st_ctime_ns
 
 
 class Desk:
@@ -25,17 +31,23 @@ class Desk:
         shim.write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, "-I", "-c", start])} "$@"\n', "utf-8")
         shim.chmod(0o755)
         self._url = ""
+        self._fresh: tuple[int, ...] | None = None
 
     def lay_out(self, base_url: str) -> None:
         if base_url != self._url:
             self._url = base_url
             (self.programs / "agent-eval.url").write_text(base_url)
-        self._work.mkdir()
+        if self._fresh is None:
+            self._work.mkdir()
+            self._fresh = _marks(self._work)
 
     def clear(self) -> None:
         Path(self.files["AGENT_EVAL_TURN"]).unlink(missing_ok=True)
         with suppress(OSError):
-            self._work.rmdir()
+            # Removing a folder is slow, and most agents never touch theirs.
+            if _marks(self._work) == self._fresh and not os.listdir(self._work):  # noqa: PTH208
+                return
+        self._fresh = None
         if self._work.is_symlink() or self._work.exists():
             # Moved first, so that what can't be removed is still out of the next case's way.
             aside = tempfile.mkdtemp(dir=self.folder)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from evaluator.jsontext import brief, shorten
+from evaluator.suite.plain_schemas import is_plain, plainly_fits
 from evaluator.suite.source import NOWHERE, Slip, source_of, suggest
 
 _TYPES = ("object", "array", "string", "integer", "number", "boolean", "null")
@@ -21,6 +22,8 @@ def _validator_class(schema: dict[str, Any]) -> Any:
 
 
 def schema_slips(schema: dict[str, Any]) -> Iterator[Slip]:
+    if is_plain(schema):
+        return
     kind = _validator_class(schema)
     if unknown := [key for key in schema if _misspelt(key, schema[key], kind)]:
         advice = suggest(unknown[0], ["type", "properties", "required", "additionalProperties"])
@@ -53,7 +56,7 @@ def argument_fault(schema: dict[str, Any] | None, args: Any) -> str | None:
     """Why the arguments break the schema, if they do. Raises LookupError for a broken `$ref`."""
     if not isinstance(args, dict):
         return f"the arguments must be a JSON object, but are {brief(args, 80)}"
-    if not schema:
+    if not schema or (is_plain(schema) and plainly_fits(schema, args)):
         return None
     from jsonschema.exceptions import best_match
     from referencing import Registry

@@ -46,6 +46,12 @@ def _unfolded(trace: Trace, stored: list[dict[str, Any]]) -> Trace:
 
 
 def dump_trace(trace: Trace) -> bytes:
+    """Kept with the trace, since it is searched for secrets before it is written."""
+    dumped: bytes = vars(trace).get("dumped") or vars(trace).setdefault("dumped", _dumped(trace))
+    return dumped
+
+
+def _dumped(trace: Trace) -> bytes:
     head = {"format": "agent-eval-trace", "version": TRACE_VERSION, **_fields(trace)}
     del head["events"]
     if not trace.listed:
