@@ -1,6 +1,7 @@
 """Runs every family of checks over one trace, and puts what they find in order."""
 
-from collections import Counter
+import time
+from collections import Counter, deque
 from dataclasses import replace
 from typing import Any
 
@@ -36,10 +37,15 @@ def judge(case: Case, trace: Trace) -> Judgement:
 
 def _outcomes(evidence: Evidence) -> list[Finding | NotChecked | Comparison | Leaked]:
     outcomes: list[Finding | NotChecked | Comparison | Leaked] = []
-    for name, family in FAMILIES.items():
+    waiting = deque(FAMILIES.items())
+    while waiting:
+        name, started = waiting[0][0], time.monotonic()
         try:
+            # Quick families share a timer, which costs more to set than most of them do to run.
             with time_limit(FAMILY_SECONDS):
-                outcomes.extend(family(evidence))  # What it yielded before a crash stays.
+                while waiting and time.monotonic() - started < FAMILY_SECONDS / 100:
+                    name, family = waiting.popleft()
+                    outcomes.extend(family(evidence))  # What it yielded before a crash stays.
             continue
         except Overdue:
             why = f"took over {FAMILY_SECONDS:g} s: look for a regular expression with nested repeats"
