@@ -18,7 +18,7 @@ def post(url, body):
 
 def run(question):
     messages = [{"role": "user", "content": question}]
-    for _ in range(10):
+    for _ in range(int(os.environ.get("ROUNDS", "10"))):
         request = {"model": "bench", "messages": messages}
         message = post(os.environ["OPENAI_BASE_URL"] + "/chat/completions", request)["choices"][0]["message"]
         if not message.get("tool_calls"):

@@ -5,15 +5,12 @@ Run it with `python benchmarks/check.py`, on Linux.
 
 import json
 import os
-import subprocess
 import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 
 import yaml
-from workload import TOOLS
+from workload import TOOLS, watched
 
 SMALL = 1000
 POLICY = "Look an order up before you change it, and tell the customer what happened. " * 30
@@ -32,26 +29,14 @@ def conversation(number):
     return json.dumps({"id": f"chat-{number}", "messages": messages})
 
 
-def megabytes(pid):
-    """Proportional set size with that of its children, so that a shared page counts once."""
-    with suppress(OSError, IndexError):
-        own = int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("\nPss:")[1].split()[0]) / 1024
-        return own + sum(map(megabytes, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()))
-    return 0
-
-
 def measure(folder, count):
     log, out = folder / f"{count}.jsonl", folder / f"out-{count}"
     with log.open("w") as file:
         file.writelines(conversation(number) + "\n" for number in range(count))
     command = [sys.executable, "-m", "evaluator", "check", log, "--suite", folder / "cases", "--out", out]
-    started, peak, before = time.perf_counter(), 0, sum(os.times()[2:4])
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            peak = max(peak, megabytes(process.pid))
-            time.sleep(0.1)
-    seconds = time.perf_counter() - started
-    if process.returncode or len(json.loads((out / "report.json").read_text())["results"]) != count:
+    before = sum(os.times()[2:4])
+    seconds, peak = watched(command)
+    if len(json.loads((out / "report.json").read_text())["results"]) != count:
         sys.exit("check did not pass every conversation")
     size = log.stat().st_size / count / 1000
     print(f"{count} of {size:.1f} KB: {seconds:.1f} s, {count / seconds:.0f} a second, peak {peak:.0f} MB")

@@ -20,10 +20,8 @@ from functools import partial
 from pathlib import Path
 
 import yaml
-from workload import COMMAND, HERE, case, run_command, timed, write_suite
+from workload import COMMAND, FORKED, HERE, REUSED, case, run_command, timed, write_suite
 
-FORKED = {"python": "agent:run", "cwd": str(HERE), "interpreter": [sys.executable]}
-REUSED = {**FORKED, "reuse": True}
 TARGETS = [
     ("1 case, python:", "pydantic-evals 1", 0.7),
     ("100 cases, reuse", "pydantic-evals 100", 0.7),

@@ -4,12 +4,15 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import yaml
 
 HERE = Path(__file__).resolve().parent
 COMMAND = {"command": [sys.executable, str(HERE / "agent.py")]}
+FORKED = {"python": "agent:run", "cwd": str(HERE), "interpreter": [sys.executable]}
+REUSED = {**FORKED, "reuse": True}
 ORDER = {"type": "object", "properties": {"order_id": {"type": "integer"}}, "required": ["order_id"]}
 TOOLS = {
     "getOrder": {"parameters": ORDER, "rules": [{"returns": {"status": "{{ state.status }}"}}]},
@@ -58,3 +61,24 @@ def timed(command, env=None):
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=env)
     wall, after = time.perf_counter() - started, os.times()
     return wall, after.children_user + after.children_system - before.children_user - before.children_system
+
+
+def megabytes(pid):
+    """Proportional set size with that of its children, so that a shared page counts once."""
+    with suppress(OSError, IndexError):
+        own = int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("\nPss:")[1].split()[0]) / 1024
+        return own + sum(map(megabytes, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()))
+    return 0
+
+
+def watched(command):
+    """Wall seconds, and the peak memory in MB of the process with all that it started."""
+    started, peak = time.perf_counter(), 0
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        while process.returncode is None:
+            peak = max(peak, megabytes(process.pid))
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.25)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return time.perf_counter() - started, peak

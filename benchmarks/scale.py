@@ -1,0 +1,69 @@
+"""How a run grows: with the number of cases, with the size of the state, and with a conversation's length.
+
+Run it with `python benchmarks/scale.py`.
+"""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+import yaml
+from workload import REUSED, TOOLS, run_command, timed, watched, write_suite
+
+CASES = 500
+
+
+def many_cases(temp):
+    (few, _), (many, peak) = (
+        watched(run_command(write_suite(temp / f"cases-{count}", count, REUSED))) for count in (1000, 10_000)
+    )
+    print(f"10,000 cases: {many:.1f} s, {many / few:.1f} times as long as 1,000, peak {peak:.0f} MB")
+
+
+def large_state(temp):
+    order = {"status": "WAIT_PAY", "phone": "", "items": [{"sku": "A-1", "name": "x" * 80, "price": 9.5}] * 3}
+    cancel = {"set": {"status": "CANCELED", "orders.{{ args.order_id }}.status": "CANCELED"}}
+    look_up = {"returns": "{{ state.orders[args.order_id] }}"}
+    tools = {
+        "getOrder": {**TOOLS["getOrder"], "rules": [look_up]},
+        "cancelOrder": {**TOOLS["cancelOrder"], "rules": [{**cancel, "returns": {"done": True}}]},
+    }
+    seconds = []
+    for count in (CASES, 12_000):
+        orders = {1000 + n: {**order, "phone": f"+34 600 {n:06}"} for n in range(count)}
+        keys = {"state": "state.json", "tools": tools, "leaks": {"private_fields": ["phone"]}}
+        folder = write_suite(temp / f"state-{count}", CASES, REUSED, **keys)
+        size = (folder / "state.json").write_text(json.dumps({"status": "WAIT_PAY", "orders": orders}))
+        seconds.append(timed(run_command(folder, "--jobs", "1"))[0])
+    added = (seconds[1] - seconds[0]) / CASES * 1000
+    print(f"a state of {size / 1e6:.1f} MB adds {added:.1f} ms a case, its loading included")
+
+
+def long_conversation(temp):
+    sizes = []
+    for calls in (100, 1000):
+        agent = {**REUSED, "env": {"ROUNDS": str(calls + 1)}}
+        folder = write_suite(temp / f"calls-{calls}", 0, agent)
+        script = [
+            *({"call": {"name": "getOrder", "args": {"order_id": n}}} for n in range(calls)),
+            {"say": "Ok"},
+        ]
+        case = {
+            "id": "a",
+            "input": "Go",
+            "script": script,
+            "timeout": 600,
+            "expected": {"model_calls": calls + 1},
+        }
+        (folder / "cases.yaml").write_text(yaml.safe_dump(case))
+        seconds = timed(run_command(folder))[0]
+        sizes.append(sum(file.stat().st_size for file in Path(f"{folder}-out/traces").iterdir()))
+    print(f"1,000 calls: {seconds:.1f} s; the trace is {sizes[1] / sizes[0]:.1f} times that of 100 calls")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        for measure in (many_cases, large_state, long_conversation):
+            if measure.__name__ in sys.argv[1:] or not sys.argv[1:]:
+                measure(Path(folder))
