@@ -18,6 +18,7 @@ from .preloading import module_files, preload
 NOTHING, LEADING_IMPORTS, ALL_THAT_CASES_USED = 0, 1, 2
 _PATCH_ON_IMPORT = {"gevent", "eventlet"}
 _contexts = ReadyContexts()
+_sizes_seen: set[int] = set()
 
 
 def main(target: str, descriptor: str, level_text: str, *varying: str) -> None:
@@ -52,6 +53,7 @@ def main(target: str, descriptor: str, level_text: str, *varying: str) -> None:
             os.close(stream)
         channel.sendall(b"%d\n" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
         if used := _take_notes(notes):
+            _sizes_seen.add(used["size"])
             watched.update(used["variables"])
             names = [name for name, file in used["modules"] if file and is_library(name, file, target)]
             if not preload([(name, []) for name in names], target, watched, strict=False):
@@ -78,16 +80,13 @@ def _live(
         code = run_agent(request["arguments"])
         # With other libraries on its path, a name might mean another module there than in the parent.
         same_path = not any("-packages" in each for each in sys.path if each not in path)
-        if (
-            notes is not None
-            and os.getpid() == pid
-            and same_path
-            and _PATCH_ON_IMPORT.isdisjoint(sys.modules)
-        ):
+        patched = any(name in sys.modules for name in _PATCH_ON_IMPORT)
+        # Every object that a forked process touches costs it a page, so modules are first just counted.
+        has_news = _contexts.missed or len(sys.modules) not in _sizes_seen
+        if notes is not None and has_news and os.getpid() == pid and same_path and not patched:
             changed = [os.fsdecode(name) for name, _ in before.items() ^ data.items()]
             used = {"modules": module_files(known), "variables": changed, "contexts": _contexts.missed}
-            if used["modules"] or used["contexts"]:
-                os.pwrite(notes, json.dumps(used).encode(), 0)
+            os.pwrite(notes, json.dumps({**used, "size": len(sys.modules)}).encode(), 0)
     finally:
         os._exit(code)
 
