@@ -1,4 +1,4 @@
-"""A quick yes for the plain schemas that most tools have. Any doubt goes to jsonschema, which is slow to load."""
+"""A quick yes for the plain schemas that most tools have. Any doubt goes to jsonschema, a slow import."""
 
 from typing import Any
 

@@ -28,12 +28,12 @@ SCRIPT_NAMES = ("user", "turn", "model", "system", "state", "last_tool")
 
 def _requested_tool(value: Any, info: ValidationInfo) -> str:
     tool, reading = name(value), info.context
-    if reading and reading.tools is not None and not reading.unknown_tools_in_script:
-        if "{{" not in tool and tool not in reading.tools:
-            declare = 'Declare it under "tools" in suite.yaml.'
-            advice = suggest(tool, reading.tools) if reading.tools else declare
-            on_purpose = 'If the model makes it up on purpose, add "tolerate: unknown_tool".'
-            refuse_fault(f'the suite declares no tool "{tool}". {advice} {on_purpose}')
+    if not reading or reading.tools is None or reading.unknown_tools_in_script:
+        return tool
+    if "{{" not in tool and tool not in reading.tools:
+        advice = suggest(tool, reading.tools) if reading.tools else 'Declare it under "tools" in suite.yaml.'
+        on_purpose = 'If the model makes it up on purpose, add "tolerate: unknown_tool".'
+        refuse_fault(f'the suite declares no tool "{tool}". {advice} {on_purpose}')
     return tool
 
 
