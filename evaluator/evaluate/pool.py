@@ -20,8 +20,8 @@ from evaluator.evaluate.interrupts import INTERRUPTED
 from evaluator.evaluate.plan import Plan, cores, unfinished
 from evaluator.evaluate.recordings import Draft, save_recording
 from evaluator.evaluate.worker import Job, work
+from evaluator.provider.live.waiting import MAX_WAIT_SECONDS
 from evaluator.provider.modes import mode_of
-from evaluator.provider.waiting import MAX_WAIT_SECONDS
 from evaluator.results.model import Result
 from evaluator.results.trials import joined
 from evaluator.suite.model import Case

@@ -4,8 +4,8 @@ import socket
 from collections.abc import Sequence
 
 from evaluator.guard.detection import why_no_kernel_guard
+from evaluator.provider.live.upstreams import require_some_upstream
 from evaluator.provider.real_keys import hide_keys
-from evaluator.provider.upstreams import require_some_upstream
 from evaluator.suite.model import Case
 from evaluator.suite.source import InvalidInput, Slip, Source, invalid, shown
 from evaluator.trace import GuardLevel
@@ -23,7 +23,7 @@ def ready_upstreams(live: Sequence[Case]) -> None:
     for suite in {case.suite for case in live}:
         require_some_upstream(suite)
     if live:
-        import evaluator.provider.live  # noqa: F401
+        import evaluator.provider.live.answers  # noqa: F401
 
         hide_keys()
 

@@ -1,10 +1,10 @@
 """Model providers' wire protocols, each to and from one neutral request and answer."""
 
-from evaluator.protocols.anthropic import Anthropic
+from evaluator.protocols.anthropic.api import Anthropic
 from evaluator.protocols.base import Answer, Inexpressible, InvalidRequest, Protocol, Request
-from evaluator.protocols.gemini import Gemini
-from evaluator.protocols.openai_chat import OpenAIChat
-from evaluator.protocols.openai_responses import OpenAIResponses
+from evaluator.protocols.gemini.api import Gemini
+from evaluator.protocols.openai_chat.api import OpenAIChat
+from evaluator.protocols.openai_responses.api import OpenAIResponses
 
 PROTOCOLS: tuple[type[Protocol], ...] = (Anthropic, OpenAIChat, OpenAIResponses, Gemini)
 

@@ -10,22 +10,22 @@ from starlette.responses import Response
 from evaluator.conversation import Message
 from evaluator.jsontext import dump_json, parse_json, shorten, utf8
 from evaluator.protocols import PROTOCOLS, InvalidRequest, Protocol, Request
-from evaluator.protocols.anthropic import Anthropic
-from evaluator.protocols.gemini import Gemini
-from evaluator.protocols.openai_responses import OpenAIResponses
+from evaluator.protocols.anthropic.api import Anthropic
+from evaluator.protocols.gemini.api import Gemini
+from evaluator.protocols.openai_responses.api import OpenAIResponses
 from evaluator.protocols.shapes import as_object
-from evaluator.protocols.side_call import SideCall
-from evaluator.protocols.side_routes import find_side_call
+from evaluator.protocols.side.call import SideCall
+from evaluator.protocols.side.routes import find_side_call
 from evaluator.provider.exchange import AnswerSource, Exchange
+from evaluator.provider.live.stored_upstream import is_stored_upstream, mirror
 from evaluator.provider.meter import Meter
-from evaluator.provider.stored_upstream import is_stored_upstream, mirror
 from evaluator.suite.matching import upper_bound
 from evaluator.suite.model import Case
 from evaluator.trace import Problem, Recorder
 from evaluator.wire import BodyTooLarge, json_response, read_body
 
 if TYPE_CHECKING:
-    from evaluator.provider.live import LiveAnswers
+    from evaluator.provider.live.answers import LiveAnswers
 
 MAX_MODEL_REQUESTS = 100
 _VENDORS: dict[str, type[Protocol]] = {"anthropic": Anthropic, "openai": OpenAIResponses, "gemini": Gemini}

@@ -7,7 +7,7 @@ from typing import Any
 from evaluator.jsontext import json_or_text
 from evaluator.protocols.sse import events_in
 from evaluator.provider.exchange import Exchange
-from evaluator.provider.refusals import INVALID, words_of
+from evaluator.provider.live.refusals import INVALID, words_of
 from evaluator.trace import ModelAnswer, ModelRequest
 
 

@@ -24,7 +24,7 @@ from evaluator.suite.source import InvalidInput
 from evaluator.trace import GuardLevel, ModelMode, Problem, Trace
 
 if TYPE_CHECKING:
-    from evaluator.provider.live import LiveAnswers
+    from evaluator.provider.live.answers import LiveAnswers
 
 
 class Bench:

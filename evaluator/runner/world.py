@@ -12,12 +12,12 @@ from starlette.responses import Response
 
 from evaluator.provider.endpoint import Provider
 from evaluator.provider.exchange import AnswerSource
+from evaluator.provider.live.upstreams import UpstreamFailed
+from evaluator.provider.live.waiting import Waiting
 from evaluator.provider.meter import Meter
 from evaluator.provider.modes import record_command
 from evaluator.provider.purse import Purse
 from evaluator.provider.scripted import ScriptedAnswers
-from evaluator.provider.upstreams import UpstreamFailed
-from evaluator.provider.waiting import Waiting
 from evaluator.suite.model import Case
 from evaluator.suite.source import InvalidInput
 from evaluator.time_limit import Overdue
@@ -27,7 +27,7 @@ from evaluator.trace import ModelMode, Problem, Recorder
 from evaluator.wire import json_response
 
 if TYPE_CHECKING:
-    from evaluator.provider.live import LiveAnswers
+    from evaluator.provider.live.answers import LiveAnswers
 
 MAX_EVENTS = 50_000
 
@@ -67,7 +67,7 @@ class World:
 
     def _source(self, case: Case, mode: ModelMode) -> AnswerSource:
         if mode == "live":
-            from evaluator.provider.live import LiveAnswers  # httpx is slow to import.
+            from evaluator.provider.live.answers import LiveAnswers  # httpx is slow to import.
 
             self.live = LiveAnswers(case, self.waiting, self._fail)
             return self.live

@@ -7,8 +7,8 @@ from hypothesis import given
 
 from evaluator.conversation import Message, RequestedCall, ToolOffer, Usage
 from evaluator.protocols import Answer, InvalidRequest
-from evaluator.protocols.gemini import Gemini
-from evaluator.protocols.gemini_reading import read_messages, read_tools
+from evaluator.protocols.gemini.api import Gemini
+from evaluator.protocols.gemini.requests import read_messages, read_tools
 from tests.protocols.test_requests import JSON, slots
 
 TEXT = 'Pedido "ñ" 已取消\n\ndata: 🙂\u2028end'

@@ -3,7 +3,7 @@ import pytest
 
 from evaluator.conversation import Message, RequestedCall, Usage
 from evaluator.protocols import Answer, Inexpressible, Request
-from evaluator.protocols.openai_chat import OpenAIChat
+from evaluator.protocols.openai_chat.api import OpenAIChat
 from evaluator.protocols.openai_common import DEFAULT_REFUSAL
 
 TEXT = 'Pedido "ñ" 已取消\n\ndata: 🙂\u2028end'

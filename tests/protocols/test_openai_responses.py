@@ -5,7 +5,7 @@ from pydantic import TypeAdapter
 
 from evaluator.conversation import Message, RequestedCall, Usage
 from evaluator.protocols import Answer, Inexpressible, InvalidRequest, Request
-from evaluator.protocols.openai_responses import OpenAIResponses
+from evaluator.protocols.openai_responses.api import OpenAIResponses
 
 TEXT = 'Pedido "ñ" 已取消\n\ndata: 🙂\u2028end'
 CALLS = (RequestedCall("call_1", "get", '{"id": "订单"}'), RequestedCall("call_2", "list", "{}"))

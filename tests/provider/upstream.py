@@ -18,9 +18,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from evaluator.conversation import RequestedCall, Usage
 from evaluator.protocols import PROTOCOLS, Answer, InvalidRequest, Request
-from evaluator.protocols.openai_responses import OpenAIResponses
-from evaluator.protocols.side_call import SideCall
-from evaluator.protocols.side_routes import find_side_call
+from evaluator.protocols.openai_responses.api import OpenAIResponses
+from evaluator.protocols.side.call import SideCall
+from evaluator.protocols.side.routes import find_side_call
 
 NO_KEYS = dict.fromkeys(
     (

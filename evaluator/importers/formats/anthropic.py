@@ -14,7 +14,7 @@ from evaluator.importers.formats.recording import (
     said,
 )
 from evaluator.importers.formats.usage import read_usage
-from evaluator.protocols.anthropic_reading import read_tools
+from evaluator.protocols.anthropic.requests import read_tools
 from evaluator.protocols.shapes import as_object, objects_in, text_at
 
 _CALLS = ("tool_use", "server_tool_use", "mcp_tool_use")

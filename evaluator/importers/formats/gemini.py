@@ -11,7 +11,7 @@ from evaluator.importers.formats.recording import (
     refuse_unread_calls,
     requested,
 )
-from evaluator.protocols.gemini_reading import field, read_messages, read_tools, repeated
+from evaluator.protocols.gemini.requests import field, read_messages, read_tools, repeated
 from evaluator.protocols.shapes import as_object
 
 _BESIDE = {

@@ -14,7 +14,7 @@ from evaluator.importers.formats.recording import (
     said,
 )
 from evaluator.importers.formats.usage import read_usage
-from evaluator.protocols.openai_chat_reading import read_tools
+from evaluator.protocols.openai_chat.requests import read_tools
 from evaluator.protocols.shapes import as_object, objects_in, text_at
 
 _CALLS = ("tool_calls", "function_call")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from evaluator.conversation import Message, RequestedCall, ToolOffer
 from evaluator.importers.formats.openai_chat import read_message
 from evaluator.importers.formats.recording import Json, Recording, is_flagged, not_understood, requested
-from evaluator.protocols.openai_responses_reading import CALLS, item_type, read_tools
+from evaluator.protocols.openai_responses.requests import CALLS, item_type, read_tools
 from evaluator.protocols.shapes import objects_in, text_at
 
 _SILENT = ("reasoning", "mcp_list_tools", "mcp_approval_response")

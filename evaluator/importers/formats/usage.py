@@ -3,7 +3,7 @@
 from typing import Any
 
 from evaluator.conversation import Usage
-from evaluator.protocols.gemini_reading import field
+from evaluator.protocols.gemini.requests import field
 from evaluator.protocols.shapes import as_object
 
 

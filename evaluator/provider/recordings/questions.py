@@ -8,7 +8,7 @@ from typing import Any
 
 from evaluator.conversation import Message
 from evaluator.jsontext import json_or_text
-from evaluator.protocols.gemini_reading import field
+from evaluator.protocols.gemini.requests import field
 from evaluator.provider.exchange import Exchange
 
 Question = dict[str, Any]

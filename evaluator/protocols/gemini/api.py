@@ -9,10 +9,10 @@ from urllib.parse import parse_qs
 
 from evaluator.conversation import Message, RequestedCall, Usage
 from evaluator.jsontext import as_text, dump_json, json_or_text, utf8
-from evaluator.protocols import gemini_hearing as hearing
 from evaluator.protocols.base import Answer, InvalidRequest, Protocol, Request
-from evaluator.protocols.gemini_reading import field, read_messages, read_tools
-from evaluator.protocols.gemini_rules import request_faults
+from evaluator.protocols.gemini import answers
+from evaluator.protocols.gemini.requests import field, read_messages, read_tools
+from evaluator.protocols.gemini.rules import request_faults
 from evaluator.protocols.rules import unless_faulty
 from evaluator.protocols.shapes import as_object, text_at
 from evaluator.protocols.sse import frame, pieces
@@ -92,19 +92,19 @@ class Gemini(Protocol):
         return [frame(self._heading(request) | _candidate([{"text": first}]))]
 
     def hear(self, request: Request, body: dict[str, Any], *, lost: bool) -> Answer:
-        answer = hearing.read_answer(body)
+        answer = answers.read_answer(body)
         calls = tuple(call if call.id else replace(call, id=self.new_call_id()) for call in answer.calls)
-        if token := text_at(hearing.first_candidate(body), "continuationToken"):
+        if token := text_at(answers.first_candidate(body), "continuationToken"):
             self._pause(request, token, answer.text, calls)
         if not lost:
             self._issued += calls
         return replace(answer, calls=calls)
 
     def join_stream(self, events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
-        return hearing.join_stream(events)
+        return answers.join_stream(events)
 
     def is_decisive(self, event: dict[str, Any]) -> bool:
-        return hearing.is_decisive(event)
+        return answers.is_decisive(event)
 
     def error_frame(self) -> bytes:
         # The provider leaves the stream's format, and writes the bare error.

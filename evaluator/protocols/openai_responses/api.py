@@ -7,12 +7,12 @@ from itertools import count
 from typing import Any
 
 from evaluator.conversation import Usage
-from evaluator.protocols import openai_responses_hearing as hearing
 from evaluator.protocols.base import Answer, Inexpressible, InvalidRequest, Protocol, Request
 from evaluator.protocols.openai_common import CREATED, DEFAULT_REFUSAL, openai_error
-from evaluator.protocols.openai_responses_reading import read_messages, read_tools
-from evaluator.protocols.openai_responses_rules import pairing_faults, request_faults
-from evaluator.protocols.openai_responses_store import Item, Store, conversation_of
+from evaluator.protocols.openai_responses import answers
+from evaluator.protocols.openai_responses.requests import read_messages, read_tools
+from evaluator.protocols.openai_responses.rules import pairing_faults, request_faults
+from evaluator.protocols.openai_responses.store import Item, Store, conversation_of
 from evaluator.protocols.rules import unless_faulty
 from evaluator.protocols.shapes import as_object, objects_in, text_at
 from evaluator.protocols.sse import frame, pieces
@@ -107,13 +107,13 @@ class OpenAIResponses(Protocol):
             output = [item | {"id": text_at(item, "id")} for item in objects_in(body.get("output"))]
             with suppress(InvalidRequest):  # It follows a response from before the case.
                 self.store.keep(request.body, body | {"id": text_at(body, "id"), "output": output})
-        return hearing.read_answer(body)
+        return answers.read_answer(body)
 
     def join_stream(self, events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
-        return hearing.join_stream(events)
+        return answers.join_stream(events)
 
     def is_decisive(self, event: dict[str, Any]) -> bool:
-        return hearing.is_decisive(event)
+        return answers.is_decisive(event)
 
     def error_frame(self) -> bytes:
         error = {"code": "server_error", "message": status_message(500), "param": None}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from evaluator.jsontext import brief
-from evaluator.protocols.gemini_reading import Parts, field, repeated, turns
+from evaluator.protocols.gemini.requests import Parts, field, repeated, turns
 from evaluator.protocols.shapes import text_at
 
 # The last two are older spellings for a turn of function responses.

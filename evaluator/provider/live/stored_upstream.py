@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from evaluator.jsontext import json_or_text
 from evaluator.protocols import InvalidRequest
-from evaluator.protocols import openai_stored as stored
 from evaluator.protocols.shapes import as_object, objects_in, text_at
-from evaluator.protocols.side_call import SideCall
-from evaluator.protocols.side_routes import Handler
+from evaluator.protocols.side import stored
+from evaluator.protocols.side.call import SideCall
+from evaluator.protocols.side.routes import Handler
 
 
 def is_stored_upstream(vendor: str, path: str) -> bool:

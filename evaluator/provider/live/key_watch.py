@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
+from evaluator.provider.live.upstreams import Upstream, UpstreamFailed
 from evaluator.provider.real_keys import secret_keys
 from evaluator.provider.recordings.placeholders import deltas_in
-from evaluator.provider.upstreams import Upstream, UpstreamFailed
 
 # Ordinary words end in a key's first letters, which give nothing away.
 _SHORTEST_HELD = 4

@@ -8,15 +8,17 @@ from typing import Any
 
 from evaluator.conversation import Message
 from evaluator.jsontext import as_text
-from evaluator.protocols import anthropic_reading, gemini_reading, openai_responses_reading
-from evaluator.protocols import openai_stored as stored
+from evaluator.protocols.anthropic import requests as anthropic_requests
 from evaluator.protocols.base import InvalidRequest
-from evaluator.protocols.embeddings import embed
-from evaluator.protocols.gemini import VERSION
-from evaluator.protocols.gemini_reading import field
+from evaluator.protocols.gemini import requests as gemini_requests
+from evaluator.protocols.gemini.api import VERSION
+from evaluator.protocols.gemini.requests import field
 from evaluator.protocols.openai_common import CREATED
+from evaluator.protocols.openai_responses import requests as openai_responses_requests
 from evaluator.protocols.shapes import as_object, objects_in, text_at
-from evaluator.protocols.side_call import SideCall
+from evaluator.protocols.side import stored
+from evaluator.protocols.side.call import SideCall
+from evaluator.protocols.side.embeddings import embed
 from evaluator.protocols.tokens import input_tokens
 
 Handler = Callable[[SideCall], dict[str, Any]]
@@ -60,7 +62,7 @@ def _anthropic_model(call: SideCall) -> dict[str, Any]:
 
 
 def _anthropic_count(call: SideCall) -> dict[str, Any]:
-    messages = anthropic_reading.read_messages(call.body.get("messages"), call.body.get("system"))
+    messages = anthropic_requests.read_messages(call.body.get("messages"), call.body.get("system"))
     return _count("input_tokens", messages)
 
 
@@ -70,7 +72,7 @@ def _openai_model(call: SideCall) -> dict[str, Any]:
 
 def _openai_count(call: SideCall) -> dict[str, Any]:
     history = call.store.history(call.body)
-    messages = openai_responses_reading.read_messages(history, call.body.get("instructions"))
+    messages = openai_responses_requests.read_messages(history, call.body.get("instructions"))
     return {"object": "response.input_tokens", **_count("input_tokens", messages)}
 
 
@@ -101,12 +103,12 @@ def _gemini_model(call: SideCall) -> dict[str, Any]:
 
 def _gemini_count(call: SideCall) -> dict[str, Any]:
     body = as_object(field(call.body, "generateContentRequest")) or call.body
-    messages = gemini_reading.read_messages(body.get("contents"), field(body, "systemInstruction"))
+    messages = gemini_requests.read_messages(body.get("contents"), field(body, "systemInstruction"))
     return _count("totalTokens", messages)
 
 
 def _gemini_embedding(request: Any) -> dict[str, Any]:
-    parts = objects_in(gemini_reading.repeated(field(field(request, "content"), "parts")))
+    parts = objects_in(gemini_requests.repeated(field(field(request, "content"), "parts")))
     if not parts:
         raise InvalidRequest('content: required. Give {"parts": [{"text": ...}]}.')
     key = "outputDimensionality"

@@ -7,10 +7,10 @@ from typing import Any
 
 from evaluator.conversation import RequestedCall
 from evaluator.jsontext import json_or_text
-from evaluator.protocols import anthropic_hearing as hearing
-from evaluator.protocols.anthropic_reading import read_messages, read_tools
-from evaluator.protocols.anthropic_rules import Oddities, request_faults
-from evaluator.protocols.anthropic_threads import Threads
+from evaluator.protocols.anthropic import answers
+from evaluator.protocols.anthropic.requests import read_messages, read_tools
+from evaluator.protocols.anthropic.rules import Oddities, request_faults
+from evaluator.protocols.anthropic.threads import Threads
 from evaluator.protocols.base import Answer, InvalidRequest, Protocol, Request
 from evaluator.protocols.rules import unless_faulty
 from evaluator.protocols.shapes import as_object, objects_in, text_at
@@ -74,13 +74,13 @@ class Anthropic(Protocol):
         if not lost and isinstance(request.body.get("messages"), list):
             with suppress(InvalidRequest):  # A thread from before the case.
                 self._threads.keep(request.body, text_at(body, "id"), objects_in(body.get("content")))
-        return hearing.read_answer(body)
+        return answers.read_answer(body)
 
     def join_stream(self, events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
-        return hearing.join_stream(events)
+        return answers.join_stream(events)
 
     def is_decisive(self, event: dict[str, Any]) -> bool:
-        return hearing.is_decisive(event)
+        return answers.is_decisive(event)
 
     def error_frame(self) -> bytes:
         return frame(self.error_body(529), "error")

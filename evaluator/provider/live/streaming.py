@@ -5,7 +5,7 @@ from typing import Any
 
 from evaluator.protocols.sse import events_in
 from evaluator.provider.exchange import Exchange
-from evaluator.provider.key_watch import KeyWatch
+from evaluator.provider.live.key_watch import KeyWatch
 from evaluator.provider.real_keys import without_keys
 
 _EVENT_END = re.compile(rb"\r?\n\r?\n")

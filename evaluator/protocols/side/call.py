@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from evaluator.protocols.openai_responses_store import Store
+from evaluator.protocols.openai_responses.store import Store
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,8 +5,8 @@ from typing import Any
 from evaluator.jsontext import brief
 from evaluator.protocols.base import InvalidRequest
 from evaluator.protocols.openai_common import CREATED
-from evaluator.protocols.openai_responses_store import Item
-from evaluator.protocols.side_call import SideCall
+from evaluator.protocols.openai_responses.store import Item
+from evaluator.protocols.side.call import SideCall
 
 
 def page(items: list[Item]) -> dict[str, Any]:

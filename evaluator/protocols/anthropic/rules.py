@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from evaluator.jsontext import brief
-from evaluator.protocols.anthropic_reading import is_failure
+from evaluator.protocols.anthropic.requests import is_failure
 from evaluator.protocols.rules import content_faults, envelope_faults, listed, tool_name_faults
 from evaluator.protocols.shapes import objects_in, text_at
 

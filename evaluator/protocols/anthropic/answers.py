@@ -4,7 +4,7 @@ from typing import Any
 
 from evaluator.conversation import Usage
 from evaluator.jsontext import json_or_text
-from evaluator.protocols.anthropic_reading import read_messages
+from evaluator.protocols.anthropic.requests import read_messages
 from evaluator.protocols.base import Answer
 from evaluator.protocols.shapes import as_object, count_at, objects_in, text_at
 

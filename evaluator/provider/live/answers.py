@@ -13,13 +13,13 @@ from evaluator.jsontext import dump_json, json_or_text, utf8
 from evaluator.protocols import Protocol, Request
 from evaluator.protocols.sse import events_in
 from evaluator.provider.exchange import Exchange
-from evaluator.provider.key_watch import KeyWatch
-from evaluator.provider.refusals import INVALID, words_of
+from evaluator.provider.live.key_watch import KeyWatch
+from evaluator.provider.live.refusals import INVALID, words_of
+from evaluator.provider.live.sending import Sending, Taken, chunks_of
+from evaluator.provider.live.streaming import Sluice
+from evaluator.provider.live.upstreams import Upstream, UpstreamFailed, missing_key, upstream_of
+from evaluator.provider.live.waiting import Waiting
 from evaluator.provider.relayed import Relayed, for_agent, take_down
-from evaluator.provider.sending import Sending, Taken, chunks_of
-from evaluator.provider.streaming import Sluice
-from evaluator.provider.upstreams import Upstream, UpstreamFailed, missing_key, upstream_of
-from evaluator.provider.waiting import Waiting
 from evaluator.suite.model import Case
 from evaluator.trace import ModelAnswer, Problem
 from evaluator.wire import DROP_CONNECTION, Hang

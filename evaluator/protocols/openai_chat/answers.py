@@ -4,7 +4,7 @@ from typing import Any
 
 from evaluator.conversation import Usage
 from evaluator.protocols.base import Answer
-from evaluator.protocols.openai_chat_reading import read_messages
+from evaluator.protocols.openai_chat.requests import read_messages
 from evaluator.protocols.shapes import as_object, count_at, objects_in, text_at
 
 _STOPS = {"stop": "end_turn", "tool_calls": "tool_use", "length": "max_tokens", "content_filter": "refusal"}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from evaluator.jsontext import brief
-from evaluator.protocols.openai_responses_reading import CALLS, OUTPUTS, item_type
+from evaluator.protocols.openai_responses.requests import CALLS, OUTPUTS, item_type
 from evaluator.protocols.rules import content_faults, listed, tool_name_faults
 from evaluator.protocols.shapes import objects_in, text_at
 

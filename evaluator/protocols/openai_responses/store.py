@@ -6,7 +6,7 @@ from typing import Any
 
 from evaluator.jsontext import brief
 from evaluator.protocols.base import InvalidRequest
-from evaluator.protocols.openai_responses_reading import item_type, items_in
+from evaluator.protocols.openai_responses.requests import item_type, items_in
 from evaluator.protocols.shapes import text_at
 
 Item = dict[str, Any]

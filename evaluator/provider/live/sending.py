@@ -9,10 +9,10 @@ from functools import cache
 
 import httpx
 
+from evaluator.provider.live.refusals import Meaning, meaning_of, wait_asked, words_of
+from evaluator.provider.live.upstreams import Upstream, UpstreamFailed
+from evaluator.provider.live.waiting import MAX_WAIT_SECONDS, Waiting
 from evaluator.provider.real_keys import VARIABLES, without_keys
-from evaluator.provider.refusals import Meaning, meaning_of, wait_asked, words_of
-from evaluator.provider.upstreams import Upstream, UpstreamFailed
-from evaluator.provider.waiting import MAX_WAIT_SECONDS, Waiting
 from evaluator.wire import MAX_BODY_BYTES
 
 TRIES = 3

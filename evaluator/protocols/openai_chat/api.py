@@ -4,10 +4,10 @@ from itertools import count
 from typing import Any
 
 from evaluator.conversation import RequestedCall, Usage
-from evaluator.protocols import openai_chat_hearing as hearing
 from evaluator.protocols.base import Answer, Inexpressible, Protocol, Request
-from evaluator.protocols.openai_chat_reading import read_messages, read_tools
-from evaluator.protocols.openai_chat_rules import request_faults
+from evaluator.protocols.openai_chat import answers
+from evaluator.protocols.openai_chat.requests import read_messages, read_tools
+from evaluator.protocols.openai_chat.rules import request_faults
 from evaluator.protocols.openai_common import CREATED, DEFAULT_REFUSAL, openai_error
 from evaluator.protocols.rules import unless_faulty
 from evaluator.protocols.shapes import as_object, text_at
@@ -68,13 +68,13 @@ class OpenAIChat(Protocol):
         return [_chunk(heading, delta) for delta in _deltas(answer)[:_DELTAS_BEFORE_CUT]]
 
     def hear(self, request: Request, body: dict[str, Any], *, lost: bool) -> Answer:
-        return hearing.read_answer(body)
+        return answers.read_answer(body)
 
     def join_stream(self, events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
-        return hearing.join_stream(events)
+        return answers.join_stream(events)
 
     def is_decisive(self, event: dict[str, Any]) -> bool:
-        return hearing.is_decisive(event)
+        return answers.is_decisive(event)
 
     def asking_for_usage(self, request: Request) -> dict[str, Any]:
         options = as_object(request.body.get("stream_options"))

@@ -1,0 +1,1 @@
+"""Requests that ask no model for an answer."""

@@ -1,0 +1,1 @@
+"""Passing requests on to a real provider."""
