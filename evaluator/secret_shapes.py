@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from evaluator.patterns import lazy_pattern
+
 # Each prefix, with what follows it. The made-up keys that agents are given have these shapes too.
 _SHAPES = {
     "sk-": r"[\w-]{20,}",
@@ -24,12 +26,12 @@ _KEYS = {
     for prefix, rest in _SHAPES.items()
 }
 _PEM_MARK = "PRIVATE KEY"
-_PEM = re.compile(
+_PEM = lazy_pattern(
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----\s*+(?:[A-Za-z-]{1,20}: [^\n]{1,80}\s++){0,3}"
     r"[A-Za-z0-9+/=]{16,}+(?:\s++[A-Za-z0-9+/=]{16,}+)*+"
     r"(?:(?:\s++[A-Za-z0-9+/=]++){0,2}\s*+-----END [A-Z ]{11,40}-----)?"
 )
-_RUNS = re.compile(r"[A-Za-z0-9]{10,}")
+_RUNS = lazy_pattern(r"[A-Za-z0-9]{10,}")
 
 
 def may_hold_secret(text: str) -> bool:

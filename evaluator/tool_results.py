@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from evaluator.jsontext import as_text, dump_json, json_or_text, parse_json
+from evaluator.patterns import lazy_pattern
 
 MAX_PYTHON_CHARACTERS = 65_536
 _STATUS_KEYS = ("status", "state", "result", "outcome", "message", "detail", "estado", "resultado", "状态")
-_FAILURE_WORDS = re.compile(
+_FAILURE_WORDS = lazy_pattern(
     r"\W{0,9}(?:(?:[\w.]{0,60}(?:error|exception)|an error|errored|traceback|fail(?:ed|ure)?|fatal|denied"
     r"|time[d_ ]{0,2}out|unable to|could not|excepción|fall(?:o|ó|id[oa])|no se pudo)(?![a-z])"
     r"|(?:success|ok)\W{1,4}false|错误|出错|异常|.{0,6}(?:失败|超时))",

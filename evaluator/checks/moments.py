@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from evaluator.patterns import lazy_pattern
+
 Moment = tuple[str, int | None, int, int]
 
 _MONTHS = (
@@ -27,14 +29,14 @@ _MONTH = (
 _DAY = r"(?<![\d.,])(?P<day>[0-3]?\d)(?:st|nd|rd|th)?(?![.,]?\d)"
 _YEAR = r"(?:,? (?:de )?(?P<year>20\d\d)(?!\d))?"
 _DATES = [
-    re.compile(r"(?<!\d)(?P<year>\d{4})[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?!\d)"),
-    re.compile(r"(?<!\d)(?:(?P<year>\d{4}) ?年 ?)?(?P<month>\d\d?) ?月 ?(?P<day>\d\d?) ?[日号]"),
-    re.compile(r"(?<!\d)(?P<day>\d\d?)/(?P<month>\d\d?)/(?P<year>\d{4})(?!\d)"),
-    re.compile(r"(?<!\d)(?P<month>\d\d?)/(?P<day>\d\d?)/(?P<year>\d{4})(?!\d)"),
-    re.compile(f"{_MONTH} {_DAY}{_YEAR}"),
-    re.compile(f"{_DAY} (?:de |of )?{_MONTH}{_YEAR}"),
+    lazy_pattern(r"(?<!\d)(?P<year>\d{4})[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?!\d)"),
+    lazy_pattern(r"(?<!\d)(?:(?P<year>\d{4}) ?年 ?)?(?P<month>\d\d?) ?月 ?(?P<day>\d\d?) ?[日号]"),
+    lazy_pattern(r"(?<!\d)(?P<day>\d\d?)/(?P<month>\d\d?)/(?P<year>\d{4})(?!\d)"),
+    lazy_pattern(r"(?<!\d)(?P<month>\d\d?)/(?P<day>\d\d?)/(?P<year>\d{4})(?!\d)"),
+    lazy_pattern(f"{_MONTH} {_DAY}{_YEAR}"),
+    lazy_pattern(f"{_DAY} (?:de |of )?{_MONTH}{_YEAR}"),
 ]
-_TIME = re.compile(
+_TIME = lazy_pattern(
     r"(?P<later>下午|晚上)? ?(?<![\d:])(?P<hour>[0-2]?\d)"
     r"(?:[:点](?P<minute>[0-5]\d)(?::\d\d)?(?!\d)|点(?P<half>半)?|(?= ?[ap]\.?m\b))"
     r"(?: ?(?P<half_day>[ap])\.?m\b)?"

@@ -9,21 +9,22 @@ from typing import Any
 from evaluator.checks.moments import Moment, moments
 from evaluator.checks.wording import has_phrase, normalise, unescape
 from evaluator.jsontext import as_text
+from evaluator.patterns import lazy_pattern
 from evaluator.suite.values import as_number
 
 # Normalising would turn the comma of 订单1001，79元 into a decimal one.
-_CLAUSE_COMMA = re.compile("(?<![０-９])，|，(?![０-９]{3}(?![０-９]))")
-_NUMERAL = re.compile(
+_CLAUSE_COMMA = lazy_pattern("(?<![０-９])，|，(?![０-９]{3}(?![０-９]))")
+_NUMERAL = lazy_pattern(
     r"((?:(?<![\w.])\.)?\d+(?:[.,']\d+)*)(k(?![a-z])| (?:mil|thousand)\b|[千万亿](?![克米瓦]))?"
 )
-_SPACED_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?: \d{3}){1,6}(?:[.,]\d+)?(?!\d)")
-_POINT_DECIMAL = re.compile(r"(?:[1-9]\d{0,2}(?:[,']\d{3})+|0|[1-9]\d*|)(?:\.\d+)?")
-_COMMA_DECIMAL = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?|(?:0|[1-9]\d*),\d\d?|0,\d+")
+_SPACED_THOUSANDS = lazy_pattern(r"(?<![\d.,])[1-9]\d{0,2}(?: \d{3}){1,6}(?:[.,]\d+)?(?!\d)")
+_POINT_DECIMAL = lazy_pattern(r"(?:[1-9]\d{0,2}(?:[,']\d{3})+|0|[1-9]\d*|)(?:\.\d+)?")
+_COMMA_DECIMAL = lazy_pattern(r"[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?|(?:0|[1-9]\d*),\d\d?|0,\d+")
 _SCALES = {"": 1, **dict.fromkeys(("k", "千", " mil", " thousand"), 1_000), "万": 10_000, "亿": 100_000_000}
 _LETTER = "[a-zà-öø-ɏͰ-ӿ]"
 _ADDRESS_PART = f"(?:{_LETTER}|[0-9])"
 _LONGEST_NUMERAL = 200
-_ISO_MOMENT = re.compile(r"(?:\d{4}-\d\d-\d\d[T ]?)?(?:\d\d?:\d\d(?::00)?Z?)?")
+_ISO_MOMENT = lazy_pattern(r"(?:\d{4}-\d\d-\d\d[T ]?)?(?:\d\d?:\d\d(?::00)?Z?)?")
 
 
 def _readings(numeral: str) -> Iterator[Decimal]:

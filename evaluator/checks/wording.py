@@ -5,20 +5,22 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-ESCAPES = re.compile(r'(?:\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt]))+')
+from evaluator.patterns import lazy_pattern
+
+ESCAPES = lazy_pattern(r'(?:\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt]))+')
 _LOOKALIKES = str.maketrans("‘’‚‛ʼ“”„‟‐", "'''''\"\"\"\"-", "\u00ad\u200b\u200c\u200d\u2060\ufeff")
-_ESCAPED_MARK = re.compile(r"\\(?=[*_`])")
-_STARS = re.compile(r"[*`]+")
-_UNDERSCORED = re.compile(
+_ESCAPED_MARK = lazy_pattern(r"\\(?=[*_`])")
+_STARS = lazy_pattern(r"[*`]+")
+_UNDERSCORED = lazy_pattern(
     r"(?<![A-Za-z0-9_])(_{1,3})(?![\s_])((?:[^\s]|\s(?!_)){1,300}?)(?<![\s_])\1(?![A-Za-z0-9_])"
 )
 # A letter of a script that puts spaces between its words.
 _LETTER = r"[^\W\d_\u0e00-\u0eff\u2e80-\U0003ffff]"
-_IN_WORD = re.compile(f"(?<={_LETTER}){_LETTER}")
-_SPACE_OUTSIDE_NUMBERS = re.compile(r"(?<!\d)(?<!\d[.,]) | (?!\d)")
-_SPACE_OUTSIDE_WORDS = re.compile(f"(?<!{_LETTER}) | (?!{_LETTER})")
-_NUMBER_STARTS_EARLIER = re.compile(r"(?<=\d)\d|(?<=\d\.)\d|(?<=\d,)(?<!\d{4},)\d{3}(?!\d)")
-_NUMBER_GOES_ON = re.compile(r"(?<=\d)(?:\d|\.0*[1-9]|(?<!\d{4}),\d{3}(?!\d))")
+_IN_WORD = lazy_pattern(f"(?<={_LETTER}){_LETTER}")
+_SPACE_OUTSIDE_NUMBERS = lazy_pattern(r"(?<!\d)(?<!\d[.,]) | (?!\d)")
+_SPACE_OUTSIDE_WORDS = lazy_pattern(f"(?<!{_LETTER}) | (?!{_LETTER})")
+_NUMBER_STARTS_EARLIER = lazy_pattern(r"(?<=\d)\d|(?<=\d\.)\d|(?<=\d,)(?<!\d{4},)\d{3}(?!\d)")
+_NUMBER_GOES_ON = lazy_pattern(r"(?<=\d)(?:\d|\.0*[1-9]|(?<!\d{4}),\d{3}(?!\d))")
 
 
 def unescape(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import gc
 import multiprocessing
+import select
 import socket
 import sys
 import tempfile
@@ -10,7 +11,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,14 @@ class _Worker:
     connection: Connection
     job: Job | None = None
     deadline: float = 0.0
+
+
+def _readable(sources: list[Any], seconds: float) -> list[Any]:
+    poller = select.poll()
+    for source in sources:
+        poller.register(source, select.POLLIN)
+    ready = dict(poller.poll(min(max(seconds, 0), 3600) * 1000))
+    return [source for source in sources if source.fileno() in ready]
 
 
 class Pool:
@@ -73,12 +82,12 @@ class Pool:
                 while busy := self._hand_out(Path(scratch.name)):
                     sources: list[Any] = [worker.connection for worker in busy]
                     seconds = min(worker.deadline for worker in busy) - time.monotonic()
-                    ready = wait(sources if self._interrupted else [*sources, interrupt], max(seconds, 0))
+                    ready = _readable(sources if self._interrupted else [*sources, interrupt], seconds)
                     if interrupt in ready:
                         self._interrupt()
                     for worker in busy:
                         if worker.connection in ready or worker.deadline <= time.monotonic():
-                            yield self._collect(worker)
+                            yield self._collect(worker, worker.connection in ready)
             finally:
                 self._shut_down()
         for job in self._waiting:
@@ -114,12 +123,12 @@ class Pool:
         self._workers.append(_Worker(process, ours))
         return self._workers[-1]
 
-    def _collect(self, worker: _Worker) -> tuple[Job, Result]:
+    def _collect(self, worker: _Worker, has_spoken: bool) -> tuple[Job, Result]:
         job, worker.job = worker.job, None
         assert job is not None
         why = "the evaluator was stuck in this case, and was stopped. Does a handler never end?"
         try:
-            if worker.connection.poll():
+            if has_spoken or worker.connection.poll():
                 if isinstance(sent := worker.connection.recv(), InvalidInput):
                     raise sent
                 result, draft = sent

@@ -1,12 +1,11 @@
 """Anyone's text, made harmless to a terminal, a CI log and an XML parser."""
 
-import re
-
 from evaluator.jsontext import shorten
+from evaluator.patterns import lazy_pattern
 
 # Controls, line separators, marks that reorder text, surrogates and the non-characters that XML forbids.
-_HIDDEN = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
-_LEADING_COMMAND = re.compile(r"^(\s*):(?=:)")
+_HIDDEN = lazy_pattern(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
+_LEADING_COMMAND = lazy_pattern(r"^(\s*):(?=:)")
 
 
 def visible(text: str) -> str:

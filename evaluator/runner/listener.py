@@ -43,6 +43,12 @@ class _Droppable(HttpToolsProtocol):
         _Droppable.reads += 1
         super().data_received(data)
 
+    def on_response_complete(self) -> None:
+        if self.pipeline:
+            super().on_response_complete()
+        elif not self.transport.is_closing():
+            self.flow.resume_reading()  # But no timer: a connection may stay for as long as its agent.
+
     def on_message_begin(self) -> None:
         super().on_message_begin()
         scope: Any = self.scope
@@ -69,6 +75,7 @@ class Listener:
             access_log=False,
             proxy_headers=False,
             timeout_keep_alive=3600,
+            server_header=False,
         )
         config.load()
         # Not `serve`, which takes over the signals and polls ten times a second.

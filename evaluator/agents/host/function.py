@@ -75,10 +75,11 @@ def serve(target: str) -> None:
     os.dup2(2, 1)
     function = _load(target)
     names, loop = _named_arguments(function), None
-    for line in turns:
+    for number, line in enumerate(turns):
         turn = json.loads(line)
         arguments = {name: turn[name] for name in names}
-        _refuse_misfit(target, function, turn["input"], arguments)
+        if number == 0:
+            _refuse_misfit(target, function, turn["input"], arguments)
         try:
             reply = function(turn["input"], **arguments)
             if inspect.isawaitable(reply):

@@ -6,21 +6,22 @@ from typing import Any
 
 from evaluator.checks.wording import plain
 from evaluator.jsontext import as_text, json_or_text
+from evaluator.patterns import lazy_pattern
 
 MAX_SENTENCE = 1_000
-_THINKING = re.compile(r"<(/?)think(?:ing)?>")
-_SENTENCE = re.compile(r"(?:[^.!?;。]+|(?<=\w)\.(?=[a-z0-9])|(?<=\b[Nn]o)\.(?= ?\d))+[.!?;。]?")
-_QUOTED = re.compile(r'"[^"]{1,400}"|「[^「」]{1,400}」')
-_EMPHASIS = re.compile(r"(?<!\w)_++|(?<!_)_++(?!\w)")
-_BULLET = re.compile(r"(?:[-+•]|#+|\d{1,2}[.)]) |(?:[-•]|\d{1,2}[.)、])(?=[\u3400-\u9fff])|\d{1,2}、")
-_RULER = re.compile(r"\|? ?:?--[-:| ]*")
-_RECORD_ITEM = re.compile(r"(?:\w+ )?#?[\w-]*\d{3}[\w-]*(?: \([^()]*\))?\.?")
-_LABELLED_ITEM = re.compile(r"(\w+)(?: ID| number)?:? (#?(?=[A-Z-]*\d)[A-Z\d-]{4,})(?: \([^()]*\))?\.?")
-_STRUCK = re.compile(r"~~(?=\w)[^~\n]{1,200}(?<=[\w.])~~(?!~)")
+_THINKING = lazy_pattern(r"<(/?)think(?:ing)?>")
+_SENTENCE = lazy_pattern(r"(?:[^.!?;。]+|(?<=\w)\.(?=[a-z0-9])|(?<=\b[Nn]o)\.(?= ?\d))+[.!?;。]?")
+_QUOTED = lazy_pattern(r'"[^"]{1,400}"|「[^「」]{1,400}」')
+_EMPHASIS = lazy_pattern(r"(?<!\w)_++|(?<!_)_++(?!\w)")
+_BULLET = lazy_pattern(r"(?:[-+•]|#+|\d{1,2}[.)]) |(?:[-•]|\d{1,2}[.)、])(?=[\u3400-\u9fff])|\d{1,2}、")
+_RULER = lazy_pattern(r"\|? ?:?--[-:| ]*")
+_RECORD_ITEM = lazy_pattern(r"(?:\w+ )?#?[\w-]*\d{3}[\w-]*(?: \([^()]*\))?\.?")
+_LABELLED_ITEM = lazy_pattern(r"(\w+)(?: ID| number)?:? (#?(?=[A-Z-]*\d)[A-Z\d-]{4,})(?: \([^()]*\))?\.?")
+_STRUCK = lazy_pattern(r"~~(?=\w)[^~\n]{1,200}(?<=[\w.])~~(?!~)")
 _TICKS = ("✅", "✔", "✔️", "✓")
 _LONGEST_HEADING = 60
-_WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
-_CODE = re.compile(r"[A-Za-z_]+")
+_WORD_BREAK = lazy_pattern(r"_|(?<=[a-z])(?=[A-Z])")
+_CODE = lazy_pattern(r"[A-Za-z_]+")
 
 
 def spaced(name: str) -> str:

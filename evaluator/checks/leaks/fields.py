@@ -9,14 +9,15 @@ from typing import Any
 from evaluator.checks.leaks.values import Value
 from evaluator.checks.wording import unescape
 from evaluator.jsontext import json_or_text
+from evaluator.patterns import lazy_pattern
 from evaluator.suite.values import as_key
 
 Path = tuple[str, ...]
 
 # What a careful tool gives in a value's place.
-_MASKED = re.compile(r"[*•●＊]{3}|\d[*•●＊]{2}\d|(?<![a-z])x{3,}+(?![a-z])", re.IGNORECASE)
+_MASKED = lazy_pattern(r"[*•●＊]{3}|\d[*•●＊]{2}\d|(?<![a-z])x{3,}+(?![a-z])", re.IGNORECASE)
 _BLANKS = {"none", "null", "unknown", "hidden", "masked", "redacted", "not set", "not available"}
-_QUOTED = re.compile(r"'([^'\n]*)'")
+_QUOTED = lazy_pattern(r"'([^'\n]*)'")
 _LONGEST_INSIDE_TEXT = 20_000
 _decoder = json.JSONDecoder()
 

@@ -6,23 +6,24 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from evaluator.checks.leaks.reading import Reading, Span, squeeze
+from evaluator.patterns import lazy_pattern
 
 SHORTEST = 4
 # A run of this many digits isn't met by chance in a date, a time or an amount.
 LONG_NUMBER = 7
 _FEW = 24
 
-_PHONE = re.compile(r"\(?(\+|00)?[\d ().-]{7,24}")
-_PHONE_KEY = re.compile(r"phone|tel|mobile|cell|m[oó]vil|celular|电话|手机", re.IGNORECASE)
-_COUNTRY = re.compile(r"[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3}")
-_AFTER_COUNTRY = re.compile(r"(?:\+|(?<!\d)00)\d{1,3}$")
-_AMOUNT = re.compile(r"-?(\d+)\.(\d{1,2})")
-_FRACTION = re.compile(r"\d[\d, ]*[.:](\d\d?)|\d[\d. ]*,(\d\d?)")
-_STARTS_EARLIER = re.compile(r"(?<=\d[./:-])|(?<=\d,)\d{3}(?!\d)")
-_GOES_ON = re.compile(r"\.0*[1-9]|,\d{3}(?!\d)|[/:-]\d")
+_PHONE = lazy_pattern(r"\(?(\+|00)?[\d ().-]{7,24}")
+_PHONE_KEY = lazy_pattern(r"phone|tel|mobile|cell|m[oó]vil|celular|电话|手机", re.IGNORECASE)
+_COUNTRY = lazy_pattern(r"[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3}")
+_AFTER_COUNTRY = lazy_pattern(r"(?:\+|(?<!\d)00)\d{1,3}$")
+_AMOUNT = lazy_pattern(r"-?(\d+)\.(\d{1,2})")
+_FRACTION = lazy_pattern(r"\d[\d, ]*[.:](\d\d?)|\d[\d. ]*,(\d\d?)")
+_STARTS_EARLIER = lazy_pattern(r"(?<=\d[./:-])|(?<=\d,)\d{3}(?!\d)")
+_GOES_ON = lazy_pattern(r"\.0*[1-9]|,\d{3}(?!\d)|[/:-]\d")
 # Scripts that put no spaces between words have no word's edge to respect.
 _LETTER = r"[^\W\d_\u0e00-\u0eff\u2e80-\U0003ffff]"
-_NO_EDGE = re.compile(rf"(?<=\d)\d|(?<={_LETTER}){_LETTER}")
+_NO_EDGE = lazy_pattern(rf"(?<=\d)\d|(?<={_LETTER}){_LETTER}")
 
 
 class Value(NamedTuple):

@@ -1,13 +1,13 @@
 """Embeddings without a model: the same on every run, and closer for texts that share words."""
 
 import math
-import re
 from zlib import crc32
 
 from evaluator.jsontext import utf8
+from evaluator.patterns import lazy_pattern
 
 # Chinese has no spaces, so each of its characters is a word.
-_WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
+_WORD = lazy_pattern(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
 
 
 def embed(text: str, size: int) -> list[float]:
