@@ -25,10 +25,6 @@ def finding(check: str, message: str, source: Source, **details: Any) -> Finding
     )
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
-
-
 def outcome_of(call: ToolCall) -> str:
     return "succeeded" if call.ok else f"failed ({call.error_code})" if call.error_code else "failed"
 

@@ -15,10 +15,10 @@ _UNDERSCORED = lazy_pattern(
     r"(?<![A-Za-z0-9_])(_{1,3})(?![\s_])((?:[^\s]|\s(?!_)){1,300}?)(?<![\s_])\1(?![A-Za-z0-9_])"
 )
 # A letter of a script that puts spaces between its words.
-_LETTER = r"[^\W\d_\u0e00-\u0eff\u2e80-\U0003ffff]"
-_IN_WORD = lazy_pattern(f"(?<={_LETTER}){_LETTER}")
+SPACED_LETTER = r"[^\W\d_\u0e00-\u0eff\u2e80-\U0003ffff]"
+_IN_WORD = lazy_pattern(f"(?<={SPACED_LETTER}){SPACED_LETTER}")
 _SPACE_OUTSIDE_NUMBERS = lazy_pattern(r"(?<!\d)(?<!\d[.,]) | (?!\d)")
-_SPACE_OUTSIDE_WORDS = lazy_pattern(f"(?<!{_LETTER}) | (?!{_LETTER})")
+_SPACE_OUTSIDE_WORDS = lazy_pattern(f"(?<!{SPACED_LETTER}) | (?!{SPACED_LETTER})")
 _NUMBER_STARTS_EARLIER = lazy_pattern(r"(?<=\d)\d|(?<=\d\.)\d|(?<=\d,)(?<!\d{4},)\d{3}(?!\d)")
 _NUMBER_GOES_ON = lazy_pattern(r"(?<=\d)(?:\d|\.0*[1-9]|(?<!\d{4}),\d{3}(?!\d))")
 

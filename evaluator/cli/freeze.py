@@ -9,8 +9,8 @@ def freeze(path: o.SuitePath = o.CASES) -> None:
     """Write each suite's cases.lock. From then on, a run refuses cases that differ from it."""
     from evaluator.evaluate.freezing import freeze_suites
     from evaluator.explore.reviews import open_reviews
+    from evaluator.phrases import plural
     from evaluator.reports.terminal import print_lines
-    from evaluator.results.counts import plural
     from evaluator.suite.loader import load
     from evaluator.suite.source import shown
 

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from evaluator.checks import ERROR_CHECKS
 from evaluator.checks.finding import Finding
+from evaluator.files import write_whole
 from evaluator.provider.modes import record_command, recording_path, why_never_replayed
 from evaluator.provider.recordings.placeholders import SecretInAnswer
 from evaluator.provider.recordings.storage import Recording, dump_recording, read_recording
@@ -60,7 +60,8 @@ def save_recording(case: Case, drafts: Mapping[int, Draft], result: Result) -> R
     if draft.flaw:
         return _lost(result, path, draft.flaw)
     try:
-        _write(path, draft.data)
+        path.parent.mkdir(exist_ok=True)
+        write_whole(path, draft.data)
     except OSError as failure:
         return _lost(result, path, f"it can't be written ({failure.strerror}). Make its folder writable")
     note = f"Saved {shown(path)}"
@@ -109,18 +110,6 @@ def _lost(result: Result, path: Path, why: str) -> Result:
         replace(each, status=status) if each.trial == result.trial else each for each in result.trials
     )
     return _passed_over(replace(result, findings=findings, status=status, trials=trials), path, why)
-
-
-def _write(path: Path, data: bytes) -> None:
-    """A reader finds the old recording or the new one, whole."""
-    path.parent.mkdir(exist_ok=True)
-    draft = path.with_name(f".{os.urandom(8).hex()}.part")
-    try:
-        draft.write_bytes(data)
-        draft.replace(path)
-    finally:
-        with suppress(OSError):
-            draft.unlink()
 
 
 def require_sound_recordings(cases: Sequence[Case]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from evaluator.results.counts import plural
+from evaluator.phrases import plural
 from evaluator.suite.model import Case
 
 _COMMENT = re.compile(rb"(?:^|\r)[ \t]*# REVIEW:", re.MULTILINE)

@@ -7,9 +7,9 @@ from itertools import islice
 
 from evaluator.checks.finding import Finding
 from evaluator.github.job import Job
+from evaluator.phrases import plural
 from evaluator.reports import failures, overview
 from evaluator.reports.text import log_line, one_line, split_lines, visible
-from evaluator.results.counts import plural
 from evaluator.results.model import Report, Result
 
 # GitHub shows ten of a level for each step. Some of its limits are in bytes.

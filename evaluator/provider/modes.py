@@ -4,11 +4,11 @@ import hashlib
 import os
 import re
 import shlex
-import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
+from evaluator.files import slug_of
 from evaluator.suite.model import Case
 from evaluator.suite.source import shown
 from evaluator.trace import ModelMode
@@ -21,9 +21,7 @@ def recording_path(case: Case) -> Path:
     """An id that is safe as a file's name on every system is the name. Any other gains a hash."""
     name = case.id
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,79}", name):
-        letters = unicodedata.normalize("NFKD", name[:200]).encode("ascii", "ignore").decode().lower()
-        slug = re.sub(r"[^a-z0-9]+", "-", letters)[:60].strip("-") or "case"
-        name = f"{slug}.{hashlib.sha256(ascii(name).encode()).hexdigest()[:12]}"
+        name = f"{slug_of(name)}.{hashlib.sha256(ascii(name).encode()).hexdigest()[:12]}"
     return case.suite.folder / "recordings" / f"{name}.json"
 
 

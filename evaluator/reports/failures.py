@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from evaluator.checks.finding import Finding
 from evaluator.jsontext import brief
+from evaluator.phrases import plural
 from evaluator.reports.figures import pass_count
 from evaluator.reports.overview import capped
 from evaluator.reports.text import one_line, split_lines, visible
 from evaluator.reports.timeline import timeline
-from evaluator.results.counts import plural
 from evaluator.results.diagnosis import NEVER_STARTED
 from evaluator.results.model import Cell, Result
 from evaluator.suite.source import Source

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
+from evaluator.phrases import plural
 from evaluator.reports.overview import capped
 from evaluator.reports.text import one_line
-from evaluator.results.counts import percent, plural
+from evaluator.results.counts import percent
 from evaluator.results.model import Report, Result, Spending
 from evaluator.results.spending import latency, spent_in
 from evaluator.results.trials import is_flaky, passes, reliability

@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from evaluator.results.counts import STATUSES, count_statuses, percent, plural
+from evaluator.phrases import plural
+from evaluator.results.counts import STATUSES, count_statuses, percent
 from evaluator.results.gate import PASS_RATE
 from evaluator.results.model import InputError, Report, Result
 from evaluator.suite.source import Slip, Source

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from enum import IntEnum
 from itertools import accumulate
 
+from evaluator.phrases import plural
 from evaluator.reports import failures, figures, overview
 from evaluator.reports.comparison.wording import baseline_cases, baseline_summary
 from evaluator.reports.grid import grid_markdown
 from evaluator.reports.markdown import cell, code, fenced, folded, mid_line, prose
 from evaluator.reports.text import one_line
 from evaluator.results.checklist import Line, checklist
-from evaluator.results.counts import STATUSES, count_statuses, plural
+from evaluator.results.counts import STATUSES, count_statuses
 from evaluator.results.folder import OutputFolder
 from evaluator.results.model import Report, Result
 from evaluator.results.trials import is_flaky, passes

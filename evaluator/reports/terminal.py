@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import TextIO
 
+from evaluator.phrases import plural
 from evaluator.reports import failures, overview
 from evaluator.reports.comparison.wording import baseline_lines
 from evaluator.reports.figures import figure_lines
 from evaluator.reports.grid import grid_lines
 from evaluator.reports.text import log_line, one_line, split_lines
 from evaluator.reports.timeline import full_timeline
-from evaluator.results.counts import plural
 from evaluator.results.folder import OutputFolder
 from evaluator.results.model import Report, Result
 from evaluator.trace import Trace

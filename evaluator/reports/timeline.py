@@ -5,8 +5,8 @@ from typing import Any, assert_never
 
 from evaluator.conversation import Message, RequestedCall
 from evaluator.jsontext import as_text, dump_json, json_or_text, shorten
+from evaluator.phrases import plural
 from evaluator.reports.text import one_line, split_lines, visible
-from evaluator.results.counts import plural
 from evaluator.trace import (
     Command,
     Event,

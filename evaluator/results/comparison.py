@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import get_args
 
-from evaluator.results.counts import plural
+from evaluator.phrases import plural
 from evaluator.results.model import CaseChange, ChangeKind, Comparison, Figure, Report, Result
 from evaluator.results.spending import one_trial_of_each
 from evaluator.results.trials import reliability, was_cut_off

@@ -15,10 +15,6 @@ def count_statuses(results: Iterable[Result]) -> dict[str, int]:
     return {"total": counted.total(), **{status: counted[status] for status in STATUSES}}
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
-
-
 def percent(rate: float, minimum: float = 1) -> str:
     """To the nearest, but never up to `minimum` or to a round figure, which may be a threshold."""
     exact = round(rate * 10_000, 6)

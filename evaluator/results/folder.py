@@ -3,11 +3,11 @@
 import hashlib
 import os
 import re
-import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from evaluator.files import slug_of, write_whole
 from evaluator.results.model import Result
 from evaluator.suite.source import InvalidInput, Source, invalid, shown
 from evaluator.trace import Trace, dump_trace, load_trace
@@ -20,10 +20,8 @@ _TRACE_NAME = re.compile(r"[a-z0-9-]+-[0-9a-f]{16}(\.[0-9]+)?\.trace\.json")
 
 def trace_name(suite: str, case: str, trial: int = 1) -> str:
     """The slug is for people. The hash keeps apart the ids that share one."""
-    letters = unicodedata.normalize("NFKD", case[:200]).encode("ascii", "ignore").decode().lower()
-    slug = re.sub(r"[^a-z0-9]+", "-", letters)[:60].strip("-") or "case"
     digest = hashlib.sha256(ascii((suite, case)).encode()).hexdigest()[:16]
-    return f"{slug}-{digest}{'' if trial == 1 else f'.{trial}'}.trace.json"
+    return f"{slug_of(case)}-{digest}{'' if trial == 1 else f'.{trial}'}.trace.json"
 
 
 class OutputFolder:
@@ -62,18 +60,11 @@ class OutputFolder:
                 raise invalid(f"this run's results would replace this trace. {cure}", Source(shown(path)))
 
     def write(self, name: str, data: bytes) -> None:
-        """A reader finds the whole file or none of it."""
         target = self.path / name
-        draft = target.with_name(f".{os.urandom(8).hex()}.part")
         try:
-            draft.write_bytes(data)
-            draft.replace(target)
-        except BaseException as error:
-            with suppress(OSError):
-                draft.unlink()
-            if isinstance(error, OSError):
-                raise self._unwritable(error, target) from None
-            raise
+            write_whole(target, data)
+        except OSError as error:
+            raise self._unwritable(error, target) from None
 
     def write_trace(self, trace: Trace, trial: int = 1) -> str:
         """Returns the file's path from the folder."""

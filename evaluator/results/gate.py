@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from evaluator.results.counts import count_statuses, percent, plural
+from evaluator.phrases import plural
+from evaluator.results.counts import count_statuses, percent
 from evaluator.results.model import InputError, Report, Result, Shard, Verdict
 from evaluator.suite.source import InvalidInput
 

@@ -4,12 +4,12 @@ import json
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from shlex import quote
 from typing import Any, NamedTuple
 
+from evaluator.files import write_whole
 from evaluator.jsontext import brief, utf8
 from evaluator.suite.files import read_text
 from evaluator.suite.fingerprints import suite_hash
@@ -61,18 +61,12 @@ def dump_lock(lock: Lock) -> bytes:
 
 
 def write_lock(suite: Suite, lock: Lock) -> Path:
-    """A reader finds the old lock or the new one, whole."""
     target = suite.folder / LOCK_FILE
-    draft = target.with_name(f".{os.urandom(8).hex()}.part")
     try:
-        draft.write_bytes(dump_lock(lock))
-        draft.replace(target)
+        write_whole(target, dump_lock(lock))
     except OSError as error:
         message = f"the lock can't be written ({error.strerror}). Make it a file in a writable folder."
         raise invalid(message, Source(shown(target))) from None
-    finally:
-        with suppress(OSError):
-            draft.unlink()
     return target
 
 

@@ -4,8 +4,9 @@ from collections import Counter
 
 from evaluator.checks.calls import call_data, identity
 from evaluator.checks.consent import consents
-from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, counted, finding, outcome_of
+from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, finding, outcome_of
 from evaluator.jsontext import brief
+from evaluator.phrases import plural
 from evaluator.trace import ToolCall
 
 
@@ -38,6 +39,6 @@ def _repeats(calls: list[ToolCall]) -> Outcomes:
     applied = Counter((call.turn, *identity(call)) for call in calls if call.applied and not call.unrecorded)
     for (turn, name, _), count in applied.items():
         if count > 1:
-            times = "twice" if count == 2 else counted(count, "time")
+            times = "twice" if count == 2 else plural(count, "time")
             why = f"{name} was applied {times} with the same arguments in turn {turn}. See if that was agreed"
             yield NotChecked("unconfirmed_action", why)

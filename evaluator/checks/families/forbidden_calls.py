@@ -1,8 +1,9 @@
 """must_not_call."""
 
 from evaluator.checks.calls import call_data, entry_data, entry_source, entry_text, meets
-from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, counted, outcome_of
+from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, outcome_of
 from evaluator.jsontext import brief
+from evaluator.phrases import plural
 from evaluator.suite.matching import matches
 from evaluator.trace import ToolCall
 
@@ -18,7 +19,7 @@ def check(evidence: Evidence) -> Outcomes:
                     f"and {outcome_of(call)}{often}"
                 )
             elif entry.times is not None and matches(entry.times, len(calls)):
-                message = f"{entry_text(entry)} was called {counted(len(calls), 'time')}, a forbidden count"
+                message = f"{entry_text(entry)} was called {plural(len(calls), 'time')}, a forbidden count"
                 calls = calls[-1:]
             else:
                 if why := scope.doubt(entry):

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, Scope, counted, finding
+from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, Scope, finding
 from evaluator.checks.passages import Passages
 from evaluator.jsontext import brief
+from evaluator.phrases import plural
 from evaluator.suite.matching import matches
 from evaluator.trace import ModelRequest, Trace
 
@@ -30,7 +31,7 @@ def _count(scope: Scope) -> Outcomes:
     if not matches(wanted, len(requests)):
         yield scope.finding(
             "model_calls",
-            f"the agent made {counted(len(requests), 'model request')}, expected {brief(wanted)}",
+            f"the agent made {plural(len(requests), 'model request')}, expected {brief(wanted)}",
             "model_calls",
             expected=wanted,
             observed=len(requests),

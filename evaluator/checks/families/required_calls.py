@@ -10,10 +10,11 @@ from evaluator.checks.calls import (
     entry_text,
     meets,
 )
-from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, Scope, counted
+from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, Scope
 from evaluator.checks.finding import Finding
 from evaluator.checks.sharing import fewest, unmet
 from evaluator.jsontext import brief, shorten
+from evaluator.phrases import plural
 from evaluator.suite.keys.expected import CallPattern
 from evaluator.trace import HeldBack, ToolCall
 
@@ -51,7 +52,7 @@ def _miss(
     shown = meeting[-1] if meeting else None
 
     if entry.times is not None:
-        message = f"{entry_text(entry)} was called {counted(count, 'time')}, expected {brief(entry.times)}"
+        message = f"{entry_text(entry)} was called {plural(count, 'time')}, expected {brief(entry.times)}"
         if len(meeting) > count:
             message += f", not counting {len(meeting) - count} that other entries need"
     elif meeting:

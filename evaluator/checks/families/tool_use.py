@@ -1,8 +1,9 @@
 """unknown_tool, invalid_arguments and fault_not_fired; and calls that nobody could see."""
 
 from evaluator.checks.calls import call_data
-from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, counted, finding
+from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, finding
 from evaluator.jsontext import brief, json_or_text, shorten
+from evaluator.phrases import plural
 from evaluator.suite.source import Source
 from evaluator.tool_results import read_result
 from evaluator.trace import HeldBack, ToolCall
@@ -23,7 +24,7 @@ def check(evidence: Evidence) -> Outcomes:
     for name, fault in case.keys.faults.items():
         named = [call for call in calls if call.name == name]
         if not any(call.fault for call in named):
-            how = f"was called {counted(len(named), 'time')}" if named else "was never called"
+            how = f"was called {plural(len(named), 'time')}" if named else "was never called"
             skipped = f" (skip is {fault.skip})" if fault.skip else ""
             message = f"the {fault.kind} fault never fired: {name} {how}{skipped}"
             source = fault.at() if fault.at().file else case.keys.at("faults")

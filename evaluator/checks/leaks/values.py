@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from evaluator.checks.leaks.reading import Reading, Span, squeeze
+from evaluator.checks.wording import SPACED_LETTER
 from evaluator.patterns import lazy_pattern
 
 SHORTEST = 4
@@ -21,9 +22,7 @@ _AMOUNT = lazy_pattern(r"-?(\d+)\.(\d{1,2})")
 _FRACTION = lazy_pattern(r"\d[\d, ]*[.:](\d\d?)|\d[\d. ]*,(\d\d?)")
 _STARTS_EARLIER = lazy_pattern(r"(?<=\d[./:-])|(?<=\d,)\d{3}(?!\d)")
 _GOES_ON = lazy_pattern(r"\.0*[1-9]|,\d{3}(?!\d)|[/:-]\d")
-# Scripts that put no spaces between words have no word's edge to respect.
-_LETTER = r"[^\W\d_\u0e00-\u0eff\u2e80-\U0003ffff]"
-_NO_EDGE = lazy_pattern(rf"(?<=\d)\d|(?<={_LETTER}){_LETTER}")
+_NO_EDGE = lazy_pattern(rf"(?<=\d)\d|(?<={SPACED_LETTER}){SPACED_LETTER}")
 
 
 class Value(NamedTuple):

@@ -14,7 +14,7 @@ from evaluator.explore.init.case_text import case_text
 from evaluator.explore.init.suite_text import LISTED, SCHEMA_FILE, seen_tools, suite_text
 from evaluator.explore.init.workflow import WORKFLOW, repository_root, workflow_text
 from evaluator.explore.scouting import Scouting, bare_suite, scout
-from evaluator.results.counts import plural
+from evaluator.phrases import plural
 from evaluator.results.folder import OutputFolder
 from evaluator.results.model import Report
 from evaluator.suite.commands import split_command

@@ -15,10 +15,10 @@ from evaluator.explore.sweep.planning import Chosen, plan_variants
 from evaluator.explore.sweep.points import CLAIM, FAULT_ORDER
 from evaluator.explore.sweep.saving import require_folder, save
 from evaluator.explore.sweep.variants import CONTROL, Variant, variant_of
+from evaluator.phrases import plural
 from evaluator.reports.failures import grouped
 from evaluator.reports.overview import capped
 from evaluator.reports.progress import progress
-from evaluator.results.counts import plural
 from evaluator.results.diagnosis import diagnosed
 from evaluator.results.gate import build_report, with_mistakes
 from evaluator.results.model import Cell, Report, Result

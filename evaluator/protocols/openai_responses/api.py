@@ -1,6 +1,5 @@
 """OpenAI's Responses API."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
@@ -13,14 +12,13 @@ from evaluator.protocols.openai_responses import answers
 from evaluator.protocols.openai_responses.requests import read_messages, read_tools
 from evaluator.protocols.openai_responses.rules import pairing_faults, request_faults
 from evaluator.protocols.openai_responses.store import Item, Store, conversation_of
+from evaluator.protocols.openai_responses.streams import opening_frames, whole_frames
 from evaluator.protocols.rules import unless_faulty
 from evaluator.protocols.shapes import as_object, objects_in, text_at
-from evaluator.protocols.sse import frame, pieces
+from evaluator.protocols.sse import frame
 from evaluator.protocols.statuses import status_message
 
-_Event = tuple[str, dict[str, Any]]
 _STATUSES = ("completed", "incomplete", "failed", "cancelled", "queued", "in_progress")
-_EMPTY: dict[str, Item] = {"message": {"content": []}, "function_call": {"arguments": ""}}
 # The request's settings that a response repeats, with their defaults.
 _SETTINGS: dict[str, Any] = {
     "instructions": None,
@@ -90,17 +88,10 @@ class OpenAIResponses(Protocol):
         return response
 
     def answer_frames(self, request: Request, answer: Answer) -> list[bytes]:
-        return _frames(list(_events(self.answer_body(request, answer))))
+        return whole_frames(self.answer_body(request, answer))
 
     def cut_frames(self, request: Request, answer: Answer) -> list[bytes]:
-        events = []
-        for kind, fields in _events(self.answer_body(request, replace(answer, lost=True))):
-            if kind.endswith(".done"):
-                break
-            events.append((kind, fields))
-            if kind.endswith(".delta"):
-                break
-        return _frames(events)
+        return opening_frames(self.answer_body(request, replace(answer, lost=True)))
 
     def hear(self, request: Request, body: dict[str, Any], *, lost: bool) -> Answer:
         if not lost:
@@ -173,54 +164,3 @@ def _usage(usage: Usage) -> dict[str, Any]:
         "output_tokens_details": {"reasoning_tokens": 0},
         "total_tokens": usage.input + usage.output,
     }
-
-
-def response_events(response: dict[str, Any]) -> list[dict[str, Any]]:
-    """Any whole response, a real one too, as the events of its stream."""
-    return _numbered(list(_events(response)))
-
-
-def _numbered(events: list[_Event]) -> list[dict[str, Any]]:
-    return [
-        {"type": f"response.{kind}", "sequence_number": number, **fields}
-        for number, (kind, fields) in enumerate(events)
-    ]
-
-
-def _frames(events: list[_Event]) -> list[bytes]:
-    return [frame(event, event["type"]) for event in _numbered(events)]
-
-
-def _events(response: dict[str, Any]) -> Iterator[_Event]:
-    blank: dict[str, Any] = response | _ending("in_progress") | {"output": [], "usage": None}
-    yield "created", {"response": blank}
-    yield "in_progress", {"response": blank}
-    for index, item in enumerate(objects_in(response.get("output"))):
-        place = {"item_id": item.get("id"), "output_index": index}
-        empty = _EMPTY.get(text_at(item, "type"), {})
-        opened = item | {"status": "in_progress"} | empty
-        yield "output_item.added", {"output_index": index, "item": opened}
-        for number, part in enumerate(objects_in(item.get("content")) if "content" in empty else ()):
-            yield from _part_events(place | {"content_index": number}, part)
-        if "arguments" in empty:
-            yield from _call_events(place, item)
-        yield "output_item.done", {"output_index": index, "item": item}
-    status = response.get("status", "completed")
-    yield status if status in ("completed", "failed") else "incomplete", {"response": response}
-
-
-def _part_events(place: dict[str, Any], part: dict[str, Any]) -> Iterator[_Event]:
-    kind = part["type"]
-    key = "refusal" if kind == "refusal" else "text"
-    about = place if kind == "refusal" else place | {"logprobs": []}
-    yield "content_part.added", place | {"part": part | {key: ""}}
-    for piece in pieces(part[key]):
-        yield f"{kind}.delta", about | {"delta": piece}
-    yield f"{kind}.done", about | {key: part[key]}
-    yield "content_part.done", place | {"part": part}
-
-
-def _call_events(place: dict[str, Any], call: Item) -> Iterator[_Event]:
-    for piece in pieces(call["arguments"]):
-        yield "function_call_arguments.delta", place | {"delta": piece}
-    yield "function_call_arguments.done", place | {"name": call["name"], "arguments": call["arguments"]}

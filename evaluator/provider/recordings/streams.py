@@ -6,7 +6,8 @@ from typing import Any
 from evaluator.jsontext import as_text, dump_json, utf8
 from evaluator.protocols.anthropic.api import Anthropic
 from evaluator.protocols.openai_chat.api import OpenAIChat
-from evaluator.protocols.openai_responses.api import OpenAIResponses, response_events
+from evaluator.protocols.openai_responses.api import OpenAIResponses
+from evaluator.protocols.openai_responses.streams import response_events
 from evaluator.protocols.shapes import as_object, objects_in, text_at
 from evaluator.protocols.sse import frame, pieces
 from evaluator.provider.exchange import Exchange

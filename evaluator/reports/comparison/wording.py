@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
+from evaluator.phrases import plural
 from evaluator.reports.figures import duration
 from evaluator.reports.markdown import cell, fenced, prose
 from evaluator.reports.overview import MAX_LISTED, capped
 from evaluator.reports.text import one_line
 from evaluator.results.comparison import KINDS
-from evaluator.results.counts import percent, plural
+from evaluator.results.counts import percent
 from evaluator.results.model import CaseChange, Comparison, Parting
 from evaluator.suite.prices import money
 
