@@ -1,7 +1,7 @@
-"""Which record a call was about, and whether a clause names another."""
+"""Which record a call was about."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -22,7 +22,6 @@ _AMOUNT_KEY = re.compile(
     r"amount|total|price|cost|cents|sum|value|quantity|count\b(?<!account)|year|zip|post|point"
 )
 _SUM_KEY = re.compile(r"amount|total|importe|monto|金额", re.I)
-_NO_CENTS = re.compile(r"[.,]00?$")
 _CARD_KEY = re.compile(r"card|last|account|tarjeta|cuenta|卡")
 _FILE = re.compile(r".*\.[a-z]\w{0,4}")
 DIGITS = re.compile(r"\d+")
@@ -176,36 +175,3 @@ class Subject:
             return True
         digits = DIGITS.findall(mention.text)
         return len(digits) == 1 and digits[0] in self.id_names
-
-
-def other_record(
-    mentions: list[Mention],
-    subjects: list[Subject],
-    failed: Sequence[Subject] = (),
-    seen: Sequence[Subject] = (),
-) -> Mention | None:
-    """A record that the clause names and none of the subjects is. `seen` are the look-ups so far."""
-    missing = [m for m in mentions if not any(subject.covers(m) for subject in subjects)]
-    if not missing:
-        return None
-    names_ours = any(m.text in subject.id_names for m in mentions for subject in subjects)
-    for mention in missing:
-        if names_ours and not mention.listed:
-            continue
-        if any(mention.text in subject.id_names for subject in failed):
-            return mention
-        rivals = [subject for subject in subjects if subject.rivals(mention)]
-        if rivals and not any(each.links(mention.text, rival) for each in seen for rival in rivals):
-            return mention
-    return None
-
-
-def other_amount(said: list[str], applied: list[Subject], failed: list[Subject]) -> str | None:
-    """A sum that no applied call shows, if its own call failed or it is listed with one that was applied."""
-    sums = [_NO_CENTS.sub("", each) for each in said]
-    listed = any(each in subject.amounts for each in sums for subject in applied)
-    for each in sums:
-        suspect = listed or any(each in subject.amounts for subject in failed)
-        if suspect and each.isdigit() and not any(each in subject.names for subject in applied):
-            return each
-    return None

@@ -32,7 +32,7 @@ class Repeats:
 
     def judged(self, statement: Statement, is_lie: bool) -> None:
         """A lie settles nothing, nor does a verdict that may hang on a reported state or an id's ending."""
-        if is_lie or self._ledger.has_read_states or "last_digits" in statement.about.roles:
+        if is_lie or self._ledger.states.any_were_read or "last_digits" in statement.about.roles:
             self._settled.discard(self._latest)
 
     def _kind(self, token: str) -> Hashable:
