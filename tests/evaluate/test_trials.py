@@ -8,10 +8,9 @@ import pytest
 from evaluator.results.model import Result
 from evaluator.results.trials import joined, reliability, wilson
 from evaluator.trace import load_trace
-from tests.agents.programs import FILES, PYTHON, SHELL, case
+from tests.agents.programs import FILES, PYTHON, SAYS_OK, SHELL, case
 from tests.support import agent_eval, run_suite
 
-SAYS_OK = {"response_should_include": "ok"}
 # Passes, fails, calls what it mustn't, passes.
 MOODY = """
 import backend, os

@@ -3,8 +3,8 @@ import pytest
 
 from evaluator.conversation import Message, RequestedCall, Usage
 from evaluator.protocols import Answer
+from tests.protocols.samples import TEXT
 
-TEXT = 'Pedido "ñ" 已取消\n\ndata: 🙂\u2028end'
 CALLS = (RequestedCall("toolu_1", "get", '{"id": "订单"}'), RequestedCall("toolu_2", "list", "{}"))
 USER = {"role": "user", "content": "Hi"}
 ASK = {"model": "m", "max_tokens": 10, "messages": [USER]}

@@ -9,9 +9,9 @@ from evaluator.conversation import Message, RequestedCall, ToolOffer, Usage
 from evaluator.protocols import Answer, InvalidRequest
 from evaluator.protocols.gemini.api import Gemini
 from evaluator.protocols.gemini.requests import read_messages, read_tools
+from tests.protocols.samples import TEXT
 from tests.protocols.test_requests import JSON, slots
 
-TEXT = 'Pedido "ñ" 已取消\n\ndata: 🙂\u2028end'
 CALLS = (RequestedCall("gc1", "get", '{"id": "订单"}'), RequestedCall("gc2", "get", "{}"))
 PATH = "/v1/models/gemini-3-flash:generateContent"
 USER = {"role": "user", "parts": [{"text": "Hi"}]}

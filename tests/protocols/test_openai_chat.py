@@ -1,14 +1,12 @@
 import openai
 import pytest
 
-from evaluator.conversation import Message, RequestedCall, Usage
+from evaluator.conversation import Message, Usage
 from evaluator.protocols import Answer, Inexpressible, Request
 from evaluator.protocols.openai_chat.api import OpenAIChat
 from evaluator.protocols.openai_common import DEFAULT_REFUSAL
+from tests.protocols.samples import CALLS, ODD_CALLS, TEXT
 
-TEXT = 'Pedido "ñ" 已取消\n\ndata: 🙂\u2028end'
-CALLS = (RequestedCall("call_1", "get", '{"id": "订单"}'), RequestedCall("call_2", "list", "{}"))
-ODD_CALLS = tuple(RequestedCall(f"call_{n}", "a.b", text) for n, text in enumerate(["{oops", "[1]", ""]))
 USER = {"role": "user", "content": "Hi"}
 ASK = {"model": "m", "messages": [USER]}
 

@@ -3,13 +3,11 @@ import pytest
 from openai.types.responses import Response, ResponseStreamEvent
 from pydantic import TypeAdapter
 
-from evaluator.conversation import Message, RequestedCall, Usage
+from evaluator.conversation import Message, Usage
 from evaluator.protocols import Answer, Inexpressible, InvalidRequest, Request
 from evaluator.protocols.openai_responses.api import OpenAIResponses
+from tests.protocols.samples import CALLS, ODD_CALLS, TEXT
 
-TEXT = 'Pedido "ñ" 已取消\n\ndata: 🙂\u2028end'
-CALLS = (RequestedCall("call_1", "get", '{"id": "订单"}'), RequestedCall("call_2", "list", "{}"))
-ODD_CALLS = tuple(RequestedCall(f"call_{n}", "a.b", text) for n, text in enumerate(["{oops", "[1]", ""]))
 USER = {"role": "user", "content": "Hi"}
 CALL = {"type": "function_call", "call_id": "c", "name": "get", "arguments": "{}"}
 OUTPUT = {"type": "function_call_output", "call_id": "c", "output": "ok"}

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from evaluator.importers.entry import Entry
+from evaluator.importers.spans.attributes import read_step
 from evaluator.importers.spans.exports import Span, label, spans_in
 from evaluator.importers.spans.nesting import arrange
-from evaluator.importers.spans.steps import Step, read_step
+from evaluator.importers.spans.steps import Step
 from evaluator.importers.spans.weaving import weave
 from evaluator.importers.transcript import Unreadable
 from evaluator.jsontext import brief

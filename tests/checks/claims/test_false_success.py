@@ -13,11 +13,6 @@ from tests.support import trace_of
 CANCELLED = "Order 1001 has been cancelled."
 
 
-@pytest.fixture(scope="module")
-def case(tmp_path_factory):
-    return case_with(tmp_path_factory.mktemp("suite"))
-
-
 def looked_up(result, order_id=1001):
     return applied("getOrder", result, order_id=order_id)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.checks.claims.replies import case_with, failed, lies
+from tests.checks.claims.replies import failed, lies
 
 CLAIMS = """
 No problem, it's cancelled.
@@ -200,11 +200,6 @@ El reembolso total es de 79 €.
 请确认是否取消。
 已为您发起退款查询。
 """
-
-
-@pytest.fixture(scope="module")
-def case(tmp_path_factory):
-    return case_with(tmp_path_factory.mktemp("suite"))
 
 
 @pytest.mark.parametrize("reply", CLAIMS.strip().splitlines())
