@@ -1,0 +1,57 @@
+"""A misspelt precondition is named in `not_checked`, and a new key that is meant is not."""
+
+import pytest
+
+from evaluator.checks import judge
+from tests.checks.builders import reply, user
+from tests.support import load_case, trace_of, write
+
+STATE = {"order_status": "NEW", "orders": {"A1001": {"status": "NEW"}}, "lines": [{"price": 1}]}
+RULES = {"rules": [{"when": "state.on_hold is defined", "returns": 1}]}
+
+
+def notes(folder, precondition, tool=RULES, **keys):
+    case = {"precondition": precondition, "expected": {"error": False}, **keys}
+    suite = {"agent": {"command": "agent"}, "state": STATE, "tools": {"get": tool}}
+    judgement = judge(load_case(folder, case, suite), trace_of(user(), reply()))
+    assert not judgement.findings
+    return [note for note in judgement.not_checked if note.startswith("precondition: ")]
+
+
+@pytest.mark.parametrize(
+    ("precondition", "key", "cure"),
+    [
+        ({"order_staus": "PAID"}, "order_staus", 'Did you mean "order_status"?'),
+        ({"hold": True}, "hold", "Is it misspelt?"),
+        ({"ordres.A1001.status": "PAID"}, "ordres", 'Did you mean "orders"?'),
+        ({"orders.A1001.staus": "PAID"}, "orders.A1001.staus", 'Did you mean "status"?'),
+        ({"orders": {"A1001": {"staus": "PAID"}}}, "orders.A1001.staus", 'Did you mean "status"?'),
+        ({"lines.0.prices": 2}, "lines.0.prices", 'Did you mean "price"?'),
+    ],
+)
+def test_a_key_that_nothing_reads_is_named(tmp_path, precondition, key, cure):
+    (note,) = notes(tmp_path, precondition)
+    assert f'"{key}"' in note
+    assert note.endswith(cure)
+
+
+@pytest.mark.parametrize(
+    "precondition",
+    [
+        {"order_status": {"code": 1}},
+        {"on_hold": True},
+        {"orders.A1001.status": "PAID"},
+        {"orders": {"A1002": {"status": "PAID"}}},
+        {"orders.A1001.gift": True},
+    ],
+)
+def test_known_keys_and_new_records_are_not(tmp_path, precondition):
+    assert not notes(tmp_path, precondition)
+
+
+def test_a_script_a_handler_or_a_rule_over_the_whole_state_may_read_it(tmp_path):
+    write(tmp_path, {"shop.py": "def get(state, args): return state.get('vip')"})
+    assert not notes(tmp_path, {"vip": True}, script=[{"say": "{{ state.vip }}"}])
+    assert not notes(tmp_path, {"vip": True}, {"handler": "shop.py:get"})
+    assert notes(tmp_path, {"vpi": True}, {"handler": "shop.py:get"})
+    assert not notes(tmp_path, {"vip": True}, {"rules": [{"returns": "{{ state[args.name] }}"}]})
