@@ -9,7 +9,7 @@ from typing import Any
 from evaluator.jsontext import as_text, brief
 from evaluator.suite.pairing import pair_up
 from evaluator.suite.source import NOWHERE, Slip, Source, source_of, suggest
-from evaluator.suite.values import MISSING, as_key, as_number, at_path, equal
+from evaluator.suite.values import MISSING, as_key, as_number, at_path, composed, equal
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +25,10 @@ class Mismatch:
         return f"{self.path or 'the value'} is {observed}, expected {brief(self.expected)}"
 
 
+def _text(value: Any) -> str:
+    return composed(as_text(value))
+
+
 def _contains(operand: Any, value: Any) -> bool:
     if isinstance(value, list):
         return any(matches(operand, item) for item in value)
@@ -32,11 +36,11 @@ def _contains(operand: Any, value: Any) -> bool:
         return isinstance(value, dict) and matches(operand, value)
     if isinstance(value, dict):
         return as_key(operand) in value
-    return value is not MISSING and value is not None and as_text(operand) in as_text(value)
+    return value is not MISSING and value is not None and _text(operand) in _text(value)
 
 
 def _regex(operand: Any, value: Any) -> bool:
-    return value is not MISSING and value is not None and bool(re.search(as_text(operand), as_text(value)))
+    return value is not MISSING and value is not None and bool(re.search(_text(operand), _text(value)))
 
 
 def _unordered(operand: Any, value: Any) -> bool:

@@ -2,6 +2,7 @@
 
 import enum
 import re
+import unicodedata
 from decimal import Decimal
 from typing import Any
 
@@ -25,10 +26,15 @@ def as_number(value: Any) -> Decimal | None:
     return Decimal(value) if isinstance(value, str) and _DECIMAL.fullmatch(value) else None
 
 
+def composed(text: str) -> str:
+    """An accent is the same whether it was saved as part of its letter or, as macOS may, after it."""
+    return unicodedata.normalize("NFC", text)
+
+
 def equal(left: Any, right: Any, *, coerce: bool = True) -> bool:
-    """Whole values. Without `coerce`, text never equals a number."""
+    """Whole values. Without `coerce`, text never equals a number, nor other characters."""
     if isinstance(left, str) and isinstance(right, str):
-        return left == right
+        return left == right or (coerce and composed(left) == composed(right))
     if isinstance(left, dict) and isinstance(right, dict):
         return left.keys() == right.keys() and all(equal(left[k], right[k], coerce=coerce) for k in left)
     if isinstance(left, (list, tuple)) and isinstance(right, (list, tuple)):
