@@ -29,7 +29,12 @@ _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,99})(\.[0-9]{1,100})?|-?(\.[0-9]{1,10
 _JSON_TOKEN = re.compile(r'\n|[][{}]|"[^"\\]*+(?:\\.[^"\\]*+)*+"|[^\s,:\][{}"]+')
 _UP_TO_NEXT_JSON_VALUE = re.compile(r'(?:[^",[{]++|"[^"\\]*+(?:\\.[^"\\]*+)*+"|[\[{]\s*+[\]}])*+[,[{]')
 _ID_AFTER_HASH = re.compile(r"(?<=\S)[ \t]+(#[A-Za-z]?[0-9][\w-]*)")
+_KEY_AND_ODD_SPACE = re.compile(r"[\w.$-]+:[\xa0\u202f\u3000]")
 WIDE_COLON = 'Write ":" and a space after a key, not the full-width "：".'
+_ODD_SPACE = (
+    "a no-break or full-width space follows the colon, so YAML reads the key as text. "
+    "Use a plain space, or put the text in quotes."
+)
 
 
 def read_documents(path: Path, slips: list[Slip]) -> list[tuple[Any, Source]]:
@@ -134,6 +139,8 @@ def _read_yaml(text: str, tree: TreeBuilder, slips: list[Slip]) -> None:
                     tree.key(event.value, line, merging=plain and event.value == "<<")
                     continue
                 value = _plain_scalar(event.value) if plain else event.value
+                if plain and not event.value.isascii() and _KEY_AND_ODD_SPACE.match(event.value):
+                    raise invalid(_ODD_SPACE, tree.at(line))
                 if hashes and plain and (isinstance(value, str) or not event.value):
                     end = event.end_mark
                     if cut := hashes.get((end.line + 1, end.column)):
