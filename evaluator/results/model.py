@@ -178,6 +178,8 @@ class Cell:
 class Report:
     """`reasons` says in sentences why the verdict is what it is. `min_pass_rates` is by suite name."""
 
+    __pydantic_config__ = {"allow_inf_nan": False}  # noqa: RUF012 (annotated, it would be stored)
+
     verdict: Verdict
     reasons: tuple[str, ...] = ()
     variant: str | None = None

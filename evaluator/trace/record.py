@@ -19,6 +19,8 @@ class Trace:
     `listed` is whether the agent asked the mock backend for its tools.
     """
 
+    __pydantic_config__ = {"allow_inf_nan": False}  # noqa: RUF012 (annotated, it would be stored)
+
     case: str
     suite: str = ""
     model: ModelMode = "scripted"

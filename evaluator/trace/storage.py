@@ -73,11 +73,14 @@ def trace_from_data(data: Any) -> Trace:
 
     if not isinstance(data, dict) or data.get("format") != "agent-eval-trace":
         raise ValueError("this is not an agent-eval trace")
-    if data.get("version") != TRACE_VERSION:
+    version = data.get("version")
+    if type(version) is int and version > TRACE_VERSION:
         raise ValueError(
-            f"the trace has format version {data.get('version')}, and this release reads {TRACE_VERSION}. "
+            f"the trace has format version {version}, and this release reads {TRACE_VERSION}. "
             "Upgrade agent-eval"
         )
+    if version != TRACE_VERSION:
+        raise ValueError("the trace is damaged at version")
     try:
         trace: Trace = _adapter().validate_python(data)
     except ValidationError as error:

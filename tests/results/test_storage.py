@@ -42,6 +42,7 @@ GOOD = dump_report(report_of(result()))
         (b'{"version": 1}', "not an agent-eval report"),
         (b'{"version": 2}', "Upgrade"),
         (GOOD.replace(b'"status": "passed"', b'"status": "fine"'), "damaged at results.0.status"),
+        (GOOD.replace(b'"pass_rate": 1.0', b'"pass_rate": NaN'), "damaged at pass_rate"),
         (GOOD.replace(b'"total": 1', b'"total": 2'), "counts don't match"),
     ],
 )

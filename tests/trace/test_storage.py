@@ -70,6 +70,13 @@ def test_a_trace_grows_in_step_with_the_conversation(text):
         (b"\xff{", "not JSON"),
         ("[]", "not an agent-eval trace"),
         ('{"format": "agent-eval-trace", "version": 2}', "Upgrade"),
+        ('{"format": "agent-eval-trace", "version": "1"}', "damaged at version"),
+        ('{"format": "agent-eval-trace", "version": 1, "case": "a", "seconds": NaN}', "damaged at seconds"),
+        (
+            '{"format": "agent-eval-trace", "version": 1, "case": "a", '
+            '"events": [{"type": "reply", "text": "", "at": "inf"}]}',
+            "damaged at events.0",
+        ),
         ('{"format": "agent-eval-trace", "version": 1, "case": "a", "events": [{}]}', "damaged at events.0"),
     ],
 )
