@@ -8,7 +8,7 @@ from typing import Any
 
 from evaluator.checks.wording import ESCAPES, unescape
 from evaluator.jsontext import as_text
-from evaluator.suite.expressions import render
+from evaluator.suite.expressions import EvaluationError, render
 from evaluator.suite.model import Case
 from evaluator.trace import Reply, ToolCall, Trace, UserTurn
 
@@ -69,7 +69,10 @@ def facts_in_replies(case: Case, trace: Trace) -> Iterator[Fact]:
 
 
 def _context(case: Case) -> Any:
-    return render(case.keys.context, {"state": case.initial_state()}) if case.keys.context else None
+    try:
+        return render(case.keys.context, {"state": case.initial_state()}) if case.keys.context else None
+    except EvaluationError:
+        return None  # Then the agent never started, which the trace says.
 
 
 def _readable(text: str) -> tuple[str, range | list[int]]:

@@ -74,6 +74,12 @@ def test_facts(case, result, text, invented):
     assert [text[fact.start : fact.end] for fact in facts if not fact.grounded] == invented
 
 
+def test_a_context_that_cannot_be_filled_in_is_no_source(tmp_path):
+    keys = {"context": [79, "{{ state.nobody }}"], "expected": {"facts_from_tools": True}}
+    (fact,) = facts_in_replies(load_case(tmp_path, keys, SUITE), trace_of(user(), reply("79")))
+    assert not fact.grounded
+
+
 def test_a_fact_needs_its_source_by_then(case):
     trace = trace_of(user(), reply("79"), user(), reply("79"), user(), get(result=79), reply("79"))
     assert [fact.grounded for fact in facts_in_replies(case, trace)] == [False, False, True]

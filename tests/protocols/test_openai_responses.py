@@ -6,6 +6,7 @@ from pydantic import TypeAdapter
 from evaluator.conversation import Message, Usage
 from evaluator.protocols import Answer, Inexpressible, InvalidRequest, Request
 from evaluator.protocols.openai_responses.api import OpenAIResponses
+from evaluator.protocols.openai_responses.streams import response_events
 from tests.protocols.samples import CALLS, ODD_CALLS, TEXT
 
 USER = {"role": "user", "content": "Hi"}
@@ -181,3 +182,15 @@ def test_refused_requests(fields, fault):
 )
 def test_accepted_requests(body):
     assert OpenAIResponses().read_request("/responses", body).body == body
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        {"type": "function_call"},
+        {"type": "function_call", "name": "get", "arguments": None},
+        {"type": "message", "content": [{}, {"type": "output_text", "text": 1}, {"type": "output_audio"}]},
+    ],
+)
+def test_a_recorded_item_that_lacks_a_field_still_streams(item):
+    assert response_events({"output": [item]})[-1]["response"]["output"] == [item]

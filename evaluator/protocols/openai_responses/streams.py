@@ -63,17 +63,17 @@ def _events(response: dict[str, Any]) -> Iterator[_Event]:
 
 
 def _part_events(place: dict[str, Any], part: dict[str, Any]) -> Iterator[_Event]:
-    kind = part["type"]
+    kind = text_at(part, "type")
     key = "refusal" if kind == "refusal" else "text"
     about = place if kind == "refusal" else place | {"logprobs": []}
     yield "content_part.added", place | {"part": part | {key: ""}}
-    for piece in pieces(part[key]):
+    for piece in pieces(text_at(part, key)):
         yield f"{kind}.delta", about | {"delta": piece}
-    yield f"{kind}.done", about | {key: part[key]}
+    yield f"{kind}.done", about | {key: text_at(part, key)}
     yield "content_part.done", place | {"part": part}
 
 
 def _call_events(place: dict[str, Any], call: Item) -> Iterator[_Event]:
-    for piece in pieces(call["arguments"]):
+    for piece in pieces(text_at(call, "arguments")):
         yield "function_call_arguments.delta", place | {"delta": piece}
-    yield "function_call_arguments.done", place | {"name": call["name"], "arguments": call["arguments"]}
+    yield "function_call_arguments.done", place | {key: text_at(call, key) for key in ("name", "arguments")}
