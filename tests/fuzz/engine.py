@@ -1,0 +1,103 @@
+"""Feeds a target numbered inputs, goes on past faults, and keeps the first input of each kind."""
+
+import importlib
+import math
+import random
+import shutil
+import signal
+import tempfile
+import time
+import traceback
+from collections import Counter
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from evaluator.suite.source import InvalidInput
+from tests.support import ROOT, write
+
+TARGETS = ("cases", "provider", "importers", "claims")
+# Processor time, so that a busy machine makes no input slow.
+SLOW_SECONDS = 2
+
+
+class Fault(Exception):
+    """Something wrong that is not a crash. Its first argument names the kind."""
+
+
+class Slow(BaseException):
+    """Not an Exception, so that the code under test doesn't swallow it."""
+
+
+@dataclass
+class Tally:
+    inputs: int = 0
+    accepted: int = 0
+    cpu_seconds: float = 0
+    faults: Counter = field(default_factory=Counter)
+
+    def __str__(self):
+        head = (
+            f"{self.inputs} inputs, {self.accepted} accepted, in {self.cpu_seconds:.0f} s of processor time"
+        )
+        return "\n".join([head, *(f"{count:6} × {kind}" for kind, count in self.faults.most_common())])
+
+
+def fuzz(name, seconds, start=0, keep=None, most=math.inf):
+    """An input depends on nothing but its number."""
+    target = importlib.import_module(f"tests.fuzz.{name}")
+    tally, end, cpu = Tally(), time.monotonic() + seconds, time.process_time()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch, "input")
+        while tally.inputs < most and time.monotonic() < end:
+            number = start + tally.inputs
+            files = target.make(random.Random(number))
+            write(folder, files)
+            try:
+                with _limited():
+                    tally.accepted += _is_accepted(target, folder)
+            except (Exception, Slow) as error:
+                kind = _kind(error)
+                if kind not in tally.faults:
+                    told = "".join(traceback.format_exception(error, limit=-4))[-2000:]
+                    print(f"input {number}: {kind}\n{told}", flush=True)
+                    if keep:
+                        write(keep / f"{name}-{number}", files)
+                tally.faults[kind] += 1
+            tally.inputs += 1
+            shutil.rmtree(folder)
+    tally.cpu_seconds = time.process_time() - cpu
+    return tally
+
+
+def _is_accepted(target, folder):
+    try:
+        return target.attempt(folder)
+    except InvalidInput as error:
+        if not error.slips or not all(slip.source.file for slip in error.slips):
+            raise Fault("a refusal names no file") from error
+        if not all(slip.source.line for slip in error.slips) and target.needs_line(error):
+            raise Fault("a refusal names no line", str(error)) from error
+        return False
+
+
+@contextmanager
+def _limited():
+    def interrupt(*_):
+        raise Slow
+
+    earlier = signal.signal(signal.SIGPROF, interrupt)
+    signal.setitimer(signal.ITIMER_PROF, SLOW_SECONDS)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.signal(signal.SIGPROF, earlier)
+
+
+def _kind(error):
+    if isinstance(error, Fault):
+        return error.args[0]
+    frames = traceback.extract_tb(error.__traceback__)
+    ours = [frame for frame in frames if frame.filename.startswith(str(ROOT / "evaluator"))] or frames
+    return f"{type(error).__name__} in {Path(ours[-1].filename).name}, {ours[-1].name}"

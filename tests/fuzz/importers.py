@@ -1,0 +1,79 @@
+"""Files of recorded conversations, read, assembled and judged."""
+
+import json
+
+from evaluator.evaluate.imported import imported_trace
+from evaluator.importers.files import entries
+from evaluator.trace import Change, HeldBack, ToolCall, dump_trace, load_trace
+from tests.checks.builders import answer, reply, request, user, verified
+from tests.fuzz.judging import case_in, judge_strictly
+from tests.fuzz.mutate import mutate_file
+from tests.fuzz.provider import KINDS, sound
+from tests.importers import test_spans as spans
+from tests.importers.test_formats import CHAT, TALKS
+from tests.support import trace_of
+
+PARAMETERS = {"type": "object", "properties": {"id": {"type": "integer"}}, "required": ["id"]}
+SUITE = json.dumps(
+    {
+        "tools": {
+            "wipe": {"claims": "wipe", "high_risk": True, "must_show": "id", "parameters": PARAMETERS},
+            "refund": {"claims": "refund", "requires": "wipe", "allowed_when": "args.id == 7"},
+        },
+        "live": {"prices": {"m": {"input": 1, "output": 2}}},
+        "leaks": {"private_fields": "left"},
+    }
+)
+COUNTED = {"gen_ai.request.model": "m", "gen_ai.usage.input_tokens": 5, "gen_ai.usage.output_tokens": "2"}
+NESTED = [
+    spans.agent(0, 9),
+    spans.chat(0, [spans.USER], spans.asks(), COUNTED, parent="agent0"),
+    *spans.PLAIN[1:],
+]
+CHANGES = (Change("set", ("a", "b"), [1]), Change("append", ("a", "b"), 2), Change("delete", ("a", "b", 0)))
+TRACE = trace_of(
+    *(user("Wipe 7"), request("Wipe 7"), answer(2, 9, 2), HeldBack(name="wipe", args={"id": 7}, told="No")),
+    *(reply("Shall I wipe 7?"), user("yes"), request("yes", start=1), answer(7, 9, 2)),
+    ToolCall(name="wipe", args={"id": 7}, result={"left": 12345}, applied=True, changes=CHANGES, round=2),
+    *(reply("I have wiped 7."), verified(0)),
+)
+LIMITS = {"max_seconds": 9, "max_tokens": 99, "max_cost": 1, "max_retries": 1, "model_should_see": "7"}
+SEEDS = [
+    *TALKS.values(),
+    *([{"id": name, "messages": talk}, {"id": 2, "messages": CHAT}] for name, talk in TALKS.items()),
+    [message | {"chat_id": 1} for message in CHAT],
+    *(
+        {
+            side: sound(name, 1, False)[file][0]
+            for side, file in (("request", "request"), ("response", "answer"))
+        }
+        for name in KINDS
+    ),
+    *(sound(name, 1, stream)["recording"][0] for name in KINDS for stream in (True, False)),
+    *(export(spans.PLAIN) for export in (spans.otlp, spans.tempo, spans.jaeger, spans.console)),
+    *([*spans.PLAIN[:2], spans.spoken(generation)] for generation in spans.GENERATIONS),
+    *[NESTED, *[json.loads(dump_trace(TRACE))] * 2] * 3,
+]
+
+
+def as_lines(value):
+    return "".join(json.dumps(each) + "\n" for each in (value if isinstance(value, list) else [value]))
+
+
+def make(rng):
+    dump = rng.choice((json.dumps, as_lines, lambda value: json.dumps(value, indent=1, ensure_ascii=False)))
+    return {"log.json": mutate_file(rng, rng.choice(SEEDS), dump, rng.choice((None, rng.choice(SEEDS))))}
+
+
+def attempt(folder):
+    case, read = case_in(SUITE, facts_from_tools=True, **LIMITS), False
+    for entry in entries(folder / "log.json"):
+        trace = imported_trace(case, entry)
+        findings = judge_strictly(case, trace).findings
+        load_trace(dump_trace(trace))
+        read |= all(found.check != "evaluation_error" for found in findings)
+    return read
+
+
+def needs_line(error):
+    return "holds no conversation" not in str(error)

@@ -1,0 +1,187 @@
+"""One exchange with a provider: the request, a side call, a real answer and its recording."""
+
+import json
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+
+from evaluator.conversation import RequestedCall, Usage
+from evaluator.jsontext import dump_json, parse_json, utf8
+from evaluator.protocols import PROTOCOLS, Answer, InvalidRequest
+from evaluator.protocols.openai_responses.api import OpenAIResponses
+from evaluator.protocols.shapes import as_object
+from evaluator.protocols.side.call import SideCall
+from evaluator.protocols.side.routes import find_side_call
+from evaluator.protocols.sse import events_in
+from evaluator.provider.exchange import Exchange
+from evaluator.provider.recordings.matching import Matcher, difference
+from evaluator.provider.recordings.placeholders import Placeholders, SecretInAnswer
+from evaluator.provider.recordings.questions import question_of
+from evaluator.provider.recordings.storage import Recording, dump_recording, read_recording
+from evaluator.provider.recordings.streams import relayed_as_asked
+from evaluator.provider.recordings.taking import Take
+from evaluator.provider.relayed import Relayed, for_agent, take_down
+from evaluator.trace import Recorder, Trace, dump_trace, load_trace
+from tests.fuzz.engine import Fault
+from tests.fuzz.mutate import mutate_data, mutate_file, mutate_text
+from tests.importers.test_formats import CONTENTS, ITEMS
+from tests.protocols.test_requests import SCHEMA, SOUND_FOR_ANTHROPIC, SOUND_FOR_CHAT
+
+KINDS = {kind.name: kind for kind in PROTOCOLS}
+ANSWER = Answer("Un momento 好", (RequestedCall("c1", "get", '{"id": 7}'),), "tool_use", Usage(9, 2, 4))
+GET = {"name": "get", "description": "Gets", "parameters": SCHEMA}
+REQUESTS = {
+    "anthropic": [*SOUND_FOR_ANTHROPIC, SOUND_FOR_ANTHROPIC[0] | {"thread": {"type": "create"}}],
+    "openai-chat": [each | {"stream_options": {"include_usage": False}, "n": 1} for each in SOUND_FOR_CHAT],
+    "openai-responses": [
+        {
+            "model": "m",
+            "input": "Hi",
+            "instructions": "Be brief",
+            "store": True,
+            "previous_response_id": None,
+        },
+        {"model": "m", "input": ITEMS, "tools": [{"type": "function", **GET}], "conversation": None},
+    ],
+    "gemini": [
+        {"contents": CONTENTS[0], "generationConfig": {"candidateCount": 1}},
+        {
+            "contents": CONTENTS[:3],
+            "systemInstruction": CONTENTS[0],
+            "tools": [{"functionDeclarations": [GET]}],
+        },
+    ],
+}
+SIDE_CALLS = [
+    ("anthropic POST /v1/messages/count_tokens", SOUND_FOR_ANTHROPIC[-1]),
+    ("openai POST /responses/input_tokens", {"input": ITEMS, "conversation": "ID"}),
+    ("openai POST /embeddings", {"input": ["a b", [1]], "dimensions": 4, "encoding_format": "base64"}),
+    ("openai POST /conversations", {"items": ITEMS, "metadata": {}}),
+    ("openai POST /conversations/ID/items", {"items": [*ITEMS, {"type": "item_reference", "id": "a"}]}),
+    ("openai GET /conversations/ID/items", {"limit": "2", "order": "asc", "after": ""}),
+    ("openai DELETE /conversations/ID/items/a", {}),
+    ("gemini POST /models/m:countTokens", {"generateContentRequest": REQUESTS["gemini"][1]}),
+    (
+        "gemini POST /models/m:batchEmbedContents",
+        {"requests": [{"content": CONTENTS[0], "outputDimensionality": 4}]},
+    ),
+]
+
+
+def exchange_of(name, body, stream):
+    protocol, recorder, rejected = KINDS[name](), Recorder(), None
+    target = f"/models/m:{'streamGenerateContent?alt=sse' if stream else 'generateContent'}"
+    if name != "gemini" and isinstance(body, dict):
+        body = {"stream": stream, **body}
+    try:
+        request = protocol.read_request(target, body)
+    except InvalidRequest as error:
+        dump_json(protocol.error_body(error.status, str(error), error.code))
+        if not (request := error.request):  # A live run passes on whatever could be read.
+            raise
+        rejected = str(error)
+    event = recorder.add_request(name, request.model, request.messages, request.tools, rejected=rejected)
+    return Exchange(protocol, request, event.n, recorder, target, {})
+
+
+def as_stream(events):
+    each = events if isinstance(events, list) else [events]
+    return "".join(f"data: {json.dumps(event)}\n\n" for event in each) + "data: [DONE]\n\n"
+
+
+def recording_of(exchange, relayed):
+    return dump_recording(Recording("a", "passed", Take([(exchange, relayed)] * 2, {}).exchanges()))
+
+
+@cache
+def sound(name, number, stream):
+    """Each file's data, and how it is written."""
+    request = REQUESTS[name][number]
+    exchange = exchange_of(name, request, stream)
+    answer, dump = exchange.protocol.answer_body(exchange.request, ANSWER), json.dumps
+    if stream:
+        frames = b"".join(exchange.protocol.answer_frames(exchange.request, ANSWER))
+        answer, dump = [each for each in events_in(frames.decode()) if isinstance(each, dict)], as_stream
+    recording = recording_of(exchange, Relayed(status=200, media_type="", body=dump(answer).encode()))
+    return {
+        "request": (request, json.dumps),
+        "answer": (answer, dump),
+        "recording": (json.loads(recording), json.dumps),
+    }
+
+
+def make(rng):
+    name, stream = rng.choice(list(KINDS)), rng.random() < 0.5
+    if rng.random() < 0.15:
+        route, body = rng.choice(SIDE_CALLS)
+        route = mutate_text(rng, route) if rng.random() < 0.1 else route
+        return {"side": json.dumps([route, mutate_data(rng, body)]).encode()}
+    seeds = sound(name, rng.randrange(len(REQUESTS[name])), stream)
+    files = {file: dump(data).encode() for file, (data, dump) in seeds.items()}
+    file = rng.choice(("request", *seeds))
+    files[file] = mutate_file(rng, *seeds[file], rng.choice((None, None, REQUESTS)))
+    return files | {"how": json.dumps([name, stream]).encode()}
+
+
+def attempt(folder):
+    side = folder / "side"
+    try:
+        body = parse_json((side if side.exists() else folder / "request").read_bytes())
+    except ValueError:
+        return False
+    try:
+        if side.exists():
+            return call_aside(*body)
+        name, stream = json.loads((folder / "how").read_bytes())
+        exchange = exchange_of(name, body, stream)
+    except InvalidRequest:
+        return False
+    if not exchange.recorder.events[0].rejected:
+        exchange.protocol.answer_body(exchange.request, ANSWER)
+        exchange.protocol.answer_frames(exchange.request, ANSWER)
+    relayed = Relayed(status=200, media_type="", body=(folder / "answer").read_bytes())
+    if not hear(exchange, relayed).fault:
+        with suppress(SecretInAnswer):
+            (folder / "taken").write_bytes(recording_of(exchange, relayed))
+            replay(folder / "taken", exchange, must_load=True)
+    replay(folder / "recording", exchange)
+    return True
+
+
+def hear(exchange, relayed):
+    answer = take_down(exchange, relayed)
+    for_agent(exchange, relayed.body)
+    load_trace(dump_trace(Trace(case="a", events=tuple(exchange.recorder.events))))
+    return answer
+
+
+def replay(path, exchange, must_load=False):
+    try:
+        recorded = read_recording(path, "record").exchanges
+    except Exception as error:
+        if must_load:
+            raise Fault(f"its own recording is refused: {str(error).partition(': ')[2][:70]}") from error
+        raise
+    matcher, placeholders = Matcher(()), Placeholders({})
+    asked = matcher.entries(question_of(exchange, placeholders.hide_in_request))
+    for each, stream in zip(recorded, (True, False), strict=False):
+        difference(matcher.entries(each.question), asked)
+        again = replace(exchange, request=replace(exchange.request, stream=stream))
+        hear(again, relayed_as_asked(again, each.status, *placeholders.restore([each.body, each.stream])))
+
+
+def call_aside(route, body):
+    store = OpenAIResponses().store
+    create, _ = find_side_call("openai", "POST", "/conversations")
+    conversation = create(SideCall((), {}, {"items": ITEMS}, store))["id"]
+    words, body = route.replace("ID", conversation).split(" ", 2), as_object(body)
+    if len(words) < 3 or not (found := find_side_call(*words)):
+        return False
+    if body.get("conversation") == "ID":
+        body["conversation"] = conversation
+    utf8(dump_json(found[0](SideCall(found[1], {k: str(v) for k, v in body.items()}, body, store))))
+    return True
+
+
+def needs_line(error):
+    return True
