@@ -10,7 +10,7 @@ from evaluator.suite.values import as_key
 from evaluator.time_limit import Overdue
 
 if TYPE_CHECKING:
-    from evaluator.suite.sandbox import Compiled
+    from evaluator.suite.compiling import Compiled
 
 
 class EvaluationError(Exception):
@@ -23,7 +23,7 @@ class EvaluationError(Exception):
 
 @cache
 def _compiled(text: str, is_expression: bool) -> "Compiled":
-    from evaluator.suite.sandbox import compile_source
+    from evaluator.suite.compiling import compile_source
 
     # `when: "{{ x }}"` means what `when: x` does.
     bare = is_expression and not text.lstrip().startswith("{{")
