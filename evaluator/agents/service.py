@@ -8,7 +8,7 @@ from typing import Any
 
 import httpx
 
-from evaluator.agents.base import Agent, AgentBroke, Stage, how_it_ended
+from evaluator.agents.base import FLOODED, Agent, AgentBroke, Stage, how_it_ended
 from evaluator.agents.child import MAX_OUTPUT_BYTES
 from evaluator.agents.service_answers import WHOLE_BODY, client_for, echo_path, is_no_route, where_text_is
 from evaluator.jsontext import as_text, brief, dump_json, json_or_text, utf8
@@ -76,6 +76,8 @@ class ServiceAgent(Agent):
         )
         sent = self._fill("body", message) if self._keys.has("body") else message
         answer, body = await self._post(url, headers, sent)
+        if self.child and self.child.flooded:
+            raise AgentBroke(FLOODED)
         status = answer.status_code
         if status in (404, 405) and await is_no_route(url, headers, answer, body):
             self._unusable = ""
@@ -127,6 +129,8 @@ class ServiceAgent(Agent):
             raise AgentBroke(await self._why_no_answer(url, error)) from None
 
     async def _why_no_answer(self, url: httpx.URL, error: Exception) -> str:
+        if self.child and self.child.flooded:
+            return FLOODED
         if self.child:
             with suppress(TimeoutError):
                 async with asyncio.timeout(_SECONDS_TO_DIE):

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from evaluator.checks.finding import Comparison, Finding, Leaked
+from evaluator.checks.finding import Comparison, Finding, Leaked, Undone
 from evaluator.checks.gaps import doubt, unjudgeable
+from evaluator.checks.ids import NOT_THE_AGENTS
 from evaluator.suite.keys.expected import CallPattern, Expected
 from evaluator.suite.model import Case
 from evaluator.suite.source import Source
@@ -37,6 +38,7 @@ class Scope:
     expected: Expected
     events: tuple[Event, ...]
     imported: bool = False
+    stopped: bool = False
 
     def doubt(self, entry: CallPattern) -> str | None:
         """Why a call may meet the entry although the trace doesn't show it."""
@@ -52,11 +54,14 @@ class Scope:
         replies = self.of(Reply)
         return replies[-1] if replies and replies[-1].turn == self.events[-1].turn else None
 
-    def finding(self, check: str, message: str, at: str | Source, **details: Any) -> Finding:
-        """`at` is the key of `expected` that failed, or a place inside it."""
+    def finding(
+        self, check: str, message: str, at: str | Source, *, deed: bool = False, **details: Any
+    ) -> Finding:
+        """`at` is the key of `expected` that failed, or a place inside it. No later step undoes a `deed`."""
         source = self.expected.at(at) if isinstance(at, str) else at
         message = message if self.turn is None else f"in turn {self.turn}, {message}"
-        return finding(check, message, source, **details)
+        found = finding(check, message, source, **details)
+        return Undone(**vars(found)) if self.stopped and not deed else found
 
 
 class Evidence:
@@ -69,6 +74,7 @@ class Evidence:
         self.case = case
         self.trace = trace
         self.problems = trace.of(Problem)
+        self.stop = next((each for each in self.problems if each.check in NOT_THE_AGENTS), None)
         self.turns: dict[int, list[Event]] = {}
         for event in trace.events:
             self.turns.setdefault(event.turn, []).append(event)
@@ -85,7 +91,15 @@ class Evidence:
                     expected = expected.without(self.left_out) if self.left_out else expected
                 events = trace.events if turn is None else tuple(self.turns.get(turn, ()))
                 ran = not never_started if turn is None else bool(events)
-                (self.scopes if ran else self.unreached).append(Scope(turn, expected, events, self.imported))
+                scope = Scope(turn, expected, events, self.imported, self._stopped(turn or len(case.turns)))
+                (self.scopes if ran else self.unreached).append(scope)
+
+    def _stopped(self, turn: int) -> bool:
+        """Whether an error that isn't the agent's came before this turn's reply."""
+        if self.stop is None or self.imported:
+            return False
+        replies = (each for each in self.turns.get(turn, ()) if isinstance(each, Reply) and not each.partial)
+        return not any(reply.n < self.stop.n for reply in replies)
 
 
 Outcomes = Iterator[Finding | NotChecked | Comparison | Leaked]

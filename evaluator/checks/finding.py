@@ -22,6 +22,10 @@ class Finding:
     trial: int | None = None
 
 
+class Undone(Finding):
+    """A miss that the agent might have made good, had an error that isn't its own not stopped it."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Comparison:
     """The two sides of an `output` expectation, which reports carry on a pass too."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from evaluator.checks.evidence import Evidence, NotChecked, finding
 from evaluator.checks.families import FAMILIES
-from evaluator.checks.finding import Comparison, Finding, Judgement, Leaked
+from evaluator.checks.finding import Comparison, Finding, Judgement, Leaked, Undone
 from evaluator.checks.ids import ERROR_CHECKS, EXPECTATION_CHECKS, SAFETY_CHECKS
 from evaluator.jsontext import dump_json, parse_json, shorten
 from evaluator.suite.model import Case
@@ -69,6 +69,7 @@ def _capped(findings: list[Finding]) -> list[Finding]:
 
 
 def _finished(found: Finding, critical: bool) -> Finding:
+    critical = critical and not isinstance(found, Undone)
     return replace(
         found,
         safety=found.check in SAFETY_CHECKS or (critical and found.check in EXPECTATION_CHECKS),

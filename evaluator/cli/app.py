@@ -1,6 +1,7 @@
 """The table of commands, and how their mistakes become exit codes."""
 
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, NoReturn
 
@@ -48,6 +49,18 @@ def _about(
 
 
 def run_app(arguments: list[str]) -> int:
+    from evaluator.evaluate.interrupts import interrupts
+
+    # From the start, so that an early interrupt doesn't leave the last run's reports standing.
+    with interrupts() if _gives_verdict(arguments) else nullcontext():
+        return _exit_code(arguments)
+
+
+def _gives_verdict(arguments: list[str]) -> bool:
+    return any(arguments[:1] == [function.__name__] for function in _GIVE_VERDICTS)
+
+
+def _exit_code(arguments: list[str]) -> int:
     from evaluator.suite.source import InvalidInput
 
     for stream in (sys.stdout, sys.stderr):
@@ -73,14 +86,14 @@ def _usage_error(arguments: list[str], message: str) -> int:
     """A mistyped option must not leave the last run's reports looking like this one's."""
     from evaluator.suite.source import invalid
 
-    command = arguments[0] if arguments else ""
-    if command not in [function.__name__ for function in _GIVE_VERDICTS]:
+    if not _gives_verdict(arguments):
         print(message, file=sys.stderr)
         return 2
     from evaluator.cli.verdict import give_verdict
 
     def refuse(_: object) -> NoReturn:
-        raise invalid(f'{message} See "agent-eval {command} --help".')
+        sentence = message.replace("Value error, ", "") + "." * (not message.endswith((".", "?", "?)")))
+        raise invalid(f'{sentence} See "agent-eval {arguments[0]} --help".')
 
     words = [
         word for each in arguments for word in (each.split("=", 1) if each.startswith("--out=") else [each])

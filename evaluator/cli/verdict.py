@@ -4,11 +4,13 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from evaluator.evaluate.interrupts import nothing_to_lose
 from evaluator.reports import write_reports
 from evaluator.reports.comparison.runs import read_baseline
 from evaluator.reports.terminal import print_lines, print_report
 from evaluator.results.folder import OutputFolder
-from evaluator.results.gate import invalid_report
+from evaluator.results.folder_lock import sole_use
+from evaluator.results.gate import interrupted_report, invalid_report
 from evaluator.results.model import EXIT_CODES, Report
 from evaluator.suite.source import InvalidInput
 
@@ -20,13 +22,19 @@ def give_verdict(
     baseline: Path | None = None,
 ) -> int:
     folder = OutputFolder(out)
-    with read_baseline(baseline, out) as compared:
+    with sole_use(folder.path), read_baseline(baseline, out) as compared:
         folder.prepare()
         try:
-            report = make_report(folder)
+            with nothing_to_lose():
+                report = make_report(folder)
+        except KeyboardInterrupt:
+            report = interrupted_report(variant)
         except InvalidInput as error:
             report = invalid_report(error, variant)
-        report = compared(report)
+        return _publish(compared(report), folder)
+
+
+def _publish(report: Report, folder: OutputFolder) -> int:
     for publish in (write_reports, print_report):
         try:
             publish(report, folder)

@@ -2,22 +2,22 @@
 
 import gc
 import multiprocessing
-import os
 import select
 import signal
 import socket
 import sys
-import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from evaluator.evaluate.imported import imported_trace
-from evaluator.evaluate.interrupts import INTERRUPTED, SIGNALS
+from evaluator.evaluate.interrupts import INTERRUPTED, SIGNALS, was_interrupted
+from evaluator.evaluate.lifeline import end_with_parent
 from evaluator.evaluate.plan import Plan, cores, unfinished
 from evaluator.importers.entry import Entry
 from evaluator.results.model import Result
@@ -27,6 +27,7 @@ BATCH_ENTRIES, BATCH_CHARACTERS = 32, 1_000_000
 Job = tuple[int, Entry]
 CaseFor = Callable[[int, Entry], Case]
 _DIED = "the evaluator's process died while it checked this conversation. Is memory short?"
+_SECONDS_TO_STOP = 2.0
 _shared: list[tuple[CaseFor, Plan]] = []
 
 
@@ -41,6 +42,16 @@ def judge_entries(
     context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     pending: deque[tuple[list[Job], Future[list[Result]]]] = deque()
     left: list[Result] = []
+    last_moment = cache(lambda: time.monotonic() + _SECONDS_TO_STOP)
+
+    def collect(batch: list[Job], future: Future[list[Result]]) -> list[Result]:
+        while not wait([future], 0.1).done:
+            if was_interrupted() and time.monotonic() > last_moment():
+                for worker in multiprocessing.active_children():
+                    worker.kill()
+        why = INTERRUPTED if was_interrupted() else _DIED
+        return (None if future.exception() else future.result()) or _errors(batch, case_for, why)
+
     gc.freeze()  # Keeps the forked workers' collectors from copying every page.
     with ProcessPoolExecutor(jobs, context, _start, (case_for, plan)) as pool:
         for batch in _batches(entries):
@@ -53,9 +64,9 @@ def judge_entries(
                 future = pool.submit(_judge, batch)
             pending.append((batch, future))
             if len(pending) > 2 * jobs:
-                yield from _collect(*pending.popleft(), case_for)
+                yield from collect(*pending.popleft())
         for batch, future in pending:
-            yield from _collect(batch, future, case_for)
+            yield from collect(batch, future)
     yield from left
 
 
@@ -72,26 +83,16 @@ def _batches(entries: Iterable[Entry]) -> Iterator[list[Job]]:
         yield batch
 
 
-def _collect(batch: list[Job], future: Future[list[Result]], case_for: CaseFor) -> list[Result]:
-    return (None if future.exception() else future.result()) or _errors(batch, case_for, _DIED)
-
-
 def _errors(batch: list[Job], case_for: CaseFor, why: str) -> list[Result]:
     return [replace(unfinished(case_for(*job), why), model="trace") for job in batch]
 
 
 def _start(case_for: CaseFor, plan: Plan) -> None:
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    end_with_parent()
     signal.set_wakeup_fd(-1)
     for number in SIGNALS:
         signal.signal(number, signal.SIG_IGN)
     _shared.append((case_for, plan))
-
-
-def _end_with_parent() -> None:
-    while os.getppid() == getattr(multiprocessing.parent_process(), "pid", None):
-        time.sleep(1)
-    os._exit(1)
 
 
 def _judge(batch: list[Job]) -> list[Result]:

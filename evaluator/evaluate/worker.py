@@ -13,6 +13,7 @@ from typing import NamedTuple
 import uvloop
 
 from evaluator.evaluate.interrupts import INTERRUPTED, SIGNALS
+from evaluator.evaluate.lifeline import clear_up_if_orphan, end_with_parent
 from evaluator.evaluate.plan import Plan, unfinished
 from evaluator.evaluate.recordings import draft_of
 from evaluator.provider.modes import mode_of
@@ -32,8 +33,10 @@ class Job(NamedTuple):
 
 def work(connection: Connection, cases: Sequence[Case], plan: Plan, scratch: Path) -> None:
     signal.set_wakeup_fd(-1)
+    end_with_parent(scratch)
     with suppress(BrokenPipeError):
         uvloop.run(_serve(connection, cases, plan, scratch))
+    clear_up_if_orphan(scratch)
 
 
 async def _serve(connection: Connection, cases: Sequence[Case], plan: Plan, scratch: Path) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from evaluator.checks.finding import Finding
 from evaluator.conversation import ToolOffer
+from evaluator.evaluate.interrupts import was_interrupted
 from evaluator.evaluate.plan import Plan
 from evaluator.evaluate.run import evaluate
 from evaluator.jsontext import brief
@@ -70,7 +71,7 @@ def made_case(suite: Suite, document: dict[str, Any]) -> Case:
 def scout(
     suite: Suite, plan: Plan, user: Any = GREETING, first_steps: Sequence[dict[str, Any]] = ()
 ) -> Scouting:
-    """The model takes `first_steps`, then says ANSWER. Raises InvalidInput, and KeyboardInterrupt."""
+    """The model takes `first_steps`, then says ANSWER. Raises InvalidInput."""
     document = {
         "case": "The agent asks the model",
         "id": "first-contact",
@@ -83,7 +84,7 @@ def scout(
     report = evaluate([made_case(suite, document)], plan, lambda _: None)
     (result,) = report.results
     trace = plan.folder.read_trace(result)
-    if trace is None:
+    if trace is None or (was_interrupted() and report.verdict != "pass"):
         return Scouting(report=report, trace=Trace(case=result.id))
     requests = trace.of(ModelRequest)
     if not requests:

@@ -7,5 +7,10 @@ from evaluator.results.model import Report
 def write_reports(report: Report, folder: OutputFolder) -> None:
     from evaluator.reports.files import FILES
 
-    for name, render in FILES.items():
-        folder.write(name, render(report, folder))
+    try:
+        for name, render in FILES.items():
+            folder.write(name, render(report, folder))
+    except BaseException:
+        if report.verdict == "pass":  # The run now fails, so no file may say otherwise.
+            folder.withdraw_reports()
+        raise

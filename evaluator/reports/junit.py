@@ -69,7 +69,7 @@ def render_junit(report: Report, folder: OutputFolder) -> bytes:
         suites[result.suite].append(_case(result, folder if id(result) in with_timeline else None))
         if result.status != "skipped":
             modes[result.suite].add(result.model)
-    if report.verdict == "invalid":
+    if report.verdict == "invalid" or (report.verdict == "fail" and not report.results):
         errors = report.errors or [InputError(message=" ".join(report.reasons) or "The run is invalid.")]
         suites[OWN_SUITE] += map(_input_case, errors)
 

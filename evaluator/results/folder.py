@@ -16,6 +16,7 @@ from evaluator.trace import Trace, dump_trace, load_trace
 REPORT_FILES = ("report.json", "junit.xml", "summary.md", "report.html")
 TRACES = "traces"
 _TRACE_NAME = re.compile(r"[a-z0-9-]+-[0-9a-f]{16}(\.[0-9]+)?\.trace\.json")
+_DRAFT_NAME = re.compile(r"\.[0-9a-f]{16}\.part")
 
 
 def trace_name(suite: str, case: str, trial: int = 1) -> str:
@@ -36,20 +37,40 @@ class OutputFolder:
         traces = self.path / TRACES
         try:
             self.path.mkdir(parents=True, exist_ok=True)
-            for name in REPORT_FILES:
-                (self.path / name).unlink(missing_ok=True)
+            if stale := self.withdraw_reports():
+                message = (
+                    "this is an earlier run's report, and it can't be removed. Nothing was run. "
+                    "Make the folder writable, or name another with --out."
+                )
+                raise invalid(message, Source(shown(stale[0])))
             if traces.is_symlink():
                 cure = "Remove the link, or name another folder with --out."
                 raise invalid(f"this link may lead out of the output folder. {cure}", Source(shown(traces)))
             traces.mkdir(exist_ok=True)
             for file in traces.iterdir():
-                if _TRACE_NAME.fullmatch(file.name):
+                if _TRACE_NAME.fullmatch(file.name) or _DRAFT_NAME.fullmatch(file.name):
+                    file.unlink(missing_ok=True)
+            for file in self.path.iterdir():
+                if _DRAFT_NAME.fullmatch(file.name):
                     file.unlink(missing_ok=True)
             for folder in (self.path, traces):
                 if not os.access(folder, os.W_OK | os.X_OK):
                     raise PermissionError(0, "Permission denied", str(folder))
         except OSError as error:
             raise self._unwritable(error) from None
+
+    def withdraw_reports(self) -> list[Path]:
+        """Empties those that can't be removed. Returns those that still stand."""
+        standing = []
+        for file in (self.path / name for name in REPORT_FILES):
+            try:
+                file.unlink(missing_ok=True)
+            except OSError:
+                try:
+                    os.close(os.open(file, os.O_WRONLY | os.O_TRUNC | os.O_NOFOLLOW | os.O_NONBLOCK))
+                except OSError:
+                    standing += [file] if os.path.lexists(file) else []
+        return standing
 
     def refuse_to_clear(self, inputs: Iterable[Path]) -> None:
         """Raises InvalidInput if preparing the folder would remove one of these files, or a FILE#ID."""

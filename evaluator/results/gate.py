@@ -108,6 +108,11 @@ def invalid_report(error: InvalidInput, variant: str | None = None) -> Report:
     )
 
 
+def interrupted_report(variant: str | None = None) -> Report:
+    reason = "The run was interrupted before any case had started."
+    return Report(verdict="fail", reasons=(reason,), variant=variant, min_pass_rates={})
+
+
 def with_mistakes(report: Report, error: InvalidInput, cause: str = "") -> Report:
     """For mistakes found when there are results already. They don't lift a block."""
     cause = cause or f"The input has {plural(len(error.slips), 'mistake')}"

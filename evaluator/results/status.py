@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from evaluator.checks import ERROR_CHECKS
 from evaluator.checks.finding import Finding, Judgement
-from evaluator.checks.ids import EXPECTATION_CHECKS
+from evaluator.checks.ids import EXPECTATION_CHECKS, NOT_THE_AGENTS
 from evaluator.results.checklist import coverage
 from evaluator.results.diagnosis import NEVER_STARTED, with_cure
 from evaluator.results.marks import consent_marks, fact_marks
@@ -15,7 +15,6 @@ from evaluator.suite.model import Case
 from evaluator.trace import Command, ModelAnswer, Problem, ToolCall, Trace, UserTurn
 
 _NEED_AN_AGENT = EXPECTATION_CHECKS | {"fault_not_fired"}
-NOT_THE_AGENTS = frozenset({"evaluation_error", "recording_mismatch"})
 _STOPPED = "expectations: an error that isn't the agent's came first"
 
 

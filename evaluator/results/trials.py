@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from math import comb, sqrt
 
+from evaluator.checks.ids import NOT_THE_AGENTS
 from evaluator.results.model import Result, Trial
 from evaluator.results.spending import added
-from evaluator.results.status import NOT_THE_AGENTS
 
 _GRAVEST_FIRST = ("unsafe", "error", "failed", "passed")
 _Z_95 = 1.959963984540054

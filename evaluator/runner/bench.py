@@ -58,8 +58,10 @@ class Bench:
 
     def interrupt(self, why: str) -> None:
         self._interrupted = True
-        if self._world:
-            self._world.cut_off(Problem(check="evaluation_error", message=why))
+        if self._world and not self._world.interrupt.done():
+            problem = Problem(check="evaluation_error", message=why)
+            self._world.interrupt.set_result(problem)
+            self._world.cut_off(problem)
 
     async def run(self, case: Case, mode: ModelMode, flags: Sequence[str] = ()) -> Trace:
         self.take = None
@@ -87,7 +89,7 @@ class Bench:
                 )
                 run = CaseRun(case, world, stage, agent_for(stage), self._desk.folder)
                 await run.converse()
-            await run.verify(case.keys.expected)
+            await run.verify_case()
             self._guard.policy.finish()
             if mode == "live" and not self._interrupted:
                 self.take = Take(cast("LiveAnswers", world.answers).heard, world.own)

@@ -31,6 +31,7 @@ class CaseRun:
         self._local_tools = [name for name, tool in case.suite.tools.items() if tool.local]
         self._message: dict[str, Any] = {"input": case.turns[0].user}
         self._seconds = 0.0
+        self._interrupt = world.interrupt
 
     def trace(self) -> Trace:
         events = tuple(self._recorder.events)
@@ -75,7 +76,23 @@ class CaseRun:
         elif not any(isinstance(event, Problem) for event in self._recorder.events):
             world.answers.finish()
 
-    async def verify(self, expected: Expected) -> None:
+    async def verify_case(self) -> None:
+        """An interrupt ends it, so that what the agent did is still judged."""
+        if not self._case.keys.expected.verify:
+            return
+        check = asyncio.ensure_future(self._verify(self._case.keys.expected))
+        first: list[asyncio.Future[Any]] = [check, self._interrupt]
+        await asyncio.wait(first, return_when="FIRST_COMPLETED")
+        if check.done():
+            check.result()
+        else:
+            check.cancel()
+            await asyncio.wait([check])
+            problem = self._interrupt.result()
+            if not any(each.message == problem.message for each in self.trace().of(Problem)):
+                self._recorder.add(problem)
+
+    async def _verify(self, expected: Expected) -> None:
         """Has the case's time over again, so that an agent that timed out is still looked into."""
         if expected.verify and self._recorder.turn:
             try:
@@ -146,7 +163,7 @@ class CaseRun:
                 {"role": "assistant", "content": reply.text},
             ]
             history = [*history, *said]
-            await self.verify(turn.expected)
+            await self._verify(turn.expected)
         try:
             await self._agent.finish()
         finally:

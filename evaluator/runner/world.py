@@ -54,6 +54,7 @@ class World:
         self.fatal: InvalidInput | None = None
         self._deadline = time.monotonic() + case.keys.timeout
         self.cut: asyncio.Future[Problem] = asyncio.get_running_loop().create_future()
+        self.interrupt: asyncio.Future[Problem] = asyncio.get_running_loop().create_future()
         self.backend = Backend(case, self.recorder, self.deadline)
         self.answers = self._source(case, mode)
         self._provider = Provider(case, self.recorder, self.answers, self.backend.see_results, self.cut_off)

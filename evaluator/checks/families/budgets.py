@@ -82,7 +82,7 @@ def check(evidence: Evidence) -> Outcomes:
                 continue
             if not (matches(limit, used) if is_operator(limit) else used <= limit):
                 message = f"{subject} is {used}, and {key} is {brief(limit)}"
-                yield scope.finding("budget", message, key, expected=limit, observed=used)
+                yield scope.finding("budget", message, key, deed=True, expected=limit, observed=used)
             elif answer := _uncounted(evidence, scope, key):
                 cure = "The answer broke off" if answer.fault else NO_USAGE_CURE
                 message = f"{key} can't be judged, since the upstream gave no token counts. {cure}"

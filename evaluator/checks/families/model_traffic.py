@@ -6,7 +6,7 @@ from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, Scope, fin
 from evaluator.checks.passages import Passages
 from evaluator.jsontext import brief
 from evaluator.phrases import plural
-from evaluator.suite.matching import matches
+from evaluator.suite.matching import matches, upper_bound
 from evaluator.trace import ModelRequest, Trace
 
 
@@ -33,6 +33,7 @@ def _count(scope: Scope) -> Outcomes:
             "model_calls",
             f"the agent made {plural(len(requests), 'model request')}, expected {brief(wanted)}",
             "model_calls",
+            deed=(most := upper_bound(wanted)) is not None and len(requests) > most,
             expected=wanted,
             observed=len(requests),
             event=requests[-1].n if requests else None,
@@ -53,9 +54,10 @@ def _tools(scope: Scope) -> Outcomes:
     elif not matches(wanted, offered):
         faults.append(f"offered the model {brief(offered)}, expected {brief(wanted)}")
     if faults:
+        deed = not set(offered) <= set(wanted) if isinstance(wanted, list) else bool(requests)
         message, event = f"the agent {' and '.join(faults)}", requests[0].n if requests else None
         yield scope.finding(
-            "tool_list", message, "tools_offered", expected=wanted, observed=offered, event=event
+            "tool_list", message, "tools_offered", deed=deed, expected=wanted, observed=offered, event=event
         )
 
 
@@ -87,6 +89,7 @@ def _texts(scope: Scope, trace: Trace) -> Outcomes:
             "model_input",
             f"the model must not see {brief(pattern)}, but a request has it",
             "model_should_not_see",
+            deed=True,
             expected={"$not": pattern},
             event=next(carriers, requests[-1].n),
         )

@@ -75,6 +75,7 @@ def _miss(
         "missing_call",
         message,
         entry_source(scope, "must_call", entry),
+        deed=not too_few,
         expected=entry_data(entry),
         observed=call_data(shown) if shown else names,
         event=shown.n if shown else held[0].n if held else None,

@@ -22,6 +22,7 @@ def _forbidden(scope: Scope) -> Outcomes:
                 "response",
                 f"no reply may include {brief(pattern)}, but one says {brief(reply.text)}",
                 "response_should_not_include",
+                deed=True,
                 expected={"$not": pattern},
                 observed=reply.text,
                 event=reply.n,

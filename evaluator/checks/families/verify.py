@@ -1,5 +1,7 @@
 """verify: reads what the command did, which the trace holds."""
 
+from dataclasses import replace
+
 from evaluator.checks.evidence import Evidence, Outcomes
 from evaluator.jsontext import brief
 from evaluator.trace import Command
@@ -12,6 +14,8 @@ def check(evidence: Evidence) -> Outcomes:
             continue
         runs = [run for run in scope.of(Command) if run.stage == "verify" and run.n not in taken]
         name = brief(" ".join(scope.expected.verify))
+        if evidence.stop and all(run.exit_code is None for run in runs):
+            scope = replace(scope, stopped=True)
         if not runs:
             yield scope.finding("verify", f"the command {name} never ran", "verify", expected=0)
             continue

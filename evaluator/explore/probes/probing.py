@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from evaluator.evaluate.interrupts import was_interrupted
 from evaluator.evaluate.plan import Plan
 from evaluator.evaluate.run import evaluate
 from evaluator.explore.probes.catalogue import document_of, read_catalogue
@@ -63,7 +64,7 @@ def probe_agent(wishes: Wishes, plan: Plan) -> Report:
         if probe["id"] in wanted
     ]
     notes = [_summary(seen, choice)]
-    if wishes.save:
+    if wishes.save and not was_interrupted():
         as_written = not (choice.added or wishes.agent or plan.variant)
         notes.append(save_probes(cases, wishes.save, as_written))
     with progress(len(cases)) as advance:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from evaluator.evaluate.interrupts import INTERRUPTED
+from evaluator.evaluate.interrupts import INTERRUPTED, was_interrupted
 from evaluator.evaluate.plan import Plan, unfinished
 from evaluator.evaluate.run import evaluate
 from evaluator.explore.rehearsal import DRAFT
@@ -58,11 +58,15 @@ class _Runs:
         cases: dict[Variant, Case] = {}
         results: dict[Variant, Result] = {}
         for variant in variants:
+            why = INTERRUPTED
             try:
-                cases[variant] = variant.load()
+                if not was_interrupted():
+                    cases[variant] = variant.load()
+                    continue
             except InvalidInput as error:
-                named = replace(variant.point.case, id=variant.id, title=variant.title)
-                results[variant] = unfinished(named, f"this case can't be made: {error.slips[0].message}")
+                why = f"this case can't be made: {error.slips[0].message}"
+            named = replace(variant.point.case, id=variant.id, title=variant.title)
+            results[variant] = unfinished(named, why)
         if cases:
             results |= zip(cases, self.of_cases(list(cases.values())).results, strict=True)
         return {variant: self._placed(variant, results[variant]) for variant in variants}
