@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from evaluator.explore.readable_yaml import to_yaml
-from evaluator.suite.case_reader import build_case, case_slips, read_case_keys
+from evaluator.suite.case_reader import read_case
 from evaluator.suite.documents import parse_documents
 from evaluator.suite.model import Case, Suite
-from evaluator.suite.source import InvalidInput, Slip
+from evaluator.suite.source import Slip
 from evaluator.tools.backend import Backend
 from evaluator.trace import Event, Problem, Recorder, ToolCall, Trace
 
@@ -19,12 +19,7 @@ def load_draft(suite: Suite, document: dict[str, Any]) -> Case:
     """From the very text that would be printed. Raises InvalidInput."""
     slips: list[Slip] = []
     ((written, source),) = parse_documents(to_yaml(document), DRAFT, slips)
-    keys = read_case_keys(written, source, suite.defaults, suite.tools, slips)
-    case = build_case(suite, keys, written, source) if keys else None
-    slips += case_slips(case) if case else ()
-    if slips or case is None:
-        raise InvalidInput(slips)
-    return case
+    return read_case(suite, written, source, slips)
 
 
 def is_mocked(suite: Suite, name: str) -> bool:

@@ -13,7 +13,7 @@ from evaluator.evaluate.run import evaluate
 from evaluator.jsontext import brief
 from evaluator.results.gate import build_report
 from evaluator.results.model import Report
-from evaluator.suite.case_reader import build_case, case_slips, read_case_keys
+from evaluator.suite.case_reader import read_case
 from evaluator.suite.model import Case, Suite
 from evaluator.suite.source import NOWHERE, InvalidInput, LinedDict, Slip, Source, shown
 from evaluator.suite.suite_reader import AgentChoice, build_suite
@@ -59,13 +59,7 @@ def made_case(suite: Suite, document: dict[str, Any]) -> Case:
     """A case that no file holds, free of the defaults that would spoil it. Raises InvalidInput."""
     if spoiling := [key for key in _OWN_KEYS if key in suite.defaults]:
         document = {**document, "without_defaults": spoiling}
-    slips: list[Slip] = []
-    keys = read_case_keys(document, NOWHERE, suite.defaults, suite.tools, slips)
-    case = build_case(suite, keys, document, NOWHERE) if keys else None
-    slips += case_slips(case) if case else ()
-    if slips or case is None:
-        raise InvalidInput(slips)
-    return case
+    return read_case(suite, document, NOWHERE)
 
 
 def scout(

@@ -1,7 +1,7 @@
 """A case's document to a Case."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from evaluator.suite.documents import WIDE_COLON
@@ -11,7 +11,7 @@ from evaluator.suite.keys.expected import NEED_A_RUN, Expected
 from evaluator.suite.matching import listed
 from evaluator.suite.merging import lay_over, with_defaults
 from evaluator.suite.model import Case, Suite
-from evaluator.suite.source import NOWHERE, Slip, Source, nearest, source_of
+from evaluator.suite.source import NOWHERE, InvalidInput, Slip, Source, nearest, source_of
 
 _TEMPLATE = re.compile(r"\{\{ *(?:state|args|context)[.\[]")
 _EXPECTS_NOTHING = (
@@ -148,3 +148,14 @@ def _dead_prohibitions(expected: Expected, suite: Suite) -> Iterator[Slip]:
     for key, values in prohibitions.items():
         if values and _TEMPLATE.search(repr(values)):
             yield Slip(expected.at(key), f'{{{{ }}}} is not filled in under "{key}". Write the value itself.')
+
+
+def read_case(suite: Suite, document: dict[str, Any], source: Source, earlier: Iterable[Slip] = ()) -> Case:
+    """One case by itself. Raises InvalidInput, with its own slips after the `earlier` ones."""
+    slips = list(earlier)
+    keys = read_case_keys(document, source, suite.defaults, suite.tools, slips)
+    case = build_case(suite, keys, document, source) if keys else None
+    slips += case_slips(case) if case else ()
+    if slips or case is None:
+        raise InvalidInput(slips)
+    return case
