@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def check(
-    files: Annotated[list[str], Argument(metavar="FILE...", help="Recorded conversations; FILE#ID for one.")],
+    files: Annotated[list[str], Argument(metavar="FILE", help="Recorded conversations; FILE#ID for one.")],
     suite: o.OneSuite = o.CASES,
     out: o.Out = o.OUT,
     jobs: o.Jobs = None,

@@ -10,7 +10,7 @@ from evaluator.cli import options as o
 
 def merge(
     folders: Annotated[
-        list[Path], Argument(metavar="DIR...", help="Shards' output folders, or a folder that holds them.")
+        list[Path], Argument(metavar="DIR", help="Shards' output folders, or a folder that holds them.")
     ],
     out: o.Out = o.OUT,
     baseline: o.Baseline = None,

@@ -12,7 +12,7 @@ from evaluator.suite.keys.case import ROLES, TOLERABLE
 from evaluator.suite.source import InvalidInput
 from tests.checks.builders import reply, user
 from tests.results.builders import many, report_of, result
-from tests.support import load_case, run_suite, trace_of
+from tests.support import agent_eval, load_case, run_suite, trace_of
 
 AGENT = """
 import os, sys, time
@@ -130,3 +130,8 @@ def test_an_agent_that_never_started_has_one_finding_unless_critical(tmp_path, c
     assert done.statuses == {"plain": "error", "critical": "unsafe"}
     assert done.checks("plain") == ["agent_error"]
     assert done.checks("critical") == ["agent_error", "response", "verify"]
+
+
+def test_a_bad_options_value_is_told_in_sentences(tmp_path):
+    assert 'to 1. See "agent-eval run --help".' in agent_eval("run", "--trials", "0", cwd=tmp_path).text
+    assert "'--model': 'x' is not one of" in agent_eval("run", "--model", "x", cwd=tmp_path).text
