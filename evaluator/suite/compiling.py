@@ -95,9 +95,9 @@ def compile_source(text: str, *, is_expression: bool) -> Compiled:
         whole = nodes.List([nodes.Const(p.data) if isinstance(p, nodes.TemplateData) else p for p in pieces])
         names = frozenset(name.name for name in whole.find_all(nodes.Name)) - environment.globals.keys()
         assign = nodes.Assign(nodes.Name("result", "store"), _Rewrite().visit(whole))
-        template = environment.from_string(
-            nodes.Template([assign]).set_lineno(1).set_environment(environment)
-        )  # type: ignore[arg-type]
+        tree = nodes.Template([assign])
+        tree.set_lineno(1).set_environment(environment)
+        template = environment.from_string(tree)
     except TemplateSyntaxError as error:
         raise ValueError(
             f"{error.message}. Compare with ==, join with and, or and not, and close each quote and bracket."
