@@ -90,8 +90,11 @@ class Pool:
                             yield self._collect(worker, worker.connection in ready)
             finally:
                 self._shut_down()
+        left: dict[int, Result] = {}
         for job in self._waiting:
-            yield job, self._unfinished(job, INTERRUPTED)
+            if job.case not in left:
+                left[job.case] = self._unfinished(job, INTERRUPTED)
+            yield job, left[job.case]
 
     def _unfinished(self, job: Job, why: str) -> Result:
         case = self._cases[job.case]

@@ -161,7 +161,9 @@ def sweep(chosen: Chosen, plan: Plan, wishes: Wishes) -> Report:
         notes.append(f"Not swept, for not passing as written: {', '.join(capped(left))}.")
     if logs := sum(not case.turns for case in ran):
         notes.append(f"Not swept: {plural(logs, 'case')} of a recorded conversation, which runs no agent.")
-    notes += [*_advice(advised), *idle_notes([c for c, r in ran.items() if r.status != "skipped"])]
+    notes += _advice(advised)
+    if not was_interrupted():  # It judges every case again.
+        notes += idle_notes([c for c, r in ran.items() if r.status != "skipped"])
     notes += [f"{text} (in {', '.join(capped(list(ids), 3))})." for text, ids in planned.notes.items()]
     report = build_report(
         [*first.results, *counted.values()],
