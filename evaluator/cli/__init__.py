@@ -6,7 +6,7 @@ import sys
 
 def main() -> None:
     # Importing makes no garbage, and looking for some at the default pace costs a tenth of a short run.
-    gc.set_threshold(50_000, 10, 10)
+    gc.set_threshold(300_000, 10, 10)
     from evaluator.cli.app import run_app
 
     code = run_app(sys.argv[1:])

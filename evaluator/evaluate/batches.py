@@ -1,6 +1,5 @@
 """Judging recorded conversations on every core, with only a few batches in memory at a time."""
 
-import gc
 import multiprocessing
 import select
 import signal
@@ -18,7 +17,7 @@ from typing import Any
 from evaluator.evaluate.imported import imported_trace
 from evaluator.evaluate.interrupts import INTERRUPTED, SIGNALS, was_interrupted
 from evaluator.evaluate.lifeline import end_with_parent
-from evaluator.evaluate.plan import Plan, cores, unfinished
+from evaluator.evaluate.plan import Plan, cores, settle_collector, unfinished
 from evaluator.importers.entry import Entry
 from evaluator.results.model import Result
 from evaluator.suite.model import Case
@@ -52,7 +51,7 @@ def judge_entries(
         why = INTERRUPTED if was_interrupted() else _DIED
         return (None if future.exception() else future.result()) or _errors(batch, case_for, why)
 
-    gc.freeze()  # Keeps the forked workers' collectors from copying every page.
+    settle_collector()
     with ProcessPoolExecutor(jobs, context, _start, (case_for, plan)) as pool:
         for batch in _batches(entries):
             if select.select([interrupt], [], [], 0)[0]:

@@ -1,5 +1,6 @@
 """What a run is to do, and how one case's trace becomes its result."""
 
+import gc
 import os
 import shlex
 from dataclasses import dataclass, replace
@@ -19,6 +20,12 @@ from evaluator.trace import GuardLevel, ModelMode, Problem, Trace, dump_trace
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def settle_collector() -> None:
+    """Before workers fork. Their collectors then copy no page, and free garbage while it is still cached."""
+    gc.freeze()
+    gc.set_threshold(2000, 20, 20)
 
 
 @dataclass(frozen=True, kw_only=True)

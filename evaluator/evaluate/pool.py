@@ -1,6 +1,5 @@
 """Worker processes: they use every core, and a case that kills one takes no other with it."""
 
-import gc
 import multiprocessing
 import select
 import socket
@@ -18,7 +17,7 @@ from typing import Any
 
 from evaluator.agents.orphans import adopt_orphans, end_orphans
 from evaluator.evaluate.interrupts import INTERRUPTED
-from evaluator.evaluate.plan import Plan, cores, unfinished
+from evaluator.evaluate.plan import Plan, cores, settle_collector, unfinished
 from evaluator.evaluate.recordings import Draft, save_recording
 from evaluator.evaluate.worker import Job, work
 from evaluator.provider.live.waiting import MAX_WAIT_SECONDS
@@ -75,7 +74,7 @@ class Pool:
 
     def _trials(self, interrupt: socket.socket) -> Iterator[tuple[Job, Result]]:
         adopt_orphans()
-        gc.freeze()  # Keeps the forked workers' collectors from copying every page.
+        settle_collector()
         scratch = tempfile.TemporaryDirectory(prefix="agent-eval-", ignore_cleanup_errors=True)
         with scratch:
             try:
