@@ -10,6 +10,7 @@ from typing import Any
 from evaluator.agents.base import Agent, AgentBroke, Stage
 from evaluator.agents.launcher import CannotStart
 from evaluator.jsontext import as_text, dump_json, utf8
+from evaluator.runner.desk import overwrite
 from evaluator.runner.hooks import run_hook
 from evaluator.runner.listener import hear_out
 from evaluator.runner.world import World, own_failure
@@ -126,6 +127,7 @@ class CaseRun:
     async def _talk(self) -> None:
         keys = self._case.keys
         if keys.setup:
+            Path(self._stage.files["AGENT_EVAL_TURN"]).unlink(missing_ok=True)  # It is the last case's.
             env, launcher = self._hook_environment(), self._stage.launcher
             if not await run_hook(
                 "setup", keys.setup, keys.at("setup"), env, keys.timeout, launcher, self._recorder
@@ -142,7 +144,7 @@ class CaseRun:
                 "context": context,
                 "session": session,
             }
-            Path(self._stage.files["AGENT_EVAL_TURN"]).write_bytes(utf8(dump_json(self._message)))
+            overwrite(self._stage.files["AGENT_EVAL_TURN"], utf8(dump_json(self._message)))
             if not history:
                 await self._agent.prepare(self._message, self._world.deadline - time.monotonic())
             self._recorder.add(UserTurn(input=turn.user))

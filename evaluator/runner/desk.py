@@ -14,6 +14,19 @@ def _marks(folder: Path) -> tuple[int, ...]:
     return status.st_ino, status.st_mode, status.st_ctime_ns
 
 
+def overwrite(path: str, data: bytes) -> None:
+    """In place: making or emptying a file costs a file system far more."""
+    flags = os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW | os.O_NONBLOCK
+    try:
+        file = os.open(path, flags, 0o644)
+    except OSError:  # An agent has changed it.
+        Path(path).unlink(missing_ok=True)
+        file = os.open(path, flags, 0o644)
+    with open(file, "wb") as stream:  # noqa: PTH123
+        stream.write(data)
+        stream.truncate()
+
+
 class Desk:
     def __init__(self, scratch: Path) -> None:
         self.folder = Path(tempfile.mkdtemp(dir=scratch))
@@ -36,13 +49,12 @@ class Desk:
     def lay_out(self, base_url: str) -> None:
         if base_url != self._url:
             self._url = base_url
-            (self.programs / "agent-eval.url").write_text(base_url)
+            overwrite(f"{self.programs}/agent-eval.url", base_url.encode())
         if self._fresh is None:
             self._work.mkdir()
             self._fresh = _marks(self._work)
 
     def clear(self) -> None:
-        Path(self.files["AGENT_EVAL_TURN"]).unlink(missing_ok=True)
         with suppress(OSError):
             # Removing a folder is slow, and most agents never touch theirs.
             if _marks(self._work) == self._fresh and not os.listdir(self._work):  # noqa: PTH208
