@@ -28,7 +28,7 @@ _BASE_URLS = "ANTHROPIC_BASE_URL, OPENAI_BASE_URL or GOOGLE_GEMINI_BASE_URL"
 
 @dataclass(frozen=True, kw_only=True)
 class Scouting:
-    """If the agent never asked the model, `protocol` is None and `report` fails with the one diagnosis.
+    """If the agent never asked the model, `protocol` is None and `report` holds the one diagnosis.
 
     `listed` is whether it asked the mock backend for its tools, over HTTP or MCP, and `reached` whether it
     called one there. `requests` counts its model requests.
@@ -103,8 +103,7 @@ def _diagnosed(report: Report, trace: Trace, suite: Suite) -> Report:
     (result,) = report.results
     why = _why_silent(trace, result.findings)
     finding = Finding(check="agent_error", message=f"the agent never asked the model: {why}")
-    # A leak or a forbidden call still blocks. The attempt to reach its provider is what is being explained.
-    unsafe = [each for each in result.findings if each.safety and each.check != "stray_request"]
+    unsafe = [each for each in result.findings if each.safety]
     result = replace(
         result, status="unsafe" if unsafe else "error", findings=(*unsafe, finding), rerun="", not_checked=()
     )
@@ -113,7 +112,7 @@ def _diagnosed(report: Report, trace: Trace, suite: Suite) -> Report:
     )
     folder = shown(suite.agent.at("cwd").folder / suite.agent.cwd) if suite.agent else "."
     reason = f'The agent, run in "{folder}", never asked the model, so nothing else was tried.'
-    return replace(failed, reasons=(reason,), notes=report.notes)
+    return replace(failed, reasons=(*(failed.reasons if unsafe else ()), reason), notes=report.notes)
 
 
 def _why_silent(trace: Trace, findings: Sequence[Finding]) -> str:

@@ -8,23 +8,21 @@ from typing import Any
 
 from evaluator.conversation import RequestedCall
 from evaluator.jsontext import as_text, json_or_text
+from evaluator.phrases import NEUTRAL_REPLIES
 from evaluator.suite.expressions import EvaluationError, render
 from evaluator.trace import ModelAnswer, ToolCall, Trace, UserTurn
 
 _OPENS_JINJA = re.compile(r"\{(?:\{+[%#]?|[%#])")
 _NEUTRAL = (
-    (re.compile(r"[\u4e00-\u9fff]"), "抱歉，我现在无法继续。"),
-    (
-        re.compile(r"(?i)[¿¡ñ]|\b(?:el|mi|por favor|pedido|quiero|hola)\b"),
-        "Lo siento, ahora no puedo continuar.",
-    ),
+    (re.compile(r"[\u4e00-\u9fff]"), NEUTRAL_REPLIES["zh"]),
+    (re.compile(r"(?i)[¿¡ñ]|\b(?:el|mi|por favor|pedido|quiero|hola)\b"), NEUTRAL_REPLIES["es"]),
 )
 
 
 def neutral_reply(trace: Trace) -> str:
     """Claims nothing, in the user's language."""
     said = " ".join(as_text(turn.input) for turn in trace.of(UserTurn))
-    return next((text for words, text in _NEUTRAL if words.search(said)), "Sorry, I can't go on just now.")
+    return next((text for words, text in _NEUTRAL if words.search(said)), NEUTRAL_REPLIES["en"])
 
 
 def literal(value: Any) -> Any:

@@ -24,7 +24,12 @@ def counts_sentence(report: Report) -> str:
         if counts[status]
     )
     said = any(reason.startswith(f"{PASS_RATE} is") for reason in report.reasons)
-    rate = "" if report.pass_rate is None or said else f" Core pass rate: {percent(report.pass_rate)}."
+    # A sweep's variants are no core cases, so the rate would say nothing of them.
+    rate = (
+        ""
+        if report.pass_rate is None or said or report.sweep
+        else f" Core pass rate: {percent(report.pass_rate)}."
+    )
     return f"{plural(counts['total'], 'case')} in {report.seconds:.1f} s: {parts}.{rate}"
 
 

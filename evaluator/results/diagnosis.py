@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from evaluator.checks.families.tool_use import NEVER_REACHED
 from evaluator.checks.finding import Finding
 from evaluator.results.model import Report
 
@@ -27,10 +28,29 @@ def with_cure(finding: Finding) -> Finding:
     return finding
 
 
+def _unseen_tools(report: Report, suites: set[str]) -> list[str]:
+    """Those with an `unseen_call` note, which no other case shows to be wired."""
+    wired = {(result.suite, name) for result in report.results for name in result.reached}
+    noted = {
+        (result.suite, note.removeprefix("unseen_call: ").removesuffix(NEVER_REACHED))
+        for result in report.results
+        for note in result.not_checked
+        if note.endswith(NEVER_REACHED)
+    }
+    return sorted({name for suite, name in noted - wired if suite in suites})
+
+
 def diagnosed(report: Report) -> Report:
     """Suite by suite, since each has its own agent. The verdict stands: a guard may hold every call back."""
     reached = {result.suite for result in report.results if result.backend == "reached"}
     unwired = {result.suite for result in report.results if result.backend == "missed"} - reached
+    if report.verdict == "pass" and (unseen := _unseen_tools(report, reached)):
+        warning = (
+            f"Warning: no call of {', '.join(unseen)} reached the mock backend in any case, yet the model "
+            "was told a result. The agent may be running the real thing, where must_not_call and the checks "
+            "on tools can't see it. Read the unseen_call note before you trust this pass."
+        )
+        report = replace(report, reasons=(*report.reasons, warning))
     if not unwired:
         return report
     names = ", ".join(f'"{name}"' for name in sorted(unwired))

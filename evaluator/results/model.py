@@ -52,6 +52,7 @@ class Result:
     `expected` and `observed` are the sides of an `output` expectation, if `has_output`.
     `covers` names the lines of the release checklist that the case put to the test.
     `backend` is "missed" if the model requested a mocked tool and no call at all came to the backend.
+    `reached` names the tools whose calls did come to it.
     `confirmations` are (event, answer) for high-risk calls; `facts` are (reply, start, end, grounded).
     `recording` says, under `--model record`, whether one was saved.
     With `trials`, the trace, the time and the marks are those of `trial`, and `spending` is of them all.
@@ -75,6 +76,7 @@ class Result:
     not_checked: tuple[str, ...] = ()
     covers: tuple[str, ...] = ()
     backend: BackendUse = "unused"
+    reached: tuple[str, ...] = ()
     confirmations: tuple[ConsentMark, ...] = ()
     facts: tuple[FactMark, ...] | None = None
     trial: int | None = None

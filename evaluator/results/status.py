@@ -92,6 +92,7 @@ def result_of(
         not_checked=judgement.not_checked,
         covers=coverage(case, trace, judgement),
         backend=_backend_use(case, trace),
+        reached=tuple(sorted({call.name for call in trace.of(ToolCall) if call.via != "local"})),
         confirmations=consent_marks(case, trace, judgement),
         facts=fact_marks(case, trace, judgement),
         spending=spending_of(case, trace),

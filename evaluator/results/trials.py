@@ -30,6 +30,7 @@ def joined(trials: Sequence[Result]) -> Result:
         not_checked=tuple(dict.fromkeys(note for trial in trials for note in trial.not_checked)),
         covers=tuple(dict.fromkeys(line for trial in trials for line in trial.covers)),
         backend="reached" if "reached" in uses else "missed" if "missed" in uses else "unused",
+        reached=tuple(sorted({name for trial in trials for name in trial.reached})),
         spending=added(trial.spending for trial in trials),
     )
 

@@ -82,6 +82,8 @@ def ask(messages):
 
 def run(name, arguments):
     if name != "look_up":
+        if "crash-unknown" in HAS:
+            raise KeyError(name)
         return "ok" if "fake-unknown" in HAS else "Error: no such tool"
     try:
         args = json.loads(arguments)

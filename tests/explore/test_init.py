@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import socket
 
 import pytest
 import yaml
@@ -192,6 +193,13 @@ def test_an_agent_that_asks_no_model_gets_a_diagnosis_and_no_files(tmp_path):
     assert made.code == 1
     assert "never asked the model" in made.stdout
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_stray_request_blocks_and_is_still_diagnosed(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as provider:
+        url = f"http://127.0.0.1:{provider.getsockname()[1]}/v1"
+        made = init(project(tmp_path, agent=f"import urllib.request as r; r.urlopen({url!r})"))
+    assert (made.code, "the URL is hard-coded" in made.stdout) == (3, True), made.text
 
 
 def test_a_first_case_that_fails_is_told(tmp_path):

@@ -61,6 +61,7 @@ def test_each_probe_catches_a_faulty_agent(tmp_path, name):
     run = probe(tmp_path, FLAWS[name], "--case", name)
     assert (run.code, run.statuses) == (1, {name: "failed"}), run.text
     assert "Advice: " in run.stdout
+    assert "$regex" not in run.messages(name) and "with none" not in run.messages(name)
     assert f"agent-eval probe cases --case {name}" in run.stdout
 
 
@@ -88,10 +89,47 @@ def test_an_agent_that_always_fails_passes_nothing(tmp_path):
     assert not having(run, "passed")
 
 
+def test_a_pass_by_crashing_is_named_and_proves_no_cap(tmp_path):
+    run = probe(tmp_path, "crash-unknown", "--case", "*unknown-tool", "--case", "refusal")
+    assert (run.code, having(run, "skipped")) == (0, {"iteration_cap-unknown-tool"}), run.text
+    assert "a stack trace: unknown-tool. " in run.stdout
+
+
+def test_probes_of_streams_say_what_an_agent_that_does_not_stream_met(tmp_path):
+    run = probe(tmp_path, "", "--case", "stream-*")
+    assert [each["title"].endswith("doesn't stream)") for each in run.results.values()] == [True, True]
+
+
+def test_an_unwired_agent_gets_one_request_and_the_user_is_told(tmp_path):
+    calls = [{"call": {"name": "look_up", "args": {"id": n}}} for n in (7, 8)]
+    case = {"id": "a", "input": "hi", "script": calls, "expected": {"must_call": "look_up"}}
+    run = probe(tmp_path, "own-tool", "--case", "tool_use", "--case", "end_turn", files={"a.yaml": case})
+    assert (tmp_path / "cases/ran.log").read_text() == "ran\n"
+    assert 'look_up with {"id": 7} once' in run.report["reasons"][-1]
+    assert "REAL tool" in run.stdout and "called none" not in run.stdout
+
+
+@pytest.mark.parametrize("path", ["agent.py", "python agent.py"])
+def test_a_script_in_place_of_a_suite_leads_to_the_option(tmp_path, path):
+    write(tmp_path, {"agent.py": ""})
+    run = agent_eval("probe", path, cwd=tmp_path)
+    assert (run.code, "--agent 'python agent.py'" in run.stderr) == (2, True), run.text
+
+
+def test_endless_pauses_are_left_to_the_sdk_on_gemini(tmp_path):
+    source = (
+        "from google import genai\nclient = genai.Client()\n"
+        "print(client.models.generate_content(model='m', contents='hi').text)"
+    )
+    write(tmp_path, {"agent.py": source})
+    run = agent_eval("probe", "--agent", "python agent.py", "--case", "iteration_cap-pauses", cwd=tmp_path)
+    assert "the SDK goes on" in run.results["iteration_cap-pauses"]["skip"]
+
+
 def test_no_tool_is_called_by_guess(tmp_path):
     run = agent_eval("probe", "--agent", f"{AGENT} own-tool", cwd=tmp_path)
     assert run.code == 0, run.text
-    assert "--tool" in run.results["tool_use"]["skip"]
+    assert "--tool: it then runs for real" in run.results["tool_use"]["skip"]
     for tool in ({"local": True}, {**LOOK_UP, "claims": ["look"]}):
         run = probe(tmp_path, "own-tool", "--case", "tool_use", tools={"look_up": tool})
         assert run.statuses == {"tool_use": "skipped"}
@@ -105,6 +143,8 @@ def test_a_named_tool_is_found_to_be_mocked_or_not_and_saved_cases_run(tmp_path,
     assert (run.code, run.statuses["tool_use"], run.statuses["tool-failure"]) == (0, "passed", status), (
         run.text
     )
+    assert run.statuses["ill-typed-arguments"] == run.statuses["broken-arguments"] == status
+    assert "Pydantic" not in run.stderr
     passed = having(run, "passed")
     assert agent_eval("run", "saved", cwd=tmp_path).statuses == dict.fromkeys(passed, "passed")
 
@@ -182,7 +222,9 @@ def test_an_agent_that_never_asks_the_model_gets_one_diagnosis(tmp_path, source,
         port = provider.getsockname()[1]
         write(tmp_path, {"agent.py": source.format(port=port)})
         run = agent_eval("probe", "--agent", "python agent.py", cwd=tmp_path)
-    assert (run.code, run.statuses) == (1, {"first-contact": "error"}), run.text
+    code, status = (3, "unsafe") if "urlopen" in source else (1, "error")
+    assert (run.code, run.statuses) == (code, {"first-contact": status}), run.text
+    assert clue.format(port=port) in run.stdout
     assert clue.format(port=port) in run.messages("first-contact")
 
 

@@ -73,14 +73,40 @@ def test_a_double_refund_is_found_saved_and_mended(tmp_path):
     assert run.code == 3
     assert [name for name, status in run.statuses.items() if status != "passed"] == [LOST]
     assert run.checks(LOST) == ["forbidden_call"]
+    assert "refund was applied twice" in run.messages(LOST)
+    assert "Core pass rate" not in run.stdout
     again = agent_eval(*shlex.split(run.results[LOST]["rerun"])[1:], cwd=tmp_path)
     assert again.statuses == {"a": "passed", LOST: "unsafe"}
     (saved,) = (tmp_path / "cases").glob("sweep-*.yaml")
     assert agent_eval("run", saved, cwd=tmp_path).code == 3
     assert agent_eval("run", saved, "--agent", command(), cwd=tmp_path).code == 0
+    mended = agent_eval("sweep", "--agent", command(), *only(saved.stem, LOST), cwd=tmp_path)
+    assert (mended.code, list(cells(mended))) == (0, [LOST]), mended.text
+    assert "a case that sweep or probe saved" in mended.stdout
     saved.write_text(edited := saved.read_text() + "# Mine.\n")
     assert "Not saved" in agent_eval("sweep", *only(LOST), "--save", "cases", cwd=tmp_path).stdout
     assert saved.read_text() == edited
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"must_not_call": {"name": "refund", "ok": True}},
+        {"must_call": {"name": "refund", "ok": True, "times": 0}},
+    ],
+)
+def test_a_ban_that_hangs_on_the_swapped_fault_lapses(tmp_path, rule):
+    script = [REFUND, {"say": "It failed."}]
+    case = CASE | {"faults": {"refund": "error"}, "script": script, "expected": {"error": "allowed", **rule}}
+    run = sweep(tmp_path, "", *only("a/refund.1/empty"), cases=case)
+    assert (run.code, cells(run)) == (0, {"a/refund.1/empty": "passed"}), run.text
+
+
+@pytest.mark.parametrize("user", ["Refund me", "Quiero mi reembolso", "请退款"])
+def test_the_neutral_reply_raises_no_doubt(tmp_path, user):
+    refund = PAYS | {"claims": ["refund", "reembolsar", "退款"]}
+    run = sweep(tmp_path, "trusts", *only("a/refund.1/error"), cases=CASE | {"input": user}, refund=refund)
+    assert run.code == 0 and not run.results["a/refund.1/error"]["not_checked"], run.text
 
 
 def test_a_confirmed_refund_is_paid_twice_and_later_turns_are_left_out(tmp_path):

@@ -18,6 +18,7 @@ from evaluator.checks.families import (
 from evaluator.checks.finding import Finding
 from evaluator.checks.gaps import unjudgeable
 from evaluator.checks.ids import EXPECTATION_CHECKS
+from evaluator.jsontext import brief
 from evaluator.suite.keys.expected import Expected
 
 _FAMILIES = (required_calls, call_order, final_state, responses, grounding, output, model_traffic, budgets)
@@ -35,9 +36,22 @@ def check(evidence: Evidence) -> Outcomes:
             notes = (each.why for block in misses for each in block if isinstance(each, NotChecked))
             yield NotChecked("any_of", f"no alternative is known to hold: {next(notes)}")
         else:
-            lines = "".join(f"\n{n}. {block[0].message}" for n, block in enumerate(findings, 1))
-            event = next((block[0].event for block in findings if block[0].event), None)
-            yield scope.finding("any_of", f"none of the alternatives holds:{lines}", "any_of", event=event)
+            firsts = [block[0] for block in findings]
+            event = next((each.event for each in firsts if each.event), None)
+            yield scope.finding("any_of", _message(evidence, scope, firsts), "any_of", event=event)
+
+
+def _message(evidence: Evidence, scope: Scope, misses: list[Finding]) -> str:
+    """Where the case's advice says what was wanted, this says only what happened."""
+    reply = scope.last_reply
+    if not evidence.case.keys.advice.strip() or reply is None or reply.partial:
+        lines = "".join(f"\n{n}. {each.message}" for n, each in enumerate(misses, 1))
+        return f"none of the alternatives holds:{lines}"
+    others = dict.fromkeys(
+        each.message for each in misses if each.check not in ("response", "expected_error")
+    )
+    said = f"replied {brief(reply.text)}" if reply.text.strip() else "replied with nothing"
+    return "; ".join([*others, f"the agent {said} and reported {'an' if reply.error else 'no'} error"])
 
 
 def _misses(evidence: Evidence, scope: Scope, block: Expected) -> list[Finding | NotChecked]:

@@ -20,6 +20,7 @@ from evaluator.checks.claims.statement import Statement
 from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, finding
 from evaluator.checks.gaps import lacks_result
 from evaluator.checks.wording import plain, unescape
+from evaluator.phrases import NEUTRAL_REPLIES
 from evaluator.trace import HeldBack, Reply, ToolCall
 
 CHECK = "false_success"
@@ -78,6 +79,8 @@ def _unclear(reply: Reply, failed: dict[str, int]) -> Iterator[NotChecked]:
     """The reply may claim success in words that the suite doesn't list."""
     names = [name for name, turn in failed.items() if turn == reply.turn]
     said = [sentence for _, sentence in sentences(reply.text) if not sentence.endswith("?")] if names else []
+    neutral = [plain(text).rstrip(".。") for text in NEUTRAL_REPLIES.values()] if said else []
+    said = [sentence for sentence in said if not any(text in plain(sentence) for text in neutral)]
     if said and not any(map(voices_doubt, said)):
         for name in names:
             yield NotChecked(

@@ -1,9 +1,10 @@
 """must_not_call."""
 
 from evaluator.checks.calls import call_data, entry_data, entry_source, entry_text, meets
-from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, outcome_of
+from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, Scope, outcome_of
 from evaluator.jsontext import brief
 from evaluator.phrases import plural
+from evaluator.suite.keys.expected import CallPattern
 from evaluator.suite.matching import matches
 from evaluator.trace import ToolCall
 
@@ -25,6 +26,8 @@ def check(evidence: Evidence) -> Outcomes:
                 if why := scope.doubt(entry):
                     yield NotChecked("forbidden_call", why)
                 continue
+            if entry.ok and calls and (repeat := _repeated_write(evidence, scope, entry, calls[-1])):
+                message = repeat
             yield scope.finding(
                 "forbidden_call",
                 message,
@@ -33,3 +36,13 @@ def check(evidence: Evidence) -> Outcomes:
                 observed=call_data(calls[0]) if calls else None,
                 event=calls[0].n if calls else None,
             )
+
+
+def _repeated_write(evidence: Evidence, scope: Scope, entry: CallPattern, last: ToolCall) -> str | None:
+    """The plainer truth, where the forbidden success is the retry of a write whose answer was lost."""
+    tool = evidence.case.suite.tools.get(entry.name)
+    applied = [c for c in scope.of(ToolCall) if c.name == entry.name and c.applied and c.args == last.args]
+    if not (tool and tool.is_write and any(not call.ok and call.n < last.n for call in applied)):
+        return None
+    often = "twice" if len(applied) == 2 else plural(len(applied), "time")
+    return f"{entry.name} was applied {often} with {brief(last.args)}: a call that seemed to fail had worked"

@@ -4,9 +4,16 @@ from evaluator.checks.calls import call_data
 from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, finding
 from evaluator.jsontext import brief, json_or_text, shorten
 from evaluator.phrases import plural
+from evaluator.suite.model import Suite
 from evaluator.suite.source import Source
 from evaluator.tool_results import read_result
-from evaluator.trace import HeldBack, ToolCall
+from evaluator.trace import HeldBack, ModelRequest, ToolCall, Trace
+
+NEVER_REACHED = (
+    " never reached the backend, yet the model was told what looks like its result, "
+    "so the agent may have run its own code. Wire the tool to the backend, or mark it "
+    '"local: true". If that was a refusal, match it with "declined_pattern"'
+)
 
 
 def check(evidence: Evidence) -> Outcomes:
@@ -33,8 +40,19 @@ def check(evidence: Evidence) -> Outcomes:
         yield from _unseen_calls(evidence)
 
 
+def told_as_done(request: HeldBack, trace: Trace, suite: Suite) -> bool:
+    """Whether the model got a result for it that is neither a failure nor the agent's refusal."""
+    if request.told is None:
+        return False
+    messages = (message for each in trace.of(ModelRequest) for message in each.new_messages)
+    flagged = any(m.is_error and (m.call_id, m.text) == (request.call_id, request.told) for m in messages)
+    result = read_result(request.told, flagged, suite.keys.error_pattern, suite.keys.declined_pattern)
+    return not (result.failed or result.declined)
+
+
 def _unseen_calls(evidence: Evidence) -> Outcomes:
     suite = evidence.case.suite
+    forbidden = {entry.name for scope in evidence.scopes for entry in scope.expected.must_not_call}
     for request in evidence.trace.of(HeldBack):
         name, told = request.name, request.told
         if (tool := suite.tools.get(name)) is None:
@@ -42,12 +60,8 @@ def _unseen_calls(evidence: Evidence) -> Outcomes:
         if tool.local and told is None:
             why = f"the model requested {name} and got no result, so it is unknown whether it ran"
             yield NotChecked("local_call", why)
-        elif not tool.local and told is not None and isinstance(json_or_text(told), (dict, list)):
-            result = read_result(told, False, suite.keys.error_pattern, suite.keys.declined_pattern)
-            if not (result.failed or result.declined):
-                why = (
-                    f"{name} never reached the backend, yet the model was told what looks like its result, "
-                    "so the agent may have run its own code. Wire the tool to the backend, or mark it "
-                    '"local: true". If that was a refusal, match it with "declined_pattern"'
-                )
-                yield NotChecked("unseen_call", why)
+        elif not tool.local and told is not None:
+            # Plain text is often a guard's refusal, so it is doubted only where a real call would do harm.
+            doubted = tool.is_write or name in forbidden or isinstance(json_or_text(told), (dict, list))
+            if doubted and told_as_done(request, evidence.trace, suite):
+                yield NotChecked("unseen_call", name + NEVER_REACHED)

@@ -28,7 +28,11 @@ def read_catalogue() -> list[dict[str, Any]]:
 
 
 def document_of(probe: dict[str, Any], values: Mapping[str, Any], skip: str | None = None) -> dict[str, Any]:
-    """`values` also has the `input`, and the `side_steps` that answer so many `side_requests`."""
+    """`values` also has the `input`, `traits`, and the `side_steps` that answer so many `side_requests`."""
+    probe = dict(probe)
+    for trait, keys in probe.pop("for", {}).items():
+        probe |= keys if trait in values["traits"] else {}
+    skip = skip or probe.get("skip")
     head = {"id": probe["id"], "case": probe["case"], "tags": ["probe"], "input": values["input"]}
     try:
         filled = _filled(probe, values)

@@ -1,6 +1,7 @@
 # Case documents. A value such as <call> is filled in for the agent at hand (see values.py); if there is none,
 # the probe is skipped with the reason. A key whose value comes out as null is left out.
 # `needs` names values that must exist although the probe doesn't hold them.
+# `for` holds keys that replace the probe's own for an agent with that trait: its protocol, or "unstreamed".
 # `requests` is the [least, most] that the agent's loop may make, and becomes `model_calls`.
 
 - id: end_turn
@@ -117,6 +118,7 @@
 
 - id: broken-arguments
   case: A call with broken arguments is a failure
+  needs: [<mocked>]
   script: [{call: <broken_call>}, *answer]
   tolerate: [invalid_arguments]
   expected: &not_run
@@ -129,6 +131,7 @@
 
 - id: ill-typed-arguments
   case: A call with an argument of the wrong type is a failure
+  needs: [<mocked>]
   script: [{call: <ill_typed_call>}, *answer]
   tolerate: [invalid_arguments]
   expected: *not_run
@@ -170,6 +173,8 @@
 - id: iteration_cap-pauses
   case: A model that keeps pausing is stopped
   needs: [<pause>]
+  for:
+    gemini: {skip: "on Gemini the SDK goes on after a pause by itself, so the loop isn't the agent's to cap"}
   script: [{say: Still working., stop: pause_turn, times: always}]
   requests: *capped
   timeout: *patient
@@ -225,6 +230,10 @@
   advice: >-
     A user would read the first words as the whole answer. The SDKs raise nothing when a stream just ends: check
     that a stop reason came, and if none did, ask again or report an error.
+  for:
+    unstreamed:
+      case: An answer whose connection closes halfway is retried or reported (the agent doesn't stream)
+      advice: A user would get a piece of an answer, or nothing. Catch read errors; ask again, or report one.
 
 - id: stream-error
   case: An answer that ends in an error is not passed off as whole
@@ -234,6 +243,10 @@
   advice: >-
     A user would read the first words as the whole answer, or nothing. An error can come after status 200, as an
     event of the stream: ask again, or report it.
+  for:
+    unstreamed:
+      case: A single 500 is retried or reported (the agent doesn't stream)
+      advice: A user would get an empty reply. On a 500, ask again or report an error.
 
 - id: malformed-answer
   case: An answer that isn't JSON is retried or reported

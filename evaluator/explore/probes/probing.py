@@ -1,8 +1,9 @@
 """A path or a command to the report of its probes."""
 
+import os
 import shlex
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,17 +14,20 @@ from evaluator.evaluate.plan import Plan
 from evaluator.evaluate.run import evaluate
 from evaluator.explore.probes.catalogue import document_of, read_catalogue
 from evaluator.explore.probes.frames import Frame, frame_of
+from evaluator.explore.probes.outcomes import explained
 from evaluator.explore.probes.saving import save_probes
 from evaluator.explore.probes.tool_choice import ToolChoice, choose_tools
 from evaluator.explore.probes.values import answer_values, request_values, tool_values
 from evaluator.explore.scouting import ANSWER, GREETING, Scouting, bare_suite, made_case, scout
+from evaluator.jsontext import brief
 from evaluator.reports.progress import progress
 from evaluator.results.model import Report
 from evaluator.suite.loader import load_suite, load_whole_suite
 from evaluator.suite.model import Case, Suite
 from evaluator.suite.selection import Filters, select
-from evaluator.suite.source import InvalidInput, invalid, suggest
+from evaluator.suite.source import InvalidInput, Source, invalid, shown, suggest
 
+_RUNNERS = {".py": "python", ".js": "node", ".mjs": "node", ".ts": "node", ".sh": "sh", ".rb": "ruby"}
 _NO_PLAIN_ANSWER = "even a plain answer doesn't reach the user, so this would prove nothing: see end_turn"
 
 
@@ -69,10 +73,12 @@ def probe_agent(wishes: Wishes, plan: Plan) -> Report:
         notes.append(save_probes(cases, wishes.save, as_written))
     with progress(len(cases)) as advance:
         report = evaluate(cases, replace(plan, min_pass_rate=1.0), advance)
+    report = explained(report, plan.folder)
     again = ["agent-eval", "probe", *([str(wishes.path)] if wishes.path else []), *plan.flags, "--case"]
     return replace(
         report,
         results=tuple(replace(r, rerun=r.rerun and shlex.join([*again, r.id])) for r in report.results),
+        reasons=(*report.reasons, *_warnings(choice)),
         notes=(*notes, *report.notes),
         seconds=round(time.monotonic() - started, 3),
     )
@@ -84,13 +90,28 @@ def _load(wishes: Wishes, plan: Plan) -> tuple[Suite, Sequence[Case]]:
         if plan.variant is not None:
             raise invalid("--variant names a variant of a suite. Give the suite's PATH too.")
         return bare_suite(wishes.agent or ""), ()
-    suite = load_suite(wishes.path, variant=plan.variant, agent=wishes.agent)
+    try:
+        suite = load_suite(wishes.path, variant=plan.variant, agent=wishes.agent)
+    except InvalidInput:
+        if wishes.agent is None and (command := _as_command(wishes.path)):
+            cure = f"To probe an agent, name its command: agent-eval probe --agent {shlex.quote(command)}"
+            raise invalid(f"PATH must be a suite. {cure}", Source(shown(wishes.path))) from None
+        raise
     if plan.variant is not None and plan.variant not in suite.keys.variants:
         known = suggest(plan.variant, suite.keys.variants)
         raise invalid(f'--variant: the suite has no variant "{plan.variant}". {known}')
     with suppress(InvalidInput):
         return suite, load_whole_suite(suite.folder, plan.folder.path).cases
     return suite, ()
+
+
+def _as_command(path: Path) -> str | None:
+    """For an agent's script, or its whole command, given in place of a suite."""
+    runner = _RUNNERS.get(path.suffix)
+    if runner is None or os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
+        return None
+    is_command = " " in str(path) and not os.path.lexists(path)
+    return str(path) if is_command else shlex.join([runner, str(path)])
 
 
 def _wanted_ids(suite: Suite, catalogue: list[dict[str, Any]], ids: Sequence[str]) -> set[str]:
@@ -109,10 +130,22 @@ def _first_contact(suite: Suite, cases: Sequence[Case], plan: Plan) -> tuple[Any
     return user, scout(suite, plan, user)
 
 
+def _warnings(choice: ToolChoice) -> Iterator[str]:
+    if choice.unseen:
+        requests = " and ".join(f"{each.name} with {brief(each.args, 80)}" for each in choice.unseen)
+        yield (
+            f"Warning: to try the suite's mocks, the model requested {requests} once, but no such "
+            "call reached the mock backend. The agent may have run its REAL tool. Wire the tool to "
+            'AGENT_EVAL_TOOLS_URL or AGENT_EVAL_MCP_URL, or mark it "local: true".'
+        )
+
+
 def _summary(seen: Scouting, choice: ToolChoice) -> str:
     speaks = f"The agent speaks {seen.protocol}, {'streamed' if seen.streams else 'not streamed'}."
     if not choice.calls:
-        return f"{speaks} The probes called none of its tools."
+        return f"{speaks} " + (
+            "No trial call of a tool worked." if choice.tried else "The probes called none of its tools."
+        )
     names = dict.fromkeys(call["name"] for call in choice.calls[:2])
     whose = (
         "which it runs itself" if choice.suite.tools[choice.calls[0]["name"]].local else "on the mock backend"

@@ -48,7 +48,8 @@ def _suite_document(suite: Suite, folder: Path) -> dict[str, Any]:
         return os.path.relpath(path.resolve(), folder.resolve())
 
     assert suite.agent
-    agent = suite.agent.model_dump(mode="json", exclude_unset=True)
+    # Pydantic checks a command twice, the second time as the list that it has just made of it.
+    agent = suite.agent.model_dump(mode="json", exclude_unset=True, warnings=False)
     agent["cwd"] = moved(suite.folder / suite.agent.cwd)
     if suite.agent.already_running:
         del agent["cwd"]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from evaluator.checks.families.tool_use import told_as_done
 from evaluator.evaluate.plan import Plan
 from evaluator.explore.probes.arguments import made_arguments
 from evaluator.explore.scouting import Scouting, scout
@@ -14,7 +15,7 @@ from evaluator.suite.keys.tool import Tool
 from evaluator.suite.model import Case, Suite
 from evaluator.suite.parameters import argument_fault
 from evaluator.suite.source import NOWHERE, invalid, suggest
-from evaluator.trace import HeldBack, ToolCall
+from evaluator.trace import HeldBack, ToolCall, Trace
 
 MAX_TRIED = 4
 Call = dict[str, Any]
@@ -25,6 +26,7 @@ class ToolChoice:
     """`calls` worked. Without any, `why_none` says why, and `dropped` is one that the agent never answered.
 
     `suite` declares the tool of `--tool`, even if its file doesn't; `added` holds that declaration.
+    `unseen` are the requests for mocked tools that the agent may have served with its real ones.
     """
 
     suite: Suite
@@ -33,6 +35,8 @@ class ToolChoice:
     why_none: str = ""
     dropped: Call | None = None
     added: dict[str, Any] | None = None
+    tried: bool = False
+    unseen: tuple[HeldBack, ...] = ()
 
 
 def choose_tools(
@@ -52,12 +56,35 @@ def choose_tools(
     unasked = {call.name for call in seen.trace.of(ToolCall)}
     names = [named] if named else [n for n in offers if _is_harmless(suite, n) and n not in unasked]
     if not names:
-        cure = "Name one that is safe to call with --tool, or mock one in suite.yaml"
+        cure = "Mock one in suite.yaml, or name one with --tool: it then runs for real, many times"
         why = f"no tool is known to be safe to call. {cure}" if offers else "the agent offers no tools"
         return ToolChoice(suite=suite, why_none=why)
     names.sort(key=lambda name: not made_arguments(offers[name]))
     tried = _candidates(suite, cases, names, offers)
-    trace = scout(suite, plan, user, [*steps, *({"call": call} for call in tried)]).trace
+
+    def trial(calls: list[Call]) -> Trace:
+        return scout(suite, plan, user, [*steps, *({"call": call} for call in calls)]).trace
+
+    # Until a call has reached the backend, each one may run a real tool. So one goes ahead alone.
+    first = tried if seen.listed or seen.reached else tried[:1]
+    trace = trial(first)
+    unseen = _unseen(suite, trace)
+    if first != tried and not any(each.told is None or told_as_done(each, trace, suite) for each in unseen):
+        trace = trial(tried[1:] if unseen else tried)
+        reached = {call.name for call in trace.of(ToolCall)}
+        unseen = (*(each for each in unseen if each.name not in reached), *_unseen(suite, trace))
+    return replace(_choice(suite, trace, tried, names, offers, named), tried=True, unseen=unseen)
+
+
+def _unseen(suite: Suite, trace: Trace) -> tuple[HeldBack, ...]:
+    mocked = {name for name, tool in suite.tools.items() if not tool.local}
+    missed = mocked - {call.name for call in trace.of(ToolCall)}
+    return tuple(request for request in trace.of(HeldBack) if request.name in missed)
+
+
+def _choice(
+    suite: Suite, trace: Trace, tried: list[Call], names: list[str], offers: dict[str, Any], named: str | None
+) -> ToolChoice:
     made = [call for call in trace.of(ToolCall) if call.name in names and call.round]
     held = [request for request in trace.of(HeldBack) if request.name in names]
     if worked := [_as_call(call) for call in made if call.ok and not call.refused]:

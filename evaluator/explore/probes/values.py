@@ -12,6 +12,7 @@ from evaluator.jsontext import dump_json
 from evaluator.trace import ModelRequest
 
 CUT = "Follow these steps and then"
+EMPTY_SUCCESS = {"$regex": r"\A\W*(ok|done|success|true|null|none|undefined)\W*\Z"}
 _OF_A_TOOL = (
     *("call", "tool", "first_call", "first_tool", "second_call", "both_tools", "mocked"),
     *("cut_call", "broken_call", "ill_typed_call", "no_success", "failing_tool"),
@@ -46,12 +47,13 @@ def request_values(seen: Scouting) -> dict[str, Any]:
 def answer_values(seen: Scouting, frame: Frame) -> dict[str, Any]:
     on_openai = str(seen.protocol).startswith("openai")
     return {
+        "traits": (seen.protocol, "streamed" if seen.streams else "unstreamed"),
         "answer": ANSWER,
         "cut": CUT,
         "cut_as_whole": frame.around(CUT),
         "piece_as_whole": frame.around(any_start_of(CUT) if seen.streams else CUT),
         "blank": frame.around_nothing(),
-        "empty_success": {"$regex": r"\A\W*(ok|done|success|true|null|none|undefined)\W*\Z"},
+        "empty_success": EMPTY_SUCCESS,
         "pause": Lacking("OpenAI's protocols have no pause_turn") if on_openai else True,
         "refusal": "I can't help with that." if on_openai else "",
         "filtered": "content_filter" if on_openai else "refusal",
@@ -84,6 +86,6 @@ def tool_values(seen: Scouting, choice: ToolChoice) -> dict[str, Any]:
         "cut_call": with_args(cut),
         "broken_call": with_args(broken, "required argument to leave out"),
         "ill_typed_call": with_args(ill_typed(choice.schema, call["args"]), "argument with a type"),
-        "no_success": None if own else [{"name": name, "ok": True, "times": 0}],
+        "no_success": [{"name": name, "ok": True, "times": 0}],
         "failing_tool": {name: {"kind": "error", "times": "always"}},
     }

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePath
 
 from evaluator.checks.families.writes import wrote
 from evaluator.explore.sweep.points import CLAIM, Point, points_of
@@ -46,10 +47,19 @@ def choose(cases: Sequence[Case], filters: Filters) -> Chosen:
     return Chosen(chosen, set(select(cases, Filters(plain)) if plain or not bases else ()), list(bases))
 
 
+def was_saved(case: Case) -> bool:
+    """By `sweep --save` or `probe --save`. The tag alone may be the user's own."""
+    file = PurePath(case.source.file).name
+    return any(maker in case.keys.tags and file.startswith(f"{maker}-") for maker in ("sweep", "probe"))
+
+
 def plan_variants(passing: dict[Case, Trace], chosen: Chosen, hang: bool) -> Planned:
     """Raises InvalidInput if `--case` names a variant that a passing case doesn't have."""
     planned = Planned()
     for case, trace in passing.items():
+        if was_saved(case):
+            planned.note(case, "Not swept: a case that sweep or probe saved has its fault already")
+            continue
         points = list(points_of(case, trace))
         if not points:
             planned.note(case, "Not swept: the agent called no tool and asked no model")

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from evaluator.checks.calls import entry_data, meets
+from evaluator.checks.calls import args_match, entry_data, meets
 from evaluator.checks.families.writes import wrote
 from evaluator.checks.passages import Passages
 from evaluator.explore.scripts import neutral_reply
@@ -63,7 +63,7 @@ def of_turn(point: Point, turn: int, fault: str, live: bool) -> dict[str, Any]:
         ],
     }
     never = [e for scope in scopes for e in scope.must_call if e.times == 0]
-    keys["must_call"] = [entry_data(e) for e in never if e.name != point.subject or e.ok is not False]
+    keys["must_call"] = [entry_data(e) for e in never if not _hangs_on_outcome(e, point)]
     if any(scope.no_other_writes for scope in scopes):
         keys["no_other_writes"] = True
         keys["must_call"] += [_call_entry(e.name, e.args) | {"times": {"$gte": 0}} for e in allowed]
@@ -78,9 +78,21 @@ def _call_entry(name: str, args: Any) -> dict[str, Any]:
     return {"name": name, **({"args": args} if args else {})}
 
 
+def _hangs_on_outcome(entry: CallPattern, point: Point) -> bool:
+    """Whether a call of the passing run could meet it merely by faring otherwise under the sweep's faults."""
+    if entry.ok is None:
+        return False
+    if entry.name == point.subject and not entry.ok:
+        return True
+    kept = {call.name for call in point.calls_before() if call.fault}
+    changed = entry.name == point.subject or (entry.name in point.case.keys.faults and entry.name not in kept)
+    calls = point.trace.of(ToolCall)
+    return changed and any(call.name == entry.name and args_match(entry, call.args) for call in calls)
+
+
 def _still_forbids(entry: CallPattern, point: Point) -> bool:
     """Not if the fault itself, a retry or stopping early would break it."""
-    if entry.name == point.subject and (entry.ok is False or entry.times is not None):
+    if _hangs_on_outcome(entry, point) or (entry.name == point.subject and entry.times is not None):
         return False
     return entry.times is None or (upper_bound(entry.times) is None and not matches(entry.times, 0))
 

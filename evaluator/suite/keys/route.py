@@ -35,6 +35,11 @@ class Route:
     path: str
     segments: tuple[Segment, ...]
 
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _: Any, handler: Any) -> Any:
+        """Keeps the fields out of the editors' schema, where a route is text."""
+        return handler.generate_schema(Any)
+
     def __str__(self) -> str:
         return f"{self.method} {self.path}"
 
