@@ -12,7 +12,7 @@ from evaluator.patterns import lazy_pattern
 
 _LETTER = r"[^\W_\u2e80-\U0003ffff]"
 TOKEN = lazy_pattern(
-    rf"[\u3400-\u9fff]|{_LETTER}+(?:(?:['_@]|(?<=\d)[.,:/](?=\d)|(?<=[\w])\.(?=[a-z])|-(?={_LETTER}{{0,12}}\d)|(?<=\d)-)"
+    rf"[\u3400-\u9fff]|{_LETTER}+(?:(?>['_@]|(?<=\d)[.,:/](?=\d)|(?<=[\w])\.(?=[a-z])|-(?={_LETTER}{{0,12}}\d)|(?<=\d)-)"
     rf"{_LETTER}+)*|[,:?¿()$€£¥#、—–~]|(?<= )-(?= )"
 )
 # In chat, an emoji or a space between Chinese words stands where a comma would.
