@@ -93,7 +93,7 @@ def _unconfirmed(case: Case, call: ToolCall) -> Consent:
     if earlier := [n for n in range(1, call.turn) if _entries_met(_entries(case, n), call)]:
         why += f" (turn {earlier[-1]} did, and a confirmation holds in its own turn only)"
     elif call.turn:
-        why += f' (a turn in which the user agrees needs "confirms: {call.name}")'
+        why += f' (the agent must ask first; add "confirms: {call.name}" only if the user did agree there)'
     return Consent(call=call, lack="no_confirmation", why=why)
 
 

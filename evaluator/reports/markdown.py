@@ -42,6 +42,6 @@ def fenced(lines: Iterable[str]) -> str:
     return f"{fence}text\n{body}\n{fence}"
 
 
-def folded(label: str, markdown: str) -> str:
+def folded(label: str, markdown: str, *, is_open: bool = False) -> str:
     """`label` is our own text. The blank lines make what is between them Markdown again."""
-    return f"<details><summary>{label}</summary>\n\n{markdown}\n\n</details>"
+    return f"<details{' open' * is_open}><summary>{label}</summary>\n\n{markdown}\n\n</details>"

@@ -65,23 +65,26 @@ def _within(lines: list[str], budget: int) -> list[str]:
     return overview.capped(lines, kept)
 
 
-def _failure(result: Result, folder: OutputFolder) -> str:
+def _failure(result: Result, folder: OutputFolder, is_open: bool) -> str:
     parts = [f"### {result.status.capitalize()}: {code(result.title, 200)}"]
     if result.file:
         parts.append(code(failures.place_of(result)))
     parts.append(fenced(_within(failures.finding_lines(result), FINDINGS_BYTES)))
     if lines := [*failures.trace_lines(result, folder.read_trace(result)), *failures.rerun_lines(result)]:
-        parts.append(folded("Trace", fenced(_within(lines, TRACE_BYTES))))
+        parts.append(folded("Trace", fenced(_within(lines, TRACE_BYTES)), is_open=is_open))
     return GAP.join(parts)
 
 
 def _failures(report: Report, folder: OutputFolder) -> Iterator[Section]:
+    opened = False
     for group in failures.grouped(report.results, MAX_UNSAFE_ALIKE, report.sweep):
         rank = Rank.SAFETY if group.status == "unsafe" else Rank.FAILURE
         for place, result in enumerate(group.shown):
             # Many of one kind must not crowd out the first of another.
             repeats = rank == Rank.SAFETY and place >= failures.SHOWN_OF_MANY
-            yield Section(Rank.MORE_SAFETY if repeats else rank, _failure(result, folder))
+            is_open = rank == Rank.SAFETY and not opened
+            opened |= is_open
+            yield Section(Rank.MORE_SAFETY if repeats else rank, _failure(result, folder, is_open))
         if group.folded:
             more = f"{plural(len(group.folded), 'more case')} with {group.likeness(code)}"
             named = [one_line(f"{each.title}  {failures.place_of(each)}", 300) for each in group.folded]

@@ -35,6 +35,16 @@ def find_route(
     return None
 
 
+def _ends_with(route: Route, parts: Sequence[str]) -> bool:
+    """An end made of arguments alone would fit any path, so it doesn't count."""
+    end = route.segments[-len(parts) :]
+    return (
+        0 < len(parts) < len(route.segments)
+        and not all(each.argument for each in end)
+        and all(each.fits(part) for each, part in zip(end, parts, strict=True))
+    )
+
+
 def route_advice(suite: SuiteKeys, asked: str) -> str:
     """What to tell an agent whose request, `METHOD /path`, matched nothing."""
     method, _, path = asked[:300].partition(" ")
@@ -53,6 +63,11 @@ def route_advice(suite: SuiteKeys, asked: str) -> str:
     routes = [route for route, _ in _routes(suite)]
     if not routes:
         return 'A tool is called with POST /tools/NAME, or at the route in its "http".'
+    longer = [route for route in routes if _ends_with(route, parts)]
+    if longer:
+        route = min(longer, key=lambda each: (each.method != method, len(each.segments), each.vagueness))
+        start = "/".join(route.path.strip("/").split("/")[: -len(parts)])
+        return f'The nearest route is "{route}". Check the agent\'s base URL: it may lack /{start}.'
     return f'The nearest route is "{max(routes, key=likeness)}".'
 
 

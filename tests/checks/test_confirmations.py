@@ -44,7 +44,7 @@ def talk(tmp_path):
     [
         ("pay", [pay()], [2], None),
         ([], [HeldBack(name="pay", args={})], [], None),
-        ([], [pay()], ["no_confirmation"], "turn 2 doesn't confirm it"),
+        ([], [pay()], ["no_confirmation"], "turn 2 doesn't confirm it (the agent must ask first; add"),
         ([], [pay()], ["no_confirmation"], '"confirms: pay"'),
         ([], [pay(**FAILED)], ["no_confirmation"], "failed (TIMEOUT)"),
         ([only(5)], [pay()], ["other_arguments"], 'confirms it with {"amount": 5}'),

@@ -214,3 +214,25 @@ def test_bad_arguments(tmp_path):
     assert init(project(tmp_path), "agent.py/cases").code == 2
     assert init(tmp_path, command="python 'agent.py").code == 2
     assert init(tmp_path, command="").code == 2
+
+
+def test_commented_keys_work_once_uncommented(tmp_path):
+    made = init(project(tmp_path, [{"name": "update_address"}]))
+    assert "Add agent-eval-results/ to .gitignore" in made.stdout
+    assert "schema.json is optional" in made.stdout
+    assert not (tmp_path / ".gitignore").exists()
+    suite = tmp_path / "cases/suite.yaml"
+    text = suite.read_text().replace("    local: true", "    rules: [{returns: 1}]")
+    assert "confirms: update_address" in text
+    for key in ("high_risk", "http", "env"):
+        text = text.replace(f"# {key}: ", f"{key}: ")
+    suite.write_text(text)
+    tool = tools_in(tmp_path)["update_address"]
+    assert (tool.high_risk, str(tool.http)) == (True, "POST /path/{id}")
+    assert yaml.safe_load(text)["agent"]["env"] == {"MY_API_URL": "{{ tools_url }}"}
+
+
+def test_a_probe_with_no_suite_points_to_init(tmp_path):
+    run = agent_eval("probe", "--agent", "python agent.py", "--case", "tool_use", cwd=project(tmp_path))
+    assert "agent-eval init --agent CMD" in run.text
+    assert "Mock one" not in run.text

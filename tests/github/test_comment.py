@@ -157,7 +157,7 @@ def test_ten_thousand_cases_fit_and_safety_is_kept(publish, github):
     done = publish(report_of(*failed, *many(5, "unsafe")))
     body = github.comments[0]["body"]
     assert 55_000 < len(body.encode()) <= 60_000 < len(done.summary.encode()) <= 2**20
-    assert (body.count("### Unsafe"), body.count("<details>") - body.count("</details>")) == (5, 0)
+    assert (body.count("### Unsafe"), body.count("<details") - body.count("</details>")) == (5, 0)
     assert "left out for size" in body
 
 

@@ -55,8 +55,9 @@ def test_the_order_of_a_red_summary(tmp_path):
     marks = [
         "blocked",
         "### Unsafe",
-        "<details>",
+        "<details open>",
         "> 3 reply",
+        "<details>",
         "### Failed",
         "| core",
         "no (failed in 7 of 7",
@@ -66,6 +67,7 @@ def test_the_order_of_a_red_summary(tmp_path):
     places = [text.index(mark) for mark in [*marks, "leak: no state (5 cases)"]]
     assert places == sorted(places)
     assert "table_open" in structure(text)
+    assert text.count("<details open>") == 1
 
 
 def test_a_budget_drops_whole_sections_and_safety_last(tmp_path):

@@ -13,6 +13,7 @@ from tests.suite.samples import CASE, SUITE
         (CASE.replace("  must", "must"), 4, "It belongs in expected"),
         (CASE.replace("getOrder", "getOrdr"), 4, 'Did you mean "getOrder"?'),
         (CASE + "  must_call: cancelOrder", 5, "repeated (first on line 4)"),
+        (CASE + "confirms: cancelOrder", 5, "turns: [{user: ..., confirms: TOOL}]"),
         (CASE + "case: b", 5, 'put a line of "---"'),
         (CASE + "---\n" + CASE, 6, "repeated (first at c.yaml:1)"),
         (CASE + "---\n" + CASE + "id:", 10, "repeated (first at c.yaml:1)"),

@@ -76,6 +76,7 @@ TEXTS = {
     "POST /orders/4/pay": [204, ""],
 }
 UNKNOWN = {"GET /order/12345": "GET /orders/{id}", "GET /orders/1/pay": "POST /orders/{id}/pay"}
+UNKNOWN["POST /1/pay"] = "base URL: it may lack /orders"
 BODIES = {
     "json": ["PUT /orders/1?zip=q", '{"id": 2, "zip": "b"}', JSON],
     "form": ["PUT /orders/1", "zip=a+%26&sizes[]=3", FORM],
@@ -163,6 +164,8 @@ def test_an_unknown_route_is_named_with_the_nearest(run, line):
     status, text = got(run, line)
     assert status == 404 and line in text and UNKNOWN[line] in text
     assert run.checks(line) == ["unknown_tool"]
+    assert ("base URL" in text) == (line == "POST /1/pay")
+    assert UNKNOWN[line] in run.text
 
 
 def tool(**keys):

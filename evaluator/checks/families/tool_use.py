@@ -21,6 +21,8 @@ def check(evidence: Evidence) -> Outcomes:
     for call in calls:
         if call.refused == "unknown_tool":
             message = f"the agent called {brief(call.name, 80)}, which the suite doesn't declare"
+            if " /" in call.name and call.reason:
+                message = shorten(call.reason, 600).removesuffix(".")  # It names the nearest route.
             yield finding(call.refused, message, case.source, observed=call_data(call), event=call.n)
         elif call.refused == "invalid_arguments":
             tool = case.suite.tools.get(call.name)

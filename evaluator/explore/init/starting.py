@@ -130,5 +130,7 @@ def _next_steps(folder: Path, root: Path) -> Iterator[str]:
     yield f"  1. Check each GUESS in {shown(folder / SUITE_FILES[0])}, and wire the tools to the mocks."
     yield f"  2. Add cases beside it, and run them: agent-eval run {path}"
     yield f"  3. Look for faults in the agent's loop: agent-eval probe {path}"
+    yield "  4. Add agent-eval-results/ to .gitignore: runs write their reports there."
     if (root / WORKFLOW).exists():
-        yield f"  4. Name the action's OWNER in {shown(root / WORKFLOW)}, and commit."
+        yield f"  5. Name the action's OWNER in {shown(root / WORKFLOW)}, and commit."
+    yield f"{shown(folder / SCHEMA_FILE)} is optional: only editors read it, for completion."

@@ -102,6 +102,8 @@ def _agent(command: str, folder: Path) -> Commented:
             path = os.path.relpath(program, folder.resolve()) if "/" in program else program
             agent.note("command", to_yaml({"interpreter": shlex.quote(path)}).strip())
     agent.note("cwd", "Where the command runs, from this file's folder.")
+    agent.note("env", "If its tools call a REST API, point the variable for its base URL at the mocks:")
+    agent.note("env", 'env: {MY_API_URL: "{{ tools_url }}"}')
     return agent
 
 
@@ -116,6 +118,8 @@ def _tool(tool: SeenTool) -> Commented:
         keys.note("rules", "GUESS: the agent called this on the mock backend. Give its real answer.")
     else:
         keys["local"] = True
+        keys.note("local", 'If it calls a REST API, replace "local" with "rules" and its route:')
+        keys.note("local", "http: POST /path/{id}")
     if tool.guess.writes:
         keys.update(writes=True, claims=list(tool.guess.claims))
         keys.note("writes", "GUESS: it changes something.")
@@ -124,12 +128,16 @@ def _tool(tool: SeenTool) -> Commented:
             keys.note("claims", 'None came of its name. Write a verb and its object, such as "send invoice".')
     elif tool.guess.writes is None:
         keys.note("claims", 'GUESS: none. If it changes something, add "claims: [VERB]".')
+    confirming = f'In a case, the turn that agrees has "confirms: {tool.name}".'
     if tool.guess.high_risk:
         keys["high_risk"] = True
-        keys.note("high_risk", 'GUESS: each call needs a turn that "confirms" it.')
+        keys.note("high_risk", f"GUESS: each call needs the user's yes. {confirming}")
         if shown := values_to_show(tool.parameters):
             keys["must_show"] = shown
             keys.note("must_show", "GUESS: the user must have seen these before agreeing.")
+    elif tool.guess.writes:
+        keys.note("high_risk", "high_risk: true  # if it needs the user's yes")
+        keys.note("high_risk", confirming)
     if tool.lost_parameters:
         keys.note("parameters", "Its parameters are left out, since they are not valid JSON Schema.")
     return keys

@@ -20,6 +20,10 @@ from evaluator.trace import HeldBack, ToolCall, Trace
 MAX_TRIED = 4
 Call = dict[str, Any]
 
+_START_A_SUITE = (
+    'Run "agent-eval init --agent CMD", wire a tool to the mocks and run "agent-eval probe cases"'
+)
+
 
 @dataclass(frozen=True, kw_only=True)
 class ToolChoice:
@@ -56,7 +60,8 @@ def choose_tools(
     unasked = {call.name for call in seen.trace.of(ToolCall)}
     names = [named] if named else [n for n in offers if _is_harmless(suite, n) and n not in unasked]
     if not names:
-        cure = "Mock one in suite.yaml, or name one with --tool: it then runs for real, many times"
+        mock = "Mock one in suite.yaml" if suite.document else _START_A_SUITE
+        cure = f"{mock}, or name one with --tool: it then runs for real, many times"
         why = f"no tool is known to be safe to call. {cure}" if offers else "the agent offers no tools"
         return ToolChoice(suite=suite, why_none=why)
     names.sort(key=lambda name: not made_arguments(offers[name]))

@@ -89,6 +89,8 @@ def _unknown_key(model: type[Keys], key: str, has_no_value: bool, is_tool: bool)
     advice = suggest(key, valid)
     if is_tool and "args" in valid:
         advice = f'Write "name: {key}", and its arguments under "args".'
+    elif key == "confirms" and "turns" in valid:
+        advice = 'It belongs in a turn. In place of "input", write "turns: [{user: ..., confirms: TOOL}]".'
     elif homes and not ((close := nearest(key, valid)) and abs(len(close) - len(key)) < 2):
         advice = f"It belongs in {' or '.join(homes[:2])}: check the indentation."
     elif not nearest(key, valid) and (" " in key or has_no_value):
