@@ -13,7 +13,7 @@ KEPT = {"OPENAI_MODEL": "small", "ANTHROPIC_MAX_TOKENS": "9", "GITHUB_SHA": "abc
 
 
 def test_credentials_reach_no_agent_hook_or_file(tmp_path):
-    planted = {name: f"planted-value-of-{name}" for name in WITHHELD}
+    planted = {name: f"planted-value-number-{n}" for n, name in enumerate(WITHHELD)}
     planted["COPY"] = f"Bearer {planted['OPENAI_API_KEY']}"
     names = json.dumps([*planted, *KEPT, "OPENAI_AGENTS_DISABLE_TRACING"])
     program = f"import json, os; print(json.dumps({{name: os.getenv(name) for name in {names}}}))"

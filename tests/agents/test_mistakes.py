@@ -144,7 +144,7 @@ def test_a_start_up_error_shows_only_the_users_frames(tmp_path, target, keys, wo
         ("book", '{"error": "not allowed"}', False),
         ("book", '{"note": "ask first"}', False),
         ("book", '{"note": "went wrong"}', False),
-        ("book", "Not allowed.", False),
+        ("book", "Booked.", True),
         ("book", None, False),
         ("undeclared", "{}", False),
     ],

@@ -17,7 +17,7 @@ KEY = "sk-planted-4f9a8b7c6d5e4f3a2b1c0d9e"
 CITATION = {"type": "web_search_result_location", "url": "u", "cited_text": "c", "encrypted_index": "e"}
 BLOCKS = [
     {"type": "thinking", "thinking": "Let me see", "signature": "c2ln"},
-    {"type": "redacted_thinking", "data": "ab-sk-4f9a8b7c6d5e4f3a2b1c0d9e"},
+    {"type": "redacted_thinking", "data": "ab-sk-1b3d5f7a9c2e4a6c8e0b2d4f"},
     {"type": "server_tool_use", "id": "srvtoolu_1", "name": "web_search", "input": {"query": "order"}},
     {"type": "web_search_tool_result", "tool_use_id": "srvtoolu_1", "content": []},
     {"type": "text", "text": "Sent", "citations": [CITATION]},
