@@ -23,6 +23,7 @@ SOURCES = {
     "The list that": ["tools.mcp.listing:PATIENCE_SECONDS", "tools.mcp.listing:MAX_PAGES"],
     "A case's time": [CaseKeys.model_fields["timeout"].default],
     "A stuck worker": ["evaluate.pool:_SECONDS_OF_GRACE"],
+    "Cases that one worker": ["evaluate.pool:JOBS_A_WORKER"],
     "An agent's stdout": ["agents.child:MAX_OUTPUT_BYTES"],
     "Time to exit": ["agents.jsonl:_SECONDS_TO_EXIT"],
     "Model requests": ["provider.endpoint:MAX_MODEL_REQUESTS"],

@@ -37,7 +37,7 @@ def sweep(
     """Rerun the passing cases with each call failing in each way. Exits as run does."""
     from evaluator.cli.verdict import give_verdict
     from evaluator.evaluate.freezing import require_locks
-    from evaluator.evaluate.plan import Plan
+    from evaluator.evaluate.plan import Plan, cores
     from evaluator.explore.sweep import sweeping
     from evaluator.explore.sweep.planning import choose
     from evaluator.suite.loader import load
@@ -49,8 +49,15 @@ def sweep(
         chosen = choose(loaded.cases, Filters(case or (), tag or (), role or ()))
         live = "live" if model == "live" else None
         flags = o.flags(variant=variant, agent=agent, port=port, model=live, max_cost=max_cost)
+        jobs_at_once = jobs or cores() + 1  # Agents wait before they retry, which would leave a core idle.
         plan = Plan(
-            folder=folder, jobs=jobs, port=port, variant=variant, model=model, max_cost=max_cost, flags=flags
+            folder=folder,
+            jobs=jobs_at_once,
+            port=port,
+            variant=variant,
+            model=model,
+            max_cost=max_cost,
+            flags=flags,
         )
         return sweeping.sweep(chosen, plan, sweeping.Wishes(strict, hang, save))
 

@@ -30,6 +30,8 @@ from evaluator.suite.source import InvalidInput
 # A worker enforces the case's time itself. This is for one that is stuck beyond its own reach.
 _SECONDS_OF_GRACE = 30
 _SECONDS_TO_STOP = 2.0
+# A worker ends up with its own copy of each case that it has read, which only its end gives back.
+JOBS_A_WORKER = 1000
 
 
 @dataclass
@@ -38,6 +40,7 @@ class _Worker:
     connection: Connection
     job: Job | None = None
     deadline: float = 0.0
+    jobs_done: int = 0
 
 
 def _readable(sources: list[Any], seconds: float) -> list[Any]:
@@ -103,6 +106,9 @@ class Pool:
         jobs = 1 if self._plan.port else self._plan.jobs or cores()
         while self._waiting and not self._interrupted:
             idle = next((worker for worker in self._workers if worker.job is None), None)
+            if idle and idle.jobs_done >= JOBS_A_WORKER:
+                self._retire(idle)
+                continue
             if idle is None and len(self._workers) >= jobs:
                 break
             worker = idle or self._start(scratch)
@@ -128,6 +134,7 @@ class Pool:
     def _collect(self, worker: _Worker, has_spoken: bool) -> tuple[Job, Result]:
         job, worker.job = worker.job, None
         assert job is not None
+        worker.jobs_done += 1
         why = "the evaluator was stuck in this case, and was stopped. Does a handler never end?"
         try:
             if has_spoken or worker.connection.poll():
@@ -151,6 +158,12 @@ class Pool:
             worker.deadline = time.monotonic() + _SECONDS_TO_STOP
             with suppress(OSError):
                 worker.connection.send(None)
+
+    def _retire(self, worker: _Worker) -> None:
+        with suppress(OSError):
+            worker.connection.send(None)
+        worker.process.join(_SECONDS_TO_STOP)
+        self._remove(worker)
 
     def _remove(self, worker: _Worker) -> None:
         worker.process.kill()

@@ -1,5 +1,6 @@
 """Builds values that know their lines from a parser's events, within limits."""
 
+import sys
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -48,7 +49,7 @@ class TreeBuilder:
     def key(self, name: str, line: int, merging: bool = False) -> None:
         self._count(1 + len(name) // _CHARACTERS_A_NODE, line)
         parent = self._open[-1]
-        parent.key, parent.key_source, parent.merging = name, self.at(line), merging
+        parent.key, parent.key_source, parent.merging = sys.intern(name), self.at(line), merging
 
     def scalar(self, value: Any, line: int, anchor: str | None = None) -> None:
         nodes = 1 + len(value) // _CHARACTERS_A_NODE if isinstance(value, str) else 1
