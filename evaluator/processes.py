@@ -1,11 +1,14 @@
-"""The machine's process tree."""
+"""The machine's process tree, and the signals that ask a process to stop."""
 
 import os
+import signal
 import subprocess
 import sys
 from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def parents() -> dict[int, int]:

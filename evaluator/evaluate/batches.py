@@ -15,10 +15,11 @@ from functools import cache
 from typing import Any
 
 from evaluator.evaluate.imported import imported_trace
-from evaluator.evaluate.interrupts import INTERRUPTED, SIGNALS, was_interrupted
+from evaluator.evaluate.interrupts import INTERRUPTED, was_interrupted
 from evaluator.evaluate.lifeline import end_with_parent
 from evaluator.evaluate.plan import Plan, cores, settle_collector, unfinished
 from evaluator.importers.entry import Entry
+from evaluator.processes import STOP_SIGNALS
 from evaluator.results.model import Result
 from evaluator.suite.model import Case
 
@@ -89,7 +90,7 @@ def _errors(batch: list[Job], case_for: CaseFor, why: str) -> list[Result]:
 def _start(case_for: CaseFor, plan: Plan) -> None:
     end_with_parent()
     signal.set_wakeup_fd(-1)
-    for number in SIGNALS:
+    for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)
     _shared.append((case_for, plan))
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+from evaluator.processes import STOP_SIGNALS
+
 INTERRUPTED = "the run was interrupted before this case ended"
 
 
@@ -41,13 +42,13 @@ def interrupts() -> Iterator[socket.socket]:
     with reader, writer:
         writer.setblocking(False)
         previous = signal.set_wakeup_fd(writer.fileno(), warn_on_full_buffer=False)
-        handlers = [signal.signal(number, _watch.hear) for number in SIGNALS]
+        handlers = [signal.signal(number, _watch.hear) for number in STOP_SIGNALS]
         _watch.reader = reader
         try:
             yield reader
         finally:
             signal.set_wakeup_fd(previous)
-            for number, handler in zip(SIGNALS, handlers, strict=True):
+            for number, handler in zip(STOP_SIGNALS, handlers, strict=True):
                 signal.signal(number, handler)
             _watch.reader, _watch.heard = None, False
 

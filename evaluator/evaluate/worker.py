@@ -12,10 +12,11 @@ from typing import NamedTuple
 
 import uvloop
 
-from evaluator.evaluate.interrupts import INTERRUPTED, SIGNALS
+from evaluator.evaluate.interrupts import INTERRUPTED
 from evaluator.evaluate.lifeline import clear_up_if_orphan, end_with_parent
 from evaluator.evaluate.plan import Plan, unfinished
 from evaluator.evaluate.recordings import draft_of
+from evaluator.processes import STOP_SIGNALS
 from evaluator.provider.modes import mode_of
 from evaluator.provider.purse import Purse
 from evaluator.runner.bench import Bench
@@ -67,7 +68,7 @@ async def _serve(connection: Connection, cases: Sequence[Case], plan: Plan, scra
         loop.add_reader(connection.fileno(), receive)
         os.set_blocking(connection.fileno(), True)  # uvloop has switched it, and a long result would be cut.
         loop.add_reader(parent.sentinel, stop)
-        for interrupt in SIGNALS:
+        for interrupt in STOP_SIGNALS:
             loop.add_signal_handler(interrupt, stop)
         while (job := await orders.get()) is not None:
             case = cases[job.case]

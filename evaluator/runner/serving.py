@@ -15,6 +15,7 @@ from starlette.responses import Response
 from evaluator.agents.environment import Addresses, inherited
 from evaluator.agents.launcher import Launcher
 from evaluator.jsontext import as_text, json_or_text
+from evaluator.processes import STOP_SIGNALS
 from evaluator.provider.modes import mode_of
 from evaluator.runner.following import Follower
 from evaluator.runner.hooks import run_hook
@@ -30,7 +31,6 @@ from evaluator.wire import MAX_BODY_BYTES, BodyTooLarge, json_response, read_bod
 Announce = Callable[[dict[str, str]], None]
 
 _A_YEAR = 365 * 86_400.0
-_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 @dataclass(frozen=True)
@@ -171,13 +171,13 @@ async def _hold(case: Case, port: int, scratch: Path, announce: Announce) -> Ser
             signal.setitimer(signal.ITIMER_REAL, 1, 0.1)
         loop.call_soon_threadsafe(serving.stop.set)
 
-    handlers = [signal.signal(number, interrupt) for number in _SIGNALS]
+    handlers = [signal.signal(number, interrupt) for number in STOP_SIGNALS]
     try:
         await listener.start()
         return await serving.hold(listener, announce)
     finally:
         listener.close()
-        for number, handler in zip(_SIGNALS, handlers, strict=True):
+        for number, handler in zip(STOP_SIGNALS, handlers, strict=True):
             signal.signal(number, handler)
 
 
