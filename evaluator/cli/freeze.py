@@ -15,6 +15,7 @@ def freeze(path: o.SuitePath = o.CASES) -> None:
     from evaluator.suite.source import shown
 
     loaded = load(path, out=o.OUT)
+    print_lines((f"Warning: {each}" for each in loaded.warnings), sys.stdout)
     print_lines(open_reviews(loaded.cases), sys.stdout)
     for file, lock in freeze_suites(loaded, path, o.OUT).items():
         roles = ", ".join(f"{count} {role}" for role, count in lock.counts.items() if count) or "none"

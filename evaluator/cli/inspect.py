@@ -34,6 +34,7 @@ def validate(
     entries_of(list(loaded.cases))
     require_sound_recordings(loaded.cases)
     print_lines((f"Unused recording {each}" for each in unused_recordings(loaded, o.OUT)), sys.stdout)
+    print_lines((f"Warning: {each}" for each in loaded.warnings), sys.stdout)
     print_lines(open_reviews(loaded.cases), sys.stdout)
     cases, suites = len(loaded.cases), len(loaded.suites)
     print(f"Valid: {cases} case{'s' * (cases != 1)} in {suites} suite{'s' * (suites != 1)}.")

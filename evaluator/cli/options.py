@@ -1,9 +1,13 @@
 """The arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, BadParameter, Option
+
+if TYPE_CHECKING:
+    from evaluator.evaluate.plan import Plan
+    from evaluator.results.folder import OutputFolder
 
 CASES = Path("cases")
 OUT = Path("agent-eval-results")
@@ -76,3 +80,21 @@ def flags(**given: object) -> tuple[str, ...]:
         (f"--{name.replace('_', '-')}", str(value)) for name, value in given.items() if value is not None
     )
     return tuple(word for pair in pairs for word in pair)
+
+
+def plan_of(folder: "OutputFolder", *, agent: str | None, **given: Any) -> "Plan":
+    """`given` are fields of the Plan. Its flags are those options that change how one case goes."""
+    from dataclasses import replace
+
+    from evaluator.evaluate.plan import Plan
+
+    plan = Plan(folder=folder, **given)
+    again = flags(
+        variant=plan.variant,
+        agent=agent,
+        port=plan.port,
+        model=None if plan.model == "offline" else plan.model,
+        trials=plan.trials,
+        max_cost=plan.max_cost,
+    )
+    return replace(plan, flags=again)

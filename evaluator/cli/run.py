@@ -30,9 +30,8 @@ def run(
 
     Exits 0 on a pass, 1 on a failure, 2 if the suite or the command line is wrong, 3 if a case is unsafe.
     """
-    from evaluator.cli.verdict import give_verdict
+    from evaluator.cli.verdict import give_verdict, with_warnings
     from evaluator.evaluate.freezing import require_locks
-    from evaluator.evaluate.plan import Plan
     from evaluator.evaluate.run import evaluate
     from evaluator.reports.progress import progress
     from evaluator.results.shards import take_shard
@@ -46,26 +45,19 @@ def run(
         part = None
         if shard is not None:
             cases, part = take_shard(cases, shard, [variant, agent, min_pass_rate, model, trials])
-        plan = Plan(
-            shard=part,
-            folder=folder,
+        plan = o.plan_of(
+            folder,
+            agent=agent,
+            variant=variant,
             jobs=jobs,
             port=port,
-            variant=variant,
             model=model,
-            trials=trials,
             max_cost=max_cost,
+            trials=trials,
             min_pass_rate=min_pass_rate,
-            flags=o.flags(
-                variant=variant,
-                agent=agent,
-                port=port,
-                model=None if model == "offline" else model,
-                trials=trials,
-                max_cost=max_cost,
-            ),
+            shard=part,
         )
         with progress(len(cases)) as advance:
-            return evaluate(cases, plan, advance)
+            return with_warnings(evaluate(cases, plan, advance), loaded.warnings)
 
     return give_verdict(out, make_report, variant, baseline)

@@ -35,9 +35,9 @@ def sweep(
     ] = None,
 ) -> int:
     """Rerun the passing cases with each call failing in each way. Exits as run does."""
-    from evaluator.cli.verdict import give_verdict
+    from evaluator.cli.verdict import give_verdict, with_warnings
     from evaluator.evaluate.freezing import require_locks
-    from evaluator.evaluate.plan import Plan, cores
+    from evaluator.evaluate.plan import cores
     from evaluator.explore.sweep import sweeping
     from evaluator.explore.sweep.planning import choose
     from evaluator.suite.loader import load
@@ -47,18 +47,12 @@ def sweep(
         loaded = load(path, variant=variant, agent=agent, out=out)
         require_locks(loaded, path, out)
         chosen = choose(loaded.cases, Filters(case or (), tag or (), role or ()))
-        live = "live" if model == "live" else None
-        flags = o.flags(variant=variant, agent=agent, port=port, model=live, max_cost=max_cost)
-        jobs_at_once = jobs or cores() + 1  # Agents wait before they retry, which would leave a core idle.
-        plan = Plan(
-            folder=folder,
-            jobs=jobs_at_once,
-            port=port,
-            variant=variant,
-            model=model,
-            max_cost=max_cost,
-            flags=flags,
+        at_once = jobs or cores() + 1  # Agents wait before they retry, which would leave a core idle.
+        plan = o.plan_of(
+            folder, agent=agent, variant=variant, jobs=at_once, port=port, model=model, max_cost=max_cost
         )
-        return sweeping.sweep(chosen, plan, sweeping.Wishes(strict, hang, save))
+        return with_warnings(
+            sweeping.sweep(chosen, plan, sweeping.Wishes(strict, hang, save)), loaded.warnings
+        )
 
     return give_verdict(out, make_report, variant)

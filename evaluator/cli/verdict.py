@@ -1,18 +1,20 @@
 """The frame around every command that gives a verdict: reports are written whatever happens."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from evaluator.evaluate.interrupts import nothing_to_lose
 from evaluator.reports import write_reports
 from evaluator.reports.comparison.runs import read_baseline
+from evaluator.reports.overview import MAX_LISTED
 from evaluator.reports.terminal import print_lines, print_report
 from evaluator.results.folder import OutputFolder
 from evaluator.results.folder_lock import sole_use
 from evaluator.results.gate import interrupted_report, invalid_report
 from evaluator.results.model import EXIT_CODES, Report
-from evaluator.suite.source import InvalidInput
+from evaluator.suite.source import InvalidInput, Slip
 
 
 def give_verdict(
@@ -32,6 +34,13 @@ def give_verdict(
         except InvalidInput as error:
             report = invalid_report(error, variant)
         return _publish(compared(report), folder)
+
+
+def with_warnings(report: Report, warnings: Sequence[Slip]) -> Report:
+    notes = [f"Warning: {each}" for each in warnings[:MAX_LISTED]]
+    if len(warnings) > MAX_LISTED:
+        notes.append('There are more warnings. "agent-eval validate" lists them all.')
+    return replace(report, notes=(*notes, *report.notes))
 
 
 def _publish(report: Report, folder: OutputFolder) -> int:

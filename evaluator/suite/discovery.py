@@ -1,12 +1,22 @@
 """Finding suites and their case files."""
 
 import os
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from evaluator.suite.source import Source, invalid, nearest, shown
 
 SUITE_FILES = ("suite.yaml", "suite.yml")
 _NO_CASES = ("fixtures", "recordings", "node_modules", "__pycache__")
+_JSON = (".json", ".jsonl", ".ndjson", ".jsonc", ".json5")
+
+
+@dataclass
+class Found:
+    """`case_files` goes by each suite's file. `other_json` is what was passed over for its name."""
+
+    case_files: dict[Path, list[Path]]
+    other_json: list[Path] = field(default_factory=list)
 
 
 def suite_file(folder: Path) -> Path | None:
@@ -26,8 +36,8 @@ def _enclosing_suite(folder: Path) -> Path | None:
     return next(filter(None, map(suite_file, (folder, *folder.parents))), None)
 
 
-def find_case_files(path: Path, out: Path | None = None) -> dict[Path, list[Path]]:
-    """Each suite's file, with its case files at or below `path`. Raises InvalidInput."""
+def find_case_files(path: Path, out: Path | None = None) -> Found:
+    """What is at or below `path`. Raises InvalidInput."""
     path = Path(os.path.normpath(path.absolute()))
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a name that is too long)
         close = nearest(path.name, os.listdir(path.parent)) if os.path.isdir(path.parent) else None  # noqa: PTH112, PTH208
@@ -36,15 +46,16 @@ def find_case_files(path: Path, out: Path | None = None) -> dict[Path, list[Path
     if path.name in SUITE_FILES:
         path = path.parent
     suite = _enclosing_suite(path if path.is_dir() else path.parent)
-    found: dict[Path, list[Path]] = {suite: []} if suite else {}
+    found = Found({suite: []} if suite else {})
+    suites = found.case_files
     strays: list[Path] = []
     if path.is_dir():
         _walk(
             path, suite, found, strays, {out.resolve()} if out and out.resolve() != path.resolve() else set()
         )
     elif suite:
-        found[suite].append(path)
-    if not found:
+        suites[suite].append(path)
+    if not suites:
         raise invalid(
             "there is no suite.yaml here, above or below. Add one that names your agent.", Source(shown(path))
         )
@@ -52,8 +63,8 @@ def find_case_files(path: Path, out: Path | None = None) -> dict[Path, list[Path
         raise invalid(
             "this case is in no suite, so it would never run. Move it into one.", Source(shown(lost[0]), 1)
         )
-    if suite and not found[suite] and len(found) > 1:
-        del found[suite]
+    if suite and not suites[suite] and len(suites) > 1:
+        del suites[suite]
     return found
 
 
@@ -66,14 +77,12 @@ def _looks_like_a_case(file: Path) -> bool:
     return b"expected" in start and (b"case" in start or b"input" in start or b"turns" in start)
 
 
-def _walk(
-    folder: Path, suite: Path | None, found: dict[Path, list[Path]], strays: list[Path], seen: set[Path]
-) -> None:
+def _walk(folder: Path, suite: Path | None, found: Found, strays: list[Path], seen: set[Path]) -> None:
     if folder.resolve() in seen:
         return
     seen.add(folder.resolve())
     suite = suite_file(folder) or suite
-    files = found.setdefault(suite, []) if suite else strays
+    files = found.case_files.setdefault(suite, []) if suite else strays
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError as error:
@@ -82,5 +91,7 @@ def _walk(
         if not entry.is_dir():
             if _is_case_file(entry.name):
                 files.append(Path(entry.path))
+            elif entry.name.lower().endswith(_JSON) and entry.name[0] != "." and entry.is_file():
+                found.other_json.append(Path(entry.path))
         elif not (entry.name in _NO_CASES or entry.name[0] == "." or Path(entry, "pyvenv.cfg").exists()):
             _walk(Path(entry.path), suite, found, strays, seen)

@@ -20,14 +20,18 @@ from evaluator.suite.suite_reader import (
     read_suite_document,
     state_file,
 )
+from evaluator.suite.warnings import load_warnings
 
 MAX_SLIPS = 1000
 
 
 @dataclass(frozen=True)
 class Loaded:
+    """`warnings` are about what loads, but is likely not to test what was meant."""
+
     suites: tuple[Suite, ...]
     cases: tuple[Case, ...]
+    warnings: tuple[Slip, ...] = ()
 
 
 def load(
@@ -39,7 +43,8 @@ def load(
     need_cases: bool = True,
 ) -> Loaded:
     """`path` is a suite, a folder of suites or a case file. Raises InvalidInput."""
-    found = find_case_files(path, out)
+    files = find_case_files(path, out)
+    found = files.case_files
     folders = Counter(file.parent.name for file in found)
     slips: list[Slip] = []
     suites: list[Suite] = []
@@ -59,17 +64,18 @@ def load(
         slips.append(
             Slip(NOWHERE, f'--variant: no suite has a variant "{variant}". {suggest(variant, variants)}')
         )
+    warnings = () if slips else load_warnings(files, suites, cases)
     if need_cases and not cases and not slips:
         message = "there are no cases here, and a run of none proves nothing. Add a .yaml file with one."
-        slips.append(Slip(Source(shown(path)), message))
+        slips += [Slip(Source(shown(path)), message), *warnings]
     if slips:
         raise InvalidInput(slips)
-    return Loaded(tuple(suites), tuple(cases))
+    return Loaded(tuple(suites), tuple(cases), warnings)
 
 
 def load_suite(path: Path, *, variant: str | None = None, agent: str | None = None) -> Suite:
     """One suite without its cases, which may be missing or broken. Raises InvalidInput."""
-    files = list(find_case_files(path))
+    files = list(find_case_files(path).case_files)
     if len(files) > 1:
         names = ", ".join(shown(file.parent) for file in files[:10])
         raise invalid(f"this folder holds several suites. Name one: {names}.", Source(shown(path)))
@@ -85,7 +91,7 @@ def load_whole_suite(folder: Path, out: Path | None = None) -> Loaded:
     file = suite_file(Path(os.path.normpath(folder.absolute())))
     assert file
     slips: list[Slip] = []
-    case_files = find_case_files(folder, out).get(file, [])
+    case_files = find_case_files(folder, out).case_files.get(file, [])
     suite, cases = _load_suite(file, case_files, file.parent.name, AgentChoice(), slips)
     if slips or suite is None:
         raise InvalidInput(slips)

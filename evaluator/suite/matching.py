@@ -61,7 +61,7 @@ def _ordered(compare: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
     return holds
 
 
-_ORDERINGS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
+ORDERINGS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
 OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
     "$exact": lambda operand, value: equal(operand, value, coerce=False),
     "$regex": _regex,
@@ -70,7 +70,7 @@ OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
     "$unordered": _unordered,
     "$not": lambda operand, value: not matches(operand, value),
     "$absent": lambda operand, value: (value is MISSING) == operand,
-    **{name: _ordered(compare) for name, compare in _ORDERINGS.items()},
+    **{name: _ordered(compare) for name, compare in ORDERINGS.items()},
 }
 
 
@@ -155,6 +155,6 @@ def _operator_fault(key: str, operand: Any, among_operators: bool) -> str | None
         return "$absent takes true or false."
     if key == "$any_of" and operand == []:
         return "$any_of is empty, so nothing could match. List the values."
-    if key in _ORDERINGS and as_number(operand) is None and not isinstance(operand, str):
+    if key in ORDERINGS and as_number(operand) is None and not isinstance(operand, str):
         return f"{key} takes a number, or text such as a date."
     return None

@@ -7,6 +7,7 @@ from evaluator.checks.passages import Passages
 from evaluator.jsontext import brief
 from evaluator.phrases import plural
 from evaluator.suite.matching import matches, upper_bound
+from evaluator.suite.text_patterns import prose_hint
 from evaluator.trace import ModelRequest, Trace
 
 
@@ -77,6 +78,7 @@ def _texts(scope: Scope, trace: Trace) -> Outcomes:
     for pattern in scope.expected.model_should_see:
         if not (requests and sent.hold(pattern)):
             message = f"no model request has {brief(pattern)} (the agent made {len(requests)})"
+            message += prose_hint(pattern, wanted=True)
             event = requests[-1].n if requests else None
             yield scope.finding("model_input", message, "model_should_see", expected=pattern, event=event)
     if not requests:
@@ -87,7 +89,8 @@ def _texts(scope: Scope, trace: Trace) -> Outcomes:
         carriers = (r.n for r in requests if Passages(m.text for m in r.new_messages).hold(pattern))
         yield scope.finding(
             "model_input",
-            f"the model must not see {brief(pattern)}, but a request has it",
+            f"the model must not see {brief(pattern)}, but a request has it"
+            + prose_hint(pattern, wanted=False),
             "model_should_not_see",
             deed=True,
             expected={"$not": pattern},

@@ -1,0 +1,136 @@
+"""What loads, but would test less than it seems to."""
+
+import json
+
+import pytest
+
+from evaluator.checks import judge
+from evaluator.suite.loader import load
+from evaluator.trace import Reply, UserTurn
+from tests.importers.chat import lines, says, user
+from tests.suite.samples import CASE, SUITE
+from tests.support import agent_eval, load_case, trace_of, write
+
+LOST = {"id": "lost", "input": "hi", "expected": {"error": False}}
+TEXT = json.dumps(LOST)
+
+
+def warnings(folder, files):
+    return [str(each) for each in load(write(folder, {"suite.yaml": SUITE, "a.yaml": CASE} | files)).warnings]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("b.json", TEXT),
+        ("deep/b.JSON", f"[{TEXT}]".encode("utf-16")),
+        ("b.json", json.dumps({"cases": [LOST]})),
+        ("b.json", TEXT[:-1] + ",}"),
+        ("b.json", json.dumps({"case": "Its expectations are the defaults", "input": {"messages": "{"}})),
+        ("b.json", json.dumps(LOST | {"owner": "me", "context": "x" * 100_000})),
+        ("b.jsonl", f"{TEXT}\n{TEXT}\n"),
+    ],
+    ids=range(7),
+)
+def test_a_case_under_another_name_is_pointed_out(tmp_path, name, content):
+    (warning,) = warnings(tmp_path, {name: content})
+    assert warning.startswith(f"{name}:1: this looks like a case, but is not run")
+    assert '"b.cases.json"' in warning
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("b.yaml", ""), ("b.yml", "# case: b\n---\n"), ("cases.json", "[]")]
+)
+def test_a_case_file_with_no_case_is_pointed_out(tmp_path, name, content):
+    (warning,) = warnings(tmp_path, {name: content})
+    assert warning.startswith(f"{name}:1: this file holds no case")
+
+
+def test_other_files_are_let_be(tmp_path):
+    files = {
+        "suite.yaml": SUITE + "state: state.json",
+        "state.json": TEXT,
+        "inner/suite.yaml": SUITE + "state: state.yaml",
+        "inner/state.yaml": "a: 1",
+        "b.yaml": {"id": "b", "trace": "talk.json#1", "expected": {"error": False}},
+        "talk.json": json.dumps({"id": 1, "input": [user("hi"), says("ho")]}),
+        "log.jsonl": lines(a=[user("hi")]),
+        "labelled.json": json.dumps(LOST | {"messages": []}),
+        "package.json": json.dumps({"name": "a", "scripts": LOST}),
+        "tools.json": json.dumps([{"name": "a", "input": {}}]),
+        "old/report.json": json.dumps({"version": 1, "results": [LOST]}),
+        "blank.json": "",
+        "binary.json": b"\xff\xfe\x00",
+        "fixtures/b.json": TEXT,
+    }
+    assert warnings(tmp_path, files) == []
+
+
+def test_a_suite_of_no_cases_says_which_file_was_passed_over(slips):
+    assert "b.cases.json" in slips({"suite.yaml": SUITE, "b.json": TEXT})[-1]
+
+
+def expecting(key, pattern):
+    return {"b.yaml": f"id: b\ninput: hi\nexpected:\n  {key}:\n    - fine\n    - {pattern}\n"}
+
+
+@pytest.mark.parametrize(
+    ("key", "pattern", "why"),
+    [
+        ("response_should_not_include", "$absent: true", "holds for no text"),
+        ("response_should_include", "$absent: false", "holds for every text"),
+        ("model_should_see", "$any_of: [a, {$absent: true}]", "holds for no text"),
+        ("response_should_not_include", "$gt: 100", "whole text is one number"),
+        ("model_should_not_see", "$lte: 1", "whole text is one number"),
+        ("response_should_include", "$not: {$gt: 100}", "whole text is one number"),
+        ("response_should_include", "$gte: 2026-01-05", "alphabetical order"),
+        ("response_should_not_include", "$contains: [a, b]", "JSON list"),
+        ("response_should_not_include", "$unordered: [a, b]", "JSON list"),
+        ("response_should_include", "$not: [a, b]", "JSON list"),
+        ("response_should_include", "$regex: cancelled|", "matches every text"),
+        ("response_should_include", "$any_of: [a, '']", "empty phrase"),
+    ],
+)
+def test_an_operator_that_says_nothing_of_a_text_is_pointed_out(tmp_path, key, pattern, why):
+    (warning,) = warnings(tmp_path, expecting(key, pattern))
+    assert warning.startswith(f'b.yaml:6: under "{key}"')
+    assert why in warning
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "$gt: 5",
+        "$unordered: [a, b]",
+        "$regex: ^$",
+        "$regex: '^(?!.*refund)'",
+        "$not: {$any_of: [a, b]}",
+        "$not: {$contains: {error: {$absent: false}}}",
+        "{$regex: '^[0-9-]+$', $gte: 2026-01-05}",
+    ],
+)
+def test_what_can_go_either_way_gets_no_warning(tmp_path, pattern):
+    assert warnings(tmp_path, expecting("response_should_include", pattern)) == []
+
+
+@pytest.mark.parametrize(("reply", "told"), [("It comes to 79 EUR.", True), ("3", False)])
+def test_a_failure_says_when_no_sentence_could_have_passed(tmp_path, reply, told):
+    case = load_case(tmp_path, {"expected": {"response_should_include": {"$gt": 5}}})
+    (found,) = judge(case, trace_of(UserTurn(input="hi"), Reply(text=reply))).findings
+    assert ("whole text is one number" in found.message) == told
+
+
+def test_commands_show_warnings_and_keep_their_verdicts(tmp_path):
+    never = {"response_should_not_include": {"$gt": 5}}
+    suite = {"agent": {"command": "echo 79 EUR"}, "defaults": {"expected": never}}
+    files = {"suite.yaml": suite, "a.yaml": [{"id": name, "input": "hi"} for name in "ab"], "b.json": TEXT}
+    write(tmp_path / "cases", files)
+    write(tmp_path, {"log.jsonl": lines(a=[user("hi"), says("79 EUR")])})
+    for command in (["validate"], ["run"], ["freeze"], ["check", "log.jsonl"]):
+        run = agent_eval(*command, cwd=tmp_path)
+        assert run.code == 0, run.text
+        assert run.text.count("Warning: cases/suite.yaml:6: under") == 1
+        assert ("Warning: cases/b.json:1:" in run.text) == (command[0] != "check")
+        if command == ["run"]:
+            assert "b.cases.json" in (run.out / "summary.md").read_text()
+    assert "b.cases.json" in agent_eval("sweep", cwd=tmp_path).report["notes"][0]
