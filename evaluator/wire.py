@@ -20,17 +20,11 @@ class BodyTooLarge(Exception):
 
 
 async def read_body(request: Request) -> bytes:
-    """Raises BodyTooLarge, once the rest is read and dropped so that the client can hear the answer."""
-    chunks: list[bytes] = []
-    size = 0
-    async for chunk in request.stream():
-        size += len(chunk)
-        chunks.append(chunk)
-        if size > MAX_BODY_BYTES:
-            chunks.clear()
-    if size > MAX_BODY_BYTES:
+    """Raises BodyTooLarge. The listener hands a body over in one piece, cut off just past the limit."""
+    body: bytes = (await request.receive())["body"]
+    if len(body) > MAX_BODY_BYTES:
         raise BodyTooLarge
-    return b"".join(chunks)
+    return body
 
 
 def json_response(value: Any, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:

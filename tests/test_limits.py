@@ -30,6 +30,7 @@ SOURCES = {
     "One call": ["checks.families.loops:MAX_REPEATS"],
     "Events": ["runner.world:MAX_EVENTS"],
     "The body": ["wire:MAX_BODY_BYTES"],
+    "The first line": ["runner.connection:MAX_HEAD_BYTES"],
     "Text or a list": ["suite.sandbox:_MAX_REPEAT"],
     "An embeddings": ["protocols.side.routes:_MAX_INPUTS", "protocols.side.routes:_MAX_DIMENSIONS"],
     "Stray targets": ["guard.policy:_MAX_RECORDED"],

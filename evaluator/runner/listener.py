@@ -1,20 +1,19 @@
 """The HTTP server on loopback. Each case has its own path, which dies with it."""
 
 import asyncio
-import logging
 import re
 import secrets
 import socket
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
-import uvicorn
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+from evaluator.runner.connection import Connection
 from evaluator.wire import DROP_CONNECTION, json_response
 
 Service = Callable[[Request, str], Awaitable[Response]]
@@ -22,6 +21,7 @@ Service = Callable[[Request, str], Awaitable[Response]]
 # From a waiting connection to its recorded call takes about five passes of the event loop.
 _QUIET_PASSES = 10
 _MOST_PASSES = 2000
+_BACKLOG = 2048
 _TOKEN = re.compile("[0-9a-f]{12}")
 
 
@@ -29,63 +29,28 @@ async def hear_out() -> None:
     """Serves what is already in the sockets: an agent may send a call and exit without its answer."""
     quiet = 0
     for _ in range(_MOST_PASSES):
-        before = _Droppable.reads
+        before = Connection.reads
         await asyncio.sleep(0)
-        quiet = quiet + 1 if _Droppable.reads == before else 0
+        quiet = quiet + 1 if Connection.reads == before else 0
         if quiet == _QUIET_PASSES:
             return
 
 
-class _Droppable(HttpToolsProtocol):
-    reads = 0
-
-    def data_received(self, data: bytes) -> None:
-        _Droppable.reads += 1
-        super().data_received(data)
-
-    def on_response_complete(self) -> None:
-        if self.pipeline:
-            super().on_response_complete()
-        elif not self.transport.is_closing():
-            self.flow.resume_reading()  # But no timer: a connection may stay for as long as its agent.
-
-    def on_message_begin(self) -> None:
-        super().on_message_begin()
-        scope: Any = self.scope
-        scope[DROP_CONNECTION] = self.transport.close
-
-
 class Listener:
     def __init__(self, port: int = 0) -> None:
-        self._socket = socket.create_server(("127.0.0.1", port), backlog=2048)
+        self._socket = socket.create_server(("127.0.0.1", port), backlog=_BACKLOG)
         # Accepted sockets inherit this; without it each answer on a kept connection waits 40 ms.
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.port: int = self._socket.getsockname()[1]
         self._open: dict[str, tuple[Service, set[asyncio.Task[Any]]]] = {}
 
     async def start(self) -> None:
-        logging.getLogger("uvicorn").disabled = logging.getLogger("uvicorn.error").disabled = True
-        config = uvicorn.Config(
-            self._dispatch,
-            interface="asgi3",
-            http=_Droppable,
-            ws="none",
-            lifespan="off",
-            log_config=None,
-            access_log=False,
-            proxy_headers=False,
-            timeout_keep_alive=3600,
-            server_header=False,
-        )
-        config.load()
-        # Not `serve`, which takes over the signals and polls ten times a second.
-        self._server = uvicorn.Server(config)
-        self._server.lifespan = config.lifespan_class(config)
-        await self._server.startup([self._socket])
+        connect = partial(Connection, self._dispatch, self._socket.getsockname())
+        loop = asyncio.get_running_loop()
+        self._server = await loop.create_server(connect, sock=self._socket, backlog=_BACKLOG)
 
     def close(self) -> None:
-        for server in self._server.servers:
-            server.close()
+        self._server.close()
 
     @contextmanager
     def serving(self, service: Service, token: str | None = None) -> Iterator[str]:

@@ -1,0 +1,205 @@
+"""The listener's HTTP, spoken by hand over a real socket."""
+
+import asyncio
+import http.client
+import json
+import random
+import socket
+import threading
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+import pytest
+import uvloop
+from starlette.responses import Response, StreamingResponse
+
+from evaluator.runner.connection import MAX_HEAD_BYTES
+from evaluator.runner.listener import Listener
+from evaluator.wire import MAX_BODY_BYTES, BodyTooLarge, json_response, read_body
+
+LONG = 8 * 1024 * 1024
+
+
+async def pieces(*parts):
+    for part in parts:
+        yield part
+
+
+async def echo(request, path):
+    try:
+        body = await read_body(request)
+    except BodyTooLarge:
+        return json_response("too large", 413)
+    if path == "/slow":
+        await asyncio.sleep(0.05)
+    if path == "/stream":
+        return StreamingResponse(pieces(b"one", b"", b"two"))
+    if path == "/long":
+        return StreamingResponse(pieces(*[b"x" * (LONG // 8)] * 8))
+    if path == "/empty":
+        return Response(status_code=204)
+    if path == "/header":
+        return Response(headers={"x-said": body.decode()})
+    return json_response([request.method, path, request.url.query, body.decode()])
+
+
+@pytest.fixture(scope="module")
+def port():
+    loop, listener = uvloop.new_event_loop(), Listener()
+    loop.run_until_complete(listener.start())
+    thread = threading.Thread(target=loop.run_forever)
+    with listener.serving(echo, "") as base:
+        thread.start()
+        yield urlsplit(base).port
+        loop.call_soon_threadsafe(loop.stop)
+        thread.join()
+    listener.close()
+    loop.run_until_complete(asyncio.sleep(0.01))
+    loop.close()
+
+
+class Client:
+    """Keeps one buffer across answers, which http.client alone would not."""
+
+    def __init__(self, port):
+        self.socket = socket.create_connection(("127.0.0.1", port), timeout=20)
+        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.send = self.socket.sendall
+        self._file = self.socket.makefile("rb")
+        self.read, self.readline = self._file.read, self._file.readline
+
+    def makefile(self, mode):
+        return self
+
+    def close(self):
+        pass
+
+    flush = close
+
+    def answer(self, method="GET"):
+        answer = http.client.HTTPResponse(self, method=method)
+        answer.begin()
+        return answer.status, answer.read(), answer.headers
+
+    def echoed(self):
+        status, body, _ = self.answer()
+        assert status == 200
+        return json.loads(body)
+
+    def hang_up(self):
+        self._file.close()
+        self.socket.close()
+
+
+@pytest.fixture
+def client(port):
+    client = Client(port)
+    yield client
+    client.hang_up()
+
+
+def request(path, body=b"", *headers, method="POST", version="1.1"):
+    lines = [f"{method} {path} HTTP/{version}", "Host: a", f"Content-Length: {len(body)}", *headers]
+    return "\r\n".join([*lines, "", ""]).encode() + body
+
+
+CHUNKED = b"POST /c HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nab\r\n1\r\nc\r\n0\r\n\r\n"
+H2C = ("Connection: Upgrade, HTTP2-Settings", "Upgrade: h2c", "HTTP2-Settings: AAMAAABk")
+
+
+def test_a_connection_serves_one_request_after_another(client):
+    for number in range(3):
+        client.send(request(f"/%E8%AE%A2?n={number}", b"hi"))
+        assert client.echoed() == ["POST", "/订", f"n={number}", "hi"]
+
+
+def test_requests_sent_together_are_answered_in_order(client):
+    client.send(request("/slow") + request("/b") + request("/c"))
+    assert [client.echoed()[1] for _ in range(3)] == ["/slow", "/b", "/c"]
+    client.send(request("/d"))
+    assert client.echoed()[1] == "/d"
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_where_the_bytes_are_cut_makes_no_difference(client, seed):
+    sent = request("/a", b"one") + CHUNKED + request("/u", b"two", *H2C) + request("/z")
+    cuts = sorted(random.Random(seed).sample(range(1, len(sent)), 6))
+    for start, end in zip([0, *cuts], [*cuts, None], strict=True):
+        client.send(sent[start:end])
+        threading.Event().wait(0.002)
+    assert [client.echoed()[1::2] for _ in range(4)] == [
+        ["/a", "one"],
+        ["/c", "abc"],
+        ["/u", "two"],
+        ["/z", ""],
+    ]
+
+
+@pytest.mark.parametrize("sent", [request("/a", version="1.0"), request("/a", b"", "Connection: close")])
+def test_it_is_closed_when_the_client_asks(client, sent):
+    client.send(sent)
+    assert client.echoed()[1] == "/a"
+    assert client.read() == b""
+
+
+def test_an_old_client_gets_a_stream_without_chunks(client):
+    client.send(request("/stream", version="1.0"))
+    assert client.read().endswith(b"\r\n\r\nonetwo")
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "status", "body"),
+    [
+        ("HEAD", "/a", 200, b""),
+        ("HEAD", "/stream", 200, b""),
+        ("GET", "/empty", 204, b""),
+        ("GET", "/stream", 200, b"onetwo"),
+        pytest.param("GET", "/long", 200, b"x" * LONG, id="long"),
+    ],
+)
+def test_an_answer_ends_where_the_next_begins(client, method, path, status, body):
+    client.send(request(path, method=method) + request("/next"))
+    assert client.answer(method)[:2] == (status, body)
+    assert client.echoed()[1] == "/next"
+
+
+def test_a_client_that_waits_for_leave_gets_it(client):
+    client.send(request("/a", b"hi", "Expect: 100-continue")[:-2])
+    assert client.readline() + client.readline() == b"HTTP/1.1 100 Continue\r\n\r\n"
+    client.send(b"hi")
+    assert client.echoed()[3] == "hi"
+
+
+def test_a_line_break_in_a_value_starts_no_header(client):
+    client.send(request("/header", b"a\r\nx-forged: b"))
+    assert "x-forged" not in client.answer()[2]
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [
+        b"\x16\x03\x01 a TLS greeting",
+        b"CONNECT example.test:443 HTTP/1.1\r\n\r\n",
+        b"POST /a HTTP/1.1\r\nContent-Length: many\r\n\r\n",
+        b"GET http://[ HTTP/1.1\r\n\r\n",
+        pytest.param(b"GET /a HTTP/1.1\r\nx: ".ljust(MAX_HEAD_BYTES + 1, b"y"), id="endless head"),
+    ],
+)
+def test_what_is_not_a_request_is_refused(client, sent):
+    client.send(sent)
+    assert client.answer()[0] == 400
+    with suppress(ConnectionResetError):
+        assert client.read() == b""
+
+
+def test_a_request_before_garbage_is_still_answered(client):
+    client.send(request("/slow") + b"\0\0\0")
+    assert client.echoed()[1] == "/slow"
+    assert client.read() == b""
+
+
+def test_a_body_past_the_limit_is_refused_and_the_connection_lives(client):
+    client.send(request("/a", b"x" * (MAX_BODY_BYTES + 1)))
+    assert client.answer()[0] == 413
+    client.send(request("/b"))
+    assert client.echoed()[1] == "/b"
