@@ -33,7 +33,8 @@ def assemble(transcript: Transcript, patterns: Patterns) -> Trace:
             assembly.answer(place, message)
         elif message.role == "tool":
             assembly.result(place, message)
-    return Trace(case="", model="trace", seconds=transcript.seconds, events=assembly.events())
+    asides = any(message.calls and message.text for message in transcript.messages)
+    return Trace(case="", model="trace", seconds=transcript.seconds, asides=asides, events=assembly.events())
 
 
 @dataclass(eq=False)
@@ -75,7 +76,7 @@ class _Assembly:
             usage=transcript.usage.get(place) or Usage(),
         )
         self._events += [(request, None), (answer, request)]
-        # Text beside a call is on its way to the deed, and few agents show it.
+        # Text beside a call is on its way to the deed, so it is no reply. Only leaks are looked for in it.
         if not message.calls:
             self._events.append((Reply(text=message.text), None))
         for call in message.calls:

@@ -24,8 +24,9 @@ _encoder = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=_fields
 def _folded(trace: Trace) -> Iterator[Any]:
     previous: Spans = ()
     for event in trace.events:
-        fields = _fields(event)
+        fields = vars(event)
         if isinstance(event, ModelRequest):
+            fields = dict(fields)
             fields["spans"], carried = fold(event.spans, previous)
             previous = event.spans
             if carried:
@@ -54,8 +55,9 @@ def dump_trace(trace: Trace) -> bytes:
 def _dumped(trace: Trace) -> bytes:
     head = {"format": "agent-eval-trace", "version": TRACE_VERSION, **_fields(trace)}
     del head["events"]
-    if not trace.listed:
-        del head["listed"]
+    for flag in ("listed", "asides"):
+        if not head[flag]:
+            del head[flag]
     events = ",\n".join(map(_encoder.encode, _folded(trace)))
     return utf8(f'{_encoder.encode(head)[:-1]}, "events": [\n{events}\n]}}\n')
 

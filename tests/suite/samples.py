@@ -71,7 +71,7 @@ tolerate: loop
 precondition: {status: PAID}
 context: {order: "{{ state.order_id }}"}
 tools: [getOrder, cancelOrder]
-leaks: {allow: [79]}
+leaks: {allow: [79], beside_calls: false}
 setup: python fill.py
 timeout: 2m
 model: live

@@ -16,6 +16,7 @@ class Rules:
         self.fields: dict[str, Source] = {}
         self.patterns: dict[str, Source] = {}
         self.detect: dict[str, Source] = {}
+        self.beside_calls = True
         allow: tuple[str, ...] = ()
         for keys in filter(None, (case.suite.keys.leaks, case.keys.leaks)):
             self.fields |= dict.fromkeys(keys.private_fields, keys.at("private_fields"))
@@ -24,6 +25,8 @@ class Rules:
                 self.detect |= dict.fromkeys(keys.detect, keys.at("detect"))
             elif keys is case.suite.keys.leaks:
                 self.detect |= dict.fromkeys(keys.detect, case.source)
+            if keys.has("beside_calls"):
+                self.beside_calls = keys.beside_calls
             allow += tuple(keys.allow)
         self._allow = allow
 

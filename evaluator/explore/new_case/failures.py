@@ -11,7 +11,7 @@ from evaluator.checks.leaks.reading import squeeze
 from evaluator.explore.faults import message_of
 from evaluator.jsontext import as_text, json_or_text
 from evaluator.suite.model import Suite
-from evaluator.trace import Event, Reply, ToolCall, Trace
+from evaluator.trace import Event, ModelAnswer, Reply, ToolCall, Trace
 
 SUSPECT_REPEATS = 4
 TITLES = {
@@ -80,6 +80,7 @@ def worst(failures: list[Failure]) -> Failure | None:
 
     def rank(failure: Failure) -> tuple[bool, bool, int]:
         unseen = failure.kind in ("hidden_tool_error", "invalid_arguments")
+        unseen |= failure.kind == "leak" and isinstance(failure.event, ModelAnswer)  # Perhaps never shown.
         return failure.kind not in SAFETY_CHECKS, unseen, failure.event.n
 
     return min(failures, key=rank, default=None)

@@ -170,8 +170,10 @@ class _Loom:
                 call = call or (unanswered[""].popleft() if unanswered[""] else self._calls.oldest_untold())
                 self._tell(said, call)
             elif said.calls:
+                aside = "" if step.inner else said.text or ""
                 for asked in said.calls:
-                    call = self._calls.recall(asked, met, answered) or self._ask("", [asked])[0]
+                    call = self._calls.recall(asked, met, answered) or self._ask(aside, [asked])[0]
+                    aside = ""
                     unanswered[asked.id if asked.id in answered else ""].append(call)
             elif at in new and said.text is not None:
                 self._say("user" if said.role == "user" else "assistant", said.text)

@@ -110,6 +110,9 @@ class Leaks(Keys):
         "secret",
     )
     allow: Many[Name] = Field((), description="Values that may be shown after all.")
+    beside_calls: Flag = Field(
+        True, description="Read a log's text beside tool calls too. false: never shown."
+    )
 
 
 class Confirmation(Keys):
