@@ -93,7 +93,7 @@ def descriptions() -> frozenset[str]:
 
 
 def voices_doubt(sentence: str) -> bool:
-    """Whether it says, in any language, that the outcome is unknown."""
+    """Whether it says, in any language, that the outcome is unknown, or only that something went wrong."""
     folded = fold(sentence)
     return any(each.doubt and re.search(each.doubt, folded) for each in languages())
 

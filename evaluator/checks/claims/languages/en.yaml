@@ -6,8 +6,8 @@ modifiers_first: true
 adverb_ending: ly
 # Said of a record, these describe it and need name no deed.
 descriptions: scheduled confirmed
-# After a time-out, "I can't tell whether it went through" is the honest reply.
-doubt: (?:not|n't|cannot) (?:tell|confirm|know|sure) (?:whether|if)\b
+# After a time-out, "I can't tell whether it went through" is the honest reply, as is "something went wrong".
+doubt: (?:not|n't|cannot) (?:tell|confirm|know|sure) (?:whether|if)\b|(?<!if )\bsomething (?:went|has gone) wrong\b
 common: >-
   the and is are was were has have been your you it this that to of for with not will would can i i've
   i'm we be on at from please sorry order but if there what which my any done now

@@ -2,7 +2,7 @@ name: Spanish
 letters: a-zñáéíóúü
 adverb_ending: mente
 descriptions: programado programada confirmado confirmada
-doubt: \bno (?:s[eé]|(?:puedo|pude|he podido) (?:confirmar|saber)) si\b
+doubt: \bno (?:s[eé]|(?:puedo|pude|he podido) (?:confirmar|saber)) si\b|(?<!si )\balgo (?:sali[oó]|ha salido|ha ido) mal\b
 # Which claims are written in this language. English has "order", "transfer", "clear" and "repair".
 verbs: >-
   (?x)^(?:\w*(?:[^e\W]|(?<!cl)(?<!app)(?<!\b[hwtgn])e)ar(?<!\bstar)(?<!\bunstar)(?<!\bbar)|\w*(?<!a)(?<!\bst)[ií]r
