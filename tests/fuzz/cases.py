@@ -1,16 +1,21 @@
 """Suite, case and state files through the loader. What loads is then judged against a short trace."""
 
 import json
+from pathlib import Path
 
 import yaml
 
 from evaluator.suite.loader import load
 from evaluator.trace import Reply, ToolCall, UserTurn
+from tests.fuzz.engine import Fault
 from tests.fuzz.judging import judge_strictly
 from tests.fuzz.mutate import mutate_file
 from tests.suite.samples import FULL_CASE, FULL_SUITE, HANDLER
 from tests.support import trace_of
 
+# The last is no case file by its name, so it is only looked at for a warning.
+CASE_FILES = ("cases.yaml", "cases.yaml", "a.yml", "cases.json", "a.cases.json", "a.json")
+SPARE = {"id": "spare", "input": "hi", "expected": {"error": False}}
 STATE = FULL_SUITE["state"]
 TRACE = trace_of(
     UserTurn(input="Cancel it"),
@@ -29,22 +34,39 @@ def as_yaml(value):
         return json.dumps(value)
 
 
+def as_tidy_json(value):
+    return json.dumps(value, indent=2, ensure_ascii=False)
+
+
 def make(rng):
-    suffix, dump = rng.choice((("yaml", as_yaml), ("yaml", as_yaml), ("json", json.dumps)))
-    state, case = f"data/state.{suffix}", f"cases.{suffix}"
+    case = rng.choice(CASE_FILES)
+    suffix = case.rpartition(".")[2]
+    dump = rng.choice((json.dumps, as_tidy_json)) if suffix == "json" else as_yaml
+    state = f"data/state.{suffix}"
     sound = {"suite.yaml": FULL_SUITE, case: rng.choice((FULL_CASE, [FULL_CASE]))}
     if rng.random() < 0.2:
         sound |= {"suite.yaml": FULL_SUITE | {"state": state}, state: STATE}
     files = {name: json.dumps(value, ensure_ascii=False).encode() for name, value in sound.items()}
     name = rng.choice(list(sound))
     files[name] = mutate_file(rng, sound[name], dump, rng.choice((None, None, FULL_SUITE, FULL_CASE)))
-    return files | {"tools.py": HANDLER}
+    return files | {"tools.py": HANDLER, "spare.yaml": SPARE}
 
 
 def attempt(folder):
-    for case in load(folder).cases:
+    loaded = load(folder)
+    for case in loaded.cases:
         judge_strictly(case, TRACE)
+    told_of = {Path(each.source.file).name for each in (*loaded.cases, *loaded.warnings)}
+    if told_of.isdisjoint(CASE_FILES) and _must_be_told_of(folder):
+        raise Fault("a file of cases is passed over in silence")
     return True
+
+
+def _must_be_told_of(folder):
+    if not (misnamed := folder / "a.json").exists():
+        return True
+    misnamed.rename(folder / "a.cases.json")
+    return len(load(folder).cases) > 1
 
 
 def needs_line(error):

@@ -2,6 +2,7 @@
 
 import importlib
 import math
+import os
 import random
 import shutil
 import signal
@@ -19,6 +20,8 @@ from tests.support import ROOT, write
 TARGETS = ("cases", "provider", "importers", "claims")
 # Processor time, so that a busy machine makes no input slow.
 SLOW_SECONDS = 2
+# Each input is written and deleted, which on a disk means waiting.
+IN_MEMORY = "/dev/shm"
 
 
 class Fault(Exception):
@@ -34,22 +37,24 @@ class Tally:
     inputs: int = 0
     accepted: int = 0
     cpu_seconds: float = 0
+    wall_seconds: float = 0
     faults: Counter = field(default_factory=Counter)
 
     def __str__(self):
         head = (
-            f"{self.inputs} inputs, {self.accepted} accepted, in {self.cpu_seconds:.0f} s of processor time"
+            f"{self.inputs} inputs tried, {self.accepted} accepted, "
+            f"in {self.cpu_seconds:.0f} s of processor time ({self.wall_seconds:.0f} s on the clock)"
         )
         return "\n".join([head, *(f"{count:6} × {kind}" for kind, count in self.faults.most_common())])
 
 
 def fuzz(name, seconds, start=0, keep=None, most=math.inf):
-    """An input depends on nothing but its number."""
+    """An input depends on nothing but its number. `seconds` is processor time, whatever the load."""
     target = importlib.import_module(f"tests.fuzz.{name}")
-    tally, end, cpu = Tally(), time.monotonic() + seconds, time.process_time()
-    with tempfile.TemporaryDirectory() as scratch:
+    tally, started, cpu = Tally(), time.monotonic(), time.process_time()
+    with tempfile.TemporaryDirectory(dir=IN_MEMORY if os.access(IN_MEMORY, os.W_OK) else None) as scratch:
         folder = Path(scratch, "input")
-        while tally.inputs < most and time.monotonic() < end:
+        while tally.inputs < most and time.process_time() - cpu < seconds:
             number = start + tally.inputs
             files = target.make(random.Random(number))
             write(folder, files)
@@ -66,7 +71,7 @@ def fuzz(name, seconds, start=0, keep=None, most=math.inf):
                 tally.faults[kind] += 1
             tally.inputs += 1
             shutil.rmtree(folder)
-    tally.cpu_seconds = time.process_time() - cpu
+    tally.cpu_seconds, tally.wall_seconds = time.process_time() - cpu, time.monotonic() - started
     return tally
 
 
