@@ -11,14 +11,14 @@ from evaluator.agents.base import Agent, AgentBroke, Stage
 from evaluator.agents.launcher import CannotStart
 from evaluator.jsontext import as_text, dump_json, utf8
 from evaluator.runner.desk import overwrite
-from evaluator.runner.hooks import run_hook
+from evaluator.runner.hooks import run_hook, run_verify
 from evaluator.runner.listener import hear_out
 from evaluator.runner.world import World, own_failure
 from evaluator.suite.expressions import EvaluationError, render
 from evaluator.suite.keys.expected import Expected
 from evaluator.suite.model import Case
 from evaluator.time_limit import time_limit
-from evaluator.trace import Problem, Recorder, Trace, UserTurn, dump_trace
+from evaluator.trace import Problem, Recorder, Trace, UserTurn
 
 
 class CaseRun:
@@ -100,17 +100,8 @@ class CaseRun:
                 env = self._hook_environment()
             except EvaluationError:
                 return  # The agent couldn't start for the same reason, which the trace has.
-            file = self._scratch / "trace.json"
-            file.write_bytes(dump_trace(self.trace()))
-            await run_hook(
-                "verify",
-                expected.verify,
-                expected.at("verify"),
-                {**env, "AGENT_EVAL_TRACE": str(file)},
-                self._case.keys.timeout,
-                self._stage.launcher,
-                self._recorder,
-            )
+            seconds, launcher = self._case.keys.timeout, self._stage.launcher
+            await run_verify(expected, self.trace(), self._scratch, env, seconds, launcher, self._recorder)
 
     def _timeout(self) -> Problem:
         upstream = self._world.live and self._world.live.awaited()

@@ -6,12 +6,12 @@ from typing import Any
 
 from evaluator.agents.launcher import Launcher
 from evaluator.jsontext import as_text, dump_json, utf8
-from evaluator.runner.hooks import run_hook
+from evaluator.runner.hooks import run_verify
 from evaluator.runner.overhearing import brings, whole_answers
 from evaluator.runner.world import World
 from evaluator.suite.keys.expected import Expected
 from evaluator.suite.model import Case
-from evaluator.trace import Problem, Reply, Trace, UserTurn, dump_trace
+from evaluator.trace import Problem, Reply, Trace, UserTurn
 
 
 class Follower:
@@ -121,8 +121,6 @@ class Follower:
 
     async def _verify(self, expected: Expected) -> None:
         if expected.verify:
-            file = self._scratch / "trace.json"
-            file.write_bytes(dump_trace(self.trace()))
-            env = {**self._launcher.environment, **self._variables, "AGENT_EVAL_TRACE": str(file)}
-            seconds, source = self._case.keys.timeout, expected.at("verify")
-            await run_hook("verify", expected.verify, source, env, seconds, self._launcher, self._recorder)
+            seconds, launcher = self._case.keys.timeout, self._launcher
+            env = {**launcher.environment, **self._variables}
+            await run_verify(expected, self.trace(), self._scratch, env, seconds, launcher, self._recorder)

@@ -3,14 +3,33 @@
 import asyncio
 import shlex
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Literal
 
 from evaluator.agents.base import how_it_ended
 from evaluator.agents.launcher import CannotStart, Launcher
+from evaluator.suite.keys.expected import Expected
 from evaluator.suite.source import Source
-from evaluator.trace import Command, Problem, ProblemKind, Recorder
+from evaluator.trace import Command, Problem, ProblemKind, Recorder, Trace, dump_trace
 
 _OUTPUT_KEPT = 8 * 1024
+
+
+async def run_verify(
+    expected: Expected,
+    trace: Trace,
+    scratch: Path,
+    env: Mapping[str, str],
+    seconds: float,
+    launcher: Launcher,
+    recorder: Recorder,
+) -> None:
+    """Hands the block's `verify` command the trace so far, in a file."""
+    assert expected.verify
+    file = scratch / "trace.json"
+    file.write_bytes(dump_trace(trace))
+    env = {**env, "AGENT_EVAL_TRACE": str(file)}
+    await run_hook("verify", expected.verify, expected.at("verify"), env, seconds, launcher, recorder)
 
 
 async def run_hook(

@@ -8,7 +8,8 @@ from typing import Any
 from evaluator.explore.readable_yaml import Commented, to_yaml
 from evaluator.explore.scripts import steps_of
 from evaluator.explore.sweep.variants import Variant
-from evaluator.results.folder import OutputFolder, trace_name
+from evaluator.files import slug_of
+from evaluator.results.folder import OutputFolder, case_digest
 from evaluator.results.model import Result
 from evaluator.suite.source import Source, invalid, shown
 
@@ -25,8 +26,7 @@ def save(
 ) -> Iterator[str]:
     """Says what came of each file."""
     for variant, result in found:
-        slug, digest = trace_name(result.suite, result.id).removesuffix(".trace.json").rsplit("-", 1)
-        name = f"sweep-{slug}-{digest[:6]}"
+        name = f"sweep-{slug_of(result.id)}-{case_digest(result.suite, result.id)[:6]}"
         file = folder / (re.sub(r"[^\w-]+", "-", result.suite) if by_suite else "") / f"{name}.yaml"
         document = Commented(id=name, case=variant.title, **_body(variant, result, out))
         checks = ", ".join(dict.fromkeys(finding.check for finding in result.findings))
