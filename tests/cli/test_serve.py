@@ -157,7 +157,9 @@ def test_telemetry_is_off_and_the_users_proxy_is_passed_by(serve):
 
 
 def test_the_manuals_shell_lines_give_a_pass(tmp_path):
-    (lines,) = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/agents.md").read_text(encoding="utf-8"), re.DOTALL)
+    (lines,) = re.findall(
+        r"```sh\n(.*?)```", (ROOT / "docs/agents.md").read_text(encoding="utf-8"), re.DOTALL
+    )
     (tmp_path / "cases").mkdir()
     (tmp_path / "cases/frameworks").symlink_to(ROOT / "cases/frameworks")
     # The server shares the shell's stderr, so this returns once it too has ended.
