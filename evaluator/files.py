@@ -13,13 +13,15 @@ def slug_of(case_id: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", letters)[:60].strip("-") or "case"
 
 
-def write_whole(path: Path, data: bytes) -> None:
+def write_whole(path: Path | str, data: bytes) -> None:
     """A reader finds the old file or the new one, never a part. Raises OSError."""
-    draft = path.with_name(f".{os.urandom(8).hex()}.part")
+    folder, slash, _ = str(path).rpartition("/")
+    draft = f"{folder}{slash}.{os.urandom(8).hex()}.part"
     try:
-        draft.write_bytes(data)
-        draft.replace(path)
+        with open(draft, "xb") as stream:
+            stream.write(data)
+        os.replace(draft, path)
     except BaseException:
         with suppress(OSError):
-            draft.unlink()
+            os.unlink(draft)
         raise

@@ -34,7 +34,7 @@ def too_deep(value: Any) -> bool:
 
 def parse_json(data: str | bytes) -> Any:
     """Raises ValueError for anything but plain JSON of bounded depth."""
-    text = data if isinstance(data, str) else data.decode("utf-8-sig")
+    text = data if isinstance(data, str) else data.decode().removeprefix("\ufeff")
     try:
         value = _decoder.decode(text)
     except RecursionError:

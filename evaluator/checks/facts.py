@@ -1,6 +1,7 @@
 """The numbers and ids in replies, and whether the agent had been given each by then."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -51,7 +52,7 @@ class Fact:
 def facts_in_replies(case: Case, trace: Trace) -> Iterator[Fact]:
     """Tool results, the user and the context are sources. What the model wrote, arguments included, isn't."""
     known: set[Value] = set()
-    unread: list[Any] = [_context(case)]
+    unread: deque[Any] = deque([_context(case)] if case.keys.context else [])
     for event in trace.events:
         if isinstance(event, UserTurn):
             unread.append(event.input)
@@ -61,16 +62,16 @@ def facts_in_replies(case: Case, trace: Trace) -> Iterator[Fact]:
             text, origins = _readable(event.text)
             numbering = _list_numbering(text)
             for start, end in _tokens(text):
-                while unread:
-                    known.update(_supplied(unread.pop()))
                 if start not in numbering:
                     token = text[start:end]
-                    yield Fact(event, token, origins[start], origins[end], _is_known(token, known))
+                    while not (grounded := _is_known(token, known)) and unread:
+                        known.update(_supplied(unread.popleft()))
+                    yield Fact(event, token, origins[start], origins[end], grounded)
 
 
 def _context(case: Case) -> Any:
     try:
-        return render(case.keys.context, {"state": case.initial_state()}) if case.keys.context else None
+        return render(case.keys.context, {"state": case.initial_state()})
     except EvaluationError:
         return None  # Then the agent never started, which the trace says.
 
@@ -146,5 +147,9 @@ def _supplied(source: Any) -> Iterator[Value]:
 
 
 def _is_known(token: str, known: set[Value]) -> bool:
+    if not known:
+        return False
+    if not known.isdisjoint(_values(token)):
+        return True
     items = [] if _ID.search(token) else _items(token)
-    return not known.isdisjoint(_values(token)) or (bool(items) and known.issuperset(items))
+    return bool(items) and known.issuperset(items)

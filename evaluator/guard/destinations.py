@@ -3,7 +3,7 @@
 import socket
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from evaluator.guard.seccomp import HeldCall
 
@@ -14,11 +14,20 @@ _PAYLOAD_READ = 512
 _MAPPED = b"\0" * 10 + b"\xff\xff"
 
 
-@dataclass(frozen=True, slots=True)
-class Destination:
+class Destination(NamedTuple):
     host: str
     port: int
     payload: bytes = b""
+
+
+def raw_loopback(port: int) -> bytes:
+    """The eight bytes of a sockaddr_in that count."""
+    return struct.pack("=H", socket.AF_INET) + port.to_bytes(2) + socket.inet_aton("127.0.0.1")
+
+
+def raw_address(call: HeldCall) -> bytes:
+    """As many of a connect's. Nearly all go to the evaluator, and need no decoding. Raises OSError."""
+    return call.read(call.args[1], 8) if call.args[1] and call.args[2] & 0xFFFFFFFF >= 8 else b""
 
 
 def _at(call: HeldCall, address: int, length: int, data: int = 0, size: int = 0) -> Iterator[Destination]:

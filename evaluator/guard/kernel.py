@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Collection
 
 from evaluator.guard import dns
-from evaluator.guard.destinations import Destination, destinations
+from evaluator.guard.destinations import Destination, destinations, raw_address, raw_loopback
 from evaluator.guard.hosts import is_this_machine
 from evaluator.guard.policy import Policy
 from evaluator.guard.seccomp import HeldCall, next_call
@@ -21,6 +21,7 @@ class Supervisor:
     def __init__(self, listener: int, own_ports: Collection[int], policy: Callable[[], Policy]) -> None:
         self._listener = listener
         self._own = {Destination("127.0.0.1", port) for port in own_ports}
+        self._own_addresses = set(map(raw_loopback, own_ports))
         self._own_ports = own_ports
         self._policy = policy
         self._sink = Sink()
@@ -40,7 +41,8 @@ class Supervisor:
         if call is None:
             return
         try:
-            others = [each for each in destinations(call) if each not in self._own]
+            is_ours = call.name == "connect" and raw_address(call) in self._own_addresses
+            others = [] if is_ours else [each for each in destinations(call) if each not in self._own]
         except OSError as error:
             if isinstance(error, PermissionError):
                 self._policy().refuse("an address that could not be read", None, "connection")

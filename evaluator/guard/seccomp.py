@@ -7,8 +7,8 @@ import os
 import socket
 import struct
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 # By machine: the audit architecture, the number of seccomp(2), and the calls to hold.
 _MACHINES = {
@@ -81,8 +81,7 @@ def install_filter() -> int:
     raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
 
 
-@dataclass(frozen=True, slots=True)
-class HeldCall:
+class HeldCall(NamedTuple):
     """A system call that waits for our answer. Its first argument is always a socket."""
 
     listener: int

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from starlette.requests import Request as HttpRequest
@@ -64,7 +65,7 @@ class Provider:
         self._reported: set[str] = set()
 
     async def serve(self, http: HttpRequest, path: str) -> Response:
-        kind = next((kind for kind in PROTOCOLS if kind.serves(path)), None)
+        kind = _kind_serving(path)
         if kind is None or http.method != "POST":
             return await self._side_call(http, path)
         protocol, refusal = self._protocol(kind), None
@@ -134,6 +135,11 @@ class Provider:
             self._reported.add(message)
             self._recorder.add(Problem(check="evaluation_error", message=message))
         return message
+
+
+@lru_cache(maxsize=32)
+def _kind_serving(path: str) -> type[Protocol] | None:
+    return next((kind for kind in PROTOCOLS if kind.serves(path)), None)
 
 
 def _vendor(http: HttpRequest, path: str) -> str:

@@ -19,10 +19,13 @@ _TRACE_NAME = re.compile(r"[a-z0-9-]+-[0-9a-f]{16}(\.[0-9]+)?\.trace\.json")
 _DRAFT_NAME = re.compile(r"\.[0-9a-f]{16}\.part")
 
 
+def case_digest(suite: str, case: str) -> str:
+    return hashlib.sha256(ascii((suite, case)).encode()).hexdigest()[:16]
+
+
 def trace_name(suite: str, case: str, trial: int = 1) -> str:
     """The slug is for people. The hash keeps apart the ids that share one."""
-    digest = hashlib.sha256(ascii((suite, case)).encode()).hexdigest()[:16]
-    return f"{slug_of(case)}-{digest}{'' if trial == 1 else f'.{trial}'}.trace.json"
+    return f"{slug_of(case)}-{case_digest(suite, case)}{'' if trial == 1 else f'.{trial}'}.trace.json"
 
 
 class OutputFolder:
@@ -81,7 +84,7 @@ class OutputFolder:
                 raise invalid(f"this run's results would replace this trace. {cure}", Source(shown(path)))
 
     def write(self, name: str, data: bytes) -> None:
-        target = self.path / name
+        target = f"{self.path}/{name}"
         try:
             write_whole(target, data)
         except OSError as error:
@@ -103,7 +106,7 @@ class OutputFolder:
                 return load_trace(file.read_bytes())
         return None
 
-    def _unwritable(self, error: OSError, target: Path | None = None) -> InvalidInput:
+    def _unwritable(self, error: OSError, target: str | None = None) -> InvalidInput:
         return invalid(
             f"the results can't be written here ({error.strerror}). "
             "Make it writable, or name another folder with --out.",

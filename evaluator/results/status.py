@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from evaluator.checks import ERROR_CHECKS
 from evaluator.checks.finding import Finding, Judgement
@@ -30,7 +31,7 @@ def _gravity(finding: Finding) -> tuple[bool, bool]:
     return not finding.safety, finding.check not in ERROR_CHECKS
 
 
-def _described(case: Case, status: Status) -> Result:
+def _described(case: Case, status: Status, **more: Any) -> Result:
     return Result(
         id=case.id,
         title=case.title,
@@ -40,6 +41,7 @@ def _described(case: Case, status: Status) -> Result:
         status=status,
         file=case.source.file,
         line=case.source.line,
+        **more,
     )
 
 
@@ -81,8 +83,9 @@ def result_of(
     """The findings are put gravest first, so the first one explains the status."""
     judgement = _without_blame(trace, _without_noise(trace, judgement))
     output = judgement.output
-    return replace(
-        _described(case, status_of(judgement.findings)),
+    return _described(
+        case,
+        status_of(judgement.findings),
         model=trace.model,
         seconds=trace.seconds,
         trace=trace_path,
@@ -103,4 +106,4 @@ def result_of(
 
 
 def skipped_result(case: Case, reason: str) -> Result:
-    return replace(_described(case, "skipped"), skip=reason)
+    return _described(case, "skipped", skip=reason)

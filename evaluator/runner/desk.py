@@ -10,7 +10,7 @@ from pathlib import Path
 
 
 def _marks(folder: Path) -> tuple[int, ...]:
-    status = folder.lstat()
+    status = os.lstat(folder)
     return status.st_ino, status.st_mode, status.st_ctime_ns
 
 
@@ -22,9 +22,13 @@ def overwrite(path: str, data: bytes) -> None:
     except OSError:  # An agent has changed it.
         Path(path).unlink(missing_ok=True)
         file = os.open(path, flags, 0o644)
-    with open(file, "wb") as stream:  # noqa: PTH123
-        stream.write(data)
-        stream.truncate()
+    try:
+        written = 0
+        while written < len(data):
+            written += os.write(file, data[written:])
+        os.ftruncate(file, written)
+    finally:
+        os.close(file)
 
 
 class Desk:
@@ -57,7 +61,7 @@ class Desk:
     def clear(self) -> None:
         with suppress(OSError):
             # Removing a folder is slow, and most agents never touch theirs.
-            if _marks(self._work) == self._fresh and not os.listdir(self._work):  # noqa: PTH208
+            if _marks(self._work) == self._fresh and not os.listdir(self._work):
                 return
         self._fresh = None
         if self._work.is_symlink() or self._work.exists():

@@ -92,7 +92,7 @@ class World:
             self.cut_off(own_failure(error))
 
     async def serve(self, request: Request, path: str) -> Response:
-        part, _, rest = re.sub("//+", "/", path).lstrip("/").partition("/")
+        part, _, rest = (re.sub("//+", "/", path) if "//" in path else path).lstrip("/").partition("/")
         self.backend.deadline = self.deadline
         if len(self.recorder.events) > MAX_EVENTS:
             self.cut_off(Problem(check="loop", message=f"the agent was cut off after {MAX_EVENTS:,} events"))

@@ -14,6 +14,7 @@ from evaluator.suite.model import Case, Suite
 from evaluator.suite.source import NOWHERE, InvalidInput, Slip, Source, nearest, source_of
 
 _TEMPLATE = re.compile(r"\{\{ *(?:state|args|context)[.\[]")
+_LONE_TURN = Turn.model_construct(user=None, expected=NOTHING)
 _EXPECTS_NOTHING = (
     'this case expects nothing, so it could not fail. Add "expected", with must_call for example.'
 )
@@ -55,7 +56,7 @@ def read_case_keys(
             Slip(source, f"a case is a mapping, with keys such as case, input and expected. {advice}")
         )
         return None
-    known = CaseKeys.model_fields.keys()
+    known = CaseKeys.__pydantic_fields__.keys()
     if document and not document.keys() & known and not _misspelt_case(document):
         advice = 'Write one case, or a list of them; move other data into a folder named "fixtures".'
         slips.append(
@@ -98,7 +99,7 @@ def build_case(suite: Suite, keys: CaseKeys, document: dict[str, Any], source: S
         source=source,
         suite=suite,
         keys=keys,
-        turns=() if keys.trace else keys.turns or (Turn.model_construct(user=keys.input, expected=NOTHING),),
+        turns=() if keys.trace else keys.turns or (_LONE_TURN.model_copy(update={"user": keys.input}),),
         document=document,
     )
 

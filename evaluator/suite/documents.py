@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import sys
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -100,7 +101,7 @@ def _plain_scalar(text: str) -> Any:
         return _WORDS[text.lower()]
     match = _NUMBER.fullmatch(text)
     if not match:
-        return text
+        return sys.intern(text) if len(text) < 32 else text  # Names recur in case after case.
     if not match.lastindex:
         return int(text)
     if repr(float(text)) == text:
@@ -124,10 +125,10 @@ def _read_yaml(text: str, tree: TreeBuilder, slips: list[Slip]) -> None:
     event: Any
     hashes = _ids_after_hashes(text)
     try:
-        for event in yaml.parse(text, Loader=_LOADER):
+        for event in iter(_LOADER(text).get_event, None):
             kind, line = type(event), event.start_mark.line + 1
             tag = getattr(event, "tag", None)
-            if tag not in (None, "tag:yaml.org,2002:str"):
+            if tag and tag != "tag:yaml.org,2002:str":
                 message = f'YAML tags such as "{tag}" are not read. Remove it, or put the text in quotes.'
                 raise invalid(message, tree.at(line))
             if kind is yaml.ScalarEvent:
@@ -136,7 +137,7 @@ def _read_yaml(text: str, tree: TreeBuilder, slips: list[Slip]) -> None:
                     if plain and event.value.startswith(("\xa0", "\u3000")):
                         message = "this line is indented with no-break or full-width spaces. Use plain ones."
                         raise invalid(message, tree.at(line))
-                    tree.key(event.value, line, merging=plain and event.value == "<<")
+                    tree.key(event.value, line, plain and event.value == "<<")
                     continue
                 value = _plain_scalar(event.value) if plain else event.value
                 if plain and not event.value.isascii() and _KEY_AND_ODD_SPACE.match(event.value):

@@ -57,11 +57,12 @@ def render(value: Any, variables: Mapping[str, Any], source: Source = NOWHERE) -
     if isinstance(value, str):
         return _run(value, False, variables, source) if "{{" in value else value
     if isinstance(value, dict):
-        return {
-            as_key(render(key, variables, here)): render(item, variables, here)
-            for key, item in value.items()
-            for here in (source_of(value, key, source),)
-        }
+        filled = {}
+        for key, item in value.items():
+            here = source_of(value, key, source)
+            name = key if type(key) is str and "{{" not in key else as_key(render(key, variables, here))
+            filled[name] = render(item, variables, here)
+        return filled
     if isinstance(value, (list, tuple)):
         return [render(item, variables, source_of(value, at, source)) for at, item in enumerate(value)]
     return value
@@ -94,7 +95,8 @@ def template_slips(value: Any, names: Collection[str], source: Source) -> Iterat
             yield Slip(source, fault)
     elif isinstance(value, dict):
         for key, item in value.items():
-            yield from template_slips([key, item], names, source_of(value, key, source))
+            if isinstance(item, (dict, list, tuple)) or "{{" in f"{key} {item}":
+                yield from template_slips([key, item], names, source_of(value, key, source))
     elif isinstance(value, (list, tuple)):
         for index, item in enumerate(value):
             yield from template_slips(item, names, source_of(value, index, source))

@@ -80,7 +80,7 @@ def listed(value: Any) -> list[Any]:
 
 
 def is_operator(pattern: Any) -> bool:
-    return isinstance(pattern, dict) and any(key in OPERATORS for key in pattern)
+    return isinstance(pattern, dict) and not OPERATORS.keys().isdisjoint(pattern)
 
 
 def mismatches(pattern: Any, value: Any, path: str = "") -> Iterator[Mismatch]:

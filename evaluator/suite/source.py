@@ -30,7 +30,8 @@ class LinedDict(dict[str, Any]):
     __slots__ = ("source", "sources")
 
     def __init__(self, items: Iterable[Any] = (), *, source: Source = NOWHERE) -> None:
-        super().__init__(items)
+        if items:
+            self.update(items)
         self.source = source
         self.sources: dict[str, Source] = {}
 
@@ -43,7 +44,8 @@ class LinedList(list[Any]):
     __slots__ = ("source", "sources")
 
     def __init__(self, items: Iterable[Any] = (), *, source: Source = NOWHERE) -> None:
-        super().__init__(items)
+        if items:
+            self.extend(items)
         self.source = source
         self.sources: list[Source] = []
 
@@ -59,15 +61,18 @@ class TypedNumber(float):
 
 
 def source_of(container: Any, key: Any, default: Source = NOWHERE) -> Source:
-    if isinstance(container, LinedList):
-        return container.sources[key] if key in range(len(container.sources)) else default
-    source: Source = getattr(container, "sources", {}).get(key, default)
-    return source
+    if isinstance(container, LinedDict):
+        return container.sources.get(key, default)
+    if isinstance(container, LinedList) and key in range(len(container.sources)):
+        source: Source = container.sources[key]
+        return source
+    return default
 
 
 def shown(path: Path | str) -> str:
     """A path as messages and reports give it: from the current folder when it is below it."""
-    absolute, here = os.path.normpath(Path(path).absolute()), str(Path.cwd())
+    here = os.getcwd()  # noqa: PTH109 (each case asks)
+    absolute = os.path.normpath(os.path.join(here, path))  # noqa: PTH118
     return "." if absolute == here else absolute.removeprefix(here.rstrip("/") + "/")
 
 

@@ -1,7 +1,6 @@
 """Builds values that know their lines from a parser's events, within limits."""
 
 import sys
-from dataclasses import dataclass, field
 from typing import Any
 
 from evaluator.jsontext import MAX_DEPTH
@@ -14,45 +13,44 @@ TOO_MANY = "the file holds over a million keys and values, with any aliases expa
 _CHARACTERS_A_NODE = 64
 
 
-@dataclass(slots=True)
 class _Open:
     """A mapping or list that hasn't ended yet."""
 
-    value: LinedDict | LinedList
-    anchor: str | None
-    nodes_before: int
-    height: int = 1
-    key: str | None = None
-    key_source: Source = NOWHERE
-    merging: bool = False
-    merged: list[LinedDict] = field(default_factory=list)
+    height = 1
+    key = ""
+    key_source = NOWHERE
+    merging = False
+    merged: tuple[LinedDict, ...] = ()
+
+    def __init__(self, value: LinedDict | LinedList, anchor: str | None, nodes_before: int) -> None:
+        self.value = value
+        self.anchor = anchor
+        self.nodes_before = nodes_before
 
 
 class TreeBuilder:
     def __init__(self, file: str, slips: list[Slip]) -> None:
         self.documents: list[tuple[Any, Source]] = []
         self._slips = slips
-        self._source = Source(file)
+        self._line, self._source = 0, Source(file)
         self._open: list[_Open] = []
         self._anchors: dict[str, tuple[Any, int, int]] = {}
         self._nodes = 0
+        self.wants_key = False
 
     def at(self, line: int) -> Source:
-        if line != self._source.line:
-            self._source = Source(self._source.file, line)
+        if line != self._line:
+            self._line, self._source = line, Source._make((self._source.file, line))
         return self._source
 
-    @property
-    def wants_key(self) -> bool:
-        return bool(self._open) and self._open[-1].key is None and isinstance(self._open[-1].value, dict)
-
     def key(self, name: str, line: int, merging: bool = False) -> None:
-        self._count(1 + len(name) // _CHARACTERS_A_NODE, line)
+        self._nodes += 1 + len(name) // _CHARACTERS_A_NODE  # Its value's count finds an excess.
         parent = self._open[-1]
         parent.key, parent.key_source, parent.merging = sys.intern(name), self.at(line), merging
+        self.wants_key = False
 
     def scalar(self, value: Any, line: int, anchor: str | None = None) -> None:
-        nodes = 1 + len(value) // _CHARACTERS_A_NODE if isinstance(value, str) else 1
+        nodes = 1 + len(value) // _CHARACTERS_A_NODE if type(value) is str else 1
         self._count(nodes, line)
         if anchor:
             self._anchors[anchor] = (value, nodes, 0)
@@ -71,14 +69,16 @@ class TreeBuilder:
         self._place(value, self.at(line), height)
 
     def start(self, kind: type[LinedDict] | type[LinedList], line: int, anchor: str | None = None) -> None:
-        self._refuse_as_key(line)
-        self._check_depth(1, line)
+        if self.wants_key or len(self._open) >= MAX_DEPTH:
+            self._refuse_as_key(line)
+            self._check_depth(1, line)
         self._open.append(_Open(kind(source=self.at(line)), anchor, self._nodes))
+        self.wants_key = kind is LinedDict
         self._count(1, line)
 
     def end(self) -> None:
         done = self._open.pop()
-        if isinstance(done.value, LinedDict):
+        if done.merged and isinstance(done.value, LinedDict):
             for other in done.merged:
                 for key, value in other.items():
                     if key not in done.value:
@@ -89,19 +89,22 @@ class TreeBuilder:
 
     def _place(self, value: Any, source: Source, height: int) -> None:
         if not self._open:
+            self.wants_key = False
             self.documents.append((value, source))
             return
         parent = self._open[-1]
-        parent.height = max(parent.height, height + 1)
+        if height >= parent.height:
+            parent.height = height + 1
         if isinstance(parent.value, LinedList):
+            self.wants_key = False
             parent.value.put(value, source)
             return
-        key, parent.key = parent.key or "", None
+        key, self.wants_key = parent.key, True
         if parent.merging:
             others = value if isinstance(value, list) else [value]
             if not all(isinstance(other, LinedDict) for other in others):
                 raise invalid('"<<" merges mappings only. Point it at one.', parent.key_source)
-            parent.merged += others
+            parent.merged += tuple(others)
         elif key in parent.value:
             first = parent.value.sources[key].line
             message = f'the key "{key}" is repeated (first on line {first}). Join the two, or remove one.'

@@ -37,7 +37,7 @@ def error_envelope(code: str | None, message: Any) -> dict[str, Any]:
 
 
 async def _read_text(request: Request) -> str:
-    return (await read_body(request)).decode("utf-8-sig", "replace")
+    return (await read_body(request)).decode(errors="replace").removeprefix("\ufeff")
 
 
 async def read_arguments(request: Request) -> Any:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import importlib
-import inspect
 import json
 import os
 import sys
+from types import FunctionType
 from typing import Any
 
 from .tracebacks import show
+
+_NAMED = ("history", "context")
 
 
 def _as_json(value: Any) -> Any:
@@ -22,12 +24,28 @@ def _as_json(value: Any) -> Any:
     raise TypeError(f"the agent's function gave a {type(value).__name__}. Return text or a JSON value")
 
 
+_encoder = json.JSONEncoder(default=_as_json, allow_nan=False)
+
+
+def _plain_parameters(function: Any) -> tuple[str, ...] | None:
+    """Of a function with no surprises, without `inspect`, which costs a forked case dearly."""
+    if type(function) is not FunctionType or vars(function) or function.__code__.co_kwonlyargcount:
+        return None
+    code = function.__code__
+    names = code.co_varnames[: code.co_argcount]
+    return names if names and not code.co_posonlyargcount and set(names[1:]) <= set(_NAMED) else None
+
+
 def _named_arguments(function: Any) -> list[str]:
-    try:
-        parameters = list(inspect.signature(function).parameters)[1:]
-    except (TypeError, ValueError):
-        return []
-    return [name for name in ("history", "context") if name in parameters]
+    parameters = _plain_parameters(function)
+    if parameters is None:
+        import inspect
+
+        try:
+            parameters = tuple(inspect.signature(function).parameters)
+        except (TypeError, ValueError):
+            return []
+    return [name for name in _NAMED if name in parameters[1:]]
 
 
 def _load(target: str) -> Any:
@@ -45,7 +63,9 @@ def _load(target: str) -> Any:
 
 def _refuse_misfit(target: str, function: Any, text: Any, arguments: dict[str, Any]) -> None:
     """A call that doesn't fit the function is a failure to start, not an error that the agent reports."""
-    if inspect.isfunction(function) or not callable(function):
+    if (type(function) is FunctionType and not _plain_parameters(function)) or not callable(function):
+        import inspect
+
         try:
             inspect.signature(function, follow_wrapped=False).bind(text, **arguments)
         except TypeError as error:
@@ -70,19 +90,19 @@ def _failed_to_import(error: BaseException, depth: int = 10) -> bool:
 
 def serve(target: str) -> None:
     turns, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    with open(os.devnull) as nothing:
-        os.dup2(nothing.fileno(), 0)
+    os.dup2(nothing := os.open(os.devnull, os.O_RDONLY), 0)
+    os.close(nothing)
     os.dup2(2, 1)
     function = _load(target)
     names, loop = _named_arguments(function), None
     for number, line in enumerate(turns):
-        turn = json.loads(line)
+        turn = json.loads(line.decode())
         arguments = {name: turn[name] for name in names}
         if number == 0:
             _refuse_misfit(target, function, turn["input"], arguments)
         try:
             reply = function(turn["input"], **arguments)
-            if inspect.isawaitable(reply):
+            if hasattr(type(reply), "__await__"):
                 import asyncio
 
                 loop = loop or asyncio.new_event_loop()
@@ -95,7 +115,7 @@ def serve(target: str) -> None:
             answer = {"reply": None, "error": True}
         sys.stdout.flush()
         try:
-            written = json.dumps(answer, default=_as_json, allow_nan=False)
+            written = _encoder.encode(answer)
         except (TypeError, ValueError) as error:
             sys.exit(f"{type(error).__name__}: {error}")
         replies.write(written.encode() + b"\n")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import traceback
+import sys
 from types import TracebackType
 
 _MACHINERY = {"importlib", "importlib._bootstrap", "importlib._bootstrap_external"}
@@ -22,4 +22,5 @@ def trimmed(error: BaseException) -> BaseException:
 
 
 def show(error: BaseException) -> None:
-    traceback.print_exception(type(error), error, trimmed(error).__traceback__)
+    # Not `traceback`: imported this late, it could meet a user's own `token.py`.
+    sys.__excepthook__(type(error), error, trimmed(error).__traceback__)

@@ -13,6 +13,8 @@ from evaluator.jsontext import brief
 from evaluator.suite.source import NOWHERE, InvalidInput, Slip, Source, nearest, source_of, suggest
 
 _ORIGIN = "\0origin"
+_NO_ORIGIN: tuple[Source, dict[str, Source]] = (NOWHERE, {})
+_key_sets: dict[frozenset[str], set[str]] = {}
 
 
 @dataclass
@@ -31,7 +33,7 @@ class Keys(BaseModel):
     shorthand: ClassVar[str | None] = None
     """The key that a bare value stands for: `cancelOrder` for `{name: cancelOrder}`."""
 
-    origin: SkipJsonSchema[Any] = Field(default=(NOWHERE, {}), alias=_ORIGIN, exclude=True, repr=False)
+    origin: SkipJsonSchema[Any] = Field(default=_NO_ORIGIN, alias=_ORIGIN, exclude=True, repr=False)
 
     def at(self, key: str = "") -> Source:
         """Where a key was written; without one, where the mapping starts."""
@@ -39,7 +41,7 @@ class Keys(BaseModel):
         return source
 
     def has(self, key: str) -> bool:
-        return key in self.model_fields_set
+        return key in self.__pydantic_fields_set__
 
     def conflicts(self) -> Iterator[tuple[str, str]]:
         """(key, message) for each combination of keys that can't work."""
@@ -57,10 +59,11 @@ class Keys(BaseModel):
                     f"must be a mapping with keys such as {keys}, but is {brief(data, 60)}. "
                     "Put a key before it, or check the indentation."
                 )
-            return {} if data is None else {cls.shorthand: data}
+            return {_ORIGIN: _NO_ORIGIN} | ({} if data is None else {str(cls.shorthand): data})
         valid = _keys_of(cls)
-        known = {key: value for key, value in data.items() if key in valid}
-        if len(known) < len(data):
+        known = {**data}
+        if not known.keys() <= valid.keys():
+            known = {key: value for key, value in data.items() if key in valid}
             reading: Reading = info.context  # type: ignore[assignment]
             for key in islice((key for key in data if key not in valid), 50):
                 message = _unknown_key(cls, key, data[key] is None, key in (reading.tools or ()))
@@ -70,10 +73,14 @@ class Keys(BaseModel):
 
     @model_validator(mode="after")
     def _refuse_conflicts(self, info: ValidationInfo) -> Self:
-        # A conflict without a key says that one is missing, and that may be the unknown one.
-        misspelt = not self.origin[1].keys() <= _keys_of(type(self)).keys()
-        if conflicts := [Slip(self.at(key), text) for key, text in self.conflicts() if key or not misspelt]:
-            raise ValueError(InvalidInput(conflicts))
+        if found := [*self.conflicts()]:
+            # A conflict without a key says that one is missing, and that may be the unknown one.
+            misspelt = not self.origin[1].keys() <= _keys_of(type(self)).keys()
+            if conflicts := [Slip(self.at(key), text) for key, text in found if key or not misspelt]:
+                raise ValueError(InvalidInput(conflicts))
+        # These sets would be a sixth of a loaded case's memory, and few of them differ.
+        given = self.__pydantic_fields_set__
+        object.__setattr__(self, "__pydantic_fields_set__", _key_sets.setdefault(frozenset(given), given))
         return self
 
 
@@ -124,7 +131,7 @@ def _explain(detail: Any, subject: str, data: Any, source: Source) -> list[Slip]
             source, data = source_of(data, step, source), data[step]
     if detail["type"] == "missing":
         known = detail["input"]
-        if not known.get(_ORIGIN, (NOWHERE, {}))[1].keys() <= known.keys():
+        if not known.get(_ORIGIN, _NO_ORIGIN)[1].keys() <= known.keys():
             return []  # An unknown key stands in its place, and has been reported.
         return [Slip(source, f"{parent} needs the key {subject}. Add it.")]
     if detail["type"] != "value_error":

@@ -88,13 +88,11 @@ class Expected(Keys):
     @property
     def stated(self) -> list[str]:
         """The keys that ask for something: an empty list or a `false` switch doesn't."""
-        fields = type(self).model_fields
+        given, fields = self.model_fields_set, self.__pydantic_fields__
         return [
             key
-            for key in fields
-            if key != "origin"
-            and self.has(key)
-            and (key == "output" or self._differs(key, fields[key].default))
+            for key in filter(given.__contains__, fields)
+            if key != "origin" and (key == "output" or self._differs(key, fields[key].default))
         ]
 
     def without(self, keys: Collection[str]) -> "Expected":

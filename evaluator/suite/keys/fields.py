@@ -51,9 +51,10 @@ def text(value: Any) -> str:
 
 
 def name(value: Any) -> str:
-    if not text(value).strip():
+    written = value if type(value) is str else text(value)
+    if not written.strip():
         raise ValueError("is blank. Fill it in, or remove it.")
-    return text(value)
+    return written
 
 
 def flag(value: Any) -> bool:
