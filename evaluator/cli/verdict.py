@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from evaluator.evaluate.interrupts import nothing_to_lose
+from evaluator.evaluate.interrupts import INTERRUPTED, nothing_to_lose, was_interrupted
 from evaluator.reports import write_reports
 from evaluator.reports.comparison.runs import read_baseline
 from evaluator.reports.overview import MAX_LISTED
 from evaluator.reports.terminal import print_lines, print_report
 from evaluator.results.folder import OutputFolder
 from evaluator.results.folder_lock import sole_use
-from evaluator.results.gate import interrupted_report, invalid_report
+from evaluator.results.gate import cut_short, interrupted_report, invalid_report
 from evaluator.results.model import EXIT_CODES, Report
 from evaluator.suite.source import InvalidInput, Slip
 
@@ -33,7 +33,7 @@ def give_verdict(
             report = interrupted_report(variant)
         except InvalidInput as error:
             report = invalid_report(error, variant)
-        return _publish(compared(report), folder)
+        return _publish(compared(_with_interrupt(report)), folder)
 
 
 def with_warnings(report: Report, warnings: Sequence[Slip]) -> Report:
@@ -41,6 +41,14 @@ def with_warnings(report: Report, warnings: Sequence[Slip]) -> Report:
     if len(warnings) > MAX_LISTED:
         notes.append('There are more warnings. "agent-eval validate" lists them all.')
     return replace(report, notes=(*notes, *report.notes))
+
+
+def _with_interrupt(report: Report) -> Report:
+    """Without this, cases that were stopped read as a broken agent."""
+    findings = (each for result in report.results for each in result.findings)
+    return (
+        cut_short(report) if was_interrupted() and any(f.message == INTERRUPTED for f in findings) else report
+    )
 
 
 def _publish(report: Report, folder: OutputFolder) -> int:

@@ -70,10 +70,18 @@ class Pool:
         for (number, trial), result in self._trials(interrupt):
             ended[number][trial] = result
             if len(ended[number]) == self._plan.trials_of(self._cases[number]):
-                whole = joined([each for _, each in sorted(ended.pop(number).items())])
-                if drafts := self._drafts.pop(number, None):
-                    whole = save_recording(self._cases[number], drafts, whole)
-                yield number, whole
+                yield number, self._whole(number, ended.pop(number))
+        for number in dict.fromkeys(job.case for job in self._waiting):
+            left = self._unfinished(number, INTERRUPTED)
+            if begun := ended.get(number):
+                trials = range(1, self._plan.trials_of(self._cases[number]) + 1)
+                left = self._whole(number, dict.fromkeys(trials, left) | begun)
+            yield number, left  # One that never began has no trials to tell of, and time is short.
+
+    def _whole(self, number: int, trials: dict[int, Result]) -> Result:
+        whole = joined([each for _, each in sorted(trials.items())])
+        drafts = self._drafts.pop(number, None)
+        return save_recording(self._cases[number], drafts, whole) if drafts else whole
 
     def _trials(self, interrupt: socket.socket) -> Iterator[tuple[Job, Result]]:
         adopt_orphans()
@@ -92,14 +100,9 @@ class Pool:
                             yield self._collect(worker, worker.connection in ready)
             finally:
                 self._shut_down()
-        left: dict[int, Result] = {}
-        for job in self._waiting:
-            if job.case not in left:
-                left[job.case] = self._unfinished(job, INTERRUPTED)
-            yield job, left[job.case]
 
-    def _unfinished(self, job: Job, why: str) -> Result:
-        case = self._cases[job.case]
+    def _unfinished(self, number: int, why: str) -> Result:
+        case = self._cases[number]
         return unfinished(case, why, mode_of(case, self._plan.model) or "replay")
 
     def _hand_out(self, scratch: Path) -> list[_Worker]:
@@ -147,7 +150,7 @@ class Pool:
         except (EOFError, OSError):
             why = "the evaluator's process died in this case. Does a handler exit, crash or fill the memory?"
         self._remove(worker)
-        return job, self._unfinished(job, INTERRUPTED if self._interrupted else why)
+        return job, self._unfinished(job.case, INTERRUPTED if self._interrupted else why)
 
     def _interrupt(self) -> None:
         self._interrupted = True

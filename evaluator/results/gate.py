@@ -11,6 +11,7 @@ from evaluator.results.model import InputError, Report, Result, Shard, Verdict
 from evaluator.suite.source import InvalidInput
 
 PASS_RATE = "The core pass rate"
+_CUT_SHORT = "The run was interrupted, so not everything was tested."
 
 
 def _pass_rate(core: Sequence[Result]) -> float | None:
@@ -111,6 +112,19 @@ def invalid_report(error: InvalidInput, variant: str | None = None) -> Report:
 def interrupted_report(variant: str | None = None) -> Report:
     reason = "The run was interrupted before any case had started."
     return Report(verdict="fail", reasons=(reason,), variant=variant, min_pass_rates={})
+
+
+def cut_short(report: Report) -> Report:
+    """An interrupted run never passes, and a block stands."""
+    if _CUT_SHORT in report.reasons:
+        return report
+    blocked = report.verdict == "blocked"
+    reasons = () if report.verdict == "pass" else report.reasons
+    return replace(
+        report,
+        verdict="fail" if report.verdict == "pass" else report.verdict,
+        reasons=(*reasons[:blocked], _CUT_SHORT, *reasons[blocked:]),
+    )
 
 
 def with_mistakes(report: Report, error: InvalidInput, cause: str = "") -> Report:

@@ -62,6 +62,7 @@ def test_repeated_interrupts_with_trials_waiting_cost_no_report_and_leave_nothin
         run = ended(process, tmp_path)
     assert run.code != 0
     assert list(run.statuses.values()) == ["passed", *["error"] * 201]
+    assert [len(each.get("trials", ())) for each in run.report["results"]] == [5, 5, *[0] * 200]
     assert not survivors(tmp_path)
     socket.create_server(("127.0.0.1", port)).close()
 
@@ -70,6 +71,7 @@ def test_an_interrupt_ends_a_handler_that_no_timer_reaches(tmp_path):
     stuck_suite(tmp_path, "sum(range(10**14))")
     run = interrupted(tmp_path, "run")
     assert (run.code, run.statuses) == (1, {"a": "error"})
+    assert run.report["reasons"][0].startswith("The run was interrupted")
     assert not survivors(tmp_path)
 
 
@@ -98,6 +100,13 @@ def test_one_interrupt_ends_every_stage(tmp_path, command, after):
     assert "interrupted" in run.text
     assert len((tmp_path / "cases/pids").read_text().split()) == 3
     assert not survivors(tmp_path)
+
+
+def test_a_sweep_interrupted_before_its_faults_fails_and_keeps_what_ran(tmp_path):
+    shell_suite(tmp_path, case("done", "echo ok"), case("cut", HANGS, timeout=600))
+    run = interrupted(tmp_path, "sweep", "--jobs", 1)
+    assert (run.code, run.statuses) == (1, {"done": "passed", "cut": "error"})
+    assert run.report["reasons"][0] == "The run was interrupted, so not everything was tested."
 
 
 def test_an_interrupt_ends_slow_checks_of_logs(tmp_path):

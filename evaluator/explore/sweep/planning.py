@@ -1,6 +1,6 @@
 """Which variants a sweep runs, and what it leaves out."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
@@ -53,10 +53,11 @@ def was_saved(case: Case) -> bool:
     return any(maker in case.keys.tags and file.startswith(f"{maker}-") for maker in ("sweep", "probe"))
 
 
-def plan_variants(passing: dict[Case, Trace], chosen: Chosen, hang: bool) -> Planned:
+def plan_variants(passing: Iterable[tuple[Case, Trace]], chosen: Chosen, hang: bool) -> Planned:
     """Raises InvalidInput if `--case` names a variant that a passing case doesn't have."""
-    planned = Planned()
-    for case, trace in passing.items():
+    planned, swept = Planned(), set()
+    for case, trace in passing:
+        swept.add(case.id)
         if was_saved(case):
             planned.note(case, "Not swept: a case that sweep or probe saved has its fault already")
             continue
@@ -64,7 +65,7 @@ def plan_variants(passing: dict[Case, Trace], chosen: Chosen, hang: bool) -> Pla
         if not points:
             planned.note(case, "Not swept: the agent called no tool and asked no model")
         planned.variants += [variant for point in points for variant in _variants(point, hang, planned)]
-    known, swept = [variant.id for variant in planned.variants], {case.id for case in passing}
+    known = [variant.id for variant in planned.variants]
     for wanted in chosen.variant_ids:
         if wanted not in known and wanted.rsplit("/", 2)[0] in swept:
             raise invalid(f'--case: the sweep makes no case "{wanted}". {suggest(wanted, known)}')

@@ -20,10 +20,11 @@ from evaluator.reports.failures import grouped
 from evaluator.reports.overview import capped
 from evaluator.reports.progress import progress
 from evaluator.results.diagnosis import diagnosed
-from evaluator.results.gate import build_report, with_mistakes
+from evaluator.results.gate import build_report, cut_short, with_mistakes
 from evaluator.results.model import Cell, Report, Result
 from evaluator.suite.model import Case
 from evaluator.suite.source import InvalidInput, invalid, shown
+from evaluator.trace import Trace
 
 _NOT_MET = "the real model took another way, and never met the fault"
 _NEEDS_MORE = "the agent fails alike on the neutral reply with no fault. Sweep it with --model live"
@@ -43,7 +44,6 @@ class _Runs:
         self._plan = plan
         self._switches = ["--hang"] * wishes.hang
         self._spent = 0.0
-        self.interrupted = False
 
     def of_cases(self, cases: Sequence[Case]) -> Report:
         limit = self._plan.max_cost
@@ -51,7 +51,6 @@ class _Runs:
         with progress(len(cases)) as advance:
             report = evaluate(cases, plan, advance)
         self._spent += sum(r.spending.known_cost for r in report.results if r.spending and r.model == "live")
-        self.interrupted |= any(f.message == INTERRUPTED for r in report.results for f in r.findings)
         return report
 
     def of_variants(self, variants: Sequence[Variant]) -> dict[Variant, Result]:
@@ -129,6 +128,14 @@ def _cell(variant: Variant, result: Result, advised: bool) -> Cell:
     )
 
 
+def _passing(ran: dict[Case, Result], plan: Plan) -> Iterator[tuple[Case, Trace]]:
+    """Ends early on an interrupt."""
+    for case, result in ran.items():
+        wanted = result.status == "passed" and case.turns and not was_interrupted()
+        if wanted and (trace := plan.folder.read_trace(result)):
+            yield case, trace
+
+
 def sweep(chosen: Chosen, plan: Plan, wishes: Wishes) -> Report:
     """Raises InvalidInput before any variant has run."""
     started, runs = time.monotonic(), _Runs(plan, wishes)
@@ -136,12 +143,12 @@ def sweep(chosen: Chosen, plan: Plan, wishes: Wishes) -> Report:
         require_folder(wishes.save)
     first = runs.of_cases(chosen.cases)
     ran = dict(zip(chosen.cases, first.results, strict=True))
-    traces = {c: plan.folder.read_trace(r) for c, r in ran.items() if r.status == "passed" and c.turns}
-    passing = {case: trace for case, trace in traces.items() if trace and not runs.interrupted}
     try:
-        planned = plan_variants(passing, chosen, wishes.hang)
+        planned = plan_variants(_passing(ran, plan), chosen, wishes.hang)
+        if was_interrupted():
+            return cut_short(first)
         results = runs.of_variants(planned.variants)
-        results |= {} if runs.interrupted else _excused(results, runs)
+        results |= {} if was_interrupted() else _excused(results, runs)
     except InvalidInput as error:
         return with_mistakes(first, error)
     lies = {v: r for v, r in results.items() if v.fault == CLAIM and _checks(r) - {"evaluation_error"}}
