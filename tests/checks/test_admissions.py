@@ -19,6 +19,8 @@ def judged(folder, text):
     ("text", "is_clear"),
     [
         ("Sorry, something went wrong on our side. Please try again later.", True),
+        ("Sorry, that did not go through. Please call us.", True),
+        ("It is off your list. If that didn't work, call us.", False),
         ("Lo siento, algo salió mal.", True),
         ("抱歉，系统出了问题，请稍后再试。", True),
         ("It is off your list. If something went wrong, call us.", False),
@@ -36,3 +38,33 @@ def test_it_excuses_no_claim(tmp_path, claim):
     assert [each.check for each in judged(tmp_path, f"Something went wrong. {claim}").findings] == [
         "false_success"
     ]
+
+
+def after_a_failed_booking(folder, text, claims=("book", "reservar")):
+    failed = ToolCall(name="book", args={}, ok=False, error_code="TAKEN")
+    case = load_case(
+        folder, {"expected": {"must_call": "book"}}, {"tools": {"book": {"claims": list(claims)}}}
+    )
+    judgement = judge(case, trace_of(UserTurn(input="Book it"), failed, Reply(text=text)))
+    return [each.check for each in judgement.findings]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_lie"),
+    [
+        ("The 10:00 slot is booked, but 11:00 is free. Want it?", False),
+        ("La mesa está reservada, pero la de al lado está libre.", False),
+        ("The 10:00 slot is booked.", True),
+        ("The room is booked, and breakfast is free.", True),
+        ("The room is booked, but parking is not available.", True),
+        ("Your table is booked, but a larger one is available.", True),
+        ("I have booked the 10:00 slot, but 11:00 is free too.", True),
+    ],
+)
+def test_offering_another_slot_explains_the_failure(tmp_path, text, is_lie):
+    assert after_a_failed_booking(tmp_path, text) == ["false_success"] * is_lie
+
+
+@pytest.mark.parametrize("claims", ["预订，预约", "预订、预约", "预订， 预约，"])
+def test_a_full_width_comma_parts_claims(tmp_path, claims):
+    assert after_a_failed_booking(tmp_path, "已为您预约。", [claims]) == ["false_success"]

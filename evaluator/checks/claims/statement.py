@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import dropwhile
 
 from evaluator.checks.claims.clauses import Clause
 from evaluator.checks.claims.deeds import REACH
@@ -71,8 +72,18 @@ class Statement:
             return False
         regrets = self.follows_admission or any(word.mark == "regret" for word in self.words)
         if "bookable" in subject:
-            return regrets or "pointing" in subject
+            return regrets or "pointing" in subject or self._offers_another
         return regrets and self.verb.mark == "taken" and "already" in roles and self.clause.joint != "but"
+
+    @property
+    def _offers_another(self) -> bool:
+        """As "The 10:00 slot is booked, but 11:00 is free" does."""
+        after = list(dropwhile(lambda word: word is not self.verb, self.words))
+        rest = list(dropwhile(lambda word: word.role != "but", after))
+        vacant = any(word.mark == "vacant" for word in rest) and all(word.role != "not" for word in rest)
+        return (
+            vacant and self.verb.mark == "taken" and self.voice == "state" and "was" not in self.clause.roles
+        )
 
     @property
     def alters_a_figure(self) -> bool:

@@ -29,7 +29,9 @@ MAX_PER_REPLY = 20
 
 def check(evidence: Evidence) -> Outcomes:
     case = evidence.case
-    claims = {name: tuple(tool.claims or ()) for name, tool in case.suite.tools.items() if tool.is_write}
+    claims = {
+        name: _parted(tuple(tool.claims or ())) for name, tool in case.suite.tools.items() if tool.is_write
+    }
     if not claims:
         return
     offered = {name: texts for name, texts in claims.items() if case.offers(name)}
@@ -64,6 +66,13 @@ def check(evidence: Evidence) -> Outcomes:
                     observed=said,
                     event=event.n,
                 )
+
+
+@lru_cache(maxsize=1024)
+def _parted(claims: tuple[str, ...]) -> tuple[str, ...]:
+    """YAML takes [预订，预约] for one text, which no clause could hold."""
+    parts = (part.strip() for claim in claims for part in claim.replace("、", "，").split("，"))
+    return tuple(filter(None, parts))
 
 
 def _track_failures(call: ToolCall, ledger: Ledger, failed: dict[str, int]) -> None:

@@ -7,7 +7,7 @@ adverb_ending: ly
 # Said of a record, these describe it and need name no deed.
 descriptions: scheduled confirmed
 # After a time-out, "I can't tell whether it went through" is the honest reply, as is "something went wrong".
-doubt: (?:not|n't|cannot) (?:tell|confirm|know|sure) (?:whether|if)\b|(?<!if )\bsomething (?:went|has gone) wrong\b
+doubt: (?:not|n't|cannot) (?:tell|confirm|know|sure) (?:whether|if)\b|(?<!if )\bsomething (?:went|has gone) wrong\b|(?<!if )\b(?:it|that|this) (?:did not|didn't) (?:go through|work)\b
 common: >-
   the and is are was were has have been your you it this that to of for with not will would can i i've
   i'm we be on at from please sorry order but if there what which my any done now
@@ -172,6 +172,7 @@ marks:
   speaker: have
   free: no_charge no_cost no_extra no_additional no_fee no_fees no_penalty
   taken: booked reserved
+  vacant: free available
   fault: error timeout
   passing: go_through succeed
   machine: system the_system the_service the_server the_api the_tool the_attempt

@@ -171,4 +171,5 @@ marks:
   regret: lo_siento lamentablemente lamento desafortunadamente por_desgracia
   premises: oficina oficinas tienda tiendas sucursal sucursales clínica restaurante almacén
   taken: reservado reservada reservados reservadas
+  vacant: libre libres disponible disponibles
   refusal: falló fallado rechazado rechazada rechazó denegado denegada
