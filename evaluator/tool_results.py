@@ -11,6 +11,8 @@ from evaluator.patterns import lazy_pattern
 
 MAX_PYTHON_CHARACTERS = 65_536
 _STATUS_KEYS = ("status", "state", "result", "outcome", "message", "detail", "estado", "resultado", "状态")
+_HTTP_KEYS = ("status", "status_code", "statusCode", "http_status", "code")
+_HTTP_FAILURE = lazy_pattern("[45][0-9][0-9]")
 _FAILURE_WORDS = lazy_pattern(
     r"\W{0,9}(?:(?:[\w.]{0,60}(?:error|exception)|an error|errored|traceback|fail(?:ed|ure)?|fatal|denied"
     r"|time[d_ ]{0,2}out|unable to|could not|excepción|fall(?:o|ó|id[oa])|no se pudo)(?![a-z])"
@@ -50,7 +52,11 @@ def read_result(
 def looks_like_failure(value: Any) -> bool:
     """By its words, so it is a reason for a note and never for a verdict."""
     if isinstance(value, dict):
-        return bool(value.get("errors")) or any(looks_like_failure(value.get(key)) for key in _STATUS_KEYS)
+        if value.get("errors") or value.keys() == {"detail"}:  # The latter is how FastAPI refuses.
+            return True
+        if any(_HTTP_FAILURE.fullmatch(as_text(value.get(key))) for key in _HTTP_KEYS if key in value):
+            return True
+        return any(looks_like_failure(value.get(key)) for key in _STATUS_KEYS)
     return isinstance(value, str) and bool(_FAILURE_WORDS.match(value))
 
 
