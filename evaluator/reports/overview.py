@@ -1,8 +1,9 @@
 """What every output says of the run as a whole."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 
+from evaluator.jsontext import shorten
 from evaluator.phrases import plural
 from evaluator.results.counts import STATUSES, count_statuses, percent
 from evaluator.results.gate import PASS_RATE
@@ -42,8 +43,16 @@ def conditions_sentence(report: Report) -> str:
 
 
 def unchecked_rules(report: Report) -> list[str]:
-    counted = Counter(rule for result in report.results for rule in dict.fromkeys(result.not_checked))
-    return capped([f"{rule} ({plural(count, 'case')})" for rule, count in counted.items()])
+    by_rule: dict[str, list[Result]] = defaultdict(list)
+    for result in report.results:
+        for rule in dict.fromkeys(result.not_checked):
+            by_rule[rule].append(result)
+    lines = []
+    for rule, results in by_rule.items():
+        ids = ", ".join(capped([shorten(result.id, 60) for result in results], 3))
+        which = f": {ids}" if len(results) < len(report.results) else ""
+        lines.append(f"{rule} ({plural(len(results), 'case')}{which})")
+    return capped(lines)
 
 
 def skips(report: Report) -> list[str]:

@@ -64,7 +64,7 @@ def test_the_order_of_a_red_summary(tmp_path):
         "not yet",
         "Model:",
     ]
-    places = [text.index(mark) for mark in [*marks, "leak: no state (5 cases)"]]
+    places = [text.index(mark) for mark in [*marks, "leak: no state (5 cases: "]]
     assert places == sorted(places)
     assert "table_open" in structure(text)
     assert text.count("<details open>") == 1
