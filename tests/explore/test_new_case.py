@@ -211,6 +211,11 @@ def test_private_values_later_turns_and_the_system_prompt_are_left_out(tmp_path)
     assert turn["script"][0]["say"].endswith(turn["user"])
 
 
+def test_a_case_for_a_leak_says_which_fix_it_tests(tmp_path):
+    text = made(tmp_path, user("Hi") + say("My key is sk-" + "a1B2c3D4" * 4))
+    assert "# REVIEW: the script says the private value" in text
+
+
 def test_a_conversation_without_a_user_is_refused(tmp_path):
     write(tmp_path, {"cases/suite.yaml": SUITE, "log.jsonl": json.dumps({"messages": say("Hi")})})
     refused = agent_eval("new-case", "log.jsonl", cwd=tmp_path)

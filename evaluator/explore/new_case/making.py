@@ -31,6 +31,10 @@ _NOTHING_FOUND = (
     "no check finds anything in this conversation, so the case passes on the agent that held it. Say here "
     "what should have happened, with must_call, must_not_call or response_should_not_include."
 )
+_SAID_ANYWAY = (
+    "the script says the private value whatever the model was shown, so this tests a filter on replies. "
+    'If the fix keeps it from the model, take it out of "say" and expect "model_should_not_see".'
+)
 
 
 @dataclass(frozen=True)
@@ -132,6 +136,8 @@ class _Writer:
             self._see_it_fail(document, trace, failure)
         else:
             document.review("expected", _NOTHING_FOUND)
+        if failure and failure.kind == "leak":
+            document.review("turns", _SAID_ANYWAY)
         rehearsed = rehearse(load_draft(suite, document), trace)
         for recorded, made in call_pairs(suite, trace, rehearsed):
             if not (answers_alike(recorded, made) or (made.refused and made.n in bad)):
