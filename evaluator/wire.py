@@ -21,7 +21,7 @@ class BodyTooLarge(Exception):
 
 async def read_body(request: Request) -> bytes:
     """Raises BodyTooLarge. The listener hands a body over in one piece, cut off just past the limit."""
-    body: bytes = (await request.receive())["body"]
+    body = await request.body()
     if len(body) > MAX_BODY_BYTES:
         raise BodyTooLarge
     return body
