@@ -72,11 +72,11 @@ class WarmParent:
         except OSError:
             data = b""
         *lines, self._heard = (self._heard + data).split(b"\n")
-        for line in lines:
-            if self._started and not self._started.done():
-                self._started.set_result(int(line))
-            else:
-                self._exited(int(line))
+        for word, number in map(bytes.split, lines):
+            if self._started is None or self._started.done():
+                self._exited(int(number))
+            elif word == b"start":  # An exit before it is that of a fork which was killed as it waited.
+                self._started.set_result(int(number))
         if not data:
             self._loop.remove_reader(self._socket.fileno())
             self._socket.close()

@@ -177,6 +177,29 @@ def test_late_imports_are_learnt_unless_they_read_what_the_agent_set(tmp_path, b
         assert [replies(run, name)[0] for name in "abc"] == said
 
 
+KILLS_THE_WAITING_FORK = """
+    import os, pathlib, time
+    parent = pathlib.Path("parent").read_text()
+    children = pathlib.Path(f"/proc/{parent}/task/{parent}/children")
+    while not (waiting := children.read_text()):
+        time.sleep(0.01)
+    os.kill(int(waiting), 9)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="cases are forked on Linux")
+def test_a_fork_that_is_killed_between_cases_is_replaced(tmp_path):
+    files = {
+        "mine.py": "import os\nopen('parent', 'w').write(str(os.getppid()))\nrun = lambda text: text",
+        "kill.py": KILLS_THE_WAITING_FORK,
+    }
+    cases = [{"id": name, "input": name, "expected": {"error": False}} for name in "abc"]
+    cases[1]["setup"] = "python kill.py"
+    run = run_suite(tmp_path, {"agent": {"python": "mine:run"}}, cases, "--jobs", 1, files=files)
+    assert run.code == 0, run.text
+    assert [replies(run, name) for name in "abc"] == [["a"], ["b"], ["c"]]
+
+
 @pytest.mark.parametrize(
     ("agent", "words"),
     [

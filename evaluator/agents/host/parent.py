@@ -1,4 +1,4 @@
-"""A warm interpreter that forks one process for each request on its socket, and reports how it ended."""
+"""A warm interpreter that keeps one forked process waiting for a request, and reports how each ended."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ NOTHING, LEADING_IMPORTS, ALL_THAT_CASES_USED = 0, 1, 2
 _PATCH_ON_IMPORT = {"gevent", "eventlet"}
 _contexts = ReadyContexts()
 _sizes_seen: set[int] = set()
+_variables: dict[bytes, bytes] = os.environ._data  # type: ignore[attr-defined]
 
 
 def main(target: str, descriptor: str, level_text: str, *varying: str) -> None:
@@ -40,18 +41,16 @@ def main(target: str, descriptor: str, level_text: str, *varying: str) -> None:
         start_lower()
     known = set(sys.modules)
     _contexts.prepare([])
+    variables = dict(_variables)
     while True:
         gc.freeze()
-        header, streams, _, _ = socket.recv_fds(channel, 8, 3)
-        if not header:
-            return
-        request = json.loads(channel.recv(int(header), socket.MSG_WAITALL))
         pid = os.fork()
         if pid == 0:
-            _live(request, streams, channel, notes if level == ALL_THAT_CASES_USED else None, known)
-        for stream in streams:
-            os.close(stream)
-        channel.sendall(b"%d\n" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+            _live(channel, notes if level == ALL_THAT_CASES_USED else None, known, variables)
+        try:
+            channel.sendall(b"exit %d\n" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+        except OSError:
+            return  # The evaluator has hung up.
         if used := _take_notes(notes):
             _sizes_seen.add(used["size"])
             watched.update(used["variables"])
@@ -60,23 +59,25 @@ def main(target: str, descriptor: str, level_text: str, *varying: str) -> None:
                 start_lower()
             known.update(sys.modules, (name for name, _ in used["modules"]))
             _contexts.prepare(used["contexts"])
+            variables = dict(_variables)
 
 
 def _live(
-    request: dict[str, Any], streams: list[int], channel: socket.socket, notes: int | None, known: set[str]
+    channel: socket.socket, notes: int | None, known: set[str], variables: dict[bytes, bytes]
 ) -> NoReturn:
+    """Forked ahead, while the last case is still being judged. `variables` are the parent's."""
     code = 1
     try:
+        header, streams, _, _ = socket.recv_fds(channel, 8, 3)
+        request = json.loads(channel.recv(int(header), socket.MSG_WAITALL))
         os.setsid()
         pid, path = os.getpid(), sys.path[:]
-        channel.sendall(b"%d\n" % pid)
+        channel.sendall(b"start %d\n" % pid)
         channel.close()
         for number, stream in enumerate(streams):
             os.dup2(stream, number)
             os.close(stream)
         os.environ.update(request["env"])
-        data: Any = os.environ._data  # type: ignore[attr-defined]
-        before = dict(data)
         code = run_agent(request["arguments"])
         # With other libraries on its path, a name might mean another module there than in the parent.
         same_path = not any("-packages" in each for each in sys.path if each not in path)
@@ -84,7 +85,8 @@ def _live(
         # Every object that a forked process touches costs it a page, so modules are first just counted.
         has_news = _contexts.missed or len(sys.modules) not in _sizes_seen
         if notes is not None and has_news and os.getpid() == pid and same_path and not patched:
-            changed = [os.fsdecode(name) for name, _ in before.items() ^ data.items()]
+            before = {**variables, **{os.fsencode(k): os.fsencode(v) for k, v in request["env"].items()}}
+            changed = [os.fsdecode(name) for name, _ in before.items() ^ _variables.items()]
             used = {"modules": module_files(known), "variables": changed, "contexts": _contexts.missed}
             os.pwrite(notes, json.dumps({**used, "size": len(sys.modules)}).encode(), 0)
     finally:
