@@ -4,6 +4,7 @@ import shlex
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 
 from evaluator.evaluate.interrupts import INTERRUPTED, was_interrupted
@@ -54,21 +55,21 @@ class _Runs:
         return report
 
     def of_variants(self, variants: Sequence[Variant]) -> dict[Variant, Result]:
+        """Those that an interrupt kept from starting are left out: reporting them all would take too long."""
         cases: dict[Variant, Case] = {}
         results: dict[Variant, Result] = {}
-        for variant in variants:
-            why = INTERRUPTED
+        for variant in takewhile(lambda _: not was_interrupted(), variants):
             try:
-                if not was_interrupted():
-                    cases[variant] = variant.load()
-                    continue
+                cases[variant] = variant.load()
             except InvalidInput as error:
-                why = f"this case can't be made: {error.slips[0].message}"
-            named = replace(variant.point.case, id=variant.id, title=variant.title)
-            results[variant] = unfinished(named, why)
-        if cases:
-            results |= zip(cases, self.of_cases(list(cases.values())).results, strict=True)
-        return {variant: self._placed(variant, results[variant]) for variant in variants}
+                named = replace(variant.point.case, id=variant.id, title=variant.title)
+                results[variant] = unfinished(named, f"this case can't be made: {error.slips[0].message}")
+        if cases and not was_interrupted():
+            ran = zip(cases, self.of_cases(list(cases.values())).results, strict=True)
+            results |= {variant: result for variant, result in ran if not _never_began(result)}
+        return {
+            variant: self._placed(variant, results[variant]) for variant in variants if variant in results
+        }
 
     def _placed(self, variant: Variant, result: Result) -> Result:
         """No file holds a variant, so it points at the case that it was made from."""
@@ -84,6 +85,10 @@ class _Runs:
         return replace(result, rerun=rerun, findings=findings)
 
 
+def _never_began(result: Result) -> bool:
+    return not result.trace and any(finding.message == INTERRUPTED for finding in result.findings)
+
+
 def _checks(result: Result) -> set[str]:
     return {finding.check for finding in result.findings}
 
@@ -96,11 +101,11 @@ def _excused(results: dict[Variant, Result], runs: _Runs) -> dict[Variant, Resul
     """An agent that needs JSON from its model may crash on the neutral reply, fault or no fault."""
     crashed = [v for v, r in results.items() if _checks(r) == {"agent_error"} and v.point.call and not v.live]
     controls = {v.point.id_with(CONTROL): variant_of(v.point, CONTROL) for v in crashed}
-    ran = {v.id: result for v, result in runs.of_variants(list(controls.values())).items()}
+    ran = {v.id: _messages(result) for v, result in runs.of_variants(list(controls.values())).items()}
     return {
         variant: _skipped(results[variant], _NEEDS_MORE)
         for variant in crashed
-        if _messages(results[variant]) == _messages(ran[variant.point.id_with(CONTROL)])
+        if _messages(results[variant]) == ran.get(variant.point.id_with(CONTROL))
     }
 
 
@@ -145,8 +150,6 @@ def sweep(chosen: Chosen, plan: Plan, wishes: Wishes) -> Report:
     ran = dict(zip(chosen.cases, first.results, strict=True))
     try:
         planned = plan_variants(_passing(ran, plan), chosen, wishes.hang)
-        if was_interrupted():
-            return cut_short(first)
         results = runs.of_variants(planned.variants)
         results |= {} if was_interrupted() else _excused(results, runs)
     except InvalidInput as error:
@@ -182,6 +185,8 @@ def sweep(chosen: Chosen, plan: Plan, wishes: Wishes) -> Report:
     )
     report = diagnosed(replace(report, sweep=tuple(cells)))
     report = replace(report, notes=tuple(dict.fromkeys((*report.notes, *first.notes))))
+    if was_interrupted() or len(results) < len(planned.variants):
+        return cut_short(report)
     if report.verdict == "pass" and all(cell.status == "skipped" for cell in cells):
         why = (
             "no fault was put to the test. A sweep needs a passing case that calls a mock tool or the model."
