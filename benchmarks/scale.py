@@ -4,14 +4,18 @@ Run it with `python benchmarks/scale.py`.
 """
 
 import json
+import statistics
+import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import yaml
 from workload import REUSED, TOOLS, run_command, timed, watched, write_suite
 
 CASES = 500
+ROUNDS = 5
 
 
 def many_cases(temp):
@@ -19,6 +23,18 @@ def many_cases(temp):
         watched(run_command(write_suite(temp / f"cases-{count}", count, REUSED))) for count in (1000, 10_000)
     )
     print(f"10,000 cases: {many:.1f} s, {many / few:.1f} times as long as 1,000, peak {peak:.0f} MB")
+
+
+def stopping(temp):
+    folder = write_suite(temp / "stopped", 10_000, REUSED)
+    with subprocess.Popen(run_command(folder, "--trials", "5"), stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None and not any(Path(f"{folder}-out").glob("traces/*.json")):
+            time.sleep(0.2)
+        started = time.perf_counter()
+        process.terminate()
+    seconds = time.perf_counter() - started
+    count = len(json.loads(Path(f"{folder}-out/report.json").read_text())["results"])
+    print(f"SIGTERM: exit {process.returncode}, with {count:,} results, in {seconds:.1f} s")
 
 
 def large_state(temp):
@@ -29,14 +45,15 @@ def large_state(temp):
         "getOrder": {**TOOLS["getOrder"], "rules": [look_up]},
         "cancelOrder": {**TOOLS["cancelOrder"], "rules": [{**cancel, "returns": {"done": True}}]},
     }
-    seconds = []
+    commands = []
     for count in (CASES, 12_000):
         orders = {1000 + n: {**order, "phone": f"+34 600 {n:06}"} for n in range(count)}
         keys = {"state": "state.json", "tools": tools, "leaks": {"private_fields": ["phone"]}}
         folder = write_suite(temp / f"state-{count}", CASES, REUSED, **keys)
         size = (folder / "state.json").write_text(json.dumps({"status": "WAIT_PAY", "orders": orders}))
-        seconds.append(timed(run_command(folder, "--jobs", "1"))[0])
-    added = (seconds[1] - seconds[0]) / CASES * 1000
+        commands.append(run_command(folder, "--jobs", "1"))
+    rounds = [[timed(command)[0] for command in commands] for _ in range(ROUNDS)]
+    added = statistics.median(large - small for small, large in rounds) / CASES * 1000
     print(f"a state of {size / 1e6:.1f} MB adds {added:.1f} ms a case, its loading included")
 
 
@@ -64,6 +81,6 @@ def long_conversation(temp):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        for measure in (many_cases, large_state, long_conversation):
+        for measure in (many_cases, stopping, large_state, long_conversation):
             if measure.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 measure(Path(folder))
