@@ -10,6 +10,7 @@ from starlette.types import Receive, Scope, Send
 from evaluator.jsontext import dump_json, utf8
 
 MAX_BODY_BYTES = 32 * 1024 * 1024
+_BODY = "agent-eval.body"
 DROP_CONNECTION = "agent-eval.drop"
 """The scope key under which the listener puts a function that cuts the connection."""
 
@@ -21,7 +22,9 @@ class BodyTooLarge(Exception):
 
 async def read_body(request: Request) -> bytes:
     """Raises BodyTooLarge. The listener hands a body over in one piece, cut off just past the limit."""
-    body = await request.body()
+    if _BODY not in request.scope:
+        request.scope[_BODY] = (await request.receive())["body"]
+    body: bytes = request.scope[_BODY]
     if len(body) > MAX_BODY_BYTES:
         raise BodyTooLarge
     return body

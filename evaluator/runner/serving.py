@@ -26,7 +26,7 @@ from evaluator.suite.model import Case
 from evaluator.suite.source import invalid
 from evaluator.time_limit import time_limit
 from evaluator.trace import ModelMode, Problem, Reply, Trace
-from evaluator.wire import MAX_BODY_BYTES, BodyTooLarge, json_response, read_body
+from evaluator.wire import BodyTooLarge, json_response, read_body
 
 Announce = Callable[[dict[str, str]], None]
 
@@ -126,9 +126,10 @@ class Serving:
             return json_response({"stopping": True})
         if part == "reply":
             return await self._take_reply(request)
-        may_move_on = part not in ("backend", "mcp") and not self._replies_are_posted
-        readable = may_move_on and int(request.headers.get("content-length", 0)) <= MAX_BODY_BYTES
-        body = await request.body() if readable else b""
+        body = b""
+        if part not in ("backend", "mcp") and not self._replies_are_posted:
+            with suppress(BodyTooLarge):
+                body = await read_body(request)
         async with self._between_turns:
             if self._follower.opens_next_turn(body):
                 await self._follower.end_turn(None)

@@ -10,7 +10,7 @@ from typing import Any
 
 import yaml
 
-from evaluator.jsontext import parse_json, too_deep
+from evaluator.jsontext import finite_number, parse_json, too_deep
 from evaluator.suite.files import read_text
 from evaluator.suite.source import (
     InvalidInput,
@@ -65,7 +65,7 @@ def read_data(path: Path, slips: list[Slip]) -> list[Any]:
             text = read_text(path)
             _refuse_huge_json(text, shown(path))
             value = json.loads(
-                text, object_pairs_hook=_unique_keys, parse_constant=parse_json, parse_float=parse_json
+                text, object_pairs_hook=_unique_keys, parse_constant=parse_json, parse_float=finite_number
             )
             if not too_deep(value):
                 return [value]

@@ -48,7 +48,10 @@ class Fields:
         if isinstance(data, dict):
             for key, item in data.items():
                 inner = (*path, str(key))
-                yield from self._walk(item, inner, field or self._name(inner))
+                name = field or self._name(inner)
+                # Most of a large state is plain values under other keys, which are not worth a call.
+                if name or (":" in item if isinstance(item, str) else not isinstance(item, (int, float))):
+                    yield from self._walk(item, inner, name)
         elif isinstance(data, (list, tuple)):
             for item in data:
                 yield from self._walk(item, path, field)
