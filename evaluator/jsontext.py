@@ -22,9 +22,9 @@ _decoder = json.JSONDecoder(parse_constant=_refuse_constant, parse_float=finite_
 _encoder = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
 
 
-def too_deep(value: Any) -> bool:
+def too_deep(value: Any, depth: int = MAX_DEPTH) -> bool:
     level = [value]
-    for _ in range(MAX_DEPTH + 1):
+    for _ in range(depth + 1):
         level = [each for each in level if isinstance(each, (dict, list))]
         if not level:
             return False
@@ -32,15 +32,15 @@ def too_deep(value: Any) -> bool:
     return True
 
 
-def parse_json(data: str | bytes) -> Any:
+def parse_json(data: str | bytes, depth: int = MAX_DEPTH) -> Any:
     """Raises ValueError for anything but plain JSON of bounded depth."""
     text = data if isinstance(data, str) else data.decode().removeprefix("\ufeff")
     try:
         value = _decoder.decode(text)
     except RecursionError:
-        raise ValueError(f"it is nested over {MAX_DEPTH} levels deep") from None
-    if text.count("[") + text.count("{") > MAX_DEPTH and too_deep(value):
-        raise ValueError(f"it is nested over {MAX_DEPTH} levels deep")
+        raise ValueError(f"it is nested over {depth} levels deep") from None
+    if text.count("[") + text.count("{") > depth and too_deep(value, depth):
+        raise ValueError(f"it is nested over {depth} levels deep")
     return value
 
 

@@ -16,6 +16,7 @@ SOURCES = {
     "A suite, case or state file": ["suite.files:MAX_FILE_BYTES"],
     "Keys and values": ["suite.tree:MAX_NODES", "suite.tree:_CHARACTERS_A_NODE"],
     "Nesting": ["jsontext:MAX_DEPTH"],
+    "The start of a JSON": ["suite.unread:START_BYTES"],
     "Mistakes": ["suite.loader:MAX_SLIPS"],
     "`--jobs`": [get_args(Jobs)[1].max],
     "Trials": ["suite.keys.case:MAX_TRIALS"],

@@ -12,8 +12,9 @@ def split_command(line: str) -> list[str]:
     """Splits as a shell does, but never inside `{{ }}`. Raises ValueError."""
     if "\0" in line:
         raise ValueError("can't hold a NUL character. Remove it.")
-    templates = iter(_TEMPLATE.findall(line))
-    masked = _TEMPLATE.sub("\0", line)
+    end = line.rfind("}}") + 2  # Past it, each "{{" would search to the end in vain.
+    templates = iter(_TEMPLATE.findall(line[:end]))
+    masked = _TEMPLATE.sub("\0", line[:end]) + line[end:]
     try:
         words = shlex.split(masked)
     except ValueError:

@@ -8,7 +8,7 @@ from evaluator.suite.files import encoding_of
 from evaluator.suite.keys.case import CaseKeys
 from evaluator.suite.source import Slip, Source, shown
 
-_START_BYTES = 65536
+START_BYTES = 65536
 _TOKEN = re.compile(r'[{}]|"([^"\\]*+(?:\\.[^"\\]*+)*+)"(\s*+:)?')
 _WRAPPER = re.compile(r'\s*\{\s*"(?:cases|tests)"\s*:\s*\[')
 _NAME, _TALK = {"case", "id"}, {"input", "turns", "trace"}
@@ -20,7 +20,7 @@ def unread_warning(file: Path) -> Slip | None:
     """Only the start is read, and not as strict JSON: a broken case is a case too."""
     try:
         with file.open("rb") as stream:
-            start = stream.read(_START_BYTES)
+            start = stream.read(START_BYTES)
     except OSError:
         return None
     keys = set(_first_keys(start.decode(encoding_of(start[:4]), "ignore")))

@@ -6,6 +6,7 @@ from pathlib import Path
 import yaml
 
 from evaluator.suite.loader import load
+from evaluator.suite.unread import START_BYTES
 from evaluator.trace import Reply, ToolCall, UserTurn
 from tests.fuzz.engine import Fault
 from tests.fuzz.judging import judge_strictly
@@ -65,6 +66,8 @@ def attempt(folder):
 def _must_be_told_of(folder):
     if not (misnamed := folder / "a.json").exists():
         return True
+    if misnamed.stat().st_size > START_BYTES:
+        return False
     misnamed.rename(folder / "a.cases.json")
     return len(load(folder).cases) > 1
 

@@ -162,3 +162,14 @@ def test_a_command_that_needs_a_shell_is_refused(line):
 @given(st.lists(st.text("a '\"\\|&;$中", max_size=5), min_size=1))
 def test_quoted_words_come_back_as_they_were(words):
     assert split_command(shlex.join(words)) == words
+
+
+@pytest.mark.parametrize("tail", ["{", "{{", "{" * 40_000], ids=len)
+def test_braces_that_never_close_are_part_of_a_word(tail):
+    assert split_command("a {{ b c }} " + tail) == ["a", "{{ b c }}", tail]
+
+
+def test_half_a_character_in_a_wrong_value_is_refused_on_its_line(tmp_path):
+    case = '\n{"id": "a", "input": "hi", "expected": {"error": false}, "faults": {"a": "\\ud800"}}'
+    with pytest.raises(InvalidInput, match=r"cases.json:2: a value holds \\ud800"):
+        load(write(tmp_path, {"suite.yaml": {"tools": {"a": {}}}, "cases.json": case}))

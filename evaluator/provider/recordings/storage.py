@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from evaluator.jsontext import dump_json, parse_json, utf8
+from evaluator.jsontext import MAX_DEPTH, dump_json, parse_json, utf8
 from evaluator.protocols import PROTOCOLS
 from evaluator.provider.recordings.questions import Question
 from evaluator.suite.files import read_text
@@ -143,7 +143,7 @@ def read_recording(path: Path, command: str) -> Recording:
         )
     line = 1
     try:
-        data = parse_json(text)
+        data = parse_json(text, MAX_DEPTH + 20)  # It wraps requests that may be at the limit.
         version = data.get("version") if isinstance(data, dict) else None
         if type(version) is int and version > VERSION:
             fault = f"the recording has format version {version}, and this release reads {VERSION}."

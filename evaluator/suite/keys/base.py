@@ -117,6 +117,11 @@ def read_keys(model: type[K], data: Any, source: Source, reading: Reading) -> K 
         keys = None
         for detail in error.errors(include_url=False):
             reading.slips += _explain(detail, model.label, data, source)
+    except UnicodeEncodeError as error:  # pydantic can't pass on a refusal that quotes a lone surrogate.
+        keys, escape = None, ascii(error.object[error.start])[1:-1]
+        reading.slips.append(
+            Slip(source, f"a value holds {escape}, which is half of a character. Remove it.")
+        )
     reading.slips[first:] = [s if s.source.file else Slip(source, s.message) for s in reading.slips[first:]]
     return keys if len(reading.slips) == first else None
 
