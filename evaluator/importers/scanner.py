@@ -118,7 +118,10 @@ class Scanner:
             elif (mark := _NEXT_MARK.match(held, at)) and mark.lastindex:
                 begin, at = mark.span(mark.lastindex)
                 if mark.lastindex == 1:
-                    if depth and held[begin - 1] == ord("\n") and self._starts_anew(begin, depth):
+                    if depth and held[begin - 1] == ord("\n") and self._starts_anew(begin):
+                        return Extent(begin, False, deepest)
+                    # Lines that all stay open would each be followed to the end of the file.
+                    if depth > MAX_DEPTH and held.find(b"\n", max(mark.start() - 1, 0), begin) >= 0:
                         return Extent(begin, False, deepest)
                     depth += at - begin
                     deepest = max(deepest, depth)
@@ -140,6 +143,6 @@ class Scanner:
             if not self._fill():
                 return Extent(len(held), False, deepest)
 
-    def _starts_anew(self, at: int, depth: int) -> bool:
+    def _starts_anew(self, at: int) -> bool:
         """Whether a bracket at the start of a line can't belong to the value that is open."""
-        return depth > MAX_DEPTH or bytes(self.held[max(at - 64, 0) : at]).rstrip()[-1:] not in b"[,:"
+        return bytes(self.held[max(at - 64, 0) : at]).rstrip()[-1:] not in b"[,:"

@@ -3,8 +3,7 @@ from evaluator.provider.recordings.storage import Recorded, Recording, dump_reco
 
 
 def test_a_body_nested_to_the_limit_reads_back(tmp_path):
-    body = parse_json("[" * MAX_DEPTH + "]" * MAX_DEPTH)
-    (file := tmp_path / "a.json").write_bytes(
-        dump_recording(Recording("a", "passed", (Recorded(1, {"messages": []}, body=body),)))
-    )
-    assert read_recording(file, "record").exchanges[0].body == body
+    body = parse_json('{"a":' * MAX_DEPTH + "1" + "}" * MAX_DEPTH)
+    exchange = Recorded(turn=1, question={"protocol": "gemini", "model": "m", "messages": []}, body=body)
+    (file := tmp_path / "a.json").write_bytes(dump_recording(Recording("a", "passed", (exchange,))))
+    assert read_recording(file, "record").exchanges == (exchange,)

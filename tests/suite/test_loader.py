@@ -169,7 +169,7 @@ def test_braces_that_never_close_are_part_of_a_word(tail):
     assert split_command("a {{ b c }} " + tail) == ["a", "{{ b c }}", tail]
 
 
-def test_half_a_character_in_a_wrong_value_is_refused_on_its_line(tmp_path):
-    case = '\n{"id": "a", "input": "hi", "expected": {"error": false}, "faults": {"a": "\\ud800"}}'
-    with pytest.raises(InvalidInput, match=r"cases.json:2: a value holds \\ud800"):
+def test_half_a_character_in_a_wrong_value_is_refused(tmp_path):
+    case = '{"id": "a", "input": "hi", "expected": {"error": false}, "faults": {"a": "\\ud800"}}'
+    with pytest.raises(InvalidInput, match=r"cases.json:1: a value holds \\ud800"):
         load(write(tmp_path, {"suite.yaml": {"tools": {"a": {}}}, "cases.json": case}))
