@@ -24,7 +24,7 @@ async def measure(cases, scratch):
         for case in cases:
             for level, bench in (("none", bare), ("kernel", guarded)):
                 started = time.perf_counter()
-                await bench.run(case)
+                await bench.run(case, "scripted")
                 seconds[level].append(time.perf_counter() - started)
     return seconds["none"], seconds["kernel"]
 
