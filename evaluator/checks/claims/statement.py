@@ -78,12 +78,16 @@ class Statement:
     @property
     def _offers_another(self) -> bool:
         """As "The 10:00 slot is booked, but 11:00 is free" does."""
-        after = list(dropwhile(lambda word: word is not self.verb, self.words))
-        rest = list(dropwhile(lambda word: word.role != "but", after))
-        vacant = any(word.mark == "vacant" for word in rest) and all(word.role != "not" for word in rest)
-        return (
-            vacant and self.verb.mark == "taken" and self.voice == "state" and "was" not in self.clause.roles
-        )
+        if self.verb.mark != "taken" or self.voice != "state" or "was" in self.clause.roles:
+            return False
+        rest = list(dropwhile(lambda word: word.role != "but", self.words))[1:]
+        if len(rest) < 3 or rest[-2].role not in ("be", "are") or rest[-1].mark != "vacant":
+            return False
+        # It must be another of the same kind: "but parking is free" explains no failure.
+        other = [word.role for word in rest[:-2] if word.mark != "bookable"]
+        if other[:2] == ["definite", "preposition"]:  # "La de al lado."
+            return "not" not in other
+        return "number" in other and set(other) <= {"number", "definite", "and", "or"}
 
     @property
     def alters_a_figure(self) -> bool:
