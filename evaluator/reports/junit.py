@@ -62,14 +62,15 @@ def _suite_element(name: str, cases: list[TestCase], properties: dict[str, str])
 
 
 def render_junit(report: Report, folder: OutputFolder) -> bytes:
-    with_timeline = set(map(id, failures.gravest_first(report.results)[:MAX_TIMELINES]))
+    red = failures.gravest_first(report.results)
+    with_timeline = set(map(id, red[:MAX_TIMELINES]))
     suites: dict[str, list[TestCase]] = defaultdict(list)
     modes: dict[str, set[str]] = defaultdict(set)
     for result in report.results:
         suites[result.suite].append(_case(result, folder if id(result) in with_timeline else None))
         if result.status != "skipped":
             modes[result.suite].add(result.model)
-    if report.verdict == "invalid" or (report.verdict == "fail" and not report.results):
+    if report.verdict == "invalid" or (report.verdict == "fail" and not red):
         errors = report.errors or [InputError(message=" ".join(report.reasons) or "The run is invalid.")]
         suites[OWN_SUITE] += map(_input_case, errors)
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from evaluator.reports import write_reports
 from evaluator.reports.junit import MAX_TIMELINES, render_junit
 from evaluator.results.folder import OutputFolder
-from evaluator.results.gate import invalid_report
+from evaluator.results.gate import cut_short, invalid_report
 from evaluator.suite.source import Source, invalid
 from tests.results.builders import false_claim, hostile, many, prepared, report_full_of, report_of, result
 
@@ -43,6 +43,12 @@ def test_each_status_has_one_outcome_a_place_and_a_time(tmp_path):
 def test_an_invalid_run_shows_as_an_error(tmp_path, report):
     root = parsed(report, prepared(tmp_path))
     assert (root.get("errors"), root.find(".//error").get("type")) == ("1", "invalid")
+
+
+def test_a_run_cut_short_after_passing_cases_shows_as_an_error(tmp_path):
+    root = parsed(cut_short(report_of(result("passed"))), prepared(tmp_path))
+    assert (root.get("tests"), root.get("errors")) == ("2", "1")
+    assert "interrupted" in root.find(".//error").get("message")
 
 
 def test_names_are_unique_and_do_not_depend_on_the_other_cases(tmp_path):
