@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from evaluator.format_version import NewerFormatError, check_format_version
 from evaluator.jsontext import utf8
 from evaluator.results.checklist import checklist
 from evaluator.results.counts import count_statuses
@@ -70,12 +71,8 @@ def _report_from(data: Any) -> Report:
     """Raises ValueError with sentences that say what is wrong and what to do."""
     from pydantic import TypeAdapter, ValidationError
 
+    check_format_version(data, "report", REPORT_VERSION)
     version = data.get("version") if isinstance(data, dict) else None
-    if type(version) is int and version > REPORT_VERSION:
-        raise ValueError(
-            f"the report has format version {version}, and this release reads {REPORT_VERSION}. "
-            "Upgrade agent-eval."
-        )
     if version != REPORT_VERSION or not isinstance(data.get("results"), list):
         raise ValueError("this is not an agent-eval report. Name the report.json in a run's output folder.")
     for result in data["results"]:
@@ -106,5 +103,7 @@ def load_report(path: Path | str) -> Report:
         raise invalid(f"the report is not JSON ({error}). {_CURE}", source) from None
     try:
         return _report_from(data)
+    except NewerFormatError as error:
+        raise invalid(f"{error}.", source) from None
     except ValueError as error:
         raise invalid(str(error), source) from None

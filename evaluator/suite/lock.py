@@ -10,6 +10,7 @@ from shlex import quote
 from typing import Any, NamedTuple
 
 from evaluator.files import write_whole
+from evaluator.format_version import NewerFormatError, check_format_version
 from evaluator.jsontext import brief, utf8
 from evaluator.suite.files import read_text
 from evaluator.suite.fingerprints import suite_hash
@@ -101,11 +102,10 @@ def read_lock(suite: Suite) -> Lock:
     text = read_text(path)
     try:
         data = json.loads(text)
-        version = data.get("version") if isinstance(data, dict) else None
-        if type(version) is not int or version <= LOCK_VERSION:
-            return _lock_from(data, text)
-        fault = f"the lock has format version {version}, and this release reads {LOCK_VERSION}."
-        raise invalid(f"{fault} Upgrade agent-eval.", Source(shown(path), 1))
+        check_format_version(data, "lock", LOCK_VERSION)
+        return _lock_from(data, text)
+    except NewerFormatError as error:
+        raise invalid(f"{error}.", Source(shown(path), 1)) from None
     except (ValueError, RecursionError) as error:
         why = "it is not JSON" if isinstance(error, (json.JSONDecodeError, RecursionError)) else error
         source = Source(shown(path), getattr(error, "lineno", 1))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
+from evaluator.format_version import check_format_version
 from evaluator.jsontext import utf8
 from evaluator.trace.events import ModelRequest
 from evaluator.trace.record import Trace
@@ -75,13 +76,8 @@ def trace_from_data(data: Any) -> Trace:
 
     if not isinstance(data, dict) or data.get("format") != "agent-eval-trace":
         raise ValueError("this is not an agent-eval trace")
-    version = data.get("version")
-    if type(version) is int and version > TRACE_VERSION:
-        raise ValueError(
-            f"the trace has format version {version}, and this release reads {TRACE_VERSION}. "
-            "Upgrade agent-eval"
-        )
-    if version != TRACE_VERSION:
+    check_format_version(data, "trace", TRACE_VERSION)
+    if data.get("version") != TRACE_VERSION:
         raise ValueError("the trace is damaged at version")
     try:
         trace: Trace = _adapter().validate_python(data)

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from evaluator.format_version import NewerFormatError, check_format_version
 from evaluator.jsontext import MAX_DEPTH, dump_json, parse_json, utf8
 from evaluator.protocols import PROTOCOLS
 from evaluator.provider.recordings.questions import Question
@@ -144,12 +145,11 @@ def read_recording(path: Path, command: str) -> Recording:
     line = 1
     try:
         data = parse_json(text, MAX_DEPTH + 20)  # It wraps requests that may be at the limit.
-        version = data.get("version") if isinstance(data, dict) else None
-        if type(version) is int and version > VERSION:
-            fault = f"the recording has format version {version}, and this release reads {VERSION}."
-            raise invalid(f"{fault} Upgrade agent-eval.", Source(file, 1))
+        check_format_version(data, "recording", VERSION)
         _File.model_validate(data)
         return Recording(data["case"], data["outcome"], _unfolded(data["exchanges"]))
+    except NewerFormatError as error:
+        raise invalid(f"{error}.", Source(file, 1)) from None
     except json.JSONDecodeError as error:
         why, line = "it is not JSON", error.lineno
     except ValidationError as error:
