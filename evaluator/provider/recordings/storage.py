@@ -13,7 +13,7 @@ from evaluator.jsontext import MAX_DEPTH, dump_json, parse_json, utf8
 from evaluator.protocols import PROTOCOLS
 from evaluator.provider.recordings.questions import Question
 from evaluator.suite.files import read_text
-from evaluator.suite.source import InvalidInput, Source, invalid, shown
+from evaluator.suite.source import Source, invalid, shown
 
 FORMAT, VERSION = "agent-eval-recording", 1
 _WIDTH = 110
@@ -132,11 +132,7 @@ def _laid_out(value: Any, indent: str, key: str = "") -> str:
 def read_recording(path: Path, command: str) -> Recording:
     """`command` records it again. Raises InvalidInput."""
     cure, file = f"Restore it from version control, or record it again: {command}", shown(path)
-    try:
-        text = read_text(path)
-    except InvalidInput as error:
-        (slip,) = error.slips
-        raise invalid(f"{slip.message.rpartition('. ')[0]}. {cure}", slip.source) from None
+    text = read_text(path, hint=cure)
     if conflict := re.search(r"^(<{7}|={7}|>{7})", text, re.MULTILINE):
         raise invalid(
             f"the recording has a merge conflict. Take one side whole, or record it again: {command}",
