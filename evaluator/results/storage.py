@@ -1,17 +1,34 @@
-"""A report as report.json, one result a line."""
+"""A report as report.json, one result a line.
+
+Every stored key is named here, so a field that is added to a result stays in memory.
+Reading fills each field from the key of the same name.
+"""
 
 import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from evaluator.checks.finding import Finding
 from evaluator.format_version import NewerFormatError, check_format_version
 from evaluator.jsontext import utf8
 from evaluator.results.checklist import checklist
 from evaluator.results.counts import count_statuses
-from evaluator.results.model import Report, Result
+from evaluator.results.model import (
+    CaseChange,
+    Cell,
+    Comparison,
+    Figure,
+    InputError,
+    Moment,
+    Parting,
+    Report,
+    Result,
+    Shard,
+    Spending,
+    Trial,
+)
 from evaluator.results.spending import latency, spent_in
-from evaluator.results.trials import is_flaky, passes, reliability
+from evaluator.results.trials import Reliability, is_flaky, passes, reliability
 from evaluator.suite.source import Source, invalid, shown
 
 REPORT_VERSION = 1
@@ -20,49 +37,203 @@ _CURE = "Run the cases again to write a new one."
 # A finding may quote any value, and no value is worth losing the report for.
 _encoder = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str)
 
+# Written for other programs. We work them out again from the results, so they are never read into a field.
+_DERIVED_REPORT_KEYS = ("counts", "checklist", "trials", "spending", "latency")
+_DERIVED_RESULT_KEYS = ("passed_trials", "flaky")
+
+
+def finding_data(finding: Finding) -> dict[str, Any]:
+    return {
+        "check": finding.check,
+        "message": finding.message,
+        "safety": finding.safety,
+        "expected": finding.expected,
+        "observed": finding.observed,
+        "event": finding.event,
+        "file": finding.file,
+        "line": finding.line,
+        "trial": finding.trial,
+    }
+
+
+def trial_data(trial: Trial) -> dict[str, Any]:
+    return {"trial": trial.trial, "status": trial.status, "seconds": trial.seconds, "trace": trial.trace}
+
+
+def checklist_data(report: Report) -> list[dict[str, Any]]:
+    return [
+        {"id": line.id, "text": line.text, "answer": line.answer, "cases": line.cases, "failed": line.failed}
+        for line in checklist(report.results, whole=not report.errors)
+    ]
+
+
+def _spending_data(spending: Spending) -> dict[str, Any]:
+    return {
+        "requests": spending.requests,
+        "input": spending.input,
+        "output": spending.output,
+        "cached": spending.cached,
+        "uncounted": spending.uncounted,
+        "unpriced": spending.unpriced,
+        "cost": spending.cost,
+        "known_cost": spending.known_cost,
+    }
+
 
 def _result_data(result: Result) -> dict[str, Any]:
-    data = {**vars(result), "findings": [vars(finding) for finding in result.findings]}
-    if not data.pop("has_output"):
-        del data["expected"], data["observed"]
+    data: dict[str, Any] = {
+        "id": result.id,
+        "title": result.title,
+        "suite": result.suite,
+        "role": result.role,
+        "tags": result.tags,
+        "status": result.status,
+        "model": result.model,
+        "file": result.file,
+        "line": result.line,
+        "seconds": result.seconds,
+        "trace": result.trace,
+        "skip": result.skip,
+        "rerun": result.rerun,
+        "advice": result.advice,
+        "findings": [finding_data(finding) for finding in result.findings],
+        "not_checked": result.not_checked,
+        "covers": result.covers,
+        "backend": result.backend,
+        "reached": result.reached,
+        "confirmations": result.confirmations,
+        "facts": result.facts,
+        "trial": result.trial,
+        "trials": [trial_data(trial) for trial in result.trials],
+        "recording": result.recording,
+        "case_hash": result.case_hash,
+        "suite_hash": result.suite_hash,
+    }
+    if not result.advice:
+        del data["advice"]
+    if not result.recording:
+        del data["recording"]
+    if result.has_output:
+        data |= {"expected": result.expected, "observed": result.observed}
     if result.trials:
-        data["trials"] = [vars(trial) for trial in result.trials]
         data |= {"passed_trials": passes(result), "flaky": is_flaky(result)}
     else:
         del data["trial"], data["trials"]
-        data["findings"] = [{k: v for k, v in each.items() if k != "trial"} for each in data["findings"]]
-    for key in ("recording", "advice"):
-        if not data[key]:
-            del data[key]
-    if spending := data.pop("spending"):
-        data["spending"] = vars(spending)
+        for finding in data["findings"]:
+            del finding["trial"]
+    if result.spending:
+        data["spending"] = {**_spending_data(result.spending), "latencies": result.spending.latencies}
     return data
 
 
-def _figures(results: tuple[Result, ...]) -> dict[str, Any]:
-    """For other readers: we work them out again from the results. Only those that the run has."""
+def _error_data(error: InputError) -> dict[str, Any]:
+    return {"message": error.message, "file": error.file, "line": error.line}
+
+
+def _shard_data(shard: Shard) -> dict[str, Any]:
+    return {
+        "index": shard.index,
+        "count": shard.count,
+        "run": shard.run,
+        "total": shard.total,
+        "places": shard.places,
+    }
+
+
+def _cell_data(cell: Cell) -> dict[str, Any]:
+    return {"suite": cell.suite, "id": cell.id, "call": cell.call, "fault": cell.fault, "status": cell.status}
+
+
+def _side_data(side: Moment) -> dict[str, Any]:
+    return {"event": side.event, "text": side.text}
+
+
+def _divergence_data(divergence: Parting) -> dict[str, Any]:
+    return {
+        "traces": divergence.traces,
+        "before": _side_data(divergence.before) if divergence.before else None,
+        "after": _side_data(divergence.after) if divergence.after else None,
+    }
+
+
+def _change_data(change: CaseChange) -> dict[str, Any]:
+    return {
+        "kind": change.kind,
+        "id": change.id,
+        "suite": change.suite,
+        "role": change.role,
+        "before": change.before,
+        "after": change.after,
+        "edited": change.edited,
+        "parting": _divergence_data(change.parting) if change.parting else None,
+    }
+
+
+def _figure_data(figure: Figure) -> dict[str, Any]:
+    return {"name": figure.name, "before": figure.before, "after": figure.after}
+
+
+def _baseline_data(baseline: Comparison) -> dict[str, Any]:
+    return {
+        "worse": baseline.worse,
+        "unchanged": baseline.unchanged,
+        "sets_differ": baseline.sets_differ,
+        "notes": baseline.notes,
+        "figures": [_figure_data(figure) for figure in baseline.figures],
+        "changes": [_change_data(change) for change in baseline.changes],
+    }
+
+
+def _reliability_data(trials: Reliability) -> dict[str, Any]:
+    return {
+        "cases": trials.cases,
+        "trials": trials.trials,
+        "passed": trials.passed,
+        "unjudged": trials.unjudged,
+        "pass_rate": trials.pass_rate,
+        "pass_rate_interval": trials.pass_rate_interval,
+        "k": trials.k,
+        "pass_k": trials.pass_k,
+        "pass_k_interval": trials.pass_k_interval,
+        "flaky": trials.flaky,
+    }
+
+
+def _statistics_data(results: tuple[Result, ...]) -> dict[str, Any]:
+    """Return the figures of the whole run, without those that it doesn't have."""
     trials = reliability(results)
     figures = {
-        "trials": trials and vars(trials),
+        "trials": _reliability_data(trials) if trials else None,
         "spending": {
-            mode: {name: value for name, value in vars(spent).items() if name != "latencies"}
-            for mode in ("live", "replay")
-            if (spent := spent_in(mode, results))
+            mode: _spending_data(spent) for mode in ("live", "replay") if (spent := spent_in(mode, results))
         },
-        "latency": {name: vars(spread) for name, spread in latency(results).items()},
+        "latency": {
+            name: {"median": each.median, "p95": each.p95} for name, each in latency(results).items()
+        },
     }
     return {name: value for name, value in figures.items() if value}
 
 
 def dump_report(report: Report) -> bytes:
-    head = {"version": REPORT_VERSION, **vars(report), "counts": count_statuses(report.results)}
-    head["errors"] = [vars(error) for error in report.errors]
-    head["checklist"] = [vars(line) for line in checklist(report.results, whole=not report.errors)]
-    head["shard"] = vars(report.shard) if report.shard else None
-    head["baseline"] = asdict(report.baseline) if report.baseline else None
-    if cells := head.pop("sweep"):
-        head["sweep"] = [vars(cell) for cell in cells]
-    head |= _figures(head.pop("results"))
+    head: dict[str, Any] = {
+        "version": REPORT_VERSION,
+        "verdict": report.verdict,
+        "reasons": report.reasons,
+        "variant": report.variant,
+        "guard": report.guard,
+        "pass_rate": report.pass_rate,
+        "min_pass_rates": report.min_pass_rates,
+        "seconds": report.seconds,
+        "errors": [_error_data(error) for error in report.errors],
+        "notes": report.notes,
+        "shard": _shard_data(report.shard) if report.shard else None,
+        "baseline": _baseline_data(report.baseline) if report.baseline else None,
+        "counts": count_statuses(report.results),
+        "checklist": checklist_data(report),
+    }
+    if report.sweep:
+        head["sweep"] = [_cell_data(cell) for cell in report.sweep]
+    head |= _statistics_data(report.results)
     results = ",\n".join(_encoder.encode(_result_data(result)) for result in report.results)
     return utf8(f'{_encoder.encode(head)[:-1]}, "results": [\n{results}\n]}}\n')
 
@@ -78,8 +249,11 @@ def _report_from(data: Any) -> Report:
     for result in data["results"]:
         if isinstance(result, dict):
             result["has_output"] = "expected" in result
+            for key in _DERIVED_RESULT_KEYS:
+                result.pop(key, None)
+    stored = {key: value for key, value in data.items() if key not in _DERIVED_REPORT_KEYS}
     try:
-        report = TypeAdapter(Report).validate_python(data)
+        report = TypeAdapter(Report).validate_python(stored)
     except ValidationError as error:
         place = ".".join(map(str, error.errors()[0]["loc"]))
         raise ValueError(f"the report is damaged at {place}. {_CURE}") from None

@@ -1,38 +1,156 @@
-"""A trace as a JSON file, one event a line."""
+"""A trace as a JSON file, one event a line.
+
+Every stored key is named here, so a field that is added to an event stays in memory.
+Reading fills each field from the key of the same name.
+"""
 
 import json
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import Any, assert_never
 
+from evaluator.conversation import Message, RequestedCall, ToolOffer, Usage
 from evaluator.format_version import check_format_version
 from evaluator.jsontext import utf8
-from evaluator.trace.events import ModelRequest
+from evaluator.trace.events import (
+    Change,
+    Command,
+    Event,
+    HeldBack,
+    ModelAnswer,
+    ModelRequest,
+    Problem,
+    Reply,
+    StrayRequest,
+    ToolCall,
+    UserTurn,
+)
 from evaluator.trace.record import Trace
 from evaluator.trace.spans import Spans, fold, unfold
 
 TRACE_VERSION = 1
 
 
-def _fields(value: Any) -> dict[str, Any]:
-    return {name: getattr(value, name) for name in value.__dataclass_fields__}
+_encoder = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
 
 
-_encoder = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=_fields)
+def _call_data(call: RequestedCall) -> dict[str, Any]:
+    return {"id": call.id, "name": call.name, "arguments": call.arguments}
 
 
-def _folded(trace: Trace) -> Iterator[Any]:
+def _message_data(message: Message) -> dict[str, Any]:
+    return {
+        "role": message.role,
+        "text": message.text,
+        "calls": [_call_data(call) for call in message.calls],
+        "call_id": message.call_id,
+        "is_error": message.is_error,
+    }
+
+
+def _offer_data(offer: ToolOffer) -> dict[str, Any]:
+    return {"name": offer.name, "description": offer.description, "parameters": offer.parameters}
+
+
+def _usage_data(usage: Usage) -> dict[str, Any]:
+    return {"input": usage.input, "output": usage.output, "cached": usage.cached}
+
+
+def _change_data(change: Change) -> dict[str, Any]:
+    return {"op": change.op, "path": change.path, "value": change.value}
+
+
+def _event_body(event: Event) -> dict[str, Any]:
+    """Return the keys that depend on the event's type."""
+    match event:
+        case UserTurn():
+            return {"input": event.input}
+        case ModelRequest():
+            return {
+                "protocol": event.protocol,
+                "model": event.model,
+                "stream": event.stream,
+                "tools": event.tools,
+                "new_tools": [_offer_data(offer) for offer in event.new_tools],
+                "new_messages": [_message_data(message) for message in event.new_messages],
+                "spans": event.spans,
+                "rejected": event.rejected,
+            }
+        case ModelAnswer():
+            return {
+                "request": event.request,
+                "text": event.text,
+                "calls": [_call_data(call) for call in event.calls],
+                "stop": event.stop,
+                "status": event.status,
+                "fault": event.fault,
+                "usage": _usage_data(event.usage),
+            }
+        case ToolCall():
+            return {
+                "name": event.name,
+                "args": event.args,
+                "via": event.via,
+                "ok": event.ok,
+                "result": event.result,
+                "error_code": event.error_code,
+                "applied": event.applied,
+                "changes": [_change_data(change) for change in event.changes],
+                "fault": event.fault,
+                "refused": event.refused,
+                "reason": event.reason,
+                "call_id": event.call_id,
+                "round": event.round,
+                "unrecorded": event.unrecorded,
+            }
+        case HeldBack():
+            return {
+                "name": event.name,
+                "args": event.args,
+                "call_id": event.call_id,
+                "round": event.round,
+                "told": event.told,
+            }
+        case Reply():
+            return {
+                "text": event.text,
+                "error": event.error,
+                "partial": event.partial,
+                "exit_code": event.exit_code,
+                "stderr": event.stderr,
+            }
+        case Command():
+            return {
+                "stage": event.stage,
+                "command": event.command,
+                "exit_code": event.exit_code,
+                "output": event.output,
+            }
+        case StrayRequest():
+            return {"host": event.host, "port": event.port, "way": event.way, "ignored": event.ignored}
+        case Problem():
+            return {
+                "check": event.check,
+                "message": event.message,
+                "stderr": event.stderr,
+                "file": event.file,
+                "line": event.line,
+            }
+        case _:
+            assert_never(event)
+
+
+def _events_data(trace: Trace) -> Iterator[dict[str, Any]]:
     previous: Spans = ()
     for event in trace.events:
-        fields = vars(event)
+        data = {"n": event.n, "turn": event.turn, "at": event.at, "type": event.type, **_event_body(event)}
         if isinstance(event, ModelRequest):
-            fields = dict(fields)
-            fields["spans"], carried = fold(event.spans, previous)
+            data["spans"], carried = fold(event.spans, previous)
             previous = event.spans
             if carried:
-                fields["carried"] = carried
-        yield fields
+                data["carried"] = carried
+        yield data
 
 
 def _unfolded(trace: Trace, stored: list[dict[str, Any]]) -> Trace:
@@ -48,18 +166,20 @@ def _unfolded(trace: Trace, stored: list[dict[str, Any]]) -> Trace:
 
 
 def dump_trace(trace: Trace) -> bytes:
-    """Kept with the trace, since it is searched for secrets before it is written."""
-    dumped: bytes = vars(trace).get("dumped") or vars(trace).setdefault("dumped", _dumped(trace))
-    return dumped
-
-
-def _dumped(trace: Trace) -> bytes:
-    head = {"format": "agent-eval-trace", "version": TRACE_VERSION, **_fields(trace)}
-    del head["events"]
-    for flag in ("listed", "asides"):
-        if not head[flag]:
-            del head[flag]
-    events = ",\n".join(map(_encoder.encode, _folded(trace)))
+    head: dict[str, Any] = {
+        "format": "agent-eval-trace",
+        "version": TRACE_VERSION,
+        "case": trace.case,
+        "suite": trace.suite,
+        "model": trace.model,
+        "guard": trace.guard,
+        "seconds": trace.seconds,
+    }
+    if trace.listed:
+        head["listed"] = trace.listed
+    if trace.asides:
+        head["asides"] = trace.asides
+    events = ",\n".join(map(_encoder.encode, _events_data(trace)))
     return utf8(f'{_encoder.encode(head)[:-1]}, "events": [\n{events}\n]}}\n')
 
 

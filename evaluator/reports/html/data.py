@@ -10,9 +10,9 @@ from evaluator.reports.comparison.wording import baseline_bullets
 from evaluator.reports.figures import figure_lines, pass_count
 from evaluator.reports.html.traces import GRAVITY, MAX_ALL_TRACES, MAX_ONE_TRACE, inert
 from evaluator.reports.overview import error_text, skips, unchecked_rules
-from evaluator.results.checklist import checklist
 from evaluator.results.counts import percent
 from evaluator.results.model import Report, Result
+from evaluator.results.storage import checklist_data, finding_data, trial_data
 
 MAX_VALUE = 2_000
 # Rows rather than objects: the names would be half of the text.
@@ -31,7 +31,7 @@ def _shown(value: Any) -> str | None:
 
 def _finding(finding: Finding) -> dict[str, Any]:
     return {
-        **vars(finding),
+        **finding_data(finding),
         "message": shorten(finding.message, MAX_VALUE),
         "expected": _shown(finding.expected),
         "observed": _shown(finding.observed),
@@ -41,7 +41,7 @@ def _finding(finding: Finding) -> dict[str, Any]:
 def _trials(result: Result) -> dict[str, Any] | None:
     if not result.trials:
         return None
-    return {"shown": result.trial, "count": pass_count(result), "each": list(map(vars, result.trials))}
+    return {"shown": result.trial, "count": pass_count(result), "each": list(map(trial_data, result.trials))}
 
 
 def run_data(report: Report, left_out: list[int]) -> bytes:
@@ -59,7 +59,7 @@ def run_data(report: Report, left_out: list[int]) -> bytes:
         "figures": figure_lines(report),
         "unchecked": unchecked_rules(report),
         "skips": skips(report),
-        "checklist": [vars(line) for line in checklist(report.results, whole=not report.errors)],
+        "checklist": checklist_data(report),
         "statuses": list(GRAVITY),
         "leftOut": left_out,
         "room": f"{MAX_ALL_TRACES / 1e6:g} MB of traces, and {MAX_ONE_TRACE / 1e6:g} MB of any one",
