@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass, replace
+from enum import Enum
 from functools import cache
-from typing import Any
+from types import NoneType
+from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from evaluator.checks.finding import Finding, Judgement
 from evaluator.checks.leaks.masking import MASK, Masker
@@ -72,19 +74,34 @@ def _secrets_in(trace: Trace, rules: Rules) -> set[str]:
     return found
 
 
+def _can_hold_text(annotation: Any) -> bool:
+    """Return False only for a type that is known to hold no free text, so that a new field is masked."""
+    if get_origin(annotation) is Literal:
+        return False
+    if arguments := get_args(annotation):
+        return any(_can_hold_text(each) for each in arguments if each is not ...)
+    return not (isinstance(annotation, type) and issubclass(annotation, (Enum, int, float, NoneType)))
+
+
 @cache
-def _open_fields(kind: Any) -> list[tuple[str, bool]]:
-    """The fields that can hold free text, and whether each holds data, whose numbers may be private too."""
-    named = (each for each in fields(kind) if each.name not in _KEPT and "Literal" not in str(each.type))
-    return [(each.name, each.type is Any) for each in named if each.type not in (int, float, bool)]
+def _text_fields(kind: Any) -> list[tuple[str, bool]]:
+    """List the fields that can hold free text, and whether each holds data, whose numbers may be private."""
+    types = get_type_hints(kind)
+    names = [each.name for each in fields(kind) if each.name not in _KEPT]
+    return [(name, types[name] is Any) for name in names if _can_hold_text(types[name])]
 
 
 def map_texts(value: Any, change: Callable[[str], str], is_data: bool = False) -> Any:
+    """Return a copy of the value with `change` applied to each free text in it."""
+    if isinstance(value, Enum):
+        return value
     if isinstance(value, str):
         return change(value) if value else value
     if isinstance(value, (list, tuple)):
         items = [map_texts(item, change, is_data) for item in value]
         return tuple(items) if isinstance(value, tuple) else items
+    if isinstance(value, (set, frozenset)):
+        return type(value)(map_texts(item, change, is_data) for item in value)
     if isinstance(value, dict):
         mapping: dict[str, Any] = {}
         for key, item in value.items():
@@ -94,6 +111,6 @@ def map_texts(value: Any, change: Callable[[str], str], is_data: bool = False) -
     if is_data and isinstance(value, (int, float)) and not isinstance(value, bool):
         return value if (text := change(str(value))) == str(value) else text
     if is_dataclass(value) and not isinstance(value, type):
-        parts = _open_fields(type(value))
+        parts = _text_fields(type(value))
         return replace(value, **{name: map_texts(getattr(value, name), change, data) for name, data in parts})
     return value
