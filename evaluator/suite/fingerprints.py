@@ -9,7 +9,7 @@ from dataclasses import fields, is_dataclass
 from functools import cache
 from typing import Any
 
-from evaluator.suite.keys.base import Keys, Reading, read_keys
+from evaluator.suite.keys.base import Keys, Reading, field_names, read_keys
 from evaluator.suite.keys.case import CaseKeys
 from evaluator.suite.keys.route import Route
 from evaluator.suite.model import Case, Suite
@@ -21,7 +21,7 @@ _FREE = ("agent", "variants", "frozen")
 
 def _written(keys: Keys) -> dict[str, Any]:
     """Shorthands are spelled out. Keys left unsaid stay out, so a release that adds one breaks no lock."""
-    return {name: getattr(keys, name) for name in keys.model_fields_set if name != "origin"}
+    return {key: getattr(keys, name) for key, name in field_names(type(keys)).items() if keys.has(name)}
 
 
 def _plain(value: Any) -> Any:

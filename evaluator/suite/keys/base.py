@@ -54,13 +54,13 @@ class Keys(BaseModel):
             return data
         if not isinstance(data, dict):
             if data is not None and (cls.shorthand is None or isinstance(data, list)):
-                keys = ", ".join(islice(_keys_of(cls), 3))
+                keys = ", ".join(islice(field_names(cls), 3))
                 raise ValueError(
                     f"must be a mapping with keys such as {keys}, but is {brief(data, 60)}. "
                     "Put a key before it, or check the indentation."
                 )
             return {_ORIGIN: _NO_ORIGIN} | ({} if data is None else {str(cls.shorthand): data})
-        valid = _keys_of(cls)
+        valid = field_names(cls)
         known = {**data}
         if not known.keys() <= valid.keys():
             known = {key: value for key, value in data.items() if key in valid}
@@ -75,7 +75,7 @@ class Keys(BaseModel):
     def _refuse_conflicts(self, info: ValidationInfo) -> Self:
         if found := [*self.conflicts()]:
             # A conflict without a key says that one is missing, and that may be the unknown one.
-            misspelt = not self.origin[1].keys() <= _keys_of(type(self)).keys()
+            misspelt = not self.origin[1].keys() <= field_names(type(self)).keys()
             if conflicts := [Slip(self.at(key), text) for key, text in found if key or not misspelt]:
                 raise ValueError(InvalidInput(conflicts))
         # These sets would be a sixth of a loaded case's memory, and few of them differ.
@@ -85,14 +85,15 @@ class Keys(BaseModel):
 
 
 @cache
-def _keys_of(model: type[Keys]) -> dict[str, None]:
-    return dict.fromkeys(info.alias or name for name, info in model.model_fields.items() if name != "origin")
+def field_names(model: type[Keys]) -> dict[str, str]:
+    """Map each key, as it is written in YAML, to the name of its field."""
+    return {info.alias or name: name for name, info in model.model_fields.items() if name != "origin"}
 
 
 @lru_cache(maxsize=1024)
 def _unknown_key(model: type[Keys], key: str, has_no_value: bool, is_tool: bool) -> str:
-    valid = _keys_of(model)
-    homes = [other.label for other in Keys.__subclasses__() if key in _keys_of(other)]
+    valid = field_names(model)
+    homes = [other.label for other in Keys.__subclasses__() if key in field_names(other)]
     advice = suggest(key, valid)
     if is_tool and "args" in valid:
         advice = f'Write "name: {key}", and its arguments under "args".'
