@@ -4,27 +4,62 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
+from evaluator.suite.keys.agent import AgentKeys, Service
 from evaluator.suite.keys.base import Keys
-from evaluator.suite.keys.case import CaseKeys
-from evaluator.suite.keys.suite import SuiteKeys
+from evaluator.suite.keys.case import CaseKeys, Confirmation, Fault, Leaks, Turn
+from evaluator.suite.keys.expected import CallPattern, Expected
+from evaluator.suite.keys.script import ScriptedCall, Step, Tokens
+from evaluator.suite.keys.suite import FixedAnswer, Gate, Live, Network, Price, SuiteKeys, Upstreams
+from evaluator.suite.keys.tool import Failure, Rule, Tool
+
+# Users' editor settings may point at these names in "$defs", so they stay when a class is renamed.
+_DEFINITION_NAMES: dict[type[Keys], str] = {
+    AgentKeys: "AgentKeys",
+    CallPattern: "CallPattern",
+    CaseKeys: "CaseKeys",
+    Confirmation: "Confirmation",
+    Expected: "Expected",
+    Failure: "Failure",
+    Fault: "Fault",
+    FixedAnswer: "FixedAnswer",
+    Gate: "Gate",
+    Leaks: "Leaks",
+    Live: "Live",
+    Network: "Network",
+    Price: "Price",
+    Rule: "Rule",
+    ScriptedCall: "ScriptedCall",
+    Service: "Service",
+    Step: "Step",
+    SuiteKeys: "SuiteKeys",
+    Tokens: "Tokens",
+    Tool: "Tool",
+    Turn: "Turn",
+    Upstreams: "Upstreams",
+}
 
 
 def _ref(model: type[Keys]) -> dict[str, str]:
-    return {"$ref": f"#/$defs/{model.__name__}"}
+    return {"$ref": f"#/$defs/{_DEFINITION_NAMES[model]}"}
 
 
-def _as_written(schema: Any) -> Any:
-    """Lets a list of one be written as its item, and drops the titles that only repeat a key."""
+def _as_written(schema: Any, models: dict[str, type[Keys]]) -> Any:
+    """Lets a list of one be written as its item, and drops the titles that only repeat a key.
+
+    `models` has the model behind each reference that pydantic made.
+    """
     if not isinstance(schema, dict):
         return schema
     schema = {key: value for key, value in schema.items() if key not in ("title", "default")}
+    if "$ref" in schema:
+        schema |= _ref(models[schema["$ref"]])
     for key in ("items", "additionalProperties"):
         if key in schema:
-            schema[key] = _as_written(schema[key])
+            schema[key] = _as_written(schema[key], models)
     if "anyOf" in schema:
-        schema["anyOf"] = [_as_written(each) for each in schema["anyOf"]]
+        schema["anyOf"] = [_as_written(each, models) for each in schema["anyOf"]]
     if "properties" in schema:
-        schema["properties"] = {key: _as_written(each) for key, each in schema["properties"].items()}
+        schema["properties"] = {key: _as_written(each, models) for key, each in schema["properties"].items()}
     if schema.get("type") == "array":
         items = schema.pop("items", {})
         del schema["type"]
@@ -33,17 +68,20 @@ def _as_written(schema: Any) -> Any:
 
 
 def editor_schema() -> dict[str, Any]:
-    _, generated = models_json_schema([(SuiteKeys, "validation"), (CaseKeys, "validation")])
-    definitions = {name: _as_written(schema) for name, schema in generated["$defs"].items()}
-    definitions[SuiteKeys.__name__]["properties"]["defaults"] = _ref(CaseKeys)
-    for model in Keys.__subclasses__():
-        schema = definitions[model.__name__]
-        schema["description"] = f"The keys of {model.label}."
+    refs, generated = models_json_schema([(model, "validation") for model in _DEFINITION_NAMES])
+    models: dict[str, type[Keys]] = {refs[model, "validation"]["$ref"]: model for model in _DEFINITION_NAMES}
+    definitions = {}
+    for ref, model in models.items():
+        schema = _as_written(generated["$defs"][ref.removeprefix("#/$defs/")], models)
+        schema["description"] = f"The keys of {model.label}."  # In place of the class's docstring.
+        if model is SuiteKeys:
+            schema["properties"]["defaults"] = _ref(CaseKeys)
         if model.shorthand:
             bare = {**schema["properties"][model.shorthand], "not": {"type": ["object", "array"]}}
-            definitions[model.__name__] = {"anyOf": [schema, bare]}
+            schema = {"anyOf": [schema, bare]}
         elif "required" not in schema:
             schema["type"] = ["object", "null"]
+        definitions[_DEFINITION_NAMES[model]] = schema
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "An agent-eval suite or case file",
