@@ -5,18 +5,30 @@ Locks store them: a change to what is hashed needs a new version of the lock.
 
 import hashlib
 import json
-from dataclasses import fields, is_dataclass
 from functools import cache
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
+from evaluator.conversation import Message, RequestedCall, ToolOffer, Usage
 from evaluator.suite.keys.base import Keys, Reading, field_names, read_keys
 from evaluator.suite.keys.case import CaseKeys
-from evaluator.suite.keys.route import Route
 from evaluator.suite.model import Case, Suite
 from evaluator.suite.source import NOWHERE
 
 # The agent is what a change is meant to change, and `frozen` is about the lock itself.
 _FREE = ("agent", "variants", "frozen")
+
+
+@runtime_checkable
+class _Transcript(Protocol):
+    """A conversation that was read from spans. Its class is in a layer that this one can't import."""
+
+    format: str
+    messages: tuple[Message, ...]
+    tools: tuple[ToolOffer, ...]
+    model: str
+    seconds: float
+    usage: dict[int, Usage]
+    resultless: frozenset[int]
 
 
 def _written(keys: Keys) -> dict[str, Any]:
@@ -25,13 +37,38 @@ def _written(keys: Keys) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, Keys):
-        return _written(value)
-    if isinstance(value, frozenset):
-        return sorted(value)
-    if is_dataclass(value) and not isinstance(value, Route):
-        return {each.name: getattr(value, each.name) for each in fields(value)}
-    return str(value)
+    """Return the JSON form in which a value is hashed. Each key is named, so a new field changes no hash."""
+    match value:
+        case Keys():
+            return _written(value)
+        case frozenset():
+            return sorted(value)
+        case _Transcript():
+            return {
+                "format": value.format,
+                "messages": value.messages,
+                "tools": value.tools,
+                "model": value.model,
+                "seconds": value.seconds,
+                "usage": value.usage,
+                "resultless": value.resultless,
+            }
+        case Message():
+            return {
+                "role": value.role,
+                "text": value.text,
+                "calls": value.calls,
+                "call_id": value.call_id,
+                "is_error": value.is_error,
+            }
+        case RequestedCall():
+            return {"id": value.id, "name": value.name, "arguments": value.arguments}
+        case ToolOffer():
+            return {"name": value.name, "description": value.description, "parameters": value.parameters}
+        case Usage():
+            return {"input": value.input, "output": value.output, "cached": value.cached}
+        case _:
+            return str(value)
 
 
 _encoder = json.JSONEncoder(sort_keys=True, separators=(",", ":"), default=_plain)
