@@ -1,9 +1,12 @@
 import re
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, Literal
 
 import pytest
 
 from evaluator.checks import judge
-from evaluator.results.redaction import redact
+from evaluator.results.redaction import map_texts, redact
 from evaluator.trace import Command, dump_trace, load_trace
 from tests.checks.builders import get, reply, user
 from tests.support import agent_eval, load_case, run_suite, trace_of
@@ -75,3 +78,21 @@ def test_no_file_or_stream_repeats_a_leak(tmp_path):
     assert len(files) >= 5
     for text in (run.text, *(each.text for each in shown), *files):
         assert not re.search(r"687-|954-321|６８７|INT-9|zelda|q7Zw", text)
+
+
+def test_fields_are_masked_by_their_types():
+    class Stage(StrEnum):
+        SETUP = "setup"
+
+    @dataclass(frozen=True)
+    class Sample:
+        stage: Stage = Stage.SETUP
+        words: tuple[Literal["args"], ...] | None = ("args",)
+        count: int | None = 7
+        text: str = "a"
+        word_or_text: Literal["none"] | str = "b"
+        names: frozenset[str] = frozenset({"c"})
+        data: Any = (7, Stage.SETUP)
+
+    masked = Sample(text="*", word_or_text="*", names=frozenset({"*"}), data=("*", Stage.SETUP))
+    assert map_texts(Sample(), lambda text: "*") == masked
