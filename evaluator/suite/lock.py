@@ -57,7 +57,8 @@ def dump_lock(lock: Lock) -> bytes:
     """One case a line, in the order of their ids, so that a diff shows which changed."""
     head = {"format": LOCK_FORMAT, "version": LOCK_VERSION, "counts": lock.counts, "suite": lock.suite}
     lines = "".join(f'  "{key}": {_encode(value)},\n' for key, value in head.items())
-    cases = (f"    {_encode(name)}: {_encode(each._asdict())}" for name, each in sorted(lock.cases.items()))
+    entries = {name: {"role": each.role, "hash": each.hash} for name, each in sorted(lock.cases.items())}
+    cases = (f"    {_encode(name)}: {_encode(entry)}" for name, entry in entries.items())
     return utf8("{\n" + lines + '  "cases": {\n' + ",\n".join(cases) + "\n  }\n}\n")
 
 
