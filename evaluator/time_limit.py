@@ -3,7 +3,7 @@
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 
 
@@ -16,19 +16,28 @@ def _interrupt(*_: object) -> None:
 
 
 @cache
-def _take_over_the_alarm() -> None:
-    signal.signal(signal.SIGALRM, _interrupt)
+def _take_over(alarm: signal.Signals) -> None:
+    signal.signal(alarm, _interrupt)
+
+
+def time_limit(seconds: float) -> AbstractContextManager[None]:
+    """Raises Overdue inside the block, which must not await or nest. Works on the main thread only."""
+    return _limit(seconds, signal.ITIMER_REAL, signal.SIGALRM)
+
+
+def processor_time_limit(seconds: float) -> AbstractContextManager[None]:
+    """Limits a block as `time_limit` does, but counts only the time in which this process computes."""
+    return _limit(seconds, signal.ITIMER_VIRTUAL, signal.SIGVTALRM)
 
 
 @contextmanager
-def time_limit(seconds: float) -> Iterator[None]:
-    """Raises Overdue inside the block, which must not await or nest. Works on the main thread only."""
+def _limit(seconds: float, timer: int, alarm: signal.Signals) -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    _take_over_the_alarm()
-    signal.setitimer(signal.ITIMER_REAL, max(seconds, 0.001), 0.1)
+    _take_over(alarm)
+    signal.setitimer(timer, max(seconds, 0.001), 0.1)
     try:
         yield
     finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.setitimer(timer, 0)

@@ -1,7 +1,6 @@
 """Runs every family of checks over one trace, and puts what they find in order."""
 
-import time
-from collections import Counter, deque
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -9,10 +8,11 @@ from evaluator.checks.evidence import Evidence, NotChecked, finding
 from evaluator.checks.families import FAMILIES
 from evaluator.checks.finding import Comparison, Finding, Judgement, Leaked, Undone
 from evaluator.checks.ids import ERROR_CHECKS, EXPECTATION_CHECKS, SAFETY_CHECKS
+from evaluator.checks.regexes import uses_regex
 from evaluator.jsontext import dump_json, parse_json, shorten
 from evaluator.suite.model import Case
 from evaluator.suite.values import MISSING
-from evaluator.time_limit import Overdue, time_limit
+from evaluator.time_limit import Overdue, processor_time_limit
 from evaluator.trace import Trace
 
 FAMILY_SECONDS = 10.0
@@ -37,18 +37,18 @@ def judge(case: Case, trace: Trace) -> Judgement:
 
 def _outcomes(evidence: Evidence) -> list[Finding | NotChecked | Comparison | Leaked]:
     outcomes: list[Finding | NotChecked | Comparison | Leaked] = []
-    waiting = deque(FAMILIES.items())
-    while waiting:
-        name, started = waiting[0][0], time.monotonic()
+    for name, family in FAMILIES.items():
         try:
-            # Quick families share a timer, which costs more to set than most of them do to run.
-            with time_limit(FAMILY_SECONDS):
-                while waiting and time.monotonic() - started < FAMILY_SECONDS / 100:
-                    name, family = waiting.popleft()
-                    outcomes.extend(family(evidence))  # What it yielded before a crash stays.
+            # Not wall time: a busy machine must not change the verdict.
+            with processor_time_limit(FAMILY_SECONDS):
+                outcomes.extend(family(evidence))  # What it yielded before a crash stays.
             continue
         except Overdue:
-            why = f"took over {FAMILY_SECONDS:g} s: look for a regular expression with nested repeats"
+            why = f"took over {FAMILY_SECONDS:g} s of processor time: "
+            if uses_regex(family, evidence.case):
+                why += "look for a regular expression with nested repeats, or a very large state or trace"
+            else:
+                why += "look for a very large state or trace"
         except Exception as error:
             why = f"crashed ({type(error).__name__}: {shorten(str(error))})"
         outcomes.append(finding("evaluation_error", f"checking {name} {why}", evidence.case.source))

@@ -1,10 +1,13 @@
 import json
+import time
 from dataclasses import asdict
+
+import pytest
 
 from evaluator.checks import ERROR_CHECKS, SAFETY_CHECKS, judging
 from evaluator.checks.families import FAMILIES
 from evaluator.trace import Problem
-from tests.checks.builders import cancel, checks, get, reply, user
+from tests.checks.builders import cancel, checks, get, reply, request, user
 
 
 def test_the_ids():
@@ -46,3 +49,50 @@ def test_findings_are_capped_bounded_and_json(judged):
     assert checks(result) == ["unexpected_write"] * 10 + ["final_state"]
     assert "990 more" in result.findings[9].message
     assert len(json.dumps(asdict(result))) < 40_000
+
+
+def test_time_spent_waiting_does_not_count(judged, monkeypatch):
+    def waits(_):
+        time.sleep(0.8)
+        return []
+
+    monkeypatch.setattr(judging, "FAMILY_SECONDS", 0.5)
+    monkeypatch.setattr(judging, "FAMILIES", {"slowly": waits})
+    assert checks(judged({"expected": {"error": False}}, user(), reply())) == []
+
+
+NESTED = {"$regex": "(a+)+$"}
+CALL = {"name": "cancel", "args": {"id": {"$not": NESTED}}}
+
+
+@pytest.mark.parametrize(
+    ("case", "family"),
+    [
+        ({"expected": {"response_should_include": NESTED}}, "the replies"),
+        ({"expected": {"must_call": CALL}}, "must_call"),
+        ({"expected": {"must_not_call": CALL}}, "must_not_call"),
+        ({"expected": {"call_order": CALL}}, "call_order"),
+        ({"expected": {"model_should_see": NESTED}}, "the model requests"),
+        ({"expected": {"any_of": [{"must_call": CALL}, {"must_call": "get"}]}}, "any_of"),
+        ({"turns": [{"user": "hi", "expected": {"must_call": CALL}}]}, "must_call"),
+        ({"expected": {"error": False}, "leaks": {"patterns": "(a+)+$"}}, "for leaks"),
+    ],
+)
+def test_a_check_that_runs_a_regex_names_it_as_a_cause(judged, monkeypatch, case, family):
+    monkeypatch.setattr(judging, "FAMILY_SECONDS", 0.2)
+    monkeypatch.setattr(judging, "FAMILIES", {family: FAMILIES[family]})
+    text = "a" * 60 + "!"
+    (found,) = judged(case, user(), request(text), cancel(text), reply(text)).findings
+    assert found.message.startswith(f"checking {family} took over")
+    assert "regular expression" in found.message
+
+
+@pytest.mark.parametrize("expected", [{"error": False}, {"response_should_include": NESTED}])
+def test_a_slow_check_without_a_regex_blames_none(judged, monkeypatch, expected):
+    monkeypatch.setattr(judging, "FAMILY_SECONDS", 0.01)
+    monkeypatch.setattr(judging, "FAMILIES", {"for leaks": FAMILIES["for leaks"]})
+    case = {"expected": expected, "leaks": {"private_fields": "phone"}}
+    phones = [{"phone": f"+34 6{n:08}"} for n in range(50_000)]
+    (found,) = judged(case, user(), get(result=phones), reply()).findings
+    assert found.message.startswith("checking for leaks took over")
+    assert "regular expression" not in found.message
