@@ -1,7 +1,6 @@
 """The HTTP server on loopback. Each case has its own path, which dies with it."""
 
 import asyncio
-import re
 import secrets
 import socket
 from collections.abc import Awaitable, Callable, Iterator
@@ -22,7 +21,8 @@ Service = Callable[[Request, str], Awaitable[Response]]
 _QUIET_PASSES = 10
 _MOST_PASSES = 2000
 _BACKLOG = 2048
-_TOKEN = re.compile("[0-9a-f]{12}")
+# Tells a case's address, live or dead, from a path of the agent's own that starts with an id.
+_CASE_PREFIX = "agent-eval-case-"
 
 
 async def hear_out() -> None:
@@ -59,6 +59,8 @@ class Listener:
         An agent that outlives a case needs the same `token` each time. An empty one serves the bare port.
         """
         token = secrets.token_hex(6) if token is None else token
+        if token:
+            token = _CASE_PREFIX + token
         self._open[token] = (service, set())
         try:
             yield f"http://127.0.0.1:{self.port}/{token}".rstrip("/")
@@ -70,9 +72,10 @@ class Listener:
         token, slash, path = scope["path"].lstrip("/").partition("/")
         if "" in self._open:
             token, slash, path = "", "", scope["path"]
-        elif len(self._open) == 1 and not _TOKEN.fullmatch(token):
+        elif len(self._open) == 1 and not token.startswith(_CASE_PREFIX):
             # Joining "/orders" to a base URL drops the base's path. The call must still be seen.
             token, slash, path = next(iter(self._open)), "/", "backend" + scope["path"]
+            scope["raw_path"] = b"/backend" + scope["raw_path"]  # REST routes are matched on this.
         task = asyncio.current_task()
         if token not in self._open or task is None:
             message = (
