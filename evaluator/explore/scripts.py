@@ -46,10 +46,12 @@ def step_of(answer: ModelAnswer) -> dict[str, Any]:
     step: dict[str, Any] = {}
     if answer.text or not (answer.calls or answer.fault):
         step["say"] = literal(answer.text)
-    if calls := [_call(call) for call in answer.calls]:
+    # A stream can break off before a call has its name.
+    if calls := [_call(call) for call in answer.calls if call.name or not answer.fault]:
         step["call"] = calls if len(calls) > 1 else calls[0]
     if answer.fault:
-        step["fault"] = answer.fault
+        # Only a live run records client_gave_up. A scripted model makes a client give up by hanging.
+        step["fault"] = "hang" if answer.fault == "client_gave_up" else answer.fault
     elif answer.stop not in (None, "tool_use" if calls else "end_turn"):
         step["stop"] = answer.stop
     return step

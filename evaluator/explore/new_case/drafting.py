@@ -34,7 +34,7 @@ def draft(base: Case, trace: Trace, stage: Stage, avoidable: Collection[int] = (
         if fault.get("applied") and not any(call.fault for call in trace.of(ToolCall) if call.name == name):
             document.review("faults", f"{name} is taken to have worked although its answer was lost.")
     requested = dict.fromkeys(call.name for answer in trace.of(ModelAnswer) for call in answer.calls)
-    if undeclared := [name for name in requested if name not in suite.tools]:
+    if undeclared := [name for name in requested if name and name not in suite.tools]:
         tolerate(document, suite, "unknown_tool")
         document.review(
             "tolerate", f"the suite doesn't declare {', '.join(undeclared)}. No mock answers there."

@@ -1,0 +1,64 @@
+"""`new-case` on a run's trace, with each fault that a trace can hold."""
+
+import time
+
+import pytest
+import yaml
+
+from evaluator.conversation import RequestedCall
+from evaluator.explore.new_case.making import new_case
+from evaluator.suite.keys.case import FAULT_KINDS
+from evaluator.tools.backend import Backend
+from evaluator.trace import ModelAnswer, Recorder, Reply, Trace, UserTurn, dump_trace
+from tests.checks.builders import request
+from tests.support import load_case, trace_of
+
+SUITE = {"tools": {"pay": {"claims": [], "rules": {"set": {"paid": True}, "returns": {"a": 1, "b": 2}}}}}
+CASE = {"expected": {"error": False}}
+SCRIPTED_FAULTS = ("disconnect", "cut_stream", "stream_error", "malformed", "hang")
+
+
+def case_made_from(folder, suite, trace):
+    (folder / "trace.json").write_bytes(dump_trace(trace))
+    return yaml.safe_load(new_case(str(folder / "trace.json"), suite).text)
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        {},
+        {"text": "Let me"},
+        {"calls": (RequestedCall("c", "pay", '{"amo'),)},
+        {"calls": (RequestedCall("c", "", ""),)},
+    ],
+    ids=["nothing", "text", "half a call", "a call with no name yet"],
+)
+@pytest.mark.parametrize(
+    ("recorded", "scripted"), [*((each, each) for each in SCRIPTED_FAULTS), ("client_gave_up", "hang")]
+)
+def test_a_models_fault_becomes_a_step(tmp_path, recorded, scripted, start):
+    trace = trace_of(
+        UserTurn(input="hi"),
+        request("hi"),
+        ModelAnswer(request=2, fault=recorded, **start),
+        request(start=1),
+        ModelAnswer(request=4, text="Hello"),
+        Reply(text="Hello"),
+        model="live",
+    )
+    made = case_made_from(tmp_path, load_case(tmp_path / "cases", CASE, SUITE).suite, trace)
+    assert [step.get("fault") for step in made["turns"][0]["script"]] == [scripted, None]
+    assert "tolerate" not in made
+
+
+@pytest.mark.parametrize("applied", [True, False])
+@pytest.mark.parametrize("kind", FAULT_KINDS)
+def test_a_tools_fault_becomes_a_fault(tmp_path, kind, applied):
+    faults = {"pay": {"kind": kind, "applied": applied}}
+    case, recorder = load_case(tmp_path / "cases", {**CASE, "faults": faults}, SUITE), Recorder()
+    recorder.add(UserTurn(input="hi"))
+    call = Backend(case, recorder, time.monotonic() + 60).call("pay", {}, "http")
+    recorder.add(Reply(text="Hello"))
+    made = case_made_from(tmp_path, case.suite, Trace(case="a", events=tuple(recorder.events)))
+    fault = made["faults"]["pay"]
+    assert (fault["kind"], fault.get("applied", False)) == (kind, call.applied)
