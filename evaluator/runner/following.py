@@ -45,8 +45,13 @@ class Follower:
         return None if self.done else self._case.turns[self._turns_done].user
 
     def trace(self) -> Trace:
-        case, events = self._case, tuple(self._recorder.events)
-        return Trace(case=case.id, suite=case.suite.name, seconds=round(self._seconds, 4), events=events)
+        return Trace(
+            case=self._case.id,
+            suite=self._case.suite.name,
+            seconds=round(self._seconds, 4),
+            listed=self._world.backend.listed,
+            events=tuple(self._recorder.events),
+        )
 
     def write_turn(self) -> dict[str, Any]:
         message = {

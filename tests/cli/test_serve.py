@@ -201,3 +201,12 @@ def test_a_port_in_use_is_refused(folder):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         run = agent_eval("serve", "--case", "quiet", "--port", taken.getsockname()[1], cwd=folder)
     assert run.code == 2 and "Pick another" in run.stderr
+
+
+@pytest.mark.parametrize("asks", [True, False])
+def test_the_trace_says_whether_the_agent_listed_the_tools(serve, asks):
+    server = serve("quiet")
+    if asks:
+        build_opener(ProxyHandler({})).open(server.env["AGENT_EVAL_TOOLS_URL"] + "/tools", timeout=30).close()
+    server.post("AGENT_EVAL_REPLY_URL", "Hello")
+    assert server.end().trace("quiet").listed is asks
