@@ -3,8 +3,11 @@
 import gc
 import sys
 
+from evaluator.cli.streams import protect_standard_streams
+
 
 def main() -> None:
+    protect_standard_streams()
     # Importing makes no garbage, and looking for some at the default pace costs a tenth of a short run.
     gc.set_threshold(300_000, 10, 10)
     from evaluator.cli.app import run_app

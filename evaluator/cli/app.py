@@ -63,8 +63,6 @@ def _gives_verdict(arguments: list[str]) -> bool:
 def _exit_code(arguments: list[str]) -> int:
     from evaluator.suite.source import InvalidInput
 
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         try:
             return app(arguments, prog_name="agent-eval", standalone_mode=False) or 0

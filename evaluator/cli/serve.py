@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from evaluator.cli import options as o
+from evaluator.cli.streams import open_output
 
 if TYPE_CHECKING:
     from evaluator.results.folder import OutputFolder
@@ -59,7 +60,7 @@ def serve(
     from evaluator.suite.source import invalid, shown
 
     # Stdout gets the variables and is then closed, so its reader knows that they are all there.
-    stdout = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="backslashreplace")
+    stdout = open_output(os.dup(1), "utf-8")
     os.dup2(2, 1)
 
     def make_report(folder: "OutputFolder") -> "Report":
