@@ -1,5 +1,6 @@
 """The table of commands, and how their mistakes become exit codes."""
 
+import os
 import sys
 from contextlib import nullcontext
 from pathlib import Path
@@ -80,8 +81,13 @@ def _exit_code(arguments: list[str]) -> int:
         return 1
 
 
+def _person_is_watching() -> bool:
+    # Some CI services give their jobs a terminal.
+    return os.isatty(0) and os.isatty(2) and not os.environ.get("CI")
+
+
 def _usage_error(arguments: list[str], message: str) -> int:
-    """A mistyped option must not leave the last run's reports looking like this one's."""
+    """Reports a mistyped command line. A script must not take the last run's reports for this one's."""
     from evaluator.suite.source import invalid
 
     if not _gives_verdict(arguments):
@@ -89,9 +95,13 @@ def _usage_error(arguments: list[str], message: str) -> int:
         return 2
     from evaluator.cli.verdict import give_verdict
 
+    sentence = message.replace("Value error, ", "") + "." * (not message.endswith((".", "?", "?)")))
+    mistake = invalid(f'{sentence} See "agent-eval {arguments[0]} --help".')
+    if _person_is_watching():
+        raise mistake
+
     def refuse(_: object) -> NoReturn:
-        sentence = message.replace("Value error, ", "") + "." * (not message.endswith((".", "?", "?)")))
-        raise invalid(f'{sentence} See "agent-eval {arguments[0]} --help".')
+        raise mistake
 
     words = [
         word for each in arguments for word in (each.split("=", 1) if each.startswith("--out=") else [each])
