@@ -49,6 +49,7 @@ def serve(
     """
     from dataclasses import replace
 
+    from evaluator.agents.orphans import continue_in_new_process
     from evaluator.cli.verdict import give_verdict
     from evaluator.evaluate.plan import Plan
     from evaluator.reports.terminal import print_lines
@@ -59,6 +60,7 @@ def serve(
     from evaluator.suite.selection import Filters, select
     from evaluator.suite.source import invalid, shown
 
+    continue_in_new_process()  # What the hooks leave behind is ended, and nothing else may be.
     # Stdout gets the variables and is then closed, so its reader knows that they are all there.
     stdout = open_output(os.dup(1), "utf-8")
     os.dup2(2, 1)

@@ -47,7 +47,7 @@ def judge_entries(
     def collect(batch: list[Job], future: Future[list[Result]]) -> list[Result]:
         while not wait([future], 0.1).done:
             if was_interrupted() and time.monotonic() > last_moment():
-                for worker in multiprocessing.active_children():
+                for worker in list(pool._processes.values()):  # Python 3.14 calls this kill_workers().
                     worker.kill()
         why = INTERRUPTED if was_interrupted() else _DIED
         return (None if future.exception() else future.result()) or _errors(batch, case_for, why)

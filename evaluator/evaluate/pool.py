@@ -1,9 +1,8 @@
 """Worker processes: they use every core, and a case that kills one takes no other with it."""
 
-import multiprocessing
+import os
 import select
 import socket
-import sys
 import tempfile
 import time
 from collections import defaultdict, deque
@@ -15,11 +14,11 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
 
-from evaluator.agents.orphans import adopt_orphans, end_orphans
 from evaluator.evaluate.interrupts import INTERRUPTED
 from evaluator.evaluate.plan import Plan, cores, settle_collector, unfinished
 from evaluator.evaluate.recordings import Draft, save_recording
-from evaluator.evaluate.worker import Job, work
+from evaluator.evaluate.supervisor import KILL_WORKER, start_worker
+from evaluator.evaluate.worker import Job
 from evaluator.provider.live.waiting import MAX_WAIT_SECONDS
 from evaluator.provider.modes import mode_of
 from evaluator.results.model import Result
@@ -36,7 +35,7 @@ JOBS_A_WORKER = 1000
 
 @dataclass
 class _Worker:
-    process: BaseProcess
+    supervisor: BaseProcess
     connection: Connection
     job: Job | None = None
     deadline: float = 0.0
@@ -84,7 +83,6 @@ class Pool:
         return save_recording(self._cases[number], drafts, whole) if drafts else whole
 
     def _trials(self, interrupt: socket.socket) -> Iterator[tuple[Job, Result]]:
-        adopt_orphans()
         settle_collector()
         scratch = tempfile.TemporaryDirectory(prefix="agent-eval-", ignore_cleanup_errors=True)
         with scratch:
@@ -126,12 +124,7 @@ class Pool:
         return [worker for worker in self._workers if worker.job is not None]
 
     def _start(self, scratch: Path) -> _Worker:
-        context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-        ours, theirs = context.Pipe()
-        process = context.Process(target=work, args=(theirs, self._cases, self._plan, scratch))
-        process.start()
-        theirs.close()
-        self._workers.append(_Worker(process, ours))
+        self._workers.append(_Worker(*start_worker(self._cases, self._plan, scratch)))
         return self._workers[-1]
 
     def _collect(self, worker: _Worker, has_spoken: bool) -> tuple[Job, Result]:
@@ -165,18 +158,20 @@ class Pool:
     def _retire(self, worker: _Worker) -> None:
         with suppress(OSError):
             worker.connection.send(None)
-        worker.process.join(_SECONDS_TO_STOP)
+        worker.supervisor.join(_SECONDS_TO_STOP)
         self._remove(worker)
 
     def _remove(self, worker: _Worker) -> None:
-        worker.process.kill()
-        worker.process.join()
+        if worker.supervisor.pid and worker.supervisor.is_alive():
+            os.kill(worker.supervisor.pid, KILL_WORKER)
+            worker.supervisor.join(_SECONDS_OF_GRACE)
+        worker.supervisor.kill()
+        worker.supervisor.join()
         worker.connection.close()
         self._workers.remove(worker)
-        end_orphans(sparing=[other.process.pid or 0 for other in self._workers])
 
     def _shut_down(self) -> None:
         self._dismiss()
         for worker in list(self._workers):
-            worker.process.join(max(worker.deadline - time.monotonic(), 0))
+            worker.supervisor.join(max(worker.deadline - time.monotonic(), 0))
             self._remove(worker)

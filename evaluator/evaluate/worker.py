@@ -34,10 +34,10 @@ class Job(NamedTuple):
 
 def work(connection: Connection, cases: Sequence[Case], plan: Plan, scratch: Path) -> None:
     signal.set_wakeup_fd(-1)
-    end_with_parent(scratch)
+    end_with_parent()
     with suppress(BrokenPipeError):
         uvloop.run(_serve(connection, cases, plan, scratch))
-    clear_up_if_orphan(scratch)
+    clear_up_if_orphan(None)
 
 
 async def _serve(connection: Connection, cases: Sequence[Case], plan: Plan, scratch: Path) -> None:

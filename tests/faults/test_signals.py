@@ -138,4 +138,4 @@ def test_a_killed_run_leaves_no_report_process_or_scratch_folder(tmp_path, stuck
         os.kill(process.pid, signal.SIGKILL)
     wait_for(lambda: not survivors(tmp_path))
     assert [each.name for each in (tmp_path / "agent-eval-results").iterdir()] == ["traces"]
-    assert not list(scratch.iterdir())
+    wait_for(lambda: not list(scratch.iterdir()))
