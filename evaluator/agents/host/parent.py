@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 
 from .certificates import ReadyContexts
 from .forked import run_agent
+from .generators import reseed
 from .libraries import is_library, leading_imports
 from .preloading import module_files, preload
 
@@ -68,6 +69,7 @@ def _live(
     """Forked ahead, while the last case is still being judged. `variables` are the parent's."""
     code = 1
     try:
+        reseed()
         header, streams, _, _ = socket.recv_fds(channel, 8, 3)
         request = json.loads(channel.recv(int(header), socket.MSG_WAITALL))
         os.setsid()

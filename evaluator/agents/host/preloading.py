@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable
 from typing import Any
 
+from .generators import noting_generators
 from .libraries import is_library
 
 
@@ -23,12 +24,13 @@ def preload(imports: Iterable[tuple[str, list[str]]], target: str, watched: set[
     before = set(sys.modules)
     environ.__getitem__ = spy
     try:
-        for name, names in imports:
-            try:
-                __import__(name, fromlist=names)
-            except BaseException:
-                if strict:
-                    return False
+        with noting_generators():
+            for name, names in imports:
+                try:
+                    __import__(name, fromlist=names)
+                except BaseException:
+                    if strict:
+                        return False
     finally:
         environ.__getitem__ = original
     sys.stdout.flush()
