@@ -2,7 +2,10 @@
 
 import re
 import signal
+import time
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -74,6 +77,16 @@ class Agent(ABC):
     def __init__(self, stage: Stage) -> None:
         self.stage = stage
         self.child: Child | None = None
+        self.startup_seconds = 0.0
+
+    @contextmanager
+    def starting_up(self) -> Iterator[None]:
+        """Keeps out of `max_seconds` a start that many cases share, and that only one of them waits for."""
+        started = time.monotonic()
+        try:
+            yield
+        finally:
+            self.startup_seconds += time.monotonic() - started
 
     async def prepare(self, message: dict[str, Any], seconds: float) -> None:  # noqa: B027
         """Before the first turn, with the case's time that is left. Raises as `turn` does."""

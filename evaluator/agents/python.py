@@ -34,21 +34,26 @@ async def _start(stage: Stage, message: dict[str, Any]) -> Child:
 
 class ScriptAgent(CommandAgent):
     async def start(self, message: dict[str, Any]) -> Child:
-        return await _start(self.stage, message)
+        with self.starting_up():
+            return await _start(self.stage, message)
 
 
 class ForkedJsonlAgent(JsonlAgent):
     """A function, which the host serves as JSON lines, or a script that speaks them itself."""
 
     async def start(self, message: dict[str, Any]) -> Child:
-        return await _start(self.stage, message)
+        with self.starting_up():
+            return await _start(self.stage, message)
 
 
 class ReusedAgent(JsonlAgent):
     async def start(self, message: dict[str, Any]) -> Child:
         child: Child | None = self.stage.lasting.get("process")
         if child is None or not child.usable:
-            child = self.stage.lasting["process"] = await _start(self.stage, message)
+            with self.starting_up():
+                child = self.child = self.stage.lasting["process"] = await _start(self.stage, message)
+                child.send(b"\n")  # The host echoes an empty line once it has imported the function.
+                await child.until(lambda: child.stdout)
         return child
 
     async def finish(self) -> None:

@@ -110,7 +110,7 @@ class CaseRun:
         return Problem(check="timeout", message=f'{late}. If it needs longer, raise "timeout"')
 
     def _own_time(self) -> float:
-        return time.monotonic() - self._world.waiting.seconds
+        return time.monotonic() - self._world.excused_seconds - self._agent.startup_seconds
 
     def _hook_environment(self) -> dict[str, str]:
         return {**self._stage.launcher.environment, **self._stage.own_variables(self._message)}

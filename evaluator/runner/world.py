@@ -50,6 +50,7 @@ class World:
         """Values that differ from run to run, by name, which a recording must not hold."""
         self.recorder = Recorder()
         self.waiting = Waiting()
+        self._import_seconds = 0.0
         self.live: LiveAnswers | None = None
         self.fatal: InvalidInput | None = None
         self._deadline = time.monotonic() + case.keys.timeout
@@ -64,7 +65,20 @@ class World:
 
     @property
     def deadline(self) -> float:
-        return self._deadline + self.waiting.seconds
+        return self._deadline + self.excused_seconds
+
+    @property
+    def excused_seconds(self) -> float:
+        """The time that isn't the agent's: waits for an upstream, and our own imports."""
+        return self.waiting.seconds + self._import_seconds
+
+    async def _serve_mcp(self, request: Request) -> Response:
+        started = time.monotonic()
+        from evaluator.tools.mcp.server import serve_mcp  # Slow to import, and most suites never ask.
+
+        self._import_seconds += time.monotonic() - started
+        self.backend.deadline = self.deadline
+        return await serve_mcp(self.backend, request)
 
     def _source(self, case: Case, mode: ModelMode) -> AnswerSource:
         if mode == "live":
@@ -98,9 +112,7 @@ class World:
             self.cut_off(Problem(check="loop", message=f"the agent was cut off after {MAX_EVENTS:,} events"))
         try:
             if part == "mcp":
-                from evaluator.tools.mcp.server import serve_mcp  # Slow to import, and most suites never ask.
-
-                return await serve_mcp(self.backend, request)
+                return await self._serve_mcp(request)
             if part == "backend":
                 return await serve_tools(self.backend, request, f"/{rest}")
             return await self._provider.serve(request, f"/{rest}")

@@ -95,6 +95,9 @@ def serve(target: str) -> None:
     os.dup2(2, 1)
     function = _load(target)
     names, loop = _named_arguments(function), None
+    if turns.peek(1).startswith(b"\n"):  # The evaluator asks whether the import is over.
+        replies.write(turns.readline())
+        replies.flush()
     for number, line in enumerate(turns):
         turn = json.loads(line.decode())
         arguments = {name: turn[name] for name in names}
