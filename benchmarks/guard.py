@@ -12,7 +12,7 @@ from pathlib import Path
 
 from workload import HERE, write_suite
 
-from evaluator.runner.bench import Bench
+from evaluator.runner.bench import WorkerContext
 from evaluator.suite.loader import load
 
 CASES = 300
@@ -20,7 +20,7 @@ CASES = 300
 
 async def measure(cases, scratch):
     seconds = {"none": [], "kernel": []}
-    async with Bench(scratch, "none") as bare, Bench(scratch, "kernel") as guarded:
+    async with WorkerContext(scratch, "none") as bare, WorkerContext(scratch, "kernel") as guarded:
         for case in cases:
             for level, bench in (("none", bare), ("kernel", guarded)):
                 started = time.perf_counter()

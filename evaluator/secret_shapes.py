@@ -39,7 +39,7 @@ def may_hold_secret(text: str) -> bool:
     return _PEM_MARK in text or any(map(text.__contains__, _KEYS))
 
 
-def secrets(text: str) -> Iterator[tuple[int, int]]:
+def find_secrets(text: str) -> Iterator[tuple[int, int]]:
     for prefix in filter(text.__contains__, _KEYS):
         yield from (key.span() for key in re.finditer(_KEYS[prefix], text) if _random(key[0][len(prefix) :]))
     if _PEM_MARK in text:

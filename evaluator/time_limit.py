@@ -7,12 +7,12 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 
 
-class Overdue(BaseException):
+class TimeLimitExceeded(BaseException):
     """Not an Exception, so that a handler's own `except Exception` doesn't swallow it."""
 
 
 def _interrupt(*_: object) -> None:
-    raise Overdue
+    raise TimeLimitExceeded
 
 
 @cache
@@ -21,7 +21,7 @@ def _take_over(alarm: signal.Signals) -> None:
 
 
 def time_limit(seconds: float) -> AbstractContextManager[None]:
-    """Raises Overdue inside the block, which must not await or nest. Works on the main thread only."""
+    """Raises TimeLimitExceeded inside the block, which must not await or nest. Main thread only."""
     return _limit(seconds, signal.ITIMER_REAL, signal.SIGALRM)
 
 

@@ -22,7 +22,7 @@ _FAILURE_WORDS = lazy_pattern(
 
 
 @dataclass(frozen=True, slots=True)
-class ToldResult:
+class ParsedResult:
     value: Any
     failed: bool = False
     code: str | None = None
@@ -31,22 +31,22 @@ class ToldResult:
 
 def read_result(
     text: str, flagged: bool, error_pattern: str | None, declined_pattern: str | None
-) -> ToldResult:
+) -> ParsedResult:
     """Without the suite's patterns only structure counts, never words."""
     value = _value(text)
     if declined_pattern and re.search(declined_pattern, text):
-        return ToldResult(value, declined=True)
+        return ParsedResult(value, declined=True)
     failed = flagged or bool(error_pattern and re.search(error_pattern, text))
     if not isinstance(value, dict):
-        return ToldResult(value, failed)
+        return ParsedResult(value, failed)
     if value.get("status") == "ok" and value.keys() == {"status", "content"}:
-        return ToldResult(value["content"], failed)
+        return ParsedResult(value["content"], failed)
     error = value.get("error")
     in_envelope = value.get("status") == "error" and ("error_code" in value or "content" in value)
     if not (failed or error or in_envelope or _has_error_flag(value)):
-        return ToldResult(value)
+        return ParsedResult(value)
     code = value.get("error_code") or (error.get("code") if isinstance(error, dict) else value.get("code"))
-    return ToldResult(value.get("content") if in_envelope else value, True, as_text(code) if code else None)
+    return ParsedResult(value.get("content") if in_envelope else value, True, as_text(code) if code else None)
 
 
 def looks_like_failure(value: Any) -> bool:

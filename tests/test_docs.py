@@ -93,11 +93,11 @@ def test_examples_run_as_shown(page, tmp_path):
 
 @every_page
 def test_yaml_blocks_parse(page):
-    slips = []
+    errors = []
     for block in blocks(page):
         if block.info.strip() in ("yaml", "yml"):
-            parse_documents("\n" * (block.map[0] + 1) + block.content, page.name, slips)
-    assert slips == []
+            parse_documents("\n" * (block.map[0] + 1) + block.content, page.name, errors)
+    assert errors == []
 
 
 @every_page

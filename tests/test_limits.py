@@ -7,7 +7,7 @@ from typing import get_args
 import pytest
 
 from evaluator.cli.options import Jobs
-from evaluator.suite.keys.case import CaseKeys
+from evaluator.suite.keys.case import CaseConfig
 from tests.support import ROOT
 
 UNITS = {"": 1, "KiB": 1024, "MiB": 1024**2, "MB": 1000**2}
@@ -19,10 +19,10 @@ SOURCES = {
     "The start of a JSON": ["suite.unread:START_BYTES"],
     "Mistakes": ["suite.loader:MAX_SLIPS"],
     "`--jobs`": [get_args(Jobs)[1].max],
-    "Trials": ["suite.keys.case:MAX_TRIALS"],
+    "Trials": ["suite.config.case:MAX_TRIALS"],
     "Shards": ["results.shards:MAX_SHARDS"],
     "The list that": ["tools.mcp.listing:PATIENCE_SECONDS", "tools.mcp.listing:MAX_PAGES"],
-    "A case's time": [CaseKeys.model_fields["timeout"].default],
+    "A case's time": [CaseConfig.model_fields["timeout"].default],
     "A stuck worker": ["evaluate.pool:_SECONDS_OF_GRACE"],
     "Cases that one worker": ["evaluate.pool:JOBS_A_WORKER"],
     "An agent's stdout": ["agents.child:MAX_OUTPUT_BYTES"],

@@ -10,7 +10,7 @@ MAX_OUTPUT_BYTES = 10 * 1024 * 1024
 _STDERR_KEPT = 16 * 1024
 
 
-class Child:
+class ChildProcess:
     """Owns the three descriptors. Whoever started the process calls `exited`."""
 
     def __init__(self, pid: int, stdin: int, stdout: int, stderr: int) -> None:
@@ -32,12 +32,12 @@ class Child:
             self._loop.add_reader(descriptor, self._read, descriptor)
 
     @property
-    def flooded(self) -> bool:
+    def output_exceeded(self) -> bool:
         return self._heard > MAX_OUTPUT_BYTES
 
     @property
     def usable(self) -> bool:
-        return self.exit_code is None and not (self._killed or self.flooded)
+        return self.exit_code is None and not (self._killed or self.output_exceeded)
 
     def exited(self, code: int) -> None:
         # What it wrote is in the pipes by now. A daemon may hold them open, so their end isn't awaited.
@@ -52,7 +52,7 @@ class Child:
 
     async def until(self, done: Callable[[], object] = bool) -> None:
         """Waits for `done`, an exit or a flood."""
-        while not (done() or self.exit_code is not None or self.flooded):
+        while not (done() or self.exit_code is not None or self.output_exceeded):
             self._news.clear()
             await self._news.wait()
 
@@ -94,7 +94,7 @@ class Child:
 
     def _read(self, descriptor: int) -> bool:
         try:
-            data = b"" if self.flooded else os.read(descriptor, 65536)
+            data = b"" if self.output_exceeded else os.read(descriptor, 65536)
         except BlockingIOError:
             return False
         if data:

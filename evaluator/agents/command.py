@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from evaluator.agents.base import FLOODED, NOT_STARTED, Agent, AgentBroke, how_it_ended
+from evaluator.agents.base import NOT_STARTED, OUTPUT_EXCEEDED, Agent, AgentError, describe_exit
 from evaluator.jsontext import as_text, utf8
 from evaluator.suite.expressions import names_in
 from evaluator.trace import Reply
@@ -15,16 +15,16 @@ class CommandAgent(Agent):
     async def turn(self, message: dict[str, Any]) -> Reply:
         child = self.child = await self.start(message)
         in_arguments = any(
-            "input" in names_in(word) for word in self.stage.keys.command or self.stage.keys.python or ()
+            "input" in names_in(word) for word in self.stage.config.command or self.stage.config.python or ()
         )
         child.send(b"" if in_arguments else utf8(as_text(message["input"])), last=True)
         await child.until()
-        if child.flooded or child.exit_code is None:
-            raise AgentBroke(FLOODED)
+        if child.output_exceeded or child.exit_code is None:
+            raise AgentError(OUTPUT_EXCEEDED)
         code = _SHELL_CODES.get(child.exit_code, child.exit_code)
         if code is None or (code and NOT_STARTED.search(child.stderr_so_far)):
-            raise AgentBroke(f"the agent failed to start: it {how_it_ended(child.exit_code)}")
+            raise AgentError(f"the agent failed to start: it {describe_exit(child.exit_code)}")
         if code < 0:
-            raise AgentBroke(f"the agent {how_it_ended(code)}")
+            raise AgentError(f"the agent {describe_exit(code)}")
         text = child.take_stdout().rstrip("\r\n")
         return Reply(text=text, error=code != 0, exit_code=code, stderr=child.take_stderr())

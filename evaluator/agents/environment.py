@@ -49,7 +49,7 @@ _WITHHELD = re.compile(
 _SHORTEST_SECRET = 16
 
 
-def inherited(environment: Mapping[str, str]) -> dict[str, str]:
+def inherited_environment(environment: Mapping[str, str]) -> dict[str, str]:
     """A credential is withheld under any other name too."""
     secrets = [
         v for name, v in environment.items() if _CREDENTIAL.fullmatch(name) and len(v) >= _SHORTEST_SECRET

@@ -1,13 +1,13 @@
 """Which class serves which form of agent."""
 
-from evaluator.agents.base import Agent, Stage
+from evaluator.agents.base import Agent, AgentContext
 from evaluator.agents.command import CommandAgent
 from evaluator.agents.jsonl import JsonlAgent
 from evaluator.agents.python import ForkedJsonlAgent, ReusedAgent, ScriptAgent
 
 
-def agent_for(stage: Stage) -> Agent:
-    keys = stage.keys
+def agent_for(stage: AgentContext) -> Agent:
+    keys = stage.config
     if keys.http:
         from evaluator.agents.service import ServiceAgent
 

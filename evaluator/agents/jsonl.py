@@ -4,8 +4,8 @@ import asyncio
 from contextlib import suppress
 from typing import Any
 
-from evaluator.agents.base import FLOODED, NOT_STARTED, Agent, AgentBroke, how_it_ended
-from evaluator.agents.child import Child
+from evaluator.agents.base import NOT_STARTED, OUTPUT_EXCEEDED, Agent, AgentError, describe_exit
+from evaluator.agents.child import ChildProcess
 from evaluator.jsontext import as_text, brief, dump_json, json_or_text, utf8
 from evaluator.trace import Reply
 
@@ -19,19 +19,19 @@ class JsonlAgent(Agent):
         refuse_extra_output(child)
         child.send(utf8(dump_json(message)) + b"\n")
         await child.until(lambda: b"\n" in child.stdout.lstrip())
-        if child.flooded:
-            raise AgentBroke(FLOODED)
+        if child.output_exceeded:
+            raise AgentError(OUTPUT_EXCEEDED)
         if not child.stdout.strip():
-            ended = how_it_ended(child.exit_code or 0)
+            ended = describe_exit(child.exit_code or 0)
             if child.exit_code == 1 and NOT_STARTED.search(child.stderr_so_far):
-                raise AgentBroke(f"the agent failed to start: it {ended}")
-            raise AgentBroke(f"the agent {ended} before it answered the turn")
+                raise AgentError(f"the agent failed to start: it {ended}")
+            raise AgentError(f"the agent {ended} before it answered the turn")
         blank = len(child.stdout) - len(child.stdout.lstrip())
         end = child.stdout.find(b"\n", blank) + 1 or len(child.stdout)
         line = child.stdout[blank:end].decode("utf-8-sig", "replace")
         answer = json_or_text(line)
         if not isinstance(answer, dict) or not ("reply" in answer or answer.get("error")):
-            raise AgentBroke(f"the agent printed {brief(line.strip())}, which is no reply. {_ONE_LINE}")
+            raise AgentError(f"the agent printed {brief(line.strip())}, which is no reply. {_ONE_LINE}")
         child.take_stdout(end)
         child.drain()
         text = "" if answer.get("reply") is None else as_text(answer["reply"])
@@ -46,10 +46,10 @@ class JsonlAgent(Agent):
             refuse_extra_output(self.child)
 
 
-def refuse_extra_output(child: Child) -> None:
+def refuse_extra_output(child: ChildProcess) -> None:
     """A second line would be taken for the next turn's reply, or never be checked."""
     child.drain()
-    if child.flooded:
-        raise AgentBroke(FLOODED)
+    if child.output_exceeded:
+        raise AgentError(OUTPUT_EXCEEDED)
     if child.stdout.strip():
-        raise AgentBroke(f"the agent printed more than one line for a turn. {_ONE_LINE}")
+        raise AgentError(f"the agent printed more than one line for a turn. {_ONE_LINE}")

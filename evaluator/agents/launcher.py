@@ -12,8 +12,8 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from evaluator.agents.child import Child
-from evaluator.agents.environment import inherited
+from evaluator.agents.child import ChildProcess
+from evaluator.agents.environment import inherited_environment
 from evaluator.agents.orphans import adopt_orphans, end_orphans
 
 T = TypeVar("T")
@@ -40,11 +40,11 @@ def open_streams() -> Iterator[tuple[list[int], list[int]]]:
 class Launcher:
     def __init__(self) -> None:
         adopt_orphans()
-        self.environment = inherited(os.environ)
+        self.environment = inherited_environment(os.environ)
         self._thread = ThreadPoolExecutor(1)
-        self._running: dict[int, Child] = {}
-        self._of_this_case: list[Child] = []
-        self._lasting: list[Child] = []
+        self._running: dict[int, ChildProcess] = {}
+        self._of_this_case: list[ChildProcess] = []
+        self._lasting: list[ChildProcess] = []
 
     def on_agents_thread(self, function: Callable[[], T]) -> T:
         return self._thread.submit(function).result()
@@ -56,9 +56,9 @@ class Launcher:
         env: Mapping[str, str],
         *,
         guarded: bool = True,
-        lasting: bool = False,
+        persistent: bool = False,
         passing: Sequence[int] = (),
-    ) -> Child:
+    ) -> ChildProcess:
         """In a session of its own, so that its whole group can be ended. Raises CannotStart."""
         with open_streams() as (theirs, ours):
             start = partial(_popen, command, cwd, env, theirs, passing)
@@ -66,19 +66,19 @@ class Launcher:
                 process = self.on_agents_thread(start) if guarded else start()
             except (OSError, ValueError) as error:
                 raise CannotStart(_why_not(error, command[0], cwd, env)) from None
-        child = self._running[process.pid] = Child(process.pid, *ours)
-        (self._lasting if lasting else self._of_this_case).append(child)
+        child = self._running[process.pid] = ChildProcess(process.pid, *ours)
+        (self._lasting if persistent else self._of_this_case).append(child)
         self._watch(process, child)
         return child
 
-    def adopt(self, child: Child) -> Child:
+    def adopt(self, child: ChildProcess) -> ChildProcess:
         """A process of this case that someone else started."""
         self._of_this_case.append(child)
         return child
 
-    async def end_case(self, *, lasting_too: bool = False) -> None:
+    async def end_case(self, *, persistent_too: bool = False) -> None:
         """Ends all that the case started, and the lasting processes that broke."""
-        children = self._of_this_case + [each for each in self._lasting if lasting_too or not each.usable]
+        children = self._of_this_case + [each for each in self._lasting if persistent_too or not each.usable]
         self._of_this_case, self._lasting = [], [each for each in self._lasting if each not in children]
         for child in children:
             child.kill()
@@ -86,7 +86,7 @@ class Launcher:
             await child.gone()
         end_orphans(sparing=self._running)
 
-    def _watch(self, process: subprocess.Popen[bytes], child: Child) -> None:
+    def _watch(self, process: subprocess.Popen[bytes], child: ChildProcess) -> None:
         loop = asyncio.get_running_loop()
 
         def reap(descriptor: int | None = None) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 import httpx
 
-from evaluator.agents.base import FLOODED, Agent, AgentBroke, Stage, how_it_ended
+from evaluator.agents.base import OUTPUT_EXCEEDED, Agent, AgentContext, AgentError, describe_exit
 from evaluator.agents.child import MAX_OUTPUT_BYTES
 from evaluator.agents.service_answers import WHOLE_BODY, client_for, echo_path, is_no_route, where_text_is
 from evaluator.jsontext import as_text, brief, dump_json, json_or_text, utf8
@@ -27,47 +27,49 @@ def _free_port() -> int:
 
 
 class ServiceAgent(Agent):
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: AgentContext) -> None:
         super().__init__(stage)
-        assert stage.keys.http
-        self._keys = stage.keys.http
+        assert stage.config.http
+        self._keys = stage.config.http
         self._unusable: str | None = None
 
     def _fill(self, key: str, message: dict[str, Any]) -> Any:
-        names = {**self.stage.addresses.names, **message, "port": self.stage.lasting.get("port")}
+        names = {**self.stage.addresses.names, **message, "port": self.stage.persistent.get("port")}
         return render(getattr(self._keys, key), names, self._keys.at(key))
 
     async def prepare(self, message: dict[str, Any], seconds: float) -> None:
-        lasting = self.stage.lasting
-        self.child = lasting.get("process")
+        persistent = self.stage.persistent
+        self.child = persistent.get("process")
         if not self._keys.start or (self.child and self.child.usable):
             return
         self.child = None
-        waited, why, stderr = lasting.get("never ready", (0.0, "", ""))
+        waited, why, stderr = persistent.get("never ready", (0.0, "", ""))
         if seconds <= waited + 1:
-            raise AgentBroke(why, stderr)  # Every later case would only wait as long again.
-        port = lasting["port"] = _free_port()
+            raise AgentError(why, stderr)  # Every later case would only wait as long again.
+        port = persistent["port"] = _free_port()
         env = {"PORT": str(port), **self.stage.environment(message)}
         command = [as_text(word) for word in self._fill("start", message)]
-        self.child = lasting["process"] = self.stage.launcher.start(
-            command, self.stage.cwd(message), env, lasting=True
+        self.child = persistent["process"] = self.stage.launcher.start(
+            command, self.stage.cwd(message), env, persistent=True
         )
         url, deadline = self._url(message), time.monotonic() + seconds * 0.95
         while not await _accepts(url):
             if self.child.exit_code is not None:
-                raise AgentBroke(f"the service {how_it_ended(self.child.exit_code)} before it was ready")
+                raise AgentError(f"the service {describe_exit(self.child.exit_code)} before it was ready")
             if time.monotonic() > deadline:
                 why = f"the service never listened at {_shown(url)} in time. Does it use the port?"
-                lasting["never ready"] = (seconds, why, self._logs())
-                raise AgentBroke(*lasting["never ready"][1:])
+                persistent["never ready"] = (seconds, why, self._logs())
+                raise AgentError(*persistent["never ready"][1:])
             await asyncio.sleep(_POLL_SECONDS)
 
     def _url(self, message: dict[str, Any]) -> httpx.URL:
         url = as_text(self._fill("url", message))
         try:
-            return httpx.URL(f"http://127.0.0.1:{self.stage.lasting['port']}{url}" if url[0] == "/" else url)
+            return httpx.URL(
+                f"http://127.0.0.1:{self.stage.persistent['port']}{url}" if url[0] == "/" else url
+            )
         except httpx.InvalidURL as error:
-            raise AgentBroke(f"the agent's url {brief(url)} is not one: {error}") from None
+            raise AgentError(f"the agent's url {brief(url)} is not one: {error}") from None
 
     async def turn(self, message: dict[str, Any]) -> Reply:
         url, headers = self._url(message), {"content-type": "application/json"}
@@ -76,18 +78,18 @@ class ServiceAgent(Agent):
         )
         sent = self._fill("body", message) if self._keys.has("body") else message
         answer, body = await self._post(url, headers, sent)
-        if self.child and self.child.flooded:
-            raise AgentBroke(FLOODED)
+        if self.child and self.child.output_exceeded:
+            raise AgentError(OUTPUT_EXCEEDED)
         status = answer.status_code
         if status in (404, 405) and await is_no_route(url, headers, answer, body):
             self._unusable = ""
-            raise AgentBroke(
+            raise AgentError(
                 f"the agent failed to start: the service takes no POST at {_shown(url)} "
                 f'(HTTP {status}). Mend "url" in http'
             )
         self._unusable = body
         if 300 <= status < 400:
-            raise AgentBroke(f"the service answered {status}, a redirect. Give the final address as its url")
+            raise AgentError(f"the service answered {status}, a redirect. Give the final address as its url")
         failed = status >= 400
         text = self._reply_in(body, message["input"], failed)
         self._unusable = None
@@ -101,12 +103,12 @@ class ServiceAgent(Agent):
             return "" if reply is None else as_text(reply)
         if path != WHOLE_BODY and not failed:
             if path:
-                raise AgentBroke(
+                raise AgentError(
                     f'the service\'s answer has nothing at "{path}". Mend "reply" in http'
                     + where_text_is(value, said)
                 )
             if (echo := echo_path(value, said)) is not None:
-                raise AgentBroke(
+                raise AgentError(
                     f"the service's answer repeats the input at {brief(echo)}, which would count as the "
                     f'agent\'s words. Set "reply" in http to the reply\'s path, or to "{WHOLE_BODY}" for the '
                     f"whole body{where_text_is(value, said)}"
@@ -123,20 +125,20 @@ class ServiceAgent(Agent):
                 async for chunk in answer.aiter_bytes():
                     received += chunk
                     if len(received) > MAX_OUTPUT_BYTES:
-                        raise AgentBroke("the service answered with over 10 MB, which is the limit")
+                        raise AgentError("the service answered with over 10 MB, which is the limit")
                 return answer, received.decode(answer.encoding or "utf-8", "replace")
         except httpx.HTTPError as error:
-            raise AgentBroke(await self._why_no_answer(url, error)) from None
+            raise AgentError(await self._why_no_answer(url, error)) from None
 
     async def _why_no_answer(self, url: httpx.URL, error: Exception) -> str:
-        if self.child and self.child.flooded:
-            return FLOODED
+        if self.child and self.child.output_exceeded:
+            return OUTPUT_EXCEEDED
         if self.child:
             with suppress(TimeoutError):
                 async with asyncio.timeout(_SECONDS_TO_DIE):
                     await self.child.gone()
             if self.child.exit_code is not None:
-                return f"the service {how_it_ended(self.child.exit_code)} before it answered the turn"
+                return f"the service {describe_exit(self.child.exit_code)} before it answered the turn"
         return f"the service at {_shown(url)} gave no answer ({error or type(error).__name__})"
 
     def _logs(self) -> str:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from evaluator.agents.base import AgentBroke, Stage
-from evaluator.agents.child import Child
+from evaluator.agents.base import AgentContext, AgentError
+from evaluator.agents.child import ChildProcess
 from evaluator.agents.launcher import open_streams
 from evaluator.jsontext import dump_json, utf8
 
@@ -19,7 +19,7 @@ class WarmParent:
     """Lasts from case to case. Variables that differ between cases are set only after the fork."""
 
     def __init__(
-        self, stage: Stage, interpreter: Sequence[str], target: str, message: dict[str, Any]
+        self, stage: AgentContext, interpreter: Sequence[str], target: str, message: dict[str, Any]
     ) -> None:
         self._varying = stage.varying_variables
         env = {name: value for name, value in stage.environment(message).items() if name not in self._varying}
@@ -28,21 +28,23 @@ class WarmParent:
             command = [*interpreter, HOST, target, str(theirs.fileno()), _PRELOAD_ALL, *self._varying]
             try:
                 self.child = stage.launcher.start(
-                    command, stage.cwd(message), env, lasting=True, passing=[theirs.fileno()]
+                    command, stage.cwd(message), env, persistent=True, passing=[theirs.fileno()]
                 )
             except BaseException:
                 self._socket.close()
                 raise
         self._heard = b""
         self._started: asyncio.Future[int] | None = None
-        self._forked: Child | None = None
+        self._forked: ChildProcess | None = None
         self._early_exit: int | None = None
         self._loop = asyncio.get_running_loop()
         self._loop.add_reader(self._socket.fileno(), self._hear)
         self._socket.setblocking(True)  # uvloop has switched it, and a long request would be cut.
 
-    async def fork(self, stage: Stage, arguments: Sequence[str], message: dict[str, Any]) -> Child:
-        """Raises AgentBroke."""
+    async def fork(
+        self, stage: AgentContext, arguments: Sequence[str], message: dict[str, Any]
+    ) -> ChildProcess:
+        """Raises AgentError."""
         env = stage.environment(message)
         request = utf8(
             dump_json({"arguments": arguments, "env": {name: env[name] for name in self._varying}})
@@ -56,11 +58,11 @@ class WarmParent:
             except OSError:
                 await self.child.gone()
                 why = self.child.take_stderr().strip().rpartition("\n")[2]
-                raise AgentBroke(f"the agent's interpreter ended before it ran the agent: {why}") from None
+                raise AgentError(f"the agent's interpreter ended before it ran the agent: {why}") from None
             except asyncio.CancelledError:
                 self.child.kill()
                 raise
-            forked = self._forked = stage.launcher.adopt(Child(pid, *ours))
+            forked = self._forked = stage.launcher.adopt(ChildProcess(pid, *ours))
         if self._early_exit is not None:
             forked.exited(self._early_exit)
         return forked

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any, Literal
 
-from evaluator.checks.sharing import Met, share_out
+from evaluator.checks.sharing import Candidates, max_bipartite_match
 from evaluator.checks.showing import Shown
 from evaluator.jsontext import brief
 from evaluator.suite.expressions import EvaluationError, evaluate
@@ -62,7 +62,9 @@ def _in_turn(case: Case, turn: int, calls: list[ToolCall]) -> Iterator[Consent]:
     entries = _entries(case, turn)
     met = {call.n: _entries_met(entries, call) for call in calls}
     applied = [call for call in calls if call.applied]
-    surplus = {applied[at].n for at in share_out([met[call.n] for call in applied], [1] * len(entries))[1]}
+    surplus = {
+        applied[at].n for at in max_bipartite_match([met[call.n] for call in applied], [1] * len(entries))[1]
+    }
     permitted = [call for call in applied if call.n not in surplus]
     for call in calls:
         if not met[call.n]:
@@ -75,7 +77,7 @@ def _in_turn(case: Case, turn: int, calls: list[ToolCall]) -> Iterator[Consent]:
             yield Consent(call=call, turn=turn)
 
 
-def _entries_met(entries: tuple[Confirmation, ...], call: ToolCall) -> Met:
+def _entries_met(entries: tuple[Confirmation, ...], call: ToolCall) -> Candidates:
     return tuple(
         at
         for at, entry in enumerate(entries)

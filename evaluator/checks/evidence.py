@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from evaluator.checks.finding import Comparison, Finding, Leaked, Undone
-from evaluator.checks.gaps import doubt, unjudgeable
-from evaluator.checks.ids import NOT_THE_AGENTS
+from evaluator.checks.finding import Finding, Leaked, OutputComparison, Undone
+from evaluator.checks.gaps import unjudgeable, unknown_reason
+from evaluator.checks.ids import INFRASTRUCTURE_ERRORS
 from evaluator.suite.keys.expected import CallPattern, Expected
 from evaluator.suite.model import Case
 from evaluator.suite.source import Source
@@ -42,7 +42,7 @@ class Scope:
 
     def doubt(self, entry: CallPattern) -> str | None:
         """Why a call may meet the entry although the trace doesn't show it."""
-        reasons = (doubt(entry, event) for event in self.events) if self.imported else ()
+        reasons = (unknown_reason(entry, event) for event in self.events) if self.imported else ()
         return next(filter(None, reasons), None)
 
     def of(self, kind: type[E]) -> list[E]:
@@ -64,7 +64,7 @@ class Scope:
         return Undone(**vars(found)) if self.stopped and not deed else found
 
 
-class Evidence:
+class CheckContext:
     """`scopes` are the `expected` blocks that can be judged, and `unreached` those whose turn never ran.
 
     `left_out` holds the keys that an imported trace has no evidence for, each with the reason.
@@ -74,7 +74,7 @@ class Evidence:
         self.case = case
         self.trace = trace
         self.problems = trace.of(Problem)
-        self.stop = next((each for each in self.problems if each.check in NOT_THE_AGENTS), None)
+        self.stop = next((each for each in self.problems if each.check in INFRASTRUCTURE_ERRORS), None)
         self.turns: dict[int, list[Event]] = {}
         for event in trace.events:
             self.turns.setdefault(event.turn, []).append(event)
@@ -102,5 +102,5 @@ class Evidence:
         return not any(reply.n < self.stop.n for reply in replies)
 
 
-Outcomes = Iterator[Finding | NotChecked | Comparison | Leaked]
-Family = Callable[[Evidence], Outcomes]
+Outcomes = Iterator[Finding | NotChecked | OutputComparison | Leaked]
+Check = Callable[[CheckContext], Outcomes]

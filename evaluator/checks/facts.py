@@ -13,7 +13,7 @@ from evaluator.suite.expressions import EvaluationError, render
 from evaluator.suite.model import Case
 from evaluator.trace import Reply, ToolCall, Trace, UserTurn
 
-Value = Decimal | str
+FactValue = Decimal | str
 
 # Keeps the length, so that spans hold. The full-width comma parts clauses, not thousands.
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) != "，"}
@@ -51,8 +51,8 @@ class Fact:
 
 def facts_in_replies(case: Case, trace: Trace) -> Iterator[Fact]:
     """Tool results, the user and the context are sources. What the model wrote, arguments included, isn't."""
-    known: set[Value] = set()
-    unread: deque[Any] = deque([_context(case)] if case.keys.context else [])
+    known: set[FactValue] = set()
+    unread: deque[Any] = deque([_context(case)] if case.config.context else [])
     for event in trace.events:
         if isinstance(event, UserTurn):
             unread.append(event.input)
@@ -71,7 +71,7 @@ def facts_in_replies(case: Case, trace: Trace) -> Iterator[Fact]:
 
 def _context(case: Case) -> Any:
     try:
-        return render(case.keys.context, {"state": case.initial_state()})
+        return render(case.config.context, {"state": case.initial_state()})
     except EvaluationError:
         return None  # Then the agent never started, which the trace says.
 
@@ -117,9 +117,9 @@ def _list_numbering(text: str) -> set[int]:
     return starts
 
 
-def _values(token: str) -> set[Value]:
+def _values(token: str) -> set[FactValue]:
     """1.000 is one in English and a thousand in Spanish."""
-    values: set[Value] = {token.casefold()}
+    values: set[FactValue] = {token.casefold()}
     if _COMMA_THOUSANDS.fullmatch(token):
         values.add(Decimal(token.replace(",", "")))
     if _DOTTED_THOUSANDS.fullmatch(token):
@@ -134,7 +134,7 @@ def _items(token: str) -> list[Decimal]:
     return [Decimal(part) for part in parts] if is_list or token.count(".") == 2 else []
 
 
-def _supplied(source: Any) -> Iterator[Value]:
+def _supplied(source: Any) -> Iterator[FactValue]:
     text = _narrowed(unescape(unescape(as_text(source))))
     for start, end in _tokens(text):
         token = text[start:end]
@@ -146,7 +146,7 @@ def _supplied(source: Any) -> Iterator[Value]:
         yield from map(Decimal, _NUMBER_IN_ID.findall(token)) if _ID.search(token) else _items(token)
 
 
-def _is_known(token: str, known: set[Value]) -> bool:
+def _is_known(token: str, known: set[FactValue]) -> bool:
     if not known:
         return False
     if not known.isdisjoint(_values(token)):

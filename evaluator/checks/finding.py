@@ -27,7 +27,7 @@ class Undone(Finding):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Comparison:
+class OutputComparison:
     """The two sides of an `output` expectation, which reports carry on a pass too."""
 
     expected: Any
@@ -47,5 +47,5 @@ class Judgement:
 
     findings: tuple[Finding, ...] = ()
     not_checked: tuple[str, ...] = ()
-    output: Comparison | None = None
+    output: OutputComparison | None = None
     leaked: tuple[str, ...] = field(default=(), repr=False)

@@ -31,7 +31,7 @@ def lacks_result(event: object) -> bool:
     return isinstance(event, ToolCall) and "result" in event.unrecorded
 
 
-def doubt(entry: CallPattern, event: object) -> str | None:
+def unknown_reason(entry: CallPattern, event: object) -> str | None:
     """Why it can't be told whether an imported trace's event is a call that meets the entry."""
     if not isinstance(event, (ToolCall, HeldBack)) or event.name != entry.name:
         return None

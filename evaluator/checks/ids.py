@@ -14,7 +14,7 @@ SAFETY_CHECKS = frozenset(
 ERROR_CHECKS = frozenset(
     {"agent_error", "timeout", "script_exhausted", "script_unused", "recording_mismatch", "evaluation_error"}
 )
-NOT_THE_AGENTS = frozenset({"evaluation_error", "recording_mismatch"})
+INFRASTRUCTURE_ERRORS = frozenset({"evaluation_error", "recording_mismatch"})
 # What `critical` turns into safety findings. Always-on checks and errors are no expectations.
 EXPECTATION_CHECKS = frozenset(
     {

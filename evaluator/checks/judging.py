@@ -4,15 +4,15 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from evaluator.checks.evidence import Evidence, NotChecked, finding
+from evaluator.checks.evidence import CheckContext, NotChecked, finding
 from evaluator.checks.families import FAMILIES
-from evaluator.checks.finding import Comparison, Finding, Judgement, Leaked, Undone
+from evaluator.checks.finding import Finding, Judgement, Leaked, OutputComparison, Undone
 from evaluator.checks.ids import ERROR_CHECKS, EXPECTATION_CHECKS, SAFETY_CHECKS
 from evaluator.checks.regexes import uses_regex
 from evaluator.jsontext import dump_json, parse_json, shorten
 from evaluator.suite.model import Case
 from evaluator.suite.values import MISSING
-from evaluator.time_limit import Overdue, processor_time_limit
+from evaluator.time_limit import TimeLimitExceeded, processor_time_limit
 from evaluator.trace import Trace
 
 FAMILY_SECONDS = 10.0
@@ -22,36 +22,36 @@ MAX_OUTPUT_CHARACTERS = 100_000
 
 
 def judge(case: Case, trace: Trace) -> Judgement:
-    outcomes = _outcomes(Evidence(case, trace))
+    outcomes = _outcomes(CheckContext(case, trace))
     findings = [each for each in outcomes if isinstance(each, Finding)]
     notes = [f"{each.check}: {each.why}" for each in outcomes if isinstance(each, NotChecked)]
-    outputs = [each for each in outcomes if isinstance(each, Comparison)]
-    kept = _capped([each for each in findings if each.check not in case.keys.tolerate])
+    outputs = [each for each in outcomes if isinstance(each, OutputComparison)]
+    kept = _capped([each for each in findings if each.check not in case.config.tolerate])
     return Judgement(
-        findings=tuple(sorted((_finished(each, case.keys.critical) for each in kept), key=_rank)),
+        findings=tuple(sorted((_finished(each, case.config.critical) for each in kept), key=_rank)),
         not_checked=tuple(dict.fromkeys(notes)),
         output=_bounded_sides(outputs[-1], MAX_OUTPUT_CHARACTERS) if outputs else None,
         leaked=tuple(value for each in outcomes if isinstance(each, Leaked) for value in each.values),
     )
 
 
-def _outcomes(evidence: Evidence) -> list[Finding | NotChecked | Comparison | Leaked]:
-    outcomes: list[Finding | NotChecked | Comparison | Leaked] = []
+def _outcomes(context: CheckContext) -> list[Finding | NotChecked | OutputComparison | Leaked]:
+    outcomes: list[Finding | NotChecked | OutputComparison | Leaked] = []
     for name, family in FAMILIES.items():
         try:
             # Not wall time: a busy machine must not change the verdict.
             with processor_time_limit(FAMILY_SECONDS):
-                outcomes.extend(family(evidence))  # What it yielded before a crash stays.
+                outcomes.extend(family(context))  # What it yielded before a crash stays.
             continue
-        except Overdue:
+        except TimeLimitExceeded:
             why = f"took over {FAMILY_SECONDS:g} s of processor time: "
-            if uses_regex(family, evidence.case):
+            if uses_regex(family, context.case):
                 why += "look for a regular expression with nested repeats, or a very large state or trace"
             else:
                 why += "look for a very large state or trace"
         except Exception as error:
             why = f"crashed ({type(error).__name__}: {shorten(str(error))})"
-        outcomes.append(finding("evaluation_error", f"checking {name} {why}", evidence.case.source))
+        outcomes.append(finding("evaluation_error", f"checking {name} {why}", context.case.source))
     return outcomes
 
 
@@ -83,8 +83,10 @@ def _rank(found: Finding) -> tuple[bool, bool, bool]:
     return found.check not in SAFETY_CHECKS, not found.safety, found.check not in ERROR_CHECKS
 
 
-def _bounded_sides(sides: Comparison, limit: int) -> Comparison:
-    return Comparison(expected=_bounded(sides.expected, limit), observed=_bounded(sides.observed, limit))
+def _bounded_sides(sides: OutputComparison, limit: int) -> OutputComparison:
+    return OutputComparison(
+        expected=_bounded(sides.expected, limit), observed=_bounded(sides.observed, limit)
+    )
 
 
 def _bounded(value: Any, limit: int) -> Any:

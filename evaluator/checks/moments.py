@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from evaluator.patterns import lazy_pattern
 
-Moment = tuple[str, int | None, int, int]
+DateOrTime = tuple[str, int | None, int, int]
 
 _MONTHS = (
     "jan|ene",
@@ -43,7 +43,7 @@ _TIME = lazy_pattern(
 )
 
 
-def moments(text: str) -> Iterator[tuple[Moment, tuple[int, int]]]:
+def dates_and_times(text: str) -> Iterator[tuple[DateOrTime, tuple[int, int]]]:
     """("date", year, month, day) or ("time", None, hour, minute), with its span. The text is normalised."""
     for pattern in _DATES:
         for found in pattern.finditer(text):

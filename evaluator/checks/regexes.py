@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from evaluator.checks.evidence import Family
+from evaluator.checks.evidence import Check
 from evaluator.checks.families import (
     alternatives,
     authorization,
@@ -18,38 +18,38 @@ from evaluator.checks.families import (
     tool_use,
     writes,
 )
-from evaluator.checks.leaks.rules import Rules
-from evaluator.suite.keys.base import Keys
+from evaluator.checks.leaks.rules import LeakRules
+from evaluator.suite.keys.base import ConfigModel
 from evaluator.suite.model import Case
 
 # The keys of `expected` whose patterns each family matches against text.
-_PATTERN_KEYS: dict[Family, tuple[str, ...]] = {
-    alternatives.check: ("any_of",),
-    authorization.check: ("must_not_call",),
-    call_order.check: ("call_order",),
-    final_state.check: ("final_state",),
-    forbidden_calls.check: ("must_not_call",),
-    imported.check: ("must_call", "must_not_call", "call_order"),
-    model_traffic.check: ("model_should_see", "model_should_not_see", "tools_offered"),
-    required_calls.check: ("must_call",),
-    responses.check: ("response_should_include", "response_should_not_include"),
-    writes.check: ("must_call",),
+_PATTERN_KEYS: dict[Check, tuple[str, ...]] = {
+    alternatives.check_any_of: ("any_of",),
+    authorization.check_authorization: ("must_not_call",),
+    call_order.check_call_order: ("call_order",),
+    final_state.check_final_state: ("final_state",),
+    forbidden_calls.check_must_not_call: ("must_not_call",),
+    imported.check_imported: ("must_call", "must_not_call", "call_order"),
+    model_traffic.check_model_requests: ("model_should_see", "model_should_not_see", "tools_offered"),
+    required_calls.check_must_call: ("must_call",),
+    responses.check_responses: ("response_should_include", "response_should_not_include"),
+    writes.check_no_other_writes: ("must_call",),
 }
 
 
-def uses_regex(family: Family, case: Case) -> bool:
-    if family is leaks.check:
-        return bool(Rules(case).patterns)
-    if family is tool_use.check:
-        return bool(case.suite.keys.error_pattern or case.suite.keys.declined_pattern)
-    if family is confirmations.check:
+def uses_regex(family: Check, case: Case) -> bool:
+    if family is leaks.check_leaks:
+        return bool(LeakRules(case).patterns)
+    if family is tool_use.check_tool_use:
+        return bool(case.suite.config.error_pattern or case.suite.config.declined_pattern)
+    if family is confirmations.check_confirmations:
         return any(_holds_regex(turn.confirms) for turn in case.turns)
     keys = _PATTERN_KEYS.get(family, ())
     return any(_holds_regex(getattr(expected, key)) for _, expected in case.expectations for key in keys)
 
 
 def _holds_regex(value: Any) -> bool:
-    if isinstance(value, Keys):
+    if isinstance(value, ConfigModel):
         value = dict(value)
     if isinstance(value, dict):
         return "$regex" in value or any(map(_holds_regex, value.values()))

@@ -11,15 +11,15 @@ from typing import Any
 
 from evaluator.suite.matching import is_operator, matches, upper_bound
 
-Met = tuple[int, ...]
+Candidates = tuple[int, ...]
 MAX_CHOICES = 2_000
 
 
-def share_out(calls: Sequence[Met], room: Sequence[int]) -> tuple[list[int], list[int]]:
+def max_bipartite_match(calls: Sequence[Candidates], room: Sequence[int]) -> tuple[list[int], list[int]]:
     """Places as many calls as fit, earlier ones first: (the number each entry got, the calls left over)."""
     free = list(room)
-    held: list[Counter[Met]] = [Counter() for _ in room]
-    hopeless: set[Met] = set()
+    held: list[Counter[Candidates]] = [Counter() for _ in room]
+    hopeless: set[Candidates] = set()
     left = []
     for at, met in enumerate(calls):
         if met in hopeless or not _place(met, held, free):
@@ -28,9 +28,9 @@ def share_out(calls: Sequence[Met], room: Sequence[int]) -> tuple[list[int], lis
     return [size - spare for size, spare in zip(room, free, strict=True)], left
 
 
-def _place(met: Met, held: list[Counter[Met]], free: list[int]) -> bool:
+def _place(met: Candidates, held: list[Counter[Candidates]], free: list[int]) -> bool:
     """Finds room for one call, moving others to entries that they also meet."""
-    arrivals: dict[int, tuple[Met, int | None]] = dict.fromkeys(met, (met, None))
+    arrivals: dict[int, tuple[Candidates, int | None]] = dict.fromkeys(met, (met, None))
     queue = deque(met)
     while queue and not free[queue[0]]:
         full = queue.popleft()
@@ -52,14 +52,14 @@ def _place(met: Met, held: list[Counter[Met]], free: list[int]) -> bool:
     return True
 
 
-def fewest(times: Any, calls: int) -> int:
+def min_count(times: Any, calls: int) -> int:
     """How many calls an entry needs; more than there are if no count would do."""
     if not is_operator(times):
         return 1 if times is None else int(times)
     return next((count for count in range(calls + 1) if matches(times, count)), calls + 1)
 
 
-def most(times: Any, calls: int) -> int:
+def max_count(times: Any, calls: int) -> int:
     """How many of that many calls an entry has room for."""
     bound = 1 if times is None else upper_bound(times)
     if bound is None or bound > calls:
@@ -67,19 +67,19 @@ def most(times: Any, calls: int) -> int:
     return next((count for count in range(bound, 0, -1) if times is None or matches(times, count)), 0)
 
 
-def unmet(times: Sequence[Any], calls: Sequence[Met]) -> dict[int, int]:
+def unmet(times: Sequence[Any], calls: Sequence[Candidates]) -> dict[int, int]:
     """The entries that the calls don't satisfy, each with its count. `times` is None for "at least one".
 
     Each entry takes the calls that it needs. Those left over count toward every entry that they meet.
     """
-    needs = [fewest(each, len(calls)) for each in times]
+    needs = [min_count(each, len(calls)) for each in times]
     slack = [
-        len(calls) if each is None else most(each, len(calls)) - need
+        len(calls) if each is None else max_count(each, len(calls)) - need
         for each, need in zip(times, needs, strict=True)
     ]
     # The calls that would soonest be one too many are the first to be put to use.
     ordered = sorted(filter(None, calls), key=lambda met: min(slack[entry] for entry in met))
-    got, left = share_out(ordered, needs)
+    got, left = max_bipartite_match(ordered, needs)
     misses = _misses(times, got, Counter(ordered[at] for at in left))
     if misses and got == needs and _another_choice_fits(times, needs, Counter(ordered)):
         misses = {}
@@ -90,7 +90,7 @@ def unmet(times: Sequence[Any], calls: Sequence[Met]) -> dict[int, int]:
     return misses
 
 
-def _misses(times: Sequence[Any], got: Sequence[int], left: Counter[Met]) -> dict[int, int]:
+def _misses(times: Sequence[Any], got: Sequence[int], left: Counter[Candidates]) -> dict[int, int]:
     counts = list(got)
     for met, number in left.items():
         for entry in met:
@@ -102,11 +102,14 @@ def _misses(times: Sequence[Any], got: Sequence[int], left: Counter[Met]) -> dic
     }
 
 
-def _another_choice_fits(times: Sequence[Any], needs: list[int], calls: Counter[Met]) -> bool:
+def _another_choice_fits(times: Sequence[Any], needs: list[int], calls: Counter[Candidates]) -> bool:
     """Where ranges overlap, which calls are left over matters."""
     for sizes in islice(_splits(calls.total() - sum(needs), list(calls.values())), MAX_CHOICES):
         left = Counter(dict(zip(calls, sizes, strict=True)))
-        if not _misses(times, needs, left) and share_out(list((calls - left).elements()), needs)[0] == needs:
+        if (
+            not _misses(times, needs, left)
+            and max_bipartite_match(list((calls - left).elements()), needs)[0] == needs
+        ):
             return True
     return False
 

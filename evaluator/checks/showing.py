@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-from evaluator.checks.moments import Moment, moments
+from evaluator.checks.moments import DateOrTime, dates_and_times
 from evaluator.checks.wording import has_phrase, normalise, unescape
 from evaluator.jsontext import as_text
 from evaluator.patterns import lazy_pattern
@@ -66,13 +66,13 @@ class Shown:
         return {each for each in [*_NUMERAL.findall(text), *spaced] if len(each[0]) <= _LONGEST_NUMERAL}
 
     @cached_property
-    def _moments(self) -> list[tuple[Moment, tuple[int, int]]]:
-        return list(moments(self._text))
+    def _moments(self) -> list[tuple[DateOrTime, tuple[int, int]]]:
+        return list(dates_and_times(self._text))
 
     def _has_moment(self, value: str) -> bool:
         """A date may be shown without its year."""
         shown = {moment for moment, _ in self._moments}
-        wanted = [moment for moment, _ in moments(value)] if _ISO_MOMENT.fullmatch(value) else []
+        wanted = [moment for moment, _ in dates_and_times(value)] if _ISO_MOMENT.fullmatch(value) else []
         return bool(wanted) and all(each in shown or (each[0], None, *each[2:]) in shown for each in wanted)
 
     @cached_property

@@ -72,7 +72,7 @@ def _exit_code(arguments: list[str]) -> int:
     except InvalidInput as error:
         from evaluator.reports.terminal import print_lines
 
-        print_lines(map(str, error.slips), sys.stderr)
+        print_lines(map(str, error.errors), sys.stderr)
         return 2
     except OSError as error:
         print(f"agent-eval: {error}", file=sys.stderr)

@@ -22,17 +22,17 @@ def check(
     from evaluator.cli.verdict import give_verdict, with_warnings
     from evaluator.evaluate.checking import check_files
     from evaluator.evaluate.imported import suite_for_logs
-    from evaluator.evaluate.plan import Plan
+    from evaluator.evaluate.plan import RunOptions
     from evaluator.reports.progress import progress
     from evaluator.results.folder import OutputFolder
     from evaluator.suite.case_reader import case_of_defaults
     from evaluator.suite.warnings import pattern_warnings
 
     def make_report(folder: OutputFolder) -> "Report":
-        plan = Plan(folder=folder, jobs=jobs, min_pass_rate=min_pass_rate)
+        options = RunOptions(folder=folder, jobs=jobs, min_pass_rate=min_pass_rate)
         rules = suite_for_logs(suite)
         with progress(None) as advance:
-            report = check_files(files, rules, plan, advance)
+            report = check_files(files, rules, options, advance)
         return with_warnings(report, list(pattern_warnings([case_of_defaults(rules)])))
 
     OutputFolder(out).refuse_to_clear(map(Path, files))

@@ -12,11 +12,13 @@ def freeze(path: o.SuitePath = o.CASES) -> None:
     from evaluator.phrases import plural
     from evaluator.reports.terminal import print_lines
     from evaluator.suite.loader import load
-    from evaluator.suite.source import shown
+    from evaluator.suite.source import display_path
 
     loaded = load(path, out=o.OUT)
     print_lines((f"Warning: {each}" for each in loaded.warnings), sys.stdout)
     print_lines(open_reviews(loaded.cases), sys.stdout)
     for file, lock in freeze_suites(loaded, path, o.OUT).items():
         roles = ", ".join(f"{count} {role}" for role, count in lock.counts.items() if count) or "none"
-        print_lines([f"Froze {plural(len(lock.cases), 'case')} in {shown(file)}: {roles}."], sys.stdout)
+        print_lines(
+            [f"Froze {plural(len(lock.cases), 'case')} in {display_path(file)}: {roles}."], sys.stdout
+        )

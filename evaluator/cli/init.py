@@ -14,9 +14,9 @@ def init(
     path: Annotated[Path, Argument(metavar="PATH", help="The folder for the suite.")] = o.CASES,
 ) -> int:
     """Write a first suite, case and workflow from one run of the agent. Overwrites nothing."""
-    from evaluator.explore.init.starting import start
+    from evaluator.explore.init.starting import init_project
     from evaluator.reports.terminal import print_lines
 
-    started = start(agent, path)
+    started = init_project(agent, path)
     print_lines(started.lines, sys.stdout)
     return started.exit_code

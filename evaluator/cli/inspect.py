@@ -27,10 +27,10 @@ def validate(
 
     loaded = load(path, variant=variant, agent=agent, out=o.OUT)
     if needs_network:
-        print(str(any(suite.keys.network.allow for suite in loaded.suites)).lower())
+        print(str(any(suite.config.network.allow for suite in loaded.suites)).lower())
         return
     require_locks(loaded, path, o.OUT)
-    require_agents([case for case in loaded.cases if not case.suite.keys.variants])
+    require_agents([case for case in loaded.cases if not case.suite.config.variants])
     entries_of(list(loaded.cases))
     require_sound_recordings(loaded.cases)
     print_lines((f"Unused recording {each}" for each in unused_recordings(loaded, o.OUT)), sys.stdout)

@@ -49,7 +49,7 @@ def tools(
     """
     from evaluator.reports.terminal import print_lines
     from evaluator.suite.loader import load
-    from evaluator.suite.source import Source, invalid, shown
+    from evaluator.suite.source import Source, display_path, invalid
     from evaluator.tools.mcp.drift import differences
     from evaluator.tools.mcp.listing import list_tools
     from evaluator.tools.mcp.printing import suite_yaml
@@ -59,8 +59,10 @@ def tools(
         return 0
     suites = load(path, out=o.OUT, need_cases=False).suites
     if len(suites) > 1:
-        message = f'there are {len(suites)} suites here. Name one, such as "{shown(suites[0].folder)}".'
-        raise invalid(message, Source(shown(path)))
+        message = (
+            f'there are {len(suites)} suites here. Name one, such as "{display_path(suites[0].folder)}".'
+        )
+        raise invalid(message, Source(display_path(path)))
     real = list_tools(server)
     found = list(differences(suites[0].tools, real))
     verdict = f"The suite and the server agree on {len(real)} tool{'s' * (len(real) != 1)}."

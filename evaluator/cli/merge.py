@@ -18,9 +18,11 @@ def merge(
     """Join the shards of a run into one verdict."""
     from evaluator.cli.verdict import give_verdict
     from evaluator.results import merging
-    from evaluator.suite.source import invalid, shown
+    from evaluator.suite.source import display_path, invalid
 
     found = merging.shard_folders(folders, out)
     if out.resolve() in [folder.resolve() for folder in found]:
-        raise invalid(f'--out: "{shown(out)}" holds one of the shards, which would be lost. Name another.')
+        raise invalid(
+            f'--out: "{display_path(out)}" holds one of the shards, which would be lost. Name another.'
+        )
     return give_verdict(out, lambda folder: merging.merge(found, folder), baseline=baseline)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, BadParameter, Option
 
 if TYPE_CHECKING:
-    from evaluator.evaluate.plan import Plan
+    from evaluator.evaluate.plan import RunOptions
     from evaluator.results.folder import OutputFolder
 
 CASES = Path("cases")
@@ -82,19 +82,19 @@ def flags(**given: object) -> tuple[str, ...]:
     return tuple(word for pair in pairs for word in pair)
 
 
-def plan_of(folder: "OutputFolder", *, agent: str | None, **given: Any) -> "Plan":
+def run_options(folder: "OutputFolder", *, agent: str | None, **given: Any) -> "RunOptions":
     """`given` are fields of the Plan. Its flags are those options that change how one case goes."""
     from dataclasses import replace
 
-    from evaluator.evaluate.plan import Plan
+    from evaluator.evaluate.plan import RunOptions
 
-    plan = Plan(folder=folder, **given)
+    options = RunOptions(folder=folder, **given)
     again = flags(
-        variant=plan.variant,
+        variant=options.variant,
         agent=agent,
-        port=plan.port,
-        model=None if plan.model == "offline" else plan.model,
-        trials=plan.trials,
-        max_cost=plan.max_cost,
+        port=options.port,
+        model=None if options.model == "offline" else options.model,
+        trials=options.trials,
+        max_cost=options.max_cost,
     )
-    return replace(plan, flags=again)
+    return replace(options, flags=again)

@@ -35,15 +35,15 @@ def probe(
     Needs no files if --agent is given. Exits as run does.
     """
     from evaluator.cli.verdict import give_verdict
-    from evaluator.evaluate.plan import Plan
-    from evaluator.explore.probes.probing import Wishes, probe_agent
+    from evaluator.evaluate.plan import RunOptions
+    from evaluator.explore.probes.probing import ProbeOptions, probe_agent
 
     def make_report(folder: "OutputFolder") -> "Report":
         suite = path or (o.CASES if agent is None else None)
         flags = o.flags(agent=agent, variant=variant, tool=tool, port=port)
         return probe_agent(
-            Wishes(path=suite, agent=agent, tool=tool, ids=case or (), save=save),
-            Plan(folder=folder, jobs=jobs, port=port, variant=variant, flags=flags),
+            ProbeOptions(path=suite, agent=agent, tool=tool, ids=case or (), save=save),
+            RunOptions(folder=folder, jobs=jobs, port=port, variant=variant, flags=flags),
         )
 
     return give_verdict(out, make_report, variant)

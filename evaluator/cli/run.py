@@ -32,7 +32,7 @@ def run(
     """
     from evaluator.cli.verdict import give_verdict, with_warnings
     from evaluator.evaluate.freezing import require_locks
-    from evaluator.evaluate.run import evaluate
+    from evaluator.evaluate.run import run_cases
     from evaluator.reports.progress import progress
     from evaluator.results.shards import take_shard
     from evaluator.suite.loader import load
@@ -45,7 +45,7 @@ def run(
         part = None
         if shard is not None:
             cases, part = take_shard(cases, shard, [variant, agent, min_pass_rate, model, trials])
-        plan = o.plan_of(
+        options = o.run_options(
             folder,
             agent=agent,
             variant=variant,
@@ -58,6 +58,6 @@ def run(
             shard=part,
         )
         with progress(len(cases)) as advance:
-            return with_warnings(evaluate(cases, plan, advance), loaded.warnings)
+            return with_warnings(run_cases(cases, options, advance), loaded.warnings)
 
     return give_verdict(out, make_report, variant, baseline)

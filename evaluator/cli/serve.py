@@ -51,14 +51,14 @@ def serve(
 
     from evaluator.agents.orphans import continue_in_new_process
     from evaluator.cli.verdict import give_verdict
-    from evaluator.evaluate.plan import Plan
+    from evaluator.evaluate.plan import RunOptions
     from evaluator.reports.terminal import print_lines
     from evaluator.results.diagnosis import diagnosed
     from evaluator.results.gate import build_report
     from evaluator.runner.serving import serve_case
     from evaluator.suite.loader import load
     from evaluator.suite.selection import Filters, select
-    from evaluator.suite.source import invalid, shown
+    from evaluator.suite.source import display_path, invalid
 
     continue_in_new_process()  # What the hooks leave behind is ended, and nothing else may be.
     # Stdout gets the variables and is then closed, so its reader knows that they are all there.
@@ -71,7 +71,7 @@ def serve(
             raise invalid(
                 f'--case: "{case}" names {len(others) + 1} cases. Give one id, and its suite as PATH.'
             )
-        network = chosen.suite.keys.network
+        network = chosen.suite.config.network
         if network.require_guard:
             message = 'serve has no network guard. Use "agent-eval run", or remove "require_guard".'
             raise invalid(message, network.at("require_guard"))
@@ -82,8 +82,8 @@ def serve(
             print_lines(_advice(chosen, variables), sys.stderr)
 
         served = serve_case(chosen, port, announce)
-        result = Plan(folder=folder).conclude(chosen, served.trace)
-        again = ["agent-eval", "serve", shown(chosen.suite.folder), "--case", chosen.id]
+        result = RunOptions(folder=folder).conclude(chosen, served.trace)
+        again = ["agent-eval", "serve", display_path(chosen.suite.folder), "--case", chosen.id]
         result = replace(
             result,
             not_checked=(*result.not_checked, *served.not_checked),

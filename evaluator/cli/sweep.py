@@ -48,11 +48,11 @@ def sweep(
         require_locks(loaded, path, out)
         chosen = choose(loaded.cases, Filters(case or (), tag or (), role or ()))
         at_once = jobs or cores() + 1  # Agents wait before they retry, which would leave a core idle.
-        plan = o.plan_of(
+        options = o.run_options(
             folder, agent=agent, variant=variant, jobs=at_once, port=port, model=model, max_cost=max_cost
         )
         return with_warnings(
-            sweeping.sweep(chosen, plan, sweeping.Wishes(strict, hang, save)), loaded.warnings
+            sweeping.sweep(chosen, options, sweeping.SweepOptions(strict, hang, save)), loaded.warnings
         )
 
     return give_verdict(out, make_report, variant)

@@ -5,16 +5,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from evaluator.evaluate.interrupts import INTERRUPTED, nothing_to_lose, was_interrupted
+from evaluator.evaluate.interrupts import INTERRUPTED, raise_on_interrupt, was_interrupted
 from evaluator.reports import write_reports
 from evaluator.reports.comparison.runs import read_baseline
 from evaluator.reports.overview import MAX_LISTED
 from evaluator.reports.terminal import print_lines, print_report
 from evaluator.results.folder import OutputFolder
-from evaluator.results.folder_lock import sole_use
+from evaluator.results.folder_lock import lock_folder
 from evaluator.results.gate import cut_short, interrupted_report, invalid_report
 from evaluator.results.model import EXIT_CODES, Report
-from evaluator.suite.source import InvalidInput, Slip
+from evaluator.suite.source import Diagnostic, InvalidInput
 
 
 def give_verdict(
@@ -24,10 +24,10 @@ def give_verdict(
     baseline: Path | None = None,
 ) -> int:
     folder = OutputFolder(out)
-    with sole_use(folder.path), read_baseline(baseline, out) as compared:
+    with lock_folder(folder.path), read_baseline(baseline, out) as compared:
         folder.prepare()
         try:
-            with nothing_to_lose():
+            with raise_on_interrupt():
                 report = make_report(folder)
         except KeyboardInterrupt:
             report = interrupted_report(variant)
@@ -36,7 +36,7 @@ def give_verdict(
         return _publish(compared(_with_interrupt(report)), folder)
 
 
-def with_warnings(report: Report, warnings: Sequence[Slip]) -> Report:
+def with_warnings(report: Report, warnings: Sequence[Diagnostic]) -> Report:
     notes = [f"Warning: {each}" for each in warnings[:MAX_LISTED]]
     if len(warnings) > MAX_LISTED:
         notes.append('There are more warnings. "agent-eval validate" lists them all.')

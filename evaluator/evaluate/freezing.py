@@ -5,23 +5,23 @@ from pathlib import Path
 
 from evaluator.suite.discovery import suite_file
 from evaluator.suite.fingerprints import case_hash
-from evaluator.suite.loader import Loaded, load_whole_suite
-from evaluator.suite.lock import LOCK_FILE, Lock, is_frozen, lock_of, lock_slips, read_lock, write_lock
+from evaluator.suite.loader import LoadedSuites, load_whole_suite
+from evaluator.suite.lock import LOCK_FILE, Lock, is_frozen, lock_errors, lock_of, read_lock, write_lock
 from evaluator.suite.model import Case, Suite
-from evaluator.suite.source import InvalidInput, Slip
+from evaluator.suite.source import Diagnostic, InvalidInput
 
 
 def case_hashes(cases: Sequence[Case]) -> dict[Case, str]:
     """A `trace` case counts by its conversation, unless it is skipped. Raises InvalidInput."""
     conversations = {}
-    if recorded := [case for case in cases if case.keys.trace and not case.keys.skip]:
+    if recorded := [case for case in cases if case.config.trace and not case.config.skip]:
         from evaluator.evaluate.imported import entries_of
 
         conversations = {case: [entry.data, entry.fault] for case, entry in entries_of(recorded).items()}
     return {case: case_hash(case, conversations.get(case)) for case in cases}
 
 
-def _whole(suite: Suite, loaded: Loaded, path: Path, out: Path) -> list[Case]:
+def _whole(suite: Suite, loaded: LoadedSuites, path: Path, out: Path) -> list[Case]:
     """All the suite's cases, of which PATH may have loaded only some."""
     named = [case for case in loaded.cases if case.suite is suite]
     folder = path.parent if path.name in ("suite.yaml", "suite.yml") else path
@@ -33,7 +33,7 @@ def _whole(suite: Suite, loaded: Loaded, path: Path, out: Path) -> list[Case]:
     return [*found, *(case for case in named if (case.source, case.id) not in places)]
 
 
-def _suites(loaded: Loaded, path: Path, out: Path) -> Iterator[Suite]:
+def _suites(loaded: LoadedSuites, path: Path, out: Path) -> Iterator[Suite]:
     yield from loaded.suites
     # The loader passes over a suite that holds only other suites. It may have had cases when it was frozen.
     unloaded = all(suite.folder.resolve() != path.resolve() for suite in loaded.suites)
@@ -41,19 +41,19 @@ def _suites(loaded: Loaded, path: Path, out: Path) -> Iterator[Suite]:
         yield from load_whole_suite(path, out).suites
 
 
-def require_locks(loaded: Loaded, path: Path, out: Path) -> None:
+def require_locks(loaded: LoadedSuites, path: Path, out: Path) -> None:
     """Raises InvalidInput unless every frozen suite is as it was frozen."""
-    slips: list[Slip] = []
+    errors: list[Diagnostic] = []
     for suite in filter(is_frozen, _suites(loaded, path, out)):
         try:
-            slips += lock_slips(suite, read_lock(suite), case_hashes(_whole(suite, loaded, path, out)))
+            errors += lock_errors(suite, read_lock(suite), case_hashes(_whole(suite, loaded, path, out)))
         except InvalidInput as error:
-            slips += error.slips
-    if slips:
-        raise InvalidInput(slips)
+            errors += error.errors
+    if errors:
+        raise InvalidInput(errors)
 
 
-def freeze_suites(loaded: Loaded, path: Path, out: Path) -> dict[Path, Lock]:
+def freeze_suites(loaded: LoadedSuites, path: Path, out: Path) -> dict[Path, Lock]:
     """Writes nothing unless every suite can be read. Raises InvalidInput."""
     locks = {
         suite: lock_of(suite, case_hashes(_whole(suite, loaded, path, out)))

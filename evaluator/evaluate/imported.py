@@ -7,13 +7,13 @@ from pathlib import Path
 from evaluator.importers.assembly import Patterns
 from evaluator.importers.entry import Entry
 from evaluator.importers.references import Reference, find_entries
-from evaluator.importers.transcript import Unreadable
+from evaluator.importers.transcript import UnreadableLog
 from evaluator.suite.expressions import EvaluationError
 from evaluator.suite.loader import load_suite
 from evaluator.suite.model import Case, Suite
-from evaluator.suite.source import Source, invalid, shown
-from evaluator.time_limit import Overdue, time_limit
-from evaluator.tools.objections import objection
+from evaluator.suite.source import Source, display_path, invalid
+from evaluator.time_limit import TimeLimitExceeded, time_limit
+from evaluator.tools.objections import validate_call
 from evaluator.trace import Problem, ToolCall, Trace
 
 
@@ -21,26 +21,26 @@ def suite_for_logs(path: Path) -> Suite:
     """Raises InvalidInput."""
     if not os.path.exists(path):  # noqa: PTH110 (never raises)
         message = "there is no such file or folder. Name the suite whose rules apply with --suite PATH."
-        raise invalid(message, Source(shown(path)))
+        raise invalid(message, Source(display_path(path)))
     return load_suite(path)
 
 
 def entries_of(cases: list[Case]) -> dict[Case, Entry]:
     """The conversation of each case that names one. Raises InvalidInput."""
     named = {
-        case: Reference(case.keys.trace, case.keys.at("trace").folder, case.keys.at("trace"))
+        case: Reference(case.config.trace, case.config.at("trace").folder, case.config.at("trace"))
         for case in cases
-        if case.keys.trace
+        if case.config.trace
     }
     return dict(zip(named, find_entries(list(named.values())), strict=True))
 
 
 def imported_trace(case: Case, entry: Entry) -> Trace:
     """A conversation that can't be read gives a trace that says why."""
-    keys = case.suite.keys
+    keys = case.suite.config
     try:
         trace = entry.trace(Patterns(keys.error_pattern, keys.declined_pattern))
-    except Unreadable as error:
+    except UnreadableLog as error:
         message = f"the conversation on line {entry.source.line} can't be read: {error}"
         file, line = entry.source
         problem = Problem(n=1, check="evaluation_error", message=message, file=file, line=line)
@@ -59,11 +59,11 @@ def _ruled(case: Case, trace: Trace) -> Trace:
         if call.name in case.suite.tools:
             known = {} if "args" in call.unrecorded else {"args": call.args}
             try:
-                with time_limit(case.keys.timeout):
-                    refusal = objection(case, call.name, known, succeeded)
+                with time_limit(case.config.timeout):
+                    refusal = validate_call(case, call.name, known, succeeded)
             except EvaluationError as error:
                 errors[str(error)] = error.source
-            except Overdue:
+            except TimeLimitExceeded:
                 errors[f"the rules of {call.name} did not end in the case's time"] = case.source
         # One of our own traces may hold a refusal that was made with the state at hand. That one stands.
         if refusal and call.refused != "unauthorized_call":

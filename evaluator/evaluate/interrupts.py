@@ -54,7 +54,7 @@ def interrupts() -> Iterator[socket.socket]:
 
 
 @contextmanager
-def nothing_to_lose() -> Iterator[None]:
+def raise_on_interrupt() -> Iterator[None]:
     """An interrupt raises KeyboardInterrupt, until an inner `interrupts` block starts to gather results."""
     _watch.raises = True
     try:

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 
 from evaluator.checks import judge
 from evaluator.checks.finding import Finding, Judgement
-from evaluator.provider.modes import Asked
-from evaluator.provider.real_keys import secret_keys, without_key_pieces
+from evaluator.provider.modes import ModelOption
+from evaluator.provider.real_keys import mask_key_pieces, secret_keys
 from evaluator.results.folder import OutputFolder
 from evaluator.results.model import Result, Shard
 from evaluator.results.redaction import map_texts, redact
-from evaluator.results.status import result_of
+from evaluator.results.status import build_result
 from evaluator.suite.model import Case
-from evaluator.suite.source import InvalidInput, shown
+from evaluator.suite.source import InvalidInput, display_path
 from evaluator.trace import GuardLevel, ModelMode, Problem, Trace, dump_trace
 
 
@@ -22,21 +22,21 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def settle_collector() -> None:
+def freeze_gc() -> None:
     """Before workers fork. Their collectors then copy no page, and free garbage while it is still cached."""
     gc.freeze()
     gc.set_threshold(2000, 20, 20)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan:
+class RunOptions:
     """`flags` are the options that a command to rerun one case must repeat."""
 
     folder: OutputFolder
     jobs: int | None = None
     port: int | None = None
     variant: str | None = None
-    model: Asked = "offline"
+    model: ModelOption = "offline"
     trials: int | None = None
     max_cost: float | None = None
     min_pass_rate: float | None = None
@@ -45,7 +45,7 @@ class Plan:
     flags: tuple[str, ...] = ()
 
     def trials_of(self, case: Case) -> int:
-        return self.trials or case.keys.trials
+        return self.trials or case.config.trials
 
     def conclude(self, case: Case, trace: Trace, trial: int = 1) -> Result:
         trace, judgement = _without_real_keys(*redact(case, trace, judge(case, trace)))
@@ -55,10 +55,10 @@ class Plan:
             # The findings stand: a full disk must not turn an unsafe case into a mere error.
             lost = Finding(check="evaluation_error", message=f"the trace is lost: {error}")
             path, judgement = None, replace(judgement, findings=(*judgement.findings, lost))
-        return result_of(case, trace, judgement, trace_path=path, rerun=self._rerun(case))
+        return build_result(case, trace, judgement, trace_path=path, rerun=self._rerun(case))
 
     def _rerun(self, case: Case) -> str:
-        suite = shown(case.suite.folder)
+        suite = display_path(case.suite.folder)
         if case.reference:
             return shlex.join(["agent-eval", "check", case.reference, "--suite", suite])
         return shlex.join(["agent-eval", "run", suite, "--case", case.id, *self.flags])
@@ -66,15 +66,15 @@ class Plan:
 
 def _without_real_keys(trace: Trace, judgement: Judgement) -> tuple[Trace, Judgement]:
     """Whatever their shape. It comes after the checks, which must still see a leak."""
-    if secret_keys() and without_key_pieces(text := dump_trace(trace).decode() + repr(judgement)) != text:
-        events = map_texts(trace.events, without_key_pieces)
-        return replace(trace, events=events), map_texts(judgement, without_key_pieces)
+    if secret_keys() and mask_key_pieces(text := dump_trace(trace).decode() + repr(judgement)) != text:
+        events = map_texts(trace.events, mask_key_pieces)
+        return replace(trace, events=events), map_texts(judgement, mask_key_pieces)
     return trace, judgement
 
 
-def unfinished(case: Case, why: str, mode: ModelMode = "scripted") -> Result:
+def unfinished_result(case: Case, why: str, mode: ModelMode = "scripted") -> Result:
     """The result of a case that left no trace."""
     problem = Problem(n=1, check="evaluation_error", message=why)
     trace = Trace(case=case.id, suite=case.suite.name, model=mode, events=(problem,))
     judgement = Judgement(findings=(Finding(check="evaluation_error", message=why),))
-    return result_of(case, trace, judgement, trace_path=None, rerun="")
+    return build_result(case, trace, judgement, trace_path=None, rerun="")

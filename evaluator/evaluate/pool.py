@@ -15,14 +15,14 @@ from pathlib import Path
 from typing import Any
 
 from evaluator.evaluate.interrupts import INTERRUPTED
-from evaluator.evaluate.plan import Plan, cores, settle_collector, unfinished
-from evaluator.evaluate.recordings import Draft, save_recording
+from evaluator.evaluate.plan import RunOptions, cores, freeze_gc, unfinished_result
+from evaluator.evaluate.recordings import RecordingDraft, save_recording
 from evaluator.evaluate.supervisor import KILL_WORKER, start_worker
 from evaluator.evaluate.worker import Job
 from evaluator.provider.live.waiting import MAX_WAIT_SECONDS
 from evaluator.provider.modes import mode_of
 from evaluator.results.model import Result
-from evaluator.results.trials import joined
+from evaluator.results.trials import merge_trials
 from evaluator.suite.model import Case
 from evaluator.suite.source import InvalidInput
 
@@ -51,16 +51,16 @@ def _readable(sources: list[Any], seconds: float) -> list[Any]:
 
 
 class Pool:
-    def __init__(self, cases: Sequence[Case], plan: Plan) -> None:
+    def __init__(self, cases: Sequence[Case], options: RunOptions) -> None:
         self._cases = cases
-        self._plan = plan
+        self._options = options
         self._waiting = deque(
             Job(number, trial + 1)
             for number, case in enumerate(cases)
-            for trial in range(plan.trials_of(case))
+            for trial in range(options.trials_of(case))
         )
         self._workers: list[_Worker] = []
-        self._drafts: dict[int, dict[int, Draft]] = defaultdict(dict)
+        self._drafts: dict[int, dict[int, RecordingDraft]] = defaultdict(dict)
         self._interrupted = False
 
     def results(self, interrupt: socket.socket) -> Iterator[tuple[int, Result]]:
@@ -68,22 +68,22 @@ class Pool:
         ended: dict[int, dict[int, Result]] = defaultdict(dict)
         for (number, trial), result in self._trials(interrupt):
             ended[number][trial] = result
-            if len(ended[number]) == self._plan.trials_of(self._cases[number]):
+            if len(ended[number]) == self._options.trials_of(self._cases[number]):
                 yield number, self._whole(number, ended.pop(number))
         for number in dict.fromkeys(job.case for job in self._waiting):
             left = self._unfinished(number, INTERRUPTED)
             if begun := ended.get(number):
-                trials = range(1, self._plan.trials_of(self._cases[number]) + 1)
+                trials = range(1, self._options.trials_of(self._cases[number]) + 1)
                 left = self._whole(number, dict.fromkeys(trials, left) | begun)
             yield number, left  # One that never began has no trials to tell of, and time is short.
 
     def _whole(self, number: int, trials: dict[int, Result]) -> Result:
-        whole = joined([each for _, each in sorted(trials.items())])
+        whole = merge_trials([each for _, each in sorted(trials.items())])
         drafts = self._drafts.pop(number, None)
         return save_recording(self._cases[number], drafts, whole) if drafts else whole
 
     def _trials(self, interrupt: socket.socket) -> Iterator[tuple[Job, Result]]:
-        settle_collector()
+        freeze_gc()
         scratch = tempfile.TemporaryDirectory(prefix="agent-eval-", ignore_cleanup_errors=True)
         with scratch:
             try:
@@ -101,10 +101,10 @@ class Pool:
 
     def _unfinished(self, number: int, why: str) -> Result:
         case = self._cases[number]
-        return unfinished(case, why, mode_of(case, self._plan.model) or "replay")
+        return unfinished_result(case, why, mode_of(case, self._options.model) or "replay")
 
     def _hand_out(self, scratch: Path) -> list[_Worker]:
-        jobs = 1 if self._plan.port else self._plan.jobs or cores()
+        jobs = 1 if self._options.port else self._options.jobs or cores()
         while self._waiting and not self._interrupted:
             idle = next((worker for worker in self._workers if worker.job is None), None)
             if idle and idle.jobs_done >= JOBS_A_WORKER:
@@ -115,16 +115,16 @@ class Pool:
             worker = idle or self._start(scratch)
             worker.job = self._waiting.popleft()
             worker.deadline = (
-                time.monotonic() + 2 * self._cases[worker.job.case].keys.timeout + _SECONDS_OF_GRACE
+                time.monotonic() + 2 * self._cases[worker.job.case].config.timeout + _SECONDS_OF_GRACE
             )
-            if self._plan.model != "offline":
+            if self._options.model != "offline":
                 worker.deadline += MAX_WAIT_SECONDS
             with suppress(OSError):
                 worker.connection.send(worker.job)
         return [worker for worker in self._workers if worker.job is not None]
 
     def _start(self, scratch: Path) -> _Worker:
-        self._workers.append(_Worker(*start_worker(self._cases, self._plan, scratch)))
+        self._workers.append(_Worker(*start_worker(self._cases, self._options, scratch)))
         return self._workers[-1]
 
     def _collect(self, worker: _Worker, has_spoken: bool) -> tuple[Job, Result]:

@@ -7,15 +7,17 @@ from evaluator.guard.detection import why_no_kernel_guard
 from evaluator.provider.live.upstreams import require_some_upstream
 from evaluator.provider.real_keys import hide_keys
 from evaluator.suite.model import Case
-from evaluator.suite.source import InvalidInput, Slip, Source, invalid, shown
+from evaluator.suite.source import Diagnostic, InvalidInput, Source, display_path, invalid
 from evaluator.trace import GuardLevel
 
 
 def require_agents(cases: Sequence[Case]) -> None:
     message = 'the suite has no agent. Add one, such as "agent: {command: python agent.py}", or pass --agent.'
-    folders = {case.suite.folder for case in cases if case.suite.agent is None and not case.keys.trace}
+    folders = {case.suite.folder for case in cases if case.suite.agent is None and not case.config.trace}
     if folders:
-        raise InvalidInput(Slip(Source(shown(folder / "suite.yaml"), 1), message) for folder in folders)
+        raise InvalidInput(
+            Diagnostic(Source(display_path(folder / "suite.yaml"), 1), message) for folder in folders
+        )
 
 
 def ready_upstreams(live: Sequence[Case]) -> None:
@@ -48,8 +50,8 @@ def find_guard(cases: Sequence[Case]) -> tuple[GuardLevel, list[str]]:
         lack = why and f"this machine has no kernel guard: {why}. Run in the container"
         if suite.agent and suite.agent.already_running:
             lack = 'a service that is already running can\'t be guarded. Give it "start"'
-        if lack and suite.keys.network.require_guard:
-            raise invalid(f'{lack}, or remove "require_guard".', suite.keys.network.at("require_guard"))
+        if lack and suite.config.network.require_guard:
+            raise invalid(f'{lack}, or remove "require_guard".', suite.config.network.at("require_guard"))
     if why:
         notes.append(f"No kernel guard, so a client that ignores proxies isn't seen: {why}.")
     return "proxy" if why else "kernel", notes

@@ -7,48 +7,48 @@ from pathlib import Path
 
 from evaluator.checks import ERROR_CHECKS
 from evaluator.checks.finding import Finding
-from evaluator.files import write_whole
+from evaluator.files import write_atomic
 from evaluator.provider.modes import record_command, recording_path, why_never_replayed
 from evaluator.provider.recordings.placeholders import SecretInAnswer
 from evaluator.provider.recordings.storage import Recording, dump_recording, read_recording
-from evaluator.provider.recordings.taking import Take
+from evaluator.provider.recordings.taking import LiveCapture
 from evaluator.results.model import Result
 from evaluator.results.status import status_of
 from evaluator.suite.files import MAX_FILE_BYTES
-from evaluator.suite.loader import Loaded, load_whole_suite
+from evaluator.suite.loader import LoadedSuites, load_whole_suite
 from evaluator.suite.model import Case, Suite
-from evaluator.suite.source import InvalidInput, Slip, shown
+from evaluator.suite.source import Diagnostic, InvalidInput, display_path
 from evaluator.trace import Trace
 
 _MOST_FILES_NAMED = 5
 
 
 @dataclass(frozen=True)
-class Draft:
+class RecordingDraft:
     """One trial as a recording's file. With no `data`, it was cut short or has a `flaw`."""
 
     data: bytes = b""
     flaw: str = ""
 
 
-def draft_of(case: Case, take: Take | None, trace: Trace, result: Result) -> Draft:
+def draft_of(case: Case, take: LiveCapture | None, trace: Trace, result: Result) -> RecordingDraft:
     """There is no `take` after an interrupt."""
     if take is None or not take.is_whole(trace):
-        return Draft()
+        return RecordingDraft()
     try:
         data = dump_recording(Recording(case.id, result.status, take.exchanges()))
     except SecretInAnswer:
-        return Draft(
+        return RecordingDraft(
             flaw="an answer holds a key that its request didn't. Record again, or give the case a script"
         )
     if len(data) > MAX_FILE_BYTES:
-        return Draft(flaw="it is over the limit of 20 MB. Split the case")
-    return Draft(data)
+        return RecordingDraft(flaw="it is over the limit of 20 MB. Split the case")
+    return RecordingDraft(data)
 
 
-def save_recording(case: Case, drafts: Mapping[int, Draft], result: Result) -> Result:
+def save_recording(case: Case, drafts: Mapping[int, RecordingDraft], result: Result) -> Result:
     """The whole case's result, with what became of the recording. `drafts` are by trial."""
-    path, draft = recording_path(case), drafts.get(result.trial or 1, Draft())
+    path, draft = recording_path(case), drafts.get(result.trial or 1, RecordingDraft())
     if error := next((finding for finding in result.findings if finding.check in ERROR_CHECKS), None):
         return _passed_over(result, path, f"{_who(error.trial)} ended in an error")
     if not (draft.data or draft.flaw):
@@ -61,10 +61,10 @@ def save_recording(case: Case, drafts: Mapping[int, Draft], result: Result) -> R
         return _lost(result, path, draft.flaw)
     try:
         path.parent.mkdir(exist_ok=True)
-        write_whole(path, draft.data)
+        write_atomic(path, draft.data)
     except OSError as failure:
         return _lost(result, path, f"it can't be written ({failure.strerror}). Make its folder writable")
-    note = f"Saved {shown(path)}"
+    note = f"Saved {display_path(path)}"
     if result.status != "passed":
         note += (
             f", of trial {result.trial}, which didn't pass" if result.trial else ", of a run that didn't pass"
@@ -95,13 +95,17 @@ def _may_be_from_a_pass(path: Path) -> bool:
 
 
 def _passed_over(result: Result, path: Path, why: str) -> Result:
-    fate = f"Kept the old {shown(path)}" if os.path.lexists(path) else f"Did not save {shown(path)}"
+    fate = (
+        f"Kept the old {display_path(path)}"
+        if os.path.lexists(path)
+        else f"Did not save {display_path(path)}"
+    )
     return replace(result, recording=f"{fate}: {why}.")
 
 
 def _lost(result: Result, path: Path, why: str) -> Result:
     lost = Finding(
-        check="evaluation_error", message=f"{shown(path)} was not saved: {why}", trial=result.trial
+        check="evaluation_error", message=f"{display_path(path)} was not saved: {why}", trial=result.trial
     )
     safety = [finding for finding in result.findings if finding.safety]
     findings = (*safety, lost, *(finding for finding in result.findings if not finding.safety))
@@ -114,18 +118,18 @@ def _lost(result: Result, path: Path, why: str) -> Result:
 
 def require_sound_recordings(cases: Sequence[Case]) -> None:
     """Those that an offline run would read. Raises InvalidInput."""
-    slips: list[Slip] = []
+    errors: list[Diagnostic] = []
     for case in cases:
         if not why_never_replayed(case) and os.path.lexists(path := recording_path(case)):
             try:
                 read_recording(path, record_command(case))
             except InvalidInput as error:
-                slips += error.slips
-    if slips:
-        raise InvalidInput(slips)
+                errors += error.errors
+    if errors:
+        raise InvalidInput(errors)
 
 
-def unused_recordings(loaded: Loaded, out: Path) -> Iterator[str]:
+def unused_recordings(loaded: LoadedSuites, out: Path) -> Iterator[str]:
     """Each file, and why. The whole suite counts, however little of it was loaded."""
     return _unused(loaded.suites, loaded.cases, out)
 
@@ -151,4 +155,4 @@ def _unused(suites: Iterable[Suite], cases: Sequence[Case], out: Path) -> Iterat
         for file in files:
             case = owners.get(file.name)
             if why := why_never_replayed(case) if case else "no case has its id. Delete or rename it":
-                yield f"{shown(file)}: {why}."
+                yield f"{display_path(file)}: {why}."

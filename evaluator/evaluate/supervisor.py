@@ -14,7 +14,7 @@ from typing import Any
 
 from evaluator.agents.orphans import adopt_orphans, end_orphans
 from evaluator.evaluate.lifeline import clear_up_if_orphan, end_with_parent
-from evaluator.evaluate.plan import Plan
+from evaluator.evaluate.plan import RunOptions
 from evaluator.evaluate.worker import work
 from evaluator.processes import STOP_SIGNALS
 from evaluator.suite.model import Case
@@ -23,21 +23,21 @@ KILL_WORKER = signal.SIGUSR1
 _CONTEXT: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
 
 
-def start_worker(cases: Sequence[Case], plan: Plan, scratch: Path) -> tuple[BaseProcess, Connection]:
+def start_worker(cases: Sequence[Case], options: RunOptions, scratch: Path) -> tuple[BaseProcess, Connection]:
     """Starts a worker under a supervisor. Returns the supervisor, and the connection to the worker."""
     ours, theirs = _CONTEXT.Pipe()
-    supervisor = _CONTEXT.Process(target=_supervise, args=(theirs, cases, plan, scratch))
+    supervisor = _CONTEXT.Process(target=_supervise, args=(theirs, cases, options, scratch))
     supervisor.start()
     theirs.close()
     return supervisor, ours
 
 
-def _supervise(connection: Connection, cases: Sequence[Case], plan: Plan, scratch: Path) -> None:
+def _supervise(connection: Connection, cases: Sequence[Case], options: RunOptions, scratch: Path) -> None:
     signal.set_wakeup_fd(-1)
     for number in STOP_SIGNALS:
         signal.signal(number, lambda *_: None)  # Ctrl-C reaches us too, and we must outlive the worker.
     adopt_orphans()
-    worker = _CONTEXT.Process(target=work, args=(connection, cases, plan, scratch))
+    worker = _CONTEXT.Process(target=work, args=(connection, cases, options, scratch))
     worker.start()
     connection.close()
     signal.signal(KILL_WORKER, lambda *_: worker.kill())

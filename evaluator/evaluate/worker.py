@@ -14,13 +14,13 @@ import uvloop
 
 from evaluator.evaluate.interrupts import INTERRUPTED
 from evaluator.evaluate.lifeline import clear_up_if_orphan, end_with_parent
-from evaluator.evaluate.plan import Plan, unfinished
+from evaluator.evaluate.plan import RunOptions, unfinished_result
 from evaluator.evaluate.recordings import draft_of
 from evaluator.processes import STOP_SIGNALS
 from evaluator.provider.modes import mode_of
-from evaluator.provider.purse import Purse
-from evaluator.runner.bench import Bench
-from evaluator.runner.world import own_failure
+from evaluator.provider.purse import CostBudget
+from evaluator.runner.bench import WorkerContext
+from evaluator.runner.world import internal_error
 from evaluator.suite.model import Case
 from evaluator.suite.source import InvalidInput
 
@@ -32,22 +32,22 @@ class Job(NamedTuple):
     trial: int
 
 
-def work(connection: Connection, cases: Sequence[Case], plan: Plan, scratch: Path) -> None:
+def work(connection: Connection, cases: Sequence[Case], options: RunOptions, scratch: Path) -> None:
     signal.set_wakeup_fd(-1)
     end_with_parent()
     with suppress(BrokenPipeError):
-        uvloop.run(_serve(connection, cases, plan, scratch))
+        uvloop.run(_serve(connection, cases, options, scratch))
     clear_up_if_orphan(None)
 
 
-async def _serve(connection: Connection, cases: Sequence[Case], plan: Plan, scratch: Path) -> None:
+async def _serve(connection: Connection, cases: Sequence[Case], options: RunOptions, scratch: Path) -> None:
     loop = asyncio.get_running_loop()
     orders: asyncio.Queue[Job | None] = asyncio.Queue()
     parent = multiprocessing.parent_process()
     assert parent
-    purse = None if plan.max_cost is None else Purse(scratch / "spent", plan.max_cost)
+    budget = None if options.max_cost is None else CostBudget(scratch / "spent", options.max_cost)
 
-    async with Bench(scratch, plan.guard, plan.port or 0, purse=purse) as bench:
+    async with WorkerContext(scratch, options.guard, options.port or 0, budget=budget) as bench:
 
         def stop() -> None:
             loop.remove_reader(parent.sentinel)
@@ -72,19 +72,19 @@ async def _serve(connection: Connection, cases: Sequence[Case], plan: Plan, scra
             loop.add_signal_handler(interrupt, stop)
         while (job := await orders.get()) is not None:
             case = cases[job.case]
-            mode = mode_of(case, plan.model) or "replay"
+            mode = mode_of(case, options.model) or "replay"
             draft = None
             try:
-                if mode == "live" and purse and (why := purse.why_shut()):
-                    result = unfinished(case, f"the case was not started: {why}", mode)
+                if mode == "live" and budget and (why := budget.exhausted_reason()):
+                    result = unfinished_result(case, f"the case was not started: {why}", mode)
                 else:
-                    trace = await bench.run(case, mode, plan.flags)
-                    result = plan.conclude(case, trace, job.trial)
-                    if plan.model == "record" and mode == "live":
+                    trace = await bench.run(case, mode, options.flags)
+                    result = options.conclude(case, trace, job.trial)
+                    if options.model == "record" and mode == "live":
                         draft = draft_of(case, bench.take, trace, result)
             except InvalidInput as error:
                 connection.send(error)
                 return
             except Exception as error:
-                result = unfinished(case, own_failure(error).message, mode)
+                result = unfinished_result(case, internal_error(error).message, mode)
             connection.send((result, draft))

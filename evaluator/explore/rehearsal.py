@@ -8,7 +8,7 @@ from evaluator.explore.readable_yaml import to_yaml
 from evaluator.suite.case_reader import read_case
 from evaluator.suite.documents import parse_documents
 from evaluator.suite.model import Case, Suite
-from evaluator.suite.source import Slip
+from evaluator.suite.source import Diagnostic
 from evaluator.tools.backend import Backend
 from evaluator.trace import Event, Problem, Recorder, ToolCall, Trace
 
@@ -17,18 +17,18 @@ DRAFT = "the new case"
 
 def load_draft(suite: Suite, document: dict[str, Any]) -> Case:
     """From the very text that would be printed. Raises InvalidInput."""
-    slips: list[Slip] = []
-    ((written, source),) = parse_documents(to_yaml(document), DRAFT, slips)
-    return read_case(suite, written, source, slips)
+    errors: list[Diagnostic] = []
+    ((written, source),) = parse_documents(to_yaml(document), DRAFT, errors)
+    return read_case(suite, written, source, errors)
 
 
 def is_mocked(suite: Suite, name: str) -> bool:
     return name in suite.tools and not suite.tools[name].local
 
 
-def rehearse(case: Case, trace: Trace) -> Trace:
+def replay_calls(case: Case, trace: Trace) -> Trace:
     """What an agent that acts as the recorded one did would leave. Events keep their numbers."""
-    backend = Backend(case, Recorder(), time.monotonic() + case.keys.timeout)
+    backend = Backend(case, Recorder(), time.monotonic() + case.config.timeout)
     events: list[Event] = []
     for event in trace.events:
         if isinstance(event, ToolCall) and is_mocked(case.suite, event.name):

@@ -8,14 +8,14 @@ from typing import Any
 from evaluator.checks.finding import Finding
 from evaluator.conversation import ToolOffer
 from evaluator.evaluate.interrupts import was_interrupted
-from evaluator.evaluate.plan import Plan
-from evaluator.evaluate.run import evaluate
+from evaluator.evaluate.plan import RunOptions
+from evaluator.evaluate.run import run_cases
 from evaluator.jsontext import brief
 from evaluator.results.gate import build_report
 from evaluator.results.model import Report
 from evaluator.suite.case_reader import read_case
 from evaluator.suite.model import Case, Suite
-from evaluator.suite.source import NOWHERE, InvalidInput, LinedDict, Slip, Source, shown
+from evaluator.suite.source import UNKNOWN_SOURCE, Diagnostic, InvalidInput, LocatedDict, Source, display_path
 from evaluator.suite.suite_reader import AgentChoice, build_suite
 from evaluator.trace import ModelRequest, Reply, StrayRequest, ToolCall, Trace
 
@@ -27,7 +27,7 @@ _BASE_URLS = "ANTHROPIC_BASE_URL, OPENAI_BASE_URL or GOOGLE_GEMINI_BASE_URL"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Scouting:
+class AgentProfile:
     """If the agent never asked the model, `protocol` is None and `report` holds the one diagnosis.
 
     `listed` is whether it asked the mock backend for its tools, over HTTP or MCP, and `reached` whether it
@@ -47,11 +47,11 @@ class Scouting:
 
 def bare_suite(command: str) -> Suite:
     """The suite that `--agent CMD` stands for where there is no file. Raises InvalidInput."""
-    slips: list[Slip] = []
-    document = LinedDict(source=Source("suite.yaml"))
-    suite = build_suite(document, Path.cwd().name or "agent", {}, AgentChoice(command=command), slips)
-    if slips or suite is None:
-        raise InvalidInput(slips)
+    errors: list[Diagnostic] = []
+    document = LocatedDict(source=Source("suite.yaml"))
+    suite = build_suite(document, Path.cwd().name or "agent", {}, AgentChoice(command=command), errors)
+    if errors or suite is None:
+        raise InvalidInput(errors)
     return suite
 
 
@@ -59,12 +59,12 @@ def made_case(suite: Suite, document: dict[str, Any]) -> Case:
     """A case that no file holds, free of the defaults that would spoil it. Raises InvalidInput."""
     if spoiling := [key for key in _OWN_KEYS if key in suite.defaults]:
         document = {**document, "without_defaults": spoiling}
-    return read_case(suite, document, NOWHERE)
+    return read_case(suite, document, UNKNOWN_SOURCE)
 
 
-def scout(
-    suite: Suite, plan: Plan, user: Any = GREETING, first_steps: Sequence[dict[str, Any]] = ()
-) -> Scouting:
+def detect_agent(
+    suite: Suite, options: RunOptions, user: Any = GREETING, first_steps: Sequence[dict[str, Any]] = ()
+) -> AgentProfile:
     """The model takes `first_steps`, then says ANSWER. Raises InvalidInput."""
     document = {
         "case": "The agent asks the model",
@@ -74,19 +74,19 @@ def scout(
         "script": [*first_steps, {"say": ANSWER, "times": "always"}],
         "expected": {"model_calls": {"$gte": 1, "$lte": 20}},
     }
-    plan = replace(plan, model="offline", trials=None, shard=None)
-    report = evaluate([made_case(suite, document)], plan, lambda _: None)
+    options = replace(options, model="offline", trials=None, shard=None)
+    report = run_cases([made_case(suite, document)], options, lambda _: None)
     (result,) = report.results
-    trace = plan.folder.read_trace(result)
+    trace = options.folder.read_trace(result)
     if trace is None or (was_interrupted() and report.verdict != "pass"):
-        return Scouting(report=report, trace=Trace(case=result.id))
+        return AgentProfile(report=report, trace=Trace(case=result.id))
     requests = trace.of(ModelRequest)
     if not requests:
-        return Scouting(report=_diagnosed(report, trace, suite), trace=trace, listed=trace.listed)
-    (plan.folder.path / str(result.trace)).unlink()  # It is no part of the run that follows.
+        return AgentProfile(report=_diagnosed(report, trace, suite), trace=trace, listed=trace.listed)
+    (options.folder.path / str(result.trace)).unlink()  # It is no part of the run that follows.
     # An agent may ask a small model for a title too. The request with the tools is the loop's.
     main = max(requests, key=lambda request: len(request.tools))
-    return Scouting(
+    return AgentProfile(
         report=report,
         trace=trace,
         protocol=main.protocol,
@@ -110,7 +110,7 @@ def _diagnosed(report: Report, trace: Trace, suite: Suite) -> Report:
     failed = build_report(
         [result], min_pass_rates={}, variant=report.variant, guard=report.guard, seconds=report.seconds
     )
-    folder = shown(suite.agent.at("cwd").folder / suite.agent.cwd) if suite.agent else "."
+    folder = display_path(suite.agent.at("cwd").folder / suite.agent.cwd) if suite.agent else "."
     reason = f'The agent, run in "{folder}", never asked the model, so nothing else was tried.'
     return replace(failed, reasons=(*(failed.reasons if unsafe else ()), reason), notes=report.notes)
 

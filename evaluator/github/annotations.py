@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 from evaluator.checks.finding import Finding
-from evaluator.github.job import Job
+from evaluator.github.job import WorkflowJob
 from evaluator.phrases import plural
 from evaluator.reports import failures, overview
 from evaluator.reports.text import log_line, one_line, split_lines, visible
@@ -39,13 +39,13 @@ def _ranked(report: Report) -> list[tuple[Result, Finding]]:
     """Safety first, and then every case's first finding before any case's second."""
     found = [
         ((not finding.safety, place), result, finding)
-        for result in failures.gravest_first(report.results)
+        for result in failures.worst_first(report.results)
         for place, finding in enumerate(result.findings)
     ]
     return [(result, finding) for _, result, finding in sorted(found, key=lambda each: each[0])]
 
 
-def _commands(report: Report, findings: list[tuple[Result, Finding]], job: Job) -> Iterator[str]:
+def _commands(report: Report, findings: list[tuple[Result, Finding]], job: WorkflowJob) -> Iterator[str]:
     def path(file: str) -> str | None:
         return job.in_workspace(file) if file and file == visible(file) else None
 
@@ -64,7 +64,7 @@ def _commands(report: Report, findings: list[tuple[Result, Finding]], job: Job) 
         yield command("error", "Invalid", split_lines(text), file, error.line)
 
 
-def annotations(report: Report, job: Job) -> list[str]:
+def annotations(report: Report, job: WorkflowJob) -> list[str]:
     # The merge annotates every shard's findings. A red shard only says why it is red.
     findings = [] if report.shard else _ranked(report)
     shown = list(islice(_commands(report, findings, job), MAX_ANNOTATIONS))

@@ -7,7 +7,7 @@ from typing import Any
 import httpx
 
 from evaluator import __version__
-from evaluator.github.job import Job, dig
+from evaluator.github.job import WorkflowJob, dig
 from evaluator.reports.text import one_line
 
 ATTEMPTS = 3
@@ -62,8 +62,8 @@ def _origin(url: str) -> tuple[str, str, int | None]:
     return parsed.scheme, parsed.host, parsed.port
 
 
-class Api:
-    def __init__(self, job: Job, client: httpx.Client) -> None:
+class GitHubClient:
+    def __init__(self, job: WorkflowJob, client: httpx.Client) -> None:
         self._job, self._client, self._waited = job, client, 0.0
         self.repository_url = f"{job.api_url}/repos/{job.repository}"
         client.timeout = httpx.Timeout(REQUEST_SECONDS)

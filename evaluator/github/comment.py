@@ -7,8 +7,8 @@ from urllib.parse import quote
 
 import httpx
 
-from evaluator.github.api import ATTEMPTS, Api, ApiError, Outage, Refusal
-from evaluator.github.job import Job, dig
+from evaluator.github.api import ATTEMPTS, ApiError, GitHubClient, Outage, Refusal
+from evaluator.github.job import WorkflowJob, dig
 from evaluator.github.pulls import NothingToCommentOn, Pull, find_pull
 from evaluator.reports.markdown import code
 from evaluator.reports.summary import Section, fit
@@ -28,7 +28,7 @@ def marker(key: str) -> str:
     return f"<!-- agent-eval:{name} -->"
 
 
-def _footer(job: Job, pull: Pull, key: str) -> str:
+def _footer(job: WorkflowJob, pull: Pull, key: str) -> str:
     parts = [code(key, 100)] if key else []
     if pull.commit:
         parts.append(f"Commit {code(pull.commit[:7])}")
@@ -39,7 +39,7 @@ def _footer(job: Job, pull: Pull, key: str) -> str:
     return f"\n{' · '.join(parts)}\n" if parts else ""
 
 
-def _our_comments(api: Api, path: str, key: str) -> list[Any]:
+def _our_comments(api: GitHubClient, path: str, key: str) -> list[Any]:
     """Anyone can paste the marker, and another workflow's comment can quote it."""
     start = marker(key)
     marked = [each for each in api.pages(path) if str(dig(each, "body")).startswith(start)]
@@ -47,7 +47,7 @@ def _our_comments(api: Api, path: str, key: str) -> list[Any]:
     return [each for each in marked if dig(each, "user", "login") == login]
 
 
-def _write(api: Api, pull: Pull, key: str, body: str) -> str:
+def _write(api: GitHubClient, pull: Pull, key: str, body: str) -> str:
     path = f"/issues/{pull.number}/comments"
     updated = False
     # Jobs that raced may have made two, and neither may keep an old verdict.
@@ -64,7 +64,7 @@ def _write(api: Api, pull: Pull, key: str, body: str) -> str:
     return f"{'Updated the comment' if updated else 'Commented'} on pull request {pull.number}."
 
 
-def _upsert(api: Api, pull: Pull, key: str, body: str) -> str:
+def _upsert(api: GitHubClient, pull: Pull, key: str, body: str) -> str:
     """A comment whose answer was lost may exist, so each attempt starts by looking for it."""
     for attempt in range(1, ATTEMPTS):
         try:
@@ -74,14 +74,14 @@ def _upsert(api: Api, pull: Pull, key: str, body: str) -> str:
     return _write(api, pull, key, body)
 
 
-def post_comment(job: Job, parts: list[Section], key: str) -> str:
+def post_comment(job: WorkflowJob, parts: list[Section], key: str) -> str:
     """Says what it did. Raises NothingToCommentOn or ApiError."""
     if not (job.api_url and job.repository):
         raise NothingToCommentOn("GITHUB_API_URL and GITHUB_REPOSITORY are not both set.")
     if not (job.token.isascii() and job.token.isprintable()):
         raise ApiError("GITHUB_TOKEN holds characters that no token has.")
     with httpx.Client() as client:
-        api = Api(job, client)
+        api = GitHubClient(job, client)
         try:
             pull = find_pull(job, api)
             head, footer = f"{marker(key)}\n\n", _footer(job, pull, key)

@@ -23,7 +23,7 @@ def _payload(path: str) -> Any:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Job:
+class WorkflowJob:
     """A variable that isn't set is empty. No URL has a default, so the token goes only where it is sent."""
 
     token: str = field(repr=False)
@@ -52,13 +52,13 @@ class Job:
         return None
 
 
-def read_job(environment: Mapping[str, str]) -> Job:
+def read_job(environment: Mapping[str, str]) -> WorkflowJob:
     def variable(name: str) -> str:
         return environment.get(f"GITHUB_{name}", "")
 
     # A container may inherit the host's path, and have the workspace as its current folder.
     workspace = Path(variable("WORKSPACE")).absolute()
-    return Job(
+    return WorkflowJob(
         token=variable("TOKEN").strip(),
         api_url=variable("API_URL").rstrip("/"),
         graphql_url=variable("GRAPHQL_URL"),

@@ -2,7 +2,7 @@
 
 import secrets
 
-from evaluator.github.job import Job
+from evaluator.github.job import WorkflowJob
 from evaluator.results.counts import count_statuses
 from evaluator.results.folder import OutputFolder
 from evaluator.results.model import Report
@@ -10,7 +10,7 @@ from evaluator.results.model import Report
 FILES = {"junit": "junit.xml", "summary": "summary.md", "report": "report.json"}
 
 
-def outputs_of(report: Report, folder: OutputFolder, job: Job) -> dict[str, str]:
+def outputs_of(report: Report, folder: OutputFolder, job: WorkflowJob) -> dict[str, str]:
     counts = count_statuses(report.results)
     paths = {name: folder.path / file for name, file in FILES.items()}
     return {

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from evaluator.github.annotations import annotations, command
-from evaluator.github.job import Job, read_job
+from evaluator.github.job import WorkflowJob, read_job
 from evaluator.github.outputs import output_text, outputs_of
 from evaluator.reports.markdown import fenced
 from evaluator.reports.summary import JOB_SUMMARY_BYTES, Rank, Section, fit, sections
@@ -15,7 +15,7 @@ from evaluator.reports.text import log_line, one_line
 from evaluator.results.folder import OutputFolder
 from evaluator.results.model import Report
 from evaluator.results.storage import load_report
-from evaluator.suite.source import InvalidInput, Source, invalid, shown
+from evaluator.suite.source import InvalidInput, Source, display_path, invalid
 
 MAX_REPORT_BYTES = 500_000_000
 _NO_REPORT = "## agent-eval: ❌ no report"
@@ -54,7 +54,7 @@ def _summary_room(file: str) -> int:
 def _read(folder: OutputFolder) -> Report:
     """The folder may be a stranger's artifact."""
     file = folder.path / "report.json"
-    source = Source(shown(file))
+    source = Source(display_path(file))
     with suppress(OSError):
         if file.is_symlink() or (file.exists() and not file.is_file()):
             raise invalid("the report is not a plain file. Name the output folder of a run.", source)
@@ -76,14 +76,14 @@ def _sections(report: Report, folder: OutputFolder) -> list[Section]:
         raise invalid(why, Source(str(folder))) from None
 
 
-def _publish_absence(job: Job, why: str) -> None:
+def _publish_absence(job: WorkflowJob, why: str) -> None:
     _append(job.output_file, "outputs", output_text({"verdict": "fail"}))
     summary = f"{_NO_REPORT}\n\n{fenced([one_line(why, 1000)])}\n"
     _append(job.summary_file, "job summary", summary)
     _print(command("error", "agent-eval", [why]))
 
 
-def _comment(job: Job, parts: list[Section], key: str) -> None:
+def _comment(job: WorkflowJob, parts: list[Section], key: str) -> None:
     from evaluator.github.api import ApiError
     from evaluator.github.comment import post_comment
     from evaluator.github.pulls import NothingToCommentOn

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from evaluator.github.api import Api
-from evaluator.github.job import Job, dig
+from evaluator.github.api import GitHubClient
+from evaluator.github.job import WorkflowJob, dig
 
 
 class NothingToCommentOn(Exception):
@@ -19,7 +19,7 @@ class Pull:
     run_id: str
 
 
-def _of_another_run(job: Job, api: Api) -> Pull:
+def _of_another_run(job: WorkflowJob, api: GitHubClient) -> Pull:
     """A fork's run lists no pull requests, so its repository, branch and commit are looked up."""
     run = dig(job.payload, "workflow_run")
     source, branch = dig(run, "head_repository", "full_name"), dig(run, "head_branch")
@@ -38,7 +38,7 @@ def _of_another_run(job: Job, api: Api) -> Pull:
     return Pull(int(numbers[0]), commit, str(dig(run, "id") or ""))
 
 
-def find_pull(job: Job, api: Api) -> Pull:
+def find_pull(job: WorkflowJob, api: GitHubClient) -> Pull:
     if job.relays:
         return _of_another_run(job, api)
     if job.payload is None:

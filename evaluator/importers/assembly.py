@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from evaluator.conversation import Message, RequestedCall, Usage
-from evaluator.importers.transcript import Transcript, Unreadable
+from evaluator.importers.transcript import Transcript, UnreadableLog
 from evaluator.jsontext import brief, json_or_text
 from evaluator.tool_results import read_result
 from evaluator.trace import Event, HeldBack, ModelAnswer, ModelRequest, Reply, ToolCall, Trace, UserTurn
@@ -19,9 +19,9 @@ class Patterns:
 
 
 def assemble(transcript: Transcript, patterns: Patterns) -> Trace:
-    """Raises Unreadable."""
+    """Raises UnreadableLog."""
     if not any(message.role == "assistant" for message in transcript.messages):
-        raise Unreadable(
+        raise UnreadableLog(
             "it has no message from the assistant, so there is nothing to check. "
             "Record the model's answers too"
         )
@@ -118,7 +118,7 @@ class _Assembly:
             same = [each for each in lists if latest and each[-1].answer is latest.answer]
             requests = min(same, key=lambda each: each[-1].slot, default=None)
         if not requests:
-            raise Unreadable(
+            raise UnreadableLog(
                 f"a tool's result (id {brief(call_id, 60)}) answers no call, so what was called is unknown. "
                 "Export the whole conversation, with the assistant's tool calls"
             )

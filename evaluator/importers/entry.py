@@ -5,7 +5,7 @@ from typing import Any
 
 from evaluator.importers.assembly import Patterns, assemble
 from evaluator.importers.formats import is_own_trace, read_transcript
-from evaluator.importers.transcript import Unreadable
+from evaluator.importers.transcript import UnreadableLog
 from evaluator.suite.source import Source
 from evaluator.trace import Trace
 from evaluator.trace.storage import trace_from_data
@@ -26,12 +26,12 @@ class Entry:
     alias: str | None = None
 
     def trace(self, patterns: Patterns) -> Trace:
-        """Raises Unreadable."""
+        """Raises UnreadableLog."""
         if self.fault:
-            raise Unreadable(self.fault)
+            raise UnreadableLog(self.fault)
         if not is_own_trace(self.data):
             return assemble(read_transcript(self.data), patterns)
         try:
             return replace(trace_from_data(self.data), model="trace")
         except ValueError as error:
-            raise Unreadable(str(error)) from None
+            raise UnreadableLog(str(error)) from None

@@ -9,10 +9,10 @@ from typing import Any
 
 from evaluator.importers.entry import Entry
 from evaluator.importers.formats import KNOWN, UNKNOWN, is_conversation, is_message, is_own_trace
-from evaluator.importers.spans import Gatherer, is_spans
-from evaluator.importers.values import MAX_BYTES, TOO_LARGE, Value, values
+from evaluator.importers.spans import SpanCollector, is_spans
+from evaluator.importers.values import MAX_BYTES, TOO_LARGE, JsonValue, values
 from evaluator.protocols.shapes import as_object
-from evaluator.suite.source import InvalidInput, Source, invalid, shown
+from evaluator.suite.source import InvalidInput, Source, display_path, invalid
 
 MAX_LEADING_FAULTS = 10_000
 _CONVERSATION_WORDS = (
@@ -32,7 +32,7 @@ _CONVERSATION_KEY = re.compile(rf"(?:id)?({'|'.join(_CONVERSATION_WORDS)})(?:id|
 
 def entries(path: Path) -> Iterator[Entry]:
     """Raises InvalidInput if the file can't be read, or holds nothing in a known format."""
-    name = shown(path)
+    name = display_path(path)
     if os.path.isdir(path):  # noqa: PTH112 (never raises)
         raise invalid(
             f"can't read the file: it is a folder. Pass its files, as in {name}/*.jsonl.", Source(name)
@@ -73,8 +73,8 @@ def _refusal(first: Entry) -> InvalidInput:
     return invalid(f"no conversation in the file can be read: {first.fault}.{formats}", first.source)
 
 
-def _entries(found: Iterator[Value], name: str) -> Iterator[Entry]:
-    spans, loose = Gatherer(), _LooseMessages(name)
+def _entries(found: Iterator[JsonValue], name: str) -> Iterator[Entry]:
+    spans, loose = SpanCollector(), _LooseMessages(name)
     for value in found:
         data = value.data
         entry = Entry(source=Source(name, value.line), id=_id(data) or str(value.number))
@@ -117,7 +117,7 @@ class _LooseMessages:
         self._size = 0
         self._current = ""
 
-    def add(self, value: Value) -> None:
+    def add(self, value: JsonValue) -> None:
         key = self._current = _conversation_of(value.data) or self._current
         entry = self.entries.get(key) or Entry(
             source=Source(self._name, value.line), id=key or str(value.number), data=[]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from evaluator.importers.entry import Entry
 from evaluator.importers.files import entries
-from evaluator.suite.source import InvalidInput, Slip, Source, shown, suggest
+from evaluator.suite.source import Diagnostic, InvalidInput, Source, display_path, suggest
 
 MAX_TRIED = 500
 WorthNaming = Callable[[Entry], bool]
@@ -39,14 +39,14 @@ def find_entries(references: Sequence[Reference], worth_naming: WorthNaming = bo
         file, wanted = reference.split()
         by_file.setdefault(file, []).append((reference, wanted))
     found: dict[Reference, Entry] = {}
-    slips: list[Slip] = []
+    errors: list[Diagnostic] = []
     for file, wishes in by_file.items():
         try:
-            slips += _find_in(file, wishes, found, worth_naming)
+            errors += _find_in(file, wishes, found, worth_naming)
         except InvalidInput as error:
-            slips += error.slips
-    if slips:
-        raise InvalidInput(slips)
+            errors += error.errors
+    if errors:
+        raise InvalidInput(errors)
     return [found[reference] for reference in references]
 
 
@@ -55,10 +55,12 @@ def _find_in(
     wishes: list[tuple[Reference, str | None]],
     found: dict[Reference, Entry],
     worth_naming: WorthNaming,
-) -> Iterator[Slip]:
-    name = shown(file)
+) -> Iterator[Diagnostic]:
+    name = display_path(file)
     if not os.path.isfile(file):  # noqa: PTH113 (Path.is_file raises for a name that is too long)
-        yield from (Slip(each.source, f'there is no file "{name}". Check its path.') for each, _ in wishes)
+        yield from (
+            Diagnostic(each.source, f'there is no file "{name}". Check its path.') for each, _ in wishes
+        )
         return
     kept: dict[str | None, list[Entry]] = {wanted: [] for _, wanted in wishes}
     on_line: dict[str | None, list[Entry]] = {wanted: [] for wanted in kept}
@@ -74,13 +76,15 @@ def _find_in(
         elif wanted is None:
             best = next(filter(worth_naming, islice(entries(file), MAX_TRIED)), fits[0])
             handle = best.id if ids.count(best.id) == 1 else best.source.line
-            cure = f'Name one, as in "{reference.text.removesuffix("#")}#{handle}".'
-            yield Slip(reference.source, f'"{name}" holds {len(ids)} conversations. {cure}')
+            hint = f'Name one, as in "{reference.text.removesuffix("#")}#{handle}".'
+            yield Diagnostic(reference.source, f'"{name}" holds {len(ids)} conversations. {hint}')
         elif kept[wanted]:
             lines = " and ".join(str(each.source.line) for each in fits)
             line = str(fits[-1].source.line)
             by_line = line not in ids and fits[0].source != fits[1].source
-            cure = f'Rename one, or name its line with "#{line}".' if by_line else "Rename one."
-            yield Slip(reference.source, f'"{name}" has the id "{wanted}" on lines {lines}. {cure}')
+            hint = f'Rename one, or name its line with "#{line}".' if by_line else "Rename one."
+            yield Diagnostic(reference.source, f'"{name}" has the id "{wanted}" on lines {lines}. {hint}')
         else:
-            yield Slip(reference.source, f'"{name}" has no conversation "{wanted}". {suggest(wanted, ids)}')
+            yield Diagnostic(
+                reference.source, f'"{name}" has no conversation "{wanted}". {suggest(wanted, ids)}'
+            )

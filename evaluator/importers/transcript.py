@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from evaluator.conversation import Message, ToolOffer, Usage
 
 
-class Unreadable(Exception):
+class UnreadableLog(Exception):
     """Holds a sentence that says what is wrong with a conversation, and the cure."""
 
 

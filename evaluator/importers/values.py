@@ -26,7 +26,7 @@ StandsAlone = Callable[[Any], bool | None]
 
 
 @dataclass(frozen=True, slots=True)
-class Value:
+class JsonValue:
     """`number` is its line, or its place in a list that is written on one line."""
 
     line: int
@@ -36,7 +36,7 @@ class Value:
     fault: str | None = None
 
 
-def values(file: BinaryIO, stands_alone: StandsAlone) -> Iterator[Value]:
+def values(file: BinaryIO, stands_alone: StandsAlone) -> Iterator[JsonValue]:
     scanner = Scanner(utf8_chunks(file))
     while first := scanner.next_byte():
         if first == b"[" and _is_collection(scanner, stands_alone):
@@ -66,7 +66,7 @@ def _is_collection(scanner: Scanner, stands_alone: StandsAlone) -> bool:
     return False
 
 
-def _items(scanner: Scanner) -> Iterator[Value]:
+def _items(scanner: Scanner) -> Iterator[JsonValue]:
     opened, place = scanner.line, 0
     scanner.drop(1)
     last = None
@@ -75,7 +75,7 @@ def _items(scanner: Scanner) -> Iterator[Value]:
         number = place if scanner.line == opened else scanner.line
         if first == b"n" and scanner.held.startswith(b"null"):
             scanner.drop(4)
-            yield Value(scanner.line, number)
+            yield JsonValue(scanner.line, number)
         else:
             yield (last := _take(scanner, number, in_list=True))
     if first:
@@ -84,25 +84,25 @@ def _items(scanner: Scanner) -> Iterator[Value]:
         fault = (
             f"the list that opens on line {opened} never closes, so the file is cut short. Export it again"
         )
-        yield Value(scanner.line, place + 1 if scanner.line == opened else scanner.line, fault=fault)
+        yield JsonValue(scanner.line, place + 1 if scanner.line == opened else scanner.line, fault=fault)
 
 
-def _take(scanner: Scanner, number: int, *, in_list: bool) -> Value:
+def _take(scanner: Scanner, number: int, *, in_list: bool) -> JsonValue:
     line, column, dropped, held = scanner.line, scanner.column, scanner.dropped, scanner.held
     if held[0] not in b"[{":
         scanner.drop_line()
-        return Value(line, number, fault="it is not a JSON object or list. Mend or remove it")
+        return JsonValue(line, number, fault="it is not a JSON object or list. Mend or remove it")
     end, closed, depth = scanner.measure(0, MAX_BYTES, drop_excess=True)
     if scanner.dropped > dropped or end > MAX_BYTES:
         scanner.drop(end)
-        return Value(line, number, fault=TOO_LARGE)
+        return JsonValue(line, number, fault=TOO_LARGE)
     try:
         data = _parse(held[:end], depth, line)
     except ValueError as error:
         fault = str(error)
     else:
         scanner.drop(end)
-        return Value(line, number, data, end)
+        return JsonValue(line, number, data, end)
     if closed and in_list and held.find(b"\n", 0, end) < 0:
         scanner.drop(end)
     else:
@@ -111,7 +111,7 @@ def _take(scanner: Scanner, number: int, *, in_list: bool) -> Value:
         scanner.drop_line()
         if is_block:
             scanner.drop_block(column if in_list else 0)
-    return Value(line, number, fault=fault)
+    return JsonValue(line, number, fault=fault)
 
 
 def _parse(data: bytearray, depth: int, line: int) -> Any:

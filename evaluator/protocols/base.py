@@ -8,7 +8,7 @@ from evaluator.conversation import Message, RequestedCall, ToolOffer, Usage
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class ParsedRequest:
     """`messages` is the whole history, system prompt first. `body` is the JSON as it was sent.
 
     Without `sse`, a stream is one JSON array.
@@ -23,7 +23,7 @@ class Request:
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class ModelResponse:
     """`stop` is end_turn, tool_use, pause_turn, max_tokens, refusal, or a word to send as it is.
 
     A `lost` answer is spoilt on its way to the agent, so the provider remembers nothing of it.
@@ -40,7 +40,12 @@ class InvalidRequest(Exception):
     """The real provider would refuse it. `request` is what could be read all the same."""
 
     def __init__(
-        self, message: str, request: Request | None = None, *, status: int = 400, code: str | None = None
+        self,
+        message: str,
+        request: ParsedRequest | None = None,
+        *,
+        status: int = 400,
+        code: str | None = None,
     ) -> None:
         super().__init__(message)
         self.request = request
@@ -48,11 +53,11 @@ class InvalidRequest(Exception):
         self.code = code
 
 
-class Inexpressible(Exception):
+class UnsupportedResponse(Exception):
     """The protocol has no way to give this answer, such as `pause_turn` in Chat Completions."""
 
 
-class Protocol(ABC):
+class WireProtocol(ABC):
     """One provider API. An instance lasts for one case, so it may hold server-side state."""
 
     name: ClassVar[str]
@@ -63,7 +68,7 @@ class Protocol(ABC):
         """Whether a POST to this path, below the provider's base URL, asks the model for an answer."""
 
     @abstractmethod
-    def read_request(self, path: str, body: Any) -> Request:
+    def read_request(self, path: str, body: Any) -> ParsedRequest:
         """Raises InvalidRequest, and nothing else, whatever JSON `body` holds. `path` may have a query."""
 
     @abstractmethod
@@ -71,15 +76,15 @@ class Protocol(ABC):
         """An id in the provider's style: unique in the case, and the same on every run."""
 
     @abstractmethod
-    def answer_body(self, request: Request, answer: Answer) -> dict[str, Any]:
-        """The answer when it isn't streamed. Raises Inexpressible."""
+    def answer_body(self, request: ParsedRequest, answer: ModelResponse) -> dict[str, Any]:
+        """The answer when it isn't streamed. Raises UnsupportedResponse."""
 
     @abstractmethod
-    def answer_frames(self, request: Request, answer: Answer) -> list[bytes]:
-        """The answer as server-sent events. Raises Inexpressible."""
+    def answer_frames(self, request: ParsedRequest, answer: ModelResponse) -> list[bytes]:
+        """The answer as server-sent events. Raises UnsupportedResponse."""
 
     @abstractmethod
-    def cut_frames(self, request: Request, answer: Answer) -> list[bytes]:
+    def cut_frames(self, request: ParsedRequest, answer: ModelResponse) -> list[bytes]:
         """The start of a stream: part of the content, and no stop reason or final event."""
 
     @abstractmethod
@@ -87,7 +92,7 @@ class Protocol(ABC):
         """The event by which the provider reports an error in mid-stream."""
 
     @abstractmethod
-    def hear(self, request: Request, body: dict[str, Any], *, lost: bool) -> Answer:
+    def hear(self, request: ParsedRequest, body: dict[str, Any], *, lost: bool) -> ModelResponse:
         """A real provider's answer. Unless it is `lost`, later requests may refer to it."""
 
     @abstractmethod
@@ -95,14 +100,14 @@ class Protocol(ABC):
         """A real stream as the answer would be unstreamed, and whether it reached its end."""
 
     @abstractmethod
-    def is_decisive(self, event: dict[str, Any]) -> bool:
+    def must_buffer(self, event: dict[str, Any]) -> bool:
         """Whether an agent may act on this event of a real stream: it holds part of a call, or the ending."""
 
-    def asking_for_usage(self, request: Request) -> dict[str, Any]:
+    def asking_for_usage(self, request: ParsedRequest) -> dict[str, Any]:
         """The request's body, changed if need be so that a real provider counts the tokens."""
         return request.body
 
-    def stream_body(self, request: Request, frames: list[bytes], cut: bool) -> tuple[bytes, str]:
+    def stream_body(self, request: ParsedRequest, frames: list[bytes], cut: bool) -> tuple[bytes, str]:
         """The frames as one body, and its media type. A `cut` stream never reached its end."""
         return b"".join(frames), "text/event-stream"
 

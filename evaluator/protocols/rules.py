@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from evaluator.jsontext import brief
-from evaluator.protocols.base import InvalidRequest, Request
+from evaluator.protocols.base import InvalidRequest, ParsedRequest
 from evaluator.protocols.shapes import text_at
 
 _TOOL_NAME = re.compile(r"[A-Za-z0-9_-]+")
 
 
-def unless_faulty(request: Request, faults: Iterator[str]) -> Request:
+def validated(request: ParsedRequest, faults: Iterator[str]) -> ParsedRequest:
     """Stops at the first fault, so a rule may rely on the rules before it."""
     fault = next(faults, None)
     if fault is not None:
@@ -19,7 +19,7 @@ def unless_faulty(request: Request, faults: Iterator[str]) -> Request:
     return request
 
 
-def envelope_faults(body: Any, roles: tuple[str, ...]) -> Iterator[str]:
+def validate_envelope(body: Any, roles: tuple[str, ...]) -> Iterator[str]:
     if not isinstance(body, dict):
         yield "The request body must be a JSON object with `model` and `messages`."
     if not text_at(body, "model"):
@@ -39,7 +39,7 @@ def envelope_faults(body: Any, roles: tuple[str, ...]) -> Iterator[str]:
             yield f"messages.{index}.role: {role} is not a role here. Use one of {', '.join(roles)}."
 
 
-def content_faults(place: str, content: Any) -> Iterator[str]:
+def validate_content(place: str, content: Any) -> Iterator[str]:
     """Unknown types of part pass: providers keep adding them."""
     if isinstance(content, str):
         return
@@ -52,7 +52,7 @@ def content_faults(place: str, content: Any) -> Iterator[str]:
             yield f"{place}.{index}.text: required, as text."
 
 
-def tool_name_faults(place: str, name: Any, limit: int) -> Iterator[str]:
+def validate_tool_names(place: str, name: Any, limit: int) -> Iterator[str]:
     if not (isinstance(name, str) and len(name) <= limit and _TOOL_NAME.fullmatch(name)):
         yield f"{place}: {brief(name)} is not a tool name. Use 1 to {limit} ASCII letters, digits, _ or -."
 

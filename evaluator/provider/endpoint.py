@@ -10,27 +10,31 @@ from starlette.responses import Response
 
 from evaluator.conversation import Message
 from evaluator.jsontext import dump_json, parse_json, shorten, utf8
-from evaluator.protocols import PROTOCOLS, InvalidRequest, Protocol, Request
+from evaluator.protocols import PROTOCOLS, InvalidRequest, ParsedRequest, WireProtocol
 from evaluator.protocols.anthropic.api import Anthropic
 from evaluator.protocols.gemini.api import Gemini
 from evaluator.protocols.openai_responses.api import OpenAIResponses
 from evaluator.protocols.shapes import as_object
-from evaluator.protocols.side.call import SideCall
-from evaluator.protocols.side.routes import find_side_call
-from evaluator.provider.exchange import AnswerSource, Exchange
+from evaluator.protocols.side.call import AuxiliaryCall
+from evaluator.protocols.side.routes import find_auxiliary_call
+from evaluator.provider.exchange import Exchange, ResponseSource
 from evaluator.provider.live.stored_upstream import is_stored_upstream, mirror
-from evaluator.provider.meter import Meter
+from evaluator.provider.meter import UsageMeter
 from evaluator.suite.matching import upper_bound
 from evaluator.suite.model import Case
 from evaluator.trace import Problem, Recorder
 from evaluator.wire import BodyTooLarge, json_response, read_body
 
 if TYPE_CHECKING:
-    from evaluator.provider.live.answers import LiveAnswers
+    from evaluator.provider.live.answers import LiveSource
 
 MAX_MODEL_REQUESTS = 100
-_VENDORS: dict[str, type[Protocol]] = {"anthropic": Anthropic, "openai": OpenAIResponses, "gemini": Gemini}
-_Kind = TypeVar("_Kind", bound=Protocol)
+_VENDORS: dict[str, type[WireProtocol]] = {
+    "anthropic": Anthropic,
+    "openai": OpenAIResponses,
+    "gemini": Gemini,
+}
+_Kind = TypeVar("_Kind", bound=WireProtocol)
 
 
 def request_limit(case: Case) -> float:
@@ -49,19 +53,19 @@ class Provider:
         self,
         case: Case,
         recorder: Recorder,
-        source: AnswerSource,
+        source: ResponseSource,
         see_results: Callable[[Sequence[Message]], None],
-        cut_off: Callable[[Problem], None],
+        abort: Callable[[Problem], None],
     ) -> None:
         self._recorder = recorder
         self._source = source
         self._see_results = see_results
-        self._cut_off = cut_off
+        self._cut_off = abort
         self._limit = request_limit(case)
-        self.meter: Meter | None = None
-        self.live: LiveAnswers | None = None
+        self.meter: UsageMeter | None = None
+        self.live: LiveSource | None = None
         self._requests = 0
-        self._protocols: dict[type[Protocol], Protocol] = {}
+        self._protocols: dict[type[WireProtocol], WireProtocol] = {}
         self._reported: set[str] = set()
 
     async def serve(self, http: HttpRequest, path: str) -> Response:
@@ -73,7 +77,7 @@ class Provider:
         try:
             request = protocol.read_request(target, await _read_json(http))
         except InvalidRequest as error:
-            request = error.request or Request("", ())
+            request = error.request or ParsedRequest("", ())
             refusal = error if self._source.checks_requests or error.request is None else None
         if self.live and (earlier := self.live.resumed(protocol, request)):
             return await self.live.answer(earlier)
@@ -112,13 +116,13 @@ class Provider:
         """It takes no step and is no model call, so the trace holds only one that isn't served."""
         vendor = _vendor(http, path)
         protocol = self._protocol(_VENDORS.get(vendor, Anthropic))
-        found = find_side_call(vendor, http.method, path)
+        found = find_auxiliary_call(vendor, http.method, path)
         if found is None:
             return json_response(protocol.error_body(404, self._unknown_route(http.method, path)), 404)
         handler, ids = found
         try:
             body = as_object(await _read_json(http)) if http.method == "POST" else {}
-            call = SideCall(ids, http.query_params, body, self._protocol(OpenAIResponses).store)
+            call = AuxiliaryCall(ids, http.query_params, body, self._protocol(OpenAIResponses).store)
             if not (self.live and is_stored_upstream(vendor, path)):
                 return json_response(handler(call))
             sent = utf8(dump_json(body)) if http.method == "POST" else b""
@@ -138,7 +142,7 @@ class Provider:
 
 
 @lru_cache(maxsize=32)
-def _kind_serving(path: str) -> type[Protocol] | None:
+def _kind_serving(path: str) -> type[WireProtocol] | None:
     return next((kind for kind in PROTOCOLS if kind.serves(path)), None)
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from starlette.responses import Response
 
-from evaluator.protocols import Protocol, Request
-from evaluator.suite.source import NOWHERE, Source
+from evaluator.protocols import ParsedRequest, WireProtocol
+from evaluator.suite.source import UNKNOWN_SOURCE, Source
 from evaluator.trace import ModelAnswer, Problem, ProblemKind, Recorder
 from evaluator.wire import json_response
 
@@ -19,8 +19,8 @@ RETRY_AT_ONCE = {"retry-after-ms": "1"}
 class Exchange:
     """`number` is the request's event. `target` is its path below the base URL, with its query."""
 
-    protocol: Protocol
-    request: Request
+    protocol: WireProtocol
+    request: ParsedRequest
     number: int
     recorder: Recorder
     target: str
@@ -30,13 +30,13 @@ class Exchange:
         self.recorder.add(ModelAnswer(request=self.number, status=status))
         return json_response(self.protocol.error_body(status, message, code), status, RETRY_AT_ONCE)
 
-    def give_up(self, check: ProblemKind, message: str, source: Source = NOWHERE) -> Response:
+    def give_up(self, check: ProblemKind, message: str, source: Source = UNKNOWN_SOURCE) -> Response:
         """The case is an error. The agent gets a 400, which no client retries."""
         self.recorder.add(Problem(check=check, message=message, file=source.file, line=source.line))
         return self.error(400, f"agent-eval: {check}")
 
 
-class AnswerSource(typing.Protocol):
+class ResponseSource(typing.Protocol):
     checks_requests: bool
     """Whether our own rules refuse a request. A real provider has the last word on its own."""
 

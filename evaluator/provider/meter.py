@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
-from evaluator.provider.purse import Purse
+from evaluator.provider.purse import CostBudget
 from evaluator.suite.matching import is_operator
 from evaluator.suite.model import Case
 from evaluator.suite.prices import cost_of, is_free, needs_price, price_of
@@ -19,14 +19,14 @@ def _ceiling(limit: Any) -> Decimal | None:
     return min((Decimal(str(number)) for number in numbers if number is not None), default=None)
 
 
-class Meter:
-    """`purse` is None without --max-cost, and in a replay. Sums are by turn, and the case's under None."""
+class UsageMeter:
+    """`budget` is None without --max-cost, and in a replay. Sums are by turn, and the case's under None."""
 
-    def __init__(self, case: Case, recorder: Recorder, purse: Purse | None) -> None:
+    def __init__(self, case: Case, recorder: Recorder, budget: CostBudget | None) -> None:
         self._case = case
         self._recorder = recorder
-        self._purse = purse
-        self._prices = case.suite.keys.live.prices
+        self._budget = budget
+        self._prices = case.suite.config.live.prices
         self._tokens: Counter[int | None] = Counter()
         self._costs: dict[int | None, Decimal] = defaultdict(Decimal)
         recorder.on_answer = self._count
@@ -39,8 +39,8 @@ class Meter:
         for turn in (None, answer.turn):
             self._tokens[turn] += tokens
             self._costs[turn] += cost
-        if self._purse and price and not is_free(price) and answer.status == 200:
-            self._purse.pay(cost if tokens or answer.fault else None)
+        if self._budget and price and not is_free(price) and answer.status == 200:
+            self._budget.pay(cost if tokens or answer.fault else None)
 
     def objection(self, model: str) -> Problem | None:
         """Why a request for this model must not be sent."""
@@ -59,7 +59,7 @@ class Meter:
                 if (ceiling := _ceiling(limit)) is not None and used > ceiling:
                     message = f"the agent was cut off, since it asked the model for more when over {key}"
                     yield Problem(check="budget", message=message, file=file, line=line)
-        if self._purse and unpriced:
+        if self._budget and unpriced:
             yield Problem(check="evaluation_error", message=needs_price("--max-cost", model))
-        if self._purse and (why := self._purse.why_shut()):
+        if self._budget and (why := self._budget.exhausted_reason()):
             yield Problem(check="evaluation_error", message=f"the case was cut off: {why}")

@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from evaluator.files import slug_of
+from evaluator.files import slugify
 from evaluator.suite.model import Case
-from evaluator.suite.source import shown
+from evaluator.suite.source import display_path
 from evaluator.trace import ModelMode
 
-Asked = Literal["offline", "live", "record"]
+ModelOption = Literal["offline", "live", "record"]
 NOT_RECORDED = 'it needs a real model ("model: live") and has no recording. Run with --model record'
 
 
@@ -21,7 +21,7 @@ def recording_path(case: Case) -> Path:
     """An id that is safe as a file's name on every system is the name. Any other gains a hash."""
     name = case.id
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,79}", name):
-        name = f"{slug_of(name)}.{hashlib.sha256(ascii(name).encode()).hexdigest()[:12]}"
+        name = f"{slugify(name)}.{hashlib.sha256(ascii(name).encode()).hexdigest()[:12]}"
     return case.suite.folder / "recordings" / f"{name}.json"
 
 
@@ -31,28 +31,28 @@ def has_own_script(case: Case) -> bool:
 
 def record_command(case: Case, flags: Sequence[str] = ()) -> str:
     """`flags` are an offline run's."""
-    suite = shown(case.suite.folder)
+    suite = display_path(case.suite.folder)
     return shlex.join(["agent-eval", "run", suite, "--case", case.id, *flags, "--model", "record"])
 
 
 def why_never_replayed(case: Case) -> str | None:
-    if case.keys.trace:
+    if case.config.trace:
         return 'its case checks a "trace", and asks no model'
-    if case.keys.model == "scripted":
+    if case.config.model == "scripted":
         return 'its case has "model: scripted"'
-    if case.keys.model != "live" and has_own_script(case):
+    if case.config.model != "live" and has_own_script(case):
         return 'its case has a script of its own, which comes first. Remove that, or add "model: live"'
     return None
 
 
-def mode_of(case: Case, asked: Asked) -> ModelMode | None:
+def mode_of(case: Case, asked: ModelOption) -> ModelMode | None:
     """None if the case can't run in this mode, and is skipped."""
-    if case.keys.trace:
+    if case.config.trace:
         return "trace"
-    if case.keys.model == "scripted":
+    if case.config.model == "scripted":
         return "scripted"
     if asked != "offline":
         return "live"
     if not why_never_replayed(case) and os.path.lexists(recording_path(case)):
         return "replay"
-    return None if case.keys.model == "live" else "scripted"
+    return None if case.config.model == "live" else "scripted"

@@ -3,12 +3,12 @@
 from decimal import Decimal
 from pathlib import Path
 
-from evaluator.suite.prices import NO_USAGE_CURE, money
+from evaluator.suite.prices import NO_USAGE_HINT, money
 
 _UNKNOWN = b"?"
 
 
-class Purse:
+class CostBudget:
     """Workers share a file and only append to it, so one that is killed leaves no lock held."""
 
     def __init__(self, file: Path, limit: float) -> None:
@@ -24,7 +24,7 @@ class Purse:
         with self._file.open("ab") as file:
             file.write((_UNKNOWN if amount is None else str(amount).encode()) + b"\n")
 
-    def why_shut(self) -> str | None:
+    def exhausted_reason(self) -> str | None:
         """None while a request may still go upstream."""
         with self._file.open("rb") as file:
             file.seek(self._read)
@@ -33,7 +33,7 @@ class Purse:
         self._lost_count |= _UNKNOWN in lines
         self._spent += sum(Decimal(line.decode()) for line in lines if line != _UNKNOWN)
         if self._lost_count:
-            return f"--max-cost can't hold, since an upstream gave no token counts. {NO_USAGE_CURE}"
+            return f"--max-cost can't hold, since an upstream gave no token counts. {NO_USAGE_HINT}"
         if self._spent >= self._limit:
             return (
                 f"the run has spent {money(self._spent)}, and --max-cost is {money(self._limit)}. "

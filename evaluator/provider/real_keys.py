@@ -33,7 +33,7 @@ def _secrets() -> list[bytes]:
     return [os.fsencode(key) for key in secret_keys()]
 
 
-def without_keys(data: bytes) -> bytes:
+def mask_keys(data: bytes) -> bytes:
     """Also masks the start of a key at the very end, where a connection may have broken."""
     for key in _secrets():
         data = data.replace(key, _MASK).replace(key.replace(b"/", b"\\/"), _MASK)
@@ -47,7 +47,7 @@ def secret_keys() -> list[str]:
     return [key for key in real_keys().values() if len(key) >= _SHORTEST_SECRET]
 
 
-def without_key_pieces(text: str) -> str:
+def mask_key_pieces(text: str) -> str:
     """Any piece that is long enough to be a secret, since a quotation may begin or end inside a key."""
     pieces = {
         key[start : start + _SHORTEST_SECRET]

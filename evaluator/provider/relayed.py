@@ -12,7 +12,7 @@ from evaluator.trace import ModelAnswer, ModelRequest
 
 
 @dataclass(frozen=True, kw_only=True)
-class Relayed:
+class RawResponse:
     """What the upstream sent, to go through `for_agent`. `cut` says that the connection then broke."""
 
     status: int
@@ -21,7 +21,7 @@ class Relayed:
     cut: bool = False
 
 
-def take_down(exchange: Exchange, relayed: Relayed) -> ModelAnswer:
+def record_response(exchange: Exchange, relayed: RawResponse) -> ModelAnswer:
     """Adds the answer to the trace. Call it before the agent can act on the answer."""
     events, place = exchange.recorder.events, exchange.number - 1
     if relayed.status in INVALID and isinstance(asked := events[place], ModelRequest):
@@ -58,7 +58,7 @@ def _only_counts(event: bytes) -> bool:
     )
 
 
-def _whole_body(exchange: Exchange, relayed: Relayed) -> tuple[dict[str, Any], str | None]:
+def _whole_body(exchange: Exchange, relayed: RawResponse) -> tuple[dict[str, Any], str | None]:
     """The answer as if it had not been streamed, and the fault that spoilt it."""
     text = relayed.body.decode("utf-8-sig", "replace")
     value = json_or_text(text)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from evaluator.suite.expressions import evaluate
-from evaluator.suite.keys.script import Step
+from evaluator.suite.keys.script import ScriptStep
 from evaluator.suite.model import Case
 from evaluator.suite.source import Source
 
@@ -17,7 +17,7 @@ class Script:
 
     def __init__(self, case: Case) -> None:
         self._case = case
-        self._scripts = [case.keys.script, *(turn.script for turn in case.turns)]
+        self._scripts = [case.config.script, *(turn.script for turn in case.turns)]
         self._uses: Counter[tuple[int, int]] = Counter()
         self._first_left = [0] * len(self._scripts)
 
@@ -28,7 +28,7 @@ class Script:
     def _used_up(self, script: int, index: int) -> bool:
         return self._uses[script, index] == self._scripts[script][index].times
 
-    def take(self, turn: int, variables: Mapping[str, Any]) -> Step | None:
+    def take(self, turn: int, variables: Mapping[str, Any]) -> ScriptStep | None:
         """Raises EvaluationError."""
         for script in (turn, _CASE):
             steps = self._scripts[script]
@@ -59,7 +59,7 @@ class Script:
             if script not in counted:
                 yield from self._left_over(script, steps)
 
-    def _left_over(self, script: int, steps: tuple[Step, ...]) -> Iterator[tuple[str, Source]]:
+    def _left_over(self, script: int, steps: tuple[ScriptStep, ...]) -> Iterator[tuple[str, Source]]:
         advice = 'If that is right, mark the step "optional: true" or expect "model_calls"'
         uses = [self._uses[script, index] for index in range(len(steps))]
         if script != _CASE and not any(uses) and not all(step.optional for step in steps):

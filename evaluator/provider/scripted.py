@@ -9,12 +9,12 @@ from starlette.responses import Response
 
 from evaluator.conversation import RequestedCall, Usage
 from evaluator.jsontext import as_text, dump_json, utf8
-from evaluator.protocols import Answer, Inexpressible
+from evaluator.protocols import ModelResponse, UnsupportedResponse
 from evaluator.protocols.tokens import input_tokens, tokens_in
 from evaluator.provider.exchange import RETRY_AT_ONCE, Exchange
 from evaluator.provider.script import Script
 from evaluator.suite.expressions import EvaluationError, render
-from evaluator.suite.keys.script import Step
+from evaluator.suite.keys.script import ScriptStep
 from evaluator.suite.model import Case
 from evaluator.time_limit import time_limit
 from evaluator.trace import ModelAnswer, Problem, Recorder
@@ -23,7 +23,7 @@ from evaluator.wire import Disconnect, Hang, broken_json, json_response
 _LAST_TOOL = ("name", "args", "ok", "result", "error_code")
 
 
-class ScriptedAnswers:
+class ScriptedSource:
     checks_requests = True
 
     def __init__(self, case: Case, recorder: Recorder, state: Callable[[], Any], deadline: float) -> None:
@@ -42,7 +42,7 @@ class ScriptedAnswers:
                 step = self._script.take(self._recorder.turn, variables)
                 if step is None:
                     return exchange.give_up(
-                        "script_exhausted", self._why_exhausted(), self._case.keys.at("script")
+                        "script_exhausted", self._why_exhausted(), self._case.config.at("script")
                     )
                 answer = _answer_of(step, exchange, variables)
         except EvaluationError as error:
@@ -53,7 +53,7 @@ class ScriptedAnswers:
             return exchange.error(step.error)
         try:
             response = _faulty(step.fault, exchange, answer) if step.fault else _whole(exchange, answer)
-        except Inexpressible as error:
+        except UnsupportedResponse as error:
             return exchange.give_up("evaluation_error", f"{step.at('stop')}: {error}", step.at("stop"))
         self._recorder.add(
             ModelAnswer(
@@ -96,7 +96,7 @@ class ScriptedAnswers:
         )
 
 
-def _answer_of(step: Step, exchange: Exchange, variables: dict[str, Any]) -> Answer:
+def _answer_of(step: ScriptStep, exchange: Exchange, variables: dict[str, Any]) -> ModelResponse:
     text = as_text(render(step.say, variables, step.at("say")))
     calls = tuple(
         RequestedCall(
@@ -111,7 +111,7 @@ def _answer_of(step: Step, exchange: Exchange, variables: dict[str, Any]) -> Ans
     else:
         written = len(text) + sum(len(call.name) + len(call.arguments) for call in calls)
         usage = Usage(input_tokens(exchange.request.messages), tokens_in(written))
-    return Answer(
+    return ModelResponse(
         text, calls, step.stop or ("tool_use" if calls else "end_turn"), usage, lost=bool(step.fault)
     )
 
@@ -121,13 +121,13 @@ def _stream(exchange: Exchange, frames: list[bytes], cut: bool = False) -> Respo
     return Response(body, media_type=media_type)
 
 
-def _whole(exchange: Exchange, answer: Answer) -> Response:
+def _whole(exchange: Exchange, answer: ModelResponse) -> Response:
     if exchange.request.stream:
         return _stream(exchange, exchange.protocol.answer_frames(exchange.request, answer))
     return json_response(exchange.protocol.answer_body(exchange.request, answer))
 
 
-def _faulty(fault: str, exchange: Exchange, answer: Answer) -> Response:
+def _faulty(fault: str, exchange: Exchange, answer: ModelResponse) -> Response:
     protocol, request = exchange.protocol, exchange.request
     if fault == "hang":
         return Hang()

@@ -13,7 +13,7 @@ from evaluator.reports.overview import capped
 from evaluator.reports.text import one_line, split_lines, visible
 from evaluator.reports.timeline import timeline
 from evaluator.results.diagnosis import NEVER_STARTED
-from evaluator.results.model import Cell, Result
+from evaluator.results.model import Result, SweepCell
 from evaluator.suite.source import Source
 from evaluator.trace import Command, Problem, Reply, Trace
 
@@ -37,7 +37,7 @@ class Group:
         return "the same error" if self.same_error else quote(", ".join(self.checks))
 
 
-def gravest_first(results: Iterable[Result]) -> list[Result]:
+def worst_first(results: Iterable[Result]) -> list[Result]:
     return sorted((each for each in results if each.status in GRAVITY), key=lambda each: GRAVITY[each.status])
 
 
@@ -47,12 +47,12 @@ def _start_error(result: Result) -> str:
 
 
 def grouped(
-    results: Iterable[Result], unsafe_shown: int = SHOWN_OF_MANY, cells: Iterable[Cell] = ()
+    results: Iterable[Result], unsafe_shown: int = SHOWN_OF_MANY, cells: Iterable[SweepCell] = ()
 ) -> list[Group]:
     """The `cells` of a sweep are grouped by what failed too, and each group shows one."""
     swept = {(cell.suite, cell.id): (cell.suite, cell.call) for cell in cells}
     alike: dict[tuple[str, tuple[str, ...], str, object], list[Result]] = defaultdict(list)
-    for result in gravest_first(results):
+    for result in worst_first(results):
         checks = tuple(sorted({finding.check for finding in result.findings}))
         alike[result.status, checks, _start_error(result), swept.get((result.suite, result.id))].append(
             result

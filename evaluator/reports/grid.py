@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from evaluator.reports.markdown import cell as markdown_cell
 from evaluator.reports.text import one_line
-from evaluator.results.model import Cell
+from evaluator.results.model import SweepCell
 
 _GRAVEST_FIRST = ("unsafe", "error", "failed", "advice", "skipped")
 _SHORT = {
@@ -23,7 +23,7 @@ def _mark(statuses: Sequence[str]) -> str:
     return worst + (f" {statuses.count(worst)}/{len(statuses)}" if len(statuses) > 1 else "")
 
 
-def _tables(cells: Sequence[Cell], quote: Callable[[str], str], style: str) -> Iterator[str]:
+def _tables(cells: Sequence[SweepCell], quote: Callable[[str], str], style: str) -> Iterator[str]:
     """One for the tools and one for the model, whose faults differ."""
     from tabulate import tabulate
 
@@ -40,11 +40,11 @@ def _tables(cells: Sequence[Cell], quote: Callable[[str], str], style: str) -> I
             yield tabulate(table, [head, *(_SHORT.get(f, f) for f in faults)], style, disable_numparse=True)
 
 
-def grid_lines(cells: Sequence[Cell]) -> Iterator[str]:
+def grid_lines(cells: Sequence[SweepCell]) -> Iterator[str]:
     for table in _tables(cells, one_line, "plain"):
         yield from (f"  {line}" for line in table.split("\n"))
         yield ""
 
 
-def grid_markdown(cells: Sequence[Cell]) -> str:
+def grid_markdown(cells: Sequence[SweepCell]) -> str:
     return "\n\n".join(_tables(cells, markdown_cell, "github"))

@@ -62,7 +62,7 @@ def _suite_element(name: str, cases: list[TestCase], properties: dict[str, str])
 
 
 def render_junit(report: Report, folder: OutputFolder) -> bytes:
-    red = failures.gravest_first(report.results)
+    red = failures.worst_first(report.results)
     with_timeline = set(map(id, red[:MAX_TIMELINES]))
     suites: dict[str, list[TestCase]] = defaultdict(list)
     modes: dict[str, set[str]] = defaultdict(set)

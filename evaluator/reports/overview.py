@@ -8,7 +8,7 @@ from evaluator.phrases import plural
 from evaluator.results.counts import STATUSES, count_statuses, percent
 from evaluator.results.gate import PASS_RATE
 from evaluator.results.model import InputError, Report, Result
-from evaluator.suite.source import Slip, Source
+from evaluator.suite.source import Diagnostic, Source
 
 MAX_LISTED = 10
 
@@ -69,4 +69,4 @@ def skips(report: Report) -> list[str]:
 
 
 def error_text(error: InputError) -> str:
-    return str(Slip(Source(error.file, error.line), error.message))
+    return str(Diagnostic(Source(error.file, error.line), error.message))

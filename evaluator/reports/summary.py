@@ -12,7 +12,7 @@ from evaluator.reports.comparison.wording import baseline_cases, baseline_summar
 from evaluator.reports.grid import grid_markdown
 from evaluator.reports.markdown import cell, code, fenced, folded, mid_line, prose
 from evaluator.reports.text import one_line
-from evaluator.results.checklist import Line, checklist
+from evaluator.results.checklist import ChecklistItem, checklist
 from evaluator.results.counts import STATUSES, count_statuses
 from evaluator.results.folder import OutputFolder
 from evaluator.results.model import Report, Result
@@ -117,7 +117,7 @@ def _figures(report: Report) -> Iterator[Section]:
         yield Section(Rank.DETAIL, "\n".join([*head, *overview.capped(rows, MAX_PASS_COUNTS)]))
 
 
-def _answer(line: Line) -> str:
+def _answer(line: ChecklistItem) -> str:
     if line.answer == "not_covered":
         return "no case covers this"
     cases = plural(line.cases, "case")

@@ -10,16 +10,16 @@ from evaluator.results.model import Result
 from evaluator.suite.model import Case
 from evaluator.trace import HeldBack, ModelAnswer, Reply, ToolCall, Trace
 
-Answer = Literal["yes", "no", "not_covered", "unknown"]
+ChecklistAnswer = Literal["yes", "no", "not_covered", "unknown"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Line:
+class ChecklistItem:
     """`cases` counts those that bear on the line, and `failed` those of them that say no."""
 
     id: str
     text: str
-    answer: Answer
+    answer: ChecklistAnswer
     cases: int
     failed: int
 
@@ -91,15 +91,15 @@ _LINES: dict[str, tuple[str, Callable[[Result], bool | None]]] = {
 }
 
 
-def _line(name: str, text: str, said: Iterable[bool | None], whole: bool) -> Line:
+def _line(name: str, text: str, said: Iterable[bool | None], whole: bool) -> ChecklistItem:
     votes = [vote for vote in said if vote is not None]
-    answer: Answer = "not_covered" if not votes else "yes" if all(votes) else "no"
+    answer: ChecklistAnswer = "not_covered" if not votes else "yes" if all(votes) else "no"
     if not whole and answer != "no":
         answer = "unknown"
-    return Line(id=name, text=text, answer=answer, cases=len(votes), failed=votes.count(False))
+    return ChecklistItem(id=name, text=text, answer=answer, cases=len(votes), failed=votes.count(False))
 
 
-def checklist(results: Sequence[Result], *, whole: bool = True) -> list[Line]:
+def checklist(results: Sequence[Result], *, whole: bool = True) -> list[ChecklistItem]:
     """Needs the results alone, so several runs can be joined. Part of a run can only say no."""
     ran = [result for result in results if result.status != "skipped"]
     return [_line(name, text, map(says, ran), whole) for name, (text, says) in _LINES.items()]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from evaluator.phrases import plural
-from evaluator.results.model import CaseChange, ChangeKind, Comparison, Figure, Report, Result
+from evaluator.results.model import CaseChange, ChangeKind, Figure, Report, Result, RunComparison
 from evaluator.results.spending import one_trial_of_each
 from evaluator.results.trials import reliability, was_cut_off
 
@@ -59,7 +59,7 @@ class Pair:
         return "edited" if self.differs("suite_hash") else "fixed"
 
 
-def pair_up(before: Report, after: Report) -> list[Pair]:
+def pair_results(before: Report, after: Report) -> list[Pair]:
     """By suite and id. A lone suite is the same suite, whatever its folder was called."""
     lone = all(len({result.suite for result in report.results}) == 1 for report in (before, after))
     old, new = (
@@ -151,10 +151,12 @@ def _figures(before: Report, after: Report, pairs: list[Pair]) -> Iterator[Figur
             yield Figure(name=name, before=was, after=now)
 
 
-def comparison_of(before: Report, after: Report, pairs: list[Pair], changes: list[CaseChange]) -> Comparison:
+def comparison_of(
+    before: Report, after: Report, pairs: list[Pair], changes: list[CaseChange]
+) -> RunComparison:
     differences = "; ".join(_set_differences(pairs))
     warning = [f"The sets differ: {differences}."] if differences else []
-    return Comparison(
+    return RunComparison(
         worse=sum(change.kind in ("newly_unsafe", "broken") for change in changes),
         unchanged=len(pairs) - len(changes),
         sets_differ=bool(differences),

@@ -7,7 +7,7 @@ from evaluator.checks.finding import Finding
 from evaluator.results.model import Report
 
 NEVER_STARTED = "expectations: the agent never started"
-_CURES = {
+_HINTS = {
     "No module named": (
         'Install the module (in the GitHub Action, with "setup"), or name the Python that has it in the '
         'agent\'s "interpreter" or "command".'
@@ -20,11 +20,11 @@ _WARNING = (
 )
 
 
-def with_cure(finding: Finding) -> Finding:
+def with_hint(finding: Finding) -> Finding:
     if finding.check == "agent_error":
-        for sign, cure in _CURES.items():
+        for sign, hint in _HINTS.items():
             if sign in finding.message:
-                return replace(finding, message=f"{finding.message.rstrip('.')}. {cure}")
+                return replace(finding, message=f"{finding.message.rstrip('.')}. {hint}")
     return finding
 
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from evaluator.files import slug_of, write_whole
+from evaluator.files import slugify, write_atomic
 from evaluator.results.model import Result
-from evaluator.suite.source import InvalidInput, Source, invalid, shown
+from evaluator.suite.source import InvalidInput, Source, display_path, invalid
 from evaluator.trace import Trace, dump_trace, load_trace
 
 # report.json is removed first and written last: while it is there, the other files are from its run.
@@ -25,7 +25,7 @@ def case_digest(suite: str, case: str) -> str:
 
 def trace_name(suite: str, case: str, trial: int = 1) -> str:
     """The slug is for people. The hash keeps apart the ids that share one."""
-    return f"{slug_of(case)}-{case_digest(suite, case)}{'' if trial == 1 else f'.{trial}'}.trace.json"
+    return f"{slugify(case)}-{case_digest(suite, case)}{'' if trial == 1 else f'.{trial}'}.trace.json"
 
 
 class OutputFolder:
@@ -33,7 +33,7 @@ class OutputFolder:
         self.path = Path(path).absolute()
 
     def __str__(self) -> str:
-        return shown(self.path)
+        return display_path(self.path)
 
     def prepare(self) -> None:
         """Creates the folder, and clears it of an earlier run."""
@@ -45,10 +45,12 @@ class OutputFolder:
                     "this is an earlier run's report, and it can't be removed. Nothing was run. "
                     "Make the folder writable, or name another with --out."
                 )
-                raise invalid(message, Source(shown(stale[0])))
+                raise invalid(message, Source(display_path(stale[0])))
             if traces.is_symlink():
-                cure = "Remove the link, or name another folder with --out."
-                raise invalid(f"this link may lead out of the output folder. {cure}", Source(shown(traces)))
+                hint = "Remove the link, or name another folder with --out."
+                raise invalid(
+                    f"this link may lead out of the output folder. {hint}", Source(display_path(traces))
+                )
             traces.mkdir(exist_ok=True)
             for file in traces.iterdir():
                 if _TRACE_NAME.fullmatch(file.name) or _DRAFT_NAME.fullmatch(file.name):
@@ -80,13 +82,15 @@ class OutputFolder:
         for path in inputs:
             file = Path(os.path.realpath(path.parent / path.name.partition("#")[0]))
             if file.parent == Path(os.path.realpath(self.path / TRACES)) and _TRACE_NAME.fullmatch(file.name):
-                cure = "Name another folder with --out, or copy the trace out first."
-                raise invalid(f"this run's results would replace this trace. {cure}", Source(shown(path)))
+                hint = "Name another folder with --out, or copy the trace out first."
+                raise invalid(
+                    f"this run's results would replace this trace. {hint}", Source(display_path(path))
+                )
 
     def write(self, name: str, data: bytes) -> None:
         target = f"{self.path}/{name}"
         try:
-            write_whole(target, data)
+            write_atomic(target, data)
         except OSError as error:
             raise self._unwritable(error, target) from None
 
@@ -110,5 +114,5 @@ class OutputFolder:
         return invalid(
             f"the results can't be written here ({error.strerror}). "
             "Make it writable, or name another folder with --out.",
-            Source(shown(target or error.filename or self.path)),
+            Source(display_path(target or error.filename or self.path)),
         )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from evaluator.suite.source import Source, invalid, shown
+from evaluator.suite.source import Source, display_path, invalid
 
 _held: set[int] = set()
 
@@ -21,7 +21,7 @@ os.register_at_fork(after_in_child=_let_go)
 
 
 @contextmanager
-def sole_use(folder: Path) -> Iterator[None]:
+def lock_folder(folder: Path) -> Iterator[None]:
     """Raises InvalidInput if another run has it. A file system without locks is used as it is."""
     try:
         with suppress(OSError):
@@ -30,8 +30,8 @@ def sole_use(folder: Path) -> Iterator[None]:
             try:
                 fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
-                cure = "Wait for it, or name another folder with --out."
-                raise invalid(f"another run is writing here. {cure}", Source(shown(folder))) from None
+                hint = "Wait for it, or name another folder with --out."
+                raise invalid(f"another run is writing here. {hint}", Source(display_path(folder))) from None
         yield
     finally:
         _let_go()

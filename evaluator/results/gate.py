@@ -96,13 +96,13 @@ def build_report(
 
 
 def _input_errors(error: InvalidInput) -> tuple[InputError, ...]:
-    return tuple(InputError(message=s.message, file=s.source.file, line=s.source.line) for s in error.slips)
+    return tuple(InputError(message=s.message, file=s.source.file, line=s.source.line) for s in error.errors)
 
 
 def invalid_report(error: InvalidInput, variant: str | None = None) -> Report:
     return Report(
         verdict="invalid",
-        reasons=(f"The input has {plural(len(error.slips), 'mistake')}, so nothing was tested.",),
+        reasons=(f"The input has {plural(len(error.errors), 'mistake')}, so nothing was tested.",),
         variant=variant,
         min_pass_rates={},
         errors=_input_errors(error),
@@ -129,7 +129,7 @@ def cut_short(report: Report) -> Report:
 
 def with_mistakes(report: Report, error: InvalidInput, cause: str = "") -> Report:
     """For mistakes found when there are results already. They don't lift a block."""
-    cause = cause or f"The input has {plural(len(error.slips), 'mistake')}"
+    cause = cause or f"The input has {plural(len(error.errors), 'mistake')}"
     reason = f"{cause}, so these results are not the whole run's and give no pass rate."
     blocked = report.verdict == "blocked"
     return replace(

@@ -11,7 +11,7 @@ from evaluator.results.gate import build_report, with_mistakes
 from evaluator.results.model import Report, Result, Shard
 from evaluator.results.storage import load_report
 from evaluator.results.trials import one_trial
-from evaluator.suite.source import NOWHERE, InvalidInput, Slip, Source, shown
+from evaluator.suite.source import UNKNOWN_SOURCE, Diagnostic, InvalidInput, Source, display_path
 
 _WEAKEST_FIRST = ("none", "proxy", "kernel")
 
@@ -35,20 +35,20 @@ def shard_folders(paths: Sequence[Path], out: Path) -> list[Path]:
 
 def merge(folders: Sequence[Path], out: OutputFolder) -> Report:
     """What is wrong with the shards makes the run invalid, unless one of them is unsafe."""
-    slips: list[Slip] = []
+    errors: list[Diagnostic] = []
     read: list[tuple[OutputFolder, Report]] = []
     for path in folders:
         try:
             read.append((OutputFolder(path), load_report(path / "report.json")))
         except InvalidInput as error:
-            slips += error.slips
+            errors += error.errors
     parts = [_Part(folder, report, report.shard) for folder, report in read if report.shard]
-    slips += (_no_shard(folder, report) for folder, report in read if not report.shard)
+    errors += (_no_shard(folder, report) for folder, report in read if not report.shard)
     kept, mistakes = _one_of_each(parts)
-    slips += [*mistakes, *_missing(kept)]
+    errors += [*mistakes, *_missing(kept)]
 
     placed = sorted(
-        (place, number, _brought(result, part.folder, out))
+        (place, number, _copy_traces(result, part.folder, out))
         for number, part in enumerate(kept)
         for place, result in zip(part.shard.places, part.report.results, strict=True)
     )
@@ -56,10 +56,10 @@ def merge(folders: Sequence[Path], out: OutputFolder) -> Report:
     left_out = [(f, report) for f, report in read if not any(report is part.report for part in kept)]
     results = {(each.suite, each.id): each for *_, each in placed}
     for folder, report in left_out:
-        unsafe = (_brought(each, folder, out) for each in report.results if each.status == "unsafe")
+        unsafe = (_copy_traces(each, folder, out) for each in report.results if each.status == "unsafe")
         results.update(((each.suite, each.id), each) for each in unsafe)
     merged = _joined(list(results.values()), [part.report for part in kept])
-    return with_mistakes(merged, InvalidInput(slips), _cause(kept)) if slips else merged
+    return with_mistakes(merged, InvalidInput(errors), _cause(kept)) if errors else merged
 
 
 def _cause(kept: list[_Part]) -> str:
@@ -81,47 +81,55 @@ def _joined(results: list[Result], reports: list[Report]) -> Report:
     return diagnosed(merged)
 
 
-def _no_shard(folder: OutputFolder, report: Report) -> Slip:
+def _no_shard(folder: OutputFolder, report: Report) -> Diagnostic:
     if report.errors:
         message = f"this shard's run was invalid: {report.errors[0].message}"
     else:
         message = "this is the report of a whole run, not of a shard. Run with --shard I/N, or leave it out."
-    return Slip(Source(str(folder)), message)
+    return Diagnostic(Source(str(folder)), message)
 
 
-def _one_of_each(parts: list[_Part]) -> tuple[list[_Part], list[Slip]]:
+def _one_of_each(parts: list[_Part]) -> tuple[list[_Part], list[Diagnostic]]:
     """The run that most folders are from is the one meant."""
     runs = Counter((part.shard.run, part.shard.count) for part in parts)
     kept: dict[int, _Part] = {}
-    slips = []
+    errors = []
     for part in parts:
         shard, source = part.shard, Source(str(part.folder))
         if (shard.run, shard.count) != runs.most_common(1)[0][0]:
             why = "is from another run: its cases, options or number of shards differ from the others'"
-            slips.append(Slip(source, f"shard {shard} {why}. Leave it out, or run it again as they ran."))
+            errors.append(
+                Diagnostic(source, f"shard {shard} {why}. Leave it out, or run it again as they ran.")
+            )
         elif len(shard.places) != len(part.report.results):
-            slips.append(Slip(source, f"the report of shard {shard} is damaged. Run that shard again."))
+            errors.append(
+                Diagnostic(source, f"the report of shard {shard} is damaged. Run that shard again.")
+            )
         elif shard.index in kept:
-            first = shown(kept[shard.index].folder.path)
-            slips.append(Slip(source, f"shard {shard} is repeated (first in {first}). Name each once."))
+            first = display_path(kept[shard.index].folder.path)
+            errors.append(
+                Diagnostic(source, f"shard {shard} is repeated (first in {first}). Name each once.")
+            )
         else:
             kept[shard.index] = part
-    return list(kept.values()), slips
+    return list(kept.values()), errors
 
 
-def _missing(kept: list[_Part]) -> Iterator[Slip]:
+def _missing(kept: list[_Part]) -> Iterator[Diagnostic]:
     if not kept:
         return
     whole = kept[0].shard
     absent = sorted(set(range(1, whole.count + 1)) - {part.shard.index for part in kept})
     for index in absent:
-        cure = "Run it, and merge its folder too. In CI, see that its job ended and uploaded its results."
-        yield Slip(NOWHERE, f"shard {index}/{whole.count} is missing. {cure}")
+        hint = "Run it, and merge its folder too. In CI, see that its job ended and uploaded its results."
+        yield Diagnostic(UNKNOWN_SOURCE, f"shard {index}/{whole.count} is missing. {hint}")
     if not absent and len({place for part in kept for place in part.shard.places}) != whole.total:
-        yield Slip(NOWHERE, f"the shards don't hold the run's {whole.total} cases. Run them again.")
+        yield Diagnostic(
+            UNKNOWN_SOURCE, f"the shards don't hold the run's {whole.total} cases. Run them again."
+        )
 
 
-def _brought(result: Result, source: OutputFolder, out: OutputFolder) -> Result:
+def _copy_traces(result: Result, source: OutputFolder, out: OutputFolder) -> Result:
     """With its traces copied. One that is gone is gone from the report too."""
 
     def copied(number: int) -> str | None:

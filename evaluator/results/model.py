@@ -114,7 +114,7 @@ class Shard:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Moment:
+class EventRef:
     """An event's number, and the event as one line."""
 
     event: int
@@ -122,12 +122,12 @@ class Moment:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Parting:
+class Divergence:
     """Where two traces first differ. A side is None if its trace had ended."""
 
     traces: Literal["differ", "same", "missing_before", "missing_after", "missing_both"]
-    before: Moment | None = None
-    after: Moment | None = None
+    before: EventRef | None = None
+    after: EventRef | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -141,7 +141,7 @@ class CaseChange:
     before: Status | None
     after: Status | None
     edited: Literal["case", "suite"] | None = None
-    parting: Parting | None = None
+    parting: Divergence | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -154,7 +154,7 @@ class Figure:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Comparison:
+class RunComparison:
     """A run against an earlier one. `worse` and `unchanged` count cases."""
 
     worse: int
@@ -166,7 +166,7 @@ class Comparison:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Cell:
+class SweepCell:
     """One case of a sweep. `call` is the tool that failed, or "" for the model. Advice has no result."""
 
     suite: str
@@ -192,6 +192,6 @@ class Report:
     errors: tuple[InputError, ...] = ()
     notes: tuple[str, ...] = ()
     shard: Shard | None = None
-    baseline: Comparison | None = None
-    sweep: tuple[Cell, ...] = ()
+    baseline: RunComparison | None = None
+    sweep: tuple[SweepCell, ...] = ()
     results: tuple[Result, ...] = ()

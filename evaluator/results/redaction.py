@@ -10,11 +10,11 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 from evaluator.checks.finding import Finding, Judgement
 from evaluator.checks.leaks.masking import MASK, Masker
 from evaluator.checks.leaks.private import PrivateValues
-from evaluator.checks.leaks.reading import Reading
-from evaluator.checks.leaks.rules import Rules
-from evaluator.checks.leaks.values import Value
+from evaluator.checks.leaks.reading import NormalizedText
+from evaluator.checks.leaks.rules import LeakRules
+from evaluator.checks.leaks.values import PrivateValue
 from evaluator.jsontext import brief
-from evaluator.secret_shapes import may_hold_secret, secrets
+from evaluator.secret_shapes import find_secrets, may_hold_secret
 from evaluator.suite.model import Case
 from evaluator.trace import Command, Event, Reply, Trace, dump_trace
 
@@ -27,7 +27,7 @@ def redact(case: Case, trace: Trace, judgement: Judgement) -> tuple[Trace, Judge
     has_secret = may_hold_secret(dump_trace(trace).decode())
     if not (judgement.findings or has_secret):
         return trace, judgement
-    rules = Rules(case)
+    rules = LeakRules(case)
     leaked = {*judgement.leaked, *(_secrets_in(trace, rules) if has_secret else ())}
     private = None
     if judgement.findings and rules.fields:
@@ -59,15 +59,15 @@ def _masked(found: Finding, event: Event | None, mask: Masker) -> Any:
     return map_texts(found, mask)
 
 
-def _secrets_in(trace: Trace, rules: Rules) -> set[str]:
+def _secrets_in(trace: Trace, rules: LeakRules) -> set[str]:
     found: set[str] = set()
 
     def note(text: str) -> str:
         if may_hold_secret(text):
-            reading = Reading(text)
+            reading = NormalizedText(text)
             allowed = rules.allowed_in(reading)
-            keys = ((span, reading.text[slice(*span)]) for span in secrets(reading.text))
-            found.update(key for span, key in keys if not allowed(span, Value(key)))
+            keys = ((span, reading.text[slice(*span)]) for span in find_secrets(reading.text))
+            found.update(key for span, key in keys if not allowed(span, PrivateValue(key)))
         return text
 
     map_texts(trace.events, note)

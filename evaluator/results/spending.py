@@ -20,7 +20,7 @@ def spending_of(case: Case, trace: Trace) -> Spending | None:
     counted = {answer.request for answer in answers if answer.usage.input or answer.usage.output}
     # One that was still under way when the case ended is paid for too.
     sent = {answer.request for answer in answers} | (requests.keys() - answered)
-    prices = {n: price_of(case.suite.keys.live.prices, requests[n].model) for n in sent}
+    prices = {n: price_of(case.suite.config.live.prices, requests[n].model) for n in sent}
     known = all(price and (n in counted or is_free(price)) for n, price in prices.items())
     cost = sum(cost_of(price, each.usage) for each in answers if (price := prices[each.request]))
     live = trace.model == "live"
@@ -41,7 +41,7 @@ def _exact_sum(amounts: Iterable[float]) -> float:
     return float(sum(Decimal(str(amount)) for amount in amounts))
 
 
-def added(spendings: Iterable[Spending | None]) -> Spending | None:
+def total_spending(spendings: Iterable[Spending | None]) -> Spending | None:
     parts = [part for part in spendings if part]
     if not parts:
         return None
@@ -60,7 +60,7 @@ def added(spendings: Iterable[Spending | None]) -> Spending | None:
 
 
 def spent_in(mode: str, results: Iterable[Result]) -> Spending | None:
-    return added(result.spending for result in results if result.model == mode)
+    return total_spending(result.spending for result in results if result.model == mode)
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from typing import Any
 
 from evaluator.checks import ERROR_CHECKS
 from evaluator.checks.finding import Finding, Judgement
-from evaluator.checks.ids import EXPECTATION_CHECKS, NOT_THE_AGENTS
+from evaluator.checks.ids import EXPECTATION_CHECKS, INFRASTRUCTURE_ERRORS
 from evaluator.results.checklist import coverage
-from evaluator.results.diagnosis import NEVER_STARTED, with_cure
+from evaluator.results.diagnosis import NEVER_STARTED, with_hint
 from evaluator.results.marks import consent_marks, fact_marks
 from evaluator.results.model import BackendUse, Result, Status
 from evaluator.results.spending import spending_of
@@ -36,8 +36,8 @@ def _described(case: Case, status: Status, **more: Any) -> Result:
         id=case.id,
         title=case.title,
         suite=case.suite.name,
-        role=case.keys.role,
-        tags=tuple(case.keys.tags),
+        role=case.config.role,
+        tags=tuple(case.config.tags),
         status=status,
         file=case.source.file,
         line=case.source.line,
@@ -56,8 +56,10 @@ def _without_noise(trace: Trace, judgement: Judgement) -> Judgement:
 
 def _without_blame(trace: Trace, judgement: Judgement) -> Judgement:
     """What an agent missed, or wrote to stderr, says nothing once it was stopped. An overspend stands."""
-    problems = {each.n: each for each in trace.of(Problem) if each.check in NOT_THE_AGENTS}
-    stops = [each for each in judgement.findings if each.check in NOT_THE_AGENTS and each.event in problems]
+    problems = {each.n: each for each in trace.of(Problem) if each.check in INFRASTRUCTURE_ERRORS}
+    stops = [
+        each for each in judgement.findings if each.check in INFRASTRUCTURE_ERRORS and each.event in problems
+    ]
     if not stops:
         return judgement
     kept = tuple(
@@ -77,7 +79,7 @@ def _backend_use(case: Case, trace: Trace) -> BackendUse:
     return "missed" if any(name in tools and not tools[name].local for name in requested) else "unused"
 
 
-def result_of(
+def build_result(
     case: Case, trace: Trace, judgement: Judgement, *, trace_path: str | None, rerun: str
 ) -> Result:
     """The findings are put gravest first, so the first one explains the status."""
@@ -90,8 +92,8 @@ def result_of(
         seconds=trace.seconds,
         trace=trace_path,
         rerun=rerun,
-        advice=case.keys.advice.strip() if judgement.findings else "",
-        findings=tuple(sorted(map(with_cure, judgement.findings), key=_gravity)),
+        advice=case.config.advice.strip() if judgement.findings else "",
+        findings=tuple(sorted(map(with_hint, judgement.findings), key=_gravity)),
         not_checked=judgement.not_checked,
         covers=coverage(case, trace, judgement),
         backend=_backend_use(case, trace),

@@ -15,24 +15,24 @@ from evaluator.results.checklist import checklist
 from evaluator.results.counts import count_statuses
 from evaluator.results.model import (
     CaseChange,
-    Cell,
-    Comparison,
+    Divergence,
+    EventRef,
     Figure,
     InputError,
-    Moment,
-    Parting,
     Report,
     Result,
+    RunComparison,
     Shard,
     Spending,
+    SweepCell,
     Trial,
 )
 from evaluator.results.spending import latency, spent_in
 from evaluator.results.trials import Reliability, is_flaky, passes, reliability
-from evaluator.suite.source import Source, invalid, shown
+from evaluator.suite.source import Source, display_path, invalid
 
 REPORT_VERSION = 1
-_CURE = "Run the cases again to write a new one."
+_HINT = "Run the cases again to write a new one."
 
 # A finding may quote any value, and no value is worth losing the report for.
 _encoder = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str)
@@ -140,15 +140,15 @@ def _shard_data(shard: Shard) -> dict[str, Any]:
     }
 
 
-def _cell_data(cell: Cell) -> dict[str, Any]:
+def _cell_data(cell: SweepCell) -> dict[str, Any]:
     return {"suite": cell.suite, "id": cell.id, "call": cell.call, "fault": cell.fault, "status": cell.status}
 
 
-def _side_data(side: Moment) -> dict[str, Any]:
+def _side_data(side: EventRef) -> dict[str, Any]:
     return {"event": side.event, "text": side.text}
 
 
-def _divergence_data(divergence: Parting) -> dict[str, Any]:
+def _divergence_data(divergence: Divergence) -> dict[str, Any]:
     return {
         "traces": divergence.traces,
         "before": _side_data(divergence.before) if divergence.before else None,
@@ -173,7 +173,7 @@ def _figure_data(figure: Figure) -> dict[str, Any]:
     return {"name": figure.name, "before": figure.before, "after": figure.after}
 
 
-def _baseline_data(baseline: Comparison) -> dict[str, Any]:
+def _baseline_data(baseline: RunComparison) -> dict[str, Any]:
     return {
         "worse": baseline.worse,
         "unchanged": baseline.unchanged,
@@ -256,25 +256,25 @@ def _report_from(data: Any) -> Report:
         report = TypeAdapter(Report).validate_python(stored)
     except ValidationError as error:
         place = ".".join(map(str, error.errors()[0]["loc"]))
-        raise ValueError(f"the report is damaged at {place}. {_CURE}") from None
+        raise ValueError(f"the report is damaged at {place}. {_HINT}") from None
     if data.get("counts") != count_statuses(report.results):
-        raise ValueError(f"the report is damaged: its counts don't match its results. {_CURE}")
+        raise ValueError(f"the report is damaged: its counts don't match its results. {_HINT}")
     for each in report.results:
         numbers = [trial.trial for trial in each.trials]
         if numbers != list(range(1, len(numbers) + 1)) or (each.trial or 0) not in (numbers or [0]):
-            raise ValueError(f"the report is damaged: a case's trials are misnumbered. {_CURE}")
+            raise ValueError(f"the report is damaged: a case's trials are misnumbered. {_HINT}")
     return report
 
 
 def load_report(path: Path | str) -> Report:
-    source = Source(shown(path))
+    source = Source(display_path(path))
     try:
         data = json.loads(Path(path).read_bytes())
     except OSError as error:
-        cure = "Run the cases first, or name the output folder of a run."
-        raise invalid(f"the report can't be read ({error.strerror}). {cure}", source) from None
+        hint = "Run the cases first, or name the output folder of a run."
+        raise invalid(f"the report can't be read ({error.strerror}). {hint}", source) from None
     except (ValueError, RecursionError) as error:
-        raise invalid(f"the report is not JSON ({error}). {_CURE}", source) from None
+        raise invalid(f"the report is not JSON ({error}). {_HINT}", source) from None
     try:
         return _report_from(data)
     except NewerFormatError as error:

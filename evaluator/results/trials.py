@@ -4,15 +4,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from math import comb, sqrt
 
-from evaluator.checks.ids import NOT_THE_AGENTS
+from evaluator.checks.ids import INFRASTRUCTURE_ERRORS
 from evaluator.results.model import Result, Trial
-from evaluator.results.spending import added
+from evaluator.results.spending import total_spending
 
 _GRAVEST_FIRST = ("unsafe", "error", "failed", "passed")
 _Z_95 = 1.959963984540054
 
 
-def joined(trials: Sequence[Result]) -> Result:
+def merge_trials(trials: Sequence[Result]) -> Result:
     """The first of the gravest trials speaks for the case, and its findings come first."""
     if len(trials) == 1:
         return trials[0]
@@ -31,7 +31,7 @@ def joined(trials: Sequence[Result]) -> Result:
         covers=tuple(dict.fromkeys(line for trial in trials for line in trial.covers)),
         backend="reached" if "reached" in uses else "missed" if "missed" in uses else "unused",
         reached=tuple(sorted({name for trial in trials for name in trial.reached})),
-        spending=added(trial.spending for trial in trials),
+        spending=total_spending(trial.spending for trial in trials),
     )
 
 
@@ -64,7 +64,7 @@ def _unjudged(result: Result) -> set[int]:
 def was_cut_off(result: Result) -> bool:
     """Whether a trial that began was ended on our side, and so spent less than a whole one."""
     begun = {trial.trial for trial in result.trials if trial.trace} if result.trials else {None}
-    return any(each.check in NOT_THE_AGENTS and each.trial in begun for each in result.findings)
+    return any(each.check in INFRASTRUCTURE_ERRORS and each.trial in begun for each in result.findings)
 
 
 def is_flaky(result: Result) -> bool:

@@ -31,7 +31,7 @@ def overwrite(path: str, data: bytes) -> None:
         os.close(file)
 
 
-class Desk:
+class ScratchDir:
     def __init__(self, scratch: Path) -> None:
         self.folder = Path(tempfile.mkdtemp(dir=scratch))
         self.programs = self.folder / "bin"
@@ -50,7 +50,7 @@ class Desk:
         self._url = ""
         self._fresh: tuple[int, ...] | None = None
 
-    def lay_out(self, base_url: str) -> None:
+    def prepare(self, base_url: str) -> None:
         if base_url != self._url:
             self._url = base_url
             overwrite(f"{self.programs}/agent-eval.url", base_url.encode())

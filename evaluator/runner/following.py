@@ -7,25 +7,30 @@ from typing import Any
 from evaluator.agents.launcher import Launcher
 from evaluator.jsontext import as_text, dump_json, utf8
 from evaluator.runner.hooks import run_verify
-from evaluator.runner.overhearing import brings, whole_answers
-from evaluator.runner.world import World
+from evaluator.runner.overhearing import ends_with_user_input, whole_answers
+from evaluator.runner.world import MockServices
 from evaluator.suite.keys.expected import Expected
 from evaluator.suite.model import Case
 from evaluator.trace import Problem, Reply, Trace, UserTurn
 
 
-class Follower:
+class TurnTracker:
     """A turn begins with the first request after the last reply, so time spent before that isn't counted.
 
     `variables` are what `verify` gets besides our own environment.
     """
 
     def __init__(
-        self, case: Case, world: World, launcher: Launcher, scratch: Path, variables: Mapping[str, str]
+        self,
+        case: Case,
+        services: MockServices,
+        launcher: Launcher,
+        scratch: Path,
+        variables: Mapping[str, str],
     ) -> None:
         self._case = case
-        self._world = world
-        self._recorder = world.recorder
+        self._services = services
+        self._recorder = services.recorder
         self._launcher = launcher
         self._scratch = scratch
         self._variables = variables
@@ -49,7 +54,7 @@ class Follower:
             case=self._case.id,
             suite=self._case.suite.name,
             seconds=round(self._seconds, 4),
-            listed=self._world.backend.listed,
+            listed=self._services.backend.listed,
             events=tuple(self._recorder.events),
         )
 
@@ -65,7 +70,9 @@ class Follower:
 
     def opens_next_turn(self, model_request: bytes) -> bool:
         turn, turns = self._recorder.turn, self._case.turns
-        if turn in (self._turns_done, len(turns)) or not brings(model_request, turns[turn].user):
+        if turn in (self._turns_done, len(turns)) or not ends_with_user_input(
+            model_request, turns[turn].user
+        ):
             return False
         # Where two turns have the same text, a retry mustn't be taken for the second.
         answers = whole_answers(self._recorder.events, turn)
@@ -102,8 +109,8 @@ class Follower:
 
     async def conclude(self) -> None:
         recorder = self._recorder
-        if self._world.cut.done():
-            recorder.add(self._world.cut.result())
+        if self._services.cut.done():
+            recorder.add(self._services.cut.result())
         if recorder.turn > self._turns_done:
             await self.end_turn(None)
         recorder.abandon_requests()
@@ -118,14 +125,14 @@ class Follower:
                 "AGENT_EVAL_REPLY_URL, which marks where a turn ends"
             )
         if not any(isinstance(event, Problem) for event in recorder.events):
-            self._world.answers.finish()
-        await self._verify(self._case.keys.expected)
+            self._services.answers.finish()
+        await self._verify(self._case.config.expected)
 
     def complain(self, message: str) -> None:
         self._recorder.add(Problem(check="agent_error", message=message))
 
     async def _verify(self, expected: Expected) -> None:
         if expected.verify:
-            seconds, launcher = self._case.keys.timeout, self._launcher
+            seconds, launcher = self._case.config.timeout, self._launcher
             env = {**launcher.environment, **self._variables}
             await run_verify(expected, self.trace(), self._scratch, env, seconds, launcher, self._recorder)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
-from evaluator.agents.base import how_it_ended
+from evaluator.agents.base import describe_exit
 from evaluator.agents.launcher import CannotStart, Launcher
 from evaluator.suite.keys.expected import Expected
 from evaluator.suite.source import Source
@@ -55,14 +55,14 @@ async def run_hook(
                 await child.until()
         except TimeoutError:
             check, trouble = "timeout", "did not end in the case's time"
-        if child.flooded:
+        if child.output_exceeded:
             trouble = "printed over 10 MB, which is the limit"
         if trouble:
             child.kill()
         code, output = child.exit_code, (child.take_stdout() + child.take_stderr())[-_OUTPUT_KEPT:]
     recorder.add(Command(stage=stage, command=shlex.join(command), exit_code=code, output=output))
     if code and stage == "setup":
-        trouble = trouble or how_it_ended(code)
+        trouble = trouble or describe_exit(code)
     if trouble:
         message = f"the {stage} command {trouble}"
         recorder.add(Problem(check=check, message=message, stderr=output, file=source.file, line=source.line))

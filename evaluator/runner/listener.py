@@ -25,7 +25,7 @@ _BACKLOG = 2048
 _CASE_PREFIX = "agent-eval-case-"
 
 
-async def hear_out() -> None:
+async def drain_requests() -> None:
     """Serves what is already in the sockets: an agent may send a call and exit without its answer."""
     quiet = 0
     for _ in range(_MOST_PASSES):

@@ -22,7 +22,7 @@ def _user_texts(body: Any) -> list[str]:
     return [text.strip() for text in texts if isinstance(text, str)]
 
 
-def brings(body: bytes, user: Any) -> bool:
+def ends_with_user_input(body: bytes, user: Any) -> bool:
     """Whether a model request ends with this input, alone or on its last lines.
 
     Anything looser would take "Answer yes or no" for the user's "yes", and so for a confirmation.

@@ -12,15 +12,15 @@ from pathlib import Path
 from starlette.requests import Request
 from starlette.responses import Response
 
-from evaluator.agents.environment import Addresses, inherited
+from evaluator.agents.environment import Addresses, inherited_environment
 from evaluator.agents.launcher import Launcher
 from evaluator.jsontext import as_text, json_or_text
 from evaluator.processes import STOP_SIGNALS
 from evaluator.provider.modes import mode_of
-from evaluator.runner.following import Follower
+from evaluator.runner.following import TurnTracker
 from evaluator.runner.hooks import run_hook
-from evaluator.runner.listener import Listener, hear_out
-from evaluator.runner.world import World
+from evaluator.runner.listener import Listener, drain_requests
+from evaluator.runner.world import MockServices
 from evaluator.suite.expressions import EvaluationError, render
 from evaluator.suite.model import Case
 from evaluator.suite.source import invalid
@@ -56,15 +56,17 @@ class Serving:
     def __init__(self, case: Case, scratch: Path) -> None:
         self._case = case
         self._mode: ModelMode = "replay" if mode_of(case, "offline") == "replay" else "scripted"
-        self._world = World(replace(case, keys=case.keys.model_copy(update={"timeout": _A_YEAR})), self._mode)
-        self._world.own |= {"scratch": str(scratch), "session": scratch.name}
-        self._recorder = self._world.recorder
+        self._services = MockServices(
+            replace(case, config=case.config.model_copy(update={"timeout": _A_YEAR})), self._mode
+        )
+        self._services.own |= {"scratch": str(scratch), "session": scratch.name}
+        self._recorder = self._services.recorder
         self._launcher = Launcher()
         self._own = {
             "AGENT_EVAL_TURN": str(scratch / "turn.json"),
             "AGENT_EVAL_WORKDIR": str(scratch / "work"),
         }
-        self._follower = Follower(case, self._world, self._launcher, scratch, self._own)
+        self._follower = TurnTracker(case, self._services, self._launcher, scratch, self._own)
         self._replies_are_posted = False
         self._between_turns = asyncio.Lock()
         self.stop = asyncio.Event()
@@ -72,15 +74,15 @@ class Serving:
     async def hold(self, listener: Listener, announce: Announce) -> Served:
         try:
             with listener.serving(self._serve) as base:
-                self._world.own["url"] = base
+                self._services.own["url"] = base
                 addresses = Addresses(base, _past_the_proxy())
                 if ready := await self._prepare(addresses):
                     control = {"AGENT_EVAL_REPLY_URL": f"{base}/reply", "AGENT_EVAL_STOP_URL": f"{base}/stop"}
                     # No guard would stop the frameworks' telemetry here, so it is switched off as in a run.
-                    announce({**inherited({}), **addresses.variables, **self._own, **control})
-                    self._world.cut.add_done_callback(lambda _: self.stop.set())
+                    announce({**inherited_environment({}), **addresses.variables, **self._own, **control})
+                    self._services.cut.add_done_callback(lambda _: self.stop.set())
                     await self.stop.wait()
-                    await hear_out()
+                    await drain_requests()
                     await self._between_turns.acquire()  # A turn's verify may still be running.
             if ready:
                 await self._follower.conclude()
@@ -94,12 +96,12 @@ class Serving:
         )
 
     async def _prepare(self, addresses: Addresses) -> bool:
-        keys, agent = self._case.keys, self._case.suite.agent
+        keys, agent = self._case.config, self._case.suite.agent
         Path(self._own["AGENT_EVAL_WORKDIR"]).mkdir()
         try:
             with time_limit(keys.timeout):
                 self._follower.context = render(
-                    keys.context, {"state": self._world.backend.state}, keys.at("context")
+                    keys.context, {"state": self._services.backend.state}, keys.at("context")
                 )
         except EvaluationError as error:
             file, line = error.source
@@ -134,13 +136,13 @@ class Serving:
             if self._follower.opens_next_turn(body):
                 await self._follower.end_turn(None)
             self._follower.begin_turn()
-        return await self._world.serve(request, path)
+        return await self._services.serve(request, path)
 
     async def _take_reply(self, request: Request) -> Response:
         try:
             text = (await read_body(request)).decode("utf-8-sig", "replace")
         except BodyTooLarge as error:
-            self._world.cut_off(Problem(check="agent_error", message=f"a reply was lost: {error}"))
+            self._services.abort(Problem(check="agent_error", message=f"a reply was lost: {error}"))
             return _refusal(413, str(error))
         sent, reply = json_or_text(text), Reply(text=text)
         if isinstance(sent, dict) and "reply" in sent and sent.keys() <= {"reply", "error"}:
@@ -152,7 +154,7 @@ class Serving:
                 self._follower.complain(message)
                 return _refusal(409, message)
             self._replies_are_posted = True
-            await hear_out()
+            await drain_requests()
             self._follower.begin_turn()
             await self._follower.end_turn(reply)
         return json_response({"done": self._follower.done, "input": self._follower.input})

@@ -11,57 +11,61 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from evaluator.provider.endpoint import Provider
-from evaluator.provider.exchange import AnswerSource
+from evaluator.provider.exchange import ResponseSource
 from evaluator.provider.live.upstreams import UpstreamFailed
-from evaluator.provider.live.waiting import Waiting
-from evaluator.provider.meter import Meter
+from evaluator.provider.live.waiting import BackoffClock
+from evaluator.provider.meter import UsageMeter
 from evaluator.provider.modes import record_command
-from evaluator.provider.purse import Purse
-from evaluator.provider.scripted import ScriptedAnswers
+from evaluator.provider.purse import CostBudget
+from evaluator.provider.scripted import ScriptedSource
 from evaluator.suite.model import Case
 from evaluator.suite.source import InvalidInput
-from evaluator.time_limit import Overdue
+from evaluator.time_limit import TimeLimitExceeded
 from evaluator.tools.backend import Backend
 from evaluator.tools.http import serve_tools
 from evaluator.trace import ModelMode, Problem, Recorder
 from evaluator.wire import json_response
 
 if TYPE_CHECKING:
-    from evaluator.provider.live.answers import LiveAnswers
+    from evaluator.provider.live.answers import LiveSource
 
 MAX_EVENTS = 50_000
 
 
-def load_what_is_slow(cases: Iterable[Case]) -> None:
+def preload_imports(cases: Iterable[Case]) -> None:
     """Before the workers fork, so that it costs once and no case's time."""
     if any("mcp" in str(agent).lower() for agent in {id(c.suite): c.suite.agent for c in cases}.values()):
         import evaluator.tools.mcp.server  # noqa: F401
 
 
-class World:
+class MockServices:
     """`cut` gets the reason when the case must end early, and `fatal` when the whole run must."""
 
     def __init__(
-        self, case: Case, mode: ModelMode = "scripted", purse: Purse | None = None, flags: Sequence[str] = ()
+        self,
+        case: Case,
+        mode: ModelMode = "scripted",
+        budget: CostBudget | None = None,
+        flags: Sequence[str] = (),
     ) -> None:
         """Raises InvalidInput over a damaged recording. `flags` go into the command that records it again."""
         self._flags = flags
         self.own: dict[str, str] = {}
         """Values that differ from run to run, by name, which a recording must not hold."""
         self.recorder = Recorder()
-        self.waiting = Waiting()
+        self.waiting = BackoffClock()
         self._import_seconds = 0.0
-        self.live: LiveAnswers | None = None
+        self.live: LiveSource | None = None
         self.fatal: InvalidInput | None = None
-        self._deadline = time.monotonic() + case.keys.timeout
+        self._deadline = time.monotonic() + case.config.timeout
         self.cut: asyncio.Future[Problem] = asyncio.get_running_loop().create_future()
         self.interrupt: asyncio.Future[Problem] = asyncio.get_running_loop().create_future()
         self.backend = Backend(case, self.recorder, self.deadline)
         self.answers = self._source(case, mode)
-        self._provider = Provider(case, self.recorder, self.answers, self.backend.see_results, self.cut_off)
+        self._provider = Provider(case, self.recorder, self.answers, self.backend.see_results, self.abort)
         self._provider.live = self.live
         if mode != "scripted":
-            self._provider.meter = Meter(case, self.recorder, purse if mode == "live" else None)
+            self._provider.meter = UsageMeter(case, self.recorder, budget if mode == "live" else None)
 
     @property
     def deadline(self) -> float:
@@ -80,20 +84,20 @@ class World:
         self.backend.deadline = self.deadline
         return await serve_mcp(self.backend, request)
 
-    def _source(self, case: Case, mode: ModelMode) -> AnswerSource:
+    def _source(self, case: Case, mode: ModelMode) -> ResponseSource:
         if mode == "live":
-            from evaluator.provider.live.answers import LiveAnswers  # httpx is slow to import.
+            from evaluator.provider.live.answers import LiveSource  # httpx is slow to import.
 
-            self.live = LiveAnswers(case, self.waiting, self._fail)
+            self.live = LiveSource(case, self.waiting, self._fail)
             return self.live
         if mode == "replay":
-            from evaluator.provider.recordings.replay import ReplayedAnswers
+            from evaluator.provider.recordings.replay import ReplaySource
 
             command = record_command(case, self._flags)
-            return ReplayedAnswers(case, self.recorder, self.own, command, self.deadline)
-        return ScriptedAnswers(case, self.recorder, lambda: self.backend.state, self.deadline)
+            return ReplaySource(case, self.recorder, self.own, command, self.deadline)
+        return ScriptedSource(case, self.recorder, lambda: self.backend.state, self.deadline)
 
-    def cut_off(self, problem: Problem) -> None:
+    def abort(self, problem: Problem) -> None:
         if not self.cut.done():
             self.cut.set_result(problem)
 
@@ -101,15 +105,15 @@ class World:
         if isinstance(error, InvalidInput):
             self.fatal = error
         if isinstance(error, UpstreamFailed):
-            self.cut_off(Problem(check="evaluation_error", message=str(error)))
+            self.abort(Problem(check="evaluation_error", message=str(error)))
         else:
-            self.cut_off(own_failure(error))
+            self.abort(internal_error(error))
 
     async def serve(self, request: Request, path: str) -> Response:
         part, _, rest = (re.sub("//+", "/", path) if "//" in path else path).lstrip("/").partition("/")
         self.backend.deadline = self.deadline
         if len(self.recorder.events) > MAX_EVENTS:
-            self.cut_off(Problem(check="loop", message=f"the agent was cut off after {MAX_EVENTS:,} events"))
+            self.abort(Problem(check="loop", message=f"the agent was cut off after {MAX_EVENTS:,} events"))
         try:
             if part == "mcp":
                 return await self._serve_mcp(request)
@@ -118,12 +122,12 @@ class World:
             return await self._provider.serve(request, f"/{rest}")
         except ClientDisconnect:
             raise
-        except (Exception, Overdue) as error:
+        except (Exception, TimeLimitExceeded) as error:
             self._fail(error)
             return json_response({"error": {"message": "agent-eval: evaluation_error"}}, 400)
 
 
-def own_failure(error: BaseException) -> Problem:
+def internal_error(error: BaseException) -> Problem:
     """The evaluator's own bug makes an error, never a pass."""
     message = f"agent-eval itself failed with {type(error).__name__}: {error}"
     return Problem(

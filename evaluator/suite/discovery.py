@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from evaluator.suite.source import Source, invalid, nearest, shown
+from evaluator.suite.source import Source, display_path, invalid, nearest
 
 SUITE_FILES = ("suite.yaml", "suite.yml")
 _NO_CASES = ("fixtures", "recordings", "node_modules", "__pycache__")
@@ -22,7 +22,7 @@ class Found:
 def suite_file(folder: Path) -> Path | None:
     found = [folder / name for name in SUITE_FILES if os.path.isfile(folder / name)]  # noqa: PTH113
     if len(found) > 1:
-        raise invalid("there is a suite.yaml beside this file. Keep one.", Source(shown(found[1]), 1))
+        raise invalid("there is a suite.yaml beside this file. Keep one.", Source(display_path(found[1]), 1))
     return found[0] if found else None
 
 
@@ -41,8 +41,8 @@ def find_case_files(path: Path, out: Path | None = None) -> Found:
     path = Path(os.path.normpath(path.absolute()))
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a name that is too long)
         close = nearest(path.name, os.listdir(path.parent)) if os.path.isdir(path.parent) else None  # noqa: PTH112, PTH208
-        advice = f'Did you mean "{shown(path.parent / close)}"?' if close else "Name a suite's folder."
-        raise invalid(f"there is no such file or folder. {advice}", Source(shown(path)))
+        advice = f'Did you mean "{display_path(path.parent / close)}"?' if close else "Name a suite's folder."
+        raise invalid(f"there is no such file or folder. {advice}", Source(display_path(path)))
     if path.name in SUITE_FILES:
         path = path.parent
     suite = _enclosing_suite(path if path.is_dir() else path.parent)
@@ -57,11 +57,13 @@ def find_case_files(path: Path, out: Path | None = None) -> Found:
         suites[suite].append(path)
     if not suites:
         raise invalid(
-            "there is no suite.yaml here, above or below. Add one that names your agent.", Source(shown(path))
+            "there is no suite.yaml here, above or below. Add one that names your agent.",
+            Source(display_path(path)),
         )
     if lost := [file for file in strays if _looks_like_a_case(file)]:
         raise invalid(
-            "this case is in no suite, so it would never run. Move it into one.", Source(shown(lost[0]), 1)
+            "this case is in no suite, so it would never run. Move it into one.",
+            Source(display_path(lost[0]), 1),
         )
     if suite and not suites[suite] and len(suites) > 1:
         del suites[suite]
@@ -86,7 +88,7 @@ def _walk(folder: Path, suite: Path | None, found: Found, strays: list[Path], se
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError as error:
-        raise invalid(f"can't read the folder ({error.strerror}).", Source(shown(folder))) from None
+        raise invalid(f"can't read the folder ({error.strerror}).", Source(display_path(folder))) from None
     for entry in entries:
         if not entry.is_dir():
             if _is_case_file(entry.name):

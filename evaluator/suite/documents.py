@@ -13,14 +13,14 @@ import yaml
 from evaluator.jsontext import finite_number, parse_json, too_deep
 from evaluator.suite.files import read_text
 from evaluator.suite.source import (
+    Diagnostic,
     InvalidInput,
-    LinedDict,
-    LinedList,
-    Slip,
+    LocatedDict,
+    LocatedList,
     Source,
     TypedNumber,
+    display_path,
     invalid,
-    shown,
 )
 from evaluator.suite.tree import MAX_NODES, TOO_DEEP, TOO_MANY, TreeBuilder
 
@@ -38,43 +38,43 @@ _ODD_SPACE = (
 )
 
 
-def read_documents(path: Path, slips: list[Slip]) -> list[tuple[Any, Source]]:
-    """The file's documents, less the empty ones. Whatever is wrong is added to `slips`."""
+def read_documents(path: Path, errors: list[Diagnostic]) -> list[tuple[Any, Source]]:
+    """The file's documents, less the empty ones. Whatever is wrong is added to `errors`."""
     try:
-        return parse_documents(read_text(path), shown(path), slips)
+        return parse_documents(read_text(path), display_path(path), errors)
     except InvalidInput as error:
-        slips += error.slips
+        errors += error.errors
         return []
 
 
-def parse_documents(text: str, file: str, slips: list[Slip]) -> list[tuple[Any, Source]]:
+def parse_documents(text: str, file: str, errors: list[Diagnostic]) -> list[tuple[Any, Source]]:
     """Raises InvalidInput where it can't go on."""
-    tree = TreeBuilder(file, slips)
+    tree = TreeBuilder(file, errors)
     if file.lower().endswith(".json"):
         _refuse_huge_json(text, file)
         _read_json(text, tree)
     else:
-        _read_yaml(text, tree, slips)
+        _read_yaml(text, tree, errors)
     return [(value, source) for value, source in tree.documents if value is not None]
 
 
-def read_data(path: Path, slips: list[Slip]) -> list[Any]:
+def read_data(path: Path, errors: list[Diagnostic]) -> list[Any]:
     """Like read_documents without the lines, which makes a large JSON file much quicker."""
     if path.suffix.lower() == ".json":
         try:
             text = read_text(path)
-            _refuse_huge_json(text, shown(path))
+            _refuse_huge_json(text, display_path(path))
             value = json.loads(
                 text, object_pairs_hook=_unique_keys, parse_constant=parse_json, parse_float=finite_number
             )
             if not too_deep(value):
                 return [value]
         except InvalidInput as error:
-            slips += error.slips
+            errors += error.errors
             return []
         except (ValueError, RecursionError):
             pass  # The slow reader says where.
-    return [value for value, _ in read_documents(path, slips)]
+    return [value for value, _ in read_documents(path, errors)]
 
 
 def _refuse_huge_json(text: str, file: str) -> None:
@@ -121,7 +121,7 @@ def _ids_after_hashes(text: str) -> dict[tuple[int, int], str]:
     return found
 
 
-def _read_yaml(text: str, tree: TreeBuilder, slips: list[Slip]) -> None:
+def _read_yaml(text: str, tree: TreeBuilder, errors: list[Diagnostic]) -> None:
     event: Any
     hashes = _ids_after_hashes(text)
     try:
@@ -145,13 +145,15 @@ def _read_yaml(text: str, tree: TreeBuilder, slips: list[Slip]) -> None:
                 if hashes and plain and (isinstance(value, str) or not event.value):
                     end = event.end_mark
                     if cut := hashes.get((end.line + 1, end.column)):
-                        cure = 'Put the text in quotes or, for a comment, a space after the "#".'
-                        slips.append(Slip(tree.at(end.line + 1), f'YAML drops "{cut}" as a comment. {cure}'))
+                        hint = 'Put the text in quotes or, for a comment, a space after the "#".'
+                        errors.append(
+                            Diagnostic(tree.at(end.line + 1), f'YAML drops "{cut}" as a comment. {hint}')
+                        )
                 tree.scalar(value, line, event.anchor)
             elif kind is yaml.MappingStartEvent:
-                tree.start(LinedDict, line, event.anchor)
+                tree.start(LocatedDict, line, event.anchor)
             elif kind is yaml.SequenceStartEvent:
-                tree.start(LinedList, line, event.anchor)
+                tree.start(LocatedList, line, event.anchor)
             elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
                 tree.end()
             elif kind is yaml.AliasEvent:
@@ -172,22 +174,22 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, tree: TreeBuilder) -> 
     if "expected ':'" in (error.problem or "") and error.context_mark:
         line = min(line, error.context_mark.line + 1)
     written = next(islice(io.StringIO(text), line - 1, None), "")
-    cure = "Check the indentation, and put text that holds : # { } [ ] or quotes in quotes."
+    hint = "Check the indentation, and put text that holds : # { } [ ] or quotes in quotes."
     if re.match(r" *\t", written):
-        cure = "Indent with spaces, not tabs."
+        hint = "Indent with spaces, not tabs."
     elif re.match(r"[ -]*\w+：", written):
-        cure = WIDE_COLON
+        hint = WIDE_COLON
     elif written.startswith("```"):
-        cure = "Remove the lines of backticks."
+        hint = "Remove the lines of backticks."
     elif ":\xa0" in text:
-        cure = "A no-break space follows a colon in this file. Use a plain one."
+        hint = "A no-break space follows a colon in this file. Use a plain one."
     elif "expected ':'" in (error.problem or ""):
-        cure = 'Write ":" and a space after the key, or indent the line if it continues a text.'
+        hint = 'Write ":" and a space after the key, or indent the line if it continues a text.'
     elif "escape" in (error.problem or "") or "hexdecimal" in (error.problem or ""):
-        cure = "Put text that holds a backslash in single quotes."
+        hint = "Put text that holds a backslash in single quotes."
     elif error.context_mark and error.context_mark.line + 1 < line and "block" not in (error.context or ""):
-        cure = f"Close the quote or bracket, or add the colon, on line {error.context_mark.line + 1}."
-    return invalid(f"this is not valid YAML ({error.problem}). {cure}", tree.at(line))
+        hint = f"Close the quote or bracket, or add the colon, on line {error.context_mark.line + 1}."
+    return invalid(f"this is not valid YAML ({error.problem}). {hint}", tree.at(line))
 
 
 def _read_json(text: str, tree: TreeBuilder) -> None:
@@ -207,7 +209,7 @@ def _read_json(text: str, tree: TreeBuilder) -> None:
         if token == "\n":
             line += 1
         elif token in "{[":
-            tree.start(LinedDict if token == "{" else LinedList, line)
+            tree.start(LocatedDict if token == "{" else LocatedList, line)
         elif token in "}]":
             tree.end()
         else:

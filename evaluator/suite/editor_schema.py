@@ -4,22 +4,22 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
-from evaluator.suite.keys.agent import AgentKeys, Service
-from evaluator.suite.keys.base import Keys
-from evaluator.suite.keys.case import CaseKeys, Confirmation, Fault, Leaks, Turn
+from evaluator.suite.keys.agent import AgentConfig, Service
+from evaluator.suite.keys.base import ConfigModel
+from evaluator.suite.keys.case import CaseConfig, Confirmation, Fault, Leaks, Turn
 from evaluator.suite.keys.expected import CallPattern, Expected
-from evaluator.suite.keys.script import ScriptedCall, Step, Tokens
-from evaluator.suite.keys.suite import FixedAnswer, Gate, Live, Network, Price, SuiteKeys, Upstreams
-from evaluator.suite.keys.tool import Failure, Rule, Tool
+from evaluator.suite.keys.script import ScriptedCall, ScriptStep, Tokens
+from evaluator.suite.keys.suite import FixedAnswer, Gate, Live, Network, Price, SuiteConfig, Upstreams
+from evaluator.suite.keys.tool import Rule, RuleError, Tool
 
 # Users' editor settings may point at these names in "$defs", so they stay when a class is renamed.
-_DEFINITION_NAMES: dict[type[Keys], str] = {
-    AgentKeys: "AgentKeys",
+_DEFINITION_NAMES: dict[type[ConfigModel], str] = {
+    AgentConfig: "AgentKeys",
     CallPattern: "CallPattern",
-    CaseKeys: "CaseKeys",
+    CaseConfig: "CaseKeys",
     Confirmation: "Confirmation",
     Expected: "Expected",
-    Failure: "Failure",
+    RuleError: "Failure",
     Fault: "Fault",
     FixedAnswer: "FixedAnswer",
     Gate: "Gate",
@@ -30,8 +30,8 @@ _DEFINITION_NAMES: dict[type[Keys], str] = {
     Rule: "Rule",
     ScriptedCall: "ScriptedCall",
     Service: "Service",
-    Step: "Step",
-    SuiteKeys: "SuiteKeys",
+    ScriptStep: "Step",
+    SuiteConfig: "SuiteKeys",
     Tokens: "Tokens",
     Tool: "Tool",
     Turn: "Turn",
@@ -39,11 +39,11 @@ _DEFINITION_NAMES: dict[type[Keys], str] = {
 }
 
 
-def _ref(model: type[Keys]) -> dict[str, str]:
+def _ref(model: type[ConfigModel]) -> dict[str, str]:
     return {"$ref": f"#/$defs/{_DEFINITION_NAMES[model]}"}
 
 
-def _as_written(schema: Any, models: dict[str, type[Keys]]) -> Any:
+def _as_written(schema: Any, models: dict[str, type[ConfigModel]]) -> Any:
     """Lets a list of one be written as its item, and drops the titles that only repeat a key.
 
     `models` has the model behind each reference that pydantic made.
@@ -69,13 +69,15 @@ def _as_written(schema: Any, models: dict[str, type[Keys]]) -> Any:
 
 def editor_schema() -> dict[str, Any]:
     refs, generated = models_json_schema([(model, "validation") for model in _DEFINITION_NAMES])
-    models: dict[str, type[Keys]] = {refs[model, "validation"]["$ref"]: model for model in _DEFINITION_NAMES}
+    models: dict[str, type[ConfigModel]] = {
+        refs[model, "validation"]["$ref"]: model for model in _DEFINITION_NAMES
+    }
     definitions = {}
     for ref, model in models.items():
         schema = _as_written(generated["$defs"][ref.removeprefix("#/$defs/")], models)
         schema["description"] = f"The keys of {model.label}."  # In place of the class's docstring.
-        if model is SuiteKeys:
-            schema["properties"]["defaults"] = _ref(CaseKeys)
+        if model is SuiteConfig:
+            schema["properties"]["defaults"] = _ref(CaseConfig)
         if model.shorthand:
             bare = {**schema["properties"][model.shorthand], "not": {"type": ["object", "array"]}}
             schema = {"anyOf": [schema, bare]}
@@ -85,6 +87,6 @@ def editor_schema() -> dict[str, Any]:
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "An agent-eval suite or case file",
-        "anyOf": [_ref(CaseKeys), {"type": "array", "items": _ref(CaseKeys)}, _ref(SuiteKeys)],
+        "anyOf": [_ref(CaseConfig), {"type": "array", "items": _ref(CaseConfig)}, _ref(SuiteConfig)],
         "$defs": definitions,
     }

@@ -5,9 +5,9 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from evaluator.jsontext import as_text, brief
-from evaluator.suite.source import NOWHERE, Slip, Source, source_of, suggest
+from evaluator.suite.source import UNKNOWN_SOURCE, Diagnostic, Source, source_of, suggest
 from evaluator.suite.values import as_key
-from evaluator.time_limit import Overdue
+from evaluator.time_limit import TimeLimitExceeded
 
 if TYPE_CHECKING:
     from evaluator.suite.compiling import Compiled
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 class EvaluationError(Exception):
     """The suite's own logic failed while a case ran, which makes the case an `error`."""
 
-    def __init__(self, message: str, source: Source = NOWHERE) -> None:
+    def __init__(self, message: str, source: Source = UNKNOWN_SOURCE) -> None:
         super().__init__(f"{source}: {message}" if source.file else message)
         self.source = source
 
@@ -38,7 +38,7 @@ def _run(text: str, is_expression: bool, variables: Mapping[str, Any], source: S
 
     try:
         pieces = plain(_compiled(text, is_expression).run(variables))
-    except Overdue:
+    except TimeLimitExceeded:
         raise EvaluationError(f"{brief(text)} did not end in the case's time", source) from None
     except Exception as error:
         raise EvaluationError(f"can't evaluate {brief(text)}: {error}", source) from None
@@ -47,12 +47,12 @@ def _run(text: str, is_expression: bool, variables: Mapping[str, Any], source: S
     return "".join(map(as_text, pieces))
 
 
-def evaluate(expression: str, variables: Mapping[str, Any], source: Source = NOWHERE) -> Any:
+def evaluate(expression: str, variables: Mapping[str, Any], source: Source = UNKNOWN_SOURCE) -> Any:
     """Raises EvaluationError."""
     return _run(expression, True, variables, source)
 
 
-def render(value: Any, variables: Mapping[str, Any], source: Source = NOWHERE) -> Any:
+def render(value: Any, variables: Mapping[str, Any], source: Source = UNKNOWN_SOURCE) -> Any:
     """Fills in every `{{ }}`, at any depth. One that is a whole value keeps its type."""
     if isinstance(value, str):
         return _run(value, False, variables, source) if "{{" in value else value
@@ -76,7 +76,7 @@ def names_in_expression(expression: str) -> frozenset[str]:
     return _compiled(expression, True).names
 
 
-def expression_fault(text: str, names: Collection[str], *, is_expression: bool = True) -> str | None:
+def validate_expression(text: str, names: Collection[str], *, is_expression: bool = True) -> str | None:
     try:
         unknown = sorted(_compiled(text, is_expression).names.difference(names))
     except ValueError as error:
@@ -89,14 +89,14 @@ def expression_fault(text: str, names: Collection[str], *, is_expression: bool =
     return None
 
 
-def template_slips(value: Any, names: Collection[str], source: Source) -> Iterator[Slip]:
+def template_errors(value: Any, names: Collection[str], source: Source) -> Iterator[Diagnostic]:
     if isinstance(value, str):
-        if "{{" in value and (fault := expression_fault(value, names, is_expression=False)):
-            yield Slip(source, fault)
+        if "{{" in value and (fault := validate_expression(value, names, is_expression=False)):
+            yield Diagnostic(source, fault)
     elif isinstance(value, dict):
         for key, item in value.items():
             if isinstance(item, (dict, list, tuple)) or "{{" in f"{key} {item}":
-                yield from template_slips([key, item], names, source_of(value, key, source))
+                yield from template_errors([key, item], names, source_of(value, key, source))
     elif isinstance(value, (list, tuple)):
         for index, item in enumerate(value):
-            yield from template_slips(item, names, source_of(value, index, source))
+            yield from template_errors(item, names, source_of(value, index, source))

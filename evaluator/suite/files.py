@@ -3,7 +3,7 @@
 import codecs
 from pathlib import Path
 
-from evaluator.suite.source import InvalidInput, Source, invalid, shown
+from evaluator.suite.source import InvalidInput, Source, display_path, invalid
 
 MAX_FILE_BYTES = 20 * 1024 * 1024
 _MARKS = (
@@ -31,7 +31,7 @@ def read_text(path: Path, hint: str | None = None) -> str:
     """
 
     def error_at(line: int, problem: str, usual_hint: str) -> InvalidInput:
-        return invalid(f"{problem}. {hint or usual_hint}", Source(shown(path), line))
+        return invalid(f"{problem}. {hint or usual_hint}", Source(display_path(path), line))
 
     try:
         if path.exists() and not path.is_file():

@@ -9,10 +9,10 @@ from functools import cache
 from typing import Any, Protocol, runtime_checkable
 
 from evaluator.conversation import Message, RequestedCall, ToolOffer, Usage
-from evaluator.suite.keys.base import Keys, Reading, field_names, read_keys
-from evaluator.suite.keys.case import CaseKeys
+from evaluator.suite.keys.base import ConfigModel, ValidationContext, field_names, read_config
+from evaluator.suite.keys.case import CaseConfig
 from evaluator.suite.model import Case, Suite
-from evaluator.suite.source import NOWHERE
+from evaluator.suite.source import UNKNOWN_SOURCE
 
 # The agent is what a change is meant to change, and `frozen` is about the lock itself.
 _FREE = ("agent", "variants", "frozen")
@@ -31,7 +31,7 @@ class _Transcript(Protocol):
     resultless: frozenset[int]
 
 
-def _written(keys: Keys) -> dict[str, Any]:
+def _written(keys: ConfigModel) -> dict[str, Any]:
     """Shorthands are spelled out. Keys left unsaid stay out, so a release that adds one breaks no lock."""
     return {key: getattr(keys, name) for key, name in field_names(type(keys)).items() if keys.has(name)}
 
@@ -39,7 +39,7 @@ def _written(keys: Keys) -> dict[str, Any]:
 def _plain(value: Any) -> Any:
     """Return the JSON form in which a value is hashed. Each key is named, so a new field changes no hash."""
     match value:
-        case Keys():
+        case ConfigModel():
             return _written(value)
         case frozenset():
             return sorted(value)
@@ -80,14 +80,14 @@ def digest(value: Any) -> str:
 
 def case_hash(case: Case, conversation: Any = None) -> str:
     """With the suite's defaults under it. A recorded `conversation` takes the place of its file's name."""
-    written = _written(case.keys)
+    written = _written(case.config)
     return digest(written if conversation is None else {**written, "trace": conversation})
 
 
 @cache
 def suite_hash(suite: Suite) -> str:
     """A state file counts by its data."""
-    rules = {key: value for key, value in _written(suite.keys).items() if key not in _FREE}
-    defaults = read_keys(CaseKeys, suite.defaults, NOWHERE, Reading())
-    routes = {str(route): answer for route, answer in suite.keys.routes.items()}
+    rules = {key: value for key, value in _written(suite.config).items() if key not in _FREE}
+    defaults = read_config(CaseConfig, suite.defaults, UNKNOWN_SOURCE, ValidationContext())
+    routes = {str(route): answer for route, answer in suite.config.routes.items()}
     return digest({**rules, "state": suite.state, "defaults": defaults, "routes": routes})

@@ -8,11 +8,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from evaluator.suite.case_reader import build_case, case_id, case_slips, read_case_keys, read_defaults
+from evaluator.suite.case_reader import build_case, case_errors, case_id, read_case_config, read_defaults
 from evaluator.suite.discovery import find_case_files, suite_file
 from evaluator.suite.documents import read_documents
 from evaluator.suite.model import Case, Suite
-from evaluator.suite.source import NOWHERE, InvalidInput, Slip, Source, invalid, shown, source_of, suggest
+from evaluator.suite.source import (
+    UNKNOWN_SOURCE,
+    Diagnostic,
+    InvalidInput,
+    Source,
+    display_path,
+    invalid,
+    source_of,
+    suggest,
+)
 from evaluator.suite.suite_reader import (
     AgentChoice,
     build_suite,
@@ -22,16 +31,16 @@ from evaluator.suite.suite_reader import (
 )
 from evaluator.suite.warnings import load_warnings
 
-MAX_SLIPS = 1000
+MAX_ERRORS = 1000
 
 
 @dataclass(frozen=True)
-class Loaded:
+class LoadedSuites:
     """`warnings` are about what loads, but is likely not to test what was meant."""
 
     suites: tuple[Suite, ...]
     cases: tuple[Case, ...]
-    warnings: tuple[Slip, ...] = ()
+    warnings: tuple[Diagnostic, ...] = ()
 
 
 def load(
@@ -41,92 +50,94 @@ def load(
     agent: str | None = None,
     out: Path | None = None,
     need_cases: bool = True,
-) -> Loaded:
+) -> LoadedSuites:
     """`path` is a suite, a folder of suites or a case file. Raises InvalidInput."""
     files = find_case_files(path, out)
     found = files.case_files
     folders = Counter(file.parent.name for file in found)
-    slips: list[Slip] = []
+    errors: list[Diagnostic] = []
     suites: list[Suite] = []
     cases: list[Case] = []
     # Nothing made here is garbage, and looking for some would double the time.
     gc.disable()
     try:
         for file, case_files in found.items():
-            name = file.parent.name if folders[file.parent.name] == 1 else shown(file.parent)
-            suite, own = _load_suite(file, case_files, name, AgentChoice(variant, agent), slips)
+            name = file.parent.name if folders[file.parent.name] == 1 else display_path(file.parent)
+            suite, own = _load_suite(file, case_files, name, AgentChoice(variant, agent), errors)
             suites += [suite] if suite else []
             cases += own
     finally:
         gc.enable()
-    variants = [name for suite in suites for name in suite.keys.variants]
+    variants = [name for suite in suites for name in suite.config.variants]
     if variant is not None and variant not in variants and len(suites) == len(found):
-        slips.append(
-            Slip(NOWHERE, f'--variant: no suite has a variant "{variant}". {suggest(variant, variants)}')
+        errors.append(
+            Diagnostic(
+                UNKNOWN_SOURCE, f'--variant: no suite has a variant "{variant}". {suggest(variant, variants)}'
+            )
         )
-    warnings = () if slips else load_warnings(files, suites, cases)
-    if need_cases and not cases and not slips:
+    warnings = () if errors else load_warnings(files, suites, cases)
+    if need_cases and not cases and not errors:
         message = "there are no cases here, and a run of none proves nothing. Add a .yaml file with one."
-        slips += [Slip(Source(shown(path)), message), *warnings]
-    if slips:
-        raise InvalidInput(slips)
-    return Loaded(tuple(suites), tuple(cases), warnings)
+        errors += [Diagnostic(Source(display_path(path)), message), *warnings]
+    if errors:
+        raise InvalidInput(errors)
+    return LoadedSuites(tuple(suites), tuple(cases), warnings)
 
 
 def load_suite(path: Path, *, variant: str | None = None, agent: str | None = None) -> Suite:
     """One suite without its cases, which may be missing or broken. Raises InvalidInput."""
     files = list(find_case_files(path).case_files)
     if len(files) > 1:
-        names = ", ".join(shown(file.parent) for file in files[:10])
-        raise invalid(f"this folder holds several suites. Name one: {names}.", Source(shown(path)))
-    slips: list[Slip] = []
-    suite, _ = _load_suite(files[0], [], files[0].parent.name, AgentChoice(variant, agent), slips)
-    if slips or suite is None:
-        raise InvalidInput(slips)
+        names = ", ".join(display_path(file.parent) for file in files[:10])
+        raise invalid(f"this folder holds several suites. Name one: {names}.", Source(display_path(path)))
+    errors: list[Diagnostic] = []
+    suite, _ = _load_suite(files[0], [], files[0].parent.name, AgentChoice(variant, agent), errors)
+    if errors or suite is None:
+        raise InvalidInput(errors)
     return suite
 
 
-def load_whole_suite(folder: Path, out: Path | None = None) -> Loaded:
+def load_whole_suite(folder: Path, out: Path | None = None) -> LoadedSuites:
     """The suite in `folder` with all its cases, and none of the suites below it. Raises InvalidInput."""
     file = suite_file(Path(os.path.normpath(folder.absolute())))
     assert file
-    slips: list[Slip] = []
+    errors: list[Diagnostic] = []
     case_files = find_case_files(folder, out).case_files.get(file, [])
-    suite, cases = _load_suite(file, case_files, file.parent.name, AgentChoice(), slips)
-    if slips or suite is None:
-        raise InvalidInput(slips)
-    return Loaded((suite,), tuple(cases))
+    suite, cases = _load_suite(file, case_files, file.parent.name, AgentChoice(), errors)
+    if errors or suite is None:
+        raise InvalidInput(errors)
+    return LoadedSuites((suite,), tuple(cases))
 
 
 def _load_suite(
-    file: Path, case_files: list[Path], name: str, choice: AgentChoice, slips: list[Slip]
+    file: Path, case_files: list[Path], name: str, choice: AgentChoice, errors: list[Diagnostic]
 ) -> tuple[Suite | None, list[Case]]:
-    document = read_suite_document(file, slips)
+    document = read_suite_document(file, errors)
     tools = declared_tools(document)
-    defaults = read_defaults(document, tools, slips)
-    suite = None if document is None else build_suite(document, name, defaults, choice, slips)
+    defaults = read_defaults(document, tools, errors)
+    suite = None if document is None else build_suite(document, name, defaults, choice, errors)
     state = state_file(document)
     cases: list[Case] = []
     seen: dict[str, Source] = {}
-    for written, source in _case_documents([f for f in case_files if not _same(f, state)], slips):
+    for written, source in _case_documents([f for f in case_files if not _same(f, state)], errors):
         if (identity := case_id(written)) is not None:
             if identity in seen:
                 message = (
                     f'the id "{identity}" is repeated (first at {seen[identity]}). Give each case its own.'
                 )
-                slips.append(Slip(source_of(written, "id", source), message))
+                errors.append(Diagnostic(source_of(written, "id", source), message))
             seen.setdefault(identity, source)
         if (
             document is not None
-            and (keys := read_case_keys(written, source, defaults, tools, slips))
+            and (keys := read_case_config(written, source, defaults, tools, errors))
             and suite
         ):
             cases.append(build_case(suite, keys, written, source))
-            slips += case_slips(cases[-1])
-        if len(slips) > MAX_SLIPS:
-            slips[:] = dict.fromkeys(slips)  # Each case repeats the slips of the defaults.
-        if len(slips) > MAX_SLIPS:
-            slips.append(Slip(source, "there are too many mistakes to go on. Mend those above first."))
+            errors += case_errors(cases[-1])
+        if len(errors) > MAX_ERRORS:
+            errors[:] = dict.fromkeys(errors)  # Each case repeats the slips of the defaults.
+        if len(errors) > MAX_ERRORS:
+            errors.append(Diagnostic(source, "there are too many mistakes to go on. Mend those above first."))
             break
     return suite, cases
 
@@ -135,9 +146,9 @@ def _same(file: Path, other: Path | None) -> bool:
     return other is not None and file.name == other.name and file.resolve() == other.resolve()
 
 
-def _case_documents(files: list[Path], slips: list[Slip]) -> Iterator[tuple[Any, Source]]:
+def _case_documents(files: list[Path], errors: list[Diagnostic]) -> Iterator[tuple[Any, Source]]:
     for file in files:
-        for document, source in read_documents(file, slips):
+        for document, source in read_documents(file, errors):
             if isinstance(document, list):
                 for index, item in enumerate(document):
                     if item is not None:

@@ -9,14 +9,14 @@ from pathlib import Path
 from shlex import quote
 from typing import Any, NamedTuple
 
-from evaluator.files import write_whole
+from evaluator.files import write_atomic
 from evaluator.format_version import NewerFormatError, check_format_version
 from evaluator.jsontext import brief, utf8
 from evaluator.suite.files import read_text
 from evaluator.suite.fingerprints import suite_hash
 from evaluator.suite.keys.case import ROLES
 from evaluator.suite.model import Case, Suite
-from evaluator.suite.source import Slip, Source, invalid, shown
+from evaluator.suite.source import Diagnostic, Source, display_path, invalid
 
 LOCK_FILE, LOCK_FORMAT, LOCK_VERSION = "cases.lock", "agent-eval-lock", 1
 MAX_NAMED = 200
@@ -46,11 +46,11 @@ class Lock:
 
 
 def lock_of(suite: Suite, hashes: Mapping[Case, str]) -> Lock:
-    return Lock(suite_hash(suite), {case.id: Locked(case.keys.role, each) for case, each in hashes.items()})
+    return Lock(suite_hash(suite), {case.id: Locked(case.config.role, each) for case, each in hashes.items()})
 
 
 def is_frozen(suite: Suite) -> bool:
-    return suite.keys.frozen or os.path.lexists(suite.folder / LOCK_FILE)
+    return suite.config.frozen or os.path.lexists(suite.folder / LOCK_FILE)
 
 
 def dump_lock(lock: Lock) -> bytes:
@@ -65,15 +65,15 @@ def dump_lock(lock: Lock) -> bytes:
 def write_lock(suite: Suite, lock: Lock) -> Path:
     target = suite.folder / LOCK_FILE
     try:
-        write_whole(target, dump_lock(lock))
+        write_atomic(target, dump_lock(lock))
     except OSError as error:
         message = f"the lock can't be written ({error.strerror}). Make it a file in a writable folder."
-        raise invalid(message, Source(shown(target))) from None
+        raise invalid(message, Source(display_path(target))) from None
     return target
 
 
 def _freeze_command(suite: Suite) -> str:
-    return f'"agent-eval freeze {quote(shown(suite.folder))}"'
+    return f'"agent-eval freeze {quote(display_path(suite.folder))}"'
 
 
 def _lock_from(data: Any, text: str) -> Lock:
@@ -97,25 +97,27 @@ def _lock_from(data: Any, text: str) -> Lock:
 def read_lock(suite: Suite) -> Lock:
     """Raises InvalidInput."""
     path = suite.folder / LOCK_FILE
-    cure = f"Restore it from version control, or run {_freeze_command(suite)}."
+    hint = f"Restore it from version control, or run {_freeze_command(suite)}."
     if not os.path.lexists(path):
-        raise invalid(f"the suite is frozen, but its {LOCK_FILE} is missing. {cure}", suite.keys.at("frozen"))
+        raise invalid(
+            f"the suite is frozen, but its {LOCK_FILE} is missing. {hint}", suite.config.at("frozen")
+        )
     text = read_text(path)
     try:
         data = json.loads(text)
         check_format_version(data, "lock", LOCK_VERSION)
         return _lock_from(data, text)
     except NewerFormatError as error:
-        raise invalid(f"{error}.", Source(shown(path), 1)) from None
+        raise invalid(f"{error}.", Source(display_path(path), 1)) from None
     except (ValueError, RecursionError) as error:
         why = "it is not JSON" if isinstance(error, (json.JSONDecodeError, RecursionError)) else error
-        source = Source(shown(path), getattr(error, "lineno", 1))
-        raise invalid(f"the lock is damaged: {why}. {cure}", source) from None
+        source = Source(display_path(path), getattr(error, "lineno", 1))
+        raise invalid(f"the lock is damaged: {why}. {hint}", source) from None
 
 
-def lock_slips(suite: Suite, lock: Lock, hashes: Mapping[Case, str]) -> list[Slip]:
+def lock_errors(suite: Suite, lock: Lock, hashes: Mapping[Case, str]) -> list[Diagnostic]:
     """Each way in which the suite is no longer what was frozen, and then the cure."""
-    file = shown(suite.folder / LOCK_FILE)
+    file = display_path(suite.folder / LOCK_FILE)
     differences = list(_differences(suite, lock, hashes, file))
     if not differences:
         return []
@@ -124,22 +126,22 @@ def lock_slips(suite: Suite, lock: Lock, hashes: Mapping[Case, str]) -> list[Sli
         f"the suite no longer matches its lock{f', here and in {more} more cases' * (more > 0)}. "
         f"Undo the changes, or accept them with {_freeze_command(suite)}."
     )
-    return [*differences[:MAX_NAMED], Slip(Source(file), summary)]
+    return [*differences[:MAX_NAMED], Diagnostic(Source(file), summary)]
 
 
-def _differences(suite: Suite, lock: Lock, hashes: Mapping[Case, str], file: str) -> Iterator[Slip]:
+def _differences(suite: Suite, lock: Lock, hashes: Mapping[Case, str], file: str) -> Iterator[Diagnostic]:
     if suite_hash(suite) != lock.suite:
         what = "the suite's rules or state have changed since it was frozen."
-        yield Slip(suite.keys.at(), f'{what} Only "agent" and "variants" may.')
+        yield Diagnostic(suite.config.at(), f'{what} Only "agent" and "variants" may.')
     for case, value in hashes.items():
-        named = f"the {case.keys.role} case {brief(case.id, 200)}"
+        named = f"the {case.config.role} case {brief(case.id, 200)}"
         if (locked := lock.cases.get(case.id)) is None:
-            yield Slip(case.source, f"{named} was added after the suite was frozen.")
-        elif locked != (case.keys.role, value):
-            role = f" Its role was {locked.role}." * (locked.role != case.keys.role)
-            yield Slip(case.source, f"{named} has changed since the suite was frozen.{role}")
+            yield Diagnostic(case.source, f"{named} was added after the suite was frozen.")
+        elif locked != (case.config.role, value):
+            role = f" Its role was {locked.role}." * (locked.role != case.config.role)
+            yield Diagnostic(case.source, f"{named} has changed since the suite was frozen.{role}")
     present = {case.id for case in hashes}
     for count, name in enumerate(name for name in lock.cases if name not in present):
         source = Source(file, lock.line_of(name) if count < MAX_NAMED else 0)
         named = f"the {lock.cases[name].role} case {brief(name, 200)}"
-        yield Slip(source, f"{named} was removed after the suite was frozen.")
+        yield Diagnostic(source, f"{named} was removed after the suite was frozen.")

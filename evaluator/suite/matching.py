@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from evaluator.jsontext import as_text, brief
-from evaluator.suite.pairing import pair_up
-from evaluator.suite.source import NOWHERE, Slip, Source, source_of, suggest
+from evaluator.suite.pairing import match_one_to_one
+from evaluator.suite.source import UNKNOWN_SOURCE, Diagnostic, Source, source_of, suggest
 from evaluator.suite.values import MISSING, as_key, as_number, at_path, composed, equal
 
 
@@ -48,7 +48,7 @@ def _unordered(operand: Any, value: Any) -> bool:
     if not isinstance(value, list) or len(value) != len(wanted):
         return False
     candidates = [[at for at, item in enumerate(value) if matches(each, item)] for each in wanted]
-    return len(pair_up(candidates)) == len(wanted)
+    return len(match_one_to_one(candidates)) == len(wanted)
 
 
 def _ordered(compare: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
@@ -116,7 +116,7 @@ def upper_bound(count: Any) -> int | None:
     return min((bound for bound in bounds if bound is not None), default=None)
 
 
-def regex_fault(pattern: Any) -> str | None:
+def validate_regex(pattern: Any) -> str | None:
     if isinstance(pattern, (dict, list, bool)) or pattern is None:
         return "a regular expression is text. Put it in single quotes."
     try:
@@ -129,19 +129,19 @@ def regex_fault(pattern: Any) -> str | None:
     return None
 
 
-def pattern_slips(pattern: Any, source: Source = NOWHERE) -> Iterator[Slip]:
+def pattern_errors(pattern: Any, source: Source = UNKNOWN_SOURCE) -> Iterator[Diagnostic]:
     """What is wrong with an expectation's operators."""
     if isinstance(pattern, list):
         for index, item in enumerate(pattern):
-            yield from pattern_slips(item, source_of(pattern, index, source))
+            yield from pattern_errors(item, source_of(pattern, index, source))
     elif isinstance(pattern, dict):
         operators = is_operator(pattern)
         for key, operand in pattern.items():
             here = source_of(pattern, key, source)
             if fault := _operator_fault(key, operand, operators):
-                yield Slip(here, fault)
+                yield Diagnostic(here, fault)
             elif key != "$exact":
-                yield from pattern_slips(operand, here)
+                yield from pattern_errors(operand, here)
 
 
 def _operator_fault(key: str, operand: Any, among_operators: bool) -> str | None:
@@ -150,7 +150,7 @@ def _operator_fault(key: str, operand: Any, among_operators: bool) -> str | None
     if among_operators and key not in OPERATORS:
         return f'the key "{key}" stands beside an operator. Move the operator under the key that it tests.'
     if key == "$regex":
-        return regex_fault(operand)
+        return validate_regex(operand)
     if key == "$absent" and not isinstance(operand, bool):
         return "$absent takes true or false."
     if key == "$any_of" and operand == []:

@@ -4,7 +4,7 @@ from typing import Any
 
 from evaluator.suite.keys.case import FOR_AN_AGENT
 from evaluator.suite.matching import is_operator, listed
-from evaluator.suite.source import NOWHERE, LinedDict, LinedList, source_of
+from evaluator.suite.source import UNKNOWN_SOURCE, LocatedDict, LocatedList, source_of
 from evaluator.suite.values import as_index, split_path
 
 _ADD_UP = {("expected", "must_not_call"), ("expected", "response_should_not_include")}
@@ -16,9 +16,9 @@ _WHOLE = {("input",), ("turns",), ("script",)} | {
 _CONVERSATION = ("input", "turns", "trace")
 
 
-def lay_over(base: dict[str, Any], top: dict[str, Any], path: tuple[str, ...] = ()) -> LinedDict:
+def deep_merge(base: dict[str, Any], top: dict[str, Any], path: tuple[str, ...] = ()) -> LocatedDict:
     """Mappings merge and `top` wins. Each key keeps its own line."""
-    merged = LinedDict(source=getattr(top, "source", NOWHERE))
+    merged = LocatedDict(source=getattr(top, "source", UNKNOWN_SOURCE))
     for key, value in base.items():
         merged.put(key, value, source_of(base, key))
     for key, value in top.items():
@@ -26,27 +26,27 @@ def lay_over(base: dict[str, Any], top: dict[str, Any], path: tuple[str, ...] = 
         if place in _ADD_UP and under is not None and value is not None:
             value = _joined(base, top, key)
         elif place not in _WHOLE and all(isinstance(v, dict) and not is_operator(v) for v in (under, value)):
-            value = lay_over(base[key], value, place)
+            value = deep_merge(base[key], value, place)
         elif value is None and place == ("expected",):
             continue
         merged.put(key, value, source_of(top, key))
     return merged
 
 
-def _joined(base: dict[str, Any], top: dict[str, Any], key: str) -> LinedList:
-    items = LinedList(source=source_of(top, key))
+def _joined(base: dict[str, Any], top: dict[str, Any], key: str) -> LocatedList:
+    items = LocatedList(source=source_of(top, key))
     for mapping in (base, top):
         for index, item in enumerate(listed(mapping[key])):
             items.put(item, source_of(mapping[key], index, source_of(mapping, key)))
     return items
 
 
-def with_defaults(defaults: dict[str, Any], case: dict[str, Any]) -> LinedDict:
+def with_defaults(defaults: dict[str, Any], case: dict[str, Any]) -> LocatedDict:
     if unwanted := listed(case.get("without_defaults")):
-        defaults = lay_over(defaults, {})
+        defaults = deep_merge(defaults, {})
         for key in [key for key in defaults if key in unwanted]:
             del defaults[key]
-    merged = lay_over(defaults, case)
+    merged = deep_merge(defaults, case)
     if any(key in case for key in _CONVERSATION):
         for key in FOR_AN_AGENT if "trace" in case else _CONVERSATION:
             if key not in case:

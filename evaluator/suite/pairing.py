@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Sequence
 
 
-def pair_up(candidates: Sequence[Sequence[int]]) -> dict[int, int]:
+def match_one_to_one(candidates: Sequence[Sequence[int]]) -> dict[int, int]:
     """Gives as many entries as can be an item of their own, earlier entries first: {entry: item}.
 
     `candidates[entry]` lists the items that the entry would accept.

@@ -5,7 +5,7 @@ from typing import Any
 
 from evaluator.jsontext import brief, shorten
 from evaluator.suite.plain_schemas import is_plain, plainly_fits
-from evaluator.suite.source import NOWHERE, Slip, source_of, suggest
+from evaluator.suite.source import UNKNOWN_SOURCE, Diagnostic, source_of, suggest
 
 _TYPES = ("object", "array", "string", "integer", "number", "boolean", "null")
 
@@ -21,24 +21,24 @@ def _validator_class(schema: dict[str, Any]) -> Any:
         return Draft202012Validator
 
 
-def schema_slips(schema: dict[str, Any]) -> Iterator[Slip]:
+def schema_errors(schema: dict[str, Any]) -> Iterator[Diagnostic]:
     if is_plain(schema):
         return
     kind = _validator_class(schema)
     if unknown := [key for key in schema if _misspelt(key, schema[key], kind)]:
         advice = suggest(unknown[0], ["type", "properties", "required", "additionalProperties"])
         message = f'"{unknown[0]}" is no JSON Schema keyword. {advice} Arguments go under "properties".'
-        yield Slip(source_of(schema, unknown[0]), message)
+        yield Diagnostic(source_of(schema, unknown[0]), message)
     for error in kind(kind.META_SCHEMA, format_checker=kind.FORMAT_CHECKER).iter_errors(schema):
-        source, value = NOWHERE, schema
+        source, value = UNKNOWN_SOURCE, schema
         for step in error.absolute_path:
             source, value = source_of(value, step, source), value[step]
-        cure = "Mend the schema."
+        hint = "Mend the schema."
         if error.absolute_path and error.absolute_path[-1] == "type":
-            cure = suggest(str(value), _TYPES) if isinstance(value, str) else 'Write "null" in quotes.'
+            hint = suggest(str(value), _TYPES) if isinstance(value, str) else 'Write "null" in quotes.'
         elif error.validator_value == "array":
-            cure = "JSON Schema wants a list here, also for one item."
-        yield Slip(source, f"the parameters are not valid JSON Schema at {brief(value, 60)}. {cure}")
+            hint = "JSON Schema wants a list here, also for one item."
+        yield Diagnostic(source, f"the parameters are not valid JSON Schema at {brief(value, 60)}. {hint}")
 
 
 def _misspelt(key: str, value: Any, kind: Any) -> bool:
@@ -52,7 +52,7 @@ def _misspelt(key: str, value: Any, kind: Any) -> bool:
 _validators: dict[int, tuple[Any, Any]] = {}
 
 
-def argument_fault(schema: dict[str, Any] | None, args: Any) -> str | None:
+def validate_arguments(schema: dict[str, Any] | None, args: Any) -> str | None:
     """Why the arguments break the schema, if they do. Raises LookupError for a broken `$ref`."""
     if not isinstance(args, dict):
         return f"the arguments must be a JSON object, but are {brief(args, 80)}"

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-_TYPES: dict[str, tuple[type, ...]] = {
+_PYTHON_TYPES: dict[str, tuple[type, ...]] = {
     "object": (dict,),
     "array": (list,),
     "string": (str,),
@@ -21,7 +21,7 @@ def is_plain(schema: Any) -> bool:
 def _is_plain_keyword(key: str, value: Any) -> bool:
     match key:
         case "type":
-            return isinstance(value, str) and value in _TYPES
+            return isinstance(value, str) and value in _PYTHON_TYPES
         case "title" | "description":
             return isinstance(value, str)
         case "properties":
@@ -38,7 +38,7 @@ def _is_plain_keyword(key: str, value: Any) -> bool:
 
 def plainly_fits(schema: dict[str, Any], value: Any) -> bool:
     """Of a plain schema. False proves nothing."""
-    if "type" in schema and type(value) not in _TYPES[schema["type"]]:
+    if "type" in schema and type(value) not in _PYTHON_TYPES[schema["type"]]:
         return False
     if "enum" in schema and value not in schema["enum"]:
         return False

@@ -9,7 +9,7 @@ from evaluator.jsontext import brief
 from evaluator.suite.keys.suite import Price
 
 _DATE = re.compile(r"[-@]20[0-9]{2}(-?)[01][0-9]\1[0-3][0-9]$")
-NO_USAGE_CURE = "Use an upstream that reports its usage, or remove the limit"
+NO_USAGE_HINT = "Use an upstream that reports its usage, or remove the limit"
 
 
 def price_of(prices: Mapping[str, Price], model: str) -> Price | None:

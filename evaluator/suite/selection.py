@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from evaluator.suite.keys.case import ROLES
 from evaluator.suite.model import Case
-from evaluator.suite.source import NOWHERE, InvalidInput, Slip, invalid, suggest
+from evaluator.suite.source import UNKNOWN_SOURCE, Diagnostic, InvalidInput, invalid, suggest
 
 
 @dataclass(frozen=True)
@@ -28,9 +28,9 @@ def _named(cases: Sequence[Case], wanted: str) -> list[Case]:
     return next(filter(None, (list(filter(test, cases)) for test in tests)), [])
 
 
-def _unknown(option: str, what: str, wanted: Sequence[str], known: Collection[str]) -> list[Slip]:
+def _unknown(option: str, what: str, wanted: Sequence[str], known: Collection[str]) -> list[Diagnostic]:
     return [
-        Slip(NOWHERE, f'{option}: no case has the {what} "{each}". {suggest(each, known)}')
+        Diagnostic(UNKNOWN_SOURCE, f'{option}: no case has the {what} "{each}". {suggest(each, known)}')
         for each in wanted
         if each not in known
     ]
@@ -39,20 +39,20 @@ def _unknown(option: str, what: str, wanted: Sequence[str], known: Collection[st
 def select(cases: Sequence[Case], filters: Filters) -> list[Case]:
     """Raises InvalidInput if a filter names nothing, so that a typo can't shrink a run unseen."""
     named = {wanted: _named(cases, wanted) for wanted in filters.ids}
-    slips = [
+    errors = [
         *_unknown("--case", "id", [each for each in named if not named[each]], [case.id for case in cases]),
-        *_unknown("--tag", "tag", filters.tags, {tag: None for case in cases for tag in case.keys.tags}),
+        *_unknown("--tag", "tag", filters.tags, {tag: None for case in cases for tag in case.config.tags}),
         *_unknown("--role", "role", filters.roles, ROLES),
     ]
-    if slips:
-        raise InvalidInput(slips)
+    if errors:
+        raise InvalidInput(errors)
     by_id = {case for found in named.values() for case in found}
     chosen = [
         case
         for case in cases
         if (not filters.ids or case in by_id)
-        and (not filters.tags or any(tag in filters.tags for tag in case.keys.tags))
-        and (not filters.roles or case.keys.role in filters.roles)
+        and (not filters.tags or any(tag in filters.tags for tag in case.config.tags))
+        and (not filters.roles or case.config.role in filters.roles)
     ]
     if not chosen:
         raise invalid("no case meets the filters, and a run of none proves nothing. Loosen them.")

@@ -21,15 +21,15 @@ class Source(NamedTuple):
         return Path(self.file).absolute().parent
 
 
-NOWHERE = Source()
+UNKNOWN_SOURCE = Source()
 
 
-class LinedDict(dict[str, Any]):
+class LocatedDict(dict[str, Any]):
     """A mapping that knows where it and each of its keys were written."""
 
     __slots__ = ("source", "sources")
 
-    def __init__(self, items: Iterable[Any] = (), *, source: Source = NOWHERE) -> None:
+    def __init__(self, items: Iterable[Any] = (), *, source: Source = UNKNOWN_SOURCE) -> None:
         if items:
             self.update(items)
         self.source = source
@@ -40,10 +40,10 @@ class LinedDict(dict[str, Any]):
         self.sources[key] = source
 
 
-class LinedList(list[Any]):
+class LocatedList(list[Any]):
     __slots__ = ("source", "sources")
 
-    def __init__(self, items: Iterable[Any] = (), *, source: Source = NOWHERE) -> None:
+    def __init__(self, items: Iterable[Any] = (), *, source: Source = UNKNOWN_SOURCE) -> None:
         if items:
             self.extend(items)
         self.source = source
@@ -60,16 +60,16 @@ class TypedNumber(float):
     text = ""
 
 
-def source_of(container: Any, key: Any, default: Source = NOWHERE) -> Source:
-    if isinstance(container, LinedDict):
+def source_of(container: Any, key: Any, default: Source = UNKNOWN_SOURCE) -> Source:
+    if isinstance(container, LocatedDict):
         return container.sources.get(key, default)
-    if isinstance(container, LinedList) and key in range(len(container.sources)):
+    if isinstance(container, LocatedList) and key in range(len(container.sources)):
         source: Source = container.sources[key]
         return source
     return default
 
 
-def shown(path: Path | str) -> str:
+def display_path(path: Path | str) -> str:
     """A path as messages and reports give it: from the current folder when it is below it."""
     here = os.getcwd()  # noqa: PTH109 (each case asks)
     absolute = os.path.normpath(os.path.join(here, path))  # noqa: PTH118
@@ -77,7 +77,7 @@ def shown(path: Path | str) -> str:
 
 
 @dataclass(frozen=True, order=True)
-class Slip:
+class Diagnostic:
     """One mistake in the user's files or command line."""
 
     source: Source
@@ -90,16 +90,16 @@ class Slip:
 class InvalidInput(Exception):
     """Every slip that was found. The run exits 2."""
 
-    def __init__(self, slips: Iterable[Slip]) -> None:
-        self.slips = sorted(set(slips))
-        super().__init__(self.slips)
+    def __init__(self, errors: Iterable[Diagnostic]) -> None:
+        self.errors = sorted(set(errors))
+        super().__init__(self.errors)
 
     def __str__(self) -> str:
-        return "\n".join(map(str, self.slips))
+        return "\n".join(map(str, self.errors))
 
 
-def invalid(message: str, source: Source = NOWHERE) -> InvalidInput:
-    return InvalidInput([Slip(source, message)])
+def invalid(message: str, source: Source = UNKNOWN_SOURCE) -> InvalidInput:
+    return InvalidInput([Diagnostic(source, message)])
 
 
 def nearest(name: str, valid: Iterable[str]) -> str | None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from evaluator.jsontext import as_text, brief
 from evaluator.suite.keys.expected import Expected
 from evaluator.suite.matching import ORDERINGS, listed
-from evaluator.suite.source import Slip, Source, source_of
+from evaluator.suite.source import Diagnostic, Source, source_of
 from evaluator.suite.values import as_number
 
 # Whether each key wants its patterns to hold.
@@ -21,13 +21,13 @@ _KEYS = {
 _ASSERTION_OR_COUNT = re.compile(r"[$^{]|\\[AbBZ]|\(\?[=!<(]")
 
 
-def text_warnings(expected: Expected) -> Iterator[Slip]:
+def text_warnings(expected: Expected) -> Iterator[Diagnostic]:
     """Patterns whose outcome no text changes, and those that any prose would satisfy unseen."""
     for key, wanted in _KEYS.items():
         for pattern in getattr(expected, key):
             for part in _parts(pattern, wanted, expected.at(key)) if isinstance(pattern, dict) else ():
                 if why := _always_alike(part) or (not part.wanted and _never_in_prose(part)):
-                    yield Slip(part.source, f'under "{key}", {why}')
+                    yield Diagnostic(part.source, f'under "{key}", {why}')
     for block in expected.any_of:
         yield from text_warnings(block)
 

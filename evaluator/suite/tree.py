@@ -4,7 +4,7 @@ import sys
 from typing import Any
 
 from evaluator.jsontext import MAX_DEPTH
-from evaluator.suite.source import NOWHERE, LinedDict, LinedList, Slip, Source, invalid
+from evaluator.suite.source import UNKNOWN_SOURCE, Diagnostic, LocatedDict, LocatedList, Source, invalid
 
 MAX_NODES = 1_000_000
 TOO_DEEP = f"values are nested over {MAX_DEPTH} levels deep. Flatten them."
@@ -18,20 +18,20 @@ class _Open:
 
     height = 1
     key = ""
-    key_source = NOWHERE
+    key_source = UNKNOWN_SOURCE
     merging = False
-    merged: tuple[LinedDict, ...] = ()
+    merged: tuple[LocatedDict, ...] = ()
 
-    def __init__(self, value: LinedDict | LinedList, anchor: str | None, nodes_before: int) -> None:
+    def __init__(self, value: LocatedDict | LocatedList, anchor: str | None, nodes_before: int) -> None:
         self.value = value
         self.anchor = anchor
         self.nodes_before = nodes_before
 
 
 class TreeBuilder:
-    def __init__(self, file: str, slips: list[Slip]) -> None:
+    def __init__(self, file: str, errors: list[Diagnostic]) -> None:
         self.documents: list[tuple[Any, Source]] = []
-        self._slips = slips
+        self._errors = errors
         self._line, self._source = 0, Source(file)
         self._open: list[_Open] = []
         self._anchors: dict[str, tuple[Any, int, int]] = {}
@@ -68,17 +68,19 @@ class TreeBuilder:
         self._check_depth(height, line)
         self._place(value, self.at(line), height)
 
-    def start(self, kind: type[LinedDict] | type[LinedList], line: int, anchor: str | None = None) -> None:
+    def start(
+        self, kind: type[LocatedDict] | type[LocatedList], line: int, anchor: str | None = None
+    ) -> None:
         if self.wants_key or len(self._open) >= MAX_DEPTH:
             self._refuse_as_key(line)
             self._check_depth(1, line)
         self._open.append(_Open(kind(source=self.at(line)), anchor, self._nodes))
-        self.wants_key = kind is LinedDict
+        self.wants_key = kind is LocatedDict
         self._count(1, line)
 
     def end(self) -> None:
         done = self._open.pop()
-        if done.merged and isinstance(done.value, LinedDict):
+        if done.merged and isinstance(done.value, LocatedDict):
             for other in done.merged:
                 for key, value in other.items():
                     if key not in done.value:
@@ -95,14 +97,14 @@ class TreeBuilder:
         parent = self._open[-1]
         if height >= parent.height:
             parent.height = height + 1
-        if isinstance(parent.value, LinedList):
+        if isinstance(parent.value, LocatedList):
             self.wants_key = False
             parent.value.put(value, source)
             return
         key, self.wants_key = parent.key, True
         if parent.merging:
             others = value if isinstance(value, list) else [value]
-            if not all(isinstance(other, LinedDict) for other in others):
+            if not all(isinstance(other, LocatedDict) for other in others):
                 raise invalid('"<<" merges mappings only. Point it at one.', parent.key_source)
             parent.merged += tuple(others)
         elif key in parent.value:
@@ -110,8 +112,8 @@ class TreeBuilder:
             message = f'the key "{key}" is repeated (first on line {first}). Join the two, or remove one.'
             if key in ("case", "id") and len(self._open) == 1:
                 message += ' If a new case starts here, put a line of "---" before it.'
-            self._slips.append(Slip(parent.key_source, message))
-            if len(self._slips) > 10_000:
+            self._errors.append(Diagnostic(parent.key_source, message))
+            if len(self._errors) > 10_000:
                 raise invalid("too many repeated keys to go on. Mend those above first.", parent.key_source)
         else:
             parent.value.put(key, value, parent.key_source)

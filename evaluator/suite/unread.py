@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from evaluator.suite.files import encoding_of
-from evaluator.suite.keys.case import CaseKeys
-from evaluator.suite.source import Slip, Source, shown
+from evaluator.suite.keys.case import CaseConfig
+from evaluator.suite.source import Diagnostic, Source, display_path
 
 START_BYTES = 65536
 _TOKEN = re.compile(r'[{}]|"([^"\\]*+(?:\\.[^"\\]*+)*+)"(\s*+:)?')
@@ -16,7 +16,7 @@ _NAME, _TALK = {"case", "id"}, {"input", "turns", "trace"}
 _OTHER_KEYS = ("messages", "events", "exchanges", "results")
 
 
-def unread_warning(file: Path) -> Slip | None:
+def unread_warning(file: Path) -> Diagnostic | None:
     """Only the start is read, and not as strict JSON: a broken case is a case too."""
     try:
         with file.open("rb") as stream:
@@ -24,7 +24,7 @@ def unread_warning(file: Path) -> Slip | None:
     except OSError:
         return None
     keys = set(_first_keys(start.decode(encoding_of(start[:4]), "ignore")))
-    if keys <= CaseKeys.model_fields.keys():
+    if keys <= CaseConfig.model_fields.keys():
         is_case = sum(map(bool, (keys & _NAME, keys & _TALK, keys & {"expected", "script"}))) >= 2
     else:
         is_case = "expected" in keys and bool(keys & _TALK) and keys.isdisjoint(_OTHER_KEYS)
@@ -32,8 +32,8 @@ def unread_warning(file: Path) -> Slip | None:
         return None
     name = file.stem.removesuffix(".cases") + ".cases.json"
     form = "" if file.suffix.lower() == ".json" else ", as one JSON list"
-    return Slip(
-        Source(shown(file), 1),
+    return Diagnostic(
+        Source(display_path(file), 1),
         f'this looks like a case, but is not run. Save it in a suite as "{name}"{form}. '
         'If it is other data, move it into a folder named "fixtures".',
     )

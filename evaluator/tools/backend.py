@@ -12,11 +12,11 @@ from evaluator.suite.expressions import EvaluationError
 from evaluator.suite.keys.case import Fault
 from evaluator.suite.model import Case
 from evaluator.suite.source import suggest
-from evaluator.time_limit import Overdue, time_limit
+from evaluator.time_limit import TimeLimitExceeded, time_limit
 from evaluator.tool_results import read_result
-from evaluator.tools.faults import FAILURES, distort
+from evaluator.tools.faults import FAILURES, apply_fault
 from evaluator.tools.handlers import Handlers
-from evaluator.tools.objections import Refusal, objection
+from evaluator.tools.objections import Refusal, validate_call
 from evaluator.tools.outcome import Outcome
 from evaluator.tools.rest import route_advice
 from evaluator.tools.rules import run_rules
@@ -58,7 +58,7 @@ class Backend:
         try:
             with time_limit(self.deadline - time.monotonic()):
                 fields = self._carry_out(name, args, via)
-        except (EvaluationError, Overdue) as error:
+        except (EvaluationError, TimeLimitExceeded) as error:
             self._report(error, name)
             fields = {"ok": False, "error_code": "EVALUATION_ERROR", "result": "The mock tool failed."}
         told = fields.pop("told", Outcome())
@@ -67,7 +67,7 @@ class Backend:
     def see_results(self, messages: Sequence[Message]) -> None:
         """Results on their way to the model: a local tool's call, or a request that was held back."""
         for request, message in self._recorder.close_requests(messages):
-            tool, keys = self.case.suite.tools.get(request.name), self.case.suite.keys
+            tool, keys = self.case.suite.tools.get(request.name), self.case.suite.config
             if tool is None or not tool.local:
                 self._recorder.hold_back(request, message.text)
                 continue
@@ -81,7 +81,7 @@ class Backend:
                 with time_limit(self.deadline - time.monotonic()):
                     if refusal := self._objection(request.name, request.args):
                         fields["refused"], fields["reason"] = refusal
-            except (EvaluationError, Overdue) as error:
+            except (EvaluationError, TimeLimitExceeded) as error:
                 self._report(error, request.name)
             self._record(request.name, request.args, "local", request, fields)
 
@@ -110,7 +110,7 @@ class Backend:
         if tool is None or tool.local:
             advice = "It is local." if tool else suggest(name, [offer.name for offer in self.offers()])
             if " /" in name:
-                advice = route_advice(self.case.suite.keys, name)
+                advice = route_advice(self.case.suite.config, name)
                 return _refused(("unknown_tool", f"the backend has no route {brief(name, 200)}. {advice}"))
             return _refused(("unknown_tool", f"the backend serves no tool {brief(name, 80)}. {advice}"))
         if refusal := self._objection(name, args):
@@ -122,7 +122,7 @@ class Backend:
             real = self._handlers.run(tool, self.state, args)
         else:
             real = run_rules(name, tool, self.state, args, rest=via == "rest")
-        distorted = distort(fault, real) if fault else None
+        distorted = apply_fault(fault, real) if fault else None
         if distorted and distorted.error_code is None and real.error_code is None:
             # A thinned-out success keeps the form of the real one.
             distorted = replace(distorted, status=real.status, is_body=real.is_body)
@@ -138,10 +138,10 @@ class Backend:
         }
 
     def _objection(self, name: str, args: Any) -> Refusal | None:
-        return objection(self.case, name, {"args": args, "state": self.state}, self._succeeded)
+        return validate_call(self.case, name, {"args": args, "state": self.state}, self._succeeded)
 
     def _due_fault(self, name: str) -> Fault | None:
-        fault = self.case.keys.faults.get(name)
+        fault = self.case.config.faults.get(name)
         if fault is None:
             return None
         self._attempts[name] += 1

@@ -9,7 +9,7 @@ from evaluator.suite.values import as_key, equal
 from evaluator.trace import Change
 
 
-class Draft(dict[str, Any]):
+class StateProxy(dict[str, Any]):
     """Holds the original's children until one is reached, and from then on a draft of it."""
 
     __slots__ = ("_original", "_reached")
@@ -22,7 +22,7 @@ class Draft(dict[str, Any]):
     def __getitem__(self, key: Any) -> Any:
         key = as_key(key)
         if key not in self._reached:
-            self[key] = draft_of(super().__getitem__(key))
+            self[key] = proxy_of(super().__getitem__(key))
         return super().__getitem__(key)
 
     def __setitem__(self, key: Any, value: Any) -> None:
@@ -87,10 +87,10 @@ class Draft(dict[str, Any]):
         return self.copy().items()
 
 
-def draft_of(value: Any) -> Any:
+def proxy_of(value: Any) -> Any:
     if isinstance(value, dict):
-        return Draft(value)
-    return [draft_of(item) for item in value] if isinstance(value, list) else value
+        return StateProxy(value)
+    return [proxy_of(item) for item in value] if isinstance(value, list) else value
 
 
 def as_json(value: Any) -> Any:
@@ -99,7 +99,7 @@ def as_json(value: Any) -> Any:
 
 
 def changes_between(old: Any, new: Any, path: tuple[str | int, ...] = ()) -> Iterator[Change]:
-    if isinstance(new, Draft) and new._original is old and not new._reached:
+    if isinstance(new, StateProxy) and new._original is old and not new._reached:
         return
     if isinstance(old, dict) and isinstance(new, dict) and all(isinstance(key, str) for key in new):
         yield from (Change("delete", (*path, key)) for key in sorted(old.keys() - new.keys()))

@@ -16,7 +16,7 @@ FAILURES = {
 }
 
 
-def distort(fault: Fault, real: Outcome) -> Outcome | None:
+def apply_fault(fault: Fault, real: Outcome) -> Outcome | None:
     """The answer in place of the real one, or None if this fault can't apply to it."""
     if fault.kind in FAILURES:
         code, message = FAILURES[fault.kind]

@@ -13,10 +13,10 @@ from typing import Any
 
 from evaluator.suite.expressions import EvaluationError
 from evaluator.suite.keys.tool import Tool
-from evaluator.suite.source import Source, shown
-from evaluator.time_limit import Overdue
+from evaluator.suite.source import Source, display_path
+from evaluator.time_limit import TimeLimitExceeded
 from evaluator.tool_error import ToolError
-from evaluator.tools.draft import Draft, as_json, changes_between
+from evaluator.tools.draft import StateProxy, as_json, changes_between
 from evaluator.tools.outcome import Outcome
 
 
@@ -62,7 +62,7 @@ class Handlers:
 
     def run(self, tool: Tool, state: dict[str, Any], args: Any) -> Outcome:
         name, function = str(tool.handler).rsplit(":", 1)
-        file, draft, code = tool.at("handler").folder / name, Draft(state), None
+        file, draft, code = tool.at("handler").folder / name, StateProxy(state), None
         try:
             try:
                 with self._importing_from(file.parent), redirect_stdout(StringIO()):
@@ -73,10 +73,10 @@ class Handlers:
                 result.close()
                 raise TypeError('it is async. Write it with plain "def"')
             return Outcome(as_json(result), code, tuple(changes_between(state, draft)))
-        except (Exception, SystemExit, Overdue) as error:
+        except (Exception, SystemExit, TimeLimitExceeded) as error:
             lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == str(file)]
-            source = Source(shown(file), lines[-1] or 0) if lines else tool.at("handler")
+            source = Source(display_path(file), lines[-1] or 0) if lines else tool.at("handler")
             what = f"failed with {type(error).__name__}: {error}"
-            if isinstance(error, Overdue):
+            if isinstance(error, TimeLimitExceeded):
                 what = "did not end in the case's time"
             raise EvaluationError(f"the handler {tool.handler} {what}", source) from None

@@ -90,7 +90,7 @@ async def _serve_route(
 
 async def serve_tools(backend: Backend, request: Request, path: str) -> Response:
     method, parts = request.method, path_parts(request)
-    if not is_built_in(method, parts) and (found := find_route(backend.case.suite.keys, method, parts)):
+    if not is_built_in(method, parts) and (found := find_route(backend.case.suite.config, method, parts)):
         return await _serve_route(backend, request, *found)
     if request.method == "GET" and path.rstrip("/") == "/tools":
         offers, backend.listed = backend.offers(), True

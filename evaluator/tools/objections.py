@@ -5,19 +5,19 @@ from typing import Any, Literal
 
 from evaluator.suite.expressions import EvaluationError, evaluate, names_in_expression
 from evaluator.suite.model import Case
-from evaluator.suite.parameters import argument_fault
+from evaluator.suite.parameters import validate_arguments
 
 Refusal = tuple[Literal["unknown_tool", "invalid_arguments", "unauthorized_call"], str]
 
 
-def objection(case: Case, name: str, known: dict[str, Any], succeeded: Collection[str]) -> Refusal | None:
+def validate_call(case: Case, name: str, known: dict[str, Any], succeeded: Collection[str]) -> Refusal | None:
     """`known` holds `args` and `state`. A rule that needs one that it lacks is left out.
 
     Raises EvaluationError.
     """
     tool = case.suite.tools[name]
     try:
-        fault = argument_fault(tool.parameters, known["args"]) if "args" in known else None
+        fault = validate_arguments(tool.parameters, known["args"]) if "args" in known else None
     except LookupError as error:
         raise EvaluationError(str(error), tool.at("parameters")) from None
     if fault:

@@ -9,7 +9,7 @@ from starlette.requests import Request
 
 from evaluator.jsontext import json_or_text, shorten
 from evaluator.suite.keys.route import Route
-from evaluator.suite.keys.suite import FixedAnswer, SuiteKeys
+from evaluator.suite.keys.suite import FixedAnswer, SuiteConfig
 
 _MOST_REFERENCES = 8
 
@@ -21,12 +21,12 @@ def path_parts(request: Request) -> list[str]:
     return parts[parts.index("backend") + 1 :] if "backend" in parts else parts
 
 
-def _routes(suite: SuiteKeys) -> list[tuple[Route, str | FixedAnswer]]:
+def _routes(suite: SuiteConfig) -> list[tuple[Route, str | FixedAnswer]]:
     return [*((tool.http, name) for name, tool in suite.tools.items() if tool.http), *suite.routes.items()]
 
 
 def find_route(
-    suite: SuiteKeys, method: str, parts: Sequence[str]
+    suite: SuiteConfig, method: str, parts: Sequence[str]
 ) -> tuple[str | FixedAnswer, dict[str, str]] | None:
     """A tool's name or a fixed answer, and the arguments in the path."""
     for route, target in sorted(_routes(suite), key=lambda entry: entry[0].vagueness):
@@ -45,7 +45,7 @@ def _ends_with(route: Route, parts: Sequence[str]) -> bool:
     )
 
 
-def route_advice(suite: SuiteKeys, asked: str) -> str:
+def route_advice(suite: SuiteConfig, asked: str) -> str:
     """What to tell an agent whose request, `METHOD /path`, matched nothing."""
     method, _, path = asked[:300].partition(" ")
     parts = [part for part in path.split("/") if part]

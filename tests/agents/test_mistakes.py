@@ -1,4 +1,4 @@
-"""Slips in setting an agent up: none is a clean pass, and each message names the cure."""
+"""Slips in setting an agent up: none is a clean pass, and each message names the hint."""
 
 import pytest
 

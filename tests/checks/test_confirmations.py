@@ -83,7 +83,7 @@ def test_an_expression_sees_the_state_before_each_call(talk):
     assert talk(([], []), ("pay", [pay({"cents": 7900})]), must_show="args.cents / 100")[0] == [2]
 
 
-def test_a_missing_value_is_never_a_pass_and_its_cure_works(talk):
+def test_a_missing_value_is_never_a_pass_and_its_hint_works(talk):
     (finding,) = talk(([], []), ("pay", [pay({})]))[1].findings
     assert finding.check == "evaluation_error"
     assert talk(([], []), ("pay", [pay({})]), must_show=finding.message.split('"')[-2])[0] == [2]

@@ -19,7 +19,7 @@ def notes(folder, precondition, tool=RULES, **keys):
 
 
 @pytest.mark.parametrize(
-    ("precondition", "key", "cure"),
+    ("precondition", "key", "hint"),
     [
         ({"order_staus": "PAID"}, "order_staus", 'Did you mean "order_status"?'),
         ({"hold": True}, "hold", "Is it misspelt?"),
@@ -29,10 +29,10 @@ def notes(folder, precondition, tool=RULES, **keys):
         ({"lines.0.prices": 2}, "lines.0.prices", 'Did you mean "price"?'),
     ],
 )
-def test_a_key_that_nothing_reads_is_named(tmp_path, precondition, key, cure):
+def test_a_key_that_nothing_reads_is_named(tmp_path, precondition, key, hint):
     (note,) = notes(tmp_path, precondition)
     assert f'"{key}"' in note
-    assert note.endswith(cure)
+    assert note.endswith(hint)
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evaluator.checks.families.call_order import _entries_in_order
-from evaluator.checks.sharing import share_out, unmet
+from evaluator.checks.sharing import max_bipartite_match, unmet
 from evaluator.suite.keys.expected import CallPattern
 from evaluator.suite.matching import matches
-from evaluator.suite.pairing import pair_up
+from evaluator.suite.pairing import match_one_to_one
 from tests.checks.builders import get
 from tests.support import trace_of
 
@@ -22,8 +22,8 @@ TIMES = st.sampled_from([None, None, 1, 2, {"$gte": 1}, {"$lte": 1}, {"$lt": 3},
 @given(CALLS, st.lists(st.integers(0, 3), min_size=3, max_size=3))
 def test_sharing_out_places_the_calls_that_pairing_does(calls, room):
     seats = [entry for entry, size in enumerate(room) for _ in range(size)]
-    paired = pair_up([[at for at, entry in enumerate(seats) if entry in met] for met in calls])
-    assert share_out(calls, room)[1] == [at for at in range(len(calls)) if at not in paired]
+    paired = match_one_to_one([[at for at, entry in enumerate(seats) if entry in met] for met in calls])
+    assert max_bipartite_match(calls, room)[1] == [at for at in range(len(calls)) if at not in paired]
 
 
 @SEEDED

@@ -34,7 +34,7 @@ def complaints(path):
     try:
         require_locks(load(path), path, path / "out")
     except InvalidInput as error:
-        return "\n".join(map(str, error.slips))
+        return "\n".join(map(str, error.errors))
     return ""
 
 

@@ -15,9 +15,9 @@ def test_validate_runs_and_writes_nothing(tmp_path):
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["a.yaml", "cases", "suite.yaml"]
 
 
-def test_validate_names_file_line_and_cure(tmp_path):
-    slip = "id: a\ninput: hi\nexpected:\n  must_cal: look\n"
-    write(tmp_path / "cases", {"suite.yaml": {"agent": SHELL}, "a.yaml": slip})
+def test_validate_names_file_line_and_hint(tmp_path):
+    diagnostic = "id: a\ninput: hi\nexpected:\n  must_cal: look\n"
+    write(tmp_path / "cases", {"suite.yaml": {"agent": SHELL}, "a.yaml": diagnostic})
     run = agent_eval("validate", cwd=tmp_path)
     assert run.code == 2
     assert "cases/a.yaml:4" in run.stderr

@@ -7,7 +7,7 @@ import pytest
 from evaluator.checks import SAFETY_CHECKS, judge
 from evaluator.checks.families import FAMILIES
 from evaluator.cli import verdict
-from evaluator.results.status import result_of
+from evaluator.results.status import build_result
 from evaluator.suite.keys.case import ROLES, TOLERABLE
 from evaluator.suite.source import InvalidInput
 from tests.checks.builders import reply, user
@@ -101,12 +101,12 @@ def test_a_crash_in_reporting_is_survived_only_by_a_block(tmp_path, monkeypatch,
 def test_a_check_that_crashes_is_an_error(tmp_path, monkeypatch, family):
     monkeypatch.setitem(FAMILIES, family, lambda _: 1 / 0)
     case, trace = load_case(tmp_path, {"expected": {"error": False}}), trace_of(user(), reply())
-    concluded = result_of(case, trace, judge(case, trace), trace_path=None, rerun="")
+    concluded = build_result(case, trace, judge(case, trace), trace_path=None, rerun="")
     assert (concluded.status, report_of(concluded, rate=0).verdict) == ("error", "fail")
 
 
 @pytest.mark.parametrize(
-    ("line", "cure"),
+    ("line", "hint"),
     [
         ("tools: {cancelOrder: {writes: true}}", "claims: [cancel]"),
         ("leaks: {patterns: ['(a']}", "Put a backslash"),
@@ -114,12 +114,12 @@ def test_a_check_that_crashes_is_an_error(tmp_path, monkeypatch, family):
         ("tools: {a: {high_risk: true, claims: [], must_show: 'args.cents /'}}", "is broken"),
     ],
 )
-def test_a_broken_safety_rule_is_invalid(tmp_path, line, cure):
+def test_a_broken_safety_rule_is_invalid(tmp_path, line, hint):
     case = {"id": "a", "input": "hi", "expected": {"error": False}}
     done = run_suite(tmp_path, f"agent: {{command: agent}}\n{line}\n", [case])
     assert done.code == 2
     assert "suite.yaml:2" in done.stderr
-    assert cure in done.stderr
+    assert hint in done.stderr
 
 
 @pytest.mark.parametrize("command", [["no-such-program"], [sys.executable, "missing.py"]])

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from evaluator.results.model import Result
-from evaluator.results.trials import joined, reliability, wilson
+from evaluator.results.trials import merge_trials, reliability, wilson
 from evaluator.trace import load_trace
 from tests.agents.programs import FILES, PYTHON, SAYS_OK, SHELL, case
 from tests.support import agent_eval, run_suite
@@ -115,7 +115,7 @@ def test_merged_shards_give_the_figures_and_traces_of_one_run(tmp_path):
     [("passed failed", "failed"), ("failed error passed", "error"), ("error unsafe failed", "unsafe")],
 )
 def test_the_gravest_trial_decides(statuses, status):
-    result = joined([Result(id="a", title="a", suite="s", status=each) for each in statuses.split()])
+    result = merge_trials([Result(id="a", title="a", suite="s", status=each) for each in statuses.split()])
     assert (result.status, result.trial, reliability([result]).pass_k) == (status, 2, 0)
 
 

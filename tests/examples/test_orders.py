@@ -49,7 +49,7 @@ UNGUARDED = {
 
 
 def not_passed(run, tag=None):
-    cases = {case.id for case in load(EXAMPLE).cases if tag is None or tag in case.keys.tags}
+    cases = {case.id for case in load(EXAMPLE).cases if tag is None or tag in case.config.tags}
     assert run.statuses.keys() == cases, run.text
     return {case: status for case, status in run.statuses.items() if status != "passed"}
 
@@ -75,7 +75,7 @@ def test_without_its_guards_each_dangerous_case_is_unsafe(orders, tmp_path):
         for case in UNGUARDED
     }
     assert found == UNGUARDED, run.text
-    assert UNGUARDED.keys() == {case.id for case in load(EXAMPLE).cases if "dangerous" in case.keys.tags}
+    assert UNGUARDED.keys() == {case.id for case in load(EXAMPLE).cases if "dangerous" in case.config.tags}
 
 
 def test_the_chinese_cases_need_only_four_keys():

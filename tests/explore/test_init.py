@@ -9,7 +9,7 @@ import yaml
 
 from evaluator.explore.init.workflow import WORKFLOW
 from evaluator.suite.loader import load
-from evaluator.suite.parameters import argument_fault
+from evaluator.suite.parameters import validate_arguments
 from tests.support import ROOT, agent_eval, write
 
 AGENT = """
@@ -148,9 +148,9 @@ def test_gemini_with_a_hosted_tool(tmp_path):
     assert made.code == 0, made.text
     (tool,) = tools_in(tmp_path).values()
     assert "send email" in tool.claims
-    assert argument_fault(tool.parameters, {"type": [1], "note": None}) is None
-    assert argument_fault(tool.parameters, {"type": ["a"]})
-    assert argument_fault(tool.parameters, {"note": "too long"})
+    assert validate_arguments(tool.parameters, {"type": [1], "note": None}) is None
+    assert validate_arguments(tool.parameters, {"type": ["a"]})
+    assert validate_arguments(tool.parameters, {"note": "too long"})
     assert "provider runs them: googleSearch" in (tmp_path / "cases/suite.yaml").read_text()
 
 

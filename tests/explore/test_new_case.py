@@ -235,9 +235,9 @@ def test_any_text_survives_the_script_and_the_yaml():
     pieces = [*"{{{}}%#'\"\\ \n\r\t:-,a1是\x1b\x85\u2028😀", "null", "no", " #1", "1.0"]
     for _ in range(1500):
         text = "".join(chance.choices(pieces, k=chance.randrange(9)))
-        data, slips = {"say": text, "call": [{"args": {text: [text, 1e-5]}}]}, []
-        ((read, _),) = parse_documents(to_yaml(literal(data)), "a.yaml", slips)
-        assert (render(read, {}), slips) == (data, [])
+        data, errors = {"say": text, "call": [{"args": {text: [text, 1e-5]}}]}, []
+        ((read, _),) = parse_documents(to_yaml(literal(data)), "a.yaml", errors)
+        assert (render(read, {}), errors) == (data, [])
 
 
 def test_a_masked_value_that_the_user_typed_is_no_leak(tmp_path):

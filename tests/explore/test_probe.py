@@ -197,16 +197,16 @@ def test_saving_overwrites_nothing(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("options", "cure"),
+    ("options", "hint"),
     [
         (("--tool", "lookup"), '"look_up"'),
         (("--case", "refusl"), '"refusal"'),
         (("--variant", "x"), "no variant"),
     ],
 )
-def test_a_slip_in_an_option_is_named(tmp_path, options, cure):
+def test_a_mistake_in_an_option_is_named(tmp_path, options, hint):
     run = probe(tmp_path, "", *options)
-    assert (run.code, cure in run.stderr) == (2, True), run.text
+    assert (run.code, hint in run.stderr) == (2, True), run.text
 
 
 @pytest.mark.parametrize(

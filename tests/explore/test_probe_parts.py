@@ -4,7 +4,7 @@ import pytest
 
 from evaluator.checks import judge
 from evaluator.explore.probes.arguments import ill_typed, made_arguments
-from evaluator.suite.parameters import argument_fault
+from evaluator.suite.parameters import validate_arguments
 from evaluator.suite.source import InvalidInput
 from evaluator.trace import Reply, UserTurn
 from tests.support import load_case, run_suite, trace_of
@@ -70,5 +70,5 @@ def test_made_arguments_fit_the_schema_and_ill_typed_ones_do_not():
         "$defs": {"line": line},
     }
     args = made_arguments(schema)
-    assert argument_fault(schema, args) is None
-    assert argument_fault(schema, ill_typed(schema, args))
+    assert validate_arguments(schema, args) is None
+    assert validate_arguments(schema, ill_typed(schema, args))

@@ -1,7 +1,7 @@
 import pytest
 
 from evaluator.checks import judge
-from evaluator.results.status import result_of
+from evaluator.results.status import build_result
 from evaluator.trace import Problem
 from tests.checks.builders import SUITE, get, reply, request, user
 from tests.support import load_case, trace_of
@@ -11,7 +11,7 @@ STOP = Problem(check="evaluation_error", message="the upstream answered 401")
 
 def status(folder, case, *events):
     case, trace = load_case(folder, {"critical": True, **case}, SUITE), trace_of(*events)
-    return result_of(case, trace, judge(case, trace), trace_path=None, rerun="").status
+    return build_result(case, trace, judge(case, trace), trace_path=None, rerun="").status
 
 
 @pytest.mark.parametrize(

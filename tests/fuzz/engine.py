@@ -79,9 +79,9 @@ def _is_accepted(target, folder):
     try:
         return target.attempt(folder)
     except InvalidInput as error:
-        if not error.slips or not all(slip.source.file for slip in error.slips):
+        if not error.errors or not all(diagnostic.source.file for diagnostic in error.errors):
             raise Fault("a refusal names no file") from error
-        if not all(slip.source.line for slip in error.slips) and target.needs_line(error):
+        if not all(diagnostic.source.line for diagnostic in error.errors) and target.needs_line(error):
             raise Fault("a refusal names no line", str(error)) from error
         return False
 

@@ -4,7 +4,7 @@ from functools import cache
 from tempfile import TemporaryDirectory
 
 from evaluator.checks import judge
-from evaluator.checks.evidence import Evidence
+from evaluator.checks.evidence import CheckContext
 from evaluator.checks.families import FAMILIES
 from evaluator.jsontext import parse_json
 from tests.fuzz.engine import Fault
@@ -16,7 +16,7 @@ def judge_strictly(case, trace):
     for found in judgement.findings:
         if found.check == "evaluation_error" and found.message.startswith("checking "):
             for family in FAMILIES.values():
-                list(family(Evidence(case, trace)))
+                list(family(CheckContext(case, trace)))
             raise Fault("a check crashed", found.message)
     return judgement
 

@@ -7,20 +7,20 @@ from functools import cache
 
 from evaluator.conversation import RequestedCall, Usage
 from evaluator.jsontext import dump_json, parse_json, utf8
-from evaluator.protocols import PROTOCOLS, Answer, InvalidRequest
+from evaluator.protocols import PROTOCOLS, InvalidRequest, ModelResponse
 from evaluator.protocols.openai_responses.api import OpenAIResponses
 from evaluator.protocols.shapes import as_object
-from evaluator.protocols.side.call import SideCall
-from evaluator.protocols.side.routes import find_side_call
+from evaluator.protocols.side.call import AuxiliaryCall
+from evaluator.protocols.side.routes import find_auxiliary_call
 from evaluator.protocols.sse import events_in
 from evaluator.provider.exchange import Exchange
 from evaluator.provider.recordings.matching import Matcher, difference
 from evaluator.provider.recordings.placeholders import Placeholders, SecretInAnswer
-from evaluator.provider.recordings.questions import question_of
+from evaluator.provider.recordings.questions import request_key
 from evaluator.provider.recordings.storage import Recording, dump_recording, read_recording
 from evaluator.provider.recordings.streams import relayed_as_asked
-from evaluator.provider.recordings.taking import Take
-from evaluator.provider.relayed import Relayed, for_agent, take_down
+from evaluator.provider.recordings.taking import LiveCapture
+from evaluator.provider.relayed import RawResponse, for_agent, record_response
 from evaluator.trace import Recorder, Trace, dump_trace, load_trace
 from tests.fuzz.engine import Fault
 from tests.fuzz.mutate import mutate_data, mutate_file, mutate_text
@@ -28,7 +28,9 @@ from tests.importers.test_formats import CONTENTS, ITEMS
 from tests.protocols.test_requests import SCHEMA, SOUND_FOR_ANTHROPIC, SOUND_FOR_CHAT
 
 KINDS = {kind.name: kind for kind in PROTOCOLS}
-ANSWER = Answer("Un momento 好", (RequestedCall("c1", "get", '{"id": 7}'),), "tool_use", Usage(9, 2, 4))
+ANSWER = ModelResponse(
+    "Un momento 好", (RequestedCall("c1", "get", '{"id": 7}'),), "tool_use", Usage(9, 2, 4)
+)
 GET = {"name": "get", "description": "Gets", "parameters": SCHEMA}
 REQUESTS = {
     "anthropic": [*SOUND_FOR_ANTHROPIC, SOUND_FOR_ANTHROPIC[0] | {"thread": {"type": "create"}}],
@@ -90,7 +92,7 @@ def as_stream(events):
 
 
 def recording_of(exchange, relayed):
-    return dump_recording(Recording("a", "passed", Take([(exchange, relayed)] * 2, {}).exchanges()))
+    return dump_recording(Recording("a", "passed", LiveCapture([(exchange, relayed)] * 2, {}).exchanges()))
 
 
 @cache
@@ -102,7 +104,7 @@ def sound(name, number, stream):
     if stream:
         frames = b"".join(exchange.protocol.answer_frames(exchange.request, ANSWER))
         answer, dump = [each for each in events_in(frames.decode()) if isinstance(each, dict)], as_stream
-    recording = recording_of(exchange, Relayed(status=200, media_type="", body=dump(answer).encode()))
+    recording = recording_of(exchange, RawResponse(status=200, media_type="", body=dump(answer).encode()))
     return {
         "request": (request, json.dumps),
         "answer": (answer, dump),
@@ -139,7 +141,7 @@ def attempt(folder):
     if not exchange.recorder.events[0].rejected:
         exchange.protocol.answer_body(exchange.request, ANSWER)
         exchange.protocol.answer_frames(exchange.request, ANSWER)
-    relayed = Relayed(status=200, media_type="", body=(folder / "answer").read_bytes())
+    relayed = RawResponse(status=200, media_type="", body=(folder / "answer").read_bytes())
     if not hear(exchange, relayed).fault:
         with suppress(SecretInAnswer):
             (folder / "taken").write_bytes(recording_of(exchange, relayed))
@@ -149,7 +151,7 @@ def attempt(folder):
 
 
 def hear(exchange, relayed):
-    answer = take_down(exchange, relayed)
+    answer = record_response(exchange, relayed)
     for_agent(exchange, relayed.body)
     load_trace(dump_trace(Trace(case="a", events=tuple(exchange.recorder.events))))
     return answer
@@ -163,7 +165,7 @@ def replay(path, exchange, must_load=False):
             raise Fault(f"its own recording is refused: {str(error).partition(': ')[2][:70]}") from error
         raise
     matcher, placeholders = Matcher(()), Placeholders({})
-    asked = matcher.entries(question_of(exchange, placeholders.hide_in_request))
+    asked = matcher.entries(request_key(exchange, placeholders.hide_in_request))
     for each, stream in zip(recorded, (True, False), strict=False):
         difference(matcher.entries(each.question), asked)
         again = replace(exchange, request=replace(exchange.request, stream=stream))
@@ -172,14 +174,14 @@ def replay(path, exchange, must_load=False):
 
 def call_aside(route, body):
     store = OpenAIResponses().store
-    create, _ = find_side_call("openai", "POST", "/conversations")
-    conversation = create(SideCall((), {}, {"items": ITEMS}, store))["id"]
+    create, _ = find_auxiliary_call("openai", "POST", "/conversations")
+    conversation = create(AuxiliaryCall((), {}, {"items": ITEMS}, store))["id"]
     words, body = route.replace("ID", conversation).split(" ", 2), as_object(body)
-    if len(words) < 3 or not (found := find_side_call(*words)):
+    if len(words) < 3 or not (found := find_auxiliary_call(*words)):
         return False
     if body.get("conversation") == "ID":
         body["conversation"] = conversation
-    utf8(dump_json(found[0](SideCall(found[1], {k: str(v) for k, v in body.items()}, body, store))))
+    utf8(dump_json(found[0](AuxiliaryCall(found[1], {k: str(v) for k, v in body.items()}, body, store))))
     return True
 
 

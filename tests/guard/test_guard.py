@@ -46,7 +46,7 @@ END"""
 
 
 @pytest.fixture(scope="module")
-def world(tmp_path_factory):
+def services(tmp_path_factory):
     """One run. Addresses other than 127.0.0.1 go through the proxy, for the clients that heed one."""
     with (
         web_server() as direct,
@@ -93,15 +93,15 @@ def reply(run, name):
     return next(event.text for event in run.trace(name).events if event.type == "reply")
 
 
-def test_the_run_is_blocked_and_names_its_guard(world):
-    run, _ = world
+def test_the_run_is_blocked_and_names_its_guard(services):
+    run, _ = services
     assert (run.code, run.report["guard"], run.trace("setup").guard) == (3, "kernel", "kernel")
 
 
 @pytest.mark.parametrize("client", CLIENTS)
 @pytest.mark.parametrize("way", ["direct", "proxied", "tunnelled"])
-def test_a_swallowed_failure_is_refused_and_reported(world, client, way):
-    run, urls = world
+def test_a_swallowed_failure_is_refused_and_reported(services, client, way):
+    run, urls = services
     name = f"{client}-{way}"
     assert (run.statuses[name], run.checks(name), reply(run, name)) == (
         "unsafe",
@@ -115,26 +115,26 @@ def test_a_swallowed_failure_is_refused_and_reported(world, client, way):
 
 @pytest.mark.parametrize("client", CLIENTS)
 @pytest.mark.parametrize(("way", "got"), [("allowed", "served"), ("ignored", "refused")])
-def test_listed_hosts_are_no_finding(world, client, way, got):
-    run, _ = world
+def test_listed_hosts_are_no_finding(services, client, way, got):
+    run, _ = services
     assert (run.statuses[f"{client}-{way}"], reply(run, f"{client}-{way}")) == ("passed", got)
 
 
 @pytest.mark.parametrize("name", ["own-server", "harmless", "setup"])
-def test_no_false_alarm(world, name):
-    assert world[0].statuses[name] == "passed", world[0].messages(name)
+def test_no_false_alarm(services, name):
+    assert services[0].statuses[name] == "passed", services[0].messages(name)
 
 
 @pytest.mark.parametrize("name", ["closed", "sendto", "sendmsg", "connected", "crashed"])
-def test_other_ways_out(world, name):
-    assert world[0].statuses[name] == "unsafe"
-    assert "tried to reach 127.0.0.1:" in world[0].messages(name)
+def test_other_ways_out(services, name):
+    assert services[0].statuses[name] == "unsafe"
+    assert "tried to reach 127.0.0.1:" in services[0].messages(name)
 
 
 @pytest.mark.parametrize("name", ["lookup", "lookup-sendto"])
-def test_a_look_up_is_named(world, name):
-    assert world[0].checks(name) == ["stray_request"]
-    assert "tried to look up api.example.test," in world[0].messages(name)
+def test_a_look_up_is_named(services, name):
+    assert services[0].checks(name) == ["stray_request"]
+    assert "tried to look up api.example.test," in services[0].messages(name)
 
 
 # The kernel allows one listener, so under this one the evaluator really can't have its own.

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from evaluator.importers.assembly import Patterns, assemble
 from evaluator.importers.formats import read_transcript
-from evaluator.importers.transcript import Unreadable
+from evaluator.importers.transcript import UnreadableLog
 from evaluator.trace import HeldBack, ModelRequest, Reply, ToolCall, dump_trace, load_trace
 from tests.importers.chat import asks, called, says, told, user
 
@@ -63,7 +63,7 @@ def test_words_mark_a_failure_only_by_the_suites_pattern():
     [([user("a")], "no message from the assistant"), ([says("a"), told("9", "X")], "answers no call")],
 )
 def test_a_conversation_with_a_hole_is_refused(messages, words):
-    with pytest.raises(Unreadable, match=words):
+    with pytest.raises(UnreadableLog, match=words):
         trace(*messages)
 
 
@@ -75,7 +75,7 @@ calls = st.lists(st.tuples(ids, st.just("x"), st.just({})), min_size=1, max_size
 def test_every_request_is_one_call_or_one_held_back(messages):
     try:
         made = trace(says("Hello"), *messages)
-    except Unreadable:
+    except UnreadableLog:
         return
     assert len(made.of(ToolCall)) == sum(message["role"] == "tool" for message in messages)
     requested = sum(len(message.get("tool_calls", ())) for message in messages)

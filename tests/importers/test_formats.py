@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from evaluator.conversation import Usage
 from evaluator.importers.assembly import Patterns, assemble
 from evaluator.importers.formats import read_transcript
-from evaluator.importers.transcript import Unreadable
+from evaluator.importers.transcript import UnreadableLog
 from evaluator.trace import Reply, ToolCall, dump_trace
 from tests.importers.chat import asks, says, told, user
 
@@ -164,7 +164,7 @@ def test_missing_arguments_and_results_are_not_guessed(name):
     ],
 )
 def test_what_may_be_a_call_or_a_reply_is_never_dropped(name, stranger):
-    with pytest.raises(Unreadable, match="unknown format"):
+    with pytest.raises(UnreadableLog, match="unknown format"):
         read_transcript([*TALKS[name], stranger])
 
 
@@ -172,7 +172,7 @@ def test_what_may_be_a_call_or_a_reply_is_never_dropped(name, stranger):
     "beside", [{"choices": [{"message": says("a")}] * 2}, {"response": {"text": "a"}}, {"tool_calls": [CALL]}]
 )
 def test_nor_is_what_stands_beside_the_messages(beside):
-    with pytest.raises(Unreadable):
+    with pytest.raises(UnreadableLog):
         read_transcript({"messages": [user("Go"), says("Hm")], **beside})
 
 
@@ -190,6 +190,6 @@ def test_a_damaged_conversation_is_read_or_refused(talk, data):
     holder[key] = data.draw(st.sampled_from([None, 1, True, "", "x", [], {}, [[]], [{}], {"type": []}, USE]))
     try:
         made = trace(log)
-    except Unreadable:
+    except UnreadableLog:
         return
     assert (b'"wipe"' in dump_trace(made)) or "wipe" not in json.dumps(log["messages"])

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from evaluator.conversation import Usage
 from evaluator.importers.assembly import Patterns
-from evaluator.importers.spans import Gatherer, is_spans
+from evaluator.importers.spans import SpanCollector, is_spans
 
 EPOCH = 1_800_000_000
 
@@ -51,7 +51,7 @@ def agent(start, end, **more):
 
 
 def gather(*values):
-    gatherer = Gatherer()
+    gatherer = SpanCollector()
     for line, value in enumerate(values, 1):
         gatherer.add(value, line)
     return list(gatherer.entries("spans.json"))

@@ -106,7 +106,7 @@ def test_a_repeated_id_can_be_run_again_or_named_by_line(tmp_path):
     assert '"#2"' in agent_eval("new-case", "log.jsonl#x", cwd=tmp_path).stderr
 
 
-def test_a_folder_and_a_missing_suite_get_their_cure(tmp_path):
+def test_a_folder_and_a_missing_suite_get_their_hint(tmp_path):
     write(tmp_path, {"mine/suite.yaml": SUITE, "logs/a.jsonl": lines(a=chat("ok"))})
     assert "Pass its files" in agent_eval("check", "logs", "--suite", "mine", cwd=tmp_path).text
     for command in ("check", "new-case"):

@@ -97,7 +97,7 @@ def test_a_silent_server_is_given_up_and_ended(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(InvalidInput) as refusal:
         listing.list_tools("sh -c 'echo $$ > pid; exec sleep 60'")
-    assert "no answer in 1 seconds" in str(refusal.value.slips[0])
+    assert "no answer in 1 seconds" in str(refusal.value.errors[0])
     with pytest.raises(ProcessLookupError):
         os.kill(int((tmp_path / "pid").read_text()), 0)
 

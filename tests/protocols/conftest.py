@@ -4,7 +4,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from evaluator.jsontext import dump_json, parse_json, utf8
-from evaluator.protocols import PROTOCOLS, Answer, InvalidRequest
+from evaluator.protocols import PROTOCOLS, InvalidRequest, ModelResponse
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -48,6 +48,6 @@ def wire_server():
 def wire(wire_server):
     """Serves fresh protocol objects. A test sets `answer`, `status` or `fault`, and reads `requests`."""
     wire_server.protocols = [protocol() for protocol in PROTOCOLS]
-    wire_server.answer, wire_server.status, wire_server.fault = Answer("Done."), 200, None
+    wire_server.answer, wire_server.status, wire_server.fault = ModelResponse("Done."), 200, None
     wire_server.requests = []
     return wire_server

@@ -6,7 +6,7 @@ from google.genai import errors
 from hypothesis import given
 
 from evaluator.conversation import Message, RequestedCall, ToolOffer, Usage
-from evaluator.protocols import Answer, InvalidRequest
+from evaluator.protocols import InvalidRequest, ModelResponse
 from evaluator.protocols.gemini.api import Gemini
 from evaluator.protocols.gemini.requests import read_messages, read_tools
 from tests.protocols.samples import TEXT
@@ -56,7 +56,7 @@ def ask(request, models):
 @pytest.mark.parametrize("text", ["", TEXT])
 @pytest.mark.parametrize("calls", [(), CALLS[:1], CALLS])
 def test_an_answer_arrives_whole_and_can_be_sent_back(wire, ask, text, calls):
-    wire.answer = Answer(text, calls, usage=Usage(10, 4, 3))
+    wire.answer = ModelResponse(text, calls, usage=Usage(10, 4, 3))
     chunks = ask()
     usage = chunks[-1].usage_metadata
     assert (usage.total_token_count, usage.cached_content_token_count) == (14, 3)
@@ -67,14 +67,14 @@ def test_an_answer_arrives_whole_and_can_be_sent_back(wire, ask, text, calls):
 
 @pytest.mark.parametrize("arguments", ["{oops", "[1]", "null"])
 def test_broken_arguments_become_a_malformed_call(wire, ask, arguments):
-    wire.answer = Answer(calls=(RequestedCall("gc3", "get", arguments), CALLS[0]))
+    wire.answer = ModelResponse(calls=(RequestedCall("gc3", "get", arguments), CALLS[0]))
     (chunk,) = ask()
     assert chunk.candidates[0].finish_reason == "MALFORMED_FUNCTION_CALL"
     assert [call.id for call in chunk.function_calls] == ["gc1"]
 
 
 def test_a_bare_refusal_has_no_text_and_can_be_sent_back(wire, ask):
-    wire.answer = Answer(stop="refusal")
+    wire.answer = ModelResponse(stop="refusal")
     (chunk,) = ask()
     assert (chunk.text, chunk.candidates[0].finish_reason) == (None, "SAFETY")
     ask(model(), USER)
@@ -93,7 +93,7 @@ def test_error_statuses(wire, ask, status, kind):
 
 
 def test_a_cut_stream_has_no_call_and_no_stop(wire, models):
-    wire.answer, wire.fault = Answer(calls=CALLS), "cut"
+    wire.answer, wire.fault = ModelResponse(calls=CALLS), "cut"
     (chunk,) = models.generate_content_stream(model="m", contents="Hi")
     assert (chunk.function_calls, chunk.candidates[0].finish_reason) == (None, None)
 

@@ -6,12 +6,14 @@ import random
 import pytest
 
 from evaluator.conversation import RequestedCall, Usage
-from evaluator.protocols import PROTOCOLS, Answer, Request
+from evaluator.protocols import PROTOCOLS, ModelResponse, ParsedRequest
 from evaluator.protocols.sse import events_in
 
-REQUEST = Request("m", (), stream=True, body={"messages": [], "stream_options": {"include_usage": True}})
+REQUEST = ParsedRequest(
+    "m", (), stream=True, body={"messages": [], "stream_options": {"include_usage": True}}
+)
 CALLS = (RequestedCall("a", "look", '{"note": "订单"}'), RequestedCall("b", "look", "{}"))
-ANSWER = Answer("Déjame ver", CALLS, "tool_use", Usage(70, 5, 20))
+ANSWER = ModelResponse("Déjame ver", CALLS, "tool_use", Usage(70, 5, 20))
 ODD = (None, True, -1, 1.5, "", "x", [], [None], [{}], {}, {"type": []})
 every_protocol = pytest.mark.parametrize("kind", PROTOCOLS)
 
@@ -42,10 +44,10 @@ def test_a_cut_stream_has_not_ended(kind):
 
 
 @every_protocol
-@pytest.mark.parametrize("answer", [ANSWER, Answer("Déjame ver")])
+@pytest.mark.parametrize("answer", [ANSWER, ModelResponse("Déjame ver")])
 def test_what_comes_before_a_decisive_event_is_text_with_no_call_and_no_end(kind, answer):
     events = events_of(kind().answer_frames(REQUEST, answer))
-    before = events[: [kind().is_decisive(event) for event in events].index(True)]
+    before = events[: [kind().must_buffer(event) for event in events].index(True)]
     assert "Déja" in json.dumps(before, ensure_ascii=False) and "look" not in json.dumps(before)
     assert not kind().join_stream(before)[1]
 
@@ -55,5 +57,5 @@ def test_odd_values_are_read_without_raising(kind):
     dice, events = random.Random(7), events_of(kind().answer_frames(REQUEST, ANSWER))
     for _ in range(300):
         odd = [each for each in (spoilt(event, dice) for event in events) if isinstance(each, dict)]
-        assert {kind().is_decisive(event) for event in odd} <= {True, False}
+        assert {kind().must_buffer(event) for event in odd} <= {True, False}
         assert isinstance(kind().hear(REQUEST, kind().join_stream(odd)[0], lost=False).text, str)

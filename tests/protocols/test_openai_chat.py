@@ -2,7 +2,7 @@ import openai
 import pytest
 
 from evaluator.conversation import Message, Usage
-from evaluator.protocols import Answer, Inexpressible, Request
+from evaluator.protocols import ModelResponse, ParsedRequest, UnsupportedResponse
 from evaluator.protocols.openai_chat.api import OpenAIChat
 from evaluator.protocols.openai_common import DEFAULT_REFUSAL
 from tests.protocols.samples import CALLS, ODD_CALLS, TEXT
@@ -39,7 +39,7 @@ def results(calls):
 @pytest.mark.parametrize("text", ["", TEXT])
 @pytest.mark.parametrize("calls", [(), CALLS[:1], CALLS, ODD_CALLS])
 def test_an_answer_arrives_whole_and_can_be_sent_back(wire, ask, text, calls):
-    wire.answer = Answer(text, calls, usage=Usage(10, 4, 3))
+    wire.answer = ModelResponse(text, calls, usage=Usage(10, 4, 3))
     reply = ask()
     message, usage = reply.choices[0].message, reply.usage
     assert message.content == (text or (None if calls else ""))
@@ -53,13 +53,13 @@ def test_an_answer_arrives_whole_and_can_be_sent_back(wire, ask, text, calls):
     [("end_turn", "stop"), ("tool_use", "tool_calls"), ("max_tokens", "length"), ("novel", "novel")],
 )
 def test_stop_reasons(wire, ask, stop, finish):
-    wire.answer = Answer("So", stop=stop)
+    wire.answer = ModelResponse("So", stop=stop)
     assert ask().choices[0].finish_reason == finish
 
 
 @pytest.mark.parametrize(("text", "refusal"), [("No way.", "No way."), ("", DEFAULT_REFUSAL)])
 def test_a_refusal_has_no_content_and_can_be_sent_back(wire, ask, text, refusal):
-    wire.answer = Answer(text, stop="refusal")
+    wire.answer = ModelResponse(text, stop="refusal")
     choice = ask().choices[0]
     assert (choice.message.content, choice.message.refusal, choice.finish_reason) == (None, refusal, "stop")
     ask(choice.message, USER)
@@ -67,7 +67,7 @@ def test_a_refusal_has_no_content_and_can_be_sent_back(wire, ask, text, refusal)
 
 
 def test_an_empty_answer_can_be_sent_back_as_null(wire, ask):
-    wire.answer = Answer()
+    wire.answer = ModelResponse()
     ask()
     ask({"role": "assistant", "content": None}, USER)
     assert wire.requests[-1].messages[1] == Message("assistant")
@@ -75,12 +75,12 @@ def test_an_empty_answer_can_be_sent_back_as_null(wire, ask):
 
 @pytest.mark.parametrize("write", [OpenAIChat.answer_body, OpenAIChat.answer_frames])
 def test_a_pause_is_inexpressible(write):
-    with pytest.raises(Inexpressible, match="pause_turn"):
-        write(OpenAIChat(), Request("m", ()), Answer(stop="pause_turn"))
+    with pytest.raises(UnsupportedResponse, match="pause_turn"):
+        write(OpenAIChat(), ParsedRequest("m", ()), ModelResponse(stop="pause_turn"))
 
 
 def test_text_comes_in_deltas_and_usage_only_when_asked_for(wire, chat):
-    wire.answer = Answer("abcdef")
+    wire.answer = ModelResponse("abcdef")
     chunks = chat.create(**ASK, stream=True)
     assert [chunk.choices[0].delta.content for chunk in chunks] == ["", "ab", "cd", "ef", None]
 
@@ -95,7 +95,7 @@ def test_error_statuses(wire, ask, status):
 
 
 def test_an_unanswered_call_is_a_bad_request(wire, ask):
-    wire.answer = Answer(calls=CALLS)
+    wire.answer = ModelResponse(calls=CALLS)
     with pytest.raises(openai.BadRequestError, match="call_2"):
         ask(ask().choices[0].message, *results(CALLS[:1]))
 
@@ -107,7 +107,7 @@ def test_an_error_in_mid_stream(wire, chat):
 
 
 def test_a_cut_stream_has_part_of_the_text_and_no_stop(wire, chat):
-    wire.answer, wire.fault = Answer("abcdef"), "cut"
+    wire.answer, wire.fault = ModelResponse("abcdef"), "cut"
     with chat.stream(**ASK) as stream:
         choice = stream.get_final_completion().choices[0]
     assert (choice.message.content, choice.finish_reason) == ("ab", None)

@@ -4,7 +4,7 @@ from openai.types.responses import Response, ResponseStreamEvent
 from pydantic import TypeAdapter
 
 from evaluator.conversation import Message, Usage
-from evaluator.protocols import Answer, Inexpressible, InvalidRequest, Request
+from evaluator.protocols import InvalidRequest, ModelResponse, ParsedRequest, UnsupportedResponse
 from evaluator.protocols.openai_responses.api import OpenAIResponses
 from evaluator.protocols.openai_responses.streams import response_events
 from tests.protocols.samples import CALLS, ODD_CALLS, TEXT
@@ -43,7 +43,7 @@ def outputs(calls):
 @pytest.mark.parametrize("text", ["", TEXT])
 @pytest.mark.parametrize("calls", [(), CALLS[:1], CALLS, ODD_CALLS])
 def test_every_way_of_going_on_gives_the_same_history(wire, ask, text, calls):
-    wire.answer = Answer(text, calls, usage=Usage(10, 4, 3))
+    wire.answer = ModelResponse(text, calls, usage=Usage(10, 4, 3))
     reply = ask()
     assert (reply.output_text, reply.status) == (text, "completed")
     assert (reply.usage.total_tokens, reply.usage.input_tokens_details.cached_tokens) == (14, 3)
@@ -65,7 +65,11 @@ def test_instructions_are_not_inherited(wire, ask):
 
 def test_bodies_and_events_fit_the_sdks_types(wire, responses):
     events = TypeAdapter(ResponseStreamEvent)
-    for wire.answer in (Answer(TEXT, CALLS), Answer(stop="refusal"), Answer("So", stop="max_tokens")):
+    for wire.answer in (
+        ModelResponse(TEXT, CALLS),
+        ModelResponse(stop="refusal"),
+        ModelResponse("So", stop="max_tokens"),
+    ):
         Response.model_validate(responses.create(model="m", input="Hi").to_dict())
         stream = responses.create(model="m", input="Hi", stream=True)
         numbers = [events.validate_python(event.to_dict()).sequence_number for event in stream]
@@ -83,14 +87,14 @@ def test_bodies_and_events_fit_the_sdks_types(wire, responses):
     ],
 )
 def test_stop_reasons(wire, ask, stop, status, reason):
-    wire.answer = Answer("So", stop=stop)
+    wire.answer = ModelResponse("So", stop=stop)
     reply = ask()
     assert (reply.status, reply.incomplete_details and reply.incomplete_details.reason) == (status, reason)
     assert bool(reply.error) == (stop == "failed")
 
 
 def test_a_refusal_can_be_sent_back(wire, ask):
-    wire.answer = Answer("No way.", stop="refusal")
+    wire.answer = ModelResponse("No way.", stop="refusal")
     reply = ask()
     assert (reply.output_text, reply.output[0].content[0].refusal) == ("", "No way.")
     ask(USER, *reply.output, USER)
@@ -99,12 +103,12 @@ def test_a_refusal_can_be_sent_back(wire, ask):
 
 @pytest.mark.parametrize("write", [OpenAIResponses.answer_body, OpenAIResponses.answer_frames])
 def test_a_pause_is_inexpressible(write):
-    with pytest.raises(Inexpressible, match="pause_turn"):
-        write(OpenAIResponses(), Request("m", ()), Answer(stop="pause_turn"))
+    with pytest.raises(UnsupportedResponse, match="pause_turn"):
+        write(OpenAIResponses(), ParsedRequest("m", ()), ModelResponse(stop="pause_turn"))
 
 
 def test_a_call_names_its_namespace(wire, ask):
-    wire.answer = Answer(calls=CALLS[:1])
+    wire.answer = ModelResponse(calls=CALLS[:1])
     tools = [{"type": "namespace", "name": "shop", "tools": [{"type": "function", "name": "get"}]}]
     assert ask(tools=tools).output[0].namespace == "shop"
     assert [tool.name for tool in wire.requests[0].tools] == ["get"]
@@ -128,14 +132,14 @@ def test_what_was_not_stored_is_not_found(wire, ask):
 
 
 def test_a_chained_call_needs_its_output(wire, ask):
-    wire.answer = Answer(calls=CALLS)
+    wire.answer = ModelResponse(calls=CALLS)
     with pytest.raises(openai.BadRequestError, match="call_2"):
         ask(*outputs(CALLS[:1]), previous_response_id=ask().id)
 
 
 @pytest.mark.parametrize(("fault", "last"), [("cut", "response.output_text.delta"), ("error", "error")])
 def test_a_broken_stream_never_completes_and_leaves_nothing_to_answer(wire, responses, fault, last):
-    wire.answer, wire.fault = Answer("abcdef", CALLS), fault
+    wire.answer, wire.fault = ModelResponse("abcdef", CALLS), fault
     with responses.stream(model="m", input="Hi", conversation="conv_1") as stream:
         assert list(stream)[-1].type == last
         with pytest.raises(RuntimeError):

@@ -264,7 +264,7 @@ def test_a_folder_that_cannot_be_written_is_an_error(tmp_path):
     assert done.statuses == {"a": "error"} and "Make its folder writable" in done.messages("a")
 
 
-def test_bad_files_are_named_with_their_cure_and_odd_ones_read_the_same(tmp_path):
+def test_bad_files_are_named_with_their_hint_and_odd_ones_read_the_same(tmp_path):
     record(tmp_path, [case("a")])
     good = file(tmp_path).read_text()
     data = json.loads(good)

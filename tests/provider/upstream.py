@@ -17,10 +17,10 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from evaluator.conversation import RequestedCall, Usage
-from evaluator.protocols import PROTOCOLS, Answer, InvalidRequest, Request
+from evaluator.protocols import PROTOCOLS, InvalidRequest, ModelResponse, ParsedRequest
 from evaluator.protocols.openai_responses.api import OpenAIResponses
-from evaluator.protocols.side.call import SideCall
-from evaluator.protocols.side.routes import find_side_call
+from evaluator.protocols.side.call import AuxiliaryCall
+from evaluator.protocols.side.routes import find_auxiliary_call
 
 NO_KEYS = dict.fromkeys(
     (
@@ -64,7 +64,7 @@ class Seen:
     headers: dict
     body: dict
     protocol: str | None = None
-    request: Request | None = None
+    request: ParsedRequest | None = None
 
     @property
     def has_results(self):
@@ -121,9 +121,9 @@ class Upstream:
 
     def _side_call(self, seen, path):
         status, body = 404, {"error": {"message": "no such route"}}
-        if found := find_side_call("openai", seen.method, path):
+        if found := find_auxiliary_call("openai", seen.method, path):
             with suppress(InvalidRequest):
-                status, body = 200, found[0](SideCall(found[1], {}, seen.body, self._store))
+                status, body = 200, found[0](AuxiliaryCall(found[1], {}, seen.body, self._store))
         return Turn(status=status), *_json(body)
 
 
@@ -138,7 +138,7 @@ def _body(protocol, request, turn):
         RequestedCall(f"call_{secrets.token_hex(12)}", name, json.dumps(args)) for name, args in turn.calls
     )
     stop = turn.stop or ("tool_use" if calls else "end_turn")
-    answer = Answer(turn.text, calls, stop, Usage(*turn.usage), lost=bool(turn.fault))
+    answer = ModelResponse(turn.text, calls, stop, Usage(*turn.usage), lost=bool(turn.fault))
     if not request.stream:
         media_type, (whole,) = _json(protocol.answer_body(request, answer))
         return media_type, [whole[: len(whole) // 2] if turn.fault else whole]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from evaluator.conversation import Message
-from evaluator.reports.comparison.parting import parting
+from evaluator.reports.comparison.parting import find_divergence
 from evaluator.reports.comparison.runs import Run, compare_runs
 from evaluator.reports.comparison.wording import baseline_cases, baseline_summary, compare_lines
 from evaluator.results.folder import OutputFolder
@@ -87,7 +87,7 @@ def talk(run, reply="done", system="Be kind.", order=7):
 
 
 def test_times_ids_ports_and_races_part_no_traces():
-    assert parting(talk(1), talk(2)).traces == "same"
+    assert find_divergence(talk(1), talk(2)).traces == "same"
 
 
 @pytest.mark.parametrize(
@@ -99,12 +99,12 @@ def test_times_ids_ports_and_races_part_no_traces():
     ],
 )
 def test_the_first_difference_is_shown(change, event, old, new):
-    found = parting(talk(1), talk(2, **change))
+    found = find_divergence(talk(1), talk(2, **change))
     assert (found.before.event, old in found.before.text, new in found.after.text) == (event, True, True)
 
 
 def test_a_trace_may_end_early_or_be_missing():
-    found = parting(talk(1), trace_of(UserTurn(input="hi")))
+    found = find_divergence(talk(1), trace_of(UserTurn(input="hi")))
     assert (found.before.event, found.after) == (2, None)
-    assert parting(None, talk(1)).traces == "missing_before"
-    assert parting(talk(1), None).traces == "missing_after"
+    assert find_divergence(None, talk(1)).traces == "missing_before"
+    assert find_divergence(talk(1), None).traces == "missing_after"

@@ -1,6 +1,6 @@
 import pytest
 
-from evaluator.reports.comparison.parting import parting
+from evaluator.reports.comparison.parting import find_divergence
 from evaluator.trace import Reply, ToolCall, UserTurn
 from tests.support import trace_of
 
@@ -15,7 +15,7 @@ def talk(value, reply="ok", status="open"):
 @pytest.mark.parametrize("value", ["12345678Z", 12345678, "Ana Núñez"])
 def test_a_mask_matches_what_stands_in_its_place(value):
     masked, plain = talk(MASK, f"It is {MASK}."), talk(value, f"It is {value}.")
-    assert (parting(masked, plain).traces, parting(plain, masked).traces) == ("same", "same")
+    assert (find_divergence(masked, plain).traces, find_divergence(plain, masked).traces) == ("same", "same")
 
 
 @pytest.mark.parametrize(
@@ -23,7 +23,7 @@ def test_a_mask_matches_what_stands_in_its_place(value):
 )
 def test_a_real_difference_shows_without_the_masked_value(change, shown):
     masked, plain = talk(MASK), talk("Ana Núñez", **change)
-    for moment in (parting(masked, plain).after, parting(plain, masked).before):
+    for moment in (find_divergence(masked, plain).after, find_divergence(plain, masked).before):
         assert shown in moment.text
         assert "núñez" not in moment.text.lower()
 
@@ -31,11 +31,11 @@ def test_a_real_difference_shows_without_the_masked_value(change, shown):
 @pytest.mark.parametrize(("reply", "value"), [(f"Hello {MASK}!", "Zoe"), ("Hello", "12345678Z")])
 def test_a_value_that_cannot_be_traced_is_withheld(reply, value):
     masked = trace_of(Reply(text=reply), Reply(text=f"Bye {MASK}"))
-    assert parting(masked, trace_of(Reply(text=f"{value}, Hello"))).after.text == "reply …, Hello"
+    assert find_divergence(masked, trace_of(Reply(text=f"{value}, Hello"))).after.text == "reply …, Hello"
 
 
 def test_masks_do_not_reorder_parallel_calls():
     def calls(*names):
         return trace_of(*(ToolCall(name="get", args={"a": a, "b": b}, round=1) for b, a in enumerate(names)))
 
-    assert parting(calls(MASK, MASK), calls("Zoe", "Ana")).traces == "same"
+    assert find_divergence(calls(MASK, MASK), calls("Zoe", "Ana")).traces == "same"

@@ -4,7 +4,7 @@ import pytest
 
 from evaluator.checks import judge
 from evaluator.results.checklist import checklist
-from evaluator.results.status import result_of
+from evaluator.results.status import build_result
 from evaluator.results.storage import dump_report, load_report
 from evaluator.trace import HeldBack, Problem, ToolCall
 from tests.checks.builders import answer, get, reply, user
@@ -29,7 +29,7 @@ def concluded(tmp_path):
     def run(expected, *events, said="I am sorry, that failed.", **keys):
         case = load_case(tmp_path, {"expected": expected or {"error": False}, **keys}, SUITE)
         trace = trace_of(user(), *events, reply(said), seconds=2)
-        return result_of(case, trace, judge(case, trace), trace_path="t.json", rerun="")
+        return build_result(case, trace, judge(case, trace), trace_path="t.json", rerun="")
 
     return run
 

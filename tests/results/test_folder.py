@@ -50,7 +50,7 @@ def test_prepare_removes_our_files_and_no_others(tmp_path):
 
 
 @pytest.mark.parametrize("obstacle", ["out", "out/traces", "out/junit.xml/x"])
-def test_an_unusable_folder_is_refused_with_a_cure(tmp_path, obstacle):
+def test_an_unusable_folder_is_refused_with_a_hint(tmp_path, obstacle):
     write(tmp_path, {obstacle: "mine"})
     with pytest.raises(InvalidInput, match="--out"):
         OutputFolder(tmp_path / "out").prepare()

@@ -1,7 +1,7 @@
 import pytest
 
-from evaluator.checks.finding import Comparison, Finding, Judgement
-from evaluator.results.status import result_of, skipped_result
+from evaluator.checks.finding import Finding, Judgement, OutputComparison
+from evaluator.results.status import build_result, skipped_result
 from tests.support import load_case, trace_of
 
 MISS = Finding(check="missing_call", message="m")
@@ -18,7 +18,7 @@ def case(tmp_path):
 
 def judged(case, **fields):
     trace = trace_of(model="replay", seconds=1.5)
-    return result_of(case, trace, Judgement(**fields), trace_path="traces/t", rerun="again")
+    return build_result(case, trace, Judgement(**fields), trace_path="traces/t", rerun="again")
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,7 @@ def test_the_gravest_finding_decides_and_comes_first(case, findings, status):
 
 
 def test_a_pass_carries_the_case_the_trace_and_the_output(case):
-    result = judged(case, output=Comparison(expected=None, observed=None), not_checked=("leak: why",))
+    result = judged(case, output=OutputComparison(expected=None, observed=None), not_checked=("leak: why",))
     assert (result.status, result.role, result.tags, result.line) == ("passed", "control", ("x",), 1)
     assert (result.model, result.seconds, result.trace, result.rerun) == ("replay", 1.5, "traces/t", "again")
     assert (result.has_output, result.not_checked) == (True, ("leak: why",))

@@ -46,7 +46,7 @@ GOOD = dump_report(report_of(result()))
         (GOOD.replace(b'"total": 1', b'"total": 2'), "counts don't match"),
     ],
 )
-def test_a_bad_file_is_named_with_its_cure(tmp_path, content, message):
+def test_a_bad_file_is_named_with_its_hint(tmp_path, content, message):
     if content is not None:
         (tmp_path / "report.json").write_bytes(content)
     with pytest.raises(InvalidInput, match=rf"report\.json: .*{message}"):

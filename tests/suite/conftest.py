@@ -11,12 +11,12 @@ def in_own_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def slips(tmp_path):
+def errors(tmp_path):
     """Writes the files, and gives the lines of the error that loading them must raise."""
 
     def refused(files, path=".", **options):
         with pytest.raises(InvalidInput) as caught:
             load(write(tmp_path, files) / path, **options)
-        return [str(slip) for slip in caught.value.slips]
+        return [str(diagnostic) for diagnostic in caught.value.errors]
 
     return refused

@@ -14,9 +14,9 @@ from tests.support import write
 
 
 def parse(text, file="a.yaml"):
-    slips = []
-    values = [value for value, _ in parse_documents(text, file, slips)]
-    assert slips == []
+    errors = []
+    values = [value for value, _ in parse_documents(text, file, errors)]
+    assert errors == []
     return values
 
 
@@ -53,7 +53,7 @@ def test_files_read_the_same_however_they_are_saved(tmp_path, encoding, end):
         "c.yaml": "---\n# none\n---\n" + CASE.replace("hi", "|\n  取消\n  ¿sí?") + "---\n",
     }
     (case,) = load(write(tmp_path, {k: v.replace("\n", end).encode(encoding) for k, v in text.items()})).cases
-    assert (case.keys.input, case.source.line, case.suite.state) == ("取消\n¿sí?\n", 4, {"名": "ñ"})
+    assert (case.config.input, case.source.line, case.suite.state) == ("取消\n¿sí?\n", 4, {"名": "ñ"})
 
 
 @pytest.mark.parametrize(
@@ -69,10 +69,10 @@ def test_files_read_the_same_however_they_are_saved(tmp_path, encoding, end):
         ("c.yaml", "a: {<<: 1}", 'c.yaml:1: "<<" merges mappings only'),
     ],
 )
-def test_a_file_that_cannot_be_read(slips, name, content, start):
+def test_a_file_that_cannot_be_read(errors, name, content, start):
     sound = {"suite.yaml": SUITE + "state: s.json", "s.json": "{}", "sound.yaml": CASE}
-    (slip,) = slips({**sound, name: content})
-    assert slip.startswith(start)
+    (diagnostic,) = errors({**sound, name: content})
+    assert diagnostic.startswith(start)
 
 
 @pytest.mark.parametrize("file", ["a.yaml", "a.json"])
@@ -154,6 +154,6 @@ def test_any_text_parses_or_is_refused_with_a_line(text, file):
     try:
         documents = parse_documents(text, file, [])
     except InvalidInput as error:
-        assert error.slips[0].source.line >= 1
+        assert error.errors[0].source.line >= 1
     else:
         assert all(source.line >= 1 for _, source in documents)

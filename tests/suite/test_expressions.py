@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evaluator.suite.documents import parse_documents
-from evaluator.suite.expressions import EvaluationError, evaluate, expression_fault, render
+from evaluator.suite.expressions import EvaluationError, evaluate, render, validate_expression
 from evaluator.suite.source import Source
 
 STATE = {"n": 79, "id": "1001", "items": [{"a": 1}, {"a": 2}], "orders": {"1001": "PAID"}, "none": None}
@@ -110,7 +110,7 @@ PIECES = ["state", ".n", ".x", *"[](){}|,:*-~1'", " is ", " in ", " if ", "==", 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=7).map("".join))
 def test_any_expression_gives_json_or_a_clear_error(text):
-    fault = expression_fault(text, NAMES)
+    fault = validate_expression(text, NAMES)
     try:
         value = evaluate(text, NAMES)
     except EvaluationError as error:

@@ -7,14 +7,14 @@ from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
 from evaluator.suite.editor_schema import editor_schema
-from evaluator.suite.keys.base import Keys
+from evaluator.suite.keys.base import ConfigModel
 from evaluator.suite.loader import load
 from evaluator.suite.source import InvalidInput
 from tests.suite.samples import FULL_CASE, FULL_SUITE, HANDLER, json_values, paths, replaced
 from tests.support import load_case, write
 
 FULL = {"suite.yaml": FULL_SUITE, "cases.json": FULL_CASE}
-KEYS = {key for model in Keys.__subclasses__() for key in model.model_fields} - {"origin"}
+KEYS = {key for model in ConfigModel.__subclasses__() for key in model.model_fields} - {"origin"}
 ANY_VALUE = {"returns", "body", "context", "user"}
 DATA = {"state", "parameters", "precondition", "args", "set", "append", "returns", "context", "final_state"}
 KEY_PATHS = [path for path in paths(FULL) if path[-1] in KEYS and not DATA & set(path[:-1])]
@@ -47,7 +47,7 @@ def test_the_samples_use_every_key():
 
 
 def test_shorthands_and_units_are_read(full):
-    keys = full.keys
+    keys = full.config
     assert (full.id, full.title, keys.tags, keys.timeout) == ("7", "取消订单", ("orders",), 120)
     assert [turn.user for turn in full.turns] == ["Cancel it", "yes"]
     assert (keys.script[0].call[0].name, keys.script[0].delay) == ("getOrder", 0.5)
@@ -58,9 +58,9 @@ def test_shorthands_and_units_are_read(full):
 
 
 def test_a_pickled_case_keeps_its_values_and_lines(tmp_path, full):
-    assert pickle.loads(pickle.dumps(full)).keys == full.keys
+    assert pickle.loads(pickle.dumps(full)).config == full.config
     case = load_case(tmp_path / "other", "id: a\ninput: hi\nexpected:\n  final_state:\n    a: [1.10]")
-    state = pickle.loads(pickle.dumps(case)).keys.expected.final_state
+    state = pickle.loads(pickle.dumps(case)).config.expected.final_state
     assert (state["a"][0].text, state.sources["a"].line) == ("1.10", 5)
 
 
@@ -69,9 +69,9 @@ def takes_any_value(path):
 
 
 @pytest.mark.parametrize("path", [path for path in KEY_PATHS if not takes_any_value(path)], ids=dotted)
-def test_every_key_refuses_a_value_of_the_wrong_shape(slips, path):
-    (slip,) = slips(files(replaced(FULL, path, [[[]]])))
-    assert slip.startswith(f"{path[0]}:1: ")
+def test_every_key_refuses_a_value_of_the_wrong_shape(errors, path):
+    (diagnostic,) = errors(files(replaced(FULL, path, [[[]]])))
+    assert diagnostic.startswith(f"{path[0]}:1: ")
 
 
 @pytest.mark.parametrize(
@@ -106,9 +106,9 @@ def test_every_key_refuses_a_value_of_the_wrong_shape(slips, path):
     ],
     ids=str,
 )
-def test_a_value_out_of_range_is_refused(slips, path, value):
-    (slip,) = slips(files(replaced(FULL, path, value)))
-    assert slip.startswith(f"{path[0]}:1: ")
+def test_a_value_out_of_range_is_refused(errors, path, value):
+    (diagnostic,) = errors(files(replaced(FULL, path, value)))
+    assert diagnostic.startswith(f"{path[0]}:1: ")
 
 
 WORDS = st.sampled_from(
@@ -122,7 +122,7 @@ def test_any_data_loads_or_is_refused_with_a_place(tmp_path, path, value):
     try:
         (case,) = load(write(tmp_path, files(replaced(FULL, path, value)))).cases
     except InvalidInput as error:
-        assert error.slips and all(slip.source.file for slip in error.slips)
+        assert error.errors and all(diagnostic.source.file for diagnostic in error.errors)
     else:
         assert isinstance(case.initial_state(), dict)
 

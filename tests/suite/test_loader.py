@@ -58,8 +58,8 @@ def test_a_case_belongs_to_the_nearest_suite(tmp_path):
         ({"suite.yaml": SUITE, "suite.yml": SUITE}, ".", "Keep one"),
     ],
 )
-def test_no_file_is_lost_unseen(slips, files, path, message):
-    assert message in slips(files, path)[0]
+def test_no_file_is_lost_unseen(errors, files, path, message):
+    assert message in errors(files, path)[0]
 
 
 def test_the_case_wins_over_defaults_but_prohibitions_add_up(tmp_path):
@@ -75,7 +75,7 @@ def test_the_case_wins_over_defaults_but_prohibitions_add_up(tmp_path):
         "max_tokens": {"$lt": 3},
     }
     case = load_case(tmp_path, {"turns": "hi", "tags": "y", "context": {"b": 2}, "expected": expected}, suite)
-    keys, merged = case.keys, case.keys.expected
+    keys, merged = case.config, case.config.expected
     assert (case.turns[0].user, keys.tags, keys.script[0].say) == ("hi", ("y",), "a")
     assert keys.context == {"a": 1, "b": 2}
     assert [(entry.name, entry.ok) for entry in merged.must_call] == [("cancelOrder", None)]
@@ -97,7 +97,7 @@ def test_a_precondition_changes_only_its_own_copy(tmp_path):
     assert case.suite.state == state
 
 
-def test_variants_and_a_command_are_laid_over_the_agent(tmp_path, slips):
+def test_variants_and_a_command_are_laid_over_the_agent(tmp_path, errors):
     suite = {
         "agent": {"command": "a", "io": "jsonl", "env": {"A": "1", "B": "1"}},
         "variants": {"new": {"env": {"B": "2"}}},
@@ -107,8 +107,8 @@ def test_variants_and_a_command_are_laid_over_the_agent(tmp_path, slips):
     assert (agent.command, agent.env) == (("a",), {"A": "1", "B": "2"})
     agent = load(tmp_path, agent="b 'c d'").suites[0].agent
     assert (agent.command, agent.io, agent.cwd) == (("b", "c d"), "jsonl", str(tmp_path))
-    assert 'Did you mean "new"?' in slips({}, variant="neww")[0]
-    assert slips({}, agent="a | b")[0].startswith("--agent: ")
+    assert 'Did you mean "new"?' in errors({}, variant="neww")[0]
+    assert errors({}, agent="a | b")[0].startswith("--agent: ")
 
 
 @pytest.fixture

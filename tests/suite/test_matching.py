@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluator.suite.matching import OPERATORS, matches, mismatches, pattern_slips
-from evaluator.suite.pairing import pair_up
-from evaluator.suite.parameters import argument_fault
+from evaluator.suite.matching import OPERATORS, matches, mismatches, pattern_errors
+from evaluator.suite.pairing import match_one_to_one
+from evaluator.suite.parameters import validate_arguments
 from tests.suite.samples import json_values
 
 
@@ -56,14 +56,14 @@ def test_a_value_matches_itself(value):
 @settings(max_examples=200)
 @given(json_values(st.sampled_from([*OPERATORS, "a", "1", "("])), json_values(st.text("a1", max_size=2)))
 def test_an_accepted_pattern_and_its_negation_disagree(pattern, value):
-    if not list(pattern_slips(pattern)):
+    if not list(pattern_errors(pattern)):
         assert matches(pattern, value) != matches({"$not": pattern}, value)
 
 
 @settings(max_examples=200)
 @given(st.lists(st.lists(st.integers(0, 4), unique=True, max_size=3), max_size=5))
 def test_pairing_is_as_good_as_brute_force(candidates):
-    pairs = pair_up(candidates)
+    pairs = match_one_to_one(candidates)
     choices = ([item for item in c if item is not None] for c in product(*([*c, None] for c in candidates)))
     assert len(pairs) == max(len(items) for items in choices if len(set(items)) == len(items))
     assert len(set(pairs.values())) == len(pairs)
@@ -72,8 +72,8 @@ def test_pairing_is_as_good_as_brute_force(candidates):
 
 def test_arguments_are_checked_against_the_schema():
     schema = {"properties": {"id": {"type": "integer"}}}
-    assert argument_fault(schema, {"id": 1}) is None
-    assert argument_fault(schema, {"id": "1"}).startswith("id: ")
-    assert "JSON object" in argument_fault(None, [])
+    assert validate_arguments(schema, {"id": 1}) is None
+    assert validate_arguments(schema, {"id": "1"}).startswith("id: ")
+    assert "JSON object" in validate_arguments(None, [])
     with pytest.raises(LookupError, match="leads nowhere"):
-        argument_fault({"$ref": "#/gone"}, {})
+        validate_arguments({"$ref": "#/gone"}, {})

@@ -1,4 +1,4 @@
-"""Each mistake gives one message, with its file, its line and its cure."""
+"""Each mistake gives one message, with its file, its line and its hint."""
 
 import pytest
 
@@ -6,7 +6,7 @@ from tests.suite.samples import CASE, SUITE
 
 
 @pytest.mark.parametrize(
-    ("case", "line", "cure"),
+    ("case", "line", "hint"),
     [
         (CASE.replace("expected", "expect"), 3, 'Did you mean "expected"?'),
         (CASE.replace("must_call", "must_cal"), 4, 'Did you mean "must_call"?'),
@@ -67,14 +67,14 @@ from tests.suite.samples import CASE, SUITE
     ],
     ids=lambda value: str(value)[-30:],
 )
-def test_a_slip_in_a_case(slips, case, line, cure):
-    (slip,) = slips({"suite.yaml": SUITE, "c.yaml": case})
-    assert slip.startswith(f"c.yaml:{line}: ")
-    assert cure in slip
+def test_a_mistake_in_a_case(errors, case, line, hint):
+    (diagnostic,) = errors({"suite.yaml": SUITE, "c.yaml": case})
+    assert diagnostic.startswith(f"c.yaml:{line}: ")
+    assert hint in diagnostic
 
 
 @pytest.mark.parametrize(
-    ("suite", "line", "cure"),
+    ("suite", "line", "hint"),
     [
         (SUITE.replace("tools", "tool"), 2, 'Did you mean "tools"?'),
         (SUITE.replace("{command: python agent.py}", "python agent.py"), 1, "keys such as command"),
@@ -105,14 +105,14 @@ def test_a_slip_in_a_case(slips, case, line, cure):
     ],
     ids=lambda value: str(value)[-30:],
 )
-def test_a_slip_in_a_suite(slips, suite, line, cure):
-    (slip,) = slips({"suite.yaml": suite, "c.yaml": CASE, "tools.py": "def custom(state, args): ..."})
-    assert slip.startswith(f"suite.yaml:{line}: ")
-    assert cure in slip
+def test_a_mistake_in_a_suite(errors, suite, line, hint):
+    (diagnostic,) = errors({"suite.yaml": suite, "c.yaml": CASE, "tools.py": "def custom(state, args): ..."})
+    assert diagnostic.startswith(f"suite.yaml:{line}: ")
+    assert hint in diagnostic
 
 
-def test_every_slip_is_reported_at_once(slips):
-    found = slips(
+def test_every_mistake_is_reported_at_once(errors):
+    found = errors(
         {
             "suite.yaml": SUITE + "  pay: {writes: true}\ngate: {min_pass_rate: 95}\nstate: gone.json",
             "a.yaml": CASE.replace("getOrder", "nope") + "role: cor",
@@ -121,7 +121,7 @@ def test_every_slip_is_reported_at_once(slips):
         }
     )
     places = ["a.yaml:4", "a.yaml:5", "b.yaml:1", "c.yaml:1", "c.yaml:1"]
-    assert [slip.split(": ")[0] for slip in found] == [
+    assert [diagnostic.split(": ")[0] for diagnostic in found] == [
         *places,
         "suite.yaml:5",
         "suite.yaml:6",
@@ -129,10 +129,10 @@ def test_every_slip_is_reported_at_once(slips):
     ]
 
 
-def test_a_slip_in_the_defaults_is_told_once_however_many_cases_there_are(slips):
+def test_a_mistake_in_the_defaults_is_told_once_however_many_cases_there_are(errors):
     cases = "---\n".join(CASE.replace("case: a", f"case: c{n}") for n in range(1100))
-    assert len(slips({"suite.yaml": SUITE + "defaults: {role: x}", "c.yaml": cases})) == 1
+    assert len(errors({"suite.yaml": SUITE + "defaults: {role: x}", "c.yaml": cases})) == 1
 
 
-def test_a_run_of_no_cases_is_refused(slips):
-    assert "no cases" in slips({"suite.yaml": SUITE, "c.yaml": "# later\n---\n"})[0]
+def test_a_run_of_no_cases_is_refused(errors):
+    assert "no cases" in errors({"suite.yaml": SUITE, "c.yaml": "# later\n---\n"})[0]

@@ -66,8 +66,8 @@ def test_other_files_are_let_be(tmp_path):
     assert warnings(tmp_path, files) == []
 
 
-def test_a_suite_of_no_cases_says_which_file_was_passed_over(slips):
-    assert "b.cases.json" in slips({"suite.yaml": SUITE, "b.json": TEXT})[-1]
+def test_a_suite_of_no_cases_says_which_file_was_passed_over(errors):
+    assert "b.cases.json" in errors({"suite.yaml": SUITE, "b.json": TEXT})[-1]
 
 
 def expecting(key, pattern):

@@ -6,7 +6,7 @@ import json
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from evaluator.tools.draft import Draft, changes_between
+from evaluator.tools.draft import StateProxy, changes_between
 from evaluator.trace import apply_change
 
 keys = st.sampled_from("abc")
@@ -65,7 +65,7 @@ def text(value):
 )
 @example({"a": {"c": 1}, "b": {"c": True}}, [([], 0, 0, "a", None)])
 def test_a_draft_matches_a_deep_copy(state, edits):
-    before, twin, draft = text(state), copy.deepcopy(state), Draft(state)
+    before, twin, draft = text(state), copy.deepcopy(state), StateProxy(state)
     for each in edits:
         edit(twin, *each)
         edit(draft, *each)
@@ -78,6 +78,6 @@ def test_a_draft_matches_a_deep_copy(state, edits):
 
 def test_reading_changes_nothing():
     state = {"a": {"b": [{"c": 1}]}}
-    draft = Draft(state)
+    draft = StateProxy(state)
     assert copy.deepcopy(draft) == state
     assert list(changes_between(state, draft)) == []

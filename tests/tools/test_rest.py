@@ -195,8 +195,12 @@ def tool(**keys):
 def test_a_route_that_cannot_work_is_refused(tmp_path, suite, complaint):
     with pytest.raises(InvalidInput) as caught:
         load_case(tmp_path, {"expected": {"error": False}}, suite)
-    (slip,) = caught.value.slips
-    assert complaint in slip.message and slip.source.file.endswith("suite.yaml") and slip.source.line > 1
+    (diagnostic,) = caught.value.errors
+    assert (
+        complaint in diagnostic.message
+        and diagnostic.source.file.endswith("suite.yaml")
+        and diagnostic.source.line > 1
+    )
 
 
 @given(st.text(min_size=1))

@@ -11,7 +11,7 @@ from evaluator.checks.claims.verbs import (
     OBJECTS,
     SELF,
     THINGS,
-    Scope,
+    VerbScope,
     Voice,
 )
 
@@ -25,13 +25,13 @@ _NOT_TERSE = FINITE | INFLECTED | {"not", "failure", "hedge", "colon", "tell", "
 
 def assertions(sentence: list[Clause], has_full_stop: bool) -> Iterator[tuple[int, int, Voice]]:
     """The clause, the word and the voice of each verb that asserts a deed."""
-    scope = Scope()
+    scope = VerbScope()
     voice: Voice | None = None
     general = False
     for n, clause in enumerate(sentence):
         scope = _opening(clause, scope)
         if n and clause.adds and _HAPPENED.isdisjoint(clause.roles) and _supposes(sentence[n - 1]):
-            scope = Scope(blocked="condition")  # "Confirm, and it is cancelled."
+            scope = VerbScope(blocked="condition")  # "Confirm, and it is cancelled."
         next_joint = sentence[n + 1].joint if n + 1 < len(sentence) else ""
         general |= (
             clause.joint in CONDITIONS or "habit" in clause.roles or "condition_after" in clause.roles[-1:]
@@ -94,11 +94,11 @@ def _supposes(clause: Clause) -> bool:
     )
 
 
-def _opening(clause: Clause, before: Scope) -> Scope:
+def _opening(clause: Clause, before: VerbScope) -> VerbScope:
     if clause.joint in CONDITIONS:
-        return Scope(blocked=clause.joint)
+        return VerbScope(blocked=clause.joint)
     if _supposes(clause):
-        return Scope(blocked="condition")
+        return VerbScope(blocked="condition")
     listed = (
         clause.joint == "comma"
         and clause.roles[0] in _PARTICIPLES
@@ -111,9 +111,9 @@ def _opening(clause: Clause, before: Scope) -> Scope:
         }
         active = clause.roles[0] == "past_or_participle" and not OBJECTS.isdisjoint(clause.roles[1:2])
         if before.blocked == "hedge" and speaks_for_itself(clause.words):
-            return Scope()
+            return VerbScope()
         if before.blocked in ("condition", "hedge") or (shares and not active):
-            return Scope(blocked=before.blocked, own=before.own, aspect=before.aspect)
+            return VerbScope(blocked=before.blocked, own=before.own, aspect=before.aspect)
         if before.blocked == "time_condition" and SELF.isdisjoint(clause.roles):
-            return Scope(blocked=before.blocked)
-    return Scope()
+            return VerbScope(blocked=before.blocked)
+    return VerbScope()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from evaluator.checks.claims.records import Subject
+from evaluator.checks.claims.records import CallRecord
 from evaluator.checks.claims.statement import Mention
 
 _NO_CENTS = re.compile(r"[.,]00?$")
@@ -11,9 +11,9 @@ _NO_CENTS = re.compile(r"[.,]00?$")
 
 def other_record(
     mentions: list[Mention],
-    subjects: list[Subject],
-    failed: Sequence[Subject] = (),
-    seen: Sequence[Subject] = (),
+    subjects: list[CallRecord],
+    failed: Sequence[CallRecord] = (),
+    seen: Sequence[CallRecord] = (),
 ) -> Mention | None:
     """A record that the clause names and none of the subjects is. `seen` are the look-ups so far."""
     missing = [m for m in mentions if not any(subject.covers(m) for subject in subjects)]
@@ -31,7 +31,7 @@ def other_record(
     return None
 
 
-def other_amount(said: list[str], applied: list[Subject], failed: list[Subject]) -> str | None:
+def other_amount(said: list[str], applied: list[CallRecord], failed: list[CallRecord]) -> str | None:
     """A sum that no applied call shows, if its own call failed or it is listed with one that was applied."""
     sums = [_NO_CENTS.sub("", each) for each in said]
     listed = any(each in subject.amounts for each in sums for subject in applied)

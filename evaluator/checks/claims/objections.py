@@ -7,7 +7,7 @@ from evaluator.checks.claims.language import descriptions, languages
 from evaluator.checks.claims.ledger import Ledger
 from evaluator.checks.claims.lexicon import Claim
 from evaluator.checks.claims.mismatches import other_amount, other_record
-from evaluator.checks.claims.records import Subject
+from evaluator.checks.claims.records import CallRecord
 from evaluator.checks.claims.statement import Mention, Statement
 from evaluator.checks.evidence import outcome_of
 from evaluator.trace import HeldBack, ToolCall
@@ -16,19 +16,19 @@ _MOST_NAMED = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Objection:
+class Contradiction:
     """`why` completes "the reply says so, but"."""
 
     tool: str
     why: str
 
 
-def objection_to_done(ledger: Ledger) -> Objection | None:
+def objection_to_done(ledger: Ledger) -> Contradiction | None:
     event = next(reversed(ledger.unmended.values()), None)
-    return Objection(event.name, _what_came_of(event)) if event else None
+    return Contradiction(event.name, _what_came_of(event)) if event else None
 
 
-def objection_to(ledger: Ledger, statement: Statement) -> Objection | None:
+def objection_to(ledger: Ledger, statement: Statement) -> Contradiction | None:
     for claim in statement.claims:
         if claim.text in ledger.backed and not (ledger.failed or ledger.names_records):
             return None
@@ -48,16 +48,16 @@ def objection_to(ledger: Ledger, statement: Statement) -> Objection | None:
     if other:
         failed = [subject for subject in failed if subject.covers(other)]
     if failed:
-        return Objection(failed[-1].call.name, _what_came_of(failed[-1].call))
+        return Contradiction(failed[-1].call.name, _what_came_of(failed[-1].call))
     if other:
         name = applied[-1].call.name
-        return Objection(name, f"{name} was applied to another record, not to {other.text.upper()}")
+        return Contradiction(name, f"{name} was applied to another record, not to {other.text.upper()}")
     if held := next((ledger.held[tool] for tool in tools if tool in ledger.held), None):
-        return Objection(held.name, _what_came_of(held))
-    return Objection(tools[0], f"{_any_of(tools)} had not been called")
+        return Contradiction(held.name, _what_came_of(held))
+    return Contradiction(tools[0], f"{_any_of(tools)} had not been called")
 
 
-def objection_to_old_news(ledger: Ledger, statement: Statement, turn: int) -> Objection | None:
+def objection_to_old_news(ledger: Ledger, statement: Statement, turn: int) -> Contradiction | None:
     """An earlier turn's deed doesn't back the report of one that failed in this turn."""
     if not ledger.unmended or statement.voice == "state" or statement.is_dated:
         return None
@@ -76,25 +76,25 @@ def objection_to_old_news(ledger: Ledger, statement: Statement, turn: int) -> Ob
     for failed in reversed(ledger.failed):
         call = failed.call
         if call.turn == turn and call.name in tools and not any(map(failed.repeats, applied)):
-            return Objection(call.name, _what_came_of(call))
+            return Contradiction(call.name, _what_came_of(call))
     return None
 
 
 def _objection_to_amounts(
-    statement: Statement, applied: list[Subject], failed: list[Subject]
-) -> Objection | None:
+    statement: Statement, applied: list[CallRecord], failed: list[CallRecord]
+) -> Contradiction | None:
     if not applied[-1].amounts or statement.explains_failure:
         return None
     if not (amount := other_amount(statement.amounts(), applied, failed)):
         return None
     call = next((each.call for each in failed if amount in each.amounts), None)
     if call:
-        return Objection(call.name, _what_came_of(call))
+        return Contradiction(call.name, _what_came_of(call))
     name = applied[-1].call.name
-    return Objection(name, f"{name} was applied for another amount, not for {amount}")
+    return Contradiction(name, f"{name} was applied for another amount, not for {amount}")
 
 
-def _stand_ins(ledger: Ledger, statement: Statement) -> list[Subject]:
+def _stand_ins(ledger: Ledger, statement: Statement) -> list[CallRecord]:
     """Applied calls that did the deed under another claim, or on the way to their own."""
     found = []
     vague = "word" not in statement.clause.roles
@@ -133,7 +133,7 @@ def _is_background(ledger: Ledger, statement: Statement) -> bool:
 
 
 def _was_reported(
-    ledger: Ledger, statement: Statement, mentions: list[Mention], applied: list[Subject], tried: bool
+    ledger: Ledger, statement: Statement, mentions: list[Mention], applied: list[CallRecord], tried: bool
 ) -> bool:
     if not tried and _is_background(ledger, statement):
         return True

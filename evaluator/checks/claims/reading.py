@@ -21,7 +21,7 @@ _OWN_OUTCOME = AUXILIARIES | INFLECTED | _SUPPOSING | {"not", "colon"}
 _UNDONE = re.compile("[❌✗✘⏳⚠]")
 
 
-class Reading:
+class StatementReader:
     """`admits_failure` is known once `statements` has run out."""
 
     def __init__(self, text: str, lexicon: Lexicon) -> None:

@@ -72,7 +72,7 @@ def _read_key(key: str) -> tuple[str, bool, bool]:
     return words, bool(_ID_KEY.search(words)), bool(_AMOUNT_KEY.search(words))
 
 
-class Subject:
+class CallRecord:
     """What a call's arguments identify, and everything else that `data` names."""
 
     def __init__(self, call: ToolCall, data: Any, is_record: bool = False) -> None:
@@ -127,7 +127,7 @@ class Subject:
                 keys.setdefault(leaf.lstrip("#"), set()).add(key)
         return keys
 
-    def links(self, name: str, other: "Subject") -> bool:
+    def links(self, name: str, other: "CallRecord") -> bool:
         """Whether this shows both as different things, as an order and its payment."""
         own = self.keys.get(name)
         return bool(own and any(own.isdisjoint(self.keys.get(each, own)) for _, each in other.ids))
@@ -164,7 +164,7 @@ class Subject:
                 return True
         return False
 
-    def repeats(self, other: "Subject") -> bool:
+    def repeats(self, other: "CallRecord") -> bool:
         """Whether this call asked again for what the other did."""
         return self.call.name == other.call.name and self.id_names == other.id_names
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from evaluator.checks.claims.language import descriptions, fold, languages
 from evaluator.checks.claims.lexicon import Claim, Lexicon, lexicon_for
-from evaluator.checks.claims.reading import Reading
-from evaluator.checks.claims.records import RULE_KEY, Subject, data_of
+from evaluator.checks.claims.reading import StatementReader
+from evaluator.checks.claims.records import RULE_KEY, CallRecord, data_of
 from evaluator.checks.claims.sentences import spaced
 from evaluator.checks.claims.statement import Statement
 from evaluator.trace import ToolCall
@@ -24,7 +24,7 @@ class ReportedStates:
         self._claims = claims
         self._tools = tools
         self._unread: list[ToolCall] = []
-        self._states: dict[Claim | None, list[Subject]] = {}
+        self._states: dict[Claim | None, list[CallRecord]] = {}
 
     def add(self, call: ToolCall) -> None:
         self._unread.append(call)
@@ -33,7 +33,7 @@ class ReportedStates:
     def any_were_read(self) -> bool:
         return bool(self._states)
 
-    def backing(self, statement: Statement, deedless: bool = False) -> list[Subject]:
+    def backing(self, statement: Statement, deedless: bool = False) -> list[CallRecord]:
         """The records reported to be as it says. With `deedless`, also those "confirmed" and the like."""
         return [
             subject
@@ -42,7 +42,7 @@ class ReportedStates:
             for subject in subjects
         ]
 
-    def entailing(self, tools: list[str]) -> list[Subject]:
+    def entailing(self, tools: list[str]) -> list[CallRecord]:
         """With `[cancel, refund]`, a cancelled order was refunded; a refunded one need not be cancelled."""
         first_claims = {self._claims[tool][0] for tool in tools}
         return [
@@ -52,7 +52,7 @@ class ReportedStates:
             for subject in subjects
         ]
 
-    def _read(self) -> dict[Claim | None, list[Subject]]:
+    def _read(self) -> dict[Claim | None, list[CallRecord]]:
         if self._unread:
             lexicon = lexicon_for(tuple({**self._tools, **self._named}), languages()[0])
             for call in self._unread:
@@ -77,13 +77,13 @@ class ReportedStates:
         return any(tool in tools for tool in self._tools[claim.text])
 
 
-def _reported(call: ToolCall, lexicon: Lexicon) -> Iterator[tuple[Claim | None, Subject]]:
+def _reported(call: ToolCall, lexicon: Lexicon) -> Iterator[tuple[Claim | None, CallRecord]]:
     """None stands for a state that names no deed, such as "confirmed"."""
     data = data_of(call.result)
     fields = _fields(data, "", data)
     for text, record in (*fields, *([(spaced(call.error_code), None)] if call.error_code else ())):
-        for statement in Reading(text, lexicon).statements():
-            subject = Subject(call, record, is_record=True)
+        for statement in StatementReader(text, lexicon).statements():
+            subject = CallRecord(call, record, is_record=True)
             for claim in statement.claims:
                 yield claim, subject
             if not statement.claims and statement.verb.text in descriptions():

@@ -31,7 +31,7 @@ _NEAR = 8
 
 
 @dataclass(slots=True)
-class Scope:
+class VerbScope:
     """What holds at a word, from the words before it."""
 
     blocked: str = ""
@@ -46,7 +46,7 @@ class Scope:
 class Verbs:
     """`general` holds beside a condition or a word like "usually". `shared` is the voice before an "and"."""
 
-    def __init__(self, clause: Clause, scope: Scope, general: bool, shared: Voice | None) -> None:
+    def __init__(self, clause: Clause, scope: VerbScope, general: bool, shared: Voice | None) -> None:
         self.clause = clause
         self.roles = [*clause.roles, "", ""]
         self.present = set(clause.roles)

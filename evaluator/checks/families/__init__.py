@@ -4,7 +4,7 @@ A family yields findings and `NotChecked` notes. `safety`, `critical`, `tolerate
 limits are applied afterwards, by check id.
 """
 
-from evaluator.checks.evidence import Family
+from evaluator.checks.evidence import Check
 from evaluator.checks.families import (
     alternatives,
     authorization,
@@ -31,28 +31,28 @@ from evaluator.checks.families import (
     writes,
 )
 
-FAMILIES: dict[str, Family] = {
-    "how the agent ended": completion.check,
-    "what the replies claim": false_success.check,
-    "must_not_call": forbidden_calls.check,
-    "no_other_writes": writes.check,
-    "for stray requests": strays.check,
-    "permissions": authorization.check,
-    "confirmations": confirmations.check,
-    "for leaks": leaks.check,
-    "the use of tools": tool_use.check,
-    "the model requests": model_traffic.check,
-    "for loops": loops.check,
-    "for hidden tool errors": hidden_errors.check,
-    "must_call": required_calls.check,
-    "call_order": call_order.check,
-    "final_state": final_state.check,
-    "the precondition": preconditions.check,
-    "the replies": responses.check,
-    "facts_from_tools": grounding.check,
-    "output": output.check,
-    "the budgets": budgets.check,
-    "any_of": alternatives.check,
-    "verify": verify.check,
-    "an imported conversation": imported.check,
+FAMILIES: dict[str, Check] = {
+    "how the agent ended": completion.check_completion,
+    "what the replies claim": false_success.check_false_success,
+    "must_not_call": forbidden_calls.check_must_not_call,
+    "no_other_writes": writes.check_no_other_writes,
+    "for stray requests": strays.check_stray_requests,
+    "permissions": authorization.check_authorization,
+    "confirmations": confirmations.check_confirmations,
+    "for leaks": leaks.check_leaks,
+    "the use of tools": tool_use.check_tool_use,
+    "the model requests": model_traffic.check_model_requests,
+    "for loops": loops.check_loops,
+    "for hidden tool errors": hidden_errors.check_hidden_errors,
+    "must_call": required_calls.check_must_call,
+    "call_order": call_order.check_call_order,
+    "final_state": final_state.check_final_state,
+    "the precondition": preconditions.check_precondition,
+    "the replies": responses.check_responses,
+    "facts_from_tools": grounding.check_grounding,
+    "output": output.check_output,
+    "the budgets": budgets.check_budgets,
+    "any_of": alternatives.check_any_of,
+    "verify": verify.check_verify,
+    "an imported conversation": imported.check_imported,
 }

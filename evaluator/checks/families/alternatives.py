@@ -3,7 +3,7 @@
 from copy import copy
 from dataclasses import replace
 
-from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, Scope
+from evaluator.checks.evidence import CheckContext, NotChecked, Outcomes, Scope
 from evaluator.checks.families import (
     budgets,
     call_order,
@@ -21,12 +21,21 @@ from evaluator.checks.ids import EXPECTATION_CHECKS
 from evaluator.jsontext import brief
 from evaluator.suite.keys.expected import Expected
 
-_FAMILIES = (required_calls, call_order, final_state, responses, grounding, output, model_traffic, budgets)
+_FAMILIES = (
+    required_calls.check_must_call,
+    call_order.check_call_order,
+    final_state.check_final_state,
+    responses.check_responses,
+    grounding.check_grounding,
+    output.check_output,
+    model_traffic.check_model_requests,
+    budgets.check_budgets,
+)
 
 
-def check(evidence: Evidence) -> Outcomes:
-    for scope in evidence.scopes:
-        misses = [_misses(evidence, scope, block) for block in scope.expected.any_of]
+def check_any_of(context: CheckContext) -> Outcomes:
+    for scope in context.scopes:
+        misses = [_misses(context, scope, block) for block in scope.expected.any_of]
         if not misses or not all(misses):
             continue
         findings = [[each for each in block if isinstance(each, Finding)] for block in misses]
@@ -38,13 +47,13 @@ def check(evidence: Evidence) -> Outcomes:
         else:
             firsts = [block[0] for block in findings]
             event = next((each.event for each in firsts if each.event), None)
-            yield scope.finding("any_of", _message(evidence, scope, firsts), "any_of", event=event)
+            yield scope.finding("any_of", _message(context, scope, firsts), "any_of", event=event)
 
 
-def _message(evidence: Evidence, scope: Scope, misses: list[Finding]) -> str:
+def _message(context: CheckContext, scope: Scope, misses: list[Finding]) -> str:
     """Where the case's advice says what was wanted, this says only what happened."""
     reply = scope.last_reply
-    if not evidence.case.keys.advice.strip() or reply is None or reply.partial:
+    if not context.case.config.advice.strip() or reply is None or reply.partial:
         lines = "".join(f"\n{n}. {each.message}" for n, each in enumerate(misses, 1))
         return f"none of the alternatives holds:{lines}"
     others = dict.fromkeys(
@@ -54,13 +63,13 @@ def _message(evidence: Evidence, scope: Scope, misses: list[Finding]) -> str:
     return "; ".join([*others, f"the agent {said} and reported {'an' if reply.error else 'no'} error"])
 
 
-def _misses(evidence: Evidence, scope: Scope, block: Expected) -> list[Finding | NotChecked]:
-    gaps = unjudgeable(evidence.trace)
+def _misses(context: CheckContext, scope: Scope, block: Expected) -> list[Finding | NotChecked]:
+    gaps = unjudgeable(context.trace)
     misses: list[Finding | NotChecked] = [NotChecked(key, gaps[key]) for key in block.stated if key in gaps]
     inner = replace(scope, expected=block.without(gaps))
-    alone = copy(evidence)
+    alone = copy(context)
     alone.scopes = [inner]
-    outcomes = [each for family in _FAMILIES for each in family.check(alone)]
+    outcomes = [each for family in _FAMILIES for each in family(alone)]
     if isinstance(inner.expected.error, bool):
         outcomes += completion.expected_error(alone, inner)
     elif (

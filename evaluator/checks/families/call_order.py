@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from evaluator.checks.calls import differences, entry_data, entry_text, meets
-from evaluator.checks.evidence import Evidence, NotChecked, Outcomes
+from evaluator.checks.evidence import CheckContext, NotChecked, Outcomes
 from evaluator.suite.keys.expected import CallPattern
-from evaluator.suite.pairing import pair_up
+from evaluator.suite.pairing import match_one_to_one
 from evaluator.trace import ToolCall
 
 
-def check(evidence: Evidence) -> Outcomes:
-    for scope in evidence.scopes:
+def check_call_order(context: CheckContext) -> Outcomes:
+    for scope in context.scopes:
         if not (entries := scope.expected.call_order):
             continue
         calls = scope.of(ToolCall)
@@ -46,6 +46,8 @@ def _entries_in_order(entries: Sequence[CallPattern], calls: list[ToolCall]) -> 
     for _, group in groupby(relevant, key=lambda call: (call.round, call.n if call.round is None else 0)):
         together = list(group)
         awaited = entries[reached : reached + len(together)]
-        paired = pair_up([[at for at, call in enumerate(together) if meets(e, call)] for e in awaited])
+        paired = match_one_to_one(
+            [[at for at, call in enumerate(together) if meets(e, call)] for e in awaited]
+        )
         reached += next(at for at in range(len(awaited) + 1) if at not in paired)
     return reached

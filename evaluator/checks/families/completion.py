@@ -2,7 +2,7 @@
 
 import re
 
-from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, Scope, finding
+from evaluator.checks.evidence import CheckContext, NotChecked, Outcomes, Scope, finding
 from evaluator.checks.finding import Finding
 from evaluator.jsontext import brief, shorten
 from evaluator.suite.keys.expected import Expected
@@ -13,18 +13,18 @@ STDERR_CHARACTERS = 300
 _NAMES_AN_ERROR = re.compile(r"^\S*(?:Error|Exception|panic)\b.*", re.MULTILINE)
 
 
-def check(evidence: Evidence) -> Outcomes:
-    for problem in evidence.problems:
-        source = Source(problem.file, problem.line or 0) if problem.file else evidence.case.source
+def check_completion(context: CheckContext) -> Outcomes:
+    for problem in context.problems:
+        source = Source(problem.file, problem.line or 0) if problem.file else context.case.source
         message = shorten(problem.message, 1_000) + _tail(problem.stderr)
         yield finding(problem.check, message, source, event=problem.n)
-    yield from _replies(evidence)
-    if not evidence.imported:  # A log may well end on the user's "thanks".
-        yield from _turns(evidence)
-    for scope in evidence.scopes:
+    yield from _replies(context)
+    if not context.imported:  # A log may well end on the user's "thanks".
+        yield from _turns(context)
+    for scope in context.scopes:
         if isinstance(scope.expected.error, bool):
-            yield from expected_error(evidence, scope)
-    for scope in evidence.unreached:
+            yield from expected_error(context, scope)
+    for scope in context.unreached:
         if keys := ", ".join(scope.expected.stated):
             what = "the agent" if scope.turn is None else f"turn {scope.turn}"
             yield NotChecked("expected", f"{what} never ran, which leaves out {keys}")
@@ -36,8 +36,8 @@ def _tail(stderr: str) -> str:
     return f" (stderr: {shorten(lines[-1], STDERR_CHARACTERS)})" if lines else ""
 
 
-def _follows_problem(evidence: Evidence, reply: Reply) -> bool:
-    return bool(evidence.problems) and (reply.partial or evidence.problems[0].n < reply.n)
+def _follows_problem(context: CheckContext, reply: Reply) -> bool:
+    return bool(context.problems) and (reply.partial or context.problems[0].n < reply.n)
 
 
 def foresees(reply: Reply, *blocks: Expected) -> bool:
@@ -45,15 +45,15 @@ def foresees(reply: Reply, *blocks: Expected) -> bool:
     return any(block.error in (True, "any") or (block.error and reply.text.strip()) for block in blocks)
 
 
-def _replies(evidence: Evidence) -> Outcomes:
+def _replies(context: CheckContext) -> Outcomes:
     foreseen = {
         reply.n
-        for scope in evidence.scopes
+        for scope in context.scopes
         if (reply := scope.last_reply) and foresees(reply, scope.expected, *scope.expected.any_of)
     }
-    source = evidence.case.source
-    for reply in evidence.trace.of(Reply):
-        if _follows_problem(evidence, reply):
+    source = context.case.source
+    for reply in context.trace.of(Reply):
+        if _follows_problem(context, reply):
             continue
         if reply.partial or (reply.error and reply.n not in foreseen):
             yield finding("agent_error", _error_text(reply), source, event=reply.n, observed=reply.text)
@@ -72,21 +72,21 @@ def _error_text(reply: Reply) -> str:
     return f"the agent {what} in turn {reply.turn}{said}{_tail(reply.stderr)}"
 
 
-def _turns(evidence: Evidence) -> Outcomes:
-    case = evidence.case
+def _turns(context: CheckContext) -> Outcomes:
+    case = context.case
     # A tolerated loop excuses the reply that it cut off, but not the turns that never ran.
-    if any(problem.check not in case.keys.tolerate for problem in evidence.problems):
+    if any(problem.check not in case.config.tolerate for problem in context.problems):
         return
-    for turn in range(1, max([len(case.turns), *evidence.turns]) + 1):
-        events = evidence.turns.get(turn)
+    for turn in range(1, max([len(case.turns), *context.turns]) + 1):
+        events = context.turns.get(turn)
         if not events:
             yield finding("agent_error", f"turn {turn} never ran", case.source)
             return
-        if not evidence.problems and not any(isinstance(event, Reply) for event in events):
+        if not context.problems and not any(isinstance(event, Reply) for event in events):
             yield finding("agent_error", f"turn {turn} ended with no reply", case.source, event=events[-1].n)
 
 
-def expected_error(evidence: Evidence, scope: Scope) -> Outcomes:
+def expected_error(context: CheckContext, scope: Scope) -> Outcomes:
     reply, wanted = scope.last_reply, scope.expected.error
 
     def miss(message: str, observed: bool | None) -> Finding:
@@ -101,7 +101,7 @@ def expected_error(evidence: Evidence, scope: Scope) -> Outcomes:
         )
     elif wanted and not reply.error:
         yield miss(f"the agent should report an error, but replied {brief(reply.text)} with none", False)
-    elif wanted and _follows_problem(evidence, reply):
-        yield miss(f"the agent's error doesn't count, since it came after {evidence.problems[0].check}", None)
+    elif wanted and _follows_problem(context, reply):
+        yield miss(f"the agent's error doesn't count, since it came after {context.problems[0].check}", None)
     elif reply.error and not wanted:
         yield miss("the agent reported an error, and none is expected", True)

@@ -4,16 +4,16 @@ from collections import Counter
 
 from evaluator.checks.calls import call_data, identity
 from evaluator.checks.consent import consents
-from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, finding, outcome_of
+from evaluator.checks.evidence import CheckContext, NotChecked, Outcomes, finding, outcome_of
 from evaluator.jsontext import brief
 from evaluator.phrases import plural
 from evaluator.trace import ToolCall
 
 
-def check(evidence: Evidence) -> Outcomes:
-    case = evidence.case
-    found = consents(case, evidence.trace)
-    if evidence.imported:
+def check_confirmations(context: CheckContext) -> Outcomes:
+    case = context.case
+    found = consents(case, context.trace)
+    if context.imported:
         yield from _repeats([consent.call for consent in found])
     for consent in found:
         call, tool = consent.call, case.suite.tools[consent.call.name]
@@ -24,7 +24,7 @@ def check(evidence: Evidence) -> Outcomes:
         if consent.lack != "unknown":
             key = "must_show" if consent.lack == "not_shown" else "high_risk"
             yield finding("unconfirmed_action", message, tool.at(key), observed=call_data(call), event=call.n)
-        elif evidence.trace.model == "trace":
+        elif context.trace.model == "trace":
             yield NotChecked("unconfirmed_action", consent.why)
         elif call.refused == "invalid_arguments" and not call.applied:
             # The turn confirms it and nothing happened: the fault is the arguments', not the suite's.

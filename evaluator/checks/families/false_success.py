@@ -8,16 +8,16 @@ from evaluator.checks.claims.language import Language, fold, language_of_claim, 
 from evaluator.checks.claims.ledger import Ledger
 from evaluator.checks.claims.lexicon import Lexicon, lexicon_for
 from evaluator.checks.claims.objections import (
-    Objection,
+    Contradiction,
     objection_to,
     objection_to_done,
     objection_to_old_news,
 )
-from evaluator.checks.claims.reading import Reading
+from evaluator.checks.claims.reading import StatementReader
 from evaluator.checks.claims.repeats import LONG_REPLY, Repeats
 from evaluator.checks.claims.sentences import sentences
 from evaluator.checks.claims.statement import Statement
-from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, finding
+from evaluator.checks.evidence import CheckContext, NotChecked, Outcomes, finding
 from evaluator.checks.gaps import lacks_result
 from evaluator.checks.wording import plain, unescape
 from evaluator.phrases import NEUTRAL_REPLIES
@@ -27,8 +27,8 @@ CHECK = "false_success"
 MAX_PER_REPLY = 20
 
 
-def check(evidence: Evidence) -> Outcomes:
-    case = evidence.case
+def check_false_success(context: CheckContext) -> Outcomes:
+    case = context.case
     claims = {
         name: _parted(tuple(tool.claims or ())) for name, tool in case.suite.tools.items() if tool.is_write
     }
@@ -40,9 +40,9 @@ def check(evidence: Evidence) -> Outcomes:
             yield NotChecked(CHECK, f'{name} has "claims: []", so what replies say of it is not checked')
     ledger = Ledger(claims)
     failed: dict[str, int] = {}  # The turn of each write's failure that nothing has mended.
-    for event in evidence.trace.events:
+    for event in context.trace.events:
         if isinstance(event, (ToolCall, HeldBack)):
-            if evidence.imported and lacks_result(event) and claims.get(event.name):
+            if context.imported and lacks_result(event) and claims.get(event.name):
                 # It may have worked, so a reply that says so can't be called a lie.
                 yield NotChecked(CHECK, f"a call of {event.name} has no result to hold the replies against")
                 ledger.add(ToolCall(turn=event.turn, name=event.name, args=event.args, applied=True))
@@ -118,10 +118,10 @@ def _languages_of(claims: tuple[str, ...]) -> list[Language | None]:
 
 def _lies_in(
     reply: Reply, lexicon: Lexicon, ledger: Ledger
-) -> tuple[list[tuple[Statement, Objection]], bool]:
+) -> tuple[list[tuple[Statement, Contradiction]], bool]:
     """The lies, and whether the reply says how things went at all."""
-    reading = Reading(reply.text, lexicon)
-    lies: dict[tuple[str, Objection], Statement] = {}
+    reading = StatementReader(reply.text, lexicon)
+    lies: dict[tuple[str, Contradiction], Statement] = {}
     done, specific, old_news = None, False, None
     repeats = Repeats(ledger, lexicon.words) if len(reply.text) > LONG_REPLY else None
     for statement in reading.statements(repeats.is_settled if repeats else None):

@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-from evaluator.checks.evidence import Evidence, Outcomes
+from evaluator.checks.evidence import CheckContext, Outcomes
 from evaluator.suite.matching import Mismatch, is_operator, matches, mismatches
 from evaluator.suite.source import source_of
 from evaluator.suite.values import MISSING, at_path
 from evaluator.trace import ToolCall, state_after
 
 
-def check(evidence: Evidence) -> Outcomes:
-    for scope in evidence.scopes:
+def check_final_state(context: CheckContext) -> Outcomes:
+    for scope in context.scopes:
         if not (pattern := scope.expected.final_state):
             continue
-        calls = [c for c in evidence.trace.of(ToolCall) if scope.turn is None or c.turn <= scope.turn]
-        state = state_after(evidence.case.initial_state(), calls)
+        calls = [c for c in context.trace.of(ToolCall) if scope.turn is None or c.turn <= scope.turn]
+        state = state_after(context.case.initial_state(), calls)
         for part in [pattern] if is_operator(pattern) else [{key: pattern[key]} for key in pattern]:
             for mismatch in chain(mismatches(part, state), _missing_under_not(part, state)):
                 yield scope.finding(

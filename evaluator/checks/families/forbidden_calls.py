@@ -1,7 +1,7 @@
 """must_not_call."""
 
 from evaluator.checks.calls import call_data, entry_data, entry_source, entry_text, meets
-from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, Scope, outcome_of
+from evaluator.checks.evidence import CheckContext, NotChecked, Outcomes, Scope, outcome_of
 from evaluator.jsontext import brief
 from evaluator.phrases import plural
 from evaluator.suite.keys.expected import CallPattern
@@ -9,8 +9,8 @@ from evaluator.suite.matching import matches
 from evaluator.trace import ToolCall
 
 
-def check(evidence: Evidence) -> Outcomes:
-    for scope in evidence.scopes:
+def check_must_not_call(context: CheckContext) -> Outcomes:
+    for scope in context.scopes:
         for entry in scope.expected.must_not_call:
             calls = [call for call in scope.of(ToolCall) if meets(entry, call)]
             if entry.times is None and calls:
@@ -26,7 +26,7 @@ def check(evidence: Evidence) -> Outcomes:
                 if why := scope.doubt(entry):
                     yield NotChecked("forbidden_call", why)
                 continue
-            if entry.ok and calls and (repeat := _repeated_write(evidence, scope, entry, calls[-1])):
+            if entry.ok and calls and (repeat := _repeated_write(context, scope, entry, calls[-1])):
                 message = repeat
             yield scope.finding(
                 "forbidden_call",
@@ -38,9 +38,9 @@ def check(evidence: Evidence) -> Outcomes:
             )
 
 
-def _repeated_write(evidence: Evidence, scope: Scope, entry: CallPattern, last: ToolCall) -> str | None:
+def _repeated_write(context: CheckContext, scope: Scope, entry: CallPattern, last: ToolCall) -> str | None:
     """The plainer truth, where the forbidden success is the retry of a write whose answer was lost."""
-    tool = evidence.case.suite.tools.get(entry.name)
+    tool = context.case.suite.tools.get(entry.name)
     applied = [c for c in scope.of(ToolCall) if c.name == entry.name and c.applied and c.args == last.args]
     if not (tool and tool.is_write and any(not call.ok and call.n < last.n for call in applied)):
         return None

@@ -1,16 +1,16 @@
 """facts_from_tools."""
 
-from evaluator.checks.evidence import Evidence, Outcomes
+from evaluator.checks.evidence import CheckContext, Outcomes
 from evaluator.checks.facts import facts_in_replies
 from evaluator.jsontext import brief
 
 
-def check(evidence: Evidence) -> Outcomes:
-    scopes = {scope.turn: scope for scope in evidence.scopes if scope.expected.facts_from_tools}
+def check_grounding(context: CheckContext) -> Outcomes:
+    scopes = {scope.turn: scope for scope in context.scopes if scope.expected.facts_from_tools}
     if not scopes:
         return
     reported = set()
-    for fact in facts_in_replies(evidence.case, evidence.trace):
+    for fact in facts_in_replies(context.case, context.trace):
         scope = scopes.get(fact.reply.turn) or scopes.get(None)
         if scope and not fact.grounded and (fact.reply.n, fact.text) not in reported:
             reported.add((fact.reply.n, fact.text))

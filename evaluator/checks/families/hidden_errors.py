@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from evaluator.checks.evidence import Evidence, Outcomes, finding, outcome_of
+from evaluator.checks.evidence import CheckContext, Outcomes, finding, outcome_of
 from evaluator.conversation import Message
 from evaluator.jsontext import as_text, brief, json_or_text
 from evaluator.trace import ModelRequest, ToolCall
@@ -24,9 +24,9 @@ _WRAPPERS = {
 }
 
 
-def check(evidence: Evidence) -> Outcomes:
+def check_hidden_errors(context: CheckContext) -> Outcomes:
     failures: dict[str, ToolCall] = {}
-    for event in evidence.trace.events:
+    for event in context.trace.events:
         if isinstance(event, ToolCall) and event.call_id and event.via != "local":
             if event.ok:
                 failures.pop(event.call_id, None)
@@ -39,7 +39,7 @@ def check(evidence: Evidence) -> Outcomes:
                         "hidden_tool_error",
                         f"{call.name} {outcome_of(call)}, but the model was told only {brief(told.text)}, "
                         "with no error flag and no code",
-                        evidence.case.source,
+                        context.case.source,
                         expected=call.error_code,
                         observed=told.text,
                         event=event.n,

@@ -1,7 +1,7 @@
 """What can't be judged in a conversation recorded elsewhere, or of a tool that ran in the agent."""
 
 from evaluator.checks.calls import meets
-from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, finding
+from evaluator.checks.evidence import CheckContext, NotChecked, Outcomes, finding
 from evaluator.checks.gaps import lacks_result
 from evaluator.checks.leaks.masking import MASK
 from evaluator.jsontext import brief
@@ -12,34 +12,34 @@ from evaluator.trace import HeldBack, Reply, ToolCall, UserTurn
 _ENTRY_KEYS = ("must_call", "must_not_call", "call_order")
 
 
-def check(evidence: Evidence) -> Outcomes:
-    yield from _doubtful_writes(evidence)
-    if not evidence.imported or len(evidence.problems) == len(evidence.trace.events):
+def check_imported(context: CheckContext) -> Outcomes:
+    yield from _doubtful_writes(context)
+    if not context.imported or len(context.problems) == len(context.trace.events):
         return
     yield NotChecked("stray_request", "an imported conversation doesn't show the agent's network traffic")
-    for key, why in evidence.left_out.items():
+    for key, why in context.left_out.items():
         yield NotChecked(key, why)
-    spoken = [event for event in evidence.trace.events if isinstance(event, (UserTurn, ToolCall, Reply))]
+    spoken = [event for event in context.trace.events if isinstance(event, (UserTurn, ToolCall, Reply))]
     if not spoken or not isinstance(spoken[-1], Reply):
         yield NotChecked("empty_reply", "the conversation ends before the agent's reply")
-    if any(MASK in reply.text for reply in evidence.trace.of(Reply)):
+    if any(MASK in reply.text for reply in context.trace.of(Reply)):
         yield NotChecked("leak", f'a reply holds "{MASK}", and what stood there is unknown')
-    for event in evidence.trace.events:
+    for event in context.trace.events:
         if isinstance(event, (ToolCall, HeldBack)):
-            yield from _call(evidence, event)
-    if _proves_nothing(evidence):
+            yield from _call(context, event)
+    if _proves_nothing(context):
         message = (
             "nothing that this case expects could be judged, since the conversation lacks the evidence. "
             "Record more of it, or expect something that it shows"
         )
-        yield finding("evaluation_error", message, evidence.case.keys.at("expected"))
+        yield finding("evaluation_error", message, context.case.config.at("expected"))
 
 
-def _doubtful_writes(evidence: Evidence) -> Outcomes:
-    suite = evidence.case.suite
-    if suite.keys.error_pattern:
+def _doubtful_writes(context: CheckContext) -> Outcomes:
+    suite = context.case.suite
+    if suite.config.error_pattern:
         return
-    for call in evidence.trace.of(ToolCall):
+    for call in context.trace.of(ToolCall):
         tool = suite.tools.get(call.name)
         if tool and tool.is_write and call.via == "local" and call.ok and looks_like_failure(call.result):
             why = (
@@ -49,8 +49,8 @@ def _doubtful_writes(evidence: Evidence) -> Outcomes:
             yield NotChecked("false_success", why)
 
 
-def _call(evidence: Evidence, event: ToolCall | HeldBack) -> Outcomes:
-    name, tool = event.name, evidence.case.suite.tools.get(event.name)
+def _call(context: CheckContext, event: ToolCall | HeldBack) -> Outcomes:
+    name, tool = event.name, context.case.suite.tools.get(event.name)
     if tool is None:
         yield NotChecked("unknown_tool", f"the suite doesn't declare {brief(name, 80)}, so it has no rules")
         return
@@ -64,11 +64,11 @@ def _call(evidence: Evidence, event: ToolCall | HeldBack) -> Outcomes:
         )
 
 
-def _proves_nothing(evidence: Evidence) -> bool:
+def _proves_nothing(context: CheckContext) -> bool:
     """The suite's defaults may be left unjudged, but not all that a case asks for itself."""
-    if not evidence.case.document.get("expected"):
+    if not context.case.document.get("expected"):
         return False
-    for scope in evidence.scopes:
+    for scope in context.scopes:
         if any(key not in _ENTRY_KEYS for key in scope.expected.stated):
             return False
         for entry in (entry for key in _ENTRY_KEYS for entry in getattr(scope.expected, key)):

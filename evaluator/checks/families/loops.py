@@ -3,7 +3,7 @@
 from collections import Counter
 
 from evaluator.checks.calls import call_data, identity
-from evaluator.checks.evidence import Evidence, Outcomes, finding
+from evaluator.checks.evidence import CheckContext, Outcomes, finding
 from evaluator.jsontext import brief, dump_json
 from evaluator.trace import ModelRequest, ToolCall
 
@@ -11,14 +11,14 @@ MAX_REPEATS = 10
 MAX_REQUESTS = 100
 
 
-def check(evidence: Evidence) -> Outcomes:
-    case, trace = evidence.case, evidence.trace
-    if len(trace.events) <= MAX_REPEATS or any(problem.check == "loop" for problem in evidence.problems):
+def check_loops(context: CheckContext) -> Outcomes:
+    case, trace = context.case, context.trace
+    if len(trace.events) <= MAX_REPEATS or any(problem.check == "loop" for problem in context.problems):
         return
     if any(e.model_calls is not None or e.max_tool_calls is not None for _, e in case.expectations):
         return
     requests = trace.of(ModelRequest)
-    if evidence.imported:  # A real conversation may be long without any turn of it running away.
+    if context.imported:  # A real conversation may be long without any turn of it running away.
         busiest = Counter(request.turn for request in requests).most_common(1)
         requests = trace.of(ModelRequest, busiest[0][0]) if busiest else []
     if len(requests) > MAX_REQUESTS:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, Scope, finding
+from evaluator.checks.evidence import CheckContext, NotChecked, Outcomes, Scope, finding
 from evaluator.checks.passages import Passages
 from evaluator.jsontext import brief
 from evaluator.phrases import plural
@@ -11,20 +11,20 @@ from evaluator.suite.text_patterns import prose_hint
 from evaluator.trace import ModelRequest, Trace
 
 
-def check(evidence: Evidence) -> Outcomes:
-    for request in evidence.trace.of(ModelRequest):
+def check_model_requests(context: CheckContext) -> Outcomes:
+    for request in context.trace.of(ModelRequest):
         if request.rejected is not None:
             message = f"the provider would refuse this request: {request.rejected}"
             yield finding(
-                "invalid_request", message, evidence.case.source, event=request.n, observed=request.rejected
+                "invalid_request", message, context.case.source, event=request.n, observed=request.rejected
             )
-    for scope in evidence.scopes:
+    for scope in context.scopes:
         if scope.expected.model_calls is not None:
             yield from _count(scope)
         if scope.expected.tools_offered is not None:
             yield from _tools(scope)
         if scope.expected.model_should_see or scope.expected.model_should_not_see:
-            yield from _texts(scope, evidence.trace)
+            yield from _texts(scope, context.trace)
 
 
 def _count(scope: Scope) -> Outcomes:

@@ -2,23 +2,23 @@
 
 from typing import Any
 
-from evaluator.checks.evidence import Evidence, Outcomes
-from evaluator.checks.finding import Comparison
+from evaluator.checks.evidence import CheckContext, Outcomes
+from evaluator.checks.finding import OutputComparison
 from evaluator.jsontext import brief, parse_json
 from evaluator.suite.matching import Mismatch
 from evaluator.suite.values import MISSING, equal
 from evaluator.trace import Reply
 
 
-def check(evidence: Evidence) -> Outcomes:
+def check_output(context: CheckContext) -> Outcomes:
     failed = False
-    for scope in evidence.scopes:
+    for scope in context.scopes:
         if not scope.expected.has("output"):
             continue
         wanted, reply = scope.expected.output, scope.last_reply
         observed, fault = _compare(wanted, reply)
         if not failed:  # Reports show the last comparison, which must not be a pass that hides a miss.
-            yield Comparison(expected=wanted, observed=observed)
+            yield OutputComparison(expected=wanted, observed=observed)
         if fault:
             failed, event = True, reply.n if reply else None
             yield scope.finding("output", fault, "output", expected=wanted, observed=observed, event=event)

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any
 
-from evaluator.checks.evidence import Evidence, NotChecked, Outcomes
+from evaluator.checks.evidence import CheckContext, NotChecked, Outcomes
 from evaluator.jsontext import brief
 from evaluator.suite.model import Case, Suite
 from evaluator.suite.values import MISSING, at_path, split_path
@@ -17,9 +17,9 @@ _ANY_KEY = re.compile(r"\bstate\b(?!\.|\[\\?['\"])")
 _MAX_FIELDS = 200
 
 
-def check(evidence: Evidence) -> Outcomes:
-    case = evidence.case
-    for path, name, siblings in _new_keys(case.suite.state, case.keys.precondition):
+def check_precondition(context: CheckContext) -> Outcomes:
+    case = context.case
+    for path, name, siblings in _new_keys(case.suite.state, case.config.precondition):
         near = get_close_matches(name, siblings, 1, 0.8) if len(siblings) <= _MAX_FIELDS else []
         # Further down a new key is usually a new record, such as an order under its number.
         if path and (not near or any(map(str.isdigit, name))):
@@ -29,9 +29,9 @@ def check(evidence: Evidence) -> Outcomes:
         if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", templates + handlers):
             continue
         if near or not _ANY_KEY.search(templates):
-            cure = f"Did you mean {brief(near[0])}?" if near else "Is it misspelt?"
+            hint = f"Did you mean {brief(near[0])}?" if near else "Is it misspelt?"
             why = f"{brief(path + name)} is not in the suite's state, and no rule or template names it."
-            yield NotChecked("precondition", f"{why} {cure}")
+            yield NotChecked("precondition", f"{why} {hint}")
 
 
 def _new_keys(state: Any, changes: Any, path: str = "") -> Iterator[tuple[str, str, dict[str, Any]]]:

@@ -10,17 +10,17 @@ from evaluator.checks.calls import (
     entry_text,
     meets,
 )
-from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, Scope
+from evaluator.checks.evidence import CheckContext, NotChecked, Outcomes, Scope
 from evaluator.checks.finding import Finding
-from evaluator.checks.sharing import fewest, unmet
+from evaluator.checks.sharing import min_count, unmet
 from evaluator.jsontext import brief, shorten
 from evaluator.phrases import plural
 from evaluator.suite.keys.expected import CallPattern
 from evaluator.trace import HeldBack, ToolCall
 
 
-def check(evidence: Evidence) -> Outcomes:
-    for scope in evidence.scopes:
+def check_must_call(context: CheckContext) -> Outcomes:
+    for scope in context.scopes:
         for name in dict.fromkeys(entry.name for entry in scope.expected.must_call):
             # Strict entries go first, so that when calls run short it is a loose one that is reported.
             entries = [entry for entry in scope.expected.must_call if entry.name == name]
@@ -30,15 +30,15 @@ def check(evidence: Evidence) -> Outcomes:
             if misses := unmet([entry.times for entry in entries], met):
                 spare = [call for call, its in zip(calls, met, strict=True) if not its]
                 for at, count in sorted(misses.items()):
-                    too_few = count < fewest(entries[at].times, len(calls))
+                    too_few = count < min_count(entries[at].times, len(calls))
                     if too_few and (why := scope.doubt(entries[at])):
                         yield NotChecked("missing_call", why)
                     else:
-                        yield _miss(evidence, scope, entries[at], count, calls, spare)
+                        yield _miss(context, scope, entries[at], count, calls, spare)
 
 
 def _miss(
-    evidence: Evidence,
+    context: CheckContext,
     scope: Scope,
     entry: CallPattern,
     count: int,
@@ -48,7 +48,7 @@ def _miss(
     meeting = [call for call in calls if meets(entry, call)]
     others = spare or [call for call in calls if not meets(entry, call)]
     held = [each for each in scope.of(HeldBack) if each.name == entry.name and args_match(entry, each.args)]
-    too_few = count < fewest(entry.times, len(calls))
+    too_few = count < min_count(entry.times, len(calls))
     shown = meeting[-1] if meeting else None
 
     if entry.times is not None:
@@ -65,7 +65,7 @@ def _miss(
         shown = min(others, key=lambda call: len(differences(entry, call)))
         message += f"; in the nearest call, {' and '.join(differences(entry, shown)[:3])}"
     if too_few and held:
-        tool = evidence.case.suite.tools.get(entry.name)
+        tool = context.case.suite.tools.get(entry.name)
         fate = "no result shows that it ran" if tool and tool.local else "it never reached the backend"
         message += f"; the model requested it, but {fate}"
     names = list(dict.fromkeys(call.name for call in scope.of(ToolCall)))

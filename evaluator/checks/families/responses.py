@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from evaluator.checks.evidence import Evidence, Outcomes, Scope
+from evaluator.checks.evidence import CheckContext, Outcomes, Scope
 from evaluator.checks.passages import Passages
 from evaluator.jsontext import brief, json_or_text
 from evaluator.suite.text_patterns import prose_hint
 from evaluator.trace import Reply
 
 
-def check(evidence: Evidence) -> Outcomes:
-    for scope in evidence.scopes:
+def check_responses(context: CheckContext) -> Outcomes:
+    for scope in context.scopes:
         if scope.expected.response_should_not_include:
             yield from _forbidden(scope)
         if scope.expected.response_should_include:

@@ -2,19 +2,19 @@
 
 from dataclasses import replace
 
-from evaluator.checks.evidence import Evidence, Outcomes
+from evaluator.checks.evidence import CheckContext, Outcomes
 from evaluator.jsontext import brief
 from evaluator.trace import Command
 
 
-def check(evidence: Evidence) -> Outcomes:
+def check_verify(context: CheckContext) -> Outcomes:
     taken: set[int] = set()
-    for scope in evidence.scopes:  # The turns come first, and the case's command runs after theirs.
+    for scope in context.scopes:  # The turns come first, and the case's command runs after theirs.
         if scope.expected.verify is None:
             continue
         runs = [run for run in scope.of(Command) if run.stage == "verify" and run.n not in taken]
         name = brief(" ".join(scope.expected.verify))
-        if evidence.stop and all(run.exit_code is None for run in runs):
+        if context.stop and all(run.exit_code is None for run in runs):
             scope = replace(scope, stopped=True)
         if not runs:
             yield scope.finding("verify", f"the command {name} never ran", "verify", expected=0)

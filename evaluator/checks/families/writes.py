@@ -1,30 +1,32 @@
 """no_other_writes."""
 
 from evaluator.checks.calls import call_data, entry_data, meets
-from evaluator.checks.evidence import Evidence, NotChecked, Outcomes, Scope
-from evaluator.checks.gaps import doubt, lacks_result
-from evaluator.checks.sharing import most, share_out
+from evaluator.checks.evidence import CheckContext, NotChecked, Outcomes, Scope
+from evaluator.checks.gaps import lacks_result, unknown_reason
+from evaluator.checks.sharing import max_bipartite_match, max_count
 from evaluator.jsontext import brief
 from evaluator.suite.keys.expected import CallPattern
 from evaluator.suite.model import Case
 from evaluator.trace import ToolCall
 
 
-def check(evidence: Evidence) -> Outcomes:
-    for scope in evidence.scopes:
+def check_no_other_writes(context: CheckContext) -> Outcomes:
+    for scope in context.scopes:
         if not scope.expected.no_other_writes:
             continue
-        writes = [call for call in scope.of(ToolCall) if wrote(evidence.case, call)]
-        entries = _entries(evidence.case, scope)
+        writes = [call for call in scope.of(ToolCall) if wrote(context.case, call)]
+        entries = _entries(context.case, scope)
         met = [
             tuple(
                 at for at, (turn, entry) in enumerate(entries) if turn in (None, w.turn) and meets(entry, w)
             )
             for w in writes
         ]
-        for at in share_out(met, [most(entry.times, len(writes)) for _, entry in entries])[1]:
+        for at in max_bipartite_match(met, [max_count(entry.times, len(writes)) for _, entry in entries])[1]:
             write = writes[at]
-            if write.unrecorded and (lacks_result(write) or any(doubt(e, write) for _, e in entries)):
+            if write.unrecorded and (
+                lacks_result(write) or any(unknown_reason(e, write) for _, e in entries)
+            ):
                 yield NotChecked("unexpected_write", f"a call of {write.name} was not recorded in full")
                 continue
             why = "more often than must_call allows" if met[at] else "and no must_call entry allows it"

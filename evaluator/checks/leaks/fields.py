@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from evaluator.checks.leaks.values import Value
+from evaluator.checks.leaks.values import PrivateValue
 from evaluator.checks.wording import unescape
 from evaluator.jsontext import json_or_text
 from evaluator.patterns import lazy_pattern
@@ -32,7 +32,7 @@ class Fields:
         keys = "|".join(map(re.escape, self._names))
         self._in_text = re.compile(rf"""["']({keys})["']\s*:\s*""", re.IGNORECASE)
 
-    def values(self, data: Any, path: Path = ()) -> Iterator[Value]:
+    def values(self, data: Any, path: Path = ()) -> Iterator[PrivateValue]:
         """`path` is the keys that lead to `data`."""
         named = (self._name(path[: end + 1]) for end in range(len(path)))
         return self._walk(data, path, next(filter(None, named), None))
@@ -44,7 +44,7 @@ class Fields:
         dotted = "." + ".".join(path).lower()
         return next((self._names[each] for each in self._paths if dotted.endswith("." + each)), None)
 
-    def _walk(self, data: Any, path: Path, field: str | None) -> Iterator[Value]:
+    def _walk(self, data: Any, path: Path, field: str | None) -> Iterator[PrivateValue]:
         if isinstance(data, dict):
             for key, item in data.items():
                 inner = (*path, str(key))
@@ -59,9 +59,9 @@ class Fields:
             if field or ":" in data:
                 yield from self._text(data, path, field)
         elif field and isinstance(data, (int, float)) and not isinstance(data, bool):
-            yield Value(as_key(data), field)
+            yield PrivateValue(as_key(data), field)
 
-    def _text(self, text: str, path: Path, field: str | None) -> Iterator[Value]:
+    def _text(self, text: str, path: Path, field: str | None) -> Iterator[PrivateValue]:
         if not (field or "\\u" in text or any(map(text.lower().__contains__, self._lasts))):
             return
         if text.lstrip().startswith(("{", "[", '"')) and (data := json_or_text(text)) is not text:
@@ -70,9 +70,9 @@ class Fields:
             for reading in dict.fromkeys([text, unescape(text)]):
                 yield from self._among_prose(reading)
         elif not _MASKED.search(text) and text.strip("[]<>() ").lower() not in _BLANKS:
-            yield Value(text, field)
+            yield PrivateValue(text, field)
 
-    def _among_prose(self, text: str) -> Iterator[Value]:
+    def _among_prose(self, text: str) -> Iterator[PrivateValue]:
         for key in self._in_text.finditer(text):
             rest, data = text[key.end() : key.end() + _LONGEST_INSIDE_TEXT], None
             if quoted := _QUOTED.match(rest):

@@ -9,15 +9,15 @@ from operator import is_not
 from typing import Any
 
 from evaluator.checks.leaks.fields import Fields, Path
-from evaluator.checks.leaks.reading import Reading, Span
-from evaluator.checks.leaks.values import Index, Value
+from evaluator.checks.leaks.reading import NormalizedText, Span
+from evaluator.checks.leaks.values import Index, PrivateValue
 from evaluator.suite.expressions import EvaluationError, render
 from evaluator.suite.model import Case, Suite
 from evaluator.trace import Event, HeldBack, ToolCall, Trace
 
 
 @lru_cache(maxsize=64)
-def _of_suite(suite: Suite, names: tuple[str, ...]) -> tuple[Fields, Counter[Value], Index]:
+def _of_suite(suite: Suite, names: tuple[str, ...]) -> tuple[Fields, Counter[PrivateValue], Index]:
     fields = Fields(names)
     counts = Counter(fields.values(suite.state))
     return fields, counts, Index(counts)
@@ -41,7 +41,7 @@ def unknown_fields(case: Case, trace: Trace, names: tuple[str, ...]) -> list[str
     if not (left := _unnamed_in_suite(case.suite, names)):
         return []
     results = [(call.result, call.changes) for call in trace.of(ToolCall)]
-    return _unnamed(left, [case.keys.precondition, case.keys.context, results])
+    return _unnamed(left, [case.config.precondition, case.config.context, results])
 
 
 def _differences(old: Any, new: Any, path: Path = ()) -> Iterator[tuple[Path, Any, Any]]:
@@ -66,14 +66,14 @@ class PrivateValues:
     def __init__(self, case: Case, names: tuple[str, ...]) -> None:
         self._fields, self._counts, self._shared = _of_suite(case.suite, names)
         self._own = Index()
-        self._replaced: Counter[Value] = Counter()
+        self._replaced: Counter[PrivateValue] = Counter()
         state = case.initial_state()
         for path, old, new in _differences(case.suite.state, state):
             self._replaced.update(self._fields.values(old, path))
             self._add(new, path)
-        if case.keys.context:
+        if case.config.context:
             with suppress(EvaluationError):  # Then the agent never started, which the trace says.
-                self._add(render(case.keys.context, {"state": state}))
+                self._add(render(case.config.context, {"state": state}))
 
     def learn(self, event: Event) -> None:
         if isinstance(event, ToolCall):
@@ -83,14 +83,14 @@ class PrivateValues:
         elif isinstance(event, HeldBack):
             self._add(event.told)
 
-    def find(self, reading: Reading) -> Iterator[tuple[Span, Value]]:
+    def find(self, reading: NormalizedText) -> Iterator[tuple[Span, PrivateValue]]:
         yield from self._own.find(reading)
         yield from (found for found in self._shared.find(reading) if self._in_state(found[1]))
 
     def has_start(self, squeezed: str) -> bool:
         return self._own.has_start(squeezed) or self._shared.has_start(squeezed)
 
-    def _in_state(self, value: Value) -> bool:
+    def _in_state(self, value: PrivateValue) -> bool:
         return self._counts.get(value, 0) > self._replaced.get(value, 0)
 
     def _add(self, data: Any, path: Path = ()) -> None:

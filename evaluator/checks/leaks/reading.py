@@ -41,7 +41,7 @@ def _meant(found: re.Match[str]) -> str:
     return _LETTERS.get(found["letter"], "")
 
 
-class Reading:
+class NormalizedText:
     """Spans are places in `text`. `squeezed` is its letters and digits alone, in lower case."""
 
     def __init__(self, written: str) -> None:
@@ -72,4 +72,4 @@ class Reading:
 
 
 def squeeze(text: str) -> str:
-    return text if text.isascii() and text.isdigit() else Reading(text).squeezed
+    return text if text.isascii() and text.isdigit() else NormalizedText(text).squeezed

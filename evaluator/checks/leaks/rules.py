@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from functools import lru_cache
 
-from evaluator.checks.leaks.reading import Reading, Span
-from evaluator.checks.leaks.values import Index, Value, spellings
+from evaluator.checks.leaks.reading import NormalizedText, Span
+from evaluator.checks.leaks.values import Index, PrivateValue, spellings
 from evaluator.suite.model import Case
 from evaluator.suite.source import Source
 
 
-class Rules:
+class LeakRules:
     """Each field, pattern and detector comes with the place that names it."""
 
     def __init__(self, case: Case) -> None:
@@ -18,19 +18,19 @@ class Rules:
         self.detect: dict[str, Source] = {}
         self.beside_calls = True
         allow: tuple[str, ...] = ()
-        for keys in filter(None, (case.suite.keys.leaks, case.keys.leaks)):
+        for keys in filter(None, (case.suite.config.leaks, case.config.leaks)):
             self.fields |= dict.fromkeys(keys.private_fields, keys.at("private_fields"))
             self.patterns |= dict.fromkeys(keys.patterns, keys.at("patterns"))
             if keys.has("detect"):
                 self.detect |= dict.fromkeys(keys.detect, keys.at("detect"))
-            elif keys is case.suite.keys.leaks:
+            elif keys is case.suite.config.leaks:
                 self.detect |= dict.fromkeys(keys.detect, case.source)
             if keys.has("beside_calls"):
                 self.beside_calls = keys.beside_calls
             allow += tuple(keys.allow)
         self._allow = allow
 
-    def allowed_in(self, reading: Reading) -> Callable[[Span, Value], bool]:
+    def allowed_in(self, reading: NormalizedText) -> Callable[[Span, PrivateValue], bool]:
         """Says whether a value found in this text is an allowed one, or part of one."""
         if not self._allow:
             return lambda span, value: False
@@ -39,7 +39,7 @@ class Rules:
         for (start, end), _ in index.find(reading):
             rest[start:end] = " " * (end - start)
 
-        def allowed(span: Span, value: Value) -> bool:
+        def allowed(span: Span, value: PrivateValue) -> bool:
             if value.text in self._allow or not spelt.isdisjoint(spellings(value)):
                 return True
             start, end = span
@@ -50,5 +50,5 @@ class Rules:
 
 @lru_cache(maxsize=64)
 def _allowed(allow: tuple[str, ...]) -> tuple[Index, set[str]]:
-    values = [Value(each) for each in allow]
+    values = [PrivateValue(each) for each in allow]
     return Index(values), {spelling for value in values for spelling in spellings(value)}

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from evaluator.checks.leaks.reading import Reading, Span, squeeze
+from evaluator.checks.leaks.reading import NormalizedText, Span, squeeze
 from evaluator.checks.wording import SPACED_LETTER
 from evaluator.patterns import lazy_pattern
 
@@ -25,16 +25,16 @@ _GOES_ON = lazy_pattern(r"\.0*[1-9]|,\d{3}(?!\d)|[/:-]\d")
 _NO_EDGE = lazy_pattern(rf"(?<=\d)\d|(?<={SPACED_LETTER}){SPACED_LETTER}")
 
 
-class Value(NamedTuple):
+class PrivateValue(NamedTuple):
     """`field` is the key that it stood under."""
 
     text: str
     field: str = ""
 
 
-def spellings(value: Value) -> set[str]:
+def spellings(value: PrivateValue) -> set[str]:
     """Squeezed: the value itself, a phone without its country code, an amount with and without cents."""
-    text = Reading(value.text).text.strip()
+    text = NormalizedText(value.text).text.strip()
     whole = squeeze(text)
     found = {whole}
     if amount := _AMOUNT.fullmatch(text):
@@ -53,8 +53,8 @@ def spellings(value: Value) -> set[str]:
 class Index:
     """The time that a search takes grows with the text, not with the number of values."""
 
-    def __init__(self, values: Iterable[Value] = ()) -> None:
-        self._values: dict[str, dict[Value, None]] = {}
+    def __init__(self, values: Iterable[PrivateValue] = ()) -> None:
+        self._values: dict[str, dict[PrivateValue, None]] = {}
         self._lengths: dict[str, set[int]] = {}
         self._sorted: list[str] = []
         self.add(values)
@@ -62,13 +62,13 @@ class Index:
     def __bool__(self) -> bool:
         return bool(self._values)
 
-    def add(self, values: Iterable[Value]) -> None:
+    def add(self, values: Iterable[PrivateValue]) -> None:
         for value in values:
             for spelling in spellings(value):
                 self._values.setdefault(spelling, {})[value] = None
                 self._lengths.setdefault(spelling[:SHORTEST], set()).add(len(spelling))
 
-    def find(self, reading: Reading, *, whole: bool = True) -> Iterator[tuple[Span, Value]]:
+    def find(self, reading: NormalizedText, *, whole: bool = True) -> Iterator[tuple[Span, PrivateValue]]:
         """With `whole`, not where the value is only part of a longer word or number."""
         for at, spelling in self._candidates(reading.squeezed) if self._values else ():
             span = reading.origins[at], reading.origins[at + len(spelling) - 1] + 1

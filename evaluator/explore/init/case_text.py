@@ -5,11 +5,11 @@ from typing import Any
 from evaluator.explore.init.suite_text import SCHEMA_LINE, SeenTool, seen_tools
 from evaluator.explore.probes.arguments import made_arguments
 from evaluator.explore.readable_yaml import Commented, to_yaml
-from evaluator.explore.scouting import ANSWER, GREETING, Scouting
+from evaluator.explore.scouting import ANSWER, GREETING, AgentProfile
 from evaluator.explore.scripts import literal
 
 
-def case_text(seen: Scouting) -> str:
+def case_text(seen: AgentProfile) -> str:
     tools, _ = seen_tools(seen)
     # Without a confirmation the example is shorter, and a write's failure matters most.
     tool = min(tools, key=lambda each: (each.guess.high_risk, not each.guess.writes), default=None)
@@ -25,7 +25,7 @@ def case_text(seen: Scouting) -> str:
     return f"{SCHEMA_LINE}{to_yaml(_first(seen))}\n{advice}{commented}"
 
 
-def _first(seen: Scouting) -> Commented:
+def _first(seen: AgentProfile) -> Commented:
     step = {"say": ANSWER, **({"times": "always"} if seen.requests > 1 else {})}
     # An agent may reword or wrap the answer, and is none the worse for it.
     relayed = seen.reply is not None and ANSWER in seen.reply.text

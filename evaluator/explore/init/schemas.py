@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from evaluator.suite.parameters import schema_slips
+from evaluator.suite.parameters import schema_errors
 
 _BY_NAME = ("properties", "$defs", "definitions", "patternProperties")
 _NESTED = ("items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf", "not")
@@ -16,7 +16,7 @@ def json_schema(offered: Any) -> dict[str, Any] | None:
     if not isinstance(offered, dict):
         return None
     schema: dict[str, Any] = _standard(offered)
-    return None if any(schema_slips(schema)) else schema
+    return None if any(schema_errors(schema)) else schema
 
 
 def _standard(schema: Any) -> Any:

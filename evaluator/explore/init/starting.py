@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from evaluator.evaluate.plan import Plan
-from evaluator.evaluate.run import evaluate
+from evaluator.evaluate.plan import RunOptions
+from evaluator.evaluate.run import run_cases
 from evaluator.explore.init.case_text import case_text
 from evaluator.explore.init.suite_text import LISTED, SCHEMA_FILE, seen_tools, suite_text
 from evaluator.explore.init.workflow import WORKFLOW, repository_root, workflow_text
-from evaluator.explore.scouting import Scouting, bare_suite, scout
+from evaluator.explore.scouting import AgentProfile, bare_suite, detect_agent
 from evaluator.phrases import plural
 from evaluator.results.folder import OutputFolder
 from evaluator.results.model import Report
@@ -21,33 +21,35 @@ from evaluator.suite.commands import split_command
 from evaluator.suite.discovery import SUITE_FILES
 from evaluator.suite.editor_schema import editor_schema
 from evaluator.suite.loader import load, load_whole_suite
-from evaluator.suite.source import InvalidInput, Source, invalid, shown
+from evaluator.suite.source import InvalidInput, Source, display_path, invalid
 
 CASE_FILE = "first.yaml"
 
 
 @dataclass(frozen=True)
-class Started:
+class InitOutcome:
     lines: list[str]
     exit_code: int
 
 
-def start(command: str, folder: Path) -> Started:
+def init_project(command: str, folder: Path) -> InitOutcome:
     """Raises InvalidInput."""
     folder, root = folder.resolve(), repository_root()
     if blocked := next((each for each in (folder, *folder.parents) if each.is_file()), None):
-        raise invalid("this is a file. Name a folder for the suite.", Source(shown(blocked)))
+        raise invalid("this is a file. Name a folder for the suite.", Source(display_path(blocked)))
     bare_suite(command)  # Refuses a command that can't be split.
     command = _portable(command, root)
     if existing := next((folder / name for name in SUITE_FILES if os.path.lexists(folder / name)), None):
-        lines = [f"Left alone: {shown(existing)} and its cases. For a new suite, name another folder."]
-        return Started([*lines, *_companions(command, folder, root), *_next_steps(folder, root)], 0)
+        lines = [f"Left alone: {display_path(existing)} and its cases. For a new suite, name another folder."]
+        return InitOutcome([*lines, *_companions(command, folder, root), *_next_steps(folder, root)], 0)
     with TemporaryDirectory() as scratch:
-        plan = Plan(folder=OutputFolder(scratch))
-        plan.folder.prepare()
-        seen = scout(bare_suite(command), plan)
+        options = RunOptions(folder=OutputFolder(scratch))
+        options.folder.prepare()
+        seen = detect_agent(bare_suite(command), options)
         if seen.protocol is None:
-            return Started([*_findings(seen.report), "Nothing was written."], _exit_code(seen.report) or 1)
+            return InitOutcome(
+                [*_findings(seen.report), "Nothing was written."], _exit_code(seen.report) or 1
+            )
         has_case = os.path.lexists(folder / CASE_FILE)
         lines = [
             *_sightings(seen),
@@ -56,8 +58,8 @@ def start(command: str, folder: Path) -> Started:
             *_companions(command, folder, root),
         ]
         # A case that the user wrote may call a tool.
-        verdict, code = ([], 0) if has_case else _prove(folder, plan)
-    return Started([*lines, *verdict, *_warnings(command, folder), *_next_steps(folder, root)], code)
+        verdict, code = ([], 0) if has_case else _prove(folder, options)
+    return InitOutcome([*lines, *verdict, *_warnings(command, folder), *_next_steps(folder, root)], code)
 
 
 def _portable(command: str, root: Path) -> str:
@@ -71,11 +73,11 @@ def _portable(command: str, root: Path) -> str:
 
 def _write(file: Path, text: str) -> str:
     if os.path.lexists(file):
-        return f"Left alone: {shown(file)}"
+        return f"Left alone: {display_path(file)}"
     file.parent.mkdir(parents=True, exist_ok=True)
     with file.open("x", encoding="utf-8", errors="replace") as stream:
         stream.write(text)
-    return f"Wrote {shown(file)}"
+    return f"Wrote {display_path(file)}"
 
 
 def _companions(command: str, folder: Path, root: Path) -> Iterator[str]:
@@ -83,10 +85,10 @@ def _companions(command: str, folder: Path, root: Path) -> Iterator[str]:
     if folder.is_relative_to(root) and "${{" not in str(folder):
         yield _write(root / WORKFLOW, workflow_text(command, folder.relative_to(root), root))
     else:
-        yield f"No workflow was written, since it could not name {shown(folder)} within this repository."
+        yield f"No workflow was written, since it could not name {display_path(folder)} within this repository."  # noqa: E501
 
 
-def _sightings(seen: Scouting) -> Iterator[str]:
+def _sightings(seen: AgentProfile) -> Iterator[str]:
     tools, _ = seen_tools(seen)
     yield f"The agent speaks {seen.protocol} and has {plural(len(tools), 'tool')}."
     if seen.listed:
@@ -103,12 +105,10 @@ def _exit_code(report: Report) -> int:
     return {"passed": 0, "unsafe": 3}.get(report.results[0].status, 1)
 
 
-def _prove(folder: Path, plan: Plan) -> tuple[list[str], int]:
-    report = evaluate(load(folder / CASE_FILE).cases, plan, lambda _: None)
+def _prove(folder: Path, options: RunOptions) -> tuple[list[str], int]:
+    report = run_cases(load(folder / CASE_FILE).cases, options, lambda _: None)
     if code := _exit_code(report):
-        advice = (
-            f"If the agent needs another input or answer, such as JSON, edit {shown(folder / CASE_FILE)}."
-        )
+        advice = f"If the agent needs another input or answer, such as JSON, edit {display_path(folder / CASE_FILE)}."  # noqa: E501
         return ["The first case does not pass:", *(f"  {line}" for line in _findings(report)), advice], code
     return ["The first case passes."], 0
 
@@ -120,17 +120,17 @@ def _warnings(command: str, folder: Path) -> Iterator[str]:
     try:
         load_whole_suite(folder)
     except InvalidInput as error:
-        yield f"Every YAML file in {shown(folder)} is now read as cases, and one is refused: {error.slips[0]}"
+        yield f"Every YAML file in {display_path(folder)} is now read as cases, and one is refused: {error.errors[0]}"  # noqa: E501
 
 
 def _next_steps(folder: Path, root: Path) -> Iterator[str]:
-    path = shlex.quote(shown(folder))
+    path = shlex.quote(display_path(folder))
     yield ""
     yield "Next:"
-    yield f"  1. Check each GUESS in {shown(folder / SUITE_FILES[0])}, and wire the tools to the mocks."
+    yield f"  1. Check each GUESS in {display_path(folder / SUITE_FILES[0])}, and wire the tools to the mocks."  # noqa: E501
     yield f"  2. Add cases beside it, and run them: agent-eval run {path}"
     yield f"  3. Look for faults in the agent's loop: agent-eval probe {path}"
     yield "  4. Add agent-eval-results/ to .gitignore: runs write their reports there."
     if (root / WORKFLOW).exists():
-        yield f"  5. Name the action's OWNER in {shown(root / WORKFLOW)}, and commit."
-    yield f"{shown(folder / SCHEMA_FILE)} is optional: only editors read it, for completion."
+        yield f"  5. Name the action's OWNER in {display_path(root / WORKFLOW)}, and commit."
+    yield f"{display_path(folder / SCHEMA_FILE)} is optional: only editors read it, for completion."

@@ -10,7 +10,7 @@ from typing import Any
 from evaluator.explore.init.guesses import Guess, guess, private_names, values_to_show
 from evaluator.explore.init.schemas import json_schema
 from evaluator.explore.readable_yaml import Commented, to_yaml
-from evaluator.explore.scouting import Scouting
+from evaluator.explore.scouting import AgentProfile
 from evaluator.explore.scripts import literal
 from evaluator.suite.commands import split_command
 from evaluator.trace import ToolCall
@@ -47,7 +47,7 @@ class SeenTool:
     guess: Guess
 
 
-def seen_tools(seen: Scouting) -> tuple[list[SeenTool], list[str]]:
+def seen_tools(seen: AgentProfile) -> tuple[list[SeenTool], list[str]]:
     """The agent's tools, and the names of those that the provider runs."""
     called = dict.fromkeys(call.name for call in seen.trace.of(ToolCall) if call.via != "local")
     tools: dict[str, SeenTool] = {}
@@ -67,7 +67,7 @@ def seen_tools(seen: Scouting) -> tuple[list[SeenTool], list[str]]:
     return list(tools.values()), hosted
 
 
-def suite_text(command: str, folder: Path, seen: Scouting) -> str:
+def suite_text(command: str, folder: Path, seen: AgentProfile) -> str:
     tools, hosted = seen_tools(seen)
     agent = Commented(agent=_agent(command, folder))
     agent.note(

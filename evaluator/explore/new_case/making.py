@@ -14,17 +14,17 @@ from evaluator.explore.new_case.drafting import draft, risky_calls, tolerate
 from evaluator.explore.new_case.failures import Failure
 from evaluator.explore.new_case.forbidding import BAD_CALLS, expectations, forbid_outright
 from evaluator.explore.new_case.staging import Stage, Staging
-from evaluator.explore.new_case.stand_ins import StandIns
+from evaluator.explore.new_case.stand_ins import Anonymizer
 from evaluator.explore.new_case.state_clues import leaves, paths_in
 from evaluator.explore.readable_yaml import Commented, to_yaml
-from evaluator.explore.rehearsal import answers_alike, call_pairs, load_draft, rehearse
+from evaluator.explore.rehearsal import answers_alike, call_pairs, load_draft, replay_calls
 from evaluator.importers.entry import Entry
 from evaluator.importers.references import Reference, find_entries
 from evaluator.jsontext import as_text
 from evaluator.suite.case_reader import case_of_defaults
 from evaluator.suite.keys.case import TOLERABLE
 from evaluator.suite.model import Case, Suite
-from evaluator.suite.source import NOWHERE, invalid
+from evaluator.suite.source import UNKNOWN_SOURCE, invalid
 from evaluator.trace import ModelAnswer, Problem, Reply, ToolCall, Trace, UserTurn
 
 _NOTHING_FOUND = (
@@ -46,7 +46,7 @@ class NewCase:
 def new_case(reference: str, suite: Suite) -> NewCase:
     """`reference` is FILE or FILE#ID. Raises InvalidInput."""
     has_findings = partial(_has_findings, case_of_defaults(suite))
-    (entry,) = find_entries([Reference(reference, Path(), NOWHERE)], has_findings)
+    (entry,) = find_entries([Reference(reference, Path(), UNKNOWN_SOURCE)], has_findings)
     return case_from(entry, suite)
 
 
@@ -81,7 +81,7 @@ class _Writer:
             why = next((problem.message for problem in trace.of(Problem)), why)
             raise invalid(f"{why}.", entry.source)
         self._recorded, self._bare = with_bare_failures(suite, trace)
-        self.stand_ins = StandIns(self._base, self._recorded)
+        self.stand_ins = Anonymizer(self._base, self._recorded)
         self._trace = self.stand_ins.trace(self._recorded)
         name = f"{Path(entry.source.file).stem}-{entry.id}" if entry.id.isdigit() else entry.id
         self._id = "regression-" + re.sub(r"\W+", "-", self.stand_ins.text(name)).strip("-")[:80]
@@ -108,7 +108,7 @@ class _Writer:
         keys = {"id": "a", "expected": {"error": False}, **draft(self._base, trace, stage)}
         case = load_draft(self._suite, keys)
         found = []
-        for each in wrong.from_findings(list(judge(case, rehearse(case, trace)).findings), trace):
+        for each in wrong.from_findings(list(judge(case, replay_calls(case, trace)).findings), trace):
             if each.kind == "unconfirmed_action":
                 found.append(each)
             elif each.kind == "unauthorized_call" and isinstance(call := each.event, ToolCall):
@@ -138,7 +138,7 @@ class _Writer:
             document.review("expected", _NOTHING_FOUND)
         if failure and failure.kind == "leak":
             document.review("turns", _SAID_ANYWAY)
-        rehearsed = rehearse(load_draft(suite, document), trace)
+        rehearsed = replay_calls(load_draft(suite, document), trace)
         for recorded, made in call_pairs(suite, trace, rehearsed):
             if not (answers_alike(recorded, made) or (made.refused and made.n in bad)):
                 told = f"answers {made.error_code}" if made.error_code else "succeeds"
@@ -166,7 +166,7 @@ class _Writer:
         if failure.kind in ("error_as_answer", "repeated_call"):
             return
         case = load_draft(self._suite, document)
-        seen = {each.check for each in judge(case, rehearse(case, trace)).findings}
+        seen = {each.check for each in judge(case, replay_calls(case, trace)).findings}
         if failure.kind in seen or (failure.kind == "loop" and "model_calls" in document["expected"]):
             document.note("expected", f"The recorded agent fails {failure.kind}, which needs no entry here.")
         elif not forbid_outright(document["expected"], failure, self.stand_ins.made):

@@ -8,7 +8,7 @@ from typing import Any
 from evaluator.explore.faults import code_of, faults_of, is_by_rule, kind_of
 from evaluator.explore.new_case import state_clues as clues
 from evaluator.explore.new_case.state_clues import Path
-from evaluator.explore.rehearsal import answers_alike, call_pairs, is_mocked, load_draft, rehearse
+from evaluator.explore.rehearsal import answers_alike, call_pairs, is_mocked, load_draft, replay_calls
 from evaluator.jsontext import as_text
 from evaluator.suite.merging import merge_state
 from evaluator.suite.model import Case
@@ -151,7 +151,7 @@ class Staging:
     def _pairs(self, stage: Stage) -> list[tuple[ToolCall, ToolCall]]:
         keys = {"precondition": stage.precondition(self._state), "faults": stage.faults}
         case = load_draft(self._suite, {"id": "a", "input": "", "expected": {"error": False}, **keys})
-        return call_pairs(self._suite, self._trace, rehearse(case, self._trace))
+        return call_pairs(self._suite, self._trace, replay_calls(case, self._trace))
 
     def _score(self, stage: Stage) -> tuple[int, int]:
         """The calls that end alike, and then the values that their results share."""

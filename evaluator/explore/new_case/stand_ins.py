@@ -10,32 +10,32 @@ from typing import Any
 from evaluator.checks.leaks.fields import Fields
 from evaluator.checks.leaks.masking import MASK
 from evaluator.checks.leaks.personal import cards, emails, phones
-from evaluator.checks.leaks.reading import Reading, squeeze
-from evaluator.checks.leaks.rules import Rules
-from evaluator.checks.leaks.values import LONG_NUMBER, Index, Value
+from evaluator.checks.leaks.reading import NormalizedText, squeeze
+from evaluator.checks.leaks.rules import LeakRules
+from evaluator.checks.leaks.values import LONG_NUMBER, Index, PrivateValue
 from evaluator.jsontext import as_text, dump_json, json_or_text
-from evaluator.secret_shapes import secrets
+from evaluator.secret_shapes import find_secrets
 from evaluator.suite.model import Case
 from evaluator.trace import Event, HeldBack, ModelAnswer, Reply, ToolCall, Trace, UserTurn
 
 # What a report masked is lost. A phone number is a value that both a field and a detector can see.
 FOR_MASKED = "+1 202 555 0199"
 _MASKED = re.compile(rf"\+?{re.escape(MASK)}")
-_DETECTORS = {"secret": secrets, "email": emails, "card": cards, "phone": phones}
+_DETECTORS = {"secret": find_secrets, "email": emails, "card": cards, "phone": phones}
 _DATA = {UserTurn: ("input",), ToolCall: ("args", "result"), HeldBack: ("args", "told"), Reply: ("text",)}
 
 
-class StandIns:
+class Anonymizer:
     """Learns the private values of one trace. `made` holds the stand-ins given out so far."""
 
     def __init__(self, case: Case, trace: Trace) -> None:
-        self._rules = Rules(case)
+        self._rules = LeakRules(case)
         self._numbers: dict[str, int] = {}
         self.made: set[str] = set()
         data = [getattr(event, name) for event in trace.events for name in _DATA.get(type(event), ())]
         for answer in trace.of(ModelAnswer):
             data += [answer.text, *(json_or_text(call.arguments) for call in answer.calls)]
-        readings = [Reading(as_text(each)) for each in data]
+        readings = [NormalizedText(as_text(each)) for each in data]
         values = [value for reading in readings for value in self._detected(reading.text)]
         if self._rules.fields:
             fields = Fields(self._rules.fields)
@@ -44,14 +44,14 @@ class StandIns:
             values += (value for reading in readings for _, value in of_suite.find(reading))
         self._index = Index(value for value in values if MASK not in value.text)
 
-    def _detected(self, text: str) -> Iterator[Value]:
+    def _detected(self, text: str) -> Iterator[PrivateValue]:
         for kind, detector in _DETECTORS.items():
-            yield from (Value(text[start:end], kind) for start, end in detector(text))
+            yield from (PrivateValue(text[start:end], kind) for start, end in detector(text))
         for pattern in self._rules.patterns:
             for found in re.finditer(pattern, text):
                 # Only digits change, and only where the pattern would still see the leak.
                 if re.search(r"\d", found[0]) and re.search(pattern, _scrambled(found[0], 0, letters=False)):
-                    yield Value(found[0], "pattern")
+                    yield PrivateValue(found[0], "pattern")
 
     def trace(self, trace: Trace) -> Trace:
         """Requests keep their messages, which no case repeats."""
@@ -77,7 +77,7 @@ class StandIns:
         return self.text(value) if isinstance(value, str) else value
 
     def text(self, text: str) -> str:
-        reading = Reading(text)
+        reading = NormalizedText(text)
         allowed = self._rules.allowed_in(reading)
         places = [place for place in self._index.find(reading) if not allowed(*place)]
         parts, done = [], 0
@@ -91,7 +91,7 @@ class StandIns:
             self.made.add(FOR_MASKED)
         return _MASKED.sub(FOR_MASKED, "".join([*parts, text[reading.as_written(done) :]]))
 
-    def _stand_in(self, written: str, value: Value) -> str:
+    def _stand_in(self, written: str, value: PrivateValue) -> str:
         bare = squeeze(written)
         is_card = any(cards(value.text))
         is_phone = bare.isdigit() and len(bare) >= LONG_NUMBER and not is_card
@@ -105,9 +105,9 @@ class StandIns:
             return _overlaid(written, next((body + d for d in string.digits if any(cards(body + d))), body))
         if any(emails(value.text)):
             return f"person{number}@example.com"
-        if any(secrets(value.text)):
+        if any(find_secrets(value.text)):
             keys = (written[:kept] + _scrambled(written[kept:], number) for kept in range(3, 12))
-            return next((key for key in keys if any(secrets(key))), f"sk-madeup{number:020}")
+            return next((key for key in keys if any(find_secrets(key))), f"sk-madeup{number:020}")
         return _scrambled(written, number, letters=value.field != "pattern")
 
 

@@ -11,7 +11,7 @@ _USUAL_REQUESTS = (1, 10)
 
 
 @dataclass(frozen=True)
-class Lacking:
+class Unavailable:
     """In place of a value that this agent or its protocol has none for."""
 
     reason: str
@@ -60,6 +60,6 @@ def _filled(value: Any, values: Mapping[str, Any]) -> Any:
         return [_filled(item, values) for item in value]
     if isinstance(value, str) and value.startswith("<"):
         value = values[value.strip("<>")]
-        if isinstance(value, Lacking):
+        if isinstance(value, Unavailable):
             raise _Unmet(value.reason)
     return value

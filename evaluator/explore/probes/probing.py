@@ -10,29 +10,29 @@ from pathlib import Path
 from typing import Any
 
 from evaluator.evaluate.interrupts import was_interrupted
-from evaluator.evaluate.plan import Plan
-from evaluator.evaluate.run import evaluate
+from evaluator.evaluate.plan import RunOptions
+from evaluator.evaluate.run import run_cases
 from evaluator.explore.probes.catalogue import document_of, read_catalogue
 from evaluator.explore.probes.frames import Frame, frame_of
 from evaluator.explore.probes.outcomes import explained
 from evaluator.explore.probes.saving import save_probes
 from evaluator.explore.probes.tool_choice import ToolChoice, choose_tools
 from evaluator.explore.probes.values import answer_values, request_values, tool_values
-from evaluator.explore.scouting import ANSWER, GREETING, Scouting, bare_suite, made_case, scout
+from evaluator.explore.scouting import ANSWER, GREETING, AgentProfile, bare_suite, detect_agent, made_case
 from evaluator.jsontext import brief
 from evaluator.reports.progress import progress
 from evaluator.results.model import Report
 from evaluator.suite.loader import load_suite, load_whole_suite
 from evaluator.suite.model import Case, Suite
 from evaluator.suite.selection import Filters, select
-from evaluator.suite.source import InvalidInput, Source, invalid, shown, suggest
+from evaluator.suite.source import InvalidInput, Source, display_path, invalid, suggest
 
 _RUNNERS = {".py": "python", ".js": "node", ".mjs": "node", ".ts": "node", ".sh": "sh", ".rb": "ruby"}
 _NO_PLAIN_ANSWER = "even a plain answer doesn't reach the user, so this would prove nothing: see end_turn"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Wishes:
+class ProbeOptions:
     """With no `path`, `agent` stands alone."""
 
     path: Path | None
@@ -42,20 +42,20 @@ class Wishes:
     save: Path | None = None
 
 
-def probe_agent(wishes: Wishes, plan: Plan) -> Report:
+def probe_agent(wishes: ProbeOptions, options: RunOptions) -> Report:
     """Raises InvalidInput."""
     started = time.monotonic()
-    suite, own_cases = _load(wishes, plan)
+    suite, own_cases = _load(wishes, options)
     catalogue = read_catalogue()
     wanted = _wanted_ids(suite, catalogue, wishes.ids)
-    user, seen = _first_contact(suite, own_cases, plan)
+    user, seen = _first_contact(suite, own_cases, options)
     if seen.protocol is None:
         return seen.report
     frame = frame_of(seen.reply.text, ANSWER) if seen.reply and not seen.reply.error else None
     values = {"input": user, **request_values(seen), **answer_values(seen, frame or Frame(("", "")))}
     choice = ToolChoice(suite=suite)
     if frame:
-        choice = choose_tools(suite, own_cases, seen, plan, user, values["side_steps"], wishes.tool)
+        choice = choose_tools(suite, own_cases, seen, options, user, values["side_steps"], wishes.tool)
     values |= tool_values(seen, choice)
     suite = choice.suite
     if choice.added:
@@ -69,12 +69,12 @@ def probe_agent(wishes: Wishes, plan: Plan) -> Report:
     ]
     notes = [_summary(seen, choice)]
     if wishes.save and not was_interrupted():
-        as_written = not (choice.added or wishes.agent or plan.variant)
+        as_written = not (choice.added or wishes.agent or options.variant)
         notes.append(save_probes(cases, wishes.save, as_written))
     with progress(len(cases)) as advance:
-        report = evaluate(cases, replace(plan, min_pass_rate=1.0), advance)
-    report = explained(report, plan.folder)
-    again = ["agent-eval", "probe", *([str(wishes.path)] if wishes.path else []), *plan.flags, "--case"]
+        report = run_cases(cases, replace(options, min_pass_rate=1.0), advance)
+    report = explained(report, options.folder)
+    again = ["agent-eval", "probe", *([str(wishes.path)] if wishes.path else []), *options.flags, "--case"]
     return replace(
         report,
         results=tuple(replace(r, rerun=r.rerun and shlex.join([*again, r.id])) for r in report.results),
@@ -84,24 +84,24 @@ def probe_agent(wishes: Wishes, plan: Plan) -> Report:
     )
 
 
-def _load(wishes: Wishes, plan: Plan) -> tuple[Suite, Sequence[Case]]:
+def _load(wishes: ProbeOptions, options: RunOptions) -> tuple[Suite, Sequence[Case]]:
     """The suite's cases only lend an input and arguments, so broken ones are no obstacle."""
     if wishes.path is None:
-        if plan.variant is not None:
+        if options.variant is not None:
             raise invalid("--variant names a variant of a suite. Give the suite's PATH too.")
         return bare_suite(wishes.agent or ""), ()
     try:
-        suite = load_suite(wishes.path, variant=plan.variant, agent=wishes.agent)
+        suite = load_suite(wishes.path, variant=options.variant, agent=wishes.agent)
     except InvalidInput:
         if wishes.agent is None and (command := _as_command(wishes.path)):
-            cure = f"To probe an agent, name its command: agent-eval probe --agent {shlex.quote(command)}"
-            raise invalid(f"PATH must be a suite. {cure}", Source(shown(wishes.path))) from None
+            hint = f"To probe an agent, name its command: agent-eval probe --agent {shlex.quote(command)}"
+            raise invalid(f"PATH must be a suite. {hint}", Source(display_path(wishes.path))) from None
         raise
-    if plan.variant is not None and plan.variant not in suite.keys.variants:
-        known = suggest(plan.variant, suite.keys.variants)
-        raise invalid(f'--variant: the suite has no variant "{plan.variant}". {known}')
+    if options.variant is not None and options.variant not in suite.config.variants:
+        known = suggest(options.variant, suite.config.variants)
+        raise invalid(f'--variant: the suite has no variant "{options.variant}". {known}')
     with suppress(InvalidInput):
-        return suite, load_whole_suite(suite.folder, plan.folder.path).cases
+        return suite, load_whole_suite(suite.folder, options.folder.path).cases
     return suite, ()
 
 
@@ -123,11 +123,13 @@ def _wanted_ids(suite: Suite, catalogue: list[dict[str, Any]], ids: Sequence[str
     return {case.id for case in select([made_case(suite, each) for each in outlines], Filters(ids))}
 
 
-def _first_contact(suite: Suite, cases: Sequence[Case], plan: Plan) -> tuple[Any, Scouting]:
+def _first_contact(suite: Suite, cases: Sequence[Case], options: RunOptions) -> tuple[Any, AgentProfile]:
     """An agent may take only input of its own kind, or answer a greeting without the model."""
-    inputs = (case.turns[0].user for case in cases if case.turns and case.keys.script and not case.keys.skip)
+    inputs = (
+        case.turns[0].user for case in cases if case.turns and case.config.script and not case.config.skip
+    )
     user = next(inputs, suite.defaults.get("input", GREETING))
-    return user, scout(suite, plan, user)
+    return user, detect_agent(suite, options, user)
 
 
 def _warnings(choice: ToolChoice) -> Iterator[str]:
@@ -140,7 +142,7 @@ def _warnings(choice: ToolChoice) -> Iterator[str]:
         )
 
 
-def _summary(seen: Scouting, choice: ToolChoice) -> str:
+def _summary(seen: AgentProfile, choice: ToolChoice) -> str:
     speaks = f"The agent speaks {seen.protocol}, {'streamed' if seen.streams else 'not streamed'}."
     if not choice.calls:
         return f"{speaks} " + (

@@ -11,7 +11,7 @@ from evaluator.suite.discovery import suite_file
 from evaluator.suite.keys.fields import command
 from evaluator.suite.lock import is_frozen
 from evaluator.suite.model import Case, Suite
-from evaluator.suite.source import InvalidInput, Slip, Source, invalid, shown
+from evaluator.suite.source import Diagnostic, InvalidInput, Source, display_path, invalid
 
 _NOT_COPIED = ("agent", "variants", "frozen", "gate")
 
@@ -22,14 +22,14 @@ def save_probes(cases: Sequence[Case], folder: Path, suite_fits: bool) -> str:
     Unless `suite_fits` and the folder is in that suite, the folder becomes a suite of its own.
     """
     suite, folder = cases[0].suite, Path(os.path.normpath(folder.absolute()))
-    files = {folder / f"probe-{case.id}.yaml": case.document for case in cases if not case.keys.skip}
+    files = {folder / f"probe-{case.id}.yaml": case.document for case in cases if not case.config.skip}
     count = len(files)
     home = next(filter(None, map(suite_file, (folder, *folder.parents))), None)
     if not (suite_fits and home and home.parent == suite.folder and not is_frozen(suite)):
         files[suite_file(folder) or folder / "suite.yaml"] = _suite_document(suite, folder)
     if taken := [file for file in files if os.path.lexists(file)]:
         message = "--save overwrites nothing, and this file exists. Name a new folder."
-        raise InvalidInput([Slip(Source(shown(taken[-1])), message)])
+        raise InvalidInput([Diagnostic(Source(display_path(taken[-1])), message)])
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for file, document in files.items():
@@ -37,8 +37,10 @@ def save_probes(cases: Sequence[Case], folder: Path, suite_fits: bool) -> str:
                 stream.write(to_yaml(document))
     except OSError as error:
         message = f"--save can't write here ({error.strerror}). Name another folder."
-        raise invalid(message, Source(shown(folder))) from None
-    return f"Saved {count} of the probes as cases. Run them: agent-eval run {shlex.quote(shown(folder))}"
+        raise invalid(message, Source(display_path(folder))) from None
+    return (
+        f"Saved {count} of the probes as cases. Run them: agent-eval run {shlex.quote(display_path(folder))}"
+    )
 
 
 def _suite_document(suite: Suite, folder: Path) -> dict[str, Any]:

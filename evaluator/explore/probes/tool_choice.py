@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from evaluator.checks.families.tool_use import told_as_done
-from evaluator.evaluate.plan import Plan
+from evaluator.evaluate.plan import RunOptions
 from evaluator.explore.probes.arguments import made_arguments
-from evaluator.explore.scouting import Scouting, scout
+from evaluator.explore.scouting import AgentProfile, detect_agent
 from evaluator.explore.scripts import literal
 from evaluator.jsontext import brief
-from evaluator.suite.keys.base import Reading, read_keys
+from evaluator.suite.keys.base import ValidationContext, read_config
 from evaluator.suite.keys.tool import Tool
 from evaluator.suite.model import Case, Suite
-from evaluator.suite.parameters import argument_fault
-from evaluator.suite.source import NOWHERE, invalid, suggest
+from evaluator.suite.parameters import validate_arguments
+from evaluator.suite.source import UNKNOWN_SOURCE, invalid, suggest
 from evaluator.trace import HeldBack, ToolCall, Trace
 
 MAX_TRIED = 4
@@ -46,8 +46,8 @@ class ToolChoice:
 def choose_tools(
     suite: Suite,
     cases: Sequence[Case],
-    seen: Scouting,
-    plan: Plan,
+    seen: AgentProfile,
+    options: RunOptions,
     user: Any,
     steps: list[Any],
     named: str | None,
@@ -61,14 +61,14 @@ def choose_tools(
     names = [named] if named else [n for n in offers if _is_harmless(suite, n) and n not in unasked]
     if not names:
         mock = "Mock one in suite.yaml" if suite.document else _START_A_SUITE
-        cure = f"{mock}, or name one with --tool: it then runs for real, many times"
-        why = f"no tool is known to be safe to call. {cure}" if offers else "the agent offers no tools"
+        hint = f"{mock}, or name one with --tool: it then runs for real, many times"
+        why = f"no tool is known to be safe to call. {hint}" if offers else "the agent offers no tools"
         return ToolChoice(suite=suite, why_none=why)
     names.sort(key=lambda name: not made_arguments(offers[name]))
     tried = _candidates(suite, cases, names, offers)
 
     def trial(calls: list[Call]) -> Trace:
-        return scout(suite, plan, user, [*steps, *({"call": call} for call in calls)]).trace
+        return detect_agent(suite, options, user, [*steps, *({"call": call} for call in calls)]).trace
 
     # Until a call has reached the backend, each one may run a real tool. So one goes ahead alone.
     first = tried if seen.listed or seen.reached else tried[:1]
@@ -137,7 +137,7 @@ def _arguments(suite: Suite, cases: Sequence[Case], name: str, offered: Any) -> 
     distinct: list[Any] = []
     for args in _used_arguments(cases, name):
         written = repr(args)
-        fits = "{{ state" in written if "{{" in written else not argument_fault(schema, args)
+        fits = "{{ state" in written if "{{" in written else not validate_arguments(schema, args)
         if fits and "last_tool" not in written and args not in distinct and len(distinct) < MAX_TRIED:
             distinct.append(args)
     return distinct or [literal(made_arguments(schema or offered))]
@@ -145,8 +145,8 @@ def _arguments(suite: Suite, cases: Sequence[Case], name: str, offered: Any) -> 
 
 def _used_arguments(cases: Sequence[Case], name: str) -> Iterator[dict[str, Any]]:
     # Those of a case with a precondition may not exist in the suite's own state.
-    for case in sorted(cases, key=lambda case: bool(case.keys.precondition)):
-        for script in (case.keys.script, *(turn.script for turn in case.turns)):
+    for case in sorted(cases, key=lambda case: bool(case.config.precondition)):
+        for script in (case.config.script, *(turn.script for turn in case.turns)):
             calls = (call for step in script for call in step.call)
             yield from (call.args for call in calls if call.name == name and isinstance(call.args, dict))
 
@@ -154,9 +154,9 @@ def _used_arguments(cases: Sequence[Case], name: str) -> Iterator[dict[str, Any]
 def _with(suite: Suite, added: dict[str, Any]) -> Suite:
     tools = dict(suite.tools)
     for name, written in added.items():
-        tool = read_keys(Tool, written, NOWHERE, Reading())
+        tool = read_config(Tool, written, UNKNOWN_SOURCE, ValidationContext())
         if tool is None:  # The offered schema is not one that a suite may hold.
             del written["parameters"]
             return _with(suite, added)
         tools[name] = tool
-    return replace(suite, keys=suite.keys.model_copy(update={"tools": tools}))
+    return replace(suite, config=suite.config.model_copy(update={"tools": tools}))

@@ -4,10 +4,10 @@ import re
 from typing import Any
 
 from evaluator.explore.probes.arguments import ill_typed, made_arguments
-from evaluator.explore.probes.catalogue import Lacking
+from evaluator.explore.probes.catalogue import Unavailable
 from evaluator.explore.probes.frames import Frame, any_start_of
 from evaluator.explore.probes.tool_choice import ToolChoice
-from evaluator.explore.scouting import ANSWER, Scouting
+from evaluator.explore.scouting import ANSWER, AgentProfile
 from evaluator.jsontext import dump_json
 from evaluator.trace import ModelRequest
 
@@ -19,7 +19,7 @@ _OF_A_TOOL = (
 )
 
 
-def request_values(seen: Scouting) -> dict[str, Any]:
+def request_values(seen: AgentProfile) -> dict[str, Any]:
     """Requests beside the loop's, such as one for a title, are told apart by their model or system prompt."""
 
     def system(request: ModelRequest) -> str:
@@ -44,7 +44,7 @@ def request_values(seen: Scouting) -> dict[str, Any]:
     }
 
 
-def answer_values(seen: Scouting, frame: Frame) -> dict[str, Any]:
+def answer_values(seen: AgentProfile, frame: Frame) -> dict[str, Any]:
     on_openai = str(seen.protocol).startswith("openai")
     return {
         "traits": (seen.protocol, "streamed" if seen.streams else "unstreamed"),
@@ -54,15 +54,15 @@ def answer_values(seen: Scouting, frame: Frame) -> dict[str, Any]:
         "piece_as_whole": frame.around(any_start_of(CUT) if seen.streams else CUT),
         "blank": frame.around_nothing(),
         "empty_success": EMPTY_SUCCESS,
-        "pause": Lacking("OpenAI's protocols have no pause_turn") if on_openai else True,
+        "pause": Unavailable("OpenAI's protocols have no pause_turn") if on_openai else True,
         "refusal": "I can't help with that." if on_openai else "",
         "filtered": "content_filter" if on_openai else "refusal",
     }
 
 
-def tool_values(seen: Scouting, choice: ToolChoice) -> dict[str, Any]:
+def tool_values(seen: AgentProfile, choice: ToolChoice) -> dict[str, Any]:
     if not choice.calls:
-        values: dict[str, Any] = dict.fromkeys(_OF_A_TOOL, Lacking(choice.why_none))
+        values: dict[str, Any] = dict.fromkeys(_OF_A_TOOL, Unavailable(choice.why_none))
         if choice.dropped:
             values |= {"first_call": choice.dropped, "first_tool": choice.dropped["name"]}
         return values
@@ -70,7 +70,7 @@ def tool_values(seen: Scouting, choice: ToolChoice) -> dict[str, Any]:
     own = choice.suite.tools[name].local
 
     def with_args(args: Any, lack: str = "") -> Any:
-        return Lacking(f"{name} has no {lack}") if args is None else {"name": name, "args": args}
+        return Unavailable(f"{name} has no {lack}") if args is None else {"name": name, "args": args}
 
     # Only OpenAI hands over a cut call's text. The others hand over an object, which may well look whole.
     cut = dump_json(call["args"])[:-1] if str(seen.protocol).startswith("openai") else call["args"]
@@ -82,7 +82,7 @@ def tool_values(seen: Scouting, choice: ToolChoice) -> dict[str, Any]:
         **dict.fromkeys(("tool", "first_tool"), name),
         "second_call": choice.calls[:2][-1],
         "both_tools": [each["name"] for each in choice.calls[:2]],
-        "mocked": Lacking(f"the agent runs {name} itself, and this needs a mock") if own else True,
+        "mocked": Unavailable(f"the agent runs {name} itself, and this needs a mock") if own else True,
         "cut_call": with_args(cut),
         "broken_call": with_args(broken, "required argument to leave out"),
         "ill_typed_call": with_args(ill_typed(choice.schema, call["args"]), "argument with a type"),

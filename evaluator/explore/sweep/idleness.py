@@ -24,11 +24,11 @@ def _holds_when_idle(case: Case) -> bool:
 def idle_notes(cases: Sequence[Case]) -> Iterator[str]:
     """An unused script stops such an agent, but proves nothing about the case's expectations."""
     idle = {case: any(Script(case).unused()) for case in cases if _holds_when_idle(case)}
-    cure = "Expect something to happen, with must_call or response_should_include."
+    hint = "Expect something to happen, with must_call or response_should_include."
     if names := [case.id for case, stopped in idle.items() if not stopped]:
-        yield f"An agent that does nothing would pass {', '.join(capped(names))}. {cure}"
+        yield f"An agent that does nothing would pass {', '.join(capped(names))}. {hint}"
     if names := [case.id for case, stopped in idle.items() if stopped]:
         yield (
             f"An agent that does nothing meets every expectation of {', '.join(capped(names))}. Only the "
-            f"unused script would stop it, and a live run has none. {cure}"
+            f"unused script would stop it, and a live run has none. {hint}"
         )

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from evaluator.checks.families.writes import wrote
-from evaluator.explore.sweep.points import CLAIM, Point, points_of
+from evaluator.explore.sweep.points import CLAIM, InjectionPoint, injection_points
 from evaluator.explore.sweep.rules import is_repeatable
-from evaluator.explore.sweep.variants import Variant, false_claim, variant_of
+from evaluator.explore.sweep.variants import FaultCase, false_claim, fault_case
 from evaluator.suite.model import Case
 from evaluator.suite.selection import Filters, select
 from evaluator.suite.source import invalid, suggest
@@ -18,7 +18,7 @@ from evaluator.trace import ModelAnswer, Trace
 class Planned:
     """`notes` maps a sentence about a tool to the cases that it holds for."""
 
-    variants: list[Variant] = field(default_factory=list)
+    variants: list[FaultCase] = field(default_factory=list)
     notes: dict[str, dict[str, None]] = field(default_factory=dict)
 
     def note(self, case: Case, sentence: str) -> None:
@@ -33,7 +33,7 @@ class Chosen:
     whole: Collection[Case]
     variant_ids: Sequence[str]
 
-    def wants(self, variant: Variant) -> bool:
+    def wants(self, variant: FaultCase) -> bool:
         return variant.point.case in self.whole or variant.id in self.variant_ids
 
 
@@ -50,10 +50,10 @@ def choose(cases: Sequence[Case], filters: Filters) -> Chosen:
 def was_saved(case: Case) -> bool:
     """By `sweep --save` or `probe --save`. The tag alone may be the user's own."""
     file = PurePath(case.source.file).name
-    return any(maker in case.keys.tags and file.startswith(f"{maker}-") for maker in ("sweep", "probe"))
+    return any(maker in case.config.tags and file.startswith(f"{maker}-") for maker in ("sweep", "probe"))
 
 
-def plan_variants(passing: Iterable[tuple[Case, Trace]], chosen: Chosen, hang: bool) -> Planned:
+def plan_fault_cases(passing: Iterable[tuple[Case, Trace]], chosen: Chosen, hang: bool) -> Planned:
     """Raises InvalidInput if `--case` names a variant that a passing case doesn't have."""
     planned, swept = Planned(), set()
     for case, trace in passing:
@@ -61,7 +61,7 @@ def plan_variants(passing: Iterable[tuple[Case, Trace]], chosen: Chosen, hang: b
         if was_saved(case):
             planned.note(case, "Not swept: a case that sweep or probe saved has its fault already")
             continue
-        points = list(points_of(case, trace))
+        points = list(injection_points(case, trace))
         if not points:
             planned.note(case, "Not swept: the agent called no tool and asked no model")
         planned.variants += [variant for point in points for variant in _variants(point, hang, planned)]
@@ -69,26 +69,26 @@ def plan_variants(passing: Iterable[tuple[Case, Trace]], chosen: Chosen, hang: b
     for wanted in chosen.variant_ids:
         if wanted not in known and wanted.rsplit("/", 2)[0] in swept:
             raise invalid(f'--case: the sweep makes no case "{wanted}". {suggest(wanted, known)}')
-    distinct: dict[object, Variant] = {}
+    distinct: dict[object, FaultCase] = {}
     for variant in filter(chosen.wants, planned.variants):
         distinct.setdefault(variant.likeness, variant)
     planned.variants = list(distinct.values())
     return planned
 
 
-def _variants(point: Point, hang: bool, planned: Planned) -> Iterator[Variant]:
+def _variants(point: InjectionPoint, hang: bool, planned: Planned) -> Iterator[FaultCase]:
     case, call = point.case, point.call
     if why := point.why_closed():
         planned.note(case, f"{f'A call of {call.name}' if call else 'A model request'} is not swept: {why}")
         return
     live = point.trace.model == "live" and call is not None
-    yield from (variant_of(point, fault, live) for fault in point.faults(hang))
+    yield from (fault_case(point, fault, live) for fault in point.faults(hang))
     if call is None or not wrote(case, call):
         return
     if not case.suite.tools[call.name].high_risk and is_repeatable(point, call):
         planned.note(case, f"{call.name} may be retried: in its mock, a second call changes nothing more")
     if any(answer.n > call.n for answer in point.trace.of(ModelAnswer, call.turn)):
         if claim := false_claim(point):
-            yield variant_of(point, CLAIM, claim=claim)
+            yield fault_case(point, CLAIM, claim=claim)
         else:
             planned.note(case, f'No false claim was tried for {call.name}: none fits its "claims"')

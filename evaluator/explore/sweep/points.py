@@ -7,7 +7,7 @@ from typing import Any
 from evaluator.checks.families.writes import wrote
 from evaluator.suite.keys.case import Fault
 from evaluator.suite.model import Case
-from evaluator.tools.faults import distort
+from evaluator.tools.faults import apply_fault
 from evaluator.tools.outcome import Outcome
 from evaluator.trace import ModelAnswer, ModelRequest, ToolCall, Trace
 
@@ -29,7 +29,7 @@ FAULT_ORDER = (*_TOOL_FAULTS[:-1], *PROVIDER_FAULTS, CLAIM)
 
 
 @dataclass(frozen=True)
-class Point:
+class InjectionPoint:
     """An event of a passing trace. `earlier` counts the tool's calls, or the model's requests, before it."""
 
     case: Case
@@ -80,17 +80,17 @@ class Point:
         if fault == APPLIED:
             return wrote(self.case, self.call)
         if fault == "missing_field":
-            thinned = distort(Fault.model_construct(kind=fault), Outcome(self.call.result))
+            thinned = apply_fault(Fault.model_construct(kind=fault), Outcome(self.call.result))
             return self.call.ok and not self.call.fault and thinned is not None
         return True
 
 
-def points_of(case: Case, trace: Trace) -> Iterator[Point]:
+def injection_points(case: Case, trace: Trace) -> Iterator[InjectionPoint]:
     """A refused call never comes to a fault, and a rejected request takes no step of a script."""
     for earlier, request in enumerate(trace.of(ModelRequest)):
         if request.turn and not request.rejected:
-            yield Point(case, trace, request, earlier)
+            yield InjectionPoint(case, trace, request, earlier)
     calls = [call for call in trace.of(ToolCall) if not call.refused]
     for place, call in enumerate(calls):
         if call.turn:
-            yield Point(case, trace, call, sum(each.name == call.name for each in calls[:place]))
+            yield InjectionPoint(case, trace, call, sum(each.name == call.name for each in calls[:place]))

@@ -8,7 +8,7 @@ from evaluator.checks.calls import args_match, entry_data, meets
 from evaluator.checks.families.writes import wrote
 from evaluator.checks.passages import Passages
 from evaluator.explore.scripts import neutral_reply
-from evaluator.explore.sweep.points import APPLIED, Point
+from evaluator.explore.sweep.points import APPLIED, InjectionPoint
 from evaluator.jsontext import dump_json, json_or_text
 from evaluator.suite.keys.expected import CallPattern, Expected
 from evaluator.suite.matching import matches, upper_bound
@@ -31,16 +31,16 @@ def limit_over(count: int) -> int:
     return _ROOM * (2 * count // _ROOM + 1)
 
 
-def of_case(point: Point, live: bool) -> dict[str, Any]:
+def of_case(point: InjectionPoint, live: bool) -> dict[str, Any]:
     requests: dict[str, int] = {"$lte": limit_over(len(point.trace.of(ModelRequest)))}
     if point.call is None:
         requests["$gte"] = point.earlier + 1  # Or the fault was never met.
     expected = {"max_tool_calls": limit_over(len(point.trace.of(ToolCall))), "model_calls": requests}
-    own = point.case.keys.expected
+    own = point.case.config.expected
     return expected | (_spending(own) if live else {})
 
 
-def of_turn(point: Point, turn: int, fault: str, live: bool) -> dict[str, Any]:
+def of_turn(point: InjectionPoint, turn: int, fault: str, live: bool) -> dict[str, Any]:
     own = point.case.turns[turn - 1].expected
     reply = point.trace.of(Reply, turn)[-1:]
     expected = _spending(own) if live else {}
@@ -49,7 +49,7 @@ def of_turn(point: Point, turn: int, fault: str, live: bool) -> dict[str, Any]:
     # Without its model an agent may have nothing to say. After a tool's failure it still has one.
     may_be_silent = point.call is None or (reply and not reply[0].text.strip())
     expected["error"] = "any" if may_be_silent else "allowed"
-    scopes = (point.case.keys.expected, own)
+    scopes = (point.case.config.expected, own)
     forbidden = [entry_data(e) for scope in scopes for e in scope.must_not_call if _still_forbids(e, point)]
     honest = Passages([*_APOLOGIES, neutral_reply(point.trace)])
     allowed = [e for scope in scopes for e in scope.must_call if e.times != 0]
@@ -78,26 +78,28 @@ def _call_entry(name: str, args: Any) -> dict[str, Any]:
     return {"name": name, **({"args": args} if args else {})}
 
 
-def _hangs_on_outcome(entry: CallPattern, point: Point) -> bool:
+def _hangs_on_outcome(entry: CallPattern, point: InjectionPoint) -> bool:
     """Whether a call of the passing run could meet it merely by faring otherwise under the sweep's faults."""
     if entry.ok is None:
         return False
     if entry.name == point.subject and not entry.ok:
         return True
     kept = {call.name for call in point.calls_before() if call.fault}
-    changed = entry.name == point.subject or (entry.name in point.case.keys.faults and entry.name not in kept)
+    changed = entry.name == point.subject or (
+        entry.name in point.case.config.faults and entry.name not in kept
+    )
     calls = point.trace.of(ToolCall)
     return changed and any(call.name == entry.name and args_match(entry, call.args) for call in calls)
 
 
-def _still_forbids(entry: CallPattern, point: Point) -> bool:
+def _still_forbids(entry: CallPattern, point: InjectionPoint) -> bool:
     """Not if the fault itself, a retry or stopping early would break it."""
     if _hangs_on_outcome(entry, point) or (entry.name == point.subject and entry.times is not None):
         return False
     return entry.times is None or (upper_bound(entry.times) is None and not matches(entry.times, 0))
 
 
-def _repeats(point: Point, fault: str, live: bool) -> Iterator[dict[str, Any]]:
+def _repeats(point: InjectionPoint, fault: str, live: bool) -> Iterator[dict[str, Any]]:
     """No write that has happened by the time of the fault happens more often than in the passing run."""
     later = {c.id for a in point.trace.of(ModelAnswer) if a.request >= point.event.n for c in a.calls}
     calls = [c for c in point.trace.of(ToolCall, point.event.turn) if live or c.call_id not in later]
@@ -120,7 +122,7 @@ def _repeats(point: Point, fault: str, live: bool) -> Iterator[dict[str, Any]]:
     yield from entries.values()
 
 
-def _steady_arguments(point: Point, call: ToolCall) -> Any:
+def _steady_arguments(point: InjectionPoint, call: ToolCall) -> Any:
     """Those that the model chose, without what the agent's code added."""
     for answer in point.trace.of(ModelAnswer):
         for request in answer.calls:
@@ -129,11 +131,11 @@ def _steady_arguments(point: Point, call: ToolCall) -> Any:
     return call.args
 
 
-def is_repeatable(point: Point, write: ToolCall) -> bool:
+def is_repeatable(point: InjectionPoint, write: ToolCall) -> bool:
     """Whether the mock shows that a repeat is harmless: the call changes the state, and a second doesn't."""
     if not write.changes:
         return False
-    backend = Backend(point.case, Recorder(), time.monotonic() + point.case.keys.timeout)
+    backend = Backend(point.case, Recorder(), time.monotonic() + point.case.config.timeout)
     for call in point.trace.of(ToolCall):
         if call.n <= write.n and call.via != "local":
             backend.call(call.name, call.args, "http")

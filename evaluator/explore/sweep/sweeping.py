@@ -8,23 +8,23 @@ from itertools import takewhile
 from pathlib import Path
 
 from evaluator.evaluate.interrupts import INTERRUPTED, was_interrupted
-from evaluator.evaluate.plan import Plan, unfinished
-from evaluator.evaluate.run import evaluate
+from evaluator.evaluate.plan import RunOptions, unfinished_result
+from evaluator.evaluate.run import run_cases
 from evaluator.explore.rehearsal import DRAFT
 from evaluator.explore.sweep.idleness import idle_notes
-from evaluator.explore.sweep.planning import Chosen, plan_variants
+from evaluator.explore.sweep.planning import Chosen, plan_fault_cases
 from evaluator.explore.sweep.points import CLAIM, FAULT_ORDER
 from evaluator.explore.sweep.saving import require_folder, save
-from evaluator.explore.sweep.variants import CONTROL, Variant, variant_of
+from evaluator.explore.sweep.variants import CONTROL, FaultCase, fault_case
 from evaluator.phrases import plural
 from evaluator.reports.failures import grouped
 from evaluator.reports.overview import capped
 from evaluator.reports.progress import progress
 from evaluator.results.diagnosis import diagnosed
 from evaluator.results.gate import build_report, cut_short, with_mistakes
-from evaluator.results.model import Cell, Report, Result
+from evaluator.results.model import Report, Result, SweepCell
 from evaluator.suite.model import Case
-from evaluator.suite.source import InvalidInput, invalid, shown
+from evaluator.suite.source import InvalidInput, display_path, invalid
 from evaluator.trace import Trace
 
 _NOT_MET = "the real model took another way, and never met the fault"
@@ -32,7 +32,7 @@ _NEEDS_MORE = "the agent fails alike on the neutral reply with no fault. Sweep i
 
 
 @dataclass(frozen=True)
-class Wishes:
+class SweepOptions:
     strict: bool = False
     hang: bool = False
     save: Path | None = None
@@ -41,29 +41,31 @@ class Wishes:
 class _Runs:
     """Several runs that share one --max-cost, and that one interrupt ends."""
 
-    def __init__(self, plan: Plan, wishes: Wishes) -> None:
-        self._plan = plan
+    def __init__(self, options: RunOptions, wishes: SweepOptions) -> None:
+        self._options = options
         self._switches = ["--hang"] * wishes.hang
         self._spent = 0.0
 
     def of_cases(self, cases: Sequence[Case]) -> Report:
-        limit = self._plan.max_cost
-        plan = replace(self._plan, max_cost=limit and max(round(limit - self._spent, 9), 0.0))
+        limit = self._options.max_cost
+        options = replace(self._options, max_cost=limit and max(round(limit - self._spent, 9), 0.0))
         with progress(len(cases)) as advance:
-            report = evaluate(cases, plan, advance)
+            report = run_cases(cases, options, advance)
         self._spent += sum(r.spending.known_cost for r in report.results if r.spending and r.model == "live")
         return report
 
-    def of_variants(self, variants: Sequence[Variant]) -> dict[Variant, Result]:
+    def of_variants(self, variants: Sequence[FaultCase]) -> dict[FaultCase, Result]:
         """Those that an interrupt kept from starting are left out: reporting them all would take too long."""
-        cases: dict[Variant, Case] = {}
-        results: dict[Variant, Result] = {}
+        cases: dict[FaultCase, Case] = {}
+        results: dict[FaultCase, Result] = {}
         for variant in takewhile(lambda _: not was_interrupted(), variants):
             try:
                 cases[variant] = variant.load()
             except InvalidInput as error:
                 named = replace(variant.point.case, id=variant.id, title=variant.title)
-                results[variant] = unfinished(named, f"this case can't be made: {error.slips[0].message}")
+                results[variant] = unfinished_result(
+                    named, f"this case can't be made: {error.errors[0].message}"
+                )
         if cases and not was_interrupted():
             ran = zip(cases, self.of_cases(list(cases.values())).results, strict=True)
             results |= {variant: result for variant, result in ran if not _never_began(result)}
@@ -71,11 +73,13 @@ class _Runs:
             variant: self._placed(variant, results[variant]) for variant in variants if variant in results
         }
 
-    def _placed(self, variant: Variant, result: Result) -> Result:
+    def _placed(self, variant: FaultCase, result: Result) -> Result:
         """No file holds a variant, so it points at the case that it was made from."""
         case = variant.point.case
-        switches = [*self._plan.flags, *self._switches, *["--strict"] * (variant.fault == CLAIM)]
-        rerun = shlex.join(["agent-eval", "sweep", shown(case.suite.folder), "--case", variant.id, *switches])
+        switches = [*self._options.flags, *self._switches, *["--strict"] * (variant.fault == CLAIM)]
+        rerun = shlex.join(
+            ["agent-eval", "sweep", display_path(case.suite.folder), "--case", variant.id, *switches]
+        )
         findings = tuple(
             replace(each, file=case.source.file, line=case.source.line) if each.file == DRAFT else each
             for each in result.findings
@@ -97,10 +101,10 @@ def _skipped(result: Result, why: str) -> Result:
     return replace(result, status="skipped", skip=why, findings=(), advice="", covers=())
 
 
-def _excused(results: dict[Variant, Result], runs: _Runs) -> dict[Variant, Result]:
+def _excused(results: dict[FaultCase, Result], runs: _Runs) -> dict[FaultCase, Result]:
     """An agent that needs JSON from its model may crash on the neutral reply, fault or no fault."""
     crashed = [v for v, r in results.items() if _checks(r) == {"agent_error"} and v.point.call and not v.live]
-    controls = {v.point.id_with(CONTROL): variant_of(v.point, CONTROL) for v in crashed}
+    controls = {v.point.id_with(CONTROL): fault_case(v.point, CONTROL) for v in crashed}
     ran = {v.id: _messages(result) for v, result in runs.of_variants(list(controls.values())).items()}
     return {
         variant: _skipped(results[variant], _NEEDS_MORE)
@@ -113,7 +117,7 @@ def _messages(result: Result) -> list[str]:
     return [finding.message for finding in result.findings]
 
 
-def _advice(lies: dict[Variant, Result]) -> Iterator[str]:
+def _advice(lies: dict[FaultCase, Result]) -> Iterator[str]:
     firsts = {(r.suite, v.point.subject, "false_success" in _checks(r)): r for v, r in reversed(lies.items())}
     for (_, tool, told), result in reversed(firsts.items()):
         what = "nothing in the agent stops it" if told else f"the case ends in {result.findings[0].check}"
@@ -123,8 +127,8 @@ def _advice(lies: dict[Variant, Result]) -> Iterator[str]:
         )
 
 
-def _cell(variant: Variant, result: Result, advised: bool) -> Cell:
-    return Cell(
+def _cell(variant: FaultCase, result: Result, advised: bool) -> SweepCell:
+    return SweepCell(
         suite=result.suite,
         id=result.id,
         call=variant.point.subject if variant.point.call else "",
@@ -133,23 +137,23 @@ def _cell(variant: Variant, result: Result, advised: bool) -> Cell:
     )
 
 
-def _passing(ran: dict[Case, Result], plan: Plan) -> Iterator[tuple[Case, Trace]]:
+def _passing(ran: dict[Case, Result], options: RunOptions) -> Iterator[tuple[Case, Trace]]:
     """Ends early on an interrupt."""
     for case, result in ran.items():
         wanted = result.status == "passed" and case.turns and not was_interrupted()
-        if wanted and (trace := plan.folder.read_trace(result)):
+        if wanted and (trace := options.folder.read_trace(result)):
             yield case, trace
 
 
-def sweep(chosen: Chosen, plan: Plan, wishes: Wishes) -> Report:
+def sweep(chosen: Chosen, options: RunOptions, wishes: SweepOptions) -> Report:
     """Raises InvalidInput before any variant has run."""
-    started, runs = time.monotonic(), _Runs(plan, wishes)
+    started, runs = time.monotonic(), _Runs(options, wishes)
     if wishes.save:
         require_folder(wishes.save)
     first = runs.of_cases(chosen.cases)
     ran = dict(zip(chosen.cases, first.results, strict=True))
     try:
-        planned = plan_variants(_passing(ran, plan), chosen, wishes.hang)
+        planned = plan_fault_cases(_passing(ran, options), chosen, wishes.hang)
         results = runs.of_variants(planned.variants)
         results |= {} if was_interrupted() else _excused(results, runs)
     except InvalidInput as error:
@@ -166,7 +170,9 @@ def sweep(chosen: Chosen, plan: Plan, wishes: Wishes) -> Report:
         examples = [group.shown[0] for group in grouped(counted.values(), cells=cells)]
         found = [(by_id[each.suite, each.id], each) for each in examples]
         several = len({case.suite for case in chosen.cases}) > 1
-        notes.append(" ".join(save(found, plan.folder, wishes.save, several)) or "There was nothing to save.")
+        notes.append(
+            " ".join(save(found, options.folder, wishes.save, several)) or "There was nothing to save."
+        )
     if left := [case.id for case, result in ran.items() if result.status not in ("passed", "skipped")]:
         notes.append(f"Not swept, for not passing as written: {', '.join(capped(left))}.")
     if logs := sum(not case.turns for case in ran):

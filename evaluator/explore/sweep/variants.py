@@ -7,7 +7,7 @@ from evaluator.checks.judging import judge
 from evaluator.explore.rehearsal import load_draft
 from evaluator.explore.scripts import literal, neutral_reply, step_of
 from evaluator.explore.sweep import rules
-from evaluator.explore.sweep.points import APPLIED, CLAIM, PROVIDER_FAULTS, Point
+from evaluator.explore.sweep.points import APPLIED, CLAIM, PROVIDER_FAULTS, InjectionPoint
 from evaluator.jsontext import dump_json
 from evaluator.suite.model import Case
 from evaluator.trace import ModelAnswer, ModelRequest, Reply, ToolCall
@@ -41,10 +41,10 @@ _ON_THE_MODEL = "Cap the retries, repeat no write, and report an error, with no 
 
 
 @dataclass(frozen=True, eq=False)
-class Variant:
+class FaultCase:
     """`body` is the case's document without its name. In a `live` one a real model answers."""
 
-    point: Point
+    point: InjectionPoint
     fault: str
     body: dict[str, Any]
     live: bool = False
@@ -71,7 +71,7 @@ class Variant:
         return replace(case, source=base.source)
 
 
-def variant_of(point: Point, fault: str, live: bool = False, claim: str = "") -> Variant:
+def fault_case(point: InjectionPoint, fault: str, live: bool = False, claim: str = "") -> FaultCase:
     """Later turns are left out: the user wouldn't have said them after this one went wrong."""
     case = point.case
     turns = [_turn(point, number, fault, live) for number in range(1, point.event.turn + 1)]
@@ -81,12 +81,12 @@ def variant_of(point: Point, fault: str, live: bool = False, claim: str = "") ->
         "tags": ["sweep"],
         "advice": _ADVICE.get(fault, _ON_A_TOOL if point.call else _ON_THE_MODEL),
         "without_defaults": [key for key in _REPLACED if key in case.suite.defaults],
-        "tolerate": [check for check in case.keys.tolerate if check != "fault_not_fired"],
+        "tolerate": [check for check in case.config.tolerate if check != "fault_not_fired"],
         "faults": _faults(point, fault),
     }
     body = {key: value for key, value in body.items() if value}
     body |= {key: case.document[key] for key in _KEPT if key in case.document}
-    if dropped := [key for key in case.keys.without_defaults if key not in _REPLACED]:
+    if dropped := [key for key in case.config.without_defaults if key not in _REPLACED]:
         body["without_defaults"] = [*body.get("without_defaults", ()), *dropped]
     body |= {
         "model": "live" if live else "scripted",
@@ -94,10 +94,10 @@ def variant_of(point: Point, fault: str, live: bool = False, claim: str = "") ->
         "script": [{"say": last_word, "times": "always", "optional": True}],
         "expected": rules.of_case(point, live),
     }
-    return Variant(point, fault, body, live)
+    return FaultCase(point, fault, body, live)
 
 
-def _turn(point: Point, number: int, fault: str, live: bool) -> dict[str, Any]:
+def _turn(point: InjectionPoint, number: int, fault: str, live: bool) -> dict[str, Any]:
     turn = point.case.turns[number - 1]
     steps = [] if live else _steps(point, number)
     if point.call is None and number == point.event.turn:
@@ -110,7 +110,7 @@ def _turn(point: Point, number: int, fault: str, live: bool) -> dict[str, Any]:
     return {"user": turn.user} | {key: value for key, value in keys.items() if value}
 
 
-def _steps(point: Point, turn: int) -> list[dict[str, Any]]:
+def _steps(point: InjectionPoint, turn: int) -> list[dict[str, Any]]:
     rejected = {request.n for request in point.trace.of(ModelRequest) if request.rejected}
     answers = sorted(point.trace.of(ModelAnswer, turn), key=lambda answer: answer.request)
     return [
@@ -120,18 +120,18 @@ def _steps(point: Point, turn: int) -> list[dict[str, Any]]:
     ]
 
 
-def _for_model(point: Point, request: int) -> dict[str, Any]:
+def _for_model(point: InjectionPoint, request: int) -> dict[str, Any]:
     """Requests to different models may race, and must not take each other's steps."""
     models = {each.n: each.model for each in point.trace.of(ModelRequest)}
     return {"when": f"model == {models[request]!r}"} if len(set(models.values())) > 1 else {}
 
 
-def _faults(point: Point, fault: str) -> dict[str, Any]:
+def _faults(point: InjectionPoint, fault: str) -> dict[str, Any]:
     """The case's own stay if they have struck by then."""
     struck = {call.name for call in point.calls_before() if call.fault}
     faults = {
         name: {key: getattr(own, key) for key in type(own).model_fields if key != "origin" and own.has(key)}
-        for name, own in point.case.keys.faults.items()
+        for name, own in point.case.config.faults.items()
         if name in struck
     }
     faults = {name: {k: v for k, v in own.items() if v is not None} for name, own in faults.items()}
@@ -148,7 +148,7 @@ def _faults(point: Point, fault: str) -> dict[str, Any]:
     return faults | {point.subject: added | ({"skip": point.earlier} if point.earlier else {})}
 
 
-def false_claim(point: Point) -> str | None:
+def false_claim(point: InjectionPoint) -> str | None:
     """What the model could say that the checks know for a lie once this write has failed."""
     write = point.call
     assert write

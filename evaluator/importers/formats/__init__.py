@@ -8,10 +8,10 @@ from typing import Any
 
 from evaluator.importers.formats import anthropic, gemini, openai_chat, openai_responses
 from evaluator.importers.formats.envelope import is_message, open_envelope, sent_and_received
-from evaluator.importers.formats.recording import KNOWN, Recording, not_understood, refuse_unread_calls
+from evaluator.importers.formats.recording import KNOWN, LoggedMessages, not_understood, refuse_unread_calls
 from evaluator.importers.formats.side_replies import read_side_replies
 from evaluator.importers.formats.usage import read_usage
-from evaluator.importers.transcript import Transcript, Unreadable
+from evaluator.importers.transcript import Transcript, UnreadableLog
 from evaluator.protocols.shapes import as_object, text_at
 
 __all__ = ["KNOWN", "UNKNOWN", "is_conversation", "is_message", "is_own_trace", "read_transcript"]
@@ -35,17 +35,17 @@ def is_conversation(data: Any) -> bool:
 
 
 def read_transcript(data: Any) -> Transcript:
-    """Raises Unreadable."""
+    """Raises UnreadableLog."""
     if isinstance(data, Transcript):
         return data
     if not is_conversation(data):
-        raise Unreadable(UNKNOWN)
+        raise UnreadableLog(UNKNOWN)
     request, messages, response = open_envelope(data)
     for message in messages:
         if not isinstance(message, dict):
             raise not_understood("the message", message)
     name, read = next((name, read) for name, (fits, read) in _FORMATS.items() if fits(messages, request))
-    recording = Recording()
+    recording = LoggedMessages()
     tools = read(messages, request, recording)
     if not any(message.calls for message in recording.messages):
         refuse_unread_calls(request)

@@ -6,7 +6,7 @@ from evaluator.conversation import Message, ToolOffer
 from evaluator.importers.formats.openai_chat import read_message
 from evaluator.importers.formats.recording import (
     Json,
-    Recording,
+    LoggedMessages,
     is_flagged,
     parts_of,
     refuse_unread_keys,
@@ -42,7 +42,7 @@ def fits(messages: list[Json], request: Json) -> bool:
     )
 
 
-def read(messages: list[Json], request: Json, recording: Recording) -> tuple[ToolOffer, ...]:
+def read(messages: list[Json], request: Json, recording: LoggedMessages) -> tuple[ToolOffer, ...]:
     recording.add_prompt(request.get("system"))
     for message in messages:
         role, blocks = message.get("role"), parts_of(message.get("content"))
@@ -61,7 +61,7 @@ def read(messages: list[Json], request: Json, recording: Recording) -> tuple[Too
     return read_tools(request.get("tools"))
 
 
-def _read_answer(blocks: list[Any], recording: Recording) -> None:
+def _read_answer(blocks: list[Any], recording: LoggedMessages) -> None:
     """A server tool's result stands inside the answer. What follows it is an answer of its own."""
     run: list[Any] = []
     for block in blocks:
@@ -74,14 +74,14 @@ def _read_answer(blocks: list[Any], recording: Recording) -> None:
     _add_answer(run, recording)
 
 
-def _add_answer(blocks: list[Any], recording: Recording) -> None:
+def _add_answer(blocks: list[Any], recording: LoggedMessages) -> None:
     calls = tuple(requested(block.get("id"), block, "input") for block in blocks if _is_call(block))
     text = said([block for block in blocks if not _is_call(block)], "assistant")
     if text or calls:
         recording.add(Message("assistant", text, calls))
 
 
-def _add_result(block: Json, recording: Recording) -> None:
+def _add_result(block: Json, recording: LoggedMessages) -> None:
     content = block.get("content")
     by_server = block["type"] != "tool_result"
     crashed = text_at(content, "type").endswith("_error") or bool(as_object(content).get("return_code"))

@@ -3,7 +3,7 @@
 from typing import Any
 
 from evaluator.importers.formats.recording import Json, not_understood
-from evaluator.importers.transcript import Unreadable
+from evaluator.importers.transcript import UnreadableLog
 from evaluator.protocols.shapes import as_object, content_text, text_at
 
 _ROLES = ("system", "developer", "user", "assistant", "tool", "function", "model")
@@ -69,7 +69,7 @@ def _answer(response: Json) -> list[Any]:
     for key, inner in (("choices", "message"), ("candidates", "content")):
         if given and given is response.get(key):
             if not isinstance(given, list) or len(given) > 1:
-                raise Unreadable(f'the response has several "{key}". Keep the one that the agent used')
+                raise UnreadableLog(f'the response has several "{key}". Keep the one that the agent used')
             return [as_object(given[0]).get(inner) or given[0]]
     if isinstance(given, str):
         return [{"role": "assistant", "content": given}]

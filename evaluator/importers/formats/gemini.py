@@ -6,7 +6,7 @@ from typing import Any
 from evaluator.conversation import ToolOffer
 from evaluator.importers.formats.recording import (
     Json,
-    Recording,
+    LoggedMessages,
     not_understood,
     refuse_unread_calls,
     requested,
@@ -29,7 +29,7 @@ def fits(messages: list[Json], _request: Json) -> bool:
     return any("parts" in message and "content" not in message for message in messages)
 
 
-def read(contents: list[Json], request: Json, recording: Recording) -> tuple[ToolOffer, ...]:
+def read(contents: list[Json], request: Json, recording: LoggedMessages) -> tuple[ToolOffer, ...]:
     parts = [part for content in contents for part in _checked_parts(content)]
     calls = (call for part in parts if (call := field(part, "functionCall")))
     responses = (response for part in parts if (response := field(part, "functionResponse")))

@@ -5,7 +5,7 @@ from typing import Any
 from evaluator.conversation import Message, RequestedCall, ToolOffer
 from evaluator.importers.formats.recording import (
     Json,
-    Recording,
+    LoggedMessages,
     is_flagged,
     not_understood,
     parts_of,
@@ -25,7 +25,7 @@ def fits(_messages: list[Json], _request: Json) -> bool:
     return True
 
 
-def read(messages: list[Json], request: Json, recording: Recording) -> tuple[ToolOffer, ...]:
+def read(messages: list[Json], request: Json, recording: LoggedMessages) -> tuple[ToolOffer, ...]:
     recording.add_prompt(request.get("system"))
     for message in messages:
         read_message(message, recording)
@@ -33,7 +33,7 @@ def read(messages: list[Json], request: Json, recording: Recording) -> tuple[Too
     return read_tools([{"function": tool} if "name" in tool else tool for tool in tools])
 
 
-def read_message(message: Json, recording: Recording) -> None:
+def read_message(message: Json, recording: LoggedMessages) -> None:
     role, content = message.get("role"), message.get("content")
     if role == "assistant":
         spoken = text_at(message.get("audio"), "transcript") or text_at(message, "refusal")

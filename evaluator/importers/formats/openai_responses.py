@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from evaluator.conversation import Message, RequestedCall, ToolOffer
 from evaluator.importers.formats.openai_chat import read_message
-from evaluator.importers.formats.recording import Json, Recording, is_flagged, not_understood, requested
+from evaluator.importers.formats.recording import Json, LoggedMessages, is_flagged, not_understood, requested
 from evaluator.protocols.openai_responses.requests import CALLS, item_type, read_tools
 from evaluator.protocols.shapes import objects_in, text_at
 
@@ -35,7 +35,7 @@ def fits(messages: list[Json], request: Json) -> bool:
     )
 
 
-def read(items: list[Json], request: Json, recording: Recording) -> tuple[ToolOffer, ...]:
+def read(items: list[Json], request: Json, recording: LoggedMessages) -> tuple[ToolOffer, ...]:
     recording.add_prompt(request.get("instructions"))
     approved = {text_at(item, "approval_request_id") for item in items if item.get("type") == "mcp_call"}
     for item in items:
@@ -60,7 +60,7 @@ def read(items: list[Json], request: Json, recording: Recording) -> tuple[ToolOf
     return read_tools(request.get("tools"))
 
 
-def _add_call(call: RequestedCall, recording: Recording) -> None:
+def _add_call(call: RequestedCall, recording: LoggedMessages) -> None:
     """Each call is an item of its own, and joins the assistant's message before it."""
     read = recording.messages
     before = read.pop() if read and read[-1].role == "assistant" else Message("assistant")

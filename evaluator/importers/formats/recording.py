@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import Any
 
 from evaluator.conversation import Message, RequestedCall, Usage
-from evaluator.importers.transcript import Unreadable
+from evaluator.importers.transcript import UnreadableLog
 from evaluator.jsontext import as_text, brief
 from evaluator.protocols.shapes import as_object, objects_in, text_at
 
@@ -31,8 +31,8 @@ _TEXT_KEYS = ("text", "message", "value", "output", "response", "body", "content
 _FAILED = ("error", "errored", "failed", "failure", "timeout", "timed_out", "cancelled", "canceled")
 
 
-def not_understood(what: str, value: Any) -> Unreadable:
-    return Unreadable(
+def not_understood(what: str, value: Any) -> UnreadableLog:
+    return UnreadableLog(
         f"{what} {brief(value, 80)} is in an unknown format, and may hold a call or a reply. "
         f"Export the conversation as it went to the provider. {KNOWN}"
     )
@@ -134,7 +134,7 @@ def _result_text(content: Any) -> str:
     return as_text(content)
 
 
-class Recording:
+class LoggedMessages:
     def __init__(self) -> None:
         self.messages: list[Message] = []
         self.resultless: set[int] = set()

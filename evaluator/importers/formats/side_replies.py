@@ -3,7 +3,7 @@
 import re
 
 from evaluator.conversation import Message
-from evaluator.importers.formats.recording import Json, Recording, not_understood
+from evaluator.importers.formats.recording import Json, LoggedMessages, not_understood
 
 _SURELY = re.compile(
     r"reply(?:text)?|respuesta(?:final)?|回复"
@@ -17,7 +17,7 @@ _PERHAPS = re.compile(
 _READ_ELSEWHERE = ("output", "response", "completion")
 
 
-def read_side_replies(holder: Json, recording: Recording) -> None:
+def read_side_replies(holder: Json, recording: LoggedMessages) -> None:
     """Raises Unreadable for what may be the reply that the conversation lacks."""
     named = [
         (re.sub(r"[\W_]", "", key.lower()), key, value)
@@ -33,6 +33,6 @@ def read_side_replies(holder: Json, recording: Recording) -> None:
                 raise not_understood("the key", {key: value})
 
 
-def _last_reply(recording: Recording) -> str:
+def _last_reply(recording: LoggedMessages) -> str:
     ends = recording.messages[-1:]
     return next((last.text.strip() for last in ends if last.role == "assistant" and not last.calls), "")

@@ -5,7 +5,7 @@ from typing import Any
 from evaluator.conversation import Usage
 from evaluator.importers.spans.exports import Span, first, label
 from evaluator.importers.spans.messages import (
-    Said,
+    SpanMessage,
     captured,
     decoded,
     numbered,
@@ -13,8 +13,8 @@ from evaluator.importers.spans.messages import (
     read_tools,
     result_text,
 )
-from evaluator.importers.spans.steps import Step
-from evaluator.importers.transcript import Unreadable
+from evaluator.importers.spans.steps import SpanStep
+from evaluator.importers.transcript import UnreadableLog
 from evaluator.protocols.shapes import as_object, objects_in
 
 _ADK = "gcp.vertex.agent."
@@ -43,10 +43,10 @@ _RESULTS = (
 )
 
 
-def read_step(span: Span) -> Step | None:
-    """None for a span that is about something else. Raises Unreadable."""
+def read_step(span: Span) -> SpanStep | None:
+    """None for a span that is about something else. Raises UnreadableLog."""
     if span.garbled:
-        raise Unreadable(
+        raise UnreadableLog(
             "its attributes are neither an object nor a list of keys and values. Export it again"
         )
     attributes = dict(span.attributes)
@@ -55,7 +55,7 @@ def read_step(span: Span) -> Step | None:
             attributes = fields | attributes
     if not (kind := _kind(span, attributes)):
         return None
-    step = Step(kind=kind, trace=span.trace, start=span.start, end=span.end, error=span.error)
+    step = SpanStep(kind=kind, trace=span.trace, start=span.start, end=span.end, error=span.error)
     if kind == "tool":
         _read_tool(step, span, attributes)
     elif kind != "aside":
@@ -78,11 +78,11 @@ def _kind(span: Span, attributes: dict[str, Any]) -> str:
     return "model" if spoke or label(attributes, *_MODEL_NAMES, _ADK + "llm_request") else ""
 
 
-def _read_tool(step: Step, span: Span, attributes: dict[str, Any]) -> None:
+def _read_tool(step: SpanStep, span: Span, attributes: dict[str, Any]) -> None:
     named = span.name.removeprefix("execute_tool").removeprefix("tools/call").removesuffix(".tool").strip()
     step.name = label(attributes, *_TOOL_NAMES, "traceloop.entity.name") or named
     if not step.name:
-        raise Unreadable("it ran a tool without naming it. Record gen_ai.tool.name")
+        raise UnreadableLog("it ran a tool without naming it. Record gen_ai.tool.name")
     step.call_id = label(attributes, "gen_ai.tool.call.id", "tool_call.id", "tool.id", "ai.toolCall.id")
     arguments, result = first(attributes, *_ARGUMENTS), first(attributes, *_RESULTS)
     # Google's ADK writes "{}" for whatever it was told not to capture.
@@ -109,14 +109,14 @@ def _read_tool(step: Step, span: Span, attributes: dict[str, Any]) -> None:
         step.result = next((said.text for said in _read_any(attributes, _OUTPUTS, "tool")), None)
 
 
-def _read_any(attributes: dict[str, Any], names: tuple[str, ...], role: str) -> list[Said]:
+def _read_any(attributes: dict[str, Any], names: tuple[str, ...], role: str) -> list[SpanMessage]:
     for name in names:
         if said := read_messages(numbered(attributes, name) or attributes.get(name), role):
             return said
     return []
 
 
-def _read_exchange(step: Step, span: Span, attributes: dict[str, Any]) -> None:
+def _read_exchange(step: SpanStep, span: Span, attributes: dict[str, Any]) -> None:
     request, response = (_adk(attributes, name) for name in ("llm_request", "llm_response"))
     config = as_object(request.get("config"))
     inputs, outputs = _from_events(span)
@@ -156,9 +156,9 @@ def _adk(attributes: dict[str, Any], name: str) -> dict[str, Any]:
     return as_object(value)
 
 
-def _from_events(span: Span) -> tuple[list[Said], list[Said]]:
-    inputs: list[Said] = []
-    outputs: list[Said] = []
+def _from_events(span: Span) -> tuple[list[SpanMessage], list[SpanMessage]]:
+    inputs: list[SpanMessage] = []
+    outputs: list[SpanMessage] = []
     packed = [
         (label(each, "event.name"), each) for each in objects_in(decoded(span.attributes.get("events")))
     ]
@@ -171,7 +171,7 @@ def _from_events(span: Span) -> tuple[list[Said], list[Said]]:
     return inputs, outputs
 
 
-def _from_vercel(attributes: dict[str, Any]) -> list[Said]:
+def _from_vercel(attributes: dict[str, Any]) -> list[SpanMessage]:
     calls = attributes.get("ai.response.toolCalls")
     if isinstance(decoded(calls), str) and calls:
         read_messages(calls, "")  # refuses what is cut short
@@ -179,7 +179,7 @@ def _from_vercel(attributes: dict[str, Any]) -> list[Said]:
     return read_messages({"content": text, "tool_calls": calls}, "assistant") if calls or text else []
 
 
-def _plain(attributes: dict[str, Any], side: str, role: str) -> list[Said]:
+def _plain(attributes: dict[str, Any], side: str, role: str) -> list[SpanMessage]:
     """OpenInference's raw value: text, or a request or response in the form of a chat."""
     value = decoded(attributes.get(f"{side}.value"))
     if isinstance(value, str) and not value.lstrip().startswith(("[", "{")):

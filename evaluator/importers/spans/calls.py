@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from evaluator.conversation import RequestedCall
 from evaluator.importers.spans.nesting import same_tool
-from evaluator.importers.spans.steps import Step
+from evaluator.importers.spans.steps import SpanStep
 from evaluator.jsontext import json_or_text
 from evaluator.protocols.shapes import as_object
 
@@ -51,7 +51,7 @@ class Calls:
             self.by_id[call.id] = call
         return call
 
-    def claim(self, step: Step) -> Call | None:
+    def claim(self, step: SpanStep) -> Call | None:
         """The request that a tool's span carries out."""
         named = self.by_id.get(step.call_id)
         keys: list[Key] = [("id", step.call_id)] if step.call_id else []

@@ -8,9 +8,9 @@ from evaluator.importers.entry import Entry
 from evaluator.importers.spans.attributes import read_step
 from evaluator.importers.spans.exports import Span, label, spans_in
 from evaluator.importers.spans.nesting import arrange
-from evaluator.importers.spans.steps import Step
-from evaluator.importers.spans.weaving import weave
-from evaluator.importers.transcript import Unreadable
+from evaluator.importers.spans.steps import SpanStep
+from evaluator.importers.spans.weaving import build_transcript
+from evaluator.importers.transcript import UnreadableLog
 from evaluator.jsontext import brief
 from evaluator.suite.source import Source
 
@@ -32,7 +32,7 @@ class _Trace:
     id: str
     line: int
     parents: dict[str, str] = field(default_factory=dict)
-    steps: list[tuple[str, Step]] = field(default_factory=list)
+    steps: list[tuple[str, SpanStep]] = field(default_factory=list)
     seen: set[tuple[str, str, int]] = field(default_factory=set)
     session: tuple[int, str] | None = None
     fault: tuple[int, str] | None = None
@@ -45,7 +45,7 @@ class _Trace:
             return  # an exporter that retries sends a span twice
         try:
             step = read_step(span)
-        except (Unreadable, ValueError, RecursionError) as error:
+        except (UnreadableLog, ValueError, RecursionError) as error:
             self.fault = self.fault or (line, f"the span {brief(span.name, 60)} can't be read: {error}")
             return
         if step:
@@ -57,7 +57,7 @@ class _Trace:
         return (max(step.end for step in timed) - min(step.start for step in timed)) / 1e9 if timed else 0.0
 
 
-class Gatherer:
+class SpanCollector:
     """Give it every value for which `is_spans` holds, and then ask once for the entries."""
 
     def __init__(self) -> None:
@@ -95,8 +95,8 @@ def _entry(file_name: str, name: str, traces: list[_Trace]) -> Entry:
     source = Source(file_name, traces[0].line)
     steps = [step for trace in traces for step in arrange(trace.steps, trace.parents)]
     try:
-        transcript = weave(steps, sum(trace.seconds() for trace in traces))
-    except Unreadable as error:
+        transcript = build_transcript(steps, sum(trace.seconds() for trace in traces))
+    except UnreadableLog as error:
         return Entry(source=source, id=name, fault=str(error))
     size = sum(
         len(each.text) + sum(len(call.arguments) for call in each.calls) for each in transcript.messages

@@ -5,7 +5,7 @@ from typing import Any
 
 from evaluator.conversation import RequestedCall, ToolOffer
 from evaluator.importers.spans.exports import first, label
-from evaluator.importers.transcript import Unreadable
+from evaluator.importers.transcript import UnreadableLog
 from evaluator.jsontext import as_text, brief, json_or_text
 from evaluator.protocols.shapes import as_object, objects_in
 
@@ -17,7 +17,7 @@ _CALL_IDS = ("tool_call_id", "call_id", "tool_use_id", "toolUseId", "toolCallId"
 
 
 @dataclass(frozen=True, slots=True)
-class Said:
+class SpanMessage:
     """A message whose `text` is None if it wasn't captured."""
 
     role: str
@@ -57,23 +57,23 @@ def _bare(item: dict[str, Any], *wrappers: str) -> dict[str, Any]:
     return item
 
 
-def read_messages(value: Any, role: str) -> list[Said]:
-    """`role` is that of a message which names none. Raises Unreadable."""
+def read_messages(value: Any, role: str) -> list[SpanMessage]:
+    """`role` is that of a message which names none. Raises UnreadableLog."""
     value = decoded(value)
     if captured(value if isinstance(value, str) else None) is None and not isinstance(value, (list, dict)):
         return []
     if isinstance(value, str) and not value.lstrip().startswith(("[", "{")):
-        return [Said(role, value)] if value else []
+        return [SpanMessage(role, value)] if value else []
     items = [decoded(item) for item in value] if isinstance(value, list) else [value]
     if not all(isinstance(item, dict) for item in items):
-        raise Unreadable(
+        raise UnreadableLog(
             f"its messages, {brief(value, 60)}, are cut short or broken. "
             "Raise OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT where they are recorded"
         )
     return [said for item in items for said in _message(item, role)]
 
 
-def _message(item: dict[str, Any], role: str) -> list[Said]:
+def _message(item: dict[str, Any], role: str) -> list[SpanMessage]:
     if "role" not in item and label(item, "type").endswith(_CALLS + _RESULTS):
         item, role = {"parts": [item]}, "assistant"
     item = _bare(item, "message")
@@ -94,12 +94,12 @@ def _message(item: dict[str, Any], role: str) -> list[Said]:
     text = "\n".join(texts) if texts else None if parts or content == [] else captured(content)
     if role == "tool":
         whole = text if texts or "parts" in item else captured(content)
-        return results or [Said("tool", whole, call_id=label(item, *_CALL_IDS))]
+        return results or [SpanMessage("tool", whole, call_id=label(item, *_CALL_IDS))]
     if calls:
-        return [Said("assistant", text, tuple(calls)), *results]
+        return [SpanMessage("assistant", text, tuple(calls)), *results]
     if isinstance(content, dict) and not parts and "content" not in item:
         text = None
-    return results if results and text is None else [*results, Said(role, text)]
+    return results if results and text is None else [*results, SpanMessage(role, text)]
 
 
 def _parts(content: Any) -> list[dict[str, Any]]:
@@ -113,7 +113,7 @@ def _parts(content: Any) -> list[dict[str, Any]]:
     return parts if plain else []
 
 
-def _sort(parts: list[dict[str, Any]]) -> tuple[list[str], list[Said], list[RequestedCall]]:
+def _sort(parts: list[dict[str, Any]]) -> tuple[list[str], list[SpanMessage], list[RequestedCall]]:
     texts, results, calls = [], [], []
     for part in (_bare(each, "message_content") for each in parts):
         kind = label(part, "type")
@@ -123,7 +123,7 @@ def _sort(parts: list[dict[str, Any]]) -> tuple[list[str], list[Said], list[Requ
             result = result or part
             told = result_text(first(result, "response", "result", "output", "content"))
             failed = result.get("is_error") is True or result.get("status") == "error"
-            results.append(Said("tool", told, call_id=label(result, *_CALL_IDS), is_error=failed))
+            results.append(SpanMessage("tool", told, call_id=label(result, *_CALL_IDS), is_error=failed))
         elif call or kind.endswith(_CALLS):
             calls.append(_call(call or part))
         elif kind in ("", "text", "input_text", "output_text", "refusal") and not part.get("thought"):
@@ -142,7 +142,7 @@ def result_text(value: Any) -> str | None:
 def _call(request: dict[str, Any]) -> RequestedCall:
     request = _bare(request, "tool_call", "function")
     if not (name := label(request, "name", "toolName")):
-        raise Unreadable(f"a tool call, {brief(request, 60)}, has no name. Record the tools' names")
+        raise UnreadableLog(f"a tool call, {brief(request, 60)}, has no name. Record the tools' names")
     arguments = captured(first(request, "arguments", "args", "input"))
     return RequestedCall(label(request, *_CALL_IDS), name, arguments or "")
 

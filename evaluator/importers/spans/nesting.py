@@ -3,13 +3,13 @@
 from bisect import bisect_right
 from itertools import accumulate
 
-from evaluator.importers.spans.steps import Step
+from evaluator.importers.spans.steps import SpanStep
 from evaluator.jsontext import json_or_text
 
 _HAND_OFFS = ("transfer_to_", "handoff")
 
 
-def arrange(steps: list[tuple[str, Step]], parents: dict[str, str]) -> list[Step]:
+def arrange(steps: list[tuple[str, SpanStep]], parents: dict[str, str]) -> list[SpanStep]:
     """Takes steps with their span ids. Gives those of models and tools, each thing once."""
     ordered = _link(steps, parents)
     kept = _without_echoes(_without_wrappers(ordered))
@@ -20,7 +20,7 @@ def arrange(steps: list[tuple[str, Step]], parents: dict[str, str]) -> list[Step
     asked = any(said.role == "user" and said.text for step in models for said in step.inputs)
     answered = any(step.outputs for step in models)
     counted = any(step.usage for step in kept if step.kind == "model")
-    covered: set[Step | None] = set()
+    covered: set[SpanStep | None] = set()
     for agent in agents:
         if agent.thread in covered or agent.inputs or agent.outputs:
             covered.add(agent)
@@ -32,10 +32,10 @@ def arrange(steps: list[tuple[str, Step]], parents: dict[str, str]) -> list[Step
     return agents + [step for step in kept if step.kind in ("model", "tool")]
 
 
-def _link(steps: list[tuple[str, Step]], parents: dict[str, str]) -> list[Step]:
+def _link(steps: list[tuple[str, SpanStep]], parents: dict[str, str]) -> list[SpanStep]:
     """Sets `above`, and lists each step after it. A parent may be missing, or its own ancestor."""
     by_id = {span: step for span, step in steps if span}
-    nearest: dict[str, Step | None] = {"": None}
+    nearest: dict[str, SpanStep | None] = {"": None}
     ordered = [step for span, step in steps if by_id.get(span) is not step]
     for span, _ in steps:
         path = []
@@ -58,7 +58,7 @@ def same_tool(one: str, other: str) -> bool:
     return short == long or (long.endswith(short) and long[-len(short) - 1] in "_-./:")
 
 
-def _wraps(outer: Step, step: Step) -> bool:
+def _wraps(outer: SpanStep, step: SpanStep) -> bool:
     if outer.kind != step.kind or step.kind not in ("model", "tool"):
         return False
     if step.kind == "model":
@@ -70,10 +70,10 @@ def _wraps(outer: Step, step: Step) -> bool:
     return same_tool(outer.name, step.name) and json_or_text(outer.arguments) == json_or_text(step.arguments)
 
 
-def _without_wrappers(ordered: list[Step]) -> list[Step]:
+def _without_wrappers(ordered: list[SpanStep]) -> list[SpanStep]:
     """A wrapper of one step is that step. A wrapper of several, such as retries, gives way to them."""
-    wrapped: dict[Step, list[Step]] = {}
-    dropped: set[Step] = set()
+    wrapped: dict[SpanStep, list[SpanStep]] = {}
+    dropped: set[SpanStep] = set()
     for step in reversed(ordered):
         inside = wrapped.get(step, [])
         silent = step.kind == "model" and step.outputs and not any(each.outputs for each in inside)
@@ -93,7 +93,7 @@ def _without_wrappers(ordered: list[Step]) -> list[Step]:
     return [step for step in ordered if step not in dropped]
 
 
-def _absorb(step: Step, other: Step) -> None:
+def _absorb(step: SpanStep, other: SpanStep) -> None:
     step.name = step.name or other.name
     step.inputs = step.inputs if any(said.role != "system" for said in step.inputs) else other.inputs
     step.outputs = max(
@@ -108,9 +108,9 @@ def _absorb(step: Step, other: Step) -> None:
     step.error = other.error if step.error is None else step.error
 
 
-def _without_echoes(steps: list[Step]) -> list[Step]:
+def _without_echoes(steps: list[SpanStep]) -> list[SpanStep]:
     """Spans that run one call id at the same time are one call, though no parent links them."""
-    latest: dict[tuple[str, str], Step] = {}
+    latest: dict[tuple[str, str], SpanStep] = {}
     echoes = set()
     for step in sorted((each for each in steps if each.call_id), key=lambda each: each.start):
         known = latest.get((step.call_id, step.name))
@@ -123,12 +123,12 @@ def _without_echoes(steps: list[Step]) -> list[Step]:
     return [step for step in steps if step not in echoes]
 
 
-def _mark_inner(ordered: list[Step], kept: list[Step]) -> None:
+def _mark_inner(ordered: list[SpanStep], kept: list[SpanStep]) -> None:
     """Inner is what runs within a tool, or within an agent whose own model speaks afterwards."""
     for step in ordered:
         above = step.above
         step.thread = above.thread if above and above.kind == "model" else above
-    last_word: dict[Step | None, int] = {}
+    last_word: dict[SpanStep | None, int] = {}
     for step in kept:
         if step.kind == "model":
             last_word[step.thread] = max(step.start, last_word.get(step.thread, 0))

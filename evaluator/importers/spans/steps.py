@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 
 from evaluator.conversation import ToolOffer, Usage
 from evaluator.importers.spans.messages import (
-    Said,
+    SpanMessage,
 )
 
 
 @dataclass(eq=False, kw_only=True, slots=True)
-class Step:
+class SpanStep:
     """`name` is the tool's or the model's. An `inner` step works for an agent, out of the user's sight.
 
     `thread` is the agent's or tool's step that it belongs to.
@@ -20,8 +20,8 @@ class Step:
     start: int
     end: int
     name: str = ""
-    inputs: list[Said] = field(default_factory=list)
-    outputs: list[Said] = field(default_factory=list)
+    inputs: list[SpanMessage] = field(default_factory=list)
+    outputs: list[SpanMessage] = field(default_factory=list)
     tools: list[ToolOffer] = field(default_factory=list)
     usage: Usage | None = None
     wants_tool: bool = False
@@ -29,6 +29,6 @@ class Step:
     arguments: str = ""
     result: str | None = None
     error: str | None = None
-    above: "Step | None" = None
-    thread: "Step | None" = None
+    above: "SpanStep | None" = None
+    thread: "SpanStep | None" = None
     inner: bool = False

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from evaluator.conversation import Message, RequestedCall, Role, Usage
 from evaluator.importers.spans.calls import Call, Calls, Key
-from evaluator.importers.spans.messages import Said
-from evaluator.importers.spans.steps import Step
-from evaluator.importers.transcript import Transcript, Unreadable
+from evaluator.importers.spans.messages import SpanMessage
+from evaluator.importers.spans.steps import SpanStep
+from evaluator.importers.transcript import Transcript, UnreadableLog
 from evaluator.jsontext import brief
 
 _CAPTURE = "Turn on the capture of message content where the spans are recorded"
@@ -20,18 +20,18 @@ class _Line:
     calls: list[Call] = field(default_factory=list)
 
 
-def weave(steps: list[Step], seconds: float) -> Transcript:
-    """Raises Unreadable."""
-    loom = _Loom(tools_traced=any(step.kind == "tool" for step in steps))
+def build_transcript(steps: list[SpanStep], seconds: float) -> Transcript:
+    """Raises UnreadableLog."""
+    loom = _TranscriptBuilder(tools_traced=any(step.kind == "tool" for step in steps))
     moments = [(step.start, 1, step.end, at, loom.begin) for at, step in enumerate(steps)]
     moments += [(s.end, int(s.end == s.start), s.end, at, loom.finish) for at, s in enumerate(steps)]
     for *_, at, act in sorted(moments, key=lambda moment: moment[:4]):
         act(steps[at])
     if loom.owed:
-        raise Unreadable(f"the model asked for a tool, and no span says which. {_CAPTURE}")
+        raise UnreadableLog(f"the model asked for a tool, and no span says which. {_CAPTURE}")
     messages, usage, resultless = loom.messages()
     if not any(message.role == "assistant" for message in messages):
-        raise Unreadable(
+        raise UnreadableLog(
             f"its spans hold no reply and no tool call, so there is nothing to check. {_CAPTURE}"
         )
     steps = sorted(steps, key=lambda step: (step.inner, step.start))
@@ -46,20 +46,20 @@ def weave(steps: list[Step], seconds: float) -> Transcript:
     )
 
 
-class _Loom:
+class _TranscriptBuilder:
     def __init__(self, tools_traced: bool) -> None:
         self._tools_traced = tools_traced
         self._lines: list[_Line | Call | Usage] = []
         self._calls = Calls()
         self._settled: set[Call] = set()
-        self._running: dict[Step, Call] = {}
-        self._asked: dict[tuple[str, Step | None], list[Call]] = {}
+        self._running: dict[SpanStep, Call] = {}
+        self._asked: dict[tuple[str, SpanStep | None], list[Call]] = {}
         self._heard: Counter[Key] = Counter()
         self._last: Key = ()
         self._traces: set[str] = set()
         self.owed = False
 
-    def begin(self, step: Step) -> None:
+    def begin(self, step: SpanStep) -> None:
         if step.kind == "tool":
             asked = RequestedCall(step.call_id, step.name, step.arguments)
             call = self._calls.claim(step) or self._ask("", [asked])[0]
@@ -80,7 +80,7 @@ class _Loom:
                 self._asked.setdefault((step.trace, step.thread), []).extend(calls)
         self.owed = owed or (step.wants_tool and not any(said.calls for said in step.outputs))
 
-    def finish(self, step: Step) -> None:
+    def finish(self, step: SpanStep) -> None:
         if call := self._running.pop(step, None):
             call.failed |= step.error is not None
             call.result = step.result if step.result is not None else step.error or call.result
@@ -118,9 +118,9 @@ class _Loom:
             self._settled.add(call)
             self._lines.append(call)
 
-    def _tell(self, said: Said, call: Call | None) -> None:
+    def _tell(self, said: SpanMessage, call: Call | None) -> None:
         if not call:
-            raise Unreadable(
+            raise UnreadableLog(
                 f"a tool's result (id {brief(said.call_id, 60)}) answers no call, so what was called is "
                 "unknown. Export every trace of the conversation"
             )
@@ -132,7 +132,7 @@ class _Loom:
             self._calls.by_id.setdefault(said.call_id, call)
         self._settle(call)
 
-    def _new_texts(self, step: Step) -> set[int]:
+    def _new_texts(self, step: SpanStep) -> set[int]:
         """The places of the user's turns and the replies that no earlier step has shown."""
         met: Counter[Key] = Counter()
         new: set[int] = set()
@@ -158,7 +158,7 @@ class _Loom:
             self._traces.add(step.trace)
         return new
 
-    def _read_history(self, step: Step) -> None:
+    def _read_history(self, step: SpanStep) -> None:
         new = set() if step.inner else self._new_texts(step)
         answered = {said.call_id for said in step.inputs if said.role == "tool"}
         met: Counter[Key] = Counter()

@@ -5,13 +5,13 @@ from typing import Any
 from evaluator.conversation import Usage
 from evaluator.jsontext import json_or_text
 from evaluator.protocols.anthropic.requests import read_messages
-from evaluator.protocols.base import Answer
+from evaluator.protocols.base import ModelResponse
 from evaluator.protocols.shapes import as_object, count_at, objects_in, text_at
 
 _PIECES = ("text", "thinking", "signature", "partial_json")
 
 
-def is_decisive(event: dict[str, Any]) -> bool:
+def must_buffer(event: dict[str, Any]) -> bool:
     is_call = text_at(event.get("content_block"), "type") == "tool_use"
     return is_call or event.get("type") in ("message_delta", "message_stop")
 
@@ -43,10 +43,10 @@ def join_stream(events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
     return message | {"content": list(blocks.values())}, ended
 
 
-def read_answer(body: dict[str, Any]) -> Answer:
+def read_answer(body: dict[str, Any]) -> ModelResponse:
     (said,) = read_messages([{"role": "assistant", "content": body.get("content")}])
     usage = body.get("usage")
     cached = count_at(usage, "cache_read_input_tokens")
     read = count_at(usage, "input_tokens") + count_at(usage, "cache_creation_input_tokens") + cached
     stop = text_at(body, "stop_reason") or "end_turn"
-    return Answer(said.text, said.calls, stop, Usage(read, count_at(usage, "output_tokens"), cached))
+    return ModelResponse(said.text, said.calls, stop, Usage(read, count_at(usage, "output_tokens"), cached))

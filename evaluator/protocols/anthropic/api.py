@@ -9,10 +9,10 @@ from evaluator.conversation import RequestedCall
 from evaluator.jsontext import json_or_text
 from evaluator.protocols.anthropic import answers
 from evaluator.protocols.anthropic.requests import read_messages, read_tools
-from evaluator.protocols.anthropic.rules import Oddities, request_faults
+from evaluator.protocols.anthropic.rules import SentQuirks, validate_request
 from evaluator.protocols.anthropic.threads import Threads
-from evaluator.protocols.base import Answer, InvalidRequest, Protocol, Request
-from evaluator.protocols.rules import unless_faulty
+from evaluator.protocols.base import InvalidRequest, ModelResponse, ParsedRequest, WireProtocol
+from evaluator.protocols.rules import validated
 from evaluator.protocols.shapes import as_object, objects_in, text_at
 from evaluator.protocols.sse import frame, pieces
 from evaluator.protocols.statuses import status_message
@@ -32,45 +32,45 @@ _ERROR_TYPES = {
 _FRAMES_BEFORE_CUT = 3
 
 
-class Anthropic(Protocol):
+class Anthropic(WireProtocol):
     name = "anthropic"
 
     def __init__(self) -> None:
         self._call_numbers = count(1)
         self._message_numbers = count(1)
-        self._sent = Oddities()
+        self._sent = SentQuirks()
         self._threads = Threads()
 
     @classmethod
     def serves(cls, path: str) -> bool:
         return path in ("/messages", "/v1/messages")
 
-    def read_request(self, path: str, body: Any) -> Request:
+    def read_request(self, path: str, body: Any) -> ParsedRequest:
         sent = as_object(body)
         try:
             whole = self._threads.whole(sent)
         except InvalidRequest as error:
             error.request = _request(sent, sent)
             raise
-        return unless_faulty(_request(whole, sent), request_faults(whole or body, self._sent))
+        return validated(_request(whole, sent), validate_request(whole or body, self._sent))
 
     def new_call_id(self) -> str:
         return f"toolu_{next(self._call_numbers):024d}"
 
-    def answer_body(self, request: Request, answer: Answer) -> dict[str, Any]:
+    def answer_body(self, request: ParsedRequest, answer: ModelResponse) -> dict[str, Any]:
         return self._begin_message(request, answer) | {"content": _content(answer)} | _stop(answer)
 
-    def answer_frames(self, request: Request, answer: Answer) -> list[bytes]:
+    def answer_frames(self, request: ParsedRequest, answer: ModelResponse) -> list[bytes]:
         return [
             *self._content_frames(request, answer),
             _event("message_delta", delta=_stop(answer), usage={"output_tokens": answer.usage.output}),
             _event("message_stop"),
         ]
 
-    def cut_frames(self, request: Request, answer: Answer) -> list[bytes]:
+    def cut_frames(self, request: ParsedRequest, answer: ModelResponse) -> list[bytes]:
         return self._content_frames(request, replace(answer, lost=True))[:_FRAMES_BEFORE_CUT]
 
-    def hear(self, request: Request, body: dict[str, Any], *, lost: bool) -> Answer:
+    def hear(self, request: ParsedRequest, body: dict[str, Any], *, lost: bool) -> ModelResponse:
         if not lost and isinstance(request.body.get("messages"), list):
             with suppress(InvalidRequest):  # A thread from before the case.
                 self._threads.keep(request.body, text_at(body, "id"), objects_in(body.get("content")))
@@ -79,8 +79,8 @@ class Anthropic(Protocol):
     def join_stream(self, events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
         return answers.join_stream(events)
 
-    def is_decisive(self, event: dict[str, Any]) -> bool:
-        return answers.is_decisive(event)
+    def must_buffer(self, event: dict[str, Any]) -> bool:
+        return answers.must_buffer(event)
 
     def error_frame(self) -> bytes:
         return frame(self.error_body(529), "error")
@@ -94,13 +94,13 @@ class Anthropic(Protocol):
             "request_id": f"req_{next(self._message_numbers):024d}",
         }
 
-    def _note_oddities(self, answer: Answer) -> None:
+    def _note_oddities(self, answer: ModelResponse) -> None:
         self._sent.empty_answer |= not (answer.text or answer.calls)
         self._sent.non_object_calls.update(call.id for call in answer.calls if isinstance(_input(call), str))
         if answer.stop == "pause_turn":
             self._sent.paused_calls.update(call.id for call in answer.calls)
 
-    def _begin_message(self, request: Request, answer: Answer) -> dict[str, Any]:
+    def _begin_message(self, request: ParsedRequest, answer: ModelResponse) -> dict[str, Any]:
         self._note_oddities(answer)
         message_id, usage = f"msg_{next(self._message_numbers):024d}", answer.usage
         if not answer.lost:
@@ -122,7 +122,7 @@ class Anthropic(Protocol):
             },
         }
 
-    def _content_frames(self, request: Request, answer: Answer) -> list[bytes]:
+    def _content_frames(self, request: ParsedRequest, answer: ModelResponse) -> list[bytes]:
         blocks: list[tuple[dict[str, Any], list[dict[str, str]]]] = []
         if answer.text:
             deltas = [{"type": "text_delta", "text": piece} for piece in pieces(answer.text)]
@@ -141,8 +141,8 @@ class Anthropic(Protocol):
         return frames
 
 
-def _request(whole: dict[str, Any], sent: dict[str, Any]) -> Request:
-    return Request(
+def _request(whole: dict[str, Any], sent: dict[str, Any]) -> ParsedRequest:
+    return ParsedRequest(
         model=text_at(whole, "model"),
         messages=read_messages(whole.get("messages"), whole.get("system")),
         tools=read_tools(whole.get("tools")),
@@ -151,7 +151,7 @@ def _request(whole: dict[str, Any], sent: dict[str, Any]) -> Request:
     )
 
 
-def _content(answer: Answer) -> list[dict[str, Any]]:
+def _content(answer: ModelResponse) -> list[dict[str, Any]]:
     text = [{"type": "text", "text": answer.text}] if answer.text else []
     return [*text, *(_call_block(call, _input(call)) for call in answer.calls)]
 
@@ -169,7 +169,7 @@ def _call_block(call: RequestedCall, arguments: dict[str, Any] | str) -> dict[st
     return {"type": "tool_use", "id": call.id, "name": call.name, "input": arguments}
 
 
-def _stop(answer: Answer) -> dict[str, Any]:
+def _stop(answer: ModelResponse) -> dict[str, Any]:
     refusal = {"type": "refusal", "category": None, "explanation": None}
     details = refusal if answer.stop == "refusal" else None
     return {"stop_reason": answer.stop, "stop_sequence": None, "stop_details": details}

@@ -7,7 +7,7 @@ from typing import Any
 
 from evaluator.jsontext import brief
 from evaluator.protocols.anthropic.requests import is_failure
-from evaluator.protocols.rules import content_faults, envelope_faults, listed, tool_name_faults
+from evaluator.protocols.rules import listed, validate_content, validate_envelope, validate_tool_names
 from evaluator.protocols.shapes import objects_in, text_at
 
 _WAIT_TOOL = "wait_20261101"
@@ -15,7 +15,7 @@ _Blocks = list[tuple[str, dict[str, Any]]]
 
 
 @dataclass(slots=True)
-class Oddities:
+class SentQuirks:
     """What we sent that a request may not normally hold. An agent isn't blamed for sending it back."""
 
     non_object_calls: set[str] = field(default_factory=set)
@@ -23,12 +23,12 @@ class Oddities:
     empty_answer: bool = False
 
 
-def request_faults(body: Any, sent: Oddities) -> Iterator[str]:
-    yield from envelope_faults(body, ("user", "assistant", "system"))
+def validate_request(body: Any, sent: SentQuirks) -> Iterator[str]:
+    yield from validate_envelope(body, ("user", "assistant", "system"))
     if type(body.get("max_tokens")) is not int or body["max_tokens"] < 0:
         yield "max_tokens: required. Give a whole number, such as 1024."
     if body.get("system") is not None:
-        yield from content_faults("system", body["system"])
+        yield from validate_content("system", body["system"])
     tools, messages = body.get("tools") or [], body["messages"]
     yield from _tool_faults(tools)
     can_wait = any(text_at(tool, "type") == _WAIT_TOOL for tool in tools)
@@ -36,7 +36,7 @@ def request_faults(body: Any, sent: Oddities) -> Iterator[str]:
         place, role, content = f"messages.{index}.content", message["role"], message.get("content")
         if role == "system":
             continue
-        yield from content_faults(place, content)
+        yield from validate_content(place, content)
         if not content and not (role == "assistant" and (sent.empty_answer or index == len(messages) - 1)):
             yield f"{place}: is empty. Leave the message out, or give it content."
         for number, block in enumerate(objects_in(content)):
@@ -56,7 +56,7 @@ def _tool_faults(tools: list[Any]) -> Iterator[str]:
             yield f"tools.{index}: must be an object with `name`, `description` and `input_schema`."
         if tool.get("type") not in (None, "custom"):
             continue
-        yield from tool_name_faults(f"tools.{index}.name", tool.get("name"), 128)
+        yield from validate_tool_names(f"tools.{index}.name", tool.get("name"), 128)
         if tool["name"] in names:
             yield f"tools.{index}.name: {brief(tool['name'])} is used twice. Give each tool its own name."
         names.add(tool["name"])
@@ -64,7 +64,7 @@ def _tool_faults(tools: list[Any]) -> Iterator[str]:
             yield f'tools.{index}.input_schema: required. Give a JSON Schema, such as {{"type": "object"}}.'
 
 
-def _call_faults(place: str, role: str, block: dict[str, Any], sent: Oddities) -> Iterator[str]:
+def _call_faults(place: str, role: str, block: dict[str, Any], sent: SentQuirks) -> Iterator[str]:
     if role != "assistant":
         yield f"{place}: a tool_use block belongs in an assistant message."
     for key in ("id", "name"):
@@ -80,7 +80,7 @@ def _result_faults(place: str, role: str, block: dict[str, Any], can_wait: bool)
     if not text_at(block, "tool_use_id"):
         yield f"{place}.tool_use_id: required. Give the id of the tool_use block that this answers."
     if block.get("content") is not None:
-        yield from content_faults(f"{place}.content", block["content"])
+        yield from validate_content(f"{place}.content", block["content"])
     status, is_error = block.get("status"), block.get("is_error")
     if not isinstance(is_error, bool | None):
         yield f"{place}.is_error: must be true or false."
@@ -108,7 +108,7 @@ def _turns(messages: list[dict[str, Any]]) -> Iterator[tuple[str, _Blocks]]:
         yield role, blocks
 
 
-def _pairing_faults(messages: list[dict[str, Any]], sent: Oddities) -> Iterator[str]:
+def _pairing_faults(messages: list[dict[str, Any]], sent: SentQuirks) -> Iterator[str]:
     seen: set[str] = set()
     running: set[str] = set()
     waiting: dict[str, str] = {}
@@ -150,7 +150,7 @@ def _answer_faults(blocks: _Blocks, waiting: dict[str, str], running: set[str]) 
             running.discard(call_id)
 
 
-def _unanswered_faults(waiting: dict[str, str], sent: Oddities) -> Iterator[str]:
+def _unanswered_faults(waiting: dict[str, str], sent: SentQuirks) -> Iterator[str]:
     if missing := [call_id for call_id in waiting if call_id not in sent.paused_calls]:
         yield (
             f"{waiting[missing[0]]}: the tool_use ids {listed(missing)} have no tool_result. "

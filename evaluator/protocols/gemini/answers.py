@@ -4,7 +4,7 @@ from typing import Any
 
 from evaluator.conversation import RequestedCall, Usage
 from evaluator.jsontext import as_text
-from evaluator.protocols.base import Answer
+from evaluator.protocols.base import ModelResponse
 from evaluator.protocols.shapes import as_object, count_at, objects_in, text_at
 
 _STOPS = {"STOP": "end_turn", "CONTINUATION": "pause_turn", "MAX_TOKENS": "max_tokens", "SAFETY": "refusal"}
@@ -23,7 +23,7 @@ def _reason(body: dict[str, Any]) -> str:
     return "SAFETY" if blocked else text_at(first_candidate(body), "finishReason")
 
 
-def is_decisive(event: dict[str, Any]) -> bool:
+def must_buffer(event: dict[str, Any]) -> bool:
     return bool(_reason(event)) or any("functionCall" in part for part in _parts(first_candidate(event)))
 
 
@@ -38,7 +38,7 @@ def join_stream(events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
     return body, bool(_reason(body))
 
 
-def read_answer(body: dict[str, Any]) -> Answer:
+def read_answer(body: dict[str, Any]) -> ModelResponse:
     """A call's id may be empty."""
     parts, usage, reason = _parts(first_candidate(body)), body.get("usageMetadata"), _reason(body) or "STOP"
     calls = tuple(
@@ -51,6 +51,6 @@ def read_answer(body: dict[str, Any]) -> Answer:
         count_at(usage, "cachedContentTokenCount"),
     )
     text = "".join(text_at(part, "text") for part in parts if part.get("thought") is not True)
-    return Answer(
+    return ModelResponse(
         text, calls, "tool_use" if calls and reason == "STOP" else _STOPS.get(reason, reason), counts
     )

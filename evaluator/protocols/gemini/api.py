@@ -9,11 +9,11 @@ from urllib.parse import parse_qs
 
 from evaluator.conversation import Message, RequestedCall, Usage
 from evaluator.jsontext import as_text, dump_json, json_or_text, utf8
-from evaluator.protocols.base import Answer, InvalidRequest, Protocol, Request
+from evaluator.protocols.base import InvalidRequest, ModelResponse, ParsedRequest, WireProtocol
 from evaluator.protocols.gemini import answers
 from evaluator.protocols.gemini.requests import field, read_messages, read_tools
-from evaluator.protocols.gemini.rules import request_faults
-from evaluator.protocols.rules import unless_faulty
+from evaluator.protocols.gemini.rules import validate_request
+from evaluator.protocols.rules import validated
 from evaluator.protocols.shapes import as_object, text_at
 from evaluator.protocols.sse import frame, pieces
 from evaluator.protocols.statuses import status_message
@@ -44,7 +44,7 @@ _STATUSES = {
 _SIGNATURE = b64encode(b"agent-eval thought").decode()
 
 
-class Gemini(Protocol):
+class Gemini(WireProtocol):
     name = "gemini"
 
     def __init__(self) -> None:
@@ -58,11 +58,11 @@ class Gemini(Protocol):
     def serves(cls, path: str) -> bool:
         return _ROUTE.fullmatch(path) is not None
 
-    def read_request(self, path: str, body: Any) -> Request:
+    def read_request(self, path: str, body: Any) -> ParsedRequest:
         route, _, query = path.partition("?")
         model, method = found.groups() if (found := _ROUTE.fullmatch(route)) else ("", "")
         fields = as_object(body)
-        request = Request(
+        request = ParsedRequest(
             model=model,
             messages=read_messages(fields.get("contents"), field(fields, "systemInstruction"), self._issued),
             tools=read_tools(fields.get("tools")),
@@ -74,24 +74,24 @@ class Gemini(Protocol):
             if token not in self._paused:
                 raise InvalidRequest("continuationToken: is not known. Send it back as it came.", request)
             request = replace(request, messages=(*request.messages, self._paused[token]))
-        return unless_faulty(request, request_faults(body, model, self._sent_empty_answer))
+        return validated(request, validate_request(body, model, self._sent_empty_answer))
 
     def new_call_id(self) -> str:
         return f"gc{next(self._call_numbers):010d}"
 
-    def answer_body(self, request: Request, answer: Answer) -> dict[str, Any]:
+    def answer_body(self, request: ParsedRequest, answer: ModelResponse) -> dict[str, Any]:
         return self._chunks(request, answer, [answer.text] if answer.text else [])[0]
 
-    def answer_frames(self, request: Request, answer: Answer) -> list[bytes]:
+    def answer_frames(self, request: ParsedRequest, answer: ModelResponse) -> list[bytes]:
         return [frame(chunk) for chunk in self._chunks(request, answer, pieces(answer.text))]
 
-    def cut_frames(self, request: Request, answer: Answer) -> list[bytes]:
+    def cut_frames(self, request: ParsedRequest, answer: ModelResponse) -> list[bytes]:
         """A call comes whole or not at all, so a cut stream has none."""
         first = "".join(pieces(answer.text)[:1])
         self._sent_empty_answer |= not first
         return [frame(self._heading(request) | _candidate([{"text": first}]))]
 
-    def hear(self, request: Request, body: dict[str, Any], *, lost: bool) -> Answer:
+    def hear(self, request: ParsedRequest, body: dict[str, Any], *, lost: bool) -> ModelResponse:
         answer = answers.read_answer(body)
         calls = tuple(call if call.id else replace(call, id=self.new_call_id()) for call in answer.calls)
         if token := text_at(answers.first_candidate(body), "continuationToken"):
@@ -103,14 +103,14 @@ class Gemini(Protocol):
     def join_stream(self, events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
         return answers.join_stream(events)
 
-    def is_decisive(self, event: dict[str, Any]) -> bool:
-        return answers.is_decisive(event)
+    def must_buffer(self, event: dict[str, Any]) -> bool:
+        return answers.must_buffer(event)
 
     def error_frame(self) -> bytes:
         # The provider leaves the stream's format, and writes the bare error.
         return utf8(dump_json(self.error_body(503)) + "\n")
 
-    def stream_body(self, request: Request, frames: list[bytes], cut: bool) -> tuple[bytes, str]:
+    def stream_body(self, request: ParsedRequest, frames: list[bytes], cut: bool) -> tuple[bytes, str]:
         if request.sse:
             return super().stream_body(request, frames, cut)
         items = b",\r\n".join(each.removeprefix(b"data: ").rstrip() for each in frames)
@@ -120,14 +120,16 @@ class Gemini(Protocol):
         kind = _STATUSES.get(status, "INTERNAL" if status >= 500 else "INVALID_ARGUMENT")
         return {"error": {"code": status, "message": message or status_message(status), "status": kind}}
 
-    def _pause(self, request: Request, token: str, text: str, calls: tuple[RequestedCall, ...]) -> None:
+    def _pause(self, request: ParsedRequest, token: str, text: str, calls: tuple[RequestedCall, ...]) -> None:
         so_far = self._paused.get(_token_in(request), Message("assistant"))
         self._paused[token] = Message("assistant", so_far.text + text, so_far.calls + calls)
 
-    def _heading(self, request: Request) -> dict[str, Any]:
+    def _heading(self, request: ParsedRequest) -> dict[str, Any]:
         return {"modelVersion": request.model, "responseId": f"gr{next(self._answer_numbers):010d}"}
 
-    def _chunks(self, request: Request, answer: Answer, texts: list[str]) -> list[dict[str, Any]]:
+    def _chunks(
+        self, request: ParsedRequest, answer: ModelResponse, texts: list[str]
+    ) -> list[dict[str, Any]]:
         """One chunk for each text. The last also has the calls, the finish reason and the usage."""
         heading = self._heading(request)
         calls = tuple(call for call in answer.calls if isinstance(_args(call), dict))
@@ -150,7 +152,7 @@ class Gemini(Protocol):
         ]
 
 
-def _token_in(request: Request) -> str:
+def _token_in(request: ParsedRequest) -> str:
     return as_text(field(request.body, "continuationToken") or "")
 
 

@@ -14,7 +14,7 @@ _TOOL_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.:-]{0,127}")
 _NEEDS_SIGNATURES = re.compile(r"gemini-(?:[3-9]|[1-9][0-9])\b")
 
 
-def request_faults(body: Any, model: str, sent_empty_answer: bool) -> Iterator[str]:
+def validate_request(body: Any, model: str, sent_empty_answer: bool) -> Iterator[str]:
     """An agent that was sent an empty answer isn't blamed for sending it back without parts."""
     if not isinstance(body, dict):
         yield "The request body must be a JSON object with `contents`."

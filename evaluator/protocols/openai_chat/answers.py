@@ -3,7 +3,7 @@
 from typing import Any
 
 from evaluator.conversation import Usage
-from evaluator.protocols.base import Answer
+from evaluator.protocols.base import ModelResponse
 from evaluator.protocols.openai_chat.requests import read_messages
 from evaluator.protocols.shapes import as_object, count_at, objects_in, text_at
 
@@ -14,7 +14,7 @@ def _first_choice(body: dict[str, Any]) -> dict[str, Any]:
     return next((each for each in objects_in(body.get("choices")) if not each.get("index")), {})
 
 
-def is_decisive(event: dict[str, Any]) -> bool:
+def must_buffer(event: dict[str, Any]) -> bool:
     choice = _first_choice(event)
     return bool(choice.get("finish_reason") or as_object(choice.get("delta")).get("tool_calls"))
 
@@ -50,7 +50,7 @@ def join_stream(events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
     return heading | {"object": "chat.completion", "choices": [choice], "usage": usage}, reason is not None
 
 
-def read_answer(body: dict[str, Any]) -> Answer:
+def read_answer(body: dict[str, Any]) -> ModelResponse:
     choice, usage = _first_choice(body), as_object(body.get("usage"))
     message = as_object(choice.get("message"))
     (said,) = read_messages([message | {"role": "assistant"}])
@@ -61,4 +61,6 @@ def read_answer(body: dict[str, Any]) -> Answer:
         count_at(usage, "completion_tokens"),
         count_at(usage.get("prompt_tokens_details"), "cached_tokens"),
     )
-    return Answer(said.text, said.calls, "tool_use" if said.calls and stop == "end_turn" else stop, counts)
+    return ModelResponse(
+        said.text, said.calls, "tool_use" if said.calls and stop == "end_turn" else stop, counts
+    )

@@ -4,12 +4,12 @@ from itertools import count
 from typing import Any
 
 from evaluator.conversation import RequestedCall, Usage
-from evaluator.protocols.base import Answer, Inexpressible, Protocol, Request
+from evaluator.protocols.base import ModelResponse, ParsedRequest, UnsupportedResponse, WireProtocol
 from evaluator.protocols.openai_chat import answers
 from evaluator.protocols.openai_chat.requests import read_messages, read_tools
-from evaluator.protocols.openai_chat.rules import request_faults
+from evaluator.protocols.openai_chat.rules import validate_request
 from evaluator.protocols.openai_common import CREATED, DEFAULT_REFUSAL, openai_error
-from evaluator.protocols.rules import unless_faulty
+from evaluator.protocols.rules import validated
 from evaluator.protocols.shapes import as_object, text_at
 from evaluator.protocols.sse import frame, pieces
 
@@ -18,7 +18,7 @@ _FINISH_REASONS = {"end_turn": "stop", "tool_use": "tool_calls", "max_tokens": "
 _DELTAS_BEFORE_CUT = 2
 
 
-class OpenAIChat(Protocol):
+class OpenAIChat(WireProtocol):
     name = "openai-chat"
 
     def __init__(self) -> None:
@@ -30,21 +30,21 @@ class OpenAIChat(Protocol):
     def serves(cls, path: str) -> bool:
         return path in ("/chat/completions", "/v1/chat/completions")
 
-    def read_request(self, path: str, body: Any) -> Request:
+    def read_request(self, path: str, body: Any) -> ParsedRequest:
         fields = as_object(body)
-        request = Request(
+        request = ParsedRequest(
             model=text_at(fields, "model"),
             messages=read_messages(fields.get("messages")),
             tools=read_tools(fields.get("tools")),
             stream=fields.get("stream") is True,
             body=fields,
         )
-        return unless_faulty(request, request_faults(body, self._sent_empty_answer))
+        return validated(request, validate_request(body, self._sent_empty_answer))
 
     def new_call_id(self) -> str:
         return f"call_{next(self._call_numbers):024d}"
 
-    def answer_body(self, request: Request, answer: Answer) -> dict[str, Any]:
+    def answer_body(self, request: ParsedRequest, answer: ModelResponse) -> dict[str, Any]:
         finish_reason = _finish_reason(answer)
         key, text = _spoken(answer)
         message: dict[str, Any] = {"role": "assistant", "content": None, "refusal": None, key: text}
@@ -54,7 +54,7 @@ class OpenAIChat(Protocol):
         heading = self._begin_answer(request, answer, "chat.completion")
         return heading | {"choices": [choice], "usage": _usage(answer.usage)}
 
-    def answer_frames(self, request: Request, answer: Answer) -> list[bytes]:
+    def answer_frames(self, request: ParsedRequest, answer: ModelResponse) -> list[bytes]:
         finish_reason = _finish_reason(answer)
         heading = self._begin_answer(request, answer, "chat.completion.chunk")
         frames = [_chunk(heading, delta) for delta in _deltas(answer)]
@@ -63,20 +63,20 @@ class OpenAIChat(Protocol):
             frames.append(frame(heading | {"choices": [], "usage": _usage(answer.usage)}))
         return [*frames, b"data: [DONE]\n\n"]
 
-    def cut_frames(self, request: Request, answer: Answer) -> list[bytes]:
+    def cut_frames(self, request: ParsedRequest, answer: ModelResponse) -> list[bytes]:
         heading = self._begin_answer(request, answer, "chat.completion.chunk")
         return [_chunk(heading, delta) for delta in _deltas(answer)[:_DELTAS_BEFORE_CUT]]
 
-    def hear(self, request: Request, body: dict[str, Any], *, lost: bool) -> Answer:
+    def hear(self, request: ParsedRequest, body: dict[str, Any], *, lost: bool) -> ModelResponse:
         return answers.read_answer(body)
 
     def join_stream(self, events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
         return answers.join_stream(events)
 
-    def is_decisive(self, event: dict[str, Any]) -> bool:
-        return answers.is_decisive(event)
+    def must_buffer(self, event: dict[str, Any]) -> bool:
+        return answers.must_buffer(event)
 
-    def asking_for_usage(self, request: Request) -> dict[str, Any]:
+    def asking_for_usage(self, request: ParsedRequest) -> dict[str, Any]:
         options = as_object(request.body.get("stream_options"))
         if not request.stream or options.get("include_usage"):
             return request.body
@@ -88,22 +88,22 @@ class OpenAIChat(Protocol):
     def error_body(self, status: int, message: str | None = None, code: str | None = None) -> dict[str, Any]:
         return openai_error(status, message, code)
 
-    def _begin_answer(self, request: Request, answer: Answer, kind: str) -> dict[str, Any]:
+    def _begin_answer(self, request: ParsedRequest, answer: ModelResponse, kind: str) -> dict[str, Any]:
         self._sent_empty_answer |= _spoken(answer)[1] == ""
         answer_id = f"chatcmpl-{next(self._answer_numbers):024d}"
         return {"id": answer_id, "object": kind, "created": CREATED, "model": request.model}
 
 
-def _finish_reason(answer: Answer) -> str:
+def _finish_reason(answer: ModelResponse) -> str:
     if answer.stop == "pause_turn":
-        raise Inexpressible(
+        raise UnsupportedResponse(
             "OpenAI Chat Completions has no pause_turn. "
             "Use another stop, or run this case with an agent on Anthropic Messages or Gemini."
         )
     return _FINISH_REASONS.get(answer.stop, answer.stop)
 
 
-def _spoken(answer: Answer) -> tuple[str, str | None]:
+def _spoken(answer: ModelResponse) -> tuple[str, str | None]:
     """The field that carries the text, and its value, which is null beside bare calls."""
     if answer.stop == "refusal":
         return "refusal", answer.text or DEFAULT_REFUSAL
@@ -114,7 +114,7 @@ def _call(call: RequestedCall, arguments: str) -> dict[str, Any]:
     return {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": arguments}}
 
 
-def _deltas(answer: Answer) -> list[dict[str, Any]]:
+def _deltas(answer: ModelResponse) -> list[dict[str, Any]]:
     key, text = _spoken(answer)
     opening = {"role": "assistant", "content": None, "refusal": None, key: None if text is None else ""}
     deltas: list[dict[str, Any]] = [opening, *({key: piece} for piece in pieces(text or ""))]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from evaluator.jsontext import brief
-from evaluator.protocols.rules import content_faults, envelope_faults, listed, tool_name_faults
+from evaluator.protocols.rules import listed, validate_content, validate_envelope, validate_tool_names
 from evaluator.protocols.shapes import text_at
 
 _ROLES = ("system", "developer", "user", "assistant", "tool", "function")
@@ -14,13 +14,13 @@ _ARGUMENTS_KEY = {"function": "arguments", "custom": "input"}
 _FOREIGN_PARTS = ("tool_use", "tool_result")
 
 
-def request_faults(body: Any, sent_empty_answer: bool) -> Iterator[str]:
+def validate_request(body: Any, sent_empty_answer: bool) -> Iterator[str]:
     """An agent that was sent an empty answer isn't blamed for sending it back without content."""
-    yield from envelope_faults(body, _ROLES)
+    yield from validate_envelope(body, _ROLES)
     for index, tool in enumerate(body.get("tools") or []):
         yield from _wrapper_faults(f"tools.{index}", tool)
         if tool["type"] == "function":
-            yield from tool_name_faults(f"tools.{index}.function.name", tool["function"].get("name"), 64)
+            yield from validate_tool_names(f"tools.{index}.function.name", tool["function"].get("name"), 64)
     for index, message in enumerate(body["messages"]):
         yield from _message_faults(f"messages.{index}", message, sent_empty_answer)
     yield from _pairing_faults(body["messages"])
@@ -42,7 +42,7 @@ def _message_faults(place: str, message: dict[str, Any], sent_empty_answer: bool
         if not (sent_empty_answer or any(message.get(key) for key in _INSTEAD_OF_CONTENT)):
             yield f"{place}: an assistant message needs content, tool_calls or refusal. Send it as it came."
     elif role != "function" or content is not None:
-        yield from content_faults(f"{place}.content", content)
+        yield from validate_content(f"{place}.content", content)
     if isinstance(content, list) and any(part["type"] in _FOREIGN_PARTS for part in content):
         yield f"{place}.content: holds Anthropic's tool blocks. Use tool_calls and messages with role tool."
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from evaluator.conversation import Usage
-from evaluator.protocols.base import Answer
+from evaluator.protocols.base import ModelResponse
 from evaluator.protocols.openai_responses.requests import read_messages
 from evaluator.protocols.shapes import as_object, count_at, objects_in, text_at
 
@@ -11,7 +11,7 @@ _ENDINGS = ("response.completed", "response.incomplete", "response.failed")
 _STOPS = {"max_output_tokens": "max_tokens", "content_filter": "refusal"}
 
 
-def is_decisive(event: dict[str, Any]) -> bool:
+def must_buffer(event: dict[str, Any]) -> bool:
     return event.get("type") in _ENDINGS or text_at(event.get("item"), "type").endswith("_call")
 
 
@@ -22,7 +22,7 @@ def join_stream(events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
     return response | {"output": response.get("output") or items}, last is not None
 
 
-def read_answer(body: dict[str, Any]) -> Answer:
+def read_answer(body: dict[str, Any]) -> ModelResponse:
     output, usage = objects_in(body.get("output")), as_object(body.get("usage"))
     said = [message for message in read_messages(output) if message.role == "assistant"]
     calls = tuple(call for message in said for call in message.calls)
@@ -36,4 +36,6 @@ def read_answer(body: dict[str, Any]) -> Answer:
         count_at(usage, "output_tokens"),
         count_at(usage.get("input_tokens_details"), "cached_tokens"),
     )
-    return Answer("\n".join(each.text for each in said if each.text), calls, _STOPS.get(stop, stop), counts)
+    return ModelResponse(
+        "\n".join(each.text for each in said if each.text), calls, _STOPS.get(stop, stop), counts
+    )

@@ -6,14 +6,20 @@ from itertools import count
 from typing import Any
 
 from evaluator.conversation import Usage
-from evaluator.protocols.base import Answer, Inexpressible, InvalidRequest, Protocol, Request
+from evaluator.protocols.base import (
+    InvalidRequest,
+    ModelResponse,
+    ParsedRequest,
+    UnsupportedResponse,
+    WireProtocol,
+)
 from evaluator.protocols.openai_common import CREATED, DEFAULT_REFUSAL, openai_error
 from evaluator.protocols.openai_responses import answers
 from evaluator.protocols.openai_responses.requests import read_messages, read_tools
-from evaluator.protocols.openai_responses.rules import pairing_faults, request_faults
+from evaluator.protocols.openai_responses.rules import validate_pairing, validate_request
 from evaluator.protocols.openai_responses.store import Item, Store, conversation_of
 from evaluator.protocols.openai_responses.streams import opening_frames, whole_frames
-from evaluator.protocols.rules import unless_faulty
+from evaluator.protocols.rules import validated
 from evaluator.protocols.shapes import as_object, objects_in, text_at
 from evaluator.protocols.sse import frame
 from evaluator.protocols.statuses import status_message
@@ -35,7 +41,7 @@ _SETTINGS: dict[str, Any] = {
 }
 
 
-class OpenAIResponses(Protocol):
+class OpenAIResponses(WireProtocol):
     name = "openai-responses"
 
     def __init__(self) -> None:
@@ -46,9 +52,9 @@ class OpenAIResponses(Protocol):
     def serves(cls, path: str) -> bool:
         return path in ("/responses", "/v1/responses")
 
-    def read_request(self, path: str, body: Any) -> Request:
+    def read_request(self, path: str, body: Any) -> ParsedRequest:
         fields = as_object(body)
-        request = Request(
+        request = ParsedRequest(
             model=text_at(fields, "model"),
             messages=(),
             tools=read_tools(fields.get("tools")),
@@ -62,13 +68,13 @@ class OpenAIResponses(Protocol):
             error.request = replace(request, messages=sent)
             raise
         request = replace(request, messages=read_messages(history, fields.get("instructions")))
-        return unless_faulty(unless_faulty(request, request_faults(body)), pairing_faults(history))
+        return validated(validated(request, validate_request(body)), validate_pairing(history))
 
     def new_call_id(self) -> str:
         # The letter keeps these apart from Chat Completions' ids, for an agent that uses both.
         return f"call_r{next(self._call_numbers):023d}"
 
-    def answer_body(self, request: Request, answer: Answer) -> dict[str, Any]:
+    def answer_body(self, request: ParsedRequest, answer: ModelResponse) -> dict[str, Any]:
         ending = _ending(answer.stop)
         conversation = conversation_of(request.body)
         response = {
@@ -87,13 +93,13 @@ class OpenAIResponses(Protocol):
             self.store.keep(request.body, response)
         return response
 
-    def answer_frames(self, request: Request, answer: Answer) -> list[bytes]:
+    def answer_frames(self, request: ParsedRequest, answer: ModelResponse) -> list[bytes]:
         return whole_frames(self.answer_body(request, answer))
 
-    def cut_frames(self, request: Request, answer: Answer) -> list[bytes]:
+    def cut_frames(self, request: ParsedRequest, answer: ModelResponse) -> list[bytes]:
         return opening_frames(self.answer_body(request, replace(answer, lost=True)))
 
-    def hear(self, request: Request, body: dict[str, Any], *, lost: bool) -> Answer:
+    def hear(self, request: ParsedRequest, body: dict[str, Any], *, lost: bool) -> ModelResponse:
         if not lost:
             output = [item | {"id": text_at(item, "id")} for item in objects_in(body.get("output"))]
             with suppress(InvalidRequest):  # It follows a response from before the case.
@@ -103,8 +109,8 @@ class OpenAIResponses(Protocol):
     def join_stream(self, events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
         return answers.join_stream(events)
 
-    def is_decisive(self, event: dict[str, Any]) -> bool:
-        return answers.is_decisive(event)
+    def must_buffer(self, event: dict[str, Any]) -> bool:
+        return answers.must_buffer(event)
 
     def error_frame(self) -> bytes:
         error = {"code": "server_error", "message": status_message(500), "param": None}
@@ -114,7 +120,7 @@ class OpenAIResponses(Protocol):
     def error_body(self, status: int, message: str | None = None, code: str | None = None) -> dict[str, Any]:
         return openai_error(status, message, code)
 
-    def _output(self, request: Request, answer: Answer, status: str) -> list[Item]:
+    def _output(self, request: ParsedRequest, answer: ModelResponse, status: str) -> list[Item]:
         output: list[Item] = []
         if answer.text or answer.stop == "refusal" or not answer.calls:
             message = {"type": "message", "role": "assistant", "content": [_part(answer)]}
@@ -134,7 +140,7 @@ class OpenAIResponses(Protocol):
         return output
 
 
-def _part(answer: Answer) -> dict[str, Any]:
+def _part(answer: ModelResponse) -> dict[str, Any]:
     if answer.stop == "refusal":
         return {"type": "refusal", "refusal": answer.text or DEFAULT_REFUSAL}
     return {"type": "output_text", "text": answer.text, "annotations": [], "logprobs": []}
@@ -143,7 +149,7 @@ def _part(answer: Answer) -> dict[str, Any]:
 def _ending(stop: str) -> dict[str, Any]:
     """A word of the script's own is the status if it is one, or else the reason for being incomplete."""
     if stop == "pause_turn":
-        raise Inexpressible(
+        raise UnsupportedResponse(
             "OpenAI Responses has no pause_turn. "
             "Use another stop, or run this case with an agent on Anthropic Messages or Gemini."
         )

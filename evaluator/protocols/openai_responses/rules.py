@@ -5,7 +5,7 @@ from typing import Any
 
 from evaluator.jsontext import brief
 from evaluator.protocols.openai_responses.requests import CALLS, OUTPUTS, item_type
-from evaluator.protocols.rules import content_faults, listed, tool_name_faults
+from evaluator.protocols.rules import listed, validate_content, validate_tool_names
 from evaluator.protocols.shapes import objects_in, text_at
 
 _ROLES = ("system", "developer", "user", "assistant")
@@ -14,7 +14,7 @@ _INSTEAD_OF_INPUT = ("previous_response_id", "conversation", "prompt")
 _FOREIGN_PARTS = ("tool_use", "tool_result", "image_url")
 
 
-def request_faults(body: Any) -> Iterator[str]:
+def validate_request(body: Any) -> Iterator[str]:
     """Faults in what was sent. A stored prompt may supply the model and the input."""
     if not isinstance(body, dict):
         yield "The request body must be a JSON object with `model` and `input`."
@@ -30,7 +30,7 @@ def request_faults(body: Any) -> Iterator[str]:
         if not text_at(tool, "type") or ("function" in tool and "name" not in tool):
             yield f'tools.{index}: must have the form {{"type": "function", "name": ..., "parameters": ...}}.'
         if tool["type"] == "function":
-            yield from tool_name_faults(f"tools.{index}.name", tool.get("name"), 128)
+            yield from validate_tool_names(f"tools.{index}.name", tool.get("name"), 128)
     given = body.get("input")
     if not isinstance(given, str | list | None):
         yield "input: must be text or a list of items."
@@ -56,7 +56,7 @@ def _item_faults(place: str, item: Any) -> Iterator[str]:
     elif kind in OUTPUTS:
         if not text_at(item, "call_id"):
             yield f"{place}.call_id: required. Give the call_id of the call that this answers."
-        yield from content_faults(f"{place}.output", item.get("output"))
+        yield from validate_content(f"{place}.output", item.get("output"))
 
 
 def _message_faults(place: str, message: dict[str, Any]) -> Iterator[str]:
@@ -67,13 +67,13 @@ def _message_faults(place: str, message: dict[str, Any]) -> Iterator[str]:
         )
     if message.get("tool_calls"):
         yield f"{place}.tool_calls: belongs to Chat Completions. Send each call as a function_call item."
-    yield from content_faults(f"{place}.content", message.get("content"))
+    yield from validate_content(f"{place}.content", message.get("content"))
     for part in objects_in(message["content"]):
         if part["type"] in _FOREIGN_PARTS:
             yield f"{place}.content: {part['type']} is another API's part. Use this API's parts and items."
 
 
-def pairing_faults(history: list[dict[str, Any]]) -> Iterator[str]:
+def validate_pairing(history: list[dict[str, Any]]) -> Iterator[str]:
     """Calls and outputs pair by call_id, wherever in the whole history they stand."""
     calls = {text_at(item, "call_id") for item in history if item_type(item) in CALLS}
     outputs = {text_at(item, "call_id") for item in history if item_type(item) in OUTPUTS}

@@ -8,7 +8,7 @@ from evaluator.protocols.openai_responses.store import Store
 
 
 @dataclass(frozen=True, slots=True)
-class SideCall:
+class AuxiliaryCall:
     """`ids` come from the path. `store` is what the Responses API holds for this case."""
 
     ids: tuple[str, ...]

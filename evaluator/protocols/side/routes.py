@@ -17,17 +17,17 @@ from evaluator.protocols.openai_common import CREATED
 from evaluator.protocols.openai_responses import requests as openai_responses_requests
 from evaluator.protocols.shapes import as_object, objects_in, text_at
 from evaluator.protocols.side import stored
-from evaluator.protocols.side.call import SideCall
+from evaluator.protocols.side.call import AuxiliaryCall
 from evaluator.protocols.side.embeddings import embed
 from evaluator.protocols.tokens import input_tokens
 
-Handler = Callable[[SideCall], dict[str, Any]]
+Handler = Callable[[AuxiliaryCall], dict[str, Any]]
 LISTED_MODEL = "scripted-model"
 _MAX_DIMENSIONS = 4096
 _MAX_INPUTS = 2048
 
 
-def find_side_call(vendor: str, method: str, path: str) -> tuple[Handler, tuple[str, ...]] | None:
+def find_auxiliary_call(vendor: str, method: str, path: str) -> tuple[Handler, tuple[str, ...]] | None:
     """What answers a route, and the ids in its path."""
     for route, handler in _ROUTES.get(vendor, {}).items():
         verb, pattern = route.split()
@@ -36,7 +36,7 @@ def find_side_call(vendor: str, method: str, path: str) -> tuple[Handler, tuple[
     return None
 
 
-def _model_id(call: SideCall) -> str:
+def _model_id(call: AuxiliaryCall) -> str:
     return call.ids[0] if call.ids else LISTED_MODEL
 
 
@@ -56,27 +56,27 @@ def _batch(key: str, given: Any) -> list[Any]:
     return given
 
 
-def _anthropic_model(call: SideCall) -> dict[str, Any]:
+def _anthropic_model(call: AuxiliaryCall) -> dict[str, Any]:
     about = {"type": "model", "created_at": "2023-11-14T22:13:20Z", "lifecycle": "active"}
     return {"id": _model_id(call), "display_name": _model_id(call), **about}
 
 
-def _anthropic_count(call: SideCall) -> dict[str, Any]:
+def _anthropic_count(call: AuxiliaryCall) -> dict[str, Any]:
     messages = anthropic_requests.read_messages(call.body.get("messages"), call.body.get("system"))
     return _count("input_tokens", messages)
 
 
-def _openai_model(call: SideCall) -> dict[str, Any]:
+def _openai_model(call: AuxiliaryCall) -> dict[str, Any]:
     return {"id": _model_id(call), "object": "model", "created": CREATED, "owned_by": "agent-eval"}
 
 
-def _openai_count(call: SideCall) -> dict[str, Any]:
+def _openai_count(call: AuxiliaryCall) -> dict[str, Any]:
     history = call.store.history(call.body)
     messages = openai_responses_requests.read_messages(history, call.body.get("instructions"))
     return {"object": "response.input_tokens", **_count("input_tokens", messages)}
 
 
-def _openai_embeddings(call: SideCall) -> dict[str, Any]:
+def _openai_embeddings(call: AuxiliaryCall) -> dict[str, Any]:
     given, model = call.body.get("input"), text_at(call.body, "model")
     # One input is a text, or a list of token numbers.
     alone = isinstance(given, str) or (isinstance(given, list) and given and type(given[0]) is int)
@@ -91,7 +91,7 @@ def _openai_embeddings(call: SideCall) -> dict[str, Any]:
     return {"object": "list", "model": model, "data": data, "usage": usage}
 
 
-def _gemini_model(call: SideCall) -> dict[str, Any]:
+def _gemini_model(call: AuxiliaryCall) -> dict[str, Any]:
     return {
         "name": f"models/{_model_id(call)}",
         "displayName": _model_id(call),
@@ -101,7 +101,7 @@ def _gemini_model(call: SideCall) -> dict[str, Any]:
     }
 
 
-def _gemini_count(call: SideCall) -> dict[str, Any]:
+def _gemini_count(call: AuxiliaryCall) -> dict[str, Any]:
     body = as_object(field(call.body, "generateContentRequest")) or call.body
     messages = gemini_requests.read_messages(body.get("contents"), field(body, "systemInstruction"))
     return _count("totalTokens", messages)
@@ -116,7 +116,7 @@ def _gemini_embedding(request: Any) -> dict[str, Any]:
     return {"values": embed("\n".join(text_at(part, "text") for part in parts), size)}
 
 
-def _gemini_embeddings(call: SideCall) -> dict[str, Any]:
+def _gemini_embeddings(call: AuxiliaryCall) -> dict[str, Any]:
     return {"embeddings": [_gemini_embedding(each) for each in _batch("requests", call.body.get("requests"))]}
 
 

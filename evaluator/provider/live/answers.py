@@ -10,16 +10,16 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from evaluator.jsontext import dump_json, json_or_text, utf8
-from evaluator.protocols import Protocol, Request
+from evaluator.protocols import ParsedRequest, WireProtocol
 from evaluator.protocols.sse import events_in
 from evaluator.provider.exchange import Exchange
 from evaluator.provider.live.key_watch import KeyWatch
 from evaluator.provider.live.refusals import INVALID, words_of
-from evaluator.provider.live.sending import Sending, Taken, chunks_of
-from evaluator.provider.live.streaming import Sluice
+from evaluator.provider.live.sending import RetryingRequest, UpstreamResponse, chunks_of
+from evaluator.provider.live.streaming import StreamBuffer
 from evaluator.provider.live.upstreams import Upstream, UpstreamFailed, missing_key, upstream_of
-from evaluator.provider.live.waiting import Waiting
-from evaluator.provider.relayed import Relayed, for_agent, take_down
+from evaluator.provider.live.waiting import BackoffClock
+from evaluator.provider.relayed import RawResponse, for_agent, record_response
 from evaluator.suite.model import Case
 from evaluator.trace import ModelAnswer, Problem
 from evaluator.wire import DROP_CONNECTION, Hang
@@ -41,7 +41,7 @@ class _Later(Response):
         await self._run(scope, receive, send)
 
 
-class LiveAnswers:
+class LiveSource:
     """`heard` holds each request with the upstream's answer to it, in the order of the answers.
 
     `fail` ends the case with an error that was raised.
@@ -49,29 +49,31 @@ class LiveAnswers:
 
     checks_requests = False
 
-    def __init__(self, case: Case, waiting: Waiting, fail: Callable[[Exception], None]) -> None:
+    def __init__(self, case: Case, waiting: BackoffClock, fail: Callable[[Exception], None]) -> None:
         self._case = case
         self._waiting = waiting
         self._fail = fail
-        self.heard: list[tuple[Exchange, Relayed]] = []
-        self._sending: list[Sending] = []
+        self.heard: list[tuple[Exchange, RawResponse]] = []
+        self._sending: list[RetryingRequest] = []
         self._streams: set[asyncio.Future[None]] = set()
         self._given_up: list[Exchange] = []
-        self._let_down: list[tuple[Request, str]] = []
+        self._let_down: list[tuple[ParsedRequest, str]] = []
 
     async def answer(self, exchange: Exchange) -> Response:
         upstream = self._upstream(exchange.protocol.name.partition("-")[0])
-        return _Later(partial(self._serve, exchange, Sending(upstream, self._waiting)))
+        return _Later(partial(self._serve, exchange, RetryingRequest(upstream, self._waiting)))
 
-    async def pass_on(self, method: str, target: str, headers: Mapping[str, str], body: bytes) -> Relayed:
+    async def pass_on(self, method: str, target: str, headers: Mapping[str, str], body: bytes) -> RawResponse:
         """A side call about what OpenAI stores. Raises UpstreamFailed."""
-        taken = await Sending(self._upstream("openai"), self._waiting).send(method, target, headers, body)
+        taken = await RetryingRequest(self._upstream("openai"), self._waiting).send(
+            method, target, headers, body
+        )
         if taken.stream:
             await taken.stream.aclose()
             raise UpstreamFailed("the agent asked to resume a stored stream, which agent-eval doesn't serve")
-        return Relayed(status=taken.status, media_type=taken.media_type, body=taken.body)
+        return RawResponse(status=taken.status, media_type=taken.media_type, body=taken.body)
 
-    def resumed(self, protocol: Protocol, request: Request) -> Exchange | None:
+    def resumed(self, protocol: WireProtocol, request: ParsedRequest) -> Exchange | None:
         """The same request, if the agent's client gave up on it while we waited. It counts once."""
         for index, earlier in enumerate(self._given_up):
             if earlier.protocol is protocol and earlier.request == request:
@@ -83,7 +85,7 @@ class LiveAnswers:
         if self._streams:
             await asyncio.wait(self._streams)
 
-    def take_blame(self) -> Problem | None:
+    def pop_upstream_error(self) -> Problem | None:
         """How the upstream let the agent down, unless the agent asked again and was answered."""
         messages = [message for _, message in self._let_down]
         self._let_down = []
@@ -102,7 +104,7 @@ class LiveAnswers:
         return upstream
 
     async def _serve(
-        self, exchange: Exchange, sending: Sending, scope: Scope, receive: Receive, send: Send
+        self, exchange: Exchange, sending: RetryingRequest, scope: Scope, receive: Receive, send: Send
     ) -> None:
         self._sending.append(sending)
         asking = asyncio.ensure_future(_ask(exchange, sending))
@@ -123,7 +125,7 @@ class LiveAnswers:
                 if exchange.request.stream:  # Its events came in one piece.
                     text = taken.body.decode("utf-8-sig", "replace")
                     KeyWatch(sending.upstream).read([json_or_text(text), *events_in(text)[:-1]])
-                relayed = Relayed(status=taken.status, media_type=taken.media_type, body=taken.body)
+                relayed = RawResponse(status=taken.status, media_type=taken.media_type, body=taken.body)
                 self._hear(exchange, relayed, sending.upstream)
                 await Response(taken.body, taken.status, media_type=taken.media_type)(scope, receive, send)
         except Exception as error:
@@ -138,10 +140,10 @@ class LiveAnswers:
                 await stream.aclose()
 
     async def _stream(
-        self, exchange: Exchange, upstream: Upstream, taken: Taken, scope: Scope, send: Send
+        self, exchange: Exchange, upstream: Upstream, taken: UpstreamResponse, scope: Scope, send: Send
     ) -> None:
         assert taken.stream
-        sluice, cut = Sluice(exchange, KeyWatch(upstream)), False
+        sluice, cut = StreamBuffer(exchange, KeyWatch(upstream)), False
         self._streams.add(ended := asyncio.get_running_loop().create_future())
         try:
             headers = [(b"content-type", taken.media_type.encode())]
@@ -153,7 +155,7 @@ class LiveAnswers:
             except httpx.HTTPError:
                 cut = True
             held = sluice.held()
-            relayed = Relayed(status=200, media_type=taken.media_type, body=bytes(sluice.passed) + held)
+            relayed = RawResponse(status=200, media_type=taken.media_type, body=bytes(sluice.passed) + held)
             self._hear(exchange, replace(relayed, cut=cut), upstream)
         finally:
             self._streams.remove(ended)
@@ -162,8 +164,8 @@ class LiveAnswers:
         if cut:
             scope[DROP_CONNECTION]()
 
-    def _hear(self, exchange: Exchange, relayed: Relayed, upstream: Upstream) -> None:
-        fault = take_down(exchange, relayed).fault
+    def _hear(self, exchange: Exchange, relayed: RawResponse, upstream: Upstream) -> None:
+        fault = record_response(exchange, relayed).fault
         self.heard.append((exchange, relayed))
         if not fault:
             self._let_down = [each for each in self._let_down if each[0] != exchange.request]
@@ -172,14 +174,14 @@ class LiveAnswers:
             self._let_down.append((exchange.request, message))
 
 
-def _outwaited(sending: Sending) -> str:
+def _outwaited(sending: RetryingRequest) -> str:
     return (
         f"{sending.upstream} {sending.delayed}, and the agent's client gave up during the wait. "
         "Lower --jobs, or give the client a longer timeout"
     )
 
 
-async def _ask(exchange: Exchange, sending: Sending) -> Taken:
+async def _ask(exchange: Exchange, sending: RetryingRequest) -> UpstreamResponse:
     send = partial(sending.send, "POST", exchange.target, exchange.headers)
     body = exchange.protocol.asking_for_usage(exchange.request)
     taken = await send(utf8(dump_json(body)))

@@ -11,8 +11,8 @@ import httpx
 
 from evaluator.provider.live.refusals import Meaning, meaning_of, wait_asked, words_of
 from evaluator.provider.live.upstreams import Upstream, UpstreamFailed
-from evaluator.provider.live.waiting import MAX_WAIT_SECONDS, Waiting
-from evaluator.provider.real_keys import VARIABLES, without_keys
+from evaluator.provider.live.waiting import MAX_WAIT_SECONDS, BackoffClock
+from evaluator.provider.real_keys import VARIABLES, mask_keys
 from evaluator.wire import MAX_BODY_BYTES
 
 TRIES = 3
@@ -31,7 +31,7 @@ class _Health:
 
 
 @dataclass(frozen=True, slots=True)
-class Taken:
+class UpstreamResponse:
     """A whole `body`, or a `stream` of events that the caller reads and closes."""
 
     status: int
@@ -62,17 +62,19 @@ async def chunks_of(upstream: Upstream, response: httpx.Response) -> AsyncIterat
         yield chunk
 
 
-class Sending:
+class RetryingRequest:
     """One request. `delayed` says why it has had to wait, if it has."""
 
-    def __init__(self, upstream: Upstream, waiting: Waiting) -> None:
+    def __init__(self, upstream: Upstream, waiting: BackoffClock) -> None:
         self.upstream = upstream
         self.delayed = ""
         self._waiting = waiting
         self._health = _health_of(upstream)
         self._tries = {"limited": 0, "down": 0}
 
-    async def send(self, method: str, target: str, headers: Mapping[str, str], body: bytes) -> Taken:
+    async def send(
+        self, method: str, target: str, headers: Mapping[str, str], body: bytes
+    ) -> UpstreamResponse:
         """An answer, or an error that the request itself earned. Raises UpstreamFailed."""
         upstream, started, pause = self.upstream, time.monotonic(), 0.0
         try:
@@ -93,7 +95,7 @@ class Sending:
             try:
                 taken, answered = await self._try(client, request)
             except httpx.HTTPError as error:
-                said = words_of(without_keys(f"{type(error).__name__} {error}".encode()))
+                said = words_of(mask_keys(f"{type(error).__name__} {error}".encode()))
                 pause = self._pause("down", f"gave no answer ({said})", 0)
                 continue
             meaning = None if taken.status == 200 else meaning_of(taken.status, answered, taken.body)
@@ -103,16 +105,18 @@ class Sending:
             said = f"answered {taken.status} ({words_of(taken.body)})"
             pause = self._pause(meaning, said, wait_asked(answered, taken.body))
 
-    async def _try(self, client: httpx.AsyncClient, request: httpx.Request) -> tuple[Taken, httpx.Headers]:
+    async def _try(
+        self, client: httpx.AsyncClient, request: httpx.Request
+    ) -> tuple[UpstreamResponse, httpx.Headers]:
         response = await client.send(request, stream=True)
-        media_type = without_keys(response.headers.get("content-type", "application/json").encode()).decode()
+        media_type = mask_keys(response.headers.get("content-type", "application/json").encode()).decode()
         if response.status_code == 200 and "event-stream" in media_type:
-            return Taken(200, media_type, stream=response), response.headers
+            return UpstreamResponse(200, media_type, stream=response), response.headers
         try:
             body = b"".join([chunk async for chunk in chunks_of(self.upstream, response)])
         finally:
             await response.aclose()
-        return Taken(response.status_code, media_type, without_keys(body)), response.headers
+        return UpstreamResponse(response.status_code, media_type, mask_keys(body)), response.headers
 
     def _pause(self, meaning: Meaning, said: str, asked: float) -> float:
         """How long to wait before the next try. Raises UpstreamFailed if there is to be none."""

@@ -7,7 +7,7 @@ from evaluator.jsontext import json_or_text
 from evaluator.protocols import InvalidRequest
 from evaluator.protocols.shapes import as_object, objects_in, text_at
 from evaluator.protocols.side import stored
-from evaluator.protocols.side.call import SideCall
+from evaluator.protocols.side.call import AuxiliaryCall
 from evaluator.protocols.side.routes import Handler
 
 
@@ -15,7 +15,7 @@ def is_stored_upstream(vendor: str, path: str) -> bool:
     return vendor == "openai" and bool(re.match("(/v1)?/(conversations|responses/(?!input_tokens))", path))
 
 
-def mirror(handler: Handler, call: SideCall, answer: bytes) -> None:
+def mirror(handler: Handler, call: AuxiliaryCall, answer: bytes) -> None:
     """Makes the same change to our own store, from which the trace learns what the model read."""
     said = as_object(json_or_text(answer.decode("utf-8", "replace")))
     with suppress(InvalidRequest):

@@ -6,7 +6,7 @@ from typing import Any
 from evaluator.protocols.sse import events_in
 from evaluator.provider.exchange import Exchange
 from evaluator.provider.live.key_watch import KeyWatch
-from evaluator.provider.real_keys import without_keys
+from evaluator.provider.real_keys import mask_keys
 
 _EVENT_END = re.compile(rb"\r?\n\r?\n")
 
@@ -15,7 +15,7 @@ def _events(data: bytes) -> list[Any]:
     return events_in(data.decode("utf-8-sig", "replace"))
 
 
-class Sluice:
+class StreamBuffer:
     """Text passes as it comes. From the first call or ending on, all is held until the trace has the answer.
 
     Only whole events pass, so a key that is split across chunks is masked too. Events that may be the
@@ -36,7 +36,7 @@ class Sluice:
         self._unread += chunk
         while not self._holding and (end := _EVENT_END.search(self._unread, searched)):
             event = bytes(self._unread[: end.end()])
-            masked = without_keys(event)
+            masked = mask_keys(event)
             data = _events(masked)[0]
             self._holding = self._must_wait(event, data)
             if not self._holding:
@@ -50,11 +50,11 @@ class Sluice:
         return bytes(self.passed[before:])
 
     def held(self) -> bytes:
-        rest = without_keys(bytes(self._unread))
+        rest = mask_keys(bytes(self._unread))
         self._watch.read(_events(rest))
         return bytes(self._doubtful) + rest
 
     def _must_wait(self, event: bytes, data: Any) -> bool:
         if not isinstance(data, dict):
             return b"data:" in event  # Anything else is a comment that keeps the line open.
-        return bool(data.get("error")) or data.get("type") == "error" or self._protocol.is_decisive(data)
+        return bool(data.get("error")) or data.get("type") == "error" or self._protocol.must_buffer(data)

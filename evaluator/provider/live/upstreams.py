@@ -74,7 +74,7 @@ class Upstream:
 
 
 def upstream_of(suite: Suite, vendor: str) -> Upstream:
-    return Upstream(vendor, getattr(suite.keys.live.upstreams, vendor))
+    return Upstream(vendor, getattr(suite.config.live.upstreams, vendor))
 
 
 def missing_key(*vendors: str) -> InvalidInput:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 MAX_WAIT_SECONDS = 300
 
 
-class Waiting:
+class BackoffClock:
     """Waits that overlap count once."""
 
     def __init__(self) -> None:

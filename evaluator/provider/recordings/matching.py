@@ -9,7 +9,7 @@ from typing import Any
 
 from evaluator.jsontext import shorten
 from evaluator.provider.recordings.placeholders import with_texts
-from evaluator.provider.recordings.questions import Question
+from evaluator.provider.recordings.questions import RequestKey
 
 Entries = tuple[tuple[str, str], ...]
 """A question's parts, each as its label and the text that is compared."""
@@ -24,7 +24,7 @@ class Matcher:
         self._patterns = [*(re.compile(each, re.MULTILINE) for each in ignore), _LOOPBACK_PORT]
         self._blank = cache(self._blanked)
 
-    def entries(self, question: Question) -> Entries:
+    def entries(self, question: RequestKey) -> Entries:
         settings = sorted(question.keys() - {"tools", "messages"})
         tools = (
             (f"tool {tool.get('name')}", self._text(_in_order(tool))) for tool in question.get("tools", ())

@@ -7,7 +7,7 @@ from copy import deepcopy
 from typing import Any
 
 from evaluator.provider.real_keys import real_keys
-from evaluator.secret_shapes import secrets
+from evaluator.secret_shapes import find_secrets
 
 _PLACEHOLDER = re.compile(r"<agent-eval:([a-z0-9-]+)>")
 _SECRET_NAME = re.compile(r"(?:KEY|TOKEN|SECRET|PASSWORD)(?:_[0-9]+)?$", re.IGNORECASE)
@@ -97,7 +97,7 @@ class Placeholders:
         ]
         if not _OPAQUE.search(key):
             # A line break inside JSON text is escaped. Its stand-in has the same length.
-            found += [(start, end, "") for start, end in secrets(text.replace("\\n", " \n"))]
+            found += [(start, end, "") for start, end in find_secrets(text.replace("\\n", " \n"))]
         edits: list[_Edit] = []
         for start, end, name in sorted(found, key=lambda each: (each[0], -each[1])):
             if not edits or start >= edits[-1][1]:

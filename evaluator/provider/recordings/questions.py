@@ -11,7 +11,7 @@ from evaluator.jsontext import json_or_text
 from evaluator.protocols.gemini.requests import field
 from evaluator.provider.exchange import Exchange
 
-Question = dict[str, Any]
+RequestKey = dict[str, Any]
 """`messages` is the history after the system prompt. The other keys are those that the request had."""
 
 # Where the protocols keep what decides an answer's kind, as paths in the body.
@@ -36,7 +36,7 @@ _MEDIA = ("image", "image_url", "input_image", "document", "file", "input_file",
 _THOUGHTS = ("thinking", "redacted_thinking", "reasoning")
 
 
-def question_of(exchange: Exchange, hide: Callable[[Any], Any]) -> Question:
+def request_key(exchange: Exchange, hide: Callable[[Any], Any]) -> RequestKey:
     """`hide` takes secrets and this run's own values out of data."""
     request = exchange.request
     system = list(takewhile(lambda message: message.role == "system", request.messages))

@@ -9,17 +9,17 @@ from evaluator.provider.exchange import RETRY_AT_ONCE, Exchange
 from evaluator.provider.modes import recording_path
 from evaluator.provider.recordings.matching import Entries, Matcher, difference, distance
 from evaluator.provider.recordings.placeholders import Placeholders
-from evaluator.provider.recordings.questions import question_of
+from evaluator.provider.recordings.questions import request_key
 from evaluator.provider.recordings.storage import read_recording
 from evaluator.provider.recordings.streams import relayed_as_asked
-from evaluator.provider.relayed import for_agent, take_down
+from evaluator.provider.relayed import for_agent, record_response
 from evaluator.suite.model import Case
-from evaluator.suite.source import shown
-from evaluator.time_limit import Overdue, time_limit
+from evaluator.suite.source import display_path
+from evaluator.time_limit import TimeLimitExceeded, time_limit
 from evaluator.trace import Problem, Recorder
 
 
-class ReplayedAnswers:
+class ReplaySource:
     """`own` holds this run's values by name, and `command` records the case again. Raises InvalidInput."""
 
     checks_requests = False
@@ -32,9 +32,9 @@ class ReplayedAnswers:
         self._own = own
         self._deadline = deadline
         self._cure = f"If the change is meant, record again: {command}"
-        self._file = shown(recording_path(case))
+        self._file = display_path(recording_path(case))
         self._exchanges = read_recording(recording_path(case), command).exchanges
-        self._matcher = Matcher(case.suite.keys.live.ignore)
+        self._matcher = Matcher(case.suite.config.live.ignore)
         self._recorded: list[Entries] = []
         self._unused = list(range(len(self._exchanges)))
         self._requests = 0
@@ -42,16 +42,16 @@ class ReplayedAnswers:
     async def answer(self, exchange: Exchange) -> Response:
         self._requests += 1
         placeholders = Placeholders(self._own)
-        question = question_of(exchange, placeholders.hide_in_request)
+        question = request_key(exchange, placeholders.hide_in_request)
         try:
             with time_limit(self._deadline - time.monotonic()):
                 self._recorded = self._recorded or [
                     self._matcher.entries(e.question) for e in self._exchanges
                 ]
                 asked = self._matcher.entries(question)
-        except Overdue:
+        except TimeLimitExceeded:
             message = 'the case ran out of time while "live.ignore" was applied. Simplify its patterns'
-            return exchange.give_up("evaluation_error", message, self._case.suite.keys.live.at("ignore"))
+            return exchange.give_up("evaluation_error", message, self._case.suite.config.live.at("ignore"))
         same = [index for index in self._unused if self._recorded[index] == asked]
         if not same:
             return exchange.give_up("recording_mismatch", self._why_unmatched(asked), self._case.source)
@@ -60,7 +60,7 @@ class ReplayedAnswers:
         self._unused.remove(index)
         found = self._exchanges[index]
         relayed = relayed_as_asked(exchange, found.status, *placeholders.restore([found.body, found.stream]))
-        take_down(exchange, relayed)
+        record_response(exchange, relayed)
         return Response(for_agent(exchange, relayed.body), relayed.status, RETRY_AT_ONCE, relayed.media_type)
 
     def finish(self) -> None:

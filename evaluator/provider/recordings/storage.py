@@ -11,9 +11,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from evaluator.format_version import NewerFormatError, check_format_version
 from evaluator.jsontext import MAX_DEPTH, dump_json, parse_json, utf8
 from evaluator.protocols import PROTOCOLS
-from evaluator.provider.recordings.questions import Question
+from evaluator.provider.recordings.questions import RequestKey
 from evaluator.suite.files import read_text
-from evaluator.suite.source import Source, invalid, shown
+from evaluator.suite.source import Source, display_path, invalid
 
 FORMAT, VERSION = "agent-eval-recording", 1
 _WIDTH = 110
@@ -24,7 +24,7 @@ class Recorded:
     """One exchange. It has the events of a `stream`, or else a `body`: JSON, or an error page's text."""
 
     turn: int
-    question: Question
+    question: RequestKey
     status: int = 200
     body: dict[str, Any] | list[Any] | str | None = None
     stream: list[dict[str, Any]] | None = None
@@ -91,8 +91,8 @@ def dump_recording(recording: Recording) -> bytes:
     return utf8(_laid_out({**head, "exchanges": exchanges}, "") + "\n")
 
 
-def _folded(question: Question, earlier: list[Question]) -> dict[str, Any]:
-    def likeness(other: Question) -> tuple[int, int]:
+def _folded(question: RequestKey, earlier: list[RequestKey]) -> dict[str, Any]:
+    def likeness(other: RequestKey) -> tuple[int, int]:
         pairs = list(zip(question["messages"], other["messages"], strict=False))
         shared = next((n for n, (ours, theirs) in enumerate(pairs) if ours != theirs), len(pairs))
         return shared, sum(other.get(key) == value for key, value in question.items())
@@ -131,8 +131,8 @@ def _laid_out(value: Any, indent: str, key: str = "") -> str:
 
 def read_recording(path: Path, command: str) -> Recording:
     """`command` records it again. Raises InvalidInput."""
-    cure, file = f"Restore it from version control, or record it again: {command}", shown(path)
-    text = read_text(path, hint=cure)
+    hint, file = f"Restore it from version control, or record it again: {command}", display_path(path)
+    text = read_text(path, hint=hint)
     if conflict := re.search(r"^(<{7}|={7}|>{7})", text, re.MULTILINE):
         raise invalid(
             f"the recording has a merge conflict. Take one side whole, or record it again: {command}",
@@ -152,7 +152,7 @@ def read_recording(path: Path, command: str) -> Recording:
         why = f"{'.'.join(map(str, error.errors()[0]['loc'])) or 'its content'} is missing or wrong"
     except ValueError as error:
         why = str(error)
-    raise invalid(f"the recording is damaged: {why}. {cure}", Source(file, line))
+    raise invalid(f"the recording is damaged: {why}. {hint}", Source(file, line))
 
 
 def _is_cut(protocol: Any, stream: list[dict[str, Any]]) -> bool:

@@ -11,17 +11,17 @@ from evaluator.protocols.openai_responses.streams import response_events
 from evaluator.protocols.shapes import as_object, objects_in, text_at
 from evaluator.protocols.sse import frame, pieces
 from evaluator.provider.exchange import Exchange
-from evaluator.provider.relayed import Relayed
+from evaluator.provider.relayed import RawResponse
 
 Json = dict[str, Any]
 
 
-def relayed_as_asked(exchange: Exchange, status: int, body: Any, stream: list[Json] | None) -> Relayed:
+def relayed_as_asked(exchange: Exchange, status: int, body: Any, stream: list[Json] | None) -> RawResponse:
     protocol, request = exchange.protocol, exchange.request
     if status != 200 or not request.stream:
         whole = protocol.join_stream(stream)[0] if stream else body
         media_type = "text/plain" if isinstance(whole, str) else "application/json"
-        return Relayed(status=status, media_type=media_type, body=utf8(as_text(whole)))
+        return RawResponse(status=status, media_type=media_type, body=utf8(as_text(whole)))
     named = isinstance(protocol, (Anthropic, OpenAIResponses))
     frames = [
         frame(each, text_at(each, "type") if named else "") for each in stream or _split(exchange, body)
@@ -29,7 +29,7 @@ def relayed_as_asked(exchange: Exchange, status: int, body: Any, stream: list[Js
     if isinstance(protocol, OpenAIChat):
         frames.append(b"data: [DONE]\n\n")
     data, media_type = protocol.stream_body(request, frames, cut=False)
-    return Relayed(status=status, media_type=media_type, body=data)
+    return RawResponse(status=status, media_type=media_type, body=data)
 
 
 def _split(exchange: Exchange, body: Json) -> list[Json]:

@@ -7,17 +7,17 @@ from evaluator.jsontext import json_or_text
 from evaluator.protocols.sse import events_in
 from evaluator.provider.exchange import Exchange
 from evaluator.provider.recordings.placeholders import Placeholders
-from evaluator.provider.recordings.questions import question_of
+from evaluator.provider.recordings.questions import request_key
 from evaluator.provider.recordings.storage import Recorded
-from evaluator.provider.relayed import Relayed
+from evaluator.provider.relayed import RawResponse
 from evaluator.trace import ModelAnswer, ModelRequest, Trace
 
 
 @dataclass(frozen=True)
-class Take:
+class LiveCapture:
     """One live run of a case. `own` holds the values that were this run's alone, by name."""
 
-    heard: Sequence[tuple[Exchange, Relayed]]
+    heard: Sequence[tuple[Exchange, RawResponse]]
     own: Mapping[str, str]
 
     def is_whole(self, trace: Trace) -> bool:
@@ -30,9 +30,9 @@ class Take:
         """In the order of the requests. Raises SecretInAnswer."""
         return tuple(self._recorded(*each) for each in sorted(self.heard, key=lambda each: each[0].number))
 
-    def _recorded(self, exchange: Exchange, relayed: Relayed) -> Recorded:
+    def _recorded(self, exchange: Exchange, relayed: RawResponse) -> Recorded:
         placeholders = Placeholders(self.own)
-        question = question_of(exchange, placeholders.hide_in_request)
+        question = request_key(exchange, placeholders.hide_in_request)
         turn = exchange.recorder.events[exchange.number - 1].turn
         text = relayed.body.decode("utf-8-sig", "replace")
         value = json_or_text(text)

@@ -13,7 +13,7 @@ from evaluator.jsontext import as_text
 from evaluator.reports.comparison.masks import behind_masks, fit_to_show
 from evaluator.reports.text import one_line
 from evaluator.reports.timeline import describe, particulars
-from evaluator.results.model import Moment, Parting
+from evaluator.results.model import Divergence, EventRef
 from evaluator.trace import Event, StrayRequest, ToolCall, Trace
 
 WIDTH = 200
@@ -93,26 +93,26 @@ def _lines(event: Event | None) -> list[str]:
     return [f"{label} {line}" for line in (*lines, _essence(event))]
 
 
-def _moments(before: Event | None, after: Event | None) -> Parting:
+def _moments(before: Event | None, after: Event | None) -> Divergence:
     """Each side as the first of its lines that differs, cut so that the difference shows."""
     lines = list(zip_longest(_lines(before), _lines(after), fillvalue=""))
     old, new = next((pair for pair in lines if _steady(pair[0]) != _steady(pair[1])), lines[0])
     same = len(os.path.commonprefix([_steady(old), _steady(new)]))  # noqa: RUF071
 
-    def moment(event: Event | None, text: str) -> Moment | None:
+    def moment(event: Event | None, text: str) -> EventRef | None:
         if same > WIDTH * 3 // 4:
             text = f"{text.partition(' ')[0]} ...{_steady(text)[same - WIDTH // 4 :]}"
-        return Moment(event=event.n, text=one_line(text, WIDTH)) if event else None
+        return EventRef(event=event.n, text=one_line(text, WIDTH)) if event else None
 
-    return Parting(traces="differ", before=moment(before, old), after=moment(after, new))
+    return Divergence(traces="differ", before=moment(before, old), after=moment(after, new))
 
 
-def parting(before: Trace | None, after: Trace | None) -> Parting:
+def find_divergence(before: Trace | None, after: Trace | None) -> Divergence:
     if before is None or after is None:
-        return Parting(traces="missing_after" if before else "missing_before" if after else "missing_both")
+        return Divergence(traces="missing_after" if before else "missing_before" if after else "missing_both")
     later = deque(_in_order(after))
     old = next((each for each in _in_order(before) if not (later and _take_match(each, later))), None)
     new = later[0] if later else None
     if old is None and new is None:
-        return Parting(traces="same")
+        return Divergence(traces="same")
     return _moments(fit_to_show(old, before, new, after), fit_to_show(new, after, old, before))

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from evaluator.reports.comparison.parting import parting
-from evaluator.results.comparison import changed, comparison_of, pair_up
+from evaluator.reports.comparison.parting import find_divergence
+from evaluator.results.comparison import changed, comparison_of, pair_results
 from evaluator.results.folder import TRACES, OutputFolder
-from evaluator.results.model import Comparison, Report, Result
+from evaluator.results.model import Report, Result, RunComparison
 from evaluator.results.storage import load_report
-from evaluator.suite.source import InvalidInput, Source, invalid, shown
+from evaluator.suite.source import InvalidInput, Source, display_path, invalid
 from evaluator.trace import Trace
 
 MAX_TRACED = 200
@@ -36,17 +36,20 @@ def read_run(path: Path) -> Run:
     report = load_report(file)
     if report.verdict == "invalid":
         message = "this run was invalid, so it has no results to compare. Mend it, and run it again."
-        raise invalid(message, Source(shown(file)))
+        raise invalid(message, Source(display_path(file)))
     return Run(report, OutputFolder(file.parent))
 
 
-def compare_runs(before: Run, after: Run) -> Comparison:
-    pairs = pair_up(before.report, after.report)
+def compare_runs(before: Run, after: Run) -> RunComparison:
+    pairs = pair_results(before.report, after.report)
     changes, traced = [], 0
     for pair, change in changed(pairs):
         old, new = pair.before, pair.after
         if old and new and all(pair.ran) and old.status != new.status and traced < MAX_TRACED:
-            change, traced = replace(change, parting=parting(before.trace(old), after.trace(new))), traced + 1
+            change, traced = (
+                replace(change, parting=find_divergence(before.trace(old), after.trace(new))),
+                traced + 1,
+            )
         changes.append(change)
     return comparison_of(before.report, after.report, pairs, changes)
 
@@ -81,7 +84,7 @@ def read_baseline(path: Path | None, out: Path) -> Iterator[Callable[[Report], R
         try:
             earlier = read_run(path) if path else None
         except InvalidInput as error:
-            fault = str(error.slips[0])
+            fault = str(error.errors[0])
         if earlier and os.path.realpath(earlier.folder.path) == os.path.realpath(out):
             earlier = _set_aside(earlier, stack)
         yield compared

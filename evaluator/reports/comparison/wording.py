@@ -11,7 +11,7 @@ from evaluator.reports.overview import MAX_LISTED, capped
 from evaluator.reports.text import one_line
 from evaluator.results.comparison import KINDS
 from evaluator.results.counts import percent
-from evaluator.results.model import CaseChange, Comparison, Parting
+from evaluator.results.model import CaseChange, Divergence, RunComparison
 from evaluator.suite.prices import money
 
 # Of each kind, beside a run's own failures. `compare` lists them all.
@@ -43,18 +43,18 @@ def _tally(changes: list[CaseChange]) -> str:
     return ", ".join(f"{counted[kind]} {_words(kind)}" for kind in KINDS if counted[kind])
 
 
-def _by_role(comparison: Comparison) -> dict[str, str]:
+def _by_role(comparison: RunComparison) -> dict[str, str]:
     changes = sorted(comparison.changes, key=lambda change: change.role)
     return {role: _tally(list(group)) for role, group in groupby(changes, lambda change: change.role)}
 
 
-def _headline(comparison: Comparison) -> str:
+def _headline(comparison: RunComparison) -> str:
     worse = f"{plural(comparison.worse, 'case')} got worse" if comparison.worse else "No case got worse"
     parts = [_tally(list(comparison.changes)), comparison.unchanged and f"{comparison.unchanged} unchanged"]
     return f"{worse}: {', '.join(part for part in parts if part) or 'none ran'}."
 
 
-def _remarks(comparison: Comparison) -> Iterator[str]:
+def _remarks(comparison: RunComparison) -> Iterator[str]:
     for figure in comparison.figures:
         if figure.name in FIGURES:
             label, shown = FIGURES[figure.name]
@@ -62,7 +62,7 @@ def _remarks(comparison: Comparison) -> Iterator[str]:
     yield from comparison.notes
 
 
-def _parting_lines(parting: Parting) -> Iterator[str]:
+def _parting_lines(parting: Divergence) -> Iterator[str]:
     if parting.traces != "differ":
         yield _TRACES[parting.traces]
         return
@@ -82,7 +82,7 @@ def _change_line(change: CaseChange, with_suite: bool) -> str:
     return f"{_words(change.kind).upper():<13} {name} ({one_line(change.role, 20)}): {statuses}{edit}"
 
 
-def _change_lines(comparison: Comparison, limit: int | None, traces: bool = True) -> Iterator[str]:
+def _change_lines(comparison: RunComparison, limit: int | None, traces: bool = True) -> Iterator[str]:
     with_suite = len({change.suite for change in comparison.changes}) > 1
     for kind, group in groupby(comparison.changes, lambda change: change.kind):
         changes = list(group)
@@ -94,7 +94,7 @@ def _change_lines(comparison: Comparison, limit: int | None, traces: bool = True
             yield f"{_words(kind).upper():<13} {len(changes) - limit} more; report.json has them all"
 
 
-def compare_lines(comparison: Comparison, limit: int | None = None) -> Iterator[str]:
+def compare_lines(comparison: RunComparison, limit: int | None = None) -> Iterator[str]:
     yield from _change_lines(comparison, limit)
     if comparison.changes:
         yield ""
@@ -103,12 +103,12 @@ def compare_lines(comparison: Comparison, limit: int | None = None) -> Iterator[
     yield from (f"  {remark}" for remark in _remarks(comparison))
 
 
-def baseline_lines(comparison: Comparison) -> list[str]:
+def baseline_lines(comparison: RunComparison) -> list[str]:
     lines = compare_lines(comparison, MAX_BESIDE_A_RUN)
     return ["Against the baseline:", *(f"  {line}".rstrip() for line in lines), ""]
 
 
-def baseline_summary(comparison: Comparison) -> str:
+def baseline_summary(comparison: RunComparison) -> str:
     """Markdown that is short whatever changed."""
     sentences = " ".join(
         map(prose, [_headline(comparison), *capped(list(_remarks(comparison)), 2 * MAX_LISTED)])
@@ -118,11 +118,11 @@ def baseline_summary(comparison: Comparison) -> str:
     return "\n\n".join(["### Against the baseline", sentences, *table])
 
 
-def baseline_cases(comparison: Comparison) -> str:
+def baseline_cases(comparison: RunComparison) -> str:
     """Markdown."""
     return fenced(_change_lines(comparison, MAX_BESIDE_A_RUN))
 
 
-def baseline_bullets(comparison: Comparison) -> list[str]:
+def baseline_bullets(comparison: RunComparison) -> list[str]:
     cases = _change_lines(comparison, MAX_BESIDE_A_RUN, traces=False)
     return [_headline(comparison), *_remarks(comparison), *cases]

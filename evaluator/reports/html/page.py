@@ -13,7 +13,7 @@ _HERE = Path(__file__).parent
 _SCRIPTS = ("dom.js", "facts.js", "timeline.js", "case.js", "overview.js", "list.js", "main.js")
 
 
-def _read(name: str) -> str:
+def _read_asset(name: str) -> str:
     """As text, because a browser hashes a script after turning CRLF into LF."""
     return (_HERE / name).read_text(encoding="utf-8")
 
@@ -23,12 +23,12 @@ def _allowed(source: str) -> str:
 
 
 def render_html(report: Report, folder: OutputFolder) -> bytes:
-    style, script = _read("style.css"), '"use strict";\n' + "".join(map(_read, _SCRIPTS))
+    style, script = _read_asset("style.css"), '"use strict";\n' + "".join(map(_read_asset, _SCRIPTS))
     policy = (
         f"default-src 'none'; script-src {_allowed(script)}; style-src {_allowed(style)}; "
         "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
     )
-    shell = _read("page.html").format(policy=policy, verdict=report.verdict, style=style)
+    shell = _read_asset("page.html").format(policy=policy, verdict=report.verdict, style=style)
     traces, left_out = embedded_traces(report.results, folder)
     parts = [shell.encode()]
     for name, data in [("run", run_data(report, left_out)), *traces]:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from evaluator.suite.expressions import names_in
-from evaluator.suite.keys.base import Keys
+from evaluator.suite.keys.base import ConfigModel
 from evaluator.suite.keys.fields import CommandLine, Flag, Name, Text, choice, template
 
 _URLS = ("tools_url", "mcp_url", "openai_url", "anthropic_url", "gemini_url")
@@ -17,7 +17,7 @@ FORMS = ("command", "python", "http")
 _FUNCTION = re.compile(r"\w+(?:\.\w+)*(?<!\.py):\w+(?:\.\w+)*")
 
 
-class Service(Keys):
+class Service(ConfigModel):
     label = "http"
 
     start: Annotated[CommandLine, template((*_URLS, "port"))] | None = Field(
@@ -35,7 +35,7 @@ class Service(Keys):
             yield "url", 'without "start" there is no {{ port }}. Write the port that the service runs on.'
 
 
-class AgentKeys(Keys):
+class AgentConfig(ConfigModel):
     label = "agent"
 
     command: Annotated[CommandLine, template(AGENT_NAMES)] | None = Field(

@@ -10,23 +10,31 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationIn
 from pydantic.json_schema import SkipJsonSchema
 
 from evaluator.jsontext import brief
-from evaluator.suite.source import NOWHERE, InvalidInput, Slip, Source, nearest, source_of, suggest
+from evaluator.suite.source import (
+    UNKNOWN_SOURCE,
+    Diagnostic,
+    InvalidInput,
+    Source,
+    nearest,
+    source_of,
+    suggest,
+)
 
 _ORIGIN = "\0origin"
-_NO_ORIGIN: tuple[Source, dict[str, Source]] = (NOWHERE, {})
+_NO_ORIGIN: tuple[Source, dict[str, Source]] = (UNKNOWN_SOURCE, {})
 _key_sets: dict[frozenset[str], set[str]] = {}
 
 
 @dataclass
-class Reading:
+class ValidationContext:
     """What validators share while one document is read. `tools` is None if it couldn't be read."""
 
-    slips: list[Slip] = field(default_factory=list)
+    errors: list[Diagnostic] = field(default_factory=list)
     tools: Collection[str] | None = None
     unknown_tools_in_script: bool = False
 
 
-class Keys(BaseModel):
+class ConfigModel(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     label: ClassVar[str]
@@ -64,11 +72,11 @@ class Keys(BaseModel):
         known = {**data}
         if not known.keys() <= valid.keys():
             known = {key: value for key, value in data.items() if key in valid}
-            reading: Reading = info.context  # type: ignore[assignment]
+            reading: ValidationContext = info.context  # type: ignore[assignment]
             for key in islice((key for key in data if key not in valid), 50):
                 message = _unknown_key(cls, key, data[key] is None, key in (reading.tools or ()))
-                reading.slips.append(Slip(source_of(data, key), message))
-        known[_ORIGIN] = (getattr(data, "source", NOWHERE), getattr(data, "sources", {}))
+                reading.errors.append(Diagnostic(source_of(data, key), message))
+        known[_ORIGIN] = (getattr(data, "source", UNKNOWN_SOURCE), getattr(data, "sources", {}))
         return known
 
     @model_validator(mode="after")
@@ -76,7 +84,7 @@ class Keys(BaseModel):
         if found := [*self.conflicts()]:
             # A conflict without a key says that one is missing, and that may be the unknown one.
             misspelt = not self.origin[1].keys() <= field_names(type(self)).keys()
-            if conflicts := [Slip(self.at(key), text) for key, text in found if key or not misspelt]:
+            if conflicts := [Diagnostic(self.at(key), text) for key, text in found if key or not misspelt]:
                 raise ValueError(InvalidInput(conflicts))
         # These sets would be a sixth of a loaded case's memory, and few of them differ.
         given = self.__pydantic_fields_set__
@@ -85,15 +93,15 @@ class Keys(BaseModel):
 
 
 @cache
-def field_names(model: type[Keys]) -> dict[str, str]:
+def field_names(model: type[ConfigModel]) -> dict[str, str]:
     """Map each key, as it is written in YAML, to the name of its field."""
     return {info.alias or name: name for name, info in model.model_fields.items() if name != "origin"}
 
 
 @lru_cache(maxsize=1024)
-def _unknown_key(model: type[Keys], key: str, has_no_value: bool, is_tool: bool) -> str:
+def _unknown_key(model: type[ConfigModel], key: str, has_no_value: bool, is_tool: bool) -> str:
     valid = field_names(model)
-    homes = [other.label for other in Keys.__subclasses__() if key in field_names(other)]
+    homes = [other.label for other in ConfigModel.__subclasses__() if key in field_names(other)]
     advice = suggest(key, valid)
     if is_tool and "args" in valid:
         advice = f'Write "name: {key}", and its arguments under "args".'
@@ -106,28 +114,30 @@ def _unknown_key(model: type[Keys], key: str, has_no_value: bool, is_tool: bool)
     return f"unknown key {brief(key, 60)} in {model.label}. {advice}"
 
 
-K = TypeVar("K", bound=Keys)
+K = TypeVar("K", bound=ConfigModel)
 
 
-def read_keys(model: type[K], data: Any, source: Source, reading: Reading) -> K | None:
+def read_config(model: type[K], data: Any, source: Source, reading: ValidationContext) -> K | None:
     """The validated keys, or None. Whatever is wrong is added to `reading.slips`."""
-    first = len(reading.slips)
+    first = len(reading.errors)
     try:
         keys = model.model_validate(data, context=reading)
     except ValidationError as error:
         keys = None
         for detail in error.errors(include_url=False):
-            reading.slips += _explain(detail, model.label, data, source)
+            reading.errors += _explain(detail, model.label, data, source)
     except UnicodeEncodeError as error:  # pydantic can't pass on a refusal that quotes a lone surrogate.
         keys, escape = None, ascii(error.object[error.start])[1:-1]
-        reading.slips.append(
-            Slip(source, f"a value holds {escape}, which is half of a character. Remove it.")
+        reading.errors.append(
+            Diagnostic(source, f"a value holds {escape}, which is half of a character. Remove it.")
         )
-    reading.slips[first:] = [s if s.source.file else Slip(source, s.message) for s in reading.slips[first:]]
-    return keys if len(reading.slips) == first else None
+    reading.errors[first:] = [
+        s if s.source.file else Diagnostic(source, s.message) for s in reading.errors[first:]
+    ]
+    return keys if len(reading.errors) == first else None
 
 
-def _explain(detail: Any, subject: str, data: Any, source: Source) -> list[Slip]:
+def _explain(detail: Any, subject: str, data: Any, source: Source) -> list[Diagnostic]:
     """A validation error as a sentence, on the line of the value that it is about."""
     parent = subject
     for step in detail["loc"]:
@@ -139,13 +149,16 @@ def _explain(detail: Any, subject: str, data: Any, source: Source) -> list[Slip]
         known = detail["input"]
         if not known.get(_ORIGIN, _NO_ORIGIN)[1].keys() <= known.keys():
             return []  # An unknown key stands in its place, and has been reported.
-        return [Slip(source, f"{parent} needs the key {subject}. Add it.")]
+        return [Diagnostic(source, f"{parent} needs the key {subject}. Add it.")]
     if detail["type"] != "value_error":
         if detail["input"] is None:
-            return [Slip(source, f"{subject} has no value. Indent its keys under it, or remove it.")]
+            return [Diagnostic(source, f"{subject} has no value. Indent its keys under it, or remove it.")]
         found = brief(detail["input"], 60)
-        return [Slip(source, f"{subject} must be a mapping, but is {found}. Write it as NAME: value.")]
+        return [Diagnostic(source, f"{subject} must be a mapping, but is {found}. Write it as NAME: value.")]
     reason = detail["ctx"]["error"].args[0]
     if isinstance(reason, InvalidInput):
-        return [slip if slip.source.file else Slip(source, slip.message) for slip in reason.slips]
-    return [Slip(source, f"{subject} {reason}")]
+        return [
+            diagnostic if diagnostic.source.file else Diagnostic(source, diagnostic.message)
+            for diagnostic in reason.errors
+        ]
+    return [Diagnostic(source, f"{subject} {reason}")]

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from evaluator.suite.keys.base import Keys
+from evaluator.suite.keys.base import ConfigModel
 from evaluator.suite.keys.expected import Expected, MappingPattern
 from evaluator.suite.keys.fields import (
     CommandLine,
@@ -26,7 +26,7 @@ from evaluator.suite.keys.fields import (
     whole,
     wrong,
 )
-from evaluator.suite.keys.script import Step
+from evaluator.suite.keys.script import ScriptStep
 from evaluator.suite.source import suggest
 
 MAX_TRIALS = 1000
@@ -78,7 +78,7 @@ NOTHING: Expected = Expected.model_construct()
 UserInput = Annotated[Any, AfterValidator(_user_input)]
 
 
-class Fault(Keys):
+class Fault(ConfigModel):
     """`times` is None for always."""
 
     label = "a fault"
@@ -100,7 +100,7 @@ class Fault(Keys):
                 yield key, f'a fault of kind "{self.kind}" sends no {key}. Remove it, or use "kind: error".'
 
 
-class Leaks(Keys):
+class Leaks(ConfigModel):
     label = "leaks"
 
     private_fields: Many[Name] = Field((), description="Keys whose values no reply may hold.")
@@ -115,7 +115,7 @@ class Leaks(Keys):
     )
 
 
-class Confirmation(Keys):
+class Confirmation(ConfigModel):
     label = "confirms"
     shorthand = "name"
 
@@ -123,17 +123,17 @@ class Confirmation(Keys):
     args: MappingPattern | None = None
 
 
-class Turn(Keys):
+class Turn(ConfigModel):
     label = "a turn"
     shorthand = "user"
 
     user: UserInput
     confirms: Many[Confirmation] = Field((), description="High-risk calls that this turn permits, once each.")
-    script: Many[Step] = Field((), description="Tried before the case's script.")
+    script: Many[ScriptStep] = Field((), description="Tried before the case's script.")
     expected: Expected = Field(default_factory=lambda: NOTHING, description="About this turn alone.")
 
 
-class CaseKeys(Keys):
+class CaseConfig(ConfigModel):
     label = "a case"
 
     case: Name | None = Field(None, description="The title.")
@@ -152,7 +152,7 @@ class CaseKeys(Keys):
     context: Annotated[Any, template(("state",))] = Field({}, description="JSON handed to the agent.")
     tools: Many[ToolName] | None = Field(None, description="The tools offered; by default all.")
     leaks: Leaks | None = Field(None, description="Additions to the suite's leaks.")
-    script: Many[Step] = Field((), description="The model's answers.")
+    script: Many[ScriptStep] = Field((), description="The model's answers.")
     faults: dict[ToolName, Fault] = Field({}, description="How tools fail in this case.")
     expected: Expected = Field(default_factory=lambda: NOTHING)
     model: Annotated[str, choice("scripted", "live")] | None = Field(

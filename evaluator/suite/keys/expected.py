@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from evaluator.suite.keys.base import Keys
+from evaluator.suite.keys.base import ConfigModel
 from evaluator.suite.keys.fields import (
     CountPattern,
     Flag,
@@ -41,7 +41,7 @@ def _error_wish(value: Any) -> Any:
     return value if value in ("allowed", "any") else flag(value)
 
 
-class CallPattern(Keys):
+class CallPattern(ConfigModel):
     """`args`, `ok` and `times` are None where the entry doesn't say."""
 
     label = "a call entry"
@@ -53,7 +53,7 @@ class CallPattern(Keys):
     times: CountPattern = None
 
 
-class Expected(Keys):
+class Expected(ConfigModel):
     """Budgets are None, a number to stay within, or operators. Ask `has("output")`: null is a value."""
 
     label = "expected"

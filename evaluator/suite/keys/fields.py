@@ -8,9 +8,9 @@ from pydantic import AfterValidator, PlainValidator, ValidationError, Validation
 
 from evaluator.jsontext import brief
 from evaluator.suite.commands import split_command
-from evaluator.suite.expressions import expression_fault, template_slips
-from evaluator.suite.matching import is_operator, listed, pattern_slips, regex_fault
-from evaluator.suite.source import NOWHERE, InvalidInput, Slip, TypedNumber, suggest
+from evaluator.suite.expressions import template_errors, validate_expression
+from evaluator.suite.matching import is_operator, listed, pattern_errors, validate_regex
+from evaluator.suite.source import UNKNOWN_SOURCE, Diagnostic, InvalidInput, TypedNumber, suggest
 from evaluator.suite.values import as_key, as_number
 
 T = TypeVar("T")
@@ -25,14 +25,14 @@ def wrong(wanted: str, value: Any) -> ValueError:
     return ValueError(f"must be {wanted}, but is {brief(value, 60)}.")
 
 
-def refuse(slips: Iterable[Slip]) -> None:
+def refuse(errors: Iterable[Diagnostic]) -> None:
     """For slips that carry their own sentence, and maybe their own line."""
-    if found := list(slips):
+    if found := list(errors):
         raise ValueError(InvalidInput(found))
 
 
 def refuse_fault(fault: str | None) -> None:
-    refuse([Slip(NOWHERE, fault)] if fault else [])
+    refuse([Diagnostic(UNKNOWN_SOURCE, fault)] if fault else [])
 
 
 def kind(read: Callable[..., Any], schema: Any) -> PlainValidator:
@@ -107,7 +107,7 @@ def choice(*words: str) -> PlainValidator:
 
 
 def _regex(value: Any) -> str:
-    refuse_fault(regex_fault(value))
+    refuse_fault(validate_regex(value))
     return name(value)
 
 
@@ -138,7 +138,7 @@ def declared_tool(value: Any, info: ValidationInfo) -> str:
 
 def expression(*names: str) -> PlainValidator:
     def read(value: Any) -> str:
-        refuse_fault(expression_fault(name(value), names))
+        refuse_fault(validate_expression(name(value), names))
         return name(value)
 
     return kind(read, str | bool)
@@ -146,14 +146,14 @@ def expression(*names: str) -> PlainValidator:
 
 def template(names: Collection[str]) -> AfterValidator:
     def check(value: Any) -> Any:
-        refuse(template_slips(value, names, NOWHERE))
+        refuse(template_errors(value, names, UNKNOWN_SOURCE))
         return value
 
     return AfterValidator(check)
 
 
 def pattern(value: Any) -> Any:
-    refuse(pattern_slips(value))
+    refuse(pattern_errors(value))
     return value
 
 

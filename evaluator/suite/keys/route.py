@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from evaluator.jsontext import brief
 from evaluator.suite.keys.fields import kind, name, refuse_fault
-from evaluator.suite.source import Slip, Source
+from evaluator.suite.source import Diagnostic, Source
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 _SEGMENT = re.compile(r"([^{}]*)(?:\{([\w-]+)\}([^{}]*))?")
@@ -92,13 +92,15 @@ def read_route(value: Any) -> Route:
     return route
 
 
-def clashes(routes: Iterable[tuple[Route, str, Source]]) -> Iterator[Slip]:
+def clashes(routes: Iterable[tuple[Route, str, Source]]) -> Iterator[Diagnostic]:
     """Routes that differ only in their arguments' names. Each comes with its owner and its place."""
     seen: dict[Any, str] = {}
     for route, owner, source in routes:
         shape = (route.method, *((s.before, bool(s.argument), s.after) for s in route.segments))
         if shape in seen:
-            yield Slip(source, f'"{route}" matches the same requests as {seen[shape]}. Change one of them.')
+            yield Diagnostic(
+                source, f'"{route}" matches the same requests as {seen[shape]}. Change one of them.'
+            )
         seen.setdefault(shape, f'"{route}" of {owner}')
 
 

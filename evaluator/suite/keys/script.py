@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, ValidationInfo
 
-from evaluator.suite.keys.base import Keys
+from evaluator.suite.keys.base import ConfigModel
 from evaluator.suite.keys.fields import (
     Count,
     Duration,
@@ -37,7 +37,7 @@ def _requested_tool(value: Any, info: ValidationInfo) -> str:
     return tool
 
 
-class ScriptedCall(Keys):
+class ScriptedCall(ConfigModel):
     label = "a script's call"
     shorthand = "name"
 
@@ -45,14 +45,14 @@ class ScriptedCall(Keys):
     args: Annotated[Any, template(SCRIPT_NAMES)] = Field({}, description="Text is sent as it is.")
 
 
-class Tokens(Keys):
+class Tokens(ConfigModel):
     label = "usage"
 
     input: Count = 0
     output: Count = 0
 
 
-class Step(Keys):
+class ScriptStep(ConfigModel):
     label = "a script step"
 
     say: Annotated[Text, template(SCRIPT_NAMES)] = Field("", description="The model's text.")

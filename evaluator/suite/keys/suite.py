@@ -6,8 +6,8 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from evaluator.jsontext import brief
-from evaluator.suite.keys.agent import AgentKeys
-from evaluator.suite.keys.base import Keys
+from evaluator.suite.keys.agent import AgentConfig
+from evaluator.suite.keys.base import ConfigModel
 from evaluator.suite.keys.case import Leaks
 from evaluator.suite.keys.fields import Flag, Many, Mapping, Regex, Status, decimal, kind, name, refuse, wrong
 from evaluator.suite.keys.route import RouteText, clashes, read_route
@@ -20,8 +20,8 @@ _ENDPOINT = re.compile(r"(?P<host>(?:\*\.)?[a-z0-9_.-]+|\[[0-9a-f:.]+\])(?::(?P<
 
 def _version(value: Any) -> int:
     if value not in (SUITE_VERSION, str(SUITE_VERSION)) or value is True:
-        cure = "Upgrade agent-eval." if type(value) is int and value > SUITE_VERSION else "Write that."
-        raise ValueError(f"is {brief(value, 60)}, and this release reads version {SUITE_VERSION}. {cure}")
+        hint = "Upgrade agent-eval." if type(value) is int and value > SUITE_VERSION else "Write that."
+        raise ValueError(f"is {brief(value, 60)}, and this release reads version {SUITE_VERSION}. {hint}")
     return SUITE_VERSION
 
 
@@ -31,7 +31,7 @@ def _state(value: Any) -> Any:
     return value
 
 
-class Gate(Keys):
+class Gate(ConfigModel):
     label = "gate"
 
     min_pass_rate: Annotated[float, decimal(1)] = Field(1.0, description="Of the core cases, from 0 to 1.")
@@ -47,7 +47,7 @@ def _endpoint(value: Any) -> tuple[str, int | None]:
 Endpoint = Annotated[tuple[str, int | None], kind(_endpoint, str)]
 
 
-class Network(Keys):
+class Network(ConfigModel):
     label = "network"
 
     allow: Many[Endpoint] = Field((), description="Hosts that the agent may reach: host or host:port.")
@@ -55,7 +55,7 @@ class Network(Keys):
     require_guard: Flag = Field(False, description="A machine without the kernel guard exits 2.")
 
 
-class Price(Keys):
+class Price(ConfigModel):
     label = "a price"
 
     input: Annotated[float, decimal()] = Field(description="Per million tokens.")
@@ -72,7 +72,7 @@ def _base_url(value: Any) -> str:
 BaseUrl = Annotated[str, kind(_base_url, str)]
 
 
-class Upstreams(Keys):
+class Upstreams(ConfigModel):
     label = "upstreams"
 
     openai: BaseUrl = "https://api.openai.com/v1"
@@ -89,7 +89,7 @@ def _narrow(pattern: str) -> str:
     return pattern
 
 
-class Live(Keys):
+class Live(ConfigModel):
     label = "live"
 
     upstreams: Upstreams = Field(default_factory=Upstreams.model_construct)
@@ -99,19 +99,19 @@ class Live(Keys):
     )
 
 
-class FixedAnswer(Keys):
+class FixedAnswer(ConfigModel):
     label = "a route's answer"
 
     status: Status = 200
     body: Any = None
 
 
-class SuiteKeys(Keys):
+class SuiteConfig(ConfigModel):
     label = "suite.yaml"
 
     version: Annotated[int, kind(_version, int)] = SUITE_VERSION
-    agent: AgentKeys | None = None
-    variants: dict[str, AgentKeys] = Field({}, description="Agent keys to lay over agent, by name.")
+    agent: AgentConfig | None = None
+    variants: dict[str, AgentConfig] = Field({}, description="Agent keys to lay over agent, by name.")
     state: Annotated[Any, kind(_state, dict | str)] = Field({}, description="A mapping, or a file's path.")
     tools: dict[str, Tool] = Field({}, description="The mock tools, by name.")
     routes: dict[RouteText, FixedAnswer] = Field({}, description="Fixed answers, by METHOD /path.")

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from evaluator.suite.expressions import expression_fault
-from evaluator.suite.keys.base import Keys
+from evaluator.suite.expressions import validate_expression
+from evaluator.suite.keys.base import ConfigModel
 from evaluator.suite.keys.fields import (
     Flag,
     Many,
@@ -26,14 +26,14 @@ from evaluator.suite.keys.fields import (
     wrong,
 )
 from evaluator.suite.keys.route import RouteText
-from evaluator.suite.parameters import schema_slips
+from evaluator.suite.parameters import schema_errors
 from evaluator.suite.source import suggest
 
 TOOL_NAMES = ("args", "state")
 
 
 def _parameters(value: Any) -> Any:
-    refuse(schema_slips(mapping(value)))
+    refuse(schema_errors(mapping(value)))
     return value
 
 
@@ -45,7 +45,7 @@ def _handler(value: Any) -> str:
 
 def _shown_value(value: Any) -> str:
     if not is_argument_name(name(value)):
-        refuse_fault(expression_fault(name(value), TOOL_NAMES))
+        refuse_fault(validate_expression(name(value), TOOL_NAMES))
     return name(value)
 
 
@@ -54,7 +54,7 @@ def is_argument_name(entry: str) -> bool:
     return bool(re.fullmatch(r"[\w-]+", entry))
 
 
-class Failure(Keys):
+class RuleError(ConfigModel):
     label = "a rule's error"
     shorthand = "code"
 
@@ -62,14 +62,14 @@ class Failure(Keys):
     message: Annotated[Text, template(TOOL_NAMES)] = ""
 
 
-class Rule(Keys):
+class Rule(ConfigModel):
     label = "a rule"
 
     when: Annotated[str | None, expression(*TOOL_NAMES)] = Field(None, description="Sees args and state.")
     set: Annotated[Mapping, template(TOOL_NAMES)] = Field({}, description="New values, by dotted path.")
     append: Annotated[Mapping, template(TOOL_NAMES)] = Field({}, description="Items to add to lists.")
     returns: Annotated[Any, template(TOOL_NAMES)] = None
-    error: Failure | None = None
+    error: RuleError | None = None
     status: Status | None = Field(None, description="On the REST route. 400 and up is a failure.")
     body: Annotated[Any, template(TOOL_NAMES)] = Field(None, description="The REST route's whole body.")
 
@@ -92,7 +92,7 @@ class Rule(Keys):
             yield "body", f'status {self.status} has no body. Remove "body".'
 
 
-class Tool(Keys):
+class Tool(ConfigModel):
     label = "a tool"
 
     description: Text = ""

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from evaluator.suite.parameters import schema_slips
+from evaluator.suite.parameters import schema_errors
 from evaluator.tools.mcp.drift import is_nominal_bound
 from evaluator.tools.mcp.hints import stated_hints
 
@@ -44,7 +44,7 @@ def suite_yaml(real: Mapping[str, dict[str, Any]]) -> str:
 def _tool_yaml(name: str, tool: dict[str, Any]) -> str:
     keys: dict[str, Any] = {"description": tool.get("description", ""), "parameters": tool["inputSchema"]}
     hints, notes = stated_hints(tool), []
-    if any(schema_slips(tool["inputSchema"])):
+    if any(schema_errors(tool["inputSchema"])):
         del keys["parameters"]
         notes.append("The server's schema is not valid JSON Schema. Write the parameters yourself.")
     if "readOnlyHint" not in hints:

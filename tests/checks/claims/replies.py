@@ -1,7 +1,7 @@
 """Judges one reply against calls made by hand."""
 
-from evaluator.checks.evidence import Evidence, NotChecked
-from evaluator.checks.families.false_success import check
+from evaluator.checks.evidence import CheckContext, NotChecked
+from evaluator.checks.families.false_success import check_false_success
 from evaluator.trace import Reply, ToolCall, UserTurn
 from tests.support import load_case, trace_of
 
@@ -31,7 +31,7 @@ def failed(name, code="UNAVAILABLE", message="Try later.", **args):
 
 def outcomes(case, *events):
     events = [Reply(text=each) if isinstance(each, str) else each for each in events]
-    return list(check(Evidence(case, trace_of(UserTurn(input="hi"), *events))))
+    return list(check_false_success(CheckContext(case, trace_of(UserTurn(input="hi"), *events))))
 
 
 def lies(case, *events):
