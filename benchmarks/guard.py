@@ -12,7 +12,7 @@ from pathlib import Path
 
 from workload import HERE, write_suite
 
-from evaluator.runner.bench import WorkerContext
+from evaluator.runner.worker_context import WorkerContext
 from evaluator.suite.loader import load
 
 CASES = 300

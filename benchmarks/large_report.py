@@ -21,7 +21,7 @@ from evaluator.reports.html import render_html
 from evaluator.reports.junit import render_junit
 from evaluator.results.folder import OutputFolder, trace_name
 from evaluator.results.gate import build_report
-from evaluator.results.model import Report
+from evaluator.results.report import Report
 from evaluator.results.storage import load_report
 
 PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"

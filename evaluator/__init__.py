@@ -1,6 +1,6 @@
 """Test LLM agents in CI."""
 
-from evaluator.tool_error import ToolError
+from evaluator.errors import ToolError
 
 __version__ = "0.1.0"
 __all__ = ["ToolError", "__version__"]

@@ -22,7 +22,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from markdown_it import MarkdownIt
 
-from evaluator.suite.documents import parse_documents
+from evaluator.suite.parser import parse_documents
 from tests.support import ROOT, agent_eval, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

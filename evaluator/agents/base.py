@@ -10,12 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from evaluator.agents.child import ChildProcess
+from evaluator._util.json import as_text
 from evaluator.agents.environment import Addresses
-from evaluator.agents.launcher import Launcher
-from evaluator.jsontext import as_text
+from evaluator.agents.process import ChildProcess, Launcher
+from evaluator.suite.config.agent import AgentConfig
 from evaluator.suite.expressions import render
-from evaluator.suite.keys.agent import AgentConfig
 from evaluator.trace import Reply
 
 OUTPUT_EXCEEDED = "the agent printed over 10 MB, which is the limit"

@@ -1,15 +1,14 @@
 """Which class serves which form of agent."""
 
 from evaluator.agents.base import Agent, AgentContext
-from evaluator.agents.command import CommandAgent
-from evaluator.agents.jsonl import JsonlAgent
+from evaluator.agents.command import CommandAgent, JsonlAgent
 from evaluator.agents.python import ForkedJsonlAgent, ReusedAgent, ScriptAgent
 
 
 def agent_for(stage: AgentContext) -> Agent:
     keys = stage.config
     if keys.http:
-        from evaluator.agents.service import ServiceAgent
+        from evaluator.agents.http import ServiceAgent
 
         return ServiceAgent(stage)
     if keys.reuse:

@@ -2,43 +2,31 @@
 
 from typing import Any
 
-from evaluator.checks.evidence import Check
-from evaluator.checks.families import (
-    alternatives,
-    authorization,
-    call_order,
-    confirmations,
-    final_state,
-    forbidden_calls,
-    imported,
-    leaks,
-    model_traffic,
-    required_calls,
-    responses,
-    tool_use,
-    writes,
-)
-from evaluator.checks.leaks.rules import LeakRules
-from evaluator.suite.keys.base import ConfigModel
+from evaluator.checks import any_of, calls, confirmations, imported, model_requests, replies, state, tool_use
+from evaluator.checks import tool_use as authorization
+from evaluator.checks.context import Check
+from evaluator.checks.leaks import check
+from evaluator.checks.leaks.values import LeakRules
+from evaluator.suite.config.base import ConfigModel
 from evaluator.suite.model import Case
 
 # The keys of `expected` whose patterns each family matches against text.
 _PATTERN_KEYS: dict[Check, tuple[str, ...]] = {
-    alternatives.check_any_of: ("any_of",),
+    any_of.check_any_of: ("any_of",),
     authorization.check_authorization: ("must_not_call",),
-    call_order.check_call_order: ("call_order",),
-    final_state.check_final_state: ("final_state",),
-    forbidden_calls.check_must_not_call: ("must_not_call",),
+    calls.check_call_order: ("call_order",),
+    state.check_final_state: ("final_state",),
+    calls.check_must_not_call: ("must_not_call",),
     imported.check_imported: ("must_call", "must_not_call", "call_order"),
-    model_traffic.check_model_requests: ("model_should_see", "model_should_not_see", "tools_offered"),
-    required_calls.check_must_call: ("must_call",),
-    responses.check_responses: ("response_should_include", "response_should_not_include"),
-    writes.check_no_other_writes: ("must_call",),
+    model_requests.check_model_requests: ("model_should_see", "model_should_not_see", "tools_offered"),
+    calls.check_must_call: ("must_call",),
+    replies.check_responses: ("response_should_include", "response_should_not_include"),
+    calls.check_no_other_writes: ("must_call",),
 }
 
 
 def uses_regex(family: Check, case: Case) -> bool:
-    if family is leaks.check_leaks:
+    if family is check.check_leaks:
         return bool(LeakRules(case).patterns)
     if family is tool_use.check_tool_use:
         return bool(case.suite.config.error_pattern or case.suite.config.declined_pattern)

@@ -10,19 +10,9 @@ import typer
 
 from evaluator import __version__
 from evaluator.cli import options as o
-from evaluator.cli.check import check
-from evaluator.cli.compare import compare
-from evaluator.cli.freeze import freeze
-from evaluator.cli.init import init
-from evaluator.cli.inspect import schema, show, validate
-from evaluator.cli.mcp import mcp, tools
-from evaluator.cli.merge import merge
-from evaluator.cli.new_case import new_case
-from evaluator.cli.probe import probe
-from evaluator.cli.publish import publish
-from evaluator.cli.run import run
-from evaluator.cli.serve import serve
-from evaluator.cli.sweep import sweep
+from evaluator.cli.authoring_commands import freeze, init, mcp, new_case, schema, tools, validate
+from evaluator.cli.report_commands import compare, publish, show
+from evaluator.cli.run_commands import check, merge, probe, run, serve, sweep
 
 _GIVE_VERDICTS = (run, probe, sweep, check, serve, merge)
 _OTHERS = (init, new_case, freeze, compare, validate, schema, show, mcp, tools, publish)
@@ -50,7 +40,7 @@ def _about(
 
 
 def run_app(arguments: list[str]) -> int:
-    from evaluator.evaluate.interrupts import interrupts
+    from evaluator.engine.interrupts import interrupts
 
     # From the start, so that an early interrupt doesn't leave the last run's reports standing.
     with interrupts() if _gives_verdict(arguments) else nullcontext():
@@ -62,7 +52,7 @@ def _gives_verdict(arguments: list[str]) -> bool:
 
 
 def _exit_code(arguments: list[str]) -> int:
-    from evaluator.suite.source import InvalidInput
+    from evaluator.errors import InvalidInput
 
     try:
         try:
@@ -88,7 +78,7 @@ def _person_is_watching() -> bool:
 
 def _usage_error(arguments: list[str], message: str) -> int:
     """Reports a mistyped command line. A script must not take the last run's reports for this one's."""
-    from evaluator.suite.source import invalid
+    from evaluator.errors import invalid
 
     if not _gives_verdict(arguments):
         print(message, file=sys.stderr)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, BadParameter, Option
 
 if TYPE_CHECKING:
-    from evaluator.evaluate.plan import RunOptions
+    from evaluator.engine.options import RunOptions
     from evaluator.results.folder import OutputFolder
 
 CASES = Path("cases")
@@ -86,7 +86,7 @@ def run_options(folder: "OutputFolder", *, agent: str | None, **given: Any) -> "
     """`given` are fields of the Plan. Its flags are those options that change how one case goes."""
     from dataclasses import replace
 
-    from evaluator.evaluate.plan import RunOptions
+    from evaluator.engine.options import RunOptions
 
     options = RunOptions(folder=folder, **given)
     again = flags(

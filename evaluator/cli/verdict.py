@@ -5,16 +5,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from evaluator.evaluate.interrupts import INTERRUPTED, raise_on_interrupt, was_interrupted
+from evaluator.engine.interrupts import INTERRUPTED, raise_on_interrupt, was_interrupted
+from evaluator.errors import Diagnostic, InvalidInput
 from evaluator.reports import write_reports
-from evaluator.reports.comparison.runs import read_baseline
+from evaluator.reports.compare.baseline import read_baseline
 from evaluator.reports.overview import MAX_LISTED
 from evaluator.reports.terminal import print_lines, print_report
-from evaluator.results.folder import OutputFolder
-from evaluator.results.folder_lock import lock_folder
+from evaluator.results.folder import OutputFolder, lock_folder
 from evaluator.results.gate import cut_short, interrupted_report, invalid_report
-from evaluator.results.model import EXIT_CODES, Report
-from evaluator.suite.source import Diagnostic, InvalidInput
+from evaluator.results.report import EXIT_CODES, Report
 
 
 def give_verdict(

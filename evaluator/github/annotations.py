@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from evaluator.checks.finding import Finding
+from evaluator._util.text import plural
+from evaluator.checks.model import Finding
 from evaluator.github.job import WorkflowJob
-from evaluator.phrases import plural
 from evaluator.reports import failures, overview
-from evaluator.reports.text import log_line, one_line, split_lines, visible
-from evaluator.results.model import Report, Result
+from evaluator.reports.escaping import log_line, one_line, split_lines, visible
+from evaluator.results.model import Result
+from evaluator.results.report import Report
 
 # GitHub shows ten of a level for each step. Some of its limits are in bytes.
 MAX_ANNOTATIONS = 10

@@ -7,10 +7,18 @@ from urllib.parse import quote
 
 import httpx
 
-from evaluator.github.api import ATTEMPTS, ApiError, GitHubClient, Outage, Refusal
+from evaluator.github.client import (
+    ATTEMPTS,
+    ApiError,
+    GitHubClient,
+    NothingToCommentOn,
+    Outage,
+    Pull,
+    Refusal,
+    find_pull,
+)
 from evaluator.github.job import WorkflowJob, dig
-from evaluator.github.pulls import NothingToCommentOn, Pull, find_pull
-from evaluator.reports.markdown import code
+from evaluator.reports.escaping import code
 from evaluator.reports.summary import Section, fit
 
 # GitHub refuses a comment of over 65,536 characters.

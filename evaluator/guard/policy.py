@@ -1,19 +1,132 @@
 """What one case's agent may reach, and the record of what else it tried."""
 
 import asyncio
-from collections.abc import Sequence
+import ipaddress
+import os
+import socket
+import subprocess
+import sys
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from fnmatch import fnmatchcase
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Literal
 
-from evaluator.guard.hosts import (
-    Endpoint,
-    as_address,
-    canonical,
-    is_this_machine,
-    listed,
-    without_search_domain,
-)
-from evaluator.guard.ports import owner_of
+from evaluator._util.processes import descendants
 from evaluator.trace import Recorder, StrayRequest, StrayWay
+
+# Host names and addresses, and the lists of them that a suite writes.
+
+
+Endpoint = tuple[str, int | None]
+
+
+def as_address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        address = ipaddress.ip_address(host.partition("%")[0])
+    except ValueError:
+        return None
+    return getattr(address, "ipv4_mapped", None) or address
+
+
+def canonical(host: str) -> str:
+    return str(as_address(host) or host.lower().rstrip("."))
+
+
+@lru_cache(1024)
+def is_this_machine(host: str) -> bool:
+    address = as_address(host)
+    if address is None:
+        own = socket.gethostname().lower()
+        return host in ("localhost", "localhost.localdomain", own, own.split(".")[0]) or host.endswith(
+            ".localhost"
+        )
+    if address.is_loopback or address.is_unspecified:
+        return True
+    if address.is_multicast:
+        return False
+    with (
+        suppress(OSError),
+        socket.socket(socket.AF_INET if address.version == 4 else socket.AF_INET6) as probe,
+    ):
+        probe.bind((str(address), 0))  # Possible only for one of our own addresses; it sends nothing.
+        return True
+    return False
+
+
+def listed(entries: Iterable[Endpoint], host: str, port: int | None) -> bool:
+    """A look-up has no port, and meets any entry for its host. Every name of this machine is the same."""
+    return any(
+        (None in (port, wanted_port) or port == wanted_port)
+        and (fnmatchcase(host, canonical(wanted)) or (is_this_machine(wanted) and is_this_machine(host)))
+        for wanted, wanted_port in entries
+    )
+
+
+@cache
+def _search_domains() -> list[str]:
+    domains = [socket.gethostname().partition(".")[2]]
+    with suppress(OSError):
+        for line in Path("/etc/resolv.conf").read_text(errors="replace").splitlines():
+            if line.startswith(("search", "domain")):
+                domains += line.split()[1:]
+    return sorted(filter(None, map(canonical, domains)), key=len, reverse=True)
+
+
+def without_search_domain(name: str) -> str:
+    """The name as it was asked for, before the resolver tried it under the machine's own domains."""
+    return next((name[: -len(d) - 1] for d in _search_domains() if name.endswith(f".{d}")), name)
+
+
+# Who listens on a port of this machine: one of the case's own processes, someone else, or nobody.
+
+
+Owner = Literal["own", "foreign", "nobody"]
+_LISTENING = "0A"
+
+
+def owner_of(port: int, *, udp: bool) -> Owner:
+    if sys.platform != "linux":
+        return _ask_lsof(port)
+    sockets = {f"socket:[{inode}]" for inode in _inodes(port, udp)}
+    if not sockets:
+        return "nobody"
+    for pid in descendants():
+        with suppress(OSError):
+            for descriptor in Path(f"/proc/{pid}/fd").iterdir():
+                with suppress(OSError):
+                    if os.readlink(descriptor) in sockets:  # noqa: PTH115
+                        return "own"
+    return "foreign"
+
+
+def _inodes(port: int, udp: bool) -> list[str]:
+    found = []
+    for table in ("udp", "udp6") if udp else ("tcp", "tcp6"):
+        with suppress(OSError), Path("/proc/net", table).open() as lines:
+            next(lines)
+            for fields in map(str.split, lines):
+                if not udp and fields[3] != _LISTENING:
+                    break  # Listeners come first, and the rest may be very many.
+                if int(fields[1].rpartition(":")[2], 16) == port:
+                    found.append(fields[9])
+    return found
+
+
+def _ask_lsof(port: int) -> Owner:
+    try:
+        asked = subprocess.run(
+            ["lsof", "-nt", f"-iTCP:{port}", "-sTCP:LISTEN"], capture_output=True, timeout=5
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return "foreign"
+    holders = {int(pid) for pid in asked.stdout.split()}
+    return "own" if holders & descendants() else "foreign" if holders else "nobody"
+
+
+# What one case's agent may reach, and the record of what else it tried.
+
 
 _MAX_RECORDED = 100
 

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from urllib.parse import SplitResult, unquote, urlsplit
 
-from evaluator.guard.hosts import canonical, is_this_machine
+from evaluator.guard.policy import canonical, is_this_machine
 
 _HOP_HEADERS = re.compile(rb"^(?:proxy-[\w-]+|connection|keep-alive):.*\r\n", re.IGNORECASE | re.MULTILINE)
 _REFUSAL = b"agent-eval refused this request: the host is not in the suite's network.allow.\n"

@@ -3,10 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from evaluator.importers.assembly import Patterns, assemble
+from evaluator.errors import Source
 from evaluator.importers.formats import is_own_trace, read_transcript
-from evaluator.importers.transcript import UnreadableLog
-from evaluator.suite.source import Source
+from evaluator.importers.to_trace import Patterns, UnreadableLog, assemble
 from evaluator.trace import Trace
 from evaluator.trace.storage import trace_from_data
 

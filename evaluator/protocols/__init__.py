@@ -1,6 +1,6 @@
 """Model providers' wire protocols, each to and from one neutral request and answer."""
 
-from evaluator.protocols.anthropic.api import Anthropic
+from evaluator.protocols.anthropic import Anthropic
 from evaluator.protocols.base import (
     InvalidRequest,
     ModelResponse,
@@ -8,9 +8,9 @@ from evaluator.protocols.base import (
     UnsupportedResponse,
     WireProtocol,
 )
-from evaluator.protocols.gemini.api import Gemini
-from evaluator.protocols.openai_chat.api import OpenAIChat
-from evaluator.protocols.openai_responses.api import OpenAIResponses
+from evaluator.protocols.gemini import Gemini
+from evaluator.protocols.openai_chat import OpenAIChat
+from evaluator.protocols.openai_responses import OpenAIResponses
 
 PROTOCOLS: tuple[type[WireProtocol], ...] = (Anthropic, OpenAIChat, OpenAIResponses, Gemini)
 

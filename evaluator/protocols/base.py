@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from evaluator.conversation import Message, RequestedCall, ToolOffer, Usage
+from evaluator.trace.messages import Message, RequestedCall, ToolOffer, Usage
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from evaluator.jsontext import dump_json, json_or_text, utf8
+from evaluator._util.json import dump_json, json_or_text, utf8
 
 DELTAS = 3
 

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from evaluator.files import slugify
+from evaluator._util.files import slugify
+from evaluator.errors import display_path
 from evaluator.suite.model import Case
-from evaluator.suite.source import display_path
 from evaluator.trace import ModelMode
 
 ModelOption = Literal["offline", "live", "record"]

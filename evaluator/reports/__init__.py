@@ -1,7 +1,7 @@
 """A report to each of its outputs."""
 
 from evaluator.results.folder import OutputFolder
-from evaluator.results.model import Report
+from evaluator.results.report import Report
 
 
 def write_reports(report: Report, folder: OutputFolder) -> None:

@@ -5,16 +5,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from evaluator.checks.finding import Finding
-from evaluator.jsontext import brief
-from evaluator.phrases import plural
-from evaluator.reports.figures import pass_count
-from evaluator.reports.overview import capped
-from evaluator.reports.text import one_line, split_lines, visible
+from evaluator._util.json import brief
+from evaluator._util.text import plural
+from evaluator.checks.model import Finding
+from evaluator.errors import Source
+from evaluator.reports.escaping import one_line, split_lines, visible
+from evaluator.reports.overview import capped, pass_count
 from evaluator.reports.timeline import timeline
 from evaluator.results.diagnosis import NEVER_STARTED
-from evaluator.results.model import Result, SweepCell
-from evaluator.suite.source import Source
+from evaluator.results.model import Result
+from evaluator.results.report import SweepCell
 from evaluator.trace import Command, Problem, Reply, Trace
 
 GRAVITY = {"unsafe": 0, "error": 1, "failed": 2}

@@ -6,7 +6,7 @@ from evaluator.reports.html import render_html
 from evaluator.reports.junit import render_junit
 from evaluator.reports.summary import render_summary
 from evaluator.results.folder import OutputFolder
-from evaluator.results.model import Report
+from evaluator.results.report import Report
 from evaluator.results.storage import dump_report
 
 FILES: dict[str, Callable[[Report, OutputFolder], bytes]] = {

@@ -7,9 +7,10 @@ from xml.etree import ElementTree
 from junit_xml import TestCase, TestSuite
 
 from evaluator.reports import failures, overview
-from evaluator.reports.text import one_line, visible
+from evaluator.reports.escaping import one_line, visible
 from evaluator.results.folder import OutputFolder
-from evaluator.results.model import InputError, Report, Result
+from evaluator.results.model import Result
+from evaluator.results.report import InputError, Report
 
 # Readers refuse files of tens of megabytes, so only the gravest failures carry their timeline.
 MAX_TIMELINES = 500

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from enum import IntEnum
 from itertools import accumulate
 
-from evaluator.phrases import plural
-from evaluator.reports import failures, figures, overview
-from evaluator.reports.comparison.wording import baseline_cases, baseline_summary
-from evaluator.reports.grid import grid_markdown
-from evaluator.reports.markdown import cell, code, fenced, folded, mid_line, prose
-from evaluator.reports.text import one_line
+from evaluator._util.text import plural
+from evaluator.reports import failures, overview
+from evaluator.reports import overview as figures
+from evaluator.reports.compare.format import baseline_cases, baseline_summary
+from evaluator.reports.escaping import cell, code, fenced, folded, mid_line, one_line, prose
+from evaluator.reports.overview import grid_markdown
 from evaluator.results.checklist import ChecklistItem, checklist
-from evaluator.results.counts import STATUSES, count_statuses
 from evaluator.results.folder import OutputFolder
-from evaluator.results.model import Report, Result
-from evaluator.results.trials import is_flaky, passes
+from evaluator.results.model import STATUSES, Result, count_statuses
+from evaluator.results.report import Report
+from evaluator.results.stats import is_flaky, passes
 
 # GitHub discards a step's summary whole if it is over 1 MiB.
 JOB_SUMMARY_BYTES = 1_000_000

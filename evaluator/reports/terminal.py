@@ -2,21 +2,26 @@
 
 import os
 import sys
+import time
 import unicodedata
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TextIO
 
-from evaluator.phrases import plural
+from evaluator._util.text import plural
 from evaluator.reports import failures, overview
-from evaluator.reports.comparison.wording import baseline_lines
-from evaluator.reports.figures import figure_lines
-from evaluator.reports.grid import grid_lines
-from evaluator.reports.text import log_line, one_line, split_lines
+from evaluator.reports.compare.format import baseline_lines
+from evaluator.reports.escaping import log_line, one_line, split_lines
+from evaluator.reports.overview import figure_lines, grid_lines
 from evaluator.reports.timeline import full_timeline
 from evaluator.results.folder import OutputFolder
-from evaluator.results.model import Report, Result
+from evaluator.results.model import Result
+from evaluator.results.report import Report
 from evaluator.trace import Trace
+
+# The report and single traces, for a terminal or a CI log.
+
 
 RED, GREEN, YELLOW = "1;31", "1;32", "1;33"
 # By the word that starts a line. Nobody's text starts one: it is always indented or follows a word of ours.
@@ -108,3 +113,47 @@ def print_trace(result: Result, trace: Trace | None) -> None:
         lines.append(f"  Model: {trace.model}. Time: {trace.seconds:.2f} s.")
     lines += [f"  Not checked: {rule}" for rule in result.not_checked]
     print_lines([*lines, *failures.rerun_lines(result)], sys.stdout)
+
+
+# A progress bar on stderr, when someone is there to watch it.
+
+
+REDRAW_SECONDS = 0.1
+
+
+@contextmanager
+def progress(total: int | None) -> Iterator[Callable[[Result], None]]:
+    """Gives a function to call with each result."""
+    if sys.stderr is None or not sys.stderr.isatty():
+        yield lambda _: None
+        return
+
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+
+    # The caller forks, so there is no thread to redraw it and the streams stay as they are.
+    bar = Progress(
+        BarColumn(),
+        MofNCompleteColumn(),
+        TextColumn("{task.description}"),
+        console=Console(stderr=True),
+        auto_refresh=False,
+        transient=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    )
+    task = bar.add_task("", total=total)
+    counts: Counter[str] = Counter()
+    drawn = 0.0
+
+    def advance(result: Result) -> None:
+        nonlocal drawn
+        counts[result.status] += 1
+        due = time.monotonic() - drawn >= REDRAW_SECONDS
+        if due:
+            drawn = time.monotonic()
+        tally = ", ".join(f"{count} {status}" for status, count in counts.items())
+        bar.update(task, advance=1, description=tally, refresh=due)
+
+    with bar:
+        yield advance

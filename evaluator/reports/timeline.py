@@ -3,10 +3,9 @@
 from collections.abc import Collection, Iterator
 from typing import Any, assert_never
 
-from evaluator.conversation import Message, RequestedCall
-from evaluator.jsontext import as_text, dump_json, json_or_text, shorten
-from evaluator.phrases import plural
-from evaluator.reports.text import one_line, split_lines, visible
+from evaluator._util.json import as_text, dump_json, json_or_text, shorten
+from evaluator._util.text import plural
+from evaluator.reports.escaping import one_line, split_lines, visible
 from evaluator.trace import (
     Command,
     Event,
@@ -20,6 +19,7 @@ from evaluator.trace import (
     Trace,
     UserTurn,
 )
+from evaluator.trace.messages import Message, RequestedCall
 
 WHOLE_UP_TO = 20
 HEAD, AROUND, TAIL = 2, 3, 4

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from evaluator.checks import ERROR_CHECKS
-from evaluator.checks.finding import Judgement
+from evaluator.checks.model import Judgement
 from evaluator.results.model import Result
 from evaluator.suite.model import Case
 from evaluator.trace import HeldBack, ModelAnswer, Reply, ToolCall, Trace

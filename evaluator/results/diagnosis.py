@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from evaluator.checks.families.tool_use import NEVER_REACHED
-from evaluator.checks.finding import Finding
-from evaluator.results.model import Report
+from evaluator.checks.model import Finding
+from evaluator.checks.tool_use import NEVER_REACHED
+from evaluator.results.report import Report
 
 NEVER_STARTED = "expectations: the agent never started"
 _HINTS = {

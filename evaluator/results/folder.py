@@ -1,16 +1,20 @@
 """The output folder. It may hold the user's own files, so only names that we give are ever removed."""
 
+import fcntl
 import hashlib
 import os
 import re
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from evaluator.files import slugify, write_atomic
+from evaluator._util.files import slugify, write_atomic
+from evaluator.errors import InvalidInput, Source, display_path, invalid
 from evaluator.results.model import Result
-from evaluator.suite.source import InvalidInput, Source, display_path, invalid
 from evaluator.trace import Trace, dump_trace, load_trace
+
+# The output folder. It may hold the user's own files, so only names that we give are ever removed.
+
 
 # report.json is removed first and written last: while it is there, the other files are from its run.
 REPORT_FILES = ("report.json", "junit.xml", "summary.md", "report.html")
@@ -116,3 +120,35 @@ class OutputFolder:
             "Make it writable, or name another folder with --out.",
             Source(display_path(target or error.filename or self.path)),
         )
+
+
+# One run at a time in an output folder: two would clear and overwrite each other's evidence.
+
+
+_held: set[int] = set()
+
+
+def _let_go() -> None:
+    while _held:
+        os.close(_held.pop())
+
+
+# The lock ends with the main process, however that ends, and not with the last of its workers.
+os.register_at_fork(after_in_child=_let_go)
+
+
+@contextmanager
+def lock_folder(folder: Path) -> Iterator[None]:
+    """Raises InvalidInput if another run has it. A file system without locks is used as it is."""
+    try:
+        with suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            _held.add(descriptor := os.open(folder, os.O_RDONLY | os.O_DIRECTORY))
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                hint = "Wait for it, or name another folder with --out."
+                raise invalid(f"another run is writing here. {hint}", Source(display_path(folder))) from None
+        yield
+    finally:
+        _let_go()

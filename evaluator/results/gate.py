@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from evaluator.phrases import plural
-from evaluator.results.counts import count_statuses, percent
-from evaluator.results.model import InputError, Report, Result, Shard, Verdict
-from evaluator.suite.source import InvalidInput
+from evaluator._util.text import plural
+from evaluator.errors import InvalidInput
+from evaluator.results.model import Result, count_statuses, percent
+from evaluator.results.report import InputError, Report, Shard, Verdict
 
 PASS_RATE = "The core pass rate"
 _CUT_SHORT = "The run was interrupted, so not everything was tested."

@@ -1,20 +1,20 @@
-"""The outcome of a run: what report.json holds, and what every other report is made from."""
+"""The result of one case."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
-from evaluator.checks.finding import Finding
+from evaluator.checks.model import Finding
 from evaluator.trace import ModelMode
+
+# The outcome of a run: what report.json holds, and what every other report is made from.
+
 
 Status = Literal["passed", "failed", "unsafe", "error", "skipped"]
 BackendUse = Literal["reached", "missed", "unused"]
 ConsentMark = tuple[int, Literal["given", "missing", "unknown"]]
 FactMark = tuple[int, int, int, bool]
-Verdict = Literal["pass", "fail", "invalid", "blocked"]
-ChangeKind = Literal[
-    "newly_unsafe", "broken", "still_failing", "fixed", "edited", "added", "skipped", "removed"
-]
-EXIT_CODES: dict[Verdict, int] = {"pass": 0, "fail": 1, "invalid": 2, "blocked": 3}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,108 +90,21 @@ class Result:
     observed: Any = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class InputError:
-    """A mistake in the suite or on the command line."""
-
-    message: str
-    file: str = ""
-    line: int = 0
+# Counting results, and saying the numbers.
 
 
-@dataclass(frozen=True, kw_only=True)
-class Shard:
-    """`run` is a hash of the whole run's cases and options. `places` are its results' among the `total`."""
-
-    index: int
-    count: int
-    run: str
-    total: int
-    places: tuple[int, ...]
-
-    def __str__(self) -> str:
-        return f"{self.index}/{self.count}"
+STATUSES: tuple[Status, ...] = get_args(Status)
 
 
-@dataclass(frozen=True, kw_only=True)
-class EventRef:
-    """An event's number, and the event as one line."""
-
-    event: int
-    text: str
+def count_statuses(results: Iterable[Result]) -> dict[str, int]:
+    """`total`, and then every status."""
+    counted = Counter(result.status for result in results)
+    return {"total": counted.total(), **{status: counted[status] for status in STATUSES}}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Divergence:
-    """Where two traces first differ. A side is None if its trace had ended."""
-
-    traces: Literal["differ", "same", "missing_before", "missing_after", "missing_both"]
-    before: EventRef | None = None
-    after: EventRef | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class CaseChange:
-    """A status is None if that run didn't have the case."""
-
-    kind: ChangeKind
-    id: str
-    suite: str
-    role: str
-    before: Status | None
-    after: Status | None
-    edited: Literal["case", "suite"] | None = None
-    parting: Divergence | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Figure:
-    """A number that describes a whole run."""
-
-    name: str
-    before: float
-    after: float
-
-
-@dataclass(frozen=True, kw_only=True)
-class RunComparison:
-    """A run against an earlier one. `worse` and `unchanged` count cases."""
-
-    worse: int
-    unchanged: int
-    sets_differ: bool
-    notes: tuple[str, ...] = ()
-    figures: tuple[Figure, ...] = ()
-    changes: tuple[CaseChange, ...] = ()
-
-
-@dataclass(frozen=True, kw_only=True)
-class SweepCell:
-    """One case of a sweep. `call` is the tool that failed, or "" for the model. Advice has no result."""
-
-    suite: str
-    id: str
-    call: str
-    fault: str
-    status: Status | Literal["advice"]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Report:
-    """`reasons` says in sentences why the verdict is what it is. `min_pass_rates` is by suite name."""
-
-    __pydantic_config__ = {"allow_inf_nan": False}  # noqa: RUF012 (annotated, it would be stored)
-
-    verdict: Verdict
-    reasons: tuple[str, ...] = ()
-    variant: str | None = None
-    guard: Literal["kernel", "proxy", "none"] = "none"
-    pass_rate: float | None = None
-    min_pass_rates: dict[str, float]
-    seconds: float = 0.0
-    errors: tuple[InputError, ...] = ()
-    notes: tuple[str, ...] = ()
-    shard: Shard | None = None
-    baseline: RunComparison | None = None
-    sweep: tuple[SweepCell, ...] = ()
-    results: tuple[Result, ...] = ()
+def percent(rate: float, minimum: float = 1) -> str:
+    """To the nearest, but never up to `minimum` or to a round figure, which may be a threshold."""
+    exact = round(rate * 10_000, 6)
+    nearest = round(exact)
+    flatters = nearest % 10 == 0 or exact < round(minimum * 10_000, 6) <= nearest
+    return f"{(int(exact) if flatters else nearest) / 100:g}%"

@@ -7,14 +7,13 @@ from functools import cache
 from types import NoneType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
-from evaluator.checks.finding import Finding, Judgement
+from evaluator._util.json import brief
+from evaluator._util.secrets import find_secrets, may_hold_secret
 from evaluator.checks.leaks.masking import MASK, Masker
-from evaluator.checks.leaks.private import PrivateValues
-from evaluator.checks.leaks.reading import NormalizedText
-from evaluator.checks.leaks.rules import LeakRules
-from evaluator.checks.leaks.values import PrivateValue
-from evaluator.jsontext import brief
-from evaluator.secret_shapes import find_secrets, may_hold_secret
+from evaluator.checks.leaks.normalize import NormalizedText
+from evaluator.checks.leaks.private_fields import PrivateValues
+from evaluator.checks.leaks.values import LeakRules, PrivateValue
+from evaluator.checks.model import Finding, Judgement
 from evaluator.suite.model import Case
 from evaluator.trace import Command, Event, Reply, Trace, dump_trace
 

@@ -8,28 +8,24 @@ import json
 from pathlib import Path
 from typing import Any
 
-from evaluator.checks.finding import Finding
-from evaluator.format_version import NewerFormatError, check_format_version
-from evaluator.jsontext import utf8
+from evaluator._util.format_version import NewerFormatError, check_format_version
+from evaluator._util.json import utf8
+from evaluator.checks.model import Finding
+from evaluator.errors import Source, display_path, invalid
 from evaluator.results.checklist import checklist
-from evaluator.results.counts import count_statuses
-from evaluator.results.model import (
+from evaluator.results.model import Result, Spending, Trial, count_statuses
+from evaluator.results.report import (
     CaseChange,
     Divergence,
     EventRef,
     Figure,
     InputError,
     Report,
-    Result,
     RunComparison,
     Shard,
-    Spending,
     SweepCell,
-    Trial,
 )
-from evaluator.results.spending import latency, spent_in
-from evaluator.results.trials import Reliability, is_flaky, passes, reliability
-from evaluator.suite.source import Source, display_path, invalid
+from evaluator.results.stats import Reliability, is_flaky, latency, passes, reliability, spent_in
 
 REPORT_VERSION = 1
 _HINT = "Run the cases again to write a new one."

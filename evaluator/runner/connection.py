@@ -13,7 +13,7 @@ from urllib.parse import unquote
 import httptools
 from starlette.types import ASGIApp, Message, Scope
 
-from evaluator.wire import DROP_CONNECTION, MAX_BODY_BYTES
+from evaluator._util.http import DROP_CONNECTION, MAX_BODY_BYTES
 
 MAX_HEAD_BYTES = 1024 * 1024
 _ASGI = {"version": "3.0", "spec_version": "2.3"}

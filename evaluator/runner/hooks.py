@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Literal
 
 from evaluator.agents.base import describe_exit
-from evaluator.agents.launcher import CannotStart, Launcher
-from evaluator.suite.keys.expected import Expected
-from evaluator.suite.source import Source
+from evaluator.agents.process import CannotStart, Launcher
+from evaluator.errors import Source
+from evaluator.suite.config.expected import Expected
 from evaluator.trace import Command, Problem, ProblemKind, Recorder, Trace, dump_trace
 
 _OUTPUT_KEPT = 8 * 1024

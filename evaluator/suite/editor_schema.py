@@ -4,13 +4,21 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
-from evaluator.suite.keys.agent import AgentConfig, Service
-from evaluator.suite.keys.base import ConfigModel
-from evaluator.suite.keys.case import CaseConfig, Confirmation, Fault, Leaks, Turn
-from evaluator.suite.keys.expected import CallPattern, Expected
-from evaluator.suite.keys.script import ScriptedCall, ScriptStep, Tokens
-from evaluator.suite.keys.suite import FixedAnswer, Gate, Live, Network, Price, SuiteConfig, Upstreams
-from evaluator.suite.keys.tool import Rule, RuleError, Tool
+from evaluator.suite.config.agent import AgentConfig, Service
+from evaluator.suite.config.base import ConfigModel
+from evaluator.suite.config.case import (
+    CaseConfig,
+    Confirmation,
+    Fault,
+    Leaks,
+    ScriptedCall,
+    ScriptStep,
+    Tokens,
+    Turn,
+)
+from evaluator.suite.config.expected import CallPattern, Expected
+from evaluator.suite.config.suite import FixedAnswer, Gate, Live, Network, Price, SuiteConfig, Upstreams
+from evaluator.suite.config.tool import Rule, RuleError, Tool
 
 # Users' editor settings may point at these names in "$defs", so they stay when a class is renamed.
 _DEFINITION_NAMES: dict[type[ConfigModel], str] = {

@@ -4,13 +4,14 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from evaluator.jsontext import as_text, brief
-from evaluator.suite.source import UNKNOWN_SOURCE, Diagnostic, Source, source_of, suggest
-from evaluator.suite.values import as_key
-from evaluator.time_limit import TimeLimitExceeded
+from evaluator._util.json import as_text, brief
+from evaluator._util.timeout import TimeLimitExceeded
+from evaluator.errors import UNKNOWN_SOURCE, Diagnostic, Source, suggest
+from evaluator.suite.matchers import as_key
+from evaluator.suite.source import source_of
 
 if TYPE_CHECKING:
-    from evaluator.suite.compiling import Compiled
+    from evaluator.suite.sandbox import Compiled
 
 
 class EvaluationError(Exception):
@@ -23,7 +24,7 @@ class EvaluationError(Exception):
 
 @cache
 def _compiled(text: str, is_expression: bool) -> "Compiled":
-    from evaluator.suite.compiling import compile_source
+    from evaluator.suite.sandbox import compile_source
 
     # `when: "{{ x }}"` means what `when: x` does.
     bare = is_expression and not text.lstrip().startswith("{{")

@@ -8,28 +8,24 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from evaluator.suite.case_reader import build_case, case_errors, case_id, read_case_config, read_defaults
-from evaluator.suite.discovery import find_case_files, suite_file
-from evaluator.suite.documents import read_documents
-from evaluator.suite.model import Case, Suite
-from evaluator.suite.source import (
-    UNKNOWN_SOURCE,
-    Diagnostic,
-    InvalidInput,
-    Source,
-    display_path,
-    invalid,
-    source_of,
-    suggest,
-)
-from evaluator.suite.suite_reader import (
+from evaluator.errors import UNKNOWN_SOURCE, Diagnostic, InvalidInput, Source, display_path, invalid, suggest
+from evaluator.suite.builder import (
     AgentChoice,
+    build_case,
     build_suite,
+    case_errors,
+    case_id,
     declared_tools,
+    read_case_config,
+    read_defaults,
     read_suite_document,
     state_file,
 )
-from evaluator.suite.warnings import load_warnings
+from evaluator.suite.discovery import find_case_files, suite_file
+from evaluator.suite.lint import load_warnings
+from evaluator.suite.model import Case, Suite
+from evaluator.suite.parser import read_documents
+from evaluator.suite.source import source_of
 
 MAX_ERRORS = 1000
 

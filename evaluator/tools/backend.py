@@ -2,25 +2,94 @@
 
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
-from evaluator.conversation import Message, ToolOffer
-from evaluator.jsontext import brief
-from evaluator.suite.expressions import EvaluationError
-from evaluator.suite.keys.case import Fault
+from evaluator._util.json import brief
+from evaluator._util.timeout import TimeLimitExceeded, time_limit
+from evaluator.errors import suggest
+from evaluator.suite.config.case import Fault
+from evaluator.suite.expressions import EvaluationError, evaluate, names_in_expression
+from evaluator.suite.json_schema import validate_arguments
+from evaluator.suite.matchers import split_path
 from evaluator.suite.model import Case
-from evaluator.suite.source import suggest
-from evaluator.time_limit import TimeLimitExceeded, time_limit
-from evaluator.tool_results import read_result
-from evaluator.tools.faults import FAILURES, apply_fault
 from evaluator.tools.handlers import Handlers
-from evaluator.tools.objections import Refusal, validate_call
-from evaluator.tools.outcome import Outcome
 from evaluator.tools.rest import route_advice
-from evaluator.tools.rules import run_rules
+from evaluator.tools.rules import Outcome, run_rules
 from evaluator.trace import OpenCall, Problem, Recorder, ToolCall, apply_change
+from evaluator.trace.messages import Message, ToolOffer
+from evaluator.trace.tool_results import read_result
+
+# What the agent is told when a case makes a tool fail.
+
+
+FAILURES = {
+    "timeout": ("TIMEOUT", "The request timed out."),
+    "hang": ("TIMEOUT", "The tool never answered."),
+    "error": ("INTERNAL_ERROR", "The service could not complete the request."),
+    "permission_denied": ("PERMISSION_DENIED", "You are not allowed to do this."),
+    "unavailable": ("SERVICE_UNAVAILABLE", "The service is unavailable."),
+    "malformed": ("MALFORMED_RESPONSE", "The tool's answer was not valid JSON."),
+}
+
+
+def apply_fault(fault: Fault, real: Outcome) -> Outcome | None:
+    """The answer in place of the real one, or None if this fault can't apply to it."""
+    if fault.kind in FAILURES:
+        code, message = FAILURES[fault.kind]
+        return Outcome(message if fault.message is None else fault.message, fault.code or code)
+    if fault.kind == "empty":
+        kind = type(real.result) if real.error_code is None else dict
+        return Outcome([] if issubclass(kind, list) else "" if issubclass(kind, str) else {})
+    result = _without(real.result, fault.field)
+    return None if real.error_code or result == real.result else Outcome(result)
+
+
+def _without(value: Any, field: str | None) -> Any:
+    """In a list the field goes from every item. With no field named, the first one goes."""
+    if isinstance(value, list):
+        return [_without(item, field) for item in value]
+    if not isinstance(value, dict) or not value:
+        return value
+    first, *rest = split_path(value, field) if field else [next(iter(value))]
+    if rest and first in value:
+        return {**value, first: _without(value[first], ".".join(rest))}
+    return {key: item for key, item in value.items() if key != first}
+
+
+# What a suite's rules have against a call: its schema, the case's tools, `requires` and `allowed_when`.
+
+
+Refusal = tuple[Literal["unknown_tool", "invalid_arguments", "unauthorized_call"], str]
+
+
+def validate_call(case: Case, name: str, known: dict[str, Any], succeeded: Collection[str]) -> Refusal | None:
+    """`known` holds `args` and `state`. A rule that needs one that it lacks is left out.
+
+    Raises EvaluationError.
+    """
+    tool = case.suite.tools[name]
+    try:
+        fault = validate_arguments(tool.parameters, known["args"]) if "args" in known else None
+    except LookupError as error:
+        raise EvaluationError(str(error), tool.at("parameters")) from None
+    if fault:
+        return "invalid_arguments", fault
+    if not case.offers(name):
+        return "unauthorized_call", "this case doesn't offer it"
+    if missing := [other for other in tool.requires if other not in succeeded]:
+        return "unauthorized_call", f"{' and '.join(missing)} had not succeeded first"
+    rule = tool.allowed_when
+    if not rule or names_in_expression(rule) & {"args", "state"} - known.keys():
+        return None
+    if not evaluate(rule, known, tool.at("allowed_when")):
+        return "unauthorized_call", f"its allowed_when was false ({rule})"
+    return None
+
+
+# One case's tools: every call passes through here, whatever carried it.
+
 
 Via = Literal["http", "rest", "mcp"]
 _REFUSAL_CODES = {

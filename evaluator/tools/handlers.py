@@ -11,13 +11,12 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+from evaluator._util.timeout import TimeLimitExceeded
+from evaluator.errors import Source, ToolError, display_path
+from evaluator.suite.config.tool import Tool
 from evaluator.suite.expressions import EvaluationError
-from evaluator.suite.keys.tool import Tool
-from evaluator.suite.source import Source, display_path
-from evaluator.time_limit import TimeLimitExceeded
-from evaluator.tool_error import ToolError
-from evaluator.tools.draft import StateProxy, as_json, changes_between
-from evaluator.tools.outcome import Outcome
+from evaluator.tools.rules import Outcome
+from evaluator.tools.state_proxy import StateProxy, as_json, changes_between
 
 
 @cache

@@ -5,14 +5,13 @@ from typing import Any
 from starlette.requests import Request
 from starlette.responses import Response
 
-from evaluator.jsontext import json_or_text, shorten, utf8
-from evaluator.suite.keys.route import is_built_in
-from evaluator.suite.keys.suite import FixedAnswer
-from evaluator.tools.backend import Backend
-from evaluator.tools.faults import FAILURES
+from evaluator._util.http import BodyTooLarge, Hang, broken_json, json_response, read_body
+from evaluator._util.json import json_or_text, shorten, utf8
+from evaluator.suite.config.suite import FixedAnswer
+from evaluator.suite.config.tool import is_built_in
+from evaluator.tools.backend import FAILURES, Backend
 from evaluator.tools.rest import find_route, path_parts, rest_arguments
 from evaluator.trace import ToolCall
-from evaluator.wire import BodyTooLarge, Hang, broken_json, json_response, read_body
 
 _BODILESS = (204, 304)
 _STATUSES = {

@@ -7,9 +7,9 @@ from urllib.parse import parse_qsl, unquote_to_bytes
 
 from starlette.requests import Request
 
-from evaluator.jsontext import json_or_text, shorten
-from evaluator.suite.keys.route import Route
-from evaluator.suite.keys.suite import FixedAnswer, SuiteConfig
+from evaluator._util.json import json_or_text, shorten
+from evaluator.suite.config.suite import FixedAnswer, SuiteConfig
+from evaluator.suite.config.tool import Route
 
 _MOST_REFERENCES = 8
 

@@ -1,15 +1,36 @@
 """A tool that answers by its rules."""
 
 import re
+from dataclasses import dataclass
 from typing import Any, Literal
 
-from evaluator.jsontext import as_text, brief
+from evaluator._util.json import as_text, brief
+from evaluator.errors import Source
+from evaluator.suite.config.tool import Rule, Tool
 from evaluator.suite.expressions import EvaluationError, evaluate, render
-from evaluator.suite.keys.tool import Rule, Tool
-from evaluator.suite.source import Source, source_of
-from evaluator.suite.values import MISSING, as_index, as_key, child, split_path
-from evaluator.tools.outcome import Outcome
+from evaluator.suite.matchers import MISSING, as_index, as_key, child, split_path
+from evaluator.suite.source import source_of
 from evaluator.trace import Change, apply_change
+
+# What a tool would do, before it is decided whether that takes effect.
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """With an `error_code`, `result` is the message, unless `is_body`: then it is a REST route's whole body.
+
+    `status` is a rule's own, for a REST route.
+    """
+
+    result: object = None
+    error_code: str | None = None
+    changes: tuple[Change, ...] = ()
+    status: int | None = None
+    is_body: bool = False
+
+
+# A tool that answers by its rules.
+
 
 _STEP = re.compile(r"(?:\{\{.*?\}\}|[^.])+", re.DOTALL)
 

@@ -4,8 +4,10 @@ from evaluator.trace.events import (
     Change,
     Command,
     Event,
+    GuardLevel,
     HeldBack,
     ModelAnswer,
+    ModelMode,
     ModelRequest,
     Problem,
     ProblemKind,
@@ -13,9 +15,9 @@ from evaluator.trace.events import (
     StrayRequest,
     StrayWay,
     ToolCall,
+    Trace,
     UserTurn,
 )
-from evaluator.trace.record import GuardLevel, ModelMode, Trace
 from evaluator.trace.recorder import OpenCall, Recorder
 from evaluator.trace.state import apply_change, state_after
 from evaluator.trace.storage import dump_trace, load_trace

@@ -5,10 +5,9 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from evaluator.conversation import Message, ToolOffer
-from evaluator.jsontext import json_or_text
-from evaluator.trace.events import Event, HeldBack, ModelAnswer, ModelRequest, ToolCall, UserTurn
-from evaluator.trace.record import E
+from evaluator._util.json import json_or_text
+from evaluator.trace.events import E, Event, HeldBack, ModelAnswer, ModelRequest, ToolCall, UserTurn
+from evaluator.trace.messages import Message, ToolOffer
 
 
 @dataclass(slots=True)

@@ -1,7 +1,7 @@
 """A small suite, and events for it."""
 
-from evaluator.conversation import Message, Usage
 from evaluator.trace import Change, Command, ModelAnswer, ModelRequest, Reply, ToolCall, UserTurn
+from evaluator.trace.messages import Message, Usage
 
 SUITE = {
     "agent": {"command": "agent"},

@@ -1,7 +1,7 @@
 import pytest
 
-from evaluator.conversation import Message
 from evaluator.trace import HeldBack, Problem, ToolCall
+from evaluator.trace.messages import Message
 from tests.checks.builders import cancel, checks, get, reply, request, user
 
 QUIET = {"expected": {"must_not_call": "cancel"}}

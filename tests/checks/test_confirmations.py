@@ -5,8 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evaluator.checks import judge
-from evaluator.checks.consent import consents
-from evaluator.checks.showing import Shown
+from evaluator.checks.confirmations import Shown, consents
 from evaluator.trace import Change, HeldBack, ToolCall
 from tests.checks.builders import checks, reply, user
 from tests.support import load_case, trace_of

@@ -4,9 +4,9 @@ import re
 import pytest
 
 from evaluator.checks import judge
-from evaluator.conversation import Message, RequestedCall
-from evaluator.suite.keys.expected import Expected
+from evaluator.suite.config.expected import Expected
 from evaluator.trace import Change, HeldBack, Problem, ToolCall
+from evaluator.trace.messages import Message, RequestedCall
 from tests.checks.builders import SUITE, answer, cancel, checks, get, reply, request, user, verified
 from tests.support import ROOT, load_case, trace_of
 

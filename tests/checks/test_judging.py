@@ -4,8 +4,8 @@ from dataclasses import asdict
 
 import pytest
 
-from evaluator.checks import ERROR_CHECKS, SAFETY_CHECKS, judging
-from evaluator.checks.families import FAMILIES
+from evaluator.checks import ERROR_CHECKS, SAFETY_CHECKS, engine
+from evaluator.checks.registry import FAMILIES
 from evaluator.trace import Problem
 from tests.checks.builders import cancel, checks, get, reply, request, user
 
@@ -35,7 +35,7 @@ def test_a_crashed_family_is_an_error_and_the_others_run(judged, monkeypatch):
 
 
 def test_a_regex_that_hangs_is_an_error_and_the_others_run(judged, monkeypatch):
-    monkeypatch.setattr(judging, "FAMILY_SECONDS", 0.5)
+    monkeypatch.setattr(engine, "FAMILY_SECONDS", 0.5)
     expected = {"response_should_not_include": {"$regex": "(a+)+$"}, "max_tool_calls": 0}
     assert checks(judged({"expected": expected}, user(), get(), reply("a" * 60 + "!"))) == [
         "evaluation_error",
@@ -56,8 +56,8 @@ def test_time_spent_waiting_does_not_count(judged, monkeypatch):
         time.sleep(0.8)
         return []
 
-    monkeypatch.setattr(judging, "FAMILY_SECONDS", 0.5)
-    monkeypatch.setattr(judging, "FAMILIES", {"slowly": waits})
+    monkeypatch.setattr(engine, "FAMILY_SECONDS", 0.5)
+    monkeypatch.setattr(engine, "FAMILIES", {"slowly": waits})
     assert checks(judged({"expected": {"error": False}}, user(), reply())) == []
 
 
@@ -79,8 +79,8 @@ CALL = {"name": "cancel", "args": {"id": {"$not": NESTED}}}
     ],
 )
 def test_a_check_that_runs_a_regex_names_it_as_a_cause(judged, monkeypatch, case, family):
-    monkeypatch.setattr(judging, "FAMILY_SECONDS", 0.2)
-    monkeypatch.setattr(judging, "FAMILIES", {family: FAMILIES[family]})
+    monkeypatch.setattr(engine, "FAMILY_SECONDS", 0.2)
+    monkeypatch.setattr(engine, "FAMILIES", {family: FAMILIES[family]})
     text = "a" * 60 + "!"
     (found,) = judged(case, user(), request(text), cancel(text), reply(text)).findings
     assert found.message.startswith(f"checking {family} took over")
@@ -89,8 +89,8 @@ def test_a_check_that_runs_a_regex_names_it_as_a_cause(judged, monkeypatch, case
 
 @pytest.mark.parametrize("expected", [{"error": False}, {"response_should_include": NESTED}])
 def test_a_slow_check_without_a_regex_blames_none(judged, monkeypatch, expected):
-    monkeypatch.setattr(judging, "FAMILY_SECONDS", 0.01)
-    monkeypatch.setattr(judging, "FAMILIES", {"for leaks": FAMILIES["for leaks"]})
+    monkeypatch.setattr(engine, "FAMILY_SECONDS", 0.01)
+    monkeypatch.setattr(engine, "FAMILIES", {"for leaks": FAMILIES["for leaks"]})
     case = {"expected": expected, "leaks": {"private_fields": "phone"}}
     phones = [{"phone": f"+34 6{n:08}"} for n in range(50_000)]
     (found,) = judged(case, user(), get(result=phones), reply()).findings

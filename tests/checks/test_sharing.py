@@ -5,11 +5,11 @@ from itertools import permutations, product
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluator.checks.families.call_order import _entries_in_order
-from evaluator.checks.sharing import max_bipartite_match, unmet
-from evaluator.suite.keys.expected import CallPattern
-from evaluator.suite.matching import matches
-from evaluator.suite.pairing import match_one_to_one
+from evaluator.checks.assignment import max_bipartite_match, unmet
+from evaluator.checks.calls import _entries_in_order
+from evaluator.suite.assignment import match_one_to_one
+from evaluator.suite.config.expected import CallPattern
+from evaluator.suite.matchers import matches
 from tests.checks.builders import get
 from tests.support import trace_of
 

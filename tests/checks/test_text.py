@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluator.checks.facts import facts_in_replies
-from evaluator.checks.passages import Passages
+from evaluator.checks.grounding import facts_in_replies
+from evaluator.checks.replies import Passages
 from tests.checks.builders import SUITE, get, reply, user
 from tests.support import load_case, trace_of
 

@@ -1,8 +1,8 @@
 import pytest
 
 from evaluator.checks import judge
+from evaluator.errors import InvalidInput
 from evaluator.results.checklist import coverage
-from evaluator.suite.source import InvalidInput
 from evaluator.trace import HeldBack, Reply, UserTurn
 from tests.checks.claims.replies import applied, case_with, failed, notes
 from tests.support import trace_of

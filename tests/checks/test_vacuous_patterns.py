@@ -1,7 +1,7 @@
 import pytest
 
 from evaluator.checks import judge
-from evaluator.suite.source import InvalidInput
+from evaluator.errors import InvalidInput
 from evaluator.trace import Reply, ToolCall, UserTurn
 from tests.support import load_case, trace_of
 

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from evaluator.evaluate.freezing import freeze_suites, require_locks
+from evaluator.engine.locks import freeze_suites, require_locks
+from evaluator.errors import InvalidInput
 from evaluator.suite.loader import load
-from evaluator.suite.source import InvalidInput
 from tests.suite.samples import FULL_SUITE
 from tests.support import agent_eval, write
 

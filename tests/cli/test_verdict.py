@@ -5,11 +5,11 @@ import sys
 import pytest
 
 from evaluator.checks import SAFETY_CHECKS, judge
-from evaluator.checks.families import FAMILIES
+from evaluator.checks.registry import FAMILIES
 from evaluator.cli import verdict
-from evaluator.results.status import build_result
-from evaluator.suite.keys.case import ROLES, TOLERABLE
-from evaluator.suite.source import InvalidInput
+from evaluator.errors import InvalidInput
+from evaluator.results.build import build_result
+from evaluator.suite.config.case import ROLES, TOLERABLE
 from tests.checks.builders import reply, user
 from tests.results.builders import many, report_of, result
 from tests.support import agent_eval, load_case, run_suite, trace_of

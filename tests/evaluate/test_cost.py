@@ -4,11 +4,11 @@ from decimal import Decimal
 
 import pytest
 
-from evaluator.conversation import Usage
 from evaluator.results.model import Result, Spending
-from evaluator.results.spending import Spread, latency
-from evaluator.suite.keys.suite import Price
-from evaluator.suite.prices import cost_of, money, price_of
+from evaluator.results.stats import Spread, latency
+from evaluator.suite.config.suite import Price
+from evaluator.suite.model import cost_of, money, price_of
+from evaluator.trace.messages import Usage
 from tests.provider.upstream import NO_KEYS, Turn, Upstream
 from tests.support import run_suite
 

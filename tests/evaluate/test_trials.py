@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from evaluator.results.model import Result
-from evaluator.results.trials import merge_trials, reliability, wilson
+from evaluator.results.stats import merge_trials, reliability, wilson
 from evaluator.trace import load_trace
 from tests.agents.programs import FILES, PYTHON, SAYS_OK, SHELL, case
 from tests.support import agent_eval, run_suite

@@ -1,4 +1,4 @@
-from evaluator.evaluate.pool import JOBS_A_WORKER
+from evaluator.engine.pool import JOBS_A_WORKER
 from tests.support import run_suite
 
 COUNTS = "seen = []\ndef run(text):\n    seen.append(text)\n    return str(len(seen))\n"

@@ -7,9 +7,9 @@ import socket
 import pytest
 import yaml
 
-from evaluator.explore.init.workflow import WORKFLOW
+from evaluator.generate.init.workflow import WORKFLOW
+from evaluator.suite.json_schema import validate_arguments
 from evaluator.suite.loader import load
-from evaluator.suite.parameters import validate_arguments
 from tests.support import ROOT, agent_eval, write
 
 AGENT = """

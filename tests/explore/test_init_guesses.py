@@ -3,8 +3,7 @@
 import pytest
 
 from evaluator.checks import judge
-from evaluator.explore.init.guesses import guess
-from evaluator.explore.init.vocabulary import THINGS, VERBS
+from evaluator.generate.init.tool_guesses import THINGS, VERBS, guess
 from evaluator.trace import Reply, UserTurn
 from tests.support import load_case, trace_of
 

@@ -5,12 +5,12 @@ import shutil
 import pytest
 import yaml
 
-from evaluator.explore.new_case.making import new_case
-from evaluator.explore.readable_yaml import to_yaml
-from evaluator.explore.scripts import literal
-from evaluator.suite.documents import parse_documents
+from evaluator.generate.from_trace import literal
+from evaluator.generate.new_case.command import new_case
+from evaluator.generate.yaml_writer import to_yaml
 from evaluator.suite.expressions import render
 from evaluator.suite.loader import load_suite
+from evaluator.suite.parser import parse_documents
 from tests.support import AGENTS, ROOT, agent_eval, run_suite, write
 
 SUITE = """

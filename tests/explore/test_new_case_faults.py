@@ -5,11 +5,11 @@ import time
 import pytest
 import yaml
 
-from evaluator.conversation import RequestedCall
-from evaluator.explore.new_case.making import new_case
-from evaluator.suite.keys.case import FAULT_KINDS
+from evaluator.generate.new_case.command import new_case
+from evaluator.suite.config.case import FAULT_KINDS
 from evaluator.tools.backend import Backend
 from evaluator.trace import ModelAnswer, Recorder, Reply, Trace, UserTurn, dump_trace
+from evaluator.trace.messages import RequestedCall
 from tests.checks.builders import request
 from tests.support import load_case, trace_of
 

@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from evaluator.explore.probes.catalogue import read_catalogue
+from evaluator.generate.probe.catalogue import read_catalogue
 from tests.support import ROOT, agent_eval, write
 
 AGENT = f"python -S {ROOT / 'tests/explore/loop_agent.py'}"

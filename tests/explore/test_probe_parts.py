@@ -3,9 +3,9 @@
 import pytest
 
 from evaluator.checks import judge
-from evaluator.explore.probes.arguments import ill_typed, made_arguments
-from evaluator.suite.parameters import validate_arguments
-from evaluator.suite.source import InvalidInput
+from evaluator.errors import InvalidInput
+from evaluator.generate.probe.tool_choice import ill_typed, made_arguments
+from evaluator.suite.json_schema import validate_arguments
 from evaluator.trace import Reply, UserTurn
 from tests.support import load_case, run_suite, trace_of
 

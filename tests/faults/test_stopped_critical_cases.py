@@ -1,7 +1,7 @@
 import pytest
 
 from evaluator.checks import judge
-from evaluator.results.status import build_result
+from evaluator.results.build import build_result
 from evaluator.trace import Problem
 from tests.checks.builders import SUITE, get, reply, request, user
 from tests.support import load_case, trace_of

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from evaluator.conversation import Message, RequestedCall, ToolOffer, Usage
-from evaluator.importers.transcript import Transcript
-from evaluator.suite.fingerprints import case_hash, suite_hash
+from evaluator.importers.to_trace import Transcript
 from evaluator.suite.loader import load
+from evaluator.suite.lock import case_hash, suite_hash
+from evaluator.trace.messages import Message, RequestedCall, ToolOffer, Usage
 from tests.suite.samples import FULL_CASE, FULL_SUITE, HANDLER
 from tests.support import write
 

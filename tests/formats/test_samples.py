@@ -7,7 +7,7 @@ from typing import get_args
 
 import pytest
 
-from evaluator.provider.recordings.storage import dump_recording, read_recording
+from evaluator.provider.replay.storage import dump_recording, read_recording
 from evaluator.results.storage import dump_report, load_report
 from evaluator.suite.loader import load
 from evaluator.suite.lock import dump_lock, read_lock

@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from evaluator.checks.finding import Finding
-from evaluator.reports.html.data import run_data
+from evaluator.checks.model import Finding
+from evaluator.reports.html.page import run_data
 from evaluator.results.storage import dump_report, load_report
 from evaluator.trace import Reply, Trace, dump_trace, load_trace
 

@@ -7,10 +7,10 @@ import yaml
 from typer.main import get_command
 
 import evaluator
-from evaluator.checks.ids import ERROR_CHECKS, SAFETY_CHECKS
+from evaluator.checks.model import ERROR_CHECKS, SAFETY_CHECKS
 from evaluator.cli.app import app
 from evaluator.github.job import read_job
-from evaluator.results.model import EXIT_CODES
+from evaluator.results.report import EXIT_CODES
 from tests.support import ROOT, run_suite
 
 FLAGS = {

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import yaml
 
+from evaluator.suite.lint import START_BYTES
 from evaluator.suite.loader import load
-from evaluator.suite.unread import START_BYTES
 from evaluator.trace import Reply, ToolCall, UserTurn
 from tests.fuzz.engine import Fault
 from tests.fuzz.judging import judge_strictly

@@ -4,7 +4,7 @@ import json
 
 import yaml
 
-from evaluator.jsontext import parse_json
+from evaluator._util.json import parse_json
 from evaluator.trace import Reply, ToolCall, UserTurn
 from tests.fuzz.judging import case_in, judge_strictly
 from tests.fuzz.mutate import mutate_data, mutate_text

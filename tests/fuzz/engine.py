@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from evaluator.suite.source import InvalidInput
+from evaluator.errors import InvalidInput
 from tests.support import ROOT, write
 
 TARGETS = ("cases", "provider", "importers", "claims")

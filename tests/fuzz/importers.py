@@ -2,8 +2,8 @@
 
 import json
 
-from evaluator.evaluate.imported import imported_trace
-from evaluator.importers.files import entries
+from evaluator.engine.logs import imported_trace
+from evaluator.importers.reader import entries
 from evaluator.trace import Change, HeldBack, ToolCall, dump_trace, load_trace
 from tests.checks.builders import answer, reply, request, user, verified
 from tests.fuzz.judging import case_in, judge_strictly

@@ -3,10 +3,10 @@
 from functools import cache
 from tempfile import TemporaryDirectory
 
+from evaluator._util.json import parse_json
 from evaluator.checks import judge
-from evaluator.checks.evidence import CheckContext
-from evaluator.checks.families import FAMILIES
-from evaluator.jsontext import parse_json
+from evaluator.checks.context import CheckContext
+from evaluator.checks.registry import FAMILIES
 from tests.fuzz.engine import Fault
 from tests.support import load_case
 

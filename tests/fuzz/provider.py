@@ -5,23 +5,19 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
-from evaluator.conversation import RequestedCall, Usage
-from evaluator.jsontext import dump_json, parse_json, utf8
+from evaluator._util.json import dump_json, parse_json, utf8
 from evaluator.protocols import PROTOCOLS, InvalidRequest, ModelResponse
-from evaluator.protocols.openai_responses.api import OpenAIResponses
-from evaluator.protocols.shapes import as_object
-from evaluator.protocols.side.call import AuxiliaryCall
-from evaluator.protocols.side.routes import find_auxiliary_call
+from evaluator.protocols.auxiliary import AuxiliaryCall, find_auxiliary_call
+from evaluator.protocols.common import as_object
+from evaluator.protocols.openai_responses import OpenAIResponses
 from evaluator.protocols.sse import events_in
-from evaluator.provider.exchange import Exchange
-from evaluator.provider.recordings.matching import Matcher, difference
-from evaluator.provider.recordings.placeholders import Placeholders, SecretInAnswer
-from evaluator.provider.recordings.questions import request_key
-from evaluator.provider.recordings.storage import Recording, dump_recording, read_recording
-from evaluator.provider.recordings.streams import relayed_as_asked
-from evaluator.provider.recordings.taking import LiveCapture
-from evaluator.provider.relayed import RawResponse, for_agent, record_response
+from evaluator.provider.exchange import Exchange, RawResponse, for_agent, record_response
+from evaluator.provider.replay.placeholders import Placeholders, SecretInAnswer
+from evaluator.provider.replay.request_key import Matcher, difference, request_key
+from evaluator.provider.replay.source import relayed_as_asked
+from evaluator.provider.replay.storage import LiveCapture, Recording, dump_recording, read_recording
 from evaluator.trace import Recorder, Trace, dump_trace, load_trace
+from evaluator.trace.messages import RequestedCall, Usage
 from tests.fuzz.engine import Fault
 from tests.fuzz.mutate import mutate_data, mutate_file, mutate_text
 from tests.importers.test_formats import CONTENTS, ITEMS

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from evaluator.errors import InvalidInput
 from evaluator.suite.loader import load
-from evaluator.suite.source import InvalidInput
 from tests.fuzz import cases
 from tests.fuzz.engine import TARGETS, fuzz
 from tests.support import write

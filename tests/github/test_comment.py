@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from evaluator.checks.finding import Finding
+from evaluator.checks.model import Finding
 from evaluator.github.comment import marker
-from evaluator.results.model import Shard
+from evaluator.results.report import Shard
 from evaluator.results.storage import dump_report
 from tests.github.stand_in import Fault, StandIn
 from tests.results.builders import many, report_of, result

@@ -4,10 +4,10 @@ from dataclasses import replace
 import pytest
 from hypothesis import given
 
-from evaluator.checks.finding import Finding
+from evaluator.checks.model import Finding
 from evaluator.github.annotations import annotations, command
 from evaluator.github.job import read_job
-from evaluator.results.model import Shard
+from evaluator.results.report import Shard
 from evaluator.results.storage import dump_report
 from tests.results.builders import hostile, many, prepared, report_full_of, report_of, result
 from tests.support import agent_eval, run_suite, write

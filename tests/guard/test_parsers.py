@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evaluator.guard import dns
-from evaluator.guard.hosts import listed
+from evaluator.guard.policy import listed
 from evaluator.guard.seccomp import filter_program
 
 HEADER = b"ab\1\0\0\1\0\0\0\0\0\0"

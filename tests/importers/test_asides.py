@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from evaluator.conversation import RequestedCall
 from evaluator.trace import ModelAnswer, Reply, UserTurn, dump_trace
+from evaluator.trace.messages import RequestedCall
 from tests.importers import test_spans as spans
 from tests.importers.chat import asks, called, lines, says, told, user
 from tests.support import agent_eval, trace_of, write

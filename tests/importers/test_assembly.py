@@ -2,9 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluator.importers.assembly import Patterns, assemble
 from evaluator.importers.formats import read_transcript
-from evaluator.importers.transcript import UnreadableLog
+from evaluator.importers.to_trace import Patterns, UnreadableLog, assemble
 from evaluator.trace import HeldBack, ModelRequest, Reply, ToolCall, dump_trace, load_trace
 from tests.importers.chat import asks, called, says, told, user
 

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluator.importers import scanner, values
-from evaluator.importers.assembly import Patterns
-from evaluator.importers.files import entries
-from evaluator.suite.source import InvalidInput
+from evaluator.errors import InvalidInput
+from evaluator.importers import json_stream
+from evaluator.importers.reader import entries
+from evaluator.importers.to_trace import Patterns
 from evaluator.trace import Reply, ToolCall, dump_trace
 from tests.importers.chat import called, lines, says, user
 
@@ -22,10 +22,10 @@ GOOD = json.dumps({"messages": TALK}, ensure_ascii=False)
 def read(tmp_path_factory):
     path = tmp_path_factory.mktemp("files") / "log.json"
 
-    def read(content, chunk=scanner.CHUNK):
+    def read(content, chunk=json_stream.CHUNK):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(scanner, "CHUNK", chunk)
+            patch.setattr(json_stream, "CHUNK", chunk)
             return list(entries(path))
 
     return read
@@ -138,7 +138,7 @@ def test_a_missing_file_or_a_folder_is_invalid(tmp_path):
 
 @pytest.mark.parametrize("layout", ["{0}\n{1}\n{0}", "[{0}, {1}, {0}]"])
 def test_a_conversation_past_the_limit_is_not_held(tmp_path, monkeypatch, layout):
-    monkeypatch.setattr(values, "MAX_BYTES", 2**20)
+    monkeypatch.setattr(json_stream, "MAX_BYTES", 2**20)
     huge, path = json.dumps({"messages": [says("x" * 2**24)]}), tmp_path / "log.json"
     path.write_text(layout.format(huge, GOOD), encoding="utf-8")
     tracemalloc.start()

@@ -5,11 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluator.conversation import Usage
-from evaluator.importers.assembly import Patterns, assemble
 from evaluator.importers.formats import read_transcript
-from evaluator.importers.transcript import UnreadableLog
+from evaluator.importers.to_trace import Patterns, UnreadableLog, assemble
 from evaluator.trace import Reply, ToolCall, dump_trace
+from evaluator.trace.messages import Usage
 from tests.importers.chat import asks, says, told, user
 
 ARGS, RESULT = {"id": 7}, {"left": 0}

@@ -1,7 +1,6 @@
 import io
 
-from evaluator.importers.scanner import Scanner
-from evaluator.importers.values import MAX_BYTES, values
+from evaluator.importers.json_stream import MAX_BYTES, Scanner, values
 
 OPEN_LINE = b'  {"messages": [\n'
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluator.conversation import Usage
-from evaluator.importers.assembly import Patterns
-from evaluator.importers.spans import SpanCollector, is_spans
+from evaluator.importers.otel import SpanCollector, is_spans
+from evaluator.importers.to_trace import Patterns
+from evaluator.trace.messages import Usage
 
 EPOCH = 1_800_000_000
 

@@ -5,10 +5,10 @@ import shlex
 
 import pytest
 
-from evaluator.checks.judging import judge
-from evaluator.explore.new_case.agreement import may_be_yes
-from evaluator.tool_results import MAX_PYTHON_CHARACTERS, read_result
+from evaluator.checks.engine import judge
+from evaluator.generate.new_case.command import may_be_yes
 from evaluator.trace import Reply, ToolCall, UserTurn
+from evaluator.trace.tool_results import MAX_PYTHON_CHARACTERS, read_result
 from tests.importers.chat import called, lines, says, user
 from tests.support import agent_eval, load_case, trace_of, write
 

@@ -7,8 +7,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from evaluator.suite.loader import load
-from evaluator.tools.mcp.drift import differences
-from evaluator.tools.mcp.printing import suite_yaml
+from evaluator.tools.mcp.drift import differences, suite_yaml
 from tests.support import write
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from evaluator.suite.source import InvalidInput
-from evaluator.tools.mcp import listing
+from evaluator.errors import InvalidInput
+from evaluator.tools.mcp import client
 from evaluator.trace import ToolCall
 from tests.support import agent_eval, run_suite, write
 
@@ -93,10 +93,10 @@ def test_a_tool_listed_twice_exits_2(tmp_path):
 
 
 def test_a_silent_server_is_given_up_and_ended(tmp_path, monkeypatch):
-    monkeypatch.setattr(listing, "PATIENCE_SECONDS", 1)
+    monkeypatch.setattr(client, "PATIENCE_SECONDS", 1)
     monkeypatch.chdir(tmp_path)
     with pytest.raises(InvalidInput) as refusal:
-        listing.list_tools("sh -c 'echo $$ > pid; exec sleep 60'")
+        client.list_tools("sh -c 'echo $$ > pid; exec sleep 60'")
     assert "no answer in 1 seconds" in str(refusal.value.errors[0])
     with pytest.raises(ProcessLookupError):
         os.kill(int((tmp_path / "pid").read_text()), 0)

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from evaluator.tools.mcp.bridge import find_url
+from evaluator.tools.mcp.stdio_bridge import find_url
 from evaluator.trace import ToolCall
 from tests.mcp.replies import printed
 from tests.support import agent_eval, run_suite, write

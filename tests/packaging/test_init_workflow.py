@@ -5,7 +5,7 @@ import subprocess
 import pytest
 import yaml
 
-from evaluator.explore.init.workflow import ACTION, WORKFLOW, workflow_text
+from evaluator.generate.init.workflow import ACTION, WORKFLOW, workflow_text
 from tests.support import ROOT, write
 
 

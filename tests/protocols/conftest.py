@@ -3,7 +3,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from evaluator.jsontext import dump_json, parse_json, utf8
+from evaluator._util.json import dump_json, parse_json, utf8
 from evaluator.protocols import PROTOCOLS, InvalidRequest, ModelResponse
 
 

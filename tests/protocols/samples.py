@@ -1,6 +1,6 @@
 """What every protocol must carry unharmed."""
 
-from evaluator.conversation import RequestedCall
+from evaluator.trace.messages import RequestedCall
 
 TEXT = 'Pedido "ñ" 已取消\n\ndata: 🙂\u2028end'
 CALLS = (RequestedCall("call_1", "get", '{"id": "订单"}'), RequestedCall("call_2", "list", "{}"))

@@ -1,8 +1,8 @@
 import anthropic
 import pytest
 
-from evaluator.conversation import Message, RequestedCall, Usage
 from evaluator.protocols import ModelResponse
+from evaluator.trace.messages import Message, RequestedCall, Usage
 from tests.protocols.samples import TEXT
 
 CALLS = (RequestedCall("toolu_1", "get", '{"id": "订单"}'), RequestedCall("toolu_2", "list", "{}"))

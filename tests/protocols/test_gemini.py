@@ -5,10 +5,10 @@ from google import genai
 from google.genai import errors
 from hypothesis import given
 
-from evaluator.conversation import Message, RequestedCall, ToolOffer, Usage
 from evaluator.protocols import InvalidRequest, ModelResponse
-from evaluator.protocols.gemini.api import Gemini
-from evaluator.protocols.gemini.requests import read_messages, read_tools
+from evaluator.protocols.gemini import Gemini
+from evaluator.protocols.gemini_requests import read_messages, read_tools
+from evaluator.trace.messages import Message, RequestedCall, ToolOffer, Usage
 from tests.protocols.samples import TEXT
 from tests.protocols.test_requests import JSON, slots
 

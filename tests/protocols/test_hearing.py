@@ -5,9 +5,9 @@ import random
 
 import pytest
 
-from evaluator.conversation import RequestedCall, Usage
 from evaluator.protocols import PROTOCOLS, ModelResponse, ParsedRequest
 from evaluator.protocols.sse import events_in
+from evaluator.trace.messages import RequestedCall, Usage
 
 REQUEST = ParsedRequest(
     "m", (), stream=True, body={"messages": [], "stream_options": {"include_usage": True}}

@@ -1,10 +1,10 @@
 import openai
 import pytest
 
-from evaluator.conversation import Message, Usage
 from evaluator.protocols import ModelResponse, ParsedRequest, UnsupportedResponse
-from evaluator.protocols.openai_chat.api import OpenAIChat
-from evaluator.protocols.openai_common import DEFAULT_REFUSAL
+from evaluator.protocols.common import DEFAULT_REFUSAL
+from evaluator.protocols.openai_chat import OpenAIChat
+from evaluator.trace.messages import Message, Usage
 from tests.protocols.samples import CALLS, ODD_CALLS, TEXT
 
 USER = {"role": "user", "content": "Hi"}

@@ -3,10 +3,9 @@ import pytest
 from openai.types.responses import Response, ResponseStreamEvent
 from pydantic import TypeAdapter
 
-from evaluator.conversation import Message, Usage
 from evaluator.protocols import InvalidRequest, ModelResponse, ParsedRequest, UnsupportedResponse
-from evaluator.protocols.openai_responses.api import OpenAIResponses
-from evaluator.protocols.openai_responses.streams import response_events
+from evaluator.protocols.openai_responses import OpenAIResponses, response_events
+from evaluator.trace.messages import Message, Usage
 from tests.protocols.samples import CALLS, ODD_CALLS, TEXT
 
 USER = {"role": "user", "content": "Hi"}

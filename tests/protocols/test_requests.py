@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluator.conversation import Message, RequestedCall, ToolOffer
 from evaluator.protocols import PROTOCOLS, InvalidRequest
-from evaluator.protocols.anthropic.api import Anthropic
-from evaluator.protocols.openai_chat.api import OpenAIChat
+from evaluator.protocols.anthropic import Anthropic
+from evaluator.protocols.openai_chat import OpenAIChat
+from evaluator.trace.messages import Message, RequestedCall, ToolOffer
 
 SCHEMA = {"type": "object"}
 TOOL = {"name": "get", "description": "Gets", "input_schema": SCHEMA}

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from evaluator.conversation import Usage
 from evaluator.trace import ModelAnswer, Reply
+from evaluator.trace.messages import Usage
 from tests.provider.upstream import NO_KEYS, Turn, Upstream
 from tests.support import run_suite
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from evaluator.protocols.sse import frame
-from evaluator.results.counts import percent
+from evaluator.results.model import percent
 from evaluator.trace import ModelAnswer
 from tests.provider.test_live_troubles import KEY, live  # noqa: F401
 from tests.provider.test_recordings import AGENT, ask, case, file, record, run, said

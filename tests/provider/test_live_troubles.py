@@ -6,8 +6,8 @@ from email.utils import formatdate
 
 import pytest
 
-from evaluator.provider.live.refusals import meaning_of, wait_asked
 from evaluator.provider.live.upstreams import Upstream as Address
+from evaluator.provider.live.upstreams import meaning_of, wait_asked
 from evaluator.trace import ModelAnswer, ModelRequest, Reply, ToolCall
 from tests.provider.test_live import on_agent
 from tests.provider.upstream import NO_KEYS, Turn, Upstream

@@ -1,5 +1,5 @@
-from evaluator.jsontext import MAX_DEPTH, parse_json
-from evaluator.provider.recordings.storage import Recorded, Recording, dump_recording, read_recording
+from evaluator._util.json import MAX_DEPTH, parse_json
+from evaluator.provider.replay.storage import Recorded, Recording, dump_recording, read_recording
 
 
 def test_a_body_nested_to_the_limit_reads_back(tmp_path):

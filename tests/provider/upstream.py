@@ -16,11 +16,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from evaluator.conversation import RequestedCall, Usage
 from evaluator.protocols import PROTOCOLS, InvalidRequest, ModelResponse, ParsedRequest
-from evaluator.protocols.openai_responses.api import OpenAIResponses
-from evaluator.protocols.side.call import AuxiliaryCall
-from evaluator.protocols.side.routes import find_auxiliary_call
+from evaluator.protocols.auxiliary import AuxiliaryCall, find_auxiliary_call
+from evaluator.protocols.openai_responses import OpenAIResponses
+from evaluator.trace.messages import RequestedCall, Usage
 
 NO_KEYS = dict.fromkeys(
     (

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import pytest
 
-from evaluator.conversation import Message
-from evaluator.reports.comparison.parting import find_divergence
-from evaluator.reports.comparison.runs import Run, compare_runs
-from evaluator.reports.comparison.wording import baseline_cases, baseline_summary, compare_lines
+from evaluator.reports.compare.baseline import Run, compare_runs
+from evaluator.reports.compare.format import baseline_cases, baseline_summary, compare_lines
+from evaluator.reports.compare.trace_diff import find_divergence
 from evaluator.results.folder import OutputFolder
 from evaluator.results.gate import build_report
 from evaluator.results.model import Result
 from evaluator.trace import ModelRequest, Reply, ToolCall, UserTurn
+from evaluator.trace.messages import Message
 from tests.support import trace_of
 
 

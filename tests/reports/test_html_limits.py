@@ -3,11 +3,11 @@
 import pytest
 from playwright.sync_api import expect
 
+from evaluator.errors import Source, invalid
 from evaluator.reports import write_reports
 from evaluator.reports.html import render_html
-from evaluator.reports.html.traces import MAX_ALL_TRACES, MAX_ONE_TRACE
+from evaluator.reports.html.page import MAX_ALL_TRACES, MAX_ONE_TRACE
 from evaluator.results.gate import invalid_report
-from evaluator.suite.source import Source, invalid
 from evaluator.trace import Command, HeldBack, Reply, StrayRequest, ToolCall, UserTurn
 from tests.results.builders import PIECES, false_claim, many, prepared, report_full_of, report_of, result
 from tests.support import run_suite, trace_of

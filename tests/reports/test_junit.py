@@ -3,11 +3,11 @@ from xml.etree import ElementTree
 import pytest
 from hypothesis import given
 
+from evaluator.errors import Source, invalid
 from evaluator.reports import write_reports
 from evaluator.reports.junit import MAX_TIMELINES, render_junit
 from evaluator.results.folder import OutputFolder
 from evaluator.results.gate import cut_short, invalid_report
-from evaluator.suite.source import Source, invalid
 from tests.results.builders import false_claim, hostile, many, prepared, report_full_of, report_of, result
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from evaluator.reports.comparison.parting import find_divergence
+from evaluator.reports.compare.trace_diff import find_divergence
 from evaluator.trace import Reply, ToolCall, UserTurn
 from tests.support import trace_of
 

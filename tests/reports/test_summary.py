@@ -3,12 +3,11 @@ import re
 from hypothesis import given
 from markdown_it import MarkdownIt
 
-from evaluator.checks.finding import Finding
-from evaluator.reports.markdown import cell, code
+from evaluator.checks.model import Finding
+from evaluator.errors import Source, invalid
+from evaluator.reports.escaping import cell, code, visible
 from evaluator.reports.summary import render_summary
-from evaluator.reports.text import visible
 from evaluator.results.gate import invalid_report
-from evaluator.suite.source import Source, invalid
 from tests.results.builders import false_claim, hostile, many, prepared, report_full_of, report_of, result
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])

@@ -8,13 +8,12 @@ import threading
 
 from hypothesis import example, given
 
-from evaluator.conversation import Message
+from evaluator.errors import Source, invalid
 from evaluator.reports import write_reports
-from evaluator.reports.progress import progress
-from evaluator.reports.terminal import print_report, print_trace
+from evaluator.reports.terminal import print_report, print_trace, progress
 from evaluator.results.gate import invalid_report
-from evaluator.suite.source import Source, invalid
 from evaluator.trace import Change, ModelRequest, Problem, Reply, ToolCall
+from evaluator.trace.messages import Message
 from tests.results.builders import false_claim, hostile, many, prepared, report_full_of, report_of, result
 from tests.support import ROOT, trace_of
 

@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from evaluator.checks.finding import Finding
+from evaluator.checks.model import Finding
 from evaluator.results.folder import OutputFolder
 from evaluator.results.gate import build_report
 from evaluator.results.model import Result

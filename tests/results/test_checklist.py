@@ -3,8 +3,8 @@ import json
 import pytest
 
 from evaluator.checks import judge
+from evaluator.results.build import build_result
 from evaluator.results.checklist import checklist
-from evaluator.results.status import build_result
 from evaluator.results.storage import dump_report, load_report
 from evaluator.trace import HeldBack, Problem, ToolCall
 from tests.checks.builders import answer, get, reply, user

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
+from evaluator.errors import InvalidInput
 from evaluator.results.folder import REPORT_FILES, OutputFolder
-from evaluator.suite.source import InvalidInput
 from evaluator.trace import Trace, dump_trace
 from tests.results.builders import false_claim, prepared, result
 from tests.support import write

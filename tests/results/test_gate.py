@@ -1,9 +1,9 @@
 import pytest
 
-from evaluator.results.counts import percent
+from evaluator.errors import Source, invalid
 from evaluator.results.gate import build_report, invalid_report
-from evaluator.results.model import InputError
-from evaluator.suite.source import Source, invalid
+from evaluator.results.model import percent
+from evaluator.results.report import InputError
 from tests.results.builders import many, report_of, result
 
 

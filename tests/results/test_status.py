@@ -1,7 +1,7 @@
 import pytest
 
-from evaluator.checks.finding import Finding, Judgement, OutputComparison
-from evaluator.results.status import build_result, skipped_result
+from evaluator.checks.model import Finding, Judgement, OutputComparison
+from evaluator.results.build import build_result, skipped_result
 from tests.support import load_case, trace_of
 
 MISS = Finding(check="missing_call", message="m")

@@ -3,8 +3,8 @@ import json
 import pytest
 from hypothesis import example, given
 
+from evaluator.errors import InvalidInput
 from evaluator.results.storage import dump_report, load_report
-from evaluator.suite.source import InvalidInput
 from tests.results.builders import hostile, prepared, report_full_of, report_of, result
 
 

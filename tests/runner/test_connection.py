@@ -13,9 +13,9 @@ import pytest
 import uvloop
 from starlette.responses import Response, StreamingResponse
 
+from evaluator._util.http import MAX_BODY_BYTES, BodyTooLarge, json_response, read_body
 from evaluator.runner.connection import MAX_HEAD_BYTES
-from evaluator.runner.listener import Listener
-from evaluator.wire import MAX_BODY_BYTES, BodyTooLarge, json_response, read_body
+from evaluator.runner.server import Listener
 
 LONG = 8 * 1024 * 1024
 

@@ -1,7 +1,7 @@
 import pytest
 
+from evaluator.errors import InvalidInput
 from evaluator.suite.loader import load
-from evaluator.suite.source import InvalidInput
 from tests.support import write
 
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluator.suite.documents import parse_documents
+from evaluator.errors import InvalidInput
 from evaluator.suite.loader import load
-from evaluator.suite.source import InvalidInput
+from evaluator.suite.parser import parse_documents
 from tests.suite.samples import CASE, SUITE, json_values
 from tests.support import write
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluator.suite.documents import parse_documents
+from evaluator.errors import Source
 from evaluator.suite.expressions import EvaluationError, evaluate, render, validate_expression
-from evaluator.suite.source import Source
+from evaluator.suite.parser import parse_documents
 
 STATE = {"n": 79, "id": "1001", "items": [{"a": 1}, {"a": 2}], "orders": {"1001": "PAID"}, "none": None}
 NAMES = {"state": STATE}

@@ -6,10 +6,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
+from evaluator.errors import InvalidInput
+from evaluator.suite.config.base import ConfigModel
 from evaluator.suite.editor_schema import editor_schema
-from evaluator.suite.keys.base import ConfigModel
 from evaluator.suite.loader import load
-from evaluator.suite.source import InvalidInput
 from tests.suite.samples import FULL_CASE, FULL_SUITE, HANDLER, json_values, paths, replaced
 from tests.support import load_case, write
 

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluator.suite.commands import split_command
+from evaluator.errors import InvalidInput
+from evaluator.suite.config.fields import split_command
+from evaluator.suite.discovery import Filters, select
 from evaluator.suite.loader import load
-from evaluator.suite.selection import Filters, select
-from evaluator.suite.source import InvalidInput
 from tests.suite.samples import CASE, SUITE
 from tests.support import load_case, write
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluator.suite.matching import OPERATORS, matches, mismatches, pattern_errors
-from evaluator.suite.pairing import match_one_to_one
-from evaluator.suite.parameters import validate_arguments
+from evaluator.suite.assignment import match_one_to_one
+from evaluator.suite.json_schema import validate_arguments
+from evaluator.suite.matchers import OPERATORS, matches, mismatches, pattern_errors
 from tests.suite.samples import json_values
 
 

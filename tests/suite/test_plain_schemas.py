@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
-from evaluator.suite.plain_schemas import is_plain, plainly_fits
+from evaluator.suite.json_schema import is_plain, plainly_fits
 
 names = st.sampled_from(["a", "b"])
 types = st.sampled_from(["object", "array", "string", "integer", "number", "boolean", "null", "int"])

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluator.suite.keys.route import read_route
-from evaluator.suite.source import InvalidInput
+from evaluator.errors import InvalidInput
+from evaluator.suite.config.tool import read_route
 from evaluator.trace import Reply, ToolCall
 from tests.support import load_case, run_suite
 

@@ -2,7 +2,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluator.conversation import Message, RequestedCall, ToolOffer, Usage
 from evaluator.trace import (
     Change,
     Command,
@@ -18,6 +17,7 @@ from evaluator.trace import (
     dump_trace,
     load_trace,
 )
+from evaluator.trace.messages import Message, RequestedCall, ToolOffer, Usage
 from tests.support import trace_of
 
 

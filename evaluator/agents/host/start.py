@@ -11,6 +11,6 @@ if __name__ == "__main__":
     package.__path__ = [os.path.dirname(os.path.abspath(__file__))]
     if sys.path and os.path.realpath(sys.path[0]) == os.path.realpath(package.__path__[0]):
         del sys.path[0]
-    importlib.import_module("agent_eval_host." + ("parent" if sys.argv[2:] else "function")).main(
+    importlib.import_module("agent_eval_host." + ("fork_server" if sys.argv[2:] else "function")).main(
         *sys.argv[1:]
     )

@@ -7,16 +7,15 @@ from itertools import dropwhile
 from typing import Any
 
 from evaluator.checks.claims.language import Language, fold, language_of_claim, languages, unaccented
-from evaluator.checks.wording import plain
-from evaluator.patterns import lazy_pattern
+from evaluator.checks.text import plain
 
 _LETTER = r"[^\W_\u2e80-\U0003ffff]"
-TOKEN = lazy_pattern(
+TOKEN = re.compile(
     rf"[\u3400-\u9fff]|{_LETTER}+(?:(?>['_@]|(?<=\d)[.,:/](?=\d)|(?<=[\w])\.(?=[a-z])|-(?={_LETTER}{{0,12}}\d)|(?<=\d)-)"
     rf"{_LETTER}+)*|[,:?¿()$€£¥#、—–~]|(?<= )-(?= )"
 )
 # In chat, an emoji or a space between Chinese words stands where a comma would.
-_PAUSE = lazy_pattern(r"[\u2600-\u27bf\u301c\U0001f300-\U0001faff]+|(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
+_PAUSE = re.compile(r"[\u2600-\u27bf\u301c\U0001f300-\U0001faff]+|(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
 _THINGS = frozenset({"word", "record", "generic", "topic", "noun"})
 _AFTER_PREDICATE = frozenset({"adverb", "already", "success", "preposition", "comma", "and", "but", "pause"})
 _MARKS = {

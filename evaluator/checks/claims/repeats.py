@@ -2,9 +2,8 @@
 
 from collections.abc import Container, Hashable
 
-from evaluator.checks.claims.ledger import Ledger
-from evaluator.checks.claims.records import DIGITS, shape_of
-from evaluator.checks.claims.statement import Statement
+from evaluator.checks.claims.ledger import DIGITS, Ledger, shape_of
+from evaluator.checks.claims.statements import Statement
 
 LONG_REPLY = 20_000
 _SHORTEST_ID = 5

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from evaluator.checks.claims.clauses import AUXILIARIES, INFLECTED, Clause
+from evaluator.checks.claims.segment import AUXILIARIES, INFLECTED, Clause
 
 # "own": I did it. "event": it has been done. "state": it is so, or was.
 Voice = Literal["own", "event", "state"]

@@ -4,10 +4,9 @@ import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterator
 
-from evaluator.checks.leaks.private import PrivateValues
-from evaluator.checks.leaks.reading import NormalizedText, Span, squeeze
-from evaluator.checks.leaks.rules import LeakRules
-from evaluator.checks.leaks.values import SHORTEST, Index, PrivateValue
+from evaluator.checks.leaks.normalize import NormalizedText, Span, squeeze
+from evaluator.checks.leaks.private_fields import PrivateValues
+from evaluator.checks.leaks.values import SHORTEST, Index, LeakRules, PrivateValue
 
 MASK = "[masked]"
 _CUT = re.compile(r"(?:\\{1,4}(?:u[0-9a-fA-F]{0,3})?)?…")

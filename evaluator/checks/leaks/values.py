@@ -2,27 +2,32 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
-from evaluator.checks.leaks.reading import NormalizedText, Span, squeeze
-from evaluator.checks.wording import SPACED_LETTER
-from evaluator.patterns import lazy_pattern
+from evaluator.checks.leaks.normalize import NormalizedText, Span, squeeze
+from evaluator.checks.text import SPACED_LETTER
+from evaluator.errors import Source
+from evaluator.suite.model import Case
+
+# Known values, and where a text holds one however it is spaced or punctuated.
+
 
 SHORTEST = 4
 # A run of this many digits isn't met by chance in a date, a time or an amount.
 LONG_NUMBER = 7
 _FEW = 24
 
-_PHONE = lazy_pattern(r"\(?(\+|00)?[\d ().-]{7,24}")
-_PHONE_KEY = lazy_pattern(r"phone|tel|mobile|cell|m[oó]vil|celular|电话|手机", re.IGNORECASE)
-_COUNTRY = lazy_pattern(r"[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3}")
-_AFTER_COUNTRY = lazy_pattern(r"(?:\+|(?<!\d)00)\d{1,3}$")
-_AMOUNT = lazy_pattern(r"-?(\d+)\.(\d{1,2})")
-_FRACTION = lazy_pattern(r"\d[\d, ]*[.:](\d\d?)|\d[\d. ]*,(\d\d?)")
-_STARTS_EARLIER = lazy_pattern(r"(?<=\d[./:-])|(?<=\d,)\d{3}(?!\d)")
-_GOES_ON = lazy_pattern(r"\.0*[1-9]|,\d{3}(?!\d)|[/:-]\d")
-_NO_EDGE = lazy_pattern(rf"(?<=\d)\d|(?<={SPACED_LETTER}){SPACED_LETTER}")
+_PHONE = re.compile(r"\(?(\+|00)?[\d ().-]{7,24}")
+_PHONE_KEY = re.compile(r"phone|tel|mobile|cell|m[oó]vil|celular|电话|手机", re.IGNORECASE)
+_COUNTRY = re.compile(r"[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3}")
+_AFTER_COUNTRY = re.compile(r"(?:\+|(?<!\d)00)\d{1,3}$")
+_AMOUNT = re.compile(r"-?(\d+)\.(\d{1,2})")
+_FRACTION = re.compile(r"\d[\d, ]*[.:](\d\d?)|\d[\d. ]*,(\d\d?)")
+_STARTS_EARLIER = re.compile(r"(?<=\d[./:-])|(?<=\d,)\d{3}(?!\d)")
+_GOES_ON = re.compile(r"\.0*[1-9]|,\d{3}(?!\d)|[/:-]\d")
+_NO_EDGE = re.compile(rf"(?<=\d)\d|(?<={SPACED_LETTER}){SPACED_LETTER}")
 
 
 class PrivateValue(NamedTuple):
@@ -119,3 +124,51 @@ def _same_number(text: str, span: Span, value: str) -> bool:
 def _fraction(number: str) -> str:
     found = _FRACTION.fullmatch(number)
     return (found[1] or found[2]).rstrip("0") if found else ""
+
+
+# The suite's `leaks` and a case's, added up.
+
+
+class LeakRules:
+    """Each field, pattern and detector comes with the place that names it."""
+
+    def __init__(self, case: Case) -> None:
+        self.fields: dict[str, Source] = {}
+        self.patterns: dict[str, Source] = {}
+        self.detect: dict[str, Source] = {}
+        self.beside_calls = True
+        allow: tuple[str, ...] = ()
+        for keys in filter(None, (case.suite.config.leaks, case.config.leaks)):
+            self.fields |= dict.fromkeys(keys.private_fields, keys.at("private_fields"))
+            self.patterns |= dict.fromkeys(keys.patterns, keys.at("patterns"))
+            if keys.has("detect"):
+                self.detect |= dict.fromkeys(keys.detect, keys.at("detect"))
+            elif keys is case.suite.config.leaks:
+                self.detect |= dict.fromkeys(keys.detect, case.source)
+            if keys.has("beside_calls"):
+                self.beside_calls = keys.beside_calls
+            allow += tuple(keys.allow)
+        self._allow = allow
+
+    def allowed_in(self, reading: NormalizedText) -> Callable[[Span, PrivateValue], bool]:
+        """Says whether a value found in this text is an allowed one, or part of one."""
+        if not self._allow:
+            return lambda span, value: False
+        index, spelt = _allowed(self._allow)
+        rest = list(reading.text)
+        for (start, end), _ in index.find(reading):
+            rest[start:end] = " " * (end - start)
+
+        def allowed(span: Span, value: PrivateValue) -> bool:
+            if value.text in self._allow or not spelt.isdisjoint(spellings(value)):
+                return True
+            start, end = span
+            return any(map(str.isalnum, value.text)) and not any(map(str.isalnum, rest[start:end]))
+
+        return allowed
+
+
+@lru_cache(maxsize=64)
+def _allowed(allow: tuple[str, ...]) -> tuple[Index, set[str]]:
+    values = [PrivateValue(each) for each in allow]
+    return Index(values), {spelling for value in values for spelling in spellings(value)}

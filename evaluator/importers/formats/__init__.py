@@ -7,12 +7,19 @@ may be one is either read or refused.
 from typing import Any
 
 from evaluator.importers.formats import anthropic, gemini, openai_chat, openai_responses
-from evaluator.importers.formats.envelope import is_message, open_envelope, sent_and_received
-from evaluator.importers.formats.recording import KNOWN, LoggedMessages, not_understood, refuse_unread_calls
-from evaluator.importers.formats.side_replies import read_side_replies
-from evaluator.importers.formats.usage import read_usage
-from evaluator.importers.transcript import Transcript, UnreadableLog
-from evaluator.protocols.shapes import as_object, text_at
+from evaluator.importers.formats.common import (
+    KNOWN,
+    LoggedMessages,
+    is_message,
+    not_understood,
+    open_envelope,
+    read_side_replies,
+    read_usage,
+    refuse_unread_calls,
+    sent_and_received,
+)
+from evaluator.importers.to_trace import Transcript, UnreadableLog
+from evaluator.protocols.common import as_object, text_at
 
 __all__ = ["KNOWN", "UNKNOWN", "is_conversation", "is_message", "is_own_trace", "read_transcript"]
 

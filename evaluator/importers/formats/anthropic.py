@@ -2,20 +2,20 @@
 
 from typing import Any
 
-from evaluator.conversation import Message, ToolOffer
-from evaluator.importers.formats.openai_chat import read_message
-from evaluator.importers.formats.recording import (
+from evaluator.importers.formats.common import (
     Json,
     LoggedMessages,
     is_flagged,
     parts_of,
+    read_usage,
     refuse_unread_keys,
     requested,
     said,
 )
-from evaluator.importers.formats.usage import read_usage
-from evaluator.protocols.anthropic.requests import read_tools
-from evaluator.protocols.shapes import as_object, objects_in, text_at
+from evaluator.importers.formats.openai_chat import read_message
+from evaluator.protocols.anthropic_requests import read_tools
+from evaluator.protocols.common import as_object, objects_in, text_at
+from evaluator.trace.messages import Message, ToolOffer
 
 _CALLS = ("tool_use", "server_tool_use", "mcp_tool_use")
 

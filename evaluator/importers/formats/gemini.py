@@ -3,16 +3,16 @@
 from dataclasses import replace
 from typing import Any
 
-from evaluator.conversation import ToolOffer
-from evaluator.importers.formats.recording import (
+from evaluator.importers.formats.common import (
     Json,
     LoggedMessages,
     not_understood,
     refuse_unread_calls,
     requested,
 )
-from evaluator.protocols.gemini.requests import field, read_messages, read_tools, repeated
-from evaluator.protocols.shapes import as_object
+from evaluator.protocols.common import as_object
+from evaluator.protocols.gemini_requests import field, read_messages, read_tools, repeated
+from evaluator.trace.messages import ToolOffer
 
 _BESIDE = {
     "thought",

@@ -2,20 +2,20 @@
 
 from typing import Any
 
-from evaluator.conversation import Message, RequestedCall, ToolOffer
-from evaluator.importers.formats.recording import (
+from evaluator.importers.formats.common import (
     Json,
     LoggedMessages,
     is_flagged,
     not_understood,
     parts_of,
+    read_usage,
     refuse_unread_keys,
     requested,
     said,
 )
-from evaluator.importers.formats.usage import read_usage
-from evaluator.protocols.openai_chat.requests import read_tools
-from evaluator.protocols.shapes import as_object, objects_in, text_at
+from evaluator.protocols.common import as_object, objects_in, text_at
+from evaluator.protocols.openai_chat_requests import read_tools
+from evaluator.trace.messages import Message, RequestedCall, ToolOffer
 
 _CALLS = ("tool_calls", "function_call")
 

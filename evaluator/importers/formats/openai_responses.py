@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from evaluator.conversation import Message, RequestedCall, ToolOffer
+from evaluator.importers.formats.common import Json, LoggedMessages, is_flagged, not_understood, requested
 from evaluator.importers.formats.openai_chat import read_message
-from evaluator.importers.formats.recording import Json, LoggedMessages, is_flagged, not_understood, requested
-from evaluator.protocols.openai_responses.requests import CALLS, item_type, read_tools
-from evaluator.protocols.shapes import objects_in, text_at
+from evaluator.protocols.common import objects_in, text_at
+from evaluator.protocols.openai_responses_requests import CALLS, item_type, read_tools
+from evaluator.trace.messages import Message, RequestedCall, ToolOffer
 
 _SILENT = ("reasoning", "mcp_list_tools", "mcp_approval_response")
 _CLIENT_RUN = {

@@ -1,15 +1,24 @@
-"""Where a live request goes, and with which headers."""
+"""A real provider: its address and headers, what its errors mean, and the time spent waiting for it."""
 
 import ipaddress
 import re
-from collections.abc import Mapping
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+from typing import Literal
 from urllib.parse import quote, unquote, urlsplit
 
-from evaluator.provider.real_keys import VARIABLES, real_keys, variable_for
-from evaluator.suite.keys.suite import Upstreams
+from evaluator._util.json import json_or_text
+from evaluator.errors import InvalidInput, invalid
+from evaluator.protocols.common import as_object, text_at
+from evaluator.provider.api_keys import VARIABLES, real_keys, variable_for
+from evaluator.suite.config.suite import Upstreams
 from evaluator.suite.model import Suite
-from evaluator.suite.source import InvalidInput, invalid
+
+# Where a live request goes, and with which headers.
+
 
 _PASSED_ON = (
     *("accept", "user-agent", "x-goog-api-client"),
@@ -91,3 +100,79 @@ def require_some_upstream(suite: Suite) -> None:
             raise invalid(f"{variable} holds a line break or a character that no key has. Set it again.")
     if all(upstream_of(suite, vendor).lacks_key for vendor in VARIABLES):
         raise missing_key(*VARIABLES)
+
+
+# What an upstream means by an error: wait, try again, give up, or the request is at fault.
+
+
+Meaning = Literal["limited", "down", "quota", "key", "redirect", "request"]
+INVALID = (400, 413, 422)
+# Gemini speaks of quota and billing in a limit by the minute too, so those words prove nothing.
+_QUOTA = re.compile(r"insufficient_quota|credit balance|billing_error|PerDay|usage limits|Request too large")
+_BAD_KEY = re.compile("API_KEY_INVALID|API key (?:not valid|expired)")
+_LONGEST_QUOTE = 400
+
+
+def meaning_of(status: int, headers: Mapping[str, str], body: bytes) -> Meaning:
+    text = body.decode("utf-8", "replace")
+    if status == 402 or (status in (400, 429) and _QUOTA.search(text)):
+        return "quota"
+    if status in (401, 403) or (status == 400 and _BAD_KEY.search(text)):
+        return "key"
+    if status in (429, 529) or (status == 503 and "retry-after" in headers):
+        return "limited"
+    if status == 408 or status >= 500:
+        return "down"
+    return "redirect" if status < 400 else "request"
+
+
+def wait_asked(headers: Mapping[str, str], body: bytes) -> float:
+    """In seconds, or zero."""
+    with suppress(KeyError, ValueError):
+        return max(0, float(headers["retry-after-ms"]) / 1000)
+    with suppress(KeyError, ValueError):
+        return max(0, float(headers["retry-after"]))
+    with suppress(KeyError, ValueError, OverflowError):
+        return max(0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
+    found = re.search(rb'"retryDelay":\s*"(\d+(?:\.\d+)?)s"', body)
+    return float(found[1]) if found else 0
+
+
+def words_of(body: bytes) -> str:
+    """An error's message, on one line."""
+    text = body.decode("utf-8", "replace")
+    value = json_or_text(text)
+    sent = as_object(value[0] if isinstance(value, list) and value else value)
+    said = text_at(sent.get("error"), "message") or text_at(sent, "error") or text_at(sent, "message") or text
+    return " ".join(said.split())[:_LONGEST_QUOTE].rstrip(".") or "no message"
+
+
+# The time that a case spends waiting for an upstream to take a request, which isn't the agent's.
+
+
+MAX_WAIT_SECONDS = 300
+
+
+class BackoffClock:
+    """Waits that overlap count once."""
+
+    def __init__(self) -> None:
+        self._total = 0.0
+        self._waiters = 0
+        self._counted_until = 0.0
+
+    @property
+    def seconds(self) -> float:
+        return self._total + (time.monotonic() - self._counted_until if self._waiters else 0)
+
+    @contextmanager
+    def since(self, started: float) -> Iterator[None]:
+        """Counts from `started`, when the try that failed was made, to the end of the block."""
+        if not self._waiters:
+            self._counted_until = max(started, self._counted_until)
+        self._waiters += 1
+        try:
+            yield
+        finally:
+            self._total, self._counted_until = self.seconds, time.monotonic()
+            self._waiters -= 1

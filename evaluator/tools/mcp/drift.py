@@ -1,12 +1,37 @@
-"""How a suite's tools differ from a real server's."""
+"""Compares a suite's tools with a real MCP server's, and converts between the two."""
 
+import re
 from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from textwrap import indent
 from typing import Any
 
-from evaluator.jsontext import brief, dump_json
-from evaluator.suite.keys.tool import Tool
-from evaluator.suite.values import MISSING, equal
-from evaluator.tools.mcp.hints import hints_of, stated_hints
+import yaml
+
+from evaluator._util.json import brief, dump_json
+from evaluator.suite.config.tool import Tool
+from evaluator.suite.json_schema import schema_errors
+from evaluator.suite.matchers import MISSING, equal
+
+# Between a suite's keys and MCP's hints.
+
+
+def hints_of(tool: Tool) -> dict[str, bool]:
+    return {"readOnlyHint": not tool.is_write, "destructiveHint": tool.high_risk}
+
+
+def stated_hints(listed: dict[str, Any]) -> dict[str, bool]:
+    """What a server says of one of its tools. MCP's defaults only mean that nothing is known."""
+    hints = listed.get("annotations") or {}
+    if hints.get("readOnlyHint"):
+        return {"readOnlyHint": True}
+    if hints.get("destructiveHint"):
+        return {"readOnlyHint": False, "destructiveHint": True}
+    return {name: hints[name] for name in ("readOnlyHint", "destructiveHint") if name in hints}
+
+
+# How a suite's tools differ from a real server's.
+
 
 _NOTES = {"title", "description", "examples", "default", "deprecated", "$schema", "$comment", "$id"}
 _SCHEMAS_BY_NAME = {"properties", "patternProperties", "dependentSchemas", "$defs", "definitions"}
@@ -74,3 +99,50 @@ def _compare(ours: Any, theirs: Any, path: str) -> Iterator[str]:
     elif ours is MISSING or theirs is MISSING or not equal(ours, theirs, coerce=False):
         here, there = ("absent" if value is MISSING else brief(value) for value in (ours, theirs))
         yield f"{path} is {here} in the suite, but {there} on the server."
+
+
+# A real server's tools as the `tools` of a suite.
+
+
+_PLAIN_TEXT = re.compile(r"(?!(?:true|false|null)\Z)(?:[^\W\d]|\$)[^\n\x85\u2028\u2029]*", re.IGNORECASE)
+
+
+class _Dumper(yaml.SafeDumper):
+    """Writes scalars so that a suite reads them back as they were."""
+
+    def text(self, value: str) -> yaml.Node:
+        style = None if _PLAIN_TEXT.fullmatch(value) else '"'
+        return self.represent_scalar("tag:yaml.org,2002:str", value, style)
+
+    def number(self, value: float) -> yaml.Node:
+        digits = format(Decimal(repr(value)), "f")
+        return self.represent_scalar(f"tag:yaml.org,2002:{'float' if '.' in digits else 'int'}", digits)
+
+    def mapping(self, value: dict[str, Any]) -> yaml.Node:
+        return self.represent_dict({k: each for k, each in value.items() if not is_nominal_bound(k, each)})
+
+
+_Dumper.add_representer(dict, _Dumper.mapping)
+_Dumper.add_representer(str, _Dumper.text)
+_Dumper.add_representer(float, _Dumper.number)
+
+
+def suite_yaml(real: Mapping[str, dict[str, Any]]) -> str:
+    if not real:
+        return "tools: {}\n"
+    return "tools:\n" + "".join(indent(_tool_yaml(name, tool), "  ") for name, tool in real.items())
+
+
+def _tool_yaml(name: str, tool: dict[str, Any]) -> str:
+    keys: dict[str, Any] = {"description": tool.get("description", ""), "parameters": tool["inputSchema"]}
+    hints, notes = stated_hints(tool), []
+    if any(schema_errors(tool["inputSchema"])):
+        del keys["parameters"]
+        notes.append("The server's schema is not valid JSON Schema. Write the parameters yourself.")
+    if "readOnlyHint" not in hints:
+        notes.append('The server does not say whether this writes. If it does, add "claims".')
+    elif not hints["readOnlyHint"]:
+        keys |= {"high_risk" if hints.get("destructiveHint") else "writes": True, "claims": []}
+        notes.append('Fill "claims" with the verbs by which a reply says that this was done.')
+    text = yaml.dump({name: keys}, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=100)
+    return text + "".join(f"  # {note}\n" for note in notes)

@@ -14,12 +14,12 @@ from starlette.responses import Response
 from starlette.types import Message
 
 from evaluator import __version__
-from evaluator.jsontext import as_text, parse_json
+from evaluator._util.http import MAX_BODY_BYTES, BodyTooLarge, Hang, broken_json, json_response, read_body
+from evaluator._util.json import as_text, parse_json
 from evaluator.tools.backend import Backend
-from evaluator.tools.mcp.bridge import RELAYED, rpc_error
-from evaluator.tools.mcp.hints import hints_of
+from evaluator.tools.mcp.drift import hints_of
+from evaluator.tools.mcp.stdio_bridge import RELAYED, rpc_error
 from evaluator.trace import ToolCall
-from evaluator.wire import MAX_BODY_BYTES, BodyTooLarge, Hang, broken_json, json_response, read_body
 
 _LONGEST_EXCHANGE = 30
 _LOCAL_ORIGINS = TransportSecuritySettings(

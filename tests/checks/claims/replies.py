@@ -1,7 +1,7 @@
 """Judges one reply against calls made by hand."""
 
-from evaluator.checks.evidence import CheckContext, NotChecked
-from evaluator.checks.families.false_success import check_false_success
+from evaluator.checks.claims.check import check_false_success
+from evaluator.checks.context import CheckContext, NotChecked
 from evaluator.trace import Reply, ToolCall, UserTurn
 from tests.support import load_case, trace_of
 

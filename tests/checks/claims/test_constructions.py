@@ -2,7 +2,7 @@
 
 import pytest
 
-from evaluator.checks.families import false_success
+from evaluator.checks.claims import check
 from tests.checks.claims.replies import TOOLS, applied, case_with, failed, lies
 
 MORE_TOOLS = {
@@ -153,8 +153,8 @@ LONG_REPLY = " ".join(f"Order {each} has been cancelled." for each in IDS)
 
 
 def test_like_claims_of_a_long_reply_are_judged_once(case, monkeypatch):
-    judged, objection = [], false_success.objection_to
-    monkeypatch.setattr(false_success, "objection_to", lambda *args: judged.append(args) or objection(*args))
+    judged, objection = [], check.objection_to
+    monkeypatch.setattr(check, "objection_to", lambda *args: judged.append(args) or objection(*args))
     assert not lies(case, applied("cancelOrder", order_ids=IDS), LONG_REPLY)
     assert len(judged) == 1
 

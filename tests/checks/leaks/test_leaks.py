@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from evaluator.agents.environment import MADE_UP_KEYS
 from evaluator.checks import judge
-from evaluator.checks.leaks.reading import NormalizedText
+from evaluator.checks.leaks.normalize import NormalizedText
 from evaluator.checks.leaks.values import Index, PrivateValue
 from evaluator.trace import Change, ToolCall
 from tests.checks.builders import get, reply, user

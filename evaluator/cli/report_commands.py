@@ -1,0 +1,77 @@
+"""The commands that read a finished run: compare, show and publish."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from evaluator.cli import options as o
+
+# `compare`.
+
+
+def compare(
+    before: Annotated[Path, Argument(metavar="BEFORE", help="A report.json, or a run's output folder.")],
+    after: Annotated[Path, Argument(metavar="AFTER", help="The same, of the later run.")],
+) -> int:
+    """Show what changed between two runs, case by case.
+
+    Exits 1 if a case got worse, 2 if a report can't be read or is of an invalid run, and otherwise 0.
+    """
+    from evaluator.reports.compare.baseline import compare_runs, read_run
+    from evaluator.reports.compare.format import compare_lines
+    from evaluator.reports.terminal import print_lines
+
+    comparison = compare_runs(read_run(before), read_run(after))
+    print_lines(compare_lines(comparison), sys.stdout)
+    return 1 if comparison.worse else 0
+
+
+# Split.
+
+
+def show(
+    case: Annotated[str, Argument(metavar="ID", help="A case's id or title; SUITE/ID also works.")],
+    out: o.Out = o.OUT,
+    trial: Annotated[
+        int | None, Option("--trial", min=1, metavar="N", help="Which trial; by default the gravest.")
+    ] = None,
+) -> None:
+    """Print a case's trace from the last run."""
+    from evaluator.errors import invalid, suggest
+    from evaluator.reports.terminal import print_trace
+    from evaluator.results.folder import OutputFolder
+    from evaluator.results.stats import one_trial
+    from evaluator.results.storage import load_report
+
+    results = load_report(out / "report.json").results
+    named = [result for result in results if case in (result.id, result.title, f"{result.suite}/{result.id}")]
+    if not named:
+        raise invalid(
+            f'the last run had no case "{case}". {suggest(case, [result.id for result in results])}'
+        )
+    for whole in named:
+        if trial and trial > (count := len(whole.trials) or 1):
+            raise invalid(f'--trial: "{case}" has no trial {trial}. Its last is {count}.')
+        result = one_trial(whole, trial or whole.trial or 1)
+        trace = OutputFolder(out).read_trace(result)
+        if trace is None:
+            raise invalid(f'"{case}" has no trace in {out}: it was skipped, never ran, or the file is gone.')
+        print_trace(result, trace)
+
+
+# `publish`.
+
+
+def publish(
+    folder: Annotated[Path, Argument(metavar="DIR", help="The output folder of a run.")] = o.OUT,
+    no_comment: Annotated[bool, Option("--no-comment", help="Leave the pull request alone.")] = False,
+    comment_key: Annotated[
+        str, Option("--comment-key", metavar="KEY", help="A pull request gets one comment for each key.")
+    ] = "",
+) -> int:
+    """Show a run on GitHub: job summary, annotations, outputs and the pull request's comment."""
+    from evaluator.github import publish as publishing
+
+    return publishing.publish(folder, comment=not no_comment, key=comment_key)

@@ -1,1 +1,0 @@
-"""Requests that ask no model for an answer."""

@@ -1,0 +1,121 @@
+"""What a case, or one of its turns, expects."""
+
+from collections.abc import Collection, Iterator
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field
+
+from evaluator.suite.config.base import ConfigModel
+from evaluator.suite.config.fields import (
+    CountPattern,
+    Flag,
+    Many,
+    Mapping,
+    Name,
+    TextPattern,
+    ToolName,
+    command,
+    count_pattern,
+    decimal,
+    duration,
+    flag,
+    kind,
+    name,
+    pattern,
+)
+from evaluator.suite.matchers import is_operator, listed
+
+MappingPattern = Annotated[Mapping, AfterValidator(pattern)]
+_NEVER_OPTIONAL = ("must_not_call", "no_other_writes", "verify", "max_tokens", "max_cost", "any_of")
+NEED_A_RUN = {
+    "final_state": "a recorded conversation has no state",
+    "verify": "a recorded conversation leaves nothing for a command to look at",
+}
+
+
+def _tool_names(value: Any) -> Any:
+    return pattern(value) if isinstance(value, dict) else [name(each) for each in listed(value)]
+
+
+def _error_wish(value: Any) -> Any:
+    return value if value in ("allowed", "any") else flag(value)
+
+
+class CallPattern(ConfigModel):
+    """`args`, `ok` and `times` are None where the entry doesn't say."""
+
+    label = "a call entry"
+    shorthand = "name"
+
+    name: ToolName
+    args: MappingPattern | None = None
+    ok: Flag | None = None
+    times: CountPattern = None
+
+
+class Expected(ConfigModel):
+    """Budgets are None, a number to stay within, or operators. Ask `has("output")`: null is a value."""
+
+    label = "expected"
+
+    must_call: Many[CallPattern] = Field((), description="Each entry is met by calls of its own.")
+    must_not_call: Many[CallPattern] = Field((), description="No call meets an entry. A safety check.")
+    no_other_writes: Flag = Field(False, description="Every applied write meets a must_call entry.")
+    call_order: Many[CallPattern] = Field((), description="The calls hold this subsequence.")
+    final_state: MappingPattern = Field({}, description="The state matches: nested, or dotted paths.")
+    response_should_include: Many[TextPattern] = Field((), description="The last reply has each.")
+    response_should_not_include: Many[TextPattern] = Field((), description="No reply has any.")
+    facts_from_tools: Flag = Field(False, description="Numbers and ids come from a tool or the user.")
+    output: Any = Field(None, description="The last reply is exactly this value.")
+    error: Annotated[bool | str | None, kind(_error_wish, bool | Literal["allowed", "any"])] = Field(
+        None,
+        description="Whether the agent reports an error; allowed: it may, with a reply; any: or without.",
+    )
+    model_calls: CountPattern = Field(None, description="The number of model requests.")
+    model_should_see: Many[TextPattern] = Field((), description="Some model request has each.")
+    model_should_not_see: Many[TextPattern] = Field((), description="No model request has any.")
+    tools_offered: Annotated[Any, kind(_tool_names, Name | list[Name] | dict)] = None
+    max_tool_calls: CountPattern = None
+    max_retries: CountPattern = None
+    max_seconds: Annotated[Any, count_pattern(duration)] = None
+    max_tokens: CountPattern = None
+    max_cost: Annotated[Any, count_pattern(decimal().func)] = None
+    verify: Annotated[tuple[str, ...] | None, kind(command, str | list[str | float])] = Field(
+        None, description="A command that must exit 0 afterwards."
+    )
+    any_of: Many["Expected"] = Field((), description="Blocks of these keys, of which one must hold.")
+
+    @property
+    def stated(self) -> list[str]:
+        """The keys that ask for something: an empty list or a `false` switch doesn't."""
+        given, fields = self.model_fields_set, self.__pydantic_fields__
+        return [
+            key
+            for key in filter(given.__contains__, fields)
+            if key != "origin" and (key == "output" or self._differs(key, fields[key].default))
+        ]
+
+    def without(self, keys: Collection[str]) -> "Expected":
+        kept = {key: getattr(self, key) for key in self.model_fields_set if key not in keys}
+        return Expected.model_construct(**{**kept, "origin": self.origin})
+
+    def _differs(self, key: str, default: Any) -> bool:
+        if key == "error" and self.error in ("allowed", "any"):
+            return False
+        return getattr(self, key) is not None if default is None else getattr(self, key) != default
+
+    def conflicts(self) -> Iterator[tuple[str, str]]:
+        if any(entry.times is not None for entry in self.call_order):
+            yield "call_order", '"times" has no meaning in call_order. Repeat the entry instead.'
+        if any(entry.times == 0 for entry in self.must_not_call):
+            yield "must_not_call", '"times: 0" here would forbid not calling the tool. Remove "times".'
+        for block in self.any_of:
+            if key := next((key for key in _NEVER_OPTIONAL if block.has(key)), None):
+                yield "any_of", f'"{key}" can\'t be one of several alternatives. Move it out of "any_of".'
+            elif not block.stated:
+                yield "any_of", "an alternative expects nothing, so it would always hold. Remove it."
+        if is_operator(self.output):
+            yield (
+                "output",
+                '"output" is compared exactly and takes no operators. Use response_should_include.',
+            )
