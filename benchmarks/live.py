@@ -39,7 +39,7 @@ def be_the_agent(upstream):
 def main():
     sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
     from evaluator.trace import Reply
-    from tests.provider.upstream import NO_KEYS, Turn, Upstream
+    from tests.provider.fake_upstream import NO_KEYS, Turn, Upstream
     from tests.support import run_suite
 
     with tempfile.TemporaryDirectory() as temp, Upstream([Turn("It is on its way. " * 20)]) as upstream:

@@ -3,7 +3,7 @@
 import pytest
 
 from evaluator.trace import ToolCall
-from tests.agents.puppetry import received, run_puppet
+from tests.agents.scripted_agent_helpers import received, run_puppet
 
 SCHEMA = {"properties": {"id": {"type": "integer"}}, "required": ["id"]}
 RULES = {"parameters": SCHEMA, "requires": "get", "allowed_when": "args.id == state.mine"}

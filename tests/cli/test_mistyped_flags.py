@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.faults.running import shell_suite
+from tests.faults.background_run import shell_suite
 from tests.support import agent_eval, cli_environment
 
 

@@ -11,7 +11,7 @@ import yaml
 
 from tests.support import agent_eval
 
-MISHAPS = Path(__file__).with_name("mishaps.yaml")
+MISHAPS = Path(__file__).with_name("fault_cases.yaml")
 
 
 @pytest.fixture

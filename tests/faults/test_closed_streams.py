@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from tests.agents.programs import case
-from tests.faults.running import shell_suite
+from tests.faults.background_run import shell_suite
 from tests.support import cli_environment
 
 

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from tests.agents.programs import case
-from tests.faults.running import HANGS, PATIENCE, ended, shell_suite, started, survivors, wait_for
+from tests.faults.background_run import HANGS, PATIENCE, ended, shell_suite, started, survivors, wait_for
 from tests.support import cli_environment
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="daemons are followed on Linux")

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.agents.programs import FILES, PYTHON, TOOLS, case
-from tests.faults.running import HANGS, ended, shell_suite, started, survivors, wait_for
+from tests.faults.background_run import HANGS, ended, shell_suite, started, survivors, wait_for
 from tests.support import AGENTS, agent_eval, write
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="daemons are followed on Linux")
@@ -85,7 +85,7 @@ def test_an_interrupt_during_verify_keeps_what_the_agent_did(tmp_path):
 
 
 ASKS_THEN_HANGS = f"""
-    echo '[{{"ask": "m"}}]' | python -S {AGENTS / "puppet.py"}
+    echo '[{{"ask": "m"}}]' | python -S {AGENTS / "scripted_agent.py"}
     if [ -f "$1" ]; then {HANGS}; fi; touch once
 """
 

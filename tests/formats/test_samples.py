@@ -12,7 +12,7 @@ from evaluator.results.storage import dump_report, load_report
 from evaluator.suite.loader import load
 from evaluator.suite.lock import dump_lock, read_lock
 from evaluator.trace import Event, dump_trace, load_trace
-from tests.provider.upstream import NO_KEYS, Upstream
+from tests.provider.fake_upstream import NO_KEYS, Upstream
 from tests.support import agent_eval
 
 HERE = Path(__file__).parent

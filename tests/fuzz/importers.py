@@ -9,7 +9,7 @@ from tests.checks.builders import answer, reply, request, user, verified
 from tests.fuzz.judging import case_in, judge_strictly
 from tests.fuzz.mutate import mutate_file
 from tests.fuzz.provider import KINDS, sound
-from tests.importers import test_spans as spans
+from tests.importers import test_otel
 from tests.importers.test_formats import CHAT, TALKS
 from tests.support import trace_of
 
@@ -26,9 +26,9 @@ SUITE = json.dumps(
 )
 COUNTED = {"gen_ai.request.model": "m", "gen_ai.usage.input_tokens": 5, "gen_ai.usage.output_tokens": "2"}
 NESTED = [
-    spans.agent(0, 9),
-    spans.chat(0, [spans.USER], spans.asks(), COUNTED, parent="agent0"),
-    *spans.PLAIN[1:],
+    test_otel.agent(0, 9),
+    test_otel.chat(0, [test_otel.USER], test_otel.asks(), COUNTED, parent="agent0"),
+    *test_otel.PLAIN[1:],
 ]
 CHANGES = (Change("set", ("a", "b"), [1]), Change("append", ("a", "b"), 2), Change("delete", ("a", "b", 0)))
 TRACE = trace_of(
@@ -50,8 +50,11 @@ SEEDS = [
         for name in KINDS
     ),
     *(sound(name, 1, stream)["recording"][0] for name in KINDS for stream in (True, False)),
-    *(export(spans.PLAIN) for export in (spans.otlp, spans.tempo, spans.jaeger, spans.console)),
-    *([*spans.PLAIN[:2], spans.spoken(generation)] for generation in spans.GENERATIONS),
+    *(
+        export(test_otel.PLAIN)
+        for export in (test_otel.otlp, test_otel.tempo, test_otel.jaeger, test_otel.console)
+    ),
+    *([*test_otel.PLAIN[:2], test_otel.spoken(generation)] for generation in test_otel.GENERATIONS),
     *[NESTED, *[json.loads(dump_trace(TRACE))] * 2] * 3,
 ]
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 import pytest
 
 from evaluator.results.storage import dump_report
-from tests.github.stand_in import StandIn
+from tests.github.fake_github import StandIn
 from tests.results.builders import prepared
 from tests.support import agent_eval
 

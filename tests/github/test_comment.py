@@ -7,7 +7,7 @@ from evaluator.checks.model import Finding
 from evaluator.github.comment import marker
 from evaluator.results.report import Shard
 from evaluator.results.storage import dump_report
-from tests.github.stand_in import Fault, StandIn
+from tests.github.fake_github import Fault, StandIn
 from tests.results.builders import many, report_of, result
 from tests.support import write
 

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
-from tests.provider.upstream import NO_KEYS, Turn, Upstream
+from tests.provider.fake_upstream import NO_KEYS, Turn, Upstream
 from tests.support import write
 
 TOKEN = "made-up-token"

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.github.stand_in import StandIn
+from tests.github.fake_github import StandIn
 from tests.support import write
 
 ACTION = "./.actions/agent-eval"

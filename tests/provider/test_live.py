@@ -9,7 +9,7 @@ import pytest
 
 from evaluator.trace import ModelAnswer, Reply
 from evaluator.trace.messages import Usage
-from tests.provider.upstream import NO_KEYS, Turn, Upstream
+from tests.provider.fake_upstream import NO_KEYS, Turn, Upstream
 from tests.support import run_suite
 
 SDKS = ("anthropic", "openai-chat", "openai-responses", "gemini")
@@ -79,7 +79,7 @@ def test_conversations_are_the_upstreams_and_embeddings_stay_here(tmp_path):
     case = {"id": "a", "input": ["openai_side"], "timeout": 60}
     case["expected"] = {"model_should_see": "twelve chars"}
     with Upstream() as upstream:
-        suite = {"agent": on_agent("errands.py"), "live": upstream.live}
+        suite = {"agent": on_agent("sdk_side_call_agent.py"), "live": upstream.live}
         run = run_suite(tmp_path, suite, [case], "--model", "live", env=NO_KEYS)
     assert run.code == 0, run.text
     assert sorted(outcomes(run, "a")["items"]) == ["Go on", "Hello", "twelve chars"]

@@ -12,7 +12,7 @@ from urllib.request import Request, urlopen
 import pytest
 
 from evaluator.trace import Reply
-from tests.provider.upstream import NO_KEYS, Turn, Upstream
+from tests.provider.fake_upstream import NO_KEYS, Turn, Upstream
 from tests.support import agent_eval, cli_environment, run_suite, write
 
 # Its input is the requests to send. It replies with what it was told.

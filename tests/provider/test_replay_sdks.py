@@ -9,7 +9,7 @@ import pytest
 
 from evaluator.protocols.sse import frame
 from evaluator.trace import Reply, ToolCall
-from tests.provider.upstream import NO_KEYS, Turn, Upstream
+from tests.provider.fake_upstream import NO_KEYS, Turn, Upstream
 from tests.support import agent_eval, run_suite
 
 LOOPS = ("runner", "chat", "responses", "gemini")

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from evaluator.trace import ModelAnswer, ModelRequest, Problem
-from tests.agents.puppetry import received, run_puppet
+from tests.agents.scripted_agent_helpers import received, run_puppet
 
 ASK, LOOK, SAY = {"ask": "m"}, {"call": "look"}, {"say": "Hi"}
 SUITE = {

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.agents.puppetry import run_puppet
+from tests.agents.scripted_agent_helpers import run_puppet
 
 UNWIRED = {
     "input": [{"ask": "m"}, {"tell": "Sent."}],

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from evaluator.trace import HeldBack, Problem, ToolCall, state_after
-from tests.agents.puppetry import received, run_puppet
+from tests.agents.scripted_agent_helpers import received, run_puppet
 
 STATE = {"n": 0, "orders": {"1001": {"status": "NEW"}}, "mail": {}, "rows": [{"a": 1}]}
 SCHEMA = {"properties": {"id": {"type": "integer"}}, "required": ["id"], "additionalProperties": False}

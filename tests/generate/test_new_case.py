@@ -115,7 +115,7 @@ def made(folder, messages, suite=SUITE):
 
 def run(folder, switches):
     return agent_eval(
-        "run", "--jobs", 1, "--agent", f"python {AGENTS / 'mendable.py'} {switches}", cwd=folder
+        "run", "--jobs", 1, "--agent", f"python {AGENTS / 'flawed_agent.py'} {switches}", cwd=folder
     )
 
 

@@ -51,7 +51,7 @@ CASES = {
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    agent = {"command": [sys.executable, str(Path(__file__).with_name("errands.py"))]}
+    agent = {"command": [sys.executable, str(Path(__file__).with_name("sdk_side_call_agent.py"))]}
     cases = [
         {"id": name, "expected": {"error": False}, "timeout": 120, **case} for name, case in CASES.items()
     ]

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.agents.programs import FILES, PYTHON, TOOLS, case
-from tests.faults.running import ended, shell_suite, started, wait_for
+from tests.faults.background_run import ended, shell_suite, started, wait_for
 from tests.support import agent_eval, cli_environment, run_suite
 
 RUN = [sys.executable, "-m", "evaluator", "run"]

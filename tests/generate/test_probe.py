@@ -7,7 +7,7 @@ import pytest
 from evaluator.generate.probe.catalogue import read_catalogue
 from tests.support import ROOT, agent_eval, write
 
-AGENT = f"python -S {ROOT / 'tests/explore/loop_agent.py'}"
+AGENT = f"python -S {ROOT / 'tests/generate/loop_agent.py'}"
 SCHEMA = {"type": "object", "properties": {"id": {"type": "integer"}}, "required": ["id"]}
 LOOK_UP = {"parameters": SCHEMA, "rules": [{"returns": {"found": True}}]}
 IDS = [probe["id"] for probe in read_catalogue()]

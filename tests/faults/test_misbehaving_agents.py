@@ -5,18 +5,18 @@ import pytest
 
 from evaluator.trace import ToolCall
 from tests.agents.programs import FILES, PYTHON, SHELL, case, replies
-from tests.faults.running import survivors
+from tests.faults.background_run import survivors
 from tests.support import run_suite
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="daemons are followed on Linux")
 
 FORMS = {
-    "command": {"command": "python -S unruly.py text"},
-    "jsonl": {"command": "python -S unruly.py jsonl", "io": "jsonl"},
-    "script": {"python": "unruly.py text"},
-    "function": {"python": "unruly:run"},
-    "reuse": {"python": "unruly:run", "reuse": True},
-    "http": {"http": {"start": "python -S unruly.py http", "url": "/"}},
+    "command": {"command": "python -S misbehaving_agent.py text"},
+    "jsonl": {"command": "python -S misbehaving_agent.py jsonl", "io": "jsonl"},
+    "script": {"python": "misbehaving_agent.py text"},
+    "function": {"python": "misbehaving_agent:run"},
+    "reuse": {"python": "misbehaving_agent:run", "reuse": True},
+    "http": {"http": {"start": "python -S misbehaving_agent.py http", "url": "/"}},
 }
 LARGE = "large " + "好" * 300_000
 
@@ -40,7 +40,7 @@ def test_each_mishap_costs_at_most_its_own_case(tmp_path, form):
         case("daemon", "daemon"),
         case("large", LARGE, {"output": f"ok {len(LARGE)} 500000"}),
     ]
-    files = {"unruly.py": Path(__file__).with_name("unruly.py").read_text()}
+    files = {"misbehaving_agent.py": Path(__file__).with_name("misbehaving_agent.py").read_text()}
     run = run_suite(tmp_path, suite, cases, "--jobs", 1, files=files)
     passed = [name for name, status in run.statuses.items() if status == "passed"]
     assert passed == ["bytes", "crowd", "daemon", "large"], run.text

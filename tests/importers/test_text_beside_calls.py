@@ -6,7 +6,7 @@ import pytest
 
 from evaluator.trace import ModelAnswer, Reply, UserTurn, dump_trace
 from evaluator.trace.messages import RequestedCall
-from tests.importers import test_spans as spans
+from tests.importers import test_otel
 from tests.importers.chat import asks, called, lines, says, told, user
 from tests.support import agent_eval, trace_of, write
 
@@ -53,10 +53,10 @@ def test_the_trace_of_a_run_shows_what_the_user_saw(tmp_path):
 
 @pytest.mark.parametrize("only_in_history", [False, True])
 def test_spans_are_read_alike(tmp_path, only_in_history):
-    asked = spans.asks(name="get")
+    asked = test_otel.asks(name="get")
     asked["parts"].insert(0, {"type": "text", "content": f"Using {KEY}."})
-    last = spans.chat(2, [spans.USER, asked, spans.gets()], spans.says("assistant", "Hello."))
-    steps = [last] if only_in_history else [spans.chat(0, [spans.USER], asked), last]
+    last = test_otel.chat(2, [test_otel.USER, asked, test_otel.gets()], test_otel.says("assistant", "Hello."))
+    steps = [last] if only_in_history else [test_otel.chat(0, [test_otel.USER], asked), last]
     (result,) = run_on(tmp_path, json.dumps(steps)).results.values()
     assert [found["check"] for found in result["findings"]] == ["leak"]
 

@@ -7,9 +7,12 @@ import pytest
 from evaluator.protocols.sse import frame
 from evaluator.results.model import percent
 from evaluator.trace import ModelAnswer
-from tests.provider.test_live_troubles import KEY, live  # noqa: F401
+from tests.provider.fake_upstream import NO_KEYS, Turn, Upstream
+from tests.provider.test_live_upstream_errors import (
+    KEY,
+    live,  # noqa: F401
+)
 from tests.provider.test_recordings import AGENT, ask, case, file, record, run, said
-from tests.provider.upstream import NO_KEYS, Turn, Upstream
 from tests.support import agent_eval, run_suite
 
 # ruff: noqa: F811

@@ -1,4 +1,4 @@
-"""Runs many cases on puppet.py at once, and reads what it got."""
+"""Runs many cases on scripted_agent.py at once, and reads what it got."""
 
 import json
 import sys
@@ -9,7 +9,7 @@ from tests.support import AGENTS, run_suite
 
 def run_puppet(folder, suite, cases, files=None):
     """`cases` maps ids to case keys. One that expects nothing expects no error."""
-    agent = {"command": [sys.executable, "-S", str(AGENTS / "puppet.py")]}
+    agent = {"command": [sys.executable, "-S", str(AGENTS / "scripted_agent.py")]}
     listed = [{"id": name, "expected": {"error": False}, **case} for name, case in cases.items()]
     run = run_suite(folder, {"agent": agent, **suite}, listed, files=files)
     assert (run.out / "report.json").exists(), run.text

@@ -9,8 +9,8 @@ import pytest
 from evaluator.provider.live.upstreams import Upstream as Address
 from evaluator.provider.live.upstreams import meaning_of, wait_asked
 from evaluator.trace import ModelAnswer, ModelRequest, Reply, ToolCall
+from tests.provider.fake_upstream import NO_KEYS, Turn, Upstream
 from tests.provider.test_live import on_agent
-from tests.provider.upstream import NO_KEYS, Turn, Upstream
 from tests.support import run_suite
 
 KEY = "planted-key-0123456789abcdef"

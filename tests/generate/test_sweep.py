@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.provider.upstream import NO_KEYS, Turn, Upstream
+from tests.provider.fake_upstream import NO_KEYS, Turn, Upstream
 from tests.support import ROOT, agent_eval, write
 
 AGENT = Path(__file__).with_name("sweep_agent.py").read_text()

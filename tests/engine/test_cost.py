@@ -9,7 +9,7 @@ from evaluator.results.stats import Spread, latency
 from evaluator.suite.config.suite import Price
 from evaluator.suite.model import cost_of, money, price_of
 from evaluator.trace.messages import Usage
-from tests.provider.upstream import NO_KEYS, Turn, Upstream
+from tests.provider.fake_upstream import NO_KEYS, Turn, Upstream
 from tests.support import run_suite
 
 # Its input is the model's name and how many requests to make.
