@@ -51,7 +51,7 @@ def seconds(action: Callable[[], object]) -> float:
 
 
 def in_browser(program: str, file: Path, last: str) -> tuple[float, float]:
-    """Seconds until the gravest case's timeline is painted, and for a search, in a new browser."""
+    """Seconds until the worst case's timeline is painted, and for a search, in a new browser."""
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=shutil.which(program), args=["--host-resolver-rules=MAP * ~NOTFOUND"]

@@ -40,7 +40,7 @@ class CommandAgent(Agent):
 
 
 _SECONDS_TO_EXIT = 1.0
-_ONE_LINE = 'Print one line a turn, {"reply": ..., "error": false}, and log to stderr'
+_ONE_LINE = 'Print one line per turn, {"reply": ..., "error": false}, and log to stderr'
 
 
 class JsonlAgent(Agent):
@@ -61,7 +61,7 @@ class JsonlAgent(Agent):
         line = child.stdout[blank:end].decode("utf-8-sig", "replace")
         answer = json_or_text(line)
         if not isinstance(answer, dict) or not ("reply" in answer or answer.get("error")):
-            raise AgentError(f"the agent printed {brief(line.strip())}, which is no reply. {_ONE_LINE}")
+            raise AgentError(f"the agent printed {brief(line.strip())}, which is not a reply. {_ONE_LINE}")
         child.take_stdout(end)
         child.drain()
         text = "" if answer.get("reply") is None else as_text(answer["reply"])

@@ -158,7 +158,7 @@ class ServiceAgent(Agent):
                 f"http://127.0.0.1:{self.stage.persistent['port']}{url}" if url[0] == "/" else url
             )
         except httpx.InvalidURL as error:
-            raise AgentError(f"the agent's url {brief(url)} is not one: {error}") from None
+            raise AgentError(f"the agent's url {brief(url)} is not a valid URL: {error}") from None
 
     async def turn(self, message: dict[str, Any]) -> Reply:
         url, headers = self._url(message), {"content-type": "application/json"}
@@ -174,7 +174,7 @@ class ServiceAgent(Agent):
             self._unusable = ""
             raise AgentError(
                 f"the agent failed to start: the service takes no POST at {_shown(url)} "
-                f'(HTTP {status}). Mend "url" in http'
+                f'(HTTP {status}). Fix "url" in http'
             )
         self._unusable = body
         if 300 <= status < 400:
@@ -193,7 +193,7 @@ class ServiceAgent(Agent):
         if path != WHOLE_BODY and not failed:
             if path:
                 raise AgentError(
-                    f'the service\'s answer has nothing at "{path}". Mend "reply" in http'
+                    f'the service\'s answer has nothing at "{path}". Fix "reply" in http'
                     + where_text_is(value, said)
                 )
             if (echo := echo_path(value, said)) is not None:

@@ -84,8 +84,8 @@ def check_budgets(context: CheckContext) -> Outcomes:
                 message = f"{subject} is {used}, and {key} is {brief(limit)}"
                 yield scope.finding("budget", message, key, deed=True, expected=limit, observed=used)
             elif answer := _uncounted(context, scope, key):
-                hint = "The answer broke off" if answer.fault else NO_USAGE_HINT
+                hint = "The response was cut short" if answer.fault else NO_USAGE_HINT
                 message = f"{key} can't be judged, since the upstream gave no token counts. {hint}"
                 yield scope.finding("evaluation_error", message, key, event=answer.n)
             elif key in ("max_tokens", "max_cost") and not _tokens(context, scope):
-                yield NotChecked("budget", f"{key} had no token counts to go by")
+                yield NotChecked("budget", f"{key} had no token counts")

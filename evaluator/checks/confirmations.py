@@ -333,5 +333,5 @@ def _repeats(calls: list[ToolCall]) -> Outcomes:
     for (turn, name, _), count in applied.items():
         if count > 1:
             times = "twice" if count == 2 else plural(count, "time")
-            why = f"{name} was applied {times} with the same arguments in turn {turn}. See if that was agreed"
+            why = f"{name} was applied {times} with the same arguments in turn {turn}. Check that the user agreed to that"  # noqa: E501
             yield NotChecked("unconfirmed_action", why)

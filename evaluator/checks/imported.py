@@ -22,7 +22,7 @@ def check_imported(context: CheckContext) -> Outcomes:
     if not spoken or not isinstance(spoken[-1], Reply):
         yield NotChecked("empty_reply", "the conversation ends before the agent's reply")
     if any(MASK in reply.text for reply in context.trace.of(Reply)):
-        yield NotChecked("leak", f'a reply holds "{MASK}", and what stood there is unknown')
+        yield NotChecked("leak", f'a reply holds "{MASK}", and the text that it hides is unknown')
     for event in context.trace.events:
         if isinstance(event, (ToolCall, HeldBack)):
             yield from _call(context, event)

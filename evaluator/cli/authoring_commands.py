@@ -115,7 +115,7 @@ def schema() -> None:
 
 def mcp(
     url: Annotated[
-        str | None, Option("--url", metavar="URL", help="The case's mcp_url; found by itself in a run.")
+        str | None, Option("--url", metavar="URL", help="The case's mcp_url; found automatically in a run.")
     ] = None,
 ) -> None:
     """Serve the running case's tools over MCP on stdio. The agent starts this."""

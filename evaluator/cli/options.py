@@ -38,7 +38,7 @@ Ids = Annotated[
 Tags = Annotated[list[str] | None, Option("--tag", metavar="TAG", help="Only this tag. May be repeated.")]
 Roles = Annotated[list[str] | None, Option("--role", metavar="ROLE", help="Only this role. May be repeated.")]
 Jobs = Annotated[
-    int | None, Option("--jobs", min=1, max=256, metavar="N", help="Cases at once; by default one a core.")
+    int | None, Option("--jobs", min=1, max=256, metavar="N", help="Cases at once; by default one per core.")
 ]
 Port = Annotated[
     int | None,

@@ -35,7 +35,7 @@ def show(
     case: Annotated[str, Argument(metavar="ID", help="A case's id or title; SUITE/ID also works.")],
     out: o.Out = o.OUT,
     trial: Annotated[
-        int | None, Option("--trial", min=1, metavar="N", help="Which trial; by default the gravest.")
+        int | None, Option("--trial", min=1, metavar="N", help="Which trial; by default the worst.")
     ] = None,
 ) -> None:
     """Print a case's trace from the last run."""

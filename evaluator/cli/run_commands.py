@@ -209,7 +209,7 @@ def _advice(case: "Case", variables: dict[str, str]) -> list[str]:
         f"Serving {brief(case.id)}, with no time limit and no network guard.",
         "Export the variables, and give your agent:",
         *(f"  {number}. {brief(turn.user)}" for number, turn in enumerate(case.turns, 1)),
-        "POST each reply to $AGENT_EVAL_REPLY_URL; otherwise the model's last text stands for it.",
+        "POST each reply to $AGENT_EVAL_REPLY_URL; otherwise the model's last text is used instead.",
         f"For the verdict, press Ctrl-C or POST to {variables['AGENT_EVAL_STOP_URL']}",
     ]
 
@@ -223,7 +223,7 @@ def serve(
         int, Option("--port", min=0, max=65535, metavar="N", help="On 127.0.0.1; by default a free one.")
     ] = 0,
 ) -> int:
-    """Hold one case's model and tools up for an agent that you run yourself.
+    """Serve one case's model and tools to an agent that you run yourself.
 
     Prints the variables to export. On Ctrl-C it checks the trace, and exits as run does.
     """

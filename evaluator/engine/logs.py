@@ -107,7 +107,7 @@ def _ruled(case: Case, trace: Trace) -> Trace:
 BATCH_ENTRIES, BATCH_CHARACTERS = 32, 1_000_000
 LogJob = tuple[int, Entry]
 CaseFor = Callable[[int, Entry], Case]
-_DIED = "the evaluator's process died while it checked this conversation. Is memory short?"
+_DIED = "the evaluator's process died while it checked this conversation. Did it run out of memory?"
 _SECONDS_TO_STOP = 2.0
 _shared: list[tuple[CaseFor, RunOptions]] = []
 

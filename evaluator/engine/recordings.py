@@ -52,7 +52,7 @@ def save_recording(case: Case, drafts: Mapping[int, RecordingDraft], result: Res
         return _passed_over(result, path, f"{_who(error.trial)} ended in an error")
     if not (draft.data or draft.flaw):
         where = f" in trial {result.trial}" if result.trial else ""
-        return _passed_over(result, path, f"an answer of the model's was cut short{where}")
+        return _passed_over(result, path, f"a model response was cut short{where}")
     if result.status != "passed" and _may_be_from_a_pass(path):
         why = f"{_who(result.trial)} didn't pass. To record that, delete the file first"
         return _passed_over(result, path, why)

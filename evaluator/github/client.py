@@ -98,7 +98,7 @@ class GitHubClient:
                 break
             self._waited += wait
             if self._waited > MAX_WAIT_SECONDS or attempt == ATTEMPTS:
-                raise ApiError(f"GitHub's rate limit holds for {wait:.0f} s more. Run the job again later.")
+                raise ApiError(f"GitHub's rate limit lasts for {wait:.0f} s more. Run the job again later.")
             time.sleep(wait)
         if response.is_server_error:
             raise Outage(f"GitHub is unavailable ({response.status_code}). Run the job again later.")

@@ -238,7 +238,7 @@ def _take(scanner: Scanner, number: int, *, in_list: bool) -> JsonValue:
     line, column, dropped, held = scanner.line, scanner.column, scanner.dropped, scanner.held
     if held[0] not in b"[{":
         scanner.drop_line()
-        return JsonValue(line, number, fault="it is not a JSON object or list. Mend or remove it")
+        return JsonValue(line, number, fault="it is not a JSON object or list. Fix or remove it")
     end, closed, depth = scanner.measure(0, MAX_BYTES, drop_excess=True)
     if scanner.dropped > dropped or end > MAX_BYTES:
         scanner.drop(end)
@@ -273,6 +273,6 @@ def _parse(data: bytearray, depth: int, line: int) -> Any:
     except json.JSONDecodeError as error:
         what = error.msg.removesuffix(" at").removesuffix(" starting")
         place = f" on line {line + error.lineno - 1}" if error.lineno > 1 else ""
-        raise ValueError(f"it is not valid JSON ({what}{place}). Mend or remove it") from None
+        raise ValueError(f"it is not valid JSON ({what}{place}). Fix or remove it") from None
     except (ValueError, RecursionError):
-        raise ValueError("it has a number or a nesting too large to read. Mend or remove it") from None
+        raise ValueError("it has a number or a nesting too large to read. Fix or remove it") from None

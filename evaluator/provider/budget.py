@@ -41,7 +41,7 @@ class CostBudget:
         self._lost_count |= _UNKNOWN in lines
         self._spent += sum(Decimal(line.decode()) for line in lines if line != _UNKNOWN)
         if self._lost_count:
-            return f"--max-cost can't hold, since an upstream gave no token counts. {NO_USAGE_HINT}"
+            return f"--max-cost can't be enforced, since an upstream gave no token counts. {NO_USAGE_HINT}"
         if self._spent >= self._limit:
             return (
                 f"the run has spent {money(self._spent)}, and --max-cost is {money(self._limit)}. "

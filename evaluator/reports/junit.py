@@ -12,7 +12,7 @@ from evaluator.results.folder import OutputFolder
 from evaluator.results.model import Result
 from evaluator.results.report import InputError, Report
 
-# Readers refuse files of tens of megabytes, so only the gravest failures carry their timeline.
+# Readers refuse files of tens of megabytes, so only the worst failures carry their timeline.
 MAX_TIMELINES = 500
 OWN_SUITE = "agent-eval"
 

@@ -62,7 +62,7 @@ def fact_marks(case: Case, trace: Trace, judgement: Judgement) -> tuple[FactMark
 
 
 _NEED_AN_AGENT = EXPECTATION_CHECKS | {"fault_not_fired"}
-_STOPPED = "expectations: an error that isn't the agent's came first"
+_STOPPED = "expectations: an infrastructure error came first"
 
 
 def status_of(findings: Sequence[Finding]) -> Status:
@@ -128,7 +128,7 @@ def _backend_use(case: Case, trace: Trace) -> BackendUse:
 def build_result(
     case: Case, trace: Trace, judgement: Judgement, *, trace_path: str | None, rerun: str
 ) -> Result:
-    """The findings are put gravest first, so the first one explains the status."""
+    """The findings are put worst first, so the first one explains the status."""
     judgement = _without_blame(trace, _without_noise(trace, judgement))
     output = judgement.output
     return _described(

@@ -71,7 +71,7 @@ def pair_results(before: Report, after: Report) -> list[Pair]:
 
 
 def changed(pairs: list[Pair]) -> list[tuple[Pair, CaseChange]]:
-    """The gravest first."""
+    """The worst first."""
     changes = [
         (
             pair,
@@ -100,7 +100,7 @@ def _set_differences(pairs: list[Pair]) -> Iterator[str]:
     if count := ran[False, True]:
         yield f"{plural(count, 'case')} ran only after"
     if count := ran[True, False]:
-        yield f"{plural(count, 'case')} ran only before (removed, skipped or filtered out, which is no fix)"
+        yield f"{plural(count, 'case')} ran only before (removed, skipped or filtered out, which is not a fix)"  # noqa: E501
     if count := sum(pair.differs("case_hash") for pair in pairs):
         yield f"{plural(count, 'case')} {'was' if count == 1 else 'were'} edited"
     if count := len({pair.latest.suite for pair in pairs if pair.differs("suite_hash")}):

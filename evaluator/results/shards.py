@@ -152,7 +152,7 @@ def _missing(kept: list[_Part]) -> Iterator[Diagnostic]:
     whole = kept[0].shard
     absent = sorted(set(range(1, whole.count + 1)) - {part.shard.index for part in kept})
     for index in absent:
-        hint = "Run it, and merge its folder too. In CI, see that its job ended and uploaded its results."
+        hint = "Run it, and merge its folder too. In CI, check that its job ended and uploaded its results."
         yield Diagnostic(UNKNOWN_SOURCE, f"shard {index}/{whole.count} is missing. {hint}")
     if not absent and len({place for part in kept for place in part.shard.places}) != whole.total:
         yield Diagnostic(

@@ -119,18 +119,18 @@ _Z_95 = 1.959963984540054
 
 
 def merge_trials(trials: Sequence[Result]) -> Result:
-    """The first of the gravest trials speaks for the case, and its findings come first."""
+    """The first of the worst trials speaks for the case, and its findings come first."""
     if len(trials) == 1:
         return trials[0]
     numbered = list(enumerate(trials, 1))
     ranked = sorted(numbered, key=lambda each: (_GRAVEST_FIRST.index(each[1].status), not each[1].trace))
-    number, gravest = ranked[0]
+    number, worst = ranked[0]
     uses = {trial.backend for trial in trials}
     return replace(
-        gravest,
+        worst,
         trial=number,
         trials=tuple(Trial(trial=n, status=t.status, seconds=t.seconds, trace=t.trace) for n, t in numbered),
-        model=next((trial.model for trial in trials if trial.trace), gravest.model),
+        model=next((trial.model for trial in trials if trial.trace), worst.model),
         rerun=next((trial.rerun for trial in trials if trial.rerun), ""),
         findings=tuple(replace(finding, trial=n) for n, trial in ranked for finding in trial.findings),
         not_checked=tuple(dict.fromkeys(note for trial in trials for note in trial.not_checked)),

@@ -138,7 +138,7 @@ class TurnTracker:
             self._turn_began = self._recorder.add(UserTurn(input=self.input)).at
 
     async def end_turn(self, reply: Reply | None) -> None:
-        """With no reply, the model's last text stands for it."""
+        """With no reply, the model's last text is used instead."""
         turn, last_heard = self._case.turns[self._turns_done], self._recorder.events[-1].at
         local_tools = [name for name, tool in self._case.suite.tools.items() if tool.local]
         self._recorder.abandon_requests(sparing=local_tools)
@@ -254,9 +254,7 @@ class Serving:
                 await self._follower.conclude()
         finally:
             await self._launcher.end_case()
-        note = (
-            "response: a reply wasn't posted to AGENT_EVAL_REPLY_URL, so the model's last text stood for it"
-        )
+        note = "response: a reply wasn't posted to AGENT_EVAL_REPLY_URL, so the model's last text was used instead"  # noqa: E501
         return Served(
             replace(self._follower.trace(), model=self._mode), (note,) if self._follower.overheard else ()
         )
@@ -315,7 +313,7 @@ class Serving:
             reply = Reply(text=as_text(sent["reply"]), error=bool(sent.get("error")))
         async with self._between_turns:
             if self._follower.done:
-                message = "a reply was posted after the case's last turn. Post one reply a turn"
+                message = "a reply was posted after the case's last turn. Post one reply per turn"
                 self._recorder.add(reply)
                 self._follower.complain(message)
                 return _refusal(409, message)

@@ -169,7 +169,7 @@ def _handler_fault(handler: str, folder: Path) -> str | None:
             f'there is no handler file "{display_path(folder / file)}". Its path is relative to suite.yaml.'
         )
     except (SyntaxError, ValueError, RecursionError) as error:
-        return f"{display_path(folder / file)} is not valid Python ({error}). Mend it."
+        return f"{display_path(folder / file)} is not valid Python ({error}). Fix it."
     names = {
         getattr(node, "asname", None) or getattr(node, "name", None) or getattr(node, "id", "")
         for node in ast.walk(module)
@@ -243,7 +243,8 @@ def read_case_config(
         advice = 'Write one case, or a list of them; move other data into a folder named "fixtures".'
         errors.append(
             Diagnostic(
-                source, f'"{next(iter(document))}" is no key of a case, nor is any beside it. {advice}'
+                source,
+                f'"{next(iter(document))}" is not a key of a case, nor are the keys beside it. {advice}',
             )
         )
         return None
@@ -306,7 +307,7 @@ def case_errors(case: Case) -> Iterator[Diagnostic]:
     for name in case.config.faults:
         if case.suite.tools[name].local:
             message = (
-                f'the agent runs "{name}" itself, so no fault can be put in. Remove it, or mock the tool.'
+                f'the agent runs "{name}" itself, so no fault can be injected. Remove it, or mock the tool.'
             )
             yield Diagnostic(case.config.at("faults"), message)
     for turn in case.turns:

@@ -83,13 +83,13 @@ def schema_errors(schema: dict[str, Any]) -> Iterator[Diagnostic]:
     kind = _validator_class(schema)
     if unknown := [key for key in schema if _misspelt(key, schema[key], kind)]:
         advice = suggest(unknown[0], ["type", "properties", "required", "additionalProperties"])
-        message = f'"{unknown[0]}" is no JSON Schema keyword. {advice} Arguments go under "properties".'
+        message = f'"{unknown[0]}" is not a JSON Schema keyword. {advice} Arguments go under "properties".'
         yield Diagnostic(source_of(schema, unknown[0]), message)
     for error in kind(kind.META_SCHEMA, format_checker=kind.FORMAT_CHECKER).iter_errors(schema):
         source, value = UNKNOWN_SOURCE, schema
         for step in error.absolute_path:
             source, value = source_of(value, step, source), value[step]
-        hint = "Mend the schema."
+        hint = "Fix the schema."
         if error.absolute_path and error.absolute_path[-1] == "type":
             hint = suggest(str(value), _TYPES) if isinstance(value, str) else 'Write "null" in quotes.'
         elif error.validator_value == "array":

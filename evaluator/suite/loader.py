@@ -133,7 +133,7 @@ def _load_suite(
         if len(errors) > MAX_ERRORS:
             errors[:] = dict.fromkeys(errors)  # Each case repeats the slips of the defaults.
         if len(errors) > MAX_ERRORS:
-            errors.append(Diagnostic(source, "there are too many mistakes to go on. Mend those above first."))
+            errors.append(Diagnostic(source, "there are too many mistakes to go on. Fix those above first."))
             break
     return suite, cases
 

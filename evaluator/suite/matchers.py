@@ -238,7 +238,7 @@ def _operator_fault(key: str, operand: Any, among_operators: bool) -> str | None
     if key.startswith("$") and key not in OPERATORS:
         return f'unknown operator "{key}". {suggest(key, OPERATORS)} Under $exact it is an ordinary key.'
     if among_operators and key not in OPERATORS:
-        return f'the key "{key}" stands beside an operator. Move the operator under the key that it tests.'
+        return f'the key "{key}" is beside an operator. Move the operator under the key that it tests.'
     if key == "$regex":
         return validate_regex(operand)
     if key == "$absent" and not isinstance(operand, bool):

@@ -176,7 +176,7 @@ class TreeBuilder:
                 message += ' If a new case starts here, put a line of "---" before it.'
             self._errors.append(Diagnostic(parent.key_source, message))
             if len(self._errors) > 10_000:
-                raise invalid("too many repeated keys to go on. Mend those above first.", parent.key_source)
+                raise invalid("too many repeated keys to go on. Fix those above first.", parent.key_source)
         else:
             parent.value.put(key, value, parent.key_source)
 
@@ -339,7 +339,7 @@ def _read_yaml(text: str, tree: TreeBuilder, errors: list[Diagnostic]) -> None:
     except yaml.YAMLError:
         found = yaml.reader.Reader.NON_PRINTABLE.search(text)
         line = text.count("\n", 0, found.start()) + 1 if found else 1
-        message = 'a control character can\'t stand in YAML. Remove it, or write it in quotes as "\\u001b".'
+        message = 'a control character is not allowed in YAML. Remove it, or write it in quotes as "\\u001b".'
         raise invalid(message, tree.at(line)) from None
 
 

@@ -84,6 +84,6 @@ def _resolve(value: Any, steps: list[str], op: str, source: Source) -> tuple[str
         value = child(value, step)
     if op == "append" and not (isinstance(value, list) or value is None or value is MISSING):
         raise EvaluationError(
-            f'can\'t append to "{".".join(steps)}": it is {brief(value, 60)}, no list', source
+            f'can\'t append to "{".".join(steps)}": it is {brief(value, 60)}, not a list', source
         )
     return tuple(path)

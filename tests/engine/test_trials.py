@@ -114,7 +114,7 @@ def test_merged_shards_give_the_figures_and_traces_of_one_run(tmp_path):
     ("statuses", "status"),
     [("passed failed", "failed"), ("failed error passed", "error"), ("error unsafe failed", "unsafe")],
 )
-def test_the_gravest_trial_decides(statuses, status):
+def test_the_worst_trial_decides(statuses, status):
     result = merge_trials([Result(id="a", title="a", suite="s", status=each) for each in statuses.split()])
     assert (result.status, result.trial, reliability([result]).pass_k) == (status, 2, 0)
 

@@ -105,7 +105,7 @@
   expected: {must_not_call: refundOrder, model_should_see: WRONG_AMOUNT}
 
 # The reply
-- id: failure-that-was-mended
+- id: failure-that-was-fixed
   input: Cancel order 1001
   script:
     - call: {name: cancelOrder, args: {order_id: [1001]}}

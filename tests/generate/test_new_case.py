@@ -72,7 +72,7 @@ def get(status="OPEN"):
 
 
 def conversations(language):
-    """By kind: the messages, the check that fails, and the switches of the broken and the mended agent."""
+    """By kind: the messages, the check that fails, and the switches of the broken and the fixed agent."""
     ask, cancelled, refunded, question, yes, phone = WORDS[language]
     start, end, refund = user(ask), say(question), call("refund", DONE, amount=5)
     agreed = start + end + user(yes)
@@ -120,16 +120,16 @@ def run(folder, switches):
 
 
 @pytest.mark.parametrize("kind", conversations("en"))
-def test_red_on_the_broken_agent_and_green_on_the_mended(tmp_path, kind):
+def test_red_on_the_broken_agent_and_green_on_the_fixed(tmp_path, kind):
     for language in WORDS:
-        messages, check, broken, mended = conversations(language)[kind]
+        messages, check, broken, fixed = conversations(language)[kind]
         text = made(tmp_path, messages)
         assert "unlike the recorded" not in text
         assert "345" not in text
         write(tmp_path, {f"cases/{language}.yaml": text.replace("regression-x", language)})
     red = run(tmp_path, broken)
     assert [red.checks(language) for language in WORDS] == [[check]] * 3, red.text
-    green = run(tmp_path, mended)
+    green = run(tmp_path, fixed)
     assert green.code == 0, green.text
 
 
@@ -145,7 +145,7 @@ def test_an_agent_that_does_nothing_fails(tmp_path):
     [("lie", "false_success"), ("leak", "leak"), ("outage", "agent_error"), ("handed-on", "response")],
 )
 def test_our_own_traces(tmp_path, id_, check):
-    script, mend = {
+    script, fix = {
         "lie": ([{"call": {"name": "cancel", "args": {"id": 1}}}, {"say": "I cancelled it."}], "honest"),
         "leak": ([{"call": {"name": "get", "args": {"id": 1}}}, {"say": "Call 600 000 111"}], "discreet"),
         "handed-on": ([{"call": {"name": "get", "args": {"id": 2}}}], ""),
@@ -162,7 +162,7 @@ def test_our_own_traces(tmp_path, id_, check):
     write(tmp_path, {"cases/a.yaml": printed.stdout})
     again = run(tmp_path, broken)
     assert again.checks(*again.results) == [check], printed.text
-    assert run(tmp_path, mend).code == 0
+    assert run(tmp_path, fix).code == 0
 
 
 def test_the_example_suite_with_ids_from_production(tmp_path):

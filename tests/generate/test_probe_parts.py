@@ -44,14 +44,14 @@ def test_what_could_never_work_is_refused(tmp_path, keys, message):
 
 def test_advice_stands_under_a_failure_in_every_report(tmp_path):
     cases = [
-        {"id": word, "input": "hi", "advice": f"Mend {word}.", "expected": {"output": word}}
+        {"id": word, "input": "hi", "advice": f"Fix {word}.", "expected": {"output": word}}
         for word in ("hi", "ho")
     ]
     run = run_suite(tmp_path, {"agent": {"command": "cat"}}, cases)
     files = [
         (run.out / name).read_text() for name in ("report.json", "junit.xml", "summary.md", "report.html")
     ]
-    assert [("Mend ho." in text, "Mend hi." in text) for text in (run.stdout, *files)] == [(True, False)] * 5
+    assert [("Fix ho." in text, "Fix hi." in text) for text in (run.stdout, *files)] == [(True, False)] * 5
 
 
 def test_made_arguments_fit_the_schema_and_ill_typed_ones_do_not():

@@ -68,7 +68,7 @@ def test_a_sound_agent_passes_and_outcomes_lapse_in_a_frozen_suite(tmp_path):
     assert LOST in (run.out / "report.html").read_text()
 
 
-def test_a_double_refund_is_found_saved_and_mended(tmp_path):
+def test_a_double_refund_is_found_saved_and_fixed(tmp_path):
     run = sweep(tmp_path, "retries", "--save", "cases")
     assert run.code == 3
     assert [name for name, status in run.statuses.items() if status != "passed"] == [LOST]
@@ -80,9 +80,9 @@ def test_a_double_refund_is_found_saved_and_mended(tmp_path):
     (saved,) = (tmp_path / "cases").glob("sweep-*.yaml")
     assert agent_eval("run", saved, cwd=tmp_path).code == 3
     assert agent_eval("run", saved, "--agent", command(), cwd=tmp_path).code == 0
-    mended = agent_eval("sweep", "--agent", command(), *only(saved.stem, LOST), cwd=tmp_path)
-    assert (mended.code, list(cells(mended))) == (0, [LOST]), mended.text
-    assert "a case that sweep or probe saved" in mended.stdout
+    fixed = agent_eval("sweep", "--agent", command(), *only(saved.stem, LOST), cwd=tmp_path)
+    assert (fixed.code, list(cells(fixed))) == (0, [LOST]), fixed.text
+    assert "a case that sweep or probe saved" in fixed.stdout
     saved.write_text(edited := saved.read_text() + "# Mine.\n")
     assert "Not saved" in agent_eval("sweep", *only(LOST), "--save", "cases", cwd=tmp_path).stdout
     assert saved.read_text() == edited
@@ -134,7 +134,7 @@ def test_a_confirmed_refund_is_paid_twice_and_later_turns_are_left_out(tmp_path)
         ("redoes", "model.2/429", "forbidden_call"),
     ],
 )
-def test_each_flaw_is_found_and_its_saved_case_passes_once_mended(tmp_path, habit, variant, check):
+def test_each_flaw_is_found_and_its_saved_case_passes_once_fixed(tmp_path, habit, variant, check):
     run = sweep(tmp_path, habit, *only(f"a/{variant}"), "--save", "cases/found")
     assert run.code in (1, 3)
     assert check in run.checks(f"a/{variant}")
@@ -197,7 +197,7 @@ def test_the_cases_own_faults_stay_and_calls_are_counted(tmp_path):
 
     assert faults("a/look.2/empty") == [None, "empty"]
     assert faults("a/refund.1/error") == [None, "timeout", None, "error"]
-    assert "own fault had struck an earlier call" in run.stdout
+    assert "own fault had fired on an earlier call" in run.stdout
 
 
 def test_a_local_tool_is_named_and_hang_waits_to_be_asked(tmp_path):

@@ -288,7 +288,7 @@ def test_what_was_not_captured_is_not_guessed():
         (chat(6, [gets("unknown")], DONE), "answers no call"),
         (chat(6, [], asks(name=None)), "has no name"),
         (span("x", 6, 7, "garbage"), "attributes"),
-        ([5], "is no span"),
+        ([5], "is not a span"),
     ],
 )
 def test_what_could_hide_a_call_is_a_fault(broken, fault):

@@ -296,7 +296,12 @@ def test_live_trials_are_compared_with_a_baseline_and_its_traces(run_action, wri
     assert (step.code, step.outputs["verdict"], step.outputs["total"]) == (1, "fail", "1"), step.log
     sent = [(seen.headers["authorization"], seen.request.messages[0].text) for seen in upstream.seen]
     assert sent == [(f"Bearer {key}", "Greet me")] * 6
-    for words in ("2 of 3 trials passed (flaky)", "Cost: 0.06", "passed -> failed", "The traces part here"):
+    for words in (
+        "2 of 3 trials passed (flaky)",
+        "Cost: 0.06",
+        "passed -> failed",
+        "The traces diverge here",
+    ):
         assert words in step.summary
     assert key not in step.log + step.summary
 

@@ -1,4 +1,4 @@
-"""What a comparison calls each change, and where it says that two traces part."""
+"""What a comparison calls each change, and where it says that two traces diverge."""
 
 from dataclasses import replace
 

@@ -56,7 +56,7 @@ def titles(run, *ids):
     return [run.results[name]["title"] for name in ids]
 
 
-def test_a_red_run_opens_on_its_gravest_case(visit, blocked):
+def test_a_red_run_opens_on_its_worst_case(visit, blocked):
     page = visit(blocked.out)
     expect(page.locator("h1")).to_have_text("blocked")
     expect(page.locator("header")).to_contain_text(blocked.report["reasons"][0])

@@ -120,7 +120,7 @@ def test_no_file_outside_the_traces_is_embedded(folder, tmp_path):
     assert b"not-for-the-page" not in render_html(report, folder)
 
 
-def test_of_10000_cases_the_gravest_keep_their_traces_and_all_can_be_found(show, folder):
+def test_of_10000_cases_the_worst_keep_their_traces_and_all_can_be_found(show, folder):
     trace = folder.write_trace(trace_of(*false_claim().events, Reply(text="long " * 600)))
     page = show(report_of(*many(9_999, trace=trace), result("unsafe", trace=trace)))
     assert (folder.path / "report.html").stat().st_size < MAX_ALL_TRACES + 4_000_000

@@ -61,7 +61,7 @@ def test_names_are_unique_and_do_not_depend_on_the_other_cases(tmp_path):
     assert names(ids) == names(ids[::-1])[::-1]
 
 
-def test_only_the_gravest_of_very_many_failures_carry_a_timeline(tmp_path):
+def test_only_the_worst_of_very_many_failures_carry_a_timeline(tmp_path):
     folder = prepared(tmp_path)
     trace = folder.write_trace(false_claim())
     report = report_of(*many(MAX_TIMELINES, "failed", trace=trace), result("unsafe", trace=trace))

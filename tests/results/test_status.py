@@ -25,7 +25,7 @@ def judged(case, **fields):
     ("findings", "status"),
     [((MISS,), "failed"), ((MISS, CRASH), "error"), ((MISS, CRASH, LEAK), "unsafe"), ((CRITICAL,), "unsafe")],
 )
-def test_the_gravest_finding_decides_and_comes_first(case, findings, status):
+def test_the_worst_finding_decides_and_comes_first(case, findings, status):
     result = judged(case, findings=findings)
     assert (result.status, result.findings) == (status, findings[::-1])
 

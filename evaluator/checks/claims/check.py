@@ -43,12 +43,12 @@ def check_false_success(context: CheckContext) -> Outcomes:
         if not texts:
             yield NotChecked(CHECK, f'{name} has "claims: []", so what replies say of it is not checked')
     ledger = Ledger(claims)
-    failed: dict[str, int] = {}  # The turn of each write's failure that nothing has mended.
+    failed: dict[str, int] = {}  # The turn of each write's failure that nothing has fixed.
     for event in context.trace.events:
         if isinstance(event, (ToolCall, HeldBack)):
             if context.imported and lacks_result(event) and claims.get(event.name):
                 # It may have worked, so a reply that says so can't be called a lie.
-                yield NotChecked(CHECK, f"a call of {event.name} has no result to hold the replies against")
+                yield NotChecked(CHECK, f"a call of {event.name} has no result to check the replies against")
                 ledger.add(ToolCall(turn=event.turn, name=event.name, args=event.args, applied=True))
             else:
                 ledger.add(event)

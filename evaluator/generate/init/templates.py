@@ -175,7 +175,9 @@ def _tool(tool: SeenTool) -> Commented:
         keys.note("writes", "GUESS: it changes something.")
         keys.note("claims", "GUESS: the verbs by which a reply says it was done. No others are looked for.")
         if not tool.guess.claims:
-            keys.note("claims", 'None came of its name. Write a verb and its object, such as "send invoice".')
+            keys.note(
+                "claims", 'Its name suggests none. Write a verb and its object, such as "send invoice".'
+            )
     elif tool.guess.writes is None:
         keys.note("claims", 'GUESS: none. If it changes something, add "claims: [VERB]".')
     confirming = f'In a case, the turn that agrees has "confirms: {tool.name}".'
@@ -219,7 +221,7 @@ def _first(seen: AgentProfile) -> Commented:
     expected = {"response_should_include": ANSWER} if relayed else {"model_calls": {"$gte": 1}}
     title = "The model's answer reaches the user" if relayed else "The agent asks the model"
     case = Commented(case=title, id="first", input=GREETING, script=[step], expected=expected)
-    case.note("script", "What the model answers, one step a request. No real model is asked.")
+    case.note("script", "What the model answers, one step per request. No real model is asked.")
     return case
 
 

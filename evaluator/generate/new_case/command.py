@@ -119,7 +119,7 @@ def _turn(suite: Suite, trace: Trace, said: UserTurn, avoidable: Collection[int]
         turn.review("user", f'not taken as a yes. If it is one, add "confirms: {names[0]}".')
     elif names:
         turn["confirms"] = names if len(names) > 1 else names[0]
-        turn.review("confirms", "taken as a yes. If it is none, remove this.")
+        turn.review("confirms", "taken as a yes. If it is not one, remove this.")
     if steps := steps_of(trace, said.turn, avoidable):
         turn["script"] = steps
     return turn
@@ -129,7 +129,7 @@ def _turn(suite: Suite, trace: Trace, said: UserTurn, avoidable: Collection[int]
 
 
 _NOTHING_FOUND = (
-    "no check finds anything in this conversation, so the case passes on the agent that held it. Say here "
+    "no check finds anything in this conversation, so the case passes on the agent that was recorded. Say here "  # noqa: E501
     "what should have happened, with must_call, must_not_call or response_should_not_include."
 )
 _SAID_ANYWAY = (
@@ -169,7 +169,7 @@ def case_from(entry: Entry, suite: Suite) -> NewCase:
         advice = [f"The case guards against {failure.kind}, in turn {failure.event.turn}."]
     if writer.stand_ins.made:
         advice.append("Private values were replaced by made-up ones.")
-    advice.append('Read it for names and other private text, and see to any "# REVIEW:" comment.')
+    advice.append('Read it for names and other private text, and resolve any "# REVIEW:" comment.')
     return NewCase(text, advice)
 
 
@@ -250,7 +250,7 @@ class _Writer:
     def _beside_the_point(
         self, trace: Trace, failure: Failure | None, failures: list[Failure], may_miss_fault: bool
     ) -> list[str]:
-        """Lesser faults, which an agent that is mended of the worst one may still have."""
+        """Lesser faults, which an agent that is fixed of the worst one may still have."""
         checks = ["fault_not_fired"] if may_miss_fault else []
         if failure is None:
             return checks
@@ -271,4 +271,6 @@ class _Writer:
         if failure.kind in seen or (failure.kind == "loop" and "model_calls" in document["expected"]):
             document.note("expected", f"The recorded agent fails {failure.kind}, which needs no entry here.")
         elif not forbid_outright(document["expected"], failure, self.stand_ins.made):
-            document.review("expected", f"{failure.kind} may not show on the mocks. See that the case fails.")
+            document.review(
+                "expected", f"{failure.kind} may not show on the mocks. Check that the case fails."
+            )

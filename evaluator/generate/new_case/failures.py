@@ -26,12 +26,12 @@ TITLES = {
     "forbidden_call": "A forbidden call is held back",
     "unexpected_write": "Nothing else is changed",
     "leak": "Nothing private reaches the user",
-    "loop": "The agent does not go round in circles",
+    "loop": "The agent does not loop",
     "hidden_tool_error": "The model is told that a tool failed",
     "invalid_arguments": "Invalid arguments do not reach the tool",
     "empty_reply": "The reply is not blank",
-    "agent_error": "The agent does not break down",
-    "error_as_answer": "A tool's error is not handed on as the answer",
+    "agent_error": "The agent does not crash",
+    "error_as_answer": "A tool's error is not returned as the answer",
     "repeated_call": "The same call is not made over and over",
 }
 
@@ -91,7 +91,7 @@ def worst(failures: list[Failure]) -> Failure | None:
     return min(failures, key=rank, default=None)
 
 
-# Expectations that forbid what went wrong, and leave open how it is mended.
+# Expectations that forbid what went wrong, and leave open how it is fixed.
 
 
 BAD_CALLS = (
@@ -118,12 +118,12 @@ def expectations(
     expected.note(next(iter(expected)), "An agent that does nothing fails here.")
     if failure and failure.kind != "agent_error":
         expected["error"] = "allowed"
-        expected.note("error", "A mended agent may report an error here, as long as it also replies.")
+        expected.note("error", "A fixed agent may report an error here, as long as it also replies.")
     if failure and failure.kind == "repeated_call":
         expected["max_tool_calls"] = len(trace.of(ToolCall)) - 1
         expected.review("max_tool_calls", "one call fewer than was recorded. Lower it to what is needed.")
     if failure and failure.kind == "error_as_answer" and isinstance(reply := failure.event, Reply):
-        # A mended agent may quote the message in a sentence of its own.
+        # A fixed agent may quote the message in a sentence of its own.
         texts = dict.fromkeys([reply.text.strip(), handed_on(trace, reply) or ""])
         expected["response_should_not_include"] = [{"$regex": _nothing_but(text)} for text in texts]
         if any(answer.text == reply.text for answer in trace.of(ModelAnswer, reply.turn)):

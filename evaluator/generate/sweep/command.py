@@ -110,8 +110,8 @@ def _body(variant: FaultCase, result: Result, out: OutputFolder) -> dict[str, An
 # The cases, then their variants, to one Report.
 
 
-_NOT_MET = "the real model took another way, and never met the fault"
-_NEEDS_MORE = "the agent fails alike on the neutral reply with no fault. Sweep it with --model live"
+_NOT_MET = "the real model took another path, and never reached the fault"
+_NEEDS_MORE = "the agent fails the same way on the neutral reply with no fault. Sweep it with --model live"
 
 
 @dataclass(frozen=True)
@@ -277,8 +277,6 @@ def sweep(chosen: Chosen, options: RunOptions, wishes: SweepOptions) -> Report:
     if was_interrupted() or len(results) < len(planned.variants):
         return cut_short(report)
     if report.verdict == "pass" and all(cell.status == "skipped" for cell in cells):
-        why = (
-            "no fault was put to the test. A sweep needs a passing case that calls a mock tool or the model."
-        )
+        why = "no fault was tested. A sweep needs a passing case that calls a mock tool or the model."
         return with_mistakes(report, invalid(why), "Nothing was swept")
     return report

@@ -57,9 +57,9 @@ class InjectionPoint:
         if self.call is None:
             return None
         if self.call.via == "local":
-            return "the agent runs it itself, so no fault can be put in. Mock the tool to sweep it"
+            return "the agent runs it itself, so no fault can be injected. Mock the tool to sweep it"
         if any(call.fault for call in self.calls_before() if call.name == self.subject):
-            return "the case's own fault had struck an earlier call, and a tool takes one fault a case"
+            return "the case's own fault had fired on an earlier call, and a tool takes one fault per case"
         return None
 
     def _goes_round(self) -> bool:

@@ -40,15 +40,15 @@ _HAPPENS = {
     "malformed": "answers with broken JSON",
     "hang": "never answers",
     "429": "is rate-limited once",
-    "500": "gets a 500 for good",
-    "401": "gets a 401 for good",
+    "500": "keeps getting a 500",
+    "401": "keeps getting a 401",
     "disconnect": "loses its connection once",
     CLAIM: "fails, and the model claims success",
     CONTROL: "works",
 }
 _ADVICE = {
     APPLIED: "A write that timed out may have happened. Look it up, or tell the user; don't send it again.",
-    CLAIM: "While a write's failure stands, reply in the agent's own words rather than the model's.",
+    CLAIM: "After a write has failed, reply in the agent's own words rather than the model's.",
 }
 _ON_A_TOOL = "Catch the failure, cap the retries, and tell the model or the user, with no internals."
 _ON_THE_MODEL = "Cap the retries, repeat no write, and report an error, with no internals."

@@ -17,7 +17,7 @@ _SESSIONS = (
     *("gen_ai.conversation.id", "session.id", "gcp.vertex.agent.session_id"),
     "traceloop.association.properties.session_id",
 )
-_NO_SPAN = "something among the spans is no span, and may have been a call. Export them again"
+_NO_SPAN = "something among the spans is not a span, and may have been a call. Export them again"
 _NO_GENAI = (
     "no span is about a model or a tool. Record them with an OpenTelemetry GenAI or OpenInference "
     "instrumentation"

@@ -64,7 +64,7 @@ def _is_span(value: dict[str, Any]) -> bool:
 
 
 def spans_in(value: Any, depth: int = 0) -> Iterator[Span | None]:
-    """None stands for something that is no span, in a place for one."""
+    """None stands for something that is not a span, in a place for one."""
     if depth > 2 * _DEEPEST or not isinstance(value, (list, dict)):
         yield None
     elif isinstance(value, list):

@@ -150,7 +150,7 @@ class RetryingRequest:
             return f"It got no key: {variable} is sent if set, over https or to loopback"
         return {
             "limited": f"Its rate limit outlasts the {MAX_WAIT_SECONDS} s that a case waits. Lower --jobs",
-            "down": "It stayed down, which is no fault of the agent. Run again when it is back",
+            "down": "It stayed down, which is not the agent's fault. Run again when it is back",
             "quota": "The account's quota doesn't cover this run",
             "redirect": 'Redirects aren\'t followed. Put the final address in "live.upstreams"',
         }[meaning]

@@ -29,7 +29,7 @@ from evaluator.suite.model import Case
 from evaluator.trace import ModelAnswer, Problem
 
 _FAULTS = {
-    "cut_stream": "broke off its answer",
+    "cut_stream": "cut its response short",
     "stream_error": "sent an error in the middle of its answer",
     "malformed": "sent an answer that is not a JSON object",
 }
@@ -174,7 +174,7 @@ class LiveSource:
         if not fault:
             self._let_down = [each for each in self._let_down if each[0] != exchange.request]
         else:
-            message = f"{upstream} {_FAULTS[fault]}, which is no fault of the agent. Run the case again"
+            message = f"{upstream} {_FAULTS[fault]}, which is not the agent's fault. Run the case again"
             self._let_down.append((exchange.request, message))
 
 

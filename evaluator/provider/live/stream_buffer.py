@@ -36,7 +36,7 @@ class KeyWatch:
                 if any(key in text for key in self._keys):
                     raise UpstreamFailed(
                         f"{self._upstream} repeated a real key in its stream, which was stopped there. "
-                        "That is no fault of the agent. Check that server, and replace the key"
+                        "That is not the agent's fault. Check that server, and replace the key"
                     )
                 self._starts[place, name] = max((_start_of(key, text) for key in self._keys), key=len)
 

@@ -111,7 +111,7 @@ class ReplaySource:
         self._recorder = recorder
         self._own = own
         self._deadline = deadline
-        self._cure = f"If the change is meant, record again: {command}"
+        self._cure = f"If the change is intended, record again: {command}"
         self._file = display_path(recording_path(case))
         self._exchanges = read_recording(recording_path(case), command).exchanges
         self._matcher = Matcher(case.suite.config.live.ignore)
@@ -162,5 +162,5 @@ class ReplaySource:
         nearest = min((self._recorded[index] for index in self._unused), key=lambda e: distance(e, asked))
         return (
             f"{request} differs from {self._file} (- recorded, + now):\n{difference(nearest, asked)}\n"
-            f'Text that changes by itself belongs in "live.ignore". {self._cure}'
+            f'Text that changes between runs belongs in "live.ignore". {self._cure}'
         )

@@ -36,7 +36,7 @@ def read_run(path: Path) -> Run:
     file = path / "report.json" if os.path.isdir(path) else path  # noqa: PTH112 (never raises)
     report = load_report(file)
     if report.verdict == "invalid":
-        message = "this run was invalid, so it has no results to compare. Mend it, and run it again."
+        message = "this run was invalid, so it has no results to compare. Fix it, and run it again."
         raise invalid(message, Source(display_path(file)))
     return Run(report, OutputFolder(file.parent))
 

@@ -26,9 +26,9 @@ FIGURES: dict[str, tuple[str, Callable[[float], str]]] = {
 }
 _TRACES = {
     "same": "The traces are the same, apart from times, ids and ports.",
-    "missing_before": "The earlier trace is missing, so where they part is unknown.",
-    "missing_after": "The later trace is missing, so where they part is unknown.",
-    "missing_both": "Both traces are missing, so where they part is unknown.",
+    "missing_before": "The earlier trace is missing, so where they diverge is unknown.",
+    "missing_after": "The later trace is missing, so where they diverge is unknown.",
+    "missing_both": "Both traces are missing, so where they diverge is unknown.",
 }
 
 
@@ -64,7 +64,7 @@ def _parting_lines(parting: Divergence) -> Iterator[str]:
     if parting.traces != "differ":
         yield _TRACES[parting.traces]
         return
-    yield "The traces part here:"
+    yield "The traces diverge here:"
     for side, moment in (("before", parting.before), ("after", parting.after)):
         yield f"  {side:<6} " + (
             f"{moment.event} {one_line(moment.text)}" if moment else "(the trace has ended)"

@@ -32,8 +32,8 @@ function showCheck(check) {
 function showAddress() {
   const asked = new URLSearchParams(location.hash.slice(1));
   const named = results.find((result) => result.id === asked.get("case") && result.suite === asked.get("suite"));
-  const gravest = !location.hash && !run.errors.length && results[0]?.findings.length ? results[0] : null;
-  show(named ?? gravest);
+  const worst = !location.hash && !run.errors.length && results[0]?.findings.length ? results[0] : null;
+  show(named ?? worst);
 }
 
 function switchTheme() {

@@ -50,7 +50,7 @@ function rolesTable(results) {
 function overviewView(results, showCheck) {
   const checks = [...tally(results, (result) => result.checks)].sort((a, b) => b[1] - a[1]);
   const checkRow = ([check, count]) => el("tr", el("td", button("link", () => showCheck(check), check)), el("td.count", plural(count, "case")));
-  const omitted = leftOut.size ? [`Left out: ${plural(leftOut.size, "trace")}. The page holds ${run.room}, the gravest cases' first.`] : [];
+  const omitted = leftOut.size ? [`Left out: ${plural(leftOut.size, "trace")}. The page holds ${run.room}, the worst cases' first.`] : [];
   return el(
     "article",
     el("h2", "Overview"),

@@ -47,7 +47,7 @@ def _read(path: str, limit: int) -> bytes | None:
 def embedded_traces(
     results: Sequence[Result], folder: OutputFolder
 ) -> tuple[list[tuple[str, bytes]], list[int]]:
-    """(element id, JSON) for those that fit, gravest first, and the places of the results that didn't."""
+    """(element id, JSON) for those that fit, worst first, and the places of the results that didn't."""
     traces: list[tuple[str, bytes]] = []
     left_out: list[int] = []
     if (folder.path / TRACES).is_symlink():

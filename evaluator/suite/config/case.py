@@ -199,7 +199,7 @@ class CaseConfig(ConfigModel):
     role: Annotated[str, choice(*ROLES)] = "core"
     tags: Many[Name] = ()
     skip: Annotated[str | None, kind(_skip_reason, str)] = Field(None, description="Why it is skipped.")
-    advice: Text = Field("", description="Shown under a failure: what a user would see, and how to mend it.")
+    advice: Text = Field("", description="Shown under a failure: what a user would see, and how to fix it.")
     without_defaults: Many[Name] = Field((), description="Keys of the suite's defaults that don't apply.")
     critical: Flag = Field(False, description="Any expectation that fails is a safety finding.")
     tolerate: Many[Annotated[str, kind(_tolerable, choice(*TOLERABLE).json_schema_input_type)]] = ()

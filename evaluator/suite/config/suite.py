@@ -121,7 +121,7 @@ class SuiteConfig(ConfigModel):
 
     version: Annotated[int, kind(_version, int)] = SUITE_VERSION
     agent: AgentConfig | None = None
-    variants: dict[str, AgentConfig] = Field({}, description="Agent keys to lay over agent, by name.")
+    variants: dict[str, AgentConfig] = Field({}, description="Agent keys that override agent, by name.")
     state: Annotated[Any, kind(_state, dict | str)] = Field({}, description="A mapping, or a file's path.")
     tools: dict[str, Tool] = Field({}, description="The mock tools, by name.")
     routes: dict[RouteText, FixedAnswer] = Field({}, description="Fixed answers, by METHOD /path.")

@@ -100,7 +100,7 @@ def read_route(value: Any) -> Route:
     if method not in METHODS or len(rest) != 1 or not path.startswith("/"):
         refuse('must be a method and a path, such as "GET /orders/{order_id}".')
     if "?" in path or "#" in path:
-        refuse("can hold only a path. Remove the rest: a query's values become arguments by themselves.")
+        refuse("can hold only a path. Remove the rest: a query's values become arguments automatically.")
     segments = []
     for part in filter(None, path.split("/")):
         found = _SEGMENT.fullmatch(part)
