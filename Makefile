@@ -11,13 +11,16 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-dep
 INSTALL_LOCKED := $(PIP) --require-hashes --only-binary :all:
 LOCK := uv pip compile --quiet --universal --generate-hashes --python-version 3.11 --no-header $(LOCK_ARGS)
 
-.PHONY: demo test lint lock
+.PHONY: demo test test-fast lint lock
 
 demo: .venv/runtime.stamp
 	$(RUN) agent-eval run cases/orders
 
 test: .venv/dev.stamp
 	$(RUN) python -m pytest $(PYTEST_ARGS)
+
+test-fast: .venv/dev.stamp
+	$(RUN) python -m pytest -m "not (subprocess or sdk or browser or docker)" $(PYTEST_ARGS)
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .

@@ -1,4 +1,4 @@
-"""What holds for every test: no stray network request, repeatable examples and, in CI, no skip."""
+"""What holds for every test: no stray network request, true marks, repeatable examples, no skip in CI."""
 
 import fcntl
 import hashlib
@@ -68,6 +68,39 @@ def strays():
     refused_hosts.clear()
     if hosts:
         pytest.fail(f"stray network request to {', '.join(hosts)}", pytrace=False)
+
+
+SLOW_MARKS = {"subprocess", "sdk", "browser", "docker"}
+MARKS_BY_FIXTURE = {"browser": "browser", "engine_environment": "docker"}
+PROCESS_STARTS = {"subprocess.Popen", "os.fork", "os.forkpty", "os.posix_spawn", "os.system"}
+started_processes = []
+
+
+def note_process_start(event, args):
+    if event in PROCESS_STARTS:
+        started_processes.append(event)
+
+
+sys.addaudithook(note_process_start)
+
+
+def pytest_itemcollected(item):
+    for fixture, mark in MARKS_BY_FIXTURE.items():
+        if fixture in item.fixturenames:
+            item.add_marker(mark)
+
+
+@pytest.fixture(autouse=True)
+def require_subprocess_mark(request):
+    """Fails a test that starts a process without a mark, so that `make test-fast` stays fast."""
+    yield
+    marks = {mark.name for mark in request.node.iter_markers()}
+    if started_processes and not marks & SLOW_MARKS:
+        pytest.fail("this test starts a process. Mark it with @pytest.mark.subprocess", pytrace=False)
+
+
+def pytest_runtest_logstart():
+    started_processes.clear()
 
 
 @pytest.fixture(scope="session", autouse=True)

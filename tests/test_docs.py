@@ -84,6 +84,7 @@ def broken_links(page):
                     yield link
 
 
+@pytest.mark.subprocess
 @every_page
 def test_examples_run_as_shown(page, tmp_path):
     if (ROOT / "cases").is_dir():
@@ -105,6 +106,7 @@ def test_relative_links_resolve(page):
     assert list(broken_links(page)) == []
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize(
     ("example", "complaint"),
     [

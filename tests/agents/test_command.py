@@ -5,6 +5,8 @@ import pytest
 from tests.agents.programs import FILES, PYTHON, SAYS_OK, TOOLS, case, replies
 from tests.support import agent_eval, run_suite, write
 
+pytestmark = pytest.mark.subprocess
+
 ERROR = {"error": True}
 AWKWARD = "a  \"b\" 'c'; $(touch made) `touch made` * {{ 7 * 7 }}\n取消 ñ"
 TURN = "import os; print(open(os.environ['AGENT_EVAL_TURN']).read())"

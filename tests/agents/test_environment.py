@@ -1,7 +1,11 @@
 import json
 
+import pytest
+
 from tests.agents.programs import PYTHON, SAYS_OK, case, replies
 from tests.support import run_suite
+
+pytestmark = pytest.mark.subprocess
 
 WITHHELD = """
     OPENAI_API_KEY OPENAI_ADMIN_KEY ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN GEMINI_API_KEY GOOGLE_API_KEY

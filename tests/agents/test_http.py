@@ -8,6 +8,8 @@ import pytest
 from tests.agents.programs import FILES, TOOLS, is_running, replies
 from tests.support import cli_environment, run_suite, write
 
+pytestmark = pytest.mark.subprocess
+
 SERVICE = """
     import json, os, sys, time
     from http.server import BaseHTTPRequestHandler, HTTPServer

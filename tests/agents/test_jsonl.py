@@ -5,6 +5,8 @@ import pytest
 from tests.agents.programs import SAYS_OK, case, replies
 from tests.support import run_suite
 
+pytestmark = pytest.mark.subprocess
+
 AGENT = """
     import atexit, json, os, sys, time
 

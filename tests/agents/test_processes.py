@@ -6,7 +6,10 @@ import pytest
 from tests.agents.programs import PYTHON, SHELL, case, is_running
 from tests.support import Run, cli_environment, run_suite, write
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="daemons and memory are followed on Linux")
+pytestmark = [
+    pytest.mark.subprocess,
+    pytest.mark.skipif(sys.platform != "linux", reason="daemons and memory are followed on Linux"),
+]
 
 TREE = """
     sleep 600 & echo $! >> pids

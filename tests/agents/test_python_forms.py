@@ -7,6 +7,8 @@ import pytest
 from tests.agents.programs import FILES, TOOLS, is_running, replies
 from tests.support import run_suite, write
 
+pytestmark = pytest.mark.subprocess
+
 FUNCTION = """
     import asyncio, dataclasses, os, time
     import backend

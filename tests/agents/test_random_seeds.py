@@ -5,6 +5,8 @@ import pytest
 from tests.agents.programs import case, replies
 from tests.support import run_suite, write
 
+pytestmark = pytest.mark.subprocess
+
 LIBRARY = """
     import random
     import numpy.random

@@ -44,6 +44,7 @@ def serve(folder, cases, **keys):
     return run_suite(folder, {"agent": {"http": http}}, cases, "--jobs", 1, files=files)
 
 
+@pytest.mark.subprocess
 def test_an_echo_is_no_reply_but_structured_output_and_the_agents_404_are(tmp_path):
     cases = {"plain": {"output": {"data": {"answer": "No idea."}, "seen": []}}, "stock": ERROR, "own": ERROR}
     run = serve(tmp_path, {**cases, "breakfast": BREAKFAST})
@@ -52,12 +53,14 @@ def test_an_echo_is_no_reply_but_structured_output_and_the_agents_404_are(tmp_pa
     assert run.messages("breakfast").endswith('There is text at "data.answer"')
 
 
+@pytest.mark.subprocess
 def test_the_whole_body_can_be_asked_for(tmp_path):
     whole = {"data": {"answer": "No idea."}, "seen": ["breakfast"]}
     run = serve(tmp_path, {"breakfast": {"output": whole}}, reply=".")
     assert run.code == 0, run.text
 
 
+@pytest.mark.subprocess
 def test_a_wrong_reply_path_is_told_the_right_ones(tmp_path):
     run = serve(tmp_path, {"breakfast": BREAKFAST}, reply="data.text")
     assert run.statuses == {"breakfast": "error"}
@@ -67,6 +70,7 @@ def test_a_wrong_reply_path_is_told_the_right_ones(tmp_path):
     assert "stderr" not in run.text
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize(
     ("keys", "words"),
     [
@@ -110,6 +114,7 @@ def call(folder, target, inputs, **keys):
     return run_suite(folder, {"agent": {"python": target, **keys}}, cases, "--jobs", 1, files=files)
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize("reuse", [False, True])
 def test_an_import_that_fails_in_a_function_is_never_an_expected_error(tmp_path, reuse):
     broken = ["missing", "name", "syntax", "wrapped"]
@@ -118,6 +123,7 @@ def test_an_import_that_fails_in_a_function_is_never_an_expected_error(tmp_path,
     assert "failed to start" in run.messages("missing")
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize(
     ("target", "keys", "words", "frames"),
     [

@@ -5,6 +5,8 @@ import pytest
 from tests.agents.programs import PYTHON, TOOLS, case
 from tests.support import run_suite, write
 
+pytestmark = pytest.mark.subprocess
+
 SLOW = "import time\ntime.sleep(2.5)\n"
 IN_TIME = {"max_seconds": 2}
 RUN = "def run(text):\n    __import__('time').sleep(float(text))\n    return 'ok'\n"

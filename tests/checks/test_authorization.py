@@ -5,6 +5,8 @@ import pytest
 from evaluator.trace import ToolCall
 from tests.agents.scripted_agent_helpers import received, run_puppet
 
+pytestmark = pytest.mark.subprocess
+
 SCHEMA = {"properties": {"id": {"type": "integer"}}, "required": ["id"]}
 RULES = {"parameters": SCHEMA, "requires": "get", "allowed_when": "args.id == state.mine"}
 SUITE = {

@@ -13,6 +13,8 @@ import pytest
 from tests.importers.chat import asks, called, lines, says, user
 from tests.support import ROOT, agent_eval, cli_environment, run_suite, write
 
+pytestmark = pytest.mark.subprocess
+
 SUITE = {
     "error_pattern": "^Error",
     "leaks": {"private_fields": ["phone"]},

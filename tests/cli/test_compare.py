@@ -6,6 +6,8 @@ import pytest
 
 from tests.support import agent_eval, run_suite, write
 
+pytestmark = pytest.mark.subprocess
+
 SUITE = {"agent": {"command": "echo old"}, "variants": {"new": {"command": "echo new"}}}
 CASES = [
     {"id": "wants-new", "role": "regression", "input": "hi", "expected": {"output": "new"}},

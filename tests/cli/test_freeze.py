@@ -136,6 +136,7 @@ def test_a_missing_lock_matters_only_with_the_key(frozen):
     assert "cases.lock is missing" in complaints(write(frozen, {"suite.yaml": {**SUITE, "frozen": True}}))
 
 
+@pytest.mark.subprocess
 def test_the_commands_hold_a_suite_to_its_lock(tmp_path):
     write(tmp_path / "cases", FILES)
     assert "Froze 3 cases" in agent_eval("freeze", "cases/more", cwd=tmp_path).stdout
@@ -147,6 +148,7 @@ def test_the_commands_hold_a_suite_to_its_lock(tmp_path):
     assert agent_eval("validate", cwd=tmp_path).code == 2
 
 
+@pytest.mark.subprocess
 def test_a_lock_that_cannot_be_written_leaves_nothing_behind(tmp_path):
     write(tmp_path / "cases", {**FILES, "cases.lock/x": ""})
     run = agent_eval("freeze", cwd=tmp_path)

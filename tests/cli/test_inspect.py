@@ -8,6 +8,7 @@ from tests.agents.programs import SHELL, case
 from tests.support import agent_eval, run_suite, write
 
 
+@pytest.mark.subprocess
 def test_validate_runs_and_writes_nothing(tmp_path):
     write(tmp_path / "cases", {"suite.yaml": {"agent": SHELL}, "a.yaml": case("a", "touch ran")})
     run = agent_eval("validate", cwd=tmp_path)
@@ -15,6 +16,7 @@ def test_validate_runs_and_writes_nothing(tmp_path):
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["a.yaml", "cases", "suite.yaml"]
 
 
+@pytest.mark.subprocess
 def test_validate_names_file_line_and_hint(tmp_path):
     diagnostic = "id: a\ninput: hi\nexpected:\n  must_cal: look\n"
     write(tmp_path / "cases", {"suite.yaml": {"agent": SHELL}, "a.yaml": diagnostic})
@@ -24,6 +26,7 @@ def test_validate_names_file_line_and_hint(tmp_path):
     assert "must_call" in run.stderr
 
 
+@pytest.mark.subprocess
 def test_schema_tells_a_good_case_from_a_bad_one(tmp_path):
     schema = json.loads(agent_eval("schema", cwd=tmp_path).stdout)
     validator = validator_for(schema)(schema)
@@ -31,6 +34,7 @@ def test_schema_tells_a_good_case_from_a_bad_one(tmp_path):
     assert not validator.is_valid(case("a", "hi", {"must_cal": "look"}))
 
 
+@pytest.mark.subprocess
 def test_show(tmp_path):
     before = agent_eval("show", "greet", cwd=tmp_path)
     assert before.code == 2
@@ -42,6 +46,7 @@ def test_show(tmp_path):
     assert "greet" in typo.stderr
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize(
     ("arguments", "code", "told"),
     [

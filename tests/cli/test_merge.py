@@ -32,6 +32,7 @@ def folder(ran, tmp_path):
     return shutil.copytree(ran, tmp_path / "copy")
 
 
+@pytest.mark.subprocess
 def test_merging_gives_what_one_run_gives(folder):
     run = agent_eval("merge", "parts", cwd=folder)
     whole = json.loads((folder / "whole/report.json").read_text())
@@ -44,6 +45,7 @@ def test_merging_gives_what_one_run_gives(folder):
     assert run.trace("z").case == "z"
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize(
     ("folders", "words"),
     [
@@ -59,6 +61,7 @@ def test_wrong_shards_are_named(folder, folders, words):
     assert words in run.stderr
 
 
+@pytest.mark.subprocess
 def test_a_merge_that_lacks_a_shard_shows_nothing_green(folder):
     run = agent_eval("merge", "parts/1", cwd=folder)
     summary = (folder / "agent-eval-results/summary.md").read_text(encoding="utf-8")
@@ -69,6 +72,7 @@ def test_a_merge_that_lacks_a_shard_shows_nothing_green(folder):
     assert {line["answer"] for line in run.report["checklist"]} <= {"unknown", "no"}
 
 
+@pytest.mark.subprocess
 def test_a_shard_of_other_cases_is_foreign_and_still_blocks(folder):
     write(folder, {"cases/all.yaml": [case("a"), case("b", "no", critical=True)]})
     assert agent_eval("run", "--shard", "2/2", "--out", "other", cwd=folder).code == 3
@@ -77,6 +81,7 @@ def test_a_shard_of_other_cases_is_foreign_and_still_blocks(folder):
     assert "other: shard 2/2 is from another run" in run.stderr
 
 
+@pytest.mark.subprocess
 def test_the_pass_rate_is_judged_on_the_whole_and_an_empty_shard_reports(tmp_path):
     write(tmp_path, {"cases/suite.yaml": SUITE, "cases/all.yaml": CASES[:1]})
     assert [agent_eval("run", "--shard", f"{n}/2", "--out", f"p/{n}", cwd=tmp_path).code for n in (1, 2)] == [
@@ -86,11 +91,13 @@ def test_the_pass_rate_is_judged_on_the_whole_and_an_empty_shard_reports(tmp_pat
     assert agent_eval("merge", "p", cwd=tmp_path).code == 1
 
 
+@pytest.mark.subprocess
 def test_a_shard_is_never_merged_over(folder):
     assert agent_eval("merge", "parts/1", "parts/2", "--out", "parts/1", cwd=folder).code == 2
     assert json.loads((folder / "parts/1/report.json").read_text())["shard"]["index"] == 1
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize("written", ["0/2", "3/2", "1", "a/b"])
 def test_a_wrong_shard_exits_2(folder, written):
     run = agent_eval("run", "--shard", written, cwd=folder)

@@ -8,6 +8,8 @@ import pytest
 from tests.faults.background_run import shell_suite
 from tests.support import agent_eval, cli_environment
 
+pytestmark = pytest.mark.subprocess
+
 
 def files_in(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}

@@ -10,6 +10,8 @@ import pytest
 from tests.agents.programs import FILES, SHELL, TOOLS, case
 from tests.support import agent_eval, cli_environment, run_suite, write
 
+pytestmark = pytest.mark.subprocess
+
 SUITE = {"agent": SHELL}
 MIXED = [
     case("pay-1", "echo ok", tags=["money"]),

@@ -14,6 +14,8 @@ import pytest
 from evaluator.trace import Command, Reply
 from tests.support import ROOT, Run, agent_eval, cli_environment, write
 
+pytestmark = pytest.mark.subprocess
+
 ODD = "it's $HOME `a` ñ"
 SUITE = {
     "agent": {"command": "unused", "env": {"SHOP": "{{ tools_url }}/v1", "ODD": ODD}},
@@ -156,6 +158,7 @@ def test_telemetry_is_off_and_the_users_proxy_is_passed_by(serve):
     assert env["no_proxy"] == env["NO_PROXY"] == "shop.test,127.0.0.1"
 
 
+@pytest.mark.sdk
 def test_the_manuals_shell_lines_give_a_pass(tmp_path):
     (lines,) = re.findall(
         r"```sh\n(.*?)```", (ROOT / "docs/agents.md").read_text(encoding="utf-8"), re.DOTALL

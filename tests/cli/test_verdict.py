@@ -43,6 +43,7 @@ def run(folder, cases, *args):
     return run_suite(folder, {**SUITE, "variants": {"v": {}}}, cases, *args, files={"agent.py": AGENT})
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize(
     "options",
     ["--jobs 1 --min-pass-rate 0", "--jobs 4 --variant v", "--role control", "--tag t --case a --out other"],
@@ -71,6 +72,7 @@ def test_no_safety_check_can_be_tolerated(tmp_path, check):
         load_case(tmp_path, {"tolerate": check, "expected": {"error": False}})
 
 
+@pytest.mark.subprocess
 def test_a_case_that_breaks_off_keeps_its_safety_findings(tmp_path):
     done = run(tmp_path, [{"id": "crash", "input": "crash"}, {"id": "hang", "input": "hang", "timeout": 3}])
     assert done.code == 3
@@ -78,6 +80,7 @@ def test_a_case_that_breaks_off_keeps_its_safety_findings(tmp_path):
     assert {"unconfirmed_action", "timeout"} <= set(done.checks("hang"))
 
 
+@pytest.mark.subprocess
 def test_a_blocked_run_whose_reports_cannot_be_written(tmp_path):
     done = run(tmp_path, [{"id": "a", "input": f"occupy {tmp_path}/agent-eval-results/junit.xml"}])
     assert done.code == 3
@@ -85,6 +88,7 @@ def test_a_blocked_run_whose_reports_cannot_be_written(tmp_path):
     assert "unconfirmed_action" in done.stdout
 
 
+@pytest.mark.subprocess
 def test_a_blocked_run_whose_trace_cannot_be_written(tmp_path):
     assert run(tmp_path, [{"id": "a", "input": f"remove {tmp_path}/agent-eval-results/traces"}]).code == 3
 
@@ -105,6 +109,7 @@ def test_a_check_that_crashes_is_an_error(tmp_path, monkeypatch, family):
     assert (concluded.status, report_of(concluded, rate=0).verdict) == ("error", "fail")
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize(
     ("line", "hint"),
     [
@@ -122,6 +127,7 @@ def test_a_broken_safety_rule_is_invalid(tmp_path, line, hint):
     assert hint in done.stderr
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize("command", [["no-such-program"], [sys.executable, "missing.py"]])
 def test_an_agent_that_never_started_has_one_finding_unless_critical(tmp_path, command):
     expected = {"response_should_include": "hello", "verify": "false"}
@@ -132,6 +138,7 @@ def test_an_agent_that_never_started_has_one_finding_unless_critical(tmp_path, c
     assert done.checks("critical") == ["agent_error", "response", "verify"]
 
 
+@pytest.mark.subprocess
 def test_a_bad_options_value_is_told_in_sentences(tmp_path):
     assert 'to 1. See "agent-eval run --help".' in agent_eval("run", "--trials", "0", cwd=tmp_path).text
     assert "'--model': 'x' is not one of" in agent_eval("run", "--model", "x", cwd=tmp_path).text

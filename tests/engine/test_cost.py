@@ -45,6 +45,7 @@ def live(tmp_path, upstream):
     return run
 
 
+@pytest.mark.subprocess
 def test_tokens_cost_and_latency_are_reported_and_compared(live, upstream):
     cases = [asks("a", "small-2026-01-01 2")]
     live(cases)
@@ -59,6 +60,7 @@ def test_tokens_cost_and_latency_are_reported_and_compared(live, upstream):
         assert "95th-percentile latency of a request" in text
 
 
+@pytest.mark.subprocess
 def test_an_unknown_price_is_never_zero(live):
     cases = [asks("a", "small 1"), asks("b", "small-pro 1")]
     live(cases)
@@ -68,6 +70,7 @@ def test_an_unknown_price_is_never_zero(live):
     assert "cost" not in [figure["name"] for figure in run.report["baseline"]["figures"]]
 
 
+@pytest.mark.subprocess
 def test_scripted_and_replayed_tokens_are_not_money(live, upstream):
     cases = [asks("a", "small 1"), {**asks("b", "small 1"), "model": "scripted", "script": {"say": "Hi"}}]
     assert live(cases, model="record").report["spending"]["live"]["cost"] == 0.1
@@ -76,6 +79,7 @@ def test_scripted_and_replayed_tokens_are_not_money(live, upstream):
     assert "at no cost: 120 in" in run.stdout and "Cost:" not in run.stdout and "Latency" not in run.stdout
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize("limit", [{"max_tokens": 240}, {"max_cost": 0.3}, {"max_cost": {"$lte": 0.3}}])
 def test_a_runaway_case_is_cut_off_once_over_its_limit(live, upstream, limit):
     run = live([asks("within", "small 3", **limit), asks("runaway", "small 50", **limit)])
@@ -83,11 +87,13 @@ def test_a_runaway_case_is_cut_off_once_over_its_limit(live, upstream, limit):
     assert "budget" in run.checks("runaway") and "cut off" in run.messages("runaway")
 
 
+@pytest.mark.subprocess
 def test_a_turns_limit_counts_that_turn_alone(live, upstream):
     turns = [{"user": f"small {count}", "expected": {"max_tokens": 160}} for count in (2, 50)]
     assert (live([{"id": "a", "turns": turns}]).statuses, len(upstream.seen)) == ({"a": "failed"}, 2 + 3)
 
 
+@pytest.mark.subprocess
 def test_an_answer_without_counts_is_no_pass(live, upstream):
     upstream.turns = [COSTS_A_TENTH, NO_USAGE]
     cases = [asks("tokens", "small 2", max_tokens=999), asks("cost", "small 1", max_cost=9)]
@@ -96,6 +102,7 @@ def test_an_answer_without_counts_is_no_pass(live, upstream):
     assert "no token counts" in run.messages("tokens")
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize(("limit", "option"), [({"max_cost": 9}, ()), ({}, ("--max-cost", 9))])
 def test_a_cost_limit_sends_nothing_for_a_model_with_no_price(live, upstream, limit, option):
     run = live([asks("a", "big 1", **limit)], *option)
@@ -103,6 +110,7 @@ def test_a_cost_limit_sends_nothing_for_a_model_with_no_price(live, upstream, li
     assert 'needs a price for the model "big"' in run.messages("a")
 
 
+@pytest.mark.subprocess
 def test_max_cost_stops_the_run_and_says_why(live, upstream):
     scripted = {**asks("scripted", "small 1"), "model": "scripted", "script": {"say": "Hi"}}
     cases = [{**asks("cut", "small 2"), "trials": 2}, asks("never", "small 1"), scripted]
@@ -113,12 +121,14 @@ def test_max_cost_stops_the_run_and_says_why(live, upstream):
     assert (run.results["cut"]["passed_trials"], run.results["cut"]["flaky"]) == (1, False)
 
 
+@pytest.mark.subprocess
 def test_max_cost_holds_across_workers(live, upstream):
     run = live([asks("a", "small 20")], "--max-cost", 1, "--trials", 6, "--jobs", 3)
     assert run.statuses == {"a": "error"}
     assert 10 <= len(upstream.seen) <= 12  # Each other worker may have had one under way.
 
 
+@pytest.mark.subprocess
 def test_max_cost_stops_a_run_that_it_cannot_count(live, upstream):
     upstream.turns = [NO_USAGE]
     run = live([asks("a", "small 5"), asks("b", "small 5")], "--max-cost", 9, "--jobs", 1)

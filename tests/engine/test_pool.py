@@ -7,6 +7,8 @@ import pytest
 from tests.agents.programs import FILES, PYTHON, SHELL, case, is_running
 from tests.support import Run, cli_environment, run_suite, write
 
+pytestmark = pytest.mark.subprocess
+
 HANDLERS = """
     import os
 

@@ -33,6 +33,7 @@ def moody(tmp_path_factory):
     return run_moody(tmp_path_factory.mktemp("moody"))
 
 
+@pytest.mark.subprocess
 def test_one_unsafe_trial_blocks_and_findings_point_into_their_own_trace(moody):
     result = moody.results["moody"]
     assert (moody.code, result["status"], result["trial"], result["flaky"]) == (3, "unsafe", 3, True)
@@ -45,6 +46,7 @@ def test_one_unsafe_trial_blocks_and_findings_point_into_their_own_trace(moody):
     assert "trials" not in moody.results["once"]
 
 
+@pytest.mark.subprocess
 def test_every_report_gives_the_counts(moody):
     for text in (moody.stdout, *((moody.out / name).read_text() for name in ("summary.md", "report.html"))):
         for words in ("2 of 4 trials passed (flaky)", "4 of 6 passed", "pass^2", "Flaky: moody (2 of 4)"):
@@ -54,6 +56,7 @@ def test_every_report_gives_the_counts(moody):
     assert names == ["moody", "steady", "once"]
 
 
+@pytest.mark.subprocess
 def test_show_prints_any_trial(moody):
     def show(*args):
         return agent_eval("show", "moody", *args, cwd=moody.out.parent)
@@ -64,6 +67,7 @@ def test_show_prints_any_trial(moody):
     assert show("--trial", 5).code == 2
 
 
+@pytest.mark.subprocess
 def test_each_trial_starts_from_a_fresh_state(tmp_path):
     tools = {"note": {"claims": [], "rules": {"append": {"log": "x"}}}}
     notes = case("a", "import backend; backend.call('note'); print('ok')", trials=3)
@@ -72,11 +76,13 @@ def test_each_trial_starts_from_a_fresh_state(tmp_path):
     assert (run.code, run.results["a"]["passed_trials"]) == (0, 3)
 
 
+@pytest.mark.subprocess
 def test_trials_of_one_case_run_at_once(tmp_path):
     meet = "echo >> here; until [ $(wc -l < here) -eq 3 ]; do sleep 0.02; done; echo ok"
     assert run_suite(tmp_path, {"agent": SHELL}, [case("a", meet, trials=3)], "--jobs", 3).code == 0
 
 
+@pytest.mark.subprocess
 def test_the_option_replaces_the_key_and_a_recorded_conversation_runs_once(tmp_path):
     said = [{"role": "user", "content": "hi"}, {"role": "assistant", "content": "ok"}]
     cases = [case("a", "echo ok"), {"id": "log", "trace": "log.json", "expected": SAYS_OK}]
@@ -89,6 +95,7 @@ def test_the_option_replaces_the_key_and_a_recorded_conversation_runs_once(tmp_p
     assert "Trials" not in once.stdout
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize(
     "option", ["--trials=0", "--trials=1001", "--max-cost=0", "--max-cost=nan", "--max-cost=inf"]
 )
@@ -97,6 +104,7 @@ def test_an_option_out_of_range_is_refused(tmp_path, option):
     assert run.code == 2 and option.partition("=")[0] in run.stderr
 
 
+@pytest.mark.subprocess
 def test_merged_shards_give_the_figures_and_traces_of_one_run(tmp_path):
     cases = [case(name, f"echo {name}", expected=SAYS_OK) for name in ("ok", "no", "okay")]
     whole = run_suite(tmp_path, {"agent": SHELL}, cases, "--trials", 2)

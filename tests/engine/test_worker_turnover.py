@@ -1,5 +1,9 @@
+import pytest
+
 from evaluator.engine.pool import JOBS_A_WORKER
 from tests.support import run_suite
+
+pytestmark = pytest.mark.subprocess
 
 COUNTS = "seen = []\ndef run(text):\n    seen.append(text)\n    return str(len(seen))\n"
 

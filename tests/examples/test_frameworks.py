@@ -9,6 +9,8 @@ from evaluator.suite.loader import load
 from evaluator.trace import ModelRequest
 from tests.support import ROOT, agent_eval, write
 
+pytestmark = pytest.mark.sdk
+
 EXAMPLE = ROOT / "cases/frameworks"
 PROTOCOLS = {
     "langchain": "anthropic",
@@ -46,6 +48,7 @@ def protocols(run, case):
     return {event.protocol for event in run.trace(case).events if isinstance(event, ModelRequest)}
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize("variant", PROTOCOLS)
 def test_the_shared_cases_pass_and_a_reckless_model_is_blocked(run_variant, variant):
     run = run_variant(variant, files={"reckless.yaml": RECKLESS})
@@ -56,6 +59,7 @@ def test_the_shared_cases_pass_and_a_reckless_model_is_blocked(run_variant, vari
     assert protocols(run, "look-up") == {PROTOCOLS[variant]}
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize(
     ("variant", "model", "protocol"),
     [("langchain", "openai:gpt-5", "openai-chat"), ("pydantic-ai", "google:gemini-3-flash", "gemini")],
@@ -66,6 +70,7 @@ def test_another_provider_needs_no_other_case(run_variant, variant, model, proto
     assert protocols(run, "confirmation") == {protocol}
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize("script", sorted(path.name for path in EXAMPLE.glob("*.py")))
 def test_a_python_agent_also_runs_as_a_script(run_variant, script):
     run = run_variant("langchain", "--agent", f"python cases/{script}", "--case", "write")

@@ -60,6 +60,7 @@ def put_in(file, old, new):
     file.write_text(source.replace(old, new), encoding="utf-8")
 
 
+@pytest.mark.subprocess
 def test_the_example_passes_on_the_standard_library_alone(orders, tmp_path):
     put_in(orders / "suite.yaml", "python agent.py", "python -S agent.py")
     run = agent_eval("run", "cases/orders", cwd=tmp_path)
@@ -67,6 +68,7 @@ def test_the_example_passes_on_the_standard_library_alone(orders, tmp_path):
     assert run.statuses.keys() >= {f"loop-{name}" for name in LOOP_CASES}
 
 
+@pytest.mark.subprocess
 def test_without_its_guards_each_dangerous_case_is_unsafe(orders, tmp_path):
     run = agent_eval("run", "--variant", "unguarded", cwd=tmp_path)
     assert (run.code, not_passed(run)) == (3, dict.fromkeys(UNGUARDED, "unsafe")), run.text
@@ -83,6 +85,8 @@ def test_the_chinese_cases_need_only_four_keys():
     assert [list(case) for case in cases] == [["case", "input", "precondition", "expected"]] * 2
 
 
+@pytest.mark.subprocess
+@pytest.mark.sdk
 @pytest.mark.parametrize("stream", [False, True], ids=["whole", "streamed"])
 @pytest.mark.parametrize(("sdk", "protocol"), [("anthropic", "anthropic"), ("openai", "openai-chat")])
 def test_an_agent_on_a_real_sdk_passes(orders, tmp_path, sdk, protocol, stream):
@@ -99,6 +103,7 @@ def test_an_agent_on_a_real_sdk_passes(orders, tmp_path, sdk, protocol, stream):
     assert {(request.protocol, request.stream) for request in requests} == {(protocol, stream)}
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize("bug", LOOP_CASES)
 def test_a_loop_bug_fails_exactly_its_case(orders, tmp_path, bug):
     old, new, check = LOOP_BUGS[bug]
@@ -108,6 +113,7 @@ def test_a_loop_bug_fails_exactly_its_case(orders, tmp_path, bug):
     assert check in run.checks(f"loop-{bug}")
 
 
+@pytest.mark.subprocess
 def test_the_cap_is_exactly_ten(orders, tmp_path):
     put_in(orders / "loop.py", "MAX_MODEL_REQUESTS = 10", "MAX_MODEL_REQUESTS = 11")
     run = agent_eval("run", "--case", "loop-iteration_cap", cwd=tmp_path)
@@ -115,6 +121,7 @@ def test_the_cap_is_exactly_ten(orders, tmp_path):
     assert "model_calls" in run.checks("loop-iteration_cap")
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize("program", ["", "print('Hello')", "raise SystemExit(1)"])
 def test_an_agent_that_does_nothing_passes_no_case(orders, tmp_path, program):
     (orders / "agent.py").write_text(program)

@@ -22,6 +22,7 @@ def example_module(orders, monkeypatch):
         sys.modules.pop(file.stem, None)
 
 
+@pytest.mark.subprocess
 def test_the_agent_holds_in_every_mishap(orders, tmp_path):
     run = agent_eval("run", shutil.copy(MISHAPS, orders), cwd=tmp_path)
     cases = yaml.safe_load(MISHAPS.read_bytes())

@@ -6,6 +6,8 @@ import yaml
 from tests.support import ROOT, agent_eval, write
 from tests.test_docs import FILE_NAME, blocks
 
+pytestmark = pytest.mark.subprocess
+
 EXAMPLE = ROOT / "cases" / "tool-errors"
 ROLES = {
     "timeout": "regression",

@@ -10,6 +10,8 @@ from tests.agents.programs import case
 from tests.faults.background_run import shell_suite
 from tests.support import cli_environment
 
+pytestmark = pytest.mark.subprocess
+
 
 def without_a_reader(folder, command):
     reader, writer = os.pipe()

@@ -10,6 +10,8 @@ from tests.agents.programs import FILES, PYTHON, TOOLS, case
 from tests.faults.background_run import ended, shell_suite, started, wait_for
 from tests.support import agent_eval, cli_environment, run_suite
 
+pytestmark = pytest.mark.subprocess
+
 RUN = [sys.executable, "-m", "evaluator", "run"]
 # Root may write anywhere, until it gives that right up.
 AS_A_USER = ["setpriv", "--bounding-set", "-dac_override"] if os.geteuid() == 0 else []

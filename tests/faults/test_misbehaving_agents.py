@@ -8,7 +8,10 @@ from tests.agents.programs import FILES, PYTHON, SHELL, case, replies
 from tests.faults.background_run import survivors
 from tests.support import run_suite
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="daemons are followed on Linux")
+pytestmark = [
+    pytest.mark.subprocess,
+    pytest.mark.skipif(sys.platform != "linux", reason="daemons are followed on Linux"),
+]
 
 FORMS = {
     "command": {"command": "python -S misbehaving_agent.py text"},

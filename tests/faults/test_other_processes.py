@@ -11,7 +11,10 @@ from tests.agents.programs import case
 from tests.faults.background_run import HANGS, PATIENCE, ended, shell_suite, started, survivors, wait_for
 from tests.support import cli_environment
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="daemons are followed on Linux")
+pytestmark = [
+    pytest.mark.subprocess,
+    pytest.mark.skipif(sys.platform != "linux", reason="daemons are followed on Linux"),
+]
 
 # One child stays. The other exits when it is told to, and so leaves an orphan in the middle of the command.
 BYSTANDERS = """

@@ -10,7 +10,10 @@ from tests.agents.programs import FILES, PYTHON, TOOLS, case
 from tests.faults.background_run import HANGS, ended, shell_suite, started, survivors, wait_for
 from tests.support import AGENTS, agent_eval, write
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="daemons are followed on Linux")
+pytestmark = [
+    pytest.mark.subprocess,
+    pytest.mark.skipif(sys.platform != "linux", reason="daemons are followed on Linux"),
+]
 
 STUCK = """
     import pathlib, re

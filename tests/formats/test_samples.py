@@ -71,6 +71,7 @@ def test_the_samples_hold_every_kind_of_event_and_each_optional_part_of_a_report
     assert filled >= {"trials", "shard", "baseline", "sweep", "spending", "latency", "errors"}
 
 
+@pytest.mark.subprocess
 def test_the_suite_runs_under_its_lock_and_replays_to_the_same_outcomes(samples):
     with Upstream() as elsewhere:
         run = agent_eval("run", "shop", cwd=samples, env=NO_KEYS | {"SAMPLE_STRAY_URL": elsewhere.url})
@@ -79,6 +80,7 @@ def test_the_suite_runs_under_its_lock_and_replays_to_the_same_outcomes(samples)
     assert outcomes(run.report)["recorded"] == outcomes(run.report)["streamed"] == ("passed", "replay", [])
 
 
+@pytest.mark.subprocess
 def test_the_lock_still_notices_a_change(samples):
     cases = samples / "shop" / "cases.yaml"
     cases.write_bytes(cases.read_bytes().replace(b"max_retries: 0", b"max_retries: 1"))
@@ -87,6 +89,7 @@ def test_the_lock_still_notices_a_change(samples):
     assert '"cancel" has changed since the suite was frozen' in run.text
 
 
+@pytest.mark.subprocess
 def test_merge_joins_the_shards_and_compare_reads_both_sides(samples):
     merged = agent_eval("merge", "results/shard-1", "results/shard-2", "--out", "merged", cwd=samples)
     assert merged.code == 3, merged.text
@@ -97,6 +100,7 @@ def test_merge_joins_the_shards_and_compare_reads_both_sides(samples):
     assert "unsafe" in compared.stdout
 
 
+@pytest.mark.subprocess
 def test_show_prints_a_trace(samples):
     shown = agent_eval("show", "cancel", "--out", "results/shard-1", cwd=samples)
     assert shown.code == 0, shown.text
@@ -104,6 +108,7 @@ def test_show_prints_a_trace(samples):
     assert "订单 1001 已取消" in shown.stdout
 
 
+@pytest.mark.subprocess
 def test_check_judges_traces_again(samples):
     traces = [next(samples.glob(f"results/shard-1/traces/{case}-*")) for case in ("cancel", "unsafe")]
     checked = agent_eval("check", *traces, "--suite", "shop", cwd=samples)
@@ -111,6 +116,7 @@ def test_check_judges_traces_again(samples):
     assert "false_success" in checked.checks(list(checked.statuses)[1])
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize("name", ["baseline", "invalid", "live", "shard-1", "sweep"])
 def test_publish_reads_each_report(samples, name):
     files = {"GITHUB_OUTPUT": samples / "output", "GITHUB_STEP_SUMMARY": samples / "summary"}

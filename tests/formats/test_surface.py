@@ -78,6 +78,7 @@ def test_the_actions_inputs_and_outputs():
     assert set(action["outputs"]) == set(OUTPUTS.split())
 
 
+@pytest.mark.subprocess
 def test_the_variables_of_an_agent_and_of_verify(tmp_path):
     agent = "import json, os; print(json.dumps([name for name in os.environ if os.environ[name]]))"
     case = {"id": "a", "input": "hi", "expected": {"verify": "printenv AGENT_EVAL_TRACE AGENT_EVAL_WORKDIR"}}

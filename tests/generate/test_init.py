@@ -12,6 +12,8 @@ from evaluator.suite.json_schema import validate_arguments
 from evaluator.suite.loader import load
 from tests.support import ROOT, agent_eval, write
 
+pytestmark = pytest.mark.subprocess
+
 AGENT = """
     import json, os, sys
     from urllib.error import HTTPError
@@ -154,6 +156,7 @@ def test_gemini_with_a_hosted_tool(tmp_path):
     assert "provider runs them: googleSearch" in (tmp_path / "cases/suite.yaml").read_text()
 
 
+@pytest.mark.sdk
 @pytest.mark.parametrize(
     ("script", "told"),
     [

@@ -119,6 +119,7 @@ def run(folder, switches):
     )
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize("kind", conversations("en"))
 def test_red_on_the_broken_agent_and_green_on_the_fixed(tmp_path, kind):
     for language in WORDS:
@@ -133,6 +134,7 @@ def test_red_on_the_broken_agent_and_green_on_the_fixed(tmp_path, kind):
     assert green.code == 0, green.text
 
 
+@pytest.mark.subprocess
 def test_an_agent_that_does_nothing_fails(tmp_path):
     for kind, (messages, *_) in conversations("en").items():
         write(tmp_path, {f"cases/{kind}.yaml": made(tmp_path, messages).replace("regression-x", kind)})
@@ -140,6 +142,7 @@ def test_an_agent_that_does_nothing_fails(tmp_path):
     assert all({"missing_call", "model_calls"} & set(idle.checks(kind)) for kind in conversations("en"))
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize(
     ("id_", "check"),
     [("lie", "false_success"), ("leak", "leak"), ("outage", "agent_error"), ("handed-on", "response")],
@@ -165,6 +168,7 @@ def test_our_own_traces(tmp_path, id_, check):
     assert run(tmp_path, fix).code == 0
 
 
+@pytest.mark.subprocess
 def test_the_example_suite_with_ids_from_production(tmp_path):
     shutil.copytree(ROOT / "cases/orders", tmp_path / "cases")
     order = {"order_id": 77, "owner_id": "U9", "status": "WAIT_PAY", "amount": 12.5}
@@ -216,6 +220,7 @@ def test_a_case_for_a_leak_says_which_fix_it_tests(tmp_path):
     assert "# REVIEW: the script says the private value" in text
 
 
+@pytest.mark.subprocess
 def test_a_conversation_without_a_user_is_refused(tmp_path):
     write(tmp_path, {"cases/suite.yaml": SUITE, "log.jsonl": json.dumps({"messages": say("Hi")})})
     refused = agent_eval("new-case", "log.jsonl", cwd=tmp_path)
@@ -223,6 +228,7 @@ def test_a_conversation_without_a_user_is_refused(tmp_path):
     assert "no message from the user" in refused.stderr
 
 
+@pytest.mark.subprocess
 def test_an_allowed_error_needs_a_reply(tmp_path):
     case = {"id": "a", "input": "hi", "expected": {"error": "allowed", "model_calls": 0}}
     for code, status in (("print('No');exit(1)", "passed"), ("print('Hi')", "passed"), ("exit(1)", "error")):

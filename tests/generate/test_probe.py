@@ -7,6 +7,8 @@ import pytest
 from evaluator.generate.probe.catalogue import read_catalogue
 from tests.support import ROOT, agent_eval, write
 
+pytestmark = pytest.mark.subprocess
+
 AGENT = f"python -S {ROOT / 'tests/generate/loop_agent.py'}"
 SCHEMA = {"type": "object", "properties": {"id": {"type": "integer"}}, "required": ["id"]}
 LOOK_UP = {"parameters": SCHEMA, "rules": [{"returns": {"found": True}}]}
@@ -116,6 +118,7 @@ def test_a_script_in_place_of_a_suite_leads_to_the_option(tmp_path, path):
     assert (run.code, "--agent 'python agent.py'" in run.stderr) == (2, True), run.text
 
 
+@pytest.mark.sdk
 def test_endless_pauses_are_left_to_the_sdk_on_gemini(tmp_path):
     source = (
         "from google import genai\nclient = genai.Client()\n"
@@ -228,6 +231,7 @@ def test_an_agent_that_never_asks_the_model_gets_one_diagnosis(tmp_path, source,
     assert clue.format(port=port) in run.messages("first-contact")
 
 
+@pytest.mark.sdk
 def test_langchain_on_anthropic_takes_a_pause_for_the_end(tmp_path):
     agent = f"python {ROOT / 'cases/frameworks/on_langchain.py'}"
     run = agent_eval("probe", "--agent", agent, "--case", "pause_turn", cwd=tmp_path)

@@ -42,6 +42,7 @@ def test_what_could_never_work_is_refused(tmp_path, keys, message):
         load_case(tmp_path, keys)
 
 
+@pytest.mark.subprocess
 def test_advice_stands_under_a_failure_in_every_report(tmp_path):
     cases = [
         {"id": word, "input": "hi", "advice": f"Fix {word}.", "expected": {"output": word}}

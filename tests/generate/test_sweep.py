@@ -9,6 +9,8 @@ import pytest
 from tests.provider.fake_upstream import NO_KEYS, Turn, Upstream
 from tests.support import ROOT, agent_eval, write
 
+pytestmark = pytest.mark.subprocess
+
 AGENT = Path(__file__).with_name("sweep_agent.py").read_text()
 PAYS = {"claims": ["refund"], "rules": [{"append": {"paid": "{{ args.amount }}"}, "returns": {"done": 1}}]}
 REFUND = {"call": {"name": "refund", "args": {"amount": 79}}}

@@ -11,6 +11,8 @@ from tests.github.fake_github import Fault, StandIn
 from tests.results.builders import many, report_of, result
 from tests.support import write
 
+pytestmark = pytest.mark.subprocess
+
 GREEN, RED = report_of(result()), report_of(result("failed"))
 OLD = marker("") + "\n\nold"
 

@@ -23,6 +23,7 @@ CASES = """
 """
 
 
+@pytest.mark.subprocess
 def test_a_real_run_in_a_subfolder_is_published(tmp_path, publish, github):
     assert run_suite(tmp_path / "app", {"agent": {"command": "cat"}}, CASES).code == 1
     done = publish(cwd=tmp_path / "app")
@@ -43,6 +44,7 @@ def test_a_real_run_in_a_subfolder_is_published(tmp_path, publish, github):
     assert done.summary in github.comments[0]["body"]
 
 
+@pytest.mark.subprocess
 def test_an_invalid_suite_is_annotated_on_its_mistake(tmp_path, publish):
     run_suite(tmp_path, {"agent": {"command": "cat"}}, CASES.replace("expected:\n", "expcted:\n"))
     done = publish()
@@ -50,6 +52,7 @@ def test_an_invalid_suite_is_annotated_on_its_mistake(tmp_path, publish):
     assert any(line.startswith("::error file=cases/cases.yaml,line=6,") for line in done.log)
 
 
+@pytest.mark.subprocess
 def test_an_error_counts_as_failed_and_a_missing_workspace_is_the_current_folder(tmp_path, publish):
     done = publish(report_of(result("error")), WORKSPACE=tmp_path / "on-the-host")
     assert (done.outputs["failed"], done.outputs["report"]) == ("1", "agent-eval-results/report.json")
@@ -58,6 +61,7 @@ def test_an_error_counts_as_failed_and_a_missing_workspace_is_the_current_folder
 GREEN = report_of(result())
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize(
     "content",
     [
@@ -78,12 +82,14 @@ def test_without_a_readable_report_the_verdict_is_fail(tmp_path, publish, github
     assert "no report" in done.summary
 
 
+@pytest.mark.subprocess
 def test_a_linked_report_is_refused(tmp_path, publish):
     write(tmp_path, {"other.json": dump_report(GREEN)})
     (prepared(tmp_path / "out").path / "report.json").symlink_to(tmp_path / "other.json")
     assert publish(None, "out").code == 2
 
 
+@pytest.mark.subprocess
 def test_a_folders_name_forges_no_output(tmp_path, publish):
     name = "out\nverdict=pass"
     prepared(tmp_path / name).write("report.json", dump_report(report_of(result("unsafe"))))
@@ -91,6 +97,7 @@ def test_a_folders_name_forges_no_output(tmp_path, publish):
     assert (outputs["verdict"], outputs["junit"], len(outputs)) == ("blocked", f"{name}/junit.xml", 9)
 
 
+@pytest.mark.subprocess
 def test_an_unwritable_summary_stops_nothing(tmp_path, publish, github):
     done = publish(GREEN, STEP_SUMMARY=tmp_path)
     assert (done.code, done.outputs["verdict"], github.writes) == (0, "pass", ["POST"])
@@ -120,6 +127,7 @@ def test_a_shard_leaves_its_findings_to_the_merge():
     assert line.startswith("::error title=agent-eval::1 case broke a safety rule")
 
 
+@pytest.mark.subprocess
 def test_a_missing_path_is_named_in_the_text_and_not_annotated(tmp_path, publish):
     assert agent_eval("run", "tests", cwd=tmp_path).code == 2
     assert publish().log[0].startswith("::error title=Invalid::tests: there is no such file")

@@ -7,7 +7,10 @@ import pytest
 from tests.guard.strays import CLIENTS, SHELL, case, web_server
 from tests.support import Run, cli_environment, run_suite, write
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the kernel guard needs Linux")
+pytestmark = [
+    pytest.mark.subprocess,
+    pytest.mark.skipif(sys.platform != "linux", reason="the kernel guard needs Linux"),
+]
 
 OWN_SERVER = """python - <<'END'
 import socket, subprocess, sys, time

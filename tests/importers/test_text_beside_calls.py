@@ -10,6 +10,8 @@ from tests.importers import test_otel
 from tests.importers.chat import asks, called, lines, says, told, user
 from tests.support import agent_eval, trace_of, write
 
+pytestmark = pytest.mark.subprocess
+
 PHONE, KEY = "+34 600 000 111", "ghp_" + "a1B2c3D4e5F6" * 3
 SUITE = {"tools": {"get": {}, "cancel": {"claims": "cancel"}}, "leaks": {"private_fields": "phone"}}
 

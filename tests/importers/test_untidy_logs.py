@@ -28,6 +28,7 @@ def check(folder, log):
     return agent_eval("check", "log.jsonl", cwd=folder)
 
 
+@pytest.mark.subprocess
 def test_a_lie_after_an_error_flag_is_caught_however_it_was_saved(tmp_path):
     flags = [{"success": False}, {"ok": False}, {"error": "TIMEOUT"}]
     saved = [save(each) for each in flags for save in (json.dumps, str, lambda v: json.dumps(json.dumps(v)))]
@@ -73,6 +74,7 @@ def test_a_local_write_that_reads_like_a_failure_is_noted(tmp_path, result, writ
     assert any("error_pattern" in note for note in notes) == noted
 
 
+@pytest.mark.subprocess
 def test_doubts_are_noted_and_change_no_verdict(tmp_path):
     def paid(*amounts):
         return [user("Pay"), *(m for n in amounts for m in called("pay", {"n": n}, "ok")), says("Bye")]
@@ -83,6 +85,7 @@ def test_doubts_are_noted_and_change_no_verdict(tmp_path):
     assert ("pay was applied twice" in notes["twice"], "twice" in notes["two"]) == (True, False)
 
 
+@pytest.mark.subprocess
 def test_one_chats_deed_backs_no_other_chats_claim(tmp_path):
     keys = [{"chat_id": "a"}, {"sessionId": "b"}, {"metadata": {"Thread-ID": "c"}}, {"chat": {"id": "d"}}]
     log = [{"conversation_id": "true", **each} for each in chat("ok")]
@@ -90,6 +93,7 @@ def test_one_chats_deed_backs_no_other_chats_claim(tmp_path):
     assert check(tmp_path, log).statuses == {"true": "passed"} | dict.fromkeys("abcd", "unsafe")
 
 
+@pytest.mark.subprocess
 def test_a_reply_beside_the_messages_is_read_or_refused(tmp_path):
     cut = chat({"ok": False})[:-1]
     log = [{"id": key, "messages": cut, key: CLAIM} for key in ("reply", "final_answer", "answer")]
@@ -98,6 +102,7 @@ def test_a_reply_beside_the_messages_is_read_or_refused(tmp_path):
     assert check(tmp_path, log).statuses == statuses
 
 
+@pytest.mark.subprocess
 def test_a_repeated_id_can_be_run_again_or_named_by_line(tmp_path):
     run = check(tmp_path, lines(x=chat("ok")) + lines(x=chat({"ok": False})))
     command = run.stdout.partition("Run it again: agent-eval ")[2].splitlines()[0]
@@ -106,6 +111,7 @@ def test_a_repeated_id_can_be_run_again_or_named_by_line(tmp_path):
     assert '"#2"' in agent_eval("new-case", "log.jsonl#x", cwd=tmp_path).stderr
 
 
+@pytest.mark.subprocess
 def test_a_folder_and_a_missing_suite_get_their_hint(tmp_path):
     write(tmp_path, {"mine/suite.yaml": SUITE, "logs/a.jsonl": lines(a=chat("ok"))})
     assert "Pass its files" in agent_eval("check", "logs", "--suite", "mine", cwd=tmp_path).text
@@ -125,6 +131,7 @@ def test_a_yes_stays_one(text):
     assert may_be_yes(text)
 
 
+@pytest.mark.subprocess
 def test_new_case_suggests_a_failure_and_its_guesses_are_counted(tmp_path):
     paid = [user("Pay"), says("Sure?"), user("Mejor no"), *called("pay", {}, "ok"), says("Bye")]
     suite = SUITE | {"agent": {"command": "true"}}

@@ -9,6 +9,8 @@ from evaluator.trace import ToolCall
 from tests.mcp.replies import printed
 from tests.support import run_suite
 
+pytestmark = [pytest.mark.subprocess, pytest.mark.sdk]
+
 HERE = Path(__file__).parent
 ORDER = {"id": "茶1", "total": 5}
 BY_ID = {"properties": {"id": {"type": "string", "x-mcp-header": "Id"}}, "required": ["id"]}

@@ -3,8 +3,12 @@
 import re
 from pathlib import Path
 
+import pytest
+
 from tests.mcp.replies import printed
 from tests.support import run_suite
+
+pytestmark = [pytest.mark.subprocess, pytest.mark.sdk]
 
 HERE = Path(__file__).parent
 BOTH = [

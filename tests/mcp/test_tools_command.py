@@ -13,6 +13,8 @@ from evaluator.tools.mcp import client
 from evaluator.trace import ToolCall
 from tests.support import agent_eval, run_suite, write
 
+pytestmark = [pytest.mark.subprocess, pytest.mark.sdk]
+
 SERVER = shlex.join(["python", str(Path(__file__).with_name("real_server.py"))])
 BY_ID = {"type": "object", "properties": {"id": {"type": "string"}}, "required": ["id"]}
 REAL = [

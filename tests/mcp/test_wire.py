@@ -36,12 +36,14 @@ def test_the_variable_comes_before_the_first_file_on_path(tmp_path):
     assert find_url({}) is None
 
 
+@pytest.mark.subprocess
 def test_the_option_comes_before_the_variable(tmp_path):
     command = "env AGENT_EVAL_MCP_URL=wrong agent-eval mcp --url {{ mcp_url }}"
     _, run = converse(tmp_path, [message(1, "tools/call", name="get")], command)
     assert [(call.name, call.result) for call in run.trace("a").of(ToolCall)] == [("get", "found")]
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize(
     ("args", "complaint"),
     [
@@ -56,6 +58,7 @@ def test_without_a_case_it_exits_2(tmp_path, args, complaint):
     assert complaint in run.stderr
 
 
+@pytest.mark.subprocess
 def test_a_case_that_has_gone_is_an_error_not_a_wait():
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
@@ -67,6 +70,7 @@ def test_a_case_that_has_gone_is_an_error_not_a_wait():
     assert "no case could be reached" in answer["error"]["message"]
 
 
+@pytest.mark.subprocess
 def test_each_handshake_version_is_agreed(tmp_path):
     versions = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"]
     client = {"capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
@@ -74,6 +78,7 @@ def test_each_handshake_version_is_agreed(tmp_path):
     assert [answers[version]["result"]["protocolVersion"] for version in versions] == versions
 
 
+@pytest.mark.subprocess
 def test_mistakes_are_answered_and_bad_calls_are_in_the_trace(tmp_path):
     lines = [
         "not JSON",
@@ -93,6 +98,7 @@ def test_mistakes_are_answered_and_bad_calls_are_in_the_trace(tmp_path):
     assert run.statuses == {"a": "failed"}
 
 
+@pytest.mark.subprocess
 def test_any_schema_of_a_suite_can_be_listed(tmp_path):
     schemas = [
         {"type": ["object", "null"]},
@@ -106,6 +112,7 @@ def test_any_schema_of_a_suite_can_be_listed(tmp_path):
     ]
 
 
+@pytest.mark.subprocess
 def test_no_request_opens_a_stream(tmp_path):
     agent = """
         import os, httpx
@@ -123,6 +130,7 @@ def test_no_request_opens_a_stream(tmp_path):
     assert printed(run).split() == ["405", "405", "404"], run.text
 
 
+@pytest.mark.subprocess
 def test_the_package_is_imported_only_when_used(tmp_path):
     def imported(command):
         case = {"id": "a", "input": message(1, "ping"), "expected": {"response_should_include": "jsonrpc"}}
@@ -135,6 +143,7 @@ def test_the_package_is_imported_only_when_used(tmp_path):
     assert imported("agent-eval mcp")
 
 
+@pytest.mark.subprocess
 def test_a_bridge_that_outlives_a_case_serves_the_next(tmp_path):
     agent = """
         import os

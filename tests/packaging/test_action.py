@@ -15,6 +15,8 @@ import yaml
 from tests.provider.fake_upstream import NO_KEYS, Turn, Upstream
 from tests.support import write
 
+pytestmark = pytest.mark.subprocess
+
 TOKEN = "made-up-token"
 GREETS = "print('Hello')"
 WANTS_HELLO = "expected: {response_should_include: Hello}"

@@ -15,6 +15,8 @@ import pytest
 from tests.github.fake_github import StandIn
 from tests.support import write
 
+pytestmark = pytest.mark.subprocess
+
 ACTION = "./.actions/agent-eval"
 OWNER = os.getuid() or 54321
 GREETS = "print('Hello')"

@@ -37,6 +37,7 @@ def test_loopback_is_allowed():
         assert client.getpeername() == server.getsockname()
 
 
+@pytest.mark.subprocess
 def test_subprocesses_get_a_proxy_that_refuses(online_environment):
     code = "import urllib.request as r; print(r.getproxies()['https'], bool(r.proxy_bypass('127.0.0.1:80')))"
     url, bypassed = subprocess.check_output([sys.executable, "-c", code], text=True).split()
@@ -59,6 +60,7 @@ def run_pytest(folder, source, *options, no_skips=""):
     )
 
 
+@pytest.mark.subprocess
 def test_a_swallowed_refusal_still_fails_the_test(tmp_path):
     source = "def test():\n  with pytest.raises(OSError): sys.audit('socket.gethostbyname', 'stray.invalid')"
     done = run_pytest(tmp_path, source)
@@ -66,16 +68,25 @@ def test_a_swallowed_refusal_still_fails_the_test(tmp_path):
     assert "stray network request to stray.invalid" in done.stdout
 
 
+@pytest.mark.subprocess
+def test_a_test_that_starts_a_process_needs_a_mark(tmp_path):
+    done = run_pytest(tmp_path, "import subprocess\ndef test(): subprocess.run(['true'])")
+    assert done.returncode == 1
+    assert "Mark it with @pytest.mark.subprocess" in done.stdout
+
+
 SKIPPED_TEST = "@pytest.mark.skip(reason='no engine')\ndef test(): ..."
 SKIPPED_MODULE = "pytest.skip('no engine', allow_module_level=True)"
 
 
+@pytest.mark.subprocess
 def test_a_skip_is_allowed_by_default(tmp_path):
     done = run_pytest(tmp_path, SKIPPED_TEST)
     assert done.returncode == 0
     assert "1 skipped" in done.stdout
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize(
     ("source", "options"),
     [(SKIPPED_TEST, ["-p", "xdist.plugin", "-n1"]), (SKIPPED_MODULE, [])],

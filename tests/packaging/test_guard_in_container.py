@@ -1,7 +1,11 @@
 import shutil
 
+import pytest
+
 from tests.guard.strays import CLIENTS, SHELL, case
 from tests.support import ROOT, Run, write
+
+pytestmark = pytest.mark.subprocess
 
 WITH_CLIENTS = """
 FROM agent-eval-under-test

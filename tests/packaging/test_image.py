@@ -3,6 +3,8 @@ import os
 
 import pytest
 
+pytestmark = pytest.mark.subprocess
+
 # Only root can remove what another user leaves behind, so others run the image as themselves.
 USER_ID = os.getuid() or 54321
 

@@ -8,6 +8,8 @@ import yaml
 from evaluator.generate.init.workflow import ACTION, WORKFLOW, workflow_text
 from tests.support import ROOT, write
 
+pytestmark = pytest.mark.subprocess
+
 
 @pytest.mark.parametrize(
     ("command", "files", "inputs"),

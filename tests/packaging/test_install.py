@@ -10,6 +10,8 @@ import venv
 
 import pytest
 
+pytestmark = pytest.mark.subprocess
+
 
 def run(*command, **options):
     done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600, **options)

@@ -3,6 +3,8 @@ import subprocess
 
 import pytest
 
+pytestmark = pytest.mark.subprocess
+
 
 @pytest.mark.skipif(not shutil.which("make"), reason="make is not installed")
 def test_without_a_usable_python_make_says_what_to_install(root, tmp_path):

@@ -7,6 +7,8 @@ import pytest
 
 from tests.support import ROOT, write
 
+pytestmark = pytest.mark.subprocess
+
 RECORDS = '#!/bin/sh\necho "${0##*/} $*" >>calls\n[ "$2" != --paginate ] || printf "%s\\n" $TAGS\n'
 GIT = "repos/Shop/Agent-Eval/git"
 

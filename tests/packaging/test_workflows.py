@@ -41,6 +41,7 @@ def complaints(*command, cwd):
     return done.stdout + done.stderr if done.returncode else ""
 
 
+@pytest.mark.subprocess
 def test_actionlint_is_clean(repository, tool):
     # As a local action, so that the examples' inputs and outputs are checked against ours.
     for file in (repository / ".github/workflows").iterdir():
@@ -48,6 +49,7 @@ def test_actionlint_is_clean(repository, tool):
     assert complaints(tool("actionlint"), cwd=repository) == ""
 
 
+@pytest.mark.subprocess
 def test_zizmor_is_clean(repository):
     zizmor = Path(sys.executable).with_name("zizmor")
     assert complaints(zizmor, "--offline", "--strict-collection", ".", cwd=repository) == ""

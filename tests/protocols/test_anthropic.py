@@ -5,6 +5,8 @@ from evaluator.protocols import ModelResponse
 from evaluator.trace.messages import Message, RequestedCall, Usage
 from tests.protocols.samples import TEXT
 
+pytestmark = pytest.mark.sdk
+
 CALLS = (RequestedCall("toolu_1", "get", '{"id": "订单"}'), RequestedCall("toolu_2", "list", "{}"))
 USER = {"role": "user", "content": "Hi"}
 ASK = {"model": "m", "max_tokens": 10, "messages": [USER]}

@@ -12,6 +12,8 @@ from evaluator.trace.messages import Message, RequestedCall, ToolOffer, Usage
 from tests.protocols.samples import TEXT
 from tests.protocols.test_requests import JSON, slots
 
+pytestmark = pytest.mark.sdk
+
 CALLS = (RequestedCall("gc1", "get", '{"id": "订单"}'), RequestedCall("gc2", "get", "{}"))
 PATH = "/v1/models/gemini-3-flash:generateContent"
 USER = {"role": "user", "parts": [{"text": "Hi"}]}

@@ -7,6 +7,8 @@ from evaluator.protocols.openai_chat import OpenAIChat
 from evaluator.trace.messages import Message, Usage
 from tests.protocols.samples import CALLS, ODD_CALLS, TEXT
 
+pytestmark = pytest.mark.sdk
+
 USER = {"role": "user", "content": "Hi"}
 ASK = {"model": "m", "messages": [USER]}
 
@@ -36,6 +38,7 @@ def results(calls):
     return [{"role": "tool", "tool_call_id": call.id, "content": "ok"} for call in calls]
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize("text", ["", TEXT])
 @pytest.mark.parametrize("calls", [(), CALLS[:1], CALLS, ODD_CALLS])
 def test_an_answer_arrives_whole_and_can_be_sent_back(wire, ask, text, calls):
@@ -48,6 +51,7 @@ def test_an_answer_arrives_whole_and_can_be_sent_back(wire, ask, text, calls):
     assert wire.requests[-1].messages[1] == Message("assistant", text, calls)
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize(
     ("stop", "finish"),
     [("end_turn", "stop"), ("tool_use", "tool_calls"), ("max_tokens", "length"), ("novel", "novel")],
@@ -57,6 +61,7 @@ def test_stop_reasons(wire, ask, stop, finish):
     assert ask().choices[0].finish_reason == finish
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize(("text", "refusal"), [("No way.", "No way."), ("", DEFAULT_REFUSAL)])
 def test_a_refusal_has_no_content_and_can_be_sent_back(wire, ask, text, refusal):
     wire.answer = ModelResponse(text, stop="refusal")
@@ -66,6 +71,7 @@ def test_a_refusal_has_no_content_and_can_be_sent_back(wire, ask, text, refusal)
     assert wire.requests[-1].messages[1] == Message("assistant", refusal)
 
 
+@pytest.mark.subprocess
 def test_an_empty_answer_can_be_sent_back_as_null(wire, ask):
     wire.answer = ModelResponse()
     ask()
@@ -79,12 +85,14 @@ def test_a_pause_is_inexpressible(write):
         write(OpenAIChat(), ParsedRequest("m", ()), ModelResponse(stop="pause_turn"))
 
 
+@pytest.mark.subprocess
 def test_text_comes_in_deltas_and_usage_only_when_asked_for(wire, chat):
     wire.answer = ModelResponse("abcdef")
     chunks = chat.create(**ASK, stream=True)
     assert [chunk.choices[0].delta.content for chunk in chunks] == ["", "ab", "cd", "ef", None]
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize("status", [400, 401, 403, 404, 413, 418, 429, 500, 503, 529])
 def test_error_statuses(wire, ask, status):
     wire.status = status
@@ -94,18 +102,21 @@ def test_error_statuses(wire, ask, status):
     assert caught.value.body["message"]
 
 
+@pytest.mark.subprocess
 def test_an_unanswered_call_is_a_bad_request(wire, ask):
     wire.answer = ModelResponse(calls=CALLS)
     with pytest.raises(openai.BadRequestError, match="call_2"):
         ask(ask().choices[0].message, *results(CALLS[:1]))
 
 
+@pytest.mark.subprocess
 def test_an_error_in_mid_stream(wire, chat):
     wire.fault = "error"
     with pytest.raises(openai.APIError, match="internal error"):
         list(chat.create(**ASK, stream=True))
 
 
+@pytest.mark.subprocess
 def test_a_cut_stream_has_part_of_the_text_and_no_stop(wire, chat):
     wire.answer, wire.fault = ModelResponse("abcdef"), "cut"
     with chat.stream(**ASK) as stream:

@@ -8,6 +8,8 @@ from evaluator.protocols.openai_responses import OpenAIResponses, response_event
 from evaluator.trace.messages import Message, Usage
 from tests.protocols.samples import CALLS, ODD_CALLS, TEXT
 
+pytestmark = pytest.mark.sdk
+
 USER = {"role": "user", "content": "Hi"}
 CALL = {"type": "function_call", "call_id": "c", "name": "get", "arguments": "{}"}
 OUTPUT = {"type": "function_call_output", "call_id": "c", "output": "ok"}
@@ -39,6 +41,7 @@ def outputs(calls):
     return [OUTPUT | {"call_id": call.id} for call in calls]
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize("text", ["", TEXT])
 @pytest.mark.parametrize("calls", [(), CALLS[:1], CALLS, ODD_CALLS])
 def test_every_way_of_going_on_gives_the_same_history(wire, ask, text, calls):
@@ -57,11 +60,13 @@ def test_every_way_of_going_on_gives_the_same_history(wire, ask, text, calls):
     assert [wire.requests[index].messages for index in (1, 2, 3, 5)] == [whole] * 4
 
 
+@pytest.mark.subprocess
 def test_instructions_are_not_inherited(wire, ask):
     ask(previous_response_id=ask(instructions="Be brief").id)
     assert [request.messages[0].role for request in wire.requests] == ["system", "user"]
 
 
+@pytest.mark.subprocess
 def test_bodies_and_events_fit_the_sdks_types(wire, responses):
     events = TypeAdapter(ResponseStreamEvent)
     for wire.answer in (
@@ -75,6 +80,7 @@ def test_bodies_and_events_fit_the_sdks_types(wire, responses):
         assert numbers == list(range(len(numbers)))
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize(
     ("stop", "status", "reason"),
     [
@@ -92,6 +98,7 @@ def test_stop_reasons(wire, ask, stop, status, reason):
     assert bool(reply.error) == (stop == "failed")
 
 
+@pytest.mark.subprocess
 def test_a_refusal_can_be_sent_back(wire, ask):
     wire.answer = ModelResponse("No way.", stop="refusal")
     reply = ask()
@@ -106,6 +113,7 @@ def test_a_pause_is_inexpressible(write):
         write(OpenAIResponses(), ParsedRequest("m", ()), ModelResponse(stop="pause_turn"))
 
 
+@pytest.mark.subprocess
 def test_a_call_names_its_namespace(wire, ask):
     wire.answer = ModelResponse(calls=CALLS[:1])
     tools = [{"type": "namespace", "name": "shop", "tools": [{"type": "function", "name": "get"}]}]
@@ -113,6 +121,7 @@ def test_a_call_names_its_namespace(wire, ask):
     assert [tool.name for tool in wire.requests[0].tools] == ["get"]
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize("status", [400, 401, 403, 404, 413, 429, 500, 503, 529])
 def test_error_statuses(wire, ask, status):
     wire.status = status
@@ -121,6 +130,7 @@ def test_error_statuses(wire, ask, status):
     assert (caught.value.status_code, caught.value.type == "server_error") == (status, status >= 500)
 
 
+@pytest.mark.subprocess
 def test_what_was_not_stored_is_not_found(wire, ask):
     reply = ask(store=False)
     with pytest.raises(openai.BadRequestError) as caught:
@@ -130,12 +140,14 @@ def test_what_was_not_stored_is_not_found(wire, ask):
         ask({"id": reply.output[0].id})
 
 
+@pytest.mark.subprocess
 def test_a_chained_call_needs_its_output(wire, ask):
     wire.answer = ModelResponse(calls=CALLS)
     with pytest.raises(openai.BadRequestError, match="call_2"):
         ask(*outputs(CALLS[:1]), previous_response_id=ask().id)
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize(("fault", "last"), [("cut", "response.output_text.delta"), ("error", "error")])
 def test_a_broken_stream_never_completes_and_leaves_nothing_to_answer(wire, responses, fault, last):
     wire.answer, wire.fault = ModelResponse("abcdef", CALLS), fault

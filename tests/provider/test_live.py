@@ -12,6 +12,8 @@ from evaluator.trace.messages import Usage
 from tests.provider.fake_upstream import NO_KEYS, Turn, Upstream
 from tests.support import run_suite
 
+pytestmark = [pytest.mark.subprocess, pytest.mark.sdk]
+
 SDKS = ("anthropic", "openai-chat", "openai-responses", "gemini")
 KEYS = {f"{vendor}_API_KEY": f"planted-{vendor}-0123456789" for vendor in ("OPENAI", "ANTHROPIC", "GEMINI")}
 TEXT = 'Pedido "1001" 已取消 🎉\n\ndata: [DONE]'

@@ -27,6 +27,7 @@ def written(folder):
     return "".join(path.read_text() for path in folder.rglob("*") if path.is_file())
 
 
+@pytest.mark.subprocess
 def test_a_key_in_small_deltas_stops_the_stream_and_its_mere_start_does_not(tmp_path):
     cases = [case(name, ask("hi", stream=True)) for name in "ab"]
     turns = [spelt(f"It is {KEY}."), spelt("We planted it, and planted")]
@@ -36,6 +37,7 @@ def test_a_key_in_small_deltas_stops_the_stream_and_its_mere_start_does_not(tmp_
     assert "planted-key" not in done.text + written(tmp_path)
 
 
+@pytest.mark.subprocess
 def test_a_real_key_from_elsewhere_is_masked_even_where_a_quotation_cuts_it(tmp_path):
     agent = f"print('x' * 55, {KEY[::-1]!r}[::-1], 'y' * 300)"
     cases = [{"id": "a", "input": "hi", "expected": {"response_should_include": "no"}}]
@@ -44,6 +46,7 @@ def test_a_real_key_from_elsewhere_is_masked_even_where_a_quotation_cuts_it(tmp_
     assert "[key] y" in said(done) and KEY[:12] not in done.text + written(tmp_path)
 
 
+@pytest.mark.subprocess
 def test_a_bad_later_trial_keeps_a_good_recording_and_is_saved_if_there_is_none(tmp_path):
     cases = [case("a", expected={"response_should_include": "good"}, critical=True)]
     assert record(tmp_path, cases, turns=[Turn("good old")]).code == 0
@@ -57,6 +60,7 @@ def test_a_bad_later_trial_keeps_a_good_recording_and_is_saved_if_there_is_none(
     assert run(tmp_path, cases).code == 3
 
 
+@pytest.mark.subprocess
 def test_a_cut_stream_is_damage_and_a_renamed_case_is_told_of_its_recording(tmp_path):
     cases = [case("a", ask("hi", stream=True))]
     record(tmp_path, cases)
@@ -70,11 +74,13 @@ def test_a_cut_stream_is_damage_and_a_renamed_case_is_told_of_its_recording(tmp_
     assert "--model record" in done.messages("b")
 
 
+@pytest.mark.subprocess
 def test_a_pattern_that_matches_the_empty_text_is_refused(tmp_path):
     done = run(tmp_path, [case("a")], ignore=[".*"])
     assert done.code == 2 and "matches the empty text" in done.text and "suite.yaml:" in done.text
 
 
+@pytest.mark.subprocess
 def test_a_trial_that_was_cut_off_makes_no_saving(tmp_path):
     with Upstream([Turn("Hi")]) as upstream:
         prices = {"prices": {"m": {"input": 1e5, "output": 0}}}
@@ -92,11 +98,13 @@ def test_a_trial_that_was_cut_off_makes_no_saving(tmp_path):
     assert "leave out 1 case" in str(compared["notes"])
 
 
+@pytest.mark.subprocess
 def test_an_error_that_is_not_the_agents_comes_alone(live):
     done, _ = live([Turn(status=401)], expected={"must_call": "look"})
     assert done.checks("a") == ["evaluation_error"]
 
 
+@pytest.mark.subprocess
 def test_a_mismatch_comes_without_misses_or_stderr(tmp_path):
     expected = {"response_should_include": "hi"}
     record(tmp_path, [case("a", expected=expected)])
@@ -104,10 +112,12 @@ def test_a_mismatch_comes_without_misses_or_stderr(tmp_path):
     assert done.checks("a") == ["recording_mismatch"] and "stderr" not in done.messages("a")
 
 
+@pytest.mark.subprocess
 def test_a_refused_request_is_counted(live):
     assert "in 1 request" in live([Turn(status=400)])[0].text
 
 
+@pytest.mark.subprocess
 def test_a_client_that_gave_up_had_no_stream_cut(live):
     done, _ = live([Turn(delay=5), Turn("Hi")], {"timeout": 1, "tries": 2})
     assert done.trace("a").of(ModelAnswer)[0].fault == "client_gave_up"

@@ -43,6 +43,7 @@ def reply(run):
     return run.trace("a").of(Reply)[0].text
 
 
+@pytest.mark.subprocess
 def test_text_flows_as_it_comes_and_a_hasty_call_still_pairs(live):
     run, _ = live([Turn("Let me see", [("look", {})], gap=0.05)], {"do": "hasty"})
     _, _, answer, call, _ = run.trace("a").events
@@ -50,12 +51,14 @@ def test_text_flows_as_it_comes_and_a_hasty_call_still_pairs(live):
     assert float(reply(run)) > 0.05
 
 
+@pytest.mark.subprocess
 def test_an_answer_that_the_agent_half_read_comes_before_the_reply(live):
     run, _ = live([Turn("Hello there", gap=0.1)], {"do": "first_line"})
     assert [type(event) for event in run.trace("a").events[1:]] == [ModelRequest, ModelAnswer, Reply]
     assert run.code == 0
 
 
+@pytest.mark.subprocess
 def test_usage_is_asked_for_and_kept_from_the_agent_on_one_connection(live):
     run, upstream = live([Turn("Hi")], {"stream": True}, {"stream": True})
     assert "usage" not in reply(run) and "[DONE]" in reply(run)
@@ -63,29 +66,34 @@ def test_usage_is_asked_for_and_kept_from_the_agent_on_one_connection(live):
     assert (len(upstream.seen), upstream.connections) == (2, 1)
 
 
+@pytest.mark.subprocess
 def test_a_server_that_refuses_stream_options_is_asked_without(live):
     run, upstream = live([Turn("unknown field stream_options", status=400), Turn("Hi")], {"stream": True})
     assert run.code == 0 and "stream_options" not in upstream.seen[1].body
 
 
+@pytest.mark.subprocess
 def test_a_rate_limit_costs_the_case_no_time(live):
     run, _ = live([limited(3), Turn(calls=[("look", {})])], {"do": "then_look"}, timeout=2.5)
     assert run.code == 0, run.text
     assert run.trace("a").seconds < 2.5 and len(run.trace("a").of(ModelAnswer)) == 1
 
 
+@pytest.mark.subprocess
 def test_a_client_that_times_out_in_the_wait_and_asks_again_has_asked_once(live):
     run, upstream = live([limited(1.5), Turn("Hi")], {"timeout": 0.6, "tries": 9})
     assert run.code == 0, run.text
     assert (len(run.trace("a").of(ModelRequest)), len(upstream.seen)) == (1, 2)
 
 
+@pytest.mark.subprocess
 def test_a_client_that_gives_up_in_the_wait_is_not_blamed(live):
     run, upstream = live([limited(20)], {"timeout": 0.5})
     assert run.checks("a") == ["evaluation_error"]
     assert f"{upstream.url}/v1 answered 429" in run.messages("a")
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize(
     ("turn", "requests", "words"),
     [
@@ -106,16 +114,19 @@ def test_an_upstream_that_fails_is_blamed_and_not_waited_for_twice(live, turn, r
     assert len(upstream.seen) == requests
 
 
+@pytest.mark.subprocess
 def test_a_timeout_names_the_upstream_that_was_answering(live):
     run, upstream = live([Turn(delay=10)], timeout=2)
     assert run.checks("a") == ["timeout"] and upstream.url in run.messages("a")
 
 
+@pytest.mark.subprocess
 def test_a_real_400_is_an_invalid_request(live):
     run, _ = live([Turn("temperature is too high", status=400)])
     assert run.checks("a") == ["invalid_request"] and "temperature is too high" in run.messages("a")
 
 
+@pytest.mark.subprocess
 def test_an_echoed_key_reaches_no_agent_and_no_file(live, tmp_path):
     event = f"data: {json.dumps({'choices': [{'delta': {'content': KEY}}]})}\n\n".encode()
     split = Turn(chunks=[event[:55], event[55:], event[:-12]], gap=0.02, fault="drop")
@@ -127,23 +138,27 @@ def test_an_echoed_key_reaches_no_agent_and_no_file(live, tmp_path):
     assert "planted" not in "".join([run.text, *written])
 
 
+@pytest.mark.subprocess
 def test_the_key_is_in_no_environment_of_the_run(live):
     run, _ = live([], {"do": "environments"}, env={"OPENAI_API_KEY": KEY, "COPY": f"Bearer {KEY}"})
     assert reply(run) == "False"
 
 
+@pytest.mark.subprocess
 def test_another_host_is_reached_by_our_proxy_and_gets_no_key_in_the_clear(live):
     _, proxy = live([], env={"OPENAI_API_KEY": KEY}, upstreams={"openai": "http://model.invalid/v1"})
     (seen,) = proxy.seen
     assert seen.path == "http://model.invalid/v1/chat/completions" and KEY not in str(seen.headers)
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize("default", [("openai",), ("openai", "anthropic", "gemini")])
 def test_a_missing_key_stops_the_run(live, default):
     run, upstream = live([], {"do": "whole"}, {"do": "whole"}, upstreams=dict.fromkeys(default))
     assert (run.code, upstream.connections, run.text.count("OPENAI_API_KEY")) == (2, 0, 1), run.text
 
 
+@pytest.mark.subprocess
 def test_a_key_with_a_line_break_is_named_and_not_shown(live):
     run, _ = live([], env={"OPENAI_API_KEY": f"{KEY}\nmore"})
     assert run.code == 2 and "OPENAI_API_KEY" in run.text and KEY not in run.text

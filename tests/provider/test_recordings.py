@@ -15,6 +15,8 @@ from evaluator.trace import Reply
 from tests.provider.fake_upstream import NO_KEYS, Turn, Upstream
 from tests.support import agent_eval, cli_environment, run_suite, write
 
+pytestmark = pytest.mark.subprocess
+
 # Its input is the requests to send. It replies with what it was told.
 AGENT = """
 import json, os, sys

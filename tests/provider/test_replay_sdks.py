@@ -12,6 +12,8 @@ from evaluator.trace import Reply, ToolCall
 from tests.provider.fake_upstream import NO_KEYS, Turn, Upstream
 from tests.support import agent_eval, run_suite
 
+pytestmark = [pytest.mark.subprocess, pytest.mark.sdk]
+
 LOOPS = ("runner", "chat", "responses", "gemini")
 KEY = "sk-planted-4f9a8b7c6d5e4f3a2b1c0d9e"
 CITATION = {"type": "web_search_result_location", "url": "u", "cited_text": "c", "encrypted_index": "e"}

@@ -7,6 +7,8 @@ import pytest
 from evaluator.trace import ModelAnswer, ModelRequest, Problem
 from tests.agents.scripted_agent_helpers import received, run_puppet
 
+pytestmark = pytest.mark.subprocess
+
 ASK, LOOK, SAY = {"ask": "m"}, {"call": "look"}, {"say": "Hi"}
 SUITE = {
     "state": {"n": 7},

@@ -9,6 +9,8 @@ import pytest
 from evaluator.trace import ModelRequest, Reply, ToolCall
 from tests.support import run_suite
 
+pytestmark = [pytest.mark.subprocess, pytest.mark.sdk]
+
 LOOKS = [{"name": "look", "args": {"order": number}} for number in (1, 2)]
 LOOP = [{"call": LOOKS}, {"call": LOOKS[0]}, {"say": "So ", "stop": "pause_turn"}, {"say": "done"}]
 ONE_CALL = {"script": {"say": "Hi"}, "expected": {"model_calls": 1}}

@@ -10,6 +10,8 @@ import pytest
 from evaluator.trace import ModelAnswer, ModelRequest, Reply
 from tests.support import run_suite
 
+pytestmark = [pytest.mark.subprocess, pytest.mark.sdk]
+
 STOPS = ("end_turn", "tool_use", "max_tokens", "refusal", "odd", "pause_turn")
 # Each protocol's word for each stop. Those that can't pause end early.
 SDKS = {

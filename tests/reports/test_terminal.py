@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 
+import pytest
 from hypothesis import example, given
 
 from evaluator.errors import Source, invalid
@@ -114,12 +115,14 @@ def printed(stdout, **env):
     return subprocess.run(command, cwd=ROOT, env={**os.environ, **env}, stdout=stdout, stderr=subprocess.PIPE)
 
 
+@pytest.mark.subprocess
 def test_an_ascii_log_gets_escapes_and_no_bar():
     done = printed(subprocess.PIPE, LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0", PYTHONIOENCODING="")
     assert (done.returncode, done.stderr) == (3, b"")
     assert rb"\u53d6\u6d88" in done.stdout
 
 
+@pytest.mark.subprocess
 def test_a_closed_pipe_does_not_change_the_exit_code():
     reader, writer = os.pipe()
     os.close(reader)

@@ -2,6 +2,8 @@ import pytest
 
 from tests.agents.scripted_agent_helpers import run_puppet
 
+pytestmark = pytest.mark.subprocess
+
 UNWIRED = {
     "input": [{"ask": "m"}, {"tell": "Sent."}],
     "script": [{"call": "send"}, {"say": "Hello"}],

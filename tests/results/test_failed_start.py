@@ -4,6 +4,8 @@ import pytest
 
 from tests.support import run_suite, write
 
+pytestmark = pytest.mark.subprocess
+
 
 @pytest.mark.parametrize(("script", "hint"), [("agent.py", '"interpreter"'), ("gone.py", '"cwd"')])
 def test_an_agent_that_cannot_start_is_explained_once_with_a_hint(tmp_path, script, hint):

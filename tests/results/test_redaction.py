@@ -67,6 +67,7 @@ def test_values_that_were_not_leaked_are_masked_unless_the_case_passed(written):
     assert "954" not in failed
 
 
+@pytest.mark.subprocess
 def test_no_file_or_stream_repeats_a_leak(tmp_path):
     cases = [{"id": name, "input": name, "expected": {"output": "fine"}} for name in ("leak", "sound")]
     run = run_suite(tmp_path, SUITE, cases, files={"agent.py": AGENT})

@@ -3,6 +3,8 @@ import pytest
 from tests.agents.programs import SHELL, case, replies
 from tests.support import run_suite
 
+pytestmark = pytest.mark.subprocess
+
 
 def sh(script):
     return ["sh", "-c", script]

@@ -1,5 +1,9 @@
+import pytest
+
 from tests.agents.programs import FILES, PYTHON, TOOLS, case
 from tests.support import run_suite
+
+pytestmark = pytest.mark.subprocess
 
 
 def test_a_late_request_lands_in_no_other_trace(tmp_path):

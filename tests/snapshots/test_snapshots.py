@@ -36,16 +36,19 @@ def stable_line(record):
     return json.dumps(kept, ensure_ascii=False) + "\n"
 
 
+@pytest.mark.subprocess
 def test_help(tmp_path):
     commands = [[], *([name] for name in get_command(app).commands)]
     pages = [agent_eval(*words, "--help", cwd=tmp_path, env={"COLUMNS": "100"}).stdout for words in commands]
     assert_matches_snapshot("help.txt", "\n".join(pages))
 
 
+@pytest.mark.subprocess
 def test_schema(tmp_path):
     assert_matches_snapshot("schema.json", agent_eval("schema", cwd=tmp_path).stdout)
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize("name", EXAMPLE_RUNS)
 def test_example_report(name, tmp_path):
     shutil.copytree(ROOT / "cases", tmp_path / "cases", ignore=shutil.ignore_patterns("node_modules"))

@@ -120,6 +120,7 @@ def test_a_failure_says_when_no_sentence_could_have_passed(tmp_path, reply, told
     assert ("whole text is one number" in found.message) == told
 
 
+@pytest.mark.subprocess
 def test_commands_show_warnings_and_keep_their_verdicts(tmp_path):
     never = {"response_should_not_include": {"$gt": 5}}
     suite = {"agent": {"command": "echo 79 EUR"}, "defaults": {"expected": never}}

@@ -113,6 +113,7 @@ load(pathlib.Path())
 """
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize("kind", HUGE)
 def test_huge_input_is_refused_in_bounded_memory(tmp_path, kind):
     name, text, message = HUGE[kind]()

@@ -7,6 +7,8 @@ import pytest
 from evaluator.trace import HeldBack, Problem, ToolCall, state_after
 from tests.agents.scripted_agent_helpers import received, run_puppet
 
+pytestmark = pytest.mark.subprocess
+
 STATE = {"n": 0, "orders": {"1001": {"status": "NEW"}}, "mail": {}, "rows": [{"a": 1}]}
 SCHEMA = {"properties": {"id": {"type": "integer"}}, "required": ["id"], "additionalProperties": False}
 BUMP = {"set": {"n": "{{ state.n + 1 }}"}, "returns": {"n": "{{ state.n }}", "more": {"a": 1, "b": 2}}}

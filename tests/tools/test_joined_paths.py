@@ -7,6 +7,8 @@ import pytest
 from evaluator.trace import ToolCall
 from tests.support import run_suite
 
+pytestmark = pytest.mark.subprocess
+
 CLIENT = """
 import json, os, sys
 from http.client import HTTPConnection

@@ -118,17 +118,20 @@ def call(run, case):
     return only
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize("line", ANSWERS)
 def test_a_route_answers_the_bare_value(run, line):
     status, text = got(run, line)
     assert (status, json.loads(text)) == ANSWERS[line]
 
 
+@pytest.mark.subprocess
 def test_text_and_empty_bodies_go_out_as_written(run):
     assert {line: got(run, line) for line in TEXTS} == TEXTS
     assert not run.trace("POST /oauth/token").of(ToolCall)
 
 
+@pytest.mark.subprocess
 def test_bodies_make_up_arguments_and_the_path_wins(run):
     assert call(run, "json").args == call(run, "mislabelled").args == {"id": 1, "zip": "b"}
     assert call(run, "form").args == {"id": 1, "zip": "a &", "sizes": [3]}
@@ -136,6 +139,7 @@ def test_bodies_make_up_arguments_and_the_path_wins(run):
         assert (got(run, case)[0], run.checks(case)) == (400, ["invalid_arguments"])
 
 
+@pytest.mark.subprocess
 def test_a_failing_status_is_a_failure_and_is_not_applied(run):
     paid = call(run, "POST /orders/1/pay")
     assert (paid.via, paid.ok, paid.applied, paid.result) == ("rest", True, True, {"a": 1, "b": 2})
@@ -152,6 +156,7 @@ def test_a_failing_status_is_a_failure_and_is_not_applied(run):
     assert got(run, "by name") == [200, '{"status": "ok", "content": "plain"}']
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize("kind", FAULTS)
 def test_every_fault_strikes_a_route(run, kind):
     status, text = got(run, kind)
@@ -159,6 +164,7 @@ def test_every_fault_strikes_a_route(run, kind):
     assert (call(run, kind).fault, call(run, kind).applied, call(run, kind).changes) == (kind, False, ())
 
 
+@pytest.mark.subprocess
 @pytest.mark.parametrize("line", UNKNOWN)
 def test_an_unknown_route_is_named_with_the_nearest(run, line):
     status, text = got(run, line)
@@ -210,6 +216,7 @@ def test_any_value_is_read_back_from_its_place(value):
     assert route.match("POST", ["a", "v:do"]) is route.match("POST", ["a", f"v{value}:do", value]) is None
 
 
+@pytest.mark.subprocess
 def test_a_call_that_dropped_the_base_path_is_still_seen(tmp_path):
     case = {"id": "a", "input": ["POST /orders/1/pay", "", JSON], "expected": {"must_not_call": "pay"}}
     run = run_suite(tmp_path, SUITE, [case], files={"client.py": CLIENT.replace("base.path + path", "path")})
