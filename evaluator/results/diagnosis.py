@@ -1,9 +1,11 @@
 """Why an agent is not set up right: it can't start, or its tool calls never come to the mock backend."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from evaluator.checks.model import Finding
 from evaluator.checks.tool_use import NEVER_REACHED
+from evaluator.results.model import Result
 from evaluator.results.report import Report
 
 NEVER_STARTED = "expectations: the agent never started"
@@ -28,12 +30,52 @@ def with_hint(finding: Finding) -> Finding:
     return finding
 
 
-def _unseen_tools(report: Report, suites: set[str]) -> list[str]:
+@dataclass(frozen=True)
+class WiringDiagnosis:
+    """Signs that an agent's tool calls don't go to the mock backend.
+
+    `warnings` follow the reasons of a verdict that is a pass, and are left out of any other verdict.
+    `notes` come before the report's other notes, whatever the verdict.
+    """
+
+    warnings: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+def diagnose_wiring(results: Sequence[Result]) -> WiringDiagnosis:
+    """Finds the suites and tools whose calls never reached the mock backend.
+
+    It goes suite by suite, since each has its own agent. It never changes a verdict, because a guard in
+    the agent may hold every call back on purpose.
+    """
+    wired_suites = {result.suite for result in results if result.backend == "reached"}
+    unwired_suites = {result.suite for result in results if result.backend == "missed"} - wired_suites
+    warnings = []
+    notes = []
+    if unseen := _unseen_tools(results, wired_suites):
+        warnings.append(
+            f"Warning: no call of {', '.join(unseen)} reached the mock backend in any case, yet the model "
+            "was told a result. The agent may be running the real thing, where must_not_call and the checks "
+            "on tools can't see it. Read the unseen_call note before you trust this pass."
+        )
+    if unwired_suites:
+        names = ", ".join(f'"{name}"' for name in sorted(unwired_suites))
+        warnings.append(_WARNING)
+        notes.append(
+            f"The model requested mocked tools in {names}, but no tool call reached the backend. Unless it "
+            "held every request back on purpose, the agent probably isn't wired to it, and may be running "
+            "its real tools. Send its calls to AGENT_EVAL_TOOLS_URL, or over MCP to AGENT_EVAL_MCP_URL, or "
+            'mark the tools that it runs itself with "local: true".'
+        )
+    return WiringDiagnosis(tuple(warnings), tuple(notes))
+
+
+def _unseen_tools(results: Sequence[Result], suites: set[str]) -> list[str]:
     """Those with an `unseen_call` note, which no other case shows to be wired."""
-    wired = {(result.suite, name) for result in report.results for name in result.reached}
+    wired = {(result.suite, name) for result in results for name in result.reached}
     noted = {
         (result.suite, note.removeprefix("unseen_call: ").removesuffix(NEVER_REACHED))
-        for result in report.results
+        for result in results
         for note in result.not_checked
         if note.endswith(NEVER_REACHED)
     }
@@ -41,24 +83,9 @@ def _unseen_tools(report: Report, suites: set[str]) -> list[str]:
 
 
 def diagnosed(report: Report) -> Report:
-    """Suite by suite, since each has its own agent. The verdict stands: a guard may hold every call back."""
-    reached = {result.suite for result in report.results if result.backend == "reached"}
-    unwired = {result.suite for result in report.results if result.backend == "missed"} - reached
-    if report.verdict == "pass" and (unseen := _unseen_tools(report, reached)):
-        warning = (
-            f"Warning: no call of {', '.join(unseen)} reached the mock backend in any case, yet the model "
-            "was told a result. The agent may be running the real thing, where must_not_call and the checks "
-            "on tools can't see it. Read the unseen_call note before you trust this pass."
-        )
-        report = replace(report, reasons=(*report.reasons, warning))
-    if not unwired:
-        return report
-    names = ", ".join(f'"{name}"' for name in sorted(unwired))
-    note = (
-        f"The model requested mocked tools in {names}, but no tool call reached the backend. Unless it held "
-        "every request back on purpose, the agent probably isn't wired to it, and may be running its real "
-        "tools. Send its calls to AGENT_EVAL_TOOLS_URL, or over MCP to AGENT_EVAL_MCP_URL, or mark the "
-        'tools that it runs itself with "local: true".'
-    )
-    reasons = (*report.reasons, _WARNING) if report.verdict == "pass" else report.reasons
-    return replace(report, reasons=reasons, notes=(note, *report.notes))
+    """Adds the wiring diagnosis to a report."""
+    wiring = diagnose_wiring(report.results)
+    reasons = report.reasons
+    if report.verdict == "pass":
+        reasons += wiring.warnings
+    return replace(report, reasons=reasons, notes=(*wiring.notes, *report.notes))
