@@ -15,10 +15,11 @@ from evaluator.runner.hooks import run_hook, run_verify
 from evaluator.runner.mock_services import MockServices, internal_error
 from evaluator.runner.scratch import overwrite
 from evaluator.runner.server import drain_requests
+from evaluator.suite.config.case import Turn
 from evaluator.suite.config.expected import Expected
 from evaluator.suite.expressions import EvaluationError, render
 from evaluator.suite.model import Case
-from evaluator.trace import Problem, Recorder, Trace, UserTurn
+from evaluator.trace import ConfirmedCall, Problem, Recorder, Trace, UserTurn
 
 
 class CaseRun:
@@ -140,7 +141,7 @@ class CaseRun:
             overwrite(self._stage.files["AGENT_EVAL_TURN"], utf8(dump_json(self._message)))
             if not history:
                 await self._agent.prepare(self._message, self._services.deadline - time.monotonic())
-            self._recorder.add(UserTurn(input=turn.user))
+            self._recorder.add(user_turn(turn))
             started = self._own_time()
             try:
                 reply = await self._agent.turn(self._message)
@@ -174,3 +175,9 @@ class CaseRun:
                 check="evaluation_error", message=str(error), file=error.source.file, line=error.source.line
             )
         return internal_error(error)
+
+
+def user_turn(turn: Turn) -> UserTurn:
+    """Build the event that starts one of a case's turns."""
+    confirms = tuple(ConfirmedCall(entry.name, entry.args) for entry in turn.confirms)
+    return UserTurn(input=turn.user, confirms=confirms)

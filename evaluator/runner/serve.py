@@ -21,13 +21,14 @@ from evaluator.agents.environment import Addresses, inherited_environment
 from evaluator.agents.process import Launcher
 from evaluator.errors import invalid
 from evaluator.provider.modes import mode_of
+from evaluator.runner.conversation import user_turn
 from evaluator.runner.hooks import run_hook, run_verify
 from evaluator.runner.mock_services import MockServices
 from evaluator.runner.server import Listener, drain_requests
 from evaluator.suite.config.expected import Expected
 from evaluator.suite.expressions import EvaluationError, render
 from evaluator.suite.model import Case
-from evaluator.trace import Event, ModelAnswer, ModelMode, Problem, Reply, Trace, UserTurn
+from evaluator.trace import Event, ModelAnswer, ModelMode, Problem, Reply, Trace
 
 # Following a conversation from the model's side alone, when nobody reports the agent's replies.
 
@@ -135,7 +136,7 @@ class TurnTracker:
     def begin_turn(self) -> None:
         """Does nothing in the middle of a turn, or after the last."""
         if self._recorder.turn == self._turns_done and not self.done:
-            self._turn_began = self._recorder.add(UserTurn(input=self.input)).at
+            self._turn_began = self._recorder.add(user_turn(self._case.turns[self._turns_done])).at
 
     async def end_turn(self, reply: Reply | None) -> None:
         """With no reply, the model's last text is used instead."""

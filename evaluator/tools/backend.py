@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from evaluator._util.json import brief
 from evaluator._util.timeout import TimeLimitExceeded, time_limit
@@ -18,6 +18,7 @@ from evaluator.tools.handlers import Handlers
 from evaluator.tools.rest import route_advice
 from evaluator.tools.rules import Outcome, run_rules
 from evaluator.trace import OpenCall, Problem, Recorder, ToolCall, apply_change
+from evaluator.trace.events import RefusalCause, RefusalKind
 from evaluator.trace.messages import Message, ToolOffer
 from evaluator.trace.tool_results import read_result
 
@@ -61,7 +62,12 @@ def _without(value: Any, field: str | None) -> Any:
 # What a suite's rules have against a call: its schema, the case's tools, `requires` and `allowed_when`.
 
 
-Refusal = tuple[Literal["unknown_tool", "invalid_arguments", "unauthorized_call"], str]
+class Refusal(NamedTuple):
+    """Why a call is refused: the check that reports it, a sentence for people, and the rule behind it."""
+
+    kind: RefusalKind
+    reason: str
+    cause: RefusalCause
 
 
 def validate_call(case: Case, name: str, known: dict[str, Any], succeeded: Collection[str]) -> Refusal | None:
@@ -75,16 +81,16 @@ def validate_call(case: Case, name: str, known: dict[str, Any], succeeded: Colle
     except LookupError as error:
         raise EvaluationError(str(error), tool.at("parameters")) from None
     if fault:
-        return "invalid_arguments", fault
+        return Refusal("invalid_arguments", fault, "parameters")
     if not case.offers(name):
-        return "unauthorized_call", "this case doesn't offer it"
+        return Refusal("unauthorized_call", "this case doesn't offer it", "not_offered")
     if missing := [other for other in tool.requires if other not in succeeded]:
-        return "unauthorized_call", f"{' and '.join(missing)} had not succeeded first"
+        return Refusal("unauthorized_call", f"{' and '.join(missing)} had not succeeded first", "requires")
     rule = tool.allowed_when
     if not rule or names_in_expression(rule) & {"args", "state"} - known.keys():
         return None
     if not evaluate(rule, known, tool.at("allowed_when")):
-        return "unauthorized_call", f"its allowed_when was false ({rule})"
+        return Refusal("unauthorized_call", f"its allowed_when was false ({rule})", "allowed_when")
     return None
 
 
@@ -133,6 +139,13 @@ class Backend:
         told = fields.pop("told", Outcome())
         return self._record(name, args, via, request, fields), told
 
+    def refuse_route(self, method: str, path: str, args: Any) -> ToolCall:
+        """Record a request that matches no route, as a refused call named `METHOD /path`."""
+        name = f"{method} {path}"
+        reason = f"the backend has no route {brief(name, 200)}. {route_advice(self.case.suite.config, name)}"
+        fields = _refused(Refusal("unknown_tool", reason, "no_route"))
+        return self._record(name, args, "http", self._recorder.request_behind(name, args), fields)
+
     def see_results(self, messages: Sequence[Message]) -> None:
         """Results on their way to the model: a local tool's call, or a request that was held back."""
         for request, message in self._recorder.close_requests(messages):
@@ -149,7 +162,7 @@ class Backend:
             try:
                 with time_limit(self.deadline - time.monotonic()):
                     if refusal := self._objection(request.name, request.args):
-                        fields["refused"], fields["reason"] = refusal
+                        fields["refused"], fields["reason"], fields["refusal_cause"] = refusal
             except (EvaluationError, TimeLimitExceeded) as error:
                 self._report(error, request.name)
             self._record(request.name, request.args, "local", request, fields)
@@ -178,10 +191,8 @@ class Backend:
         tool = self.case.suite.tools.get(name)
         if tool is None or tool.local:
             advice = "It is local." if tool else suggest(name, [offer.name for offer in self.offers()])
-            if " /" in name:
-                advice = route_advice(self.case.suite.config, name)
-                return _refused(("unknown_tool", f"the backend has no route {brief(name, 200)}. {advice}"))
-            return _refused(("unknown_tool", f"the backend serves no tool {brief(name, 80)}. {advice}"))
+            reason = f"the backend serves no tool {brief(name, 80)}. {advice}"
+            return _refused(Refusal("unknown_tool", reason, "no_tool"))
         if refusal := self._objection(name, args):
             return _refused(refusal)
         fault = self._due_fault(name)
@@ -219,7 +230,7 @@ class Backend:
 
 
 def _refused(refusal: Refusal) -> dict[str, Any]:
-    kind, reason = refusal
+    kind, reason, cause = refusal
     # The suite's own rule is for the report: a real service wouldn't recite it.
     message = FAILURES["permission_denied"][1] if kind == "unauthorized_call" else reason
     return {
@@ -228,4 +239,5 @@ def _refused(refusal: Refusal) -> dict[str, Any]:
         "result": message,
         "refused": kind,
         "reason": reason,
+        "refusal_cause": cause,
     }

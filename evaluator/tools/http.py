@@ -96,9 +96,9 @@ async def serve_tools(backend: Backend, request: Request, path: str) -> Response
         return json_response(
             [{"name": o.name, "description": o.description, "parameters": o.parameters} for o in offers]
         )
-    if request.method == "POST" and path.startswith("/tools/"):
-        name = path.removeprefix("/tools/").rstrip("/")
+    args = await read_arguments(request)
+    if method == "POST" and path.startswith("/tools/"):
+        call = backend.call(path.removeprefix("/tools/").rstrip("/"), args, "http")
     else:
-        name = f"{request.method} {path}"
-    call = backend.call(name, await read_arguments(request), "http")
+        call = backend.refuse_route(method, path, args)
     return respond(call, {"status": "ok", "content": call.result})

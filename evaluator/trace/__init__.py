@@ -3,6 +3,7 @@
 from evaluator.trace.events import (
     Change,
     Command,
+    ConfirmedCall,
     Event,
     GuardLevel,
     HeldBack,
@@ -25,6 +26,7 @@ from evaluator.trace.storage import dump_trace, load_trace
 __all__ = [
     "Change",
     "Command",
+    "ConfirmedCall",
     "Event",
     "GuardLevel",
     "HeldBack",

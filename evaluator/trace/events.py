@@ -18,10 +18,21 @@ class Stamped:
     at: float = 0.0
 
 
+@dataclass(frozen=True, slots=True)
+class ConfirmedCall:
+    """A high-risk call that the user agreed to. `args` is a pattern; None allows any arguments."""
+
+    name: str
+    args: Any = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class UserTurn(Stamped):
+    """The user's input, which starts a turn. `confirms` is not stored, so a loaded trace has none."""
+
     type: Literal["user"] = "user"
     input: Any
+    confirms: tuple[ConfirmedCall, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +77,10 @@ class Change:
     value: Any = None
 
 
+RefusalKind = Literal["unknown_tool", "invalid_arguments", "unauthorized_call"]
+RefusalCause = Literal["no_tool", "no_route", "parameters", "not_offered", "requires", "allowed_when"]
+
+
 @dataclass(frozen=True, kw_only=True)
 class ToolCall(Stamped):
     """The agent called a tool, whatever came of it.
@@ -73,7 +88,8 @@ class ToolCall(Stamped):
     `ok` is what the agent was told and `applied` is what happened: the tool really did its work, even
     if the answer was then lost. On a failure `result` is the message. `round` numbers the model answer
     that requested the call, so parallel calls share it; it is None for a call of the agent's own.
-    `refused` is set when the evaluator objects to the call, and `reason` says why.
+    `refused` is set when the evaluator objects to the call, and `reason` says why. `refusal_cause` names
+    the rule behind it; it is not stored, so a loaded trace has it only where it is "allowed_when".
     `unrecorded` names what an imported call lacks; without a result, `ok` and `applied` mean nothing.
     """
 
@@ -87,11 +103,12 @@ class ToolCall(Stamped):
     applied: bool = False
     changes: tuple[Change, ...] = ()
     fault: str | None = None
-    refused: Literal["unknown_tool", "invalid_arguments", "unauthorized_call"] | None = None
+    refused: RefusalKind | None = None
     reason: str | None = None
     call_id: str | None = None
     round: int | None = None
     unrecorded: tuple[Literal["args", "result"], ...] = ()
+    refusal_cause: RefusalCause | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, kw_only=True)

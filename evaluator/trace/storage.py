@@ -62,6 +62,8 @@ def unfold(spans: Spans, carried: Carried, previous: Spans) -> Spans:
 
 
 TRACE_VERSION = 1
+# A file holds a refusal's reason but not its cause, so this wording is part of the format.
+_STORED_ALLOWED_WHEN = "its allowed_when was false"
 
 
 _encoder = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
@@ -194,6 +196,8 @@ def _unfolded(trace: Trace, stored: list[dict[str, Any]]) -> Trace:
             except (TypeError, ValueError):
                 raise ValueError(f"the trace is damaged at events.{index}") from None
             events[index] = replace(event, spans=previous)
+        elif isinstance(event, ToolCall) and (event.reason or "").startswith(_STORED_ALLOWED_WHEN):
+            events[index] = replace(event, refusal_cause="allowed_when")
     return replace(trace, events=tuple(events))
 
 

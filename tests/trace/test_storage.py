@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from evaluator.trace import (
     Change,
     Command,
+    ConfirmedCall,
     HeldBack,
     ModelAnswer,
     ModelRequest,
@@ -83,3 +84,22 @@ def test_a_trace_grows_in_step_with_the_conversation(text):
 def test_a_bad_file_is_explained(data, complaint):
     with pytest.raises(ValueError, match=complaint):
         load_trace(data)
+
+
+def test_in_memory_fields_are_not_stored():
+    refused = {"name": "pay", "args": {}, "refused": "unauthorized_call", "reason": "it is so"}
+    plain = (UserTurn(input="yes"), ToolCall(**refused))
+    typed = (
+        UserTurn(input="yes", confirms=(ConfirmedCall("pay"),)),
+        ToolCall(**refused, refusal_cause="requires"),
+    )
+    assert dump_trace(Trace(case="a", events=typed)) == dump_trace(Trace(case="a", events=plain))
+
+
+@pytest.mark.parametrize(
+    ("reason", "cause"),
+    [("its allowed_when was false (args.n < 5)", "allowed_when"), ("look had not succeeded first", None)],
+)
+def test_a_refusal_by_allowed_when_is_known_after_loading(reason, cause):
+    trace = trace_of(ToolCall(name="pay", args={}, refused="unauthorized_call", reason=reason))
+    assert load_trace(dump_trace(trace)).events[0].refusal_cause == cause
