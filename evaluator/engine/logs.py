@@ -88,9 +88,11 @@ def _ruled(case: Case, trace: Trace) -> Trace:
                 errors[f"the rules of {call.name} did not end in the case's time"] = case.source
         # One of our own traces may hold a refusal that was made with the state at hand. That one stands.
         if refusal and call.refused != "unauthorized_call":
-            events[place] = replace(call, refused=refusal[0], reason=refusal[1])
+            events[place] = replace(
+                call, refused=refusal.kind, reason=refusal.reason, refusal_cause=refusal.cause
+            )
         elif call.refused in ("unknown_tool", "invalid_arguments"):
-            events[place] = replace(call, refused=None, reason=None)
+            events[place] = replace(call, refused=None, reason=None, refusal_cause=None)
         if call.ok:
             succeeded.add(call.name)
     for message, (file, line) in errors.items():
