@@ -31,6 +31,13 @@ def was_interrupted() -> bool:
     return _watch.heard
 
 
+class Interrupt:
+    """Tells a run to stop early."""
+
+    def is_set(self) -> bool:
+        return _watch.heard
+
+
 @contextmanager
 def interrupts() -> Iterator[socket.socket]:
     """A socket that becomes readable on one. Inner blocks share it, so none is lost between them."""

@@ -3,10 +3,11 @@
 import gc
 import os
 import shlex
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from evaluator.checks import judge
 from evaluator.checks.model import Finding, Judgement
+from evaluator.engine.interrupts import Interrupt
 from evaluator.errors import InvalidInput, display_path
 from evaluator.provider.api_keys import mask_key_pieces, secret_keys
 from evaluator.provider.modes import ModelOption
@@ -44,6 +45,7 @@ class RunOptions:
     guard: GuardLevel = "none"
     shard: Shard | None = None
     flags: tuple[str, ...] = ()
+    interrupt: Interrupt = field(default_factory=Interrupt)
 
     def trials_of(self, case: Case) -> int:
         return self.trials or case.config.trials
