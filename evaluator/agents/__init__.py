@@ -1,1 +1,1 @@
-"""The ways to talk to a user's agent, and the processes and environment that it runs in."""
+"""Starts a user's agent and talks to it, with one class for each form of agent."""

@@ -1,4 +1,4 @@
-"""What every form of agent is given, and what it does."""
+"""The Agent interface that every form of agent implements, and the context that it is given."""
 
 import re
 import signal
@@ -18,12 +18,13 @@ from evaluator.suite.expressions import render
 from evaluator.trace import Reply
 
 OUTPUT_EXCEEDED = "the agent printed over 10 MB, which is the limit"
-NOT_STARTED = re.compile(
+# What Python, Node and a shell print when they can't load a program.
+STARTUP_FAILURE = re.compile(
     r": can't open file '|: No module named |^(?:ModuleNotFound|Import|Indentation|Tab)Error: "
     r"|Cannot find module '|ERR_MODULE_NOT_FOUND|\^\n+SyntaxError: |sh: 0: (?:cannot|Can't) open ",
     re.MULTILINE,
 )
-_KEPT_OF_A_FLOOD = 64 * 1024
+_KEPT_OF_EXCESS_OUTPUT = 64 * 1024
 
 
 class AgentError(Exception):
@@ -36,10 +37,10 @@ class AgentError(Exception):
 
 @dataclass(frozen=True)
 class AgentContext:
-    """Where one case's agent runs.
+    """What an Agent needs to run one case: its configuration, its folder and the mocks' addresses.
 
-    `files` are the variables that name the turn's file and the work folder. In `persistent` a form keeps what
-    outlives the case.
+    `files` are the variables that name the turn's file and the work folder. `persistent` is where an Agent
+    keeps what outlives the case, such as a running service.
     """
 
     config: AgentConfig
@@ -51,36 +52,45 @@ class AgentContext:
 
     @property
     def varying_variables(self) -> list[str]:
-        """Those that are different in the next case."""
-        ours = [name for name, value in self.addresses.variables.items() if self.addresses.base in value]
-        return [*ours, *self.files, *(name for name, value in self.config.env.items() if "{{" in value)]
+        """The names of the environment variables whose values differ from case to case."""
+        urls = [name for name, value in self.addresses.variables.items() if self.addresses.base in value]
+        templates = [name for name, value in self.config.env.items() if "{{" in value]
+        return [*urls, *self.files, *templates]
 
-    def fill(self, key: str, message: dict[str, Any]) -> Any:
-        """An agent key with its templates filled in. Raises EvaluationError."""
+    def render(self, key: str, message: dict[str, Any]) -> Any:
+        """Return a key of the `agent` block with its templates filled in. Raises EvaluationError."""
         names = {**self.addresses.names, "port": self.persistent.get("port"), **message}
         return render(getattr(self.config, key), names, self.config.at(key))
 
     def cwd(self, message: dict[str, Any]) -> Path:
-        return self.folder / as_text(self.fill("cwd", message))
+        """Return the folder that the agent runs in."""
+        return self.folder / as_text(self.render("cwd", message))
 
     def own_variables(self, message: dict[str, Any]) -> dict[str, str]:
-        return {**self.files, **{name: as_text(value) for name, value in self.fill("env", message).items()}}
+        """Return the variables that hooks get too: the case's files, and the `env` of the suite's agent."""
+        configured = {name: as_text(value) for name, value in self.render("env", message).items()}
+        return {**self.files, **configured}
 
     def environment(self, message: dict[str, Any]) -> dict[str, str]:
+        """Return the agent's complete environment."""
         return {**self.launcher.environment, **self.addresses.variables, **self.own_variables(message)}
 
 
 class Agent(ABC):
-    """One case's side of a conversation with the user's agent."""
+    """Talks to the user's agent for one case.
 
-    def __init__(self, stage: AgentContext) -> None:
-        self.stage = stage
+    The runner calls `prepare`, then `turn` for each turn, then `finish`; or `stop` if something went wrong.
+    A `message` is the turn as the agent receives it: its input, history, context and session.
+    """
+
+    def __init__(self, context: AgentContext) -> None:
+        self.context = context
         self.child: ChildProcess | None = None
         self.startup_seconds = 0.0
 
     @contextmanager
     def starting_up(self) -> Iterator[None]:
-        """Keeps out of `max_seconds` a start that many cases share, and that only one of them waits for."""
+        """Keep the block's time out of `max_seconds`, for a start that many cases share."""
         started = time.monotonic()
         try:
             yield
@@ -88,31 +98,35 @@ class Agent(ABC):
             self.startup_seconds += time.monotonic() - started
 
     async def prepare(self, message: dict[str, Any], seconds: float) -> None:  # noqa: B027
-        """Before the first turn, with the case's time that is left. Raises as `turn` does."""
+        """Get ready for the first turn, within `seconds`. Raises as `turn` does."""
 
     async def start(self, message: dict[str, Any]) -> ChildProcess:
-        command = [as_text(word) for word in self.stage.fill("command", message)]
-        return self.stage.launcher.start(command, self.stage.cwd(message), self.stage.environment(message))
+        """Start the agent's process."""
+        command = [as_text(word) for word in self.context.render("command", message)]
+        environment = self.context.environment(message)
+        return self.context.launcher.start(command, self.context.cwd(message), environment)
 
     @abstractmethod
     async def turn(self, message: dict[str, Any]) -> Reply:
-        """Raises AgentError, CannotStart or EvaluationError."""
+        """Send one turn and return the reply. Raises AgentError, CannotStart or EvaluationError."""
 
     async def finish(self) -> None:  # noqa: B027
-        """After the last turn. Raises AgentError."""
+        """End the conversation after the last turn. Raises AgentError."""
 
     def stop(self) -> Reply:
-        """Ends an agent that can't go on. What it had printed is still what a user would have seen."""
+        """Kill an agent that can't go on, and return what it had printed: a user would have seen that."""
         if self.child is None:
             return Reply(text="", partial=True)
         self.child.kill()
-        text = self.child.take_stdout(_KEPT_OF_A_FLOOD if self.child.output_exceeded else None)
+        text = self.child.take_stdout(_KEPT_OF_EXCESS_OUTPUT if self.child.output_exceeded else None)
         return Reply(text=text, partial=True, stderr=self.child.take_stderr())
 
 
 def describe_exit(code: int) -> str:
+    """Say how a process ended. A negative code is the signal that killed it."""
     if code >= 0:
         return f"exited with code {code}"
-    return (
-        f"was killed by {signal.Signals(-code).name if -code in set(signal.Signals) else f'signal {-code}'}"
-    )
+    try:
+        return f"was killed by {signal.Signals(-code).name}"
+    except ValueError:
+        return f"was killed by signal {-code}"

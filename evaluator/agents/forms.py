@@ -1,18 +1,23 @@
-"""Which class serves which form of agent."""
+"""Chooses the class for the form of agent that a suite describes."""
 
 from evaluator.agents.base import Agent, AgentContext
 from evaluator.agents.command import CommandAgent, JsonlAgent
-from evaluator.agents.python import ForkedJsonlAgent, ReusedAgent, ScriptAgent
+from evaluator.agents.python import PythonJsonlAgent, PythonScriptAgent, ReusedPythonAgent
 
 
-def agent_for(stage: AgentContext) -> Agent:
-    keys = stage.config
-    if keys.http:
-        from evaluator.agents.http import ServiceAgent
+def agent_for(context: AgentContext) -> Agent:
+    """Create the Agent for one case."""
+    config = context.config
+    if config.http:
+        from evaluator.agents.http import HttpAgent  # httpx is slow to import.
 
-        return ServiceAgent(stage)
-    if keys.reuse:
-        return ReusedAgent(stage)
-    if keys.python:
-        return ForkedJsonlAgent(stage) if keys.is_function or keys.io == "jsonl" else ScriptAgent(stage)
-    return JsonlAgent(stage) if keys.io == "jsonl" else CommandAgent(stage)
+        return HttpAgent(context)
+    if config.reuse:
+        return ReusedPythonAgent(context)
+    if config.python and (config.is_function or config.io == "jsonl"):
+        return PythonJsonlAgent(context)
+    if config.python:
+        return PythonScriptAgent(context)
+    if config.io == "jsonl":
+        return JsonlAgent(context)
+    return CommandAgent(context)

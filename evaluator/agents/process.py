@@ -18,25 +18,29 @@ from typing import TypeVar
 from evaluator._util.processes import STOP_SIGNALS, parents
 from evaluator.agents.environment import inherited_environment
 
-# A running process, heard through pipes that never block the event loop.
-
-
 MAX_OUTPUT_BYTES = 10 * 1024 * 1024
 _STDERR_KEPT = 16 * 1024
+_PR_SET_PDEATHSIG = 1
+_PR_SET_CHILD_SUBREAPER = 36
+_THIS_THREAD_ONLY = 0x20000000  # __WNOTHREAD
+T = TypeVar("T")
 
 
 class ChildProcess:
-    """Owns the three descriptors. Whoever started the process calls `exited`."""
+    """A running process, read through pipes that never block the event loop.
+
+    It owns our ends of the three pipes. Whoever started the process calls `exited`.
+    """
 
     def __init__(self, pid: int, stdin: int, stdout: int, stderr: int) -> None:
         self.pid = pid
         self.exit_code: int | None = None
         self.stdout = bytearray()
         self._stderr = bytearray()
-        self._heard = 0
+        self._output_bytes = 0
         self._killed = False
         self._loop = asyncio.get_running_loop()
-        self._news = asyncio.Event()
+        self._changed = asyncio.Event()
         self._stdin: int | None = stdin
         self._unsent = memoryview(b"")
         self._last_input = False
@@ -48,56 +52,65 @@ class ChildProcess:
 
     @property
     def output_exceeded(self) -> bool:
-        return self._heard > MAX_OUTPUT_BYTES
+        """Whether it has printed more than the limit since stdout was last taken."""
+        return self._output_bytes > MAX_OUTPUT_BYTES
 
     @property
     def usable(self) -> bool:
+        """Whether it can serve another case."""
         return self.exit_code is None and not (self._killed or self.output_exceeded)
 
     def exited(self, code: int) -> None:
+        """Record the exit, and wake whoever waits."""
         # What it wrote is in the pipes by now. A daemon may hold them open, so their end isn't awaited.
         self.drain()
         self.exit_code = code
-        self._news.set()
+        self._changed.set()
 
     def drain(self) -> None:
+        """Read what is in the pipes, without waiting for more."""
         for descriptor in list(self._outputs):
             while self._read(descriptor):
                 pass
 
-    async def until(self, done: Callable[[], object] = bool) -> None:
-        """Waits for `done`, an exit or a flood."""
+    async def until(self, done: Callable[[], object] = lambda: False) -> None:
+        """Wait until `done` holds, the process exits or its output passes the limit."""
         while not (done() or self.exit_code is not None or self.output_exceeded):
-            self._news.clear()
-            await self._news.wait()
+            self._changed.clear()
+            await self._changed.wait()
 
-    async def gone(self) -> None:
+    async def wait_for_exit(self) -> None:
+        """Wait for the exit, however much was printed."""
         while self.exit_code is None:
-            self._news.clear()
-            await self._news.wait()
+            self._changed.clear()
+            await self._changed.wait()
 
     def take_stdout(self, length: int | None = None) -> str:
+        """Remove and return the first `length` bytes of stdout, or all of it."""
         text = self.stdout[:length].decode("utf-8-sig", "replace")
         del self.stdout[:length]
-        self._heard = len(self.stdout)
+        self._output_bytes = len(self.stdout)
         return text
 
     @property
     def stderr_so_far(self) -> str:
-        """Its end, which is where the reason is."""
+        """The end of stderr, which is where an error's cause is."""
         return self._stderr.decode("utf-8", "replace")
 
     def take_stderr(self) -> str:
+        """Remove and return what is kept of stderr."""
         text = self.stderr_so_far
         self._stderr.clear()
         return text
 
     def send(self, data: bytes, *, last: bool = False) -> None:
-        self._unsent, self._last_input = memoryview(bytes(self._unsent) + data), last
+        """Write to stdin without blocking, and close it afterwards if this is the `last` input."""
+        self._unsent = memoryview(bytes(self._unsent) + data)
+        self._last_input = last
         self._write()
 
     def kill(self) -> None:
-        """Ends its process group, and stops listening."""
+        """Kill its process group, and close the pipes."""
         if not self._killed:
             self._killed = True
             with suppress(ProcessLookupError, PermissionError):
@@ -113,12 +126,12 @@ class ChildProcess:
         except BlockingIOError:
             return False
         if data:
-            self._heard += len(data)
+            self._output_bytes += len(data)
             self._outputs[descriptor] += data
             del self._stderr[:-_STDERR_KEPT]
         else:
             self._close_output(descriptor)
-        self._news.set()
+        self._changed.set()
         return bool(data)
 
     def _write(self) -> None:
@@ -148,89 +161,21 @@ class ChildProcess:
         del self._outputs[descriptor]
 
 
-# Finding and ending the processes that left their group, as daemons do. Linux only.
-
-
-_PR_SET_PDEATHSIG = 1
-_PR_SET_CHILD_SUBREAPER = 36
-_THIS_THREAD_ONLY = 0x20000000
-
-
-def continue_in_new_process() -> None:
-    """Forks, and returns only in the new process, which has none of the children that `exec` left to us.
-
-    The old process passes on stop signals, and exits with the new one's code.
-    """
-    if sys.platform != "linux":
-        return
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
-    pid = os.fork()
-    if pid == 0:
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
-        os.setsid()  # Or Ctrl-C would arrive twice.
-        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-        return
-    os.close(1)  # Its reader may be waiting for the new process to close it.
-    for number in STOP_SIGNALS:
-        signal.signal(number, lambda heard, _: os.kill(pid, heard))
-    signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-    ended = os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)  # Unreaped, it can still be signalled.
-    assert ended
-    signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
-    os.waitpid(pid, 0)
-    os._exit(ended.si_status if ended.si_code == os.CLD_EXITED else 128 + ended.si_status)
-
-
-def adopt_orphans() -> None:
-    """From now on a descendant whose parent dies becomes our child, where we can find it.
-
-    Only for a process that we forked: any other may have children that aren't ours to end.
-    """
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-
-
-def end_orphans(sparing: Collection[int] = ()) -> None:
-    """Ends our children but those spared, and then the children that they leave to us."""
-    while sys.platform == "linux" and _main_thread_has_children():
-        orphans = [pid for pid, parent in parents().items() if parent == os.getpid() and pid not in sparing]
-        if not [pid for pid in orphans if _end(pid)]:
-            return
-
-
-def _main_thread_has_children() -> bool:
-    # Orphans go to the main thread, while agents are started from another: the usual case needs no scan.
-    try:
-        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT | _THIS_THREAD_ONLY)
-    except ChildProcessError:
-        return False
-    return True
-
-
-def _end(pid: int) -> bool:
-    try:
-        os.kill(pid, signal.SIGKILL)
-        os.waitpid(pid, 0)
-    except OSError:
-        return False
-    return True
-
-
-# Starts the processes of one worker, and sees that none outlives its welcome.
-
-
-T = TypeVar("T")
-
-
 class CannotStart(Exception):
-    """Its text says why, and what to do."""
+    """A process could not be started. The message says why, and what to do."""
 
 
 @contextmanager
-def open_streams() -> Iterator[tuple[list[int], list[int]]]:
-    """A process's ends of its three pipes, and ours, which stay open if the block succeeds."""
-    pipes = [os.pipe() for _ in range(3)]
-    theirs, ours = [pipes[0][0], pipes[1][1], pipes[2][1]], [pipes[0][1], pipes[1][0], pipes[2][0]]
+def open_pipes() -> Iterator[tuple[list[int], list[int]]]:
+    """Open the pipes for stdin, stdout and stderr, and yield the child's ends and ours.
+
+    The child's ends are closed after the block. Ours stay open if it succeeds.
+    """
+    child_stdin, our_stdin = os.pipe()
+    our_stdout, child_stdout = os.pipe()
+    our_stderr, child_stderr = os.pipe()
+    theirs = [child_stdin, child_stdout, child_stderr]
+    ours = [our_stdin, our_stdout, our_stderr]
     closing = theirs + ours
     try:
         yield theirs, ours
@@ -241,15 +186,18 @@ def open_streams() -> Iterator[tuple[list[int], list[int]]]:
 
 
 class Launcher:
+    """Starts one worker's processes, and kills them when their case ends."""
+
     def __init__(self) -> None:
         adopt_orphans()
         self.environment = inherited_environment(os.environ)
         self._thread = ThreadPoolExecutor(1)
         self._running: dict[int, ChildProcess] = {}
-        self._of_this_case: list[ChildProcess] = []
-        self._lasting: list[ChildProcess] = []
+        self._case_children: list[ChildProcess] = []
+        self._persistent: list[ChildProcess] = []
 
     def on_agents_thread(self, function: Callable[[], T]) -> T:
+        """Call a function on the thread that starts agents, which has the guard's seccomp filter."""
         return self._thread.submit(function).result()
 
     def start(
@@ -260,36 +208,45 @@ class Launcher:
         *,
         guarded: bool = True,
         persistent: bool = False,
-        passing: Sequence[int] = (),
+        pass_fds: Sequence[int] = (),
     ) -> ChildProcess:
-        """In a session of its own, so that its whole group can be ended. Raises CannotStart."""
-        with open_streams() as (theirs, ours):
-            start = partial(_popen, command, cwd, env, theirs, passing)
+        """Start a process in a session of its own, so that its whole group can be killed.
+
+        A `persistent` one outlives the case. Raises CannotStart.
+        """
+        with open_pipes() as (theirs, ours):
+            start = partial(_popen, command, cwd, env, theirs, pass_fds)
             try:
                 process = self.on_agents_thread(start) if guarded else start()
             except (OSError, ValueError) as error:
-                raise CannotStart(_why_not(error, command[0], cwd, env)) from None
+                raise CannotStart(_explain_start_error(error, command[0], cwd, env)) from None
         child = self._running[process.pid] = ChildProcess(process.pid, *ours)
-        (self._lasting if persistent else self._of_this_case).append(child)
+        if persistent:
+            self._persistent.append(child)
+        else:
+            self._case_children.append(child)
         self._watch(process, child)
         return child
 
     def adopt(self, child: ChildProcess) -> ChildProcess:
-        """A process of this case that someone else started."""
-        self._of_this_case.append(child)
+        """Take charge of a process of this case that someone else started."""
+        self._case_children.append(child)
         return child
 
     async def end_case(self, *, persistent_too: bool = False) -> None:
-        """Ends all that the case started, and the lasting processes that broke."""
-        children = self._of_this_case + [each for each in self._lasting if persistent_too or not each.usable]
-        self._of_this_case, self._lasting = [], [each for each in self._lasting if each not in children]
+        """Kill all that the case started, and the persistent processes that broke."""
+        ending = [child for child in self._persistent if persistent_too or not child.usable]
+        children = self._case_children + ending
+        self._case_children = []
+        self._persistent = [child for child in self._persistent if child not in ending]
         for child in children:
             child.kill()
         for child in children:
-            await child.gone()
+            await child.wait_for_exit()
         end_orphans(sparing=self._running)
 
     def _watch(self, process: subprocess.Popen[bytes], child: ChildProcess) -> None:
+        """Tell `child` when its process exits: by a pidfd on Linux, and from a thread elsewhere."""
         loop = asyncio.get_running_loop()
 
         def reap(descriptor: int | None = None) -> None:
@@ -313,7 +270,7 @@ class Launcher:
 
 
 def _popen(
-    command: Sequence[str], cwd: Path, env: Mapping[str, str], streams: Sequence[int], passing: Sequence[int]
+    command: Sequence[str], cwd: Path, env: Mapping[str, str], streams: Sequence[int], pass_fds: Sequence[int]
 ) -> subprocess.Popen[bytes]:
     stdin, stdout, stderr = streams
     return subprocess.Popen(
@@ -324,17 +281,79 @@ def _popen(
         stdout=stdout,
         stderr=stderr,
         start_new_session=True,
-        pass_fds=passing,
+        pass_fds=pass_fds,
     )
 
 
-def _why_not(error: Exception, program: str, cwd: Path, env: Mapping[str, str]) -> str:
+def _explain_start_error(error: Exception, program: str, cwd: Path, env: Mapping[str, str]) -> str:
     if not cwd.is_dir():
         return f'there is no folder "{cwd}" to run it in'
     if isinstance(error, FileNotFoundError):
         if program == "python" and shutil.which("python3", path=env.get("PATH")):
             return 'there is no "python" on PATH. Write "python3", or activate your virtual environment'
-        return f'there is no program "{program}" ' + (f"in {cwd}" if "/" in program else "on PATH")
+        where = f"in {cwd}" if "/" in program else "on PATH"
+        return f'there is no program "{program}" {where}'
     if isinstance(error, PermissionError):
         return f'"{program}" is not executable. Run chmod +x on it, or name its interpreter first'
     return str(getattr(error, "strerror", None) or error)
+
+
+def continue_in_new_process() -> None:
+    """Fork, and return only in the new process, which has none of the children that `exec` left to us.
+
+    The old process passes on stop signals, and exits with the new one's code.
+    """
+    if sys.platform != "linux":
+        return
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+    pid = os.fork()
+    if pid == 0:
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        os.setsid()  # Or Ctrl-C would arrive twice.
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        return
+    os.close(1)  # Its reader may be waiting for the new process to close it.
+    for number in STOP_SIGNALS:
+        signal.signal(number, lambda received, _: os.kill(pid, received))
+    signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+    ended = os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)  # Unreaped, it can still be signalled.
+    assert ended
+    signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+    os.waitpid(pid, 0)
+    os._exit(ended.si_status if ended.si_code == os.CLD_EXITED else 128 + ended.si_status)
+
+
+def adopt_orphans() -> None:
+    """Become the parent of any descendant whose own parent dies, such as a daemon. Linux only.
+
+    Only for a process that we forked: any other may have children that aren't ours to end.
+    """
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def end_orphans(sparing: Collection[int] = ()) -> None:
+    """Kill our children, except those in `sparing`, and then the children that they leave to us."""
+    while sys.platform == "linux" and _main_thread_has_children():
+        orphans = [pid for pid, parent in parents().items() if parent == os.getpid() and pid not in sparing]
+        killed = [pid for pid in orphans if _kill_and_reap(pid)]
+        if not killed:
+            return
+
+
+def _main_thread_has_children() -> bool:
+    # Orphans go to the main thread, while agents are started from another: the usual case needs no scan.
+    try:
+        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT | _THIS_THREAD_ONLY)
+    except ChildProcessError:
+        return False
+    return True
+
+
+def _kill_and_reap(pid: int) -> bool:
+    try:
+        os.kill(pid, signal.SIGKILL)
+        os.waitpid(pid, 0)
+    except OSError:
+        return False
+    return True

@@ -19,8 +19,8 @@ AGENT = """
 """
 ERROR = {"error": True}
 BROKEN = {
-    "text": ("print('ok')", "is no reply"),
-    "no-reply": ("print('{}')", "is no reply"),
+    "text": ("print('ok')", "is not a reply"),
+    "no-reply": ("print('{}')", "is not a reply"),
     "two-lines": ("say('ok', error=True); say('ok')", "more than one line"),
     "exits": ("sys.exit(1)", "exited with code 1 before it answered"),
     "signal": ("os.kill(os.getpid(), 9)", "SIGKILL"),

@@ -1,1 +1,1 @@
-"""What runs in the user's interpreter, which may be Python 3.9: standard library only."""
+"""Code that runs in the user's interpreter, which may be Python 3.9: standard library only."""

@@ -1,4 +1,8 @@
-"""A warm interpreter that keeps one forked process waiting for a request, and reports how each ended."""
+"""A warm interpreter that forks the agent for each case, so that its libraries are imported only once.
+
+One fork always waits for the next request. After its case, a fork reports which libraries it had to import,
+and the server imports those too.
+"""
 
 from __future__ import annotations
 
@@ -11,14 +15,174 @@ import socket
 import sys
 import types
 from contextlib import suppress
+from enum import IntEnum
 from typing import Any, NoReturn
 
-from .function import serve, trimmed
+from .function import serve, trim_traceback
 from .preload import is_library, leading_imports, module_files, preload
 from .random_seeds import reseed
-from .tls_cache import ReadyContexts
+from .tls_cache import TlsCache
 
-# The life of a forked process: it runs the agent and ends as a fresh interpreter would.
+_PATCH_ON_IMPORT = {"gevent", "eventlet"}
+# Not `os.environ`, which decodes every entry: a fork pays for each page that it touches.
+_raw_environment: dict[bytes, bytes] = os.environ._data  # type: ignore[attr-defined]
+
+
+class PreloadLevel(IntEnum):
+    """What is imported before the fork. If a level proves unsafe, the server restarts at a lower one."""
+
+    NOTHING = 0
+    LEADING_IMPORTS = 1
+    ALL_THAT_CASES_USED = 2
+
+
+def main(target: str, channel: str, level: str, *varying: str) -> None:
+    """Serve forks until the evaluator hangs up. `varying` names the variables that each case sets."""
+    _ForkServer(target, int(channel), PreloadLevel(int(level)), varying).serve()
+
+
+class _ForkServer:
+    def __init__(self, target: str, channel: int, level: PreloadLevel, varying: tuple[str, ...]) -> None:
+        self._target = target
+        self._channel = socket.socket(fileno=channel)
+        self._level = level
+        self._varying = varying
+        self._watched_variables = set(varying)
+        self._first_environment = dict(os.environ)
+        self._environment: dict[bytes, bytes] = {}
+        self._known_modules: set[str] = set()
+        self._module_counts_seen: set[int] = set()
+        self._tls_cache = TlsCache()
+        self._real_stdout = os.dup(1)
+        self._usage_file = os.memfd_create("usage")
+        os.dup2(os.memfd_create("printed"), 1)  # So that `preload` can tell whether an import printed.
+
+    def serve(self) -> None:
+        self._preload_leading_imports()
+        while True:
+            gc.freeze()
+            pid = os.fork()
+            if pid == 0:
+                self._run_fork()
+            try:
+                self._channel.sendall(b"exit %d\n" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+            except OSError:
+                return  # The evaluator has hung up.
+            if usage := self._take_usage():
+                self._preload_used(usage)
+
+    def _preload_leading_imports(self) -> None:
+        target = self._target
+        folder = os.path.dirname(os.path.realpath(target)) if target.endswith(".py") else os.getcwd()
+        sys.path.insert(0, folder)
+        if self._level >= PreloadLevel.LEADING_IMPORTS:
+            is_safe = preload(leading_imports(target), target, self._watched_variables, strict=True)
+            if not is_safe:
+                self._restart(PreloadLevel.NOTHING)
+        self._known_modules = set(sys.modules)
+        self._tls_cache.prepare([])
+        self._environment = dict(_raw_environment)
+
+    def _preload_used(self, usage: dict[str, Any]) -> None:
+        """Import the libraries, and make the TLS contexts, that the last fork needed."""
+        self._module_counts_seen.add(usage["module_count"])
+        self._watched_variables.update(usage["variables"])
+        libraries = [name for name, file in usage["modules"] if file and is_library(name, file, self._target)]
+        imports: list[tuple[str, list[str]]] = [(name, []) for name in libraries]
+        if not preload(imports, self._target, self._watched_variables, strict=False):
+            self._restart(PreloadLevel.LEADING_IMPORTS)
+        self._known_modules.update(sys.modules, (name for name, _ in usage["modules"]))
+        self._tls_cache.prepare(usage["tls_contexts"])
+        self._environment = dict(_raw_environment)
+
+    def _restart(self, level: PreloadLevel) -> NoReturn:
+        script = os.path.join(os.path.dirname(__file__), "start.py")
+        arguments = [script, self._target, str(self._channel.fileno()), str(level.value), *self._varying]
+        os.dup2(self._real_stdout, 1)
+        os.execve(sys.executable, [sys.executable, *arguments], self._first_environment)
+
+    def _run_fork(self) -> NoReturn:
+        """Wait for a request, and run the agent. It is forked early, while the last case is being judged."""
+        code = 1
+        try:
+            reseed()
+            request = self._accept_request()
+            pid = os.getpid()
+            path_before = sys.path[:]
+            code = _run_agent(request["arguments"])
+            if os.getpid() == pid and self._should_report_usage(path_before):
+                self._write_usage(request["env"])
+        finally:
+            os._exit(code)
+
+    def _accept_request(self) -> Any:
+        """Receive a case's arguments, take on its streams and variables, and report our process id."""
+        header, streams, _, _ = socket.recv_fds(self._channel, 8, 3)
+        request = json.loads(self._channel.recv(int(header), socket.MSG_WAITALL))
+        os.setsid()
+        self._channel.sendall(b"start %d\n" % os.getpid())
+        self._channel.close()
+        for number, stream in enumerate(streams):
+            os.dup2(stream, number)
+            os.close(stream)
+        os.environ.update(request["env"])
+        return request
+
+    def _should_report_usage(self, path_before: list[str]) -> bool:
+        """Whether this fork used something new that the server could safely prepare."""
+        if self._level != PreloadLevel.ALL_THAT_CASES_USED:
+            return False
+        # With other libraries on its path, a name might mean another module here than in the server.
+        if any("-packages" in folder for folder in sys.path if folder not in path_before):
+            return False
+        if any(name in sys.modules for name in _PATCH_ON_IMPORT):
+            return False
+        # Every object that a fork touches costs it a page, so modules are first just counted.
+        return bool(self._tls_cache.missed) or len(sys.modules) not in self._module_counts_seen
+
+    def _write_usage(self, case_variables: dict[str, str]) -> None:
+        before = dict(self._environment)
+        for name, value in case_variables.items():
+            before[os.fsencode(name)] = os.fsencode(value)
+        usage = {
+            "modules": module_files(self._known_modules),
+            "module_count": len(sys.modules),
+            "variables": [os.fsdecode(name) for name, _ in before.items() ^ _raw_environment.items()],
+            "tls_contexts": self._tls_cache.missed,
+        }
+        os.pwrite(self._usage_file, json.dumps(usage).encode(), 0)
+
+    def _take_usage(self) -> Any:
+        size = os.fstat(self._usage_file).st_size
+        if not size:
+            return None
+        text = os.pread(self._usage_file, size, 0)
+        os.ftruncate(self._usage_file, 0)
+        try:
+            return json.loads(text)
+        except ValueError:
+            return None  # The fork was killed as it wrote.
+
+
+def _run_agent(arguments: list[str]) -> int:
+    """Run a script or serve a function, end as a fresh interpreter would, and return the exit code."""
+    code = 0
+    try:
+        if arguments[0].endswith(".py"):
+            _run_script(arguments)
+        else:
+            serve(arguments[0])
+    except SystemExit as exit_request:
+        if isinstance(exit_request.code, int):
+            code = exit_request.code
+        elif exit_request.code is not None:
+            code = 1
+            print(exit_request.code, file=sys.stderr)
+    except BaseException as error:
+        code = 1
+        sys.excepthook(type(error), error, trim_traceback(error).__traceback__)
+    _shut_down()
+    return code & 0xFF
 
 
 def _run_script(arguments: list[str]) -> None:
@@ -34,128 +198,13 @@ def _run_script(arguments: list[str]) -> None:
     exec(compile(source, module.__file__, "exec", dont_inherit=True), vars(module))
 
 
-def run_agent(arguments: list[str]) -> int:
-    """Returns the exit code."""
-    code = 0
-    try:
-        if arguments[0].endswith(".py"):
-            _run_script(arguments)
-        else:
-            serve(arguments[0])
-    except SystemExit as leaving:
-        if isinstance(leaving.code, int):
-            code = leaving.code
-        elif leaving.code is not None:
-            code = 1
-            print(leaving.code, file=sys.stderr)
-    except BaseException as error:
-        code = 1
-        sys.excepthook(type(error), error, trimmed(error).__traceback__)
-    _wind_down()
-    return code & 0xFF
-
-
-def _wind_down() -> None:
-    """All of an interpreter's exit that can be seen from outside, without taking every module apart."""
+def _shut_down() -> None:
+    """Do the visible part of an interpreter's exit, without the slow teardown of every module."""
     if "threading" in sys.modules:
         sys.modules["threading"]._shutdown()
     atexit._run_exitfuncs()
     buffered = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)
-    for file in [sys.stdout, sys.stderr, *(each for each in gc.get_objects() if type(each) in buffered)]:
+    open_files = [candidate for candidate in gc.get_objects() if type(candidate) in buffered]
+    for file in [sys.stdout, sys.stderr, *open_files]:
         with suppress(Exception):
             file.flush()
-
-
-# A warm interpreter that keeps one forked process waiting for a request, and reports how each ended.
-
-
-# What is imported ahead. If a level proves unsafe, the parent starts again one lower.
-NOTHING, LEADING_IMPORTS, ALL_THAT_CASES_USED = 0, 1, 2
-_PATCH_ON_IMPORT = {"gevent", "eventlet"}
-_contexts = ReadyContexts()
-_sizes_seen: set[int] = set()
-_variables: dict[bytes, bytes] = os.environ._data  # type: ignore[attr-defined]
-
-
-def main(target: str, descriptor: str, level_text: str, *varying: str) -> None:
-    level, watched, environment = int(level_text), set(varying), dict(os.environ)
-    channel = socket.socket(fileno=int(descriptor))
-
-    def start_lower() -> NoReturn:
-        start = os.path.join(os.path.dirname(__file__), "start.py")
-        os.dup2(pipe, 1)
-        os.execve(
-            sys.executable, [sys.executable, start, target, descriptor, str(level - 1), *varying], environment
-        )
-
-    pipe, notes = os.dup(1), os.memfd_create("notes")
-    os.dup2(os.memfd_create("printed"), 1)
-    sys.path.insert(0, os.path.dirname(os.path.realpath(target)) if target.endswith(".py") else os.getcwd())
-    if level >= LEADING_IMPORTS and not preload(leading_imports(target), target, watched, strict=True):
-        level = LEADING_IMPORTS
-        start_lower()
-    known = set(sys.modules)
-    _contexts.prepare([])
-    variables = dict(_variables)
-    while True:
-        gc.freeze()
-        pid = os.fork()
-        if pid == 0:
-            _live(channel, notes if level == ALL_THAT_CASES_USED else None, known, variables)
-        try:
-            channel.sendall(b"exit %d\n" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
-        except OSError:
-            return  # The evaluator has hung up.
-        if used := _take_notes(notes):
-            _sizes_seen.add(used["size"])
-            watched.update(used["variables"])
-            names = [name for name, file in used["modules"] if file and is_library(name, file, target)]
-            if not preload([(name, []) for name in names], target, watched, strict=False):
-                start_lower()
-            known.update(sys.modules, (name for name, _ in used["modules"]))
-            _contexts.prepare(used["contexts"])
-            variables = dict(_variables)
-
-
-def _live(
-    channel: socket.socket, notes: int | None, known: set[str], variables: dict[bytes, bytes]
-) -> NoReturn:
-    """Forked ahead, while the last case is still being judged. `variables` are the parent's."""
-    code = 1
-    try:
-        reseed()
-        header, streams, _, _ = socket.recv_fds(channel, 8, 3)
-        request = json.loads(channel.recv(int(header), socket.MSG_WAITALL))
-        os.setsid()
-        pid, path = os.getpid(), sys.path[:]
-        channel.sendall(b"start %d\n" % pid)
-        channel.close()
-        for number, stream in enumerate(streams):
-            os.dup2(stream, number)
-            os.close(stream)
-        os.environ.update(request["env"])
-        code = run_agent(request["arguments"])
-        # With other libraries on its path, a name might mean another module there than in the parent.
-        same_path = not any("-packages" in each for each in sys.path if each not in path)
-        patched = any(name in sys.modules for name in _PATCH_ON_IMPORT)
-        # Every object that a forked process touches costs it a page, so modules are first just counted.
-        has_news = _contexts.missed or len(sys.modules) not in _sizes_seen
-        if notes is not None and has_news and os.getpid() == pid and same_path and not patched:
-            before = {**variables, **{os.fsencode(k): os.fsencode(v) for k, v in request["env"].items()}}
-            changed = [os.fsdecode(name) for name, _ in before.items() ^ _variables.items()]
-            used = {"modules": module_files(known), "variables": changed, "contexts": _contexts.missed}
-            os.pwrite(notes, json.dumps({**used, "size": len(sys.modules)}).encode(), 0)
-    finally:
-        os._exit(code)
-
-
-def _take_notes(notes: int) -> Any:
-    size = os.fstat(notes).st_size
-    if not size:
-        return None
-    text = os.pread(notes, size, 0)
-    os.ftruncate(notes, 0)
-    try:
-        return json.loads(text)
-    except ValueError:
-        return None  # The process was killed as it wrote.

@@ -6,40 +6,139 @@ import importlib
 import json
 import os
 import sys
+from io import BufferedReader, BufferedWriter
 from types import FunctionType, TracebackType
 from typing import Any
 
-# Tracebacks as the user needs them: their own frames, without ours or the import system's.
+# Passed by name, to a function that has parameters of these names.
+_OPTIONAL_ARGUMENTS = ("history", "context")
+_IMPORT_SYSTEM = {"importlib", "importlib._bootstrap", "importlib._bootstrap_external"}
 
 
-_MACHINERY = {"importlib", "importlib._bootstrap", "importlib._bootstrap_external"}
+def main(target: str) -> None:
+    """Serve the function from a fresh interpreter."""
+    sys.path.insert(0, os.getcwd())
+    serve(target)
 
 
-def trimmed(error: BaseException) -> BaseException:
-    kept = None
-    entries, entry = [], error.__traceback__
-    while entry:
-        entries.append(entry)
-        entry = entry.tb_next
-    for entry in reversed(entries):
-        module = str(entry.tb_frame.f_globals.get("__name__"))
-        if module not in _MACHINERY and not module.startswith(f"{__package__}."):
-            kept = TracebackType(kept, entry.tb_frame, entry.tb_lasti, entry.tb_lineno)
-    return error.with_traceback(kept)
+def serve(target: str) -> None:
+    """Import the function, and call it for each line of stdin."""
+    turns, replies = _take_over_streams()
+    function = _AgentFunction(target)
+    if turns.peek(1).startswith(b"\n"):  # The evaluator asks whether the import is over.
+        replies.write(turns.readline())
+        replies.flush()
+    for number, line in enumerate(turns):
+        turn = json.loads(line.decode())
+        if number == 0:
+            function.require_callable(turn)
+        outcome = function.call(turn)
+        sys.stdout.flush()
+        try:
+            encoded = json.dumps(outcome, default=_to_json, allow_nan=False)
+        except (TypeError, ValueError) as error:
+            sys.exit(f"{type(error).__name__}: {error}")
+        replies.write(encoded.encode() + b"\n")
+        replies.flush()
 
 
-def show(error: BaseException) -> None:
-    # Not `traceback`: imported this late, it could meet a user's own `token.py`.
-    sys.__excepthook__(type(error), error, trimmed(error).__traceback__)
+def _take_over_streams() -> tuple[BufferedReader, BufferedWriter]:
+    """Keep stdin and stdout for ourselves. The function then reads nothing, and prints to stderr."""
+    turns = os.fdopen(os.dup(0), "rb")
+    replies = os.fdopen(os.dup(1), "wb")
+    devnull = os.open(os.devnull, os.O_RDONLY)
+    os.dup2(devnull, 0)
+    os.close(devnull)
+    os.dup2(2, 1)
+    return turns, replies
 
 
-# Serves `module:function` as a JSON-lines agent. What the function prints is a log, not its reply.
+class _AgentFunction:
+    """The user's function, which may be async."""
+
+    def __init__(self, target: str) -> None:
+        self._target = target
+        self._function = _import_function(target)
+        parameters = _parameters(self._function)
+        self._optional = [name for name in _OPTIONAL_ARGUMENTS if name in parameters[1:]]
+        self._loop: Any = None
+
+    def require_callable(self, turn: dict[str, Any]) -> None:
+        """Exit if the call doesn't fit. That is a failure to start, not an error that the agent reports."""
+        is_unusual = type(self._function) is FunctionType and not _simple_parameters(self._function)
+        if is_unusual or not callable(self._function):
+            import inspect
+
+            try:
+                signature = inspect.signature(self._function, follow_wrapped=False)
+                signature.bind(turn["input"], **self._keywords(turn))
+            except TypeError as error:
+                sys.exit(
+                    f"TypeError: {self._target} can't be called: {error}. "
+                    'Only the input is passed, and "history" and "context" if the function names them'
+                )
+
+    def call(self, turn: dict[str, Any]) -> dict[str, Any]:
+        """Return the turn's reply, or an error if the function raised."""
+        try:
+            reply = self._function(turn["input"], **self._keywords(turn))
+            if hasattr(type(reply), "__await__"):
+                import asyncio
+
+                self._loop = self._loop or asyncio.new_event_loop()
+                reply = self._loop.run_until_complete(reply)
+        except (Exception, SystemExit) as error:
+            _print_traceback(error)
+            if _is_import_failure(error):
+                sys.exit(1)
+            return {"reply": None, "error": True}
+        return {"reply": reply}
+
+    def _keywords(self, turn: dict[str, Any]) -> dict[str, Any]:
+        return {name: turn[name] for name in self._optional}
 
 
-_NAMED = ("history", "context")
+def _import_function(target: str) -> Any:
+    module, _, name = target.partition(":")
+    sys.argv = [module]
+    try:
+        function: Any = importlib.import_module(module)
+        for part in name.split("."):
+            function = getattr(function, part)
+    except Exception as error:
+        _print_traceback(error)
+        sys.exit(1)
+    return function
 
 
-def _as_json(value: Any) -> Any:
+def _parameters(function: Any) -> tuple[str, ...]:
+    """Return the names of a function's parameters, or none if they can't be found."""
+    if simple := _simple_parameters(function):
+        return simple
+    import inspect
+
+    try:
+        return tuple(inspect.signature(function).parameters)
+    except (TypeError, ValueError):
+        return ()
+
+
+def _simple_parameters(function: Any) -> tuple[str, ...] | None:
+    """Return the parameters of an ordinary function that fits our call, and None for any other.
+
+    This avoids `inspect`, whose import is a large part of a forked case's time.
+    """
+    if type(function) is not FunctionType or vars(function):
+        return None
+    code = function.__code__
+    names = code.co_varnames[: code.co_argcount]
+    if code.co_kwonlyargcount or code.co_posonlyargcount or not names:
+        return None
+    return names if set(names[1:]) <= set(_OPTIONAL_ARGUMENTS) else None
+
+
+def _to_json(value: Any) -> Any:
+    """Convert a pydantic model or a dataclass in a reply."""
     import dataclasses
 
     if hasattr(value, "model_dump"):
@@ -49,107 +148,36 @@ def _as_json(value: Any) -> Any:
     raise TypeError(f"the agent's function gave a {type(value).__name__}. Return text or a JSON value")
 
 
-_encoder = json.JSONEncoder(default=_as_json, allow_nan=False)
-
-
-def _plain_parameters(function: Any) -> tuple[str, ...] | None:
-    """Of a function with no surprises, without `inspect`, which costs a forked case dearly."""
-    if type(function) is not FunctionType or vars(function) or function.__code__.co_kwonlyargcount:
-        return None
-    code = function.__code__
-    names = code.co_varnames[: code.co_argcount]
-    return names if names and not code.co_posonlyargcount and set(names[1:]) <= set(_NAMED) else None
-
-
-def _named_arguments(function: Any) -> list[str]:
-    parameters = _plain_parameters(function)
-    if parameters is None:
-        import inspect
-
-        try:
-            parameters = tuple(inspect.signature(function).parameters)
-        except (TypeError, ValueError):
-            return []
-    return [name for name in _NAMED if name in parameters[1:]]
-
-
-def _load(target: str) -> Any:
-    module, _, name = target.partition(":")
-    sys.argv = [module]
-    try:
-        function: Any = importlib.import_module(module)
-        for part in name.split("."):
-            function = getattr(function, part)
-    except Exception as error:
-        show(error)
-        sys.exit(1)
-    return function
-
-
-def _refuse_misfit(target: str, function: Any, text: Any, arguments: dict[str, Any]) -> None:
-    """A call that doesn't fit the function is a failure to start, not an error that the agent reports."""
-    if (type(function) is FunctionType and not _plain_parameters(function)) or not callable(function):
-        import inspect
-
-        try:
-            inspect.signature(function, follow_wrapped=False).bind(text, **arguments)
-        except TypeError as error:
-            sys.exit(
-                f"TypeError: {target} can't be called: {error}. "
-                'Only the input is passed, and "history" and "context" if the function names them'
-            )
-
-
-def _failed_to_import(error: BaseException, depth: int = 10) -> bool:
-    """Looks into causes and groups, since frameworks wrap what their tools and tasks raise."""
+def _is_import_failure(error: BaseException, depth: int = 10) -> bool:
+    """Whether the error, its cause or one in its group is a failed import. Frameworks wrap such errors."""
     if not depth:
         return False
     if isinstance(error, SyntaxError):
         return str(error.filename).endswith(".py")  # Otherwise it is from parsing some input.
+    if isinstance(error, ImportError):
+        return True
+    wrapped = [error.__cause__]
     grouped = getattr(error, "exceptions", None)
-    inner = [error.__cause__, *(grouped if isinstance(grouped, tuple) else ())]
-    return isinstance(error, ImportError) or any(
-        _failed_to_import(each, depth - 1) for each in inner if isinstance(each, BaseException)
-    )
+    if isinstance(grouped, tuple):
+        wrapped += grouped
+    return any(_is_import_failure(inner, depth - 1) for inner in wrapped if isinstance(inner, BaseException))
 
 
-def serve(target: str) -> None:
-    turns, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(nothing := os.open(os.devnull, os.O_RDONLY), 0)
-    os.close(nothing)
-    os.dup2(2, 1)
-    function = _load(target)
-    names, loop = _named_arguments(function), None
-    if turns.peek(1).startswith(b"\n"):  # The evaluator asks whether the import is over.
-        replies.write(turns.readline())
-        replies.flush()
-    for number, line in enumerate(turns):
-        turn = json.loads(line.decode())
-        arguments = {name: turn[name] for name in names}
-        if number == 0:
-            _refuse_misfit(target, function, turn["input"], arguments)
-        try:
-            reply = function(turn["input"], **arguments)
-            if hasattr(type(reply), "__await__"):
-                import asyncio
-
-                loop = loop or asyncio.new_event_loop()
-                reply = loop.run_until_complete(reply)
-            answer = {"reply": reply}
-        except (Exception, SystemExit) as error:
-            show(error)
-            if _failed_to_import(error):
-                sys.exit(1)
-            answer = {"reply": None, "error": True}
-        sys.stdout.flush()
-        try:
-            written = _encoder.encode(answer)
-        except (TypeError, ValueError) as error:
-            sys.exit(f"{type(error).__name__}: {error}")
-        replies.write(written.encode() + b"\n")
-        replies.flush()
+def trim_traceback(error: BaseException) -> BaseException:
+    """Remove our frames and the import system's from an error's traceback, and leave the user's."""
+    entries = []
+    entry = error.__traceback__
+    while entry:
+        entries.append(entry)
+        entry = entry.tb_next
+    kept = None
+    for entry in reversed(entries):
+        module = str(entry.tb_frame.f_globals.get("__name__"))
+        if module not in _IMPORT_SYSTEM and not module.startswith(f"{__package__}."):
+            kept = TracebackType(kept, entry.tb_frame, entry.tb_lasti, entry.tb_lineno)
+    return error.with_traceback(kept)
 
 
-def main(target: str) -> None:
-    sys.path.insert(0, os.getcwd())
-    serve(target)
+def _print_traceback(error: BaseException) -> None:
+    # Not `traceback`: imported this late, it could meet a user's own `token.py`.
+    sys.__excepthook__(type(error), error, trim_traceback(error).__traceback__)

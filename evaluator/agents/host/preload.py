@@ -1,4 +1,7 @@
-"""Imports libraries in the parent, and notices when that would make a forked case differ from a cold one."""
+"""Imports libraries in the fork server, and notices when a forked case would then differ from a cold one.
+
+The user's own modules are never imported before the fork.
+"""
 
 from __future__ import annotations
 
@@ -9,23 +12,83 @@ from collections.abc import Iterable, Iterator
 from importlib.machinery import PathFinder
 from typing import Any
 
-from .random_seeds import noting_generators
+from .random_seeds import track_generators
 
-# Which modules may be imported before the fork: libraries, and never the user's own.
+_STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 
 
-_STANDARD = os.path.dirname(os.__file__) + os.sep
+def preload(imports: Iterable[tuple[str, list[str]]], target: str, watched: set[str], strict: bool) -> bool:
+    """Import each (module, names), and return whether that was safe.
+
+    It isn't if an import reads a `watched` variable, which differs by the time a case would import, or if it
+    prints, loads the user's code, or leaves a thread or a connection. If `strict`, no import may fail.
+    """
+    variables_read: set[str] = set()
+    environ: Any = type(os.environ)
+    original = environ.__getitem__
+
+    def spy(self: Any, name: str) -> Any:
+        variables_read.add(name)
+        return original(self, name)
+
+    before = set(sys.modules)
+    environ.__getitem__ = spy
+    try:
+        with track_generators():
+            for name, names in imports:
+                try:
+                    __import__(name, fromlist=names)
+                except BaseException:
+                    if strict:
+                        return False
+    finally:
+        environ.__getitem__ = original
+    sys.stdout.flush()
+    printed = os.fstat(1).st_size > 0
+    user_code = any(file and not is_library(name, file, target) for name, file in module_files(before))
+    return not (variables_read & watched or printed or user_code or _has_threads() or _has_connections())
+
+
+def module_files(known: set[str]) -> list[tuple[str, str]]:
+    """Return (name, file) for each module that isn't `known`, in import order. Lazy modules stay unloaded."""
+    found = []
+    for name, module in list(sys.modules.items()):
+        # multiprocessing gives the main module a second name.
+        if name not in known and name != "__mp_main__" and issubclass(type(module), type(sys)):
+            file = object.__getattribute__(module, "__dict__").get("__file__")
+            found.append((name, file if isinstance(file, str) else ""))
+    return found
+
+
+def _has_threads() -> bool:
+    """Whether other threads remain after a trial fork, for which some native libraries stop theirs."""
+    if len(os.listdir("/proc/self/task")) > 1:
+        pid = os.fork()
+        if pid == 0:
+            os._exit(0)
+        os.waitpid(pid, 0)
+    return len(os.listdir("/proc/self/task")) > 1
+
+
+def _has_connections() -> bool:
+    """Whether a socket is open besides the one to the evaluator. Every case would share it."""
+    links = (os.path.realpath(f"/proc/self/fd/{name}") for name in os.listdir("/proc/self/fd"))
+    return sum("socket:[" in link for link in links) > 1
 
 
 def is_library(name: str, file: str, target: str) -> bool:
+    """Whether a module is from the standard library or an installed package, and not the agent's own."""
     if name.split(".")[0] == target.split(":")[0].split(".")[0] and not target.endswith(".py"):
         return False
-    return file.startswith(_STANDARD) or any(f"/{kind}-packages/" in file for kind in ("site", "dist"))
+    return file.startswith(_STANDARD_LIBRARY) or any(
+        f"/{kind}-packages/" in file for kind in ("site", "dist")
+    )
 
 
-def _file_of(name: str) -> str | None:
-    """Found without running any package's code."""
-    path, spec = None, None
+def _find_module_file(name: str) -> str | None:
+    """Return a module's file or folder, without running any package's code."""
+    path = None
+    location = None
     for part in name.split("."):
         spec = PathFinder.find_spec(part, path)
         if spec is None:
@@ -34,27 +97,27 @@ def _file_of(name: str) -> str | None:
             path = list(spec.submodule_search_locations or ())
         except KeyError:
             return None
-    return spec.origin or (path[0] if path else None) if spec else None
+        location = spec.origin or next(iter(path), None)
+    return location
 
 
 def leading_imports(target: str) -> Iterator[tuple[str, list[str]]]:
-    """The libraries that the agent imports before any code of its own has run, with the names it takes."""
-    module = target.split(":")[0]
-    files = (
-        [target]
-        if target.endswith(".py")
-        else [_file_of(name) for name in dict.fromkeys([module.split(".")[0], module])]
-    )
+    """Yield (library, names) for the imports that the agent makes before any code of its own has run."""
+    files: list[str | None] = [target]
+    if not target.endswith(".py"):
+        module = target.split(":")[0]
+        package = module.split(".")[0]
+        files = [_find_module_file(name) for name in dict.fromkeys([package, module])]
     seen: set[str] = set()
     for file in files:
-        for entry in _imports_of(file or "", target, seen):
+        for entry in _leading_imports_in(file or "", target, seen):
             if entry is None:
                 return
             yield entry
 
 
-def _imports_of(file: str, target: str, seen: set[str]) -> Iterator[tuple[str, list[str]] | None]:
-    """None marks the first statement that could change what a later import does."""
+def _leading_imports_in(file: str, target: str, seen: set[str]) -> Iterator[tuple[str, list[str]] | None]:
+    """Yield a file's library imports, and None at a statement that could change what a later import does."""
     if file in seen or os.path.isdir(file):
         return
     seen.add(file)
@@ -75,79 +138,28 @@ def _imports_of(file: str, target: str, seen: set[str]) -> Iterator[tuple[str, l
             yield None
             return
         for name, names in wanted:
-            top = name.split(".")[0]
-            origin = _file_of(top)
-            if top in sys.builtin_module_names or (origin and is_library(name, origin, target)):
-                yield name, names
-            elif origin and top == name and not origin.endswith("__init__.py"):
-                yield from _imports_of(origin, target, seen)
-            else:
-                yield None
+            yield from _follow_import(name, names, target, seen)
+
+
+def _follow_import(
+    name: str, names: list[str], target: str, seen: set[str]
+) -> Iterator[tuple[str, list[str]] | None]:
+    """Yield the import itself if it is a library's, or the imports of the user's module that it names."""
+    package = name.split(".")[0]
+    file = _find_module_file(package)
+    if package in sys.builtin_module_names or (file and is_library(name, file, target)):
+        yield name, names
+    elif file and package == name and not file.endswith("__init__.py"):
+        yield from _leading_imports_in(file, target, seen)
+    else:
+        yield None
 
 
 def _is_inert(node: ast.stmt) -> bool:
+    """Whether a statement calls nothing and changes nothing but a name."""
     if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
         return not node.decorator_list
-    if isinstance(node, ast.Assign) and not all(isinstance(each, ast.Name) for each in node.targets):
+    if isinstance(node, ast.Assign) and not all(isinstance(target, ast.Name) for target in node.targets):
         return False
-    return isinstance(node, (ast.Expr, ast.Assign)) and not any(
-        isinstance(n, ast.Call) for n in ast.walk(node)
-    )
-
-
-# Imports libraries in the parent, and notices when that would make a forked case differ from a cold one.
-
-
-def preload(imports: Iterable[tuple[str, list[str]]], target: str, watched: set[str], strict: bool) -> bool:
-    """False if it wasn't safe. `watched` are the variables that differ by the time a case would import."""
-    read: set[str] = set()
-    environ: Any = type(os.environ)
-    original = environ.__getitem__
-
-    def spy(self: Any, name: str) -> Any:
-        read.add(name)
-        return original(self, name)
-
-    before = set(sys.modules)
-    environ.__getitem__ = spy
-    try:
-        with noting_generators():
-            for name, names in imports:
-                try:
-                    __import__(name, fromlist=names)
-                except BaseException:
-                    if strict:
-                        return False
-    finally:
-        environ.__getitem__ = original
-    sys.stdout.flush()
-    printed = os.fstat(1).st_size > 0
-    own_code = any(file and not is_library(name, file, target) for name, file in module_files(before))
-    return not (read & watched or printed or own_code or _has_threads() or _has_connections())
-
-
-def module_files(known: set[str]) -> list[tuple[str, str]]:
-    """Each module that isn't known, in the order of importing. Lazy modules aren't woken."""
-    found = []
-    for name, module in list(sys.modules.items()):
-        # multiprocessing gives the main module a second name.
-        if name not in known and name != "__mp_main__" and issubclass(type(module), type(sys)):
-            file = object.__getattribute__(module, "__dict__").get("__file__")
-            found.append((name, file if isinstance(file, str) else ""))
-    return found
-
-
-def _has_threads() -> bool:
-    # After a trial fork, since some native libraries put their threads away for one.
-    pid = os.fork() if len(os.listdir("/proc/self/task")) > 1 else None
-    if pid == 0:
-        os._exit(0)
-    if pid:
-        os.waitpid(pid, 0)
-    return len(os.listdir("/proc/self/task")) > 1
-
-
-def _has_connections() -> bool:
-    """Any socket but the one to the evaluator would be shared by every case."""
-    links = (os.path.realpath(f"/proc/self/fd/{name}") for name in os.listdir("/proc/self/fd"))
-    return sum("socket:[" in link for link in links) > 1
+    has_call = any(isinstance(inner, ast.Call) for inner in ast.walk(node))
+    return isinstance(node, (ast.Expr, ast.Assign)) and not has_call

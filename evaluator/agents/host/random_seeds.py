@@ -14,39 +14,41 @@ from typing import Any
 
 # numpy draws 128 bits for a generator that was given no seed. A seed that someone chose is shorter.
 _LONGEST_CHOSEN_SEED = 2**96
-_standard: dict[int, random.Random] = {}
-_of_numpy: dict[int, Any] = {}
+_standard_generators: dict[int, random.Random] = {}
+_numpy_generators: dict[int, Any] = {}
 
 
 @contextmanager
-def noting_generators() -> Iterator[None]:
-    """Notes the generators that the block seeds from the system."""
-    kind: Any = random.Random
-    original = kind.seed
+def track_generators() -> Iterator[None]:
+    """Remember the generators that the block seeds from the system."""
+    random_class: Any = random.Random
+    original = random_class.seed
 
     def seed(self: random.Random, a: Any = None, version: int = 2) -> None:
         original(self, a, version)
         if a is None:
-            _standard[id(self)] = self
+            _standard_generators[id(self)] = self
         else:
-            _standard.pop(id(self), None)
+            _standard_generators.pop(id(self), None)
 
-    kind.seed = seed
+    random_class.seed = seed
     try:
         yield
     finally:
-        kind.seed = original
+        random_class.seed = original
     if base := getattr(sys.modules.get("numpy.random"), "BitGenerator", None):
-        _of_numpy.update((id(each), each) for each in gc.get_objects() if issubclass(type(each), base))
+        for candidate in gc.get_objects():
+            if issubclass(type(candidate), base):
+                _numpy_generators[id(candidate)] = candidate
 
 
 def reseed() -> None:
-    """Call it after a fork. Python itself reseeds only the functions of `random`."""
-    for generator in list(_standard.values()):
+    """Reseed the remembered generators after a fork. Python itself reseeds only the functions of `random`."""
+    for generator in list(_standard_generators.values()):
         random.Random.seed(generator)
-    for bits in _of_numpy.values():
+    for bits in _numpy_generators.values():
         entropy = getattr(bits._seed_seq, "entropy", None)
         if isinstance(entropy, int) and entropy > _LONGEST_CHOSEN_SEED:
             bits.state = type(bits)().state
-    if of_torch := getattr(sys.modules.get("torch"), "default_generator", None):
-        of_torch.seed()
+    if torch_generator := getattr(sys.modules.get("torch"), "default_generator", None):
+        torch_generator.seed()

@@ -1,4 +1,7 @@
-"""Run by its path: `start.py TARGET` serves a function, and `start.py TARGET SOCKET LEVEL NAME...` forks."""
+"""The script that the user's interpreter runs.
+
+`start.py TARGET` serves a function, and `start.py TARGET SOCKET LEVEL NAME...` starts the fork server.
+"""
 
 import importlib
 import os
@@ -11,6 +14,5 @@ if __name__ == "__main__":
     package.__path__ = [os.path.dirname(os.path.abspath(__file__))]
     if sys.path and os.path.realpath(sys.path[0]) == os.path.realpath(package.__path__[0]):
         del sys.path[0]
-    importlib.import_module("agent_eval_host." + ("fork_server" if sys.argv[2:] else "function")).main(
-        *sys.argv[1:]
-    )
+    module = "fork_server" if sys.argv[2:] else "function"
+    importlib.import_module(f"agent_eval_host.{module}").main(*sys.argv[1:])
