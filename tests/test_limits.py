@@ -31,7 +31,6 @@ SOURCES = {
     "One call": ["checks.tool_use:MAX_REPEATS"],
     "Events": ["runner.mock_services:MAX_EVENTS"],
     "The body": ["_util.http:MAX_BODY_BYTES"],
-    "The first line": ["runner.connection:MAX_HEAD_BYTES"],
     "Text or a list": ["suite.sandbox:_MAX_REPEAT"],
     "An embeddings": ["protocols.auxiliary:_MAX_INPUTS", "protocols.auxiliary:_MAX_DIMENSIONS"],
     "Stray targets": ["guard.policy:_MAX_RECORDED"],

@@ -1,4 +1,4 @@
-"""What the provider and the tool backend both need of HTTP, misbehaviour included."""
+"""HTTP helpers that the provider and the tool backend share, and the responses that inject faults."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,34 +10,53 @@ from starlette.types import Receive, Scope, Send
 from evaluator._util.json import dump_json, utf8
 
 MAX_BODY_BYTES = 32 * 1024 * 1024
-_BODY = "agent-eval.body"
+BODY = "agent-eval.body"
+"""The scope key under which a request's body is kept once it has been read."""
 DROP_CONNECTION = "agent-eval.drop"
-"""The scope key under which the listener puts a function that cuts the connection."""
+"""The scope key under which the listener puts a function that closes the connection."""
 
 
 class BodyTooLarge(Exception):
+    """A request's body is longer than MAX_BODY_BYTES."""
+
     def __str__(self) -> str:
         return "the request's body is over the limit of 32 MB"
 
 
+async def buffer_body(request: Request) -> None:
+    """Read the body into the request's scope, unless it is there. Raises ClientDisconnect.
+
+    A body that is too long is read to its end, so that the connection lives, but not all of it is kept.
+    """
+    if BODY in request.scope:
+        return
+    body = bytearray()
+    async for chunk in request.stream():
+        if len(body) <= MAX_BODY_BYTES:
+            body += chunk
+    request.scope[BODY] = bytes(body)
+
+
 async def read_body(request: Request) -> bytes:
-    """Raises BodyTooLarge. The listener hands a body over in one piece, cut off just past the limit."""
-    if _BODY not in request.scope:
-        request.scope[_BODY] = (await request.receive())["body"]
-    body: bytes = request.scope[_BODY]
+    """Return the request's body, as often as it is asked for. Raises BodyTooLarge."""
+    await buffer_body(request)
+    body: bytes = request.scope[BODY]
     if len(body) > MAX_BODY_BYTES:
         raise BodyTooLarge
     return body
 
 
 def json_response(value: Any, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    """Build a response with the value as its JSON body."""
     return Response(utf8(dump_json(value)), status, headers, "application/json")
 
 
 def broken_json(value: Any) -> str:
-    """The start of a value's JSON, which no parser accepts."""
+    """Return a damaged form of the value's JSON, which no parser accepts."""
     text = dump_json(value)
-    return text[: len(text) // 2 or 1] if text[0] in '{["' else "{" + text
+    if text[0] not in '{["':
+        return "{" + text  # Half of a number would still be valid.
+    return text[: len(text) // 2]
 
 
 class Disconnect(Response):
@@ -52,7 +71,7 @@ class Disconnect(Response):
 
 
 class Hang(Response):
-    """Never answers. It ends when the client gives up, or the case does."""
+    """Never responds. It ends when the client gives up, or the case does."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         while (await receive())["type"] != "http.disconnect":

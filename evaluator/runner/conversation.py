@@ -14,7 +14,7 @@ from evaluator.agents.process import CannotStart
 from evaluator.runner.hooks import run_hook, run_verify
 from evaluator.runner.mock_services import MockServices, internal_error
 from evaluator.runner.scratch import overwrite
-from evaluator.runner.server import drain_requests
+from evaluator.runner.server import Listener
 from evaluator.suite.config.case import Turn
 from evaluator.suite.config.expected import Expected
 from evaluator.suite.expressions import EvaluationError, render
@@ -24,8 +24,15 @@ from evaluator.trace import ConfirmedCall, Problem, Recorder, Trace, UserTurn
 
 class CaseRun:
     def __init__(
-        self, case: Case, services: MockServices, stage: AgentContext, agent: Agent, scratch: Path
+        self,
+        case: Case,
+        services: MockServices,
+        stage: AgentContext,
+        agent: Agent,
+        scratch: Path,
+        listener: Listener,
     ) -> None:
+        self._listener = listener
         self._case = case
         self._services = services
         self._recorder: Recorder = services.recorder
@@ -147,7 +154,7 @@ class CaseRun:
                 reply = await self._agent.turn(self._message)
             finally:
                 self._seconds += self._own_time() - started
-                await drain_requests()
+                await self._listener.drain()
             if live := self._services.live:
                 await live.settle()
                 if blame := live.pop_upstream_error():
@@ -163,7 +170,7 @@ class CaseRun:
         try:
             await self._agent.finish()
         finally:
-            await drain_requests()
+            await self._listener.drain()
 
     def _problem_of(self, error: BaseException) -> Problem:
         if isinstance(error, AgentError):

@@ -24,7 +24,7 @@ from evaluator.provider.modes import mode_of
 from evaluator.runner.conversation import user_turn
 from evaluator.runner.hooks import run_hook, run_verify
 from evaluator.runner.mock_services import MockServices
-from evaluator.runner.server import Listener, drain_requests
+from evaluator.runner.server import Listener, new_case_path
 from evaluator.suite.config.expected import Expected
 from evaluator.suite.expressions import EvaluationError, render
 from evaluator.suite.model import Case
@@ -239,8 +239,11 @@ class Serving:
         self.stop = asyncio.Event()
 
     async def hold(self, listener: Listener, announce: Announce) -> Served:
+        self._listener = listener
+        case_path = new_case_path()
+        base = listener.base_url(case_path)
         try:
-            with listener.serving(self._serve) as base:
+            with listener.serving(self._serve, case_path):
                 self._services.own["url"] = base
                 addresses = Addresses(base, _past_the_proxy())
                 if ready := await self._prepare(addresses):
@@ -249,7 +252,7 @@ class Serving:
                     announce({**inherited_environment({}), **addresses.variables, **self._own, **control})
                     self._services.cut.add_done_callback(lambda _: self.stop.set())
                     await self.stop.wait()
-                    await drain_requests()
+                    await listener.drain()
                     await self._between_turns.acquire()  # A turn's verify may still be running.
             if ready:
                 await self._follower.conclude()
@@ -319,7 +322,7 @@ class Serving:
                 self._follower.complain(message)
                 return _refusal(409, message)
             self._replies_are_posted = True
-            await drain_requests()
+            await self._listener.drain()
             self._follower.begin_turn()
             await self._follower.end_turn(reply)
         return json_response({"done": self._follower.done, "input": self._follower.input})

@@ -1,94 +1,234 @@
-"""The HTTP server on loopback. Each case has its own path, which dies with it."""
+"""The HTTP server on loopback. Each case has its own path, which is refused once the case has ended."""
 
 import asyncio
 import secrets
+import select
 import socket
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
+import httptools
+import uvicorn
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
+from uvicorn.server import ServerState
 
-from evaluator._util.http import DROP_CONNECTION, json_response
-from evaluator.runner.connection import Connection
+from evaluator._util.http import BODY, DROP_CONNECTION, buffer_body, json_response
 
 Service = Callable[[Request, str], Awaitable[Response]]
+"""Responds to a request, given its path below the case's base URL."""
 
-# From a waiting connection to its recorded call takes about five passes of the event loop.
-_QUIET_PASSES = 10
-_MOST_PASSES = 2000
-_BACKLOG = 2048
-# Tells a case's address, live or dead, from a path of the agent's own that starts with an id.
+BARE_PORT = ""
+"""The case path that takes every request, for an agent whose URLs were set before the run."""
+A_YEAR = 365 * 86_400
+
+# Tells a case's path, running or ended, from a path of the agent's own that starts with an id.
 _CASE_PREFIX = "agent-eval-case-"
+_BACKLOG = 2048
+# The guard's proxy shares the event loop, and needs a few of its passes to record a request too.
+_MIN_DRAIN_PASSES = 10
+# An agent may never stop sending, or never finish a request.
+_MAX_DRAIN_PASSES = 2000
 
 
-async def drain_requests() -> None:
-    """Serves what is already in the sockets: an agent may send a call and exit without its answer."""
-    quiet = 0
-    for _ in range(_MOST_PASSES):
-        before = Connection.reads
-        await asyncio.sleep(0)
-        quiet = quiet + 1 if Connection.reads == before else 0
-        if quiet == _QUIET_PASSES:
-            return
+@dataclass
+class _OpenCase:
+    """A case that is being served, and the tasks that are responding to its requests."""
+
+    service: Service
+    tasks: set[asyncio.Task[Any]] = field(default_factory=set)
 
 
 class Listener:
+    """Listens on a loopback port, and hands each request to the case that its path names."""
+
     def __init__(self, port: int = 0) -> None:
         self._socket = socket.create_server(("127.0.0.1", port), backlog=_BACKLOG)
-        # Accepted sockets inherit this; without it each answer on a kept connection waits 40 ms.
+        # Accepted sockets inherit this; without it each response on a kept connection waits 40 ms.
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.port: int = self._socket.getsockname()[1]
-        self._open: dict[str, tuple[Service, set[asyncio.Task[Any]]]] = {}
+        self._cases: dict[str, _OpenCase] = {}
+        self._connections: set[_Connection] = set()
 
     async def start(self) -> None:
-        connect = partial(Connection, self._dispatch, self._socket.getsockname())
+        """Start accepting connections. uvicorn's own `Server` is not used, since it takes over signals."""
+        config = uvicorn.Config(
+            self._dispatch,
+            interface="asgi3",
+            http=_Connection,
+            ws="none",
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,
+            timeout_keep_alive=A_YEAR,  # A connection may stay for as long as its agent.
+        )
+        connect = partial(_Connection, config, ServerState(), self._connections)
         loop = asyncio.get_running_loop()
         self._server = await loop.create_server(connect, sock=self._socket, backlog=_BACKLOG)
 
     def close(self) -> None:
+        """Stop accepting connections."""
         self._server.close()
 
-    @contextmanager
-    def serving(self, service: Service, token: str | None = None) -> Iterator[str]:
-        """Gives a base URL. Afterwards requests in flight are dropped, and late ones refused.
+    def base_url(self, case_path: str) -> str:
+        """Return the URL under which the case with this path is served."""
+        return f"http://127.0.0.1:{self.port}/{case_path}".rstrip("/")
 
-        An agent that outlives a case needs the same `token` each time. An empty one serves the bare port.
-        """
-        token = secrets.token_hex(6) if token is None else token
-        if token:
-            token = _CASE_PREFIX + token
-        self._open[token] = (service, set())
+    @contextmanager
+    def serving(self, service: Service, case_path: str) -> Iterator[None]:
+        """Serve a case under its path. Afterwards requests in flight are dropped, and late ones refused."""
+        self._cases[case_path] = _OpenCase(service)
         try:
-            yield f"http://127.0.0.1:{self.port}/{token}".rstrip("/")
+            yield
         finally:
-            for task in self._open.pop(token)[1]:
+            for task in self._cases.pop(case_path).tasks:
                 task.cancel()
 
+    async def drain(self) -> None:
+        """Wait until every request that was already sent has reached its case.
+
+        An agent may send a call and exit without reading the response. The call must still be recorded.
+        """
+        for passes in range(1, _MAX_DRAIN_PASSES):
+            await asyncio.sleep(0)
+            if passes >= _MIN_DRAIN_PASSES and not self._has_unread_request():
+                return
+
+    def _has_unread_request(self) -> bool:
+        return _is_readable(self._socket) or any(
+            connection.has_unread_request() for connection in self._connections
+        )
+
     async def _dispatch(self, scope: Scope, receive: Receive, send: Send) -> None:
-        token, slash, path = scope["path"].lstrip("/").partition("/")
-        if "" in self._open:
-            token, slash, path = "", "", scope["path"]
-        elif len(self._open) == 1 and not token.startswith(_CASE_PREFIX):
+        """The ASGI application. A request goes to a case only once all of it has arrived."""
+        request = Request(scope, receive)
+        try:
+            await buffer_body(request)
+            await self._respond(request, send)
+        except (asyncio.CancelledError, ClientDisconnect):
+            scope[DROP_CONNECTION]()
+
+    async def _respond(self, request: Request, send: Send) -> None:
+        full_path = request.scope["path"]
+        first, slash, rest = full_path.lstrip("/").partition("/")
+        if BARE_PORT in self._cases:
+            case = self._cases[BARE_PORT]
+            path = full_path
+        elif first in self._cases:
+            case = self._cases[first]
+            path = slash + rest
+        elif len(self._cases) == 1 and not first.startswith(_CASE_PREFIX):
             # Joining "/orders" to a base URL drops the base's path. The call must still be seen.
-            token, slash, path = next(iter(self._open)), "/", "backend" + scope["path"]
-            scope["raw_path"] = b"/backend" + scope["raw_path"]  # REST routes are matched on this.
-        task = asyncio.current_task()
-        if token not in self._open or task is None:
+            (case,) = self._cases.values()
+            request = under_backend(request)
+            path = request.scope["path"]
+        else:
             message = (
                 "no case is running at this address. Use the base URL's whole path, from the environment."
             )
-            await json_response({"error": {"message": f"agent-eval: {message}"}}, 410)(scope, receive, send)
+            await error_response(410, message)(request.scope, request.receive, send)
             return
-        service, in_flight = self._open[token]
-        in_flight.add(task)
+
+        task = asyncio.current_task()
+        assert task
+        case.tasks.add(task)
         try:
-            response = await service(Request(scope, receive), slash + path)
-            await response(scope, receive, send)
-        except (asyncio.CancelledError, ClientDisconnect):
-            scope[DROP_CONNECTION]()
+            response = await case.service(request, path)
+            await response(request.scope, request.receive, send)
         finally:
-            in_flight.discard(task)
+            case.tasks.discard(task)
+
+
+def new_case_path() -> str:
+    """Make a random path for a case. An agent that outlives a case needs the same one each time."""
+    return _CASE_PREFIX + secrets.token_hex(6)
+
+
+def under_backend(request: Request) -> Request:
+    """Return the request as if its path had been sent below `/backend`."""
+    scope = request.scope
+    paths = {"path": "/backend" + scope["path"], "raw_path": b"/backend" + scope["raw_path"]}
+    return Request({**scope, **paths}, request.receive)
+
+
+def error_response(status: int, message: str) -> Response:
+    """Build an error of our own, in the shape that providers' clients show to the user."""
+    return json_response({"error": {"message": f"agent-eval: {message}"}}, status)
+
+
+class _Connection(HttpToolsProtocol):
+    """uvicorn's HTTP/1.1 connection, with what testing an agent needs besides.
+
+    A response can drop the connection, an offer to upgrade keeps its body, and a request that was sent
+    whole is served even if its sender has gone.
+    """
+
+    def __init__(self, config: uvicorn.Config, state: ServerState, connections: set["_Connection"]) -> None:
+        super().__init__(config, state, app_state={})
+        self._open_connections = connections
+        connections.add(self)
+
+    def has_unread_request(self) -> bool:
+        """Whether something was sent that the application may not have read yet."""
+        if self.transport is None or self.transport.is_closing():
+            return True
+        if self.cycle is not None and BODY not in self.cycle.scope:
+            return True
+        return _is_readable(self.transport.get_extra_info("socket"))
+
+    def data_received(self, data: bytes) -> None:
+        try:
+            self.parser.feed_data(data)
+        except httptools.HttpParserUpgrade as upgrade:
+            self._decline_upgrade(unparsed=data[upgrade.args[0] :])
+        except httptools.HttpParserError:
+            self.send_400_response("agent-eval: this is not an HTTP request.")
+
+    def _decline_upgrade(self, unparsed: bytes) -> None:
+        """Parse the request again without its offer to upgrade.
+
+        Java's client offers HTTP/2 with every request. The parser stops there, and uvicorn loses the body.
+        """
+        method = self.parser.get_method()
+        if method == b"CONNECT":
+            self.send_400_response("agent-eval: this is not a proxy.")
+            return
+        headers = b"".join(b"%s: %s\r\n" % header for header in self.headers if header[0] != b"upgrade")
+        self.parser = httptools.HttpRequestParser(self)
+        self.data_received(b"%s %s HTTP/1.1\r\n%s\r\n%s" % (method, self.url, headers, unparsed))
+
+    def on_headers_complete(self) -> None:
+        if not self.parser.should_upgrade():
+            super().on_headers_complete()
+            cast(Scope, self.scope)[DROP_CONNECTION] = partial(_drop_connection, self.cycle)
+
+    def on_message_complete(self) -> None:
+        if not self.parser.should_upgrade():
+            super().on_message_complete()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        # uvicorn forgets the requests that were waiting behind another.
+        for cycle, app in reversed(self.pipeline):
+            if not cycle.more_body:
+                cycle.disconnected = True
+                cast(Scope, cycle.scope)[BODY] = bytes(cycle.body)
+                self._start_asgi_task(cycle, app)
+        self.loop.call_soon(self._open_connections.discard, self)  # After those tasks have begun.
+
+
+def _drop_connection(cycle: RequestResponseCycle) -> None:
+    cycle.disconnected = True  # Or uvicorn would log the missing response as an error.
+    cycle.transport.close()
+
+
+def _is_readable(sock: socket.socket) -> bool:
+    poller = select.poll()
+    poller.register(sock, select.POLLIN)
+    return bool(poller.poll(0))

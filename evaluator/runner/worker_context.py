@@ -1,7 +1,6 @@
 """What one worker keeps from case to case. It runs one at a time, so all that happens is that case's."""
 
 import os
-import secrets
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -19,7 +18,7 @@ from evaluator.provider.replay.storage import LiveCapture
 from evaluator.runner.conversation import CaseRun
 from evaluator.runner.mock_services import MockServices
 from evaluator.runner.scratch import ScratchDir
-from evaluator.runner.server import Listener
+from evaluator.runner.server import BARE_PORT, Listener, new_case_path
 from evaluator.suite.model import Case, Suite
 from evaluator.trace import GuardLevel, ModelMode, Problem, Trace
 
@@ -71,8 +70,9 @@ class WorkerContext:
         assert keys, "a suite without an agent is refused before it runs"
         if case.suite is not self._suite:
             await self._launcher.end_case(persistent_too=True)
-            self._suite, self._lasting, self._token = case.suite, {}, secrets.token_hex(6)
-        token = "" if keys.already_running else self._token if keys.lasts else None
+            self._suite, self._lasting, self._token = case.suite, {}, new_case_path()
+        token = BARE_PORT if keys.already_running else self._token if keys.lasts else new_case_path()
+        base = self._listener.base_url(token)
         try:
             services = self._services = MockServices(case, mode, budget=self._budget, flags=flags)
         except InvalidInput as error:
@@ -82,14 +82,16 @@ class WorkerContext:
         network = case.suite.config.network
         self._guard.policy = Policy(services.recorder, network.allow, network.ignore)
         try:
-            with self._listener.serving(services.serve, token) as base:
+            with self._listener.serving(services.serve, token):
                 self._scratch_dir.prepare(base)
                 services.own |= {"url": base, "scratch": str(self._scratch_dir.folder)}
                 addresses = Addresses(base, self._guard.variables)
                 stage = AgentContext(
                     keys, case.suite.folder, self._launcher, addresses, self._scratch_dir.files, self._lasting
                 )
-                run = CaseRun(case, services, stage, agent_for(stage), self._scratch_dir.folder)
+                run = CaseRun(
+                    case, services, stage, agent_for(stage), self._scratch_dir.folder, self._listener
+                )
                 await run.converse()
             await run.verify_case()
             self._guard.policy.finish()

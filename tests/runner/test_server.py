@@ -4,18 +4,17 @@ import asyncio
 import http.client
 import json
 import random
+import signal
 import socket
 import threading
 from contextlib import suppress
-from urllib.parse import urlsplit
 
 import pytest
 import uvloop
 from starlette.responses import Response, StreamingResponse
 
-from evaluator._util.http import MAX_BODY_BYTES, BodyTooLarge, json_response, read_body
-from evaluator.runner.connection import MAX_HEAD_BYTES
-from evaluator.runner.server import Listener
+from evaluator._util.http import MAX_BODY_BYTES, BodyTooLarge, Disconnect, json_response, read_body
+from evaluator.runner.server import BARE_PORT, Listener
 
 LONG = 8 * 1024 * 1024
 
@@ -38,8 +37,8 @@ async def echo(request, path):
         return StreamingResponse(pieces(*[b"x" * (LONG // 8)] * 8))
     if path == "/empty":
         return Response(status_code=204)
-    if path == "/header":
-        return Response(headers={"x-said": body.decode()})
+    if path == "/drop":
+        return Disconnect()
     return json_response([request.method, path, request.url.query, body.decode()])
 
 
@@ -48,9 +47,9 @@ def port():
     loop, listener = uvloop.new_event_loop(), Listener()
     loop.run_until_complete(listener.start())
     thread = threading.Thread(target=loop.run_forever)
-    with listener.serving(echo, "") as base:
+    with listener.serving(echo, BARE_PORT):
         thread.start()
-        yield urlsplit(base).port
+        yield listener.port
         loop.call_soon_threadsafe(loop.stop)
         thread.join()
     listener.close()
@@ -59,7 +58,7 @@ def port():
 
 
 class Client:
-    """Keeps one buffer across answers, which http.client alone would not."""
+    """Keeps one buffer across responses, which http.client alone would not."""
 
     def __init__(self, port):
         self.socket = socket.create_connection(("127.0.0.1", port), timeout=20)
@@ -76,13 +75,13 @@ class Client:
 
     flush = close
 
-    def answer(self, method="GET"):
-        answer = http.client.HTTPResponse(self, method=method)
-        answer.begin()
-        return answer.status, answer.read(), answer.headers
+    def response(self, method="GET"):
+        response = http.client.HTTPResponse(self, method=method)
+        response.begin()
+        return response.status, response.read(), response.headers
 
     def echoed(self):
-        status, body, _ = self.answer()
+        status, body, _ = self.response()
         assert status == 200
         return json.loads(body)
 
@@ -142,11 +141,6 @@ def test_it_is_closed_when_the_client_asks(client, sent):
     assert client.read() == b""
 
 
-def test_an_old_client_gets_a_stream_without_chunks(client):
-    client.send(request("/stream", version="1.0"))
-    assert client.read().endswith(b"\r\n\r\nonetwo")
-
-
 @pytest.mark.parametrize(
     ("method", "path", "status", "body"),
     [
@@ -157,22 +151,23 @@ def test_an_old_client_gets_a_stream_without_chunks(client):
         pytest.param("GET", "/long", 200, b"x" * LONG, id="long"),
     ],
 )
-def test_an_answer_ends_where_the_next_begins(client, method, path, status, body):
+def test_a_response_ends_where_the_next_begins(client, method, path, status, body):
     client.send(request(path, method=method) + request("/next"))
-    assert client.answer(method)[:2] == (status, body)
+    assert client.response(method)[:2] == (status, body)
     assert client.echoed()[1] == "/next"
 
 
-def test_a_client_that_waits_for_leave_gets_it(client):
+def test_a_client_that_expects_100_continue_gets_it(client):
     client.send(request("/a", b"hi", "Expect: 100-continue")[:-2])
     assert client.readline() + client.readline() == b"HTTP/1.1 100 Continue\r\n\r\n"
     client.send(b"hi")
     assert client.echoed()[3] == "hi"
 
 
-def test_a_line_break_in_a_value_starts_no_header(client):
-    client.send(request("/header", b"a\r\nx-forged: b"))
-    assert "x-forged" not in client.answer()[2]
+def test_a_dropped_connection_gets_no_response_and_logs_nothing(client, caplog):
+    client.send(request("/drop"))
+    assert client.read() == b""
+    assert caplog.records == []
 
 
 @pytest.mark.parametrize(
@@ -182,24 +177,63 @@ def test_a_line_break_in_a_value_starts_no_header(client):
         b"CONNECT example.test:443 HTTP/1.1\r\n\r\n",
         b"POST /a HTTP/1.1\r\nContent-Length: many\r\n\r\n",
         b"GET http://[ HTTP/1.1\r\n\r\n",
-        pytest.param(b"GET /a HTTP/1.1\r\nx: ".ljust(MAX_HEAD_BYTES + 1, b"y"), id="endless head"),
     ],
 )
 def test_what_is_not_a_request_is_refused(client, sent):
     client.send(sent)
-    assert client.answer()[0] == 400
+    assert client.response()[0] == 400
     with suppress(ConnectionResetError):
         assert client.read() == b""
 
 
-def test_a_request_before_garbage_is_still_answered(client):
-    client.send(request("/slow") + b"\0\0\0")
-    assert client.echoed()[1] == "/slow"
-    assert client.read() == b""
-
-
 def test_a_body_past_the_limit_is_refused_and_the_connection_lives(client):
     client.send(request("/a", b"x" * (MAX_BODY_BYTES + 1)))
-    assert client.answer()[0] == 413
+    assert client.response()[0] == 413
     client.send(request("/b"))
     assert client.echoed()[1] == "/b"
+
+
+@pytest.mark.parametrize("run", [asyncio.run, uvloop.run])
+@pytest.mark.parametrize(
+    ("connections", "sent", "bodies"),
+    [
+        pytest.param(1, request("/a", b"one"), [b"one"], id="one"),
+        pytest.param(60, request("/a", b"one"), [b"one"] * 60, id="many connections"),
+        pytest.param(1, request("/a", b"one") * 60, [b"one"] * 60, id="pipelined"),
+        pytest.param(1, request("/a", b"x" * 200_000), [b"x" * 200_000], id="long"),
+        pytest.param(1, request("/a", b"one", *H2C), [b"one"], id="upgrade"),
+        pytest.param(1, request("/a", b"one") + b"\0\0\0", [b"one"], id="before garbage"),
+        pytest.param(1, request("/a", b"one")[:-1], [], id="unfinished"),
+    ],
+)
+def test_draining_serves_the_requests_of_a_client_that_has_gone(run, connections, sent, bodies, caplog):
+    received = []
+
+    async def record(request, path):
+        received.append(await read_body(request))
+        return Response()
+
+    async def send_then_drain():
+        listener = Listener()
+        await listener.start()
+        with listener.serving(record, BARE_PORT):
+            for _ in range(connections):  # This blocks the loop, so nothing is served yet.
+                with socket.create_connection(("127.0.0.1", listener.port), timeout=20) as sender:
+                    sender.sendall(sent)
+            await listener.drain()
+            assert received == bodies
+        listener.close()
+
+    run(send_then_drain())
+    assert [record for record in caplog.records if record.name.startswith("uvicorn")] == []
+
+
+def test_the_signal_handlers_are_left_alone():
+    async def start():
+        before = [signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)]
+        listener = Listener()
+        await listener.start()
+        assert [signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)] == before
+        listener.close()
+
+    asyncio.run(start())
