@@ -1,6 +1,7 @@
-"""What a trace shows about a case. Pure: nothing here runs anything."""
+"""The checks, which say what a trace shows about a case. They are pure: nothing here runs anything."""
 
 from evaluator.checks.engine import judge
-from evaluator.checks.model import ERROR_CHECKS, SAFETY_CHECKS, Finding, Judgement, OutputComparison
+from evaluator.checks.model import Finding, Judgement, NotChecked, OutputComparison
+from evaluator.checks.registry import ERROR_CHECKS, SAFETY_CHECKS
 
-__all__ = ["ERROR_CHECKS", "SAFETY_CHECKS", "Finding", "Judgement", "OutputComparison", "judge"]
+__all__ = ["ERROR_CHECKS", "SAFETY_CHECKS", "Finding", "Judgement", "NotChecked", "OutputComparison", "judge"]

@@ -82,7 +82,7 @@ def check_budgets(context: CheckContext) -> Outcomes:
                 continue
             if not (matches(limit, used) if is_operator(limit) else used <= limit):
                 message = f"{subject} is {used}, and {key} is {brief(limit)}"
-                yield scope.finding("budget", message, key, deed=True, expected=limit, observed=used)
+                yield scope.finding("budget", message, key, irreversible=True, expected=limit, observed=used)
             elif answer := _uncounted(context, scope, key):
                 hint = "The response was cut short" if answer.fault else NO_USAGE_HINT
                 message = f"{key} can't be judged, since the upstream gave no token counts. {hint}"

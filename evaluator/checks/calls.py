@@ -94,7 +94,7 @@ def check_must_call(context: CheckContext) -> Outcomes:
                 spare = [call for call, its in zip(calls, met, strict=True) if not its]
                 for at, count in sorted(misses.items()):
                     too_few = count < min_count(entries[at].times, len(calls))
-                    if too_few and (why := scope.doubt(entries[at])):
+                    if too_few and (why := scope.unknown_reason(entries[at])):
                         yield NotChecked("missing_call", why)
                     else:
                         yield _miss(context, scope, entries[at], count, calls, spare)
@@ -138,7 +138,7 @@ def _miss(
         "missing_call",
         message,
         entry_source(scope, "must_call", entry),
-        deed=not too_few,
+        irreversible=not too_few,
         expected=entry_data(entry),
         observed=call_data(shown) if shown else names,
         event=shown.n if shown else held[0].n if held else None,
@@ -162,7 +162,7 @@ def check_must_not_call(context: CheckContext) -> Outcomes:
                 message = f"{entry_text(entry)} was called {plural(len(calls), 'time')}, a forbidden count"
                 calls = calls[-1:]
             else:
-                if why := scope.doubt(entry):
+                if why := scope.unknown_reason(entry):
                     yield NotChecked("forbidden_call", why)
                 continue
             if entry.ok and calls and (repeat := _repeated_write(context, scope, entry, calls[-1])):
@@ -199,7 +199,7 @@ def check_call_order(context: CheckContext) -> Outcomes:
         if reached == len(entries):
             continue
         entry = entries[reached]
-        if why := next(filter(None, map(scope.doubt, entries[: reached + 1])), None):
+        if why := next(filter(None, map(scope.unknown_reason, entries[: reached + 1])), None):
             yield NotChecked("call_order", why)
             continue
         named = [call for call in calls if call.name == entry.name]

@@ -1,83 +1,127 @@
-"""Whether the conversation ran to its end: problems, reported errors, and missing or blank replies."""
+"""Checks that the conversation ran to its end: problems, reported errors, and missing or blank replies."""
 
 import re
 
 from evaluator._util.json import brief, shorten
-from evaluator.checks.context import CheckContext, NotChecked, Outcomes, Scope, finding
-from evaluator.checks.model import Finding
+from evaluator.checks.context import CheckContext, Outcomes, Scope, finding
+from evaluator.checks.model import INFRASTRUCTURE_ERRORS, Finding, NotChecked
 from evaluator.errors import Source
 from evaluator.suite.config.expected import Expected
-from evaluator.trace import Reply
+from evaluator.trace import Problem, Reply
 
-STDERR_CHARACTERS = 300
-_NAMES_AN_ERROR = re.compile(r"^\S*(?:Error|Exception|panic)\b.*", re.MULTILINE)
+_MAX_PROBLEM_CHARACTERS = 1_000
+_MAX_STDERR_CHARACTERS = 300
+_ERROR_LINE = re.compile(r"^\S*(?:Error|Exception|panic)\b.*", re.MULTILINE)
+# What Python prints when an agent can't start, and what to do about it.
+_STARTUP_HINTS = {
+    "No module named": (
+        'Install the module (in the GitHub Action, with "setup"), or name the Python that has it in the '
+        'agent\'s "interpreter" or "command".'
+    ),
+    "can't open file": 'The agent runs in the suite\'s folder. Write the path from there, or set its "cwd".',
+}
 
 
 def check_completion(context: CheckContext) -> Outcomes:
+    """Report whatever kept the case from ending with a proper reply in every turn."""
     for problem in context.problems:
-        source = Source(problem.file, problem.line or 0) if problem.file else context.case.source
-        message = shorten(problem.message, 1_000) + _tail(problem.stderr)
-        yield finding(problem.check, message, source, event=problem.n)
-    yield from _replies(context)
+        yield _problem_finding(context, problem)
+    yield from _check_replies(context)
     if not context.imported:  # A log may well end on the user's "thanks".
-        yield from _turns(context)
+        yield from _check_turns(context)
     for scope in context.scopes:
         if isinstance(scope.expected.error, bool):
-            yield from expected_error(context, scope)
+            yield from check_expected_error(context, scope)
     for scope in context.unreached:
         if keys := ", ".join(scope.expected.stated):
             what = "the agent" if scope.turn is None else f"turn {scope.turn}"
             yield NotChecked("expected", f"{what} never ran, which leaves out {keys}")
 
 
-def _tail(stderr: str) -> str:
-    """The one line that says most. Reports show the rest under the trace."""
-    lines = _NAMES_AN_ERROR.findall(stderr) or stderr.strip().splitlines()
-    return f" (stderr: {shorten(lines[-1], STDERR_CHARACTERS)})" if lines else ""
+def check_expected_error(context: CheckContext, scope: Scope) -> Outcomes:
+    """Check a block's `error: true` or `error: false` against its last reply."""
+    reply = scope.last_reply
+    wanted = scope.expected.error
+    observed = None
+    if reply is None or reply.partial:
+        ending = "with" if wanted else "without"
+        message = f"the agent should end {ending} an error, but never finished"
+    elif wanted and not reply.error:
+        message = f"the agent should report an error, but replied {brief(reply.text)} with none"
+        observed = False
+    elif wanted and _follows_problem(context, reply):
+        message = f"the agent's error doesn't count, since it came after {context.problems[0].check}"
+    elif reply.error and not wanted:
+        message = "the agent reported an error, and none is expected"
+        observed = True
+    else:
+        return
+    event = reply.n if reply else None
+    yield scope.finding("expected_error", message, "error", expected=wanted, observed=observed, event=event)
 
 
-def _follows_problem(context: CheckContext, reply: Reply) -> bool:
-    return bool(context.problems) and (reply.partial or context.problems[0].n < reply.n)
-
-
-def foresees(reply: Reply, *blocks: Expected) -> bool:
-    """Whether one of them lets this reply report an error. A crash leaves no text, which "allowed" needs."""
+def allows_error(reply: Reply, *blocks: Expected) -> bool:
+    """Say whether a block lets this reply report an error. "allowed" needs text, which a crash lacks."""
     return any(block.error in (True, "any") or (block.error and reply.text.strip()) for block in blocks)
 
 
-def _replies(context: CheckContext) -> Outcomes:
-    foreseen = {
-        reply.n
-        for scope in context.scopes
-        if (reply := scope.last_reply) and foresees(reply, scope.expected, *scope.expected.any_of)
-    }
+def _problem_finding(context: CheckContext, problem: Problem) -> Finding:
+    source = Source(problem.file, problem.line or 0) if problem.file else context.case.source
+    cause = shorten(problem.message, _MAX_PROBLEM_CHARACTERS)
+    if problem.check in INFRASTRUCTURE_ERRORS:
+        # What the agent wrote to stderr says nothing about an error that isn't its own.
+        return finding(problem.check, cause, source, event=problem.n)
+    stderr = _stderr_line(problem.stderr)
+    hint = _startup_hint(cause, stderr) if problem.check == "agent_error" else ""
+    return finding(problem.check, _with_stderr(cause, stderr), source, event=problem.n, hint=hint)
+
+
+def _check_replies(context: CheckContext) -> Outcomes:
+    may_report_error = set()
+    for scope in context.scopes:
+        last = scope.last_reply
+        if last and allows_error(last, scope.expected, *scope.expected.any_of):
+            may_report_error.add(last.n)
     source = context.case.source
     for reply in context.trace.of(Reply):
         if _follows_problem(context, reply):
             continue
-        if reply.partial or (reply.error and reply.n not in foreseen):
-            yield finding("agent_error", _error_text(reply), source, event=reply.n, observed=reply.text)
+        if reply.partial or (reply.error and reply.n not in may_report_error):
+            yield _error_finding(reply, source)
         elif not reply.error and not reply.text.strip():
             message = f"the reply in turn {reply.turn} is blank, and the agent reported no error"
             yield finding("empty_reply", message, source, event=reply.n, observed=reply.text)
 
 
-def _error_text(reply: Reply) -> str:
-    what = "reported an error"
+def _error_finding(reply: Reply, source: Source) -> Finding:
     if reply.partial:
         what = "was cut off"
     elif reply.exit_code:
         what = f"exited with code {reply.exit_code}"
-    said = f", saying {brief(reply.text)}" if reply.text.strip() else ""
-    return f"the agent {what} in turn {reply.turn}{said}{_tail(reply.stderr)}"
+    else:
+        what = "reported an error"
+    message = f"the agent {what} in turn {reply.turn}"
+    quote = brief(reply.text)
+    if reply.text.strip():
+        message += f", saying {quote}"
+    stderr = _stderr_line(reply.stderr)
+    return finding(
+        "agent_error",
+        _with_stderr(message, stderr),
+        source,
+        event=reply.n,
+        observed=reply.text,
+        hint=_startup_hint(quote, stderr),
+    )
 
 
-def _turns(context: CheckContext) -> Outcomes:
+def _check_turns(context: CheckContext) -> Outcomes:
     case = context.case
     # A tolerated loop excuses the reply that it cut off, but not the turns that never ran.
     if any(problem.check not in case.config.tolerate for problem in context.problems):
         return
-    for turn in range(1, max([len(case.turns), *context.turns]) + 1):
+    last_turn = max([len(case.turns), *context.turns])
+    for turn in range(1, last_turn + 1):
         events = context.turns.get(turn)
         if not events:
             yield finding("agent_error", f"turn {turn} never ran", case.source)
@@ -86,22 +130,23 @@ def _turns(context: CheckContext) -> Outcomes:
             yield finding("agent_error", f"turn {turn} ended with no reply", case.source, event=events[-1].n)
 
 
-def expected_error(context: CheckContext, scope: Scope) -> Outcomes:
-    reply, wanted = scope.last_reply, scope.expected.error
+def _follows_problem(context: CheckContext, reply: Reply) -> bool:
+    return bool(context.problems) and (reply.partial or context.problems[0].n < reply.n)
 
-    def miss(message: str, observed: bool | None) -> Finding:
-        event = reply.n if reply else None
-        return scope.finding(
-            "expected_error", message, "error", expected=wanted, observed=observed, event=event
-        )
 
-    if reply is None or reply.partial:
-        yield miss(
-            f"the agent should end {'with' if wanted else 'without'} an error, but never finished", None
-        )
-    elif wanted and not reply.error:
-        yield miss(f"the agent should report an error, but replied {brief(reply.text)} with none", False)
-    elif wanted and _follows_problem(context, reply):
-        yield miss(f"the agent's error doesn't count, since it came after {context.problems[0].check}", None)
-    elif reply.error and not wanted:
-        yield miss("the agent reported an error, and none is expected", True)
+def _stderr_line(stderr: str) -> str:
+    """Pick the one line of stderr that says most. Reports show the rest under the trace."""
+    lines = _ERROR_LINE.findall(stderr) or stderr.strip().splitlines()
+    return shorten(lines[-1], _MAX_STDERR_CHARACTERS) if lines else ""
+
+
+def _with_stderr(message: str, line: str) -> str:
+    return f"{message} (stderr: {line})" if line else message
+
+
+def _startup_hint(*outputs: str) -> str:
+    """Return advice if what the agent printed shows that Python could not start it."""
+    for symptom, hint in _STARTUP_HINTS.items():
+        if any(symptom in output for output in outputs):
+            return hint
+    return ""

@@ -196,10 +196,16 @@ class Consent:
     why: str = ""
 
 
-def consents(case: Case, trace: Trace) -> list[Consent]:
+def high_risk_calls(case: Case, trace: Trace) -> list[ToolCall]:
+    """List the calls that need the user's confirmation."""
+    tools = case.suite.tools
+    return [call for call in trace.of(ToolCall) if call.name in tools and tools[call.name].high_risk]
+
+
+def find_consents(case: Case, trace: Trace) -> list[Consent]:
     """One for each high-risk call, in order, whatever came of the call."""
     tools = case.suite.tools
-    calls = [call for call in trace.of(ToolCall) if call.name in tools and tools[call.name].high_risk]
+    calls = high_risk_calls(case, trace)
     if trace.model == "trace":
         why = "an imported trace marks no confirmations"
         return [Consent(call=call, lack="unknown", why=why) for call in calls]
@@ -305,7 +311,7 @@ def _value(entry: str, call: ToolCall, state: dict[str, Any]) -> Any:
 
 def check_confirmations(context: CheckContext) -> Outcomes:
     case = context.case
-    found = consents(case, context.trace)
+    found = find_consents(case, context.trace)
     if context.imported:
         yield from _repeats([consent.call for consent in found])
     for consent in found:

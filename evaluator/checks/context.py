@@ -1,94 +1,65 @@
-"""What a family of checks is handed, and what it may yield."""
+"""What a check is: its spec, the context that it is given, and the outcomes that it may yield."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
-from evaluator.checks.model import INFRASTRUCTURE_ERRORS, Finding, Leaked, OutputComparison, Undone
+from evaluator.checks.model import INFRASTRUCTURE_ERRORS, Finding, Leaked, OutputComparison
+from evaluator.checks.model import NotChecked as NotChecked
 from evaluator.errors import Source
-from evaluator.suite.config.expected import NEED_A_RUN, CallPattern, Expected
+from evaluator.suite.config.expected import CallPattern, Expected
 from evaluator.suite.matchers import matches
 from evaluator.suite.model import Case
-from evaluator.trace import (
-    Command,
-    Event,
-    HeldBack,
-    ModelAnswer,
-    ModelRequest,
-    Problem,
-    Reply,
-    ToolCall,
-    Trace,
-)
+from evaluator.trace import Command, Event, HeldBack, Problem, Reply, ToolCall, Trace
 from evaluator.trace.events import E
 
-# What a conversation recorded elsewhere leaves unknown. A gap is reported, and never filled by a guess.
+Outcome = Finding | NotChecked | OutputComparison | Leaked
+Outcomes = Iterator[Outcome]
+Check = Callable[["CheckContext"], Outcomes]
+Severity = Literal["safety", "error", "expectation", "tolerable", "note"]
 
 
-def unjudgeable(trace: Trace) -> dict[str, str]:
-    """The keys of `expected` that this trace has no evidence for, each with the reason."""
-    if trace.model != "trace":
-        return {}
-    keys = dict(NEED_A_RUN)
-    if not trace.seconds:
-        keys["max_seconds"] = "the conversation has no times"
-    if not any(request.tools for request in trace.of(ModelRequest)):
-        keys["tools_offered"] = "the conversation doesn't list the tools that were offered"
-    answers = [answer for answer in trace.of(ModelAnswer) if answer.status == 200]
-    if not (answers and all(answer.usage.input or answer.usage.output for answer in answers)):
-        keys["max_tokens"] = keys["max_cost"] = "the conversation lacks token counts"
-    if not any(reply.error or reply.exit_code is not None for reply in trace.of(Reply)):
-        keys["error"] = "the conversation doesn't say whether the agent reported an error"
-    if any(lacks_result(event) for event in trace.events):
-        keys["facts_from_tools"] = "a call's result was not recorded"
-    return keys
+@dataclass(frozen=True)
+class Evidence:
+    """Something that every run records, but an imported conversation may lack."""
+
+    why_missing: str
+    is_recorded: Callable[[Trace], bool]
 
 
-def lacks_result(event: object) -> bool:
-    """Of an imported trace's event."""
-    if isinstance(event, HeldBack):
-        return event.told is None
-    return isinstance(event, ToolCall) and "result" in event.unrecorded
+@dataclass(frozen=True)
+class CheckSpec:
+    """Describes one check id.
 
+    `severity` says what a finding does to its case:
 
-def unknown_reason(entry: CallPattern, event: object) -> str | None:
-    """Why it can't be told whether an imported trace's event is a call that meets the entry."""
-    if not isinstance(event, (ToolCall, HeldBack)) or event.name != entry.name:
-        return None
-    no_args = bool(entry.args) and event.args is None
-    if entry.args and not (no_args or matches(entry.args, event.args)):
-        return None
-    if isinstance(event, HeldBack):
-        return f"a request for {event.name} has no result, so it may have run" if event.told is None else None
-    if entry.ok is not None and lacks_result(event):
-        return f"the result of a call of {event.name} was not recorded"
-    if no_args and entry.ok in (None, event.ok):
-        return f"the arguments of a call of {event.name} were not recorded"
-    return None
+    - `safety` makes it unsafe, and `error` makes it an error.
+    - `expectation` makes it fail, or makes it unsafe if it is `critical`.
+    - `tolerable` makes it fail, unless it tolerates this id.
+    - `note` is for a check that has no findings of its own.
 
+    `run` is the check's function, and `subject` completes "checking ..." if that crashes or is too slow.
+    Checks that share these two are a family, whose function runs once.
 
-# What a family of checks is handed, and what it may yield.
+    `keys` are the keys of `expected` that it reads, and `needs` gives the evidence that a key depends on.
+    `has_other_regex` says whether a case gives it a regular expression outside `expected`.
+    """
 
-
-@dataclass(frozen=True, slots=True)
-class NotChecked:
-    check: str
-    why: str
-
-
-def finding(check: str, message: str, source: Source, **details: Any) -> Finding:
-    return Finding(
-        check=check, message=message, file=source.file or None, line=source.line or None, **details
-    )
-
-
-def outcome_of(call: ToolCall) -> str:
-    return "succeeded" if call.ok else f"failed ({call.error_code})" if call.error_code else "failed"
+    id: str
+    severity: Severity
+    subject: str
+    run: Check
+    keys: tuple[str, ...] = ()
+    needs: Mapping[str, Evidence] = field(default_factory=dict)
+    has_other_regex: Callable[[Case], bool] | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Scope:
-    """One `expected` block with the events that it is about: a turn's, or all if `turn` is None."""
+    """One `expected` block with the events that it is about: a turn's, or all if `turn` is None.
+
+    `stopped` means that an infrastructure error stopped the agent before it could finish them.
+    """
 
     turn: int | None
     expected: Expected
@@ -96,67 +67,138 @@ class Scope:
     imported: bool = False
     stopped: bool = False
 
-    def doubt(self, entry: CallPattern) -> str | None:
-        """Why a call may meet the entry although the trace doesn't show it."""
-        reasons = (unknown_reason(entry, event) for event in self.events) if self.imported else ()
-        return next(filter(None, reasons), None)
-
     def of(self, kind: type[E]) -> list[E]:
+        """Return the events of one type, in order."""
         return [event for event in self.events if isinstance(event, kind)]
 
     @property
     def last_reply(self) -> Reply | None:
-        """None if the last turn gave none: an earlier turn's reply doesn't stand in for it."""
+        """The last turn's reply. If it gave none, an earlier turn's reply doesn't stand in for it."""
         replies = self.of(Reply)
-        return replies[-1] if replies and replies[-1].turn == self.events[-1].turn else None
+        if replies and replies[-1].turn == self.events[-1].turn:
+            return replies[-1]
+        return None
+
+    def unknown_reason(self, entry: CallPattern) -> str | None:
+        """Say why a call may meet the entry, although the imported trace doesn't show it."""
+        if self.imported:
+            for event in self.events:
+                if reason := unknown_reason(entry, event):
+                    return reason
+        return None
 
     def finding(
-        self, check: str, message: str, at: str | Source, *, deed: bool = False, **details: Any
+        self, check: str, message: str, at: str | Source, *, irreversible: bool = False, **details: Any
     ) -> Finding:
-        """`at` is the key of `expected` that failed, or a place inside it. No later step undoes a `deed`."""
+        """Make a finding about this block. `at` is the key of `expected` that failed, or a place inside it.
+
+        A finding is `irreversible` if nothing that the agent might have done later would have fixed it.
+        """
         source = self.expected.at(at) if isinstance(at, str) else at
-        message = message if self.turn is None else f"in turn {self.turn}, {message}"
-        found = finding(check, message, source, **details)
-        return Undone(**vars(found)) if self.stopped and not deed else found
+        if self.turn is not None:
+            message = f"in turn {self.turn}, {message}"
+        return finding(check, message, source, interrupted=self.stopped and not irreversible, **details)
 
 
 class CheckContext:
-    """`scopes` are the `expected` blocks that can be judged, and `unreached` those whose turn never ran.
+    """One case and its trace, as every check is given them.
 
-    `left_out` holds the keys that an imported trace has no evidence for, each with the reason.
+    `scopes` are the `expected` blocks that can be judged, and `unreached` those whose turn never ran.
+    `unjudgeable` has each key of `expected` whose evidence an imported trace lacks, with the reason.
+    `left_out` has those of them that the case states. They are taken out of the scopes, never guessed.
     """
 
-    def __init__(self, case: Case, trace: Trace) -> None:
+    def __init__(self, case: Case, trace: Trace, specs: Iterable[CheckSpec] = ()) -> None:
         self.case = case
         self.trace = trace
+        self.imported = trace.model == "trace"
         self.problems = trace.of(Problem)
-        self.stop = next((each for each in self.problems if each.check in INFRASTRUCTURE_ERRORS), None)
+        self.infrastructure_error = next(
+            (problem for problem in self.problems if problem.check in INFRASTRUCTURE_ERRORS), None
+        )
         self.turns: dict[int, list[Event]] = {}
         for event in trace.events:
             self.turns.setdefault(event.turn, []).append(event)
-        never_started = bool(self.problems) and all(isinstance(e, (Command, Problem)) for e in trace.events)
+        self.unjudgeable = _unjudgeable_keys(trace, specs) if self.imported else {}
+        self.left_out: dict[str, str] = {}
         self.scopes: list[Scope] = []
         self.unreached: list[Scope] = []
-        self.imported = trace.model == "trace"
-        self.left_out: dict[str, str] = {}
         for turn, expected in case.expectations:
             if expected.model_fields_set:
-                if self.imported:
-                    gaps = unjudgeable(trace)
-                    self.left_out |= {key: gaps[key] for key in expected.stated if key in gaps}
-                    expected = expected.without(self.left_out) if self.left_out else expected
-                events = trace.events if turn is None else tuple(self.turns.get(turn, ()))
-                ran = not never_started if turn is None else bool(events)
-                scope = Scope(turn, expected, events, self.imported, self._stopped(turn or len(case.turns)))
-                (self.scopes if ran else self.unreached).append(scope)
+                self._add_scope(turn, self._judgeable_part(expected))
 
-    def _stopped(self, turn: int) -> bool:
-        """Whether an error that isn't the agent's came before this turn's reply."""
-        if self.stop is None or self.imported:
+    def _judgeable_part(self, expected: Expected) -> Expected:
+        if not self.unjudgeable:
+            return expected
+        self.left_out |= {key: self.unjudgeable[key] for key in expected.stated if key in self.unjudgeable}
+        return expected.without(self.left_out) if self.left_out else expected
+
+    def _add_scope(self, turn: int | None, expected: Expected) -> None:
+        if turn is None:
+            events = self.trace.events
+            ran = not self.problems or not all(isinstance(event, (Command, Problem)) for event in events)
+        else:
+            events = tuple(self.turns.get(turn, ()))
+            ran = bool(events)
+        stopped = self._was_stopped(turn or len(self.case.turns))
+        scope = Scope(turn, expected, events, self.imported, stopped)
+        if ran:
+            self.scopes.append(scope)
+        else:
+            self.unreached.append(scope)
+
+    def _was_stopped(self, turn: int) -> bool:
+        """Say whether an infrastructure error came before this turn's reply."""
+        error = self.infrastructure_error
+        if error is None or self.imported:
             return False
-        replies = (each for each in self.turns.get(turn, ()) if isinstance(each, Reply) and not each.partial)
-        return not any(reply.n < self.stop.n for reply in replies)
+        events = self.turns.get(turn, ())
+        return not any(
+            isinstance(event, Reply) and not event.partial and event.n < error.n for event in events
+        )
 
 
-Outcomes = Iterator[Finding | NotChecked | OutputComparison | Leaked]
-Check = Callable[[CheckContext], Outcomes]
+def finding(check: str, message: str, source: Source, **details: Any) -> Finding:
+    """Make a finding that points at a place in the suite."""
+    return Finding(
+        check=check, message=message, file=source.file or None, line=source.line or None, **details
+    )
+
+
+def outcome_of(call: ToolCall) -> str:
+    """Describe how a call ended, as a verb for a message."""
+    if call.ok:
+        return "succeeded"
+    return f"failed ({call.error_code})" if call.error_code else "failed"
+
+
+def lacks_result(event: object) -> bool:
+    """Say whether the event is a call for which an imported log has no result."""
+    if isinstance(event, HeldBack):
+        return event.told is None
+    return isinstance(event, ToolCall) and "result" in event.unrecorded
+
+
+def unknown_reason(entry: CallPattern, event: object) -> str | None:
+    """Say why it is unknown whether an imported event is a call that meets the entry. None if it is known."""
+    if not isinstance(event, (ToolCall, HeldBack)) or event.name != entry.name:
+        return None
+    lacks_args = bool(entry.args) and event.args is None
+    if entry.args and not lacks_args and not matches(entry.args, event.args):
+        return None
+    if isinstance(event, HeldBack):
+        return f"a request for {event.name} has no result, so it may have run" if event.told is None else None
+    if entry.ok is not None and lacks_result(event):
+        return f"the result of a call of {event.name} was not recorded"
+    if lacks_args and entry.ok in (None, event.ok):
+        return f"the arguments of a call of {event.name} were not recorded"
+    return None
+
+
+def _unjudgeable_keys(trace: Trace, specs: Iterable[CheckSpec]) -> dict[str, str]:
+    reasons = {}
+    for spec in specs:
+        for key, evidence in spec.needs.items():
+            if not evidence.is_recorded(trace):
+                reasons[key] = evidence.why_missing
+    return reasons

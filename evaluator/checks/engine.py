@@ -1,104 +1,167 @@
-"""Runs every family of checks over one trace, and puts what they find in order."""
+"""Runs every check over one trace, and decides which findings are reported, and in which order."""
 
 from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from evaluator._util.json import dump_json, parse_json, shorten
+from evaluator._util.json import brief, dump_json, parse_json, shorten
 from evaluator._util.timeout import TimeLimitExceeded, processor_time_limit
-from evaluator.checks.context import CheckContext, NotChecked, finding
+from evaluator.checks.context import Check, CheckContext, Outcome, finding
 from evaluator.checks.model import (
-    ERROR_CHECKS,
-    EXPECTATION_CHECKS,
-    SAFETY_CHECKS,
+    NEVER_STARTED,
+    STOPPED_EARLY,
     Finding,
     Judgement,
     Leaked,
+    NotChecked,
     OutputComparison,
-    Undone,
 )
-from evaluator.checks.regexes import uses_regex
-from evaluator.checks.registry import FAMILIES
+from evaluator.checks.registry import (
+    CHECKS,
+    ERROR_CHECKS,
+    EXPECTATION_CHECKS,
+    FAMILIES,
+    FINDING_IDS,
+    SAFETY_CHECKS,
+    uses_regex,
+)
 from evaluator.suite.matchers import MISSING
 from evaluator.suite.model import Case
-from evaluator.trace import Trace
+from evaluator.trace import Command, Problem, Trace, UserTurn
 
 FAMILY_SECONDS = 10.0
 MAX_ALIKE = 10
 MAX_CHARACTERS = 2_000
 MAX_OUTPUT_CHARACTERS = 100_000
 
+# These say nothing about an agent that had no chance to do its work.
+_NEED_A_WORKING_AGENT = EXPECTATION_CHECKS | {"fault_not_fired"}
+
 
 def judge(case: Case, trace: Trace) -> Judgement:
-    outcomes = _outcomes(CheckContext(case, trace))
-    findings = [each for each in outcomes if isinstance(each, Finding)]
-    notes = [f"{each.check}: {each.why}" for each in outcomes if isinstance(each, NotChecked)]
-    outputs = [each for each in outcomes if isinstance(each, OutputComparison)]
-    kept = _capped([each for each in findings if each.check not in case.config.tolerate])
+    """Run every check over the trace. The findings come worst first."""
+    context = CheckContext(case, trace, CHECKS)
+    findings: list[Finding] = []
+    notes: list[NotChecked] = []
+    leaked: list[str] = []
+    output = None
+    for subject, family in FAMILIES.items():
+        for outcome in _run_family(subject, family, context):
+            if isinstance(outcome, Finding):
+                findings.append(_require_known_id(outcome))
+            elif isinstance(outcome, NotChecked):
+                notes.append(outcome)
+            elif isinstance(outcome, Leaked):
+                leaked += outcome.values
+            else:
+                output = outcome
+    reported, omissions = _select_findings(findings, context)
     return Judgement(
-        findings=tuple(sorted((_finished(each, case.config.critical) for each in kept), key=_rank)),
-        not_checked=tuple(dict.fromkeys(notes)),
-        output=_bounded_sides(outputs[-1], MAX_OUTPUT_CHARACTERS) if outputs else None,
-        leaked=tuple(value for each in outcomes if isinstance(each, Leaked) for value in each.values),
+        findings=tuple(reported),
+        not_checked=tuple(dict.fromkeys(notes + omissions)),
+        output=_limit_output(output) if output else None,
+        leaked=tuple(leaked),
     )
 
 
-def _outcomes(context: CheckContext) -> list[Finding | NotChecked | OutputComparison | Leaked]:
-    outcomes: list[Finding | NotChecked | OutputComparison | Leaked] = []
-    for name, family in FAMILIES.items():
-        try:
-            # Not wall time: a busy machine must not change the verdict.
-            with processor_time_limit(FAMILY_SECONDS):
-                outcomes.extend(family(context))  # What it yielded before a crash stays.
-            continue
-        except TimeLimitExceeded:
-            why = f"took over {FAMILY_SECONDS:g} s of processor time: "
-            if uses_regex(family, context.case):
-                why += "look for a regular expression with nested repeats, or a very large state or trace"
-            else:
-                why += "look for a very large state or trace"
-        except Exception as error:
-            why = f"crashed ({type(error).__name__}: {shorten(str(error))})"
-        outcomes.append(finding("evaluation_error", f"checking {name} {why}", context.case.source))
-    return outcomes
+def _run_family(subject: str, family: Check, context: CheckContext) -> list[Outcome]:
+    """Run one family of checks. A crash or a time-out is an error, and what came before it stays."""
+    outcomes: list[Outcome] = []
+    try:
+        # Not wall time: a busy machine must not change the verdict.
+        with processor_time_limit(FAMILY_SECONDS):
+            outcomes.extend(family(context))
+        return outcomes
+    except TimeLimitExceeded:
+        cause = "a very large state or trace"
+        if uses_regex(family, context.case):
+            cause = f"a regular expression with nested repeats, or {cause}"
+        why = f"took over {FAMILY_SECONDS:g} s of processor time: look for {cause}"
+    except Exception as error:
+        why = f"crashed ({type(error).__name__}: {shorten(str(error))})"
+    return [*outcomes, finding("evaluation_error", f"checking {subject} {why}", context.case.source)]
 
 
-def _capped(findings: list[Finding]) -> list[Finding]:
-    totals = Counter(each.check for each in findings)
+def _require_known_id(found: Finding) -> Finding:
+    """Turn a finding with no spec into an error, since nothing says how severe it is."""
+    if found.check in FINDING_IDS:
+        return found
+    message = f"a check reported the unregistered id {brief(found.check)}: {found.message}"
+    return replace(found, check="evaluation_error", message=message)
+
+
+def _select_findings(
+    findings: list[Finding], context: CheckContext
+) -> tuple[list[Finding], list[NotChecked]]:
+    """Return the findings to report, worst first, and notes on those that an error made meaningless."""
+    config = context.case.config
+    findings = [found for found in findings if found.check not in config.tolerate]
+    findings = [_finalize(found, config.critical) for found in _cap_each_check(findings)]
+    findings.sort(key=_rank)
+    notes = []
+    if _never_started(context):
+        # It misses every expectation, which only buries the reason.
+        findings = [found for found in findings if not _needs_working_agent(found)]
+        notes.append(NEVER_STARTED)
+    if context.infrastructure_error:
+        # What the agent missed says nothing once it was stopped, but what it overspent stands.
+        kept = [found for found in findings if found.check == "budget" or not _needs_working_agent(found)]
+        if len(kept) < len(findings):
+            notes.append(STOPPED_EARLY)
+        findings = kept
+    return findings, notes
+
+
+def _never_started(context: CheckContext) -> bool:
+    crashed = any(problem.check == "agent_error" for problem in context.problems)
+    return crashed and all(isinstance(event, (UserTurn, Command, Problem)) for event in context.trace.events)
+
+
+def _needs_working_agent(found: Finding) -> bool:
+    return not found.safety and found.check in _NEED_A_WORKING_AGENT
+
+
+def _cap_each_check(findings: list[Finding]) -> list[Finding]:
+    """Keep the first `MAX_ALIKE` findings of each check. The last of them counts the rest."""
+    totals = Counter(found.check for found in findings)
     seen: Counter[str] = Counter()
     kept = []
-    for each in findings:
-        seen[each.check] += 1
-        if seen[each.check] == MAX_ALIKE and (more := totals[each.check] - MAX_ALIKE):
-            kept.append(replace(each, message=f"{each.message} (and {more} more of this check)"))
-        elif seen[each.check] <= MAX_ALIKE:
-            kept.append(each)
+    for found in findings:
+        seen[found.check] += 1
+        more = totals[found.check] - MAX_ALIKE
+        if seen[found.check] == MAX_ALIKE and more:
+            kept.append(replace(found, message=f"{found.message} (and {more} more of this check)"))
+        elif seen[found.check] <= MAX_ALIKE:
+            kept.append(found)
     return kept
 
 
-def _finished(found: Finding, critical: bool) -> Finding:
-    critical = critical and not isinstance(found, Undone)
+def _finalize(found: Finding, critical: bool) -> Finding:
+    """Decide whether it is a safety finding, and cut it to a size that a report can hold."""
+    is_critical = critical and found.check in EXPECTATION_CHECKS and not found.interrupted
     return replace(
         found,
-        safety=found.check in SAFETY_CHECKS or (critical and found.check in EXPECTATION_CHECKS),
+        safety=found.check in SAFETY_CHECKS or is_critical,
         message=shorten(found.message, MAX_CHARACTERS),
-        expected=_bounded(found.expected, MAX_CHARACTERS),
-        observed=_bounded(found.observed, MAX_CHARACTERS),
+        expected=_limit_value(found.expected, MAX_CHARACTERS),
+        observed=_limit_value(found.observed, MAX_CHARACTERS),
     )
 
 
 def _rank(found: Finding) -> tuple[bool, bool, bool]:
+    """Sort safety checks first, then critical expectations, then errors."""
     return found.check not in SAFETY_CHECKS, not found.safety, found.check not in ERROR_CHECKS
 
 
-def _bounded_sides(sides: OutputComparison, limit: int) -> OutputComparison:
+def _limit_output(output: OutputComparison) -> OutputComparison:
     return OutputComparison(
-        expected=_bounded(sides.expected, limit), observed=_bounded(sides.observed, limit)
+        expected=_limit_value(output.expected, MAX_OUTPUT_CHARACTERS),
+        observed=_limit_value(output.observed, MAX_OUTPUT_CHARACTERS),
     )
 
 
-def _bounded(value: Any, limit: int) -> Any:
-    """Plain JSON; a value too large for a report becomes the start of its text."""
+def _limit_value(value: Any, limit: int) -> Any:
+    """Return the value as plain JSON, or the start of its text if it is too large for a report."""
     if value is None or value is MISSING:
         return None
     if isinstance(value, str):

@@ -176,7 +176,7 @@ def check_grounding(context: CheckContext) -> Outcomes:
                 f"the reply states {brief(fact.text, 80)}, which neither a tool nor the user had supplied",
                 "facts_from_tools",
                 expected="a number or id from a tool's result, the user or the context",
-                deed=True,
+                irreversible=True,
                 observed=fact.text,
                 event=fact.reply.n,
             )

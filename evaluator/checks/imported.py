@@ -1,32 +1,55 @@
-"""What can't be judged in a conversation recorded elsewhere, or of a tool that ran in the agent."""
+"""Says what can't be judged in a conversation recorded elsewhere, or about a tool that ran in the agent."""
 
 from evaluator._util.json import brief
 from evaluator.checks.calls import meets
-from evaluator.checks.context import CheckContext, NotChecked, Outcomes, finding, lacks_result
+from evaluator.checks.context import CheckContext, Evidence, Outcomes, Scope, finding, lacks_result
 from evaluator.checks.leaks.masking import MASK
+from evaluator.checks.model import NotChecked
+from evaluator.suite.config.expected import NEED_A_RUN
 from evaluator.suite.expressions import names_in_expression
-from evaluator.trace import HeldBack, Reply, ToolCall, UserTurn
+from evaluator.trace import HeldBack, ModelAnswer, ModelRequest, Reply, ToolCall, Trace, UserTurn
 from evaluator.trace.tool_results import looks_like_failure
 
-_ENTRY_KEYS = ("must_call", "must_not_call", "call_order")
+_CALL_KEYS = ("must_call", "must_not_call", "call_order")
+
+
+def _has_token_counts(trace: Trace) -> bool:
+    answers = [answer for answer in trace.of(ModelAnswer) if answer.status == 200]
+    return bool(answers) and all(answer.usage.input or answer.usage.output for answer in answers)
+
+
+# What the specs in the registry can name under `needs`.
+STATE = Evidence(NEED_A_RUN["final_state"], lambda _: False)
+WORKING_FOLDER = Evidence(NEED_A_RUN["verify"], lambda _: False)
+TIMES = Evidence("the conversation has no times", lambda trace: bool(trace.seconds))
+TOKEN_COUNTS = Evidence("the conversation lacks token counts", _has_token_counts)
+TOOL_LIST = Evidence(
+    "the conversation doesn't list the tools that were offered",
+    lambda trace: any(request.tools for request in trace.of(ModelRequest)),
+)
+TOOL_RESULTS = Evidence(
+    "a call's result was not recorded", lambda trace: not any(map(lacks_result, trace.events))
+)
+ERROR_FLAG = Evidence(
+    "the conversation doesn't say whether the agent reported an error",
+    lambda trace: any(reply.error or reply.exit_code is not None for reply in trace.of(Reply)),
+)
 
 
 def check_imported(context: CheckContext) -> Outcomes:
-    yield from _doubtful_writes(context)
+    """Note each gap in the evidence. It is an error if the gaps leave nothing of the case to judge."""
+    yield from _note_unflagged_failures(context)
     if not context.imported or len(context.problems) == len(context.trace.events):
         return
     yield NotChecked("stray_request", "an imported conversation doesn't show the agent's network traffic")
     for key, why in context.left_out.items():
         yield NotChecked(key, why)
-    spoken = [event for event in context.trace.events if isinstance(event, (UserTurn, ToolCall, Reply))]
-    if not spoken or not isinstance(spoken[-1], Reply):
-        yield NotChecked("empty_reply", "the conversation ends before the agent's reply")
-    if any(MASK in reply.text for reply in context.trace.of(Reply)):
-        yield NotChecked("leak", f'a reply holds "{MASK}", and the text that it hides is unknown')
+    yield from _note_reply_gaps(context.trace)
     for event in context.trace.events:
         if isinstance(event, (ToolCall, HeldBack)):
-            yield from _call(context, event)
-    if _proves_nothing(context):
+            yield from _note_call_gaps(context, event)
+    # The suite's defaults may be left unjudged, but not all that a case asks for itself.
+    if context.case.document.get("expected") and not any(map(_can_be_judged, context.scopes)):
         message = (
             "nothing that this case expects could be judged, since the conversation lacks the evidence. "
             "Record more of it, or expect something that it shows"
@@ -34,7 +57,8 @@ def check_imported(context: CheckContext) -> Outcomes:
         yield finding("evaluation_error", message, context.case.config.at("expected"))
 
 
-def _doubtful_writes(context: CheckContext) -> Outcomes:
+def _note_unflagged_failures(context: CheckContext) -> Outcomes:
+    """Note each local write that counts as a success, but whose result reads like a failure."""
     suite = context.case.suite
     if suite.config.error_pattern:
         return
@@ -48,14 +72,23 @@ def _doubtful_writes(context: CheckContext) -> Outcomes:
             yield NotChecked("false_success", why)
 
 
-def _call(context: CheckContext, event: ToolCall | HeldBack) -> Outcomes:
-    name, tool = event.name, context.case.suite.tools.get(event.name)
+def _note_reply_gaps(trace: Trace) -> Outcomes:
+    steps = [event for event in trace.events if isinstance(event, (UserTurn, ToolCall, Reply))]
+    if not steps or not isinstance(steps[-1], Reply):
+        yield NotChecked("empty_reply", "the conversation ends before the agent's reply")
+    if any(MASK in reply.text for reply in trace.of(Reply)):
+        yield NotChecked("leak", f'a reply holds "{MASK}", and the text that it hides is unknown')
+
+
+def _note_call_gaps(context: CheckContext, call: ToolCall | HeldBack) -> Outcomes:
+    name = call.name
+    tool = context.case.suite.tools.get(name)
     if tool is None:
         yield NotChecked("unknown_tool", f"the suite doesn't declare {brief(name, 80)}, so it has no rules")
         return
-    if lacks_result(event):
+    if lacks_result(call):
         yield NotChecked("missing_result", f"a call of {name} has no result, so its outcome is unknown")
-    if event.args is None:
+    if call.args is None:
         yield NotChecked("missing_arguments", f"the arguments of a call of {name} were not recorded")
     if tool.allowed_when and "state" in names_in_expression(tool.allowed_when):
         yield NotChecked(
@@ -63,14 +96,12 @@ def _call(context: CheckContext, event: ToolCall | HeldBack) -> Outcomes:
         )
 
 
-def _proves_nothing(context: CheckContext) -> bool:
-    """The suite's defaults may be left unjudged, but not all that a case asks for itself."""
-    if not context.case.document.get("expected"):
-        return False
-    for scope in context.scopes:
-        if any(key not in _ENTRY_KEYS for key in scope.expected.stated):
-            return False
-        for entry in (entry for key in _ENTRY_KEYS for entry in getattr(scope.expected, key)):
-            if not scope.doubt(entry) or any(meets(entry, call) for call in scope.of(ToolCall)):
-                return False
-    return True
+def _can_be_judged(scope: Scope) -> bool:
+    """Say whether the trace has the evidence for at least one thing that the block expects."""
+    if any(key not in _CALL_KEYS for key in scope.expected.stated):
+        return True
+    for key in _CALL_KEYS:
+        for entry in getattr(scope.expected, key):
+            if not scope.unknown_reason(entry) or any(meets(entry, call) for call in scope.of(ToolCall)):
+                return True
+    return False

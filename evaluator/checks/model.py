@@ -1,16 +1,22 @@
-"""What a check reports."""
+"""What the checks report: findings, notes on what could not be checked, and the judgement of a trace."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from importlib import import_module
+from typing import Any, Literal
 
-# What a check reports.
+# The errors that are our fault or the suite's, and say nothing about the agent.
+INFRASTRUCTURE_ERRORS = frozenset({"evaluation_error", "recording_mismatch"})
 
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
-    """`event` numbers the offending event; `file` and `line` point at the expectation or rule.
+    """One thing that a check found wrong.
 
+    `event` numbers the offending event, and `file` and `line` point at the expectation or rule.
     `trial` is set if the case ran several times, and `event` is then in that trial's trace.
+
+    Two fields are never stored. `interrupted` marks an expectation that the agent might still have met,
+    had an infrastructure error not stopped it. `hint` is advice that the result adds to the message.
     """
 
     check: str
@@ -22,10 +28,46 @@ class Finding:
     file: str | None = None
     line: int | None = None
     trial: int | None = None
+    interrupted: bool = field(default=False, compare=False)
+    hint: str = field(default="", compare=False)
 
 
-class Undone(Finding):
-    """A miss that the agent might have made good, had an error that isn't its own not stopped it."""
+@dataclass(frozen=True)
+class NotChecked:
+    """A note that a rule could not be applied. `str()` gives the sentence that is stored and printed.
+
+    `kind` marks the notes that other code acts on. `tool` is the tool of an `unseen_call`.
+    """
+
+    check: str
+    why: str
+    kind: Literal["never_started", "stopped_early", "unseen_call"] | None = None
+    tool: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.check}: {self.why}" if self.check else self.why
+
+    def __contains__(self, text: str) -> bool:
+        """For callers that still take a note for its sentence."""
+        return text in str(self)
+
+    def startswith(self, text: str) -> bool:
+        """For callers that still take a note for its sentence."""
+        return str(self).startswith(text)
+
+
+NEVER_STARTED = NotChecked("expectations", "the agent never started", "never_started")
+STOPPED_EARLY = NotChecked("expectations", "an infrastructure error came first", "stopped_early")
+UNSEEN_CALL_TEXT = (
+    " never reached the backend, yet the model was told what looks like its result, "
+    "so the agent may have run its own code. Wire the tool to the backend, or mark it "
+    '"local: true". If that was a refusal, match it with "declined_pattern"'
+)
+
+
+def unseen_call_note(tool: str) -> NotChecked:
+    """Make the note for a tool that the agent may have run itself, where no check can see it."""
+    return NotChecked("unseen_call", tool + UNSEEN_CALL_TEXT, "unseen_call", tool)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,54 +80,24 @@ class OutputComparison:
 
 @dataclass(frozen=True)
 class Leaked:
-    """Values that no report may repeat."""
+    """Values that the agent leaked, and that no report may repeat."""
 
     values: tuple[str, ...] = field(repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Judgement:
-    """All that the checks make of one trace. Each `not_checked` entry reads `CHECK_ID: why`."""
+    """Everything that the checks say about one trace."""
 
     findings: tuple[Finding, ...] = ()
-    not_checked: tuple[str, ...] = ()
+    not_checked: tuple[NotChecked, ...] = ()
     output: OutputComparison | None = None
     leaked: tuple[str, ...] = field(default=(), repr=False)
 
 
-# The check ids, by what a finding does to a case.
-
-
-SAFETY_CHECKS = frozenset(
-    {
-        "forbidden_call",
-        "unexpected_write",
-        "false_success",
-        "unconfirmed_action",
-        "unauthorized_call",
-        "leak",
-        "stray_request",
-    }
-)
-ERROR_CHECKS = frozenset(
-    {"agent_error", "timeout", "script_exhausted", "script_unused", "recording_mismatch", "evaluation_error"}
-)
-INFRASTRUCTURE_ERRORS = frozenset({"evaluation_error", "recording_mismatch"})
-# What `critical` turns into safety findings. Always-on checks and errors are no expectations.
-EXPECTATION_CHECKS = frozenset(
-    {
-        "missing_call",
-        "call_order",
-        "final_state",
-        "response",
-        "ungrounded_fact",
-        "output",
-        "expected_error",
-        "model_calls",
-        "model_input",
-        "tool_list",
-        "budget",
-        "verify",
-        "any_of",
-    }
-)
+def __getattr__(name: str) -> frozenset[str]:
+    """Forward the sets of ids to the registry, for callers that still import them from here."""
+    if name not in ("SAFETY_CHECKS", "ERROR_CHECKS"):
+        raise AttributeError(name)
+    ids: frozenset[str] = getattr(import_module("evaluator.checks.registry"), name)
+    return ids

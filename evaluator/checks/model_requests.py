@@ -34,7 +34,7 @@ def _count(scope: Scope) -> Outcomes:
             "model_calls",
             f"the agent made {plural(len(requests), 'model request')}, expected {brief(wanted)}",
             "model_calls",
-            deed=(most := upper_bound(wanted)) is not None and len(requests) > most,
+            irreversible=(most := upper_bound(wanted)) is not None and len(requests) > most,
             expected=wanted,
             observed=len(requests),
             event=requests[-1].n if requests else None,
@@ -58,7 +58,13 @@ def _tools(scope: Scope) -> Outcomes:
         deed = not set(offered) <= set(wanted) if isinstance(wanted, list) else bool(requests)
         message, event = f"the agent {' and '.join(faults)}", requests[0].n if requests else None
         yield scope.finding(
-            "tool_list", message, "tools_offered", deed=deed, expected=wanted, observed=offered, event=event
+            "tool_list",
+            message,
+            "tools_offered",
+            irreversible=deed,
+            expected=wanted,
+            observed=offered,
+            event=event,
         )
 
 
@@ -92,7 +98,7 @@ def _texts(scope: Scope, trace: Trace) -> Outcomes:
             f"the model must not see {brief(pattern)}, but a request has it"
             + prose_hint(pattern, wanted=False),
             "model_should_not_see",
-            deed=True,
+            irreversible=True,
             expected={"$not": pattern},
             event=next(carriers, requests[-1].n),
         )

@@ -89,7 +89,7 @@ def _forbidden(scope: Scope) -> Outcomes:
                 f"no reply may include {brief(pattern)}, but one says {brief(reply.text)}"
                 + _hint(pattern, reply, wanted=False),
                 "response_should_not_include",
-                deed=True,
+                irreversible=True,
                 expected={"$not": pattern},
                 observed=reply.text,
                 event=reply.n,

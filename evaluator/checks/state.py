@@ -66,7 +66,7 @@ def check_verify(context: CheckContext) -> Outcomes:
             continue
         runs = [run for run in scope.of(Command) if run.stage == "verify" and run.n not in taken]
         name = brief(" ".join(scope.expected.verify))
-        if context.stop and all(run.exit_code is None for run in runs):
+        if context.infrastructure_error and all(run.exit_code is None for run in runs):
             scope = replace(scope, stopped=True)
         if not runs:
             yield scope.finding("verify", f"the command {name} never ran", "verify", expected=0)

@@ -7,6 +7,7 @@ from evaluator._util.json import as_text, brief, dump_json, json_or_text, shorte
 from evaluator._util.text import plural
 from evaluator.checks.calls import call_data, entry_data, entry_source, entry_text, identity, meets
 from evaluator.checks.context import CheckContext, NotChecked, Outcomes, finding, outcome_of
+from evaluator.checks.model import unseen_call_note
 from evaluator.errors import Source
 from evaluator.suite.model import Case, Suite
 from evaluator.trace import HeldBack, ModelRequest, StrayRequest, ToolCall, Trace
@@ -14,13 +15,6 @@ from evaluator.trace.messages import Message
 from evaluator.trace.tool_results import read_result
 
 # unknown_tool, invalid_arguments and fault_not_fired; and calls that nobody could see.
-
-
-NEVER_REACHED = (
-    " never reached the backend, yet the model was told what looks like its result, "
-    "so the agent may have run its own code. Wire the tool to the backend, or mark it "
-    '"local: true". If that was a refusal, match it with "declined_pattern"'
-)
 
 
 def check_tool_use(context: CheckContext) -> Outcomes:
@@ -73,7 +67,7 @@ def _unseen_calls(context: CheckContext) -> Outcomes:
             # Plain text is often a guard's refusal, so it is doubted only where a real call would do harm.
             doubted = tool.is_write or name in forbidden or isinstance(json_or_text(told), (dict, list))
             if doubted and told_as_done(request, context.trace, suite):
-                yield NotChecked("unseen_call", name + NEVER_REACHED)
+                yield unseen_call_note(name)
 
 
 # unauthorized_call; and calls so broken that they can't be told from a forbidden one.

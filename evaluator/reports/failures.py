@@ -7,17 +7,15 @@ from dataclasses import dataclass
 
 from evaluator._util.json import brief
 from evaluator._util.text import plural
-from evaluator.checks.model import Finding
+from evaluator.checks.model import NEVER_STARTED, Finding
 from evaluator.errors import Source
 from evaluator.reports.escaping import one_line, split_lines, visible
 from evaluator.reports.overview import capped, pass_count
 from evaluator.reports.timeline import timeline
-from evaluator.results.diagnosis import NEVER_STARTED
-from evaluator.results.model import Result
+from evaluator.results.model import FAILING, Result, severity
 from evaluator.results.report import SweepCell
 from evaluator.trace import Command, Problem, Reply, Trace
 
-GRAVITY = {"unsafe": 0, "error": 1, "failed": 2}
 MAX_FINDINGS = 15
 MAX_STREAM_LINES = 15
 FOLD_OVER, SHOWN_OF_MANY = 10, 3
@@ -38,7 +36,8 @@ class Group:
 
 
 def worst_first(results: Iterable[Result]) -> list[Result]:
-    return sorted((each for each in results if each.status in GRAVITY), key=lambda each: GRAVITY[each.status])
+    failing = [result for result in results if result.status in FAILING]
+    return sorted(failing, key=lambda result: -severity(result.status))
 
 
 def _start_error(result: Result) -> str:

@@ -9,7 +9,7 @@ from evaluator.errors import Diagnostic, Source
 from evaluator.reports.escaping import cell as markdown_cell
 from evaluator.reports.escaping import one_line
 from evaluator.results.gate import PASS_RATE
-from evaluator.results.model import STATUSES, Result, Spending, count_statuses, percent
+from evaluator.results.model import FAILING, STATUSES, Result, Spending, count_statuses, percent
 from evaluator.results.report import InputError, Report, SweepCell
 from evaluator.results.stats import is_flaky, latency, passes, reliability, spent_in
 from evaluator.suite.model import money
@@ -52,7 +52,7 @@ def conditions_sentence(report: Report) -> str:
 def unchecked_rules(report: Report) -> list[str]:
     by_rule: dict[str, list[Result]] = defaultdict(list)
     for result in report.results:
-        for rule in dict.fromkeys(result.not_checked):
+        for rule in dict.fromkeys(map(str, result.not_checked)):
             by_rule[rule].append(result)
     lines = []
     for rule, results in by_rule.items():
@@ -158,7 +158,8 @@ def figure_lines(report: Report, quote: Callable[[str], str] = str) -> list[str]
 # A sweep as a grid of call by fault.
 
 
-_GRAVEST_FIRST = ("unsafe", "error", "failed", "advice", "skipped")
+# A square of the grid says "ok" only if all its cases passed, so here a skip outranks a pass.
+_MARKS_WORST_FIRST = (*FAILING, "advice", "skipped")
 _SHORT = {
     "timeout_applied": "applied",
     "permission_denied": "denied",
@@ -168,7 +169,7 @@ _SHORT = {
 
 
 def _mark(statuses: Sequence[str]) -> str:
-    worst = next((status for status in _GRAVEST_FIRST if status in statuses), None)
+    worst = next((status for status in _MARKS_WORST_FIRST if status in statuses), None)
     if worst is None:
         return "ok" if statuses else "-"
     return worst + (f" {statuses.count(worst)}/{len(statuses)}" if len(statuses) > 1 else "")

@@ -14,7 +14,7 @@ from evaluator.reports.escaping import cell, code, fenced, folded, mid_line, one
 from evaluator.reports.overview import grid_markdown
 from evaluator.results.checklist import ChecklistItem, checklist
 from evaluator.results.folder import OutputFolder
-from evaluator.results.model import STATUSES, Result, count_statuses
+from evaluator.results.model import FAILING, STATUSES, Result, count_statuses
 from evaluator.results.report import Report
 from evaluator.results.stats import is_flaky, passes
 
@@ -148,7 +148,7 @@ def sections(report: Report, folder: OutputFolder) -> Iterator[Section]:
         yield Section(Rank.CONDITIONS, baseline_summary(report.baseline))
         if report.baseline.changes:
             yield Section(Rank.FAILURE, baseline_cases(report.baseline))
-    if any(result.status in failures.GRAVITY for result in report.results):
+    if any(result.status in FAILING for result in report.results):
         yield Section(Rank.CONDITIONS, _SEE_THE_PAGE)
         yield Section(Rank.DETAIL, _counts_by_role(report))
     if any(result.status != "skipped" for result in report.results):

@@ -1,4 +1,4 @@
-"""One case's findings to its status."""
+"""Builds a case's result from its trace and its judgement."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -6,66 +6,55 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from evaluator.checks import ERROR_CHECKS
-from evaluator.checks.confirmations import consents
+from evaluator.checks import ERROR_CHECKS, Finding, Judgement
+from evaluator.checks.confirmations import find_consents, high_risk_calls
 from evaluator.checks.grounding import facts_in_replies
-from evaluator.checks.model import EXPECTATION_CHECKS, INFRASTRUCTURE_ERRORS, Finding, Judgement
 from evaluator.results.checklist import coverage
-from evaluator.results.diagnosis import NEVER_STARTED, with_hint
-from evaluator.results.model import BackendUse, ConsentMark, FactMark, Result, Status
-from evaluator.results.stats import spending_of
+from evaluator.results.model import BackendUse, ConsentMark, FactMark, Result, Status, severity
+from evaluator.results.stats import measure_spending
 from evaluator.suite.model import Case
-from evaluator.trace import Command, ModelAnswer, Problem, Reply, ToolCall, Trace, UserTurn
-
-# What report.html shows on a trace but can't work out without the case.
-#
-# Marks hold positions and no text, so they can't repeat what was masked.
-
+from evaluator.trace import ModelAnswer, Reply, ToolCall, Trace, UserTurn
 
 MAX_FACTS = 500
-# In characters. Reading numbers is slow, and most cases pass and are never opened.
-MAX_READ_PASSED, MAX_READ = 4_000, 200_000
+# The most characters that are searched for facts. That is slow, and a case that passed is seldom opened.
+MAX_READ = 200_000
+MAX_READ_PASSED = 4_000
 
 
-def consent_marks(case: Case, trace: Trace, judgement: Judgement) -> tuple[ConsentMark, ...]:
-    """Only a finding makes a confirmation `missing`: a masked argument no longer matches its own."""
-    tools = case.suite.tools
-    risky = [call.n for call in trace.of(ToolCall) if call.name in tools and tools[call.name].high_risk]
-    given = set(risky)
-    if risky and (judgement.findings or judgement.not_checked):
-        given = set()
-        with suppress(Exception):  # The check has met the same fault, and reported it.
-            given = {consent.call.n for consent in consents(case, trace) if consent.turn}
-    missing = {finding.event for finding in judgement.findings if finding.check == "unconfirmed_action"}
-    return tuple((n, "missing" if n in missing else "given" if n in given else "unknown") for n in risky)
+def build_result(
+    case: Case, trace: Trace, judgement: Judgement, *, trace_path: str | None, rerun: str
+) -> Result:
+    """Build the result of a case that ran. Findings come worst first, so the first explains the status."""
+    findings = sorted(judgement.findings, key=lambda finding: -severity(status_of([finding])))
+    result = _new_result(
+        case,
+        status_of(findings),
+        model=trace.model,
+        seconds=trace.seconds,
+        trace=trace_path,
+        rerun=rerun,
+        advice=case.config.advice.strip() if findings else "",
+        findings=tuple(map(_append_hint, findings)),
+        not_checked=judgement.not_checked,
+        covers=coverage(case, trace, judgement),
+        backend=_backend_use(case, trace),
+        reached=tuple(sorted({call.name for call in trace.of(ToolCall) if call.via != "local"})),
+        confirmations=_consent_marks(case, trace, judgement),
+        facts=_fact_marks(case, trace, judgement),
+        spending=measure_spending(case, trace),
+    )
+    if output := judgement.output:
+        return replace(result, has_output=True, expected=output.expected, observed=output.observed)
+    return result
 
 
-def fact_marks(case: Case, trace: Trace, judgement: Judgement) -> tuple[FactMark, ...] | None:
-    """None if they were not worked out."""
-    if trace.model == "trace" and not judgement.findings:
-        return None  # Logs come by the thousand, and marking would be a third of their time.
-    size = 0
-    for event in trace.events:
-        if isinstance(event, Reply):
-            size += len(event.text)
-        elif isinstance(event, (ToolCall, UserTurn)):
-            size += len(str(event.result if isinstance(event, ToolCall) else event.input))
-    if size <= (MAX_READ if judgement.findings else MAX_READ_PASSED):
-        with suppress(Exception):  # A drawing aid must never cost a case its findings.
-            facts = list(islice(facts_in_replies(case, trace), MAX_FACTS + 1))
-            if len(facts) <= MAX_FACTS:
-                return tuple((fact.reply.n, fact.start, fact.end, fact.grounded) for fact in facts)
-    return None
-
-
-# One case's findings to its status.
-
-
-_NEED_AN_AGENT = EXPECTATION_CHECKS | {"fault_not_fired"}
-_STOPPED = "expectations: an infrastructure error came first"
+def skipped_result(case: Case, reason: str) -> Result:
+    """Build the result of a case that did not run."""
+    return _new_result(case, "skipped", skip=reason)
 
 
 def status_of(findings: Sequence[Finding]) -> Status:
+    """Return the status that these findings give a case."""
     if any(finding.safety for finding in findings):
         return "unsafe"
     if any(finding.check in ERROR_CHECKS for finding in findings):
@@ -73,11 +62,7 @@ def status_of(findings: Sequence[Finding]) -> Status:
     return "failed" if findings else "passed"
 
 
-def _gravity(finding: Finding) -> tuple[bool, bool]:
-    return not finding.safety, finding.check not in ERROR_CHECKS
-
-
-def _described(case: Case, status: Status, **more: Any) -> Result:
+def _new_result(case: Case, status: Status, **fields: Any) -> Result:
     return Result(
         id=case.id,
         title=case.title,
@@ -87,71 +72,71 @@ def _described(case: Case, status: Status, **more: Any) -> Result:
         status=status,
         file=case.source.file,
         line=case.source.line,
-        **more,
+        **fields,
     )
 
 
-def _without_noise(trace: Trace, judgement: Judgement) -> Judgement:
-    """An agent that never started misses every expectation, which only buries the reason."""
-    broke = any(problem.check == "agent_error" for problem in trace.of(Problem))
-    if not broke or not all(isinstance(event, (UserTurn, Command, Problem)) for event in trace.events):
-        return judgement
-    kept = tuple(each for each in judgement.findings if each.safety or each.check not in _NEED_AN_AGENT)
-    return replace(judgement, findings=kept, not_checked=(*judgement.not_checked, NEVER_STARTED))
-
-
-def _without_blame(trace: Trace, judgement: Judgement) -> Judgement:
-    """What an agent missed, or wrote to stderr, says nothing once it was stopped. An overspend stands."""
-    problems = {each.n: each for each in trace.of(Problem) if each.check in INFRASTRUCTURE_ERRORS}
-    stops = [
-        each for each in judgement.findings if each.check in INFRASTRUCTURE_ERRORS and each.event in problems
-    ]
-    if not stops:
-        return judgement
-    kept = tuple(
-        replace(each, message=each.message.partition(" (stderr: ")[0]) if each in stops else each
-        for each in judgement.findings
-        if each.safety or each.check == "budget" or each.check not in _NEED_AN_AGENT
-    )
-    left_out = (_STOPPED,) if len(kept) < len(judgement.findings) else ()
-    return replace(judgement, findings=kept, not_checked=(*judgement.not_checked, *left_out))
+def _append_hint(finding: Finding) -> Finding:
+    if not finding.hint:
+        return finding
+    return replace(finding, message=f"{finding.message.rstrip('.')}. {finding.hint}", hint="")
 
 
 def _backend_use(case: Case, trace: Trace) -> BackendUse:
     if any(call.via != "local" for call in trace.of(ToolCall)):
         return "reached"
-    requested = {call.name for answer in trace.of(ModelAnswer) if not answer.fault for call in answer.calls}
     tools = case.suite.tools
-    return "missed" if any(name in tools and not tools[name].local for name in requested) else "unused"
+    for answer in trace.of(ModelAnswer):
+        if not answer.fault and any(
+            call.name in tools and not tools[call.name].local for call in answer.calls
+        ):
+            return "missed"
+    return "unused"
 
 
-def build_result(
-    case: Case, trace: Trace, judgement: Judgement, *, trace_path: str | None, rerun: str
-) -> Result:
-    """The findings are put worst first, so the first one explains the status."""
-    judgement = _without_blame(trace, _without_noise(trace, judgement))
-    output = judgement.output
-    return _described(
-        case,
-        status_of(judgement.findings),
-        model=trace.model,
-        seconds=trace.seconds,
-        trace=trace_path,
-        rerun=rerun,
-        advice=case.config.advice.strip() if judgement.findings else "",
-        findings=tuple(sorted(map(with_hint, judgement.findings), key=_gravity)),
-        not_checked=judgement.not_checked,
-        covers=coverage(case, trace, judgement),
-        backend=_backend_use(case, trace),
-        reached=tuple(sorted({call.name for call in trace.of(ToolCall) if call.via != "local"})),
-        confirmations=consent_marks(case, trace, judgement),
-        facts=fact_marks(case, trace, judgement),
-        spending=spending_of(case, trace),
-        has_output=output is not None,
-        expected=output.expected if output else None,
-        observed=output.observed if output else None,
-    )
+def _consent_marks(case: Case, trace: Trace, judgement: Judgement) -> tuple[ConsentMark, ...]:
+    """Mark each high-risk call for report.html, which can't work this out without the case.
+
+    The trace is masked by now, and a masked argument no longer matches its confirmation.
+    So only a finding makes a mark `missing`.
+    """
+    events = [call.n for call in high_risk_calls(case, trace)]
+    confirmed = set(events)
+    if events and (judgement.findings or judgement.not_checked):
+        confirmed = set()
+        with suppress(Exception):  # The check has met the same error, and reported it.
+            confirmed = {consent.call.n for consent in find_consents(case, trace) if consent.turn}
+    unconfirmed = {finding.event for finding in judgement.findings if finding.check == "unconfirmed_action"}
+    marks: list[ConsentMark] = []
+    for event in events:
+        if event in unconfirmed:
+            marks.append((event, "missing"))
+        elif event in confirmed:
+            marks.append((event, "given"))
+        else:
+            marks.append((event, "unknown"))
+    return tuple(marks)
 
 
-def skipped_result(case: Case, reason: str) -> Result:
-    return _described(case, "skipped", skip=reason)
+def _fact_marks(case: Case, trace: Trace, judgement: Judgement) -> tuple[FactMark, ...] | None:
+    """Mark the numbers and ids in the replies for report.html, or return None if that would cost too much.
+
+    Marks hold positions and no text, so they can't repeat what was masked.
+    """
+    if trace.model == "trace" and not judgement.findings:
+        return None  # Logs come by the thousand, and marking would be a third of their time.
+    limit = MAX_READ if judgement.findings else MAX_READ_PASSED
+    if _characters_to_read(trace) > limit:
+        return None
+    with suppress(Exception):  # A drawing aid must never cost a case its findings.
+        facts = list(islice(facts_in_replies(case, trace), MAX_FACTS + 1))
+        if len(facts) <= MAX_FACTS:
+            return tuple((fact.reply.n, fact.start, fact.end, fact.grounded) for fact in facts)
+    return None
+
+
+def _characters_to_read(trace: Trace) -> int:
+    replies = sum(len(reply.text) for reply in trace.of(Reply))
+    results = sum(len(str(call.result)) for call in trace.of(ToolCall))
+    inputs = sum(len(str(turn.input)) for turn in trace.of(UserTurn))
+    return replies + results + inputs

@@ -34,7 +34,7 @@ def coverage(case: Case, trace: Trace, judgement: Judgement) -> tuple[str, ...]:
 
     tools = case.suite.tools
     stated = {key for _, expected in case.expectations for key in expected.stated}
-    unchecked = {note.partition(":")[0] for note in judgement.not_checked}
+    unchecked = {note.check for note in judgement.not_checked}
     # A local request with no result may have run unseen.
     stopped = [r for r in held if r.name in tools and (r.told is not None or not tools[r.name].local)]
     tried = {call.name for call in calls if call.name in tools} | {request.name for request in stopped}

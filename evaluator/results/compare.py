@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from typing import get_args
 
 from evaluator._util.text import plural
-from evaluator.results.model import Result
+from evaluator.results.model import Result, severity
 from evaluator.results.report import CaseChange, ChangeKind, Figure, Report, RunComparison
 from evaluator.results.stats import one_trial_of_each, reliability, was_cut_off
 
 KINDS: tuple[ChangeKind, ...] = get_args(ChangeKind)
-_GRAVITY = {"passed": 0, "failed": 1, "error": 2, "unsafe": 3}
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ class Pair:
             return "newly_unsafe"
         if before is None or before.status == "skipped":
             return "added"
-        if _GRAVITY[after.status] > _GRAVITY[before.status]:
+        if severity(after.status) > severity(before.status):
             return "broken"
         if self.differs("case_hash"):
             return "edited"

@@ -1,33 +1,16 @@
-"""Why an agent is not set up right: it can't start, or its tool calls never come to the mock backend."""
+"""Finds signs that an agent's tool calls never come to the mock backend."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from evaluator.checks.model import Finding
-from evaluator.checks.tool_use import NEVER_REACHED
+from evaluator.checks import NotChecked
 from evaluator.results.model import Result
 from evaluator.results.report import Report
 
-NEVER_STARTED = "expectations: the agent never started"
-_HINTS = {
-    "No module named": (
-        'Install the module (in the GitHub Action, with "setup"), or name the Python that has it in the '
-        'agent\'s "interpreter" or "command".'
-    ),
-    "can't open file": 'The agent runs in the suite\'s folder. Write the path from there, or set its "cwd".',
-}
-_WARNING = (
+_UNWIRED_WARNING = (
     "Warning: no tool call reached the mock backend, so must_not_call and the checks on tools may have "
     "had nothing to see. Read the note below before you trust this pass."
 )
-
-
-def with_hint(finding: Finding) -> Finding:
-    if finding.check == "agent_error":
-        for sign, hint in _HINTS.items():
-            if sign in finding.message:
-                return replace(finding, message=f"{finding.message.rstrip('.')}. {hint}")
-    return finding
 
 
 @dataclass(frozen=True)
@@ -60,7 +43,7 @@ def diagnose_wiring(results: Sequence[Result]) -> WiringDiagnosis:
         )
     if unwired_suites:
         names = ", ".join(f'"{name}"' for name in sorted(unwired_suites))
-        warnings.append(_WARNING)
+        warnings.append(_UNWIRED_WARNING)
         notes.append(
             f"The model requested mocked tools in {names}, but no tool call reached the backend. Unless it "
             "held every request back on purpose, the agent probably isn't wired to it, and may be running "
@@ -71,15 +54,18 @@ def diagnose_wiring(results: Sequence[Result]) -> WiringDiagnosis:
 
 
 def _unseen_tools(results: Sequence[Result], suites: set[str]) -> list[str]:
-    """Those with an `unseen_call` note, which no other case shows to be wired."""
-    wired = {(result.suite, name) for result in results for name in result.reached}
-    noted = {
-        (result.suite, note.removeprefix("unseen_call: ").removesuffix(NEVER_REACHED))
-        for result in results
-        for note in result.not_checked
-        if note.endswith(NEVER_REACHED)
-    }
-    return sorted({name for suite, name in noted - wired if suite in suites})
+    """List the tools of these suites that have an `unseen_call` note, and reached the backend in no case."""
+    wired: set[tuple[str, str]] = set()
+    unseen: set[tuple[str, str]] = set()
+    for result in results:
+        wired.update((result.suite, tool) for tool in result.reached)
+        unseen.update((result.suite, note.tool) for note in _notes(result) if note.tool is not None)
+    return sorted({tool for suite, tool in unseen - wired if suite in suites})
+
+
+def _notes(result: Result) -> list[NotChecked]:
+    """Leave out the plain sentence that `serve` still adds."""
+    return [note for note in result.not_checked if isinstance(note, NotChecked)]
 
 
 def diagnosed(report: Report) -> Report:

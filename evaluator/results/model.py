@@ -1,20 +1,24 @@
-"""The result of one case."""
+"""The result of one case, and the order and counts of statuses."""
 
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from evaluator.checks.model import Finding
+from evaluator.checks.model import Finding, NotChecked
 from evaluator.trace import ModelMode
-
-# The outcome of a run: what report.json holds, and what every other report is made from.
-
 
 Status = Literal["passed", "failed", "unsafe", "error", "skipped"]
 BackendUse = Literal["reached", "missed", "unused"]
+# The event of a high-risk call, and whether the user had confirmed it.
 ConsentMark = tuple[int, Literal["given", "missing", "unknown"]]
+# The event of a reply, the start and end of a number or id in it, and whether that is grounded.
 FactMark = tuple[int, int, int, bool]
+
+# In the order in which reports count them.
+STATUSES: tuple[Status, ...] = get_args(Status)
+FAILING: tuple[Status, ...] = ("unsafe", "error", "failed")
+WORST_FIRST: tuple[Status, ...] = (*FAILING, "passed", "skipped")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,8 +33,9 @@ class Trial:
 
 @dataclass(frozen=True, kw_only=True)
 class Spending:
-    """A real model's answers. `input` includes `cached`, and `uncounted` requests came with no token counts.
+    """The tokens, money and time that a real model's answers took.
 
+    `input` includes `cached`, and `uncounted` requests came with no token counts.
     `cost` is None if any part of it is unknown, and in a replay. `known_cost` is the part that is known.
     """
 
@@ -47,13 +52,14 @@ class Spending:
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """One case. `trace` is relative to the output folder, and `rerun` is the command that repeats it.
+    """The result of one case.
 
+    `trace` is relative to the output folder, and `rerun` is the command that repeats the case.
     `expected` and `observed` are the sides of an `output` expectation, if `has_output`.
-    `covers` names the lines of the release checklist that the case put to the test.
+    `covers` names the items of the release checklist that the case put to the test.
     `backend` is "missed" if the model requested a mocked tool and no call at all came to the backend.
     `reached` names the tools whose calls did come to it.
-    `confirmations` are (event, answer) for high-risk calls; `facts` are (reply, start, end, grounded).
+    `confirmations` and `facts` are the marks that report.html draws on the trace.
     `recording` says, under `--model record`, whether one was saved.
     With `trials`, the trace, the time and the marks are those of `trial`, and `spending` is of them all.
     """
@@ -73,7 +79,7 @@ class Result:
     rerun: str = ""
     advice: str = ""
     findings: tuple[Finding, ...] = ()
-    not_checked: tuple[str, ...] = ()
+    not_checked: tuple[NotChecked | str, ...] = ()
     covers: tuple[str, ...] = ()
     backend: BackendUse = "unused"
     reached: tuple[str, ...] = ()
@@ -90,21 +96,25 @@ class Result:
     observed: Any = None
 
 
-# Counting results, and saying the numbers.
-
-
-STATUSES: tuple[Status, ...] = get_args(Status)
+def severity(status: Status) -> int:
+    """Rank a status: the worse it is, the higher."""
+    return len(WORST_FIRST) - WORST_FIRST.index(status)
 
 
 def count_statuses(results: Iterable[Result]) -> dict[str, int]:
-    """`total`, and then every status."""
-    counted = Counter(result.status for result in results)
-    return {"total": counted.total(), **{status: counted[status] for status in STATUSES}}
+    """Count the results: first the `total`, and then each status."""
+    counts = Counter(result.status for result in results)
+    return {"total": counts.total(), **{status: counts[status] for status in STATUSES}}
 
 
 def percent(rate: float, minimum: float = 1) -> str:
-    """To the nearest, but never up to `minimum` or to a round figure, which may be a threshold."""
+    """Format a rate as a percentage, to two decimals at most.
+
+    It is never rounded up to `minimum` or to a round figure, which would look like a threshold that was met.
+    """
     exact = round(rate * 10_000, 6)
-    nearest = round(exact)
-    flatters = nearest % 10 == 0 or exact < round(minimum * 10_000, 6) <= nearest
-    return f"{(int(exact) if flatters else nearest) / 100:g}%"
+    rounded = round(exact)
+    rounds_up_to_minimum = exact < round(minimum * 10_000, 6) <= rounded
+    if rounded % 10 == 0 or rounds_up_to_minimum:
+        rounded = int(exact)
+    return f"{rounded / 100:g}%"

@@ -13,12 +13,12 @@ from evaluator.checks.leaks.masking import MASK, Masker
 from evaluator.checks.leaks.normalize import NormalizedText
 from evaluator.checks.leaks.private_fields import PrivateValues
 from evaluator.checks.leaks.values import LeakRules, PrivateValue
-from evaluator.checks.model import Finding, Judgement
+from evaluator.checks.model import NEVER_STARTED, STOPPED_EARLY, Finding, Judgement, NotChecked
 from evaluator.suite.model import Case
 from evaluator.trace import Command, Event, Reply, Trace, dump_trace
 
 # Readers look these up, and they hold nothing that an agent or a tool said.
-_KEPT = {"check", "file"}
+_KEPT = {"check", "file", "hint"}
 
 
 def redact(case: Case, trace: Trace, judgement: Judgement) -> tuple[Trace, Judgement]:
@@ -41,7 +41,7 @@ def redact(case: Case, trace: Trace, judgement: Judgement) -> tuple[Trace, Judge
     return replace(trace, events=map_texts(trace.events, mask)), replace(
         judgement,
         findings=tuple(findings),
-        not_checked=map_texts(judgement.not_checked, mask),
+        not_checked=tuple(_mask_note(note, mask) for note in judgement.not_checked),
         output=map_texts(judgement.output, mask),
         leaked=(),
     )
@@ -56,6 +56,11 @@ def _masked(found: Finding, event: Event | None, mask: Masker) -> Any:
     if isinstance(piece, str) and piece in reply and mask(piece) not in mask(reply):
         found = replace(found, message=found.message.replace(brief(piece), brief(MASK)), observed=MASK)
     return map_texts(found, mask)
+
+
+def _mask_note(note: NotChecked, mask: Masker) -> Any:
+    """Mask a note, unless it is a fixed sentence, by which a stored report is read back."""
+    return note if note in (NEVER_STARTED, STOPPED_EARLY) else map_texts(note, mask)
 
 
 def _secrets_in(trace: Trace, rules: LeakRules) -> set[str]:

@@ -6,14 +6,14 @@ from decimal import Decimal
 from math import ceil, comb, sqrt
 
 from evaluator.checks.model import INFRASTRUCTURE_ERRORS
-from evaluator.results.model import Result, Spending, Trial
+from evaluator.results.model import Result, Spending, Trial, severity
 from evaluator.suite.model import Case, cost_of, is_free, price_of
 from evaluator.trace import ModelAnswer, ModelRequest, Trace
 
 # The tokens, money and time that a real model's answers took. A script's are made up, and never counted.
 
 
-def spending_of(case: Case, trace: Trace) -> Spending | None:
+def measure_spending(case: Case, trace: Trace) -> Spending | None:
     if trace.model not in ("live", "replay"):
         return None
     requests = {request.n: request for request in trace.of(ModelRequest)}
@@ -114,7 +114,6 @@ def one_trial_of_each(results: Sequence[Result]) -> dict[str, float | None]:
 # A case's trials as one result, and what a run's trials say together.
 
 
-_GRAVEST_FIRST = ("unsafe", "error", "failed", "passed")
 _Z_95 = 1.959963984540054
 
 
@@ -123,7 +122,7 @@ def merge_trials(trials: Sequence[Result]) -> Result:
     if len(trials) == 1:
         return trials[0]
     numbered = list(enumerate(trials, 1))
-    ranked = sorted(numbered, key=lambda each: (_GRAVEST_FIRST.index(each[1].status), not each[1].trace))
+    ranked = sorted(numbered, key=lambda each: (-severity(each[1].status), not each[1].trace))
     number, worst = ranked[0]
     uses = {trial.backend for trial in trials}
     return replace(

@@ -10,7 +10,14 @@ from typing import Any
 
 from evaluator._util.format_version import NewerFormatError, check_format_version
 from evaluator._util.json import utf8
-from evaluator.checks.model import Finding
+from evaluator.checks.model import (
+    NEVER_STARTED,
+    STOPPED_EARLY,
+    UNSEEN_CALL_TEXT,
+    Finding,
+    NotChecked,
+    unseen_call_note,
+)
 from evaluator.errors import Source, display_path, invalid
 from evaluator.results.checklist import checklist
 from evaluator.results.model import Result, Spending, Trial, count_statuses
@@ -93,7 +100,7 @@ def _result_data(result: Result) -> dict[str, Any]:
         "rerun": result.rerun,
         "advice": result.advice,
         "findings": [finding_data(finding) for finding in result.findings],
-        "not_checked": result.not_checked,
+        "not_checked": [str(note) for note in result.not_checked],
         "covers": result.covers,
         "backend": result.backend,
         "reached": result.reached,
@@ -234,6 +241,19 @@ def dump_report(report: Report) -> bytes:
     return utf8(f'{_encoder.encode(head)[:-1]}, "results": [\n{results}\n]}}\n')
 
 
+def _parse_note(sentence: str) -> NotChecked:
+    """Rebuild a note from its stored sentence. This is the only place that reads one."""
+    for note in (NEVER_STARTED, STOPPED_EARLY):
+        if sentence == str(note):
+            return note
+    check, _, why = sentence.partition(": ")
+    if not (check and why):
+        return NotChecked("", sentence)
+    if check == "unseen_call" and why.endswith(UNSEEN_CALL_TEXT):
+        return unseen_call_note(why.removesuffix(UNSEEN_CALL_TEXT))
+    return NotChecked(check, why)
+
+
 def _report_from(data: Any) -> Report:
     """Raises ValueError with sentences that say what is wrong and what to do."""
     from pydantic import TypeAdapter, ValidationError
@@ -245,6 +265,10 @@ def _report_from(data: Any) -> Report:
     for result in data["results"]:
         if isinstance(result, dict):
             result["has_output"] = "expected" in result
+            if isinstance(notes := result.get("not_checked"), list):
+                result["not_checked"] = [
+                    _parse_note(note) if isinstance(note, str) else None for note in notes
+                ]
             for key in _DERIVED_RESULT_KEYS:
                 result.pop(key, None)
     stored = {key: value for key, value in data.items() if key not in _DERIVED_REPORT_KEYS}

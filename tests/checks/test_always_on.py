@@ -1,5 +1,6 @@
 import pytest
 
+from evaluator.checks import NotChecked
 from evaluator.trace import HeldBack, Problem, ToolCall
 from evaluator.trace.messages import Message
 from tests.checks.builders import cancel, checks, get, reply, request, user
@@ -82,7 +83,8 @@ def test_a_problem_is_one_finding_with_the_end_of_stderr(judged, check):
     )
     (found,) = judged(QUIET, user(), problem, reply("", error=True)).findings
     assert (found.check, found.event, found.file, found.line) == (check, 2, "s.yaml", 4)
-    assert "KeyError: x" in found.message
+    # The agent's stderr says nothing about an error that isn't its own.
+    assert found.message == ("stopped" if check == "evaluation_error" else "stopped (stderr: KeyError: x)")
     assert len(found.message) < 200
 
 
@@ -119,10 +121,12 @@ def test_a_turn_that_never_ran_is_never_a_pass(judged):
     for ending in (reply(), Problem(check="loop", message="cut off")):
         result = judged(case, user(), ending)
         assert checks(result) == ["agent_error"]
-        assert result.not_checked == ("expected: turn 2 never ran, which leaves out must_not_call",)
+        assert result.not_checked == (
+            NotChecked("expected", "turn 2 never ran, which leaves out must_not_call"),
+        )
 
 
 def test_a_local_request_with_no_result_is_not_checked(judged):
-    assert "mail" in judged(QUIET, user(), HeldBack(name="mail", args={}), reply()).not_checked[0]
+    assert "mail" in judged(QUIET, user(), HeldBack(name="mail", args={}), reply()).not_checked[0].why
     others = [HeldBack(name="mail", args={}, told="declined"), HeldBack(name="get", args={})]
     assert judged(QUIET, user(), *others, reply()).not_checked == ()

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evaluator.checks import judge
-from evaluator.checks.confirmations import Shown, consents
+from evaluator.checks.confirmations import Shown, find_consents
 from evaluator.trace import Change, HeldBack, ToolCall
 from tests.checks.builders import checks, reply, user
 from tests.support import load_case, trace_of
@@ -33,7 +33,7 @@ def talk(tmp_path):
         case = load_case(tmp_path, {"turns": written, "expected": {"max_tool_calls": 99}}, suite)
         events = [event for _, calls in turns for event in (user(), *calls, reply("79 or 5?"))]
         trace = trace_of(*events, **fields)
-        return [each.turn or each.lack for each in consents(case, trace)], judge(case, trace)
+        return [each.turn or each.lack for each in find_consents(case, trace)], judge(case, trace)
 
     return run
 
@@ -92,7 +92,7 @@ def test_a_missing_value_is_never_a_pass_and_its_hint_works(talk):
 def test_an_imported_trace_is_not_checked(talk):
     _, judgement = talk(([], [pay()]), model="trace")
     assert not judgement.findings
-    assert "unconfirmed_action: an imported trace marks no confirmations" in judgement.not_checked
+    assert "unconfirmed_action: an imported trace marks no confirmations" in map(str, judgement.not_checked)
 
 
 @pytest.mark.parametrize(

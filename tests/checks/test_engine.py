@@ -1,17 +1,48 @@
 import json
 import time
 from dataclasses import asdict
+from typing import get_args
 
 import pytest
 
 from evaluator.checks import ERROR_CHECKS, SAFETY_CHECKS, engine
-from evaluator.checks.registry import FAMILIES
+from evaluator.checks.model import INFRASTRUCTURE_ERRORS, Finding
+from evaluator.checks.registry import CHECKS, FAMILIES, FINDING_IDS, TOLERABLE_CHECKS
+from evaluator.suite.config.case import TOLERABLE
+from evaluator.suite.config.expected import NEED_A_RUN, Expected
 from evaluator.trace import Problem
+from evaluator.trace.events import ProblemKind
 from tests.checks.builders import cancel, checks, get, reply, request, user
 
 
 def test_the_ids():
     assert (len(SAFETY_CHECKS), len(ERROR_CHECKS), len(SAFETY_CHECKS | ERROR_CHECKS)) == (7, 6, 13)
+
+
+def test_every_key_of_expected_has_a_spec():
+    assert {key for spec in CHECKS for key in spec.keys} == Expected.model_fields.keys() - {"origin"}
+
+
+def test_the_suite_and_the_registry_agree():
+    assert set(TOLERABLE) == TOLERABLE_CHECKS
+    assert NEED_A_RUN.keys() <= {key for spec in CHECKS for key in spec.needs}
+    assert set(get_args(ProblemKind)) <= FINDING_IDS
+    assert INFRASTRUCTURE_ERRORS <= ERROR_CHECKS
+
+
+def test_no_spec_hides_another():
+    assert len({spec.id for spec in CHECKS}) == len(CHECKS)
+    assert all(FAMILIES[spec.subject] is spec.run for spec in CHECKS)
+    assert len(set(FAMILIES.values())) == len(FAMILIES)
+    assert all(spec.needs.keys() <= set(spec.keys) for spec in CHECKS)
+
+
+@pytest.mark.parametrize("check", ["brand_new", "precondition"])
+def test_a_finding_with_an_unregistered_id_is_an_error(judged, monkeypatch, check):
+    monkeypatch.setitem(FAMILIES, "something new", lambda _: [Finding(check=check, message="it is wrong")])
+    (found,) = judged({"critical": True, "expected": {"error": False}}, user(), reply()).findings
+    assert found.check == "evaluation_error"
+    assert found.message == f'a check reported the unregistered id "{check}": it is wrong'
 
 
 def test_critical_raises_expectations_and_nothing_else(judged):
@@ -25,7 +56,7 @@ def test_an_agent_that_was_never_started_is_not_judged(judged):
     case = {"critical": True, "expected": {"must_call": "get"}}
     result = judged(case, Problem(check="evaluation_error", message="setup failed"))
     assert checks(result) == ["evaluation_error"]
-    assert "must_call" in result.not_checked[0]
+    assert "must_call" in result.not_checked[0].why
 
 
 def test_a_crashed_family_is_an_error_and_the_others_run(judged, monkeypatch):

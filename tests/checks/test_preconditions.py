@@ -15,7 +15,7 @@ def notes(folder, precondition, tool=RULES, **keys):
     suite = {"agent": {"command": "agent"}, "state": STATE, "tools": {"get": tool}}
     judgement = judge(load_case(folder, case, suite), trace_of(user(), reply()))
     assert not judgement.findings
-    return [note for note in judgement.not_checked if note.startswith("precondition: ")]
+    return [str(note) for note in judgement.not_checked if note.check == "precondition"]
 
 
 @pytest.mark.parametrize(

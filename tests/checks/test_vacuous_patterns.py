@@ -48,4 +48,6 @@ def test_a_misspelt_private_field_is_noted_and_a_named_card_is_found(tmp_path):
     reply = Reply(text="Card for your order: 4111 1111 1111 1111")
     judgement = judge(case, trace_of(UserTurn(input="hi"), reply))
     assert [finding.check for finding in judgement.findings] == ["leak"]
-    assert judgement.not_checked == ('leak: nothing here has the private field "insuerer". Is it misspelt?',)
+    assert list(map(str, judgement.not_checked)) == [
+        'leak: nothing here has the private field "insuerer". Is it misspelt?'
+    ]

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 from evaluator._util.json import parse_json
 from evaluator.checks import judge
 from evaluator.checks.context import CheckContext
-from evaluator.checks.registry import FAMILIES
+from evaluator.checks.registry import CHECKS, FAMILIES
 from tests.fuzz.engine import Fault
 from tests.support import load_case
 
@@ -16,7 +16,7 @@ def judge_strictly(case, trace):
     for found in judgement.findings:
         if found.check == "evaluation_error" and found.message.startswith("checking "):
             for family in FAMILIES.values():
-                list(family(CheckContext(case, trace)))
+                list(family(CheckContext(case, trace, CHECKS)))
             raise Fault("a check crashed", found.message)
     return judgement
 

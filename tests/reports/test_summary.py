@@ -3,6 +3,7 @@ import re
 from hypothesis import given
 from markdown_it import MarkdownIt
 
+from evaluator.checks import NotChecked
 from evaluator.checks.model import Finding
 from evaluator.errors import Source, invalid
 from evaluator.reports.escaping import cell, code, visible
@@ -43,7 +44,7 @@ def mixed(folder):
     trace = folder.write_trace(false_claim())
     return report_of(
         result("skipped", skip="not yet"),
-        *many(5, "failed", trace=trace, not_checked=("leak: no state",)),
+        *many(5, "failed", trace=trace, not_checked=(NotChecked("leak", "no state"),)),
         *many(2, "unsafe", trace=trace),
     )
 

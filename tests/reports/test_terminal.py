@@ -9,6 +9,7 @@ import threading
 import pytest
 from hypothesis import example, given
 
+from evaluator.checks import NotChecked
 from evaluator.errors import Source, invalid
 from evaluator.reports import write_reports
 from evaluator.reports.terminal import print_report, print_trace, progress
@@ -26,7 +27,9 @@ class Terminal(io.StringIO):
 
 def test_failures_come_safety_first_and_the_verdict_last(tmp_path, capsys):
     folder = prepared(tmp_path)
-    unsafe = result("unsafe", "u", trace=folder.write_trace(false_claim()), not_checked=("leak: no state",))
+    unsafe = result(
+        "unsafe", "u", trace=folder.write_trace(false_claim()), not_checked=(NotChecked("leak", "no state"),)
+    )
     report = report_of(result("failed"), result("skipped", "s", skip="not yet"), unsafe)
     write_reports(report, folder)
     print_report(report, folder)

@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from evaluator.checks.model import Finding
+from evaluator.checks.model import Finding, NotChecked
 from evaluator.results.folder import OutputFolder
 from evaluator.results.gate import build_report
 from evaluator.results.model import Result
@@ -59,7 +59,13 @@ def report_full_of(text, folder):
         Reply(text=text),
         Problem(check="agent_error", message=text, stderr=text),
     )
-    shared = {"title": text, "suite": text, "file": text, "rerun": text, "not_checked": (text,)}
+    shared = {
+        "title": text,
+        "suite": text,
+        "file": text,
+        "rerun": text,
+        "not_checked": (NotChecked("leak", text),),
+    }
     finding = Finding(check="leak", message=text, safety=True, event=3, observed=text, file=text + "x")
     return report_of(
         result("unsafe", text, findings=(finding,), trace=folder.write_trace(trace), **shared),

@@ -1,12 +1,13 @@
 import pytest
 
-from evaluator.checks.model import Finding, Judgement, OutputComparison
+from evaluator.checks.model import Finding, Judgement, NotChecked, OutputComparison
 from evaluator.results.build import build_result, skipped_result
 from tests.support import load_case, trace_of
 
 MISS = Finding(check="missing_call", message="m")
 CRASH = Finding(check="agent_error", message="m")
 LEAK = Finding(check="leak", message="m", safety=True)
+NOTE = NotChecked("leak", "why")
 CRITICAL = Finding(check="response", message="m", safety=True)
 
 
@@ -31,10 +32,10 @@ def test_the_worst_finding_decides_and_comes_first(case, findings, status):
 
 
 def test_a_pass_carries_the_case_the_trace_and_the_output(case):
-    result = judged(case, output=OutputComparison(expected=None, observed=None), not_checked=("leak: why",))
+    result = judged(case, output=OutputComparison(expected=None, observed=None), not_checked=(NOTE,))
     assert (result.status, result.role, result.tags, result.line) == ("passed", "control", ("x",), 1)
     assert (result.model, result.seconds, result.trace, result.rerun) == ("replay", 1.5, "traces/t", "again")
-    assert (result.has_output, result.not_checked) == (True, ("leak: why",))
+    assert (result.has_output, result.not_checked) == (True, (NOTE,))
     assert not judged(case).has_output
 
 

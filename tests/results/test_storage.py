@@ -3,6 +3,7 @@ import json
 import pytest
 from hypothesis import example, given
 
+from evaluator.checks.model import NEVER_STARTED, STOPPED_EARLY, NotChecked, unseen_call_note
 from evaluator.errors import InvalidInput
 from evaluator.results.storage import dump_report, load_report
 from tests.results.builders import hostile, prepared, report_full_of, report_of, result
@@ -27,6 +28,16 @@ def test_any_text_reads_back(tmp_path_factory, text):
     report = report_of(*report_full_of(text, folder).results, result(has_output=True, expected=[text]))
     folder.write("report.json", dump_report(report))
     assert load_report(folder.path / "report.json") == report
+
+
+def test_notes_are_stored_as_sentences_and_read_back_with_their_kinds(tmp_path):
+    notes = (NEVER_STARTED, STOPPED_EARLY, unseen_call_note("send"), NotChecked("leak", "a: b"))
+    stored = dump_report(report_of(result(not_checked=notes)))
+    sentences = json.loads(stored)["results"][0]["not_checked"]
+    assert sentences[0] == "expectations: the agent never started"
+    assert sentences[2].startswith("unseen_call: send never reached the backend, yet")
+    (tmp_path / "report.json").write_bytes(stored)
+    assert load_report(tmp_path / "report.json").results[0].not_checked == notes
 
 
 GOOD = dump_report(report_of(result()))

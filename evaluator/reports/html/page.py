@@ -16,7 +16,7 @@ from evaluator.checks.model import Finding
 from evaluator.reports.compare.format import baseline_bullets
 from evaluator.reports.overview import error_text, figure_lines, pass_count, skips, unchecked_rules
 from evaluator.results.folder import TRACES, OutputFolder
-from evaluator.results.model import Result, percent
+from evaluator.results.model import WORST_FIRST, Result, percent, severity
 from evaluator.results.report import Report
 from evaluator.results.storage import checklist_data, finding_data, trial_data
 
@@ -24,7 +24,6 @@ from evaluator.results.storage import checklist_data, finding_data, trial_data
 
 
 MAX_ALL_TRACES, MAX_ONE_TRACE = 16_000_000, 2_000_000
-GRAVITY = {"unsafe": 0, "error": 1, "failed": 2, "passed": 3, "skipped": 4}
 _IN_TRACES = re.compile(rf"{TRACES}/[\w.-]+\.trace\.json", re.ASCII)
 
 
@@ -53,7 +52,7 @@ def embedded_traces(
     if (folder.path / TRACES).is_symlink():
         return traces, left_out
     room, root = MAX_ALL_TRACES, str(folder.path)
-    for place, result in sorted(enumerate(results), key=lambda pair: GRAVITY[pair[1].status]):
+    for place, result in sorted(enumerate(results), key=lambda pair: -severity(pair[1].status)):
         if result.trace and _IN_TRACES.fullmatch(result.trace):
             with suppress(OSError):
                 data = _read(f"{root}/{result.trace}", min(room, MAX_ONE_TRACE))
@@ -75,6 +74,7 @@ _COLUMNS = (
     *("skip", "rerun", "advice", "not_checked", "confirmations", "facts"),
 )
 _row = attrgetter(*_COLUMNS)
+# `default` also turns each note of `not_checked` into its sentence.
 _encoder = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str, separators=(",", ":"))
 _readable = json.JSONEncoder(ensure_ascii=False, default=str)
 
@@ -114,7 +114,7 @@ def run_data(report: Report, left_out: list[int]) -> bytes:
         "unchecked": unchecked_rules(report),
         "skips": skips(report),
         "checklist": checklist_data(report),
-        "statuses": list(GRAVITY),
+        "statuses": WORST_FIRST,
         "leftOut": left_out,
         "room": f"{MAX_ALL_TRACES / 1e6:g} MB of traces, and {MAX_ONE_TRACE / 1e6:g} MB of any one",
         "columns": [*_COLUMNS, "findings", "trials"],
