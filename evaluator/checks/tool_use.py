@@ -22,7 +22,7 @@ def check_tool_use(context: CheckContext) -> Outcomes:
     for call in calls:
         if call.refused == "unknown_tool":
             message = f"the agent called {brief(call.name, 80)}, which the suite doesn't declare"
-            if " /" in call.name and call.reason:
+            if call.refusal_cause == "no_route" and call.reason:
                 message = shorten(call.reason, 600).removesuffix(".")  # It names the nearest route.
             yield finding(call.refused, message, case.source, observed=call_data(call), event=call.n)
         elif call.refused == "invalid_arguments":
@@ -88,8 +88,7 @@ def _rule(case: Case, call: ToolCall) -> Source:
     tool = case.suite.tools.get(call.name)
     if tool is None or not case.offers(call.name):
         return case.config.at("tools")
-    by_expression = tool.allowed_when and tool.allowed_when in (call.reason or "")
-    return tool.at("allowed_when" if by_expression else "requires")
+    return tool.at("allowed_when" if call.refusal_cause == "allowed_when" else "requires")
 
 
 def _unreadable(context: CheckContext) -> Outcomes:

@@ -8,7 +8,7 @@ from evaluator._util.text import plural
 from evaluator.errors import Diagnostic, Source
 from evaluator.reports.escaping import cell as markdown_cell
 from evaluator.reports.escaping import one_line
-from evaluator.results.gate import PASS_RATE
+from evaluator.results.gate import missed_overall_pass_rate
 from evaluator.results.model import FAILING, STATUSES, Result, Spending, count_statuses, percent
 from evaluator.results.report import InputError, Report, SweepCell
 from evaluator.results.stats import is_flaky, latency, passes, reliability, spent_in
@@ -31,7 +31,7 @@ def counts_sentence(report: Report) -> str:
         for status in STATUSES
         if counts[status]
     )
-    said = any(reason.startswith(f"{PASS_RATE} is") for reason in report.reasons)
+    said = missed_overall_pass_rate(report)
     # A sweep's variants are no core cases, so the rate would say nothing of them.
     rate = (
         ""

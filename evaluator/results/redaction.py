@@ -18,12 +18,14 @@ from evaluator.suite.model import Case
 from evaluator.trace import Command, Event, Reply, Trace, dump_trace
 
 # Readers look these up, and they hold nothing that an agent or a tool said.
-_KEPT = {"check", "file", "hint"}
+_KEPT = {"check", "file", "hint", "confirms"}
 
 
-def redact(case: Case, trace: Trace, judgement: Judgement) -> tuple[Trace, Judgement]:
+def redact(
+    case: Case, trace: Trace, judgement: Judgement, dumped: bytes | None = None
+) -> tuple[Trace, Judgement]:
     """Secrets are masked in every case, and private values in one that didn't pass."""
-    has_secret = may_hold_secret(dump_trace(trace).decode())
+    has_secret = may_hold_secret((dumped or dump_trace(trace)).decode())
     if not (judgement.findings or has_secret):
         return trace, judgement
     rules = LeakRules(case)

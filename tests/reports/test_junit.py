@@ -7,7 +7,7 @@ from evaluator.errors import Source, invalid
 from evaluator.reports import write_reports
 from evaluator.reports.junit import MAX_TIMELINES, render_junit
 from evaluator.results.folder import OutputFolder
-from evaluator.results.gate import cut_short, invalid_report
+from evaluator.results.gate import invalid_report
 from tests.results.builders import false_claim, hostile, many, prepared, report_full_of, report_of, result
 
 
@@ -46,7 +46,7 @@ def test_an_invalid_run_shows_as_an_error(tmp_path, report):
 
 
 def test_a_run_cut_short_after_passing_cases_shows_as_an_error(tmp_path):
-    root = parsed(cut_short(report_of(result("passed"))), prepared(tmp_path))
+    root = parsed(report_of(result("passed"), interrupted=True), prepared(tmp_path))
     assert (root.get("tests"), root.get("errors")) == ("2", "1")
     assert "interrupted" in root.find(".//error").get("message")
 

@@ -120,9 +120,9 @@ _UNSTEADY_TEXT = re.compile(
 
 
 def _steady_fields(value: Any) -> dict[str, Any]:
-    return {
-        each.name: getattr(value, each.name) for each in fields(value) if each.name not in _UNSTEADY_FIELDS
-    }
+    # A field with `compare=False` is not stored, so neither trace has its value.
+    names = [field.name for field in fields(value) if field.compare and field.name not in _UNSTEADY_FIELDS]
+    return {name: getattr(value, name) for name in names}
 
 
 _encoder = json.JSONEncoder(ensure_ascii=False, sort_keys=True, default=_steady_fields)
