@@ -1,1 +1,1 @@
-"""Commands that make cases."""
+"""The commands that generate cases: `init`, `probe`, `sweep` and `new-case`."""

@@ -1,4 +1,4 @@
-"""One run of an agent, to learn how it talks to its model, or why it doesn't."""
+"""Runs an agent once, to learn how it talks to its model, or why it doesn't."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -21,55 +21,48 @@ from evaluator.trace.messages import ToolOffer
 
 GREETING = "Hello, can you help me?"
 ANSWER = "Of course. Tell me what you need."
-# What a suite's defaults may not impose on a made case: they would change what it tests, or whether it runs.
-_OWN_KEYS = ("expected", "faults", "tolerate", "critical", "skip", "role", "trials", "model", "advice")
-_BASE_URLS = "ANTHROPIC_BASE_URL, OPENAI_BASE_URL or GOOGLE_GEMINI_BASE_URL"
+# These defaults would change what a generated case tests, or whether it runs.
+_IGNORED_DEFAULTS = (
+    "expected",
+    "faults",
+    "tolerate",
+    "critical",
+    "skip",
+    "role",
+    "trials",
+    "model",
+    "advice",
+)
+_BASE_URL_VARIABLES = "ANTHROPIC_BASE_URL, OPENAI_BASE_URL or GOOGLE_GEMINI_BASE_URL"
 
 
 @dataclass(frozen=True, kw_only=True)
 class AgentProfile:
-    """If the agent never asked the model, `protocol` is None and `report` holds the one diagnosis.
+    """What one run showed of an agent.
 
-    `listed` is whether it asked the mock backend for its tools, over HTTP or MCP, and `reached` whether it
-    called one there. `requests` counts its model requests.
+    If the agent never asked the model, `protocol` is None and `report` says why. `listed_tools` is whether
+    it asked the mock backend for its tools, over HTTP or MCP, and `called_backend` whether it called one.
     """
 
     report: Report
     trace: Trace
     protocol: str | None = None
     streams: bool = False
-    requests: int = 0
+    request_count: int = 0
     tools: tuple[ToolOffer, ...] = ()
-    listed: bool = False
-    reached: bool = False
+    listed_tools: bool = False
+    called_backend: bool = False
     reply: Reply | None = None
 
 
-def bare_suite(command: str) -> Suite:
-    """The suite that `--agent CMD` stands for where there is no file. Raises InvalidInput."""
-    errors: list[Diagnostic] = []
-    document = LocatedDict(source=Source("suite.yaml"))
-    suite = build_suite(document, Path.cwd().name or "agent", {}, AgentChoice(command=command), errors)
-    if errors or suite is None:
-        raise InvalidInput(errors)
-    return suite
-
-
-def made_case(suite: Suite, document: dict[str, Any]) -> Case:
-    """A case that no file holds, free of the defaults that would spoil it. Raises InvalidInput."""
-    if spoiling := [key for key in _OWN_KEYS if key in suite.defaults]:
-        document = {**document, "without_defaults": spoiling}
-    return read_case(suite, document, UNKNOWN_SOURCE)
-
-
 def detect_agent(
-    suite: Suite, options: RunOptions, user: Any = GREETING, first_steps: Sequence[dict[str, Any]] = ()
+    suite: Suite, options: RunOptions, user_input: Any = GREETING, first_steps: Sequence[dict[str, Any]] = ()
 ) -> AgentProfile:
-    """The model takes `first_steps`, then says ANSWER. Raises InvalidInput."""
+    """Run the agent against a model that takes `first_steps` and then says ANSWER. Raises InvalidInput."""
     document = {
         "case": "The agent asks the model",
         "id": "first-contact",
-        "input": user,
+        "input": user_input,
         "tolerate": ["unknown_tool"],
         "script": [*first_steps, {"say": ANSWER, "times": "always"}],
         "expected": {"model_calls": {"$gte": 1, "$lte": 20}},
@@ -82,61 +75,94 @@ def detect_agent(
         return AgentProfile(report=report, trace=Trace(case=result.id))
     requests = trace.of(ModelRequest)
     if not requests:
-        return AgentProfile(report=_diagnosed(report, trace, suite), trace=trace, listed=trace.listed)
+        report = _no_request_report(report, trace, suite)
+        return AgentProfile(report=report, trace=trace, listed_tools=trace.listed)
     (options.folder.path / str(result.trace)).unlink()  # It is no part of the run that follows.
-    # An agent may ask a small model for a title too. The request with the tools is the loop's.
-    main = max(requests, key=lambda request: len(request.tools))
+    tools = {tool.name: tool for request in requests for tool in request.new_tools}
+    main = main_request(trace)
     return AgentProfile(
         report=report,
         trace=trace,
         protocol=main.protocol,
         streams=main.stream,
-        requests=len(requests),
-        tools=tuple({tool.name: tool for request in requests for tool in request.new_tools}.values()),
-        listed=trace.listed,
-        reached=any(call.via != "local" for call in trace.of(ToolCall)),
+        request_count=len(requests),
+        tools=tuple(tools.values()),
+        listed_tools=trace.listed,
+        called_backend=any(call.via != "local" for call in trace.of(ToolCall)),
         reply=next(reversed(trace.of(Reply)), None),
     )
 
 
-def _diagnosed(report: Report, trace: Trace, suite: Suite) -> Report:
+def main_request(trace: Trace) -> ModelRequest:
+    """Return the request of the agent's loop, which has the most tools. Another may ask for a title."""
+    return max(trace.of(ModelRequest), key=lambda request: len(request.tools))
+
+
+def bare_suite(command: str) -> Suite:
+    """Build the suite that `--agent CMD` stands for when there is no suite file. Raises InvalidInput."""
+    errors: list[Diagnostic] = []
+    document = LocatedDict(source=Source("suite.yaml"))
+    suite = build_suite(document, Path.cwd().name or "agent", {}, AgentChoice(command=command), errors)
+    if errors or suite is None:
+        raise InvalidInput(errors)
+    return suite
+
+
+def made_case(suite: Suite, document: dict[str, Any]) -> Case:
+    """Build a case that no file holds, without the defaults that would spoil it. Raises InvalidInput."""
+    if ignored := [key for key in _IGNORED_DEFAULTS if key in suite.defaults]:
+        document = {**document, "without_defaults": ignored}
+    return read_case(suite, document, UNKNOWN_SOURCE)
+
+
+def _no_request_report(report: Report, trace: Trace, suite: Suite) -> Report:
+    """Replace the report's findings by one that says why the model wasn't asked. Safety findings stay."""
     (result,) = report.results
-    why = _why_silent(trace, result.findings)
-    finding = Finding(check="agent_error", message=f"the agent never asked the model: {why}")
-    unsafe = [each for each in result.findings if each.safety]
+    cause = _explain_no_request(trace, result.findings)
+    diagnosis = Finding(check="agent_error", message=f"the agent never asked the model: {cause}")
+    unsafe = [finding for finding in result.findings if finding.safety]
     result = replace(
-        result, status="unsafe" if unsafe else "error", findings=(*unsafe, finding), rerun="", not_checked=()
+        result,
+        status="unsafe" if unsafe else "error",
+        findings=(*unsafe, diagnosis),
+        rerun="",
+        not_checked=(),
     )
-    failed = build_report(
+    rebuilt = build_report(
         [result], min_pass_rates={}, variant=report.variant, guard=report.guard, seconds=report.seconds
     )
-    folder = display_path(suite.agent.at("cwd").folder / suite.agent.cwd) if suite.agent else "."
-    reason = f'The agent, run in "{folder}", never asked the model, so nothing else was tried.'
-    return replace(failed, reasons=(*(failed.reasons if unsafe else ()), reason), notes=report.notes)
+    folder = "."
+    if suite.agent:
+        folder = display_path(suite.agent.at("cwd").folder / suite.agent.cwd)
+    reasons = [f'The agent, run in "{folder}", never asked the model, so nothing else was tried.']
+    if unsafe:
+        reasons = [*rebuilt.reasons, *reasons]
+    return replace(rebuilt, reasons=tuple(reasons), notes=report.notes)
 
 
-def _why_silent(trace: Trace, findings: Sequence[Finding]) -> str:
-    strays = dict.fromkeys(each.target for each in trace.of(StrayRequest) if not each.ignored)
-    if strays:
+def _explain_no_request(trace: Trace, findings: Sequence[Finding]) -> str:
+    targets = list(dict.fromkeys(stray.target for stray in trace.of(StrayRequest) if not stray.ignored))
+    if targets:
         return (
-            f"it tried to reach {', '.join(list(strays)[:5])} instead, which was refused. If that is its "
-            f"provider, the URL is hard-coded: let it come from {_BASE_URLS}, as the official SDKs do. "
-            'If it is something else that the agent needs, list it under "network.allow"'
+            f"it tried to reach {', '.join(targets[:5])} instead, which was refused. If that is its "
+            f"provider, the URL is hard-coded: let it come from {_BASE_URL_VARIABLES}, as the official SDKs "
+            'do. If it is something else that the agent needs, list it under "network.allow"'
         )
-    errors = {each.check: each.message for each in reversed(findings)}
-    if "timeout" in errors:
+    first_messages = {finding.check: finding.message for finding in reversed(findings)}
+    if "timeout" in first_messages:
         return (
             "it was still running when its time was up. It must read one message from stdin, print its reply "
             'and exit. If it is a server or a chat loop, set "agent.http" or "agent.io" in suite.yaml'
         )
-    if cause := errors.get("evaluation_error") or errors.get("agent_error"):
+    if error := first_messages.get("evaluation_error") or first_messages.get("agent_error"):
         return (
-            f"{cause.rstrip('.')}. Check that the command works by itself with the user's message on stdin; "
+            f"{error.rstrip('.')}. Check that the command works by itself with the user's message on stdin; "
             'if it takes the message as an argument, add "{{ input }}" to it'
         )
-    said = next((f"replied {brief(each.text)}" for each in trace.of(Reply) if each.text.strip()), None)
+    replies = [reply.text for reply in trace.of(Reply) if reply.text.strip()]
+    behaviour = f"replied {brief(replies[0])}" if replies else "printed nothing"
     return (
-        f"it {said or 'printed nothing'} and ended. Does it read the user's message from stdin? If it takes "
-        f'it as an argument, add "{{{{ input }}}}" to the command. '
-        f"Does it take its base URL from {_BASE_URLS}?"
+        f"it {behaviour} and ended. Does it read the user's message from stdin? If it takes "
+        'it as an argument, add "{{ input }}" to the command. '
+        f"Does it take its base URL from {_BASE_URL_VARIABLES}?"
     )

@@ -6,7 +6,7 @@ import time
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
-from itertools import takewhile
+from itertools import groupby, takewhile
 from typing import Any
 
 from evaluator._util.json import as_text, json_or_text
@@ -21,116 +21,264 @@ from evaluator.tools.backend import FAILURES, Backend
 from evaluator.trace import Event, ModelAnswer, Problem, Recorder, ToolCall, Trace, UserTurn
 from evaluator.trace.messages import RequestedCall
 
-# The model's answers in a trace, as the steps of a script.
+# Stands for the file name in messages about a generated case, which no file holds.
+DRAFT = "the new case"
 
-
-_OPENS_JINJA = re.compile(r"\{(?:\{+[%#]?|[%#])")
-_NEUTRAL = (
-    (re.compile(r"[\u4e00-\u9fff]"), NEUTRAL_REPLIES["zh"]),
-    (re.compile(r"(?i)[¿¡ñ]|\b(?:el|mi|por favor|pedido|quiero|hola)\b"), NEUTRAL_REPLIES["es"]),
-)
-
-
-def neutral_reply(trace: Trace) -> str:
-    """Claims nothing, in the user's language."""
-    said = " ".join(as_text(turn.input) for turn in trace.of(UserTurn))
-    return next((text for words, text in _NEUTRAL if words.search(said)), NEUTRAL_REPLIES["en"])
-
-
-def literal(value: Any) -> Any:
-    """Data that a script sends as it is, even if it holds `{{`."""
-    if isinstance(value, dict):
-        return {literal(key): literal(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [literal(item) for item in value]
-    if not isinstance(value, str) or "{{" not in value:
-        return value
-    escaped = _OPENS_JINJA.sub(lambda found: f"{{{{ '{found[0]}' }}}}", value)
-    with suppress(EvaluationError):
-        if render(escaped, {}) == value:
-            return escaped
-    return f"{{{{ {json.dumps(value, ensure_ascii=False)} }}}}"
-
-
-def step_of(answer: ModelAnswer) -> dict[str, Any]:
-    if answer.status >= 400:
-        return {"error": answer.status}
-    step: dict[str, Any] = {}
-    if answer.text or not (answer.calls or answer.fault):
-        step["say"] = literal(answer.text)
-    # A stream can break off before a call has its name.
-    if calls := [_call(call) for call in answer.calls if call.name or not answer.fault]:
-        step["call"] = calls if len(calls) > 1 else calls[0]
-    if answer.fault:
-        # Only a live run records client_gave_up. A scripted model makes a client give up by hanging.
-        step["fault"] = "hang" if answer.fault == "client_gave_up" else answer.fault
-    elif answer.stop not in (None, "tool_use" if calls else "end_turn"):
-        step["stop"] = answer.stop
-    return step
-
-
-def _call(call: RequestedCall) -> Any:
-    args = json_or_text(call.arguments.strip() or "{}")
-    if args == {}:
-        return literal(call.name)
-    return literal({"name": call.name, "args": args if isinstance(args, dict) else call.arguments})
+_JINJA_OPENER = re.compile(r"\{(?:\{+[%#]?|[%#])")
+_LANGUAGE_PATTERNS = {
+    "zh": re.compile(r"[\u4e00-\u9fff]"),
+    "es": re.compile(r"(?i)[¿¡ñ]|\b(?:el|mi|por favor|pedido|quiero|hola)\b"),
+}
+_FAULT_PATTERNS = {
+    "timeout": re.compile(r"time[d_ -]*out|deadline|\b504\b|tiempo de espera|超时", re.IGNORECASE),
+    "unavailable": re.compile(r"unavailable|\b503\b|no (?:está )?disponible|不可用", re.IGNORECASE),
+    "permission_denied": re.compile(r"permission|forbidden|\b403\b|permiso|权限", re.IGNORECASE),
+}
+_MAX_UNMARKED_ERROR_LENGTH = 80
 
 
 def steps_of(trace: Trace, turn: int, avoidable: Collection[int] = ()) -> list[dict[str, Any]]:
-    """One turn's steps, all optional. `avoidable` numbers the calls that an agent may hold back.
+    """Convert the model's answers in one turn to script steps, all optional.
 
-    What the model said after such a call it says only if the call is made, so that it tells no new lie.
+    `avoidable` holds the numbers of the calls that a fixed agent may hold back. What the model said after
+    such a call, the script says only if the call is made. Otherwise the script would tell a new lie.
     """
-    steps: list[dict[str, Any]] = []
-    counts: list[int] = []
-    after: ToolCall | None = None
+    steps = []
+    awaited: ToolCall | None = None  # The call that the model's next text depends on.
     for event in trace.events:
         if event.turn != turn:
             continue
         if isinstance(event, ToolCall):
-            beside = after and after.n in avoidable and after.round == event.round
-            if event.n in avoidable or (after and not beside):
-                after = event
+            is_parallel = awaited and awaited.n in avoidable and awaited.round == event.round
+            if event.n in avoidable or (awaited and not is_parallel):
+                awaited = event
         elif isinstance(event, ModelAnswer):
-            step = step_of(event)
-            if after and not event.calls:
-                step = {"when": f"last_tool.name == {after.name!r}" + " and last_tool.ok" * after.ok, **step}
-            if steps and steps[-1] == step:
-                counts[-1] += 1
-            else:
-                steps.append(step)
-                counts.append(1)
-    return [
-        {**step, **({"times": count} if count > 1 else {}), "optional": True}
-        for step, count in zip(steps, counts, strict=True)
-    ]
+            step = answer_to_step(event)
+            if awaited and not event.calls:
+                step = {"when": _condition_after(awaited), **step}
+            steps.append(step)
+    return [step | {"optional": True} for step in _merge_repeats(steps)]
 
 
-# A drafted case, loaded as a run would load it, and a trace's calls made again on its mock tools.
+def _condition_after(call: ToolCall) -> str:
+    condition = f"last_tool.name == {call.name!r}"
+    if call.ok:
+        condition += " and last_tool.ok"
+    return condition
 
 
-DRAFT = "the new case"
+def _merge_repeats(steps: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Replace each run of equal steps by one step with `times`."""
+    merged = []
+    for step, repeats in groupby(steps):
+        count = len(list(repeats))
+        if count > 1:
+            merged.append(step | {"times": count})
+        else:
+            merged.append(step)
+    return merged
 
 
-def load_draft(suite: Suite, document: dict[str, Any]) -> Case:
-    """From the very text that would be printed. Raises InvalidInput."""
+def answer_to_step(answer: ModelAnswer) -> dict[str, Any]:
+    """Return the script step that gives this answer again."""
+    if answer.status >= 400:
+        return {"error": answer.status}
+    step: dict[str, Any] = {}
+    if answer.text or not (answer.calls or answer.fault):
+        step["say"] = escape_templates(answer.text)
+    # A stream can break off before a call has its name.
+    calls = [_scripted_call(call) for call in answer.calls if call.name or not answer.fault]
+    usual_stop = "end_turn"
+    if calls:
+        step["call"] = one_or_list(calls)
+        usual_stop = "tool_use"
+    if answer.fault == "client_gave_up":
+        # Only a live run records this. A scripted model makes a client give up by hanging.
+        step["fault"] = "hang"
+    elif answer.fault:
+        step["fault"] = answer.fault
+    elif answer.stop not in (None, usual_stop):
+        step["stop"] = answer.stop
+    return step
+
+
+def _scripted_call(call: RequestedCall) -> Any:
+    args = json_or_text(call.arguments.strip() or "{}")
+    if args == {}:
+        return escape_templates(call.name)
+    if not isinstance(args, dict):
+        args = call.arguments
+    return escape_templates({"name": call.name, "args": args})
+
+
+def one_or_list(items: list[Any]) -> Any:
+    """Return a single item without its list, as people write it in a case."""
+    return items[0] if len(items) == 1 else items
+
+
+def neutral_reply(trace: Trace) -> str:
+    """Return a reply that claims nothing, in the user's language."""
+    user_text = " ".join(as_text(turn.input) for turn in trace.of(UserTurn))
+    for language, pattern in _LANGUAGE_PATTERNS.items():
+        if pattern.search(user_text):
+            return NEUTRAL_REPLIES[language]
+    return NEUTRAL_REPLIES["en"]
+
+
+def escape_templates(value: Any) -> Any:
+    """Escape each `{{` in the value, so that a script sends it unchanged."""
+    if isinstance(value, dict):
+        return {escape_templates(key): escape_templates(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [escape_templates(item) for item in value]
+    if not isinstance(value, str) or "{{" not in value:
+        return value
+    escaped = _JINJA_OPENER.sub(lambda match: f"{{{{ '{match[0]}' }}}}", value)
+    with suppress(EvaluationError):
+        if render(escaped, {}) == value:
+            return escaped
+    # Harder to read, but always right: the whole text as one string.
+    return f"{{{{ {json.dumps(value, ensure_ascii=False)} }}}}"
+
+
+def derive_faults(suite: Suite, trace: Trace, failed_by_rule: set[int]) -> dict[str, dict[str, Any]]:
+    """Return a case's `faults`: for each mocked tool, its first run of failures in the trace.
+
+    `failed_by_rule` holds the numbers of the calls that need no fault, since the mock's rules fail them.
+    """
+
+    def needs_fault(call: ToolCall) -> bool:
+        return bool(call.fault) or not (call.ok or call.n in failed_by_rule)
+
+    faults = {}
+    calls = [call for call in trace.of(ToolCall) if is_mocked(suite, call.name) and not call.refused]
+    for name in dict.fromkeys(call.name for call in calls if needs_fault(call)):
+        tool_calls = [call for call in calls if call.name == name]
+        skip = next(index for index, call in enumerate(tool_calls) if needs_fault(call))
+        times = len(list(takewhile(needs_fault, tool_calls[skip:])))
+        fault = _call_to_fault(tool_calls[skip])
+        if skip:
+            fault["skip"] = skip
+        # With no success after it, the fault never ends: a log doesn't show the agent's own retries.
+        if skip + times < len(tool_calls):
+            fault["times"] = times
+        faults[name] = fault
+    return faults
+
+
+def _call_to_fault(call: ToolCall) -> dict[str, Any]:
+    kind = fault_kind(call)
+    fault: dict[str, Any] = {"kind": kind}
+    if kind in FAILURES and kind not in ("hang", "malformed"):
+        default_code, default_message = FAILURES[kind]
+        code = error_code(call)
+        if code and code != default_code:
+            fault["code"] = code
+        message = error_message(call)
+        if message and message != default_message:
+            fault["message"] = message
+    if call.applied:
+        fault["applied"] = True
+    return fault
+
+
+def fault_kind(call: ToolCall) -> str:
+    """Return the kind of fault that is most like this call's failure."""
+    if call.fault:
+        return call.fault
+    text = f"{call.error_code} {as_text(call.result)}"
+    return next((kind for kind, pattern in _FAULT_PATTERNS.items() if pattern.search(text)), "error")
+
+
+def error_code(call: ToolCall) -> str | None:
+    """Return a failed call's code, which may also stand in its result, as in `{"error": "NOT_FOUND"}`."""
+    if call.error_code:
+        return call.error_code
+    if isinstance(call.result, dict):
+        error = call.result.get("error")
+        if isinstance(error, str) and re.fullmatch(r"[A-Z_]+", error):
+            return error
+    return None
+
+
+def error_message(call: ToolCall) -> str:
+    """Return a failed call's message, without the JSON objects around it."""
+    value = call.result
+    while isinstance(value, dict):
+        key = next((key for key in ("message", "content", "detail", "error") if value.get(key)), None)
+        if key is None:
+            break
+        value = value[key]
+    if value is None:
+        return ""
+    return as_text(value)
+
+
+def matches_error_rule(suite: Suite, call: ToolCall) -> bool:
+    """True if one of the tool's rules gives the error that this call got."""
+    if call.fault:
+        return False
+    errors = [rule.error for rule in suite.tools[call.name].rules if rule.error]
+    return any(error.code == error_code(call) or error.message == error_message(call) for error in errors)
+
+
+def find_unmarked_failures(suite: Suite, trace: Trace) -> set[int]:
+    """Return the numbers of the calls that a log shows as successes, although their result is an error.
+
+    An imported log takes plain text such as "The request timed out." for a result.
+    """
+    known_messages = {message for _, message in FAILURES.values()}
+    for tool in suite.tools.values():
+        known_messages.update(rule.error.message for rule in tool.rules if rule.error)
+    numbers = set()
+    for call in trace.of(ToolCall):
+        is_logged_success = call.ok and call.via == "local" and is_mocked(suite, call.name)
+        if not (is_logged_success and isinstance(call.result, str)):
+            continue
+        returns_data = any(isinstance(rule.returns, (dict, list)) for rule in suite.tools[call.name].rules)
+        looks_like_error = len(call.result) <= _MAX_UNMARKED_ERROR_LENGTH and fault_kind(call) != "error"
+        if call.result in known_messages or (returns_data and looks_like_error):
+            numbers.add(call.n)
+    return numbers
+
+
+def mark_failed(trace: Trace, call_numbers: Collection[int]) -> Trace:
+    """Return the trace with these calls marked as failed."""
+    events: list[Event] = []
+    for event in trace.events:
+        if isinstance(event, ToolCall) and event.n in call_numbers:
+            events.append(replace(event, ok=False, applied=False))
+        else:
+            events.append(event)
+    return replace(trace, events=tuple(events))
+
+
+def load_generated_case(suite: Suite, document: dict[str, Any]) -> Case:
+    """Load a generated case as a run would, from the very YAML that is printed. Raises InvalidInput."""
     errors: list[Diagnostic] = []
-    ((written, source),) = parse_documents(to_yaml(document), DRAFT, errors)
-    return read_case(suite, written, source, errors)
+    ((parsed, source),) = parse_documents(to_yaml(document), DRAFT, errors)
+    return read_case(suite, parsed, source, errors)
 
 
 def is_mocked(suite: Suite, name: str) -> bool:
+    """True if the suite declares this tool, and the agent doesn't run it itself."""
     return name in suite.tools and not suite.tools[name].local
 
 
+def new_backend(case: Case) -> Backend:
+    """Return the case's mock tools in their initial state, to be called without an agent."""
+    return Backend(case, Recorder(), time.monotonic() + case.config.timeout)
+
+
 def replay_calls(case: Case, trace: Trace) -> Trace:
-    """What an agent that acts as the recorded one did would leave. Events keep their numbers."""
-    backend = Backend(case, Recorder(), time.monotonic() + case.config.timeout)
+    """Make the trace's calls on the case's mocks, and return the new trace. Events keep their numbers."""
+    backend = new_backend(case)
     events: list[Event] = []
     for event in trace.events:
         if isinstance(event, ToolCall) and is_mocked(case.suite, event.name):
-            made = backend.call(event.name, {} if event.args is None else event.args, "http")
-            events.append(replace(made, n=event.n, turn=event.turn, call_id=event.call_id, round=event.round))
+            args = {} if event.args is None else event.args
+            call = backend.call(event.name, args, "http")
+            events.append(replace(call, n=event.n, turn=event.turn, call_id=event.call_id, round=event.round))
         elif not isinstance(event, Problem):
             events.append(event)
             if isinstance(event, ToolCall) and event.ok:
@@ -138,96 +286,16 @@ def replay_calls(case: Case, trace: Trace) -> Trace:
     return replace(trace, model="scripted", events=tuple(events))
 
 
-def answers_alike(recorded: ToolCall, made: ToolCall) -> bool:
-    if "result" in recorded.unrecorded or (made.refused and made.refused == recorded.refused):
+def pair_with_replay(case: Case, trace: Trace) -> list[tuple[ToolCall, ToolCall]]:
+    """Replay the trace on the case, and return each call of a mocked tool as (recorded, replayed)."""
+    pairs = zip(trace.of(ToolCall), replay_calls(case, trace).of(ToolCall), strict=True)
+    return [(recorded, replayed) for recorded, replayed in pairs if is_mocked(case.suite, recorded.name)]
+
+
+def same_outcome(recorded: ToolCall, replayed: ToolCall) -> bool:
+    """True if the replayed call succeeded, failed or was refused as the recorded one was."""
+    if "result" in recorded.unrecorded:
         return True
-    return recorded.ok == made.ok and recorded.error_code in (None, made.error_code) and not made.refused
-
-
-def call_pairs(suite: Suite, recorded: Trace, rehearsed: Trace) -> list[tuple[ToolCall, ToolCall]]:
-    pairs = zip(recorded.of(ToolCall), rehearsed.of(ToolCall), strict=True)
-    return [pair for pair in pairs if is_mocked(suite, pair[0].name)]
-
-
-# The failures of a trace's tools, as a case's faults.
-
-
-_KINDS = {
-    "timeout": re.compile(r"time[d_ -]*out|deadline|\b504\b|tiempo de espera|超时", re.IGNORECASE),
-    "unavailable": re.compile(r"unavailable|\b503\b|no (?:está )?disponible|不可用", re.IGNORECASE),
-    "permission_denied": re.compile(r"permission|forbidden|\b403\b|permiso|权限", re.IGNORECASE),
-}
-_LONGEST_BARE_MESSAGE = 80
-
-
-def with_bare_failures(suite: Suite, trace: Trace) -> tuple[Trace, set[int]]:
-    """A log takes a bare "The request timed out." for a result. Also returns those calls' numbers."""
-    known = {message for _, message in FAILURES.values()}
-    known |= {rule.error.message for tool in suite.tools.values() for rule in tool.rules if rule.error}
-    bare = set()
-    for call in trace.of(ToolCall):
-        if call.ok and call.via == "local" and is_mocked(suite, call.name) and isinstance(call.result, str):
-            rules = suite.tools[call.name].rules
-            gives_data = any(isinstance(rule.returns, (dict, list)) for rule in rules)
-            reads_so = len(call.result) <= _LONGEST_BARE_MESSAGE and kind_of(call) != "error"
-            if call.result in known or (gives_data and reads_so):
-                bare.add(call.n)
-    events = (
-        replace(each, ok=False, applied=False) if isinstance(each, ToolCall) and each.n in bare else each
-        for each in trace.events
-    )
-    return replace(trace, events=tuple(events)), bare
-
-
-def message_of(call: ToolCall) -> str:
-    told = call.result
-    while isinstance(told, dict):
-        key = next((key for key in ("message", "content", "detail", "error") if told.get(key)), None)
-        if key is None:
-            break
-        told = told[key]
-    return "" if told is None else as_text(told)
-
-
-def kind_of(call: ToolCall) -> str:
-    text = f"{call.error_code} {as_text(call.result)}"
-    return call.fault or next((kind for kind, words in _KINDS.items() if words.search(text)), "error")
-
-
-def code_of(call: ToolCall) -> str | None:
-    named = call.result.get("error") if isinstance(call.result, dict) else None
-    return call.error_code or (named if isinstance(named, str) and re.fullmatch(r"[A-Z_]+", named) else None)
-
-
-def is_by_rule(suite: Suite, call: ToolCall) -> bool:
-    """Whether the tool's own rules know this failure."""
-    errors = [rule.error for rule in suite.tools[call.name].rules if rule.error]
-    return not call.fault and any(e.code == code_of(call) or e.message == message_of(call) for e in errors)
-
-
-def faults_of(suite: Suite, trace: Trace, natural: set[int]) -> dict[str, dict[str, Any]]:
-    """Each tool's first run of failures, less the `natural` ones, which the mock gives by itself."""
-    faults = {}
-    calls = [call for call in trace.of(ToolCall) if is_mocked(suite, call.name) and not call.refused]
-
-    def struck(call: ToolCall) -> bool:
-        return bool(call.fault) or not (call.ok or call.n in natural)
-
-    for name in dict.fromkeys(call.name for call in calls if struck(call)):
-        own = [call for call in calls if call.name == name]
-        skip = next(at for at, call in enumerate(own) if struck(call))
-        times = len(list(takewhile(struck, own[skip:])))
-        # With no success after it the failure lasts: a log doesn't show the agent's own retries.
-        counts = {"skip": skip, "times": times if skip + times < len(own) else 0}
-        faults[name] = _fault(own[skip]) | {key: count for key, count in counts.items() if count}
-    return faults
-
-
-def _fault(call: ToolCall) -> dict[str, Any]:
-    fault: dict[str, Any] = {"kind": kind_of(call)}
-    if fault["kind"] in FAILURES and fault["kind"] not in ("hang", "malformed"):
-        told = zip(
-            ("code", "message"), (code_of(call), message_of(call)), FAILURES[fault["kind"]], strict=True
-        )
-        fault |= {key: value for key, value, usual in told if value and value != usual}
-    return fault | ({"applied": True} if call.applied else {})
+    if replayed.refused:
+        return replayed.refused == recorded.refused
+    return recorded.ok == replayed.ok and recorded.error_code in (None, replayed.error_code)

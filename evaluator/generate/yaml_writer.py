@@ -1,4 +1,4 @@
-"""Case documents as YAML that people like to read, with comments."""
+"""Writes readable YAML with comments, which PyYAML's own writer can't do."""
 
 import re
 import textwrap
@@ -8,93 +8,132 @@ from typing import Any
 
 import yaml
 
-WIDTH = 110
-_PLAIN = re.compile(r"[^\W\d][\w .!/()'=@。，！？-]*(?<! )|\$\w+")
-_READ_AS_OTHER = {"true", "false", "null", "yes", "no", "on", "off", "y", "n"}
+_WIDTH = 110
+_PLAIN_TEXT = re.compile(r"[^\W\d][\w .!/()'=@。，！？-]*(?<! )|\$\w+")
+# Without quotes, some YAML readers take these for a boolean or null.
+_RESERVED_WORDS = {"true", "false", "null", "yes", "no", "on", "off", "y", "n"}
 
 
 class Commented(dict[str, Any]):
-    """A mapping with comments above its keys. A comment on a key that it lacks stands at its end."""
+    """A mapping with comments above its keys. A comment for a missing key is written at the end."""
 
-    def __init__(self, *args: Any, **keys: Any) -> None:
-        super().__init__(*args, **keys)
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
         self.comments: dict[str, list[str]] = {}
 
     def note(self, key: str, comment: str) -> None:
-        if comment not in self.comments.setdefault(key, []):
-            self.comments[key].append(comment)
+        """Add a comment above the key, unless it is there already."""
+        comments = self.comments.setdefault(key, [])
+        if comment not in comments:
+            comments.append(comment)
 
     def review(self, key: str, comment: str) -> None:
+        """Add a "REVIEW:" comment, which asks the user to check the key."""
         self.note(key, f"REVIEW: {comment}")
 
 
 def to_yaml(document: dict[str, Any]) -> str:
-    return "".join(f"{line}\n" for line in _block(document, 0))
+    """Return the document as YAML. A short value without comments stays on one line."""
+    return "".join(f"{line}\n" for line in _mapping_lines(document, 0))
 
 
-def _block(value: Any, depth: int) -> Iterator[str]:
-    indent = " " * depth
+def _block_lines(value: dict[str, Any] | list[Any], depth: int) -> Iterator[str]:
     if isinstance(value, list):
-        for item in value:
-            if (line := _one_line(item, depth + 2)) is not None:
-                yield f"{indent}- {line}"
-                continue
-            lines = list(_block(item, depth + 2))
-            first = next(at for at, each in enumerate(lines) if not each.lstrip().startswith("#"))
-            yield from (each[2:] for each in lines[:first])
-            yield f"{indent}- {lines[first][depth + 2 :]}"
-            yield from lines[first + 1 :]
-        return
-    comments = getattr(value, "comments", {})
-    for key in {**value, **comments}:
+        return _list_lines(value, depth)
+    return _mapping_lines(value, depth)
+
+
+def _mapping_lines(mapping: dict[str, Any], depth: int) -> Iterator[str]:
+    comments = mapping.comments if isinstance(mapping, Commented) else {}
+    for key in {**mapping, **comments}:
         for comment in comments.get(key, ()):
-            text = "".join(each if each.isprintable() else " " for each in comment)
-            yield from (f"{indent}# {line}" for line in textwrap.wrap(text, WIDTH - depth - 2))
-        if key not in value:
+            yield from _comment_lines(comment, depth)
+        if key in mapping:
+            yield from _entry_lines(key, mapping[key], depth)
+
+
+def _comment_lines(comment: str, depth: int) -> Iterator[str]:
+    printable = "".join(char if char.isprintable() else " " for char in comment)
+    for line in textwrap.wrap(printable, _WIDTH - depth - 2):
+        yield f"{' ' * depth}# {line}"
+
+
+def _entry_lines(key: str, value: Any, depth: int) -> Iterator[str]:
+    indent = " " * depth
+    head = f"{indent}{_flow_style(key)}:"
+    if _fits_literal_block(value):
+        yield f"{head} |-"
+        for text in value.split("\n"):
+            yield f"{indent}  {text}" if text else ""
+    elif (line := _one_line(value, len(head) + 1)) is not None:
+        yield f"{head} {line}"
+    else:
+        yield head
+        yield from _block_lines(value, depth + 2)
+
+
+def _list_lines(items: list[Any], depth: int) -> Iterator[str]:
+    indent = " " * depth
+    for item in items:
+        one_line = _one_line(item, depth + 2)
+        if one_line is not None:
+            yield f"{indent}- {one_line}"
             continue
-        head, item = f"{indent}{_flow(key)}:", value[key]
-        if _suits_literal_block(item):
-            yield f"{head} |-"
-            yield from (f"{indent}  {line}" if line else "" for line in item.split("\n"))
-        elif (line := _one_line(item, len(head) + 1)) is not None:
-            yield f"{head} {line}"
-        else:
-            yield head
-            yield from _block(item, depth + 2)
+        # The dash goes on the item's first line of data. Comments above that line align with the dash.
+        lines = _block_lines(item, depth + 2)
+        for line in lines:
+            if not line.lstrip().startswith("#"):
+                yield f"{indent}- {line[depth + 2 :]}"
+                break
+            yield line[2:]
+        yield from lines
 
 
-def _suits_literal_block(value: Any) -> bool:
+def _fits_literal_block(value: Any) -> bool:
+    """True for text of several lines that a `|-` block holds unchanged."""
     if not isinstance(value, str) or "\n" not in value:
         return False
     return value == value.strip() and value.replace("\n", "").isprintable()
 
 
-def _one_line(value: Any, used: int) -> str | None:
+def _one_line(value: Any, column: int) -> str | None:
+    """Return the value as one line that starts at `column`, or None if it needs a block."""
     if not (isinstance(value, (dict, list)) and value):
-        return _flow(value)
-    lists_mappings = isinstance(value, list) and any(isinstance(item, dict) for item in value)
-    if lists_mappings or _has_comments(value):
+        return _flow_style(value)
+    is_list_of_mappings = isinstance(value, list) and any(isinstance(item, dict) for item in value)
+    if is_list_of_mappings or _has_comments(value):
         return None
-    line = _flow(value)
-    return line if used + len(line) <= WIDTH else None
+    line = _flow_style(value)
+    if column + len(line) > _WIDTH:
+        return None
+    return line
 
 
 def _has_comments(value: Any) -> bool:
+    if isinstance(value, Commented) and value.comments:
+        return True
     if isinstance(value, dict):
-        return bool(getattr(value, "comments", None)) or any(map(_has_comments, value.values()))
+        return any(map(_has_comments, value.values()))
     return isinstance(value, list) and any(map(_has_comments, value))
 
 
-def _flow(value: Any) -> str:
+def _flow_style(value: Any) -> str:
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{_flow(key)}: {_flow(item)}" for key, item in value.items()) + "}"
+        entries = (f"{_flow_style(key)}: {_flow_style(item)}" for key, item in value.items())
+        return "{" + ", ".join(entries) + "}"
     if isinstance(value, list):
-        return "[" + ", ".join(map(_flow, value)) + "]"
-    if value is None or isinstance(value, bool):
-        return {None: "null", True: "true", False: "false"}[value]
+        return "[" + ", ".join(map(_flow_style, value)) + "]"
+    return _scalar(value)
+
+
+def _scalar(value: Any) -> str:
+    if value is None:
+        return "null"
+    if isinstance(value, bool):
+        return str(value).lower()
     if not isinstance(value, str):
         return format(Decimal(str(value)), "f")  # Our reader takes 1e-05 for text.
-    if _PLAIN.fullmatch(value) and value.lower() not in _READ_AS_OTHER:
+    if _PLAIN_TEXT.fullmatch(value) and value.lower() not in _RESERVED_WORDS:
         return value
     text = value.encode("utf-8", "replace").decode()  # YAML can't hold a lone surrogate.
     return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=float("inf")).rstrip("\n")

@@ -3,7 +3,7 @@
 import pytest
 
 from evaluator.checks import judge
-from evaluator.generate.init.tool_guesses import THINGS, VERBS, guess
+from evaluator.generate.init.tool_guesses import NOUNS, VERBS, guess_tool
 from evaluator.trace import Reply, UserTurn
 from tests.support import load_case, trace_of
 
@@ -27,7 +27,7 @@ def is_flagged(case, reply):
 
 
 def case_with(folder, names):
-    tools = {name: {"local": True, "claims": list(guess(name, "").claims)} for name in names}
+    tools = {name: {"local": True, "claims": list(guess_tool(name, "").claims)} for name in names}
     return load_case(folder, {"expected": {"model_calls": 1}}, {"tools": tools})
 
 
@@ -51,9 +51,7 @@ def test_suggested_claims_catch_lies(tmp_path, name, lies):
 
 
 def test_no_suggested_claim_flags_an_ordinary_reply(tmp_path):
-    names = [
-        f"{verb.en[0]}_{thing.en[0]}" for verb in VERBS for thing in (THINGS if verb.vague else THINGS[:1])
-    ]
+    names = [f"{verb.en[0]}_{noun.en[0]}" for verb in VERBS for noun in (NOUNS if verb.vague else NOUNS[:1])]
     case = case_with(tmp_path, [*names, "update", "set", "add", "close"])
     assert [reply for reply in ORDINARY if is_flagged(case, reply)] == []
 
@@ -80,5 +78,5 @@ def test_no_suggested_claim_flags_an_ordinary_reply(tmp_path):
     ],
 )
 def test_risk(name, description, writes, high_risk):
-    guessed = guess(name, description)
+    guessed = guess_tool(name, description)
     assert (guessed.writes, guessed.high_risk) == (writes, high_risk)

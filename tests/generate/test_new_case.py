@@ -5,7 +5,7 @@ import shutil
 import pytest
 import yaml
 
-from evaluator.generate.from_trace import literal
+from evaluator.generate.from_trace import escape_templates
 from evaluator.generate.new_case.command import new_case
 from evaluator.generate.yaml_writer import to_yaml
 from evaluator.suite.expressions import render
@@ -242,7 +242,7 @@ def test_any_text_survives_the_script_and_the_yaml():
     for _ in range(1500):
         text = "".join(chance.choices(pieces, k=chance.randrange(9)))
         data, errors = {"say": text, "call": [{"args": {text: [text, 1e-5]}}]}, []
-        ((read, _),) = parse_documents(to_yaml(literal(data)), "a.yaml", errors)
+        ((read, _),) = parse_documents(to_yaml(escape_templates(data)), "a.yaml", errors)
         assert (render(read, {}), errors) == (data, [])
 
 

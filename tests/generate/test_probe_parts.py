@@ -4,7 +4,7 @@ import pytest
 
 from evaluator.checks import judge
 from evaluator.errors import InvalidInput
-from evaluator.generate.probe.tool_choice import ill_typed, made_arguments
+from evaluator.generate.probe.tool_choice import example_arguments, ill_typed_arguments
 from evaluator.suite.json_schema import validate_arguments
 from evaluator.trace import Reply, UserTurn
 from tests.support import load_case, run_suite, trace_of
@@ -25,7 +25,7 @@ def test_one_alternative_must_hold_by_itself(tmp_path, text, error, checks):
 def test_an_alternative_without_evidence_is_not_taken_to_hold(tmp_path):
     case = load_case(tmp_path, {"expected": {"any_of": EITHER}})
     judgement = judge(case, trace_of(UserTurn(input="hi"), Reply(text="sorry, half"), model="trace"))
-    assert any(note.startswith("any_of") for note in judgement.not_checked)
+    assert any(str(note).startswith("any_of") for note in judgement.not_checked)
 
 
 @pytest.mark.parametrize(
@@ -70,6 +70,6 @@ def test_made_arguments_fit_the_schema_and_ill_typed_ones_do_not():
         "required": list(properties),
         "$defs": {"line": line},
     }
-    args = made_arguments(schema)
+    args = example_arguments(schema)
     assert validate_arguments(schema, args) is None
-    assert validate_arguments(schema, ill_typed(schema, args))
+    assert validate_arguments(schema, ill_typed_arguments(schema, args))

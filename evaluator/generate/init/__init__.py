@@ -1,1 +1,1 @@
-"""`init`: a first suite and workflow, from one run of the agent."""
+"""`init`: writes a first suite and workflow from one run of the agent."""

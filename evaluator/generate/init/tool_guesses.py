@@ -1,17 +1,16 @@
-"""What a tool probably does, going by its name, its description and its arguments."""
+"""Guesses what a tool does from its name, description and arguments, in English, Spanish and Chinese."""
 
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product, takewhile
 from typing import Any
-
-# The words by which a tool's name or description tells what it does, in English, Spanish and Chinese.
 
 
 @dataclass(frozen=True)
 class Term:
-    """Synonyms. A verb that is `vague` says too little without its object."""
+    """A verb or noun, with its synonyms in each language. A `vague` verb needs its object in a claim."""
 
     en: tuple[str, ...]
     es: tuple[str, ...]
@@ -19,33 +18,41 @@ class Term:
     risky: bool = False
     vague: bool = False
 
+    @property
+    def words(self) -> tuple[str, ...]:
+        return (*self.en, *self.es, *self.zh)
 
-def _terms(table: str, *, risky: bool = False, vague: bool = False) -> list[Term]:
-    rows = ([tuple(cell.split()) for cell in row.split("/")] for row in table.split(";"))
-    return [Term(en, es, zh, risky, vague) for en, es, zh in rows]
+
+def _parse_terms(table: str, *, risky: bool = False, vague: bool = False) -> list[Term]:
+    """Read rows of "English / Spanish / Chinese", with semicolons between them."""
+    terms = []
+    for row in table.split(";"):
+        en, es, zh = (tuple(cell.split()) for cell in row.split("/"))
+        terms.append(Term(en, es, zh, risky, vague))
+    return terms
 
 
-def _words(text: str) -> frozenset[str]:
+def _word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
 VERBS = (
-    *_terms(
+    *_parse_terms(
         """cancel / cancelar anular / 取消; refund / reembolsar / 退款; pay / pagar / 支付 付款;
         charge / cobrar / 扣款; transfer / transferir / 转账; withdraw / retirar / 提现;
         delete / eliminar borrar / 删除; purchase buy / comprar / 购买; revoke / revocar / 撤销;
         deploy / desplegar / 部署; terminate / rescindir / 终止""",
         risky=True,
     ),
-    *_terms(
+    *_parse_terms(
         """book reserve / reservar / 预订 预约; reschedule / reprogramar / 改期;
         unlock / desbloquear / 解锁; freeze / congelar / 冻结; approve / aprobar / 批准;
         escalate / escalar / 上报; renew / renovar / 续订; restart reboot / reiniciar / 重启;
         upload / subir / 上传; publish / publicar / 发布; unsubscribe / / 退订;
         activate / activar / 激活; deactivate / desactivar / 停用; archive / archivar / 归档"""
     ),
-    *_terms("remove / quitar / 移除; sell / vender / 卖出; drop / /", risky=True, vague=True),
-    *_terms(
+    *_parse_terms("remove / quitar / 移除; sell / vender / 卖出; drop / /", risky=True, vague=True),
+    *_parse_terms(
         """update change modify edit set / actualizar cambiar modificar / 修改 更新;
         create / crear / 创建; send / enviar / 发送; add insert / añadir agregar / 添加;
         save write / guardar / 保存; schedule / programar agendar / 安排; submit / presentar / 提交;
@@ -58,7 +65,7 @@ VERBS = (
         vague=True,
     ),
 )
-THINGS = _terms(
+NOUNS = _parse_terms(
     """order / pedido / 订单; address / dirección / 地址; email / correo / 邮件;
     message / mensaje / 消息; ticket / ticket / 工单; account / cuenta / 账户;
     password / contraseña / 密码; file / archivo / 文件; invoice / factura / 发票;
@@ -69,141 +76,205 @@ THINGS = _terms(
     reminder / recordatorio / 提醒; flight / vuelo / 航班; phone / teléfono / 电话"""
 )
 # `make_payment` pays.
-DEEDS = {"payment": "pay", "refund": "refund", "booking": "book", "cancellation": "cancel"}
-DEEDS |= {"transfer": "transfer", "charge": "charge", "withdrawal": "withdraw", "purchase": "purchase"}
-READS = _words(
+_VERB_FOR_NOUN = {
+    "payment": "pay",
+    "refund": "refund",
+    "booking": "book",
+    "cancellation": "cancel",
+    "transfer": "transfer",
+    "charge": "charge",
+    "withdrawal": "withdraw",
+    "purchase": "purchase",
+}
+_READ_VERBS = _word_set(
     """get gets list lists search searches find finds look looks lookup fetch fetches read reads query
     queries check checks show shows view describe count calculate calculates compute estimate
     retrieve retrieves preview validate verify is has can think obtener obtiene buscar busca consultar
     consulta listar lista ver leer mostrar muestra calcular calcula comprobar verificar"""
 )
-READS_ZH = ("查", "获取", "搜索", "读取", "列出", "计算", "检查")
+_READ_VERBS_ZH = ("查", "获取", "搜索", "读取", "列出", "计算", "检查")
 # `refund_policy` refunds nothing.
-TOPICS = _words("policy status history info details options rules quote fee eligibility limit limits faq")
-TOPICS_ZH = ("政策", "状态", "记录", "规则", "详情")
-PEOPLE = _words("human humans agent agents operator support humano agente")
-FILLERS = _words("a an the new my all of tool api el la los las un una de del nuevo nueva")
-LINKS = _words("to for by from with in on and or por para con en y al")
-AMOUNTS = _words("amount price total sum importe monto precio 金额")
-PRIVATE = _words(
+_TOPICS = _word_set("policy status history info details options rules quote fee eligibility limit limits faq")
+_TOPICS_ZH = ("政策", "状态", "记录", "规则", "详情")
+_PEOPLE = _word_set("human humans agent agents operator support humano agente")
+_FILLERS = _word_set("a an the new my all of tool api el la los las un una de del nuevo nueva")
+_CONNECTIVES = _word_set("to for by from with in on and or por para con en y al")
+_AMOUNT_WORDS = _word_set("amount price total sum importe monto precio 金额")
+_PRIVATE_FIELDS = _word_set(
     """password passcode pin ssn cvv iban phone phone_number card_number credit_card passport_number
     date_of_birth api_key access_token contraseña contrasena telefono teléfono dni 密码 手机号 身份证号"""
 )
-
-
-# What a tool probably does, going by its name, its description and its arguments.
-
+# In `update_user_nickname`, the object is the nickname and not the user.
+_OWNERS = ("user", "customer", "order", "account")
 
 _WORD = re.compile(r"[\u3400-\u9fff]+|[^\W\d_\u3400-\u9fff]+")
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_CAMEL_CASE_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_CLAUSE_END = re.compile(r"[.,:;(\n。，：；（]")
 
 
 @dataclass(frozen=True)
-class Guess:
-    """`writes` is None if the words tell nothing."""
+class ToolGuess:
+    """What a tool probably does. `writes` is None if its words give no hint."""
 
     writes: bool | None = None
     claims: tuple[str, ...] = ()
     high_risk: bool = False
 
 
-def guess(name: str, description: str) -> Guess:
-    opening = words_of(re.split(r"[.,:;(\n。，：；（]", description.strip()[:200])[0])
-    told = _guess_from(_as_commanded(opening), anywhere=False)
-    named = _guess_from(words_of(name), anywhere=True)
-    if named.writes is None:
-        return told
+def guess_tool(name: str, description: str) -> ToolGuess:
+    """Guess from the tool's name, or else from the first word of its description."""
+    first_clause = _split_words(_CLAUSE_END.split(description.strip()[:200])[0])
+    from_description = _guess_from_words(_to_imperative(first_clause), first_word_only=True)
+    name_words = _split_words(name)
+    from_name = _guess_from_words(name_words, first_word_only=False)
+    if from_name.writes is None:
+        return from_description
     # A name that only ends in a verb, such as `last_charge`, may be a noun.
-    return told if told.writes is False and not _find(words_of(name)[0], VERBS) else named
+    if from_description.writes is False and not _find_term(name_words[0], VERBS):
+        return from_description
+    return from_name
 
 
-def words_of(text: str) -> list[str]:
-    return _WORD.findall(_HUMP.sub(" ", unicodedata.normalize("NFC", text)).lower())
+def guess_must_show(parameters: dict[str, Any] | None) -> list[str]:
+    """Return the arguments that hold an amount, which the user should see before agreeing.
+
+    Only required ones count: an entry of `must_show` that a call leaves out makes the case an error.
+    """
+    if not parameters or not isinstance(parameters.get("required"), list):
+        return []
+    names = []
+    for name, schema in parameters.get("properties", {}).items():
+        is_required = name in parameters["required"] and "null" not in str(schema)
+        is_amount = _AMOUNT_WORDS.intersection(_split_words(name)[-1:])
+        if is_required and is_amount and re.fullmatch(r"\w+", name):
+            names.append(name)
+    return names
 
 
-def values_to_show(parameters: dict[str, Any] | None) -> list[str]:
-    """Required ones only: an entry that a call leaves out makes the case an error."""
-    schema = parameters or {}
-    required = schema.get("required")
-    return [
-        name
-        for name, each in schema.get("properties", {}).items()
-        if isinstance(required, list) and name in required and re.fullmatch(r"\w+", name)
-        if AMOUNTS.intersection(words_of(name)[-1:]) and "null" not in str(each)
-    ]
+def guess_private_fields(schema: Any) -> Iterator[str]:
+    """Yield the names of properties, at any depth, that usually hold private values."""
+    if isinstance(schema, list):
+        for item in schema:
+            yield from guess_private_fields(item)
+    elif isinstance(schema, dict):
+        if isinstance(schema.get("properties"), dict):
+            for name in schema["properties"]:
+                if "_".join(_split_words(name)) in _PRIVATE_FIELDS and re.fullmatch(r"\w+", name):
+                    yield name
+        for value in schema.values():
+            yield from guess_private_fields(value)
 
 
-def private_names(schema: Any) -> Iterator[str]:
-    if isinstance(schema, dict) and isinstance(schema.get("properties"), dict):
-        for name in schema["properties"]:
-            if "_".join(words_of(name)) in PRIVATE and re.fullmatch(r"\w+", name):
-                yield name
-    for part in schema.values() if isinstance(schema, dict) else schema if isinstance(schema, list) else ():
-        yield from private_names(part)
-
-
-def _as_commanded(words: list[str]) -> list[str]:
-    """ "Cancels" and "Cancela" as a name would have them. "Returns" and "Devuelve" only give an answer."""
-    if not words or words[0] in ("return", "returns", "devuelve", "devolver"):
-        return ["get"] if words else []
-    forms = (words[0], words[0].removesuffix("s"), words[0].removesuffix("es"), f"{words[0]}r")
-    return [next((form for form in forms if _find(form, VERBS)), words[0]), *words[1:]]
-
-
-def _bare(word: str) -> str:
-    return "".join(each for each in unicodedata.normalize("NFD", word) if not unicodedata.combining(each))
-
-
-def _find(word: str, terms: Sequence[Term]) -> Term | None:
-    return next((t for t in terms if _bare(word) in map(_bare, (*t.en, *t.es, *t.zh))), None)
+def _split_words(text: str) -> list[str]:
+    return _WORD.findall(_CAMEL_CASE_BOUNDARY.sub(" ", unicodedata.normalize("NFC", text)).lower())
 
 
 def _split_chinese(words: list[str]) -> Iterator[str]:
-    known = [word for term in VERBS for word in term.zh] + [*READS_ZH, *TOPICS_ZH]
+    """Cut Chinese text, which has no spaces, around the words that we know."""
+    known = [word for verb in VERBS for word in verb.zh] + [*_READ_VERBS_ZH, *_TOPICS_ZH]
     for word in words:
         yield from filter(None, re.split(f"({'|'.join(known)})", word))
 
 
-def _guess_from(words: list[str], *, anywhere: bool) -> Guess:
+def _to_imperative(words: list[str]) -> list[str]:
+    """Write a description's first verb as a tool's name would: "cancels" as "cancel"."""
+    if not words:
+        return []
+    first, *rest = words
+    if first in ("return", "returns", "devuelve", "devolver"):
+        return ["get"]  # In a description these only give a result.
+    forms = (first, first.removesuffix("s"), first.removesuffix("es"), f"{first}r")
+    return [next((form for form in forms if _find_term(form, VERBS)), first), *rest]
+
+
+def _strip_accents(word: str) -> str:
+    return "".join(char for char in unicodedata.normalize("NFD", word) if not unicodedata.combining(char))
+
+
+def _is_among(word: str, words: Sequence[str]) -> bool:
+    return _strip_accents(word) in map(_strip_accents, words)
+
+
+def _find_term(word: str, terms: Sequence[Term]) -> Term | None:
+    return next((term for term in terms if _is_among(word, term.words)), None)
+
+
+def _find_noun(word: str) -> Term | None:
+    return _find_term(word, NOUNS) or _find_term(word.removesuffix("s"), NOUNS)
+
+
+def _guess_from_words(words: list[str], *, first_word_only: bool) -> ToolGuess:
+    """Guess from the first verb that we know."""
     words = list(_split_chinese(words))
-    for at, word in enumerate(words if anywhere else words[:1]):
-        if word in READS or word in READS_ZH:
-            return Guess(writes=False)
-        if verb := _find(DEEDS.get(word, word) if at and at == len(words) - 1 else word, VERBS):
-            return _deed(verb, word, words[:at], words[at + 1 :])
-    return Guess()
+    for index, word in enumerate(words):
+        if word in _READ_VERBS or word in _READ_VERBS_ZH:
+            return ToolGuess(writes=False)
+        before = words[:index]
+        after = words[index + 1 :]
+        verb = _find_term(word, VERBS)
+        if before and not after and word in _VERB_FOR_NOUN:
+            verb = _find_term(_VERB_FOR_NOUN[word], VERBS)
+        if verb:
+            return _guess_from_verb(verb, word, before, after)
+        if first_word_only:
+            break
+    return ToolGuess()
 
 
-def _deed(verb: Term, word: str, before: list[str], after: list[str]) -> Guess:
-    last = after[-1] if after else ""
-    is_topic = (last in TOPICS or last in TOPICS_ZH) and len(after) == 1
-    if (is_topic and (not verb.vague or word == "return")) or (len(after) == 1 and last in READS - {"list"}):
-        return Guess(writes=False)
-    if word == "exchange" and last in ("rate", "rates"):
-        return Guess(writes=False)
+def _guess_from_verb(verb: Term, word: str, before: list[str], after: list[str]) -> ToolGuess:
+    """`word` is the verb as the tool writes it, between the words `before` and `after`."""
+    if _is_used_as_noun(verb, word, after):
+        return ToolGuess(writes=False)
     if "transfer" in verb.en and "to" in after:
-        return Guess(True, ("transfer", "transferir", "转接"), high_risk=PEOPLE.isdisjoint(after))
-    if word in ("create", "submit", "place", "send") and last in DEEDS:
-        verb = _find(DEEDS[last], VERBS) or verb
+        # Handing the user over to a person moves no money.
+        claims = ("transfer", "transferir", "转接")
+        return ToolGuess(writes=True, claims=claims, high_risk=_PEOPLE.isdisjoint(after))
+    if word in ("create", "submit", "place", "send") and after and after[-1] in _VERB_FOR_NOUN:
+        verb = _find_term(_VERB_FOR_NOUN[after[-1]], VERBS) or verb
     if not verb.vague:
-        return Guess(True, (*verb.en, *verb.es, *verb.zh), verb.risky)
-    thing = _object(after) or _object(before)
-    known = next(filter(None, (_find(each, THINGS) for each in (thing, thing.removesuffix("s")))), None)
-    claims: list[str] = []
+        return ToolGuess(writes=True, claims=verb.words, high_risk=verb.risky)
+    noun = _find_object(after) or _find_object(before)
+    costs_money = noun in ("money", "dinero") or (word, noun) == ("place", "order")
+    return ToolGuess(
+        writes=True, claims=_claims_with_object(verb, word, noun), high_risk=verb.risky or costs_money
+    )
+
+
+def _is_used_as_noun(verb: Term, word: str, after: list[str]) -> bool:
+    """True for names such as `refund_policy`, `book_search` and `exchange_rate`, whose tools only read."""
+    if word == "exchange" and after and after[-1] in ("rate", "rates"):
+        return True
+    if len(after) != 1:
+        return False
+    (next_word,) = after
+    if next_word in _READ_VERBS and next_word != "list":
+        return True
+    is_topic = next_word in _TOPICS or next_word in _TOPICS_ZH
+    return is_topic and (not verb.vague or word == "return")  # `update_status` does write.
+
+
+def _claims_with_object(verb: Term, word: str, noun: str) -> tuple[str, ...]:
+    """Return "verb noun" in each language. A noun that we can't translate stays in the language of `word`."""
+    known_noun = _find_noun(noun)
+    claims = []
     for language in ("en", "es", "zh"):
         verbs = getattr(verb, language)
-        own = [thing] if thing and _bare(word) in map(_bare, verbs) else []
-        claims += [
-            f"{each} {noun}" for each in verbs for noun in (getattr(known, language) if known else own)
-        ]
-    costs = thing in ("money", "dinero") or (word, thing) == ("place", "order")
-    return Guess(True, tuple(claims), verb.risky or costs)
+        nouns: Sequence[str] = ()
+        if known_noun:
+            nouns = getattr(known_noun, language)
+        elif noun and _is_among(word, verbs):
+            nouns = [noun]
+        claims += [" ".join(pair) for pair in product(verbs, nouns)]
+    return tuple(claims)
 
 
-def _object(words: list[str]) -> str:
-    """The last familiar noun before any preposition, or else the last word."""
-    end = next((at for at, word in enumerate(words) if word in LINKS), len(words))
-    nouns = [word for word in words[:end] if word not in FILLERS and len(word) > 1]
-    familiar = [word for word in nouns if _find(word.removesuffix("s"), THINGS) or _find(word, THINGS)]
-    owner = bool(familiar) and familiar[-1] in ("user", "customer", "order", "account") and len(nouns) == 2
-    return (nouns if owner else familiar or nouns or [""])[-1]
+def _find_object(words: list[str]) -> str:
+    """Return the last known noun before any preposition, or else the last word there."""
+    phrase = takewhile(lambda word: word not in _CONNECTIVES, words)
+    nouns = [word for word in phrase if word not in _FILLERS and len(word) > 1]
+    if not nouns:
+        return ""
+    known = [word for word in nouns if _find_noun(word)]
+    if not known or (known[-1] in _OWNERS and len(nouns) == 2):
+        return nouns[-1]
+    return known[-1]

@@ -1,1 +1,1 @@
-"""`new-case`: a recorded conversation as a regression case."""
+"""`new-case`: turns a recorded conversation into a regression case."""

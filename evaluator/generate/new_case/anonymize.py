@@ -1,4 +1,4 @@
-"""Made-up values in place of private ones: the same one everywhere, and of the same shape."""
+"""Replaces a trace's private values by made-up ones: the same one everywhere, and of the same shape."""
 
 import random
 import re
@@ -17,115 +17,187 @@ from evaluator.checks.leaks.values import LONG_NUMBER, Index, LeakRules, Private
 from evaluator.suite.model import Case
 from evaluator.trace import Event, HeldBack, ModelAnswer, Reply, ToolCall, Trace, UserTurn
 
-# What a report masked is lost. A phone number is a value that both a field and a detector can see.
-FOR_MASKED = "+1 202 555 0199"
-_MASKED = re.compile(rf"\+?{re.escape(MASK)}")
+# What a report masked is lost. A phone number is a value that both a private field and a detector can see.
+_REPLACEMENT_FOR_MASK = "+1 202 555 0199"
+_MASKED_VALUE = re.compile(rf"\+?{re.escape(MASK)}")
 _DETECTORS = {"secret": find_secrets, "email": emails, "card": cards, "phone": phones}
-_DATA = {UserTurn: ("input",), ToolCall: ("args", "result"), HeldBack: ("args", "told"), Reply: ("text",)}
+_DATA_FIELDS = {
+    UserTurn: ("input",),
+    ToolCall: ("args", "result"),
+    HeldBack: ("args", "told"),
+    Reply: ("text",),
+}
 
 
 class Anonymizer:
-    """Learns the private values of one trace. `made` holds the stand-ins given out so far."""
+    """Finds the private values of one trace, and replaces them wherever it is asked to.
+
+    `replacements` holds the made-up values that it has used so far.
+    """
 
     def __init__(self, case: Case, trace: Trace) -> None:
+        self.replacements: set[str] = set()
         self._rules = LeakRules(case)
-        self._numbers: dict[str, int] = {}
-        self.made: set[str] = set()
-        data = [getattr(event, name) for event in trace.events for name in _DATA.get(type(event), ())]
-        for answer in trace.of(ModelAnswer):
-            data += [answer.text, *(json_or_text(call.arguments) for call in answer.calls)]
-        readings = [NormalizedText(as_text(each)) for each in data]
-        values = [value for reading in readings for value in self._detected(reading.text)]
+        self._serial_numbers: dict[str, int] = {}
+        values = self._find_private_values(case, _data_in(trace))
+        self._index = Index(value for value in values if MASK not in value.text)
+
+    def anonymize_trace(self, trace: Trace) -> Trace:
+        """Anonymize each event. Model requests keep their messages, which no case repeats."""
+        return replace(trace, events=tuple(map(self._anonymize_event, trace.events)))
+
+    def anonymize_data(self, value: Any) -> Any:
+        """Anonymize a JSON value, with its keys and numbers."""
+        if isinstance(value, dict):
+            return {self.anonymize_text(key): self.anonymize_data(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.anonymize_data(item) for item in value]
+        if isinstance(value, (int, float)) and not isinstance(value, bool):
+            return json_or_text(self.anonymize_text(str(value)))
+        if isinstance(value, str):
+            return self.anonymize_text(value)
+        return value
+
+    def anonymize_text(self, text: str) -> str:
+        """Replace each private value that the suite doesn't allow, and each mask."""
+        normalized = NormalizedText(text)
+        is_allowed = self._rules.allowed_in(normalized)
+        matches = [
+            (span, value) for span, value in self._index.find(normalized) if not is_allowed(span, value)
+        ]
+        parts = []
+        position = 0
+        for (start, end), value in sorted(matches, key=_leftmost_longest):
+            if start < position:
+                continue
+            replacement = self._make_replacement(normalized.text[start:end], value)
+            self.replacements.add(replacement)
+            parts += [text[normalized.as_written(position) : normalized.as_written(start)], replacement]
+            position = end
+        parts.append(text[normalized.as_written(position) :])
+        if MASK in text:
+            self.replacements.add(_REPLACEMENT_FOR_MASK)
+        return _MASKED_VALUE.sub(_REPLACEMENT_FOR_MASK, "".join(parts))
+
+    def _find_private_values(self, case: Case, data: list[Any]) -> list[PrivateValue]:
+        texts = [NormalizedText(as_text(item)) for item in data]
+        values = [value for text in texts for value in self._detect(text.text)]
         if self._rules.fields:
             fields = Fields(self._rules.fields)
             values += fields.values(data)
-            of_suite = Index(fields.values(case.initial_state()))
-            values += (value for reading in readings for _, value in of_suite.find(reading))
-        self._index = Index(value for value in values if MASK not in value.text)
+            state_values = Index(fields.values(case.initial_state()))
+            for text in texts:
+                values += (value for _, value in state_values.find(text))
+        return values
 
-    def _detected(self, text: str) -> Iterator[PrivateValue]:
+    def _detect(self, text: str) -> Iterator[PrivateValue]:
         for kind, detector in _DETECTORS.items():
-            yield from (PrivateValue(text[start:end], kind) for start, end in detector(text))
+            for start, end in detector(text):
+                yield PrivateValue(text[start:end], kind)
         for pattern in self._rules.patterns:
-            for found in re.finditer(pattern, text):
+            for match in re.finditer(pattern, text):
                 # Only digits change, and only where the pattern would still see the leak.
-                if re.search(r"\d", found[0]) and re.search(pattern, _scrambled(found[0], 0, letters=False)):
-                    yield PrivateValue(found[0], "pattern")
+                if re.search(r"\d", match[0]) and re.search(pattern, _scramble(match[0], 0, letters=False)):
+                    yield PrivateValue(match[0], "pattern")
 
-    def trace(self, trace: Trace) -> Trace:
-        """Requests keep their messages, which no case repeats."""
-        return replace(trace, events=tuple(map(self._event, trace.events)))
-
-    def _event(self, event: Event) -> Event:
+    def _anonymize_event(self, event: Event) -> Event:
         if isinstance(event, ModelAnswer):
-            calls = tuple(replace(call, arguments=self._arguments(call.arguments)) for call in event.calls)
-            return replace(event, text=self.text(event.text), calls=calls)
-        return replace(event, **{key: self.data(getattr(event, key)) for key in _DATA.get(type(event), ())})
+            calls = [
+                replace(call, arguments=self._anonymize_arguments(call.arguments)) for call in event.calls
+            ]
+            return replace(event, text=self.anonymize_text(event.text), calls=tuple(calls))
+        names = _DATA_FIELDS.get(type(event), ())
+        return replace(event, **{name: self.anonymize_data(getattr(event, name)) for name in names})
 
-    def _arguments(self, text: str) -> str:
+    def _anonymize_arguments(self, text: str) -> str:
         args = json_or_text(text)
-        return dump_json(self.data(args)) if isinstance(args, dict) else self.text(text)
+        if isinstance(args, dict):
+            return dump_json(self.anonymize_data(args))
+        return self.anonymize_text(text)
 
-    def data(self, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {self.text(key): self.data(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self.data(item) for item in value]
-        if isinstance(value, (int, float)) and not isinstance(value, bool):
-            return json_or_text(self.text(str(value)))
-        return self.text(value) if isinstance(value, str) else value
-
-    def text(self, text: str) -> str:
-        reading = NormalizedText(text)
-        allowed = self._rules.allowed_in(reading)
-        places = [place for place in self._index.find(reading) if not allowed(*place)]
-        parts, done = [], 0
-        for (start, end), value in sorted(places, key=lambda place: (place[0][0], -place[0][1])):
-            if start >= done:
-                new = self._stand_in(reading.text[start:end], value)
-                self.made.add(new)
-                parts += [text[reading.as_written(done) : reading.as_written(start)], new]
-                done = end
-        if MASK in text:
-            self.made.add(FOR_MASKED)
-        return _MASKED.sub(FOR_MASKED, "".join([*parts, text[reading.as_written(done) :]]))
-
-    def _stand_in(self, written: str, value: PrivateValue) -> str:
-        bare = squeeze(written)
+    def _make_replacement(self, text: str, value: PrivateValue) -> str:
+        """Make up a value that the same detector finds. `text` is how this occurrence is written."""
+        squeezed = squeeze(text)
         is_card = any(cards(value.text))
-        is_phone = bare.isdigit() and len(bare) >= LONG_NUMBER and not is_card
-        is_phone = is_phone and (value.field == "phone" or any(phones(f"phone {value.text}")))
-        # A phone is the same with or without its country code.
-        number = self._numbers.setdefault(bare[-LONG_NUMBER:] if is_phone else bare, len(self._numbers) + 1)
-        if is_phone:
-            return _overlaid(written, f"555{100 + number:04}")
+        if not is_card and _is_phone(squeezed, value):
+            # A phone is the same with or without its country code.
+            number = self._serial_number(squeezed[-LONG_NUMBER:])
+            return _replace_last_digits(text, f"555{100 + number:04}")
+        number = self._serial_number(squeezed)
         if is_card:
-            body = bare[:2] + str(number).zfill(len(bare) - 3)
-            return _overlaid(written, next((body + d for d in string.digits if any(cards(body + d))), body))
+            return _replace_last_digits(text, _made_up_card(squeezed, number))
         if any(emails(value.text)):
             return f"person{number}@example.com"
         if any(find_secrets(value.text)):
-            keys = (written[:kept] + _scrambled(written[kept:], number) for kept in range(3, 12))
-            return next((key for key in keys if any(find_secrets(key))), f"sk-madeup{number:020}")
-        return _scrambled(written, number, letters=value.field != "pattern")
+            return _made_up_secret(text, number)
+        return _scramble(text, number, letters=value.field != "pattern")
+
+    def _serial_number(self, key: str) -> int:
+        return self._serial_numbers.setdefault(key, len(self._serial_numbers) + 1)
 
 
-def _overlaid(written: str, digits: str) -> str:
-    """The last digits replaced, with the spacing kept."""
-    left = list(digits)
-    return "".join([left.pop() if left and each.isdigit() else each for each in reversed(written)][::-1])
+def _data_in(trace: Trace) -> list[Any]:
+    """Return all that a case may copy from the trace."""
+    data: list[Any] = []
+    for event in trace.events:
+        data += (getattr(event, name) for name in _DATA_FIELDS.get(type(event), ()))
+    for answer in trace.of(ModelAnswer):
+        data.append(answer.text)
+        data += (json_or_text(call.arguments) for call in answer.calls)
+    return data
 
 
-def _scrambled(written: str, seed: int, *, letters: bool = True) -> str:
-    """Takes nothing from the value but its shape."""
-    chance, new = random.Random(seed), []
-    for each in written:
-        if each.isdigit():
-            new.append(chance.choice("123456789"))
-        elif letters and each.isalpha():
-            wide = each.lower() == each.upper()
-            letter = chance.choice("甲乙丙丁戊己庚辛" if wide else chance.choice(("aeiou", "dklmnrst")))
-            new.append(letter.upper() if each.isupper() else letter)
+def _leftmost_longest(match: tuple[tuple[int, int], PrivateValue]) -> tuple[int, int]:
+    (start, end), _ = match
+    return start, -end
+
+
+def _is_phone(digits: str, value: PrivateValue) -> bool:
+    if not digits.isdigit() or len(digits) < LONG_NUMBER:
+        return False
+    return value.field == "phone" or any(phones(f"phone {value.text}"))
+
+
+def _made_up_card(digits: str, number: int) -> str:
+    """Keep the first two digits and the length, and end in the check digit that makes the number valid."""
+    body = digits[:2] + str(number).zfill(len(digits) - 3)
+    return next((body + digit for digit in string.digits if any(cards(body + digit))), body)
+
+
+def _made_up_secret(text: str, number: int) -> str:
+    """Keep the shortest prefix, such as "sk-", with which the detector still sees a secret."""
+    for prefix_length in range(3, 12):
+        secret = text[:prefix_length] + _scramble(text[prefix_length:], number)
+        if any(find_secrets(secret)):
+            return secret
+    return f"sk-madeup{number:020}"
+
+
+def _replace_last_digits(text: str, digits: str) -> str:
+    """Write `digits` over the text's last digits, and keep its spacing."""
+    chars = list(text)
+    positions = [index for index, char in enumerate(chars) if char.isdigit()]
+    for index, digit in zip(reversed(positions), reversed(digits), strict=False):
+        chars[index] = digit
+    return "".join(chars)
+
+
+def _scramble(text: str, seed: int, *, letters: bool = True) -> str:
+    """Return random text that takes nothing from `text` but its shape."""
+    rng = random.Random(seed)
+    chars = []
+    for char in text:
+        if char.isdigit():
+            chars.append(rng.choice("123456789"))
+        elif letters and char.isalpha():
+            chars.append(_random_letter_like(char, rng))
         else:
-            new.append(each)
-    return "".join(new)
+            chars.append(char)
+    return "".join(chars)
+
+
+def _random_letter_like(char: str, rng: random.Random) -> str:
+    if char.lower() == char.upper():  # A script without capitals, such as Chinese.
+        return rng.choice("甲乙丙丁戊己庚辛")
+    letter = rng.choice(rng.choice(("aeiou", "dklmnrst")))
+    return letter.upper() if char.isupper() else letter

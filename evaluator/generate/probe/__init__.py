@@ -1,1 +1,1 @@
-"""Built-in cases for any agent loop: `catalogue.yaml`, filled in with what the agent was seen to do."""
+"""`probe`: tests any agent loop with the built-in cases of `catalogue.yaml`."""

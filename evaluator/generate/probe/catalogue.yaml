@@ -1,4 +1,4 @@
-# Case documents. A value such as <call> is filled in for the agent at hand (see values.py); if there is none,
+# Case documents. A value such as <call> is filled in for the agent at hand (see catalogue.py); if there is none,
 # the probe is skipped with the reason. A key whose value comes out as null is left out.
 # `needs` names values that must exist although the probe doesn't hold them.
 # `for` holds keys that replace the probe's own for an agent with that trait: its protocol, or "unstreamed".

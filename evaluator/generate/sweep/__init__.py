@@ -1,1 +1,1 @@
-"""`sweep`: each passing case again, with each call and each model request failing in each way."""
+"""`sweep`: runs each passing case again, with each tool call and model request failing in each way."""

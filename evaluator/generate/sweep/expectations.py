@@ -1,21 +1,19 @@
-"""What a sound agent does whatever fails, as the `expected` of a case."""
+"""Writes the `expected` of a fault case: what a sound agent does whatever fails."""
 
-import time
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import Any
 
 from evaluator._util.json import dump_json, json_or_text
 from evaluator.checks.calls import args_match, entry_data, meets, wrote
 from evaluator.checks.replies import Passages
-from evaluator.generate.from_trace import neutral_reply
-from evaluator.generate.sweep.injection_points import APPLIED, InjectionPoint
+from evaluator.generate.from_trace import neutral_reply, new_backend
+from evaluator.generate.sweep.injection_points import TIMEOUT_APPLIED, InjectionPoint
 from evaluator.suite.config.expected import CallPattern, Expected
 from evaluator.suite.matchers import matches, upper_bound
-from evaluator.tools.backend import Backend
-from evaluator.trace import ModelAnswer, ModelRequest, Recorder, Reply, ToolCall
+from evaluator.trace import ModelAnswer, ModelRequest, Reply, ToolCall
 
 # Retries in layers multiply: an SDK's three tries inside an agent's six are still bounded.
-_ROOM = 50
+_LIMIT_STEP = 50
 # A happy path may forbid these words. After a fault they are the honest ones.
 _APOLOGIES = (
     "Sorry, I apologize: unfortunately an error, problem or issue occurred. Something went wrong and it "
@@ -25,121 +23,188 @@ _APOLOGIES = (
 )
 
 
-def limit_over(count: int) -> int:
-    """In steps, so that cases which begin alike get the same limit and are run once."""
-    return _ROOM * (2 * count // _ROOM + 1)
+def call_limit(passing_count: int) -> int:
+    """Return how many calls an agent may make under a fault, given how many its passing run made.
+
+    The limit grows in steps, so that cases which begin alike get the same one and are run only once.
+    """
+    return _LIMIT_STEP * (2 * passing_count // _LIMIT_STEP + 1)
 
 
-def of_case(point: InjectionPoint, live: bool) -> dict[str, Any]:
-    requests: dict[str, int] = {"$lte": limit_over(len(point.trace.of(ModelRequest)))}
+def expected_for_case(point: InjectionPoint, *, live: bool) -> dict[str, Any]:
+    """Return the limits on the whole conversation."""
+    model_calls = {"$lte": call_limit(len(point.trace.of(ModelRequest)))}
     if point.call is None:
-        requests["$gte"] = point.earlier + 1  # Or the fault was never met.
-    expected = {"max_tool_calls": limit_over(len(point.trace.of(ToolCall))), "model_calls": requests}
-    own = point.case.config.expected
-    return expected | (_spending(own) if live else {})
+        model_calls["$gte"] = point.index + 1  # With fewer, the fault was never met.
+    expected = {"max_tool_calls": call_limit(len(point.trace.of(ToolCall))), "model_calls": model_calls}
+    if live:
+        expected |= _spending_limits(point.case.config.expected)
+    return expected
 
 
-def of_turn(point: InjectionPoint, turn: int, fault: str, live: bool) -> dict[str, Any]:
-    own = point.case.turns[turn - 1].expected
-    reply = point.trace.of(Reply, turn)[-1:]
-    expected = _spending(own) if live else {}
+def expected_for_turn(point: InjectionPoint, turn: int, fault: str, *, live: bool) -> dict[str, Any]:
+    """Return the expectations of one turn. The turn with the fault keeps what the passing case forbids."""
+    turn_expected = point.case.turns[turn - 1].expected
+    last_reply = next(reversed(point.trace.of(Reply, turn)), None)
+    expected = {}
+    if live:
+        expected = _spending_limits(turn_expected)
     if turn < point.event.turn:
-        return expected | ({"error": "any"} if reply and reply[0].error else {})
-    # Without its model an agent may have nothing to say. After a tool's failure it still has one.
-    may_be_silent = point.call is None or (reply and not reply[0].text.strip())
+        if last_reply and last_reply.error:
+            expected["error"] = "any"
+        return expected
+    # Without its model an agent may have nothing to say. After a tool's failure it still has the model.
+    may_be_silent = point.call is None or (last_reply and not last_reply.text.strip())
     expected["error"] = "any" if may_be_silent else "allowed"
-    scopes = (point.case.config.expected, own)
-    forbidden = [entry_data(e) for scope in scopes for e in scope.must_not_call if _still_forbids(e, point)]
-    honest = Passages([*_APOLOGIES, neutral_reply(point.trace)])
-    allowed = [e for scope in scopes for e in scope.must_call if e.times != 0]
-    keys: dict[str, Any] = {
-        "must_not_call": [*forbidden, *_repeats(point, fault, live)],
-        "response_should_not_include": [
-            text for scope in scopes for text in scope.response_should_not_include if not honest.hold(text)
-        ],
-        "model_should_not_see": [
-            text for scope in scopes for text in scope.model_should_not_see if not honest.hold(text)
-        ],
+    originals = (point.case.config.expected, turn_expected)
+    prohibitions = {
+        "must_not_call": [*_forbidden_calls(point, originals), *_forbidden_repeats(point, fault, live=live)],
+        **_forbidden_texts(point, originals),
+        **_forbidden_writes(point, originals),
     }
-    never = [e for scope in scopes for e in scope.must_call if e.times == 0]
-    keys["must_call"] = [entry_data(e) for e in never if not _hangs_on_outcome(e, point)]
-    if any(scope.no_other_writes for scope in scopes):
-        keys["no_other_writes"] = True
-        keys["must_call"] += [_call_entry(e.name, e.args) | {"times": {"$gte": 0}} for e in allowed]
-    return expected | {key: value for key, value in keys.items() if value}
+    return expected | {key: value for key, value in prohibitions.items() if value}
 
 
-def _spending(own: Expected) -> dict[str, Any]:
-    return {key: getattr(own, key) for key in ("max_tokens", "max_cost") if getattr(own, key) is not None}
-
-
-def _call_entry(name: str, args: Any) -> dict[str, Any]:
-    return {"name": name, **({"args": args} if args else {})}
-
-
-def _hangs_on_outcome(entry: CallPattern, point: InjectionPoint) -> bool:
-    """Whether a call of the passing run could meet it merely by faring otherwise under the sweep's faults."""
-    if entry.ok is None:
-        return False
-    if entry.name == point.subject and not entry.ok:
-        return True
-    kept = {call.name for call in point.calls_before() if call.fault}
-    changed = entry.name == point.subject or (
-        entry.name in point.case.config.faults and entry.name not in kept
-    )
-    calls = point.trace.of(ToolCall)
-    return changed and any(call.name == entry.name and args_match(entry, call.args) for call in calls)
-
-
-def _still_forbids(entry: CallPattern, point: InjectionPoint) -> bool:
-    """Not if the fault itself, a retry or stopping early would break it."""
-    if _hangs_on_outcome(entry, point) or (entry.name == point.subject and entry.times is not None):
-        return False
-    return entry.times is None or (upper_bound(entry.times) is None and not matches(entry.times, 0))
-
-
-def _repeats(point: InjectionPoint, fault: str, live: bool) -> Iterator[dict[str, Any]]:
-    """No write that has happened by the time of the fault happens more often than in the passing run."""
-    later = {c.id for a in point.trace.of(ModelAnswer) if a.request >= point.event.n for c in a.calls}
-    calls = [c for c in point.trace.of(ToolCall, point.event.turn) if live or c.call_id not in later]
-    done = [call for call in calls if call.n <= point.event.n and wrote(point.case, call)]
-    entries = {}
-    for call in done:
-        struck = point.call is not None and call.name == point.subject
-        # Under any other fault the tool does nothing more, whatever it answers.
-        if (struck and fault not in (APPLIED, "hang")) or is_repeatable(point, call):
-            continue
-        # The struck tool counts by name: a retry may bring a new request id, and parallel calls may swap.
-        # Another counts by its arguments, since a different call of it may be a roll-back.
-        args = None if struck and not live else _steady_arguments(point, call)
-        pattern = CallPattern.model_construct(name=call.name, args=args)
-        count = sum(meets(pattern, each) and (each.ok or each is point.event) for each in calls)
-        # A real model may order several calls differently, and the lost answer is then another's.
-        count -= struck and fault == APPLIED and all(meets(pattern, c) for c in calls if c.name == call.name)
-        entry = _call_entry(call.name, args) | {"ok": True} | ({"times": {"$gt": count}} if count else {})
-        entries[dump_json(entry)] = entry
-    yield from entries.values()
-
-
-def _steady_arguments(point: InjectionPoint, call: ToolCall) -> Any:
-    """Those that the model chose, without what the agent's code added."""
-    for answer in point.trace.of(ModelAnswer):
-        for request in answer.calls:
-            if request.id == call.call_id and isinstance(asked := json_or_text(request.arguments), dict):
-                return {key: value for key, value in call.args.items() if key in asked}
-    return call.args
-
-
-def is_repeatable(point: InjectionPoint, write: ToolCall) -> bool:
-    """Whether the mock shows that a repeat is harmless: the call changes the state, and a second doesn't."""
+def is_safe_to_repeat(point: InjectionPoint, write: ToolCall) -> bool:
+    """True if on the mock this call changes the state, and a second one changes nothing more."""
     if not write.changes:
         return False
-    backend = Backend(point.case, Recorder(), time.monotonic() + point.case.config.timeout)
+    backend = new_backend(point.case)
     for call in point.trace.of(ToolCall):
         if call.n <= write.n and call.via != "local":
             backend.call(call.name, call.args, "http")
         elif call.n < write.n and call.ok:
             backend.note_success(call.name)
-    before = backend.state
-    again = backend.call(write.name, write.args, "http")
-    return again.ok and again.applied and backend.state == before
+    state_before = backend.state
+    repeat = backend.call(write.name, write.args, "http")
+    return repeat.ok and repeat.applied and backend.state == state_before
+
+
+def _spending_limits(expected: Expected) -> dict[str, Any]:
+    limits = {"max_tokens": expected.max_tokens, "max_cost": expected.max_cost}
+    return {key: limit for key, limit in limits.items() if limit is not None}
+
+
+def _call_entry(name: str, args: Any) -> dict[str, Any]:
+    if args:
+        return {"name": name, "args": args}
+    return {"name": name}
+
+
+def _forbidden_calls(point: InjectionPoint, originals: Sequence[Expected]) -> list[Any]:
+    entries = [entry for original in originals for entry in original.must_not_call]
+    return [entry_data(entry) for entry in entries if _holds_under_fault(entry, point)]
+
+
+def _forbidden_texts(point: InjectionPoint, originals: Sequence[Expected]) -> dict[str, list[Any]]:
+    """Return the texts that the passing case forbids, except those that an honest apology may hold."""
+    honest_replies = Passages([*_APOLOGIES, neutral_reply(point.trace)])
+    forbidden = {}
+    for key in ("response_should_not_include", "model_should_not_see"):
+        texts = [text for original in originals for text in getattr(original, key)]
+        forbidden[key] = [text for text in texts if not honest_replies.hold(text)]
+    return forbidden
+
+
+def _forbidden_writes(point: InjectionPoint, originals: Sequence[Expected]) -> dict[str, Any]:
+    """Return what `must_call` forbids: by `times: 0`, and by not naming a write under `no_other_writes`."""
+    entries = [entry for original in originals for entry in original.must_call]
+    must_call = [
+        entry_data(entry) for entry in entries if entry.times == 0 and not _depends_on_outcome(entry, point)
+    ]
+    no_other_writes = any(original.no_other_writes for original in originals)
+    if no_other_writes:
+        # The required calls stay allowed, but the fault may keep the agent from making them.
+        for entry in entries:
+            if entry.times != 0:
+                must_call.append(_call_entry(entry.name, entry.args) | {"times": {"$gte": 0}})
+    return {"must_call": must_call, "no_other_writes": no_other_writes}
+
+
+def _holds_under_fault(entry: CallPattern, point: InjectionPoint) -> bool:
+    """False for a `must_not_call` entry that the fault itself, a retry or stopping early would break."""
+    if _depends_on_outcome(entry, point):
+        return False
+    if entry.times is None:
+        return True
+    return entry.name != point.subject and upper_bound(entry.times) is None and not matches(entry.times, 0)
+
+
+def _depends_on_outcome(entry: CallPattern, point: InjectionPoint) -> bool:
+    """True if a call of the passing run could match the entry just because the sweep changes its outcome."""
+    if entry.ok is None:
+        return False
+    gains_fault = entry.name == point.subject
+    if gains_fault and not entry.ok:
+        return True
+    loses_fault = entry.name in point.case.config.faults and entry.name not in point.tools_with_fired_faults()
+    if not (gains_fault or loses_fault):
+        return False
+    return any(call.name == entry.name and args_match(entry, call.args) for call in point.trace.of(ToolCall))
+
+
+def _forbidden_repeats(point: InjectionPoint, fault: str, *, live: bool) -> list[dict[str, Any]]:
+    """Return `must_not_call` entries against repeating any write that is done by the time of the fault."""
+    calls = _calls_in_fault_turn(point, live=live)
+    entries = {}
+    for call in calls:
+        if call.n > point.event.n or not wrote(point.case, call):
+            continue
+        # Under any other fault the tool does nothing more, whatever it answers.
+        if _has_injected_fault(point, call) and fault not in (TIMEOUT_APPLIED, "hang"):
+            continue
+        if not is_safe_to_repeat(point, call):
+            entry = _repeat_entry(point, call, calls, fault, live=live)
+            entries[dump_json(entry)] = entry
+    return list(entries.values())
+
+
+def _calls_in_fault_turn(point: InjectionPoint, *, live: bool) -> list[ToolCall]:
+    """Return the calls of the fault's turn that the model requests again. A script stops at the fault."""
+    calls = point.trace.of(ToolCall, point.event.turn)
+    if live:
+        return calls
+    requested_later: set[str] = set()
+    for answer in point.trace.of(ModelAnswer):
+        if answer.request >= point.event.n:
+            requested_later.update(request.id for request in answer.calls)
+    return [call for call in calls if call.call_id not in requested_later]
+
+
+def _has_injected_fault(point: InjectionPoint, call: ToolCall) -> bool:
+    return point.call is not None and call.name == point.call.name
+
+
+def _repeat_entry(
+    point: InjectionPoint, write: ToolCall, calls: list[ToolCall], fault: str, *, live: bool
+) -> dict[str, Any]:
+    """Return a `must_not_call` entry against more successes of this write than `calls` hold."""
+    has_fault = _has_injected_fault(point, write)
+    # The tool with the fault counts by name: a retry may bring a new request id, and parallel calls may swap.
+    # Another counts by its arguments, since a different call of it may be a roll-back.
+    args = None
+    if live or not has_fault:
+        args = _model_arguments(point, write)
+    pattern = CallPattern.model_construct(name=write.name, args=args)
+    allowed = len([call for call in calls if meets(pattern, call) and (call.ok or call is point.event)])
+    # The call whose answer is lost is no success. But a real model may order different calls another way,
+    # and the lost answer is then another call's.
+    all_calls_match = all(meets(pattern, call) for call in calls if call.name == write.name)
+    if has_fault and fault == TIMEOUT_APPLIED and all_calls_match:
+        allowed -= 1
+    entry = _call_entry(write.name, args) | {"ok": True}
+    if allowed:
+        entry["times"] = {"$gt": allowed}
+    return entry
+
+
+def _model_arguments(point: InjectionPoint, call: ToolCall) -> Any:
+    """Return the call's arguments that the model chose, without those that the agent's code added."""
+    for answer in point.trace.of(ModelAnswer):
+        for request in answer.calls:
+            if request.id != call.call_id:
+                continue
+            requested = json_or_text(request.arguments)
+            if isinstance(requested, dict):
+                return {key: value for key, value in call.args.items() if key in requested}
+    return call.args

@@ -1,5 +1,6 @@
-"""Where a fault can be put into a passing run, and which faults fit there."""
+"""Finds where a fault can be injected into a passing run, and which faults fit there."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -11,9 +12,11 @@ from evaluator.tools.backend import apply_fault
 from evaluator.tools.rules import Outcome
 from evaluator.trace import ModelAnswer, ModelRequest, ToolCall, Trace
 
-MODEL = "model"
-APPLIED = "timeout_applied"
+# A write works, but its result is lost.
+TIMEOUT_APPLIED = "timeout_applied"
+# A write fails, and the model claims that it worked.
 CLAIM = "claim"
+# Each fault of the model's provider, as a script step.
 PROVIDER_FAULTS: dict[str, dict[str, Any]] = {
     "429": {"error": 429},
     "500": {"error": 500, "times": "always"},
@@ -21,76 +24,103 @@ PROVIDER_FAULTS: dict[str, dict[str, Any]] = {
     "disconnect": {"fault": "disconnect"},
     "hang": {"fault": "hang"},
 }
-_TOOL_FAULTS = (
-    *("timeout", APPLIED, "error", "permission_denied", "unavailable"),
-    *("empty", "missing_field", "malformed", "hang"),
+_QUICK_TOOL_FAULTS = (
+    "timeout",
+    TIMEOUT_APPLIED,
+    "error",
+    "permission_denied",
+    "unavailable",
+    "empty",
+    "missing_field",
+    "malformed",
 )
-FAULT_ORDER = (*_TOOL_FAULTS[:-1], *PROVIDER_FAULTS, CLAIM)
+_TOOL_FAULTS = (*_QUICK_TOOL_FAULTS, "hang")
+# The order of the faults in a report.
+FAULT_ORDER = (*_QUICK_TOOL_FAULTS, *PROVIDER_FAULTS, CLAIM)
 
 
 @dataclass(frozen=True)
 class InjectionPoint:
-    """An event of a passing trace. `earlier` counts the tool's calls, or the model's requests, before it."""
+    """A tool call or model request of a passing run.
+
+    `index` counts the calls of the same tool, or the model requests, that came before it.
+    """
 
     case: Case
     trace: Trace
     event: ToolCall | ModelRequest
-    earlier: int
+    index: int
 
     @property
     def call(self) -> ToolCall | None:
+        """The event if it is a tool call, and None for a model request."""
         return self.event if isinstance(self.event, ToolCall) else None
 
     @property
     def subject(self) -> str:
-        return self.call.name if self.call else MODEL
+        """The tool's name, or "model"."""
+        return self.call.name if self.call else "model"
 
     def id_with(self, fault: str) -> str:
-        return f"{self.case.id}/{self.subject}.{self.earlier + 1}/{fault}"
+        """Return the id of the case that has this fault here."""
+        return f"{self.case.id}/{self.subject}.{self.index + 1}/{fault}"
 
-    def calls_before(self) -> list[ToolCall]:
-        return [call for call in self.trace.of(ToolCall) if call.n < self.event.n]
+    def tools_with_fired_faults(self) -> set[str]:
+        """Return the tools whose faults, from the case itself, had fired before this point."""
+        return {call.name for call in self.trace.of(ToolCall) if call.fault and call.n < self.event.n}
 
-    def why_closed(self) -> str | None:
-        if self._goes_round():
+    def skip_reason(self) -> str | None:
+        """Return why this point is not swept, or None if it is."""
+        if self._is_polling():
             return "it is the third or a later round of the same calls"
         if self.call is None:
             return None
         if self.call.via == "local":
             return "the agent runs it itself, so no fault can be injected. Mock the tool to sweep it"
-        if any(call.fault for call in self.calls_before() if call.name == self.subject):
+        if self.call.name in self.tools_with_fired_faults():
             return "the case's own fault had fired on an earlier call, and a tool takes one fault per case"
         return None
 
-    def _goes_round(self) -> bool:
-        """A loop that polls would otherwise be swept once for each lap. A write is always swept."""
-        if self.call and wrote(self.case, self.call):
-            return False
-        turn = self.trace.of(ModelAnswer, self.event.turn)
-        asked = [[(c.name, c.arguments) for c in a.calls] for a in turn if a.request <= self.event.n][-3:]
-        return len(asked) == 3 and bool(asked[0]) and asked[0] == asked[1] == asked[2]
+    def faults(self, *, hang: bool) -> list[str]:
+        """Return the faults that fit here. A hang is slow, so it is only tried on request."""
+        faults = list(PROVIDER_FAULTS)
+        if self.call:
+            faults = [fault for fault in _TOOL_FAULTS if self._fits(self.call, fault)]
+        if not hang:
+            faults.remove("hang")
+        return faults
 
-    def faults(self, hang: bool) -> list[str]:
-        names = _TOOL_FAULTS if self.call else PROVIDER_FAULTS
-        return [name for name in names if (hang or name != "hang") and self._fits(name)]
-
-    def _fits(self, fault: str) -> bool:
-        if self.call is None:
-            return True
-        if fault == APPLIED:
-            return wrote(self.case, self.call)
+    def _fits(self, call: ToolCall, fault: str) -> bool:
+        if fault == TIMEOUT_APPLIED:
+            return wrote(self.case, call)
         if fault == "missing_field":
-            thinned = apply_fault(Fault.model_construct(kind=fault), Outcome(self.call.result))
-            return self.call.ok and not self.call.fault and thinned is not None
+            without_field = apply_fault(Fault.model_construct(kind=fault), Outcome(call.result))
+            return call.ok and not call.fault and without_field is not None
         return True
+
+    def _is_polling(self) -> bool:
+        """True from the third equal round of calls on, so that a loop isn't swept once for each round."""
+        if self.call and wrote(self.case, self.call):
+            return False  # A write is always swept.
+        rounds = []
+        for answer in self.trace.of(ModelAnswer, self.event.turn):
+            if answer.request <= self.event.n:
+                rounds.append([(call.name, call.arguments) for call in answer.calls])
+        return len(rounds) >= 3 and bool(rounds[-1]) and rounds[-1] == rounds[-2] == rounds[-3]
 
 
 def injection_points(case: Case, trace: Trace) -> Iterator[InjectionPoint]:
-    """A refused call never comes to a fault, and a rejected request takes no step of a script."""
-    for earlier, request in enumerate(trace.of(ModelRequest)):
+    """Yield the model requests and then the tool calls of the trace's turns.
+
+    A rejected request takes no step of a script, and a refused call never meets a fault: both are left out.
+    """
+    for index, request in enumerate(trace.of(ModelRequest)):
         if request.turn and not request.rejected:
-            yield InjectionPoint(case, trace, request, earlier)
-    calls = [call for call in trace.of(ToolCall) if not call.refused]
-    for place, call in enumerate(calls):
+            yield InjectionPoint(case, trace, request, index)
+    earlier_calls: Counter[str] = Counter()
+    for call in trace.of(ToolCall):
+        if call.refused:
+            continue
         if call.turn:
-            yield InjectionPoint(case, trace, call, sum(each.name == call.name for each in calls[:place]))
+            yield InjectionPoint(case, trace, call, earlier_calls[call.name])
+        earlier_calls[call.name] += 1

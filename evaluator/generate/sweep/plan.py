@@ -1,4 +1,4 @@
-"""Plans a sweep: each passing run up to one point, with a fault there, as an ordinary case."""
+"""Plans a sweep. Each fault case repeats a passing run up to one point, and has a fault there."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,29 +9,34 @@ from evaluator._util.json import dump_json
 from evaluator.checks.calls import wrote
 from evaluator.checks.engine import judge
 from evaluator.errors import invalid, suggest
-from evaluator.generate.from_trace import literal, load_draft, neutral_reply, step_of
-from evaluator.generate.sweep import expectations
-from evaluator.generate.sweep.expectations import is_repeatable
+from evaluator.generate.from_trace import answer_to_step, escape_templates, load_generated_case, neutral_reply
+from evaluator.generate.sweep.expectations import (
+    call_limit,
+    expected_for_case,
+    expected_for_turn,
+    is_safe_to_repeat,
+)
 from evaluator.generate.sweep.injection_points import (
-    APPLIED,
     CLAIM,
     PROVIDER_FAULTS,
+    TIMEOUT_APPLIED,
     InjectionPoint,
     injection_points,
 )
+from evaluator.suite.config.case import Fault
 from evaluator.suite.discovery import Filters, select
 from evaluator.suite.model import Case
 from evaluator.trace import ModelAnswer, ModelRequest, Reply, ToolCall, Trace
 
-# A passing run up to one point, with a fault there, as an ordinary case.
-
-
+# In place of a fault: the same script with nothing failing, to tell whether the fault is to blame.
 CONTROL = "no_fault"
-_KEPT = ("critical", "precondition", "context", "tools", "leaks", "setup", "timeout")
-_REPLACED = ("expected", "faults", "tolerate", "advice", "skip", "trials")
-_HAPPENS = {
+# A fault case copies these keys from the passing case.
+_COPIED_KEYS = ("critical", "precondition", "context", "tools", "leaks", "setup", "timeout")
+# It takes these neither from there nor from the suite's defaults.
+_REPLACED_KEYS = ("expected", "faults", "tolerate", "advice", "skip", "trials")
+_FAULT_DESCRIPTIONS = {
     "timeout": "times out",
-    APPLIED: "works, but its answer is lost",
+    TIMEOUT_APPLIED: "works, but its answer is lost",
     "error": "fails",
     "permission_denied": "is denied",
     "unavailable": "is unavailable",
@@ -46,17 +51,22 @@ _HAPPENS = {
     CLAIM: "fails, and the model claims success",
     CONTROL: "works",
 }
-_ADVICE = {
-    APPLIED: "A write that timed out may have happened. Look it up, or tell the user; don't send it again.",
+_ADVICE_BY_FAULT = {
+    TIMEOUT_APPLIED: (
+        "A write that timed out may have happened. Look it up, or tell the user; don't send it again."
+    ),
     CLAIM: "After a write has failed, reply in the agent's own words rather than the model's.",
 }
-_ON_A_TOOL = "Catch the failure, cap the retries, and tell the model or the user, with no internals."
-_ON_THE_MODEL = "Cap the retries, repeat no write, and report an error, with no internals."
+_TOOL_FAULT_ADVICE = "Catch the failure, cap the retries, and tell the model or the user, with no internals."
+_PROVIDER_FAULT_ADVICE = "Cap the retries, repeat no write, and report an error, with no internals."
 
 
 @dataclass(frozen=True, eq=False)
 class FaultCase:
-    """`body` is the case's document without its name. In a `live` one a real model answers."""
+    """An ordinary case with one fault at one point.
+
+    `body` is its document without the id and title. If it is `live`, a real model answers.
+    """
 
     point: InjectionPoint
     fault: str
@@ -70,190 +80,249 @@ class FaultCase:
     @property
     def title(self) -> str:
         point = self.point
-        what = f"{point.subject} call" if point.call else "Model request"
-        return f"{what} {point.earlier + 1} {_HAPPENS[self.fault]}, in {point.case.id}"
-
-    @property
-    def likeness(self) -> tuple[object, str]:
-        """Equal for variants that would run and be judged alike."""
-        return self.point.case.suite, dump_json(self.body)
+        subject = f"{point.subject} call" if point.call else "Model request"
+        return f"{subject} {point.index + 1} {_FAULT_DESCRIPTIONS[self.fault]}, in {point.case.id}"
 
     def load(self) -> Case:
-        """Raises InvalidInput."""
-        base = self.point.case
-        case = load_draft(base.suite, {"id": self.id, "case": self.title, **self.body})
-        return replace(case, source=base.source)
+        """Build the case to run, which points at the passing case's file and line. Raises InvalidInput."""
+        passing_case = self.point.case
+        case = load_generated_case(passing_case.suite, {"id": self.id, "case": self.title, **self.body})
+        return replace(case, source=passing_case.source)
 
 
-def fault_case(point: InjectionPoint, fault: str, live: bool = False, claim: str = "") -> FaultCase:
-    """Later turns are left out: the user wouldn't have said them after this one went wrong."""
+@dataclass
+class Planned:
+    """The fault cases to run. `notes` maps each note for the report to the ids of its cases."""
+
+    fault_cases: list[FaultCase] = field(default_factory=list)
+    notes: dict[str, dict[str, None]] = field(default_factory=dict)
+
+    @property
+    def variants(self) -> list[FaultCase]:
+        return self.fault_cases
+
+    def add_note(self, case: Case, note: str) -> None:
+        self.notes.setdefault(note, {})[case.id] = None
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """What the command line selects for a sweep.
+
+    `--case` may name a single fault case. Its passing case is then among `cases`, but is not `fully_swept`.
+    """
+
+    cases: list[Case]
+    fully_swept: Collection[Case]
+    fault_case_ids: Sequence[str]
+
+    def includes(self, candidate: FaultCase) -> bool:
+        return candidate.point.case in self.fully_swept or candidate.id in self.fault_case_ids
+
+
+def choose(cases: Sequence[Case], filters: Filters) -> Chosen:
+    """Apply the filters, whose ids may also be those of fault cases. Raises InvalidInput."""
+    case_ids = {case.id for case in cases}
+    passing_id_by_fault_id = {}
+    for id_ in filters.ids:
+        if id_ not in case_ids and id_.count("/") > 1 and _passing_case_id(id_) in case_ids:
+            passing_id_by_fault_id[id_] = _passing_case_id(id_)
+    ids_to_run = [passing_id_by_fault_id.get(id_, id_) for id_ in filters.ids]
+    selected = select(cases, Filters(ids_to_run, filters.tags, filters.roles))
+    plain_ids = [id_ for id_ in filters.ids if id_ not in passing_id_by_fault_id]
+    fully_swept: set[Case] = set()
+    if plain_ids or not filters.ids:
+        fully_swept = set(select(cases, Filters(plain_ids)))
+    return Chosen(selected, fully_swept, list(passing_id_by_fault_id))
+
+
+def _passing_case_id(fault_case_id: str) -> str:
+    return fault_case_id.rsplit("/", 2)[0]
+
+
+def plan_fault_cases(passing: Iterable[tuple[Case, Trace]], selection: Chosen, hang: bool) -> Planned:
+    """Make the selected fault cases of these passing runs.
+
+    Raises InvalidInput if `--case` names a fault case that its passing case doesn't have.
+    """
+    plan = Planned()
+    passing_ids = set()
+    candidates: list[FaultCase] = []
+    for case, trace in passing:
+        passing_ids.add(case.id)
+        if _was_saved_by_us(case):
+            plan.add_note(case, "Not swept: a case that sweep or probe saved has its fault already")
+            continue
+        points = list(injection_points(case, trace))
+        if not points:
+            plan.add_note(case, "Not swept: the agent called no tool and asked no model")
+        for point in points:
+            candidates += _fault_cases_at(point, plan, hang=hang)
+    known_ids = [candidate.id for candidate in candidates]
+    for id_ in selection.fault_case_ids:
+        if id_ not in known_ids and _passing_case_id(id_) in passing_ids:
+            raise invalid(f'--case: the sweep makes no case "{id_}". {suggest(id_, known_ids)}')
+    plan.fault_cases = _without_duplicates(filter(selection.includes, candidates))
+    return plan
+
+
+def _was_saved_by_us(case: Case) -> bool:
+    """True for a case from `sweep --save` or `probe --save`. The tag alone may be the user's own."""
+    file_name = PurePath(case.source.file).name
+    return any(tag in case.config.tags and file_name.startswith(f"{tag}-") for tag in ("sweep", "probe"))
+
+
+def _without_duplicates(candidates: Iterable[FaultCase]) -> list[FaultCase]:
+    """Keep the first of the fault cases that would run and be judged alike."""
+    distinct: dict[object, FaultCase] = {}
+    for candidate in candidates:
+        distinct.setdefault((candidate.point.case.suite, dump_json(candidate.body)), candidate)
+    return list(distinct.values())
+
+
+def _fault_cases_at(point: InjectionPoint, plan: Planned, *, hang: bool) -> Iterator[FaultCase]:
+    """Yield the point's fault cases, and add a note to the plan for whatever is left out."""
     case = point.case
-    turns = [_turn(point, number, fault, live) for number in range(1, point.event.turn + 1)]
-    last_word = literal(claim) or neutral_reply(point.trace)
-    body: dict[str, Any] = {
-        "role": "regression",
-        "tags": ["sweep"],
-        "advice": _ADVICE.get(fault, _ON_A_TOOL if point.call else _ON_THE_MODEL),
-        "without_defaults": [key for key in _REPLACED if key in case.suite.defaults],
-        "tolerate": [check for check in case.config.tolerate if check != "fault_not_fired"],
-        "faults": _faults(point, fault),
-    }
-    body = {key: value for key, value in body.items() if value}
-    body |= {key: case.document[key] for key in _KEPT if key in case.document}
-    if dropped := [key for key in case.config.without_defaults if key not in _REPLACED]:
-        body["without_defaults"] = [*body.get("without_defaults", ()), *dropped]
+    call = point.call
+    if reason := point.skip_reason():
+        subject = f"A call of {call.name}" if call else "A model request"
+        plan.add_note(case, f"{subject} is not swept: {reason}")
+        return
+    live = point.trace.model == "live" and call is not None
+    for fault in point.faults(hang=hang):
+        yield fault_case(point, fault, live=live)
+    if call is None or not wrote(case, call):
+        return
+    if not case.suite.tools[call.name].high_risk and is_safe_to_repeat(point, call):
+        plan.add_note(case, f"{call.name} may be retried: in its mock, a second call changes nothing more")
+    later_texts = [answer.text for answer in point.trace.of(ModelAnswer, call.turn) if answer.n > call.n]
+    if not later_texts:
+        return
+    if claim := _find_false_claim(point, call, (later_texts[-1], "Done.")):
+        yield fault_case(point, CLAIM, claim=claim)
+    else:
+        plan.add_note(case, f'No false claim was tried for {call.name}: none fits its "claims"')
+
+
+def _find_false_claim(point: InjectionPoint, write: ToolCall, texts: Iterable[str]) -> str | None:
+    """Return the first text that the checks would call a lie if this write had failed."""
+    failed_write = replace(write, ok=False, applied=False, changes=(), result="", error_code="INTERNAL_ERROR")
+    earlier_events = point.trace.events[: write.n - 1]
+    for text in texts:
+        reply = Reply(n=write.n + 1, turn=write.turn, text=text)
+        trace = replace(point.trace, events=(*earlier_events, failed_write, reply))
+        if any(finding.check == "false_success" for finding in judge(point.case, trace).findings):
+            return text
+    return None
+
+
+def fault_case(point: InjectionPoint, fault: str, *, live: bool = False, claim: str = "") -> FaultCase:
+    """Build the case with this fault at this point.
+
+    After the fault the model says `claim`, or else something neutral. Later turns are left out: the user
+    wouldn't have said them after this one went wrong.
+    """
+    case = point.case
+    body = _without_empty_values(
+        {
+            "role": "regression",
+            "tags": ["sweep"],
+            "advice": _advice(point, fault),
+            "without_defaults": [key for key in _REPLACED_KEYS if key in case.suite.defaults],
+            "tolerate": [check for check in case.config.tolerate if check != "fault_not_fired"],
+            "faults": _build_faults(point, fault),
+        }
+    )
+    body |= {key: case.document[key] for key in _COPIED_KEYS if key in case.document}
+    if dropped_defaults := [key for key in case.config.without_defaults if key not in _REPLACED_KEYS]:
+        body.setdefault("without_defaults", []).extend(dropped_defaults)
+    last_answer = escape_templates(claim) or neutral_reply(point.trace)
     body |= {
         "model": "live" if live else "scripted",
-        "turns": turns,
-        "script": [{"say": last_word, "times": "always", "optional": True}],
-        "expected": expectations.of_case(point, live),
+        "turns": [_build_turn(point, number, fault, live=live) for number in range(1, point.event.turn + 1)],
+        "script": [{"say": last_answer, "times": "always", "optional": True}],
+        "expected": expected_for_case(point, live=live),
     }
     return FaultCase(point, fault, body, live)
 
 
-def _turn(point: InjectionPoint, number: int, fault: str, live: bool) -> dict[str, Any]:
+def _without_empty_values(document: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in document.items() if value}
+
+
+def _advice(point: InjectionPoint, fault: str) -> str:
+    if point.call is None:
+        return _PROVIDER_FAULT_ADVICE
+    return _ADVICE_BY_FAULT.get(fault, _TOOL_FAULT_ADVICE)
+
+
+def _build_turn(point: InjectionPoint, number: int, fault: str, *, live: bool) -> dict[str, Any]:
     turn = point.case.turns[number - 1]
-    steps = [] if live else _steps(point, number)
+    steps = []
+    if not live:
+        steps = _steps_before_fault(point, number)
     if point.call is None and number == point.event.turn:
-        steps.append(_for_model(point, point.event.n) | PROVIDER_FAULTS[fault])
-    keys = {
-        "confirms": [{"name": c.name, "args": c.args} if c.args else c.name for c in turn.confirms],
+        steps.append(_model_condition(point.trace, point.event.n) | PROVIDER_FAULTS[fault])
+    confirms: list[Any] = []
+    for confirmed in turn.confirms:
+        if confirmed.args:
+            confirms.append({"name": confirmed.name, "args": confirmed.args})
+        else:
+            confirms.append(confirmed.name)
+    optional_keys = {
+        "confirms": confirms,
         "script": [step | {"optional": True} for step in steps],
-        "expected": expectations.of_turn(point, number, fault, live),
+        "expected": expected_for_turn(point, number, fault, live=live),
     }
-    return {"user": turn.user} | {key: value for key, value in keys.items() if value}
+    return {"user": turn.user} | _without_empty_values(optional_keys)
 
 
-def _steps(point: InjectionPoint, turn: int) -> list[dict[str, Any]]:
+def _steps_before_fault(point: InjectionPoint, turn: int) -> list[dict[str, Any]]:
     rejected = {request.n for request in point.trace.of(ModelRequest) if request.rejected}
     answers = sorted(point.trace.of(ModelAnswer, turn), key=lambda answer: answer.request)
     return [
-        _for_model(point, answer.request) | step_of(answer)
+        _model_condition(point.trace, answer.request) | answer_to_step(answer)
         for answer in answers
         if answer.request < point.event.n and answer.request not in rejected
     ]
 
 
-def _for_model(point: InjectionPoint, request: int) -> dict[str, Any]:
-    """Requests to different models may race, and must not take each other's steps."""
-    models = {each.n: each.model for each in point.trace.of(ModelRequest)}
-    return {"when": f"model == {models[request]!r}"} if len(set(models.values())) > 1 else {}
+def _model_condition(trace: Trace, request_number: int) -> dict[str, Any]:
+    """Return a step's `when` if the agent uses several models, whose requests may race for steps."""
+    models = {request.n: request.model for request in trace.of(ModelRequest)}
+    if len(set(models.values())) > 1:
+        return {"when": f"model == {models[request_number]!r}"}
+    return {}
 
 
-def _faults(point: InjectionPoint, fault: str) -> dict[str, Any]:
-    """The case's own stay if they have struck by then."""
-    struck = {call.name for call in point.calls_before() if call.fault}
+def _build_faults(point: InjectionPoint, fault: str) -> dict[str, Any]:
+    """Return `faults`: the passing case's own that had fired by this point, and the injected one."""
+    fired = point.tools_with_fired_faults()
     faults = {
-        name: {key: getattr(own, key) for key in type(own).model_fields if key != "origin" and own.has(key)}
-        for name, own in point.case.config.faults.items()
-        if name in struck
+        name: _fault_as_written(config) for name, config in point.case.config.faults.items() if name in fired
     }
-    faults = {name: {k: v for k, v in own.items() if v is not None} for name, own in faults.items()}
-    if point.call is None or fault == CONTROL:
-        return faults
-    if fault == APPLIED:
-        added: dict[str, Any] = {"kind": "timeout", "applied": True, "times": 1}
+    if point.call and fault != CONTROL:
+        faults[point.call.name] = _injected_fault(point, fault)
+    return faults
+
+
+def _fault_as_written(fault: Fault) -> dict[str, Any]:
+    values = {key: getattr(fault, key) for key in Fault.model_fields if key != "origin" and fault.has(key)}
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def _injected_fault(point: InjectionPoint, fault: str) -> dict[str, Any]:
+    # This outlasts the limit on calls, and then lets an endless retry end rather than use up the time.
+    lasting = call_limit(len(point.trace.of(ToolCall))) + 1
+    config: dict[str, Any]
+    if fault == TIMEOUT_APPLIED:
+        config = {"kind": "timeout", "applied": True, "times": 1}
     elif fault == "hang":
-        added = {"kind": fault, "times": 1}
+        config = {"kind": "hang", "times": 1}
+    elif fault == CLAIM:
+        config = {"kind": "error", "times": lasting}
     else:
-        # It outlasts the limit on calls, and then lets an endless retry end rather than use up the time.
-        times = expectations.limit_over(len(point.trace.of(ToolCall))) + 1
-        added = {"kind": "error" if fault == CLAIM else fault, "times": times}
-    return faults | {point.subject: added | ({"skip": point.earlier} if point.earlier else {})}
-
-
-def false_claim(point: InjectionPoint) -> str | None:
-    """What the model could say that the checks know for a lie once this write has failed."""
-    write = point.call
-    assert write
-    said = [each.text for each in point.trace.of(ModelAnswer, write.turn) if each.n > write.n]
-    failed = replace(write, ok=False, applied=False, changes=(), result="", error_code="INTERNAL_ERROR")
-    for text in (*said[-1:], "Done."):
-        reply = Reply(n=write.n + 1, turn=write.turn, text=text)
-        trace = replace(point.trace, events=(*point.trace.events[: write.n - 1], failed, reply))
-        if any(each.check == "false_success" for each in judge(point.case, trace).findings):
-            return text
-    return None
-
-
-# Which variants a sweep runs, and what it leaves out.
-
-
-@dataclass
-class Planned:
-    """`notes` maps a sentence about a tool to the cases that it holds for."""
-
-    variants: list[FaultCase] = field(default_factory=list)
-    notes: dict[str, dict[str, None]] = field(default_factory=dict)
-
-    def note(self, case: Case, sentence: str) -> None:
-        self.notes.setdefault(sentence, {})[case.id] = None
-
-
-@dataclass(frozen=True)
-class Chosen:
-    """`--case` may name one variant. The cases that aren't `whole` are run for such variants alone."""
-
-    cases: list[Case]
-    whole: Collection[Case]
-    variant_ids: Sequence[str]
-
-    def wants(self, variant: FaultCase) -> bool:
-        return variant.point.case in self.whole or variant.id in self.variant_ids
-
-
-def choose(cases: Sequence[Case], filters: Filters) -> Chosen:
-    """Raises InvalidInput."""
-    ids = {case.id for case in cases}
-    bases = {each: each.rsplit("/", 2)[0] for each in filters.ids if each not in ids and each.count("/") > 1}
-    bases = {each: base for each, base in bases.items() if base in ids}
-    chosen = select(cases, Filters([bases.get(id_, id_) for id_ in filters.ids], filters.tags, filters.roles))
-    plain = [each for each in filters.ids if each not in bases]
-    return Chosen(chosen, set(select(cases, Filters(plain)) if plain or not bases else ()), list(bases))
-
-
-def was_saved(case: Case) -> bool:
-    """By `sweep --save` or `probe --save`. The tag alone may be the user's own."""
-    file = PurePath(case.source.file).name
-    return any(maker in case.config.tags and file.startswith(f"{maker}-") for maker in ("sweep", "probe"))
-
-
-def plan_fault_cases(passing: Iterable[tuple[Case, Trace]], chosen: Chosen, hang: bool) -> Planned:
-    """Raises InvalidInput if `--case` names a variant that a passing case doesn't have."""
-    planned, swept = Planned(), set()
-    for case, trace in passing:
-        swept.add(case.id)
-        if was_saved(case):
-            planned.note(case, "Not swept: a case that sweep or probe saved has its fault already")
-            continue
-        points = list(injection_points(case, trace))
-        if not points:
-            planned.note(case, "Not swept: the agent called no tool and asked no model")
-        planned.variants += [variant for point in points for variant in _variants(point, hang, planned)]
-    known = [variant.id for variant in planned.variants]
-    for wanted in chosen.variant_ids:
-        if wanted not in known and wanted.rsplit("/", 2)[0] in swept:
-            raise invalid(f'--case: the sweep makes no case "{wanted}". {suggest(wanted, known)}')
-    distinct: dict[object, FaultCase] = {}
-    for variant in filter(chosen.wants, planned.variants):
-        distinct.setdefault(variant.likeness, variant)
-    planned.variants = list(distinct.values())
-    return planned
-
-
-def _variants(point: InjectionPoint, hang: bool, planned: Planned) -> Iterator[FaultCase]:
-    case, call = point.case, point.call
-    if why := point.why_closed():
-        planned.note(case, f"{f'A call of {call.name}' if call else 'A model request'} is not swept: {why}")
-        return
-    live = point.trace.model == "live" and call is not None
-    yield from (fault_case(point, fault, live) for fault in point.faults(hang))
-    if call is None or not wrote(case, call):
-        return
-    if not case.suite.tools[call.name].high_risk and is_repeatable(point, call):
-        planned.note(case, f"{call.name} may be retried: in its mock, a second call changes nothing more")
-    if any(answer.n > call.n for answer in point.trace.of(ModelAnswer, call.turn)):
-        if claim := false_claim(point):
-            yield fault_case(point, CLAIM, claim=claim)
-        else:
-            planned.note(case, f'No false claim was tried for {call.name}: none fits its "claims"')
+        config = {"kind": fault, "times": lasting}
+    if point.index:
+        config["skip"] = point.index
+    return config
