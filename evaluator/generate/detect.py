@@ -7,7 +7,6 @@ from typing import Any
 
 from evaluator._util.json import brief
 from evaluator.checks.model import Finding
-from evaluator.engine.interrupts import was_interrupted
 from evaluator.engine.options import RunOptions
 from evaluator.engine.run import run_cases
 from evaluator.errors import UNKNOWN_SOURCE, Diagnostic, InvalidInput, Source, display_path
@@ -71,7 +70,7 @@ def detect_agent(
     report = run_cases([made_case(suite, document)], options, lambda _: None)
     (result,) = report.results
     trace = options.folder.read_trace(result)
-    if trace is None or (was_interrupted() and report.verdict != "pass"):
+    if trace is None or (options.interrupt.is_set() and report.verdict != "pass"):
         return AgentProfile(report=report, trace=Trace(case=result.id))
     requests = trace.of(ModelRequest)
     if not requests:
@@ -128,16 +127,17 @@ def _no_request_report(report: Report, trace: Trace, suite: Suite) -> Report:
         rerun="",
         not_checked=(),
     )
-    rebuilt = build_report(
-        [result], min_pass_rates={}, variant=report.variant, guard=report.guard, seconds=report.seconds
-    )
     folder = "."
     if suite.agent:
         folder = display_path(suite.agent.at("cwd").folder / suite.agent.cwd)
-    reasons = [f'The agent, run in "{folder}", never asked the model, so nothing else was tried.']
-    if unsafe:
-        reasons = [*rebuilt.reasons, *reasons]
-    return replace(rebuilt, reasons=tuple(reasons), notes=report.notes)
+    return build_report(
+        [result],
+        variant=report.variant,
+        guard=report.guard,
+        seconds=report.seconds,
+        notes=report.notes,
+        silent_agent_folder=folder,
+    )
 
 
 def _explain_no_request(trace: Trace, findings: Sequence[Finding]) -> str:

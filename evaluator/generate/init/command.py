@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from evaluator._util.text import plural
+from evaluator.engine.interrupts import Interrupt
 from evaluator.engine.options import RunOptions
 from evaluator.engine.run import run_cases
 from evaluator.errors import InvalidInput, Source, display_path, invalid
@@ -39,7 +40,7 @@ class InitOutcome:
     exit_code: int
 
 
-def init_project(command: str, folder: Path) -> InitOutcome:
+def init_project(command: str, folder: Path, interrupt: Interrupt | None = None) -> InitOutcome:
     """Set up a suite in `folder` for the agent that `command` starts. Raises InvalidInput.
 
     No file is overwritten.
@@ -61,7 +62,7 @@ def init_project(command: str, folder: Path) -> InitOutcome:
             ]
             return InitOutcome(lines, 0)
     with TemporaryDirectory() as scratch:
-        options = RunOptions(folder=OutputFolder(scratch))
+        options = RunOptions(folder=OutputFolder(scratch), interrupt=interrupt or Interrupt())
         options.folder.prepare()
         return _create_suite(command, folder, root, options)
 
