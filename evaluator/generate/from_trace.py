@@ -13,6 +13,7 @@ from evaluator._util.json import as_text, json_or_text
 from evaluator._util.text import NEUTRAL_REPLIES
 from evaluator.errors import Diagnostic
 from evaluator.generate.yaml_writer import to_yaml
+from evaluator.runner.conversation import user_turn
 from evaluator.suite.builder import read_case
 from evaluator.suite.expressions import EvaluationError, render
 from evaluator.suite.model import Case, Suite
@@ -279,6 +280,9 @@ def replay_calls(case: Case, trace: Trace) -> Trace:
             args = {} if event.args is None else event.args
             call = backend.call(event.name, args, "http")
             events.append(replace(call, n=event.n, turn=event.turn, call_id=event.call_id, round=event.round))
+        elif isinstance(event, UserTurn) and 1 <= event.turn <= len(case.turns):
+            # A recorded turn doesn't say what it confirms. The case does.
+            events.append(replace(event, confirms=user_turn(case.turns[event.turn - 1]).confirms))
         elif not isinstance(event, Problem):
             events.append(event)
             if isinstance(event, ToolCall) and event.ok:
