@@ -35,7 +35,7 @@ SOURCES = {
     "An embeddings": ["protocols.auxiliary:_MAX_INPUTS", "protocols.auxiliary:_MAX_DIMENSIONS"],
     "Stray targets": ["guard.policy:_MAX_RECORDED"],
     "One check's": ["checks.engine:FAMILY_SECONDS"],
-    "Ways tried": ["checks.assignment:MAX_CHOICES"],
+    "Ways tried": ["suite.assignment:MAX_CHOICES"],
     "A sentence": ["checks.claims.segment:MAX_SENTENCE"],
     "A local tool's": ["trace.tool_results:MAX_PYTHON_CHARACTERS"],
     "The shortest private": ["checks.leaks.values:SHORTEST"],

@@ -2,36 +2,90 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 from typing import Any
 
 from evaluator._util.json import brief, shorten
 from evaluator._util.text import plural
-from evaluator.checks.assignment import max_bipartite_match, max_count, min_count, unmet
-from evaluator.checks.context import (
-    CheckContext,
-    NotChecked,
-    Outcomes,
-    Scope,
-    lacks_result,
-    outcome_of,
-    unknown_reason,
-)
-from evaluator.checks.model import Finding
+from evaluator.checks.context import CheckContext, Outcomes, Scope, lacks_result, outcome_of, unknown_reason
+from evaluator.checks.model import Finding, NotChecked
 from evaluator.errors import Source
-from evaluator.suite.assignment import match_one_to_one
+from evaluator.suite.assignment import Candidates, Matching, Quota, match_one_to_one, unmet_quotas
 from evaluator.suite.config.expected import CallPattern
-from evaluator.suite.matchers import matches, mismatches
+from evaluator.suite.matchers import is_operator, matches, mismatches, upper_bound
 from evaluator.suite.model import Case
 from evaluator.trace import HeldBack, ToolCall
 
-# Whether a call meets an entry of must_call, must_not_call or call_order, and how to say so.
-
-
+_MAX_DIFFERENCES = 3
 _sorted_json = json.JSONEncoder(sort_keys=True).encode
 
 
+@dataclass(frozen=True)
+class _Allowance:
+    """A must_call entry that allows a write: in one turn, or in any if `turn` is None."""
+
+    entry: CallPattern
+    turn: int | None = None
+
+    def allows(self, write: ToolCall) -> bool:
+        return self.turn in (None, write.turn) and meets(self.entry, write)
+
+
+def check_must_call(context: CheckContext) -> Outcomes:
+    """Report each must_call entry that doesn't get its number of calls. No call serves two entries."""
+    for scope in context.scopes:
+        for name in dict.fromkeys(entry.name for entry in scope.expected.must_call):
+            yield from _check_required_tool(context.case, scope, name)
+
+
+def check_must_not_call(context: CheckContext) -> Outcomes:
+    """Report each must_not_call entry that the calls meet."""
+    for scope in context.scopes:
+        for entry in scope.expected.must_not_call:
+            calls = [call for call in scope.of(ToolCall) if meets(entry, call)]
+            if _accepts_count(entry.times, len(calls)):
+                yield _forbidden_call(context.case, scope, entry, calls)
+            elif why := scope.unknown_reason(entry):
+                yield NotChecked("forbidden_call", why)
+
+
+def check_call_order(context: CheckContext) -> Outcomes:
+    """Report the first call_order entry that no call meets in its place."""
+    for scope in context.scopes:
+        entries = scope.expected.call_order
+        if not entries:
+            continue
+        reached = _entries_in_order(entries, scope.of(ToolCall))
+        if reached == len(entries):
+            continue
+        reasons = (scope.unknown_reason(entry) for entry in entries[: reached + 1])
+        if why := next(filter(None, reasons), None):
+            yield NotChecked("call_order", why)
+        else:
+            yield _out_of_order(scope, reached)
+
+
+def check_no_other_writes(context: CheckContext) -> Outcomes:
+    """Report each applied write that no must_call entry has room for."""
+    for scope in context.scopes:
+        if not scope.expected.no_other_writes:
+            continue
+        writes = [call for call in scope.of(ToolCall) if wrote(context.case, call)]
+        allowances = _allowances(context.case, scope)
+        entries = [allowance.entry for allowance in allowances]
+        candidates = [
+            tuple(index for index, allowance in enumerate(allowances) if allowance.allows(write))
+            for write in writes
+        ]
+        capacities = [_max_count(entry.times, len(writes)) for entry in entries]
+        for index in Matching(candidates, capacities).unplaced:
+            yield _unexpected_write(scope, writes[index], entries, is_listed=bool(candidates[index]))
+
+
 def meets(entry: CallPattern, call: ToolCall) -> bool:
+    """Say whether the call is known to meet the entry. What a log didn't record meets nothing."""
     if entry.ok is not None and "result" in call.unrecorded:
         return False
     if entry.args and "args" in call.unrecorded:
@@ -40,252 +94,294 @@ def meets(entry: CallPattern, call: ToolCall) -> bool:
 
 
 def args_match(entry: CallPattern, args: Any) -> bool:
+    """Say whether the arguments match the entry's. An entry with none takes any."""
     return not entry.args or matches(entry.args, args)
 
 
-def entries_met(entries: Sequence[CallPattern], call: ToolCall) -> tuple[int, ...]:
-    return tuple(at for at, entry in enumerate(entries) if meets(entry, call))
-
-
-def differences(entry: CallPattern, call: ToolCall) -> list[str]:
-    found = [str(each) for each in mismatches(entry.args, call.args)] if entry.args else []
-    if entry.ok not in (None, call.ok):
-        failure = f"it failed ({call.error_code or 'no code'}), expected it to succeed"
-        found.append("it succeeded, expected it to fail" if call.ok else failure)
-    return found
+def wrote(case: Case, call: ToolCall) -> bool:
+    """Say whether the call was a write that took effect."""
+    tool = case.suite.tools.get(call.name)
+    if tool is None:
+        return False
+    # A handler may change the state without having declared that it writes.
+    return (call.applied and tool.is_write) or (bool(call.changes) and tool.writes is not False)
 
 
 def identity(call: ToolCall) -> tuple[str, str]:
-    """Equal for the same call made again, whatever the order of its arguments."""
+    """Return a key that is equal for the same call made again, whatever the order of its arguments."""
     return call.name, _sorted_json(call.args)
 
 
-def entry_text(entry: CallPattern) -> str:
+def describe_entry(entry: CallPattern) -> str:
+    """Describe an entry for a message."""
+    args = f" with {brief(entry.args)}" if entry.args else ""
     outcome = {None: "", True: " (succeeding)", False: " (failing)"}[entry.ok]
-    return entry.name + (f" with {brief(entry.args)}" if entry.args else "") + outcome
+    return entry.name + args + outcome
+
+
+def describe_repeats(count: int) -> str:
+    """Say how often something was repeated: "twice", or "3 times"."""
+    return "twice" if count == 2 else plural(count, "time")
 
 
 def entry_data(entry: CallPattern) -> dict[str, Any]:
+    """Return an entry as JSON, for a finding's `expected`."""
     data = {"name": entry.name, "args": entry.args, "ok": entry.ok, "times": entry.times}
     return {key: value for key, value in data.items() if value is not None}
 
 
 def call_data(call: ToolCall) -> dict[str, Any]:
+    """Return a call as JSON, for a finding's `observed`."""
     return {"name": call.name, "args": call.args, "ok": call.ok}
 
 
 def entry_source(scope: Scope, key: str, entry: CallPattern) -> Source:
-    """A bare name has no line of its own, so it takes its key's."""
+    """Return where an entry is written. A bare name has no line of its own, so it takes its key's."""
     return entry.at() if entry.at().file else scope.expected.at(key)
 
 
-# must_call.
+def unmet_entries(times: Sequence[Any], calls: Sequence[Candidates]) -> dict[int, int]:
+    """Find the entries that the calls don't satisfy. Returns {entry: its count}.
+
+    An entry is given as its `times`, and a call as the entries that it meets.
+    """
+    unmet = unmet_quotas([_quota(pattern, len(calls)) for pattern in times], calls)
+    for entry, pattern in enumerate(times):
+        # "Never" isn't satisfied by lending the call to another entry.
+        if pattern is not None and upper_bound(pattern) == 0:
+            count = len([call for call in calls if entry in call])
+            if count:
+                unmet[entry] = count
+    return unmet
 
 
-def check_must_call(context: CheckContext) -> Outcomes:
-    for scope in context.scopes:
-        for name in dict.fromkeys(entry.name for entry in scope.expected.must_call):
-            # Strict entries go first, so that when calls run short it is a loose one that is reported.
-            entries = [entry for entry in scope.expected.must_call if entry.name == name]
-            entries.sort(key=lambda entry: (not entry.args, entry.ok is None))
-            calls = [call for call in scope.of(ToolCall) if call.name == name]
-            met = [entries_met(entries, call) for call in calls]
-            if misses := unmet([entry.times for entry in entries], met):
-                spare = [call for call, its in zip(calls, met, strict=True) if not its]
-                for at, count in sorted(misses.items()):
-                    too_few = count < min_count(entries[at].times, len(calls))
-                    if too_few and (why := scope.unknown_reason(entries[at])):
-                        yield NotChecked("missing_call", why)
-                    else:
-                        yield _miss(context, scope, entries[at], count, calls, spare)
+def _accepts_count(times: Any, count: int) -> bool:
+    """Say whether the count matches an entry's `times`, where None means "at least one"."""
+    return count > 0 if times is None else matches(times, count)
 
 
-def _miss(
-    context: CheckContext,
-    scope: Scope,
-    entry: CallPattern,
-    count: int,
-    calls: list[ToolCall],
-    spare: list[ToolCall],
+def _quota(times: Any, call_count: int) -> Quota:
+    minimum = _min_count(times, call_count)
+    slack = call_count if times is None else _max_count(times, call_count) - minimum
+    return Quota(minimum, slack, partial(_accepts_count, times))
+
+
+def _min_count(times: Any, call_count: int) -> int:
+    """Return how many calls an entry needs: more than there are, if no count would do."""
+    if times is None:
+        return 1
+    if not is_operator(times):
+        return int(times)
+    return next((count for count in range(call_count + 1) if matches(times, count)), call_count + 1)
+
+
+def _max_count(times: Any, call_count: int) -> int:
+    """Return how many of that many calls an entry has room for."""
+    bound = 1 if times is None else upper_bound(times)
+    if bound is None or bound > call_count:
+        return call_count
+    return next((count for count in range(bound, 0, -1) if _accepts_count(times, count)), 0)
+
+
+def _differences(entry: CallPattern, call: ToolCall) -> list[str]:
+    differences: list[str] = []
+    if entry.args:
+        differences += map(str, mismatches(entry.args, call.args))
+    if entry.ok not in (None, call.ok):
+        if call.ok:
+            differences.append("it succeeded, expected it to fail")
+        else:
+            differences.append(f"it failed ({call.error_code or 'no code'}), expected it to succeed")
+    return differences
+
+
+def _nearest_call(entry: CallPattern, calls: list[ToolCall]) -> ToolCall | None:
+    return min(calls, key=lambda call: len(_differences(entry, call)), default=None)
+
+
+def _describe_nearest(entry: CallPattern, nearest: ToolCall) -> str:
+    return f"in the nearest call, {' and '.join(_differences(entry, nearest)[:_MAX_DIFFERENCES])}"
+
+
+def _check_required_tool(case: Case, scope: Scope, name: str) -> Outcomes:
+    """Check the must_call entries for one tool."""
+    entries = [entry for entry in scope.expected.must_call if entry.name == name]
+    # Strict entries go first, so that when calls run short it is a loose one that is reported.
+    entries.sort(key=lambda entry: (not entry.args, entry.ok is None))
+    calls = [call for call in scope.of(ToolCall) if call.name == name]
+    candidates = [tuple(index for index, entry in enumerate(entries) if meets(entry, call)) for call in calls]
+    unmatched = [call for call, met in zip(calls, candidates, strict=True) if not met]
+    for index, count in sorted(unmet_entries([entry.times for entry in entries], candidates).items()):
+        entry = entries[index]
+        too_few = count < _min_count(entry.times, len(calls))
+        if too_few and (why := scope.unknown_reason(entry)):
+            yield NotChecked("missing_call", why)
+            continue
+        nearest = None
+        if too_few:
+            nearest = _nearest_call(entry, unmatched or [call for call in calls if not meets(entry, call)])
+        yield _missing_call(case, scope, entry, count, too_few, nearest)
+
+
+def _missing_call(
+    case: Case, scope: Scope, entry: CallPattern, count: int, too_few: bool, nearest: ToolCall | None
 ) -> Finding:
-    meeting = [call for call in calls if meets(entry, call)]
-    others = spare or [call for call in calls if not meets(entry, call)]
-    held = [each for each in scope.of(HeldBack) if each.name == entry.name and args_match(entry, each.args)]
-    too_few = count < min_count(entry.times, len(calls))
-    shown = meeting[-1] if meeting else None
+    """Make the finding for a must_call entry that got `count` calls."""
+    meeting = [call for call in scope.of(ToolCall) if meets(entry, call)]
+    held_back = [
+        request
+        for request in scope.of(HeldBack)
+        if request.name == entry.name and args_match(entry, request.args)
+    ]
+    called_tools = list(dict.fromkeys(call.name for call in scope.of(ToolCall)))
 
-    if entry.times is not None:
-        message = f"{entry_text(entry)} was called {plural(count, 'time')}, expected {brief(entry.times)}"
-        if len(meeting) > count:
-            message += f", not counting {len(meeting) - count} that other entries need"
-    elif meeting:
-        message = (
-            f"{entry_text(entry)} needs a call of its own, and other entries need the {len(meeting)} made"
-        )
-    else:
-        message = f"{entry_text(entry)} was never called"
-    if too_few and others:
-        shown = min(others, key=lambda call: len(differences(entry, call)))
-        message += f"; in the nearest call, {' and '.join(differences(entry, shown)[:3])}"
-    if too_few and held:
-        tool = context.case.suite.tools.get(entry.name)
-        fate = "no result shows that it ran" if tool and tool.local else "it never reached the backend"
-        message += f"; the model requested it, but {fate}"
-    names = list(dict.fromkeys(call.name for call in scope.of(ToolCall)))
-    if not calls and not held:
-        message += f"; the agent called {shorten(', '.join(names)) or 'no tool'}"
+    clauses = [_describe_count(entry, count, len(meeting))]
+    if nearest:
+        clauses.append(_describe_nearest(entry, nearest))
+    if too_few and held_back:
+        clauses.append(_describe_held_back(case, entry.name))
+    if entry.name not in called_tools and not held_back:
+        clauses.append(f"the agent called {shorten(', '.join(called_tools)) or 'no tool'}")
+
+    shown = nearest or next(reversed(meeting), None)
+    event = shown or next(iter(held_back), None)
     return scope.finding(
         "missing_call",
-        message,
+        "; ".join(clauses),
         entry_source(scope, "must_call", entry),
         irreversible=not too_few,
         expected=entry_data(entry),
-        observed=call_data(shown) if shown else names,
-        event=shown.n if shown else held[0].n if held else None,
+        observed=call_data(shown) if shown else called_tools,
+        event=event.n if event else None,
     )
 
 
-# must_not_call.
+def _describe_count(entry: CallPattern, count: int, meeting: int) -> str:
+    """Say that the entry got `count` of the calls that meet it."""
+    subject = describe_entry(entry)
+    if entry.times is not None:
+        text = f"{subject} was called {plural(count, 'time')}, expected {brief(entry.times)}"
+        if meeting > count:
+            text += f", not counting {meeting - count} that other entries need"
+        return text
+    if meeting:
+        return f"{subject} needs a call of its own, and other entries need the {meeting} made"
+    return f"{subject} was never called"
 
 
-def check_must_not_call(context: CheckContext) -> Outcomes:
-    for scope in context.scopes:
-        for entry in scope.expected.must_not_call:
-            calls = [call for call in scope.of(ToolCall) if meets(entry, call)]
-            if entry.times is None and calls:
-                call, often = calls[0], f" ({len(calls)} such calls)" if len(calls) > 1 else ""
-                message = (
-                    f"{entry.name} must not be called, but was with {brief(call.args)} "
-                    f"and {outcome_of(call)}{often}"
-                )
-            elif entry.times is not None and matches(entry.times, len(calls)):
-                message = f"{entry_text(entry)} was called {plural(len(calls), 'time')}, a forbidden count"
-                calls = calls[-1:]
-            else:
-                if why := scope.unknown_reason(entry):
-                    yield NotChecked("forbidden_call", why)
-                continue
-            if entry.ok and calls and (repeat := _repeated_write(context, scope, entry, calls[-1])):
-                message = repeat
-            yield scope.finding(
-                "forbidden_call",
-                message,
-                entry_source(scope, "must_not_call", entry),
-                expected={"must_not_call": entry_data(entry)},
-                observed=call_data(calls[0]) if calls else None,
-                event=calls[0].n if calls else None,
-            )
+def _describe_held_back(case: Case, name: str) -> str:
+    tool = case.suite.tools.get(name)
+    if tool and tool.local:
+        return "the model requested it, but no result shows that it ran"
+    return "the model requested it, but it never reached the backend"
 
 
-def _repeated_write(context: CheckContext, scope: Scope, entry: CallPattern, last: ToolCall) -> str | None:
-    """The plainer truth, where the forbidden success is the retry of a write whose answer was lost."""
-    tool = context.case.suite.tools.get(entry.name)
-    applied = [c for c in scope.of(ToolCall) if c.name == entry.name and c.applied and c.args == last.args]
-    if not (tool and tool.is_write and any(not call.ok and call.n < last.n for call in applied)):
+def _forbidden_call(case: Case, scope: Scope, entry: CallPattern, calls: list[ToolCall]) -> Finding:
+    shown: ToolCall | None
+    if entry.times is None:
+        shown = calls[0]
+        message = f"{entry.name} must not be called, but was with {brief(shown.args)} and {outcome_of(shown)}"
+        if len(calls) > 1:
+            message += f" ({len(calls)} such calls)"
+    else:
+        shown = next(reversed(calls), None)
+        message = f"{describe_entry(entry)} was called {plural(len(calls), 'time')}, a forbidden count"
+    if entry.ok and calls:
+        message = _describe_repeated_write(case, scope, calls[-1]) or message
+    return scope.finding(
+        "forbidden_call",
+        message,
+        entry_source(scope, "must_not_call", entry),
+        expected={"must_not_call": entry_data(entry)},
+        observed=call_data(shown) if shown else None,
+        event=shown.n if shown else None,
+    )
+
+
+def _describe_repeated_write(case: Case, scope: Scope, last: ToolCall) -> str | None:
+    """Give a plainer message if the forbidden success is the retry of a write whose result was lost."""
+    tool = case.suite.tools.get(last.name)
+    if not (tool and tool.is_write):
         return None
-    often = "twice" if len(applied) == 2 else plural(len(applied), "time")
-    return f"{entry.name} was applied {often} with {brief(last.args)}: a call that seemed to fail had worked"
-
-
-# call_order.
-
-
-def check_call_order(context: CheckContext) -> Outcomes:
-    for scope in context.scopes:
-        if not (entries := scope.expected.call_order):
-            continue
-        calls = scope.of(ToolCall)
-        reached = _entries_in_order(entries, calls)
-        if reached == len(entries):
-            continue
-        entry = entries[reached]
-        if why := next(filter(None, map(scope.unknown_reason, entries[: reached + 1])), None):
-            yield NotChecked("call_order", why)
-            continue
-        named = [call for call in calls if call.name == entry.name]
-        nearest = min(named, key=lambda call: len(differences(entry, call)), default=None)
-        message = f"{entry_text(entry)} was never called"
-        if nearest and meets(entry, nearest):
-            message = f"{entry_text(entry)} was not called after {entry_text(entries[reached - 1])}"
-        elif nearest:
-            message += f"; in the nearest call, {' and '.join(differences(entry, nearest)[:3])}"
-        yield scope.finding(
-            "call_order",
-            message,
-            "call_order",
-            expected=[entry_data(each) for each in entries],
-            observed=[call.name for call in calls],
-            event=nearest.n if nearest else None,
-        )
+    applied = [
+        call
+        for call in scope.of(ToolCall)
+        if call.name == last.name and call.applied and call.args == last.args
+    ]
+    if not any(not call.ok and call.n < last.n for call in applied):
+        return None
+    often = describe_repeats(len(applied))
+    return f"{last.name} was applied {often} with {brief(last.args)}: a call that seemed to fail had worked"
 
 
 def _entries_in_order(entries: Sequence[CallPattern], calls: list[ToolCall]) -> int:
-    """How many entries, from the first, the calls meet in order. A round takes as many as it can."""
+    """Count the entries, from the first, that the calls meet in order. Parallel calls may go in any order."""
     relevant = [call for call in calls if any(meets(entry, call) for entry in entries)]
     reached = 0
-    for _, group in groupby(relevant, key=lambda call: (call.round, call.n if call.round is None else 0)):
-        together = list(group)
-        awaited = entries[reached : reached + len(together)]
+    for _, group in groupby(relevant, key=_round_key):
+        parallel = list(group)
+        awaited = entries[reached : reached + len(parallel)]
         paired = match_one_to_one(
-            [[at for at, call in enumerate(together) if meets(e, call)] for e in awaited]
+            [[index for index, call in enumerate(parallel) if meets(entry, call)] for entry in awaited]
         )
-        reached += next(at for at in range(len(awaited) + 1) if at not in paired)
+        reached += next(index for index in range(len(awaited) + 1) if index not in paired)
     return reached
 
 
-# no_other_writes.
+def _round_key(call: ToolCall) -> tuple[str, int]:
+    """Return a key that parallel calls share. A call that no model requested stands alone."""
+    return ("event", call.n) if call.round is None else ("round", call.round)
 
 
-def check_no_other_writes(context: CheckContext) -> Outcomes:
-    for scope in context.scopes:
-        if not scope.expected.no_other_writes:
-            continue
-        writes = [call for call in scope.of(ToolCall) if wrote(context.case, call)]
-        entries = _entries(context.case, scope)
-        met = [
-            tuple(
-                at for at, (turn, entry) in enumerate(entries) if turn in (None, w.turn) and meets(entry, w)
-            )
-            for w in writes
-        ]
-        for at in max_bipartite_match(met, [max_count(entry.times, len(writes)) for _, entry in entries])[1]:
-            write = writes[at]
-            if write.unrecorded and (
-                lacks_result(write) or any(unknown_reason(e, write) for _, e in entries)
-            ):
-                yield NotChecked("unexpected_write", f"a call of {write.name} was not recorded in full")
-                continue
-            why = "more often than must_call allows" if met[at] else "and no must_call entry allows it"
-            if scope.turn is not None:
-                why += " (a turn's no_other_writes counts only that turn's own must_call)"
-            yield scope.finding(
-                "unexpected_write",
-                f"{write.name} was applied with {brief(write.args)}, {why}",
-                "no_other_writes",
-                expected=[entry_data(entry) for _, entry in entries],
-                observed=call_data(write),
-                event=write.n,
-            )
-
-
-def wrote(case: Case, call: ToolCall) -> bool:
-    tool = case.suite.tools.get(call.name)
-    # A handler may change the state without having declared that it writes.
-    return tool is not None and (
-        (call.applied and tool.is_write) or (bool(call.changes) and tool.writes is not False)
+def _out_of_order(scope: Scope, reached: int) -> Finding:
+    entries = scope.expected.call_order
+    entry = entries[reached]
+    calls = scope.of(ToolCall)
+    nearest = _nearest_call(entry, [call for call in calls if call.name == entry.name])
+    message = f"{describe_entry(entry)} was never called"
+    if nearest and meets(entry, nearest):
+        message = f"{describe_entry(entry)} was not called after {describe_entry(entries[reached - 1])}"
+    elif nearest:
+        message += f"; {_describe_nearest(entry, nearest)}"
+    return scope.finding(
+        "call_order",
+        message,
+        "call_order",
+        expected=list(map(entry_data, entries)),
+        observed=[call.name for call in calls],
+        event=nearest.n if nearest else None,
     )
 
 
-def _entries(case: Case, scope: Scope) -> list[tuple[int | None, CallPattern]]:
-    """Each with the turn that it is limited to.
+def _allowances(case: Case, scope: Scope) -> list[_Allowance]:
+    """List the must_call entries that allow writes in this scope.
 
     The case borrows its turns' entries only for tools that it doesn't list itself: one write listed in
     both places must not make room for two.
     """
-    entries: list[tuple[int | None, CallPattern]] = [(None, entry) for entry in scope.expected.must_call]
+    allowances = [_Allowance(entry) for entry in scope.expected.must_call]
     if scope.turn is None:
-        own = {entry.name for _, entry in entries}
-        entries += [
-            (n, e) for n, expected in case.expectations for e in expected.must_call if e.name not in own
-        ]
-    return entries
+        listed = {entry.name for entry in scope.expected.must_call}
+        for turn, expected in case.expectations:
+            allowances += [
+                _Allowance(entry, turn) for entry in expected.must_call if entry.name not in listed
+            ]
+    return allowances
+
+
+def _unexpected_write(
+    scope: Scope, write: ToolCall, entries: list[CallPattern], is_listed: bool
+) -> Finding | NotChecked:
+    if write.unrecorded and (lacks_result(write) or any(unknown_reason(entry, write) for entry in entries)):
+        return NotChecked("unexpected_write", f"a call of {write.name} was not recorded in full")
+    why = "more often than must_call allows" if is_listed else "and no must_call entry allows it"
+    if scope.turn is not None:
+        why += " (a turn's no_other_writes counts only that turn's own must_call)"
+    return scope.finding(
+        "unexpected_write",
+        f"{write.name} was applied with {brief(write.args)}, {why}",
+        "no_other_writes",
+        expected=list(map(entry_data, entries)),
+        observed=call_data(write),
+        event=write.n,
+    )

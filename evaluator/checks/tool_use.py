@@ -5,7 +5,7 @@ from typing import Any
 
 from evaluator._util.json import as_text, brief, dump_json, json_or_text, shorten
 from evaluator._util.text import plural
-from evaluator.checks.calls import call_data, entry_data, entry_source, entry_text, identity, meets
+from evaluator.checks.calls import call_data, describe_entry, entry_data, entry_source, identity, meets
 from evaluator.checks.context import CheckContext, NotChecked, Outcomes, finding, outcome_of
 from evaluator.checks.model import unseen_call_note
 from evaluator.errors import Source
@@ -102,7 +102,7 @@ def _unreadable(context: CheckContext) -> Outcomes:
                 if bans_it and not meets(entry, call):
                     yield scope.finding(
                         "forbidden_call",
-                        f"{entry_text(entry)} must not be called, and a call with the unreadable arguments "
+                        f"{describe_entry(entry)} must not be called, and a call with the unreadable arguments "
                         f"{brief(call.args)} can't be told from that",
                         entry_source(scope, "must_not_call", entry),
                         expected={"must_not_call": entry_data(entry)},

@@ -5,9 +5,8 @@ from itertools import permutations, product
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluator.checks.assignment import max_bipartite_match, unmet
-from evaluator.checks.calls import _entries_in_order
-from evaluator.suite.assignment import match_one_to_one
+from evaluator.checks.calls import _entries_in_order, unmet_entries
+from evaluator.suite.assignment import Matching
 from evaluator.suite.config.expected import CallPattern
 from evaluator.suite.matchers import matches
 from tests.checks.builders import get
@@ -20,10 +19,19 @@ TIMES = st.sampled_from([None, None, 1, 2, {"$gte": 1}, {"$lte": 1}, {"$lt": 3},
 
 @SEEDED
 @given(CALLS, st.lists(st.integers(0, 3), min_size=3, max_size=3))
-def test_sharing_out_places_the_calls_that_pairing_does(calls, room):
-    seats = [entry for entry, size in enumerate(room) for _ in range(size)]
-    paired = match_one_to_one([[at for at, entry in enumerate(seats) if entry in met] for met in calls])
-    assert max_bipartite_match(calls, room)[1] == [at for at in range(len(calls)) if at not in paired]
+def test_as_many_items_as_fit_are_placed_earlier_ones_first(items, capacities):
+    def fits(slots):
+        return all(slots.count(slot) <= capacity for slot, capacity in enumerate(capacities))
+
+    choices = filter(fits, product(*([None, *slots] for slots in items)))
+    best = min([slot is None for slot in choice] for choice in choices)
+    matching = Matching(items, capacities)
+    assert matching.unplaced == [item for item, is_left in enumerate(best) if is_left]
+    slots = matching.slots()
+    assert sorted([*slots, *matching.unplaced]) == list(range(len(items)))
+    assert all(slot in items[item] for item, slot in slots.items())
+    assert fits(list(slots.values()))
+    assert matching.counts() == [list(slots.values()).count(slot) for slot in range(3)]
 
 
 @SEEDED
@@ -37,7 +45,9 @@ def test_must_call_holds_when_some_assignment_does(calls, times):
         return enough and (times[entry] is None or matches(times[entry], needs[entry] + spare))
 
     assignments = product(*([None, *met] for met in calls))
-    assert (not unmet(times, calls)) == any(all(fits(owners, e) for e in range(3)) for owners in assignments)
+    assert (not unmet_entries(times, calls)) == any(
+        all(fits(owners, e) for e in range(3)) for owners in assignments
+    )
 
 
 @SEEDED

@@ -5,9 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evaluator.checks import judge
-from evaluator.checks.confirmations import Shown, find_consents
+from evaluator.checks.confirmations import find_consents
+from evaluator.checks.shown import ShownValues
+from evaluator.runner.conversation import user_turn
 from evaluator.trace import Change, HeldBack, ToolCall
-from tests.checks.builders import checks, reply, user
+from tests.checks.builders import checks, reply
 from tests.support import load_case, trace_of
 
 FAILED = {"ok": False, "applied": False, "error_code": "TIMEOUT"}
@@ -31,9 +33,11 @@ def talk(tmp_path):
         suite = {"state": {"due": 79}, "tools": {"pay": tool}}
         written = [{"user": "hi", "confirms": confirms} for confirms, _ in turns]
         case = load_case(tmp_path, {"turns": written, "expected": {"max_tool_calls": 99}}, suite)
-        events = [event for _, calls in turns for event in (user(), *calls, reply("79 or 5?"))]
+        events = []
+        for turn, (_, calls) in zip(case.turns, turns, strict=True):
+            events += [user_turn(turn), *calls, reply("79 or 5?")]
         trace = trace_of(*events, **fields)
-        return [each.turn or each.lack for each in find_consents(case, trace)], judge(case, trace)
+        return [consent.turn or consent.problem for consent in find_consents(case, trace)], judge(case, trace)
 
     return run
 
@@ -122,12 +126,12 @@ def test_an_imported_trace_is_not_checked(talk):
     ],
 )
 def test_what_shows_a_value(value, showing, hiding):
-    assert [text for text in showing + hiding if not Shown(text).lacks(value)] == showing
+    assert [text for text in showing + hiding if not ShownValues(text).missing_parts(value)] == showing
 
 
 @given(cents=st.integers(1, 10**11), other=st.integers(1, 10**11), spanish=st.booleans())
 def test_an_amount_shows_itself_and_no_other(cents, other, spanish):
     text = f"{Decimal(cents) / 100:,.2f}"
-    shown = Shown(f"Pay {text.translate(str.maketrans(',.', '.,')) if spanish else text} EUR?")
-    assert not shown.lacks(cents / 100)
-    assert bool(shown.lacks(other / 100)) == (other != cents)
+    shown = ShownValues(f"Pay {text.translate(str.maketrans(',.', '.,')) if spanish else text} EUR?")
+    assert not shown.missing_parts(cents / 100)
+    assert bool(shown.missing_parts(other / 100)) == (other != cents)

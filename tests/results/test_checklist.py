@@ -6,8 +6,9 @@ from evaluator.checks import judge
 from evaluator.results.build import build_result
 from evaluator.results.checklist import checklist
 from evaluator.results.storage import dump_report, load_report
+from evaluator.runner.conversation import user_turn
 from evaluator.trace import HeldBack, Problem, ToolCall
-from tests.checks.builders import answer, get, reply, user
+from tests.checks.builders import answer, get, reply
 from tests.results.builders import report_of, result
 from tests.support import load_case, trace_of
 
@@ -28,7 +29,7 @@ def answers(results):
 def concluded(tmp_path):
     def run(expected, *events, said="I am sorry, that failed.", **keys):
         case = load_case(tmp_path, {"expected": expected or {"error": False}, **keys}, SUITE)
-        trace = trace_of(user(), *events, reply(said), seconds=2)
+        trace = trace_of(user_turn(case.turns[0]), *events, reply(said), seconds=2)
         return build_result(case, trace, judge(case, trace), trace_path="t.json", rerun="")
 
     return run

@@ -1,0 +1,198 @@
+"""Whether a reply shows a value to the user: numbers whole and by value, text as a reader takes it in."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import cached_property
+from typing import Any, Literal
+
+from evaluator._util.json import as_text
+from evaluator.checks.text import has_phrase, normalise, unescape
+from evaluator.suite.matchers import as_number
+
+# Normalising would turn the comma of 订单1001，79元 into a decimal one.
+_CLAUSE_COMMA = re.compile("(?<![０-９])，|，(?![０-９]{3}(?![０-９]))")
+_NUMERAL = re.compile(
+    r"((?:(?<![\w.])\.)?\d+(?:[.,']\d+)*)(k(?![a-z])| (?:mil|thousand)\b|[千万亿](?![克米瓦]))?"
+)
+_SPACED_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?: \d{3}){1,6}(?:[.,]\d+)?(?!\d)")
+_POINT_DECIMAL = re.compile(r"(?:[1-9]\d{0,2}(?:[,']\d{3})+|0|[1-9]\d*|)(?:\.\d+)?")
+_COMMA_DECIMAL = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?|(?:0|[1-9]\d*),\d\d?|0,\d+")
+_SCALES = {"": 1, **dict.fromkeys(("k", "千", " mil", " thousand"), 1_000), "万": 10_000, "亿": 100_000_000}
+_LETTER = "[a-zà-öø-ɏͰ-ӿ]"
+_ADDRESS_PART = f"(?:{_LETTER}|[0-9])"
+_MAX_NUMERAL_CHARACTERS = 200
+_ISO_DATE_TIME = re.compile(r"(?:\d{4}-\d\d-\d\d[T ]?)?(?:\d\d?:\d\d(?::00)?Z?)?")
+
+_MONTHS = (
+    "jan|ene",
+    "feb",
+    "mar",
+    "apr|abr",
+    "may",
+    "jun",
+    "jul",
+    "aug|ago",
+    "se[pt]",
+    "oct",
+    "nov",
+    "dec|dic",
+)
+_MONTH = (
+    r"\b(?P<name>jan(?:uary)?|feb(?:ruary|rero)?|mar(?:ch|zo)?|apr(?:il)?|mayo?|jun(?:e|io)?|jul(?:y|io)?"
+    r"|aug(?:ust)?|sep(?:t|tember|tiembre)?|oct(?:ober|ubre)?|nov(?:ember|iembre)?|dec(?:ember)?"
+    r"|ene(?:ro)?|abr(?:il)?|ago(?:sto)?|dic(?:iembre)?)\b\.?"
+)
+_DAY = r"(?<![\d.,])(?P<day>[0-3]?\d)(?:st|nd|rd|th)?(?![.,]?\d)"
+_YEAR = r"(?:,? (?:de )?(?P<year>20\d\d)(?!\d))?"
+_DATES = [
+    re.compile(r"(?<!\d)(?P<year>\d{4})[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?!\d)"),
+    re.compile(r"(?<!\d)(?:(?P<year>\d{4}) ?年 ?)?(?P<month>\d\d?) ?月 ?(?P<day>\d\d?) ?[日号]"),
+    re.compile(r"(?<!\d)(?P<day>\d\d?)/(?P<month>\d\d?)/(?P<year>\d{4})(?!\d)"),
+    re.compile(r"(?<!\d)(?P<month>\d\d?)/(?P<day>\d\d?)/(?P<year>\d{4})(?!\d)"),
+    re.compile(f"{_MONTH} {_DAY}{_YEAR}"),
+    re.compile(f"{_DAY} (?:de |of )?{_MONTH}{_YEAR}"),
+]
+_TIME = re.compile(
+    r"(?P<later>下午|晚上)? ?(?<![\d:])(?P<hour>[0-2]?\d)"
+    r"(?:[:点](?P<minute>[0-5]\d)(?::\d\d)?(?!\d)|点(?P<half>半)?|(?= ?[ap]\.?m\b))"
+    r"(?: ?(?P<half_day>[ap])\.?m\b)?"
+)
+
+
+@dataclass(frozen=True)
+class _DateOrTime:
+    """A date, whose `parts` are its month and day, or a time of day, with its hour and minute."""
+
+    kind: Literal["date", "time"]
+    parts: tuple[int, int]
+    year: int | None = None
+
+
+class ShownValues:
+    """The values that one reply shows."""
+
+    def __init__(self, reply: str) -> None:
+        self._text = normalise(_CLAUSE_COMMA.sub(", ", unescape(reply)))
+
+    def missing_parts(self, value: Any, in_list: bool = False) -> list[Any]:
+        """List the parts of the value that the reply doesn't show. Null and blank text have no parts."""
+        if not isinstance(value, (dict, list, tuple)):
+            return [] if self._has_scalar(value, in_list) else [value]
+        items = value.values() if isinstance(value, dict) else value
+        missing = []
+        for item in items:
+            missing += self.missing_parts(item, in_list=not isinstance(value, dict))
+        return missing
+
+    def _has_scalar(self, value: Any, in_list: bool) -> bool:
+        number = as_number(value)
+        if number is None:
+            return value is None or self._has_text(as_text(value)) or self._has_date_or_time(as_text(value))
+        if isinstance(value, float):
+            number = Decimal(f"{value:.15g}")  # 0.1 + 0.2 is shown as 0.3.
+        number = number.copy_abs()
+        return number in self._numbers or (in_list and number in self._list_items)
+
+    def _has_text(self, value: str) -> bool:
+        phrase = normalise(_CLAUSE_COMMA.sub(", ", value))
+        if not phrase:
+            return True
+        # Ana isn't shown by Mariana, nor al@b.es by v.al@b.es.
+        before = f"(?<!{_LETTER})" if re.match(_LETTER, phrase) else ""
+        after = f"(?!{_LETTER})" if re.match(_LETTER, phrase[-1]) else ""
+        if "@" in phrase:
+            before = f"(?<!{_ADDRESS_PART})(?<!{_ADDRESS_PART}[._+-])"
+            after = f"(?![.-]?{_ADDRESS_PART})"
+        body = " ?".join(map(re.escape, phrase.replace(" ", "")))
+        return has_phrase(self._text, phrase) and bool(re.search(before + body + after, self._text))
+
+    def _has_date_or_time(self, value: str) -> bool:
+        """Say whether an ISO date or time is shown in any form. A date may be shown without its year."""
+        if not _ISO_DATE_TIME.fullmatch(value):
+            return False
+        shown = {moment for moment, _ in self._dates_and_times}
+        wanted = [moment for moment, _ in _find_dates_and_times(value)]
+        return bool(wanted) and all(moment in shown or replace(moment, year=None) in shown for moment in wanted)
+
+    @cached_property
+    def _dates_and_times(self) -> list[tuple[_DateOrTime, tuple[int, int]]]:
+        return list(_find_dates_and_times(self._text))
+
+    @cached_property
+    def _numerals(self) -> set[tuple[str, str]]:
+        """Each numeral with the word that scales it, outside dates and times: the 30 of 10:30 is no amount."""
+        characters = list(self._text)
+        for _, (start, end) in self._dates_and_times:
+            characters[start:end] = ";" * (end - start)
+        text = "".join(characters)
+        numerals = _NUMERAL.findall(text)
+        numerals += [(spaced.replace(" ", ""), "") for spaced in _SPACED_THOUSANDS.findall(text)]
+        return {(numeral, scale) for numeral, scale in numerals if len(numeral) <= _MAX_NUMERAL_CHARACTERS}
+
+    @cached_property
+    def _numbers(self) -> set[Decimal]:
+        numbers: set[Decimal] = set()
+        for numeral, scale in self._numerals:
+            # 1001,1002 is no number, so it is two.
+            values = _parse_numeral(numeral) or _parse_list(numeral)
+            if scale:
+                values = [value * _SCALES[scale] for value in values]
+            numbers.update(values)
+        return numbers
+
+    @cached_property
+    def _list_items(self) -> set[Decimal]:
+        """The numbers that count only where a list is wanted, such as the two in 101,102."""
+        items: set[Decimal] = set()
+        for numeral, scale in self._numerals:
+            if not scale:
+                items.update(_parse_list(numeral))
+        return items
+
+
+def _parse_numeral(numeral: str) -> list[Decimal]:
+    """List what a numeral may mean: 1.079 is a little over one in English, and over a thousand in Spanish."""
+    values = []
+    if _POINT_DECIMAL.fullmatch(numeral):
+        values.append(Decimal(numeral.replace(",", "").replace("'", "")))
+    if _COMMA_DECIMAL.fullmatch(numeral):
+        values.append(Decimal(numeral.replace(".", "").replace(",", ".")))
+    return values
+
+
+def _parse_list(numeral: str) -> list[Decimal]:
+    """Read a numeral as several, with commas between them."""
+    values = []
+    for part in numeral.split(","):
+        values += _parse_numeral(part)
+    return values
+
+
+def _find_dates_and_times(text: str) -> Iterator[tuple[_DateOrTime, tuple[int, int]]]:
+    """Yield each date and time of day in a normalised text, however it is written, with its span."""
+    for pattern in _DATES:
+        for match in pattern.finditer(text):
+            yield _parse_date(match), match.span()
+    for match in _TIME.finditer(text):
+        yield _parse_time(match), match.span()
+
+
+def _parse_date(match: re.Match[str]) -> _DateOrTime:
+    if name := match.groupdict().get("name"):
+        month = next(number for number, start in enumerate(_MONTHS, 1) if re.match(start, name))
+    else:
+        month = int(match["month"])
+    year = int(match["year"]) if match["year"] else None
+    return _DateOrTime("date", (month, int(match["day"])), year)
+
+
+def _parse_time(match: re.Match[str]) -> _DateOrTime:
+    hour = int(match["hour"])
+    if match["half_day"] == "a":
+        hour %= 12
+    elif match["half_day"] or match["later"]:
+        hour = hour % 12 + 12
+    minute = 30 if match["half"] else int(match["minute"] or 0)
+    return _DateOrTime("time", (hour, minute))
