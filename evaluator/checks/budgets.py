@@ -1,91 +1,126 @@
-"""max_tool_calls, max_retries, max_seconds, max_tokens and max_cost."""
+"""Checks the budgets: max_tool_calls, max_retries, max_seconds, max_tokens and max_cost."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from decimal import Decimal
 
 from evaluator._util.json import brief
 from evaluator.checks.calls import identity
-from evaluator.checks.context import CheckContext, NotChecked, Outcomes, Scope
+from evaluator.checks.context import CheckContext, Outcomes, Scope
+from evaluator.checks.model import NotChecked
 from evaluator.suite.matchers import is_operator, matches
 from evaluator.suite.model import NO_USAGE_HINT, cost_of, is_free, needs_price, price_of
 from evaluator.trace import Command, ModelAnswer, ModelRequest, ToolCall
 
 
-class _Unpriced(Exception):
-    """Holds the model's name."""
+class _UnpricedModel(Exception):
+    """The suite has no price for a model. The exception's text is the model's name."""
 
 
-def _retries(_: CheckContext, scope: Scope) -> float:
-    failed: dict[tuple[str, str], bool] = {}
+@dataclass(frozen=True)
+class _Budget:
+    """One key of `expected` that sets a limit. `subject` names what `measure` measures, for a message."""
+
+    key: str
+    subject: str
+    measure: Callable[[CheckContext, Scope], float]
+    needs_token_counts: bool = False
+
+
+def check_budgets(context: CheckContext) -> Outcomes:
+    """Report each budget that was overspent, or that can't be judged for lack of a price or of counts."""
+    for scope in context.scopes:
+        for budget in _BUDGETS:
+            if getattr(scope.expected, budget.key) is not None:
+                yield from _check_budget(context, scope, budget)
+
+
+def _check_budget(context: CheckContext, scope: Scope, budget: _Budget) -> Outcomes:
+    key = budget.key
+    limit = getattr(scope.expected, key)
+    try:
+        used = budget.measure(context, scope)
+    except _UnpricedModel as model:
+        yield scope.finding("evaluation_error", needs_price(key, str(model)), key)
+        return
+    is_within = matches(limit, used) if is_operator(limit) else used <= limit
+    if not is_within:
+        message = f"{budget.subject} is {used}, and {key} is {brief(limit)}"
+        yield scope.finding("budget", message, key, irreversible=True, expected=limit, observed=used)
+    elif budget.needs_token_counts:
+        if answer := _uncounted_answer(context, scope, key):
+            hint = "The response was cut short" if answer.fault else NO_USAGE_HINT
+            message = f"{key} can't be judged, since the upstream gave no token counts. {hint}"
+            yield scope.finding("evaluation_error", message, key, event=answer.n)
+        elif not _count_tokens(context, scope):
+            yield NotChecked("budget", f"{key} had no token counts")
+
+
+def _uncounted_answer(context: CheckContext, scope: Scope, key: str) -> ModelAnswer | None:
+    """Find a real model's answer that came with no token counts. The cost of a free model needs none."""
+    if context.trace.model not in ("live", "replay"):
+        return None
+    for answer, model in _answers_with_models(context, scope):
+        price = price_of(context.case.suite.config.live.prices, model)
+        if key == "max_cost" and price and is_free(price):
+            continue
+        if answer.status == 200 and not (answer.usage.input or answer.usage.output):
+            return answer
+    return None
+
+
+def _answers_with_models(context: CheckContext, scope: Scope) -> Iterator[tuple[ModelAnswer, str]]:
+    models = {request.n: request.model for request in context.trace.of(ModelRequest)}
+    for answer in scope.of(ModelAnswer):
+        yield answer, models.get(answer.request, "")
+
+
+def _count_tool_calls(_: CheckContext, scope: Scope) -> float:
+    return len(scope.of(ToolCall))
+
+
+def _count_retries(_: CheckContext, scope: Scope) -> float:
+    """Count the calls that repeat one whose last attempt failed."""
+    failed: set[tuple[str, str]] = set()
     retries = 0
-    for call in (call for call in scope.of(ToolCall) if not call.unrecorded):
-        same = identity(call)
-        retries += failed.get(same, False)
-        failed[same] = not call.ok
+    for call in scope.of(ToolCall):
+        if call.unrecorded:
+            continue
+        key = identity(call)
+        if key in failed:
+            retries += 1
+        if call.ok:
+            failed.discard(key)
+        else:
+            failed.add(key)
     return retries
 
 
-def _seconds(context: CheckContext, scope: Scope) -> float:
+def _measure_seconds(context: CheckContext, scope: Scope) -> float:
     if scope.turn is None:
         return context.trace.seconds
     last = scope.last_reply or [event for event in scope.events if not isinstance(event, Command)][-1]
     return round(last.at - scope.events[0].at, 4)
 
 
-def _tokens(_: CheckContext, scope: Scope) -> float:
+def _count_tokens(_: CheckContext, scope: Scope) -> float:
     return sum(answer.usage.input + answer.usage.output for answer in scope.of(ModelAnswer))
 
 
-def _cost(context: CheckContext, scope: Scope) -> float:
-    models = {request.n: request.model for request in context.trace.of(ModelRequest)}
+def _measure_cost(context: CheckContext, scope: Scope) -> float:
     total = Decimal(0)
-    for answer in scope.of(ModelAnswer):
-        usage, model = answer.usage, models.get(answer.request, "")
+    for answer, model in _answers_with_models(context, scope):
         if price := price_of(context.case.suite.config.live.prices, model):
-            total += cost_of(price, usage)
+            total += cost_of(price, answer.usage)
         elif answer.status == 200:
-            raise _Unpriced(model)
+            raise _UnpricedModel(model)
     return float(total)
 
 
-def _uncounted(context: CheckContext, scope: Scope, key: str) -> ModelAnswer | None:
-    """A real model's answer that came with no token counts, where the limit needs them."""
-    if key not in ("max_tokens", "max_cost") or context.trace.model not in ("live", "replay"):
-        return None
-    models = {request.n: request.model for request in context.trace.of(ModelRequest)}
-    for answer in scope.of(ModelAnswer):
-        price = price_of(context.case.suite.config.live.prices, models.get(answer.request, ""))
-        needless = key == "max_cost" and price and is_free(price)
-        if answer.status == 200 and not (answer.usage.input or answer.usage.output or needless):
-            return answer
-    return None
-
-
-_BUDGETS: dict[str, tuple[str, Callable[[CheckContext, Scope], float]]] = {
-    "max_tool_calls": ("the number of tool calls", lambda _, scope: len(scope.of(ToolCall))),
-    "max_retries": ("the number of retries", _retries),
-    "max_seconds": ("the time in seconds", _seconds),
-    "max_tokens": ("the number of tokens", _tokens),
-    "max_cost": ("the cost", _cost),
-}
-
-
-def check_budgets(context: CheckContext) -> Outcomes:
-    for scope in context.scopes:
-        for key, (subject, measure) in _BUDGETS.items():
-            if (limit := getattr(scope.expected, key)) is None:
-                continue
-            try:
-                used = measure(context, scope)
-            except _Unpriced as unpriced:
-                yield scope.finding("evaluation_error", needs_price(key, str(unpriced)), key)
-                continue
-            if not (matches(limit, used) if is_operator(limit) else used <= limit):
-                message = f"{subject} is {used}, and {key} is {brief(limit)}"
-                yield scope.finding("budget", message, key, irreversible=True, expected=limit, observed=used)
-            elif answer := _uncounted(context, scope, key):
-                hint = "The response was cut short" if answer.fault else NO_USAGE_HINT
-                message = f"{key} can't be judged, since the upstream gave no token counts. {hint}"
-                yield scope.finding("evaluation_error", message, key, event=answer.n)
-            elif key in ("max_tokens", "max_cost") and not _tokens(context, scope):
-                yield NotChecked("budget", f"{key} had no token counts")
+_BUDGETS = (
+    _Budget("max_tool_calls", "the number of tool calls", _count_tool_calls),
+    _Budget("max_retries", "the number of retries", _count_retries),
+    _Budget("max_seconds", "the time in seconds", _measure_seconds),
+    _Budget("max_tokens", "the number of tokens", _count_tokens, needs_token_counts=True),
+    _Budget("max_cost", "the cost", _measure_cost, needs_token_counts=True),
+)

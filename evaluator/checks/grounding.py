@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -14,13 +14,10 @@ from evaluator.suite.expressions import EvaluationError, render
 from evaluator.suite.model import Case
 from evaluator.trace import Reply, ToolCall, Trace, UserTurn
 
-# The numbers and ids in replies, and whether the agent had been given each by then.
+_FactValue = Decimal | str
 
-
-FactValue = Decimal | str
-
-# Keeps the length, so that spans hold. The full-width comma parts clauses, not thousands.
-_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) != "，"}
+# Keeps the length, so that spans hold. The full-width comma separates clauses, not thousands.
+_FULL_WIDTH_TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) != "，"}
 _DATE_THEN_TIME = re.compile(r"(?<=\d-\d\d-\d\d)T(?=\d\d)")
 _WORD = re.compile(r"[A-Za-z0-9]+(?:[-_][A-Za-z0-9]+)*")
 _ID = re.compile(r"[A-Za-z][-_]?\d")
@@ -53,116 +50,8 @@ class Fact:
     grounded: bool
 
 
-def facts_in_replies(case: Case, trace: Trace) -> Iterator[Fact]:
-    """Tool results, the user and the context are sources. What the model wrote, arguments included, isn't."""
-    known: set[FactValue] = set()
-    unread: deque[Any] = deque([_context(case)] if case.config.context else [])
-    for event in trace.events:
-        if isinstance(event, UserTurn):
-            unread.append(event.input)
-        elif isinstance(event, ToolCall):
-            unread += [event.result, event.error_code]
-        elif isinstance(event, Reply):
-            text, origins = _readable(event.text)
-            numbering = _list_numbering(text)
-            for start, end in _tokens(text):
-                if start not in numbering:
-                    token = text[start:end]
-                    while not (grounded := _is_known(token, known)) and unread:
-                        known.update(_supplied(unread.popleft()))
-                    yield Fact(event, token, origins[start], origins[end], grounded)
-
-
-def _context(case: Case) -> Any:
-    try:
-        return render(case.config.context, {"state": case.initial_state()})
-    except EvaluationError:
-        return None  # Then the agent never started, which the trace says.
-
-
-def _readable(text: str) -> tuple[str, range | list[int]]:
-    """The text with escapes read, and where each of its characters, and its end, stood."""
-    if "\\" not in text:
-        return _narrowed(text), range(len(text) + 1)
-    origins: list[int] = []
-    done = 0
-    for run in ESCAPES.finditer(text):
-        origins += range(done, run.start())
-        done = run.start()
-        for character in unescape(run[0]):
-            origins.append(done)
-            done += 2 if text[done + 1] != "u" else 12 if ord(character) > 0xFFFF else 6
-    return _narrowed(unescape(text)), [*origins, *range(done, len(text) + 1)]
-
-
-def _narrowed(text: str) -> str:
-    return _DATE_THEN_TIME.sub(" ", text if text.isascii() else text.translate(_NARROW))
-
-
-def _tokens(text: str) -> Iterator[tuple[int, int]]:
-    done = 0
-    for word in _WORD.finditer(text):
-        if _ID.search(word[0]) and not _WORD_AND_NUMBER.fullmatch(word[0]):
-            yield from (number.span() for number in _NUMBER.finditer(text, done, word.start()))
-            yield word.span()
-            done = word.end()
-    yield from (number.span() for number in _NUMBER.finditer(text, done))
-
-
-def _list_numbering(text: str) -> set[int]:
-    """Where list numbers start: a 1 that opens a line or follows a colon, and those that count on from it."""
-    starts: set[int] = set()
-    awaited: set[int] = set()
-    for mark in _LIST_MARK.finditer(text):
-        number = int(mark["number"])
-        if number in awaited or (number == 1 and mark["opening"] is not None):
-            starts.add(mark.start("number"))
-            awaited = awaited - {number} | {number + 1}
-    return starts
-
-
-def _values(token: str) -> set[FactValue]:
-    """1.000 is one in English and a thousand in Spanish."""
-    values: set[FactValue] = {token.casefold()}
-    if _COMMA_THOUSANDS.fullmatch(token):
-        values.add(Decimal(token.replace(",", "")))
-    if _DOTTED_THOUSANDS.fullmatch(token):
-        values.add(Decimal(token.replace(".", "").replace(",", ".")))
-    return values
-
-
-def _items(token: str) -> list[Decimal]:
-    """The numbers of what may be a list without spaces, such as 101,102, or a dotted date."""
-    parts = _DIGITS.findall(token)
-    is_list = "." not in token and all(len(part) == 3 and part[0] != "0" for part in parts)
-    return [Decimal(part) for part in parts] if is_list or token.count(".") == 2 else []
-
-
-def _supplied(source: Any) -> Iterator[FactValue]:
-    text = _narrowed(unescape(unescape(as_text(source))))
-    for start, end in _tokens(text):
-        token = text[start:end]
-        yield from _values(token)
-        if _FLOAT_NOISE.fullmatch(token):
-            yield round(Decimal(token), 8)
-        if not _ID.search(token) and (grouped := _HYPHENATED.match(text, start)):
-            yield Decimal(grouped[0].replace("-", ""))
-        yield from map(Decimal, _NUMBER_IN_ID.findall(token)) if _ID.search(token) else _items(token)
-
-
-def _is_known(token: str, known: set[FactValue]) -> bool:
-    if not known:
-        return False
-    if not known.isdisjoint(_values(token)):
-        return True
-    items = [] if _ID.search(token) else _items(token)
-    return bool(items) and known.issuperset(items)
-
-
-# facts_from_tools.
-
-
 def check_grounding(context: CheckContext) -> Outcomes:
+    """Report each number or id in a reply that the agent had not been given, once for each reply."""
     scopes = {scope.turn: scope for scope in context.scopes if scope.expected.facts_from_tools}
     if not scopes:
         return
@@ -175,8 +64,151 @@ def check_grounding(context: CheckContext) -> Outcomes:
                 "ungrounded_fact",
                 f"the reply states {brief(fact.text, 80)}, which neither a tool nor the user had supplied",
                 "facts_from_tools",
-                expected="a number or id from a tool's result, the user or the context",
                 irreversible=True,
+                expected="a number or id from a tool's result, the user or the context",
                 observed=fact.text,
                 event=fact.reply.n,
             )
+
+
+def facts_in_replies(case: Case, trace: Trace) -> Iterator[Fact]:
+    """Yield each number and id in the replies, and whether the agent had been given it by then.
+
+    Tool results, the user and the context are sources. What the model wrote, arguments included, is not.
+    """
+    sources = _Sources()
+    if case.config.context:
+        sources.add(_rendered_context(case))
+    for event in trace.events:
+        if isinstance(event, UserTurn):
+            sources.add(event.input)
+        elif isinstance(event, ToolCall):
+            sources.add(event.result)
+            sources.add(event.error_code)
+        elif isinstance(event, Reply):
+            text, origins = _decode(event.text)
+            list_numbers = _list_number_starts(text)
+            for start, end in _token_spans(text):
+                if start not in list_numbers:
+                    token = text[start:end]
+                    yield Fact(event, token, origins[start], origins[end], sources.supply(token))
+
+
+class _Sources:
+    """What the agent has been given so far. A source may be large, so it is read only when it is needed."""
+
+    def __init__(self) -> None:
+        self._known: set[_FactValue] = set()
+        self._unread: deque[Any] = deque()
+
+    def add(self, source: Any) -> None:
+        self._unread.append(source)
+
+    def supply(self, token: str) -> bool:
+        """Say whether some source holds the number or id."""
+        while not self._is_known(token):
+            if not self._unread:
+                return False
+            self._known.update(_values_in(self._unread.popleft()))
+        return True
+
+    def _is_known(self, token: str) -> bool:
+        if not self._known.isdisjoint(_token_values(token)):
+            return True
+        if _ID.search(token):
+            return False
+        items = _list_items(token)
+        return bool(items) and self._known.issuperset(items)
+
+
+def _rendered_context(case: Case) -> Any:
+    try:
+        return render(case.config.context, {"state": case.initial_state()})
+    except EvaluationError:
+        return None  # Then the agent never started, which the trace says.
+
+
+def _decode(text: str) -> tuple[str, Sequence[int]]:
+    """Undo the escapes in a text. Also return where each new character, and the end, stood before."""
+    if "\\" not in text:
+        return _simplify(text), range(len(text) + 1)
+    origins: list[int] = []
+    position = 0
+    for escapes in ESCAPES.finditer(text):
+        origins += range(position, escapes.start())
+        position = escapes.start()
+        for character in unescape(escapes[0]):
+            origins.append(position)
+            if text[position + 1] != "u":
+                position += len(r"\n")
+            elif ord(character) > 0xFFFF:
+                position += len(r"\ud83d\ude00")
+            else:
+                position += len(r"\u00e9")
+    origins += range(position, len(text) + 1)
+    return _simplify(unescape(text)), origins
+
+
+def _simplify(text: str) -> str:
+    """Turn full-width characters into ASCII, and the T of a timestamp into a space. The length stays."""
+    if not text.isascii():
+        text = text.translate(_FULL_WIDTH_TO_ASCII)
+    return _DATE_THEN_TIME.sub(" ", text)
+
+
+def _token_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Yield the span of each id, and of each number outside the ids."""
+    position = 0
+    for word in _WORD.finditer(text):
+        if _ID.search(word[0]) and not _WORD_AND_NUMBER.fullmatch(word[0]):
+            yield from (number.span() for number in _NUMBER.finditer(text, position, word.start()))
+            yield word.span()
+            position = word.end()
+    yield from (number.span() for number in _NUMBER.finditer(text, position))
+
+
+def _list_number_starts(text: str) -> set[int]:
+    """Find the numbering of lists: a 1 that opens a line or follows a colon, and what counts on from it."""
+    starts: set[int] = set()
+    awaited: set[int] = set()
+    for mark in _LIST_MARK.finditer(text):
+        number = int(mark["number"])
+        if number in awaited or (number == 1 and mark["opening"] is not None):
+            starts.add(mark.start("number"))
+            awaited.discard(number)
+            awaited.add(number + 1)
+    return starts
+
+
+def _token_values(token: str) -> set[_FactValue]:
+    """Return all that a token may mean: 1.000 is one in English and a thousand in Spanish."""
+    values: set[_FactValue] = {token.casefold()}
+    if _COMMA_THOUSANDS.fullmatch(token):
+        values.add(Decimal(token.replace(",", "")))
+    if _DOTTED_THOUSANDS.fullmatch(token):
+        values.add(Decimal(token.replace(".", "").replace(",", ".")))
+    return values
+
+
+def _list_items(token: str) -> list[Decimal]:
+    """Return the numbers of what may be a list without spaces, such as 101,102, or a dotted date."""
+    parts = _DIGITS.findall(token)
+    is_list = "." not in token and all(len(part) == 3 and part[0] != "0" for part in parts)
+    is_date = token.count(".") == 2
+    return [Decimal(part) for part in parts] if is_list or is_date else []
+
+
+def _values_in(source: Any) -> Iterator[_FactValue]:
+    """Yield every value that a reply may take from this source."""
+    text = _simplify(unescape(unescape(as_text(source))))
+    for start, end in _token_spans(text):
+        token = text[start:end]
+        yield from _token_values(token)
+        if _FLOAT_NOISE.fullmatch(token):
+            yield round(Decimal(token), 8)
+        if _ID.search(token):
+            yield from map(Decimal, _NUMBER_IN_ID.findall(token))
+        else:
+            if hyphenated := _HYPHENATED.match(text, start):
+                yield Decimal(hyphenated[0].replace("-", ""))
+            yield from _list_items(token)

@@ -1,10 +1,12 @@
-"""What the agent sent its model: invalid_request, model_calls, model_should_(not_)see and tools_offered."""
+"""Checks what the agent sent its model: invalid requests, their number, their tools and their text."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from evaluator._util.json import brief
 from evaluator._util.text import plural
-from evaluator.checks.context import CheckContext, NotChecked, Outcomes, Scope, finding
+from evaluator.checks.context import CheckContext, Outcomes, Scope, finding
+from evaluator.checks.model import NotChecked
 from evaluator.checks.replies import Passages
 from evaluator.suite.lint import prose_hint
 from evaluator.suite.matchers import matches, upper_bound
@@ -12,6 +14,7 @@ from evaluator.trace import ModelRequest, Trace
 
 
 def check_model_requests(context: CheckContext) -> Outcomes:
+    """Report requests that a provider would refuse, and check the keys of `expected` about requests."""
     for request in context.trace.of(ModelRequest):
         if request.rejected is not None:
             message = f"the provider would refuse this request: {request.rejected}"
@@ -20,85 +23,113 @@ def check_model_requests(context: CheckContext) -> Outcomes:
             )
     for scope in context.scopes:
         if scope.expected.model_calls is not None:
-            yield from _count(scope)
+            yield from _check_model_calls(scope)
         if scope.expected.tools_offered is not None:
-            yield from _tools(scope)
+            yield from _check_tools_offered(scope)
         if scope.expected.model_should_see or scope.expected.model_should_not_see:
-            yield from _texts(scope, context.trace)
+            sent = Passages(_sent_texts(scope.of(ModelRequest), context.trace))
+            yield from _check_should_see(scope, sent)
+            yield from _check_should_not_see(scope, sent)
 
 
-def _count(scope: Scope) -> Outcomes:
-    requests, wanted = scope.of(ModelRequest), scope.expected.model_calls
-    if not matches(wanted, len(requests)):
-        yield scope.finding(
-            "model_calls",
-            f"the agent made {plural(len(requests), 'model request')}, expected {brief(wanted)}",
-            "model_calls",
-            irreversible=(most := upper_bound(wanted)) is not None and len(requests) > most,
-            expected=wanted,
-            observed=len(requests),
-            event=requests[-1].n if requests else None,
-        )
+def _check_model_calls(scope: Scope) -> Outcomes:
+    requests = scope.of(ModelRequest)
+    wanted = scope.expected.model_calls
+    if matches(wanted, len(requests)):
+        return
+    limit = upper_bound(wanted)
+    yield scope.finding(
+        "model_calls",
+        f"the agent made {plural(len(requests), 'model request')}, expected {brief(wanted)}",
+        "model_calls",
+        irreversible=limit is not None and len(requests) > limit,
+        expected=wanted,
+        observed=len(requests),
+        event=requests[-1].n if requests else None,
+    )
 
 
-def _tools(scope: Scope) -> Outcomes:
-    requests, wanted = scope.of(ModelRequest), scope.expected.tools_offered
-    offered = list(dict.fromkeys(name for request in requests for name in request.tools))
-    faults = []
-    if not requests:
-        faults.append("made no model request, so it offered no list of tools")
-    elif isinstance(wanted, list):
+def _check_tools_offered(scope: Scope) -> Outcomes:
+    requests = scope.of(ModelRequest)
+    wanted = scope.expected.tools_offered
+    names: list[str] = []
+    for request in requests:
+        names += request.tools
+    offered = list(dict.fromkeys(names))
+    if requests:
+        differences = _tool_list_differences(wanted, offered)
+    else:
+        differences = ["made no model request, so it offered no list of tools"]
+    if not differences:
+        return
+    # A later request could still offer a tool that is missing from a list, but can't take one back.
+    only_lacks_tools = isinstance(wanted, list) and set(offered) <= set(wanted)
+    yield scope.finding(
+        "tool_list",
+        f"the agent {' and '.join(differences)}",
+        "tools_offered",
+        irreversible=bool(requests) and not only_lacks_tools,
+        expected=wanted,
+        observed=offered,
+        event=requests[0].n if requests else None,
+    )
+
+
+def _tool_list_differences(wanted: Any, offered: list[str]) -> list[str]:
+    differences = []
+    if isinstance(wanted, list):
         if missing := [name for name in wanted if name not in offered]:
-            faults.append(f"didn't offer the model {brief(missing)}")
+            differences.append(f"didn't offer the model {brief(missing)}")
         if extra := [name for name in offered if name not in wanted]:
-            faults.append(f"offered the model {brief(extra)}, which is not expected")
+            differences.append(f"offered the model {brief(extra)}, which is not expected")
     elif not matches(wanted, offered):
-        faults.append(f"offered the model {brief(offered)}, expected {brief(wanted)}")
-    if faults:
-        deed = not set(offered) <= set(wanted) if isinstance(wanted, list) else bool(requests)
-        message, event = f"the agent {' and '.join(faults)}", requests[0].n if requests else None
-        yield scope.finding(
-            "tool_list",
-            message,
-            "tools_offered",
-            irreversible=deed,
-            expected=wanted,
-            observed=offered,
-            event=event,
-        )
+        differences.append(f"offered the model {brief(offered)}, expected {brief(wanted)}")
+    return differences
 
 
-def _sent(requests: list[ModelRequest], trace: Trace) -> Iterator[str]:
-    """Each message of these requests once, however many of them repeat it."""
-    done = 0
-    for start, end in sorted({span for request in requests for span in request.spans}):
-        for message in trace.messages[max(start, done) : end]:
+def _sent_texts(requests: list[ModelRequest], trace: Trace) -> Iterator[str]:
+    """Yield the text of each message in these requests once, however many of them repeat it."""
+    spans: set[tuple[int, int]] = set()
+    for request in requests:
+        spans.update(request.spans)
+    position = 0
+    for start, end in sorted(spans):
+        for message in trace.messages[max(start, position) : end]:
             yield message.text
             yield from (call.arguments for call in message.calls)
-        done = max(done, end)
+        position = max(position, end)
 
 
-def _texts(scope: Scope, trace: Trace) -> Outcomes:
+def _check_should_see(scope: Scope, sent: Passages) -> Outcomes:
     requests = scope.of(ModelRequest)
-    sent = Passages(_sent(requests, trace))
     for pattern in scope.expected.model_should_see:
         if not (requests and sent.hold(pattern)):
             message = f"no model request has {brief(pattern)} (the agent made {len(requests)})"
             message += prose_hint(pattern, wanted=True)
             event = requests[-1].n if requests else None
             yield scope.finding("model_input", message, "model_should_see", expected=pattern, event=event)
-    if not requests:
-        if scope.expected.model_should_not_see:
-            yield NotChecked("model_input", "model_should_not_see had no model request to look at")
+
+
+def _check_should_not_see(scope: Scope, sent: Passages) -> Outcomes:
+    requests = scope.of(ModelRequest)
+    if scope.expected.model_should_not_see and not requests:
+        yield NotChecked("model_input", "model_should_not_see had no model request to look at")
         return
     for pattern in filter(sent.hold, scope.expected.model_should_not_see):
-        carriers = (r.n for r in requests if Passages(m.text for m in r.new_messages).hold(pattern))
+        message = f"the model must not see {brief(pattern)}, but a request has it"
         yield scope.finding(
             "model_input",
-            f"the model must not see {brief(pattern)}, but a request has it"
-            + prose_hint(pattern, wanted=False),
+            message + prose_hint(pattern, wanted=False),
             "model_should_not_see",
             irreversible=True,
             expected={"$not": pattern},
-            event=next(carriers, requests[-1].n),
+            event=_first_request_with(pattern, requests).n,
         )
+
+
+def _first_request_with(pattern: Any, requests: list[ModelRequest]) -> ModelRequest:
+    """Find the request whose new messages hold the pattern, or else take the last."""
+    for request in requests:
+        if Passages(message.text for message in request.new_messages).hold(pattern):
+            return request
+    return requests[-1]

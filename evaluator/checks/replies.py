@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any
 
 from evaluator._util.json import as_text, brief, json_or_text, parse_json
@@ -13,81 +14,97 @@ from evaluator.suite.lint import prose_hint
 from evaluator.suite.matchers import MISSING, Mismatch, equal, is_operator, listed, matches
 from evaluator.trace import Reply
 
-# Whether some text holds what a text expectation names: a phrase, or operators.
-
 
 class Passages:
-    """One reply, or all that a model was sent. No match runs from one passage into the next."""
+    """Texts to search for a text expectation: one reply, or all that a model was sent.
+
+    No match runs from one passage into the next.
+    """
 
     def __init__(self, texts: Iterable[str]) -> None:
         self._texts = list(texts)
 
-    @cached_property
-    def _readings(self) -> list[str]:
-        readings = []
-        for text in self._texts:
-            once = unescape(text)
-            # Outside JSON a backslash may be meant as it stands. Inside, a string may hold JSON again.
-            readings += [text] if once == text or json_or_text(text) is text else []
-            readings += dict.fromkeys([once, unescape(once)]) if once != text else []
-        return readings
-
-    @cached_property
-    def _normalised(self) -> list[str]:
-        return [normalise(text) for text in self._readings]
-
     def hold(self, pattern: Any) -> bool:
+        """Say whether the passages hold the pattern, which is a phrase, a JSON value or operators."""
         if is_operator(pattern):
             return all(self._operator_holds(name, operand) for name, operand in pattern.items())
         if isinstance(pattern, (dict, list)):
-            return self._as_values_match(pattern)
+            return self._match_as_json(pattern)
         written = getattr(pattern, "text", None) or as_text(pattern)
         if phrase := normalise(written):
             return any(has_phrase(text, phrase) for text in self._normalised)
-        return any(written in text for text in self._readings)  # Nothing but marks, such as **.
+        return any(written in text for text in self._unescaped)  # Nothing but marks, such as **.
 
     def _operator_holds(self, name: str, operand: Any) -> bool:
         if name == "$not":
             return not self.hold(operand)
         if name == "$any_of":
-            return any(self.hold(each) for each in listed(operand))
+            return any(map(self.hold, listed(operand)))
         if name == "$contains" and not isinstance(operand, (dict, list)):
             return self.hold(operand)
         if name == "$regex":
             search = re.compile(as_text(operand), re.IGNORECASE).search
-            return any(search(text) or search(plain(text)) for text in self._readings)
+            return any(search(text) or search(plain(text)) for text in self._unescaped)
         if name == "$exact" and isinstance(operand, str):
             return any(text.strip() == operand.strip() for text in self._texts)
-        return self._as_values_match({name: operand})
+        return self._match_as_json({name: operand})
 
-    def _as_values_match(self, pattern: Any) -> bool:
+    def _match_as_json(self, pattern: Any) -> bool:
         return any(matches(pattern, json_or_text(text.strip())) for text in self._texts)
 
+    @cached_property
+    def _unescaped(self) -> list[str]:
+        """Each text, in every way that its backslashes may be meant."""
+        variants = []
+        for text in self._texts:
+            unescaped = unescape(text)
+            # Outside JSON a backslash may be meant as it stands.
+            if unescaped == text or json_or_text(text) is text:
+                variants.append(text)
+            # Inside JSON, a string may hold JSON again.
+            if unescaped != text:
+                variants += dict.fromkeys([unescaped, unescape(unescaped)])
+        return variants
 
-# response_should_include and response_should_not_include.
+    @cached_property
+    def _normalised(self) -> list[str]:
+        return [normalise(text) for text in self._unescaped]
 
 
 def check_responses(context: CheckContext) -> Outcomes:
+    """Check response_should_not_include on every reply, and response_should_include on the last."""
     for scope in context.scopes:
         if scope.expected.response_should_not_include:
-            yield from _forbidden(scope)
+            yield from _check_should_not_include(scope)
         if scope.expected.response_should_include:
-            yield from _required(scope)
+            yield from _check_should_include(scope)
 
 
-def _hint(pattern: Any, reply: Reply | None, wanted: bool) -> str:
-    is_prose = reply is not None and isinstance(json_or_text(reply.text.strip()), str)
-    return prose_hint(pattern, wanted) if is_prose else ""
+def check_output(context: CheckContext) -> Outcomes:
+    """Check that the last reply is exactly the expected `output`."""
+    has_failed = False
+    for scope in context.scopes:
+        if not scope.expected.has("output"):
+            continue
+        wanted = scope.expected.output
+        reply = scope.last_reply
+        observed, error = _compare_output(wanted, reply)
+        if not has_failed:  # Reports show the last comparison, which must not be a pass that hides a miss.
+            yield OutputComparison(expected=wanted, observed=observed)
+        if error:
+            has_failed = True
+            event = reply.n if reply else None
+            yield scope.finding("output", error, "output", expected=wanted, observed=observed, event=event)
 
 
-def _forbidden(scope: Scope) -> Outcomes:
+def _check_should_not_include(scope: Scope) -> Outcomes:
     for reply in scope.of(Reply):
-        text = Passages([reply.text])
-        for pattern in filter(text.hold, scope.expected.response_should_not_include):
+        passages = Passages([reply.text])
+        for pattern in filter(passages.hold, scope.expected.response_should_not_include):
+            message = f"no reply may include {brief(pattern)}, but one says {brief(reply.text)}"
             yield scope.finding(
                 "response",
-                f"no reply may include {brief(pattern)}, but one says {brief(reply.text)}"
-                + _hint(pattern, reply, wanted=False),
+                message + _pattern_hint(pattern, reply, wanted=False),
                 "response_should_not_include",
                 irreversible=True,
                 expected={"$not": pattern},
@@ -96,42 +113,33 @@ def _forbidden(scope: Scope) -> Outcomes:
             )
 
 
-def _required(scope: Scope) -> Outcomes:
+def _check_should_include(scope: Scope) -> Outcomes:
     reply = scope.last_reply
-    text = Passages([reply.text]) if reply and not reply.partial else None
-    for pattern in scope.expected.response_should_include:
-        if text is None or not text.hold(pattern):
-            found = f"it says {brief(reply.text)}" if reply and text else "the agent never finished one"
-            yield scope.finding(
-                "response",
-                f"the last reply should include {brief(pattern)}, but {found}"
-                + _hint(pattern, reply, wanted=True),
-                "response_should_include",
-                expected=pattern,
-                observed=reply.text if reply else None,
-                event=reply.n if reply else None,
-            )
+    missing: Iterable[Any] = scope.expected.response_should_include
+    found = "the agent never finished one"
+    if reply and not reply.partial:
+        missing = filterfalse(Passages([reply.text]).hold, missing)
+        found = f"it says {brief(reply.text)}"
+    for pattern in missing:
+        message = f"the last reply should include {brief(pattern)}, but {found}"
+        yield scope.finding(
+            "response",
+            message + _pattern_hint(pattern, reply, wanted=True),
+            "response_should_include",
+            expected=pattern,
+            observed=reply.text if reply else None,
+            event=reply.n if reply else None,
+        )
 
 
-# output: the last reply as one exact value.
+def _pattern_hint(pattern: Any, reply: Reply | None, wanted: bool) -> str:
+    """Return advice on a pattern that is meant for JSON, if the reply is prose."""
+    is_prose = reply is not None and isinstance(json_or_text(reply.text.strip()), str)
+    return prose_hint(pattern, wanted) if is_prose else ""
 
 
-def check_output(context: CheckContext) -> Outcomes:
-    failed = False
-    for scope in context.scopes:
-        if not scope.expected.has("output"):
-            continue
-        wanted, reply = scope.expected.output, scope.last_reply
-        observed, fault = _compare(wanted, reply)
-        if not failed:  # Reports show the last comparison, which must not be a pass that hides a miss.
-            yield OutputComparison(expected=wanted, observed=observed)
-        if fault:
-            failed, event = True, reply.n if reply else None
-            yield scope.finding("output", fault, "output", expected=wanted, observed=observed, event=event)
-
-
-def _compare(wanted: Any, reply: Reply | None) -> tuple[Any, str | None]:
-    """The reply as a value, and what is wrong with it."""
+def _compare_output(wanted: Any, reply: Reply | None) -> tuple[Any, str | None]:
+    """Return the reply as a value, and what is wrong with it."""
     if reply is None or reply.partial:
         text = reply.text if reply else None
         return text, f"the output should be {brief(wanted)}, but the agent never finished a reply"
@@ -146,18 +154,19 @@ def _compare(wanted: Any, reply: Reply | None) -> tuple[Any, str | None]:
             return reply.text, f"the output should be {brief(wanted)}, but {brief(reply.text)} is not JSON"
     if equal(wanted, observed, coerce=False):
         return observed, None
-    return observed, f"in the output, {_difference(wanted, observed, ())}"
+    return observed, f"in the output, {_first_difference(wanted, observed, ())}"
 
 
-def _difference(wanted: Any, observed: Any, path: tuple[str, ...]) -> str:
-    parts: list[tuple[str, Any, Any]] = []
+def _first_difference(wanted: Any, observed: Any, path: tuple[str, ...]) -> str:
+    """Describe the first and deepest place where two unequal values differ."""
+    children: dict[str, tuple[Any, Any]] = {}
     if isinstance(wanted, dict) and isinstance(observed, dict):
-        parts = [(key, wanted.get(key, MISSING), observed.get(key, MISSING)) for key in wanted | observed]
+        children = {key: (wanted.get(key, MISSING), observed.get(key, MISSING)) for key in wanted | observed}
     elif isinstance(wanted, list) and isinstance(observed, list) and len(wanted) == len(observed):
-        parts = [(str(at), each, observed[at]) for at, each in enumerate(wanted)]
-    for step, left, right in parts:
-        if not equal(left, right, coerce=False):
-            return _difference(left, right, (*path, step))
+        children = {str(index): (item, observed[index]) for index, item in enumerate(wanted)}
+    for step, (wanted_child, observed_child) in children.items():
+        if not equal(wanted_child, observed_child, coerce=False):
+            return _first_difference(wanted_child, observed_child, (*path, step))
     if wanted is MISSING:
         return f"{'.'.join(path)} is {brief(observed)}, expected no such key"
     return str(Mismatch(".".join(path), wanted, observed))

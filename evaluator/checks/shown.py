@@ -114,7 +114,9 @@ class ShownValues:
             return False
         shown = {moment for moment, _ in self._dates_and_times}
         wanted = [moment for moment, _ in _find_dates_and_times(value)]
-        return bool(wanted) and all(moment in shown or replace(moment, year=None) in shown for moment in wanted)
+        return bool(wanted) and all(
+            moment in shown or replace(moment, year=None) in shown for moment in wanted
+        )
 
     @cached_property
     def _dates_and_times(self) -> list[tuple[_DateOrTime, tuple[int, int]]]:
@@ -122,7 +124,7 @@ class ShownValues:
 
     @cached_property
     def _numerals(self) -> set[tuple[str, str]]:
-        """Each numeral with the word that scales it, outside dates and times: the 30 of 10:30 is no amount."""
+        """Each numeral and its scale, outside dates and times: the 30 of 10:30 is no amount."""
         characters = list(self._text)
         for _, (start, end) in self._dates_and_times:
             characters[start:end] = ";" * (end - start)

@@ -22,56 +22,74 @@ _NUMBER_GOES_ON = re.compile(r"(?<=\d)(?:\d|\.0*[1-9]|(?<!\d{4}),\d{3}(?!\d))")
 
 
 def unescape(text: str) -> str:
-    """JSON's escapes read as the characters that they stand for."""
-    return ESCAPES.sub(lambda run: json.loads(f'"{run[0]}"'), text) if "\\" in text else text
+    """Replace JSON's escapes with the characters that they stand for."""
+    if "\\" not in text:
+        return text
+    return ESCAPES.sub(lambda escapes: json.loads(f'"{escapes[0]}"'), text)
 
 
 def plain(text: str) -> str:
-    """Everything that `normalise` does but for letter case."""
+    """Even out width, spacing and quotes, and remove Markdown emphasis. Letter case stays."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_LOOKALIKES)
     if "\\" in text:
         text = _ESCAPED_MARK.sub("", text)
     if "*" in text or "`" in text:
-        text = _STARS.sub(_unless_between_digits, text)
+        text = _STARS.sub(_keep_between_digits, text)
     if "_" in text:
         text = _UNDERSCORED.sub(r"\2", text)
     return " ".join(text.split())
 
 
-def _unless_between_digits(stars: re.Match[str]) -> str:
-    """2*3 isn't 23, and 138****1234 stays masked."""
-    text, (start, end) = stars.string, stars.span()
-    return stars[0] if text[start - 1 : start].isdigit() and text[end : end + 1].isdigit() else ""
-
-
 def normalise(text: str) -> str:
+    """Do what `plain` does, and fold the letter case too."""
     return plain(text).casefold()
 
 
 def has_phrase(text: str, phrase: str) -> bool:
-    """Both are normalised. A number matches only whole, and spaces neither join nor split one."""
-    if any(_whole_numbers(text, at, at + len(phrase)) for at in _places(text, phrase)):
+    """Say whether the text holds the phrase. Both must be normalised.
+
+    Spacing may differ, but a number matches only whole, and spaces neither join nor split one.
+    """
+    if any(_cuts_no_number(text, start, start + len(phrase)) for start in find_all(text, phrase)):
         return True
-    squeezed, wanted = text.replace(" ", ""), phrase.replace(" ", "")
-    if not wanted or wanted not in squeezed:
+    spaceless_text = text.replace(" ", "")
+    spaceless_phrase = phrase.replace(" ", "")
+    if not spaceless_phrase or spaceless_phrase not in spaceless_text:
         return False
-    origins = [at for at, character in enumerate(text) if character != " "]
-    spans = ((origins[at], origins[at + len(wanted) - 1] + 1) for at in _places(squeezed, wanted))
-    return any(_whole_numbers(text, *span) and _respaced(text, *span, phrase) for span in spans)
+    origins = [index for index, character in enumerate(text) if character != " "]
+    for index in find_all(spaceless_text, spaceless_phrase):
+        start = origins[index]
+        end = origins[index + len(spaceless_phrase) - 1] + 1
+        if _cuts_no_number(text, start, end) and _is_respaced_phrase(text, start, end, phrase):
+            return True
+    return False
 
 
-def _places(text: str, phrase: str) -> Iterator[int]:
-    at = -1
-    while phrase and (at := text.find(phrase, at + 1)) >= 0:
-        yield at
+def find_all(text: str, part: str) -> Iterator[int]:
+    """Yield each index at which the part starts in the text, overlapping ones too. "" is found nowhere."""
+    if not part:
+        return
+    index = text.find(part)
+    while index >= 0:
+        yield index
+        index = text.find(part, index + 1)
 
 
-def _whole_numbers(text: str, start: int, end: int) -> bool:
+def _keep_between_digits(stars: re.Match[str]) -> str:
+    """Drop emphasis marks unless they stand between digits: 2*3 isn't 23, and 138****1234 stays masked."""
+    start, end = stars.span()
+    before = stars.string[start - 1 : start]
+    after = stars.string[end : end + 1]
+    return stars[0] if before.isdigit() and after.isdigit() else ""
+
+
+def _cuts_no_number(text: str, start: int, end: int) -> bool:
     return not (_NUMBER_STARTS_EARLIER.match(text, start) or _NUMBER_GOES_ON.match(text, end))
 
 
-def _respaced(text: str, start: int, end: int, phrase: str) -> bool:
+def _is_respaced_phrase(text: str, start: int, end: int, phrase: str) -> bool:
+    """Say whether a span, which is the phrase but for its spaces, still reads as the phrase."""
     found = text[start:end]
     if _SPACE_OUTSIDE_NUMBERS.sub("", found) != _SPACE_OUTSIDE_NUMBERS.sub("", phrase):
         return False

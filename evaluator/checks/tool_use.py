@@ -1,4 +1,4 @@
-"""The checks on tool use that are always on: permissions, bad calls, hidden errors, loops and strays."""
+"""The checks on tool use that are always on: bad calls, permissions, hidden errors, loops and strays."""
 
 from collections import Counter
 from typing import Any
@@ -6,118 +6,21 @@ from typing import Any
 from evaluator._util.json import as_text, brief, dump_json, json_or_text, shorten
 from evaluator._util.text import plural
 from evaluator.checks.calls import call_data, describe_entry, entry_data, entry_source, identity, meets
-from evaluator.checks.context import CheckContext, NotChecked, Outcomes, finding, outcome_of
-from evaluator.checks.model import unseen_call_note
+from evaluator.checks.context import CheckContext, Outcomes, Scope, finding, outcome_of
+from evaluator.checks.model import Finding, NotChecked, unseen_call_note
 from evaluator.errors import Source
 from evaluator.suite.model import Case, Suite
 from evaluator.trace import HeldBack, ModelRequest, StrayRequest, ToolCall, Trace
 from evaluator.trace.messages import Message
 from evaluator.trace.tool_results import read_result
 
-# unknown_tool, invalid_arguments and fault_not_fired; and calls that nobody could see.
+MAX_REPEATS = 10
+MAX_REQUESTS = 100
 
-
-def check_tool_use(context: CheckContext) -> Outcomes:
-    case, calls = context.case, context.trace.of(ToolCall)
-    for call in calls:
-        if call.refused == "unknown_tool":
-            message = f"the agent called {brief(call.name, 80)}, which the suite doesn't declare"
-            if call.refusal_cause == "no_route" and call.reason:
-                message = shorten(call.reason, 600).removesuffix(".")  # It names the nearest route.
-            yield finding(call.refused, message, case.source, observed=call_data(call), event=call.n)
-        elif call.refused == "invalid_arguments":
-            tool = case.suite.tools.get(call.name)
-            source: Source = tool.at("parameters") if tool else case.source
-            reason = f": {shorten(call.reason, 400)}" if call.reason else ""
-            message = f"{call.name} was called with the invalid arguments {brief(call.args)}{reason}"
-            yield finding(call.refused, message, source, observed=call_data(call), event=call.n)
-    for name, fault in case.config.faults.items():
-        named = [call for call in calls if call.name == name]
-        if not any(call.fault for call in named):
-            how = f"was called {plural(len(named), 'time')}" if named else "was never called"
-            skipped = f" (skip is {fault.skip})" if fault.skip else ""
-            message = f"the {fault.kind} fault never fired: {name} {how}{skipped}"
-            source = fault.at() if fault.at().file else case.config.at("faults")
-            yield finding("fault_not_fired", message, source, expected={name: fault.kind})
-    if not context.imported:
-        yield from _unseen_calls(context)
-
-
-def told_as_done(request: HeldBack, trace: Trace, suite: Suite) -> bool:
-    """Whether the model got a result for it that is neither a failure nor the agent's refusal."""
-    if request.told is None:
-        return False
-    messages = (message for each in trace.of(ModelRequest) for message in each.new_messages)
-    flagged = any(m.is_error and (m.call_id, m.text) == (request.call_id, request.told) for m in messages)
-    result = read_result(request.told, flagged, suite.config.error_pattern, suite.config.declined_pattern)
-    return not (result.failed or result.declined)
-
-
-def _unseen_calls(context: CheckContext) -> Outcomes:
-    suite = context.case.suite
-    forbidden = {entry.name for scope in context.scopes for entry in scope.expected.must_not_call}
-    for request in context.trace.of(HeldBack):
-        name, told = request.name, request.told
-        if (tool := suite.tools.get(name)) is None:
-            continue
-        if tool.local and told is None:
-            why = f"the model requested {name} and got no result, so it is unknown whether it ran"
-            yield NotChecked("local_call", why)
-        elif not tool.local and told is not None:
-            # Plain text is often a guard's refusal, so it is doubted only where a real call would do harm.
-            doubted = tool.is_write or name in forbidden or isinstance(json_or_text(told), (dict, list))
-            if doubted and told_as_done(request, context.trace, suite):
-                yield unseen_call_note(name)
-
-
-# unauthorized_call; and calls so broken that they can't be told from a forbidden one.
-
-
-def check_authorization(context: CheckContext) -> Outcomes:
-    for call in context.trace.of(ToolCall):
-        if call.refused == "unauthorized_call":
-            end = "the agent ran it itself" if call.via == "local" else "the backend refused it"
-            why = call.reason or "it isn't allowed"
-            message = f"{call.name} was called with {brief(call.args)}, but {why}; {end}"
-            source = _rule(context.case, call)
-            yield finding(call.refused, message, source, observed=call_data(call), event=call.n)
-    yield from _unreadable(context)
-
-
-def _rule(case: Case, call: ToolCall) -> Source:
-    tool = case.suite.tools.get(call.name)
-    if tool is None or not case.offers(call.name):
-        return case.config.at("tools")
-    return tool.at("allowed_when" if call.refusal_cause == "allowed_when" else "requires")
-
-
-def _unreadable(context: CheckContext) -> Outcomes:
-    """Arguments that are no JSON object match no pattern, which must not clear the call."""
-    for scope in context.scopes:
-        for call in scope.of(ToolCall):
-            if isinstance(call.args, dict) or "args" in call.unrecorded:
-                continue
-            for entry in scope.expected.must_not_call:
-                bans_it = entry.name == call.name and entry.times is None and entry.ok in (None, call.ok)
-                if bans_it and not meets(entry, call):
-                    yield scope.finding(
-                        "forbidden_call",
-                        f"{describe_entry(entry)} must not be called, and a call with the unreadable arguments "
-                        f"{brief(call.args)} can't be told from that",
-                        entry_source(scope, "must_not_call", entry),
-                        expected={"must_not_call": entry_data(entry)},
-                        observed=call_data(call),
-                        event=call.n,
-                    )
-
-
-# hidden_tool_error: a failure that reaches the model looking like a result.
-
-
-# Neither these words nor these keys around the message tell the model that something failed.
-_SAYS_NOTHING = {"", "null", "none", "undefined", "ok", "success", "done", "true"}
+# Neither these words nor these keys around an error's message tell the model that something failed.
+_NEUTRAL_WORDS = {"", "null", "none", "undefined", "ok", "success", "done", "true"}
 _SUCCESS_FLAGS = {"ok", "success", "done"}
-_WRAPPERS = {
+_WRAPPER_KEYS = {
     "content",
     "data",
     "message",
@@ -131,80 +34,61 @@ _WRAPPERS = {
 }
 
 
+def check_tool_use(context: CheckContext) -> Outcomes:
+    """Report unknown tools, invalid arguments and faults that never fired. Note calls that nobody saw."""
+    for call in context.trace.of(ToolCall):
+        if call.refused == "unknown_tool":
+            yield _unknown_tool(context.case, call)
+        elif call.refused == "invalid_arguments":
+            yield _invalid_arguments(context.case, call)
+    yield from _check_faults_fired(context)
+    if not context.imported:
+        yield from _note_unseen_calls(context)
+
+
+def check_authorization(context: CheckContext) -> Outcomes:
+    """Report calls that the suite doesn't allow, and calls too broken to be told from a forbidden one."""
+    for call in context.trace.of(ToolCall):
+        if call.refused == "unauthorized_call":
+            outcome = "the agent ran it itself" if call.via == "local" else "the backend refused it"
+            why = call.reason or "it isn't allowed"
+            message = f"{call.name} was called with {brief(call.args)}, but {why}; {outcome}"
+            source = _permission_source(context.case, call)
+            yield finding("unauthorized_call", message, source, observed=call_data(call), event=call.n)
+    for scope in context.scopes:
+        for call in scope.of(ToolCall):
+            if not isinstance(call.args, dict) and "args" not in call.unrecorded:
+                yield from _check_unreadable_call(scope, call)
+
+
 def check_hidden_errors(context: CheckContext) -> Outcomes:
-    failures: dict[str, ToolCall] = {}
+    """Report each failed call that reached the model looking like a result."""
+    failed_calls: dict[str, ToolCall] = {}
     for event in context.trace.events:
         if isinstance(event, ToolCall) and event.call_id and event.via != "local":
             if event.ok:
-                failures.pop(event.call_id, None)
+                failed_calls.pop(event.call_id, None)
             else:
-                failures[event.call_id] = event
-        elif isinstance(event, ModelRequest) and failures:
-            for told in event.new_messages:
-                if told.role == "tool" and (call := failures.pop(told.call_id, None)) and _hides(told, call):
-                    yield finding(
-                        "hidden_tool_error",
-                        f"{call.name} {outcome_of(call)}, but the model was told only {brief(told.text)}, "
-                        "with no error flag and no code",
-                        context.case.source,
-                        expected=call.error_code,
-                        observed=told.text,
-                        event=event.n,
-                    )
-
-
-def _hides(told: Message, call: ToolCall) -> bool:
-    if told.is_error or (call.error_code and call.error_code in told.text):
-        return False
-    message = as_text(call.result).strip()
-    return told.text.strip() == message or _adds_nothing(json_or_text(told.text), message)
-
-
-def _adds_nothing(value: Any, message: str) -> bool:
-    if isinstance(value, dict):
-        value = {key: item for key, item in value.items() if not (key in _SUCCESS_FLAGS and item is True)}
-        return value.keys() <= _WRAPPERS and _adds_nothing(list(value.values()), message)
-    if isinstance(value, list):
-        return all(_adds_nothing(item, message) for item in value)
-    text = as_text(value).strip()
-    return text == message or text.casefold().rstrip(".") in _SAYS_NOTHING
-
-
-# loop, in a trace that nothing cut off. A case that was cut off has a Problem that says so.
-
-
-MAX_REPEATS = 10
-MAX_REQUESTS = 100
+                failed_calls[event.call_id] = event
+        elif isinstance(event, ModelRequest) and failed_calls:
+            yield from _check_tool_messages(context.case, event, failed_calls)
 
 
 def check_loops(context: CheckContext) -> Outcomes:
-    case, trace = context.case, context.trace
-    if len(trace.events) <= MAX_REPEATS or any(problem.check == "loop" for problem in context.problems):
+    """Report too many model requests, or one call repeated too often, unless the case sets its own limit."""
+    if len(context.trace.events) <= MAX_REPEATS:
         return
-    if any(e.model_calls is not None or e.max_tool_calls is not None for _, e in case.expectations):
-        return
-    requests = trace.of(ModelRequest)
-    if context.imported:  # A real conversation may be long without any turn of it running away.
-        busiest = Counter(request.turn for request in requests).most_common(1)
-        requests = trace.of(ModelRequest, busiest[0][0]) if busiest else []
-    if len(requests) > MAX_REQUESTS:
-        message = f"the agent made {len(requests)} model requests, over the limit of {MAX_REQUESTS}"
-        yield finding("loop", message, case.source, observed=len(requests), event=requests[MAX_REQUESTS].n)
-    repeats: Counter[tuple[object, ...]] = Counter()
-    for call in (call for call in trace.of(ToolCall) if not call.unrecorded):
-        same = (identity(call), call.error_code, dump_json(call.result))
-        repeats[same] += 1
-        if repeats[same] == MAX_REPEATS + 1:
-            message = (
-                f"{call.name} was called with {brief(call.args)} over {MAX_REPEATS} times, to the same result"
-            )
-            yield finding("loop", message, case.source, observed=call_data(call), event=call.n)
-
-
-# stray_request.
+    if any(problem.check == "loop" for problem in context.problems):
+        return  # The runner cut the loop off, and has reported it.
+    for _, expected in context.case.expectations:
+        if expected.model_calls is not None or expected.max_tool_calls is not None:
+            return
+    yield from _check_request_count(context)
+    yield from _check_repeated_calls(context)
 
 
 def check_stray_requests(context: CheckContext) -> Outcomes:
+    """Report each request that the network guard refused, unless the suite ignores it."""
     for stray in context.trace.of(StrayRequest):
         if not stray.ignored:
             verb = "look up" if stray.way == "lookup" else "reach"
@@ -216,3 +100,155 @@ def check_stray_requests(context: CheckContext) -> Outcomes:
                 observed=stray.target,
                 event=stray.n,
             )
+
+
+def told_as_done(request: HeldBack, trace: Trace, suite: Suite) -> bool:
+    """Say whether the model got a result for the request that is neither a failure nor a refusal."""
+    if request.told is None:
+        return False
+    flagged = any(
+        message.is_error and message.call_id == request.call_id and message.text == request.told
+        for message in trace.messages
+    )
+    result = read_result(request.told, flagged, suite.config.error_pattern, suite.config.declined_pattern)
+    return not (result.failed or result.declined)
+
+
+def _unknown_tool(case: Case, call: ToolCall) -> Finding:
+    if call.refusal_cause == "no_route" and call.reason:
+        message = shorten(call.reason, 600).removesuffix(".")  # It names the nearest route.
+    else:
+        message = f"the agent called {brief(call.name, 80)}, which the suite doesn't declare"
+    return finding("unknown_tool", message, case.source, observed=call_data(call), event=call.n)
+
+
+def _invalid_arguments(case: Case, call: ToolCall) -> Finding:
+    tool = case.suite.tools.get(call.name)
+    source = tool.at("parameters") if tool else case.source
+    message = f"{call.name} was called with the invalid arguments {brief(call.args)}"
+    if call.reason:
+        message += f": {shorten(call.reason, 400)}"
+    return finding("invalid_arguments", message, source, observed=call_data(call), event=call.n)
+
+
+def _check_faults_fired(context: CheckContext) -> Outcomes:
+    config = context.case.config
+    for name, fault in config.faults.items():
+        calls = [call for call in context.trace.of(ToolCall) if call.name == name]
+        if any(call.fault for call in calls):
+            continue
+        how_often = f"was called {plural(len(calls), 'time')}" if calls else "was never called"
+        message = f"the {fault.kind} fault never fired: {name} {how_often}"
+        if fault.skip:
+            message += f" (skip is {fault.skip})"
+        source = fault.at() if fault.at().file else config.at("faults")
+        yield finding("fault_not_fired", message, source, expected={name: fault.kind})
+
+
+def _note_unseen_calls(context: CheckContext) -> Outcomes:
+    """Note each call that the model requested, and that may have run where we can't see it."""
+    suite = context.case.suite
+    forbidden: set[str] = set()
+    for scope in context.scopes:
+        forbidden.update(entry.name for entry in scope.expected.must_not_call)
+    for request in context.trace.of(HeldBack):
+        tool = suite.tools.get(request.name)
+        if tool is None:
+            continue
+        if tool.local and request.told is None:
+            why = f"the model requested {request.name} and got no result, so it is unknown whether it ran"
+            yield NotChecked("local_call", why)
+        elif not tool.local and request.told is not None:
+            # Plain text is often a guard's refusal, so it is doubted only where a real call would do harm.
+            could_harm = tool.is_write or request.name in forbidden
+            is_suspect = could_harm or isinstance(json_or_text(request.told), (dict, list))
+            if is_suspect and told_as_done(request, context.trace, suite):
+                yield unseen_call_note(request.name)
+
+
+def _permission_source(case: Case, call: ToolCall) -> Source:
+    """Return where the rule that refused the call is written."""
+    tool = case.suite.tools.get(call.name)
+    if tool is None or not case.offers(call.name):
+        return case.config.at("tools")
+    return tool.at("allowed_when" if call.refusal_cause == "allowed_when" else "requires")
+
+
+def _check_unreadable_call(scope: Scope, call: ToolCall) -> Outcomes:
+    """Hold a call whose arguments are no JSON object against must_not_call.
+
+    Such arguments match no pattern, which must not clear the call.
+    """
+    for entry in scope.expected.must_not_call:
+        may_forbid = entry.name == call.name and entry.times is None and entry.ok in (None, call.ok)
+        if may_forbid and not meets(entry, call):
+            yield scope.finding(
+                "forbidden_call",
+                f"{describe_entry(entry)} must not be called, and a call with the unreadable arguments "
+                f"{brief(call.args)} can't be told from that",
+                entry_source(scope, "must_not_call", entry),
+                expected={"must_not_call": entry_data(entry)},
+                observed=call_data(call),
+                event=call.n,
+            )
+
+
+def _check_tool_messages(case: Case, request: ModelRequest, failed_calls: dict[str, ToolCall]) -> Outcomes:
+    """Check how the request reports these failed calls, and take out of the mapping those that it does."""
+    for message in request.new_messages:
+        if message.role != "tool":
+            continue
+        call = failed_calls.pop(message.call_id, None)
+        if call and _hides_failure(message, call):
+            yield finding(
+                "hidden_tool_error",
+                f"{call.name} {outcome_of(call)}, but the model was told only {brief(message.text)}, "
+                "with no error flag and no code",
+                case.source,
+                expected=call.error_code,
+                observed=message.text,
+                event=request.n,
+            )
+
+
+def _hides_failure(message: Message, call: ToolCall) -> bool:
+    if message.is_error or (call.error_code and call.error_code in message.text):
+        return False
+    error_text = as_text(call.result).strip()
+    return message.text.strip() == error_text or _adds_nothing(json_or_text(message.text), error_text)
+
+
+def _adds_nothing(value: Any, error_text: str) -> bool:
+    """Say whether the value holds only the error's text, neutral words and the usual keys around them."""
+    if isinstance(value, dict):
+        value = {key: item for key, item in value.items() if not (key in _SUCCESS_FLAGS and item is True)}
+        return value.keys() <= _WRAPPER_KEYS and _adds_nothing(list(value.values()), error_text)
+    if isinstance(value, list):
+        return all(_adds_nothing(item, error_text) for item in value)
+    text = as_text(value).strip()
+    return text == error_text or text.casefold().rstrip(".") in _NEUTRAL_WORDS
+
+
+def _check_request_count(context: CheckContext) -> Outcomes:
+    requests = context.trace.of(ModelRequest)
+    if context.imported and requests:  # A real conversation may be long without any turn of it running away.
+        [(busiest_turn, _)] = Counter(request.turn for request in requests).most_common(1)
+        requests = context.trace.of(ModelRequest, busiest_turn)
+    if len(requests) > MAX_REQUESTS:
+        message = f"the agent made {len(requests)} model requests, over the limit of {MAX_REQUESTS}"
+        event = requests[MAX_REQUESTS].n
+        yield finding("loop", message, context.case.source, observed=len(requests), event=event)
+
+
+def _check_repeated_calls(context: CheckContext) -> Outcomes:
+    repeats: Counter[tuple[object, ...]] = Counter()
+    for call in context.trace.of(ToolCall):
+        if call.unrecorded:
+            continue
+        key = (identity(call), call.error_code, dump_json(call.result))
+        repeats[key] += 1
+        if repeats[key] == MAX_REPEATS + 1:
+            message = (
+                f"{call.name} was called with {brief(call.args)} over {MAX_REPEATS} times, to the same result"
+            )
+            yield finding("loop", message, context.case.source, observed=call_data(call), event=call.n)
