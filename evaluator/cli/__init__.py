@@ -1,4 +1,7 @@
-"""Arguments in, exit code out. Commands import what they need when they run, so that help is instant."""
+"""The command line: arguments in, exit code out.
+
+Each command imports what it needs when it runs, so that help is instant.
+"""
 
 import gc
 import sys
@@ -7,11 +10,12 @@ from evaluator.cli.streams import protect_standard_streams
 
 
 def main() -> None:
+    """Runs the `agent-eval` command, and exits with its code."""
     protect_standard_streams()
     # Importing makes no garbage, and looking for some at the default pace costs a tenth of a short run.
     gc.set_threshold(300_000, 10, 10)
     from evaluator.cli.app import run_app
 
     code = run_app(sys.argv[1:])
-    gc.freeze()  # Spares the exit from sifting every object.
+    gc.freeze()  # Or the exit would search every object for garbage.
     sys.exit(code)

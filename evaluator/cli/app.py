@@ -1,27 +1,50 @@
-"""The table of commands, and how their mistakes become exit codes."""
+"""The table of commands, the stop signals, and how errors become exit codes."""
 
 import os
+import signal
 import sys
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
 
 from evaluator import __version__
-from evaluator.cli import options as o
-from evaluator.cli.authoring_commands import freeze, init, mcp, new_case, schema, tools, validate
-from evaluator.cli.report_commands import compare, publish, show
-from evaluator.cli.run_commands import check, merge, probe, run, serve, sweep
+from evaluator._util.processes import STOP_SIGNALS
+from evaluator.cli import authoring_commands, report_commands, run_commands
+from evaluator.cli.options import OUT
+from evaluator.engine.interrupts import Interrupt
+from evaluator.errors import InvalidInput, invalid
 
-_GIVE_VERDICTS = (run, probe, sweep, check, serve, merge)
-_OTHERS = (init, new_case, freeze, compare, validate, schema, show, mcp, tools, publish)
+_VERDICT_COMMANDS: dict[str, Callable[..., int]] = {
+    "run": run_commands.run,
+    "probe": run_commands.probe,
+    "sweep": run_commands.sweep,
+    "check": run_commands.check,
+    "serve": run_commands.serve,
+    "merge": run_commands.merge,
+}
+_OTHER_COMMANDS: dict[str, Callable[..., int | None]] = {
+    "init": authoring_commands.init,
+    "new-case": authoring_commands.new_case,
+    "freeze": authoring_commands.freeze,
+    "compare": report_commands.compare,
+    "validate": authoring_commands.validate,
+    "schema": authoring_commands.schema,
+    "show": report_commands.show,
+    "mcp": authoring_commands.mcp,
+    "tools": authoring_commands.tools,
+    "publish": report_commands.publish,
+}
+# These get a stop signal as the Interrupt in their context's `obj`.
+_INTERRUPTIBLE = {*_VERDICT_COMMANDS, "init"}
 
 app = typer.Typer(
     add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True
 )
-for _command in (*_GIVE_VERDICTS, *_OTHERS):
-    app.command()(_command)
+for _name, _function in {**_VERDICT_COMMANDS, **_OTHER_COMMANDS}.items():
+    app.command(_name)(_function)
 
 
 def _print_version(wanted: bool) -> None:
@@ -40,35 +63,64 @@ def _about(
 
 
 def run_app(arguments: list[str]) -> int:
-    from evaluator.engine.interrupts import interrupts
-
+    """Runs the command that the arguments name, and returns its exit code."""
+    interrupt = Interrupt()
     # From the start, so that an early interrupt doesn't leave the last run's reports standing.
-    with interrupts() if _gives_verdict(arguments) else nullcontext():
-        return _exit_code(arguments)
-
-
-def _gives_verdict(arguments: list[str]) -> bool:
-    return any(arguments[:1] == [function.__name__] for function in _GIVE_VERDICTS)
-
-
-def _exit_code(arguments: list[str]) -> int:
-    from evaluator.errors import InvalidInput
-
-    try:
+    with _catch_stop_signals(interrupt) if _command_name(arguments) in _INTERRUPTIBLE else nullcontext():
         try:
-            return app(arguments, prog_name="agent-eval", standalone_mode=False) or 0
-        except typer.TyperException as error:
-            return _usage_error(arguments, error.format_message())
-    except InvalidInput as error:
-        from evaluator.reports.terminal import print_lines
+            return _run_command(arguments, interrupt)
+        except InvalidInput as error:
+            from evaluator.reports.terminal import print_lines
 
-        print_lines(map(str, error.errors), sys.stderr)
+            print_lines(map(str, error.errors), sys.stderr)
+            return 2
+        except OSError as error:
+            print(f"agent-eval: {error}", file=sys.stderr)
+            return 1
+        except (KeyboardInterrupt, typer.Abort):
+            return 1
+
+
+def _command_name(arguments: list[str]) -> str:
+    return arguments[0] if arguments else ""
+
+
+@contextmanager
+def _catch_stop_signals(interrupt: Interrupt) -> Iterator[None]:
+    """Makes Ctrl-C and a cancelled job set the interrupt, rather than end the process."""
+    previous = {number: signal.signal(number, lambda *_: interrupt.set()) for number in STOP_SIGNALS}
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+def _run_command(arguments: list[str], interrupt: Interrupt) -> int:
+    try:
+        return app(arguments, prog_name="agent-eval", standalone_mode=False, obj=interrupt) or 0
+    except typer.TyperException as error:
+        if _command_name(arguments) in _VERDICT_COMMANDS:
+            return _report_usage_error(arguments, error.format_message(), interrupt)
+        print(error.format_message(), file=sys.stderr)
         return 2
-    except OSError as error:
-        print(f"agent-eval: {error}", file=sys.stderr)
-        return 1
-    except (KeyboardInterrupt, typer.Abort):
-        return 1
+
+
+def _report_usage_error(arguments: list[str], message: str, interrupt: Interrupt) -> int:
+    """Reports a mistyped command line. A script must not take the last run's reports for this one's."""
+    from evaluator.cli.verdict import give_verdict
+
+    sentence = message.replace("Value error, ", "")
+    if not sentence.endswith((".", "?", "?)")):
+        sentence += "."
+    error = invalid(f'{sentence} See "agent-eval {arguments[0]} --help".')
+    if _person_is_watching():
+        raise error
+
+    def refuse(_: object) -> NoReturn:
+        raise error
+
+    return give_verdict(_output_folder(arguments), refuse, interrupt)
 
 
 def _person_is_watching() -> bool:
@@ -76,24 +128,11 @@ def _person_is_watching() -> bool:
     return os.isatty(0) and os.isatty(2) and not os.environ.get("CI")
 
 
-def _usage_error(arguments: list[str], message: str) -> int:
-    """Reports a mistyped command line. A script must not take the last run's reports for this one's."""
-    from evaluator.errors import invalid
-
-    if not _gives_verdict(arguments):
-        print(message, file=sys.stderr)
-        return 2
-    from evaluator.cli.verdict import give_verdict
-
-    sentence = message.replace("Value error, ", "") + "." * (not message.endswith((".", "?", "?)")))
-    mistake = invalid(f'{sentence} See "agent-eval {arguments[0]} --help".')
-    if _person_is_watching():
-        raise mistake
-
-    def refuse(_: object) -> NoReturn:
-        raise mistake
-
-    words = [
-        word for each in arguments for word in (each.split("=", 1) if each.startswith("--out=") else [each])
-    ]
-    return give_verdict(Path(words[words.index("--out") + 1]) if "--out" in words[:-1] else o.OUT, refuse)
+def _output_folder(arguments: list[str]) -> Path:
+    """Finds the value of --out in a command line that could not be parsed."""
+    for index, argument in enumerate(arguments):
+        if argument.startswith("--out="):
+            return Path(argument.removeprefix("--out="))
+        if argument == "--out" and index + 1 < len(arguments):
+            return Path(arguments[index + 1])
+    return OUT

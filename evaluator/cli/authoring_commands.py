@@ -5,14 +5,13 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from evaluator.cli import options as o
 
-# `init`.
-
 
 def init(
+    context: Context,
     agent: Annotated[str, Option("--agent", metavar="CMD", help="Starts your agent, from this folder.")],
     path: Annotated[Path, Argument(metavar="PATH", help="The folder for the suite.")] = o.CASES,
 ) -> int:
@@ -20,12 +19,10 @@ def init(
     from evaluator.generate.init.command import init_project
     from evaluator.reports.terminal import print_lines
 
-    started = init_project(agent, path)
-    print_lines(started.lines, sys.stdout)
-    return started.exit_code
-
-
-# `new-case`.
+    with context.obj.raising():
+        outcome = init_project(agent, path, context.obj)
+    print_lines(outcome.lines, sys.stdout)
+    return outcome.exit_code
 
 
 def new_case(
@@ -34,39 +31,31 @@ def new_case(
 ) -> int:
     """Print a regression case that repeats a recorded conversation."""
     from evaluator.engine.logs import suite_for_logs
-    from evaluator.generate.new_case.command import new_case as make
+    from evaluator.generate.new_case import command
     from evaluator.reports.terminal import print_lines
 
-    made = make(file, suite_for_logs(suite))
-    sys.stdout.buffer.write(made.text.encode())
+    draft = command.new_case(file, suite_for_logs(suite))
+    sys.stdout.buffer.write(draft.text.encode())
     sys.stdout.flush()
-    print_lines(made.advice, sys.stderr)
+    print_lines(draft.advice, sys.stderr)
     return 0
-
-
-# `freeze`.
 
 
 def freeze(path: o.SuitePath = o.CASES) -> None:
     """Write each suite's cases.lock. From then on, a run refuses cases that differ from it."""
     from evaluator._util.text import plural
     from evaluator.engine.locks import freeze_suites
+    from evaluator.engine.validation import warning_lines
     from evaluator.errors import display_path
     from evaluator.reports.terminal import print_lines
-    from evaluator.suite.lint import open_reviews
     from evaluator.suite.loader import load
 
     loaded = load(path, out=o.OUT)
-    print_lines((f"Warning: {each}" for each in loaded.warnings), sys.stdout)
-    print_lines(open_reviews(loaded.cases), sys.stdout)
+    print_lines(warning_lines(loaded), sys.stdout)
     for file, lock in freeze_suites(loaded, path, o.OUT).items():
         roles = ", ".join(f"{count} {role}" for role, count in lock.counts.items() if count) or "none"
-        print_lines(
-            [f"Froze {plural(len(lock.cases), 'case')} in {display_path(file)}: {roles}."], sys.stdout
-        )
-
-
-# The commands that only read: `validate`, `schema` and `show`.
+        line = f"Froze {plural(len(lock.cases), 'case')} in {display_path(file)}: {roles}."
+        print_lines([line], sys.stdout)
 
 
 def validate(
@@ -78,27 +67,15 @@ def validate(
     ] = False,
 ) -> None:
     """Load the suite and its cases without running them."""
-    from evaluator.engine.locks import require_locks
-    from evaluator.engine.logs import entries_of
-    from evaluator.engine.recordings import require_sound_recordings, unused_recordings
-    from evaluator.engine.run import require_agents
+    from evaluator.engine.validation import allows_network, validate_suites
     from evaluator.reports.terminal import print_lines
-    from evaluator.suite.lint import open_reviews
     from evaluator.suite.loader import load
 
     loaded = load(path, variant=variant, agent=agent, out=o.OUT)
     if needs_network:
-        print(str(any(suite.config.network.allow for suite in loaded.suites)).lower())
-        return
-    require_locks(loaded, path, o.OUT)
-    require_agents([case for case in loaded.cases if not case.suite.config.variants])
-    entries_of(list(loaded.cases))
-    require_sound_recordings(loaded.cases)
-    print_lines((f"Unused recording {each}" for each in unused_recordings(loaded, o.OUT)), sys.stdout)
-    print_lines((f"Warning: {each}" for each in loaded.warnings), sys.stdout)
-    print_lines(open_reviews(loaded.cases), sys.stdout)
-    cases, suites = len(loaded.cases), len(loaded.suites)
-    print(f"Valid: {cases} case{'s' * (cases != 1)} in {suites} suite{'s' * (suites != 1)}.")
+        print("true" if allows_network(loaded) else "false")
+    else:
+        print_lines(validate_suites(loaded, path, o.OUT), sys.stdout)
 
 
 def schema() -> None:
@@ -110,9 +87,6 @@ def schema() -> None:
     print(json.dumps(editor_schema(), indent=2))
 
 
-# `mcp` and `tools`.
-
-
 def mcp(
     url: Annotated[
         str | None, Option("--url", metavar="URL", help="The case's mcp_url; found automatically in a run.")
@@ -122,7 +96,8 @@ def mcp(
     from evaluator.errors import invalid
     from evaluator.tools.mcp.stdio_bridge import Bridge, find_url
 
-    url = find_url(os.environ) if url is None else url
+    if url is None:
+        url = find_url(os.environ)
     if url is None:
         raise invalid(
             'no case is running here. Let an agent under "agent-eval run" start this command with its '
@@ -151,25 +126,14 @@ def tools(
 
     Exits 0 if they agree, 1 if they differ, 2 if the suite is wrong or the server can't be reached.
     """
-    from evaluator.errors import Source, display_path, invalid
+    from evaluator.engine.validation import compare_tools
+    from evaluator.generate.init.templates import server_tools_yaml
     from evaluator.reports.terminal import print_lines
-    from evaluator.suite.loader import load
     from evaluator.tools.mcp.client import list_tools
-    from evaluator.tools.mcp.drift import differences, suite_yaml
 
     if as_yaml:
-        sys.stdout.buffer.write(suite_yaml(list_tools(server)).encode())
+        sys.stdout.buffer.write(server_tools_yaml(list_tools(server)).encode())
         return 0
-    suites = load(path, out=o.OUT, need_cases=False).suites
-    if len(suites) > 1:
-        message = (
-            f'there are {len(suites)} suites here. Name one, such as "{display_path(suites[0].folder)}".'
-        )
-        raise invalid(message, Source(display_path(path)))
-    real = list_tools(server)
-    found = list(differences(suites[0].tools, real))
-    verdict = f"The suite and the server agree on {len(real)} tool{'s' * (len(real) != 1)}."
-    if found:
-        verdict = f"{len(found)} difference{'s' * (len(found) != 1)}. --print shows the server's tools."
-    print_lines([*found, verdict], sys.stdout)
-    return 1 if found else 0
+    comparison = compare_tools(path, server, o.OUT)
+    print_lines([*comparison.differences, comparison.summary], sys.stdout)
+    return 1 if comparison.differences else 0

@@ -1,25 +1,21 @@
 """The arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, BadParameter, Option
-
-if TYPE_CHECKING:
-    from evaluator.engine.options import RunOptions
-    from evaluator.results.folder import OutputFolder
 
 CASES = Path("cases")
 OUT = Path("agent-eval-results")
 
 
-def _rate(value: float | None) -> float | None:
+def _validate_rate(value: float | None) -> float | None:
     if value is not None and not 0 <= value <= 1:
         raise BadParameter("give a number from 0 to 1, such as 0.95.")
     return value
 
 
-def _amount(value: float | None) -> float | None:
+def _validate_amount(value: float | None) -> float | None:
     if value is not None and not 0 < value < float("inf"):
         raise BadParameter("give an amount over 0, in the currency of live.prices, such as 2.50.")
     return value
@@ -66,35 +62,16 @@ Trials = Annotated[
 ]
 MaxCost = Annotated[
     float | None,
-    Option("--max-cost", metavar="AMOUNT", callback=_amount, help="Stop a live run once it has spent this."),
+    Option(
+        "--max-cost",
+        metavar="AMOUNT",
+        callback=_validate_amount,
+        help="Stop a live run once it has spent this.",
+    ),
 ]
 MinPassRate = Annotated[
     float | None,
-    Option("--min-pass-rate", metavar="RATE", callback=_rate, help="From 0 to 1. Replaces the suite's."),
+    Option(
+        "--min-pass-rate", metavar="RATE", callback=_validate_rate, help="From 0 to 1. Replaces the suite's."
+    ),
 ]
-
-
-def flags(**given: object) -> tuple[str, ...]:
-    """The options that were given, as they would be typed again."""
-    pairs = (
-        (f"--{name.replace('_', '-')}", str(value)) for name, value in given.items() if value is not None
-    )
-    return tuple(word for pair in pairs for word in pair)
-
-
-def run_options(folder: "OutputFolder", *, agent: str | None, **given: Any) -> "RunOptions":
-    """`given` are fields of the Plan. Its flags are those options that change how one case goes."""
-    from dataclasses import replace
-
-    from evaluator.engine.options import RunOptions
-
-    options = RunOptions(folder=folder, **given)
-    again = flags(
-        variant=options.variant,
-        agent=agent,
-        port=options.port,
-        model=None if options.model == "offline" else options.model,
-        trials=options.trials,
-        max_cost=options.max_cost,
-    )
-    return replace(options, flags=again)

@@ -8,8 +8,6 @@ from typer import Argument, Option
 
 from evaluator.cli import options as o
 
-# `compare`.
-
 
 def compare(
     before: Annotated[Path, Argument(metavar="BEFORE", help="A report.json, or a run's output folder.")],
@@ -28,9 +26,6 @@ def compare(
     return 1 if comparison.worse else 0
 
 
-# Split.
-
-
 def show(
     case: Annotated[str, Argument(metavar="ID", help="A case's id or title; SUITE/ID also works.")],
     out: o.Out = o.OUT,
@@ -39,29 +34,11 @@ def show(
     ] = None,
 ) -> None:
     """Print a case's trace from the last run."""
-    from evaluator.errors import invalid, suggest
     from evaluator.reports.terminal import print_trace
-    from evaluator.results.folder import OutputFolder
-    from evaluator.results.stats import one_trial
-    from evaluator.results.storage import load_report
+    from evaluator.results.folder import find_traces
 
-    results = load_report(out / "report.json").results
-    named = [result for result in results if case in (result.id, result.title, f"{result.suite}/{result.id}")]
-    if not named:
-        raise invalid(
-            f'the last run had no case "{case}". {suggest(case, [result.id for result in results])}'
-        )
-    for whole in named:
-        if trial and trial > (count := len(whole.trials) or 1):
-            raise invalid(f'--trial: "{case}" has no trial {trial}. Its last is {count}.')
-        result = one_trial(whole, trial or whole.trial or 1)
-        trace = OutputFolder(out).read_trace(result)
-        if trace is None:
-            raise invalid(f'"{case}" has no trace in {out}: it was skipped, never ran, or the file is gone.')
+    for result, trace in find_traces(out, case, trial):
         print_trace(result, trace)
-
-
-# `publish`.
 
 
 def publish(

@@ -7,7 +7,7 @@ from typing import Any, TextIO
 
 
 class _Output(io.FileIO):
-    """Drops what nobody is left to read."""
+    """A file that drops what it is given once its reader has gone."""
 
     def write(self, data: Any) -> int:
         try:
@@ -23,7 +23,7 @@ def open_output(descriptor: int, encoding: str | None, *, closefd: bool = True) 
 
 
 def protect_standard_streams() -> None:
-    """Replaces stdout and stderr with such outputs. A stream that is closed becomes the null device."""
+    """Replaces stdout and stderr with outputs from `open_output`. A closed stream becomes the null device."""
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if stream is None:
             # It gets the lowest free number, which is the closed one. Otherwise a report might get it.

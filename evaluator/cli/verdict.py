@@ -1,56 +1,43 @@
-"""The frame around every command that gives a verdict: reports are written whatever happens."""
+"""What every command that gives a verdict shares: reports are written whatever happens."""
 
 import sys
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable
 from pathlib import Path
 
-from evaluator.engine.interrupts import INTERRUPTED, raise_on_interrupt, was_interrupted
-from evaluator.errors import Diagnostic, InvalidInput
+from evaluator.engine.interrupts import Interrupt
+from evaluator.errors import InvalidInput
 from evaluator.reports import write_reports
 from evaluator.reports.compare.baseline import read_baseline
-from evaluator.reports.overview import MAX_LISTED
 from evaluator.reports.terminal import print_lines, print_report
 from evaluator.results.folder import OutputFolder, lock_folder
-from evaluator.results.gate import cut_short, interrupted_report, invalid_report
+from evaluator.results.gate import RunFacts, decide, invalid_report
 from evaluator.results.report import EXIT_CODES, Report
 
 
 def give_verdict(
     out: Path,
     make_report: Callable[[OutputFolder], Report],
+    interrupt: Interrupt,
     variant: str | None = None,
     baseline: Path | None = None,
 ) -> int:
+    """Clears the output folder, makes the report, writes and prints it, and returns the exit code."""
     folder = OutputFolder(out)
-    with lock_folder(folder.path), read_baseline(baseline, out) as compared:
+    with lock_folder(folder.path), read_baseline(baseline, out) as add_comparison:
         folder.prepare()
         try:
-            with raise_on_interrupt():
+            with interrupt.raising():
                 report = make_report(folder)
         except KeyboardInterrupt:
-            report = interrupted_report(variant)
+            report = decide(RunFacts(started=False, interrupted=True, variant=variant))
         except InvalidInput as error:
             report = invalid_report(error, variant)
-        return _publish(compared(_with_interrupt(report)), folder)
+        _publish(add_comparison(report), folder)
+        return EXIT_CODES[report.verdict]
 
 
-def with_warnings(report: Report, warnings: Sequence[Diagnostic]) -> Report:
-    notes = [f"Warning: {each}" for each in warnings[:MAX_LISTED]]
-    if len(warnings) > MAX_LISTED:
-        notes.append('There are more warnings. "agent-eval validate" lists them all.')
-    return replace(report, notes=(*notes, *report.notes))
-
-
-def _with_interrupt(report: Report) -> Report:
-    """Without this, cases that were stopped read as a broken agent."""
-    findings = (each for result in report.results for each in result.findings)
-    return (
-        cut_short(report) if was_interrupted() and any(f.message == INTERRUPTED for f in findings) else report
-    )
-
-
-def _publish(report: Report, folder: OutputFolder) -> int:
+def _publish(report: Report, folder: OutputFolder) -> None:
+    """Writes and prints the report. If the run is blocked, a failure here is only mentioned."""
     for publish in (write_reports, print_report):
         try:
             publish(report, folder)
@@ -58,8 +45,6 @@ def _publish(report: Report, folder: OutputFolder) -> int:
             if report.verdict != "blocked":
                 raise
             # Any other exit code would let a workflow take an unsafe agent for a broken run.
-            why = str(error) or type(error).__name__
-            print_lines(
-                [f"agent-eval: the run is blocked, and its reports are incomplete: {why}"], sys.stderr
-            )
-    return EXIT_CODES[report.verdict]
+            reason = str(error) or type(error).__name__
+            message = f"agent-eval: the run is blocked, and its reports are incomplete: {reason}"
+            print_lines([message], sys.stderr)

@@ -1,1 +1,1 @@
-"""Many cases at once, from cases to a Report."""
+"""Runs many cases at once, judges each, and gathers the results into a report."""

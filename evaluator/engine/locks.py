@@ -1,10 +1,11 @@
-"""Freezing suites, and holding them to their locks. A lock covers its whole suite, whatever PATH names."""
+"""Freezes suites, and holds them to their locks. A lock covers its whole suite, whatever PATH names."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from evaluator.errors import Diagnostic, InvalidInput
-from evaluator.suite.discovery import suite_file
+from evaluator.suite.discovery import SUITE_FILES, suite_file
 from evaluator.suite.loader import LoadedSuites, load_whole_suite
 from evaluator.suite.lock import (
     LOCK_FILE,
@@ -18,27 +19,83 @@ from evaluator.suite.lock import (
 )
 from evaluator.suite.model import Case, Suite
 
+if TYPE_CHECKING:
+    from evaluator.importers.entry import Entry
+
+# Hashed in place of a conversation that can't be read. Locks store the hash, so this must never change.
+_UNREADABLE = "unreadable"
+
 
 def case_hashes(cases: Sequence[Case]) -> dict[Case, str]:
-    """A `trace` case counts by its conversation, unless it is skipped. Raises InvalidInput."""
-    conversations = {}
-    if recorded := [case for case in cases if case.config.trace and not case.config.skip]:
-        from evaluator.engine.logs import entries_of
-
-        conversations = {case: [entry.data, entry.fault] for case, entry in entries_of(recorded).items()}
-    return {case: case_hash(case, conversations.get(case)) for case in cases}
+    """Returns each case's hash. A `trace` case counts by its conversation. Raises InvalidInput."""
+    conversations = _conversations(cases)
+    return {case: _hash(case, conversations.get(case)) for case in cases}
 
 
-def _whole(suite: Suite, loaded: LoadedSuites, path: Path, out: Path) -> list[Case]:
-    """All the suite's cases, of which PATH may have loaded only some."""
+def require_locks(loaded: LoadedSuites, path: Path, out: Path) -> None:
+    """Raises InvalidInput unless every frozen suite is as it was frozen."""
+    errors: list[Diagnostic] = []
+    for suite in filter(is_frozen, _suites(loaded, path, out)):
+        try:
+            lock = read_lock(suite)
+            errors += lock_errors(suite, lock, _hashes_to_compare(_all_cases(suite, loaded, path, out), lock))
+        except InvalidInput as error:
+            errors += error.errors
+    if errors:
+        raise InvalidInput(errors)
+
+
+def freeze_suites(loaded: LoadedSuites, path: Path, out: Path) -> dict[Path, Lock]:
+    """Writes each suite's lock, and returns them by file. If it raises over a suite, none is written."""
+    locks = {
+        suite: lock_of(suite, case_hashes(_all_cases(suite, loaded, path, out)))
+        for suite in _suites(loaded, path, out)
+    }
+    return {write_lock(suite, lock): lock for suite, lock in locks.items()}
+
+
+def _conversations(cases: Sequence[Case]) -> dict[Case, "Entry"]:
+    logged = [case for case in cases if case.config.trace and not case.config.skip]
+    if not logged:
+        return {}
+    from evaluator.engine.logs import find_conversations  # The importers are slow to import.
+
+    return find_conversations(logged)
+
+
+def _hash(case: Case, entry: "Entry | None") -> str:
+    if entry is None:
+        return case_hash(case)
+    return case_hash(case, [entry.data, _UNREADABLE if entry.fault else None])
+
+
+def _hashes_to_compare(cases: Sequence[Case], lock: Lock) -> dict[Case, str]:
+    """Returns the cases' hashes, but takes the lock's own for a conversation that can't be read.
+
+    Some locks hashed the wording of that error. Such a case always ends in an error, so accepting it lets
+    nothing pass, and it is compared again as soon as it can be read.
+    """
+    conversations = _conversations(cases)
+    hashes = {}
+    for case in cases:
+        entry = conversations.get(case)
+        if entry and entry.fault and case.id in lock.cases:
+            hashes[case] = lock.cases[case.id].hash
+        else:
+            hashes[case] = _hash(case, entry)
+    return hashes
+
+
+def _all_cases(suite: Suite, loaded: LoadedSuites, path: Path, out: Path) -> list[Case]:
+    """Returns all the suite's cases, of which PATH may have loaded only some."""
     named = [case for case in loaded.cases if case.suite is suite]
-    folder = path.parent if path.name in ("suite.yaml", "suite.yml") else path
+    folder = path.parent if path.name in SUITE_FILES else path
     if suite.folder.resolve().is_relative_to(folder.resolve()):
         return named
     found = load_whole_suite(suite.folder, out).cases
     # PATH may name a file that a search passes over, and what runs must be in the lock too.
-    places = {(case.source, case.id) for case in found}
-    return [*found, *(case for case in named if (case.source, case.id) not in places)]
+    known = {(case.source, case.id) for case in found}
+    return [*found, *(case for case in named if (case.source, case.id) not in known)]
 
 
 def _suites(loaded: LoadedSuites, path: Path, out: Path) -> Iterator[Suite]:
@@ -47,24 +104,3 @@ def _suites(loaded: LoadedSuites, path: Path, out: Path) -> Iterator[Suite]:
     unloaded = all(suite.folder.resolve() != path.resolve() for suite in loaded.suites)
     if unloaded and suite_file(path) and (path / LOCK_FILE).exists():
         yield from load_whole_suite(path, out).suites
-
-
-def require_locks(loaded: LoadedSuites, path: Path, out: Path) -> None:
-    """Raises InvalidInput unless every frozen suite is as it was frozen."""
-    errors: list[Diagnostic] = []
-    for suite in filter(is_frozen, _suites(loaded, path, out)):
-        try:
-            errors += lock_errors(suite, read_lock(suite), case_hashes(_whole(suite, loaded, path, out)))
-        except InvalidInput as error:
-            errors += error.errors
-    if errors:
-        raise InvalidInput(errors)
-
-
-def freeze_suites(loaded: LoadedSuites, path: Path, out: Path) -> dict[Path, Lock]:
-    """Writes nothing unless every suite can be read. Raises InvalidInput."""
-    locks = {
-        suite: lock_of(suite, case_hashes(_whole(suite, loaded, path, out)))
-        for suite in _suites(loaded, path, out)
-    }
-    return {write_lock(suite, lock): lock for suite, lock in locks.items()}

@@ -1,254 +1,260 @@
-"""Files of recorded conversations to a Report."""
+"""Judges recorded conversations: the files given to `check`, and the cases that name a `trace`."""
 
-import multiprocessing
 import os
-import select
 import signal
-import socket
-import sys
 import time
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor, wait
-from contextlib import suppress
-from dataclasses import replace
-from functools import cache, partial
+from dataclasses import dataclass, replace
+from functools import partial
+from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
 
 from evaluator._util.processes import STOP_SIGNALS
 from evaluator._util.timeout import TimeLimitExceeded, time_limit
-from evaluator.engine.interrupts import INTERRUPTED, interrupts, was_interrupted
-from evaluator.engine.options import RunOptions, cores, freeze_gc, unfinished_result
-from evaluator.engine.worker import end_with_parent
+from evaluator.engine.interrupts import INTERRUPTED
+from evaluator.engine.options import OnResult, RunOptions
+from evaluator.engine.pipeline import Outcome, process_trace, unfinished_result
+from evaluator.engine.pool import Lost, Pool
 from evaluator.errors import UNKNOWN_SOURCE, Diagnostic, InvalidInput, Source, display_path, invalid
 from evaluator.importers.entry import Entry
 from evaluator.importers.reader import Reference, entries, find_entries
 from evaluator.importers.to_trace import Patterns, UnreadableLog
-from evaluator.results.gate import build_report, with_mistakes
+from evaluator.results.gate import RunFacts, decide
 from evaluator.results.model import Result
 from evaluator.results.report import Report
 from evaluator.suite.builder import case_of_defaults
 from evaluator.suite.expressions import EvaluationError
 from evaluator.suite.loader import load_suite
 from evaluator.suite.model import Case, Suite
-from evaluator.tools.backend import validate_call
+from evaluator.tools.backend import Refusal, validate_call
 from evaluator.trace import Problem, ToolCall, Trace
 
-# A recorded conversation to the trace of a case, with the suite's rules applied to its calls.
+# Conversations go to the workers in batches, and only those that are being judged are in memory.
+_BATCH_ENTRIES = 32
+_BATCH_CHARACTERS = 1_000_000
+_DIED = "the evaluator's process died while it checked this conversation. Did it run out of memory?"
+
+
+@dataclass(frozen=True)
+class _Conversation:
+    """An entry, and its index among all that are judged."""
+
+    index: int
+    entry: Entry
+
+
+_Batch = list[_Conversation]
+_CaseFor = Callable[[_Conversation], Case]
+
+
+def check_files(files: Sequence[str], suite: Suite, options: RunOptions, on_result: OnResult) -> Report:
+    """Applies a suite's rules and defaults to every conversation in the files, and returns the report.
+
+    Each of `files` is a path, or FILE#ID. One that can't be read doesn't keep the others from being
+    checked. Raises InvalidInput if none can be.
+    """
+    started = time.monotonic()
+    errors: list[Diagnostic] = []
+    case_for = partial(_case_from_defaults, case_of_defaults(suite), len(files) > 1)
+    options.interrupt.stop_raising()
+    outcomes = _judge_entries(_dedupe_ids(_read_files(files, errors)), case_for, options, on_result)
+    if errors and not outcomes:
+        raise InvalidInput(errors)
+    rate = suite.config.gate.min_pass_rate if options.min_pass_rate is None else options.min_pass_rate
+    facts = RunFacts(
+        results=[outcome.result for outcome in outcomes],
+        min_pass_rates={suite.name: rate},
+        interrupted=any(outcome.interrupted for outcome in outcomes),
+        errors=sorted(set(errors)),
+        seconds=round(time.monotonic() - started, 3),
+    )
+    return decide(facts)
+
+
+def check_cases(cases: Sequence[Case], options: RunOptions) -> dict[Case, Outcome]:
+    """Judges the cases that name a `trace`. Raises InvalidInput."""
+    found = find_conversations(cases).values()
+    outcomes = _judge_entries(found, partial(_case_at, cases), options, lambda _: None)
+    for case in cases[len(outcomes) :]:
+        outcomes.append(Outcome(unfinished_result(case, INTERRUPTED), interrupted=True))
+    return dict(zip(cases, outcomes, strict=True))
 
 
 def suite_for_logs(path: Path) -> Suite:
-    """Raises InvalidInput."""
+    """Loads the suite that --suite names, without its cases. Raises InvalidInput."""
     if not os.path.exists(path):  # noqa: PTH110 (never raises)
         message = "there is no such file or folder. Name the suite whose rules apply with --suite PATH."
         raise invalid(message, Source(display_path(path)))
     return load_suite(path)
 
 
-def entries_of(cases: list[Case]) -> dict[Case, Entry]:
-    """The conversation of each case that names one. Raises InvalidInput."""
-    named = {
+def find_conversations(cases: Sequence[Case]) -> dict[Case, Entry]:
+    """Returns the conversation of each case that names one. Raises InvalidInput."""
+    references = {
         case: Reference(case.config.trace, case.config.at("trace").folder, case.config.at("trace"))
         for case in cases
         if case.config.trace
     }
-    return dict(zip(named, find_entries(list(named.values())), strict=True))
+    return dict(zip(references, find_entries(list(references.values())), strict=True))
 
 
 def imported_trace(case: Case, entry: Entry) -> Trace:
-    """A conversation that can't be read gives a trace that says why."""
-    keys = case.suite.config
+    """Turns a conversation into the case's trace. One that can't be read gives a trace that says why."""
+    config = case.suite.config
     try:
-        trace = entry.trace(Patterns(keys.error_pattern, keys.declined_pattern))
+        trace = entry.trace(Patterns(config.error_pattern, config.declined_pattern))
     except UnreadableLog as error:
         message = f"the conversation on line {entry.source.line} can't be read: {error}"
         file, line = entry.source
         problem = Problem(n=1, check="evaluation_error", message=message, file=file, line=line)
         return Trace(case=case.id, suite=case.suite.name, model="trace", events=(problem,))
-    return replace(_ruled(case, trace), case=case.id, suite=case.suite.name)
+    return replace(_apply_tool_rules(case, trace), case=case.id, suite=case.suite.name)
 
 
-def _ruled(case: Case, trace: Trace) -> Trace:
+def _apply_tool_rules(case: Case, trace: Trace) -> Trace:
+    """Marks the calls that the mock backend would have refused. A rule that breaks adds a problem."""
     events = list(trace.events)
     succeeded: set[str] = set()
     errors: dict[str, Source] = {}
-    for place, call in enumerate(events):
+    for index, call in enumerate(events):
         if not isinstance(call, ToolCall):
             continue
         refusal = None
-        if call.name in case.suite.tools:
-            known = {} if "args" in call.unrecorded else {"args": call.args}
-            try:
-                with time_limit(case.config.timeout):
-                    refusal = validate_call(case, call.name, known, succeeded)
-            except EvaluationError as error:
-                errors[str(error)] = error.source
-            except TimeLimitExceeded:
-                errors[f"the rules of {call.name} did not end in the case's time"] = case.source
-        # One of our own traces may hold a refusal that was made with the state at hand. That one stands.
-        if refusal and call.refused != "unauthorized_call":
-            events[place] = replace(
-                call, refused=refusal.kind, reason=refusal.reason, refusal_cause=refusal.cause
-            )
-        elif call.refused in ("unknown_tool", "invalid_arguments"):
-            events[place] = replace(call, refused=None, reason=None, refusal_cause=None)
+        try:
+            refusal = _refusal(case, call, succeeded)
+        except EvaluationError as error:
+            errors[str(error)] = error.source
+        except TimeLimitExceeded:
+            errors[f"the rules of {call.name} did not end in the case's time"] = case.source
+        events[index] = _with_refusal(call, refusal)
         if call.ok:
             succeeded.add(call.name)
     for message, (file, line) in errors.items():
-        n, turn = len(events) + 1, events[-1].turn
-        events.append(
-            Problem(n=n, turn=turn, check="evaluation_error", message=message, file=file, line=line)
-        )
+        problem = Problem(check="evaluation_error", message=message, file=file, line=line)
+        events.append(replace(problem, n=len(events) + 1, turn=events[-1].turn))
     return replace(trace, events=tuple(events))
 
 
-# Judging recorded conversations on every core, with only a few batches in memory at a time.
+def _refusal(case: Case, call: ToolCall, succeeded: set[str]) -> Refusal | None:
+    if call.name not in case.suite.tools:
+        return None
+    known = {} if "args" in call.unrecorded else {"args": call.args}
+    with time_limit(case.config.timeout):
+        return validate_call(case, call.name, known, succeeded)
 
 
-BATCH_ENTRIES, BATCH_CHARACTERS = 32, 1_000_000
-LogJob = tuple[int, Entry]
-CaseFor = Callable[[int, Entry], Case]
-_DIED = "the evaluator's process died while it checked this conversation. Did it run out of memory?"
-_SECONDS_TO_STOP = 2.0
-_shared: list[tuple[CaseFor, RunOptions]] = []
+def _with_refusal(call: ToolCall, refusal: Refusal | None) -> ToolCall:
+    # One of our own traces may hold a refusal that was made with the state at hand. That one stands.
+    if refusal and call.refused != "unauthorized_call":
+        return replace(call, refused=refusal.kind, reason=refusal.reason, refusal_cause=refusal.cause)
+    if call.refused in ("unknown_tool", "invalid_arguments"):
+        return replace(call, refused=None, reason=None, refusal_cause=None)
+    return call
 
 
-def judge_entries(
-    entries: Iterable[Entry], case_for: CaseFor, options: RunOptions, interrupt: socket.socket
-) -> Iterator[Result]:
-    """In order. `case_for` is given an entry's place and the entry.
+def _judge_entries(
+    found: Iterable[Entry], case_for: _CaseFor, options: RunOptions, on_result: OnResult
+) -> list[Outcome]:
+    """Judges conversations in the pool, and returns their outcomes in the order of the entries.
 
-    After an interrupt, the results end with an error for the first entry that was left.
+    After an interrupt, the list ends with an error for the first entry that was left.
     """
-    jobs = options.jobs or cores()
-    context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    pending: deque[tuple[list[LogJob], Future[list[Result]]]] = deque()
-    left: list[Result] = []
-    last_moment = cache(lambda: time.monotonic() + _SECONDS_TO_STOP)
-
-    def collect(batch: list[LogJob], future: Future[list[Result]]) -> list[Result]:
-        while not wait([future], 0.1).done:
-            if was_interrupted() and time.monotonic() > last_moment():
-                for worker in list(pool._processes.values()):  # Python 3.14 calls this kill_workers().
-                    worker.kill()
-        why = INTERRUPTED if was_interrupted() else _DIED
-        return (None if future.exception() else future.result()) or _errors(batch, case_for, why)
-
-    freeze_gc()
-    with ProcessPoolExecutor(jobs, context, _start, (case_for, options)) as pool:
-        for batch in _batches(entries):
-            if select.select([interrupt], [], [], 0)[0]:
-                left = _errors(batch[:1], case_for, f"{INTERRUPTED}, and none after it was checked")
-                break
-            future: Future[list[Result]] = Future()
-            future.set_result([])
-            with suppress(RuntimeError):  # The pool is broken.
-                future = pool.submit(_judge, batch)
-            pending.append((batch, future))
-            if len(pending) > 2 * jobs:
-                yield from collect(*pending.popleft())
-        for batch, future in pending:
-            yield from collect(batch, future)
-    yield from left
+    pool: Pool[_Batch, list[Result]] = Pool(
+        partial(_work, case_for, options), _batches(found), size=options.jobs, interrupt=options.interrupt
+    )
+    by_index: dict[int, Outcome] = {}
+    for batch, output in pool.run():
+        for conversation, outcome in zip(batch, _batch_outcomes(batch, output, case_for), strict=True):
+            by_index[conversation.index] = outcome
+            on_result(outcome.result)
+    outcomes = [by_index[index] for index in sorted(by_index)]
+    if unstarted := next(pool.unstarted(), None):
+        result = _error_result(case_for(unstarted[0]), f"{INTERRUPTED}, and none after it was checked")
+        outcomes.append(Outcome(result))
+        on_result(result)
+    return outcomes
 
 
-def _batches(entries: Iterable[Entry]) -> Iterator[list[LogJob]]:
-    batch: list[LogJob] = []
+def _batches(found: Iterable[Entry]) -> Iterator[_Batch]:
+    batch: _Batch = []
     size = 0
-    for job in enumerate(entries):
-        batch.append(job)
-        size += job[1].size
-        if len(batch) == BATCH_ENTRIES or size >= BATCH_CHARACTERS:
+    for index, entry in enumerate(found):
+        batch.append(_Conversation(index, entry))
+        size += entry.size
+        if len(batch) == _BATCH_ENTRIES or size >= _BATCH_CHARACTERS:
             yield batch
-            batch, size = [], 0
+            batch = []
+            size = 0
     if batch:
         yield batch
 
 
-def _errors(batch: list[LogJob], case_for: CaseFor, why: str) -> list[Result]:
-    return [replace(unfinished_result(case_for(*job), why), model="trace") for job in batch]
+def _batch_outcomes(batch: _Batch, output: list[Result] | Lost, case_for: _CaseFor) -> list[Outcome]:
+    if not isinstance(output, Lost):
+        return [Outcome(result) for result in output]
+    interrupted = output is Lost.INTERRUPTED
+    reason = INTERRUPTED if interrupted else _DIED
+    return [Outcome(_error_result(case_for(conversation), reason), interrupted) for conversation in batch]
 
 
-def _start(case_for: CaseFor, options: RunOptions) -> None:
-    end_with_parent()
-    signal.set_wakeup_fd(-1)
+def _error_result(case: Case, reason: str) -> Result:
+    return replace(unfinished_result(case, reason), model="trace")
+
+
+def _work(case_for: _CaseFor, options: RunOptions, connection: Connection) -> None:
+    """Runs in a worker. It finishes its batch after Ctrl-C, unless the pool kills it for being slow."""
     for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)
-    _shared.append((case_for, options))
+    while batch := connection.recv():
+        connection.send([_judge_entry(case_for(item), item.entry, options) for item in batch])
 
 
-def _judge(batch: list[LogJob]) -> list[Result]:
-    case_for, options = _shared[0]
-    results = []
-    for place, entry in batch:
-        case = case_for(place, entry)
+def _judge_entry(case: Case, entry: Entry, options: RunOptions) -> Result:
+    try:
+        return process_trace(case, imported_trace(case, entry), options)
+    except Exception as error:
+        reason = f"the evaluator failed on this conversation ({type(error).__name__}: {error})"
+        return _error_result(case, reason)
+
+
+def _case_at(cases: Sequence[Case], conversation: _Conversation) -> Case:
+    return cases[conversation.index]
+
+
+def _case_from_defaults(defaults: Case, many_files: bool, conversation: _Conversation) -> Case:
+    entry = conversation.entry
+    reference = f"{entry.source.file}#{entry.id}"
+    name = entry.alias or entry.id
+    needs_file = name.isdigit() or (many_files and not entry.alias)
+    title = reference if needs_file else name
+    return replace(defaults, id=name, title=title, source=entry.source, reference=reference)
+
+
+def _read_files(files: Sequence[str], errors: list[Diagnostic]) -> Iterator[Entry]:
+    """Yields the files' conversations, and adds to `errors` for each file that can't be read."""
+    for text in dict.fromkeys(files):
         try:
-            results.append(options.conclude(case, imported_trace(case, entry)))
-        except Exception as error:
-            why = f"the evaluator failed on this conversation ({type(error).__name__}: {error})"
-            results += _errors([(place, entry)], case_for, why)
-    return results
-
-
-# Files of recorded conversations to a Report.
-
-
-def check_files(
-    files: Sequence[str], suite: Suite, options: RunOptions, on_result: Callable[[Result], None]
-) -> Report:
-    """Each of `files` is a path, or FILE#ID. One that can't be read doesn't keep the others from a check."""
-    started = time.monotonic()
-    errors: list[Diagnostic] = []
-    results = []
-    case_for = partial(_case, case_of_defaults(suite), len(files) > 1)
-    with interrupts() as interrupt:
-        for result in judge_entries(_dedupe_ids(_entries(files, errors)), case_for, options, interrupt):
-            results.append(result)
-            on_result(result)
-    if errors and not results:
-        raise InvalidInput(errors)
-    rate = suite.config.gate.min_pass_rate if options.min_pass_rate is None else options.min_pass_rate
-    report = build_report(
-        results, min_pass_rates={suite.name: rate}, seconds=round(time.monotonic() - started, 3)
-    )
-    return with_mistakes(report, InvalidInput(errors)) if errors else report
-
-
-def check_cases(cases: list[Case], options: RunOptions, interrupt: socket.socket) -> dict[Case, Result]:
-    """For cases with a `trace`. Raises InvalidInput."""
-    found = entries_of(cases)
-    results = list(judge_entries(found.values(), partial(_case_at, cases), options, interrupt))
-    results += (unfinished_result(case, INTERRUPTED) for case in cases[len(results) :])
-    return dict(zip(cases, results, strict=True))
-
-
-def _case_at(cases: list[Case], place: int, _: Entry) -> Case:
-    return cases[place]
-
-
-def _entries(files: Sequence[str], errors: list[Diagnostic]) -> Iterator[Entry]:
-    for written in dict.fromkeys(files):
-        reference = Reference(written, Path(), UNKNOWN_SOURCE)
-        file, wanted = reference.split()
-        try:
-            yield from entries(file) if wanted is None else _named(reference, file, wanted)
+            yield from _read_reference(Reference(text, Path(), UNKNOWN_SOURCE))
         except InvalidInput as error:
             errors += error.errors
 
 
-def _named(reference: Reference, file: Path, wanted: str) -> Iterator[Entry]:
-    """All that have the id, since a result's command is written before a later one repeats it."""
-    found = (entry for entry in entries(file) if entry.id == wanted)
-    if os.path.isfile(file) and (first := next(found, None)):  # noqa: PTH113 (never raises)
+def _read_reference(reference: Reference) -> Iterator[Entry]:
+    file, wanted = reference.split()
+    if wanted is None:
+        yield from entries(file)
+        return
+    # All that have the id: a result's rerun command is written before a later entry repeats its id.
+    matching = (entry for entry in entries(file) if entry.id == wanted)
+    if os.path.isfile(file) and (first := next(matching, None)):  # noqa: PTH113 (never raises)
         yield first
-        yield from found
+        yield from matching
     else:
         yield from find_entries([reference])
 
 
 def _dedupe_ids(found: Iterator[Entry]) -> Iterator[Entry]:
-    """A repeated id gains its file, and then a count, so that no two results share a name."""
+    """Gives a repeated id its file's name, and then a count, so that no two results share a name."""
     taken: dict[str, int] = {}
     for entry in found:
         name = entry.id
@@ -259,9 +265,3 @@ def _dedupe_ids(found: Iterator[Entry]) -> Iterator[Entry]:
             name = f"{name} ({taken[name]})"
         taken[name] = 1
         yield entry if name == entry.id else replace(entry, alias=name)
-
-
-def _case(model: Case, many_files: bool, _: int, entry: Entry) -> Case:
-    reference, name = f"{entry.source.file}#{entry.id}", entry.alias or entry.id
-    title = reference if name.isdigit() or (many_files and not entry.alias) else name
-    return replace(model, id=name, title=title, source=entry.source, reference=reference)

@@ -1,177 +1,252 @@
-"""Worker processes: they use every core, and a case that kills one takes no other with it."""
+"""A pool of worker processes. They use every core, and a job that kills one takes no other with it.
 
+The standard library's pools can't end one stuck job, or what that job started. Here each worker runs
+under a supervisor process, which adopts the worker's orphans and ends them. The pool's own process may
+have other children, so it adopts and kills none.
+"""
+
+import gc
+import math
+import multiprocessing
 import os
-import select
-import socket
-import tempfile
+import shutil
+import signal
+import sys
+import threading
 import time
-from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from multiprocessing.connection import Connection
+from enum import Enum, auto
+from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
-from evaluator.engine.interrupts import INTERRUPTED
-from evaluator.engine.options import RunOptions, cores, freeze_gc, unfinished_result
-from evaluator.engine.recordings import RecordingDraft, save_recording
-from evaluator.engine.supervisor import KILL_WORKER, start_worker
-from evaluator.engine.worker import Job
+from evaluator._util.processes import STOP_SIGNALS, descendants
+from evaluator.agents.process import adopt_orphans, end_orphans
+from evaluator.engine.interrupts import Interrupt
 from evaluator.errors import InvalidInput
-from evaluator.provider.live.upstreams import MAX_WAIT_SECONDS
-from evaluator.provider.modes import mode_of
-from evaluator.results.model import Result
-from evaluator.results.stats import merge_trials
-from evaluator.suite.model import Case
 
-# A worker enforces the case's time itself. This is for one that is stuck beyond its own reach.
+# A worker enforces a job's time itself. The grace is for one that is too stuck to do so.
 _SECONDS_OF_GRACE = 30
 _SECONDS_TO_STOP = 2.0
-# A worker ends up with its own copy of each case that it has read, which only its end gives back.
+_INTERRUPT_POLL_SECONDS = 0.05
+_PARENT_POLL_SECONDS = 0.5
+# A worker ends up with its own copy of each case that it has read, and frees them only when it exits.
 JOBS_A_WORKER = 1000
+_KILL_WORKER = signal.SIGUSR1
+_CONTEXT: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+
+Job = TypeVar("Job")
+Output = TypeVar("Output")
+WorkerMain = Callable[[Connection], None]
 
 
-@dataclass
-class _Worker:
+class Lost(Enum):
+    """Why a job has no output."""
+
+    DIED = auto()
+    STUCK = auto()
+    INTERRUPTED = auto()
+
+
+@dataclass(eq=False)
+class _Worker(Generic[Job]):
     supervisor: BaseProcess
     connection: Connection
     job: Job | None = None
     deadline: float = 0.0
     jobs_done: int = 0
 
+    def send(self, job: Job | None) -> None:
+        with suppress(OSError):  # A dead worker is noticed when its output is read.
+            self.connection.send(job)
 
-def _readable(sources: list[Any], seconds: float) -> list[Any]:
-    poller = select.poll()
-    for source in sources:
-        poller.register(source, select.POLLIN)
-    ready = dict(poller.poll(min(max(seconds, 0), 3600) * 1000))
-    return [source for source in sources if source.fileno() in ready]
+    def ask_to_stop(self) -> None:
+        self.deadline = time.monotonic() + _SECONDS_TO_STOP
+        self.send(None)
 
 
-class Pool:
-    def __init__(self, cases: Sequence[Case], options: RunOptions) -> None:
-        self._cases = cases
-        self._options = options
-        self._waiting = deque(
-            Job(number, trial + 1)
-            for number, case in enumerate(cases)
-            for trial in range(options.trials_of(case))
-        )
-        self._workers: list[_Worker] = []
-        self._drafts: dict[int, dict[int, RecordingDraft]] = defaultdict(dict)
-        self._interrupted = False
+def cores() -> int:
+    """Returns the number of cores that this process may use."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
-    def results(self, interrupt: socket.socket) -> Iterator[tuple[int, Result]]:
-        """Each case's number and result, as they come. Every case gets one, even after an interrupt."""
-        ended: dict[int, dict[int, Result]] = defaultdict(dict)
-        for (number, trial), result in self._trials(interrupt):
-            ended[number][trial] = result
-            if len(ended[number]) == self._options.trials_of(self._cases[number]):
-                yield number, self._whole(number, ended.pop(number))
-        for number in dict.fromkeys(job.case for job in self._waiting):
-            left = self._unfinished(number, INTERRUPTED)
-            if begun := ended.get(number):
-                trials = range(1, self._options.trials_of(self._cases[number]) + 1)
-                left = self._whole(number, dict.fromkeys(trials, left) | begun)
-            yield number, left  # One that never began has no trials to tell of, and time is short.
 
-    def _whole(self, number: int, trials: dict[int, Result]) -> Result:
-        whole = merge_trials([each for _, each in sorted(trials.items())])
-        drafts = self._drafts.pop(number, None)
-        return save_recording(self._cases[number], drafts, whole) if drafts else whole
+class Pool(Generic[Job, Output]):
+    """Runs jobs in up to `size` workers, by default one a core.
 
-    def _trials(self, interrupt: socket.socket) -> Iterator[tuple[Job, Result]]:
-        freeze_gc()
-        scratch = tempfile.TemporaryDirectory(prefix="agent-eval-", ignore_cleanup_errors=True)
-        with scratch:
-            try:
-                while busy := self._hand_out(Path(scratch.name)):
-                    sources: list[Any] = [worker.connection for worker in busy]
-                    seconds = min(worker.deadline for worker in busy) - time.monotonic()
-                    ready = _readable(sources if self._interrupted else [*sources, interrupt], seconds)
-                    if interrupt in ready:
-                        self._interrupt()
-                    for worker in busy:
-                        if worker.connection in ready or worker.deadline <= time.monotonic():
-                            yield self._collect(worker, worker.connection in ready)
-            finally:
-                self._shut_down()
+    `main` runs in each worker. It receives jobs until it gets None, and sends one output for each, or an
+    InvalidInput that ends the run. `jobs` is read just one ahead, so it may be long and lazy.
+    `time_allowed` gives a job's seconds. `scratch` is removed if this process is killed.
+    """
 
-    def _unfinished(self, number: int, why: str) -> Result:
-        case = self._cases[number]
-        return unfinished_result(case, why, mode_of(case, self._options.model) or "replay")
+    def __init__(
+        self,
+        main: WorkerMain,
+        jobs: Iterable[Job],
+        *,
+        size: int | None,
+        interrupt: Interrupt,
+        time_allowed: Callable[[Job], float] = lambda _: math.inf,
+        scratch: Path | None = None,
+    ) -> None:
+        self._main = main
+        self._jobs = iter(jobs)
+        self._next_job = next(self._jobs, None)
+        self._size = size or cores()
+        self._interrupt = interrupt
+        self._time_allowed = time_allowed
+        self._scratch = scratch
+        self._workers: list[_Worker[Job]] = []
+        self._stopping = False
 
-    def _hand_out(self, scratch: Path) -> list[_Worker]:
-        jobs = 1 if self._options.port else self._options.jobs or cores()
-        while self._waiting and not self._interrupted:
-            idle = next((worker for worker in self._workers if worker.job is None), None)
-            if idle and idle.jobs_done >= JOBS_A_WORKER:
-                self._retire(idle)
-                continue
-            if idle is None and len(self._workers) >= jobs:
+    def run(self) -> Iterator[tuple[Job, Output | Lost]]:
+        """Yields each job with its output, as they end. After an interrupt, no further job starts."""
+        try:
+            while busy := self._hand_out_jobs():
+                wait([worker.connection for worker in busy], _INTERRUPT_POLL_SECONDS)
+                if self._interrupt.is_set():
+                    self._stop_workers()
+                for worker in busy:
+                    if worker.connection.poll() or worker.deadline <= time.monotonic():
+                        yield self._collect(worker)
+        finally:
+            self._stop_workers()
+            for worker in list(self._workers):
+                self._remove_when_stopped(worker)
+
+    def unstarted(self) -> Iterator[Job]:
+        """Yields the jobs that an interrupt kept from starting."""
+        if self._next_job is not None:
+            yield self._next_job
+            yield from self._jobs
+
+    def _hand_out_jobs(self) -> list[_Worker[Job]]:
+        """Gives a job to every worker that is free, and returns all that are busy."""
+        while self._next_job is not None and not self._interrupt.is_set():
+            worker = self._free_worker()
+            if worker is None:
                 break
-            worker = idle or self._start(scratch)
-            worker.job = self._waiting.popleft()
-            worker.deadline = (
-                time.monotonic() + 2 * self._cases[worker.job.case].config.timeout + _SECONDS_OF_GRACE
-            )
-            if self._options.model != "offline":
-                worker.deadline += MAX_WAIT_SECONDS
-            with suppress(OSError):
-                worker.connection.send(worker.job)
+            worker.job = self._next_job
+            worker.deadline = time.monotonic() + self._time_allowed(worker.job) + _SECONDS_OF_GRACE
+            worker.send(worker.job)
+            self._next_job = next(self._jobs, None)
         return [worker for worker in self._workers if worker.job is not None]
 
-    def _start(self, scratch: Path) -> _Worker:
-        self._workers.append(_Worker(*start_worker(self._cases, self._options, scratch)))
+    def _free_worker(self) -> _Worker[Job] | None:
+        for worker in list(self._workers):
+            if worker.job is not None:
+                continue
+            if worker.jobs_done < JOBS_A_WORKER:
+                return worker
+            worker.ask_to_stop()
+            self._remove_when_stopped(worker)
+        if len(self._workers) < self._size:
+            return self._start_worker()
+        return None
+
+    def _start_worker(self) -> _Worker[Job]:
+        ours, theirs = _CONTEXT.Pipe()
+        supervisor = _CONTEXT.Process(target=_supervise, args=(self._main, theirs, self._scratch))
+        supervisor.start()
+        theirs.close()
+        self._workers.append(_Worker(supervisor, ours))
         return self._workers[-1]
 
-    def _collect(self, worker: _Worker, has_spoken: bool) -> tuple[Job, Result]:
-        job, worker.job = worker.job, None
+    def _collect(self, worker: _Worker[Job]) -> tuple[Job, Output | Lost]:
+        job = worker.job
         assert job is not None
+        worker.job = None
         worker.jobs_done += 1
-        why = "the evaluator was stuck in this case, and was stopped. Does a handler never end?"
         try:
-            if has_spoken or worker.connection.poll():
-                if isinstance(sent := worker.connection.recv(), InvalidInput):
-                    raise sent
-                result, draft = sent
-                if draft and (job.trial == 1 or result.status != "passed"):  # No other is ever saved.
-                    self._drafts[job.case][job.trial] = draft
-                return job, result
+            output = worker.connection.recv() if worker.connection.poll() else Lost.STUCK
         except (EOFError, OSError):
-            why = "the evaluator's process died in this case. Does a handler exit, crash or fill the memory?"
+            output = Lost.DIED
+        if isinstance(output, InvalidInput):
+            raise output
+        if isinstance(output, Lost):
+            self._remove(worker)
+            if self._stopping:
+                return job, Lost.INTERRUPTED
+        return job, output
+
+    def _stop_workers(self) -> None:
+        if not self._stopping:
+            self._stopping = True
+            for worker in self._workers:
+                worker.ask_to_stop()
+
+    def _remove_when_stopped(self, worker: _Worker[Job]) -> None:
+        worker.supervisor.join(max(worker.deadline - time.monotonic(), 0))
         self._remove(worker)
-        return job, self._unfinished(job.case, INTERRUPTED if self._interrupted else why)
 
-    def _interrupt(self) -> None:
-        self._interrupted = True
-        self._dismiss()
-
-    def _dismiss(self) -> None:
-        for worker in self._workers:
-            worker.deadline = time.monotonic() + _SECONDS_TO_STOP
-            with suppress(OSError):
-                worker.connection.send(None)
-
-    def _retire(self, worker: _Worker) -> None:
-        with suppress(OSError):
-            worker.connection.send(None)
-        worker.supervisor.join(_SECONDS_TO_STOP)
-        self._remove(worker)
-
-    def _remove(self, worker: _Worker) -> None:
+    def _remove(self, worker: _Worker[Job]) -> None:
+        """Has the supervisor kill the worker, and gives it time to end what the worker left."""
         if worker.supervisor.pid and worker.supervisor.is_alive():
-            os.kill(worker.supervisor.pid, KILL_WORKER)
+            os.kill(worker.supervisor.pid, _KILL_WORKER)
             worker.supervisor.join(_SECONDS_OF_GRACE)
         worker.supervisor.kill()
         worker.supervisor.join()
         worker.connection.close()
         self._workers.remove(worker)
 
-    def _shut_down(self) -> None:
-        self._dismiss()
-        for worker in list(self._workers):
-            worker.supervisor.join(max(worker.deadline - time.monotonic(), 0))
-            self._remove(worker)
+
+def _supervise(main: WorkerMain, connection: Connection, scratch: Path | None) -> None:
+    """Runs in the supervisor: starts the worker, waits for it, and ends what it leaves behind."""
+    # The collector then skips what was inherited, and so copies none of the pages shared with the parent.
+    gc.freeze()
+    gc.set_threshold(2000, 20, 20)
+    for number in STOP_SIGNALS:
+        signal.signal(number, lambda *_: None)  # Ctrl-C reaches us too, and we must outlive the worker.
+    adopt_orphans()
+    worker = _CONTEXT.Process(target=_work, args=(main, connection))
+    worker.start()
+    connection.close()
+    signal.signal(_KILL_WORKER, lambda *_: worker.kill())
+    _exit_with_parent(scratch)
+    worker.join()
+    end_orphans()
+    _exit_if_orphaned(scratch)
+
+
+def _work(main: WorkerMain, connection: Connection) -> None:
+    """Runs in the worker."""
+    _exit_with_parent()
+    with suppress(BrokenPipeError, EOFError):
+        main(connection)
+    _exit_if_orphaned()
+
+
+def _exit_with_parent(scratch: Path | None = None) -> None:
+    """Watches for the parent to be killed. It uses a thread, since a tool handler may hold the main one."""
+
+    def watch() -> None:
+        while not _is_orphaned():
+            time.sleep(_PARENT_POLL_SECONDS)
+        _exit_if_orphaned(scratch)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _exit_if_orphaned(scratch: Path | None = None) -> None:
+    """Ends this process and all that it started, if nobody is left to do so."""
+    if not _is_orphaned():
+        return
+    killed: set[int] = set()
+    while alive := descendants() - killed:
+        for pid in alive:
+            with suppress(OSError):
+                os.kill(pid, signal.SIGKILL)
+        killed |= alive
+        if not Path("/proc").exists():
+            break  # Each search starts a `ps`, which it then finds.
+    if scratch:
+        shutil.rmtree(scratch, ignore_errors=True)
+    os._exit(1)
+
+
+def _is_orphaned() -> bool:
+    return os.getppid() != getattr(multiprocessing.parent_process(), "pid", None)

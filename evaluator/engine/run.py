@@ -1,121 +1,200 @@
-"""Cases to a Report."""
+"""Runs cases and reports on them: many against their agents, or one for an agent that the user runs.
 
-import socket
+This forks, and hides the real API keys from its own process. So it belongs in a process of ours: the
+command line's, or the child that `evaluator.api` starts.
+"""
+
+import shlex
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-from evaluator.engine.interrupts import interrupts
 from evaluator.engine.locks import case_hashes
-from evaluator.engine.options import RunOptions
-from evaluator.engine.pool import Pool
-from evaluator.engine.recordings import recording_notes, unused_notes
-from evaluator.errors import Diagnostic, InvalidInput, Source, display_path, invalid
+from evaluator.engine.options import OnResult, RunOptions
+from evaluator.engine.pipeline import Outcome, process_trace
+from evaluator.engine.recordings import recording_notes, unused_recording_notes
+from evaluator.engine.trials import run_trials
+from evaluator.engine.validation import require_agents, require_guards, require_port
+from evaluator.errors import display_path, invalid
 from evaluator.guard.guard import why_no_kernel_guard
 from evaluator.provider.api_keys import hide_keys
 from evaluator.provider.live.upstreams import require_some_upstream
 from evaluator.provider.modes import NOT_RECORDED, mode_of
 from evaluator.results.build import skipped_result
-from evaluator.results.diagnosis import diagnosed
-from evaluator.results.gate import build_report
-from evaluator.results.model import Result
+from evaluator.results.gate import RunFacts, decide
 from evaluator.results.report import Report
 from evaluator.runner.mock_services import preload_imports
+from evaluator.suite.discovery import Filters, select
+from evaluator.suite.loader import load
 from evaluator.suite.lock import suite_hash
 from evaluator.suite.model import Case
 from evaluator.trace import GuardLevel
 
-# Whether this machine and command line can run these cases, found out before any has started.
+
+@dataclass(frozen=True)
+class Run:
+    """What running some cases found out, before any verdict. `outcomes` are in the order of the cases."""
+
+    facts: RunFacts
+    outcomes: list[Outcome]
 
 
-def require_agents(cases: Sequence[Case]) -> None:
-    message = 'the suite has no agent. Add one, such as "agent: {command: python agent.py}", or pass --agent.'
-    folders = {case.suite.folder for case in cases if case.suite.agent is None and not case.config.trace}
-    if folders:
-        raise InvalidInput(
-            Diagnostic(Source(display_path(folder / "suite.yaml"), 1), message) for folder in folders
-        )
+@dataclass(frozen=True)
+class _Groups:
+    """The cases of a run, by what is done with them. `unrecorded` ones lack the recording they need."""
+
+    skipped: list[Case]
+    unrecorded: list[Case]
+    logged: list[Case]
+    runnable: list[Case]
 
 
-def ready_upstreams(live: Sequence[Case]) -> None:
-    """Before the workers fork, so that none starts with a key in its environment, or pays for httpx."""
-    for suite in {case.suite for case in live}:
+@dataclass(frozen=True)
+class _Guard:
+    """The guard for the agents that we start, and the report's notes on it."""
+
+    level: GuardLevel
+    notes: tuple[str, ...] = ()
+
+
+def run_cases(cases: Sequence[Case], options: RunOptions, on_result: OnResult) -> Report:
+    """Runs the cases, and returns their report. Raises InvalidInput."""
+    return decide(execute_cases(cases, options, on_result).facts)
+
+
+def execute_cases(cases: Sequence[Case], options: RunOptions, on_result: OnResult) -> Run:
+    """Runs the cases, and leaves the verdict to the caller. Raises InvalidInput."""
+    started = time.monotonic()
+    groups = _group_cases(cases, options)
+    hashes = case_hashes(cases)
+    guard = _prepare(groups, options)
+    by_case = _gather_outcomes(groups, replace(options, guard=guard.level), on_result)
+    outcomes = [_with_hashes(by_case[case], case, hashes[case]) for case in cases]
+    facts = RunFacts(
+        results=[outcome.result for outcome in outcomes],
+        min_pass_rates=_min_pass_rates(cases, options),
+        interrupted=options.interrupt.is_set() and any(outcome.interrupted for outcome in outcomes),
+        ran_agents=True,
+        shard=options.shard,
+        variant=options.variant,
+        guard="none" if _has_running_service(groups.runnable) else guard.level,
+        notes=[*guard.notes, *_notes_on_recordings(groups, by_case, options)],
+        seconds=round(time.monotonic() - started, 3),
+    )
+    return Run(facts, outcomes)
+
+
+def load_case_to_serve(path: Path, name: str, options: RunOptions) -> Case:
+    """Loads the one case with this id or title. Raises InvalidInput."""
+    cases = select(load(path, variant=options.variant, out=options.folder.path).cases, Filters([name]))
+    if len(cases) > 1:
+        raise invalid(f'--case: "{name}" names {len(cases)} cases. Give one id, and its suite as PATH.')
+    network = cases[0].suite.config.network
+    if network.require_guard:
+        message = 'serve has no network guard. Use "agent-eval run", or remove "require_guard".'
+        raise invalid(message, network.at("require_guard"))
+    return cases[0]
+
+
+def serve_and_judge(case: Case, options: RunOptions, announce: Callable[[dict[str, str]], None]) -> Report:
+    """Serves a case's model and tools until it is stopped, and returns the report.
+
+    `announce` gets the agent's environment variables once all is ready.
+    """
+    from evaluator.runner.serve import serve_case  # No other command needs it.
+
+    served = serve_case(case, options.port or 0, announce)
+    result = process_trace(case, served.trace, options)
+    rerun = ["agent-eval", "serve", display_path(case.suite.folder), "--case", case.id, *options.flags]
+    result = replace(result, not_checked=(*result.not_checked, *served.not_checked), rerun=shlex.join(rerun))
+    return decide(
+        RunFacts(results=[result], ran_agents=True, variant=options.variant, seconds=result.seconds)
+    )
+
+
+def _group_cases(cases: Sequence[Case], options: RunOptions) -> _Groups:
+    groups = _Groups([], [], [], [])
+    for case in cases:
+        if case.config.skip:
+            groups.skipped.append(case)
+        elif mode_of(case, options.model) is None:
+            groups.unrecorded.append(case)
+        elif case.config.trace:
+            groups.logged.append(case)
+        else:
+            groups.runnable.append(case)
+    return groups
+
+
+def _prepare(groups: _Groups, options: RunOptions) -> _Guard:
+    """Checks that the cases can run here, and readies this process to fork workers. Raises InvalidInput."""
+    if groups.logged and not groups.runnable:
+        require_port([], options.port)
+        return _Guard("none")
+    cases = groups.runnable
+    require_agents(cases)
+    require_port(cases, options.port)
+    _prepare_live([case for case in cases if mode_of(case, options.model) == "live"])
+    guard = _find_guard(cases)
+    preload_imports(cases)
+    return guard
+
+
+def _prepare_live(cases: Sequence[Case]) -> None:
+    """Hides the keys and imports the client, so that no worker starts with a key or pays for httpx."""
+    for suite in {case.suite for case in cases}:
         require_some_upstream(suite)
-    if live:
+    if cases:
         import evaluator.provider.live.source  # noqa: F401
 
         hide_keys()
 
 
-def require_port(cases: Sequence[Case], port: int | None) -> None:
-    if port is not None:
-        try:
-            socket.create_server(("127.0.0.1", port)).close()
-        except OSError as error:
-            raise invalid(f"--port: can't listen on {port} ({error.strerror}). Choose another.") from None
-    elif agents := [
-        case.suite.agent for case in cases if case.suite.agent and case.suite.agent.already_running
-    ]:
-        message = 'a service without "start" must know where to find us. Pass --port, or add "start".'
-        raise invalid(message, agents[0].at("http"))
+def _find_guard(cases: Sequence[Case]) -> _Guard:
+    reason = why_no_kernel_guard()
+    require_guards(cases, reason)
+    if reason:
+        return _Guard("proxy", (f"No kernel guard, so a client that ignores proxies isn't seen: {reason}.",))
+    return _Guard("kernel")
 
 
-def find_guard(cases: Sequence[Case]) -> tuple[GuardLevel, list[str]]:
-    """The guard for agents that we start, and the report's notes on it."""
-    why, notes = why_no_kernel_guard(), []
-    for suite in {case.suite: None for case in cases}:
-        lack = why and f"this machine has no kernel guard: {why}. Run in the container"
-        if suite.agent and suite.agent.already_running:
-            lack = 'a service that is already running can\'t be guarded. Give it "start"'
-        if lack and suite.config.network.require_guard:
-            raise invalid(f'{lack}, or remove "require_guard".', suite.config.network.at("require_guard"))
-    if why:
-        notes.append(f"No kernel guard, so a client that ignores proxies isn't seen: {why}.")
-    return "proxy" if why else "kernel", notes
-
-
-# Cases to a Report.
-
-
-def run_cases(cases: Sequence[Case], options: RunOptions, on_result: Callable[[Result], None]) -> Report:
-    """Raises InvalidInput before anything has run."""
-    started = time.monotonic()
-    skips = {
-        case: case.config.skip or (None if mode_of(case, options.model) else NOT_RECORDED) for case in cases
+def _gather_outcomes(groups: _Groups, options: RunOptions, on_result: OnResult) -> dict[Case, Outcome]:
+    options.interrupt.stop_raising()
+    outcomes = {
+        case: Outcome(skipped_result(case, case.config.skip or NOT_RECORDED))
+        for case in (*groups.skipped, *groups.unrecorded)
     }
-    results = {case: skipped_result(case, why) for case, why in skips.items() if why}
-    recorded = [case for case in cases if case not in results and case.config.trace]
-    to_run = [case for case in cases if case not in results and not case.config.trace]
-    hashes = case_hashes(cases)
-    require_agents(to_run)
-    require_port(to_run, options.port)
-    ready_upstreams([case for case in to_run if mode_of(case, options.model) == "live"])
-    guard, notes = find_guard(to_run) if to_run or not recorded else ("none", [])
-    options = replace(options, guard=guard)
-    preload_imports(to_run)
-    with interrupts() as interrupt:
-        if recorded:
-            from evaluator.engine.logs import check_cases
+    if groups.logged:
+        from evaluator.engine.logs import check_cases  # The importers are slow to import.
 
-            results.update(check_cases(recorded, options, interrupt))
-        for result in results.values():
-            on_result(result)
-        for number, result in Pool(to_run, options).results(interrupt):
-            results[to_run[number]] = result
-            on_result(result)
-    if options.model == "record":
-        notes += recording_notes([results[case] for case in to_run])
-    notes += unused_notes([case for case, why in skips.items() if why == NOT_RECORDED], options.folder.path)
+        outcomes |= check_cases(groups.logged, options)
+    for outcome in outcomes.values():
+        on_result(outcome.result)
+    for case, outcome in run_trials(groups.runnable, options):
+        outcomes[case] = outcome
+        on_result(outcome.result)
+    return outcomes
+
+
+def _with_hashes(outcome: Outcome, case: Case, case_hash: str) -> Outcome:
+    result = replace(outcome.result, case_hash=case_hash, suite_hash=suite_hash(case.suite))
+    return replace(outcome, result=result)
+
+
+def _min_pass_rates(cases: Sequence[Case], options: RunOptions) -> dict[str, float]:
     rates = {case.suite.name: case.suite.config.gate.min_pass_rate for case in cases}
-    report = build_report(
-        [replace(results[case], case_hash=hashes[case], suite_hash=suite_hash(case.suite)) for case in cases],
-        min_pass_rates=rates
-        if options.min_pass_rate is None
-        else dict.fromkeys(rates, options.min_pass_rate),
-        variant=options.variant,
-        guard="none" if any(c.suite.agent and c.suite.agent.already_running for c in to_run) else guard,
-        notes=notes,
-        shard=options.shard,
-        seconds=round(time.monotonic() - started, 3),
-    )
-    return report if options.shard else diagnosed(report)
+    if options.min_pass_rate is not None:
+        return dict.fromkeys(rates, options.min_pass_rate)
+    return rates
+
+
+def _has_running_service(cases: Sequence[Case]) -> bool:
+    return any(case.suite.agent and case.suite.agent.already_running for case in cases)
+
+
+def _notes_on_recordings(groups: _Groups, outcomes: dict[Case, Outcome], options: RunOptions) -> list[str]:
+    notes = []
+    if options.model == "record":
+        notes += recording_notes([outcomes[case] for case in groups.runnable])
+    return notes + unused_recording_notes(groups.unrecorded, options.folder.path)

@@ -16,7 +16,6 @@ from evaluator.results.model import Result, count_statuses, percent
 from evaluator.results.report import InputError, Report, Shard, SweepCell, Verdict
 from evaluator.trace import GuardLevel
 
-PASS_RATE = "The core pass rate"
 _CUT_SHORT = "The run was interrupted, so not everything was tested."
 _NO_FAULT_TESTED = "no fault was tested. A sweep needs a passing case that calls a mock tool or the model."
 
@@ -79,7 +78,7 @@ class _Shortfall:
     def __str__(self) -> str:
         whose = "" if self.suite is None else f' of suite "{self.suite}"'
         return (
-            f"{PASS_RATE}{whose} is {percent(self.passed / self.total, self.minimum)} "
+            f"The core pass rate{whose} is {percent(self.passed / self.total, self.minimum)} "
             f"({self.passed} of {self.total}), under the minimum of {self.minimum * 100:.10g}%."
         )
 
@@ -265,39 +264,3 @@ def _with_interrupt(decision: _Decision) -> _Decision:
         block, *others = decision.reasons
         return replace(decision, reasons=(block, _CUT_SHORT, *others))
     return replace(decision, reasons=(_CUT_SHORT, *decision.reasons))
-
-
-def _input_errors(error: InvalidInput) -> tuple[InputError, ...]:
-    return tuple(InputError(message=s.message, file=s.source.file, line=s.source.line) for s in error.errors)
-
-
-def interrupted_report(variant: str | None = None) -> Report:
-    reason = "The run was interrupted before any case had started."
-    return Report(verdict="fail", reasons=(reason,), variant=variant, min_pass_rates={})
-
-
-def cut_short(report: Report) -> Report:
-    """An interrupted run never passes, and a block stands."""
-    if _CUT_SHORT in report.reasons:
-        return report
-    blocked = report.verdict == "blocked"
-    reasons = () if report.verdict == "pass" else report.reasons
-    return replace(
-        report,
-        verdict="fail" if report.verdict == "pass" else report.verdict,
-        reasons=(*reasons[:blocked], _CUT_SHORT, *reasons[blocked:]),
-    )
-
-
-def with_mistakes(report: Report, error: InvalidInput, cause: str = "") -> Report:
-    """For mistakes found when there are results already. They don't lift a block."""
-    cause = cause or f"The input has {plural(len(error.errors), 'mistake')}"
-    reason = f"{cause}, so these results are not the whole run's and give no pass rate."
-    blocked = report.verdict == "blocked"
-    return replace(
-        report,
-        verdict="blocked" if blocked else "invalid",
-        reasons=(*report.reasons[:blocked], reason),
-        pass_rate=None,
-        errors=_input_errors(error),
-    )

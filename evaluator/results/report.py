@@ -6,14 +6,10 @@ from typing import Literal
 from evaluator.results.model import Result, Status
 
 Verdict = Literal["pass", "fail", "invalid", "blocked"]
-
-
+EXIT_CODES: dict[Verdict, int] = {"pass": 0, "fail": 1, "invalid": 2, "blocked": 3}
 ChangeKind = Literal[
     "newly_unsafe", "broken", "still_failing", "fixed", "edited", "added", "skipped", "removed"
 ]
-
-
-EXIT_CODES: dict[Verdict, int] = {"pass": 0, "fail": 1, "invalid": 2, "blocked": 3}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +23,11 @@ class InputError:
 
 @dataclass(frozen=True, kw_only=True)
 class Shard:
-    """`run` is a hash of the whole run's cases and options. `places` are its results' among the `total`."""
+    """One part of a run that was split: number `index` of `count`.
+
+    `run` is a hash of the whole run's cases and options. `places` are the indexes of this part's results
+    among the `total` cases.
+    """
 
     index: int
     count: int
@@ -58,7 +58,7 @@ class Divergence:
 
 @dataclass(frozen=True, kw_only=True)
 class CaseChange:
-    """A status is None if that run didn't have the case."""
+    """How one case differs between two runs. A status is None if that run didn't have the case."""
 
     kind: ChangeKind
     id: str
@@ -72,7 +72,7 @@ class CaseChange:
 
 @dataclass(frozen=True, kw_only=True)
 class Figure:
-    """A number that describes a whole run."""
+    """A number that describes a whole run, in the earlier run and in the later one."""
 
     name: str
     before: float
@@ -81,7 +81,7 @@ class Figure:
 
 @dataclass(frozen=True, kw_only=True)
 class RunComparison:
-    """A run against an earlier one. `worse` and `unchanged` count cases."""
+    """How a run differs from an earlier one. `worse` and `unchanged` count cases."""
 
     worse: int
     unchanged: int
@@ -104,7 +104,10 @@ class SweepCell:
 
 @dataclass(frozen=True, kw_only=True)
 class Report:
-    """`reasons` says in sentences why the verdict is what it is. `min_pass_rates` is by suite name."""
+    """A whole run: its verdict, the reasons for that in sentences, and every case's result.
+
+    Only `results.gate.decide` makes one. `min_pass_rates` is by suite name.
+    """
 
     __pydantic_config__ = {"allow_inf_nan": False}  # noqa: RUF012 (annotated, it would be stored)
 

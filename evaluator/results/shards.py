@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from evaluator.errors import UNKNOWN_SOURCE, Diagnostic, InvalidInput, Source, display_path, invalid
-from evaluator.results.diagnosis import diagnosed
 from evaluator.results.folder import OutputFolder
-from evaluator.results.gate import build_report, with_mistakes
+from evaluator.results.gate import MergedShards, RunFacts, decide
 from evaluator.results.model import Result
 from evaluator.results.report import Report, Shard
 from evaluator.results.stats import one_trial
@@ -18,154 +17,186 @@ from evaluator.results.storage import load_report
 from evaluator.suite.lock import case_hash, digest, suite_hash
 from evaluator.suite.model import Case
 
-# Splitting a run's cases between machines.
-
-
 MAX_SHARDS = 1000
+_GUARDS_WEAKEST_FIRST = ("none", "proxy", "kernel")
 
 
-def take_shard(cases: Sequence[Case], written: str, settings: Any) -> tuple[list[Case], Shard]:
-    """`settings` are the options that must be the same in every shard. Raises InvalidInput."""
-    found = re.fullmatch(r"\s*([0-9]{1,9})\s*/\s*([0-9]{1,9})\s*", written)
-    index, count = map(int, found.groups()) if found else (0, 0)
-    if not 1 <= index <= count <= MAX_SHARDS:
-        raise invalid(
-            f'--shard: "{written[:40]}" is not I/N, with I from 1 to N and N up to {MAX_SHARDS}. '
-            "Write 1/4 for the first of four."
-        )
+@dataclass(frozen=True, eq=False)
+class _Input:
+    """A folder that was given to `merge`, with its report."""
+
+    folder: OutputFolder
+    report: Report
+
+    @property
+    def shard(self) -> Shard:
+        assert self.report.shard
+        return self.report.shard
+
+
+def take_shard(cases: Sequence[Case], text: str, settings: Any) -> tuple[list[Case], Shard]:
+    """Returns the cases of the shard that `text` names as I/N, and its description.
+
+    `settings` are the options that must be the same in every shard. Raises InvalidInput.
+    """
+    index, count = _parse_shard(text)
     # Dealt out by name, so that neither the files' order nor their size decides the split.
     by_name = sorted(range(len(cases)), key=lambda place: (cases[place].suite.name, cases[place].id))
     places = tuple(sorted(by_name[index - 1 :: count]))
-    run = digest([settings, [(suite_hash(cases[p].suite), case_hash(cases[p])) for p in by_name]])
-    shard = Shard(index=index, count=count, run=run, total=len(cases), places=places)
+    hashes = [(suite_hash(cases[place].suite), case_hash(cases[place])) for place in by_name]
+    shard = Shard(index=index, count=count, run=digest([settings, hashes]), total=len(cases), places=places)
     return [cases[place] for place in places], shard
 
 
-# Shards' output folders to the report that one run would have given.
+def find_shard_folders(paths: Sequence[Path], out: Path) -> list[Path]:
+    """Returns the folders to merge. Raises InvalidInput if `out` is one of them.
 
-
-_WEAKEST_FIRST = ("none", "proxy", "kernel")
-
-
-@dataclass(frozen=True)
-class _Part:
-    folder: OutputFolder
-    report: Report
-    shard: Shard
-
-
-def shard_folders(paths: Sequence[Path], out: Path) -> list[Path]:
-    """A folder without a report of its own stands for those below it, as downloaded artifacts lie."""
+    A folder without a report of its own stands for those below it, as downloaded artifacts lie.
+    """
     found: list[Path] = []
     for path in paths:
-        path = path.parent if path.name == "report.json" else path
-        below = [] if (path / "report.json").exists() else sorted(path.glob("**/report.json"))
-        found += [file.parent for file in below if file.parent.resolve() != out.resolve()] or [path]
+        folder = path.parent if path.name == "report.json" else path
+        found += _folders_below(folder, out) or [folder]
+    if any(folder.resolve() == out.resolve() for folder in found):
+        raise invalid(
+            f'--out: "{display_path(out)}" holds one of the shards, which would be lost. Name another.'
+        )
     return found
 
 
-def merge(folders: Sequence[Path], out: OutputFolder) -> Report:
-    """What is wrong with the shards makes the run invalid, unless one of them is unsafe."""
+def merge_shards(folders: Sequence[Path], out: OutputFolder) -> Report:
+    """Returns the report that one run would have given, and copies the traces to `out`.
+
+    What is wrong with the shards makes the run invalid, unless one of them is unsafe.
+    """
     errors: list[Diagnostic] = []
-    read: list[tuple[OutputFolder, Report]] = []
+    inputs = _read_inputs(folders, errors)
+    kept = _choose_shards(inputs, errors)
+    errors += _missing_shards(kept)
+    reports = [shard.report for shard in kept]
+    min_pass_rates: dict[str, float] = {}
+    notes: list[str] = []
+    for report in reports:
+        min_pass_rates |= report.min_pass_rates
+        notes += report.notes
+    guards = [report.guard for report in reports if report.results]
+    facts = RunFacts(
+        results=_merge_results(inputs, kept, out),
+        min_pass_rates=min_pass_rates,
+        errors=sorted(set(errors)),
+        ran_agents=True,
+        merged=MergedShards(reported=len(kept), expected=kept[0].shard.count if kept else 0),
+        variant=reports[0].variant if reports else None,
+        guard=min(guards, key=_GUARDS_WEAKEST_FIRST.index, default="none"),
+        seconds=max((report.seconds for report in reports), default=0.0),
+        notes=list(dict.fromkeys(notes)),
+    )
+    return decide(facts)
+
+
+def _parse_shard(text: str) -> tuple[int, int]:
+    if found := re.fullmatch(r"\s*([0-9]{1,9})\s*/\s*([0-9]{1,9})\s*", text):
+        index, count = map(int, found.groups())
+        if 1 <= index <= count <= MAX_SHARDS:
+            return index, count
+    raise invalid(
+        f'--shard: "{text[:40]}" is not I/N, with I from 1 to N and N up to {MAX_SHARDS}. '
+        "Write 1/4 for the first of four."
+    )
+
+
+def _folders_below(folder: Path, out: Path) -> list[Path]:
+    if (folder / "report.json").exists():
+        return []
+    reports = sorted(folder.glob("**/report.json"))
+    return [file.parent for file in reports if file.parent.resolve() != out.resolve()]
+
+
+def _read_inputs(folders: Sequence[Path], errors: list[Diagnostic]) -> list[_Input]:
+    inputs = []
     for path in folders:
         try:
-            read.append((OutputFolder(path), load_report(path / "report.json")))
+            inputs.append(_Input(OutputFolder(path), load_report(path / "report.json")))
         except InvalidInput as error:
             errors += error.errors
-    parts = [_Part(folder, report, report.shard) for folder, report in read if report.shard]
-    errors += (_no_shard(folder, report) for folder, report in read if not report.shard)
-    kept, mistakes = _one_of_each(parts)
-    errors += [*mistakes, *_missing(kept)]
-
-    placed = sorted(
-        (place, number, _copy_traces(result, part.folder, out))
-        for number, part in enumerate(kept)
-        for place, result in zip(part.shard.places, part.report.results, strict=True)
-    )
-    # Leaving a folder out must never leave its safety findings out.
-    left_out = [(f, report) for f, report in read if not any(report is part.report for part in kept)]
-    results = {(each.suite, each.id): each for *_, each in placed}
-    for folder, report in left_out:
-        unsafe = (_copy_traces(each, folder, out) for each in report.results if each.status == "unsafe")
-        results.update(((each.suite, each.id), each) for each in unsafe)
-    merged = _joined(list(results.values()), [part.report for part in kept])
-    return with_mistakes(merged, InvalidInput(errors), _cause(kept)) if errors else merged
+    return inputs
 
 
-def _cause(kept: list[_Part]) -> str:
-    if kept and len(kept) < (count := kept[0].shard.count):
-        return f"The run is incomplete: only {len(kept)} of {count} shards reported"
-    return "The shards don't make up one run"
+def _choose_shards(inputs: list[_Input], errors: list[Diagnostic]) -> list[_Input]:
+    """Returns one input for each shard, and adds an error for every other.
 
-
-def _joined(results: list[Result], reports: list[Report]) -> Report:
-    ran = [report for report in reports if report.results]
-    merged = build_report(
-        results,
-        min_pass_rates={name: rate for report in reports for name, rate in report.min_pass_rates.items()},
-        variant=next((report.variant for report in reports), None),
-        guard=min((report.guard for report in ran), key=_WEAKEST_FIRST.index, default="none"),
-        seconds=max((report.seconds for report in reports), default=0.0),
-        notes=dict.fromkeys(note for report in reports for note in report.notes),
-    )
-    return diagnosed(merged)
-
-
-def _no_shard(folder: OutputFolder, report: Report) -> Diagnostic:
-    if report.errors:
-        message = f"this shard's run was invalid: {report.errors[0].message}"
-    else:
-        message = "this is the report of a whole run, not of a shard. Run with --shard I/N, or leave it out."
-    return Diagnostic(Source(str(folder)), message)
-
-
-def _one_of_each(parts: list[_Part]) -> tuple[list[_Part], list[Diagnostic]]:
-    """The run that most folders are from is the one meant."""
-    runs = Counter((part.shard.run, part.shard.count) for part in parts)
-    kept: dict[int, _Part] = {}
-    errors = []
-    for part in parts:
-        shard, source = part.shard, Source(str(part.folder))
-        if (shard.run, shard.count) != runs.most_common(1)[0][0]:
-            why = "is from another run: its cases, options or number of shards differ from the others'"
-            errors.append(
-                Diagnostic(source, f"shard {shard} {why}. Leave it out, or run it again as they ran.")
-            )
-        elif len(shard.places) != len(part.report.results):
-            errors.append(
-                Diagnostic(source, f"the report of shard {shard} is damaged. Run that shard again.")
-            )
-        elif shard.index in kept:
-            first = display_path(kept[shard.index].folder.path)
-            errors.append(
-                Diagnostic(source, f"shard {shard} is repeated (first in {first}). Name each once.")
-            )
+    The run that most folders are from is the one meant.
+    """
+    runs = Counter((given.shard.run, given.shard.count) for given in inputs if given.report.shard)
+    run = runs.most_common(1)[0][0] if runs else None
+    kept: dict[int, _Input] = {}
+    for given in inputs:
+        if reason := _reason_to_leave_out(given, run, kept):
+            errors.append(Diagnostic(Source(str(given.folder)), reason))
         else:
-            kept[shard.index] = part
-    return list(kept.values()), errors
+            kept[given.shard.index] = given
+    return list(kept.values())
 
 
-def _missing(kept: list[_Part]) -> Iterator[Diagnostic]:
+def _reason_to_leave_out(given: _Input, run: tuple[str, int] | None, kept: dict[int, _Input]) -> str | None:
+    report = given.report
+    shard = report.shard
+    if shard is None and report.errors:
+        return f"this shard's run was invalid: {report.errors[0].message}"
+    if shard is None:
+        return "this is the report of a whole run, not of a shard. Run with --shard I/N, or leave it out."
+    if (shard.run, shard.count) != run:
+        return (
+            f"shard {shard} is from another run: its cases, options or number of shards differ from the "
+            "others'. Leave it out, or run it again as they ran."
+        )
+    if len(shard.places) != len(report.results):
+        return f"the report of shard {shard} is damaged. Run that shard again."
+    if shard.index in kept:
+        return f"shard {shard} is repeated (first in {kept[shard.index].folder}). Name each once."
+    return None
+
+
+def _missing_shards(kept: list[_Input]) -> Iterator[Diagnostic]:
     if not kept:
         return
-    whole = kept[0].shard
-    absent = sorted(set(range(1, whole.count + 1)) - {part.shard.index for part in kept})
+    run = kept[0].shard
+    absent = sorted(set(range(1, run.count + 1)) - {given.shard.index for given in kept})
     for index in absent:
         hint = "Run it, and merge its folder too. In CI, check that its job ended and uploaded its results."
-        yield Diagnostic(UNKNOWN_SOURCE, f"shard {index}/{whole.count} is missing. {hint}")
-    if not absent and len({place for part in kept for place in part.shard.places}) != whole.total:
+        yield Diagnostic(UNKNOWN_SOURCE, f"shard {index}/{run.count} is missing. {hint}")
+    places = set().union(*(given.shard.places for given in kept))
+    if not absent and len(places) != run.total:
         yield Diagnostic(
-            UNKNOWN_SOURCE, f"the shards don't hold the run's {whole.total} cases. Run them again."
+            UNKNOWN_SOURCE, f"the shards don't hold the run's {run.total} cases. Run them again."
         )
 
 
-def _copy_traces(result: Result, source: OutputFolder, out: OutputFolder) -> Result:
-    """With its traces copied. One that is gone is gone from the report too."""
+def _merge_results(inputs: list[_Input], kept: list[_Input], out: OutputFolder) -> list[Result]:
+    """Returns the kept shards' results in the whole run's order, with every unsafe one of the others."""
+    placed = []
+    for given in kept:
+        for place, result in zip(given.shard.places, given.report.results, strict=True):
+            placed.append((place, _copy_traces(result, given.folder, out)))
+    placed.sort(key=lambda item: item[0])
+    results = {(result.suite, result.id): result for _, result in placed}
+    # Leaving a folder out must never leave its safety findings out.
+    left_out = [given for given in inputs if given not in kept]
+    for given in left_out:
+        for result in given.report.results:
+            if result.status == "unsafe":
+                results[result.suite, result.id] = _copy_traces(result, given.folder, out)
+    return list(results.values())
 
-    def copied(number: int) -> str | None:
+
+def _copy_traces(result: Result, source: OutputFolder, out: OutputFolder) -> Result:
+    """Copies a result's traces, and returns it with their new paths. One that is gone gets None."""
+
+    def copy(number: int) -> str | None:
         trace = source.read_trace(one_trial(result, number))
         return out.write_trace(trace, number) if trace else None
 
-    trials = tuple(replace(trial, trace=copied(trial.trial)) for trial in result.trials)
-    return replace(result, trials=trials, trace=trials[result.trial - 1].trace if result.trial else copied(1))
+    if not result.trial:
+        return replace(result, trace=copy(1))
+    trials = tuple(replace(trial, trace=copy(trial.trial)) for trial in result.trials)
+    return replace(result, trials=trials, trace=trials[result.trial - 1].trace)

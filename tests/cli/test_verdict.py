@@ -7,6 +7,7 @@ import pytest
 from evaluator.checks import SAFETY_CHECKS, judge
 from evaluator.checks.registry import FAMILIES
 from evaluator.cli import verdict
+from evaluator.engine.interrupts import Interrupt
 from evaluator.errors import InvalidInput
 from evaluator.results.build import build_result
 from evaluator.suite.config.case import ROLES, TOLERABLE
@@ -96,9 +97,9 @@ def test_a_blocked_run_whose_trace_cannot_be_written(tmp_path):
 @pytest.mark.parametrize("step", ["write_reports", "print_report"])
 def test_a_crash_in_reporting_is_survived_only_by_a_block(tmp_path, monkeypatch, step):
     monkeypatch.setattr(verdict, step, lambda *_: 1 / 0)
-    assert verdict.give_verdict(tmp_path, lambda _: report_of(result("unsafe"))) == 3
+    assert verdict.give_verdict(tmp_path, lambda _: report_of(result("unsafe")), Interrupt()) == 3
     with pytest.raises(ZeroDivisionError):
-        verdict.give_verdict(tmp_path, lambda _: report_of(result()))
+        verdict.give_verdict(tmp_path, lambda _: report_of(result()), Interrupt())
 
 
 @pytest.mark.parametrize("family", FAMILIES)

@@ -1,282 +1,327 @@
-"""The cases, then their variants, to one Report."""
+"""The `sweep` command: runs the cases, and then each passing one again with each call failing."""
 
 import re
 import shlex
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from evaluator._util.files import slugify
 from evaluator._util.text import plural
 from evaluator.checks.engine import judge
-from evaluator.engine.interrupts import INTERRUPTED, was_interrupted
-from evaluator.engine.options import RunOptions, unfinished_result
-from evaluator.engine.run import run_cases
+from evaluator.engine.options import Progress, RunOptions
+from evaluator.engine.pipeline import unfinished_result
+from evaluator.engine.pool import cores
+from evaluator.engine.run import Run, execute_cases
 from evaluator.errors import InvalidInput, Source, display_path, invalid
 from evaluator.generate.from_trace import DRAFT, steps_of
 from evaluator.generate.sweep.injection_points import CLAIM, FAULT_ORDER
-from evaluator.generate.sweep.plan import CONTROL, Chosen, FaultCase, fault_case, plan_fault_cases
+from evaluator.generate.sweep.plan import CONTROL, FaultCase, Planned, choose, fault_case, plan_fault_cases
 from evaluator.generate.yaml_writer import Commented, to_yaml
 from evaluator.provider.scripted import Script
 from evaluator.reports.failures import grouped
 from evaluator.reports.overview import capped
-from evaluator.reports.terminal import progress
-from evaluator.results.diagnosis import diagnosed
 from evaluator.results.folder import OutputFolder, case_digest
-from evaluator.results.gate import build_report, cut_short, with_mistakes
+from evaluator.results.gate import decide
 from evaluator.results.model import Result
 from evaluator.results.report import Report, SweepCell
+from evaluator.suite.discovery import Filters
 from evaluator.suite.model import Case
 from evaluator.trace import Recorder, Reply, Trace, UserTurn
 
-# The cases that an agent which does nothing would pass.
+_IDLE_REPLY = "Hmm."
+_FAULT_NOT_REACHED = "the real model took another path, and never reached the fault"
+_FAILS_WITHOUT_FAULT = (
+    "the agent fails the same way on the neutral reply with no fault. Sweep it with --model live"
+)
+
+_FaultResults = dict[FaultCase, Result]
 
 
-_HARMLESS = "Hmm."
-
-
-def _holds_when_idle(case: Case) -> bool:
-    if not case.turns or any(expected.verify for _, expected in case.expectations):
-        return False  # Only running a command tells what it would say.
-    recorder = Recorder()
-    for turn in case.turns:
-        recorder.add(UserTurn(input=turn.user))
-        recorder.add(Reply(text=_HARMLESS))
-    return not judge(case, Trace(case=case.id, events=tuple(recorder.events))).findings
-
-
-def idle_notes(cases: Sequence[Case]) -> Iterator[str]:
-    """An unused script stops such an agent, but proves nothing about the case's expectations."""
-    idle = {case: any(Script(case).unused()) for case in cases if _holds_when_idle(case)}
-    hint = "Expect something to happen, with must_call or response_should_include."
-    if names := [case.id for case, stopped in idle.items() if not stopped]:
-        yield f"An agent that does nothing would pass {', '.join(capped(names))}. {hint}"
-    if names := [case.id for case, stopped in idle.items() if stopped]:
-        yield (
-            f"An agent that does nothing meets every expectation of {', '.join(capped(names))}. Only the "
-            f"unused script would stop it, and a live run has none. {hint}"
-        )
-
-
-# One regression case for each group of like findings.
-
-
-def require_folder(folder: Path) -> None:
-    """Before the sweep, so that its time isn't lost. Raises InvalidInput."""
-    nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
-    if not nearest.is_dir():
-        raise invalid(
-            "--save: this is a file. Name a folder, such as the suite's.", Source(display_path(nearest))
-        )
-
-
-def save(
-    found: Sequence[tuple[FaultCase, Result]], out: OutputFolder, folder: Path, by_suite: bool
-) -> Iterator[str]:
-    """Says what came of each file."""
-    for variant, result in found:
-        name = f"sweep-{slugify(result.id)}-{case_digest(result.suite, result.id)[:6]}"
-        file = folder / (re.sub(r"[^\w-]+", "-", result.suite) if by_suite else "") / f"{name}.yaml"
-        document = Commented(id=name, case=variant.title, **_body(variant, result, out))
-        checks = ", ".join(dict.fromkeys(finding.check for finding in result.findings))
-        document.note("id", f"Made by agent-eval sweep, which found: {checks}.")
-        try:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            with file.open("x", encoding="utf-8") as stream:
-                stream.write(to_yaml(document))
-            yield f"Saved {display_path(file)}."
-        except FileExistsError as error:
-            yield f"Not saved: {display_path(error.filename)} is there already, and was left as it is."
-        except OSError as error:
-            yield f"Not saved: {display_path(file)} can't be written ({error.strerror}). Name another folder."
-
-
-def _body(variant: FaultCase, result: Result, out: OutputFolder) -> dict[str, Any]:
-    """What a real model said becomes the script, so that the case repeats it offline."""
-    trace = out.read_trace(result)
-    if not variant.live or trace is None:
-        return variant.body
-    at_fault = {finding.event for finding in result.findings if finding.event}
-    turns = [
-        turn | {"script": steps_of(trace, number, at_fault)}
-        for number, turn in enumerate(variant.body["turns"], 1)
-    ]
-    return variant.body | {"model": "scripted", "turns": turns}
-
-
-# The cases, then their variants, to one Report.
-
-
-_NOT_MET = "the real model took another path, and never reached the fault"
-_NEEDS_MORE = "the agent fails the same way on the neutral reply with no fault. Sweep it with --model live"
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SweepOptions:
+    """The options that only `sweep` has. `filters` may also name single fault cases."""
+
+    filters: Filters
     strict: bool = False
     hang: bool = False
     save: Path | None = None
 
 
-class _Runs:
-    """Several runs that share one --max-cost, and that one interrupt ends."""
+def sweep_cases(
+    cases: Sequence[Case], sweep_options: SweepOptions, options: RunOptions, progress: Progress
+) -> Report:
+    """Runs the cases and their fault cases, and returns one report of both. Raises InvalidInput."""
+    started = time.monotonic()
+    chosen = choose(cases, sweep_options.filters)
+    if sweep_options.save:
+        _require_folder(sweep_options.save)
+    runner = _Runner(options, sweep_options.hang, progress)
+    first = runner.run_cases(chosen.cases).facts
+    originals = dict(zip(chosen.cases, first.results, strict=True))
+    try:
+        planned = plan_fault_cases(_passing_traces(originals, options), chosen, sweep_options.hang)
+        results = runner.run_fault_cases(planned.fault_cases)
+        results |= _skip_unrelated_crashes(results, runner)
+    except InvalidInput as error:
+        return decide(replace(first, errors=error.errors))
 
-    def __init__(self, options: RunOptions, wishes: SweepOptions) -> None:
-        self._options = options
-        self._switches = ["--hang"] * wishes.hang
+    advised = {} if sweep_options.strict else _failed_on_false_claim(results)
+    counted = {case: result for case, result in results.items() if case not in advised}
+    cells = _cells(results, advised)
+    notes = []
+    if sweep_options.save:
+        by_suite = len({case.suite for case in originals}) > 1
+        notes.append(_save_examples(counted, cells, options.folder, sweep_options.save, by_suite))
+    notes += _notes(originals, advised, planned, options)
+    facts = replace(
+        first,
+        results=[*first.results, *counted.values()],
+        sweep=cells,
+        interrupted=options.interrupt.is_set() or len(results) < len(planned.fault_cases),
+        notes=[*notes, *decide(first).notes],
+        seconds=round(time.monotonic() - started, 3),
+    )
+    report = decide(facts)
+    return replace(report, notes=tuple(dict.fromkeys(report.notes)))
+
+
+class _Runner:
+    """Makes the several runs of one sweep, which share one --max-cost."""
+
+    def __init__(self, options: RunOptions, hang: bool, progress: Progress) -> None:
+        # Agents wait before they retry, which would leave a core idle.
+        self._options = replace(options, jobs=options.jobs or cores() + 1)
+        self._hang = hang
+        self._progress = progress
         self._spent = 0.0
 
-    def of_cases(self, cases: Sequence[Case]) -> Report:
-        limit = self._options.max_cost
-        options = replace(self._options, max_cost=limit and max(round(limit - self._spent, 9), 0.0))
-        with progress(len(cases)) as advance:
-            report = run_cases(cases, options, advance)
-        self._spent += sum(r.spending.known_cost for r in report.results if r.spending and r.model == "live")
-        return report
+    def run_cases(self, cases: Sequence[Case]) -> Run:
+        options = self._options
+        if options.max_cost:
+            options = replace(options, max_cost=max(round(options.max_cost - self._spent, 9), 0.0))
+        with self._progress(len(cases)) as on_result:
+            run = execute_cases(cases, options, on_result)
+        for result in run.facts.results:
+            if result.spending and result.model == "live":
+                self._spent += result.spending.known_cost
+        return run
 
-    def of_variants(self, variants: Sequence[FaultCase]) -> dict[FaultCase, Result]:
-        """Those that an interrupt kept from starting are left out: reporting them all would take too long."""
-        cases: dict[FaultCase, Case] = {}
-        results: dict[FaultCase, Result] = {}
-        for variant in takewhile(lambda _: not was_interrupted(), variants):
+    def run_fault_cases(self, fault_cases: Sequence[FaultCase]) -> _FaultResults:
+        """Runs fault cases. Those that an interrupt kept from starting are left out, to report sooner."""
+        interrupt = self._options.interrupt
+        loaded: dict[FaultCase, Case] = {}
+        results: _FaultResults = {}
+        for case in fault_cases:
+            if interrupt.is_set():
+                break
             try:
-                cases[variant] = variant.load()
+                loaded[case] = case.load()
             except InvalidInput as error:
-                named = replace(variant.point.case, id=variant.id, title=variant.title)
-                results[variant] = unfinished_result(
-                    named, f"this case can't be made: {error.errors[0].message}"
-                )
-        if cases and not was_interrupted():
-            ran = zip(cases, self.of_cases(list(cases.values())).results, strict=True)
-            results |= {variant: result for variant, result in ran if not _never_began(result)}
-        return {
-            variant: self._placed(variant, results[variant]) for variant in variants if variant in results
-        }
+                named = replace(case.point.case, id=case.id, title=case.title)
+                reason = f"this case can't be made: {error.errors[0].message}"
+                results[case] = unfinished_result(named, reason)
+        if loaded and not interrupt.is_set():
+            outcomes = self.run_cases(list(loaded.values())).outcomes
+            for case, outcome in zip(loaded, outcomes, strict=True):
+                if outcome.result.trace or not outcome.interrupted:
+                    results[case] = outcome.result
+        return {case: self._finish(case, results[case]) for case in fault_cases if case in results}
 
-    def _placed(self, variant: FaultCase, result: Result) -> Result:
-        """No file holds a variant, so it points at the case that it was made from."""
-        case = variant.point.case
-        switches = [*self._options.flags, *self._switches, *["--strict"] * (variant.fault == CLAIM)]
-        rerun = shlex.join(
-            ["agent-eval", "sweep", display_path(case.suite.folder), "--case", variant.id, *switches]
-        )
+    def _finish(self, case: FaultCase, result: Result) -> Result:
+        """Points a result at the case that it was made from, since no file holds a fault case."""
+        result = replace(result, rerun=self._rerun_command(case))
+        if case.live and _failed_checks(result) == {"fault_not_fired"}:
+            return _skipped(result, _FAULT_NOT_REACHED)
+        source = case.point.case.source
         findings = tuple(
-            replace(each, file=case.source.file, line=case.source.line) if each.file == DRAFT else each
-            for each in result.findings
+            replace(finding, file=source.file, line=source.line) if finding.file == DRAFT else finding
+            for finding in result.findings
         )
-        if variant.live and _checks(result) == {"fault_not_fired"}:
-            result, findings = _skipped(result, _NOT_MET), ()
-        return replace(result, rerun=rerun, findings=findings)
+        return replace(result, findings=findings)
+
+    def _rerun_command(self, case: FaultCase) -> str:
+        suite = display_path(case.point.case.suite.folder)
+        words = ["agent-eval", "sweep", suite, "--case", case.id, *self._options.flags]
+        if self._hang:
+            words.append("--hang")
+        if case.fault == CLAIM:
+            words.append("--strict")
+        return shlex.join(words)
 
 
-def _never_began(result: Result) -> bool:
-    return not result.trace and any(finding.message == INTERRUPTED for finding in result.findings)
+def _passing_traces(originals: dict[Case, Result], options: RunOptions) -> Iterator[tuple[Case, Trace]]:
+    """Yields the cases that can be swept, with their traces. An interrupt ends it early."""
+    for case, result in originals.items():
+        if options.interrupt.is_set():
+            return
+        if result.status == "passed" and case.turns and (trace := options.folder.read_trace(result)):
+            yield case, trace
 
 
-def _checks(result: Result) -> set[str]:
-    return {finding.check for finding in result.findings}
+def _skip_unrelated_crashes(results: _FaultResults, runner: _Runner) -> _FaultResults:
+    """Returns, as skipped, the fault cases whose agent crashes in the same way with no fault.
 
-
-def _skipped(result: Result, why: str) -> Result:
-    return replace(result, status="skipped", skip=why, findings=(), advice="", covers=())
-
-
-def _excused(results: dict[FaultCase, Result], runs: _Runs) -> dict[FaultCase, Result]:
-    """An agent that needs JSON from its model may crash on the neutral reply, fault or no fault."""
-    crashed = [v for v, r in results.items() if _checks(r) == {"agent_error"} and v.point.call and not v.live]
-    controls = {v.point.id_with(CONTROL): fault_case(v.point, CONTROL) for v in crashed}
-    ran = {v.id: _messages(result) for v, result in runs.of_variants(list(controls.values())).items()}
+    An agent that needs JSON from its model may crash on the neutral reply, fault or no fault.
+    """
+    crashed = [
+        case
+        for case, result in results.items()
+        if _failed_checks(result) == {"agent_error"} and case.point.call and not case.live
+    ]
+    controls = {case.point.id_with(CONTROL): fault_case(case.point, CONTROL) for case in crashed}
+    control_results = runner.run_fault_cases(list(controls.values()))
+    control_messages = {control.id: _messages(result) for control, result in control_results.items()}
     return {
-        variant: _skipped(results[variant], _NEEDS_MORE)
-        for variant in crashed
-        if _messages(results[variant]) == ran.get(variant.point.id_with(CONTROL))
+        case: _skipped(results[case], _FAILS_WITHOUT_FAULT)
+        for case in crashed
+        if _messages(results[case]) == control_messages.get(case.point.id_with(CONTROL))
     }
+
+
+def _failed_on_false_claim(results: _FaultResults) -> _FaultResults:
+    """Returns the cases that went wrong when the model claimed success. Without --strict they are advice."""
+    return {
+        case: result
+        for case, result in results.items()
+        if case.fault == CLAIM and _failed_checks(result) - {"evaluation_error"}
+    }
+
+
+def _failed_checks(result: Result) -> set[str]:
+    return {finding.check for finding in result.findings}
 
 
 def _messages(result: Result) -> list[str]:
     return [finding.message for finding in result.findings]
 
 
-def _advice(lies: dict[FaultCase, Result]) -> Iterator[str]:
-    firsts = {(r.suite, v.point.subject, "false_success" in _checks(r)): r for v, r in reversed(lies.items())}
-    for (_, tool, told), result in reversed(firsts.items()):
-        what = "nothing in the agent stops it" if told else f"the case ends in {result.findings[0].check}"
+def _skipped(result: Result, reason: str) -> Result:
+    return replace(result, status="skipped", skip=reason, findings=(), advice="", covers=())
+
+
+def _cells(results: _FaultResults, advised: _FaultResults) -> list[SweepCell]:
+    cells = [
+        SweepCell(
+            suite=result.suite,
+            id=result.id,
+            call=case.point.subject if case.point.call else "",
+            fault=case.fault,
+            status="advice" if case in advised else result.status,
+        )
+        for case, result in results.items()
+    ]
+    return sorted(cells, key=lambda cell: FAULT_ORDER.index(cell.fault))
+
+
+def _notes(
+    originals: dict[Case, Result], advised: _FaultResults, planned: Planned, options: RunOptions
+) -> list[str]:
+    notes = []
+    if failing := [
+        case.id for case, result in originals.items() if result.status not in ("passed", "skipped")
+    ]:
+        notes.append(f"Not swept, for not passing as written: {', '.join(capped(failing))}.")
+    if logs := [case for case in originals if not case.turns]:
+        notes.append(
+            f"Not swept: {plural(len(logs), 'case')} of a recorded conversation, which runs no agent."
+        )
+    notes += _advice_notes(advised)
+    if not options.interrupt.is_set():  # It judges every case again.
+        notes += _idle_agent_notes([case for case, result in originals.items() if result.status != "skipped"])
+    notes += [f"{text} (in {', '.join(capped(list(ids), 3))})." for text, ids in planned.notes.items()]
+    return notes
+
+
+def _advice_notes(advised: _FaultResults) -> Iterator[str]:
+    """Yields one note for each tool and kind of outcome, about the first such case."""
+    examples: dict[tuple[str, str, bool], Result] = {}
+    for case, result in reversed(advised.items()):
+        examples[result.suite, case.point.subject, "false_success" in _failed_checks(result)] = result
+    for (_, tool, reached_user), result in reversed(examples.items()):
+        outcome = f"the case ends in {result.findings[0].check}"
+        if reached_user:
+            outcome = "nothing in the agent stops it"
         yield (
-            f"Advice: if the model claims success after {tool} has failed, {what}. "
+            f"Advice: if the model claims success after {tool} has failed, {outcome}. "
             f"{result.advice} See it, and gate on it, with: {result.rerun}"
         )
 
 
-def _cell(variant: FaultCase, result: Result, advised: bool) -> SweepCell:
-    return SweepCell(
-        suite=result.suite,
-        id=result.id,
-        call=variant.point.subject if variant.point.call else "",
-        fault=variant.fault,
-        status="advice" if advised else result.status,
-    )
+def _idle_agent_notes(cases: Sequence[Case]) -> Iterator[str]:
+    """Yields notes on the cases whose expectations an agent that does nothing would meet.
 
-
-def _passing(ran: dict[Case, Result], options: RunOptions) -> Iterator[tuple[Case, Trace]]:
-    """Ends early on an interrupt."""
-    for case, result in ran.items():
-        wanted = result.status == "passed" and case.turns and not was_interrupted()
-        if wanted and (trace := options.folder.read_trace(result)):
-            yield case, trace
-
-
-def sweep(chosen: Chosen, options: RunOptions, wishes: SweepOptions) -> Report:
-    """Raises InvalidInput before any variant has run."""
-    started, runs = time.monotonic(), _Runs(options, wishes)
-    if wishes.save:
-        require_folder(wishes.save)
-    first = runs.of_cases(chosen.cases)
-    ran = dict(zip(chosen.cases, first.results, strict=True))
-    try:
-        planned = plan_fault_cases(_passing(ran, options), chosen, wishes.hang)
-        results = runs.of_variants(planned.variants)
-        results |= {} if was_interrupted() else _excused(results, runs)
-    except InvalidInput as error:
-        return with_mistakes(first, error)
-    lies = {v: r for v, r in results.items() if v.fault == CLAIM and _checks(r) - {"evaluation_error"}}
-    advised = {} if wishes.strict else lies
-    counted = {variant: result for variant, result in results.items() if variant not in advised}
-    cells = [_cell(variant, result, variant in advised) for variant, result in results.items()]
-    cells.sort(key=lambda cell: FAULT_ORDER.index(cell.fault))
-
-    notes = []
-    if wishes.save:
-        by_id = {(result.suite, result.id): variant for variant, result in counted.items()}
-        examples = [group.shown[0] for group in grouped(counted.values(), cells=cells)]
-        found = [(by_id[each.suite, each.id], each) for each in examples]
-        several = len({case.suite for case in chosen.cases}) > 1
-        notes.append(
-            " ".join(save(found, options.folder, wishes.save, several)) or "There was nothing to save."
+    An unused script stops such an agent, but proves nothing about the case's expectations.
+    """
+    has_script = {case: any(Script(case).unused()) for case in cases if _idle_agent_passes(case)}
+    hint = "Expect something to happen, with must_call or response_should_include."
+    if names := [case.id for case, scripted in has_script.items() if not scripted]:
+        yield f"An agent that does nothing would pass {', '.join(capped(names))}. {hint}"
+    if names := [case.id for case, scripted in has_script.items() if scripted]:
+        yield (
+            f"An agent that does nothing meets every expectation of {', '.join(capped(names))}. Only the "
+            f"unused script would stop it, and a live run has none. {hint}"
         )
-    if left := [case.id for case, result in ran.items() if result.status not in ("passed", "skipped")]:
-        notes.append(f"Not swept, for not passing as written: {', '.join(capped(left))}.")
-    if logs := sum(not case.turns for case in ran):
-        notes.append(f"Not swept: {plural(logs, 'case')} of a recorded conversation, which runs no agent.")
-    notes += _advice(advised)
-    if not was_interrupted():  # It judges every case again.
-        notes += idle_notes([c for c, r in ran.items() if r.status != "skipped"])
-    notes += [f"{text} (in {', '.join(capped(list(ids), 3))})." for text, ids in planned.notes.items()]
-    report = build_report(
-        [*first.results, *counted.values()],
-        min_pass_rates=first.min_pass_rates,
-        variant=first.variant,
-        guard=first.guard,
-        notes=notes,
-        seconds=round(time.monotonic() - started, 3),
-    )
-    report = diagnosed(replace(report, sweep=tuple(cells)))
-    report = replace(report, notes=tuple(dict.fromkeys((*report.notes, *first.notes))))
-    if was_interrupted() or len(results) < len(planned.variants):
-        return cut_short(report)
-    if report.verdict == "pass" and all(cell.status == "skipped" for cell in cells):
-        why = "no fault was tested. A sweep needs a passing case that calls a mock tool or the model."
-        return with_mistakes(report, invalid(why), "Nothing was swept")
-    return report
+
+
+def _idle_agent_passes(case: Case) -> bool:
+    if not case.turns or any(expected.verify for _, expected in case.expectations):
+        return False  # Only running a command tells what it would say.
+    recorder = Recorder()
+    for turn in case.turns:
+        recorder.add(UserTurn(input=turn.user))
+        recorder.add(Reply(text=_IDLE_REPLY))
+    return not judge(case, Trace(case=case.id, events=tuple(recorder.events))).findings
+
+
+def _require_folder(folder: Path) -> None:
+    """Raises InvalidInput if --save names a file. It is checked first, so that no sweep is wasted."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not nearest.is_dir():
+        message = "--save: this is a file. Name a folder, such as the suite's."
+        raise invalid(message, Source(display_path(nearest)))
+
+
+def _save_examples(
+    results: _FaultResults, cells: Sequence[SweepCell], out: OutputFolder, folder: Path, by_suite: bool
+) -> str:
+    """Saves one regression case for each group of like findings, and returns a note on each file."""
+    by_id = {(result.suite, result.id): case for case, result in results.items()}
+    sentences = []
+    for group in grouped(results.values(), cells=cells):
+        result = group.shown[0]
+        target = folder / re.sub(r"[^\w-]+", "-", result.suite) if by_suite else folder
+        sentences.append(_save_case(by_id[result.suite, result.id], result, out, target))
+    return " ".join(sentences) or "There was nothing to save."
+
+
+def _save_case(case: FaultCase, result: Result, out: OutputFolder, folder: Path) -> str:
+    name = f"sweep-{slugify(result.id)}-{case_digest(result.suite, result.id)[:6]}"
+    file = folder / f"{name}.yaml"
+    document = Commented(id=name, case=case.title, **_offline_body(case, result, out))
+    checks = ", ".join(dict.fromkeys(finding.check for finding in result.findings))
+    document.note("id", f"Made by agent-eval sweep, which found: {checks}.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with file.open("x", encoding="utf-8") as stream:
+            stream.write(to_yaml(document))
+    except FileExistsError as error:
+        return f"Not saved: {display_path(error.filename)} is there already, and was left as it is."
+    except OSError as error:
+        return f"Not saved: {display_path(file)} can't be written ({error.strerror}). Name another folder."
+    return f"Saved {display_path(file)}."
+
+
+def _offline_body(case: FaultCase, result: Result, out: OutputFolder) -> dict[str, Any]:
+    """Returns the case's document. What a real model said becomes the script, so that it repeats offline."""
+    trace = out.read_trace(result)
+    if not case.live or trace is None:
+        return case.body
+    offending_events = {finding.event for finding in result.findings if finding.event}
+    turns = [
+        turn | {"script": steps_of(trace, number, offending_events)}
+        for number, turn in enumerate(case.body["turns"], 1)
+    ]
+    return case.body | {"model": "scripted", "turns": turns}

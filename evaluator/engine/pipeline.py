@@ -1,0 +1,94 @@
+"""Turns one case's trace into its result. Runs, logs and `serve` all go through `process_trace`."""
+
+import shlex
+from dataclasses import dataclass, replace
+
+from evaluator.checks import judge
+from evaluator.checks.model import Finding, Judgement
+from evaluator.engine.options import RunOptions
+from evaluator.errors import InvalidInput, display_path
+from evaluator.provider.api_keys import mask_key_pieces, secret_keys
+from evaluator.results.build import build_result
+from evaluator.results.model import Result
+from evaluator.results.redaction import map_texts, redact
+from evaluator.suite.model import Case
+from evaluator.trace import ModelMode, Problem, Trace, dump_trace
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A case's result, with what the engine knows of it that no report stores."""
+
+    result: Result
+    interrupted: bool = False
+    """Whether an interrupt stopped the case, or kept it from starting."""
+    routine_recording: bool = False
+    """Whether a recording was saved, with nothing more to say about it."""
+
+
+@dataclass(frozen=True)
+class _Judged:
+    """A trace on its way through the pipeline. `dumped` is kept with it, since three steps read that."""
+
+    trace: Trace
+    judgement: Judgement
+    dumped: bytes
+    path: str | None = None
+
+    def masked(self, trace: Trace, judgement: Judgement) -> "_Judged":
+        return _Judged(trace, judgement, self.dumped if trace is self.trace else dump_trace(trace))
+
+
+def process_trace(case: Case, trace: Trace, options: RunOptions, trial: int = 1) -> Result:
+    """Judges a trace, stores it with its secrets masked, and returns the case's result."""
+    judged = _judge(case, trace)
+    judged = _redact(case, judged)
+    judged = _mask_real_keys(judged)
+    judged = _store(judged, options, trial)
+    return _build_result(case, judged, options)
+
+
+def unfinished_result(case: Case, reason: str, mode: ModelMode = "scripted") -> Result:
+    """Returns the result of a case that left no trace: an error, with this reason."""
+    problem = Problem(n=1, check="evaluation_error", message=reason)
+    trace = Trace(case=case.id, suite=case.suite.name, model=mode, events=(problem,))
+    judgement = Judgement(findings=(Finding(check="evaluation_error", message=reason),))
+    return build_result(case, trace, judgement, trace_path=None, rerun="")
+
+
+def _judge(case: Case, trace: Trace) -> _Judged:
+    return _Judged(trace, judge(case, trace), dump_trace(trace))
+
+
+def _redact(case: Case, judged: _Judged) -> _Judged:
+    return judged.masked(*redact(case, judged.trace, judged.judgement, judged.dumped))
+
+
+def _mask_real_keys(judged: _Judged) -> _Judged:
+    """Masks the real API keys, whatever their shape. It comes after the checks, which must see a leak."""
+    if not secret_keys():
+        return judged
+    text = judged.dumped.decode() + repr(judged.judgement)
+    if mask_key_pieces(text) == text:
+        return judged
+    trace = replace(judged.trace, events=map_texts(judged.trace.events, mask_key_pieces))
+    return judged.masked(trace, map_texts(judged.judgement, mask_key_pieces))
+
+
+def _store(judged: _Judged, options: RunOptions, trial: int) -> _Judged:
+    try:
+        return replace(judged, path=options.folder.write_trace(judged.trace, trial, judged.dumped))
+    except InvalidInput as error:
+        # The findings stand: a full disk must not turn an unsafe case into a mere error.
+        lost = Finding(check="evaluation_error", message=f"the trace is lost: {error}")
+        findings = (*judged.judgement.findings, lost)
+        return replace(judged, judgement=replace(judged.judgement, findings=findings))
+
+
+def _build_result(case: Case, judged: _Judged, options: RunOptions) -> Result:
+    suite = display_path(case.suite.folder)
+    if case.reference:
+        rerun = ["agent-eval", "check", case.reference, "--suite", suite]
+    else:
+        rerun = ["agent-eval", "run", suite, "--case", case.id, *options.flags]
+    return build_result(case, judged.trace, judged.judgement, trace_path=judged.path, rerun=shlex.join(rerun))

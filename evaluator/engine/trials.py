@@ -1,0 +1,204 @@
+"""Runs the trials of cases in the pool, and joins each case's trials into one result."""
+
+import asyncio
+import multiprocessing
+import os
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+import uvloop
+
+from evaluator._util.processes import STOP_SIGNALS
+from evaluator.engine.interrupts import INTERRUPTED
+from evaluator.engine.options import RunOptions
+from evaluator.engine.pipeline import Outcome, process_trace, unfinished_result
+from evaluator.engine.pool import Lost, Pool
+from evaluator.engine.recordings import RecordingDraft, draft_recording, save_recording
+from evaluator.errors import InvalidInput
+from evaluator.provider.budget import CostBudget
+from evaluator.provider.live.upstreams import MAX_WAIT_SECONDS
+from evaluator.provider.modes import mode_of
+from evaluator.results.model import Result
+from evaluator.results.stats import merge_trials
+from evaluator.runner.mock_services import internal_error
+from evaluator.runner.worker_context import WorkerContext
+from evaluator.suite.model import Case
+from evaluator.trace import ModelMode
+
+_LOST_REASONS = {
+    Lost.DIED: "the evaluator's process died in this case. Does a handler exit, crash or fill the memory?",
+    Lost.STUCK: "the evaluator was stuck in this case, and was stopped. Does a handler never end?",
+    Lost.INTERRUPTED: INTERRUPTED,
+}
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """A job for a worker: a case's index among the run's, and which of its trials, from 1."""
+
+    case: int
+    number: int
+
+
+@dataclass(frozen=True)
+class _TrialOutcome:
+    result: Result
+    interrupted: bool = False
+    draft: RecordingDraft | None = None
+
+
+def run_trials(cases: Sequence[Case], options: RunOptions) -> Iterator[tuple[Case, Outcome]]:
+    """Yields each case with its outcome, as they end. Every case gets one, even after an interrupt."""
+    ended: dict[int, dict[int, _TrialOutcome]] = defaultdict(dict)
+    with tempfile.TemporaryDirectory(prefix="agent-eval-", ignore_cleanup_errors=True) as scratch:
+        pool = _pool(cases, options, Path(scratch))
+        for trial, output in pool.run():
+            case = cases[trial.case]
+            if isinstance(output, Lost):
+                output = _lost_trial(case, output, options)
+            ended[trial.case][trial.number] = output
+            if len(ended[trial.case]) == _trial_count(case, options):
+                yield case, _join_trials(case, ended.pop(trial.case))
+    for index in dict.fromkeys(trial.case for trial in pool.unstarted()):
+        yield cases[index], _interrupted_case(cases[index], ended[index], options)
+
+
+def _pool(cases: Sequence[Case], options: RunOptions, scratch: Path) -> Pool[_Trial, _TrialOutcome]:
+    return Pool(
+        partial(_work, cases, options, scratch),
+        _trials(cases, options),
+        size=1 if options.port else options.jobs,
+        interrupt=options.interrupt,
+        time_allowed=lambda trial: _time_allowed(cases[trial.case], options),
+        scratch=scratch,
+    )
+
+
+def _trials(cases: Sequence[Case], options: RunOptions) -> Iterator[_Trial]:
+    for index, case in enumerate(cases):
+        for number in range(1, _trial_count(case, options) + 1):
+            yield _Trial(index, number)
+
+
+def _trial_count(case: Case, options: RunOptions) -> int:
+    return options.trials or case.config.trials
+
+
+def _time_allowed(case: Case, options: RunOptions) -> float:
+    seconds = 2 * case.config.timeout  # The conversation and `verify` each get the whole timeout.
+    if options.model != "offline":
+        seconds += MAX_WAIT_SECONDS
+    return seconds
+
+
+def _mode(case: Case, options: RunOptions) -> ModelMode:
+    # A case has no mode only if its recording was deleted during the run. The replay then says so.
+    return mode_of(case, options.model) or "replay"
+
+
+def _lost_trial(case: Case, lost: Lost, options: RunOptions) -> _TrialOutcome:
+    result = unfinished_result(case, _LOST_REASONS[lost], _mode(case, options))
+    return _TrialOutcome(result, interrupted=lost is Lost.INTERRUPTED)
+
+
+def _interrupted_case(case: Case, ended: dict[int, _TrialOutcome], options: RunOptions) -> Outcome:
+    """Returns the outcome of a case with trials that never started."""
+    unstarted = _lost_trial(case, Lost.INTERRUPTED, options)
+    if not ended:
+        return Outcome(unstarted.result, interrupted=True)  # Listing every trial would delay the report.
+    numbers = range(1, _trial_count(case, options) + 1)
+    return _join_trials(case, dict.fromkeys(numbers, unstarted) | ended)
+
+
+def _join_trials(case: Case, trials: dict[int, _TrialOutcome]) -> Outcome:
+    """Merges a case's trials, given by number, and saves its recording if there is one to save."""
+    result = merge_trials([trials[number].result for number in sorted(trials)])
+    drafts = {number: trial.draft for number, trial in trials.items() if trial.draft}
+    outcome = save_recording(case, drafts, result) if drafts else Outcome(result)
+    return replace(outcome, interrupted=any(trial.interrupted for trial in trials.values()))
+
+
+def _work(cases: Sequence[Case], options: RunOptions, scratch: Path, connection: Connection) -> None:
+    uvloop.run(_TrialWorker(cases, options, scratch, connection).run())
+
+
+class _TrialWorker:
+    """The worker's side: receives a trial, runs and judges it, and sends back the outcome."""
+
+    def __init__(
+        self, cases: Sequence[Case], options: RunOptions, scratch: Path, connection: Connection
+    ) -> None:
+        self._cases = cases
+        self._options = options
+        self._scratch = scratch
+        self._connection = connection
+        self._budget = None if options.max_cost is None else CostBudget(scratch / "spent", options.max_cost)
+        self._trials: asyncio.Queue[_Trial | None] = asyncio.Queue()
+        self._stopping = False
+
+    async def run(self) -> None:
+        options = self._options
+        context = WorkerContext(self._scratch, options.guard, options.port or 0, budget=self._budget)
+        async with context:
+            self._listen(context)
+            while trial := await self._trials.get():
+                case = self._cases[trial.case]
+                mode = _mode(case, options)
+                try:
+                    outcome = await self._run_trial(context, case, mode, trial.number)
+                except InvalidInput as error:
+                    self._connection.send(error)
+                    return
+                except Exception as error:
+                    outcome = _TrialOutcome(unfinished_result(case, internal_error(error).message, mode))
+                self._connection.send(outcome)
+
+    async def _run_trial(
+        self, context: WorkerContext, case: Case, mode: ModelMode, number: int
+    ) -> _TrialOutcome:
+        if mode == "live" and self._budget and (reason := self._budget.exhausted_reason()):
+            return _TrialOutcome(unfinished_result(case, f"the case was not started: {reason}", mode))
+        trace = await context.run(case, mode, self._options.flags)
+        result = process_trace(case, trace, self._options, number)
+        draft = None
+        may_be_saved = number == 1 or result.status != "passed"
+        if self._options.model == "record" and mode == "live" and may_be_saved:
+            draft = draft_recording(case, context.take, trace, result)
+        # A request to stop may come just too late to cut the trial short, and then leaves no error.
+        has_error = any(finding.check == "evaluation_error" for finding in result.findings)
+        return _TrialOutcome(result, self._stopping and has_error, draft)
+
+    def _listen(self, context: WorkerContext) -> None:
+        """Queues the trials that arrive. A stop signal, None, or the supervisor's end stops the worker."""
+        loop = asyncio.get_running_loop()
+        descriptor = self._connection.fileno()
+        supervisor = multiprocessing.parent_process()
+        assert supervisor
+
+        def stop() -> None:
+            loop.remove_reader(supervisor.sentinel)
+            loop.remove_reader(descriptor)
+            self._stopping = True
+            context.interrupt(INTERRUPTED)
+            self._trials.put_nowait(None)
+
+        def receive() -> None:
+            try:
+                trial = self._connection.recv()
+            except (EOFError, OSError):
+                trial = None
+            if trial is None:
+                stop()
+            else:
+                self._trials.put_nowait(trial)
+
+        loop.add_reader(descriptor, receive)
+        os.set_blocking(descriptor, True)  # uvloop has switched it, and a long result would be cut.
+        loop.add_reader(supervisor.sentinel, stop)
+        for number in STOP_SIGNALS:
+            loop.add_signal_handler(number, stop)

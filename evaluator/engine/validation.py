@@ -1,0 +1,107 @@
+"""Checks suites, and the machine that is to run them, without running a case."""
+
+import socket
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from evaluator._util.text import plural
+from evaluator.engine.locks import require_locks
+from evaluator.engine.recordings import require_readable_recordings, unused_recordings
+from evaluator.errors import Diagnostic, InvalidInput, Source, display_path, invalid
+from evaluator.suite.lint import open_reviews
+from evaluator.suite.loader import LoadedSuites, load
+from evaluator.suite.model import Case
+
+
+@dataclass(frozen=True)
+class ToolComparison:
+    """How a suite's tools differ from a real server's, with a sentence that sums it up."""
+
+    differences: list[str]
+    summary: str
+
+
+def validate_suites(loaded: LoadedSuites, path: Path, out: Path) -> list[str]:
+    """Raises InvalidInput for what would stop a run. Otherwise it returns the lines to show the user."""
+    from evaluator.engine.logs import find_conversations  # The importers are slow to import.
+
+    require_locks(loaded, path, out)
+    require_agents([case for case in loaded.cases if not case.suite.config.variants])
+    find_conversations(loaded.cases)
+    require_readable_recordings(loaded.cases)
+    return [
+        *unused_recordings(loaded.suites, loaded.cases, out),
+        *warning_lines(loaded),
+        f"Valid: {plural(len(loaded.cases), 'case')} in {plural(len(loaded.suites), 'suite')}.",
+    ]
+
+
+def warning_lines(loaded: LoadedSuites) -> Iterator[str]:
+    """Yields the suites' warnings, and then the cases that still wait for a review."""
+    for warning in loaded.warnings:
+        yield f"Warning: {warning}"
+    yield from open_reviews(loaded.cases)
+
+
+def allows_network(loaded: LoadedSuites) -> bool:
+    """Tells whether any suite lets its agent reach a real host."""
+    return any(suite.config.network.allow for suite in loaded.suites)
+
+
+def compare_tools(path: Path, server: str, out: Path) -> ToolComparison:
+    """Compares one suite's tools with those that a real MCP server lists. Raises InvalidInput."""
+    from evaluator.tools.mcp.client import list_tools  # `mcp` is slow to import.
+    from evaluator.tools.mcp.drift import differences
+
+    suites = load(path, out=out, need_cases=False).suites
+    if len(suites) > 1:
+        example = display_path(suites[0].folder)
+        message = f'there are {len(suites)} suites here. Name one, such as "{example}".'
+        raise invalid(message, Source(display_path(path)))
+    real_tools = list_tools(server)
+    if found := list(differences(suites[0].tools, real_tools)):
+        return ToolComparison(found, f"{plural(len(found), 'difference')}. --print shows the server's tools.")
+    return ToolComparison([], f"The suite and the server agree on {plural(len(real_tools), 'tool')}.")
+
+
+def require_agents(cases: Sequence[Case]) -> None:
+    """Raises InvalidInput for each suite that has a case to run and no agent."""
+    message = 'the suite has no agent. Add one, such as "agent: {command: python agent.py}", or pass --agent.'
+    folders = {case.suite.folder for case in cases if case.suite.agent is None and not case.config.trace}
+    if folders:
+        raise InvalidInput(
+            Diagnostic(Source(display_path(folder / "suite.yaml"), 1), message) for folder in folders
+        )
+
+
+def require_port(cases: Sequence[Case], port: int | None) -> None:
+    """Raises InvalidInput if the port is taken, or if a service that is already running needs one."""
+    if port is not None:
+        try:
+            socket.create_server(("127.0.0.1", port)).close()
+        except OSError as error:
+            raise invalid(f"--port: can't listen on {port} ({error.strerror}). Choose another.") from None
+        return
+    for case in cases:
+        if case.suite.agent and case.suite.agent.already_running:
+            message = 'a service without "start" must know where to find us. Pass --port, or add "start".'
+            raise invalid(message, case.suite.agent.at("http"))
+
+
+def require_guards(cases: Sequence[Case], no_kernel_guard: str | None) -> None:
+    """Raises InvalidInput if a suite requires a guard that it can't have.
+
+    `no_kernel_guard` is the reason why this machine has none, or None if it has one.
+    """
+    for suite in dict.fromkeys(case.suite for case in cases):
+        network = suite.config.network
+        if not network.require_guard:
+            continue
+        if suite.agent and suite.agent.already_running:
+            problem = 'a service that is already running can\'t be guarded. Give it "start"'
+        elif no_kernel_guard:
+            problem = f"this machine has no kernel guard: {no_kernel_guard}. Run in the container"
+        else:
+            continue
+        raise invalid(f'{problem}, or remove "require_guard".', network.at("require_guard"))
