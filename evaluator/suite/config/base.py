@@ -15,7 +15,6 @@ from evaluator.suite.source import source_of
 
 _ORIGIN = "\0origin"
 _NO_ORIGIN: tuple[Source, dict[str, Source]] = (UNKNOWN_SOURCE, {})
-_key_sets: dict[frozenset[str], set[str]] = {}
 
 
 @dataclass
@@ -79,9 +78,6 @@ class ConfigModel(BaseModel):
             misspelt = not self.origin[1].keys() <= field_names(type(self)).keys()
             if conflicts := [Diagnostic(self.at(key), text) for key, text in found if key or not misspelt]:
                 raise ValueError(InvalidInput(conflicts))
-        # These sets would be a sixth of a loaded case's memory, and few of them differ.
-        given = self.__pydantic_fields_set__
-        object.__setattr__(self, "__pydantic_fields_set__", _key_sets.setdefault(frozenset(given), given))
         return self
 
 
