@@ -1,4 +1,7 @@
-"""The exceptions that callers meet: ToolError, and InvalidInput with its diagnostics."""
+"""The exceptions that callers meet: ToolError, and InvalidInput with its diagnostics.
+
+Every start of the program and every tool handler imports this module, so it must import nothing slow.
+"""
 
 import difflib
 import os
@@ -7,11 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-# The one exception that users' tool handlers raise.
+_MAX_NAMES_LISTED = 25
 
 
 class ToolError(Exception):
-    """Makes a mock tool answer with a business error, such as `ORDER_NOT_FOUND`."""
+    """Raised by a tool's handler to make the tool return a business error, such as `ORDER_NOT_FOUND`."""
 
     def __init__(self, code: str, message: str = "") -> None:
         super().__init__(code, message)
@@ -19,10 +22,9 @@ class ToolError(Exception):
         self.message = str(message)
 
 
-# Split.
-
-
 class Source(NamedTuple):
+    """A place in a user's file. `line` counts from 1, and is 0 for the file as a whole."""
+
     file: str = ""
     line: int = 0
 
@@ -31,18 +33,11 @@ class Source(NamedTuple):
 
     @property
     def folder(self) -> Path:
-        """What paths written here are relative to."""
+        """The folder that paths written in this file are relative to."""
         return Path(self.file).absolute().parent
 
 
 UNKNOWN_SOURCE = Source()
-
-
-def display_path(path: Path | str) -> str:
-    """A path as messages and reports give it: from the current folder when it is below it."""
-    here = os.getcwd()  # noqa: PTH109 (each case asks)
-    absolute = os.path.normpath(os.path.join(here, path))  # noqa: PTH118
-    return "." if absolute == here else absolute.removeprefix(here.rstrip("/") + "/")
 
 
 @dataclass(frozen=True, order=True)
@@ -57,7 +52,7 @@ class Diagnostic:
 
 
 class InvalidInput(Exception):
-    """Every slip that was found. The run exits 2."""
+    """Raised with every mistake that was found, sorted and without repeats. The run exits 2."""
 
     def __init__(self, errors: Iterable[Diagnostic]) -> None:
         self.errors = sorted(set(errors))
@@ -68,20 +63,34 @@ class InvalidInput(Exception):
 
 
 def invalid(message: str, source: Source = UNKNOWN_SOURCE) -> InvalidInput:
+    """Return an InvalidInput that holds one mistake."""
     return InvalidInput([Diagnostic(source, message)])
 
 
+def display_path(path: Path | str) -> str:
+    """Return a path as messages and reports show it: relative if it is below the current folder."""
+    # This is called for each case, and pathlib is several times slower.
+    cwd = os.getcwd()  # noqa: PTH109
+    absolute = os.path.normpath(os.path.join(cwd, path))  # noqa: PTH118
+    if absolute == cwd:
+        return "."
+    return absolute.removeprefix(cwd.rstrip("/") + "/")
+
+
 def nearest(name: str, valid: Iterable[str]) -> str | None:
-    by_folded = {each.casefold(): each for each in valid}
+    """Return the valid name that is most like `name`, ignoring case, or None if none is close."""
+    by_folded = {candidate.casefold(): candidate for candidate in valid}
     close = difflib.get_close_matches(name[:100].casefold(), by_folded, n=1, cutoff=0.65)
     return by_folded[close[0]] if close else None
 
 
 def suggest(name: str, valid: Iterable[str]) -> str:
-    """The sentence that ends an error about an unknown name."""
+    """Return the sentence that ends an error about an unknown name."""
     names = list(valid)
-    if close := nearest(name, names):
-        return f'Did you mean "{close}"?'
+    if similar := nearest(name, names):
+        return f'Did you mean "{similar}"?'
     if not names:
         return "There are none."
-    return f"Use one of: {', '.join(names[:25])}{', …' if len(names) > 25 else ''}."
+    if len(names) > _MAX_NAMES_LISTED:
+        names = [*names[:_MAX_NAMES_LISTED], "…"]
+    return f"Use one of: {', '.join(names)}."

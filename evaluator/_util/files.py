@@ -1,4 +1,4 @@
-"""Naming and writing the files that we make."""
+"""Names and writes the files that we make."""
 
 import os
 import re
@@ -8,20 +8,22 @@ from pathlib import Path
 
 
 def slugify(case_id: str) -> str:
-    """Safe in a file's name on every system. Many ids share one, so a name needs a hash beside it."""
+    """Turn an id into text that is safe in a file's name on every system.
+
+    Many ids give the same text, so a name needs a hash beside it.
+    """
     letters = unicodedata.normalize("NFKD", case_id[:200]).encode("ascii", "ignore").decode().lower()
     return re.sub(r"[^a-z0-9]+", "-", letters)[:60].strip("-") or "case"
 
 
 def write_atomic(path: Path | str, data: bytes) -> None:
-    """A reader finds the old file or the new one, never a part. Raises OSError."""
-    folder, slash, _ = str(path).rpartition("/")
-    draft = f"{folder}{slash}.{os.urandom(8).hex()}.part"
+    """Write a file so that a reader finds the old one or the new one, never a part. Raises OSError."""
+    temporary = os.path.join(os.path.dirname(path), f".{os.urandom(8).hex()}.part")
     try:
-        with open(draft, "xb") as stream:
+        with open(temporary, "xb") as stream:
             stream.write(data)
-        os.replace(draft, path)
+        os.replace(temporary, path)
     except BaseException:
         with suppress(OSError):
-            os.unlink(draft)
+            os.unlink(temporary)
         raise

@@ -1,4 +1,4 @@
-"""JSON in and out, safe for whatever an agent sends."""
+"""Parses and writes JSON, safely for whatever an agent sends."""
 
 import json
 import math
@@ -7,44 +7,50 @@ from typing import Any
 MAX_DEPTH = 100
 
 
-def _refuse_constant(name: str) -> None:
+def _reject_constant(name: str) -> None:
     raise ValueError(f"{name} is not JSON")
 
 
 def finite_number(text: str) -> float:
+    """Parse a JSON number as a float. Raises ValueError if it would be infinite."""
     number = float(text)
     if math.isinf(number):
         raise ValueError(f"the number {text[:20]} is too large")
     return number
 
 
-_decoder = json.JSONDecoder(parse_constant=_refuse_constant, parse_float=finite_number)
+_decoder = json.JSONDecoder(parse_constant=_reject_constant, parse_float=finite_number)
 _encoder = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
 
 
-def too_deep(value: Any, depth: int = MAX_DEPTH) -> bool:
-    level = [value]
-    for _ in range(depth + 1):
-        level = [each for each in level if isinstance(each, (dict, list))]
-        if not level:
-            return False
-        level = [item for each in level for item in (each.values() if isinstance(each, dict) else each)]
-    return True
-
-
 def parse_json(data: str | bytes, depth: int = MAX_DEPTH) -> Any:
-    """Raises ValueError for anything but plain JSON of bounded depth."""
+    """Parse standard JSON that is nested at most `depth` levels. Raises ValueError for anything else."""
     text = data if isinstance(data, str) else data.decode().removeprefix("\ufeff")
     try:
         value = _decoder.decode(text)
     except RecursionError:
         raise ValueError(f"it is nested over {depth} levels deep") from None
+    # Counting brackets is much quicker than walking the value, and rules out most texts.
     if text.count("[") + text.count("{") > depth and too_deep(value, depth):
         raise ValueError(f"it is nested over {depth} levels deep")
     return value
 
 
+def too_deep(value: Any, depth: int = MAX_DEPTH) -> bool:
+    """Return whether lists and mappings are nested more than `depth` levels. It doesn't recurse."""
+    level = [value]
+    for _ in range(depth + 1):
+        containers = [item for item in level if isinstance(item, (dict, list))]
+        if not containers:
+            return False
+        level = []
+        for container in containers:
+            level.extend(container.values() if isinstance(container, dict) else container)
+    return True
+
+
 def json_or_text(text: str) -> Any:
+    """Return the parsed value if the text is JSON, and otherwise the text."""
     try:
         return parse_json(text)
     except ValueError:
@@ -52,23 +58,25 @@ def json_or_text(text: str) -> Any:
 
 
 def dump_json(value: Any) -> str:
+    """Return a value as JSON on one line, with its non-ASCII characters as they are."""
     return _encoder.encode(value)
 
 
 def utf8(text: str) -> bytes:
-    """A lone surrogate becomes a backslash escape, which inside JSON reads back as itself."""
+    """Encode text as UTF-8. A lone surrogate becomes an escape, which inside JSON reads back as itself."""
     return text.encode("utf-8", "backslashreplace")
 
 
 def as_text(value: Any) -> str:
-    """Text as it is, anything else as JSON."""
+    """Return text as it is, and anything else as JSON."""
     return value if isinstance(value, str) else dump_json(value)
 
 
 def shorten(text: str, limit: int = 200) -> str:
+    """Cut text to at most `limit` characters, ending with an ellipsis if it was cut."""
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
 def brief(value: Any, limit: int = 200) -> str:
-    """A value as JSON, short enough for a message."""
+    """Return a value as JSON that is short enough for a message."""
     return shorten(dump_json(value), limit)

@@ -12,23 +12,30 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def parents() -> dict[int, int]:
-    """Every process's parent."""
+    """Map the id of every process on the machine to its parent's."""
     if sys.platform != "linux":
         listing = subprocess.run(["ps", "-axo", "pid=,ppid="], capture_output=True).stdout
         return {int(pid): int(parent) for pid, parent in map(bytes.split, listing.splitlines())}
     found = {}
     for name in os.listdir("/proc"):  # noqa: PTH208
         if name.isdigit():
-            with suppress(OSError, IndexError):
-                found[int(name)] = int(Path(f"/proc/{name}/stat").read_bytes().rpartition(b")")[2].split()[1])
+            with suppress(OSError, IndexError):  # The process has just ended.
+                stat = Path(f"/proc/{name}/stat").read_bytes()
+                # The line is "pid (command) state parent ...", and the command may hold anything.
+                after_command = stat.rpartition(b")")[2]
+                found[int(name)] = int(after_command.split()[1])
     return found
 
 
 def descendants() -> set[int]:
+    """Return the ids of this process's children, their children, and so on."""
     children = defaultdict(list)
     for pid, parent in parents().items():
         children[parent].append(pid)
-    found = list(children.pop(os.getpid(), ()))
-    for pid in found:
-        found += children.pop(pid, ())
-    return set(found)
+    found = set()
+    pending = children.pop(os.getpid(), [])
+    while pending:
+        pid = pending.pop()
+        found.add(pid)
+        pending += children.pop(pid, [])
+    return found

@@ -1,4 +1,4 @@
-"""Keys and tokens, known by their shapes."""
+"""Finds API keys, tokens and private keys in text, by their shapes."""
 
 import re
 from collections.abc import Iterator
@@ -19,7 +19,8 @@ _SHAPES = {
     "xox": r"[abeprs]-[\w-]{20,}",
     "eyJ": r"(?<!-eyJ)[\w-]{8,}+\.eyJ[\w-]*+\.[\w-]*+",
 }
-_KEYS = {
+# A key starts a word. The check for that follows the prefix, so that the search can skip to the prefix.
+_KEY_PATTERNS = {
     prefix: rf"(?a){re.escape(prefix)}(?<![A-Za-z0-9_]{re.escape(prefix)}){rest}"
     for prefix, rest in _SHAPES.items()
 }
@@ -29,24 +30,33 @@ _PEM = re.compile(
     r"[A-Za-z0-9+/=]{16,}+(?:\s++[A-Za-z0-9+/=]{16,}+)*+"
     r"(?:(?:\s++[A-Za-z0-9+/=]++){0,2}\s*+-----END [A-Z ]{11,40}-----)?"
 )
-_RUNS = re.compile(r"[A-Za-z0-9]{10,}")
+_ALPHANUMERIC_RUN = re.compile(r"[A-Za-z0-9]{10,}")
 
 
 def may_hold_secret(text: str) -> bool:
-    """Quick, and as good on JSON as on the text inside it."""
-    return _PEM_MARK in text or any(map(text.__contains__, _KEYS))
+    """Check quickly whether `find_secrets` could find anything. It works on JSON as on the text inside it."""
+    return _PEM_MARK in text or any(prefix in text for prefix in _KEY_PATTERNS)
 
 
 def find_secrets(text: str) -> Iterator[tuple[int, int]]:
-    for prefix in filter(text.__contains__, _KEYS):
-        yield from (key.span() for key in re.finditer(_KEYS[prefix], text) if _random(key[0][len(prefix) :]))
+    """Yield the start and end of each secret in a text, in no particular order."""
+    for prefix, pattern in _KEY_PATTERNS.items():
+        if prefix not in text:
+            continue
+        for match in re.finditer(pattern, text):
+            if _looks_random(match[0].removeprefix(prefix)):
+                yield match.span()
     if _PEM_MARK in text:
-        yield from (key.span() for key in _PEM.finditer(text))
+        for match in _PEM.finditer(text):
+            yield match.span()
 
 
-def _random(body: str) -> bool:
-    """Neither words joined by hyphens nor a row of x's."""
-    return any(
-        not run.isalpha() or (len(run) >= 16 and len(set(run)) > 2 and (len(run) >= 20 or not run.islower()))
-        for run in _RUNS.findall(body)
-    )
+def _looks_random(body: str) -> bool:
+    """Return whether the body of a key is neither words joined by hyphens nor a row of x's."""
+    for run in _ALPHANUMERIC_RUN.findall(body):
+        if not run.isalpha():
+            return True
+        could_be_a_word = len(run) < 16 or (len(run) < 20 and run.islower())
+        if not could_be_a_word and len(set(run)) > 2:
+            return True
+    return False

@@ -1,6 +1,6 @@
 """Pieces of the messages that several parts write."""
 
-# What a made script has the model say after a fault, by language. It claims nothing.
+# What a generated script has the model say after a fault, by language. It claims nothing.
 NEUTRAL_REPLIES = {
     "en": "Sorry, I can't go on just now.",
     "es": "Lo siento, ahora no puedo continuar.",
@@ -9,4 +9,7 @@ NEUTRAL_REPLIES = {
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
+    """Return a count with its noun, such as "1 case" or "2 cases"."""
+    if count == 1:
+        return f"{count} {noun}"
+    return f"{count} {noun}s"
