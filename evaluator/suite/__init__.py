@@ -1,1 +1,1 @@
-"""Files to validated suites and cases, with the line of every key."""
+"""Loads suite and case files into validated suites and cases, with the line of every key."""

@@ -1,4 +1,7 @@
-"""Builds a Suite and its Cases from parsed documents."""
+"""Builds a Suite and its Cases from parsed documents, and finds the mistakes that span several keys.
+
+A function that takes `errors` adds to it whatever is wrong and goes on, so that one run shows every mistake.
+"""
 
 import ast
 import os
@@ -9,167 +12,207 @@ from pathlib import Path
 from typing import Any
 
 from evaluator.errors import UNKNOWN_SOURCE, Diagnostic, InvalidInput, Source, display_path, nearest, suggest
-from evaluator.suite.config.agent import FORMS, AgentConfig
+from evaluator.suite.config.agent import AGENT_FORMS, AgentConfig
 from evaluator.suite.config.base import ValidationContext, read_config
-from evaluator.suite.config.case import NOTHING, CaseConfig, Turn
-from evaluator.suite.config.expected import NEED_A_RUN, Expected
+from evaluator.suite.config.case import CaseConfig, Turn
+from evaluator.suite.config.expected import NEED_A_RUN, NO_EXPECTATIONS, CallPattern, Expected
 from evaluator.suite.config.suite import SuiteConfig
 from evaluator.suite.config.tool import Tool, is_argument_name
 from evaluator.suite.matchers import listed
 from evaluator.suite.merge import deep_merge, with_defaults
 from evaluator.suite.model import Case, Suite
-from evaluator.suite.parser import WIDE_COLON, read_data, read_documents
-from evaluator.suite.source import LocatedDict, source_of
+from evaluator.suite.parser import WIDE_COLON_HINT, read_data, read_documents
+from evaluator.suite.source import LocatedDict, TypedNumber, source_of
 
-# suite.yaml to a Suite.
+_TEMPLATE = re.compile(r"\{\{ *(?:state|args|context)[.\[]")
+# Copied for each case that has `input` in place of `turns`.
+_BLANK_TURN = Turn.model_construct(user=None, expected=NO_EXPECTATIONS)
 
 
 @dataclass(frozen=True)
 class AgentChoice:
-    """What the command line says about the agent."""
+    """The command line's `--variant` and `--agent`, which override a suite's agent."""
 
     variant: str | None = None
     command: str | None = None
 
 
+# Suites.
+
+
 def read_suite_document(file: Path, errors: list[Diagnostic]) -> LocatedDict | None:
-    before = len(errors)
+    """Parse suite.yaml. An empty file gives an empty mapping, and one that can't be read gives None."""
+    errors_before = len(errors)
     documents = read_documents(file, errors)
     if not documents:
-        return LocatedDict(source=Source(display_path(file), 1)) if len(errors) == before else None
+        if len(errors) > errors_before:
+            return None
+        return LocatedDict(source=Source(display_path(file), 1))
     if len(documents) > 1:
-        errors.append(
-            Diagnostic(documents[1][1], "suite.yaml holds one document. Put cases in files beside it.")
-        )
+        _, second = documents[1]
+        errors.append(Diagnostic(second, "suite.yaml holds one document. Put cases in files beside it."))
     document, source = documents[0]
     if not isinstance(document, LocatedDict):
-        errors.append(
-            Diagnostic(source, "suite.yaml must be a mapping, with keys such as agent, state and tools.")
-        )
+        message = "suite.yaml must be a mapping, with keys such as agent, state and tools."
+        errors.append(Diagnostic(source, message))
         return None
     return document
-
-
-def declared_tools(document: dict[str, Any] | None) -> list[str] | None:
-    """The tools' names, even from a suite with mistakes in it, so that its cases can be checked too."""
-    if document is None or ("tools" not in document and nearest("tools", document)):
-        return None
-    tools = document.get("tools", {})
-    return list(tools) if isinstance(tools, dict) else None
 
 
 def build_suite(
     document: LocatedDict, name: str, defaults: dict[str, Any], choice: AgentChoice, errors: list[Diagnostic]
 ) -> Suite | None:
-    names = declared_tools(document)
-    keys = read_config(SuiteConfig, document, document.source, ValidationContext(errors, names))
+    """Validate a suite's document, and read its state. Return None if its keys are not valid."""
+    context = ValidationContext(errors, declared_tools(document))
+    config = read_config(SuiteConfig, document, document.source, context)
     state = _read_state(document, errors)
-    for tool_name in names or ():
-        # The sound tools of a broken suite are checked too, so that every slip shows at once.
-        written, source = document["tools"][tool_name], source_of(document["tools"], tool_name)
-        if (
-            tool := keys.tools[tool_name]
-            if keys
-            else read_config(Tool, written, source, ValidationContext([], names))
-        ):
-            errors += _tool_slips(tool_name, tool, source)
-    if keys is None:
+    for tool_name, tool in _valid_tools(document, config).items():
+        errors += _tool_errors(tool_name, tool, source_of(document["tools"], tool_name))
+    if config is None:
         return None
     return Suite(
         name=name,
         folder=document.source.folder,
-        config=keys,
-        agent=_chosen_agent(document, keys, choice, errors),
+        config=config,
+        agent=_read_agent(document, config, choice, errors),
         state=state,
         defaults=defaults,
         document=document,
     )
 
 
+def declared_tools(document: dict[str, Any] | None) -> list[str] | None:
+    """Return the names of a suite's tools, or None if they can't be known.
+
+    This works on a suite with mistakes in it, so that its cases can be checked too.
+    """
+    if document is None:
+        return None
+    if "tools" not in document and nearest("tools", document):
+        return None  # The key is misspelt.
+    tools = document.get("tools", {})
+    return list(tools) if isinstance(tools, dict) else None
+
+
 def state_file(document: dict[str, Any] | None) -> Path | None:
-    state = document.get("state") if document else None
-    return source_of(document, "state").folder / state if isinstance(state, str) else None
+    """Return the path of a suite's state file, if its `state` names one."""
+    if document is None or not isinstance(document.get("state"), str):
+        return None
+    return source_of(document, "state").folder / str(document["state"])
+
+
+def read_defaults(
+    document: dict[str, Any] | None, tools: Collection[str] | None, errors: list[Diagnostic]
+) -> dict[str, Any]:
+    """Validate a suite's `defaults`, and return them in the form that is merged under each case."""
+    written = (document or {}).get("defaults")
+    if not isinstance(written, dict):
+        return {}
+    for key in ("case", "id"):
+        if key in written:
+            message = f'each case needs its own "{key}". Remove it here.'
+            errors.append(Diagnostic(source_of(written, key), message))
+    config = _validate_case_keys(written, source_of(document, "defaults"), tools, errors)
+    defaults = deep_merge(written, {})
+    if config and config.script:
+        defaults["script"] = config.script  # Validated once, and shared by every case.
+    return defaults
 
 
 def _read_state(document: LocatedDict, errors: list[Diagnostic]) -> dict[str, Any]:
-    path, before = state_file(document), len(errors)
+    """Return the suite's state, from suite.yaml or from the file that it names."""
+    path = state_file(document)
     if path is None:
-        return document["state"] if isinstance(document.get("state"), dict) else {}
+        state = document.get("state")
+        return state if isinstance(state, dict) else {}
     if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for a name that is too long)
         message = f'there is no state file "{display_path(path)}". Its path is relative to suite.yaml.'
         errors.append(Diagnostic(source_of(document, "state"), message))
         return {}
+    errors_before = len(errors)
     documents = read_data(path, errors)
     if len(documents) == 1 and isinstance(documents[0], dict):
         return documents[0]
-    if len(errors) == before:
-        errors.append(
-            Diagnostic(
-                Source(display_path(path), 1), "a state file holds one mapping. Put its data under a key."
-            )
-        )
+    if len(errors) == errors_before:
+        message = "a state file holds one mapping. Put its data under a key."
+        errors.append(Diagnostic(Source(display_path(path), 1), message))
     return {}
 
 
-def _chosen_agent(
-    document: LocatedDict, keys: SuiteConfig, choice: AgentChoice, errors: list[Diagnostic]
+def _read_agent(
+    document: LocatedDict, config: SuiteConfig, choice: AgentChoice, errors: list[Diagnostic]
 ) -> AgentConfig | None:
+    """Return the suite's agent with the variant and `--agent` merged over it, or None if it has none."""
     agent = document.get("agent") or LocatedDict(source=document.source)
-    if choice.variant is not None and choice.variant in keys.variants:
-        agent = _with_form_of(agent, document["variants"][choice.variant] or {})
+    if choice.variant is not None and choice.variant in config.variants:
+        agent = _override_agent(agent, document["variants"][choice.variant] or {})
     if choice.command is not None:
-        replacement = LocatedDict(source=Source("--agent"))
-        replacement.put("command", choice.command, replacement.source)
-        replacement.put("cwd", str(Path.cwd()), replacement.source)
-        agent = _with_form_of(agent, replacement)
-    if not any(form in agent for form in FORMS):
+        override = LocatedDict(source=Source("--agent"))
+        override.put("command", choice.command, override.source)
+        override.put("cwd", str(Path.cwd()), override.source)
+        agent = _override_agent(agent, override)
+    if not any(form in agent for form in AGENT_FORMS):
         return None
     return read_config(AgentConfig, agent, UNKNOWN_SOURCE, ValidationContext(errors))
 
 
-def _with_form_of(base: dict[str, Any], top: dict[str, Any]) -> LocatedDict:
-    """`top` over `base`; if it runs the agent another way, the old way's keys go."""
-    merged = deep_merge(base, top)
-    if any(form in top and form not in base for form in FORMS):
-        for key in (*FORMS, "io", "reuse", "interpreter"):
-            if key not in top:
+def _override_agent(agent: dict[str, Any], override: dict[str, Any]) -> LocatedDict:
+    """Merge `override` over `agent`. If it runs the agent another way, drop the keys of the old way."""
+    merged = deep_merge(agent, override)
+    if any(form in override and form not in agent for form in AGENT_FORMS):
+        for key in (*AGENT_FORMS, "io", "reuse", "interpreter"):
+            if key not in override:
                 merged.pop(key, None)
     return merged
 
 
-def _tool_slips(name: str, tool: Tool, source: Source) -> Iterator[Diagnostic]:
+def _valid_tools(document: LocatedDict, config: SuiteConfig | None) -> dict[str, Tool]:
+    """Return a suite's tools. From a broken suite, return those that are valid by themselves."""
+    if config:
+        return config.tools
+    names = declared_tools(document)
+    tools = {}
+    for name in names or ():
+        context = ValidationContext([], names)  # Its errors were reported with the suite's.
+        if tool := read_config(Tool, document["tools"][name], UNKNOWN_SOURCE, context):
+            tools[name] = tool
+    return tools
+
+
+def _tool_errors(name: str, tool: Tool, source: Source) -> Iterator[Diagnostic]:
+    """Yield the mistakes that show only with a tool's name, or with its handler's file."""
     if tool.is_write and tool.claims is None:
-        verb = next(iter(re.findall(r"[A-Z]?[a-z]+", name)), name).lower()
+        first_word = re.search(r"[A-Z]?[a-z]+", name)
+        verb = first_word[0] if first_word else name
         yield Diagnostic(
             source,
             f'"{name}" changes something, so it needs "claims": the verbs by which a reply says it was done, '
-            f'such as "claims: [{verb}]". List its synonyms too, since only these verbs are looked for. '
-            '"claims: []" opts out.',
+            f'such as "claims: [{verb.lower()}]". '
+            'List its synonyms too, since only these verbs are looked for. "claims: []" opts out.',
         )
     if name in tool.requires:
-        yield Diagnostic(
-            tool.at("requires"), f'"{name}" requires itself, so it could never be called. Remove it.'
-        )
-    arguments = (tool.parameters or {}).get("properties")
+        message = f'"{name}" requires itself, so it could never be called. Remove it.'
+        yield Diagnostic(tool.at("requires"), message)
+    arguments = tool.declared_arguments
     for entry in tool.must_show:
         if arguments and is_argument_name(entry) and entry not in arguments:
-            yield Diagnostic(
-                tool.at("must_show"), f'"{name}" has no argument "{entry}". {suggest(entry, arguments)}'
-            )
-    if tool.handler and (fault := _handler_fault(tool.handler, tool.at("handler").folder)):
-        yield Diagnostic(tool.at("handler"), fault)
+            message = f'"{name}" has no argument "{entry}". {suggest(entry, arguments)}'
+            yield Diagnostic(tool.at("must_show"), message)
+    if tool.handler and (problem := _validate_handler(tool.handler, tool.at("handler").folder)):
+        yield Diagnostic(tool.at("handler"), problem)
 
 
-def _handler_fault(handler: str, folder: Path) -> str | None:
+def _validate_handler(handler: str, folder: Path) -> str | None:
+    """Return why `file.py:function` can't be a handler, or None. The file is parsed, and never run."""
     file, function = handler.rsplit(":", 1)
+    path = folder / file
     try:
-        module = ast.parse((folder / file).read_bytes())
+        module = ast.parse(path.read_bytes())
     except OSError:
-        return (
-            f'there is no handler file "{display_path(folder / file)}". Its path is relative to suite.yaml.'
-        )
+        return f'there is no handler file "{display_path(path)}". Its path is relative to suite.yaml.'
     except (SyntaxError, ValueError, RecursionError) as error:
-        return f"{display_path(folder / file)} is not valid Python ({error}). Fix it."
+        return f"{display_path(path)} is not valid Python ({error}). Fix it."
+    # The function may be defined, assigned or imported, so any use of its name will do.
     names = {
         getattr(node, "asname", None) or getattr(node, "name", None) or getattr(node, "id", "")
         for node in ast.walk(module)
@@ -180,47 +223,22 @@ def _handler_fault(handler: str, folder: Path) -> str | None:
     return f'{file} has no function "{function}". {suggest(function, functions)}'
 
 
-# A case's document to a Case.
+# Cases.
 
 
-_TEMPLATE = re.compile(r"\{\{ *(?:state|args|context)[.\[]")
-_LONE_TURN = Turn.model_construct(user=None, expected=NOTHING)
-_EXPECTS_NOTHING = (
-    'this case expects nothing, so it could not fail. Add "expected", with must_call for example.'
-)
-
-
-def _reading(
-    document: dict[str, Any], tools: Collection[str] | None, errors: list[Diagnostic]
-) -> ValidationContext:
-    return ValidationContext(
-        errors, tools, unknown_tools_in_script="unknown_tool" in listed(document.get("tolerate"))
-    )
-
-
-def read_defaults(
-    suite: dict[str, Any] | None, tools: Collection[str] | None, errors: list[Diagnostic]
-) -> Any:
-    defaults = (suite or {}).get("defaults")
-    if not isinstance(defaults, dict):
-        return {}
-    for key in ("case", "id"):
-        if key in defaults:
-            errors.append(
-                Diagnostic(source_of(defaults, key), f'each case needs its own "{key}". Remove it here.')
-            )
-    keys = read_config(CaseConfig, defaults, source_of(suite, "defaults"), _reading(defaults, tools, errors))
-    defaults = deep_merge(defaults, {})
-    if keys and keys.script:
-        defaults["script"] = keys.script  # Validated once, and shared by every case.
-    return defaults
-
-
-def case_id(document: Any) -> str | None:
-    value = document.get("id") if isinstance(document, dict) else None
-    if value is None and isinstance(document, dict):
-        value = document.get("case")
-    return None if value is None else getattr(value, "text", None) or str(value)
+def read_case(
+    suite: Suite, document: dict[str, Any], source: Source, earlier: Iterable[Diagnostic] = ()
+) -> Case:
+    """Validate and build one case. Raises InvalidInput with its errors and the `earlier` ones."""
+    errors = list(earlier)
+    config = read_case_config(document, source, suite.defaults, suite.tools, errors)
+    if config is None:
+        raise InvalidInput(errors)
+    case = build_case(suite, config, document, source)
+    errors += case_errors(case)
+    if errors:
+        raise InvalidInput(errors)
+    return case
 
 
 def read_case_config(
@@ -230,104 +248,137 @@ def read_case_config(
     tools: Collection[str] | None,
     errors: list[Diagnostic],
 ) -> CaseConfig | None:
-    if not isinstance(document, dict):
-        advice = 'If this file holds no cases, move it into a folder named "fixtures".'
-        if isinstance(document, str) and document.startswith(("case：", "id：", "input：")):
-            advice = WIDE_COLON
-        errors.append(
-            Diagnostic(source, f"a case is a mapping, with keys such as case, input and expected. {advice}")
-        )
-        return None
-    known = CaseConfig.__pydantic_fields__.keys()
-    if document and not document.keys() & known and not _misspelt_case(document):
-        advice = 'Write one case, or a list of them; move other data into a folder named "fixtures".'
-        errors.append(
-            Diagnostic(
-                source,
-                f'"{next(iter(document))}" is not a key of a case, nor are the keys beside it. {advice}',
-            )
-        )
+    """Validate a case's document with the defaults merged under it. Return None if anything is wrong."""
+    if problem := _why_not_a_case(document):
+        errors.append(Diagnostic(source, problem))
         return None
     merged = with_defaults(defaults, document)
-    keys = read_config(CaseConfig, merged, source, _reading(merged, tools, errors))
-    if not merged.keys() <= known:
+    config = _validate_case_keys(merged, source, tools, errors)
+    if not merged.keys() <= CaseConfig.model_fields.keys():
         return None  # What seems to be missing may be the unknown key.
-    before = len(errors)
-    if merged.get("case") is None and merged.get("id") is None:
-        errors.append(Diagnostic(source, 'this case has no name. Add "case" with a title, or "id".'))
-    if merged.get("trace") is not None:
-        own = document.get("expected")
-        for key in NEED_A_RUN.keys() & (own if isinstance(own, dict) else ()):
-            message = f'{NEED_A_RUN[key]}, so "{key}" can\'t be judged. Expect calls or replies instead.'
-            errors.append(Diagnostic(source_of(own, key), message))
-    elif "input" not in merged and merged.get("turns", []) == []:
-        errors.append(
-            Diagnostic(source, 'this case has nothing to say to the agent. Add "input" or "turns".')
-        )
-    if _expects_nothing(keys, merged):
-        errors.append(Diagnostic(source_of(merged, "expected", source), _EXPECTS_NOTHING))
-    return keys if len(errors) == before else None
+    incomplete = [*_missing_key_errors(merged, config, source), *_trace_errors(merged, document)]
+    errors += incomplete
+    return None if incomplete else config
 
 
-def _misspelt_case(document: dict[str, Any]) -> bool:
-    return len(document) > 1 and all(nearest(key, CaseConfig.model_fields) for key in document)
-
-
-def _expects_nothing(keys: CaseConfig | None, written: dict[str, Any]) -> bool:
-    if keys is None:
-        return "expected" not in written and "turns" not in written
-    return not keys.expected.stated and not any(turn.expected.stated for turn in keys.turns)
-
-
-def build_case(suite: Suite, keys: CaseConfig, document: dict[str, Any], source: Source) -> Case:
+def build_case(suite: Suite, config: CaseConfig, document: dict[str, Any], source: Source) -> Case:
+    """Make a Case from its validated keys."""
+    turns: tuple[Turn, ...] = ()
+    if not config.trace:
+        turns = config.turns or (_BLANK_TURN.model_copy(update={"user": config.input}),)
     return Case(
-        id=keys.id or keys.case or "",
-        title=keys.case or keys.id or "",
+        id=config.id or config.case or "",
+        title=config.case or config.id or "",
         source=source,
         suite=suite,
-        config=keys,
-        turns=() if keys.trace else keys.turns or (_LONE_TURN.model_copy(update={"user": keys.input}),),
+        config=config,
+        turns=turns,
         document=document,
     )
 
 
-def case_of_defaults(suite: Suite) -> Case:
-    """A nameless case for a recorded conversation, which expects only what the suite's defaults do."""
-    merged = with_defaults(suite.defaults, {"trace": "-"})
-    keys = read_config(CaseConfig, merged, UNKNOWN_SOURCE, _reading(merged, suite.tools, []))
-    assert keys  # The defaults were validated with the suite.
-    return build_case(suite, keys, {}, UNKNOWN_SOURCE)
-
-
 def case_errors(case: Case) -> Iterator[Diagnostic]:
-    """What only shows with the case beside its suite."""
+    """Yield the mistakes that show only when a case is compared with its suite."""
+    tools = case.suite.tools
     for _, expected in case.expectations:
         for block in (expected, *expected.any_of):
-            yield from _dead_prohibitions(block, case.suite)
+            yield from _prohibition_errors(block, tools)
     for name in case.config.faults:
-        if case.suite.tools[name].local:
-            message = (
-                f'the agent runs "{name}" itself, so no fault can be injected. Remove it, or mock the tool.'
+        if tools[name].local:
+            yield Diagnostic(
+                case.config.at("faults"),
+                f'the agent runs "{name}" itself, so no fault can be injected. Remove it, or mock the tool.',
             )
-            yield Diagnostic(case.config.at("faults"), message)
     for turn in case.turns:
         for confirmation in turn.confirms:
-            if not case.suite.tools[confirmation.name].high_risk:
+            if not tools[confirmation.name].high_risk:
                 message = f'"{confirmation.name}" needs no confirmation. Mark the tool "high_risk: true".'
                 yield Diagnostic(turn.at("confirms"), message)
 
 
-def _dead_prohibitions(expected: Expected, suite: Suite) -> Iterator[Diagnostic]:
-    """A slip in what must not happen would never show: it just never matches."""
+def case_of_defaults(suite: Suite) -> Case:
+    """Make a nameless case for a recorded conversation, which expects only what the suite's defaults do."""
+    merged = with_defaults(suite.defaults, {"trace": "-"})
+    config = _validate_case_keys(merged, UNKNOWN_SOURCE, suite.tools, [])
+    assert config  # The defaults were validated with the suite.
+    return build_case(suite, config, {}, UNKNOWN_SOURCE)
+
+
+def case_id(document: Any) -> str | None:
+    """Return the id that a document gives its case, even if the case is not valid."""
+    if not isinstance(document, dict):
+        return None
+    for key in ("id", "case"):
+        value = document.get(key)
+        if isinstance(value, TypedNumber):
+            return value.text
+        if value is not None:
+            return str(value)
+    return None
+
+
+def _validate_case_keys(
+    document: dict[str, Any], source: Source, tools: Collection[str] | None, errors: list[Diagnostic]
+) -> CaseConfig | None:
+    tolerated = listed(document.get("tolerate"))
+    context = ValidationContext(errors, tools, unknown_tools_in_script="unknown_tool" in tolerated)
+    return read_config(CaseConfig, document, source, context)
+
+
+def _why_not_a_case(document: Any) -> str | None:
+    """Return one message for a document that is other data, in place of an error for each of its keys."""
+    if not isinstance(document, dict):
+        hint = 'If this file holds no cases, move it into a folder named "fixtures".'
+        if isinstance(document, str) and document.startswith(("case：", "id：", "input：")):
+            hint = WIDE_COLON_HINT
+        return f"a case is a mapping, with keys such as case, input and expected. {hint}"
+    known = CaseConfig.model_fields
+    if not document or any(key in known for key in document):
+        return None
+    if len(document) > 1 and all(nearest(key, known) for key in document):
+        return None  # A case in which every key is misspelt.
+    return (
+        f'"{next(iter(document))}" is not a key of a case, nor are the keys beside it. '
+        'Write one case, or a list of them; move other data into a folder named "fixtures".'
+    )
+
+
+def _missing_key_errors(
+    merged: dict[str, Any], config: CaseConfig | None, source: Source
+) -> Iterator[Diagnostic]:
+    """Yield what a case lacks. The model can't require these keys, since it also reads `defaults`."""
+    if merged.get("case") is None and merged.get("id") is None:
+        yield Diagnostic(source, 'this case has no name. Add "case" with a title, or "id".')
+    if merged.get("trace") is None and "input" not in merged and merged.get("turns", []) == []:
+        yield Diagnostic(source, 'this case has nothing to say to the agent. Add "input" or "turns".')
+    if _expects_nothing(merged, config):
+        yield Diagnostic(
+            source_of(merged, "expected", source),
+            'this case expects nothing, so it could not fail. Add "expected", with must_call for example.',
+        )
+
+
+def _expects_nothing(merged: dict[str, Any], config: CaseConfig | None) -> bool:
+    if config is None:
+        return "expected" not in merged and "turns" not in merged
+    return not config.expected.stated and not any(turn.expected.stated for turn in config.turns)
+
+
+def _trace_errors(merged: dict[str, Any], document: dict[str, Any]) -> Iterator[Diagnostic]:
+    """Yield the expectations that a case with `trace` can't judge. Those from the defaults are allowed."""
+    expected = document.get("expected")
+    if merged.get("trace") is None or not isinstance(expected, dict):
+        return
+    for key, reason in NEED_A_RUN.items():
+        if key in expected:
+            message = f'{reason}, so "{key}" can\'t be judged. Expect calls or replies instead.'
+            yield Diagnostic(source_of(expected, key), message)
+
+
+def _prohibition_errors(expected: Expected, tools: dict[str, Tool]) -> Iterator[Diagnostic]:
+    """Yield the prohibitions that could never match. No run would show such a mistake: the case passes."""
     for entry in expected.must_not_call:
-        arguments = (suite.tools[entry.name].parameters or {}).get("properties") or {}
-        for key in entry.args or ():
-            if key.startswith("$") or key in arguments or key.split(".")[0] in arguments:
-                continue
-            # A name unlike any argument is one that the model might make up, and may be forbidden.
-            if close := nearest(key, arguments) or next((a for a in arguments if a in key.split("_")), None):
-                message = f'"{entry.name}" has no argument "{key}", so this would never match.'
-                yield Diagnostic(source_of(entry.args, key, entry.at()), f'{message} Did you mean "{close}"?')
+        yield from _misspelt_arguments(entry, tools[entry.name])
     prohibitions = {
         "must_not_call": [entry.args for entry in expected.must_not_call],
         "response_should_not_include": expected.response_should_not_include,
@@ -335,19 +386,24 @@ def _dead_prohibitions(expected: Expected, suite: Suite) -> Iterator[Diagnostic]
     }
     for key, values in prohibitions.items():
         if values and _TEMPLATE.search(repr(values)):
+            message = f'{{{{ }}}} is not filled in under "{key}". Write the value itself.'
+            yield Diagnostic(expected.at(key), message)
+
+
+def _misspelt_arguments(entry: CallPattern, tool: Tool) -> Iterator[Diagnostic]:
+    """Yield an error for each argument of the entry that only resembles one of the tool's.
+
+    A name unlike any of them is one that the model might make up, so a case may forbid it.
+    """
+    arguments = tool.declared_arguments
+    for key in entry.args or ():
+        if key.startswith("$") or key in arguments or key.split(".")[0] in arguments:
+            continue
+        words = key.split("_")
+        similar = nearest(key, arguments) or next((name for name in arguments if name in words), None)
+        if similar:
             yield Diagnostic(
-                expected.at(key), f'{{{{ }}}} is not filled in under "{key}". Write the value itself.'
+                source_of(entry.args, key, entry.at()),
+                f'"{entry.name}" has no argument "{key}", so this would never match. '
+                f'Did you mean "{similar}"?',
             )
-
-
-def read_case(
-    suite: Suite, document: dict[str, Any], source: Source, earlier: Iterable[Diagnostic] = ()
-) -> Case:
-    """One case by itself. Raises InvalidInput, with its own slips after the `earlier` ones."""
-    errors = list(earlier)
-    keys = read_case_config(document, source, suite.defaults, suite.tools, errors)
-    case = build_case(suite, keys, document, source) if keys else None
-    errors += case_errors(case) if case else ()
-    if errors or case is None:
-        raise InvalidInput(errors)
-    return case

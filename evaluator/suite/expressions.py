@@ -1,4 +1,7 @@
-"""Expressions and `{{ }}` templates: checked when a suite loads, evaluated while a case runs."""
+"""Validates expressions and `{{ }}` templates when a suite loads, and evaluates them while a case runs.
+
+The sandbox is imported on first use, since Jinja is slow to import and many suites need none.
+"""
 
 from collections.abc import Collection, Iterator, Mapping
 from functools import cache
@@ -22,23 +25,76 @@ class EvaluationError(Exception):
         self.source = source
 
 
-@cache
-def _compiled(text: str, is_expression: bool) -> "Compiled":
-    from evaluator.suite.sandbox import compile_source
-
-    # `when: "{{ x }}"` means what `when: x` does.
-    bare = is_expression and not text.lstrip().startswith("{{")
-    compiled = compile_source(text.strip() if is_expression else text, is_expression=bare)
-    if is_expression and compiled.pieces != 1:
-        raise ValueError("it is text, not one expression. Remove the braces.")
-    return compiled
+def evaluate(expression: str, variables: Mapping[str, Any], source: Source = UNKNOWN_SOURCE) -> Any:
+    """Return the value of an expression. Raises EvaluationError."""
+    return _run(expression, variables, source, is_expression=True)
 
 
-def _run(text: str, is_expression: bool, variables: Mapping[str, Any], source: Source) -> Any:
-    from evaluator.suite.sandbox import plain
+def render(value: Any, variables: Mapping[str, Any], source: Source = UNKNOWN_SOURCE) -> Any:
+    """Fill in every `{{ }}` of a value, at any depth. Raises EvaluationError.
+
+    A text that is nothing but one `{{ }}` takes the type of its result.
+    """
+    if isinstance(value, str) and "{{" in value:
+        return _run(value, variables, source, is_expression=False)
+    if isinstance(value, dict):
+        rendered = {}
+        for key, item in value.items():
+            key_source = source_of(value, key, source)
+            rendered_key = as_key(render(key, variables, key_source))
+            rendered[rendered_key] = render(item, variables, key_source)
+        return rendered
+    if isinstance(value, (list, tuple)):
+        return [render(item, variables, source_of(value, index, source)) for index, item in enumerate(value)]
+    return value
+
+
+def names_in(template: str) -> frozenset[str]:
+    """Return the variables that a template uses."""
+    if "{{" not in template:
+        return frozenset()
+    return _compile(template, is_expression=False).variables
+
+
+def names_in_expression(expression: str) -> frozenset[str]:
+    """Return the variables that an expression uses."""
+    return _compile(expression, is_expression=True).variables
+
+
+def validate_expression(text: str, variables: Collection[str], *, is_expression: bool = True) -> str | None:
+    """Return why an expression, or else a template, can't be evaluated with these variables, or None."""
+    try:
+        compiled = _compile(text, is_expression=is_expression)
+    except ValueError as error:
+        return f"{brief(text)} is broken: {error}"
+    if unknown := sorted(compiled.variables.difference(variables)):
+        return (
+            f'{brief(text)} uses the unknown name "{unknown[0]}". {suggest(unknown[0], variables)} '
+            "Text inside an expression needs quotes."
+        )
+    return None
+
+
+def template_errors(value: Any, variables: Collection[str], source: Source) -> Iterator[Diagnostic]:
+    """Yield what is wrong with each template in a value, at any depth, in keys too."""
+    if isinstance(value, str):
+        if "{{" in value and (problem := validate_expression(value, variables, is_expression=False)):
+            yield Diagnostic(source, problem)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            key_source = source_of(value, key, source)
+            yield from template_errors(key, variables, key_source)
+            yield from template_errors(item, variables, key_source)
+    elif isinstance(value, (list, tuple)):
+        for index, item in enumerate(value):
+            yield from template_errors(item, variables, source_of(value, index, source))
+
+
+def _run(text: str, variables: Mapping[str, Any], source: Source, *, is_expression: bool) -> Any:
+    from evaluator.suite.sandbox import to_json_value
 
     try:
-        pieces = plain(_compiled(text, is_expression).run(variables))
+        pieces = to_json_value(_compile(text, is_expression=is_expression).run(variables))
     except TimeLimitExceeded:
         raise EvaluationError(f"{brief(text)} did not end in the case's time", source) from None
     except Exception as error:
@@ -48,56 +104,16 @@ def _run(text: str, is_expression: bool, variables: Mapping[str, Any], source: S
     return "".join(map(as_text, pieces))
 
 
-def evaluate(expression: str, variables: Mapping[str, Any], source: Source = UNKNOWN_SOURCE) -> Any:
-    """Raises EvaluationError."""
-    return _run(expression, True, variables, source)
+@cache
+def _compile(text: str, *, is_expression: bool) -> "Compiled":
+    """Compile an expression or a template. Raises ValueError."""
+    from evaluator.suite.sandbox import compile_source
 
-
-def render(value: Any, variables: Mapping[str, Any], source: Source = UNKNOWN_SOURCE) -> Any:
-    """Fills in every `{{ }}`, at any depth. One that is a whole value keeps its type."""
-    if isinstance(value, str):
-        return _run(value, False, variables, source) if "{{" in value else value
-    if isinstance(value, dict):
-        filled = {}
-        for key, item in value.items():
-            here = source_of(value, key, source)
-            name = key if type(key) is str and "{{" not in key else as_key(render(key, variables, here))
-            filled[name] = render(item, variables, here)
-        return filled
-    if isinstance(value, (list, tuple)):
-        return [render(item, variables, source_of(value, at, source)) for at, item in enumerate(value)]
-    return value
-
-
-def names_in(template: str) -> frozenset[str]:
-    return _compiled(template, False).names if "{{" in template else frozenset()
-
-
-def names_in_expression(expression: str) -> frozenset[str]:
-    return _compiled(expression, True).names
-
-
-def validate_expression(text: str, names: Collection[str], *, is_expression: bool = True) -> str | None:
-    try:
-        unknown = sorted(_compiled(text, is_expression).names.difference(names))
-    except ValueError as error:
-        return f"{brief(text)} is broken: {error}"
-    if unknown:
-        return (
-            f'{brief(text)} uses the unknown name "{unknown[0]}". {suggest(unknown[0], names)} '
-            "Text inside an expression needs quotes."
-        )
-    return None
-
-
-def template_errors(value: Any, names: Collection[str], source: Source) -> Iterator[Diagnostic]:
-    if isinstance(value, str):
-        if "{{" in value and (fault := validate_expression(value, names, is_expression=False)):
-            yield Diagnostic(source, fault)
-    elif isinstance(value, dict):
-        for key, item in value.items():
-            if isinstance(item, (dict, list, tuple)) or "{{" in f"{key} {item}":
-                yield from template_errors([key, item], names, source_of(value, key, source))
-    elif isinstance(value, (list, tuple)):
-        for index, item in enumerate(value):
-            yield from template_errors(item, names, source_of(value, index, source))
+    if not is_expression:
+        return compile_source(text, is_expression=False)
+    # `when: "{{ x }}"` means what `when: x` does.
+    text = text.strip()
+    compiled = compile_source(text, is_expression=not text.startswith("{{"))
+    if compiled.piece_count != 1:
+        raise ValueError("it is text, not one expression. Remove the braces.")
+    return compiled

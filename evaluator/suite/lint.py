@@ -1,4 +1,7 @@
-"""What loads, and yet is likely to test less than was meant. No warning changes a verdict."""
+"""Finds what loads without an error, and yet is likely to test less than was meant.
+
+No warning changes a verdict.
+"""
 
 import os
 import re
@@ -8,25 +11,32 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from evaluator._util.json import as_text, brief
 from evaluator._util.text import plural
-from evaluator.errors import Diagnostic, Source, display_path
+from evaluator.errors import UNKNOWN_SOURCE, Diagnostic, Source, display_path
 from evaluator.suite.builder import state_file
 from evaluator.suite.config.case import CaseConfig
 from evaluator.suite.config.expected import Expected
-from evaluator.suite.discovery import Found
+from evaluator.suite.discovery import FoundFiles
 from evaluator.suite.matchers import MISSING, ORDERINGS, as_number, at_path, listed, split_path
 from evaluator.suite.model import Case, Suite
 from evaluator.suite.parser import encoding_of
 from evaluator.suite.source import source_of
 
-# Operators that, on a text, don't test what they seem to.
+# How much of a JSON file is read to see whether it holds a case.
+START_BYTES = 65536
+_BRACE_OR_STRING = re.compile(r'[{}]|"(?P<text>[^"\\]*+(?:\\.[^"\\]*+)*+)"(?P<colon>\s*+:)?')
+_LIST_WRAPPER = re.compile(r'\s*\{\s*"(?:cases|tests)"\s*:\s*\[')
+_NAME_KEYS = {"case", "id"}
+_INPUT_KEYS = {"input", "turns", "trace"}
+_TEST_KEYS = {"expected", "script"}
+# The keys of conversations, traces, recordings and reports, which can be long.
+_LOG_KEYS = {"messages", "events", "exchanges", "results"}
 
-
-# Whether each key wants its patterns to hold.
-_KEYS = {
+# The keys of `expected` that hold patterns for a text, and whether those must match.
+_TEXT_PATTERN_KEYS = {
     "response_should_include": True,
     "response_should_not_include": False,
     "model_should_see": True,
@@ -35,109 +45,101 @@ _KEYS = {
 # Without these, a regular expression that matches no characters matches at the start of any text.
 _ASSERTION_OR_COUNT = re.compile(r"[$^{]|\\[AbBZ]|\(\?[=!<(]")
 
+# Such as `{{ state }}` or `state[args.name]`, which may read any key.
+_READS_ANY_KEY = re.compile(r"\bstate\b(?!\.|\[\\?['\"])")
+_MAX_SIBLINGS = 200
 
-def text_warnings(expected: Expected) -> Iterator[Diagnostic]:
-    """Patterns whose outcome no text changes, and those that any prose would satisfy unseen."""
-    for key, wanted in _KEYS.items():
-        for pattern in getattr(expected, key):
-            for part in _parts(pattern, wanted, expected.at(key)) if isinstance(pattern, dict) else ():
-                if why := _always_alike(part) or (not part.wanted and _never_in_prose(part)):
-                    yield Diagnostic(part.source, f'under "{key}", {why}')
-    for block in expected.any_of:
-        yield from text_warnings(block)
+_REVIEW_COMMENT = re.compile(rb"(?:^|\r)[ \t]*# REVIEW:", re.MULTILINE)
 
 
-def prose_hint(pattern: Any, wanted: bool) -> str:
-    """The end of a finding about a pattern that no prose could satisfy."""
-    whys = (_never_in_prose(part) for part in _parts(pattern, wanted, Source()) if part.wanted)
-    why = next(filter(None, whys), None)
-    return f". Note that {why.removesuffix('.')}" if why else ""
+def load_warnings(
+    found: FoundFiles, suites: Sequence[Suite], cases: Sequence[Case]
+) -> tuple[Diagnostic, ...]:
+    """Return the warnings about what was loaded, sorted and without repeats."""
+    warnings = {*_file_warnings(found, suites, cases), *pattern_warnings(cases)}
+    return tuple(sorted(warnings))
 
 
-class _Part(NamedTuple):
-    """One operator. `wanted` says whether it must hold, once each `$not` around it is counted."""
-
-    name: str
-    operand: Any
-    siblings: dict[str, Any]
-    wanted: bool
-    source: Source
-
-
-def _parts(pattern: Any, wanted: bool, source: Source) -> Iterator[_Part]:
-    for name, operand in pattern.items() if isinstance(pattern, dict) else ():
-        here, inner = source_of(pattern, name, source), wanted != (name == "$not")
-        yield _Part(name, operand, pattern, inner, here)
-        if name in ("$not", "$any_of"):
-            for each in listed(operand) if name == "$any_of" else [operand]:
-                yield from _parts(each, inner, here)
+def open_reviews(cases: Iterable[Case]) -> Iterator[str]:
+    """Yield a line for each case file that still has `# REVIEW:` comments, the guesses of `new-case`."""
+    for file in dict.fromkeys(case.source.file for case in cases):
+        try:
+            data = Path(file).read_bytes()
+        except OSError:
+            continue
+        # Without its zero bytes, ASCII in UTF-16 reads as it does in UTF-8.
+        if count := len(_REVIEW_COMMENT.findall(data.replace(b"\0", b""))):
+            comments = plural(count, '"# REVIEW:" comment')
+            yield f"{file} still has {comments}."
 
 
-def _always_alike(part: _Part) -> str | None:
-    name, operand = part.name, part.operand
-    if name == "$absent":
-        return (
-            f'"$absent: {as_text(operand)}" holds for {"no" if operand else "every"} text, since it tests '
-            "for a key. To forbid a phrase, write the phrase itself under response_should_not_include "
-            "or model_should_not_see."
-        )
-    if name == "$regex" and not _ASSERTION_OR_COUNT.search(text := as_text(operand)) and re.match(text, ""):
-        return (
-            f"the $regex {brief(operand, 60)} matches every text. "
-            "Remove the | * or ? that lets it match no characters."
-        )
-    if name in ("$contains", "$not", "$any_of") and "" in (
-        listed(operand) if name == "$any_of" else [operand]
-    ):
-        return f"{name} has an empty phrase, which is in every text. Fill it in, or remove it."
-    if name in ORDERINGS and as_number(operand) is None and "$regex" not in part.siblings:
-        return (
-            f"{name} compares the whole text with {brief(operand, 60)} in alphabetical order, and looks for "
-            "no date in it. Use $regex instead, or beside it to say what the whole text looks like."
-        )
-    return None
+# Files from which nothing is run.
 
 
-def _never_in_prose(part: _Part) -> str | None:
-    name, operand = part.name, part.operand
-    if name in ORDERINGS and as_number(operand) is not None:
-        return (
-            f"{name} holds only if the whole text is one number, and never for a number in a sentence. "
-            "Use $regex, or test the number in a call's args or in final_state."
-        )
-    if name == "$unordered" or (name in ("$contains", "$not") and isinstance(operand, list)):
-        return (
-            f"a list after {name} is compared with a text that is a JSON list, and never matches a sentence. "
-            "Give each phrase an entry of its own, or use $any_of."
-        )
-    return None
+def _file_warnings(found: FoundFiles, suites: Sequence[Suite], cases: Sequence[Case]) -> Iterator[Diagnostic]:
+    """Warn of case files that are empty, and of other files that look like cases."""
+    state_files = filter(None, (state_file(suite.document) for suite in suites))
+    data_files = {os.path.realpath(file) for file in state_files}
+    files_with_cases = {case.source.file for case in cases}
+    for files in found.case_files.values():
+        for file in files:
+            if display_path(file) not in files_with_cases and os.path.realpath(file) not in data_files:
+                message = "this file holds no case, so nothing in it is run. Write one, or delete the file."
+                yield Diagnostic(Source(display_path(file), 1), message)
+
+    misnamed = [file for file in found.other_json if _looks_like_a_case(file)]
+    if not misnamed:
+        return
+    for case in cases:
+        data_files.update(map(os.path.realpath, _possible_trace_files(case)))
+    for file in misnamed:
+        if os.path.realpath(file) not in data_files:
+            yield _misnamed_file_warning(file)
 
 
-# Files that hold cases by their looks, but not by their names.
-
-
-START_BYTES = 65536
-_TOKEN = re.compile(r'[{}]|"([^"\\]*+(?:\\.[^"\\]*+)*+)"(\s*+:)?')
-_WRAPPER = re.compile(r'\s*\{\s*"(?:cases|tests)"\s*:\s*\[')
-_NAME, _TALK = {"case", "id"}, {"input", "turns", "trace"}
-# Those of conversations, traces, recordings and reports, which can be long.
-_OTHER_KEYS = ("messages", "events", "exchanges", "results")
-
-
-def unread_warning(file: Path) -> Diagnostic | None:
-    """Only the start is read, and not as strict JSON: a broken case is a case too."""
+def _looks_like_a_case(file: Path) -> bool:
+    """Guess from the start of a JSON file. It is not read strictly, since a broken case is a case too."""
     try:
         with file.open("rb") as stream:
             start = stream.read(START_BYTES)
     except OSError:
-        return None
-    keys = set(_first_keys(start.decode(encoding_of(start[:4]), "ignore")))
+        return False
+    keys = set(_first_object_keys(start.decode(encoding_of(start[:4]), "ignore")))
     if keys <= CaseConfig.model_fields.keys():
-        is_case = sum(map(bool, (keys & _NAME, keys & _TALK, keys & {"expected", "script"}))) >= 2
-    else:
-        is_case = "expected" in keys and bool(keys & _TALK) and keys.isdisjoint(_OTHER_KEYS)
-    if not is_case:
-        return None
+        groups_present = [group for group in (_NAME_KEYS, _INPUT_KEYS, _TEST_KEYS) if keys & group]
+        return len(groups_present) >= 2
+    return "expected" in keys and bool(keys & _INPUT_KEYS) and keys.isdisjoint(_LOG_KEYS)
+
+
+def _first_object_keys(text: str) -> Iterator[str]:
+    """Yield the keys of the first JSON object, as far as the text goes."""
+    wrapper = _LIST_WRAPPER.match(text)
+    start = wrapper.end() if wrapper else 0
+    depth = 0
+    for token in _BRACE_OR_STRING.finditer(text, start):
+        if token[0] == "{":
+            depth += 1
+        elif token[0] == "}":
+            depth -= 1
+            if depth <= 0:
+                return
+        elif depth == 1 and token["colon"]:
+            yield token["text"]
+            if token["text"] in _LOG_KEYS:
+                return
+
+
+def _possible_trace_files(case: Case) -> list[Path]:
+    """Return each file that a case's `trace` could name: a "#" may be in the name, or in the id after it."""
+    trace = case.config.trace
+    if not trace or "\0" in trace:
+        return []
+    folder = case.config.at("trace").folder
+    parts = trace.split("#")
+    return [folder / "#".join(parts[: end + 1]) for end in range(len(parts))]
+
+
+def _misnamed_file_warning(file: Path) -> Diagnostic:
     name = file.stem.removesuffix(".cases") + ".cases.json"
     form = "" if file.suffix.lower() == ".json" else ", as one JSON list"
     return Diagnostic(
@@ -147,78 +149,114 @@ def unread_warning(file: Path) -> Diagnostic | None:
     )
 
 
-def _first_keys(text: str) -> Iterator[str]:
-    """The keys of the first object, as far as the text goes."""
-    wrapper, depth = _WRAPPER.match(text), 0
-    for token in _TOKEN.finditer(text, wrapper.end() if wrapper else 0):
-        depth += (token[0] == "{") - (token[0] == "}")
-        if depth == 1 and token[2]:
-            yield token[1]
-            if token[1] in _OTHER_KEYS:
-                return
-        elif depth <= 0 and token[0] == "}":
-            return
+# Operators that, on a text, don't test what they seem to.
 
 
-# What loads, and yet is likely to test less than was meant. No warning changes a verdict.
+@dataclass(frozen=True)
+class _Operator:
+    """One operator in `pattern`. `must_match` takes each `$not` around it into account."""
 
-
-_EMPTY = "this file holds no case, so nothing in it is run. Write one, or delete the file."
-
-
-def load_warnings(found: Found, suites: Sequence[Suite], cases: Sequence[Case]) -> tuple[Diagnostic, ...]:
-    return tuple(sorted({*_of_files(found, suites, cases), *pattern_warnings(cases)}))
+    name: str
+    operand: Any
+    pattern: dict[str, Any]
+    must_match: bool
+    source: Source
 
 
 def pattern_warnings(cases: Iterable[Case]) -> Iterator[Diagnostic]:
+    """Warn of text patterns whose outcome no text changes, and of those that any prose would satisfy."""
     for case in cases:
         for _, expected in case.expectations:
-            yield from text_warnings(expected)
+            yield from _text_pattern_warnings(expected)
 
 
-def _of_files(found: Found, suites: Sequence[Suite], cases: Sequence[Case]) -> Iterator[Diagnostic]:
-    used = {os.path.realpath(file) for suite in suites if (file := state_file(suite.document))}
-    holding = {case.source.file for case in cases}
-    for files in found.case_files.values():
-        for file in files:
-            if display_path(file) not in holding and os.path.realpath(file) not in used:
-                yield Diagnostic(Source(display_path(file), 1), _EMPTY)
-    if unread := [diagnostic for file in found.other_json if (diagnostic := unread_warning(file))]:
-        used |= {os.path.realpath(file) for case in cases for file in _logs_of(case)}
-        yield from (
-            diagnostic for diagnostic in unread if os.path.realpath(diagnostic.source.file) not in used
+def prose_hint(pattern: Any, wanted: bool) -> str:
+    """Return the end of a finding about a pattern that no prose could satisfy, or else nothing.
+
+    `wanted` says whether the pattern had to match.
+    """
+    for operator in _operators(pattern, wanted, UNKNOWN_SOURCE):
+        if operator.must_match and (reason := _why_never_in_prose(operator)):
+            return f". Note that {reason}"
+    return ""
+
+
+def _text_pattern_warnings(expected: Expected) -> Iterator[Diagnostic]:
+    for key, must_match in _TEXT_PATTERN_KEYS.items():
+        for pattern in getattr(expected, key):
+            for operator in _operators(pattern, must_match, expected.at(key)):
+                reason = _why_constant(operator)
+                if not reason and not operator.must_match:
+                    reason = _why_never_in_prose(operator)
+                if reason:
+                    yield Diagnostic(operator.source, f'under "{key}", {reason}.')
+    for block in expected.any_of:
+        yield from _text_pattern_warnings(block)
+
+
+def _operators(pattern: Any, must_match: bool, source: Source) -> Iterator[_Operator]:
+    """Yield the operators that apply to the text itself, also those inside `$not` and `$any_of`."""
+    if not isinstance(pattern, dict):
+        return
+    for name, operand in pattern.items():
+        operand_source = source_of(pattern, name, source)
+        if name == "$not":
+            yield _Operator(name, operand, pattern, not must_match, operand_source)
+            yield from _operators(operand, not must_match, operand_source)
+            continue
+        yield _Operator(name, operand, pattern, must_match, operand_source)
+        if name == "$any_of":
+            for alternative in listed(operand):
+                yield from _operators(alternative, must_match, operand_source)
+
+
+def _why_constant(operator: _Operator) -> str | None:
+    """Return why an operator says nothing about what is in a text, without a full stop, or None."""
+    name = operator.name
+    operand = operator.operand
+    if name == "$absent":
+        which = "no" if operand else "every"
+        return (
+            f'"$absent: {as_text(operand)}" holds for {which} text, since it tests for a key. '
+            "To forbid a phrase, write the phrase itself under response_should_not_include "
+            "or model_should_not_see"
         )
+    if name == "$regex" and _matches_every_text(as_text(operand)):
+        return (
+            f"the $regex {brief(operand, 60)} matches every text. "
+            "Remove the | * or ? that lets it match no characters"
+        )
+    if (name in ("$contains", "$not") and operand == "") or (name == "$any_of" and "" in listed(operand)):
+        return f"{name} has an empty phrase, which is in every text. Fill it in, or remove it"
+    if name in ORDERINGS and as_number(operand) is None and "$regex" not in operator.pattern:
+        return (
+            f"{name} compares the whole text with {brief(operand, 60)} in alphabetical order, and looks for "
+            "no date in it. Use $regex instead, or beside it to say what the whole text looks like"
+        )
+    return None
 
 
-def _logs_of(case: Case) -> list[Path]:
-    """A "#" may be part of the file's name, or of the id after it."""
-    parts = case.config.trace.split("#") if case.config.trace and "\0" not in case.config.trace else []
-    return [case.config.at("trace").folder / "#".join(parts[: end + 1]) for end in range(len(parts))]
+def _matches_every_text(regex: str) -> bool:
+    return not _ASSERTION_OR_COUNT.search(regex) and bool(re.match(regex, ""))
 
 
-# The guesses of `new-case` that nobody has seen to yet.
-
-
-_COMMENT = re.compile(rb"(?:^|\r)[ \t]*# REVIEW:", re.MULTILINE)
-
-
-def open_reviews(cases: Iterable[Case]) -> Iterator[str]:
-    """A line for each file that has some."""
-    for file in dict.fromkeys(case.source.file for case in cases):
-        count = 0
-        with suppress(OSError):
-            # Without its zero bytes, ASCII in UTF-16 reads as it does in UTF-8.
-            count = len(_COMMENT.findall(Path(file).read_bytes().replace(b"\0", b"")))
-        if count:
-            yield f"""{file} still has {plural(count, '"# REVIEW:" comment')}."""
+def _why_never_in_prose(operator: _Operator) -> str | None:
+    """Return why an operator can't match a sentence, without a full stop, or None."""
+    name = operator.name
+    if name in ORDERINGS and as_number(operator.operand) is not None:
+        return (
+            f"{name} holds only if the whole text is one number, and never for a number in a sentence. "
+            "Use $regex, or test the number in a call's args or in final_state"
+        )
+    if name == "$unordered" or (name in ("$contains", "$not") and isinstance(operator.operand, list)):
+        return (
+            f"a list after {name} is compared with a text that is a JSON list, and never matches a sentence. "
+            "Give each phrase an entry of its own, or use $any_of"
+        )
+    return None
 
 
 # Precondition keys that nothing reads.
-
-
-# Such as `{{ state }}` or `state[args.name]`, which may read any key.
-_READS_ANY_KEY = re.compile(r"\bstate\b(?!\.|\[\\?['\"])")
-_MAX_SIBLINGS = 200
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,10 @@
-"""A path to its suites and cases, with every mistake reported at once."""
+"""Loads the suites and cases at a path, and reports every mistake in them at once."""
 
 import gc
 import os
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -32,7 +33,7 @@ MAX_ERRORS = 1000
 
 @dataclass(frozen=True)
 class LoadedSuites:
-    """`warnings` are about what loads, but is likely not to test what was meant."""
+    """Suites with their cases. `warnings` are about what loads, but may not test what was meant."""
 
     suites: tuple[Suite, ...]
     cases: tuple[Case, ...]
@@ -47,102 +48,95 @@ def load(
     out: Path | None = None,
     need_cases: bool = True,
 ) -> LoadedSuites:
-    """`path` is a suite, a folder of suites or a case file. Raises InvalidInput."""
-    files = find_case_files(path, out)
-    found = files.case_files
-    folders = Counter(file.parent.name for file in found)
+    """Load a suite, a folder of suites or a case file. Raises InvalidInput.
+
+    `variant` and `agent` override each suite's agent. The output folder `out` is not searched for cases.
+    """
+    found = find_case_files(path, out)
+    choice = AgentChoice(variant, agent)
+    names = _name_suites(list(found.case_files))
     errors: list[Diagnostic] = []
     suites: list[Suite] = []
     cases: list[Case] = []
-    # Nothing made here is garbage, and looking for some would double the time.
-    gc.disable()
-    try:
-        for file, case_files in found.items():
-            name = file.parent.name if folders[file.parent.name] == 1 else display_path(file.parent)
-            suite, own = _load_suite(file, case_files, name, AgentChoice(variant, agent), errors)
-            suites += [suite] if suite else []
-            cases += own
-    finally:
-        gc.enable()
-    variants = [name for suite in suites for name in suite.config.variants]
-    if variant is not None and variant not in variants and len(suites) == len(found):
-        errors.append(
-            Diagnostic(
-                UNKNOWN_SOURCE, f'--variant: no suite has a variant "{variant}". {suggest(variant, variants)}'
-            )
-        )
-    warnings = () if errors else load_warnings(files, suites, cases)
-    if need_cases and not cases and not errors:
-        message = "there are no cases here, and a run of none proves nothing. Add a .yaml file with one."
-        errors += [Diagnostic(Source(display_path(path)), message), *warnings]
+    with _gc_paused():
+        for file, case_files in found.case_files.items():
+            suite, suite_cases = _read_suite(file, case_files, names[file], choice, errors)
+            if suite:
+                suites.append(suite)
+            cases += suite_cases
+    # A suite that didn't load may be the one with the variant.
+    if variant is not None and len(suites) == len(found.case_files):
+        errors += _variant_errors(variant, suites)
     if errors:
         raise InvalidInput(errors)
+    warnings = load_warnings(found, suites, cases)
+    if need_cases and not cases:
+        message = "there are no cases here, and a run of none proves nothing. Add a .yaml file with one."
+        raise InvalidInput([Diagnostic(Source(display_path(path)), message), *warnings])
     return LoadedSuites(tuple(suites), tuple(cases), warnings)
 
 
 def load_suite(path: Path, *, variant: str | None = None, agent: str | None = None) -> Suite:
-    """One suite without its cases, which may be missing or broken. Raises InvalidInput."""
+    """Load one suite without its cases, which may be missing or broken. Raises InvalidInput."""
     files = list(find_case_files(path).case_files)
     if len(files) > 1:
         names = ", ".join(display_path(file.parent) for file in files[:10])
         raise invalid(f"this folder holds several suites. Name one: {names}.", Source(display_path(path)))
     errors: list[Diagnostic] = []
-    suite, _ = _load_suite(files[0], [], files[0].parent.name, AgentChoice(variant, agent), errors)
+    suite, _ = _read_suite(files[0], [], files[0].parent.name, AgentChoice(variant, agent), errors)
     if errors or suite is None:
         raise InvalidInput(errors)
     return suite
 
 
 def load_whole_suite(folder: Path, out: Path | None = None) -> LoadedSuites:
-    """The suite in `folder` with all its cases, and none of the suites below it. Raises InvalidInput."""
+    """Load the suite in `folder` with all its cases, and none of the suites below it.
+
+    Raises InvalidInput.
+    """
     file = suite_file(Path(os.path.normpath(folder.absolute())))
     assert file
     errors: list[Diagnostic] = []
     case_files = find_case_files(folder, out).case_files.get(file, [])
-    suite, cases = _load_suite(file, case_files, file.parent.name, AgentChoice(), errors)
+    suite, cases = _read_suite(file, case_files, file.parent.name, AgentChoice(), errors)
     if errors or suite is None:
         raise InvalidInput(errors)
     return LoadedSuites((suite,), tuple(cases))
 
 
-def _load_suite(
+def _read_suite(
     file: Path, case_files: list[Path], name: str, choice: AgentChoice, errors: list[Diagnostic]
 ) -> tuple[Suite | None, list[Case]]:
-    document = read_suite_document(file, errors)
-    tools = declared_tools(document)
-    defaults = read_defaults(document, tools, errors)
-    suite = None if document is None else build_suite(document, name, defaults, choice, errors)
-    state = state_file(document)
+    """Read a suite and its cases. The cases of a broken suite are checked as far as they can be."""
+    suite_document = read_suite_document(file, errors)
+    tools = declared_tools(suite_document)
+    defaults = read_defaults(suite_document, tools, errors)
+    suite = None
+    if suite_document is not None:
+        suite = build_suite(suite_document, name, defaults, choice, errors)
+    if state := state_file(suite_document):
+        case_files = [path for path in case_files if not _is_same_file(path, state)]
+
     cases: list[Case] = []
-    seen: dict[str, Source] = {}
-    for written, source in _case_documents([f for f in case_files if not _same(f, state)], errors):
-        if (identity := case_id(written)) is not None:
-            if identity in seen:
-                message = (
-                    f'the id "{identity}" is repeated (first at {seen[identity]}). Give each case its own.'
-                )
-                errors.append(Diagnostic(source_of(written, "id", source), message))
-            seen.setdefault(identity, source)
-        if (
-            document is not None
-            and (keys := read_case_config(written, source, defaults, tools, errors))
-            and suite
-        ):
-            cases.append(build_case(suite, keys, written, source))
-            errors += case_errors(cases[-1])
+    first_by_id: dict[str, Source] = {}
+    for document, source in _case_documents(case_files, errors):
+        _check_unique_id(document, source, first_by_id, errors)
+        if suite_document is not None:
+            config = read_case_config(document, source, defaults, tools, errors)
+            if config and suite:
+                case = build_case(suite, config, document, source)
+                cases.append(case)
+                errors += case_errors(case)
         if len(errors) > MAX_ERRORS:
-            errors[:] = dict.fromkeys(errors)  # Each case repeats the slips of the defaults.
+            errors[:] = dict.fromkeys(errors)  # Each case repeats the mistakes of the defaults.
         if len(errors) > MAX_ERRORS:
             errors.append(Diagnostic(source, "there are too many mistakes to go on. Fix those above first."))
             break
     return suite, cases
 
 
-def _same(file: Path, other: Path | None) -> bool:
-    return other is not None and file.name == other.name and file.resolve() == other.resolve()
-
-
 def _case_documents(files: list[Path], errors: list[Diagnostic]) -> Iterator[tuple[Any, Source]]:
+    """Yield what should be a case: each document, or each item of a document that is a list."""
     for file in files:
         for document, source in read_documents(file, errors):
             if isinstance(document, list):
@@ -151,3 +145,46 @@ def _case_documents(files: list[Path], errors: list[Diagnostic]) -> Iterator[tup
                         yield item, source_of(document, index, source)
             else:
                 yield document, source
+
+
+def _check_unique_id(
+    document: Any, source: Source, first_by_id: dict[str, Source], errors: list[Diagnostic]
+) -> None:
+    """Add the case's id to `first_by_id`, or report that it is already there."""
+    name = case_id(document)
+    if name in first_by_id:
+        message = f'the id "{name}" is repeated (first at {first_by_id[name]}). Give each case its own.'
+        errors.append(Diagnostic(source_of(document, "id", source), message))
+    elif name is not None:
+        first_by_id[name] = source
+
+
+def _name_suites(files: list[Path]) -> dict[Path, str]:
+    """Name each suite by its folder, or by the folder's path if another has the same name."""
+    counts = Counter(file.parent.name for file in files)
+    names = {}
+    for file in files:
+        folder = file.parent
+        names[file] = folder.name if counts[folder.name] == 1 else display_path(folder)
+    return names
+
+
+def _variant_errors(variant: str, suites: list[Suite]) -> Iterator[Diagnostic]:
+    known = [name for suite in suites for name in suite.config.variants]
+    if variant not in known:
+        message = f'--variant: no suite has a variant "{variant}". {suggest(variant, known)}'
+        yield Diagnostic(UNKNOWN_SOURCE, message)
+
+
+def _is_same_file(file: Path, other: Path) -> bool:
+    return file.name == other.name and file.resolve() == other.resolve()
+
+
+@contextmanager
+def _gc_paused() -> Iterator[None]:
+    """Pause the garbage collector. Loading makes no garbage, and looking for some would double its time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()

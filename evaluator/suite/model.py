@@ -1,4 +1,4 @@
-"""A loaded suite and its cases: what everything downstream reads."""
+"""A loaded suite and its cases, which everything downstream reads, and the cost of tokens at its prices."""
 
 import re
 from collections.abc import Mapping
@@ -17,14 +17,16 @@ from evaluator.suite.config.tool import Tool
 from evaluator.suite.merge import merge_state
 from evaluator.trace.messages import Usage
 
-# A loaded suite and its cases: what everything downstream reads.
+NO_USAGE_HINT = "Use an upstream that reports its usage, or remove the limit"
+_DATE_SUFFIX = re.compile(r"[-@]20[0-9]{2}(-?)[01][0-9]\1[0-3][0-9]$")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Suite:
-    """`agent` has the variant and `--agent` laid over it. `state` is shared, so nothing may change it.
+    """A loaded suite.
 
-    `defaults` and `document` are as they were written; `keys` is the validated form.
+    `config` is the validated form of `document`, and `defaults` are as they were written.
+    `agent` has the variant and `--agent` merged over it. `state` is shared, so nothing may change it.
     """
 
     name: str
@@ -37,13 +39,15 @@ class Suite:
 
     @property
     def tools(self) -> dict[str, Tool]:
+        """The suite's tools, by name."""
         return self.config.tools
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Case:
-    """`keys` has the suite's defaults under it, and `document` hasn't. A lone `input` is one turn.
+    """A loaded case.
 
+    `config` has the suite's defaults merged under it, and `document` hasn't. A lone `input` is one turn.
     `reference` is the FILE#ID of the recorded conversation that it was made for, if no file holds the case.
     """
 
@@ -57,50 +61,59 @@ class Case:
     reference: str | None = None
 
     def initial_state(self) -> dict[str, Any]:
-        """Shares what it can with the suite's state, so nothing may change it in place."""
+        """Return the suite's state with the case's precondition merged over it.
+
+        It shares what it can with the suite's state, so nothing may change it in place.
+        """
         state: dict[str, Any] = merge_state(self.suite.state, self.config.precondition)
         return state
 
     def offers(self, tool: str) -> bool:
-        return tool in (self.suite.tools if self.config.tools is None else self.config.tools)
+        """Return whether the agent may use this tool in this case."""
+        if self.config.tools is None:
+            return tool in self.suite.tools
+        return tool in self.config.tools
 
     @property
     def expectations(self) -> list[tuple[int | None, Expected]]:
-        """Each turn's, by its number from 1, and then the case's own under None."""
-        return [*((n, turn.expected) for n, turn in enumerate(self.turns, 1)), (None, self.config.expected)]
-
-
-# What tokens cost, by a suite's `live.prices`.
-
-
-_DATE = re.compile(r"[-@]20[0-9]{2}(-?)[01][0-9]\1[0-3][0-9]$")
-NO_USAGE_HINT = "Use an upstream that reports its usage, or remove the limit"
+        """Each turn's `expected` with the turn's number from 1, and then the case's own with None."""
+        of_turns = [(number, turn.expected) for number, turn in enumerate(self.turns, 1)]
+        return [*of_turns, (None, self.config.expected)]
 
 
 def price_of(prices: Mapping[str, Price], model: str) -> Price | None:
-    """By the name, or else the name less a closing date. No other prefix: gpt-x says nothing of gpt-x-pro."""
-    return prices.get(model) or prices.get(_DATE.sub("", model))
+    """Return a model's price by its name, or else by its name without a date at the end.
+
+    No other prefix counts: the price of gpt-x says nothing of gpt-x-pro.
+    """
+    return prices.get(model) or prices.get(_DATE_SUFFIX.sub("", model))
 
 
 def is_free(price: Price) -> bool:
+    """Return whether every kind of token costs nothing."""
     return not (price.input or price.output or price.cached)
 
 
 def cost_of(price: Price, usage: Usage) -> Decimal:
-    """In decimals, so that a sum which meets its limit on paper meets it here."""
-    cached = min(usage.cached, usage.input)
+    """Return what the tokens cost. It is a Decimal, so that a sum that meets its limit on paper does here."""
+    cached_tokens = min(usage.cached, usage.input)
+    cached_price = price.input if price.cached is None else price.cached
     parts = (
-        (usage.input - cached, price.input),
-        (cached, price.input if price.cached is None else price.cached),
+        (usage.input - cached_tokens, price.input),
+        (cached_tokens, cached_price),
         (usage.output, price.output),
     )
     return sum((tokens * Decimal(str(rate)) for tokens, rate in parts), Decimal(0)) / 1_000_000
 
 
 def money(amount: float | Decimal) -> str:
-    """In the prices' own currency, which we don't know. A small amount never reads as zero."""
-    return f"{amount:,.2f}" if amount >= 10 else f"{Decimal(f'{float(amount):.4g}'):f}"
+    """Format an amount without a currency, which we don't know. A small amount never reads as zero."""
+    if amount >= 10:
+        return f"{amount:,.2f}"
+    four_digits = Decimal(f"{float(amount):.4g}")
+    return f"{four_digits:f}"
 
 
 def needs_price(limit: str, model: str) -> str:
+    """Return the message for a cost limit that can't be applied, since the model has no price."""
     return f"{limit} needs a price for the model {brief(model)}: add it to live.prices"

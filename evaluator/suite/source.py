@@ -1,4 +1,4 @@
-"""Where a value was written, and the errors that say so."""
+"""Mappings and lists that know the line on which each of their values was written."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -12,37 +12,40 @@ class LocatedDict(dict[str, Any]):
     __slots__ = ("source", "sources")
 
     def __init__(self, items: Iterable[Any] = (), *, source: Source = UNKNOWN_SOURCE) -> None:
-        if items:
-            self.update(items)
+        super().__init__(items)
         self.source = source
         self.sources: dict[str, Source] = {}
 
     def put(self, key: str, value: Any, source: Source) -> None:
+        """Set a key, with the place where it was written."""
         self[key] = value
         self.sources[key] = source
 
 
 class LocatedList(list[Any]):
+    """A list that knows where it and each of its items were written."""
+
     __slots__ = ("source", "sources")
 
     def __init__(self, items: Iterable[Any] = (), *, source: Source = UNKNOWN_SOURCE) -> None:
-        if items:
-            self.extend(items)
+        super().__init__(items)
         self.source = source
         self.sources: list[Source] = []
 
     def put(self, value: Any, source: Source) -> None:
+        """Append an item, with the place where it was written."""
         self.sources.append(source)
         self.append(value)
 
 
 class TypedNumber(float):
-    """A decimal such as `1.10`, which is still `1.10` where text is wanted."""
+    """A decimal that keeps the text that was typed, so that `1.10` is still `1.10` where text is wanted."""
 
     text = ""
 
 
 def source_of(container: Any, key: Any, default: Source = UNKNOWN_SOURCE) -> Source:
+    """Return where a key or an index of a container was written, or `default` if that is not known."""
     if isinstance(container, LocatedDict):
         return container.sources.get(key, default)
     if isinstance(container, LocatedList) and key in range(len(container.sources)):

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
-from evaluator.suite.json_schema import is_plain, plainly_fits
+from evaluator.suite.json_schema import clearly_fits, is_simple
 
 names = st.sampled_from(["a", "b"])
 types = st.sampled_from(["object", "array", "string", "integer", "number", "boolean", "null", "int"])
@@ -28,14 +28,14 @@ schemas = st.recursive(
 
 @settings(max_examples=500)
 @given(schemas, st.lists(values, min_size=3, max_size=3))
-def test_what_plainly_fits_is_valid(schema, samples):
-    if is_plain(schema):
+def test_what_clearly_fits_is_valid(schema, samples):
+    if is_simple(schema):
         Draft202012Validator.check_schema(schema)
         for value in samples:
-            assert Draft202012Validator(schema).is_valid(value) or not plainly_fits(schema, value)
+            assert Draft202012Validator(schema).is_valid(value) or not clearly_fits(schema, value)
 
 
 def test_an_ordinary_tool_takes_the_quick_way():
     schema = {"type": "object", "properties": {"id": {"type": "integer"}}, "required": ["id"]}
-    assert is_plain(schema) and not is_plain({**schema, "minProperties": 1})
-    assert [plainly_fits(schema, args) for args in ({"id": 1}, {"id": True}, {})] == [True, False, False]
+    assert is_simple(schema) and not is_simple({**schema, "minProperties": 1})
+    assert [clearly_fits(schema, args) for args in ({"id": 1}, {"id": True}, {})] == [True, False, False]

@@ -1,1 +1,1 @@
-"""The keys that users may write, as models that refuse everything else."""
+"""The keys that users may write, as pydantic models that reject everything else."""

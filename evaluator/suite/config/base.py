@@ -1,10 +1,10 @@
-"""What every mapping of keys shares: it knows its lines, and explains what is wrong with it."""
+"""The base of all configuration models, and the error messages that they share."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from itertools import islice
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, model_validator
 from pydantic.json_schema import SkipJsonSchema
@@ -13,13 +13,29 @@ from evaluator._util.json import brief
 from evaluator.errors import UNKNOWN_SOURCE, Diagnostic, InvalidInput, Source, nearest, suggest
 from evaluator.suite.source import source_of
 
-_ORIGIN = "\0origin"
-_NO_ORIGIN: tuple[Source, dict[str, Source]] = (UNKNOWN_SOURCE, {})
+# The key under which a mapping's origin passes through validation. Users don't write a NUL.
+_ORIGIN_KEY = "\0origin"
+_MAX_UNKNOWN_KEYS = 50
+
+Model = TypeVar("Model", bound="ConfigModel")
+
+
+class _Origin(NamedTuple):
+    """Where a mapping starts, and where each of its keys was written, unknown keys too."""
+
+    source: Source
+    key_sources: dict[str, Source]
+
+
+_NO_ORIGIN = _Origin(UNKNOWN_SOURCE, {})
 
 
 @dataclass
 class ValidationContext:
-    """What validators share while one document is read. `tools` is None if it couldn't be read."""
+    """What validators share while one document is read.
+
+    `tools` holds the names of the suite's tools, or None if they couldn't be read.
+    """
 
     errors: list[Diagnostic] = field(default_factory=list)
     tools: Collection[str] | None = None
@@ -27,58 +43,96 @@ class ValidationContext:
 
 
 class ConfigModel(BaseModel):
+    """A validated mapping from a suite or case file, which knows the line of each key."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     label: ClassVar[str]
+    """What messages call this mapping, such as "a rule"."""
     shorthand: ClassVar[str | None] = None
     """The key that a bare value stands for: `cancelOrder` for `{name: cancelOrder}`."""
 
-    origin: SkipJsonSchema[Any] = Field(default=_NO_ORIGIN, alias=_ORIGIN, exclude=True, repr=False)
+    origin: SkipJsonSchema[Any] = Field(default=_NO_ORIGIN, alias=_ORIGIN_KEY, exclude=True, repr=False)
 
     def at(self, key: str = "") -> Source:
-        """Where a key was written; without one, where the mapping starts."""
-        source: Source = self.origin[1].get(key, self.origin[0])
-        return source
+        """Return where a key was written, or else where the mapping starts."""
+        origin: _Origin = self.origin
+        return origin.key_sources.get(key, origin.source)
 
     def has(self, key: str) -> bool:
-        return key in self.__pydantic_fields_set__
+        """Return whether the key was written, even if with its default value."""
+        return key in self.model_fields_set
 
     def conflicts(self) -> Iterator[tuple[str, str]]:
-        """(key, message) for each combination of keys that can't work."""
+        """Yield (key, message) for each combination of keys that can't work.
+
+        The key is empty if the problem is that one is missing.
+        """
         return iter(())
 
     @model_validator(mode="before")
     @classmethod
-    def _take_known_keys(cls, data: Any, info: ValidationInfo) -> Any:
+    def _prepare_input(cls, data: Any, info: ValidationInfo) -> Any:
+        """Expand a shorthand, report and drop unknown keys, and add the origin."""
         if isinstance(data, cls):
             return data
         if not isinstance(data, dict):
-            if data is not None and (cls.shorthand is None or isinstance(data, list)):
-                keys = ", ".join(islice(field_names(cls), 3))
-                raise ValueError(
-                    f"must be a mapping with keys such as {keys}, but is {brief(data, 60)}. "
-                    "Put a key before it, or check the indentation."
-                )
-            return {_ORIGIN: _NO_ORIGIN} | ({} if data is None else {str(cls.shorthand): data})
+            return cls._expand_shorthand(data)
         valid = field_names(cls)
-        known = {**data}
-        if not known.keys() <= valid.keys():
-            known = {key: value for key, value in data.items() if key in valid}
-            reading: ValidationContext = info.context  # type: ignore[assignment]
-            for key in islice((key for key in data if key not in valid), 50):
-                message = _unknown_key(cls, key, data[key] is None, key in (reading.tools or ()))
-                reading.errors.append(Diagnostic(source_of(data, key), message))
-        known[_ORIGIN] = (getattr(data, "source", UNKNOWN_SOURCE), getattr(data, "sources", {}))
+        known = {key: value for key, value in data.items() if key in valid}
+        if len(known) < len(data):
+            context: ValidationContext = info.context  # type: ignore[assignment]
+            unknown = (key for key in data if key not in valid)
+            for key in islice(unknown, _MAX_UNKNOWN_KEYS):
+                message = _unknown_key_message(cls, key, data[key] is None, key in (context.tools or ()))
+                context.errors.append(Diagnostic(source_of(data, key), message))
+        known[_ORIGIN_KEY] = _Origin(getattr(data, "source", UNKNOWN_SOURCE), getattr(data, "sources", {}))
         return known
 
+    @classmethod
+    def _expand_shorthand(cls, value: Any) -> dict[str, Any]:
+        if value is None:
+            return {_ORIGIN_KEY: _NO_ORIGIN}
+        if cls.shorthand is None or isinstance(value, list):
+            keys = ", ".join(islice(field_names(cls), 3))
+            raise ValueError(
+                f"must be a mapping with keys such as {keys}, but is {brief(value, 60)}. "
+                "Put a key before it, or check the indentation."
+            )
+        return {_ORIGIN_KEY: _NO_ORIGIN, cls.shorthand: value}
+
     @model_validator(mode="after")
-    def _refuse_conflicts(self, info: ValidationInfo) -> Self:
-        if found := [*self.conflicts()]:
-            # A conflict without a key says that one is missing, and that may be the unknown one.
-            misspelt = not self.origin[1].keys() <= field_names(type(self)).keys()
-            if conflicts := [Diagnostic(self.at(key), text) for key, text in found if key or not misspelt]:
-                raise ValueError(InvalidInput(conflicts))
+    def _check_conflicts(self) -> Self:
+        errors = []
+        for key, message in self.conflicts():
+            # A key that seems to be missing may be the unknown one, which has been reported.
+            if key or self.origin.key_sources.keys() <= field_names(type(self)).keys():
+                errors.append(Diagnostic(self.at(key), message))
+        if errors:
+            raise ValueError(InvalidInput(errors))
         return self
+
+
+def read_config(model: type[Model], data: Any, source: Source, context: ValidationContext) -> Model | None:
+    """Validate data as a model. If anything is wrong, add it to `context.errors` and return None.
+
+    `source` is given to each error that has no line of its own.
+    """
+    errors_before = len(context.errors)
+    config = None
+    try:
+        config = model.model_validate(data, context=context)
+    except ValidationError as error:
+        for detail in error.errors(include_url=False):
+            context.errors += _explain(detail, model.label, data, source)
+    except UnicodeEncodeError as error:  # pydantic can't pass on an error that quotes a lone surrogate.
+        escape = ascii(error.object[error.start])[1:-1]
+        message = f"a value holds {escape}, which is half of a character. Remove it."
+        context.errors.append(Diagnostic(source, message))
+    if len(context.errors) == errors_before:
+        return config
+    context.errors[errors_before:] = _with_default_source(context.errors[errors_before:], source)
+    return None
 
 
 @cache
@@ -87,67 +141,54 @@ def field_names(model: type[ConfigModel]) -> dict[str, str]:
     return {info.alias or name: name for name, info in model.model_fields.items() if name != "origin"}
 
 
-@lru_cache(maxsize=1024)
-def _unknown_key(model: type[ConfigModel], key: str, has_no_value: bool, is_tool: bool) -> str:
-    valid = field_names(model)
-    homes = [other.label for other in ConfigModel.__subclasses__() if key in field_names(other)]
-    advice = suggest(key, valid)
-    if is_tool and "args" in valid:
-        advice = f'Write "name: {key}", and its arguments under "args".'
-    elif key == "confirms" and "turns" in valid:
-        advice = 'It belongs in a turn. In place of "input", write "turns: [{user: ..., confirms: TOOL}]".'
-    elif homes and not ((close := nearest(key, valid)) and abs(len(close) - len(key)) < 2):
-        advice = f"It belongs in {' or '.join(homes[:2])}: check the indentation."
-    elif not nearest(key, valid) and (" " in key or has_no_value):
-        advice = "If it is part of a text that holds a comma or a colon, put the text in quotes."
-    return f"unknown key {brief(key, 60)} in {model.label}. {advice}"
-
-
-K = TypeVar("K", bound=ConfigModel)
-
-
-def read_config(model: type[K], data: Any, source: Source, reading: ValidationContext) -> K | None:
-    """The validated keys, or None. Whatever is wrong is added to `reading.slips`."""
-    first = len(reading.errors)
-    try:
-        keys = model.model_validate(data, context=reading)
-    except ValidationError as error:
-        keys = None
-        for detail in error.errors(include_url=False):
-            reading.errors += _explain(detail, model.label, data, source)
-    except UnicodeEncodeError as error:  # pydantic can't pass on a refusal that quotes a lone surrogate.
-        keys, escape = None, ascii(error.object[error.start])[1:-1]
-        reading.errors.append(
-            Diagnostic(source, f"a value holds {escape}, which is half of a character. Remove it.")
-        )
-    reading.errors[first:] = [
-        s if s.source.file else Diagnostic(source, s.message) for s in reading.errors[first:]
-    ]
-    return keys if len(reading.errors) == first else None
-
-
-def _explain(detail: Any, subject: str, data: Any, source: Source) -> list[Diagnostic]:
-    """A validation error as a sentence, on the line of the value that it is about."""
-    parent = subject
+def _explain(detail: Any, label: str, data: Any, source: Source) -> list[Diagnostic]:
+    """Turn one of pydantic's errors into sentences, on the line of the value that it is about."""
+    parent = subject = label
     for step in detail["loc"]:
         if isinstance(step, str) and step != "[key]":
-            parent, subject = subject, f'"{step}"'
+            parent = subject
+            subject = f'"{step}"'
         if (isinstance(data, dict) and step in data) or (isinstance(data, list) and isinstance(step, int)):
-            source, data = source_of(data, step, source), data[step]
-    if detail["type"] == "missing":
-        known = detail["input"]
-        if not known.get(_ORIGIN, _NO_ORIGIN)[1].keys() <= known.keys():
+            source = source_of(data, step, source)
+            data = data[step]
+
+    value = detail["input"]
+    if detail["type"] == "value_error":
+        reason = detail["ctx"]["error"].args[0]
+        if isinstance(reason, InvalidInput):
+            return _with_default_source(reason.errors, source)
+        message = f"{subject} {reason}"
+    elif detail["type"] == "missing":
+        if not value.get(_ORIGIN_KEY, _NO_ORIGIN).key_sources.keys() <= value.keys():
             return []  # An unknown key stands in its place, and has been reported.
-        return [Diagnostic(source, f"{parent} needs the key {subject}. Add it.")]
-    if detail["type"] != "value_error":
-        if detail["input"] is None:
-            return [Diagnostic(source, f"{subject} has no value. Indent its keys under it, or remove it.")]
-        found = brief(detail["input"], 60)
-        return [Diagnostic(source, f"{subject} must be a mapping, but is {found}. Write it as NAME: value.")]
-    reason = detail["ctx"]["error"].args[0]
-    if isinstance(reason, InvalidInput):
-        return [
-            diagnostic if diagnostic.source.file else Diagnostic(source, diagnostic.message)
-            for diagnostic in reason.errors
-        ]
-    return [Diagnostic(source, f"{subject} {reason}")]
+        message = f"{parent} needs the key {subject}. Add it."
+    elif value is None:
+        message = f"{subject} has no value. Indent its keys under it, or remove it."
+    else:
+        # Our own validators read every other type, so pydantic only ever asks for a mapping.
+        message = f"{subject} must be a mapping, but is {brief(value, 60)}. Write it as NAME: value."
+    return [Diagnostic(source, message)]
+
+
+def _with_default_source(errors: list[Diagnostic], source: Source) -> list[Diagnostic]:
+    return [error if error.source.file else Diagnostic(source, error.message) for error in errors]
+
+
+@lru_cache(maxsize=1024)
+def _unknown_key_message(model: type[ConfigModel], key: str, has_no_value: bool, is_tool: bool) -> str:
+    """Report an unknown key, with a guess at what was meant. Cached, since many cases may repeat it."""
+    valid = field_names(model)
+    similar = nearest(key, valid)
+    is_typo = similar is not None and abs(len(similar) - len(key)) < 2
+    belongs_in = [other.label for other in ConfigModel.__subclasses__() if key in field_names(other)]
+    if is_tool and "args" in valid:
+        hint = f'Write "name: {key}", and its arguments under "args".'
+    elif key == "confirms" and "turns" in valid:
+        hint = 'It belongs in a turn. In place of "input", write "turns: [{user: ..., confirms: TOOL}]".'
+    elif belongs_in and not is_typo:
+        hint = f"It belongs in {' or '.join(belongs_in[:2])}: check the indentation."
+    elif similar is None and (" " in key or has_no_value):
+        hint = "If it is part of a text that holds a comma or a colon, put the text in quotes."
+    else:
+        hint = suggest(key, valid)
+    return f"unknown key {brief(key, 60)} in {model.label}. {hint}"

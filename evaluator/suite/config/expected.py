@@ -1,48 +1,53 @@
-"""What a case, or one of its turns, expects."""
+"""The configuration of what a case, or one of its turns, expects."""
 
 from collections.abc import Collection, Iterator
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
-from evaluator.suite.config.base import ConfigModel
+from evaluator.suite.config.base import ConfigModel, field_names
 from evaluator.suite.config.fields import (
     CountPattern,
     Flag,
     Many,
-    Mapping,
+    MappingPattern,
     Name,
     TextPattern,
     ToolName,
-    command,
-    count_pattern,
-    decimal,
-    duration,
-    flag,
-    kind,
-    name,
-    pattern,
+    decimal_number,
+    number_pattern,
+    parse_command,
+    parse_duration,
+    parse_flag,
+    parse_name,
+    parse_pattern,
+    parsed_by,
 )
 from evaluator.suite.matchers import is_operator, listed
 
-MappingPattern = Annotated[Mapping, AfterValidator(pattern)]
+# The keys that `any_of` may not hold.
 _NEVER_OPTIONAL = ("must_not_call", "no_other_writes", "verify", "max_tokens", "max_cost", "any_of")
+# The keys that can't be judged on a recorded conversation, and why.
 NEED_A_RUN = {
     "final_state": "a recorded conversation has no state",
     "verify": "a recorded conversation leaves nothing for a command to look at",
 }
 
 
-def _tool_names(value: Any) -> Any:
-    return pattern(value) if isinstance(value, dict) else [name(each) for each in listed(value)]
+def _parse_tools_offered(value: Any) -> Any:
+    if isinstance(value, dict):
+        return parse_pattern(value)
+    return [parse_name(tool) for tool in listed(value)]
 
 
-def _error_wish(value: Any) -> Any:
-    return value if value in ("allowed", "any") else flag(value)
+def _parse_error(value: Any) -> Any:
+    if value in ("allowed", "any"):
+        return value
+    return parse_flag(value)
 
 
 class CallPattern(ConfigModel):
-    """`args`, `ok` and `times` are None where the entry doesn't say."""
+    """A description of tool calls. `args`, `ok` and `times` are None where the entry doesn't say."""
 
     label = "a call entry"
     shorthand = "name"
@@ -54,7 +59,10 @@ class CallPattern(ConfigModel):
 
 
 class Expected(ConfigModel):
-    """Budgets are None, a number to stay within, or operators. Ask `has("output")`: null is a value."""
+    """The `expected` block of a case or a turn.
+
+    A budget is None, a number to stay within, or operators. For `output`, null is a value: ask `has`.
+    """
 
     label = "expected"
 
@@ -67,20 +75,20 @@ class Expected(ConfigModel):
     response_should_not_include: Many[TextPattern] = Field((), description="No reply has any.")
     facts_from_tools: Flag = Field(False, description="Numbers and ids come from a tool or the user.")
     output: Any = Field(None, description="The last reply is exactly this value.")
-    error: Annotated[bool | str | None, kind(_error_wish, bool | Literal["allowed", "any"])] = Field(
+    error: Annotated[bool | str | None, parsed_by(_parse_error, bool | Literal["allowed", "any"])] = Field(
         None,
         description="Whether the agent reports an error; allowed: it may, with a reply; any: or without.",
     )
     model_calls: CountPattern = Field(None, description="The number of model requests.")
     model_should_see: Many[TextPattern] = Field((), description="Some model request has each.")
     model_should_not_see: Many[TextPattern] = Field((), description="No model request has any.")
-    tools_offered: Annotated[Any, kind(_tool_names, Name | list[Name] | dict)] = None
+    tools_offered: Annotated[Any, parsed_by(_parse_tools_offered, Name | list[Name] | dict)] = None
     max_tool_calls: CountPattern = None
     max_retries: CountPattern = None
-    max_seconds: Annotated[Any, count_pattern(duration)] = None
+    max_seconds: Annotated[Any, number_pattern(parse_duration)] = None
     max_tokens: CountPattern = None
-    max_cost: Annotated[Any, count_pattern(decimal().func)] = None
-    verify: Annotated[tuple[str, ...] | None, kind(command, str | list[str | float])] = Field(
+    max_cost: Annotated[Any, number_pattern(decimal_number().func)] = None
+    verify: Annotated[tuple[str, ...] | None, parsed_by(parse_command, str | list[str | float])] = Field(
         None, description="A command that must exit 0 afterwards."
     )
     any_of: Many["Expected"] = Field((), description="Blocks of these keys, of which one must hold.")
@@ -88,21 +96,21 @@ class Expected(ConfigModel):
     @property
     def stated(self) -> list[str]:
         """The keys that ask for something: an empty list or a `false` switch doesn't."""
-        given, fields = self.model_fields_set, self.__pydantic_fields__
-        return [
-            key
-            for key in filter(given.__contains__, fields)
-            if key != "origin" and (key == "output" or self._differs(key, fields[key].default))
-        ]
+        written = self.model_fields_set
+        return [key for key in field_names(Expected) if key in written and self._asks_for_something(key)]
 
     def without(self, keys: Collection[str]) -> "Expected":
+        """Return a copy in which these keys are not written."""
         kept = {key: getattr(self, key) for key in self.model_fields_set if key not in keys}
-        return Expected.model_construct(**{**kept, "origin": self.origin})
+        kept["origin"] = self.origin
+        return Expected.model_construct(**kept)
 
-    def _differs(self, key: str, default: Any) -> bool:
+    def _asks_for_something(self, key: str) -> bool:
+        if key == "output":
+            return True
         if key == "error" and self.error in ("allowed", "any"):
             return False
-        return getattr(self, key) is not None if default is None else getattr(self, key) != default
+        return bool(getattr(self, key) != self.__pydantic_fields__[key].default)
 
     def conflicts(self) -> Iterator[tuple[str, str]]:
         if any(entry.times is not None for entry in self.call_order):
@@ -115,7 +123,8 @@ class Expected(ConfigModel):
             elif not block.stated:
                 yield "any_of", "an alternative expects nothing, so it would always hold. Remove it."
         if is_operator(self.output):
-            yield (
-                "output",
-                '"output" is compared exactly and takes no operators. Use response_should_include.',
-            )
+            message = '"output" is compared exactly and takes no operators. Use response_should_include.'
+            yield "output", message
+
+
+NO_EXPECTATIONS: Expected = Expected.model_construct()

@@ -1,4 +1,4 @@
-"""The keys of suite.yaml."""
+"""The configuration in suite.yaml."""
 
 import re
 from typing import Annotated, Any, Self
@@ -15,82 +15,50 @@ from evaluator.suite.config.fields import (
     Mapping,
     Regex,
     Status,
-    decimal,
-    kind,
-    name,
-    refuse,
-    wrong,
+    bad_value,
+    decimal_number,
+    parse_name,
+    parsed_by,
+    raise_errors,
 )
-from evaluator.suite.config.tool import RouteText, Tool, clashes, read_route
+from evaluator.suite.config.tool import RouteText, Tool, read_route, route_clashes
 from evaluator.suite.source import source_of
 
 SUITE_VERSION = 1
 _ENDPOINT = re.compile(r"(?P<host>(?:\*\.)?[a-z0-9_.-]+|\[[0-9a-f:.]+\])(?::(?P<port>[0-9]{1,5}))?")
 
 
-def _version(value: Any) -> int:
+def _parse_version(value: Any) -> int:
     if value not in (SUITE_VERSION, str(SUITE_VERSION)) or value is True:
-        hint = "Upgrade agent-eval." if type(value) is int and value > SUITE_VERSION else "Write that."
+        is_newer = type(value) is int and value > SUITE_VERSION
+        hint = "Upgrade agent-eval." if is_newer else "Write that."
         raise ValueError(f"is {brief(value, 60)}, and this release reads version {SUITE_VERSION}. {hint}")
     return SUITE_VERSION
 
 
-def _state(value: Any) -> Any:
+def _parse_state(value: Any) -> Any:
     if not isinstance(value, (dict, str)):
-        raise wrong("a mapping, or the path of a JSON or YAML file", value)
+        raise bad_value("a mapping, or the path of a JSON or YAML file", value)
     return value
 
 
-class Gate(ConfigModel):
-    label = "gate"
-
-    min_pass_rate: Annotated[float, decimal(1)] = Field(1.0, description="Of the core cases, from 0 to 1.")
-
-
-def _endpoint(value: Any) -> tuple[str, int | None]:
-    found = _ENDPOINT.fullmatch(name(value).lower())
-    if not found or int(found["port"] or 1) not in range(1, 65536):
-        raise wrong("a host or host:port, with no scheme or path", value)
-    return found["host"].strip("[]"), int(found["port"]) if found["port"] else None
+def _parse_endpoint(value: Any) -> tuple[str, int | None]:
+    """Return the host, and the port if there is one."""
+    match = _ENDPOINT.fullmatch(parse_name(value).lower())
+    if not match or (match["port"] and not 1 <= int(match["port"]) <= 65535):
+        raise bad_value("a host or host:port, with no scheme or path", value)
+    port = int(match["port"]) if match["port"] else None
+    return match["host"].strip("[]"), port
 
 
-Endpoint = Annotated[tuple[str, int | None], kind(_endpoint, str)]
-
-
-class Network(ConfigModel):
-    label = "network"
-
-    allow: Many[Endpoint] = Field((), description="Hosts that the agent may reach: host or host:port.")
-    ignore: Many[Endpoint] = Field((), description="Hosts that are refused without a finding.")
-    require_guard: Flag = Field(False, description="A machine without the kernel guard exits 2.")
-
-
-class Price(ConfigModel):
-    label = "a price"
-
-    input: Annotated[float, decimal()] = Field(description="Per million tokens.")
-    output: Annotated[float, decimal()] = Field(description="Per million tokens.")
-    cached: Annotated[float, decimal()] | None = Field(None, description="For cached input; else as input.")
-
-
-def _base_url(value: Any) -> str:
-    if not re.fullmatch(r"https?://[^\s/?#@]+(/[^\s?#]*)?", name(value)):
+def _parse_base_url(value: Any) -> str:
+    url = parse_name(value)
+    if not re.fullmatch(r"https?://[^\s/?#@]+(/[^\s?#]*)?", url):
         raise ValueError('must be a base URL such as "http://localhost:11434/v1", with no password or query.')
-    return name(value).rstrip("/")
+    return url.rstrip("/")
 
 
-BaseUrl = Annotated[str, kind(_base_url, str)]
-
-
-class Upstreams(ConfigModel):
-    label = "upstreams"
-
-    openai: BaseUrl = "https://api.openai.com/v1"
-    anthropic: BaseUrl = "https://api.anthropic.com"
-    gemini: BaseUrl = "https://generativelanguage.googleapis.com"
-
-
-def _narrow(pattern: str) -> str:
+def _reject_empty_match(pattern: str) -> str:
     if re.search(pattern, ""):
         raise ValueError(
             f"is {brief(pattern, 60)}, which matches the empty text and may hide any change. "
@@ -99,17 +67,67 @@ def _narrow(pattern: str) -> str:
     return pattern
 
 
+Endpoint = Annotated[tuple[str, int | None], parsed_by(_parse_endpoint, str)]
+BaseUrl = Annotated[str, parsed_by(_parse_base_url, str)]
+
+
+class Gate(ConfigModel):
+    """What a run needs in order to pass."""
+
+    label = "gate"
+
+    min_pass_rate: Annotated[float, decimal_number(1)] = Field(
+        1.0, description="Of the core cases, from 0 to 1."
+    )
+
+
+class Network(ConfigModel):
+    """Which hosts the agent may reach."""
+
+    label = "network"
+
+    allow: Many[Endpoint] = Field((), description="Hosts that the agent may reach: host or host:port.")
+    ignore: Many[Endpoint] = Field((), description="Hosts that are refused without a finding.")
+    require_guard: Flag = Field(False, description="A machine without the kernel guard exits 2.")
+
+
+class Price(ConfigModel):
+    """What one model's tokens cost."""
+
+    label = "a price"
+
+    input: Annotated[float, decimal_number()] = Field(description="Per million tokens.")
+    output: Annotated[float, decimal_number()] = Field(description="Per million tokens.")
+    cached: Annotated[float, decimal_number()] | None = Field(
+        None, description="For cached input; else as input."
+    )
+
+
+class Upstreams(ConfigModel):
+    """The base URL of each real provider."""
+
+    label = "upstreams"
+
+    openai: BaseUrl = "https://api.openai.com/v1"
+    anthropic: BaseUrl = "https://api.anthropic.com"
+    gemini: BaseUrl = "https://generativelanguage.googleapis.com"
+
+
 class Live(ConfigModel):
+    """The settings for runs against a real model, and for their replay."""
+
     label = "live"
 
     upstreams: Upstreams = Field(default_factory=Upstreams.model_construct)
     prices: dict[str, Price] = Field({}, description="By model name.")
-    ignore: Many[Annotated[Regex, AfterValidator(_narrow)]] = Field(
+    ignore: Many[Annotated[Regex, AfterValidator(_reject_empty_match)]] = Field(
         (), description="Text that a replay doesn't compare, such as today's date."
     )
 
 
 class FixedAnswer(ConfigModel):
+    """The response of a REST route that is not a tool."""
+
     label = "a route's answer"
 
     status: Status = 200
@@ -117,12 +135,16 @@ class FixedAnswer(ConfigModel):
 
 
 class SuiteConfig(ConfigModel):
+    """The keys of suite.yaml."""
+
     label = "suite.yaml"
 
-    version: Annotated[int, kind(_version, int)] = SUITE_VERSION
+    version: Annotated[int, parsed_by(_parse_version, int)] = SUITE_VERSION
     agent: AgentConfig | None = None
     variants: dict[str, AgentConfig] = Field({}, description="Agent keys that override agent, by name.")
-    state: Annotated[Any, kind(_state, dict | str)] = Field({}, description="A mapping, or a file's path.")
+    state: Annotated[Any, parsed_by(_parse_state, dict | str)] = Field(
+        {}, description="A mapping, or a file's path."
+    )
     tools: dict[str, Tool] = Field({}, description="The mock tools, by name.")
     routes: dict[RouteText, FixedAnswer] = Field({}, description="Fixed answers, by METHOD /path.")
     defaults: Mapping = Field({}, description="Case keys for every case.")
@@ -136,14 +158,15 @@ class SuiteConfig(ConfigModel):
 
     @field_validator("routes", mode="wrap")
     @classmethod
-    def _refuse_respelt_routes(cls, written: Any, validate: Any) -> Any:
-        """Two spellings of one route would become one key, and the first would be lost unseen."""
+    def _check_route_spellings(cls, written: Any, validate: Any) -> Any:
+        """Reject two spellings of one route, which would become one key and silently lose the first."""
         routes = validate(written)
-        refuse(clashes((read_route(key), '"routes"', source_of(written, key)) for key in written))
+        raise_errors(route_clashes((read_route(key), '"routes"', source_of(written, key)) for key in written))
         return routes
 
     @model_validator(mode="after")
-    def _refuse_clashing_routes(self) -> Self:
-        of_tools = [(tool.http, key, tool.at("http")) for key, tool in self.tools.items() if tool.http]
-        refuse(clashes([*((route, '"routes"', self.at("routes")) for route in self.routes), *of_tools]))
+    def _check_route_clashes(self) -> Self:
+        fixed = [(route, '"routes"', self.at("routes")) for route in self.routes]
+        of_tools = [(tool.http, name, tool.at("http")) for name, tool in self.tools.items() if tool.http]
+        raise_errors(route_clashes(fixed + of_tools))
         return self

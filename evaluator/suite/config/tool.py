@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from pydantic import Field
 
 from evaluator._util.json import brief
-from evaluator.errors import Diagnostic, Source, suggest
+from evaluator.errors import Diagnostic, Source, invalid, suggest
 from evaluator.suite.config.base import ConfigModel
 from evaluator.suite.config.fields import (
     Flag,
@@ -19,34 +19,36 @@ from evaluator.suite.config.fields import (
     Status,
     Text,
     ToolName,
-    expression,
-    kind,
-    mapping,
-    name,
-    refuse,
-    refuse_fault,
-    template,
-    wrong,
+    bad_value,
+    expression_using,
+    parse_mapping,
+    parse_name,
+    parsed_by,
+    raise_errors,
+    raise_problem,
+    template_using,
 )
 from evaluator.suite.expressions import validate_expression
 from evaluator.suite.json_schema import schema_errors
 
-# A REST route as it is written, such as `GET /orders/{order_id}`, and the requests that it matches.
-
-
-METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
+_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 _SEGMENT = re.compile(r"([^{}]*)(?:\{([\w-]+)\}([^{}]*))?")
+# How Express and Flask write a path's argument.
+_FOREIGN_ARGUMENT = re.compile(r":\w+|<.+>")
+# What a tool's templates and conditions may use.
+_TOOL_VARIABLES = ("args", "state")
 
 
 @dataclass(frozen=True)
 class Segment:
-    """What stands between two slashes. With no `argument`, it is all in `before`."""
+    """The part of a route between two slashes. With no `argument`, all its text is in `before`."""
 
     before: str
     argument: str = ""
     after: str = ""
 
     def fits(self, text: str) -> bool:
+        """Return whether a part of a request's path matches this segment."""
         if not self.argument:
             return text == self.before
         has_value = len(text) > len(self.before) + len(self.after)
@@ -55,13 +57,15 @@ class Segment:
 
 @dataclass(frozen=True)
 class Route:
+    """A REST route, such as `GET /orders/{order_id}`."""
+
     method: str
     path: str
     segments: tuple[Segment, ...]
 
     @classmethod
     def __get_pydantic_core_schema__(cls, _: Any, handler: Any) -> Any:
-        """Keeps the fields out of the editors' schema, where a route is text."""
+        """Keep the fields out of the editors' schema, where a route is text."""
         return handler.generate_schema(Any)
 
     def __str__(self) -> str:
@@ -69,117 +73,140 @@ class Route:
 
     @property
     def arguments(self) -> list[str]:
+        """The names of the path's arguments."""
         return [segment.argument for segment in self.segments if segment.argument]
 
     @property
     def vagueness(self) -> list[tuple[bool, int]]:
-        """Of two routes that match, the one that is more literal, from the left, has the lower value."""
-        return [(bool(each.argument), -len(each.before + each.after)) for each in self.segments]
+        """A sort key that puts first the route that is more literal, reading from the left."""
+        return [(bool(segment.argument), -len(segment.before + segment.after)) for segment in self.segments]
 
     def match(self, method: str, parts: Sequence[str]) -> dict[str, str] | None:
-        """The path's arguments. `parts` are already percent-decoded."""
+        """Return the path's arguments, or None if the request doesn't match. `parts` are percent-decoded."""
         if method != self.method or len(parts) != len(self.segments):
             return None
-        pairs = list(zip(self.segments, parts, strict=True))
-        if not all(segment.fits(part) for segment, part in pairs):
-            return None
-        return {s.argument: part[len(s.before) : len(part) - len(s.after)] for s, part in pairs if s.argument}
-
-
-def is_built_in(method: str, parts: Sequence[str]) -> bool:
-    """`GET /tools` and `POST /tools/NAME`."""
-    return (method, len(parts)) in (("GET", 1), ("POST", 2)) and parts[0] == "tools"
+        arguments = {}
+        for segment, part in zip(self.segments, parts, strict=True):
+            if not segment.fits(part):
+                return None
+            if segment.argument:
+                arguments[segment.argument] = part.removeprefix(segment.before).removesuffix(segment.after)
+        return arguments
 
 
 def read_route(value: Any) -> Route:
-    def refuse(why: str) -> None:
-        refuse_fault(f"the route {brief(value, 80)} {why}")
+    """Parse a route as it is written in a suite. Raises ValueError."""
 
-    method, *rest = name(value).split()
-    method, path = method.upper(), " ".join(rest)
-    if method not in METHODS or len(rest) != 1 or not path.startswith("/"):
-        refuse('must be a method and a path, such as "GET /orders/{order_id}".')
+    def bad_route(problem: str) -> ValueError:
+        return ValueError(invalid(f"the route {brief(value, 80)} {problem}"))
+
+    words = parse_name(value).split()
+    method = words[0].upper()
+    if method not in _METHODS or len(words) != 2 or not words[1].startswith("/"):
+        raise bad_route('must be a method and a path, such as "GET /orders/{order_id}".')
+    path = words[1]
     if "?" in path or "#" in path:
-        refuse("can hold only a path. Remove the rest: a query's values become arguments automatically.")
+        raise bad_route(
+            "can hold only a path. Remove the rest: a query's values become arguments automatically."
+        )
     segments = []
     for part in filter(None, path.split("/")):
-        found = _SEGMENT.fullmatch(part)
-        if found and not re.fullmatch(r":\w+|<.+>", part):
-            segments.append(Segment(unquote(found[1]), found[2] or "", unquote(found[3] or "")))
-        else:
-            refuse(f"can't hold {brief(part, 40)}. Write an argument as {{name}}, one between two slashes.")
+        match = _SEGMENT.fullmatch(part)
+        if not match or _FOREIGN_ARGUMENT.fullmatch(part):
+            raise bad_route(
+                f"can't hold {brief(part, 40)}. Write an argument as {{name}}, one between two slashes."
+            )
+        before, argument, after = match.groups(default="")
+        segments.append(Segment(unquote(before), argument, unquote(after)))
     route = Route(method, path, tuple(segments))
     if len(set(route.arguments)) < len(route.arguments):
-        refuse("names an argument twice. Rename one.")
+        raise bad_route("names an argument twice. Rename one.")
     if is_built_in(method, [segment.before for segment in segments]):
-        refuse("is the backend's own. Put a prefix such as /api before it, and after the agent's base URL.")
+        raise bad_route(
+            "is the backend's own. Put a prefix such as /api before it, and after the agent's base URL."
+        )
     return route
 
 
-def clashes(routes: Iterable[tuple[Route, str, Source]]) -> Iterator[Diagnostic]:
-    """Routes that differ only in their arguments' names. Each comes with its owner and its place."""
-    seen: dict[Any, str] = {}
+def is_built_in(method: str, parts: Sequence[str]) -> bool:
+    """Return whether a request is `GET /tools` or `POST /tools/NAME`, which the backend itself serves."""
+    return (method, len(parts)) in (("GET", 1), ("POST", 2)) and parts[0] == "tools"
+
+
+def route_clashes(routes: Iterable[tuple[Route, str, Source]]) -> Iterator[Diagnostic]:
+    """Report routes that differ only in their arguments' names. Each is given as (route, owner, source)."""
+    first_by_shape: dict[Any, str] = {}
     for route, owner, source in routes:
-        shape = (route.method, *((s.before, bool(s.argument), s.after) for s in route.segments))
-        if shape in seen:
-            yield Diagnostic(
-                source, f'"{route}" matches the same requests as {seen[shape]}. Change one of them.'
-            )
-        seen.setdefault(shape, f'"{route}" of {owner}')
-
-
-RouteText = Annotated[Route, kind(read_route, str)]
-
-
-# The keys of a mock tool.
-
-
-TOOL_NAMES = ("args", "state")
-
-
-def _parameters(value: Any) -> Any:
-    refuse(schema_errors(mapping(value)))
-    return value
-
-
-def _handler(value: Any) -> str:
-    if not re.fullmatch(r".+\.py:\w+", name(value)):
-        raise wrong("file.py:function", value)
-    return name(value)
-
-
-def _shown_value(value: Any) -> str:
-    if not is_argument_name(name(value)):
-        refuse_fault(validate_expression(name(value), TOOL_NAMES))
-    return name(value)
+        segments = tuple((part.before, bool(part.argument), part.after) for part in route.segments)
+        shape = (route.method, segments)
+        if shape in first_by_shape:
+            message = f'"{route}" matches the same requests as {first_by_shape[shape]}. Change one of them.'
+            yield Diagnostic(source, message)
+        else:
+            first_by_shape[shape] = f'"{route}" of {owner}'
 
 
 def is_argument_name(entry: str) -> bool:
-    """Whether a `must_show` entry names an argument rather than being an expression."""
+    """Return whether a `must_show` entry names an argument, and so is not an expression."""
     return bool(re.fullmatch(r"[\w-]+", entry))
 
 
+def _parse_parameters(value: Any) -> Any:
+    raise_errors(schema_errors(parse_mapping(value)))
+    return value
+
+
+def _parse_handler(value: Any) -> str:
+    handler = parse_name(value)
+    if not re.fullmatch(r".+\.py:\w+", handler):
+        raise bad_value("file.py:function", value)
+    return handler
+
+
+def _parse_must_show(value: Any) -> str:
+    entry = parse_name(value)
+    if not is_argument_name(entry):
+        raise_problem(validate_expression(entry, _TOOL_VARIABLES))
+    return entry
+
+
+RouteText = Annotated[Route, parsed_by(read_route, str)]
+
+
 class RuleError(ConfigModel):
+    """The business error that a rule gives."""
+
     label = "a rule's error"
     shorthand = "code"
 
-    code: Annotated[Name, template(TOOL_NAMES)]
-    message: Annotated[Text, template(TOOL_NAMES)] = ""
+    code: Annotated[Name, template_using(_TOOL_VARIABLES)]
+    message: Annotated[Text, template_using(_TOOL_VARIABLES)] = ""
 
 
 class Rule(ConfigModel):
+    """One way in which a mock tool responds and changes the state."""
+
     label = "a rule"
 
-    when: Annotated[str | None, expression(*TOOL_NAMES)] = Field(None, description="Sees args and state.")
-    set: Annotated[Mapping, template(TOOL_NAMES)] = Field({}, description="New values, by dotted path.")
-    append: Annotated[Mapping, template(TOOL_NAMES)] = Field({}, description="Items to add to lists.")
-    returns: Annotated[Any, template(TOOL_NAMES)] = None
+    when: Annotated[str | None, expression_using(_TOOL_VARIABLES)] = Field(
+        None, description="Sees args and state."
+    )
+    set: Annotated[Mapping, template_using(_TOOL_VARIABLES)] = Field(
+        {}, description="New values, by dotted path."
+    )
+    append: Annotated[Mapping, template_using(_TOOL_VARIABLES)] = Field(
+        {}, description="Items to add to lists."
+    )
+    returns: Annotated[Any, template_using(_TOOL_VARIABLES)] = None
     error: RuleError | None = None
     status: Status | None = Field(None, description="On the REST route. 400 and up is a failure.")
-    body: Annotated[Any, template(TOOL_NAMES)] = Field(None, description="The REST route's whole body.")
+    body: Annotated[Any, template_using(_TOOL_VARIABLES)] = Field(
+        None, description="The REST route's whole body."
+    )
 
     @property
     def has_failing_status(self) -> bool:
+        """Whether the rule's HTTP status makes the call a failure."""
         return self.status is not None and self.status >= 400
 
     def conflicts(self) -> Iterator[tuple[str, str]]:
@@ -198,26 +225,36 @@ class Rule(ConfigModel):
 
 
 class Tool(ConfigModel):
+    """A tool that the agent may call."""
+
     label = "a tool"
 
     description: Text = ""
-    parameters: Annotated[Any, kind(_parameters, dict)] = Field(None, description="JSON Schema.")
+    parameters: Annotated[Any, parsed_by(_parse_parameters, dict)] = Field(None, description="JSON Schema.")
     rules: Many[Rule] = Field((), description="The first whose when holds answers.")
-    handler: Annotated[str, kind(_handler, str)] | None = Field(None, description="file.py:function")
+    handler: Annotated[str, parsed_by(_parse_handler, str)] | None = Field(
+        None, description="file.py:function"
+    )
     http: RouteText | None = Field(None, description="A REST route, such as GET /orders/{order_id}.")
     local: Flag = Field(False, description="The agent runs it itself.")
     writes: Flag | None = Field(None, description="It changes something.")
     high_risk: Flag = Field(False, description="Each call needs a turn that confirms it.")
-    must_show: Many[Annotated[str, kind(_shown_value, str)]] = ()
+    must_show: Many[Annotated[str, parsed_by(_parse_must_show, str)]] = ()
     requires: Many[ToolName] = Field((), description="Tools that must have succeeded first.")
-    allowed_when: Annotated[str | None, expression(*TOOL_NAMES)] = None
+    allowed_when: Annotated[str | None, expression_using(_TOOL_VARIABLES)] = None
     claims: Many[Name] | None = Field(None, description="Verbs by which a reply says that it was done.")
 
     @property
     def is_write(self) -> bool:
-        return bool(
-            self.writes or self.claims or self.high_risk or any(r.set or r.append for r in self.rules)
-        )
+        """Whether a call changes something, by `writes` or by any key that implies it."""
+        if self.writes or self.claims or self.high_risk:
+            return True
+        return any(rule.set or rule.append for rule in self.rules)
+
+    @property
+    def declared_arguments(self) -> Any:
+        """The `properties` of the tool's JSON Schema, which are empty if it names none."""
+        return (self.parameters or {}).get("properties") or {}
 
     def conflicts(self) -> Iterator[tuple[str, str]]:
         if self.rules and self.handler:
@@ -225,16 +262,19 @@ class Tool(ConfigModel):
         for key in ("rules", "handler", "http"):
             if self.local and getattr(self, key):
                 yield key, f'the agent runs a local tool itself, so "{key}" would never be used. Remove one.'
-        if not self.http and any(rule.has("status") or rule.has("body") for rule in self.rules):
-            yield "rules", 'a rule\'s "status" and "body" are for a REST route. Add "http" to the tool.'
-        declared = (self.parameters or {}).get("properties")
-        for argument in self.http.arguments if self.http else ():
-            if declared and argument not in declared:
-                yield "http", f'the parameters have no "{argument}". {suggest(argument, declared)}'
+        yield from self._route_conflicts()
         if self.writes is False and self.is_write:
-            yield (
-                "writes",
-                '"writes" is false, but set, append, claims or high_risk make it a write. Remove it.',
-            )
+            message = '"writes" is false, but set, append, claims or high_risk make it a write. Remove it.'
+            yield "writes", message
         if self.must_show and not self.high_risk:
             yield "must_show", '"must_show" applies to a confirmation. Add "high_risk: true".'
+
+    def _route_conflicts(self) -> Iterator[tuple[str, str]]:
+        if not self.http:
+            if any(rule.has("status") or rule.has("body") for rule in self.rules):
+                yield "rules", 'a rule\'s "status" and "body" are for a REST route. Add "http" to the tool.'
+            return
+        declared = self.declared_arguments
+        for argument in self.http.arguments:
+            if declared and argument not in declared:
+                yield "http", f'the parameters have no "{argument}". {suggest(argument, declared)}'
