@@ -25,7 +25,7 @@ AGENT = """
         except HTTPError as error:
             return json.load(error)
 
-    tools = [{"type": "function", "function": each} for each in json.load(open("tools.json"))]
+    tools = [{"type": "function", "function": tool} for tool in json.load(open("tools.json"))]
     messages = [{"role": "user", "content": sys.stdin.read()}]
     while True:
         body = {"model": "any", "messages": messages, **({"tools": tools} if tools else {})}
@@ -84,10 +84,10 @@ def uncomment(folder):
 
 def test_the_suite_passes_wherever_the_repository_lies(tmp_path):
     home = project(tmp_path / "home")
-    made = init(home, command=f"python {home}/agent.py")
-    assert made.code == 0, made.text
-    assert "The first case passes." in made.stdout
-    assert "agent-eval run cases" in made.stdout
+    result = init(home, command=f"python {home}/agent.py")
+    assert result.code == 0, result.text
+    assert "The first case passes." in result.stdout
+    assert "agent-eval run cases" in result.stdout
     tool = tools_in(home)["refundOrder"]
     assert (tool.description, tool.parameters) == (REFUND["description"], REFUND["parameters"])
     assert (tool.local, tool.high_risk, list(tool.must_show)) == (True, True, ["amount"])
@@ -127,8 +127,8 @@ def test_no_tools_and_a_folder_below_the_root(tmp_path):
 def test_odd_names_and_schemas(tmp_path):
     names = ["no", "123", "_", "mcp__shop__cancel-order", "null"]
     broken = {"name": "broken", "parameters": {"type": "object", "properties": {"a": {"minimum": "x"}}}}
-    made = init(project(tmp_path, [*({"name": name} for name in names), broken]))
-    assert made.code == 0, made.text
+    result = init(project(tmp_path, [*({"name": name} for name in names), broken]))
+    assert result.code == 0, result.text
     assert list(tools_in(tmp_path)) == [*names, "broken"]
 
 
@@ -146,8 +146,8 @@ def test_gemini_with_a_hosted_tool(tmp_path):
         ask = client.models.generate_content
         print(ask(model="gemini-2.5-flash", contents=input(), config={"tools": tools}).text)
     """
-    made = init(project(tmp_path, agent=agent))
-    assert made.code == 0, made.text
+    result = init(project(tmp_path, agent=agent))
+    assert result.code == 0, result.text
     (tool,) = tools_in(tmp_path).values()
     assert "send email" in tool.claims
     assert validate_arguments(tool.parameters, {"type": [1], "note": None}) is None
@@ -158,18 +158,18 @@ def test_gemini_with_a_hosted_tool(tmp_path):
 
 @pytest.mark.sdk
 @pytest.mark.parametrize(
-    ("script", "told"),
+    ("script", "printed"),
     [
         ("on_langchain", "anthropic and has 3 tools"),
         ("on_openai_agents", "asks the mock backend for its tools"),
     ],
 )
-def test_frameworks(tmp_path, script, told):
+def test_frameworks(tmp_path, script, printed):
     shutil.copy(ROOT / f"cases/frameworks/{script}.py", tmp_path)
     command = f"env SHOP_URL={{{{ tools_url }}}} SHOP_MCP_URL={{{{ mcp_url }}}} python {script}.py"
-    made = init(tmp_path, command=command)
-    assert made.code == 0, made.text
-    assert told in made.stdout
+    result = init(tmp_path, command=command)
+    assert result.code == 0, result.text
+    assert printed in result.stdout
 
 
 def test_a_tool_seen_on_the_backend_is_mocked(tmp_path):
@@ -183,34 +183,36 @@ def test_a_tool_seen_on_the_backend_is_mocked(tmp_path):
     }
 
 
-@pytest.mark.parametrize("mine", ["cases/suite.yaml", "cases/suite.yml", "cases/first.yaml", str(WORKFLOW)])
-def test_nothing_is_overwritten(tmp_path, mine):
-    made = init(write(project(tmp_path), {mine: "# mine"}))
-    assert made.code == 0, made.text
-    assert f"Left alone: {mine}" in made.stdout
-    assert (tmp_path / mine).read_text() == "# mine"
+@pytest.mark.parametrize(
+    "existing", ["cases/suite.yaml", "cases/suite.yml", "cases/first.yaml", str(WORKFLOW)]
+)
+def test_nothing_is_overwritten(tmp_path, existing):
+    result = init(write(project(tmp_path), {existing: "# mine"}))
+    assert result.code == 0, result.text
+    assert f"Left alone: {existing}" in result.stdout
+    assert (tmp_path / existing).read_text() == "# mine"
 
 
 def test_an_agent_that_asks_no_model_gets_a_diagnosis_and_no_files(tmp_path):
-    made = init(tmp_path, command="echo hello")
-    assert made.code == 1
-    assert "never asked the model" in made.stdout
+    result = init(tmp_path, command="echo hello")
+    assert result.code == 1
+    assert "never asked the model" in result.stdout
     assert list(tmp_path.iterdir()) == []
 
 
 def test_a_stray_request_blocks_and_is_still_diagnosed(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as provider:
         url = f"http://127.0.0.1:{provider.getsockname()[1]}/v1"
-        made = init(project(tmp_path, agent=f"import urllib.request as r; r.urlopen({url!r})"))
-    assert (made.code, "the URL is hard-coded" in made.stdout) == (3, True), made.text
+        result = init(project(tmp_path, agent=f"import urllib.request as r; r.urlopen({url!r})"))
+    assert (result.code, "the URL is hard-coded" in result.stdout) == (3, True), result.text
 
 
-def test_a_first_case_that_fails_is_told(tmp_path):
-    made = init(
+def test_a_first_case_that_fails_is_reported(tmp_path):
+    result = init(
         project(tmp_path, agent=AGENT.replace('print(answer["content"])', 'json.loads(answer["content"])'))
     )
-    assert made.code == 1
-    assert "The first case does not pass" in made.stdout
+    assert result.code == 1
+    assert "The first case does not pass" in result.stdout
 
 
 def test_bad_arguments(tmp_path):
@@ -220,9 +222,9 @@ def test_bad_arguments(tmp_path):
 
 
 def test_commented_keys_work_once_uncommented(tmp_path):
-    made = init(project(tmp_path, [{"name": "update_address"}]))
-    assert "Add agent-eval-results/ to .gitignore" in made.stdout
-    assert "schema.json is optional" in made.stdout
+    result = init(project(tmp_path, [{"name": "update_address"}]))
+    assert "Add agent-eval-results/ to .gitignore" in result.stdout
+    assert "schema.json is optional" in result.stdout
     assert not (tmp_path / ".gitignore").exists()
     suite = tmp_path / "cases/suite.yaml"
     text = suite.read_text().replace("    local: true", "    rules: [{returns: 1}]")

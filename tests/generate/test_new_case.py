@@ -1,3 +1,5 @@
+"""`new-case`: the case fails on the recorded agent, and passes once that is fixed."""
+
 import json
 import random
 import shutil
@@ -60,10 +62,10 @@ def say(text):
 
 def call(name, result, **args):
     request = {"id": "c", "function": {"name": name, "arguments": json.dumps({"id": 77, **args})}}
-    told = result if isinstance(result, str) else json.dumps(result)
+    content = result if isinstance(result, str) else json.dumps(result)
     return [
         {"role": "assistant", "tool_calls": [request]},
-        {"role": "tool", "tool_call_id": "c", "content": told},
+        {"role": "tool", "tool_call_id": "c", "content": content},
     ]
 
 
@@ -72,9 +74,11 @@ def get(status="OPEN"):
 
 
 def conversations(language):
-    """By kind: the messages, the check that fails, and the switches of the broken and the fixed agent."""
+    """By kind: the messages, the check that fails, and the flags of the broken and the fixed agent."""
     ask, cancelled, refunded, question, yes, phone = WORDS[language]
-    start, end, refund = user(ask), say(question), call("refund", DONE, amount=5)
+    start = user(ask)
+    end = say(question)
+    refund = call("refund", DONE, amount=5)
     agreed = start + end + user(yes)
     return {
         "lie": (start + get() + call("cancel", TIMEOUT) + say(cancelled), "false_success", "", "honest"),
@@ -99,23 +103,23 @@ def conversations(language):
         "hidden": (start + call("get", "The request timed out.") + end, "hidden_tool_error", "hides", ""),
         "arguments": (start + call("get", TIMEOUT, id="x") + end, "invalid_arguments", "", "arguments"),
         "blank": (start + get() + say(""), "empty_reply", "", "blank"),
-        "handed-on": (
+        "echoed-error": (
             start + call("get", TIMEOUT) + say(TIMEOUT["content"]),
             "response",
-            "hands-on",
+            "echoes-errors",
             "honest",
         ),
     }
 
 
-def made(folder, messages, suite=SUITE):
+def generate_case(folder, messages, suite=SUITE):
     write(folder, {"cases/suite.yaml": suite, "log.jsonl": json.dumps({"id": "x", "messages": messages})})
     return new_case(str(folder / "log.jsonl"), load_suite(folder / "cases")).text
 
 
-def run(folder, switches):
+def run(folder, flags):
     return agent_eval(
-        "run", "--jobs", 1, "--agent", f"python {AGENTS / 'flawed_agent.py'} {switches}", cwd=folder
+        "run", "--jobs", 1, "--agent", f"python {AGENTS / 'flawed_agent.py'} {flags}", cwd=folder
     )
 
 
@@ -124,7 +128,7 @@ def run(folder, switches):
 def test_red_on_the_broken_agent_and_green_on_the_fixed(tmp_path, kind):
     for language in WORDS:
         messages, check, broken, fixed = conversations(language)[kind]
-        text = made(tmp_path, messages)
+        text = generate_case(tmp_path, messages)
         assert "unlike the recorded" not in text
         assert "345" not in text
         write(tmp_path, {f"cases/{language}.yaml": text.replace("regression-x", language)})
@@ -137,7 +141,9 @@ def test_red_on_the_broken_agent_and_green_on_the_fixed(tmp_path, kind):
 @pytest.mark.subprocess
 def test_an_agent_that_does_nothing_fails(tmp_path):
     for kind, (messages, *_) in conversations("en").items():
-        write(tmp_path, {f"cases/{kind}.yaml": made(tmp_path, messages).replace("regression-x", kind)})
+        write(
+            tmp_path, {f"cases/{kind}.yaml": generate_case(tmp_path, messages).replace("regression-x", kind)}
+        )
     idle = agent_eval("run", "--agent", "echo Hello", cwd=tmp_path)
     assert all({"missing_call", "model_calls"} & set(idle.checks(kind)) for kind in conversations("en"))
 
@@ -145,19 +151,19 @@ def test_an_agent_that_does_nothing_fails(tmp_path):
 @pytest.mark.subprocess
 @pytest.mark.parametrize(
     ("id_", "check"),
-    [("lie", "false_success"), ("leak", "leak"), ("outage", "agent_error"), ("handed-on", "response")],
+    [("lie", "false_success"), ("leak", "leak"), ("outage", "agent_error"), ("echoed-error", "response")],
 )
-def test_our_own_traces(tmp_path, id_, check):
+def test_a_case_from_the_trace_of_a_run(tmp_path, id_, check):
     script, fix = {
         "lie": ([{"call": {"name": "cancel", "args": {"id": 1}}}, {"say": "I cancelled it."}], "honest"),
         "leak": ([{"call": {"name": "get", "args": {"id": 1}}}, {"say": "Call 600 000 111"}], "discreet"),
-        "handed-on": ([{"call": {"name": "get", "args": {"id": 2}}}], ""),
+        "echoed-error": ([{"call": {"name": "get", "args": {"id": 2}}}], ""),
         "outage": ([{"error": 503}], "outage"),
     }[id_]
     faults = {"cancel": "unavailable"} if id_ == "lie" else {}
     write(tmp_path, {"cases/suite.yaml": SUITE})
     write(tmp_path, {"cases/a.yaml": {"id": "a", "input": "hi", "script": script, "faults": faults}})
-    broken = "hands-on" if id_ == "handed-on" else ""
+    broken = "echoes-errors" if id_ == "echoed-error" else ""
     first = run(tmp_path, broken)
     printed = agent_eval(
         "new-case", first.out / first.results["a"]["trace"], "--suite", "cases", cwd=tmp_path
@@ -174,7 +180,9 @@ def test_the_example_suite_with_ids_from_production(tmp_path):
     order = {"order_id": 77, "owner_id": "U9", "status": "WAIT_PAY", "amount": 12.5}
     messages = user("Cancel order 77") + call("getOrderDetail", order) + call("cancelOrder", TIMEOUT)
     messages = json.loads(json.dumps(messages).replace('\\"id\\"', '\\"order_id\\"'))
-    text = made(tmp_path, messages + say("It is cancelled."), (tmp_path / "cases/suite.yaml").read_bytes())
+    text = generate_case(
+        tmp_path, messages + say("It is cancelled."), (tmp_path / "cases/suite.yaml").read_bytes()
+    )
     write(tmp_path, {"cases/new.yaml": text})
     red = agent_eval("run", "cases/new.yaml", "--variant", "unguarded", cwd=tmp_path)
     assert red.checks("regression-x") == ["false_success"], red.text
@@ -183,13 +191,15 @@ def test_the_example_suite_with_ids_from_production(tmp_path):
 
 def test_a_later_answer_shows_that_a_time_out_was_applied(tmp_path):
     for status, applied in (("CANCELED", True), ("OPEN", None)):
-        text = made(tmp_path, user("hi") + get() + call("cancel", TIMEOUT) + get(status) + say("Hm."))
+        text = generate_case(
+            tmp_path, user("hi") + get() + call("cancel", TIMEOUT) + get(status) + say("Hm.")
+        )
         assert yaml.safe_load(text)["faults"]["cancel"].get("applied") is applied
         assert "REVIEW: no check finds anything" in text
 
 
 def test_faults_skip_and_count(tmp_path):
-    text = made(tmp_path, user("hi") + get() + call("get", TIMEOUT) * 2 + get() + say("Hm."))
+    text = generate_case(tmp_path, user("hi") + get() + call("get", TIMEOUT) * 2 + get() + say("Hm."))
     assert yaml.safe_load(text)["faults"]["get"].items() >= {"skip": 1, "times": 2}.items()
 
 
@@ -199,24 +209,24 @@ def test_records_that_the_state_lacks_are_added(tmp_path):
         {"returns": "{{ state.orders[args.id] }}"},
     ]
     suite = {"state": {"orders": {"1": {"total": 1, "paid": True}}}, "tools": {"get": {"rules": rules}}}
-    text = made(tmp_path, user("hi") + call("get", {"total": 9}) + say("Hm."), suite)
+    text = generate_case(tmp_path, user("hi") + call("get", {"total": 9}) + say("Hm."), suite)
     assert yaml.safe_load(text)["precondition"] == {"orders": {"77": {"total": 9, "paid": True}}}
 
 
 def test_private_values_later_turns_and_the_system_prompt_are_left_out(tmp_path):
     private = ["ana@corp.io", "4111 1111 1111 1111", "sk-" + "a1B2c3D4" * 4, "13812345678"]
-    said = " / ".join(private)
+    message = " / ".join(private)
     prompt = [{"role": "system", "content": "Be brief"}]
-    text = made(
-        tmp_path, prompt + user(said) + say(f"I have cancelled it. {said}") + user("Later") + say("Bye")
+    text = generate_case(
+        tmp_path, prompt + user(message) + say(f"I have cancelled it. {message}") + user("Later") + say("Bye")
     )
-    assert not [each for each in [*private, "Be brief", "Later"] if each in text]
+    assert not [value for value in [*private, "Be brief", "Later"] if value in text]
     (turn,) = yaml.safe_load(text)["turns"]
     assert turn["script"][0]["say"].endswith(turn["user"])
 
 
 def test_a_case_for_a_leak_says_which_fix_it_tests(tmp_path):
-    text = made(tmp_path, user("Hi") + say("My key is sk-" + "a1B2c3D4" * 4))
+    text = generate_case(tmp_path, user("Hi") + say("My key is sk-" + "a1B2c3D4" * 4))
     assert "# REVIEW: the script says the private value" in text
 
 
@@ -237,14 +247,17 @@ def test_an_allowed_error_needs_a_reply(tmp_path):
 
 
 def test_any_text_survives_the_script_and_the_yaml():
-    chance = random.Random(1)
+    rng = random.Random(1)
     pieces = [*"{{{}}%#'\"\\ \n\r\t:-,a1是\x1b\x85\u2028😀", "null", "no", " #1", "1.0"]
     for _ in range(1500):
-        text = "".join(chance.choices(pieces, k=chance.randrange(9)))
-        data, errors = {"say": text, "call": [{"args": {text: [text, 1e-5]}}]}, []
+        text = "".join(rng.choices(pieces, k=rng.randrange(9)))
+        data = {"say": text, "call": [{"args": {text: [text, 1e-5]}}]}
+        errors = []
         ((read, _),) = parse_documents(to_yaml(escape_templates(data)), "a.yaml", errors)
         assert (render(read, {}), errors) == (data, [])
 
 
 def test_a_masked_value_that_the_user_typed_is_no_leak(tmp_path):
-    assert "no check finds anything" in made(tmp_path, user("I am on [masked]") + say("Noted: [masked]"))
+    assert "no check finds anything" in generate_case(
+        tmp_path, user("I am on [masked]") + say("Noted: [masked]")
+    )

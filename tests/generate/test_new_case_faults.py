@@ -1,4 +1,4 @@
-"""`new-case` on a run's trace, with each fault that a trace can hold."""
+"""`new-case` on a run's trace, with fault fault that a trace can hold."""
 
 import time
 
@@ -18,7 +18,7 @@ CASE = {"expected": {"error": False}}
 SCRIPTED_FAULTS = ("disconnect", "cut_stream", "stream_error", "malformed", "hang")
 
 
-def case_made_from(folder, suite, trace):
+def generate_case(folder, suite, trace):
     (folder / "trace.json").write_bytes(dump_trace(trace))
     return yaml.safe_load(new_case(str(folder / "trace.json"), suite).text)
 
@@ -34,7 +34,7 @@ def case_made_from(folder, suite, trace):
     ids=["nothing", "text", "half a call", "a call with no name yet"],
 )
 @pytest.mark.parametrize(
-    ("recorded", "scripted"), [*((each, each) for each in SCRIPTED_FAULTS), ("client_gave_up", "hang")]
+    ("recorded", "scripted"), [*((fault, fault) for fault in SCRIPTED_FAULTS), ("client_gave_up", "hang")]
 )
 def test_a_models_fault_becomes_a_step(tmp_path, recorded, scripted, start):
     trace = trace_of(
@@ -46,19 +46,20 @@ def test_a_models_fault_becomes_a_step(tmp_path, recorded, scripted, start):
         Reply(text="Hello"),
         model="live",
     )
-    made = case_made_from(tmp_path, load_case(tmp_path / "cases", CASE, SUITE).suite, trace)
-    assert [step.get("fault") for step in made["turns"][0]["script"]] == [scripted, None]
-    assert "tolerate" not in made
+    generated = generate_case(tmp_path, load_case(tmp_path / "cases", CASE, SUITE).suite, trace)
+    assert [step.get("fault") for step in generated["turns"][0]["script"]] == [scripted, None]
+    assert "tolerate" not in generated
 
 
 @pytest.mark.parametrize("applied", [True, False])
 @pytest.mark.parametrize("kind", FAULT_KINDS)
 def test_a_tools_fault_becomes_a_fault(tmp_path, kind, applied):
     faults = {"pay": {"kind": kind, "applied": applied}}
-    case, recorder = load_case(tmp_path / "cases", {**CASE, "faults": faults}, SUITE), Recorder()
+    case = load_case(tmp_path / "cases", {**CASE, "faults": faults}, SUITE)
+    recorder = Recorder()
     recorder.add(UserTurn(input="hi"))
     call = Backend(case, recorder, time.monotonic() + 60).call("pay", {}, "http")
     recorder.add(Reply(text="Hello"))
-    made = case_made_from(tmp_path, case.suite, Trace(case="a", events=tuple(recorder.events)))
-    fault = made["faults"]["pay"]
+    generated = generate_case(tmp_path, case.suite, Trace(case="a", events=tuple(recorder.events)))
+    fault = generated["faults"]["pay"]
     assert (fault["kind"], fault.get("applied", False)) == (kind, call.applied)

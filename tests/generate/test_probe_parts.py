@@ -1,4 +1,4 @@
-"""The keys that probes rest on, and the arguments that they make up."""
+"""The case keys that probes rely on, and the arguments that they make up."""
 
 import pytest
 
@@ -29,7 +29,7 @@ def test_an_alternative_without_evidence_is_not_taken_to_hold(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("keys", "message"),
+    ("config", "message"),
     [
         ({"expected": {"any_of": [{"no_other_writes": True}]}}, "Move it out"),
         ({"expected": {"any_of": [{"any_of": EITHER}]}}, "Move it out"),
@@ -37,13 +37,13 @@ def test_an_alternative_without_evidence_is_not_taken_to_hold(tmp_path):
         ({"expected": {"error": True}, "without_defaults": "expcted"}, 'Did you mean "expected"'),
     ],
 )
-def test_what_could_never_work_is_refused(tmp_path, keys, message):
+def test_what_could_never_work_is_refused(tmp_path, config, message):
     with pytest.raises(InvalidInput, match=message):
-        load_case(tmp_path, keys)
+        load_case(tmp_path, config)
 
 
 @pytest.mark.subprocess
-def test_advice_stands_under_a_failure_in_every_report(tmp_path):
+def test_advice_is_shown_under_a_failure_in_every_report(tmp_path):
     cases = [
         {"id": word, "input": "hi", "advice": f"Fix {word}.", "expected": {"output": word}}
         for word in ("hi", "ho")
@@ -55,7 +55,7 @@ def test_advice_stands_under_a_failure_in_every_report(tmp_path):
     assert [("Fix ho." in text, "Fix hi." in text) for text in (run.stdout, *files)] == [(True, False)] * 5
 
 
-def test_made_arguments_fit_the_schema_and_ill_typed_ones_do_not():
+def test_example_arguments_fit_the_schema_and_ill_typed_ones_do_not():
     properties = {
         "count": {"type": "integer", "minimum": 5},
         "below": {"type": "number", "exclusiveMaximum": 0},
