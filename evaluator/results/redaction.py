@@ -17,19 +17,24 @@ from evaluator.checks.model import NEVER_STARTED, STOPPED_EARLY, Finding, Judgem
 from evaluator.suite.model import Case
 from evaluator.trace import Command, Event, Reply, Trace, dump_trace
 
-# Readers look these up, and they hold nothing that an agent or a tool said.
-_KEPT = {"check", "file", "hint", "confirms"}
+# These fields hold nothing that an agent or a tool said, and other code looks their values up.
+_UNMASKED_FIELDS = {"check", "file", "hint", "confirms"}
 
 
 def redact(
     case: Case, trace: Trace, judgement: Judgement, dumped: bytes | None = None
 ) -> tuple[Trace, Judgement]:
-    """Secrets are masked in every case, and private values in one that didn't pass."""
+    """Mask secrets in every case, and private values in one that didn't pass.
+
+    `dumped` is `dump_trace(trace)`, if the caller has it. With nothing to mask, the same objects come back.
+    """
     has_secret = may_hold_secret((dumped or dump_trace(trace)).decode())
     if not (judgement.findings or has_secret):
         return trace, judgement
     rules = LeakRules(case)
-    leaked = {*judgement.leaked, *(_secrets_in(trace, rules) if has_secret else ())}
+    leaked = set(judgement.leaked)
+    if has_secret:
+        leaked |= _secrets_in(trace, rules)
     private = None
     if judgement.findings and rules.fields:
         private = PrivateValues(case, tuple(rules.fields))
@@ -38,9 +43,77 @@ def redact(
     if not (leaked or private):
         return trace, judgement
     mask = Masker(rules, leaked, private)
+    return replace(trace, events=map_texts(trace.events, mask)), _mask_judgement(judgement, trace, mask)
+
+
+def map_texts(value: Any, change: Callable[[str], str], is_data: bool = False) -> Any:
+    """Return a copy of the value with `change` applied to each free text in it.
+
+    In data, such as a tool's arguments, a number may be private too, so there it is changed as text.
+    """
+    if isinstance(value, (Enum, bool)):
+        return value
+    if isinstance(value, str):
+        return change(value) if value else value
+    if isinstance(value, (int, float)):
+        return _map_number(value, change) if is_data else value
+    if isinstance(value, list):
+        return [map_texts(item, change, is_data) for item in value]
+    if isinstance(value, tuple):
+        return tuple(map_texts(item, change, is_data) for item in value)
+    if isinstance(value, (set, frozenset)):
+        return type(value)(map_texts(item, change, is_data) for item in value)
+    if isinstance(value, dict):
+        return _map_dict(value, change, is_data)
+    if is_dataclass(value) and not isinstance(value, type):
+        return _map_fields(value, change)
+    return value
+
+
+def _map_number(number: float, change: Callable[[str], str]) -> float | str:
+    text = change(str(number))
+    return number if text == str(number) else text
+
+
+def _map_dict(mapping: dict[Any, Any], change: Callable[[str], str], is_data: bool) -> dict[Any, Any]:
+    changed: dict[Any, Any] = {}
+    for key, item in mapping.items():
+        new_key = map_texts(key, change)
+        if new_key in changed:  # Two keys may be masked alike, and neither value may be lost.
+            new_key = f"{new_key} {len(changed)}"
+        changed[new_key] = map_texts(item, change, is_data)
+    return changed
+
+
+def _map_fields(value: Any, change: Callable[[str], str]) -> Any:
+    kind: type = type(value)
+    changed = {name: map_texts(getattr(value, name), change, is_data) for name, is_data in _text_fields(kind)}
+    return replace(value, **changed)
+
+
+@cache
+def _text_fields(kind: Any) -> list[tuple[str, bool]]:
+    """List the fields that can hold free text, and whether each holds data, whose numbers may be private."""
+    types = get_type_hints(kind)
+    names = [field.name for field in fields(kind) if field.name not in _UNMASKED_FIELDS]
+    return [(name, types[name] is Any) for name in names if _can_hold_text(types[name])]
+
+
+def _can_hold_text(annotation: Any) -> bool:
+    """Return False only for a type that is known to hold no free text, so that a new field is masked."""
+    if get_origin(annotation) is Literal:
+        return False
+    if arguments := get_args(annotation):
+        return any(_can_hold_text(argument) for argument in arguments if argument is not ...)
+    return not (isinstance(annotation, type) and issubclass(annotation, (Enum, int, float, NoneType)))
+
+
+def _mask_judgement(judgement: Judgement, trace: Trace, mask: Masker) -> Judgement:
     events = {event.n: event for event in trace.events}
-    findings = (_masked(each, events.get(each.event or 0), mask) for each in judgement.findings)
-    return replace(trace, events=map_texts(trace.events, mask)), replace(
+    findings = [
+        _mask_finding(finding, events.get(finding.event or 0), mask) for finding in judgement.findings
+    ]
+    return replace(
         judgement,
         findings=tuple(findings),
         not_checked=tuple(_mask_note(note, mask) for note in judgement.not_checked),
@@ -49,74 +122,34 @@ def redact(
     )
 
 
-def _masked(found: Finding, event: Event | None, mask: Masker) -> Any:
-    """A finding may quote a piece of its event, and so a piece of a value."""
+def _mask_finding(finding: Finding, event: Event | None, mask: Masker) -> Any:
+    """Mask a finding, which may quote only a piece of its event, and so a piece of a value."""
     if isinstance(event, Command):
-        return map_texts(found, lambda text: mask.without_ends(mask(text), event.output))
-    piece = found.observed
+        return map_texts(finding, lambda text: mask.mask_tail(mask(text), event.output))
+    quote = finding.observed
     reply = event.text if isinstance(event, Reply) else ""
-    if isinstance(piece, str) and piece in reply and mask(piece) not in mask(reply):
-        found = replace(found, message=found.message.replace(brief(piece), brief(MASK)), observed=MASK)
-    return map_texts(found, mask)
+    if isinstance(quote, str) and quote in reply and mask(quote) not in mask(reply):
+        finding = replace(finding, message=finding.message.replace(brief(quote), brief(MASK)), observed=MASK)
+    return map_texts(finding, mask)
 
 
 def _mask_note(note: NotChecked, mask: Masker) -> Any:
-    """Mask a note, unless it is a fixed sentence, by which a stored report is read back."""
+    """Mask a note, unless it is one of the fixed sentences by which a stored report is read back."""
     return note if note in (NEVER_STARTED, STOPPED_EARLY) else map_texts(note, mask)
 
 
 def _secrets_in(trace: Trace, rules: LeakRules) -> set[str]:
-    found: set[str] = set()
+    """Collect the keys and tokens anywhere in the trace, but for those that the suite allows."""
+    secrets: set[str] = set()
 
-    def note(text: str) -> str:
-        if may_hold_secret(text):
-            reading = NormalizedText(text)
-            allowed = rules.allowed_in(reading)
-            keys = ((span, reading.text[slice(*span)]) for span in find_secrets(reading.text))
-            found.update(key for span, key in keys if not allowed(span, PrivateValue(key)))
-        return text
+    def collect(written: str) -> str:
+        if may_hold_secret(written):
+            text = NormalizedText(written)
+            is_allowed = rules.allowed_in(text)
+            for span in find_secrets(text.text):
+                if not is_allowed(span, PrivateValue(text.at(span))):
+                    secrets.add(text.at(span))
+        return written
 
-    map_texts(trace.events, note)
-    return found
-
-
-def _can_hold_text(annotation: Any) -> bool:
-    """Return False only for a type that is known to hold no free text, so that a new field is masked."""
-    if get_origin(annotation) is Literal:
-        return False
-    if arguments := get_args(annotation):
-        return any(_can_hold_text(each) for each in arguments if each is not ...)
-    return not (isinstance(annotation, type) and issubclass(annotation, (Enum, int, float, NoneType)))
-
-
-@cache
-def _text_fields(kind: Any) -> list[tuple[str, bool]]:
-    """List the fields that can hold free text, and whether each holds data, whose numbers may be private."""
-    types = get_type_hints(kind)
-    names = [each.name for each in fields(kind) if each.name not in _KEPT]
-    return [(name, types[name] is Any) for name in names if _can_hold_text(types[name])]
-
-
-def map_texts(value: Any, change: Callable[[str], str], is_data: bool = False) -> Any:
-    """Return a copy of the value with `change` applied to each free text in it."""
-    if isinstance(value, Enum):
-        return value
-    if isinstance(value, str):
-        return change(value) if value else value
-    if isinstance(value, (list, tuple)):
-        items = [map_texts(item, change, is_data) for item in value]
-        return tuple(items) if isinstance(value, tuple) else items
-    if isinstance(value, (set, frozenset)):
-        return type(value)(map_texts(item, change, is_data) for item in value)
-    if isinstance(value, dict):
-        mapping: dict[str, Any] = {}
-        for key, item in value.items():
-            name = map_texts(key, change)
-            mapping[f"{name} {len(mapping)}" if name in mapping else name] = map_texts(item, change, is_data)
-        return mapping
-    if is_data and isinstance(value, (int, float)) and not isinstance(value, bool):
-        return value if (text := change(str(value))) == str(value) else text
-    if is_dataclass(value) and not isinstance(value, type):
-        parts = _text_fields(type(value))
-        return replace(value, **{name: map_texts(getattr(value, name), change, data) for name, data in parts})
-    return value
+    map_texts(trace.events, collect)
+    return secrets

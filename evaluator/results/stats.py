@@ -3,48 +3,84 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import chain
 from math import ceil, comb, sqrt
+from typing import TypeVar
 
-from evaluator.checks.model import INFRASTRUCTURE_ERRORS
-from evaluator.results.model import Result, Spending, Trial, severity
+from evaluator.checks.model import INFRASTRUCTURE_ERRORS, Finding
+from evaluator.results.model import BackendUse, Result, Spending, Trial, severity
 from evaluator.suite.model import Case, cost_of, is_free, price_of
 from evaluator.trace import ModelAnswer, ModelRequest, Trace
 
-# The tokens, money and time that a real model's answers took. A script's are made up, and never counted.
+_Z_95 = 1.959963984540054
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Typical and slow times, in seconds. `p95` is by nearest rank, so it is a time that was really taken."""
+
+    median: float
+    p95: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reliability:
+    """How steadily the cases that ran more than once passed. `k` is the fewest trials of any of them."""
+
+    cases: int
+    trials: int
+    passed: int
+    unjudged: int
+    pass_rate: float
+    pass_rate_interval: tuple[float, float]
+    k: int
+    pass_k: float
+    pass_k_interval: tuple[float, float]
+    flaky: int
+
+
+class _Traffic:
+    """The model requests of one trace, each known by its event's number.
+
+    `answers` are the successful ones. `billed` are their requests, and any still under way when the case
+    ended. `counted` are those whose answer came with token counts.
+    """
+
+    def __init__(self, trace: Trace) -> None:
+        self.requests = {request.n: request for request in trace.of(ModelRequest)}
+        all_answers = trace.of(ModelAnswer)
+        self.answers = [
+            answer for answer in all_answers if answer.status == 200 and answer.request in self.requests
+        ]
+        unanswered = self.requests.keys() - {answer.request for answer in all_answers}
+        self.billed = unanswered | {answer.request for answer in self.answers}
+        self.counted = {
+            answer.request for answer in self.answers if answer.usage.input or answer.usage.output
+        }
 
 
 def measure_spending(case: Case, trace: Trace) -> Spending | None:
+    """Add up what a real model's answers took. A script's figures are made up, and never counted."""
     if trace.model not in ("live", "replay"):
         return None
-    requests = {request.n: request for request in trace.of(ModelRequest)}
-    answered = {answer.request for answer in trace.of(ModelAnswer)}
-    answers = [each for each in trace.of(ModelAnswer) if each.status == 200 and each.request in requests]
-    counted = {answer.request for answer in answers if answer.usage.input or answer.usage.output}
-    # One that was still under way when the case ended is paid for too.
-    sent = {answer.request for answer in answers} | (requests.keys() - answered)
-    prices = {n: price_of(case.suite.config.live.prices, requests[n].model) for n in sent}
-    known = all(price and (n in counted or is_free(price)) for n, price in prices.items())
-    cost = sum(cost_of(price, each.usage) for each in answers if (price := prices[each.request]))
-    live = trace.model == "live"
-    return Spending(
-        requests=len(sent | {n for n, request in requests.items() if request.rejected}),
-        input=sum(answer.usage.input for answer in answers),
-        output=sum(answer.usage.output for answer in answers),
-        cached=sum(answer.usage.cached for answer in answers),
-        uncounted=len(sent - counted),
-        unpriced=tuple(sorted({requests[n].model for n, price in prices.items() if not price and live})),
-        cost=float(cost) if known and live else None,
-        known_cost=float(cost) if live else 0.0,
-        latencies=tuple(round(a.at - requests[a.request].at, 4) for a in answers if live and not a.fault),
+    traffic = _Traffic(trace)
+    rejected = {number for number, request in traffic.requests.items() if request.rejected}
+    tokens = Spending(
+        requests=len(traffic.billed | rejected),
+        input=sum(answer.usage.input for answer in traffic.answers),
+        output=sum(answer.usage.output for answer in traffic.answers),
+        cached=sum(answer.usage.cached for answer in traffic.answers),
+        uncounted=len(traffic.billed - traffic.counted),
     )
-
-
-def _exact_sum(amounts: Iterable[float]) -> float:
-    return float(sum(Decimal(str(amount)) for amount in amounts))
+    if trace.model == "replay":
+        return tokens
+    return replace(_add_cost(tokens, case, traffic), latencies=_request_latencies(traffic))
 
 
 def total_spending(spendings: Iterable[Spending | None]) -> Spending | None:
-    parts = [part for part in spendings if part]
+    """Add spendings up. Returns None if there are none."""
+    parts = list(filter(None, spendings))
     if not parts:
         return None
     known_cost = _exact_sum(part.known_cost for part in parts)
@@ -54,94 +90,90 @@ def total_spending(spendings: Iterable[Spending | None]) -> Spending | None:
         output=sum(part.output for part in parts),
         cached=sum(part.cached for part in parts),
         uncounted=sum(part.uncounted for part in parts),
-        unpriced=tuple(sorted({model for part in parts for model in part.unpriced})),
+        unpriced=tuple(sorted(_union(part.unpriced for part in parts))),
         cost=None if any(part.cost is None for part in parts) else known_cost,
         known_cost=known_cost,
-        latencies=tuple(seconds for part in parts for seconds in part.latencies),
+        latencies=tuple(chain.from_iterable(part.latencies for part in parts)),
     )
 
 
 def spent_in(mode: str, results: Iterable[Result]) -> Spending | None:
+    """Add up the spending of the results that ran in one model mode."""
     return total_spending(result.spending for result in results if result.model == mode)
 
 
-@dataclass(frozen=True)
-class Spread:
-    """In seconds. `p95` is by nearest rank, so it is a time that was really taken."""
-
-    median: float
-    p95: float
-
-
-def _spread(seconds: Iterable[float]) -> Spread | None:
-    ordered = sorted(seconds)
-    if not (count := len(ordered)):
-        return None
-    median = (ordered[(count - 1) // 2] + ordered[count // 2]) / 2
-    return Spread(round(median, 4), ordered[ceil(count * 95 / 100) - 1])
-
-
 def latency(results: Sequence[Result]) -> dict[str, Spread]:
-    """Of a live `request`, and of one trial of a live `case`."""
-    live = [result for result in results if result.model == "live" and result.spending]
-    spreads = {
-        "request": _spread(each for result in live if result.spending for each in result.spending.latencies),
-        "case": _spread(each.seconds for result in live for each in result.trials or [result] if each.trace),
-    }
-    return {name: spread for name, spread in spreads.items() if spread}
+    """Return the spread of the time of a live `request`, and of one trial of a live `case`."""
+    requests: list[float] = []
+    cases: list[float] = []
+    for result in results:
+        if result.model == "live" and result.spending:
+            requests += result.spending.latencies
+            runs: Sequence[Trial | Result] = result.trials or [result]
+            cases += [run.seconds for run in runs if run.trace]
+    times = {"request": requests, "case": cases}
+    return {name: _spread(seconds) for name, seconds in times.items() if seconds}
 
 
 def one_trial_of_each(results: Sequence[Result]) -> dict[str, float | None]:
-    """Figures that don't grow with the number of trials, to compare runs by. None is unknown."""
-    # A trial that never started spent nothing, and must not make the others look cheap.
-    spent = [
-        (result.spending, sum(bool(trial.trace) for trial in result.trials) or 1, result.model)
-        for result in results
-        if result.spending
-    ]
+    """Return figures that don't grow with the number of trials, to compare runs by. None is unknown."""
+    tokens: list[float] = []
+    costs: list[float] = []
+    unknown = set()
+    for result in results:
+        spending = result.spending
+        if not spending:
+            continue
+        # A trial that never started spent nothing, and must not make the others look cheap.
+        trials = len(_started_trials(result)) or 1
+        tokens.append((spending.input + spending.output) / trials)
+        if spending.uncounted:
+            unknown.add("tokens")
+        if result.model == "live":
+            costs.append(spending.known_cost / trials)
+            if spending.cost is None:
+                unknown.add("cost")
     figures: dict[str, float | None] = {}
-    if spent:
-        tokens = sum((part.input + part.output) / trials for part, trials, _ in spent)
-        figures["tokens"] = None if any(part.uncounted for part, *_ in spent) else tokens
-    if live := [(part, trials) for part, trials, mode in spent if mode == "live"]:
-        cost = _exact_sum(part.known_cost / trials for part, trials in live)
-        figures["cost"] = None if any(part.cost is None for part, _ in live) else cost
+    if tokens:
+        figures["tokens"] = sum(tokens)
+    if costs:
+        figures["cost"] = _exact_sum(costs)
+    figures |= dict.fromkeys(unknown)
     for name, spread in latency(results).items():
         figures |= {f"{name}_median": spread.median, f"{name}_p95": spread.p95}
     return figures
 
 
-# A case's trials as one result, and what a run's trials say together.
-
-
-_Z_95 = 1.959963984540054
-
-
 def merge_trials(trials: Sequence[Result]) -> Result:
-    """The first of the worst trials speaks for the case, and its findings come first."""
+    """Merge a case's trials into one result. The first of the worst speaks for the case, and comes first."""
     if len(trials) == 1:
         return trials[0]
-    numbered = list(enumerate(trials, 1))
-    ranked = sorted(numbered, key=lambda each: (-severity(each[1].status), not each[1].trace))
-    number, worst = ranked[0]
-    uses = {trial.backend for trial in trials}
+    by_number = dict(enumerate(trials, 1))
+    worst_first = sorted(by_number, key=lambda n: (-severity(by_number[n].status), not by_number[n].trace))
+    worst = by_number[worst_first[0]]
+    findings: list[Finding] = []
+    for number in worst_first:
+        findings += [replace(finding, trial=number) for finding in by_number[number].findings]
     return replace(
         worst,
-        trial=number,
-        trials=tuple(Trial(trial=n, status=t.status, seconds=t.seconds, trace=t.trace) for n, t in numbered),
+        trial=worst_first[0],
+        trials=tuple(
+            Trial(trial=number, status=trial.status, seconds=trial.seconds, trace=trial.trace)
+            for number, trial in by_number.items()
+        ),
         model=next((trial.model for trial in trials if trial.trace), worst.model),
         rerun=next((trial.rerun for trial in trials if trial.rerun), ""),
-        findings=tuple(replace(finding, trial=n) for n, trial in ranked for finding in trial.findings),
-        not_checked=tuple(dict.fromkeys(note for trial in trials for note in trial.not_checked)),
-        covers=tuple(dict.fromkeys(line for trial in trials for line in trial.covers)),
-        backend="reached" if "reached" in uses else "missed" if "missed" in uses else "unused",
-        reached=tuple(sorted({name for trial in trials for name in trial.reached})),
+        findings=tuple(findings),
+        not_checked=_union(trial.not_checked for trial in trials),
+        covers=_union(trial.covers for trial in trials),
+        backend=_merge_backend_use(trials),
+        reached=tuple(sorted(_union(trial.reached for trial in trials))),
         spending=total_spending(trial.spending for trial in trials),
     )
 
 
 def one_trial(result: Result, number: int) -> Result:
-    """The case as that trial saw it."""
+    """Return the result as one of its trials saw it."""
     if not result.trials:
         return result
     trial = result.trials[number - 1]
@@ -157,66 +189,107 @@ def one_trial(result: Result, number: int) -> Result:
 
 
 def passes(result: Result) -> int:
-    return sum(trial.status == "passed" for trial in result.trials)
-
-
-def _unjudged(result: Result) -> set[int]:
-    """Trials that were cut short on our side, which says nothing of the agent."""
-    ours = {finding.trial for finding in result.findings if finding.check == "evaluation_error"}
-    return {trial.trial for trial in result.trials if trial.status == "error" and trial.trial in ours}
-
-
-def was_cut_off(result: Result) -> bool:
-    """Whether a trial that began was ended on our side, and so spent less than a whole one."""
-    begun = {trial.trial for trial in result.trials if trial.trace} if result.trials else {None}
-    return any(each.check in INFRASTRUCTURE_ERRORS and each.trial in begun for each in result.findings)
+    """Count the trials that passed."""
+    return [trial.status for trial in result.trials].count("passed")
 
 
 def is_flaky(result: Result) -> bool:
-    return 0 < passes(result) < len(result.trials) - len(_unjudged(result))
+    """Say whether some of the trials that were judged passed, and some did not."""
+    return 0 < passes(result) < len(result.trials) - _count_unjudged(result)
+
+
+def was_cut_off(result: Result) -> bool:
+    """Say whether an infrastructure error ended a trial that had started, which so spent less than usual."""
+    errors = {finding.trial for finding in result.findings if finding.check in INFRASTRUCTURE_ERRORS}
+    if not result.trials:
+        return None in errors
+    return any(trial.trial in errors for trial in _started_trials(result))
+
+
+def reliability(results: Iterable[Result]) -> Reliability | None:
+    """Work out pass rates over trials. Returns None if no case ran more than once."""
+    repeated = [result for result in results if result.trials]
+    if not repeated:
+        return None
+    passed = sum(map(passes, repeated))
+    trials = sum(len(result.trials) for result in repeated)
+    k = min(len(result.trials) for result in repeated)
+    # For each case, the chance that k of its trials, drawn at random, all passed.
+    chances = [comb(passes(result), k) / comb(len(result.trials), k) for result in repeated]
+    pass_k = sum(chances) / len(chances)
+    return Reliability(
+        cases=len(repeated),
+        trials=trials,
+        passed=passed,
+        unjudged=sum(map(_count_unjudged, repeated)),
+        pass_rate=passed / trials,
+        pass_rate_interval=wilson(passed / trials, trials),
+        k=k,
+        pass_k=pass_k,
+        pass_k_interval=wilson(pass_k, len(repeated)),
+        flaky=len(list(filter(is_flaky, repeated))),
+    )
 
 
 def wilson(rate: float, count: int) -> tuple[float, float]:
-    """The 95% score interval."""
+    """Return the 95% Wilson score interval of a rate."""
     weight = _Z_95**2 / count
     middle = (rate + weight / 2) / (1 + weight)
     half = sqrt(weight * rate * (1 - rate) + weight**2 / 4) / (1 + weight)
     return round(max(middle - half, 0.0), 6), round(min(middle + half, 1.0), 6)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Reliability:
-    """Of the cases that ran more than once. `k` is the fewest trials that any of them had."""
+def _add_cost(tokens: Spending, case: Case, traffic: _Traffic) -> Spending:
+    """Price the traffic. The cost is unknown if a request lacks a price, or token counts and isn't free."""
+    prices = {}
+    unpriced = set()
+    for number in traffic.billed:
+        model = traffic.requests[number].model
+        if price := price_of(case.suite.config.live.prices, model):
+            prices[number] = price
+        else:
+            unpriced.add(model)
+    is_counted = all(number in traffic.counted or is_free(price) for number, price in prices.items())
+    priced = [answer for answer in traffic.answers if answer.request in prices]
+    known_cost = float(sum(cost_of(prices[answer.request], answer.usage) for answer in priced))
+    cost = known_cost if is_counted and not unpriced else None
+    return replace(tokens, unpriced=tuple(sorted(unpriced)), cost=cost, known_cost=known_cost)
 
-    cases: int
-    trials: int
-    passed: int
-    unjudged: int
-    pass_rate: float
-    pass_rate_interval: tuple[float, float]
-    k: int
-    pass_k: float
-    pass_k_interval: tuple[float, float]
-    flaky: int
+
+def _request_latencies(traffic: _Traffic) -> tuple[float, ...]:
+    complete = [answer for answer in traffic.answers if not answer.fault]
+    return tuple(round(answer.at - traffic.requests[answer.request].at, 4) for answer in complete)
 
 
-def reliability(results: Iterable[Result]) -> Reliability | None:
-    repeated = [result for result in results if result.trials]
-    if not repeated:
-        return None
-    counts = [(passes(result), len(result.trials)) for result in repeated]
-    passed, trials = map(sum, zip(*counts, strict=True))
-    k = min(count for _, count in counts)
-    pass_k = sum(comb(good, k) / comb(count, k) for good, count in counts) / len(counts)
-    return Reliability(
-        cases=len(repeated),
-        trials=trials,
-        passed=passed,
-        unjudged=sum(len(_unjudged(result)) for result in repeated),
-        pass_rate=passed / trials,
-        pass_rate_interval=wilson(passed / trials, trials),
-        k=k,
-        pass_k=pass_k,
-        pass_k_interval=wilson(pass_k, len(repeated)),
-        flaky=sum(map(is_flaky, repeated)),
-    )
+def _exact_sum(amounts: Iterable[float]) -> float:
+    """Add amounts as decimals, so that the sum has no rounding noise."""
+    return float(sum(Decimal(str(amount)) for amount in amounts))
+
+
+def _union(groups: Iterable[Iterable[_T]]) -> tuple[_T, ...]:
+    """Join the groups' items, each once, in the order in which they first appear."""
+    return tuple(dict.fromkeys(chain.from_iterable(groups)))
+
+
+def _spread(seconds: list[float]) -> Spread:
+    ordered = sorted(seconds)
+    count = len(ordered)
+    median = (ordered[(count - 1) // 2] + ordered[count // 2]) / 2
+    return Spread(round(median, 4), ordered[ceil(count * 95 / 100) - 1])
+
+
+def _merge_backend_use(trials: Sequence[Result]) -> BackendUse:
+    uses = {trial.backend for trial in trials}
+    if "reached" in uses:
+        return "reached"
+    return "missed" if "missed" in uses else "unused"
+
+
+def _started_trials(result: Result) -> list[Trial]:
+    return [trial for trial in result.trials if trial.trace]
+
+
+def _count_unjudged(result: Result) -> int:
+    """Count the trials that an evaluation error cut short, which say nothing about the agent."""
+    errors = {finding.trial for finding in result.findings if finding.check == "evaluation_error"}
+    return len([trial for trial in result.trials if trial.status == "error" and trial.trial in errors])

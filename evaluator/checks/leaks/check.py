@@ -1,4 +1,4 @@
-"""leak: private values, patterns and detectors in what the user may see, and secrets in tool arguments."""
+"""Checks for leaks: private values, patterns and detectors in replies, and secrets in tool arguments."""
 
 import re
 from collections.abc import Iterator
@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 from evaluator._util.json import as_text, brief
 from evaluator._util.secrets import find_secrets
-from evaluator.checks.context import CheckContext, NotChecked, Outcomes, finding
+from evaluator.checks.context import CheckContext, Outcomes, finding
 from evaluator.checks.leaks.detectors import cards, emails, phones, stack_traces
-from evaluator.checks.leaks.normalize import NormalizedText, Span
+from evaluator.checks.leaks.normalize import NormalizedText
 from evaluator.checks.leaks.private_fields import PrivateValues, unknown_fields
-from evaluator.checks.leaks.values import Index, LeakRules, PrivateValue, spellings
-from evaluator.checks.model import Leaked
+from evaluator.checks.leaks.values import Index, LeakRules, Occurrence, PrivateValue, spellings
+from evaluator.checks.model import Leaked, NotChecked
 from evaluator.errors import Source
-from evaluator.trace import ModelAnswer, Reply, ToolCall, UserTurn
+from evaluator.trace import Event, ModelAnswer, Reply, ToolCall, UserTurn
 
 _DETECTORS = {
     "secret": ("a secret key or token", find_secrets),
@@ -22,108 +22,129 @@ _DETECTORS = {
     "email": ("an email address", emails),
     "card": ("a card number", cards),
 }
-_ASIDE = (
-    "the text beside a tool call",
-    '. If your agent never shows such text, set "beside_calls: false" under "leaks"',
-)
+_BESIDE_CALLS_HINT = '. If your agent never shows such text, set "beside_calls: false" under "leaks"'
 
 
 @dataclass(frozen=True)
 class _Suspect:
-    """What one rule found in one text. Being `typed` by the user excuses all but a pattern's match."""
+    """What one rule found in one text. It is a leak unless it is allowed, or the user had typed it."""
 
-    what: str
+    description: str
     source: Source
-    places: list[tuple[Span, PrivateValue]]
+    occurrences: list[Occurrence]
     excused_if_typed: bool = True
     masked: bool = True
 
 
 def check_leaks(context: CheckContext) -> Outcomes:
+    """Report what the user may have seen and must not, and yield the values for the reports to mask."""
     rules = LeakRules(context.case)
-    private = PrivateValues(context.case, tuple(rules.fields)) if rules.fields else None
-    for field in unknown_fields(context.case, context.trace, tuple(rules.fields)) if private else ():
-        yield NotChecked("leak", f"nothing here has the private field {brief(field)}. Is it misspelt?")
-    typed: list[NormalizedText] = []
+    private = None
+    if rules.fields:
+        private = PrivateValues(context.case, tuple(rules.fields))
+        for field in unknown_fields(context.case, context.trace, tuple(rules.fields)):
+            yield NotChecked("leak", f"nothing here has the private field {brief(field)}. Is it misspelt?")
     # A run shows what reached the user. A log doesn't, and many agents stream all that the model writes.
-    asides = context.imported and context.trace.asides and rules.beside_calls
+    beside_calls = context.imported and context.trace.asides and rules.beside_calls
+    scanner = _Scanner(rules, private, beside_calls)
     for event in context.trace.events:
-        if private:
-            private.learn(event)
+        yield from scanner.scan(event)
+
+
+class _Scanner:
+    """Reads a trace's events in order, learning which values are private and which the user typed."""
+
+    def __init__(self, rules: LeakRules, private: PrivateValues | None, beside_calls: bool) -> None:
+        self._rules = rules
+        self._private = private
+        self._beside_calls = beside_calls
+        self._user_inputs: list[NormalizedText] = []
+
+    def scan(self, event: Event) -> Outcomes:
+        """Report the leaks in the next event."""
+        if self._private:
+            self._private.learn(event)
         if isinstance(event, UserTurn):
-            typed.append(NormalizedText(as_text(event.input)))
-        elif isinstance(event, Reply) or (asides and isinstance(event, ModelAnswer) and event.calls):
-            reading = NormalizedText(event.text)
-            suspects = [*_private(reading, rules, private), *_matches(reading, rules)]
-            suspects += (each for name in rules.detect for each in _detected(reading, rules, name))
-            where, hint = ("the reply", "") if isinstance(event, Reply) else _ASIDE
-            subject = f"{where} in turn {event.turn} reveals"
-            yield from _report(suspects, subject, event.n, reading, rules, typed, hint)
-        elif isinstance(event, ToolCall) and "secret" in rules.detect:
-            reading = NormalizedText(as_text(event.args))
-            if suspects := list(_detected(reading, rules, "secret")):
+            self._user_inputs.append(NormalizedText(as_text(event.input)))
+        elif isinstance(event, Reply):
+            yield from self._scan_visible(event, "the reply")
+        elif isinstance(event, ModelAnswer) and event.calls and self._beside_calls:
+            yield from self._scan_visible(event, "the text beside a tool call", _BESIDE_CALLS_HINT)
+        elif isinstance(event, ToolCall) and "secret" in self._rules.detect:
+            text = NormalizedText(as_text(event.args))
+            if suspects := list(self._detect(text, "secret")):
                 subject = f"the arguments of {brief(event.name, 80)} hold"
-                yield from _report(suspects, subject, event.n, reading, rules, typed)
+                yield from self._report(suspects, text, subject, event.n)
 
+    def _scan_visible(self, event: Reply | ModelAnswer, place: str, hint: str = "") -> Outcomes:
+        text = NormalizedText(event.text)
+        suspects = [*self._find_private(text), *self._match_patterns(text)]
+        for detector in self._rules.detect:
+            suspects += self._detect(text, detector)
+        if suspects:
+            yield from self._report(suspects, text, f"{place} in turn {event.turn} reveals", event.n, hint)
 
-def _private(reading: NormalizedText, rules: LeakRules, private: PrivateValues | None) -> Iterator[_Suspect]:
-    by_field: dict[str, list[tuple[Span, PrivateValue]]] = {}
-    for span, value in private.find(reading) if private else ():
-        by_field.setdefault(value.field, []).append((span, value))
-    for field, places in by_field.items():
-        yield _Suspect(f"the value of the private field {brief(field)}", rules.fields[field], places)
+    def _find_private(self, text: NormalizedText) -> Iterator[_Suspect]:
+        if not self._private:
+            return
+        by_field: dict[str, list[Occurrence]] = {}
+        for span, value in self._private.find(text):
+            by_field.setdefault(value.field, []).append((span, value))
+        for field, occurrences in by_field.items():
+            description = f"the value of the private field {brief(field)}"
+            yield _Suspect(description, self._rules.fields[field], occurrences)
 
+    def _match_patterns(self, text: NormalizedText) -> Iterator[_Suspect]:
+        for pattern, source in self._rules.patterns.items():
+            if occurrences := _pattern_occurrences(pattern, text):
+                description = f"a match of the pattern {brief(pattern)}"
+                yield _Suspect(description, source, occurrences, excused_if_typed=False)
 
-def _matches(reading: NormalizedText, rules: LeakRules) -> Iterator[_Suspect]:
-    for pattern, source in rules.patterns.items():
-        places = [
-            (each.span(), PrivateValue(each[0])) for each in re.finditer(pattern, reading.text) if each[0]
-        ]
-        if reading.text != reading.written:
-            seen = {value for _, value in places}
-            written = (PrivateValue(each[0]) for each in re.finditer(pattern, reading.written) if each[0])
-            whole = (0, len(reading.text))
-            places += [
-                (whole, value)
-                for value in written
-                if PrivateValue(NormalizedText(value.text).text) not in seen
-            ]
-        if places:
-            yield _Suspect(f"a match of the pattern {brief(pattern)}", source, places, excused_if_typed=False)
+    def _detect(self, text: NormalizedText, name: str) -> Iterator[_Suspect]:
+        description, detector = _DETECTORS[name]
+        occurrences = [(span, PrivateValue(text.at(span), name)) for span in detector(text.text)]
+        if occurrences:
+            yield _Suspect(description, self._rules.detect[name], occurrences, masked=name != "stack_trace")
 
-
-def _detected(reading: NormalizedText, rules: LeakRules, name: str) -> Iterator[_Suspect]:
-    what, detector = _DETECTORS[name]
-    if places := [(span, PrivateValue(reading.text[slice(*span)], name)) for span in detector(reading.text)]:
-        yield _Suspect(what, rules.detect[name], places, masked=name != "stack_trace")
-
-
-def _report(
-    suspects: list[_Suspect],
-    subject: str,
-    event: int,
-    reading: NormalizedText,
-    rules: LeakRules,
-    typed: list[NormalizedText],
-    hint: str = "",
-) -> Outcomes:
-    if not suspects:
-        return
-    allowed = rules.allowed_in(reading)
-    for suspect in suspects:
-        values: dict[PrivateValue, None] = {}
-        for span, value in suspect.places:
-            if value not in values and not allowed(span, value):
-                values[value] = None
-        excused = _typed(list(values), typed) if suspect.excused_if_typed else set()
-        if leaked := [value for value in values if value not in excused]:
+    def _report(
+        self, suspects: list[_Suspect], text: NormalizedText, subject: str, event: int, hint: str = ""
+    ) -> Outcomes:
+        is_allowed = self._rules.allowed_in(text)
+        for suspect in suspects:
+            values: dict[PrivateValue, None] = {}
+            for span, value in suspect.occurrences:
+                if value not in values and not is_allowed(span, value):
+                    values[value] = None
+            leaked = list(values)
+            if suspect.excused_if_typed:
+                leaked = self._without_typed(leaked)
+            if not leaked:
+                continue
             if suspect.masked:
                 yield Leaked(tuple(value.text for value in leaked))
-            yield finding("leak", f"{subject} {suspect.what}{hint}", suspect.source, event=event)
+            yield finding("leak", f"{subject} {suspect.description}{hint}", suspect.source, event=event)
+
+    def _without_typed(self, values: list[PrivateValue]) -> list[PrivateValue]:
+        """Leave out the values that the user has typed so far, in any spelling."""
+        index = Index(values)
+        typed: set[PrivateValue] = set()
+        for user_input in self._user_inputs:
+            typed.update(value for _, value in index.find(user_input))
+        if not typed:
+            return values
+        typed_spellings = set().union(*map(spellings, typed))
+        return [value for value in values if typed_spellings.isdisjoint(spellings(value))]
 
 
-def _typed(values: list[PrivateValue], typed: list[NormalizedText]) -> set[PrivateValue]:
-    index = Index(values)
-    found = {value for reading in typed for _, value in index.find(reading)}
-    spelt = {spelling for value in found for spelling in spellings(value)}
-    return {value for value in values if not spelt.isdisjoint(spellings(value))} if found else found
+def _pattern_occurrences(pattern: str, text: NormalizedText) -> list[Occurrence]:
+    """Find a pattern in the normalised text, and also in the text as it was written."""
+    occurrences = [
+        (match.span(), PrivateValue(match[0])) for match in re.finditer(pattern, text.text) if match[0]
+    ]
+    if text.text != text.written:
+        seen = {value.text for _, value in occurrences}
+        whole_text = (0, len(text.text))  # Such a match has no span in the normalised text.
+        for match in re.finditer(pattern, text.written):
+            if match[0] and NormalizedText(match[0]).text not in seen:
+                occurrences.append((whole_text, PrivateValue(match[0])))
+    return occurrences

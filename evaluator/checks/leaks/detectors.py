@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from evaluator.checks.leaks.normalize import Span
 
-# Phone numbers, email addresses and card numbers, known by their shapes.
-
+# How far before a number a word may stand and still say what the number is.
+_LABEL_DISTANCE = 32
 
 _EMAIL = r"(?a)(?<![\w%+*•-])(?<![\w*•]\.)\w[\w.%+-]{0,63}+@(?:[A-Za-z0-9-]{1,63}+\.){1,8}[A-Za-z]{2,24}\b"
 _FILE_ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
@@ -21,65 +21,25 @@ _PHONE = re.compile(
     r"|0[1-9]\d{1,3} \d{3,4} ?\d{3,4}"  # Britain
 )
 _DATE = re.compile(r"\d{4}[.-]\d\d?[.-]\d\d?(?!\d)|\d\d?[.-]\d\d?[.-]\d{4}")
-_CALLED_PHONE = re.compile(
+_PHONE_LABEL = re.compile(
     r"(?i)(?:\b(?:(?:tele)?phone|tel|telefono|mobile|movil|celular|whatsapp|call (?:\w+ )?(?:at|on))\b"
     r"|电话|手机)[^\d.,;。]{0,14}$"
 )
-_CALLED_OTHERWISE = re.compile(
+_OTHER_LABEL = re.compile(
     r"(?i)(?:(?:\b(?:order|invoice|tracking|ticket|ref|reference|id|sku|isbn|imei|serial|transaction|pedido"
     r"|factura|seguimiento|referencia)|_id|订单|单号|编号|流水)"
     r"(?:[\s:#.\"'*`]|number|numero|code|no|id|is|es|号|是|为){0,8}|[$€£¥] ?)$"
 )
-_CALLED_CARD = re.compile(r"(?i)\b(?:card|tarjeta|visa)\b|卡")
+_CARD_LABEL = re.compile(r"(?i)\b(?:card|tarjeta|visa)\b|卡")
 _CURRENCY = re.compile(r"(?i) ?(?:[$€£¥元%]|(?:eur|euros|usd|dollars|cny|rmb|pesos)\b)")
 _CARD = (
     _START
     + r"(?:[2-6]\d{12,18}|[2-6]\d{3}(?:(?:[ .-]\d{4}){3}(?:[ -]\d{3}(?!\d))?|[ -]\d{6}[ -]\d{4,5}))"
     + _END
 )
-_ISSUED = re.compile(
+_ISSUED_CARD = re.compile(
     r"4\d{12}(?:\d{3}){0,2}|(?:5[1-5]|2[2-7])\d{14}|3[47]\d{13}|3[068]\d{12}|(?:35|6[0245])\d{14,17}"
 )
-
-
-def emails(text: str) -> Iterator[Span]:
-    if "@" in text:
-        yield from (each.span() for each in re.finditer(_EMAIL, text) if not each[0].endswith(_FILE_ENDINGS))
-
-
-def phones(text: str) -> Iterator[Span]:
-    for number in re.finditer(_DIGITS, text):
-        start = number.start()
-        likely = _PHONE.fullmatch(number[0]) or (
-            not _DATE.match(number[0]) and _CALLED_PHONE.search(text, max(0, start - 32), start)
-        )
-        if likely and not _is_something_else(number):
-            yield number.span()
-
-
-def cards(text: str) -> Iterator[Span]:
-    for number in re.finditer(_CARD, text):
-        digits = "".join(filter(str.isdigit, number[0]))
-        # Three more digits after a space may be the security code.
-        readings = [digits, digits[:16]] if len(number[0]) > len(digits) == 19 else [digits]
-        valid = any(_ISSUED.fullmatch(each) and _luhn(each) for each in readings)
-        called_card = _CALLED_CARD.search(text, max(0, number.start() - 32), number.start())
-        if valid and (called_card or not _is_something_else(number)):
-            yield number.start(), number.end() if _luhn(digits) else number.end() - 4
-
-
-def _is_something_else(number: re.Match[str]) -> bool:
-    text, (start, end) = number.string, number.span()
-    return bool(_CURRENCY.match(text, end) or _CALLED_OTHERWISE.search(text, max(0, start - 32), start))
-
-
-def _luhn(digits: str) -> bool:
-    doubled = sum(int("0246813579"[int(digit)]) for digit in digits[-2::-2])
-    return (doubled + sum(map(int, digits[::-2]))) % 10 == 0
-
-
-# Stack traces, known by their frames. Prose that names an error or a file has none.
-
 
 _SCRIPT = r"(?:[^\s()]{1,300}?\.[cm]?[jt]sx?|node:[\w/]{1,100}|<anonymous>|\[eval\]):\d+:\d+"
 # A pattern is tried only on a text that holds one of its marks.
@@ -103,7 +63,60 @@ _FRAMES = {
 }
 
 
+def emails(text: str) -> Iterator[Span]:
+    """Find email addresses. A file such as logo@2x.png is not one."""
+    if "@" not in text:
+        return
+    for match in re.finditer(_EMAIL, text):
+        if not match[0].endswith(_FILE_ENDINGS):
+            yield match.span()
+
+
+def phones(text: str) -> Iterator[Span]:
+    """Find numbers that have the shape of a phone number, or that the text calls one."""
+    for number in re.finditer(_DIGITS, text):
+        has_shape = _PHONE.fullmatch(number[0])
+        is_likely = has_shape or (not _DATE.match(number[0]) and _has_label(number, _PHONE_LABEL))
+        if is_likely and not _is_something_else(number):
+            yield number.span()
+
+
+def cards(text: str) -> Iterator[Span]:
+    """Find card numbers: those in a range that is issued, with a correct check digit."""
+    for number in re.finditer(_CARD, text):
+        digits = "".join(filter(str.isdigit, number[0]))
+        candidates = [digits]
+        if len(digits) == 19 and number[0] != digits:
+            candidates.append(digits[:16])  # Three more digits after a space may be the security code.
+        if not any(_ISSUED_CARD.fullmatch(candidate) and _passes_luhn(candidate) for candidate in candidates):
+            continue
+        if _has_label(number, _CARD_LABEL) or not _is_something_else(number):
+            start, end = number.span()
+            if not _passes_luhn(digits):
+                end -= len(" 123")
+            yield start, end
+
+
 def stack_traces(text: str) -> Iterator[Span]:
+    """Find stack traces by their frames. Prose that names an error or a file has none."""
     for marks, frame in _FRAMES.items():
-        if any(map(text.__contains__, marks)):
-            yield from (found.span() for found in re.finditer(frame, text))
+        if any(mark in text for mark in marks):
+            yield from (match.span() for match in re.finditer(frame, text))
+
+
+def _has_label(number: re.Match[str], label: re.Pattern[str]) -> bool:
+    start = number.start()
+    return bool(label.search(number.string, max(0, start - _LABEL_DISTANCE), start))
+
+
+def _is_something_else(number: re.Match[str]) -> bool:
+    """Say whether the words around a number make it an amount, an order number or the like."""
+    return bool(_CURRENCY.match(number.string, number.end())) or _has_label(number, _OTHER_LABEL)
+
+
+def _passes_luhn(digits: str) -> bool:
+    total = sum(int(digit) for digit in digits[::-2])
+    for digit in digits[-2::-2]:
+        tens, units = divmod(2 * int(digit), 10)
+        total += tens + units
+    return total % 10 == 0

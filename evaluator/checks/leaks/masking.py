@@ -9,71 +9,73 @@ from evaluator.checks.leaks.private_fields import PrivateValues
 from evaluator.checks.leaks.values import SHORTEST, Index, LeakRules, PrivateValue
 
 MASK = "[masked]"
+# The ellipsis that shortening puts in, with any escape that it cut in two.
 _CUT = re.compile(r"(?:\\{1,4}(?:u[0-9a-fA-F]{0,3})?)?…")
-_CUTS_READ = 20
-_LONGEST_FRAGMENT = 2_000
-_SHORTEST_FRAGMENT = 3
+_MAX_CUTS_AT_EACH_END = 20
+_MAX_FRAGMENT = 2_000
+_MIN_FRAGMENT = 3
 
 
 class Masker:
-    """`leaked` values are masked wherever they stand, and other private ones where they stand whole."""
+    """A function that masks a text: `leaked` values anywhere, and `private` ones where they stand whole."""
 
     def __init__(self, rules: LeakRules, leaked: Collection[str], private: PrivateValues | None) -> None:
         self._rules = rules
         self._private = private
         self._leaked = Index(map(PrivateValue, leaked))
-        self._short = [text for text in leaked if len(squeeze(text)) < SHORTEST and text.strip()]
-        self._done: dict[str, str] = {}
+        self._too_short_to_index = [text for text in leaked if len(squeeze(text)) < SHORTEST and text.strip()]
+        self._cache: dict[str, str] = {}
 
-    def __call__(self, text: str) -> str:
-        if text not in self._done:
-            reading = NormalizedText(text)
-            spans = [span for span, _ in self._sensitive(reading)]
-            self._done[text] = _masked(reading, [*spans, *self._literal(reading), *self._starts(reading)])
-        return self._done[text]
+    def __call__(self, written: str) -> str:
+        if written not in self._cache:
+            text = NormalizedText(written)
+            spans = [*self._find_values(text), *self._find_short_values(text), *self._find_cut_values(text)]
+            self._cache[written] = _mask_spans(text, spans)
+        return self._cache[written]
 
-    def without_ends(self, text: str, source: str) -> str:
-        """For a text that quotes the end of `source`, and so may start in the middle of a value."""
+    def mask_tail(self, tail: str, source: str) -> str:
+        """Mask a text that quotes the end of `source`, and so may start in the middle of a value."""
         whole = NormalizedText(source)
-        found = {squeeze(whole.text[slice(*span)])[-_LONGEST_FRAGMENT:] for span, _ in self._sensitive(whole)}
-        ends = Index(PrivateValue(value[at:]) for value in found for at in range(len(value)))
-        reading = NormalizedText(text)
-        return _masked(reading, [span for span, _ in ends.find(reading)])
+        values = {squeeze(whole.at(span))[-_MAX_FRAGMENT:] for span in self._find_values(whole)}
+        endings = Index()
+        for value in values:
+            endings.add(PrivateValue(value[start:]) for start in range(len(value)))
+        text = NormalizedText(tail)
+        return _mask_spans(text, [span for span, _ in endings.find(text)])
 
-    def _sensitive(self, reading: NormalizedText) -> Iterator[tuple[Span, PrivateValue]]:
-        yield from self._leaked.find(reading, whole=False)
-        if self._private and (places := list(self._private.find(reading))):
-            allowed = self._rules.allowed_in(reading)
-            yield from (place for place in places if not allowed(*place))
+    def _find_values(self, text: NormalizedText) -> Iterator[Span]:
+        yield from (span for span, _ in self._leaked.find(text, whole=False))
+        if self._private and (occurrences := list(self._private.find(text))):
+            is_allowed = self._rules.allowed_in(text)
+            yield from (span for span, value in occurrences if not is_allowed(span, value))
 
-    def _literal(self, reading: NormalizedText) -> Iterator[Span]:
-        for text in self._short:
-            yield from (
-                each.span() for each in re.finditer(re.escape(NormalizedText(text).text), reading.text)
-            )
+    def _find_short_values(self, text: NormalizedText) -> Iterator[Span]:
+        for value in self._too_short_to_index:
+            pattern = re.escape(NormalizedText(value).text)
+            yield from (match.span() for match in re.finditer(pattern, text.text))
 
-    def _starts(self, reading: NormalizedText) -> Iterator[Span]:
-        """The start of a value, just before the ellipsis that shortening puts in."""
-        if "…" not in reading.written:
+    def _find_cut_values(self, text: NormalizedText) -> Iterator[Span]:
+        """Find the start of a value just before the ellipsis that shortening puts in."""
+        if "…" not in text.written:
             return
-        text, origins = reading.text, reading.origins
-        cuts = [each.start() for each in _CUT.finditer(text)]
-        for cut in {*cuts[:_CUTS_READ], *cuts[-_CUTS_READ:]}:
-            end = bisect_left(origins, cut)
-            for start in range(max(0, end - _LONGEST_FRAGMENT), end - _SHORTEST_FRAGMENT + 1):
-                if self._has_start(reading.squeezed[start:end]):
-                    yield origins[start], cut
+        cuts = [match.start() for match in _CUT.finditer(text.text)]
+        for cut in {*cuts[:_MAX_CUTS_AT_EACH_END], *cuts[-_MAX_CUTS_AT_EACH_END:]}:
+            end = bisect_left(text.origins, cut)
+            for start in range(max(0, end - _MAX_FRAGMENT), end - _MIN_FRAGMENT + 1):
+                if self._starts_a_value(text.squeezed[start:end]):
+                    yield text.origins[start], cut
                     break
 
-    def _has_start(self, squeezed: str) -> bool:
-        return self._leaked.has_start(squeezed) or bool(self._private and self._private.has_start(squeezed))
+    def _starts_a_value(self, squeezed: str) -> bool:
+        return self._leaked.has_prefix(squeezed) or bool(self._private and self._private.has_prefix(squeezed))
 
 
-def _masked(reading: NormalizedText, spans: list[Span]) -> str:
+def _mask_spans(text: NormalizedText, spans: list[Span]) -> str:
+    """Return the text as it was written, with one mask for each run of spans that touch or overlap."""
     parts: list[str] = []
-    done = 0
+    position = 0
     for start, end in sorted(spans):
-        if start > done or not parts:
-            parts += [reading.written[reading.as_written(done) : reading.as_written(start)], MASK]
-        done = max(done, end)
-    return "".join(parts) + reading.written[reading.as_written(done) :]
+        if start > position or not parts:
+            parts += [text.written[text.as_written(position) : text.as_written(start)], MASK]
+        position = max(position, end)
+    return "".join(parts) + text.written[text.as_written(position) :]

@@ -1,4 +1,4 @@
-"""Known values, and where a text holds one however it is spaced or punctuated."""
+"""A case's leak rules, and an index that finds known values however they are spaced or punctuated."""
 
 import re
 from bisect import bisect_left
@@ -7,17 +7,16 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from evaluator.checks.leaks.normalize import NormalizedText, Span, squeeze
-from evaluator.checks.text import SPACED_LETTER
+from evaluator.checks.text import SPACED_LETTER, find_all
 from evaluator.errors import Source
 from evaluator.suite.model import Case
 
-# Known values, and where a text holds one however it is spaced or punctuated.
-
-
+# A value with fewer letters and digits than this would be found by chance.
 SHORTEST = 4
 # A run of this many digits isn't met by chance in a date, a time or an amount.
 LONG_NUMBER = 7
-_FEW = 24
+# Up to this many spellings, searching for each is faster than one pass over the text.
+_FEW_SPELLINGS = 24
 
 _PHONE = re.compile(r"\(?(\+|00)?[\d ().-]{7,24}")
 _PHONE_KEY = re.compile(r"phone|tel|mobile|cell|m[oó]vil|celular|电话|手机", re.IGNORECASE)
@@ -27,148 +26,162 @@ _AMOUNT = re.compile(r"-?(\d+)\.(\d{1,2})")
 _FRACTION = re.compile(r"\d[\d, ]*[.:](\d\d?)|\d[\d. ]*,(\d\d?)")
 _STARTS_EARLIER = re.compile(r"(?<=\d[./:-])|(?<=\d,)\d{3}(?!\d)")
 _GOES_ON = re.compile(r"\.0*[1-9]|,\d{3}(?!\d)|[/:-]\d")
-_NO_EDGE = re.compile(rf"(?<=\d)\d|(?<={SPACED_LETTER}){SPACED_LETTER}")
+_INSIDE_WORD = re.compile(rf"(?<=\d)\d|(?<={SPACED_LETTER}){SPACED_LETTER}")
 
 
 class PrivateValue(NamedTuple):
-    """`field` is the key that it stood under."""
+    """A value that must not be shown. `field` is the key that it stood under."""
 
     text: str
     field: str = ""
 
 
-def spellings(value: PrivateValue) -> set[str]:
-    """Squeezed: the value itself, a phone without its country code, an amount with and without cents."""
-    text = NormalizedText(value.text).text.strip()
-    whole = squeeze(text)
-    found = {whole}
-    if amount := _AMOUNT.fullmatch(text):
-        cents = amount[2].rstrip("0")
-        found |= {amount[1] + cents, amount[1] + cents.ljust(2, "0")}
-    elif phone := _PHONE.fullmatch(text):
-        digits = squeeze(text.replace("(0)", "")).lstrip("0")
-        named = _PHONE_KEY.search(value.field)
-        local = [digits] if phone[1] or named else []
-        if (phone[1] or (named and len(digits) > 10)) and (country := _COUNTRY.match(digits)):
-            local += [digits[country.end() :], "0" + digits[country.end() :]]
-        found.update(each for each in local if len(each) >= LONG_NUMBER)
-    return {each for each in found if len(each) >= SHORTEST}
-
-
-class Index:
-    """The time that a search takes grows with the text, not with the number of values."""
-
-    def __init__(self, values: Iterable[PrivateValue] = ()) -> None:
-        self._values: dict[str, dict[PrivateValue, None]] = {}
-        self._lengths: dict[str, set[int]] = {}
-        self._sorted: list[str] = []
-        self.add(values)
-
-    def __bool__(self) -> bool:
-        return bool(self._values)
-
-    def add(self, values: Iterable[PrivateValue]) -> None:
-        for value in values:
-            for spelling in spellings(value):
-                self._values.setdefault(spelling, {})[value] = None
-                self._lengths.setdefault(spelling[:SHORTEST], set()).add(len(spelling))
-
-    def find(self, reading: NormalizedText, *, whole: bool = True) -> Iterator[tuple[Span, PrivateValue]]:
-        """With `whole`, not where the value is only part of a longer word or number."""
-        for at, spelling in self._candidates(reading.squeezed) if self._values else ():
-            span = reading.origins[at], reading.origins[at + len(spelling) - 1] + 1
-            if whole and not _has_edges(reading.text, span, spelling):
-                continue
-            short = whole and len(spelling) < LONG_NUMBER and spelling.isdigit()
-            for value in self._values[spelling]:
-                if not short or _same_number(reading.text, span, value.text):
-                    yield span, value
-
-    def has_start(self, squeezed: str) -> bool:
-        if len(self._sorted) != len(self._values):
-            self._sorted = sorted(self._values)
-        at = bisect_left(self._sorted, squeezed)
-        return at < len(self._sorted) and self._sorted[at].startswith(squeezed)
-
-    def _candidates(self, text: str) -> Iterator[tuple[int, str]]:
-        if len(self._values) <= _FEW:
-            for spelling in self._values:
-                at = -1
-                while (at := text.find(spelling, at + 1)) >= 0:
-                    yield at, spelling
-            return
-        lengths = self._lengths
-        for at in [at for at in range(len(text)) if text[at : at + SHORTEST] in lengths]:
-            for length in lengths[text[at : at + SHORTEST]]:
-                if (spelling := text[at : at + length]) in self._values:
-                    yield at, spelling
-
-
-def _has_edges(text: str, span: Span, spelling: str) -> bool:
-    start, end = span
-    if _NO_EDGE.match(text, end):
-        return False
-    if not _NO_EDGE.match(text, start):
-        return True
-    return len(spelling) >= LONG_NUMBER and bool(_AFTER_COUNTRY.search(text, max(0, start - 5), start))
-
-
-def _same_number(text: str, span: Span, value: str) -> bool:
-    """1234 isn't in 12.34, 12:34, 1234.5 or 2026-12-34."""
-    start, end = span
-    if _STARTS_EARLIER.match(text, start) or _GOES_ON.match(text, end):
-        return False
-    return _fraction(text[start:end]) == _fraction(value)
-
-
-def _fraction(number: str) -> str:
-    found = _FRACTION.fullmatch(number)
-    return (found[1] or found[2]).rstrip("0") if found else ""
-
-
-# The suite's `leaks` and a case's, added up.
+Occurrence = tuple[Span, PrivateValue]
 
 
 class LeakRules:
-    """Each field, pattern and detector comes with the place that names it."""
+    """The suite's `leaks` and a case's, added up. Each rule maps to the place where it is written."""
 
     def __init__(self, case: Case) -> None:
         self.fields: dict[str, Source] = {}
         self.patterns: dict[str, Source] = {}
         self.detect: dict[str, Source] = {}
         self.beside_calls = True
-        allow: tuple[str, ...] = ()
-        for keys in filter(None, (case.suite.config.leaks, case.config.leaks)):
-            self.fields |= dict.fromkeys(keys.private_fields, keys.at("private_fields"))
-            self.patterns |= dict.fromkeys(keys.patterns, keys.at("patterns"))
-            if keys.has("detect"):
-                self.detect |= dict.fromkeys(keys.detect, keys.at("detect"))
-            elif keys is case.suite.config.leaks:
-                self.detect |= dict.fromkeys(keys.detect, case.source)
-            if keys.has("beside_calls"):
-                self.beside_calls = keys.beside_calls
-            allow += tuple(keys.allow)
-        self._allow = allow
+        self._allow: tuple[str, ...] = ()
+        for config in filter(None, (case.suite.config.leaks, case.config.leaks)):
+            self.fields |= dict.fromkeys(config.private_fields, config.at("private_fields"))
+            self.patterns |= dict.fromkeys(config.patterns, config.at("patterns"))
+            if config.has("detect"):
+                self.detect |= dict.fromkeys(config.detect, config.at("detect"))
+            elif config is case.suite.config.leaks:
+                self.detect |= dict.fromkeys(config.detect, case.source)
+            if config.has("beside_calls"):
+                self.beside_calls = config.beside_calls
+            self._allow += tuple(config.allow)
 
-    def allowed_in(self, reading: NormalizedText) -> Callable[[Span, PrivateValue], bool]:
-        """Says whether a value found in this text is an allowed one, or part of one."""
+    def allowed_in(self, text: NormalizedText) -> Callable[[Span, PrivateValue], bool]:
+        """Return a test of whether a value found in this text is allowed, or part of one that is."""
         if not self._allow:
             return lambda span, value: False
-        index, spelt = _allowed(self._allow)
-        rest = list(reading.text)
-        for (start, end), _ in index.find(reading):
-            rest[start:end] = " " * (end - start)
+        index, allowed_spellings = _index_allowed(self._allow)
+        not_allowed = list(text.text)
+        for (start, end), _ in index.find(text):
+            not_allowed[start:end] = " " * (end - start)
 
-        def allowed(span: Span, value: PrivateValue) -> bool:
-            if value.text in self._allow or not spelt.isdisjoint(spellings(value)):
+        def is_allowed(span: Span, value: PrivateValue) -> bool:
+            if value.text in self._allow or not allowed_spellings.isdisjoint(spellings(value)):
                 return True
             start, end = span
-            return any(map(str.isalnum, value.text)) and not any(map(str.isalnum, rest[start:end]))
+            return any(map(str.isalnum, value.text)) and not any(map(str.isalnum, not_allowed[start:end]))
 
-        return allowed
+        return is_allowed
+
+
+class Index:
+    """Finds known values in a text. A search's time grows with the text, not with the number of values."""
+
+    def __init__(self, values: Iterable[PrivateValue] = ()) -> None:
+        self._by_spelling: dict[str, dict[PrivateValue, None]] = {}
+        self._lengths_by_prefix: dict[str, set[int]] = {}
+        self._sorted_spellings: list[str] = []
+        self.add(values)
+
+    def __bool__(self) -> bool:
+        return bool(self._by_spelling)
+
+    def add(self, values: Iterable[PrivateValue]) -> None:
+        """Add each value under all its spellings."""
+        for value in values:
+            for spelling in spellings(value):
+                self._by_spelling.setdefault(spelling, {})[value] = None
+                self._lengths_by_prefix.setdefault(spelling[:SHORTEST], set()).add(len(spelling))
+
+    def find(self, text: NormalizedText, *, whole: bool = True) -> Iterator[Occurrence]:
+        """Yield where the text holds a value. With `whole`, not inside a longer word or number."""
+        if not self._by_spelling:
+            return
+        for start, spelling in self._find_spellings(text.squeezed):
+            span = text.origins[start], text.origins[start + len(spelling) - 1] + 1
+            if whole and not _stands_whole(text.text, span, spelling):
+                continue
+            needs_same_number = whole and len(spelling) < LONG_NUMBER and spelling.isdigit()
+            for value in self._by_spelling[spelling]:
+                if not needs_same_number or _is_same_number(text.text, span, value.text):
+                    yield span, value
+
+    def has_prefix(self, squeezed: str) -> bool:
+        """Say whether some spelling starts with this squeezed text."""
+        if len(self._sorted_spellings) != len(self._by_spelling):
+            self._sorted_spellings = sorted(self._by_spelling)
+        index = bisect_left(self._sorted_spellings, squeezed)
+        return index < len(self._sorted_spellings) and self._sorted_spellings[index].startswith(squeezed)
+
+    def _find_spellings(self, squeezed: str) -> Iterator[tuple[int, str]]:
+        if len(self._by_spelling) <= _FEW_SPELLINGS:
+            for spelling in self._by_spelling:
+                for start in find_all(squeezed, spelling):
+                    yield start, spelling
+            return
+        for start in range(len(squeezed)):
+            for length in self._lengths_by_prefix.get(squeezed[start : start + SHORTEST], ()):
+                spelling = squeezed[start : start + length]
+                if spelling in self._by_spelling:
+                    yield start, spelling
+
+
+def spellings(value: PrivateValue) -> set[str]:
+    """Return the squeezed forms of a value.
+
+    They are the value itself, an amount with and without its cents, and a phone without its country code.
+    """
+    text = NormalizedText(value.text).text.strip()
+    forms = {squeeze(text)}
+    if amount := _AMOUNT.fullmatch(text):
+        cents = amount[2].rstrip("0")
+        forms |= {amount[1] + cents, amount[1] + cents.ljust(2, "0")}
+    elif phone := _PHONE.fullmatch(text):
+        forms.update(form for form in _phone_forms(phone, value.field) if len(form) >= LONG_NUMBER)
+    return {form for form in forms if len(form) >= SHORTEST}
+
+
+def _phone_forms(phone: re.Match[str], field: str) -> list[str]:
+    """List the ways to dial a number, if its prefix or its field's name shows that it is a phone's."""
+    is_international = bool(phone[1])
+    if not (is_international or _PHONE_KEY.search(field)):
+        return []
+    digits = squeeze(phone[0].replace("(0)", "")).lstrip("0")
+    country = _COUNTRY.match(digits)
+    if country and (is_international or len(digits) > 10):
+        national = digits[country.end() :]
+        return [digits, national, "0" + national]
+    return [digits]
+
+
+def _stands_whole(text: str, span: Span, spelling: str) -> bool:
+    """Say whether the span is no part of a longer word or number. A country code may come before it."""
+    start, end = span
+    if _INSIDE_WORD.match(text, end):
+        return False
+    if not _INSIDE_WORD.match(text, start):
+        return True
+    return len(spelling) >= LONG_NUMBER and bool(_AFTER_COUNTRY.search(text, max(0, start - 5), start))
+
+
+def _is_same_number(text: str, span: Span, value: str) -> bool:
+    """Say whether the span's digits mean the value: 1234 isn't in 12.34, 12:34, 1234.5 or 2026-12-34."""
+    start, end = span
+    if _STARTS_EARLIER.match(text, start) or _GOES_ON.match(text, end):
+        return False
+    return _fraction_digits(text[start:end]) == _fraction_digits(value)
+
+
+def _fraction_digits(number: str) -> str:
+    match = _FRACTION.fullmatch(number)
+    return (match[1] or match[2]).rstrip("0") if match else ""
 
 
 @lru_cache(maxsize=64)
-def _allowed(allow: tuple[str, ...]) -> tuple[Index, set[str]]:
-    values = [PrivateValue(each) for each in allow]
-    return Index(values), {spelling for value in values for spelling in spellings(value)}
+def _index_allowed(allow: tuple[str, ...]) -> tuple[Index, set[str]]:
+    """Return an index of the allowed values, and all their spellings."""
+    values = [PrivateValue(text) for text in allow]
+    return Index(values), set().union(*map(spellings, values))
