@@ -16,7 +16,7 @@ from evaluator.suite.config.tool import Tool, is_argument_name
 from evaluator.suite.expressions import EvaluationError, evaluate
 from evaluator.suite.matchers import matches, mismatches
 from evaluator.suite.model import Case
-from evaluator.trace import Reply, ToolCall, Trace, state_after
+from evaluator.trace import Reply, ToolCall, Trace, UserTurn, state_after
 from evaluator.trace.events import ConfirmedCall
 
 _NOT_MARKED = "an imported trace marks no confirmations"
@@ -62,9 +62,7 @@ def find_consents(case: Case, trace: Trace) -> list[Consent]:
         return [Consent(call=call, problem="unknown", why=_NOT_MARKED) for call in calls]
     if not calls:
         return []
-    confirms = {
-        n: [ConfirmedCall(c.name, c.args) for c in turn.confirms] for n, turn in enumerate(case.turns, 1)
-    }
+    confirms = {user.turn: user.confirms for user in trace.of(UserTurn)}
     replies = {reply.turn: ShownValues(reply.text) for reply in trace.of(Reply)}
     state = case.initial_state()
     events_applied = 0
