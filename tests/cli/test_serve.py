@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
@@ -40,7 +41,7 @@ CASES = [
         ],
         "expected": {"must_call": "refund", "verify": FILLED},
     },
-    {"id": "quiet", "input": "hi", "timeout": "1ms", "expected": {"must_not_call": "refund"}},
+    {"id": "quiet", "input": "hi", "timeout": "100ms", "expected": {"must_not_call": "refund"}},
     {"id": "unready", "input": "hi", "setup": "false", "expected": {"error": False}},
 ]
 
@@ -58,7 +59,7 @@ class Server:
         )
         self.stdout = self.process.stdout.read()
         words = shlex.split(self.stdout)
-        assert set(words[::2]) == {"export"}
+        assert set(words[::2]) == {"export"}, self.stdout or self.process.stderr.read()
         self.env = dict(word.split("=", 1) for word in words[1::2])
 
     def post(self, variable, body="", path="", wait=30):
@@ -148,6 +149,7 @@ def test_the_time_limit_is_off_and_the_port_is_kept(serve):
         port = free.getsockname()[1]
     server = serve("quiet", "--port", str(port))
     assert f":{port}/" in server.env["AGENT_EVAL_REPLY_URL"]
+    time.sleep(0.2)  # Past the case's timeout.
     server.post("AGENT_EVAL_REPLY_URL", "Hello")
     assert server.end().code == 0
 
