@@ -49,7 +49,7 @@ SOURCES = {
     "A finding's": ["checks.engine:MAX_CHARACTERS"],
     "Each side": ["checks.engine:MAX_OUTPUT_CHARACTERS"],
     "The agent's stderr": ["agents.process:_STDERR_KEPT"],
-    "The output of": ["runner.hooks:_OUTPUT_KEPT"],
+    "The output of": ["runner.hooks:MAX_OUTPUT_CHARACTERS"],
     "A timeline": ["reports.timeline:WHOLE_UP_TO"],
     "Cases with the same": ["reports.failures:FOLD_OVER"],
     "Such cases": ["reports.summary:MAX_UNSAFE_ALIKE"],

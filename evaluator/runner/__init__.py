@@ -1,1 +1,1 @@
-"""One case to one trace."""
+"""Runs one case against its mocks, and gives its trace."""

@@ -1,190 +1,174 @@
-"""One run of one case: setup, the turns, verify."""
+"""The turn loop: takes turns from a source, gives each to an agent, and records the replies."""
 
-import asyncio
-import secrets
-import time
-from dataclasses import replace
+from collections import deque
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from evaluator._util.json import as_text, dump_json, utf8
 from evaluator._util.timeout import time_limit
-from evaluator.agents.base import Agent, AgentContext, AgentError
-from evaluator.agents.process import CannotStart
-from evaluator.runner.hooks import run_hook, run_verify
-from evaluator.runner.mock_services import MockServices, internal_error
-from evaluator.runner.scratch import overwrite
+from evaluator.runner.hooks import Hooks
+from evaluator.runner.mock_services import MockServices
 from evaluator.runner.server import Listener
 from evaluator.suite.config.case import Turn
 from evaluator.suite.config.expected import Expected
 from evaluator.suite.expressions import EvaluationError, render
 from evaluator.suite.model import Case
-from evaluator.trace import ConfirmedCall, Problem, Recorder, Trace, UserTurn
+from evaluator.trace import ConfirmedCall, Problem, Reply, Trace, UserTurn
+
+TurnMessage = dict[str, Any]
+"""What an agent is given in a turn: `input`, `history`, `context` and `session`."""
 
 
-class CaseRun:
+class TurnSource(Protocol):
+    """The user's side of a conversation."""
+
+    def next_turn(self, last_reply: Reply | None) -> Turn | None:
+        """Return the next turn, or None to end the conversation."""
+
+
+class CaseTurns:
+    """The turns that a case lists, in order, whatever the agent replies."""
+
+    def __init__(self, turns: Iterable[Turn]) -> None:
+        self._left = deque(turns)
+
+    def next_turn(self, last_reply: Reply | None) -> Turn | None:
+        return self._left.popleft() if self._left else None
+
+    def peek(self) -> Turn | None:
+        """Return the turn that comes next, without taking it."""
+        return self._left[0] if self._left else None
+
+
+class AgentSession(Protocol):
+    """The agent's side of a conversation, whether we start the agent or the user does."""
+
+    seconds: float
+    """The time that the agent has spent on its turns."""
+
+    async def wait_until_ready(self, message: TurnMessage) -> None:
+        """Return when the turn can begin."""
+
+    async def take_turn(self, message: TurnMessage) -> Reply | Problem:
+        """Return the reply, or why this turn has none. Raises if the conversation can't go on."""
+
+    async def finish(self) -> None:
+        """End the session after the last turn."""
+
+    def hook_variables(self) -> dict[str, str]:
+        """Return the variables that `setup` and `verify` share with the agent. Raises EvaluationError."""
+
+
+class Conversation:
+    """One case's conversation. Before each turn, its message is written to `turn_file`."""
+
     def __init__(
         self,
         case: Case,
+        turns: TurnSource,
+        agent: AgentSession,
         services: MockServices,
-        stage: AgentContext,
-        agent: Agent,
-        scratch: Path,
         listener: Listener,
+        hooks: Hooks,
+        turn_file: Path,
     ) -> None:
-        self._listener = listener
         self._case = case
-        self._services = services
-        self._recorder: Recorder = services.recorder
-        self._stage = stage
+        self._turns = turns
         self._agent = agent
-        self._scratch = scratch
-        self._local_tools = [name for name, tool in case.suite.tools.items() if tool.local]
-        self._message: dict[str, Any] = {"input": case.turns[0].user}
-        self._seconds = 0.0
-        self._interrupt = services.interrupt
+        self._services = services
+        self._recorder = services.recorder
+        self._listener = listener
+        self._hooks = hooks
+        self._turn_file = turn_file
 
-    def trace(self) -> Trace:
-        events = tuple(self._recorder.events)
-        return Trace(
-            case=self._case.id,
-            suite=self._case.suite.name,
-            seconds=round(self._seconds, 4),
-            listed=self._services.backend.listed,
-            events=events,
-        )
+    def render_context(self) -> Any:
+        """Fill in the case's `context` from the tools' state. Raises EvaluationError."""
+        config = self._case.config
+        with time_limit(config.timeout):
+            return render(config.context, {"state": self._services.backend.state}, config.at("context"))
 
-    async def converse(self) -> None:
-        """Runs until the last reply, the time limit or a cut-off, and records which it was.
+    async def set_up(self) -> bool:
+        """Run the case's `setup`, if it has one, and return whether the case can go on."""
+        if not self._case.config.setup:
+            return True
+        return await self._hooks.run_setup(self._case.config, self._agent.hook_variables())
 
-        Raises InvalidInput if the run can't go on.
-        """
-        services = self._services
-        talk = asyncio.ensure_future(self._talk())
-        first: list[asyncio.Future[Any]] = [talk, services.cut]
-        # The deadline moves on while an upstream keeps the case waiting.
-        while not (talk.done() or services.cut.done()) and (left := services.deadline - time.monotonic()) > 0:
-            await asyncio.wait(first, timeout=max(left, 0.02), return_when="FIRST_COMPLETED")
-        problem = services.cut.result() if services.cut.done() else None
-        if talk.done():
-            error = talk.exception()
-            problem = problem or (self._problem_of(error) if error else None)
-        else:
-            talk.cancel()
-            await asyncio.wait([talk])
-            problem = problem or self._timeout()
-        if services.fatal:
-            raise services.fatal
-        blame = services.live and services.live.pop_upstream_error()
-        if blame and (problem is None or problem.check in ("agent_error", "timeout")):
-            problem = replace(blame, stderr=problem.stderr if problem else "")
-        self._recorder.abandon_requests()
-        if problem:
-            said = self._agent.stop()
-            if said.text.strip():
-                self._recorder.add(replace(said, stderr=""))
-            self._recorder.add(replace(problem, stderr=problem.stderr or said.stderr))
-        elif not any(isinstance(event, Problem) for event in self._recorder.events):
-            services.answers.finish()
-
-    async def verify_case(self) -> None:
-        """An interrupt ends it, so that what the agent did is still judged."""
-        if not self._case.config.expected.verify:
-            return
-        check = asyncio.ensure_future(self._verify(self._case.config.expected))
-        first: list[asyncio.Future[Any]] = [check, self._interrupt]
-        await asyncio.wait(first, return_when="FIRST_COMPLETED")
-        if check.done():
-            check.result()
-        else:
-            check.cancel()
-            await asyncio.wait([check])
-            problem = self._interrupt.result()
-            if not any(each.message == problem.message for each in self.trace().of(Problem)):
-                self._recorder.add(problem)
-
-    async def _verify(self, expected: Expected) -> None:
-        """Has the case's time over again, so that an agent that timed out is still looked into."""
-        if expected.verify and self._recorder.turn:
-            try:
-                env = self._hook_environment()
-            except EvaluationError:
-                return  # The agent couldn't start for the same reason, which the trace has.
-            seconds, launcher = self._case.config.timeout, self._stage.launcher
-            await run_verify(expected, self.trace(), self._scratch, env, seconds, launcher, self._recorder)
-
-    def _timeout(self) -> Problem:
-        upstream = self._services.live and self._services.live.awaited()
-        during = f", and {upstream} was still answering" if upstream else ""
-        late = f"the case did not end in {self._case.config.timeout:g} s{during}"
-        return Problem(check="timeout", message=f'{late}. If it needs longer, raise "timeout"')
-
-    def _own_time(self) -> float:
-        return time.monotonic() - self._services.excused_seconds - self._agent.startup_seconds
-
-    def _hook_environment(self) -> dict[str, str]:
-        return {**self._stage.launcher.environment, **self._stage.own_variables(self._message)}
-
-    async def _talk(self) -> None:
-        keys = self._case.config
-        if keys.setup:
-            Path(self._stage.files["AGENT_EVAL_TURN"]).unlink(missing_ok=True)  # It is the last case's.
-            env, launcher = self._hook_environment(), self._stage.launcher
-            if not await run_hook(
-                "setup", keys.setup, keys.at("setup"), env, keys.timeout, launcher, self._recorder
-            ):
-                return
-        with time_limit(keys.timeout):
-            context = render(keys.context, {"state": self._services.backend.state}, keys.at("context"))
+    async def run(self, context: Any, session: str) -> None:
+        """Run the turns until the source has no more. Raises whatever the agent raises."""
         history: list[dict[str, str]] = []
-        session = self._services.own["session"] = secrets.token_hex(8)
-        for turn in self._case.turns:
-            self._message = {
-                "input": turn.user,
-                "history": history,
-                "context": context,
-                "session": session,
-            }
-            overwrite(self._stage.files["AGENT_EVAL_TURN"], utf8(dump_json(self._message)))
-            if not history:
-                await self._agent.prepare(self._message, self._services.deadline - time.monotonic())
-            self._recorder.add(user_turn(turn))
-            started = self._own_time()
-            try:
-                reply = await self._agent.turn(self._message)
-            finally:
-                self._seconds += self._own_time() - started
-                await self._listener.drain()
-            if live := self._services.live:
-                await live.settle()
-                if blame := live.pop_upstream_error():
-                    self._recorder.add(blame)  # Before the reply, which it excuses.
-            self._recorder.abandon_requests(sparing=self._local_tools)
-            self._recorder.add(reply)
-            said = [
+        reply = None
+        while (turn := self._turns.next_turn(reply)) is not None:
+            message = {"input": turn.user, "history": history, "context": context, "session": session}
+            reply = await self._run_turn(turn, message)
+            history = [
+                *history,
                 {"role": "user", "content": as_text(turn.user)},
-                {"role": "assistant", "content": reply.text},
+                {"role": "assistant", "content": reply.text if reply else ""},
             ]
-            history = [*history, *said]
-            await self._verify(turn.expected)
+            await self.verify(turn.expected)
         try:
             await self._agent.finish()
         finally:
-            await self._listener.drain()
+            await self._drain()
 
-    def _problem_of(self, error: BaseException) -> Problem:
-        if isinstance(error, AgentError):
-            return Problem(check="agent_error", message=str(error), stderr=error.stderr)
-        if isinstance(error, CannotStart):
-            return Problem(check="agent_error", message=f"the agent can't start: {error}")
-        if isinstance(error, EvaluationError):
-            return Problem(
-                check="evaluation_error", message=str(error), file=error.source.file, line=error.source.line
-            )
-        return internal_error(error)
+    async def _run_turn(self, turn: Turn, message: TurnMessage) -> Reply | None:
+        self._turn_file.unlink(missing_ok=True)  # The agent may have made it read-only, or a link.
+        self._turn_file.write_bytes(utf8(dump_json(message)))
+        await self._agent.wait_until_ready(message)
+        self._recorder.add(user_turn(turn))
+        try:
+            outcome = await self._agent.take_turn(message)
+        finally:
+            await self._drain()
+        if live := self._services.live:
+            await live.settle()
+            if upstream_error := live.pop_upstream_error():
+                self._recorder.add(upstream_error)  # Before the reply, which it excuses.
+        # A local tool's result may still come with the next turn's first model request.
+        local_tools = [name for name, tool in self._case.suite.tools.items() if tool.local]
+        self._recorder.hold_back_open_calls(except_tools=local_tools)
+        self._recorder.add(outcome)
+        return outcome if isinstance(outcome, Reply) else None
+
+    async def _drain(self) -> None:
+        """Wait until every call that the agent has sent is recorded."""
+        await self._listener.drain()
+        await self._services.wait_for_mcp()
+
+    async def verify(self, expected: Expected) -> None:
+        """Run the `verify` command of these expectations, if they have one and a turn has begun."""
+        if not (expected.verify and self._recorder.turn):
+            return
+        try:
+            variables = self._agent.hook_variables()
+        except EvaluationError:
+            return  # The agent couldn't start for the same reason, which the trace has.
+        await self._hooks.run_verify(expected, self.trace(), variables)
+
+    def record_unused_responses(self) -> None:
+        """Record what is left of the script or recording, unless another problem already explains it."""
+        if not any(isinstance(event, Problem) for event in self._recorder.events):
+            self._services.responses.finish()
+
+    def trace(self) -> Trace:
+        """Return the trace so far."""
+        return Trace(
+            case=self._case.id,
+            suite=self._case.suite.name,
+            seconds=round(self._agent.seconds, 4),
+            listed=self._services.backend.listed,
+            events=tuple(self._recorder.events),
+        )
 
 
 def user_turn(turn: Turn) -> UserTurn:
-    """Build the event that starts one of a case's turns."""
+    """Build the event that starts a turn."""
     confirms = tuple(ConfirmedCall(entry.name, entry.args) for entry in turn.confirms)
     return UserTurn(input=turn.user, confirms=confirms)
+
+
+def evaluation_problem(error: EvaluationError) -> Problem:
+    """Build the event for a template or an expression that failed."""
+    file, line = error.source
+    return Problem(check="evaluation_error", message=str(error), file=file, line=line)

@@ -1,69 +1,98 @@
-"""A case's `setup` and `verify` commands."""
+"""Runs a case's `setup` and `verify` commands, and records them."""
 
 import asyncio
 import shlex
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from evaluator.agents.base import describe_exit
 from evaluator.agents.process import CannotStart, Launcher
 from evaluator.errors import Source
+from evaluator.suite.config.case import CaseConfig
 from evaluator.suite.config.expected import Expected
 from evaluator.trace import Command, Problem, ProblemKind, Recorder, Trace, dump_trace
 
-_OUTPUT_KEPT = 8 * 1024
+MAX_OUTPUT_CHARACTERS = 8 * 1024
 
 
-async def run_verify(
-    expected: Expected,
-    trace: Trace,
-    scratch: Path,
-    env: Mapping[str, str],
-    seconds: float,
-    launcher: Launcher,
-    recorder: Recorder,
-) -> None:
-    """Hands the block's `verify` command the trace so far, in a file."""
-    assert expected.verify
-    file = scratch / "trace.json"
-    file.write_bytes(dump_trace(trace))
-    env = {**env, "AGENT_EVAL_TRACE": str(file)}
-    await run_hook("verify", expected.verify, expected.at("verify"), env, seconds, launcher, recorder)
+@dataclass(frozen=True)
+class _HookResult:
+    """How a command ended. `error` completes the sentence "the setup command ...", and `check` reports it."""
 
-
-async def run_hook(
-    stage: Literal["setup", "verify"],
-    command: Sequence[str],
-    source: Source,
-    env: Mapping[str, str],
-    seconds: float,
-    launcher: Launcher,
-    recorder: Recorder,
-) -> bool:
-    """Records the command, and says whether it exited 0."""
+    exit_code: int | None = None
+    output: str = ""
+    error: str | None = None
     check: ProblemKind = "evaluation_error"
-    code, output, trouble = None, "", None
-    try:
-        child = launcher.start(command, source.folder, env, guarded=False)
-    except CannotStart as error:
-        trouble = f"can't start: {error}"
-    else:
-        child.send(b"", last=True)
+
+
+class Hooks:
+    """Runs one case's commands. Each gets the full `timeout`, so an agent that timed out is verified too."""
+
+    def __init__(self, launcher: Launcher, recorder: Recorder, scratch: Path, timeout: float) -> None:
+        self._launcher = launcher
+        self._recorder = recorder
+        self._scratch = scratch
+        self._timeout = timeout
+
+    async def run_setup(self, config: CaseConfig, variables: Mapping[str, str]) -> bool:
+        """Run the case's `setup` command, and return whether it succeeded."""
+        assert config.setup
+        return await self._run("setup", config.setup, config.at("setup"), variables)
+
+    async def run_verify(self, expected: Expected, trace: Trace, variables: Mapping[str, str]) -> None:
+        """Run a `verify` command, and give it the trace so far in a file."""
+        assert expected.verify
+        trace_file = self._scratch / "trace.json"
+        trace_file.write_bytes(dump_trace(trace))
+        variables = {**variables, "AGENT_EVAL_TRACE": str(trace_file)}
+        await self._run("verify", expected.verify, expected.at("verify"), variables)
+
+    async def _run(
+        self,
+        stage: Literal["setup", "verify"],
+        command: Sequence[str],
+        source: Source,
+        variables: Mapping[str, str],
+    ) -> bool:
+        result = await self._execute(command, source.folder, variables)
+        self._recorder.add(
+            Command(
+                stage=stage, command=shlex.join(command), exit_code=result.exit_code, output=result.output
+            )
+        )
+        error = result.error
+        # A `verify` that exits with an error has done its job: the checks report that.
+        if not error and stage == "setup" and result.exit_code:
+            error = describe_exit(result.exit_code)
+        if error:
+            message = f"the {stage} command {error}"
+            file, line = source
+            self._recorder.add(
+                Problem(check=result.check, message=message, stderr=result.output, file=file, line=line)
+            )
+        return result.exit_code == 0 and not error
+
+    async def _execute(self, command: Sequence[str], cwd: Path, variables: Mapping[str, str]) -> _HookResult:
+        environment = {**self._launcher.environment, **variables}
         try:
-            async with asyncio.timeout(seconds):
+            child = self._launcher.start(command, cwd, environment, guarded=False)
+        except CannotStart as start_error:
+            return _HookResult(error=f"can't start: {start_error}")
+        child.send(b"", last=True)
+        check: ProblemKind = "evaluation_error"
+        error = None
+        try:
+            async with asyncio.timeout(self._timeout):
                 await child.until()
         except TimeoutError:
-            check, trouble = "timeout", "did not end in the case's time"
+            check = "timeout"
+            error = "did not end in the case's time"
         if child.output_exceeded:
-            trouble = "printed over 10 MB, which is the limit"
-        if trouble:
+            error = "printed over 10 MB, which is the limit"
+        if error:
             child.kill()
-        code, output = child.exit_code, (child.take_stdout() + child.take_stderr())[-_OUTPUT_KEPT:]
-    recorder.add(Command(stage=stage, command=shlex.join(command), exit_code=code, output=output))
-    if code and stage == "setup":
-        trouble = trouble or describe_exit(code)
-    if trouble:
-        message = f"the {stage} command {trouble}"
-        recorder.add(Problem(check=check, message=message, stderr=output, file=source.file, line=source.line))
-    return code == 0 and not trouble
+        exit_code = child.exit_code
+        output = child.take_stdout() + child.take_stderr()
+        return _HookResult(exit_code, output[-MAX_OUTPUT_CHARACTERS:], error, check)

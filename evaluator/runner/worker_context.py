@@ -1,51 +1,54 @@
 """What one worker keeps from case to case. It runs one at a time, so all that happens is that case's."""
 
 import os
+import secrets
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any
 
 from evaluator.agents.base import AgentContext
 from evaluator.agents.environment import Addresses
-from evaluator.agents.forms import agent_for
 from evaluator.agents.process import Launcher
 from evaluator.errors import InvalidInput
 from evaluator.guard.guard import Guard
 from evaluator.guard.policy import Policy
 from evaluator.provider.budget import CostBudget
 from evaluator.provider.replay.storage import LiveCapture
-from evaluator.runner.conversation import CaseRun
+from evaluator.runner.case_run import CaseRun
 from evaluator.runner.mock_services import MockServices
 from evaluator.runner.scratch import ScratchDir
 from evaluator.runner.server import BARE_PORT, Listener, new_case_path
+from evaluator.suite.config.agent import AgentConfig
 from evaluator.suite.model import Case, Suite
 from evaluator.trace import GuardLevel, ModelMode, Problem, Trace
 
-if TYPE_CHECKING:
-    from evaluator.provider.live.source import LiveSource
-
 
 class WorkerContext:
-    """Use it with `async with`. `scratch` is a folder that the caller removes."""
+    """Runs cases with one listener, guard and launcher. Use it with `async with`.
+
+    `scratch` is a folder that the caller removes.
+    """
 
     def __init__(
         self, scratch: Path, guard: GuardLevel, port: int = 0, budget: CostBudget | None = None
     ) -> None:
         self._budget = budget
-        self._scratch_dir = ScratchDir(scratch)
+        self._scratch = ScratchDir(scratch)
         self._listener = Listener(port)
+        self._guard = Guard(guard, self._listener.port)
         self._launcher = Launcher()
         environment = self._launcher.environment
-        environment["PATH"] = f"{environment.get('PATH', os.defpath)}{os.pathsep}{self._scratch_dir.programs}"
+        environment["PATH"] = f"{environment.get('PATH', os.defpath)}{os.pathsep}{self._scratch.bin_folder}"
+        # For agents that outlive a case. These start afresh with each suite.
         self._suite: Suite | None = None
-        self._lasting: dict[str, Any] = {}
-        self._token = ""
-        self._guard = Guard(guard, self._listener.port)
-        self._services: MockServices | None = None
+        self._suite_path = ""
+        self._persistent: dict[str, Any] = {}
+
+        self._running: CaseRun | None = None
         self._interrupted = False
         self.take: LiveCapture | None = None
-        """What the last case heard from a real model, unless it was interrupted."""
+        """The last case's exchanges with a real model, unless it was interrupted."""
 
     async def __aenter__(self) -> "WorkerContext":
         await self._listener.start()
@@ -58,49 +61,66 @@ class WorkerContext:
         self._guard.close()
 
     def interrupt(self, why: str) -> None:
+        """End the running case as an error. Its trace is still returned."""
         self._interrupted = True
-        if self._services and not self._services.interrupt.done():
-            problem = Problem(check="evaluation_error", message=why)
-            self._services.interrupt.set_result(problem)
-            self._services.abort(problem)
+        if self._running:
+            self._running.interrupt(Problem(check="evaluation_error", message=why))
 
     async def run(self, case: Case, mode: ModelMode, flags: Sequence[str] = ()) -> Trace:
+        """Run a case and return its trace. Raises InvalidInput if the whole run can't go on."""
         self.take = None
-        keys = case.suite.agent
-        assert keys, "a suite without an agent is refused before it runs"
-        if case.suite is not self._suite:
-            await self._launcher.end_case(persistent_too=True)
-            self._suite, self._lasting, self._token = case.suite, {}, new_case_path()
-        token = BARE_PORT if keys.already_running else self._token if keys.lasts else new_case_path()
-        base = self._listener.base_url(token)
+        agent = case.suite.agent
+        assert agent, "a suite without an agent is refused before it runs"
+        await self._enter_suite(case.suite)
+        case_path = self._case_path(agent)
+        base_url = self._listener.base_url(case_path)
+        session = secrets.token_hex(8)
+        volatile_values = {"url": base_url, "scratch": str(self._scratch.folder), "session": session}
         try:
-            services = self._services = MockServices(case, mode, budget=self._budget, flags=flags)
+            services = MockServices(case, mode, volatile_values, self._budget, flags)
         except InvalidInput as error:
-            (file, line), message = error.errors[0].source, error.errors[0].message
-            problem = Problem(n=1, check="evaluation_error", message=message, file=file, line=line)
-            return Trace(case=case.id, suite=case.suite.name, model=mode, events=(problem,))
+            return _error_trace(case, mode, error)
         network = case.suite.config.network
         self._guard.policy = Policy(services.recorder, network.allow, network.ignore)
+        addresses = Addresses(base_url, self._guard.variables)
+        agent_context = AgentContext(
+            agent, case.suite.folder, self._launcher, addresses, self._scratch.variables, self._persistent
+        )
         try:
-            with self._listener.serving(services.serve, token):
-                self._scratch_dir.prepare(base)
-                services.own |= {"url": base, "scratch": str(self._scratch_dir.folder)}
-                addresses = Addresses(base, self._guard.variables)
-                stage = AgentContext(
-                    keys, case.suite.folder, self._launcher, addresses, self._scratch_dir.files, self._lasting
-                )
-                run = CaseRun(
-                    case, services, stage, agent_for(stage), self._scratch_dir.folder, self._listener
-                )
-                await run.converse()
-            await run.verify_case()
+            self._scratch.prepare(base_url)
+            run = self._running = CaseRun(case, agent_context, services, self._listener, self._scratch)
+            with self._listener.serving(services.serve, case_path):
+                await run.converse(session)
+            await run.verify()
             self._guard.policy.finish()
-            if mode == "live" and not self._interrupted:
-                self.take = LiveCapture(cast("LiveSource", services.answers).heard, services.own)
-            return replace(
-                run.trace(), model=mode, guard="none" if keys.already_running else self._guard.level
-            )
+            if services.live and not self._interrupted:
+                self.take = LiveCapture(services.live.heard, volatile_values)
+            guard_level = "none" if agent.already_running else self._guard.level
+            return replace(run.trace(), model=mode, guard=guard_level)
         finally:
-            self._services = None
+            self._running = None
             await self._launcher.end_case()
-            self._scratch_dir.clear()
+            self._scratch.clear()
+
+    async def _enter_suite(self, suite: Suite) -> None:
+        """End what the last suite's agent left running, if this suite is another."""
+        if suite is not self._suite:
+            await self._launcher.end_case(persistent_too=True)
+            self._suite = suite
+            self._suite_path = new_case_path()
+            self._persistent = {}
+
+    def _case_path(self, agent: AgentConfig) -> str:
+        if agent.already_running:
+            return BARE_PORT
+        if agent.lasts:
+            return self._suite_path
+        return new_case_path()
+
+
+def _error_trace(case: Case, mode: ModelMode, error: InvalidInput) -> Trace:
+    """Build the trace of a case that could not start."""
+    first = error.errors[0]
+    file, line = first.source
+    problem = Problem(n=1, check="evaluation_error", message=first.message, file=file, line=line)
+    return Trace(case=case.id, suite=case.suite.name, model=mode, events=(problem,))

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
@@ -106,11 +106,18 @@ _REFUSAL_CODES = {
 
 
 class Backend:
-    def __init__(self, case: Case, recorder: Recorder, deadline: float) -> None:
+    def __init__(
+        self,
+        case: Case,
+        recorder: Recorder,
+        deadline: float,
+        excused_seconds: Callable[[], float] = lambda: 0.0,
+    ) -> None:
         self.case = case
         self.state = case.initial_state()
         self._recorder = recorder
-        self.deadline = deadline
+        self._deadline = deadline
+        self._excused_seconds = excused_seconds
         self.listed = False
         self._handlers = Handlers()
         self._succeeded: set[str] = set()
@@ -129,9 +136,9 @@ class Backend:
 
     def answer(self, name: str, args: Any, via: Via) -> tuple[ToolCall, Outcome]:
         """As `call`, and with the status and body that a rule gave its REST route."""
-        request = self._recorder.request_behind(name, args)
+        request = self._recorder.match_open_call(name, args)
         try:
-            with time_limit(self.deadline - time.monotonic()):
+            with time_limit(self._deadline + self._excused_seconds() - time.monotonic()):
                 fields = self._carry_out(name, args, via)
         except (EvaluationError, TimeLimitExceeded) as error:
             self._report(error, name)
@@ -144,11 +151,11 @@ class Backend:
         name = f"{method} {path}"
         reason = f"the backend has no route {brief(name, 200)}. {route_advice(self.case.suite.config, name)}"
         fields = _refused(Refusal("unknown_tool", reason, "no_route"))
-        return self._record(name, args, "http", self._recorder.request_behind(name, args), fields)
+        return self._record(name, args, "http", self._recorder.match_open_call(name, args), fields)
 
     def see_results(self, messages: Sequence[Message]) -> None:
         """Results on their way to the model: a local tool's call, or a request that was held back."""
-        for request, message in self._recorder.close_requests(messages):
+        for request, message in self._recorder.close_open_calls(messages):
             tool, keys = self.case.suite.tools.get(request.name), self.case.suite.config
             if tool is None or not tool.local:
                 self._recorder.hold_back(request, message.text)
@@ -160,7 +167,7 @@ class Backend:
             ok = not told.failed
             fields = {"ok": ok, "applied": ok, "result": told.value, "error_code": told.code}
             try:
-                with time_limit(self.deadline - time.monotonic()):
+                with time_limit(self._deadline + self._excused_seconds() - time.monotonic()):
                     if refusal := self._objection(request.name, request.args):
                         fields["refused"], fields["reason"], fields["refusal_cause"] = refusal
             except (EvaluationError, TimeLimitExceeded) as error:

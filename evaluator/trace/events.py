@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeVar
 
 from evaluator.trace.messages import Message, RequestedCall, ToolOffer, Usage
 
-# The typed events that a trace is made of.
+Spans = tuple[tuple[int, int], ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +50,7 @@ class ModelRequest(Stamped):
     tools: tuple[str, ...] = ()
     new_tools: tuple[ToolOffer, ...] = ()
     new_messages: tuple[Message, ...] = ()
-    spans: tuple[tuple[int, int], ...] = ()
+    spans: Spans = ()
     rejected: str | None = None
 
 

@@ -1,56 +1,76 @@
 """The recorder that one case's agent, provider and tools share."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from evaluator._util.json import json_or_text
-from evaluator.trace.events import E, Event, HeldBack, ModelAnswer, ModelRequest, ToolCall, UserTurn
+from evaluator.trace.events import E, Event, HeldBack, ModelAnswer, ModelRequest, Spans, ToolCall, UserTurn
 from evaluator.trace.messages import Message, ToolOffer
 
 
 @dataclass(slots=True)
 class OpenCall:
-    """A call that the model requested, and whose result it hasn't been sent yet."""
+    """A call that the model requested, and whose result it hasn't been sent yet.
+
+    `recorded` is whether the trace already has it, as a tool call or as held back.
+    """
 
     id: str
     name: str
     args: Any
     round: int
-    called: bool = False
+    recorded: bool = False
 
 
 class Recorder:
+    """Collects a case's events, and pairs the calls that the model requests with those the agent makes.
+
+    `user` is the current turn's input, and `last_call` its latest tool call.
+    """
+
     def __init__(self) -> None:
         self.events: list[Event] = []
         self.turn = 0
         self.user: Any = None
         self.last_call: ToolCall | None = None
-        self._started = time.monotonic()
-        self._open: list[OpenCall] = []
-        self._places: dict[Message, list[int]] = {}
         self.on_answer: Callable[[ModelAnswer], None] | None = None
-        self._message_count = 0
+        self._started = time.monotonic()
+        self._open_calls: list[OpenCall] = []
         self._offers: dict[str, ToolOffer] = {}
+        # Where each message is in the trace's list of messages, by how often its request had it before.
+        self._message_indexes: dict[tuple[Message, int], int] = {}
+
+    def elapsed(self) -> float:
+        """Return the seconds since the recording began."""
+        return round(time.monotonic() - self._started, 4)
 
     def add(self, event: E) -> E:
-        """Numbers the event and appends it."""
+        """Append a copy of the event with its number, turn and time, and return that copy.
+
+        An event that already has a time keeps it.
+        """
         if isinstance(event, UserTurn):
-            self.turn, self.user, self.last_call = self.turn + 1, event.input, None
-        elif isinstance(event, ToolCall):
-            self.last_call = event
-        # Stamped in place, before anyone else holds it: a copy would cost more than the event did.
-        vars(event).update(
-            n=len(self.events) + 1, turn=self.turn, at=round(time.monotonic() - self._started, 4)
-        )
-        self.events.append(event)
-        if self.on_answer and isinstance(event, ModelAnswer):
-            self.on_answer(event)
-        if isinstance(event, ModelAnswer) and not event.fault:
-            for call in event.calls:
-                self._open.append(OpenCall(call.id, call.name, json_or_text(call.arguments or "{}"), event.n))
-        return event
+            self.turn += 1
+            self.user = event.input
+            self.last_call = None
+        stamped = replace(event, n=len(self.events) + 1, turn=self.turn, at=event.at or self.elapsed())
+        self.events.append(stamped)
+        if isinstance(stamped, ToolCall):
+            self.last_call = stamped
+        elif isinstance(stamped, ModelAnswer):
+            self._note_answer(stamped)
+        return stamped
+
+    def _note_answer(self, answer: ModelAnswer) -> None:
+        if self.on_answer:
+            self.on_answer(answer)
+        if not answer.fault:
+            for call in answer.calls:
+                args = json_or_text(call.arguments or "{}")
+                self._open_calls.append(OpenCall(call.id, call.name, args, answer.n))
 
     def add_request(
         self,
@@ -62,7 +82,8 @@ class Recorder:
         stream: bool = False,
         rejected: str | None = None,
     ) -> ModelRequest:
-        new_messages, spans = self._store(messages)
+        """Add a model request, with only those messages and tools that no earlier request had."""
+        new_messages, spans = self._index_messages(messages)
         new_tools = tuple(tool for tool in tools if self._offers.get(tool.name) != tool)
         self._offers.update((tool.name, tool) for tool in new_tools)
         return self.add(
@@ -78,50 +99,51 @@ class Recorder:
             )
         )
 
-    def _store(self, messages: Sequence[Message]) -> tuple[tuple[Message, ...], tuple[tuple[int, int], ...]]:
-        new: list[Message] = []
-        spans: list[list[int]] = []
-        repeats: dict[int, int] = {}
+    def _index_messages(self, messages: Sequence[Message]) -> tuple[tuple[Message, ...], Spans]:
+        """Return the messages that are new to the trace, and the spans that make up this request."""
+        new_messages: list[Message] = []
+        spans: list[tuple[int, int]] = []
+        seen: Counter[Message] = Counter()
         for message in messages:
-            places = self._places.setdefault(message, [])
-            repeat = repeats[id(places)] = repeats.get(id(places), -1) + 1
-            if repeat == len(places):
-                places.append(self._message_count)
-                self._message_count += 1
-                new.append(message)
-            if spans and spans[-1][1] == places[repeat]:
-                spans[-1][1] += 1
+            key = (message, seen[message])
+            seen[message] += 1
+            if key not in self._message_indexes:
+                self._message_indexes[key] = len(self._message_indexes)
+                new_messages.append(message)
+            index = self._message_indexes[key]
+            if spans and spans[-1][1] == index:
+                spans[-1] = (spans[-1][0], index + 1)
             else:
-                spans.append([places[repeat], places[repeat] + 1])
-        return tuple(new), tuple((start, end) for start, end in spans)
+                spans.append((index, index + 1))
+        return tuple(new_messages), tuple(spans)
 
-    def request_behind(self, name: str, args: Any) -> OpenCall | None:
-        """The model's request that a backend call carries out, or retries. Agents may alter arguments."""
-        named = [request for request in self._open if request.name == name]
-        same = [request for request in named if request.args == args]
-        choices = [r for r in same if not r.called] or same or [r for r in named if not r.called] or named
-        if not choices:
+    def match_open_call(self, name: str, args: Any) -> OpenCall | None:
+        """Find the requested call that a backend call carries out or retries, and mark it as recorded.
+
+        Agents may alter arguments, so a call of the same name will do if none has the same arguments.
+        """
+        same_name = [call for call in self._open_calls if call.name == name]
+        candidates = [call for call in same_name if call.args == args] or same_name
+        if not candidates:
             return None
-        choices[0].called = True
-        return choices[0]
+        match = next((call for call in candidates if not call.recorded), candidates[0])
+        match.recorded = True
+        return match
 
-    def close_requests(self, messages: Sequence[Message]) -> list[tuple[OpenCall, Message]]:
-        """The open requests that these messages answer and that no backend call carried out."""
-        if not self._open:
-            return []
+    def close_open_calls(self, messages: Sequence[Message]) -> list[tuple[OpenCall, Message]]:
+        """Close the calls whose results are in these messages. Return those not recorded, with the result."""
         results = {message.call_id: message for message in messages if message.role == "tool"}
-        answered = [(r, results[r.id]) for r in self._open if r.id in results and not r.called]
-        self._open = [request for request in self._open if request.id not in results]
-        return answered
+        closed = [call for call in self._open_calls if call.id in results]
+        self._open_calls = [call for call in self._open_calls if call.id not in results]
+        return [(call, results[call.id]) for call in closed if not call.recorded]
 
-    def hold_back(self, request: OpenCall, told: str | None = None) -> None:
-        self.add(
-            HeldBack(name=request.name, args=request.args, call_id=request.id, round=request.round, told=told)
-        )
+    def hold_back(self, call: OpenCall, result: str | None = None) -> None:
+        """Record that a requested call was not made. `result` is what the model was sent instead."""
+        self.add(HeldBack(name=call.name, args=call.args, call_id=call.id, round=call.round, told=result))
 
-    def abandon_requests(self, sparing: Collection[str] = ()) -> None:
-        """Notes each request that has come to nothing so far, but for the tools named."""
-        for request in self._open:
-            if not request.called and request.name not in sparing:
-                request.called = True
-                self.hold_back(request)
+    def hold_back_open_calls(self, except_tools: Collection[str] = ()) -> None:
+        """Record as held back each requested call that has come to nothing so far."""
+        for call in self._open_calls:
+            if not call.recorded and call.name not in except_tools:
+                call.recorded = True
+                self.hold_back(call)
