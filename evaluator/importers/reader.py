@@ -1,8 +1,8 @@
-"""A file to its conversations, one at a time."""
+"""Reads the conversations of a log file one at a time, and finds the one that `FILE#ID` names."""
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -10,15 +10,23 @@ from typing import Any
 
 from evaluator.errors import Diagnostic, InvalidInput, Source, display_path, invalid, suggest
 from evaluator.importers.entry import Entry
-from evaluator.importers.formats import KNOWN, UNKNOWN, is_conversation, is_message, is_own_trace
-from evaluator.importers.json_stream import MAX_BYTES, TOO_LARGE, JsonValue, values
+from evaluator.importers.formats import (
+    KNOWN_FORMATS,
+    UNKNOWN_FORMAT,
+    is_conversation,
+    is_message,
+    is_native_trace,
+)
+from evaluator.importers.json_stream import MAX_BYTES, TOO_LARGE, JsonValue, read_values
 from evaluator.importers.otel import SpanCollector, is_spans
 from evaluator.protocols.common import as_object
 
-# A file to its conversations, one at a time.
-
-
+# How many unreadable values may come before a file's first conversation.
 MAX_LEADING_FAULTS = 10_000
+# How many conversations are searched for a good example, when a reference names none.
+MAX_TRIED = 500
+
+# In order of preference.
 _CONVERSATION_WORDS = (
     "conversation",
     "conv",
@@ -34,132 +42,47 @@ _CONVERSATION_WORDS = (
 _CONVERSATION_KEY = re.compile(rf"(?:id)?({'|'.join(_CONVERSATION_WORDS)})(?:id|uuid|key)?")
 
 
-def entries(path: Path) -> Iterator[Entry]:
-    """Raises InvalidInput if the file can't be read, or holds nothing in a known format."""
-    name = display_path(path)
-    if os.path.isdir(path):  # noqa: PTH112 (never raises)
-        raise invalid(
-            f"can't read the file: it is a folder. Pass its files, as in {name}/*.jsonl.", Source(name)
-        )
-    try:
-        with path.open("rb") as file:
-            yield from _if_any_is_known(_entries(values(file, _stands_alone), name), name)
-    except OSError as error:
-        message = f"can't read the file ({error.strerror}). Check its path. {KNOWN}."
-        raise invalid(message, Source(name)) from None
-
-
-def _stands_alone(item: Any) -> bool | None:
-    if is_conversation(item) or "messages" in as_object(item) or is_spans(item):
-        return True
-    return False if is_message(item) else None
-
-
-def _if_any_is_known(found: Iterator[Entry], name: str) -> Iterator[Entry]:
-    """Faults wait for the first conversation, since without one the file as a whole is refused."""
-    faults: list[Entry] = []
-    for entry in found:
-        if not entry.fault:
-            yield from faults
-            yield entry
-            yield from found
-            return
-        faults.append(entry)
-        if len(faults) > MAX_LEADING_FAULTS:
-            break
-    raise (
-        _refusal(faults[0]) if faults else invalid(f"the file holds no conversation. {KNOWN}.", Source(name))
-    )
-
-
-def _refusal(first: Entry) -> InvalidInput:
-    formats = "" if first.fault in (TOO_LARGE, UNKNOWN) else f" {KNOWN}."
-    return invalid(f"no conversation in the file can be read: {first.fault}.{formats}", first.source)
-
-
-def _entries(found: Iterator[JsonValue], name: str) -> Iterator[Entry]:
-    spans, loose = SpanCollector(), _LooseMessages(name)
-    for value in found:
-        data = value.data
-        entry = Entry(source=Source(name, value.line), id=_id(data) or str(value.number))
-        if is_conversation(data):
-            yield replace(entry, data=data, size=value.size)
-        elif not value.fault and is_spans(data):
-            spans.add(data, value.line)
-        elif is_message(data):
-            loose.add(value)
-        else:
-            yield replace(entry, fault=value.fault or UNKNOWN)
-    yield from loose.entries.values()
-    yield from spans.entries(name)
-
-
-def _id(data: Any, key: str = "id") -> str:
-    given = as_object(data).get("case" if is_own_trace(data) else key)
-    if isinstance(given, float) and given.is_integer():
-        given = int(given)
-    return str(given) if type(given) in (str, int, float) and str(given).strip() else ""
-
-
-def _conversation_of(message: dict[str, Any]) -> str:
-    """`chat_id`, `chatId`, `chat: {id}` and the like, on the message or in its metadata."""
-    named: dict[str, str] = {}
-    for holder in (message, as_object(message.get("metadata")), as_object(message.get("meta"))):
-        for key, value in holder.items():
-            found = _CONVERSATION_KEY.fullmatch(re.sub(r"[\W_]", "", key.lower()))
-            if found and (given := _id(holder, key) or _id(value)):
-                named.setdefault(found[1], given)
-    return next((named[word] for word in _CONVERSATION_WORDS if word in named), "")
-
-
-class _LooseMessages:
-    """Messages written one a line. They are one conversation, unless they say which they belong to."""
-
-    def __init__(self, name: str) -> None:
-        self.entries: dict[str, Entry] = {}
-        self._name = name
-        self._size = 0
-        self._current = ""
-
-    def add(self, value: JsonValue) -> None:
-        key = self._current = _conversation_of(value.data) or self._current
-        entry = self.entries.get(key) or Entry(
-            source=Source(self._name, value.line), id=key or str(value.number), data=[]
-        )
-        self._size += value.size
-        if self._size > MAX_BYTES:
-            self.entries[key] = replace(entry, data=None, fault=TOO_LARGE, size=0)
-        else:
-            entry.data.append(value.data)
-            self.entries[key] = replace(entry, size=entry.size + value.size)
-
-
-# `FILE` or `FILE#ID` to the conversation that it names.
-
-
-MAX_TRIED = 500
-WorthNaming = Callable[[Entry], bool]
-
-
 @dataclass(frozen=True)
 class Reference:
-    """`source` is where it was written, and its file's path is relative to `folder`."""
+    """A `FILE` or `FILE#ID` that was written at `source`. The file's path is relative to `folder`."""
 
     text: str
     folder: Path
     source: Source
 
     def split(self) -> tuple[Path, str | None]:
-        """A file's name and an id may both hold a #, so the longest name of a file wins."""
-        cuts = [len(self.text), *(at for at in reversed(range(len(self.text))) if self.text[at] == "#")]
-        cut = next((at for at in cuts if os.path.isfile(self.folder / self.text[:at])), cuts[-1])  # noqa: PTH113
+        """Return the file and the id, if any. Both may contain a #, so the longest existing file wins."""
+        cuts = [index for index, character in enumerate(self.text) if character == "#"]
+        cuts.append(len(self.text))
+        existing = (cut for cut in reversed(cuts) if _is_file(self.folder / self.text[:cut]))
+        cut = next(existing, cuts[0])
         return Path(os.path.normpath(self.folder / self.text[:cut])), self.text[cut + 1 :] or None
 
 
-def find_entries(references: Sequence[Reference], worth_naming: WorthNaming = bool) -> list[Entry]:
-    """In the same order. Each file is read once. Raises InvalidInput.
+def entries(path: Path) -> Iterator[Entry]:
+    """Yield the conversations of a file, with the unreadable ones.
 
-    `worth_naming` picks the conversation to suggest where a file holds many.
+    Raises InvalidInput if the file can't be read, or holds nothing in a known format.
+    """
+    name = display_path(path)
+    if os.path.isdir(path):  # noqa: PTH112 (never raises)
+        message = f"can't read the file: it is a folder. Pass its files, as in {name}/*.jsonl."
+        raise invalid(message, Source(name))
+    try:
+        with path.open("rb") as file:
+            yield from _require_one_readable(_to_entries(read_values(file, _stands_alone), name), name)
+    except OSError as error:
+        message = f"can't read the file ({error.strerror}). Check its path. {KNOWN_FORMATS}."
+        raise invalid(message, Source(name)) from None
+
+
+def find_entries(
+    references: Sequence[Reference], is_good_example: Callable[[Entry], bool] = bool
+) -> list[Entry]:
+    """Return the conversation that each reference names, in the same order. Raises InvalidInput.
+
+    Each file is read once. `is_good_example` picks the conversation to suggest when a reference has no id
+    and its file holds many.
     """
     by_file: dict[Path, list[tuple[Reference, str | None]]] = {}
     for reference in references:
@@ -167,9 +90,19 @@ def find_entries(references: Sequence[Reference], worth_naming: WorthNaming = bo
         by_file.setdefault(file, []).append((reference, wanted))
     found: dict[Reference, Entry] = {}
     errors: list[Diagnostic] = []
-    for file, wishes in by_file.items():
+    for file, lookups in by_file.items():
+        if not _is_file(file):
+            message = f'there is no file "{display_path(file)}". Check its path.'
+            errors += [Diagnostic(reference.source, message) for reference, _ in lookups]
+            continue
         try:
-            errors += _find_in(file, wishes, found, worth_naming)
+            index = _FileIndex(file, {wanted for _, wanted in lookups})
+            for reference, wanted in lookups:
+                matches = index.matches(wanted)
+                if len(matches) == 1:
+                    found[reference] = matches[0]
+                else:
+                    errors.append(index.explain(reference, wanted, is_good_example))
         except InvalidInput as error:
             errors += error.errors
     if errors:
@@ -177,41 +110,148 @@ def find_entries(references: Sequence[Reference], worth_naming: WorthNaming = bo
     return [found[reference] for reference in references]
 
 
-def _find_in(
-    file: Path,
-    wishes: list[tuple[Reference, str | None]],
-    found: dict[Reference, Entry],
-    worth_naming: WorthNaming,
-) -> Iterator[Diagnostic]:
-    name = display_path(file)
-    if not os.path.isfile(file):  # noqa: PTH113 (Path.is_file raises for a name that is too long)
-        yield from (
-            Diagnostic(each.source, f'there is no file "{name}". Check its path.') for each, _ in wishes
-        )
-        return
-    kept: dict[str | None, list[Entry]] = {wanted: [] for _, wanted in wishes}
-    on_line: dict[str | None, list[Entry]] = {wanted: [] for wanted in kept}
-    ids: list[str] = []
-    for entry in entries(file):
-        ids.append(entry.id)
-        for key, table in ((entry.id, kept), (None, kept), (str(entry.source.line), on_line)):
-            if key in table and len(table[key]) < 2:
-                table[key].append(entry)
-    for reference, wanted in wishes:
-        if len(fits := kept[wanted] or on_line[wanted]) == 1:
-            found[reference] = fits[0]
-        elif wanted is None:
-            best = next(filter(worth_naming, islice(entries(file), MAX_TRIED)), fits[0])
-            handle = best.id if ids.count(best.id) == 1 else best.source.line
-            hint = f'Name one, as in "{reference.text.removesuffix("#")}#{handle}".'
-            yield Diagnostic(reference.source, f'"{name}" holds {len(ids)} conversations. {hint}')
-        elif kept[wanted]:
-            lines = " and ".join(str(each.source.line) for each in fits)
-            line = str(fits[-1].source.line)
-            by_line = line not in ids and fits[0].source != fits[1].source
-            hint = f'Rename one, or name its line with "#{line}".' if by_line else "Rename one."
-            yield Diagnostic(reference.source, f'"{name}" has the id "{wanted}" on lines {lines}. {hint}')
+def _is_file(path: Path) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113 (Path.is_file raises for a name that is too long)
+
+
+def _stands_alone(item: Any) -> bool | None:
+    """Say whether a list's item is a value of its own, or one message of the list. None if unclear."""
+    if is_conversation(item) or "messages" in as_object(item) or is_spans(item):
+        return True
+    if is_message(item):
+        return False
+    return None
+
+
+def _require_one_readable(found: Iterator[Entry], file_name: str) -> Iterator[Entry]:
+    """Hold unreadable entries back until a readable one comes. Without one, refuse the whole file."""
+    unreadable: list[Entry] = []
+    for entry in found:
+        if not entry.fault:
+            yield from unreadable
+            yield entry
+            yield from found
+            return
+        unreadable.append(entry)
+        if len(unreadable) > MAX_LEADING_FAULTS:
+            break
+    if not unreadable:
+        raise invalid(f"the file holds no conversation. {KNOWN_FORMATS}.", Source(file_name))
+    first = unreadable[0]
+    message = f"no conversation in the file can be read: {first.fault}."
+    if first.needs_format_hint:
+        message += f" {KNOWN_FORMATS}."
+    raise invalid(message, first.source)
+
+
+def _to_entries(values: Iterator[JsonValue], file_name: str) -> Iterator[Entry]:
+    """Yield an entry for each conversation. Those that are spread over several values come last."""
+    spans = SpanCollector()
+    single_messages = _MessageCollector(file_name)
+    for value in values:
+        data = value.data
+        entry = Entry(source=Source(file_name, value.line), id=_read_id(data) or str(value.number))
+        if value.error:
+            yield replace(entry, fault=value.error, needs_format_hint=not value.too_large)
+        elif is_conversation(data):
+            yield replace(entry, data=data, size=value.size)
+        elif is_spans(data):
+            spans.add(data, value.line)
+        elif is_message(data):
+            single_messages.add(value)
         else:
-            yield Diagnostic(
-                reference.source, f'"{name}" has no conversation "{wanted}". {suggest(wanted, ids)}'
-            )
+            yield replace(entry, fault=UNKNOWN_FORMAT, needs_format_hint=False)
+    yield from single_messages.entries.values()
+    yield from spans.entries(file_name)
+
+
+def _read_id(data: Any, key: str = "id") -> str:
+    """Return the id under `key` as text, or "" if there is none."""
+    if is_native_trace(data):
+        key = "case"
+    value = as_object(data).get(key)
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if type(value) in (str, int, float) and str(value).strip():
+        return str(value)
+    return ""
+
+
+def _conversation_id(message: dict[str, Any]) -> str:
+    """Return a message's `chat_id`, `chatId`, `chat: {id}` or the like. It may be in the metadata."""
+    ids: dict[str, str] = {}
+    for fields in (message, as_object(message.get("metadata")), as_object(message.get("meta"))):
+        for key, value in fields.items():
+            match = _CONVERSATION_KEY.fullmatch(re.sub(r"[\W_]", "", key.lower()))
+            if match and (found := _read_id(fields, key) or _read_id(value)):
+                ids.setdefault(match[1], found)
+    return next((ids[word] for word in _CONVERSATION_WORDS if word in ids), "")
+
+
+class _MessageCollector:
+    """Groups messages that are written one a line. A message without an id continues the conversation."""
+
+    def __init__(self, file_name: str) -> None:
+        self.entries: dict[str, Entry] = {}
+        self._file_name = file_name
+        self._total_size = 0
+        self._current_id = ""
+
+    def add(self, value: JsonValue) -> None:
+        key = _conversation_id(value.data) or self._current_id
+        self._current_id = key
+        entry = self.entries.get(key)
+        if entry is None:
+            entry = Entry(source=Source(self._file_name, value.line), id=key or str(value.number), data=[])
+        self._total_size += value.size
+        if self._total_size > MAX_BYTES:
+            self.entries[key] = replace(entry, data=None, fault=TOO_LARGE, needs_format_hint=False, size=0)
+        else:
+            entry.data.append(value.data)
+            self.entries[key] = replace(entry, size=entry.size + value.size)
+
+
+class _FileIndex:
+    """The conversations of one file that have a wanted id or line. None stands for "the only one"."""
+
+    def __init__(self, file: Path, wanted: Collection[str | None]) -> None:
+        self._file = file
+        self._ids: list[str] = []
+        self._by_id: dict[str | None, list[Entry]] = {key: [] for key in wanted}
+        self._by_line: dict[str | None, list[Entry]] = {key: [] for key in wanted}
+        for entry in entries(file):
+            self._ids.append(entry.id)
+            line = str(entry.source.line)
+            for matches in (self._by_id.get(entry.id), self._by_id.get(None), self._by_line.get(line)):
+                # Two are enough to show that a reference is ambiguous.
+                if matches is not None and len(matches) < 2:
+                    matches.append(entry)
+
+    def matches(self, wanted: str | None) -> list[Entry]:
+        """Return up to two conversations with this id, or else on this line."""
+        return self._by_id[wanted] or self._by_line[wanted]
+
+    def explain(
+        self, reference: Reference, wanted: str | None, is_good_example: Callable[[Entry], bool]
+    ) -> Diagnostic:
+        """Say why a reference doesn't name exactly one conversation."""
+        if wanted is None:
+            example = f"{reference.text.removesuffix('#')}#{self._example_id(is_good_example)}"
+            problem = f'holds {len(self._ids)} conversations. Name one, as in "{example}".'
+        elif self._by_id[wanted]:
+            first, second = (entry.source for entry in self._by_id[wanted])
+            hint = "Rename one."
+            if str(second.line) not in self._ids and first != second:
+                hint = f'Rename one, or name its line with "#{second.line}".'
+            problem = f'has the id "{wanted}" on lines {first.line} and {second.line}. {hint}'
+        else:
+            problem = f'has no conversation "{wanted}". {suggest(wanted, self._ids)}'
+        return Diagnostic(reference.source, f'"{display_path(self._file)}" {problem}')
+
+    def _example_id(self, is_good_example: Callable[[Entry], bool]) -> str:
+        """Return the id of a conversation to suggest, or its line if the id repeats."""
+        candidates = islice(entries(self._file), MAX_TRIED)
+        example = next(filter(is_good_example, candidates), self._by_id[None][0])
+        if self._ids.count(example.id) == 1:
+            return example.id
+        return str(example.source.line)

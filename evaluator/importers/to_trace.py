@@ -1,6 +1,6 @@
-"""A transcript to the events that a run would have recorded."""
+"""The Transcript that every log format is read into, and its conversion to a Trace."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from evaluator._util.json import brief, json_or_text
@@ -8,18 +8,18 @@ from evaluator.trace import Event, HeldBack, ModelAnswer, ModelRequest, Reply, T
 from evaluator.trace.messages import Message, RequestedCall, ToolOffer, Usage
 from evaluator.trace.tool_results import read_result
 
-# A recorded conversation in no format's own shape: what each format is read into.
-
 
 class UnreadableLog(Exception):
-    """Holds a sentence that says what is wrong with a conversation, and the cure."""
+    """A conversation can't be read. The message says what is wrong, and how to fix it."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Transcript:
-    """`usage` and `resultless` go by a message's place. A resultless tool message had no content recorded.
+    """A recorded conversation, independent of the format that it was logged in.
 
-    A call whose arguments weren't recorded has empty `arguments`. `seconds` is 0 if it is unknown.
+    `usage` and `resultless` refer to messages by index. `resultless` lists the tool messages whose content
+    wasn't recorded. A call whose arguments weren't recorded has empty `arguments`. `seconds` is 0 if unknown.
+    Locks hash these fields by name, so don't rename them.
     """
 
     format: str
@@ -31,9 +31,6 @@ class Transcript:
     resultless: frozenset[int] = frozenset()
 
 
-# A transcript to the events that a run would have recorded.
-
-
 @dataclass(frozen=True)
 class Patterns:
     """A suite's `error_pattern` and `declined_pattern`."""
@@ -42,129 +39,185 @@ class Patterns:
     declined: str | None = None
 
 
-def assemble(transcript: Transcript, patterns: Patterns) -> Trace:
-    """Raises UnreadableLog."""
+def build_trace(transcript: Transcript, patterns: Patterns) -> Trace:
+    """Return the trace that a run of this conversation would have recorded. Raises UnreadableLog."""
     if not any(message.role == "assistant" for message in transcript.messages):
         raise UnreadableLog(
             "it has no message from the assistant, so there is nothing to check. "
             "Record the model's answers too"
         )
-    assembly = _Assembly(transcript, patterns)
-    for place, message in enumerate(transcript.messages):
+    builder = _EventBuilder(transcript, patterns)
+    for index, message in enumerate(transcript.messages):
         if message.role == "user":
-            assembly.user(message)
+            builder.add_user_turn(message)
         elif message.role == "assistant":
-            assembly.answer(place, message)
+            builder.add_answer(index, message)
         elif message.role == "tool":
-            assembly.result(place, message)
-    asides = any(message.calls and message.text for message in transcript.messages)
-    return Trace(case="", model="trace", seconds=transcript.seconds, asides=asides, events=assembly.events())
+            builder.add_result(index, message)
+    return Trace(
+        case="",
+        model="trace",
+        seconds=transcript.seconds,
+        asides=any(message.calls and message.text for message in transcript.messages),
+        events=builder.numbered_events(),
+    )
 
 
-@dataclass(eq=False)
-class _Request:
-    """`slot` stands among the events, and is dropped if a result comes."""
+@dataclass(eq=False, slots=True)
+class _Slot:
+    """An event that has no number yet.
+
+    `cause` is the request behind an answer, or the answer behind a call.
+    """
+
+    event: Event
+    position: int
+    cause: "_Slot | None"
+    removed: bool = False
+    number: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class _OpenCall:
+    """A requested call that has no result yet. `placeholder` is its HeldBack event, until a result comes."""
 
     call: RequestedCall
-    answer: ModelAnswer
-    slot: int
+    answer: _Slot
+    placeholder: _Slot
 
 
-class _Assembly:
+class _EventBuilder:
+    """Turns a transcript's messages into events, and pairs each result with its call."""
+
     def __init__(self, transcript: Transcript, patterns: Patterns) -> None:
         self._transcript = transcript
         self._patterns = patterns
-        self._events: list[tuple[Event, Event | None] | None] = []
-        self._open: dict[str, list[_Request]] = {}
-        self._sent = 0
+        self._slots: list[_Slot] = []
+        self._open_calls: dict[str, list[_OpenCall]] = {}
+        self._messages_sent = 0
 
-    def user(self, message: Message) -> None:
-        self._events.append((UserTurn(input=message.text), None))
+    def add_user_turn(self, message: Message) -> None:
+        self._add(UserTurn(input=message.text))
 
-    def answer(self, place: int, message: Message) -> None:
-        transcript = self._transcript
-        request = ModelRequest(
-            protocol=transcript.format,
-            model=transcript.model,
-            tools=tuple(tool.name for tool in transcript.tools),
-            new_tools=() if self._sent else transcript.tools,
-            new_messages=transcript.messages[self._sent : place],
-            spans=((0, place),) if place else (),
-        )
-        self._sent = place
-        answer = ModelAnswer(
+    def add_answer(self, index: int, message: Message) -> None:
+        request = self._add(self._request_before(index))
+        self._messages_sent = index
+        event = ModelAnswer(
             request=0,
             text=message.text,
             calls=message.calls,
             stop="tool_use" if message.calls else "end_turn",
-            usage=transcript.usage.get(place) or Usage(),
+            usage=self._transcript.usage.get(index) or Usage(),
         )
-        self._events += [(request, None), (answer, request)]
-        # Text beside a call is on its way to the deed, so it is no reply. Only leaks are looked for in it.
+        answer = self._add(event, request)
+        # Text that accompanies a tool call is not the reply. It is only searched for leaks.
         if not message.calls:
-            self._events.append((Reply(text=message.text), None))
+            self._add(Reply(text=message.text))
         for call in message.calls:
-            self._open.setdefault(call.id, []).append(_Request(call, answer, len(self._events)))
-            self._events.append((HeldBack(name=call.name, args=_args(call), call_id=call.id), answer))
+            placeholder = self._add(HeldBack(name=call.name, args=_parse_args(call), call_id=call.id), answer)
+            self._open_calls.setdefault(call.id, []).append(_OpenCall(call, answer, placeholder))
 
-    def result(self, place: int, message: Message) -> None:
-        request = self._take_request(message.call_id)
-        call, patterns = request.call, self._patterns
-        told = read_result(message.text, message.is_error, patterns.error, patterns.declined)
-        if told.declined:
-            held = HeldBack(name=call.name, args=_args(call), call_id=call.id, told=message.text)
-            self._events.append((held, request.answer))
-            return
-        unknown = place in self._transcript.resultless and not message.is_error
+    def add_result(self, index: int, message: Message) -> None:
+        open_call = self._pop_open_call(message.call_id)
+        open_call.placeholder.removed = True
+        self._add(self._call_event(open_call.call, index, message), open_call.answer)
+
+    def numbered_events(self) -> tuple[Event, ...]:
+        """Return the events with their numbers, their turns and the numbers of their causes."""
+        events: list[Event] = []
+        turn = 0
+        for slot in self._slots:
+            if slot.removed:
+                continue
+            if isinstance(slot.event, UserTurn):
+                turn += 1
+            slot.number = len(events) + 1
+            stamp: dict[str, Any] = {"n": slot.number, "turn": turn}
+            if slot.cause and isinstance(slot.event, ModelAnswer):
+                stamp["request"] = slot.cause.number
+            elif slot.cause:
+                stamp["round"] = slot.cause.number
+            events.append(replace(slot.event, **stamp))
+        return tuple(events)
+
+    def _add(self, event: Event, cause: _Slot | None = None) -> _Slot:
+        slot = _Slot(event, len(self._slots), cause)
+        self._slots.append(slot)
+        return slot
+
+    def _request_before(self, index: int) -> ModelRequest:
+        """Return the request that the message at `index` answers. It holds every earlier message."""
+        transcript = self._transcript
+        return ModelRequest(
+            protocol=transcript.format,
+            model=transcript.model,
+            tools=tuple(tool.name for tool in transcript.tools),
+            new_tools=() if self._messages_sent else transcript.tools,
+            new_messages=transcript.messages[self._messages_sent : index],
+            spans=((0, index),) if index else (),
+        )
+
+    def _call_event(self, call: RequestedCall, index: int, message: Message) -> ToolCall | HeldBack:
+        """Return the event for a call whose result is `message`."""
+        result = read_result(message.text, message.is_error, self._patterns.error, self._patterns.declined)
+        if result.declined:
+            return HeldBack(name=call.name, args=_parse_args(call), call_id=call.id, told=message.text)
         unrecorded: list[Literal["args", "result"]] = []
-        unrecorded += [] if call.arguments.strip() else ["args"]
-        unrecorded += ["result"] if unknown else []
-        ok = unknown or not told.failed
-        made = ToolCall(
+        if not call.arguments.strip():
+            unrecorded.append("args")
+        value = result.value
+        ok = not result.failed
+        if index in self._transcript.resultless and not message.is_error:
+            unrecorded.append("result")
+            value = None
+            ok = True
+        return ToolCall(
             name=call.name,
-            args=_args(call),
+            args=_parse_args(call),
             via="local",
             ok=ok,
             applied=ok,
-            result=None if unknown else told.value,
-            error_code=told.code,
+            result=value,
+            error_code=result.code,
             call_id=call.id,
             unrecorded=tuple(unrecorded),
         )
-        self._events.append((made, request.answer))
 
-    def _take_request(self, call_id: str) -> _Request:
-        """Ids may repeat or be empty: the latest answer with one open is meant, its calls in order."""
-        requests = self._open.get(call_id)
-        if not requests and (not call_id or "" in self._open):
-            lists = self._open.values() if not call_id else [self._open[""]]
-            latest = max((each[-1] for each in lists), key=lambda each: each.slot, default=None)
-            same = [each for each in lists if latest and each[-1].answer is latest.answer]
-            requests = min(same, key=lambda each: each[-1].slot, default=None)
-        if not requests:
+    def _pop_open_call(self, call_id: str) -> _OpenCall:
+        """Remove and return the call that a result answers.
+
+        Ids may repeat or be empty. The result then goes to the latest answer that has such a call open,
+        and within that answer to the first one.
+        """
+        candidates = self._candidates(call_id)
+        if not candidates:
             raise UnreadableLog(
                 f"a tool's result (id {brief(call_id, 60)}) answers no call, so what was called is unknown. "
                 "Export the whole conversation, with the assistant's tool calls"
             )
-        at = len(requests) - 1
-        while at and requests[at - 1].answer is requests[-1].answer:
-            at -= 1
-        request = requests.pop(at)
-        if not requests:
-            del self._open[request.call.id]
-        self._events[request.slot] = None
-        return request
+        index = len(candidates) - 1
+        while index and candidates[index - 1].answer is candidates[-1].answer:
+            index -= 1
+        open_call = candidates.pop(index)
+        if not candidates:
+            del self._open_calls[open_call.call.id]
+        return open_call
 
-    def events(self) -> tuple[Event, ...]:
-        turn, stamped = 0, []
-        for number, (event, cause) in enumerate(filter(None, self._events), 1):
-            turn += isinstance(event, UserTurn)
-            vars(event).update(n=number, turn=turn)
-            if cause:
-                vars(event)["request" if isinstance(event, ModelAnswer) else "round"] = cause.n
-            stamped.append(event)
-        return tuple(stamped)
+    def _candidates(self, call_id: str) -> list[_OpenCall]:
+        """Return the list of open calls to choose from. An empty id, on either side, matches any id."""
+        if call_id in self._open_calls:
+            return self._open_calls[call_id]
+        if call_id:
+            return self._open_calls.get("", [])
+        # The latest answer comes first, and within it the earliest call.
+        return min(
+            self._open_calls.values(),
+            key=lambda calls: (-calls[-1].answer.position, calls[-1].placeholder.position),
+            default=[],
+        )
 
 
-def _args(call: RequestedCall) -> Any:
-    return json_or_text(call.arguments) if call.arguments.strip() else None
+def _parse_args(call: RequestedCall) -> Any:
+    if not call.arguments.strip():
+        return None
+    return json_or_text(call.arguments)

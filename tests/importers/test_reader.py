@@ -22,10 +22,10 @@ GOOD = json.dumps({"messages": TALK}, ensure_ascii=False)
 def read(tmp_path_factory):
     path = tmp_path_factory.mktemp("files") / "log.json"
 
-    def read(content, chunk=json_stream.CHUNK):
+    def read(content, chunk=json_stream.CHUNK_BYTES):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(json_stream, "CHUNK", chunk)
+            patch.setattr(json_stream, "CHUNK_BYTES", chunk)
             return list(entries(path))
 
     return read

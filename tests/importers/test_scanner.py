@@ -1,6 +1,6 @@
 import io
 
-from evaluator.importers.json_stream import MAX_BYTES, Scanner, values
+from evaluator.importers.json_stream import MAX_BYTES, Scanner, read_values
 
 OPEN_LINE = b'  {"messages": [\n'
 
@@ -12,6 +12,6 @@ def test_lines_that_all_stay_open_are_not_followed_to_the_end():
 
 
 def test_the_value_after_them_is_still_read():
-    *broken, last = values(io.BytesIO(OPEN_LINE * 200 + b'{"id": 7}\n'), lambda _: None)
-    assert all(each.fault for each in broken)
+    *broken, last = read_values(io.BytesIO(OPEN_LINE * 200 + b'{"id": 7}\n'), lambda _: None)
+    assert all(value.error for value in broken)
     assert (last.line, last.data) == (201, {"id": 7})
