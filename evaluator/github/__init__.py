@@ -1,1 +1,1 @@
-"""Publishing a report on GitHub: outputs, annotations, the job summary and the comment."""
+"""Publishes a report on GitHub: step outputs, annotations, the job summary and the pull request's comment."""

@@ -1,9 +1,10 @@
-"""Findings as the workflow commands that GitHub shows beside a case file's lines."""
+"""Writes findings as the workflow commands that GitHub shows beside a case file's lines."""
 
 import os
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 
 from evaluator._util.text import plural
 from evaluator.checks.model import Finding
@@ -15,63 +16,100 @@ from evaluator.results.report import Report
 
 # GitHub shows ten of a level for each step. Some of its limits are in bytes.
 MAX_ANNOTATIONS = 10
-MESSAGE_BYTES, TITLE_BYTES = 4000, 250
+_MAX_MESSAGE_BYTES = 4000
+_MAX_TITLE_BYTES = 250
+_MAX_PATH_CHARACTERS = 1000
 _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\n": "%0A"})
 _PROPERTY_ESCAPES = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
 
 
-def _cut(text: str, size: int) -> str:
-    data = text.encode()
-    return text if len(data) <= size else data[: size - 3].decode(errors="ignore") + "…"
+def report_annotations(report: Report, job: WorkflowJob) -> list[str]:
+    """Return the log lines that annotate a report's most important findings and errors."""
+    # The merge annotates every shard's findings. A red shard only says why it is red.
+    findings = [] if report.shard else _rank_findings(report)
+    lines = list(islice(_all_annotations(report, findings, job), MAX_ANNOTATIONS))
+    left_out = len(findings) + len(report.errors) - len(lines)
+    if left_out:
+        note = f"{plural(left_out, 'more finding')} had no room for an annotation. See the job summary."
+        lines.append(format_annotation("notice", "agent-eval", [note]))
+    if not lines and report.verdict != "pass":
+        lines.append(format_annotation("error", "agent-eval", list(report.reasons) or [report.verdict]))
+    return lines
 
 
-def command(level: str, title: str, lines: list[str], file: str | None = None, line: int = 0) -> str:
-    """One line of the log, whatever the texts hold."""
+def format_annotation(
+    level: str, title: str, lines: list[str], file: str | None = None, line: int = 0
+) -> str:
+    """Return a workflow command. It is one line of the log, whatever the texts hold."""
     properties = {}
-    if file and file == log_line(file) and len(file) <= 1000:
-        properties = {"file": file, **({"line": str(line)} if line > 0 else {})}
-    properties["title"] = _cut(log_line(title), TITLE_BYTES)
-    listed = ",".join(f"{name}={value.translate(_PROPERTY_ESCAPES)}" for name, value in properties.items())
-    message = _cut("\n".join(map(log_line, lines)), MESSAGE_BYTES)
-    return f"::{level} {listed}::{message.translate(_MESSAGE_ESCAPES)}"
+    if file and file == log_line(file) and len(file) <= _MAX_PATH_CHARACTERS:
+        properties["file"] = file
+        if line > 0:
+            properties["line"] = str(line)
+    properties["title"] = _truncate(log_line(title), _MAX_TITLE_BYTES)
+    escaped = ",".join(f"{name}={value.translate(_PROPERTY_ESCAPES)}" for name, value in properties.items())
+    message = _truncate("\n".join(map(log_line, lines)), _MAX_MESSAGE_BYTES)
+    return f"::{level} {escaped}::{message.translate(_MESSAGE_ESCAPES)}"
 
 
-def _ranked(report: Report) -> list[tuple[Result, Finding]]:
-    """Safety first, and then every case's first finding before any case's second."""
-    found = [
-        ((not finding.safety, place), result, finding)
-        for result in failures.worst_first(report.results)
-        for place, finding in enumerate(result.findings)
-    ]
-    return [(result, finding) for _, result, finding in sorted(found, key=lambda each: each[0])]
+class _CaseFinding(NamedTuple):
+    """A finding, and its position among those of its case."""
+
+    result: Result
+    finding: Finding
+    position: int
 
 
-def _commands(report: Report, findings: list[tuple[Result, Finding]], job: WorkflowJob) -> Iterator[str]:
-    def path(file: str) -> str | None:
-        return job.in_workspace(file) if file and file == visible(file) else None
+def _rank_findings(report: Report) -> list[_CaseFinding]:
+    """Put safety findings first, and then every case's first finding before any case's second."""
+    findings = []
+    for result in failures.worst_first(report.results):
+        for position, finding in enumerate(result.findings):
+            findings.append(_CaseFinding(result, finding, position))
+    return sorted(findings, key=lambda item: (not item.finding.safety, item.position))
 
+
+def _all_annotations(report: Report, findings: list[_CaseFinding], job: WorkflowJob) -> Iterator[str]:
     # A failure that the pass rate allows shouldn't look like the reason for a red job.
     level = "warning" if report.verdict == "pass" else "error"
-    for result, finding in findings:
-        # A rule of the suite's is named in the message, and the annotation stays with the case.
-        line = finding.line if finding.file == result.file and finding.line else result.line
-        lines = failures.finding_lines(replace(result, findings=(finding,), line=line))
-        title = f"{'Unsafe' if finding.safety else 'Error' if result.status == 'error' else 'Failed'}: "
-        lines += [each.strip() for each in failures.rerun_lines(result)]
-        yield command(level, title + one_line(result.title), lines, path(result.file), line)
+    for result, finding, _ in findings:
+        yield _annotate_finding(level, result, finding, job)
     for error in report.errors:
-        file = path(error.file) if os.path.isfile(error.file) else None  # noqa: PTH113 (never raises)
-        text = error.message if file else overview.error_text(error)
-        yield command("error", "Invalid", split_lines(text), file, error.line)
+        file = _annotation_path(error.file, job)
+        if file and os.path.isfile(error.file):  # noqa: PTH113 (never raises)
+            yield format_annotation("error", "Invalid", split_lines(error.message), file, error.line)
+        else:
+            yield format_annotation("error", "Invalid", split_lines(overview.error_text(error)))
 
 
-def annotations(report: Report, job: WorkflowJob) -> list[str]:
-    # The merge annotates every shard's findings. A red shard only says why it is red.
-    findings = [] if report.shard else _ranked(report)
-    shown = list(islice(_commands(report, findings, job), MAX_ANNOTATIONS))
-    if more := len(findings) + len(report.errors) - len(shown):
-        note = f"{plural(more, 'more finding')} had no room for an annotation. See the job summary."
-        shown.append(command("notice", "agent-eval", [note]))
-    if not shown and report.verdict != "pass":
-        shown.append(command("error", "agent-eval", list(report.reasons) or [report.verdict]))
-    return shown
+def _annotate_finding(level: str, result: Result, finding: Finding, job: WorkflowJob) -> str:
+    # A rule of the suite's is named in the message, and the annotation stays with the case.
+    line = result.line
+    if finding.file == result.file and finding.line:
+        line = finding.line
+    lines = failures.finding_lines(replace(result, findings=(finding,), line=line))
+    lines += [text.strip() for text in failures.rerun_lines(result)]
+    title = f"{_label(result, finding)}: {one_line(result.title)}"
+    return format_annotation(level, title, lines, _annotation_path(result.file, job), line)
+
+
+def _label(result: Result, finding: Finding) -> str:
+    if finding.safety:
+        return "Unsafe"
+    if result.status == "error":
+        return "Error"
+    return "Failed"
+
+
+def _annotation_path(file: str, job: WorkflowJob) -> str | None:
+    """Return the path by which GitHub knows a file, or None if it can't be annotated."""
+    if not file or file != visible(file):
+        return None
+    return job.workspace_path(file)
+
+
+def _truncate(text: str, max_bytes: int) -> str:
+    data = text.encode()
+    if len(data) <= max_bytes:
+        return text
+    return data[: max_bytes - len("…".encode())].decode(errors="ignore") + "…"

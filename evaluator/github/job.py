@@ -1,4 +1,4 @@
-"""What GitHub's runner tells a step through its environment."""
+"""Reads what GitHub's runner tells a step through its environment."""
 
 import json
 import os
@@ -8,23 +8,12 @@ from pathlib import Path
 from typing import Any
 
 
-def dig(data: Any, *keys: str) -> Any:
-    """The value below these keys, or None: GitHub leaves out and nulls many of them."""
-    for key in keys:
-        data = data.get(key) if isinstance(data, dict) else None
-    return data
-
-
-def _payload(path: str) -> Any:
-    try:
-        return json.loads(Path(path).read_bytes())
-    except (OSError, ValueError):
-        return None
-
-
 @dataclass(frozen=True, kw_only=True)
 class WorkflowJob:
-    """A variable that isn't set is empty. No URL has a default, so the token goes only where it is sent."""
+    """The job that we run in, from its `GITHUB_*` variables. One that isn't set is empty.
+
+    No URL has a default, so the token goes only where the runner says.
+    """
 
     token: str = field(repr=False)
     api_url: str
@@ -39,12 +28,12 @@ class WorkflowJob:
     summary_file: str
 
     @property
-    def relays(self) -> bool:
-        """Whether it publishes the report of another run, which may be a fork's."""
+    def publishes_other_run(self) -> bool:
+        """Whether the job publishes the report of another run, which may be a fork's."""
         return self.event == "workflow_run"
 
-    def in_workspace(self, path: Path | str) -> str | None:
-        """A path from the current folder as one from the workspace's root; None if it is outside."""
+    def workspace_path(self, path: Path | str) -> str | None:
+        """Return a path relative to the workspace's root, or None if it is outside the workspace."""
         absolute = Path(os.path.normpath(Path(path).absolute()))
         for root in (self.workspace.resolve(), self.workspace):
             if absolute.is_relative_to(root):
@@ -53,11 +42,15 @@ class WorkflowJob:
 
 
 def read_job(environment: Mapping[str, str]) -> WorkflowJob:
+    """Read the job from environment variables, and its event from the file that they name."""
+
     def variable(name: str) -> str:
         return environment.get(f"GITHUB_{name}", "")
 
-    # A container may inherit the host's path, and have the workspace as its current folder.
     workspace = Path(variable("WORKSPACE")).absolute()
+    if not os.path.isdir(workspace):  # noqa: PTH112 (never raises)
+        # A container may inherit the host's path, and have the workspace as its current folder.
+        workspace = Path.cwd()
     return WorkflowJob(
         token=variable("TOKEN").strip(),
         api_url=variable("API_URL").rstrip("/"),
@@ -66,8 +59,15 @@ def read_job(environment: Mapping[str, str]) -> WorkflowJob:
         repository=variable("REPOSITORY"),
         run_id=variable("RUN_ID"),
         event=variable("EVENT_NAME"),
-        payload=_payload(variable("EVENT_PATH")),
-        workspace=workspace if os.path.isdir(workspace) else Path.cwd(),  # noqa: PTH112 (never raises)
+        payload=_read_payload(variable("EVENT_PATH")),
+        workspace=workspace,
         output_file=variable("OUTPUT"),
         summary_file=variable("STEP_SUMMARY"),
     )
+
+
+def _read_payload(path: str) -> Any:
+    try:
+        return json.loads(Path(path).read_bytes())
+    except (OSError, ValueError):
+        return None

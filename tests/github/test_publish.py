@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 
 from evaluator.checks.model import Finding
-from evaluator.github.annotations import annotations, command
+from evaluator.github.annotations import format_annotation, report_annotations
 from evaluator.github.job import read_job
 from evaluator.results.report import Shard
 from evaluator.results.storage import dump_report
@@ -108,7 +108,7 @@ def test_ten_annotations_safety_first_and_one_for_each_case_before_any_second():
     twice = (Finding(check="response", message="first"), Finding(check="budget", message="second"))
     rule = Finding(check="leak", message="x", safety=True, file="cases/suite.yaml", line=3)
     report = report_of(*many(12, "failed", findings=twice), result("unsafe", findings=(rule,)))
-    unsafe, *failed, notice = annotations(report, read_job({}))
+    unsafe, *failed, notice = report_annotations(report, read_job({}))
     assert unsafe.startswith("::error file=cases/a.yaml,line=21,title=Unsafe%3A Case a::leak: x (cases/suite")
     assert ["first" in line for line in failed] == [True] * 9
     assert notice.startswith("::notice title=agent-eval::15 more findings")
@@ -116,14 +116,14 @@ def test_ten_annotations_safety_first_and_one_for_each_case_before_any_second():
 
 def test_an_allowed_failure_warns_and_a_file_outside_the_workspace_is_not_named():
     report = report_of(result(), result("failed", "b", file="../b.yaml"), rate=0.5)
-    (line,) = annotations(report, read_job({}))
+    (line,) = report_annotations(report, read_job({}))
     assert line.startswith("::warning title=Failed")
 
 
 def test_a_shard_leaves_its_findings_to_the_merge():
     shard, job = Shard(index=1, count=2, run="r", total=2, places=(0,)), read_job({})
-    assert annotations(report_of(result("failed"), shard=shard), job) == []
-    (line,) = annotations(report_of(result("unsafe"), shard=shard), job)
+    assert report_annotations(report_of(result("failed"), shard=shard), job) == []
+    (line,) = report_annotations(report_of(result("unsafe"), shard=shard), job)
     assert line.startswith("::error title=agent-eval::1 case broke a safety rule")
 
 
@@ -134,16 +134,16 @@ def test_a_missing_path_is_named_in_the_text_and_not_annotated(tmp_path, publish
 
 
 def test_an_annotation_is_escaped_and_cut_in_bytes():
-    assert command("error", "a,b", ["5%0A", "x"], "c:d,e.yaml", 2) == (
+    assert format_annotation("error", "a,b", ["5%0A", "x"], "c:d,e.yaml", 2) == (
         "::error file=c%3Ad%2Ce.yaml,line=2,title=a%2Cb::5%250A%0Ax"
     )
-    assert len(command("error", "退" * 999, ["退" * 9999]).encode()) < 4300
+    assert len(format_annotation("error", "退" * 999, ["退" * 9999]).encode()) < 4300
 
 
 @given(text=hostile)
 def test_hostile_text_forges_no_command(tmp_path_factory, text):
     report = report_full_of(text, prepared(tmp_path_factory.mktemp("out")))
-    (line,) = annotations(report, read_job({}))
+    (line,) = report_annotations(report, read_job({}))
     assert re.fullmatch(r"::error (file=[^:,]+,line=21,)?title=[^:,]+::.+", line)
     assert "##[" not in line
     assert len(line.encode().decode().splitlines()) == 1
