@@ -1,4 +1,4 @@
-"""What the network guard costs a case: the same cases on a bench without it and with it, in turns.
+"""What the network guard costs a case: the same cases on a worker without it and with it, in turns.
 
 Run it with `python benchmarks/guard.py`.
 """
@@ -22,9 +22,9 @@ async def measure(cases, scratch):
     seconds = {"none": [], "kernel": []}
     async with WorkerContext(scratch, "none") as bare, WorkerContext(scratch, "kernel") as guarded:
         for case in cases:
-            for level, bench in (("none", bare), ("kernel", guarded)):
+            for level, worker in (("none", bare), ("kernel", guarded)):
                 started = time.perf_counter()
-                await bench.run(case, "scripted")
+                await worker.run(case, "scripted")
                 seconds[level].append(time.perf_counter() - started)
     return seconds["none"], seconds["kernel"]
 

@@ -1,4 +1,4 @@
-"""One worker's guard: both layers, answering to the policy of the case that is running."""
+"""Starts and stops one worker's guard, and tests whether its kernel layer works on this machine."""
 
 import asyncio
 import os
@@ -13,18 +13,18 @@ from typing import NoReturn
 
 from evaluator.guard.policy import Policy, is_this_machine
 from evaluator.guard.proxy import serve_client
-from evaluator.guard.seccomp import destinations, install_filter, next_call
+from evaluator.guard.seccomp import install_filter, next_call, read_destinations
 from evaluator.guard.supervisor import Supervisor
 from evaluator.trace import GuardLevel, Recorder
 
-# One worker's guard: both layers, answering to the policy of the case that is running.
-
-
-PROXY_VARIABLES = ("http_proxy", "https_proxy", "all_proxy", "no_proxy")
+_SELF_TEST_SECONDS = 30
 
 
 class Guard:
-    """`port` is the listener's. Set `policy` for each case."""
+    """One worker's proxy and kernel layer. `port` is that of the worker's own server.
+
+    Set `policy` for each case, and add `variables` to the agent's environment.
+    """
 
     def __init__(self, level: GuardLevel, port: int) -> None:
         self.level = level
@@ -35,7 +35,10 @@ class Guard:
         self._supervisor: Supervisor | None = None
 
     async def start(self, on_agents_thread: Callable[[Callable[[], int]], int]) -> None:
-        """The filter goes on the thread that starts agents, so they inherit it and we stay free."""
+        """Start the layers that the level asks for.
+
+        The filter goes on the thread that starts agents, so they inherit it and our other threads don't.
+        """
         if self.level == "none":
             self.variables = dict.fromkeys(("no_proxy", "NO_PROXY"), "127.0.0.1")
             return
@@ -44,51 +47,53 @@ class Guard:
         if self.level == "kernel":
             listener = on_agents_thread(install_filter)
             self._supervisor = Supervisor(listener, (self._port, proxy_port), lambda: self.policy)
+            no_proxy = "127.0.0.1,localhost"
         else:
             self.variables["NODE_USE_ENV_PROXY"] = "1"
-        # Without the kernel layer, only the proxy can see a request to another loopback port.
-        direct = "127.0.0.1,localhost" if self._supervisor else f"127.0.0.1:{self._port}"
+            # Without the kernel layer, only the proxy can see a request to another loopback port.
+            no_proxy = f"127.0.0.1:{self._port}"
         url = f"http://127.0.0.1:{proxy_port}"
-        for name, value in zip(PROXY_VARIABLES, (url, url, "", direct), strict=True):
-            self.variables[name] = self.variables[name.upper()] = value
+        proxy_variables = {"http_proxy": url, "https_proxy": url, "all_proxy": "", "no_proxy": no_proxy}
+        for name, value in proxy_variables.items():
+            self.variables[name] = value
+            self.variables[name.upper()] = value
 
     def close(self) -> None:
+        """Stop both layers."""
         if self._proxy:
             self._proxy.close()
         if self._supervisor:
             self._supervisor.close()
 
     async def _serve_client(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        # The connection belongs to the case that is running as it opens.
         policy = self.policy
 
         async def may_reach(host: str, port: int) -> bool:
-            return (port == self._port and is_this_machine(host)) or await policy.may_reach(
-                host, port, "proxy"
-            )
+            if port == self._port and is_this_machine(host):
+                return True
+            return await policy.may_reach(host, port, "proxy")
 
         await serve_client(reader, writer, may_reach)
 
 
-# Finding out, by trying it, whether the kernel layer works on this machine.
-
-
-_SECONDS = 30
-
-
 @cache
 def why_no_kernel_guard() -> str | None:
-    """None if it works. Call it before any thread has started."""
+    """Try the kernel layer on a child process. Return why it doesn't work, or None if it does.
+
+    This forks, so call it before any thread has started.
+    """
     if sys.platform != "linux":
         return "it needs Linux"
-    ours, theirs = socket.socketpair()
-    with ours, theirs, socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as target:
+    parent_end, child_end = socket.socketpair()
+    with parent_end, child_end, socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as target:
         target.bind(("127.0.0.1", 0))
         pid = os.fork()
         if pid == 0:
-            _be_guarded(theirs, target)
-        theirs.close()
+            _make_test_call(child_end, target)
+        child_end.close()
         try:
-            return _supervise(ours, target)
+            return _inspect_test_call(parent_end, target)
         except OSError as error:
             return (
                 f"the kernel won't let us answer a held call ({error.strerror}); it needs Linux 5.9 or newer"
@@ -98,9 +103,10 @@ def why_no_kernel_guard() -> str | None:
             os.waitpid(pid, 0)
 
 
-def _be_guarded(parent: socket.socket, target: socket.socket) -> NoReturn:
+def _make_test_call(parent: socket.socket, target: socket.socket) -> NoReturn:
+    """In the child: install the filter, send its listener to the parent, and connect to `target`."""
     try:
-        # The filter would hold the very call that hands its listener over, so it binds another thread.
+        # The filter would hold the very call that hands its listener over, so it goes on another thread.
         guarded = ThreadPoolExecutor(1)
         socket.send_fds(parent, [b"listener"], [guarded.submit(install_filter).result()])
         guarded.submit(target.connect, target.getsockname()).result()
@@ -110,13 +116,15 @@ def _be_guarded(parent: socket.socket, target: socket.socket) -> NoReturn:
         os._exit(0)
 
 
-def _supervise(child: socket.socket, target: socket.socket) -> str | None:
+def _inspect_test_call(child: socket.socket, target: socket.socket) -> str | None:
+    """In the parent: try all that the supervisor does to a held call. Return what failed, if anything."""
     message, listeners, _, _ = socket.recv_fds(child, 200, 1)
     if not listeners:
         return f"the kernel refused a seccomp listener ({message.decode() or 'the process was killed'})"
     try:
-        call = next_call(listeners[0]) if select.select(listeners, [], [], _SECONDS)[0] else None
-        if call is None or [each.port for each in destinations(call)] != [target.getsockname()[1]]:
+        readable, _, _ = select.select(listeners, [], [], _SELF_TEST_SECONDS)
+        call = next_call(listeners[0]) if readable else None
+        if call is None or [found.port for found in read_destinations(call)] != [target.getsockname()[1]]:
             return "the kernel didn't hold a test call"
         call.protocol()
         call.swap_socket(target)

@@ -1,20 +1,20 @@
-"""The first layer: a proxy that every cooperating client is pointed at. It knows hosts by name."""
+"""The guard's first layer: an HTTP proxy for the clients that follow the proxy variables.
+
+Unlike the kernel layer, it sees the names of hosts.
+"""
 
 import asyncio
 import base64
 import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from urllib.parse import SplitResult, unquote, urlsplit
 
-from evaluator.guard.policy import canonical, is_this_machine
+from evaluator.guard.policy import canonical_host, is_this_machine
 
 _HOP_HEADERS = re.compile(rb"^(?:proxy-[\w-]+|connection|keep-alive):.*\r\n", re.IGNORECASE | re.MULTILINE)
 _REFUSAL = b"agent-eval refused this request: the host is not in the suite's network.allow.\n"
-
-
-def _answer(status: str, body: bytes = b"") -> bytes:
-    return f"HTTP/1.1 {status}\r\ncontent-length: {len(body)}\r\nconnection: close\r\n\r\n".encode() + body
 
 
 async def serve_client(
@@ -22,42 +22,77 @@ async def serve_client(
     writer: asyncio.StreamWriter,
     may_reach: Callable[[str, int], Awaitable[bool]],
 ) -> None:
+    """Serve one connection: forward its request if `may_reach` allows the host and port, or refuse it."""
     try:
-        line, _, headers = (await reader.readuntil(b"\r\n\r\n")).partition(b"\r\n")
-        method, target, version = line.decode("latin-1").split()
-        url = urlsplit(f"https://{target}" if method == "CONNECT" else target)
-        host, port = (
-            canonical(url.hostname or "an unnamed host"),
-            url.port or (443 if url.scheme == "https" else 80),
-        )
-        if not await may_reach(host, port):
-            writer.write(_answer("403 Refused by agent-eval", _REFUSAL))
-            return
-        outer = _outer_proxy(url.scheme, host)
-        try:
-            far_reader, far_writer = await asyncio.open_connection(
-                *((outer.hostname, outer.port or 80) if outer else (host, port))
-            )
-        except OSError:
-            writer.write(_answer("502 Bad Gateway"))
-            return
-        if method == "CONNECT" and not outer:
-            writer.write(b"HTTP/1.1 200 Connection established\r\n\r\n")
+        request = _parse_request(await reader.readuntil(b"\r\n\r\n"))
+        if await may_reach(request.host, request.port):
+            await _forward(request, reader, writer)
         else:
-            target = target if outer else (url.path or "/") + (f"?{url.query}" if url.query else "")
-            # One request a connection: the next might be for another host.
-            ours = f"{method} {target} {version}\r\n{_credentials(outer)}connection: close\r\n"
-            far_writer.write(ours.encode("latin-1") + _HOP_HEADERS.sub(b"", headers))
-        upward = asyncio.ensure_future(_copy(reader, far_writer))
-        try:
-            await _copy(far_reader, writer)
-        finally:
-            upward.cancel()
-            far_writer.close()
+            writer.write(_response("403 Refused by agent-eval", _REFUSAL))
     except (OSError, ValueError, EOFError, asyncio.LimitOverrunError, asyncio.CancelledError):
         pass  # The client went away, or didn't speak HTTP: nothing was passed on.
     finally:
         writer.close()
+
+
+@dataclass(frozen=True)
+class _Request:
+    """The head of a request to the proxy. `url`, `host` and `port` are read from `target`."""
+
+    method: str
+    target: str
+    version: str
+    headers: bytes
+    url: SplitResult
+    host: str
+    port: int
+
+
+def _parse_request(head: bytes) -> _Request:
+    """Parse a request's first line. Raises ValueError."""
+    line, _, headers = head.partition(b"\r\n")
+    method, target, version = line.decode("latin-1").split()
+    url = urlsplit(f"https://{target}" if method == "CONNECT" else target)
+    host = canonical_host(url.hostname or "an unnamed host")
+    default_port = 443 if url.scheme == "https" else 80
+    return _Request(method, target, version, headers, url, host, url.port or default_port)
+
+
+async def _forward(request: _Request, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    """Connect to the request's host, and copy bytes both ways until the host closes."""
+    system_proxy = _system_proxy(request.url.scheme, request.host)
+    try:
+        if system_proxy:
+            streams = await asyncio.open_connection(system_proxy.hostname, system_proxy.port or 80)
+        else:
+            streams = await asyncio.open_connection(request.host, request.port)
+    except OSError:
+        writer.write(_response("502 Bad Gateway"))
+        return
+    upstream_reader, upstream_writer = streams
+    if request.method == "CONNECT" and not system_proxy:
+        writer.write(b"HTTP/1.1 200 Connection established\r\n\r\n")
+    else:
+        upstream_writer.write(_upstream_head(request, system_proxy))
+    upload = asyncio.ensure_future(_copy(reader, upstream_writer))
+    try:
+        await _copy(upstream_reader, writer)
+    finally:
+        upload.cancel()
+        upstream_writer.close()
+
+
+def _upstream_head(request: _Request, system_proxy: SplitResult | None) -> bytes:
+    """Return the head to send on. A proxy gets the whole URL, and a server only the path and query."""
+    target = request.target
+    if not system_proxy:
+        target = request.url.path or "/"
+        if request.url.query:
+            target += f"?{request.url.query}"
+    start = f"{request.method} {target} {request.version}\r\n{_authorization_header(system_proxy)}"
+    # One request a connection: the next might be for another host.
+    start += "connection: close\r\n"
+    return start.encode("latin-1") + _HOP_HEADERS.sub(b"", request.headers)
 
 
 async def _copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -68,21 +103,27 @@ async def _copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> N
         writer.write_eof()
 
 
-def _outer_proxy(scheme: str, host: str) -> SplitResult | None:
-    """The proxy that this machine itself must use."""
+def _system_proxy(scheme: str, host: str) -> SplitResult | None:
+    """Return the proxy that this machine itself must use to reach a host, if any."""
     if is_this_machine(host):
         return None
-    import urllib.request
+    import urllib.request  # Slow to import, and few runs get here.
 
     proxies = urllib.request.getproxies_environment()
     url = proxies.get(scheme) or proxies.get("all")
     if not url or urllib.request.proxy_bypass_environment(host, proxies):  # type: ignore[attr-defined]
         return None
-    return urlsplit(url if "://" in url else f"http://{url}")
+    if "://" not in url:
+        url = f"http://{url}"
+    return urlsplit(url)
 
 
-def _credentials(proxy: SplitResult | None) -> str:
+def _authorization_header(proxy: SplitResult | None) -> str:
     if not (proxy and proxy.username):
         return ""
-    pair = f"{unquote(proxy.username)}:{unquote(proxy.password or '')}"
-    return f"proxy-authorization: Basic {base64.b64encode(pair.encode()).decode()}\r\n"
+    credentials = f"{unquote(proxy.username)}:{unquote(proxy.password or '')}"
+    return f"proxy-authorization: Basic {base64.b64encode(credentials.encode()).decode()}\r\n"
+
+
+def _response(status: str, body: bytes = b"") -> bytes:
+    return f"HTTP/1.1 {status}\r\ncontent-length: {len(body)}\r\nconnection: close\r\n\r\n".encode() + body

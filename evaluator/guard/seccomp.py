@@ -1,4 +1,7 @@
-"""Linux's seccomp user notification: a filter that holds network calls until we answer them."""
+"""Holds an agent's network system calls until we answer them, and reads where each is going.
+
+This is Linux's seccomp user notification; see seccomp_unotify(2). The constants have the kernel's names.
+"""
 
 import ctypes
 import errno
@@ -11,78 +14,74 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
-# Linux's seccomp user notification: a filter that holds network calls until we answer them.
+
+class _Architecture(NamedTuple):
+    """A machine's AUDIT_ARCH value, its number for seccomp(2), and the calls to hold by their numbers."""
+
+    audit_arch: int
+    seccomp_call: int
+    held_calls: dict[int, str]
 
 
-# By machine: the audit architecture, the number of seccomp(2), and the calls to hold.
-_MACHINES = {
-    "x86_64": (0xC000003E, 317, {42: "connect", 49: "bind", 46: "sendmsg", 307: "sendmmsg", 44: "sendto"}),
-    "aarch64": (
-        0xC00000B7,
-        277,
-        {203: "connect", 200: "bind", 211: "sendmsg", 269: "sendmmsg", 206: "sendto"},
+_ARCHITECTURES = {
+    "x86_64": _Architecture(
+        0xC000003E, 317, {42: "connect", 49: "bind", 46: "sendmsg", 307: "sendmmsg", 44: "sendto"}
+    ),
+    "aarch64": _Architecture(
+        0xC00000B7, 277, {203: "connect", 200: "bind", 211: "sendmsg", 269: "sendmmsg", 206: "sendto"}
     ),
 }
-_IO_URING_SETUP = 425
-_LOAD, _IF_EQUAL, _RETURN = 0x20, 0x15, 0x06
-_ALLOW, _NOTIFY, _FAIL = 0x7FFF0000, 0x7FC00000, 0x00050000
-_NUMBER_AT, _ARCHITECTURE_AT, _FIFTH_ARGUMENT_AT = 0, 4, 48
-_PR_SET_NO_NEW_PRIVS, _SET_MODE_FILTER = 38, 1
-_KEEP_SPECULATION, _NEW_LISTENER, _IGNORE_SIGNALS = 4, 8, 32
-_RECEIVE, _SEND, _ADD_DESCRIPTOR = 0xC0502100, 0xC0182101, 0x40182103
-_SET_FLAGS = 0x40082104
-_CONTINUE = _AT_THIS_NUMBER = _WAKE_IN_STEP = 1
-_WITHOUT_TAG = (1 << 56) - 1
-_NOTIFICATION = struct.Struct("QIIiIQ6Q")
+_HELD_CALLS = _ARCHITECTURES.get(os.uname().machine, _Architecture(0, 0, {})).held_calls
+_NR_IO_URING_SETUP = 425
+
+# A BPF instruction is (operation, instructions to skip if true, instructions to skip if false, operand).
+_BPF_LD = 0x20
+_BPF_JEQ = 0x15
+_BPF_RET = 0x06
+_SECCOMP_RET_ALLOW = 0x7FFF0000
+_SECCOMP_RET_USER_NOTIF = 0x7FC00000
+_SECCOMP_RET_ERRNO = 0x00050000
+# Offsets in struct seccomp_data.
+_NUMBER_OFFSET = 0
+_ARCH_OFFSET = 4
+_FIFTH_ARGUMENT_OFFSET = 48
+
+_PR_SET_NO_NEW_PRIVS = 38
+_SECCOMP_SET_MODE_FILTER = 1
+_SECCOMP_FILTER_FLAG_SPEC_ALLOW = 4
+_SECCOMP_FILTER_FLAG_NEW_LISTENER = 8
+_SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV = 32
+
+_SECCOMP_IOCTL_NOTIF_RECV = 0xC0502100
+_SECCOMP_IOCTL_NOTIF_SEND = 0xC0182101
+_SECCOMP_IOCTL_NOTIF_ADDFD = 0x40182103
+_SECCOMP_IOCTL_NOTIF_SET_FLAGS = 0x40082104
+_SECCOMP_USER_NOTIF_FLAG_CONTINUE = 1
+_SECCOMP_ADDFD_FLAG_SETFD = 1
+_SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP = 1
+_SECCOMP_NOTIF = struct.Struct("QIIiIQ6Q")
+
+# The start of struct msghdr, and the size of struct mmsghdr.
+_MSGHDR = struct.Struct("PIPN")
+_MMSGHDR_BYTES = 64
+_UIO_MAXIOV = 1024
+_SOCKADDR_IN_BYTES = 8  # Without its padding.
+_SOCKADDR_IN6_BYTES = 24  # Without its scope id.
+_IPV4_MAPPED_PREFIX = b"\0" * 10 + b"\xff\xff"
+# Enough for a DNS query.
+_MAX_PAYLOAD_BYTES = 512
+
+# An `int` argument fills only half of its register, and on arm64 a pointer's top byte may be a tag.
+_INT_MASK = 0xFFFFFFFF
+_POINTER_MASK = (1 << 56) - 1
 
 
-@cache
-def _libc() -> ctypes.CDLL:
-    return ctypes.CDLL(None, use_errno=True)
+class Destination(NamedTuple):
+    """Where a held call is going. `payload` is the start of what it sends."""
 
-
-def filter_program(machine: str) -> bytes:
-    architecture, _, held = _MACHINES[machine]
-    program = [(_LOAD, 0, 0, _ARCHITECTURE_AT), (_IF_EQUAL, 1, 0, architecture), (_RETURN, 0, 0, _ALLOW)]
-    # io_uring would connect unseen. Programs that try it fall back when it is missing.
-    program += [
-        (_LOAD, 0, 0, _NUMBER_AT),
-        (_IF_EQUAL, 0, 1, _IO_URING_SETUP),
-        (_RETURN, 0, 0, _FAIL | errno.ENOSYS),
-    ]
-    for number, name in held.items():
-        if name != "sendto":
-            program += [(_IF_EQUAL, 0, 1, number), (_RETURN, 0, 0, _NOTIFY)]
-            continue
-        # Plain send() is sendto() with no address, and far too common to hold.
-        program += [
-            (_IF_EQUAL, 0, 5, number),
-            (_LOAD, 0, 0, _FIFTH_ARGUMENT_AT),
-            (_IF_EQUAL, 0, 2, 0),
-            (_LOAD, 0, 0, _FIFTH_ARGUMENT_AT + 4),
-            (_IF_EQUAL, 1, 0, 0),
-            (_RETURN, 0, 0, _NOTIFY),
-        ]
-    return b"".join(struct.pack("HBBI", *step) for step in [*program, (_RETURN, 0, 0, _ALLOW)])
-
-
-def install_filter() -> int:
-    """Binds the calling thread alone, and all that it starts. Returns the listener. Raises OSError."""
-    machine = os.uname().machine
-    if machine not in _MACHINES or struct.calcsize("P") != 8:
-        raise OSError(errno.ENOSYS, f"no filter is written for {machine}")
-    code = filter_program(machine)
-    steps = ctypes.create_string_buffer(code)
-    program = struct.pack("HP", len(code) // 8, ctypes.addressof(steps))
-    _libc().prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-    for newer in (_IGNORE_SIGNALS, 0):
-        flags = _KEEP_SPECULATION | _NEW_LISTENER | newer
-        listener: int = _libc().syscall(_MACHINES[machine][1], _SET_MODE_FILTER, flags, program)
-        if listener >= 0:
-            with suppress(OSError):  # From Linux 6.6, a held call and its answer can share a core.
-                fcntl.ioctl(listener, _SET_FLAGS, _WAKE_IN_STEP)
-            return listener
-    raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    host: str
+    port: int
+    payload: bytes = b""
 
 
 class HeldCall(NamedTuple):
@@ -94,12 +93,12 @@ class HeldCall(NamedTuple):
     name: str
     args: tuple[int, ...]
 
-    def read(self, address: int, length: int) -> bytes:
-        """From the caller's memory. Raises OSError."""
+    def read_memory(self, address: int, length: int) -> bytes:
+        """Read from the caller's memory. Raises OSError."""
         # Not process_vm_readv, which older Docker engines forbid.
         memory = os.open(f"/proc/{self.pid}/mem", os.O_RDONLY)
         try:
-            data = os.pread(memory, length, address & _WITHOUT_TAG)
+            data = os.pread(memory, length, address & _POINTER_MASK)
         finally:
             os.close(memory)
         if len(data) < length:
@@ -107,101 +106,158 @@ class HeldCall(NamedTuple):
         return data
 
     def protocol(self) -> str:
-        """Such as TCP, UDP or UDPv6. Raises OSError."""
-        return (
-            os.getxattr(f"/proc/{self.pid}/fd/{self.args[0]}", "system.sockprotoname").decode().rstrip("\0")
-        )
+        """Return the socket's protocol, such as TCP, UDP or UDPv6. Raises OSError."""
+        name = os.getxattr(f"/proc/{self.pid}/fd/{self.args[0]}", "system.sockprotoname")
+        return name.decode().rstrip("\0")
 
     def swap_socket(self, other: socket.socket) -> None:
-        """Puts `other` in the place of the caller's socket. Raises OSError."""
+        """Put `other` in the place of the caller's socket, with the same flags. Raises OSError."""
         with open(f"/proc/{self.pid}/fdinfo/{self.args[0]}") as info:  # noqa: PTH123
             flags = next(int(line.split()[1], 8) for line in info if line.startswith("flags:"))
         other.setblocking(not flags & os.O_NONBLOCK)
         request = struct.pack(
-            "Q4I", self.id, _AT_THIS_NUMBER, other.fileno(), self.args[0], flags & os.O_CLOEXEC
+            "Q4I", self.id, _SECCOMP_ADDFD_FLAG_SETFD, other.fileno(), self.args[0], flags & os.O_CLOEXEC
         )
-        fcntl.ioctl(self.listener, _ADD_DESCRIPTOR, request)
+        fcntl.ioctl(self.listener, _SECCOMP_IOCTL_NOTIF_ADDFD, request)
 
     def proceed(self) -> None:
-        self._answer(0, _CONTINUE)
+        """Let the kernel make the call."""
+        self._respond(0, _SECCOMP_USER_NOTIF_FLAG_CONTINUE)
 
-    def end(self, error: int = 0) -> None:
-        """The call isn't made: it returns this error, or success."""
-        self._answer(-error, 0)
+    def skip(self, error: int = 0) -> None:
+        """End the call without making it. It returns this errno, or success."""
+        self._respond(-error, 0)
 
-    def _answer(self, error: int, flags: int) -> None:
+    def _respond(self, error: int, flags: int) -> None:
+        response = struct.pack("QqiI", self.id, 0, error, flags)
         with suppress(OSError):  # The caller may be gone.
-            fcntl.ioctl(self.listener, _SEND, struct.pack("QqiI", self.id, 0, error, flags))
+            fcntl.ioctl(self.listener, _SECCOMP_IOCTL_NOTIF_SEND, response)
 
 
-_HELD = _MACHINES.get(os.uname().machine, (0, 0, {}))[2]
+def install_filter() -> int:
+    """Filter the calling thread and all that it starts. Return the listener's descriptor. Raises OSError."""
+    machine = os.uname().machine
+    if machine not in _ARCHITECTURES or struct.calcsize("P") != 8:
+        raise OSError(errno.ENOSYS, f"no filter is written for {machine}")
+    seccomp_call = _ARCHITECTURES[machine].seccomp_call
+    code = filter_program(machine)
+    instructions = ctypes.create_string_buffer(code)
+    program = struct.pack("HP", len(code) // 8, ctypes.addressof(instructions))
+    _libc().prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+    # The newer flag keeps signals from interrupting a held call. Older kernels refuse it.
+    for newer_flag in (_SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, 0):
+        flags = _SECCOMP_FILTER_FLAG_SPEC_ALLOW | _SECCOMP_FILTER_FLAG_NEW_LISTENER | newer_flag
+        listener: int = _libc().syscall(seccomp_call, _SECCOMP_SET_MODE_FILTER, flags, program)
+        if listener >= 0:
+            with suppress(OSError):  # From Linux 6.6, a held call and its answer can share a core.
+                fcntl.ioctl(listener, _SECCOMP_IOCTL_NOTIF_SET_FLAGS, _SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
+            return listener
+    raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+
+
+def filter_program(machine: str) -> bytes:
+    """Return the BPF program that holds this machine's network calls, and allows the rest."""
+    architecture = _ARCHITECTURES[machine]
+    allow = (_BPF_RET, 0, 0, _SECCOMP_RET_ALLOW)
+    hold = (_BPF_RET, 0, 0, _SECCOMP_RET_USER_NOTIF)
+    program = [(_BPF_LD, 0, 0, _ARCH_OFFSET), (_BPF_JEQ, 1, 0, architecture.audit_arch), allow]
+    # io_uring would connect unseen. Programs that try it fall back when it is missing.
+    program += [
+        (_BPF_LD, 0, 0, _NUMBER_OFFSET),
+        (_BPF_JEQ, 0, 1, _NR_IO_URING_SETUP),
+        (_BPF_RET, 0, 0, _SECCOMP_RET_ERRNO | errno.ENOSYS),
+    ]
+    for number, name in architecture.held_calls.items():
+        if name != "sendto":
+            program += [(_BPF_JEQ, 0, 1, number), hold]
+            continue
+        # Plain send() is sendto() with no address, and far too common to hold.
+        program += [
+            (_BPF_JEQ, 0, 5, number),
+            (_BPF_LD, 0, 0, _FIFTH_ARGUMENT_OFFSET),
+            (_BPF_JEQ, 0, 2, 0),
+            (_BPF_LD, 0, 0, _FIFTH_ARGUMENT_OFFSET + 4),
+            (_BPF_JEQ, 1, 0, 0),
+            hold,
+        ]
+    program.append(allow)
+    return b"".join(struct.pack("HBBI", *instruction) for instruction in program)
 
 
 def next_call(listener: int) -> HeldCall | None:
-    """Call it when the listener is readable."""
-    buffer = bytearray(_NOTIFICATION.size)
+    """Receive a held call, once the listener is readable. Return None if its caller has gone."""
+    buffer = bytearray(_SECCOMP_NOTIF.size)
     try:
-        fcntl.ioctl(listener, _RECEIVE, buffer)
+        fcntl.ioctl(listener, _SECCOMP_IOCTL_NOTIF_RECV, buffer)
     except OSError:
         return None
-    identity, pid, _, number, _, _, descriptor, *args = _NOTIFICATION.unpack(buffer)
-    return HeldCall(listener, identity, pid, _HELD[number], (descriptor & 0xFFFFFFFF, *args))
+    call_id, pid, _, number, _, _, descriptor, *args = _SECCOMP_NOTIF.unpack(buffer)
+    return HeldCall(listener, call_id, pid, _HELD_CALLS[number], (descriptor & _INT_MASK, *args))
 
 
-# Where a held system call is going.
+def read_destinations(call: HeldCall) -> Iterator[Destination]:
+    """Yield the IP addresses in a call's arguments. Raises OSError if the caller's memory can't be read."""
+    args = call.args
+    if call.name in ("connect", "bind"):
+        yield from _read_sockaddr(call, args[1], args[2])
+    elif call.name == "sendto":
+        yield from _read_sockaddr(call, args[4], args[5], payload_address=args[1], payload_length=args[2])
+    elif call.name == "sendmmsg":
+        for index in range(min(args[2] & _INT_MASK, _UIO_MAXIOV)):
+            yield from _read_msghdr(call, args[1] + index * _MMSGHDR_BYTES)
+    else:
+        yield from _read_msghdr(call, args[1])
 
 
-_MESSAGE = struct.Struct("PIPN")
-_MESSAGE_STRIDE = 64
-_MAX_MESSAGES = 1024
-_PAYLOAD_READ = 512
-_MAPPED = b"\0" * 10 + b"\xff\xff"
+def read_raw_address(call: HeldCall) -> bytes:
+    """Return the first 8 bytes of a connect() address. Raises OSError.
+
+    Nearly every connect() goes to the evaluator, and these bytes show that without any decoding.
+    """
+    address = call.args[1]
+    length = call.args[2] & _INT_MASK
+    if not address or length < _SOCKADDR_IN_BYTES:
+        return b""
+    return call.read_memory(address, _SOCKADDR_IN_BYTES)
 
 
-class Destination(NamedTuple):
-    host: str
-    port: int
-    payload: bytes = b""
-
-
-def raw_loopback(port: int) -> bytes:
-    """The eight bytes of a sockaddr_in that count."""
+def raw_loopback_address(port: int) -> bytes:
+    """Return what `read_raw_address` gives for this port on 127.0.0.1."""
     return struct.pack("=H", socket.AF_INET) + port.to_bytes(2) + socket.inet_aton("127.0.0.1")
 
 
-def raw_address(call: HeldCall) -> bytes:
-    """As many of a connect's. Nearly all go to the evaluator, and need no decoding. Raises OSError."""
-    return call.read(call.args[1], 8) if call.args[1] and call.args[2] & 0xFFFFFFFF >= 8 else b""
+def _read_msghdr(call: HeldCall, header_address: int) -> Iterator[Destination]:
+    address, length, iovec_address, iovec_count = _MSGHDR.unpack(
+        call.read_memory(header_address, _MSGHDR.size)
+    )
+    if address and iovec_count:
+        payload_address, payload_length = struct.unpack("PN", call.read_memory(iovec_address, 16))
+        yield from _read_sockaddr(call, address, length, payload_address, payload_length)
+    elif address:
+        yield from _read_sockaddr(call, address, length)
 
 
-def _at(call: HeldCall, address: int, length: int, data: int = 0, size: int = 0) -> Iterator[Destination]:
-    """Nothing for a Unix socket, netlink and the like."""
-    raw = call.read(address, min(length & 0xFFFFFFFF, 24)) if address else b""
+def _read_sockaddr(
+    call: HeldCall, address: int, length: int, payload_address: int = 0, payload_length: int = 0
+) -> Iterator[Destination]:
+    """Yield the destination in a struct sockaddr, or nothing for a Unix socket, netlink and the like."""
+    if not address:
+        return
+    raw = call.read_memory(address, min(length & _INT_MASK, _SOCKADDR_IN6_BYTES))
     family = int.from_bytes(raw[:2], "little")
-    if family == socket.AF_INET and len(raw) >= 8:
+    if family == socket.AF_INET and len(raw) >= _SOCKADDR_IN_BYTES:
         packed = raw[4:8]
-    elif family == socket.AF_INET6 and len(raw) >= 24:
-        packed = raw[8:24].removeprefix(_MAPPED)
+    elif family == socket.AF_INET6 and len(raw) >= _SOCKADDR_IN6_BYTES:
+        packed = raw[8:24].removeprefix(_IPV4_MAPPED_PREFIX)
     else:
         return
     host = socket.inet_ntop(socket.AF_INET if len(packed) == 4 else socket.AF_INET6, packed)
-    yield Destination(
-        host, int.from_bytes(raw[2:4]), call.read(data, min(size, _PAYLOAD_READ)) if data else b""
-    )
+    payload = b""
+    if payload_address:
+        payload = call.read_memory(payload_address, min(payload_length, _MAX_PAYLOAD_BYTES))
+    yield Destination(host, int.from_bytes(raw[2:4]), payload)
 
 
-def destinations(call: HeldCall) -> Iterator[Destination]:
-    """Raises OSError if the caller's memory can't be read."""
-    args = call.args
-    if call.name in ("connect", "bind"):
-        yield from _at(call, args[1], args[2])
-    elif call.name == "sendto":
-        yield from _at(call, args[4], args[5], args[1], args[2])
-    else:
-        for index in range(min(args[2] & 0xFFFFFFFF, _MAX_MESSAGES) if call.name == "sendmmsg" else 1):
-            header = call.read(args[1] + index * _MESSAGE_STRIDE, _MESSAGE.size)
-            address, length, parts, count = _MESSAGE.unpack(header)
-            if address:
-                yield from _at(
-                    call, address, length, *(struct.unpack("PN", call.read(parts, 16)) if count else ())
-                )
+@cache
+def _libc() -> ctypes.CDLL:
+    return ctypes.CDLL(None, use_errno=True)

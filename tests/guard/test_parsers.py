@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evaluator.guard import dns
-from evaluator.guard.policy import listed
+from evaluator.guard.policy import is_listed
 from evaluator.guard.seccomp import filter_program
 
 HEADER = b"ab\1\0\0\1\0\0\0\0\0\0"
@@ -19,26 +19,26 @@ def query(name):
 
 @given(st.from_regex(r"[a-z0-9-]{1,20}(\.[a-z0-9]{1,9}){0,3}", fullmatch=True))
 def test_a_name_is_read_back(name):
-    assert dns.asked_name(query(name.upper())) == name
-    assert dns.asked_name(dns.failure(query(name), dns.NO_SUCH_NAME)) is None
+    assert dns.query_name(query(name.upper())) == name
+    assert dns.query_name(dns.error_response(query(name), dns.NO_SUCH_NAME)) is None
 
 
 @given(st.sampled_from([b"", HEADER, query("a.test")[:6] + b"\0\2" + query("a.test")[8:]]), st.binary())
 def test_any_bytes_are_safe_to_read(start, rest):
-    assert isinstance(dns.asked_name(start + rest), str | None)
-    assert isinstance(dns.addresses_in(start + rest), list)
+    assert isinstance(dns.query_name(start + rest), str | None)
+    assert isinstance(dns.response_addresses(start + rest), list)
 
 
 def test_a_reverse_look_up_names_the_address():
-    assert dns.asked_name(query("1.0.0.127.in-addr.arpa")) == "127.0.0.1"
-    assert dns.asked_name(query("1." + "0." * 31 + "ip6.arpa")) == "::1"
+    assert dns.query_name(query("1.0.0.127.in-addr.arpa")) == "127.0.0.1"
+    assert dns.query_name(query("1." + "0." * 31 + "ip6.arpa")) == "::1"
 
 
 def test_addresses_are_found_behind_an_alias():
     alias = b"\xc0\x0c" + struct.pack("!HHIH", 5, 1, 0, 3) + b"\1b\0"
     address = b"\1b\0" + struct.pack("!HHIH", 1, 1, 0, 4) + b"\x7f\0\0\2"
     asked = query("a.test")
-    assert dns.addresses_in(asked[:6] + b"\0\2" + asked[8:] + alias + address) == ["127.0.0.2"]
+    assert dns.response_addresses(asked[:6] + b"\0\2" + asked[8:] + alias + address) == ["127.0.0.2"]
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def test_addresses_are_found_behind_an_alias():
     ],
 )
 def test_entries(entry, host, port, met):
-    assert listed([entry], host, port) is met
+    assert is_listed([entry], host, port) is met
 
 
 def run_filter(program, data):
