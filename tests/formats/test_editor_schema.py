@@ -25,3 +25,9 @@ def test_no_class_name_or_docstring_is_a_title_or_description():
     for definition in schema["$defs"].values():
         mapping = definition.get("anyOf", [definition])[0]
         assert re.fullmatch(r"The keys of [^\n]{1,20}\.", mapping["description"])
+
+
+def test_a_route_is_text_to_an_editor():
+    definitions = editor_schema()["$defs"]
+    assert not {"Route", "Segment"} & definitions.keys()
+    assert {"type": "string"} in definitions["Tool"]["properties"]["http"]["anyOf"]

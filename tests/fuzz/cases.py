@@ -1,4 +1,4 @@
-"""Suite, case and state files through the loader. What loads is then judged against a short trace."""
+"""Fuzzes the loader with suite, case and state files. What loads is judged against a short trace."""
 
 import json
 from pathlib import Path
@@ -16,7 +16,7 @@ from tests.support import trace_of
 
 # The last is no case file by its name, so it is only looked at for a warning.
 CASE_FILES = ("cases.yaml", "cases.yaml", "a.yml", "cases.json", "a.cases.json", "a.json")
-SPARE = {"id": "spare", "input": "hi", "expected": {"error": False}}
+OTHER_CASE = {"id": "spare", "input": "hi", "expected": {"error": False}}
 STATE = FULL_SUITE["state"]
 TRACE = trace_of(
     UserTurn(input="Cancel it"),
@@ -35,35 +35,38 @@ def as_yaml(value):
         return json.dumps(value)
 
 
-def as_tidy_json(value):
+def as_indented_json(value):
     return json.dumps(value, indent=2, ensure_ascii=False)
 
 
 def make(rng):
+    """Return the files of a valid suite in which one file has been mutated."""
     case = rng.choice(CASE_FILES)
     suffix = case.rpartition(".")[2]
-    dump = rng.choice((json.dumps, as_tidy_json)) if suffix == "json" else as_yaml
+    dump = rng.choice((json.dumps, as_indented_json)) if suffix == "json" else as_yaml
     state = f"data/state.{suffix}"
-    sound = {"suite.yaml": FULL_SUITE, case: rng.choice((FULL_CASE, [FULL_CASE]))}
+    valid = {"suite.yaml": FULL_SUITE, case: rng.choice((FULL_CASE, [FULL_CASE]))}
     if rng.random() < 0.2:
-        sound |= {"suite.yaml": FULL_SUITE | {"state": state}, state: STATE}
-    files = {name: json.dumps(value, ensure_ascii=False).encode() for name, value in sound.items()}
-    name = rng.choice(list(sound))
-    files[name] = mutate_file(rng, sound[name], dump, rng.choice((None, None, FULL_SUITE, FULL_CASE)))
-    return files | {"tools.py": HANDLER, "spare.yaml": SPARE}
+        valid |= {"suite.yaml": FULL_SUITE | {"state": state}, state: STATE}
+    files = {name: json.dumps(value, ensure_ascii=False).encode() for name, value in valid.items()}
+    name = rng.choice(list(valid))
+    files[name] = mutate_file(rng, valid[name], dump, rng.choice((None, None, FULL_SUITE, FULL_CASE)))
+    return files | {"tools.py": HANDLER, "spare.yaml": OTHER_CASE}
 
 
 def attempt(folder):
+    """Load and judge the suite. A case file must give a case or a warning."""
     loaded = load(folder)
     for case in loaded.cases:
         judge_strictly(case, TRACE)
-    told_of = {Path(each.source.file).name for each in (*loaded.cases, *loaded.warnings)}
-    if told_of.isdisjoint(CASE_FILES) and _must_be_told_of(folder):
+    reported = {Path(item.source.file).name for item in (*loaded.cases, *loaded.warnings)}
+    if reported.isdisjoint(CASE_FILES) and _must_be_reported(folder):
         raise Fault("a file of cases is passed over in silence")
     return True
 
 
-def _must_be_told_of(folder):
+def _must_be_reported(folder):
+    """Return False only for a misnamed file that is too long for the lint, or that holds no case."""
     if not (misnamed := folder / "a.json").exists():
         return True
     if misnamed.stat().st_size > START_BYTES:
@@ -73,4 +76,5 @@ def _must_be_told_of(folder):
 
 
 def needs_line(error):
+    """Return whether this error must name a line."""
     return "no cases here" not in str(error)

@@ -1,4 +1,4 @@
-"""Feeds a target numbered inputs, goes on past faults, and keeps the first input of each kind."""
+"""Feeds a target numbered inputs, goes on past defects, and keeps the first input that shows each."""
 
 import importlib
 import math
@@ -25,15 +25,17 @@ IN_MEMORY = "/dev/shm"
 
 
 class Fault(Exception):
-    """Something wrong that is not a crash. Its first argument names the kind."""
+    """A defect that is not a crash. Its first argument names the kind."""
 
 
 class Slow(BaseException):
-    """Not an Exception, so that the code under test doesn't swallow it."""
+    """Raised when an input takes too long. Not an Exception, so the code under test can't swallow it."""
 
 
 @dataclass
 class Tally:
+    """The counts of one fuzzing run."""
+
     inputs: int = 0
     accepted: int = 0
     cpu_seconds: float = 0
@@ -49,33 +51,37 @@ class Tally:
 
 
 def fuzz(name, seconds, start=0, keep=None, most=math.inf):
-    """An input depends on nothing but its number. `seconds` is processor time, whatever the load."""
+    """Run a target for `seconds` of processor time. An input depends on nothing but its number."""
     target = importlib.import_module(f"tests.fuzz.{name}")
-    tally, started, cpu = Tally(), time.monotonic(), time.process_time()
+    tally = Tally()
+    wall_start = time.monotonic()
+    cpu_start = time.process_time()
     with tempfile.TemporaryDirectory(dir=IN_MEMORY if os.access(IN_MEMORY, os.W_OK) else None) as scratch:
         folder = Path(scratch, "input")
-        while tally.inputs < most and time.process_time() - cpu < seconds:
+        while tally.inputs < most and time.process_time() - cpu_start < seconds:
             number = start + tally.inputs
             files = target.make(random.Random(number))
             write(folder, files)
             try:
-                with _limited():
+                with _cpu_time_limit():
                     tally.accepted += _is_accepted(target, folder)
             except (Exception, Slow) as error:
-                kind = _kind(error)
+                kind = _describe_defect(error)
                 if kind not in tally.faults:
-                    told = "".join(traceback.format_exception(error, limit=-4))[-2000:]
-                    print(f"input {number}: {kind}\n{told}", flush=True)
+                    details = "".join(traceback.format_exception(error, limit=-4))[-2000:]
+                    print(f"input {number}: {kind}\n{details}", flush=True)
                     if keep:
                         write(keep / f"{name}-{number}", files)
                 tally.faults[kind] += 1
             tally.inputs += 1
             shutil.rmtree(folder)
-    tally.cpu_seconds, tally.wall_seconds = time.process_time() - cpu, time.monotonic() - started
+    tally.cpu_seconds = time.process_time() - cpu_start
+    tally.wall_seconds = time.monotonic() - wall_start
     return tally
 
 
 def _is_accepted(target, folder):
+    """Return whether the target accepts an input. A refusal must say where the mistake is."""
     try:
         return target.attempt(folder)
     except InvalidInput as error:
@@ -87,20 +93,21 @@ def _is_accepted(target, folder):
 
 
 @contextmanager
-def _limited():
+def _cpu_time_limit():
     def interrupt(*_):
         raise Slow
 
-    earlier = signal.signal(signal.SIGPROF, interrupt)
+    previous_handler = signal.signal(signal.SIGPROF, interrupt)
     signal.setitimer(signal.ITIMER_PROF, SLOW_SECONDS)
     try:
         yield
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
-        signal.signal(signal.SIGPROF, earlier)
+        signal.signal(signal.SIGPROF, previous_handler)
 
 
-def _kind(error):
+def _describe_defect(error):
+    """Name a defect by its kind, or by the last of our functions in its traceback."""
     if isinstance(error, Fault):
         return error.args[0]
     frames = traceback.extract_tb(error.__traceback__)

@@ -1,4 +1,4 @@
-"""Sound files that the tests change."""
+"""Valid suites and cases for the tests to change, and helpers for changing them."""
 
 import yaml
 from hypothesis import strategies as st
@@ -126,7 +126,7 @@ def json_values(text=st.text(max_size=8)):  # noqa: B008
 
 
 def paths(value, path=()):
-    """The path to everything inside the value."""
+    """Yield the path to everything inside the value."""
     if isinstance(value, (dict, list)):
         for step, item in value.items() if isinstance(value, dict) else enumerate(value):
             yield (*path, step)
@@ -134,6 +134,7 @@ def paths(value, path=()):
 
 
 def replaced(value, path, new):
+    """Return a copy of the value with `new` at the path."""
     if not path:
         return new
     changed = value.copy()

@@ -1,3 +1,5 @@
+"""Every key of suites and cases: what it accepts, and what the editor schema says of it."""
+
 import json
 import pickle
 
@@ -32,13 +34,13 @@ def files(data):
 
 
 @pytest.fixture
-def full(tmp_path):
+def full_case(tmp_path):
     (case,) = load(write(tmp_path, files(FULL))).cases
     return case
 
 
 @pytest.fixture(scope="module")
-def editor():
+def editor_validator():
     return Draft202012Validator(editor_schema())
 
 
@@ -46,19 +48,19 @@ def test_the_samples_use_every_key():
     assert {path[-1] for path in KEY_PATHS} == KEYS - {"trace"}  # That one rules out most others.
 
 
-def test_shorthands_and_units_are_read(full):
-    keys = full.config
-    assert (full.id, full.title, keys.tags, keys.timeout) == ("7", "取消订单", ("orders",), 120)
-    assert [turn.user for turn in full.turns] == ["Cancel it", "yes"]
-    assert (keys.script[0].call[0].name, keys.script[0].delay) == ("getOrder", 0.5)
-    assert (keys.faults["ping"].kind, keys.faults["getOrder"].times) == ("timeout", None)
-    assert keys.expected.response_should_include == ("79", {"$regex": "cancel+ed"})
-    assert full.suite.tools["getOrder"].rules[1].error.code == "LOST"
-    assert full.suite.agent.env == {"LEVEL": "3"}
+def test_shorthands_and_units_are_read(full_case):
+    config = full_case.config
+    assert (full_case.id, full_case.title, config.tags, config.timeout) == ("7", "取消订单", ("orders",), 120)
+    assert [turn.user for turn in full_case.turns] == ["Cancel it", "yes"]
+    assert (config.script[0].call[0].name, config.script[0].delay) == ("getOrder", 0.5)
+    assert (config.faults["ping"].kind, config.faults["getOrder"].times) == ("timeout", None)
+    assert config.expected.response_should_include == ("79", {"$regex": "cancel+ed"})
+    assert full_case.suite.tools["getOrder"].rules[1].error.code == "LOST"
+    assert full_case.suite.agent.env == {"LEVEL": "3"}
 
 
-def test_a_pickled_case_keeps_its_values_and_lines(tmp_path, full):
-    assert pickle.loads(pickle.dumps(full)).config == full.config
+def test_a_pickled_case_keeps_its_values_and_lines(tmp_path, full_case):
+    assert pickle.loads(pickle.dumps(full_case)).config == full_case.config
     case = load_case(tmp_path / "other", "id: a\ninput: hi\nexpected:\n  final_state:\n    a: [1.10]")
     state = pickle.loads(pickle.dumps(case)).config.expected.final_state
     assert (state["a"][0].text, state.sources["a"].line) == ("1.10", 5)
@@ -127,10 +129,10 @@ def test_any_data_loads_or_is_refused_with_a_place(tmp_path, path, value):
         assert isinstance(case.initial_state(), dict)
 
 
-def test_the_editor_schema_accepts_every_key_and_shorthand(editor):
-    Draft202012Validator.check_schema(editor.schema)
+def test_the_editor_schema_accepts_every_key_and_shorthand(editor_validator):
+    Draft202012Validator.check_schema(editor_validator.schema)
     for document in (FULL_SUITE, FULL_CASE, [FULL_CASE], {"id": "a", "input": {"any": ["json"]}}):
-        editor.validate(document)
+        editor_validator.validate(document)
 
 
 @pytest.mark.parametrize(
@@ -147,5 +149,5 @@ def test_the_editor_schema_accepts_every_key_and_shorthand(editor):
     ],
     ids=dotted,
 )
-def test_the_editor_schema_rejects_a_misspelling(editor, path):
-    assert not editor.is_valid(replaced(FULL, path, "x")[path[0]])
+def test_the_editor_schema_rejects_a_misspelling(editor_validator, path):
+    assert not editor_validator.is_valid(replaced(FULL, path, "x")[path[0]])

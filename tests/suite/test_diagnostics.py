@@ -129,7 +129,7 @@ def test_every_mistake_is_reported_at_once(errors):
     ]
 
 
-def test_a_mistake_in_the_defaults_is_told_once_however_many_cases_there_are(errors):
+def test_a_mistake_in_the_defaults_is_reported_once_however_many_cases_there_are(errors):
     cases = "---\n".join(CASE.replace("case: a", f"case: c{n}") for n in range(1100))
     assert len(errors({"suite.yaml": SUITE + "defaults: {role: x}", "c.yaml": cases})) == 1
 

@@ -1,3 +1,5 @@
+"""Expressions and templates, and the sandbox that they run in."""
+
 import json
 
 import pytest
@@ -9,7 +11,7 @@ from evaluator.suite.expressions import EvaluationError, evaluate, render, valid
 from evaluator.suite.parser import parse_documents
 
 STATE = {"n": 79, "id": "1001", "items": [{"a": 1}, {"a": 2}], "orders": {"1001": "PAID"}, "none": None}
-NAMES = {"state": STATE}
+VARIABLES = {"state": STATE}
 
 
 @pytest.mark.parametrize(
@@ -38,7 +40,7 @@ NAMES = {"state": STATE}
     ],
 )
 def test_an_expression(expression, value):
-    assert json.dumps(evaluate(expression, NAMES)) == json.dumps(value)
+    assert json.dumps(evaluate(expression, VARIABLES)) == json.dumps(value)
 
 
 @pytest.mark.parametrize(
@@ -61,7 +63,7 @@ def test_an_expression(expression, value):
 )
 def test_a_missing_key_is_an_error_that_names_the_line(expression):
     with pytest.raises(EvaluationError, match=r'^suite.yaml:7: .*no key "gone"'):
-        evaluate(expression, NAMES, Source("suite.yaml", 7))
+        evaluate(expression, VARIABLES, Source("suite.yaml", 7))
 
 
 @pytest.mark.parametrize(
@@ -81,10 +83,10 @@ def test_a_missing_key_is_an_error_that_names_the_line(expression):
         "1 / 0",
     ],
 )
-def test_the_sandbox_holds(expression):
+def test_the_sandbox_refuses_unsafe_expressions(expression):
     before = json.dumps(STATE)
     with pytest.raises(EvaluationError):
-        evaluate(expression, NAMES)
+        evaluate(expression, VARIABLES)
     assert json.dumps(STATE) == before
 
 
@@ -92,7 +94,7 @@ def test_a_whole_template_keeps_its_type_and_text_gets_json():
     value = {
         "{{ state.n }}": ["{{ state.n }}", "{{ state.id }}", "{{ state.none }} {{ 1 == 1 }}{% a %}{# b\n"]
     }
-    assert render(value, NAMES) == {"79": [79, "1001", "null true{% a %}{# b\n"]}
+    assert render(value, VARIABLES) == {"79": [79, "1001", "null true{% a %}{# b\n"]}
 
 
 def test_data_is_never_evaluated():
@@ -102,7 +104,7 @@ def test_data_is_never_evaluated():
 def test_a_template_names_its_own_line():
     ((value, source),) = parse_documents("a: 1\nb:\n- 2\n- '{{ state.order }}'", "s.yaml", [])
     with pytest.raises(EvaluationError, match=r'^s.yaml:4: .*did you mean "orders"'):
-        render(value, NAMES, source)
+        render(value, VARIABLES, source)
 
 
 PIECES = ["state", ".n", ".x", *"[](){}|,:*-~1'", " is ", " in ", " if ", "==", "defined", "{{", "}}", "list"]
@@ -110,11 +112,11 @@ PIECES = ["state", ".n", ".x", *"[](){}|,:*-~1'", " is ", " in ", " if ", "==", 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=7).map("".join))
 def test_any_expression_gives_json_or_a_clear_error(text):
-    fault = validate_expression(text, NAMES)
+    problem = validate_expression(text, VARIABLES)
     try:
-        value = evaluate(text, NAMES)
+        value = evaluate(text, VARIABLES)
     except EvaluationError as error:
         assert "can't evaluate" in str(error)
     else:
         assert json.loads(json.dumps(value)) == value
-        assert fault is None or "unknown name" in fault
+        assert problem is None or "unknown name" in problem

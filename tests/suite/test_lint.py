@@ -5,34 +5,37 @@ import json
 import pytest
 
 from evaluator.checks import judge
+from evaluator.suite.lint import UnusedKey, unused_precondition_keys
 from evaluator.suite.loader import load
 from evaluator.trace import Reply, UserTurn
 from tests.importers.chat import lines, says, user
 from tests.suite.samples import CASE, SUITE
 from tests.support import agent_eval, load_case, trace_of, write
 
-LOST = {"id": "lost", "input": "hi", "expected": {"error": False}}
-TEXT = json.dumps(LOST)
+MISNAMED_CASE = {"id": "lost", "input": "hi", "expected": {"error": False}}
+MISNAMED_JSON = json.dumps(MISNAMED_CASE)
 
 
 def warnings(folder, files):
-    return [str(each) for each in load(write(folder, {"suite.yaml": SUITE, "a.yaml": CASE} | files)).warnings]
+    return [
+        str(found) for found in load(write(folder, {"suite.yaml": SUITE, "a.yaml": CASE} | files)).warnings
+    ]
 
 
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("b.json", TEXT),
-        ("deep/b.JSON", f"[{TEXT}]".encode("utf-16")),
-        ("b.json", json.dumps({"cases": [LOST]})),
-        ("b.json", TEXT[:-1] + ",}"),
+        ("b.json", MISNAMED_JSON),
+        ("deep/b.JSON", f"[{MISNAMED_JSON}]".encode("utf-16")),
+        ("b.json", json.dumps({"cases": [MISNAMED_CASE]})),
+        ("b.json", MISNAMED_JSON[:-1] + ",}"),
         ("b.json", json.dumps({"case": "Its expectations are the defaults", "input": {"messages": "{"}})),
-        ("b.json", json.dumps(LOST | {"owner": "me", "context": "x" * 100_000})),
-        ("b.jsonl", f"{TEXT}\n{TEXT}\n"),
+        ("b.json", json.dumps(MISNAMED_CASE | {"owner": "me", "context": "x" * 100_000})),
+        ("b.jsonl", f"{MISNAMED_JSON}\n{MISNAMED_JSON}\n"),
     ],
     ids=range(7),
 )
-def test_a_case_under_another_name_is_pointed_out(tmp_path, name, content):
+def test_a_case_under_another_name_gets_a_warning(tmp_path, name, content):
     (warning,) = warnings(tmp_path, {name: content})
     assert warning.startswith(f"{name}:1: this looks like a case, but is not run")
     assert '"b.cases.json"' in warning
@@ -41,33 +44,33 @@ def test_a_case_under_another_name_is_pointed_out(tmp_path, name, content):
 @pytest.mark.parametrize(
     ("name", "content"), [("b.yaml", ""), ("b.yml", "# case: b\n---\n"), ("cases.json", "[]")]
 )
-def test_a_case_file_with_no_case_is_pointed_out(tmp_path, name, content):
+def test_a_case_file_with_no_case_gets_a_warning(tmp_path, name, content):
     (warning,) = warnings(tmp_path, {name: content})
     assert warning.startswith(f"{name}:1: this file holds no case")
 
 
-def test_other_files_are_let_be(tmp_path):
+def test_other_files_get_no_warning(tmp_path):
     files = {
         "suite.yaml": SUITE + "state: state.json",
-        "state.json": TEXT,
+        "state.json": MISNAMED_JSON,
         "inner/suite.yaml": SUITE + "state: state.yaml",
         "inner/state.yaml": "a: 1",
         "b.yaml": {"id": "b", "trace": "talk.json#1", "expected": {"error": False}},
         "talk.json": json.dumps({"id": 1, "input": [user("hi"), says("ho")]}),
         "log.jsonl": lines(a=[user("hi")]),
-        "labelled.json": json.dumps(LOST | {"messages": []}),
-        "package.json": json.dumps({"name": "a", "scripts": LOST}),
+        "labelled.json": json.dumps(MISNAMED_CASE | {"messages": []}),
+        "package.json": json.dumps({"name": "a", "scripts": MISNAMED_CASE}),
         "tools.json": json.dumps([{"name": "a", "input": {}}]),
-        "old/report.json": json.dumps({"version": 1, "results": [LOST]}),
+        "old/report.json": json.dumps({"version": 1, "results": [MISNAMED_CASE]}),
         "blank.json": "",
         "binary.json": b"\xff\xfe\x00",
-        "fixtures/b.json": TEXT,
+        "fixtures/b.json": MISNAMED_JSON,
     }
     assert warnings(tmp_path, files) == []
 
 
-def test_a_suite_of_no_cases_says_which_file_was_passed_over(errors):
-    assert "b.cases.json" in errors({"suite.yaml": SUITE, "b.json": TEXT})[-1]
+def test_a_suite_of_no_cases_says_which_file_was_skipped(errors):
+    assert "b.cases.json" in errors({"suite.yaml": SUITE, "b.json": MISNAMED_JSON})[-1]
 
 
 def expecting(key, pattern):
@@ -75,7 +78,7 @@ def expecting(key, pattern):
 
 
 @pytest.mark.parametrize(
-    ("key", "pattern", "why"),
+    ("key", "pattern", "reason"),
     [
         ("response_should_not_include", "$absent: true", "holds for no text"),
         ("response_should_include", "$absent: false", "holds for every text"),
@@ -91,10 +94,10 @@ def expecting(key, pattern):
         ("response_should_include", "$any_of: [a, '']", "empty phrase"),
     ],
 )
-def test_an_operator_that_says_nothing_of_a_text_is_pointed_out(tmp_path, key, pattern, why):
+def test_an_operator_that_says_nothing_of_a_text_gets_a_warning(tmp_path, key, pattern, reason):
     (warning,) = warnings(tmp_path, expecting(key, pattern))
     assert warning.startswith(f'b.yaml:6: under "{key}"')
-    assert why in warning
+    assert reason in warning
 
 
 @pytest.mark.parametrize(
@@ -113,18 +116,42 @@ def test_what_can_go_either_way_gets_no_warning(tmp_path, pattern):
     assert warnings(tmp_path, expecting("response_should_include", pattern)) == []
 
 
-@pytest.mark.parametrize(("reply", "told"), [("It comes to 79 EUR.", True), ("3", False)])
-def test_a_failure_says_when_no_sentence_could_have_passed(tmp_path, reply, told):
+@pytest.mark.parametrize(("reply", "has_hint"), [("It comes to 79 EUR.", True), ("3", False)])
+def test_a_failure_says_when_no_sentence_could_have_passed(tmp_path, reply, has_hint):
     case = load_case(tmp_path, {"expected": {"response_should_include": {"$gt": 5}}})
     (found,) = judge(case, trace_of(UserTurn(input="hi"), Reply(text=reply))).findings
-    assert ("whole text is one number" in found.message) == told
+    assert ("whole text is one number" in found.message) == has_hint
+
+
+@pytest.mark.parametrize(
+    ("precondition", "unused"),
+    [
+        ({"status": "PAID", "order.total": 2}, []),
+        ({"staus": "PAID"}, [UnusedKey("staus", "status")]),
+        ({"order": {"totl": 2}}, [UnusedKey("order.totl", "total")]),
+        ({"coupon": "A"}, [UnusedKey("coupon", None)]),
+        ({"order.1002": {}}, []),
+        ({"in_rule": 1, "in_handler": 1}, []),
+    ],
+    ids=str,
+)
+def test_a_new_precondition_key_is_unused_unless_something_names_it(tmp_path, precondition, unused):
+    write(tmp_path, {"tools.py": "def read(state, args): return state['in_handler']"})
+    tools = {"a": {"rules": {"returns": "{{ state.in_rule }}"}}, "b": {"handler": "tools.py:read"}}
+    suite = {"state": {"status": "NEW", "order": {"total": 1}}, "tools": tools}
+    case = load_case(tmp_path, {"precondition": precondition, "expected": {"error": False}}, suite)
+    assert list(unused_precondition_keys(case)) == unused
 
 
 @pytest.mark.subprocess
 def test_commands_show_warnings_and_keep_their_verdicts(tmp_path):
     never = {"response_should_not_include": {"$gt": 5}}
     suite = {"agent": {"command": "echo 79 EUR"}, "defaults": {"expected": never}}
-    files = {"suite.yaml": suite, "a.yaml": [{"id": name, "input": "hi"} for name in "ab"], "b.json": TEXT}
+    files = {
+        "suite.yaml": suite,
+        "a.yaml": [{"id": name, "input": "hi"} for name in "ab"],
+        "b.json": MISNAMED_JSON,
+    }
     write(tmp_path / "cases", files)
     write(tmp_path, {"log.jsonl": lines(a=[user("hi"), says("79 EUR")])})
     for command in (["validate"], ["run"], ["freeze"], ["check", "log.jsonl"]):

@@ -58,7 +58,7 @@ def test_a_case_belongs_to_the_nearest_suite(tmp_path):
         ({"suite.yaml": SUITE, "suite.yml": SUITE}, ".", "Keep one"),
     ],
 )
-def test_no_file_is_lost_unseen(errors, files, path, message):
+def test_no_case_file_is_silently_skipped(errors, files, path, message):
     assert message in errors(files, path)[0]
 
 
@@ -75,9 +75,10 @@ def test_the_case_wins_over_defaults_but_prohibitions_add_up(tmp_path):
         "max_tokens": {"$lt": 3},
     }
     case = load_case(tmp_path, {"turns": "hi", "tags": "y", "context": {"b": 2}, "expected": expected}, suite)
-    keys, merged = case.config, case.config.expected
-    assert (case.turns[0].user, keys.tags, keys.script[0].say) == ("hi", ("y",), "a")
-    assert keys.context == {"a": 1, "b": 2}
+    config = case.config
+    merged = config.expected
+    assert (case.turns[0].user, config.tags, config.script[0].say) == ("hi", ("y",), "a")
+    assert config.context == {"a": 1, "b": 2}
     assert [(entry.name, entry.ok) for entry in merged.must_call] == [("cancelOrder", None)]
     assert [entry.name for entry in merged.must_not_call] == ["cancelOrder"]
     assert (merged.response_should_not_include, merged.max_tokens) == (("a", "b"), {"$lt": 3})
@@ -97,7 +98,7 @@ def test_a_precondition_changes_only_its_own_copy(tmp_path):
     assert case.suite.state == state
 
 
-def test_variants_and_a_command_are_laid_over_the_agent(tmp_path, errors):
+def test_a_variant_and_a_command_override_the_agent(tmp_path, errors):
     suite = {
         "agent": {"command": "a", "io": "jsonl", "env": {"A": "1", "B": "1"}},
         "variants": {"new": {"env": {"B": "2"}}},
@@ -122,7 +123,7 @@ def cases(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("filters", "chosen"),
+    ("filters", "selected"),
     [
         (Filters(), ["pay-1", "pay-2", "b[1]"]),
         (Filters(ids=["b[1]", "Title"]), ["pay-2", "b[1]"]),
@@ -130,8 +131,8 @@ def cases(tmp_path):
         (Filters(ids=["pay-*"], roles=["core"]), ["pay-1"]),
     ],
 )
-def test_filters(cases, filters, chosen):
-    assert [case.id for case in select(cases, filters)] == chosen
+def test_filters(cases, filters, selected):
+    assert [case.id for case in select(cases, filters)] == selected
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+"""Patterns and their operators."""
+
 from itertools import product
 
 import pytest
@@ -5,13 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evaluator.suite.assignment import match_one_to_one
-from evaluator.suite.json_schema import validate_arguments
 from evaluator.suite.matchers import OPERATORS, matches, mismatches, pattern_errors
 from tests.suite.samples import json_values
 
 
 @pytest.mark.parametrize(
-    ("pattern", "fits", "misfits"),
+    ("pattern", "matching", "not_matching"),
     [
         (1001, [1001, "1001", 1001.0], ["01001", 1002, [1001], None]),
         (1, ["1.0"], [True]),
@@ -37,12 +38,12 @@ from tests.suite.samples import json_values
     ],
     ids=str,
 )
-def test_a_pattern(pattern, fits, misfits):
-    assert [value for value in fits if not matches(pattern, value)] == []
-    assert [value for value in misfits if matches(pattern, value)] == []
+def test_a_pattern(pattern, matching, not_matching):
+    assert [value for value in matching if not matches(pattern, value)] == []
+    assert [value for value in not_matching if matches(pattern, value)] == []
 
 
-def test_a_miss_names_each_field_that_differs():
+def test_a_mismatch_names_each_field_that_differs():
     found = mismatches({"a": [{"b": 1}], "c": 2, "d": 3}, {"a": [{"b": 5}], "d": 3})
     assert list(map(str, found)) == ["a.0.b is 5, expected 1", "c is missing, expected 2"]
 
@@ -62,18 +63,9 @@ def test_an_accepted_pattern_and_its_negation_disagree(pattern, value):
 
 @settings(max_examples=200)
 @given(st.lists(st.lists(st.integers(0, 4), unique=True, max_size=3), max_size=5))
-def test_pairing_is_as_good_as_brute_force(candidates):
+def test_one_to_one_matching_is_as_good_as_brute_force(candidates):
     pairs = match_one_to_one(candidates)
     choices = ([item for item in c if item is not None] for c in product(*([*c, None] for c in candidates)))
     assert len(pairs) == max(len(items) for items in choices if len(set(items)) == len(items))
     assert len(set(pairs.values())) == len(pairs)
     assert all(item in candidates[entry] for entry, item in pairs.items())
-
-
-def test_arguments_are_checked_against_the_schema():
-    schema = {"properties": {"id": {"type": "integer"}}}
-    assert validate_arguments(schema, {"id": 1}) is None
-    assert validate_arguments(schema, {"id": "1"}).startswith("id: ")
-    assert "JSON object" in validate_arguments(None, [])
-    with pytest.raises(LookupError, match="leads nowhere"):
-        validate_arguments({"$ref": "#/gone"}, {})

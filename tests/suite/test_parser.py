@@ -1,3 +1,5 @@
+"""Parsing of YAML and JSON: scalars, encodings, lines and limits."""
+
 import json
 import subprocess
 import sys
@@ -38,7 +40,7 @@ def test_ordinary_comments_stay_comments():
     assert parse(text) == [{"a": "b", "c": "d", "e": "f", "g": 2, "h": "order #4\n"}]
 
 
-def test_merge_keys_give_way_to_own_and_earlier_keys():
+def test_merge_keys_give_way_to_explicit_and_earlier_keys():
     (value,) = parse("a: &a {x: 1, y: 1}\nb: &b {y: 2, z: 2}\nc:\n  x: 3\n  <<: [*a, *b]")
     assert value["c"] == {"x": 3, "y": 1, "z": 2}
     assert value["c"].sources["z"].line == 2
@@ -70,8 +72,8 @@ def test_files_read_the_same_however_they_are_saved(tmp_path, encoding, end):
     ],
 )
 def test_a_file_that_cannot_be_read(errors, name, content, start):
-    sound = {"suite.yaml": SUITE + "state: s.json", "s.json": "{}", "sound.yaml": CASE}
-    (diagnostic,) = errors({**sound, name: content})
+    valid = {"suite.yaml": SUITE + "state: s.json", "s.json": "{}", "valid.yaml": CASE}
+    (diagnostic,) = errors({**valid, name: content})
     assert diagnostic.startswith(start)
 
 

@@ -1,10 +1,11 @@
-"""The quick yes never differs from jsonschema's."""
+"""Validation of arguments, whose fast path never disagrees with jsonschema."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
-from evaluator.suite.json_schema import clearly_fits, is_simple
+from evaluator.suite.json_schema import clearly_fits, is_simple, validate_arguments
 
 names = st.sampled_from(["a", "b"])
 types = st.sampled_from(["object", "array", "string", "integer", "number", "boolean", "null", "int"])
@@ -28,14 +29,23 @@ schemas = st.recursive(
 
 @settings(max_examples=500)
 @given(schemas, st.lists(values, min_size=3, max_size=3))
-def test_what_clearly_fits_is_valid(schema, samples):
+def test_what_the_fast_path_accepts_is_valid(schema, samples):
     if is_simple(schema):
         Draft202012Validator.check_schema(schema)
         for value in samples:
             assert Draft202012Validator(schema).is_valid(value) or not clearly_fits(schema, value)
 
 
-def test_an_ordinary_tool_takes_the_quick_way():
+def test_an_ordinary_tool_takes_the_fast_path():
     schema = {"type": "object", "properties": {"id": {"type": "integer"}}, "required": ["id"]}
     assert is_simple(schema) and not is_simple({**schema, "minProperties": 1})
     assert [clearly_fits(schema, args) for args in ({"id": 1}, {"id": True}, {})] == [True, False, False]
+
+
+def test_arguments_are_checked_against_the_schema():
+    schema = {"properties": {"id": {"type": "integer"}}}
+    assert validate_arguments(schema, {"id": 1}) is None
+    assert validate_arguments(schema, {"id": "1"}).startswith("id: ")
+    assert "JSON object" in validate_arguments(None, [])
+    with pytest.raises(LookupError, match="leads nowhere"):
+        validate_arguments({"$ref": "#/gone"}, {})
