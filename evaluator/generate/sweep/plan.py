@@ -97,10 +97,6 @@ class Planned:
     fault_cases: list[FaultCase] = field(default_factory=list)
     notes: dict[str, dict[str, None]] = field(default_factory=dict)
 
-    @property
-    def variants(self) -> list[FaultCase]:
-        return self.fault_cases
-
     def add_note(self, case: Case, note: str) -> None:
         self.notes.setdefault(note, {})[case.id] = None
 
