@@ -189,9 +189,12 @@ def _execute_in_child(
             pass_fds=[theirs.fileno()],
             start_new_session=True,  # Ctrl-C is the caller's to handle.
         )
-    with child, ours:  # Closing the connection tells a child that is still running to stop.
+    try:
         ours.send((request, out))
         return _receive_report(ours, on_result, interrupt or Interrupt())
+    finally:
+        ours.close()  # This tells a child that is still running to stop.
+        child.wait()
 
 
 def _receive_report(connection: Connection, on_result: OnResult | None, interrupt: Interrupt) -> Report:
