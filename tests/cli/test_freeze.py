@@ -100,6 +100,42 @@ def test_a_suite_that_lost_every_case_is_noticed_beside_one_below_it(frozen):
     assert complaints(frozen).count("was removed") == 3
 
 
+UNREADABLE = {
+    "suite.yaml": {},
+    "fixtures/talk.jsonl": f"{json.dumps(TALK)}\nnot json\n",
+    "t.yaml": {**RECORDED, "trace": "fixtures/talk.jsonl#2"},
+}
+# As 0.1.0 wrote it for these files. The case's hash covers the wording of that release's error.
+LOCK_OF_UNREADABLE = {
+    "format": "agent-eval-lock",
+    "version": 1,
+    "counts": {"core": 1, "regression": 0, "control": 0, "reserved": 0},
+    "suite": "a3fa159c8fa2beaffbbee91a45b25ee1",
+    "cases": {"t": {"role": "core", "hash": "88ee290f85bc36d5181a0cd6fb39bbdf"}},
+}
+
+
+@pytest.mark.subprocess
+def test_an_old_lock_accepts_an_unreadable_log_which_never_passes(tmp_path):
+    folder = write(tmp_path / "cases", {**UNREADABLE, "cases.lock": json.dumps(LOCK_OF_UNREADABLE)})
+    run = agent_eval("run", "--min-pass-rate", 0, cwd=tmp_path)
+    assert (run.code, run.statuses) == (1, {"t": "error"})
+    write(folder, {"fixtures/talk.jsonl": f"{json.dumps(TALK)}\n" * 2})
+    assert '"t" has changed' in complaints(folder)
+
+
+@pytest.mark.parametrize("change", [{"skip": "later"}, {"role": "control"}])
+def test_an_unreadable_log_does_not_let_its_case_be_set_aside(tmp_path, change):
+    freeze(write(tmp_path, UNREADABLE))
+    assert '"t" has changed' in complaints(write(tmp_path, {"t.yaml": {**UNREADABLE["t.yaml"], **change}}))
+
+
+def test_a_lock_does_not_depend_on_why_a_log_is_unreadable(tmp_path):
+    before = (freeze(write(tmp_path, UNREADABLE)) / "cases.lock").read_bytes()
+    write(tmp_path, {"fixtures/talk.jsonl": f'{json.dumps(TALK)}\n{{"no": "messages"}}\n'})
+    assert (freeze(tmp_path) / "cases.lock").read_bytes() == before
+
+
 def test_every_suite_key_can_be_hashed(tmp_path):
     files = {"suite.yaml": FULL_SUITE, "tools.py": "def custom(): ...", "b.yaml": B}
     assert complaints(freeze(write(tmp_path, files))) == ""

@@ -1,9 +1,12 @@
+import os
 import signal
 import subprocess
 import sys
 
 import pytest
 
+from evaluator.engine.interrupts import Interrupt
+from evaluator.engine.pool import Lost, Pool
 from tests.agents.programs import FILES, PYTHON, SHELL, case, is_running
 from tests.support import Run, cli_environment, run_suite, write
 
@@ -61,3 +64,30 @@ def test_an_interrupt_ends_the_agent_and_still_reports(tmp_path, interrupt):
     assert (run.code, run.statuses) == (1, {"done": "passed", "cut": "error", "never": "error"})
     assert "interrupted" in run.messages("cut")
     assert not is_running(pid)
+
+
+def double_or_die(connection):
+    while job := connection.recv():
+        if job == 2:
+            os._exit(0)
+        connection.send(2 * job)
+
+
+def test_jobs_are_read_one_ahead_and_an_interrupt_leaves_the_rest():
+    read = []
+
+    def jobs():
+        for job in range(1, 7):
+            read.append(job)
+            yield job
+
+    interrupt = Interrupt()
+    pool = Pool(double_or_die, jobs(), size=1, interrupt=interrupt)
+    outputs = {}
+    for job, output in pool.run():
+        assert read[-1] == job + 1
+        outputs[job] = output
+        if job == 3:
+            interrupt.set()
+    assert outputs == {1: 2, 2: Lost.DIED, 3: 6}
+    assert list(pool.unstarted()) == [4, 5, 6]

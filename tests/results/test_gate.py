@@ -1,9 +1,10 @@
 import pytest
 
 from evaluator.errors import Source, invalid
-from evaluator.results.gate import build_report, invalid_report
+from evaluator.results.gate import MergedShards, build_report, invalid_report, missed_overall_pass_rate
 from evaluator.results.model import percent
-from evaluator.results.report import InputError
+from evaluator.results.report import InputError, Shard, SweepCell
+from evaluator.results.storage import dump_report, load_report
 from tests.results.builders import many, report_of, result
 
 
@@ -66,3 +67,51 @@ def test_invalid_input_keeps_its_place():
     report = invalid_report(invalid("bad key", Source("a.yaml", 9)), "v2")
     assert (report.verdict, report.variant) == ("invalid", "v2")
     assert report.errors == (InputError(message="bad key", file="a.yaml", line=9),)
+
+
+MISTAKE = invalid("bad key").errors
+NO_FAULT = [SweepCell(suite="orders", id="a", call="", fault="500", status="skipped")]
+SHARD = Shard(index=1, count=2, run="r", total=2, places=(0,))
+
+
+@pytest.mark.parametrize(
+    ("status", "facts", "verdict", "starts"),
+    [
+        ("passed", {"interrupted": True}, "fail", ["The run was interrupted"]),
+        ("failed", {"interrupted": True}, "fail", ["The run was interrupted", "The core pass rate"]),
+        ("passed", {"errors": MISTAKE}, "invalid", ["The input has 1 mistake, so these results"]),
+        ("passed", {"errors": MISTAKE, "merged": MergedShards(1, 2)}, "invalid", ["The run is incomplete"]),
+        ("passed", {"errors": MISTAKE, "merged": MergedShards(2, 2)}, "invalid", ["The shards don't"]),
+        (
+            "unsafe",
+            {"errors": MISTAKE, "interrupted": True},
+            "blocked",
+            ["1 case broke a safety rule", "The run was interrupted", "The input has 1 mistake"],
+        ),
+        ("passed", {"sweep": NO_FAULT}, "invalid", ["Nothing was swept"]),
+        ("passed", {"sweep": [], "interrupted": True}, "fail", ["The run was interrupted"]),
+        ("failed", {"sweep": []}, "fail", ["The core pass rate"]),
+        ("error", {"silent_agent_folder": "."}, "fail", ["The agent, run in"]),
+        ("passed", {"warnings": ["Warning"]}, "pass", ["Every case that ran passed", "Warning"]),
+    ],
+)
+def test_facts_about_the_whole_run_shape_the_verdict_and_its_reasons(status, facts, verdict, starts):
+    report = report_of(result(status), **facts)
+    assert report.verdict == verdict
+    assert [reason[: len(start)] for reason, start in zip(report.reasons, starts, strict=True)] == starts
+
+
+@pytest.mark.parametrize(
+    ("facts", "missed"),
+    [
+        ({"min_pass_rates": {"orders": 0.6}}, True),
+        ({"min_pass_rates": {"orders": 0.5}}, False),
+        ({"min_pass_rates": {"orders": 0.6, "other": 0.9}}, False),
+        ({"shard": SHARD}, False),
+        ({"errors": MISTAKE}, False),
+    ],
+)
+def test_a_stored_report_tells_whether_its_overall_rate_was_missed(tmp_path, facts, missed):
+    file = tmp_path / "report.json"
+    file.write_bytes(dump_report(build_report([result(), result("failed", "b")], **facts)))
+    assert missed_overall_pass_rate(load_report(file)) is missed
