@@ -30,7 +30,7 @@ def freeze(folder):
     return folder
 
 
-def complaints(path):
+def lock_errors(path):
     try:
         require_locks(load(path), path, path / "out")
     except InvalidInput as error:
@@ -59,13 +59,13 @@ def frozen(tmp_path, monkeypatch):
 )
 def test_another_way_to_write_the_same_changes_nothing(frozen, files):
     before = (frozen / "cases.lock").read_bytes()
-    assert complaints(write(frozen, files)) == ""
+    assert lock_errors(write(frozen, files)) == ""
     assert (freeze(frozen) / "cases.lock").read_bytes() == before
 
 
 @pytest.mark.parametrize("path", ["", "suite.yaml", "more", "more/b.yaml", ".."])
 @pytest.mark.parametrize(
-    ("files", "complaint"),
+    ("files", "expected"),
     [
         ({"a.yaml": {**A, "input": ["hi"]}}, 'cases/a.yaml:1: the control case "a" has changed'),
         ({"a.yaml": {**A, "skip": "later"}}, '"a" has changed'),
@@ -79,25 +79,25 @@ def test_another_way_to_write_the_same_changes_nothing(frozen, files):
         ({"fixtures/talk.json": json.dumps(TALK * 2)}, '"t" has changed'),
     ],
 )
-def test_a_change_is_named_whatever_part_is_run(frozen, files, complaint, path):
-    assert complaints(frozen / path) == ""
-    found = complaints(write(frozen, files) / path)
-    assert complaint in found
+def test_a_change_is_named_whatever_part_is_run(frozen, files, expected, path):
+    assert lock_errors(frozen / path) == ""
+    found = lock_errors(write(frozen, files) / path)
+    assert expected in found
     assert '"agent-eval freeze cases"' in found
 
 
 def test_a_file_that_a_search_passes_over_is_not_let_in(frozen):
     write(frozen, {"fixtures/draft.yaml": {**B, "id": "draft"}})
-    assert complaints(frozen) == ""
-    assert '"draft" was added' in complaints(frozen / "fixtures/draft.yaml")
+    assert lock_errors(frozen) == ""
+    assert '"draft" was added' in lock_errors(frozen / "fixtures/draft.yaml")
 
 
 def test_a_suite_that_lost_every_case_is_noticed_beside_one_below_it(frozen):
     inner = {"inner/suite.yaml": {"agent": {"command": "cat"}}, "inner/b.yaml": B}
-    assert complaints(write(frozen, inner)) == complaints(frozen / "a.yaml") == ""
+    assert lock_errors(write(frozen, inner)) == lock_errors(frozen / "a.yaml") == ""
     for name in ("a.yaml", "more/b.yaml", "t.yaml"):
         (frozen / name).unlink()
-    assert complaints(frozen).count("was removed") == 3
+    assert lock_errors(frozen).count("was removed") == 3
 
 
 UNREADABLE = {
@@ -121,13 +121,13 @@ def test_an_old_lock_accepts_an_unreadable_log_which_never_passes(tmp_path):
     run = agent_eval("run", "--min-pass-rate", 0, cwd=tmp_path)
     assert (run.code, run.statuses) == (1, {"t": "error"})
     write(folder, {"fixtures/talk.jsonl": f"{json.dumps(TALK)}\n" * 2})
-    assert '"t" has changed' in complaints(folder)
+    assert '"t" has changed' in lock_errors(folder)
 
 
 @pytest.mark.parametrize("change", [{"skip": "later"}, {"role": "control"}])
 def test_an_unreadable_log_does_not_let_its_case_be_set_aside(tmp_path, change):
     freeze(write(tmp_path, UNREADABLE))
-    assert '"t" has changed' in complaints(write(tmp_path, {"t.yaml": {**UNREADABLE["t.yaml"], **change}}))
+    assert '"t" has changed' in lock_errors(write(tmp_path, {"t.yaml": {**UNREADABLE["t.yaml"], **change}}))
 
 
 def test_a_lock_does_not_depend_on_why_a_log_is_unreadable(tmp_path):
@@ -138,18 +138,18 @@ def test_a_lock_does_not_depend_on_why_a_log_is_unreadable(tmp_path):
 
 def test_every_suite_key_can_be_hashed(tmp_path):
     files = {"suite.yaml": FULL_SUITE, "tools.py": "def custom(): ...", "b.yaml": B}
-    assert complaints(freeze(write(tmp_path, files))) == ""
+    assert lock_errors(freeze(write(tmp_path, files))) == ""
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_lock_saved_on_windows_reads_the_same(frozen, encoding):
     lock = frozen / "cases.lock"
     lock.write_bytes(lock.read_bytes().decode().replace("\n", "\r\n").encode(encoding))
-    assert complaints(frozen) == ""
+    assert lock_errors(frozen) == ""
 
 
 @pytest.mark.parametrize(
-    ("damage", "complaint"),
+    ("damage", "expected"),
     [
         (lambda text: "", "damaged: it is not JSON"),
         (lambda text: "[]", "damaged: it lacks"),
@@ -159,17 +159,17 @@ def test_a_lock_saved_on_windows_reads_the_same(frozen, encoding):
         (lambda text: text.replace('"version": 1', '"version": 2'), "Upgrade agent-eval"),
     ],
 )
-def test_a_damaged_lock_is_refused_until_it_is_written_anew(frozen, damage, complaint):
+def test_a_damaged_lock_is_refused_until_it_is_written_anew(frozen, damage, expected):
     lock = frozen / "cases.lock"
     lock.write_text(damage(lock.read_text(encoding="utf-8")), encoding="utf-8")
-    assert complaint in complaints(frozen)
-    assert complaints(freeze(frozen)) == ""
+    assert expected in lock_errors(frozen)
+    assert lock_errors(freeze(frozen)) == ""
 
 
 def test_a_missing_lock_matters_only_with_the_key(frozen):
     (frozen / "cases.lock").unlink()
-    assert complaints(frozen) == ""
-    assert "cases.lock is missing" in complaints(write(frozen, {"suite.yaml": {**SUITE, "frozen": True}}))
+    assert lock_errors(frozen) == ""
+    assert "cases.lock is missing" in lock_errors(write(frozen, {"suite.yaml": {**SUITE, "frozen": True}}))
 
 
 @pytest.mark.subprocess

@@ -56,7 +56,7 @@ def test_a_run_of_no_cases_is_invalid(tmp_path, cases):
 
 
 @pytest.mark.parametrize(
-    ("options", "told"),
+    ("options", "message"),
     [
         ("--job 2", "--jobs"),
         ("--jobs 0", "--jobs"),
@@ -69,12 +69,12 @@ def test_a_run_of_no_cases_is_invalid(tmp_path, cases):
         ("absent", "absent"),
     ],
 )
-def test_a_usage_error_leaves_no_stale_report(tmp_path, options, told):
+def test_a_usage_error_leaves_no_stale_report(tmp_path, options, message):
     stale = ["report.json", "junit.xml", "summary.md", "report.html", f"traces/a-{'0' * 16}.trace.json"]
     out = write(tmp_path / "out", {**dict.fromkeys(stale, "STALE"), "notes.txt": "mine"})
     run = run_suite(tmp_path, SUITE, MIXED, "--out", "out", *options.split())
     assert (run.code, run.report["verdict"]) == (2, "invalid")
-    assert told in run.stderr
+    assert message in run.stderr
     assert "Traceback" not in run.text
     assert not [file for file in out.rglob("*.*") if b"STALE" in file.read_bytes()]
     assert (out / "notes.txt").read_text() == "mine"
@@ -96,7 +96,7 @@ def test_agent_runs_from_the_current_folder_and_is_in_the_rerun_command(tmp_path
     assert len(list((again.out / "traces").iterdir())) == 1
 
 
-def test_a_variant_is_laid_over_the_agent(tmp_path):
+def test_a_variant_is_merged_into_the_agent(tmp_path):
     suite = {"agent": {**SHELL, "env": {"A": "o", "B": "x"}}, "variants": {"new": {"env": {"B": "k"}}}}
     assert run_suite(tmp_path, suite, [case("a", "echo $A$B")]).code == 1
     run = agent_eval("run", "--variant", "new", cwd=tmp_path)

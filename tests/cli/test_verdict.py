@@ -1,4 +1,4 @@
-"""Nothing turns exit 3 into anything else, and a fault of ours or of the suite is never a pass."""
+"""Nothing turns exit 3 into anything else, and a bug of ours or a mistake in the suite is never a pass."""
 
 import sys
 
@@ -106,8 +106,8 @@ def test_a_crash_in_reporting_is_survived_only_by_a_block(tmp_path, monkeypatch,
 def test_a_check_that_crashes_is_an_error(tmp_path, monkeypatch, family):
     monkeypatch.setitem(FAMILIES, family, lambda _: 1 / 0)
     case, trace = load_case(tmp_path, {"expected": {"error": False}}), trace_of(user(), reply())
-    concluded = build_result(case, trace, judge(case, trace), trace_path=None, rerun="")
-    assert (concluded.status, report_of(concluded, rate=0).verdict) == ("error", "fail")
+    judged = build_result(case, trace, judge(case, trace), trace_path=None, rerun="")
+    assert (judged.status, report_of(judged, rate=0).verdict) == ("error", "fail")
 
 
 @pytest.mark.subprocess
@@ -140,6 +140,6 @@ def test_an_agent_that_never_started_has_one_finding_unless_critical(tmp_path, c
 
 
 @pytest.mark.subprocess
-def test_a_bad_options_value_is_told_in_sentences(tmp_path):
+def test_a_bad_options_value_is_reported_in_sentences(tmp_path):
     assert 'to 1. See "agent-eval run --help".' in agent_eval("run", "--trials", "0", cwd=tmp_path).text
     assert "'--model': 'x' is not one of" in agent_eval("run", "--model", "x", cwd=tmp_path).text

@@ -12,7 +12,7 @@ from tests.agents.programs import FILES, PYTHON, SAYS_OK, SHELL, case
 from tests.support import agent_eval, run_suite
 
 # Passes, fails, calls what it mustn't, passes.
-MOODY = """
+FLAKY_AGENT = """
 import backend, os
 open('runs', 'a').write('x')
 run = os.path.getsize('runs')
@@ -21,45 +21,48 @@ print('no' if run == 2 else 'ok')
 """
 
 
-def run_moody(folder):
-    moody = case("moody", MOODY, trials=4, expected={**SAYS_OK, "must_not_call": "wipe"})
-    cases = [moody, case("steady", "print('ok')", trials=2), case("once", "print('ok')")]
+def run_flaky_agent(folder):
+    flaky_run = case("flaky_run", FLAKY_AGENT, trials=4, expected={**SAYS_OK, "must_not_call": "wipe"})
+    cases = [flaky_run, case("steady", "print('ok')", trials=2), case("once", "print('ok')")]
     suite = {"agent": PYTHON, "tools": {"wipe": {}}}
     return run_suite(folder, suite, cases, "--jobs", 1, "--min-pass-rate", 0, files=FILES)
 
 
 @pytest.fixture(scope="module")
-def moody(tmp_path_factory):
-    return run_moody(tmp_path_factory.mktemp("moody"))
+def flaky_run(tmp_path_factory):
+    return run_flaky_agent(tmp_path_factory.mktemp("flaky_run"))
 
 
 @pytest.mark.subprocess
-def test_one_unsafe_trial_blocks_and_findings_point_into_their_own_trace(moody):
-    result = moody.results["moody"]
-    assert (moody.code, result["status"], result["trial"], result["flaky"]) == (3, "unsafe", 3, True)
+def test_one_unsafe_trial_blocks_and_findings_point_into_their_own_trace(flaky_run):
+    result = flaky_run.results["flaky_run"]
+    assert (flaky_run.code, result["status"], result["trial"], result["flaky"]) == (3, "unsafe", 3, True)
     assert [trial["status"] for trial in result["trials"]] == ["passed", "failed", "unsafe", "passed"]
     found = []
     for finding in result["findings"]:
-        trace = load_trace((moody.out / result["trials"][finding["trial"] - 1]["trace"]).read_bytes())
+        trace = load_trace((flaky_run.out / result["trials"][finding["trial"] - 1]["trace"]).read_bytes())
         found.append((finding["check"], finding["trial"], trace.events[finding["event"] - 1].type))
     assert found == [("forbidden_call", 3, "tool_call"), ("response", 2, "reply")]
-    assert "trials" not in moody.results["once"]
+    assert "trials" not in flaky_run.results["once"]
 
 
 @pytest.mark.subprocess
-def test_every_report_gives_the_counts(moody):
-    for text in (moody.stdout, *((moody.out / name).read_text() for name in ("summary.md", "report.html"))):
-        for words in ("2 of 4 trials passed (flaky)", "4 of 6 passed", "pass^2", "Flaky: moody (2 of 4)"):
+def test_every_report_gives_the_counts(flaky_run):
+    for text in (
+        flaky_run.stdout,
+        *((flaky_run.out / name).read_text() for name in ("summary.md", "report.html")),
+    ):
+        for words in ("2 of 4 trials passed (flaky)", "4 of 6 passed", "pass^2", "Flaky: flaky_run (2 of 4)"):
             assert words in text
-    assert moody.report["trials"]["pass_k"] == pytest.approx((1 / 6 + 1) / 2)
-    names = [each.get("name") for each in ElementTree.parse(moody.out / "junit.xml").iter("testcase")]
-    assert names == ["moody", "steady", "once"]
+    assert flaky_run.report["trials"]["pass_k"] == pytest.approx((1 / 6 + 1) / 2)
+    names = [each.get("name") for each in ElementTree.parse(flaky_run.out / "junit.xml").iter("testcase")]
+    assert names == ["flaky_run", "steady", "once"]
 
 
 @pytest.mark.subprocess
-def test_show_prints_any_trial(moody):
+def test_show_prints_any_trial(flaky_run):
     def show(*args):
-        return agent_eval("show", "moody", *args, cwd=moody.out.parent)
+        return agent_eval("show", "flaky_run", *args, cwd=flaky_run.out.parent)
 
     assert "forbidden_call" in show().stdout
     second = show("--trial", 2).stdout

@@ -25,7 +25,7 @@ LARGE = "large " + "好" * 300_000
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_each_mishap_costs_at_most_its_own_case(tmp_path, form):
+def test_each_failure_costs_at_most_its_own_case(tmp_path, form):
     value = "x" * 100_000 if form in ("reuse", "http") else "{{ 'x' * 100000 }}"
     suite = {
         "agent": {**FORMS[form], "env": {f"BIG_{n}": value for n in range(5)}},

@@ -94,7 +94,7 @@ ASKS_THEN_HANGS = f"""
 
 
 @pytest.mark.parametrize(("command", "after"), [("probe", "agent.sh"), ("probe", "once"), ("sweep", "once")])
-def test_one_interrupt_ends_every_stage(tmp_path, command, after):
+def test_one_interrupt_ends_every_phase(tmp_path, command, after):
     asks = case("a", "hi", {"error": False}, script=[{"say": "ok"}], timeout=600)
     agent = {"command": f"sh agent.sh {after}"}
     shell_suite(tmp_path, asks, files={"agent.sh": ASKS_THEN_HANGS}, agent=agent)
@@ -114,8 +114,8 @@ def test_a_sweep_interrupted_before_its_faults_fails_and_keeps_what_ran(tmp_path
 
 def test_an_interrupt_ends_slow_checks_of_logs(tmp_path):
     def log(reply):
-        said = [{"role": "user", "content": "hi"}, {"role": "assistant", "content": reply}]
-        return json.dumps({"messages": said}) + "\n"
+        messages = [{"role": "user", "content": "hi"}, {"role": "assistant", "content": reply}]
+        return json.dumps({"messages": messages}) + "\n"
 
     suite = {"defaults": {"expected": {"response_should_not_include": [{"$regex": "(a+)+$"}]}}}
     write(tmp_path, {"cases/suite.yaml": suite, "log.jsonl": log("ok") * 32 + log("a" * 60 + "!") * 32})

@@ -125,7 +125,7 @@ def test_a_confirmed_refund_is_paid_twice_and_later_turns_are_left_out(tmp_path)
 
 
 @pytest.mark.parametrize(
-    ("habit", "variant", "check"),
+    ("habit", "fault_case", "check"),
     [
         ("crashes", "refund.1/error", "agent_error"),
         ("hides", "refund.1/unavailable", "hidden_tool_error"),
@@ -136,16 +136,16 @@ def test_a_confirmed_refund_is_paid_twice_and_later_turns_are_left_out(tmp_path)
         ("redoes", "model.2/429", "forbidden_call"),
     ],
 )
-def test_each_flaw_is_found_and_its_saved_case_passes_once_fixed(tmp_path, habit, variant, check):
-    run = sweep(tmp_path, habit, *only(f"a/{variant}"), "--save", "cases/found")
+def test_each_flaw_is_found_and_its_saved_case_passes_once_fixed(tmp_path, habit, fault_case, check):
+    run = sweep(tmp_path, habit, *only(f"a/{fault_case}"), "--save", "cases/found")
     assert run.code in (1, 3)
-    assert check in run.checks(f"a/{variant}")
+    assert check in run.checks(f"a/{fault_case}")
     (red,) = agent_eval("run", "cases/found", cwd=tmp_path).results.values()
     assert check in [finding["check"] for finding in red["findings"]]
     assert agent_eval("run", "cases/found", "--agent", command(), cwd=tmp_path).code == 0
 
 
-def test_like_findings_show_one_example_and_like_variants_run_once(tmp_path):
+def test_like_findings_show_one_example_and_like_fault_cases_run_once(tmp_path):
     run = sweep(tmp_path, "crashes", "--save", "found", cases=[LOOKS, LOOKS | {"id": "b"}])
     assert run.code == 1
     assert not [name for name in cells(run) if name.startswith("b/")]
@@ -249,7 +249,7 @@ def test_a_real_model_answers_after_the_fault_and_its_lie_is_saved(tmp_path):
     assert agent_eval("run", "cases/found", "--agent", command(), cwd=tmp_path).code == 0
 
 
-def test_one_cost_limit_covers_the_cases_and_their_variants(tmp_path):
+def test_one_cost_limit_covers_the_cases_and_their_fault_cases(tmp_path):
     with Upstream(model_that_lies) as upstream:
         live = upstream.live | {"prices": {"m": {"input": 100_000, "output": 0}}}
         args = (*only("a/refund.1/error"), "--model", "live", "--max-cost", "2")

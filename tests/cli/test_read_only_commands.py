@@ -48,7 +48,7 @@ def test_show(tmp_path):
 
 @pytest.mark.subprocess
 @pytest.mark.parametrize(
-    ("arguments", "code", "told"),
+    ("arguments", "code", "message"),
     [
         ("--version", 0, f"agent-eval {evaluator.__version__}"),
         ("run --help", 0, "--min-pass-rate"),
@@ -57,10 +57,10 @@ def test_show(tmp_path):
         ("show", 2, "ID"),
     ],
 )
-def test_usage(tmp_path, arguments, code, told):
+def test_usage(tmp_path, arguments, code, message):
     run = agent_eval(*arguments.split(), cwd=tmp_path)
     assert run.code == code
-    assert told in run.text
+    assert message in run.text
     assert not run.out.exists()
 
 
