@@ -107,11 +107,11 @@ class Pool(Generic[Job, Output]):
         """Yields each job with its output, as they end. After an interrupt, no further job starts."""
         try:
             while busy := self._hand_out_jobs():
-                wait([worker.connection for worker in busy], _INTERRUPT_POLL_SECONDS)
+                ready = wait([worker.connection for worker in busy], _INTERRUPT_POLL_SECONDS)
                 if self._interrupt.is_set():
                     self._stop_workers()
                 for worker in busy:
-                    if worker.connection.poll() or worker.deadline <= time.monotonic():
+                    if worker.connection in ready or worker.deadline <= time.monotonic():
                         yield self._collect(worker)
         finally:
             self._stop_workers()
@@ -215,7 +215,7 @@ def _supervise(main: WorkerMain, connection: Connection, scratch: Path | None) -
 def _work(main: WorkerMain, connection: Connection) -> None:
     """Runs in the worker."""
     _exit_with_parent()
-    with suppress(BrokenPipeError, EOFError):
+    with suppress(ConnectionError, EOFError):  # The pool has gone.
         main(connection)
     _exit_if_orphaned()
 
