@@ -22,20 +22,20 @@ print('no' if run == 2 else 'ok')
 
 
 def run_flaky_agent(folder):
-    flaky_run = case("flaky_run", FLAKY_AGENT, trials=4, expected={**SAYS_OK, "must_not_call": "wipe"})
-    cases = [flaky_run, case("steady", "print('ok')", trials=2), case("once", "print('ok')")]
+    flaky = case("flaky", FLAKY_AGENT, trials=4, expected={**SAYS_OK, "must_not_call": "wipe"})
+    cases = [flaky, case("steady", "print('ok')", trials=2), case("once", "print('ok')")]
     suite = {"agent": PYTHON, "tools": {"wipe": {}}}
     return run_suite(folder, suite, cases, "--jobs", 1, "--min-pass-rate", 0, files=FILES)
 
 
 @pytest.fixture(scope="module")
 def flaky_run(tmp_path_factory):
-    return run_flaky_agent(tmp_path_factory.mktemp("flaky_run"))
+    return run_flaky_agent(tmp_path_factory.mktemp("flaky"))
 
 
 @pytest.mark.subprocess
 def test_one_unsafe_trial_blocks_and_findings_point_into_their_own_trace(flaky_run):
-    result = flaky_run.results["flaky_run"]
+    result = flaky_run.results["flaky"]
     assert (flaky_run.code, result["status"], result["trial"], result["flaky"]) == (3, "unsafe", 3, True)
     assert [trial["status"] for trial in result["trials"]] == ["passed", "failed", "unsafe", "passed"]
     found = []
@@ -52,17 +52,17 @@ def test_every_report_gives_the_counts(flaky_run):
         flaky_run.stdout,
         *((flaky_run.out / name).read_text() for name in ("summary.md", "report.html")),
     ):
-        for words in ("2 of 4 trials passed (flaky)", "4 of 6 passed", "pass^2", "Flaky: flaky_run (2 of 4)"):
+        for words in ("2 of 4 trials passed (flaky)", "4 of 6 passed", "pass^2", "Flaky: flaky (2 of 4)"):
             assert words in text
     assert flaky_run.report["trials"]["pass_k"] == pytest.approx((1 / 6 + 1) / 2)
     names = [each.get("name") for each in ElementTree.parse(flaky_run.out / "junit.xml").iter("testcase")]
-    assert names == ["flaky_run", "steady", "once"]
+    assert names == ["flaky", "steady", "once"]
 
 
 @pytest.mark.subprocess
 def test_show_prints_any_trial(flaky_run):
     def show(*args):
-        return agent_eval("show", "flaky_run", *args, cwd=flaky_run.out.parent)
+        return agent_eval("show", "flaky", *args, cwd=flaky_run.out.parent)
 
     assert "forbidden_call" in show().stdout
     second = show("--trial", 2).stdout
