@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from evaluator.checks import NotChecked
 from evaluator.engine.locks import case_hashes
 from evaluator.engine.options import OnResult, RunOptions
 from evaluator.engine.pipeline import Outcome, process_trace
@@ -30,6 +31,10 @@ from evaluator.suite.loader import load
 from evaluator.suite.lock import suite_hash
 from evaluator.suite.model import Case
 from evaluator.trace import GuardLevel
+
+_REPLY_NOT_POSTED = NotChecked(
+    "response", "a reply wasn't posted to AGENT_EVAL_REPLY_URL, so the model's last text was used instead"
+)
 
 
 @dataclass(frozen=True)
@@ -106,8 +111,10 @@ def serve_and_judge(case: Case, options: RunOptions, announce: Callable[[dict[st
 
     served = serve_case(case, options.port or 0, announce)
     result = process_trace(case, served.trace, options)
+    if served.used_model_text:
+        result = replace(result, not_checked=(*result.not_checked, _REPLY_NOT_POSTED))
     rerun = ["agent-eval", "serve", display_path(case.suite.folder), "--case", case.id, *options.flags]
-    result = replace(result, not_checked=(*result.not_checked, *served.not_checked), rerun=shlex.join(rerun))
+    result = replace(result, rerun=shlex.join(rerun))
     return decide(
         RunFacts(results=[result], ran_agents=True, variant=options.variant, seconds=result.seconds)
     )

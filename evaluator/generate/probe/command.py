@@ -32,7 +32,7 @@ from evaluator.results.folder import OutputFolder
 from evaluator.results.gate import decide
 from evaluator.results.model import Result
 from evaluator.results.report import Report
-from evaluator.suite.config.fields import command
+from evaluator.suite.config.fields import parse_command
 from evaluator.suite.discovery import Filters, select, suite_file
 from evaluator.suite.loader import load_suite, load_whole_suite
 from evaluator.suite.lock import is_frozen
@@ -307,7 +307,7 @@ def _suite_document(suite: Suite, folder: Path) -> dict[str, Any]:
         document["state"] = suite.state
     if setup := suite.defaults.get("setup"):
         # It runs in the folder of the file that holds it.
-        in_suite = ["sh", "-c", 'cd "$0" && exec "$@"', from_folder(suite.folder), *command(setup)]
+        in_suite = ["sh", "-c", 'cd "$0" && exec "$@"', from_folder(suite.folder), *parse_command(setup)]
         document["defaults"] = {**document["defaults"], "setup": in_suite}
     for name, tool in suite.tools.items():
         if tool.handler:
