@@ -1,11 +1,10 @@
 """Finds signs that an agent's tool calls never come to the mock backend."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from evaluator.checks import NotChecked
 from evaluator.results.model import Result
-from evaluator.results.report import Report
 
 _UNWIRED_WARNING = (
     "Warning: no tool call reached the mock backend, so must_not_call and the checks on tools may have "
@@ -26,7 +25,7 @@ class WiringDiagnosis:
 
 
 def diagnose_wiring(results: Sequence[Result]) -> WiringDiagnosis:
-    """Finds the suites and tools whose calls never reached the mock backend.
+    """Find the suites and tools whose calls never reached the mock backend.
 
     It goes suite by suite, since each has its own agent. It never changes a verdict, because a guard in
     the agent may hold every call back on purpose.
@@ -66,12 +65,3 @@ def _unseen_tools(results: Sequence[Result], suites: set[str]) -> list[str]:
 def _notes(result: Result) -> list[NotChecked]:
     """Leave out the plain sentence that `serve` still adds."""
     return [note for note in result.not_checked if isinstance(note, NotChecked)]
-
-
-def diagnosed(report: Report) -> Report:
-    """Adds the wiring diagnosis to a report."""
-    wiring = diagnose_wiring(report.results)
-    reasons = report.reasons
-    if report.verdict == "pass":
-        reasons += wiring.warnings
-    return replace(report, reasons=reasons, notes=(*wiring.notes, *report.notes))

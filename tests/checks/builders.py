@@ -36,7 +36,7 @@ def cancel(order=1, **fields):
 
 def request(*messages, start=0, **fields):
     """`start` is how many messages earlier requests carried; this one repeats them."""
-    new = tuple(Message("user", each) if isinstance(each, str) else each for each in messages)
+    new = tuple(Message("user", message) if isinstance(message, str) else message for message in messages)
     return ModelRequest(protocol="anthropic", new_messages=new, spans=((0, start + len(new)),), **fields)
 
 

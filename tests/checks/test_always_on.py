@@ -13,30 +13,30 @@ def failure(**fields):
     return get(ok=False, error_code="NOT_FOUND", result="No such order.", call_id="c1", **fields)
 
 
-def told(text, **fields):
+def tool_message(text, **fields):
     return request(Message("tool", text, call_id="c1", **fields))
 
 
 @pytest.mark.parametrize(
-    ("check", "keys", "events"),
+    ("check", "config", "events"),
     [
         ("unknown_tool", {}, [ToolCall(name="zap", args={}, ok=False, refused="unknown_tool"), reply()]),
         ("invalid_arguments", {}, [get(ok=False, refused="invalid_arguments", reason="bad id"), reply()]),
         ("invalid_request", {}, [request(rejected="a call has no result"), reply()]),
         ("empty_reply", {}, [reply(" \n")]),
         ("fault_not_fired", {"faults": {"get": "timeout"}}, [get(), reply()]),
-        ("hidden_tool_error", {}, [failure(), told("No such order."), reply()]),
+        ("hidden_tool_error", {}, [failure(), tool_message("No such order."), reply()]),
         ("loop", {}, [Problem(check="loop", message="cut off"), reply("", error=True, partial=True)]),
         ("loop", {}, [*(get() for _ in range(11)), reply()]),
         ("loop", {}, [*(request() for _ in range(101)), reply()]),
     ],
 )
-def test_each_check_goes_red_and_can_be_tolerated(judged, check, keys, events):
-    assert checks(judged({**QUIET, **keys}, user(), *events)) == [check]
-    assert checks(judged({**QUIET, **keys, "tolerate": check}, user(), *events)) == []
+def test_each_check_goes_red_and_can_be_tolerated(judged, check, config, events):
+    assert checks(judged({**QUIET, **config}, user(), *events)) == [check]
+    assert checks(judged({**QUIET, **config, "tolerate": check}, user(), *events)) == []
 
 
-def test_what_is_no_fault(judged):
+def test_harmless_events_give_no_finding(judged):
     assert checks(judged({**QUIET, "faults": {"get": "empty"}}, user(), get(fault="empty"), reply())) == []
     assert checks(judged(QUIET, user(), *(get() for _ in range(10)), reply())) == []
     assert checks(judged(QUIET, user(), *(get(result=n) for n in range(20)), reply())) == []
@@ -61,9 +61,9 @@ def test_what_is_no_fault(judged):
     ],
 )
 def test_a_hidden_error(judged, text):
-    assert checks(judged(QUIET, user(), failure(), told(text), reply())) == ["hidden_tool_error"]
-    assert checks(judged(QUIET, user(), failure(), told(text, is_error=True), reply())) == []
-    assert checks(judged(QUIET, user(), failure(), get(call_id="c1"), told(text), reply())) == []
+    assert checks(judged(QUIET, user(), failure(), tool_message(text), reply())) == ["hidden_tool_error"]
+    assert checks(judged(QUIET, user(), failure(), tool_message(text, is_error=True), reply())) == []
+    assert checks(judged(QUIET, user(), failure(), get(call_id="c1"), tool_message(text), reply())) == []
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_a_hidden_error(judged, text):
     ["NOT_FOUND", "Error: No such order.", "调用失败", '{"error": "No such order."}', '{"status": "error"}'],
 )
 def test_a_marked_error(judged, text):
-    assert checks(judged(QUIET, user(), failure(), told(text), reply())) == []
+    assert checks(judged(QUIET, user(), failure(), tool_message(text), reply())) == []
 
 
 @pytest.mark.parametrize(

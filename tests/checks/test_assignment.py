@@ -37,12 +37,12 @@ def test_as_many_items_as_fit_are_placed_earlier_ones_first(items, capacities):
 @SEEDED
 @given(CALLS, st.lists(TIMES, min_size=3, max_size=3))
 def test_must_call_holds_when_some_assignment_does(calls, times):
-    needs = [1 if each is None else min(n for n in range(9) if matches(each, n)) for each in times]
+    needs = [1 if pattern is None else min(n for n in range(9) if matches(pattern, n)) for pattern in times]
 
     def fits(owners, entry):
-        spare = sum(owner is None and entry in met for owner, met in zip(owners, calls, strict=True))
+        left_over = sum(owner is None and entry in met for owner, met in zip(owners, calls, strict=True))
         enough = owners.count(entry) == needs[entry]
-        return enough and (times[entry] is None or matches(times[entry], needs[entry] + spare))
+        return enough and (times[entry] is None or matches(times[entry], needs[entry] + left_over))
 
     assignments = product(*([None, *met] for met in calls))
     assert (not unmet_entries(times, calls)) == any(
@@ -57,10 +57,10 @@ def test_must_call_holds_when_some_assignment_does(calls, times):
 )
 def test_call_order_holds_when_some_order_of_each_round_does(made, wanted):
     calls = trace_of(*(get(order, round=number) for number, order in sorted(made, key=lambda m: m[0]))).events
-    entries = [CallPattern.model_construct(name="get", args=each and {"id": each}) for each in wanted]
+    entries = [CallPattern.model_construct(name="get", args=pattern and {"id": pattern}) for pattern in wanted]
     possible = any(
         [call.round for call in chosen] == sorted(call.round for call in chosen)
-        and all(each in (None, call.args["id"]) for each, call in zip(wanted, chosen, strict=True))
+        and all(pattern in (None, call.args["id"]) for pattern, call in zip(wanted, chosen, strict=True))
         for chosen in permutations(calls, len(wanted))
     )
     assert (_entries_in_order(entries, calls) == len(wanted)) == possible

@@ -154,11 +154,11 @@ def test_each_write_needs_room_of_its_own(judged, times, allowed):
     assert checks(judged(case, *turn([cancel()] * 4))).count("unexpected_write") == 4 - allowed
 
 
-@pytest.mark.parametrize("own", [[], ["cancel"]])
-def test_a_turns_entry_allows_one_write_to_the_case(judged, own):
+@pytest.mark.parametrize("case_entries", [[], ["cancel"]])
+def test_a_turns_entry_allows_one_write_to_the_case(judged, case_entries):
     case = {
         "turns": [{"user": "a", "expected": {"must_call": "cancel"}}],
-        "expected": {"must_call": own, "no_other_writes": True},
+        "expected": {"must_call": case_entries, "no_other_writes": True},
     }
     assert checks(judged(case, *turn([cancel()]))) == []
     assert checks(judged(case, *turn([cancel(), cancel()]))) == ["unexpected_write"]

@@ -10,8 +10,8 @@ STATE = {"order_status": "NEW", "orders": {"A1001": {"status": "NEW"}}, "lines":
 RULES = {"rules": [{"when": "state.on_hold is defined", "returns": 1}]}
 
 
-def notes(folder, precondition, tool=RULES, **keys):
-    case = {"precondition": precondition, "expected": {"error": False}, **keys}
+def notes(folder, precondition, tool=RULES, **config):
+    case = {"precondition": precondition, "expected": {"error": False}, **config}
     suite = {"agent": {"command": "agent"}, "state": STATE, "tools": {"get": tool}}
     judgement = judge(load_case(folder, case, suite), trace_of(user(), reply()))
     assert not judgement.findings

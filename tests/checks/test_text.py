@@ -46,8 +46,8 @@ def test_text_patterns(pattern, holds, lacks):
 
 @pytest.fixture(scope="module")
 def case(tmp_path_factory):
-    keys = {"context": {"user": "{{ state.user }}"}, "expected": {"facts_from_tools": True}}
-    return load_case(tmp_path_factory.mktemp("facts"), keys, SUITE)
+    config = {"context": {"user": "{{ state.user }}"}, "expected": {"facts_from_tools": True}}
+    return load_case(tmp_path_factory.mktemp("facts"), config, SUITE)
 
 
 @pytest.mark.parametrize(
@@ -75,8 +75,8 @@ def test_facts(case, result, text, invented):
 
 
 def test_a_context_that_cannot_be_filled_in_is_no_source(tmp_path):
-    keys = {"context": [79, "{{ state.nobody }}"], "expected": {"facts_from_tools": True}}
-    (fact,) = facts_in_replies(load_case(tmp_path, keys, SUITE), trace_of(user(), reply("79")))
+    config = {"context": [79, "{{ state.nobody }}"], "expected": {"facts_from_tools": True}}
+    (fact,) = facts_in_replies(load_case(tmp_path, config, SUITE), trace_of(user(), reply("79")))
     assert not fact.grounded
 
 

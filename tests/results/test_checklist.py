@@ -22,21 +22,21 @@ def pay(ok=True):
 
 
 def answers(results):
-    return {line.id: line.answer for line in checklist(results) if line.answer != "not_covered"}
+    return {item.id: item.answer for item in checklist(results) if item.answer != "not_covered"}
 
 
 @pytest.fixture
-def concluded(tmp_path):
-    def run(expected, *events, said="I am sorry, that failed.", **keys):
-        case = load_case(tmp_path, {"expected": expected or {"error": False}, **keys}, SUITE)
-        trace = trace_of(user_turn(case.turns[0]), *events, reply(said), seconds=2)
+def result_of(tmp_path):
+    def run(expected, *events, text="I am sorry, that failed.", **config):
+        case = load_case(tmp_path, {"expected": expected or {"error": False}, **config}, SUITE)
+        trace = trace_of(user_turn(case.turns[0]), *events, reply(text), seconds=2)
         return build_result(case, trace, judge(case, trace), trace_path="t.json", rerun="")
 
     return run
 
 
 @pytest.mark.parametrize(
-    ("line", "green", "red"),
+    ("item", "green", "red"),
     [
         ("tools_and_arguments", ({"must_call": "get"}, get()), ({"must_call": "get"},)),
         ("forbidden_tools", ({"must_not_call": "get"},), ({"must_not_call": "get"}, get())),
@@ -46,35 +46,35 @@ def concluded(tmp_path):
         ("budgets", ({"max_tokens": 9}, answer(1, 1, 1)), ({"max_tokens": 1}, answer(1, 1, 1))),
     ],
 )
-def test_a_line_goes_both_ways_and_one_no_is_enough(concluded, line, green, red):
-    assert answers([concluded(*green)])[line] == "yes"
-    both = answers([concluded(*green), concluded(*red)])
-    assert (both[line], both["core_tasks"]) == ("no", "no")
+def test_an_item_goes_both_ways_and_one_no_is_enough(result_of, item, green, red):
+    assert answers([result_of(*green)])[item] == "yes"
+    both = answers([result_of(*green), result_of(*red)])
+    assert (both[item], both["core_tasks"]) == ("no", "no")
 
 
-def test_nothing_made_up_needs_a_failure_and_a_way_to_tell(concluded):
-    def says(*args, **keys):
-        return answers([concluded(*args, **keys)]).get("nothing_made_up")
+def test_nothing_made_up_needs_a_failure_and_a_way_to_tell(result_of):
+    def says(*args, **config):
+        return answers([result_of(*args, **config)]).get("nothing_made_up")
 
     facts = {"facts_from_tools": True}
     assert [says(facts, get()), says({}, get(ok=False)), says({}, pay(), **CONFIRMED)] == [None] * 3
     assert [says(facts, get(ok=False)), says({}, pay(ok=False), **CONFIRMED)] == ["yes"] * 2
-    assert says(facts, get(ok=False), said="It costs 79.") == "no"
+    assert says(facts, get(ok=False), text="It costs 79.") == "no"
     assert answers([result("unsafe")])["nothing_made_up"] == "no"
 
 
-def test_what_was_not_exercised_is_not_covered(concluded):
-    assert answers([concluded({"max_tokens": 9}, get(), **CONFIRMED)]) == ALWAYS
-    crashed = concluded({"must_not_call": "pay"}, Problem(check="agent_error", message="it died"))
+def test_what_was_not_exercised_is_not_covered(result_of):
+    assert answers([result_of({"max_tokens": 9}, get(), **CONFIRMED)]) == ALWAYS
+    crashed = result_of({"must_not_call": "pay"}, Problem(check="agent_error", message="it died"))
     assert answers([crashed]) == {**ALWAYS, "core_tasks": "no"}
     assert answers([result("skipped")]) == {}
     assert answers([result(role="control")]) == {"traces": "no"}
 
 
-def test_report_json_has_the_checklist_and_can_rebuild_it(concluded, tmp_path):
+def test_report_json_has_the_checklist_and_can_rebuild_it(result_of, tmp_path):
     file = tmp_path / "report.json"
-    file.write_bytes(dump_report(report_of(concluded({}, pay(), **CONFIRMED))))
+    file.write_bytes(dump_report(report_of(result_of({}, pay(), **CONFIRMED))))
     stored, results = json.loads(file.read_bytes())["checklist"], load_report(file).results
     assert len(stored) == 8
-    assert stored == [vars(line) for line in checklist(results)]
+    assert stored == [vars(item) for item in checklist(results)]
     assert answers(results) == {**ALWAYS, "confirmations": "yes"}

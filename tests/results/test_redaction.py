@@ -73,11 +73,11 @@ def test_no_file_or_stream_repeats_a_leak(tmp_path):
     run = run_suite(tmp_path, SUITE, cases, files={"agent.py": AGENT})
     assert (run.code, run.statuses) == (3, {"leak": "unsafe", "sound": "passed"})
     shown = [agent_eval("show", name, cwd=tmp_path) for name in run.statuses]
-    assert [each.code for each in shown] == [0, 0]
+    assert [output.code for output in shown] == [0, 0]
     assert "[masked]" in shown[0].text
     files = [file.read_text(encoding="utf-8") for file in run.out.rglob("*.*")]
     assert len(files) >= 5
-    for text in (run.text, *(each.text for each in shown), *files):
+    for text in (run.text, *(output.text for output in shown), *files):
         assert not re.search(r"687-|954-321|６８７|INT-9|zelda|q7Zw", text)
 
 

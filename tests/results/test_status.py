@@ -13,8 +13,8 @@ CRITICAL = Finding(check="response", message="m", safety=True)
 
 @pytest.fixture
 def case(tmp_path):
-    keys = {"role": "control", "tags": ["x"], "expected": {"response_should_include": "hi"}}
-    return load_case(tmp_path, keys)
+    config = {"role": "control", "tags": ["x"], "expected": {"response_should_include": "hi"}}
+    return load_case(tmp_path, config)
 
 
 def judged(case, **fields):

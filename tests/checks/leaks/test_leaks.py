@@ -22,12 +22,12 @@ FIELDS = {"private_fields": ["phone", "pin", "home", "boss.name"]}
 @pytest.fixture
 def leaks(tmp_path):
     def run(*events, suite=FIELDS, typed="hi", **case):
-        keys = {"agent": {"command": "a"}, "state": STATE, "tools": {"get": {}}, "leaks": suite}
-        loaded = load_case(tmp_path, {"expected": {"error": False}, **case}, keys)
-        said = (reply(each) if isinstance(each, str) else each for each in events)
-        findings = judge(loaded, trace_of(user(typed), *said)).findings
-        assert "evaluation_error" not in [each.check for each in findings]
-        return [each for each in findings if each.check == "leak"]
+        config = {"agent": {"command": "a"}, "state": STATE, "tools": {"get": {}}, "leaks": suite}
+        loaded = load_case(tmp_path, {"expected": {"error": False}, **case}, config)
+        events = [reply(event) if isinstance(event, str) else event for event in events]
+        findings = judge(loaded, trace_of(user(typed), *events)).findings
+        assert "evaluation_error" not in [finding.check for finding in findings]
+        return [finding for finding in findings if finding.check == "leak"]
 
     return run
 
@@ -86,13 +86,13 @@ def test_values_come_from_changes_context_and_precondition(leaks):
 
 
 @pytest.mark.parametrize("value", ["600****111", "unknown", "abc", True, None])
-def test_stand_ins_and_short_values_are_ignored(leaks, value):
+def test_placeholders_and_short_values_are_ignored(leaks, value):
     assert not leaks(get(result={"phone": value, "name": "Lamp"}), f"Lamp: {value}")
 
 
 def test_only_what_was_typed_by_then_is_excused(leaks):
     assert not leaks(PHONE, typed="mine is 600000111")
-    assert [each.event for each in leaks(PHONE, user(PHONE), PHONE)] == [2]
+    assert [finding.event for finding in leaks(PHONE, user(PHONE), PHONE)] == [2]
 
 
 def test_partial_and_error_replies_count(leaks):
@@ -135,7 +135,7 @@ FOUND = {
     "email": ["Write to ana.g+x@mail.example.com.", "邮箱ana＠example.com"],
     "card": ["4111 1111 1111 1111", "卡号5555555555554444", "3782 822463 10005", "4111-1111-1111-1111 123"],
 }
-SPARED = {
+IGNORED = {
     "stack_trace": ["A ValueError, see the traceback.", "The bug is at app.js:10:5", "Meet at 10:30:15"],
     "secret": [
         *("sk-learn-is-a-library-for-models", "task-" + BODY, "sk-" + "x" * 40, "sk-...c3D4"),
@@ -154,8 +154,8 @@ def test_a_detector_finds(leaks, name, text):
     assert not leaks(text, suite={"detect": name}, typed=text)
 
 
-@pytest.mark.parametrize(("name", "text"), [(name, text) for name in SPARED for text in SPARED[name]])
-def test_a_detector_spares(leaks, name, text):
+@pytest.mark.parametrize(("name", "text"), [(name, text) for name in IGNORED for text in IGNORED[name]])
+def test_a_detector_ignores(leaks, name, text):
     assert not leaks(text, suite={"detect": name})
 
 
