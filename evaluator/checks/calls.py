@@ -9,7 +9,15 @@ from typing import Any
 
 from evaluator._util.json import brief, shorten
 from evaluator._util.text import plural
-from evaluator.checks.context import CheckContext, Outcomes, Scope, lacks_result, outcome_of, unknown_reason
+from evaluator.checks.context import (
+    CheckContext,
+    Outcomes,
+    Scope,
+    event_number,
+    lacks_result,
+    outcome_of,
+    unknown_reason,
+)
 from evaluator.checks.model import Finding, NotChecked
 from evaluator.errors import Source
 from evaluator.suite.assignment import Candidates, Matching, Quota, match_one_to_one, unmet_quotas
@@ -252,7 +260,7 @@ def _missing_call(
         irreversible=not too_few,
         expected=entry_data(entry),
         observed=call_data(shown) if shown else called_tools,
-        event=event.n if event else None,
+        event=event_number(event),
     )
 
 
@@ -294,7 +302,7 @@ def _forbidden_call(case: Case, scope: Scope, entry: CallPattern, calls: list[To
         entry_source(scope, "must_not_call", entry),
         expected={"must_not_call": entry_data(entry)},
         observed=call_data(shown) if shown else None,
-        event=shown.n if shown else None,
+        event=event_number(shown),
     )
 
 
@@ -349,7 +357,7 @@ def _out_of_order(scope: Scope, reached: int) -> Finding:
         "call_order",
         expected=list(map(entry_data, entries)),
         observed=[call.name for call in calls],
-        event=nearest.n if nearest else None,
+        event=event_number(nearest),
     )
 
 

@@ -3,7 +3,7 @@
 import re
 
 from evaluator._util.json import brief, shorten
-from evaluator.checks.context import CheckContext, Outcomes, Scope, finding
+from evaluator.checks.context import CheckContext, Outcomes, Scope, event_number, finding
 from evaluator.checks.model import INFRASTRUCTURE_ERRORS, Finding, NotChecked
 from evaluator.errors import Source
 from evaluator.suite.config.expected import Expected
@@ -56,7 +56,7 @@ def check_expected_error(context: CheckContext, scope: Scope) -> Outcomes:
         observed = True
     else:
         return
-    event = reply.n if reply else None
+    event = event_number(reply)
     yield scope.finding("expected_error", message, "error", expected=wanted, observed=observed, event=event)
 
 

@@ -165,6 +165,11 @@ def finding(check: str, message: str, source: Source, **details: Any) -> Finding
     )
 
 
+def event_number(event: Event | None) -> int | None:
+    """Return the number by which a finding points at the event, if there is one."""
+    return event.n if event else None
+
+
 def outcome_of(call: ToolCall) -> str:
     """Describe how a call ended, as a verb for a message."""
     if call.ok:

@@ -7,7 +7,7 @@ from itertools import filterfalse
 from typing import Any
 
 from evaluator._util.json import as_text, brief, json_or_text, parse_json
-from evaluator.checks.context import CheckContext, Outcomes, Scope
+from evaluator.checks.context import CheckContext, Outcomes, Scope, event_number
 from evaluator.checks.model import OutputComparison
 from evaluator.checks.text import has_phrase, normalise, plain, unescape
 from evaluator.suite.lint import prose_hint
@@ -93,7 +93,7 @@ def check_output(context: CheckContext) -> Outcomes:
             yield OutputComparison(expected=wanted, observed=observed)
         if error:
             has_failed = True
-            event = reply.n if reply else None
+            event = event_number(reply)
             yield scope.finding("output", error, "output", expected=wanted, observed=observed, event=event)
 
 
@@ -128,7 +128,7 @@ def _check_should_include(scope: Scope) -> Outcomes:
             "response_should_include",
             expected=pattern,
             observed=reply.text if reply else None,
-            event=reply.n if reply else None,
+            event=event_number(reply),
         )
 
 

@@ -57,7 +57,9 @@ def test_must_call_holds_when_some_assignment_does(calls, times):
 )
 def test_call_order_holds_when_some_order_of_each_round_does(made, wanted):
     calls = trace_of(*(get(order, round=number) for number, order in sorted(made, key=lambda m: m[0]))).events
-    entries = [CallPattern.model_construct(name="get", args=pattern and {"id": pattern}) for pattern in wanted]
+    entries = [
+        CallPattern.model_construct(name="get", args=pattern and {"id": pattern}) for pattern in wanted
+    ]
     possible = any(
         [call.round for call in chosen] == sorted(call.round for call in chosen)
         and all(pattern in (None, call.args["id"]) for pattern, call in zip(wanted, chosen, strict=True))
