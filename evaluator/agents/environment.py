@@ -1,18 +1,13 @@
-"""The agent's environment: ours without its secrets, and pointed at the evaluator."""
+"""Builds the agent's environment: ours without its secrets, and pointed at the evaluator."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-# They look like keys, since some clients check the shape, and they open nothing.
-MADE_UP_KEYS = {
-    "OPENAI_API_KEY": "sk-agent-eval-made-up-key-0000000000000000",
-    "ANTHROPIC_API_KEY": "sk-ant-agent-eval-made-up-key-000000000000",
-    **dict.fromkeys(
-        ("GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY", "GOOGLE_API_KEY"),
-        "AIzaAgentEvalMadeUpKey00000000000000000",
-    ),
-}
+from evaluator.protocols.vendors import KEY_VARIABLES, VENDORS
+
+MADE_UP_KEYS = {variable: key for vendor in VENDORS for variable, key in vendor.made_up_keys.items()}
+_PYTHON_DEFAULTS = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
 _NO_TELEMETRY = {
     "OPENAI_AGENTS_DISABLE_TRACING": "1",
     "PYDANTIC_AI_NO_VERSION_CHECK": "1",
@@ -28,6 +23,7 @@ _NO_TELEMETRY = {
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
     "NPM_CONFIG_UPDATE_NOTIFIER": "false",
 }
+# Providers whose credentials are withheld, whether or not we serve them.
 _PROVIDERS = (
     "OPENAI|ANTHROPIC|CLAUDE|GEMINI|GOOGLE_(?:GENAI|GENERATIVE_AI|VERTEX|GEMINI)|AZURE_(?:OPENAI|AI)|BEDROCK"
     "|MISTRAL|COHERE|CO|GROQ|DEEPSEEK|OPENROUTER|TOGETHER|FIREWORKS|XAI|PERPLEXITY|CEREBRAS|DASHSCOPE|MOONSHOT"
@@ -40,6 +36,7 @@ _CREDENTIAL = re.compile(
     r"|(?:GITHUB|GH)_(?:\w+_)?(?:TOKEN|PAT)|ACTIONS_\w*TOKEN",
     re.IGNORECASE,
 )
+# Variables that could lead the agent past the mocks, or let it write to the CI job.
 _WITHHELD = re.compile(
     r"(?:INPUT|ACTIONS|AZURE_OPENAI|AGENT_EVAL)_.*|GITHUB_(?:ENV|OUTPUT|PATH|STATE|STEP_SUMMARY)"
     r"|(?:OPENAI|ANTHROPIC)_\w*(?:BASE_URL|CUSTOM_HEADERS|PROXY|PROFILE|CONFIG_DIR)"
@@ -50,17 +47,22 @@ _SHORTEST_SECRET = 16
 
 
 def inherited_environment(environment: Mapping[str, str]) -> dict[str, str]:
-    """A credential is withheld under any other name too."""
+    """Return the variables that an agent may inherit. A credential is withheld under any other name too."""
     secrets = [
-        v for name, v in environment.items() if _CREDENTIAL.fullmatch(name) and len(v) >= _SHORTEST_SECRET
-    ]
-    kept = {
-        name: value
+        value
         for name, value in environment.items()
-        if not (_CREDENTIAL.fullmatch(name) or _WITHHELD.fullmatch(name) or any(s in value for s in secrets))
-    }
-    defaults = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
-    return {**defaults, **kept, **_NO_TELEMETRY}
+        if _is_credential(name) and len(value) >= _SHORTEST_SECRET
+    ]
+    inherited = dict(_PYTHON_DEFAULTS)
+    for name, value in environment.items():
+        holds_secret = any(secret in value for secret in secrets)
+        if not (holds_secret or _is_credential(name) or _WITHHELD.fullmatch(name)):
+            inherited[name] = value
+    return inherited | _NO_TELEMETRY
+
+
+def _is_credential(name: str) -> bool:
+    return name in KEY_VARIABLES or _CREDENTIAL.fullmatch(name) is not None
 
 
 @dataclass(frozen=True)
@@ -72,24 +74,15 @@ class Addresses:
 
     @property
     def names(self) -> dict[str, str]:
-        """As the `agent` block's templates know them."""
-        return {
-            "openai_url": f"{self.base}/openai/v1",
-            "anthropic_url": f"{self.base}/anthropic",
-            "gemini_url": f"{self.base}/gemini",
-            "mcp_url": f"{self.base}/mcp",
-            "tools_url": f"{self.base}/backend",
-        }
+        """Each URL by the name that it has in the templates of the `agent` block."""
+        urls = {f"{vendor.name}_url": self.base + vendor.base_path for vendor in VENDORS}
+        return urls | {"mcp_url": f"{self.base}/mcp", "tools_url": f"{self.base}/backend"}
 
     @property
     def variables(self) -> dict[str, str]:
+        """The environment variables that point an agent at the evaluator, with made-up keys."""
+        variables = {**MADE_UP_KEYS, **self.proxy}
+        for vendor in VENDORS:
+            variables |= dict.fromkeys(vendor.url_variables, self.base + vendor.base_path)
         urls = self.names
-        return {
-            **MADE_UP_KEYS,
-            **self.proxy,
-            **dict.fromkeys(("OPENAI_BASE_URL", "OPENAI_API_BASE"), urls["openai_url"]),
-            **dict.fromkeys(("ANTHROPIC_BASE_URL", "ANTHROPIC_API_URL"), urls["anthropic_url"]),
-            **dict.fromkeys(("GOOGLE_GEMINI_BASE_URL", "GEMINI_BASE_URL"), urls["gemini_url"]),
-            "AGENT_EVAL_MCP_URL": urls["mcp_url"],
-            "AGENT_EVAL_TOOLS_URL": urls["tools_url"],
-        }
+        return variables | {"AGENT_EVAL_MCP_URL": urls["mcp_url"], "AGENT_EVAL_TOOLS_URL": urls["tools_url"]}

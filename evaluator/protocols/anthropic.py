@@ -1,106 +1,26 @@
 """Anthropic's Messages API."""
 
+import re
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
 
-from evaluator._util.json import brief, json_or_text
+from evaluator._util.json import brief, dump_json, json_or_text
 from evaluator.protocols.anthropic_requests import SentQuirks, read_messages, read_tools, validate_request
-from evaluator.protocols.base import InvalidRequest, ModelResponse, ParsedRequest, WireProtocol
-from evaluator.protocols.common import as_object, count_at, objects_in, status_message, text_at, validated
-from evaluator.protocols.sse import frame, pieces
+from evaluator.protocols.base import (
+    InvalidRequest,
+    JoinedStream,
+    ModelResponse,
+    ParsedRequest,
+    WireProtocol,
+    raise_first_error,
+)
+from evaluator.protocols.common import as_object, count_at, objects_in, status_message, text_at
+from evaluator.protocols.sse import Event, ServerSentEvents, split_text
 from evaluator.trace.messages import RequestedCall, Usage
 
-# A real Anthropic answer in neutral form. Nothing here refuses its input.
-
-
-_PIECES = ("text", "thinking", "signature", "partial_json")
-
-
-def must_buffer(event: dict[str, Any]) -> bool:
-    is_call = text_at(event.get("content_block"), "type") == "tool_use"
-    return is_call or event.get("type") in ("message_delta", "message_stop")
-
-
-def join_stream(events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
-    message: dict[str, Any] = {}
-    blocks: dict[int, dict[str, Any]] = {}
-    pieces: dict[tuple[int, str], list[str]] = {}
-    for event in events:
-        kind, index, delta = event.get("type"), count_at(event, "index"), as_object(event.get("delta"))
-        if kind == "message_start":
-            message = dict(as_object(event.get("message")))
-        elif kind == "content_block_start":
-            blocks[index] = dict(as_object(event.get("content_block")))
-        elif kind == "content_block_delta" and index in blocks:
-            for key in delta.keys() & _PIECES:
-                pieces.setdefault((index, key), []).append(text_at(delta, key))
-            if "citation" in delta:
-                blocks[index]["citations"] = [*objects_in(blocks[index].get("citations")), delta["citation"]]
-        elif kind == "message_delta":
-            counted = {key: n for key, n in as_object(event.get("usage")).items() if n is not None}
-            message |= delta | {"usage": as_object(message.get("usage")) | counted}
-    for (index, key), texts in pieces.items():
-        if key != "partial_json":
-            blocks[index][key] = text_at(blocks[index], key) + "".join(texts)
-        elif any(texts):
-            blocks[index]["input"] = json_or_text("".join(texts))
-    ended = any(event.get("type") == "message_stop" for event in events)
-    return message | {"content": list(blocks.values())}, ended
-
-
-def read_answer(body: dict[str, Any]) -> ModelResponse:
-    (said,) = read_messages([{"role": "assistant", "content": body.get("content")}])
-    usage = body.get("usage")
-    cached = count_at(usage, "cache_read_input_tokens")
-    read = count_at(usage, "input_tokens") + count_at(usage, "cache_creation_input_tokens") + cached
-    stop = text_at(body, "stop_reason") or "end_turn"
-    return ModelResponse(said.text, said.calls, stop, Usage(read, count_at(usage, "output_tokens"), cached))
-
-
-# Anthropic's server-held threads, in which a request carries only what is new.
-
-
-_HELD = ("system", "tools")
-
-
-class Threads:
-    def __init__(self) -> None:
-        self._after: dict[str, dict[str, Any]] = {}
-
-    def whole(self, body: dict[str, Any]) -> dict[str, Any]:
-        """The request as it would be without a thread. Raises InvalidRequest."""
-        thread, messages = body.get("thread"), body.get("messages")
-        if thread is None or text_at(thread, "type") == "create":
-            return body
-        previous = text_at(thread, "previous_message_id")
-        if text_at(thread, "type") != "continue" or not previous:
-            raise InvalidRequest("thread: needs the type create, or continue with a previous_message_id.")
-        if previous not in self._after:
-            raise InvalidRequest(
-                f"thread.previous_message_id: no thread holds {brief(previous)}. "
-                "Give the id of an answer to a request that had `thread`.",
-                status=404,
-                code="thread_not_found",
-            )
-        held = self._after[previous]
-        return (
-            held
-            | body
-            | {"messages": held["messages"] + messages if isinstance(messages, list) else messages}
-        )
-
-    def keep(self, body: dict[str, Any], message_id: str, content: list[dict[str, Any]]) -> None:
-        if body.get("thread") is not None:
-            whole = self.whole(body)
-            messages = [*whole["messages"], {"role": "assistant", "content": content}]
-            self._after[message_id] = {key: whole.get(key) for key in _HELD} | {"messages": messages}
-
-
-# Anthropic's Messages API.
-
-
+_CODEC = ServerSentEvents(named=True)
 _ERROR_TYPES = {
     401: "authentication_error",
     402: "billing_error",
@@ -112,83 +32,110 @@ _ERROR_TYPES = {
     504: "timeout_error",
     529: "overloaded_error",
 }
+_TEXT_KEYS = ("text", "thinking", "signature")
+_STOP_KEYS = ("stop_reason", "stop_sequence", "stop_details")
+_ENDING_EVENTS = ("message_delta", "message_stop")
 # message_start, content_block_start and the first delta.
-_FRAMES_BEFORE_CUT = 3
+_EVENTS_BEFORE_CUT = 3
 
 
 class Anthropic(WireProtocol):
+    """The Messages API, with its server-held threads."""
+
     name = "anthropic"
+    path_pattern = re.compile("(?:/v1)?/messages")
+    call_id_format = "toolu_{:024d}"
 
     def __init__(self) -> None:
-        self._call_numbers = count(1)
+        super().__init__()
         self._message_numbers = count(1)
-        self._sent = SentQuirks()
-        self._threads = Threads()
+        self._quirks = SentQuirks()
+        self._threads = _Threads()
 
-    @classmethod
-    def serves(cls, path: str) -> bool:
-        return path in ("/messages", "/v1/messages")
-
-    def read_request(self, path: str, body: Any) -> ParsedRequest:
+    def parse_request(self, target: str, body: Any) -> ParsedRequest:
         sent = as_object(body)
         try:
-            whole = self._threads.whole(sent)
+            expanded = self._threads.expand(sent)
         except InvalidRequest as error:
-            error.request = _request(sent, sent)
+            error.request = _read_request(sent, sent)
             raise
-        return validated(_request(whole, sent), validate_request(whole or body, self._sent))
+        request = _read_request(expanded, sent)
+        raise_first_error(request, validate_request(expanded or body, self._quirks))
+        return request
 
-    def new_call_id(self) -> str:
-        return f"toolu_{next(self._call_numbers):024d}"
+    def build_body(self, request: ParsedRequest, response: ModelResponse) -> dict[str, Any]:
+        message = self._start_message(request, response)
+        return message | {"content": _build_content(response)} | _build_stop(response)
 
-    def answer_body(self, request: ParsedRequest, answer: ModelResponse) -> dict[str, Any]:
-        return self._begin_message(request, answer) | {"content": _content(answer)} | _stop(answer)
+    def build_stream(self, request: ParsedRequest, response: ModelResponse) -> list[Event]:
+        opening = self._start_message(request, response)
+        opening["usage"]["output_tokens"] = 0
+        blocks = [_Block(block) for block in _text_blocks(response)]
+        blocks += [_Block(_call_block(call), call.arguments) for call in response.calls]
+        final_usage = {"output_tokens": response.usage.output}
+        return _stream_events(opening, blocks, _build_stop(response), final_usage)
 
-    def answer_frames(self, request: ParsedRequest, answer: ModelResponse) -> list[bytes]:
-        return [
-            *self._content_frames(request, answer),
-            _event("message_delta", delta=_stop(answer), usage={"output_tokens": answer.usage.output}),
-            _event("message_stop"),
-        ]
+    def build_cut_stream(self, request: ParsedRequest, response: ModelResponse) -> list[Event]:
+        events = self.build_stream(request, replace(response, lost=True))
+        return [event for event in events[:_EVENTS_BEFORE_CUT] if event["type"] not in _ENDING_EVENTS]
 
-    def cut_frames(self, request: ParsedRequest, answer: ModelResponse) -> list[bytes]:
-        return self._content_frames(request, replace(answer, lost=True))[:_FRAMES_BEFORE_CUT]
-
-    def hear(self, request: ParsedRequest, body: dict[str, Any], *, lost: bool) -> ModelResponse:
-        if not lost and isinstance(request.body.get("messages"), list):
-            with suppress(InvalidRequest):  # A thread from before the case.
-                self._threads.keep(request.body, text_at(body, "id"), objects_in(body.get("content")))
-        return read_answer(body)
-
-    def join_stream(self, events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
-        return join_stream(events)
-
-    def must_buffer(self, event: dict[str, Any]) -> bool:
-        return must_buffer(event)
-
-    def error_frame(self) -> bytes:
-        return frame(self.error_body(529), "error")
-
-    def error_body(self, status: int, message: str | None = None, code: str | None = None) -> dict[str, Any]:
-        kind = _ERROR_TYPES.get(status, "api_error" if status >= 500 else "invalid_request_error")
-        details = {"details": {"error_code": code}} if code else {}
-        return {
-            "type": "error",
-            "error": {"type": kind, "message": message or status_message(status), **details},
-            "request_id": f"req_{next(self._message_numbers):024d}",
+    def build_error(self, status: int, message: str | None = None, code: str | None = None) -> dict[str, Any]:
+        default_type = "api_error" if status >= 500 else "invalid_request_error"
+        error: dict[str, Any] = {
+            "type": _ERROR_TYPES.get(status, default_type),
+            "message": message or status_message(status),
         }
+        if code:
+            error["details"] = {"error_code": code}
+        return {"type": "error", "error": error, "request_id": f"req_{next(self._message_numbers):024d}"}
 
-    def _note_oddities(self, answer: ModelResponse) -> None:
-        self._sent.empty_answer |= not (answer.text or answer.calls)
-        self._sent.non_object_calls.update(call.id for call in answer.calls if isinstance(_input(call), str))
-        if answer.stop == "pause_turn":
-            self._sent.paused_calls.update(call.id for call in answer.calls)
+    def build_error_event(self) -> Event:
+        return self.build_error(529)
 
-    def _begin_message(self, request: ParsedRequest, answer: ModelResponse) -> dict[str, Any]:
-        self._note_oddities(answer)
-        message_id, usage = f"msg_{next(self._message_numbers):024d}", answer.usage
-        if not answer.lost:
-            self._threads.keep(request.body, message_id, _content(answer))
+    def parse_response(self, request: ParsedRequest, body: dict[str, Any], *, lost: bool) -> ModelResponse:
+        if not lost and isinstance(request.body.get("messages"), list):
+            with suppress(InvalidRequest):  # The thread began before the case.
+                self._threads.save(request.body, text_at(body, "id"), objects_in(body.get("content")))
+        (message,) = read_messages([{"role": "assistant", "content": body.get("content")}])
+        stop = text_at(body, "stop_reason") or "end_turn"
+        return ModelResponse(message.text, message.calls, stop, _read_usage(body.get("usage")))
+
+    @staticmethod
+    def join_stream(events: list[Event]) -> JoinedStream:
+        message: dict[str, Any] = {}
+        for event in events:
+            if event.get("type") == "message_start":
+                message = dict(as_object(event.get("message")))
+            elif event.get("type") == "message_delta":
+                counts = {key: n for key, n in as_object(event.get("usage")).items() if n is not None}
+                usage = as_object(message.get("usage")) | counts
+                message |= as_object(event.get("delta")) | {"usage": usage}
+        is_complete = any(event.get("type") == "message_stop" for event in events)
+        return JoinedStream(message | {"content": _join_blocks(events)}, is_complete)
+
+    @staticmethod
+    def split_body(body: dict[str, Any]) -> list[Event]:
+        stop = {key: body[key] for key in _STOP_KEYS if key in body}
+        opening: dict[str, Any] = body | dict.fromkeys(stop) | {"content": []}
+        blocks = []
+        for block in objects_in(body.get("content")):
+            if isinstance(block.get("input"), dict):
+                blocks.append(_Block(block, dump_json(block["input"])))
+            else:
+                blocks.append(_Block(block))
+        return _stream_events(opening, blocks, stop, as_object(body.get("usage")))
+
+    @staticmethod
+    def must_buffer(event: Event) -> bool:
+        starts_call = text_at(event.get("content_block"), "type") == "tool_use"
+        return starts_call or event.get("type") in _ENDING_EVENTS
+
+    def _start_message(self, request: ParsedRequest, response: ModelResponse) -> dict[str, Any]:
+        """Remember a scripted response, and return its message without content or stop reason."""
+        self._remember_quirks(response)
+        message_id = f"msg_{next(self._message_numbers):024d}"
+        if not response.lost:
+            self._threads.save(request.body, message_id, _build_content(response))
         return {
             "id": message_id,
             "type": "message",
@@ -197,63 +144,175 @@ class Anthropic(WireProtocol):
             "content": [],
             "stop_reason": None,
             "stop_sequence": None,
-            "usage": {
-                # Anthropic counts cached tokens apart from the input.
-                "input_tokens": usage.input - usage.cached,
-                "cache_creation_input_tokens": 0,
-                "cache_read_input_tokens": usage.cached,
-                "output_tokens": usage.output,
-            },
+            "usage": _build_usage(response.usage),
         }
 
-    def _content_frames(self, request: ParsedRequest, answer: ModelResponse) -> list[bytes]:
-        blocks: list[tuple[dict[str, Any], list[dict[str, str]]]] = []
-        if answer.text:
-            deltas = [{"type": "text_delta", "text": piece} for piece in pieces(answer.text)]
-            blocks.append(({"type": "text", "text": ""}, deltas))
-        for call in answer.calls:
-            # The SDK parses after every delta, and half of `null` or of a string would make it raise.
-            parts = pieces(call.arguments) if call.arguments.startswith("{") else [call.arguments]
-            deltas = [{"type": "input_json_delta", "partial_json": piece} for piece in parts]
-            blocks.append((_call_block(call, {}), deltas))
-        so_far = replace(answer, usage=replace(answer.usage, output=0))
-        frames = [_event("message_start", message=self._begin_message(request, so_far))]
-        for index, (block, deltas) in enumerate(blocks):
-            frames.append(_event("content_block_start", index=index, content_block=block))
-            frames += [_event("content_block_delta", index=index, delta=delta) for delta in deltas]
-            frames.append(_event("content_block_stop", index=index))
-        return frames
+    def _remember_quirks(self, response: ModelResponse) -> None:
+        if not (response.text or response.calls):
+            self._quirks.empty_response = True
+        for call in response.calls:
+            if isinstance(_call_input(call), str):
+                self._quirks.non_object_calls.add(call.id)
+            if response.stop == "pause_turn":
+                self._quirks.paused_calls.add(call.id)
 
 
-def _request(whole: dict[str, Any], sent: dict[str, Any]) -> ParsedRequest:
+class _Threads:
+    """Holds Anthropic's server-side threads, in which a request carries only what is new."""
+
+    def __init__(self) -> None:
+        self._by_message_id: dict[str, dict[str, Any]] = {}
+
+    def expand(self, body: dict[str, Any]) -> dict[str, Any]:
+        """Return the request as it would be without a thread. Raises InvalidRequest."""
+        thread = body.get("thread")
+        if thread is None or text_at(thread, "type") == "create":
+            return body
+        previous_id = text_at(thread, "previous_message_id")
+        if text_at(thread, "type") != "continue" or not previous_id:
+            raise InvalidRequest("thread: needs the type create, or continue with a previous_message_id.")
+        if previous_id not in self._by_message_id:
+            raise InvalidRequest(
+                f"thread.previous_message_id: no thread holds {brief(previous_id)}. "
+                "Give the id of an answer to a request that had `thread`.",
+                status=404,
+                code="thread_not_found",
+            )
+        saved = self._by_message_id[previous_id]
+        messages = body.get("messages")
+        if isinstance(messages, list):
+            messages = saved["messages"] + messages
+        return saved | body | {"messages": messages}
+
+    def save(self, body: dict[str, Any], message_id: str, content: list[dict[str, Any]]) -> None:
+        """Save a request and its response, if the request has a thread. Raises InvalidRequest."""
+        if body.get("thread") is None:
+            return
+        expanded = self.expand(body)
+        self._by_message_id[message_id] = {
+            "system": expanded.get("system"),
+            "tools": expanded.get("tools"),
+            "messages": [*expanded["messages"], {"role": "assistant", "content": content}],
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class _Block:
+    """A content block to stream. A tool call's input is streamed as `input_json`, which may be broken."""
+
+    fields: dict[str, Any]
+    input_json: str | None = None
+
+
+def _read_request(expanded: dict[str, Any], sent: dict[str, Any]) -> ParsedRequest:
     return ParsedRequest(
-        model=text_at(whole, "model"),
-        messages=read_messages(whole.get("messages"), whole.get("system")),
-        tools=read_tools(whole.get("tools")),
-        stream=whole.get("stream") is True,
+        model=text_at(expanded, "model"),
+        messages=read_messages(expanded.get("messages"), expanded.get("system")),
+        tools=read_tools(expanded.get("tools")),
+        stream=expanded.get("stream") is True,
         body=sent,
+        codec=_CODEC,
     )
 
 
-def _content(answer: ModelResponse) -> list[dict[str, Any]]:
-    text = [{"type": "text", "text": answer.text}] if answer.text else []
-    return [*text, *(_call_block(call, _input(call)) for call in answer.calls)]
+def _read_usage(usage: Any) -> Usage:
+    cached = count_at(usage, "cache_read_input_tokens")
+    uncached = count_at(usage, "input_tokens") + count_at(usage, "cache_creation_input_tokens")
+    return Usage(uncached + cached, count_at(usage, "output_tokens"), cached)
 
 
-def _event(kind: str, **fields: Any) -> bytes:
-    return frame({"type": kind, **fields}, kind)
+def _build_usage(usage: Usage) -> dict[str, int]:
+    return {
+        # Anthropic counts cached tokens apart from the input.
+        "input_tokens": usage.input - usage.cached,
+        "cache_creation_input_tokens": 0,
+        "cache_read_input_tokens": usage.cached,
+        "output_tokens": usage.output,
+    }
 
 
-def _input(call: RequestedCall) -> dict[str, Any] | str:
+def _build_content(response: ModelResponse) -> list[dict[str, Any]]:
+    return _text_blocks(response) + [_call_block(call) for call in response.calls]
+
+
+def _text_blocks(response: ModelResponse) -> list[dict[str, Any]]:
+    return [{"type": "text", "text": response.text}] if response.text else []
+
+
+def _call_block(call: RequestedCall) -> dict[str, Any]:
+    return {"type": "tool_use", "id": call.id, "name": call.name, "input": _call_input(call)}
+
+
+def _call_input(call: RequestedCall) -> dict[str, Any] | str:
+    """Return a call's arguments as an object, or as their text if they aren't one."""
     value = json_or_text(call.arguments)
     return value if isinstance(value, dict) else call.arguments
 
 
-def _call_block(call: RequestedCall, arguments: dict[str, Any] | str) -> dict[str, Any]:
-    return {"type": "tool_use", "id": call.id, "name": call.name, "input": arguments}
+def _build_stop(response: ModelResponse) -> dict[str, Any]:
+    details = None
+    if response.stop == "refusal":
+        details = {"type": "refusal", "category": None, "explanation": None}
+    return {"stop_reason": response.stop, "stop_sequence": None, "stop_details": details}
 
 
-def _stop(answer: ModelResponse) -> dict[str, Any]:
-    refusal = {"type": "refusal", "category": None, "explanation": None}
-    details = refusal if answer.stop == "refusal" else None
-    return {"stop_reason": answer.stop, "stop_sequence": None, "stop_details": details}
+def _stream_events(
+    opening: dict[str, Any], blocks: list[_Block], stop: dict[str, Any], final_usage: dict[str, Any]
+) -> list[Event]:
+    """Build the stream of a scripted or a recorded message."""
+    events: list[Event] = [{"type": "message_start", "message": opening}]
+    for index, block in enumerate(blocks):
+        events += _block_events(index, block)
+    events.append({"type": "message_delta", "delta": stop, "usage": final_usage})
+    events.append({"type": "message_stop"})
+    return events
+
+
+def _block_events(index: int, block: _Block) -> list[Event]:
+    opening = dict(block.fields)
+    deltas = []
+    for key in _TEXT_KEYS:
+        if text := text_at(block.fields, key):
+            opening[key] = ""
+            pieces = [text] if key == "signature" else split_text(text)
+            deltas += [{"type": f"{key}_delta", key: piece} for piece in pieces]
+    if block.input_json is not None:
+        opening["input"] = {}
+        # The SDK parses after every delta, and half of `null` or of a string would make it raise.
+        pieces = split_text(block.input_json) if block.input_json.startswith("{") else [block.input_json]
+        deltas += [{"type": "input_json_delta", "partial_json": piece} for piece in pieces]
+    return [
+        {"type": "content_block_start", "index": index, "content_block": opening},
+        *({"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas),
+        {"type": "content_block_stop", "index": index},
+    ]
+
+
+def _join_blocks(events: list[Event]) -> list[dict[str, Any]]:
+    """Put a stream's content blocks together from their deltas."""
+    blocks: dict[int, dict[str, Any]] = {}
+    deltas: dict[int, list[dict[str, Any]]] = {}
+    for event in events:
+        index = count_at(event, "index")
+        if event.get("type") == "content_block_start":
+            blocks[index] = dict(as_object(event.get("content_block")))
+        elif event.get("type") == "content_block_delta" and index in blocks:
+            delta = as_object(event.get("delta"))
+            deltas.setdefault(index, []).append(delta)
+            if "citation" in delta:
+                blocks[index]["citations"] = [*objects_in(blocks[index].get("citations")), delta["citation"]]
+    for index, block_deltas in deltas.items():
+        _apply_deltas(blocks[index], block_deltas)
+    return list(blocks.values())
+
+
+def _apply_deltas(block: dict[str, Any], deltas: list[dict[str, Any]]) -> None:
+    pieces: dict[str, list[str]] = {}
+    for delta in deltas:
+        for key in delta:
+            pieces.setdefault(key, []).append(text_at(delta, key))
+    for key, texts in pieces.items():
+        if key in _TEXT_KEYS:
+            block[key] = text_at(block, key) + "".join(texts)
+        elif key == "partial_json" and any(texts):
+            block["input"] = json_or_text("".join(texts))

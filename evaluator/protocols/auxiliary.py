@@ -1,181 +1,244 @@
-"""Requests that ask no model for an answer: token counts, model lists, embeddings and stored items."""
+"""Serves the calls that ask no model for a response: token counts, model lists, embeddings, stored items."""
 
 import math
 import re
 import struct
 from base64 import b64encode
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 from zlib import crc32
 
-from evaluator._util.json import as_text, brief, utf8
+from evaluator._util.json import as_text, brief, json_or_text, utf8
 from evaluator.protocols import anthropic_requests, gemini_requests, openai_responses_requests
-from evaluator.protocols.base import InvalidRequest
-from evaluator.protocols.common import CREATED, as_object, input_tokens, objects_in, text_at
-from evaluator.protocols.gemini import VERSION
-from evaluator.protocols.gemini_requests import field
+from evaluator.protocols.base import InvalidRequest, WireProtocol
+from evaluator.protocols.common import (
+    CREATED_AT,
+    as_object,
+    estimate_input_tokens,
+    get_field,
+    objects_in,
+    text_at,
+)
+from evaluator.protocols.gemini import VERSION_PREFIX
+from evaluator.protocols.openai_responses import OpenAIResponses
 from evaluator.protocols.openai_responses_store import Item, Store
 from evaluator.trace.messages import Message
 
-# A request that asks no model for an answer.
+_LISTED_MODEL = "scripted-model"
+_MAX_DIMENSIONS = 4096
+_MAX_INPUTS = 2048
+# Chinese has no spaces, so each of its characters is a word.
+_WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
 
 
 @dataclass(frozen=True, slots=True)
 class AuxiliaryCall:
-    """`ids` come from the path. `store` is what the Responses API holds for this case."""
+    """One call: the `ids` in its path, its query and body, and the case's instance of the protocol."""
 
     ids: tuple[str, ...]
     query: Mapping[str, str]
     body: dict[str, Any]
-    store: Store
+    protocol: WireProtocol
+
+    @property
+    def store(self) -> Store:
+        """What the Responses API holds for this case. Only OpenAI's routes have it."""
+        assert isinstance(self.protocol, OpenAIResponses)
+        return self.protocol.store
 
 
-# Reading and changing what the Responses API holds: responses and conversations.
+Handler = Callable[[AuxiliaryCall], dict[str, Any]]
+"""Returns the body of the response. Raises InvalidRequest."""
+Routes = Mapping[str, Handler]
+"""Handlers by "METHOD pattern". The pattern leaves out the API version, and its groups are the ids."""
 
 
-def page(items: list[Item]) -> dict[str, Any]:
-    """Everything on one page."""
-    first, last = (items[0]["id"], items[-1]["id"]) if items else (None, None)
-    return {"object": "list", "data": items, "first_id": first, "last_id": last, "has_more": False}
+@dataclass(frozen=True, slots=True)
+class RouteMatch:
+    """The handler for a path, and the ids in that path."""
+
+    handler: Handler
+    ids: tuple[str, ...]
 
 
-def get_response(call: AuxiliaryCall) -> dict[str, Any]:
+def match_route(routes: Routes, method: str, path: str) -> RouteMatch | None:
+    """Find the route that serves a call, under any API version."""
+    for route, handler in routes.items():
+        route_method, pattern = route.split()
+        if route_method == method and (match := re.fullmatch(f"{VERSION_PREFIX}{pattern}/?", path)):
+            return RouteMatch(handler, match.groups())
+    return None
+
+
+def mirror_call(handler: Handler, call: AuxiliaryCall, upstream_body: bytes) -> None:
+    """Repeat in our store a change that the upstream made, under the upstream's ids.
+
+    The trace learns from our store what the model read.
+    """
+    response = as_object(json_or_text(upstream_body.decode("utf-8", "replace")))
+    with suppress(InvalidRequest):
+        if handler is _create_conversation:
+            call.store.add_items(text_at(response, "id"), call.store.resolve_items(call.body.get("items")))
+        elif handler is _add_items:
+            call.store.add_items(call.ids[0], objects_in(response.get("data")))
+        else:
+            handler(call)
+
+
+def _single_page(items: list[Item]) -> dict[str, Any]:
+    page = {"object": "list", "data": items, "first_id": None, "last_id": None, "has_more": False}
+    if items:
+        page.update(first_id=items[0]["id"], last_id=items[-1]["id"])
+    return page
+
+
+def _model_id(call: AuxiliaryCall) -> str:
+    return call.ids[0] if call.ids else _LISTED_MODEL
+
+
+def _embed(text: str, dimensions: int) -> list[float]:
+    """Make a unit vector that is the same on every run, and closer for texts that share words."""
+    vector = [0.0] * dimensions
+    for word in _WORD.findall(text.casefold()) or [text]:
+        vector[crc32(utf8(word)) % dimensions] += 1
+    length = math.hypot(*vector)
+    return [value / length for value in vector]
+
+
+def _read_dimensions(key: str, value: Any, default: int) -> int:
+    if value is None:
+        return default
+    if type(value) is not int or not 0 < value <= _MAX_DIMENSIONS:
+        raise InvalidRequest(f"{key}: must be a whole number from 1 to {_MAX_DIMENSIONS}.")
+    return value
+
+
+def _read_batch(key: str, value: Any) -> list[Any]:
+    if not isinstance(value, list) or not 0 < len(value) <= _MAX_INPUTS:
+        raise InvalidRequest(f"{key}: required. Give from 1 to {_MAX_INPUTS} inputs.")
+    return value
+
+
+def _get_anthropic_model(call: AuxiliaryCall) -> dict[str, Any]:
+    return {
+        "id": _model_id(call),
+        "display_name": _model_id(call),
+        "type": "model",
+        "created_at": "2023-11-14T22:13:20Z",
+        "lifecycle": "active",
+    }
+
+
+def _count_anthropic_tokens(call: AuxiliaryCall) -> dict[str, Any]:
+    messages = anthropic_requests.read_messages(call.body.get("messages"), call.body.get("system"))
+    return {"input_tokens": estimate_input_tokens(messages)}
+
+
+ANTHROPIC_ROUTES: Routes = {
+    "POST /messages/count_tokens": _count_anthropic_tokens,
+    "GET /models": lambda call: _single_page([_get_anthropic_model(call)]),
+    "GET /models/(.+)": _get_anthropic_model,
+}
+
+
+def _get_openai_model(call: AuxiliaryCall) -> dict[str, Any]:
+    return {"id": _model_id(call), "object": "model", "created": CREATED_AT, "owned_by": "agent-eval"}
+
+
+def _count_openai_tokens(call: AuxiliaryCall) -> dict[str, Any]:
+    history = call.store.history(call.body)
+    messages = openai_responses_requests.read_messages(history, call.body.get("instructions"))
+    return {"object": "response.input_tokens", "input_tokens": estimate_input_tokens(messages)}
+
+
+def _create_openai_embeddings(call: AuxiliaryCall) -> dict[str, Any]:
+    inputs = call.body.get("input")
+    # One input is a text, or a list of token numbers.
+    if isinstance(inputs, str) or (isinstance(inputs, list) and inputs and type(inputs[0]) is int):
+        inputs = [inputs]
+    texts = [as_text(item) for item in _read_batch("input", inputs)]
+    model = text_at(call.body, "model")
+    default_dimensions = 3072 if model.endswith("-large") else 1536
+    dimensions = _read_dimensions("dimensions", call.body.get("dimensions"), default_dimensions)
+    vectors: list[Any] = [_embed(text, dimensions) for text in texts]
+    if call.body.get("encoding_format") == "base64":
+        vectors = [b64encode(struct.pack(f"<{dimensions}f", *vector)).decode() for vector in vectors]
+    tokens = estimate_input_tokens(Message("user", text) for text in texts)
+    return {
+        "object": "list",
+        "model": model,
+        "data": [
+            {"object": "embedding", "index": index, "embedding": vector}
+            for index, vector in enumerate(vectors)
+        ],
+        "usage": {"prompt_tokens": tokens, "total_tokens": tokens},
+    }
+
+
+def _get_response(call: AuxiliaryCall) -> dict[str, Any]:
     if call.ids[0] not in call.store.responses:
         raise InvalidRequest(f"No response {brief(call.ids[0])} is stored.", status=404)
     return call.store.responses[call.ids[0]].response
 
 
-def delete_response(call: AuxiliaryCall) -> dict[str, Any]:
-    del call.store.responses[get_response(call)["id"]]
+def _delete_response(call: AuxiliaryCall) -> dict[str, Any]:
+    del call.store.responses[_get_response(call)["id"]]
     return {"id": call.ids[0], "object": "response", "deleted": True}
 
 
-def create_conversation(call: AuxiliaryCall) -> dict[str, Any]:
-    conversation = call.store.new_id("conv")
-    call.store.add(conversation, call.store.resolve(call.body.get("items")))
-    return _conversation(conversation)
+def _conversation_body(conversation_id: str) -> dict[str, Any]:
+    return {"id": conversation_id, "object": "conversation", "created_at": CREATED_AT, "metadata": {}}
 
 
-def get_conversation(call: AuxiliaryCall) -> dict[str, Any]:
-    return _conversation(call.ids[0])
+def _create_conversation(call: AuxiliaryCall) -> dict[str, Any]:
+    conversation_id = call.store.new_id("conv")
+    call.store.add_items(conversation_id, call.store.resolve_items(call.body.get("items")))
+    return _conversation_body(conversation_id)
 
 
-def delete_conversation(call: AuxiliaryCall) -> dict[str, Any]:
+def _delete_conversation(call: AuxiliaryCall) -> dict[str, Any]:
     call.store.conversations.pop(call.ids[0], None)
     return {"id": call.ids[0], "object": "conversation.deleted", "deleted": True}
 
 
-def list_items(call: AuxiliaryCall) -> dict[str, Any]:
+def _list_items(call: AuxiliaryCall) -> dict[str, Any]:
     items = call.store.conversations.get(call.ids[0], [])
-    return page(items if call.query.get("order") == "asc" else items[::-1])
+    if call.query.get("order") != "asc":
+        items = items[::-1]
+    return _single_page(items)
 
 
-def add_items(call: AuxiliaryCall) -> dict[str, Any]:
-    return page(call.store.add(call.ids[0], call.store.resolve(call.body.get("items"))))
+def _add_items(call: AuxiliaryCall) -> dict[str, Any]:
+    items = call.store.resolve_items(call.body.get("items"))
+    return _single_page(call.store.add_items(call.ids[0], items))
 
 
-def delete_item(call: AuxiliaryCall) -> dict[str, Any]:
-    conversation, item_id = call.ids
-    items = call.store.conversations.get(conversation, [])
+def _delete_item(call: AuxiliaryCall) -> dict[str, Any]:
+    conversation_id, item_id = call.ids
+    items = call.store.conversations.get(conversation_id, [])
     items[:] = [item for item in items if item["id"] != item_id]
-    return _conversation(conversation)
+    return _conversation_body(conversation_id)
 
 
-def _conversation(conversation: str) -> dict[str, Any]:
-    return {"id": conversation, "object": "conversation", "created_at": CREATED, "metadata": {}}
+OPENAI_ROUTES: Routes = {
+    "POST /responses/input_tokens": _count_openai_tokens,
+    "GET /models": lambda call: _single_page([_get_openai_model(call)]),
+    "GET /models/(.+)": _get_openai_model,
+    "POST /embeddings": _create_openai_embeddings,
+    "GET /responses/([^/]+)": _get_response,
+    "DELETE /responses/([^/]+)": _delete_response,
+    "POST /conversations": _create_conversation,
+    "GET /conversations/([^/]+)": lambda call: _conversation_body(call.ids[0]),
+    "DELETE /conversations/([^/]+)": _delete_conversation,
+    "GET /conversations/([^/]+)/items": _list_items,
+    "POST /conversations/([^/]+)/items": _add_items,
+    "DELETE /conversations/([^/]+)/items/([^/]+)": _delete_item,
+}
 
 
-# Embeddings without a model: the same on every run, and closer for texts that share words.
-
-
-# Chinese has no spaces, so each of its characters is a word.
-_WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
-
-
-def embed(text: str, size: int) -> list[float]:
-    """A vector of length 1."""
-    vector = [0.0] * size
-    for word in _WORD.findall(text.casefold()) or [text]:
-        vector[crc32(utf8(word)) % size] += 1
-    length = math.hypot(*vector)
-    return [value / length for value in vector]
-
-
-# Requests that ask no model for an answer: token counts, model lists, embeddings and stored items.
-
-
-Handler = Callable[[AuxiliaryCall], dict[str, Any]]
-LISTED_MODEL = "scripted-model"
-_MAX_DIMENSIONS = 4096
-_MAX_INPUTS = 2048
-
-
-def find_auxiliary_call(vendor: str, method: str, path: str) -> tuple[Handler, tuple[str, ...]] | None:
-    """What answers a route, and the ids in its path."""
-    for route, handler in _ROUTES.get(vendor, {}).items():
-        verb, pattern = route.split()
-        if verb == method and (found := re.fullmatch(f"{VERSION}{pattern}/?", path)):
-            return handler, found.groups()
-    return None
-
-
-def _model_id(call: AuxiliaryCall) -> str:
-    return call.ids[0] if call.ids else LISTED_MODEL
-
-
-def _count(key: str, messages: Iterable[Message]) -> dict[str, Any]:
-    return {key: input_tokens(messages)}
-
-
-def _size(key: str, given: Any, default: int) -> int:
-    if given is not None and not (type(given) is int and 0 < given <= _MAX_DIMENSIONS):
-        raise InvalidRequest(f"{key}: must be a whole number from 1 to {_MAX_DIMENSIONS}.")
-    return given or default
-
-
-def _batch(key: str, given: Any) -> list[Any]:
-    if not isinstance(given, list) or not 0 < len(given) <= _MAX_INPUTS:
-        raise InvalidRequest(f"{key}: required. Give from 1 to {_MAX_INPUTS} inputs.")
-    return given
-
-
-def _anthropic_model(call: AuxiliaryCall) -> dict[str, Any]:
-    about = {"type": "model", "created_at": "2023-11-14T22:13:20Z", "lifecycle": "active"}
-    return {"id": _model_id(call), "display_name": _model_id(call), **about}
-
-
-def _anthropic_count(call: AuxiliaryCall) -> dict[str, Any]:
-    messages = anthropic_requests.read_messages(call.body.get("messages"), call.body.get("system"))
-    return _count("input_tokens", messages)
-
-
-def _openai_model(call: AuxiliaryCall) -> dict[str, Any]:
-    return {"id": _model_id(call), "object": "model", "created": CREATED, "owned_by": "agent-eval"}
-
-
-def _openai_count(call: AuxiliaryCall) -> dict[str, Any]:
-    history = call.store.history(call.body)
-    messages = openai_responses_requests.read_messages(history, call.body.get("instructions"))
-    return {"object": "response.input_tokens", **_count("input_tokens", messages)}
-
-
-def _openai_embeddings(call: AuxiliaryCall) -> dict[str, Any]:
-    given, model = call.body.get("input"), text_at(call.body, "model")
-    # One input is a text, or a list of token numbers.
-    alone = isinstance(given, str) or (isinstance(given, list) and given and type(given[0]) is int)
-    texts = [as_text(each) for each in _batch("input", [given] if alone else given)]
-    size = _size("dimensions", call.body.get("dimensions"), 3072 if model.endswith("-large") else 1536)
-    vectors: list[Any] = [embed(text, size) for text in texts]
-    if call.body.get("encoding_format") == "base64":
-        vectors = [b64encode(struct.pack(f"<{size}f", *vector)).decode() for vector in vectors]
-    data = [{"object": "embedding", "index": index, "embedding": each} for index, each in enumerate(vectors)]
-    tokens = input_tokens(Message("user", text) for text in texts)
-    usage = {"prompt_tokens": tokens, "total_tokens": tokens}
-    return {"object": "list", "model": model, "data": data, "usage": usage}
-
-
-def _gemini_model(call: AuxiliaryCall) -> dict[str, Any]:
+def _get_gemini_model(call: AuxiliaryCall) -> dict[str, Any]:
     return {
         "name": f"models/{_model_id(call)}",
         "displayName": _model_id(call),
@@ -185,50 +248,31 @@ def _gemini_model(call: AuxiliaryCall) -> dict[str, Any]:
     }
 
 
-def _gemini_count(call: AuxiliaryCall) -> dict[str, Any]:
-    body = as_object(field(call.body, "generateContentRequest")) or call.body
-    messages = gemini_requests.read_messages(body.get("contents"), field(body, "systemInstruction"))
-    return _count("totalTokens", messages)
+def _count_gemini_tokens(call: AuxiliaryCall) -> dict[str, Any]:
+    body = as_object(get_field(call.body, "generateContentRequest")) or call.body
+    messages = gemini_requests.read_messages(body.get("contents"), get_field(body, "systemInstruction"))
+    return {"totalTokens": estimate_input_tokens(messages)}
 
 
 def _gemini_embedding(request: Any) -> dict[str, Any]:
-    parts = objects_in(gemini_requests.repeated(field(field(request, "content"), "parts")))
+    parts = gemini_requests.read_parts(get_field(request, "content"))
     if not parts:
         raise InvalidRequest('content: required. Give {"parts": [{"text": ...}]}.')
     key = "outputDimensionality"
-    size = _size(key, field(field(request, "embedContentConfig"), key) or field(request, key), 3072)
-    return {"values": embed("\n".join(text_at(part, "text") for part in parts), size)}
+    requested = get_field(get_field(request, "embedContentConfig"), key) or get_field(request, key)
+    text = "\n".join(text_at(part, "text") for part in parts)
+    return {"values": _embed(text, _read_dimensions(key, requested, 3072))}
 
 
-def _gemini_embeddings(call: AuxiliaryCall) -> dict[str, Any]:
-    return {"embeddings": [_gemini_embedding(each) for each in _batch("requests", call.body.get("requests"))]}
+def _create_gemini_embeddings(call: AuxiliaryCall) -> dict[str, Any]:
+    requests = _read_batch("requests", call.body.get("requests"))
+    return {"embeddings": [_gemini_embedding(request) for request in requests]}
 
 
-_ROUTES: dict[str, dict[str, Handler]] = {
-    "anthropic": {
-        "POST /messages/count_tokens": _anthropic_count,
-        "GET /models": lambda call: page([_anthropic_model(call)]),
-        "GET /models/(.+)": _anthropic_model,
-    },
-    "openai": {
-        "POST /responses/input_tokens": _openai_count,
-        "GET /models": lambda call: page([_openai_model(call)]),
-        "GET /models/(.+)": _openai_model,
-        "POST /embeddings": _openai_embeddings,
-        "GET /responses/([^/]+)": get_response,
-        "DELETE /responses/([^/]+)": delete_response,
-        "POST /conversations": create_conversation,
-        "GET /conversations/([^/]+)": get_conversation,
-        "DELETE /conversations/([^/]+)": delete_conversation,
-        "GET /conversations/([^/]+)/items": list_items,
-        "POST /conversations/([^/]+)/items": add_items,
-        "DELETE /conversations/([^/]+)/items/([^/]+)": delete_item,
-    },
-    "gemini": {
-        "POST /models/.+:countTokens": _gemini_count,
-        "GET /models": lambda call: {"models": [_gemini_model(call)]},
-        "GET /models/([^:]+)": _gemini_model,
-        "POST /models/.+:embedContent": lambda call: {"embedding": _gemini_embedding(call.body)},
-        "POST /models/.+:batchEmbedContents": _gemini_embeddings,
-    },
+GEMINI_ROUTES: Routes = {
+    "POST /models/.+:countTokens": _count_gemini_tokens,
+    "GET /models": lambda call: {"models": [_get_gemini_model(call)]},
+    "GET /models/([^:]+)": _get_gemini_model,
+    "POST /models/.+:embedContent": lambda call: {"embedding": _gemini_embedding(call.body)},
+    "POST /models/.+:batchEmbedContents": _create_gemini_embeddings,
 }

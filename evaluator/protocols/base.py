@@ -1,43 +1,55 @@
-"""A neutral model request and answer, and what every wire protocol does with them."""
+"""The neutral model request and response, and the interface that every wire protocol implements."""
 
+import re
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any, ClassVar
 
+from evaluator.protocols.common import RequestFeatures, read_features
+from evaluator.protocols.sse import Event, ServerSentEvents, StreamCodec
 from evaluator.trace.messages import Message, RequestedCall, ToolOffer, Usage
 
 
 @dataclass(frozen=True, slots=True)
 class ParsedRequest:
-    """`messages` is the whole history, system prompt first. `body` is the JSON as it was sent.
-
-    Without `sse`, a stream is one JSON array.
-    """
+    """A model request in neutral form."""
 
     model: str
     messages: tuple[Message, ...]
+    """The whole history, system prompt first, including what the provider holds from earlier requests."""
     tools: tuple[ToolOffer, ...] = ()
     stream: bool = False
     body: dict[str, Any] = field(default_factory=dict)
-    sse: bool = True
+    """The JSON as it was sent."""
+    codec: StreamCodec = field(default_factory=ServerSentEvents)
+    """How a streamed response to this request is written."""
 
 
 @dataclass(frozen=True, slots=True)
 class ModelResponse:
-    """`stop` is end_turn, tool_use, pause_turn, max_tokens, refusal, or a word to send as it is.
-
-    A `lost` answer is spoilt on its way to the agent, so the provider remembers nothing of it.
-    """
+    """A model's response in neutral form."""
 
     text: str = ""
     calls: tuple[RequestedCall, ...] = ()
     stop: str = "end_turn"
+    """end_turn, tool_use, pause_turn, max_tokens, refusal, or any other word, which is sent as it is."""
     usage: Usage = field(default_factory=Usage)
     lost: bool = False
+    """Whether a fault keeps it from reaching the agent. The provider then remembers nothing of it."""
+
+
+@dataclass(frozen=True, slots=True)
+class JoinedStream:
+    """A stream's events, put together as the body that an unstreamed response would have."""
+
+    body: dict[str, Any]
+    is_complete: bool
 
 
 class InvalidRequest(Exception):
-    """The real provider would refuse it. `request` is what could be read all the same."""
+    """The real provider would reject this request. `request` holds what could still be read of it."""
 
     def __init__(
         self,
@@ -54,63 +66,104 @@ class InvalidRequest(Exception):
 
 
 class UnsupportedResponse(Exception):
-    """The protocol has no way to give this answer, such as `pause_turn` in Chat Completions."""
+    """The protocol can't express this response, such as `pause_turn` in Chat Completions."""
 
 
 class WireProtocol(ABC):
-    """One provider API. An instance lasts for one case, so it may hold server-side state."""
+    """One provider API. An instance lasts for one case, so it may hold server-side state.
+
+    The `build_` methods write a scripted response. `parse_response` and the methods after it deal
+    with a real one, which comes from an upstream or a recording, and never raise on odd input.
+    """
 
     name: ClassVar[str]
+    """The protocol's name in traces and recordings."""
+    path_pattern: ClassVar[re.Pattern[str]]
+    """The paths, below the vendor's base URL, at which a POST asks the model for a response."""
+    call_id_format: ClassVar[str]
+    """Makes a tool call's id in the provider's style from a number."""
+
+    def __init__(self) -> None:
+        self._call_numbers = count(1)
 
     @classmethod
-    @abstractmethod
     def serves(cls, path: str) -> bool:
-        """Whether a POST to this path, below the provider's base URL, asks the model for an answer."""
+        """Whether a POST to this path is a model request in this protocol."""
+        return cls.path_pattern.fullmatch(path) is not None
 
-    @abstractmethod
-    def read_request(self, path: str, body: Any) -> ParsedRequest:
-        """Raises InvalidRequest, and nothing else, whatever JSON `body` holds. `path` may have a query."""
-
-    @abstractmethod
     def new_call_id(self) -> str:
-        """An id in the provider's style: unique in the case, and the same on every run."""
+        """Return a tool call id that is unique in the case, and the same on every run."""
+        return self.call_id_format.format(next(self._call_numbers))
 
     @abstractmethod
-    def answer_body(self, request: ParsedRequest, answer: ModelResponse) -> dict[str, Any]:
-        """The answer when it isn't streamed. Raises UnsupportedResponse."""
+    def parse_request(self, target: str, body: Any) -> ParsedRequest:
+        """Read and validate a request. `target` is its path, perhaps with a query.
+
+        Raises InvalidRequest, and nothing else, whatever JSON `body` holds.
+        """
 
     @abstractmethod
-    def answer_frames(self, request: ParsedRequest, answer: ModelResponse) -> list[bytes]:
-        """The answer as server-sent events. Raises UnsupportedResponse."""
+    def build_body(self, request: ParsedRequest, response: ModelResponse) -> dict[str, Any]:
+        """Build the body of an unstreamed response. Raises UnsupportedResponse."""
 
     @abstractmethod
-    def cut_frames(self, request: ParsedRequest, answer: ModelResponse) -> list[bytes]:
-        """The start of a stream: part of the content, and no stop reason or final event."""
+    def build_stream(self, request: ParsedRequest, response: ModelResponse) -> list[Event]:
+        """Build the events of a streamed response. Raises UnsupportedResponse."""
 
     @abstractmethod
-    def error_frame(self) -> bytes:
-        """The event by which the provider reports an error in mid-stream."""
+    def build_cut_stream(self, request: ParsedRequest, response: ModelResponse) -> list[Event]:
+        """Build the start of a stream: part of the content, and no stop reason or final event."""
 
     @abstractmethod
-    def hear(self, request: ParsedRequest, body: dict[str, Any], *, lost: bool) -> ModelResponse:
-        """A real provider's answer. Unless it is `lost`, later requests may refer to it."""
+    def build_error(self, status: int, message: str | None = None, code: str | None = None) -> dict[str, Any]:
+        """Build the provider's error body, by default with a message that suits the status."""
+
+    def build_error_event(self) -> Event:
+        """Build the event by which the provider reports an error in the middle of a stream."""
+        return self.build_error(500)
 
     @abstractmethod
-    def join_stream(self, events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
-        """A real stream as the answer would be unstreamed, and whether it reached its end."""
+    def parse_response(self, request: ParsedRequest, body: dict[str, Any], *, lost: bool) -> ModelResponse:
+        """Read a real response. Unless it is `lost`, remember it, since later requests may refer to it."""
 
+    @staticmethod
     @abstractmethod
-    def must_buffer(self, event: dict[str, Any]) -> bool:
-        """Whether an agent may act on this event of a real stream: it holds part of a call, or the ending."""
+    def join_stream(events: list[Event]) -> JoinedStream:
+        """Turn a real stream into the body of an unstreamed response."""
 
-    def asking_for_usage(self, request: ParsedRequest) -> dict[str, Any]:
-        """The request's body, changed if need be so that a real provider counts the tokens."""
+    @staticmethod
+    @abstractmethod
+    def split_body(body: dict[str, Any]) -> list[Event]:
+        """Turn the body of a real, unstreamed response into a stream."""
+
+    @staticmethod
+    @abstractmethod
+    def must_buffer(event: Event) -> bool:
+        """Whether an agent may act on this event: it holds part of a tool call, or the ending."""
+
+    @staticmethod
+    def is_error_event(event: Event) -> bool:
+        """Whether this event reports that the provider failed."""
+        return bool(event.get("error")) or event.get("type") == "error"
+
+    def upstream_body(self, request: ParsedRequest) -> dict[str, Any]:
+        """Return the body to send to a real provider, changed if need be so that it counts the tokens."""
         return request.body
 
-    def stream_body(self, request: ParsedRequest, frames: list[bytes], cut: bool) -> tuple[bytes, str]:
-        """The frames as one body, and its media type. A `cut` stream never reached its end."""
-        return b"".join(frames), "text/event-stream"
+    def strip_added_usage(self, request: ParsedRequest, frames: bytes) -> bytes:
+        """Remove from a real stream what `upstream_body` asked for and the agent didn't."""
+        return frames
 
-    @abstractmethod
-    def error_body(self, status: int, message: str | None = None, code: str | None = None) -> dict[str, Any]:
-        """The provider's own error body, by default with a message that suits the status."""
+    def request_features(self, request: ParsedRequest) -> RequestFeatures:
+        """Return what a replay must match besides the model, the messages and the tools."""
+        return read_features(request.body)
+
+
+def raise_first_error(request: ParsedRequest, errors: Iterator[str]) -> None:
+    """Raise InvalidRequest with the first of a validator's errors, if it has any.
+
+    The validator is not resumed, so each of its rules may rely on the rules before it.
+    """
+    error = next(errors, None)
+    if error is not None:
+        raise InvalidRequest(error, request)

@@ -1,56 +1,192 @@
-"""What the wire protocols share: reading untrusted JSON, request validation, error bodies, token counts."""
+"""What the wire protocols share: reading untrusted JSON, request validation, error bodies, token counts.
+
+The readers never raise: a value of the wrong shape reads as empty. The validators yield error
+messages, each of which gives the place in the request, what is wrong, and how to fix it.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from evaluator._util.json import brief
-from evaluator.protocols.base import InvalidRequest, ParsedRequest
 from evaluator.trace.messages import Message
 
-# Reading untrusted JSON: a value of the wrong shape reads as empty.
+DEFAULT_REFUSAL = "I can't help with that request."
+CREATED_AT = 1_700_000_000
+"""The time in every response. It is fixed, so that responses are the same on every run."""
+
+_CHARACTERS_PER_TOKEN = 4
+_TOOL_NAME = re.compile(r"[A-Za-z0-9_-]+")
+_STATUS_MESSAGES = {
+    400: "The request is not valid.",
+    401: "The API key is not valid.",
+    402: "The account has no credit left.",
+    403: "The API key may not use this resource.",
+    404: "The resource was not found.",
+    408: "The request timed out.",
+    409: "The request conflicts with another one.",
+    413: "The request is too large.",
+    422: "The request could not be processed.",
+    429: "The rate limit was exceeded. Try again later.",
+    500: "The server had an internal error.",
+    502: "The gateway got a bad answer.",
+    503: "The service is unavailable. Try again later.",
+    504: "The gateway timed out.",
+    529: "The service is overloaded. Try again later.",
+}
+_OPENAI_ERROR_CODES = {401: "invalid_api_key", 429: "rate_limit_exceeded"}
+
+_HISTORY_KEYS = ("messages", "input", "contents")
+# The settings that decide what kind of response comes: each one's name in a recording, and its paths.
+_SETTING_PATHS = {
+    "tool_choice": ("tool_choice", "function_call", "toolConfig"),
+    "parallel_tool_calls": ("parallel_tool_calls",),
+    "functions": ("functions",),
+    "response_format": (
+        "response_format",
+        "output_format",
+        "output_config.format",
+        "text.format",
+        "generationConfig.responseJsonSchema",
+        "generationConfig.responseSchema",
+        "generationConfig.responseMimeType",
+    ),
+    "choices": ("n", "generationConfig.candidateCount"),
+    "stored_prompt": ("prompt", "cachedContent"),
+}
+_SETTING_DEFAULTS = (None, "auto", {"type": "auto"}, {"type": "text"}, "text/plain")
+_MEDIA_TYPES = ("image", "image_url", "input_image", "document", "file", "input_file", "input_audio")
+_THINKING_TYPES = ("thinking", "redacted_thinking", "reasoning")
 
 
 def as_object(value: Any) -> dict[str, Any]:
+    """Return the value if it is a JSON object, or else an empty one."""
     return value if isinstance(value, dict) else {}
 
 
 def objects_in(value: Any) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+    """Return the JSON objects in a list, skipping its other items."""
+    if not isinstance(value, list):
+        return []
+    return [item for item in value if isinstance(item, dict)]
 
 
 def text_at(holder: Any, key: str) -> str:
-    value = holder.get(key) if isinstance(holder, dict) else None
-    return value if isinstance(value, str) else ""
+    """Return the text under a key, or an empty one."""
+    if isinstance(holder, dict) and isinstance(value := holder.get(key), str):
+        return value
+    return ""
 
 
 def count_at(holder: Any, key: str) -> int:
-    value = holder.get(key) if isinstance(holder, dict) else None
-    return value if type(value) is int and 0 < value < 10**12 else 0
+    """Return the plausible count under a key, or zero."""
+    value = as_object(holder).get(key)
+    if type(value) is int and 0 < value < 10**12:
+        return value
+    return 0
+
+
+def get_field(holder: Any, key: str) -> Any:
+    """Return the value under a camelCase key or its snake_case form. Google's APIs take both."""
+    fields = as_object(holder)
+    return fields.get(key, fields.get(_snake_case(key)))
+
+
+@cache
+def _snake_case(key: str) -> str:
+    return re.sub("[A-Z]", lambda capital: f"_{capital[0].lower()}", key)
+
+
+def join_lines(texts: Iterable[str]) -> str:
+    """Join the texts that aren't empty with line breaks."""
+    return "\n".join(text for text in texts if text)
 
 
 def content_text(content: Any) -> str:
-    """Content given as text, or as parts whose texts are joined by line breaks."""
+    """Return the text of a message's content, which is a text or a list of parts."""
     if isinstance(content, str):
         return content
-    return "\n".join(text for part in objects_in(content) if (text := text_at(part, "text")))
+    return join_lines(text_at(part, "text") for part in objects_in(content))
 
 
-# Request rules that providers share. Each yields faults, worded as place, trouble and cure.
+def first_choice(choices: Any) -> dict[str, Any]:
+    """Return the choice or candidate with index 0, which is the only one that is read."""
+    return next((choice for choice in objects_in(choices) if not choice.get("index")), {})
 
 
-_TOOL_NAME = re.compile(r"[A-Za-z0-9_-]+")
+def last_user_texts(body: Any) -> list[str]:
+    """Return the texts of a request's last message, if that is the user's. A tool's result has none."""
+    fields = as_object(body)
+    history = next((fields[key] for key in _HISTORY_KEYS if key in fields), None)
+    if isinstance(history, str):
+        return [history]
+    messages = [item for item in objects_in(history) if item.get("role") not in ("system", "developer")]
+    if not messages or messages[-1].get("role", "user") != "user":
+        return []
+    content = messages[-1].get("content") or messages[-1].get("parts")
+    parts = content if isinstance(content, list) else [content]
+    texts = [part.get("text") if isinstance(part, dict) else part for part in parts]
+    return [text.strip() for text in texts if isinstance(text, str)]
 
 
-def validated(request: ParsedRequest, faults: Iterator[str]) -> ParsedRequest:
-    """Stops at the first fault, so a rule may rely on the rules before it."""
-    fault = next(faults, None)
-    if fault is not None:
-        raise InvalidRequest(fault, request)
-    return request
+@dataclass(frozen=True, slots=True)
+class RequestFeatures:
+    """What decides a response besides the model, the messages' text and the tools."""
+
+    settings: dict[str, Any]
+    """By their name in a recording. A setting that is missing or has its default is None."""
+    attachments: list[dict[str, Any]]
+    thinking_blocks: int
+
+
+def read_features(body: dict[str, Any]) -> RequestFeatures:
+    """Read a request's features under the keys of OpenAI, Anthropic and Gemini alike.
+
+    Compatible servers accept one another's keys. Recordings match on the result, so a protocol
+    with other keys overrides `WireProtocol.request_features` and leaves this as it is.
+    """
+    parts = list(_walk_parts([body.get(key) for key in _HISTORY_KEYS]))
+    return RequestFeatures(
+        settings={name: _read_setting(body, paths) for name, paths in _SETTING_PATHS.items()},
+        attachments=[part for part in parts if _is_attachment(part)],
+        thinking_blocks=len([part for part in parts if _is_thinking(part)]),
+    )
+
+
+def _read_setting(body: dict[str, Any], paths: Iterable[str]) -> Any:
+    for path in paths:
+        value: Any = body
+        for key in path.split("."):
+            value = get_field(value, key)
+        if value not in _SETTING_DEFAULTS:
+            return value
+    return None
+
+
+def _walk_parts(value: Any) -> Iterator[dict[str, Any]]:
+    """Yield messages and their content parts, but nothing from a tool call's arguments."""
+    if isinstance(value, list):
+        for item in value:
+            yield from _walk_parts(item)
+    elif isinstance(value, dict):
+        yield {key: item for key, item in value.items() if key != "cache_control"}
+        yield from _walk_parts([value.get(key) for key in ("content", "parts", "output")])
+
+
+def _is_attachment(part: dict[str, Any]) -> bool:
+    if part.get("type") in _MEDIA_TYPES:
+        return True
+    return bool(get_field(part, "inlineData") or get_field(part, "fileData"))
+
+
+def _is_thinking(part: dict[str, Any]) -> bool:
+    return part.get("type") in _THINKING_TYPES or bool(get_field(part, "thoughtSignature"))
 
 
 def validate_envelope(body: Any, roles: tuple[str, ...]) -> Iterator[str]:
+    """Validate the outline of a request that has `model` and `messages`."""
     if not isinstance(body, dict):
         yield "The request body must be a JSON object with `model` and `messages`."
     if not text_at(body, "model"):
@@ -71,7 +207,7 @@ def validate_envelope(body: Any, roles: tuple[str, ...]) -> Iterator[str]:
 
 
 def validate_content(place: str, content: Any) -> Iterator[str]:
-    """Unknown types of part pass: providers keep adding them."""
+    """Validate a message's content. Unknown types of part pass, since providers keep adding them."""
     if isinstance(content, str):
         return
     if not isinstance(content, list):
@@ -83,72 +219,47 @@ def validate_content(place: str, content: Any) -> Iterator[str]:
             yield f"{place}.{index}.text: required, as text."
 
 
-def validate_tool_names(place: str, name: Any, limit: int) -> Iterator[str]:
-    if not (isinstance(name, str) and len(name) <= limit and _TOOL_NAME.fullmatch(name)):
-        yield f"{place}: {brief(name)} is not a tool name. Use 1 to {limit} ASCII letters, digits, _ or -."
+def validate_tool_name(place: str, name: Any, max_length: int) -> Iterator[str]:
+    """Validate a tool's name by the rule that OpenAI and Anthropic share."""
+    if not (isinstance(name, str) and len(name) <= max_length and _TOOL_NAME.fullmatch(name)):
+        yield (
+            f"{place}: {brief(name)} is not a tool name. Use 1 to {max_length} ASCII letters, digits, _ or -."
+        )
 
 
-def listed(call_ids: Iterable[str]) -> str:
+def format_ids(call_ids: Iterable[str]) -> str:
+    """List tool call ids for an error message."""
     return brief(sorted(call_ids))
 
 
-# What an error body says when nobody gave it a message.
-
-
-_MESSAGES = {
-    400: "The request is not valid.",
-    401: "The API key is not valid.",
-    402: "The account has no credit left.",
-    403: "The API key may not use this resource.",
-    404: "The resource was not found.",
-    408: "The request timed out.",
-    409: "The request conflicts with another one.",
-    413: "The request is too large.",
-    422: "The request could not be processed.",
-    429: "The rate limit was exceeded. Try again later.",
-    500: "The server had an internal error.",
-    502: "The gateway got a bad answer.",
-    503: "The service is unavailable. Try again later.",
-    504: "The gateway timed out.",
-    529: "The service is overloaded. Try again later.",
-}
-
-
 def status_message(status: int) -> str:
-    return _MESSAGES.get(status, f"The request failed with status {status}.")
+    """Return the default error message for an HTTP status."""
+    return _STATUS_MESSAGES.get(status, f"The request failed with status {status}.")
 
 
-# Token counts without a tokenizer.
-
-
-_CHARACTERS_A_TOKEN = 4
-
-
-def tokens_in(characters: int) -> int:
-    return characters // _CHARACTERS_A_TOKEN + 1
-
-
-def input_tokens(messages: Iterable[Message]) -> int:
-    return tokens_in(sum(len(message.text) for message in messages))
-
-
-# What OpenAI's APIs share.
-
-
-DEFAULT_REFUSAL = "I can't help with that request."
-# A fixed time keeps answers the same on every run.
-CREATED = 1_700_000_000
-
-_ERROR_CODES = {401: "invalid_api_key", 429: "rate_limit_exceeded"}
-
-
-def openai_error(status: int, message: str | None = None, code: str | None = None) -> dict[str, Any]:
-    client_error = "rate_limit_error" if status == 429 else "invalid_request_error"
+def build_openai_error(status: int, message: str | None, code: str | None) -> dict[str, Any]:
+    """Build the error body that all of OpenAI's APIs use."""
+    if status >= 500:
+        error_type = "server_error"
+    elif status == 429:
+        error_type = "rate_limit_error"
+    else:
+        error_type = "invalid_request_error"
     return {
         "error": {
             "message": message or status_message(status),
-            "type": "server_error" if status >= 500 else client_error,
+            "type": error_type,
             "param": None,
-            "code": code or _ERROR_CODES.get(status),
+            "code": code or _OPENAI_ERROR_CODES.get(status),
         }
     }
+
+
+def estimate_tokens(characters: int) -> int:
+    """Estimate how many tokens a text of this length has, without a tokenizer."""
+    return characters // _CHARACTERS_PER_TOKEN + 1
+
+
+def estimate_input_tokens(messages: Iterable[Message]) -> int:
+    """Estimate how many tokens the messages' texts have."""
+    return estimate_tokens(sum(len(message.text) for message in messages))

@@ -1,4 +1,4 @@
-"""Gemini's generateContent and streamGenerateContent."""
+"""Gemini's generateContent and streamGenerateContent API."""
 
 import re
 from base64 import b64encode
@@ -7,70 +7,38 @@ from itertools import count
 from typing import Any
 from urllib.parse import parse_qs
 
-from evaluator._util.json import as_text, dump_json, json_or_text, utf8
-from evaluator.protocols.base import InvalidRequest, ModelResponse, ParsedRequest, WireProtocol
-from evaluator.protocols.common import as_object, count_at, objects_in, status_message, text_at, validated
-from evaluator.protocols.gemini_requests import field, read_messages, read_tools, validate_request
-from evaluator.protocols.sse import frame, pieces
+from evaluator._util.json import as_text, json_or_text
+from evaluator.protocols.base import (
+    InvalidRequest,
+    JoinedStream,
+    ModelResponse,
+    ParsedRequest,
+    WireProtocol,
+    raise_first_error,
+)
+from evaluator.protocols.common import (
+    as_object,
+    count_at,
+    first_choice,
+    get_field,
+    objects_in,
+    status_message,
+    text_at,
+)
+from evaluator.protocols.gemini_requests import (
+    read_call,
+    read_messages,
+    read_text,
+    read_tools,
+    validate_request,
+)
+from evaluator.protocols.sse import Event, JsonArray, ServerSentEvents, split_text
 from evaluator.trace.messages import Message, RequestedCall, Usage
 
-# A real Gemini answer in neutral form. Only the first candidate is read, and nothing is refused.
-
-
-_STOPS = {"STOP": "end_turn", "CONTINUATION": "pause_turn", "MAX_TOKENS": "max_tokens", "SAFETY": "refusal"}
-
-
-def first_candidate(body: dict[str, Any]) -> dict[str, Any]:
-    return next((each for each in objects_in(body.get("candidates")) if not each.get("index")), {})
-
-
-def _parts(candidate: dict[str, Any]) -> list[dict[str, Any]]:
-    return objects_in(as_object(candidate.get("content")).get("parts"))
-
-
-def _reason(body: dict[str, Any]) -> str:
-    blocked = text_at(body.get("promptFeedback"), "blockReason")
-    return "SAFETY" if blocked else text_at(first_candidate(body), "finishReason")
-
-
-def must_buffer(event: dict[str, Any]) -> bool:
-    return bool(_reason(event)) or any("functionCall" in part for part in _parts(first_candidate(event)))
-
-
-def join_stream(events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
-    body: dict[str, Any] = {}
-    candidate: dict[str, Any] = {}
-    for event in events:
-        body |= event
-        candidate |= first_candidate(event)
-    parts = [part for event in events for part in _parts(first_candidate(event))]
-    body["candidates"] = [candidate | {"content": {"role": "model", "parts": parts}}]
-    return body, bool(_reason(body))
-
-
-def read_answer(body: dict[str, Any]) -> ModelResponse:
-    """A call's id may be empty."""
-    parts, usage, reason = _parts(first_candidate(body)), body.get("usageMetadata"), _reason(body) or "STOP"
-    calls = tuple(
-        RequestedCall(text_at(call, "id"), text_at(call, "name"), as_text(call.get("args") or {}))
-        for call in objects_in([part.get("functionCall") for part in parts])
-    )
-    counts = Usage(
-        count_at(usage, "promptTokenCount") + count_at(usage, "toolUsePromptTokenCount"),
-        count_at(usage, "candidatesTokenCount") + count_at(usage, "thoughtsTokenCount"),
-        count_at(usage, "cachedContentTokenCount"),
-    )
-    text = "".join(text_at(part, "text") for part in parts if part.get("thought") is not True)
-    return ModelResponse(
-        text, calls, "tool_use" if calls and reason == "STOP" else _STOPS.get(reason, reason), counts
-    )
-
-
-# Gemini's generateContent and streamGenerateContent.
-
-
-VERSION = "(?:/v1(?:beta|alpha)?)?"
-_ROUTE = re.compile(rf"{VERSION}/(?:models|tunedModels)/(.+):(generateContent|streamGenerateContent)")
+VERSION_PREFIX = "(?:/v1(?:beta|alpha)?)?"
+_PATH = re.compile(rf"{VERSION_PREFIX}/(?:models|tunedModels)/(.+):(generateContent|streamGenerateContent)")
+_SSE_CODEC = ServerSentEvents(bare_errors=True)
+_ARRAY_CODEC = JsonArray()
 _FINISH_REASONS = {
     "end_turn": "STOP",
     "tool_use": "STOP",
@@ -78,7 +46,8 @@ _FINISH_REASONS = {
     "max_tokens": "MAX_TOKENS",
     "refusal": "SAFETY",
 }
-_STATUSES = {
+_STOPS = {"STOP": "end_turn", "CONTINUATION": "pause_turn", "MAX_TOKENS": "max_tokens", "SAFETY": "refusal"}
+_ERROR_STATUSES = {
     401: "UNAUTHENTICATED",
     403: "PERMISSION_DENIED",
     404: "NOT_FOUND",
@@ -92,142 +61,189 @@ _STATUSES = {
     504: "DEADLINE_EXCEEDED",
     529: "UNAVAILABLE",
 }
-_SIGNATURE = b64encode(b"agent-eval thought").decode()
+_THOUGHT_SIGNATURE = b64encode(b"agent-eval thought").decode()
 
 
 class Gemini(WireProtocol):
+    """The generateContent API. Of a real response, only the first candidate is read."""
+
     name = "gemini"
+    path_pattern = _PATH
+    call_id_format = "gc{:010d}"
 
     def __init__(self) -> None:
-        self._call_numbers = count(1)
-        self._answer_numbers = count(1)
-        self._issued: list[RequestedCall] = []
-        self._paused: dict[str, Message] = {}
-        self._sent_empty_answer = False
+        super().__init__()
+        self._response_numbers = count(1)
+        self._issued_calls: list[RequestedCall] = []
+        self._paused_by_token: dict[str, Message] = {}
+        self._sent_empty_response = False
 
-    @classmethod
-    def serves(cls, path: str) -> bool:
-        return _ROUTE.fullmatch(path) is not None
-
-    def read_request(self, path: str, body: Any) -> ParsedRequest:
-        route, _, query = path.partition("?")
-        model, method = found.groups() if (found := _ROUTE.fullmatch(route)) else ("", "")
+    def parse_request(self, target: str, body: Any) -> ParsedRequest:
+        path, _, query = target.partition("?")
+        model = method = ""
+        if match := _PATH.fullmatch(path):
+            model, method = match.groups()
         fields = as_object(body)
+        system = get_field(fields, "systemInstruction")
         request = ParsedRequest(
             model=model,
-            messages=read_messages(fields.get("contents"), field(fields, "systemInstruction"), self._issued),
+            messages=read_messages(fields.get("contents"), system, self._issued_calls),
             tools=read_tools(fields.get("tools")),
             stream=method == "streamGenerateContent",
             body=fields,
-            sse=parse_qs(query).get("alt") == ["sse"],
+            codec=_SSE_CODEC if parse_qs(query).get("alt") == ["sse"] else _ARRAY_CODEC,
         )
-        if token := _token_in(request):
-            if token not in self._paused:
+        if token := _continuation_token(request):
+            if token not in self._paused_by_token:
                 raise InvalidRequest("continuationToken: is not known. Send it back as it came.", request)
-            request = replace(request, messages=(*request.messages, self._paused[token]))
-        return validated(request, validate_request(body, model, self._sent_empty_answer))
+            request = replace(request, messages=(*request.messages, self._paused_by_token[token]))
+        raise_first_error(request, validate_request(body, model, self._sent_empty_response))
+        return request
 
-    def new_call_id(self) -> str:
-        return f"gc{next(self._call_numbers):010d}"
+    def build_body(self, request: ParsedRequest, response: ModelResponse) -> dict[str, Any]:
+        return self._build_last_chunk(request, response, response.text, self._new_envelope(request))
 
-    def answer_body(self, request: ParsedRequest, answer: ModelResponse) -> dict[str, Any]:
-        return self._chunks(request, answer, [answer.text] if answer.text else [])[0]
+    def build_stream(self, request: ParsedRequest, response: ModelResponse) -> list[Event]:
+        envelope = self._new_envelope(request)
+        *first_texts, last_text = split_text(response.text) or [""]
+        events = [envelope | _build_candidates([{"text": text}]) for text in first_texts]
+        return [*events, self._build_last_chunk(request, response, last_text, envelope)]
 
-    def answer_frames(self, request: ParsedRequest, answer: ModelResponse) -> list[bytes]:
-        return [frame(chunk) for chunk in self._chunks(request, answer, pieces(answer.text))]
+    def build_cut_stream(self, request: ParsedRequest, response: ModelResponse) -> list[Event]:
+        # A tool call comes in one piece or not at all, so a cut stream has none.
+        first_text = next(iter(split_text(response.text)), "")
+        if not first_text:
+            self._sent_empty_response = True
+        return [self._new_envelope(request) | _build_candidates([{"text": first_text}])]
 
-    def cut_frames(self, request: ParsedRequest, answer: ModelResponse) -> list[bytes]:
-        """A call comes whole or not at all, so a cut stream has none."""
-        first = "".join(pieces(answer.text)[:1])
-        self._sent_empty_answer |= not first
-        return [frame(self._heading(request) | _candidate([{"text": first}]))]
+    def build_error(self, status: int, message: str | None = None, code: str | None = None) -> dict[str, Any]:
+        name = _ERROR_STATUSES.get(status, "INTERNAL" if status >= 500 else "INVALID_ARGUMENT")
+        return {"error": {"code": status, "message": message or status_message(status), "status": name}}
 
-    def hear(self, request: ParsedRequest, body: dict[str, Any], *, lost: bool) -> ModelResponse:
-        answer = read_answer(body)
-        calls = tuple(call if call.id else replace(call, id=self.new_call_id()) for call in answer.calls)
-        if token := text_at(first_candidate(body), "continuationToken"):
-            self._pause(request, token, answer.text, calls)
+    def build_error_event(self) -> Event:
+        return self.build_error(503)
+
+    def parse_response(self, request: ParsedRequest, body: dict[str, Any], *, lost: bool) -> ModelResponse:
+        parts = _response_parts(body)
+        text = "".join(read_text(part) for part in parts)
+        sent_calls = map(read_call, objects_in([part.get("functionCall") for part in parts]))
+        calls = tuple(replace(call, id=call.id or self.new_call_id()) for call in sent_calls)
+        if token := text_at(_first_candidate(body), "continuationToken"):
+            self._save_pause(request, token, text, calls)
         if not lost:
-            self._issued += calls
-        return replace(answer, calls=calls)
+            self._issued_calls += calls
+        finish_reason = _finish_reason(body) or "STOP"
+        stop = _STOPS.get(finish_reason, finish_reason)
+        if calls and finish_reason == "STOP":
+            stop = "tool_use"
+        return ModelResponse(text, calls, stop, _read_usage(body.get("usageMetadata")))
 
-    def join_stream(self, events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
-        return join_stream(events)
+    @staticmethod
+    def join_stream(events: list[Event]) -> JoinedStream:
+        body: dict[str, Any] = {}
+        candidate: dict[str, Any] = {}
+        parts: list[dict[str, Any]] = []
+        for event in events:
+            body |= event
+            candidate |= _first_candidate(event)
+            parts += _response_parts(event)
+        body["candidates"] = [candidate | {"content": {"role": "model", "parts": parts}}]
+        return JoinedStream(body, is_complete=bool(_finish_reason(body)))
 
-    def must_buffer(self, event: dict[str, Any]) -> bool:
-        return must_buffer(event)
+    @staticmethod
+    def split_body(body: dict[str, Any]) -> list[Event]:
+        return [body]
 
-    def error_frame(self) -> bytes:
-        # The provider leaves the stream's format, and writes the bare error.
-        return utf8(dump_json(self.error_body(503)) + "\n")
+    @staticmethod
+    def must_buffer(event: Event) -> bool:
+        return bool(_finish_reason(event)) or any("functionCall" in part for part in _response_parts(event))
 
-    def stream_body(self, request: ParsedRequest, frames: list[bytes], cut: bool) -> tuple[bytes, str]:
-        if request.sse:
-            return super().stream_body(request, frames, cut)
-        items = b",\r\n".join(each.removeprefix(b"data: ").rstrip() for each in frames)
-        return b"[" + items + (b"" if cut else b"]"), "application/json"
+    def _new_envelope(self, request: ParsedRequest) -> dict[str, Any]:
+        """Return the fields that every chunk of a new response repeats."""
+        return {"modelVersion": request.model, "responseId": f"gr{next(self._response_numbers):010d}"}
 
-    def error_body(self, status: int, message: str | None = None, code: str | None = None) -> dict[str, Any]:
-        kind = _STATUSES.get(status, "INTERNAL" if status >= 500 else "INVALID_ARGUMENT")
-        return {"error": {"code": status, "message": message or status_message(status), "status": kind}}
+    def _build_last_chunk(
+        self, request: ParsedRequest, response: ModelResponse, text: str, envelope: dict[str, Any]
+    ) -> Event:
+        """Remember a scripted response, and build the chunk with its calls, finish reason and usage."""
+        # The provider never passes on arguments that aren't an object.
+        calls = tuple(call for call in response.calls if isinstance(_call_args(call), dict))
+        finish_reason = _FINISH_REASONS.get(response.stop, response.stop)
+        if calls != response.calls and finish_reason == "STOP":
+            finish_reason = "MALFORMED_FUNCTION_CALL"
+        ending = {"finishReason": finish_reason}
+        if finish_reason == "CONTINUATION":
+            ending["continuationToken"] = b64encode(envelope["responseId"].encode()).decode()
+            self._save_pause(request, ending["continuationToken"], response.text, calls)
+        if not response.lost:
+            self._issued_calls += calls
+        parts = _build_call_parts(calls)
+        if not (text or calls):
+            self._sent_empty_response = True
+        if text or (not calls and finish_reason == "STOP"):
+            parts.insert(0, {"text": text})
+        return envelope | _build_candidates(parts, **ending) | {"usageMetadata": _build_usage(response.usage)}
 
-    def _pause(self, request: ParsedRequest, token: str, text: str, calls: tuple[RequestedCall, ...]) -> None:
-        so_far = self._paused.get(_token_in(request), Message("assistant"))
-        self._paused[token] = Message("assistant", so_far.text + text, so_far.calls + calls)
-
-    def _heading(self, request: ParsedRequest) -> dict[str, Any]:
-        return {"modelVersion": request.model, "responseId": f"gr{next(self._answer_numbers):010d}"}
-
-    def _chunks(
-        self, request: ParsedRequest, answer: ModelResponse, texts: list[str]
-    ) -> list[dict[str, Any]]:
-        """One chunk for each text. The last also has the calls, the finish reason and the usage."""
-        heading = self._heading(request)
-        calls = tuple(call for call in answer.calls if isinstance(_args(call), dict))
-        ending = {"finishReason": _FINISH_REASONS.get(answer.stop, answer.stop)}
-        if calls != answer.calls and ending["finishReason"] == "STOP":
-            # The provider never passes on arguments that aren't an object.
-            ending["finishReason"] = "MALFORMED_FUNCTION_CALL"
-        if ending["finishReason"] == "CONTINUATION":
-            token = ending["continuationToken"] = b64encode(heading["responseId"].encode()).decode()
-            self._pause(request, token, answer.text, calls)
-        if not answer.lost:
-            self._issued += calls
-        last = [*({"text": text} for text in texts[-1:]), *_call_parts(calls)]
-        self._sent_empty_answer |= not last
-        if not last and ending["finishReason"] == "STOP":
-            last = [{"text": ""}]
-        return [
-            *(heading | _candidate([{"text": text}]) for text in texts[:-1]),
-            heading | _candidate(last, **ending) | {"usageMetadata": _usage(answer.usage)},
-        ]
-
-
-def _token_in(request: ParsedRequest) -> str:
-    return as_text(field(request.body, "continuationToken") or "")
+    def _save_pause(
+        self, request: ParsedRequest, token: str, text: str, calls: tuple[RequestedCall, ...]
+    ) -> None:
+        """Save all that the model has written so far, under the token that continues it."""
+        earlier = self._paused_by_token.get(_continuation_token(request), Message("assistant"))
+        self._paused_by_token[token] = Message("assistant", earlier.text + text, earlier.calls + calls)
 
 
-def _args(call: RequestedCall) -> Any:
+def _continuation_token(request: ParsedRequest) -> str:
+    return as_text(get_field(request.body, "continuationToken") or "")
+
+
+def _call_args(call: RequestedCall) -> Any:
     return json_or_text(call.arguments or "{}")
 
 
-def _call_parts(calls: tuple[RequestedCall, ...]) -> list[dict[str, Any]]:
-    return [
-        {"functionCall": {"id": call.id, "name": call.name, "args": _args(call)}}
-        | ({} if index else {"thoughtSignature": _SIGNATURE})
-        for index, call in enumerate(calls)
+def _build_call_parts(calls: tuple[RequestedCall, ...]) -> list[dict[str, Any]]:
+    parts: list[dict[str, Any]] = [
+        {"functionCall": {"id": call.id, "name": call.name, "args": _call_args(call)}} for call in calls
     ]
+    if parts:
+        parts[0]["thoughtSignature"] = _THOUGHT_SIGNATURE
+    return parts
 
 
-def _candidate(parts: list[dict[str, Any]], **ending: str) -> dict[str, Any]:
-    content = {"content": {"role": "model", "parts": parts}} if parts else {}
-    return {"candidates": [{"index": 0, **content, **ending}]}
+def _build_candidates(parts: list[dict[str, Any]], **ending: str) -> dict[str, Any]:
+    candidate: dict[str, Any] = {"index": 0}
+    if parts:
+        candidate["content"] = {"role": "model", "parts": parts}
+    return {"candidates": [candidate | ending]}
 
 
-def _usage(usage: Usage) -> dict[str, int]:
+def _build_usage(usage: Usage) -> dict[str, int]:
     return {
         "promptTokenCount": usage.input,
         "cachedContentTokenCount": usage.cached,
         "candidatesTokenCount": usage.output,
         "totalTokenCount": usage.input + usage.output,
     }
+
+
+def _read_usage(usage: Any) -> Usage:
+    return Usage(
+        count_at(usage, "promptTokenCount") + count_at(usage, "toolUsePromptTokenCount"),
+        count_at(usage, "candidatesTokenCount") + count_at(usage, "thoughtsTokenCount"),
+        count_at(usage, "cachedContentTokenCount"),
+    )
+
+
+def _first_candidate(body: dict[str, Any]) -> dict[str, Any]:
+    return first_choice(body.get("candidates"))
+
+
+def _response_parts(body: dict[str, Any]) -> list[dict[str, Any]]:
+    content = as_object(_first_candidate(body).get("content"))
+    return objects_in(content.get("parts"))
+
+
+def _finish_reason(body: dict[str, Any]) -> str:
+    """Return why the model stopped, or nothing. A blocked prompt counts as SAFETY."""
+    if text_at(body.get("promptFeedback"), "blockReason"):
+        return "SAFETY"
+    return text_at(_first_candidate(body), "finishReason")

@@ -1,106 +1,52 @@
 """OpenAI's Chat Completions API."""
 
+import re
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
-from evaluator.protocols.base import ModelResponse, ParsedRequest, UnsupportedResponse, WireProtocol
+from evaluator.protocols.base import (
+    JoinedStream,
+    ModelResponse,
+    ParsedRequest,
+    UnsupportedResponse,
+    WireProtocol,
+    raise_first_error,
+)
 from evaluator.protocols.common import (
-    CREATED,
+    CREATED_AT,
     DEFAULT_REFUSAL,
     as_object,
+    build_openai_error,
     count_at,
+    first_choice,
     objects_in,
-    openai_error,
     text_at,
-    validated,
 )
 from evaluator.protocols.openai_chat_requests import read_messages, read_tools, validate_request
-from evaluator.protocols.sse import frame, pieces
-from evaluator.trace.messages import RequestedCall, Usage
+from evaluator.protocols.sse import Event, ServerSentEvents, split_text
+from evaluator.trace.messages import Usage
 
-# A real Chat Completions answer in neutral form. Only the first choice is read, and nothing is refused.
-
-
-_STOPS = {"stop": "end_turn", "tool_calls": "tool_use", "length": "max_tokens", "content_filter": "refusal"}
-
-
-def _first_choice(body: dict[str, Any]) -> dict[str, Any]:
-    return next((each for each in objects_in(body.get("choices")) if not each.get("index")), {})
-
-
-def must_buffer(event: dict[str, Any]) -> bool:
-    choice = _first_choice(event)
-    return bool(choice.get("finish_reason") or as_object(choice.get("delta")).get("tool_calls"))
-
-
-def join_stream(events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
-    choices = [_first_choice(event) for event in events]
-    deltas = [as_object(choice.get("delta")) for choice in choices]
-    message: dict[str, Any] = {"role": "assistant"}
-    for key in ("content", "refusal"):
-        message[key] = "".join(text_at(delta, key) for delta in deltas) or None
-    for key in ("reasoning", "reasoning_content"):
-        if thought := "".join(text_at(delta, key) for delta in deltas):
-            message[key] = thought
-    calls: list[dict[str, Any]] = []
-    open_calls: dict[int, dict[str, Any]] = {}
-    for part in (part for delta in deltas for part in objects_in(delta.get("tool_calls"))):
-        index, call_id = count_at(part, "index"), text_at(part, "id")
-        # Some compatible servers give every call the index 0, or none.
-        if index not in open_calls or call_id not in ("", open_calls[index]["id"]):
-            open_calls[index] = {"id": call_id, "type": "function", "function": {"name": "", "arguments": ""}}
-            calls.append(open_calls[index])
-        function = open_calls[index]["function"]
-        function["name"] = function["name"] or text_at(part.get("function"), "name")
-        function["arguments"] += text_at(part.get("function"), "arguments")
-    reason = next((text for choice in choices if (text := text_at(choice, "finish_reason"))), None)
-    usage = next((event["usage"] for event in reversed(events) if event.get("usage")), None)
-    choice = {
-        "index": 0,
-        "message": message | ({"tool_calls": calls} if calls else {}),
-        "finish_reason": reason,
-    }
-    heading = events[0] if events else {}
-    return heading | {"object": "chat.completion", "choices": [choice], "usage": usage}, reason is not None
-
-
-def read_answer(body: dict[str, Any]) -> ModelResponse:
-    choice, usage = _first_choice(body), as_object(body.get("usage"))
-    message = as_object(choice.get("message"))
-    (said,) = read_messages([message | {"role": "assistant"}])
-    reason = text_at(choice, "finish_reason") or "stop"
-    stop = "refusal" if message.get("refusal") else _STOPS.get(reason, reason)
-    counts = Usage(
-        count_at(usage, "prompt_tokens"),
-        count_at(usage, "completion_tokens"),
-        count_at(usage.get("prompt_tokens_details"), "cached_tokens"),
-    )
-    return ModelResponse(
-        said.text, said.calls, "tool_use" if said.calls and stop == "end_turn" else stop, counts
-    )
-
-
-# OpenAI's Chat Completions API.
-
-
+_CODEC = ServerSentEvents(terminator=b"data: [DONE]\n\n")
 _FINISH_REASONS = {"end_turn": "stop", "tool_use": "tool_calls", "max_tokens": "length", "refusal": "stop"}
+_STOPS = {"stop": "end_turn", "tool_calls": "tool_use", "length": "max_tokens", "content_filter": "refusal"}
 # The role and the first delta.
-_DELTAS_BEFORE_CUT = 2
+_EVENTS_BEFORE_CUT = 2
 
 
 class OpenAIChat(WireProtocol):
+    """The Chat Completions API. Of a real response, only the first choice is read."""
+
     name = "openai-chat"
+    path_pattern = re.compile("(?:/v1)?/chat/completions")
+    call_id_format = "call_{:024d}"
 
     def __init__(self) -> None:
-        self._call_numbers = count(1)
-        self._answer_numbers = count(1)
-        self._sent_empty_answer = False
+        super().__init__()
+        self._response_numbers = count(1)
+        self._sent_empty_response = False
 
-    @classmethod
-    def serves(cls, path: str) -> bool:
-        return path in ("/chat/completions", "/v1/chat/completions")
-
-    def read_request(self, path: str, body: Any) -> ParsedRequest:
+    def parse_request(self, target: str, body: Any) -> ParsedRequest:
         fields = as_object(body)
         request = ParsedRequest(
             model=text_at(fields, "model"),
@@ -108,98 +54,129 @@ class OpenAIChat(WireProtocol):
             tools=read_tools(fields.get("tools")),
             stream=fields.get("stream") is True,
             body=fields,
+            codec=_CODEC,
         )
-        return validated(request, validate_request(body, self._sent_empty_answer))
+        raise_first_error(request, validate_request(body, self._sent_empty_response))
+        return request
 
-    def new_call_id(self) -> str:
-        return f"call_{next(self._call_numbers):024d}"
+    def build_body(self, request: ParsedRequest, response: ModelResponse) -> dict[str, Any]:
+        finish_reason = _finish_reason(response)
+        message = _build_message(response)
+        if message["content"] == "":
+            self._sent_empty_response = True
+        return {
+            "id": f"chatcmpl-{next(self._response_numbers):024d}",
+            "object": "chat.completion",
+            "created": CREATED_AT,
+            "model": request.model,
+            "choices": [{"index": 0, "message": message, "logprobs": None, "finish_reason": finish_reason}],
+            "usage": _build_usage(response.usage),
+        }
 
-    def answer_body(self, request: ParsedRequest, answer: ModelResponse) -> dict[str, Any]:
-        finish_reason = _finish_reason(answer)
-        key, text = _spoken(answer)
-        message: dict[str, Any] = {"role": "assistant", "content": None, "refusal": None, key: text}
-        if answer.calls:
-            message["tool_calls"] = [_call(call, call.arguments) for call in answer.calls]
-        choice = {"index": 0, "message": message, "logprobs": None, "finish_reason": finish_reason}
-        heading = self._begin_answer(request, answer, "chat.completion")
-        return heading | {"choices": [choice], "usage": _usage(answer.usage)}
+    def build_stream(self, request: ParsedRequest, response: ModelResponse) -> list[Event]:
+        body = self.build_body(request, response)
+        if not _asks_for_usage(request):
+            del body["usage"]
+        return _stream_events(body, scripted=True)
 
-    def answer_frames(self, request: ParsedRequest, answer: ModelResponse) -> list[bytes]:
-        finish_reason = _finish_reason(answer)
-        heading = self._begin_answer(request, answer, "chat.completion.chunk")
-        frames = [_chunk(heading, delta) for delta in _deltas(answer)]
-        frames.append(_chunk(heading, {}, finish_reason))
-        if as_object(request.body.get("stream_options")).get("include_usage"):
-            frames.append(frame(heading | {"choices": [], "usage": _usage(answer.usage)}))
-        return [*frames, b"data: [DONE]\n\n"]
+    def build_cut_stream(self, request: ParsedRequest, response: ModelResponse) -> list[Event]:
+        if response.stop == "pause_turn":  # The stream never reaches the stop that it can't express.
+            response = replace(response, stop="end_turn")
+        events = self.build_stream(request, response)[:_EVENTS_BEFORE_CUT]
+        return [event for event in events if event["choices"][0]["finish_reason"] is None]
 
-    def cut_frames(self, request: ParsedRequest, answer: ModelResponse) -> list[bytes]:
-        heading = self._begin_answer(request, answer, "chat.completion.chunk")
-        return [_chunk(heading, delta) for delta in _deltas(answer)[:_DELTAS_BEFORE_CUT]]
+    def build_error(self, status: int, message: str | None = None, code: str | None = None) -> dict[str, Any]:
+        return build_openai_error(status, message, code)
 
-    def hear(self, request: ParsedRequest, body: dict[str, Any], *, lost: bool) -> ModelResponse:
-        return read_answer(body)
+    def parse_response(self, request: ParsedRequest, body: dict[str, Any], *, lost: bool) -> ModelResponse:
+        choice = first_choice(body.get("choices"))
+        fields = as_object(choice.get("message"))
+        (message,) = read_messages([fields | {"role": "assistant"}])
+        finish_reason = text_at(choice, "finish_reason") or "stop"
+        stop = _STOPS.get(finish_reason, finish_reason)
+        if fields.get("refusal"):
+            stop = "refusal"
+        elif message.calls and stop == "end_turn":
+            stop = "tool_use"
+        return ModelResponse(message.text, message.calls, stop, _read_usage(as_object(body.get("usage"))))
 
-    def join_stream(self, events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
-        return join_stream(events)
+    @staticmethod
+    def join_stream(events: list[Event]) -> JoinedStream:
+        choices = [first_choice(event.get("choices")) for event in events]
+        message = _join_message([as_object(choice.get("delta")) for choice in choices])
+        finish_reasons = (text_at(choice, "finish_reason") for choice in choices)
+        finish_reason = next(filter(None, finish_reasons), None)
+        envelope = events[0] if events else {}
+        body = envelope | {
+            "object": "chat.completion",
+            "choices": [{"index": 0, "message": message, "finish_reason": finish_reason}],
+            "usage": next((event["usage"] for event in reversed(events) if event.get("usage")), None),
+        }
+        return JoinedStream(body, is_complete=finish_reason is not None)
 
-    def must_buffer(self, event: dict[str, Any]) -> bool:
-        return must_buffer(event)
+    @staticmethod
+    def split_body(body: dict[str, Any]) -> list[Event]:
+        return _stream_events(body, scripted=False)
 
-    def asking_for_usage(self, request: ParsedRequest) -> dict[str, Any]:
-        options = as_object(request.body.get("stream_options"))
-        if not request.stream or options.get("include_usage"):
+    @staticmethod
+    def must_buffer(event: Event) -> bool:
+        choice = first_choice(event.get("choices"))
+        return bool(choice.get("finish_reason") or as_object(choice.get("delta")).get("tool_calls"))
+
+    def upstream_body(self, request: ParsedRequest) -> dict[str, Any]:
+        if not _needs_usage_added(request):
             return request.body
+        options = as_object(request.body.get("stream_options"))
         return request.body | {"stream_options": options | {"include_usage": True}}
 
-    def error_frame(self) -> bytes:
-        return frame(self.error_body(500))
-
-    def error_body(self, status: int, message: str | None = None, code: str | None = None) -> dict[str, Any]:
-        return openai_error(status, message, code)
-
-    def _begin_answer(self, request: ParsedRequest, answer: ModelResponse, kind: str) -> dict[str, Any]:
-        self._sent_empty_answer |= _spoken(answer)[1] == ""
-        answer_id = f"chatcmpl-{next(self._answer_numbers):024d}"
-        return {"id": answer_id, "object": kind, "created": CREATED, "model": request.model}
+    def strip_added_usage(self, request: ParsedRequest, frames: bytes) -> bytes:
+        if not _needs_usage_added(request):
+            return frames
+        return b"".join(frame for frame in _CODEC.split_frames(frames) if not _holds_only_usage(frame))
 
 
-def _finish_reason(answer: ModelResponse) -> str:
-    if answer.stop == "pause_turn":
+def _asks_for_usage(request: ParsedRequest) -> bool:
+    return bool(as_object(request.body.get("stream_options")).get("include_usage"))
+
+
+def _needs_usage_added(request: ParsedRequest) -> bool:
+    """Whether a real provider would count no tokens for the request as it stands."""
+    return request.stream and not _asks_for_usage(request)
+
+
+def _holds_only_usage(frame: bytes) -> bool:
+    if not frame.lstrip().startswith(b"data:") or b'"usage"' not in frame:
+        return False
+    event = as_object(_CODEC.decode_frames(frame)[0])
+    return bool(event.get("usage")) and not (event.get("choices") or event.get("error"))
+
+
+def _finish_reason(response: ModelResponse) -> str:
+    if response.stop == "pause_turn":
         raise UnsupportedResponse(
             "OpenAI Chat Completions has no pause_turn. "
             "Use another stop, or run this case with an agent on Anthropic Messages or Gemini."
         )
-    return _FINISH_REASONS.get(answer.stop, answer.stop)
+    return _FINISH_REASONS.get(response.stop, response.stop)
 
 
-def _spoken(answer: ModelResponse) -> tuple[str, str | None]:
-    """The field that carries the text, and its value, which is null beside bare calls."""
-    if answer.stop == "refusal":
-        return "refusal", answer.text or DEFAULT_REFUSAL
-    return "content", answer.text or (None if answer.calls else "")
+def _build_message(response: ModelResponse) -> dict[str, Any]:
+    """Build the assistant's message. Its content is null in a refusal, and beside bare tool calls."""
+    message: dict[str, Any] = {"role": "assistant", "content": None, "refusal": None}
+    if response.stop == "refusal":
+        message["refusal"] = response.text or DEFAULT_REFUSAL
+    elif response.text or not response.calls:
+        message["content"] = response.text
+    if response.calls:
+        message["tool_calls"] = [_build_call(call.id, call.name, call.arguments) for call in response.calls]
+    return message
 
 
-def _call(call: RequestedCall, arguments: str) -> dict[str, Any]:
-    return {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": arguments}}
+def _build_call(call_id: str, name: str, arguments: str) -> dict[str, Any]:
+    return {"id": call_id, "type": "function", "function": {"name": name, "arguments": arguments}}
 
 
-def _deltas(answer: ModelResponse) -> list[dict[str, Any]]:
-    key, text = _spoken(answer)
-    opening = {"role": "assistant", "content": None, "refusal": None, key: None if text is None else ""}
-    deltas: list[dict[str, Any]] = [opening, *({key: piece} for piece in pieces(text or ""))]
-    for index, call in enumerate(answer.calls):
-        parts = [_call(call, ""), *({"function": {"arguments": piece}} for piece in pieces(call.arguments))]
-        deltas += [{"tool_calls": [{"index": index, **part}]} for part in parts]
-    return deltas
-
-
-def _chunk(heading: dict[str, Any], delta: dict[str, Any], finish_reason: str | None = None) -> bytes:
-    choice = {"index": 0, "delta": delta, "logprobs": None, "finish_reason": finish_reason}
-    return frame(heading | {"choices": [choice]})
-
-
-def _usage(usage: Usage) -> dict[str, Any]:
+def _build_usage(usage: Usage) -> dict[str, Any]:
     return {
         "prompt_tokens": usage.input,
         "completion_tokens": usage.output,
@@ -207,3 +184,83 @@ def _usage(usage: Usage) -> dict[str, Any]:
         "prompt_tokens_details": {"cached_tokens": usage.cached},
         "completion_tokens_details": {"reasoning_tokens": 0},
     }
+
+
+def _read_usage(usage: dict[str, Any]) -> Usage:
+    return Usage(
+        count_at(usage, "prompt_tokens"),
+        count_at(usage, "completion_tokens"),
+        count_at(usage.get("prompt_tokens_details"), "cached_tokens"),
+    )
+
+
+def _stream_events(body: dict[str, Any], *, scripted: bool) -> list[Event]:
+    """Build the stream of a scripted or a recorded response.
+
+    A scripted one also splits its refusal and its calls' arguments into deltas. A recorded one
+    keeps them in one piece, since a compatible server may have given them any shape.
+    """
+    envelope: Event = body | {"object": "chat.completion.chunk", "choices": [], "usage": None}
+    choice_defaults: dict[str, Any] = {"finish_reason": None}
+    if scripted:
+        del envelope["usage"]
+        choice_defaults = {"logprobs": None, "finish_reason": None}
+    events = []
+    for choice in objects_in(body.get("choices")):
+        deltas = _message_deltas(as_object(choice.get("message")), scripted=scripted)
+        index = choice.get("index", 0)
+        chunks = [{"index": index, "delta": delta, **choice_defaults} for delta in [*deltas, {}]]
+        chunks[-1]["finish_reason"] = choice.get("finish_reason") or "stop"
+        events += [envelope | {"choices": [chunk]} for chunk in chunks]
+    if body.get("usage"):
+        events.append(envelope | {"usage": body["usage"]})
+    return events
+
+
+def _message_deltas(message: dict[str, Any], *, scripted: bool) -> list[dict[str, Any]]:
+    opening = {key: value for key, value in message.items() if key != "tool_calls"}
+    deltas = [opening]
+    split_keys = ("content", "refusal") if scripted else ("content",)
+    for key in split_keys:
+        if text := text_at(message, key):
+            opening[key] = ""
+            deltas += [{key: piece} for piece in split_text(text)]
+    for index, call in enumerate(objects_in(message.get("tool_calls"))):
+        parts = _split_call(index, call) if scripted else [call | {"index": index}]
+        deltas += [{"tool_calls": [part]} for part in parts]
+    return deltas
+
+
+def _split_call(index: int, call: dict[str, Any]) -> list[dict[str, Any]]:
+    function = call["function"]
+    return [
+        {"index": index, **_build_call(call["id"], function["name"], "")},
+        *({"index": index, "function": {"arguments": piece}} for piece in split_text(function["arguments"])),
+    ]
+
+
+def _join_message(deltas: list[dict[str, Any]]) -> dict[str, Any]:
+    message: dict[str, Any] = {"role": "assistant", "content": None, "refusal": None}
+    for key in ("content", "refusal", "reasoning", "reasoning_content"):
+        if text := "".join(text_at(delta, key) for delta in deltas):
+            message[key] = text
+    if calls := _join_calls(deltas):
+        message["tool_calls"] = calls
+    return message
+
+
+def _join_calls(deltas: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    calls: list[dict[str, Any]] = []
+    open_calls: dict[int, dict[str, Any]] = {}
+    for delta in deltas:
+        for part in objects_in(delta.get("tool_calls")):
+            index = count_at(part, "index")
+            call_id = text_at(part, "id")
+            # Some compatible servers give every call the index 0, or none.
+            if index not in open_calls or call_id not in ("", open_calls[index]["id"]):
+                open_calls[index] = _build_call(call_id, "", "")
+                calls.append(open_calls[index])
+            function = open_calls[index]["function"]
+            function["name"] = function["name"] or text_at(part.get("function"), "name")
+            function["arguments"] += text_at(part.get("function"), "arguments")
+    return calls

@@ -1,28 +1,30 @@
 """OpenAI's Responses API."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import count
 from typing import Any
 
 from evaluator.protocols.base import (
     InvalidRequest,
+    JoinedStream,
     ModelResponse,
     ParsedRequest,
     UnsupportedResponse,
     WireProtocol,
+    raise_first_error,
 )
 from evaluator.protocols.common import (
-    CREATED,
+    CREATED_AT,
     DEFAULT_REFUSAL,
     as_object,
+    build_openai_error,
     count_at,
+    join_lines,
     objects_in,
-    openai_error,
     status_message,
     text_at,
-    validated,
 )
 from evaluator.protocols.openai_responses_requests import (
     read_messages,
@@ -30,128 +32,16 @@ from evaluator.protocols.openai_responses_requests import (
     validate_pairing,
     validate_request,
 )
-from evaluator.protocols.openai_responses_store import Item, Store, conversation_of
-from evaluator.protocols.sse import frame, pieces
+from evaluator.protocols.openai_responses_store import Item, Store, read_conversation_id
+from evaluator.protocols.sse import Event, ServerSentEvents, split_text
 from evaluator.trace.messages import Usage
 
-# A real Responses answer in neutral form. Nothing here refuses its input.
-
-
-_ENDINGS = ("response.completed", "response.incomplete", "response.failed")
+_CODEC = ServerSentEvents(named=True)
+_ENDING_EVENTS = ("response.completed", "response.incomplete", "response.failed")
 _STOPS = {"max_output_tokens": "max_tokens", "content_filter": "refusal"}
-
-
-def must_buffer(event: dict[str, Any]) -> bool:
-    return event.get("type") in _ENDINGS or text_at(event.get("item"), "type").endswith("_call")
-
-
-def join_stream(events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
-    items = [event.get("item") for event in events if event.get("type") == "response.output_item.done"]
-    last = next((event for event in reversed(events) if event.get("type") in _ENDINGS), None)
-    response = as_object(last and last.get("response"))
-    return response | {"output": response.get("output") or items}, last is not None
-
-
-def read_answer(body: dict[str, Any]) -> ModelResponse:
-    output, usage = objects_in(body.get("output")), as_object(body.get("usage"))
-    said = [message for message in read_messages(output) if message.role == "assistant"]
-    calls = tuple(call for message in said for call in message.calls)
-    stop = text_at(body.get("incomplete_details"), "reason") or text_at(body, "status") or "completed"
-    if any(part.get("type") == "refusal" for item in output for part in objects_in(item.get("content"))):
-        stop = "refusal"
-    elif stop == "completed":
-        stop = "tool_use" if calls else "end_turn"
-    counts = Usage(
-        count_at(usage, "input_tokens"),
-        count_at(usage, "output_tokens"),
-        count_at(usage.get("input_tokens_details"), "cached_tokens"),
-    )
-    return ModelResponse(
-        "\n".join(each.text for each in said if each.text), calls, _STOPS.get(stop, stop), counts
-    )
-
-
-# A whole response as the events of its stream.
-
-
-_Event = tuple[str, dict[str, Any]]
-_EMPTY: dict[str, Item] = {"message": {"content": []}, "function_call": {"arguments": ""}}
-_BEGUN = {"status": "in_progress", "error": None, "incomplete_details": None}
-
-
-def response_events(response: dict[str, Any]) -> list[dict[str, Any]]:
-    """Any whole response, a real one too, as the events of its stream."""
-    return _numbered(list(_events(response)))
-
-
-def whole_frames(response: dict[str, Any]) -> list[bytes]:
-    return _frames(list(_events(response)))
-
-
-def opening_frames(response: dict[str, Any]) -> list[bytes]:
-    """Up to the first piece of content."""
-    events = []
-    for kind, fields in _events(response):
-        if kind.endswith(".done"):
-            break
-        events.append((kind, fields))
-        if kind.endswith(".delta"):
-            break
-    return _frames(events)
-
-
-def _numbered(events: list[_Event]) -> list[dict[str, Any]]:
-    return [
-        {"type": f"response.{kind}", "sequence_number": number, **fields}
-        for number, (kind, fields) in enumerate(events)
-    ]
-
-
-def _frames(events: list[_Event]) -> list[bytes]:
-    return [frame(event, event["type"]) for event in _numbered(events)]
-
-
-def _events(response: dict[str, Any]) -> Iterator[_Event]:
-    blank: dict[str, Any] = response | _BEGUN | {"output": [], "usage": None}
-    yield "created", {"response": blank}
-    yield "in_progress", {"response": blank}
-    for index, item in enumerate(objects_in(response.get("output"))):
-        place = {"item_id": item.get("id"), "output_index": index}
-        empty = _EMPTY.get(text_at(item, "type"), {})
-        opened = item | {"status": "in_progress"} | empty
-        yield "output_item.added", {"output_index": index, "item": opened}
-        for number, part in enumerate(objects_in(item.get("content")) if "content" in empty else ()):
-            yield from _part_events(place | {"content_index": number}, part)
-        if "arguments" in empty:
-            yield from _call_events(place, item)
-        yield "output_item.done", {"output_index": index, "item": item}
-    status = response.get("status", "completed")
-    yield status if status in ("completed", "failed") else "incomplete", {"response": response}
-
-
-def _part_events(place: dict[str, Any], part: dict[str, Any]) -> Iterator[_Event]:
-    kind = text_at(part, "type")
-    key = "refusal" if kind == "refusal" else "text"
-    about = place if kind == "refusal" else place | {"logprobs": []}
-    yield "content_part.added", place | {"part": part | {key: ""}}
-    for piece in pieces(text_at(part, key)):
-        yield f"{kind}.delta", about | {"delta": piece}
-    yield f"{kind}.done", about | {key: text_at(part, key)}
-    yield "content_part.done", place | {"part": part}
-
-
-def _call_events(place: dict[str, Any], call: Item) -> Iterator[_Event]:
-    for piece in pieces(text_at(call, "arguments")):
-        yield "function_call_arguments.delta", place | {"delta": piece}
-    yield "function_call_arguments.done", place | {key: text_at(call, key) for key in ("name", "arguments")}
-
-
-# OpenAI's Responses API.
-
-
 _STATUSES = ("completed", "incomplete", "failed", "cancelled", "queued", "in_progress")
 # The request's settings that a response repeats, with their defaults.
-_SETTINGS: dict[str, Any] = {
+_ECHOED_SETTINGS: dict[str, Any] = {
     "instructions": None,
     "max_output_tokens": None,
     "metadata": {},
@@ -164,130 +54,206 @@ _SETTINGS: dict[str, Any] = {
     "tools": [],
     "top_p": 1.0,
 }
+_MAX_EVENTS_BEFORE_CUT = 5
 
 
 class OpenAIResponses(WireProtocol):
+    """The Responses API, with its stored responses and conversations."""
+
     name = "openai-responses"
+    path_pattern = re.compile("(?:/v1)?/responses")
+    # The letter keeps these apart from Chat Completions' ids, for an agent that uses both.
+    call_id_format = "call_r{:023d}"
 
     def __init__(self) -> None:
+        super().__init__()
         self.store = Store()
-        self._call_numbers = count(1)
 
-    @classmethod
-    def serves(cls, path: str) -> bool:
-        return path in ("/responses", "/v1/responses")
-
-    def read_request(self, path: str, body: Any) -> ParsedRequest:
+    def parse_request(self, target: str, body: Any) -> ParsedRequest:
         fields = as_object(body)
-        request = ParsedRequest(
-            model=text_at(fields, "model"),
-            messages=(),
-            tools=read_tools(fields.get("tools")),
-            stream=fields.get("stream") is True,
-            body=fields,
-        )
         try:
             history = self.store.history(fields)
         except InvalidRequest as error:
-            sent = read_messages(fields.get("input"), fields.get("instructions"))
-            error.request = replace(request, messages=sent)
+            error.request = _read_request(fields, fields.get("input"))
             raise
-        request = replace(request, messages=read_messages(history, fields.get("instructions")))
-        return validated(validated(request, validate_request(body)), validate_pairing(history))
+        request = _read_request(fields, history)
+        raise_first_error(request, validate_request(body))
+        raise_first_error(request, validate_pairing(history))
+        return request
 
-    def new_call_id(self) -> str:
-        # The letter keeps these apart from Chat Completions' ids, for an agent that uses both.
-        return f"call_r{next(self._call_numbers):023d}"
-
-    def answer_body(self, request: ParsedRequest, answer: ModelResponse) -> dict[str, Any]:
-        ending = _ending(answer.stop)
-        conversation = conversation_of(request.body)
-        response = {
+    def build_body(self, request: ParsedRequest, response: ModelResponse) -> dict[str, Any]:
+        ending = _build_ending(response.stop)
+        body = {
             "id": self.store.new_id("resp"),
             "object": "response",
-            "created_at": CREATED,
+            "created_at": CREATED_AT,
             "model": request.model,
-            **_SETTINGS,
-            **{key: request.body[key] for key in _SETTINGS if request.body.get(key) is not None},
-            **({"conversation": {"id": conversation}} if conversation else {}),
+            **_echo_settings(request.body),
             **ending,
-            "output": self._output(request, answer, ending["status"]),
-            "usage": _usage(answer.usage),
+            "output": self._build_output(request, response, ending["status"]),
+            "usage": _build_usage(response.usage),
         }
-        if not answer.lost:
-            self.store.keep(request.body, response)
-        return response
+        if not response.lost:
+            self.store.save(request.body, body)
+        return body
 
-    def answer_frames(self, request: ParsedRequest, answer: ModelResponse) -> list[bytes]:
-        return whole_frames(self.answer_body(request, answer))
+    def build_stream(self, request: ParsedRequest, response: ModelResponse) -> list[Event]:
+        return self.split_body(self.build_body(request, response))
 
-    def cut_frames(self, request: ParsedRequest, answer: ModelResponse) -> list[bytes]:
-        return opening_frames(self.answer_body(request, replace(answer, lost=True)))
+    def build_cut_stream(self, request: ParsedRequest, response: ModelResponse) -> list[Event]:
+        events = []
+        for event in self.build_stream(request, replace(response, lost=True)):
+            if event["type"].endswith(".done"):
+                break
+            events.append(event)
+            if event["type"].endswith(".delta"):
+                break
+        return events
 
-    def hear(self, request: ParsedRequest, body: dict[str, Any], *, lost: bool) -> ModelResponse:
+    def build_error(self, status: int, message: str | None = None, code: str | None = None) -> dict[str, Any]:
+        return build_openai_error(status, message, code)
+
+    def build_error_event(self) -> Event:
+        return {
+            "type": "error",
+            "sequence_number": _MAX_EVENTS_BEFORE_CUT,
+            "code": "server_error",
+            "message": status_message(500),
+            "param": None,
+        }
+
+    def parse_response(self, request: ParsedRequest, body: dict[str, Any], *, lost: bool) -> ModelResponse:
+        output = objects_in(body.get("output"))
         if not lost:
-            output = [item | {"id": text_at(item, "id")} for item in objects_in(body.get("output"))]
+            items = [item | {"id": text_at(item, "id")} for item in output]
             with suppress(InvalidRequest):  # It follows a response from before the case.
-                self.store.keep(request.body, body | {"id": text_at(body, "id"), "output": output})
-        return read_answer(body)
+                self.store.save(request.body, body | {"id": text_at(body, "id"), "output": items})
+        messages = [message for message in read_messages(output) if message.role == "assistant"]
+        calls = tuple(call for message in messages for call in message.calls)
+        return ModelResponse(
+            text=join_lines(message.text for message in messages),
+            calls=calls,
+            stop=_read_stop(body, has_calls=bool(calls)),
+            usage=_read_usage(as_object(body.get("usage"))),
+        )
 
-    def join_stream(self, events: list[dict[str, Any]]) -> tuple[dict[str, Any], bool]:
-        return join_stream(events)
+    @staticmethod
+    def join_stream(events: list[Event]) -> JoinedStream:
+        items = [event.get("item") for event in events if event.get("type") == "response.output_item.done"]
+        ending = next((event for event in reversed(events) if event.get("type") in _ENDING_EVENTS), {})
+        body = as_object(ending.get("response"))
+        return JoinedStream(body | {"output": body.get("output") or items}, is_complete=bool(ending))
 
-    def must_buffer(self, event: dict[str, Any]) -> bool:
-        return must_buffer(event)
+    @staticmethod
+    def split_body(body: dict[str, Any]) -> list[Event]:
+        return [
+            {"type": event["type"], "sequence_number": number} | event
+            for number, event in enumerate(_stream_events(body))
+        ]
 
-    def error_frame(self) -> bytes:
-        error = {"code": "server_error", "message": status_message(500), "param": None}
-        # It follows cut_frames, which has five events at most.
-        return frame({"type": "error", "sequence_number": 5, **error}, "error")
+    @staticmethod
+    def must_buffer(event: Event) -> bool:
+        return event.get("type") in _ENDING_EVENTS or text_at(event.get("item"), "type").endswith("_call")
 
-    def error_body(self, status: int, message: str | None = None, code: str | None = None) -> dict[str, Any]:
-        return openai_error(status, message, code)
-
-    def _output(self, request: ParsedRequest, answer: ModelResponse, status: str) -> list[Item]:
+    def _build_output(self, request: ParsedRequest, response: ModelResponse, status: str) -> list[Item]:
         output: list[Item] = []
-        if answer.text or answer.stop == "refusal" or not answer.calls:
-            message = {"type": "message", "role": "assistant", "content": [_part(answer)]}
+        if response.text or response.stop == "refusal" or not response.calls:
+            message = {"type": "message", "role": "assistant", "content": [_build_part(response)]}
             output.append({"id": self.store.new_id("msg"), **message})
-        namespaces = {
-            text_at(tool, "name"): {"namespace": group.get("name")}
-            for group in objects_in(request.body.get("tools"))
-            for tool in objects_in(group.get("tools"))
-        }
-        for call in answer.calls:
-            item = {"id": self.store.new_id("fc"), "type": "function_call", "call_id": call.id}
-            output.append(
-                item | {"name": call.name, "arguments": call.arguments} | namespaces.get(call.name, {})
-            )
-        for each in output:
-            each["status"] = "incomplete" if each is output[-1] and status != "completed" else "completed"
+        namespaces = _tool_namespaces(request.body.get("tools"))
+        for call in response.calls:
+            item: Item = {
+                "id": self.store.new_id("fc"),
+                "type": "function_call",
+                "call_id": call.id,
+                "name": call.name,
+                "arguments": call.arguments,
+            }
+            if call.name in namespaces:
+                item["namespace"] = namespaces[call.name]
+            output.append(item)
+        for item in output:
+            item["status"] = "completed"
+        if status != "completed":
+            output[-1]["status"] = "incomplete"
         return output
 
 
-def _part(answer: ModelResponse) -> dict[str, Any]:
-    if answer.stop == "refusal":
-        return {"type": "refusal", "refusal": answer.text or DEFAULT_REFUSAL}
-    return {"type": "output_text", "text": answer.text, "annotations": [], "logprobs": []}
+def _read_request(body: dict[str, Any], history: Any) -> ParsedRequest:
+    return ParsedRequest(
+        model=text_at(body, "model"),
+        messages=read_messages(history, body.get("instructions")),
+        tools=read_tools(body.get("tools")),
+        stream=body.get("stream") is True,
+        body=body,
+        codec=_CODEC,
+    )
 
 
-def _ending(stop: str) -> dict[str, Any]:
-    """A word of the script's own is the status if it is one, or else the reason for being incomplete."""
+def _read_stop(body: dict[str, Any], *, has_calls: bool) -> str:
+    for item in objects_in(body.get("output")):
+        if any(part.get("type") == "refusal" for part in objects_in(item.get("content"))):
+            return "refusal"
+    reason = text_at(body.get("incomplete_details"), "reason") or text_at(body, "status") or "completed"
+    if reason == "completed":
+        return "tool_use" if has_calls else "end_turn"
+    return _STOPS.get(reason, reason)
+
+
+def _read_usage(usage: dict[str, Any]) -> Usage:
+    return Usage(
+        count_at(usage, "input_tokens"),
+        count_at(usage, "output_tokens"),
+        count_at(usage.get("input_tokens_details"), "cached_tokens"),
+    )
+
+
+def _echo_settings(request_body: dict[str, Any]) -> dict[str, Any]:
+    given = {key: request_body[key] for key in _ECHOED_SETTINGS if request_body.get(key) is not None}
+    settings = _ECHOED_SETTINGS | given
+    if conversation_id := read_conversation_id(request_body):
+        settings["conversation"] = {"id": conversation_id}
+    return settings
+
+
+def _tool_namespaces(tools: Any) -> dict[str, Any]:
+    """Map the name of each tool that is in a namespace to that namespace's name."""
+    namespaces = {}
+    for namespace in objects_in(tools):
+        for tool in objects_in(namespace.get("tools")):
+            namespaces[text_at(tool, "name")] = namespace.get("name")
+    return namespaces
+
+
+def _build_part(response: ModelResponse) -> dict[str, Any]:
+    if response.stop == "refusal":
+        return {"type": "refusal", "refusal": response.text or DEFAULT_REFUSAL}
+    return {"type": "output_text", "text": response.text, "annotations": [], "logprobs": []}
+
+
+def _build_ending(stop: str) -> dict[str, Any]:
+    """Build the fields that say how a response ended.
+
+    Any other stop word is sent as the status if it is one, or else as the reason for being incomplete.
+    """
     if stop == "pause_turn":
         raise UnsupportedResponse(
             "OpenAI Responses has no pause_turn. "
             "Use another stop, or run this case with an agent on Anthropic Messages or Gemini."
         )
-    if stop in ("end_turn", "tool_use", "refusal"):
-        stop = "completed"
-    if stop in _STATUSES:
-        error = {"code": "server_error", "message": status_message(500)} if stop == "failed" else None
-        return {"status": stop, "error": error, "incomplete_details": None}
-    reason = "max_output_tokens" if stop == "max_tokens" else stop
-    return {"status": "incomplete", "error": None, "incomplete_details": {"reason": reason}}
+    ending: dict[str, Any] = {"status": "completed", "error": None, "incomplete_details": None}
+    if stop == "failed":
+        ending.update(status=stop, error={"code": "server_error", "message": status_message(500)})
+    elif stop in _STATUSES:
+        ending.update(status=stop)
+    elif stop == "max_tokens":
+        ending.update(status="incomplete", incomplete_details={"reason": "max_output_tokens"})
+    elif stop not in ("end_turn", "tool_use", "refusal"):
+        ending.update(status="incomplete", incomplete_details={"reason": stop})
+    return ending
 
 
-def _usage(usage: Usage) -> dict[str, Any]:
+def _build_usage(usage: Usage) -> dict[str, Any]:
     return {
         "input_tokens": usage.input,
         "input_tokens_details": {"cached_tokens": usage.cached, "cache_write_tokens": 0},
@@ -295,3 +261,61 @@ def _usage(usage: Usage) -> dict[str, Any]:
         "output_tokens_details": {"reasoning_tokens": 0},
         "total_tokens": usage.input + usage.output,
     }
+
+
+def _event(name: str, **fields: Any) -> Event:
+    return {"type": f"response.{name}", **fields}
+
+
+def _stream_events(body: dict[str, Any]) -> Iterator[Event]:
+    """Yield the stream of a scripted or a recorded response, without sequence numbers."""
+    unfinished: dict[str, Any] = {"error": None, "incomplete_details": None, "output": [], "usage": None}
+    opening = body | {"status": "in_progress"} | unfinished
+    yield _event("created", response=opening)
+    yield _event("in_progress", response=opening)
+    for index, item in enumerate(objects_in(body.get("output"))):
+        yield from _item_events(index, item)
+    status = body.get("status", "completed")
+    if status not in ("completed", "failed"):
+        status = "incomplete"
+    yield _event(status, response=body)
+
+
+def _item_events(index: int, item: Item) -> Iterator[Event]:
+    position = {"item_id": item.get("id"), "output_index": index}
+    opening = item | {"status": "in_progress"}
+    content_events: list[Event] = []
+    if item.get("type") == "message":
+        opening["content"] = []
+        for number, part in enumerate(objects_in(item.get("content"))):
+            content_events += _part_events(position | {"content_index": number}, part)
+    elif item.get("type") == "function_call":
+        opening["arguments"] = ""
+        content_events += _argument_events(position, item)
+    yield _event("output_item.added", output_index=index, item=opening)
+    yield from content_events
+    yield _event("output_item.done", output_index=index, item=item)
+
+
+def _part_events(position: dict[str, Any], part: dict[str, Any]) -> Iterator[Event]:
+    part_type = text_at(part, "type")
+    if part_type == "refusal":
+        key = "refusal"
+        text_fields = position
+    else:
+        key = "text"
+        text_fields = position | {"logprobs": []}
+    text = text_at(part, key)
+    yield _event("content_part.added", **position, part=part | {key: ""})
+    for piece in split_text(text):
+        yield _event(f"{part_type}.delta", **text_fields, delta=piece)
+    yield _event(f"{part_type}.done", **text_fields) | {key: text}
+    yield _event("content_part.done", **position, part=part)
+
+
+def _argument_events(position: dict[str, Any], call: Item) -> Iterator[Event]:
+    arguments = text_at(call, "arguments")
+    for piece in split_text(arguments):
+        yield _event("function_call_arguments.delta", **position, delta=piece)
+    summary = {"name": text_at(call, "name"), "arguments": arguments}
+    yield _event("function_call_arguments.done", **position) | summary

@@ -1,4 +1,7 @@
-"""Reads and validates requests to OpenAI's Responses API."""
+"""Reads and validates requests to OpenAI's Responses API.
+
+The readers accept any input. The validators yield what the real API would reject with a 400.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,82 +10,88 @@ from typing import Any
 from evaluator._util.json import as_text, brief
 from evaluator.protocols.common import (
     content_text,
-    listed,
+    format_ids,
+    join_lines,
     objects_in,
     text_at,
     validate_content,
-    validate_tool_names,
+    validate_tool_name,
 )
 from evaluator.trace.messages import Message, RequestedCall, ToolOffer
 
-# The Responses API's items and tools in neutral form. Nothing here refuses its input.
-
-
 CALLS = {"function_call": "arguments", "custom_tool_call": "input"}
 """The types of item that call one of the agent's tools, and where each has its arguments."""
-OUTPUTS = ("function_call_output", "custom_tool_call_output")
-
-
-def items_in(given: Any) -> list[dict[str, Any]]:
-    """`input` is a list of items, or the user's text alone."""
-    return [{"role": "user", "content": given}] if isinstance(given, str) else objects_in(given)
-
-
-def item_type(item: dict[str, Any]) -> str:
-    """Messages and references may leave their type out."""
-    return text_at(item, "type") or ("item_reference" if "id" in item and "role" not in item else "message")
-
-
-def read_messages(items: Any, instructions: Any = None) -> tuple[Message, ...]:
-    """Each call is an item of its own, and joins the assistant's message before it."""
-    prompt = content_text(instructions)
-    read = [Message("system", prompt)] if prompt else []
-    for item in items_in(items):
-        kind, role = item_type(item), item.get("role")
-        if kind in CALLS:
-            arguments = as_text(item.get(CALLS[kind], ""))
-            call = RequestedCall(text_at(item, "call_id"), text_at(item, "name"), arguments)
-            said = read.pop() if read and read[-1].role == "assistant" else Message("assistant")
-            read.append(replace(said, calls=(*said.calls, call)))
-        elif kind in OUTPUTS:
-            read.append(Message("tool", content_text(item.get("output")), call_id=text_at(item, "call_id")))
-        elif kind == "message" and role in ("system", "developer"):
-            read.append(Message("system", _text(item)))
-        elif kind == "message" and role in ("user", "assistant"):
-            read.append(Message(role, _text(item)))
-    return tuple(read)
-
-
-def read_tools(tools: Any) -> tuple[ToolOffer, ...]:
-    """A hosted tool has no name, so it goes by its type. A namespace stands for the tools in it."""
-    return tuple(
-        ToolOffer(
-            text_at(tool, "name") or text_at(tool, "type"),
-            text_at(tool, "description"),
-            tool.get("parameters"),
-        )
-        for group in objects_in(tools)
-        for tool in (objects_in(group.get("tools")) if group.get("type") == "namespace" else [group])
-    )
-
-
-def _text(message: dict[str, Any]) -> str:
-    content = message.get("content")
-    refusals = (text_at(part, "refusal") for part in objects_in(content))
-    return content_text(content) or "\n".join(filter(None, refusals))
-
-
-# The requests that OpenAI's Responses API answers with a 400.
-
-
+_OUTPUT_TYPES = ("function_call_output", "custom_tool_call_output")
 _ROLES = ("system", "developer", "user", "assistant")
 _INSTEAD_OF_INPUT = ("previous_response_id", "conversation", "prompt")
 # Anthropic's and Chat Completions' parts, which a ported agent tends to keep.
 _FOREIGN_PARTS = ("tool_use", "tool_result", "image_url")
 
 
+def read_items(value: Any) -> list[dict[str, Any]]:
+    """Read a request's `input`, which is a list of items or only the user's text."""
+    if isinstance(value, str):
+        return [{"role": "user", "content": value}]
+    return objects_in(value)
+
+
+def item_type(item: dict[str, Any]) -> str:
+    """Return an item's type, which messages and references may leave out."""
+    if stated := text_at(item, "type"):
+        return stated
+    if "id" in item and "role" not in item:
+        return "item_reference"
+    return "message"
+
+
+def read_messages(items: Any, instructions: Any = None) -> tuple[Message, ...]:
+    """Read items as neutral messages. A tool call joins the assistant's message before it."""
+    history = []
+    if prompt := content_text(instructions):
+        history.append(Message("system", prompt))
+    for item in read_items(items):
+        kind = item_type(item)
+        role = item.get("role")
+        if kind in CALLS:
+            arguments = as_text(item.get(CALLS[kind], ""))
+            call = RequestedCall(text_at(item, "call_id"), text_at(item, "name"), arguments)
+            if not history or history[-1].role != "assistant":
+                history.append(Message("assistant"))
+            history[-1] = replace(history[-1], calls=(*history[-1].calls, call))
+        elif kind in _OUTPUT_TYPES:
+            output = content_text(item.get("output"))
+            history.append(Message("tool", output, call_id=text_at(item, "call_id")))
+        elif kind == "message" and role in ("system", "developer"):
+            history.append(Message("system", _read_text(item)))
+        elif kind == "message" and role in ("user", "assistant"):
+            history.append(Message(role, _read_text(item)))
+    return tuple(history)
+
+
+def read_tools(tools: Any) -> tuple[ToolOffer, ...]:
+    """Read a request's tools in neutral form. A namespace stands for the tools in it."""
+    offers: list[ToolOffer] = []
+    for tool in objects_in(tools):
+        if tool.get("type") == "namespace":
+            offers += map(_read_tool, objects_in(tool.get("tools")))
+        else:
+            offers.append(_read_tool(tool))
+    return tuple(offers)
+
+
+def _read_tool(tool: dict[str, Any]) -> ToolOffer:
+    name = text_at(tool, "name") or text_at(tool, "type")  # A hosted tool has no name.
+    return ToolOffer(name, text_at(tool, "description"), tool.get("parameters"))
+
+
+def _read_text(message: dict[str, Any]) -> str:
+    content = message.get("content")
+    refusals = (text_at(part, "refusal") for part in objects_in(content))
+    return content_text(content) or join_lines(refusals)
+
+
 def validate_request(body: Any) -> Iterator[str]:
-    """Faults in what was sent. A stored prompt may supply the model and the input."""
+    """Yield the errors in a request as it was sent. A stored prompt may supply the model and the input."""
     if not isinstance(body, dict):
         yield "The request body must be a JSON object with `model` and `input`."
     if not (text_at(body, "model") or body.get("prompt")):
@@ -91,42 +100,51 @@ def validate_request(body: Any) -> Iterator[str]:
         yield "stream: must be true or false."
     if body.get("previous_response_id") and body.get("conversation"):
         yield "previous_response_id: can't be used with `conversation`. Send only one."
-    if not isinstance(body.get("tools"), list | None):
+    yield from _validate_tools(body.get("tools"))
+    yield from _validate_input(body)
+
+
+def _validate_tools(tools: Any) -> Iterator[str]:
+    if not isinstance(tools, list | None):
         yield "tools: must be a list of tools."
-    for index, tool in enumerate(body.get("tools") or []):
+    for index, tool in enumerate(tools or []):
         if not text_at(tool, "type") or ("function" in tool and "name" not in tool):
             yield f'tools.{index}: must have the form {{"type": "function", "name": ..., "parameters": ...}}.'
         if tool["type"] == "function":
-            yield from validate_tool_names(f"tools.{index}.name", tool.get("name"), 128)
-    given = body.get("input")
-    if not isinstance(given, str | list | None):
+            yield from validate_tool_name(f"tools.{index}.name", tool.get("name"), 128)
+
+
+def _validate_input(body: dict[str, Any]) -> Iterator[str]:
+    items = body.get("input")
+    if not isinstance(items, str | list | None):
         yield "input: must be text or a list of items."
-    if given in (None, []) and not any(body.get(key) for key in _INSTEAD_OF_INPUT):
+    if items in (None, []) and not any(body.get(key) for key in _INSTEAD_OF_INPUT):
         yield "input: required. Give text, or a list of at least one item."
-    for index, item in enumerate(given if isinstance(given, list) else []):
-        yield from _item_faults(f"input.{index}", item)
+    if isinstance(items, list):
+        for index, item in enumerate(items):
+            yield from _validate_item(f"input.{index}", item)
 
 
-def _item_faults(place: str, item: Any) -> Iterator[str]:
-    """Unknown types of item pass: the provider keeps adding them."""
+def _validate_item(place: str, item: Any) -> Iterator[str]:
+    """Validate one input item. Unknown types pass, since the provider keeps adding them."""
     if not isinstance(item, dict):
         yield f"{place}: must be an object, such as one with `role` and `content`."
     kind = item_type(item)
     if kind == "message":
-        yield from _message_faults(place, item)
+        yield from _validate_message(place, item)
     elif kind in CALLS:
         for key in ("call_id", "name", CALLS[kind]):
             if not isinstance(item.get(key), str):
                 yield f"{place}.{key}: required, as text. Send the call back as it came."
         if kind == "function_call" and text_at(item, "id") and not item["id"].startswith("fc"):
             yield f"{place}.id: must begin with fc. Leave it out, or send the call back as it came."
-    elif kind in OUTPUTS:
+    elif kind in _OUTPUT_TYPES:
         if not text_at(item, "call_id"):
             yield f"{place}.call_id: required. Give the call_id of the call that this answers."
         yield from validate_content(f"{place}.output", item.get("output"))
 
 
-def _message_faults(place: str, message: dict[str, Any]) -> Iterator[str]:
+def _validate_message(place: str, message: dict[str, Any]) -> Iterator[str]:
     if message.get("role") not in _ROLES:
         yield (
             f"{place}.role: {brief(message.get('role'))} is not a role here. Use one of "
@@ -141,16 +159,16 @@ def _message_faults(place: str, message: dict[str, Any]) -> Iterator[str]:
 
 
 def validate_pairing(history: list[dict[str, Any]]) -> Iterator[str]:
-    """Calls and outputs pair by call_id, wherever in the whole history they stand."""
+    """Yield errors for calls and outputs that don't pair by call_id, anywhere in the history."""
     calls = {text_at(item, "call_id") for item in history if item_type(item) in CALLS}
-    outputs = {text_at(item, "call_id") for item in history if item_type(item) in OUTPUTS}
+    outputs = {text_at(item, "call_id") for item in history if item_type(item) in _OUTPUT_TYPES}
     if outputs - calls:
         yield (
-            f"input: the outputs for {listed(outputs - calls)} match no call. Send the response's "
+            f"input: the outputs for {format_ids(outputs - calls)} match no call. Send the response's "
             "function_call items back, or name that response in previous_response_id."
         )
     if calls - outputs:
         yield (
-            f"input: the calls {listed(calls - outputs)} have no function_call_output. "
+            f"input: the calls {format_ids(calls - outputs)} have no function_call_output. "
             "Answer every call, even one that failed or was not run."
         )

@@ -1,1 +1,1 @@
-"""The model provider that the agent talks to, and where its answers come from."""
+"""The mock model provider that the agent talks to, and the sources of its responses."""

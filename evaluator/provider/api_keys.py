@@ -1,4 +1,4 @@
-"""The providers' real keys: where they come from, and how they are kept from everyone else."""
+"""Reads the providers' real API keys, and keeps them from the agent and from every output."""
 
 import ctypes
 import os
@@ -7,68 +7,71 @@ import sys
 from functools import cache
 from itertools import count
 
-VARIABLES = {
-    "openai": ("OPENAI_API_KEY",),
-    "anthropic": ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
-    "gemini": ("GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"),
-}
-_MASK = b"[key]"
-# Anything shorter is a placeholder for a local server, such as "ollama", and may well occur in an answer.
+from evaluator.protocols.vendors import KEY_VARIABLES, ApiKey, Vendor
+
+_MASK = "[key]"
+# Anything shorter is a placeholder for a local server, such as "ollama", and may well occur in a response.
 _SHORTEST_SECRET = 12
 _PR_SET_DUMPABLE = 4
 
 
 @cache
 def real_keys() -> dict[str, str]:
-    """By variable. Read once, since `hide_keys` takes them out of the environment."""
-    found = {name: os.environ.get(name, "").strip() for names in VARIABLES.values() for name in names}
-    return {name: key for name, key in found.items() if key}
+    """Return the real keys by variable. They are read once, since `hide_keys` unsets the variables."""
+    values = {variable: os.environ.get(variable, "").strip() for variable in KEY_VARIABLES}
+    return {variable: key for variable, key in values.items() if key}
 
 
-def variable_for(vendor: str) -> str | None:
-    return next((name for name in VARIABLES[vendor] if name in real_keys()), None)
-
-
-def _secrets() -> list[bytes]:
-    return [os.fsencode(key) for key in secret_keys()]
-
-
-def mask_keys(data: bytes) -> bytes:
-    """Also masks the start of a key at the very end, where a connection may have broken."""
-    for key in _secrets():
-        data = data.replace(key, _MASK).replace(key.replace(b"/", b"\\/"), _MASK)
-        start = data.rfind(key[:_SHORTEST_SECRET], -len(key))
-        if start >= 0 and key.startswith(data[start:]):
-            data = data[:start] + _MASK
-    return data
+def find_key(vendor: Vendor) -> ApiKey | None:
+    """Return the vendor's real key, from the first of its variables that is set."""
+    for variable in vendor.key_variables:
+        if variable in real_keys():
+            return ApiKey(variable, real_keys()[variable])
+    return None
 
 
 def secret_keys() -> list[str]:
+    """Return the real keys that are long enough to be secrets."""
     return [key for key in real_keys().values() if len(key) >= _SHORTEST_SECRET]
 
 
+def mask_keys(data: bytes) -> bytes:
+    """Mask each real key, and the start of one at the very end, where a connection may have broken."""
+    mask = _MASK.encode()
+    for key in map(os.fsencode, secret_keys()):
+        json_escaped = key.replace(b"/", b"\\/")
+        data = data.replace(key, mask).replace(json_escaped, mask)
+        start = data.rfind(key[:_SHORTEST_SECRET], -len(key))
+        if start >= 0 and key.startswith(data[start:]):
+            data = data[:start] + mask
+    return data
+
+
 def mask_key_pieces(text: str) -> str:
-    """Any piece that is long enough to be a secret, since a quotation may begin or end inside a key."""
-    pieces = {
-        key[start : start + _SHORTEST_SECRET]
-        for key in secret_keys()
-        for start in range(len(key) - _SHORTEST_SECRET + 1)
-    }
-    found = [piece for piece in pieces if piece in text]
+    """Mask any piece of a key that is long enough to be a secret. A quotation may begin or end inside one."""
+    pieces = set()
+    for key in secret_keys():
+        for start in range(len(key) - _SHORTEST_SECRET + 1):
+            pieces.add(key[start : start + _SHORTEST_SECRET])
+    found = [re.escape(piece) for piece in pieces if piece in text]
     if not found:
         return text
-    kept: list[str] = []
-    end = 0
-    for match in re.finditer(f"(?={'|'.join(map(re.escape, found))})", text):
-        if not kept or match.start() > end:
-            kept += [text[end : match.start()], _MASK.decode()]
-        end = match.start() + _SHORTEST_SECRET
-    return "".join([*kept, text[end:]])
+    output: list[str] = []
+    masked_until = 0
+    # A lookahead finds overlapping pieces too. A run of them gets one mask.
+    for match in re.finditer(f"(?={'|'.join(found)})", text):
+        if not output or match.start() > masked_until:
+            output += [text[masked_until : match.start()], _MASK]
+        masked_until = match.start() + _SHORTEST_SECRET
+    return "".join([*output, text[masked_until:]])
 
 
 def hide_keys() -> None:
-    """From /proc/PID/environ and from tool handlers. Only on Linux, where workers inherit our memory."""
-    secrets = _secrets()
+    """Hide the real keys from /proc/PID/environ and from tool handlers.
+
+    Only on Linux, where the workers inherit our memory and so don't need the variables.
+    """
+    secrets = [os.fsencode(key) for key in secret_keys()]
     if sys.platform != "linux" or not secrets:
         return
     libc = ctypes.CDLL(None)

@@ -1,121 +1,114 @@
-"""One model request, the sources that answer it, and a real provider's raw response."""
+"""One model request on its way to a response, and the interface of the sources that respond."""
 
-import re
-import typing
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal, Protocol
 
 from starlette.responses import Response
 
 from evaluator._util.http import json_response
-from evaluator._util.json import json_or_text
 from evaluator.errors import UNKNOWN_SOURCE, Source
 from evaluator.protocols import ParsedRequest, WireProtocol
-from evaluator.protocols.sse import events_in
-from evaluator.provider.live.upstreams import INVALID, words_of
+from evaluator.protocols.sse import decode_json
+from evaluator.protocols.vendors import Vendor
+from evaluator.provider.live.upstreams import INVALID_REQUEST_STATUSES, read_error_message
 from evaluator.trace import ModelAnswer, ModelRequest, Problem, ProblemKind, Recorder
-
-# One model request on its way to an answer.
-
 
 # One millisecond, because some SDKs take zero to mean "use your own back-off".
 RETRY_AT_ONCE = {"retry-after-ms": "1"}
 
-
-@dataclass(frozen=True, slots=True)
-class Exchange:
-    """`number` is the request's event. `target` is its path below the base URL, with its query."""
-
-    protocol: WireProtocol
-    request: ParsedRequest
-    number: int
-    recorder: Recorder
-    target: str
-    headers: Mapping[str, str]
-
-    def error(self, status: int, message: str | None = None, code: str | None = None) -> Response:
-        self.recorder.add(ModelAnswer(request=self.number, status=status))
-        return json_response(self.protocol.error_body(status, message, code), status, RETRY_AT_ONCE)
-
-    def give_up(self, check: ProblemKind, message: str, source: Source = UNKNOWN_SOURCE) -> Response:
-        """The case is an error. The agent gets a 400, which no client retries."""
-        self.recorder.add(Problem(check=check, message=message, file=source.file, line=source.line))
-        return self.error(400, f"agent-eval: {check}")
-
-
-class ResponseSource(typing.Protocol):
-    checks_requests: bool
-    """Whether our own rules refuse a request. A real provider has the last word on its own."""
-
-    async def answer(self, exchange: Exchange) -> Response: ...
-
-    def finish(self) -> None:
-        """After a conversation that ran to its end: records what was left unused."""
-
-
-# A real provider's answer, whether it comes from the upstream or from a recording.
+_Fault = Literal["cut_stream", "stream_error", "malformed"]
 
 
 @dataclass(frozen=True, kw_only=True)
 class RawResponse:
-    """What the upstream sent, to go through `for_agent`. `cut` says that the connection then broke."""
+    """A real provider's response as bytes, from the upstream or from a recording."""
 
     status: int
     media_type: str
     body: bytes
     cut: bool = False
+    """Whether the connection broke after this much of the body."""
 
 
-def record_response(exchange: Exchange, relayed: RawResponse) -> ModelAnswer:
-    """Adds the answer to the trace. Call it before the agent can act on the answer."""
-    events, place = exchange.recorder.events, exchange.number - 1
-    if relayed.status in INVALID and isinstance(asked := events[place], ModelRequest):
-        events[place] = replace(asked, rejected=words_of(relayed.body))
-    if relayed.status != 200:
-        return exchange.recorder.add(ModelAnswer(request=exchange.number, status=relayed.status))
-    body, fault = _whole_body(exchange, relayed)
-    answer = exchange.protocol.hear(exchange.request, body, lost=fault is not None)
-    return exchange.recorder.add(
-        ModelAnswer(
-            request=exchange.number,
-            text=answer.text,
-            calls=answer.calls,
-            stop=None if fault else answer.stop,
-            fault=fault,
-            usage=answer.usage,
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Exchange:
+    """A model request that is in the trace, and waits for its response."""
+
+    vendor: Vendor
+    protocol: WireProtocol
+    request: ParsedRequest
+    number: int
+    """The number of the request's event in the trace."""
+    recorder: Recorder
+    target: str
+    """The request's path below the base URL, with its query."""
+    headers: Mapping[str, str]
+
+    def respond_with_error(
+        self, status: int, message: str | None = None, code: str | None = None
+    ) -> Response:
+        """Record an error response, and return it in the protocol's form."""
+        self.recorder.add(ModelAnswer(request=self.number, status=status))
+        return json_response(self.protocol.build_error(status, message, code), status, RETRY_AT_ONCE)
+
+    def fail_case(self, check: ProblemKind, message: str, source: Source = UNKNOWN_SOURCE) -> Response:
+        """Record a problem that makes the case an error. The agent gets a 400, which no client retries."""
+        self.recorder.add(Problem(check=check, message=message, file=source.file, line=source.line))
+        return self.respond_with_error(400, f"agent-eval: {check}")
+
+    def record_response(self, raw: RawResponse) -> ModelAnswer:
+        """Add a real provider's response to the trace. Call it before the agent can act on the response."""
+        if raw.status in INVALID_REQUEST_STATUSES:
+            self._mark_rejected(read_error_message(raw.body))
+        if raw.status != 200:
+            return self.recorder.add(ModelAnswer(request=self.number, status=raw.status))
+        body, fault = self._read_body(raw)
+        response = self.protocol.parse_response(self.request, body, lost=fault is not None)
+        return self.recorder.add(
+            ModelAnswer(
+                request=self.number,
+                text=response.text,
+                calls=response.calls,
+                stop=None if fault else response.stop,
+                fault=fault,
+                usage=response.usage,
+            )
         )
-    )
+
+    def for_agent(self, body: bytes) -> bytes:
+        """Return a real response's bytes without the token counts that only we asked for."""
+        return self.protocol.strip_added_usage(self.request, body)
+
+    def _mark_rejected(self, reason: str) -> None:
+        event = self.recorder.events[self.number - 1]
+        if isinstance(event, ModelRequest):
+            self.recorder.events[self.number - 1] = replace(event, rejected=reason)
+
+    def _read_body(self, raw: RawResponse) -> tuple[dict[str, Any], _Fault | None]:
+        """Return the body as if it had not been streamed, and what went wrong with it, if anything."""
+        body = decode_json(raw.body)
+        if isinstance(body, dict) and not raw.cut:
+            return body, None
+        if not self.request.stream:
+            return {}, "cut_stream" if raw.cut else "malformed"
+        events = self.request.codec.decode(raw.body)
+        joined = self.protocol.join_stream(events)
+        if any(self.protocol.is_error_event(event) for event in events):
+            return joined.body, "stream_error"
+        if not joined.is_complete:
+            return joined.body, "cut_stream"
+        return joined.body, None
 
 
-def for_agent(exchange: Exchange, body: bytes) -> bytes:
-    """Without the event that only counts tokens, if we asked for it and the agent didn't."""
-    if exchange.protocol.asking_for_usage(exchange.request) is exchange.request.body:
-        return body
-    return b"".join(each for each in re.split(rb"(?<=\n\n)|(?<=\n\r\n)", body) if not _only_counts(each))
+class ResponseSource(Protocol):
+    """Where a case's model responses come from: its script, a recording or a real provider."""
 
+    validates_requests: bool
+    """Whether our own rules may reject a request. A real provider decides that for itself."""
 
-def _only_counts(event: bytes) -> bool:
-    if not event.lstrip().startswith(b"data:") or b'"usage"' not in event:
-        return False
-    data = events_in(event.decode("utf-8", "replace"))[0]
-    return (
-        isinstance(data, dict) and bool(data.get("usage")) and not (data.get("choices") or data.get("error"))
-    )
+    async def respond(self, exchange: Exchange) -> Response:
+        """Return the response to one model request, and see that it is recorded."""
 
-
-def _whole_body(exchange: Exchange, relayed: RawResponse) -> tuple[dict[str, Any], str | None]:
-    """The answer as if it had not been streamed, and the fault that spoilt it."""
-    text = relayed.body.decode("utf-8-sig", "replace")
-    value = json_or_text(text)
-    if isinstance(value, dict) and not relayed.cut:
-        return value, None
-    if not exchange.request.stream:
-        return {}, "cut_stream" if relayed.cut else "malformed"
-    events = [
-        each for each in (value if isinstance(value, list) else events_in(text)) if isinstance(each, dict)
-    ]
-    body, ended = exchange.protocol.join_stream(events)
-    if any(event.get("error") or event.get("type") == "error" for event in events):
-        return body, "stream_error"
-    return body, None if ended else "cut_stream"
+    def finish(self) -> None:
+        """Record what was left unused, after a conversation that ran to its end."""

@@ -1,4 +1,4 @@
-"""Where a case's answers come from."""
+"""Decides where a case's model responses come from: its script, a recording or a real provider."""
 
 import hashlib
 import os
@@ -10,6 +10,7 @@ from typing import Literal
 
 from evaluator._util.files import slugify
 from evaluator.errors import display_path
+from evaluator.suite.config.case import ScriptStep
 from evaluator.suite.model import Case
 from evaluator.trace import ModelMode
 
@@ -18,40 +19,44 @@ NOT_RECORDED = 'it needs a real model ("model: live") and has no recording. Run 
 
 
 def recording_path(case: Case) -> Path:
-    """An id that is safe as a file's name on every system is the name. Any other gains a hash."""
+    """Return where a case's recording is. An id that isn't a safe file name everywhere gains a hash."""
     name = case.id
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,79}", name):
-        name = f"{slugify(name)}.{hashlib.sha256(ascii(name).encode()).hexdigest()[:12]}"
+        digest = hashlib.sha256(ascii(name).encode()).hexdigest()[:12]
+        name = f"{slugify(name)}.{digest}"
     return case.suite.folder / "recordings" / f"{name}.json"
 
 
-def has_own_script(case: Case) -> bool:
-    return bool(case.document.get("script")) or any(turn.script for turn in case.turns)
+def turn_scripts(case: Case) -> list[tuple[ScriptStep, ...]]:
+    """Return the script of each of a case's turns, in order. A turn without one has no steps."""
+    return [turn.script for turn in case.turns]
 
 
 def record_command(case: Case, flags: Sequence[str] = ()) -> str:
-    """`flags` are an offline run's."""
+    """Return the command that records a case. `flags` are those of the offline run that needs it."""
     suite = display_path(case.suite.folder)
     return shlex.join(["agent-eval", "run", suite, "--case", case.id, *flags, "--model", "record"])
 
 
 def why_never_replayed(case: Case) -> str | None:
+    """Return why an offline run would not use a recording of this case, or None if it would."""
     if case.config.trace:
         return 'its case checks a "trace", and asks no model'
     if case.config.model == "scripted":
         return 'its case has "model: scripted"'
-    if case.config.model != "live" and has_own_script(case):
+    has_own_script = case.document.get("script") or any(turn_scripts(case))
+    if case.config.model != "live" and has_own_script:
         return 'its case has a script of its own, which comes first. Remove that, or add "model: live"'
     return None
 
 
-def mode_of(case: Case, asked: ModelOption) -> ModelMode | None:
-    """None if the case can't run in this mode, and is skipped."""
+def mode_of(case: Case, option: ModelOption) -> ModelMode | None:
+    """Return the mode in which a case runs under --model, or None if it can't run and is skipped."""
     if case.config.trace:
         return "trace"
     if case.config.model == "scripted":
         return "scripted"
-    if asked != "offline":
+    if option != "offline":
         return "live"
     if not why_never_replayed(case) and os.path.lexists(recording_path(case)):
         return "replay"

@@ -1,22 +1,19 @@
 """The provider's HTTP side for one case: reads and records each request, and hands it to a source."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any
 
-from starlette.requests import Request as HttpRequest
+from starlette.requests import Request
 from starlette.responses import Response
 
 from evaluator._util.http import BodyTooLarge, json_response, read_body
-from evaluator._util.json import dump_json, json_or_text, parse_json, shorten, utf8
-from evaluator.protocols import PROTOCOLS, InvalidRequest, ParsedRequest, WireProtocol, auxiliary
-from evaluator.protocols.anthropic import Anthropic
-from evaluator.protocols.auxiliary import AuxiliaryCall, Handler, find_auxiliary_call
-from evaluator.protocols.common import as_object, objects_in, text_at
-from evaluator.protocols.gemini import Gemini
-from evaluator.protocols.openai_responses import OpenAIResponses
+from evaluator._util.json import dump_json, parse_json, shorten, utf8
+from evaluator.protocols import PROTOCOLS, InvalidRequest, ParsedRequest, WireProtocol
+from evaluator.protocols.auxiliary import AuxiliaryCall, RouteMatch, match_route, mirror_call
+from evaluator.protocols.common import as_object
+from evaluator.protocols.vendors import Vendor, choose_vendor, find_vendor
 from evaluator.provider.budget import UsageMeter
 from evaluator.provider.exchange import Exchange, ResponseSource
 from evaluator.suite.matchers import upper_bound
@@ -27,50 +24,16 @@ from evaluator.trace.messages import Message
 if TYPE_CHECKING:
     from evaluator.provider.live.source import LiveSource
 
-
-# Side calls that a live run must pass on: only the upstream knows the ids of what it stores.
-
-
-def is_stored_upstream(vendor: str, path: str) -> bool:
-    return vendor == "openai" and bool(re.match("(/v1)?/(conversations|responses/(?!input_tokens))", path))
-
-
-def mirror(handler: Handler, call: AuxiliaryCall, answer: bytes) -> None:
-    """Makes the same change to our own store, from which the trace learns what the model read."""
-    said = as_object(json_or_text(answer.decode("utf-8", "replace")))
-    with suppress(InvalidRequest):
-        if handler is auxiliary.create_conversation:
-            call.store.add(text_at(said, "id"), call.store.resolve(call.body.get("items")))
-        elif handler is auxiliary.add_items:
-            call.store.add(call.ids[0], objects_in(said.get("data")))
-        else:
-            handler(call)
-
-
-# The provider's HTTP side for one case: reads and records each request, and hands it to a source.
-
-
 MAX_MODEL_REQUESTS = 100
-_VENDORS: dict[str, type[WireProtocol]] = {
-    "anthropic": Anthropic,
-    "openai": OpenAIResponses,
-    "gemini": Gemini,
-}
-_Kind = TypeVar("_Kind", bound=WireProtocol)
-
-
-def request_limit(case: Case) -> float:
-    """Where an endless loop is cut off. A stated count moves that beyond it, so its own check decides."""
-    stated = [
-        upper_bound(count)
-        for _, expected in case.expectations
-        for count in (expected.model_calls, expected.max_tool_calls)
-        if count is not None
-    ]
-    return MAX_MODEL_REQUESTS + sum(float("inf") if bound is None else bound for bound in stated)
 
 
 class Provider:
+    """Serves every vendor's API to one case's agent.
+
+    `see_results` gets the history of each model request, and `abort` the reason to end the case early.
+    `live` is the source again if that is a real provider. `meter` enforces limits on tokens and cost.
+    """
+
     def __init__(
         self,
         case: Case,
@@ -78,104 +41,137 @@ class Provider:
         source: ResponseSource,
         see_results: Callable[[Sequence[Message]], None],
         abort: Callable[[Problem], None],
+        *,
+        live: "LiveSource | None" = None,
+        meter: UsageMeter | None = None,
     ) -> None:
         self._recorder = recorder
         self._source = source
         self._see_results = see_results
-        self._cut_off = abort
-        self._limit = request_limit(case)
-        self.meter: UsageMeter | None = None
-        self.live: LiveSource | None = None
-        self._requests = 0
+        self._abort = abort
+        self.live = live
+        self.meter = meter
+        self._request_limit = _request_limit(case)
+        self._request_count = 0
         self._protocols: dict[type[WireProtocol], WireProtocol] = {}
-        self._reported: set[str] = set()
+        self._reported_routes: set[str] = set()
 
-    async def serve(self, http: HttpRequest, path: str) -> Response:
-        kind = _kind_serving(path)
-        if kind is None or http.method != "POST":
-            return await self._side_call(http, path)
-        protocol, refusal = self._protocol(kind), None
+    async def serve(self, http: Request, path: str) -> Response:
+        """Respond to one HTTP request. `path` is the part of its path after the vendor's name."""
+        protocol_type = next((protocol for protocol in PROTOCOLS if protocol.serves(path)), None)
+        if protocol_type is None or http.method != "POST":
+            return await self._serve_auxiliary(http, path)
+        return await self._serve_model_request(http, path, self._protocol(protocol_type))
+
+    def _protocol(self, protocol_type: type[WireProtocol]) -> WireProtocol:
+        """Return this case's instance of a protocol."""
+        if protocol_type not in self._protocols:
+            self._protocols[protocol_type] = protocol_type()
+        return self._protocols[protocol_type]
+
+    async def _serve_model_request(self, http: Request, path: str, protocol: WireProtocol) -> Response:
         target = f"{path}?{http.scope['query_string'].decode('latin-1')}"
+        rejection = None
         try:
-            request = protocol.read_request(target, await _read_json(http))
+            request = protocol.parse_request(target, await _read_json(http))
         except InvalidRequest as error:
             request = error.request or ParsedRequest("", ())
-            refusal = error if self._source.checks_requests or error.request is None else None
-        if self.live and (earlier := self.live.resumed(protocol, request)):
-            return await self.live.answer(earlier)
+            if self._source.validates_requests or error.request is None:
+                rejection = error
+        if self.live and (abandoned := self.live.pop_abandoned(protocol, request)):
+            return await self.live.respond(abandoned)
         self._see_results(request.messages)
-        self._requests += 1
-        if self._requests > self._limit:
-            message = (
-                f"the agent was cut off after {self._requests - 1} model requests. Put a cap on its loop"
-            )
-            self._cut_off(Problem(check="loop", message=message))
-            return json_response(protocol.error_body(400, "agent-eval: loop"), 400)
-        if self.meter and not refusal and (problem := self.meter.objection(request.model)):
-            self._cut_off(problem)
-            return json_response(protocol.error_body(400, f"agent-eval: {problem.check}"), 400)
+        self._request_count += 1
+        problem = self._check_request_limit()
+        if self.meter and not problem and not rejection:
+            problem = self.meter.check_request(request.model)
+        if problem:
+            self._abort(problem)
+            return json_response(protocol.build_error(400, f"agent-eval: {problem.check}"), 400)
         event = self._recorder.add_request(
             protocol.name,
             request.model,
             request.messages,
             request.tools,
             stream=request.stream,
-            rejected=str(refusal) if refusal else None,
+            rejected=str(rejection) if rejection else None,
         )
         exchange = Exchange(
-            protocol, request, event.n, self._recorder, target.removesuffix("?"), http.headers
+            vendor=choose_vendor(type(protocol), _addressed_vendor(http, path)),
+            protocol=protocol,
+            request=request,
+            number=event.n,
+            recorder=self._recorder,
+            target=target.removesuffix("?"),
+            headers=http.headers,
         )
-        if refusal:
-            return exchange.error(refusal.status, str(refusal), refusal.code)
-        return await self._source.answer(exchange)
+        if rejection:
+            return exchange.respond_with_error(rejection.status, str(rejection), rejection.code)
+        return await self._source.respond(exchange)
 
-    def _protocol(self, kind: type[_Kind]) -> _Kind:
-        if kind not in self._protocols:
-            self._protocols[kind] = kind()
-        return cast(_Kind, self._protocols[kind])
+    def _check_request_limit(self) -> Problem | None:
+        if self._request_count <= self._request_limit:
+            return None
+        served = self._request_count - 1
+        message = f"the agent was cut off after {served} model requests. Put a cap on its loop"
+        return Problem(check="loop", message=message)
 
-    async def _side_call(self, http: HttpRequest, path: str) -> Response:
-        """It takes no step and is no model call, so the trace holds only one that isn't served."""
-        vendor = _vendor(http, path)
-        protocol = self._protocol(_VENDORS.get(vendor, Anthropic))
-        found = find_auxiliary_call(vendor, http.method, path)
-        if found is None:
-            return json_response(protocol.error_body(404, self._unknown_route(http.method, path)), 404)
-        handler, ids = found
+    async def _serve_auxiliary(self, http: Request, path: str) -> Response:
+        """Serve a call that is no model request. It takes no step, and only an unknown one is recorded."""
+        vendor = _addressed_vendor(http, path)
+        protocol = self._protocol(vendor.protocols[0] if vendor else PROTOCOLS[0])
+        if not vendor or not (route := match_route(vendor.auxiliary_routes, http.method, path)):
+            message = self._report_unknown_route(http.method, path)
+            return json_response(protocol.build_error(404, message), 404)
         try:
-            body = as_object(await _read_json(http)) if http.method == "POST" else {}
-            call = AuxiliaryCall(ids, http.query_params, body, self._protocol(OpenAIResponses).store)
-            if not (self.live and is_stored_upstream(vendor, path)):
-                return json_response(handler(call))
-            sent = utf8(dump_json(body)) if http.method == "POST" else b""
-            relayed = await self.live.pass_on(http.method, f"{path}?{http.url.query}", http.headers, sent)
-            if relayed.status == 200:
-                mirror(handler, call, relayed.body)
-            return Response(relayed.body, relayed.status, media_type=relayed.media_type)
+            return await self._call_route(http, path, vendor, route)
         except InvalidRequest as error:
-            return json_response(protocol.error_body(error.status, str(error), error.code), error.status)
+            return json_response(protocol.build_error(error.status, str(error), error.code), error.status)
 
-    def _unknown_route(self, method: str, path: str) -> str:
+    async def _call_route(self, http: Request, path: str, vendor: Vendor, route: RouteMatch) -> Response:
+        """Run an auxiliary call here, or upstream if it is about what that stores. Raises InvalidRequest."""
+        has_body = http.method == "POST"
+        body = as_object(await _read_json(http)) if has_body else {}
+        call = AuxiliaryCall(route.ids, http.query_params, body, self._protocol(vendor.protocols[0]))
+        if not (self.live and vendor.is_stateful(path)):
+            return json_response(route.handler(call))
+        content = utf8(dump_json(body)) if has_body else b""
+        raw = await self.live.forward(vendor, http.method, f"{path}?{http.url.query}", http.headers, content)
+        if raw.status == 200:
+            mirror_call(route.handler, call, raw.body)
+        return Response(raw.body, raw.status, media_type=raw.media_type)
+
+    def _report_unknown_route(self, method: str, path: str) -> str:
+        """Record the problem, once for each route, and return its message."""
         message = f"the agent asked the provider for {method} {shorten(path)}, which agent-eval doesn't serve"
-        if message not in self._reported:
-            self._reported.add(message)
+        if message not in self._reported_routes:
+            self._reported_routes.add(message)
             self._recorder.add(Problem(check="evaluation_error", message=message))
         return message
 
 
-@lru_cache(maxsize=32)
-def _kind_serving(path: str) -> type[WireProtocol] | None:
-    return next((kind for kind in PROTOCOLS if kind.serves(path)), None)
+def _request_limit(case: Case) -> float:
+    """Return how many model requests a case may make before it counts as an endless loop.
+
+    A count that the case expects moves the limit beyond that count, so that its own check decides.
+    """
+    limit: float = MAX_MODEL_REQUESTS
+    for _, expected in case.expectations:
+        for count in (expected.model_calls, expected.max_tool_calls):
+            if count is not None:
+                bound = upper_bound(count)
+                limit += math.inf if bound is None else bound
+    return limit
 
 
-def _vendor(http: HttpRequest, path: str) -> str:
-    """The last word of the base URL. All three have a /models, so the path alone can't tell."""
+def _addressed_vendor(http: Request, path: str) -> Vendor | None:
+    """Return the vendor that the URL names before `path`. All have a /models, so `path` can't tell."""
     base = re.sub("//+", "/", http.scope["path"]).removesuffix(path)
-    return base.rpartition("/")[2]
+    return find_vendor(base.rpartition("/")[2])
 
 
-async def _read_json(http: HttpRequest) -> Any:
-    """Raises InvalidRequest. No body reads as an empty object."""
+async def _read_json(http: Request) -> Any:
+    """Read a request's JSON body. No body reads as an empty object. Raises InvalidRequest."""
     try:
         return parse_json(await read_body(http) or b"{}")
     except BodyTooLarge as error:

@@ -1,4 +1,4 @@
-"""One exchange with a provider: the request, a side call, a real answer and its recording."""
+"""One exchange with a provider: the request, an auxiliary call, a real response and its recording."""
 
 import json
 from contextlib import suppress
@@ -7,14 +7,14 @@ from functools import cache
 
 from evaluator._util.json import dump_json, parse_json, utf8
 from evaluator.protocols import PROTOCOLS, InvalidRequest, ModelResponse
-from evaluator.protocols.auxiliary import AuxiliaryCall, find_auxiliary_call
+from evaluator.protocols.auxiliary import OPENAI_ROUTES, AuxiliaryCall, match_route
 from evaluator.protocols.common import as_object
 from evaluator.protocols.openai_responses import OpenAIResponses
-from evaluator.protocols.sse import events_in
-from evaluator.provider.exchange import Exchange, RawResponse, for_agent, record_response
+from evaluator.protocols.vendors import choose_vendor, find_vendor
+from evaluator.provider.exchange import Exchange, RawResponse
 from evaluator.provider.replay.placeholders import Placeholders, SecretInAnswer
-from evaluator.provider.replay.request_key import Matcher, difference, request_key
-from evaluator.provider.replay.source import relayed_as_asked
+from evaluator.provider.replay.request_key import Matcher, build_request_key, format_diff
+from evaluator.provider.replay.source import replay_response
 from evaluator.provider.replay.storage import LiveCapture, Recording, dump_recording, read_recording
 from evaluator.trace import Recorder, Trace, dump_trace, load_trace
 from evaluator.trace.messages import RequestedCall, Usage
@@ -50,7 +50,7 @@ REQUESTS = {
         },
     ],
 }
-SIDE_CALLS = [
+AUXILIARY_CALLS = [
     ("anthropic POST /v1/messages/count_tokens", SOUND_FOR_ANTHROPIC[-1]),
     ("openai POST /responses/input_tokens", {"input": ITEMS, "conversation": "ID"}),
     ("openai POST /embeddings", {"input": ["a b", [1]], "dimensions": 4, "encoding_format": "base64"}),
@@ -66,20 +66,28 @@ SIDE_CALLS = [
 ]
 
 
-def exchange_of(name, body, stream):
+def make_exchange(name, body, stream):
     protocol, recorder, rejected = KINDS[name](), Recorder(), None
     target = f"/models/m:{'streamGenerateContent?alt=sse' if stream else 'generateContent'}"
     if name != "gemini" and isinstance(body, dict):
         body = {"stream": stream, **body}
     try:
-        request = protocol.read_request(target, body)
+        request = protocol.parse_request(target, body)
     except InvalidRequest as error:
-        dump_json(protocol.error_body(error.status, str(error), error.code))
+        dump_json(protocol.build_error(error.status, str(error), error.code))
         if not (request := error.request):  # A live run passes on whatever could be read.
             raise
         rejected = str(error)
     event = recorder.add_request(name, request.model, request.messages, request.tools, rejected=rejected)
-    return Exchange(protocol, request, event.n, recorder, target, {})
+    return Exchange(
+        vendor=choose_vendor(KINDS[name]),
+        protocol=protocol,
+        request=request,
+        number=event.n,
+        recorder=recorder,
+        target=target,
+        headers={},
+    )
 
 
 def as_stream(events):
@@ -87,20 +95,21 @@ def as_stream(events):
     return "".join(f"data: {json.dumps(event)}\n\n" for event in each) + "data: [DONE]\n\n"
 
 
-def recording_of(exchange, relayed):
-    return dump_recording(Recording("a", "passed", LiveCapture([(exchange, relayed)] * 2, {}).exchanges()))
+def make_recording(exchange, raw):
+    return dump_recording(Recording("a", "passed", LiveCapture([(exchange, raw)] * 2, {}).exchanges()))
 
 
 @cache
 def sound(name, number, stream):
     """Each file's data, and how it is written."""
     request = REQUESTS[name][number]
-    exchange = exchange_of(name, request, stream)
-    answer, dump = exchange.protocol.answer_body(exchange.request, ANSWER), json.dumps
+    exchange = make_exchange(name, request, stream)
+    answer, dump = exchange.protocol.build_body(exchange.request, ANSWER), json.dumps
     if stream:
-        frames = b"".join(exchange.protocol.answer_frames(exchange.request, ANSWER))
-        answer, dump = [each for each in events_in(frames.decode()) if isinstance(each, dict)], as_stream
-    recording = recording_of(exchange, RawResponse(status=200, media_type="", body=dump(answer).encode()))
+        codec = exchange.request.codec
+        answer = codec.decode(codec.encode(exchange.protocol.build_stream(exchange.request, ANSWER)))
+        dump = as_stream
+    recording = make_recording(exchange, RawResponse(status=200, media_type="", body=dump(answer).encode()))
     return {
         "request": (request, json.dumps),
         "answer": (answer, dump),
@@ -111,7 +120,7 @@ def sound(name, number, stream):
 def make(rng):
     name, stream = rng.choice(list(KINDS)), rng.random() < 0.5
     if rng.random() < 0.15:
-        route, body = rng.choice(SIDE_CALLS)
+        route, body = rng.choice(AUXILIARY_CALLS)
         route = mutate_text(rng, route) if rng.random() < 0.1 else route
         return {"side": json.dumps([route, mutate_data(rng, body)]).encode()}
     seeds = sound(name, rng.randrange(len(REQUESTS[name])), stream)
@@ -129,26 +138,26 @@ def attempt(folder):
         return False
     try:
         if side.exists():
-            return call_aside(*body)
+            return call_auxiliary(*body)
         name, stream = json.loads((folder / "how").read_bytes())
-        exchange = exchange_of(name, body, stream)
+        exchange = make_exchange(name, body, stream)
     except InvalidRequest:
         return False
     if not exchange.recorder.events[0].rejected:
-        exchange.protocol.answer_body(exchange.request, ANSWER)
-        exchange.protocol.answer_frames(exchange.request, ANSWER)
-    relayed = RawResponse(status=200, media_type="", body=(folder / "answer").read_bytes())
-    if not hear(exchange, relayed).fault:
+        exchange.protocol.build_body(exchange.request, ANSWER)
+        exchange.request.codec.encode(exchange.protocol.build_stream(exchange.request, ANSWER))
+    raw = RawResponse(status=200, media_type="", body=(folder / "answer").read_bytes())
+    if not record(exchange, raw).fault:
         with suppress(SecretInAnswer):
-            (folder / "taken").write_bytes(recording_of(exchange, relayed))
+            (folder / "taken").write_bytes(make_recording(exchange, raw))
             replay(folder / "taken", exchange, must_load=True)
     replay(folder / "recording", exchange)
     return True
 
 
-def hear(exchange, relayed):
-    answer = record_response(exchange, relayed)
-    for_agent(exchange, relayed.body)
+def record(exchange, raw):
+    answer = exchange.record_response(raw)
+    exchange.for_agent(raw.body)
     load_trace(dump_trace(Trace(case="a", events=tuple(exchange.recorder.events))))
     return answer
 
@@ -161,23 +170,25 @@ def replay(path, exchange, must_load=False):
             raise Fault(f"its own recording is refused: {str(error).partition(': ')[2][:70]}") from error
         raise
     matcher, placeholders = Matcher(()), Placeholders({})
-    asked = matcher.entries(request_key(exchange, placeholders.hide_in_request))
+    asked = matcher.entries(build_request_key(exchange, placeholders.hide_in_request))
     for each, stream in zip(recorded, (True, False), strict=False):
-        difference(matcher.entries(each.question), asked)
+        format_diff(matcher.entries(each.key), asked)
         again = replace(exchange, request=replace(exchange.request, stream=stream))
-        hear(again, relayed_as_asked(again, each.status, *placeholders.restore([each.body, each.stream])))
+        record(again, replay_response(again, each, placeholders))
 
 
-def call_aside(route, body):
-    store = OpenAIResponses().store
-    create, _ = find_auxiliary_call("openai", "POST", "/conversations")
-    conversation = create(AuxiliaryCall((), {}, {"items": ITEMS}, store))["id"]
+def call_auxiliary(route, body):
+    protocol = OpenAIResponses()
+    create = match_route(OPENAI_ROUTES, "POST", "/conversations").handler
+    conversation = create(AuxiliaryCall((), {}, {"items": ITEMS}, protocol))["id"]
     words, body = route.replace("ID", conversation).split(" ", 2), as_object(body)
-    if len(words) < 3 or not (found := find_auxiliary_call(*words)):
+    vendor = find_vendor(words[0])
+    if len(words) < 3 or not vendor or not (found := match_route(vendor.auxiliary_routes, *words[1:])):
         return False
     if body.get("conversation") == "ID":
         body["conversation"] = conversation
-    utf8(dump_json(found[0](AuxiliaryCall(found[1], {k: str(v) for k, v in body.items()}, body, store))))
+    query = {key: str(value) for key, value in body.items()}
+    utf8(dump_json(found.handler(AuxiliaryCall(found.ids, query, body, protocol))))
     return True
 
 

@@ -13,23 +13,27 @@ class Handler(BaseHTTPRequestHandler):
         protocol = next(each for each in wire.protocols if each.serves(self.path.partition("?")[0]))
         body = parse_json(self.rfile.read(int(self.headers["content-length"])))
         try:
-            request = protocol.read_request(self.path, body)
+            request = protocol.parse_request(self.path, body)
         except InvalidRequest as error:
-            return self.send(error.status, protocol.error_body(error.status, str(error), error.code))
+            return self.send(error.status, protocol.build_error(error.status, str(error), error.code))
         wire.requests.append(request)
         if wire.status != 200:
-            return self.send(wire.status, protocol.error_body(wire.status))
+            return self.send(wire.status, protocol.build_error(wire.status))
         if not request.stream:
-            return self.send(200, protocol.answer_body(request, wire.answer))
-        frames = (protocol.cut_frames if wire.fault else protocol.answer_frames)(request, wire.answer)
-        return self.send(200, [*frames, protocol.error_frame()] if wire.fault == "error" else frames)
+            return self.send(200, protocol.build_body(request, wire.answer))
+        if not wire.fault:
+            return self.send(200, request.codec.encode(protocol.build_stream(request, wire.answer)))
+        events = protocol.build_cut_stream(request, wire.answer)
+        if wire.fault == "error":
+            return self.send(200, request.codec.encode_failed(events, protocol.build_error_event()))
+        return self.send(200, request.codec.encode_cut(events))
 
     def send(self, status, payload):
-        streamed = isinstance(payload, list)
+        streamed = isinstance(payload, bytes)
         self.send_response(status)
         self.send_header("content-type", "text/event-stream" if streamed else "application/json")
         self.end_headers()
-        self.wfile.write(b"".join(payload) if streamed else utf8(dump_json(payload)))
+        self.wfile.write(payload if streamed else utf8(dump_json(payload)))
 
     def log_message(self, *_):
         pass

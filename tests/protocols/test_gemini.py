@@ -167,7 +167,7 @@ def test_tools_in_either_spelling():
 )
 def test_refused_requests(sent, fault):
     with pytest.raises(InvalidRequest, match=fault):
-        Gemini().read_request(PATH, sent)
+        Gemini().parse_request(PATH, sent)
 
 
 SOUND = [
@@ -180,12 +180,12 @@ SOUND = [
 
 @pytest.mark.parametrize("sent", SOUND)
 def test_accepted_requests(sent):
-    assert Message("user", "Hi") in Gemini().read_request(PATH, sent).messages
+    assert Message("user", "Hi") in Gemini().parse_request(PATH, sent).messages
 
 
 def test_older_models_need_no_signature():
     sent = body(model(UNSIGNED), user(RESPONSE))
-    assert Gemini().read_request("/models/gemini-2.5-pro:generateContent", sent).model == "gemini-2.5-pro"
+    assert Gemini().parse_request("/models/gemini-2.5-pro:generateContent", sent).model == "gemini-2.5-pro"
 
 
 @given(JSON)
@@ -194,7 +194,7 @@ def test_any_json_in_any_place_raises_only_invalid_request(junk):
         for holder, key in list(slots(root)):
             original, holder[key] = holder[key], junk
             try:
-                request = Gemini().read_request(PATH, root[0])
+                request = Gemini().parse_request(PATH, root[0])
             except InvalidRequest as error:
                 request = error.request
             assert all(isinstance(message.text, str) for message in request.messages)

@@ -79,8 +79,8 @@ def test_an_empty_answer_can_be_sent_back_as_null(wire, ask):
     assert wire.requests[-1].messages[1] == Message("assistant")
 
 
-@pytest.mark.parametrize("write", [OpenAIChat.answer_body, OpenAIChat.answer_frames])
-def test_a_pause_is_inexpressible(write):
+@pytest.mark.parametrize("write", [OpenAIChat.build_body, OpenAIChat.build_stream])
+def test_a_pause_is_unsupported(write):
     with pytest.raises(UnsupportedResponse, match="pause_turn"):
         write(OpenAIChat(), ParsedRequest("m", ()), ModelResponse(stop="pause_turn"))
 

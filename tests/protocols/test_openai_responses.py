@@ -4,7 +4,7 @@ from openai.types.responses import Response, ResponseStreamEvent
 from pydantic import TypeAdapter
 
 from evaluator.protocols import InvalidRequest, ModelResponse, ParsedRequest, UnsupportedResponse
-from evaluator.protocols.openai_responses import OpenAIResponses, response_events
+from evaluator.protocols.openai_responses import OpenAIResponses
 from evaluator.trace.messages import Message, Usage
 from tests.protocols.samples import CALLS, ODD_CALLS, TEXT
 
@@ -107,8 +107,8 @@ def test_a_refusal_can_be_sent_back(wire, ask):
     assert wire.requests[-1].messages[1] == Message("assistant", "No way.")
 
 
-@pytest.mark.parametrize("write", [OpenAIResponses.answer_body, OpenAIResponses.answer_frames])
-def test_a_pause_is_inexpressible(write):
+@pytest.mark.parametrize("write", [OpenAIResponses.build_body, OpenAIResponses.build_stream])
+def test_a_pause_is_unsupported(write):
     with pytest.raises(UnsupportedResponse, match="pause_turn"):
         write(OpenAIResponses(), ParsedRequest("m", ()), ModelResponse(stop="pause_turn"))
 
@@ -184,7 +184,7 @@ def test_a_broken_stream_never_completes_and_leaves_nothing_to_answer(wire, resp
 )
 def test_refused_requests(fields, fault):
     with pytest.raises(InvalidRequest, match=fault):
-        OpenAIResponses().read_request("/responses", {"model": "m", "input": "Hi"} | fields)
+        OpenAIResponses().parse_request("/responses", {"model": "m", "input": "Hi"} | fields)
 
 
 @pytest.mark.parametrize(
@@ -196,7 +196,7 @@ def test_refused_requests(fields, fault):
     ],
 )
 def test_accepted_requests(body):
-    assert OpenAIResponses().read_request("/responses", body).body == body
+    assert OpenAIResponses().parse_request("/responses", body).body == body
 
 
 @pytest.mark.parametrize(
@@ -208,4 +208,4 @@ def test_accepted_requests(body):
     ],
 )
 def test_a_recorded_item_that_lacks_a_field_still_streams(item):
-    assert response_events({"output": [item]})[-1]["response"]["output"] == [item]
+    assert OpenAIResponses.split_body({"output": [item]})[-1]["response"]["output"] == [item]

@@ -153,7 +153,7 @@ SOUND = [(Anthropic, each) for each in SOUND_FOR_ANTHROPIC] + [(OpenAIChat, each
 )
 def test_a_faulty_request_is_refused_and_still_read(protocol, sent, complaint):
     with pytest.raises(InvalidRequest, match=re.escape(complaint)) as caught:
-        protocol().read_request("", sent)
+        protocol().parse_request("", sent)
     assert caught.value.request.messages[:1] == (
         (Message("user", "Hi"),) if sent and sent["messages"] else ()
     )
@@ -161,7 +161,7 @@ def test_a_faulty_request_is_refused_and_still_read(protocol, sent, complaint):
 
 @pytest.mark.parametrize(("protocol", "sent"), SOUND)
 def test_a_sound_request_is_accepted(protocol, sent):
-    assert protocol().read_request("", sent).body == sent
+    assert protocol().parse_request("", sent).body == sent
 
 
 def test_both_protocols_read_to_the_same_request():
@@ -171,7 +171,7 @@ def test_both_protocols_read_to_the_same_request():
         messages=[says("developer", "Rules"), HI, calls("a"), tool(content=parts), user(text("Go"))],
         tools=[function(description="Gets", parameters=SCHEMA)],
     )
-    for request in (Anthropic().read_request("", first), OpenAIChat().read_request("", second)):
+    for request in (Anthropic().parse_request("", first), OpenAIChat().parse_request("", second)):
         assert request.tools == (ToolOffer("get", "Gets", SCHEMA),)
         assert request.messages == (
             Message("system", "Rules"),
@@ -184,7 +184,7 @@ def test_both_protocols_read_to_the_same_request():
 
 @pytest.mark.parametrize("flag", [{"is_error": True}, {"status": "failed"}])
 def test_a_failed_result_reads_as_an_error(flag):
-    assert Anthropic().read_request("", body(ASKED, user(result(**flag)))).messages[-1].is_error
+    assert Anthropic().parse_request("", body(ASKED, user(result(**flag)))).messages[-1].is_error
 
 
 @pytest.mark.parametrize(
@@ -239,7 +239,7 @@ def test_any_json_in_any_place_raises_only_invalid_request(sound, junk):
     for holder, key in list(slots(root)):
         original, holder[key] = holder[key], junk
         try:
-            request = protocol().read_request("", root[0])
+            request = protocol().parse_request("", root[0])
         except InvalidRequest as error:
             request = error.request
         assert all(isinstance(message.text, str) for message in request.messages)

@@ -17,17 +17,12 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from evaluator.protocols import PROTOCOLS, InvalidRequest, ModelResponse, ParsedRequest
-from evaluator.protocols.auxiliary import AuxiliaryCall, find_auxiliary_call
+from evaluator.protocols.auxiliary import OPENAI_ROUTES, AuxiliaryCall, match_route
 from evaluator.protocols.openai_responses import OpenAIResponses
+from evaluator.protocols.vendors import KEY_VARIABLES
 from evaluator.trace.messages import RequestedCall, Usage
 
-NO_KEYS = dict.fromkeys(
-    (
-        *("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
-        *("GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"),
-    ),
-    "",
-)
+NO_KEYS = dict.fromkeys(KEY_VARIABLES, "")
 """An environment that hides the keys of whoever runs the tests."""
 
 
@@ -56,7 +51,7 @@ class Turn:
 
 @dataclass
 class Seen:
-    """`headers` have lower-case names. A side call has no `protocol` and no `request`."""
+    """`headers` have lower-case names. An auxiliary call has no `protocol` and no `request`."""
 
     method: str
     path: str
@@ -81,8 +76,7 @@ class Upstream:
         self._answered = 0
         self._lock = threading.Lock()
         self._protocols = {kind: kind() for kind in PROTOCOLS}
-        self._store = self._protocols[OpenAIResponses].store
-        self._store.new_id = lambda prefix: f"{prefix}_{secrets.token_hex(12)}"
+        self._protocols[OpenAIResponses].store.new_id = lambda prefix: f"{prefix}_{secrets.token_hex(12)}"
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.upstream = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
@@ -105,10 +99,10 @@ class Upstream:
             self.seen.append(seen)
             kind = next((kind for kind in PROTOCOLS if kind.serves(path)), None)
             if kind is None:
-                return self._side_call(seen, path)
+                return self._auxiliary_call(seen, path)
             protocol, seen.protocol = self._protocols[kind], kind.name
             try:
-                seen.request = protocol.read_request(seen.path, seen.body)
+                seen.request = protocol.parse_request(seen.path, seen.body)
             except InvalidRequest as error:
                 turn = Turn(str(error), status=error.status, code=error.code)
             else:
@@ -118,11 +112,12 @@ class Upstream:
             media_type, chunks = _body(protocol, seen.request, turn)
             return turn, media_type, turn.chunks or chunks
 
-    def _side_call(self, seen, path):
+    def _auxiliary_call(self, seen, path):
         status, body = 404, {"error": {"message": "no such route"}}
-        if found := find_auxiliary_call("openai", seen.method, path):
+        if route := match_route(OPENAI_ROUTES, seen.method, path):
+            call = AuxiliaryCall(route.ids, {}, seen.body, self._protocols[OpenAIResponses])
             with suppress(InvalidRequest):
-                status, body = 200, found[0](AuxiliaryCall(found[1], {}, seen.body, self._store))
+                status, body = 200, route.handler(call)
         return Turn(status=status), *_json(body)
 
 
@@ -132,20 +127,23 @@ def _json(value):
 
 def _body(protocol, request, turn):
     if turn.status != 200:
-        return _json(protocol.error_body(turn.status, turn.text or None, turn.code))
+        return _json(protocol.build_error(turn.status, turn.text or None, turn.code))
     calls = tuple(
         RequestedCall(f"call_{secrets.token_hex(12)}", name, json.dumps(args)) for name, args in turn.calls
     )
     stop = turn.stop or ("tool_use" if calls else "end_turn")
     answer = ModelResponse(turn.text, calls, stop, Usage(*turn.usage), lost=bool(turn.fault))
     if not request.stream:
-        media_type, (whole,) = _json(protocol.answer_body(request, answer))
+        media_type, (whole,) = _json(protocol.build_body(request, answer))
         return media_type, [whole[: len(whole) // 2] if turn.fault else whole]
-    frames = (protocol.cut_frames if turn.fault else protocol.answer_frames)(request, answer)
-    if turn.fault == "stream_error":
-        frames.append(protocol.error_frame())
-    whole, media_type = protocol.stream_body(request, frames, bool(turn.fault))
-    return media_type, frames if request.sse else [whole]
+    codec = request.codec
+    if not turn.fault:
+        stream = codec.encode(protocol.build_stream(request, answer))
+    elif turn.fault == "stream_error":
+        stream = codec.encode_failed(protocol.build_cut_stream(request, answer), protocol.build_error_event())
+    else:
+        stream = codec.encode_cut(protocol.build_cut_stream(request, answer))
+    return codec.media_type, codec.split_frames(stream)
 
 
 class _Handler(BaseHTTPRequestHandler):

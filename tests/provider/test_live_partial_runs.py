@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from evaluator.protocols.sse import frame
+from evaluator.protocols.sse import ServerSentEvents
 from evaluator.results.model import percent
 from evaluator.trace import ModelAnswer
 from tests.provider.fake_upstream import NO_KEYS, Turn, Upstream
@@ -20,7 +20,8 @@ from tests.support import agent_eval, run_suite
 
 def spelt(text):
     deltas = [{"delta": {"content": text[at : at + 3]}} for at in range(0, len(text), 3)]
-    return Turn(chunks=[frame({"choices": [each]}) for each in [*deltas, {"finish_reason": "stop"}]])
+    choices = [*deltas, {"finish_reason": "stop"}]
+    return Turn(chunks=[ServerSentEvents().encode_frame({"choices": [choice]}) for choice in choices])
 
 
 def written(folder):

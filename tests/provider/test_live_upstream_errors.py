@@ -6,8 +6,9 @@ from email.utils import formatdate
 
 import pytest
 
+from evaluator.protocols.vendors import find_vendor
+from evaluator.provider.live.upstreams import ErrorKind, classify_error, read_retry_after
 from evaluator.provider.live.upstreams import Upstream as Address
-from evaluator.provider.live.upstreams import meaning_of, wait_asked
 from evaluator.trace import ModelAnswer, ModelRequest, Reply, ToolCall
 from tests.provider.fake_upstream import NO_KEYS, Turn, Upstream
 from tests.provider.test_live import on_agent
@@ -174,14 +175,19 @@ def test_a_key_with_a_line_break_is_named_and_not_shown(live):
     ],
 )
 def test_addresses(vendor, target, path):
-    assert Address(vendor, "http://127.0.0.1").url(target) == f"http://127.0.0.1{path}"
+    assert Address(find_vendor(vendor), "http://127.0.0.1").url(target) == f"http://127.0.0.1{path}"
 
 
-def test_each_providers_way_to_refuse():
+def test_each_providers_errors_are_classified():
     by_minute = b'{"message": "You exceeded your quota, check billing", "retryDelay": "7s"}'
-    assert (meaning_of(429, {}, by_minute), wait_asked({}, by_minute)) == ("limited", 7)
-    assert meaning_of(429, {}, b"GenerateRequestsPerDayPerProject") == "quota"
-    assert meaning_of(400, {}, b"Your credit balance is too low") == "quota"
-    assert meaning_of(400, {}, b"API_KEY_INVALID") == "key"
-    assert 50 < wait_asked({"retry-after": formatdate(time.time() + 60, usegmt=True)}, b"") <= 60
-    assert wait_asked({"retry-after": "soon"}, b"") == wait_asked({"retry-after": "nan"}, b"") == 0
+    assert (classify_error(429, {}, by_minute), read_retry_after({}, by_minute)) == (
+        ErrorKind.RATE_LIMITED,
+        7,
+    )
+    assert classify_error(429, {}, b"GenerateRequestsPerDayPerProject") is ErrorKind.OUT_OF_QUOTA
+    assert classify_error(400, {}, b"Your credit balance is too low") is ErrorKind.OUT_OF_QUOTA
+    assert classify_error(400, {}, b"API_KEY_INVALID") is ErrorKind.BAD_KEY
+    assert 50 < read_retry_after({"retry-after": formatdate(time.time() + 60, usegmt=True)}, b"") <= 60
+    assert (
+        read_retry_after({"retry-after": "soon"}, b"") == read_retry_after({"retry-after": "nan"}, b"") == 0
+    )

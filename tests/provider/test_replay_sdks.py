@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from evaluator.protocols.sse import frame
+from evaluator.protocols.sse import ServerSentEvents
 from evaluator.trace import Reply, ToolCall
 from tests.provider.fake_upstream import NO_KEYS, Turn, Upstream
 from tests.support import agent_eval, run_suite
@@ -26,7 +26,7 @@ BLOCKS = [
 ]
 
 
-def thoughtful(stream):
+def thinking_response(stream):
     usage = {"input_tokens": 3, "output_tokens": 4}
     message = {"id": "msg_1", "type": "message", "role": "assistant", "model": "m", "usage": usage}
     if not stream:
@@ -46,7 +46,8 @@ def thoughtful(stream):
         ]
         events.append({"type": "content_block_stop", "index": index})
     events += [{"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": usage}]
-    return [frame(event, event["type"]) for event in [*events, {"type": "message_stop"}]]
+    codec = ServerSentEvents(named=True)
+    return [codec.encode_frame(event) for event in [*events, {"type": "message_stop"}]]
 
 
 def model(seen):
@@ -54,7 +55,7 @@ def model(seen):
     if last.startswith("echo"):
         return Turn(last)
     if not seen.request.tools:
-        return Turn(chunks=thoughtful(seen.request.stream))
+        return Turn(chunks=thinking_response(seen.request.stream))
     looks = [("look", {"order": number}) for number in (1, 2)]
     return Turn("Both are sent, señor", usage=(30, 6, 20)) if seen.has_results else Turn(calls=looks)
 
@@ -80,7 +81,7 @@ def runs(request, tmp_path_factory):
     return folder / "cases" / "recordings", recorded, *replays
 
 
-def timeless(trace, **changes):
+def without_times(trace, **changes):
     return [replace(e, at=0, **{k: v for k, v in changes.items() if hasattr(e, k)}) for e in trace.events]
 
 
@@ -93,9 +94,9 @@ def test_a_replay_gives_the_recorded_runs_trace(runs, case):
     live, replayed, other_form = (run.trace(case) for run in runs[1:])
     assert (live.model, replayed.model) == ("live", "replay")
     assert len(live.of(ToolCall)) == 2 and reply(runs[2], case) == "Both are sent, señor"
-    assert timeless(replayed) == timeless(live)
+    assert without_times(replayed) == without_times(live)
     # Gemini's SDK prints a warning only when it streams.
-    assert timeless(other_form, stream=False, stderr="") == timeless(live, stream=False, stderr="")
+    assert without_times(other_form, stream=False, stderr="") == without_times(live, stream=False, stderr="")
 
 
 def test_thinking_server_tools_and_citations_survive_in_either_form(runs):

@@ -1,1 +1,1 @@
-"""Passing requests on to a real provider."""
+"""Passes model requests on to a real provider."""

@@ -1,8 +1,9 @@
-"""Gets an upstream to take a request: one kept client a worker, rate limits waited out, a few more tries."""
+"""Sends requests to an upstream over one client per worker, waits out rate limits, and retries."""
 
 import asyncio
 import random
 import time
+from collections import Counter
 from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -10,57 +11,150 @@ from functools import cache
 import httpx
 
 from evaluator._util.http import MAX_BODY_BYTES
-from evaluator.provider.api_keys import VARIABLES, mask_keys
+from evaluator.protocols.sse import StreamCodec
+from evaluator.provider.api_keys import mask_keys
+from evaluator.provider.exchange import RawResponse
 from evaluator.provider.live.upstreams import (
     MAX_WAIT_SECONDS,
     BackoffClock,
-    Meaning,
+    ErrorKind,
     Upstream,
     UpstreamFailed,
-    meaning_of,
-    wait_asked,
-    words_of,
+    classify_error,
+    read_error_message,
+    read_retry_after,
 )
 
 TRIES = 3
 _FIRST_PAUSE = 0.5
 _LONGEST_PAUSE = 30
-# The case's own timeout bounds the answer.
+# Only connecting has a limit here. The case's own timeout bounds the response.
 _TIMEOUT = {"timeout": httpx.Timeout(None, connect=10).as_dict()}
-
-
-@dataclass
-class _Health:
-    """What a worker remembers of an upstream. Once `given_up`, it gets one try a request until it answers."""
-
-    given_up: bool = False
-    not_before: float = 0
+_HINTS = {
+    ErrorKind.RATE_LIMITED: (
+        f"Its rate limit outlasts the {MAX_WAIT_SECONDS} s that a case waits. Lower --jobs"
+    ),
+    ErrorKind.DOWN: "It stayed down, which is not the agent's fault. Run again when it is back",
+    ErrorKind.OUT_OF_QUOTA: "The account's quota doesn't cover this run",
+    ErrorKind.REDIRECT: 'Redirects aren\'t followed. Put the final address in "live.upstreams"',
+}
 
 
 @dataclass(frozen=True, slots=True)
 class UpstreamResponse:
-    """A whole `body`, or a `stream` of events that the caller reads and closes."""
+    """An upstream's response: a complete `body`, or an open `stream` that the caller reads and closes."""
 
     status: int
     media_type: str
+    headers: Mapping[str, str]
     body: bytes = b""
     stream: httpx.Response | None = None
 
+    def to_raw(self) -> RawResponse:
+        """Convert a response that has a complete body."""
+        return RawResponse(status=self.status, media_type=self.media_type, body=self.body)
 
-@cache
-def _health_of(upstream: Upstream) -> _Health:
-    return _Health()
-
-
-@cache
-def _client(loop: asyncio.AbstractEventLoop, direct: bool) -> httpx.AsyncClient:
-    """A proxy can't reach our loopback, and would see the key. A client with its own transport uses none."""
-    limits = httpx.Limits(max_connections=None, keepalive_expiry=30)
-    transport = httpx.AsyncHTTPTransport(limits=limits) if direct else None
-    return httpx.AsyncClient(transport=transport, limits=limits, follow_redirects=False)
+    def describe_error(self) -> str:
+        """Describe an error response, in words that follow the upstream's name."""
+        return f"answered {self.status} ({read_error_message(self.body)})"
 
 
-async def chunks_of(upstream: Upstream, response: httpx.Response) -> AsyncIterator[bytes]:
+@dataclass
+class _Health:
+    """What a worker remembers of an upstream from one request to the next."""
+
+    given_up: bool = False
+    """Whether retries ran out. Each request then gets one attempt, until one succeeds."""
+    not_before: float = 0
+
+
+class RetryingRequest:
+    """Sends one request to an upstream until it is accepted. `codec` tells which responses are streams."""
+
+    def __init__(self, upstream: Upstream, codec: StreamCodec, clock: BackoffClock) -> None:
+        self.upstream = upstream
+        self.delay_reason = ""
+        """Why it has had to wait, if it has, in words that follow the upstream's name."""
+        self._codec = codec
+        self._clock = clock
+        self._health = _get_health(upstream)
+        self._failures: Counter[ErrorKind] = Counter()
+
+    async def send(
+        self, method: str, target: str, headers: Mapping[str, str], body: bytes
+    ) -> UpstreamResponse:
+        """Return a successful response, or an error that is the request's fault. Raises UpstreamFailed."""
+        started = time.monotonic()
+        try:
+            client = _get_client(asyncio.get_running_loop(), self.upstream.is_loopback)
+            url = self.upstream.url(target)
+            request = httpx.Request(
+                method, url, headers=self.upstream.headers(headers), content=body, extensions=_TIMEOUT
+            )
+        except (ImportError, OSError, ValueError, httpx.InvalidURL) as error:
+            hint = f"Check its URL, and the proxy and certificate variables ({type(error).__name__})"
+            raise UpstreamFailed(f"{self.upstream} can't be asked. {hint}") from None
+        pause = 0.0
+        if self._health.not_before > started:
+            self.delay_reason = "is limiting the rate"
+            pause = self._health.not_before - started
+        while True:
+            if self.delay_reason:
+                with self._clock.count_from(started):
+                    await asyncio.sleep(pause)
+            started = time.monotonic()
+            try:
+                response = await self._attempt(client, request)
+            except httpx.HTTPError as error:
+                message = read_error_message(mask_keys(f"{type(error).__name__} {error}".encode()))
+                pause = self._plan_retry(ErrorKind.DOWN, f"gave no answer ({message})", retry_after=0)
+                continue
+            if response.status == 200:
+                break
+            kind = classify_error(response.status, response.headers, response.body)
+            if kind is ErrorKind.BAD_REQUEST:
+                break
+            retry_after = read_retry_after(response.headers, response.body)
+            pause = self._plan_retry(kind, response.describe_error(), retry_after)
+        self._health.given_up = False
+        return response
+
+    async def _attempt(self, client: httpx.AsyncClient, request: httpx.Request) -> UpstreamResponse:
+        response = await client.send(request, stream=True)
+        media_type = mask_keys(response.headers.get("content-type", "application/json").encode()).decode()
+        if response.status_code == 200 and self._codec.is_streamed(media_type):
+            return UpstreamResponse(200, media_type, response.headers, stream=response)
+        try:
+            body = b"".join([chunk async for chunk in read_chunks(self.upstream, response)])
+        finally:
+            await response.aclose()
+        return UpstreamResponse(response.status_code, media_type, response.headers, mask_keys(body))
+
+    def _plan_retry(self, kind: ErrorKind, reason: str, retry_after: float) -> float:
+        """Return how long to wait before the next attempt. Raises UpstreamFailed if there is to be none."""
+        if kind in (ErrorKind.RATE_LIMITED, ErrorKind.DOWN):
+            self._failures[kind] += 1
+            pause = _backoff_seconds(self._failures[kind], retry_after)
+            has_time = self._clock.seconds + pause <= MAX_WAIT_SECONDS
+            if has_time and self._failures[ErrorKind.DOWN] < TRIES and not self._health.given_up:
+                self.delay_reason = reason
+                if kind is ErrorKind.RATE_LIMITED:
+                    self._health.not_before = time.monotonic() + pause
+                return pause
+            self._health.given_up = True
+        raise UpstreamFailed(f"{self.upstream} {reason}. {self._hint(kind)}")
+
+    def _hint(self, kind: ErrorKind) -> str:
+        if kind is not ErrorKind.BAD_KEY:
+            return _HINTS[kind]
+        if key := self.upstream.key:
+            return f"Check the key in {key.variable}"
+        variable = self.upstream.vendor.key_variables[0]
+        return f"It got no key: {variable} is sent if set, over https or to loopback"
+
+
+async def read_chunks(upstream: Upstream, response: httpx.Response) -> AsyncIterator[bytes]:
+    """Yield a response's body as it arrives. Raises UpstreamFailed if it is too large."""
     size = 0
     async for chunk in response.aiter_bytes():
         size += len(chunk)
@@ -69,88 +163,27 @@ async def chunks_of(upstream: Upstream, response: httpx.Response) -> AsyncIterat
         yield chunk
 
 
-class RetryingRequest:
-    """One request. `delayed` says why it has had to wait, if it has."""
+def _backoff_seconds(failures: int, retry_after: float) -> float:
+    """Return a pause that doubles with each failure, unless the upstream named one."""
+    doubled: float = min(_FIRST_PAUSE * 2 ** min(failures - 1, 10), _LONGEST_PAUSE)
+    jittered = doubled * random.uniform(0.75, 1)  # So that the workers don't all come back at once.
+    if retry_after:
+        return max(retry_after, jittered / 10)
+    return jittered
 
-    def __init__(self, upstream: Upstream, waiting: BackoffClock) -> None:
-        self.upstream = upstream
-        self.delayed = ""
-        self._waiting = waiting
-        self._health = _health_of(upstream)
-        self._tries = {"limited": 0, "down": 0}
 
-    async def send(
-        self, method: str, target: str, headers: Mapping[str, str], body: bytes
-    ) -> UpstreamResponse:
-        """An answer, or an error that the request itself earned. Raises UpstreamFailed."""
-        upstream, started, pause = self.upstream, time.monotonic(), 0.0
-        try:
-            client = _client(asyncio.get_running_loop(), upstream.is_loopback)
-            url, sent = upstream.url(target), upstream.headers(headers)
-            pairs = [(name.encode(), value) for name, value in sent.items()]
-            request = httpx.Request(method, url, headers=pairs, content=body, extensions=_TIMEOUT)
-        except (ImportError, OSError, ValueError, httpx.InvalidURL) as error:
-            why = f"Check its URL, and the proxy and certificate variables ({type(error).__name__})"
-            raise UpstreamFailed(f"{upstream} can't be asked. {why}") from None
-        if self._health.not_before > started:
-            self.delayed, pause = "is limiting the rate", self._health.not_before - started
-        while True:
-            if self.delayed:
-                with self._waiting.since(started):
-                    await asyncio.sleep(pause)
-            started = time.monotonic()
-            try:
-                taken, answered = await self._try(client, request)
-            except httpx.HTTPError as error:
-                said = words_of(mask_keys(f"{type(error).__name__} {error}".encode()))
-                pause = self._pause("down", f"gave no answer ({said})", 0)
-                continue
-            meaning = None if taken.status == 200 else meaning_of(taken.status, answered, taken.body)
-            if meaning is None or meaning == "request":
-                self._health.given_up = False
-                return taken
-            said = f"answered {taken.status} ({words_of(taken.body)})"
-            pause = self._pause(meaning, said, wait_asked(answered, taken.body))
+@cache
+def _get_health(upstream: Upstream) -> _Health:
+    return _Health()
 
-    async def _try(
-        self, client: httpx.AsyncClient, request: httpx.Request
-    ) -> tuple[UpstreamResponse, httpx.Headers]:
-        response = await client.send(request, stream=True)
-        media_type = mask_keys(response.headers.get("content-type", "application/json").encode()).decode()
-        if response.status_code == 200 and "event-stream" in media_type:
-            return UpstreamResponse(200, media_type, stream=response), response.headers
-        try:
-            body = b"".join([chunk async for chunk in chunks_of(self.upstream, response)])
-        finally:
-            await response.aclose()
-        return UpstreamResponse(response.status_code, media_type, mask_keys(body)), response.headers
 
-    def _pause(self, meaning: Meaning, said: str, asked: float) -> float:
-        """How long to wait before the next try. Raises UpstreamFailed if there is to be none."""
-        if meaning in self._tries:
-            self._tries[meaning] += 1
-            tries = self._tries[meaning]
-            # Spread out, so that the workers don't all come back at once.
-            own = min(_FIRST_PAUSE * 2 ** min(tries - 1, 10), _LONGEST_PAUSE) * random.uniform(0.75, 1)
-            pause = max(asked, own / 10) if asked else own
-            patient = self._waiting.seconds + pause <= MAX_WAIT_SECONDS and self._tries["down"] < TRIES
-            if patient and not self._health.given_up:
-                self.delayed = said
-                if meaning == "limited":
-                    self._health.not_before = time.monotonic() + pause
-                return pause
-            self._health.given_up = True
-        raise UpstreamFailed(f"{self.upstream} {said}. {self._cure(meaning)}")
+@cache
+def _get_client(loop: asyncio.AbstractEventLoop, direct: bool) -> httpx.AsyncClient:
+    """Return the client for this event loop.
 
-    def _cure(self, meaning: Meaning) -> str:
-        if meaning == "key":
-            if variable := self.upstream.key_variable:
-                return f"Check the key in {variable}"
-            variable = VARIABLES[self.upstream.vendor][0]
-            return f"It got no key: {variable} is sent if set, over https or to loopback"
-        return {
-            "limited": f"Its rate limit outlasts the {MAX_WAIT_SECONDS} s that a case waits. Lower --jobs",
-            "down": "It stayed down, which is not the agent's fault. Run again when it is back",
-            "quota": "The account's quota doesn't cover this run",
-            "redirect": 'Redirects aren\'t followed. Put the final address in "live.upstreams"',
-        }[meaning]
+    A `direct` one has its own transport, and so uses no proxy: a proxy can't reach our loopback,
+    and would see the key.
+    """
+    limits = httpx.Limits(max_connections=None, keepalive_expiry=30)
+    transport = httpx.AsyncHTTPTransport(limits=limits) if direct else None
+    return httpx.AsyncClient(transport=transport, limits=limits, follow_redirects=False)

@@ -1,8 +1,8 @@
-"""Answers that come from a real upstream."""
+"""Serves model responses from a real upstream."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass
 from functools import partial
 
 import httpx
@@ -10,32 +10,40 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from evaluator._util.http import DROP_CONNECTION, Hang
-from evaluator._util.json import dump_json, json_or_text, utf8
+from evaluator._util.json import dump_json, utf8
 from evaluator.protocols import ParsedRequest, WireProtocol
-from evaluator.protocols.sse import events_in
-from evaluator.provider.exchange import Exchange, RawResponse, for_agent, record_response
-from evaluator.provider.live.client import RetryingRequest, UpstreamResponse, chunks_of
+from evaluator.protocols.sse import ServerSentEvents, decode_json
+from evaluator.protocols.vendors import Vendor
+from evaluator.provider.exchange import Exchange, RawResponse
+from evaluator.provider.live.client import RetryingRequest, UpstreamResponse, read_chunks
 from evaluator.provider.live.stream_buffer import KeyWatch, StreamBuffer
 from evaluator.provider.live.upstreams import (
-    INVALID,
+    INVALID_REQUEST_STATUSES,
     BackoffClock,
     Upstream,
     UpstreamFailed,
-    missing_key,
-    upstream_of,
-    words_of,
+    get_upstream,
+    missing_key_error,
 )
 from evaluator.suite.model import Case
 from evaluator.trace import ModelAnswer, Problem
 
-_FAULTS = {
+_FAULT_DESCRIPTIONS = {
     "cut_stream": "cut its response short",
     "stream_error": "sent an error in the middle of its answer",
     "malformed": "sent an answer that is not a JSON object",
 }
 
 
-class _Later(Response):
+@dataclass(frozen=True, slots=True)
+class _UpstreamError:
+    """A request that got no usable response because of the upstream."""
+
+    request: ParsedRequest
+    message: str
+
+
+class _DeferredResponse(Response):
     """A response that is worked out while it has the agent's connection."""
 
     def __init__(self, run: Callable[[Scope, Receive, Send], Awaitable[None]]) -> None:
@@ -46,150 +54,172 @@ class _Later(Response):
 
 
 class LiveSource:
-    """`heard` holds each request with the upstream's answer to it, in the order of the answers.
+    """Relays one case's model requests to real upstreams, and records their responses.
 
-    `fail` ends the case with an error that was raised.
+    `clock` counts the time spent waiting for an upstream. `fail` ends the case with an exception.
     """
 
-    checks_requests = False
+    validates_requests = False
 
-    def __init__(self, case: Case, waiting: BackoffClock, fail: Callable[[Exception], None]) -> None:
+    def __init__(self, case: Case, clock: BackoffClock, fail: Callable[[Exception], None]) -> None:
         self._case = case
-        self._waiting = waiting
+        self._clock = clock
         self._fail = fail
         self.heard: list[tuple[Exchange, RawResponse]] = []
-        self._sending: list[RetryingRequest] = []
-        self._streams: set[asyncio.Future[None]] = set()
-        self._given_up: list[Exchange] = []
-        self._let_down: list[tuple[ParsedRequest, str]] = []
+        """Each request with the upstream's response, in the order of the responses."""
+        self._in_flight: list[RetryingRequest] = []
+        self._open_streams: set[asyncio.Future[None]] = set()
+        self._abandoned: list[Exchange] = []
+        self._upstream_errors: list[_UpstreamError] = []
 
-    async def answer(self, exchange: Exchange) -> Response:
-        upstream = self._upstream(exchange.protocol.name.partition("-")[0])
-        return _Later(partial(self._serve, exchange, RetryingRequest(upstream, self._waiting)))
+    async def respond(self, exchange: Exchange) -> Response:
+        """Return a response that relays the upstream's. Raises InvalidInput if there is no key."""
+        outgoing = RetryingRequest(self._upstream(exchange.vendor), exchange.request.codec, self._clock)
+        return _DeferredResponse(partial(self._serve, exchange, outgoing))
 
-    async def pass_on(self, method: str, target: str, headers: Mapping[str, str], body: bytes) -> RawResponse:
-        """A side call about what OpenAI stores. Raises UpstreamFailed."""
-        taken = await RetryingRequest(self._upstream("openai"), self._waiting).send(
-            method, target, headers, body
-        )
-        if taken.stream:
-            await taken.stream.aclose()
+    async def forward(
+        self, vendor: Vendor, method: str, target: str, headers: Mapping[str, str], body: bytes
+    ) -> RawResponse:
+        """Pass on an auxiliary call about what the vendor stores. Raises UpstreamFailed."""
+        outgoing = RetryingRequest(self._upstream(vendor), ServerSentEvents(), self._clock)
+        response = await outgoing.send(method, target, headers, body)
+        if response.stream:
+            await response.stream.aclose()
             raise UpstreamFailed("the agent asked to resume a stored stream, which agent-eval doesn't serve")
-        return RawResponse(status=taken.status, media_type=taken.media_type, body=taken.body)
+        return response.to_raw()
 
-    def resumed(self, protocol: WireProtocol, request: ParsedRequest) -> Exchange | None:
-        """The same request, if the agent's client gave up on it while we waited. It counts once."""
-        for index, earlier in enumerate(self._given_up):
-            if earlier.protocol is protocol and earlier.request == request:
-                return self._given_up.pop(index)
+    def pop_abandoned(self, protocol: WireProtocol, request: ParsedRequest) -> Exchange | None:
+        """Return the same request, if the agent's client gave up on it while we waited. It counts once."""
+        for index, exchange in enumerate(self._abandoned):
+            if exchange.protocol is protocol and exchange.request == request:
+                return self._abandoned.pop(index)
         return None
 
     async def settle(self) -> None:
-        """An agent may reply without reading a stream to its end. The answer still comes first."""
-        if self._streams:
-            await asyncio.wait(self._streams)
+        """Wait until every stream is in the trace. An agent may reply without reading one to its end."""
+        if self._open_streams:
+            await asyncio.wait(self._open_streams)
 
     def pop_upstream_error(self) -> Problem | None:
-        """How the upstream let the agent down, unless the agent asked again and was answered."""
-        messages = [message for _, message in self._let_down]
-        self._let_down = []
-        return Problem(check="evaluation_error", message=messages[0]) if messages else None
+        """Return the first upstream error that no retry by the agent made good, and forget them all."""
+        if not self._upstream_errors:
+            return None
+        problem = Problem(check="evaluation_error", message=self._upstream_errors[0].message)
+        self._upstream_errors = []
+        return problem
 
     def awaited(self) -> Upstream | None:
-        return next((sending.upstream for sending in self._sending), None)
+        """Return the upstream that a request is waiting for, if any."""
+        return next((outgoing.upstream for outgoing in self._in_flight), None)
 
     def finish(self) -> None:
-        """A real model leaves nothing unused."""
+        """Do nothing: a real model leaves nothing unused."""
 
-    def _upstream(self, vendor: str) -> Upstream:
-        upstream = upstream_of(self._case.suite, vendor)
+    def _upstream(self, vendor: Vendor) -> Upstream:
+        upstream = get_upstream(self._case.suite, vendor)
         if upstream.lacks_key:
-            raise missing_key(vendor)
+            raise missing_key_error(vendor)
         return upstream
 
     async def _serve(
-        self, exchange: Exchange, sending: RetryingRequest, scope: Scope, receive: Receive, send: Send
+        self, exchange: Exchange, outgoing: RetryingRequest, scope: Scope, receive: Receive, send: Send
     ) -> None:
-        self._sending.append(sending)
-        asking = asyncio.ensure_future(_ask(exchange, sending))
-        gone = asyncio.ensure_future(Hang()(scope, receive, send))
+        """Ask the upstream and relay its response, unless the agent disconnects first."""
+        self._in_flight.append(outgoing)
+        sending = asyncio.ensure_future(_send_request(exchange, outgoing))
+        disconnected = asyncio.ensure_future(Hang()(scope, receive, send))
         try:
-            await asyncio.wait([asking, gone], return_when="FIRST_COMPLETED")
-            if gone.done() and sending.delayed:
-                self._given_up.append(exchange)
-                self._let_down.append((exchange.request, _outwaited(sending)))
-            elif gone.done():
-                exchange.recorder.add(ModelAnswer(request=exchange.number, fault="client_gave_up"))
-            elif (taken := asking.result()).stream:
-                await self._stream(exchange, sending.upstream, taken, scope, send)
+            await asyncio.wait([sending, disconnected], return_when="FIRST_COMPLETED")
+            if disconnected.done():
+                self._record_disconnect(exchange, outgoing)
+            elif (response := sending.result()).stream:
+                await self._relay_stream(exchange, outgoing.upstream, response, scope, send)
             else:
-                if taken.status not in (200, *INVALID):
-                    said = f"{sending.upstream} answered {taken.status} ({words_of(taken.body)})"
-                    raise UpstreamFailed(f'{said}. Check the model\'s name and "live.upstreams"')
-                if exchange.request.stream:  # Its events came in one piece.
-                    text = taken.body.decode("utf-8-sig", "replace")
-                    KeyWatch(sending.upstream).read([json_or_text(text), *events_in(text)[:-1]])
-                relayed = RawResponse(status=taken.status, media_type=taken.media_type, body=taken.body)
-                self._hear(exchange, relayed, sending.upstream)
-                await Response(taken.body, taken.status, media_type=taken.media_type)(scope, receive, send)
+                await self._relay_body(exchange, outgoing.upstream, response)(scope, receive, send)
         except Exception as error:
             self._fail(error)
-            await gone  # The case is over. An answer would only set the agent going again.
+            await disconnected  # The case is over. A response would only set the agent going again.
         finally:
-            self._sending.remove(sending)
-            asking.cancel()
-            gone.cancel()
-            answered = asking.done() and not (asking.cancelled() or asking.exception())
-            if answered and (stream := asking.result().stream):
+            self._in_flight.remove(outgoing)
+            sending.cancel()
+            disconnected.cancel()
+            has_response = sending.done() and not (sending.cancelled() or sending.exception())
+            if has_response and (stream := sending.result().stream):
                 await stream.aclose()
 
-    async def _stream(
-        self, exchange: Exchange, upstream: Upstream, taken: UpstreamResponse, scope: Scope, send: Send
+    def _record_disconnect(self, exchange: Exchange, outgoing: RetryingRequest) -> None:
+        if not outgoing.delay_reason:
+            exchange.recorder.add(ModelAnswer(request=exchange.number, fault="client_gave_up"))
+            return
+        message = (
+            f"{outgoing.upstream} {outgoing.delay_reason}, and the agent's client gave up during the wait. "
+            "Lower --jobs, or give the client a longer timeout"
+        )
+        self._abandoned.append(exchange)
+        self._upstream_errors.append(_UpstreamError(exchange.request, message))
+
+    def _relay_body(self, exchange: Exchange, upstream: Upstream, response: UpstreamResponse) -> Response:
+        """Record a response that came in one piece, and return it for the agent. Raises UpstreamFailed."""
+        if response.status not in (200, *INVALID_REQUEST_STATUSES):
+            hint = 'Check the model\'s name and "live.upstreams"'
+            raise UpstreamFailed(f"{upstream} {response.describe_error()}. {hint}")
+        if exchange.request.stream:  # The body may be a JSON array of events, or frames.
+            *payloads, _unfinished = exchange.request.codec.decode_frames(response.body)
+            KeyWatch(upstream).scan([decode_json(response.body), *payloads])
+        self._record(exchange, upstream, response.to_raw())
+        return Response(response.body, response.status, media_type=response.media_type)
+
+    async def _relay_stream(
+        self, exchange: Exchange, upstream: Upstream, response: UpstreamResponse, scope: Scope, send: Send
     ) -> None:
-        assert taken.stream
-        sluice, cut = StreamBuffer(exchange, KeyWatch(upstream)), False
-        self._streams.add(ended := asyncio.get_running_loop().create_future())
+        """Relay a stream as it arrives. Its tool calls and its ending go out only once it is recorded."""
+        assert response.stream
+        buffer = StreamBuffer(exchange, upstream)
+        recorded = asyncio.get_running_loop().create_future()
+        self._open_streams.add(recorded)
+        cut = False
         try:
-            headers = [(b"content-type", taken.media_type.encode())]
+            headers = [(b"content-type", response.media_type.encode())]
             await send({"type": "http.response.start", "status": 200, "headers": headers})
             try:
-                async for chunk in chunks_of(upstream, taken.stream):
-                    if ready := for_agent(exchange, sluice.take(chunk)):
+                async for chunk in read_chunks(upstream, response.stream):
+                    if ready := exchange.for_agent(buffer.feed(chunk)):
                         await send({"type": "http.response.body", "body": ready, "more_body": True})
             except httpx.HTTPError:
                 cut = True
-            held = sluice.held()
-            relayed = RawResponse(status=200, media_type=taken.media_type, body=bytes(sluice.passed) + held)
-            self._hear(exchange, replace(relayed, cut=cut), upstream)
+            rest = buffer.finish()
+            body = bytes(buffer.released) + rest
+            raw = RawResponse(status=200, media_type=response.media_type, body=body, cut=cut)
+            self._record(exchange, upstream, raw)
         finally:
-            self._streams.remove(ended)
-            ended.set_result(None)
-        await send({"type": "http.response.body", "body": for_agent(exchange, held), "more_body": cut})
+            self._open_streams.remove(recorded)
+            recorded.set_result(None)
+        await send({"type": "http.response.body", "body": exchange.for_agent(rest), "more_body": cut})
         if cut:
             scope[DROP_CONNECTION]()
 
-    def _hear(self, exchange: Exchange, relayed: RawResponse, upstream: Upstream) -> None:
-        fault = record_response(exchange, relayed).fault
-        self.heard.append((exchange, relayed))
-        if not fault:
-            self._let_down = [each for each in self._let_down if each[0] != exchange.request]
+    def _record(self, exchange: Exchange, upstream: Upstream, raw: RawResponse) -> None:
+        """Add a response to the trace. A sound one cancels the earlier errors of the same request."""
+        fault = exchange.record_response(raw).fault
+        self.heard.append((exchange, raw))
+        if fault:
+            description = _FAULT_DESCRIPTIONS[fault]
+            message = f"{upstream} {description}, which is not the agent's fault. Run the case again"
+            self._upstream_errors.append(_UpstreamError(exchange.request, message))
         else:
-            message = f"{upstream} {_FAULTS[fault]}, which is not the agent's fault. Run the case again"
-            self._let_down.append((exchange.request, message))
+            self._upstream_errors = [
+                error for error in self._upstream_errors if error.request != exchange.request
+            ]
 
 
-def _outwaited(sending: RetryingRequest) -> str:
-    return (
-        f"{sending.upstream} {sending.delayed}, and the agent's client gave up during the wait. "
-        "Lower --jobs, or give the client a longer timeout"
-    )
-
-
-async def _ask(exchange: Exchange, sending: RetryingRequest) -> UpstreamResponse:
-    send = partial(sending.send, "POST", exchange.target, exchange.headers)
-    body = exchange.protocol.asking_for_usage(exchange.request)
-    taken = await send(utf8(dump_json(body)))
-    if taken.status in INVALID and body != exchange.request.body and b"stream_options" in taken.body:
-        # Some compatible servers refuse what we added, which is not the agent's doing.
-        return await send(utf8(dump_json(exchange.request.body)))
-    return taken
+async def _send_request(exchange: Exchange, outgoing: RetryingRequest) -> UpstreamResponse:
+    send = partial(outgoing.send, "POST", exchange.target, exchange.headers)
+    agent_body = exchange.request.body
+    body = exchange.protocol.upstream_body(exchange.request)
+    response = await send(utf8(dump_json(body)))
+    if response.status in INVALID_REQUEST_STATUSES:
+        changed_keys = [key for key, value in body.items() if value != agent_body.get(key)]
+        if any(utf8(key) in response.body for key in changed_keys):
+            # Some compatible servers reject what we added, which is not the agent's fault.
+            return await send(utf8(dump_json(agent_body)))
+    return response

@@ -1,4 +1,4 @@
-"""A real provider: its address and headers, what its errors mean, and the time spent waiting for it."""
+"""Describes a real provider: its address and headers, what its errors mean, and the time spent waiting."""
 
 import ipaddress
 import re
@@ -7,154 +7,161 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
-from typing import Literal
+from enum import Enum, auto
+from itertools import chain
 from urllib.parse import quote, unquote, urlsplit
 
 from evaluator._util.json import json_or_text
 from evaluator.errors import InvalidInput, invalid
 from evaluator.protocols.common import as_object, text_at
-from evaluator.provider.api_keys import VARIABLES, real_keys, variable_for
-from evaluator.suite.config.suite import Upstreams
+from evaluator.protocols.vendors import VENDORS, ApiKey, Vendor
+from evaluator.provider.api_keys import find_key, real_keys
 from evaluator.suite.model import Suite
 
-# Where a live request goes, and with which headers.
+MAX_WAIT_SECONDS = 300
+INVALID_REQUEST_STATUSES = (400, 413, 422)
 
-
-_PASSED_ON = (
-    *("accept", "user-agent", "x-goog-api-client"),
-    *("anthropic-version", "anthropic-beta", "openai-beta", "openai-organization", "openai-project"),
-)
+# Each vendor's headers go to any upstream, since a gateway may serve several vendors.
+_FORWARDED_HEADERS = ("accept", "user-agent", *chain(*(vendor.forwarded_headers for vendor in VENDORS)))
+# Gemini speaks of quota and billing in a limit by the minute too, so those words prove nothing.
+_QUOTA = re.compile(r"insufficient_quota|credit balance|billing_error|PerDay|usage limits|Request too large")
+_BAD_KEY = re.compile("API_KEY_INVALID|API key (?:not valid|expired)")
+_MAX_ERROR_MESSAGE = 400
 
 
 class UpstreamFailed(Exception):
-    """Its text blames the upstream, and says what to do."""
+    """The upstream failed, through no fault of the agent. The message says what to do."""
 
 
 @dataclass(frozen=True, slots=True)
 class Upstream:
-    vendor: str
-    base: str
+    """The server to which a live run sends one vendor's requests."""
+
+    vendor: Vendor
+    base_url: str
 
     def __str__(self) -> str:
-        return f"the upstream {self.base}"
+        return f"the upstream {self.base_url}"
 
     @property
     def is_loopback(self) -> bool:
-        host = urlsplit(self.base).hostname or ""
+        """Whether it runs on this machine."""
+        host = urlsplit(self.base_url).hostname or ""
         try:
             return ipaddress.ip_address(host).is_loopback
         except ValueError:
             return host == "localhost"
 
     @property
-    def key_variable(self) -> str | None:
-        """The variable whose key it is sent. A key never crosses a network in the clear."""
-        return variable_for(self.vendor) if self.base.startswith("https:") or self.is_loopback else None
+    def key(self) -> ApiKey | None:
+        """The real key that it is sent. A key never crosses a network in the clear."""
+        if self.base_url.startswith("https:") or self.is_loopback:
+            return find_key(self.vendor)
+        return None
 
     @property
     def lacks_key(self) -> bool:
-        return self.base == Upstreams.model_fields[self.vendor].default and not self.key_variable
+        """Whether it is the vendor's own server, and we have no key. Another server may need none."""
+        return self.base_url == self.vendor.default_upstream and not self.key
 
     def url(self, target: str) -> str:
-        """Clients differ on whether the version is part of the base URL."""
+        """Return the URL for an agent's path and query, without the made-up key that the query may hold."""
         path, _, query = target.partition("?")
-        if self.vendor != "gemini":
-            versioned = self.vendor == "openai" or self.base.endswith("/v1")
-            path = ("" if versioned else "/v1") + path.removeprefix("/v1")
-        elif not path.startswith("/v1"):
-            path = f"/v1beta{path}"
-        query = "&".join(each for each in query.split("&") if unquote(each.partition("=")[0]) != "key")
-        # A model's name is part of Gemini's path, and must not lead to another route.
+        path = self.vendor.upstream_path(self.base_url, path)
+        # A model's name may be part of the path, and must not lead to another route.
         path = quote(path, safe="/:@", errors="replace").replace("/..", "%2F..")
-        return f"{self.base}{path}?{query}".removesuffix("?")
+        query = "&".join(pair for pair in query.split("&") if unquote(pair.partition("=")[0]) != "key")
+        return f"{self.base_url}{path}?{query}".removesuffix("?")
 
-    def headers(self, agents: Mapping[str, str]) -> dict[str, bytes]:
-        headers = {name: agents[name] for name in _PASSED_ON if name in agents}
+    def headers(self, agent_headers: Mapping[str, str]) -> list[tuple[bytes, bytes]]:
+        """Return the headers to send: a few of the agent's, and the real key."""
+        headers = {name: agent_headers[name] for name in _FORWARDED_HEADERS if name in agent_headers}
         headers["content-type"] = "application/json"
-        if variable := self.key_variable:
-            key = real_keys()[variable]
-            if self.vendor == "gemini":
-                headers["x-goog-api-key"] = key
-            elif variable == "ANTHROPIC_API_KEY" and ("x-api-key" in agents or "authorization" not in agents):
-                headers["x-api-key"] = key  # Which header is right goes with the client's API version.
-            else:
-                headers["authorization"] = f"Bearer {key}"
-        return {name: value.encode("latin-1") for name, value in headers.items()}
+        if key := self.key:
+            headers |= self.vendor.auth_headers(key, agent_headers)
+        return [(name.encode(), value.encode("latin-1")) for name, value in headers.items()]
 
 
-def upstream_of(suite: Suite, vendor: str) -> Upstream:
-    return Upstream(vendor, getattr(suite.config.live.upstreams, vendor))
+def get_upstream(suite: Suite, vendor: Vendor) -> Upstream:
+    """Return the upstream that a suite uses for a vendor."""
+    return Upstream(vendor, getattr(suite.config.live.upstreams, vendor.name))
 
 
-def missing_key(*vendors: str) -> InvalidInput:
-    names = " or ".join(VARIABLES[vendor][0] for vendor in vendors)
+def missing_key_error(*vendors: Vendor) -> InvalidInput:
+    """Build the error for a live run that has a key for none of these vendors."""
+    names = " or ".join(vendor.key_variables[0] for vendor in vendors)
     return invalid(
         f'a live run needs a key. Set {names}, or name a server that needs none in "live.upstreams".'
     )
 
 
 def require_some_upstream(suite: Suite) -> None:
-    """Which provider an agent uses shows only when it asks, so one that can be reached is enough."""
+    """Raise InvalidInput if a key is malformed, or if no upstream can be used.
+
+    One is enough, since we learn which vendor an agent uses only from its first request.
+    """
     for variable, key in real_keys().items():
         if not re.fullmatch("[ -~]+", key):
             raise invalid(f"{variable} holds a line break or a character that no key has. Set it again.")
-    if all(upstream_of(suite, vendor).lacks_key for vendor in VARIABLES):
-        raise missing_key(*VARIABLES)
+    if all(get_upstream(suite, vendor).lacks_key for vendor in VENDORS):
+        raise missing_key_error(*VENDORS)
 
 
-# What an upstream means by an error: wait, try again, give up, or the request is at fault.
+class ErrorKind(Enum):
+    """What an upstream's error response means."""
+
+    RATE_LIMITED = auto()
+    DOWN = auto()
+    OUT_OF_QUOTA = auto()
+    BAD_KEY = auto()
+    REDIRECT = auto()
+    BAD_REQUEST = auto()
 
 
-Meaning = Literal["limited", "down", "quota", "key", "redirect", "request"]
-INVALID = (400, 413, 422)
-# Gemini speaks of quota and billing in a limit by the minute too, so those words prove nothing.
-_QUOTA = re.compile(r"insufficient_quota|credit balance|billing_error|PerDay|usage limits|Request too large")
-_BAD_KEY = re.compile("API_KEY_INVALID|API key (?:not valid|expired)")
-_LONGEST_QUOTE = 400
-
-
-def meaning_of(status: int, headers: Mapping[str, str], body: bytes) -> Meaning:
+def classify_error(status: int, headers: Mapping[str, str], body: bytes) -> ErrorKind:
+    """Decide what a response with a status other than 200 means."""
     text = body.decode("utf-8", "replace")
     if status == 402 or (status in (400, 429) and _QUOTA.search(text)):
-        return "quota"
+        return ErrorKind.OUT_OF_QUOTA
     if status in (401, 403) or (status == 400 and _BAD_KEY.search(text)):
-        return "key"
+        return ErrorKind.BAD_KEY
     if status in (429, 529) or (status == 503 and "retry-after" in headers):
-        return "limited"
+        return ErrorKind.RATE_LIMITED
     if status == 408 or status >= 500:
-        return "down"
-    return "redirect" if status < 400 else "request"
+        return ErrorKind.DOWN
+    if status < 400:
+        return ErrorKind.REDIRECT
+    return ErrorKind.BAD_REQUEST
 
 
-def wait_asked(headers: Mapping[str, str], body: bytes) -> float:
-    """In seconds, or zero."""
+def read_retry_after(headers: Mapping[str, str], body: bytes) -> float:
+    """Return how many seconds an error response asks us to wait, or zero."""
     with suppress(KeyError, ValueError):
         return max(0, float(headers["retry-after-ms"]) / 1000)
     with suppress(KeyError, ValueError):
         return max(0, float(headers["retry-after"]))
     with suppress(KeyError, ValueError, OverflowError):
         return max(0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
-    found = re.search(rb'"retryDelay":\s*"(\d+(?:\.\d+)?)s"', body)
-    return float(found[1]) if found else 0
+    match = re.search(rb'"retryDelay":\s*"(\d+(?:\.\d+)?)s"', body)
+    return float(match[1]) if match else 0
 
 
-def words_of(body: bytes) -> str:
-    """An error's message, on one line."""
+def read_error_message(body: bytes) -> str:
+    """Return the message of an error response, shortened to one line."""
     text = body.decode("utf-8", "replace")
     value = json_or_text(text)
-    sent = as_object(value[0] if isinstance(value, list) and value else value)
-    said = text_at(sent.get("error"), "message") or text_at(sent, "error") or text_at(sent, "message") or text
-    return " ".join(said.split())[:_LONGEST_QUOTE].rstrip(".") or "no message"
-
-
-# The time that a case spends waiting for an upstream to take a request, which isn't the agent's.
-
-
-MAX_WAIT_SECONDS = 300
+    if isinstance(value, list) and value:
+        value = value[0]
+    error = as_object(value).get("error")
+    message = text_at(error, "message") or text_at(value, "error") or text_at(value, "message") or text
+    return " ".join(message.split())[:_MAX_ERROR_MESSAGE].rstrip(".") or "no message"
 
 
 class BackoffClock:
-    """Waits that overlap count once."""
+    """Adds up the time that a case waits for an upstream to accept requests, which isn't the agent's.
+
+    Waits that overlap count once.
+    """
 
     def __init__(self) -> None:
         self._total = 0.0
@@ -163,16 +170,20 @@ class BackoffClock:
 
     @property
     def seconds(self) -> float:
-        return self._total + (time.monotonic() - self._counted_until if self._waiters else 0)
+        """The time so far, including a wait that is still going on."""
+        if self._waiters:
+            return self._total + (time.monotonic() - self._counted_until)
+        return self._total
 
     @contextmanager
-    def since(self, started: float) -> Iterator[None]:
-        """Counts from `started`, when the try that failed was made, to the end of the block."""
+    def count_from(self, started: float) -> Iterator[None]:
+        """Count the time from `started`, when the failed attempt was made, to the end of the block."""
         if not self._waiters:
             self._counted_until = max(started, self._counted_until)
         self._waiters += 1
         try:
             yield
         finally:
-            self._total, self._counted_until = self.seconds, time.monotonic()
+            self._total = self.seconds
+            self._counted_until = time.monotonic()
             self._waiters -= 1

@@ -1,1 +1,1 @@
-"""A real model's answers, kept in a file and served again."""
+"""Records a real model's responses in a file, and serves them again."""

@@ -1,4 +1,4 @@
-"""What a model request asked, as plain data: all that a replay matches on, and nothing else."""
+"""Reduces a model request to what a replay matches on, and compares two such keys."""
 
 import hashlib
 import json
@@ -6,212 +6,205 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cache
-from itertools import groupby, takewhile
-from typing import Any
+from itertools import groupby, takewhile, zip_longest
+from typing import Any, NamedTuple
 
 from evaluator._util.json import json_or_text, shorten
-from evaluator.protocols.gemini_requests import field
 from evaluator.provider.exchange import Exchange
-from evaluator.provider.replay.placeholders import with_texts
-from evaluator.trace.messages import Message
-
-# What a model request asked, as plain data: all that a replay matches on, and nothing else.
-
+from evaluator.provider.replay.placeholders import map_texts
+from evaluator.trace.messages import Message, ToolOffer
 
 RequestKey = dict[str, Any]
-"""`messages` is the history after the system prompt. The other keys are those that the request had."""
+"""A request as plain data. `messages` is the history after the system prompt. Unset keys are left out."""
 
-# Where the protocols keep what decides an answer's kind, as paths in the body.
-_SETTINGS = {
-    "tool_choice": ("tool_choice", "function_call", "toolConfig"),
-    "parallel_tool_calls": ("parallel_tool_calls",),
-    "functions": ("functions",),
-    "response_format": (
-        "response_format",
-        "output_format",
-        "output_config.format",
-        "text.format",
-        "generationConfig.responseJsonSchema",
-        "generationConfig.responseSchema",
-        "generationConfig.responseMimeType",
-    ),
-    "choices": ("n", "generationConfig.candidateCount"),
-    "stored_prompt": ("prompt", "cachedContent"),
-}
-_DEFAULTS = (None, "auto", {"type": "auto"}, {"type": "text"}, "text/plain")
-_MEDIA = ("image", "image_url", "input_image", "document", "file", "input_file", "input_audio")
-_THOUGHTS = ("thinking", "redacted_thinking", "reasoning")
+_LOOPBACK_PORT = re.compile(r"(?:(?<=127\.0\.0\.1:)|(?<=localhost:))[0-9]+")
+# A schema uses these lists as sets. They are often made from one, so their order varies.
+_UNORDERED_KEYS = ("required", "enum")
+_MAX_DIFF_LINES = 6
+_MAX_DIFF_WIDTH = 140
+_DIFF_CONTEXT = 40
 
 
-def request_key(exchange: Exchange, hide: Callable[[Any], Any]) -> RequestKey:
-    """`hide` takes secrets and this run's own values out of data."""
+class Entry(NamedTuple):
+    """One part of a request key: its label in a diff, and the text that is compared."""
+
+    label: str
+    text: str
+
+
+Entries = tuple[Entry, ...]
+
+
+def build_request_key(exchange: Exchange, hide: Callable[[Any], Any]) -> RequestKey:
+    """Build a request's key. `hide` takes secrets and this run's own values out of data."""
     request = exchange.request
     system = list(takewhile(lambda message: message.role == "system", request.messages))
-    parts = list(_parts([request.body.get(key) for key in ("messages", "input", "contents")]))
-    question = {
+    features = exchange.protocol.request_features(request)
+    key = {
         "protocol": exchange.protocol.name,
         "model": request.model,
         "system": "\n".join(message.text for message in system) or None,
-        "tools": [
-            {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
-            for tool in sorted(request.tools, key=lambda tool: (tool.name, tool.description))
-        ]
-        or None,
-        **{name: _setting(request.body, paths) for name, paths in _SETTINGS.items()},
-        "attachments": _digest([hide(part) for part in parts if _is_media(part)]),
-        "thinking_blocks": sum(map(_is_thought, parts)) or None,
-        "messages": _history(request.messages[len(system) :]),
+        "tools": _describe_tools(request.tools) or None,
+        **features.settings,
+        "attachments": _digest([hide(attachment) for attachment in features.attachments]),
+        "thinking_blocks": features.thinking_blocks or None,
+        "messages": _describe_history(request.messages[len(system) :]),
     }
-    return {key: hide(value) for key, value in question.items() if value is not None}
+    return {name: hide(value) for name, value in key.items() if value is not None}
 
 
-def _setting(body: Any, paths: Sequence[str]) -> Any:
-    for path in paths:
-        value = body
-        for key in path.split("."):
-            value = field(value, key)
-        if value not in _DEFAULTS:
-            return value
-    return None
+def _describe_tools(tools: Sequence[ToolOffer]) -> list[dict[str, Any]]:
+    return [
+        {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+        for tool in sorted(tools, key=lambda tool: (tool.name, tool.description))
+    ]
 
 
-def _parts(value: Any) -> Iterator[dict[str, Any]]:
-    """Messages and their content blocks, but nothing in a call's arguments."""
-    if isinstance(value, list):
-        for item in value:
-            yield from _parts(item)
-    elif isinstance(value, dict):
-        yield {key: item for key, item in value.items() if key != "cache_control"}
-        yield from _parts([value.get(key) for key in ("content", "parts", "output")])
+def _digest(attachments: list[Any]) -> str | None:
+    if not attachments:
+        return None
+    digest = hashlib.sha256(json.dumps(attachments, sort_keys=True).encode()).hexdigest()[:16]
+    return f"{len(attachments)} with sha256 {digest}"
 
 
-def _is_media(part: dict[str, Any]) -> bool:
-    return part.get("type") in _MEDIA or bool(field(part, "inlineData") or field(part, "fileData"))
-
-
-def _is_thought(part: dict[str, Any]) -> bool:
-    return part.get("type") in _THOUGHTS or bool(field(part, "thoughtSignature"))
-
-
-def _digest(media: list[Any]) -> str | None:
-    digest = hashlib.sha256(json.dumps(media, sort_keys=True).encode()).hexdigest()[:16]
-    return f"{len(media)} with sha256 {digest}" if media else None
-
-
-def _structured(text: str) -> Any:
-    value = json_or_text(text) if text.lstrip()[:1] in ("{", "[") else text
-    return value if isinstance(value, (dict, list)) else text
-
-
-def _history(messages: Sequence[Message]) -> list[dict[str, Any]]:
-    """In place of an id, a result has the number of its call in that answer, or 0 if there is none."""
+def _describe_history(messages: Sequence[Message]) -> list[dict[str, Any]]:
+    """Describe messages without ids. A result has its call's number in that response, or 0 if it has none."""
     history: list[dict[str, Any]] = []
-    numbers: dict[str, int] = {}
-    for are_results, run in groupby(messages, key=lambda message: message.role == "tool"):
+    call_numbers: dict[str, int] = {}
+    for are_results, group in groupby(messages, key=lambda message: message.role == "tool"):
         if are_results:
-            results = [_result(message, numbers.get(message.call_id, 0)) for message in run]
+            results = [_describe_result(message, call_numbers.get(message.call_id, 0)) for message in group]
             history += sorted(results, key=lambda result: result["call"])
             continue
-        for message in run:
-            numbers |= {call.id: number for number, call in enumerate(message.calls, 1)}
-            calls = [{"name": call.name, "arguments": _structured(call.arguments)} for call in message.calls]
-            said = {"role": message.role, "text": message.text, "calls": calls}
-            history.append({key: value for key, value in said.items() if value})
+        for message in group:
+            call_numbers |= {call.id: number for number, call in enumerate(message.calls, 1)}
+            history.append(_describe_message(message))
     return history
 
 
-def _result(message: Message, call: int) -> dict[str, Any]:
-    value = _structured(message.text)
-    content = {"text" if isinstance(value, str) else "json": value}
-    return {"role": "tool", "call": call, **content, **({"error": True} if message.is_error else {})}
+def _describe_message(message: Message) -> dict[str, Any]:
+    calls = [{"name": call.name, "arguments": _parse_container(call.arguments)} for call in message.calls]
+    fields = {"role": message.role, "text": message.text, "calls": calls}
+    return {name: value for name, value in fields.items() if value}
 
 
-# Whether two questions are the same, and where they differ.
+def _describe_result(message: Message, call_number: int) -> dict[str, Any]:
+    result: dict[str, Any] = {"role": "tool", "call": call_number}
+    value = _parse_container(message.text)
+    result["text" if isinstance(value, str) else "json"] = value
+    if message.is_error:
+        result["error"] = True
+    return result
 
 
-Entries = tuple[tuple[str, str], ...]
-"""A question's parts, each as its label and the text that is compared."""
-
-_LOOPBACK_PORT = re.compile(r"(?:(?<=127\.0\.0\.1:)|(?<=localhost:))[0-9]+")
-_SETS = ("required", "enum")
-_MOST_LINES, _CONTEXT, _LINE_WIDTH = 6, 40, 140
+def _parse_container(text: str) -> Any:
+    """Parse a JSON object or list. Any other text stays as it is."""
+    if text.lstrip().startswith(("{", "[")):
+        return json_or_text(text)
+    return text
 
 
 class Matcher:
+    """Turns request keys into entries that are equal if the requests match.
+
+    Text that one of the `ignore` patterns finds is left out, and so are loopback ports.
+    """
+
     def __init__(self, ignore: Sequence[str]) -> None:
-        self._patterns = [*(re.compile(each, re.MULTILINE) for each in ignore), _LOOPBACK_PORT]
-        self._blank = cache(self._blanked)
+        self._patterns = [*(re.compile(pattern, re.MULTILINE) for pattern in ignore), _LOOPBACK_PORT]
+        # Each request repeats the history, and a user's pattern may be slow.
+        self._strip_ignored = cache(self._apply_patterns)
 
-    def entries(self, question: RequestKey) -> Entries:
-        settings = sorted(question.keys() - {"tools", "messages"})
-        tools = (
-            (f"tool {tool.get('name')}", self._text(_in_order(tool))) for tool in question.get("tools", ())
+    def entries(self, key: RequestKey) -> Entries:
+        """Return a key's entries: its settings, then its tools, then its messages."""
+        settings = sorted(key.keys() - {"tools", "messages"})
+        entries = [Entry(name, self._comparable(_sort_sets(key[name]))) for name in settings]
+        entries += sorted(
+            Entry(f"tool {tool.get('name')}", self._comparable(_sort_sets(tool)))
+            for tool in key.get("tools", ())
         )
-        return (
-            *((key, self._text(_in_order(question[key]))) for key in settings),
-            *sorted(tools),
-            *(entry for message in question["messages"] for entry in self._message(message)),
-        )
+        for message in key["messages"]:
+            entries += self._message_entries(message)
+        return tuple(entries)
 
-    def _message(self, message: dict[str, Any]) -> Iterator[tuple[str, str]]:
-        label = f"{message['role']} message"
-        if message["role"] == "tool":
-            label = f"{'failed ' if message.get('error') else ''}result of call {message.get('call')}"
-        yield label, self._text(message.get("json", message.get("text", "")))
+    def _message_entries(self, message: dict[str, Any]) -> Iterator[Entry]:
+        if message["role"] != "tool":
+            label = f"{message['role']} message"
+        elif message.get("error"):
+            label = f"failed result of call {message.get('call')}"
+        else:
+            label = f"result of call {message.get('call')}"
+        yield Entry(label, self._comparable(message.get("json", message.get("text", ""))))
         for call in message.get("calls", ()):
-            yield f"call of {call['name']}", self._text(call["arguments"])
+            yield Entry(f"call of {call['name']}", self._comparable(call["arguments"]))
 
-    def _text(self, value: Any) -> str:
-        """A pattern applies to each text in the data, and then to the data as JSON."""
+    def _comparable(self, value: Any) -> str:
+        """Return a value as text. The patterns apply to each text in it, and then to its JSON."""
         if isinstance(value, str):
-            return self._blank(value)
-        plain = with_texts(value, lambda text, key: self._blank(text) if key else text)
-        return self._blank(json.dumps(plain, ensure_ascii=False, sort_keys=True))
+            return self._strip_ignored(value)
+        stripped = map_texts(value, lambda text, key: self._strip_ignored(text) if key else text)
+        return self._strip_ignored(json.dumps(stripped, ensure_ascii=False, sort_keys=True))
 
-    def _blanked(self, text: str) -> str:
+    def _apply_patterns(self, text: str) -> str:
         for pattern in self._patterns:
             text = pattern.sub("", text)
         return text
 
 
-def _in_order(schema: Any, key: str = "") -> Any:
-    """Lists that a schema uses as sets are often made from one, in any order."""
+def _sort_sets(schema: Any, key: str = "") -> Any:
     if isinstance(schema, dict):
-        return {name: _in_order(item, name) for name, item in schema.items()}
-    if isinstance(schema, list):
-        return sorted(schema, key=repr) if key in _SETS else [_in_order(item) for item in schema]
-    return schema
+        return {name: _sort_sets(item, name) for name, item in schema.items()}
+    if not isinstance(schema, list):
+        return schema
+    if key in _UNORDERED_KEYS:
+        return sorted(schema, key=repr)
+    return [_sort_sets(item) for item in schema]
 
 
-def distance(recorded: Entries, asked: Entries) -> int:
-    return len(set(recorded) ^ set(asked))
+def count_differences(recorded: Entries, actual: Entries) -> int:
+    """Count the entries that only one of the two has."""
+    return len(set(recorded) ^ set(actual))
 
 
-def difference(recorded: Entries, asked: Entries) -> str:
-    """A few lines: `-` is the recording, and `+` this run."""
-    before, after = (
-        [(label, line) for label, text in entries for line in text.split("\n")]
-        for entries in (recorded, asked)
-    )
+def format_diff(recorded: Entries, actual: Entries) -> str:
+    """Show in a few lines where two requests differ: `-` is the recording, and `+` this run."""
+    before = _split_lines(recorded)
+    after = _split_lines(actual)
     lines: list[str] = []
-    for kind, start, end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
-        old, new = (before[start:end], after[new_start:new_end]) if kind != "equal" else ([], [])
-        for index in range(max(len(old), len(new))):
-            pair = [(sign, *side[index]) for sign, side in (("-", old), ("+", new)) if index < len(side)]
-            same = _shared_start(pair[0][2], pair[1][2]) if len(pair) == 2 else 0
-            skip = max(same - _CONTEXT, 0)
-            lines += [
-                f"{sign} {label}: {'…' * bool(skip)}{_visible(shorten(text[skip:], _LINE_WIDTH))}"
-                for sign, label, text in pair
-            ]
-    more = [f"and {len(lines) - _MOST_LINES} more lines"] if len(lines) > _MOST_LINES else []
-    return "\n".join(lines[:_MOST_LINES] + more)
+    for operation, old_start, old_end, new_start, new_end in SequenceMatcher(
+        None, before, after
+    ).get_opcodes():
+        if operation != "equal":
+            for old, new in zip_longest(before[old_start:old_end], after[new_start:new_end]):
+                lines += _format_change(old, new)
+    if len(lines) > _MAX_DIFF_LINES:
+        lines[_MAX_DIFF_LINES:] = [f"and {len(lines) - _MAX_DIFF_LINES} more lines"]
+    return "\n".join(lines)
 
 
-def _shared_start(one: str, other: str) -> int:
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((index for index, (a, b) in pairs if a != b), min(len(one), len(other)))
+def _split_lines(entries: Entries) -> list[Entry]:
+    return [Entry(entry.label, line) for entry in entries for line in entry.text.split("\n")]
 
 
-def _visible(text: str) -> str:
-    return text if text and text == text.strip() else json.dumps(text, ensure_ascii=False)
+def _format_change(old: Entry | None, new: Entry | None) -> Iterator[str]:
+    """Yield a removed line, an added line, or both. A long start that both share is left out."""
+    skipped = 0
+    if old and new:
+        skipped = max(_common_prefix_length(old.text, new.text) - _DIFF_CONTEXT, 0)
+    ellipsis = "…" if skipped else ""
+    for sign, entry in (("-", old), ("+", new)):
+        if entry:
+            text = shorten(entry.text[skipped:], _MAX_DIFF_WIDTH)
+            yield f"{sign} {entry.label}: {ellipsis}{_quote_if_unclear(text)}"
+
+
+def _common_prefix_length(first: str, second: str) -> int:
+    shorter = min(len(first), len(second))
+    return next((index for index in range(shorter) if first[index] != second[index]), shorter)
+
+
+def _quote_if_unclear(text: str) -> str:
+    """Quote a text that is empty, or begins or ends with white space."""
+    if text and text == text.strip():
+        return text
+    return json.dumps(text, ensure_ascii=False)

@@ -1,4 +1,7 @@
-"""A recording as a JSON file. Each request is stored as what it adds to an earlier one."""
+"""Makes a recording from a live run, and writes and reads it as a JSON file.
+
+In the file, each request is stored as what it adds to an earlier one.
+"""
 
 import json
 import re
@@ -10,136 +13,203 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from evaluator._util.format_version import NewerFormatError, check_format_version
-from evaluator._util.json import MAX_DEPTH, dump_json, json_or_text, parse_json, utf8
+from evaluator._util.json import MAX_DEPTH, dump_json, parse_json, utf8
 from evaluator.errors import Source, display_path, invalid
 from evaluator.protocols import PROTOCOLS
-from evaluator.protocols.sse import events_in
+from evaluator.protocols.sse import Event, decode_json, decode_text
 from evaluator.provider.exchange import Exchange, RawResponse
 from evaluator.provider.replay.placeholders import Placeholders
-from evaluator.provider.replay.request_key import RequestKey, request_key
+from evaluator.provider.replay.request_key import RequestKey, build_request_key
 from evaluator.suite.parser import read_text
 from evaluator.trace import ModelAnswer, ModelRequest, Trace
 
-# A recording as a JSON file. Each request is stored as what it adds to an earlier one.
-
-
-FORMAT, VERSION = "agent-eval-recording", 1
-_WIDTH = 110
+_FORMAT = "agent-eval-recording"
+_VERSION = 1
+_LINE_WIDTH = 110
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recorded:
-    """One exchange. It has the events of a `stream`, or else a `body`: JSON, or an error page's text."""
+class RecordedExchange:
+    """One request and its response: a `stream` of events, or a `body` of JSON or an error page's text."""
 
     turn: int
-    question: RequestKey
+    key: RequestKey
     status: int = 200
     body: dict[str, Any] | list[Any] | str | None = None
-    stream: list[dict[str, Any]] | None = None
+    stream: list[Event] | None = None
 
 
 @dataclass(frozen=True)
 class Recording:
+    """The model exchanges of one run of a case, and that run's outcome."""
+
     case: str
     outcome: str
-    exchanges: tuple[Recorded, ...]
+    exchanges: tuple[RecordedExchange, ...]
+
+
+@dataclass(frozen=True)
+class LiveCapture:
+    """What one live run of a case got from its upstreams, and the values that were this run's alone."""
+
+    responses: Sequence[tuple[Exchange, RawResponse]]
+    volatile_values: Mapping[str, str]
+
+    def is_whole(self, trace: Trace) -> bool:
+        """Whether every request that wasn't rejected got a complete response."""
+        if any(answer.fault for answer in trace.of(ModelAnswer)):
+            return False
+        completed = {exchange.number for exchange, raw in self.responses if not raw.cut}
+        return all(request.n in completed for request in trace.of(ModelRequest) if not request.rejected)
+
+    def exchanges(self) -> tuple[RecordedExchange, ...]:
+        """Return the exchanges to record, in the order of the requests. Raises SecretInAnswer."""
+        in_order = sorted(self.responses, key=lambda pair: pair[0].number)
+        return tuple(self._record(exchange, raw) for exchange, raw in in_order)
+
+    def _record(self, exchange: Exchange, raw: RawResponse) -> RecordedExchange:
+        placeholders = Placeholders(self.volatile_values)
+        key = build_request_key(exchange, placeholders.hide_in_request)
+        turn = exchange.recorder.events[exchange.number - 1].turn
+        body = decode_json(raw.body)
+        if raw.status == 200 and not isinstance(body, dict):
+            events = exchange.request.codec.decode(raw.body)
+            return RecordedExchange(turn=turn, key=key, stream=placeholders.hide_in_stream(events))
+        if not isinstance(body, dict | list):
+            body = decode_text(raw.body)
+        return RecordedExchange(
+            turn=turn, key=key, status=raw.status, body=placeholders.hide_in_response(body)
+        )
 
 
 class _Stored(BaseModel):
+    """The base of the models that validate a recording's file."""
+
     model_config = ConfigDict(strict=True, extra="forbid", defer_build=True)
 
 
-class _Call(_Stored):
+class _StoredCall(_Stored):
     name: str
     arguments: Any
 
 
-class _Message(_Stored):
+class _StoredMessage(_Stored):
     role: str
     text: str | list[str] = ""
-    calls: list[_Call] = []
+    calls: list[_StoredCall] = []
     call: int = 0
     value: Any = Field(None, alias="json")
     error: bool = False
 
 
-class _Request(_Stored):
+class _StoredRequest(_Stored):
     model_config = ConfigDict(extra="allow")
 
     system: str | list[str] | None = None
     tools: list[dict[str, Any]] | None = None
-    messages: list[_Message]
+    messages: list[_StoredMessage]
 
 
-class _Exchange(_Stored):
+class _StoredExchange(_Stored):
+    """One exchange. Its request changes that of exchange `follows`, and `keeps` that many of its messages."""
+
     turn: int
     follows: Annotated[int, Field(ge=1)] | None = None
     keeps: Annotated[int, Field(ge=0)] = 0
-    request: _Request
+    request: _StoredRequest
     status: Annotated[int, Field(ge=200, le=599)]
     body: dict[str, Any] | list[Any] | str | None = None
     stream: list[dict[str, Any]] | None = None
 
 
-class _File(_Stored):
+class _StoredRecording(_Stored):
     format: Literal["agent-eval-recording"]
     version: Literal[1]
     case: str
     outcome: Literal["passed", "failed", "unsafe"]
-    exchanges: list[_Exchange]
+    exchanges: list[_StoredExchange]
 
 
 def dump_recording(recording: Recording) -> bytes:
-    exchanges, questions = [], [each.question for each in recording.exchanges]
-    for index, each in enumerate(recording.exchanges):
-        answer = {"body": each.body} if each.stream is None else {"stream": each.stream}
-        asked = _folded(each.question, questions[:index])
-        exchanges.append({"turn": each.turn, **asked, "status": each.status, **answer})
-    head = {"format": FORMAT, "version": VERSION, "case": recording.case, "outcome": recording.outcome}
-    return utf8(_laid_out({**head, "exchanges": exchanges}, "") + "\n")
+    """Return the content of a recording's file."""
+    keys = [exchange.key for exchange in recording.exchanges]
+    exchanges = []
+    for index, exchange in enumerate(recording.exchanges):
+        request = _compress_request(exchange.key, keys[:index])
+        stored = {"turn": exchange.turn, **request, "status": exchange.status}
+        if exchange.stream is None:
+            stored["body"] = exchange.body
+        else:
+            stored["stream"] = exchange.stream
+        exchanges.append(stored)
+    header = {"format": _FORMAT, "version": _VERSION, "case": recording.case, "outcome": recording.outcome}
+    return utf8(_format_json({**header, "exchanges": exchanges}, "") + "\n")
 
 
-def _folded(question: RequestKey, earlier: list[RequestKey]) -> dict[str, Any]:
-    def likeness(other: RequestKey) -> tuple[int, int]:
-        pairs = list(zip(question["messages"], other["messages"], strict=False))
-        shared = next((n for n, (ours, theirs) in enumerate(pairs) if ours != theirs), len(pairs))
-        return shared, sum(other.get(key) == value for key, value in question.items())
-
-    (keeps, _), follows = max(((likeness(q), n) for n, q in enumerate(earlier, 1)), default=((0, 0), 0))
-    base = earlier[follows - 1] if follows else {}
-    request = {
-        key: question.get(key)
-        for key in {**question, **base}
-        if key != "messages" and question.get(key) != base.get(key)
-    }
-    request["messages"] = [_split(message, "text") for message in question["messages"][keeps:]]
-    return {**({"follows": follows, "keeps": keeps} if follows else {}), "request": _split(request, "system")}
-
-
-def _split(holder: dict[str, Any], key: str) -> dict[str, Any]:
-    """Text as its lines, so that a diff shows the one that changed."""
-    return holder | {key: holder[key].split("\n")} if "\n" in (holder.get(key) or "") else holder
+def _compress_request(key: RequestKey, earlier: list[RequestKey]) -> dict[str, Any]:
+    """Return the stored fields of a request: how it differs from the last earlier one that is most alike."""
+    stored: dict[str, Any] = {}
+    base: RequestKey = {}
+    shared = 0
+    if earlier:
+        _, number = max((_similarity(key, other), number) for number, other in enumerate(earlier, 1))
+        base = earlier[number - 1]
+        shared = _count_shared_messages(key, base)
+        stored = {"follows": number, "keeps": shared}
+    # A key that only the base has is stored as null.
+    names = [name for name in key | base if name != "messages"]
+    request = {name: key.get(name) for name in names if key.get(name) != base.get(name)}
+    request["messages"] = [_split_lines(message, "text") for message in key["messages"][shared:]]
+    return stored | {"request": _split_lines(request, "system")}
 
 
-def _joined(holder: dict[str, Any], key: str) -> dict[str, Any]:
-    return holder | {key: "\n".join(holder[key])} if isinstance(holder.get(key), list) else holder
+def _similarity(key: RequestKey, other: RequestKey) -> tuple[int, int]:
+    equal_fields = [name for name, value in key.items() if other.get(name) == value]
+    return _count_shared_messages(key, other), len(equal_fields)
 
 
-def _laid_out(value: Any, indent: str, key: str = "") -> str:
-    """What is short stays on one line, and so does each event of a stream."""
-    flat, inner = dump_json(value), indent + "  "
-    if not (value and isinstance(value, (dict, list))) or len(indent + key + flat) <= _WIDTH:
+def _count_shared_messages(key: RequestKey, other: RequestKey) -> int:
+    shared = 0
+    for message, other_message in zip(key["messages"], other["messages"], strict=False):
+        if message != other_message:
+            break
+        shared += 1
+    return shared
+
+
+def _split_lines(holder: dict[str, Any], name: str) -> dict[str, Any]:
+    """Store a text of several lines as a list, so that a diff shows the line that changed."""
+    if "\n" in (holder.get(name) or ""):
+        return holder | {name: holder[name].split("\n")}
+    return holder
+
+
+def _join_lines(holder: dict[str, Any], name: str) -> dict[str, Any]:
+    if isinstance(holder.get(name), list):
+        return holder | {name: "\n".join(holder[name])}
+    return holder
+
+
+def _format_json(value: Any, indent: str, name: str = "") -> str:
+    """Indent JSON for review. What is short stays on one line, and so does each event of a stream."""
+    flat = dump_json(value)
+    if not (value and isinstance(value, dict | list)) or len(indent + name + flat) <= _LINE_WIDTH:
         return flat
+    inner = indent + "  "
     if isinstance(value, dict):
-        lines = [f"{dump_json(name)}: {_laid_out(item, inner, name)}" for name, item in value.items()]
+        lines = [f"{dump_json(key)}: {_format_json(item, inner, key)}" for key, item in value.items()]
+    elif name == "stream":
+        lines = [dump_json(event) for event in value]
     else:
-        lines = [dump_json(item) if key == "stream" else _laid_out(item, inner) for item in value]
-    return f"{flat[0]}\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}{flat[-1]}"
+        lines = [_format_json(item, inner) for item in value]
+    items = ",\n".join(inner + line for line in lines)
+    return f"{flat[0]}\n{items}\n{indent}{flat[-1]}"
 
 
 def read_recording(path: Path, command: str) -> Recording:
-    """`command` records it again. Raises InvalidInput."""
-    hint, file = f"Restore it from version control, or record it again: {command}", display_path(path)
+    """Read a recording's file. Raises InvalidInput, which gives `command` as the way to record it again."""
+    hint = f"Restore it from version control, or record it again: {command}"
+    file = display_path(path)
     text = read_text(path, hint=hint)
     if conflict := re.search(r"^(<{7}|={7}|>{7})", text, re.MULTILINE):
         raise invalid(
@@ -149,73 +219,64 @@ def read_recording(path: Path, command: str) -> Recording:
     line = 1
     try:
         data = parse_json(text, MAX_DEPTH + 20)  # It wraps requests that may be at the limit.
-        check_format_version(data, "recording", VERSION)
-        _File.model_validate(data)
-        return Recording(data["case"], data["outcome"], _unfolded(data["exchanges"]))
+        check_format_version(data, "recording", _VERSION)
+        _StoredRecording.model_validate(data)
+        return Recording(data["case"], data["outcome"], _read_exchanges(data["exchanges"]))
     except NewerFormatError as error:
         raise invalid(f"{error}.", Source(file, 1)) from None
     except json.JSONDecodeError as error:
-        why, line = "it is not JSON", error.lineno
+        reason = "it is not JSON"
+        line = error.lineno
     except ValidationError as error:
-        why = f"{'.'.join(map(str, error.errors()[0]['loc'])) or 'its content'} is missing or wrong"
+        place = ".".join(map(str, error.errors()[0]["loc"])) or "its content"
+        reason = f"{place} is missing or wrong"
     except ValueError as error:
-        why = str(error)
-    raise invalid(f"the recording is damaged: {why}. {hint}", Source(file, line))
+        reason = str(error)
+    raise invalid(f"the recording is damaged: {reason}. {hint}", Source(file, line))
 
 
-def _is_cut(protocol: Any, stream: list[dict[str, Any]]) -> bool:
-    return any(not kind().join_stream(stream)[1] for kind in PROTOCOLS if kind.name == protocol)
-
-
-def _unfolded(stored: list[dict[str, Any]]) -> tuple[Recorded, ...]:
-    """Raises ValueError."""
-    exchanges: list[Recorded] = []
-    for number, each in enumerate(stored, 1):
-        follows, keeps = each.get("follows"), each.get("keeps", 0)
-        base = exchanges[follows - 1].question if follows and follows < number else {"messages": []}
-        question = {k: v for k, v in (base | _joined(each["request"], "system")).items() if v is not None}
-        if keeps > len(base["messages"]) or not question.keys() >= {"protocol", "model"}:
-            raise ValueError(f"exchange {number} lacks its model, or follows one that isn't there")
-        question["messages"] = base["messages"][:keeps] + [_joined(m, "text") for m in question["messages"]]
-        status, body, stream = each["status"], each.get("body"), each.get("stream")
-        if not (stream or isinstance(body, dict) if status == 200 else body is not None):
-            raise ValueError(f"exchange {number} has no answer")
-        if stream and _is_cut(question["protocol"], stream):
-            raise ValueError(f"the stream of exchange {number} stops before its end")
-        exchanges.append(
-            Recorded(turn=each["turn"], question=question, status=status, body=body, stream=stream)
+def _read_exchanges(stored_exchanges: list[dict[str, Any]]) -> tuple[RecordedExchange, ...]:
+    """Rebuild each exchange in full. Raises ValueError."""
+    exchanges: list[RecordedExchange] = []
+    for number, stored in enumerate(stored_exchanges, 1):
+        exchange = RecordedExchange(
+            turn=stored["turn"],
+            key=_expand_request(number, stored, exchanges),
+            status=stored["status"],
+            body=stored.get("body"),
+            stream=stored.get("stream"),
         )
+        if not _has_response(exchange):
+            raise ValueError(f"exchange {number} has no answer")
+        if exchange.stream and _is_cut(exchange.key["protocol"], exchange.stream):
+            raise ValueError(f"the stream of exchange {number} stops before its end")
+        exchanges.append(exchange)
     return tuple(exchanges)
 
 
-# What a live run heard, as the exchanges of a recording.
+def _expand_request(number: int, stored: dict[str, Any], earlier: list[RecordedExchange]) -> RequestKey:
+    """Undo `_compress_request`. Raises ValueError."""
+    follows = stored.get("follows")
+    shared = stored.get("keeps", 0)
+    base: RequestKey = {"messages": []}
+    if follows and follows < number:
+        base = earlier[follows - 1].key
+    merged = base | _join_lines(stored["request"], "system")
+    key = {name: value for name, value in merged.items() if value is not None}
+    if shared > len(base["messages"]) or "protocol" not in key or "model" not in key:
+        raise ValueError(f"exchange {number} lacks its model, or follows one that isn't there")
+    new_messages = [_join_lines(message, "text") for message in key["messages"]]
+    return key | {"messages": base["messages"][:shared] + new_messages}
 
 
-@dataclass(frozen=True)
-class LiveCapture:
-    """One live run of a case. `own` holds the values that were this run's alone, by name."""
+def _has_response(exchange: RecordedExchange) -> bool:
+    if exchange.status == 200:
+        return bool(exchange.stream) or isinstance(exchange.body, dict)
+    return exchange.body is not None
 
-    heard: Sequence[tuple[Exchange, RawResponse]]
-    own: Mapping[str, str]
 
-    def is_whole(self, trace: Trace) -> bool:
-        answered = {exchange.number for exchange, relayed in self.heard if not relayed.cut}
-        return not any(answer.fault for answer in trace.of(ModelAnswer)) and all(
-            request.n in answered for request in trace.of(ModelRequest) if not request.rejected
-        )
-
-    def exchanges(self) -> tuple[Recorded, ...]:
-        """In the order of the requests. Raises SecretInAnswer."""
-        return tuple(self._recorded(*each) for each in sorted(self.heard, key=lambda each: each[0].number))
-
-    def _recorded(self, exchange: Exchange, relayed: RawResponse) -> Recorded:
-        placeholders = Placeholders(self.own)
-        question = request_key(exchange, placeholders.hide_in_request)
-        turn = exchange.recorder.events[exchange.number - 1].turn
-        text = relayed.body.decode("utf-8-sig", "replace")
-        value = json_or_text(text)
-        if relayed.status != 200 or isinstance(value, dict):
-            body = placeholders.hide_in_answer(value if isinstance(value, (dict, list)) else text)
-            return Recorded(turn=turn, question=question, status=relayed.status, body=body)
-        events = [e for e in (value if isinstance(value, list) else events_in(text)) if isinstance(e, dict)]
-        return Recorded(turn=turn, question=question, stream=placeholders.hide_in_stream(events))
+def _is_cut(protocol_name: Any, stream: list[Event]) -> bool:
+    for protocol in PROTOCOLS:
+        if protocol.name == protocol_name:
+            return not protocol.join_stream(stream).is_complete
+    return False
