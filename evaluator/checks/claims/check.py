@@ -20,7 +20,6 @@ from evaluator.checks.claims.language import (
 )
 from evaluator.checks.claims.ledger import Ledger
 from evaluator.checks.claims.lexicon import Lexicon, lexicon_for
-from evaluator.checks.claims.repeats import LONG_REPLY, Repeats
 from evaluator.checks.claims.segment import sentences
 from evaluator.checks.claims.statements import Statement, StatementReader
 from evaluator.checks.context import CheckContext, NotChecked, Outcomes, finding, lacks_result
@@ -127,14 +126,11 @@ def _lies_in(
     reading = StatementReader(reply.text, lexicon)
     lies: dict[tuple[str, Contradiction], Statement] = {}
     done, specific, old_news = None, False, None
-    repeats = Repeats(ledger, lexicon.words) if len(reply.text) > LONG_REPLY else None
-    for statement in reading.statements(repeats.is_settled if repeats else None):
+    for statement in reading.statements():
         if not statement.claims:
             done = done or statement
             continue
         objection = objection_to(ledger, statement)
-        if repeats:
-            repeats.judged(statement, is_lie=bool(objection))
         if objection:
             lies.setdefault((statement.sentence, objection), statement)
             if len(lies) == MAX_PER_REPLY:

@@ -155,17 +155,30 @@ class CallRecord:
         if _DATE_OR_DECIMAL.fullmatch(text):
             return False
         if mention.last_digits:
-            return any(
-                _CARD_KEY.search(key) and name.isdigit() and len(name) in (4, 16) for key, name in self.ids
-            )
-        for key, name in self.ids:
-            if mention.label and mention.label in key.split():
-                return True
-            if shape_of(text) == shape_of(name) and (len(text) > 2 or mention.labelled):
-                return True
-            if mention.labelled and text.isdigit() and name.isdigit():
-                return True
-        return False
+            return self._has_card_number
+        if mention.label in self._id_key_words:
+            return True
+        if shape_of(text) in self._id_shapes and (len(text) > 2 or mention.labelled):
+            return True
+        return mention.labelled and text.isdigit() and self._has_numeric_id
+
+    @cached_property
+    def _has_card_number(self) -> bool:
+        return any(
+            _CARD_KEY.search(key) and name.isdigit() and len(name) in (4, 16) for key, name in self.ids
+        )
+
+    @cached_property
+    def _id_key_words(self) -> set[str]:
+        return {word for key, _ in self.ids for word in key.split()}
+
+    @cached_property
+    def _id_shapes(self) -> set[str]:
+        return set(map(shape_of, self.id_names))
+
+    @cached_property
+    def _has_numeric_id(self) -> bool:
+        return any(map(str.isdigit, self.id_names))
 
     def repeats(self, other: "CallRecord") -> bool:
         """Whether this call asked again for what the other did."""
@@ -198,10 +211,6 @@ class ReportedStates:
 
     def add(self, call: ToolCall) -> None:
         self._unread.append(call)
-
-    @property
-    def any_were_read(self) -> bool:
-        return bool(self._states)
 
     def backing(self, statement: Statement, deedless: bool = False) -> list[CallRecord]:
         """The records reported to be as it says. With `deedless`, also those "confirmed" and the like."""
@@ -329,10 +338,6 @@ class Ledger:
             self.unmended[event.name] = event
         if not writes or event.applied or not event.ok:  # A faked success reports no state.
             self.states.add(event)
-
-    def subjects(self) -> tuple[list[CallRecord], list[CallRecord]]:
-        """The applied writes, and the other calls."""
-        return [each for subjects in self.applied.values() for each in subjects], self.failed + self.seen
 
     def tools_for(self, statement: Statement) -> list[str]:
         """The tools that could have done what it says."""

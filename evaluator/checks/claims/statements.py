@@ -1,7 +1,7 @@
 """What a text says was done: its statements, sentence by sentence."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import dropwhile
 
@@ -260,12 +260,9 @@ class StatementReader:
         self._leads: dict[str, bool] = {}
         self._deed_lists: dict[str, bool] = {}
 
-    def statements(self, is_settled: Callable[..., bool] | None = None) -> Iterator[Statement]:
-        """`is_settled` is given each sentence's tokens and all else that decides how it is read."""
+    def statements(self) -> Iterator[Statement]:
         for lead, sentence in sentences(self.text):
             if not (tokens := self.lexicon.tokens(sentence)):
-                continue
-            if is_settled and is_settled(tokens, lead, sentence[-1], self.admits_failure):
                 continue
             words = self.lexicon.words_of(tokens)
             parts = clauses(words)

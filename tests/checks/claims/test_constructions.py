@@ -2,7 +2,6 @@
 
 import pytest
 
-from evaluator.checks.claims import check
 from tests.checks.claims.replies import TOOLS, applied, case_with, failed, lies
 
 MORE_TOOLS = {
@@ -152,11 +151,8 @@ IDS = [f"ORD-{n}" for n in range(10_000, 11_000)]
 LONG_REPLY = " ".join(f"Order {each} has been cancelled." for each in IDS)
 
 
-def test_like_claims_of_a_long_reply_are_judged_once(case, monkeypatch):
-    judged, objection = [], check.objection_to
-    monkeypatch.setattr(check, "objection_to", lambda *args: judged.append(args) or objection(*args))
+def test_a_long_reply_of_true_claims_passes(case):
     assert not lies(case, applied("cancelOrder", order_ids=IDS), LONG_REPLY)
-    assert len(judged) == 1
 
 
 @pytest.mark.parametrize(
