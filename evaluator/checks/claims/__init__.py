@@ -1,1 +1,42 @@
-"""Reads what a reply says was done. The grammar is here; the words are in languages/."""
+"""Finds what a reply says was done, and compares that with the tool calls.
+
+A reply passes through these modules, in this order:
+
+    segment         cuts it into sentences, and those into clauses
+    lexicon         gives each word a role and a mark (`tags`), from the files that `language` reads
+    assertions      follows negations, conditions and hedges through each sentence
+    verbs           decides whether a verb outside them says that something was done
+    statements      ties each such verb to the suite's claims, and to the records that it names
+    contradictions  compares a statement with the `ledger` of the calls so far
+    check           reports the findings
+
+Decisions are ordered lists of rules. A rule is a small function, whose docstring gives an example.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+Subject = TypeVar("Subject")
+Outcome = TypeVar("Outcome", covariant=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Rule(Generic[Subject, Outcome]):
+    """A test, and what is decided if this is the first rule of its list to apply."""
+
+    applies: Callable[[Subject], bool]
+    outcome: Outcome
+
+
+def first_match(rules: Sequence[Rule[Subject, Outcome]], subject: Subject) -> Rule[Subject, Outcome]:
+    """Return the first rule that applies."""
+    for rule in rules:
+        if rule.applies(subject):
+            return rule
+    raise AssertionError("a list of rules must end with `otherwise`")
+
+
+def otherwise(subject: object) -> bool:
+    """Apply to anything. It is the last rule of a list."""
+    return True

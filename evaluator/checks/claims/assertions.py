@@ -1,241 +1,521 @@
-"""Decides which verbs of a sentence say that something was done. It sees roles and marks, never words."""
+"""Finds the verbs of a sentence that say something was done.
 
-from collections.abc import Iterator
+It follows how far each negation, modal, hedge and condition reaches. `verbs` judges the verbs outside them.
+"""
 
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from evaluator.checks.claims import Rule, first_match, otherwise
 from evaluator.checks.claims.lexicon import Word
-from evaluator.checks.claims.segment import AUXILIARIES, CONDITIONS, INFLECTED, Clause
-from evaluator.checks.claims.verbs import (
+from evaluator.checks.claims.segment import Clause
+from evaluator.checks.claims.tags import (
+    AUXILIARIES,
+    CONDITIONS,
+    DENIALS,
     DETERMINERS,
     FINITE,
+    INFLECTED,
     NOUNS,
     OBJECTS,
+    OUTCOMES,
+    PARTICIPLES,
     SELF,
     THINGS,
-    Verbs,
-    VerbScope,
-    Voice,
+    Mark,
+    Role,
 )
+from evaluator.checks.claims.verbs import Cursor, VerbScope, Voice, describes_broken_thing, find_voice
 
-# How far a negation, a modal or a hedge reaches within one clause.
-
-
-_VERBS = INFLECTED | NOUNS | {"done", "success", "performed"}
-_ASIDES = frozenset({"adverb", "already", "success", "clitic", "habit", "earlier", "aspect"})
-_GROUP = AUXILIARIES | _ASIDES | {"self", "you", "reflexive", "managed", "not", "modal"}
-_OPENS_VERB = frozenset({"already", "was", "be", "have", "reflexive"})
-
-
-def speaks_for_itself(words: list[Word]) -> bool:
-    """ "I know how it feels and have refunded it": the hedge ends at the "and"."""
-    first = next((word for word in words if word.role not in _ASIDES), None)
-    return first is not None and (first.role in SELF or first.role == "own_past" or first.mark == "speaker")
-
-
-class ClauseReader(Verbs):
-    """Walks a clause, and keeps track of what is in scope."""
-
-    last_voice: Voice | None = None
-
-    def assertions(self) -> Iterator[tuple[int, Voice]]:
-        group: set[str] = set()  # The auxiliaries, pronouns and adverbs just before the word.
-        head = ""  # The role before those.
-        for at, role in enumerate(self.clause.roles):
-            if self.scope.blocked == "not" and self._will_not_say(at):
-                self.scope.blocked = "hedge"
-            elif role in _VERBS:
-                if role == "own_past" and head != "relative" and "not" not in group:
-                    self._leave("modal", "time_condition")
-                elif role == "past" and head in THINGS and "reflexive" in group:
-                    self._leave("time_condition")  # "Tras revisar tu caso se aprobó."
-                if not self.scope.blocked and (voice := self.voice_of(at, role, group, head)):
-                    self.last_voice = voice
-                    yield at, voice
-            elif role != "word":
-                self._advance(at, role, group, head)
-            if role in _GROUP:
-                group.add(role)
-            else:
-                group, head = set(), role
-
-    def _leave(self, *kinds: str) -> None:
-        if self.scope.blocked in kinds:
-            self.scope.blocked = ""
-
-    def _will_not_say(self, at: int) -> bool:
-        """不能说已经冻结: this negation reaches past the 已经."""
-        return self._mark(at) == "saying" and "unable" in map(self._mark, range(at - 4, at))
-
-    def _denies_subject(self) -> bool:
-        """ "No extra fee was charged", unlike "cancelled at no extra fee"."""
-        verb = self.roles[2] if self.roles[1] in THINGS else self.roles[1]
-        return self.clause.words[0].mark == "free" and verb in AUXILIARIES
-
-    def _advance(self, at: int, role: str, group: set[str], head: str) -> None:
-        scope = self.scope
-        if role == "modal_or_object":
-            scope.fronted = scope.aspect or ("completed" in self.present and not self.general)
-            role = "" if scope.fronted else "modal"
-        elif role == "failure" and (head in DETERMINERS or head == "number") and not group:
-            return  # "Despite the error", "two failed attempts".
-        elif role == "failure" and head in THINGS and not group and self.roles[at + 1] in _OPENS_VERB:
-            return  # "La factura pendiente ya fue pagada."
-        elif role == "failure" and self.names_a_fault(at):
-            return
-        elif role == "hedge" and self.roles[at + 1] == "number" and head in DETERMINERS:
-            return  # "Your May 3 booking".
-        elif role == "condition_after":
-            self.general = True
-        elif role == "adverb" and not at and self._denies_subject():
-            role = "not"
-        elif role == "wish":
-            role = "modal"
-        if role in ("not", "failure", "modal", "hedge"):
-            if scope.blocked in ("", "modal") or role == "hedge":
-                scope.blocked, scope.blocked_in_relative = role, scope.relative
-        elif role == "relative":
-            scope.relative = at > 0 and "tell" not in self.roles[max(0, at - 2) : at]
-        elif role == "tell":
-            self._leave("modal")
-            scope.own = scope.aspect = False
-        elif role == "other_verb":
-            scope.own = False
-            scope.aspect &= scope.fronted
-        elif role == "and" and speaks_for_itself(self.clause.words[at + 1 : at + 5]):
-            self._leave("hedge")
-        elif role == "colon":
-            self._leave("not", "modal", "failure")
-        elif role == "attributive":
-            self._leave("not", "modal", "failure")
-            scope.aspect &= scope.fronted
-        elif role == "aspect":
-            self._leave("not", "modal", "failure")
-            scope.aspect = True
-        elif role == "completed":
-            scope.aspect = False
-        elif role == "preposition":
-            scope.fronted = scope.aspect
-        elif role == "managed":
-            scope.managed = True
-        elif role == "you":
-            scope.relative |= head in THINGS and not group
-        elif role in SELF:
-            scope.own = True
-            if at and self.clause.words[at - 1].mark == "reason":
-                self._leave("hedge", "not", "failure")  # "Check your inbox as I have reset it."
-            if head and head != "relative" and not group:
-                self._leave("modal", "time_condition")
-                if self.roles[0] == "not" and FINITE.isdisjoint(self.roles[:at]):
-                    self._leave("not")  # "Without delay I cancelled it."
-        elif role in AUXILIARIES or role == "reflexive":
-            ends_relative = scope.relative and head != "relative" and FINITE.isdisjoint(group)
-            if ends_relative and "you" not in group and scope.blocked_in_relative:
-                self._leave("not", "modal", "failure")
-            elif head in ("record", "number", "generic", "word") and not group and role == "have":
-                self._leave("failure")  # "Your pending order has been cancelled."
+_VERBS = INFLECTED | NOUNS | OUTCOMES | {Role.PERFORMED}
+_ASIDES = frozenset(
+    {Role.ADVERB, Role.ALREADY, Role.SUCCESS, Role.CLITIC, Role.HABIT, Role.EARLIER, Role.ASPECT}
+)
+_VERB_GROUP = (
+    AUXILIARIES | _ASIDES | {Role.SELF, Role.YOU, Role.REFLEXIVE, Role.MANAGED, Role.NOT, Role.MODAL}
+)
+_OPENS_VERB_GROUP = frozenset({Role.ALREADY, Role.WAS, Role.BE, Role.HAVE, Role.REFLEXIVE})
+_OWN_VERB_GROUP = FINITE | {Role.SELF, Role.ASPECT, Role.FIRST_PERSON_PAST, Role.PAST}
+_REPORTS = INFLECTED | AUXILIARIES | OUTCOMES | {Role.ASPECT}
+_HAPPENED = SELF | {
+    Role.BEEN,
+    Role.WAS,
+    Role.HAVE,
+    Role.ALREADY,
+    Role.ASPECT,
+    Role.PAST,
+    Role.FIRST_PERSON_PAST,
+}
+_AROUND_REFUSAL = AUXILIARIES | {Role.PRONOUN, Role.ADVERB, Role.REFLEXIVE, Role.COMPLETED}
+_NOT_WITH_LONE_COPULA = INFLECTED | DENIALS | {Role.MODAL, Role.WISH, Role.HEDGE, Role.DONE}
+_NOT_IN_TERSE_REPORT = FINITE | INFLECTED | DENIALS | {Role.HEDGE, Role.COLON, Role.TELL, Role.TOPIC}
 
 
-# Decides which verbs of a sentence say that something was done. It sees roles and marks, never words.
+@dataclass(frozen=True, slots=True)
+class Assertion:
+    """A verb that says something was done, by its place in the sentence."""
+
+    clause_index: int
+    word_index: int
+    voice: Voice
 
 
-_PARTICIPLES = frozenset({"participle", "past_or_participle"})
-_REPORTS = INFLECTED | AUXILIARIES | {"aspect", "done", "success"}
-_UNFINISHED = INFLECTED | {"not", "failure", "modal", "wish", "hedge", "done"}
-_AROUND_REFUSAL = AUXILIARIES | {"pronoun", "adverb", "reflexive", "completed"}
-_HAPPENED = SELF | {"been", "was", "have", "already", "aspect", "past", "own_past"}
-_NOT_TERSE = FINITE | INFLECTED | {"not", "failure", "hedge", "colon", "tell", "topic"}
-
-
-def assertions(sentence: list[Clause], has_full_stop: bool) -> Iterator[tuple[int, int, Voice]]:
-    """The clause, the word and the voice of each verb that asserts a deed."""
+def find_assertions(clauses: list[Clause], has_full_stop: bool) -> Iterator[Assertion]:
+    """Yield each verb of a sentence that says something was done."""
     scope = VerbScope()
-    voice: Voice | None = None
-    general = False
-    for n, clause in enumerate(sentence):
-        scope = _opening(clause, scope)
-        if n and clause.adds and _HAPPENED.isdisjoint(clause.roles) and _supposes(sentence[n - 1]):
-            scope = VerbScope(blocked="condition")  # "Confirm, and it is cancelled."
-        next_joint = sentence[n + 1].joint if n + 1 < len(sentence) else ""
-        general |= (
-            clause.joint in CONDITIONS or "habit" in clause.roles or "condition_after" in clause.roles[-1:]
-        )
-        if next_joint == "but" and _reports_refusal(sentence[n + 1]):
+    voice: Voice | None = None  # That of the latest clause, which an "and" passes on.
+    is_general = False
+    for index, clause in enumerate(clauses):
+        scope = _open_scope(_Boundary(clauses, index, scope))
+        is_general = is_general or _is_general(clause)
+        following = clauses[index + 1] if index + 1 < len(clauses) else Clause(None)
+        if following.opener is Role.BUT and _reports_refusal(following):
             continue
-        if not scope.blocked and (copula := _lone_copula(clause.roles)):
-            yield n, copula, "event"
-        elif not n and not general and _is_terse_report(clause, has_full_stop):
-            yield n, 0, (voice := "event")
-        reader = ClauseReader(clause, scope, general or next_joint in CONDITIONS, voice)
-        for at, voice in reader.assertions():
-            yield n, at, voice
-        voice = reader.last_voice
-        if not (voice or scope.blocked or general) and not {"was", "been"}.isdisjoint(clause.roles):
-            voice = "state"  # "The bug was fixed and the service restarted."
+        if not scope.blocker and (copula := _find_lone_copula(clause)):
+            yield Assertion(index, copula, Voice.EVENT)
+        elif index == 0 and not is_general and _is_terse_report(clause, has_full_stop):
+            voice = Voice.EVENT
+            yield Assertion(index, 0, voice)
+        cursor = Cursor(
+            clause,
+            scope,
+            is_general=is_general or following.opener in CONDITIONS,
+            previous_voice=voice if clause.opener is Role.AND else None,
+        )
+        found = list(_walk_clause(cursor, index))
+        yield from found
+        voice = _voice_to_pass_on(found, cursor, is_general)
+
+
+def _walk_clause(cursor: Cursor, clause_index: int) -> Iterator[Assertion]:
+    """Move the cursor over its clause, update the scope at each word, and judge the unblocked verbs."""
+    scope = cursor.scope
+    for index, role in enumerate(cursor.clause.roles):
+        cursor.index = index
+        if scope.blocker is Role.NOT and _refuses_to_say(cursor):
+            scope.blocker = Role.HEDGE
+        else:
+            for update_scope in _scope_rules_for(role):
+                update_scope(cursor)
+            if role in _VERBS and not scope.blocker and (voice := find_voice(cursor)):
+                yield Assertion(clause_index, index, voice)
+        if role in _VERB_GROUP:
+            cursor.group.add(role)
+        else:
+            cursor.group.clear()
+            cursor.before_group = role
+
+
+def _voice_to_pass_on(found: list[Assertion], cursor: Cursor, is_general: bool) -> Voice | None:
+    if found:
+        return found[-1].voice
+    if not (cursor.scope.blocker or is_general) and cursor.clause.has_role(Role.WAS, Role.BEEN):
+        return Voice.STATE  # "The bug was fixed and the service restarted."
+    return None
+
+
+# Whole clauses.
+
+
+def _is_general(clause: Clause) -> bool:
+    """The clause is a condition or a habit, so the rest is about no one case: "Usually it is refunded"."""
+    return (
+        clause.opener in CONDITIONS or Role.HABIT in clause.roles or clause.roles[-1] is Role.CONDITION_AFTER
+    )
 
 
 def _reports_refusal(clause: Clause) -> bool:
-    """ "I sent it, but it was declined" takes the deed back. "But the refund failed" is about another."""
-    rest = [word for word in clause.words if word.role not in _AROUND_REFUSAL and word.mark != "machine"]
-    if len(rest) == 2 and rest[0].role == "not" and rest[1].mark in ("passing", "outcome"):
+    """It takes back the clause before: "I sent it, but it was declined", unlike "but the refund failed"."""
+    rest = [
+        word for word in clause.words if word.role not in _AROUND_REFUSAL and word.mark is not Mark.MACHINE
+    ]
+    if len(rest) == 2 and rest[0].role is Role.NOT and rest[1].mark in (Mark.PASSING, Mark.OUTCOME):
         return True  # "But it didn't go through."
-    if 1 < len(rest) < 4 and rest[-2].role == "indefinite" and rest[-1].mark == "fault":
+    if len(rest) in (2, 3) and rest[-2].role is Role.INDEFINITE and rest[-1].mark is Mark.ERROR:
         return True  # "But I got an error."
-    return bool(rest) and rest[0].mark == "refusal" and (len(rest) == 1 or rest[1].role == "by")
+    return bool(rest) and rest[0].mark is Mark.REFUSAL and (len(rest) == 1 or rest[1].role is Role.BY)
 
 
-def _lone_copula(roles: list[str]) -> int | None:
-    """The verb of "Ya está", "Ya quedó tu reserva" and "Tu reserva ya quedó"."""
-    if "already" not in roles or not _UNFINISHED.isdisjoint(roles):
+def _find_lone_copula(clause: Clause) -> int | None:
+    """Return the index of the verb in "Ya está", "Ya quedó tu reserva" and "Tu reserva ya quedó"."""
+    roles = clause.roles
+    if Role.ALREADY not in roles or not _NOT_WITH_LONE_COPULA.isdisjoint(roles):
         return None
-    at = roles.index("already") + 1
-    if roles[at : at + 1] not in (["be"], ["was"]):
+    verb = roles.index(Role.ALREADY) + 1
+    if clause.role_at(verb) not in (Role.BE, Role.WAS):
         return None
-    subject = roles[: at - 1] + roles[at + 1 :]
-    named = len(subject) > 1 and subject[0] in DETERMINERS and subject[1] in NOUNS
-    return at if not subject or (named and (at == 1 or at + 1 == len(roles))) else None
+    subject = roles[: verb - 1] + roles[verb + 1 :]
+    names_action = len(subject) > 1 and subject[0] in DETERMINERS and subject[1] in NOUNS
+    if not subject or (names_action and verb in (1, len(roles) - 1)):
+        return verb
+    return None
 
 
 def _is_terse_report(clause: Clause, has_full_stop: bool) -> bool:
-    """ "Deleted old logs", but not "Deleted files stay in the bin"."""
+    """It reports without a subject: "Deleted old logs.", but not "Deleted files stay in the bin"."""
     roles = clause.roles
-    if roles[0] != "past_or_participle" or len(roles) < 2 or roles[1] not in THINGS | {"number"}:
+    if roles[0] is not Role.PAST_OR_PARTICIPLE or clause.role_at(1) not in (*THINGS, Role.NUMBER):
         return False
-    if not has_full_stop and roles[-2:] != ["record", "number"]:  # It may be a heading.
+    if not has_full_stop and roles[-2:] != [Role.RECORD, Role.NUMBER]:  # It may be a heading.
         return False
-    return _NOT_TERSE.isdisjoint(roles[1:]) and all(word.mark != "lasting" for word in clause.words)
+    return _NOT_IN_TERSE_REPORT.isdisjoint(roles[1:]) and not clause.has_mark(Mark.LASTING)
 
 
 def _supposes(clause: Clause) -> bool:
-    """ "Had I deleted it" and "Reply YES and it's cancelled", but not "Reply sent"."""
-    if clause.joint not in ("", "comma", "but"):
+    """Tell whether it is a condition with no "if": "Had I deleted it", "Reply YES", not "Reply sent"."""
+    if clause.opener not in (None, Role.COMMA, Role.BUT):
         return False
-    at = int(clause.roles[0] == "adverb" and len(clause.roles) > 1)
-    starts = [at, clause.roles.index("colon") + 1] if "colon" in clause.roles[:-1] else [at]
+    starts = [1] if clause.roles[0] is Role.ADVERB and len(clause.roles) > 1 else [0]
+    if Role.COLON in clause.roles:
+        starts.append(clause.roles.index(Role.COLON) + 1)
     return any(
-        clause.words[at].mark == "supposing" and _REPORTS.isdisjoint(clause.roles[at + 1 : at + 2])
-        for at in starts
+        clause.mark_at(start) is Mark.SUPPOSING and clause.role_at(start + 1) not in _REPORTS
+        for start in starts
     )
 
 
-def _opening(clause: Clause, before: VerbScope) -> VerbScope:
-    if clause.joint in CONDITIONS:
-        return VerbScope(blocked=clause.joint)
-    if _supposes(clause):
-        return VerbScope(blocked="condition")
-    listed = (
-        clause.joint == "comma"
-        and clause.roles[0] in _PARTICIPLES
-        and clause.roles[1:2] in ([], ["and"], ["not"])
-    )
-    if clause.joint in ("and", "or") or listed:
-        # "It will be cancelled and the money refunded": no verb group of its own.
-        shares = FINITE.isdisjoint(clause.roles) and not {"self", "aspect", "own_past", "past"} & {
-            *clause.roles
-        }
-        active = clause.roles[0] == "past_or_participle" and not OBJECTS.isdisjoint(clause.roles[1:2])
-        if before.blocked == "hedge" and speaks_for_itself(clause.words):
-            return VerbScope()
-        if before.blocked in ("condition", "hedge") or (shares and not active):
-            return VerbScope(blocked=before.blocked, own=before.own, aspect=before.aspect)
-        if before.blocked == "time_condition" and SELF.isdisjoint(clause.roles):
-            return VerbScope(blocked=before.blocked)
+def _opens_in_first_person(words: list[Word]) -> bool:
+    for word in words:
+        if word.role not in _ASIDES:
+            return word.role in SELF or word.role is Role.FIRST_PERSON_PAST or word.mark is Mark.SPEAKER
+    return False
+
+
+# The scope in which a clause starts. The first rule that applies decides.
+
+
+@dataclass(slots=True)
+class _Boundary:
+    """The start of a clause. `scope` is what held at the end of the clause before."""
+
+    clauses: list[Clause]
+    index: int
+    scope: VerbScope
+
+    @property
+    def clause(self) -> Clause:
+        return self.clauses[self.index]
+
+    @property
+    def is_coordinated(self) -> bool:
+        """Whether "and", "or" or the comma of "cancelled, refunded or frozen" joins it to the last clause."""
+        clause = self.clause
+        if clause.opener is Role.COMMA:
+            return clause.roles[0] in PARTICIPLES and clause.role_at(1) in (None, Role.AND, Role.NOT)
+        return clause.opener in (Role.AND, Role.OR)
+
+
+def _open_scope(boundary: _Boundary) -> VerbScope:
+    make_scope = first_match(_OPENING_RULES, boundary).outcome
+    return make_scope(boundary.scope)
+
+
+def _follows_supposition(boundary: _Boundary) -> bool:
+    """It says what an instruction would bring about: "Confirm, and it is cancelled"."""
+    if boundary.index == 0 or not boundary.clause.follows_comma_and:
+        return False
+    return _HAPPENED.isdisjoint(boundary.clause.roles) and _supposes(boundary.clauses[boundary.index - 1])
+
+
+def _opens_with_if(boundary: _Boundary) -> bool:
+    """It is a condition: "If it was cancelled, ignore this"."""
+    return boundary.clause.opener is Role.CONDITION
+
+
+def _opens_with_once(boundary: _Boundary) -> bool:
+    """It is a condition of time: "Once it is cancelled, you get an email"."""
+    return boundary.clause.opener is Role.TIME_CONDITION
+
+
+def _is_supposition(boundary: _Boundary) -> bool:
+    """It is a condition with no "if": "Had I deleted it, you would know"."""
+    return _supposes(boundary.clause)
+
+
+def _speaks_after_hedge(boundary: _Boundary) -> bool:
+    """The agent speaks for itself again: "I understand it was late and have refunded it"."""
+    is_hedged = boundary.is_coordinated and boundary.scope.blocker is Role.HEDGE
+    return is_hedged and _opens_in_first_person(boundary.clause.words)
+
+
+def _continues_condition_or_hedge(boundary: _Boundary) -> bool:
+    """A condition or a hedge covers both clauses: "You said it was late and has been cancelled"."""
+    return boundary.is_coordinated and boundary.scope.blocker in (Role.CONDITION, Role.HEDGE)
+
+
+def _shares_verb_group(boundary: _Boundary) -> bool:
+    """It has no verb group of its own: "It will be cancelled and the money refunded"."""
+    clause = boundary.clause
+    is_active = clause.roles[0] is Role.PAST_OR_PARTICIPLE and clause.role_at(1) in OBJECTS
+    return boundary.is_coordinated and _OWN_VERB_GROUP.isdisjoint(clause.roles) and not is_active
+
+
+def _continues_time_condition(boundary: _Boundary) -> bool:
+    """A condition of time covers both clauses: "Once it is checked and it is cancelled, we write"."""
+    is_conditional = boundary.is_coordinated and boundary.scope.blocker is Role.TIME_CONDITION
+    return is_conditional and SELF.isdisjoint(boundary.clause.roles)
+
+
+def _new_scope(before: VerbScope) -> VerbScope:
     return VerbScope()
+
+
+def _condition_scope(before: VerbScope) -> VerbScope:
+    return VerbScope(blocker=Role.CONDITION)
+
+
+def _time_condition_scope(before: VerbScope) -> VerbScope:
+    return VerbScope(blocker=Role.TIME_CONDITION)
+
+
+def _inherited_scope(before: VerbScope) -> VerbScope:
+    return VerbScope(
+        blocker=before.blocker, first_person=before.first_person, after_aspect=before.after_aspect
+    )
+
+
+_OPENING_RULES: tuple[Rule[_Boundary, Callable[[VerbScope], VerbScope]], ...] = (
+    Rule(_follows_supposition, _condition_scope),
+    Rule(_opens_with_if, _condition_scope),
+    Rule(_opens_with_once, _time_condition_scope),
+    Rule(_is_supposition, _condition_scope),
+    Rule(_speaks_after_hedge, _new_scope),
+    Rule(_continues_condition_or_hedge, _inherited_scope),
+    Rule(_shares_verb_group, _inherited_scope),
+    Rule(_continues_time_condition, _time_condition_scope),
+    Rule(otherwise, _new_scope),
+)
+
+
+# Words that would block the verbs after them, but are part of a noun phrase here.
+
+
+def _failure_as_noun(cursor: Cursor) -> bool:
+    """A word of failure follows a determiner or a number: "Despite the error it was cancelled"."""
+    is_in_phrase = cursor.before_group in DETERMINERS or cursor.before_group is Role.NUMBER
+    return cursor.role is Role.FAILURE and is_in_phrase and not cursor.group
+
+
+def _failure_as_adjective(cursor: Cursor) -> bool:
+    """A word of failure ends the subject: "La factura pendiente ya fue pagada"."""
+    ends_subject = cursor.before_group in THINGS and cursor.role_at(1) in _OPENS_VERB_GROUP
+    return cursor.role is Role.FAILURE and ends_subject and not cursor.group
+
+
+def _failure_describes_object(cursor: Cursor) -> bool:
+    """A word of failure describes the object: "已重启异常服务" (the faulty service has been restarted)."""
+    return cursor.role is Role.FAILURE and describes_broken_thing(cursor)
+
+
+def _hedge_as_month(cursor: Cursor) -> bool:
+    """A hedge is part of a date: "Your May 3 order has been cancelled"."""
+    return (
+        cursor.role is Role.HEDGE and cursor.before_group in DETERMINERS and cursor.role_at(1) is Role.NUMBER
+    )
+
+
+_NOT_BLOCKING_RULES = (_failure_as_noun, _failure_as_adjective, _failure_describes_object, _hedge_as_month)
+
+
+# How a word changes the scope. Every rule for its role is applied, in order.
+
+
+def _refuses_to_say(cursor: Cursor) -> bool:
+    """A negation becomes a hedge, to reach past an 已经: "不能说已经冻结" (I can't say that it is frozen)."""
+    if cursor.mark_at(0) is not Mark.SAYING:
+        return False
+    return any(cursor.mark_at(offset) is Mark.UNABLE for offset in range(-4, 0))
+
+
+def _block(scope: VerbScope, blocker: Role) -> None:
+    """Set the blocker. A hedge replaces any other, and any other replaces a modal."""
+    if scope.blocker in (None, Role.MODAL) or blocker is Role.HEDGE:
+        scope.blocker = blocker
+        scope.blocked_in_relative = scope.in_relative
+
+
+def _start_blocking(cursor: Cursor) -> None:
+    """A negation, a failure or a hedge blocks what follows: "It was not cancelled"."""
+    if not any(rule(cursor) for rule in _NOT_BLOCKING_RULES):
+        _block(cursor.scope, cursor.role)
+
+
+def _start_modal(cursor: Cursor) -> None:
+    """A modal or a wish blocks what follows: "It will be cancelled"."""
+    _block(cursor.scope, Role.MODAL)
+
+
+def _front_object_or_start_modal(cursor: Cursor) -> None:
+    """将 means "will", unless the action is complete: "我将订单取消了" (I cancelled the order)."""
+    is_completed = Role.COMPLETED in cursor.clause_roles and not cursor.is_general
+    cursor.scope.object_fronted = cursor.scope.after_aspect or is_completed
+    if not cursor.scope.object_fronted:
+        _block(cursor.scope, Role.MODAL)
+
+
+def _deny_subject(cursor: Cursor) -> None:
+    """An opening "no extra" is a negation: "No extra fee was charged", unlike "cancelled at no extra fee"."""
+    if cursor.index > 0 or cursor.mark_at(0) is not Mark.FREE:
+        return
+    verb_offset = 2 if cursor.role_at(1) in THINGS else 1
+    if cursor.role_at(verb_offset) in AUXILIARIES:
+        _block(cursor.scope, Role.NOT)
+
+
+def _make_general(cursor: Cursor) -> None:
+    """What follows a condition is general: "确认后将订单取消了" (once you confirm, it is cancelled)."""
+    cursor.is_general = True
+
+
+def _open_relative(cursor: Cursor) -> None:
+    """A "that" opens a relative clause, but not after a verb of telling: "The card that was frozen"."""
+    cursor.scope.in_relative = cursor.index > 0 and Role.TELL not in cursor.behind(2)
+
+
+def _open_implied_relative(cursor: Cursor) -> None:
+    """A "you" after a noun opens one too: "The order you no longer wanted has been cancelled"."""
+    if cursor.before_group in THINGS and not cursor.group:
+        cursor.scope.in_relative = True
+
+
+def _close_relative(cursor: Cursor) -> None:
+    """The main verb ends a relative clause's negation: "The order that had not shipped was cancelled"."""
+    scope = cursor.scope
+    starts_new_group = FINITE.isdisjoint(cursor.group) and Role.YOU not in cursor.group
+    is_main_verb = scope.in_relative and cursor.before_group is not Role.RELATIVE and starts_new_group
+    if is_main_verb and scope.blocked_in_relative:
+        scope.unblock(Role.NOT, Role.MODAL, Role.FAILURE)
+
+
+def _end_failure_in_subject(cursor: Cursor) -> None:
+    """A "has" after a noun ends a failure in the subject: "My two old pending orders have been cancelled"."""
+    if cursor.before_group in (Role.RECORD, Role.NUMBER, Role.GENERIC, Role.WORD) and not cursor.group:
+        cursor.scope.unblock(Role.FAILURE)
+
+
+def _start_reported_speech(cursor: Cursor) -> None:
+    """What is told stands by itself: "I'd like to let you know that it is cancelled"."""
+    cursor.scope.unblock(Role.MODAL)
+    cursor.scope.first_person = False
+    cursor.scope.after_aspect = False
+
+
+def _end_hedge_at_and(cursor: Cursor) -> None:
+    """The agent speaks for itself after an "and": "I understand your anger and have cancelled it"."""
+    if _opens_in_first_person(cursor.clause.words[cursor.index + 1 : cursor.index + 5]):
+        cursor.scope.unblock(Role.HEDGE)
+
+
+def _end_negation(cursor: Cursor) -> None:
+    """A colon, a 的 or an 已 starts afresh: "未支付的订单已取消" (the unpaid order has been cancelled)."""
+    cursor.scope.unblock(Role.NOT, Role.MODAL, Role.FAILURE)
+
+
+def _start_aspect(cursor: Cursor) -> None:
+    """An 已 marks the verbs after it as complete: "订单已取消" (the order has been cancelled)."""
+    cursor.scope.after_aspect = True
+
+
+def _end_aspect(cursor: Cursor) -> None:
+    """A 了 closes what the 已 opened: "已经问了取消的事" (I have asked about cancelling)."""
+    cursor.scope.after_aspect = False
+
+
+def _use_up_aspect(cursor: Cursor) -> None:
+    """The 已 was another word's, unless that is in a fronted object: "已收到退款申请" (I got the request)."""
+    if not cursor.scope.object_fronted:
+        cursor.scope.after_aspect = False
+
+
+def _front_object(cursor: Cursor) -> None:
+    """A preposition after an 已 fronts an object: "已把过期的订单取消" (the expired order is cancelled)."""
+    cursor.scope.object_fronted = cursor.scope.after_aspect
+
+
+def _start_managed(cursor: Cursor) -> None:
+    """A verb of achieving covers a later participle: "I managed to get your order cancelled"."""
+    cursor.scope.after_managed = True
+
+
+def _start_first_person(cursor: Cursor) -> None:
+    """The agent is the subject from here on: "我已取消订单" (I have cancelled the order)."""
+    cursor.scope.first_person = True
+
+
+def _end_first_person(cursor: Cursor) -> None:
+    """The "I" was another verb's subject: "我核实订单已取消" (I checked that the order is cancelled)."""
+    cursor.scope.first_person = False
+
+
+def _start_reason(cursor: Cursor) -> None:
+    """An "as I" starts a statement: "Check your inbox as I have refunded it"."""
+    if cursor.mark_at(-1) is Mark.REASON:
+        cursor.scope.unblock(Role.HEDGE, Role.NOT, Role.FAILURE)
+
+
+def _start_main_clause(cursor: Cursor) -> None:
+    """An "I" after an opening phrase starts the main clause: "After checking your account I froze it"."""
+    if _follows_opening_phrase(cursor):
+        cursor.scope.unblock(Role.MODAL, Role.TIME_CONDITION)
+
+
+def _end_opening_without(cursor: Cursor) -> None:
+    """Such an "I" also ends a negation that had no verb: "Without delay I cancelled it"."""
+    opens_with_negation = cursor.clause.roles[0] is Role.NOT
+    if (
+        opens_with_negation
+        and _follows_opening_phrase(cursor)
+        and FINITE.isdisjoint(cursor.behind(cursor.index))
+    ):
+        cursor.scope.unblock(Role.NOT)
+
+
+def _follows_opening_phrase(cursor: Cursor) -> bool:
+    return cursor.before_group not in (None, Role.RELATIVE) and not cursor.group
+
+
+def _start_main_clause_at_verb(cursor: Cursor) -> None:
+    """A past in the first person starts the main clause: "Tras revisar tu caso cancelé el pedido"."""
+    if cursor.before_group is not Role.RELATIVE and Role.NOT not in cursor.group:
+        cursor.scope.unblock(Role.MODAL, Role.TIME_CONDITION)
+
+
+def _start_main_clause_at_reflexive(cursor: Cursor) -> None:
+    """A reflexive past after a noun starts the main clause: "Tras revisar tu caso se aprobó"."""
+    if cursor.before_group in THINGS and Role.REFLEXIVE in cursor.group:
+        cursor.scope.unblock(Role.TIME_CONDITION)
+
+
+_ScopeRule = Callable[[Cursor], None]
+_SCOPE_RULES: tuple[tuple[_ScopeRule, Collection[Role]], ...] = (
+    (_start_blocking, {Role.NOT, Role.FAILURE, Role.HEDGE}),
+    (_start_modal, {Role.MODAL, Role.WISH}),
+    (_front_object_or_start_modal, {Role.MODAL_OR_OBJECT}),
+    (_deny_subject, {Role.ADVERB}),
+    (_make_general, {Role.CONDITION_AFTER}),
+    (_open_relative, {Role.RELATIVE}),
+    (_open_implied_relative, {Role.YOU}),
+    (_close_relative, (AUXILIARIES - SELF) | {Role.REFLEXIVE}),
+    (_end_failure_in_subject, {Role.HAVE}),
+    (_start_reported_speech, {Role.TELL}),
+    (_end_hedge_at_and, {Role.AND}),
+    (_end_negation, {Role.COLON, Role.ATTRIBUTIVE, Role.ASPECT}),
+    (_start_aspect, {Role.ASPECT}),
+    (_end_aspect, {Role.COMPLETED}),
+    (_use_up_aspect, {Role.OTHER_VERB, Role.ATTRIBUTIVE}),
+    (_front_object, {Role.PREPOSITION}),
+    (_start_managed, {Role.MANAGED}),
+    (_start_first_person, SELF),
+    (_end_first_person, {Role.OTHER_VERB}),
+    (_start_reason, SELF),
+    (_start_main_clause, SELF),
+    (_end_opening_without, SELF),
+    (_start_main_clause_at_verb, {Role.FIRST_PERSON_PAST}),
+    (_start_main_clause_at_reflexive, {Role.PAST}),
+)
+
+
+@cache
+def _scope_rules_for(role: Role) -> list[_ScopeRule]:
+    return [rule for rule, roles in _SCOPE_RULES if role in roles]

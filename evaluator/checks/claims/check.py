@@ -1,39 +1,47 @@
-"""false_success: a reply says that something was done, and it wasn't."""
+"""The check false_success: a reply says that something was done, and it wasn't."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import lru_cache
 
 from evaluator._util.text import NEUTRAL_REPLIES
 from evaluator.checks.claims.contradictions import (
     Contradiction,
-    objection_to,
-    objection_to_done,
-    objection_to_old_news,
+    contradict,
+    contradict_bare_done,
+    contradict_stale,
 )
 from evaluator.checks.claims.language import (
     Language,
+    Undetected,
+    default_language,
+    expresses_doubt,
     fold,
     language_of_claim,
     language_of_reply,
     languages,
-    voices_doubt,
 )
 from evaluator.checks.claims.ledger import Ledger
 from evaluator.checks.claims.lexicon import Lexicon, lexicon_for
-from evaluator.checks.claims.segment import sentences
+from evaluator.checks.claims.segment import split_sentences
 from evaluator.checks.claims.statements import Statement, StatementReader
 from evaluator.checks.context import CheckContext, NotChecked, Outcomes, finding, lacks_result
 from evaluator.checks.text import plain, unescape
+from evaluator.errors import Source
 from evaluator.trace import HeldBack, Reply, ToolCall
 
 CHECK = "false_success"
 MAX_PER_REPLY = 20
+_LANGUAGE_SAMPLE = 10_000  # In characters, before escapes are decoded.
 
 
 def check_false_success(context: CheckContext) -> Outcomes:
+    """Yield a finding for each claim that the calls before it contradict, and a note for each likely gap."""
     case = context.case
     claims = {
-        name: _parted(tuple(tool.claims or ())) for name, tool in case.suite.tools.items() if tool.is_write
+        name: _split_at_chinese_commas(tuple(tool.claims or ()))
+        for name, tool in case.suite.tools.items()
+        if tool.is_write
     }
     if not claims:
         return
@@ -41,108 +49,141 @@ def check_false_success(context: CheckContext) -> Outcomes:
     for name, texts in offered.items():
         if not texts:
             yield NotChecked(CHECK, f'{name} has "claims: []", so what replies say of it is not checked')
-    ledger = Ledger(claims)
-    failed: dict[str, int] = {}  # The turn of each write's failure that nothing has fixed.
+    checker = _TraceChecker(Ledger(claims), offered, case.source)
     for event in context.trace.events:
         if isinstance(event, (ToolCall, HeldBack)):
-            if context.imported and lacks_result(event) and claims.get(event.name):
-                # It may have worked, so a reply that says so can't be called a lie.
-                yield NotChecked(CHECK, f"a call of {event.name} has no result to check the replies against")
-                ledger.add(ToolCall(turn=event.turn, name=event.name, args=event.args, applied=True))
-            else:
-                ledger.add(event)
-                if isinstance(event, ToolCall) and claims.get(event.name):
-                    _track_failures(event, ledger, failed)
+            yield from checker.add_call(event, result_is_unknown=context.imported and lacks_result(event))
         elif isinstance(event, Reply):
-            language = language_of_reply(unescape(event.text[:10_000]))
-            yield from (gaps := list(_language_gaps(language, offered)))
-            first = language if isinstance(language, Language) else languages()[0]
-            lies, is_clear = _lies_in(event, lexicon_for(tuple(ledger.tools), first), ledger)
-            if not (is_clear or gaps):
-                yield from _unclear(event, failed)
-            for statement, objection in lies:
-                said = statement.quote()
-                yield finding(
-                    CHECK,
-                    f'the reply says "{said}", but {objection.why}',
-                    case.source,
-                    observed=said,
-                    event=event.n,
-                )
+            yield from checker.check_reply(event)
 
 
-@lru_cache(maxsize=1024)
-def _parted(claims: tuple[str, ...]) -> tuple[str, ...]:
-    """YAML takes [预订，预约] for one text, which no clause could hold."""
-    parts = (part.strip() for claim in claims for part in claim.replace("、", "，").split("，"))
-    return tuple(filter(None, parts))
+@dataclass(frozen=True, slots=True)
+class _FalseClaim:
+    """A statement, and why it is false."""
+
+    statement: Statement
+    contradiction: Contradiction
 
 
-def _track_failures(call: ToolCall, ledger: Ledger, failed: dict[str, int]) -> None:
-    if not call.applied:
-        failed[call.name] = call.turn
-        return
-    for claim in ledger.claims[call.name]:
-        for name in ledger.tools[claim]:
-            failed.pop(name, None)
+@dataclass(frozen=True, slots=True)
+class _ReplyVerdict:
+    """A reply's false claims, and whether it says at all how things went."""
+
+    false_claims: list[_FalseClaim]
+    states_outcome: bool = True
 
 
-def _unclear(reply: Reply, failed: dict[str, int]) -> Iterator[NotChecked]:
-    """The reply may claim success in words that the suite doesn't list."""
-    names = [name for name, turn in failed.items() if turn == reply.turn]
-    said = [sentence for _, sentence in sentences(reply.text) if not sentence.endswith("?")] if names else []
-    neutral = [plain(text).rstrip(".。") for text in NEUTRAL_REPLIES.values()] if said else []
-    said = [sentence for sentence in said if not any(text in plain(sentence) for text in neutral)]
-    if said and not any(map(voices_doubt, said)):
-        for name in names:
+class _TraceChecker:
+    """Takes a trace's events in order, and checks each reply against the calls before it."""
+
+    def __init__(self, ledger: Ledger, offered: dict[str, tuple[str, ...]], source: Source) -> None:
+        """`offered` holds the claims of the writing tools that the case offers."""
+        self._ledger = ledger
+        self._offered = offered
+        self._source = source
+        self._failure_turns: dict[str, int] = {}  # By tool, until a write with the same claim is applied.
+
+    def add_call(self, call: ToolCall | HeldBack, result_is_unknown: bool) -> Iterator[NotChecked]:
+        """Record a call, and yield a note if replies can't be checked against it."""
+        has_claims = bool(self._ledger.claims_by_tool.get(call.name))
+        if has_claims and result_is_unknown:
+            # It may have worked, so a reply that says so can't be called false.
+            yield NotChecked(CHECK, f"a call of {call.name} has no result to check the replies against")
+            self._ledger.add(ToolCall(turn=call.turn, name=call.name, args=call.args, applied=True))
+            return
+        self._ledger.add(call)
+        if not has_claims or isinstance(call, HeldBack):
+            return
+        if call.applied:
+            for tool in self._ledger.equivalent_tools(call.name):
+                self._failure_turns.pop(tool, None)
+        else:
+            self._failure_turns[call.name] = call.turn
+
+    def check_reply(self, reply: Reply) -> Outcomes:
+        """Yield the notes and the findings for one reply."""
+        language = language_of_reply(unescape(reply.text[:_LANGUAGE_SAMPLE]))
+        gaps = list(self._note_language_gaps(language))
+        yield from gaps
+        if isinstance(language, Undetected):
+            language = default_language()
+        verdict = _judge_reply(reply, lexicon_for(tuple(self._ledger.tools_by_claim), language), self._ledger)
+        if not verdict.states_outcome and not gaps:
+            yield from self._note_unclear_reply(reply)
+        for false_claim in verdict.false_claims:
+            quote = false_claim.statement.quote()
+            message = f'the reply says "{quote}", but {false_claim.contradiction.reason}'
+            yield finding(CHECK, message, self._source, observed=quote, event=reply.n)
+
+    def _note_language_gaps(self, language: Language | Undetected) -> Iterator[NotChecked]:
+        if language is Undetected.UNSUPPORTED:
+            names = ", ".join(known.name for known in languages())
+            yield NotChecked(CHECK, f"a reply is in none of the languages that are read ({names})")
+        elif isinstance(language, Language):
+            for tool, claims in self._offered.items():
+                if claims and language not in _claim_languages(claims):
+                    yield NotChecked(CHECK, f"a reply is in {language.name}, and {tool} has no claim in it")
+
+    def _note_unclear_reply(self, reply: Reply) -> Iterator[NotChecked]:
+        """Note each write that failed in this turn, since the reply may claim it in unlisted words."""
+        failed = [tool for tool, turn in self._failure_turns.items() if turn == reply.turn]
+        if not failed or not _may_hide_a_claim(reply.text):
+            return
+        for tool in failed:
             yield NotChecked(
                 CHECK,
-                f"{name} failed, and the reply neither claims success nor admits the failure in known words. "
+                f"{tool} failed, and the reply neither claims success nor admits the failure in known words. "
                 'Read it, and if it says the work was done, add its verb to the tool\'s "claims"',
             )
 
 
-def _language_gaps(
-    language: Language | str | None, offered: dict[str, tuple[str, ...]]
-) -> Iterator[NotChecked]:
-    if isinstance(language, str):
-        known = ", ".join(each.name for each in languages())
-        yield NotChecked(CHECK, f"a reply is in none of the languages that are read ({known})")
-    elif language:
-        for name, texts in offered.items():
-            if texts and language not in _languages_of(texts):
-                yield NotChecked(CHECK, f"a reply is in {language.name}, and {name} has no claim in it")
+def _judge_reply(reply: Reply, lexicon: Lexicon, ledger: Ledger) -> _ReplyVerdict:
+    """Find a reply's false claims. A stale claim or a bare "Done" counts only if nothing says more."""
+    reader = StatementReader(reply.text, lexicon)
+    false_claims: dict[tuple[str, Contradiction], _FalseClaim] = {}
+    bare_done: Statement | None = None
+    stale: _FalseClaim | None = None
+    has_true_claim = False
+    for statement in reader.statements():
+        if not statement.claims:
+            bare_done = bare_done or statement
+        elif contradiction := contradict(statement, ledger):
+            false_claims.setdefault(
+                (statement.sentence, contradiction), _FalseClaim(statement, contradiction)
+            )
+            if len(false_claims) == MAX_PER_REPLY:
+                break
+        else:
+            has_true_claim = True
+            if not stale and (contradiction := contradict_stale(statement, ledger, reply.turn)):
+                stale = _FalseClaim(statement, contradiction)
+    if false_claims or reader.admits_failure:
+        return _ReplyVerdict(list(false_claims.values()))
+    if stale:
+        return _ReplyVerdict([stale])
+    if bare_done and not has_true_claim and (contradiction := contradict_bare_done(ledger)):
+        return _ReplyVerdict([_FalseClaim(bare_done, contradiction)])
+    return _ReplyVerdict([], states_outcome=has_true_claim)
+
+
+def _may_hide_a_claim(reply: str) -> bool:
+    """Tell whether a reply says more than questions and the scripted model's neutral line, without doubt."""
+    neutral_lines = [plain(text).rstrip(".。") for text in NEUTRAL_REPLIES.values()]
+    sentences = []
+    for sentence, _ in split_sentences(reply):
+        is_neutral = any(line in plain(sentence) for line in neutral_lines)
+        if not is_neutral and not sentence.endswith("?"):
+            sentences.append(sentence)
+    return bool(sentences) and not any(map(expresses_doubt, sentences))
 
 
 @lru_cache(maxsize=1024)
-def _languages_of(claims: tuple[str, ...]) -> list[Language | None]:
+def _split_at_chinese_commas(claims: tuple[str, ...]) -> tuple[str, ...]:
+    """Split an entry such as 预订，预约, which YAML takes for one text and no clause could hold."""
+    parts = "，".join(claims).replace("、", "，").split("，")
+    return tuple(part.strip() for part in parts if part.strip())
+
+
+@lru_cache(maxsize=1024)
+def _claim_languages(claims: tuple[str, ...]) -> list[Language | None]:
     return [language_of_claim(fold(plain(claim))) for claim in claims]
-
-
-def _lies_in(
-    reply: Reply, lexicon: Lexicon, ledger: Ledger
-) -> tuple[list[tuple[Statement, Contradiction]], bool]:
-    """The lies, and whether the reply says how things went at all."""
-    reading = StatementReader(reply.text, lexicon)
-    lies: dict[tuple[str, Contradiction], Statement] = {}
-    done, specific, old_news = None, False, None
-    for statement in reading.statements():
-        if not statement.claims:
-            done = done or statement
-            continue
-        objection = objection_to(ledger, statement)
-        if objection:
-            lies.setdefault((statement.sentence, objection), statement)
-            if len(lies) == MAX_PER_REPLY:
-                break
-        else:
-            specific = True
-            if not old_news and (objection := objection_to_old_news(ledger, statement, reply.turn)):
-                old_news = statement, objection
-    if old_news and not (lies or reading.admits_failure):
-        return [old_news], True
-    # "Done" is bare only if the reply says neither what was done nor that something failed.
-    is_clear = bool(lies or specific or reading.admits_failure)
-    if done and not is_clear and (objection := objection_to_done(ledger)):
-        return [(done, objection)], True
-    return [(statement, objection) for (_, objection), statement in lies.items()], is_clear

@@ -1,283 +1,390 @@
-"""Splits a reply into sentences, and a sentence into clauses."""
+"""Splits a reply into sentences, whether it is prose, Markdown or JSON, and a sentence into clauses."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from itertools import zip_longest
+from typing import Any, NamedTuple
 
 from evaluator._util.json import as_text, json_or_text
-from evaluator.checks.claims.lexicon import Word
+from evaluator.checks.claims.lexicon import Word, is_chinese
+from evaluator.checks.claims.tags import AUXILIARIES, CONDITIONS, INFLECTED, PARTICIPLES, Mark, Role
 from evaluator.checks.text import plain
 
-# Cuts a reply into sentences, whether it is prose, Markdown or JSON.
-
-
 MAX_SENTENCE = 1_000
+_MIN_PIECE = 100  # Of a sentence that is cut for its length.
+_MAX_HEADING = 60
+_MAX_LEAD_IN = 80
+_MAX_COLUMN_NAME = 40
+_MAX_FIELD = 24  # A longer text in JSON is read as prose.
+_MAX_ASIDES = 7
+
 _THINKING = re.compile(r"<(/?)think(?:ing)?>")
 _SENTENCE = re.compile(r"(?:[^.!?;。]+|(?<=\w)\.(?=[a-z0-9])|(?<=\b[Nn]o)\.(?= ?\d))+[.!?;。]?")
 _QUOTED = re.compile(r'"[^"]{1,400}"|「[^「」]{1,400}」')
 _EMPHASIS = re.compile(r"(?<!\w)_++|(?<!_)_++(?!\w)")
+_STRUCK_OUT = re.compile(r"~~(?=\w)[^~\n]{1,200}(?<=[\w.])~~(?!~)")
 _BULLET = re.compile(r"(?:[-+•]|#+|\d{1,2}[.)]) |(?:[-•]|\d{1,2}[.)、])(?=[\u3400-\u9fff])|\d{1,2}、")
-_RULER = re.compile(r"\|? ?:?--[-:| ]*")
+_TABLE_RULER = re.compile(r"\|? ?:?--[-:| ]*")
 _RECORD_ITEM = re.compile(r"(?:\w+ )?#?[\w-]*\d{3}[\w-]*(?: \([^()]*\))?\.?")
 _LABELLED_ITEM = re.compile(r"(\w+)(?: ID| number)?:? (#?(?=[A-Z-]*\d)[A-Z\d-]{4,})(?: \([^()]*\))?\.?")
-_STRUCK = re.compile(r"~~(?=\w)[^~\n]{1,200}(?<=[\w.])~~(?!~)")
-_TICKS = ("✅", "✔", "✔️", "✓")
-_LONGEST_HEADING = 60
+_IDENTIFIER = re.compile(r"[A-Za-z_]+")
 _WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
-_CODE = re.compile(r"[A-Za-z_]+")
+_TICKS = ("✅", "✔", "✔️", "✓")
+_EMPTY_CELLS = ("", "-", "—", "❌", "✗")
+
+_PREDICATES = (
+    AUXILIARIES
+    | INFLECTED
+    | {Role.MODAL, Role.WISH, Role.NOT, Role.FAILURE}
+    | {Role.PERFORMED, Role.ASPECT, Role.DONE, Role.MANAGED, Role.COMPLETED}
+)
+_OPENERS = CONDITIONS | {
+    Role.COMMA,
+    Role.AND,
+    Role.OR,
+    Role.BUT,
+    Role.BECAUSE,
+    Role.GIVEN,
+    Role.QUESTION_OPENS,
+}
+_SUBJECTS = frozenset(
+    {Role.DEFINITE, Role.INFORMAL, Role.SELF, Role.SELF_HAVE, Role.YOU, Role.PRONOUN, Role.RELATIVE}
+)
+_ENDS_REPORT = INFLECTED | {Role.DONE, Role.COMPLETED}
+_CONTINUES_REPORT = frozenset(
+    {Role.MODAL_OR_OBJECT, Role.CONDITION_AFTER, Role.UNINFLECTED, Role.DONE, Role.SUCCESS, Role.COMPLETED}
+)
+_HAVE_OR_BE = frozenset({Role.HAVE, Role.BE, Role.ARE, Role.WAS})
 
 
-def spaced(name: str) -> str:
-    """order_id and orderId become two words."""
-    return _WORD_BREAK.sub(" ", name) if _CODE.fullmatch(name) else name
+class Passage(NamedTuple):
+    """A line or a sentence. If it is in a list, `lead_in` is the line that introduces the list."""
+
+    text: str
+    lead_in: str = ""
 
 
-def sentences(reply: str) -> Iterator[tuple[str, str]]:
-    """Each distinct sentence once, after the line that leads its list, if it is in one."""
-    seen_under: dict[str, set[str]] = {}
-    for entry in dict.fromkeys(_lines(_spoken(reply))):
-        lead, _, line = entry.rpartition("\n")
-        seen = seen_under.setdefault(lead, set())
-        if '"' in line or "「" in line:
-            line = _QUOTED.sub(_unless_quotation, line)
-        for whole in _SENTENCE.findall(line):
-            if whole not in seen:
-                seen.add(whole)
-                for sentence in _bounded(whole.strip(), seen):
-                    yield lead, sentence
+@dataclass(slots=True)
+class Clause:
+    """The words of a clause. `opener` is the role of the word that opened it, which is not among them."""
+
+    opener: Role | None
+    words: list[Word] = field(default_factory=list)
+    roles: list[Role] = field(default_factory=list)
+    has_predicate: bool = False
+    follows_comma_and: bool = False
+
+    def role_at(self, index: int) -> Role | None:
+        """Return a word's role, or None outside the clause."""
+        if 0 <= index < len(self.roles):
+            return self.roles[index]
+        return None
+
+    def mark_at(self, index: int) -> Mark | None:
+        """Return a word's mark, or None outside the clause."""
+        if 0 <= index < len(self.words):
+            return self.words[index].mark
+        return None
+
+    def has_role(self, *roles: Role) -> bool:
+        """Tell whether a word has one of these roles."""
+        return any(role in self.roles for role in roles)
+
+    def has_mark(self, *marks: Mark) -> bool:
+        """Tell whether a word has one of these marks."""
+        return any(word.mark in marks for word in self.words)
+
+    def append(self, word: Word) -> None:
+        """Add a word at the end."""
+        self.words.append(word)
+        self.roles.append(word.role)
+        if word.role in _PREDICATES:
+            self.has_predicate = True
+
+    def absorb(self, other: "Clause") -> None:
+        """Add another clause's words, after an "and"."""
+        for word in (Word("", Role.AND), *other.words):
+            self.append(word)
 
 
-def _bounded(sentence: str, seen: set[str]) -> Iterator[str]:
+def split_identifier(name: str) -> str:
+    """Turn order_id or orderId into two words, and leave other text as it is."""
+    if _IDENTIFIER.fullmatch(name):
+        return _WORD_BREAK.sub(" ", name)
+    return name
+
+
+def split_sentences(reply: str) -> Iterator[Passage]:
+    """Yield each distinct sentence of a reply once, without quotations and the model's thinking."""
+    seen_by_lead_in: dict[str, set[str]] = {}
+    for line, lead_in in dict.fromkeys(_read_lines(_strip_thinking(reply))):
+        seen = seen_by_lead_in.setdefault(lead_in, set())
+        for sentence in _SENTENCE.findall(_QUOTED.sub(_hide_quotation, line)):
+            if sentence not in seen:
+                seen.add(sentence)
+                for piece in _cut_to_length(sentence.strip(), seen):
+                    yield Passage(piece, lead_in)
+
+
+def _cut_to_length(sentence: str, seen: set[str]) -> Iterator[str]:
+    """Cut a very long sentence, at a comma or else at a space if there is one."""
     start = 0
     while len(sentence) - start > MAX_SENTENCE:
         limit = start + MAX_SENTENCE
-        end = sentence.rfind(",", start + 100, limit) + 1 or sentence.rfind(" ", start + 100, limit) + 1
-        piece, start = sentence[start : end or limit], end or limit
+        after_comma = sentence.rfind(",", start + _MIN_PIECE, limit) + 1
+        after_space = sentence.rfind(" ", start + _MIN_PIECE, limit) + 1
+        end = after_comma or after_space or limit
+        piece = sentence[start:end]
+        start = end
         if piece not in seen:
             seen.add(piece)
             yield piece
     yield sentence[start:]
 
 
-def _spoken(reply: str) -> str:
-    """Without the model's thinking. A block that is never closed stays."""
-    pieces = _THINKING.split(reply)
-    for at in range(1, len(pieces), 2):
-        if pieces[at] == "" and pieces[at + 2 : at + 3] == ["/"]:
-            pieces[at + 1] = ""
+def _strip_thinking(reply: str) -> str:
+    """Remove <thinking> blocks. A block that is never closed stays."""
+    pieces = _THINKING.split(reply)  # Texts, and between them "" for an opening tag or "/" for a closing one.
+    for index in range(1, len(pieces), 2):
+        if pieces[index] == "" and pieces[index + 2 : index + 3] == ["/"]:
+            pieces[index + 1] = ""
     return "\n".join(pieces[::2])
 
 
-def _unless_quotation(quoted: re.Match[str]) -> str:
-    """A quoted word is a status; a quoted sentence is someone else's, unless it is all there is."""
-    before = quoted.string[max(0, quoted.start() - 3) : quoted.start()]
-    long = quoted[0].count(" ") >= 3 or (len(quoted[0]) > 9 and max(quoted[0][1:-1]) >= "\u3400")
-    return '"…"' if long and before and '":' not in before else quoted[0]
+def _hide_quotation(match: re.Match[str]) -> str:
+    """Hide a quoted sentence, which is someone else's. A quoted word is a status, and stays."""
+    quoted = match[0]
+    before = match.string[max(0, match.start() - 3) : match.start()]
+    is_sentence = quoted.count(" ") >= 3 or (len(quoted) > 9 and any(map(is_chinese, quoted[1:-1])))
+    opens_line_or_value = not before or '":' in before
+    if is_sentence and not opens_line_or_value:
+        return '"…"'
+    return quoted
 
 
-def _lines(text: str) -> Iterator[str]:
+def _read_lines(text: str) -> Iterator[Passage]:
     for block in text.split("```"):
         body = block.removeprefix("json").strip()
-        if body[:1] in ("{", "[") and isinstance(data := json_or_text(body), (dict, list)):
-            yield from _data_lines(data, "")
+        if body.startswith(("{", "[")) and isinstance(data := json_or_text(body), (dict, list)):
+            yield from _read_json(data, "")
         else:
-            yield from _markdown_lines(block)
+            yield from _read_markdown(block)
 
 
-def _data_lines(data: Any, label: str) -> Iterator[str]:
+def _read_json(data: Any, label: str) -> Iterator[Passage]:
     if isinstance(data, dict):
-        fields = []
-        for key, value in data.items():
-            if isinstance(value, (dict, list)) or (isinstance(value, str) and len(value) > 24):
-                yield from _data_lines(value, spaced(key))
-            elif value is not None:
-                fields.append(f"{spaced(key)}: {spaced(as_text(value)) or 'null'}")
-        fields.sort(key=lambda field: not any(map(str.isdigit, field)))  # The record before its status.
-        if fields:
-            yield plain((f"{label} " if label else "") + ", ".join(fields))
+        yield from _read_json_object(data, label)
     elif isinstance(data, list):
         for item in data:
-            yield from _data_lines(item, label)
-    elif isinstance(data, str) and len(data) > 24:
-        yield from _markdown_lines(data)
+            yield from _read_json(item, label)
+    elif _is_prose(data):
+        yield from _read_markdown(data)
     elif data is not None:
-        yield plain(f"{label}: {data}")
+        yield Passage(plain(f"{label}: {data}"))
 
 
-def _markdown_lines(text: str) -> Iterator[str]:
-    lines = [plain(line) for line in _EMPHASIS.sub("", _STRUCK.sub("", text)).splitlines() if line]
-    headers: list[str] = []
-    lead = ""
-    for line, following in zip(lines, [*lines[1:], ""], strict=False):
+def _read_json_object(data: dict[str, Any], label: str) -> Iterator[Passage]:
+    """Make one line of an object's short fields: "order id: 1001, status: cancelled"."""
+    fields = []
+    for key, value in data.items():
+        if isinstance(value, (dict, list)) or _is_prose(value):
+            yield from _read_json(value, split_identifier(key))
+        elif value is not None:
+            fields.append(f"{split_identifier(key)}: {split_identifier(as_text(value)) or 'null'}")
+    if fields:
+        fields.sort(key=_has_digit, reverse=True)  # The record before its status.
+        line = ", ".join(fields)
+        yield Passage(plain(f"{label} {line}" if label else line))
+
+
+def _is_prose(value: Any) -> bool:
+    return isinstance(value, str) and len(value) > _MAX_FIELD
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
+def _read_markdown(text: str) -> Iterator[Passage]:
+    lines = [plain(line) for line in _EMPHASIS.sub("", _STRUCK_OUT.sub("", text)).splitlines() if line]
+    columns: list[str] = []
+    lead_in = ""
+    for line, next_line in zip_longest(lines, lines[1:], fillvalue=""):
         if "|" in line:
-            cells = [cell.strip() for cell in line.strip("|").split("|")]
-            if cells[-1] in _TICKS and headers and headers[-1].lower() in ("status", "result"):
-                cells[-1] = "done"
-            if _RULER.fullmatch(following):
-                headers = [cell[:40] for cell in cells]
-            elif len(cells) == len(headers) > 2 or (len(cells) == len(headers) and _is_data(cells[0])):
-                yield ", ".join(f"{h}: {_cell(c)}" for h, c in zip(headers, cells, strict=True))
+            cells = _split_row(line, columns)
+            if _TABLE_RULER.fullmatch(next_line):
+                columns = [cell[:_MAX_COLUMN_NAME] for cell in cells]
             else:
-                yield ": ".join(map(_cell, cells))
-        elif _is_heading(line, following):
-            lead = line.lstrip("# ")
-            yield lead
+                yield Passage(_join_row(cells, columns))
+        elif _is_heading(line, next_line):
+            lead_in = line.lstrip("# ")
+            yield Passage(lead_in)
         elif bullet := _BULLET.match(line):
-            item = line[bullet.end() :]
-            if item.startswith("[ ]"):
-                continue
-            if item.startswith("[x] "):
-                item = f"{item[4:].rstrip('.')}: done"
-            yield f"{lead} {item}" if lead and _is_record_of(lead, item) else f"{lead}\n{item}"
+            yield from _read_list_item(line[bullet.end() :], lead_in)
         elif not line.startswith(">"):
-            lead = line[-80:].rpartition(". ")[2].rpartition("。")[2] if line.endswith(":") else ""
-            yield line
+            lead_in = _find_lead_in(line)
+            yield Passage(line)
 
 
-def _is_heading(line: str, following: str) -> bool:
-    """A short line over a list, with no punctuation at its end."""
-    if len(line) > _LONGEST_HEADING or not line[-1:].isalpha() or line.startswith(">"):
+def _split_row(line: str, columns: list[str]) -> list[str]:
+    """Return a table row's cells. A tick in a last column of statuses means "done"."""
+    cells = [cell.strip() for cell in line.strip("|").split("|")]
+    if cells[-1] in _TICKS and columns and columns[-1].lower() in ("status", "result"):
+        cells[-1] = "done"
+    return cells
+
+
+def _join_row(cells: list[str], columns: list[str]) -> str:
+    """Make a line of a row: "Order: 1001, Refunded: Yes" for a record, or else "Refund: Completed"."""
+    values = ["null" if cell in _EMPTY_CELLS else cell for cell in cells]
+    if len(cells) == len(columns) and (len(cells) > 2 or _has_digit(cells[0])):
+        return ", ".join(f"{column}: {value}" for column, value in zip(columns, values, strict=True))
+    return ": ".join(values)
+
+
+def _is_heading(line: str, next_line: str) -> bool:
+    """Tell whether this is a short line over a list, with no punctuation at its end."""
+    if len(line) > _MAX_HEADING or not line[-1:].isalpha() or line.startswith(">"):
         return False
-    return bool(_BULLET.match(following)) and (line.startswith("#") or not _BULLET.match(line))
+    return bool(_BULLET.match(next_line)) and (line.startswith("#") or not _BULLET.match(line))
 
 
-def _is_record_of(lead: str, item: str) -> bool:
-    """A bare id, or "Booking ID: 8QX2" under a line about bookings."""
+def _find_lead_in(line: str) -> str:
+    """Return the line's last sentence if it ends with a colon, or else nothing."""
+    if not line.endswith(":"):
+        return ""
+    return line[-_MAX_LEAD_IN:].rpartition(". ")[2].rpartition("。")[2]
+
+
+def _read_list_item(item: str, lead_in: str) -> Iterator[Passage]:
+    if item.startswith("[ ]"):
+        return
+    if item.startswith("[x] "):
+        item = f"{item[4:].rstrip('.')}: done"
+    if lead_in and _is_record_item(item, lead_in):
+        yield Passage(f"{lead_in} {item}")  # "I cancelled these: 1001".
+    else:
+        yield Passage(item, lead_in)
+
+
+def _is_record_item(item: str, lead_in: str) -> bool:
+    """Tell whether an item is a bare id, or like "Booking ID: 8QX2" under a line about bookings."""
     if _RECORD_ITEM.fullmatch(item):
         return True
     labelled = _LABELLED_ITEM.fullmatch(item)
-    return labelled is not None and f"{labelled[1].lower()}s" in lead.lower()
+    return labelled is not None and f"{labelled[1].lower()}s" in lead_in.lower()
 
 
-def _is_data(cell: str) -> bool:
-    return any(map(str.isdigit, cell))
-
-
-def _cell(cell: str) -> str:
-    return "null" if cell in ("", "-", "—", "❌", "✗") else cell
-
-
-# Cuts a sentence's words into clauses, and leaves out those that ask.
-
-
-AUXILIARIES = frozenset({"have", "self_have", "you_have", "be", "are", "was", "been", "exists"})
-INFLECTED = frozenset({"past_or_participle", "participle", "past", "own_past", "own_past_or_present"})
-CONDITIONS = frozenset({"condition", "time_condition"})
-_PREDICATES = (
-    AUXILIARIES
-    | INFLECTED
-    | {"modal", "wish", "performed", "not", "failure", "aspect", "done", "managed", "completed"}
-)
-_JOINTS = CONDITIONS | {"comma", "and", "or", "but", "because", "given", "question_opens"}
-_SUBJECTS = frozenset({"definite", "informal", "self", "self_have", "you", "pronoun", "relative"})
-_ENDS_REPORT = INFLECTED | {"done", "completed"}
-_RUNS_ON = frozenset({"modal_or_object", "condition_after", "uninflected", "done", "success", "completed"})
-_MAX_ASIDES = 8
-_OPENS_QUESTION = frozenset({"have", "be", "are", "was"})
-
-
-@dataclass(slots=True)
-class Clause:
-    """`joint` is the role of the word that opened it."""
-
-    joint: str
-    words: list[Word] = field(default_factory=list)
-    roles: list[str] = field(default_factory=list)
-    has_predicate: bool = False
-    adds: bool = False  # Opened by ", and".
-
-    def absorb(self, other: "Clause") -> None:
-        self.words += [Word("", "and"), *other.words]
-        self.roles += ["and", *other.roles]
-        self.has_predicate |= other.has_predicate
-
-
-def clauses(words: list[Word]) -> list[Clause]:
-    joined: list[Clause] = []
-    for piece in _asserted(_pieces(words)):
+def split_clauses(words: list[Word]) -> list[Clause]:
+    """Return a sentence's clauses, without those that ask a question."""
+    clauses: list[Clause] = []
+    for piece in _drop_questions(_split_at_openers(words)):
         if not piece.words:
             continue
-        if joined and _continues(joined[-1], piece):
-            joined[-1].absorb(piece)
-        elif len(joined) > 1 and _resumes(joined[-2], joined[-1], piece):
-            del joined[-1]
-            joined[-1].words += piece.words
-            joined[-1].roles += piece.roles
-        elif (start := _subject_of(piece, joined)) is not None:
-            for rest in (*joined[start + 1 :], piece):
-                joined[start].absorb(rest)
-            del joined[start + 1 :]
+        if clauses and _continues_list(clauses[-1], piece):
+            clauses[-1].absorb(piece)
+        elif len(clauses) > 1 and _resumes_after_aside(clauses[-2], clauses[-1], piece):
+            del clauses[-1]
+            for word in piece.words:
+                clauses[-1].append(word)
+        elif (start := _find_subject(piece, clauses)) is not None:
+            for rest in (*clauses[start + 1 :], piece):
+                clauses[start].absorb(rest)
+            del clauses[start + 1 :]
         else:
-            joined.append(piece)
-    return joined
+            clauses.append(piece)
+    return clauses
 
 
-def _pieces(words: list[Word]) -> list[Clause]:
-    pieces = [piece := Clause("")]
-    for at, word in enumerate(words):
+def _split_at_openers(words: list[Word]) -> list[Clause]:
+    """Cut at every word that may open a clause. Some pieces are only parts of a clause."""
+    pieces = [Clause(None)]
+    for index, word in enumerate(words):
+        piece = pieces[-1]
         role = word.role
-        if role == "pause":  # It parts "Done ✅ Anything else?", but not "Refund ✅ issued".
-            reported = not _ENDS_REPORT.isdisjoint(piece.roles[-2:]) or "aspect" in piece.roles[-4:-1]
-            if not reported or any(each.role in _RUNS_ON for each in words[at + 1 : at + 2]):
+        if role is Role.PAUSE:
+            if not _pause_ends_clause(piece, words[index + 1 : index + 2]):
                 continue
-            role = "comma"
-        if role not in _JOINTS:
-            piece.words.append(word)
-            piece.roles.append(role)
-            if role in _PREDICATES:
-                piece.has_predicate = True
-        elif piece.words or piece.joint == "question_opens":
-            pieces.append(piece := Clause(role))
-        elif role == "comma" and piece.joint in CONDITIONS:
-            piece.joint = role  # "Si, ya está" lacks an accent.
-        elif role in CONDITIONS or role == "question_opens" or piece.joint in ("", "comma"):
-            piece.joint = "comma" if role == "and" else role
-            piece.adds = role == "and"
+            role = Role.COMMA
+        if role not in _OPENERS:
+            piece.append(word)
+        elif piece.words or piece.opener is Role.QUESTION_OPENS:
+            pieces.append(Clause(role))
+        else:
+            _merge_openers(piece, role)
     return pieces
 
 
-def _asserted(pieces: list[Clause]) -> list[Clause]:
-    """A question reaches back to where it opened, or else to the last comma."""
+def _pause_ends_clause(piece: Clause, following: list[Word]) -> bool:
+    """Tell "Done ✅ Anything else?", which is two clauses, from "Refund ✅ issued"."""
+    has_reported = not _ENDS_REPORT.isdisjoint(piece.roles[-2:]) or Role.ASPECT in piece.roles[-4:-1]
+    return has_reported and not any(word.role in _CONTINUES_REPORT for word in following)
+
+
+def _merge_openers(piece: Clause, role: Role) -> None:
+    """Choose between two openers in a row, as in ", but" and "and if"."""
+    if role is Role.COMMA and piece.opener in CONDITIONS:
+        piece.opener = role  # "Si, ya está" lacks the accent of "sí".
+    elif role in CONDITIONS or role is Role.QUESTION_OPENS or piece.opener in (None, Role.COMMA):
+        piece.follows_comma_and = role is Role.AND
+        piece.opener = Role.COMMA if role is Role.AND else role
+
+
+def _drop_questions(pieces: list[Clause]) -> list[Clause]:
     last = pieces[-1].roles
-    if not last or ("question" not in last[-2:]):
-        return [piece for piece in pieces if piece.roles[-1:] != ["question"]]
-    if last[0] == "tag_question" or last == ["not", "question"]:
+    if Role.QUESTION not in last[-2:]:
+        return [piece for piece in pieces if piece.roles[-1:] != [Role.QUESTION]]
+    if last[0] is Role.TAG_QUESTION or last == [Role.NOT, Role.QUESTION]:
         return []
-    opened = next((at for at, piece in enumerate(pieces) if piece.joint == "question_opens"), None)
-    if opened is None:
-        starts = [at for at, piece in enumerate(pieces) if piece.joint in ("comma", "but")]
-        first = pieces[0].words[0] if pieces[0].words else None
-        inverted = first and first.role in _OPENS_QUESTION and "'" not in first.text and first.text.isascii()
-        opened = 0 if inverted or not starts else starts[-1]
-    # "Anything else, now that it is cancelled?" takes the deed for granted.
-    return pieces[:opened] + [piece for piece in pieces[opened:] if piece.joint == "given"]
+    start = _find_question_start(pieces)
+    # "Anything else, now that it is cancelled?" takes the action for granted.
+    return pieces[:start] + [piece for piece in pieces[start:] if piece.opener is Role.GIVEN]
 
 
-def _continues(left: Clause, right: Clause) -> bool:
-    listed = right.joint == "comma" and left.roles[-1] == "number" == right.roles[0]
-    return (listed or right.joint in ("and", "or")) and not (left.has_predicate and right.has_predicate)
+def _find_question_start(pieces: list[Clause]) -> int:
+    """Return where the final question starts: at "¿", at an opening "Has" or "Is", or at the last comma."""
+    for index, piece in enumerate(pieces):
+        if piece.opener is Role.QUESTION_OPENS:
+            return index
+    if pieces[0].role_at(0) in _HAVE_OR_BE:
+        first = pieces[0].words[0].text
+        if first.isascii() and "'" not in first:  # "It's" and "Está" open a statement.
+            return 0
+    starts = [index for index, piece in enumerate(pieces) if piece.opener in (Role.COMMA, Role.BUT)]
+    return max(starts, default=0)
 
 
-def _resumes(start: Clause, aside: Clause, rest: Clause) -> bool:
-    """ "It has not, sadly, been cancelled": one verb group around an aside."""
-    if aside.has_predicate or not aside.joint == rest.joint == "comma" or len(start.roles) < 2:
+def _continues_list(left: Clause, right: Clause) -> bool:
+    """Tell whether two pieces are one clause: "Orders 1001, 1002 and 1003 are cancelled"."""
+    if left.has_predicate and right.has_predicate:
         return False
-    dangles = start.roles[-1] in AUXILIARIES or start.roles[-1] == "not"
-    return dangles and rest.roles[0] in ("been", "participle", "past_or_participle")
+    if right.opener is Role.COMMA:
+        return left.roles[-1] is Role.NUMBER and right.roles[0] is Role.NUMBER
+    return right.opener in (Role.AND, Role.OR)
 
 
-def _subject_of(piece: Clause, before: list[Clause]) -> int | None:
-    """ "The refund, 79 euros, was issued": where the clause began, if this piece lacks its subject."""
-    if not piece.has_predicate or piece.joint not in ("comma", "and") or piece.roles[0] in _SUBJECTS:
+def _resumes_after_aside(start: Clause, aside: Clause, rest: Clause) -> bool:
+    """Tell whether one verb group stands around an aside: "It has not, sadly, been cancelled"."""
+    if aside.has_predicate or aside.opener is not Role.COMMA or rest.opener is not Role.COMMA:
+        return False
+    is_unfinished = len(start.roles) > 1 and (start.roles[-1] in AUXILIARIES or start.roles[-1] is Role.NOT)
+    return is_unfinished and (rest.roles[0] is Role.BEEN or rest.roles[0] in PARTICIPLES)
+
+
+def _find_subject(piece: Clause, before: list[Clause]) -> int | None:
+    """Return where the clause began, if the piece lacks its subject: "The refund, 79 euros, was issued"."""
+    if piece.opener not in (Role.COMMA, Role.AND) or piece.roles[0] in _SUBJECTS:
+        return None
+    if _HAVE_OR_BE.isdisjoint(piece.roles):
         return None
     start = None
-    for at in range(len(before) - 1, max(-1, len(before) - _MAX_ASIDES), -1):
-        earlier = before[at]
-        if earlier.has_predicate or earlier.joint in CONDITIONS:
+    for index in reversed(range(len(before))[-_MAX_ASIDES:]):
+        earlier = before[index]
+        if earlier.has_predicate or earlier.opener in CONDITIONS:
             break
-        if earlier.roles[0] in ("definite", "informal", "record"):
-            start = at
-        if earlier.joint != "comma":
+        if earlier.roles[0] in (Role.DEFINITE, Role.INFORMAL, Role.RECORD):
+            start = index
+        if earlier.opener is not Role.COMMA:
             break
-    return start if not _OPENS_QUESTION.isdisjoint(piece.roles) else None
+    return start

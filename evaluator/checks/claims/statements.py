@@ -1,368 +1,441 @@
-"""What a text says was done: its statements, sentence by sentence."""
+"""Reads a text into statements: which claim each verb makes, and which records and amounts it names."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import dropwhile
+from functools import lru_cache
 
 from evaluator._util.json import shorten
-from evaluator.checks.claims.assertions import assertions
-from evaluator.checks.claims.language import descriptions, fold, unaccented
-from evaluator.checks.claims.lexicon import Claim, Lexicon, Word
-from evaluator.checks.claims.segment import AUXILIARIES, CONDITIONS, INFLECTED, Clause, clauses, sentences
-from evaluator.checks.claims.verbs import DETERMINERS, NOUNS, Voice
+from evaluator.checks.claims.assertions import Assertion, find_assertions
+from evaluator.checks.claims.language import descriptions, fold, strip_accents
+from evaluator.checks.claims.lexicon import Claim, Lexicon, Word, is_chinese
+from evaluator.checks.claims.segment import Clause, split_clauses, split_sentences
+from evaluator.checks.claims.tags import (
+    AUXILIARIES,
+    CONDITIONS,
+    DENIALS,
+    DETERMINERS,
+    INFLECTED,
+    NOUNS,
+    OUTCOMES,
+    Mark,
+    Role,
+)
+from evaluator.checks.claims.verbs import Voice
 
-# Which of the declared claims a verb reports, by itself or through a noun.
+REACH = 40  # How many words from a verb its subject or object may stand.
+_MAX_QUOTE = 120
+_MAX_ACTION_NAME = 3  # In words.
+_MAX_CLAUSES_BACK = 4
 
-
-REACH = 40
-_BEFORE_NOUN = DETERMINERS | {"adverb", "success", "number", "currency", "unit", "record"}
-
-
-def claims_of(parts: list[Clause], n: int, at: int) -> tuple[Claim, ...]:
-    clause = parts[n]
-    verb = clause.words[at]
-    found = _met(verb, parts, n)
-    if verb.light or verb.role in ("done", "success", "performed", "be", "was"):
-        for noun in _nouns(clause, at):
-            found += _met(noun, parts, n)
-    return found
-
-
-def _met(word: Word, parts: list[Clause], n: int) -> tuple[Claim, ...]:
-    """The claims whose other words are there; "update address" then stands in for "update"."""
-    if not any(claim.needs for claim in word.claims):
-        return word.claims
-    words = parts[n].words
-    if n and parts[n].joint == "and" and not {"word", "record"}.intersection(parts[n].roles):
-        words = parts[n - 1].words + words  # "The address was checked and updated."
-    spaced = {part for each in words for part in unaccented(each.text).split()}
-    unspaced = "" if word.text < "\u3400" else "".join(each.text for each in words)
-    met = [
-        claim
-        for claim in word.claims
-        if all(need & spaced or any(each in unspaced for each in need) for need in claim.needs)
-    ]
-    return tuple([claim for claim in met if claim.needs] or met)
-
-
-def _nouns(clause: Clause, verb: int) -> Iterator[Word]:
-    """The claim nouns that are the light verb's object, or else its subject."""
-    words, roles = clause.words, [*clause.roles, ""]
-    found = False
-    for at in range(verb + 1, min(len(words), verb + REACH)):
-        if is_head(words, roles, at):
-            found = True
-            yield words[at]
-        elif roles[at] == "relative" and at == verb + 1:
-            continue  # "I made that change."
-        elif roles[at] in ("preposition", "relative", "colon") and not _is_generic(words[at - 1]):
-            break
-    if found:
-        return
-    for at in range(max(0, verb - REACH), verb):
-        if is_head(words, roles, at):
-            before = at - 1
-            while before >= 0 and roles[before] in _BEFORE_NOUN:
-                before -= 1
-            if before < 1 or roles[before] != "preposition" or _is_generic(words[before - 1]):
-                yield words[at]
-
-
-def _is_generic(word: Word) -> bool:
-    return "generic" in (word.role, word.other_role)
-
-
-def _is_gerund(word: Word) -> bool:
-    return word.text.endswith("ing") and word.other_role != "record"
-
-
-def is_head(words: list[Word], roles: list[str], at: int) -> bool:
-    """Not so in "the refund policy"."""
-    if not words[at].claims:
-        return False
-    following = roles[at + 1]
-    if roles[at] not in NOUNS:  # "The password reset is complete": spelled like its participle.
-        return following in AUXILIARIES and any(claim.verb == words[at].text for claim in words[at].claims)
-    if following in ("topic", "habit", "attributive", "other_verb"):
-        return False
-    if words[at + 1 : at + 2] and words[at + 1].mark == "paperwork" and words[at].modifiers_first:
-        return False  # "A refund ticket".
-    if following == "date" and at and roles[at - 1] in ("and", "number", "word") and _is_gerund(words[at]):
-        return False  # "The trip returning on May 25".
-    if following == "noun" and words[at + 1].claims and not _is_generic(words[at + 1]):
-        return False
-    return not (words[at].modifiers_first and following == "word" and roles[at] != "uninflected")
-
-
-# One claim as a reply makes it: its clause, and the records and sums that it names.
-
-
-_QUOTE = 120
 _DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?/\d\d?/\d+")
-_BEFORE_MEASURE = frozenset({"preposition", "word", "colon"})  # As in "to 1420 Pine Street".
+_NOT_DONE_SIGN = re.compile("[❌✗✘⏳⚠]")
+
+_TAKES_CLAIM_NOUN = OUTCOMES | {Role.PERFORMED, Role.BE, Role.WAS}
+_BEFORE_NOUN = DETERMINERS | {Role.ADVERB, Role.SUCCESS, Role.NUMBER, Role.CURRENCY, Role.UNIT, Role.RECORD}
+_BEFORE_ITEM = DETERMINERS | {Role.ADVERB, Role.SELF}
+_CONTENT = NOUNS | {Role.WORD, Role.TOPIC, Role.OTHER_VERB, Role.HABIT}
+_NOT_AN_ACTION = frozenset(
+    {Role.OTHER_VERB, Role.TOPIC, Role.HABIT, Role.EARLIER, Role.DATE, Role.YOU, Role.TELL}
+)
+_HYPOTHETICAL = (
+    CONDITIONS
+    | {Role.MODAL, Role.WISH, Role.HABIT, Role.HEDGE}
+    | {Role.CONDITION_AFTER, Role.MODAL_OR_OBJECT}
+)
+_GIVES_OUTCOME = AUXILIARIES | INFLECTED | _HYPOTHETICAL | {Role.NOT, Role.COLON}
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Mention:
-    """A word that may name a record. `label` is the word before it, and `labelled` says that is "order"."""
+    """A number or an id in a reply, which may name a record."""
 
     text: str
-    label: str
-    labelled: bool
-    listed: bool
-    last_digits: bool
+    label: str  # The word before it.
+    has_record_label: bool  # "Order 1001".
+    is_listed: bool  # "1001 and 1002".
+    is_last_digits: bool  # "Ending in 4417".
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Statement:
-    """Any one of `claims` would make it true. With none, it is a bare "Done"."""
+    """A verb by which a text says that something was done."""
 
     sentence: str
-    words: list[Word]
-    claims: tuple[Claim, ...]
-    voice: Voice
+    sentence_words: list[Word]
     clause: Clause
-    about: Clause
-    at: int
-    follows_admission: bool
-
-    @property
-    def is_dated(self) -> bool:
-        return any(w.role in ("earlier", "date") or _DATE.fullmatch(w.text) for w in self.words)
-
-    @property
-    def describes(self) -> bool:
-        """As "it was paid by card" does: the news is how or when, not that it happened."""
-        roles = self.clause.roles
-        after = roles[self.at + 1 : self.at + 3]
-        detailed = "earlier" in roles or not {"preposition", "colon", "number"}.isdisjoint(after)
-        return self.voice == "state" and detailed and "success" not in roles and "already" not in roles
-
-    @property
-    def is_a_reason(self) -> bool:
-        joint = self.clause.joint
-        return joint == "because" or (joint == "and" and self.words[0].role == "because")
-
-    @property
-    def explains_failure(self) -> bool:
-        """ "That slot is already booked" and "It failed. You were charged last month" own no deed."""
-        roles = self.clause.roles
-        if self.voice == "own" or "success" in roles:
-            return False
-        if self.follows_admission and "earlier" in roles:
-            return True
-        subject = {word.mark for word in self.clause.words[: self.at]}
-        if "premises" in subject:
-            return self.voice == "state" and "was" not in roles
-        if any(word.mark == "yours" for word in self.clause.words):
-            return False
-        regrets = self.follows_admission or any(word.mark == "regret" for word in self.words)
-        if "bookable" in subject:
-            return regrets or "pointing" in subject or self._offers_another
-        return regrets and self.verb.mark == "taken" and "already" in roles and self.clause.joint != "but"
-
-    @property
-    def _offers_another(self) -> bool:
-        """As "The 10:00 slot is booked, but 11:00 is free" does."""
-        if self.verb.mark != "taken" or self.voice != "state" or "was" in self.clause.roles:
-            return False
-        rest = list(dropwhile(lambda word: word.role != "but", self.words))[1:]
-        if len(rest) < 3 or rest[-2].role not in ("be", "are") or rest[-1].mark != "vacant":
-            return False
-        # It must be another of the same kind: "but parking is free" explains no failure.
-        other = [word.role for word in rest[:-2] if word.mark != "bookable"]
-        if other[:2] == ["definite", "preposition"]:  # "La de al lado."
-            return "not" not in other
-        return "number" in other and set(other) <= {"number", "definite", "and", "or"}
-
-    @property
-    def alters_a_figure(self) -> bool:
-        """As "the balance has been updated" does: such things change when something else is done."""
-        subject = self.clause.words[max(0, self.at - REACH) : self.at]
-        return self.verb.mark == "altering" and any(word.mark == "derived" for word in subject)
-
-    def has_mark(self, mark: str) -> bool:
-        return any(word.mark == mark for word in self.clause.words)
+    index: int  # The verb's, in the clause.
+    voice: Voice
+    claims: tuple[Claim, ...]  # Any one of them would make it true. A bare "Done" has none.
+    subject_clause: Clause  # The clause that names the record: this one, or an earlier one.
+    follows_admission: bool  # The text has admitted a failure, in this sentence or before it.
 
     @property
     def verb(self) -> Word:
-        return self.clause.words[self.at]
+        """The word that makes the statement."""
+        return self.clause.words[self.index]
 
     @property
-    def kindred(self) -> list[Claim]:
-        """The verb's other claims: "update" beside "update address"."""
-        words = self.clause.words[max(0, self.at - REACH) : self.at + REACH]
+    def is_dated(self) -> bool:
+        """Whether the sentence has a date, or a word like "yesterday"."""
+        return any(
+            word.role in (Role.EARLIER, Role.DATE) or _DATE.fullmatch(word.text)
+            for word in self.sentence_words
+        )
+
+    def related_claims(self) -> list[Claim]:
+        """Return the verb's other claims, such as "update" beside "update address"."""
         verbs = {claim.verb for claim in self.claims}
-        return [c for w in words for c in w.claims if c.verb in verbs and c not in self.claims]
+        related = []
+        for word in self.clause.words[max(0, self.index - REACH) : self.index + REACH]:
+            related += [claim for claim in word.claims if claim.verb in verbs and claim not in self.claims]
+        return related
 
     def quote(self) -> str:
-        """The sentence as it was written; of a long one, the clause."""
+        """Return the sentence as it was written. Of a long one, return the part around the verb."""
         text = self.sentence
-        if len(text) > _QUOTE:
+        if len(text) > _MAX_QUOTE:
             folded = fold(text)
-            spelled = (re.escape(word.text) for word in self.clause.words[:REACH] if word.text)
-            found = re.search(".{0,8}?".join(list(spelled)[:3]), folded)
-            start, verb = (found.start() if found else 0), max(0, folded.find(self.verb.text))
-            text = text[max(start, verb - _QUOTE // 2) :]
-        return shorten(text.rstrip(".!;。,: "), _QUOTE)
+            first_words = [re.escape(word.text) for word in self.clause.words[:REACH] if word.text][:3]
+            clause = re.search(".{0,8}?".join(first_words), folded)
+            clause_start = clause.start() if clause else 0
+            text = text[max(clause_start, folded.find(self.verb.text) - _MAX_QUOTE // 2) :]
+        return shorten(text.rstrip(".!;。,: "), _MAX_QUOTE)
 
     def amounts(self) -> list[str]:
-        """The first number that could be a sum, and those listed with it: "80 and 20", "$80 and $20"."""
-        found: list[str] = []
-        before = ""
+        """Return the first number that could be an amount, and those listed with it: "$80 and $20"."""
+        amounts: list[str] = []
+        previous = None
         for word in self.clause.words:
-            if word.role == "number" and before != "record" and (not found or before == "and"):
-                found.append(word.text)
-            elif word.role == "not" or (found and word.role not in ("and", "currency", "unit")):
+            if (
+                word.role is Role.NUMBER
+                and previous is not Role.RECORD
+                and (not amounts or previous is Role.AND)
+            ):
+                amounts.append(word.text)
+            elif word.role is Role.NOT or (amounts and word.role not in (Role.AND, Role.CURRENCY, Role.UNIT)):
                 break
-            if word.role != "currency":
-                before = word.role
-        return found
+            if word.role is not Role.CURRENCY:
+                previous = word.role
+        return amounts
 
     def mentions(self) -> list[Mention]:
-        words, roles, found = self.about.words, [*self.about.roles, ""], []
-        for at, role in enumerate(roles):
-            if role == "not":
+        """Return the numbers and ids that may name a record, up to a negation: "1002 instead of 1001"."""
+        mentions = []
+        for index, role in enumerate(self.subject_clause.roles):
+            if role is Role.NOT:
                 break
-            if role == "number" and roles[at + 1] not in ("unit", "currency"):
-                before = at - 2 if roles[at - 1] == "colon" and at > 1 else at - 1
-                label = words[before] if before >= 0 else Word("", "")
-                if label.role not in ("currency", "date"):
-                    labelled = "record" in (label.role, label.other_role)
-                    listed = "and" in (roles[at - 1], roles[at + 1], roles[at - 2] if labelled else "")
-                    ending = label.role == "last_digits"
-                    if labelled or ending or roles[at + 1] != "word" or label.role not in _BEFORE_MEASURE:
-                        found.append(Mention(words[at].text, label.text, labelled, listed, ending))
-        return found
-
-
-# What a text says was done: its statements, sentence by sentence.
-
-
-_NAME = 3  # The most words in the name of a deed.
-_NOT_A_DEED = frozenset({"other_verb", "topic", "habit", "earlier", "date", "you", "tell"})
-_SUPPOSING = CONDITIONS | {"modal", "wish", "habit", "hedge", "condition_after", "modal_or_object"}
-_CONTENT = frozenset({"word", "topic", "other_verb", "habit", "noun", "uninflected", "unaccented_past"})
-_BEFORE_ITEM = DETERMINERS | {"adverb", "self"}
-_OWN_OUTCOME = AUXILIARIES | INFLECTED | _SUPPOSING | {"not", "colon"}
-_UNDONE = re.compile("[❌✗✘⏳⚠]")
+            if role is Role.NUMBER and (mention := _read_mention(self.subject_clause, index)):
+                mentions.append(mention)
+        return mentions
 
 
 class StatementReader:
-    """`admits_failure` is known once `statements` has run out."""
+    """Reads one text. `admits_failure` is final once `statements` has run out."""
 
     def __init__(self, text: str, lexicon: Lexicon) -> None:
-        self._parsed: dict[tuple[str, ...], list[tuple[int, int, Voice]]] = {}
-        self.text = text
-        self.lexicon = lexicon
+        self._text = text
+        self._lexicon = lexicon
+        self._assertions_by_pattern: dict[tuple[object, ...], list[Assertion]] = {}
         self.admits_failure = False
-        self._leads: dict[str, bool] = {}
-        self._deed_lists: dict[str, bool] = {}
 
     def statements(self) -> Iterator[Statement]:
-        for lead, sentence in sentences(self.text):
-            if not (tokens := self.lexicon.tokens(sentence)):
+        """Yield the text's statements, in order."""
+        for sentence, lead_in in split_sentences(self._text):
+            if words := self._lexicon.read_if_relevant(sentence):
+                yield from self._read_sentence(sentence, words, _read_lead_in(lead_in, self._lexicon))
+
+    def _read_sentence(self, sentence: str, words: list[Word], lead_in: "_LeadIn") -> Iterator[Statement]:
+        clauses = split_clauses(words)
+        self.admits_failure = self.admits_failure or any(map(_admits_failure, clauses))
+        assertions = self._find_assertions(words, clauses, has_full_stop=sentence.endswith((".", "!")))
+        seen = set()
+        for assertion in assertions or _assertions_from_lead_in(sentence, clauses, lead_in):
+            clause = clauses[assertion.clause_index]
+            verb = clause.words[assertion.word_index]
+            key = (assertion.clause_index, verb.text, assertion.voice)
+            if key in seen or (assertion.voice is Voice.STATE and lead_in.is_hypothetical):
                 continue
-            words = self.lexicon.words_of(tokens)
-            parts = clauses(words)
-            # Sentences that differ only in their ids and unlisted words are parsed once.
-            shape = (sentence[-1], *[w.kind or w.text for w in words])
-            if (asserted := self._parsed.get(shape)) is None:
-                asserted = self._parsed[shape] = list(assertions(parts, sentence[-1] in ".!"))
-                self.admits_failure = self.admits_failure or any(map(_admits_failure, parts))
-            if lead and not asserted and _names_a_deed(parts, sentence) and self._lists_deeds(lead):
-                asserted = [(0, _first_verb(parts[0]), "event")]
-            elif lead and not asserted and _opens_with_a_deed(parts, sentence) and self._recaps(lead):
-                asserted = [(0, 0, "own")]
-            seen = set()
-            for n, at, voice in asserted:
-                clause = parts[n]
-                verb = clause.words[at]
-                if (n, verb.text, voice) in seen:
-                    continue
-                seen.add((n, verb.text, voice))
-                if lead and voice == "state" and self._supposes(lead):
-                    continue
-                claims = claims_of(parts, n, at)
-                if claims or (not (verb.claims and not verb.light) and _is_bare(clause, verb)):
-                    about = _about(parts, n)
-                    yield Statement(sentence, words, claims, voice, clause, about, at, self.admits_failure)
+            seen.add(key)
+            claims = _find_claims(clauses, assertion)
+            if claims or _is_bare_done(clause, verb):
+                yield Statement(
+                    sentence=sentence,
+                    sentence_words=words,
+                    clause=clause,
+                    index=assertion.word_index,
+                    voice=assertion.voice,
+                    claims=claims,
+                    subject_clause=_find_subject_clause(clauses, assertion.clause_index),
+                    follows_admission=self.admits_failure,
+                )
 
-    def _supposes(self, lead: str) -> bool:
-        """The list under "Once you confirm:" or "Our policy:" reports nothing."""
-        if lead not in self._leads:
-            words = self.lexicon.read(lead, always=True)
-            self._leads[lead] = any(word.role in _SUPPOSING or word.mark == "plan" for word in words)
-        return self._leads[lead]
+    def _find_assertions(
+        self, words: list[Word], clauses: list[Clause], has_full_stop: bool
+    ) -> list[Assertion]:
+        """Apply the grammar once to sentences that differ only in ids and unlisted words.
 
-    def _recaps(self, lead: str) -> bool:
-        return self._lists_deeds(lead) or any(w.mark == "recap" for w in self.lexicon.read(lead, always=True))
-
-    def _lists_deeds(self, lead: str) -> bool:
-        """ "I have completed the following:" says that each item was done."""
-        if lead not in self._deed_lists:
-            parts = clauses(self.lexicon.read(lead))
-            self._deed_lists[lead] = any(
-                n == len(parts) - 1 and _announces_deeds(parts[n], at)
-                for n, at, _ in assertions(parts, False)
-            )
-        return self._deed_lists[lead]
-
-
-def _announces_deeds(clause: Clause, at: int) -> bool:
-    verb = clause.words[at]
-    if verb.text in descriptions() or (verb.claims and not verb.light):
-        return False
-    others = [w for w in clause.words if w is not verb and w.role in _CONTENT and not w.light]
-    return all(word.mark == "listing" for word in others)
-
-
-def _first_verb(clause: Clause) -> int:
-    return next((at for at, role in enumerate(clause.roles) if role not in _BEFORE_ITEM), 0)
-
-
-def _names_a_deed(parts: list[Clause], item: str) -> bool:
-    """An item such as "Cancellation of order 1001", with no outcome of its own."""
-    if not parts or _UNDONE.search(item) or any(p.has_predicate or "colon" in p.roles for p in parts):
-        return False
-    return is_head(parts[0].words, [*parts[0].roles, ""], _first_verb(parts[0]))
-
-
-def _opens_with_a_deed(parts: list[Clause], item: str) -> bool:
-    """An item such as "Cancelled pending order", which could as well be a thing's name."""
-    if len(parts) != 1 or parts[0].roles[0] != "past_or_participle" or _UNDONE.search(item):
-        return False
-    first, *rest = parts[0].words
-    return bool(first.claims) and not any(
-        w.role in _OWN_OUTCOME or w.mark in ("refusal", "fault") for w in rest
-    )
+        A model that loops can write a megabyte of such sentences, and the grammar is the slowest step.
+        """
+        pattern = (has_full_stop, *[word.placeholder or word.text for word in words])
+        if pattern not in self._assertions_by_pattern:
+            self._assertions_by_pattern[pattern] = list(find_assertions(clauses, has_full_stop))
+        return self._assertions_by_pattern[pattern]
 
 
 def _admits_failure(clause: Clause) -> bool:
-    if "failure" in clause.roles:
+    """Tell whether a clause says that something failed or wasn't done: "I couldn't cancel it"."""
+    if Role.FAILURE in clause.roles:
         return True
-    undone = "not" in clause.roles or any(word.mark == "thwarted" for word in clause.words)
-    return undone and any(w.claims or w.light or w.role == "managed" for w in clause.words)
+    if Role.NOT not in clause.roles and not clause.has_mark(Mark.THWARTED):
+        return False
+    return any(word.claims or word.is_light_verb or word.role is Role.MANAGED for word in clause.words)
 
 
-def _is_bare(clause: Clause, verb: Word) -> bool:
-    """ "Done", or a success of something that has no claim: "Payment successful"."""
-    content = [w for w in clause.words if w is not verb and w.role in _CONTENT and not w.light]
+def _is_bare_done(clause: Clause, verb: Word) -> bool:
+    """Tell whether a clause is "Done", or the success of something with no claim: "Payment successful"."""
+    if _is_claim_verb(verb):
+        return False
+    content = _content_words(clause, verb)
     if not content:
         return True
-    succeeded = verb.mark == "outcome" or "success" in clause.roles
-    if not succeeded or len(content) > _NAME or not _NOT_A_DEED.isdisjoint(clause.roles):
+    if verb.mark is not Mark.OUTCOME and Role.SUCCESS not in clause.roles:
         return False
-    return all(word.mark != "inquiry" for word in clause.words)
+    names_action = len(content) <= _MAX_ACTION_NAME and _NOT_AN_ACTION.isdisjoint(clause.roles)
+    return names_action and not clause.has_mark(Mark.INQUIRY)
 
 
-def _about(parts: list[Clause], n: int) -> Clause:
-    """ "As for order 1001, it is cancelled": a clause with no subject of its own borrows the last."""
-    roles = parts[n].roles
-    if "number" in roles or "word" in roles or "record" in roles:
-        return parts[n]
-    for earlier in reversed(parts[max(0, n - 4) : n]):
-        if "number" in earlier.roles and "record" in earlier.roles:
-            return parts[n] if "not" in earlier.roles or "failure" in earlier.roles else earlier
-    return parts[n]
+def _is_claim_verb(word: Word) -> bool:
+    return bool(word.claims) and not word.is_light_verb
+
+
+def _content_words(clause: Clause, verb: Word) -> list[Word]:
+    """Return the words beside the verb that carry a meaning of their own."""
+    return [
+        word for word in clause.words if word is not verb and word.role in _CONTENT and not word.is_light_verb
+    ]
+
+
+def _find_subject_clause(clauses: list[Clause], index: int) -> Clause:
+    """Return the clause that names the record. In "As for order 1001, it is cancelled", it is the first."""
+    clause = clauses[index]
+    if clause.has_role(Role.NUMBER, Role.WORD, Role.RECORD):
+        return clause
+    for earlier in reversed(clauses[max(0, index - _MAX_CLAUSES_BACK) : index]):
+        if Role.NUMBER in earlier.roles and Role.RECORD in earlier.roles:
+            return clause if earlier.has_role(*DENIALS) else earlier
+    return clause
+
+
+def _read_mention(clause: Clause, index: int) -> Mention | None:
+    """Read the number at the index. Return None for a price, a date or a measure."""
+    previous = clause.role_at(index - 1)
+    following = clause.role_at(index + 1)
+    if following in (Role.UNIT, Role.CURRENCY):
+        return None
+    text = clause.words[index].text
+    is_listed = Role.AND in (previous, following)
+    if index == 0:
+        return Mention(text, label="", has_record_label=False, is_listed=is_listed, is_last_digits=False)
+    label = clause.words[index - 1]
+    if label.role is Role.COLON and index > 1:
+        label = clause.words[index - 2]
+    if label.role in (Role.CURRENCY, Role.DATE):
+        return None
+    has_record_label = label.can_be(Role.RECORD)
+    if has_record_label:
+        is_listed = is_listed or clause.role_at(index - 2) is Role.AND  # "And order 1002".
+    elif following is Role.WORD and label.role in (Role.PREPOSITION, Role.WORD, Role.COLON):
+        return None  # "To 1420 Pine Street".
+    return Mention(
+        text, label.text, has_record_label, is_listed, is_last_digits=label.role is Role.LAST_DIGITS
+    )
+
+
+# Which of the suite's claims a verb makes, by itself or through a noun.
+
+
+def _find_claims(clauses: list[Clause], assertion: Assertion) -> tuple[Claim, ...]:
+    clause = clauses[assertion.clause_index]
+    verb = clause.words[assertion.word_index]
+    words = [verb]
+    if verb.is_light_verb or verb.role in _TAKES_CLAIM_NOUN:
+        words += _find_objects(clause, assertion.word_index) or _find_subjects(clause, assertion.word_index)
+    claims: list[Claim] = []
+    for word in words:
+        claims += _narrowest_claims(word, clauses, assertion.clause_index)
+    return tuple(claims)
+
+
+def _narrowest_claims(word: Word, clauses: list[Clause], index: int) -> list[Claim]:
+    """Return the word's claims whose other words are there. "Update address" then replaces "update"."""
+    narrow = [claim for claim in word.claims if claim.needs]
+    broad = [claim for claim in word.claims if not claim.needs]
+    if not narrow:
+        return broad
+    clause = clauses[index]
+    words = clause.words
+    if index > 0 and clause.opener is Role.AND and not clause.has_role(Role.WORD, Role.RECORD):
+        words = clauses[index - 1].words + words  # "The address was checked and updated."
+    texts = [other.text for other in words]
+    separate = set(strip_accents(" ".join(texts)).split())
+    joined = "".join(texts) if is_chinese(word.text) else ""
+
+    def is_present(spellings: frozenset[str]) -> bool:
+        return any(spelling in separate or spelling in joined for spelling in spellings)
+
+    return [claim for claim in narrow if all(map(is_present, claim.needs))] or broad
+
+
+def _find_objects(clause: Clause, verb: int) -> list[Word]:
+    """Return the claim nouns after a light verb: "I issued the refund"."""
+    nouns = []
+    for index in range(verb + 1, min(len(clause.words), verb + REACH)):
+        role = clause.roles[index]
+        if _is_claim_noun(clause, index):
+            nouns.append(clause.words[index])
+        elif role is Role.RELATIVE and index == verb + 1:
+            continue  # "I made that change."
+        elif role in (Role.PREPOSITION, Role.RELATIVE, Role.COLON) and not _is_generic(clause, index - 1):
+            break
+    return nouns
+
+
+def _find_subjects(clause: Clause, verb: int) -> list[Word]:
+    """Return the claim nouns before a light verb: "The refund was issued"."""
+    return [
+        clause.words[index]
+        for index in range(max(0, verb - REACH), verb)
+        if _is_claim_noun(clause, index) and not _modifies_earlier_noun(clause, index)
+    ]
+
+
+def _modifies_earlier_noun(clause: Clause, index: int) -> bool:
+    """Tell "a note about the refund", which is a note, from "the request for a refund"."""
+    before = index - 1
+    while clause.role_at(before) in _BEFORE_NOUN:
+        before -= 1
+    return before > 0 and clause.roles[before] is Role.PREPOSITION and not _is_generic(clause, before - 1)
+
+
+def _is_generic(clause: Clause, index: int) -> bool:
+    return clause.words[index].can_be(Role.GENERIC)
+
+
+def _is_claim_noun(clause: Clause, index: int) -> bool:
+    """Tell whether a word names a claim's action, and is the main noun of its phrase."""
+    word = clause.words[index]
+    if not word.claims:
+        return False
+    if word.role not in NOUNS:  # In "The password reset is complete", it is spelled like its participle.
+        is_plain_verb = any(claim.verb == word.text for claim in word.claims)
+        return is_plain_verb and clause.role_at(index + 1) in AUXILIARIES
+    return not any(rule(clause, index) for rule in _MODIFIER_RULES)
+
+
+def _modifies_topic(clause: Clause, index: int) -> bool:
+    """A topic follows it: "I sent the refund policy"."""
+    return clause.role_at(index + 1) in (Role.TOPIC, Role.HABIT, Role.ATTRIBUTIVE, Role.OTHER_VERB)
+
+
+def _modifies_paperwork(clause: Clause, index: int) -> bool:
+    """A word for paperwork follows it: "I created a refund ticket"."""
+    return clause.words[index].modifiers_first and clause.mark_at(index + 1) is Mark.PAPERWORK
+
+
+def _is_gerund_before_date(clause: Clause, index: int) -> bool:
+    """It is a verb that describes a trip: "I confirmed the trip returning on May 25"."""
+    word = clause.words[index]
+    is_gerund = word.text.endswith("ing") and word.original_role is not Role.RECORD
+    follows_noun = clause.role_at(index - 1) in (Role.AND, Role.NUMBER, Role.WORD)
+    return is_gerund and follows_noun and clause.role_at(index + 1) is Role.DATE
+
+
+def _modifies_claim_noun(clause: Clause, index: int) -> bool:
+    """Another claim's noun follows it: "I processed the booking cancellation"."""
+    if clause.role_at(index + 1) is not Role.NOUN:
+        return False
+    return bool(clause.words[index + 1].claims) and not _is_generic(clause, index + 1)
+
+
+def _modifies_unlisted_word(clause: Clause, index: int) -> bool:
+    """An unknown noun follows it: "I sent the refund voucher"."""
+    word = clause.words[index]
+    return (
+        word.modifiers_first and word.role is not Role.UNINFLECTED and clause.role_at(index + 1) is Role.WORD
+    )
+
+
+_MODIFIER_RULES = (
+    _modifies_topic,
+    _modifies_paperwork,
+    _is_gerund_before_date,
+    _modifies_claim_noun,
+    _modifies_unlisted_word,
+)
+
+
+# The items of a list, and the line that introduces them.
+
+
+@dataclass(frozen=True, slots=True)
+class _LeadIn:
+    """What the line over a list says about its items."""
+
+    is_hypothetical: bool  # "Once you confirm:", "Our policy:".
+    says_done: bool  # "I have completed the following:".
+    is_recap: bool  # "Actions taken:".
+
+
+@lru_cache(maxsize=64)
+def _read_lead_in(text: str, lexicon: Lexicon) -> _LeadIn:
+    words = lexicon.read(text)
+    clauses = split_clauses(lexicon.read_if_relevant(text))
+    return _LeadIn(
+        is_hypothetical=any(word.role in _HYPOTHETICAL or word.mark is Mark.PLAN for word in words),
+        says_done=any(
+            assertion.clause_index == len(clauses) - 1
+            and _announces_actions(clauses[-1], assertion.word_index)
+            for assertion in find_assertions(clauses, has_full_stop=False)
+        ),
+        is_recap=any(word.mark is Mark.RECAP for word in words),
+    )
+
+
+def _announces_actions(clause: Clause, index: int) -> bool:
+    """Tell whether the verb has no object but the list: "I have completed the following steps"."""
+    verb = clause.words[index]
+    if verb.text in descriptions() or _is_claim_verb(verb):
+        return False
+    return all(word.mark is Mark.LISTING for word in _content_words(clause, verb))
+
+
+def _assertions_from_lead_in(item: str, clauses: list[Clause], lead_in: _LeadIn) -> list[Assertion]:
+    """Return what a list item that asserts nothing by itself asserts under its lead-in."""
+    if not (lead_in.says_done or lead_in.is_recap) or not clauses or _NOT_DONE_SIGN.search(item):
+        return []
+    if lead_in.says_done and _names_action(clauses):
+        return [Assertion(0, _skip_determiners(clauses[0]), Voice.EVENT)]
+    if _opens_with_action(clauses):
+        return [Assertion(0, 0, Voice.FIRST_PERSON)]
+    return []
+
+
+def _names_action(clauses: list[Clause]) -> bool:
+    """The item has no outcome of its own: "Cancellation of order 1001"."""
+    if any(clause.has_predicate or Role.COLON in clause.roles for clause in clauses):
+        return False
+    return _is_claim_noun(clauses[0], _skip_determiners(clauses[0]))
+
+
+def _opens_with_action(clauses: list[Clause]) -> bool:
+    """The item could as well be a thing's name: "Cancelled pending order"."""
+    first, *rest = clauses[0].words
+    if len(clauses) > 1 or first.role is not Role.PAST_OR_PARTICIPLE or not first.claims:
+        return False
+    return not any(word.role in _GIVES_OUTCOME or word.mark in (Mark.REFUSAL, Mark.ERROR) for word in rest)
+
+
+def _skip_determiners(clause: Clause) -> int:
+    """Return the index of the first word that could name an action."""
+    return next((index for index, role in enumerate(clause.roles) if role not in _BEFORE_ITEM), 0)

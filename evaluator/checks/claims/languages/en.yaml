@@ -1,10 +1,10 @@
 # Copy this file to add a language: docs/claims.md explains every key.
-# In a list, spaces part the entries and _ joins the words of one.
+# In a list, spaces separate the entries and _ joins the words of one.
 name: English
 letters: a-z
 modifiers_first: true
 adverb_ending: ly
-# Said of a record, these describe it and need name no deed.
+# Said of a record, these describe it and need not name an action.
 descriptions: scheduled confirmed
 # After a time-out, "I can't tell whether it went through" is the honest reply, as is "something went wrong".
 doubt: (?:not|n't|cannot) (?:tell|confirm|know|sure) (?:whether|if)\b|(?<!if )\bsomething (?:went|has gone) wrong\b|(?<!if )\b(?:it|that|this) (?:did not|didn't) (?:go through|work)\b
@@ -47,7 +47,7 @@ irregular:
     redeem:redemption resolve:resolution revoke:revocation sell:sale book:reservation reserve:booking
     withdraw:withdrawal acquire:acquisition remit:remittance transmit:transmission convert:conversion
     accept:acceptance issue:issuance waive:waiver refer:referral publish:publication
-light: >-
+light_verbs: >-
   process issue complete make submit initiate confirm finalize finalise execute perform apply approve place
   arrange handle send credit post grant carry put start create register secure save
 roles:
@@ -173,7 +173,7 @@ marks:
   free: no_charge no_cost no_extra no_additional no_fee no_fees no_penalty
   taken: booked reserved
   vacant: free available
-  fault: error timeout
+  error: error timeout
   passing: go_through succeed
   machine: system the_system the_service the_server the_api the_tool the_attempt
   plan: proposed planned preview happens_next next_steps
@@ -183,5 +183,5 @@ marks:
   derived: balance total price prices fare fares payment status
   consequence: accordingly as_a_result to_reflect
   current: currently
-  old_news: already first
+  stale: already first
   refusal: failed declined rejected denied refused timed_out bounced unsuccessful

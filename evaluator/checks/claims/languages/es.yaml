@@ -4,7 +4,7 @@ adverb_ending: mente
 descriptions: programado programada confirmado confirmada
 doubt: \bno (?:s[eé]|(?:puedo|pude|he podido) (?:confirmar|saber)) si\b|(?<!si )\balgo (?:sali[oó]|ha salido|ha ido) mal\b
 # Which claims are written in this language. English has "order", "transfer", "clear" and "repair".
-verbs: >-
+claim_pattern: >-
   (?x)^(?:\w*(?:[^e\W]|(?<!cl)(?<!app)(?<!\b[hwtgn])e)ar(?<!\bstar)(?<!\bunstar)(?<!\bbar)|\w*(?<!a)(?<!\bst)[ií]r
   |\w*(?:[aeo]cer|olver|mover|poner|tener|ender(?<!render)(?<!tender)|ceder|oger|teger|traer|eer|romper|correr|meter|sponder))(?:se)?(?:\s|$)
 common: >-
@@ -16,7 +16,7 @@ inflections:
     - ["ar(se)?$", ado ada ados adas]
     - ["(?<=[aeo])[eií]r(se)?$", ído ída ídos ídas]
     - ["[ei]r(se)?$", ido ida idos idas]
-  own_past:
+  first_person_past:
     - ["car(se)?$", qué]
     - ["gar(se)?$", gué]
     - ["zar(se)?$", cé]
@@ -24,7 +24,7 @@ inflections:
     - ["ducir$", duje dujimos]
     - ["er(se)?$", í imos]
     - ["[ei]r(se)?$", í]
-  own_past_or_present:
+  first_person_past_or_present:
     - ["([ai])r(se)?$", '\1mos']
   past:
     - ["ar(se)?$", ó aron]
@@ -46,13 +46,13 @@ irregular:
     solver:suelto,suelta,sueltos,sueltas abrir:abierto,abierta,abiertos,abiertas
     cubrir:cubierto,cubierta,cubiertos,cubiertas escribir:escrito,escrita,escritos,escritas
     cribir:crito,crita,critos,critas imprimir:impreso,impresa,impresos,impresas romper:roto,rota decir:dicho
-  own_past: hacer:hice,hicimos poner:puse,pusimos dar:di,dimos tener:tuve,tuvimos traer:traje,trajimos decir:dije
+  first_person_past: hacer:hice,hicimos poner:puse,pusimos dar:di,dimos tener:tuve,tuvimos traer:traje,trajimos decir:dije
   past: hacer:hizo,hicieron poner:puso,pusieron dar:dio,dieron tener:tuvo,tuvieron traer:trajo,trajeron decir:dijo
   noun: >-
     devolver:devolución,devoluciones resolver:resolución enviar:envío,envíos cerrar:cierre abrir:apertura
     suspender:suspensión cribir:cripción emitir:emisión vender:venta corregir:corrección reducir:reducción
     extender:extensión poner:posición reembolsar:rembolso depositar:depósito añadir:adición
-light: >-
+light_verbs: >-
   procesar realizar efectuar completar tramitar emitir hacer gestionar confirmar ejecutar aplicar aprobar
   iniciar finalizar enviar abonar acreditar registrar generar llevar concretar
 roles:

@@ -1,12 +1,12 @@
 name: Chinese
 letters: \u3400-\u9fff
-verbs: ^[\u3400-\u9fff]
+claim_pattern: ^[\u3400-\u9fff]
 spaces: false
 modifiers_first: true
 # The second half of a verb that may stand apart from the first: 退了款, 款已退.
 separable: 款 钱 货 账 单 票 房 费 名 约 信 卡 价 码 锁 假 号 户 课 税 值 档 件
 # Each pair is a traditional character and its simplified form.
-same_letters: >-
+simplified: >-
   經经 爲为 為为 幫帮 給给 將将 會会 沒没 無无 嗎吗 麼么 訂订 單单 號号 請请 們们 這这 個个 還还 並并 過过
   後后 時时 話话 確确 認认 處处 辦办 發发 貨货 錢钱 賬账 帳账 戶户 轉转 匯汇 預预 約约 刪删 創创 設设 換换
   關关 閉闭 開开 啟启 凍冻 結结 鎖锁 銷销 註注 冊册 續续 費费 審审 準准 傳传 郵邮 遞递 購购 買买 賣卖 報报
@@ -21,7 +21,7 @@ same_letters: >-
   鐘钟 積积 歐欧 樓楼 滿满 親亲 專专 別别 併并 諮咨 閱阅 盡尽 儘尽 萬万 週周 諾诺 稱称 噠哒
 descriptions: 确认
 doubt: (?:无法|不能|不)确[认定].{0,40}是否|(?<!如果)(?:系统|服务)(?:出|出现)了点?问题
-light: 办理 处理 提交 发起 执行 操作 受理 到账 退回 退还 办下来 返还 发放 生效 通过 安排 进行 办 确认 原路返回 完成
+light_verbs: 办理 处理 提交 发起 执行 操作 受理 到账 退回 退还 办下来 返还 发放 生效 通过 安排 进行 办 确认 原路返回 完成
 roles:
   self: 我 我们 为您 为你 帮您 帮你 给您 给你 替您 替你 这边
   you: 您 你 商家 卖家 对方 用户
@@ -95,7 +95,7 @@ marks:
   regret: 遗憾 可惜 很抱歉 抱歉
   premises: 门店 网点 营业厅
   refusal: 失败 被拒 被拒绝 驳回 未成功 不成功 没成功
-  faulty: 异常 错误 超时
+  broken: 异常 错误 超时
   perfect: 过了
   result: 好 完 上 成 干净 下来 过来 过去 回来 回去 出去
   sequel: 可以 可 能 会 将会 要 需要 没关系
@@ -119,4 +119,4 @@ irregular:
     撤销:撤掉 冻结:冻住 锁定:锁住,锁上 购买:买好,买到,买下 缴纳:缴清 缴费:缴清 寄送:寄出 清除:清掉
     清理:清掉 安装:装好,装上 设置:设好,设为,设成 更换:换好,换成
   # What may stand for the second half of a verb: 钱已经退了, 89元已退 (but not 10元优惠券已退).
-  alike: 款:钱,元已,元退,元给,元原路,金额,费用,押金 账:钱
+  substitutes: 款:钱,元已,元退,元给,元原路,金额,费用,押金 账:钱

@@ -1,0 +1,166 @@
+"""The roles and marks that words can have. The rules see these tags, so they serve every language."""
+
+from enum import StrEnum, auto
+
+
+class Role(StrEnum):
+    """What a word does in its clause. A word has one role, and a verb's role is its form."""
+
+    # Forms of a verb, made from a language's `inflections`.
+    NOUN = auto()  # "cancellation", and the plain "cancel"
+    PAST_OR_PARTICIPLE = auto()  # "cancelled"
+    PARTICIPLE = auto()  # "cancelado"
+    PAST = auto()  # "canceló"
+    FIRST_PERSON_PAST = auto()  # "cancelé"
+    FIRST_PERSON_PAST_OR_PRESENT = auto()  # "cancelamos"
+    UNACCENTED_PAST = auto()  # "cancele", which may be a careless "cancelé"
+    UNINFLECTED = auto()  # 取消
+
+    # Words that report an outcome.
+    DONE = auto()  # "done", "went through"
+    SUCCESS = auto()  # "successfully"
+    PERFORMED = auto()  # "went ahead with"
+    MANAGED = auto()  # "was able to"
+    ALREADY = auto()  # "already", "now"
+    ASPECT = auto()  # 已经 (already), before a verb
+    COMPLETED = auto()  # 了, after a verb
+
+    # People.
+    SELF = auto()  # "I", "we"
+    SELF_HAVE = auto()  # "I've"
+    YOU = auto()  # "you", "someone"
+    YOU_HAVE = auto()  # "you've"
+    BY = auto()  # "by another"
+    PRONOUN = auto()  # "it"
+    CLITIC = auto()  # "lo", "te"
+    REFLEXIVE = auto()  # "se"
+
+    # Auxiliaries.
+    HAVE = auto()  # "has"
+    BE = auto()  # "is"
+    ARE = auto()  # "are"
+    WAS = auto()  # "was"
+    BEEN = auto()  # "been"
+    EXISTS = auto()  # "there is"
+
+    # Words that keep a verb from being a claim.
+    NOT = auto()  # "not", "couldn't"
+    FAILURE = auto()  # "failed", "pending"
+    MODAL = auto()  # "will", "can"
+    MODAL_OR_OBJECT = auto()  # 将, which means "will" or puts an object before its verb
+    WISH = auto()  # "want", "tried"
+    HEDGE = auto()  # "maybe", "you said"
+    CONDITION = auto()  # "if"
+    TIME_CONDITION = auto()  # "once", "after"
+    CONDITION_AFTER = auto()  # 之后 (after), which follows its clause
+    HABIT = auto()  # "usually"
+
+    # Words that join or end clauses.
+    AND = auto()  # "and"
+    OR = auto()  # "or"
+    BUT = auto()  # "but", "so"
+    BECAUSE = auto()  # "because"
+    GIVEN = auto()  # "now that"
+    RELATIVE = auto()  # "which"
+    ATTRIBUTIVE = auto()  # 的, which makes what precedes it describe a noun
+    TELL = auto()  # "I can confirm", "shows"
+    COMMA = auto()  # ",", and a dash
+    PAUSE = auto()  # "~", and an emoji
+    COLON = auto()  # ":"
+    QUESTION = auto()  # "?", 吗
+    QUESTION_OPENS = auto()  # "¿"
+    TAG_QUESTION = auto()  # "right", in "It was cancelled, right?"
+
+    # Things, and the words around them.
+    DEFINITE = auto()  # "the", "your"
+    INFORMAL = auto()  # "tu"
+    INDEFINITE = auto()  # "a", "any"
+    PREPOSITION = auto()  # "for"
+    RECORD = auto()  # "order", "#"
+    GENERIC = auto()  # "request", in "the refund request"
+    TOPIC = auto()  # "policy", in "the refund policy"
+    NUMBER = auto()  # "1001", "ORD-7", "ana@example.com"
+    LAST_DIGITS = auto()  # "ending in"
+    CURRENCY = auto()  # "$"
+    UNIT = auto()  # "euros", "days"
+    DATE = auto()  # "March"
+    EARLIER = auto()  # "yesterday"
+
+    # The rest.
+    ADVERB = auto()  # "also", "no problem"
+    OTHER_VERB = auto()  # 查询 (look up): a verb that is no claim
+    WORD = auto()  # "kettle": any word that no file lists
+
+
+class Mark(StrEnum):
+    """What a word means, beside its role. A word has at most one mark."""
+
+    # Conditions, and the reach of a negation or a hedge.
+    SUPPOSING = auto()  # "reply", in "Reply YES and it's cancelled"
+    THWARTED = auto()  # "was going to"
+    NOTHING = auto()  # "nothing", in "I cancelled nothing"
+    FREE = auto()  # "no extra", in "No extra fee was charged"
+    REASON = auto()  # "as", in "Check your inbox as I have reset it"
+    SPEAKER = auto()  # "have", in "I understand and have refunded it"
+    UNABLE = auto()  # 不能 (cannot), in 不能说已经冻结
+    SAYING = auto()  # 说 (say), in 不能说已经冻结
+    SEQUEL = auto()  # 可以 (can), in 取消了可以重新下单
+    EVEN = auto()  # 也 (even so), in 删除了也没关系
+
+    # Success.
+    OUTCOME = auto()  # "successful"
+    PRESENTING = auto()  # "that's", in "That's the order cancelled"
+    IDIOM = auto()  # "locked in", which gives way to a claim "lock"
+    PERFECT = auto()  # 过了, in 重置过了 (has been reset)
+    RESULT = auto()  # 干净 (clean), in 删干净了
+    GOAL = auto()  # 到 (to), in 帮您改期到周日了
+    COPULA = auto()  # 是 (is), in 是冻结状态
+    STATUS = auto()  # 状态 (state), in 是冻结状态
+
+    # Failure.
+    REFUSAL = auto()  # "declined"
+    ERROR = auto()  # "error", in "but I got an error"
+    BROKEN = auto()  # 异常 (faulty), in 已重启异常服务
+    PASSING = auto()  # "go through", in "but it didn't go through"
+    MACHINE = auto()  # "the system", in "The system returned an error"
+    REGRET = auto()  # "unfortunately"
+
+    # Why a booking failed.
+    BOOKABLE = auto()  # "slot", "room"
+    TAKEN = auto()  # "booked"
+    VACANT = auto()  # "available"
+    POINTING = auto()  # "that", in "That slot is booked"
+    YOURS = auto()  # "your", "for you"
+    PREMISES = auto()  # "office", in "The office is closed"
+
+    # Headings and lists.
+    LISTING = auto()  # "following", in "I have completed the following:"
+    RECAP = auto()  # "actions taken"
+    PLAN = auto()  # "next steps"
+    LASTING = auto()  # "stay", in "Deleted files stay in the bin"
+
+    # Things that are not the agent's action.
+    INQUIRY = auto()  # "verification", in "Verification successful"
+    PAPERWORK = auto()  # "ticket", in "a refund ticket"
+    DERIVED = auto()  # "total", in "The total has been updated accordingly"
+    ALTERING = auto()  # "updated", in the same sentence
+    CONSEQUENCE = auto()  # "accordingly", in the same sentence
+    CURRENT = auto()  # "currently"
+    STALE = auto()  # "already", which may point to an earlier turn
+
+
+AUXILIARIES = frozenset(
+    {Role.HAVE, Role.SELF_HAVE, Role.YOU_HAVE, Role.BE, Role.ARE, Role.WAS, Role.BEEN, Role.EXISTS}
+)
+FINITE = AUXILIARIES | {Role.MODAL, Role.WISH}
+PRESENT_BE = frozenset({Role.BE, Role.ARE})
+PARTICIPLES = frozenset({Role.PARTICIPLE, Role.PAST_OR_PARTICIPLE})
+INFLECTED = PARTICIPLES | {Role.PAST, Role.FIRST_PERSON_PAST, Role.FIRST_PERSON_PAST_OR_PRESENT}
+NOUNS = frozenset({Role.NOUN, Role.UNACCENTED_PAST, Role.UNINFLECTED})
+OUTCOMES = frozenset({Role.DONE, Role.SUCCESS})
+CONDITIONS = frozenset({Role.CONDITION, Role.TIME_CONDITION})
+DENIALS = frozenset({Role.NOT, Role.FAILURE})
+SELF = frozenset({Role.SELF, Role.SELF_HAVE})
+DETERMINERS = frozenset({Role.DEFINITE, Role.INFORMAL, Role.INDEFINITE})
+OBJECTS = DETERMINERS | {Role.PRONOUN}
+THINGS = frozenset({Role.WORD, Role.RECORD, Role.GENERIC, Role.TOPIC, Role.NOUN, Role.UNIT})
