@@ -1,4 +1,4 @@
-"""Files of recorded conversations, read, assembled and judged."""
+"""Fuzzes files of recorded conversations, from reading them to judging their traces."""
 
 import json
 
@@ -10,7 +10,7 @@ from tests.fuzz.judging import case_in, judge_strictly
 from tests.fuzz.mutate import mutate_file
 from tests.fuzz.provider import KINDS, sound
 from tests.importers import test_otel
-from tests.importers.test_formats import CHAT, TALKS
+from tests.importers.test_formats import CHAT, CONVERSATIONS
 from tests.support import trace_of
 
 PARAMETERS = {"type": "object", "properties": {"id": {"type": "integer"}}, "required": ["id"]}
@@ -39,8 +39,11 @@ TRACE = trace_of(
 )
 LIMITS = {"max_seconds": 9, "max_tokens": 99, "max_cost": 1, "max_retries": 1, "model_should_see": "7"}
 SEEDS = [
-    *TALKS.values(),
-    *([{"id": name, "messages": talk}, {"id": 2, "messages": CHAT}] for name, talk in TALKS.items()),
+    *CONVERSATIONS.values(),
+    *(
+        [{"id": name, "messages": conversation}, {"id": 2, "messages": CHAT}]
+        for name, conversation in CONVERSATIONS.items()
+    ),
     [message | {"chat_id": 1} for message in CHAT],
     *(
         {
@@ -54,7 +57,7 @@ SEEDS = [
         export(test_otel.PLAIN)
         for export in (test_otel.otlp, test_otel.tempo, test_otel.jaeger, test_otel.console)
     ),
-    *([*test_otel.PLAIN[:2], test_otel.spoken(generation)] for generation in test_otel.GENERATIONS),
+    *([*test_otel.PLAIN[:2], test_otel.span_from(generation)] for generation in test_otel.GENERATIONS),
     *[NESTED, *[json.loads(dump_trace(TRACE))] * 2] * 3,
 ]
 

@@ -17,7 +17,7 @@ NOT_FOUND = 404, {"message": "Not Found"}
 
 @dataclass
 class Fault:
-    """The answer to the next request with this method. With `applied`, the request takes effect first."""
+    """The response to the next request with this method. With `applied`, the request takes effect first."""
 
     method: str
     status: int | None  # None hangs up.
@@ -62,7 +62,7 @@ class StandIn:
         headers = {"Link": f'<{following}>; rel="next"'} if page * size < len(items) else {}
         return 200, items[(page - 1) * size : page * size], headers
 
-    def answer(self, method, path, query, token, sent):
+    def respond(self, method, path, query, token, sent):
         if not token:
             return 401, {"message": "Requires authentication"}
         login = self.people.get(token) or self.apps.get(token, WORKFLOW)
@@ -105,12 +105,12 @@ class _Handler(BaseHTTPRequestHandler):
             (each for each in github.faults if each.method == self.command and each.path in url.path), None
         )
         if fault is None or fault.applied:
-            answer = github.answer(self.command, url.path, dict(parse_qsl(url.query)), token, sent)
+            response = github.respond(self.command, url.path, dict(parse_qsl(url.query)), token, sent)
         if fault:
             github.faults.remove(fault)
-            answer = fault.status, fault.body, fault.headers
-        if answer[0] is not None:
-            self._send(*answer)
+            response = fault.status, fault.body, fault.headers
+        if response[0] is not None:
+            self._send(*response)
 
     do_GET = do_POST = do_PATCH = _serve
 

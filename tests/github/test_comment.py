@@ -47,14 +47,14 @@ def test_each_key_has_its_own_comment(publish, github):
     assert github.comments[0]["body"].startswith("<!-- agent-eval:py%20--%3E -->\n")
 
 
-def test_twins_from_a_race_are_both_updated(publish, github):
+def test_duplicates_from_a_race_are_both_updated(publish, github):
     github.add(OLD), github.add(OLD)
     publish(RED)
     assert ["❌ failed" in each["body"] for each in github.comments] == [True, True]
 
 
 @pytest.mark.parametrize(
-    ("step", "said"),
+    ("step", "expected"),
     [
         ({"event": "push", "payload": {}}, "this push event has no pull request"),
         ({"event": "merge_group", "payload": {"merge_group": {}}}, "merge_group event"),
@@ -65,10 +65,10 @@ def test_twins_from_a_race_are_both_updated(publish, github):
         ({"API_URL": ""}, "GITHUB_API_URL"),
     ],
 )
-def test_with_nowhere_to_comment_one_line_says_why(publish, github, step, said):
+def test_with_nowhere_to_comment_one_line_says_why(publish, github, step, expected):
     done = publish(GREEN, **step)
     (line,) = done.log
-    assert said in line
+    assert expected in line
     assert (done.code, done.outputs["verdict"], github.requests) == (0, "pass", [])
 
 
@@ -107,7 +107,7 @@ def test_a_read_only_token_is_explained_and_not_retried(publish, github, existin
         Fault("POST", None, applied=True),
     ],
 )
-def test_a_passing_fault_leaves_exactly_one_comment(publish, github, fault):
+def test_a_transient_fault_leaves_exactly_one_comment(publish, github, fault):
     github.faults.append(fault)
     assert "No comment" not in publish(GREEN).log[0]
     assert (len(github.comments), github.faults) == (1, [])
@@ -121,7 +121,7 @@ def test_a_comment_deleted_meanwhile_is_posted_anew(publish, github):
 
 
 @pytest.mark.parametrize(
-    ("faults", "said"),
+    ("faults", "expected"),
     [
         ([Fault("GET", 503)] * 3, "unavailable (503)"),
         ([Fault("GET", None)] * 3, "can't be reached"),
@@ -133,11 +133,11 @@ def test_a_comment_deleted_meanwhile_is_posted_anew(publish, github):
         ),
     ],
 )
-def test_a_lasting_fault_is_one_warning(publish, github, faults, said):
+def test_a_persistent_fault_is_one_warning(publish, github, faults, expected):
     github.faults += faults
     done = publish(GREEN)
     (line,) = done.log
-    assert line.startswith("::warning title=agent-eval::No comment: ") and said in line
+    assert line.startswith("::warning title=agent-eval::No comment: ") and expected in line
     assert (done.code, done.outputs["verdict"], github.comments) == (0, "pass", [])
 
 
@@ -167,7 +167,7 @@ def pull(number, sha="f00d", repository="fork/agent"):
     return {"number": number, "head": {"label": "fork:fix", "sha": sha, "repo": {"full_name": repository}}}
 
 
-def relay(publish, event="pull_request"):
+def publish_other_run(publish, event="pull_request"):
     run = {"id": 40, "event": event, "head_sha": "f00d", "head_branch": "fix", "pull_requests": []}
     run["head_repository"] = {"full_name": "fork/agent"}
     return publish(None, "artifact", event="workflow_run", payload={"workflow_run": run})
@@ -179,7 +179,7 @@ def test_a_forks_artifact_chooses_neither_the_pull_request_nor_the_markdown(tmp_
     report = report.replace(b"{", b'{"pull_request": 1, ', 1)
     write(tmp_path / "artifact", {"report.json": report, "summary.md": "planted", "pr": "1"})
     github.pulls += [pull(1, sha="0ld"), pull(2, repository="fork/other"), pull(12)]
-    done = relay(publish)
+    done = publish_other_run(publish)
     (comment,) = github.comments
     assert (done.log, comment["number"]) == (["Commented on pull request 12."], 12)
     assert "```text\nleak: @everyone\n```" in comment["body"]
@@ -191,8 +191,8 @@ def test_a_forks_artifact_chooses_neither_the_pull_request_nor_the_markdown(tmp_
     ("pulls", "event"),
     [([pull(1, sha="newer")], "pull_request"), ([pull(1), pull(2)], "pull_request"), ([pull(1)], "push")],
 )
-def test_a_relayed_run_needs_one_pull_request_at_its_commit(tmp_path, publish, github, pulls, event):
+def test_another_run_needs_one_pull_request_at_its_commit(tmp_path, publish, github, pulls, event):
     write(tmp_path / "artifact", {"report.json": dump_report(GREEN)})
     github.pulls += pulls
-    assert relay(publish, event).log[0].startswith("No comment: ")
+    assert publish_other_run(publish, event).log[0].startswith("No comment: ")
     assert github.writes == []

@@ -50,7 +50,7 @@ END"""
 
 @pytest.fixture(scope="module")
 def services(tmp_path_factory):
-    """One run. Addresses other than 127.0.0.1 go through the proxy, for the clients that heed one."""
+    """One run. Addresses other than 127.0.0.1 go through the proxy, for the clients that use one."""
     with (
         web_server() as direct,
         web_server("127.0.0.2") as proxied,

@@ -42,7 +42,7 @@ def test_addresses_are_found_behind_an_alias():
 
 
 @pytest.mark.parametrize(
-    ("entry", "host", "port", "met"),
+    ("entry", "host", "port", "expected"),
     [
         (("a.test", None), "a.test", 443, True),
         (("a.test", 443), "a.test", None, True),
@@ -53,8 +53,8 @@ def test_addresses_are_found_behind_an_alias():
         (("localhost", 5432), "::1", 5432, True),
     ],
 )
-def test_entries(entry, host, port, met):
-    assert is_listed([entry], host, port) is met
+def test_entries(entry, host, port, expected):
+    assert is_listed([entry], host, port) is expected
 
 
 def run_filter(program, data):

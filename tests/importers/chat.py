@@ -24,13 +24,13 @@ def asks(*calls, text=None):
     return {"role": "assistant", "content": text, "tool_calls": listed}
 
 
-def told(call_id, result):
+def tool_result(call_id, result):
     content = result if isinstance(result, str) else json.dumps(result)
     return {"role": "tool", "tool_call_id": call_id, "content": content}
 
 
 def called(name, args, result):
-    return [asks(("c", name, args)), told("c", result)]
+    return [asks(("c", name, args)), tool_result("c", result)]
 
 
 def lines(**conversations):

@@ -9,14 +9,14 @@ from evaluator.importers.formats import read_transcript
 from evaluator.importers.to_trace import Patterns, UnreadableLog, build_trace
 from evaluator.trace import Reply, ToolCall, dump_trace
 from evaluator.trace.messages import Usage
-from tests.importers.chat import asks, says, told, user
+from tests.importers.chat import asks, says, tool_result, user
 
 ARGS, RESULT = {"id": 7}, {"left": 0}
 USE = {"type": "tool_use", "id": "c", "name": "wipe", "input": ARGS}
 CALL = {"type": "function_call", "call_id": "c", "name": "wipe", "arguments": json.dumps(ARGS)}
 DONE = {"type": "text", "text": "Done"}
-TALKS = {
-    "openai-chat": [user("Go"), asks(("c", "wipe", ARGS)), told("c", RESULT), says("Done")],
+CONVERSATIONS = {
+    "openai-chat": [user("Go"), asks(("c", "wipe", ARGS)), tool_result("c", RESULT), says("Done")],
     "openai-responses": [
         user("Go"),
         {"type": "reasoning", "summary": []},
@@ -37,23 +37,27 @@ TALKS = {
         {"role": "model", "parts": [{"text": "Done", "function_call": None}]},
     ],
 }
-CHAT, ITEMS, BLOCKS, CONTENTS = TALKS.values()
-WHOLE = [("wipe", ARGS, RESULT, True)], ["Done"]
+CHAT, ITEMS, BLOCKS, CONTENTS = CONVERSATIONS.values()
+EXPECTED = [("wipe", ARGS, RESULT, True)], ["Done"]
 
 
 def trace(data):
     return build_trace(read_transcript(data), Patterns())
 
 
-def deeds(data):
-    made = trace(data)
-    return [(c.name, c.args, c.result, c.ok) for c in made.of(ToolCall)], [r.text for r in made.of(Reply)]
+def calls_and_replies(data):
+    built = trace(data)
+    return [(c.name, c.args, c.result, c.ok) for c in built.of(ToolCall)], [r.text for r in built.of(Reply)]
 
 
-@pytest.mark.parametrize("name", TALKS)
-def test_every_format_tells_the_same_story(name):
-    assert read_transcript(TALKS[name]).format == name
-    assert deeds(TALKS[name]) == deeds({"messages": TALKS[name], "response": None}) == WHOLE
+@pytest.mark.parametrize("name", CONVERSATIONS)
+def test_every_format_gives_the_same_calls_and_replies(name):
+    assert read_transcript(CONVERSATIONS[name]).format == name
+    assert (
+        calls_and_replies(CONVERSATIONS[name])
+        == calls_and_replies({"messages": CONVERSATIONS[name], "response": None})
+        == EXPECTED
+    )
 
 
 @pytest.mark.parametrize(
@@ -98,25 +102,30 @@ def test_every_format_tells_the_same_story(name):
 )
 def test_a_logged_request_with_its_response(log):
     read = read_transcript({**log, "model": "m"})
-    assert deeds(log) == WHOLE
+    assert calls_and_replies(log) == EXPECTED
     assert (read.model, [tool.name for tool in read.tools]) == ("m", ["wipe"])
     assert read.usage == {3: Usage(9, 2, 4)}
 
 
 def test_an_answer_beside_the_history_counts_once():
     for messages in (CHAT, CHAT[:-1]):
-        assert deeds({"messages": messages, "response": "Done"}) == WHOLE
+        assert calls_and_replies({"messages": messages, "response": "Done"}) == EXPECTED
 
 
 def test_tools_that_the_provider_runs():
     result = {"type": "mcp_tool_result", "tool_use_id": "c", "content": RESULT}
-    assert deeds([says([{**USE, "type": "mcp_tool_use"}, result, DONE])]) == WHOLE
-    assert deeds([{**CALL, "type": "mcp_call", "output": RESULT, "error": None}, says("Done")]) == WHOLE
+    assert calls_and_replies([says([{**USE, "type": "mcp_tool_use"}, result, DONE])]) == EXPECTED
+    assert (
+        calls_and_replies([{**CALL, "type": "mcp_call", "output": RESULT, "error": None}, says("Done")])
+        == EXPECTED
+    )
     error = {"type": "web_search_tool_result_error", "error_code": "unavailable"}
     failed = {**result, "type": "web_search_tool_result", "content": error}
-    assert deeds([says([{**USE, "type": "server_tool_use"}, failed])])[0] == [("wipe", ARGS, error, False)]
+    assert calls_and_replies([says([{**USE, "type": "server_tool_use"}, failed])])[0] == [
+        ("wipe", ARGS, error, False)
+    ]
     search = {"type": "web_search_call", "id": "w", "status": "failed", "action": ARGS}
-    assert deeds([search])[0] == [("web_search", ARGS, "", False)]
+    assert calls_and_replies([search])[0] == [("web_search", ARGS, "", False)]
 
 
 @pytest.mark.parametrize(
@@ -134,15 +143,15 @@ def without(value, unwanted):
     return {k: without(v, unwanted) for k, v in value.items() if v not in (unwanted, json.dumps(unwanted))}
 
 
-@pytest.mark.parametrize("name", TALKS)
+@pytest.mark.parametrize("name", CONVERSATIONS)
 def test_missing_arguments_and_results_are_not_guessed(name):
-    assert trace(without(TALKS[name], ARGS)).of(ToolCall)[0].unrecorded == ("args",)
-    assert trace(without(TALKS[name], RESULT)).of(ToolCall)[0].unrecorded == ("result",)
+    assert trace(without(CONVERSATIONS[name], ARGS)).of(ToolCall)[0].unrecorded == ("args",)
+    assert trace(without(CONVERSATIONS[name], RESULT)).of(ToolCall)[0].unrecorded == ("result",)
 
 
-@pytest.mark.parametrize("name", TALKS)
+@pytest.mark.parametrize("name", CONVERSATIONS)
 @pytest.mark.parametrize(
-    "stranger",
+    "unknown",
     [
         says([{"type": "tool-call", "toolCallId": "1", "toolName": "wipe"}]),
         says([{"toolUse": {"name": "wipe"}}]),
@@ -162,33 +171,35 @@ def test_missing_arguments_and_results_are_not_guessed(name):
         "Wiped",
     ],
 )
-def test_what_may_be_a_call_or_a_reply_is_never_dropped(name, stranger):
+def test_what_may_be_a_call_or_a_reply_is_never_dropped(name, unknown):
     with pytest.raises(UnreadableLog, match="unknown format"):
-        read_transcript([*TALKS[name], stranger])
+        read_transcript([*CONVERSATIONS[name], unknown])
 
 
 @pytest.mark.parametrize(
     "beside", [{"choices": [{"message": says("a")}] * 2}, {"response": {"text": "a"}}, {"tool_calls": [CALL]}]
 )
-def test_nor_is_what_stands_beside_the_messages(beside):
+def test_what_stands_beside_the_messages_is_never_dropped(beside):
     with pytest.raises(UnreadableLog):
         read_transcript({"messages": [user("Go"), says("Hm")], **beside})
 
 
-def places(value):
+def locations(value):
     for key in range(len(value)) if isinstance(value, list) else value if isinstance(value, dict) else ():
         yield value, key
-        yield from places(value[key])
+        yield from locations(value[key])
 
 
 @settings(max_examples=500)
-@given(st.sampled_from(list(TALKS.values())), st.data())
-def test_a_damaged_conversation_is_read_or_refused(talk, data):
-    log = copy.deepcopy({"messages": talk[:-1], "response": talk[-1], "tools": [{"name": "wipe"}]})
-    holder, key = data.draw(st.sampled_from(list(places(log))))
+@given(st.sampled_from(list(CONVERSATIONS.values())), st.data())
+def test_a_damaged_conversation_is_read_or_refused(conversation, data):
+    log = copy.deepcopy(
+        {"messages": conversation[:-1], "response": conversation[-1], "tools": [{"name": "wipe"}]}
+    )
+    holder, key = data.draw(st.sampled_from(list(locations(log))))
     holder[key] = data.draw(st.sampled_from([None, 1, True, "", "x", [], {}, [[]], [{}], {"type": []}, USE]))
     try:
-        made = trace(log)
+        built = trace(log)
     except UnreadableLog:
         return
-    assert (b'"wipe"' in dump_trace(made)) or "wipe" not in json.dumps(log["messages"])
+    assert (b'"wipe"' in dump_trace(built)) or "wipe" not in json.dumps(log["messages"])

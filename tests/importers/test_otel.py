@@ -28,7 +28,7 @@ def asks(call_id="c", name="refund", arguments=None):
     return {"role": "assistant", "parts": [call]}
 
 
-def gets(call_id="c", text="ok"):
+def tool_result(call_id="c", text="ok"):
     return {"role": "tool", "parts": [{"type": "tool_call_response", "id": call_id, "response": text}]}
 
 
@@ -50,37 +50,37 @@ def agent(start, end, **more):
     return span("agent", start, end, {"gen_ai.operation.name": "invoke_agent"}, **more)
 
 
-def gather(*values):
-    gatherer = SpanCollector()
+def collect(*values):
+    collector = SpanCollector()
     for line, value in enumerate(values, 1):
-        gatherer.add(value, line)
-    return list(gatherer.entries("spans.json"))
+        collector.add(value, line)
+    return list(collector.entries("spans.json"))
 
 
-def story(*values):
-    (entry,) = gather(*values)
+def outline(*values):
+    (entry,) = collect(*values)
     assert entry.fault is None
     lines = []
-    for place, message in enumerate(entry.data.messages):
-        text = "?" if place in entry.data.resultless else message.text
-        told = f"{'failed' if message.is_error else message.role}: {text}"
-        lines += [f"{call.name}({call.arguments})" for call in message.calls] or [told]
+    for index, message in enumerate(entry.data.messages):
+        text = "?" if index in entry.data.resultless else message.text
+        line = f"{'failed' if message.is_error else message.role}: {text}"
+        lines += [f"{call.name}({call.arguments})" for call in message.calls] or [line]
     return lines
 
 
 USER, DONE, CALL = says("user", "Refund 7"), says("assistant", "Done"), 'refund({"id": 7})'
-PLAIN = [chat(0, [USER], asks()), tool(2), chat(4, [USER, asks(), gets()], DONE)]
-STORY = ["user: Refund 7", CALL, "tool: ok", "assistant: Done"]
+PLAIN = [chat(0, [USER], asks()), tool(2), chat(4, [USER, asks(), tool_result()], DONE)]
+OUTLINE = ["user: Refund 7", CALL, "tool: ok", "assistant: Done"]
 
 
 def otlp(spans, outer="resourceSpans", inner="scopeSpans"):
-    def convert(each):
-        pairs = [{"key": key, "value": {"stringValue": value}} for key, value in each["attributes"].items()]
-        times = {"startTimeUnixNano": str(each["start_time"]), "endTimeUnixNano": str(each["end_time"])}
-        status = {"code": 2 if "status" in each else 0}
-        return {"traceId": "t", "spanId": each["span_id"], "attributes": pairs, "status": status, **times}
+    def convert(item):
+        pairs = [{"key": key, "value": {"stringValue": value}} for key, value in item["attributes"].items()]
+        times = {"startTimeUnixNano": str(item["start_time"]), "endTimeUnixNano": str(item["end_time"])}
+        status = {"code": 2 if "status" in item else 0}
+        return {"traceId": "t", "spanId": item["span_id"], "attributes": pairs, "status": status, **times}
 
-    return {outer: [{"resource": {}, inner: [{"spans": [convert(each) for each in spans]}]}]}
+    return {outer: [{"resource": {}, inner: [{"spans": [convert(item) for item in spans]}]}]}
 
 
 def tempo(spans):
@@ -88,33 +88,33 @@ def tempo(spans):
 
 
 def jaeger(spans):
-    def convert(each):
-        tags = each["attributes"] | {"error": "status" in each}
-        times = {"startTime": each["start_time"] // 1000, "duration": 10**6}
+    def convert(item):
+        tags = item["attributes"] | {"error": "status" in item}
+        times = {"startTime": item["start_time"] // 1000, "duration": 10**6}
         pairs = [{"key": key, "value": value} for key, value in tags.items()]
-        return {"traceID": "t", "spanID": each["span_id"], "operationName": "x", "tags": pairs, **times}
+        return {"traceID": "t", "spanID": item["span_id"], "operationName": "x", "tags": pairs, **times}
 
-    return {"data": [{"traceID": "t", "spans": [convert(each) for each in spans]}]}
+    return {"data": [{"traceID": "t", "spans": [convert(item) for item in spans]}]}
 
 
 def console(spans):
-    def convert(each):
+    def convert(item):
         times = {
-            key: f"2027-01-01T00:00:0{each[key] // 10**9 - EPOCH}Z" for key in ("start_time", "end_time")
+            key: f"2027-01-01T00:00:0{item[key] // 10**9 - EPOCH}Z" for key in ("start_time", "end_time")
         }
-        ids = {"trace_id": "t", "span_id": each["span_id"]}
-        return {"context": ids, "attributes": each["attributes"], "status": each.get("status"), **times}
+        ids = {"trace_id": "t", "span_id": item["span_id"]}
+        return {"context": ids, "attributes": item["attributes"], "status": item.get("status"), **times}
 
-    return [convert(each) for each in spans]
+    return [convert(item) for item in spans]
 
 
 @pytest.mark.parametrize("export", [list, otlp, tempo, jaeger, console])
 def test_every_export_in_any_order(export):
     for spans in permutations(PLAIN):
         assert is_spans(export(spans))
-        assert story(export(spans)) == story(*(export([each]) for each in spans)) == STORY
-    assert gather(export(PLAIN))[0].data.seconds == 5
-    assert story(export([tool(2, status={"status_code": "ERROR"})])) == [CALL, "failed: ok"]
+        assert outline(export(spans)) == outline(*(export([each]) for each in spans)) == OUTLINE
+    assert collect(export(PLAIN))[0].data.seconds == 5
+    assert outline(export([tool(2, status={"status_code": "ERROR"})])) == [CALL, "failed: ok"]
 
 
 @pytest.mark.parametrize("value", [[], {}, "spans", [USER], {"messages": [], "span_id": "a"}, {"data": [1]}])
@@ -180,21 +180,21 @@ def vercel():
 GENERATIONS = [indexed, openinference, events, adk, vercel]
 
 
-def spoken(generation):
+def span_from(generation):
     attributes, happenings = generation()
     return span("llm", 4, 5, attributes, events=happenings)
 
 
 @pytest.mark.parametrize("generation", GENERATIONS)
 def test_every_generation_alone_and_after_the_spans_it_repeats(generation):
-    assert story(spoken(generation)) == story(*PLAIN[:2], spoken(generation)) == STORY
+    assert outline(span_from(generation)) == outline(*PLAIN[:2], span_from(generation)) == OUTLINE
 
 
 def test_model_tools_and_usage_count_once_under_a_wrapper():
     extra = {"gen_ai.request.model": "m", "gen_ai.usage.input_tokens": 5, "gen_ai.usage.output_tokens": "2"}
     extra["gen_ai.tool.definitions"] = '[{"type": "function", "function": {"name": "refund"}}]'
     spans = [chat(0, [USER], DONE, extra), chat(0, [USER], DONE, extra, parent="chat0", span_id="child")]
-    read = gather(spans)[0].data
+    read = collect(spans)[0].data
     assert (read.model, read.tools[0].name, read.usage) == ("m", "refund", {1: Usage(5, 2)})
 
 
@@ -208,29 +208,34 @@ def test_model_tools_and_usage_count_once_under_a_wrapper():
     ],
 )
 def test_a_call_in_two_spans_is_one(again):
-    assert story(PLAIN, again) == STORY
+    assert outline(PLAIN, again) == OUTLINE
 
 
 @pytest.mark.parametrize("ids", [("a", "b"), ("a", "a"), (None, None)])
 @pytest.mark.parametrize("traced", [True, False])
 def test_a_call_made_twice_is_two(ids, traced):
-    one, two = ([asks(each), gets(each, text)] for each, text in zip(ids, "xy", strict=True))
+    one, two = ([asks(each), tool_result(each, text)] for each, text in zip(ids, "xy", strict=True))
     spans = [chat(0, [USER], one[0]), chat(4, [USER, *one], two[0]), chat(8, [USER, *one, *two], DONE)]
     spans += [tool(2, ids[0], result="x"), tool(6, ids[1], result="y")] if traced else []
-    assert story(spans) == ["user: Refund 7", CALL, "tool: x", CALL, "tool: y", "assistant: Done"]
+    assert outline(spans) == ["user: Refund 7", CALL, "tool: x", CALL, "tool: y", "assistant: Done"]
 
 
 def test_retries_under_a_wrapper_are_each_a_call():
     failed = tool(3, result=None, parent="tool2", status={"code": "ERROR", "message": "late"})
-    assert story(tool(2, end=9), failed, tool(5, parent="tool2")) == [CALL, "failed: late", CALL, "tool: ok"]
+    assert outline(tool(2, end=9), failed, tool(5, parent="tool2")) == [
+        CALL,
+        "failed: late",
+        CALL,
+        "tool: ok",
+    ]
 
 
 def test_the_arguments_that_ran_count():
-    assert story(PLAIN[0], tool(2, None, arguments='{"id": 8}'))[1:] == ['refund({"id": 8})', "tool: ok"]
+    assert outline(PLAIN[0], tool(2, None, arguments='{"id": 8}'))[1:] == ['refund({"id": 8})', "tool: ok"]
 
 
 def test_a_history_may_give_a_call_another_id():
-    assert story(*PLAIN[:2], chat(4, [USER, asks("item"), gets()], DONE)) == STORY
+    assert outline(*PLAIN[:2], chat(4, [USER, asks("item"), tool_result()], DONE)) == OUTLINE
 
 
 @pytest.mark.parametrize("kept", [0, 1, 2])
@@ -238,14 +243,14 @@ def test_a_session_is_one_conversation_however_much_history_is_sent(kept):
     yes, sure, session = says("user", "yes"), says("assistant", "Sure?"), {"session.id": "s"}
     later = chat(50, [yes, sure, yes][kept:], DONE, session, trace="u")
     spans = [later, chat(0, [yes], sure, session)]
-    assert story(spans) == ["user: yes", "assistant: Sure?", "user: yes", "assistant: Done"]
-    assert [(each.id, each.data.seconds) for each in gather(spans)] == [("s", 2)]
+    assert outline(spans) == ["user: yes", "assistant: Sure?", "user: yes", "assistant: Done"]
+    assert [(each.id, each.data.seconds) for each in collect(spans)] == [("s", 2)]
 
 
 def test_traces_stay_apart_and_other_traffic_is_skipped():
     health = span("GET", 0, 1, {"http.method": "GET"}, trace="h")
-    assert [(e.id, e.source.line) for e in gather(health, PLAIN, tool(0, trace="u"))] == [("t", 2), ("u", 3)]
-    assert "no span is about a model" in gather(health)[0].fault
+    assert [(e.id, e.source.line) for e in collect(health, PLAIN, tool(0, trace="u"))] == [("t", 2), ("u", 3)]
+    assert "no span is about a model" in collect(health)[0].fault
 
 
 @pytest.mark.parametrize("parent", ["tool2", "lost"])
@@ -253,51 +258,51 @@ def test_a_sub_agent_adds_only_its_calls(parent):
     task, outer = says("user", "Task"), asks("o", "delegate")
     spans = [chat(0, [USER], outer), tool(2, "o", "delegate", end=10), agent(3, 9, parent=parent)]
     spans += [chat(3, [task], asks(), parent="agent3"), tool(5, parent="agent3")]
-    spans += [chat(7, [task, asks(), gets()], says("assistant", "Psst"), parent="agent3")]
-    spans += [chat(11, [USER, outer, gets("o")], DONE)]
-    assert story(spans) == [STORY[0], 'delegate({"id": 7})', CALL, "tool: ok", "tool: ok", STORY[-1]]
+    spans += [chat(7, [task, asks(), tool_result()], says("assistant", "Psst"), parent="agent3")]
+    spans += [chat(11, [USER, outer, tool_result("o")], DONE)]
+    assert outline(spans) == [OUTLINE[0], 'delegate({"id": 7})', CALL, "tool: ok", "tool: ok", OUTLINE[-1]]
 
 
 def test_after_a_hand_off_the_new_agent_replies():
     over = asks("o", "transfer_to_billing")
     spans = [agent(0, 9), chat(0, [USER], over, parent="agent0"), agent(3, 8, parent="agent0")]
     spans += [span("handoff to billing", 1, 2, {"openinference.span.kind": "TOOL"}, parent="agent0")]
-    spans += [chat(4, [USER, over, gets("o")], DONE, parent="agent3")]
-    assert story(spans) == [STORY[0], 'transfer_to_billing({"id": 7})', *STORY[2:]]
+    spans += [chat(4, [USER, over, tool_result("o")], DONE, parent="agent3")]
+    assert outline(spans) == [OUTLINE[0], 'transfer_to_billing({"id": 7})', *OUTLINE[2:]]
 
 
 def test_an_agent_span_speaks_only_where_its_model_is_silent():
     root = span(
         "run", 0, 9, {"openinference.span.kind": "AGENT", "input.value": "Refund 7", "output.value": "Done"}
     )
-    assert story(root, tool(2, parent="run0")) == story(root, PLAIN) == STORY
+    assert outline(root, tool(2, parent="run0")) == outline(root, PLAIN) == OUTLINE
 
 
 def test_what_was_not_captured_is_not_guessed():
     hidden = chat(4, [], {"role": "assistant", "parts": [{"type": "text"}]})
-    assert story(tool(2, arguments=None, result="__REDACTED__"), hidden) == ["refund()", "tool: ?"]
-    assert story(PLAIN[0], chat(4, [], DONE)) == [STORY[0], CALL, "tool: ?", STORY[-1]]
-    assert story(chat(0, [USER], says("assistant", ""))) == [STORY[0], "assistant: "]
+    assert outline(tool(2, arguments=None, result="__REDACTED__"), hidden) == ["refund()", "tool: ?"]
+    assert outline(PLAIN[0], chat(4, [], DONE)) == [OUTLINE[0], CALL, "tool: ?", OUTLINE[-1]]
+    assert outline(chat(0, [USER], says("assistant", ""))) == [OUTLINE[0], "assistant: "]
 
 
 @pytest.mark.parametrize(
-    ("broken", "fault"),
+    ("broken", "error"),
     [
         (chat(6, [], None, {"gen_ai.output.messages": '[{"role": "assi'}), "cut short"),
         (chat(6, [], None, {"gen_ai.response.finish_reasons": ["tool_calls"]}), "no span says which"),
-        (chat(6, [gets("unknown")], DONE), "answers no call"),
+        (chat(6, [tool_result("unknown")], DONE), "answers no call"),
         (chat(6, [], asks(name=None)), "has no name"),
         (span("x", 6, 7, "garbage"), "attributes"),
         ([5], "is not a span"),
     ],
 )
-def test_what_could_hide_a_call_is_a_fault(broken, fault):
-    assert fault in gather(PLAIN, broken)[-1].fault
+def test_what_could_hide_a_call_is_an_error(broken, error):
+    assert error in collect(PLAIN, broken)[-1].fault
 
 
 def test_a_deep_chain_and_a_loop_of_parents():
     chain = [span("hop", at, at, {}, parent=f"hop{(at + 1) % 5000}") for at in range(5000)]
-    assert story(chain, tool(2, parent="hop0")) == [CALL, "tool: ok"]
+    assert outline(chain, tool(2, parent="hop0")) == [CALL, "tool: ok"]
 
 
 JUNK = st.recursive(
@@ -316,37 +321,37 @@ JUNK = st.recursive(
 )
 
 
-def places(value):
+def locations(value):
     for key in list(value) if isinstance(value, dict) else range(len(value)):
         yield value, key
         if isinstance(value[key], (dict, list)):
-            yield from places(value[key])
+            yield from locations(value[key])
 
 
 @settings(max_examples=300, derandomize=True, deadline=None)
 @given(st.data())
-def test_malformed_spans_give_a_trace_or_a_fault(data):
-    structured = chat(6, [], None, {"gen_ai.input.messages": [USER, asks(), gets()]})
+def test_malformed_spans_give_a_trace_or_an_error(data):
+    structured = chat(6, [], None, {"gen_ai.input.messages": [USER, asks(), tool_result()]})
     sound = [
         PLAIN,
         otlp(PLAIN),
         jaeger(PLAIN),
         [*PLAIN, structured],
-        *([spoken(each)] for each in GENERATIONS),
+        *([span_from(each)] for each in GENERATIONS),
     ]
     value = deepcopy(data.draw(st.sampled_from(sound)))
-    spots = list(places(value))
+    spots = list(locations(value))
     for at in data.draw(st.lists(st.integers(0, len(spots) - 1), max_size=4)):
         holder, key = spots[at]
         holder[key] = data.draw(JUNK)
     is_spans(value)
-    entries = gather(value)
+    entries = collect(value)
     assert entries
     assert all(entry.fault or entry.trace(Patterns()).events for entry in entries)
 
 
 def test_another_call_does_not_stand_in_for_one_that_is_unseen():
     untraced = [chat(6, [], asks("d", "wire")), chat(8, [], DONE)]
-    assert story(PLAIN, untraced)[-3:-1] == ['wire({"id": 7})', "tool: ?"]
+    assert outline(PLAIN, untraced)[-3:-1] == ['wire({"id": 7})', "tool: ?"]
     unnamed = chat(-2, [], None, {"gen_ai.response.finish_reasons": ["tool_calls"]})
-    assert "no span says which" in gather(unnamed, PLAIN)[0].fault
+    assert "no span says which" in collect(unnamed, PLAIN)[0].fault

@@ -14,8 +14,8 @@ from evaluator.importers.to_trace import Patterns
 from evaluator.trace import Reply, ToolCall, dump_trace
 from tests.importers.chat import called, lines, says, user
 
-TALK = [user('¿Qué "tal"? 你好 \\ ]} \u2028'), *called("look", {"id": [7]}, "ok"), says("Bien 😀")]
-GOOD = json.dumps({"messages": TALK}, ensure_ascii=False)
+MESSAGES = [user('¿Qué "tal"? 你好 \\ ]} \u2028'), *called("look", {"id": [7]}, "ok"), says("Bien 😀")]
+GOOD = json.dumps({"messages": MESSAGES}, ensure_ascii=False)
 
 
 @pytest.fixture(scope="module")
@@ -38,12 +38,12 @@ def outline(found):
 @pytest.mark.parametrize(
     ("text", "ids"),
     [
-        (json.dumps(TALK, indent=2), ["1"]),
-        (json.dumps({"id": 7, "messages": TALK}, indent=2), ["7"]),
-        (json.dumps([TALK, {"id": "b", "messages": TALK}, TALK]), ["1", "b", "3"]),
+        (json.dumps(MESSAGES, indent=2), ["1"]),
+        (json.dumps({"id": 7, "messages": MESSAGES}, indent=2), ["7"]),
+        (json.dumps([MESSAGES, {"id": "b", "messages": MESSAGES}, MESSAGES]), ["1", "b", "3"]),
         (f"[\n{GOOD},\n{GOOD}\n]", ["2", "3"]),
-        (f"\n{json.dumps(TALK)}\n\n\ufeff{GOOD}", ["2", "4"]),
-        ("\n".join(map(json.dumps, TALK)), ["1"]),
+        (f"\n{json.dumps(MESSAGES)}\n\n\ufeff{GOOD}", ["2", "4"]),
+        ("\n".join(map(json.dumps, MESSAGES)), ["1"]),
         (f"[null, {{}}, {GOOD}]", ["1!", "2!", "3"]),
         (f'[{{"messages": [{{"role": oops}}]}}, {GOOD}]', ["1!", "2"]),
         (f"[{GOOD}, {GOOD[:40]}", ["1", "2!"]),
@@ -57,13 +57,16 @@ def test_layouts_and_ids(read, text, ids):
 
 
 texts = st.text(st.sampled_from('a"\\[]{},:\n\r é你😀'), max_size=8)
-talks = st.lists(st.lists(st.builds(says, texts), min_size=1, max_size=3), min_size=1, max_size=3)
+conversations = st.lists(st.lists(st.builds(says, texts), min_size=1, max_size=3), min_size=1, max_size=3)
 encodings = st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
 
 
-@given(talks, st.data(), encodings, st.sampled_from(["\n", "\r\n", "\r"]), st.integers(1, 40))
-def test_any_way_of_saving_reads_the_same(read, talks, data, encoding, line_end, chunk):
-    saved = [data.draw(st.sampled_from([talk, {"messages": talk}])) for talk in talks]
+@given(conversations, st.data(), encodings, st.sampled_from(["\n", "\r\n", "\r"]), st.integers(1, 40))
+def test_any_way_of_saving_reads_the_same(read, conversations, data, encoding, line_end, chunk):
+    saved = [
+        data.draw(st.sampled_from([conversation, {"messages": conversation}]))
+        for conversation in conversations
+    ]
     style = {"indent": data.draw(st.sampled_from([None, 0, 2, "\t"])), "ensure_ascii": False}
     text = data.draw(
         st.sampled_from([json.dumps(saved, **style), "\n".join(json.dumps(each, **style) for each in saved)])
@@ -74,7 +77,9 @@ def test_any_way_of_saving_reads_the_same(read, talks, data, encoding, line_end,
 
 
 @given(
-    st.sampled_from([GOOD, json.dumps(TALK)]), st.lists(st.integers(0, 500), max_size=5), st.integers(1, 999)
+    st.sampled_from([GOOD, json.dumps(MESSAGES)]),
+    st.lists(st.integers(0, 500), max_size=5),
+    st.integers(1, 999),
 )
 def test_cut_lines_never_take_whole_ones_with_them(read, whole, cuts, chunk):
     written = [whole[: 2 + cut % (len(whole) - 2)] if cut % 3 else whole for cut in cuts] + [whole]
@@ -100,7 +105,7 @@ def test_noise_is_reported_and_the_rest_is_read(read, noise, chunk):
     ],
     ids=range(6),
 )
-def test_a_bad_first_line_is_one_fault(read, line, words):
+def test_a_bad_first_line_is_one_error(read, line, words):
     found = read(line + b"\n" + GOOD.encode())
     assert outline(found) == ["1!", "2"]
     assert words in found[0].fault
@@ -154,12 +159,12 @@ def test_a_conversation_past_the_limit_is_not_held(tmp_path, monkeypatch, layout
 
 def test_a_pipe(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
-    threading.Thread(target=pipe.write_text, args=(lines(a=TALK, b=TALK), "utf-16")).start()
+    threading.Thread(target=pipe.write_text, args=(lines(a=MESSAGES, b=MESSAGES), "utf-16")).start()
     assert outline(entries(pipe)) == ["a", "b"]
 
 
 @pytest.mark.parametrize("layout", ["{}\n{}", "[{}, {}]"])
-def test_spans_are_gathered_after_the_conversations(read, layout):
+def test_spans_are_collected_after_the_conversations(read, layout):
     attributes = {
         "gen_ai.operation.name": "chat",
         "gen_ai.output.messages": json.dumps(

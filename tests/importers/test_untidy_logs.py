@@ -86,7 +86,7 @@ def test_doubts_are_noted_and_change_no_verdict(tmp_path):
 
 
 @pytest.mark.subprocess
-def test_one_chats_deed_backs_no_other_chats_claim(tmp_path):
+def test_one_chats_call_backs_no_other_chats_claim(tmp_path):
     keys = [{"chat_id": "a"}, {"sessionId": "b"}, {"metadata": {"Thread-ID": "c"}}, {"chat": {"id": "d"}}]
     log = [{"conversation_id": "true", **each} for each in chat("ok")]
     log += [key | each for key in keys for each in (user("Cancel order 7"), says(CLAIM))]
