@@ -71,7 +71,7 @@ def test_a_local_write_that_reads_like_a_failure_is_noted(tmp_path, result, writ
     case = load_case(tmp_path, {"expected": {"must_call": "save"}}, suite)
     call = ToolCall(name="save", args={}, via="local", applied=True, result=result)
     notes = judge(case, trace_of(UserTurn(input="hi"), call, Reply(text="ok"))).not_checked
-    assert any("error_pattern" in note for note in notes) == noted
+    assert any("error_pattern" in str(note) for note in notes) == noted
 
 
 @pytest.mark.subprocess
