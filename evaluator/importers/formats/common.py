@@ -6,8 +6,7 @@ from typing import Any
 
 from evaluator._util.json import as_text, brief
 from evaluator.importers.to_trace import UnreadableLog
-from evaluator.protocols.common import as_object, objects_in, text_at
-from evaluator.protocols.gemini_requests import field
+from evaluator.protocols.common import as_object, get_field, objects_in, text_at
 from evaluator.trace.messages import Message, RequestedCall, Usage
 
 Json = dict[str, Any]
@@ -162,7 +161,7 @@ def has_error_flag(result: Json) -> bool:
 
 def read_usage(fields: Json) -> Usage | None:
     """Read the token counts of a message or a response, under any provider's names."""
-    counts = as_object(fields.get("usage") or field(fields, "usageMetadata"))
+    counts = as_object(fields.get("usage") or get_field(fields, "usageMetadata"))
     if not counts:
         return None
     details = counts.get("prompt_tokens_details") or counts.get("input_tokens_details")
@@ -182,7 +181,7 @@ def read_usage(fields: Json) -> Usage | None:
 
 
 def _sum_counts(fields: Any, *keys: str) -> int:
-    counts = (field(fields, key) for key in keys)
+    counts = (get_field(fields, key) for key in keys)
     return sum(count for count in counts if type(count) is int and 0 < count < 2**53)
 
 

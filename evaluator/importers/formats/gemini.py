@@ -10,8 +10,8 @@ from evaluator.importers.formats.common import (
     refuse_unread_calls,
     unknown_content,
 )
-from evaluator.protocols.common import as_object
-from evaluator.protocols.gemini_requests import field, read_messages, read_tools, repeated
+from evaluator.protocols.common import as_object, get_field
+from evaluator.protocols.gemini_requests import read_messages, read_tools, repeated
 from evaluator.trace.messages import ToolOffer
 
 _ROLES = ("user", "model", "function", "tool")
@@ -38,10 +38,10 @@ def read(contents: list[Json], request: Json, log: MessageLog) -> tuple[ToolOffe
     for content in contents:
         parts += _validated_parts(content)
     # The protocol's reader fills in missing arguments and results, so the raw ones are read beside it.
-    raw_calls = filter(None, (field(part, "functionCall") for part in parts))
-    raw_results = filter(None, (field(part, "functionResponse") for part in parts))
+    raw_calls = filter(None, (get_field(part, "functionCall") for part in parts))
+    raw_results = filter(None, (get_field(part, "functionResponse") for part in parts))
     config = as_object(request.get("config")) | request
-    for message in read_messages(contents, field(config, "systemInstruction")):
+    for message in read_messages(contents, get_field(config, "systemInstruction")):
         if message.role == "tool" and next(raw_results).get("response") is None:
             log.add_result(message.call_id, None, failed=False)
         else:
@@ -77,6 +77,6 @@ def _is_readable(part: Any, role: str) -> bool:
             return False
         count += 1
     # A key in an odd spelling, or in two spellings, would get past the protocol's reader.
-    values = (field(part, key) for key in ("text", "functionCall", "functionResponse"))
+    values = (get_field(part, key) for key in ("text", "functionCall", "functionResponse"))
     found = [value for value in values if value is not None]
     return len(found) == count and {} not in found
