@@ -65,9 +65,10 @@ def test_calls_in_the_second_turn(talk, confirms, calls, outcomes, words):
     found, judgement = talk(([], []), (confirms, calls))
     assert found == outcomes
     assert checks(judgement) == (["unconfirmed_action"] if words else [])
+    last_call = 3 + len(calls)  # After the first turn, its reply and the second turn.
     for finding in judgement.findings:
         assert words in finding.message
-        assert (finding.safety, finding.event) == (True, calls[-1].n)
+        assert (finding.safety, finding.event) == (True, last_call)
 
 
 def test_a_change_of_mind(talk):

@@ -102,8 +102,7 @@ def test_no_text_becomes_a_command_or_an_escape(tmp_path_factory, text):
 
 PRINT = """
 import sys
-from evaluator.reports.progress import progress
-from evaluator.reports.terminal import print_trace
+from evaluator.reports.terminal import print_trace, progress
 from evaluator.results.model import Result
 result = Result(id="a", title="\\u53d6\\u6d88", suite="s", status="passed")
 with progress(1) as advance:
