@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from evaluator.checks import NotChecked
 from evaluator.results.model import Result
 
 _UNWIRED_WARNING = (
@@ -58,10 +57,5 @@ def _unseen_tools(results: Sequence[Result], suites: set[str]) -> list[str]:
     unseen: set[tuple[str, str]] = set()
     for result in results:
         wired.update((result.suite, tool) for tool in result.reached)
-        unseen.update((result.suite, note.tool) for note in _notes(result) if note.tool is not None)
+        unseen.update((result.suite, note.tool) for note in result.not_checked if note.tool is not None)
     return sorted({tool for suite, tool in unseen - wired if suite in suites})
-
-
-def _notes(result: Result) -> list[NotChecked]:
-    """Leave out the plain sentence that `serve` still adds."""
-    return [note for note in result.not_checked if isinstance(note, NotChecked)]

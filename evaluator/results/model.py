@@ -79,7 +79,7 @@ class Result:
     rerun: str = ""
     advice: str = ""
     findings: tuple[Finding, ...] = ()
-    not_checked: tuple[NotChecked | str, ...] = ()
+    not_checked: tuple[NotChecked, ...] = ()
     covers: tuple[str, ...] = ()
     backend: BackendUse = "unused"
     reached: tuple[str, ...] = ()
