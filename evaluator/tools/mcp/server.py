@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import mcp_types as types
@@ -38,10 +37,7 @@ async def serve_mcp(backend: Backend, request: Request) -> Response:
     except ValueError as error:
         return json_response(rpc_error(None, types.PARSE_ERROR, f"the body is not JSON: {error}"), 400)
     exchange = _Exchange(backend, request, body)
-    # Not awaited: a call is recorded as soon as it is read, even if the agent has already exited,
-    # and none of the package's tasks outlives the request.
-    with ThreadPoolExecutor(1) as thread:
-        response = thread.submit(asyncio.run, exchange.run()).result()
+    response = await exchange.run()
     name, args = _call_in(message)
     # Arguments that are no object never reach the package's handler, yet the trace must show them.
     if name is None or (isinstance(args, dict) and not exchange.accepted_call):
