@@ -18,16 +18,17 @@ from evaluator.provider.live.upstreams import BackoffClock, UpstreamFailed
 from evaluator.provider.modes import record_command
 from evaluator.provider.scripted import ScriptedSource
 from evaluator.provider.server import Provider
-from evaluator.runner.server import error_response
+from evaluator.runner.server import error_response, under_backend
 from evaluator.suite.model import Case
 from evaluator.tools.backend import Backend
-from evaluator.tools.http import serve_tools
+from evaluator.tools.http import is_tool_request, serve_tools
 from evaluator.trace import ModelMode, Problem, Recorder
 
 if TYPE_CHECKING:
     from evaluator.provider.live.source import LiveSource
 
 MAX_EVENTS = 50_000
+_SERVICE_NAMES = ("backend", "mcp", "openai", "anthropic", "gemini")
 
 
 class MockServices:
@@ -118,6 +119,14 @@ class MockServices:
         except (Exception, TimeLimitExceeded) as error:
             self._abort_on_error(error)
             return error_response(400, "evaluation_error")
+
+    async def serve_bare_port(self, request: Request, path: str) -> Response:
+        """Respond to a request on a port that has no case path, where a joined path looks like any other."""
+        if path.lstrip("/").partition("/")[0] not in _SERVICE_NAMES:
+            joined = under_backend(request)
+            if is_tool_request(self.backend, joined):
+                return await self.serve(joined, joined.scope["path"])
+        return await self.serve(request, path)
 
     async def _serve_mcp(self, request: Request) -> Response:
         started = time.monotonic()

@@ -89,7 +89,8 @@ class WorkerContext:
         try:
             self._scratch.prepare(base_url)
             run = self._running = CaseRun(case, agent_context, services, self._listener, self._scratch)
-            with self._listener.serving(services.serve, case_path):
+            serve = services.serve_bare_port if case_path == BARE_PORT else services.serve
+            with self._listener.serving(serve, case_path):
                 await run.converse(session)
             await run.verify()
             self._guard.policy.finish()

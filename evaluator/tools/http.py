@@ -87,6 +87,14 @@ async def _serve_route(
     return respond(call, call.result, told.status)
 
 
+def is_tool_request(backend: Backend, request: Request) -> bool:
+    """Whether the request is for one of the suite's routes, or one of the two that every suite has."""
+    parts = path_parts(request)
+    if is_built_in(request.method, parts):
+        return True
+    return find_route(backend.case.suite.config, request.method, parts) is not None
+
+
 async def serve_tools(backend: Backend, request: Request, path: str) -> Response:
     method, parts = request.method, path_parts(request)
     if not is_built_in(method, parts) and (found := find_route(backend.case.suite.config, method, parts)):
