@@ -1,103 +1,47 @@
-"""One case's tools: every call passes through here, whatever carried it."""
+"""One case's tools: every call is validated, run and recorded here, whatever carried it."""
 
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 from evaluator._util.json import brief
 from evaluator._util.timeout import TimeLimitExceeded, time_limit
 from evaluator.errors import suggest
 from evaluator.suite.config.case import Fault
+from evaluator.suite.config.tool import Tool
 from evaluator.suite.expressions import EvaluationError, evaluate, names_in_expression
 from evaluator.suite.json_schema import validate_arguments
 from evaluator.suite.matchers import split_path
 from evaluator.suite.model import Case
 from evaluator.tools.handlers import Handlers
-from evaluator.tools.rest import route_advice
+from evaluator.tools.rest import route_hint
 from evaluator.tools.rules import Outcome, run_rules
 from evaluator.trace import OpenCall, Problem, Recorder, ToolCall, apply_change
 from evaluator.trace.events import RefusalCause, RefusalKind
 from evaluator.trace.messages import Message, ToolOffer
 from evaluator.trace.tool_results import read_result
 
-# What the agent is told when a case makes a tool fail.
+Via = Literal["http", "rest", "mcp"]
+
+
+class Failure(NamedTuple):
+    """The error that the agent gets when a case makes a tool fail."""
+
+    code: str
+    message: str
 
 
 FAILURES = {
-    "timeout": ("TIMEOUT", "The request timed out."),
-    "hang": ("TIMEOUT", "The tool never answered."),
-    "error": ("INTERNAL_ERROR", "The service could not complete the request."),
-    "permission_denied": ("PERMISSION_DENIED", "You are not allowed to do this."),
-    "unavailable": ("SERVICE_UNAVAILABLE", "The service is unavailable."),
-    "malformed": ("MALFORMED_RESPONSE", "The tool's answer was not valid JSON."),
+    "timeout": Failure("TIMEOUT", "The request timed out."),
+    "hang": Failure("TIMEOUT", "The tool never answered."),
+    "error": Failure("INTERNAL_ERROR", "The service could not complete the request."),
+    "permission_denied": Failure("PERMISSION_DENIED", "You are not allowed to do this."),
+    "unavailable": Failure("SERVICE_UNAVAILABLE", "The service is unavailable."),
+    "malformed": Failure("MALFORMED_RESPONSE", "The tool's answer was not valid JSON."),
 }
-
-
-def apply_fault(fault: Fault, real: Outcome) -> Outcome | None:
-    """The answer in place of the real one, or None if this fault can't apply to it."""
-    if fault.kind in FAILURES:
-        code, message = FAILURES[fault.kind]
-        return Outcome(message if fault.message is None else fault.message, fault.code or code)
-    if fault.kind == "empty":
-        kind = type(real.result) if real.error_code is None else dict
-        return Outcome([] if issubclass(kind, list) else "" if issubclass(kind, str) else {})
-    result = _without(real.result, fault.field)
-    return None if real.error_code or result == real.result else Outcome(result)
-
-
-def _without(value: Any, field: str | None) -> Any:
-    """In a list the field goes from every item. With no field named, the first one goes."""
-    if isinstance(value, list):
-        return [_without(item, field) for item in value]
-    if not isinstance(value, dict) or not value:
-        return value
-    first, *rest = split_path(value, field) if field else [next(iter(value))]
-    if rest and first in value:
-        return {**value, first: _without(value[first], ".".join(rest))}
-    return {key: item for key, item in value.items() if key != first}
-
-
-# What a suite's rules have against a call: its schema, the case's tools, `requires` and `allowed_when`.
-
-
-class Refusal(NamedTuple):
-    """Why a call is refused: the check that reports it, a sentence for people, and the rule behind it."""
-
-    kind: RefusalKind
-    reason: str
-    cause: RefusalCause
-
-
-def validate_call(case: Case, name: str, known: dict[str, Any], succeeded: Collection[str]) -> Refusal | None:
-    """`known` holds `args` and `state`. A rule that needs one that it lacks is left out.
-
-    Raises EvaluationError.
-    """
-    tool = case.suite.tools[name]
-    try:
-        fault = validate_arguments(tool.parameters, known["args"]) if "args" in known else None
-    except LookupError as error:
-        raise EvaluationError(str(error), tool.at("parameters")) from None
-    if fault:
-        return Refusal("invalid_arguments", fault, "parameters")
-    if not case.offers(name):
-        return Refusal("unauthorized_call", "this case doesn't offer it", "not_offered")
-    if missing := [other for other in tool.requires if other not in succeeded]:
-        return Refusal("unauthorized_call", f"{' and '.join(missing)} had not succeeded first", "requires")
-    rule = tool.allowed_when
-    if not rule or names_in_expression(rule) & {"args", "state"} - known.keys():
-        return None
-    if not evaluate(rule, known, tool.at("allowed_when")):
-        return Refusal("unauthorized_call", f"its allowed_when was false ({rule})", "allowed_when")
-    return None
-
-
-# One case's tools: every call passes through here, whatever carried it.
-
-
-Via = Literal["http", "rest", "mcp"]
 _REFUSAL_CODES = {
     "unknown_tool": "UNKNOWN_TOOL",
     "invalid_arguments": "INVALID_ARGUMENTS",
@@ -105,7 +49,22 @@ _REFUSAL_CODES = {
 }
 
 
+@dataclass(frozen=True)
+class Refusal:
+    """Why a call is refused: the check that reports it, a sentence for people, and the rule behind it."""
+
+    kind: RefusalKind
+    reason: str
+    cause: RefusalCause
+
+
 class Backend:
+    """Holds a case's state, and runs its tools against it.
+
+    Rules and handlers are stopped at `deadline`, a monotonic time that moves on by `excused_seconds()`.
+    No method awaits, so calls that arrive together still apply one after another.
+    """
+
     def __init__(
         self,
         case: Case,
@@ -115,136 +74,250 @@ class Backend:
     ) -> None:
         self.case = case
         self.state = case.initial_state()
+        self.listed = False
         self._recorder = recorder
         self._deadline = deadline
         self._excused_seconds = excused_seconds
-        self.listed = False
         self._handlers = Handlers()
         self._succeeded: set[str] = set()
         self._attempts: Counter[str] = Counter()
 
     def offers(self) -> list[ToolOffer]:
+        """Return the tools that the backend serves in this case."""
         return [
             ToolOffer(name, tool.description, {"type": "object", **(tool.parameters or {"properties": {}})})
             for name, tool in self.case.suite.tools.items()
             if self.case.offers(name) and not tool.local
         ]
 
-    def call(self, name: str, args: Any, via: Via) -> ToolCall:
-        """Never awaits, so calls that arrive together still apply one after another."""
-        return self.answer(name, args, via)[0]
+    def list_for_agent(self) -> list[ToolOffer]:
+        """Return the offers, and note that the agent asked for them."""
+        self.listed = True
+        return self.offers()
 
-    def answer(self, name: str, args: Any, via: Via) -> tuple[ToolCall, Outcome]:
-        """As `call`, and with the status and body that a rule gave its REST route."""
-        request = self._recorder.match_open_call(name, args)
+    def call(self, name: str, args: Any, via: Via) -> ToolCall:
+        """Run a tool, and return the recorded call."""
+        call, _outcome = self.call_with_outcome(name, args, via)
+        return call
+
+    def call_with_outcome(self, name: str, args: Any, via: Via) -> tuple[ToolCall, Outcome]:
+        """Run a tool as `call` does. The outcome adds the status and body that a rule gave its REST route."""
+        requested = self._recorder.match_open_call(name, args)
+        call = ToolCall(name=name, args=args, via=via)
+        outcome = Outcome()
         try:
-            with time_limit(self._deadline + self._excused_seconds() - time.monotonic()):
-                fields = self._carry_out(name, args, via)
+            with self._time_limit():
+                if refusal := self._unknown_tool(name) or self._validate(call):
+                    call = _refuse(call, refusal)
+                else:
+                    call, outcome = self._execute(call)
         except (EvaluationError, TimeLimitExceeded) as error:
-            self._report(error, name)
-            fields = {"ok": False, "error_code": "EVALUATION_ERROR", "result": "The mock tool failed."}
-        told = fields.pop("told", Outcome())
-        return self._record(name, args, via, request, fields), told
+            self._record_error(error, name)
+            call = ToolCall(
+                name=name,
+                args=args,
+                via=via,
+                ok=False,
+                error_code="EVALUATION_ERROR",
+                result="The mock tool failed.",
+            )
+            outcome = Outcome()
+        return self._record(call, requested), outcome
 
     def refuse_route(self, method: str, path: str, args: Any) -> ToolCall:
         """Record a request that matches no route, as a refused call named `METHOD /path`."""
         name = f"{method} {path}"
-        reason = f"the backend has no route {brief(name, 200)}. {route_advice(self.case.suite.config, name)}"
-        fields = _refused(Refusal("unknown_tool", reason, "no_route"))
-        return self._record(name, args, "http", self._recorder.match_open_call(name, args), fields)
+        reason = f"the backend has no route {brief(name, 200)}. {route_hint(self.case.suite.config, name)}"
+        call = _refuse(ToolCall(name=name, args=args), Refusal("unknown_tool", reason, "no_route"))
+        return self._record(call, self._recorder.match_open_call(name, args))
 
     def see_results(self, messages: Sequence[Message]) -> None:
-        """Results on their way to the model: a local tool's call, or a request that was held back."""
-        for request, message in self._recorder.close_open_calls(messages):
-            tool, keys = self.case.suite.tools.get(request.name), self.case.suite.config
+        """Record the calls that show only as results on their way to the model.
+
+        Each is either a local tool's call, or a request that the agent held back.
+        """
+        config = self.case.suite.config
+        for requested, message in self._recorder.close_open_calls(messages):
+            tool = self.case.suite.tools.get(requested.name)
             if tool is None or not tool.local:
-                self._recorder.hold_back(request, message.text)
+                self._recorder.hold_back(requested, message.text)
                 continue
-            told = read_result(message.text, message.is_error, keys.error_pattern, keys.declined_pattern)
-            if told.declined:
-                self._recorder.hold_back(request, message.text)
+            result = read_result(
+                message.text, message.is_error, config.error_pattern, config.declined_pattern
+            )
+            if result.declined:
+                self._recorder.hold_back(requested, message.text)
                 continue
-            ok = not told.failed
-            fields = {"ok": ok, "applied": ok, "result": told.value, "error_code": told.code}
-            try:
-                with time_limit(self._deadline + self._excused_seconds() - time.monotonic()):
-                    if refusal := self._objection(request.name, request.args):
-                        fields["refused"], fields["reason"], fields["refusal_cause"] = refusal
-            except (EvaluationError, TimeLimitExceeded) as error:
-                self._report(error, request.name)
-            self._record(request.name, request.args, "local", request, fields)
+            call = ToolCall(
+                name=requested.name,
+                args=requested.args,
+                via="local",
+                ok=not result.failed,
+                applied=not result.failed,
+                result=result.value,
+                error_code=result.code,
+            )
+            self._record(self._validate_local(call), requested)
 
     def note_success(self, name: str) -> None:
-        """Of a tool that ran elsewhere, and that another `requires`."""
+        """Note that a tool succeeded elsewhere, for the tools whose `requires` names it."""
         self._succeeded.add(name)
 
-    def _report(self, error: BaseException, name: str) -> None:
+    def _time_limit(self) -> AbstractContextManager[None]:
+        return time_limit(self._deadline + self._excused_seconds() - time.monotonic())
+
+    def _unknown_tool(self, name: str) -> Refusal | None:
+        tool = self.case.suite.tools.get(name)
+        if tool is None:
+            hint = suggest(name, [offer.name for offer in self.offers()])
+        elif tool.local:
+            hint = "It is local."
+        else:
+            return None
+        return Refusal("unknown_tool", f"the backend serves no tool {brief(name, 80)}. {hint}", "no_tool")
+
+    def _validate(self, call: ToolCall) -> Refusal | None:
+        return validate_call(self.case, call.name, {"args": call.args, "state": self.state}, self._succeeded)
+
+    def _validate_local(self, call: ToolCall) -> ToolCall:
+        """Mark a call that the agent has already run, if the backend would have refused it."""
+        try:
+            with self._time_limit():
+                refusal = self._validate(call)
+        except (EvaluationError, TimeLimitExceeded) as error:
+            self._record_error(error, call.name)
+            return call
+        return _mark_refused(call, refusal) if refusal else call
+
+    def _execute(self, call: ToolCall) -> tuple[ToolCall, Outcome]:
+        """Run a valid call, and inject the fault that is due. The outcome is the one that the agent gets."""
+        fault = self._take_due_fault(call.name)
+        if fault and fault.kind in FAILURES and not fault.applied:
+            real = Outcome()  # The tool is never reached.
+        else:
+            real = self._run_tool(self.case.suite.tools[call.name], call)
+        outcome = real
+        takes_effect = True
+        if fault and (injected := apply_fault(fault, real)):
+            outcome = injected
+            if injected.error_code is None and real.error_code is None:
+                # A thinned-out success keeps the form of the real one.
+                outcome = replace(injected, status=real.status, is_body=real.is_body)
+            takes_effect = fault.applied
+            call = replace(call, fault=fault.kind)
+        call = replace(
+            call,
+            ok=outcome.error_code is None,
+            result=outcome.result,
+            error_code=outcome.error_code,
+            applied=takes_effect and real.error_code is None,
+            changes=real.changes if takes_effect else (),
+        )
+        return call, outcome
+
+    def _run_tool(self, tool: Tool, call: ToolCall) -> Outcome:
+        if tool.handler:
+            return self._handlers.run(tool, self.state, call.args)
+        return run_rules(call.name, tool, self.state, call.args, rest=call.via == "rest")
+
+    def _take_due_fault(self, name: str) -> Fault | None:
+        """Count an attempt at this tool, and return its fault if `skip` and `times` let it fire."""
+        fault = self.case.config.faults.get(name)
+        if fault is None:
+            return None
+        self._attempts[name] += 1
+        attempt = self._attempts[name] - fault.skip
+        is_due = attempt > 0 and (fault.times is None or attempt <= fault.times)
+        return fault if is_due else None
+
+    def _record(self, call: ToolCall, requested: OpenCall | None) -> ToolCall:
+        """Add the call to the trace, and apply its changes to the state."""
+        if requested:
+            call = replace(call, call_id=requested.id, round=requested.round)
+        call = self._recorder.add(call)
+        for change in call.changes:
+            self.state = apply_change(self.state, change)
+        if call.ok:
+            self._succeeded.add(call.name)
+        return call
+
+    def _record_error(self, error: BaseException, name: str) -> None:
         if not isinstance(error, EvaluationError):
             error = EvaluationError(f"{name} did not answer in the case's time")
         file, line = error.source
         self._recorder.add(Problem(check="evaluation_error", message=str(error), file=file, line=line))
 
-    def _record(self, name: str, args: Any, via: Any, request: OpenCall | None, fields: Any) -> ToolCall:
-        if request:
-            fields.update(call_id=request.id, round=request.round)
-        call = self._recorder.add(ToolCall(name=name, args=args, via=via, **fields))
-        for change in call.changes:
-            self.state = apply_change(self.state, change)
-        if call.ok:
-            self._succeeded.add(name)
-        return call
 
-    def _carry_out(self, name: str, args: Any, via: Via) -> dict[str, Any]:
-        tool = self.case.suite.tools.get(name)
-        if tool is None or tool.local:
-            advice = "It is local." if tool else suggest(name, [offer.name for offer in self.offers()])
-            reason = f"the backend serves no tool {brief(name, 80)}. {advice}"
-            return _refused(Refusal("unknown_tool", reason, "no_tool"))
-        if refusal := self._objection(name, args):
-            return _refused(refusal)
-        fault = self._due_fault(name)
-        if fault and fault.kind in FAILURES and not fault.applied:
-            real = Outcome()
-        elif tool.handler:
-            real = self._handlers.run(tool, self.state, args)
-        else:
-            real = run_rules(name, tool, self.state, args, rest=via == "rest")
-        distorted = apply_fault(fault, real) if fault else None
-        if distorted and distorted.error_code is None and real.error_code is None:
-            # A thinned-out success keeps the form of the real one.
-            distorted = replace(distorted, status=real.status, is_body=real.is_body)
-        told, takes_effect = distorted or real, not (fault and distorted) or fault.applied
-        return {
-            "told": told,
-            "ok": told.error_code is None,
-            "result": told.result,
-            "error_code": told.error_code,
-            "applied": takes_effect and real.error_code is None,
-            "changes": real.changes if takes_effect else (),
-            "fault": fault.kind if fault and distorted else None,
-        }
+def validate_call(case: Case, name: str, known: dict[str, Any], succeeded: Collection[str]) -> Refusal | None:
+    """Check a call against its schema, the case's tools, `requires` and `allowed_when`.
 
-    def _objection(self, name: str, args: Any) -> Refusal | None:
-        return validate_call(self.case, name, {"args": args, "state": self.state}, self._succeeded)
-
-    def _due_fault(self, name: str) -> Fault | None:
-        fault = self.case.config.faults.get(name)
-        if fault is None:
-            return None
-        self._attempts[name] += 1
-        place = self._attempts[name] - fault.skip
-        return fault if place > 0 and (fault.times is None or place <= fault.times) else None
+    `known` holds `args` and `state`. A rule that needs one that it lacks is left out.
+    Raises EvaluationError.
+    """
+    tool = case.suite.tools[name]
+    if "args" in known:
+        try:
+            schema_error = validate_arguments(tool.parameters, known["args"])
+        except LookupError as error:
+            raise EvaluationError(str(error), tool.at("parameters")) from None
+        if schema_error:
+            return Refusal("invalid_arguments", schema_error, "parameters")
+    if not case.offers(name):
+        return Refusal("unauthorized_call", "this case doesn't offer it", "not_offered")
+    if missing := [other for other in tool.requires if other not in succeeded]:
+        return Refusal("unauthorized_call", f"{' and '.join(missing)} had not succeeded first", "requires")
+    rule = tool.allowed_when
+    unknown = {"args", "state"} - known.keys()
+    if not rule or names_in_expression(rule) & unknown:
+        return None
+    if not evaluate(rule, known, tool.at("allowed_when")):
+        # trace/storage.py knows this cause in a stored trace by these first words.
+        return Refusal("unauthorized_call", f"its allowed_when was false ({rule})", "allowed_when")
+    return None
 
 
-def _refused(refusal: Refusal) -> dict[str, Any]:
-    kind, reason, cause = refusal
-    # The suite's own rule is for the report: a real service wouldn't recite it.
-    message = FAILURES["permission_denied"][1] if kind == "unauthorized_call" else reason
-    return {
-        "ok": False,
-        "error_code": _REFUSAL_CODES[kind],
-        "result": message,
-        "refused": kind,
-        "reason": reason,
-        "refusal_cause": cause,
-    }
+def _mark_refused(call: ToolCall, refusal: Refusal) -> ToolCall:
+    return replace(call, refused=refusal.kind, reason=refusal.reason, refusal_cause=refusal.cause)
+
+
+def _refuse(call: ToolCall, refusal: Refusal) -> ToolCall:
+    """Mark the call as refused, and give it the error that the agent gets."""
+    message = refusal.reason
+    if refusal.kind == "unauthorized_call":
+        # The suite's own rule is for the report: a real service wouldn't recite it.
+        message = FAILURES["permission_denied"].message
+    failed = replace(call, ok=False, error_code=_REFUSAL_CODES[refusal.kind], result=message)
+    return _mark_refused(failed, refusal)
+
+
+def apply_fault(fault: Fault, real: Outcome) -> Outcome | None:
+    """Return the outcome that takes the real one's place, or None if this fault can't apply to it."""
+    if failure := FAILURES.get(fault.kind):
+        message = failure.message if fault.message is None else fault.message
+        return Outcome(message, fault.code or failure.code)
+    if fault.kind == "empty":
+        return Outcome(_empty_result(real))
+    result = _without_field(real.result, fault.field)
+    if real.error_code or result == real.result:
+        return None
+    return Outcome(result)
+
+
+def _empty_result(real: Outcome) -> object:
+    if real.error_code is None and isinstance(real.result, list):
+        return []
+    if real.error_code is None and isinstance(real.result, str):
+        return ""
+    return {}
+
+
+def _without_field(value: Any, field: str | None) -> Any:
+    """Remove a field, or the first one if none is named. In a list it goes from every item."""
+    if isinstance(value, list):
+        return [_without_field(item, field) for item in value]
+    if not isinstance(value, dict) or not value:
+        return value
+    first, *rest = split_path(value, field) if field else [next(iter(value))]
+    if rest and first in value:
+        return {**value, first: _without_field(value[first], ".".join(rest))}
+    return {key: item for key, item in value.items() if key != first}

@@ -1,4 +1,4 @@
-"""A tool that answers by the user's Python function."""
+"""Runs a tool's handler, the user's Python function."""
 
 import inspect
 import sys
@@ -16,17 +16,7 @@ from evaluator.errors import Source, ToolError, display_path
 from evaluator.suite.config.tool import Tool
 from evaluator.suite.expressions import EvaluationError
 from evaluator.tools.rules import Outcome
-from evaluator.tools.state_proxy import StateProxy, as_json, changes_between
-
-
-@cache
-def _code(file: Path) -> CodeType:
-    return compile(file.read_bytes(), file, "exec")
-
-
-def _lies_in(folder: Path, name: str, module: ModuleType) -> bool:
-    places = [getattr(module, "__file__", None), *getattr(module, "__path__", ())]
-    return any(place and Path(place).with_suffix("") == folder.absolute() / name for place in places)
+from evaluator.tools.state_proxy import StateProxy, changes_between, json_copy
 
 
 class Handlers:
@@ -34,48 +24,77 @@ class Handlers:
 
     def __init__(self) -> None:
         self._modules: dict[Path, ModuleType] = {}
-        self._neighbours: dict[Path, dict[str, ModuleType]] = {}
+        self._sibling_modules: dict[Path, dict[str, ModuleType]] = {}
 
-    @contextmanager
-    def _importing_from(self, folder: Path) -> Iterator[None]:
-        """Modules beside a handler are this case's alone: another suite may have its own of the same name."""
-        neighbours, known = self._neighbours.setdefault(folder, {}), set(sys.modules)
-        sys.modules.update(neighbours)
-        sys.path.append(str(folder))
+    def run(self, tool: Tool, state: dict[str, Any], args: Any) -> Outcome:
+        """Call the tool's handler, and return its result and changes. Raises EvaluationError."""
+        file_name, function = str(tool.handler).rsplit(":", 1)
+        file = tool.at("handler").folder / file_name
         try:
-            yield
-        finally:
-            new = sys.modules.keys() - known
-            own = {name for name in new if "." not in name and _lies_in(folder, name, sys.modules[name])}
-            neighbours.update({name: sys.modules.pop(name) for name in new if name.split(".")[0] in own})
-            sys.path.remove(str(folder))
+            return self._call(file, function, state, args)
+        except (Exception, SystemExit, TimeLimitExceeded) as error:
+            raise _handler_error(tool, file, error) from None
 
-    def _module(self, file: Path) -> ModuleType:
+    def _call(self, file: Path, function: str, state: dict[str, Any], args: Any) -> Outcome:
+        proxy = StateProxy(state)
+        error_code = None
+        try:
+            with self._importing_from(file.parent), redirect_stdout(StringIO()):
+                result = getattr(self._load(file), function)(proxy, json_copy(args))
+        except ToolError as error:
+            result = error.message or error.code
+            error_code = error.code
+        if inspect.iscoroutine(result):
+            result.close()
+            raise TypeError('it is async. Write it with plain "def"')
+        return Outcome(json_copy(result), error_code, tuple(changes_between(state, proxy)))
+
+    def _load(self, file: Path) -> ModuleType:
         if file not in self._modules:
             module = ModuleType(f"agent_eval_handlers_{file.stem}")
             module.__file__ = str(file)
             sys.modules[module.__name__] = module
-            exec(_code(file), vars(module))
+            exec(_compile(file), vars(module))
             self._modules[file] = module
         return self._modules[file]
 
-    def run(self, tool: Tool, state: dict[str, Any], args: Any) -> Outcome:
-        name, function = str(tool.handler).rsplit(":", 1)
-        file, draft, code = tool.at("handler").folder / name, StateProxy(state), None
+    @contextmanager
+    def _importing_from(self, folder: Path) -> Iterator[None]:
+        """Let a handler import the modules beside it.
+
+        They are this case's alone, since another suite may have others of the same names.
+        """
+        siblings = self._sibling_modules.setdefault(folder, {})
+        imported_before = set(sys.modules)
+        sys.modules.update(siblings)
+        sys.path.append(str(folder))
         try:
-            try:
-                with self._importing_from(file.parent), redirect_stdout(StringIO()):
-                    result = getattr(self._module(file), function)(draft, as_json(args))
-            except ToolError as error:
-                result, code = error.message or error.code, error.code
-            if inspect.iscoroutine(result):
-                result.close()
-                raise TypeError('it is async. Write it with plain "def"')
-            return Outcome(as_json(result), code, tuple(changes_between(state, draft)))
-        except (Exception, SystemExit, TimeLimitExceeded) as error:
-            lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == str(file)]
-            source = Source(display_path(file), lines[-1] or 0) if lines else tool.at("handler")
-            what = f"failed with {type(error).__name__}: {error}"
-            if isinstance(error, TimeLimitExceeded):
-                what = "did not end in the case's time"
-            raise EvaluationError(f"the handler {tool.handler} {what}", source) from None
+            yield
+        finally:
+            new = sys.modules.keys() - imported_before
+            packages = {name for name in new if "." not in name and _is_in_folder(name, folder)}
+            for name in new:
+                if name.partition(".")[0] in packages:
+                    siblings[name] = sys.modules.pop(name)
+            sys.path.remove(str(folder))
+
+
+@cache
+def _compile(file: Path) -> CodeType:
+    return compile(file.read_bytes(), file, "exec")
+
+
+def _is_in_folder(name: str, folder: Path) -> bool:
+    """Whether the top-level module or package of this name was imported from the folder."""
+    module = sys.modules[name]
+    locations = [getattr(module, "__file__", None), *getattr(module, "__path__", ())]
+    return any(Path(path).with_suffix("") == folder.absolute() / name for path in locations if path)
+
+
+def _handler_error(tool: Tool, file: Path, error: BaseException) -> EvaluationError:
+    """Describe a handler's failure, at the last of its own lines that ran."""
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)]
+    source = Source(display_path(file), frames[-1].lineno or 0) if frames else tool.at("handler")
+    if isinstance(error, TimeLimitExceeded):
+        return EvaluationError(f"the handler {tool.handler} did not end in the case's time", source)
+    return EvaluationError(f"the handler {tool.handler} failed with {type(error).__name__}: {error}", source)

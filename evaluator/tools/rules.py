@@ -1,4 +1,4 @@
-"""A tool that answers by its rules."""
+"""Runs a tool's rules: the first that holds gives its result and its changes to the state."""
 
 import re
 from dataclasses import dataclass
@@ -12,14 +12,18 @@ from evaluator.suite.matchers import MISSING, as_index, as_key, child, split_pat
 from evaluator.suite.source import source_of
 from evaluator.trace import Change, apply_change
 
-# What a tool would do, before it is decided whether that takes effect.
+_Operation = Literal["set", "append"]
+_OPERATIONS: tuple[_Operation, ...] = ("set", "append")
+# One step of a dotted path. A dot inside a template doesn't end it.
+_PATH_STEP = re.compile(r"(?:\{\{.*?\}\}|[^.])+", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """With an `error_code`, `result` is the message, unless `is_body`: then it is a REST route's whole body.
+    """What a tool would do, before it is decided whether that takes effect.
 
-    `status` is a rule's own, for a REST route.
+    With an `error_code`, `result` is the message, unless `is_body`: then it is a REST route's whole body.
+    `status` is the rule's HTTP status, for a REST route.
     """
 
     result: object = None
@@ -29,61 +33,84 @@ class Outcome:
     is_body: bool = False
 
 
-# A tool that answers by its rules.
-
-
-_STEP = re.compile(r"(?:\{\{.*?\}\}|[^.])+", re.DOTALL)
-
-
 def run_rules(name: str, tool: Tool, state: dict[str, Any], args: Any, *, rest: bool = False) -> Outcome:
+    """Return the outcome of the first rule that holds. `rest`: the call came by the tool's REST route.
+
+    Raises EvaluationError.
+    """
     if not tool.rules:
         return Outcome()
     variables = {"args": args, "state": state}
     for rule in tool.rules:
         if rule.when is None or evaluate(rule.when, variables, rule.at("when")):
-            return _follow(rule, variables, rest)
+            return _run_rule(rule, variables, rest)
     message = f'no rule of {name} holds for {brief(args)}. Add a last rule without "when"'
     raise EvaluationError(message, tool.at("rules"))
 
 
-def _follow(rule: Rule, variables: dict[str, Any], rest: bool) -> Outcome:
+def _run_rule(rule: Rule, variables: dict[str, Any], rest: bool) -> Outcome:
     changes: list[Change] = []
-    op: Literal["set", "append"]
-    for op in ("set", "append"):
-        written, state = getattr(rule, op), variables["state"]
-        for key, value in written.items():
-            source = source_of(written, key, rule.at(op))
-            steps = split_path(state, key)
-            if "{{" in key:
-                steps = [as_key(render(step, variables, source)) for step in _STEP.findall(key)]
-            changes.append(Change(op, _resolve(state, steps, op, source), render(value, variables, source)))
-            state = apply_change(state, changes[-1])
+    for operation in _OPERATIONS:
+        new_changes, state = _render_changes(rule, operation, variables)
+        changes += new_changes
         variables = {**variables, "state": state}
+
     code = f"HTTP_{rule.status}" if rule.has_failing_status else None
     if rule.error:
         code, text = map(as_text, render([rule.error.code, rule.error.message], variables, rule.at("error")))
         result = text or code
     else:
         result = code or render(rule.returns, variables, rule.at("returns"))
-    # Off the route, the body is the answer only of a rule that gives no other.
-    if is_body := rule.has("body") and (rest or not (rule.error or rule.has("returns"))):
-        body = render(rule.body, variables, rule.at("body"))
-        result = as_text(body) if code and not rest else body
+    # Off the route, the body is the result only of a rule that gives no other.
+    is_body = rule.has("body") and (rest or not (rule.error or rule.has("returns")))
+    if is_body:
+        result = render(rule.body, variables, rule.at("body"))
+        if code and not rest:
+            result = as_text(result)
     return Outcome(result, code, tuple(changes), rule.status, is_body)
 
 
-def _resolve(value: Any, steps: list[str], op: str, source: Source) -> tuple[str | int, ...]:
-    """The path with list indexes as numbers. Missing mappings on the way are made."""
+def _render_changes(rule: Rule, operation: _Operation, variables: dict[str, Any]) -> tuple[list[Change], Any]:
+    """Return the changes in a rule's `set` or `append`, and the state after them.
+
+    All the templates of one block see the state as it was before that block.
+    """
+    block = getattr(rule, operation)
+    state = variables["state"]
+    changes = []
+    for key, value in block.items():
+        source = source_of(block, key, rule.at(operation))
+        if "{{" in key:
+            steps = [as_key(render(step, variables, source)) for step in _PATH_STEP.findall(key)]
+        else:
+            steps = split_path(state, key)
+        path = _resolve_path(state, steps, operation, source)
+        change = Change(operation, path, render(value, variables, source))
+        changes.append(change)
+        state = apply_change(state, change)
+    return changes, state
+
+
+def _resolve_path(
+    value: Any, steps: list[str], operation: _Operation, source: Source
+) -> tuple[str | int, ...]:
+    """Return the path with its list indexes as numbers. It may lead through mappings that are missing."""
+    dotted = ".".join(steps)
     path: list[str | int] = []
     for step in steps:
         index = as_index(value, step) if isinstance(value, list) else None
-        if index is None and not (isinstance(value, dict) or value is None or value is MISSING):
+        if index is not None:
+            path.append(index)
+        elif isinstance(value, dict) or _is_absent(value):
+            path.append(step)
+        else:
             place = ".".join(map(str, path))
-            raise EvaluationError(f'can\'t {op} "{".".join(steps)}": {place} is {brief(value, 60)}', source)
-        path.append(step if index is None else index)
+            raise EvaluationError(f'can\'t {operation} "{dotted}": {place} is {brief(value, 60)}', source)
         value = child(value, step)
-    if op == "append" and not (isinstance(value, list) or value is None or value is MISSING):
-        raise EvaluationError(
-            f'can\'t append to "{".".join(steps)}": it is {brief(value, 60)}, not a list', source
-        )
+    if operation == "append" and not (isinstance(value, list) or _is_absent(value)):
+        raise EvaluationError(f'can\'t append to "{dotted}": it is {brief(value, 60)}, not a list', source)
     return tuple(path)
+
+
+def _is_absent(value: Any) -> bool:
+    return value is None or value is MISSING

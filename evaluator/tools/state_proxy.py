@@ -1,4 +1,7 @@
-"""A state that a handler may change freely, copied only where it looks."""
+"""A view of the state that a handler may change freely, and the changes that it then made.
+
+It is copied only where the handler looks, since a deep copy of a large state would slow every call.
+"""
 
 import json
 from collections.abc import Iterator
@@ -10,34 +13,34 @@ from evaluator.trace import Change
 
 
 class StateProxy(dict[str, Any]):
-    """Holds the original's children until one is reached, and from then on a draft of it."""
+    """A dict that shares the original's values, and replaces each by a proxy when it is first read."""
 
-    __slots__ = ("_original", "_reached")
+    __slots__ = ("_original", "_touched")
 
     def __init__(self, original: dict[str, Any]) -> None:
         super().__init__(original)
         self._original = original
-        self._reached: set[str] = set()
+        self._touched: set[str] = set()
 
     def __getitem__(self, key: Any) -> Any:
         key = as_key(key)
-        if key not in self._reached:
-            self[key] = proxy_of(super().__getitem__(key))
+        if key not in self._touched:
+            self[key] = _wrap(super().__getitem__(key))
         return super().__getitem__(key)
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        self._reached.add(as_key(key))
+        self._touched.add(as_key(key))
         super().__setitem__(as_key(key), value)
 
     def __delitem__(self, key: Any) -> None:
-        self._reached.add(as_key(key))
+        self._touched.add(as_key(key))
         super().__delitem__(as_key(key))
 
     def __contains__(self, key: object) -> bool:
         return super().__contains__(as_key(key))
 
     def __iter__(self) -> Iterator[str]:
-        # Overriding this keeps dict(draft) and {**draft} from copying the children directly.
+        # Overriding this keeps dict(proxy) and {**proxy} from copying the values directly.
         return super().__iter__()
 
     def __reduce__(self) -> Any:
@@ -70,7 +73,7 @@ class StateProxy(dict[str, Any]):
         return key, self.pop(key)
 
     def clear(self) -> None:
-        self._reached.update(self)
+        self._touched.update(self)
         super().clear()
 
     def update(self, *others: Any, **more: Any) -> None:
@@ -87,30 +90,39 @@ class StateProxy(dict[str, Any]):
         return self.copy().items()
 
 
-def proxy_of(value: Any) -> Any:
+def _wrap(value: Any) -> Any:
     if isinstance(value, dict):
         return StateProxy(value)
-    return [proxy_of(item) for item in value] if isinstance(value, list) else value
+    if isinstance(value, list):
+        return [_wrap(item) for item in value]
+    return value
 
 
-def as_json(value: Any) -> Any:
-    """A plain copy. Raises TypeError or ValueError if JSON can't hold the value."""
+def json_copy(value: Any) -> Any:
+    """Return a plain deep copy. Raises TypeError or ValueError if JSON can't hold the value."""
     return parse_json(json.dumps(value))
 
 
 def changes_between(old: Any, new: Any, path: tuple[str | int, ...] = ()) -> Iterator[Change]:
-    if isinstance(new, StateProxy) and new._original is old and not new._reached:
+    """Yield the changes that turn `old` into `new`."""
+    if isinstance(new, StateProxy) and new._original is old and not new._touched:
         return
     if isinstance(old, dict) and isinstance(new, dict) and all(isinstance(key, str) for key in new):
-        yield from (Change("delete", (*path, key)) for key in sorted(old.keys() - new.keys()))
-        for key, value in dict.items(new):
-            if key not in old:
-                yield Change("set", (*path, key), as_json(value))
-            elif value is not old[key]:
-                yield from changes_between(old[key], value, (*path, key))
+        yield from _dict_changes(old, new, path)
     elif isinstance(old, list) and isinstance(new, list) and len(new) >= len(old):
         for index, item in enumerate(old):
             yield from changes_between(item, new[index], (*path, index))
-        yield from (Change("append", path, as_json(item)) for item in new[len(old) :])
+        for item in new[len(old) :]:
+            yield Change("append", path, json_copy(item))
     elif new is not old and not equal(old, new, coerce=False):
-        yield Change("set", path, as_json(new))
+        yield Change("set", path, json_copy(new))
+
+
+def _dict_changes(old: dict[str, Any], new: dict[str, Any], path: tuple[str | int, ...]) -> Iterator[Change]:
+    for key in sorted(old.keys() - new.keys()):
+        yield Change("delete", (*path, key))
+    for key, value in dict.items(new):  # A proxy's own items() would wrap every value.
+        if key not in old:
+            yield Change("set", (*path, key), json_copy(value))
+        elif value is not old[key]:
+            yield from changes_between(old[key], value, (*path, key))

@@ -2,16 +2,35 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import Any, Literal, TypeVar
 
 from evaluator.trace.messages import Message, RequestedCall, ToolOffer, Usage
 
 Spans = tuple[tuple[int, int], ...]
+StrayWay = Literal["proxy", "connection", "datagram", "lookup"]
+RefusalKind = Literal["unknown_tool", "invalid_arguments", "unauthorized_call"]
+RefusalCause = Literal["no_tool", "no_route", "parameters", "not_offered", "requires", "allowed_when"]
+ProblemKind = Literal[
+    "agent_error",
+    "timeout",
+    "loop",
+    "budget",
+    "script_exhausted",
+    "script_unused",
+    "recording_mismatch",
+    "evaluation_error",
+]
+ModelMode = Literal["scripted", "replay", "live", "trace"]
+GuardLevel = Literal["kernel", "proxy", "none"]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Stamped:
-    """Set by the recorder: `n` counts events from 1, `turn` is 0 before the first, `at` is in seconds."""
+    """What the recorder gives every event.
+
+    `n` counts events from 1, `turn` is 0 before the first turn, and `at` is in seconds.
+    """
 
     n: int = 0
     turn: int = 0
@@ -37,10 +56,11 @@ class UserTurn(Stamped):
 
 @dataclass(frozen=True, kw_only=True)
 class ModelRequest(Stamped):
-    """Holds only what no earlier request carried, so a long conversation isn't stored over and over.
+    """The agent sent a request to a model.
 
+    It holds only what no earlier request carried, so a long conversation isn't stored over and over.
     All requests' `new_messages` form one list; `spans` are the [start, end) slices of it that make up
-    this request. `rejected` says why the provider answered 400.
+    this request. `rejected` says why the provider responded with a 400.
     """
 
     type: Literal["model_request"] = "model_request"
@@ -75,10 +95,6 @@ class Change:
     op: Literal["set", "append", "delete"]
     path: tuple[str | int, ...]
     value: Any = None
-
-
-RefusalKind = Literal["unknown_tool", "invalid_arguments", "unauthorized_call"]
-RefusalCause = Literal["no_tool", "no_route", "parameters", "not_offered", "requires", "allowed_when"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -150,12 +166,9 @@ class Command(Stamped):
     output: str = ""
 
 
-StrayWay = Literal["proxy", "connection", "datagram", "lookup"]
-
-
 @dataclass(frozen=True, kw_only=True)
 class StrayRequest(Stamped):
-    """The guard refused this. `host` is a name where one was known. A look-up has no port."""
+    """A network request that the guard refused. `host` is a name if one was known. A look-up has no port."""
 
     type: Literal["stray_request"] = "stray_request"
     host: str
@@ -165,21 +178,12 @@ class StrayRequest(Stamped):
 
     @property
     def target(self) -> str:
+        """The host, with its port if it has one."""
         if self.port is None:
             return self.host
-        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
-
-
-ProblemKind = Literal[
-    "agent_error",
-    "timeout",
-    "loop",
-    "budget",
-    "script_exhausted",
-    "script_unused",
-    "recording_mismatch",
-    "evaluation_error",
-]
+        if ":" in self.host:
+            return f"[{self.host}]:{self.port}"
+        return f"{self.host}:{self.port}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -196,19 +200,14 @@ class Problem(Stamped):
 
 Event = UserTurn | ModelRequest | ModelAnswer | ToolCall | HeldBack | Reply | Command | StrayRequest | Problem
 
-
-# A finished trace: the record of one run of one case.
-
-
-ModelMode = Literal["scripted", "replay", "live", "trace"]
-GuardLevel = Literal["kernel", "proxy", "none"]
 E = TypeVar("E", bound=Event)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Trace:
-    """`seconds` is the conversation's time, without `setup` and `verify`.
+    """The record of one run of one case.
 
+    `seconds` is the conversation's time, without `setup` and `verify`.
     `listed` is whether the agent asked the mock backend for its tools. `asides` is whether the model
     wrote text beside a call that the user may have seen, which only a log leaves open.
     """
@@ -225,9 +224,11 @@ class Trace:
     events: tuple[Event, ...] = ()
 
     def of(self, kind: type[E], turn: int | None = None) -> list[E]:
-        """The events of one type, in order: all, or those of one turn."""
+        """Return the events of one type, in order: all, or those of one turn."""
         events = self._by_type.get(kind, [])
-        return events[:] if turn is None else [event for event in events if event.turn == turn]
+        if turn is None:
+            return list(events)
+        return [event for event in events if event.turn == turn]
 
     @cached_property
     def _by_type(self) -> dict[type, list[Any]]:
@@ -239,8 +240,8 @@ class Trace:
     @cached_property
     def messages(self) -> list[Message]:
         """Every message that a model was sent, once; a request's `spans` index this list."""
-        return [message for request in self.of(ModelRequest) for message in request.new_messages]
+        return list(chain.from_iterable(request.new_messages for request in self.of(ModelRequest)))
 
     def history(self, request: ModelRequest) -> list[Message]:
-        """The messages of one request, as it was sent."""
-        return [message for start, end in request.spans for message in self.messages[start:end]]
+        """Return the messages of one request, as it was sent."""
+        return list(chain.from_iterable(self.messages[start:end] for start, end in request.spans))

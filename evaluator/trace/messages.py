@@ -28,6 +28,8 @@ class Message:
 
 @dataclass(frozen=True, slots=True)
 class ToolOffer:
+    """A tool as it is offered to a model. `parameters` is a JSON Schema."""
+
     name: str
     description: str = ""
     parameters: Any = None

@@ -7,9 +7,14 @@ from evaluator.trace.events import Change, Event, ToolCall
 
 
 def apply_change(value: Any, change: Change, depth: int = 0) -> Any:
-    """Copies only the containers on the change's path, so that a large state costs little."""
+    """Return the value with the change applied.
+
+    Only the containers on the change's path are copied, so that a large state costs little.
+    """
     if depth == len(change.path):
-        return [*(value or ()), change.value] if change.op == "append" else change.value
+        if change.op == "append":
+            return [*(value or ()), change.value]
+        return change.value
     step: Any = change.path[depth]
     copy = list(value) if isinstance(step, int) else dict(value or {})
     if change.op == "delete" and depth == len(change.path) - 1:
@@ -21,6 +26,7 @@ def apply_change(value: Any, change: Change, depth: int = 0) -> Any:
 
 
 def state_after(state: dict[str, Any], events: Iterable[Event]) -> dict[str, Any]:
+    """Return the state with the changes of these events applied."""
     for event in events:
         if isinstance(event, ToolCall):
             for change in event.changes:

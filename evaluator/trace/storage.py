@@ -1,13 +1,14 @@
-"""A trace as a JSON file, one event a line.
+"""Writes and reads a trace as a JSON file, one event a line.
 
 Every stored key is named here, so a field that is added to an event stays in memory.
-Reading fills each field from the key of the same name."""
+Reading fills each field from the key of the same name.
+"""
 
 import json
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
-from typing import Any, assert_never
+from typing import Any, NamedTuple, assert_never
 
 from evaluator._util.format_version import check_format_version
 from evaluator._util.json import utf8
@@ -20,6 +21,7 @@ from evaluator.trace.events import (
     ModelRequest,
     Problem,
     Reply,
+    Spans,
     StrayRequest,
     ToolCall,
     Trace,
@@ -27,72 +29,93 @@ from evaluator.trace.events import (
 )
 from evaluator.trace.messages import Message, RequestedCall, ToolOffer, Usage
 
-# Keeps a file's spans few when a part that changes, such as a clock in the prompt, splits them up.
-
-
-Spans = tuple[tuple[int, int], ...]
-Carried = tuple[int, int, int] | None
-
-_WORTH_CARRYING = 4
-
-
-def fold(spans: Spans, previous: Spans) -> tuple[Spans, Carried]:
-    """Takes out the longest run that the previous request had too."""
-    places = {span: place for place, span in enumerate(previous)}
-    longest, run, last = (0, 0, 0), 0, -2
-    for index, span in enumerate(spans):
-        place = places.get(span, -2)
-        run = 0 if place < 0 else run + 1 if place == last + 1 else 1
-        longest, last = max(longest, (run, index + 1, place + 1)), place
-    length, end, previous_end = longest
-    if length < _WORTH_CARRYING:
-        return spans, None
-    return spans[: end - length] + spans[end:], (end - length, previous_end - length, previous_end)
-
-
-def unfold(spans: Spans, carried: Carried, previous: Spans) -> Spans:
-    at, start, end = carried or (0, 0, 0)
-    return spans[:at] + previous[start:end] + spans[at:]
-
-
-# A trace as a JSON file, one event a line.
-#
-# Every stored key is named here, so a field that is added to an event stays in memory.
-# Reading fills each field from the key of the same name.
-
-
 TRACE_VERSION = 1
+_FORMAT = "agent-eval-trace"
+_MIN_CARRIED_SPANS = 4
 # A file holds a refusal's reason but not its cause, so this wording is part of the format.
 _STORED_ALLOWED_WHEN = "its allowed_when was false"
-
 
 _encoder = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
 
 
-def _call_data(call: RequestedCall) -> dict[str, Any]:
-    return {"id": call.id, "name": call.name, "arguments": call.arguments}
-
-
-def _message_data(message: Message) -> dict[str, Any]:
-    return {
-        "role": message.role,
-        "text": message.text,
-        "calls": [_call_data(call) for call in message.calls],
-        "call_id": message.call_id,
-        "is_error": message.is_error,
+def dump_trace(trace: Trace) -> bytes:
+    """Return the contents of a trace's file."""
+    head: dict[str, Any] = {
+        "format": _FORMAT,
+        "version": TRACE_VERSION,
+        "case": trace.case,
+        "suite": trace.suite,
+        "model": trace.model,
+        "guard": trace.guard,
+        "seconds": trace.seconds,
     }
+    if trace.listed:
+        head["listed"] = trace.listed
+    if trace.asides:
+        head["asides"] = trace.asides
+    opening = _encoder.encode(head).removesuffix("}")
+    events = ",\n".join(map(_encoder.encode, _events_data(trace)))
+    return utf8(f'{opening}, "events": [\n{events}\n]}}\n')
 
 
-def _offer_data(offer: ToolOffer) -> dict[str, Any]:
-    return {"name": offer.name, "description": offer.description, "parameters": offer.parameters}
+def load_trace(data: bytes | str) -> Trace:
+    """Read a trace from its file's contents. Raises ValueError with a sentence that says what is wrong."""
+    try:
+        return trace_from_data(json.loads(data))
+    except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
+        raise ValueError(f"the trace is not JSON ({error})") from None
 
 
-def _usage_data(usage: Usage) -> dict[str, Any]:
-    return {"input": usage.input, "output": usage.output, "cached": usage.cached}
+def trace_from_data(data: Any) -> Trace:
+    """Read a trace from parsed JSON. Raises ValueError with a sentence that says what is wrong."""
+    from pydantic import ValidationError  # Slow to import.
+
+    if not isinstance(data, dict) or data.get("format") != _FORMAT:
+        raise ValueError("this is not an agent-eval trace")
+    check_format_version(data, "trace", TRACE_VERSION)
+    if data.get("version") != TRACE_VERSION:
+        raise ValueError("the trace is damaged at version")
+    try:
+        trace: Trace = _trace_adapter().validate_python(data)
+    except ValidationError as error:
+        place = ".".join(map(str, error.errors()[0]["loc"][:2]))
+        raise ValueError(f"the trace is damaged at {place}") from None
+    return replace(trace, events=tuple(_restore_events(trace.events, data.get("events", []))))
 
 
-def _change_data(change: Change) -> dict[str, Any]:
-    return {"op": change.op, "path": change.path, "value": change.value}
+@cache
+def _trace_adapter() -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(Trace)
+
+
+def _restore_events(events: tuple[Event, ...], stored: list[dict[str, Any]]) -> Iterator[Event]:
+    """Yield the events with what the file leaves out: carried spans, and the cause of a refusal."""
+    spans: Spans = ()
+    for index, event in enumerate(events):
+        if isinstance(event, ModelRequest):
+            try:
+                spans = _expand_spans(event.spans, stored[index].get("carried"), previous=spans)
+            except (TypeError, ValueError):
+                raise ValueError(f"the trace is damaged at events.{index}") from None
+            yield replace(event, spans=spans)
+        elif isinstance(event, ToolCall) and (event.reason or "").startswith(_STORED_ALLOWED_WHEN):
+            yield replace(event, refusal_cause="allowed_when")
+        else:
+            yield event
+
+
+def _events_data(trace: Trace) -> Iterator[dict[str, Any]]:
+    previous: Spans = ()
+    for event in trace.events:
+        data = {"n": event.n, "turn": event.turn, "at": event.at, "type": event.type, **_event_body(event)}
+        if isinstance(event, ModelRequest):
+            data["spans"], carried = _compress_spans(event.spans, previous)
+            previous = event.spans
+            if carried:
+                data["carried"] = carried
+        yield data
 
 
 def _event_body(event: Event) -> dict[str, Any]:
@@ -175,77 +198,66 @@ def _event_body(event: Event) -> dict[str, Any]:
             assert_never(event)
 
 
-def _events_data(trace: Trace) -> Iterator[dict[str, Any]]:
-    previous: Spans = ()
-    for event in trace.events:
-        data = {"n": event.n, "turn": event.turn, "at": event.at, "type": event.type, **_event_body(event)}
-        if isinstance(event, ModelRequest):
-            data["spans"], carried = fold(event.spans, previous)
-            previous = event.spans
-            if carried:
-                data["carried"] = carried
-        yield data
+def _call_data(call: RequestedCall) -> dict[str, Any]:
+    return {"id": call.id, "name": call.name, "arguments": call.arguments}
 
 
-def _unfolded(trace: Trace, stored: list[dict[str, Any]]) -> Trace:
-    events, previous = list(trace.events), Spans()
-    for index, event in enumerate(events):
-        if isinstance(event, ModelRequest):
-            try:
-                previous = unfold(event.spans, stored[index].get("carried"), previous)
-            except (TypeError, ValueError):
-                raise ValueError(f"the trace is damaged at events.{index}") from None
-            events[index] = replace(event, spans=previous)
-        elif isinstance(event, ToolCall) and (event.reason or "").startswith(_STORED_ALLOWED_WHEN):
-            events[index] = replace(event, refusal_cause="allowed_when")
-    return replace(trace, events=tuple(events))
-
-
-def dump_trace(trace: Trace) -> bytes:
-    head: dict[str, Any] = {
-        "format": "agent-eval-trace",
-        "version": TRACE_VERSION,
-        "case": trace.case,
-        "suite": trace.suite,
-        "model": trace.model,
-        "guard": trace.guard,
-        "seconds": trace.seconds,
+def _message_data(message: Message) -> dict[str, Any]:
+    return {
+        "role": message.role,
+        "text": message.text,
+        "calls": [_call_data(call) for call in message.calls],
+        "call_id": message.call_id,
+        "is_error": message.is_error,
     }
-    if trace.listed:
-        head["listed"] = trace.listed
-    if trace.asides:
-        head["asides"] = trace.asides
-    events = ",\n".join(map(_encoder.encode, _events_data(trace)))
-    return utf8(f'{_encoder.encode(head)[:-1]}, "events": [\n{events}\n]}}\n')
 
 
-@cache
-def _adapter() -> Any:
-    from pydantic import TypeAdapter
-
-    return TypeAdapter(Trace)
+def _offer_data(offer: ToolOffer) -> dict[str, Any]:
+    return {"name": offer.name, "description": offer.description, "parameters": offer.parameters}
 
 
-def trace_from_data(data: Any) -> Trace:
-    """Raises ValueError with a sentence that says what is wrong."""
-    from pydantic import ValidationError
-
-    if not isinstance(data, dict) or data.get("format") != "agent-eval-trace":
-        raise ValueError("this is not an agent-eval trace")
-    check_format_version(data, "trace", TRACE_VERSION)
-    if data.get("version") != TRACE_VERSION:
-        raise ValueError("the trace is damaged at version")
-    try:
-        trace: Trace = _adapter().validate_python(data)
-    except ValidationError as error:
-        place = ".".join(map(str, error.errors()[0]["loc"][:2]))
-        raise ValueError(f"the trace is damaged at {place}") from None
-    return _unfolded(trace, data.get("events", []))
+def _usage_data(usage: Usage) -> dict[str, Any]:
+    return {"input": usage.input, "output": usage.output, "cached": usage.cached}
 
 
-def load_trace(data: bytes | str) -> Trace:
-    """Raises ValueError with a sentence that says what is wrong."""
-    try:
-        return trace_from_data(json.loads(data))
-    except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
-        raise ValueError(f"the trace is not JSON ({error})") from None
+def _change_data(change: Change) -> dict[str, Any]:
+    return {"op": change.op, "path": change.path, "value": change.value}
+
+
+class _Carried(NamedTuple):
+    """Says that `previous[start:end]`, of the previous request's spans, goes in at `position`."""
+
+    position: int
+    start: int
+    end: int
+
+
+def _compress_spans(spans: Spans, previous: Spans) -> tuple[Spans, _Carried | None]:
+    """Take out the longest run of spans that the previous request had too.
+
+    This keeps a file small when a part that changes, such as a clock in the prompt, splits the spans up.
+    """
+    previous_indexes = {span: index for index, span in enumerate(previous)}
+    longest = (0, 0, 0)
+    run_length = 0
+    expected = None
+    for index, span in enumerate(spans):
+        found = previous_indexes.get(span)
+        if found is None:
+            expected = None
+            continue
+        run_length = run_length + 1 if found == expected else 1
+        expected = found + 1
+        longest = max(longest, (run_length, index + 1, found + 1))
+    length, end, previous_end = longest
+    if length < _MIN_CARRIED_SPANS:
+        return spans, None
+    start = end - length
+    return spans[:start] + spans[end:], _Carried(start, previous_end - length, previous_end)
+
+
+def _expand_spans(spans: Spans, carried: _Carried | None, previous: Spans) -> Spans:
+    if not carried:
+        return spans
+    position, start, end = carried
+    return spans[:position] + previous[start:end] + spans[position:]

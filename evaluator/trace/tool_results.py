@@ -1,4 +1,4 @@
-"""What a tool's result says of itself, where all we have is the text that went to the model."""
+"""Reads a tool's result, and whether it failed, where all we have is the text that went to the model."""
 
 import ast
 import re
@@ -22,6 +22,8 @@ _FAILURE_WORDS = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class ParsedResult:
+    """A result's value and error code. `declined`: the agent refused to run the tool."""
+
     value: Any
     failed: bool = False
     code: str | None = None
@@ -31,8 +33,11 @@ class ParsedResult:
 def read_result(
     text: str, flagged: bool, error_pattern: str | None, declined_pattern: str | None
 ) -> ParsedResult:
-    """Without the suite's patterns only structure counts, never words."""
-    value = _value(text)
+    """Parse a result. `flagged` is the protocol's own error flag.
+
+    Without the suite's patterns only structure counts, never words.
+    """
+    value = _parse_value(text)
     if declined_pattern and re.search(declined_pattern, text):
         return ParsedResult(value, declined=True)
     failed = flagged or bool(error_pattern and re.search(error_pattern, text))
@@ -40,16 +45,15 @@ def read_result(
         return ParsedResult(value, failed)
     if value.get("status") == "ok" and value.keys() == {"status", "content"}:
         return ParsedResult(value["content"], failed)
-    error = value.get("error")
     in_envelope = value.get("status") == "error" and ("error_code" in value or "content" in value)
-    if not (failed or error or in_envelope or _has_error_flag(value)):
+    if not (failed or value.get("error") or in_envelope or _has_error_flag(value)):
         return ParsedResult(value)
-    code = value.get("error_code") or (error.get("code") if isinstance(error, dict) else value.get("code"))
-    return ParsedResult(value.get("content") if in_envelope else value, True, as_text(code) if code else None)
+    content = value.get("content") if in_envelope else value
+    return ParsedResult(content, failed=True, code=_error_code(value))
 
 
 def looks_like_failure(value: Any) -> bool:
-    """By its words, so it is a reason for a note and never for a verdict."""
+    """Guess from its words whether a result is a failure. That is a reason for a note, never a verdict."""
     if isinstance(value, dict):
         if value.get("errors") or value.keys() == {"detail"}:  # The latter is how FastAPI refuses.
             return True
@@ -59,24 +63,31 @@ def looks_like_failure(value: Any) -> bool:
     return isinstance(value, str) and bool(_FAILURE_WORDS.match(value))
 
 
+def _error_code(value: dict[str, Any]) -> str | None:
+    error = value.get("error")
+    details = error if isinstance(error, dict) else value
+    code = value.get("error_code") or details.get("code")
+    return as_text(code) if code else None
+
+
 def _has_error_flag(value: dict[str, Any]) -> bool:
     raised = any(value.get(key) is True for key in ("isError", "is_error"))
     return raised or any(value.get(key) is False for key in ("success", "ok"))
 
 
-def _value(text: str) -> Any:
-    """Logs also hold structures that were encoded twice, or saved with Python's str()."""
+def _parse_value(text: str) -> Any:
+    """Parse JSON. Logs also hold structures that were encoded twice, or saved with Python's str()."""
     value = json_or_text(text)
     if not isinstance(value, str):
         return value
     inner = json_or_text(value) if value.lstrip().startswith(("{", "[")) else value
     if isinstance(inner, str) and inner.lstrip().startswith("{") and len(inner) <= MAX_PYTHON_CHARACTERS:
-        return _python_dict(inner.strip()) or value
+        return _parse_python_dict(inner.strip()) or value
     return inner
 
 
-def _python_dict(text: str) -> Any:
-    """The text is parsed, and never run."""
+def _parse_python_dict(text: str) -> Any:
+    """Read a dict in Python's syntax, or return None. The text is parsed, and never run."""
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(text, mode="eval").body
@@ -86,7 +97,7 @@ def _python_dict(text: str) -> Any:
 
 
 def _literal(node: ast.expr) -> Any:
-    """What JSON can't hold, such as Decimal('4'), stays as text."""
+    """Convert a node to JSON data. What JSON can't hold, such as Decimal('4'), stays as text."""
     if isinstance(node, ast.Dict):
         pairs = zip(node.keys, node.values, strict=True)
         return {as_text(_literal(key)): _literal(item) for key, item in pairs if key}

@@ -69,8 +69,10 @@ class Server:
 
     def ask(self, **message):
         self.messages.append(message)
-        answer = self.post("OPENAI_BASE_URL", {"model": "m", "messages": self.messages}, "/chat/completions")
-        self.messages.append(answer["choices"][0]["message"])
+        response = self.post(
+            "OPENAI_BASE_URL", {"model": "m", "messages": self.messages}, "/chat/completions"
+        )
+        self.messages.append(response["choices"][0]["message"])
         return self.messages[-1]
 
     def confirm(self):
@@ -115,7 +117,7 @@ def test_posted_replies_end_turns_and_are_what_is_checked(serve):
     run = server.end()
     assert (run.code, run.report["guard"]) == (0, "none"), run.text
     assert [reply.text for reply in run.trace("refund").of(Reply)] == ["¿Sí?", "Done."]
-    assert [each.stage for each in run.trace("refund").of(Command)] == ["setup", "verify", "verify"]
+    assert [command.stage for command in run.trace("refund").of(Command)] == ["setup", "verify", "verify"]
     assert "last text" not in str(run.results["refund"]["not_checked"])
 
 
@@ -194,12 +196,12 @@ def test_a_signal_ends_a_handler_that_never_would(serve):
 
 
 @pytest.mark.parametrize(
-    ("case", "code", "complaint"),
+    ("case", "code", "expected_error"),
     [("unready", 1, "setup command"), ("*", 2, "3 cases"), ("quit", 2, "quiet")],
 )
-def test_what_cannot_be_served_prints_no_variables(folder, case, code, complaint):
+def test_what_cannot_be_served_prints_no_variables(folder, case, code, expected_error):
     run = agent_eval("serve", "--case", case, cwd=folder)
-    assert (run.code, run.stdout) == (code, "") and complaint in run.stderr
+    assert (run.code, run.stdout) == (code, "") and expected_error in run.stderr
 
 
 def test_a_port_in_use_is_refused(folder):

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from evaluator.generate.init.templates import server_tools_yaml
 from evaluator.suite.loader import load
-from evaluator.tools.mcp.drift import differences, suite_yaml
+from evaluator.tools.mcp.drift import differences
 from tests.support import write
 
 
@@ -60,7 +61,7 @@ WRITE, RISKY = {"writes": True, "claims": []}, {"high_risk": True, "claims": []}
 
 
 @pytest.mark.parametrize(
-    ("mock", "hints", "complaints"),
+    ("mock", "hints", "messages"),
     [
         (RISKY, {}, []),
         ({}, {"readOnlyHint": True, "destructiveHint": True}, []),
@@ -71,9 +72,9 @@ WRITE, RISKY = {"writes": True, "claims": []}, {"high_risk": True, "claims": []}
         (RISKY, {"destructiveHint": False}, ["not destructive"]),
     ],
 )
-def test_hints(tmp_path, mock, hints, complaints):
+def test_hints(tmp_path, mock, hints, messages):
     found = compare(tmp_path, mock, annotations=hints)
-    assert all(complaint in line for complaint, line in zip(complaints, found, strict=True))
+    assert all(message in line for message, line in zip(messages, found, strict=True))
 
 
 def test_a_local_tool_is_not_extra(tmp_path):
@@ -92,18 +93,18 @@ def test_printed_tools_read_back(name, description, constants):
     schema = {"type": "object", "properties": {key: {"const": value} for key, value in constants.items()}}
     real = {name: {"description": description, "inputSchema": schema}}
     with tempfile.TemporaryDirectory() as folder:
-        mocks = loaded(folder, suite_yaml(real).encode())
+        mocks = loaded(folder, server_tools_yaml(real).encode())
     assert mocks[name].description == description
     assert list(differences(mocks, real)) == []
 
 
 def test_the_largest_float_is_no_bound(tmp_path):
     real = {"t": {"inputSchema": taking({"minimum": 1e-7, "maximum": 1.7976931348623157e308})}}
-    mocks = loaded(tmp_path, suite_yaml(real).encode())
+    mocks = loaded(tmp_path, server_tools_yaml(real).encode())
     assert mocks["t"].parameters == taking({"minimum": 1e-7})
     assert list(differences(mocks, real)) == []
 
 
 @pytest.mark.parametrize("real", [{}, {"t": {"inputSchema": taking({"type": "text"})}}])
 def test_no_tools_and_a_broken_schema_still_print_a_suite(tmp_path, real):
-    assert list(loaded(tmp_path, suite_yaml(real).encode())) == list(real)
+    assert list(loaded(tmp_path, server_tools_yaml(real).encode())) == list(real)

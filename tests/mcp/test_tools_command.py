@@ -65,7 +65,7 @@ def test_a_url_is_listed_and_no_tool_is_called(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("server", "complaint"),
+    ("server", "expected_error"),
     [
         ("no-such-program", "no-such-program"),
         ("python -c \"exit('no database')\"", "It said: no database"),
@@ -73,10 +73,10 @@ def test_a_url_is_listed_and_no_tool_is_called(tmp_path):
         (" ", "--mcp is empty"),
     ],
 )
-def test_a_server_that_will_not_start_exits_2(tmp_path, server, complaint):
+def test_a_server_that_will_not_start_exits_2(tmp_path, server, expected_error):
     run = tools(tmp_path, "--print", server=server)
     assert (run.code, run.stdout) == (2, "")
-    assert complaint in run.stderr
+    assert expected_error in run.stderr
     assert len(run.stderr.splitlines()) == 1
 
 

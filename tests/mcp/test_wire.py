@@ -21,11 +21,11 @@ def message(number, method, **params):
 
 
 def converse(folder, lines, command="agent-eval mcp", tools=TOOLS):
-    """The bridge is the agent, so the case's input is its stdin. Gives its answers by id, and the run."""
+    """The bridge is the agent, so the case's input is its stdin. Gives its responses by id, and the run."""
     case = {"id": "a", "input": "\n".join(lines), "expected": {"response_should_include": "jsonrpc"}}
     run = run_suite(folder, {"agent": {"command": command}, "tools": tools}, [case])
-    answers = map(json.loads, printed(run).splitlines())
-    return {answer["id"]: answer for answer in answers}, run
+    responses = map(json.loads, printed(run).splitlines())
+    return {response["id"]: response for response in responses}, run
 
 
 def test_the_variable_comes_before_the_first_file_on_path(tmp_path):
@@ -45,17 +45,17 @@ def test_the_option_comes_before_the_variable(tmp_path):
 
 @pytest.mark.subprocess
 @pytest.mark.parametrize(
-    ("args", "complaint"),
+    ("args", "expected_error"),
     [
         ((), "no case is running"),
         (("--url", "orders"), "not a case's address"),
         (("--url", "http://127.0.0.1:port/mcp"), "not a case's address"),
     ],
 )
-def test_without_a_case_it_exits_2(tmp_path, args, complaint):
+def test_without_a_case_it_exits_2(tmp_path, args, expected_error):
     run = agent_eval("mcp", *args, cwd=tmp_path)
     assert (run.code, run.stdout) == (2, "")
-    assert complaint in run.stderr
+    assert expected_error in run.stderr
 
 
 @pytest.mark.subprocess
@@ -65,17 +65,19 @@ def test_a_case_that_has_gone_is_an_error_not_a_wait():
         url = f"http://127.0.0.1:{closed.getsockname()[1]}/mcp"
         command = [sys.executable, "-m", "evaluator", "mcp", "--url", url]
         done = subprocess.run(command, input=message(7, "ping"), capture_output=True, text=True, timeout=60)
-    answer = json.loads(done.stdout)
-    assert answer["id"] == 7
-    assert "no case could be reached" in answer["error"]["message"]
+    response = json.loads(done.stdout)
+    assert response["id"] == 7
+    assert "no case could be reached" in response["error"]["message"]
 
 
 @pytest.mark.subprocess
 def test_each_handshake_version_is_agreed(tmp_path):
     versions = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"]
     client = {"capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
-    answers, _ = converse(tmp_path, [message(v, "initialize", protocolVersion=v, **client) for v in versions])
-    assert [answers[version]["result"]["protocolVersion"] for version in versions] == versions
+    responses, _ = converse(
+        tmp_path, [message(v, "initialize", protocolVersion=v, **client) for v in versions]
+    )
+    assert [responses[version]["result"]["protocolVersion"] for version in versions] == versions
 
 
 @pytest.mark.subprocess
@@ -89,9 +91,9 @@ def test_mistakes_are_answered_and_bad_calls_are_in_the_trace(tmp_path):
         message(5, "tools/call", name="get", arguments=["A1"]),
         message(6, "tools/call", name="get", arguments={"id": "A1"}),
     ]
-    answers, run = converse(tmp_path, lines)
-    assert [answers[n]["error"]["code"] for n in (None, 1, 2, 5)] == [-32700, -32601, -32602, -32602]
-    texts = [answers[n]["result"]["content"][0]["text"].split(":")[0] for n in (3, 4, 6)]
+    responses, run = converse(tmp_path, lines)
+    assert [responses[n]["error"]["code"] for n in (None, 1, 2, 5)] == [-32700, -32601, -32602, -32602]
+    texts = [responses[n]["result"]["content"][0]["text"].split(":")[0] for n in (3, 4, 6)]
     assert texts == ["UNKNOWN_TOOL", "INVALID_ARGUMENTS", "found"]
     refusals = [call.refused for call in run.trace("a").of(ToolCall)]
     assert refusals == ["unknown_tool", "invalid_arguments", "invalid_arguments", None]
@@ -105,8 +107,8 @@ def test_any_schema_of_a_suite_can_be_listed(tmp_path):
         {"properties": {"any": True, "no": False, "nil": {"const": None}}},
     ]
     tools = {f"t{n}": {"parameters": schema} for n, schema in enumerate(schemas)}
-    answers, _ = converse(tmp_path, [message(1, "tools/list")], tools={**tools, "own": {"local": True}})
-    assert [tool["inputSchema"] for tool in answers[1]["result"]["tools"]] == [
+    responses, _ = converse(tmp_path, [message(1, "tools/list")], tools={**tools, "own": {"local": True}})
+    assert [tool["inputSchema"] for tool in responses[1]["result"]["tools"]] == [
         {"type": "object"},
         {"type": "object", "properties": {"any": {}, "no": {"not": {}}, "nil": {"const": None}}},
     ]

@@ -133,7 +133,7 @@ def run(tmp_path_factory):
     return run_puppet(tmp_path_factory.mktemp("tools"), suite, json.loads(json.dumps(CASES)), files)
 
 
-def answers(run, case):
+def responses(run, case):
     return [
         (got["status"], got["body"].get("error_code"), got["body"]["content"]) for got in received(run, case)
     ]
@@ -144,7 +144,7 @@ def state(run, case):
 
 
 def test_the_first_rule_that_holds_answers(run):
-    assert answers(run, "rules") == [
+    assert responses(run, "rules") == [
         (404, "ORDER_NOT_FOUND", "5?"),
         (200, None, 1001),
         (422, "CLOSED", "CLOSED"),
@@ -159,12 +159,12 @@ def test_a_filled_in_key_is_one_step_even_with_dots(run):
 
 
 def test_bad_arguments_change_nothing(run):
-    assert [answer[:2] for answer in answers(run, "schema")] == [(400, "INVALID_ARGUMENTS")] * 7
+    assert [response[:2] for response in responses(run, "schema")] == [(400, "INVALID_ARGUMENTS")] * 7
     assert (run.checks("schema"), state(run, "schema")) == (["invalid_arguments"], STATE)
 
 
 def test_unknown_and_local_tools_are_not_served(run):
-    assert [answer[:2] for answer in answers(run, "unknown")] == [(404, "UNKNOWN_TOOL")] * 2
+    assert [response[:2] for response in responses(run, "unknown")] == [(404, "UNKNOWN_TOOL")] * 2
     assert run.checks("unknown") == ["unknown_tool"]
 
 
@@ -177,7 +177,7 @@ def test_the_list_holds_the_cases_backend_tools(run):
 
 @pytest.mark.parametrize("case", [name for name in CASES if name.startswith("handler")])
 def test_a_handler_and_the_modules_beside_it_start_afresh_in_each_case(run, case):
-    assert answers(run, case) == [(200, None, 1), (200, None, 2), (422, "NO_STOCK", "Sold out.")]
+    assert responses(run, case) == [(200, None, 1), (200, None, 2), (422, "NO_STOCK", "Sold out.")]
     assert state(run, case)["orders"] == {"1001": {"status": "X"}}
     assert run.trace(case).of(ToolCall)[0].args == {"to": "X"}
     assert "noise" not in run.stdout
@@ -200,21 +200,21 @@ def test_a_fault_lets_the_change_happen_only_if_applied(run, kind, applied):
 
 
 def test_what_each_fault_tells_the_agent(run):
-    assert {kind: answers(run, f"{kind} True")[0][:2] for kind in FAILURES} == FAILURES
+    assert {kind: responses(run, f"{kind} True")[0][:2] for kind in FAILURES} == FAILURES
     assert received(run, "hang True")[0]["status"] == "TimeoutError"
     assert isinstance(received(run, "malformed True")[0]["body"], str)
-    assert answers(run, "empty True") == [(200, None, {})]
-    assert answers(run, "empty list") == [(200, None, [])]
-    assert answers(run, "missing_field True") == [(200, None, {"more": {"a": 1, "b": 2}})]
-    assert answers(run, "nested field") == [(200, None, {"n": 1, "more": {"a": 1}})]
+    assert responses(run, "empty True") == [(200, None, {})]
+    assert responses(run, "empty list") == [(200, None, [])]
+    assert responses(run, "missing_field True") == [(200, None, {"more": {"a": 1, "b": 2}})]
+    assert responses(run, "nested field") == [(200, None, {"n": 1, "more": {"a": 1}})]
 
 
 def test_a_faults_own_code_keeps_the_status_of_its_kind(run):
-    assert answers(run, "worded") == [(503, "BUSY", "Later.")]
+    assert responses(run, "worded") == [(503, "BUSY", "Later.")]
 
 
 def test_skip_and_times(run):
-    assert [answer[0] for answer in answers(run, "window")] == [200, 500, 500, 200]
+    assert [response[0] for response in responses(run, "window")] == [200, 500, 500, 200]
     assert state(run, "window")["n"] == 2
 
 

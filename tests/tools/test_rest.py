@@ -179,7 +179,7 @@ def tool(**keys):
 
 
 @pytest.mark.parametrize(
-    ("suite", "complaint"),
+    ("suite", "expected_error"),
     [
         ({"tools": {"a": {"http": "GET /a/{x}"}, "b": {"http": "get /a/{y}/"}}}, "same requests"),
         ({**tool(), "routes": {"GET /a/{y}": {}}}, "same requests"),
@@ -198,12 +198,12 @@ def tool(**keys):
         ({"tools": {"a": {"rules": {"status": 201}}}}, 'Add "http"'),
     ],
 )
-def test_a_route_that_cannot_work_is_refused(tmp_path, suite, complaint):
+def test_a_route_that_cannot_work_is_refused(tmp_path, suite, expected_error):
     with pytest.raises(InvalidInput) as caught:
         load_case(tmp_path, {"expected": {"error": False}}, suite)
     (diagnostic,) = caught.value.errors
     assert (
-        complaint in diagnostic.message
+        expected_error in diagnostic.message
         and diagnostic.source.file.endswith("suite.yaml")
         and diagnostic.source.line > 1
     )

@@ -1,4 +1,4 @@
-"""A draft behaves as a deep copy does, and never changes what it was made from."""
+"""A proxy behaves as a deep copy does, and never changes what it was made from."""
 
 import copy
 import json
@@ -64,13 +64,13 @@ def text(value):
     st.lists(st.tuples(st.lists(numbers, max_size=3), st.integers(0, 9), numbers, keys, values), max_size=5),
 )
 @example({"a": {"c": 1}, "b": {"c": True}}, [([], 0, 0, "a", None)])
-def test_a_draft_matches_a_deep_copy(state, edits):
-    before, twin, draft = text(state), copy.deepcopy(state), StateProxy(state)
-    for each in edits:
-        edit(twin, *each)
-        edit(draft, *each)
+def test_a_proxy_matches_a_deep_copy(state, edits):
+    before, twin, proxy = text(state), copy.deepcopy(state), StateProxy(state)
+    for step in edits:
+        edit(twin, *step)
+        edit(proxy, *step)
     after = state
-    for change in changes_between(state, draft):
+    for change in changes_between(state, proxy):
         after = apply_change(after, change)
     assert text(after) == text(twin)
     assert text(state) == before
@@ -78,6 +78,6 @@ def test_a_draft_matches_a_deep_copy(state, edits):
 
 def test_reading_changes_nothing():
     state = {"a": {"b": [{"c": 1}]}}
-    draft = StateProxy(state)
-    assert copy.deepcopy(draft) == state
-    assert list(changes_between(state, draft)) == []
+    proxy = StateProxy(state)
+    assert copy.deepcopy(proxy) == state
+    assert list(changes_between(state, proxy)) == []

@@ -55,8 +55,8 @@ def test_each_request_can_be_rebuilt(requests):
 @pytest.mark.parametrize("text", ["the same " * 20, "number {} " * 20])
 def test_a_trace_grows_in_step_with_the_conversation(text):
     def size(count):
-        said = [Message("user", text.replace("{}", str(n))) for n in range(count)]
-        requests = [[Message("system", f"It is {n} o'clock"), *said[: n + 1]] for n in range(count)]
+        messages = [Message("user", text.replace("{}", str(n))) for n in range(count)]
+        requests = [[Message("system", f"It is {n} o'clock"), *messages[: n + 1]] for n in range(count)]
         data = dump_trace(conversation(requests, [ToolOffer("look", "long " * 200)]))
         trace = load_trace(data)
         assert [trace.history(request) for request in trace.of(ModelRequest)] == requests
@@ -66,7 +66,7 @@ def test_a_trace_grows_in_step_with_the_conversation(text):
 
 
 @pytest.mark.parametrize(
-    ("data", "complaint"),
+    ("data", "expected_error"),
     [
         (b"\xff{", "not JSON"),
         ("[]", "not an agent-eval trace"),
@@ -81,8 +81,8 @@ def test_a_trace_grows_in_step_with_the_conversation(text):
         ('{"format": "agent-eval-trace", "version": 1, "case": "a", "events": [{}]}', "damaged at events.0"),
     ],
 )
-def test_a_bad_file_is_explained(data, complaint):
-    with pytest.raises(ValueError, match=complaint):
+def test_a_bad_file_is_explained(data, expected_error):
+    with pytest.raises(ValueError, match=expected_error):
         load_trace(data)
 
 

@@ -1,4 +1,4 @@
-"""Asking a real MCP server for its tools. None is ever called."""
+"""Asks a real MCP server for its tools. None is ever called."""
 
 import asyncio
 import logging
@@ -23,18 +23,21 @@ for _name in ("mcp", "client"):
 
 
 def list_tools(server: str) -> dict[str, dict[str, Any]]:
-    """`server` is a URL or a command. Gives the tools by name, as MCP spells them. Raises InvalidInput."""
+    """Return a server's tools by name, as MCP spells them. `server` is a URL or a command.
+
+    Raises InvalidInput.
+    """
     with TemporaryFile("w+", encoding="utf-8", errors="replace") as stderr:
-        transport = _transport(server.strip(), cast(TextIO, stderr))
+        transport = _create_transport(server.strip(), cast(TextIO, stderr))
         try:
-            return asyncio.run(_all_pages(transport))
+            return asyncio.run(_list_all_pages(transport))
         except Exception as error:
             stderr.seek(0)
-            said = " ".join(stderr.read()[-600:].split())
-            raise _unreachable(error, said) from None
+            stderr_tail = " ".join(stderr.read()[-600:].split())
+            raise _listing_error(error, stderr_tail) from None
 
 
-def _transport(server: str, stderr: TextIO) -> Any:
+def _create_transport(server: str, stderr: TextIO) -> Any:
     if re.match("https?://", server, re.IGNORECASE):
         return server
     try:
@@ -46,7 +49,7 @@ def _transport(server: str, stderr: TextIO) -> Any:
     return stdio_client(StdioServerParameters(command=words[0], args=words[1:], env=dict(os.environ)), stderr)
 
 
-async def _all_pages(transport: Any) -> dict[str, dict[str, Any]]:
+async def _list_all_pages(transport: Any) -> dict[str, dict[str, Any]]:
     tools: dict[str, dict[str, Any]] = {}
     cursor = None
     async with asyncio.timeout(PATIENCE_SECONDS), Client(transport, cache=None) as client:
@@ -61,13 +64,16 @@ async def _all_pages(transport: Any) -> dict[str, dict[str, Any]]:
     raise ValueError(f"its list has over {MAX_PAGES:,} pages")
 
 
-def _unreachable(error: BaseException, said: str) -> InvalidInput:
+def _listing_error(error: BaseException, stderr_tail: str) -> InvalidInput:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     why = shorten(" ".join(str(error).split())) or type(error).__name__
     if isinstance(error, TimeoutError):
         why = f"no answer in {PATIENCE_SECONDS} seconds"
-    return invalid(
+    message = (
         f"--mcp: the server's tools could not be listed ({why}). Give a Streamable HTTP URL, "
-        f"or a command that serves MCP on stdio.{f' It said: {said}' if said else ''}"
+        "or a command that serves MCP on stdio."
     )
+    if stderr_tail:
+        message += f" It said: {stderr_tail}"
+    return invalid(message)

@@ -1,4 +1,4 @@
-"""The tools over Streamable HTTP. The `mcp` package speaks the protocol; the backend answers the calls."""
+"""The tools over Streamable HTTP. The `mcp` package speaks the protocol; the backend runs the calls."""
 
 import asyncio
 import logging
@@ -16,11 +16,11 @@ from evaluator import __version__
 from evaluator._util.http import MAX_BODY_BYTES, BodyTooLarge, Hang, broken_json, json_response, read_body
 from evaluator._util.json import as_text, parse_json
 from evaluator.tools.backend import Backend
-from evaluator.tools.mcp.drift import hints_of
-from evaluator.tools.mcp.stdio_bridge import RELAYED, rpc_error
+from evaluator.tools.mcp.drift import tool_hints
+from evaluator.tools.mcp.stdio_bridge import RELAYED_HEADER, rpc_error
 from evaluator.trace import ToolCall
 
-_LONGEST_EXCHANGE = 30
+_MAX_EXCHANGE_SECONDS = 30
 _LOCAL_ORIGINS = TransportSecuritySettings(
     validate_host=False, allowed_origins=["http://127.0.0.1:*", "http://localhost:*"]
 )
@@ -29,6 +29,7 @@ logging.getLogger("mcp").addHandler(logging.NullHandler())
 
 
 async def serve_mcp(backend: Backend, request: Request) -> Response:
+    """Respond to one MCP request, and run the tool that it calls, if any."""
     try:
         body = await read_body(request)
         message = parse_json(body) if request.method == "POST" else None
@@ -38,7 +39,7 @@ async def serve_mcp(backend: Backend, request: Request) -> Response:
         return json_response(rpc_error(None, types.PARSE_ERROR, f"the body is not JSON: {error}"), 400)
     exchange = _Exchange(backend, request, body)
     response = await exchange.run()
-    name, args = _call_in(message)
+    name, args = _parse_call(message)
     # Arguments that are no object never reach the package's handler, yet the trace must show them.
     if name is None or (isinstance(args, dict) and not exchange.accepted_call):
         return response
@@ -47,46 +48,58 @@ async def serve_mcp(backend: Backend, request: Request) -> Response:
         return response
     if call.fault == "hang":
         return Hang()
-    reply = parse_json(bytes(response.body))
-    reply["result"].update(_result(call))
-    return json_response(reply)
+    rpc_response = parse_json(bytes(response.body))
+    rpc_response["result"].update(_call_result(call))
+    return json_response(rpc_response)
 
 
-def _call_in(message: Any) -> tuple[str | None, Any]:
-    params = message.get("params") if isinstance(message, dict) else None
-    if isinstance(params, dict) and message.get("method") == "tools/call":
-        name, args = params.get("name"), params.get("arguments")
-        return name if isinstance(name, str) else None, {} if args is None else args
-    return None, None
+def _parse_call(message: Any) -> tuple[str | None, Any]:
+    """Return the tool's name and the arguments in a `tools/call`. For any other message the name is None."""
+    if not isinstance(message, dict) or message.get("method") != "tools/call":
+        return None, None
+    params = message.get("params")
+    if not isinstance(params, dict) or not isinstance(params.get("name"), str):
+        return None, None
+    args = params.get("arguments")
+    return params["name"], {} if args is None else args
 
 
-def _result(call: ToolCall) -> dict[str, Any]:
+def _call_result(call: ToolCall) -> dict[str, Any]:
     if call.fault == "malformed":
         # A broken envelope would test the MCP client, not the agent; over stdio it is just ignored.
-        return _text(broken_json({"status": "ok", "content": {}}))
+        return _text_result(broken_json({"status": "ok", "content": {}}))
     if not call.ok:
-        return _text(f"{call.error_code}: {as_text(call.result)}", failed=True)
-    structured = {"structuredContent": call.result} if isinstance(call.result, dict) else {}
-    return {**_text(as_text(call.result)), **structured}
+        return _text_result(f"{call.error_code}: {as_text(call.result)}", is_error=True)
+    result = _text_result(as_text(call.result))
+    if isinstance(call.result, dict):
+        result["structuredContent"] = call.result
+    return result
+
+
+def _text_result(text: str, is_error: bool = False) -> dict[str, Any]:
+    return {"content": [{"type": "text", "text": text}], "isError": is_error}
 
 
 def _input_schema(parameters: dict[str, Any]) -> dict[str, Any]:
-    """MCP allows only the type `object`, and its older versions no `true` or `false` as a property."""
+    """Fit a tool's schema to MCP, which allows only the type `object`."""
     schema = {**parameters, "type": "object"}
     if "properties" in schema:
-        schema["properties"] = {
-            name: each if isinstance(each, dict) else {} if each else {"not": {}}
-            for name, each in schema["properties"].items()
-        }
+        schema["properties"] = {name: _as_dict(value) for name, value in schema["properties"].items()}
     return schema
 
 
-def _text(text: str, failed: bool = False) -> dict[str, Any]:
-    return {"content": [{"type": "text", "text": text}], "isError": failed}
+def _as_dict(schema: Any) -> dict[str, Any]:
+    """Spell out the schemas `true` and `false`, which older versions of MCP don't allow as a property."""
+    if isinstance(schema, dict):
+        return schema
+    return {} if schema else {"not": {}}
 
 
 class _Exchange:
-    """One request through a server of its own. A call that it accepts gets a result yet to be filled in."""
+    """Passes one request through a stateless server of its own, so that no task outlives the request.
+
+    A call that the server accepts gets an empty result, which `serve_mcp` fills in from the backend.
+    """
 
     def __init__(self, backend: Backend, request: Request, body: bytes) -> None:
         self.accepted_call = False
@@ -95,9 +108,9 @@ class _Exchange:
         self._unread = [{"type": "http.request", "body": body}]
         self._sent: list[Message] = []
         self._offers = {offer.name: offer for offer in backend.offers()}
-        self._tools = backend.case.suite.tools
 
     async def run(self) -> Response:
+        """Return the server's response."""
         server: Server[Any] = Server(
             "agent-eval",
             version=__version__,
@@ -112,28 +125,29 @@ class _Exchange:
             security_settings=_LOCAL_ORIGINS,
             max_request_body_size=MAX_BODY_BYTES,
         )
-        async with asyncio.timeout(_LONGEST_EXCHANGE), manager.run():
+        async with asyncio.timeout(_MAX_EXCHANGE_SECONDS), manager.run():
             await manager.handle_request(self._request.scope, self._receive, self._send)
         start, *parts = self._sent
         headers = {name.decode(): value.decode() for name, value in start["headers"]}
         return Response(b"".join(part.get("body", b"") for part in parts), start["status"], headers)
 
     async def _receive(self) -> Message:
-        return self._unread.pop() if self._unread else await asyncio.Future[Message]()
+        if self._unread:
+            return self._unread.pop()
+        return await asyncio.Future[Message]()  # Never: the request is served even if its sender has gone.
 
     async def _send(self, message: Message) -> None:
         self._sent.append(message)
 
     async def _list_tools(self, *_: object) -> types.ListToolsResult:
-        self._backend.listed = True
         tools = [
             {
-                "name": name,
+                "name": offer.name,
                 "description": offer.description,
                 "inputSchema": _input_schema(offer.parameters),
-                "annotations": hints_of(self._tools[name]),
+                "annotations": tool_hints(self._backend.case.suite.tools[offer.name]),
             }
-            for name, offer in self._offers.items()
+            for offer in self._backend.list_for_agent()
         ]
         return types.ListToolsResult.model_validate({"tools": tools})
 
@@ -142,6 +156,8 @@ class _Exchange:
         return types.CallToolResult(content=[])
 
     def _schema_for_headers(self, name: str) -> dict[str, Any] | None:
-        """A client on stdio has no headers in which to repeat its arguments."""
-        offer = None if RELAYED in self._request.headers else self._offers.get(name)
+        """Return the schema that says which arguments must be repeated in headers, if any must."""
+        if RELAYED_HEADER in self._request.headers:  # A client on stdio has no headers.
+            return None
+        offer = self._offers.get(name)
         return offer.parameters if offer else None

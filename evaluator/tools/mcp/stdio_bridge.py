@@ -13,19 +13,23 @@ from urllib.parse import quote, urlsplit
 
 from evaluator._util.json import dump_json, json_or_text, shorten, utf8
 
-RELAYED = "agent-eval-relayed"
+RELAYED_HEADER = "agent-eval-relayed"
 """The header that marks a message from stdio."""
 _VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
 _INTERNAL_ERROR = -32603
-_SECONDS_FOR_LAST_ANSWERS = 10
+_SECONDS_FOR_LAST_RESPONSES = 10
 
 
 def rpc_error(request_id: Any, code: int, message: str) -> dict[str, Any]:
+    """Build a JSON-RPC error response."""
     return {"jsonrpc": "2.0", "id": request_id, "error": {"code": code, "message": message}}
 
 
 def find_url(environment: Mapping[str, str]) -> str | None:
-    """MCP clients pass on little more than PATH, so a run also leaves its address in a folder there."""
+    """Find the running case's MCP URL.
+
+    MCP clients pass on little more than PATH, so a run also leaves its address in a folder there.
+    """
     if url := environment.get("AGENT_EVAL_MCP_URL"):
         return url
     for folder in filter(None, environment.get("PATH", "").split(os.pathsep)):
@@ -35,19 +39,9 @@ def find_url(environment: Mapping[str, str]) -> str | None:
     return None
 
 
-def _at(value: Any, *keys: str) -> Any:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
-
-
-def _header_value(text: str) -> str:
-    if text.isascii() and text.isprintable() and text == text.strip() and not text.startswith("=?"):
-        return text
-    return f"=?base64?{b64encode(utf8(text)).decode()}?="
-
-
 class Bridge:
+    """Posts each JSON-RPC line to a case's URL, and writes the response as a line to `output`."""
+
     def __init__(self, url: str, output: IO[bytes]) -> None:
         """Raises ValueError if the URL can't be a case's."""
         parts = urlsplit(url)
@@ -56,65 +50,81 @@ class Bridge:
         self._address = parts.hostname, parts.port
         self._path = quote(parts.path, safe="/%")
         self._output = output
-        self._writing = Lock()
+        self._output_lock = Lock()
         self._agreed_version: str | None = None
-        self._waiting: dict[str, Thread] = {}
+        self._pending: dict[str, Thread] = {}
 
     def relay(self, lines: Iterable[bytes]) -> None:
+        """Relay the lines, and then wait a while for the responses that are still due."""
         for line in filter(bytes.strip, lines):
             self._post(line)
-        deadline = time.monotonic() + _SECONDS_FOR_LAST_ANSWERS
-        for thread in self._waiting.copy().values():
+        deadline = time.monotonic() + _SECONDS_FOR_LAST_RESPONSES
+        for thread in self._pending.copy().values():
             thread.join(max(0, deadline - time.monotonic()))
 
     def _post(self, line: bytes) -> None:
-        """Messages leave in order. Each answer has its own thread, so a tool that hangs holds up no other."""
+        """Send one message. A thread waits for the response, so that a tool that hangs delays no other."""
         message = json_or_text(line.decode("utf-8-sig", "replace"))
-        if _at(message, "method") == "notifications/cancelled":
-            self._waiting.pop(dump_json(_at(message, "params", "requestId")), None)
+        if _get(message, "method") == "notifications/cancelled":
+            self._pending.pop(dump_json(_get(message, "params", "requestId")), None)
             return
         connection = HTTPConnection(*self._address)
         try:
             connection.request("POST", self._path, line, self._headers(message))
         except OSError as error:
             connection.close()
-            self._answer(message, f"no case could be reached ({error})")
+            self._write_response(message, f"no case could be reached ({error})")
             return
-        thread = Thread(target=self._await_answer, args=(message, connection), daemon=True)
-        self._waiting[dump_json(_at(message, "id"))] = thread
+        thread = Thread(target=self._await_response, args=(message, connection), daemon=True)
+        self._pending[dump_json(_get(message, "id"))] = thread
         thread.start()
 
     def _headers(self, message: Any) -> dict[str, str]:
         repeated = {
-            "MCP-Protocol-Version": _at(message, "params", "_meta", _VERSION_KEY) or self._agreed_version,
-            "Mcp-Method": _at(message, "method"),
-            "Mcp-Name": _at(message, "params", "name"),
+            "MCP-Protocol-Version": _get(message, "params", "_meta", _VERSION_KEY) or self._agreed_version,
+            "Mcp-Method": _get(message, "method"),
+            "Mcp-Name": _get(message, "params", "name"),
         }
         return {
             "Content-Type": "application/json",
             "Accept": "application/json, text/event-stream",
-            RELAYED: "1",
+            RELAYED_HEADER: "1",
             **{name: _header_value(value) for name, value in repeated.items() if isinstance(value, str)},
         }
 
-    def _await_answer(self, message: Any, connection: HTTPConnection) -> None:
+    def _await_response(self, message: Any, connection: HTTPConnection) -> None:
         try:
             with closing(connection):
-                reply = json_or_text(connection.getresponse().read().decode("utf-8", "replace"))
+                response = json_or_text(connection.getresponse().read().decode("utf-8", "replace"))
         except (OSError, HTTPException) as error:
-            reply = f"the case ended without an answer ({error})"
-        if _at(message, "method") == "initialize":
-            self._agreed_version = _at(reply, "result", "protocolVersion")
-        self._answer(message, reply)
-        self._waiting.pop(dump_json(_at(message, "id")), None)
+            response = f"the case ended without an answer ({error})"
+        if _get(message, "method") == "initialize":
+            self._agreed_version = _get(response, "result", "protocolVersion")
+        self._write_response(message, response)
+        self._pending.pop(dump_json(_get(message, "id")), None)
 
-    def _answer(self, message: Any, reply: Any) -> None:
+    def _write_response(self, message: Any, response: Any) -> None:
+        """Write the response to a message. Anything but a JSON-RPC response is turned into an error."""
         if isinstance(message, dict) and not {"id", "method"} <= message.keys():
-            return
-        if _at(reply, "jsonrpc") is None:
-            why = _at(reply, "error", "message") or f"agent-eval: {shorten(str(reply))}"
-            reply = rpc_error(None, _INTERNAL_ERROR, why)
+            return  # Only a request gets one.
+        if _get(response, "jsonrpc") is None:
+            why = _get(response, "error", "message") or f"agent-eval: {shorten(str(response))}"
+            response = rpc_error(None, _INTERNAL_ERROR, why)
         # A refusal over HTTP may have no id, and on stdio nothing else ties it to its request.
-        with self._writing, suppress(BrokenPipeError):
-            self._output.write(utf8(dump_json({**reply, "id": _at(message, "id")})) + b"\n")
+        with self._output_lock, suppress(BrokenPipeError):
+            self._output.write(utf8(dump_json({**response, "id": _get(message, "id")})) + b"\n")
             self._output.flush()
+
+
+def _get(value: Any, *keys: str) -> Any:
+    """Return the value at these nested keys, or None."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _header_value(text: str) -> str:
+    """Encode a text for a header, in base64 if it isn't plain."""
+    if text.isascii() and text.isprintable() and text == text.strip() and not text.startswith("=?"):
+        return text
+    return f"=?base64?{b64encode(utf8(text)).decode()}?="
