@@ -74,9 +74,15 @@ class MockServices:
         meter = None
         if mode != "scripted":
             meter = UsageMeter(case, self.recorder, budget if mode == "live" else None)
-        self._provider = Provider(case, self.recorder, self.responses, self.backend.see_results, self.abort)
-        self._provider.live = self.live
-        self._provider.meter = meter
+        self._provider = Provider(
+            case,
+            self.recorder,
+            self.responses,
+            self.backend.see_results,
+            self.abort,
+            live=self.live,
+            meter=meter,
+        )
 
     def _live_source(self, case: Case) -> "LiveSource":
         from evaluator.provider.live.source import LiveSource  # httpx is slow to import.

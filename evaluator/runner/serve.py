@@ -19,6 +19,7 @@ from evaluator._util.processes import STOP_SIGNALS
 from evaluator.agents.environment import Addresses, inherited_environment
 from evaluator.agents.process import Launcher
 from evaluator.errors import invalid
+from evaluator.protocols.common import last_user_texts
 from evaluator.provider.modes import mode_of
 from evaluator.runner.conversation import CaseTurns, Conversation, TurnMessage, evaluation_problem
 from evaluator.runner.hooks import Hooks
@@ -37,14 +38,6 @@ class Served:
 
     trace: Trace
     used_model_text: bool
-
-    @property
-    def not_checked(self) -> tuple[str, ...]:
-        note = (
-            "response: a reply wasn't posted to AGENT_EVAL_REPLY_URL, "
-            "so the model's last text was used instead"
-        )
-        return (note,) if self.used_model_text else ()
 
 
 def serve_case(case: Case, port: int, announce: Announce) -> Served:
@@ -352,7 +345,7 @@ def _ends_with_user_input(model_request: bytes, user_input: Any) -> bool:
     Anything looser would take "Answer yes or no" for the user's "yes", and so for a confirmation.
     """
     last_lines = "\n" + as_text(user_input).strip()
-    for text in _user_texts(json_or_text(model_request.decode("utf-8-sig", "replace"))):
+    for text in last_user_texts(json_or_text(model_request.decode("utf-8-sig", "replace"))):
         if f"\n{text}".endswith(last_lines):
             return True
         if not isinstance(user_input, str) and json_or_text(text) == user_input:
@@ -370,18 +363,3 @@ def _proxy_bypass_variables() -> dict[str, str]:
     elif hosts != "*":
         hosts += ",127.0.0.1"
     return {"no_proxy": hosts, "NO_PROXY": hosts}
-
-
-def _user_texts(body: Any) -> list[str]:
-    """The texts of a request's last message, if that is the user's. A tool's result has none."""
-    keys = ("messages", "input", "contents")
-    messages = next((body[key] for key in keys if key in body), None) if isinstance(body, dict) else None
-    if not isinstance(messages, list):
-        return [messages] if isinstance(messages, str) else []
-    spoken = [m for m in messages if isinstance(m, dict) and m.get("role") not in ("system", "developer")]
-    if not spoken or spoken[-1].get("role", "user") != "user":
-        return []
-    content = spoken[-1].get("content") or spoken[-1].get("parts")
-    parts = content if isinstance(content, list) else [content]
-    texts = [part.get("text") if isinstance(part, dict) else part for part in parts]
-    return [text.strip() for text in texts if isinstance(text, str)]
