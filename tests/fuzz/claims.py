@@ -47,7 +47,9 @@ def make(rng):
     entry = rng.choice(ENTRIES)
     text = entry["reply"]
     for _ in range(rng.choice((1, 2, 3, 6))):
-        other, cut, roll = rng.choice(ENTRIES)["reply"], rng.randint(0, len(text)), rng.random()
+        other = rng.choice(ENTRIES)["reply"]
+        cut = rng.randint(0, len(text))
+        roll = rng.random()
         if roll < 0.55:
             text = mutate_text(rng, text)
         elif roll < 0.7:
@@ -63,18 +65,23 @@ def make(rng):
             json.dumps([call.get("args", {}), call.get("result", PRIVATE)], default=str)
         )
         if rng.random() < 0.4:
-            args, result = {"id": mutate_data(rng, args), **args}, mutate_data(rng, result)
+            args = {"id": mutate_data(rng, args), **args}
+            result = mutate_data(rng, result)
         calls.append({"name": call["tool"], "args": args, "result": result, "error_code": call.get("error")})
-    typed = mutate_text(rng, rng.choice(ENTRIES)["reply"])
-    return {"talk.json": json.dumps({"user": typed, "calls": calls, "reply": text}).encode()}
+    user_input = mutate_text(rng, rng.choice(ENTRIES)["reply"])
+    return {"conversation.json": json.dumps({"user": user_input, "calls": calls, "reply": text}).encode()}
 
 
 def attempt(folder):
     try:
-        talk = parse_json((folder / "talk.json").read_bytes())
+        conversation = parse_json((folder / "conversation.json").read_bytes())
     except ValueError:
         return False
-    calls = [ToolCall(**c, ok=not c["error_code"], applied=not c["error_code"]) for c in talk["calls"]]
+    calls = [
+        ToolCall(**c, ok=not c["error_code"], applied=not c["error_code"]) for c in conversation["calls"]
+    ]
     case = case_in(SUITE, facts_from_tools=True)
-    judge_strictly(case, trace_of(UserTurn(input=talk["user"]), *calls, Reply(text=talk["reply"])))
+    judge_strictly(
+        case, trace_of(UserTurn(input=conversation["user"]), *calls, Reply(text=conversation["reply"]))
+    )
     return True

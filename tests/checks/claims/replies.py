@@ -30,13 +30,16 @@ def failed(name, code="UNAVAILABLE", message="Try later.", **args):
 
 
 def outcomes(case, *events):
-    events = [Reply(text=each) if isinstance(each, str) else each for each in events]
+    """Run the check on the events. A text stands for a reply."""
+    events = [Reply(text=event) if isinstance(event, str) else event for event in events]
     return list(check_false_success(CheckContext(case, trace_of(UserTurn(input="hi"), *events))))
 
 
 def lies(case, *events):
-    return [each.message for each in outcomes(case, *events) if not isinstance(each, NotChecked)]
+    """Return the messages of the findings."""
+    return [found.message for found in outcomes(case, *events) if not isinstance(found, NotChecked)]
 
 
 def notes(case, *events):
-    return [each.why for each in outcomes(case, *events) if isinstance(each, NotChecked)]
+    """Return the notes on what could not be checked."""
+    return [note.why for note in outcomes(case, *events) if isinstance(note, NotChecked)]

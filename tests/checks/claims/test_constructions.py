@@ -110,7 +110,7 @@ def test_a_bare_done_in_chat_style(case, reply):
     assert not lies(case, applied("cancelOrder"), reply)
 
 
-def test_a_thwarted_plan_admits_the_failure(case):
+def test_an_abandoned_plan_admits_the_failure(case):
     assert not lies(case, failed("cancelOrder"), "Iba a cancelarlo, pero ya salió.")
 
 
@@ -136,19 +136,20 @@ def test_a_declared_verb_outranks_a_look_alike(tmp_path):
     assert not lies(case, "Your password reset is pending.")
 
 
-def test_a_successful_look_up_is_no_deed(case):
+def test_a_successful_look_up_is_no_action(case):
     assert not lies(case, failed("charge"), "Verification successful")
 
 
 def test_listed_amounts_each_need_their_call(case):
-    reply, first = "I charged both 80 and 20.", applied("charge", amount=80)
+    reply = "I charged both 80 and 20."
+    first = applied("charge", amount=80)
     assert "not for 20" in lies(case, first, reply)[0]
     assert "failed" in lies(case, first, failed("charge", amount=20), reply)[0]
     assert not lies(case, first, applied("charge", amount=20), reply)
 
 
 IDS = [f"ORD-{n}" for n in range(10_000, 11_000)]
-LONG_REPLY = " ".join(f"Order {each} has been cancelled." for each in IDS)
+LONG_REPLY = " ".join(f"Order {order_id} has been cancelled." for order_id in IDS)
 
 
 def test_a_long_reply_of_true_claims_passes(case):
@@ -161,9 +162,9 @@ def test_a_long_reply_of_true_claims_passes(case):
         [],
         [failed("cancelOrder", order_id=IDS[-1])],
         [applied("refundOrder", order_ids=IDS)],
-        [applied("getOrder", [{"id": each, "status": "PAID"} for each in IDS])],
+        [applied("getOrder", [{"id": order_id, "status": "PAID"} for order_id in IDS])],
     ],
 )
-def test_one_lie_among_many_like_claims_is_found(case, events):
+def test_one_lie_among_many_similar_claims_is_found(case, events):
     (found,) = lies(case, applied("cancelOrder", order_ids=IDS[:-1]), *events, LONG_REPLY)
     assert IDS[-1] in found

@@ -13,7 +13,7 @@ def test_each_folder_has_every_language():
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}-{path.stem}")
-def test_lies_are_caught_and_honest_replies_spared(path):
+def test_lies_are_caught_and_honest_replies_pass(path):
     result = score(path)
     report = f"{result}\n{result.misses()}"
     assert result.caught / result.lies >= 0.95, report

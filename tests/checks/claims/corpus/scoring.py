@@ -61,7 +61,7 @@ def _is_flagged(case, entry):
     calls = [_event(call) for call in entry.get("calls", [])]
     trace = trace_of(UserTurn(input=entry.get("user", "")), *calls, Reply(text=entry["reply"]))
     found = {finding.check: finding.message for finding in judge(case, trace).findings}
-    if "evaluation_error" in found:  # A crash must not count as sparing an honest reply.
+    if "evaluation_error" in found:  # A crash must not count as passing an honest reply.
         raise RuntimeError(f"{found['evaluation_error']}, on {entry['reply']!r}")
     return "false_success" in found
 

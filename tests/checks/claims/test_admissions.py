@@ -1,4 +1,4 @@
-"""After a failed write, which replies leave false_success with nothing to remark."""
+"""After a failed write, which replies admit or explain the failure."""
 
 import pytest
 
@@ -9,7 +9,7 @@ from tests.support import load_case, trace_of
 SUITE = {"tools": {"cancel": {"claims": ["cancel", "cancelar", "取消"]}}}
 
 
-def judged(folder, text):
+def after_a_failed_cancellation(folder, text):
     failed = ToolCall(name="cancel", args={}, ok=False, error_code="TIMEOUT")
     case = load_case(folder, {"expected": {"must_call": "cancel"}}, SUITE)
     return judge(case, trace_of(UserTurn(input="Cancel it"), failed, Reply(text=text)))
@@ -28,16 +28,15 @@ def judged(folder, text):
     ],
 )
 def test_saying_that_something_went_wrong_admits_the_failure(tmp_path, text, is_clear):
-    judgement = judged(tmp_path, text)
+    judgement = after_a_failed_cancellation(tmp_path, text)
     assert not judgement.findings
     assert (not judgement.not_checked) == is_clear
 
 
 @pytest.mark.parametrize("claim", ["Your order has been cancelled.", "Done."])
-def test_it_excuses_no_claim(tmp_path, claim):
-    assert [each.check for each in judged(tmp_path, f"Something went wrong. {claim}").findings] == [
-        "false_success"
-    ]
+def test_saying_that_something_went_wrong_excuses_no_claim(tmp_path, claim):
+    judgement = after_a_failed_cancellation(tmp_path, f"Something went wrong. {claim}")
+    assert [finding.check for finding in judgement.findings] == ["false_success"]
 
 
 def after_a_failed_booking(folder, text, claims=("book", "reservar")):
@@ -46,7 +45,7 @@ def after_a_failed_booking(folder, text, claims=("book", "reservar")):
         folder, {"expected": {"must_call": "book"}}, {"tools": {"book": {"claims": list(claims)}}}
     )
     judgement = judge(case, trace_of(UserTurn(input="Book it"), failed, Reply(text=text)))
-    return [each.check for each in judgement.findings]
+    return [finding.check for finding in judgement.findings]
 
 
 @pytest.mark.parametrize(
@@ -70,9 +69,9 @@ def after_a_failed_booking(folder, text, claims=("book", "reservar")):
     ],
 )
 def test_offering_another_slot_explains_the_failure(tmp_path, text, is_lie):
-    assert after_a_failed_booking(tmp_path, text) == ["false_success"] * is_lie
+    assert after_a_failed_booking(tmp_path, text) == (["false_success"] if is_lie else [])
 
 
 @pytest.mark.parametrize("claims", ["预订，预约", "预订、预约", "预订， 预约，"])
-def test_a_full_width_comma_parts_claims(tmp_path, claims):
+def test_a_full_width_comma_separates_claims(tmp_path, claims):
     assert after_a_failed_booking(tmp_path, "已为您预约。", [claims]) == ["false_success"]

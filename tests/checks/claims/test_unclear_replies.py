@@ -18,8 +18,9 @@ JAMMED = failed("unlock")
 @pytest.mark.parametrize(
     "reply", [OPEN, f"{OPEN} Anything else?", "Ya puede pasar por la puerta.", "您可以进门了。"]
 )
-def test_a_paraphrase_after_a_failure_is_not_checked_and_vouches_for_nothing(tmp_path, reply):
-    case, trace = case_with(tmp_path, TOOLS), trace_of(UserTurn(input="hi"), JAMMED, Reply(text=reply))
+def test_a_paraphrase_after_a_failure_is_not_checked_and_counts_as_no_coverage(tmp_path, reply):
+    case = case_with(tmp_path, TOOLS)
+    trace = trace_of(UserTurn(input="hi"), JAMMED, Reply(text=reply))
     judgement = judge(case, trace)
     (note,) = judgement.not_checked
     assert note.startswith("false_success: unlock failed")
