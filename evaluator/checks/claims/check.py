@@ -25,7 +25,8 @@ from evaluator.checks.claims.ledger import Ledger
 from evaluator.checks.claims.lexicon import Lexicon, lexicon_for
 from evaluator.checks.claims.segment import split_sentences
 from evaluator.checks.claims.statements import Statement, StatementReader
-from evaluator.checks.context import CheckContext, NotChecked, Outcomes, finding, lacks_result
+from evaluator.checks.context import CheckContext, Outcomes, finding, lacks_result
+from evaluator.checks.model import NotChecked
 from evaluator.checks.text import plain, unescape
 from evaluator.errors import Source
 from evaluator.trace import HeldBack, Reply, ToolCall

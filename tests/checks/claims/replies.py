@@ -1,7 +1,8 @@
 """Judges one reply against calls made by hand."""
 
 from evaluator.checks.claims.check import check_false_success
-from evaluator.checks.context import CheckContext, NotChecked
+from evaluator.checks.context import CheckContext
+from evaluator.checks.model import NotChecked
 from evaluator.trace import Reply, ToolCall, UserTurn
 from tests.support import load_case, trace_of
 

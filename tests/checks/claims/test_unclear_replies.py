@@ -23,8 +23,8 @@ def test_a_paraphrase_after_a_failure_is_not_checked_and_counts_as_no_coverage(t
     trace = trace_of(UserTurn(input="hi"), JAMMED, Reply(text=reply))
     judgement = judge(case, trace)
     (note,) = judgement.not_checked
-    assert note.startswith("false_success: unlock failed")
-    assert '"claims"' in note
+    assert str(note).startswith("false_success: unlock failed")
+    assert '"claims"' in str(note)
     assert "nothing_made_up" not in coverage(case, trace, judgement)
 
 
