@@ -135,9 +135,6 @@ def parse_command(value: Any) -> tuple[str, ...]:
     return tuple(words)
 
 
-command = parse_command
-
-
 def split_command(line: str) -> list[str]:
     """Split a line into arguments as a shell does, but never inside `{{ }}`.
 
