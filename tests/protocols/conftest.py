@@ -20,10 +20,10 @@ class Handler(BaseHTTPRequestHandler):
         if wire.status != 200:
             return self.send(wire.status, protocol.build_error(wire.status))
         if not request.stream:
-            return self.send(200, protocol.build_body(request, wire.answer))
+            return self.send(200, protocol.build_body(request, wire.response))
         if not wire.fault:
-            return self.send(200, request.codec.encode(protocol.build_stream(request, wire.answer)))
-        events = protocol.build_cut_stream(request, wire.answer)
+            return self.send(200, request.codec.encode(protocol.build_stream(request, wire.response)))
+        events = protocol.build_cut_stream(request, wire.response)
         if wire.fault == "error":
             return self.send(200, request.codec.encode_failed(events, protocol.build_error_event()))
         return self.send(200, request.codec.encode_cut(events))
@@ -50,8 +50,8 @@ def wire_server():
 
 @pytest.fixture
 def wire(wire_server):
-    """Serves fresh protocol objects. A test sets `answer`, `status` or `fault`, and reads `requests`."""
+    """Serves fresh protocol objects. A test sets `response`, `status` or `fault`, and reads `requests`."""
     wire_server.protocols = [protocol() for protocol in PROTOCOLS]
-    wire_server.answer, wire_server.status, wire_server.fault = ModelResponse("Done."), 200, None
+    wire_server.response, wire_server.status, wire_server.fault = ModelResponse("Done."), 200, None
     wire_server.requests = []
     return wire_server

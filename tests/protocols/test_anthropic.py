@@ -41,8 +41,8 @@ def results(calls):
 
 @pytest.mark.parametrize("text", ["", TEXT])
 @pytest.mark.parametrize("calls", [(), CALLS[:1], CALLS])
-def test_an_answer_arrives_whole_and_can_be_sent_back(wire, ask, text, calls):
-    wire.answer = ModelResponse(text, calls, usage=Usage(10, 4, 3))
+def test_a_response_arrives_intact_and_can_be_sent_back(wire, ask, text, calls):
+    wire.response = ModelResponse(text, calls, usage=Usage(10, 4, 3))
     reply = ask()
     assert [block.type for block in reply.content] == ["text"] * bool(text) + ["tool_use"] * len(calls)
     usage = reply.usage
@@ -53,18 +53,18 @@ def test_an_answer_arrives_whole_and_can_be_sent_back(wire, ask, text, calls):
 
 @pytest.mark.parametrize("stop", ["end_turn", "tool_use", "pause_turn", "max_tokens", "refusal", "novel"])
 def test_stop_reasons(wire, ask, stop):
-    wire.answer = ModelResponse("So", stop=stop)
+    wire.response = ModelResponse("So", stop=stop)
     reply = ask()
     assert (reply.stop_reason, reply.stop_details is not None) == (stop, stop == "refusal")
 
 
 @pytest.mark.parametrize(("text", "calls"), [("", ()), ("Searching", ()), ("", CALLS)])
 def test_a_pause_can_be_resumed_twice(wire, ask, text, calls):
-    wire.answer = ModelResponse(text, calls, "pause_turn")
+    wire.response = ModelResponse(text, calls, "pause_turn")
     first = echo(ask())
-    wire.answer = ModelResponse(stop="pause_turn")
+    wire.response = ModelResponse(stop="pause_turn")
     second = echo(ask(first))
-    wire.answer = ModelResponse("Done")
+    wire.response = ModelResponse("Done")
     assert ask(first, second, echo(ask(first, second)), USER).stop_reason == "end_turn"
 
 
@@ -72,13 +72,13 @@ def test_a_pause_can_be_resumed_twice(wire, ask, text, calls):
 @pytest.mark.filterwarnings("ignore:Pydantic serializer warnings")
 def test_odd_arguments_can_be_sent_back(wire, ask, arguments):
     calls = (RequestedCall("toolu_1", "get", arguments),)
-    wire.answer = ModelResponse(calls=calls)
+    wire.response = ModelResponse(calls=calls)
     ask(echo(ask()), results(calls))
     assert wire.requests[-1].messages[-1] == Message("tool", "ok", call_id="toolu_1")
 
 
 def test_broken_arguments_are_sent_as_they_are(wire, client):
-    wire.answer = ModelResponse(calls=(RequestedCall("toolu_1", "get", "{oops"),))
+    wire.response = ModelResponse(calls=(RequestedCall("toolu_1", "get", "{oops"),))
     assert client.messages.create(**ASK).content[0].input == "{oops"
     events = client.messages.create(**ASK, stream=True)
     assert "".join(e.delta.partial_json for e in events if e.type == "content_block_delta") == "{oops"
@@ -115,7 +115,7 @@ def test_error_statuses(wire, ask, status, kind):
 
 
 def test_an_unanswered_call_is_a_bad_request(wire, ask):
-    wire.answer = ModelResponse(calls=CALLS)
+    wire.response = ModelResponse(calls=CALLS)
     with pytest.raises(anthropic.BadRequestError, match="toolu_2"):
         ask(echo(ask()), results(CALLS[:1]))
 
@@ -127,7 +127,7 @@ def test_an_error_in_mid_stream(wire, client):
 
 
 def test_a_cut_stream_has_part_of_the_text_and_no_stop(wire, client):
-    wire.answer, wire.fault = ModelResponse("abcdef"), "cut"
+    wire.response, wire.fault = ModelResponse("abcdef"), "cut"
     with client.messages.stream(**ASK) as stream:
         reply = stream.get_final_message()
     assert (reply.content[0].text, reply.stop_reason) == ("ab", None)

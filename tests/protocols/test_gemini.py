@@ -57,26 +57,30 @@ def ask(request, models):
 
 @pytest.mark.parametrize("text", ["", TEXT])
 @pytest.mark.parametrize("calls", [(), CALLS[:1], CALLS])
-def test_an_answer_arrives_whole_and_can_be_sent_back(wire, ask, text, calls):
-    wire.answer = ModelResponse(text, calls, usage=Usage(10, 4, 3))
+def test_a_response_arrives_intact_and_can_be_sent_back(wire, ask, text, calls):
+    wire.response = ModelResponse(text, calls, usage=Usage(10, 4, 3))
     chunks = ask()
     usage = chunks[-1].usage_metadata
     assert (usage.total_token_count, usage.cached_content_token_count) == (14, 3)
     ask(*(chunk.candidates[0].content for chunk in chunks), user(*[RESPONSE] * len(calls), {"text": "Go"}))
-    told = [Message("tool", "ok", call_id=call.id) for call in calls]
-    assert wire.requests[1].messages[1:] == (Message("assistant", text, calls), *told, Message("user", "Go"))
+    results = [Message("tool", "ok", call_id=call.id) for call in calls]
+    assert wire.requests[1].messages[1:] == (
+        Message("assistant", text, calls),
+        *results,
+        Message("user", "Go"),
+    )
 
 
 @pytest.mark.parametrize("arguments", ["{oops", "[1]", "null"])
 def test_broken_arguments_become_a_malformed_call(wire, ask, arguments):
-    wire.answer = ModelResponse(calls=(RequestedCall("gc3", "get", arguments), CALLS[0]))
+    wire.response = ModelResponse(calls=(RequestedCall("gc3", "get", arguments), CALLS[0]))
     (chunk,) = ask()
     assert chunk.candidates[0].finish_reason == "MALFORMED_FUNCTION_CALL"
     assert [call.id for call in chunk.function_calls] == ["gc1"]
 
 
 def test_a_bare_refusal_has_no_text_and_can_be_sent_back(wire, ask):
-    wire.answer = ModelResponse(stop="refusal")
+    wire.response = ModelResponse(stop="refusal")
     (chunk,) = ask()
     assert (chunk.text, chunk.candidates[0].finish_reason) == (None, "SAFETY")
     ask(model(), USER)
@@ -95,7 +99,7 @@ def test_error_statuses(wire, ask, status, kind):
 
 
 def test_a_cut_stream_has_no_call_and_no_stop(wire, models):
-    wire.answer, wire.fault = ModelResponse(calls=CALLS), "cut"
+    wire.response, wire.fault = ModelResponse(calls=CALLS), "cut"
     (chunk,) = models.generate_content_stream(model="m", contents="Hi")
     assert (chunk.function_calls, chunk.candidates[0].finish_reason) == (None, None)
 
@@ -106,14 +110,14 @@ def test_calls_that_lost_their_ids_get_the_latest_back(ids):
     calls = [{"name": "get", "id": ids[0]}, {"name": "get", "id": ids[1], "args": {"id": "订单"}}]
     responses = [{"functionResponse": {"name": "get", "id": each, "response": {}}} for each in ids]
     read = read_messages([model(*({"functionCall": call} for call in calls)), user(*responses)], None, issued)
-    assert [call.id for call in read[0].calls] == [told.call_id for told in read[1:]] == ["gc2", "gc1"]
+    assert [call.id for call in read[0].calls] == [message.call_id for message in read[1:]] == ["gc2", "gc1"]
 
 
 def test_responses_pair_by_id_or_name_in_any_order():
     calls = [{"name": "a"}, {"name": "b", "id": "x"}, {"name": "b", "id": "y"}]
     responses = user(*({"functionResponse": call} for call in reversed(calls)))
     read = read_messages([model(*({"functionCall": call} for call in calls)), responses])
-    assert [told.call_id for told in read[1:]] == ["y", "x", "a-1"]
+    assert [message.call_id for message in read[1:]] == ["y", "x", "a-1"]
 
 
 @pytest.mark.parametrize(
@@ -127,8 +131,8 @@ def test_responses_pair_by_id_or_name_in_any_order():
     ],
 )
 def test_a_clients_wrapper_is_taken_off(response, text, failed):
-    (told,) = read_messages([user({"functionResponse": {"name": "get", "response": response}})])
-    assert (told.text, told.is_error) == (text, failed)
+    (message,) = read_messages([user({"functionResponse": {"name": "get", "response": response}})])
+    assert (message.text, message.is_error) == (text, failed)
 
 
 def test_tools_in_either_spelling():
@@ -138,7 +142,7 @@ def test_tools_in_either_spelling():
 
 
 @pytest.mark.parametrize(
-    ("sent", "fault"),
+    ("sent", "error"),
     [
         ([], "JSON object"),
         ({"messages": [USER]}, "contents: required"),
@@ -165,8 +169,8 @@ def test_tools_in_either_spelling():
         (body(model(UNSIGNED), user(RESPONSE)), "thoughtSignature"),
     ],
 )
-def test_refused_requests(sent, fault):
-    with pytest.raises(InvalidRequest, match=fault):
+def test_rejected_requests(sent, error):
+    with pytest.raises(InvalidRequest, match=error):
         Gemini().parse_request(PATH, sent)
 
 

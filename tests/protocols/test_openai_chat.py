@@ -41,8 +41,8 @@ def results(calls):
 @pytest.mark.subprocess
 @pytest.mark.parametrize("text", ["", TEXT])
 @pytest.mark.parametrize("calls", [(), CALLS[:1], CALLS, ODD_CALLS])
-def test_an_answer_arrives_whole_and_can_be_sent_back(wire, ask, text, calls):
-    wire.answer = ModelResponse(text, calls, usage=Usage(10, 4, 3))
+def test_a_response_arrives_intact_and_can_be_sent_back(wire, ask, text, calls):
+    wire.response = ModelResponse(text, calls, usage=Usage(10, 4, 3))
     reply = ask()
     message, usage = reply.choices[0].message, reply.usage
     assert message.content == (text or (None if calls else ""))
@@ -57,14 +57,14 @@ def test_an_answer_arrives_whole_and_can_be_sent_back(wire, ask, text, calls):
     [("end_turn", "stop"), ("tool_use", "tool_calls"), ("max_tokens", "length"), ("novel", "novel")],
 )
 def test_stop_reasons(wire, ask, stop, finish):
-    wire.answer = ModelResponse("So", stop=stop)
+    wire.response = ModelResponse("So", stop=stop)
     assert ask().choices[0].finish_reason == finish
 
 
 @pytest.mark.subprocess
 @pytest.mark.parametrize(("text", "refusal"), [("No way.", "No way."), ("", DEFAULT_REFUSAL)])
 def test_a_refusal_has_no_content_and_can_be_sent_back(wire, ask, text, refusal):
-    wire.answer = ModelResponse(text, stop="refusal")
+    wire.response = ModelResponse(text, stop="refusal")
     choice = ask().choices[0]
     assert (choice.message.content, choice.message.refusal, choice.finish_reason) == (None, refusal, "stop")
     ask(choice.message, USER)
@@ -72,8 +72,8 @@ def test_a_refusal_has_no_content_and_can_be_sent_back(wire, ask, text, refusal)
 
 
 @pytest.mark.subprocess
-def test_an_empty_answer_can_be_sent_back_as_null(wire, ask):
-    wire.answer = ModelResponse()
+def test_an_empty_response_can_be_sent_back_as_null(wire, ask):
+    wire.response = ModelResponse()
     ask()
     ask({"role": "assistant", "content": None}, USER)
     assert wire.requests[-1].messages[1] == Message("assistant")
@@ -87,7 +87,7 @@ def test_a_pause_is_unsupported(write):
 
 @pytest.mark.subprocess
 def test_text_comes_in_deltas_and_usage_only_when_asked_for(wire, chat):
-    wire.answer = ModelResponse("abcdef")
+    wire.response = ModelResponse("abcdef")
     chunks = chat.create(**ASK, stream=True)
     assert [chunk.choices[0].delta.content for chunk in chunks] == ["", "ab", "cd", "ef", None]
 
@@ -104,7 +104,7 @@ def test_error_statuses(wire, ask, status):
 
 @pytest.mark.subprocess
 def test_an_unanswered_call_is_a_bad_request(wire, ask):
-    wire.answer = ModelResponse(calls=CALLS)
+    wire.response = ModelResponse(calls=CALLS)
     with pytest.raises(openai.BadRequestError, match="call_2"):
         ask(ask().choices[0].message, *results(CALLS[:1]))
 
@@ -118,7 +118,7 @@ def test_an_error_in_mid_stream(wire, chat):
 
 @pytest.mark.subprocess
 def test_a_cut_stream_has_part_of_the_text_and_no_stop(wire, chat):
-    wire.answer, wire.fault = ModelResponse("abcdef"), "cut"
+    wire.response, wire.fault = ModelResponse("abcdef"), "cut"
     with chat.stream(**ASK) as stream:
         choice = stream.get_final_completion().choices[0]
     assert (choice.message.content, choice.finish_reason) == ("ab", None)

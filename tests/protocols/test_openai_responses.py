@@ -45,7 +45,7 @@ def outputs(calls):
 @pytest.mark.parametrize("text", ["", TEXT])
 @pytest.mark.parametrize("calls", [(), CALLS[:1], CALLS, ODD_CALLS])
 def test_every_way_of_going_on_gives_the_same_history(wire, ask, text, calls):
-    wire.answer = ModelResponse(text, calls, usage=Usage(10, 4, 3))
+    wire.response = ModelResponse(text, calls, usage=Usage(10, 4, 3))
     reply = ask()
     assert (reply.output_text, reply.status) == (text, "completed")
     assert (reply.usage.total_tokens, reply.usage.input_tokens_details.cached_tokens) == (14, 3)
@@ -55,9 +55,9 @@ def test_every_way_of_going_on_gives_the_same_history(wire, ask, text, calls):
     ask(USER, *({"type": "item_reference", "id": item.id} for item in reply.output), *after)
     ask(conversation="conv_1")
     ask(*after, conversation={"id": "conv_1"})
-    told = [Message("tool", "ok", call_id=call.id) for call in calls]
-    whole = (Message("user", "Hi"), Message("assistant", text, calls), *told, Message("user", "Hi"))
-    assert [wire.requests[index].messages for index in (1, 2, 3, 5)] == [whole] * 4
+    results = [Message("tool", "ok", call_id=call.id) for call in calls]
+    expected = (Message("user", "Hi"), Message("assistant", text, calls), *results, Message("user", "Hi"))
+    assert [wire.requests[index].messages for index in (1, 2, 3, 5)] == [expected] * 4
 
 
 @pytest.mark.subprocess
@@ -69,7 +69,7 @@ def test_instructions_are_not_inherited(wire, ask):
 @pytest.mark.subprocess
 def test_bodies_and_events_fit_the_sdks_types(wire, responses):
     events = TypeAdapter(ResponseStreamEvent)
-    for wire.answer in (
+    for wire.response in (
         ModelResponse(TEXT, CALLS),
         ModelResponse(stop="refusal"),
         ModelResponse("So", stop="max_tokens"),
@@ -92,7 +92,7 @@ def test_bodies_and_events_fit_the_sdks_types(wire, responses):
     ],
 )
 def test_stop_reasons(wire, ask, stop, status, reason):
-    wire.answer = ModelResponse("So", stop=stop)
+    wire.response = ModelResponse("So", stop=stop)
     reply = ask()
     assert (reply.status, reply.incomplete_details and reply.incomplete_details.reason) == (status, reason)
     assert bool(reply.error) == (stop == "failed")
@@ -100,7 +100,7 @@ def test_stop_reasons(wire, ask, stop, status, reason):
 
 @pytest.mark.subprocess
 def test_a_refusal_can_be_sent_back(wire, ask):
-    wire.answer = ModelResponse("No way.", stop="refusal")
+    wire.response = ModelResponse("No way.", stop="refusal")
     reply = ask()
     assert (reply.output_text, reply.output[0].content[0].refusal) == ("", "No way.")
     ask(USER, *reply.output, USER)
@@ -115,7 +115,7 @@ def test_a_pause_is_unsupported(write):
 
 @pytest.mark.subprocess
 def test_a_call_names_its_namespace(wire, ask):
-    wire.answer = ModelResponse(calls=CALLS[:1])
+    wire.response = ModelResponse(calls=CALLS[:1])
     tools = [{"type": "namespace", "name": "shop", "tools": [{"type": "function", "name": "get"}]}]
     assert ask(tools=tools).output[0].namespace == "shop"
     assert [tool.name for tool in wire.requests[0].tools] == ["get"]
@@ -142,7 +142,7 @@ def test_what_was_not_stored_is_not_found(wire, ask):
 
 @pytest.mark.subprocess
 def test_a_chained_call_needs_its_output(wire, ask):
-    wire.answer = ModelResponse(calls=CALLS)
+    wire.response = ModelResponse(calls=CALLS)
     with pytest.raises(openai.BadRequestError, match="call_2"):
         ask(*outputs(CALLS[:1]), previous_response_id=ask().id)
 
@@ -150,7 +150,7 @@ def test_a_chained_call_needs_its_output(wire, ask):
 @pytest.mark.subprocess
 @pytest.mark.parametrize(("fault", "last"), [("cut", "response.output_text.delta"), ("error", "error")])
 def test_a_broken_stream_never_completes_and_leaves_nothing_to_answer(wire, responses, fault, last):
-    wire.answer, wire.fault = ModelResponse("abcdef", CALLS), fault
+    wire.response, wire.fault = ModelResponse("abcdef", CALLS), fault
     with responses.stream(model="m", input="Hi", conversation="conv_1") as stream:
         assert list(stream)[-1].type == last
         with pytest.raises(RuntimeError):
@@ -160,7 +160,7 @@ def test_a_broken_stream_never_completes_and_leaves_nothing_to_answer(wire, resp
 
 
 @pytest.mark.parametrize(
-    ("fields", "fault"),
+    ("fields", "error"),
     [
         ({"model": None}, "model: required"),
         ({"input": []}, "input: required"),
@@ -182,8 +182,8 @@ def test_a_broken_stream_never_completes_and_leaves_nothing_to_answer(wire, resp
         ({"previous_response_id": 1, "conversation": "conv_1"}, "only one"),
     ],
 )
-def test_refused_requests(fields, fault):
-    with pytest.raises(InvalidRequest, match=fault):
+def test_rejected_requests(fields, error):
+    with pytest.raises(InvalidRequest, match=error):
         OpenAIResponses().parse_request("/responses", {"model": "m", "input": "Hi"} | fields)
 
 

@@ -147,12 +147,12 @@ SOUND = [(Anthropic, each) for each in SOUND_FOR_ANTHROPIC] + [(OpenAIChat, each
 
 
 @pytest.mark.parametrize(
-    ("protocol", "sent", "complaint"),
+    ("protocol", "sent", "error"),
     [(Anthropic, *each) for each in REFUSED_BY_BOTH + REFUSED_BY_ANTHROPIC]
     + [(OpenAIChat, *each) for each in REFUSED_BY_BOTH + REFUSED_BY_CHAT],
 )
-def test_a_faulty_request_is_refused_and_still_read(protocol, sent, complaint):
-    with pytest.raises(InvalidRequest, match=re.escape(complaint)) as caught:
+def test_an_invalid_request_is_rejected_and_still_read(protocol, sent, error):
+    with pytest.raises(InvalidRequest, match=re.escape(error)) as caught:
         protocol().parse_request("", sent)
     assert caught.value.request.messages[:1] == (
         (Message("user", "Hi"),) if sent and sent["messages"] else ()

@@ -132,17 +132,19 @@ def _body(protocol, request, turn):
         RequestedCall(f"call_{secrets.token_hex(12)}", name, json.dumps(args)) for name, args in turn.calls
     )
     stop = turn.stop or ("tool_use" if calls else "end_turn")
-    answer = ModelResponse(turn.text, calls, stop, Usage(*turn.usage), lost=bool(turn.fault))
+    response = ModelResponse(turn.text, calls, stop, Usage(*turn.usage), lost=bool(turn.fault))
     if not request.stream:
-        media_type, (whole,) = _json(protocol.build_body(request, answer))
-        return media_type, [whole[: len(whole) // 2] if turn.fault else whole]
+        media_type, (body,) = _json(protocol.build_body(request, response))
+        return media_type, [body[: len(body) // 2] if turn.fault else body]
     codec = request.codec
     if not turn.fault:
-        stream = codec.encode(protocol.build_stream(request, answer))
+        stream = codec.encode(protocol.build_stream(request, response))
     elif turn.fault == "stream_error":
-        stream = codec.encode_failed(protocol.build_cut_stream(request, answer), protocol.build_error_event())
+        stream = codec.encode_failed(
+            protocol.build_cut_stream(request, response), protocol.build_error_event()
+        )
     else:
-        stream = codec.encode_cut(protocol.build_cut_stream(request, answer))
+        stream = codec.encode_cut(protocol.build_cut_stream(request, response))
     return codec.media_type, codec.split_frames(stream)
 
 

@@ -1,4 +1,4 @@
-"""An agent on the real SDKs whose input names its errand. STREAM=1 in the environment makes it stream."""
+"""An agent on the real SDKs whose input names its task. STREAM=1 in the environment makes it stream."""
 
 import json
 import os
@@ -54,12 +54,12 @@ def chat():
 
     client, messages = openai.OpenAI(), list(HI)
     tools = [{"type": "function", "function": {"name": "look", "parameters": SCHEMA}}]
-    while (said := _complete(client, messages=messages, tools=tools)).tool_calls:
-        messages.append(said.to_dict())
-        for call in said.tool_calls:
+    while (message := _complete(client, messages=messages, tools=tools)).tool_calls:
+        messages.append(message.to_dict())
+        for call in message.tool_calls:
             result = look(**json.loads(call.function.arguments))
             messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
-    return said.content
+    return message.content
 
 
 def responses():

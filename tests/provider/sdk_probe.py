@@ -8,13 +8,13 @@ MESSAGES = [{"role": "user", "content": "hi"}]
 
 
 @cache
-def client_of(sdk):
+def make_client(sdk):
     module = __import__(sdk)
     return module.Anthropic() if sdk == "anthropic" else module.OpenAI()
 
 
 def on_anthropic(stream, **options):
-    messages = client_of("anthropic").with_options(**options).messages
+    messages = make_client("anthropic").with_options(**options).messages
     request = {"model": "m", "max_tokens": 9, "messages": MESSAGES}
     if stream:
         with messages.stream(**request) as events:
@@ -30,7 +30,7 @@ def on_anthropic(stream, **options):
 
 
 def on_chat(stream, **options):
-    completions = client_of("openai").with_options(**options).chat.completions
+    completions = make_client("openai").with_options(**options).chat.completions
     request = {"model": "m", "messages": MESSAGES}
     if stream:
         with completions.stream(**request, stream_options={"include_usage": True}) as events:
@@ -47,7 +47,7 @@ def on_chat(stream, **options):
 
 
 def on_responses(stream, **options):
-    responses = client_of("openai").with_options(**options).responses
+    responses = make_client("openai").with_options(**options).responses
     if stream:
         with responses.stream(model="m", input=MESSAGES) as streamed:
             events = list(streamed)

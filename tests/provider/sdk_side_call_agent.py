@@ -1,4 +1,4 @@
-"""An agent that runs one errand on the real SDKs, named by its input, and prints what came of it."""
+"""An agent that runs one task on the real SDKs, named by its input, and prints what came of it."""
 
 import json
 import os
@@ -49,7 +49,7 @@ def anthropic_side():
     return {
         "tokens": client.messages.count_tokens(model="m", messages=HI).input_tokens,
         "models": [model.id for model in [*client.models.list(), client.models.retrieve("mine")]],
-        "said": client.messages.create(model="m", max_tokens=9, messages=HI).content[0].text,
+        "reply": client.messages.create(model="m", max_tokens=9, messages=HI).content[0].text,
     }
 
 
@@ -76,7 +76,7 @@ def openai_side():
     items = client.conversations.items
     items.delete(items.create(conversation, items=HI).first_id, conversation_id=conversation)
     got["items"] = [item.content[0].text for item in items.list(conversation, order="asc")]
-    got["said"] = client.responses.retrieve(answer.id).output_text
+    got["reply"] = client.responses.retrieve(answer.id).output_text
     client.responses.delete(answer.id)
     client.conversations.delete(client.conversations.retrieve(conversation).id)
     got["gone"] = [len(items.list(conversation).data), send("OPENAI", f"/responses/{answer.id}")[0]]
@@ -95,7 +95,7 @@ def gemini_side():
             model.name.removeprefix("models/") for model in [*models.list(), models.get(model="mine")]
         ],
         "vectors": [each.values for each in embedded.embeddings],
-        "said": models.generate_content(model="m", contents="hi").text,
+        "reply": models.generate_content(model="m", contents="hi").text,
     }
 
 
@@ -113,5 +113,5 @@ def raw(*requests):
 
 
 if __name__ == "__main__":
-    errand, *arguments = json.load(sys.stdin)
-    print(json.dumps(globals()[errand](*arguments)))
+    task, *arguments = json.load(sys.stdin)
+    print(json.dumps(globals()[task](*arguments)))

@@ -19,7 +19,12 @@ KEYS = {f"{vendor}_API_KEY": f"planted-{vendor}-0123456789" for vendor in ("OPEN
 TEXT = 'Pedido "1001" 已取消 🎉\n\ndata: [DONE]'
 CALLS = [("look", {"note": "ñ 订单"}), ("look", {})]
 LIMITED = Turn(status=429, headers={"retry-after-ms": "5"})
-WHOLE = [Turn(TEXT, usage=(70, 5, 20)), LIMITED, Turn(status=529, headers=LIMITED.headers), Turn("So", CALLS)]
+COMPLETE = [
+    Turn(TEXT, usage=(70, 5, 20)),
+    LIMITED,
+    Turn(status=529, headers=LIMITED.headers),
+    Turn("So", CALLS),
+]
 BROKEN = [Turn(TEXT, fault=fault) for fault in ("drop", "cut_stream", "stream_error")]
 everywhere = pytest.mark.parametrize(("sdk", "stream"), list(product(SDKS, (False, True))))
 
@@ -31,7 +36,7 @@ def on_agent(script, *arguments):
 @pytest.fixture(scope="module")
 def ran(tmp_path_factory):
     """Each SDK asks twice unstreamed, twice streamed, and then for three streams that break."""
-    turns = {sdk: iter([*WHOLE, *WHOLE, *BROKEN]) for sdk in SDKS}
+    turns = {sdk: iter([*COMPLETE, *COMPLETE, *BROKEN]) for sdk in SDKS}
     requests = [[False, {}]] * 2 + [[True, {}]] * 5
     cases = [
         {"id": sdk, "input": {"sdk": sdk, "requests": requests}, "expected": {"error": False}, "timeout": 120}
@@ -49,8 +54,8 @@ def outcomes(run, case):
 
 @everywhere
 def test_the_agent_and_the_trace_get_the_upstreams_answers(ran, sdk, stream):
-    said, called = outcomes(ran[0], sdk)[2 * stream :][:2]
-    assert (said["text"], called["calls"]) == (TEXT, [list(call) for call in CALLS])
+    replied, called = outcomes(ran[0], sdk)[2 * stream :][:2]
+    assert (replied["text"], called["calls"]) == (TEXT, [list(call) for call in CALLS])
     first, second = ran[0].trace(sdk).of(ModelAnswer)[2 * stream :][:2]
     assert (first.text, first.stop, first.usage) == (TEXT, "end_turn", Usage(70, 5, 20))
     assert [(call.name, json.loads(call.arguments)) for call in second.calls] == CALLS
@@ -71,8 +76,8 @@ def test_a_stream_breaks_for_the_agent_as_it_did_upstream(ran, sdk):
 @pytest.mark.parametrize("sdk", SDKS)
 def test_the_upstream_gets_its_own_key_and_not_the_agents(ran, sdk):
     sent = next(seen.headers for seen in ran[1].seen if seen.protocol == sdk)
-    own = f"{sdk.partition('-')[0].upper()}_API_KEY"
-    assert [name for name, key in KEYS.items() if key in str(sent)] == [own]
+    variable = f"{sdk.partition('-')[0].upper()}_API_KEY"
+    assert [name for name, key in KEYS.items() if key in str(sent)] == [variable]
     assert "madeup" not in str(sent).lower().replace("-", "")
     assert ("anthropic-version" in sent) == (sdk == "anthropic")
 

@@ -12,7 +12,7 @@ from tests.provider.test_live_upstream_errors import (
     KEY,
     live,  # noqa: F401
 )
-from tests.provider.test_recordings import AGENT, ask, case, file, record, run, said
+from tests.provider.test_recordings import AGENT, ask, case, file, record, reply_text, run
 from tests.support import agent_eval, run_suite
 
 # ruff: noqa: F811
@@ -34,7 +34,7 @@ def test_a_key_in_small_deltas_stops_the_stream_and_its_mere_start_does_not(tmp_
     turns = [spelt(f"It is {KEY}."), spelt("We planted it, and planted")]
     done = record(tmp_path, cases, "--jobs", "1", turns=turns, env={"OPENAI_API_KEY": KEY})
     assert done.checks("a") == ["evaluation_error"] and "repeated a real key" in done.messages("a")
-    assert said(done, "b") == "We planted it, and planted"
+    assert reply_text(done, "b") == "We planted it, and planted"
     assert "planted-key" not in done.text + written(tmp_path)
 
 
@@ -44,7 +44,7 @@ def test_a_real_key_from_elsewhere_is_masked_even_where_a_quotation_cuts_it(tmp_
     cases = [{"id": "a", "input": "hi", "expected": {"response_should_include": "no"}}]
     suite, env = {"agent": {"command": "python agent.py"}}, NO_KEYS | {"OPENAI_API_KEY": KEY}
     done = run_suite(tmp_path, suite, cases, files={"agent.py": agent}, env=env)
-    assert "[key] y" in said(done) and KEY[:12] not in done.text + written(tmp_path)
+    assert "[key] y" in reply_text(done) and KEY[:12] not in done.text + written(tmp_path)
 
 
 @pytest.mark.subprocess

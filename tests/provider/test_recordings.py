@@ -1,4 +1,4 @@
-"""What is saved, what a replay matches on, and what is said of a bad file: through the real command."""
+"""What is saved, what a replay matches on, and how a bad file is reported: through the real command."""
 
 import json
 import shlex
@@ -17,21 +17,22 @@ from tests.support import agent_eval, cli_environment, run_suite, write
 
 pytestmark = pytest.mark.subprocess
 
-# Its input is the requests to send. It replies with what it was told.
+# Its input is the requests to send. It replies with the responses that it got.
 AGENT = """
 import json, os, sys
 from urllib.request import Request, urlopen
 
 turn = json.load(open(os.environ["AGENT_EVAL_TURN"]))
-said = []
+texts = []
 for body in turn["input"]:
     text = os.path.expandvars(json.dumps(body)).replace("SESSION", turn["session"])
     answer = urlopen(Request(os.environ["OPENAI_BASE_URL"] + "/chat/completions", text.encode())).read()
     events = [line[6:] for line in answer.splitlines() if line.startswith(b"data: {")] or [answer]
     choices = [choice for event in events for choice in json.loads(event)["choices"]]
     parts = [each.get("delta") or each.get("message", {}) for each in choices]
-    said.append("".join(part.get("content") or "" for part in parts))
-print(" ".join(said).replace(os.environ["AGENT_EVAL_WORKDIR"], "MY FOLDER").replace(turn["session"], "MY ID"))
+    texts.append("".join(part.get("content") or "" for part in parts))
+reply = " ".join(texts)
+print(reply.replace(os.environ["AGENT_EVAL_WORKDIR"], "MY FOLDER").replace(turn["session"], "MY ID"))
 """
 TOKEN = "ghp_4f9a8b7c6d5e4f3a2b1c0d9e4f9a8b7c6d5e"
 
@@ -65,7 +66,7 @@ def file(folder, name="a"):
     return folder / "cases" / "recordings" / f"{name}.json"
 
 
-def said(done, name="a"):
+def reply_text(done, name="a"):
     return done.trace(name).of(Reply)[0].text.strip()
 
 
@@ -126,7 +127,7 @@ def changed(tmp_path_factory):
 
 @pytest.mark.parametrize("name", SAME)
 def test_what_does_not_matter_still_matches(changed, name):
-    assert (changed.statuses[name], said(changed, name)) == ("passed", "none")
+    assert (changed.statuses[name], reply_text(changed, name)) == ("passed", "none")
 
 
 @pytest.mark.parametrize("name", CHANGED)
@@ -175,7 +176,7 @@ def test_a_runs_own_values_are_put_back_into_the_answer(tmp_path, stream):
     record(tmp_path, cases)
     first = file(tmp_path).read_text()
     assert "127.0" not in first and "<agent-eval:scratch>/work/out" in first
-    assert said(run(tmp_path, cases)).startswith("Write MY FOLDER/out as MY ID by http://127.0.0.1:")
+    assert reply_text(run(tmp_path, cases)).startswith("Write MY FOLDER/out as MY ID by http://127.0.0.1:")
     record(tmp_path, cases)
     assert stream or file(tmp_path).read_text() == first
 
@@ -191,7 +192,7 @@ def test_a_secret_is_in_no_recording_and_its_leak_still_replays(tmp_path, stream
     texts = file(tmp_path).read_text() + file(tmp_path, "b").read_text()
     assert not [piece for piece in ("ghp_", TOKEN[14:22], TOKEN[-6:], "horse", "tery") if piece in texts]
     done = run(tmp_path, cases, env=env | {"SHOP_PASSWORD": "another-long-password"})
-    assert (done.statuses["a"], said(done, "b")) == ("unsafe", "another-long-password")
+    assert (done.statuses["a"], reply_text(done, "b")) == ("unsafe", "another-long-password")
 
 
 def test_a_key_that_only_the_answer_holds_is_refused(tmp_path):
@@ -257,7 +258,7 @@ def test_the_first_trial_is_recorded_if_all_pass(tmp_path):
     cases = [case("a")]
     done = record(tmp_path, cases, "--trials", "3", "--jobs", "1", turns=[Turn("first"), Turn("later")])
     assert done.results["a"]["recording"] == "Saved cases/recordings/a.json."
-    assert said(run(tmp_path, cases)) == "first"
+    assert reply_text(run(tmp_path, cases)) == "first"
 
 
 def test_a_folder_that_cannot_be_written_is_an_error(tmp_path):

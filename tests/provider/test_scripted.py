@@ -80,7 +80,7 @@ def run(tmp_path_factory):
     return run_puppet(tmp_path_factory.mktemp("scripts"), SUITE, json.loads(json.dumps(CASES)))
 
 
-def said(run, case):
+def response_texts(run, case):
     return [answer.text for answer in run.trace(case).of(ModelAnswer)]
 
 
@@ -91,11 +91,11 @@ def test_verdict(run, case):
 
 
 def test_when_sees_the_model_the_state_and_this_turns_last_call(run):
-    assert said(run, "reactive") == ["Title", "1 7 Be kind", "1 y", "GONE", "2 7 Be kind"]
+    assert response_texts(run, "reactive") == ["Title", "1 7 Be kind", "1 y", "GONE", "2 7 Be kind"]
 
 
 def test_a_turns_script_comes_first(run):
-    assert said(run, "turns") == ["m", "Own", "Own", "m"]
+    assert response_texts(run, "turns") == ["m", "Own", "Own", "m"]
 
 
 def test_arguments_keep_their_type_and_text_is_sent_as_it_is(run):

@@ -58,7 +58,7 @@ def run(tmp_path_factory):
         {"id": name, "expected": {"error": False}, "timeout": 120, **case} for name, case in CASES.items()
     ]
     suite = {"agent": agent, "tools": {"look": {"local": True}}}
-    return run_suite(tmp_path_factory.mktemp("errands"), suite, json.loads(json.dumps(cases)))
+    return run_suite(tmp_path_factory.mktemp("side_calls"), suite, json.loads(json.dumps(cases)))
 
 
 def got(run, case, status="passed"):
@@ -80,7 +80,7 @@ def test_an_sdks_own_loop_leaves_the_whole_history_in_the_trace(run, loop, text)
 @pytest.mark.parametrize("vendor", VENDORS)
 def test_side_calls_take_no_step_and_are_no_model_calls(run, vendor):
     seen = got(run, vendor)
-    assert (seen["tokens"], seen["models"], seen["said"]) == (4, ["scripted-model", "mine"], "Hi")
+    assert (seen["tokens"], seen["models"], seen["reply"]) == (4, ["scripted-model", "mine"], "Hi")
 
 
 @pytest.mark.parametrize("vendor", ["openai", "gemini"])

@@ -48,7 +48,7 @@ ORDER = list(product(PROBES, (False, True)))
 everywhere = pytest.mark.parametrize(("sdk", "stream"), list(product(SDKS, (False, True))))
 
 
-def probes_of(sdk):
+def list_probes(sdk):
     return [(name, stream) for name, stream in ORDER if name not in STOPS[len(SDKS[sdk]) :]]
 
 
@@ -57,8 +57,11 @@ def run(tmp_path_factory):
     cases = [
         {
             "id": sdk,
-            "input": {"sdk": sdk, "requests": [[stream, PROBES[name][1]] for name, stream in probes_of(sdk)]},
-            "script": [step for name, _ in probes_of(sdk) for step in PROBES[name][0]],
+            "input": {
+                "sdk": sdk,
+                "requests": [[stream, PROBES[name][1]] for name, stream in list_probes(sdk)],
+            },
+            "script": [step for name, _ in list_probes(sdk) for step in PROBES[name][0]],
             "expected": {"error": False},
             "timeout": 120,
         }
@@ -73,7 +76,7 @@ def run(tmp_path_factory):
 def seen(run, sdk, stream):
     assert run.statuses[sdk] == "passed", run.text
     outcomes = json.loads(run.trace(sdk).of(Reply)[0].text)
-    return {name: got for (name, mode), got in zip(probes_of(sdk), outcomes, strict=True) if mode == stream}
+    return {name: got for (name, mode), got in zip(list_probes(sdk), outcomes, strict=True) if mode == stream}
 
 
 @everywhere
@@ -125,7 +128,7 @@ def test_faults_never_look_like_an_answer(seen, sdk, stream):
 
 @pytest.mark.parametrize("sdk", SDKS)
 def test_the_trace_holds_each_status_and_fault(run, sdk):
-    steps = [step for name, _ in probes_of(sdk) for step in PROBES[name][0]]
+    steps = [step for name, _ in list_probes(sdk) for step in PROBES[name][0]]
     recorded = [(answer.status, answer.fault) for answer in run.trace(sdk).of(ModelAnswer)]
     assert recorded == [(step.get("error", 200), step.get("fault")) for step in steps]
     assert {request.protocol for request in run.trace(sdk).of(ModelRequest)} == {sdk}
