@@ -12,8 +12,6 @@ from evaluator._util.json import as_text, brief, json_or_text
 from evaluator.protocols.common import as_object, get_field, join_lines, objects_in, text_at
 from evaluator.trace.messages import Message, RequestedCall, ToolOffer
 
-field = get_field
-
 # A function response must be an object, so each client puts a tool's value under a key of its choice.
 _RESULT_WRAPPERS = ("output", "result", "return_value", "content", "error")
 # The last two are older spellings for a turn of function responses.
