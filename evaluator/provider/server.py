@@ -49,8 +49,8 @@ class Provider:
         self._source = source
         self._see_results = see_results
         self._abort = abort
-        self.live = live
-        self.meter = meter
+        self._live = live
+        self._meter = meter
         self._request_limit = _request_limit(case)
         self._request_count = 0
         self._protocols: dict[type[WireProtocol], WireProtocol] = {}
@@ -78,13 +78,13 @@ class Provider:
             request = error.request or ParsedRequest("", ())
             if self._source.validates_requests or error.request is None:
                 rejection = error
-        if self.live and (abandoned := self.live.pop_abandoned(protocol, request)):
-            return await self.live.respond(abandoned)
+        if self._live and (abandoned := self._live.pop_abandoned(protocol, request)):
+            return await self._live.respond(abandoned)
         self._see_results(request.messages)
         self._request_count += 1
         problem = self._check_request_limit()
-        if self.meter and not problem and not rejection:
-            problem = self.meter.check_request(request.model)
+        if self._meter and not problem and not rejection:
+            problem = self._meter.check_request(request.model)
         if problem:
             self._abort(problem)
             return json_response(protocol.build_error(400, f"agent-eval: {problem.check}"), 400)
@@ -133,10 +133,10 @@ class Provider:
         has_body = http.method == "POST"
         body = as_object(await _read_json(http)) if has_body else {}
         call = AuxiliaryCall(route.ids, http.query_params, body, self._protocol(vendor.protocols[0]))
-        if not (self.live and vendor.is_stateful(path)):
+        if not (self._live and vendor.is_stateful(path)):
             return json_response(route.handler(call))
         content = utf8(dump_json(body)) if has_body else b""
-        raw = await self.live.forward(vendor, http.method, f"{path}?{http.url.query}", http.headers, content)
+        raw = await self._live.forward(vendor, http.method, f"{path}?{http.url.query}", http.headers, content)
         if raw.status == 200:
             mirror_call(route.handler, call, raw.body)
         return Response(raw.body, raw.status, media_type=raw.media_type)
