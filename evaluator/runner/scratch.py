@@ -24,21 +24,37 @@ class ScratchDir:
         self.bin_folder = self.folder / "bin"
         self.bin_folder.mkdir()
         _write_launcher(self.bin_folder / "agent-eval")
+        self._base_url = ""
+        self._fresh_status: tuple[int, ...] | None = None
 
     def prepare(self, base_url: str) -> None:
         """Make the folder ready for a case that is served at this URL."""
-        url_file = self.bin_folder / "agent-eval.url"
-        url_file.unlink(missing_ok=True)
-        url_file.write_text(base_url, encoding="utf-8")
+        if base_url != self._base_url:
+            self._base_url = base_url
+            url_file = self.bin_folder / "agent-eval.url"
+            url_file.unlink(missing_ok=True)
+            url_file.write_text(base_url, encoding="utf-8")
         self.turn_file.unlink(missing_ok=True)
-        self._work_folder.mkdir()
+        if self._fresh_status is None:
+            self._work_folder.mkdir()
+            self._fresh_status = _status(self._work_folder)
 
     def clear(self) -> None:
-        """Remove the work folder after a case."""
+        """Remove the work folder after a case, unless it is untouched: replacing it slows a short case."""
+        with suppress(OSError):
+            if _status(self._work_folder) == self._fresh_status and not any(self._work_folder.iterdir()):
+                return
+        self._fresh_status = None
         # Renamed first, so that what can't be removed is still out of the next case's way.
         with suppress(FileNotFoundError):
             old = self._work_folder.rename(self.folder / f"old-{secrets.token_hex(8)}")
             shutil.rmtree(old, ignore_errors=True)
+
+
+def _status(folder: Path) -> tuple[int, ...]:
+    """Return what changes when a folder is replaced or altered."""
+    status = folder.lstat()
+    return status.st_ino, status.st_mode, status.st_ctime_ns
 
 
 def _write_launcher(file: Path) -> None:
