@@ -78,7 +78,7 @@ class Provider:
             request = error.request or ParsedRequest("", ())
             if self._source.validates_requests or error.request is None:
                 rejection = error
-        if self._live and (abandoned := self._live.pop_abandoned(protocol, request)):
+        if self._live and (abandoned := await self._live.pop_abandoned(protocol, request)):
             return await self._live.respond(abandoned)
         self._see_results(request.messages)
         self._request_count += 1

@@ -2,11 +2,14 @@
 
 import json
 import os
+import signal
 import sys
 import time
 from contextlib import suppress
+from http.client import HTTPConnection
 from pathlib import Path
 from urllib.error import HTTPError
+from urllib.parse import urlsplit
 from urllib.request import Request, urlopen
 
 
@@ -27,6 +30,22 @@ def whole(**options):
         return ask(**options).read().decode()
     except HTTPError as error:
         return error.read().decode()
+
+
+def retry_at_once():
+    """Gives up and asks again while its worker is paused, so that the worker sees both at the same moment."""
+    url = urlsplit(os.environ["OPENAI_BASE_URL"])
+    body = json.dumps({"model": "m", "messages": [{"role": "user", "content": "hi"}]})
+    first = HTTPConnection(url.netloc)
+    second = HTTPConnection(url.netloc)
+    second.connect()
+    first.request("POST", url.path + "/chat/completions", body)
+    time.sleep(2)
+    os.kill(os.getppid(), signal.SIGSTOP)
+    first.close()
+    second.request("POST", url.path + "/chat/completions", body)
+    os.kill(os.getppid(), signal.SIGCONT)
+    return second.getresponse().read().decode()
 
 
 def then_look():

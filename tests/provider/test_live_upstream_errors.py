@@ -88,6 +88,13 @@ def test_a_client_that_times_out_in_the_wait_and_asks_again_has_asked_once(live)
 
 
 @pytest.mark.subprocess
+def test_a_retry_that_arrives_with_the_disconnect_has_asked_once(live):
+    run, _ = live([limited(4), Turn("Hi")], {"do": "retry_at_once"})
+    assert run.code == 0, run.text
+    assert len(run.trace("a").of(ModelRequest)) == 1
+
+
+@pytest.mark.subprocess
 def test_a_client_that_gives_up_in_the_wait_is_not_blamed(live):
     run, upstream = live([limited(20)], {"timeout": 0.5})
     assert run.checks("a") == ["evaluation_error"]

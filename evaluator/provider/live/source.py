@@ -28,6 +28,8 @@ from evaluator.provider.live.upstreams import (
 from evaluator.suite.model import Case
 from evaluator.trace import ModelAnswer, Problem
 
+# Passes of the event loop. About five lie between a closed socket and `_record_disconnect`.
+_PASSES_TO_NOTICE_DISCONNECT = 10
 _FAULT_DESCRIPTIONS = {
     "cut_stream": "cut its response short",
     "stream_error": "sent an error in the middle of its answer",
@@ -88,8 +90,12 @@ class LiveSource:
             raise UpstreamFailed("the agent asked to resume a stored stream, which agent-eval doesn't serve")
         return response.to_raw()
 
-    def pop_abandoned(self, protocol: WireProtocol, request: ParsedRequest) -> Exchange | None:
+    async def pop_abandoned(self, protocol: WireProtocol, request: ParsedRequest) -> Exchange | None:
         """Return the same request, if the agent's client gave up on it while we waited. It counts once."""
+        if any(outgoing.delay_reason for outgoing in self._in_flight):
+            # A retry may be read together with the disconnect before it, which takes longer to be noticed.
+            for _ in range(_PASSES_TO_NOTICE_DISCONNECT):
+                await asyncio.sleep(0)
         for index, exchange in enumerate(self._abandoned):
             if exchange.protocol is protocol and exchange.request == request:
                 return self._abandoned.pop(index)
