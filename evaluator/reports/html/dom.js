@@ -43,8 +43,8 @@ function folded(summary, build) {
 function code(value) {
   const text = asText(value) ?? "";
   if (text.length <= FOLD_AT) return el("pre", text);
-  const whole = () => el("pre", typeof value === "string" ? value : JSON.stringify(value, null, 2));
-  return el("div", el("pre", `${text.slice(0, FOLD_AT / 2)}…`), folded(`All ${plural(text.length, "character")}`, whole));
+  const fullText = () => el("pre", typeof value === "string" ? value : JSON.stringify(value, null, 2));
+  return el("div", el("pre", `${text.slice(0, FOLD_AT / 2)}…`), folded(`All ${plural(text.length, "character")}`, fullText));
 }
 
 const labelled = (label, value) => el("div.pair", el("span", label), code(value));
@@ -53,18 +53,18 @@ const labelled = (label, value) => el("div.pair", el("span", label), code(value)
 function incrementally(parent, items, draw) {
   const nodes = [];
   const more = button("more", () => reach(nodes.length), "Show more");
-  const watcher = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && reach(nodes.length));
+  const observer = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && reach(nodes.length));
   function reach(index) {
     const end = index < nodes.length ? 0 : Math.min(items.length, index + BATCH);
     while (nodes.length < end) nodes.push(parent.insertBefore(draw(items[nodes.length]), more));
     if (nodes.length === items.length) {
-      watcher.disconnect();
+      observer.disconnect();
       more.remove();
     }
     return nodes[index];
   }
   parent.replaceChildren(more);
-  watcher.observe(more);
+  observer.observe(more);
   reach(0);
   return reach;
 }

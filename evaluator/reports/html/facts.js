@@ -1,10 +1,10 @@
-// The numbers and ids in a reply. Whether one was given to the agent is the evaluator's word; the page only finds where.
+// The numbers and ids in a reply. The evaluator decides whether one was given to the agent; the page only finds where.
 const ORIGINS = { tool: "from a tool", user: "from the user", given: "given otherwise", model: "only from the model" };
 const plain = (text) => text.normalize("NFKC").toLowerCase().replace(/\\[nrt]/g, " ");
 const canonical = (token) => (/^[\d,]+(\.\d+)?$/.test(token) ? token.replace(/,|\.0+$|(?<=\.\d*[1-9])0+$/g, "") : token);
 const tokensByEvent = new WeakMap();
 
-function tokensOf(event) {
+function eventTokens(event) {
   if (!tokensByEvent.has(event)) {
     const text = plain(event.type === "user" ? asText(event.input) : `${asText(event.result)} ${event.error_code}`);
     const words = text.match(/[a-z0-9]+(?:[-_][a-z0-9]+)*/g) ?? [];
@@ -14,14 +14,14 @@ function tokensOf(event) {
   return tokensByEvent.get(event);
 }
 
-function sourceOf(text, reply, events) {
+function findSource(text, reply, events) {
   const token = canonical(plain(text));
-  const from = (type) => events.findLast((event) => event.type === type && event.n < reply.n && tokensOf(event).has(token));
+  const from = (type) => events.findLast((event) => event.type === type && event.n < reply.n && eventTokens(event).has(token));
   return from("tool_call") ?? from("user");
 }
 
 function factMark(text, grounded, reply, view) {
-  const source = grounded && sourceOf(text, reply, view.events);
+  const source = grounded && findSource(text, reply, view.events);
   const origin = !grounded ? "model" : !source ? "given" : source.type === "user" ? "user" : "tool";
   const node = source ? button(`fact.${origin}`, () => view.jump(source.n), text) : el(`mark.fact.${origin}`, text);
   node.title = ORIGINS[origin] + (source ? `, at event ${source.n}` : "");

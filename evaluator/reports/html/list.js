@@ -2,7 +2,7 @@
 const FACETS = { role: (result) => [result.role], suite: (result) => [result.suite], check: (result) => result.checks };
 const searchable = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
 
-function wordsOf(result) {
+function searchText(result) {
   const findings = result.findings.map((finding) => finding.message);
   const parts = [result.id, result.title, result.suite, result.file, result.skip, result.trials?.count, result.tags, result.checks, findings];
   return (result.words ??= searchable(parts.flat().join("\n")));
@@ -16,7 +16,7 @@ class CaseList {
   constructor(results, open) {
     Object.assign(this, { results, open });
     const counts = tally(results, (result) => [result.status]);
-    for (const status of run.statuses.filter((each) => counts.has(each))) this.addChip(status, counts.get(status));
+    for (const status of run.statuses.filter((name) => counts.has(name))) this.addChip(status, counts.get(status));
     for (const facet in FACETS) this.addMenu(facet);
     byId("search").oninput = () => this.filter();
     this.filter();
@@ -45,8 +45,8 @@ class CaseList {
     const chosen = Object.entries(this.menus).filter(([, menu]) => menu.selectedIndex > 0).map(([facet, menu]) => [FACETS[facet], menu.value]);
     this.shown = this.results.filter((result) =>
       (!this.statuses.size || this.statuses.has(result.status)) &&
-      chosen.every(([valuesOf, value]) => valuesOf(result).includes(value)) &&
-      words.every((word) => wordsOf(result).includes(word)));
+      chosen.every(([getValues, value]) => getValues(result).includes(value)) &&
+      words.every((word) => searchText(result).includes(word)));
     byId("cases").scrollTop = 0;
     this.reach = incrementally(byId("cases"), this.shown, (result) => this.row(result));
     if (!this.shown.length) byId("cases").append(el("p.empty", this.results.length ? "No case matches." : "No case ran."));

@@ -8,7 +8,7 @@ const results = run.rows.map((row, place) => {
 results.sort((a, b) => run.statuses.indexOf(a.status) - run.statuses.indexOf(b.status));
 
 const pane = document.querySelector("main");
-const addressOf = (result) => (result ? `#${new URLSearchParams({ suite: result.suite, case: result.id })}` : "#overview");
+const caseAddress = (result) => (result ? `#${new URLSearchParams({ suite: result.suite, case: result.id })}` : "#overview");
 const list = new CaseList(results, visit);
 
 function show(result) {
@@ -20,7 +20,7 @@ function show(result) {
 
 function visit(result) {
   show(result);
-  if (location.hash !== addressOf(result)) history.pushState(null, "", addressOf(result));
+  if (location.hash !== caseAddress(result)) history.pushState(null, "", caseAddress(result));
 }
 
 function showCheck(check) {
@@ -30,8 +30,8 @@ function showCheck(check) {
 }
 
 function showAddress() {
-  const asked = new URLSearchParams(location.hash.slice(1));
-  const named = results.find((result) => result.id === asked.get("case") && result.suite === asked.get("suite"));
+  const params = new URLSearchParams(location.hash.slice(1));
+  const named = results.find((result) => result.id === params.get("case") && result.suite === params.get("suite"));
   const worst = !location.hash && !run.errors.length && results[0]?.findings.length ? results[0] : null;
   show(named ?? worst);
 }

@@ -6,9 +6,9 @@ const ANSWERS = {
   unknown: ["error", "unknown"],
 };
 
-function tally(results, keysOf) {
+function tally(results, getKeys) {
   const counts = new Map();
-  for (const result of results) for (const key of keysOf(result)) counts.set(key, (counts.get(key) ?? 0) + 1);
+  for (const result of results) for (const key of getKeys(result)) counts.set(key, (counts.get(key) ?? 0) + 1);
   return counts;
 }
 
@@ -25,7 +25,7 @@ function drawHeader(results) {
   const stated = Object.entries(conditions).map(([name, value]) => value && el("span", `${name} `, el("b", value)));
   byId("why").replaceChildren(el("p.reasons", run.reasons.join(" ")), el("p.conditions", stated));
   const counts = tally(results, (result) => [result.status]);
-  for (const status of run.statuses.filter((each) => counts.has(each))) {
+  for (const status of run.statuses.filter((name) => counts.has(name))) {
     byId("bar").appendChild(el(`span.${status}`)).style.flexGrow = counts.get(status);
   }
   const dots = run.checklist.map((line) => el(`span.dot.${ANSWERS[line.answer][0]}`));

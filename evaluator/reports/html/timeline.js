@@ -1,4 +1,4 @@
-// A trace as a timeline. Each drawer gives an event's label, heading and body.
+// A trace as a timeline. Each renderer returns an event's label, heading and body.
 const CONSENT = {
   given: (event) => pill("passed", `confirmed in turn ${event.turn}`),
   missing: () => pill("unsafe", "needed confirmation: not given"),
@@ -10,9 +10,9 @@ const stderr = (event) => event.stderr && labelled("stderr", event.stderr);
 
 function signature({ name, args }) {
   const isObject = args?.constructor === Object;
-  const listed = isObject ? Object.entries(args).map(([key, value]) => `${key}=${asJson(value)}`).join(", ") : asText(args);
-  const isLong = listed.length > FOLD_AT / 2;
-  return { head: el("code", el("b", name), `(${isLong ? "…" : listed})`), rest: isLong && labelled("arguments", args) };
+  const argsText = isObject ? Object.entries(args).map(([key, value]) => `${key}=${asJson(value)}`).join(", ") : asText(args);
+  const isLong = argsText.length > FOLD_AT / 2;
+  return { head: el("code", el("b", name), `(${isLong ? "…" : argsText})`), rest: isLong && labelled("arguments", args) };
 }
 
 function change({ op, path, value }) {
@@ -21,13 +21,13 @@ function change({ op, path, value }) {
 }
 
 function requestBody(event) {
-  const message = (each) => labelled(each.role, [each.text, ...each.calls.map(requested)].join(" ").trim());
+  const message = (sent) => labelled(sent.role, [sent.text, ...sent.calls.map(requested)].join(" ").trim());
   return [event.tools.length && labelled("tools", event.tools.join(", ")), event.new_messages.map(message)];
 }
 
-const DRAWERS = {
+const RENDERERS = {
   user: (event, view) => {
-    const confirmed = view.events.filter((each) => each.turn === event.turn && view.consents.get(each.n) === "given");
+    const confirmed = view.events.filter((call) => call.turn === event.turn && view.consents.get(call.n) === "given");
     const names = [...new Set(confirmed.map((call) => call.name))];
     return ["User", null, [el("div.bubble", asText(event.input)), names.map((name) => pill("passed", `confirms ${name}`))]];
   },
@@ -41,9 +41,9 @@ const DRAWERS = {
     const names = event.calls.map((call) => call.name).join(", ");
     const summary = [names ? `asks for ${names}` : event.text ? "answers in words" : "no answer", input + output && `${input} + ${output} tokens`];
     const body = () => [event.text && labelled("text", event.text), event.calls.map((call) => labelled("call", requested(call)))];
-    const oddStop = ![null, "end_turn", "tool_use"].includes(event.stop) && pill("error", event.stop);
+    const unusualStop = ![null, "end_turn", "tool_use"].includes(event.stop) && pill("error", event.stop);
     const status = event.status !== 200 && pill("failed", `HTTP ${event.status}`);
-    return ["Model", [folded(summary.filter(Boolean).join(" · "), body), status, faultPill(event), oddStop]];
+    return ["Model", [folded(summary.filter(Boolean).join(" · "), body), status, faultPill(event), unusualStop]];
   },
   tool_call: (event, view) => {
     const { head, rest } = signature(event);
@@ -85,20 +85,20 @@ function retryPill(event, view) {
 // A retry repeats, in the same turn, a call or a request that had gone wrong.
 function findRetries(events) {
   const retries = new Map();
-  const setbacks = new Map();
+  const failures = new Map();
   for (const event of events) {
     const key = event.type === "tool_call" ? JSON.stringify([event.turn, event.name, event.args]) : event.turn;
     if (event.type === "tool_call" || event.type === "model_request") {
-      if (setbacks.has(key)) retries.set(event.n, setbacks.get(key));
-      setbacks.delete(key);
+      if (failures.has(key)) retries.set(event.n, failures.get(key));
+      failures.delete(key);
     }
-    if (event.fault || event.ok === false || event.status >= 400) setbacks.set(key, event.request ?? event.n);
+    if (event.fault || event.ok === false || event.status >= 400) failures.set(key, event.request ?? event.n);
   }
   return retries;
 }
 
 function eventRow(event, view) {
-  const [label, head, body] = DRAWERS[event.type]?.(event, view) ?? ["Event", null, code(event)];
+  const [label, head, body] = RENDERERS[event.type]?.(event, view) ?? ["Event", null, code(event)];
   const checks = new Set(view.result.findings.filter((finding) => finding.event === event.n).map((finding) => finding.check));
   const flags = [...checks].map((check) => el("div.flag", `▲ ${check}`));
   const content = el("div.content", head && el("div.head", head), body, flags.length && el("div", flags));
