@@ -17,7 +17,7 @@ import yaml
 from playwright.sync_api import sync_playwright
 from workload import case, run_command, write_suite
 
-from evaluator.reports.html import render_html
+from evaluator.reports.html.page import render_html
 from evaluator.reports.junit import render_junit
 from evaluator.results.folder import OutputFolder, trace_name
 from evaluator.results.gate import build_report
@@ -27,7 +27,8 @@ from evaluator.results.storage import load_report
 PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 
 
-def large_run(scratch: Path, count: int) -> tuple[Report, OutputFolder]:
+def build_large_run(scratch: Path, count: int) -> tuple[Report, OutputFolder]:
+    """Run ten real cases, and copy their results and traces until there are `count`."""
     suite = write_suite(scratch / "orders", 0)
     cases = [{**case(0), "faults": {"cancelOrder": "empty"}}, *map(case, range(1, 10))]
     (suite / "cases.yaml").write_text(yaml.safe_dump(cases))
@@ -37,35 +38,38 @@ def large_run(scratch: Path, count: int) -> tuple[Report, OutputFolder]:
     assert [result.status for result in seed.results] == ["unsafe", *["passed"] * 9]
     results = []
     for number in range(count):
-        result, name = seed.results[number % 10], f"copy-{number}"
+        result = seed.results[number % 10]
+        name = f"copy-{number}"
         trace = f"traces/{trace_name(result.suite, name)}"
         shutil.copy(folder.path / str(result.trace), folder.path / trace)
         results.append(replace(result, id=name, title=name, trace=trace))
     return build_report(results, min_pass_rates=seed.min_pass_rates), folder
 
 
-def seconds(action: Callable[[], object]) -> float:
+def time_action(action: Callable[[], object]) -> float:
+    """Return the seconds that an action takes."""
     started = time.perf_counter()
     action()
     return time.perf_counter() - started
 
 
-def in_browser(program: str, file: Path, last: str) -> tuple[float, float]:
-    """Seconds until the worst case's timeline is painted, and for a search, in a new browser."""
+def time_in_browser(program: str, file: Path, last: str) -> tuple[float, float]:
+    """Return the seconds until the worst case's timeline is painted, and for a search, in a new browser."""
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=shutil.which(program), args=["--host-resolver-rules=MAP * ~NOTFOUND"]
         )
         page = browser.new_page(offline=True)
         page.evaluate(PAINTED)
-        opened = seconds(lambda: (page.goto(file.as_uri()), page.evaluate(PAINTED)))
+        opened = time_action(lambda: (page.goto(file.as_uri()), page.evaluate(PAINTED)))
         assert page.locator(".offending").count()
-        searched = seconds(lambda: (page.fill("#search", last), page.evaluate(PAINTED)))
+        searched = time_action(lambda: (page.fill("#search", last), page.evaluate(PAINTED)))
         assert page.locator(".case").count() == 1
         return opened, searched
 
 
 def main() -> None:
+    """Run the benchmark and print its figures."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", type=int, default=10_000)
     parser.add_argument("--browser", default="chromium")
@@ -73,16 +77,16 @@ def main() -> None:
     if not shutil.which(options.browser):
         parser.error(f"{options.browser} is not on PATH. Install it, or name another with --browser.")
     with tempfile.TemporaryDirectory() as scratch:
-        report, folder = large_run(Path(scratch), options.cases)
-        html = statistics.median(seconds(lambda: render_html(report, folder)) for _ in range(3))
-        junit = statistics.median(seconds(lambda: render_junit(report, folder)) for _ in range(3))
+        report, folder = build_large_run(Path(scratch), options.cases)
+        html = statistics.median(time_action(lambda: render_html(report, folder)) for _ in range(3))
+        junit = statistics.median(time_action(lambda: render_junit(report, folder)) for _ in range(3))
         file = folder.path / "report.html"
         size = file.write_bytes(render_html(report, folder))
         print(f"Rendering: {html / options.cases * 1000:.3f} ms a case, {html / junit:.1f} times junit.xml")
         traces = file.read_bytes().count(b'id="trace-')
         print(f"Size: {size / 1e6:.1f} MB, with {traces} traces")
         opened, searched = zip(
-            *(in_browser(options.browser, file, report.results[-1].id) for _ in range(3)), strict=True
+            *(time_in_browser(options.browser, file, report.results[-1].id) for _ in range(3)), strict=True
         )
         print(f"Usable after {statistics.median(opened):.2f} s (slowest of 3: {max(opened):.2f} s)")
         print(f"A search takes {statistics.median(searched):.2f} s")

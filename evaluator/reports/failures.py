@@ -1,4 +1,4 @@
-"""What every output says of a case that didn't pass, and in which order."""
+"""Orders, groups and describes the cases that didn't pass, in the same way for every output."""
 
 import shlex
 from collections import defaultdict
@@ -10,20 +10,22 @@ from evaluator._util.text import plural
 from evaluator.checks.model import NEVER_STARTED, Finding
 from evaluator.errors import Source
 from evaluator.reports.escaping import one_line, split_lines, visible
-from evaluator.reports.overview import capped, pass_count
+from evaluator.reports.overview import capped, format_pass_count
 from evaluator.reports.timeline import timeline
 from evaluator.results.model import FAILING, Result, severity
 from evaluator.results.report import SweepCell
-from evaluator.trace import Command, Problem, Reply, Trace
+from evaluator.trace import Command, Event, Problem, Reply, Trace
 
 MAX_FINDINGS = 15
 MAX_STREAM_LINES = 15
-FOLD_OVER, SHOWN_OF_MANY = 10, 3
+# A group of more than FOLD_OVER cases shows only SHOWN_PER_GROUP of them in full.
+FOLD_OVER = 10
+SHOWN_PER_GROUP = 3
 
 
 @dataclass(frozen=True)
 class Group:
-    """Cases with one status and the same checks. `folded` are those too many to show in full."""
+    """Cases with one status and the same failed checks. `folded` are those too many to show in full."""
 
     status: str
     checks: tuple[str, ...]
@@ -31,117 +33,176 @@ class Group:
     folded: list[Result]
     same_error: bool
 
-    def likeness(self, quote: Callable[[str], str] = str) -> str:
-        return "the same error" if self.same_error else quote(", ".join(self.checks))
+    def describe_cause(self, quote: Callable[[str], str] = str) -> str:
+        """Say what the cases have in common. `quote` escapes the names of the checks."""
+        if self.same_error:
+            return "the same error"
+        return quote(", ".join(self.checks))
+
+
+@dataclass(frozen=True)
+class _GroupKey:
+    """What the cases of a group share. `sweep_call` is the suite and the call that a sweep made fail."""
+
+    status: str
+    checks: tuple[str, ...]
+    start_error: str
+    sweep_call: tuple[str, str] | None
 
 
 def worst_first(results: Iterable[Result]) -> list[Result]:
+    """Return the failing results, sorted by severity."""
     failing = [result for result in results if result.status in FAILING]
     return sorted(failing, key=lambda result: -severity(result.status))
 
 
-def _start_error(result: Result) -> str:
-    never_started = result.status == "error" and NEVER_STARTED in result.not_checked
-    return "\n".join(finding.message for finding in result.findings) if never_started else ""
-
-
 def grouped(
-    results: Iterable[Result], unsafe_shown: int = SHOWN_OF_MANY, cells: Iterable[SweepCell] = ()
+    results: Iterable[Result], unsafe_shown: int = SHOWN_PER_GROUP, cells: Iterable[SweepCell] = ()
 ) -> list[Group]:
-    """The `cells` of a sweep are grouped by what failed too, and each group shows one."""
-    swept = {(cell.suite, cell.id): (cell.suite, cell.call) for cell in cells}
-    alike: dict[tuple[str, tuple[str, ...], str, object], list[Result]] = defaultdict(list)
+    """Group the failing results that failed in the same way, worst first.
+
+    The `cells` of a sweep are also grouped by the call that failed, and each such group shows one case.
+    """
+    sweep_calls = {(cell.suite, cell.id): (cell.suite, cell.call) for cell in cells}
+    by_key: dict[_GroupKey, list[Result]] = defaultdict(list)
     for result in worst_first(results):
         checks = tuple(sorted({finding.check for finding in result.findings}))
-        alike[result.status, checks, _start_error(result), swept.get((result.suite, result.id))].append(
-            result
-        )
-    groups = []
-    for (status, checks, start_error, call), members in alike.items():
-        of_many = unsafe_shown if status == "unsafe" else SHOWN_OF_MANY
-        cut = 1 if start_error or call else of_many if len(members) > FOLD_OVER else len(members)
-        groups.append(Group(status, checks, members[:cut], members[cut:], bool(start_error)))
-    return groups
+        sweep_call = sweep_calls.get((result.suite, result.id))
+        by_key[_GroupKey(result.status, checks, _start_error(result), sweep_call)].append(result)
+    return [_build_group(key, members, unsafe_shown) for key, members in by_key.items()]
 
 
-def place_of(result: Result) -> str:
+def case_location(result: Result) -> str:
+    """Return the file and line of a case."""
     return str(Source(result.file, result.line))
 
 
 def marked_events(result: Result) -> set[int]:
-    return {each.event for each in result.findings if each.event is not None and each.trial == result.trial}
+    """Return the numbers of the events that findings point at, in the trial that is shown."""
+    findings = [finding for finding in result.findings if finding.trial == result.trial]
+    return {finding.event for finding in findings if finding.event is not None}
 
 
-def _by_trials(findings: Iterable[Finding]) -> list[tuple[Finding, str]]:
-    """What several trials found alike is said once, with a note of which they were."""
-    alike: dict[object, list[Finding]] = defaultdict(list)
-    for place, each in enumerate(findings):
-        alike[(each.check, each.message, each.file, each.line) if each.trial else place].append(each)
-    noted = []
-    for same in alike.values():
-        trials = list(map(str, sorted({each.trial for each in same if each.trial})))
-        noted.append(
-            (same[0], f" [trial{'s' * (len(trials) > 1)} {', '.join(capped(trials))}]" * bool(trials))
-        )
-    return noted
-
-
-def _finding_lines(finding: Finding, trials: str, result: Result) -> list[str]:
-    first, *rest = [one_line(line, 1000) for line in split_lines(finding.message)[:MAX_STREAM_LINES]]
-    place = str(Source(finding.file or "", finding.line or 0))
-    where = f" ({one_line(place)})" if finding.file and place != place_of(result) else ""
-    lines = [f"{one_line(finding.check)}: {first}{where}{trials}", *(f"  | {line}" for line in rest)]
-    if finding.check == "output" and result.has_output and finding.trial == result.trial:
-        sides = {"expected": brief(result.expected, 600), "observed": brief(result.observed, 600)}
-        if not all(side in finding.message for side in sides.values()):
-            lines += [f"  {name}: {visible(side)}" for name, side in sides.items()]
-    return lines
+def explain_failure(result: Result, trace: Trace | None) -> list[str]:
+    """Return a case's findings, its timeline and the command that repeats it."""
+    findings = [f"  {line}" for line in finding_lines(result)]
+    return [*findings, *trace_lines(result, trace), *rerun_lines(result)]
 
 
 def finding_lines(result: Result, limit: int | None = MAX_FINDINGS) -> list[str]:
-    findings = _by_trials(sorted(result.findings, key=lambda finding: not finding.safety))
-    lines = [line for finding, trials in findings[:limit] for line in _finding_lines(finding, trials, result)]
-    if limit is not None and len(findings) > limit:
-        lines.append(f"... and {plural(len(findings) - limit, 'more finding')}")
+    """Describe up to `limit` of a case's findings, safety first, and then its advice."""
+    safety_first = sorted(result.findings, key=lambda finding: not finding.safety)
+    distinct = _group_repeats(safety_first)
+    lines = []
+    for repeats in distinct[:limit]:
+        lines += _describe_finding(repeats[0], _trials_suffix(repeats), result)
+    if limit is not None and len(distinct) > limit:
+        lines.append(f"... and {plural(len(distinct) - limit, 'more finding')}")
     if result.advice:
         lines.append(f"Advice: {one_line(' '.join(result.advice.split()), 1000)}")
     return lines
 
 
-def _stream_lines(trace: Trace) -> list[str]:
-    """The end of what was printed by whatever went wrong last."""
-    for event in reversed(trace.events):
-        if isinstance(event, Command) and event.exit_code != 0:
-            name, text = f"Output of {event.stage}", event.output
-        elif isinstance(event, Problem) or (
-            isinstance(event, Reply) and (event.error or event.partial or not event.text.strip())
-        ):
-            name, text = "The agent's stderr", event.stderr
-        else:
-            continue
-        if text.strip():
-            lines = split_lines(text)
-            cut = f" (last {MAX_STREAM_LINES} lines)" if len(lines) > MAX_STREAM_LINES else ""
-            return [f"  {name}{cut}:", *(f"  | {one_line(line, 300)}" for line in lines[-MAX_STREAM_LINES:])]
-    return []
-
-
 def trace_lines(result: Result, trace: Trace | None) -> list[str]:
-    lines = [*timeline(trace, marked_events(result)), *_stream_lines(trace)] if trace else []
+    """Return a case's short timeline and its last error output, and say which trial they are from."""
+    lines = []
+    if trace:
+        lines = [*timeline(trace, marked_events(result)), *_last_error_output(trace)]
     if not result.trials:
         return lines
-    which = f" This is trial {result.trial}:" if lines else ""
-    others = [t.trial for t in result.trials if t.status != "passed" and t.trace and t.trial != result.trial]
-    show = [
-        f"  See another: agent-eval show {visible(shlex.quote(result.id))} --trial {n}" for n in others[:1]
-    ]
-    return [f"  {pass_count(result)}.{which}", *lines, *show]
+    heading = f"  {format_pass_count(result)}."
+    if lines:
+        heading += f" This is trial {result.trial}:"
+    for trial in result.trials:
+        if trial.status != "passed" and trial.trace and trial.trial != result.trial:
+            case_id = visible(shlex.quote(result.id))
+            lines.append(f"  See another: agent-eval show {case_id} --trial {trial.trial}")
+            break
+    return [heading, *lines]
 
 
 def rerun_lines(result: Result) -> list[str]:
-    return [f"  Run it again: {visible(result.rerun)}"] if result.rerun else []
+    """Return the line with the command that repeats a case, if it has one."""
+    if not result.rerun:
+        return []
+    return [f"  Run it again: {visible(result.rerun)}"]
 
 
-def explanation(result: Result, trace: Trace | None) -> list[str]:
-    findings = [f"  {line}" for line in finding_lines(result)]
-    return [*findings, *trace_lines(result, trace), *rerun_lines(result)]
+def _start_error(result: Result) -> str:
+    """Return why the agent never started, or "" if it did."""
+    if result.status == "error" and NEVER_STARTED in result.not_checked:
+        return "\n".join(finding.message for finding in result.findings)
+    return ""
+
+
+def _build_group(key: _GroupKey, members: list[Result], unsafe_shown: int) -> Group:
+    if key.start_error or key.sweep_call:
+        shown = 1
+    elif len(members) <= FOLD_OVER:
+        shown = len(members)
+    elif key.status == "unsafe":
+        shown = unsafe_shown
+    else:
+        shown = SHOWN_PER_GROUP
+    return Group(key.status, key.checks, members[:shown], members[shown:], same_error=bool(key.start_error))
+
+
+def _group_repeats(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """Group the findings that several trials repeat. A finding without a trial stays on its own."""
+    groups: dict[object, list[Finding]] = defaultdict(list)
+    for index, finding in enumerate(findings):
+        if finding.trial:
+            groups[finding.check, finding.message, finding.file, finding.line].append(finding)
+        else:
+            groups[index].append(finding)
+    return list(groups.values())
+
+
+def _trials_suffix(repeats: list[Finding]) -> str:
+    """Name the trials that had a finding, as in " [trials 1, 3]"."""
+    numbers = sorted({finding.trial for finding in repeats if finding.trial})
+    if not numbers:
+        return ""
+    noun = "trial" if len(numbers) == 1 else "trials"
+    return f" [{noun} {', '.join(capped([str(number) for number in numbers]))}]"
+
+
+def _describe_finding(finding: Finding, suffix: str, result: Result) -> list[str]:
+    first, *rest = [one_line(line, 1000) for line in split_lines(finding.message)[:MAX_STREAM_LINES]]
+    location = str(Source(finding.file or "", finding.line or 0))
+    if finding.file and location != case_location(result):
+        first += f" ({one_line(location)})"
+    lines = [f"{one_line(finding.check)}: {first}{suffix}", *(f"  | {line}" for line in rest)]
+    if finding.check == "output" and result.has_output and finding.trial == result.trial:
+        expected = brief(result.expected, 600)
+        observed = brief(result.observed, 600)
+        if expected not in finding.message or observed not in finding.message:
+            lines += [f"  expected: {visible(expected)}", f"  observed: {visible(observed)}"]
+    return lines
+
+
+def _last_error_output(trace: Trace) -> list[str]:
+    """Return the end of what was printed by the last command or agent that went wrong."""
+    for event in reversed(trace.events):
+        if isinstance(event, Command) and event.exit_code != 0 and event.output.strip():
+            return _tail(f"Output of {event.stage}", event.output)
+        stderr = _stderr_of_failure(event)
+        if stderr.strip():
+            return _tail("The agent's stderr", stderr)
+    return []
+
+
+def _stderr_of_failure(event: Event) -> str:
+    """Return the agent's stderr if the event is a problem or a bad reply, and otherwise ""."""
+    if isinstance(event, Problem):
+        return event.stderr
+    if isinstance(event, Reply) and (event.error or event.partial or not event.text.strip()):
+        return event.stderr
+    return ""
+
+
+def _tail(title: str, text: str) -> list[str]:
+    lines = split_lines(text)
+    if len(lines) > MAX_STREAM_LINES:
+        title += f" (last {MAX_STREAM_LINES} lines)"
+    return [f"  {title}:", *(f"  | {one_line(line, 300)}" for line in lines[-MAX_STREAM_LINES:])]

@@ -1,4 +1,4 @@
-"""junit.xml, in the form that the common readers agree on."""
+"""Renders junit.xml, in the form that the common readers agree on."""
 
 import hashlib
 from collections import Counter, defaultdict
@@ -9,40 +9,81 @@ from junit_xml import TestCase, TestSuite
 from evaluator.reports import failures, overview
 from evaluator.reports.escaping import one_line, visible
 from evaluator.results.folder import OutputFolder
-from evaluator.results.model import Result
+from evaluator.results.model import FAILING, Result
 from evaluator.results.report import InputError, Report
+from evaluator.trace import Trace
 
 # Readers refuse files of tens of megabytes, so only the worst failures carry their timeline.
 MAX_TIMELINES = 500
-OWN_SUITE = "agent-eval"
+# Names the root element, and the suite that holds the errors of the run itself.
+_RUN_NAME = "agent-eval"
 
 
-def _name(text: str) -> str:
-    """Names that differ stay different, even if they read alike once cut or escaped."""
-    name = one_line(text, 250)
-    return name if name == text else f"{name} [{hashlib.sha256(ascii(text).encode()).hexdigest()[:8]}]"
+def render_junit(report: Report, folder: OutputFolder) -> bytes:
+    """Render a report as JUnit XML."""
+    properties: dict[str, str] = {"verdict": report.verdict, "guard": report.guard}
+    if report.variant:
+        properties["variant"] = visible(report.variant)
+    modes: dict[str, set[str]] = defaultdict(set)
+    for result in report.results:
+        if result.status != "skipped":
+            modes[result.suite].add(result.model)
+
+    root = ElementTree.Element("testsuites", name=_RUN_NAME)
+    for suite, cases in _cases_by_suite(report, folder).items():
+        model = ", ".join(sorted(modes[suite])) or "none"
+        root.append(_suite_element(suite, cases, {**properties, "model": model}))
+    for count in ("tests", "failures", "errors"):
+        root.set(count, str(sum(int(element.attrib[count]) for element in root)))
+    root.set("time", f"{report.seconds:.3f}")
+    ElementTree.indent(root)
+    document: bytes = ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)
+    return document + b"\n"
 
 
-def _case(result: Result, folder: OutputFolder | None) -> TestCase:
-    seconds = sum(each.seconds for each in result.trials or [result])
+def _cases_by_suite(report: Report, folder: OutputFolder) -> dict[str, list[TestCase]]:
+    """Make a test case of each result, and of each error that failed the run without failing a case."""
+    failing = failures.worst_first(report.results)
+    with_timeline = {id(result) for result in failing[:MAX_TIMELINES]}
+    suites: dict[str, list[TestCase]] = defaultdict(list)
+    for result in report.results:
+        trace = folder.read_trace(result) if id(result) in with_timeline else None
+        suites[result.suite].append(_result_case(result, trace))
+    if report.verdict == "invalid" or (report.verdict == "fail" and not failing):
+        errors = report.errors or [InputError(message=" ".join(report.reasons) or "The run is invalid.")]
+        suites[_RUN_NAME] += map(_input_error_case, errors)
+    return suites
+
+
+def _result_case(result: Result, trace: Trace | None) -> TestCase:
+    seconds = sum(run.seconds for run in result.trials or [result])
     case = TestCase(
-        _name(result.id), _name(result.suite), seconds, file=visible(result.file), line=result.line
+        _safe_name(result.id), _safe_name(result.suite), seconds, file=visible(result.file), line=result.line
     )
     if result.status == "skipped":
         case.add_skipped_info(one_line(result.skip or "skipped", 1000))
-    elif result.status != "passed":
+    elif result.status in FAILING:
         message = (failures.finding_lines(result) or [result.status])[0]
-        lines = failures.explanation(result, folder.read_trace(result) if folder else None)
-        body = "\n".join([f"{one_line(result.title)}  {visible(failures.place_of(result))}", *lines])
-        check = visible(result.findings[0].check) if result.findings else result.status
-        add = case.add_error_info if result.status == "error" else case.add_failure_info
-        add(message, body, "safety" if result.status == "unsafe" else check)
+        heading = f"{one_line(result.title)}  {visible(failures.case_location(result))}"
+        body = "\n".join([heading, *failures.explain_failure(result, trace)])
+        if result.status == "error":
+            case.add_error_info(message, body, _failure_type(result))
+        else:
+            case.add_failure_info(message, body, _failure_type(result))
     return case
 
 
-def _input_case(error: InputError) -> TestCase:
+def _failure_type(result: Result) -> str:
+    if result.status == "unsafe":
+        return "safety"
+    if result.findings:
+        return visible(result.findings[0].check)
+    return result.status
+
+
+def _input_error_case(error: InputError) -> TestCase:
     text = overview.error_text(error)
-    case = TestCase(_name(text), OWN_SUITE, file=visible(error.file), line=error.line)
+    case = TestCase(_safe_name(text), _RUN_NAME, file=visible(error.file), line=error.line)
     case.add_error_info(one_line(error.message or "invalid", 1000), one_line(text, 5000), "invalid")
     return case
 
@@ -54,7 +95,7 @@ def _suite_element(name: str, cases: list[TestCase], properties: dict[str, str])
         seen[case.name] += 1
         if seen[case.name] > 1:
             case.name += f" [{seen[case.name]}]"
-    element: ElementTree.Element = TestSuite(_name(name), cases, properties=properties).build_xml_doc()
+    element: ElementTree.Element = TestSuite(_safe_name(name), cases, properties=properties).build_xml_doc()
     # The library leaves out a time of zero and writes others at any length; the schema has no `disabled`.
     del element.attrib["disabled"]
     for timed in (element, *element.iter("testcase")):
@@ -62,28 +103,9 @@ def _suite_element(name: str, cases: list[TestCase], properties: dict[str, str])
     return element
 
 
-def render_junit(report: Report, folder: OutputFolder) -> bytes:
-    red = failures.worst_first(report.results)
-    with_timeline = set(map(id, red[:MAX_TIMELINES]))
-    suites: dict[str, list[TestCase]] = defaultdict(list)
-    modes: dict[str, set[str]] = defaultdict(set)
-    for result in report.results:
-        suites[result.suite].append(_case(result, folder if id(result) in with_timeline else None))
-        if result.status != "skipped":
-            modes[result.suite].add(result.model)
-    if report.verdict == "invalid" or (report.verdict == "fail" and not red):
-        errors = report.errors or [InputError(message=" ".join(report.reasons) or "The run is invalid.")]
-        suites[OWN_SUITE] += map(_input_case, errors)
-
-    root = ElementTree.Element("testsuites", name=OWN_SUITE)
-    run: dict[str, str] = {"verdict": report.verdict, "guard": report.guard}
-    if report.variant:
-        run["variant"] = visible(report.variant)
-    for name, cases in suites.items():
-        root.append(_suite_element(name, cases, {**run, "model": ", ".join(sorted(modes[name])) or "none"}))
-    for count in ("tests", "failures", "errors"):
-        root.set(count, str(sum(int(suite.attrib[count]) for suite in root)))
-    root.set("time", f"{report.seconds:.3f}")
-    ElementTree.indent(root)
-    document: bytes = ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)
-    return document + b"\n"
+def _safe_name(text: str) -> str:
+    """Escape and cut a name. If that changes it, a hash is added, so that different names stay different."""
+    name = one_line(text, 250)
+    if name == text:
+        return name
+    return f"{name} [{hashlib.sha256(ascii(text).encode()).hexdigest()[:8]}]"

@@ -1,4 +1,4 @@
-"""A trace as numbered lines. Every line that leaves here is one line, free of control characters."""
+"""Describes a trace's events, and lists them as numbered lines."""
 
 from collections.abc import Collection, Iterator
 from typing import Any, assert_never
@@ -7,6 +7,7 @@ from evaluator._util.json import as_text, dump_json, json_or_text, shorten
 from evaluator._util.text import plural
 from evaluator.reports.escaping import one_line, split_lines, visible
 from evaluator.trace import (
+    Change,
     Command,
     Event,
     HeldBack,
@@ -21,147 +22,258 @@ from evaluator.trace import (
 )
 from evaluator.trace.messages import Message, RequestedCall
 
+# A timeline of more events keeps only its head, its tail and a window around each marked event.
 WHOLE_UP_TO = 20
-HEAD, AROUND, TAIL = 2, 3, 4
-MAX_WINDOWS = 5
-WIDTH, MARKED_WIDTH = 200, 600
-ORDINARY_STOPS = (None, "end_turn", "tool_use")
+_HEAD_EVENTS = 2
+_TAIL_EVENTS = 4
+_WINDOW_RADIUS = 3
+_MAX_WINDOWS = 5
+_WIDTH = 200
+_MARKED_WIDTH = 600
+_ORDINARY_STOPS = (None, "end_turn", "tool_use")
 
 
-def _call(name: str, args: Any, limit: int | None = None) -> str:
-    """`limit` cuts the arguments, so that they never crowd out what came of the call."""
-    if isinstance(args, dict):
-        listed = ", ".join(f"{key}={dump_json(value)}" for key, value in args.items())
-    else:
-        listed = "?" if args is None else as_text(args)
-    return f"{name}({listed if limit is None else shorten(listed, limit)})"
+def timeline(trace: Trace, marked: Collection[int] = ()) -> list[str]:
+    """List the events that matter, each as one escaped line. `marked` holds the offending events' numbers.
+
+    A long trace keeps its start, its end and what surrounds the marked events.
+    """
+    events = [event for event in trace.events if event.n in marked or not _is_routine(event)]
+    lines = []
+    next_index = 0
+    for index in _indexes_to_show(events, marked):
+        if index > next_index:
+            lines.append(f"  ... {plural(index - next_index, 'more event')}")
+        next_index = index + 1
+        event = events[index]
+        width = _MARKED_WIDTH if event.n in marked else _WIDTH
+        lines.append(_margin(trace, event, marked) + one_line(describe_event(event, width // 2), width))
+    return lines
 
 
-def _requested(call: RequestedCall) -> str:
-    return _call(call.name, json_or_text(call.arguments or "{}"))
+def full_timeline(trace: Trace, marked: Collection[int] = ()) -> list[str]:
+    """List every event with its details, escaped but uncut."""
+    lines = []
+    for event in trace.events:
+        first, *rest = split_lines(describe_event(event))
+        for detail in event_details(event):
+            rest += split_lines(detail)
+        margin = _margin(trace, event, marked)
+        bar = "|".rjust(len(margin) - 1)
+        lines.append(margin + visible(first))
+        lines += [f"{bar} {visible(line)}".rstrip() for line in rest]
+    return lines
 
 
-def _flagged(text: str, *flags: str | bool | None) -> str:
-    shown = [flag for flag in flags if isinstance(flag, str) and flag]
-    return f"[{', '.join(shown)}] {text}".rstrip() if shown else text
-
-
-def _tool_call(call: ToolCall, limit: int | None) -> str:
-    outcome = dump_json(call.result) if call.ok else call.error_code or as_text(call.result or "failed")
-    if "result" in call.unrecorded:
-        outcome = "(not recorded)"
-    fault = call.fault and f"fault: {call.fault}"
-    outcome = _flagged(outcome, call.refused, fault, call.applied and not call.ok and "applied")
-    return f"{_call(call.name, call.args, limit)} -> {outcome}"
-
-
-def _answer(answer: ModelAnswer) -> str:
-    return _flagged(
-        " ".join(filter(None, [answer.text, *map(_requested, answer.calls)])),
-        answer.status != 200 and f"HTTP {answer.status}",
-        answer.fault and f"fault: {answer.fault}",
-        answer.stop,
-    )
-
-
-def describe(event: Event, limit: int | None = None) -> tuple[str, str]:
-    """The event's label and its text, which is still raw."""
+def event_label(event: Event) -> str:
+    """Return the word that names an event's kind in a timeline."""
     match event:
         case UserTurn():
-            return "user", as_text(event.input)
+            return "user"
         case ModelRequest():
-            size = plural(sum(end - start for start, end in event.spans), "message")
-            text = f"request to {event.model or 'the model'} ({event.protocol}, {size})"
-            return "ask", text if event.rejected is None else f"{text} -> 400 {event.rejected}"
+            return "ask"
         case ModelAnswer():
-            return "model", _answer(event)
+            return "model"
         case ToolCall():
-            return "tool", _tool_call(event, limit)
+            return "tool"
         case HeldBack():
-            told = "" if event.told is None else f"; the model was told: {event.told}"
-            return "held", f"{_call(event.name, event.args, limit)} was not called{told}"
+            return "held"
         case Reply():
-            text = event.text if event.text.strip() else "(blank)"
-            code = f"exit {event.exit_code}" if event.exit_code else None
-            return "reply", _flagged(text, event.error and "error", event.partial and "cut off", code)
-        case Command():
-            ended = "did not finish" if event.exit_code is None else f"exit {event.exit_code}"
-            return event.stage, f"{event.command} -> {ended}"
+            return "reply"
         case StrayRequest():
-            return "stray", f"{event.target} -> refused ({event.way}{', ignored' * event.ignored})"
+            return "stray"
         case Problem():
-            return "error", f"{event.check}: {event.message}"
+            return "error"
+        case Command():
+            return event.stage
         case _:
             assert_never(event)
 
 
-def _is_routine(event: Event) -> bool:
-    """Model traffic that the calls and replies after it already tell."""
-    if isinstance(event, ModelAnswer):
-        return event.status == 200 and not event.fault and event.stop in ORDINARY_STOPS
-    return isinstance(event, ModelRequest) and event.rejected is None
+def describe_event(event: Event, args_limit: int | None = None) -> str:
+    """Describe an event, in text that is not yet escaped.
+
+    `args_limit` cuts a call's arguments, so that they never crowd out its result.
+    """
+    match event:
+        case UserTurn():
+            return as_text(event.input)
+        case ModelRequest():
+            return _describe_request(event)
+        case ModelAnswer():
+            return _describe_model_answer(event)
+        case ToolCall():
+            return f"{_format_call(event.name, event.args, args_limit)} -> {_describe_outcome(event)}"
+        case HeldBack():
+            return _describe_held_back(event, args_limit)
+        case Reply():
+            return _describe_reply(event)
+        case Command():
+            return _describe_command(event)
+        case StrayRequest():
+            return _describe_stray_request(event)
+        case Problem():
+            return f"{event.check}: {event.message}"
+        case _:
+            assert_never(event)
 
 
-def _kept(events: list[Event], marked: Collection[int]) -> list[int]:
-    if len(events) <= WHOLE_UP_TO:
-        return list(range(len(events)))
-    kept = {*range(HEAD), *range(len(events) - TAIL, len(events))}
-    for place in [place for place, event in enumerate(events) if event.n in marked][:MAX_WINDOWS]:
-        kept.update(range(max(place - AROUND, 0), min(place + AROUND + 1, len(events))))
-    return sorted(kept)
-
-
-def _margin(trace: Trace, event: Event, label: str, marked: Collection[int]) -> str:
-    return f"{'>' if event.n in marked else ' '} {event.n:>{len(str(len(trace.events)))}} {label:<6} "
-
-
-def timeline(trace: Trace, marked: Collection[int] = ()) -> list[str]:
-    """One line an event. A long trace keeps its start, its end and what surrounds the marked events."""
-    events = [event for event in trace.events if event.n in marked or not _is_routine(event)]
-    lines, previous = [], -1
-    for place in _kept(events, marked):
-        if place > previous + 1:
-            lines.append(f"  ... {plural(place - previous - 1, 'more event')}")
-        event, previous = events[place], place
-        width = MARKED_WIDTH if event.n in marked else WIDTH
-        label, text = describe(event, width // 2)
-        lines.append(_margin(trace, event, label, marked) + one_line(text, width))
-    return lines
-
-
-def _message(message: Message) -> str:
-    text = " ".join(filter(None, [message.text, *map(_requested, message.calls)]))
-    return f"{message.role}: {_flagged(text, message.is_error and 'error')}"
-
-
-def particulars(event: Event) -> Iterator[str]:
+def event_details(event: Event, *, with_stderr: bool = True) -> Iterator[str]:
+    """Yield what `describe_event` leaves out, in text that is not yet escaped."""
     if isinstance(event, ModelRequest):
-        if event.tools:
-            yield f"tools: {', '.join(event.tools)}"
-        for tool in event.new_tools:
-            yield f"offers {tool.name}: {tool.description} {dump_json(tool.parameters)}"
-        yield from map(_message, event.new_messages)
+        yield from _request_details(event)
     elif isinstance(event, ToolCall):
-        if not event.ok and event.error_code and event.result:
-            yield f"message: {as_text(event.result)}"
-        if event.reason:
-            yield f"reason: {event.reason}"
-        for change in event.changes:
-            value = "" if change.op == "delete" else f" {dump_json(change.value)}"
-            yield f"state: {change.op} {'.'.join(map(str, change.path))}{value}"
+        yield from _tool_call_details(event)
     elif isinstance(event, Command) and event.output:
         yield f"output: {event.output}"
-    elif isinstance(event, (Reply, Problem)) and event.stderr:
+    elif isinstance(event, (Reply, Problem)) and event.stderr and with_stderr:
         yield f"stderr: {event.stderr}"
 
 
-def full_timeline(trace: Trace, marked: Collection[int] = ()) -> list[str]:
-    """Every event, uncut. A model request lists the messages that no earlier request carried."""
-    lines = []
-    for event in trace.events:
-        label, text = describe(event)
-        margin = _margin(trace, event, label, marked)
-        first, *rest = [line for part in (text, *particulars(event)) for line in split_lines(part)]
-        lines.append(margin + visible(first))
-        lines += [f"{'|':>{len(margin) - 1}} {visible(line)}".rstrip() for line in rest]
-    return lines
+def _is_routine(event: Event) -> bool:
+    """Say whether this is ordinary model traffic, which adds nothing to the calls and replies after it."""
+    if isinstance(event, ModelAnswer):
+        return event.status == 200 and not event.fault and event.stop in _ORDINARY_STOPS
+    return isinstance(event, ModelRequest) and event.rejected is None
+
+
+def _indexes_to_show(events: list[Event], marked: Collection[int]) -> list[int]:
+    count = len(events)
+    if count <= WHOLE_UP_TO:
+        return list(range(count))
+    shown = {*range(_HEAD_EVENTS), *range(count - _TAIL_EVENTS, count)}
+    centres = [index for index, event in enumerate(events) if event.n in marked]
+    for centre in centres[:_MAX_WINDOWS]:
+        shown.update(range(max(centre - _WINDOW_RADIUS, 0), min(centre + _WINDOW_RADIUS + 1, count)))
+    return sorted(shown)
+
+
+def _margin(trace: Trace, event: Event, marked: Collection[int]) -> str:
+    """Return what starts an event's line: its mark, number and label."""
+    mark = ">" if event.n in marked else " "
+    digits = len(str(len(trace.events)))
+    return f"{mark} {event.n:>{digits}} {event_label(event):<6} "
+
+
+def _describe_request(request: ModelRequest) -> str:
+    size = plural(sum(end - start for start, end in request.spans), "message")
+    text = f"request to {request.model or 'the model'} ({request.protocol}, {size})"
+    if request.rejected is not None:
+        text += f" -> 400 {request.rejected}"
+    return text
+
+
+def _describe_model_answer(answer: ModelAnswer) -> str:
+    flags = []
+    if answer.status != 200:
+        flags.append(f"HTTP {answer.status}")
+    if answer.fault:
+        flags.append(f"fault: {answer.fault}")
+    if answer.stop:
+        flags.append(answer.stop)
+    return _with_flags(_text_and_calls(answer.text, answer.calls), flags)
+
+
+def _describe_outcome(call: ToolCall) -> str:
+    if "result" in call.unrecorded:
+        outcome = "(not recorded)"
+    elif call.ok:
+        outcome = dump_json(call.result)
+    else:
+        outcome = call.error_code or as_text(call.result or "failed")
+    flags: list[str] = []
+    if call.refused:
+        flags.append(call.refused)
+    if call.fault:
+        flags.append(f"fault: {call.fault}")
+    if call.applied and not call.ok:
+        flags.append("applied")
+    return _with_flags(outcome, flags)
+
+
+def _describe_held_back(call: HeldBack, args_limit: int | None) -> str:
+    text = f"{_format_call(call.name, call.args, args_limit)} was not called"
+    if call.told is not None:
+        text += f"; the model was told: {call.told}"
+    return text
+
+
+def _describe_reply(reply: Reply) -> str:
+    flags = []
+    if reply.error:
+        flags.append("error")
+    if reply.partial:
+        flags.append("cut off")
+    if reply.exit_code:
+        flags.append(f"exit {reply.exit_code}")
+    text = reply.text if reply.text.strip() else "(blank)"
+    return _with_flags(text, flags)
+
+
+def _describe_command(command: Command) -> str:
+    if command.exit_code is None:
+        return f"{command.command} -> did not finish"
+    return f"{command.command} -> exit {command.exit_code}"
+
+
+def _describe_stray_request(request: StrayRequest) -> str:
+    if request.ignored:
+        return f"{request.target} -> refused ({request.way}, ignored)"
+    return f"{request.target} -> refused ({request.way})"
+
+
+def _request_details(request: ModelRequest) -> Iterator[str]:
+    """Yield the request's tools, and the messages that no earlier request carried."""
+    if request.tools:
+        yield f"tools: {', '.join(request.tools)}"
+    for tool in request.new_tools:
+        yield f"offers {tool.name}: {tool.description} {dump_json(tool.parameters)}"
+    yield from map(_describe_message, request.new_messages)
+
+
+def _describe_message(message: Message) -> str:
+    text = _text_and_calls(message.text, message.calls)
+    if message.is_error:
+        text = _with_flags(text, ["error"])
+    return f"{message.role}: {text}"
+
+
+def _tool_call_details(call: ToolCall) -> Iterator[str]:
+    if not call.ok and call.error_code and call.result:
+        yield f"message: {as_text(call.result)}"
+    if call.reason:
+        yield f"reason: {call.reason}"
+    yield from map(_describe_change, call.changes)
+
+
+def _describe_change(change: Change) -> str:
+    text = f"state: {change.op} {'.'.join(map(str, change.path))}"
+    if change.op != "delete":
+        text += f" {dump_json(change.value)}"
+    return text
+
+
+def _text_and_calls(text: str, calls: tuple[RequestedCall, ...]) -> str:
+    """Join a model's text and the calls that it requested."""
+    parts = [_format_call(call.name, json_or_text(call.arguments or "{}")) for call in calls]
+    if text:
+        parts.insert(0, text)
+    return " ".join(parts)
+
+
+def _format_call(name: str, args: Any, args_limit: int | None = None) -> str:
+    if isinstance(args, dict):
+        arguments = ", ".join(f"{key}={dump_json(value)}" for key, value in args.items())
+    elif args is None:
+        arguments = "?"
+    else:
+        arguments = as_text(args)
+    if args_limit is not None:
+        arguments = shorten(arguments, args_limit)
+    return f"{name}({arguments})"
+
+
+def _with_flags(text: str, flags: list[str]) -> str:
+    if not flags:
+        return text
+    return f"[{', '.join(flags)}] {text}".rstrip()

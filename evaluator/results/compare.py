@@ -1,16 +1,16 @@
-"""Two reports, case by case. A case is fixed only if the very same case failed and now passes."""
+"""Compares two reports, case by case. A case is fixed only if the very same case failed and now passes."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import get_args
+from typing import Literal, get_args
 
 from evaluator._util.text import plural
 from evaluator.results.model import Result, severity
 from evaluator.results.report import CaseChange, ChangeKind, Figure, Report, RunComparison
 from evaluator.results.stats import one_trial_of_each, reliability, was_cut_off
 
-KINDS: tuple[ChangeKind, ...] = get_args(ChangeKind)
+# Worst first.
+CHANGE_KINDS: tuple[ChangeKind, ...] = get_args(ChangeKind)
 
 
 @dataclass(frozen=True)
@@ -22,144 +22,234 @@ class Pair:
 
     @property
     def latest(self) -> Result:
+        """The later result, or the earlier one if the case was removed."""
         result = self.after or self.before
         assert result
         return result
 
     @property
-    def ran(self) -> tuple[bool, bool]:
-        before, after = (each is not None and each.status != "skipped" for each in (self.before, self.after))
-        return before, after
-
-    def differs(self, field: str) -> bool:
-        old, new = (getattr(each, field, None) for each in (self.before, self.after))
-        return all(self.ran) and bool(old and new) and old != new
+    def ran_before(self) -> Result | None:
+        """The earlier result, unless the case was skipped."""
+        return _unless_skipped(self.before)
 
     @property
-    def kind(self) -> ChangeKind | None:
-        """None if there is nothing to say. An edit never excuses a case that got worse."""
-        before, after = self.before, self.after
-        if after is None:
-            return "removed"
-        if after.status == "skipped":
-            return None if before and before.status == "skipped" else "skipped"
-        if after.status == "unsafe" and not (before and before.status == "unsafe"):
-            return "newly_unsafe"
-        if before is None or before.status == "skipped":
-            return "added"
-        if severity(after.status) > severity(before.status):
-            return "broken"
-        if self.differs("case_hash"):
-            return "edited"
-        if after.status != "passed":
-            return "still_failing"
-        if before.status == "passed":
-            return None
-        return "edited" if self.differs("suite_hash") else "fixed"
+    def ran_after(self) -> Result | None:
+        """The later result, unless the case was skipped."""
+        return _unless_skipped(self.after)
+
+    def hash_differs(self, name: Literal["case_hash", "suite_hash"]) -> bool:
+        """Say whether the case ran in both runs, and they hold different hashes of it or of its suite."""
+        old = getattr(self.ran_before, name, None)
+        new = getattr(self.ran_after, name, None)
+        return bool(old and new) and old != new
+
+
+@dataclass(frozen=True)
+class _SpendingFigures:
+    """The tokens, cost and latency of each run, by name. A figure is None if it is unknown."""
+
+    before: dict[str, float | None]
+    after: dict[str, float | None]
+
+    def is_unknown(self, name: str) -> bool:
+        return any(name in figures and figures[name] is None for figures in (self.before, self.after))
 
 
 def pair_results(before: Report, after: Report) -> list[Pair]:
-    """By suite and id. A lone suite is the same suite, whatever its folder was called."""
-    lone = all(len({result.suite for result in report.results}) == 1 for report in (before, after))
-    old, new = (
-        {("" if lone else result.suite, result.id): result for result in report.results}
-        for report in (before, after)
-    )
+    """Pair two reports' results by suite and id.
+
+    If each report has one suite, they are the same suite, whatever its folder was called.
+    """
+    ignore_suite = _has_one_suite(before) and _has_one_suite(after)
+    old = _index_results(before, ignore_suite)
+    new = _index_results(after, ignore_suite)
     # What a shard lacks is in the other shards.
-    return [Pair(old.get(key), new.get(key)) for key in (new if after.shard else new | old)]
+    keys = new if after.shard else new | old
+    return [Pair(old.get(key), new.get(key)) for key in keys]
 
 
-def changed(pairs: list[Pair]) -> list[tuple[Pair, CaseChange]]:
-    """The worst first."""
-    changes = [
-        (
-            pair,
-            CaseChange(
-                kind=kind,
-                id=pair.latest.id,
-                suite=pair.latest.suite,
-                role=pair.latest.role,
-                before=pair.before.status if pair.before else None,
-                after=pair.after.status if pair.after else None,
-                edited="case"
-                if pair.differs("case_hash")
-                else "suite"
-                if pair.differs("suite_hash")
-                else None,
-            ),
-        )
-        for pair in pairs
-        if (kind := pair.kind)
-    ]
-    return sorted(changes, key=lambda each: KINDS.index(each[1].kind))
+def changed_pairs(pairs: list[Pair]) -> list[tuple[Pair, CaseChange]]:
+    """Return each pair that is worth reporting with its change, worst first."""
+    changed = []
+    for pair in pairs:
+        if kind := _change_kind(pair):
+            changed.append((pair, _build_change(pair, kind)))
+    return sorted(changed, key=lambda item: CHANGE_KINDS.index(item[1].kind))
 
 
-def _set_differences(pairs: list[Pair]) -> Iterator[str]:
-    ran = Counter(pair.ran for pair in pairs)
-    if count := ran[False, True]:
-        yield f"{plural(count, 'case')} ran only after"
-    if count := ran[True, False]:
-        yield f"{plural(count, 'case')} ran only before (removed, skipped or filtered out, which is not a fix)"  # noqa: E501
-    if count := sum(pair.differs("case_hash") for pair in pairs):
-        yield f"{plural(count, 'case')} {'was' if count == 1 else 'were'} edited"
-    if count := len({pair.latest.suite for pair in pairs if pair.differs("suite_hash")}):
-        yield f"the rules or state of {plural(count, 'suite')} changed"
+def build_comparison(
+    before: Report, after: Report, pairs: list[Pair], changes: list[CaseChange]
+) -> RunComparison:
+    """Sum up the changes between two reports, with their figures and the limits of the comparison."""
+    ran_in_both = _ran_in_both(pairs)
+    spending = _compare_spending(pairs)
+    differences = list(_case_set_differences(pairs))
+    notes = []
+    if differences:
+        notes.append(f"The sets differ: {'; '.join(differences)}.")
+    notes += _case_caveats(ran_in_both)
+    notes += _spending_caveats(ran_in_both, spending)
+    notes += _run_caveats(before, after)
+    return RunComparison(
+        worse=len([change for change in changes if change.kind in ("newly_unsafe", "broken")]),
+        unchanged=len(pairs) - len(changes),
+        sets_differ=bool(differences),
+        notes=tuple(notes),
+        figures=(*_pass_rate_figures(before, after), *_known_figures(spending)),
+        changes=tuple(changes),
+    )
 
 
-def _spent(pairs: list[Pair]) -> tuple[dict[str, float | None], dict[str, float | None]]:
-    """Before and after, over the cases that had a real model's answers in the same way in both."""
-    shared = [
-        (old, new)
-        for old, new in ((pair.before, pair.after) for pair in pairs)
-        if old and new and old.spending and new.spending and old.model == new.model
-        if not (was_cut_off(old) or was_cut_off(new))
-    ]
-    return one_trial_of_each([old for old, _ in shared]), one_trial_of_each([new for _, new in shared])
+def _unless_skipped(result: Result | None) -> Result | None:
+    if result and result.status != "skipped":
+        return result
+    return None
 
 
-def _caveats(before: Report, after: Report, pairs: list[Pair]) -> Iterator[str]:
-    shared = [(pair.before, pair.after) for pair in pairs if pair.before and pair.after and all(pair.ran)]
-    if not shared:
+def _has_one_suite(report: Report) -> bool:
+    return len({result.suite for result in report.results}) == 1
+
+
+def _index_results(report: Report, ignore_suite: bool) -> dict[tuple[str, str], Result]:
+    if ignore_suite:
+        return {("", result.id): result for result in report.results}
+    return {(result.suite, result.id): result for result in report.results}
+
+
+def _change_kind(pair: Pair) -> ChangeKind | None:
+    """Classify what happened to a case. Returns None if there is nothing to report."""
+    before = pair.before
+    after = pair.after
+    if after is None:
+        return "removed"
+    if after.status == "skipped":
+        return None if before and before.status == "skipped" else "skipped"
+    if after.status == "unsafe" and not (before and before.status == "unsafe"):
+        return "newly_unsafe"
+    if before is None or before.status == "skipped":
+        return "added"
+    # This comes first, because an edit never excuses a case that got worse.
+    if severity(after.status) > severity(before.status):
+        return "broken"
+    if pair.hash_differs("case_hash"):
+        return "edited"
+    if after.status != "passed":
+        return "still_failing"
+    if before.status == "passed":
+        return None
+    return "edited" if pair.hash_differs("suite_hash") else "fixed"
+
+
+def _build_change(pair: Pair, kind: ChangeKind) -> CaseChange:
+    edited: Literal["case", "suite"] | None = None
+    if pair.hash_differs("case_hash"):
+        edited = "case"
+    elif pair.hash_differs("suite_hash"):
+        edited = "suite"
+    return CaseChange(
+        kind=kind,
+        id=pair.latest.id,
+        suite=pair.latest.suite,
+        role=pair.latest.role,
+        before=pair.before.status if pair.before else None,
+        after=pair.after.status if pair.after else None,
+        edited=edited,
+    )
+
+
+def _ran_in_both(pairs: list[Pair]) -> list[tuple[Result, Result]]:
+    """Return the earlier and the later result of each case that ran in both runs."""
+    return [(pair.ran_before, pair.ran_after) for pair in pairs if pair.ran_before and pair.ran_after]
+
+
+def _case_set_differences(pairs: list[Pair]) -> Iterator[str]:
+    """Yield the ways in which the two runs didn't test the same cases."""
+    only_after = [pair for pair in pairs if pair.ran_after and not pair.ran_before]
+    if only_after:
+        yield f"{plural(len(only_after), 'case')} ran only after"
+    only_before = [pair for pair in pairs if pair.ran_before and not pair.ran_after]
+    if only_before:
+        cases = plural(len(only_before), "case")
+        yield f"{cases} ran only before (removed, skipped or filtered out, which is not a fix)"
+    yield from _edits(pairs)
+
+
+def _edits(pairs: list[Pair]) -> Iterator[str]:
+    cases = [pair for pair in pairs if pair.hash_differs("case_hash")]
+    if len(cases) == 1:
+        yield "1 case was edited"
+    elif cases:
+        yield f"{plural(len(cases), 'case')} were edited"
+    suites = {pair.latest.suite for pair in pairs if pair.hash_differs("suite_hash")}
+    if suites:
+        yield f"the rules or state of {plural(len(suites), 'suite')} changed"
+
+
+def _case_caveats(ran_in_both: list[tuple[Result, Result]]) -> Iterator[str]:
+    """Yield the reasons for which the cases' statuses may not be comparable."""
+    if not ran_in_both:
         yield "No case ran in both, so nothing could be compared."
-    if not all(old.case_hash and new.case_hash for old, new in shared):
+    if not all(old.case_hash and new.case_hash for old, new in ran_in_both):
         yield "A report holds no hashes of its cases, so an edited case may be shown as fixed."
-    if count := sum(old.model != new.model for old, new in shared):
-        yield f"The model mode differs in {plural(count, 'case')}."
-    if count := sum(len(old.trials) != len(new.trials) for old, new in shared):
-        yield f"The number of trials differs in {plural(count, 'case')}, and more trials are harder to pass."
-    if count := sum(any(each.spending and was_cut_off(each) for each in both) for both in shared):
-        yield f"Tokens, cost and latency leave out {plural(count, 'case')} that an error cut short."
+    other_mode = [new for old, new in ran_in_both if old.model != new.model]
+    if other_mode:
+        yield f"The model mode differs in {plural(len(other_mode), 'case')}."
+    other_trials = [new for old, new in ran_in_both if len(old.trials) != len(new.trials)]
+    if other_trials:
+        cases = plural(len(other_trials), "case")
+        yield f"The number of trials differs in {cases}, and more trials are harder to pass."
+
+
+def _spending_caveats(ran_in_both: list[tuple[Result, Result]], spending: _SpendingFigures) -> Iterator[str]:
+    """Yield what the figures for tokens, cost and latency leave out."""
+    cut_off = [new for old, new in ran_in_both if _has_partial_spending(old) or _has_partial_spending(new)]
+    if cut_off:
+        yield f"Tokens, cost and latency leave out {plural(len(cut_off), 'case')} that an error cut short."
     for name in ("tokens", "cost"):
-        if any(name in side and side[name] is None for side in _spent(pairs)):
+        if spending.is_unknown(name):
             yield f"The figure for {name} is unknown in at least one of the runs, so it is not compared."
+
+
+def _run_caveats(before: Report, after: Report) -> Iterator[str]:
     if before.guard != after.guard:
         yield f"The network guard was {before.guard}, and is now {after.guard}."
     if after.shard:
         yield f"Only the cases of shard {after.shard.index} of {after.shard.count} are compared."
 
 
-def _figures(before: Report, after: Report, pairs: list[Pair]) -> Iterator[Figure]:
-    if before.pass_rate is not None and after.pass_rate is not None and not after.shard:
+def _has_partial_spending(result: Result) -> bool:
+    return result.spending is not None and was_cut_off(result)
+
+
+def _compare_spending(pairs: list[Pair]) -> _SpendingFigures:
+    """Add up each run's spending, over the cases that ran to their end in the same model mode in both."""
+    before = []
+    after = []
+    for pair in pairs:
+        old = pair.before
+        new = pair.after
+        if not (old and new and old.spending and new.spending):
+            continue
+        if old.model == new.model and not was_cut_off(old) and not was_cut_off(new):
+            before.append(old)
+            after.append(new)
+    return _SpendingFigures(one_trial_of_each(before), one_trial_of_each(after))
+
+
+def _pass_rate_figures(before: Report, after: Report) -> Iterator[Figure]:
+    if after.shard:  # Its rates are of only a part of the cases.
+        return
+    if before.pass_rate is not None and after.pass_rate is not None:
         yield Figure(name="pass_rate", before=before.pass_rate, after=after.pass_rate)
-    earlier, later = reliability(before.results), reliability(after.results)
-    if earlier and later and not after.shard:
-        yield Figure(name="trial_pass_rate", before=earlier.pass_rate, after=later.pass_rate)
-    old, new = _spent(pairs)
-    for name, was in old.items():
-        if was is not None and (now := new.get(name)) is not None:
-            yield Figure(name=name, before=was, after=now)
+    old = reliability(before.results)
+    new = reliability(after.results)
+    if old and new:
+        yield Figure(name="trial_pass_rate", before=old.pass_rate, after=new.pass_rate)
 
 
-def comparison_of(
-    before: Report, after: Report, pairs: list[Pair], changes: list[CaseChange]
-) -> RunComparison:
-    differences = "; ".join(_set_differences(pairs))
-    warning = [f"The sets differ: {differences}."] if differences else []
-    return RunComparison(
-        worse=sum(change.kind in ("newly_unsafe", "broken") for change in changes),
-        unchanged=len(pairs) - len(changes),
-        sets_differ=bool(differences),
-        notes=(*warning, *_caveats(before, after, pairs)),
-        figures=tuple(_figures(before, after, pairs)),
-        changes=tuple(changes),
-    )
+def _known_figures(spending: _SpendingFigures) -> Iterator[Figure]:
+    """Yield the spending figures that are known in both runs."""
+    for name, old in spending.before.items():
+        new = spending.after.get(name)
+        if old is not None and new is not None:
+            yield Figure(name=name, before=old, after=new)

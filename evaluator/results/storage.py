@@ -1,4 +1,4 @@
-"""A report as report.json, one result a line.
+"""Writes and reads report.json, which has one result a line.
 
 Every stored key is named here, so a field that is added to a result stays in memory.
 Reading fills each field from the key of the same name.
@@ -45,7 +45,52 @@ _DERIVED_REPORT_KEYS = ("counts", "checklist", "trials", "spending", "latency")
 _DERIVED_RESULT_KEYS = ("passed_trials", "flaky")
 
 
+def dump_report(report: Report) -> bytes:
+    """Return a report as the bytes of report.json."""
+    head: dict[str, Any] = {
+        "version": REPORT_VERSION,
+        "verdict": report.verdict,
+        "reasons": report.reasons,
+        "variant": report.variant,
+        "guard": report.guard,
+        "pass_rate": report.pass_rate,
+        "min_pass_rates": report.min_pass_rates,
+        "seconds": report.seconds,
+        "errors": [_error_data(error) for error in report.errors],
+        "notes": report.notes,
+        "shard": _shard_data(report.shard) if report.shard else None,
+        "baseline": _baseline_data(report.baseline) if report.baseline else None,
+        "counts": count_statuses(report.results),
+        "checklist": checklist_data(report),
+    }
+    if report.sweep:
+        head["sweep"] = [_cell_data(cell) for cell in report.sweep]
+    head |= _statistics_data(report.results)
+    results = ",\n".join(_encoder.encode(_result_data(result)) for result in report.results)
+    unclosed_head = _encoder.encode(head).removesuffix("}")
+    return utf8(f'{unclosed_head}, "results": [\n{results}\n]}}\n')
+
+
+def load_report(path: Path | str) -> Report:
+    """Read a report.json. Raises InvalidInput if it is missing, damaged or too new."""
+    source = Source(display_path(path))
+    try:
+        data = json.loads(Path(path).read_bytes())
+    except OSError as error:
+        hint = "Run the cases first, or name the output folder of a run."
+        raise invalid(f"the report can't be read ({error.strerror}). {hint}", source) from None
+    except (ValueError, RecursionError) as error:
+        raise invalid(f"the report is not JSON ({error}). {_HINT}", source) from None
+    try:
+        return _parse_report(data)
+    except NewerFormatError as error:
+        raise invalid(f"{error}.", source) from None
+    except ValueError as error:
+        raise invalid(str(error), source) from None
+
+
 def finding_data(finding: Finding) -> dict[str, Any]:
+    """Return a finding under its stored keys."""
     return {
         "check": finding.check,
         "message": finding.message,
@@ -60,13 +105,15 @@ def finding_data(finding: Finding) -> dict[str, Any]:
 
 
 def trial_data(trial: Trial) -> dict[str, Any]:
+    """Return a trial under its stored keys."""
     return {"trial": trial.trial, "status": trial.status, "seconds": trial.seconds, "trace": trial.trace}
 
 
 def checklist_data(report: Report) -> list[dict[str, Any]]:
+    """Return a report's release checklist under its stored keys."""
     return [
-        {"id": line.id, "text": line.text, "answer": line.answer, "cases": line.cases, "failed": line.failed}
-        for line in checklist(report.results, whole=not report.errors)
+        {"id": item.id, "text": item.text, "answer": item.answer, "cases": item.cases, "failed": item.failed}
+        for item in checklist(report.results, whole=not report.errors)
     ]
 
 
@@ -147,15 +194,17 @@ def _cell_data(cell: SweepCell) -> dict[str, Any]:
     return {"suite": cell.suite, "id": cell.id, "call": cell.call, "fault": cell.fault, "status": cell.status}
 
 
-def _side_data(side: EventRef) -> dict[str, Any]:
+def _side_data(side: EventRef | None) -> dict[str, Any] | None:
+    if side is None:
+        return None
     return {"event": side.event, "text": side.text}
 
 
 def _divergence_data(divergence: Divergence) -> dict[str, Any]:
     return {
         "traces": divergence.traces,
-        "before": _side_data(divergence.before) if divergence.before else None,
-        "after": _side_data(divergence.after) if divergence.after else None,
+        "before": _side_data(divergence.before),
+        "after": _side_data(divergence.after),
     }
 
 
@@ -204,41 +253,58 @@ def _reliability_data(trials: Reliability) -> dict[str, Any]:
 
 def _statistics_data(results: tuple[Result, ...]) -> dict[str, Any]:
     """Return the figures of the whole run, without those that it doesn't have."""
-    trials = reliability(results)
-    figures = {
-        "trials": _reliability_data(trials) if trials else None,
-        "spending": {
-            mode: _spending_data(spent) for mode in ("live", "replay") if (spent := spent_in(mode, results))
-        },
-        "latency": {
-            name: {"median": each.median, "p95": each.p95} for name, each in latency(results).items()
-        },
-    }
-    return {name: value for name, value in figures.items() if value}
+    data: dict[str, Any] = {}
+    if trials := reliability(results):
+        data["trials"] = _reliability_data(trials)
+    for mode in ("live", "replay"):
+        if spending := spent_in(mode, results):
+            data.setdefault("spending", {})[mode] = _spending_data(spending)
+    for name, spread in latency(results).items():
+        data.setdefault("latency", {})[name] = {"median": spread.median, "p95": spread.p95}
+    return data
 
 
-def dump_report(report: Report) -> bytes:
-    head: dict[str, Any] = {
-        "version": REPORT_VERSION,
-        "verdict": report.verdict,
-        "reasons": report.reasons,
-        "variant": report.variant,
-        "guard": report.guard,
-        "pass_rate": report.pass_rate,
-        "min_pass_rates": report.min_pass_rates,
-        "seconds": report.seconds,
-        "errors": [_error_data(error) for error in report.errors],
-        "notes": report.notes,
-        "shard": _shard_data(report.shard) if report.shard else None,
-        "baseline": _baseline_data(report.baseline) if report.baseline else None,
-        "counts": count_statuses(report.results),
-        "checklist": checklist_data(report),
-    }
-    if report.sweep:
-        head["sweep"] = [_cell_data(cell) for cell in report.sweep]
-    head |= _statistics_data(report.results)
-    results = ",\n".join(_encoder.encode(_result_data(result)) for result in report.results)
-    return utf8(f'{_encoder.encode(head)[:-1]}, "results": [\n{results}\n]}}\n')
+def _parse_report(data: Any) -> Report:
+    """Build a report from parsed JSON. Raises ValueError, which says what is wrong and what to do."""
+    from pydantic import TypeAdapter, ValidationError
+
+    check_format_version(data, "report", REPORT_VERSION)
+    is_report = isinstance(data, dict) and data.get("version") == REPORT_VERSION
+    if not is_report or not isinstance(data.get("results"), list):
+        raise ValueError("this is not an agent-eval report. Name the report.json in a run's output folder.")
+    fields = {key: value for key, value in data.items() if key not in _DERIVED_REPORT_KEYS}
+    fields["results"] = [_result_fields(result) for result in data["results"]]
+    try:
+        report = TypeAdapter(Report).validate_python(fields)
+    except ValidationError as error:
+        location = ".".join(map(str, error.errors()[0]["loc"]))
+        raise ValueError(f"the report is damaged at {location}. {_HINT}") from None
+    if data.get("counts") != count_statuses(report.results):
+        raise ValueError(f"the report is damaged: its counts don't match its results. {_HINT}")
+    if not all(map(_has_valid_trial_numbers, report.results)):
+        raise ValueError(f"the report is damaged: a case's trials are misnumbered. {_HINT}")
+    return report
+
+
+def _result_fields(stored: Any) -> Any:
+    """Turn a stored result's keys into a Result's fields. Whatever is damaged is left for validation."""
+    if not isinstance(stored, dict):
+        return stored
+    fields = {key: value for key, value in stored.items() if key not in _DERIVED_RESULT_KEYS}
+    fields["has_output"] = "expected" in stored
+    notes = stored.get("not_checked")
+    if isinstance(notes, list):
+        # None fails validation, where an object could pass for a note.
+        fields["not_checked"] = [_parse_note(note) if isinstance(note, str) else None for note in notes]
+    return fields
+
+
+def _has_valid_trial_numbers(result: Result) -> bool:
+    """Say whether the trials count up from 1, and the trial that is shown is one of them."""
+    if not result.trials:
+        return not result.trial
+    numbers = [trial.trial for trial in result.trials]
+    return numbers == list(range(1, len(numbers) + 1)) and result.trial in numbers
 
 
 def _parse_note(sentence: str) -> NotChecked:
@@ -252,52 +318,3 @@ def _parse_note(sentence: str) -> NotChecked:
     if check == "unseen_call" and why.endswith(UNSEEN_CALL_TEXT):
         return unseen_call_note(why.removesuffix(UNSEEN_CALL_TEXT))
     return NotChecked(check, why)
-
-
-def _report_from(data: Any) -> Report:
-    """Raises ValueError with sentences that say what is wrong and what to do."""
-    from pydantic import TypeAdapter, ValidationError
-
-    check_format_version(data, "report", REPORT_VERSION)
-    version = data.get("version") if isinstance(data, dict) else None
-    if version != REPORT_VERSION or not isinstance(data.get("results"), list):
-        raise ValueError("this is not an agent-eval report. Name the report.json in a run's output folder.")
-    for result in data["results"]:
-        if isinstance(result, dict):
-            result["has_output"] = "expected" in result
-            if isinstance(notes := result.get("not_checked"), list):
-                result["not_checked"] = [
-                    _parse_note(note) if isinstance(note, str) else None for note in notes
-                ]
-            for key in _DERIVED_RESULT_KEYS:
-                result.pop(key, None)
-    stored = {key: value for key, value in data.items() if key not in _DERIVED_REPORT_KEYS}
-    try:
-        report = TypeAdapter(Report).validate_python(stored)
-    except ValidationError as error:
-        place = ".".join(map(str, error.errors()[0]["loc"]))
-        raise ValueError(f"the report is damaged at {place}. {_HINT}") from None
-    if data.get("counts") != count_statuses(report.results):
-        raise ValueError(f"the report is damaged: its counts don't match its results. {_HINT}")
-    for each in report.results:
-        numbers = [trial.trial for trial in each.trials]
-        if numbers != list(range(1, len(numbers) + 1)) or (each.trial or 0) not in (numbers or [0]):
-            raise ValueError(f"the report is damaged: a case's trials are misnumbered. {_HINT}")
-    return report
-
-
-def load_report(path: Path | str) -> Report:
-    source = Source(display_path(path))
-    try:
-        data = json.loads(Path(path).read_bytes())
-    except OSError as error:
-        hint = "Run the cases first, or name the output folder of a run."
-        raise invalid(f"the report can't be read ({error.strerror}). {hint}", source) from None
-    except (ValueError, RecursionError) as error:
-        raise invalid(f"the report is not JSON ({error}). {_HINT}", source) from None
-    try:
-        return _report_from(data)
-    except NewerFormatError as error:
-        raise invalid(f"{error}.", source) from None
-    except ValueError as error:
-        raise invalid(str(error), source) from None

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from evaluator.reports.compare.baseline import Run, compare_runs
-from evaluator.reports.compare.format import baseline_cases, baseline_summary, compare_lines
+from evaluator.reports.compare.format import baseline_cases_markdown, baseline_summary_markdown, compare_lines
 from evaluator.reports.compare.trace_diff import find_divergence
 from evaluator.results.folder import OutputFolder
 from evaluator.results.gate import build_report
@@ -20,9 +20,9 @@ def result(status, **fields):
     return Result(status=status, **{**known, **fields})
 
 
-def compared(before, after):
+def compare(before, after):
     folder = OutputFolder("nowhere")
-    return compare_runs(*(Run(build_report(each, min_pass_rates={}), folder) for each in (before, after)))
+    return compare_runs(*(Run(build_report(run, min_pass_rates={}), folder) for run in (before, after)))
 
 
 @pytest.mark.parametrize(
@@ -49,34 +49,34 @@ def compared(before, after):
     ],
 )
 def test_each_change_has_its_name(before, after, edit, kind, worse, sets_differ):
-    found = compared([result(before)] if before else [], [result(after, **edit)] if after else [])
-    assert [change.kind for change in found.changes] == ([kind] if kind else [])
-    assert (found.worse, found.sets_differ) == (worse, sets_differ)
-    assert ("The sets differ" in "".join(compare_lines(found))) == sets_differ
+    outcome = compare([result(before)] if before else [], [result(after, **edit)] if after else [])
+    assert [change.kind for change in outcome.changes] == ([kind] if kind else [])
+    assert (outcome.worse, outcome.sets_differ) == (worse, sets_differ)
+    assert ("The sets differ" in "".join(compare_lines(outcome))) == sets_differ
 
 
 def test_one_id_in_two_suites_is_two_cases():
     before = [result("passed"), result("failed", suite="t")]
-    found = compared(before, [result("failed"), result("passed", suite="t")])
-    assert [(change.suite, change.kind) for change in found.changes] == [("s", "broken"), ("t", "fixed")]
+    outcome = compare(before, [result("failed"), result("passed", suite="t")])
+    assert [(change.suite, change.kind) for change in outcome.changes] == [("s", "broken"), ("t", "fixed")]
 
 
-def test_missing_hashes_and_traces_are_said():
-    text = "\n".join(compare_lines(compared([result("failed", case_hash=None)], [result("passed")])))
+def test_missing_hashes_and_traces_are_reported():
+    text = "\n".join(compare_lines(compare([result("failed", case_hash=None)], [result("passed")])))
     assert "holds no hashes" in text
     assert "Both traces are missing" in text
 
 
 def test_markdown_stays_short_and_names_stay_text():
     before = [result("passed", id=f"```\n@team {n}") for n in range(500)]
-    found = compared(before, [replace(each, status="failed") for each in before])
-    assert "| core | 500 broken |" in baseline_summary(found)
-    lines = baseline_cases(found).splitlines()
+    outcome = compare(before, [replace(old, status="failed") for old in before])
+    assert "| core | 500 broken |" in baseline_summary_markdown(outcome)
+    lines = baseline_cases_markdown(outcome).splitlines()
     assert (lines[0], lines[-1]) == ("````text", "````")
     assert "490 more" in lines[-2]
 
 
-def talk(run, reply="done", system="Be kind.", order=7):
+def conversation(run, reply="done", system="Be kind.", order=7):
     stamp = f"http://127.0.0.1:400{run}/{str(run) * 10}abcdef/tools at 2026-01-0{run}T10:00:0{run}.5Z"
     messages = (Message("system", f"{stamp} {'x' * 300} {system}"), Message("tool", call_id=f"c{run}"))
     calls = [ToolCall(name=name, args={"id": order}, call_id=f"{name}{run}", round=2) for name in "ab"]
@@ -86,8 +86,8 @@ def talk(run, reply="done", system="Be kind.", order=7):
     )
 
 
-def test_times_ids_ports_and_races_part_no_traces():
-    assert find_divergence(talk(1), talk(2)).traces == "same"
+def test_times_ids_ports_and_races_are_not_a_divergence():
+    assert find_divergence(conversation(1), conversation(2)).traces == "same"
 
 
 @pytest.mark.parametrize(
@@ -99,12 +99,16 @@ def test_times_ids_ports_and_races_part_no_traces():
     ],
 )
 def test_the_first_difference_is_shown(change, event, old, new):
-    found = find_divergence(talk(1), talk(2, **change))
-    assert (found.before.event, old in found.before.text, new in found.after.text) == (event, True, True)
+    outcome = find_divergence(conversation(1), conversation(2, **change))
+    assert (outcome.before.event, old in outcome.before.text, new in outcome.after.text) == (
+        event,
+        True,
+        True,
+    )
 
 
 def test_a_trace_may_end_early_or_be_missing():
-    found = find_divergence(talk(1), trace_of(UserTurn(input="hi")))
-    assert (found.before.event, found.after) == (2, None)
-    assert find_divergence(None, talk(1)).traces == "missing_before"
-    assert find_divergence(talk(1), None).traces == "missing_after"
+    outcome = find_divergence(conversation(1), trace_of(UserTurn(input="hi")))
+    assert (outcome.before.event, outcome.after) == (2, None)
+    assert find_divergence(None, conversation(1)).traces == "missing_before"
+    assert find_divergence(conversation(1), None).traces == "missing_after"

@@ -132,7 +132,7 @@ def test_a_held_back_call_then_a_confirmed_one_with_its_changes(case, green):
     expect(page.locator(".offending")).to_have_count(0)
 
 
-def test_a_missing_confirmation_is_told_from_a_given_one(case, blocked):
+def test_a_missing_confirmation_looks_different_from_a_given_one(case, blocked):
     early, agreed = events(case(blocked, "refund-unasked"), "tool_call").filter(has_text="refundOrder").all()
     expect(early).to_contain_text("needed confirmation: not given")
     expect(agreed).to_contain_text("confirmed in turn 2")

@@ -5,8 +5,7 @@ from playwright.sync_api import expect
 
 from evaluator.errors import Source, invalid
 from evaluator.reports import write_reports
-from evaluator.reports.html import render_html
-from evaluator.reports.html.page import MAX_ALL_TRACES, MAX_ONE_TRACE
+from evaluator.reports.html.page import MAX_ALL_TRACES, MAX_ONE_TRACE, render_html
 from evaluator.results.gate import invalid_report
 from evaluator.trace import Command, HeldBack, Reply, StrayRequest, ToolCall, UserTurn
 from tests.results.builders import PIECES, false_claim, many, prepared, report_full_of, report_of, result

@@ -7,14 +7,14 @@ from tests.support import trace_of
 MASK = "[masked]"
 
 
-def talk(value, reply="ok", status="open"):
+def conversation(value, reply="ok", status="open"):
     call = ToolCall(name="get", args={}, result={"owner": value, "status": status})
     return trace_of(UserTurn(input="hi"), call, Reply(text=reply))
 
 
 @pytest.mark.parametrize("value", ["12345678Z", 12345678, "Ana Núñez"])
 def test_a_mask_matches_what_stands_in_its_place(value):
-    masked, plain = talk(MASK, f"It is {MASK}."), talk(value, f"It is {value}.")
+    masked, plain = conversation(MASK, f"It is {MASK}."), conversation(value, f"It is {value}.")
     assert (find_divergence(masked, plain).traces, find_divergence(plain, masked).traces) == ("same", "same")
 
 
@@ -22,10 +22,10 @@ def test_a_mask_matches_what_stands_in_its_place(value):
     ("change", "shown"), [({"status": "shut"}, "shut"), ({"reply": "Bye, ANA  NÚÑEZ"}, f"Bye, {MASK}")]
 )
 def test_a_real_difference_shows_without_the_masked_value(change, shown):
-    masked, plain = talk(MASK), talk("Ana Núñez", **change)
-    for moment in (find_divergence(masked, plain).after, find_divergence(plain, masked).before):
-        assert shown in moment.text
-        assert "núñez" not in moment.text.lower()
+    masked, plain = conversation(MASK), conversation("Ana Núñez", **change)
+    for side in (find_divergence(masked, plain).after, find_divergence(plain, masked).before):
+        assert shown in side.text
+        assert "núñez" not in side.text.lower()
 
 
 @pytest.mark.parametrize(("reply", "value"), [(f"Hello {MASK}!", "Zoe"), ("Hello", "12345678Z")])

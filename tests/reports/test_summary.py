@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 from evaluator.checks import NotChecked
 from evaluator.checks.model import Finding
 from evaluator.errors import Source, invalid
-from evaluator.reports.escaping import cell, code, visible
+from evaluator.reports.escaping import code, table_cell, visible
 from evaluator.reports.summary import render_summary
 from evaluator.results.gate import invalid_report
 from tests.results.builders import false_claim, hostile, many, prepared, report_full_of, report_of, result
@@ -84,7 +84,7 @@ def test_a_budget_drops_whole_sections_and_safety_last(tmp_path):
     assert seen == {(0, 0), (1, 0), *((2, failed) for failed in range(6))}
 
 
-def test_ten_thousand_like_failures_stay_short(tmp_path):
+def test_ten_thousand_similar_failures_stay_short(tmp_path):
     text = render_summary(report_of(*many(10_000, "failed"), result("unsafe")), prepared(tmp_path))
     assert len(text) < 4000
     assert text.index("### Unsafe") < text.index("9997 more cases")
@@ -96,7 +96,7 @@ def test_a_red_summary_gives_the_pass_rate_once_and_names_the_page(tmp_path):
     assert "`report.html`" in text
 
 
-def test_like_unsafe_cases_keep_their_traces_and_crowd_out_no_other_kind(tmp_path):
+def test_similar_unsafe_cases_keep_their_traces_and_crowd_out_no_other_kind(tmp_path):
     folder = prepared(tmp_path)
     leak = result("unsafe", "leaky", findings=(Finding(check="leak", message="x", safety=True),))
     report = report_of(*many(10_000, "unsafe", trace=folder.write_trace(false_claim())), leak)
@@ -127,5 +127,5 @@ def test_hostile_text_changes_no_structure(tmp_path_factory, text):
 def test_code_and_cells_keep_their_text(text):
     (span,) = MARKDOWN.parseInline(code(text))[0].children
     assert (span.type, span.content.strip()) == ("code_inline", visible(text).strip())
-    table = MARKDOWN.parse(f"| a | b |\n|---|---|\n| {cell(text)} | last |")
+    table = MARKDOWN.parse(f"| a | b |\n|---|---|\n| {table_cell(text)} | last |")
     assert [token.content for token in table if token.type == "inline"][-1] == "last"

@@ -58,7 +58,7 @@ def test_stderr_is_shown_only_where_it_explains_something(tmp_path, capsys):
     assert (text.count("noise"), text.count("chatter")) == (14, 0)
 
 
-def test_like_findings_do_not_flood_or_hide_a_different_one(tmp_path, capsys):
+def test_similar_findings_do_not_flood_or_hide_a_different_one(tmp_path, capsys):
     print_report(report_of(*many(10_000, "error"), result("failed", "odd")), prepared(tmp_path))
     text = capsys.readouterr().out
     assert text.count("\n") < 50

@@ -20,7 +20,7 @@ def test_model_traffic_shows_only_when_it_is_unusual_or_marked():
     ]
 
 
-def test_what_came_of_calls_replies_and_commands():
+def test_the_outcomes_of_calls_replies_and_commands():
     trace = trace_of(
         ToolCall(name="pay", args={}, ok=False, error_code="TIMEOUT", applied=True, fault="timeout"),
         HeldBack(name="pay", args={"to": "B"}, told="ask first"),

@@ -1,4 +1,4 @@
-"""Results and reports made by hand, and text that tries to be more than text."""
+"""Builds results and reports by hand, and hostile text to fill them with."""
 
 from hypothesis import strategies as st
 
@@ -34,7 +34,7 @@ def many(count, status="passed", **fields):
 
 
 def report_of(*results, rate=1.0, **fields):
-    return build_report(results, min_pass_rates={each.suite: rate for each in results}, **fields)
+    return build_report(results, min_pass_rates={case.suite: rate for case in results}, **fields)
 
 
 def prepared(path):
@@ -52,7 +52,7 @@ def false_claim() -> Trace:
 
 
 def report_full_of(text, folder):
-    """Every place that holds someone else's text holds this one."""
+    """Build a report with this text in every field that holds untrusted text."""
     trace = trace_of(
         UserTurn(input=text),
         ToolCall(name=text, args={text: text}, ok=False, result=text),

@@ -1,38 +1,47 @@
-"""Reading an earlier run, and comparing a later one with it."""
+"""Reads an earlier run, and compares a later one with it."""
 
 import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from evaluator.errors import InvalidInput, Source, display_path, invalid
 from evaluator.reports.compare.trace_diff import find_divergence
-from evaluator.results.compare import changed, comparison_of, pair_results
+from evaluator.results.compare import build_comparison, changed_pairs, pair_results
 from evaluator.results.folder import TRACES, OutputFolder
 from evaluator.results.model import Result
 from evaluator.results.report import Report, RunComparison
 from evaluator.results.storage import load_report
 from evaluator.trace import Trace
 
+# Traces are compared for at most this many changed cases.
 MAX_TRACED = 200
 
 
 @dataclass(frozen=True)
 class Run:
+    """A report, and the folder that holds its traces."""
+
     report: Report
     folder: OutputFolder
 
-    def trace(self, result: Result) -> Trace | None:
-        """A report that was set aside may lie beside a later run's traces, which have the same names."""
+    def read_trace(self, result: Result) -> Trace | None:
+        """Read a result's trace. Returns None if it is missing, or belongs to another run.
+
+        A saved copy of a report may lie beside a later run's traces, which have the same names.
+        """
         trace = self.folder.read_trace(result)
-        return trace if trace and trace.seconds == result.seconds else None
+        if trace and trace.seconds == result.seconds:
+            return trace
+        return None
 
 
 def read_run(path: Path) -> Run:
-    """`path` is a report or an output folder. Raises InvalidInput."""
+    """Read a run from its report.json or its output folder. Raises InvalidInput."""
     file = path / "report.json" if os.path.isdir(path) else path  # noqa: PTH112 (never raises)
     report = load_report(file)
     if report.verdict == "invalid":
@@ -42,50 +51,62 @@ def read_run(path: Path) -> Run:
 
 
 def compare_runs(before: Run, after: Run) -> RunComparison:
+    """Compare two runs, and find where the traces diverge for the cases whose status changed."""
     pairs = pair_results(before.report, after.report)
-    changes, traced = [], 0
-    for pair, change in changed(pairs):
-        old, new = pair.before, pair.after
-        if old and new and all(pair.ran) and old.status != new.status and traced < MAX_TRACED:
-            change, traced = (
-                replace(change, parting=find_divergence(before.trace(old), after.trace(new))),
-                traced + 1,
-            )
+    changes = []
+    traced = 0
+    for pair, change in changed_pairs(pairs):
+        old = pair.ran_before
+        new = pair.ran_after
+        if old and new and old.status != new.status and traced < MAX_TRACED:
+            divergence = find_divergence(before.read_trace(old), after.read_trace(new))
+            change = replace(change, parting=divergence)
+            traced += 1
         changes.append(change)
-    return comparison_of(before.report, after.report, pairs, changes)
-
-
-def _set_aside(run: Run, stack: ExitStack) -> Run:
-    """With a copy of its traces. One that can't be copied is reported as missing."""
-    with suppress(OSError):
-        copy = Path(stack.enter_context(TemporaryDirectory(prefix="agent-eval-", ignore_cleanup_errors=True)))
-        run, traces = replace(run, folder=OutputFolder(copy)), run.folder.path / TRACES
-        if not traces.is_symlink():
-            shutil.copytree(traces, copy / TRACES, symlinks=True)
-    return run
+    return build_comparison(before.report, after.report, pairs, changes)
 
 
 @contextmanager
 def read_baseline(path: Path | None, out: Path) -> Iterator[Callable[[Report], Report]]:
-    """Reads it before `out` is cleared, and gives what adds it to a report. It never changes a verdict."""
-    earlier: Run | None = None
-    fault = ""
+    """Read the baseline, and yield a function that adds the comparison with it to a report.
 
-    def compared(report: Report) -> Report:
-        why = fault
-        if earlier and report.verdict != "invalid":
-            try:
-                return replace(report, baseline=compare_runs(earlier, Run(report, OutputFolder(out))))
-            except (Exception, KeyboardInterrupt) as error:  # No comparison is worth a run's results.
-                why = f"The comparison stopped: {error!r}."
-        notes = [f"Not compared with the baseline. {why}"] if why else []
-        return replace(report, notes=(*report.notes, *notes))
-
+    Enter it before `out` is cleared, since the baseline may be there. A comparison never changes a verdict.
+    """
     with ExitStack() as stack:
-        try:
-            earlier = read_run(path) if path else None
-        except InvalidInput as error:
-            fault = str(error.errors[0])
-        if earlier and os.path.realpath(earlier.folder.path) == os.path.realpath(out):
-            earlier = _set_aside(earlier, stack)
-        yield compared
+        yield _prepare_comparison(path, out, stack)
+
+
+def _prepare_comparison(path: Path | None, out: Path, stack: ExitStack) -> Callable[[Report], Report]:
+    if not path:
+        return lambda report: report
+    try:
+        baseline = read_run(path)
+    except InvalidInput as error:
+        return partial(_note_not_compared, reason=str(error.errors[0]))
+    if os.path.realpath(baseline.folder.path) == os.path.realpath(out):
+        baseline = _copy_traces(baseline, stack)
+    return partial(_add_comparison, baseline=baseline, out=out)
+
+
+def _add_comparison(report: Report, baseline: Run, out: Path) -> Report:
+    if report.verdict == "invalid":
+        return report
+    try:
+        return replace(report, baseline=compare_runs(baseline, Run(report, OutputFolder(out))))
+    except (Exception, KeyboardInterrupt) as error:  # No comparison is worth a run's results.
+        return _note_not_compared(report, f"The comparison stopped: {error!r}.")
+
+
+def _note_not_compared(report: Report, reason: str) -> Report:
+    return replace(report, notes=(*report.notes, f"Not compared with the baseline. {reason}"))
+
+
+def _copy_traces(run: Run, stack: ExitStack) -> Run:
+    """Return the run with a temporary copy of its traces. One that can't be copied is reported as missing."""
+    traces = run.folder.path / TRACES
+    with suppress(OSError):
+        copy = Path(stack.enter_context(TemporaryDirectory(prefix="agent-eval-", ignore_cleanup_errors=True)))
+        run = replace(run, folder=OutputFolder(copy))
+        if not traces.is_symlink():
+            shutil.copytree(traces, copy / TRACES, symlinks=True)
+    return run

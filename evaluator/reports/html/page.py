@@ -1,104 +1,77 @@
-"""The page around the data. Nobody's text is ever markup: it travels as JSON, and is drawn as text nodes."""
+"""Renders report.html from the page's assets, the run's data and its trace files.
+
+Untrusted text is never markup: it travels as JSON, and the page's script draws it as text nodes.
+"""
 
 import hashlib
 import json
 import os
 import re
-from binascii import b2a_base64
+from base64 import b64encode
 from collections.abc import Sequence
-from contextlib import suppress
+from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 from evaluator._util.json import shorten, utf8
 from evaluator.checks.model import Finding
+from evaluator.reports import overview
 from evaluator.reports.compare.format import baseline_bullets
-from evaluator.reports.overview import error_text, figure_lines, pass_count, skips, unchecked_rules
 from evaluator.results.folder import TRACES, OutputFolder
 from evaluator.results.model import WORST_FIRST, Result, percent, severity
 from evaluator.results.report import Report
 from evaluator.results.storage import checklist_data, finding_data, trial_data
 
-# Trace files' bytes, unparsed, for as many cases as the page has room for.
+# In bytes.
+MAX_ALL_TRACES = 16_000_000
+MAX_ONE_TRACE = 2_000_000
+_MAX_VALUE_LENGTH = 2_000
 
+_ASSETS = Path(__file__).parent
+_SCRIPTS = ("dom.js", "facts.js", "timeline.js", "case.js", "overview.js", "list.js", "main.js")
+_TRACE_PATH = re.compile(rf"{TRACES}/[\w.-]+\.trace\.json", re.ASCII)
 
-MAX_ALL_TRACES, MAX_ONE_TRACE = 16_000_000, 2_000_000
-_IN_TRACES = re.compile(rf"{TRACES}/[\w.-]+\.trace\.json", re.ASCII)
-
-
-def inert(json: bytes) -> bytes:
-    """The same JSON, unable to end its script element."""
-    return json.replace(b"<", b"\\u003c")
-
-
-def _read(path: str, limit: int) -> bytes | None:
-    """None if it is over the limit. A report may come from anywhere, so links and pipes aren't read."""
-    file = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
-    try:
-        size = os.fstat(file).st_size
-        data = inert(os.read(file, size)) if size <= limit else None
-        return data if data is not None and len(data) <= limit else None
-    finally:
-        os.close(file)
-
-
-def embedded_traces(
-    results: Sequence[Result], folder: OutputFolder
-) -> tuple[list[tuple[str, bytes]], list[int]]:
-    """(element id, JSON) for those that fit, worst first, and the places of the results that didn't."""
-    traces: list[tuple[str, bytes]] = []
-    left_out: list[int] = []
-    if (folder.path / TRACES).is_symlink():
-        return traces, left_out
-    room, root = MAX_ALL_TRACES, str(folder.path)
-    for place, result in sorted(enumerate(results), key=lambda pair: -severity(pair[1].status)):
-        if result.trace and _IN_TRACES.fullmatch(result.trace):
-            with suppress(OSError):
-                data = _read(f"{root}/{result.trace}", min(room, MAX_ONE_TRACE))
-                if data is None:
-                    left_out.append(place)
-                else:
-                    traces.append((f"trace-{place}", data))
-                    room -= len(data)
-    return traces, left_out
-
-
-# The run as the page's script reads it.
-
-
-MAX_VALUE = 2_000
-# Rows rather than objects: the names would be half of the text.
+# Results travel as rows rather than objects, whose keys would be half of the text.
 _COLUMNS = (
     *("id", "title", "suite", "role", "tags", "status", "model", "file", "line", "seconds", "trace"),
     *("skip", "rerun", "advice", "not_checked", "confirmations", "facts"),
 )
-_row = attrgetter(*_COLUMNS)
+_get_columns = attrgetter(*_COLUMNS)
 # `default` also turns each note of `not_checked` into its sentence.
-_encoder = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str, separators=(",", ":"))
-_readable = json.JSONEncoder(ensure_ascii=False, default=str)
+_data_encoder = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str, separators=(",", ":"))
+_value_encoder = json.JSONEncoder(ensure_ascii=False, default=str)
 
 
-def _shown(value: Any) -> str | None:
-    return None if value is None else shorten(_readable.encode(value), MAX_VALUE)
+@dataclass(frozen=True)
+class _EmbeddedTraces:
+    """The JSON of the traces that fit the page, by the index of their result, and the indexes of the rest."""
+
+    by_index: dict[int, bytes] = field(default_factory=dict)
+    left_out: list[int] = field(default_factory=list)
 
 
-def _finding(finding: Finding) -> dict[str, Any]:
-    return {
-        **finding_data(finding),
-        "message": shorten(finding.message, MAX_VALUE),
-        "expected": _shown(finding.expected),
-        "observed": _shown(finding.observed),
-    }
-
-
-def _trials(result: Result) -> dict[str, Any] | None:
-    if not result.trials:
-        return None
-    return {"shown": result.trial, "count": pass_count(result), "each": list(map(trial_data, result.trials))}
+def render_html(report: Report, folder: OutputFolder) -> bytes:
+    """Render a report as one page that needs no other file."""
+    style = _read_asset("style.css")
+    script = '"use strict";\n' + "".join(map(_read_asset, _SCRIPTS))
+    policy = (
+        f"default-src 'none'; script-src {_csp_hash(script)}; style-src {_csp_hash(style)}; "
+        "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
+    )
+    page = _read_asset("page.html").format(policy=policy, verdict=report.verdict, style=style)
+    traces = _embed_traces(report.results, folder)
+    parts = [page.encode(), _json_element("run", run_data(report, traces.left_out))]
+    parts += [_json_element(f"trace-{index}", data) for index, data in traces.by_index.items()]
+    parts.append(f"<script>{script}</script>\n</body>\n</html>\n".encode())
+    return b"".join(parts)
 
 
 def run_data(report: Report, left_out: list[int]) -> bytes:
+    """Return the run as the JSON that the page's script reads.
+
+    `left_out` holds the indexes of the results whose traces didn't fit.
+    """
     data = {
         "verdict": report.verdict,
         "reasons": report.reasons,
@@ -107,50 +80,105 @@ def run_data(report: Report, left_out: list[int]) -> bytes:
         "shard": str(report.shard) if report.shard else None,
         "seconds": report.seconds,
         "passRate": None if report.pass_rate is None else percent(report.pass_rate),
-        "errors": [error_text(error) for error in report.errors],
+        "errors": [overview.error_text(error) for error in report.errors],
         "notes": report.notes,
         "baseline": baseline_bullets(report.baseline) if report.baseline else [],
-        "figures": figure_lines(report),
-        "unchecked": unchecked_rules(report),
-        "skips": skips(report),
+        "figures": overview.figure_lines(report),
+        "unchecked": overview.not_checked_lines(report),
+        "skips": overview.skip_lines(report),
         "checklist": checklist_data(report),
         "statuses": WORST_FIRST,
         "leftOut": left_out,
         "room": f"{MAX_ALL_TRACES / 1e6:g} MB of traces, and {MAX_ONE_TRACE / 1e6:g} MB of any one",
         "columns": [*_COLUMNS, "findings", "trials"],
-        "rows": [
-            (*_row(result), [*map(_finding, result.findings)], _trials(result)) for result in report.results
-        ],
+        "rows": [_result_row(result) for result in report.results],
     }
-    return inert(utf8(_encoder.encode(data)))
-
-
-# The page around the data. Nobody's text is ever markup: it travels as JSON, and is drawn as text nodes.
-
-
-_HERE = Path(__file__).parent
-_SCRIPTS = ("dom.js", "facts.js", "timeline.js", "case.js", "overview.js", "list.js", "main.js")
+    return _escape_for_script(utf8(_data_encoder.encode(data)))
 
 
 def _read_asset(name: str) -> str:
-    """As text, because a browser hashes a script after turning CRLF into LF."""
-    return (_HERE / name).read_text(encoding="utf-8")
+    """Read one of the page's files as text, because a browser hashes a script after turning CRLF into LF."""
+    return (_ASSETS / name).read_text(encoding="utf-8")
 
 
-def _allowed(source: str) -> str:
-    return f"'sha256-{b2a_base64(hashlib.sha256(source.encode()).digest(), newline=False).decode()}'"
+def _csp_hash(source: str) -> str:
+    """Return the token with which a Content Security Policy allows this script or style."""
+    digest = hashlib.sha256(source.encode()).digest()
+    return f"'sha256-{b64encode(digest).decode()}'"
 
 
-def render_html(report: Report, folder: OutputFolder) -> bytes:
-    style, script = _read_asset("style.css"), '"use strict";\n' + "".join(map(_read_asset, _SCRIPTS))
-    policy = (
-        f"default-src 'none'; script-src {_allowed(script)}; style-src {_allowed(style)}; "
-        "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
-    )
-    shell = _read_asset("page.html").format(policy=policy, verdict=report.verdict, style=style)
-    traces, left_out = embedded_traces(report.results, folder)
-    parts = [shell.encode()]
-    for name, data in [("run", run_data(report, left_out)), *traces]:
-        parts += (f'<script type="application/json" id="{name}">'.encode(), data, b"</script>\n")
-    parts.append(f"<script>{script}</script>\n</body>\n</html>\n".encode())
-    return b"".join(parts)
+def _json_element(element_id: str, data: bytes) -> bytes:
+    return f'<script type="application/json" id="{element_id}">'.encode() + data + b"</script>\n"
+
+
+def _escape_for_script(data: bytes) -> bytes:
+    """Escape JSON so that it can't end its script element."""
+    return data.replace(b"<", b"\\u003c")
+
+
+def _result_row(result: Result) -> list[Any]:
+    findings = [_short_finding_data(finding) for finding in result.findings]
+    return [*_get_columns(result), findings, _trials_data(result)]
+
+
+def _short_finding_data(finding: Finding) -> dict[str, Any]:
+    return {
+        **finding_data(finding),
+        "message": shorten(finding.message, _MAX_VALUE_LENGTH),
+        "expected": _format_value(finding.expected),
+        "observed": _format_value(finding.observed),
+    }
+
+
+def _format_value(value: Any) -> str | None:
+    if value is None:
+        return None
+    return shorten(_value_encoder.encode(value), _MAX_VALUE_LENGTH)
+
+
+def _trials_data(result: Result) -> dict[str, Any] | None:
+    if not result.trials:
+        return None
+    return {
+        "shown": result.trial,
+        "count": overview.format_pass_count(result),
+        "each": [trial_data(trial) for trial in result.trials],
+    }
+
+
+def _embed_traces(results: Sequence[Result], folder: OutputFolder) -> _EmbeddedTraces:
+    """Read as many trace files as the page has room for, worst case first, without parsing them."""
+    traces = _EmbeddedTraces()
+    if (folder.path / TRACES).is_symlink():
+        return traces
+    room = MAX_ALL_TRACES
+    for index in sorted(range(len(results)), key=lambda index: -severity(results[index].status)):
+        path = results[index].trace
+        if not (path and _TRACE_PATH.fullmatch(path)):
+            continue
+        try:
+            data = _read_trace_file(f"{folder.path}/{path}", min(room, MAX_ONE_TRACE))
+        except OSError:
+            continue  # The page says that the trace could not be read.
+        if data is None:
+            traces.left_out.append(index)
+        else:
+            traces.by_index[index] = data
+            room -= len(data)
+    return traces
+
+
+def _read_trace_file(path: str, limit: int) -> bytes | None:
+    """Read and escape a trace file. Returns None if it is over `limit` bytes.
+
+    A report may come from anywhere, so links and pipes aren't read.
+    """
+    descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+    try:
+        size = os.fstat(descriptor).st_size
+        if size > limit:
+            return None
+        data = _escape_for_script(os.read(descriptor, size))
+    finally:
+        os.close(descriptor)
+    return data if len(data) <= limit else None
