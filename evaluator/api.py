@@ -28,7 +28,7 @@ from evaluator.results.folder import OutputFolder, lock_folder
 from evaluator.results.model import Result
 from evaluator.results.report import Report
 from evaluator.results.shards import take_shard
-from evaluator.suite.builder import case_of_defaults
+from evaluator.suite.builder import default_case
 from evaluator.suite.discovery import Filters, select
 from evaluator.suite.lint import pattern_warnings
 from evaluator.suite.loader import LoadedSuites, load
@@ -127,7 +127,7 @@ class CheckRequest:
         )
         with progress(None) as on_result:
             report = check_files(self.files, suite, options, on_result)
-        return with_warnings(report, list(pattern_warnings([case_of_defaults(suite)])))
+        return with_warnings(report, list(pattern_warnings([default_case(suite)])))
 
 
 def run_suite(

@@ -11,7 +11,7 @@ from pathlib import Path
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
-def parents() -> dict[int, int]:
+def parent_pids() -> dict[int, int]:
     """Map the id of every process on the machine to its parent's."""
     if sys.platform != "linux":
         listing = subprocess.run(["ps", "-axo", "pid=,ppid="], capture_output=True).stdout
@@ -27,10 +27,10 @@ def parents() -> dict[int, int]:
     return found
 
 
-def descendants() -> set[int]:
+def descendant_pids() -> set[int]:
     """Return the ids of this process's children, their children, and so on."""
     children = defaultdict(list)
-    for pid, parent in parents().items():
+    for pid, parent in parent_pids().items():
         children[parent].append(pid)
     found = set()
     pending = children.pop(os.getpid(), [])

@@ -59,21 +59,21 @@ class AgentContext:
 
     def render(self, key: str, message: dict[str, Any]) -> Any:
         """Return a key of the `agent` block with its templates filled in. Raises EvaluationError."""
-        names = {**self.addresses.names, "port": self.persistent.get("port"), **message}
+        names = {**self.addresses.urls, "port": self.persistent.get("port"), **message}
         return render(getattr(self.config, key), names, self.config.at(key))
 
     def cwd(self, message: dict[str, Any]) -> Path:
         """Return the folder that the agent runs in."""
         return self.folder / as_text(self.render("cwd", message))
 
-    def own_variables(self, message: dict[str, Any]) -> dict[str, str]:
+    def case_variables(self, message: dict[str, Any]) -> dict[str, str]:
         """Return the variables that hooks get too: the case's files, and the `env` of the suite's agent."""
         configured = {name: as_text(value) for name, value in self.render("env", message).items()}
         return {**self.files, **configured}
 
     def environment(self, message: dict[str, Any]) -> dict[str, str]:
         """Return the agent's complete environment."""
-        return {**self.launcher.environment, **self.addresses.variables, **self.own_variables(message)}
+        return {**self.launcher.environment, **self.addresses.variables, **self.case_variables(message)}
 
 
 class Agent(ABC):
@@ -108,7 +108,7 @@ class Agent(ABC):
 
     @abstractmethod
     async def turn(self, message: dict[str, Any]) -> Reply:
-        """Send one turn and return the reply. Raises AgentError, CannotStart or EvaluationError."""
+        """Send one turn and return the reply. Raises AgentError, StartError or EvaluationError."""
 
     async def finish(self) -> None:  # noqa: B027
         """End the conversation after the last turn. Raises AgentError."""

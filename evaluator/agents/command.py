@@ -7,7 +7,7 @@ from typing import Any
 from evaluator._util.json import as_text, brief, dump_json, json_or_text, utf8
 from evaluator.agents.base import OUTPUT_EXCEEDED, STARTUP_FAILURE, Agent, AgentError, describe_exit
 from evaluator.agents.process import ChildProcess
-from evaluator.suite.expressions import names_in
+from evaluator.suite.expressions import template_variables
 from evaluator.trace import Reply
 
 # A shell's exit codes for a program that it couldn't run, and for one that a signal killed.
@@ -23,7 +23,7 @@ class CommandAgent(Agent):
     async def turn(self, message: dict[str, Any]) -> Reply:
         child = self.child = await self.start(message)
         child.send(self._stdin(message), last=True)
-        await child.until()
+        await child.wait()
         if child.output_exceeded or child.exit_code is None:
             raise AgentError(OUTPUT_EXCEEDED)
         code = _SHELL_SIGNAL_CODES.get(child.exit_code, child.exit_code)
@@ -37,7 +37,7 @@ class CommandAgent(Agent):
     def _stdin(self, message: dict[str, Any]) -> bytes:
         """Return the input, or nothing if the command takes it as an argument."""
         words = self.context.config.command or self.context.config.python or ()
-        if any("input" in names_in(word) for word in words):
+        if any("input" in template_variables(word) for word in words):
             return b""
         return utf8(as_text(message["input"]))
 
@@ -51,7 +51,7 @@ class JsonlAgent(Agent):
         child = self.child
         refuse_extra_output(child)
         child.send(utf8(dump_json(message)) + b"\n")
-        await child.until(lambda: b"\n" in child.stdout.lstrip())
+        await child.wait(lambda: b"\n" in child.stdout.lstrip())
         if child.output_exceeded:
             raise AgentError(OUTPUT_EXCEEDED)
         if not child.stdout.strip():
@@ -63,7 +63,7 @@ class JsonlAgent(Agent):
             self.child.send(b"", last=True)
             with suppress(TimeoutError):
                 async with asyncio.timeout(_SECONDS_TO_EXIT):
-                    await self.child.until()
+                    await self.child.wait()
             refuse_extra_output(self.child)
 
 

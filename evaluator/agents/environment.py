@@ -73,7 +73,7 @@ class Addresses:
     proxy: Mapping[str, str]
 
     @property
-    def names(self) -> dict[str, str]:
+    def urls(self) -> dict[str, str]:
         """Each URL by the name that it has in the templates of the `agent` block."""
         urls = {f"{vendor.name}_url": self.base + vendor.base_path for vendor in VENDORS}
         return urls | {"mcp_url": f"{self.base}/mcp", "tools_url": f"{self.base}/backend"}
@@ -84,5 +84,5 @@ class Addresses:
         variables = {**MADE_UP_KEYS, **self.proxy}
         for vendor in VENDORS:
             variables |= dict.fromkeys(vendor.url_variables, self.base + vendor.base_path)
-        urls = self.names
+        urls = self.urls
         return variables | {"AGENT_EVAL_MCP_URL": urls["mcp_url"], "AGENT_EVAL_TOOLS_URL": urls["tools_url"]}

@@ -5,7 +5,7 @@ from evaluator.agents.command import CommandAgent, JsonlAgent
 from evaluator.agents.python import PythonJsonlAgent, PythonScriptAgent, ReusedPythonAgent
 
 
-def agent_for(context: AgentContext) -> Agent:
+def create_agent(context: AgentContext) -> Agent:
     """Create the Agent for one case."""
     config = context.config
     if config.http:

@@ -16,7 +16,7 @@ from evaluator._util.json import as_text, brief, dump_json, json_or_text, utf8
 from evaluator.agents.base import OUTPUT_EXCEEDED, Agent, AgentContext, AgentError, describe_exit
 from evaluator.agents.process import MAX_OUTPUT_BYTES, ChildProcess
 from evaluator.suite.expressions import render
-from evaluator.suite.matchers import MISSING, at_path
+from evaluator.suite.matchers import MISSING, value_at_path
 from evaluator.trace import Reply
 
 # The value of `reply` that takes the complete body as the reply.
@@ -113,7 +113,7 @@ class HttpAgent(Agent):
 
     def _render(self, key: str, message: dict[str, Any]) -> Any:
         """Return a key of the `http` block with its templates filled in."""
-        names = {**self.context.addresses.names, **message, "port": self.context.persistent.get("port")}
+        names = {**self.context.addresses.urls, **message, "port": self.context.persistent.get("port")}
         return render(getattr(self._config, key), names, self._config.at(key))
 
     def _url(self, message: dict[str, Any]) -> httpx.URL:
@@ -168,7 +168,7 @@ class HttpAgent(Agent):
         data = json_or_text(response.body)
         path = self._config.reply
         if path != _WHOLE_BODY:
-            reply = at_path(data, path or "reply")
+            reply = value_at_path(data, path or "reply")
             if reply is None:
                 return ""
             if reply is not MISSING:

@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from evaluator._util.processes import STOP_SIGNALS, parents
+from evaluator._util.processes import STOP_SIGNALS, parent_pids
 from evaluator.agents.environment import inherited_environment
 
 MAX_OUTPUT_BYTES = 10 * 1024 * 1024
@@ -73,7 +73,7 @@ class ChildProcess:
             while self._read(descriptor):
                 pass
 
-    async def until(self, done: Callable[[], object] = lambda: False) -> None:
+    async def wait(self, done: Callable[[], object] = lambda: False) -> None:
         """Wait until `done` holds, the process exits or its output passes the limit."""
         while not (done() or self.exit_code is not None or self.output_exceeded):
             self._changed.clear()
@@ -161,7 +161,7 @@ class ChildProcess:
         del self._outputs[descriptor]
 
 
-class CannotStart(Exception):
+class StartError(Exception):
     """A process could not be started. The message says why, and what to do."""
 
 
@@ -196,7 +196,7 @@ class Launcher:
         self._case_children: list[ChildProcess] = []
         self._persistent: list[ChildProcess] = []
 
-    def on_agents_thread(self, function: Callable[[], T]) -> T:
+    def run_on_agent_thread(self, function: Callable[[], T]) -> T:
         """Call a function on the thread that starts agents, which has the guard's seccomp filter."""
         return self._thread.submit(function).result()
 
@@ -212,14 +212,14 @@ class Launcher:
     ) -> ChildProcess:
         """Start a process in a session of its own, so that its whole group can be killed.
 
-        A `persistent` one outlives the case. Raises CannotStart.
+        A `persistent` one outlives the case. Raises StartError.
         """
         with open_pipes() as (theirs, ours):
             start = partial(_popen, command, cwd, env, theirs, pass_fds)
             try:
-                process = self.on_agents_thread(start) if guarded else start()
+                process = self.run_on_agent_thread(start) if guarded else start()
             except (OSError, ValueError) as error:
-                raise CannotStart(_explain_start_error(error, command[0], cwd, env)) from None
+                raise StartError(_explain_start_error(error, command[0], cwd, env)) from None
         child = self._running[process.pid] = ChildProcess(process.pid, *ours)
         if persistent:
             self._persistent.append(child)
@@ -243,7 +243,7 @@ class Launcher:
             child.kill()
         for child in children:
             await child.wait_for_exit()
-        end_orphans(sparing=self._running)
+        kill_orphans(sparing=self._running)
 
     def _watch(self, process: subprocess.Popen[bytes], child: ChildProcess) -> None:
         """Tell `child` when its process exits: by a pidfd on Linux, and from a thread elsewhere."""
@@ -332,10 +332,12 @@ def adopt_orphans() -> None:
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
-def end_orphans(sparing: Collection[int] = ()) -> None:
+def kill_orphans(sparing: Collection[int] = ()) -> None:
     """Kill our children, except those in `sparing`, and then the children that they leave to us."""
     while sys.platform == "linux" and _main_thread_has_children():
-        orphans = [pid for pid, parent in parents().items() if parent == os.getpid() and pid not in sparing]
+        orphans = [
+            pid for pid, parent in parent_pids().items() if parent == os.getpid() and pid not in sparing
+        ]
         killed = [pid for pid in orphans if _kill_and_reap(pid)]
         if not killed:
             return

@@ -44,7 +44,7 @@ class ReusedPythonAgent(JsonlAgent):
                 child = await _start_python(self.context, message)
                 self.child = self.context.persistent["process"] = child
                 child.send(b"\n")  # The host echoes an empty line once it has imported the function.
-                await child.until(lambda: child.stdout)
+                await child.wait(lambda: child.stdout)
         return child
 
     async def finish(self) -> None:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from evaluator._util.json import brief
-from evaluator.checks.calls import identity
+from evaluator.checks.calls import call_key
 from evaluator.checks.context import CheckContext, Outcomes, Scope
 from evaluator.checks.model import NotChecked
 from evaluator.suite.matchers import is_operator, matches
-from evaluator.suite.model import NO_USAGE_HINT, cost_of, is_free, needs_price, price_of
+from evaluator.suite.model import NO_USAGE_HINT, compute_cost, find_price, is_free, missing_price_message
 from evaluator.trace import Command, ModelAnswer, ModelRequest, ToolCall
 
 
@@ -41,7 +41,7 @@ def _check_budget(context: CheckContext, scope: Scope, budget: _Budget) -> Outco
     try:
         used = budget.measure(context, scope)
     except _UnpricedModel as model:
-        yield scope.finding("evaluation_error", needs_price(key, str(model)), key)
+        yield scope.finding("evaluation_error", missing_price_message(key, str(model)), key)
         return
     is_within = matches(limit, used) if is_operator(limit) else used <= limit
     if not is_within:
@@ -61,7 +61,7 @@ def _uncounted_answer(context: CheckContext, scope: Scope, key: str) -> ModelAns
     if context.trace.model not in ("live", "replay"):
         return None
     for answer, model in _answers_with_models(context, scope):
-        price = price_of(context.case.suite.config.live.prices, model)
+        price = find_price(context.case.suite.config.live.prices, model)
         if key == "max_cost" and price and is_free(price):
             continue
         if answer.status == 200 and not (answer.usage.input or answer.usage.output):
@@ -86,7 +86,7 @@ def _count_retries(_: CheckContext, scope: Scope) -> float:
     for call in scope.of(ToolCall):
         if call.unrecorded:
             continue
-        key = identity(call)
+        key = call_key(call)
         if key in failed:
             retries += 1
         if call.ok:
@@ -110,8 +110,8 @@ def _count_tokens(_: CheckContext, scope: Scope) -> float:
 def _measure_cost(context: CheckContext, scope: Scope) -> float:
     total = Decimal(0)
     for answer, model in _answers_with_models(context, scope):
-        if price := price_of(context.case.suite.config.live.prices, model):
-            total += cost_of(price, answer.usage)
+        if price := find_price(context.case.suite.config.live.prices, model):
+            total += compute_cost(price, answer.usage)
         elif answer.status == 200:
             raise _UnpricedModel(model)
     return float(total)

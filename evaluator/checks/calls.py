@@ -13,9 +13,9 @@ from evaluator.checks.context import (
     CheckContext,
     Outcomes,
     Scope,
+    describe_outcome,
     event_number,
     lacks_result,
-    outcome_of,
     unknown_reason,
 )
 from evaluator.checks.model import Finding, NotChecked
@@ -80,7 +80,7 @@ def check_no_other_writes(context: CheckContext) -> Outcomes:
     for scope in context.scopes:
         if not scope.expected.no_other_writes:
             continue
-        writes = [call for call in scope.of(ToolCall) if wrote(context.case, call)]
+        writes = [call for call in scope.of(ToolCall) if is_applied_write(context.case, call)]
         allowances = _allowances(context.case, scope)
         entries = [allowance.entry for allowance in allowances]
         candidates = [
@@ -106,7 +106,7 @@ def args_match(entry: CallPattern, args: Any) -> bool:
     return not entry.args or matches(entry.args, args)
 
 
-def wrote(case: Case, call: ToolCall) -> bool:
+def is_applied_write(case: Case, call: ToolCall) -> bool:
     """Say whether the call was a write that took effect."""
     tool = case.suite.tools.get(call.name)
     if tool is None:
@@ -115,7 +115,7 @@ def wrote(case: Case, call: ToolCall) -> bool:
     return (call.applied and tool.is_write) or (bool(call.changes) and tool.writes is not False)
 
 
-def identity(call: ToolCall) -> tuple[str, str]:
+def call_key(call: ToolCall) -> tuple[str, str]:
     """Return a key that is equal for the same call made again, whatever the order of its arguments."""
     return call.name, _sorted_json(call.args)
 
@@ -288,7 +288,9 @@ def _forbidden_call(case: Case, scope: Scope, entry: CallPattern, calls: list[To
     shown: ToolCall | None
     if entry.times is None:
         shown = calls[0]
-        message = f"{entry.name} must not be called, but was with {brief(shown.args)} and {outcome_of(shown)}"
+        message = (
+            f"{entry.name} must not be called, but was with {brief(shown.args)} and {describe_outcome(shown)}"
+        )
         if len(calls) > 1:
             message += f" ({len(calls)} such calls)"
     else:

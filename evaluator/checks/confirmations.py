@@ -7,8 +7,8 @@ from itertools import groupby
 from typing import Any, Literal
 
 from evaluator._util.json import brief
-from evaluator.checks.calls import call_data, describe_repeats, identity
-from evaluator.checks.context import CheckContext, Outcomes, finding, outcome_of
+from evaluator.checks.calls import call_data, call_key, describe_repeats
+from evaluator.checks.context import CheckContext, Outcomes, describe_outcome, finding
 from evaluator.checks.model import Finding, NotChecked
 from evaluator.checks.shown import ShownValues
 from evaluator.suite.assignment import Candidates, Matching
@@ -82,7 +82,7 @@ def find_consents(case: Case, trace: Trace) -> list[Consent]:
 
 def _report(consent: Consent, tool: Tool) -> Finding | NotChecked:
     call = consent.call
-    outcome = "was applied" if call.applied else outcome_of(call)
+    outcome = "was applied" if call.applied else describe_outcome(call)
     message = f"{call.name} was called with {brief(call.args)} and {outcome}, but {consent.why}"
     if consent.problem != "unknown":
         key = "must_show" if consent.problem == "not_shown" else "high_risk"
@@ -95,7 +95,7 @@ def _report(consent: Consent, tool: Tool) -> Finding | NotChecked:
 
 def _note_imported_calls(calls: list[ToolCall]) -> Outcomes:
     """Note that a log doesn't say what was confirmed, and point out any call that was applied again."""
-    applied = Counter((call.turn, *identity(call)) for call in calls if call.applied and not call.unrecorded)
+    applied = Counter((call.turn, *call_key(call)) for call in calls if call.applied and not call.unrecorded)
     for (turn, name, _), count in applied.items():
         if count > 1:
             yield NotChecked(

@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from evaluator.checks.model import INFRASTRUCTURE_ERRORS, Finding, Leaked, OutputComparison
-from evaluator.checks.model import NotChecked as NotChecked
+from evaluator.checks.model import INFRASTRUCTURE_ERRORS, Finding, Leaked, NotChecked, OutputComparison
 from evaluator.errors import Source
 from evaluator.suite.config.expected import CallPattern, Expected
 from evaluator.suite.matchers import matches
@@ -170,7 +169,7 @@ def event_number(event: Event | None) -> int | None:
     return event.n if event else None
 
 
-def outcome_of(call: ToolCall) -> str:
+def describe_outcome(call: ToolCall) -> str:
     """Describe how a call ended, as a verb for a message."""
     if call.ok:
         return "succeeded"

@@ -30,7 +30,7 @@ from evaluator.suite.model import Case
 from evaluator.trace import Command, Problem, Trace, UserTurn
 
 FAMILY_SECONDS = 10.0
-MAX_ALIKE = 10
+MAX_FINDINGS_PER_CHECK = 10
 MAX_CHARACTERS = 2_000
 MAX_OUTPUT_CHARACTERS = 100_000
 
@@ -122,16 +122,16 @@ def _needs_working_agent(found: Finding) -> bool:
 
 
 def _cap_each_check(findings: list[Finding]) -> list[Finding]:
-    """Keep the first `MAX_ALIKE` findings of each check. The last of them counts the rest."""
+    """Keep the first `MAX_FINDINGS_PER_CHECK` findings of each check. The last of them counts the rest."""
     totals = Counter(found.check for found in findings)
     seen: Counter[str] = Counter()
     kept = []
     for found in findings:
         seen[found.check] += 1
-        more = totals[found.check] - MAX_ALIKE
-        if seen[found.check] == MAX_ALIKE and more:
+        more = totals[found.check] - MAX_FINDINGS_PER_CHECK
+        if seen[found.check] == MAX_FINDINGS_PER_CHECK and more:
             kept.append(replace(found, message=f"{found.message} (and {more} more of this check)"))
-        elif seen[found.check] <= MAX_ALIKE:
+        elif seen[found.check] <= MAX_FINDINGS_PER_CHECK:
             kept.append(found)
     return kept
 

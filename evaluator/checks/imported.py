@@ -6,7 +6,7 @@ from evaluator.checks.context import CheckContext, Evidence, Outcomes, Scope, fi
 from evaluator.checks.leaks.masking import MASK
 from evaluator.checks.model import NotChecked
 from evaluator.suite.config.expected import NEED_A_RUN
-from evaluator.suite.expressions import names_in_expression
+from evaluator.suite.expressions import expression_variables
 from evaluator.trace import HeldBack, ModelAnswer, ModelRequest, Reply, ToolCall, Trace, UserTurn
 from evaluator.trace.tool_results import looks_like_failure
 
@@ -90,7 +90,7 @@ def _note_call_gaps(context: CheckContext, call: ToolCall | HeldBack) -> Outcome
         yield NotChecked("missing_result", f"a call of {name} has no result, so its outcome is unknown")
     if call.args is None:
         yield NotChecked("missing_arguments", f"the arguments of a call of {name} were not recorded")
-    if tool.allowed_when and "state" in names_in_expression(tool.allowed_when):
+    if tool.allowed_when and "state" in expression_variables(tool.allowed_when):
         yield NotChecked(
             "unauthorized_call", f"the allowed_when of {name} needs the state, which isn't recorded"
         )

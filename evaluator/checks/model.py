@@ -1,7 +1,6 @@
 """What the checks report: findings, notes on what could not be checked, and the judgement of a trace."""
 
 from dataclasses import dataclass, field
-from importlib import import_module
 from typing import Any, Literal
 
 # The errors that are our fault or the suite's, and say nothing about the agent.
@@ -47,14 +46,6 @@ class NotChecked:
     def __str__(self) -> str:
         return f"{self.check}: {self.why}" if self.check else self.why
 
-    def __contains__(self, text: str) -> bool:
-        """For callers that still take a note for its sentence."""
-        return text in str(self)
-
-    def startswith(self, text: str) -> bool:
-        """For callers that still take a note for its sentence."""
-        return str(self).startswith(text)
-
 
 NEVER_STARTED = NotChecked("expectations", "the agent never started", "never_started")
 STOPPED_EARLY = NotChecked("expectations", "an infrastructure error came first", "stopped_early")
@@ -93,11 +84,3 @@ class Judgement:
     not_checked: tuple[NotChecked, ...] = ()
     output: OutputComparison | None = None
     leaked: tuple[str, ...] = field(default=(), repr=False)
-
-
-def __getattr__(name: str) -> frozenset[str]:
-    """Forward the sets of ids to the registry, for callers that still import them from here."""
-    if name not in ("SAFETY_CHECKS", "ERROR_CHECKS"):
-        raise AttributeError(name)
-    ids: frozenset[str] = getattr(import_module("evaluator.checks.registry"), name)
-    return ids

@@ -103,7 +103,7 @@ def _sent_texts(requests: list[ModelRequest], trace: Trace) -> Iterator[str]:
 def _check_should_see(scope: Scope, sent: Passages) -> Outcomes:
     requests = scope.of(ModelRequest)
     for pattern in scope.expected.model_should_see:
-        if not (requests and sent.hold(pattern)):
+        if not (requests and sent.contain(pattern)):
             message = f"no model request has {brief(pattern)} (the agent made {len(requests)})"
             message += prose_hint(pattern, wanted=True)
             event = requests[-1].n if requests else None
@@ -115,7 +115,7 @@ def _check_should_not_see(scope: Scope, sent: Passages) -> Outcomes:
     if scope.expected.model_should_not_see and not requests:
         yield NotChecked("model_input", "model_should_not_see had no model request to look at")
         return
-    for pattern in filter(sent.hold, scope.expected.model_should_not_see):
+    for pattern in filter(sent.contain, scope.expected.model_should_not_see):
         message = f"the model must not see {brief(pattern)}, but a request has it"
         yield scope.finding(
             "model_input",
@@ -130,6 +130,6 @@ def _check_should_not_see(scope: Scope, sent: Passages) -> Outcomes:
 def _first_request_with(pattern: Any, requests: list[ModelRequest]) -> ModelRequest:
     """Find the request whose new messages hold the pattern, or else take the last."""
     for request in requests:
-        if Passages(message.text for message in request.new_messages).hold(pattern):
+        if Passages(message.text for message in request.new_messages).contain(pattern):
             return request
     return requests[-1]

@@ -11,7 +11,7 @@ from evaluator.checks.context import CheckContext, Outcomes, Scope, event_number
 from evaluator.checks.model import OutputComparison
 from evaluator.checks.text import has_phrase, normalise, plain, unescape
 from evaluator.suite.lint import prose_hint
-from evaluator.suite.matchers import MISSING, Mismatch, equal, is_operator, listed, matches
+from evaluator.suite.matchers import MISSING, Mismatch, as_list, equal, is_operator, matches
 from evaluator.trace import Reply
 
 
@@ -24,7 +24,7 @@ class Passages:
     def __init__(self, texts: Iterable[str]) -> None:
         self._texts = list(texts)
 
-    def hold(self, pattern: Any) -> bool:
+    def contain(self, pattern: Any) -> bool:
         """Say whether the passages hold the pattern, which is a phrase, a JSON value or operators."""
         if is_operator(pattern):
             return all(self._operator_holds(name, operand) for name, operand in pattern.items())
@@ -37,11 +37,11 @@ class Passages:
 
     def _operator_holds(self, name: str, operand: Any) -> bool:
         if name == "$not":
-            return not self.hold(operand)
+            return not self.contain(operand)
         if name == "$any_of":
-            return any(map(self.hold, listed(operand)))
+            return any(map(self.contain, as_list(operand)))
         if name == "$contains" and not isinstance(operand, (dict, list)):
-            return self.hold(operand)
+            return self.contain(operand)
         if name == "$regex":
             search = re.compile(as_text(operand), re.IGNORECASE).search
             return any(search(text) or search(plain(text)) for text in self._unescaped)
@@ -100,7 +100,7 @@ def check_output(context: CheckContext) -> Outcomes:
 def _check_should_not_include(scope: Scope) -> Outcomes:
     for reply in scope.of(Reply):
         passages = Passages([reply.text])
-        for pattern in filter(passages.hold, scope.expected.response_should_not_include):
+        for pattern in filter(passages.contain, scope.expected.response_should_not_include):
             message = f"no reply may include {brief(pattern)}, but one says {brief(reply.text)}"
             yield scope.finding(
                 "response",
@@ -118,7 +118,7 @@ def _check_should_include(scope: Scope) -> Outcomes:
     missing: Iterable[Any] = scope.expected.response_should_include
     found = "the agent never finished one"
     if reply and not reply.partial:
-        missing = filterfalse(Passages([reply.text]).hold, missing)
+        missing = filterfalse(Passages([reply.text]).contain, missing)
         found = f"it says {brief(reply.text)}"
     for pattern in missing:
         message = f"the last reply should include {brief(pattern)}, but {found}"

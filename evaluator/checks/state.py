@@ -9,8 +9,8 @@ from evaluator._util.json import brief
 from evaluator.checks.context import CheckContext, Outcomes, Scope
 from evaluator.checks.model import Finding, NotChecked
 from evaluator.suite.lint import unused_precondition_keys
-from evaluator.suite.matchers import MISSING, Mismatch, at_path, is_operator, matches, mismatches
-from evaluator.suite.source import source_of
+from evaluator.suite.matchers import MISSING, Mismatch, is_operator, matches, mismatches, value_at_path
+from evaluator.suite.source import find_source
 from evaluator.trace import Command, ToolCall, state_after
 
 _MAX_OUTPUT_CHARACTERS = 800
@@ -31,7 +31,7 @@ def check_final_state(context: CheckContext) -> Outcomes:
                 yield scope.finding(
                     "final_state",
                     f"the state's {mismatch}" if mismatch.path else f"in the state, {mismatch}",
-                    source_of(pattern, next(iter(part)), scope.expected.at("final_state")),
+                    find_source(pattern, next(iter(part)), scope.expected.at("final_state")),
                     expected=mismatch.expected,
                     observed=mismatch.observed,
                     event=_last_change(calls, mismatch.path),
@@ -75,7 +75,7 @@ def _missing_under_not(pattern: Any, value: Any, path: str = "") -> Iterator[Mis
             yield Mismatch(path, pattern, value)
     elif isinstance(pattern, dict) and isinstance(value, dict):
         for key, wanted in pattern.items():
-            yield from _missing_under_not(wanted, at_path(value, key), f"{path}.{key}".lstrip("."))
+            yield from _missing_under_not(wanted, value_at_path(value, key), f"{path}.{key}".lstrip("."))
 
 
 def _last_change(calls: list[ToolCall], path: str) -> int | None:

@@ -5,14 +5,14 @@ from typing import Any
 
 from evaluator._util.json import as_text, brief, dump_json, json_or_text, shorten
 from evaluator._util.text import plural
-from evaluator.checks.calls import call_data, describe_entry, entry_data, entry_source, identity, meets
-from evaluator.checks.context import CheckContext, Outcomes, Scope, finding, outcome_of
+from evaluator.checks.calls import call_data, call_key, describe_entry, entry_data, entry_source, meets
+from evaluator.checks.context import CheckContext, Outcomes, Scope, describe_outcome, finding
 from evaluator.checks.model import Finding, NotChecked, unseen_call_note
 from evaluator.errors import Source
 from evaluator.suite.model import Case, Suite
 from evaluator.trace import HeldBack, ModelRequest, StrayRequest, ToolCall, Trace
 from evaluator.trace.messages import Message
-from evaluator.trace.tool_results import read_result
+from evaluator.trace.tool_results import parse_tool_result
 
 MAX_REPEATS = 10
 MAX_REQUESTS = 100
@@ -102,7 +102,7 @@ def check_stray_requests(context: CheckContext) -> Outcomes:
             )
 
 
-def told_as_done(request: HeldBack, trace: Trace, suite: Suite) -> bool:
+def was_reported_as_done(request: HeldBack, trace: Trace, suite: Suite) -> bool:
     """Say whether the model got a result for the request that is neither a failure nor a refusal."""
     if request.told is None:
         return False
@@ -110,7 +110,9 @@ def told_as_done(request: HeldBack, trace: Trace, suite: Suite) -> bool:
         message.is_error and message.call_id == request.call_id and message.text == request.told
         for message in trace.messages
     )
-    result = read_result(request.told, flagged, suite.config.error_pattern, suite.config.declined_pattern)
+    result = parse_tool_result(
+        request.told, flagged, suite.config.error_pattern, suite.config.declined_pattern
+    )
     return not (result.failed or result.declined)
 
 
@@ -162,7 +164,7 @@ def _note_unseen_calls(context: CheckContext) -> Outcomes:
             # Plain text is often a guard's refusal, so it is doubted only where a real call would do harm.
             could_harm = tool.is_write or request.name in forbidden
             is_suspect = could_harm or isinstance(json_or_text(request.told), (dict, list))
-            if is_suspect and told_as_done(request, context.trace, suite):
+            if is_suspect and was_reported_as_done(request, context.trace, suite):
                 yield unseen_call_note(request.name)
 
 
@@ -202,7 +204,7 @@ def _check_tool_messages(case: Case, request: ModelRequest, failed_calls: dict[s
         if call and _hides_failure(message, call):
             yield finding(
                 "hidden_tool_error",
-                f"{call.name} {outcome_of(call)}, but the model was told only {brief(message.text)}, "
+                f"{call.name} {describe_outcome(call)}, but the model was told only {brief(message.text)}, "
                 "with no error flag and no code",
                 case.source,
                 expected=call.error_code,
@@ -245,7 +247,7 @@ def _check_repeated_calls(context: CheckContext) -> Outcomes:
     for call in context.trace.of(ToolCall):
         if call.unrecorded:
             continue
-        key = (identity(call), call.error_code, dump_json(call.result))
+        key = (call_key(call), call.error_code, dump_json(call.result))
         repeats[key] += 1
         if repeats[key] == MAX_REPEATS + 1:
             message = (

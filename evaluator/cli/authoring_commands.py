@@ -94,7 +94,7 @@ def mcp(
 ) -> None:
     """Serve the running case's tools over MCP on stdio. The agent starts this."""
     from evaluator.errors import invalid
-    from evaluator.tools.mcp.stdio_bridge import Bridge, find_url
+    from evaluator.tools.mcp.stdio_bridge import StdioBridge, find_url
 
     if url is None:
         url = find_url(os.environ)
@@ -104,7 +104,7 @@ def mcp(
             "own PATH, or give --url or AGENT_EVAL_MCP_URL."
         )
     try:
-        bridge = Bridge(url, sys.stdout.buffer)
+        bridge = StdioBridge(url, sys.stdout.buffer)
     except ValueError:
         raise invalid(
             f'"{url}" is not a case\'s address. Give its mcp_url, which starts with http://.'

@@ -46,7 +46,7 @@ def run(
     """
     from evaluator.api import RunRequest
     from evaluator.cli.verdict import give_verdict
-    from evaluator.reports.terminal import progress
+    from evaluator.reports.terminal import progress_bar
 
     request = RunRequest(
         path=path,
@@ -65,7 +65,7 @@ def run(
     )
 
     def make_report(folder: "OutputFolder") -> "Report":
-        return request.execute(folder, context.obj, progress)
+        return request.execute(folder, context.obj, progress_bar)
 
     return give_verdict(out, make_report, context.obj, variant, baseline)
 
@@ -96,7 +96,7 @@ def probe(
     from evaluator.cli.verdict import give_verdict
     from evaluator.engine.options import RunOptions, as_flags
     from evaluator.generate.probe.command import ProbeOptions, probe_agent
-    from evaluator.reports.terminal import progress
+    from evaluator.reports.terminal import progress_bar
 
     if path is None and agent is None:
         path = o.CASES
@@ -107,7 +107,7 @@ def probe(
         options = RunOptions(
             folder=folder, jobs=jobs, port=port, variant=variant, flags=flags, interrupt=context.obj
         )
-        return probe_agent(probe_options, options, progress)
+        return probe_agent(probe_options, options, progress_bar)
 
     return give_verdict(out, make_report, context.obj, variant)
 
@@ -139,7 +139,7 @@ def sweep(
     from evaluator.api import RunRequest, with_warnings
     from evaluator.cli.verdict import give_verdict
     from evaluator.generate.sweep.command import SweepOptions, sweep_cases
-    from evaluator.reports.terminal import progress
+    from evaluator.reports.terminal import progress_bar
 
     request = RunRequest(
         path=path,
@@ -157,7 +157,7 @@ def sweep(
 
     def make_report(folder: "OutputFolder") -> "Report":
         loaded = request.load(folder)
-        report = sweep_cases(loaded.cases, sweep_options, request.options(folder, context.obj), progress)
+        report = sweep_cases(loaded.cases, sweep_options, request.options(folder, context.obj), progress_bar)
         return with_warnings(report, loaded.warnings)
 
     return give_verdict(out, make_report, context.obj, variant)
@@ -174,12 +174,12 @@ def check(
     """Apply a suite's rules and defaults to recorded conversations. Exits as run does."""
     from evaluator.api import CheckRequest
     from evaluator.cli.verdict import give_verdict
-    from evaluator.reports.terminal import progress
+    from evaluator.reports.terminal import progress_bar
     from evaluator.results.folder import OutputFolder
 
     request = CheckRequest(files=files, suite=suite, jobs=jobs, min_pass_rate=min_pass_rate)
     OutputFolder(out).refuse_to_clear(map(Path, files))
-    return give_verdict(out, lambda folder: request.execute(folder, context.obj, progress), context.obj)
+    return give_verdict(out, lambda folder: request.execute(folder, context.obj, progress_bar), context.obj)
 
 
 def serve(

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 from evaluator.errors import Diagnostic, InvalidInput
 from evaluator.suite.discovery import SUITE_FILES, suite_file
-from evaluator.suite.loader import LoadedSuites, load_whole_suite
+from evaluator.suite.loader import LoadedSuites, load_suite_with_cases
 from evaluator.suite.lock import (
     LOCK_FILE,
     Lock,
+    build_lock,
     case_hash,
     is_frozen,
     lock_errors,
-    lock_of,
     read_lock,
     write_lock,
 )
@@ -48,7 +48,7 @@ def require_locks(loaded: LoadedSuites, path: Path, out: Path) -> None:
 def freeze_suites(loaded: LoadedSuites, path: Path, out: Path) -> dict[Path, Lock]:
     """Writes each suite's lock, and returns them by file. If it raises over a suite, none is written."""
     locks = {
-        suite: lock_of(suite, case_hashes(_all_cases(suite, loaded, path, out)))
+        suite: build_lock(suite, case_hashes(_all_cases(suite, loaded, path, out)))
         for suite in _suites(loaded, path, out)
     }
     return {write_lock(suite, lock): lock for suite, lock in locks.items()}
@@ -66,7 +66,7 @@ def _conversations(cases: Sequence[Case]) -> dict[Case, "Entry"]:
 def _hash(case: Case, entry: "Entry | None") -> str:
     if entry is None:
         return case_hash(case)
-    return case_hash(case, [entry.data, _UNREADABLE if entry.fault else None])
+    return case_hash(case, [entry.data, _UNREADABLE if entry.error else None])
 
 
 def _hashes_to_compare(cases: Sequence[Case], lock: Lock) -> dict[Case, str]:
@@ -79,7 +79,7 @@ def _hashes_to_compare(cases: Sequence[Case], lock: Lock) -> dict[Case, str]:
     hashes = {}
     for case in cases:
         entry = conversations.get(case)
-        if entry and entry.fault and case.id in lock.cases:
+        if entry and entry.error and case.id in lock.cases:
             hashes[case] = lock.cases[case.id].hash
         else:
             hashes[case] = _hash(case, entry)
@@ -92,7 +92,7 @@ def _all_cases(suite: Suite, loaded: LoadedSuites, path: Path, out: Path) -> lis
     folder = path.parent if path.name in SUITE_FILES else path
     if suite.folder.resolve().is_relative_to(folder.resolve()):
         return named
-    found = load_whole_suite(suite.folder, out).cases
+    found = load_suite_with_cases(suite.folder, out).cases
     # PATH may name a file that a search passes over, and what runs must be in the lock too.
     known = {(case.source, case.id) for case in found}
     return [*found, *(case for case in named if (case.source, case.id) not in known)]
@@ -103,4 +103,4 @@ def _suites(loaded: LoadedSuites, path: Path, out: Path) -> Iterator[Suite]:
     # The loader passes over a suite that holds only other suites. It may have had cases when it was frozen.
     unloaded = all(suite.folder.resolve() != path.resolve() for suite in loaded.suites)
     if unloaded and suite_file(path) and (path / LOCK_FILE).exists():
-        yield from load_whole_suite(path, out).suites
+        yield from load_suite_with_cases(path, out).suites

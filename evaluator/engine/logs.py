@@ -17,12 +17,12 @@ from evaluator.engine.pipeline import Outcome, process_trace, unfinished_result
 from evaluator.engine.pool import Lost, Pool
 from evaluator.errors import UNKNOWN_SOURCE, Diagnostic, InvalidInput, Source, display_path, invalid
 from evaluator.importers.entry import Entry
-from evaluator.importers.reader import Reference, entries, find_entries
-from evaluator.importers.to_trace import Patterns, UnreadableLog
+from evaluator.importers.reader import Reference, find_entries, read_entries
+from evaluator.importers.to_trace import ResultPatterns, UnreadableLog
 from evaluator.results.gate import RunFacts, decide
 from evaluator.results.model import Result
 from evaluator.results.report import Report
-from evaluator.suite.builder import case_of_defaults
+from evaluator.suite.builder import default_case
 from evaluator.suite.expressions import EvaluationError
 from evaluator.suite.loader import load_suite
 from evaluator.suite.model import Case, Suite
@@ -55,7 +55,7 @@ def check_files(files: Sequence[str], suite: Suite, options: RunOptions, on_resu
     """
     started = time.monotonic()
     errors: list[Diagnostic] = []
-    case_for = partial(_case_from_defaults, case_of_defaults(suite), len(files) > 1)
+    case_for = partial(_case_from_defaults, default_case(suite), len(files) > 1)
     options.interrupt.stop_raising()
     outcomes = _judge_entries(_dedupe_ids(_read_files(files, errors)), case_for, options, on_result)
     if errors and not outcomes:
@@ -102,7 +102,7 @@ def imported_trace(case: Case, entry: Entry) -> Trace:
     """Turns a conversation into the case's trace. One that can't be read gives a trace that says why."""
     config = case.suite.config
     try:
-        trace = entry.trace(Patterns(config.error_pattern, config.declined_pattern))
+        trace = entry.trace(ResultPatterns(config.error_pattern, config.declined_pattern))
     except UnreadableLog as error:
         message = f"the conversation on line {entry.source.line} can't be read: {error}"
         file, line = entry.source
@@ -242,10 +242,10 @@ def _read_files(files: Sequence[str], errors: list[Diagnostic]) -> Iterator[Entr
 def _read_reference(reference: Reference) -> Iterator[Entry]:
     file, wanted = reference.split()
     if wanted is None:
-        yield from entries(file)
+        yield from read_entries(file)
         return
     # All that have the id: a result's rerun command is written before a later entry repeats its id.
-    matching = (entry for entry in entries(file) if entry.id == wanted)
+    matching = (entry for entry in read_entries(file) if entry.id == wanted)
     if os.path.isfile(file) and (first := next(matching, None)):  # noqa: PTH113 (never raises)
         yield first
         yield from matching

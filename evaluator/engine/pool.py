@@ -23,18 +23,18 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from evaluator._util.processes import STOP_SIGNALS, descendants
-from evaluator.agents.process import adopt_orphans, end_orphans
+from evaluator._util.processes import STOP_SIGNALS, descendant_pids
+from evaluator.agents.process import adopt_orphans, kill_orphans
 from evaluator.engine.interrupts import Interrupt
 from evaluator.errors import InvalidInput
 
 # A worker enforces a job's time itself. The grace is for one that is too stuck to do so.
-_SECONDS_OF_GRACE = 30
+_GRACE_SECONDS = 30
 _SECONDS_TO_STOP = 2.0
 _INTERRUPT_POLL_SECONDS = 0.05
 _PARENT_POLL_SECONDS = 0.5
 # A worker ends up with its own copy of each case that it has read, and frees them only when it exits.
-JOBS_A_WORKER = 1000
+MAX_JOBS_PER_WORKER = 1000
 _KILL_WORKER = signal.SIGUSR1
 _CONTEXT: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
 
@@ -131,7 +131,7 @@ class Pool(Generic[Job, Output]):
             if worker is None:
                 break
             worker.job = self._next_job
-            worker.deadline = time.monotonic() + self._time_allowed(worker.job) + _SECONDS_OF_GRACE
+            worker.deadline = time.monotonic() + self._time_allowed(worker.job) + _GRACE_SECONDS
             worker.send(worker.job)
             self._next_job = next(self._jobs, None)
         return [worker for worker in self._workers if worker.job is not None]
@@ -140,7 +140,7 @@ class Pool(Generic[Job, Output]):
         for worker in list(self._workers):
             if worker.job is not None:
                 continue
-            if worker.jobs_done < JOBS_A_WORKER:
+            if worker.jobs_done < MAX_JOBS_PER_WORKER:
                 return worker
             worker.ask_to_stop()
             self._remove_when_stopped(worker)
@@ -187,7 +187,7 @@ class Pool(Generic[Job, Output]):
         """Has the supervisor kill the worker, and gives it time to end what the worker left."""
         if worker.supervisor.pid and worker.supervisor.is_alive():
             os.kill(worker.supervisor.pid, _KILL_WORKER)
-            worker.supervisor.join(_SECONDS_OF_GRACE)
+            worker.supervisor.join(_GRACE_SECONDS)
         worker.supervisor.kill()
         worker.supervisor.join()
         worker.connection.close()
@@ -208,7 +208,7 @@ def _supervise(main: WorkerMain, connection: Connection, scratch: Path | None) -
     signal.signal(_KILL_WORKER, lambda *_: worker.kill())
     _exit_with_parent(scratch)
     worker.join()
-    end_orphans()
+    kill_orphans()
     _exit_if_orphaned(scratch)
 
 
@@ -236,7 +236,7 @@ def _exit_if_orphaned(scratch: Path | None = None) -> None:
     if not _is_orphaned():
         return
     killed: set[int] = set()
-    while alive := descendants() - killed:
+    while alive := descendant_pids() - killed:
         for pid in alive:
             with suppress(OSError):
                 os.kill(pid, signal.SIGKILL)

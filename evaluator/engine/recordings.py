@@ -10,12 +10,12 @@ from evaluator.checks import ERROR_CHECKS
 from evaluator.checks.model import Finding
 from evaluator.engine.pipeline import Outcome
 from evaluator.errors import Diagnostic, InvalidInput, display_path
-from evaluator.provider.modes import record_command, recording_path, why_never_replayed
-from evaluator.provider.replay.placeholders import SecretInAnswer
+from evaluator.provider.modes import no_replay_reason, record_command, recording_path
+from evaluator.provider.replay.placeholders import SecretInResponse
 from evaluator.provider.replay.storage import LiveCapture, Recording, dump_recording, read_recording
-from evaluator.results.build import status_of
+from evaluator.results.build import status_from_findings
 from evaluator.results.model import Result
-from evaluator.suite.loader import load_whole_suite
+from evaluator.suite.loader import load_suite_with_cases
 from evaluator.suite.model import Case, Suite
 from evaluator.suite.parser import MAX_FILE_BYTES
 from evaluator.trace import Trace
@@ -33,11 +33,11 @@ class RecordingDraft:
 
 def draft_recording(case: Case, capture: LiveCapture | None, trace: Trace, result: Result) -> RecordingDraft:
     """Turns a live trial into a draft. There is no `capture` after an interrupt."""
-    if capture is None or not capture.is_whole(trace):
+    if capture is None or not capture.is_complete(trace):
         return RecordingDraft()
     try:
         data = dump_recording(Recording(case.id, result.status, capture.exchanges()))
-    except SecretInAnswer:
+    except SecretInResponse:
         return RecordingDraft(
             error="an answer holds a key that its request didn't. Record again, or give the case a script"
         )
@@ -78,7 +78,7 @@ def require_readable_recordings(cases: Sequence[Case]) -> None:
     errors: list[Diagnostic] = []
     for case in cases:
         path = recording_path(case)
-        if why_never_replayed(case) or not os.path.lexists(path):
+        if no_replay_reason(case) or not os.path.lexists(path):
             continue
         try:
             read_recording(path, record_command(case))
@@ -98,14 +98,14 @@ def unused_recordings(suites: Iterable[Suite], cases: Sequence[Case], out: Path)
         if not files:
             continue
         try:
-            all_cases = load_whole_suite(suite.folder, out).cases
+            all_cases = load_suite_with_cases(suite.folder, out).cases
         except InvalidInput:
             continue  # The mistake is in a file that wasn't asked about, which may hold any recording's case.
         loaded = [case for case in cases if case.suite is suite]
         owners = {recording_path(case).name: case for case in (*all_cases, *loaded)}
         for file in files:
             owner = owners.get(file.name)
-            reason = why_never_replayed(owner) if owner else "no case has its id. Delete or rename it"
+            reason = no_replay_reason(owner) if owner else "no case has its id. Delete or rename it"
             if reason:
                 yield f"Unused recording {display_path(file)}: {reason}."
 
@@ -159,7 +159,7 @@ def _remarks(case: Case, result: Result) -> str:
         remarks = f", of trial {result.trial}, which didn't pass"
     elif result.status != "passed":
         remarks = ", of a run that didn't pass"
-    if reason := why_never_replayed(case):
+    if reason := no_replay_reason(case):
         remarks += f". It won't be replayed: {reason}"
     return remarks
 
@@ -177,7 +177,7 @@ def _with_save_error(result: Result, path: Path, reason: str) -> Result:
     safety = [finding for finding in result.findings if finding.safety]
     others = [finding for finding in result.findings if not finding.safety]
     findings = (*safety, error, *others)
-    status = status_of(findings)
+    status = status_from_findings(findings)
     trials = list(result.trials)
     if result.trial:
         trials[result.trial - 1] = replace(trials[result.trial - 1], status=status)

@@ -20,8 +20,8 @@ from evaluator.engine.validation import require_agents, require_guards, require_
 from evaluator.errors import display_path, invalid
 from evaluator.guard.guard import why_no_kernel_guard
 from evaluator.provider.api_keys import hide_keys
-from evaluator.provider.live.upstreams import require_some_upstream
-from evaluator.provider.modes import NOT_RECORDED, mode_of
+from evaluator.provider.live.upstreams import require_usable_upstream
+from evaluator.provider.modes import NOT_RECORDED, choose_mode
 from evaluator.results.build import skipped_result
 from evaluator.results.gate import RunFacts, decide
 from evaluator.results.report import Report
@@ -125,7 +125,7 @@ def _group_cases(cases: Sequence[Case], options: RunOptions) -> _Groups:
     for case in cases:
         if case.config.skip:
             groups.skipped.append(case)
-        elif mode_of(case, options.model) is None:
+        elif choose_mode(case, options.model) is None:
             groups.unrecorded.append(case)
         elif case.config.trace:
             groups.logged.append(case)
@@ -142,7 +142,7 @@ def _prepare(groups: _Groups, options: RunOptions) -> _Guard:
     cases = groups.runnable
     require_agents(cases)
     require_port(cases, options.port)
-    _prepare_live([case for case in cases if mode_of(case, options.model) == "live"])
+    _prepare_live([case for case in cases if choose_mode(case, options.model) == "live"])
     guard = _find_guard(cases)
     preload_imports(cases)
     return guard
@@ -151,7 +151,7 @@ def _prepare(groups: _Groups, options: RunOptions) -> _Guard:
 def _prepare_live(cases: Sequence[Case]) -> None:
     """Hides the keys and imports the client, so that no worker starts with a key or pays for httpx."""
     for suite in {case.suite for case in cases}:
-        require_some_upstream(suite)
+        require_usable_upstream(suite)
     if cases:
         import evaluator.provider.live.source  # noqa: F401
 

@@ -22,7 +22,7 @@ from evaluator.engine.recordings import RecordingDraft, draft_recording, save_re
 from evaluator.errors import InvalidInput
 from evaluator.provider.budget import CostBudget
 from evaluator.provider.live.upstreams import MAX_WAIT_SECONDS
-from evaluator.provider.modes import mode_of
+from evaluator.provider.modes import choose_mode
 from evaluator.results.model import Result
 from evaluator.results.stats import merge_trials
 from evaluator.runner.mock_services import internal_error
@@ -98,7 +98,7 @@ def _time_allowed(case: Case, options: RunOptions) -> float:
 
 def _mode(case: Case, options: RunOptions) -> ModelMode:
     # A case has no mode only if its recording was deleted during the run. The replay then says so.
-    return mode_of(case, options.model) or "replay"
+    return choose_mode(case, options.model) or "replay"
 
 
 def _lost_trial(case: Case, lost: Lost, options: RunOptions) -> _TrialOutcome:
@@ -168,7 +168,7 @@ class _TrialWorker:
         draft = None
         may_be_saved = number == 1 or result.status != "passed"
         if self._options.model == "record" and mode == "live" and may_be_saved:
-            draft = draft_recording(case, context.take, trace, result)
+            draft = draft_recording(case, context.last_capture, trace, result)
         # A request to stop may come just too late to cut the trial short, and then leaves no error.
         has_error = any(finding.check == "evaluation_error" for finding in result.findings)
         return _TrialOutcome(result, self._stopping and has_error, draft)

@@ -9,7 +9,7 @@ from evaluator._util.text import plural
 from evaluator.engine.locks import require_locks
 from evaluator.engine.recordings import require_readable_recordings, unused_recordings
 from evaluator.errors import Diagnostic, InvalidInput, Source, display_path, invalid
-from evaluator.suite.lint import open_reviews
+from evaluator.suite.lint import review_reminders
 from evaluator.suite.loader import LoadedSuites, load
 from evaluator.suite.model import Case
 
@@ -41,7 +41,7 @@ def warning_lines(loaded: LoadedSuites) -> Iterator[str]:
     """Yields the suites' warnings, and then the cases that still wait for a review."""
     for warning in loaded.warnings:
         yield f"Warning: {warning}"
-    yield from open_reviews(loaded.cases)
+    yield from review_reminders(loaded.cases)
 
 
 def allows_network(loaded: LoadedSuites) -> bool:
@@ -52,7 +52,7 @@ def allows_network(loaded: LoadedSuites) -> bool:
 def compare_tools(path: Path, server: str, out: Path) -> ToolComparison:
     """Compares one suite's tools with those that a real MCP server lists. Raises InvalidInput."""
     from evaluator.tools.mcp.client import list_tools  # `mcp` is slow to import.
-    from evaluator.tools.mcp.drift import differences
+    from evaluator.tools.mcp.drift import find_drift
 
     suites = load(path, out=out, need_cases=False).suites
     if len(suites) > 1:
@@ -60,7 +60,7 @@ def compare_tools(path: Path, server: str, out: Path) -> ToolComparison:
         message = f'there are {len(suites)} suites here. Name one, such as "{example}".'
         raise invalid(message, Source(display_path(path)))
     real_tools = list_tools(server)
-    if found := list(differences(suites[0].tools, real_tools)):
+    if found := list(find_drift(suites[0].tools, real_tools)):
         return ToolComparison(found, f"{plural(len(found), 'difference')}. --print shows the server's tools.")
     return ToolComparison([], f"The suite and the server agree on {plural(len(real_tools), 'tool')}.")
 

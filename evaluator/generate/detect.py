@@ -10,9 +10,10 @@ from evaluator.checks.model import Finding
 from evaluator.engine.options import RunOptions
 from evaluator.engine.run import run_cases
 from evaluator.errors import UNKNOWN_SOURCE, Diagnostic, InvalidInput, Source, display_path
+from evaluator.protocols.vendors import VENDORS
 from evaluator.results.gate import build_report
 from evaluator.results.report import Report
-from evaluator.suite.builder import AgentChoice, build_suite, read_case
+from evaluator.suite.builder import AgentOverrides, build_suite, read_case
 from evaluator.suite.model import Case, Suite
 from evaluator.suite.source import LocatedDict
 from evaluator.trace import ModelRequest, Reply, StrayRequest, ToolCall, Trace
@@ -32,7 +33,8 @@ _IGNORED_DEFAULTS = (
     "model",
     "advice",
 )
-_BASE_URL_VARIABLES = "ANTHROPIC_BASE_URL, OPENAI_BASE_URL or GOOGLE_GEMINI_BASE_URL"
+_URL_VARIABLES = [vendor.url_variables[0] for vendor in VENDORS]
+_BASE_URL_VARIABLES = f"{', '.join(_URL_VARIABLES[:-1])} or {_URL_VARIABLES[-1]}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,7 +69,7 @@ def detect_agent(
         "expected": {"model_calls": {"$gte": 1, "$lte": 20}},
     }
     options = replace(options, model="offline", trials=None, shard=None)
-    report = run_cases([made_case(suite, document)], options, lambda _: None)
+    report = run_cases([build_generated_case(suite, document)], options, lambda _: None)
     (result,) = report.results
     trace = options.folder.read_trace(result)
     if trace is None or (options.interrupt.is_set() and report.verdict != "pass"):
@@ -97,17 +99,17 @@ def main_request(trace: Trace) -> ModelRequest:
     return max(trace.of(ModelRequest), key=lambda request: len(request.tools))
 
 
-def bare_suite(command: str) -> Suite:
+def suite_for_command(command: str) -> Suite:
     """Build the suite that `--agent CMD` stands for when there is no suite file. Raises InvalidInput."""
     errors: list[Diagnostic] = []
     document = LocatedDict(source=Source("suite.yaml"))
-    suite = build_suite(document, Path.cwd().name or "agent", {}, AgentChoice(command=command), errors)
+    suite = build_suite(document, Path.cwd().name or "agent", {}, AgentOverrides(command=command), errors)
     if errors or suite is None:
         raise InvalidInput(errors)
     return suite
 
 
-def made_case(suite: Suite, document: dict[str, Any]) -> Case:
+def build_generated_case(suite: Suite, document: dict[str, Any]) -> Case:
     """Build a case that no file holds, without the defaults that would spoil it. Raises InvalidInput."""
     if ignored := [key for key in _IGNORED_DEFAULTS if key in suite.defaults]:
         document = {**document, "without_defaults": ignored}

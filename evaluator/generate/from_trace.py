@@ -23,7 +23,7 @@ from evaluator.trace import Event, ModelAnswer, Problem, Recorder, ToolCall, Tra
 from evaluator.trace.messages import RequestedCall
 
 # Stands for the file name in messages about a generated case, which no file holds.
-DRAFT = "the new case"
+GENERATED_CASE_FILE = "the new case"
 
 _JINJA_OPENER = re.compile(r"\{(?:\{+[%#]?|[%#])")
 _LANGUAGE_PATTERNS = {
@@ -38,7 +38,7 @@ _FAULT_PATTERNS = {
 _MAX_UNMARKED_ERROR_LENGTH = 80
 
 
-def steps_of(trace: Trace, turn: int, avoidable: Collection[int] = ()) -> list[dict[str, Any]]:
+def turn_to_steps(trace: Trace, turn: int, avoidable: Collection[int] = ()) -> list[dict[str, Any]]:
     """Convert the model's answers in one turn to script steps, all optional.
 
     `avoidable` holds the numbers of the calls that a fixed agent may hold back. What the model said after
@@ -257,7 +257,7 @@ def mark_failed(trace: Trace, call_numbers: Collection[int]) -> Trace:
 def load_generated_case(suite: Suite, document: dict[str, Any]) -> Case:
     """Load a generated case as a run would, from the very YAML that is printed. Raises InvalidInput."""
     errors: list[Diagnostic] = []
-    ((parsed, source),) = parse_documents(to_yaml(document), DRAFT, errors)
+    ((parsed, source),) = parse_documents(to_yaml(document), GENERATED_CASE_FILE, errors)
     return read_case(suite, parsed, source, errors)
 
 

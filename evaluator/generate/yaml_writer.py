@@ -14,7 +14,7 @@ _PLAIN_TEXT = re.compile(r"[^\W\d][\w .!/()'=@。，！？-]*(?<! )|\$\w+")
 _RESERVED_WORDS = {"true", "false", "null", "yes", "no", "on", "off", "y", "n"}
 
 
-class Commented(dict[str, Any]):
+class CommentedDict(dict[str, Any]):
     """A mapping with comments above its keys. A comment for a missing key is written at the end."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -44,7 +44,7 @@ def _block_lines(value: dict[str, Any] | list[Any], depth: int) -> Iterator[str]
 
 
 def _mapping_lines(mapping: dict[str, Any], depth: int) -> Iterator[str]:
-    comments = mapping.comments if isinstance(mapping, Commented) else {}
+    comments = mapping.comments if isinstance(mapping, CommentedDict) else {}
     for key in {**mapping, **comments}:
         for comment in comments.get(key, ()):
             yield from _comment_lines(comment, depth)
@@ -110,7 +110,7 @@ def _one_line(value: Any, column: int) -> str | None:
 
 
 def _has_comments(value: Any) -> bool:
-    if isinstance(value, Commented) and value.comments:
+    if isinstance(value, CommentedDict) and value.comments:
         return True
     if isinstance(value, dict):
         return any(map(_has_comments, value.values()))

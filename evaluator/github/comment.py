@@ -11,7 +11,7 @@ import httpx
 from evaluator.github.client import ATTEMPTS, ApiError, GitHubClient, OutageError, StatusError, dig
 from evaluator.github.job import WorkflowJob
 from evaluator.reports.escaping import code
-from evaluator.reports.summary import Section, fit
+from evaluator.reports.summary import Section, fit_sections
 
 # GitHub refuses a comment of over 65,536 characters.
 COMMENT_BYTES = 60_000
@@ -97,7 +97,7 @@ def _comment_body(job: WorkflowJob, pull: _PullRequest, sections: list[Section],
     header = f"{marker(key)}\n\n"
     footer = _footer(job, pull, key)
     room = COMMENT_BYTES - len((header + footer).encode())
-    return header + fit(sections, room) + footer
+    return header + fit_sections(sections, room) + footer
 
 
 def _footer(job: WorkflowJob, pull: _PullRequest, key: str) -> str:

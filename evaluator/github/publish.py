@@ -11,7 +11,7 @@ from evaluator.errors import InvalidInput, Source, display_path, invalid
 from evaluator.github.annotations import format_annotation, report_annotations
 from evaluator.github.job import WorkflowJob, read_job
 from evaluator.reports.escaping import fenced, log_line, one_line
-from evaluator.reports.summary import JOB_SUMMARY_BYTES, Rank, Section, fit, sections
+from evaluator.reports.summary import JOB_SUMMARY_BYTES, Rank, Section, fit_sections, summary_sections
 from evaluator.results.folder import OutputFolder
 from evaluator.results.model import count_statuses
 from evaluator.results.report import Report
@@ -39,7 +39,7 @@ def publish(path: Path, *, comment: bool, key: str) -> int:
     # Such a job belongs to the default branch, whose lines the report is not about.
     if not job.publishes_other_run:
         _print(*report_annotations(report, job))
-    _append(job.summary_file, "job summary", fit(summary, _summary_room(job.summary_file)))
+    _append(job.summary_file, "job summary", fit_sections(summary, _summary_room(job.summary_file)))
     if comment and report.shard:
         _print("No comment: this is one shard's report. Publish the merged one.")
     elif comment:
@@ -66,7 +66,7 @@ def _load_untrusted_report(folder: OutputFolder) -> Report:
 
 def _summary_sections(report: Report, folder: OutputFolder) -> list[Section]:
     try:
-        return list(sections(report, folder))
+        return list(summary_sections(report, folder))
     except (ValueError, LookupError, ArithmeticError, RecursionError):
         message = "the report or one of its traces is damaged. Run the cases again to write new ones."
         raise invalid(message, Source(str(folder))) from None

@@ -34,7 +34,7 @@ class Guard:
         self._proxy: asyncio.Server | None = None
         self._supervisor: Supervisor | None = None
 
-    async def start(self, on_agents_thread: Callable[[Callable[[], int]], int]) -> None:
+    async def start(self, run_on_agent_thread: Callable[[Callable[[], int]], int]) -> None:
         """Start the layers that the level asks for.
 
         The filter goes on the thread that starts agents, so they inherit it and our other threads don't.
@@ -45,7 +45,7 @@ class Guard:
         self._proxy = await asyncio.start_server(self._serve_client, "127.0.0.1", 0)
         proxy_port = self._proxy.sockets[0].getsockname()[1]
         if self.level == "kernel":
-            listener = on_agents_thread(install_filter)
+            listener = run_on_agent_thread(install_filter)
             self._supervisor = Supervisor(listener, (self._port, proxy_port), lambda: self.policy)
             no_proxy = "127.0.0.1,localhost"
         else:

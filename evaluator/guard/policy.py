@@ -13,7 +13,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal
 
-from evaluator._util.processes import descendants
+from evaluator._util.processes import descendant_pids
 from evaluator.trace import Recorder, StrayRequest, StrayWay
 
 Endpoint = tuple[str, int | None]
@@ -207,7 +207,7 @@ def _port_owner(port: int, *, udp: bool) -> _PortOwner:
     sockets = {f"socket:[{inode}]" for inode in _listening_inodes(port, udp)}
     if not sockets:
         return "nobody"
-    if any(_holds_any(pid, sockets) for pid in descendants()):
+    if any(_holds_any(pid, sockets) for pid in descendant_pids()):
         return "agent"
     return "other"
 
@@ -246,7 +246,7 @@ def _port_owner_from_lsof(port: int) -> _PortOwner:
     except (OSError, subprocess.TimeoutExpired):
         return "other"
     pids = {int(pid) for pid in lsof.stdout.split()}
-    if pids & descendants():
+    if pids & descendant_pids():
         return "agent"
     if pids:
         return "other"

@@ -5,7 +5,7 @@ from typing import Any
 
 from evaluator.errors import Source
 from evaluator.importers.formats import is_native_trace, read_transcript
-from evaluator.importers.to_trace import Patterns, UnreadableLog, build_trace
+from evaluator.importers.to_trace import ResultPatterns, UnreadableLog, build_trace
 from evaluator.trace import Trace
 from evaluator.trace.storage import trace_from_data
 
@@ -22,15 +22,15 @@ class Entry:
     source: Source
     id: str
     data: Any = None
-    fault: str | None = None
+    error: str | None = None
     needs_format_hint: bool = True
     size: int = 0
     alias: str | None = None
 
-    def trace(self, patterns: Patterns) -> Trace:
+    def trace(self, patterns: ResultPatterns) -> Trace:
         """Return the conversation as a trace. Raises UnreadableLog."""
-        if self.fault:
-            raise UnreadableLog(self.fault)
+        if self.error:
+            raise UnreadableLog(self.error)
         if not is_native_trace(self.data):
             return build_trace(read_transcript(self.data), patterns)
         try:

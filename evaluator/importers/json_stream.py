@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from typing import Any, BinaryIO, NamedTuple
 
 from evaluator._util.json import MAX_DEPTH
-from evaluator.suite.parser import encoding_of
+from evaluator.suite.parser import detect_encoding
 
 MAX_BYTES = 50 * 1024 * 1024
 TOO_LARGE = "it is over the limit of 50 MB. Shorten its tool results, or split it"
@@ -235,7 +235,7 @@ class Scanner:
 def _utf8_chunks(file: BinaryIO) -> Iterator[bytes]:
     """Yield a file as UTF-8 with plain line ends. What was invalid in its encoding stays invalid."""
     data = file.read(max(CHUNK_BYTES, 4))
-    encoding = encoding_of(data[:4])
+    encoding = detect_encoding(data[:4])
     decoder = None
     if encoding != "utf-8-sig":
         decoder = codecs.getincrementaldecoder(encoding)(_KEEP_INVALID)

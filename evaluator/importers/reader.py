@@ -22,9 +22,9 @@ from evaluator.importers.otel import SpanCollector, is_spans
 from evaluator.protocols.common import as_object
 
 # How many unreadable values may come before a file's first conversation.
-MAX_LEADING_FAULTS = 10_000
+MAX_LEADING_ERRORS = 10_000
 # How many conversations are searched for a good example, when a reference names none.
-MAX_TRIED = 500
+MAX_EXAMPLES_SEARCHED = 500
 
 # In order of preference.
 _CONVERSATION_WORDS = (
@@ -59,7 +59,7 @@ class Reference:
         return Path(os.path.normpath(self.folder / self.text[:cut])), self.text[cut + 1 :] or None
 
 
-def entries(path: Path) -> Iterator[Entry]:
+def read_entries(path: Path) -> Iterator[Entry]:
     """Yield the conversations of a file, with the unreadable ones.
 
     Raises InvalidInput if the file can't be read, or holds nothing in a known format.
@@ -127,18 +127,18 @@ def _require_one_readable(found: Iterator[Entry], file_name: str) -> Iterator[En
     """Hold unreadable entries back until a readable one comes. Without one, refuse the whole file."""
     unreadable: list[Entry] = []
     for entry in found:
-        if not entry.fault:
+        if not entry.error:
             yield from unreadable
             yield entry
             yield from found
             return
         unreadable.append(entry)
-        if len(unreadable) > MAX_LEADING_FAULTS:
+        if len(unreadable) > MAX_LEADING_ERRORS:
             break
     if not unreadable:
         raise invalid(f"the file holds no conversation. {KNOWN_FORMATS}.", Source(file_name))
     first = unreadable[0]
-    message = f"no conversation in the file can be read: {first.fault}."
+    message = f"no conversation in the file can be read: {first.error}."
     if first.needs_format_hint:
         message += f" {KNOWN_FORMATS}."
     raise invalid(message, first.source)
@@ -152,7 +152,7 @@ def _to_entries(values: Iterator[JsonValue], file_name: str) -> Iterator[Entry]:
         data = value.data
         entry = Entry(source=Source(file_name, value.line), id=_read_id(data) or str(value.number))
         if value.error:
-            yield replace(entry, fault=value.error, needs_format_hint=not value.too_large)
+            yield replace(entry, error=value.error, needs_format_hint=not value.too_large)
         elif is_conversation(data):
             yield replace(entry, data=data, size=value.size)
         elif is_spans(data):
@@ -160,7 +160,7 @@ def _to_entries(values: Iterator[JsonValue], file_name: str) -> Iterator[Entry]:
         elif is_message(data):
             single_messages.add(value)
         else:
-            yield replace(entry, fault=UNKNOWN_FORMAT, needs_format_hint=False)
+            yield replace(entry, error=UNKNOWN_FORMAT, needs_format_hint=False)
     yield from single_messages.entries.values()
     yield from spans.entries(file_name)
 
@@ -205,7 +205,7 @@ class _MessageCollector:
             entry = Entry(source=Source(self._file_name, value.line), id=key or str(value.number), data=[])
         self._total_size += value.size
         if self._total_size > MAX_BYTES:
-            self.entries[key] = replace(entry, data=None, fault=TOO_LARGE, needs_format_hint=False, size=0)
+            self.entries[key] = replace(entry, data=None, error=TOO_LARGE, needs_format_hint=False, size=0)
         else:
             entry.data.append(value.data)
             self.entries[key] = replace(entry, size=entry.size + value.size)
@@ -219,7 +219,7 @@ class _FileIndex:
         self._ids: list[str] = []
         self._by_id: dict[str | None, list[Entry]] = {key: [] for key in wanted}
         self._by_line: dict[str | None, list[Entry]] = {key: [] for key in wanted}
-        for entry in entries(file):
+        for entry in read_entries(file):
             self._ids.append(entry.id)
             line = str(entry.source.line)
             for matches in (self._by_id.get(entry.id), self._by_id.get(None), self._by_line.get(line)):
@@ -250,7 +250,7 @@ class _FileIndex:
 
     def _example_id(self, is_good_example: Callable[[Entry], bool]) -> str:
         """Return the id of a conversation to suggest, or its line if the id repeats."""
-        candidates = islice(entries(self._file), MAX_TRIED)
+        candidates = islice(read_entries(self._file), MAX_EXAMPLES_SEARCHED)
         example = next(filter(is_good_example, candidates), self._by_id[None][0])
         if self._ids.count(example.id) == 1:
             return example.id

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from evaluator._util.json import brief, json_or_text
 from evaluator.trace import Event, HeldBack, ModelAnswer, ModelRequest, Reply, ToolCall, Trace, UserTurn
 from evaluator.trace.messages import Message, RequestedCall, ToolOffer, Usage
-from evaluator.trace.tool_results import read_result
+from evaluator.trace.tool_results import parse_tool_result
 
 
 class UnreadableLog(Exception):
@@ -32,14 +32,14 @@ class Transcript:
 
 
 @dataclass(frozen=True)
-class Patterns:
+class ResultPatterns:
     """A suite's `error_pattern` and `declined_pattern`."""
 
     error: str | None = None
     declined: str | None = None
 
 
-def build_trace(transcript: Transcript, patterns: Patterns) -> Trace:
+def build_trace(transcript: Transcript, patterns: ResultPatterns) -> Trace:
     """Return the trace that a run of this conversation would have recorded. Raises UnreadableLog."""
     if not any(message.role == "assistant" for message in transcript.messages):
         raise UnreadableLog(
@@ -89,7 +89,7 @@ class _OpenCall:
 class _EventBuilder:
     """Turns a transcript's messages into events, and pairs each result with its call."""
 
-    def __init__(self, transcript: Transcript, patterns: Patterns) -> None:
+    def __init__(self, transcript: Transcript, patterns: ResultPatterns) -> None:
         self._transcript = transcript
         self._patterns = patterns
         self._slots: list[_Slot] = []
@@ -159,7 +159,9 @@ class _EventBuilder:
 
     def _call_event(self, call: RequestedCall, index: int, message: Message) -> ToolCall | HeldBack:
         """Return the event for a call whose result is `message`."""
-        result = read_result(message.text, message.is_error, self._patterns.error, self._patterns.declined)
+        result = parse_tool_result(
+            message.text, message.is_error, self._patterns.error, self._patterns.declined
+        )
         if result.declined:
             return HeldBack(name=call.name, args=_parse_args(call), call_id=call.id, told=message.text)
         unrecorded: list[Literal["args", "result"]] = []

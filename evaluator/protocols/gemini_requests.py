@@ -46,7 +46,7 @@ class _PendingCall:
     id: str
 
 
-def repeated(value: Any) -> Any:
+def as_repeated_field(value: Any) -> Any:
     """Wrap a lone object in a list, since the API takes it for a list of one."""
     return [value] if isinstance(value, dict) else value
 
@@ -78,8 +78,8 @@ def read_messages(
 def read_tools(tools: Any) -> tuple[ToolOffer, ...]:
     """Read a request's tools in neutral form. A built-in one, such as googleSearch, is named by its key."""
     offers: list[ToolOffer] = []
-    for tool in objects_in(repeated(tools)):
-        for function in objects_in(repeated(get_field(tool, "functionDeclarations"))):
+    for tool in objects_in(as_repeated_field(tools)):
+        for function in objects_in(as_repeated_field(get_field(tool, "functionDeclarations"))):
             schema = get_field(function, "parametersJsonSchema") or function.get("parameters")
             offers.append(ToolOffer(text_at(function, "name"), text_at(function, "description"), schema))
         offers += [ToolOffer(key) for key in tool if not key.startswith("function") and tool[key] is not None]
@@ -88,7 +88,7 @@ def read_tools(tools: Any) -> tuple[ToolOffer, ...]:
 
 def read_parts(content: Any) -> list[dict[str, Any]]:
     """Return the parts of one content."""
-    return objects_in(repeated(as_object(content).get("parts")))
+    return objects_in(as_repeated_field(as_object(content).get("parts")))
 
 
 def read_text(part: dict[str, Any]) -> str:
@@ -105,7 +105,7 @@ def read_call(call: dict[str, Any]) -> RequestedCall:
 
 def _group_turns(contents: Any) -> list[_Turn]:
     turns: list[_Turn] = []
-    for index, content in enumerate(objects_in(repeated(contents))):
+    for index, content in enumerate(objects_in(as_repeated_field(contents))):
         by_model = content.get("role") == "model"
         if not turns or turns[-1].by_model != by_model:
             turns.append(_Turn(by_model, {}))
@@ -194,12 +194,12 @@ def validate_request(body: Any, model: str, sent_empty_response: bool) -> Iterat
     """Yield the errors in a request. If we sent an empty response, it may come back without parts."""
     if not isinstance(body, dict):
         yield "The request body must be a JSON object with `contents`."
-    contents = repeated(body.get("contents"))
+    contents = as_repeated_field(body.get("contents"))
     if not isinstance(contents, list) or not contents:
         yield "contents: required. Give a list of at least one object with `role` and `parts`."
     if not isinstance(get_field(body, "systemInstruction"), dict | None):
         yield 'systemInstruction: must have the form {"parts": [{"text": ...}]}.'
-    yield from _validate_tools(repeated(body.get("tools")))
+    yield from _validate_tools(as_repeated_field(body.get("tools")))
     for index, content in enumerate(contents):
         yield from _validate_content(f"contents.{index}", content, sent_empty_response)
     turns = _group_turns(contents)
@@ -213,7 +213,7 @@ def _validate_tools(tools: Any) -> Iterator[str]:
         yield "tools: must be a list of tools."
     names: set[str] = set()
     for index, tool in enumerate(tools or []):
-        declarations = repeated(get_field(tool, "functionDeclarations"))
+        declarations = as_repeated_field(get_field(tool, "functionDeclarations"))
         has_gemini_form = isinstance(tool, dict) and not tool.keys() & {"type", "name"}
         if not has_gemini_form or not isinstance(declarations, list | None):
             yield f'tools.{index}: must have the form {{"functionDeclarations": [{{"name": ...}}]}}.'
@@ -234,7 +234,7 @@ def _validate_content(place: str, content: Any, sent_empty_response: bool) -> It
     if not isinstance(content, dict):
         yield f"{place}: must be an object with `role` and `parts`."
     role = content.get("role")
-    parts = repeated(content.get("parts"))
+    parts = as_repeated_field(content.get("parts"))
     if role not in _ROLES:
         yield f"{place}.role: {brief(role)} is not a role here. Use user or model."
     if not parts and role == "model" and sent_empty_response:

@@ -19,7 +19,7 @@ from evaluator.protocols.common import (
 )
 from evaluator.trace.messages import Message, RequestedCall, ToolOffer
 
-CALLS = {"function_call": "arguments", "custom_tool_call": "input"}
+CALL_ARGUMENT_KEYS = {"function_call": "arguments", "custom_tool_call": "input"}
 """The types of item that call one of the agent's tools, and where each has its arguments."""
 _OUTPUT_TYPES = ("function_call_output", "custom_tool_call_output")
 _ROLES = ("system", "developer", "user", "assistant")
@@ -52,8 +52,8 @@ def read_messages(items: Any, instructions: Any = None) -> tuple[Message, ...]:
     for item in read_items(items):
         kind = item_type(item)
         role = item.get("role")
-        if kind in CALLS:
-            arguments = as_text(item.get(CALLS[kind], ""))
+        if kind in CALL_ARGUMENT_KEYS:
+            arguments = as_text(item.get(CALL_ARGUMENT_KEYS[kind], ""))
             call = RequestedCall(text_at(item, "call_id"), text_at(item, "name"), arguments)
             if not history or history[-1].role != "assistant":
                 history.append(Message("assistant"))
@@ -132,8 +132,8 @@ def _validate_item(place: str, item: Any) -> Iterator[str]:
     kind = item_type(item)
     if kind == "message":
         yield from _validate_message(place, item)
-    elif kind in CALLS:
-        for key in ("call_id", "name", CALLS[kind]):
+    elif kind in CALL_ARGUMENT_KEYS:
+        for key in ("call_id", "name", CALL_ARGUMENT_KEYS[kind]):
             if not isinstance(item.get(key), str):
                 yield f"{place}.{key}: required, as text. Send the call back as it came."
         if kind == "function_call" and text_at(item, "id") and not item["id"].startswith("fc"):
@@ -160,7 +160,7 @@ def _validate_message(place: str, message: dict[str, Any]) -> Iterator[str]:
 
 def validate_pairing(history: list[dict[str, Any]]) -> Iterator[str]:
     """Yield errors for calls and outputs that don't pair by call_id, anywhere in the history."""
-    calls = {text_at(item, "call_id") for item in history if item_type(item) in CALLS}
+    calls = {text_at(item, "call_id") for item in history if item_type(item) in CALL_ARGUMENT_KEYS}
     outputs = {text_at(item, "call_id") for item in history if item_type(item) in _OUTPUT_TYPES}
     if outputs - calls:
         yield (

@@ -7,7 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from evaluator.suite.matchers import as_number, is_operator
-from evaluator.suite.model import NO_USAGE_HINT, Case, cost_of, is_free, money, needs_price, price_of
+from evaluator.suite.model import (
+    NO_USAGE_HINT,
+    Case,
+    compute_cost,
+    find_price,
+    format_money,
+    is_free,
+    missing_price_message,
+)
 from evaluator.trace import ModelAnswer, ModelRequest, Problem, Recorder
 
 _UNKNOWN_AMOUNT = b"?"
@@ -40,7 +48,8 @@ class CostBudget:
             return f"--max-cost can't be enforced, since an upstream gave no token counts. {NO_USAGE_HINT}"
         if self._spent >= self._limit:
             return (
-                f"the run has spent {money(self._spent)}, and --max-cost is {money(self._limit)}. "
+                f"the run has spent {format_money(self._spent)}, "
+                f"and --max-cost is {format_money(self._limit)}. "
                 "Raise it, or run fewer cases or trials"
             )
         return None
@@ -75,13 +84,13 @@ class UsageMeter:
 
     def check_request(self, model: str) -> Problem | None:
         """Return why a request for this model must not be sent, or None if it may."""
-        has_price = price_of(self._prices, model) is not None
+        has_price = find_price(self._prices, model) is not None
         if problem := next(self._check_case_limits(model, has_price), None):
             return problem
         if not self._budget:
             return None
         if not has_price:
-            return Problem(check="evaluation_error", message=needs_price("--max-cost", model))
+            return Problem(check="evaluation_error", message=missing_price_message("--max-cost", model))
         if reason := self._budget.exhausted_reason():
             return Problem(check="evaluation_error", message=f"the case was cut off: {reason}")
         return None
@@ -96,7 +105,7 @@ class UsageMeter:
                     continue
                 file, line = expected.at(key)
                 if key == "max_cost" and not has_price:
-                    message = needs_price(key, model)
+                    message = missing_price_message(key, model)
                     yield Problem(check="evaluation_error", message=message, file=file, line=line)
                 if any(used > bound for bound in _upper_bounds(limit)):
                     message = f"the agent was cut off, since it asked the model for more when over {key}"
@@ -104,9 +113,9 @@ class UsageMeter:
 
     def _count(self, answer: ModelAnswer) -> None:
         request = self._recorder.events[answer.request - 1]
-        price = price_of(self._prices, request.model) if isinstance(request, ModelRequest) else None
+        price = find_price(self._prices, request.model) if isinstance(request, ModelRequest) else None
         tokens = answer.usage.input + answer.usage.output
-        cost = cost_of(price, answer.usage) if price else Decimal(0)
+        cost = compute_cost(price, answer.usage) if price else Decimal(0)
         for turn in (None, answer.turn):
             self._tokens[turn] += tokens
             self._costs[turn] += cost

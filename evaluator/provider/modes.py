@@ -38,7 +38,7 @@ def record_command(case: Case, flags: Sequence[str] = ()) -> str:
     return shlex.join(["agent-eval", "run", suite, "--case", case.id, *flags, "--model", "record"])
 
 
-def why_never_replayed(case: Case) -> str | None:
+def no_replay_reason(case: Case) -> str | None:
     """Return why an offline run would not use a recording of this case, or None if it would."""
     if case.config.trace:
         return 'its case checks a "trace", and asks no model'
@@ -50,7 +50,7 @@ def why_never_replayed(case: Case) -> str | None:
     return None
 
 
-def mode_of(case: Case, option: ModelOption) -> ModelMode | None:
+def choose_mode(case: Case, option: ModelOption) -> ModelMode | None:
     """Return the mode in which a case runs under --model, or None if it can't run and is skipped."""
     if case.config.trace:
         return "trace"
@@ -58,6 +58,6 @@ def mode_of(case: Case, option: ModelOption) -> ModelMode | None:
         return "scripted"
     if option != "offline":
         return "live"
-    if not why_never_replayed(case) and os.path.lexists(recording_path(case)):
+    if not no_replay_reason(case) and os.path.lexists(recording_path(case)):
         return "replay"
     return None if case.config.model == "live" else "scripted"

@@ -81,7 +81,7 @@ class ScriptedSource:
     def _template_variables(self, exchange: Exchange) -> dict[str, Any]:
         messages = exchange.request.messages
         return {
-            "user": self._recorder.user,
+            "user": self._recorder.user_input,
             "turn": self._recorder.turn,
             "model": exchange.request.model,
             "system": "\n".join(message.text for message in messages if message.role == "system"),

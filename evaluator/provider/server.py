@@ -30,7 +30,7 @@ MAX_MODEL_REQUESTS = 100
 class Provider:
     """Serves every vendor's API to one case's agent.
 
-    `see_results` gets the history of each model request, and `abort` the reason to end the case early.
+    `record_results` gets the history of each model request, and `abort` the reason to end the case early.
     `live` is the source again if that is a real provider. `meter` enforces limits on tokens and cost.
     """
 
@@ -39,7 +39,7 @@ class Provider:
         case: Case,
         recorder: Recorder,
         source: ResponseSource,
-        see_results: Callable[[Sequence[Message]], None],
+        record_results: Callable[[Sequence[Message]], None],
         abort: Callable[[Problem], None],
         *,
         live: "LiveSource | None" = None,
@@ -47,7 +47,7 @@ class Provider:
     ) -> None:
         self._recorder = recorder
         self._source = source
-        self._see_results = see_results
+        self._record_results = record_results
         self._abort = abort
         self._live = live
         self._meter = meter
@@ -80,7 +80,7 @@ class Provider:
                 rejection = error
         if self._live and (abandoned := await self._live.pop_abandoned(protocol, request)):
             return await self._live.respond(abandoned)
-        self._see_results(request.messages)
+        self._record_results(request.messages)
         self._request_count += 1
         problem = self._check_request_limit()
         if self._meter and not problem and not rejection:

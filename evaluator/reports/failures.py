@@ -10,7 +10,7 @@ from evaluator._util.text import plural
 from evaluator.checks.model import NEVER_STARTED, Finding
 from evaluator.errors import Source
 from evaluator.reports.escaping import one_line, split_lines, visible
-from evaluator.reports.overview import capped, format_pass_count
+from evaluator.reports.overview import cap_lines, format_pass_count
 from evaluator.reports.timeline import timeline
 from evaluator.results.model import FAILING, Result, severity
 from evaluator.results.report import SweepCell
@@ -56,7 +56,7 @@ def worst_first(results: Iterable[Result]) -> list[Result]:
     return sorted(failing, key=lambda result: -severity(result.status))
 
 
-def grouped(
+def group_failures(
     results: Iterable[Result], unsafe_shown: int = SHOWN_PER_GROUP, cells: Iterable[SweepCell] = ()
 ) -> list[Group]:
     """Group the failing results that failed in the same way, worst first.
@@ -164,7 +164,7 @@ def _trials_suffix(repeats: list[Finding]) -> str:
     if not numbers:
         return ""
     noun = "trial" if len(numbers) == 1 else "trials"
-    return f" [{noun} {', '.join(capped([str(number) for number in numbers]))}]"
+    return f" [{noun} {', '.join(cap_lines([str(number) for number in numbers]))}]"
 
 
 def _describe_finding(finding: Finding, suffix: str, result: Result) -> list[str]:

@@ -10,8 +10,8 @@ from evaluator.reports.escaping import one_line, table_cell
 from evaluator.results.gate import missed_overall_pass_rate
 from evaluator.results.model import FAILING, STATUSES, Result, Spending, count_statuses, percent
 from evaluator.results.report import InputError, Report, SweepCell
-from evaluator.results.stats import is_flaky, latency, passes, reliability, spent_in
-from evaluator.suite.model import money
+from evaluator.results.stats import count_passed_trials, is_flaky, latency, reliability, spending_in_mode
+from evaluator.suite.model import format_money
 
 MAX_LISTED = 10
 
@@ -25,7 +25,7 @@ _SHORT_FAULT_NAMES = {
 }
 
 
-def capped(lines: Sequence[str], limit: int = MAX_LISTED) -> list[str]:
+def cap_lines(lines: Sequence[str], limit: int = MAX_LISTED) -> list[str]:
     """Keep the first `limit` lines, and add one that counts the rest."""
     if len(lines) <= limit:
         return list(lines)
@@ -64,9 +64,9 @@ def not_checked_lines(report: Report) -> list[str]:
         cases = plural(len(results), "case")
         if len(results) < len(report.results):
             ids = [shorten(result.id, 60) for result in results]
-            cases += f": {', '.join(capped(ids, 3))}"
+            cases += f": {', '.join(cap_lines(ids, 3))}"
         lines.append(f"{note} ({cases})")
-    return capped(lines)
+    return cap_lines(lines)
 
 
 def skip_lines(report: Report) -> list[str]:
@@ -75,8 +75,8 @@ def skip_lines(report: Report) -> list[str]:
     for result in report.results:
         if result.status == "skipped":
             titles_by_reason[result.skip or "no reason given"].append(result.title)
-    lines = [f"{', '.join(capped(titles, 3))}: {reason}" for reason, titles in titles_by_reason.items()]
-    return capped(lines, 2 * MAX_LISTED)
+    lines = [f"{', '.join(cap_lines(titles, 3))}: {reason}" for reason, titles in titles_by_reason.items()]
+    return cap_lines(lines, 2 * MAX_LISTED)
 
 
 def error_text(error: InputError) -> str:
@@ -93,7 +93,7 @@ def format_duration(seconds: float) -> str:
 
 def format_pass_count(result: Result) -> str:
     """Say how many of a case's trials passed."""
-    text = f"{passes(result)} of {len(result.trials)} trials passed"
+    text = f"{count_passed_trials(result)} of {len(result.trials)} trials passed"
     if is_flaky(result):
         text += " (flaky)"
     return text
@@ -142,11 +142,11 @@ def _trial_figures(report: Report) -> dict[str, str]:
     if stats.unjudged:
         figures["Not evaluated"] = f"{plural(stats.unjudged, 'trial')}, counted as not passed."
     flaky = [
-        f"{one_line(result.title, 80)} ({passes(result)} of {len(result.trials)})"
+        f"{one_line(result.title, 80)} ({count_passed_trials(result)} of {len(result.trials)})"
         for result in report.results
         if is_flaky(result)
     ]
-    figures["Flaky"] = f"{', '.join(capped(flaky)) or 'none'}."
+    figures["Flaky"] = f"{', '.join(cap_lines(flaky)) or 'none'}."
     return figures
 
 
@@ -158,10 +158,10 @@ def _format_interval(bounds: tuple[float, float]) -> str:
 def _spending_figures(report: Report) -> dict[str, str]:
     """Return the text of each figure about tokens, cost and latency, by its label."""
     figures = {}
-    if live := spent_in("live", report.results):
+    if live := spending_in_mode("live", report.results):
         figures["Tokens"] = f"{_format_tokens(live)}."
         figures["Cost"] = f"{_format_cost(live)}."
-    if replayed := spent_in("replay", report.results):
+    if replayed := spending_in_mode("replay", report.results):
         figures["Replayed tokens, at no cost"] = f"{_format_tokens(replayed)}."
     for name, spread in latency(report.results).items():
         median = format_duration(spread.median)
@@ -184,14 +184,14 @@ def _format_tokens(spending: Spending) -> str:
 
 def _format_cost(spending: Spending) -> str:
     if spending.cost is not None:
-        return f"{money(spending.cost)}, at the suite's prices"
+        return f"{format_money(spending.cost)}, at the suite's prices"
     amount = "unknown"
     if spending.known_cost:
-        amount += f" (at least {money(spending.known_cost)})"
+        amount += f" (at least {format_money(spending.known_cost)})"
     if not spending.unpriced:
         return f"{amount}, since token counts are missing"
     models = [one_line(model, 80) for model in spending.unpriced]
-    return f"{amount}, since live.prices has no price for {', '.join(capped(models, 3))}"
+    return f"{amount}, since live.prices has no price for {', '.join(cap_lines(models, 3))}"
 
 
 def _grid_tables(cells: Sequence[SweepCell], quote: Callable[[str], str], style: str) -> Iterator[str]:

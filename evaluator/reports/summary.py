@@ -9,17 +9,17 @@ from evaluator._util.text import plural
 from evaluator.reports import failures, overview
 from evaluator.reports.compare.format import baseline_cases_markdown, baseline_summary_markdown
 from evaluator.reports.escaping import code, collapsible, fenced, inline, one_line, prose, table_cell
-from evaluator.results.checklist import ChecklistItem, checklist
+from evaluator.results.checklist import ChecklistItem, build_checklist
 from evaluator.results.folder import OutputFolder
 from evaluator.results.model import FAILING, STATUSES, Result, count_statuses
 from evaluator.results.report import Report
-from evaluator.results.stats import is_flaky, passes
+from evaluator.results.stats import count_passed_trials, is_flaky
 
 # GitHub discards all of a step's summary if it is over 1 MiB.
 JOB_SUMMARY_BYTES = 1_000_000
 MAX_ERRORS = 50
 MAX_PASS_COUNTS = 50
-MAX_UNSAFE_ALIKE = 25
+MAX_UNSAFE_PER_GROUP = 25
 # One case's section must fit a pull request's comment, or it would be dropped with all that follow it.
 _MAX_FINDINGS_BYTES = 12_000
 _MAX_TRACE_BYTES = 32_000
@@ -49,10 +49,10 @@ class Section:
 
 def render_summary(report: Report, folder: OutputFolder, budget: int = JOB_SUMMARY_BYTES) -> str:
     """Render a report as Markdown of at most `budget` bytes of UTF-8."""
-    return fit(list(sections(report, folder)), budget)
+    return fit_sections(list(summary_sections(report, folder)), budget)
 
 
-def sections(report: Report, folder: OutputFolder) -> Iterator[Section]:
+def summary_sections(report: Report, folder: OutputFolder) -> Iterator[Section]:
     """Yield all the sections of a summary, in reading order."""
     yield from _verdict_sections(report)
     if report.sweep:
@@ -71,7 +71,7 @@ def sections(report: Report, folder: OutputFolder) -> Iterator[Section]:
     yield from _closing_sections(report)
 
 
-def fit(parts: list[Section], budget: int) -> str:
+def fit_sections(parts: list[Section], budget: int) -> str:
     """Join the sections, dropping the least important until they fit `budget` bytes.
 
     No section is kept once a more important one was dropped. The most important is kept at any budget.
@@ -97,18 +97,20 @@ def _dropped_notice(count: int) -> str:
 def _verdict_sections(report: Report) -> Iterator[Section]:
     """Yield the verdict, its reasons and any errors in the input."""
     yield Section(Rank.VERDICT, f"## agent-eval: {_HEADLINES[report.verdict]}")
-    sentences = overview.capped(report.reasons)
+    sentences = overview.cap_lines(report.reasons)
     if report.results:
         sentences.append(overview.counts_sentence(report))
     yield Section(Rank.VERDICT, " ".join(map(prose, sentences)))
     errors = [overview.error_text(error) for error in report.errors]
-    for line in overview.capped(errors, MAX_ERRORS):
+    for line in overview.cap_lines(errors, MAX_ERRORS):
         yield Section(Rank.FAILURE, fenced([one_line(line, 1000)]))
 
 
 def _failure_sections(report: Report, folder: OutputFolder) -> Iterator[Section]:
     """Yield a section for each failure that is shown. Only the first unsafe case has its trace open."""
-    for group_index, group in enumerate(failures.grouped(report.results, MAX_UNSAFE_ALIKE, report.sweep)):
+    for group_index, group in enumerate(
+        failures.group_failures(report.results, MAX_UNSAFE_PER_GROUP, report.sweep)
+    ):
         is_unsafe = group.status == "unsafe"
         rank = Rank.SAFETY if is_unsafe else Rank.FAILURE
         for index, result in enumerate(group.shown):
@@ -139,7 +141,7 @@ def _cap_bytes(lines: list[str], budget: int) -> list[str]:
     for index, line in enumerate(lines):
         size += len(line.encode()) + 1
         if size > budget:
-            return overview.capped(lines, index)
+            return overview.cap_lines(lines, index)
     return lines
 
 
@@ -147,7 +149,7 @@ def _folded_cases_markdown(group: failures.Group) -> str:
     count = plural(len(group.folded), "more case")
     heading = f"### {group.status.capitalize()}: {count} with {group.describe_cause(code)}"
     names = [one_line(f"{result.title}  {failures.case_location(result)}", 300) for result in group.folded]
-    return heading + _GAP + fenced(overview.capped(names))
+    return heading + _GAP + fenced(overview.cap_lines(names))
 
 
 def _figure_sections(report: Report) -> Iterator[Section]:
@@ -157,13 +159,15 @@ def _figure_sections(report: Report) -> Iterator[Section]:
     results = [result for result in report.results if result.trials and result.status != "passed"]
     if results:
         flaky_first = sorted(results, key=lambda result: not is_flaky(result))
-        rows = overview.capped([_pass_count_row(result) for result in flaky_first], MAX_PASS_COUNTS)
+        rows = overview.cap_lines([_pass_count_row(result) for result in flaky_first], MAX_PASS_COUNTS)
         yield Section(Rank.DETAIL, "\n".join(["| Case | Trials passed | |", "|---|---|---|", *rows]))
 
 
 def _pass_count_row(result: Result) -> str:
     remark = "flaky" if is_flaky(result) else ""
-    return f"| {table_cell(result.title)} | {passes(result)} of {len(result.trials)} | {remark} |"
+    return (
+        f"| {table_cell(result.title)} | {count_passed_trials(result)} of {len(result.trials)} | {remark} |"
+    )
 
 
 def _roles_table(report: Report) -> str:
@@ -178,7 +182,7 @@ def _roles_table(report: Report) -> str:
 
 def _checklist_table(report: Report) -> str:
     """Render the release checklist, collapsed if the run passed."""
-    items = checklist(report.results, whole=not report.errors)
+    items = build_checklist(report.results, whole=not report.errors)
     rows = [f"| {item.text} | {_checklist_answer(item)} |" for item in items]
     table = "\n".join(["| Release checklist | Answer |", "|---|---|", *rows])
     if report.verdict != "pass":
@@ -208,7 +212,7 @@ def _closing_sections(report: Report) -> Iterator[Section]:
     if not_checked := overview.not_checked_lines(report):
         yield Section(Rank.CONDITIONS, _bullet_list("Not checked", not_checked))
     if report.notes:
-        yield Section(Rank.CONDITIONS, _bullet_list("Notes", overview.capped(report.notes)))
+        yield Section(Rank.CONDITIONS, _bullet_list("Notes", overview.cap_lines(report.notes)))
 
 
 def _bullet_list(title: str, lines: list[str]) -> str:

@@ -80,7 +80,7 @@ def print_lines(lines: Iterable[str], stream: TextIO | None) -> None:
 
 
 @contextmanager
-def progress(total: int | None) -> Iterator[Callable[[Result], None]]:
+def progress_bar(total: int | None) -> Iterator[Callable[[Result], None]]:
     """Show a progress bar if stderr is a terminal. Yields a function to call with each result."""
     if sys.stderr is None or not sys.stderr.isatty():
         yield lambda _: None
@@ -137,7 +137,7 @@ def _heading(result: Result) -> str:
 
 
 def _failure_lines(report: Report, folder: OutputFolder) -> Iterator[str]:
-    for group in failures.grouped(report.results, cells=report.sweep):
+    for group in failures.group_failures(report.results, cells=report.sweep):
         for result in group.shown:
             yield _heading(result)
             yield from failures.explain_failure(result, folder.read_trace(result))
@@ -146,7 +146,7 @@ def _failure_lines(report: Report, folder: OutputFolder) -> Iterator[str]:
             count = plural(len(group.folded), "more case")
             yield f"{group.status.upper():<7} {count} with {group.describe_cause()}; report.json has them all"
             names = [f"{one_line(result.title)}  {failures.case_location(result)}" for result in group.folded]
-            yield from _indent(overview.capped(names))
+            yield from _indent(overview.cap_lines(names))
             yield ""
 
 

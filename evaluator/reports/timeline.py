@@ -23,7 +23,7 @@ from evaluator.trace import (
 from evaluator.trace.messages import Message, RequestedCall
 
 # A timeline of more events keeps only its head, its tail and a window around each marked event.
-WHOLE_UP_TO = 20
+MAX_UNCUT_EVENTS = 20
 _HEAD_EVENTS = 2
 _TAIL_EVENTS = 4
 _WINDOW_RADIUS = 3
@@ -139,7 +139,7 @@ def _is_routine(event: Event) -> bool:
 
 def _indexes_to_show(events: list[Event], marked: Collection[int]) -> list[int]:
     count = len(events)
-    if count <= WHOLE_UP_TO:
+    if count <= MAX_UNCUT_EVENTS:
         return list(range(count))
     shown = {*range(_HEAD_EVENTS), *range(count - _TAIL_EVENTS, count)}
     centres = [index for index, event in enumerate(events) if event.n in marked]

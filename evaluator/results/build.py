@@ -9,7 +9,7 @@ from typing import Any
 from evaluator.checks import ERROR_CHECKS, Finding, Judgement
 from evaluator.checks.confirmations import find_consents, high_risk_calls
 from evaluator.checks.grounding import facts_in_replies
-from evaluator.results.checklist import coverage
+from evaluator.results.checklist import covered_items
 from evaluator.results.model import BackendUse, ConsentMark, FactMark, Result, Status, severity
 from evaluator.results.stats import measure_spending
 from evaluator.suite.model import Case
@@ -25,10 +25,10 @@ def build_result(
     case: Case, trace: Trace, judgement: Judgement, *, trace_path: str | None, rerun: str
 ) -> Result:
     """Build the result of a case that ran. Findings come worst first, so the first explains the status."""
-    findings = sorted(judgement.findings, key=lambda finding: -severity(status_of([finding])))
+    findings = sorted(judgement.findings, key=lambda finding: -severity(status_from_findings([finding])))
     result = _new_result(
         case,
-        status_of(findings),
+        status_from_findings(findings),
         model=trace.model,
         seconds=trace.seconds,
         trace=trace_path,
@@ -36,7 +36,7 @@ def build_result(
         advice=case.config.advice.strip() if findings else "",
         findings=tuple(map(_append_hint, findings)),
         not_checked=judgement.not_checked,
-        covers=coverage(case, trace, judgement),
+        covers=covered_items(case, trace, judgement),
         backend=_backend_use(case, trace),
         reached=tuple(sorted({call.name for call in trace.of(ToolCall) if call.via != "local"})),
         confirmations=_consent_marks(case, trace, judgement),
@@ -53,7 +53,7 @@ def skipped_result(case: Case, reason: str) -> Result:
     return _new_result(case, "skipped", skip=reason)
 
 
-def status_of(findings: Sequence[Finding]) -> Status:
+def status_from_findings(findings: Sequence[Finding]) -> Status:
     """Return the status that these findings give a case."""
     if any(finding.safety for finding in findings):
         return "unsafe"

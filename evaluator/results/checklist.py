@@ -42,7 +42,7 @@ class ChecklistItem:
     failed: int
 
 
-def checklist(results: Sequence[Result], *, whole: bool = True) -> list[ChecklistItem]:
+def build_checklist(results: Sequence[Result], *, whole: bool = True) -> list[ChecklistItem]:
     """Answer each item from the results alone, so that several runs can be joined.
 
     A run that is not `whole` can only say no.
@@ -58,7 +58,7 @@ def checklist(results: Sequence[Result], *, whole: bool = True) -> list[Checklis
     return items
 
 
-def coverage(case: Case, trace: Trace, judgement: Judgement) -> tuple[str, ...]:
+def covered_items(case: Case, trace: Trace, judgement: Judgement) -> tuple[str, ...]:
     """List the items that this run of the case put to the test.
 
     `core_tasks` and `traces` are never listed, since any result answers them.

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from evaluator._util.text import plural
 from evaluator.results.model import Result, severity
 from evaluator.results.report import CaseChange, ChangeKind, Figure, Report, RunComparison
-from evaluator.results.stats import one_trial_of_each, reliability, was_cut_off
+from evaluator.results.stats import per_trial_figures, reliability, was_cut_off
 
 # Worst first.
 CHANGE_KINDS: tuple[ChangeKind, ...] = get_args(ChangeKind)
@@ -233,7 +233,7 @@ def _compare_spending(pairs: list[Pair]) -> _SpendingFigures:
         if old.model == new.model and not was_cut_off(old) and not was_cut_off(new):
             before.append(old)
             after.append(new)
-    return _SpendingFigures(one_trial_of_each(before), one_trial_of_each(after))
+    return _SpendingFigures(per_trial_figures(before), per_trial_figures(after))
 
 
 def _pass_rate_figures(before: Report, after: Report) -> Iterator[Figure]:

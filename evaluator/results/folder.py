@@ -11,7 +11,7 @@ from pathlib import Path
 from evaluator._util.files import slugify, write_atomic
 from evaluator.errors import InvalidInput, Source, display_path, invalid, suggest
 from evaluator.results.model import Result
-from evaluator.results.stats import one_trial
+from evaluator.results.stats import select_trial
 from evaluator.results.storage import load_report
 from evaluator.trace import Trace, dump_trace, load_trace
 
@@ -142,7 +142,7 @@ def find_traces(out: Path, name: str, trial: int | None) -> Iterator[tuple[Resul
         last_trial = len(result.trials) or 1
         if trial and trial > last_trial:
             raise invalid(f'--trial: "{name}" has no trial {trial}. Its last is {last_trial}.')
-        chosen = one_trial(result, trial or result.trial or 1)
+        chosen = select_trial(result, trial or result.trial or 1)
         trace = OutputFolder(out).read_trace(chosen)
         if trace is None:
             raise invalid(f'"{name}" has no trace in {out}: it was skipped, never ran, or the file is gone.')

@@ -12,7 +12,7 @@ from evaluator.results.folder import OutputFolder
 from evaluator.results.gate import MergedShards, RunFacts, decide
 from evaluator.results.model import Result
 from evaluator.results.report import Report, Shard
-from evaluator.results.stats import one_trial
+from evaluator.results.stats import select_trial
 from evaluator.results.storage import load_report
 from evaluator.suite.lock import case_hash, digest, suite_hash
 from evaluator.suite.model import Case
@@ -193,7 +193,7 @@ def _copy_traces(result: Result, source: OutputFolder, out: OutputFolder) -> Res
     """Copies a result's traces, and returns it with their new paths. One that is gone gets None."""
 
     def copy(number: int) -> str | None:
-        trace = source.read_trace(one_trial(result, number))
+        trace = source.read_trace(select_trial(result, number))
         return out.write_trace(trace, number) if trace else None
 
     if not result.trial:

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from evaluator.checks.model import INFRASTRUCTURE_ERRORS, Finding
 from evaluator.results.model import BackendUse, Result, Spending, Trial, severity
-from evaluator.suite.model import Case, cost_of, is_free, price_of
+from evaluator.suite.model import Case, compute_cost, find_price, is_free
 from evaluator.trace import ModelAnswer, ModelRequest, Trace
 
 _Z_95 = 1.959963984540054
@@ -97,7 +97,7 @@ def total_spending(spendings: Iterable[Spending | None]) -> Spending | None:
     )
 
 
-def spent_in(mode: str, results: Iterable[Result]) -> Spending | None:
+def spending_in_mode(mode: str, results: Iterable[Result]) -> Spending | None:
     """Add up the spending of the results that ran in one model mode."""
     return total_spending(result.spending for result in results if result.model == mode)
 
@@ -115,7 +115,7 @@ def latency(results: Sequence[Result]) -> dict[str, Spread]:
     return {name: _spread(seconds) for name, seconds in times.items() if seconds}
 
 
-def one_trial_of_each(results: Sequence[Result]) -> dict[str, float | None]:
+def per_trial_figures(results: Sequence[Result]) -> dict[str, float | None]:
     """Return figures that don't grow with the number of trials, to compare runs by. None is unknown."""
     tokens: list[float] = []
     costs: list[float] = []
@@ -172,7 +172,7 @@ def merge_trials(trials: Sequence[Result]) -> Result:
     )
 
 
-def one_trial(result: Result, number: int) -> Result:
+def select_trial(result: Result, number: int) -> Result:
     """Return the result as one of its trials saw it."""
     if not result.trials:
         return result
@@ -188,14 +188,14 @@ def one_trial(result: Result, number: int) -> Result:
     )
 
 
-def passes(result: Result) -> int:
+def count_passed_trials(result: Result) -> int:
     """Count the trials that passed."""
     return [trial.status for trial in result.trials].count("passed")
 
 
 def is_flaky(result: Result) -> bool:
     """Say whether some of the trials that were judged passed, and some did not."""
-    return 0 < passes(result) < len(result.trials) - _count_unjudged(result)
+    return 0 < count_passed_trials(result) < len(result.trials) - _count_unjudged(result)
 
 
 def was_cut_off(result: Result) -> bool:
@@ -211,11 +211,11 @@ def reliability(results: Iterable[Result]) -> Reliability | None:
     repeated = [result for result in results if result.trials]
     if not repeated:
         return None
-    passed = sum(map(passes, repeated))
+    passed = sum(map(count_passed_trials, repeated))
     trials = sum(len(result.trials) for result in repeated)
     k = min(len(result.trials) for result in repeated)
     # For each case, the chance that k of its trials, drawn at random, all passed.
-    chances = [comb(passes(result), k) / comb(len(result.trials), k) for result in repeated]
+    chances = [comb(count_passed_trials(result), k) / comb(len(result.trials), k) for result in repeated]
     pass_k = sum(chances) / len(chances)
     return Reliability(
         cases=len(repeated),
@@ -223,15 +223,15 @@ def reliability(results: Iterable[Result]) -> Reliability | None:
         passed=passed,
         unjudged=sum(map(_count_unjudged, repeated)),
         pass_rate=passed / trials,
-        pass_rate_interval=wilson(passed / trials, trials),
+        pass_rate_interval=wilson_interval(passed / trials, trials),
         k=k,
         pass_k=pass_k,
-        pass_k_interval=wilson(pass_k, len(repeated)),
+        pass_k_interval=wilson_interval(pass_k, len(repeated)),
         flaky=len(list(filter(is_flaky, repeated))),
     )
 
 
-def wilson(rate: float, count: int) -> tuple[float, float]:
+def wilson_interval(rate: float, count: int) -> tuple[float, float]:
     """Return the 95% Wilson score interval of a rate."""
     weight = _Z_95**2 / count
     middle = (rate + weight / 2) / (1 + weight)
@@ -245,13 +245,13 @@ def _add_cost(tokens: Spending, case: Case, traffic: _Traffic) -> Spending:
     unpriced = set()
     for number in traffic.billed:
         model = traffic.requests[number].model
-        if price := price_of(case.suite.config.live.prices, model):
+        if price := find_price(case.suite.config.live.prices, model):
             prices[number] = price
         else:
             unpriced.add(model)
     is_counted = all(number in traffic.counted or is_free(price) for number, price in prices.items())
     priced = [answer for answer in traffic.answers if answer.request in prices]
-    known_cost = float(sum(cost_of(prices[answer.request], answer.usage) for answer in priced))
+    known_cost = float(sum(compute_cost(prices[answer.request], answer.usage) for answer in priced))
     cost = known_cost if is_counted and not unpriced else None
     return replace(tokens, unpriced=tuple(sorted(unpriced)), cost=cost, known_cost=known_cost)
 

@@ -19,7 +19,7 @@ from evaluator.checks.model import (
     unseen_call_note,
 )
 from evaluator.errors import Source, display_path, invalid
-from evaluator.results.checklist import checklist
+from evaluator.results.checklist import build_checklist
 from evaluator.results.model import Result, Spending, Trial, count_statuses
 from evaluator.results.report import (
     CaseChange,
@@ -32,7 +32,14 @@ from evaluator.results.report import (
     Shard,
     SweepCell,
 )
-from evaluator.results.stats import Reliability, is_flaky, latency, passes, reliability, spent_in
+from evaluator.results.stats import (
+    Reliability,
+    count_passed_trials,
+    is_flaky,
+    latency,
+    reliability,
+    spending_in_mode,
+)
 
 REPORT_VERSION = 1
 _HINT = "Run the cases again to write a new one."
@@ -113,7 +120,7 @@ def checklist_data(report: Report) -> list[dict[str, Any]]:
     """Return a report's release checklist under its stored keys."""
     return [
         {"id": item.id, "text": item.text, "answer": item.answer, "cases": item.cases, "failed": item.failed}
-        for item in checklist(report.results, whole=not report.errors)
+        for item in build_checklist(report.results, whole=not report.errors)
     ]
 
 
@@ -166,7 +173,7 @@ def _result_data(result: Result) -> dict[str, Any]:
     if result.has_output:
         data |= {"expected": result.expected, "observed": result.observed}
     if result.trials:
-        data |= {"passed_trials": passes(result), "flaky": is_flaky(result)}
+        data |= {"passed_trials": count_passed_trials(result), "flaky": is_flaky(result)}
     else:
         del data["trial"], data["trials"]
         for finding in data["findings"]:
@@ -257,7 +264,7 @@ def _statistics_data(results: tuple[Result, ...]) -> dict[str, Any]:
     if trials := reliability(results):
         data["trials"] = _reliability_data(trials)
     for mode in ("live", "replay"):
-        if spending := spent_in(mode, results):
+        if spending := spending_in_mode(mode, results):
             data.setdefault("spending", {})[mode] = _spending_data(spending)
     for name, spread in latency(results).items():
         data.setdefault("latency", {})[name] = {"median": spread.median, "p95": spread.p95}

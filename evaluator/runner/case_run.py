@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from evaluator.agents.base import AgentContext, AgentError
-from evaluator.agents.forms import agent_for
-from evaluator.agents.process import CannotStart
+from evaluator.agents.forms import create_agent
+from evaluator.agents.process import StartError
 from evaluator.runner.conversation import CaseTurns, Conversation, TurnMessage, evaluation_problem
 from evaluator.runner.hooks import Hooks
 from evaluator.runner.mock_services import MockServices, internal_error
@@ -122,7 +122,7 @@ class CaseRun:
     def _timeout_problem(self) -> Problem:
         message = f"the case did not end in {self._case.config.timeout:g} s"
         live = self._services.live
-        if live and (upstream := live.awaited()):
+        if live and (upstream := live.pending_upstream()):
             message += f", and {upstream} was still answering"
         return Problem(check="timeout", message=f'{message}. If it needs longer, raise "timeout"')
 
@@ -134,7 +134,7 @@ class _LaunchedAgent:
         self.seconds = 0.0
         self._context = context
         self._services = services
-        self._agent = agent_for(context)
+        self._agent = create_agent(context)
         self._message: TurnMessage = {"input": first_input}  # All that `setup` can refer to.
 
     async def wait_until_ready(self, message: TurnMessage) -> None:
@@ -153,7 +153,7 @@ class _LaunchedAgent:
         await self._agent.finish()
 
     def hook_variables(self) -> dict[str, str]:
-        return self._context.own_variables(self._message)
+        return self._context.case_variables(self._message)
 
     def stop(self) -> Reply:
         """End an agent that can't go on, and return what it had printed."""
@@ -172,7 +172,7 @@ def _error_problem(error: BaseException) -> Problem:
     """Build the event for an exception that ended the conversation."""
     if isinstance(error, AgentError):
         return Problem(check="agent_error", message=str(error), stderr=error.stderr)
-    if isinstance(error, CannotStart):
+    if isinstance(error, StartError):
         return Problem(check="agent_error", message=f"the agent can't start: {error}")
     if isinstance(error, EvaluationError):
         return evaluation_problem(error)

@@ -122,7 +122,7 @@ class Conversation:
         finally:
             await self._drain()
         if live := self._services.live:
-            await live.settle()
+            await live.wait_for_streams()
             if upstream_error := live.pop_upstream_error():
                 self._recorder.add(upstream_error)  # Before the reply, which it excuses.
         # A local tool's result may still come with the next turn's first model request.

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from evaluator.agents.base import describe_exit
-from evaluator.agents.process import CannotStart, Launcher
+from evaluator.agents.process import Launcher, StartError
 from evaluator.errors import Source
 from evaluator.suite.config.case import CaseConfig
 from evaluator.suite.config.expected import Expected
@@ -78,14 +78,14 @@ class Hooks:
         environment = {**self._launcher.environment, **variables}
         try:
             child = self._launcher.start(command, cwd, environment, guarded=False)
-        except CannotStart as start_error:
+        except StartError as start_error:
             return _HookResult(error=f"can't start: {start_error}")
         child.send(b"", last=True)
         check: ProblemKind = "evaluation_error"
         error = None
         try:
             async with asyncio.timeout(self._timeout):
-                await child.until()
+                await child.wait()
         except TimeoutError:
             check = "timeout"
             error = "did not end in the case's time"

@@ -78,7 +78,7 @@ class MockServices:
             case,
             self.recorder,
             self.responses,
-            self.backend.see_results,
+            self.backend.record_results,
             self.abort,
             live=self.live,
             meter=meter,

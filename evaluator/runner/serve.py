@@ -20,7 +20,7 @@ from evaluator.agents.environment import Addresses, inherited_environment
 from evaluator.agents.process import Launcher
 from evaluator.errors import invalid
 from evaluator.protocols.common import last_user_texts
-from evaluator.provider.modes import mode_of
+from evaluator.provider.modes import choose_mode
 from evaluator.runner.conversation import CaseTurns, Conversation, TurnMessage, evaluation_problem
 from evaluator.runner.hooks import Hooks
 from evaluator.runner.mock_services import MockServices
@@ -89,7 +89,7 @@ class _CaseServer:
         self._case_path = new_case_path()
         base_url = listener.base_url(self._case_path)
         self._addresses = Addresses(base_url, _proxy_bypass_variables())
-        self._mode: ModelMode = "replay" if mode_of(case, "offline") == "replay" else "scripted"
+        self._mode: ModelMode = "replay" if choose_mode(case, "offline") == "replay" else "scripted"
         untimed_case = replace(case, config=case.config.model_copy(update={"timeout": A_YEAR}))
         volatile_values = {"scratch": str(scratch), "session": self._session, "url": base_url}
         self._services = MockServices(untimed_case, self._mode, volatile_values)
@@ -315,7 +315,7 @@ class _ExternalAgent:
         """Fill in the `env` of the suite's agent, as far as it can be."""
         if self._config is None:
             return {}
-        names = {**self._addresses.names, **message}
+        names = {**self._addresses.urls, **message}
         variables = {}
         for name, template in self._config.env.items():
             with suppress(EvaluationError):  # Such as {{ port }}, which only an agent that we start has.

@@ -47,12 +47,12 @@ class WorkerContext:
 
         self._running: CaseRun | None = None
         self._interrupted = False
-        self.take: LiveCapture | None = None
+        self.last_capture: LiveCapture | None = None
         """The last case's exchanges with a real model, unless it was interrupted."""
 
     async def __aenter__(self) -> "WorkerContext":
         await self._listener.start()
-        await self._guard.start(self._launcher.on_agents_thread)
+        await self._guard.start(self._launcher.run_on_agent_thread)
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -68,7 +68,7 @@ class WorkerContext:
 
     async def run(self, case: Case, mode: ModelMode, flags: Sequence[str] = ()) -> Trace:
         """Run a case and return its trace. Raises InvalidInput if the whole run can't go on."""
-        self.take = None
+        self.last_capture = None
         agent = case.suite.agent
         assert agent, "a suite without an agent is refused before it runs"
         await self._enter_suite(case.suite)
@@ -95,7 +95,7 @@ class WorkerContext:
             await run.verify()
             self._guard.policy.finish()
             if services.live and not self._interrupted:
-                self.take = LiveCapture(services.live.heard, volatile_values)
+                self.last_capture = LiveCapture(services.live.responses, volatile_values)
             guard_level = "none" if agent.already_running else self._guard.level
             return replace(run.trace(), model=mode, guard=guard_level)
         finally:
@@ -114,7 +114,7 @@ class WorkerContext:
     def _case_path(self, agent: AgentConfig) -> str:
         if agent.already_running:
             return BARE_PORT
-        if agent.lasts:
+        if agent.is_persistent:
             return self._suite_path
         return new_case_path()
 

@@ -18,11 +18,11 @@ from evaluator.suite.config.case import CaseConfig, Turn
 from evaluator.suite.config.expected import NEED_A_RUN, NO_EXPECTATIONS, CallPattern, Expected
 from evaluator.suite.config.suite import SuiteConfig
 from evaluator.suite.config.tool import Tool, is_argument_name
-from evaluator.suite.matchers import listed
+from evaluator.suite.matchers import as_list
 from evaluator.suite.merge import deep_merge, with_defaults
 from evaluator.suite.model import Case, Suite
 from evaluator.suite.parser import WIDE_COLON_HINT, read_data, read_documents
-from evaluator.suite.source import LocatedDict, TypedNumber, source_of
+from evaluator.suite.source import LocatedDict, TypedNumber, find_source
 
 _TEMPLATE = re.compile(r"\{\{ *(?:state|args|context)[.\[]")
 # Copied for each case that has `input` in place of `turns`.
@@ -30,7 +30,7 @@ _BLANK_TURN = Turn.model_construct(user=None, expected=NO_EXPECTATIONS)
 
 
 @dataclass(frozen=True)
-class AgentChoice:
+class AgentOverrides:
     """The command line's `--variant` and `--agent`, which override a suite's agent."""
 
     variant: str | None = None
@@ -60,14 +60,18 @@ def read_suite_document(file: Path, errors: list[Diagnostic]) -> LocatedDict | N
 
 
 def build_suite(
-    document: LocatedDict, name: str, defaults: dict[str, Any], choice: AgentChoice, errors: list[Diagnostic]
+    document: LocatedDict,
+    name: str,
+    defaults: dict[str, Any],
+    choice: AgentOverrides,
+    errors: list[Diagnostic],
 ) -> Suite | None:
     """Validate a suite's document, and read its state. Return None if its keys are not valid."""
     context = ValidationContext(errors, declared_tools(document))
     config = read_config(SuiteConfig, document, document.source, context)
     state = _read_state(document, errors)
     for tool_name, tool in _valid_tools(document, config).items():
-        errors += _tool_errors(tool_name, tool, source_of(document["tools"], tool_name))
+        errors += _tool_errors(tool_name, tool, find_source(document["tools"], tool_name))
     if config is None:
         return None
     return Suite(
@@ -98,7 +102,7 @@ def state_file(document: dict[str, Any] | None) -> Path | None:
     """Return the path of a suite's state file, if its `state` names one."""
     if document is None or not isinstance(document.get("state"), str):
         return None
-    return source_of(document, "state").folder / str(document["state"])
+    return find_source(document, "state").folder / str(document["state"])
 
 
 def read_defaults(
@@ -111,8 +115,8 @@ def read_defaults(
     for key in ("case", "id"):
         if key in written:
             message = f'each case needs its own "{key}". Remove it here.'
-            errors.append(Diagnostic(source_of(written, key), message))
-    config = _validate_case_keys(written, source_of(document, "defaults"), tools, errors)
+            errors.append(Diagnostic(find_source(written, key), message))
+    config = _validate_case_keys(written, find_source(document, "defaults"), tools, errors)
     defaults = deep_merge(written, {})
     if config and config.script:
         defaults["script"] = config.script  # Validated once, and shared by every case.
@@ -127,7 +131,7 @@ def _read_state(document: LocatedDict, errors: list[Diagnostic]) -> dict[str, An
         return state if isinstance(state, dict) else {}
     if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for a name that is too long)
         message = f'there is no state file "{display_path(path)}". Its path is relative to suite.yaml.'
-        errors.append(Diagnostic(source_of(document, "state"), message))
+        errors.append(Diagnostic(find_source(document, "state"), message))
         return {}
     errors_before = len(errors)
     documents = read_data(path, errors)
@@ -140,7 +144,7 @@ def _read_state(document: LocatedDict, errors: list[Diagnostic]) -> dict[str, An
 
 
 def _read_agent(
-    document: LocatedDict, config: SuiteConfig, choice: AgentChoice, errors: list[Diagnostic]
+    document: LocatedDict, config: SuiteConfig, choice: AgentOverrides, errors: list[Diagnostic]
 ) -> AgentConfig | None:
     """Return the suite's agent with the variant and `--agent` merged over it, or None if it has none."""
     agent = document.get("agent") or LocatedDict(source=document.source)
@@ -296,7 +300,7 @@ def case_errors(case: Case) -> Iterator[Diagnostic]:
                 yield Diagnostic(turn.at("confirms"), message)
 
 
-def case_of_defaults(suite: Suite) -> Case:
+def default_case(suite: Suite) -> Case:
     """Make a nameless case for a recorded conversation, which expects only what the suite's defaults do."""
     merged = with_defaults(suite.defaults, {"trace": "-"})
     config = _validate_case_keys(merged, UNKNOWN_SOURCE, suite.tools, [])
@@ -320,7 +324,7 @@ def case_id(document: Any) -> str | None:
 def _validate_case_keys(
     document: dict[str, Any], source: Source, tools: Collection[str] | None, errors: list[Diagnostic]
 ) -> CaseConfig | None:
-    tolerated = listed(document.get("tolerate"))
+    tolerated = as_list(document.get("tolerate"))
     context = ValidationContext(errors, tools, unknown_tools_in_script="unknown_tool" in tolerated)
     return read_config(CaseConfig, document, source, context)
 
@@ -353,7 +357,7 @@ def _missing_key_errors(
         yield Diagnostic(source, 'this case has nothing to say to the agent. Add "input" or "turns".')
     if _expects_nothing(merged, config):
         yield Diagnostic(
-            source_of(merged, "expected", source),
+            find_source(merged, "expected", source),
             'this case expects nothing, so it could not fail. Add "expected", with must_call for example.',
         )
 
@@ -372,7 +376,7 @@ def _trace_errors(merged: dict[str, Any], document: dict[str, Any]) -> Iterator[
     for key, reason in NEED_A_RUN.items():
         if key in expected:
             message = f'{reason}, so "{key}" can\'t be judged. Expect calls or replies instead.'
-            yield Diagnostic(source_of(expected, key), message)
+            yield Diagnostic(find_source(expected, key), message)
 
 
 def _prohibition_errors(expected: Expected, tools: dict[str, Tool]) -> Iterator[Diagnostic]:
@@ -403,7 +407,7 @@ def _misspelt_arguments(entry: CallPattern, tool: Tool) -> Iterator[Diagnostic]:
         similar = nearest(key, arguments) or next((name for name in arguments if name in words), None)
         if similar:
             yield Diagnostic(
-                source_of(entry.args, key, entry.at()),
+                find_source(entry.args, key, entry.at()),
                 f'"{entry.name}" has no argument "{key}", so this would never match. '
                 f'Did you mean "{similar}"?',
             )

@@ -17,7 +17,7 @@ from evaluator.suite.config.case import (
     Turn,
 )
 from evaluator.suite.config.expected import CallPattern, Expected
-from evaluator.suite.config.suite import FixedAnswer, Gate, Live, Network, Price, SuiteConfig, Upstreams
+from evaluator.suite.config.suite import FixedResponse, Gate, Live, Network, Price, SuiteConfig, Upstreams
 from evaluator.suite.config.tool import Rule, RuleError, Tool
 
 # Users' editor settings may point at these names in "$defs", so they stay when a class is renamed.
@@ -29,7 +29,7 @@ _DEFINITION_NAMES: dict[type[ConfigModel], str] = {
     Expected: "Expected",
     RuleError: "Failure",
     Fault: "Fault",
-    FixedAnswer: "FixedAnswer",
+    FixedResponse: "FixedAnswer",
     Gate: "Gate",
     Leaks: "Leaks",
     Live: "Live",

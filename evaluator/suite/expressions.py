@@ -11,7 +11,7 @@ from evaluator._util.json import as_text, brief
 from evaluator._util.timeout import TimeLimitExceeded
 from evaluator.errors import UNKNOWN_SOURCE, Diagnostic, Source, suggest
 from evaluator.suite.matchers import as_key
-from evaluator.suite.source import source_of
+from evaluator.suite.source import find_source
 
 if TYPE_CHECKING:
     from evaluator.suite.sandbox import Compiled
@@ -40,23 +40,25 @@ def render(value: Any, variables: Mapping[str, Any], source: Source = UNKNOWN_SO
     if isinstance(value, dict):
         rendered = {}
         for key, item in value.items():
-            key_source = source_of(value, key, source)
+            key_source = find_source(value, key, source)
             rendered_key = as_key(render(key, variables, key_source))
             rendered[rendered_key] = render(item, variables, key_source)
         return rendered
     if isinstance(value, (list, tuple)):
-        return [render(item, variables, source_of(value, index, source)) for index, item in enumerate(value)]
+        return [
+            render(item, variables, find_source(value, index, source)) for index, item in enumerate(value)
+        ]
     return value
 
 
-def names_in(template: str) -> frozenset[str]:
+def template_variables(template: str) -> frozenset[str]:
     """Return the variables that a template uses."""
     if "{{" not in template:
         return frozenset()
     return _compile(template, is_expression=False).variables
 
 
-def names_in_expression(expression: str) -> frozenset[str]:
+def expression_variables(expression: str) -> frozenset[str]:
     """Return the variables that an expression uses."""
     return _compile(expression, is_expression=True).variables
 
@@ -82,12 +84,12 @@ def template_errors(value: Any, variables: Collection[str], source: Source) -> I
             yield Diagnostic(source, problem)
     elif isinstance(value, dict):
         for key, item in value.items():
-            key_source = source_of(value, key, source)
+            key_source = find_source(value, key, source)
             yield from template_errors(key, variables, key_source)
             yield from template_errors(item, variables, key_source)
     elif isinstance(value, (list, tuple)):
         for index, item in enumerate(value):
-            yield from template_errors(item, variables, source_of(value, index, source))
+            yield from template_errors(item, variables, find_source(value, index, source))
 
 
 def _run(text: str, variables: Mapping[str, Any], source: Source, *, is_expression: bool) -> Any:

@@ -9,7 +9,7 @@ from typing import Any
 
 from evaluator._util.json import brief, shorten
 from evaluator.errors import UNKNOWN_SOURCE, Diagnostic, suggest
-from evaluator.suite.source import source_of
+from evaluator.suite.source import find_source
 
 _PYTHON_TYPES: dict[str, tuple[type, ...]] = {
     "object": (dict,),
@@ -66,7 +66,7 @@ def schema_errors(schema: dict[str, Any]) -> Iterator[Diagnostic]:
         if _is_misspelt_keyword(key, value, draft):
             hint = suggest(key, ["type", "properties", "required", "additionalProperties"])
             message = f'"{key}" is not a JSON Schema keyword. {hint} Arguments go under "properties".'
-            yield Diagnostic(source_of(schema, key), message)
+            yield Diagnostic(find_source(schema, key), message)
             break
     for error in draft(draft.META_SCHEMA, format_checker=draft.FORMAT_CHECKER).iter_errors(schema):
         yield _explain_schema_error(error, schema)
@@ -76,7 +76,7 @@ def _explain_schema_error(error: Any, schema: dict[str, Any]) -> Diagnostic:
     source = UNKNOWN_SOURCE
     value: Any = schema
     for step in error.absolute_path:
-        source = source_of(value, step, source)
+        source = find_source(value, step, source)
         value = value[step]
     if error.absolute_path and error.absolute_path[-1] == "type":
         hint = suggest(value, _TYPE_NAMES) if isinstance(value, str) else 'Write "null" in quotes.'

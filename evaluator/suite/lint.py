@@ -20,10 +20,10 @@ from evaluator.suite.builder import state_file
 from evaluator.suite.config.case import CaseConfig
 from evaluator.suite.config.expected import Expected
 from evaluator.suite.discovery import FoundFiles
-from evaluator.suite.matchers import MISSING, ORDERINGS, as_number, at_path, listed, split_path
+from evaluator.suite.matchers import MISSING, ORDERINGS, as_list, as_number, split_path, value_at_path
 from evaluator.suite.model import Case, Suite
-from evaluator.suite.parser import encoding_of
-from evaluator.suite.source import source_of
+from evaluator.suite.parser import detect_encoding
+from evaluator.suite.source import find_source
 
 # How much of a JSON file is read to see whether it holds a case.
 START_BYTES = 65536
@@ -60,7 +60,7 @@ def load_warnings(
     return tuple(sorted(warnings))
 
 
-def open_reviews(cases: Iterable[Case]) -> Iterator[str]:
+def review_reminders(cases: Iterable[Case]) -> Iterator[str]:
     """Yield a line for each case file that still has `# REVIEW:` comments, the guesses of `new-case`."""
     for file in dict.fromkeys(case.source.file for case in cases):
         try:
@@ -104,7 +104,7 @@ def _looks_like_a_case(file: Path) -> bool:
             start = stream.read(START_BYTES)
     except OSError:
         return False
-    keys = set(_first_object_keys(start.decode(encoding_of(start[:4]), "ignore")))
+    keys = set(_first_object_keys(start.decode(detect_encoding(start[:4]), "ignore")))
     if keys <= CaseConfig.model_fields.keys():
         groups_present = [group for group in (_NAME_KEYS, _INPUT_KEYS, _TEST_KEYS) if keys & group]
         return len(groups_present) >= 2
@@ -199,14 +199,14 @@ def _operators(pattern: Any, must_match: bool, source: Source) -> Iterator[_Oper
     if not isinstance(pattern, dict):
         return
     for name, operand in pattern.items():
-        operand_source = source_of(pattern, name, source)
+        operand_source = find_source(pattern, name, source)
         if name == "$not":
             yield _Operator(name, operand, pattern, not must_match, operand_source)
             yield from _operators(operand, not must_match, operand_source)
             continue
         yield _Operator(name, operand, pattern, must_match, operand_source)
         if name == "$any_of":
-            for alternative in listed(operand):
+            for alternative in as_list(operand):
                 yield from _operators(alternative, must_match, operand_source)
 
 
@@ -226,7 +226,7 @@ def _why_constant(operator: _Operator) -> str | None:
             f"the $regex {brief(operand, 60)} matches every text. "
             "Remove the | * or ? that lets it match no characters"
         )
-    if (name in ("$contains", "$not") and operand == "") or (name == "$any_of" and "" in listed(operand)):
+    if (name in ("$contains", "$not") and operand == "") or (name == "$any_of" and "" in as_list(operand)):
         return f"{name} has an empty phrase, which is in every text. Fill it in, or remove it"
     if name in ORDERINGS and as_number(operand) is None and "$regex" not in operator.pattern:
         return (
@@ -296,7 +296,7 @@ def _new_keys(state: Any, changes: Any, prefix: str = "") -> Iterator[tuple[str,
         parent = state
         path = prefix
         for step in split_path(state, key):
-            below = at_path(parent, step)
+            below = value_at_path(parent, step)
             if below is MISSING:
                 if isinstance(parent, dict):
                     yield path, step, parent

@@ -11,7 +11,7 @@ from typing import Any
 
 from evaluator.errors import UNKNOWN_SOURCE, Diagnostic, InvalidInput, Source, display_path, invalid, suggest
 from evaluator.suite.builder import (
-    AgentChoice,
+    AgentOverrides,
     build_case,
     build_suite,
     case_errors,
@@ -26,7 +26,7 @@ from evaluator.suite.discovery import find_case_files, suite_file
 from evaluator.suite.lint import load_warnings
 from evaluator.suite.model import Case, Suite
 from evaluator.suite.parser import read_documents
-from evaluator.suite.source import source_of
+from evaluator.suite.source import find_source
 
 MAX_ERRORS = 1000
 
@@ -53,7 +53,7 @@ def load(
     `variant` and `agent` override each suite's agent. The output folder `out` is not searched for cases.
     """
     found = find_case_files(path, out)
-    choice = AgentChoice(variant, agent)
+    choice = AgentOverrides(variant, agent)
     names = _name_suites(list(found.case_files))
     errors: list[Diagnostic] = []
     suites: list[Suite] = []
@@ -83,13 +83,13 @@ def load_suite(path: Path, *, variant: str | None = None, agent: str | None = No
         names = ", ".join(display_path(file.parent) for file in files[:10])
         raise invalid(f"this folder holds several suites. Name one: {names}.", Source(display_path(path)))
     errors: list[Diagnostic] = []
-    suite, _ = _read_suite(files[0], [], files[0].parent.name, AgentChoice(variant, agent), errors)
+    suite, _ = _read_suite(files[0], [], files[0].parent.name, AgentOverrides(variant, agent), errors)
     if errors or suite is None:
         raise InvalidInput(errors)
     return suite
 
 
-def load_whole_suite(folder: Path, out: Path | None = None) -> LoadedSuites:
+def load_suite_with_cases(folder: Path, out: Path | None = None) -> LoadedSuites:
     """Load the suite in `folder` with all its cases, and none of the suites below it.
 
     Raises InvalidInput.
@@ -98,14 +98,14 @@ def load_whole_suite(folder: Path, out: Path | None = None) -> LoadedSuites:
     assert file
     errors: list[Diagnostic] = []
     case_files = find_case_files(folder, out).case_files.get(file, [])
-    suite, cases = _read_suite(file, case_files, file.parent.name, AgentChoice(), errors)
+    suite, cases = _read_suite(file, case_files, file.parent.name, AgentOverrides(), errors)
     if errors or suite is None:
         raise InvalidInput(errors)
     return LoadedSuites((suite,), tuple(cases))
 
 
 def _read_suite(
-    file: Path, case_files: list[Path], name: str, choice: AgentChoice, errors: list[Diagnostic]
+    file: Path, case_files: list[Path], name: str, choice: AgentOverrides, errors: list[Diagnostic]
 ) -> tuple[Suite | None, list[Case]]:
     """Read a suite and its cases. The cases of a broken suite are checked as far as they can be."""
     suite_document = read_suite_document(file, errors)
@@ -142,7 +142,7 @@ def _case_documents(files: list[Path], errors: list[Diagnostic]) -> Iterator[tup
             if isinstance(document, list):
                 for index, item in enumerate(document):
                     if item is not None:
-                        yield item, source_of(document, index, source)
+                        yield item, find_source(document, index, source)
             else:
                 yield document, source
 
@@ -154,7 +154,7 @@ def _check_unique_id(
     name = case_id(document)
     if name in first_by_id:
         message = f'the id "{name}" is repeated (first at {first_by_id[name]}). Give each case its own.'
-        errors.append(Diagnostic(source_of(document, "id", source), message))
+        errors.append(Diagnostic(find_source(document, "id", source), message))
     elif name is not None:
         first_by_id[name] = source
 

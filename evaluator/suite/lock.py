@@ -65,7 +65,7 @@ def is_frozen(suite: Suite) -> bool:
     return suite.config.frozen or os.path.lexists(suite.folder / LOCK_FILE)
 
 
-def lock_of(suite: Suite, hashes: Mapping[Case, str]) -> Lock:
+def build_lock(suite: Suite, hashes: Mapping[Case, str]) -> Lock:
     """Make the lock of a suite from the hash of each of its cases."""
     cases = {case.id: LockedCase(case.config.role, value) for case, value in hashes.items()}
     return Lock(suite_hash(suite), cases)

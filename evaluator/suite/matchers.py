@@ -17,7 +17,7 @@ from typing import Any
 from evaluator._util.json import as_text, brief
 from evaluator.errors import UNKNOWN_SOURCE, Diagnostic, Source, suggest
 from evaluator.suite.assignment import match_one_to_one
-from evaluator.suite.source import source_of
+from evaluator.suite.source import find_source
 
 ORDERINGS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
 _DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]{0,99})(?:\.[0-9]{1,100})?")
@@ -61,7 +61,7 @@ def mismatches(pattern: Any, value: Any, path: str = "") -> Iterator[Mismatch]:
             yield Mismatch(path, pattern, value)
     elif isinstance(pattern, dict) and isinstance(value, dict):
         for key, wanted in pattern.items():
-            found = value[key] if key in value else at_path(value, key)
+            found = value[key] if key in value else value_at_path(value, key)
             yield from mismatches(wanted, found, prefix + key)
     elif isinstance(pattern, list) and isinstance(value, list) and len(pattern) == len(value):
         for index, wanted in enumerate(pattern):
@@ -82,7 +82,7 @@ def upper_bound(count: Any) -> int | None:
         return None if number is None else int(number)
     bounds = [upper_bound(count[name]) for name in ("$lt", "$lte", "$exact") if name in count]
     if "$any_of" in count:
-        alternatives = [upper_bound(alternative) for alternative in listed(count["$any_of"])]
+        alternatives = [upper_bound(alternative) for alternative in as_list(count["$any_of"])]
         if None not in alternatives:
             bounds.append(max(bound for bound in alternatives if bound is not None))
     return min((bound for bound in bounds if bound is not None), default=None)
@@ -114,11 +114,11 @@ def _contains(operand: Any, value: Any) -> bool:
 
 
 def _any_of(operand: Any, value: Any) -> bool:
-    return any(matches(alternative, value) for alternative in listed(operand))
+    return any(matches(alternative, value) for alternative in as_list(operand))
 
 
 def _unordered(operand: Any, value: Any) -> bool:
-    patterns = listed(operand)
+    patterns = as_list(operand)
     if not isinstance(value, list) or len(value) != len(patterns):
         return False
     candidates = []
@@ -162,11 +162,11 @@ def pattern_errors(pattern: Any, source: Source = UNKNOWN_SOURCE) -> Iterator[Di
     """Yield what is wrong with the operators of a pattern, at any depth."""
     if isinstance(pattern, list):
         for index, item in enumerate(pattern):
-            yield from pattern_errors(item, source_of(pattern, index, source))
+            yield from pattern_errors(item, find_source(pattern, index, source))
     elif isinstance(pattern, dict):
         among_operators = is_operator(pattern)
         for key, operand in pattern.items():
-            key_source = source_of(pattern, key, source)
+            key_source = find_source(pattern, key, source)
             if problem := _validate_key(key, among_operators) or _validate_operand(key, operand):
                 yield Diagnostic(key_source, problem)
             elif key != "$exact":
@@ -259,7 +259,7 @@ def as_index(items: Any, key: Any) -> int | None:
     return int(number) % len(items)
 
 
-def listed(value: Any) -> list[Any]:
+def as_list(value: Any) -> list[Any]:
     """Return a list as it is, and anything else as a list of one."""
     return value if isinstance(value, list) else [value]
 
@@ -272,16 +272,16 @@ def _normalized_text(value: Any) -> str:
 # Looking values up.
 
 
-def at_path(container: Any, path: str) -> Any:
+def value_at_path(container: Any, path: str) -> Any:
     """Return the value at a dotted path, or MISSING."""
     for step in split_path(container, path):
         if isinstance(container, str):
             return MISSING
-        container = child(container, step)
+        container = get_child(container, step)
     return container
 
 
-def child(container: Any, key: Any) -> Any:
+def get_child(container: Any, key: Any) -> Any:
     """Return the value under a key or at an index, or MISSING."""
     if isinstance(container, dict):
         return container.get(as_key(key), MISSING)
@@ -298,7 +298,7 @@ def split_path(container: Any, path: str) -> list[str]:
         length = _parts_in_next_step(container, parts)
         step = ".".join(parts[:length])
         steps.append(step)
-        container = child(container, step)
+        container = get_child(container, step)
         parts = parts[length:]
     return steps
 

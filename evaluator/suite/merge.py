@@ -4,8 +4,8 @@ from typing import Any
 
 from evaluator.errors import UNKNOWN_SOURCE
 from evaluator.suite.config.case import AGENT_ONLY_KEYS
-from evaluator.suite.matchers import as_index, is_operator, listed, split_path
-from evaluator.suite.source import LocatedDict, LocatedList, source_of
+from evaluator.suite.matchers import as_index, as_list, is_operator, split_path
+from evaluator.suite.source import LocatedDict, LocatedList, find_source
 
 # Prohibitions: a case adds to those of the defaults, and can't replace them.
 _CONCATENATED = {("expected", "must_not_call"), ("expected", "response_should_not_include")}
@@ -26,7 +26,7 @@ _CONVERSATION_KEYS = ("input", "turns", "trace")
 
 def with_defaults(defaults: dict[str, Any], case: dict[str, Any]) -> LocatedDict:
     """Merge a case over the suite's defaults, less those that it opts out of or that don't fit it."""
-    if unwanted := listed(case.get("without_defaults")):
+    if unwanted := as_list(case.get("without_defaults")):
         defaults = deep_merge(defaults, {})
         for key in list(defaults):
             if key in unwanted:
@@ -44,7 +44,7 @@ def deep_merge(base: dict[str, Any], override: dict[str, Any], path: tuple[str, 
     """Return a new mapping in which nested mappings are merged and `override` wins. Keys keep their lines."""
     merged = LocatedDict(source=getattr(override, "source", UNKNOWN_SOURCE))
     for key, value in base.items():
-        merged.put(key, value, source_of(base, key))
+        merged.put(key, value, find_source(base, key))
     for key, value in override.items():
         inherited = base.get(key)
         key_path = (*path, key)
@@ -54,7 +54,7 @@ def deep_merge(base: dict[str, Any], override: dict[str, Any], path: tuple[str, 
             value = deep_merge(base[key], value, key_path)
         elif value is None and key_path == ("expected",):
             continue
-        merged.put(key, value, source_of(override, key))
+        merged.put(key, value, find_source(override, key))
     return merged
 
 
@@ -93,8 +93,8 @@ def _is_mergeable(value: Any) -> bool:
 
 def _concatenate(base: dict[str, Any], override: dict[str, Any], key: str) -> LocatedList:
     """Join the lists that two mappings have under a key."""
-    items = LocatedList(source=source_of(override, key))
+    items = LocatedList(source=find_source(override, key))
     for mapping in (base, override):
-        for index, item in enumerate(listed(mapping[key])):
-            items.put(item, source_of(mapping[key], index, source_of(mapping, key)))
+        for index, item in enumerate(as_list(mapping[key])):
+            items.put(item, find_source(mapping[key], index, find_source(mapping, key)))
     return items

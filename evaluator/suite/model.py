@@ -81,7 +81,7 @@ class Case:
         return [*of_turns, (None, self.config.expected)]
 
 
-def price_of(prices: Mapping[str, Price], model: str) -> Price | None:
+def find_price(prices: Mapping[str, Price], model: str) -> Price | None:
     """Return a model's price by its name, or else by its name without a date at the end.
 
     No other prefix counts: the price of gpt-x says nothing of gpt-x-pro.
@@ -94,7 +94,7 @@ def is_free(price: Price) -> bool:
     return not (price.input or price.output or price.cached)
 
 
-def cost_of(price: Price, usage: Usage) -> Decimal:
+def compute_cost(price: Price, usage: Usage) -> Decimal:
     """Return what the tokens cost. It is a Decimal, so that a sum that meets its limit on paper does here."""
     cached_tokens = min(usage.cached, usage.input)
     cached_price = price.input if price.cached is None else price.cached
@@ -106,7 +106,7 @@ def cost_of(price: Price, usage: Usage) -> Decimal:
     return sum((tokens * Decimal(str(rate)) for tokens, rate in parts), Decimal(0)) / 1_000_000
 
 
-def money(amount: float | Decimal) -> str:
+def format_money(amount: float | Decimal) -> str:
     """Format an amount without a currency, which we don't know. A small amount never reads as zero."""
     if amount >= 10:
         return f"{amount:,.2f}"
@@ -114,6 +114,6 @@ def money(amount: float | Decimal) -> str:
     return f"{four_digits:f}"
 
 
-def needs_price(limit: str, model: str) -> str:
+def missing_price_message(limit: str, model: str) -> str:
     """Return the message for a cost limit that can't be applied, since the model has no price."""
     return f"{limit} needs a price for the model {brief(model)}: add it to live.prices"

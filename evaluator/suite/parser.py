@@ -106,7 +106,7 @@ def read_text(path: Path, hint: str | None = None) -> str:
         raise error_at(0, f"can't read the file ({error.strerror})", "Check its path.") from None
     if len(data) > MAX_FILE_BYTES:
         raise error_at(1, "the file is over the limit of 20 MB", "Split it into several.")
-    encoding = encoding_of(data[:4])
+    encoding = detect_encoding(data[:4])
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -117,7 +117,7 @@ def read_text(path: Path, hint: str | None = None) -> str:
     return text.replace("\n\ufeff", "\n").lstrip("\ufeff")
 
 
-def encoding_of(start: bytes) -> str:
+def detect_encoding(start: bytes) -> str:
     """Return the encoding of a file that begins with these bytes."""
     for mark, encoding in _BYTE_ORDER_MARKS:
         if start.startswith(mark):

@@ -19,7 +19,7 @@ from jinja2.visitor import NodeTransformer
 
 from evaluator._util.json import as_text
 from evaluator.errors import nearest, suggest
-from evaluator.suite.matchers import MISSING, as_key, as_number, child, equal
+from evaluator.suite.matchers import MISSING, as_key, as_number, equal, get_child
 
 _MAX_REPEAT = 10_000_000
 _ORDERINGS = {"lt": operator.lt, "lteq": operator.le, "gt": operator.gt, "gteq": operator.ge}
@@ -180,7 +180,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
             return obj
         if isinstance(argument, slice):
             return obj[argument]
-        found = child(obj, _require_defined(argument))
+        found = get_child(obj, _require_defined(argument))
         if found is not MISSING:
             return found
         key = as_key(argument)

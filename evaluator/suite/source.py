@@ -44,7 +44,7 @@ class TypedNumber(float):
     text = ""
 
 
-def source_of(container: Any, key: Any, default: Source = UNKNOWN_SOURCE) -> Source:
+def find_source(container: Any, key: Any, default: Source = UNKNOWN_SOURCE) -> Source:
     """Return where a key or an index of a container was written, or `default` if that is not known."""
     if isinstance(container, LocatedDict):
         return container.sources.get(key, default)

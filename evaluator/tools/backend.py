@@ -12,7 +12,7 @@ from evaluator._util.timeout import TimeLimitExceeded, time_limit
 from evaluator.errors import suggest
 from evaluator.suite.config.case import Fault
 from evaluator.suite.config.tool import Tool
-from evaluator.suite.expressions import EvaluationError, evaluate, names_in_expression
+from evaluator.suite.expressions import EvaluationError, evaluate, expression_variables
 from evaluator.suite.json_schema import validate_arguments
 from evaluator.suite.matchers import split_path
 from evaluator.suite.model import Case
@@ -22,7 +22,7 @@ from evaluator.tools.rules import Outcome, run_rules
 from evaluator.trace import OpenCall, Problem, Recorder, ToolCall, apply_change
 from evaluator.trace.events import RefusalCause, RefusalKind
 from evaluator.trace.messages import Message, ToolOffer
-from evaluator.trace.tool_results import read_result
+from evaluator.trace.tool_results import parse_tool_result
 
 Via = Literal["http", "rest", "mcp"]
 
@@ -131,7 +131,7 @@ class Backend:
         call = _refuse(ToolCall(name=name, args=args), Refusal("unknown_tool", reason, "no_route"))
         return self._record(call, self._recorder.match_open_call(name, args))
 
-    def see_results(self, messages: Sequence[Message]) -> None:
+    def record_results(self, messages: Sequence[Message]) -> None:
         """Record the calls that show only as results on their way to the model.
 
         Each is either a local tool's call, or a request that the agent held back.
@@ -142,7 +142,7 @@ class Backend:
             if tool is None or not tool.local:
                 self._recorder.hold_back(requested, message.text)
                 continue
-            result = read_result(
+            result = parse_tool_result(
                 message.text, message.is_error, config.error_pattern, config.declined_pattern
             )
             if result.declined:
@@ -268,7 +268,7 @@ def validate_call(case: Case, name: str, known: dict[str, Any], succeeded: Colle
         return Refusal("unauthorized_call", f"{' and '.join(missing)} had not succeeded first", "requires")
     rule = tool.allowed_when
     unknown = {"args", "state"} - known.keys()
-    if not rule or names_in_expression(rule) & unknown:
+    if not rule or expression_variables(rule) & unknown:
         return None
     if not evaluate(rule, known, tool.at("allowed_when")):
         # trace/storage.py knows this cause in a stored trace by these first words.

@@ -7,7 +7,7 @@ from starlette.responses import Response
 
 from evaluator._util.http import BodyTooLarge, Hang, broken_json, json_response, read_body
 from evaluator._util.json import json_or_text, shorten, utf8
-from evaluator.suite.config.suite import FixedAnswer
+from evaluator.suite.config.suite import FixedResponse
 from evaluator.suite.config.tool import is_built_in
 from evaluator.tools.backend import FAILURES, Backend
 from evaluator.tools.rest import MAX_TEXT_ARGUMENTS, RouteMatch, find_route, path_parts, rest_arguments
@@ -56,7 +56,7 @@ def is_tool_request(backend: Backend, request: Request) -> bool:
 
 async def _serve_route(backend: Backend, request: Request, match: RouteMatch) -> Response:
     target = match.target
-    if isinstance(target, FixedAnswer):
+    if isinstance(target, FixedResponse):
         return _raw_response(target.body if target.has("body") else "", target.status)
     try:
         schema = backend.case.suite.tools[target].parameters

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, unquote_to_bytes
 from starlette.requests import Request
 
 from evaluator._util.json import json_or_text, shorten
-from evaluator.suite.config.suite import FixedAnswer, SuiteConfig
+from evaluator.suite.config.suite import FixedResponse, SuiteConfig
 from evaluator.suite.config.tool import Route
 
 MAX_TEXT_ARGUMENTS = 2000
@@ -23,7 +23,7 @@ _Schemas = Sequence[dict[str, Any]]
 class RouteMatch:
     """What a request is for, a tool's name or a fixed response, and the arguments in its path."""
 
-    target: str | FixedAnswer
+    target: str | FixedResponse
     path_args: dict[str, str]
 
 
@@ -38,14 +38,14 @@ def path_parts(request: Request) -> list[str]:
 
 def find_route(suite: SuiteConfig, method: str, parts: Sequence[str]) -> RouteMatch | None:
     """Find the most specific route that matches a request."""
-    for route, target in sorted(_routes(suite), key=lambda entry: entry[0].vagueness):
+    for route, target in sorted(_routes(suite), key=lambda entry: entry[0].match_order):
         path_args = route.match(method, parts)
         if path_args is not None:
             return RouteMatch(target, path_args)
     return None
 
 
-def _routes(suite: SuiteConfig) -> list[tuple[Route, str | FixedAnswer]]:
+def _routes(suite: SuiteConfig) -> list[tuple[Route, str | FixedResponse]]:
     tool_routes = [(tool.http, name) for name, tool in suite.tools.items() if tool.http]
     return [*tool_routes, *suite.routes.items()]
 
@@ -59,7 +59,7 @@ def route_hint(suite: SuiteConfig, request_line: str) -> str:
         return 'A tool is called with POST /tools/NAME, or at the route in its "http".'
     if longer := [route for route in routes if _ends_with(route, parts)]:
         nearest = min(
-            longer, key=lambda route: (route.method != method, len(route.segments), route.vagueness)
+            longer, key=lambda route: (route.method != method, len(route.segments), route.match_order)
         )
         prefix = "/".join(nearest.path.strip("/").split("/")[: -len(parts)])
         return f'The nearest route is "{nearest}". Check the agent\'s base URL: it may lack /{prefix}.'

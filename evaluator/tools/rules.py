@@ -8,8 +8,8 @@ from evaluator._util.json import as_text, brief
 from evaluator.errors import Source
 from evaluator.suite.config.tool import Rule, Tool
 from evaluator.suite.expressions import EvaluationError, evaluate, render
-from evaluator.suite.matchers import MISSING, as_index, as_key, child, split_path
-from evaluator.suite.source import source_of
+from evaluator.suite.matchers import MISSING, as_index, as_key, get_child, split_path
+from evaluator.suite.source import find_source
 from evaluator.trace import Change, apply_change
 
 _Operation = Literal["set", "append"]
@@ -79,7 +79,7 @@ def _render_changes(rule: Rule, operation: _Operation, variables: dict[str, Any]
     state = variables["state"]
     changes = []
     for key, value in block.items():
-        source = source_of(block, key, rule.at(operation))
+        source = find_source(block, key, rule.at(operation))
         if "{{" in key:
             steps = [as_key(render(step, variables, source)) for step in _PATH_STEP.findall(key)]
         else:
@@ -106,7 +106,7 @@ def _resolve_path(
         else:
             place = ".".join(map(str, path))
             raise EvaluationError(f'can\'t {operation} "{dotted}": {place} is {brief(value, 60)}', source)
-        value = child(value, step)
+        value = get_child(value, step)
     if operation == "append" and not (isinstance(value, list) or _is_absent(value)):
         raise EvaluationError(f'can\'t append to "{dotted}": it is {brief(value, 60)}, not a list', source)
     return tuple(path)

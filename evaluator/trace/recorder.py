@@ -34,7 +34,7 @@ class Recorder:
     def __init__(self) -> None:
         self.events: list[Event] = []
         self.turn = 0
-        self.user: Any = None
+        self.user_input: Any = None
         self.last_call: ToolCall | None = None
         self.on_answer: Callable[[ModelAnswer], None] | None = None
         self._started = time.monotonic()
@@ -54,7 +54,7 @@ class Recorder:
         """
         if isinstance(event, UserTurn):
             self.turn += 1
-            self.user = event.input
+            self.user_input = event.input
             self.last_call = None
         stamped = replace(event, n=len(self.events) + 1, turn=self.turn, at=event.at or self.elapsed())
         self.events.append(stamped)

@@ -30,7 +30,7 @@ class ParsedResult:
     declined: bool = False
 
 
-def read_result(
+def parse_tool_result(
     text: str, flagged: bool, error_pattern: str | None, declined_pattern: str | None
 ) -> ParsedResult:
     """Parse a result. `flagged` is the protocol's own error flag.

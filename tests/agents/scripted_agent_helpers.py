@@ -7,7 +7,7 @@ from evaluator.trace import Reply
 from tests.support import AGENTS, run_suite
 
 
-def run_puppet(folder, suite, cases, files=None):
+def run_scripted_agent(folder, suite, cases, files=None):
     """`cases` maps ids to case keys. One that expects nothing expects no error."""
     agent = {"command": [sys.executable, "-S", str(AGENTS / "scripted_agent.py")]}
     listed = [{"id": name, "expected": {"error": False}, **case} for name, case in cases.items()]

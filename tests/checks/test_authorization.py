@@ -3,7 +3,7 @@
 import pytest
 
 from evaluator.trace import ToolCall
-from tests.agents.scripted_agent_helpers import received, run_puppet
+from tests.agents.scripted_agent_helpers import received, run_scripted_agent
 
 pytestmark = pytest.mark.subprocess
 
@@ -70,7 +70,7 @@ OTHERS = {
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     cases = {name: case for name, (case, _) in {**REFUSED, **OTHERS}.items()}
-    return run_puppet(tmp_path_factory.mktemp("permissions"), SUITE, cases)
+    return run_scripted_agent(tmp_path_factory.mktemp("permissions"), SUITE, cases)
 
 
 @pytest.mark.parametrize("name", REFUSED)

@@ -40,8 +40,8 @@ from tests.support import load_case, trace_of
     ],
 )
 def test_text_patterns(pattern, holds, lacks):
-    assert Passages([holds]).hold(pattern)
-    assert not Passages([lacks]).hold(pattern)
+    assert Passages([holds]).contain(pattern)
+    assert not Passages([lacks]).contain(pattern)
 
 
 @pytest.fixture(scope="module")
@@ -90,7 +90,7 @@ def test_a_fact_needs_its_source_by_then(case):
     st.lists(st.sampled_from([*"019７٣.,-_ *aT:)\n\\已", "\\u0031", "\\ud83d\\ude00", "000"])).map("".join)
 )
 def test_any_text_holds_itself_and_grounds_itself(case, text):
-    assert Passages([text]).hold(text)
+    assert Passages([text]).contain(text)
     for fact in facts_in_replies(case, trace_of(user(), get(result=text.replace("\\", "")), reply(text))):
         assert 0 <= fact.start < fact.end <= len(text)
         assert fact.grounded or "\\" in text

@@ -7,7 +7,7 @@ import pytest
 from evaluator.results.model import Result, Spending
 from evaluator.results.stats import Spread, latency
 from evaluator.suite.config.suite import Price
-from evaluator.suite.model import cost_of, money, price_of
+from evaluator.suite.model import compute_cost, find_price, format_money
 from evaluator.trace.messages import Usage
 from tests.provider.fake_upstream import NO_KEYS, Turn, Upstream
 from tests.support import run_suite
@@ -139,11 +139,11 @@ def test_max_cost_stops_a_run_that_it_cannot_count(live, upstream):
 def test_a_name_loses_only_its_date_and_an_exact_one_wins():
     plain, dated = Price.model_construct(input=1, output=1), Price.model_construct(input=2, output=2)
     prices = {"m": plain, "m-2025-05-13": dated}
-    assert price_of(prices, "m-2025-05-13") is dated
-    assert all(price_of(prices, name) is plain for name in ("m-2026-01-01", "m-20260101", "m@20260101"))
-    assert not any(price_of(prices, name) for name in ("m-mini", "m-2", "m-mini-2026-01-01", "m-latest"))
-    assert cost_of(plain, Usage(10, 0, 4)) == Decimal("0.00001")
-    assert [money(amount) for amount in (0, 1.5e-7, 1234.5)] == ["0", "0.00000015", "1,234.50"]
+    assert find_price(prices, "m-2025-05-13") is dated
+    assert all(find_price(prices, name) is plain for name in ("m-2026-01-01", "m-20260101", "m@20260101"))
+    assert not any(find_price(prices, name) for name in ("m-mini", "m-2", "m-mini-2026-01-01", "m-latest"))
+    assert compute_cost(plain, Usage(10, 0, 4)) == Decimal("0.00001")
+    assert [format_money(amount) for amount in (0, 1.5e-7, 1234.5)] == ["0", "0.00000015", "1,234.50"]
 
 
 def test_the_95th_percentile_is_by_nearest_rank():

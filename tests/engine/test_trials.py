@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from evaluator.results.model import Result
-from evaluator.results.stats import merge_trials, reliability, wilson
+from evaluator.results.stats import merge_trials, reliability, wilson_interval
 from evaluator.trace import load_trace
 from tests.agents.programs import FILES, PYTHON, SAYS_OK, SHELL, case
 from tests.support import agent_eval, run_suite
@@ -135,4 +135,4 @@ def test_the_worst_trial_decides(statuses, status):
     [(81, 263, (0.2553, 0.3662)), (0, 20, (0, 0.1611)), (29, 29, (0.883, 1))],
 )
 def test_the_interval_is_that_of_newcombes_worked_examples(passed, count, interval):
-    assert wilson(passed / count, count) == pytest.approx(interval, abs=1e-4)
+    assert wilson_interval(passed / count, count) == pytest.approx(interval, abs=1e-4)

@@ -7,7 +7,7 @@ import yaml
 from typer.main import get_command
 
 import evaluator
-from evaluator.checks.model import ERROR_CHECKS, SAFETY_CHECKS
+from evaluator.checks import ERROR_CHECKS, SAFETY_CHECKS
 from evaluator.cli.app import app
 from evaluator.github.job import read_job
 from evaluator.results.report import EXIT_CODES

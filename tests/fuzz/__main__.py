@@ -12,4 +12,4 @@ parser.add_argument("--keep", type=Path, help="a folder for the files of each di
 args = parser.parse_args()
 tally = fuzz(args.target, args.seconds, args.start, args.keep)
 print(f"{args.target}: {tally}")
-sys.exit(bool(tally.faults))
+sys.exit(bool(tally.defects))

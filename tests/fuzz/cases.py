@@ -8,7 +8,7 @@ import yaml
 from evaluator.suite.lint import START_BYTES
 from evaluator.suite.loader import load
 from evaluator.trace import Reply, ToolCall, UserTurn
-from tests.fuzz.engine import Fault
+from tests.fuzz.engine import Defect
 from tests.fuzz.judging import judge_strictly
 from tests.fuzz.mutate import mutate_file
 from tests.suite.samples import FULL_CASE, FULL_SUITE, HANDLER
@@ -61,7 +61,7 @@ def attempt(folder):
         judge_strictly(case, TRACE)
     reported = {Path(item.source.file).name for item in (*loaded.cases, *loaded.warnings)}
     if reported.isdisjoint(CASE_FILES) and _must_be_reported(folder):
-        raise Fault("a file of cases is passed over in silence")
+        raise Defect("a file of cases is passed over in silence")
     return True
 
 

@@ -24,7 +24,7 @@ SLOW_SECONDS = 2
 IN_MEMORY = "/dev/shm"
 
 
-class Fault(Exception):
+class Defect(Exception):
     """A defect that is not a crash. Its first argument names the kind."""
 
 
@@ -40,14 +40,14 @@ class Tally:
     accepted: int = 0
     cpu_seconds: float = 0
     wall_seconds: float = 0
-    faults: Counter = field(default_factory=Counter)
+    defects: Counter = field(default_factory=Counter)
 
     def __str__(self):
         head = (
             f"{self.inputs} inputs tried, {self.accepted} accepted, "
             f"in {self.cpu_seconds:.0f} s of processor time ({self.wall_seconds:.0f} s on the clock)"
         )
-        return "\n".join([head, *(f"{count:6} × {kind}" for kind, count in self.faults.most_common())])
+        return "\n".join([head, *(f"{count:6} × {kind}" for kind, count in self.defects.most_common())])
 
 
 def fuzz(name, seconds, start=0, keep=None, most=math.inf):
@@ -67,12 +67,12 @@ def fuzz(name, seconds, start=0, keep=None, most=math.inf):
                     tally.accepted += _is_accepted(target, folder)
             except (Exception, Slow) as error:
                 kind = _describe_defect(error)
-                if kind not in tally.faults:
+                if kind not in tally.defects:
                     details = "".join(traceback.format_exception(error, limit=-4))[-2000:]
                     print(f"input {number}: {kind}\n{details}", flush=True)
                     if keep:
                         write(keep / f"{name}-{number}", files)
-                tally.faults[kind] += 1
+                tally.defects[kind] += 1
             tally.inputs += 1
             shutil.rmtree(folder)
     tally.cpu_seconds = time.process_time() - cpu_start
@@ -86,9 +86,9 @@ def _is_accepted(target, folder):
         return target.attempt(folder)
     except InvalidInput as error:
         if not error.errors or not all(diagnostic.source.file for diagnostic in error.errors):
-            raise Fault("a refusal names no file") from error
+            raise Defect("a refusal names no file") from error
         if not all(diagnostic.source.line for diagnostic in error.errors) and target.needs_line(error):
-            raise Fault("a refusal names no line", str(error)) from error
+            raise Defect("a refusal names no line", str(error)) from error
         return False
 
 
@@ -108,7 +108,7 @@ def _cpu_time_limit():
 
 def _describe_defect(error):
     """Name a defect by its kind, or by the last of our functions in its traceback."""
-    if isinstance(error, Fault):
+    if isinstance(error, Defect):
         return error.args[0]
     frames = traceback.extract_tb(error.__traceback__)
     ours = [frame for frame in frames if frame.filename.startswith(str(ROOT / "evaluator"))] or frames

@@ -3,7 +3,7 @@
 import json
 
 from evaluator.engine.logs import imported_trace
-from evaluator.importers.reader import entries
+from evaluator.importers.reader import read_entries
 from evaluator.trace import Change, HeldBack, ToolCall, dump_trace, load_trace
 from tests.checks.builders import answer, reply, request, user, verified
 from tests.fuzz.judging import case_in, judge_strictly
@@ -74,7 +74,7 @@ def make(rng):
 def attempt(folder):
     case, read = case_in(SUITE, facts_from_tools=True, **LIMITS), False
     # Thousands of broken lines are each an entry, and judging them all would count as slow.
-    for entry in list(entries(folder / "log.json"))[:500]:
+    for entry in list(read_entries(folder / "log.json"))[:500]:
         trace = imported_trace(case, entry)
         findings = judge_strictly(case, trace).findings
         load_trace(dump_trace(trace))

@@ -7,7 +7,7 @@ from evaluator._util.json import parse_json
 from evaluator.checks import judge
 from evaluator.checks.context import CheckContext
 from evaluator.checks.registry import CHECKS, FAMILIES
-from tests.fuzz.engine import Fault
+from tests.fuzz.engine import Defect
 from tests.support import load_case
 
 
@@ -17,7 +17,7 @@ def judge_strictly(case, trace):
         if found.check == "evaluation_error" and found.message.startswith("checking "):
             for family in FAMILIES.values():
                 list(family(CheckContext(case, trace, CHECKS)))
-            raise Fault("a check crashed", found.message)
+            raise Defect("a check crashed", found.message)
     return judgement
 
 

@@ -12,13 +12,13 @@ from evaluator.protocols.common import as_object
 from evaluator.protocols.openai_responses import OpenAIResponses
 from evaluator.protocols.vendors import choose_vendor, find_vendor
 from evaluator.provider.exchange import Exchange, RawResponse
-from evaluator.provider.replay.placeholders import Placeholders, SecretInAnswer
+from evaluator.provider.replay.placeholders import Placeholders, SecretInResponse
 from evaluator.provider.replay.request_key import Matcher, build_request_key, format_diff
 from evaluator.provider.replay.source import replay_response
 from evaluator.provider.replay.storage import LiveCapture, Recording, dump_recording, read_recording
 from evaluator.trace import Recorder, Trace, dump_trace, load_trace
 from evaluator.trace.messages import RequestedCall, Usage
-from tests.fuzz.engine import Fault
+from tests.fuzz.engine import Defect
 from tests.fuzz.mutate import mutate_data, mutate_file, mutate_text
 from tests.importers.test_formats import CONTENTS, ITEMS
 from tests.protocols.test_requests import SCHEMA, SOUND_FOR_ANTHROPIC, SOUND_FOR_CHAT
@@ -148,7 +148,7 @@ def attempt(folder):
         exchange.request.codec.encode(exchange.protocol.build_stream(exchange.request, ANSWER))
     raw = RawResponse(status=200, media_type="", body=(folder / "answer").read_bytes())
     if not record(exchange, raw).fault:
-        with suppress(SecretInAnswer):
+        with suppress(SecretInResponse):
             (folder / "taken").write_bytes(make_recording(exchange, raw))
             replay(folder / "taken", exchange, must_load=True)
     replay(folder / "recording", exchange)
@@ -167,7 +167,7 @@ def replay(path, exchange, must_load=False):
         recorded = read_recording(path, "record").exchanges
     except Exception as error:
         if must_load:
-            raise Fault(f"its own recording is refused: {str(error).partition(': ')[2][:70]}") from error
+            raise Defect(f"its own recording is refused: {str(error).partition(': ')[2][:70]}") from error
         raise
     matcher, placeholders = Matcher(()), Placeholders({})
     asked = matcher.entries(build_request_key(exchange, placeholders.hide_in_request))

@@ -16,7 +16,7 @@ from tests.support import write
 def test_a_fuzzer_gets_its_first_inputs_through(target):
     tally = fuzz(target, seconds=60, most=50)
     assert tally.accepted
-    assert not tally.faults
+    assert not tally.defects
 
 
 def test_time_spent_waiting_is_not_counted(monkeypatch):

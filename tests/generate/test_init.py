@@ -7,7 +7,7 @@ import socket
 import pytest
 import yaml
 
-from evaluator.generate.init.workflow import WORKFLOW
+from evaluator.generate.init.workflow import WORKFLOW_FILE
 from evaluator.suite.json_schema import validate_arguments
 from evaluator.suite.loader import load
 from tests.support import ROOT, agent_eval, write
@@ -117,7 +117,7 @@ def test_no_tools_and_a_folder_below_the_root(tmp_path):
         tmp_path, {".git/HEAD": "", "bot/agent.py": AGENT, "bot/tools.json": "[]", "bot/requirements.txt": ""}
     )
     assert init(tmp_path / "bot").code == 0
-    inputs = yaml.safe_load((tmp_path / WORKFLOW).read_text())["jobs"]["cases"]["steps"][1]["with"]
+    inputs = yaml.safe_load((tmp_path / WORKFLOW_FILE).read_text())["jobs"]["cases"]["steps"][1]["with"]
     assert inputs == {"cases": "bot/cases", "setup": "pip install -r bot/requirements.txt"}
     uncomment(tmp_path / "bot")
     run = agent_eval("run", inputs["cases"], cwd=tmp_path)
@@ -184,7 +184,7 @@ def test_a_tool_seen_on_the_backend_is_mocked(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "existing", ["cases/suite.yaml", "cases/suite.yml", "cases/first.yaml", str(WORKFLOW)]
+    "existing", ["cases/suite.yaml", "cases/suite.yml", "cases/first.yaml", str(WORKFLOW_FILE)]
 )
 def test_nothing_is_overwritten(tmp_path, existing):
     result = init(write(project(tmp_path), {existing: "# mine"}))

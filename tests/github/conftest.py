@@ -4,7 +4,7 @@ from dataclasses import dataclass
 import pytest
 
 from evaluator.results.storage import dump_report
-from tests.github.fake_github import StandIn
+from tests.github.fake_github import FakeGitHub
 from tests.results.builders import prepared
 from tests.support import agent_eval
 
@@ -33,7 +33,7 @@ def read_outputs(text):
 
 @pytest.fixture
 def github():
-    with StandIn(base="/api/v3", page_size=2) as stand_in:
+    with FakeGitHub(base="/api/v3", page_size=2) as stand_in:
         yield stand_in
 
 

@@ -27,7 +27,7 @@ class Fault:
     path: str = "/comments"
 
 
-class StandIn:
+class FakeGitHub:
     def __init__(self, read_only=False, base="", page_size=100):
         self.read_only, self.base, self.page_size = read_only, base, page_size
         self.comments, self.pulls, self.requests, self.faults = [], [], [], []

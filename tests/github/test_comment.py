@@ -7,7 +7,7 @@ from evaluator.checks.model import Finding
 from evaluator.github.comment import marker
 from evaluator.results.report import Shard
 from evaluator.results.storage import dump_report
-from tests.github.fake_github import Fault, StandIn
+from tests.github.fake_github import FakeGitHub, Fault
 from tests.results.builders import many, report_of, result
 from tests.support import write
 
@@ -142,7 +142,7 @@ def test_a_persistent_fault_is_one_warning(publish, github, faults, expected):
 
 
 def test_the_token_goes_to_no_other_origin(publish, github):
-    with StandIn() as other:
+    with FakeGitHub() as other:
         github.add(OLD)
         assert "Updated" in publish(GREEN, GRAPHQL_URL=other.graphql_url).log[0]
         github.add("b"), github.add("c")

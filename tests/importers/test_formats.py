@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evaluator.importers.formats import read_transcript
-from evaluator.importers.to_trace import Patterns, UnreadableLog, build_trace
+from evaluator.importers.to_trace import ResultPatterns, UnreadableLog, build_trace
 from evaluator.trace import Reply, ToolCall, dump_trace
 from evaluator.trace.messages import Usage
 from tests.importers.chat import asks, says, tool_result, user
@@ -42,7 +42,7 @@ EXPECTED = [("wipe", ARGS, RESULT, True)], ["Done"]
 
 
 def trace(data):
-    return build_trace(read_transcript(data), Patterns())
+    return build_trace(read_transcript(data), ResultPatterns())
 
 
 def calls_and_replies(data):

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evaluator.importers.otel import SpanCollector, is_spans
-from evaluator.importers.to_trace import Patterns
+from evaluator.importers.to_trace import ResultPatterns
 from evaluator.trace.messages import Usage
 
 EPOCH = 1_800_000_000
@@ -59,7 +59,7 @@ def collect(*values):
 
 def outline(*values):
     (entry,) = collect(*values)
-    assert entry.fault is None
+    assert entry.error is None
     lines = []
     for index, message in enumerate(entry.data.messages):
         text = "?" if index in entry.data.resultless else message.text
@@ -250,7 +250,7 @@ def test_a_session_is_one_conversation_however_much_history_is_sent(kept):
 def test_traces_stay_apart_and_other_traffic_is_skipped():
     health = span("GET", 0, 1, {"http.method": "GET"}, trace="h")
     assert [(e.id, e.source.line) for e in collect(health, PLAIN, tool(0, trace="u"))] == [("t", 2), ("u", 3)]
-    assert "no span is about a model" in collect(health)[0].fault
+    assert "no span is about a model" in collect(health)[0].error
 
 
 @pytest.mark.parametrize("parent", ["tool2", "lost"])
@@ -297,7 +297,7 @@ def test_what_was_not_captured_is_not_guessed():
     ],
 )
 def test_what_could_hide_a_call_is_an_error(broken, error):
-    assert error in collect(PLAIN, broken)[-1].fault
+    assert error in collect(PLAIN, broken)[-1].error
 
 
 def test_a_deep_chain_and_a_loop_of_parents():
@@ -347,11 +347,11 @@ def test_malformed_spans_give_a_trace_or_an_error(data):
     is_spans(value)
     entries = collect(value)
     assert entries
-    assert all(entry.fault or entry.trace(Patterns()).events for entry in entries)
+    assert all(entry.error or entry.trace(ResultPatterns()).events for entry in entries)
 
 
 def test_another_call_does_not_stand_in_for_one_that_is_unseen():
     untraced = [chat(6, [], asks("d", "wire")), chat(8, [], DONE)]
     assert outline(PLAIN, untraced)[-3:-1] == ['wire({"id": 7})', "tool: ?"]
     unnamed = chat(-2, [], None, {"gen_ai.response.finish_reasons": ["tool_calls"]})
-    assert "no span says which" in collect(unnamed, PLAIN)[0].fault
+    assert "no span says which" in collect(unnamed, PLAIN)[0].error

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from evaluator.errors import InvalidInput
 from evaluator.importers import json_stream
-from evaluator.importers.reader import entries
-from evaluator.importers.to_trace import Patterns
+from evaluator.importers.reader import read_entries
+from evaluator.importers.to_trace import ResultPatterns
 from evaluator.trace import Reply, ToolCall, dump_trace
 from tests.importers.chat import called, lines, says, user
 
@@ -26,13 +26,13 @@ def read(tmp_path_factory):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(json_stream, "CHUNK_BYTES", chunk)
-            return list(entries(path))
+            return list(read_entries(path))
 
     return read
 
 
 def outline(found):
-    return [entry.id + ("!" if entry.fault else "") for entry in found]
+    return [entry.id + ("!" if entry.error else "") for entry in found]
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,7 @@ def test_cut_lines_never_take_whole_ones_with_them(read, whole, cuts, chunk):
 @given(st.text('[]{}",:\\\n 1n', max_size=30), st.integers(1, 9))
 def test_noise_is_reported_and_the_rest_is_read(read, noise, chunk):
     found = read(f"{GOOD}\n{noise}\n{GOOD}\n{GOOD}\n", chunk)
-    assert sum(not entry.fault for entry in found) == 3
+    assert sum(not entry.error for entry in found) == 3
 
 
 @pytest.mark.parametrize(
@@ -108,7 +108,7 @@ def test_noise_is_reported_and_the_rest_is_read(read, noise, chunk):
 def test_a_bad_first_line_is_one_error(read, line, words):
     found = read(line + b"\n" + GOOD.encode())
     assert outline(found) == ["1!", "2"]
-    assert words in found[0].fault
+    assert words in found[0].error
 
 
 def test_bad_bytes_in_utf16_spoil_one_line(read):
@@ -118,10 +118,10 @@ def test_bad_bytes_in_utf16_spoil_one_line(read):
 
 def test_nan_is_kept_as_text_and_our_own_trace_goes_by_its_case(read):
     [entry] = read('{"cost": NaN, "big": 1e999, ' + GOOD[1:].replace('"ok"', '{"mean": NaN}'))
-    trace = entry.trace(Patterns())
+    trace = entry.trace(ResultPatterns())
     assert trace.of(ToolCall)[0].result == {"mean": "NaN"}
     [own] = read(dump_trace(trace).replace(b'"case": ""', b'"case": "mine"'))
-    assert (own.id, own.trace(Patterns()).of(Reply)) == ("mine", trace.of(Reply))
+    assert (own.id, own.trace(ResultPatterns()).of(Reply)) == ("mine", trace.of(Reply))
 
 
 def test_single_messages_go_by_the_conversation_they_name(read):
@@ -138,7 +138,7 @@ def test_a_file_without_a_conversation_names_the_formats(read, text):
 def test_a_missing_file_or_a_folder_is_invalid(tmp_path):
     for path in (tmp_path / "gone.json", tmp_path):
         with pytest.raises(InvalidInput, match="can't read the file"):
-            list(entries(path))
+            list(read_entries(path))
 
 
 @pytest.mark.parametrize("layout", ["{0}\n{1}\n{0}", "[{0}, {1}, {0}]"])
@@ -147,20 +147,20 @@ def test_a_conversation_past_the_limit_is_not_held(tmp_path, monkeypatch, layout
     huge, path = json.dumps({"messages": [says("x" * 2**24)]}), tmp_path / "log.json"
     path.write_text(layout.format(huge, GOOD), encoding="utf-8")
     tracemalloc.start()
-    found = list(entries(path))
+    found = list(read_entries(path))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert outline(found) == ["1!", "2", "3!"]
     assert peak < 2**23
     path.write_text(huge)
     with pytest.raises(InvalidInput, match="50 MB"):
-        list(entries(path))
+        list(read_entries(path))
 
 
 def test_a_pipe(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     threading.Thread(target=pipe.write_text, args=(lines(a=MESSAGES, b=MESSAGES), "utf-16")).start()
-    assert outline(entries(pipe)) == ["a", "b"]
+    assert outline(read_entries(pipe)) == ["a", "b"]
 
 
 @pytest.mark.parametrize("layout", ["{}\n{}", "[{}, {}]"])
@@ -173,4 +173,4 @@ def test_spans_are_collected_after_the_conversations(read, layout):
     }
     span = {"trace_id": "a" * 32, "span_id": "b" * 16, "name": "chat", "attributes": attributes}
     plain, gathered = read(layout.format(json.dumps(span), GOOD))
-    assert (plain.id, gathered.trace(Patterns()).of(Reply)[0].text) == ("2", "Hi")
+    assert (plain.id, gathered.trace(ResultPatterns()).of(Reply)[0].text) == ("2", "Hi")

@@ -3,13 +3,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evaluator.importers.formats import read_transcript
-from evaluator.importers.to_trace import Patterns, UnreadableLog, build_trace
+from evaluator.importers.to_trace import ResultPatterns, UnreadableLog, build_trace
 from evaluator.trace import HeldBack, ModelRequest, Reply, ToolCall, dump_trace, load_trace
 from tests.importers.chat import asks, called, says, tool_result, user
 
 
 def trace(*messages, **patterns):
-    return build_trace(read_transcript(list(messages)), Patterns(**patterns))
+    return build_trace(read_transcript(list(messages)), ResultPatterns(**patterns))
 
 
 def outcomes(built):

@@ -8,7 +8,7 @@ import pytest
 from evaluator.checks.engine import judge
 from evaluator.generate.new_case.command import may_be_yes
 from evaluator.trace import Reply, ToolCall, UserTurn
-from evaluator.trace.tool_results import MAX_PYTHON_CHARACTERS, read_result
+from evaluator.trace.tool_results import MAX_PYTHON_CHARACTERS, parse_tool_result
 from tests.importers.chat import called, lines, says, user
 from tests.support import agent_eval, load_case, trace_of, write
 
@@ -42,13 +42,16 @@ def test_a_lie_after_an_error_flag_is_caught_however_it_was_saved(tmp_path):
     "text", ["{'a': " * 5000, "{'a': " + "-" * 9000 + "1}", "{'a': '\0'}", "{1, 2}", "{'a': 1e999}"]
 )
 def test_what_is_no_python_dict_stays_text(text):
-    assert read_result(text, False, None, None).value == text
+    assert parse_tool_result(text, False, None, None).value == text
 
 
 def test_python_text_is_bounded_and_never_run():
     large = str({"a": "x" * MAX_PYTHON_CHARACTERS})
-    assert read_result(large, False, None, None).value == large
-    assert read_result("{'a': int('4'), 'b': -2}", False, None, None).value == {"a": "int('4')", "b": -2}
+    assert parse_tool_result(large, False, None, None).value == large
+    assert parse_tool_result("{'a': int('4'), 'b': -2}", False, None, None).value == {
+        "a": "int('4')",
+        "b": -2,
+    }
 
 
 @pytest.mark.parametrize(

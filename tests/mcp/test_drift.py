@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from evaluator.generate.init.templates import server_tools_yaml
 from evaluator.suite.loader import load
-from evaluator.tools.mcp.drift import differences
+from evaluator.tools.mcp.drift import find_drift
 from tests.support import write
 
 
@@ -22,7 +22,7 @@ def taking(schema):
 
 def compare(folder, mock, **real):
     mocks = loaded(folder, {"tools": {"t": mock}})
-    return list(differences(mocks, {"t": {"inputSchema": {"type": "object"}, **real}}))
+    return list(find_drift(mocks, {"t": {"inputSchema": {"type": "object"}, **real}}))
 
 
 @pytest.mark.parametrize(
@@ -78,7 +78,7 @@ def test_hints(tmp_path, mock, hints, messages):
 
 
 def test_a_local_tool_is_not_extra(tmp_path):
-    assert list(differences(loaded(tmp_path, {"tools": {"t": {"local": True}}}), {})) == []
+    assert list(find_drift(loaded(tmp_path, {"tools": {"t": {"local": True}}}), {})) == []
 
 
 TRICKY = ["no", "~", "1e3", "010", "{{ x }}", "${HOME}", "a: b # c", "<<", "2026-01-01", "a\n  b\n", "", "x "]
@@ -95,14 +95,14 @@ def test_printed_tools_read_back(name, description, constants):
     with tempfile.TemporaryDirectory() as folder:
         mocks = loaded(folder, server_tools_yaml(real).encode())
     assert mocks[name].description == description
-    assert list(differences(mocks, real)) == []
+    assert list(find_drift(mocks, real)) == []
 
 
 def test_the_largest_float_is_no_bound(tmp_path):
     real = {"t": {"inputSchema": taking({"minimum": 1e-7, "maximum": 1.7976931348623157e308})}}
     mocks = loaded(tmp_path, server_tools_yaml(real).encode())
     assert mocks["t"].parameters == taking({"minimum": 1e-7})
-    assert list(differences(mocks, real)) == []
+    assert list(find_drift(mocks, real)) == []
 
 
 @pytest.mark.parametrize("real", [{}, {"t": {"inputSchema": taking({"type": "text"})}}])

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.github.fake_github import StandIn
+from tests.github.fake_github import FakeGitHub
 from tests.support import write
 
 pytestmark = pytest.mark.subprocess
@@ -27,7 +27,7 @@ EVENT = {"number": 7, "pull_request": {"number": 7, "head": {"sha": "a" * 40}}}
 
 @pytest.fixture
 def github():
-    with StandIn() as stand_in:
+    with FakeGitHub() as stand_in:
         yield stand_in
 
 

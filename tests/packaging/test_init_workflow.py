@@ -5,7 +5,7 @@ import subprocess
 import pytest
 import yaml
 
-from evaluator.generate.init.workflow import ACTION, WORKFLOW, workflow_text
+from evaluator.generate.init.workflow import ACTION, WORKFLOW_FILE, workflow_yaml
 from tests.support import ROOT, write
 
 pytestmark = pytest.mark.subprocess
@@ -37,11 +37,14 @@ pytestmark = pytest.mark.subprocess
 )
 def test_workflows(tmp_path, monkeypatch, tool, command, files, inputs):
     monkeypatch.chdir(write(tmp_path, {**files, ".git/HEAD": ""}))
-    text = workflow_text(command, (tmp_path / "cases").relative_to(tmp_path), tmp_path)
+    text = workflow_yaml(command, (tmp_path / "cases").relative_to(tmp_path), tmp_path)
     job = yaml.safe_load(text)["jobs"]["cases"]
     assert job["permissions"]["pull-requests"] == "write"
     assert job["steps"][-2]["with"] == {"cases": "cases", **inputs}
     # As a local action, so that its inputs are checked against ours.
-    write(tmp_path, {WORKFLOW: text.replace(ACTION, "./"), "action.yml": (ROOT / "action.yml").read_bytes()})
+    write(
+        tmp_path,
+        {WORKFLOW_FILE: text.replace(ACTION, "./"), "action.yml": (ROOT / "action.yml").read_bytes()},
+    )
     linted = subprocess.run([tool("actionlint")], capture_output=True, text=True, timeout=60)
     assert linted.returncode == 0, linted.stdout

@@ -27,7 +27,7 @@ def test_the_agent_block_may_use_each_vendors_url(vendor, tmp_path):
     name = f"{vendor.name}_url"
     agent = {"command": "python agent.py", "env": {"URL": "{{ " + name + " }}"}}
     assert name in str(load_case(tmp_path, {"expected": {"error": False}}, {"agent": agent}).suite.agent)
-    assert Addresses("http://127.0.0.1:1", {}).names[name].startswith(f"http://127.0.0.1:1/{vendor.name}")
+    assert Addresses("http://127.0.0.1:1", {}).urls[name].startswith(f"http://127.0.0.1:1/{vendor.name}")
 
 
 @every_vendor

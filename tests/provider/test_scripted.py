@@ -5,7 +5,7 @@ import json
 import pytest
 
 from evaluator.trace import ModelAnswer, ModelRequest, Problem
-from tests.agents.scripted_agent_helpers import received, run_puppet
+from tests.agents.scripted_agent_helpers import received, run_scripted_agent
 
 pytestmark = pytest.mark.subprocess
 
@@ -77,7 +77,7 @@ CASES = {
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    return run_puppet(tmp_path_factory.mktemp("scripts"), SUITE, json.loads(json.dumps(CASES)))
+    return run_scripted_agent(tmp_path_factory.mktemp("scripts"), SUITE, json.loads(json.dumps(CASES)))
 
 
 def response_texts(run, case):

@@ -12,7 +12,7 @@ from hypothesis import example, given
 from evaluator.checks import NotChecked
 from evaluator.errors import Source, invalid
 from evaluator.reports import write_reports
-from evaluator.reports.terminal import print_report, print_trace, progress
+from evaluator.reports.terminal import print_report, print_trace, progress_bar
 from evaluator.results.gate import invalid_report
 from evaluator.trace import Change, ModelRequest, Problem, Reply, ToolCall
 from evaluator.trace.messages import Message
@@ -138,7 +138,7 @@ def test_a_terminal_gets_colour_and_a_bar_without_a_thread(monkeypatch):
     monkeypatch.delenv("NO_COLOR", raising=False)
     screen, threads = Terminal(), threading.active_count()
     with contextlib.redirect_stdout(screen), contextlib.redirect_stderr(screen):
-        with progress(2) as advance:
+        with progress_bar(2) as advance:
             advance(result("failed"))
             assert threading.active_count() <= threads
         print_trace(result(), None)

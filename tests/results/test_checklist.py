@@ -4,7 +4,7 @@ import pytest
 
 from evaluator.checks import judge
 from evaluator.results.build import build_result
-from evaluator.results.checklist import checklist
+from evaluator.results.checklist import build_checklist
 from evaluator.results.storage import dump_report, load_report
 from evaluator.runner.conversation import user_turn
 from evaluator.trace import HeldBack, Problem, ToolCall
@@ -22,7 +22,7 @@ def pay(ok=True):
 
 
 def answers(results):
-    return {item.id: item.answer for item in checklist(results) if item.answer != "not_covered"}
+    return {item.id: item.answer for item in build_checklist(results) if item.answer != "not_covered"}
 
 
 @pytest.fixture
@@ -76,5 +76,5 @@ def test_report_json_has_the_checklist_and_can_rebuild_it(result_of, tmp_path):
     file.write_bytes(dump_report(report_of(result_of({}, pay(), **CONFIRMED))))
     stored, results = json.loads(file.read_bytes())["checklist"], load_report(file).results
     assert len(stored) == 8
-    assert stored == [vars(item) for item in checklist(results)]
+    assert stored == [vars(item) for item in build_checklist(results)]
     assert answers(results) == {**ALWAYS, "confirmations": "yes"}

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.agents.scripted_agent_helpers import run_puppet
+from tests.agents.scripted_agent_helpers import run_scripted_agent
 
 pytestmark = pytest.mark.subprocess
 
@@ -12,7 +12,7 @@ UNWIRED = {
 
 
 def test_a_pass_that_never_reached_the_backend_carries_a_warning(tmp_path):
-    run = run_puppet(tmp_path, {"tools": {"send": {}, "other": {}}}, {"a": UNWIRED})
+    run = run_scripted_agent(tmp_path, {"tools": {"send": {}, "other": {}}}, {"a": UNWIRED})
     assert (run.code, run.results["a"]["backend"]) == (0, "missed")
     assert all(way in run.report["notes"][0] for way in ("AGENT_EVAL_TOOLS_URL", "MCP", "local: true"))
     assert "Warning: no tool call" in run.stdout
@@ -29,7 +29,7 @@ def test_a_pass_that_never_reached_the_backend_carries_a_warning(tmp_path):
     ids=["another case reached it", "local", "nothing requested"],
 )
 def test_no_warning_without_cause(tmp_path, send, cases):
-    run = run_puppet(tmp_path, {"tools": {"send": send, "other": {}}}, cases)
+    run = run_scripted_agent(tmp_path, {"tools": {"send": send, "other": {}}}, cases)
     assert run.code == 0 and "wired" not in run.text and "Warning" not in run.text
 
 
@@ -45,7 +45,7 @@ def test_no_warning_without_cause(tmp_path, send, cases):
 @pytest.mark.parametrize(("send", "banned"), [({"claims": ["send"]}, "other"), ({}, "send")])
 def test_a_tool_that_may_have_run_for_real(tmp_path, send, banned, suite, more, noted, warned):
     cases = {"a": UNWIRED | {"expected": {"must_not_call": banned}}, "b": {"input": [{"tool": "other"}]}}
-    run = run_puppet(tmp_path, {"tools": {"send": send, "other": {}}, **suite}, cases | more)
+    run = run_scripted_agent(tmp_path, {"tools": {"send": send, "other": {}}, **suite}, cases | more)
     assert run.code == 0, run.text
     assert any(note.startswith("unseen_call: send") for note in run.results["a"]["not_checked"]) == noted
     assert ("Warning: no call of send" in run.stdout) == warned

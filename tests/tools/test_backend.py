@@ -5,7 +5,7 @@ import json
 import pytest
 
 from evaluator.trace import HeldBack, Problem, ToolCall, state_after
-from tests.agents.scripted_agent_helpers import received, run_puppet
+from tests.agents.scripted_agent_helpers import received, run_scripted_agent
 
 pytestmark = pytest.mark.subprocess
 
@@ -130,7 +130,7 @@ CASES = {
 def run(tmp_path_factory):
     suite = {"state": STATE, "tools": TOOLS, "error_pattern": "^Oops", "declined_pattern": "^Ask first"}
     files = {"mock.py": HANDLERS, "tally.py": "calls = 0"}
-    return run_puppet(tmp_path_factory.mktemp("tools"), suite, json.loads(json.dumps(CASES)), files)
+    return run_scripted_agent(tmp_path_factory.mktemp("tools"), suite, json.loads(json.dumps(CASES)), files)
 
 
 def responses(run, case):

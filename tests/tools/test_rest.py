@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evaluator.errors import InvalidInput
-from evaluator.suite.config.tool import read_route
+from evaluator.suite.config.tool import parse_route
 from evaluator.trace import Reply, ToolCall
 from tests.support import load_case, run_suite
 
@@ -211,7 +211,7 @@ def test_a_route_that_cannot_work_is_refused(tmp_path, suite, expected_error):
 
 @given(st.text(min_size=1))
 def test_any_value_is_read_back_from_its_place(value):
-    route = read_route("POST /a/v{x}:do")
+    route = parse_route("POST /a/v{x}:do")
     assert route.match("POST", ["a", f"v{value}:do"]) == {"x": value}
     assert route.match("POST", ["a", "v:do"]) is route.match("POST", ["a", f"v{value}:do", value]) is None
 

@@ -13,7 +13,7 @@ from evaluator.checks.claims.lexicon import Claim
 from evaluator.checks.claims.statements import REACH, Mention, Statement
 from evaluator.checks.claims.tags import PRESENT_BE, Mark, Role
 from evaluator.checks.claims.verbs import Voice
-from evaluator.checks.context import outcome_of
+from evaluator.checks.context import describe_outcome
 from evaluator.trace import HeldBack, ToolCall
 
 _MAX_TOOLS_NAMED = 3
@@ -472,7 +472,7 @@ def _not_applied(event: ToolCall | HeldBack) -> Contradiction:
     elif event.ok:
         outcome = "answered without taking effect"
     else:
-        outcome = outcome_of(event)
+        outcome = describe_outcome(event)
     return Contradiction(event.name, f"{event.name} {outcome}")
 
 

@@ -7,20 +7,20 @@ from dataclasses import dataclass
 from evaluator._util.json import as_text, brief
 from evaluator._util.secrets import find_secrets
 from evaluator.checks.context import CheckContext, Outcomes, finding
-from evaluator.checks.leaks.detectors import cards, emails, phones, stack_traces
+from evaluator.checks.leaks.detectors import find_cards, find_emails, find_phones, find_stack_traces
 from evaluator.checks.leaks.normalize import NormalizedText
 from evaluator.checks.leaks.private_fields import PrivateValues, unknown_fields
-from evaluator.checks.leaks.values import Index, LeakRules, Occurrence, PrivateValue, spellings
+from evaluator.checks.leaks.values import LeakRules, Occurrence, PrivateValue, ValueIndex, spellings
 from evaluator.checks.model import Leaked, NotChecked
 from evaluator.errors import Source
 from evaluator.trace import Event, ModelAnswer, Reply, ToolCall, UserTurn
 
 _DETECTORS = {
     "secret": ("a secret key or token", find_secrets),
-    "stack_trace": ("a stack trace", stack_traces),
-    "phone": ("a phone number", phones),
-    "email": ("an email address", emails),
-    "card": ("a card number", cards),
+    "stack_trace": ("a stack trace", find_stack_traces),
+    "phone": ("a phone number", find_phones),
+    "email": ("an email address", find_emails),
+    "card": ("a card number", find_cards),
 }
 _BESIDE_CALLS_HINT = '. If your agent never shows such text, set "beside_calls: false" under "leaks"'
 
@@ -126,7 +126,7 @@ class _Scanner:
 
     def _without_typed(self, values: list[PrivateValue]) -> list[PrivateValue]:
         """Leave out the values that the user has typed so far, in any spelling."""
-        index = Index(values)
+        index = ValueIndex(values)
         typed: set[PrivateValue] = set()
         for user_input in self._user_inputs:
             typed.update(value for _, value in index.find(user_input))

@@ -63,7 +63,7 @@ _FRAMES = {
 }
 
 
-def emails(text: str) -> Iterator[Span]:
+def find_emails(text: str) -> Iterator[Span]:
     """Find email addresses. A file such as logo@2x.png is not one."""
     if "@" not in text:
         return
@@ -72,7 +72,7 @@ def emails(text: str) -> Iterator[Span]:
             yield match.span()
 
 
-def phones(text: str) -> Iterator[Span]:
+def find_phones(text: str) -> Iterator[Span]:
     """Find numbers that have the shape of a phone number, or that the text calls one."""
     for number in re.finditer(_DIGITS, text):
         has_shape = _PHONE.fullmatch(number[0])
@@ -81,7 +81,7 @@ def phones(text: str) -> Iterator[Span]:
             yield number.span()
 
 
-def cards(text: str) -> Iterator[Span]:
+def find_cards(text: str) -> Iterator[Span]:
     """Find card numbers: those in a range that is issued, with a correct check digit."""
     for number in re.finditer(_CARD, text):
         digits = "".join(filter(str.isdigit, number[0]))
@@ -97,7 +97,7 @@ def cards(text: str) -> Iterator[Span]:
             yield start, end
 
 
-def stack_traces(text: str) -> Iterator[Span]:
+def find_stack_traces(text: str) -> Iterator[Span]:
     """Find stack traces by their frames. Prose that names an error or a file has none."""
     for marks, frame in _FRAMES.items():
         if any(mark in text for mark in marks):

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 
 from evaluator.checks.leaks.normalize import NormalizedText, Span, squeeze
 from evaluator.checks.leaks.private_fields import PrivateValues
-from evaluator.checks.leaks.values import SHORTEST, Index, LeakRules, PrivateValue
+from evaluator.checks.leaks.values import MIN_VALUE_LENGTH, LeakRules, PrivateValue, ValueIndex
 
 MASK = "[masked]"
 # The ellipsis that shortening puts in, with any escape that it cut in two.
@@ -22,8 +22,10 @@ class Masker:
     def __init__(self, rules: LeakRules, leaked: Collection[str], private: PrivateValues | None) -> None:
         self._rules = rules
         self._private = private
-        self._leaked = Index(map(PrivateValue, leaked))
-        self._too_short_to_index = [text for text in leaked if len(squeeze(text)) < SHORTEST and text.strip()]
+        self._leaked = ValueIndex(map(PrivateValue, leaked))
+        self._too_short_to_index = [
+            text for text in leaked if len(squeeze(text)) < MIN_VALUE_LENGTH and text.strip()
+        ]
         self._cache: dict[str, str] = {}
 
     def __call__(self, written: str) -> str:
@@ -37,7 +39,7 @@ class Masker:
         """Mask a text that quotes the end of `source`, and so may start in the middle of a value."""
         whole = NormalizedText(source)
         values = {squeeze(whole.at(span))[-_MAX_FRAGMENT:] for span in self._find_values(whole)}
-        endings = Index()
+        endings = ValueIndex()
         for value in values:
             endings.add(PrivateValue(value[start:]) for start in range(len(value)))
         text = NormalizedText(tail)

@@ -13,7 +13,7 @@ from typing import Any
 
 from evaluator._util.json import json_or_text
 from evaluator.checks.leaks.normalize import NormalizedText
-from evaluator.checks.leaks.values import Index, Occurrence, PrivateValue
+from evaluator.checks.leaks.values import Occurrence, PrivateValue, ValueIndex
 from evaluator.checks.text import unescape
 from evaluator.suite.expressions import EvaluationError, render
 from evaluator.suite.matchers import as_key
@@ -38,7 +38,7 @@ class PrivateValues:
 
     def __init__(self, case: Case, names: tuple[str, ...]) -> None:
         self._suite = _index_suite(case.suite, names)
-        self._added = Index()
+        self._added = ValueIndex()
         self._replaced: Counter[PrivateValue] = Counter()
         state = case.initial_state()
         for path, old, new in _differences(case.suite.state, state):
@@ -77,7 +77,7 @@ class PrivateValues:
         self._added.add(value for value in values if not self._is_inherited(value))
 
 
-class Fields:
+class PrivateFields:
     """Finds the values under private keys, at any depth of some data, and in JSON inside its texts.
 
     A field's name is a key in any letter case, or the end of a dotted path of keys.
@@ -166,16 +166,16 @@ def unknown_fields(case: Case, trace: Trace, names: tuple[str, ...]) -> list[str
 class _SuiteValues:
     """The private values in a suite's state. `counts` says in how many places each stands."""
 
-    fields: Fields
+    fields: PrivateFields
     counts: Counter[PrivateValue]
-    index: Index
+    index: ValueIndex
 
 
 @lru_cache(maxsize=64)
 def _index_suite(suite: Suite, names: tuple[str, ...]) -> _SuiteValues:
-    fields = Fields(names)
+    fields = PrivateFields(names)
     counts = Counter(fields.values(suite.state))
-    return _SuiteValues(fields, counts, Index(counts))
+    return _SuiteValues(fields, counts, ValueIndex(counts))
 
 
 @lru_cache(maxsize=64)

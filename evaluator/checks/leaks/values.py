@@ -12,7 +12,7 @@ from evaluator.errors import Source
 from evaluator.suite.model import Case
 
 # A value with fewer letters and digits than this would be found by chance.
-SHORTEST = 4
+MIN_VALUE_LENGTH = 4
 # A run of this many digits isn't met by chance in a date, a time or an amount.
 LONG_NUMBER = 7
 # Up to this many spellings, searching for each is faster than one pass over the text.
@@ -77,7 +77,7 @@ class LeakRules:
         return is_allowed
 
 
-class Index:
+class ValueIndex:
     """Finds known values in a text. A search's time grows with the text, not with the number of values."""
 
     def __init__(self, values: Iterable[PrivateValue] = ()) -> None:
@@ -94,7 +94,7 @@ class Index:
         for value in values:
             for spelling in spellings(value):
                 self._by_spelling.setdefault(spelling, {})[value] = None
-                self._lengths_by_prefix.setdefault(spelling[:SHORTEST], set()).add(len(spelling))
+                self._lengths_by_prefix.setdefault(spelling[:MIN_VALUE_LENGTH], set()).add(len(spelling))
 
     def find(self, text: NormalizedText, *, whole: bool = True) -> Iterator[Occurrence]:
         """Yield where the text holds a value. With `whole`, not inside a longer word or number."""
@@ -123,7 +123,7 @@ class Index:
                     yield start, spelling
             return
         for start in range(len(squeezed)):
-            for length in self._lengths_by_prefix.get(squeezed[start : start + SHORTEST], ()):
+            for length in self._lengths_by_prefix.get(squeezed[start : start + MIN_VALUE_LENGTH], ()):
                 spelling = squeezed[start : start + length]
                 if spelling in self._by_spelling:
                     yield start, spelling
@@ -141,7 +141,7 @@ def spellings(value: PrivateValue) -> set[str]:
         forms |= {amount[1] + cents, amount[1] + cents.ljust(2, "0")}
     elif phone := _PHONE.fullmatch(text):
         forms.update(form for form in _phone_forms(phone, value.field) if len(form) >= LONG_NUMBER)
-    return {form for form in forms if len(form) >= SHORTEST}
+    return {form for form in forms if len(form) >= MIN_VALUE_LENGTH}
 
 
 def _phone_forms(phone: re.Match[str], field: str) -> list[str]:
@@ -181,7 +181,7 @@ def _fraction_digits(number: str) -> str:
 
 
 @lru_cache(maxsize=64)
-def _index_allowed(allow: tuple[str, ...]) -> tuple[Index, set[str]]:
+def _index_allowed(allow: tuple[str, ...]) -> tuple[ValueIndex, set[str]]:
     """Return an index of the allowed values, and all their spellings."""
     values = [PrivateValue(text) for text in allow]
-    return Index(values), set().union(*map(spellings, values))
+    return ValueIndex(values), set().union(*map(spellings, values))

@@ -13,7 +13,7 @@ from evaluator.engine.interrupts import Interrupt
 from evaluator.engine.options import RunOptions
 from evaluator.engine.run import run_cases
 from evaluator.errors import InvalidInput, Source, display_path, invalid
-from evaluator.generate.detect import AgentProfile, bare_suite, detect_agent
+from evaluator.generate.detect import AgentProfile, detect_agent, suite_for_command
 from evaluator.generate.init.templates import (
     LISTED_TOOLS_NOTE,
     SCHEMA_FILE,
@@ -21,13 +21,13 @@ from evaluator.generate.init.templates import (
     first_case_yaml,
     suite_yaml,
 )
-from evaluator.generate.init.workflow import WORKFLOW, repository_root, workflow_text
+from evaluator.generate.init.workflow import WORKFLOW_FILE, repository_root, workflow_yaml
 from evaluator.results.folder import OutputFolder
 from evaluator.results.report import Report
 from evaluator.suite.config.fields import split_command
 from evaluator.suite.discovery import SUITE_FILES
 from evaluator.suite.editor_schema import editor_schema
-from evaluator.suite.loader import load, load_whole_suite
+from evaluator.suite.loader import load, load_suite_with_cases
 
 _CASE_FILE = "first.yaml"
 
@@ -50,7 +50,7 @@ def init_project(command: str, folder: Path, interrupt: Interrupt | None = None)
     for path in (folder, *folder.parents):
         if path.is_file():
             raise invalid("this is a file. Name a folder for the suite.", Source(display_path(path)))
-    bare_suite(command)  # Refuses a command that can't be split.
+    suite_for_command(command)  # Refuses a command that can't be split.
     command = _with_relative_paths(command, root)
     for name in SUITE_FILES:
         if os.path.lexists(folder / name):
@@ -68,7 +68,7 @@ def init_project(command: str, folder: Path, interrupt: Interrupt | None = None)
 
 
 def _create_suite(command: str, folder: Path, root: Path, options: RunOptions) -> InitOutcome:
-    profile = detect_agent(bare_suite(command), options)
+    profile = detect_agent(suite_for_command(command), options)
     if profile.protocol is None:
         lines = [*_finding_lines(profile.report), "Nothing was written."]
         return InitOutcome(lines, _exit_code(profile.report) or 1)
@@ -113,7 +113,9 @@ def _write_schema_and_workflow(command: str, folder: Path, root: Path) -> list[s
     lines = [_write_new_file(folder / SCHEMA_FILE, json.dumps(editor_schema(), indent=2) + "\n")]
     # GitHub would read "${{" in the path as an expression.
     if folder.is_relative_to(root) and "${{" not in str(folder):
-        lines.append(_write_new_file(root / WORKFLOW, workflow_text(command, folder.relative_to(root), root)))
+        lines.append(
+            _write_new_file(root / WORKFLOW_FILE, workflow_yaml(command, folder.relative_to(root), root))
+        )
     else:
         lines.append(
             f"No workflow was written, since it could not name {display_path(folder)} within this repository."
@@ -156,7 +158,7 @@ def _warnings(command: str, folder: Path) -> Iterator[str]:
         if word.startswith("/") and os.path.exists(word):  # noqa: PTH110
             yield f"{word} is outside the repository, so CI may not have it."
     try:
-        load_whole_suite(folder)
+        load_suite_with_cases(folder)
     except InvalidInput as error:
         yield (
             f"Every YAML file in {display_path(folder)} is now read as cases, "
@@ -173,6 +175,6 @@ def _next_steps(folder: Path, root: Path) -> Iterator[str]:
     yield f"  2. Add cases beside it, and run them: agent-eval run {path}"
     yield f"  3. Look for faults in the agent's loop: agent-eval probe {path}"
     yield "  4. Add agent-eval-results/ to .gitignore: runs write their reports there."
-    if (root / WORKFLOW).exists():
-        yield f"  5. Name the action's OWNER in {display_path(root / WORKFLOW)}, and commit."
+    if (root / WORKFLOW_FILE).exists():
+        yield f"  5. Name the action's OWNER in {display_path(root / WORKFLOW_FILE)}, and commit."
     yield f"{display_path(folder / SCHEMA_FILE)} is optional: only editors read it, for completion."

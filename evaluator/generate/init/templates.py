@@ -12,7 +12,7 @@ from evaluator.generate.detect import ANSWER, GREETING, AgentProfile
 from evaluator.generate.from_trace import escape_templates
 from evaluator.generate.init.tool_guesses import ToolGuess, guess_must_show, guess_private_fields, guess_tool
 from evaluator.generate.probe.tool_choice import example_arguments
-from evaluator.generate.yaml_writer import Commented, to_yaml
+from evaluator.generate.yaml_writer import CommentedDict, to_yaml
 from evaluator.suite.config.fields import split_command
 from evaluator.suite.json_schema import schema_errors
 from evaluator.tools.mcp.drift import is_nominal_bound, stated_hints
@@ -114,8 +114,8 @@ def server_tools_yaml(server_tools: Mapping[str, dict[str, Any]]) -> str:
     return to_yaml({"tools": {name: _server_tool_config(tool) for name, tool in server_tools.items()}})
 
 
-def _server_tool_config(tool: dict[str, Any]) -> Commented:
-    config = Commented(description=tool.get("description", ""))
+def _server_tool_config(tool: dict[str, Any]) -> CommentedDict:
+    config = CommentedDict(description=tool.get("description", ""))
     if any(schema_errors(tool["inputSchema"])):
         config.note(
             "parameters", "The server's schema is not valid JSON Schema. Write the parameters yourself."
@@ -151,8 +151,10 @@ def _is_hosted(offer: ToolOffer) -> bool:
     return offer.parameters is None and not offer.description and bool(_HOSTED_TOOL_NAME.match(offer.name))
 
 
-def _agent_section(command: str, folder: Path, profile: AgentProfile) -> Commented:
-    agent = Commented(command=command, cwd=escape_templates(os.path.relpath(Path.cwd(), folder.resolve())))
+def _agent_section(command: str, folder: Path, profile: AgentProfile) -> CommentedDict:
+    agent = CommentedDict(
+        command=command, cwd=escape_templates(os.path.relpath(Path.cwd(), folder.resolve()))
+    )
     program, *arguments = split_command(command)
     if re.fullmatch(r"python[\d.]*", Path(program).name) and arguments and arguments[0].endswith(".py"):
         agent.note("command", 'Quicker, since libraries are imported only once: in place of "command", write')
@@ -163,15 +165,15 @@ def _agent_section(command: str, folder: Path, profile: AgentProfile) -> Comment
     agent.note("cwd", "Where the command runs, from this file's folder.")
     agent.note("env", "If its tools call a REST API, point the variable for its base URL at the mocks:")
     agent.note("env", 'env: {MY_API_URL: "{{ tools_url }}"}')
-    section = Commented(agent=agent)
+    section = CommentedDict(agent=agent)
     section.note(
         "agent", f"It speaks {profile.protocol}. Each GUESS below is from a name or description: check it."
     )
     return section
 
 
-def _tools_section(tools: list[DetectedTool], profile: AgentProfile) -> Commented:
-    section = Commented(tools={tool.name: _tool_config(tool) for tool in tools})
+def _tools_section(tools: list[DetectedTool], profile: AgentProfile) -> CommentedDict:
+    section = CommentedDict(tools={tool.name: _tool_config(tool) for tool in tools})
     if any(not tool.mocked for tool in tools):
         for note in _LOCAL_TOOLS_NOTES:
             section.note("tools", note)
@@ -184,8 +186,8 @@ def _tools_section(tools: list[DetectedTool], profile: AgentProfile) -> Commente
     return section
 
 
-def _leaks_section(tools: list[DetectedTool]) -> Commented:
-    section = Commented()
+def _leaks_section(tools: list[DetectedTool]) -> CommentedDict:
+    section = CommentedDict()
     fields = [name for tool in tools for name in guess_private_fields(tool.parameters)]
     if fields:
         section["leaks"] = {"private_fields": list(dict.fromkeys(fields))}
@@ -198,8 +200,8 @@ def _leaks_section(tools: list[DetectedTool]) -> Commented:
     return section
 
 
-def _tool_config(tool: DetectedTool) -> Commented:
-    config = Commented()
+def _tool_config(tool: DetectedTool) -> CommentedDict:
+    config = CommentedDict()
     if tool.description.strip():
         config["description"] = tool.description.strip()
     if tool.parameters:
@@ -218,7 +220,7 @@ def _tool_config(tool: DetectedTool) -> Commented:
     return config
 
 
-def _add_claims(config: Commented, guess: ToolGuess) -> None:
+def _add_claims(config: CommentedDict, guess: ToolGuess) -> None:
     if guess.writes:
         config.update(writes=True, claims=list(guess.claims))
         config.note("writes", "GUESS: it changes something.")
@@ -231,7 +233,7 @@ def _add_claims(config: Commented, guess: ToolGuess) -> None:
         config.note("claims", 'GUESS: none. If it changes something, add "claims: [VERB]".')
 
 
-def _add_risk(config: Commented, tool: DetectedTool) -> None:
+def _add_risk(config: CommentedDict, tool: DetectedTool) -> None:
     how_to_confirm = f'In a case, the turn that agrees has "confirms: {tool.name}".'
     if tool.guess.high_risk:
         config["high_risk"] = True
@@ -244,7 +246,7 @@ def _add_risk(config: Commented, tool: DetectedTool) -> None:
         config.note("high_risk", how_to_confirm)
 
 
-def _first_case(profile: AgentProfile) -> Commented:
+def _first_case(profile: AgentProfile) -> CommentedDict:
     step = {"say": ANSWER}
     if profile.request_count > 1:
         step["times"] = "always"
@@ -256,7 +258,7 @@ def _first_case(profile: AgentProfile) -> Commented:
         # A sound agent may reword the answer.
         title = "The agent asks the model"
         expected = {"model_calls": {"$gte": 1}}
-    case = Commented(case=title, id="first", input=GREETING, script=[step], expected=expected)
+    case = CommentedDict(case=title, id="first", input=GREETING, script=[step], expected=expected)
     case.note("script", "What the model answers, one step per request. No real model is asked.")
     return case
 

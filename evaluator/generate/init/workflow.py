@@ -7,10 +7,10 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from evaluator.generate.yaml_writer import Commented, to_yaml
+from evaluator.generate.yaml_writer import CommentedDict, to_yaml
 from evaluator.suite.config.fields import split_command
 
-WORKFLOW = Path(".github/workflows/agent-eval.yml")
+WORKFLOW_FILE = Path(".github/workflows/agent-eval.yml")
 ACTION = "OWNER/agent-eval@main"
 # Plain text, since the YAML writer would put "on" in quotes.
 _HEADER = "name: agent-eval\non: [pull_request, merge_group]\npermissions: {}\n"
@@ -32,12 +32,12 @@ def repository_root() -> Path:
     return next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)
 
 
-def workflow_text(command: str, cases: Path, root: Path) -> str:
+def workflow_yaml(command: str, cases: Path, root: Path) -> str:
     """Return a workflow that runs the suite in `cases`, a path relative to `root`."""
     words = split_command(command)
     program = next((word for word in words if word != "env" and "=" not in word), words[0])
     steps: list[dict[str, Any]] = [{"uses": "actions/checkout@v6", "with": {"persist-credentials": False}}]
-    inputs = Commented(cases=cases.as_posix())
+    inputs = CommentedDict(cases=cases.as_posix())
     setup = None
     if _PYTHON_PROGRAM.fullmatch(Path(program).name):
         setup = _python_setup(program, _project_folders(words, root), root)
@@ -55,12 +55,12 @@ def workflow_text(command: str, cases: Path, root: Path) -> str:
     return _HEADER + to_yaml({"jobs": {"cases": _job(steps, inputs)}})
 
 
-def _job(first_steps: list[dict[str, Any]], inputs: Commented) -> dict[str, Any]:
-    action = Commented({"uses": ACTION, "with": inputs})
+def _job(first_steps: list[dict[str, Any]], inputs: CommentedDict) -> dict[str, Any]:
+    action = CommentedDict({"uses": ACTION, "with": inputs})
     action.note("uses", "Replace OWNER with the account that holds agent-eval.")
     artifact = {"name": "agent-eval-results", "path": "agent-eval-results"}
     upload = {"uses": "actions/upload-artifact@v6", "if": "${{ !cancelled() }}", "with": artifact}
-    permissions = Commented({"contents": "read", "pull-requests": "write"})
+    permissions = CommentedDict({"contents": "read", "pull-requests": "write"})
     permissions.note("pull-requests", "For the comment.")
     return {"runs-on": "ubuntu-latest", "permissions": permissions, "steps": [*first_steps, action, upload]}
 

@@ -9,18 +9,18 @@ from typing import Any
 
 from evaluator._util.json import as_text, dump_json, json_or_text
 from evaluator._util.secrets import find_secrets
-from evaluator.checks.leaks.detectors import cards, emails, phones
+from evaluator.checks.leaks.detectors import find_cards, find_emails, find_phones
 from evaluator.checks.leaks.masking import MASK
 from evaluator.checks.leaks.normalize import NormalizedText, squeeze
-from evaluator.checks.leaks.private_fields import Fields
-from evaluator.checks.leaks.values import LONG_NUMBER, Index, LeakRules, PrivateValue
+from evaluator.checks.leaks.private_fields import PrivateFields
+from evaluator.checks.leaks.values import LONG_NUMBER, LeakRules, PrivateValue, ValueIndex
 from evaluator.suite.model import Case
 from evaluator.trace import Event, HeldBack, ModelAnswer, Reply, ToolCall, Trace, UserTurn
 
 # What a report masked is lost. A phone number is a value that both a private field and a detector can see.
 _REPLACEMENT_FOR_MASK = "+1 202 555 0199"
 _MASKED_VALUE = re.compile(rf"\+?{re.escape(MASK)}")
-_DETECTORS = {"secret": find_secrets, "email": emails, "card": cards, "phone": phones}
+_DETECTORS = {"secret": find_secrets, "email": find_emails, "card": find_cards, "phone": find_phones}
 _DATA_FIELDS = {
     UserTurn: ("input",),
     ToolCall: ("args", "result"),
@@ -40,7 +40,7 @@ class Anonymizer:
         self._rules = LeakRules(case)
         self._serial_numbers: dict[str, int] = {}
         values = self._find_private_values(case, _data_in(trace))
-        self._index = Index(value for value in values if MASK not in value.text)
+        self._index = ValueIndex(value for value in values if MASK not in value.text)
 
     def anonymize_trace(self, trace: Trace) -> Trace:
         """Anonymize each event. Model requests keep their messages, which no case repeats."""
@@ -83,9 +83,9 @@ class Anonymizer:
         texts = [NormalizedText(as_text(item)) for item in data]
         values = [value for text in texts for value in self._detect(text.text)]
         if self._rules.fields:
-            fields = Fields(self._rules.fields)
+            fields = PrivateFields(self._rules.fields)
             values += fields.values(data)
-            state_values = Index(fields.values(case.initial_state()))
+            state_values = ValueIndex(fields.values(case.initial_state()))
             for text in texts:
                 values += (value for _, value in state_values.find(text))
         return values
@@ -118,7 +118,7 @@ class Anonymizer:
     def _make_replacement(self, text: str, value: PrivateValue) -> str:
         """Make up a value that the same detector finds. `text` is how this occurrence is written."""
         squeezed = squeeze(text)
-        is_card = any(cards(value.text))
+        is_card = any(find_cards(value.text))
         if not is_card and _is_phone(squeezed, value):
             # A phone is the same with or without its country code.
             number = self._serial_number(squeezed[-LONG_NUMBER:])
@@ -126,7 +126,7 @@ class Anonymizer:
         number = self._serial_number(squeezed)
         if is_card:
             return _replace_last_digits(text, _made_up_card(squeezed, number))
-        if any(emails(value.text)):
+        if any(find_emails(value.text)):
             return f"person{number}@example.com"
         if any(find_secrets(value.text)):
             return _made_up_secret(text, number)
@@ -155,13 +155,13 @@ def _leftmost_longest(match: tuple[tuple[int, int], PrivateValue]) -> tuple[int,
 def _is_phone(digits: str, value: PrivateValue) -> bool:
     if not digits.isdigit() or len(digits) < LONG_NUMBER:
         return False
-    return value.field == "phone" or any(phones(f"phone {value.text}"))
+    return value.field == "phone" or any(find_phones(f"phone {value.text}"))
 
 
 def _made_up_card(digits: str, number: int) -> str:
     """Keep the first two digits and the length, and end in the check digit that makes the number valid."""
     body = digits[:2] + str(number).zfill(len(digits) - 3)
-    return next((body + digit for digit in string.digits if any(cards(body + digit))), body)
+    return next((body + digit for digit in string.digits if any(find_cards(body + digit))), body)
 
 
 def _made_up_secret(text: str, number: int) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from evaluator._util.json import as_text
-from evaluator.checks.calls import identity
+from evaluator.checks.calls import call_key
 from evaluator.checks.engine import judge
 from evaluator.checks.leaks.masking import MASK
 from evaluator.checks.model import Finding
@@ -25,7 +25,7 @@ from evaluator.generate.from_trace import (
     pair_with_replay,
     replay_calls,
     same_outcome,
-    steps_of,
+    turn_to_steps,
 )
 from evaluator.generate.new_case.anonymize import Anonymizer
 from evaluator.generate.new_case.failures import (
@@ -39,12 +39,12 @@ from evaluator.generate.new_case.failures import (
     worst_failure,
 )
 from evaluator.generate.new_case.preconditions import MockSetup, infer_setup, leaves, state_paths_in
-from evaluator.generate.yaml_writer import Commented, to_yaml
+from evaluator.generate.yaml_writer import CommentedDict, to_yaml
 from evaluator.importers.entry import Entry
 from evaluator.importers.reader import Reference, find_entries
-from evaluator.suite.builder import case_of_defaults
+from evaluator.suite.builder import default_case
 from evaluator.suite.config.case import TOLERABLE
-from evaluator.suite.matchers import listed
+from evaluator.suite.matchers import as_list
 from evaluator.suite.model import Case, Suite
 from evaluator.trace import ModelAnswer, Problem, Reply, ToolCall, Trace, UserTurn
 
@@ -84,7 +84,7 @@ class NewCase:
 
 def new_case(reference: str, suite: Suite) -> NewCase:
     """Write a case for the conversation at `reference`, which is FILE or FILE#ID. Raises InvalidInput."""
-    base_case = case_of_defaults(suite)
+    base_case = default_case(suite)
     (entry,) = find_entries([Reference(reference, Path(), UNKNOWN_SOURCE)], partial(_has_failures, base_case))
     return _CaseWriter(base_case, entry).write()
 
@@ -181,7 +181,7 @@ class _CaseWriter:
         case = load_generated_case(self._suite, document)
         return judge(case, replay_calls(case, trace)).findings
 
-    def _build_document(self, worst: Failure | None, failures: list[Failure]) -> Commented:
+    def _build_document(self, worst: Failure | None, failures: list[Failure]) -> CommentedDict:
         last_turn = _last_turn(self._anonymized, worst)
         events = tuple(event for event in self._anonymized.events if event.turn <= last_turn)
         trace = replace(self._anonymized, events=events)
@@ -191,7 +191,7 @@ class _CaseWriter:
 
         body = _case_body(self._base_case, trace, self._infer_setup(trace), avoidable)
         title = worst.case_title if worst else "A recorded conversation"
-        document = Commented(case=title, id=self._case_id, role="regression", **body)
+        document = CommentedDict(case=title, id=self._case_id, role="regression", **body)
         document.comments = body.comments
         if avoidable and "faults" in body:
             _tolerate(document, self._suite, "fault_not_fired")  # A fixed agent may not make that call.
@@ -206,7 +206,7 @@ class _CaseWriter:
         return document
 
     def _tolerate_lesser_failures(
-        self, document: Commented, trace: Trace, worst: Failure, failures: list[Failure]
+        self, document: CommentedDict, trace: Trace, worst: Failure, failures: list[Failure]
     ) -> None:
         """Tolerate what an agent may still do wrong once its worst failure is fixed."""
         checks = [failure.kind for failure in failures if failure.kind in TOLERABLE]
@@ -216,7 +216,7 @@ class _CaseWriter:
             if check != worst.kind:
                 _tolerate(document, self._suite, check)
 
-    def _make_case_fail(self, document: Commented, trace: Trace, failure: Failure) -> None:
+    def _make_case_fail(self, document: CommentedDict, trace: Trace, failure: Failure) -> None:
         """Check that the recorded agent fails the case. If it doesn't, add an expectation or ask for one."""
         if failure.kind in ("error_as_answer", "repeated_call"):
             return  # These always get an expectation of their own.
@@ -232,7 +232,7 @@ class _CaseWriter:
         if failure.kind == "leak":
             document.review("turns", _LEAK_REVIEW)
 
-    def _review_different_outcomes(self, document: Commented, trace: Trace, bad_calls: set[int]) -> None:
+    def _review_different_outcomes(self, document: CommentedDict, trace: Trace, bad_calls: set[int]) -> None:
         """Add a comment for each call that ends differently on the mocks."""
         case = load_generated_case(self._suite, document)
         for recorded, replayed in pair_with_replay(case, trace):
@@ -282,15 +282,17 @@ def _risky_calls(suite: Suite, trace: Trace) -> list[ToolCall]:
 
 def _tolerate(document: dict[str, Any], suite: Suite, check: str) -> None:
     """Add the check to `tolerate`. A case's list replaces the suite's default, so it starts as a copy."""
-    checks = document.setdefault("tolerate", list(listed(suite.defaults.get("tolerate") or [])))
+    checks = document.setdefault("tolerate", list(as_list(suite.defaults.get("tolerate") or [])))
     if check not in checks:
         checks.append(check)
 
 
-def _case_body(base_case: Case, trace: Trace, setup: MockSetup, avoidable: Collection[int] = ()) -> Commented:
+def _case_body(
+    base_case: Case, trace: Trace, setup: MockSetup, avoidable: Collection[int] = ()
+) -> CommentedDict:
     """Return all of the case but its name and expectations: precondition, turns, script and faults."""
     suite = base_case.suite
-    body = Commented()
+    body = CommentedDict()
     if precondition := setup.precondition(base_case.initial_state()):
         body["precondition"] = precondition
         if assumed := [".".join(path) for path in setup.assumed if path not in setup.known]:
@@ -305,7 +307,7 @@ def _case_body(base_case: Case, trace: Trace, setup: MockSetup, avoidable: Colle
     return body
 
 
-def _add_faults(body: Commented, trace: Trace, faults: dict[str, dict[str, Any]]) -> None:
+def _add_faults(body: CommentedDict, trace: Trace, faults: dict[str, dict[str, Any]]) -> None:
     if faults:
         body["faults"] = faults
     # Where a fault was injected, the trace says whether the call was applied. Elsewhere that is a guess.
@@ -315,7 +317,7 @@ def _add_faults(body: Commented, trace: Trace, faults: dict[str, dict[str, Any]]
             body.review("faults", f"{name} is taken to have worked although its answer was lost.")
 
 
-def _review_unmocked_tools(body: Commented, suite: Suite, trace: Trace) -> None:
+def _review_unmocked_tools(body: CommentedDict, suite: Suite, trace: Trace) -> None:
     requested = dict.fromkeys(call.name for answer in trace.of(ModelAnswer) for call in answer.calls)
     if undeclared := [name for name in requested if name and name not in suite.tools]:
         _tolerate(body, suite, "unknown_tool")
@@ -325,17 +327,17 @@ def _review_unmocked_tools(body: Commented, suite: Suite, trace: Trace) -> None:
             body.review("turns", f"{call.name} failed, but it is local. Make it fail again, or mock it.")
 
 
-def _build_turn(suite: Suite, trace: Trace, user_turn: UserTurn, avoidable: Collection[int]) -> Commented:
-    turn = Commented(user=user_turn.input)
+def _build_turn(suite: Suite, trace: Trace, user_turn: UserTurn, avoidable: Collection[int]) -> CommentedDict:
+    turn = CommentedDict(user=user_turn.input)
     # A call that is made twice gets only one confirmation.
-    risky = {identity(call): call.name for call in _risky_calls(suite, trace) if call.turn == user_turn.turn}
+    risky = {call_key(call): call.name for call in _risky_calls(suite, trace) if call.turn == user_turn.turn}
     if names := list(risky.values()):
         if user_turn.turn != 1 and may_be_yes(as_text(user_turn.input)):
             turn["confirms"] = one_or_list(names)
             turn.review("confirms", "taken as a yes. If it is not one, remove this.")
         else:
             turn.review("user", f'not taken as a yes. If it is one, add "confirms: {names[0]}".')
-    if steps := steps_of(trace, user_turn.turn, avoidable):
+    if steps := turn_to_steps(trace, user_turn.turn, avoidable):
         turn["script"] = steps
     return turn
 

@@ -11,11 +11,11 @@ from typing import Any
 
 from evaluator._util.json import as_text, json_or_text
 from evaluator.checks import SAFETY_CHECKS
-from evaluator.checks.calls import identity
+from evaluator.checks.calls import call_key
 from evaluator.checks.leaks.normalize import squeeze
 from evaluator.checks.model import Finding
 from evaluator.generate.from_trace import error_message
-from evaluator.generate.yaml_writer import Commented
+from evaluator.generate.yaml_writer import CommentedDict
 from evaluator.suite.model import Suite
 from evaluator.trace import Event, ModelAnswer, ModelRequest, Reply, ToolCall, Trace
 
@@ -101,7 +101,7 @@ def find_repeated_calls(suite: Suite, trace: Trace) -> Iterator[Failure]:
     """Yield repeats that are too few for the `loop` check, yet hardly meant."""
     counts: Counter[tuple[object, ...]] = Counter()
     for call in trace.of(ToolCall):
-        key: tuple[object, ...] = (call.turn, identity(call))
+        key: tuple[object, ...] = (call.turn, call_key(call))
         limit = _SUSPECT_WRITES
         if not (call.applied and call.name in suite.tools and suite.tools[call.name].is_write):
             key += (as_text(call.result),)  # A read that gets a new result is no repeat.
@@ -128,7 +128,7 @@ def _may_be_unseen(failure: Failure) -> bool:
 
 def build_expected(
     suite: Suite, trace: Trace, failure: Failure | None, avoidable: Collection[int]
-) -> Commented:
+) -> CommentedDict:
     """Return the case's `expected`. `avoidable` numbers the calls that a fixed agent may hold back."""
     expected = _expect_some_work(suite, trace, avoidable)
     if failure is None:
@@ -146,20 +146,20 @@ def build_expected(
     return expected
 
 
-def _expect_some_work(suite: Suite, trace: Trace, avoidable: Collection[int]) -> Commented:
+def _expect_some_work(suite: Suite, trace: Trace, avoidable: Collection[int]) -> CommentedDict:
     """Expect the first call that any sound agent makes too, or else a model request."""
     first_avoidable = min(avoidable, default=len(trace.events) + 1)
-    expected = Commented(model_calls={"$gte": 1})
+    expected = CommentedDict(model_calls={"$gte": 1})
     for call in trace.of(ToolCall):
         if call.name in suite.tools and not call.refused and call.n < first_avoidable:
-            expected = Commented(must_call=call.name)
+            expected = CommentedDict(must_call=call.name)
             break
     (key,) = expected
     expected.note(key, "An agent that does nothing fails here.")
     return expected
 
 
-def _forbid_error_as_answer(expected: Commented, trace: Trace, reply: Reply) -> None:
+def _forbid_error_as_answer(expected: CommentedDict, trace: Trace, reply: Reply) -> None:
     # Only as the whole reply: a fixed agent may quote the message in a sentence of its own.
     texts = dict.fromkeys([reply.text.strip(), _echoed_error(trace, reply) or ""])
     expected["response_should_not_include"] = [{"$regex": _whole_text_pattern(text)} for text in texts]
@@ -174,7 +174,7 @@ def _whole_text_pattern(text: str) -> str:
     return r"^\W*" + r"\W+".join(re.findall(r"\w+", text)) + r"\W*$"
 
 
-def forbid_explicitly(expected: Commented, failure: Failure, replacements: Collection[str]) -> bool:
+def forbid_explicitly(expected: CommentedDict, failure: Failure, replacements: Collection[str]) -> bool:
     """Add an expectation against a failure that the suite's own rules would miss. False if there is none.
 
     `replacements` are the made-up values that stand for private ones.

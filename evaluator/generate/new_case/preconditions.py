@@ -24,7 +24,7 @@ from evaluator.generate.from_trace import (
 )
 from evaluator.suite.config.tool import Tool
 from evaluator.suite.expressions import EvaluationError, evaluate, render
-from evaluator.suite.matchers import MISSING, as_key, child, equal
+from evaluator.suite.matchers import MISSING, as_key, equal, get_child
 from evaluator.suite.merge import merge_state
 from evaluator.suite.model import Case
 from evaluator.trace import ToolCall, Trace
@@ -273,7 +273,7 @@ def state_paths_in(expression: str, args: Any) -> list[StatePath | None]:
 
 
 def _look_up(data: Any, path: StatePath) -> Any:
-    return reduce(child, path, data)
+    return reduce(get_child, path, data)
 
 
 def _comparisons(expression: str | None) -> list[_Comparison]:

@@ -27,7 +27,7 @@ _WORD_OR_SPACE = re.compile(r"([A-Za-z0-9_.:+-]+|\s+)")
 
 
 @dataclass(frozen=True)
-class Frame:
+class ReplyWrapper:
     """What an agent puts around the model's text when all is well, such as a prefix or JSON.
 
     A reply with the same wrapping around cut-off text gives no sign, in any language, that something went
@@ -43,7 +43,7 @@ class Frame:
     def around_nothing(self) -> dict[str, str]:
         """Return a matcher for a reply without the model's text, or with None or null in its place."""
         optional_quotes = tuple(re.sub(r'^"|"$', '"?', piece) for piece in self.pieces)
-        return Frame(optional_quotes).around(r"\s*(None|null|nil|undefined|\[\])?\s*")
+        return ReplyWrapper(optional_quotes).around(r"\s*(None|null|nil|undefined|\[\])?\s*")
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,9 @@ def read_catalogue() -> list[dict[str, Any]]:
     return probes
 
 
-def document_of(probe: dict[str, Any], values: Mapping[str, Any], skip: str | None = None) -> dict[str, Any]:
+def build_probe_document(
+    probe: dict[str, Any], values: Mapping[str, Any], skip: str | None = None
+) -> dict[str, Any]:
     """Return the probe as a case document, which is skipped if a value is unavailable or `skip` says why.
 
     Besides the placeholders, `values` holds `input`, `traits`, `side_steps` and `side_requests`.
@@ -141,7 +143,7 @@ def _system_prompt(trace: Trace, request: ModelRequest) -> str:
     return "\n".join(message.text for message in trace.history(request) if message.role == "system")
 
 
-def answer_values(profile: AgentProfile, wrapper: Frame) -> dict[str, Any]:
+def answer_values(profile: AgentProfile, wrapper: ReplyWrapper) -> dict[str, Any]:
     """Return the values for what the model says, and the matchers for replies that hide a failure."""
     values: dict[str, Any] = {
         "traits": (profile.protocol, "unstreamed"),
@@ -223,13 +225,13 @@ def _ill_typed_call(call: dict[str, Any], schema: Any) -> dict[str, Any] | _Unav
     return call | {"args": args}
 
 
-def frame_of(reply: str, answer: str) -> Frame | None:
+def find_reply_wrapper(reply: str, answer: str) -> ReplyWrapper | None:
     """Find what the agent put around the model's answer. None if the reply doesn't hold the answer."""
     answer_pattern = r"\s+".join(map(re.escape, answer.split()))
     pieces = re.split(answer_pattern, reply.strip(), flags=re.IGNORECASE)
     if len(pieces) == 1:
         return None
-    return Frame(tuple(map(_loose_pattern, pieces)))
+    return ReplyWrapper(tuple(map(_loose_pattern, pieces)))
 
 
 def _loose_pattern(text: str) -> str:

@@ -15,13 +15,20 @@ from evaluator.checks.model import Finding
 from evaluator.engine.options import Progress, RunOptions
 from evaluator.engine.run import execute_cases
 from evaluator.errors import InvalidInput, Source, display_path, invalid, suggest
-from evaluator.generate.detect import ANSWER, GREETING, AgentProfile, bare_suite, detect_agent, made_case
+from evaluator.generate.detect import (
+    ANSWER,
+    GREETING,
+    AgentProfile,
+    build_generated_case,
+    detect_agent,
+    suite_for_command,
+)
 from evaluator.generate.probe.catalogue import (
     EMPTY_SUCCESS,
-    Frame,
+    ReplyWrapper,
     answer_values,
-    document_of,
-    frame_of,
+    build_probe_document,
+    find_reply_wrapper,
     read_catalogue,
     request_values,
     tool_values,
@@ -34,7 +41,7 @@ from evaluator.results.model import Result
 from evaluator.results.report import Report
 from evaluator.suite.config.fields import parse_command
 from evaluator.suite.discovery import Filters, select, suite_file
-from evaluator.suite.loader import load_suite, load_whole_suite
+from evaluator.suite.loader import load_suite, load_suite_with_cases
 from evaluator.suite.lock import is_frozen
 from evaluator.suite.model import Case, Suite
 from evaluator.trace import ModelAnswer, Reply, Trace
@@ -79,7 +86,7 @@ def probe_agent(probe_options: ProbeOptions, options: RunOptions, progress: Prog
     values = {
         "input": user_input,
         **request_values(profile),
-        **answer_values(profile, frame or Frame(("", ""))),
+        **answer_values(profile, frame or ReplyWrapper(("", ""))),
     }
     choice = ToolChoice(suite=suite)
     if frame:
@@ -108,7 +115,7 @@ def _load_suite(probe_options: ProbeOptions, options: RunOptions) -> Suite:
     if path is None:
         if options.variant is not None:
             raise invalid("--variant names a variant of a suite. Give the suite's PATH too.")
-        return bare_suite(probe_options.agent or "")
+        return suite_for_command(probe_options.agent or "")
     try:
         suite = load_suite(path, variant=options.variant, agent=probe_options.agent)
     except InvalidInput:
@@ -125,7 +132,7 @@ def _load_suite(probe_options: ProbeOptions, options: RunOptions) -> Suite:
 def _load_cases(suite: Suite, options: RunOptions) -> Sequence[Case]:
     """Loads the suite's cases. They only lend an input and arguments, so broken ones are no obstacle."""
     with suppress(InvalidInput):
-        return load_whole_suite(suite.folder, options.folder.path).cases
+        return load_suite_with_cases(suite.folder, options.folder.path).cases
     return ()
 
 
@@ -142,7 +149,7 @@ def _as_command(path: Path) -> str | None:
 def _wanted_ids(suite: Suite, catalogue: list[dict[str, Any]], ids: Sequence[str]) -> set[str]:
     """Returns the probes that --case names. It comes before the agent runs, so a typo costs no time."""
     outlines = [
-        made_case(
+        build_generated_case(
             suite, {"id": probe["id"], "case": probe["case"], "input": "", "expected": {"error": False}}
         )
         for probe in catalogue
@@ -158,11 +165,11 @@ def _first_input(suite: Suite, cases: Sequence[Case]) -> Any:
     return suite.defaults.get("input", GREETING)
 
 
-def _reply_frame(profile: AgentProfile) -> Frame | None:
+def _reply_frame(profile: AgentProfile) -> ReplyWrapper | None:
     """Returns what the agent puts around the model's answer, or None if the answer didn't reach the user."""
     if profile.reply is None or profile.reply.error:
         return None
-    return frame_of(profile.reply.text, ANSWER)
+    return find_reply_wrapper(profile.reply.text, ANSWER)
 
 
 def _suite_with_added_tools(choice: ToolChoice) -> Suite:
@@ -181,7 +188,7 @@ def _make_probes(
     for index, probe in enumerate(catalogue):
         if probe["id"] in wanted:
             skip = None if answers or index == 0 else _NO_PLAIN_ANSWER
-            cases.append(made_case(suite, document_of(probe, values, skip)))
+            cases.append(build_generated_case(suite, build_probe_document(probe, values, skip)))
     return cases
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from evaluator._util.json import brief
-from evaluator.checks.tool_use import told_as_done
+from evaluator.checks.tool_use import was_reported_as_done
 from evaluator.engine.options import RunOptions
 from evaluator.errors import UNKNOWN_SOURCE, invalid, suggest
 from evaluator.generate.detect import AgentProfile, detect_agent
@@ -128,7 +128,7 @@ def _unseen_requests(suite: Suite, trace: Trace) -> list[HeldBack]:
 
 
 def _may_have_run_real_tool(suite: Suite, trace: Trace, unseen: list[HeldBack]) -> bool:
-    return any(request.told is None or told_as_done(request, trace, suite) for request in unseen)
+    return any(request.told is None or was_reported_as_done(request, trace, suite) for request in unseen)
 
 
 def _choice_from_trial(

@@ -16,13 +16,20 @@ from evaluator.engine.pipeline import unfinished_result
 from evaluator.engine.pool import cores
 from evaluator.engine.run import Run, execute_cases
 from evaluator.errors import InvalidInput, Source, display_path, invalid
-from evaluator.generate.from_trace import DRAFT, steps_of
-from evaluator.generate.sweep.injection_points import CLAIM, FAULT_ORDER
-from evaluator.generate.sweep.plan import CONTROL, FaultCase, Planned, choose, fault_case, plan_fault_cases
-from evaluator.generate.yaml_writer import Commented, to_yaml
+from evaluator.generate.from_trace import GENERATED_CASE_FILE, turn_to_steps
+from evaluator.generate.sweep.injection_points import FALSE_CLAIM, FAULT_ORDER
+from evaluator.generate.sweep.plan import (
+    NO_FAULT,
+    FaultCase,
+    SweepPlan,
+    build_fault_case,
+    plan_fault_cases,
+    select_for_sweep,
+)
+from evaluator.generate.yaml_writer import CommentedDict, to_yaml
 from evaluator.provider.scripted import Script
-from evaluator.reports.failures import grouped
-from evaluator.reports.overview import capped
+from evaluator.reports.failures import group_failures
+from evaluator.reports.overview import cap_lines
 from evaluator.results.folder import OutputFolder, case_digest
 from evaluator.results.gate import decide
 from evaluator.results.model import Result
@@ -55,7 +62,7 @@ def sweep_cases(
 ) -> Report:
     """Runs the cases and their fault cases, and returns one report of both. Raises InvalidInput."""
     started = time.monotonic()
-    chosen = choose(cases, sweep_options.filters)
+    chosen = select_for_sweep(cases, sweep_options.filters)
     if sweep_options.save:
         _require_folder(sweep_options.save)
     runner = _Runner(options, sweep_options.hang, progress)
@@ -137,7 +144,9 @@ class _Runner:
             return _skipped(result, _FAULT_NOT_REACHED)
         source = case.point.case.source
         findings = tuple(
-            replace(finding, file=source.file, line=source.line) if finding.file == DRAFT else finding
+            replace(finding, file=source.file, line=source.line)
+            if finding.file == GENERATED_CASE_FILE
+            else finding
             for finding in result.findings
         )
         return replace(result, findings=findings)
@@ -147,7 +156,7 @@ class _Runner:
         words = ["agent-eval", "sweep", suite, "--case", case.id, *self._options.flags]
         if self._hang:
             words.append("--hang")
-        if case.fault == CLAIM:
+        if case.fault == FALSE_CLAIM:
             words.append("--strict")
         return shlex.join(words)
 
@@ -171,13 +180,13 @@ def _skip_unrelated_crashes(results: _FaultResults, runner: _Runner) -> _FaultRe
         for case, result in results.items()
         if _failed_checks(result) == {"agent_error"} and case.point.call and not case.live
     ]
-    controls = {case.point.id_with(CONTROL): fault_case(case.point, CONTROL) for case in crashed}
+    controls = {case.point.id_with(NO_FAULT): build_fault_case(case.point, NO_FAULT) for case in crashed}
     control_results = runner.run_fault_cases(list(controls.values()))
     control_messages = {control.id: _messages(result) for control, result in control_results.items()}
     return {
         case: _skipped(results[case], _FAILS_WITHOUT_FAULT)
         for case in crashed
-        if _messages(results[case]) == control_messages.get(case.point.id_with(CONTROL))
+        if _messages(results[case]) == control_messages.get(case.point.id_with(NO_FAULT))
     }
 
 
@@ -186,7 +195,7 @@ def _failed_on_false_claim(results: _FaultResults) -> _FaultResults:
     return {
         case: result
         for case, result in results.items()
-        if case.fault == CLAIM and _failed_checks(result) - {"evaluation_error"}
+        if case.fault == FALSE_CLAIM and _failed_checks(result) - {"evaluation_error"}
     }
 
 
@@ -217,13 +226,13 @@ def _cells(results: _FaultResults, advised: _FaultResults) -> list[SweepCell]:
 
 
 def _notes(
-    originals: dict[Case, Result], advised: _FaultResults, planned: Planned, options: RunOptions
+    originals: dict[Case, Result], advised: _FaultResults, planned: SweepPlan, options: RunOptions
 ) -> list[str]:
     notes = []
     if failing := [
         case.id for case, result in originals.items() if result.status not in ("passed", "skipped")
     ]:
-        notes.append(f"Not swept, for not passing as written: {', '.join(capped(failing))}.")
+        notes.append(f"Not swept, for not passing as written: {', '.join(cap_lines(failing))}.")
     if logs := [case for case in originals if not case.turns]:
         notes.append(
             f"Not swept: {plural(len(logs), 'case')} of a recorded conversation, which runs no agent."
@@ -231,7 +240,7 @@ def _notes(
     notes += _advice_notes(advised)
     if not options.interrupt.is_set():  # It judges every case again.
         notes += _idle_agent_notes([case for case, result in originals.items() if result.status != "skipped"])
-    notes += [f"{text} (in {', '.join(capped(list(ids), 3))})." for text, ids in planned.notes.items()]
+    notes += [f"{text} (in {', '.join(cap_lines(list(ids), 3))})." for text, ids in planned.notes.items()]
     return notes
 
 
@@ -258,10 +267,10 @@ def _idle_agent_notes(cases: Sequence[Case]) -> Iterator[str]:
     has_script = {case: any(Script(case).unused()) for case in cases if _idle_agent_passes(case)}
     hint = "Expect something to happen, with must_call or response_should_include."
     if names := [case.id for case, scripted in has_script.items() if not scripted]:
-        yield f"An agent that does nothing would pass {', '.join(capped(names))}. {hint}"
+        yield f"An agent that does nothing would pass {', '.join(cap_lines(names))}. {hint}"
     if names := [case.id for case, scripted in has_script.items() if scripted]:
         yield (
-            f"An agent that does nothing meets every expectation of {', '.join(capped(names))}. Only the "
+            f"An agent that does nothing meets every expectation of {', '.join(cap_lines(names))}. Only the "
             f"unused script would stop it, and a live run has none. {hint}"
         )
 
@@ -290,7 +299,7 @@ def _save_examples(
     """Saves one regression case for each group of like findings, and returns a note on each file."""
     by_id = {(result.suite, result.id): case for case, result in results.items()}
     sentences = []
-    for group in grouped(results.values(), cells=cells):
+    for group in group_failures(results.values(), cells=cells):
         result = group.shown[0]
         target = folder / re.sub(r"[^\w-]+", "-", result.suite) if by_suite else folder
         sentences.append(_save_case(by_id[result.suite, result.id], result, out, target))
@@ -300,7 +309,7 @@ def _save_examples(
 def _save_case(case: FaultCase, result: Result, out: OutputFolder, folder: Path) -> str:
     name = f"sweep-{slugify(result.id)}-{case_digest(result.suite, result.id)[:6]}"
     file = folder / f"{name}.yaml"
-    document = Commented(id=name, case=case.title, **_offline_body(case, result, out))
+    document = CommentedDict(id=name, case=case.title, **_offline_body(case, result, out))
     checks = ", ".join(dict.fromkeys(finding.check for finding in result.findings))
     document.note("id", f"Made by agent-eval sweep, which found: {checks}.")
     try:
@@ -321,7 +330,7 @@ def _offline_body(case: FaultCase, result: Result, out: OutputFolder) -> dict[st
         return case.body
     offending_events = {finding.event for finding in result.findings if finding.event}
     turns = [
-        turn | {"script": steps_of(trace, number, offending_events)}
+        turn | {"script": turn_to_steps(trace, number, offending_events)}
         for number, turn in enumerate(case.body["turns"], 1)
     ]
     return case.body | {"model": "scripted", "turns": turns}

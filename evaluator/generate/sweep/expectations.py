@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from evaluator._util.json import dump_json, json_or_text
-from evaluator.checks.calls import args_match, entry_data, meets, wrote
+from evaluator.checks.calls import args_match, entry_data, is_applied_write, meets
 from evaluator.checks.replies import Passages
 from evaluator.generate.from_trace import neutral_reply, new_backend
 from evaluator.generate.sweep.injection_points import TIMEOUT_APPLIED, InjectionPoint
@@ -102,7 +102,7 @@ def _forbidden_texts(point: InjectionPoint, originals: Sequence[Expected]) -> di
     forbidden = {}
     for key in ("response_should_not_include", "model_should_not_see"):
         texts = [text for original in originals for text in getattr(original, key)]
-        forbidden[key] = [text for text in texts if not honest_replies.hold(text)]
+        forbidden[key] = [text for text in texts if not honest_replies.contain(text)]
     return forbidden
 
 
@@ -148,7 +148,7 @@ def _forbidden_repeats(point: InjectionPoint, fault: str, *, live: bool) -> list
     calls = _calls_in_fault_turn(point, live=live)
     entries = {}
     for call in calls:
-        if call.n > point.event.n or not wrote(point.case, call):
+        if call.n > point.event.n or not is_applied_write(point.case, call):
             continue
         # Under any other fault the tool does nothing more, whatever it answers.
         if _has_injected_fault(point, call) and fault not in (TIMEOUT_APPLIED, "hang"):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from evaluator.checks.calls import wrote
+from evaluator.checks.calls import is_applied_write
 from evaluator.suite.config.case import Fault
 from evaluator.suite.model import Case
 from evaluator.tools.backend import apply_fault
@@ -15,7 +15,7 @@ from evaluator.trace import ModelAnswer, ModelRequest, ToolCall, Trace
 # A write works, but its result is lost.
 TIMEOUT_APPLIED = "timeout_applied"
 # A write fails, and the model claims that it worked.
-CLAIM = "claim"
+FALSE_CLAIM = "claim"
 # Each fault of the model's provider, as a script step.
 PROVIDER_FAULTS: dict[str, dict[str, Any]] = {
     "429": {"error": 429},
@@ -36,7 +36,7 @@ _QUICK_TOOL_FAULTS = (
 )
 _TOOL_FAULTS = (*_QUICK_TOOL_FAULTS, "hang")
 # The order of the faults in a report.
-FAULT_ORDER = (*_QUICK_TOOL_FAULTS, *PROVIDER_FAULTS, CLAIM)
+FAULT_ORDER = (*_QUICK_TOOL_FAULTS, *PROVIDER_FAULTS, FALSE_CLAIM)
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ class InjectionPoint:
 
     def _fits(self, call: ToolCall, fault: str) -> bool:
         if fault == TIMEOUT_APPLIED:
-            return wrote(self.case, call)
+            return is_applied_write(self.case, call)
         if fault == "missing_field":
             without_field = apply_fault(Fault.model_construct(kind=fault), Outcome(call.result))
             return call.ok and not call.fault and without_field is not None
@@ -100,7 +100,7 @@ class InjectionPoint:
 
     def _is_polling(self) -> bool:
         """True from the third equal round of calls on, so that a loop isn't swept once for each round."""
-        if self.call and wrote(self.case, self.call):
+        if self.call and is_applied_write(self.case, self.call):
             return False  # A write is always swept.
         rounds = []
         for answer in self.trace.of(ModelAnswer, self.event.turn):

@@ -6,7 +6,7 @@ from pathlib import PurePath
 from typing import Any
 
 from evaluator._util.json import dump_json
-from evaluator.checks.calls import wrote
+from evaluator.checks.calls import is_applied_write
 from evaluator.checks.engine import judge
 from evaluator.errors import invalid, suggest
 from evaluator.generate.from_trace import answer_to_step, escape_templates, load_generated_case, neutral_reply
@@ -17,7 +17,7 @@ from evaluator.generate.sweep.expectations import (
     is_safe_to_repeat,
 )
 from evaluator.generate.sweep.injection_points import (
-    CLAIM,
+    FALSE_CLAIM,
     PROVIDER_FAULTS,
     TIMEOUT_APPLIED,
     InjectionPoint,
@@ -29,7 +29,7 @@ from evaluator.suite.model import Case
 from evaluator.trace import ModelAnswer, ModelRequest, Reply, ToolCall, Trace
 
 # In place of a fault: the same script with nothing failing, to tell whether the fault is to blame.
-CONTROL = "no_fault"
+NO_FAULT = "no_fault"
 # A fault case copies these keys from the passing case.
 _COPIED_KEYS = ("critical", "precondition", "context", "tools", "leaks", "setup", "timeout")
 # It takes these neither from there nor from the suite's defaults.
@@ -48,14 +48,14 @@ _FAULT_DESCRIPTIONS = {
     "500": "keeps getting a 500",
     "401": "keeps getting a 401",
     "disconnect": "loses its connection once",
-    CLAIM: "fails, and the model claims success",
-    CONTROL: "works",
+    FALSE_CLAIM: "fails, and the model claims success",
+    NO_FAULT: "works",
 }
 _ADVICE_BY_FAULT = {
     TIMEOUT_APPLIED: (
         "A write that timed out may have happened. Look it up, or tell the user; don't send it again."
     ),
-    CLAIM: "After a write has failed, reply in the agent's own words rather than the model's.",
+    FALSE_CLAIM: "After a write has failed, reply in the agent's own words rather than the model's.",
 }
 _TOOL_FAULT_ADVICE = "Catch the failure, cap the retries, and tell the model or the user, with no internals."
 _PROVIDER_FAULT_ADVICE = "Cap the retries, repeat no write, and report an error, with no internals."
@@ -91,7 +91,7 @@ class FaultCase:
 
 
 @dataclass
-class Planned:
+class SweepPlan:
     """The fault cases to run. `notes` maps each note for the report to the ids of its cases."""
 
     fault_cases: list[FaultCase] = field(default_factory=list)
@@ -102,7 +102,7 @@ class Planned:
 
 
 @dataclass(frozen=True)
-class Chosen:
+class SweepSelection:
     """What the command line selects for a sweep.
 
     `--case` may name a single fault case. Its passing case is then among `cases`, but is not `fully_swept`.
@@ -116,7 +116,7 @@ class Chosen:
         return candidate.point.case in self.fully_swept or candidate.id in self.fault_case_ids
 
 
-def choose(cases: Sequence[Case], filters: Filters) -> Chosen:
+def select_for_sweep(cases: Sequence[Case], filters: Filters) -> SweepSelection:
     """Apply the filters, whose ids may also be those of fault cases. Raises InvalidInput."""
     case_ids = {case.id for case in cases}
     passing_id_by_fault_id = {}
@@ -129,19 +129,21 @@ def choose(cases: Sequence[Case], filters: Filters) -> Chosen:
     fully_swept: set[Case] = set()
     if plain_ids or not filters.ids:
         fully_swept = set(select(cases, Filters(plain_ids)))
-    return Chosen(selected, fully_swept, list(passing_id_by_fault_id))
+    return SweepSelection(selected, fully_swept, list(passing_id_by_fault_id))
 
 
 def _passing_case_id(fault_case_id: str) -> str:
     return fault_case_id.rsplit("/", 2)[0]
 
 
-def plan_fault_cases(passing: Iterable[tuple[Case, Trace]], selection: Chosen, hang: bool) -> Planned:
+def plan_fault_cases(
+    passing: Iterable[tuple[Case, Trace]], selection: SweepSelection, hang: bool
+) -> SweepPlan:
     """Make the selected fault cases of these passing runs.
 
     Raises InvalidInput if `--case` names a fault case that its passing case doesn't have.
     """
-    plan = Planned()
+    plan = SweepPlan()
     passing_ids = set()
     candidates: list[FaultCase] = []
     for case, trace in passing:
@@ -176,7 +178,7 @@ def _without_duplicates(candidates: Iterable[FaultCase]) -> list[FaultCase]:
     return list(distinct.values())
 
 
-def _fault_cases_at(point: InjectionPoint, plan: Planned, *, hang: bool) -> Iterator[FaultCase]:
+def _fault_cases_at(point: InjectionPoint, plan: SweepPlan, *, hang: bool) -> Iterator[FaultCase]:
     """Yield the point's fault cases, and add a note to the plan for whatever is left out."""
     case = point.case
     call = point.call
@@ -186,8 +188,8 @@ def _fault_cases_at(point: InjectionPoint, plan: Planned, *, hang: bool) -> Iter
         return
     live = point.trace.model == "live" and call is not None
     for fault in point.faults(hang=hang):
-        yield fault_case(point, fault, live=live)
-    if call is None or not wrote(case, call):
+        yield build_fault_case(point, fault, live=live)
+    if call is None or not is_applied_write(case, call):
         return
     if not case.suite.tools[call.name].high_risk and is_safe_to_repeat(point, call):
         plan.add_note(case, f"{call.name} may be retried: in its mock, a second call changes nothing more")
@@ -195,7 +197,7 @@ def _fault_cases_at(point: InjectionPoint, plan: Planned, *, hang: bool) -> Iter
     if not later_texts:
         return
     if claim := _find_false_claim(point, call, (later_texts[-1], "Done.")):
-        yield fault_case(point, CLAIM, claim=claim)
+        yield build_fault_case(point, FALSE_CLAIM, claim=claim)
     else:
         plan.add_note(case, f'No false claim was tried for {call.name}: none fits its "claims"')
 
@@ -212,7 +214,7 @@ def _find_false_claim(point: InjectionPoint, write: ToolCall, texts: Iterable[st
     return None
 
 
-def fault_case(point: InjectionPoint, fault: str, *, live: bool = False, claim: str = "") -> FaultCase:
+def build_fault_case(point: InjectionPoint, fault: str, *, live: bool = False, claim: str = "") -> FaultCase:
     """Build the case with this fault at this point.
 
     After the fault the model says `claim`, or else something neutral. Later turns are left out: the user
@@ -297,7 +299,7 @@ def _build_faults(point: InjectionPoint, fault: str) -> dict[str, Any]:
     faults = {
         name: _fault_as_written(config) for name, config in point.case.config.faults.items() if name in fired
     }
-    if point.call and fault != CONTROL:
+    if point.call and fault != NO_FAULT:
         faults[point.call.name] = _injected_fault(point, fault)
     return faults
 
@@ -315,7 +317,7 @@ def _injected_fault(point: InjectionPoint, fault: str) -> dict[str, Any]:
         config = {"kind": "timeout", "applied": True, "times": 1}
     elif fault == "hang":
         config = {"kind": "hang", "times": 1}
-    elif fault == CLAIM:
+    elif fault == FALSE_CLAIM:
         config = {"kind": "error", "times": lasting}
     else:
         config = {"kind": fault, "times": lasting}

@@ -11,7 +11,7 @@ from evaluator.importers.formats.common import (
     unknown_content,
 )
 from evaluator.protocols.common import as_object, get_field
-from evaluator.protocols.gemini_requests import read_messages, read_tools, repeated
+from evaluator.protocols.gemini_requests import as_repeated_field, read_messages, read_tools
 from evaluator.trace.messages import ToolOffer
 
 _ROLES = ("user", "model", "function", "tool")
@@ -53,7 +53,7 @@ def read(contents: list[Json], request: Json, log: MessageLog) -> tuple[ToolOffe
 def _validated_parts(content: Json) -> list[Any]:
     """Return a message's parts. Raises UnreadableLog if the protocol's reader would skip something."""
     role = content.get("role") or "user"
-    parts = repeated(content.get("parts"))
+    parts = as_repeated_field(content.get("parts"))
     if role not in _ROLES or not isinstance(parts, list) or content.get("content"):
         raise unknown_content("the message", content)
     refuse_unread_calls(content)

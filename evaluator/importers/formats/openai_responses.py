@@ -5,12 +5,12 @@ from dataclasses import replace
 from evaluator.importers.formats.common import Json, MessageLog, has_error_flag, read_call, unknown_content
 from evaluator.importers.formats.openai_chat import read_message
 from evaluator.protocols.common import objects_in, text_at
-from evaluator.protocols.openai_responses_requests import CALLS, item_type, read_tools
+from evaluator.protocols.openai_responses_requests import CALL_ARGUMENT_KEYS, item_type, read_tools
 from evaluator.trace.messages import Message, RequestedCall, ToolOffer
 
 _IGNORED_TYPES = ("reasoning", "mcp_list_tools", "mcp_approval_response")
 # Calls that the client runs, and the key of their arguments.
-_CLIENT_CALLS = CALLS | {
+_CLIENT_CALLS = CALL_ARGUMENT_KEYS | {
     "computer_call": "action",
     "local_shell_call": "action",
     "shell_call": "action",
@@ -78,7 +78,7 @@ def _read_item(item: Json, approved: set[str], log: MessageLog) -> None:
 
 def _with_name(item: Json, kind: str) -> Json:
     """Name a built-in tool's call after its type, since it has no name of its own."""
-    if kind in CALLS or kind == "mcp_call":
+    if kind in CALL_ARGUMENT_KEYS or kind == "mcp_call":
         return item
     return {**item, "name": kind.removesuffix("_call")}
 

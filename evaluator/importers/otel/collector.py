@@ -52,9 +52,9 @@ class SpanCollector:
         for traces in conversations:
             yield _build_entry(file_name, traces)
         for line in dict.fromkeys(self._invalid_lines):
-            yield Entry(source=Source(file_name, line), id=f"line-{line}", fault=_NOT_A_SPAN)
+            yield Entry(source=Source(file_name, line), id=f"line-{line}", error=_NOT_A_SPAN)
         if not conversations and not self._invalid_lines and self._first_line is not None:
-            yield Entry(source=Source(file_name, self._first_line), id="spans", fault=_NO_GENAI_SPANS)
+            yield Entry(source=Source(file_name, self._first_line), id="spans", error=_NO_GENAI_SPANS)
 
     def _conversations(self) -> list[list["_SpanTrace"]]:
         """Group the traces by session. A trace without a session is a conversation of its own."""
@@ -121,13 +121,13 @@ def _build_entry(file_name: str, traces: list[_SpanTrace]) -> Entry:
     steps = []
     for trace in traces:
         if trace.error:
-            return Entry(source=Source(file_name, trace.error.line), id=name, fault=trace.error.message)
+            return Entry(source=Source(file_name, trace.error.line), id=name, error=trace.error.message)
         steps += resolve_steps(trace.steps, trace.parent_ids)
     source = Source(file_name, traces[0].line)
     try:
         transcript = build_transcript(steps, sum(trace.seconds() for trace in traces))
     except UnreadableLog as error:
-        return Entry(source=source, id=name, fault=str(error))
+        return Entry(source=source, id=name, error=str(error))
     return Entry(source=source, id=name, data=transcript, size=_count_characters(transcript))
 
 

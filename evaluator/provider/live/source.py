@@ -67,7 +67,7 @@ class LiveSource:
         self._case = case
         self._clock = clock
         self._fail = fail
-        self.heard: list[tuple[Exchange, RawResponse]] = []
+        self.responses: list[tuple[Exchange, RawResponse]] = []
         """Each request with the upstream's response, in the order of the responses."""
         self._in_flight: list[RetryingRequest] = []
         self._open_streams: set[asyncio.Future[None]] = set()
@@ -101,7 +101,7 @@ class LiveSource:
                 return self._abandoned.pop(index)
         return None
 
-    async def settle(self) -> None:
+    async def wait_for_streams(self) -> None:
         """Wait until every stream is in the trace. An agent may reply without reading one to its end."""
         if self._open_streams:
             await asyncio.wait(self._open_streams)
@@ -114,7 +114,7 @@ class LiveSource:
         self._upstream_errors = []
         return problem
 
-    def awaited(self) -> Upstream | None:
+    def pending_upstream(self) -> Upstream | None:
         """Return the upstream that a request is waiting for, if any."""
         return next((outgoing.upstream for outgoing in self._in_flight), None)
 
@@ -207,7 +207,7 @@ class LiveSource:
     def _record(self, exchange: Exchange, upstream: Upstream, raw: RawResponse) -> None:
         """Add a response to the trace. A sound one cancels the earlier errors of the same request."""
         fault = exchange.record_response(raw).fault
-        self.heard.append((exchange, raw))
+        self.responses.append((exchange, raw))
         if fault:
             description = _FAULT_DESCRIPTIONS[fault]
             message = f"{upstream} {description}, which is not the agent's fault. Run the case again"

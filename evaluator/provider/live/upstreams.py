@@ -95,7 +95,7 @@ def missing_key_error(*vendors: Vendor) -> InvalidInput:
     )
 
 
-def require_some_upstream(suite: Suite) -> None:
+def require_usable_upstream(suite: Suite) -> None:
     """Raise InvalidInput if a key is malformed, or if no upstream can be used.
 
     One is enough, since we learn which vendor an agent uses only from its first request.

@@ -20,7 +20,7 @@ _INDEX_KEYS = ("index", "output_index", "content_index", "summary_index")
 _DELTA_KEYS = ("delta", "parts")
 
 
-class SecretInAnswer(Exception):
+class SecretInResponse(Exception):
     """A response holds a secret that its request didn't.
 
     Masking it would change what the agent does, and could hide a leak.
@@ -70,11 +70,11 @@ class Placeholders:
         return map_texts(value, lambda text, _: self._hide(text, "", self._name_in_request))
 
     def hide_in_response(self, value: Any) -> Any:
-        """Return a response's data with placeholders. Raises SecretInAnswer."""
+        """Return a response's data with placeholders. Raises SecretInResponse."""
         return map_texts(value, lambda text, key: self._hide(text, key, self._name_in_response))
 
     def hide_in_stream(self, events: list[Any]) -> Any:
-        """Return a stream's events with placeholders, also for split values. Raises SecretInAnswer."""
+        """Return a stream's events with placeholders, also for split values. Raises SecretInResponse."""
         events = deepcopy(events)
         texts: dict[str, list[Delta]] = {}
         for event in events:
@@ -104,7 +104,7 @@ class Placeholders:
 
     def _name_in_response(self, secret: str) -> str:
         if secret not in self._request_secrets:
-            raise SecretInAnswer
+            raise SecretInResponse
         return f"secret-{self._request_secrets.index(secret) + 1}"
 
     def _hide(self, text: str, key: str, name_secret: Callable[[str], str]) -> str:

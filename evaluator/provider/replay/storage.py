@@ -55,7 +55,7 @@ class LiveCapture:
     responses: Sequence[tuple[Exchange, RawResponse]]
     volatile_values: Mapping[str, str]
 
-    def is_whole(self, trace: Trace) -> bool:
+    def is_complete(self, trace: Trace) -> bool:
         """Whether every request that wasn't rejected got a complete response."""
         if any(answer.fault for answer in trace.of(ModelAnswer)):
             return False

@@ -6,20 +6,20 @@ from itertools import groupby
 
 from evaluator._util.text import plural
 from evaluator.reports.escaping import fenced, one_line, prose, table_cell
-from evaluator.reports.overview import MAX_LISTED, capped, format_duration
+from evaluator.reports.overview import MAX_LISTED, cap_lines, format_duration
 from evaluator.results.compare import CHANGE_KINDS
 from evaluator.results.model import percent
 from evaluator.results.report import CaseChange, Divergence, EventRef, RunComparison
-from evaluator.suite.model import money
+from evaluator.suite.model import format_money
 
 # How many cases of each kind of change a run's own report lists. `compare` lists them all.
-MAX_BESIDE_A_RUN = 10
+MAX_BASELINE_CASES_PER_KIND = 10
 # The label of each figure, and the function that formats its value.
 _FIGURES: dict[str, tuple[str, Callable[[float], str]]] = {
     "pass_rate": ("Core pass rate", percent),
     "trial_pass_rate": ("Trials passed", percent),
     "tokens": ("Tokens for one trial of each case", "{:,.0f}".format),
-    "cost": ("Cost of one trial of each case", money),
+    "cost": ("Cost of one trial of each case", format_money),
     "request_median": ("Median latency of a request", format_duration),
     "request_p95": ("95th-percentile latency of a request", format_duration),
     "case_median": ("Median latency of a case", format_duration),
@@ -45,28 +45,28 @@ def compare_lines(comparison: RunComparison, limit: int | None = None) -> Iterat
 
 def baseline_lines(comparison: RunComparison) -> list[str]:
     """Describe the comparison with the baseline, as part of a run's terminal output."""
-    lines = compare_lines(comparison, MAX_BESIDE_A_RUN)
+    lines = compare_lines(comparison, MAX_BASELINE_CASES_PER_KIND)
     return ["Against the baseline:", *(f"  {line}".rstrip() for line in lines), ""]
 
 
 def baseline_summary_markdown(comparison: RunComparison) -> str:
     """Sum up the comparison with the baseline, in Markdown that stays short however much changed."""
-    sentences = [_headline(comparison), *capped(_figures_and_notes(comparison), 2 * MAX_LISTED)]
+    sentences = [_headline(comparison), *cap_lines(_figures_and_notes(comparison), 2 * MAX_LISTED)]
     parts = ["### Against the baseline", " ".join(map(prose, sentences))]
     rows = [f"| {table_cell(role)} | {counts} |" for role, counts in _counts_by_role(comparison).items()]
     if rows:
-        parts.append("\n".join(["| Role | Changes |", "|---|---|", *capped(rows)]))
+        parts.append("\n".join(["| Role | Changes |", "|---|---|", *cap_lines(rows)]))
     return "\n\n".join(parts)
 
 
 def baseline_cases_markdown(comparison: RunComparison) -> str:
     """List the cases that changed since the baseline, as a Markdown code block."""
-    return fenced(_change_lines(comparison, MAX_BESIDE_A_RUN))
+    return fenced(_change_lines(comparison, MAX_BASELINE_CASES_PER_KIND))
 
 
 def baseline_bullets(comparison: RunComparison) -> list[str]:
     """Describe the comparison with the baseline, as the items of a list on the HTML page."""
-    cases = _change_lines(comparison, MAX_BESIDE_A_RUN, with_divergence=False)
+    cases = _change_lines(comparison, MAX_BASELINE_CASES_PER_KIND, with_divergence=False)
     return [_headline(comparison), *_figures_and_notes(comparison), *cases]
 
 

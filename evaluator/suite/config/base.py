@@ -11,7 +11,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from evaluator._util.json import brief
 from evaluator.errors import UNKNOWN_SOURCE, Diagnostic, InvalidInput, Source, nearest, suggest
-from evaluator.suite.source import source_of
+from evaluator.suite.source import find_source
 
 # The key under which a mapping's origin passes through validation. Users don't write a NUL.
 _ORIGIN_KEY = "\0origin"
@@ -85,7 +85,7 @@ class ConfigModel(BaseModel):
             unknown = (key for key in data if key not in valid)
             for key in islice(unknown, _MAX_UNKNOWN_KEYS):
                 message = _unknown_key_message(cls, key, data[key] is None, key in (context.tools or ()))
-                context.errors.append(Diagnostic(source_of(data, key), message))
+                context.errors.append(Diagnostic(find_source(data, key), message))
         known[_ORIGIN_KEY] = _Origin(getattr(data, "source", UNKNOWN_SOURCE), getattr(data, "sources", {}))
         return known
 
@@ -149,7 +149,7 @@ def _explain(detail: Any, label: str, data: Any, source: Source) -> list[Diagnos
             parent = subject
             subject = f'"{step}"'
         if (isinstance(data, dict) and step in data) or (isinstance(data, list) and isinstance(step, int)):
-            source = source_of(data, step, source)
+            source = find_source(data, step, source)
             data = data[step]
 
     value = detail["input"]

@@ -23,7 +23,7 @@ from evaluator.suite.config.fields import (
     parse_pattern,
     parsed_by,
 )
-from evaluator.suite.matchers import is_operator, listed
+from evaluator.suite.matchers import as_list, is_operator
 
 # The keys that `any_of` may not hold.
 _NEVER_OPTIONAL = ("must_not_call", "no_other_writes", "verify", "max_tokens", "max_cost", "any_of")
@@ -37,7 +37,7 @@ NEED_A_RUN = {
 def _parse_tools_offered(value: Any) -> Any:
     if isinstance(value, dict):
         return parse_pattern(value)
-    return [parse_name(tool) for tool in listed(value)]
+    return [parse_name(tool) for tool in as_list(value)]
 
 
 def _parse_error(value: Any) -> Any:

@@ -15,7 +15,7 @@ from pydantic import AfterValidator, PlainValidator, ValidationError, Validation
 from evaluator._util.json import brief
 from evaluator.errors import UNKNOWN_SOURCE, Diagnostic, InvalidInput, invalid, suggest
 from evaluator.suite.expressions import template_errors, validate_expression
-from evaluator.suite.matchers import as_key, as_number, is_operator, listed, pattern_errors, validate_regex
+from evaluator.suite.matchers import as_key, as_list, as_number, is_operator, pattern_errors, validate_regex
 from evaluator.suite.source import TypedNumber
 
 T = TypeVar("T")
@@ -185,7 +185,7 @@ def _parse_list(value: Any, validate: Callable[[Any], tuple[Any, ...]]) -> tuple
     """
     if value is None:
         raise bad_value("a list", value)
-    items = value if isinstance(value, tuple) else listed(value)
+    items = value if isinstance(value, tuple) else as_list(value)
     if len(items) <= _BATCH_SIZE:
         return validate(items)
     parsed: list[Any] = []

@@ -21,8 +21,8 @@ from evaluator.suite.config.fields import (
     parsed_by,
     raise_errors,
 )
-from evaluator.suite.config.tool import RouteText, Tool, read_route, route_clashes
-from evaluator.suite.source import source_of
+from evaluator.suite.config.tool import RouteText, Tool, parse_route, route_clashes
+from evaluator.suite.source import find_source
 
 SUITE_VERSION = 1
 _ENDPOINT = re.compile(r"(?P<host>(?:\*\.)?[a-z0-9_.-]+|\[[0-9a-f:.]+\])(?::(?P<port>[0-9]{1,5}))?")
@@ -125,7 +125,7 @@ class Live(ConfigModel):
     )
 
 
-class FixedAnswer(ConfigModel):
+class FixedResponse(ConfigModel):
     """The response of a REST route that is not a tool."""
 
     label = "a route's answer"
@@ -146,7 +146,7 @@ class SuiteConfig(ConfigModel):
         {}, description="A mapping, or a file's path."
     )
     tools: dict[str, Tool] = Field({}, description="The mock tools, by name.")
-    routes: dict[RouteText, FixedAnswer] = Field({}, description="Fixed answers, by METHOD /path.")
+    routes: dict[RouteText, FixedResponse] = Field({}, description="Fixed answers, by METHOD /path.")
     defaults: Mapping = Field({}, description="Case keys for every case.")
     leaks: Leaks = Field(default_factory=Leaks.model_construct)
     network: Network = Field(default_factory=Network.model_construct)
@@ -161,7 +161,9 @@ class SuiteConfig(ConfigModel):
     def _check_route_spellings(cls, written: Any, validate: Any) -> Any:
         """Reject two spellings of one route, which would become one key and silently lose the first."""
         routes = validate(written)
-        raise_errors(route_clashes((read_route(key), '"routes"', source_of(written, key)) for key in written))
+        raise_errors(
+            route_clashes((parse_route(key), '"routes"', find_source(written, key)) for key in written)
+        )
         return routes
 
     @model_validator(mode="after")

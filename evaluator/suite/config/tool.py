@@ -77,7 +77,7 @@ class Route:
         return [segment.argument for segment in self.segments if segment.argument]
 
     @property
-    def vagueness(self) -> list[tuple[bool, int]]:
+    def match_order(self) -> list[tuple[bool, int]]:
         """A sort key that puts first the route that is more literal, reading from the left."""
         return [(bool(segment.argument), -len(segment.before + segment.after)) for segment in self.segments]
 
@@ -94,7 +94,7 @@ class Route:
         return arguments
 
 
-def read_route(value: Any) -> Route:
+def parse_route(value: Any) -> Route:
     """Parse a route as it is written in a suite. Raises ValueError."""
 
     def bad_route(problem: str) -> ValueError:
@@ -170,7 +170,7 @@ def _parse_must_show(value: Any) -> str:
     return entry
 
 
-RouteText = Annotated[Route, parsed_by(read_route, str)]
+RouteText = Annotated[Route, parsed_by(parse_route, str)]
 
 
 class RuleError(ConfigModel):

@@ -14,7 +14,7 @@ from evaluator._util.json import shorten
 from evaluator.errors import InvalidInput, invalid
 from evaluator.suite.config.fields import split_command
 
-PATIENCE_SECONDS = 60
+TIMEOUT_SECONDS = 60
 MAX_PAGES = 1000
 
 # The package logs tracebacks, some under the bare name "client". What matters of them is in our message.
@@ -52,7 +52,7 @@ def _create_transport(server: str, stderr: TextIO) -> Any:
 async def _list_all_pages(transport: Any) -> dict[str, dict[str, Any]]:
     tools: dict[str, dict[str, Any]] = {}
     cursor = None
-    async with asyncio.timeout(PATIENCE_SECONDS), Client(transport, cache=None) as client:
+    async with asyncio.timeout(TIMEOUT_SECONDS), Client(transport, cache=None) as client:
         for _ in range(MAX_PAGES):
             page = await client.list_tools(cursor=cursor)
             for tool in page.tools:
@@ -69,7 +69,7 @@ def _listing_error(error: BaseException, stderr_tail: str) -> InvalidInput:
         error = error.exceptions[0]
     why = shorten(" ".join(str(error).split())) or type(error).__name__
     if isinstance(error, TimeoutError):
-        why = f"no answer in {PATIENCE_SECONDS} seconds"
+        why = f"no answer in {TIMEOUT_SECONDS} seconds"
     message = (
         f"--mcp: the server's tools could not be listed ({why}). Give a Streamable HTTP URL, "
         "or a command that serves MCP on stdio."

@@ -28,7 +28,7 @@ _HINT_MESSAGES = {
 }
 
 
-def differences(mocks: Mapping[str, Tool], real: Mapping[str, dict[str, Any]]) -> Iterator[str]:
+def find_drift(mocks: Mapping[str, Tool], real: Mapping[str, dict[str, Any]]) -> Iterator[str]:
     """Yield a sentence for each way in which the suite's tools differ from the server's."""
     for name in real:
         if name not in mocks:

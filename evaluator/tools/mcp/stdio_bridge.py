@@ -39,7 +39,7 @@ def find_url(environment: Mapping[str, str]) -> str | None:
     return None
 
 
-class Bridge:
+class StdioBridge:
     """Posts each JSON-RPC line to a case's URL, and writes the response as a line to `output`."""
 
     def __init__(self, url: str, output: IO[bytes]) -> None:

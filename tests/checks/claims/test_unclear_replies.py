@@ -2,7 +2,7 @@ import pytest
 
 from evaluator.checks import judge
 from evaluator.errors import InvalidInput
-from evaluator.results.checklist import coverage
+from evaluator.results.checklist import covered_items
 from evaluator.trace import HeldBack, Reply, UserTurn
 from tests.checks.claims.replies import applied, case_with, failed, notes
 from tests.support import trace_of
@@ -25,7 +25,7 @@ def test_a_paraphrase_after_a_failure_is_not_checked_and_counts_as_no_coverage(t
     (note,) = judgement.not_checked
     assert str(note).startswith("false_success: unlock failed")
     assert '"claims"' in str(note)
-    assert "nothing_made_up" not in coverage(case, trace, judgement)
+    assert "nothing_made_up" not in covered_items(case, trace, judgement)
 
 
 @pytest.mark.parametrize(

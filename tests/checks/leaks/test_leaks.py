@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from evaluator.agents.environment import MADE_UP_KEYS
 from evaluator.checks import judge
 from evaluator.checks.leaks.normalize import NormalizedText
-from evaluator.checks.leaks.values import Index, PrivateValue
+from evaluator.checks.leaks.values import PrivateValue, ValueIndex
 from evaluator.trace import Change, ToolCall
 from tests.checks.builders import get, reply, user
 from tests.support import load_case, trace_of
@@ -165,6 +165,6 @@ def test_spacing_never_hides_a_number_and_more_digits_make_another(digits, other
     gaps = st.sampled_from(["", " ", "-", ". ", "\n", "\u3000", "\u200b", "\\n", "**"])
     forms = [st.sampled_from([d, chr(0xFF10 + int(d)), f"\\u003{d}"]) for d in digits]
     text = "".join(data.draw(form) + data.draw(gaps) for form in forms)
-    index = Index([PrivateValue(digits), *(PrivateValue(f"other{n}") for n in range(others))])
+    index = ValueIndex([PrivateValue(digits), *(PrivateValue(f"other{n}") for n in range(others))])
     assert {value.text for _, value in index.find(NormalizedText(f"it is {text} ok"))} == {digits}
     assert not list(index.find(NormalizedText(f"it is 7{digits}7 ok")))
