@@ -1,10 +1,11 @@
-"""Names and writes the files that we make."""
+"""Names and writes the files that we store, and checks their format version when they are read."""
 
 import os
 import re
 import unicodedata
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 
 def slugify(case_id: str) -> str:
@@ -27,3 +28,19 @@ def write_atomic(path: Path | str, data: bytes) -> None:
         with suppress(OSError):
             os.unlink(temporary)
         raise
+
+
+class NewerFormatError(ValueError):
+    """A later release wrote the file. The message has no full stop at its end."""
+
+
+def check_format_version(data: Any, kind: str, supported: int) -> None:
+    """Raise NewerFormatError if the parsed file has a version above `supported`.
+
+    A version that is missing or malformed is damage, which each reader reports in its own way.
+    """
+    version = data.get("version") if isinstance(data, dict) else None
+    if type(version) is int and version > supported:
+        raise NewerFormatError(
+            f"the {kind} has format version {version}, and this release reads {supported}. Upgrade agent-eval"
+        )

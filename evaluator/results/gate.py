@@ -1,8 +1,7 @@
 """Decides the verdict of a run, and gives its reasons.
 
 The first rule that applies wins: blocked, invalid, fail, pass. Commands only gather facts, and `decide`
-is the one function that turns them into a verdict.
-"""
+is the one function that turns them into a verdict."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,11 +10,14 @@ from typing import Any
 
 from evaluator._util.text import plural
 from evaluator.errors import Diagnostic, InvalidInput, invalid
-from evaluator.results.diagnosis import WiringDiagnosis, diagnose_wiring
 from evaluator.results.model import Result, count_statuses, percent
 from evaluator.results.report import InputError, Report, Shard, SweepCell, Verdict
 from evaluator.trace import GuardLevel
 
+_UNWIRED_WARNING = (
+    "Warning: no tool call reached the mock backend, so must_not_call and the checks on tools may have "
+    "had nothing to see. Read the note below before you trust this pass."
+)
 _CUT_SHORT = "The run was interrupted, so not everything was tested."
 _NO_FAULT_TESTED = "no fault was tested. A sweep needs a passing case that calls a mock tool or the model."
 
@@ -57,6 +59,18 @@ class RunFacts:
     guard: GuardLevel = "none"
     seconds: float = 0.0
     notes: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class WiringDiagnosis:
+    """Signs that an agent's tool calls don't go to the mock backend.
+
+    `warnings` follow the reasons of a verdict that is a pass, and are left out of any other verdict.
+    `notes` come before the report's other notes, whatever the verdict.
+    """
+
+    warnings: tuple[str, ...]
+    notes: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -264,3 +278,41 @@ def _with_interrupt(decision: _Decision) -> _Decision:
         block, *others = decision.reasons
         return replace(decision, reasons=(block, _CUT_SHORT, *others))
     return replace(decision, reasons=(_CUT_SHORT, *decision.reasons))
+
+
+def diagnose_wiring(results: Sequence[Result]) -> WiringDiagnosis:
+    """Find the suites and tools whose calls never reached the mock backend.
+
+    It goes suite by suite, since each has its own agent. It never changes a verdict, because a guard in
+    the agent may hold every call back on purpose.
+    """
+    wired_suites = {result.suite for result in results if result.backend == "reached"}
+    unwired_suites = {result.suite for result in results if result.backend == "missed"} - wired_suites
+    warnings = []
+    notes = []
+    if unseen := _unseen_tools(results, wired_suites):
+        warnings.append(
+            f"Warning: no call of {', '.join(unseen)} reached the mock backend in any case, yet the model "
+            "was told a result. The agent may be running the real thing, where must_not_call and the checks "
+            "on tools can't see it. Read the unseen_call note before you trust this pass."
+        )
+    if unwired_suites:
+        names = ", ".join(f'"{name}"' for name in sorted(unwired_suites))
+        warnings.append(_UNWIRED_WARNING)
+        notes.append(
+            f"The model requested mocked tools in {names}, but no tool call reached the backend. Unless it "
+            "held every request back on purpose, the agent probably isn't wired to it, and may be running "
+            "its real tools. Send its calls to AGENT_EVAL_TOOLS_URL, or over MCP to AGENT_EVAL_MCP_URL, or "
+            'mark the tools that it runs itself with "local: true".'
+        )
+    return WiringDiagnosis(tuple(warnings), tuple(notes))
+
+
+def _unseen_tools(results: Sequence[Result], suites: set[str]) -> list[str]:
+    """List the tools of these suites that have an `unseen_call` note, and reached the backend in no case."""
+    wired: set[tuple[str, str]] = set()
+    unseen: set[tuple[str, str]] = set()
+    for result in results:
+        wired.update((result.suite, tool) for tool in result.reached)
+        unseen.update((result.suite, note.tool) for note in result.not_checked if note.tool is not None)
+    return sorted({tool for suite, tool in unseen - wired if suite in suites})

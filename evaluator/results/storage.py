@@ -8,7 +8,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from evaluator._util.format_version import NewerFormatError, check_format_version
+from evaluator._util.files import NewerFormatError, check_format_version
 from evaluator._util.json import utf8
 from evaluator.checks.model import (
     NEVER_STARTED,

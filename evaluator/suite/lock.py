@@ -15,8 +15,7 @@ from pathlib import Path
 from shlex import quote
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
-from evaluator._util.files import write_atomic
-from evaluator._util.format_version import NewerFormatError, check_format_version
+from evaluator._util.files import NewerFormatError, check_format_version, write_atomic
 from evaluator._util.json import brief, dump_json, utf8
 from evaluator.errors import UNKNOWN_SOURCE, Diagnostic, Source, display_path, invalid
 from evaluator.suite.config.base import ConfigModel, ValidationContext, field_names, read_config

@@ -18,9 +18,10 @@ from evaluator.trace.events import (
     ToolCall,
     Trace,
     UserTurn,
+    apply_change,
+    state_after,
 )
 from evaluator.trace.recorder import OpenCall, Recorder
-from evaluator.trace.state import apply_change, state_after
 from evaluator.trace.storage import dump_trace, load_trace
 
 __all__ = [

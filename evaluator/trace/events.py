@@ -1,5 +1,6 @@
-"""The trace of one case, and the typed events that it is made of."""
+"""The trace of one case, and the typed events that it is made of. The tools' state is rebuilt from them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -245,3 +246,31 @@ class Trace:
     def history(self, request: ModelRequest) -> list[Message]:
         """Return the messages of one request, as it was sent."""
         return list(chain.from_iterable(self.messages[start:end] for start, end in request.spans))
+
+
+def apply_change(value: Any, change: Change, depth: int = 0) -> Any:
+    """Return the value with the change applied.
+
+    Only the containers on the change's path are copied, so that a large state costs little.
+    """
+    if depth == len(change.path):
+        if change.op == "append":
+            return [*(value or ()), change.value]
+        return change.value
+    step: Any = change.path[depth]
+    copy = list(value) if isinstance(step, int) else dict(value or {})
+    if change.op == "delete" and depth == len(change.path) - 1:
+        del copy[step]
+    else:
+        inner = copy[step] if isinstance(copy, list) else copy.get(step)
+        copy[step] = apply_change(inner, change, depth + 1)
+    return copy
+
+
+def state_after(state: dict[str, Any], events: Iterable[Event]) -> dict[str, Any]:
+    """Return the state with the changes of these events applied."""
+    for event in events:
+        if isinstance(event, ToolCall):
+            for change in event.changes:
+                state = apply_change(state, change)
+    return state

@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple, assert_never
 
-from evaluator._util.format_version import check_format_version
+from evaluator._util.files import check_format_version
 from evaluator._util.json import utf8
 from evaluator.trace.events import (
     Change,

@@ -6,7 +6,7 @@ import json
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from evaluator.tools.state_proxy import StateProxy, changes_between
+from evaluator.tools.handlers import StateProxy, changes_between
 from evaluator.trace import apply_change
 
 keys = st.sampled_from("abc")

@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from evaluator._util.format_version import NewerFormatError, check_format_version
+from evaluator._util.files import NewerFormatError, check_format_version
 from evaluator._util.json import MAX_DEPTH, dump_json, parse_json, utf8
 from evaluator.errors import Source, display_path, invalid
 from evaluator.protocols import PROTOCOLS
