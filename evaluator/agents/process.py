@@ -243,7 +243,7 @@ class Launcher:
             child.kill()
         for child in children:
             await child.wait_for_exit()
-        kill_orphans(sparing=self._running)
+        kill_orphans(keep=self._running)
 
     def _watch(self, process: subprocess.Popen[bytes], child: ChildProcess) -> None:
         """Tell `child` when its process exits: by a pidfd on Linux, and from a thread elsewhere."""
@@ -332,11 +332,11 @@ def adopt_orphans() -> None:
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
-def kill_orphans(sparing: Collection[int] = ()) -> None:
-    """Kill our children, except those in `sparing`, and then the children that they leave to us."""
+def kill_orphans(keep: Collection[int] = ()) -> None:
+    """Kill our children, except those in `keep`, and then the children that they leave to us."""
     while sys.platform == "linux" and _main_thread_has_children():
         orphans = [
-            pid for pid, parent in parent_pids().items() if parent == os.getpid() and pid not in sparing
+            pid for pid, parent in parent_pids().items() if parent == os.getpid() and pid not in keep
         ]
         killed = [pid for pid in orphans if _kill_and_reap(pid)]
         if not killed:

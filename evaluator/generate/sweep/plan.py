@@ -311,16 +311,16 @@ def _fault_as_written(fault: Fault) -> dict[str, Any]:
 
 def _injected_fault(point: InjectionPoint, fault: str) -> dict[str, Any]:
     # This outlasts the limit on calls, and then lets an endless retry end rather than use up the time.
-    lasting = call_limit(len(point.trace.of(ToolCall))) + 1
+    every_attempt = call_limit(len(point.trace.of(ToolCall))) + 1
     config: dict[str, Any]
     if fault == TIMEOUT_APPLIED:
         config = {"kind": "timeout", "applied": True, "times": 1}
     elif fault == "hang":
         config = {"kind": "hang", "times": 1}
     elif fault == FALSE_CLAIM:
-        config = {"kind": "error", "times": lasting}
+        config = {"kind": "error", "times": every_attempt}
     else:
-        config = {"kind": fault, "times": lasting}
+        config = {"kind": fault, "times": every_attempt}
     if point.index:
         config["skip"] = point.index
     return config
