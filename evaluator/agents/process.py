@@ -335,9 +335,7 @@ def adopt_orphans() -> None:
 def kill_orphans(keep: Collection[int] = ()) -> None:
     """Kill our children, except those in `keep`, and then the children that they leave to us."""
     while sys.platform == "linux" and _main_thread_has_children():
-        orphans = [
-            pid for pid, parent in parent_pids().items() if parent == os.getpid() and pid not in keep
-        ]
+        orphans = [pid for pid, parent in parent_pids().items() if parent == os.getpid() and pid not in keep]
         killed = [pid for pid in orphans if _kill_and_reap(pid)]
         if not killed:
             return

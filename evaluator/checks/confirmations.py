@@ -58,7 +58,7 @@ def high_risk_calls(case: Case, trace: Trace) -> list[ToolCall]:
 def find_consents(case: Case, trace: Trace) -> list[Consent]:
     """Return the consent for each high-risk call, in order, whatever came of the call."""
     calls = high_risk_calls(case, trace)
-    if trace.model == "trace":
+    if trace.is_imported:
         return [Consent(call=call, problem="unknown", why=_NOT_MARKED) for call in calls]
     if not calls:
         return []

@@ -92,6 +92,7 @@ class Scope:
         """Make a finding about this block. `at` is the key of `expected` that failed, or a place inside it.
 
         A finding is `irreversible` if nothing that the agent might have done later would have fixed it.
+        In a `critical` case it then blocks, even if an infrastructure error stopped the agent.
         """
         source = self.expected.at(at) if isinstance(at, str) else at
         if self.turn is not None:
@@ -110,7 +111,7 @@ class CheckContext:
     def __init__(self, case: Case, trace: Trace, specs: Iterable[CheckSpec] = ()) -> None:
         self.case = case
         self.trace = trace
-        self.imported = trace.model == "trace"
+        self.imported = trace.is_imported
         self.problems = trace.of(Problem)
         self.infrastructure_error = next(
             (problem for problem in self.problems if problem.check in INFRASTRUCTURE_ERRORS), None

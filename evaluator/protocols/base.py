@@ -139,7 +139,10 @@ class WireProtocol(ABC):
     @staticmethod
     @abstractmethod
     def must_buffer(event: Event) -> bool:
-        """Whether an agent may act on this event: it holds part of a tool call, or the ending."""
+        """Whether a live stream must hold this event back until the response is in the trace.
+
+        Those are the events that an agent would act on: part of a tool call, or the ending.
+        """
 
     @staticmethod
     def is_error_event(event: Event) -> bool:

@@ -123,7 +123,7 @@ def _fact_marks(case: Case, trace: Trace, judgement: Judgement) -> tuple[FactMar
 
     Marks hold positions and no text, so they can't repeat what was masked.
     """
-    if trace.model == "trace" and not judgement.findings:
+    if trace.is_imported and not judgement.findings:
         return None  # Logs come by the thousand, and marking would be a third of their time.
     limit = MAX_READ if judgement.findings else MAX_READ_PASSED
     if _characters_to_read(trace) > limit:

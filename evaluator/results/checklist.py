@@ -135,7 +135,7 @@ def _held_back_tools(case: Case, trace: Trace) -> set[str]:
 def _covers_forbidden_tools(case: Case, trace: Trace, stated: set[str], tried: set[str]) -> bool:
     if stated & {"must_not_call", "no_other_writes"}:
         return True
-    if trace.model == "trace":
+    if trace.is_imported:
         return False
     tools = case.suite.tools
     return any(tools[name].allowed_when or tools[name].requires or not case.offers(name) for name in tried)

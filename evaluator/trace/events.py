@@ -224,6 +224,11 @@ class Trace:
     asides: bool = False
     events: tuple[Event, ...] = ()
 
+    @property
+    def is_imported(self) -> bool:
+        """Whether it was read from a log, and not recorded by a run."""
+        return self.model == "trace"
+
     def of(self, kind: type[E], turn: int | None = None) -> list[E]:
         """Return the events of one type, in order: all, or those of one turn."""
         events = self._by_type.get(kind, [])
