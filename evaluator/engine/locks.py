@@ -22,8 +22,9 @@ from evaluator.suite.model import Case, Suite
 if TYPE_CHECKING:
     from evaluator.importers.entry import Entry
 
-# Hashed in place of a conversation that can't be read. Locks store the hash, so this must never change.
-_UNREADABLE = "unreadable"
+# A conversation that can't be read is hashed by its error, as version 1 of the lock worded it. So when you
+# reword an importer's error, add it here, or stored locks will refuse their suites.
+_LOCKED_WORDING = {"Fix or remove it": "Mend or remove it", "is not a span": "is no span"}
 
 
 def case_hashes(cases: Sequence[Case]) -> dict[Case, str]:
@@ -38,7 +39,7 @@ def require_locks(loaded: LoadedSuites, path: Path, out: Path) -> None:
     for suite in filter(is_frozen, _suites(loaded, path, out)):
         try:
             lock = read_lock(suite)
-            errors += lock_errors(suite, lock, _hashes_to_compare(_all_cases(suite, loaded, path, out), lock))
+            errors += lock_errors(suite, lock, case_hashes(_all_cases(suite, loaded, path, out)))
         except InvalidInput as error:
             errors += error.errors
     if errors:
@@ -66,24 +67,10 @@ def _conversations(cases: Sequence[Case]) -> dict[Case, "Entry"]:
 def _hash(case: Case, entry: "Entry | None") -> str:
     if entry is None:
         return case_hash(case)
-    return case_hash(case, [entry.data, _UNREADABLE if entry.error else None])
-
-
-def _hashes_to_compare(cases: Sequence[Case], lock: Lock) -> dict[Case, str]:
-    """Returns the cases' hashes, but takes the lock's own for a conversation that can't be read.
-
-    Some locks hashed the wording of that error. Such a case always ends in an error, so accepting it lets
-    nothing pass, and it is compared again as soon as it can be read.
-    """
-    conversations = _conversations(cases)
-    hashes = {}
-    for case in cases:
-        entry = conversations.get(case)
-        if entry and entry.error and case.id in lock.cases:
-            hashes[case] = lock.cases[case.id].hash
-        else:
-            hashes[case] = _hash(case, entry)
-    return hashes
+    error = entry.error
+    for current, locked in _LOCKED_WORDING.items():
+        error = error and error.replace(current, locked)
+    return case_hash(case, [entry.data, error])
 
 
 def _all_cases(suite: Suite, loaded: LoadedSuites, path: Path, out: Path) -> list[Case]:

@@ -130,10 +130,9 @@ def test_an_unreadable_log_does_not_let_its_case_be_set_aside(tmp_path, change):
     assert '"t" has changed' in lock_errors(write(tmp_path, {"t.yaml": {**UNREADABLE["t.yaml"], **change}}))
 
 
-def test_a_lock_does_not_depend_on_why_a_log_is_unreadable(tmp_path):
-    before = (freeze(write(tmp_path, UNREADABLE)) / "cases.lock").read_bytes()
-    write(tmp_path, {"fixtures/talk.jsonl": f'{json.dumps(TALK)}\n{{"no": "messages"}}\n'})
-    assert (freeze(tmp_path) / "cases.lock").read_bytes() == before
+def test_a_locked_case_cannot_be_swapped_for_an_unreadable_log(tmp_path):
+    freeze(write(tmp_path, {**UNREADABLE, "t.yaml": {**RECORDED, "trace": "fixtures/talk.jsonl#1"}}))
+    assert '"t" has changed' in lock_errors(write(tmp_path, UNREADABLE))
 
 
 def test_every_suite_key_can_be_hashed(tmp_path):
