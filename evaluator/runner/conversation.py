@@ -9,6 +9,7 @@ from evaluator._util.json import as_text, dump_json, utf8
 from evaluator._util.timeout import time_limit
 from evaluator.runner.hooks import Hooks
 from evaluator.runner.mock_services import MockServices
+from evaluator.runner.scratch import overwrite
 from evaluator.runner.server import Listener
 from evaluator.suite.config.case import Turn
 from evaluator.suite.config.expected import Expected
@@ -113,8 +114,7 @@ class Conversation:
             await self._drain()
 
     async def _run_turn(self, turn: Turn, message: TurnMessage) -> Reply | None:
-        self._turn_file.unlink(missing_ok=True)  # The agent may have made it read-only, or a link.
-        self._turn_file.write_bytes(utf8(dump_json(message)))
+        overwrite(self._turn_file, utf8(dump_json(message)))
         await self._agent.wait_until_ready(message)
         self._recorder.add(user_turn(turn))
         try:

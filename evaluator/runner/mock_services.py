@@ -12,6 +12,7 @@ from starlette.responses import Response
 
 from evaluator._util.timeout import TimeLimitExceeded
 from evaluator.errors import InvalidInput
+from evaluator.protocols.vendors import VENDORS
 from evaluator.provider.budget import CostBudget, UsageMeter
 from evaluator.provider.exchange import ResponseSource
 from evaluator.provider.live.upstreams import BackoffClock, UpstreamFailed
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
     from evaluator.provider.live.source import LiveSource
 
 MAX_EVENTS = 50_000
-_SERVICE_NAMES = ("backend", "mcp", "openai", "anthropic", "gemini")
+_SERVICE_NAMES = ("backend", "mcp", *(vendor.name for vendor in VENDORS))
 
 
 class MockServices:
@@ -119,6 +120,7 @@ class MockServices:
         try:
             if service == "mcp":
                 return await self._serve_mcp(request)
+            await self.wait_for_mcp()  # Or this request could overtake an MCP call that came before it.
             if service == "backend":
                 return await serve_tools(self.backend, request, f"/{rest}")
             return await self._provider.serve(request, f"/{rest}")

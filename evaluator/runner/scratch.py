@@ -1,5 +1,6 @@
 """A worker's scratch folder. Its paths stay the same from case to case, for agents that outlive one."""
 
+import os
 import secrets
 import shlex
 import shutil
@@ -31,10 +32,7 @@ class ScratchDir:
         """Make the folder ready for a case that is served at this URL."""
         if base_url != self._base_url:
             self._base_url = base_url
-            url_file = self.bin_folder / "agent-eval.url"
-            url_file.unlink(missing_ok=True)
-            url_file.write_text(base_url, encoding="utf-8")
-        self.turn_file.unlink(missing_ok=True)
+            overwrite(self.bin_folder / "agent-eval.url", base_url.encode())
         if self._fresh_status is None:
             self._work_folder.mkdir()
             self._fresh_status = _status(self._work_folder)
@@ -49,6 +47,16 @@ class ScratchDir:
         with suppress(FileNotFoundError):
             old = self._work_folder.rename(self.folder / f"old-{secrets.token_hex(8)}")
             shutil.rmtree(old, ignore_errors=True)
+
+
+def overwrite(path: Path, data: bytes) -> None:
+    """Write a file in place, so that an agent that keeps it open, or mounts it, sees the new content."""
+    if path.is_symlink() or not (path.is_file() and os.access(path, os.W_OK)):
+        path.unlink(missing_ok=True)  # An agent has changed it.
+    path.touch()
+    with path.open("r+b") as file:
+        file.write(data)
+        file.truncate()
 
 
 def _status(folder: Path) -> tuple[int, ...]:

@@ -29,6 +29,8 @@ A_YEAR = 365 * 86_400
 
 # Tells a case's path, running or ended, from a path of the agent's own that starts with an id.
 _CASE_PREFIX = "agent-eval-case-"
+# The scope key of a function that says whether the connection is closing.
+_IS_CLOSING = "agent-eval.is_closing"
 _BACKLOG = 2048
 # The guard's proxy shares the event loop, and needs a few of its passes to record a request too.
 _MIN_DRAIN_PASSES = 10
@@ -113,6 +115,10 @@ class Listener:
             await self._respond(request, send)
         except (asyncio.CancelledError, ClientDisconnect):
             scope[DROP_CONNECTION]()
+        except RuntimeError:  # uvloop raises this on a write to a client that has just gone.
+            if not scope[_IS_CLOSING]():
+                raise
+            scope[DROP_CONNECTION]()
 
     async def _respond(self, request: Request, send: Send) -> None:
         full_path = request.scope["path"]
@@ -188,7 +194,10 @@ class _Connection(HttpToolsProtocol):
         except httptools.HttpParserUpgrade as upgrade:
             self._decline_upgrade(unparsed=data[upgrade.args[0] :])
         except httptools.HttpParserError:
-            self.send_400_response("agent-eval: this is not an HTTP request.")
+            if self.cycle and not (self.cycle.more_body or self.cycle.response_complete):
+                self.cycle.keep_alive = False  # The complete request before the garbage gets its response.
+            else:
+                self.send_400_response("agent-eval: this is not an HTTP request.")
 
     def _decline_upgrade(self, unparsed: bytes) -> None:
         """Parse the request again without its offer to upgrade.
@@ -207,6 +216,7 @@ class _Connection(HttpToolsProtocol):
         if not self.parser.should_upgrade():
             super().on_headers_complete()
             cast(Scope, self.scope)[DROP_CONNECTION] = partial(_drop_connection, self.cycle)
+            cast(Scope, self.scope)[_IS_CLOSING] = self.transport.is_closing
 
     def on_message_complete(self) -> None:
         if not self.parser.should_upgrade():

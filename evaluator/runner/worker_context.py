@@ -88,6 +88,8 @@ class WorkerContext:
         )
         try:
             self._scratch.prepare(base_url)
+            if case.config.setup:
+                self._scratch.turn_file.unlink(missing_ok=True)  # It is the last case's.
             run = self._running = CaseRun(case, agent_context, services, self._listener, self._scratch)
             serve = services.serve_bare_port if case_path == BARE_PORT else services.serve
             with self._listener.serving(serve, case_path):
