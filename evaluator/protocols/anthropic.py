@@ -17,7 +17,7 @@ from evaluator.protocols.base import (
     raise_first_error,
 )
 from evaluator.protocols.common import as_object, count_at, objects_in, status_message, text_at
-from evaluator.protocols.sse import Event, ServerSentEvents, split_text
+from evaluator.protocols.stream_codecs import Event, ServerSentEvents, split_text
 from evaluator.trace.messages import RequestedCall, Usage
 
 _CODEC = ServerSentEvents(named=True)

@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any, ClassVar
 
 from evaluator.protocols.common import RequestFeatures, read_features
-from evaluator.protocols.sse import Event, ServerSentEvents, StreamCodec
+from evaluator.protocols.stream_codecs import Event, ServerSentEvents, StreamCodec
 from evaluator.trace.messages import Message, RequestedCall, ToolOffer, Usage
 
 

@@ -32,7 +32,7 @@ from evaluator.protocols.gemini_requests import (
     read_tools,
     validate_request,
 )
-from evaluator.protocols.sse import Event, JsonArray, ServerSentEvents, split_text
+from evaluator.protocols.stream_codecs import Event, JsonArray, ServerSentEvents, split_text
 from evaluator.trace.messages import Message, RequestedCall, Usage
 
 VERSION_PREFIX = "(?:/v1(?:beta|alpha)?)?"

@@ -24,7 +24,7 @@ from evaluator.protocols.common import (
     text_at,
 )
 from evaluator.protocols.openai_chat_requests import read_messages, read_tools, validate_request
-from evaluator.protocols.sse import Event, ServerSentEvents, split_text
+from evaluator.protocols.stream_codecs import Event, ServerSentEvents, split_text
 from evaluator.trace.messages import Usage
 
 _CODEC = ServerSentEvents(terminator=b"data: [DONE]\n\n")

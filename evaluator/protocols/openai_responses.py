@@ -33,7 +33,7 @@ from evaluator.protocols.openai_responses_requests import (
     validate_request,
 )
 from evaluator.protocols.openai_responses_store import Item, Store, read_conversation_id
-from evaluator.protocols.sse import Event, ServerSentEvents, split_text
+from evaluator.protocols.stream_codecs import Event, ServerSentEvents, split_text
 from evaluator.trace.messages import Usage
 
 _CODEC = ServerSentEvents(named=True)

@@ -9,7 +9,7 @@ from starlette.responses import Response
 from evaluator._util.http import json_response
 from evaluator.errors import UNKNOWN_SOURCE, Source
 from evaluator.protocols import ParsedRequest, WireProtocol
-from evaluator.protocols.sse import decode_json
+from evaluator.protocols.stream_codecs import decode_json
 from evaluator.protocols.vendors import Vendor
 from evaluator.provider.live.upstreams import INVALID_REQUEST_STATUSES, read_error_message
 from evaluator.trace import ModelAnswer, ModelRequest, Problem, ProblemKind, Recorder

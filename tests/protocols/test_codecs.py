@@ -2,7 +2,7 @@
 
 import pytest
 
-from evaluator.protocols.sse import JsonArray, ServerSentEvents
+from evaluator.protocols.stream_codecs import JsonArray, ServerSentEvents
 
 EVENTS = [{"type": "a"}, {"n": 1}]
 ERROR = {"error": 5}

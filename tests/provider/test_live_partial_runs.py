@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from evaluator.protocols.sse import ServerSentEvents
+from evaluator.protocols.stream_codecs import ServerSentEvents
 from evaluator.results.model import percent
 from evaluator.trace import ModelAnswer
 from tests.provider.fake_upstream import NO_KEYS, Turn, Upstream

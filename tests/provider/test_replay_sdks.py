@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from evaluator.protocols.sse import ServerSentEvents
+from evaluator.protocols.stream_codecs import ServerSentEvents
 from evaluator.trace import Reply, ToolCall
 from tests.provider.fake_upstream import NO_KEYS, Turn, Upstream
 from tests.support import agent_eval, run_suite

@@ -11,7 +11,7 @@ from functools import cache
 import httpx
 
 from evaluator._util.http import MAX_BODY_BYTES
-from evaluator.protocols.sse import StreamCodec
+from evaluator.protocols.stream_codecs import StreamCodec
 from evaluator.provider.api_keys import mask_keys
 from evaluator.provider.exchange import RawResponse
 from evaluator.provider.live.upstreams import (

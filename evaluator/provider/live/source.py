@@ -13,7 +13,7 @@ from starlette.types import Receive, Scope, Send
 from evaluator._util.http import DROP_CONNECTION, Hang
 from evaluator._util.json import dump_json, utf8
 from evaluator.protocols import ParsedRequest, WireProtocol
-from evaluator.protocols.sse import ServerSentEvents, decode_json
+from evaluator.protocols.stream_codecs import ServerSentEvents, decode_json
 from evaluator.protocols.vendors import Vendor
 from evaluator.provider.api_keys import mask_keys, secret_keys
 from evaluator.provider.exchange import Exchange, RawResponse

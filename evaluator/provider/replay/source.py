@@ -9,7 +9,7 @@ from starlette.responses import Response
 from evaluator._util.json import as_text, utf8
 from evaluator._util.timeout import TimeLimitExceeded, time_limit
 from evaluator.errors import display_path
-from evaluator.protocols.sse import Event
+from evaluator.protocols.stream_codecs import Event
 from evaluator.provider.exchange import RETRY_AT_ONCE, Exchange, RawResponse
 from evaluator.provider.modes import recording_path
 from evaluator.provider.replay.placeholders import Placeholders

@@ -16,7 +16,7 @@ from evaluator._util.files import NewerFormatError, check_format_version
 from evaluator._util.json import MAX_DEPTH, dump_json, parse_json, utf8
 from evaluator.errors import Source, display_path, invalid
 from evaluator.protocols import PROTOCOLS
-from evaluator.protocols.sse import Event, decode_json, decode_text
+from evaluator.protocols.stream_codecs import Event, decode_json, decode_text
 from evaluator.provider.exchange import Exchange, RawResponse
 from evaluator.provider.replay.placeholders import Placeholders
 from evaluator.provider.replay.request_key import RequestKey, build_request_key
