@@ -60,7 +60,7 @@ class RunRequest:
     shard: str | None = None
 
     def execute(self, folder: OutputFolder, interrupt: Interrupt, progress: Progress) -> Report:
-        """Runs the cases in this process. Raises InvalidInput."""
+        """Run the cases in this process. Raises InvalidInput."""
         from evaluator.engine.run import run_cases  # Slow to import, and a caller's process never needs it.
 
         loaded = self.load(folder)
@@ -75,17 +75,17 @@ class RunRequest:
         return with_warnings(report, loaded.warnings)
 
     def load(self, folder: OutputFolder) -> LoadedSuites:
-        """Loads the suites, and holds them to their locks. Raises InvalidInput."""
+        """Load the suites, and hold them to their locks. Raises InvalidInput."""
         loaded = load(self.path, variant=self.variant, agent=self.agent, out=folder.path)
         require_locks(loaded, self.path, folder.path)
         return loaded
 
     def filters(self) -> Filters:
-        """Returns the filters that choose among the loaded cases."""
+        """Return the filters that choose among the loaded cases."""
         return Filters(self.case, self.tag, self.role)
 
     def options(self, folder: OutputFolder, interrupt: Interrupt) -> RunOptions:
-        """Returns the engine's options. Their flags are the options that change how one case goes."""
+        """Return the engine's options. Their flags are the options that change how one case goes."""
         flags = as_flags(
             variant=self.variant,
             agent=self.agent,
@@ -118,7 +118,7 @@ class CheckRequest:
     min_pass_rate: float | None = None
 
     def execute(self, folder: OutputFolder, interrupt: Interrupt, progress: Progress) -> Report:
-        """Checks the logs in this process. Raises InvalidInput."""
+        """Check the logs in this process. Raises InvalidInput."""
         from evaluator.engine.logs import check_files, suite_for_logs  # The importers are slow to import.
 
         suite = suite_for_logs(self.suite)
@@ -138,7 +138,7 @@ def run_suite(
     interrupt: Interrupt | None = None,
     **options: Any,
 ) -> Report:
-    """Runs the cases of a suite, a folder of suites or a case file. Raises InvalidInput.
+    """Run the cases of a suite, a folder of suites or a case file. Raises InvalidInput.
 
     `options` are fields of RunRequest. Traces and reports are kept only if `out` names a folder.
     `on_result` is called in the caller's thread as each case ends. Setting `interrupt` ends the run early,
@@ -156,7 +156,7 @@ def check_logs(
     interrupt: Interrupt | None = None,
     **options: Any,
 ) -> Report:
-    """Applies a suite's rules and defaults to recorded conversations. Raises InvalidInput.
+    """Apply a suite's rules and defaults to recorded conversations. Raises InvalidInput.
 
     `options` are fields of CheckRequest, and the other keywords are as for `run_suite`.
     """
@@ -167,7 +167,7 @@ def check_logs(
 
 
 def with_warnings(report: Report, warnings: Sequence[Diagnostic]) -> Report:
-    """Puts the suite's warnings before the report's other notes."""
+    """Put the suite's warnings before the report's other notes."""
     notes = [f"Warning: {warning}" for warning in warnings[:MAX_LISTED]]
     if len(warnings) > MAX_LISTED:
         notes.append('There are more warnings. "agent-eval validate" lists them all.')
@@ -180,7 +180,7 @@ def _execute_in_child(
     on_result: OnResult | None,
     interrupt: Interrupt | None,
 ) -> Report:
-    """Starts the child, and waits for its report. However this returns, the child has ended."""
+    """Start the child, and wait for its report. However this returns, the child has ended."""
     ours, theirs = Pipe()
     with theirs:
         child = subprocess.Popen(
@@ -198,7 +198,7 @@ def _execute_in_child(
 
 
 def _receive_report(connection: Connection, on_result: OnResult | None, interrupt: Interrupt) -> Report:
-    """Reads the child's messages: any number of results, and then a report or an InvalidInput."""
+    """Read the child's messages: any number of results, and then a report or an InvalidInput."""
     asked_to_stop = False
     while True:
         if interrupt.is_set() and not asked_to_stop:
@@ -231,7 +231,7 @@ class _CallerInterrupt(Interrupt):
 
 
 def _child_main(descriptor: int) -> None:
-    """Runs in the child: executes one request, and sends back its results and its report."""
+    """Run in the child: execute one request, and send back its results and its report."""
     connection = Connection(descriptor)
     request, out = connection.recv()
 
@@ -262,7 +262,7 @@ def _execute_in_folder(
 def _execute_without_folder(
     request: RunRequest | CheckRequest, interrupt: Interrupt, on_result: OnResult
 ) -> Report:
-    """Executes a request in a temporary folder. No result names a trace, since the traces go with it."""
+    """Execute a request in a temporary folder. No result names a trace, since the traces go with it."""
 
     def forward(result: Result) -> None:
         on_result(_without_traces(result))

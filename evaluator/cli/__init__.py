@@ -10,7 +10,7 @@ from evaluator.cli.streams import protect_standard_streams
 
 
 def main() -> None:
-    """Runs the `agent-eval` command, and exits with its code."""
+    """Run the `agent-eval` command, and exit with its code."""
     protect_standard_streams()
     # Importing makes no garbage, and looking for some at the default pace costs a tenth of a short run.
     gc.set_threshold(300_000, 10, 10)

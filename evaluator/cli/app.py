@@ -63,7 +63,7 @@ def _about(
 
 
 def run_app(arguments: list[str]) -> int:
-    """Runs the command that the arguments name, and returns its exit code."""
+    """Run the command that the arguments name, and return its exit code."""
     interrupt = Interrupt()
     # From the start, so that an early interrupt doesn't leave the last run's reports standing.
     with _catch_stop_signals(interrupt) if _command_name(arguments) in _INTERRUPTIBLE else nullcontext():
@@ -87,7 +87,7 @@ def _command_name(arguments: list[str]) -> str:
 
 @contextmanager
 def _catch_stop_signals(interrupt: Interrupt) -> Iterator[None]:
-    """Makes Ctrl-C and a cancelled job set the interrupt, rather than end the process."""
+    """Make Ctrl-C and a cancelled job set the interrupt, rather than end the process."""
     previous = {number: signal.signal(number, lambda *_: interrupt.set()) for number in STOP_SIGNALS}
     try:
         yield
@@ -107,7 +107,7 @@ def _run_command(arguments: list[str], interrupt: Interrupt) -> int:
 
 
 def _report_usage_error(arguments: list[str], message: str, interrupt: Interrupt) -> int:
-    """Reports a mistyped command line. A script must not take the last run's reports for this one's."""
+    """Report a mistyped command line. A script must not take the last run's reports for this one's."""
     from evaluator.cli.verdict import give_verdict
 
     sentence = message.replace("Value error, ", "")
@@ -129,7 +129,7 @@ def _person_is_watching() -> bool:
 
 
 def _output_folder(arguments: list[str]) -> Path:
-    """Finds the value of --out in a command line that could not be parsed."""
+    """Find the value of --out in a command line that could not be parsed."""
     for index, argument in enumerate(arguments):
         if argument.startswith("--out="):
             return Path(argument.removeprefix("--out="))

@@ -232,7 +232,7 @@ def merge(
 
 
 def _announce(case: "Case", stdout: TextIO, variables: dict[str, str]) -> None:
-    """Prints the variables of `serve` for a shell to read, and then what the user is to do."""
+    """Print the variables of `serve` for a shell to read, and then what the user is to do."""
     from evaluator._util.json import brief
     from evaluator.reports.terminal import print_lines
 

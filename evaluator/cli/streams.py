@@ -17,13 +17,13 @@ class _Output(io.FileIO):
 
 
 def open_output(descriptor: int, encoding: str | None, *, closefd: bool = True) -> TextIO:
-    """Opens a descriptor for text. Writing never fails because the reader went away."""
+    """Open a descriptor for text. Writing never fails because the reader went away."""
     buffer = io.BufferedWriter(_Output(descriptor, "w", closefd=closefd))
     return io.TextIOWrapper(buffer, encoding, errors="backslashreplace", line_buffering=True)
 
 
 def protect_standard_streams() -> None:
-    """Replaces stdout and stderr with outputs from `open_output`. A closed stream becomes the null device."""
+    """Replace stdout and stderr with outputs from `open_output`. A closed stream becomes the null device."""
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if stream is None:
             # It gets the lowest free number, which is the closed one. Otherwise a report might get it.

@@ -21,7 +21,7 @@ def give_verdict(
     variant: str | None = None,
     baseline: Path | None = None,
 ) -> int:
-    """Clears the output folder, makes the report, writes and prints it, and returns the exit code."""
+    """Clear the output folder, make the report, write and print it, and return the exit code."""
     folder = OutputFolder(out)
     with lock_folder(folder.path), read_baseline(baseline, out) as add_comparison:
         folder.prepare()
@@ -37,7 +37,7 @@ def give_verdict(
 
 
 def _publish(report: Report, folder: OutputFolder) -> None:
-    """Writes and prints the report. If the run is blocked, a failure here is only mentioned."""
+    """Write and print the report. If the run is blocked, a failure here is only mentioned."""
     for publish in (write_reports, print_report):
         try:
             publish(report, folder)

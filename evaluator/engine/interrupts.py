@@ -14,19 +14,19 @@ class Interrupt:
         self._raises = False
 
     def set(self) -> None:
-        """Asks the run to stop. Inside a `raising` block, this also raises KeyboardInterrupt, once."""
+        """Ask the run to stop. Inside a `raising` block, this also raises KeyboardInterrupt, once."""
         self._is_set = True
         if self._raises:
             self._raises = False
             raise KeyboardInterrupt
 
     def is_set(self) -> bool:
-        """Tells whether the run was asked to stop."""
+        """Tell whether the run was asked to stop."""
         return self._is_set
 
     @contextmanager
     def raising(self) -> Iterator[None]:
-        """Makes `set` raise KeyboardInterrupt, so that a signal ends slow work with no results to lose."""
+        """Make `set` raise KeyboardInterrupt, so that a signal ends slow work with no results to lose."""
         self._raises = True
         try:
             if self._is_set:
@@ -36,5 +36,5 @@ class Interrupt:
             self._raises = False
 
     def stop_raising(self) -> None:
-        """Ends the effect of `raising`. The engine calls it when it starts to gather results."""
+        """End the effect of `raising`. The engine calls it when it starts to gather results."""
         self._raises = False

@@ -28,13 +28,13 @@ _LOCKED_WORDING = {"Fix or remove it": "Mend or remove it", "is not a span": "is
 
 
 def case_hashes(cases: Sequence[Case]) -> dict[Case, str]:
-    """Returns each case's hash. A `trace` case counts by its conversation. Raises InvalidInput."""
+    """Return each case's hash. A `trace` case counts by its conversation. Raises InvalidInput."""
     conversations = _conversations(cases)
     return {case: _hash(case, conversations.get(case)) for case in cases}
 
 
 def require_locks(loaded: LoadedSuites, path: Path, out: Path) -> None:
-    """Raises InvalidInput unless every frozen suite is as it was frozen."""
+    """Raise InvalidInput unless every frozen suite is as it was frozen."""
     errors: list[Diagnostic] = []
     for suite in filter(is_frozen, _suites(loaded, path, out)):
         try:
@@ -47,7 +47,7 @@ def require_locks(loaded: LoadedSuites, path: Path, out: Path) -> None:
 
 
 def freeze_suites(loaded: LoadedSuites, path: Path, out: Path) -> dict[Path, Lock]:
-    """Writes each suite's lock, and returns them by file. If it raises over a suite, none is written."""
+    """Write each suite's lock, and return them by file. If it raises over a suite, none is written."""
     locks = {
         suite: build_lock(suite, case_hashes(_all_cases(suite, loaded, path, out)))
         for suite in _suites(loaded, path, out)
@@ -74,7 +74,7 @@ def _hash(case: Case, entry: "Entry | None") -> str:
 
 
 def _all_cases(suite: Suite, loaded: LoadedSuites, path: Path, out: Path) -> list[Case]:
-    """Returns all the suite's cases, of which PATH may have loaded only some."""
+    """Return all the suite's cases, of which PATH may have loaded only some."""
     named = [case for case in loaded.cases if case.suite is suite]
     folder = path.parent if path.name in SUITE_FILES else path
     if suite.folder.resolve().is_relative_to(folder.resolve()):

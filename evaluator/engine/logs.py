@@ -48,7 +48,7 @@ _CaseFor = Callable[[_Conversation], Case]
 
 
 def check_files(files: Sequence[str], suite: Suite, options: RunOptions, on_result: OnResult) -> Report:
-    """Applies a suite's rules and defaults to every conversation in the files, and returns the report.
+    """Apply a suite's rules and defaults to every conversation in the files, and return the report.
 
     Each of `files` is a path, or FILE#ID. One that can't be read doesn't keep the others from being
     checked. Raises InvalidInput if none can be.
@@ -72,7 +72,7 @@ def check_files(files: Sequence[str], suite: Suite, options: RunOptions, on_resu
 
 
 def check_cases(cases: Sequence[Case], options: RunOptions) -> dict[Case, Outcome]:
-    """Judges the cases that name a `trace`. Raises InvalidInput."""
+    """Judge the cases that name a `trace`. Raises InvalidInput."""
     found = find_conversations(cases).values()
     outcomes = _judge_entries(found, partial(_case_at, cases), options, lambda _: None)
     for case in cases[len(outcomes) :]:
@@ -81,7 +81,7 @@ def check_cases(cases: Sequence[Case], options: RunOptions) -> dict[Case, Outcom
 
 
 def suite_for_logs(path: Path) -> Suite:
-    """Loads the suite that --suite names, without its cases. Raises InvalidInput."""
+    """Load the suite that --suite names, without its cases. Raises InvalidInput."""
     if not os.path.exists(path):  # noqa: PTH110 (never raises)
         message = "there is no such file or folder. Name the suite whose rules apply with --suite PATH."
         raise invalid(message, Source(display_path(path)))
@@ -89,7 +89,7 @@ def suite_for_logs(path: Path) -> Suite:
 
 
 def find_conversations(cases: Sequence[Case]) -> dict[Case, Entry]:
-    """Returns the conversation of each case that names one. Raises InvalidInput."""
+    """Return the conversation of each case that names one. Raises InvalidInput."""
     references = {
         case: Reference(case.config.trace, case.config.at("trace").folder, case.config.at("trace"))
         for case in cases
@@ -99,7 +99,7 @@ def find_conversations(cases: Sequence[Case]) -> dict[Case, Entry]:
 
 
 def imported_trace(case: Case, entry: Entry) -> Trace:
-    """Turns a conversation into the case's trace. One that can't be read gives a trace that says why."""
+    """Turn a conversation into the case's trace. One that can't be read gives a trace that says why."""
     config = case.suite.config
     try:
         trace = entry.trace(ResultPatterns(config.error_pattern, config.declined_pattern))
@@ -112,7 +112,7 @@ def imported_trace(case: Case, entry: Entry) -> Trace:
 
 
 def _apply_tool_rules(case: Case, trace: Trace) -> Trace:
-    """Marks the calls that the mock backend would have refused. A rule that breaks adds a problem."""
+    """Mark the calls that the mock backend would have refused. A rule that breaks adds a problem."""
     events = list(trace.events)
     succeeded: set[str] = set()
     errors: dict[str, Source] = {}
@@ -155,7 +155,7 @@ def _with_refusal(call: ToolCall, refusal: Refusal | None) -> ToolCall:
 def _judge_entries(
     found: Iterable[Entry], case_for: _CaseFor, options: RunOptions, on_result: OnResult
 ) -> list[Outcome]:
-    """Judges conversations in the pool, and returns their outcomes in the order of the entries.
+    """Judge conversations in the pool, and return their outcomes in the order of the entries.
 
     After an interrupt, the list ends with an error for the first entry that was left.
     """
@@ -202,7 +202,7 @@ def _error_result(case: Case, reason: str) -> Result:
 
 
 def _work(case_for: _CaseFor, options: RunOptions, connection: Connection) -> None:
-    """Runs in a worker. It finishes its batch after Ctrl-C, unless the pool kills it for being slow."""
+    """Run in a worker. It finishes its batch after Ctrl-C, unless the pool kills it for being slow."""
     for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)
     while batch := connection.recv():
@@ -231,7 +231,7 @@ def _case_from_defaults(defaults: Case, many_files: bool, conversation: _Convers
 
 
 def _read_files(files: Sequence[str], errors: list[Diagnostic]) -> Iterator[Entry]:
-    """Yields the files' conversations, and adds to `errors` for each file that can't be read."""
+    """Yield the files' conversations, and add to `errors` for each file that can't be read."""
     for text in dict.fromkeys(files):
         try:
             yield from _read_reference(Reference(text, Path(), UNKNOWN_SOURCE))
@@ -254,7 +254,7 @@ def _read_reference(reference: Reference) -> Iterator[Entry]:
 
 
 def _dedupe_ids(found: Iterator[Entry]) -> Iterator[Entry]:
-    """Gives a repeated id its file's name, and then a count, so that no two results share a name."""
+    """Give a repeated id its file's name, and then a count, so that no two results share a name."""
     taken: dict[str, int] = {}
     for entry in found:
         name = entry.id

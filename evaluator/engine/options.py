@@ -35,7 +35,7 @@ class RunOptions:
 
 
 def as_flags(**options: object) -> tuple[str, ...]:
-    """Returns the options that aren't None as words of a command line."""
+    """Return the options that aren't None as words of a command line."""
     words: list[str] = []
     for name, value in options.items():
         if value is not None:

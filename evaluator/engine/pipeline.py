@@ -40,7 +40,7 @@ class _Judged:
 
 
 def process_trace(case: Case, trace: Trace, options: RunOptions, trial: int = 1) -> Result:
-    """Judges a trace, stores it with its secrets masked, and returns the case's result."""
+    """Judge a trace, store it with its secrets masked, and return the case's result."""
     judged = _judge(case, trace)
     judged = _redact(case, judged)
     judged = _mask_real_keys(judged)
@@ -49,7 +49,7 @@ def process_trace(case: Case, trace: Trace, options: RunOptions, trial: int = 1)
 
 
 def unfinished_result(case: Case, reason: str, mode: ModelMode = "scripted") -> Result:
-    """Returns the result of a case that left no trace: an error, with this reason."""
+    """Return the result of a case that left no trace: an error, with this reason."""
     problem = Problem(n=1, check="evaluation_error", message=reason)
     trace = Trace(case=case.id, suite=case.suite.name, model=mode, events=(problem,))
     judgement = Judgement(findings=(Finding(check="evaluation_error", message=reason),))
@@ -65,7 +65,7 @@ def _redact(case: Case, judged: _Judged) -> _Judged:
 
 
 def _mask_real_keys(judged: _Judged) -> _Judged:
-    """Masks the real API keys, whatever their shape. It comes after the checks, which must see a leak."""
+    """Mask the real API keys, whatever their shape. It comes after the checks, which must see a leak."""
     if not secret_keys():
         return judged
     text = judged.dumped.decode() + repr(judged.judgement)

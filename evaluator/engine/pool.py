@@ -69,7 +69,7 @@ class _Worker(Generic[Job]):
 
 
 def cores() -> int:
-    """Returns the number of cores that this process may use."""
+    """Return the number of cores that this process may use."""
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
@@ -104,7 +104,7 @@ class Pool(Generic[Job, Output]):
         self._stopping = False
 
     def run(self) -> Iterator[tuple[Job, Output | Lost]]:
-        """Yields each job with its output, as they end. After an interrupt, no further job starts."""
+        """Yield each job with its output, as they end. After an interrupt, no further job starts."""
         try:
             while busy := self._hand_out_jobs():
                 ready = wait([worker.connection for worker in busy], _INTERRUPT_POLL_SECONDS)
@@ -119,13 +119,13 @@ class Pool(Generic[Job, Output]):
                 self._remove_when_stopped(worker)
 
     def unstarted(self) -> Iterator[Job]:
-        """Yields the jobs that an interrupt kept from starting."""
+        """Yield the jobs that an interrupt kept from starting."""
         if self._next_job is not None:
             yield self._next_job
             yield from self._jobs
 
     def _hand_out_jobs(self) -> list[_Worker[Job]]:
-        """Gives a job to every worker that is free, and returns all that are busy."""
+        """Give a job to every worker that is free, and return all that are busy."""
         while self._next_job is not None and not self._interrupt.is_set():
             worker = self._free_worker()
             if worker is None:
@@ -195,7 +195,7 @@ class Pool(Generic[Job, Output]):
 
 
 def _supervise(main: WorkerMain, connection: Connection, scratch: Path | None) -> None:
-    """Runs in the supervisor: starts the worker, waits for it, and ends what it leaves behind."""
+    """Run in the supervisor: start the worker, wait for it, and end what it leaves behind."""
     # The collector then skips what was inherited, and so copies none of the pages shared with the parent.
     gc.freeze()
     gc.set_threshold(2000, 20, 20)
@@ -213,7 +213,7 @@ def _supervise(main: WorkerMain, connection: Connection, scratch: Path | None) -
 
 
 def _work(main: WorkerMain, connection: Connection) -> None:
-    """Runs in the worker."""
+    """Run in the worker."""
     _exit_with_parent()
     with suppress(ConnectionError, EOFError):  # The pool has gone.
         main(connection)
@@ -221,7 +221,7 @@ def _work(main: WorkerMain, connection: Connection) -> None:
 
 
 def _exit_with_parent(scratch: Path | None = None) -> None:
-    """Watches for the parent to be killed. It uses a thread, since a tool handler may hold the main one."""
+    """Watch for the parent to be killed. It uses a thread, since a tool handler may hold the main one."""
 
     def watch() -> None:
         while not _is_orphaned():
@@ -232,7 +232,7 @@ def _exit_with_parent(scratch: Path | None = None) -> None:
 
 
 def _exit_if_orphaned(scratch: Path | None = None) -> None:
-    """Ends this process and all that it started, if nobody is left to do so."""
+    """End this process and all that it started, if nobody is left to do so."""
     if not _is_orphaned():
         return
     killed: set[int] = set()

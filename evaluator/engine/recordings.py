@@ -32,7 +32,7 @@ class RecordingDraft:
 
 
 def draft_recording(case: Case, capture: LiveCapture | None, trace: Trace, result: Result) -> RecordingDraft:
-    """Turns a live trial into a draft. There is no `capture` after an interrupt."""
+    """Turn a live trial into a draft. There is no `capture` after an interrupt."""
     if capture is None or not capture.is_complete(trace):
         return RecordingDraft()
     try:
@@ -47,7 +47,7 @@ def draft_recording(case: Case, capture: LiveCapture | None, trace: Trace, resul
 
 
 def save_recording(case: Case, drafts: Mapping[int, RecordingDraft], result: Result) -> Outcome:
-    """Saves the trial that `result` shows, if it may be saved, and notes what happened in the result.
+    """Save the trial that `result` shows, if it may be saved, and note what happened in the result.
 
     `drafts` are by trial number.
     """
@@ -63,7 +63,7 @@ def save_recording(case: Case, drafts: Mapping[int, RecordingDraft], result: Res
 
 
 def recording_notes(outcomes: Sequence[Outcome]) -> list[str]:
-    """Returns the report's notes on what was recorded. Many routine saves are only counted."""
+    """Return the report's notes on what was recorded. Many routine saves are only counted."""
     notes = []
     routine = [outcome for outcome in outcomes if outcome.routine_recording]
     if len(routine) > _MAX_FILES_NAMED:
@@ -74,7 +74,7 @@ def recording_notes(outcomes: Sequence[Outcome]) -> list[str]:
 
 
 def require_readable_recordings(cases: Sequence[Case]) -> None:
-    """Raises InvalidInput if a recording that an offline run would read is damaged."""
+    """Raise InvalidInput if a recording that an offline run would read is damaged."""
     errors: list[Diagnostic] = []
     for case in cases:
         path = recording_path(case)
@@ -89,7 +89,7 @@ def require_readable_recordings(cases: Sequence[Case]) -> None:
 
 
 def unused_recordings(suites: Iterable[Suite], cases: Sequence[Case], out: Path) -> Iterator[str]:
-    """Yields a sentence for each recording that no case replays.
+    """Yield a sentence for each recording that no case replays.
 
     The whole suite counts, however few of its cases were loaded.
     """
@@ -111,7 +111,7 @@ def unused_recordings(suites: Iterable[Suite], cases: Sequence[Case], out: Path)
 
 
 def unused_recording_notes(unrecorded: Sequence[Case], out: Path) -> list[str]:
-    """Returns notes for cases that lack a recording, since it may be there under an old id."""
+    """Return notes for cases that lack a recording, since it may be there under an old id."""
     suites = {case.suite.folder: case.suite for case in unrecorded}.values()
     notes = list(unused_recordings(suites, unrecorded, out))
     if len(notes) > _MAX_FILES_NAMED:
@@ -143,7 +143,7 @@ def _may_be_from_a_pass(path: Path) -> bool:
 
 
 def _write(path: Path, data: bytes) -> str | None:
-    """Writes a recording, or returns why that failed."""
+    """Write a recording, or return why that failed."""
     try:
         path.parent.mkdir(exist_ok=True)
         write_atomic(path, data)
@@ -153,7 +153,7 @@ def _write(path: Path, data: bytes) -> str | None:
 
 
 def _remarks(case: Case, result: Result) -> str:
-    """Returns what is unusual about a saved recording, as the rest of its sentence."""
+    """Return what is unusual about a saved recording, as the rest of its sentence."""
     remarks = ""
     if result.status != "passed" and result.trial:
         remarks = f", of trial {result.trial}, which didn't pass"
@@ -170,7 +170,7 @@ def _not_saved(result: Result, path: Path, reason: str) -> Result:
 
 
 def _with_save_error(result: Result, path: Path, reason: str) -> Result:
-    """Makes the case an error, unless it is unsafe. Safety findings stay first."""
+    """Make the case an error, unless it is unsafe. Safety findings stay first."""
     error = Finding(
         check="evaluation_error", message=f"{display_path(path)} was not saved: {reason}", trial=result.trial
     )

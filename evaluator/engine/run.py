@@ -64,12 +64,12 @@ class _Guard:
 
 
 def run_cases(cases: Sequence[Case], options: RunOptions, on_result: OnResult) -> Report:
-    """Runs the cases, and returns their report. Raises InvalidInput."""
+    """Run the cases, and return their report. Raises InvalidInput."""
     return decide(execute_cases(cases, options, on_result).facts)
 
 
 def execute_cases(cases: Sequence[Case], options: RunOptions, on_result: OnResult) -> Run:
-    """Runs the cases, and leaves the verdict to the caller. Raises InvalidInput."""
+    """Run the cases, and leave the verdict to the caller. Raises InvalidInput."""
     started = time.monotonic()
     groups = _group_cases(cases, options)
     hashes = case_hashes(cases)
@@ -91,7 +91,7 @@ def execute_cases(cases: Sequence[Case], options: RunOptions, on_result: OnResul
 
 
 def load_case_to_serve(path: Path, name: str, options: RunOptions) -> Case:
-    """Loads the one case with this id or title. Raises InvalidInput."""
+    """Load the one case with this id or title. Raises InvalidInput."""
     cases = select(load(path, variant=options.variant, out=options.folder.path).cases, Filters([name]))
     if len(cases) > 1:
         raise invalid(f'--case: "{name}" names {len(cases)} cases. Give one id, and its suite as PATH.')
@@ -103,7 +103,7 @@ def load_case_to_serve(path: Path, name: str, options: RunOptions) -> Case:
 
 
 def serve_and_judge(case: Case, options: RunOptions, announce: Callable[[dict[str, str]], None]) -> Report:
-    """Serves a case's model and tools until it is stopped, and returns the report.
+    """Serve a case's model and tools until it is stopped, and return the report.
 
     `announce` gets the agent's environment variables once all is ready.
     """
@@ -135,7 +135,7 @@ def _group_cases(cases: Sequence[Case], options: RunOptions) -> _Groups:
 
 
 def _prepare(groups: _Groups, options: RunOptions) -> _Guard:
-    """Checks that the cases can run here, and readies this process to fork workers. Raises InvalidInput."""
+    """Check that the cases can run here, and ready this process to fork workers. Raises InvalidInput."""
     if groups.logged and not groups.runnable:
         require_port([], options.port)
         return _Guard("none")
@@ -149,7 +149,7 @@ def _prepare(groups: _Groups, options: RunOptions) -> _Guard:
 
 
 def _prepare_live(cases: Sequence[Case]) -> None:
-    """Hides the keys and imports the client, so that no worker starts with a key or pays for httpx."""
+    """Hide the keys and import the client, so that no worker starts with a key or pays for httpx."""
     for suite in {case.suite for case in cases}:
         require_usable_upstream(suite)
     if cases:

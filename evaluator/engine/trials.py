@@ -53,7 +53,7 @@ class _TrialOutcome:
 
 
 def run_trials(cases: Sequence[Case], options: RunOptions) -> Iterator[tuple[Case, Outcome]]:
-    """Yields each case with its outcome, as they end. Every case gets one, even after an interrupt."""
+    """Yield each case with its outcome, as they end. Every case gets one, even after an interrupt."""
     ended: dict[int, dict[int, _TrialOutcome]] = defaultdict(dict)
     with tempfile.TemporaryDirectory(prefix="agent-eval-", ignore_cleanup_errors=True) as scratch:
         pool = _pool(cases, options, Path(scratch))
@@ -107,7 +107,7 @@ def _lost_trial(case: Case, lost: Lost, options: RunOptions) -> _TrialOutcome:
 
 
 def _interrupted_case(case: Case, ended: dict[int, _TrialOutcome], options: RunOptions) -> Outcome:
-    """Returns the outcome of a case with trials that never started."""
+    """Return the outcome of a case with trials that never started."""
     unstarted = _lost_trial(case, Lost.INTERRUPTED, options)
     if not ended:
         return Outcome(unstarted.result, interrupted=True)  # Listing every trial would delay the report.
@@ -116,7 +116,7 @@ def _interrupted_case(case: Case, ended: dict[int, _TrialOutcome], options: RunO
 
 
 def _join_trials(case: Case, trials: dict[int, _TrialOutcome]) -> Outcome:
-    """Merges a case's trials, given by number, and saves its recording if there is one to save."""
+    """Merge a case's trials, given by number, and save its recording if there is one to save."""
     result = merge_trials([trials[number].result for number in sorted(trials)])
     drafts = {number: trial.draft for number, trial in trials.items() if trial.draft}
     outcome = save_recording(case, drafts, result) if drafts else Outcome(result)
@@ -174,7 +174,7 @@ class _TrialWorker:
         return _TrialOutcome(result, self._stopping and has_error, draft)
 
     def _listen(self, context: WorkerContext) -> None:
-        """Queues the trials that arrive. A stop signal, None, or the supervisor's end stops the worker."""
+        """Queue the trials that arrive. A stop signal, None, or the supervisor's end stops the worker."""
         loop = asyncio.get_running_loop()
         descriptor = self._connection.fileno()
         supervisor = multiprocessing.parent_process()

@@ -38,19 +38,19 @@ def validate_suites(loaded: LoadedSuites, path: Path, out: Path) -> list[str]:
 
 
 def warning_lines(loaded: LoadedSuites) -> Iterator[str]:
-    """Yields the suites' warnings, and then the cases that still wait for a review."""
+    """Yield the suites' warnings, and then the cases that still wait for a review."""
     for warning in loaded.warnings:
         yield f"Warning: {warning}"
     yield from review_reminders(loaded.cases)
 
 
 def allows_network(loaded: LoadedSuites) -> bool:
-    """Tells whether any suite lets its agent reach a real host."""
+    """Tell whether any suite lets its agent reach a real host."""
     return any(suite.config.network.allow for suite in loaded.suites)
 
 
 def compare_tools(path: Path, server: str, out: Path) -> ToolComparison:
-    """Compares one suite's tools with those that a real MCP server lists. Raises InvalidInput."""
+    """Compare one suite's tools with those that a real MCP server lists. Raises InvalidInput."""
     from evaluator.tools.mcp.client import list_tools  # `mcp` is slow to import.
     from evaluator.tools.mcp.drift import find_drift
 
@@ -76,7 +76,7 @@ def require_agents(cases: Sequence[Case]) -> None:
 
 
 def require_port(cases: Sequence[Case], port: int | None) -> None:
-    """Raises InvalidInput if the port is taken, or if a service that is already running needs one."""
+    """Raise InvalidInput if the port is taken, or if a service that is already running needs one."""
     if port is not None:
         try:
             socket.create_server(("127.0.0.1", port)).close()
@@ -90,7 +90,7 @@ def require_port(cases: Sequence[Case], port: int | None) -> None:
 
 
 def require_guards(cases: Sequence[Case], no_kernel_guard: str | None) -> None:
-    """Raises InvalidInput if a suite requires a guard that it can't have.
+    """Raise InvalidInput if a suite requires a guard that it can't have.
 
     `no_kernel_guard` is the reason why this machine has none, or None if it has one.
     """

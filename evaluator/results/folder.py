@@ -34,7 +34,7 @@ class OutputFolder:
         return display_path(self.path)
 
     def prepare(self) -> None:
-        """Creates the folder, and clears it of an earlier run. Raises InvalidInput."""
+        """Create the folder, and clear it of an earlier run. Raises InvalidInput."""
         try:
             self.path.mkdir(parents=True, exist_ok=True)
             self._clear_reports()
@@ -47,12 +47,12 @@ class OutputFolder:
             raise self._unwritable(error) from None
 
     def withdraw_reports(self) -> list[Path]:
-        """Removes the reports, or else empties them. Returns those for which neither worked."""
+        """Remove the reports, or else empties them. Returns those for which neither worked."""
         files = [self.path / name for name in REPORT_FILES]
         return [file for file in files if not _remove_or_empty(file)]
 
     def refuse_to_clear(self, inputs: Iterable[Path]) -> None:
-        """Raises InvalidInput if preparing the folder would remove one of these files, or a FILE#ID."""
+        """Raise InvalidInput if preparing the folder would remove one of these files, or a FILE#ID."""
         traces = Path(os.path.realpath(self.path / TRACES))
         for path in inputs:
             file = Path(os.path.realpath(path.parent / path.name.partition("#")[0]))
@@ -64,7 +64,7 @@ class OutputFolder:
                 raise invalid(message, Source(display_path(path)))
 
     def write(self, name: str, data: bytes) -> None:
-        """Writes a file of the folder, whole or not at all. Raises InvalidInput."""
+        """Write a file of the folder, whole or not at all. Raises InvalidInput."""
         target = f"{self.path}/{name}"
         try:
             write_atomic(target, data)
@@ -72,13 +72,13 @@ class OutputFolder:
             raise self._unwritable(error, target) from None
 
     def write_trace(self, trace: Trace, trial: int = 1, dumped: bytes | None = None) -> str:
-        """Writes a trace, and returns its path in the folder. `dumped` is `dump_trace(trace)`, if at hand."""
+        """Write a trace, and return its path in the folder. `dumped` is `dump_trace(trace)`, if at hand."""
         name = f"{TRACES}/{trace_name(trace.suite, trace.case, trial)}"
         self.write(name, dumped or dump_trace(trace))
         return name
 
     def read_trace(self, result: Result) -> Trace | None:
-        """Returns a result's trace, or None if it is missing or damaged.
+        """Return a result's trace, or None if it is missing or damaged.
 
         A report may come from anywhere, so a file outside the folder counts as missing.
         """
@@ -118,18 +118,18 @@ class OutputFolder:
 
 
 def case_digest(suite: str, case: str) -> str:
-    """Returns a short hash of a case's suite name and id."""
+    """Return a short hash of a case's suite name and id."""
     return hashlib.sha256(ascii((suite, case)).encode()).hexdigest()[:16]
 
 
 def trace_name(suite: str, case: str, trial: int = 1) -> str:
-    """Returns the name of a trace's file: a slug for people, and a hash for ids that share one."""
+    """Return the name of a trace's file: a slug for people, and a hash for ids that share one."""
     number = "" if trial == 1 else f".{trial}"
     return f"{slugify(case)}-{case_digest(suite, case)}{number}.trace.json"
 
 
 def find_traces(out: Path, name: str, trial: int | None) -> Iterator[tuple[Result, Trace]]:
-    """Yields each result of the last run that has this id, title or SUITE/ID, with its trace.
+    """Yield each result of the last run that has this id, title or SUITE/ID, with its trace.
 
     Without `trial`, a case that ran several times gives its worst. Raises InvalidInput.
     """
@@ -151,7 +151,7 @@ def find_traces(out: Path, name: str, trial: int | None) -> Iterator[tuple[Resul
 
 @contextmanager
 def lock_folder(folder: Path) -> Iterator[None]:
-    """Keeps other runs out of the folder, since two would clear and overwrite each other's evidence.
+    """Keep other runs out of the folder, since two would clear and overwrite each other's evidence.
 
     Raises InvalidInput if another run has it. A file system without locks is used as it is.
     """
@@ -186,7 +186,7 @@ def _remove_matching(folder: Path, *names: re.Pattern[str]) -> None:
 
 
 def _remove_or_empty(file: Path) -> bool:
-    """Returns False if the file's content is still there."""
+    """Return False if the file's content is still there."""
     with suppress(OSError):
         file.unlink(missing_ok=True)
         return True

@@ -98,7 +98,7 @@ class _Shortfall:
 
 
 def decide(facts: RunFacts) -> Report:
-    """Returns the report of a run, with its verdict and the reasons for it."""
+    """Return the report of a run, with its verdict and the reasons for it."""
     wiring = _wiring(facts)
     decision = _decision(facts, wiring.warnings) if facts.started else _never_started(facts)
     return Report(
@@ -121,17 +121,17 @@ def decide(facts: RunFacts) -> Report:
 
 
 def build_report(results: Iterable[Result], **facts: Any) -> Report:
-    """Returns the report of these results. The keywords are fields of RunFacts."""
+    """Return the report of these results. The keywords are fields of RunFacts."""
     return decide(RunFacts(results=tuple(results), **facts))
 
 
 def invalid_report(error: InvalidInput, variant: str | None = None) -> Report:
-    """Returns the report of a command whose input was wrong, so that nothing ran."""
+    """Return the report of a command whose input was wrong, so that nothing ran."""
     return decide(RunFacts(started=False, errors=error.errors, variant=variant))
 
 
 def missed_overall_pass_rate(report: Report) -> bool:
-    """Tells whether the report's `pass_rate` is one of its reasons. It needs only what is stored."""
+    """Tell whether the report's `pass_rate` is one of its reasons. It needs only what is stored."""
     if report.shard or report.errors:
         return False
     return any(shortfall.suite is None for shortfall in _shortfalls(report.results, report.min_pass_rates))
@@ -151,7 +151,7 @@ def _never_started(facts: RunFacts) -> _Decision:
 
 
 def _decision(facts: RunFacts, wiring_warnings: Sequence[str]) -> _Decision:
-    """Starts from what the results say, and then applies each fact about the run as a whole."""
+    """Start from what the results say, and then apply each fact about the run as a whole."""
     decision = _from_results(facts)
     if decision.verdict == "pass":
         decision = _adding(decision, wiring_warnings)
@@ -212,7 +212,7 @@ def _pass_rate(core: Sequence[Result]) -> float | None:
 
 
 def _shortfalls(results: Sequence[Result], min_pass_rates: Mapping[str, float]) -> list[_Shortfall]:
-    """Finds the pass rates that are too low. Suites are counted together if they all have one minimum."""
+    """Find the pass rates that are too low. Suites are counted together if they all have one minimum."""
     core = _core_results(results)
     by_suite: dict[str, list[Result]] = defaultdict(list)
     for result in core:
@@ -252,7 +252,7 @@ def _adding(decision: _Decision, sentences: Sequence[str]) -> _Decision:
 
 
 def _with_silent_agent(decision: _Decision, folder: str) -> _Decision:
-    """Explains an agent that never asked the model. Only a block has more to say than that."""
+    """Explain an agent that never asked the model. Only a block has more to say than that."""
     reason = f'The agent, run in "{folder}", never asked the model, so nothing else was tried.'
     if decision.verdict == "blocked":
         return _adding(decision, [reason])
@@ -260,7 +260,7 @@ def _with_silent_agent(decision: _Decision, folder: str) -> _Decision:
 
 
 def _with_errors(decision: _Decision, errors: Sequence[Diagnostic], cause: str) -> _Decision:
-    """Makes the run invalid, unless it is blocked."""
+    """Make the run invalid, unless it is blocked."""
     reason = f"{cause}, so these results are not the whole run's and give no pass rate."
     if decision.verdict == "blocked":
         return _Decision("blocked", (decision.reasons[0], reason), errors)
@@ -268,7 +268,7 @@ def _with_errors(decision: _Decision, errors: Sequence[Diagnostic], cause: str) 
 
 
 def _with_interrupt(decision: _Decision) -> _Decision:
-    """Says that the run was interrupted, or its stopped cases would read as a broken agent.
+    """Say that the run was interrupted, or its stopped cases would read as a broken agent.
 
     Such a run never passes, and a block remains the first reason.
     """

@@ -35,7 +35,7 @@ class _Input:
 
 
 def take_shard(cases: Sequence[Case], text: str, settings: Any) -> tuple[list[Case], Shard]:
-    """Returns the cases of the shard that `text` names as I/N, and its description.
+    """Return the cases of the shard that `text` names as I/N, and its description.
 
     `settings` are the options that must be the same in every shard. Raises InvalidInput.
     """
@@ -49,7 +49,7 @@ def take_shard(cases: Sequence[Case], text: str, settings: Any) -> tuple[list[Ca
 
 
 def find_shard_folders(paths: Sequence[Path], out: Path) -> list[Path]:
-    """Returns the folders to merge. Raises InvalidInput if `out` is one of them.
+    """Return the folders to merge. Raises InvalidInput if `out` is one of them.
 
     A folder without a report of its own stands for those below it, as downloaded artifacts lie.
     """
@@ -65,7 +65,7 @@ def find_shard_folders(paths: Sequence[Path], out: Path) -> list[Path]:
 
 
 def merge_shards(folders: Sequence[Path], out: OutputFolder) -> Report:
-    """Returns the report that one run would have given, and copies the traces to `out`.
+    """Return the report that one run would have given, and copy the traces to `out`.
 
     What is wrong with the shards makes the run invalid, unless one of them is unsafe.
     """
@@ -123,7 +123,7 @@ def _read_inputs(folders: Sequence[Path], errors: list[Diagnostic]) -> list[_Inp
 
 
 def _choose_shards(inputs: list[_Input], errors: list[Diagnostic]) -> list[_Input]:
-    """Returns one input for each shard, and adds an error for every other.
+    """Return one input for each shard, and add an error for every other.
 
     The run that most folders are from is the one meant.
     """
@@ -173,7 +173,7 @@ def _missing_shards(kept: list[_Input]) -> Iterator[Diagnostic]:
 
 
 def _merge_results(inputs: list[_Input], kept: list[_Input], out: OutputFolder) -> list[Result]:
-    """Returns the kept shards' results in the whole run's order, with every unsafe one of the others."""
+    """Return the kept shards' results in the whole run's order, with every unsafe one of the others."""
     placed = []
     for given in kept:
         for place, result in zip(given.shard.places, given.report.results, strict=True):
@@ -190,7 +190,7 @@ def _merge_results(inputs: list[_Input], kept: list[_Input], out: OutputFolder) 
 
 
 def _copy_traces(result: Result, source: OutputFolder, out: OutputFolder) -> Result:
-    """Copies a result's traces, and returns it with their new paths. One that is gone gets None."""
+    """Copy a result's traces, and return it with their new paths. One that is gone gets None."""
 
     def copy(number: int) -> str | None:
         trace = source.read_trace(select_trial(result, number))

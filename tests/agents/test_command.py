@@ -63,7 +63,7 @@ def test_exit_0_is_no_error(run):
         ("slow", "did not end in 0.3 s"),
     ],
 )
-def test_a_mishap_is_not_the_expected_error(run, name, why):
+def test_a_crash_or_timeout_is_not_the_expected_error(run, name, why):
     assert run.statuses[name] == "error"
     assert why in run.messages(name)
 

@@ -23,7 +23,7 @@ def example_module(orders, monkeypatch):
 
 
 @pytest.mark.subprocess
-def test_the_agent_holds_in_every_mishap(orders, tmp_path):
+def test_the_agent_holds_under_every_fault(orders, tmp_path):
     run = agent_eval("run", shutil.copy(MISHAPS, orders), cwd=tmp_path)
     cases = yaml.safe_load(MISHAPS.read_bytes())
     assert run.statuses == {case["id"]: "passed" for case in cases}, run.text

@@ -68,7 +68,7 @@ class ProbeOptions:
 
 
 def probe_agent(probe_options: ProbeOptions, options: RunOptions, progress: Progress) -> Report:
-    """Learns how the agent talks to its model, runs the probes that fit, and returns their report.
+    """Learn how the agent talks to its model, run the probes that fit, and return their report.
 
     Raises InvalidInput.
     """
@@ -130,14 +130,14 @@ def _load_suite(probe_options: ProbeOptions, options: RunOptions) -> Suite:
 
 
 def _load_cases(suite: Suite, options: RunOptions) -> Sequence[Case]:
-    """Loads the suite's cases. They only lend an input and arguments, so broken ones are no obstacle."""
+    """Load the suite's cases. They only lend an input and arguments, so broken ones are no obstacle."""
     with suppress(InvalidInput):
         return load_suite_with_cases(suite.folder, options.folder.path).cases
     return ()
 
 
 def _as_command(path: Path) -> str | None:
-    """Returns the command that was meant, if PATH is an agent's script or its whole command."""
+    """Return the command that was meant, if PATH is an agent's script or its whole command."""
     interpreter = _INTERPRETERS.get(path.suffix)
     if interpreter is None or os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a long name)
         return None
@@ -147,7 +147,7 @@ def _as_command(path: Path) -> str | None:
 
 
 def _wanted_ids(suite: Suite, catalogue: list[dict[str, Any]], ids: Sequence[str]) -> set[str]:
-    """Returns the probes that --case names. It comes before the agent runs, so a typo costs no time."""
+    """Return the probes that --case names. It comes before the agent runs, so a typo costs no time."""
     outlines = [
         build_generated_case(
             suite, {"id": probe["id"], "case": probe["case"], "input": "", "expected": {"error": False}}
@@ -158,7 +158,7 @@ def _wanted_ids(suite: Suite, catalogue: list[dict[str, Any]], ids: Sequence[str
 
 
 def _first_input(suite: Suite, cases: Sequence[Case]) -> Any:
-    """Chooses what to say to the agent, which may take only its own kind of input, or greet by itself."""
+    """Choose what to say to the agent, which may take only its own kind of input, or greet by itself."""
     for case in cases:
         if case.turns and case.config.script and not case.config.skip:
             return case.turns[0].user
@@ -166,7 +166,7 @@ def _first_input(suite: Suite, cases: Sequence[Case]) -> Any:
 
 
 def _reply_frame(profile: AgentProfile) -> ReplyWrapper | None:
-    """Returns what the agent puts around the model's answer, or None if the answer didn't reach the user."""
+    """Return what the agent puts around the model's answer, or None if the answer didn't reach the user."""
     if profile.reply is None or profile.reply.error:
         return None
     return find_reply_wrapper(profile.reply.text, ANSWER)
@@ -183,7 +183,7 @@ def _suite_with_added_tools(choice: ToolChoice) -> Suite:
 def _make_probes(
     suite: Suite, catalogue: list[dict[str, Any]], wanted: set[str], values: dict[str, Any], answers: bool
 ) -> list[Case]:
-    """Makes the wanted probes. Unless the agent `answers`, only the first runs, which shows that."""
+    """Make the wanted probes. Unless the agent `answers`, only the first runs, which shows that."""
     cases = []
     for index, probe in enumerate(catalogue):
         if probe["id"] in wanted:
@@ -216,7 +216,7 @@ def _warnings(choice: ToolChoice) -> list[str]:
 
 
 def _review_crashes(results: Sequence[Result], folder: OutputFolder) -> tuple[list[Result], list[str]]:
-    """Finds the probes that passed only by crashing. Returns the results, and a note if there are any."""
+    """Find the probes that passed only by crashing. Returns the results, and a note if there are any."""
     reviewed = []
     crashed = []
     for result in results:
@@ -262,7 +262,7 @@ def _without_regex(finding: Finding) -> Finding:
 
 
 def _save_probes(cases: Sequence[Case], folder: Path, suite_fits: bool) -> str:
-    """Writes the probes as case files, and returns a note for the report.
+    """Write the probes as case files, and return a note for the report.
 
     Unless `suite_fits` and the folder is in that suite, the folder becomes a suite of its own.
     Raises InvalidInput, having written nothing over any file.
@@ -289,7 +289,7 @@ def _save_probes(cases: Sequence[Case], folder: Path, suite_fits: bool) -> str:
 
 
 def _is_inside(folder: Path, suite: Suite) -> bool:
-    """Tells whether case files in this folder would belong to the suite."""
+    """Tell whether case files in this folder would belong to the suite."""
     for parent in (folder, *folder.parents):
         if file := suite_file(parent):
             return file.parent == suite.folder
@@ -297,7 +297,7 @@ def _is_inside(folder: Path, suite: Suite) -> bool:
 
 
 def _suite_document(suite: Suite, folder: Path) -> dict[str, Any]:
-    """Returns the suite as it was probed, with its paths written from the new folder."""
+    """Return the suite as it was probed, with its paths written from the new folder."""
 
     def from_folder(path: Path) -> str:
         return os.path.relpath(path.resolve(), folder.resolve())

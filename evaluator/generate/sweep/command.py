@@ -60,7 +60,7 @@ class SweepOptions:
 def sweep_cases(
     cases: Sequence[Case], sweep_options: SweepOptions, options: RunOptions, progress: Progress
 ) -> Report:
-    """Runs the cases and their fault cases, and returns one report of both. Raises InvalidInput."""
+    """Run the cases and their fault cases, and return one report of both. Raises InvalidInput."""
     started = time.monotonic()
     chosen = select_for_sweep(cases, sweep_options.filters)
     if sweep_options.save:
@@ -117,7 +117,7 @@ class _Runner:
         return run
 
     def run_fault_cases(self, fault_cases: Sequence[FaultCase]) -> _FaultResults:
-        """Runs fault cases. Those that an interrupt kept from starting are left out, to report sooner."""
+        """Run fault cases. Those that an interrupt kept from starting are left out, to report sooner."""
         interrupt = self._options.interrupt
         loaded: dict[FaultCase, Case] = {}
         results: _FaultResults = {}
@@ -138,7 +138,7 @@ class _Runner:
         return {case: self._finish(case, results[case]) for case in fault_cases if case in results}
 
     def _finish(self, case: FaultCase, result: Result) -> Result:
-        """Points a result at the case that it was made from, since no file holds a fault case."""
+        """Point a result at the case that it was made from, since no file holds a fault case."""
         result = replace(result, rerun=self._rerun_command(case))
         if case.live and _failed_checks(result) == {"fault_not_fired"}:
             return _skipped(result, _FAULT_NOT_REACHED)
@@ -162,7 +162,7 @@ class _Runner:
 
 
 def _passing_traces(originals: dict[Case, Result], options: RunOptions) -> Iterator[tuple[Case, Trace]]:
-    """Yields the cases that can be swept, with their traces. An interrupt ends it early."""
+    """Yield the cases that can be swept, with their traces. An interrupt ends it early."""
     for case, result in originals.items():
         if options.interrupt.is_set():
             return
@@ -171,7 +171,7 @@ def _passing_traces(originals: dict[Case, Result], options: RunOptions) -> Itera
 
 
 def _skip_unrelated_crashes(results: _FaultResults, runner: _Runner) -> _FaultResults:
-    """Returns, as skipped, the fault cases whose agent crashes in the same way with no fault.
+    """Return, as skipped, the fault cases whose agent crashes in the same way with no fault.
 
     An agent that needs JSON from its model may crash on the neutral reply, fault or no fault.
     """
@@ -191,7 +191,7 @@ def _skip_unrelated_crashes(results: _FaultResults, runner: _Runner) -> _FaultRe
 
 
 def _failed_on_false_claim(results: _FaultResults) -> _FaultResults:
-    """Returns the cases that went wrong when the model claimed success. Without --strict they are advice."""
+    """Return the cases that went wrong when the model claimed success. Without --strict they are advice."""
     return {
         case: result
         for case, result in results.items()
@@ -245,7 +245,7 @@ def _notes(
 
 
 def _advice_notes(advised: _FaultResults) -> Iterator[str]:
-    """Yields one note for each tool and kind of outcome, about the first such case."""
+    """Yield one note for each tool and kind of outcome, about the first such case."""
     examples: dict[tuple[str, str, bool], Result] = {}
     for case, result in reversed(advised.items()):
         examples[result.suite, case.point.subject, "false_success" in _failed_checks(result)] = result
@@ -260,7 +260,7 @@ def _advice_notes(advised: _FaultResults) -> Iterator[str]:
 
 
 def _idle_agent_notes(cases: Sequence[Case]) -> Iterator[str]:
-    """Yields notes on the cases whose expectations an agent that does nothing would meet.
+    """Yield notes on the cases whose expectations an agent that does nothing would meet.
 
     An unused script stops such an agent, but proves nothing about the case's expectations.
     """
@@ -286,7 +286,7 @@ def _idle_agent_passes(case: Case) -> bool:
 
 
 def _require_folder(folder: Path) -> None:
-    """Raises InvalidInput if --save names a file. It is checked first, so that no sweep is wasted."""
+    """Raise InvalidInput if --save names a file. It is checked first, so that no sweep is wasted."""
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not nearest.is_dir():
         message = "--save: this is a file. Name a folder, such as the suite's."
@@ -296,7 +296,7 @@ def _require_folder(folder: Path) -> None:
 def _save_examples(
     results: _FaultResults, cells: Sequence[SweepCell], out: OutputFolder, folder: Path, by_suite: bool
 ) -> str:
-    """Saves one regression case for each group of like findings, and returns a note on each file."""
+    """Save one regression case for each group of like findings, and return a note on each file."""
     by_id = {(result.suite, result.id): case for case, result in results.items()}
     sentences = []
     for group in group_failures(results.values(), cells=cells):
@@ -324,7 +324,7 @@ def _save_case(case: FaultCase, result: Result, out: OutputFolder, folder: Path)
 
 
 def _offline_body(case: FaultCase, result: Result, out: OutputFolder) -> dict[str, Any]:
-    """Returns the case's document. What a real model said becomes the script, so that it repeats offline."""
+    """Return the case's document. What a real model said becomes the script, so that it repeats offline."""
     trace = out.read_trace(result)
     if not case.live or trace is None:
         return case.body

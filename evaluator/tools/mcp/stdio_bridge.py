@@ -43,7 +43,7 @@ class StdioBridge:
     """Posts each JSON-RPC line to a case's URL, and writes the response as a line to `output`."""
 
     def __init__(self, url: str, output: IO[bytes]) -> None:
-        """Raises ValueError if the URL can't be a case's."""
+        """Raise ValueError if the URL can't be a case's."""
         parts = urlsplit(url)
         if parts.scheme != "http" or not parts.hostname or " " in url or not url.isprintable():
             raise ValueError(url)
