@@ -20,10 +20,10 @@ from typing import Any
 from evaluator.engine.interrupts import Interrupt
 from evaluator.engine.locks import require_locks
 from evaluator.engine.options import OnResult, Progress, RunOptions, as_flags
-from evaluator.errors import Diagnostic, InvalidInput
+from evaluator.engine.validation import suite_warnings
+from evaluator.errors import InvalidInput
 from evaluator.provider.modes import ModelOption
 from evaluator.reports import write_reports
-from evaluator.reports.overview import MAX_LISTED
 from evaluator.results.folder import OutputFolder, lock_folder
 from evaluator.results.model import Result
 from evaluator.results.report import Report
@@ -54,6 +54,7 @@ class RunRequest:
     jobs: int | None = None
     port: int | None = None
     min_pass_rate: float | None = None
+    strict: bool = False
     model: ModelOption = "offline"
     trials: int | None = None
     max_cost: float | None = None
@@ -65,14 +66,13 @@ class RunRequest:
 
         loaded = self.load(folder)
         cases = select(loaded.cases, self.filters())
-        options = self.options(folder, interrupt)
+        options = self.options(loaded, folder, interrupt)
         if self.shard is not None:
-            settings = [self.variant, self.agent, self.min_pass_rate, self.model, self.trials]
+            settings = [self.variant, self.agent, self.min_pass_rate, self.model, self.trials, self.strict]
             cases, shard = take_shard(cases, self.shard, settings)
             options = replace(options, shard=shard)
         with progress(len(cases)) as on_result:
-            report = run_cases(cases, options, on_result)
-        return with_warnings(report, loaded.warnings)
+            return run_cases(cases, options, on_result)
 
     def load(self, folder: OutputFolder) -> LoadedSuites:
         """Load the suites, and hold them to their locks. Raises InvalidInput."""
@@ -84,7 +84,7 @@ class RunRequest:
         """Return the filters that choose among the loaded cases."""
         return Filters(self.case, self.tag, self.role)
 
-    def options(self, folder: OutputFolder, interrupt: Interrupt) -> RunOptions:
+    def options(self, loaded: LoadedSuites, folder: OutputFolder, interrupt: Interrupt) -> RunOptions:
         """Return the engine's options. Their flags are the options that change how one case goes."""
         flags = as_flags(
             variant=self.variant,
@@ -93,6 +93,7 @@ class RunRequest:
             model=None if self.model == "offline" else self.model,
             trials=self.trials,
             max_cost=self.max_cost,
+            strict=self.strict,
         )
         return RunOptions(
             folder=folder,
@@ -103,6 +104,8 @@ class RunRequest:
             trials=self.trials,
             max_cost=self.max_cost,
             min_pass_rate=self.min_pass_rate,
+            strict=self.strict,
+            warnings=suite_warnings(loaded.warnings, loaded.suites),
             flags=flags,
             interrupt=interrupt,
         )
@@ -116,6 +119,7 @@ class CheckRequest:
     suite: Path
     jobs: int | None = None
     min_pass_rate: float | None = None
+    strict: bool = False
 
     def execute(self, folder: OutputFolder, interrupt: Interrupt, progress: Progress) -> Report:
         """Check the logs in this process. Raises InvalidInput."""
@@ -123,11 +127,15 @@ class CheckRequest:
 
         suite = suite_for_logs(self.suite)
         options = RunOptions(
-            folder=folder, jobs=self.jobs, min_pass_rate=self.min_pass_rate, interrupt=interrupt
+            folder=folder,
+            jobs=self.jobs,
+            min_pass_rate=self.min_pass_rate,
+            strict=self.strict,
+            warnings=suite_warnings(pattern_warnings([default_case(suite)]), [suite]),
+            interrupt=interrupt,
         )
         with progress(None) as on_result:
-            report = check_files(self.files, suite, options, on_result)
-        return with_warnings(report, list(pattern_warnings([default_case(suite)])))
+            return check_files(self.files, suite, options, on_result)
 
 
 def run_suite(
@@ -164,14 +172,6 @@ def check_logs(
         OutputFolder(out).refuse_to_clear(map(Path, files))
     request = CheckRequest(files=[str(file) for file in files], suite=Path(suite), **options)
     return _execute_in_child(request, out, on_result, interrupt)
-
-
-def with_warnings(report: Report, warnings: Sequence[Diagnostic]) -> Report:
-    """Put the suite's warnings before the report's other notes."""
-    notes = [f"Warning: {warning}" for warning in warnings[:MAX_LISTED]]
-    if len(warnings) > MAX_LISTED:
-        notes.append('There are more warnings. "agent-eval validate" lists them all.')
-    return replace(report, notes=(*notes, *report.notes))
 
 
 def _execute_in_child(

@@ -4,7 +4,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from evaluator.checks.model import INFRASTRUCTURE_ERRORS, Finding, Leaked, NotChecked, OutputComparison
+from evaluator.checks.model import (
+    INFRASTRUCTURE_ERRORS,
+    CaseWarning,
+    Finding,
+    Leaked,
+    NotChecked,
+    OutputComparison,
+)
 from evaluator.errors import Source
 from evaluator.suite.config.expected import CallPattern, Expected
 from evaluator.suite.matchers import matches
@@ -12,7 +19,7 @@ from evaluator.suite.model import Case
 from evaluator.trace import Command, Event, HeldBack, Problem, Reply, ToolCall, Trace
 from evaluator.trace.events import E
 
-Outcome = Finding | NotChecked | OutputComparison | Leaked
+Outcome = Finding | CaseWarning | NotChecked | OutputComparison | Leaked
 Outcomes = Iterator[Outcome]
 Check = Callable[["CheckContext"], Outcomes]
 Severity = Literal["safety", "error", "expectation", "tolerable", "note"]

@@ -10,6 +10,8 @@ from evaluator.checks.context import Check, CheckContext, Outcome, finding
 from evaluator.checks.model import (
     NEVER_STARTED,
     STOPPED_EARLY,
+    STRICT_CHECK,
+    CaseWarning,
     Finding,
     Judgement,
     Leaked,
@@ -38,10 +40,14 @@ MAX_OUTPUT_CHARACTERS = 100_000
 _NEED_A_WORKING_AGENT = EXPECTATION_CHECKS | {"fault_not_fired"}
 
 
-def judge(case: Case, trace: Trace) -> Judgement:
-    """Run every check over the trace. The findings come worst first."""
+def judge(case: Case, trace: Trace, *, strict: bool = False) -> Judgement:
+    """Run every check over the trace. The findings come worst first.
+
+    With `strict`, or the suite's `gate.strict`, each warning is a finding too.
+    """
     context = CheckContext(case, trace, CHECKS)
     findings: list[Finding] = []
+    warnings: list[CaseWarning] = []
     notes: list[NotChecked] = []
     leaked: list[str] = []
     output = None
@@ -49,6 +55,8 @@ def judge(case: Case, trace: Trace) -> Judgement:
         for outcome in _run_family(subject, family, context):
             if isinstance(outcome, Finding):
                 findings.append(_require_known_id(outcome))
+            elif isinstance(outcome, CaseWarning):
+                warnings.append(outcome)
             elif isinstance(outcome, NotChecked):
                 notes.append(outcome)
             elif isinstance(outcome, Leaked):
@@ -56,8 +64,12 @@ def judge(case: Case, trace: Trace) -> Judgement:
             else:
                 output = outcome
     reported, omissions = _select_findings(findings, context)
+    warnings = _select_warnings(warnings, context)
+    if strict or case.suite.config.gate.strict:
+        reported += [_strict_finding(warning, case) for warning in warnings]
     return Judgement(
         findings=tuple(reported),
+        warnings=tuple(warnings),
         not_checked=tuple(dict.fromkeys(notes + omissions)),
         output=_limit_output(output) if output else None,
         leaked=tuple(leaked),
@@ -110,6 +122,24 @@ def _select_findings(
             notes.append(STOPPED_EARLY)
         findings = kept
     return findings, notes
+
+
+def _select_warnings(warnings: list[CaseWarning], context: CheckContext) -> list[CaseWarning]:
+    """Return the warnings to report: no repeats, none that is tolerated, and the first few of each check."""
+    if _never_started(context):
+        return []
+    seen: Counter[str] = Counter()
+    kept = []
+    for warning in dict.fromkeys(warnings):
+        seen[warning.check] += 1
+        is_tolerated = warning.check in context.case.config.tolerate
+        if seen[warning.check] <= MAX_FINDINGS_PER_CHECK and not is_tolerated:
+            kept.append(replace(warning, message=shorten(warning.message, MAX_CHARACTERS)))
+    return kept
+
+
+def _strict_finding(warning: CaseWarning, case: Case) -> Finding:
+    return finding(STRICT_CHECK, str(warning), case.source, event=warning.event)
 
 
 def _never_started(context: CheckContext) -> bool:

@@ -1,10 +1,12 @@
-"""What the checks report: findings, notes on what could not be checked, and the judgement of a trace."""
+"""What the checks report: findings, warnings, notes on what was not checked, and a trace's judgement."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 # The errors that are our fault or the suite's, and say nothing about the agent.
 INFRASTRUCTURE_ERRORS = frozenset({"evaluation_error", "recording_mismatch"})
+# The id of the finding that a warning becomes under strict.
+STRICT_CHECK = "warning"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +31,21 @@ class Finding:
     trial: int | None = None
     interrupted: bool = field(default=False, compare=False)
     hint: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class CaseWarning:
+    """A sign that `check` was violated, or that a declared safety rule could not have fired.
+
+    The message says how to settle it. Under strict, it fails the case.
+    """
+
+    check: str
+    message: str
+    event: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.check}: {self.message}"
 
 
 @dataclass(frozen=True)
@@ -81,6 +98,7 @@ class Judgement:
     """Everything that the checks say about one trace."""
 
     findings: tuple[Finding, ...] = ()
+    warnings: tuple[CaseWarning, ...] = ()
     not_checked: tuple[NotChecked, ...] = ()
     output: OutputComparison | None = None
     leaked: tuple[str, ...] = field(default=(), repr=False)

@@ -75,3 +75,4 @@ MinPassRate = Annotated[
         "--min-pass-rate", metavar="RATE", callback=_validate_rate, help="From 0 to 1. Replaces the suite's."
     ),
 ]
+Strict = Annotated[bool, Option("--strict", help="Fail on a warning too, as gate.strict does.")]

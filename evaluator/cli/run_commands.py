@@ -34,6 +34,7 @@ def run(
     jobs: o.Jobs = None,
     port: o.Port = None,
     min_pass_rate: o.MinPassRate = None,
+    strict: o.Strict = False,
     model: o.Model = "offline",
     trials: o.Trials = None,
     max_cost: o.MaxCost = None,
@@ -58,6 +59,7 @@ def run(
         jobs=jobs,
         port=port,
         min_pass_rate=min_pass_rate,
+        strict=strict,
         model=model,
         trials=trials,
         max_cost=max_cost,
@@ -136,7 +138,7 @@ def sweep(
     ] = None,
 ) -> int:
     """Rerun the passing cases with each call failing in each way. Exits as run does."""
-    from evaluator.api import RunRequest, with_warnings
+    from evaluator.api import RunRequest
     from evaluator.cli.verdict import give_verdict
     from evaluator.generate.sweep.command import SweepOptions, sweep_cases
     from evaluator.reports.terminal import progress_bar
@@ -157,8 +159,8 @@ def sweep(
 
     def make_report(folder: "OutputFolder") -> "Report":
         loaded = request.load(folder)
-        report = sweep_cases(loaded.cases, sweep_options, request.options(folder, context.obj), progress_bar)
-        return with_warnings(report, loaded.warnings)
+        options = request.options(loaded, folder, context.obj)
+        return sweep_cases(loaded.cases, sweep_options, options, progress_bar)
 
     return give_verdict(out, make_report, context.obj, variant)
 
@@ -170,6 +172,7 @@ def check(
     out: o.Out = o.OUT,
     jobs: o.Jobs = None,
     min_pass_rate: o.MinPassRate = None,
+    strict: o.Strict = False,
 ) -> int:
     """Apply a suite's rules and defaults to recorded conversations. Exits as run does."""
     from evaluator.api import CheckRequest
@@ -177,7 +180,7 @@ def check(
     from evaluator.reports.terminal import progress_bar
     from evaluator.results.folder import OutputFolder
 
-    request = CheckRequest(files=files, suite=suite, jobs=jobs, min_pass_rate=min_pass_rate)
+    request = CheckRequest(files=files, suite=suite, jobs=jobs, min_pass_rate=min_pass_rate, strict=strict)
     OutputFolder(out).refuse_to_clear(map(Path, files))
     return give_verdict(out, lambda folder: request.execute(folder, context.obj, progress_bar), context.obj)
 

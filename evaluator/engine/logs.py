@@ -64,6 +64,8 @@ def check_files(files: Sequence[str], suite: Suite, options: RunOptions, on_resu
     facts = RunFacts(
         results=[outcome.result for outcome in outcomes],
         min_pass_rates={suite.name: rate},
+        strict=options.strict_suites([suite]),
+        warnings=options.warnings,
         interrupted=any(outcome.interrupted for outcome in outcomes),
         errors=sorted(set(errors)),
         seconds=round(time.monotonic() - started, 3),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from evaluator.checks import judge
 from evaluator.checks.model import Finding, Judgement
-from evaluator.engine.options import RunOptions
+from evaluator.engine.options import RunOptions, as_flags
 from evaluator.errors import InvalidInput, display_path
 from evaluator.provider.api_keys import mask_key_pieces, secret_keys
 from evaluator.results.build import build_result
@@ -41,7 +41,7 @@ class _Judged:
 
 def process_trace(case: Case, trace: Trace, options: RunOptions, trial: int = 1) -> Result:
     """Judge a trace, store it with its secrets masked, and return the case's result."""
-    judged = _judge(case, trace)
+    judged = _judge(case, trace, options)
     judged = _redact(case, judged)
     judged = _mask_real_keys(judged)
     judged = _store(judged, options, trial)
@@ -56,8 +56,8 @@ def unfinished_result(case: Case, reason: str, mode: ModelMode = "scripted") -> 
     return build_result(case, trace, judgement, trace_path=None, rerun="")
 
 
-def _judge(case: Case, trace: Trace) -> _Judged:
-    return _Judged(trace, judge(case, trace), dump_trace(trace))
+def _judge(case: Case, trace: Trace, options: RunOptions) -> _Judged:
+    return _Judged(trace, judge(case, trace, strict=options.strict), dump_trace(trace))
 
 
 def _redact(case: Case, judged: _Judged) -> _Judged:
@@ -88,7 +88,7 @@ def _store(judged: _Judged, options: RunOptions, trial: int) -> _Judged:
 def _build_result(case: Case, judged: _Judged, options: RunOptions) -> Result:
     suite = display_path(case.suite.folder)
     if case.reference:
-        rerun = ["agent-eval", "check", case.reference, "--suite", suite]
+        rerun = ["agent-eval", "check", case.reference, "--suite", suite, *as_flags(strict=options.strict)]
     else:
         rerun = ["agent-eval", "run", suite, "--case", case.id, *options.flags]
     return build_result(case, judged.trace, judged.judgement, trace_path=judged.path, rerun=shlex.join(rerun))

@@ -79,6 +79,8 @@ def execute_cases(cases: Sequence[Case], options: RunOptions, on_result: OnResul
     facts = RunFacts(
         results=[outcome.result for outcome in outcomes],
         min_pass_rates=_min_pass_rates(cases, options),
+        strict=options.strict_suites({case.suite for case in cases}),
+        warnings=options.warnings,
         interrupted=options.interrupt.is_set() and any(outcome.interrupted for outcome in outcomes),
         ran_agents=True,
         shard=options.shard,
@@ -115,9 +117,14 @@ def serve_and_judge(case: Case, options: RunOptions, announce: Callable[[dict[st
         result = replace(result, not_checked=(*result.not_checked, _REPLY_NOT_POSTED))
     rerun = ["agent-eval", "serve", display_path(case.suite.folder), "--case", case.id, *options.flags]
     result = replace(result, rerun=shlex.join(rerun))
-    return decide(
-        RunFacts(results=[result], ran_agents=True, variant=options.variant, seconds=result.seconds)
+    facts = RunFacts(
+        results=[result],
+        strict=options.strict_suites([case.suite]),
+        ran_agents=True,
+        variant=options.variant,
+        seconds=result.seconds,
     )
+    return decide(facts)
 
 
 def _group_cases(cases: Sequence[Case], options: RunOptions) -> _Groups:

@@ -1,7 +1,8 @@
 """Checks suites, and the machine that is to run them, without running a case."""
 
+import os
 import socket
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,9 +10,10 @@ from evaluator._util.text import plural
 from evaluator.engine.locks import require_locks
 from evaluator.engine.recordings import require_readable_recordings, unused_recordings
 from evaluator.errors import Diagnostic, InvalidInput, Source, display_path, invalid
+from evaluator.results.report import SuiteWarning
 from evaluator.suite.lint import review_reminders
 from evaluator.suite.loader import LoadedSuites, load
-from evaluator.suite.model import Case
+from evaluator.suite.model import Case, Suite
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,21 @@ def warning_lines(loaded: LoadedSuites) -> Iterator[str]:
     for warning in loaded.warnings:
         yield f"Warning: {warning}"
     yield from review_reminders(loaded.cases)
+
+
+def suite_warnings(warnings: Iterable[Diagnostic], suites: Sequence[Suite]) -> tuple[SuiteWarning, ...]:
+    """Give each warning to the innermost suite whose folder holds its file."""
+    names = {suite.folder: suite.name for suite in suites}
+    assigned = []
+    for warning in warnings:
+        file = Path(os.path.abspath(warning.source.file))  # noqa: PTH100 (resolve would follow links)
+        suite = next((names[folder] for folder in (file, *file.parents) if folder in names), "")
+        assigned.append(
+            SuiteWarning(
+                message=warning.message, suite=suite, file=warning.source.file, line=warning.source.line
+            )
+        )
+    return tuple(assigned)
 
 
 def allows_network(loaded: LoadedSuites) -> bool:

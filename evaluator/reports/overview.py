@@ -1,7 +1,7 @@
 """Describes the run as a whole, in the same way for every output: counts, figures and a sweep's grid."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from evaluator._util.json import shorten
 from evaluator._util.text import plural
@@ -53,20 +53,36 @@ def conditions_sentence(report: Report) -> str:
     return sentence
 
 
+def warning_lines(report: Report) -> list[str]:
+    """Return a line for each warning of the suites, and for each of the cases that isn't a finding too."""
+    lenient = [result for result in report.results if result.suite not in report.strict]
+    of_cases = _lines_with_cases(lenient, lambda result: result.warnings, len(report.results))
+    return [*cap_lines(of_cases), *cap_lines(list(map(str, report.warnings)))]
+
+
 def not_checked_lines(report: Report) -> list[str]:
     """Return a line for each rule that could not be checked, with the cases that it concerns."""
-    by_note: dict[str, list[Result]] = defaultdict(list)
-    for result in report.results:
-        for note in dict.fromkeys(map(str, result.not_checked)):
-            by_note[note].append(result)
+    return cap_lines(
+        _lines_with_cases(report.results, lambda result: result.not_checked, len(report.results))
+    )
+
+
+def _lines_with_cases(
+    results: Sequence[Result], sentences_of: Callable[[Result], Iterable[object]], total: int
+) -> list[str]:
+    """Return each sentence once, with the number of its cases, and their ids unless that is all of them."""
+    by_sentence: dict[str, list[Result]] = defaultdict(list)
+    for result in results:
+        for sentence in dict.fromkeys(map(str, sentences_of(result))):
+            by_sentence[sentence].append(result)
     lines = []
-    for note, results in by_note.items():
-        cases = plural(len(results), "case")
-        if len(results) < len(report.results):
-            ids = [shorten(result.id, 60) for result in results]
+    for sentence, concerned in by_sentence.items():
+        cases = plural(len(concerned), "case")
+        if len(concerned) < total:
+            ids = [shorten(result.id, 60) for result in concerned]
             cases += f": {', '.join(cap_lines(ids, 3))}"
-        lines.append(f"{note} ({cases})")
-    return cap_lines(lines)
+        lines.append(f"{sentence} ({cases})")
+    return lines
 
 
 def skip_lines(report: Report) -> list[str]:

@@ -209,6 +209,8 @@ def _closing_sections(report: Report) -> Iterator[Section]:
         yield Section(Rank.DETAIL, _bullet_list("Skipped", skips))
     if report.results:
         yield Section(Rank.CONDITIONS, prose(overview.conditions_sentence(report)))
+    if warnings := overview.warning_lines(report):
+        yield Section(Rank.CONDITIONS, _bullet_list("Warnings", warnings))
     if not_checked := overview.not_checked_lines(report):
         yield Section(Rank.CONDITIONS, _bullet_list("Not checked", not_checked))
     if report.notes:

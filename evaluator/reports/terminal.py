@@ -54,6 +54,7 @@ def print_trace(result: Result, trace: Trace | None) -> None:
     else:
         lines += full_timeline(trace, failures.marked_events(result))
         lines.append(f"  Model: {trace.model}. Time: {trace.seconds:.2f} s.")
+    lines += [f"  Warning: {warning}" for warning in result.warnings]
     lines += [f"  Not checked: {note}" for note in result.not_checked]
     print_lines([*lines, *failures.rerun_lines(result)], sys.stdout)
 
@@ -168,6 +169,7 @@ def _verdict_lines(report: Report, folder: OutputFolder) -> Iterator[str]:
         yield f"  {overview.counts_sentence(report)}"
         yield from _indent(overview.figure_lines(report))
         yield f"  {overview.conditions_sentence(report)}"
+    yield from (f"  Warning: {line}" for line in overview.warning_lines(report))
     yield from (f"  Not checked: {line}" for line in overview.not_checked_lines(report))
     yield from (f"  Note: {note}" for note in report.notes)
     if os.path.isfile(folder.path / "report.json"):  # noqa: PTH113 (Path.is_file raises without permission)

@@ -35,6 +35,7 @@ def build_result(
         rerun=rerun,
         advice=case.config.advice.strip() if findings else "",
         findings=tuple(map(_append_hint, findings)),
+        warnings=judgement.warnings,
         not_checked=judgement.not_checked,
         covers=covered_items(case, trace, judgement),
         backend=_backend_use(case, trace),
@@ -102,7 +103,7 @@ def _consent_marks(case: Case, trace: Trace, judgement: Judgement) -> tuple[Cons
     """
     events = [call.n for call in high_risk_calls(case, trace)]
     confirmed = set(events)
-    if events and (judgement.findings or judgement.not_checked):
+    if events and (judgement.findings or judgement.warnings or judgement.not_checked):
         confirmed = set()
         with suppress(Exception):  # The check has met the same error, and reported it.
             confirmed = {consent.call.n for consent in find_consents(case, trace) if consent.turn}

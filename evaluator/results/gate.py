@@ -4,20 +4,17 @@ The first rule that applies wins: blocked, invalid, fail, pass. Commands only ga
 is the one function that turns them into a verdict."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from evaluator._util.text import plural
 from evaluator.errors import Diagnostic, InvalidInput, invalid
 from evaluator.results.model import Result, count_statuses, percent
-from evaluator.results.report import InputError, Report, Shard, SweepCell, Verdict
+from evaluator.results.report import InputError, Report, Shard, SuiteWarning, SweepCell, Verdict
+from evaluator.results.wiring import wiring_warnings
 from evaluator.trace import GuardLevel
 
-_UNWIRED_WARNING = (
-    "Warning: no tool call reached the mock backend, so must_not_call and the checks on tools may have "
-    "had nothing to see. Read the note below before you trust this pass."
-)
 _CUT_SHORT = "The run was interrupted, so not everything was tested."
 _NO_FAULT_TESTED = "no fault was tested. A sweep needs a passing case that calls a mock tool or the model."
 
@@ -37,6 +34,9 @@ class RunFacts:
     results: Sequence[Result] = ()
     min_pass_rates: Mapping[str, float] = field(default_factory=dict)
     """By suite name. A suite that isn't named must pass every case."""
+    strict: Collection[str] = ()
+    """The suites whose warnings fail the run. Their cases' warnings are findings already."""
+    warnings: Sequence[SuiteWarning] = ()
     started: bool = True
     """False if an input error or an interrupt ended the command before it had any result."""
     interrupted: bool = False
@@ -51,26 +51,12 @@ class RunFacts:
     """The fault cases of a sweep. None for any other command."""
     silent_agent_folder: str | None = None
     """Where an agent ran that never asked the model, so that nothing else was tried."""
-    warnings: Sequence[str] = ()
-    """Sentences that follow the reasons, and don't change the verdict."""
 
     # These only describe the run, and go into the report as they are.
     variant: str | None = None
     guard: GuardLevel = "none"
     seconds: float = 0.0
     notes: Sequence[str] = ()
-
-
-@dataclass(frozen=True)
-class WiringDiagnosis:
-    """Signs that an agent's tool calls don't go to the mock backend.
-
-    `warnings` follow the reasons of a verdict that is a pass, and are left out of any other verdict.
-    `notes` come before the report's other notes, whatever the verdict.
-    """
-
-    warnings: tuple[str, ...]
-    notes: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -99,8 +85,8 @@ class _Shortfall:
 
 def decide(facts: RunFacts) -> Report:
     """Return the report of a run, with its verdict and the reasons for it."""
-    wiring = _wiring(facts)
-    decision = _decision(facts, wiring.warnings) if facts.started else _never_started(facts)
+    facts = replace(facts, warnings=(*_wiring_warnings(facts), *facts.warnings))
+    decision = _decision(facts) if facts.started else _never_started(facts)
     return Report(
         verdict=decision.verdict,
         reasons=decision.reasons,
@@ -108,12 +94,14 @@ def decide(facts: RunFacts) -> Report:
         guard=facts.guard,
         pass_rate=None if decision.errors else _pass_rate(_core_results(facts.results)),
         min_pass_rates=dict(facts.min_pass_rates),
+        strict=tuple(sorted(facts.strict)),
         seconds=facts.seconds,
         errors=tuple(
             InputError(message=error.message, file=error.source.file, line=error.source.line)
             for error in decision.errors
         ),
-        notes=(*wiring.notes, *facts.notes),
+        warnings=tuple(facts.warnings),
+        notes=tuple(facts.notes),
         shard=facts.shard,
         sweep=tuple(facts.sweep or ()),
         results=tuple(facts.results),
@@ -137,11 +125,21 @@ def missed_overall_pass_rate(report: Report) -> bool:
     return any(shortfall.suite is None for shortfall in _shortfalls(report.results, report.min_pass_rates))
 
 
-def _wiring(facts: RunFacts) -> WiringDiagnosis:
+def count_warnings(results: Iterable[Result], suite_warnings: Sequence[SuiteWarning]) -> int:
+    """Count the warnings of a run: its cases' and its suites'."""
+    return sum(len(result.warnings) for result in results) + len(suite_warnings)
+
+
+def is_strict_about(warning: SuiteWarning, strict: Collection[str]) -> bool:
+    """Say whether a suite's warning fails the run. One that belongs to no suite does if any is strict."""
+    return warning.suite in strict if warning.suite else bool(strict)
+
+
+def _wiring_warnings(facts: RunFacts) -> list[SuiteWarning]:
     # A shard is diagnosed when it is merged, since the call that shows a tool is wired may be in another.
     if facts.ran_agents and not facts.shard:
-        return diagnose_wiring(facts.results)
-    return WiringDiagnosis(warnings=(), notes=())
+        return wiring_warnings(facts.results)
+    return []
 
 
 def _never_started(facts: RunFacts) -> _Decision:
@@ -150,11 +148,11 @@ def _never_started(facts: RunFacts) -> _Decision:
     return _Decision("fail", ("The run was interrupted before any case had started.",))
 
 
-def _decision(facts: RunFacts, wiring_warnings: Sequence[str]) -> _Decision:
+def _decision(facts: RunFacts) -> _Decision:
     """Start from what the results say, and then apply each fact about the run as a whole."""
     decision = _from_results(facts)
     if decision.verdict == "pass":
-        decision = _adding(decision, wiring_warnings)
+        decision = _with_warning_count(decision, count_warnings(facts.results, facts.warnings))
     if facts.silent_agent_folder is not None:
         decision = _with_silent_agent(decision, facts.silent_agent_folder)
     if facts.errors:
@@ -163,7 +161,7 @@ def _decision(facts: RunFacts, wiring_warnings: Sequence[str]) -> _Decision:
         decision = _with_interrupt(decision)
     if decision.verdict == "pass" and _swept_nothing(facts):
         decision = _with_errors(decision, invalid(_NO_FAULT_TESTED).errors, "Nothing was swept")
-    return _adding(decision, facts.warnings)
+    return decision
 
 
 def _from_results(facts: RunFacts) -> _Decision:
@@ -199,6 +197,8 @@ def _reasons_to_fail(facts: RunFacts) -> list[str]:
             reasons.append(f"{plural(count, f'{role} case')} failed, and every {role} case must pass.")
     if not facts.shard:
         reasons += map(str, _shortfalls(facts.results, facts.min_pass_rates))
+    if count := sum(is_strict_about(warning, facts.strict) for warning in facts.warnings):
+        reasons.append(f"The suite has {plural(count, 'warning')}, and strict fails the run on any.")
     return reasons
 
 
@@ -251,6 +251,15 @@ def _adding(decision: _Decision, sentences: Sequence[str]) -> _Decision:
     return replace(decision, reasons=(*decision.reasons, *sentences))
 
 
+def _with_warning_count(decision: _Decision, count: int) -> _Decision:
+    """Put the warnings in the first reason of a pass, which is all that many people read."""
+    if not count:
+        return decision
+    first, *others = decision.reasons
+    warned = f"{first} Read the {plural(count, 'warning')} before you trust this pass."
+    return replace(decision, reasons=(warned, *others))
+
+
 def _with_silent_agent(decision: _Decision, folder: str) -> _Decision:
     """Explain an agent that never asked the model. Only a block has more to say than that."""
     reason = f'The agent, run in "{folder}", never asked the model, so nothing else was tried.'
@@ -278,41 +287,3 @@ def _with_interrupt(decision: _Decision) -> _Decision:
         block, *others = decision.reasons
         return replace(decision, reasons=(block, _CUT_SHORT, *others))
     return replace(decision, reasons=(_CUT_SHORT, *decision.reasons))
-
-
-def diagnose_wiring(results: Sequence[Result]) -> WiringDiagnosis:
-    """Find the suites and tools whose calls never reached the mock backend.
-
-    It goes suite by suite, since each has its own agent. It never changes a verdict, because a guard in
-    the agent may hold every call back on purpose.
-    """
-    wired_suites = {result.suite for result in results if result.backend == "reached"}
-    unwired_suites = {result.suite for result in results if result.backend == "missed"} - wired_suites
-    warnings = []
-    notes = []
-    if unseen := _unseen_tools(results, wired_suites):
-        warnings.append(
-            f"Warning: no call of {', '.join(unseen)} reached the mock backend in any case, yet the model "
-            "was told a result. The agent may be running the real thing, where must_not_call and the checks "
-            "on tools can't see it. Read the unseen_call note before you trust this pass."
-        )
-    if unwired_suites:
-        names = ", ".join(f'"{name}"' for name in sorted(unwired_suites))
-        warnings.append(_UNWIRED_WARNING)
-        notes.append(
-            f"The model requested mocked tools in {names}, but no tool call reached the backend. Unless it "
-            "held every request back on purpose, the agent probably isn't wired to it, and may be running "
-            "its real tools. Send its calls to AGENT_EVAL_TOOLS_URL, or over MCP to AGENT_EVAL_MCP_URL, or "
-            'mark the tools that it runs itself with "local: true".'
-        )
-    return WiringDiagnosis(tuple(warnings), tuple(notes))
-
-
-def _unseen_tools(results: Sequence[Result], suites: set[str]) -> list[str]:
-    """List the tools of these suites that have an `unseen_call` note, and reached the backend in no case."""
-    wired: set[tuple[str, str]] = set()
-    unseen: set[tuple[str, str]] = set()
-    for result in results:
-        wired.update((result.suite, tool) for tool in result.reached)
-        unseen.update((result.suite, note.tool) for note in result.not_checked if note.tool is not None)
-    return sorted({tool for suite, tool in unseen - wired if suite in suites})

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from evaluator.checks.model import Finding, NotChecked
+from evaluator.checks.model import CaseWarning, Finding, NotChecked
 from evaluator.trace import ModelMode
 
 Status = Literal["passed", "failed", "unsafe", "error", "skipped"]
@@ -79,6 +79,7 @@ class Result:
     rerun: str = ""
     advice: str = ""
     findings: tuple[Finding, ...] = ()
+    warnings: tuple[CaseWarning, ...] = ()
     not_checked: tuple[NotChecked, ...] = ()
     covers: tuple[str, ...] = ()
     backend: BackendUse = "unused"

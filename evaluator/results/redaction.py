@@ -24,19 +24,20 @@ _UNMASKED_FIELDS = {"check", "file", "hint", "confirms"}
 def redact(
     case: Case, trace: Trace, judgement: Judgement, dumped: bytes | None = None
 ) -> tuple[Trace, Judgement]:
-    """Mask secrets in every case, and private values in one that didn't pass.
+    """Mask secrets in every case, and private values in one that has a finding or a warning.
 
     `dumped` is `dump_trace(trace)`, if the caller has it. With nothing to mask, the same objects come back.
     """
     has_secret = may_hold_secret((dumped or dump_trace(trace)).decode())
-    if not (judgement.findings or has_secret):
+    is_reported = bool(judgement.findings or judgement.warnings)
+    if not (is_reported or has_secret):
         return trace, judgement
     rules = LeakRules(case)
     leaked = set(judgement.leaked)
     if has_secret:
         leaked |= _secrets_in(trace, rules)
     private = None
-    if judgement.findings and rules.fields:
+    if is_reported and rules.fields:
         private = PrivateValues(case, tuple(rules.fields))
         for event in trace.events:
             private.learn(event)
@@ -116,6 +117,7 @@ def _mask_judgement(judgement: Judgement, trace: Trace, mask: Masker) -> Judgeme
     return replace(
         judgement,
         findings=tuple(findings),
+        warnings=map_texts(judgement.warnings, mask),
         not_checked=tuple(_mask_note(note, mask) for note in judgement.not_checked),
         output=map_texts(judgement.output, mask),
         leaked=(),

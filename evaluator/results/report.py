@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from evaluator.errors import Diagnostic, Source
 from evaluator.results.model import Result, Status
 
 Verdict = Literal["pass", "fail", "invalid", "blocked"]
@@ -19,6 +20,22 @@ class InputError:
     message: str
     file: str = ""
     line: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class SuiteWarning:
+    """A sign that a suite doesn't test what was meant. The message says how to settle it.
+
+    `suite` is "" for a file that belongs to no suite.
+    """
+
+    message: str
+    suite: str = ""
+    file: str = ""
+    line: int = 0
+
+    def __str__(self) -> str:
+        return str(Diagnostic(Source(self.file, self.line), self.message))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,7 +123,8 @@ class SweepCell:
 class Report:
     """A whole run: its verdict, the reasons for that in sentences, and every case's result.
 
-    Only `results.gate.decide` makes one. `min_pass_rates` is by suite name.
+    Only `results.gate.decide` makes one. `min_pass_rates` is by suite name, and `strict` names the suites
+    whose warnings fail the run. `warnings` are the suites'; each result has its own.
     """
 
     __pydantic_config__ = {"allow_inf_nan": False}  # noqa: RUF012 (annotated, it would be stored)
@@ -117,8 +135,10 @@ class Report:
     guard: Literal["kernel", "proxy", "none"] = "none"
     pass_rate: float | None = None
     min_pass_rates: dict[str, float]
+    strict: tuple[str, ...] = ()
     seconds: float = 0.0
     errors: tuple[InputError, ...] = ()
+    warnings: tuple[SuiteWarning, ...] = ()
     notes: tuple[str, ...] = ()
     shard: Shard | None = None
     baseline: RunComparison | None = None

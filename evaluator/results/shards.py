@@ -11,7 +11,7 @@ from evaluator.errors import UNKNOWN_SOURCE, Diagnostic, InvalidInput, Source, d
 from evaluator.results.folder import OutputFolder
 from evaluator.results.gate import MergedShards, RunFacts, decide
 from evaluator.results.model import Result
-from evaluator.results.report import Report, Shard
+from evaluator.results.report import Report, Shard, SuiteWarning
 from evaluator.results.stats import select_trial
 from evaluator.results.storage import load_report
 from evaluator.suite.lock import case_hash, digest, suite_hash
@@ -75,15 +75,21 @@ def merge_shards(folders: Sequence[Path], out: OutputFolder) -> Report:
     errors += _missing_shards(kept)
     reports = [shard.report for shard in kept]
     min_pass_rates: dict[str, float] = {}
+    strict: set[str] = set()
+    warnings: list[SuiteWarning] = []
     notes: list[str] = []
     for report in reports:
         min_pass_rates |= report.min_pass_rates
+        strict.update(report.strict)
+        warnings += report.warnings
         notes += report.notes
     guards = [report.guard for report in reports if report.results]
     facts = RunFacts(
         results=_merge_results(inputs, kept, out),
         min_pass_rates=min_pass_rates,
+        strict=strict,
         errors=sorted(set(errors)),
+        warnings=list(dict.fromkeys(warnings)),
         ran_agents=True,
         merged=MergedShards(reported=len(kept), expected=kept[0].shard.count if kept else 0),
         variant=reports[0].variant if reports else None,

@@ -7,7 +7,7 @@ from itertools import chain
 from math import ceil, comb, sqrt
 from typing import TypeVar
 
-from evaluator.checks.model import INFRASTRUCTURE_ERRORS, Finding
+from evaluator.checks.model import INFRASTRUCTURE_ERRORS, CaseWarning, Finding
 from evaluator.results.model import BackendUse, Result, Spending, Trial, severity
 from evaluator.suite.model import Case, compute_cost, find_price, is_free
 from evaluator.trace import ModelAnswer, ModelRequest, Trace
@@ -164,12 +164,20 @@ def merge_trials(trials: Sequence[Result]) -> Result:
         model=next((trial.model for trial in trials if trial.trace), worst.model),
         rerun=next((trial.rerun for trial in trials if trial.rerun), ""),
         findings=tuple(findings),
+        warnings=_merge_warnings(worst, trials),
         not_checked=_union(trial.not_checked for trial in trials),
         covers=_union(trial.covers for trial in trials),
         backend=_merge_backend_use(trials),
         reached=tuple(sorted(_union(trial.reached for trial in trials))),
         spending=total_spending(trial.spending for trial in trials),
     )
+
+
+def _merge_warnings(shown: Result, trials: Sequence[Result]) -> tuple[CaseWarning, ...]:
+    """Join the trials' warnings. Only those of the trial that is shown point at an event."""
+    merged = {str(warning): replace(warning, event=None) for trial in trials for warning in trial.warnings}
+    merged |= {str(warning): warning for warning in shown.warnings}
+    return tuple(merged.values())
 
 
 def select_trial(result: Result, number: int) -> Result:

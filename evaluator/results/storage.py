@@ -14,6 +14,7 @@ from evaluator.checks.model import (
     NEVER_STARTED,
     STOPPED_EARLY,
     UNSEEN_CALL_TEXT,
+    CaseWarning,
     Finding,
     NotChecked,
     unseen_call_note,
@@ -30,6 +31,7 @@ from evaluator.results.report import (
     Report,
     RunComparison,
     Shard,
+    SuiteWarning,
     SweepCell,
 )
 from evaluator.results.stats import (
@@ -62,8 +64,10 @@ def dump_report(report: Report) -> bytes:
         "guard": report.guard,
         "pass_rate": report.pass_rate,
         "min_pass_rates": report.min_pass_rates,
+        "strict": report.strict,
         "seconds": report.seconds,
         "errors": [_error_data(error) for error in report.errors],
+        "warnings": [_suite_warning_data(warning) for warning in report.warnings],
         "notes": report.notes,
         "shard": _shard_data(report.shard) if report.shard else None,
         "baseline": _baseline_data(report.baseline) if report.baseline else None,
@@ -111,6 +115,11 @@ def finding_data(finding: Finding) -> dict[str, Any]:
     }
 
 
+def warning_data(warning: CaseWarning) -> dict[str, Any]:
+    """Return a case's warning under its stored keys."""
+    return {"check": warning.check, "message": warning.message, "event": warning.event}
+
+
 def trial_data(trial: Trial) -> dict[str, Any]:
     """Return a trial under its stored keys."""
     return {"trial": trial.trial, "status": trial.status, "seconds": trial.seconds, "trace": trial.trace}
@@ -154,6 +163,7 @@ def _result_data(result: Result) -> dict[str, Any]:
         "rerun": result.rerun,
         "advice": result.advice,
         "findings": [finding_data(finding) for finding in result.findings],
+        "warnings": [warning_data(warning) for warning in result.warnings],
         "not_checked": [str(note) for note in result.not_checked],
         "covers": result.covers,
         "backend": result.backend,
@@ -185,6 +195,10 @@ def _result_data(result: Result) -> dict[str, Any]:
 
 def _error_data(error: InputError) -> dict[str, Any]:
     return {"message": error.message, "file": error.file, "line": error.line}
+
+
+def _suite_warning_data(warning: SuiteWarning) -> dict[str, Any]:
+    return {"message": warning.message, "suite": warning.suite, "file": warning.file, "line": warning.line}
 
 
 def _shard_data(shard: Shard) -> dict[str, Any]:

@@ -11,16 +11,29 @@ from evaluator.trace.messages import Message, RequestedCall, ToolOffer, Usage
 from tests.suite.samples import FULL_CASE, FULL_SUITE, HANDLER
 from tests.support import write
 
+# The samples' keys that are newer than the pinned hashes, at any depth.
+NEWER_KEYS = {
+    "strict",
+}
+
+
+def without_newer_keys(value):
+    if isinstance(value, dict):
+        return {key: without_newer_keys(item) for key, item in value.items() if key not in NEWER_KEYS}
+    if isinstance(value, list):
+        return [without_newer_keys(item) for item in value]
+    return value
+
 
 @pytest.fixture
 def case(tmp_path):
-    files = {"suite.yaml": json.dumps(FULL_SUITE), "cases.json": json.dumps(FULL_CASE), "tools.py": HANDLER}
+    suite, cases = (json.dumps(without_newer_keys(sample)) for sample in (FULL_SUITE, FULL_CASE))
+    files = {"suite.yaml": suite, "cases.json": cases, "tools.py": HANDLER}
     (case,) = load(write(tmp_path, files)).cases
     return case
 
 
 def test_a_suite_and_a_case_with_every_key_keep_their_hashes(case):
-    """When the samples gain a key, take it out of the copies that are hashed here."""
     assert suite_hash(case.suite) == "76068eae306bd27bd3787a1053c44631"
     assert case_hash(case) == "bc5cb619fbb66e91ed178cff398f91ef"
 

@@ -15,14 +15,14 @@ from tests.support import ROOT, run_suite
 
 FLAGS = {
     "run": "--out --agent --variant --case --tag --role --jobs --port --min-pass-rate --model --trials "
-    "--max-cost --shard --baseline",
+    "--strict --max-cost --shard --baseline",
     "validate": "--variant --agent --needs-network",
     "schema": "",
     "init": "--agent",
     "probe": "--agent --tool --save --out --variant --case --jobs --port",
     "sweep": "--out --agent --variant --case --tag --role --jobs --port --strict --hang --model --max-cost "
     "--save",
-    "check": "--suite --out --jobs --min-pass-rate",
+    "check": "--suite --out --jobs --min-pass-rate --strict",
     "new-case": "--suite",
     "freeze": "",
     "compare": "",

@@ -50,7 +50,7 @@ routes: {POST /oauth/token: {status: 201, body: {token: abc}}}
 defaults: {timeout: 30}
 leaks: {private_fields: phone, patterns: ['\\d{16}'], detect: [email], allow: help@example.com}
 network: {allow: db.test:5432, ignore: [telemetry.test], require_guard: false}
-gate: {min_pass_rate: 0.95}
+gate: {min_pass_rate: 0.95, strict: true}
 live:
   prices: {small: {input: 1, output: 2.5, cached: 0.1}}
   ignore: Today is .*

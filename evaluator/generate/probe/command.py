@@ -38,7 +38,7 @@ from evaluator.generate.yaml_writer import to_yaml
 from evaluator.results.folder import OutputFolder
 from evaluator.results.gate import decide
 from evaluator.results.model import Result
-from evaluator.results.report import Report
+from evaluator.results.report import Report, SuiteWarning
 from evaluator.suite.config.fields import parse_command
 from evaluator.suite.discovery import Filters, select, suite_file
 from evaluator.suite.loader import load_suite, load_suite_with_cases
@@ -204,15 +204,16 @@ def _summary(profile: AgentProfile, choice: ToolChoice) -> str:
     return f"{speaks} The probes called {names}, on the mock backend."
 
 
-def _warnings(choice: ToolChoice) -> list[str]:
+def _warnings(choice: ToolChoice) -> list[SuiteWarning]:
     if not choice.unseen:
         return []
     requests = " and ".join(f"{call.name} with {brief(call.args, 80)}" for call in choice.unseen)
-    return [
-        f"Warning: to try the suite's mocks, the model requested {requests} once, but no such "
+    message = (
+        f"to try the suite's mocks, the model requested {requests} once, but no such "
         "call reached the mock backend. The agent may have run its REAL tool. Wire the tool to "
         'AGENT_EVAL_TOOLS_URL or AGENT_EVAL_MCP_URL, or mark it "local: true".'
-    ]
+    )
+    return [SuiteWarning(message=message)]
 
 
 def _review_crashes(results: Sequence[Result], folder: OutputFolder) -> tuple[list[Result], list[str]]:

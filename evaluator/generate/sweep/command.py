@@ -88,7 +88,7 @@ def sweep_cases(
         results=[*first.results, *counted.values()],
         sweep=cells,
         interrupted=options.interrupt.is_set() or len(results) < len(planned.fault_cases),
-        notes=[*notes, *decide(first).notes],
+        notes=[*notes, *first.notes],
         seconds=round(time.monotonic() - started, 3),
     )
     report = decide(facts)

@@ -79,6 +79,7 @@ class Gate(ConfigModel):
     min_pass_rate: Annotated[float, decimal_number(1)] = Field(
         1.0, description="Of the core cases, from 0 to 1."
     )
+    strict: bool = Field(False, description="Fail on a warning too.")
 
 
 class Network(ConfigModel):
