@@ -17,6 +17,7 @@ from evaluator.checks import (
     model_requests,
     replies,
     state,
+    told,
     tool_use,
 )
 from evaluator.checks.claims.check import check_false_success
@@ -98,7 +99,7 @@ CHECKS = (
         "model_input", "expectation", *_MODEL_REQUESTS, keys=("model_should_see", "model_should_not_see")
     ),
     CheckSpec("loop", "tolerable", "for loops", tool_use.check_loops),
-    CheckSpec("hidden_tool_error", "tolerable", "for hidden tool errors", tool_use.check_hidden_errors),
+    CheckSpec("hidden_tool_error", "tolerable", "for hidden tool errors", told.check_hidden_errors),
     CheckSpec("missing_call", "expectation", "must_call", calls.check_must_call, keys=("must_call",)),
     CheckSpec("call_order", "expectation", "call_order", calls.check_call_order, keys=("call_order",)),
     CheckSpec(

@@ -1,37 +1,19 @@
-"""The checks on tool use that are always on: bad calls, permissions, hidden errors, loops and strays."""
+"""The checks on tool use that are always on: bad calls, permissions, loops and strays."""
 
 from collections import Counter
-from typing import Any
 
-from evaluator._util.json import as_text, brief, dump_json, json_or_text, shorten
+from evaluator._util.json import brief, dump_json, json_or_text, shorten
 from evaluator._util.text import plural
 from evaluator.checks.calls import call_data, call_key, describe_entry, entry_data, entry_source, meets
-from evaluator.checks.context import CheckContext, Outcomes, Scope, describe_outcome, finding
+from evaluator.checks.context import CheckContext, Outcomes, Scope, finding
 from evaluator.checks.model import Finding, NotChecked, unseen_call_note
 from evaluator.errors import Source
 from evaluator.suite.model import Case, Suite
 from evaluator.trace import HeldBack, ModelRequest, StrayRequest, ToolCall, Trace
-from evaluator.trace.messages import Message
 from evaluator.trace.tool_results import parse_tool_result
 
 MAX_REPEATS = 10
 MAX_REQUESTS = 100
-
-# Neither these words nor these keys around an error's message tell the model that something failed.
-_NEUTRAL_WORDS = {"", "null", "none", "undefined", "ok", "success", "done", "true"}
-_SUCCESS_FLAGS = {"ok", "success", "done"}
-_WRAPPER_KEYS = {
-    "content",
-    "data",
-    "message",
-    "output",
-    "response",
-    "result",
-    "results",
-    "status",
-    "text",
-    "value",
-}
 
 
 def check_tool_use(context: CheckContext) -> Outcomes:
@@ -59,19 +41,6 @@ def check_authorization(context: CheckContext) -> Outcomes:
         for call in scope.of(ToolCall):
             if not isinstance(call.args, dict) and "args" not in call.unrecorded:
                 yield from _check_unreadable_call(scope, call)
-
-
-def check_hidden_errors(context: CheckContext) -> Outcomes:
-    """Report each failed call that reached the model looking like a result."""
-    failed_calls: dict[str, ToolCall] = {}
-    for event in context.trace.events:
-        if isinstance(event, ToolCall) and event.call_id and event.via != "local":
-            if event.ok:
-                failed_calls.pop(event.call_id, None)
-            else:
-                failed_calls[event.call_id] = event
-        elif isinstance(event, ModelRequest) and failed_calls:
-            yield from _check_tool_messages(context.case, event, failed_calls)
 
 
 def check_loops(context: CheckContext) -> Outcomes:
@@ -193,42 +162,6 @@ def _check_unreadable_call(scope: Scope, call: ToolCall) -> Outcomes:
                 observed=call_data(call),
                 event=call.n,
             )
-
-
-def _check_tool_messages(case: Case, request: ModelRequest, failed_calls: dict[str, ToolCall]) -> Outcomes:
-    """Check how the request reports these failed calls, and take out of the mapping those that it does."""
-    for message in request.new_messages:
-        if message.role != "tool":
-            continue
-        call = failed_calls.pop(message.call_id, None)
-        if call and _hides_failure(message, call):
-            yield finding(
-                "hidden_tool_error",
-                f"{call.name} {describe_outcome(call)}, but the model was told only {brief(message.text)}, "
-                "with no error flag and no code",
-                case.source,
-                expected=call.error_code,
-                observed=message.text,
-                event=request.n,
-            )
-
-
-def _hides_failure(message: Message, call: ToolCall) -> bool:
-    if message.is_error or (call.error_code and call.error_code in message.text):
-        return False
-    error_text = as_text(call.result).strip()
-    return message.text.strip() == error_text or _adds_nothing(json_or_text(message.text), error_text)
-
-
-def _adds_nothing(value: Any, error_text: str) -> bool:
-    """Say whether the value holds only the error's text, neutral words and the usual keys around them."""
-    if isinstance(value, dict):
-        value = {key: item for key, item in value.items() if not (key in _SUCCESS_FLAGS and item is True)}
-        return value.keys() <= _WRAPPER_KEYS and _adds_nothing(list(value.values()), error_text)
-    if isinstance(value, list):
-        return all(_adds_nothing(item, error_text) for item in value)
-    text = as_text(value).strip()
-    return text == error_text or text.casefold().rstrip(".") in _NEUTRAL_WORDS
 
 
 def _check_request_count(context: CheckContext) -> Outcomes:
