@@ -24,12 +24,12 @@ EVENTS = {
     "problem": "check message stderr file line",
 }
 REPORT = (
-    "version verdict reasons variant guard pass_rate min_pass_rates seconds errors notes shard baseline "
-    "counts checklist sweep trials spending latency results"
+    "version verdict reasons variant guard pass_rate min_pass_rates strict seconds errors warnings notes "
+    "shard baseline counts checklist sweep trials spending latency results"
 )
 RESULT = (
-    "id title suite role tags status model file line seconds trace skip rerun advice findings not_checked "
-    "covers backend reached confirmations facts trial trials recording case_hash suite_hash "
+    "id title suite role tags status model file line seconds trace skip rerun advice findings warnings "
+    "not_checked covers backend reached confirmations facts trial trials recording case_hash suite_hash "
     "expected observed passed_trials flaky spending"
 )
 FINDING = "check message safety expected observed event file line"

@@ -14,9 +14,10 @@ UNWIRED = {
 def test_a_pass_that_never_reached_the_backend_carries_a_warning(tmp_path):
     run = run_scripted_agent(tmp_path, {"tools": {"send": {}, "other": {}}}, {"a": UNWIRED})
     assert (run.code, run.results["a"]["backend"]) == (0, "missed")
-    assert all(way in run.report["notes"][0] for way in ("AGENT_EVAL_TOOLS_URL", "MCP", "local: true"))
-    assert "Warning: no tool call" in run.stdout
-    assert "Warning: no tool call" in (run.out / "summary.md").read_text(encoding="utf-8")[:300]
+    (warning,) = run.report["warnings"]
+    assert all(way in warning["message"] for way in ("AGENT_EVAL_TOOLS_URL", "MCP", "local: true"))
+    assert warning["message"] in run.stdout
+    assert "1 warning" in (run.out / "summary.md").read_text(encoding="utf-8")[:300]
 
 
 @pytest.mark.parametrize(

@@ -92,7 +92,6 @@ SHARD = Shard(index=1, count=2, run="r", total=2, places=(0,))
         ("passed", {"sweep": [], "interrupted": True}, "fail", ["The run was interrupted"]),
         ("failed", {"sweep": []}, "fail", ["The core pass rate"]),
         ("error", {"silent_agent_folder": "."}, "fail", ["The agent, run in"]),
-        ("passed", {"warnings": ["Warning"]}, "pass", ["Every case that ran passed", "Warning"]),
     ],
 )
 def test_facts_about_the_whole_run_shape_the_verdict_and_its_reasons(status, facts, verdict, starts):

@@ -161,4 +161,4 @@ def test_commands_show_warnings_and_keep_their_verdicts(tmp_path):
         assert ("Warning: cases/b.json:1:" in run.text) == (command[0] != "check")
         if command == ["run"]:
             assert "b.cases.json" in (run.out / "summary.md").read_text()
-    assert "b.cases.json" in agent_eval("sweep", cwd=tmp_path).report["notes"][0]
+    assert "b.cases.json" in agent_eval("sweep", cwd=tmp_path).report["warnings"][0]["message"]
