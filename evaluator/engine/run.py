@@ -149,8 +149,8 @@ def _prepare(groups: _Groups, options: RunOptions) -> _Guard:
     cases = groups.runnable
     require_agents(cases)
     require_port(cases, options.port)
+    guard = _find_guard(cases)  # First: hiding the keys would hide the guard's test process from us too.
     _prepare_live([case for case in cases if choose_mode(case, options.model) == "live"])
-    guard = _find_guard(cases)
     preload_imports(cases)
     return guard
 

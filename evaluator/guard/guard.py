@@ -81,7 +81,8 @@ class Guard:
 def why_no_kernel_guard() -> str | None:
     """Try the kernel layer on a child process. Return why it doesn't work, or None if it does.
 
-    This forks, so call it before any thread has started.
+    This forks, so call it before any thread has started. Call it before API keys are hidden too: from then
+    on only root can read a fork of this process. Agents aren't affected, since `exec` makes them readable.
     """
     if sys.platform != "linux":
         return "it needs Linux"

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import socket
 import sys
 import time
 from contextlib import suppress
@@ -68,12 +69,34 @@ def first_line():
     return ask(stream=True).readline().decode()
 
 
+def evaluator_pids():
+    """Its worker, and each process of the evaluator above that."""
+    pid = os.getppid()
+    while b"\0evaluator\0" in Path(f"/proc/{pid}/cmdline").read_bytes():
+        yield pid
+        pid = int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1])
+
+
 def environments():
-    """Its own and its worker's, backwards so that no mask hides a key."""
+    """Its own and the evaluator's, backwards so that no mask hides a key."""
     seen = str(os.environ)
-    with suppress(OSError):
-        seen += Path(f"/proc/{os.getppid()}/environ").read_text()
+    with suppress(FileNotFoundError):  # Only Linux has /proc.
+        for pid in evaluator_pids():
+            with suppress(PermissionError):
+                seen += Path(f"/proc/{pid}/environ").read_text()
     return "detnalp" in seen[::-1]
+
+
+def open_memories():
+    """How many of the evaluator's processes it could read the memory of, and how many there are."""
+    pids = list(evaluator_pids())
+    return [sum(os.access(f"/proc/{pid}/mem", os.R_OK) for pid in pids), len(pids)]
+
+
+def connect(port):
+    """Goes past the proxy, so that only the kernel guard can see it."""
+    with socket.socket() as direct:
+        return direct.connect_ex(("127.0.0.1", port))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """Live runs: order, keys, and upstreams that limit, refuse or fail."""
 
 import json
+import os
+import sys
 import time
 from email.utils import formatdate
 
@@ -10,6 +12,7 @@ from evaluator.protocols.vendors import find_vendor
 from evaluator.provider.live.upstreams import ErrorKind, classify_error, read_retry_after
 from evaluator.provider.live.upstreams import Upstream as Address
 from evaluator.trace import ModelAnswer, ModelRequest, Reply, ToolCall
+from tests.guard.strays import web_server
 from tests.provider.fake_upstream import NO_KEYS, Turn, Upstream
 from tests.provider.test_live import on_agent
 from tests.support import run_suite
@@ -150,6 +153,19 @@ def test_an_echoed_key_reaches_no_agent_and_no_file(live, tmp_path):
 def test_the_key_is_in_no_environment_of_the_run(live):
     run, _ = live([], {"do": "environments"}, env={"OPENAI_API_KEY": KEY, "COPY": f"Bearer {KEY}"})
     assert reply(run) == "False"
+
+
+@pytest.mark.subprocess
+@pytest.mark.skipif(sys.platform != "linux", reason="the kernel guard needs Linux")
+def test_the_kernel_guard_holds_while_the_key_is_hidden(live):
+    with web_server() as server:
+        inputs = [{"do": "open_memories"}, {"do": "connect", "port": server.port}, {"do": "whole"}]
+        run, _ = live([Turn("Hello")], *inputs, env={"OPENAI_API_KEY": KEY})
+    assert run.report["guard"] == "kernel", run.text
+    assert (run.checks("b"), run.statuses["c"]) == (["stray_request"], "passed")
+    readable, processes = json.loads(reply(run))
+    assert processes >= 3
+    assert readable == 0 or os.geteuid() == 0
 
 
 @pytest.mark.subprocess
