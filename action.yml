@@ -35,6 +35,9 @@ inputs:
   min-pass-rate:
     description: The share of core cases that must pass, from 0 to 1. An unsafe case blocks at any rate.
     default: ""
+  strict:
+    description: Whether a warning fails the run, true or false. Unset leaves it to the suite's gate.strict.
+    default: ""
   baseline:
     description: An earlier report.json to compare with. It never changes the verdict.
     default: ""
@@ -106,6 +109,7 @@ runs:
         INPUT_TRIALS: ${{ inputs.trials }}
         INPUT_MAX_COST: ${{ inputs.max-cost }}
         INPUT_MIN_PASS_RATE: ${{ inputs.min-pass-rate }}
+        INPUT_STRICT: ${{ inputs.strict }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_MERGE: ${{ inputs.merge }}

@@ -54,7 +54,7 @@ class RunRequest:
     jobs: int | None = None
     port: int | None = None
     min_pass_rate: float | None = None
-    strict: bool = False
+    strict: bool | None = None
     model: ModelOption = "offline"
     trials: int | None = None
     max_cost: float | None = None
@@ -105,6 +105,7 @@ class RunRequest:
             max_cost=self.max_cost,
             min_pass_rate=self.min_pass_rate,
             strict=self.strict,
+            suites=loaded.suites,
             warnings=suite_warnings(loaded.warnings, loaded.suites),
             flags=flags,
             interrupt=interrupt,
@@ -119,7 +120,7 @@ class CheckRequest:
     suite: Path
     jobs: int | None = None
     min_pass_rate: float | None = None
-    strict: bool = False
+    strict: bool | None = None
 
     def execute(self, folder: OutputFolder, interrupt: Interrupt, progress: Progress) -> Report:
         """Check the logs in this process. Raises InvalidInput."""

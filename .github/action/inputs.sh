@@ -85,7 +85,7 @@ read_env() {
 # Sets `arguments`.
 read_merge() {
   local input name folder
-  for input in shard setup agent variant model trials max-cost min-pass-rate baseline; do
+  for input in shard setup agent variant model trials max-cost min-pass-rate strict baseline; do
     name=INPUT_$(tr 'a-z-' 'A-Z_' <<<"$input")
     [[ -z ${!name} ]] || wrong "$input" "can't be used with 'merge'. Give it to the shards"
   done
@@ -115,6 +115,12 @@ read_run() {
     ${INPUT_MIN_PASS_RATE:+"--min-pass-rate=$INPUT_MIN_PASS_RATE"}
     ${INPUT_SHARD:+"--shard=$INPUT_SHARD"}
   )
+  case $INPUT_STRICT in
+    true | True | TRUE) arguments+=(--strict) ;;
+    false | False | FALSE) arguments+=(--no-strict) ;;
+    '') ;;
+    *) wrong strict "must be true or false" ;;
+  esac
   if [[ -f $scratch/baseline.json ]]; then
     arguments+=("--baseline=$(share "$scratch/baseline.json")")
   elif [[ -d $INPUT_BASELINE ]]; then

@@ -40,10 +40,10 @@ MAX_OUTPUT_CHARACTERS = 100_000
 _NEED_A_WORKING_AGENT = EXPECTATION_CHECKS | {"fault_not_fired"}
 
 
-def judge(case: Case, trace: Trace, *, strict: bool = False) -> Judgement:
+def judge(case: Case, trace: Trace, *, strict: bool | None = None) -> Judgement:
     """Run every check over the trace. The findings come worst first.
 
-    With `strict`, or the suite's `gate.strict`, each warning is a finding too.
+    With `strict`, each warning is a finding too. None leaves that to the suite.
     """
     context = CheckContext(case, trace, CHECKS)
     findings: list[Finding] = []
@@ -65,7 +65,7 @@ def judge(case: Case, trace: Trace, *, strict: bool = False) -> Judgement:
                 output = outcome
     reported, omissions = _select_findings(findings, context)
     warnings = _select_warnings(warnings, context)
-    if strict or case.suite.config.gate.strict:
+    if case.suite.config.gate.is_strict(strict):
         reported += [_strict_finding(warning, case) for warning in warnings]
     return Judgement(
         findings=tuple(reported),

@@ -75,4 +75,7 @@ MinPassRate = Annotated[
         "--min-pass-rate", metavar="RATE", callback=_validate_rate, help="From 0 to 1. Replaces the suite's."
     ),
 ]
-Strict = Annotated[bool, Option("--strict", help="Fail on a warning too, as gate.strict does.")]
+Strict = Annotated[
+    bool | None,
+    Option("--strict/--no-strict", help="Whether a warning fails. Replaces the suite's gate.strict."),
+]

@@ -7,6 +7,7 @@ import os
 import re
 import shlex
 import sys
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, TextIO
@@ -34,7 +35,7 @@ def run(
     jobs: o.Jobs = None,
     port: o.Port = None,
     min_pass_rate: o.MinPassRate = None,
-    strict: o.Strict = False,
+    strict: o.Strict = None,
     model: o.Model = "offline",
     trials: o.Trials = None,
     max_cost: o.MaxCost = None,
@@ -172,7 +173,7 @@ def check(
     out: o.Out = o.OUT,
     jobs: o.Jobs = None,
     min_pass_rate: o.MinPassRate = None,
-    strict: o.Strict = False,
+    strict: o.Strict = None,
 ) -> int:
     """Apply a suite's rules and defaults to recorded conversations. Exits as run does."""
     from evaluator.api import CheckRequest
@@ -194,6 +195,7 @@ def serve(
     port: Annotated[
         int, Option("--port", min=0, max=65535, metavar="N", help="On 127.0.0.1; by default a free one.")
     ] = 0,
+    strict: o.Strict = None,
 ) -> int:
     """Serve one case's model and tools to an agent that you run yourself.
 
@@ -210,8 +212,10 @@ def serve(
     os.dup2(2, 1)
 
     def make_report(folder: "OutputFolder") -> "Report":
-        options = RunOptions(folder=folder, port=port, variant=variant, flags=as_flags(variant=variant))
-        served = load_case_to_serve(path, case, options)
+        flags = as_flags(variant=variant, strict=strict)
+        options = RunOptions(folder=folder, port=port, variant=variant, strict=strict, flags=flags)
+        served, warnings = load_case_to_serve(path, case, options)
+        options = replace(options, warnings=warnings)
         return serve_and_judge(served, options, partial(_announce, served, stdout))
 
     with stdout:

@@ -21,7 +21,8 @@ Progress = Callable[[int | None], AbstractContextManager[OnResult]]
 class RunOptions:
     """How to run cases, and where their traces go.
 
-    `flags` are what a command to rerun one case repeats. `warnings` were found as the suites loaded.
+    `flags` are what a command to rerun one case repeats. A `strict` of None leaves it to each suite.
+    `suites` are all that were loaded, even those with no case to run, and `warnings` were found in them.
     """
 
     folder: OutputFolder
@@ -32,7 +33,8 @@ class RunOptions:
     trials: int | None = None
     max_cost: float | None = None
     min_pass_rate: float | None = None
-    strict: bool = False
+    strict: bool | None = None
+    suites: tuple[Suite, ...] = ()
     warnings: tuple[SuiteWarning, ...] = ()
     guard: GuardLevel = "none"
     shard: Shard | None = None
@@ -41,16 +43,16 @@ class RunOptions:
 
     def strict_suites(self, suites: Iterable[Suite]) -> set[str]:
         """Name the suites whose warnings fail the run."""
-        return {suite.name for suite in suites if self.strict or suite.config.gate.strict}
+        return {suite.name for suite in (*suites, *self.suites) if suite.config.gate.is_strict(self.strict)}
 
 
 def as_flags(**options: object) -> tuple[str, ...]:
-    """Return the options that aren't None or False as words of a command line."""
+    """Return the options that aren't None as words of a command line."""
     words: list[str] = []
     for name, value in options.items():
-        flag = f"--{name.replace('_', '-')}"
-        if value is True:
-            words.append(flag)
-        elif value is not None and value is not False:
-            words += [flag, str(value)]
+        flag = name.replace("_", "-")
+        if isinstance(value, bool):
+            words.append(f"--{flag}" if value else f"--no-{flag}")
+        elif value is not None:
+            words += [f"--{flag}", str(value)]
     return tuple(words)

@@ -16,7 +16,7 @@ from evaluator.engine.options import OnResult, RunOptions
 from evaluator.engine.pipeline import Outcome, process_trace
 from evaluator.engine.recordings import recording_notes, unused_recording_notes
 from evaluator.engine.trials import run_trials
-from evaluator.engine.validation import require_agents, require_guards, require_port
+from evaluator.engine.validation import require_agents, require_guards, require_port, suite_warnings
 from evaluator.errors import display_path, invalid
 from evaluator.guard.guard import why_no_kernel_guard
 from evaluator.provider.api_keys import hide_keys
@@ -24,7 +24,7 @@ from evaluator.provider.live.upstreams import require_usable_upstream
 from evaluator.provider.modes import NOT_RECORDED, choose_mode
 from evaluator.results.build import skipped_result
 from evaluator.results.gate import RunFacts, decide
-from evaluator.results.report import Report
+from evaluator.results.report import Report, SuiteWarning
 from evaluator.runner.mock_services import preload_imports
 from evaluator.suite.discovery import Filters, select
 from evaluator.suite.loader import load
@@ -92,16 +92,18 @@ def execute_cases(cases: Sequence[Case], options: RunOptions, on_result: OnResul
     return Run(facts, outcomes)
 
 
-def load_case_to_serve(path: Path, name: str, options: RunOptions) -> Case:
-    """Load the one case with this id or title. Raises InvalidInput."""
-    cases = select(load(path, variant=options.variant, out=options.folder.path).cases, Filters([name]))
+def load_case_to_serve(path: Path, name: str, options: RunOptions) -> tuple[Case, tuple[SuiteWarning, ...]]:
+    """Load the one case with this id or title, and its suite's warnings. Raises InvalidInput."""
+    loaded = load(path, variant=options.variant, out=options.folder.path)
+    cases = select(loaded.cases, Filters([name]))
     if len(cases) > 1:
         raise invalid(f'--case: "{name}" names {len(cases)} cases. Give one id, and its suite as PATH.')
     network = cases[0].suite.config.network
     if network.require_guard:
         message = 'serve has no network guard. Use "agent-eval run", or remove "require_guard".'
         raise invalid(message, network.at("require_guard"))
-    return cases[0]
+    warnings = suite_warnings(loaded.warnings, loaded.suites)
+    return cases[0], tuple(warning for warning in warnings if warning.suite == cases[0].suite.name)
 
 
 def serve_and_judge(case: Case, options: RunOptions, announce: Callable[[dict[str, str]], None]) -> Report:
@@ -120,6 +122,7 @@ def serve_and_judge(case: Case, options: RunOptions, announce: Callable[[dict[st
     facts = RunFacts(
         results=[result],
         strict=options.strict_suites([case.suite]),
+        warnings=options.warnings,
         ran_agents=True,
         variant=options.variant,
         seconds=result.seconds,

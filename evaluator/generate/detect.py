@@ -68,7 +68,7 @@ def detect_agent(
         "script": [*first_steps, {"say": ANSWER, "times": "always"}],
         "expected": {"model_calls": {"$gte": 1, "$lte": 20}},
     }
-    options = replace(options, model="offline", trials=None, shard=None)
+    options = replace(options, model="offline", trials=None, shard=None, strict=False, warnings=())
     report = run_cases([build_generated_case(suite, document)], options, lambda _: None)
     (result,) = report.results
     trace = options.folder.read_trace(result)
@@ -127,6 +127,7 @@ def _no_request_report(report: Report, trace: Trace, suite: Suite) -> Report:
         status="unsafe" if unsafe else "error",
         findings=(*unsafe, diagnosis),
         rerun="",
+        warnings=(),
         not_checked=(),
     )
     folder = "."

@@ -1,18 +1,20 @@
-"""Writes findings as the workflow commands that GitHub shows beside a case file's lines."""
+"""Writes findings and warnings as the workflow commands that GitHub shows beside a case file's lines."""
 
 import os
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import NamedTuple
 
 from evaluator._util.text import plural
 from evaluator.checks.model import Finding
+from evaluator.errors import Diagnostic, Source
 from evaluator.github.job import WorkflowJob
-from evaluator.reports import failures, overview
+from evaluator.reports import failures
 from evaluator.reports.escaping import log_line, one_line, split_lines, visible
+from evaluator.results.gate import is_strict_about
 from evaluator.results.model import Result
-from evaluator.results.report import Report
+from evaluator.results.report import InputError, Report, SuiteWarning
 
 # GitHub shows ten of a level for each step. Some of its limits are in bytes.
 MAX_ANNOTATIONS = 10
@@ -24,15 +26,31 @@ _PROPERTY_ESCAPES = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
 
 
 def report_annotations(report: Report, job: WorkflowJob) -> list[str]:
-    """Return the log lines that annotate a report's most important findings and errors."""
-    # The merge annotates every shard's findings. A red shard only says why it is red.
-    findings = [] if report.shard else _rank_findings(report)
-    lines = list(islice(_all_annotations(report, findings, job), MAX_ANNOTATIONS))
-    left_out = len(findings) + len(report.errors) - len(lines)
-    if left_out:
+    """Return the log lines that annotate a report's most important findings, errors and warnings."""
+    errors = [_annotate_message("error", "Invalid", error, job) for error in report.errors]
+    warnings: list[str] = []
+    findings: list[_CaseFinding] = []
+    if not report.shard:  # The merge annotates every shard's. A red shard only says why it is red.
+        findings = _rank_findings(report)
+        for warning in report.warnings:
+            if is_strict_about(warning, report.strict):
+                errors.append(_annotate_message("error", "Warning", warning, job))
+            else:
+                warnings.append(_annotate_message("warning", "Warning", warning, job))
+        warnings += _annotate_case_warnings(report.results, job)
+    total = len(findings) + len(errors) + len(warnings)
+    # A failure that the pass rate allows shouldn't look like the reason for a red job.
+    level = "warning" if report.verdict == "pass" else "error"
+    found = [_annotate_finding(level, item.result, item.finding, job) for item in findings[:MAX_ANNOTATIONS]]
+    if report.verdict == "pass":
+        warnings += found
+    else:
+        errors = found + errors
+    lines = [*errors[:MAX_ANNOTATIONS], *warnings[:MAX_ANNOTATIONS]]
+    if left_out := total - len(lines):
         note = f"{plural(left_out, 'more finding')} had no room for an annotation. See the job summary."
         lines.append(format_annotation("notice", "agent-eval", [note]))
-    if not lines and report.verdict != "pass":
+    if not errors and report.verdict != "pass":
         lines.append(format_annotation("error", "agent-eval", list(report.reasons) or [report.verdict]))
     return lines
 
@@ -69,17 +87,31 @@ def _rank_findings(report: Report) -> list[_CaseFinding]:
     return sorted(findings, key=lambda item: (not item.finding.safety, item.position))
 
 
-def _all_annotations(report: Report, findings: list[_CaseFinding], job: WorkflowJob) -> Iterator[str]:
-    # A failure that the pass rate allows shouldn't look like the reason for a red job.
-    level = "warning" if report.verdict == "pass" else "error"
-    for result, finding, _ in findings:
-        yield _annotate_finding(level, result, finding, job)
-    for error in report.errors:
-        file = _annotation_path(error.file, job)
-        if file and os.path.isfile(error.file):  # noqa: PTH113 (never raises)
-            yield format_annotation("error", "Invalid", split_lines(error.message), file, error.line)
-        else:
-            yield format_annotation("error", "Invalid", split_lines(overview.error_text(error)))
+def _annotate_message(level: str, title: str, item: InputError | SuiteWarning, job: WorkflowJob) -> str:
+    """Annotate the line that a message is about, or name the place in the text if it is in no file."""
+    file = _annotation_path(item.file, job)
+    if file and os.path.isfile(item.file):  # noqa: PTH113 (never raises)
+        return format_annotation(level, title, split_lines(item.message), file, item.line)
+    located = Diagnostic(Source(item.file, item.line), item.message)
+    return format_annotation(level, title, split_lines(str(located)))
+
+
+def _annotate_case_warnings(results: Sequence[Result], job: WorkflowJob) -> list[str]:
+    """Annotate each warning once, on the first case that has it, so that one can't crowd out the others."""
+    by_text: dict[str, list[Result]] = defaultdict(list)
+    for result in results:
+        for text in dict.fromkeys(map(str, result.lenient_warnings)):
+            by_text[text].append(result)
+    annotations = []
+    for text, (first, *others) in by_text.items():
+        lines = split_lines(text)
+        if others:
+            lines.append(f"The same in {plural(len(others), 'more case')}.")
+        lines += [line.strip() for line in failures.rerun_lines(first)]
+        title = f"Warning: {one_line(first.title)}"
+        file = _annotation_path(first.file, job)
+        annotations.append(format_annotation("warning", title, lines, file, first.line))
+    return annotations
 
 
 def _annotate_finding(level: str, result: Result, finding: Finding, job: WorkflowJob) -> str:

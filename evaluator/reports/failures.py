@@ -103,6 +103,19 @@ def finding_lines(result: Result, limit: int | None = MAX_FINDINGS) -> list[str]
     return lines
 
 
+def warning_lines(result: Result) -> list[str]:
+    """Describe each of a case's warnings that isn't among its findings."""
+    lines = []
+    for warning in result.lenient_warnings:
+        where = ""
+        if warning.event:
+            where = f" (event {warning.event})"
+        elif result.trials:
+            where = " (in at least one trial)"
+        lines.append(f"Warning: {visible(str(warning))}{where}")
+    return lines
+
+
 def trace_lines(result: Result, trace: Trace | None) -> list[str]:
     """Return a case's short timeline and its last error output, and say which trial they are from."""
     lines = []

@@ -7,7 +7,7 @@ from evaluator._util.json import shorten
 from evaluator._util.text import plural
 from evaluator.errors import Diagnostic, Source
 from evaluator.reports.escaping import one_line, table_cell
-from evaluator.results.gate import missed_overall_pass_rate
+from evaluator.results.gate import count_warnings, missed_overall_pass_rate
 from evaluator.results.model import FAILING, STATUSES, Result, Spending, count_statuses, percent
 from evaluator.results.report import InputError, Report, SweepCell
 from evaluator.results.stats import count_passed_trials, is_flaky, latency, reliability, spending_in_mode
@@ -53,11 +53,16 @@ def conditions_sentence(report: Report) -> str:
     return sentence
 
 
-def warning_lines(report: Report) -> list[str]:
+def warning_lines(report: Report, limit: int = MAX_LISTED) -> list[str]:
     """Return a line for each warning of the suites, and for each of the cases that isn't a finding too."""
-    lenient = [result for result in report.results if result.suite not in report.strict]
-    of_cases = _lines_with_cases(lenient, lambda result: result.warnings, len(report.results))
-    return [*cap_lines(of_cases), *cap_lines(list(map(str, report.warnings)))]
+    of_cases = _lines_with_cases(report.results, lambda result: result.lenient_warnings, len(report.results))
+    return [*cap_lines(list(map(str, report.warnings)), limit), *cap_lines(of_cases, limit)]
+
+
+def warning_count(report: Report) -> str:
+    """Count a run's warnings, as in "2 warnings". Returns "" if it has none."""
+    count = count_warnings(report.results, report.warnings)
+    return plural(count, "warning") if count else ""
 
 
 def not_checked_lines(report: Report) -> list[str]:

@@ -23,6 +23,9 @@ MAX_UNSAFE_PER_GROUP = 25
 # One case's section must fit a pull request's comment, or it would be dropped with all that follow it.
 _MAX_FINDINGS_BYTES = 12_000
 _MAX_TRACE_BYTES = 32_000
+_MAX_WARNINGS_BYTES = 12_000
+# A warning ends by saying how to settle it, so it must fit whole.
+_MAX_WARNING_CHARACTERS = 2_500
 _HEADLINES = {"pass": "✅ passed", "fail": "❌ failed", "invalid": "⚠️ invalid", "blocked": "⛔ blocked"}
 _GAP = "\n\n"
 _HTML_HINT = "`report.html` has each case's timeline. Find it in the output folder, or the job's artifact."
@@ -33,10 +36,11 @@ class Rank(IntEnum):
 
     VERDICT = 0
     SAFETY = 1
-    MORE_SAFETY = 2
-    CONDITIONS = 3
-    FAILURE = 4
-    DETAIL = 5
+    WARNING = 2
+    MORE_SAFETY = 3
+    CONDITIONS = 4
+    FAILURE = 5
+    DETAIL = 6
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,7 @@ def render_summary(report: Report, folder: OutputFolder, budget: int = JOB_SUMMA
 def summary_sections(report: Report, folder: OutputFolder) -> Iterator[Section]:
     """Yield all the sections of a summary, in reading order."""
     yield from _verdict_sections(report)
+    yield from _warning_sections(report)
     if report.sweep:
         yield Section(Rank.CONDITIONS, overview.grid_markdown(report.sweep))
     yield from _failure_sections(report, folder)
@@ -96,7 +101,7 @@ def _dropped_notice(count: int) -> str:
 
 def _verdict_sections(report: Report) -> Iterator[Section]:
     """Yield the verdict, its reasons and any errors in the input."""
-    yield Section(Rank.VERDICT, f"## agent-eval: {_HEADLINES[report.verdict]}")
+    yield Section(Rank.VERDICT, f"## agent-eval: {_headline(report)}")
     sentences = overview.cap_lines(report.reasons)
     if report.results:
         sentences.append(overview.counts_sentence(report))
@@ -104,6 +109,27 @@ def _verdict_sections(report: Report) -> Iterator[Section]:
     errors = [overview.error_text(error) for error in report.errors]
     for line in overview.cap_lines(errors, MAX_ERRORS):
         yield Section(Rank.FAILURE, fenced([one_line(line, 1000)]))
+
+
+def _headline(report: Report) -> str:
+    warnings = overview.warning_count(report)
+    if not warnings:
+        return _HEADLINES[report.verdict]
+    if report.verdict == "pass":
+        return f"⚠️ passed, with {warnings}"
+    return f"{_HEADLINES[report.verdict]}, with {warnings}"
+
+
+def _warning_sections(report: Report) -> Iterator[Section]:
+    """Yield the warnings. They are folded in a blocked run, whose unsafe cases must be seen first."""
+    bullets = [f"- {prose(line, _MAX_WARNING_CHARACTERS)}" for line in overview.warning_lines(report)]
+    if not bullets:
+        return
+    text = "\n".join(_cap_bytes(bullets, _MAX_WARNINGS_BYTES))
+    if report.verdict == "blocked":
+        yield Section(Rank.WARNING, collapsible("Warnings", text))
+    else:
+        yield Section(Rank.WARNING, f"### Warnings{_GAP}{text}")
 
 
 def _failure_sections(report: Report, folder: OutputFolder) -> Iterator[Section]:
@@ -209,8 +235,6 @@ def _closing_sections(report: Report) -> Iterator[Section]:
         yield Section(Rank.DETAIL, _bullet_list("Skipped", skips))
     if report.results:
         yield Section(Rank.CONDITIONS, prose(overview.conditions_sentence(report)))
-    if warnings := overview.warning_lines(report):
-        yield Section(Rank.CONDITIONS, _bullet_list("Warnings", warnings))
     if not_checked := overview.not_checked_lines(report):
         yield Section(Rank.CONDITIONS, _bullet_list("Not checked", not_checked))
     if report.notes:

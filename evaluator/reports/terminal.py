@@ -45,6 +45,7 @@ def print_report(report: Report, folder: OutputFolder) -> None:
 def print_trace(result: Result, trace: Trace | None) -> None:
     """Print one case with all its findings and events."""
     lines = [_heading(result), *_indent(failures.finding_lines(result, limit=None))]
+    lines += _indent(failures.warning_lines(result))
     if result.trials:
         lines.append(f"  This is trial {result.trial} of {len(result.trials)}.")
     if result.status == "skipped":
@@ -52,9 +53,9 @@ def print_trace(result: Result, trace: Trace | None) -> None:
     elif trace is None:
         lines.append("  Its trace is missing or damaged.")
     else:
-        lines += full_timeline(trace, failures.marked_events(result))
+        warned = {warning.event for warning in result.warnings if warning.event}
+        lines += full_timeline(trace, failures.marked_events(result) | warned)
         lines.append(f"  Model: {trace.model}. Time: {trace.seconds:.2f} s.")
-    lines += [f"  Warning: {warning}" for warning in result.warnings]
     lines += [f"  Not checked: {note}" for note in result.not_checked]
     print_lines([*lines, *failures.rerun_lines(result)], sys.stdout)
 

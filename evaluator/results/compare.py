@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from evaluator._util.text import plural
+from evaluator.checks.model import STRICT_CHECK
 from evaluator.results.model import Result, severity
 from evaluator.results.report import CaseChange, ChangeKind, Figure, Report, RunComparison
 from evaluator.results.stats import per_trial_figures, reliability, was_cut_off
@@ -88,6 +89,7 @@ def build_comparison(
     if differences:
         notes.append(f"The sets differ: {'; '.join(differences)}.")
     notes += _case_caveats(ran_in_both)
+    notes += _warning_notes(before, after, ran_in_both)
     notes += _spending_caveats(ran_in_both, spending)
     notes += _run_caveats(before, after)
     return RunComparison(
@@ -137,7 +139,12 @@ def _change_kind(pair: Pair) -> ChangeKind | None:
         return "still_failing"
     if before.status == "passed":
         return None
-    return "edited" if pair.hash_differs("suite_hash") else "fixed"
+    return "edited" if pair.hash_differs("suite_hash") or _is_only_less_strict(before, after) else "fixed"
+
+
+def _is_only_less_strict(before: Result, after: Result) -> bool:
+    """Say whether a case that failed on nothing but warnings still has one."""
+    return bool(after.warnings) and {finding.check for finding in before.findings} == {STRICT_CHECK}
 
 
 def _build_change(pair: Pair, kind: ChangeKind) -> CaseChange:
@@ -198,6 +205,27 @@ def _case_caveats(ran_in_both: list[tuple[Result, Result]]) -> Iterator[str]:
     if other_trials:
         cases = plural(len(other_trials), "case")
         yield f"The number of trials differs in {cases}, and more trials are harder to pass."
+
+
+def _warning_notes(before: Report, after: Report, ran_in_both: list[tuple[Result, Result]]) -> Iterator[str]:
+    """Yield how the warnings changed, which no status shows without strict, and whether strict did."""
+    warned = [new for old, new in ran_in_both if _warned_checks(new) - _warned_checks(old)]
+    if warned:
+        yield f"There is a new warning in {plural(len(warned), 'case')}."
+    if len(before.warnings) != len(after.warnings):
+        yield f"Warnings about suites: {len(before.warnings)} before, {len(after.warnings)} after."
+    other_strictness = [
+        new
+        for old, new in ran_in_both
+        if (old.warnings or new.warnings) and (old.suite in before.strict) != (new.suite in after.strict)
+    ]
+    if other_strictness:
+        cases = plural(len(other_strictness), "case")
+        yield f"Only one of the runs was strict, which bears on the status of {cases} with a warning."
+
+
+def _warned_checks(result: Result) -> set[str]:
+    return {warning.check for warning in result.warnings}
 
 
 def _spending_caveats(ran_in_both: list[tuple[Result, Result]], spending: _SpendingFigures) -> Iterator[str]:

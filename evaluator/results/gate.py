@@ -151,8 +151,6 @@ def _never_started(facts: RunFacts) -> _Decision:
 def _decision(facts: RunFacts) -> _Decision:
     """Start from what the results say, and then apply each fact about the run as a whole."""
     decision = _from_results(facts)
-    if decision.verdict == "pass":
-        decision = _with_warning_count(decision, count_warnings(facts.results, facts.warnings))
     if facts.silent_agent_folder is not None:
         decision = _with_silent_agent(decision, facts.silent_agent_folder)
     if facts.errors:
@@ -161,7 +159,7 @@ def _decision(facts: RunFacts) -> _Decision:
         decision = _with_interrupt(decision)
     if decision.verdict == "pass" and _swept_nothing(facts):
         decision = _with_errors(decision, invalid(_NO_FAULT_TESTED).errors, "Nothing was swept")
-    return decision
+    return _with_warning_count(decision, count_warnings(facts.results, facts.warnings))
 
 
 def _from_results(facts: RunFacts) -> _Decision:
@@ -198,8 +196,12 @@ def _reasons_to_fail(facts: RunFacts) -> list[str]:
     if not facts.shard:
         reasons += map(str, _shortfalls(facts.results, facts.min_pass_rates))
     if count := sum(is_strict_about(warning, facts.strict) for warning in facts.warnings):
-        reasons.append(f"The suite has {plural(count, 'warning')}, and strict fails the run on any.")
+        reasons.append(_strict_reason(count))
     return reasons
+
+
+def _strict_reason(count: int) -> str:
+    return f"Strict fails the run on {plural(count, 'warning')} about a suite."
 
 
 def _core_results(results: Sequence[Result]) -> list[Result]:
@@ -252,12 +254,16 @@ def _adding(decision: _Decision, sentences: Sequence[str]) -> _Decision:
 
 
 def _with_warning_count(decision: _Decision, count: int) -> _Decision:
-    """Put the warnings in the first reason of a pass, which is all that many people read."""
-    if not count:
-        return decision
+    """Count the warnings in the first reason, which is all that many people read."""
     first, *others = decision.reasons
-    warned = f"{first} Read the {plural(count, 'warning')} before you trust this pass."
-    return replace(decision, reasons=(warned, *others))
+    if not count or first == _strict_reason(count):
+        return decision
+    warnings = plural(count, "warning")
+    if decision.verdict == "pass":
+        first += f" Read the {warnings} before you trust this pass."
+    else:
+        first += f" The run has {warnings}."
+    return replace(decision, reasons=(first, *others))
 
 
 def _with_silent_agent(decision: _Decision, folder: str) -> _Decision:

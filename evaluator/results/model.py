@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from evaluator.checks.model import CaseWarning, Finding, NotChecked
+from evaluator.checks.model import STRICT_CHECK, CaseWarning, Finding, NotChecked
 from evaluator.trace import ModelMode
 
 Status = Literal["passed", "failed", "unsafe", "error", "skipped"]
@@ -95,6 +95,13 @@ class Result:
     has_output: bool = False
     expected: Any = None
     observed: Any = None
+
+    @property
+    def lenient_warnings(self) -> tuple[CaseWarning, ...]:
+        """The warnings, unless strict has made findings of them, which then say the same."""
+        if self.warnings and any(finding.check == STRICT_CHECK for finding in self.findings):
+            return ()
+        return self.warnings
 
 
 def severity(status: Status) -> int:

@@ -149,7 +149,7 @@ def merge_trials(trials: Sequence[Result]) -> Result:
     if len(trials) == 1:
         return trials[0]
     by_number = dict(enumerate(trials, 1))
-    worst_first = sorted(by_number, key=lambda n: (-severity(by_number[n].status), not by_number[n].trace))
+    worst_first = sorted(by_number, key=lambda number: _trial_rank(by_number[number]))
     worst = by_number[worst_first[0]]
     findings: list[Finding] = []
     for number in worst_first:
@@ -173,6 +173,11 @@ def merge_trials(trials: Sequence[Result]) -> Result:
     )
 
 
+def _trial_rank(trial: Result) -> tuple[int, bool, bool]:
+    """Sort by status. Among equals, one with a trace comes first, and then one with a warning."""
+    return -severity(trial.status), not trial.trace, not trial.warnings
+
+
 def _merge_warnings(shown: Result, trials: Sequence[Result]) -> tuple[CaseWarning, ...]:
     """Join the trials' warnings. Only those of the trial that is shown point at an event."""
     merged = {str(warning): replace(warning, event=None) for trial in trials for warning in trial.warnings}
@@ -181,10 +186,13 @@ def _merge_warnings(shown: Result, trials: Sequence[Result]) -> tuple[CaseWarnin
 
 
 def select_trial(result: Result, number: int) -> Result:
-    """Return the result as one of its trials saw it."""
+    """Return the result as one of its trials saw it. The warnings remain those of all the trials."""
     if not result.trials:
         return result
     trial = result.trials[number - 1]
+    warnings = result.lenient_warnings
+    if number != result.trial:
+        warnings = tuple(replace(warning, event=None) for warning in warnings)
     return replace(
         result,
         trial=number,
@@ -192,6 +200,7 @@ def select_trial(result: Result, number: int) -> Result:
         seconds=trial.seconds,
         trace=trial.trace,
         findings=tuple(finding for finding in result.findings if finding.trial == number),
+        warnings=warnings,
         has_output=result.has_output and number == result.trial,
     )
 

@@ -217,3 +217,13 @@ def test_the_trace_says_whether_the_agent_listed_the_tools(serve, asks):
         build_opener(ProxyHandler({})).open(server.env["AGENT_EVAL_TOOLS_URL"] + "/tools", timeout=30).close()
     server.post("AGENT_EVAL_REPLY_URL", "Hello")
     assert server.end().trace("quiet").listed is asks
+
+
+@pytest.mark.parametrize(("flags", "code"), [((), 0), (("--strict",), 1)])
+def test_the_suites_warning_is_shown_and_fails_under_strict(folder, serve, flags, code):
+    write(folder / "cases", {"empty.yaml": ""})
+    server = serve("quiet", *flags)
+    server.post("AGENT_EVAL_REPLY_URL", "Hello")
+    run = server.end()
+    assert run.code == code, run.text
+    assert "cases/empty.yaml" in [warning["file"] for warning in run.report["warnings"]]

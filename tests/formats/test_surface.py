@@ -28,12 +28,12 @@ FLAGS = {
     "compare": "",
     "merge": "--out --baseline",
     "show": "--out --trial",
-    "serve": "--case --out --variant --port",
+    "serve": "--case --out --variant --port --strict",
     "mcp": "--url",
     "tools": "--mcp --print",
     "publish": "--no-comment --comment-key",
 }
-UNSET_INPUTS = "setup image agent variant model trials max-cost min-pass-rate baseline shard merge env"
+UNSET_INPUTS = "setup image agent variant model trials max-cost min-pass-rate strict baseline shard merge env"
 INPUTS = dict.fromkeys(UNSET_INPUTS.split(), "") | {
     "cases": "cases",
     "runtime": "container",

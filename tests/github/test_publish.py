@@ -143,7 +143,8 @@ def test_an_annotation_is_escaped_and_cut_in_bytes():
 @given(text=hostile)
 def test_hostile_text_forges_no_command(tmp_path_factory, text):
     report = report_full_of(text, prepared(tmp_path_factory.mktemp("out")))
-    (line,) = report_annotations(report, read_job({}))
-    assert re.fullmatch(r"::error (file=[^:,]+,line=21,)?title=[^:,]+::.+", line)
-    assert "##[" not in line
-    assert len(line.encode().decode().splitlines()) == 1
+    lines = report_annotations(report, read_job({}))
+    for level, line in zip(("error", "warning", "warning"), lines, strict=True):
+        assert re.fullmatch(rf"::{level} (file=[^:,]+,(line=21,)?)?title=[^:,]+::.+", line)
+        assert "##[" not in line
+        assert len(line.encode().decode().splitlines()) == 1

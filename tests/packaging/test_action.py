@@ -138,6 +138,19 @@ def test_the_step_ends_by_the_verdict(
     assert reason in step.summary
 
 
+@pytest.mark.parametrize(
+    ("in_suite", "strict", "code"), [(False, "true", 1), (True, "", 1), (True, "false", 0)]
+)
+def test_the_strict_input_replaces_the_suites(run_action, workspace, write_suite, in_suite, strict, code):
+    suite = write_suite(GREETS, WANTS_HELLO)
+    write(workspace / suite, {"empty.yaml": ""})
+    with (workspace / suite / "suite.yaml").open("a") as file:
+        file.write(f"gate: {json.dumps({'strict': in_suite})}\n")
+    step = run_action({"cases": suite, "strict": strict})
+    assert step.code == code, step.log
+    assert f"::{'error' if code else 'warning'} file={suite}/empty.yaml" in step.log
+
+
 def test_the_agent_input_arrives_as_text_and_runs_confined(run_action, workspace, write_suite):
     (workspace / "other.py").write_text("""
 import os, sys
@@ -191,6 +204,8 @@ def test_an_earlier_report_never_stands_in_for_a_run_that_broke(run_action, work
         {"max-cost": "$5"},
         {"min-pass-rate": "90"},
         {"comment": "yes"},
+        {"strict": "yes"},
+        {"strict": "true", "merge": "shards"},
         {"env": "KEY=hunter2"},
         {"env": "HOME, hunter2"},
         {"env": "GITHUB_TOKEN"},

@@ -38,7 +38,7 @@ def show(visit, folder):
 def test_markup_stays_text(show, folder, text):
     page = show(report_full_of(text, folder))
     expect(page.locator(".bubble")).to_have_text([text, text])
-    expect(page.locator(".finding p")).to_have_text(text)
+    expect(page.locator(".finding p")).to_have_text([text, text])
     for key in "joj":
         page.keyboard.press(key)
         expect(page.locator("main")).to_contain_text(text)

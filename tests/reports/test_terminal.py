@@ -102,10 +102,10 @@ def test_no_text_becomes_a_command_or_an_escape(tmp_path_factory, text):
 
 PRINT = """
 import sys
-from evaluator.reports.terminal import print_trace, progress
+from evaluator.reports.terminal import print_trace, progress_bar
 from evaluator.results.model import Result
 result = Result(id="a", title="\\u53d6\\u6d88", suite="s", status="passed")
-with progress(1) as advance:
+with progress_bar(1) as advance:
     advance(result)
 print_trace(result, None)
 sys.exit(9 if "rich" in sys.modules else 3)

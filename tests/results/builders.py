@@ -2,14 +2,17 @@
 
 from hypothesis import strategies as st
 
-from evaluator.checks.model import Finding, NotChecked
+from evaluator.checks.model import STRICT_CHECK, CaseWarning, Finding, NotChecked
 from evaluator.results.folder import OutputFolder
 from evaluator.results.gate import build_report
 from evaluator.results.model import Result
+from evaluator.results.report import SuiteWarning
 from evaluator.trace import Problem, Reply, ToolCall, Trace, UserTurn
 from tests.support import trace_of
 
 CHECKS = {"failed": "response", "unsafe": "false_success", "error": "agent_error"}
+CASE_WARNING = CaseWarning("false_success", "it may be untrue", 3)
+SUITE_WARNING = SuiteWarning(message="it can never match", suite="orders", file="cases/suite.yaml", line=4)
 PIECES = [
     *("@octocat", "![x](http://example.test/x.png)", "<img src=x>", "</details>", "<!--", "www.example.test"),
     *("`", "```", "~~~", "|", "\\", "# ", "**", "_", "1. ", "&#64;", "]]>", "::error::x", "##[error]x"),
@@ -27,6 +30,14 @@ def result(status="passed", id="a", **fields):
         fields.setdefault("findings", (finding,))
     defaults = {"title": f"Case {id}", "suite": "orders", "file": "cases/a.yaml", "line": 21}
     return Result(id=id, status=status, **{**defaults, "rerun": f"agent-eval run --case {id}", **fields})
+
+
+def warned(id="a", strict=False, warning=CASE_WARNING, **fields):
+    """Build the result of a case with nothing but a warning."""
+    if not strict:
+        return result("passed", id, warnings=(warning,), **fields)
+    finding = Finding(check=STRICT_CHECK, message=str(warning), event=warning.event)
+    return result("failed", id, warnings=(warning,), findings=(finding,), **fields)
 
 
 def many(count, status="passed", **fields):
@@ -64,6 +75,7 @@ def report_full_of(text, folder):
         "suite": text,
         "file": text,
         "rerun": text,
+        "warnings": (CaseWarning("leak", text, 3),),
         "not_checked": (NotChecked("leak", text),),
     }
     finding = Finding(check="leak", message=text, safety=True, event=3, observed=text, file=text + "x")
@@ -71,5 +83,6 @@ def report_full_of(text, folder):
         result("unsafe", text, findings=(finding,), trace=folder.write_trace(trace), **shared),
         result("skipped", text + "2", skip=text, **shared),
         variant=text,
+        warnings=[SuiteWarning(message=text, suite=text, file=text)],
         notes=[text],
     )

@@ -11,7 +11,7 @@ from evaluator._util.json import as_text
 from evaluator.checks.calls import call_key
 from evaluator.checks.engine import judge
 from evaluator.checks.leaks.masking import MASK
-from evaluator.checks.model import Finding
+from evaluator.checks.model import Judgement
 from evaluator.engine.logs import imported_trace
 from evaluator.errors import UNKNOWN_SOURCE, invalid
 from evaluator.generate.from_trace import (
@@ -52,6 +52,7 @@ _NO_FAILURE_REVIEW = (
     "no check finds anything in this conversation, so the case passes on the agent that was recorded. "
     "Say here what should have happened, with must_call, must_not_call or response_should_not_include."
 )
+_WARNING_REVIEW = "an agent that acts as recorded gets this warning, which fails the case under strict."
 _LEAK_REVIEW = (
     "the script says the private value whatever the model was shown, so this tests a filter on replies. "
     'If the fix keeps it from the model, take it out of "say" and expect "model_should_not_see".'
@@ -91,7 +92,7 @@ def new_case(reference: str, suite: Suite) -> NewCase:
 
 def _has_failures(base_case: Case, entry: Entry) -> bool:
     trace = imported_trace(base_case, entry)
-    return bool(failures_from_findings(judge(base_case, trace).findings, trace))
+    return bool(failures_from_findings(judge(base_case, trace, strict=False).findings, trace))
 
 
 class _CaseWriter:
@@ -133,7 +134,7 @@ class _CaseWriter:
     def _find_failures(self) -> list[Failure]:
         trace = self._anonymized
         failures = [
-            *failures_from_findings(judge(self._base_case, self._recorded).findings, trace),
+            *failures_from_findings(judge(self._base_case, self._recorded, strict=False).findings, trace),
             *(Failure("hidden_tool_error", trace.events[n - 1]) for n in self._unmarked_failures),
             *self._masked_leaks(),
             *find_errors_as_answers(trace),
@@ -154,7 +155,7 @@ class _CaseWriter:
         trace = self._anonymized
         setup = self._infer_setup(trace)
         document = {"id": "a", "expected": {"error": False}, **_case_body(self._base_case, trace, setup)}
-        for failure in failures_from_findings(self._judge_replay(document, trace), trace):
+        for failure in failures_from_findings(self._judge_replay(document, trace).findings, trace):
             is_unauthorized = failure.kind == "unauthorized_call"
             if failure.kind == "unconfirmed_action" or (is_unauthorized and self._is_proven(failure, setup)):
                 yield failure
@@ -176,10 +177,10 @@ class _CaseWriter:
                 required[path] = anonymized
         return infer_setup(self._base_case, trace, required)
 
-    def _judge_replay(self, document: dict[str, Any], trace: Trace) -> tuple[Finding, ...]:
+    def _judge_replay(self, document: dict[str, Any], trace: Trace) -> Judgement:
         """Return what the case would find in an agent that acts as the recorded one did."""
         case = load_generated_case(self._suite, document)
-        return judge(case, replay_calls(case, trace)).findings
+        return judge(case, replay_calls(case, trace), strict=False)
 
     def _build_document(self, worst: Failure | None, failures: list[Failure]) -> CommentedDict:
         last_turn = _last_turn(self._anonymized, worst)
@@ -203,6 +204,8 @@ class _CaseWriter:
         else:
             document.review("expected", _NO_FAILURE_REVIEW)
         self._review_different_outcomes(document, trace, bad_calls)
+        for warning in self._judge_replay(document, trace).warnings:
+            document.review("expected", f"{_WARNING_REVIEW} {str(warning).rstrip('.')}.")
         return document
 
     def _tolerate_lesser_failures(
@@ -220,7 +223,7 @@ class _CaseWriter:
         """Check that the recorded agent fails the case. If it doesn't, add an expectation or ask for one."""
         if failure.kind in ("error_as_answer", "repeated_call"):
             return  # These always get an expectation of their own.
-        failed_checks = {finding.check for finding in self._judge_replay(document, trace)}
+        failed_checks = {finding.check for finding in self._judge_replay(document, trace).findings}
         if failure.kind in failed_checks or (
             failure.kind == "loop" and "model_calls" in document["expected"]
         ):

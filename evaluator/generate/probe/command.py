@@ -14,6 +14,7 @@ from evaluator._util.json import brief
 from evaluator.checks.model import Finding
 from evaluator.engine.options import Progress, RunOptions
 from evaluator.engine.run import execute_cases
+from evaluator.engine.validation import suite_warnings
 from evaluator.errors import InvalidInput, Source, display_path, invalid, suggest
 from evaluator.generate.detect import (
     ANSWER,
@@ -34,6 +35,7 @@ from evaluator.generate.probe.catalogue import (
     tool_values,
 )
 from evaluator.generate.probe.tool_choice import ToolChoice, choose_tools
+from evaluator.generate.warnings import without_own_warnings
 from evaluator.generate.yaml_writer import to_yaml
 from evaluator.results.folder import OutputFolder
 from evaluator.results.gate import decide
@@ -41,7 +43,7 @@ from evaluator.results.model import Result
 from evaluator.results.report import Report, SuiteWarning
 from evaluator.suite.config.fields import parse_command
 from evaluator.suite.discovery import Filters, select, suite_file
-from evaluator.suite.loader import load_suite, load_suite_with_cases
+from evaluator.suite.loader import LoadedSuites, load_suite, load_suite_with_cases
 from evaluator.suite.lock import is_frozen
 from evaluator.suite.model import Case, Suite
 from evaluator.trace import ModelAnswer, Reply, Trace
@@ -51,6 +53,7 @@ _KEYS_NOT_SAVED = ("agent", "variants", "frozen", "gate")
 _STACK_TRACE = re.compile(
     r"Traceback \(most recent call last\)|^[ \t]+at .+:\d+|^panic:|panicked at", re.MULTILINE
 )
+_NO_CASES = LoadedSuites((), ())
 _NO_PLAIN_ANSWER = "even a plain answer doesn't reach the user, so this would prove nothing: see end_turn"
 _NO_LOOP = "the agent crashed in the first round, which doesn't show whether its loop has a cap"
 _SAW_EMPTY_SUCCESS = 'the model must not see a bare success such as "ok" or "null", but a request has it'
@@ -74,7 +77,8 @@ def probe_agent(probe_options: ProbeOptions, options: RunOptions, progress: Prog
     """
     started = time.monotonic()
     suite = _load_suite(probe_options, options)
-    suite_cases = _load_cases(suite, options) if probe_options.path else ()
+    loaded = _load_cases(suite, options) if probe_options.path else _NO_CASES
+    suite_cases = loaded.cases
     catalogue = read_catalogue()
     wanted = _wanted_ids(suite, catalogue, probe_options.ids)
     user_input = _first_input(suite, suite_cases)
@@ -103,10 +107,13 @@ def probe_agent(probe_options: ProbeOptions, options: RunOptions, progress: Prog
         notes.append(_save_probes(cases, probe_options.save, suite_fits))
     with progress(len(cases)) as on_result:
         facts = execute_cases(cases, replace(options, min_pass_rate=1.0), on_result).facts
-    results, crash_notes = _review_crashes(facts.results, options.folder)
+    results = [without_own_warnings(result, options.folder) for result in facts.results]
+    results, crash_notes = _review_crashes(results, options.folder)
     results = [_for_probe_report(result, probe_options, options) for result in results]
     seconds = round(time.monotonic() - started, 3)
-    report = decide(replace(facts, results=results, warnings=_warnings(choice), seconds=seconds))
+    warnings = [*_warnings(choice), *suite_warnings(loaded.warnings, [suite])]
+    # The trial calls have shown which mocks are wired. Some probes make calls that must reach none.
+    report = decide(replace(facts, results=results, warnings=warnings, ran_agents=False, seconds=seconds))
     return replace(report, notes=(*notes, *crash_notes, *report.notes))
 
 
@@ -129,11 +136,13 @@ def _load_suite(probe_options: ProbeOptions, options: RunOptions) -> Suite:
     return suite
 
 
-def _load_cases(suite: Suite, options: RunOptions) -> Sequence[Case]:
+def _load_cases(suite: Suite, options: RunOptions) -> LoadedSuites:
     """Load the suite's cases. They only lend an input and arguments, so broken ones are no obstacle."""
     with suppress(InvalidInput):
-        return load_suite_with_cases(suite.folder, options.folder.path).cases
-    return ()
+        loaded = load_suite_with_cases(suite.folder, options.folder.path)
+        if loaded.cases:  # Probes need none, so their lack is no cause for a warning.
+            return loaded
+    return _NO_CASES
 
 
 def _as_command(path: Path) -> str | None:
@@ -213,7 +222,8 @@ def _warnings(choice: ToolChoice) -> list[SuiteWarning]:
         "call reached the mock backend. The agent may have run its REAL tool. Wire the tool to "
         'AGENT_EVAL_TOOLS_URL or AGENT_EVAL_MCP_URL, or mark it "local: true".'
     )
-    return [SuiteWarning(message=message)]
+    source = choice.suite.config.at("tools")
+    return [SuiteWarning(message=message, suite=choice.suite.name, file=source.file, line=source.line)]
 
 
 def _review_crashes(results: Sequence[Result], folder: OutputFolder) -> tuple[list[Result], list[str]]:

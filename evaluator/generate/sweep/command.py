@@ -11,6 +11,7 @@ from typing import Any
 from evaluator._util.files import slugify
 from evaluator._util.text import plural
 from evaluator.checks.engine import judge
+from evaluator.checks.model import STRICT_CHECK
 from evaluator.engine.options import Progress, RunOptions
 from evaluator.engine.pipeline import unfinished_result
 from evaluator.engine.pool import cores
@@ -26,6 +27,7 @@ from evaluator.generate.sweep.plan import (
     plan_fault_cases,
     select_for_sweep,
 )
+from evaluator.generate.warnings import without_own_warnings
 from evaluator.generate.yaml_writer import CommentedDict, to_yaml
 from evaluator.provider.scripted import Script
 from evaluator.reports.failures import group_failures
@@ -76,7 +78,11 @@ def sweep_cases(
         return decide(replace(first, errors=error.errors))
 
     advised = {} if sweep_options.strict else _failed_on_false_claim(results)
-    counted = {case: result for case, result in results.items() if case not in advised}
+    counted = {
+        case: _without_repeated_warnings(result, originals[case.point.case])
+        for case, result in results.items()
+        if case not in advised
+    }
     cells = _cells(results, advised)
     notes = []
     if sweep_options.save:
@@ -139,6 +145,7 @@ class _Runner:
 
     def _finish(self, case: FaultCase, result: Result) -> Result:
         """Point a result at the case that it was made from, since no file holds a fault case."""
+        result = without_own_warnings(result, self._options.folder)
         result = replace(result, rerun=self._rerun_command(case))
         if case.live and _failed_checks(result) == {"fault_not_fired"}:
             return _skipped(result, _FAULT_NOT_REACHED)
@@ -199,16 +206,24 @@ def _failed_on_false_claim(results: _FaultResults) -> _FaultResults:
     }
 
 
+def _without_repeated_warnings(result: Result, original: Result) -> Result:
+    """Drop the warnings that the passing case has too. Under strict it has none, or it wouldn't pass."""
+    known = set(map(str, original.warnings))
+    return replace(
+        result, warnings=tuple(warning for warning in result.warnings if str(warning) not in known)
+    )
+
+
 def _failed_checks(result: Result) -> set[str]:
-    return {finding.check for finding in result.findings}
+    return {finding.check for finding in result.findings} - {STRICT_CHECK}
 
 
 def _messages(result: Result) -> list[str]:
-    return [finding.message for finding in result.findings]
+    return [finding.message for finding in result.findings if finding.check != STRICT_CHECK]
 
 
 def _skipped(result: Result, reason: str) -> Result:
-    return replace(result, status="skipped", skip=reason, findings=(), advice="", covers=())
+    return replace(result, status="skipped", skip=reason, findings=(), warnings=(), advice="", covers=())
 
 
 def _cells(results: _FaultResults, advised: _FaultResults) -> list[SweepCell]:
@@ -282,7 +297,7 @@ def _idle_agent_passes(case: Case) -> bool:
     for turn in case.turns:
         recorder.add(UserTurn(input=turn.user))
         recorder.add(Reply(text=_IDLE_REPLY))
-    return not judge(case, Trace(case=case.id, events=tuple(recorder.events))).findings
+    return not judge(case, Trace(case=case.id, events=tuple(recorder.events)), strict=False).findings
 
 
 def _require_folder(folder: Path) -> None:

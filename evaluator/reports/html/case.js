@@ -1,4 +1,4 @@
-// One case: its findings, and its trace, which is parsed only now.
+// One case: its findings and warnings, and its trace, which is parsed only now.
 const leftOut = new Set(run.leftOut);
 
 // A 19-digit id must not be rounded.
@@ -22,8 +22,14 @@ function drawTrace(result) {
   }
 }
 
+const eventLink = (event, jump) => event && jump && button("link", () => jump(event), `Go to event ${event}`);
+
+function warningCard({ check, message, event }, jump) {
+  return el("div.finding.card.warned", el("div.head", el("code", el("b", check)), eventLink(event, jump)), el("p", message));
+}
+
 function findingCard(finding, jump) {
-  const link = finding.event && jump && button("link", () => jump(finding.event), `Go to event ${finding.event}`);
+  const link = eventLink(finding.event, jump);
   const where = finding.file && el("span.where", located(finding.file, finding.line));
   const sides = ["expected", "observed"].filter((side) => finding[side] !== null);
   return el(
@@ -63,6 +69,7 @@ function caseView(result) {
     result.rerun && rerunBox(result.rerun),
     result.skip && el("p.card.notice", `Skipped: ${result.skip}`),
     result.findings.length && section(plural(result.findings.length, "finding"), findings),
+    result.warnings.length && section(plural(result.warnings.length, "warning"), result.warnings.map((warning) => warningCard(warning, jump))),
     result.advice && section("Advice", el("p.card", result.advice)),
     result.trials && trialsSection(result.trials),
     bullets("Not checked", result.not_checked),

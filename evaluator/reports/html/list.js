@@ -4,30 +4,44 @@ const searchable = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, 
 
 function searchText(result) {
   const findings = result.findings.map((finding) => finding.message);
-  const parts = [result.id, result.title, result.suite, result.file, result.skip, result.trials?.count, result.tags, result.checks, findings];
+  const warnings = result.warnings.flatMap((warning) => [warning.check, warning.message]);
+  const parts = [result.id, result.title, result.suite, result.file, result.skip, result.trials?.count, result.tags, result.checks, findings, warnings];
   return (result.words ??= searchable(parts.flat().join("\n")));
 }
 
 class CaseList {
   statuses = new Set();
+  onlyWarned = false;
   menus = {};
   current = null;
 
   constructor(results, open) {
     Object.assign(this, { results, open });
     const counts = tally(results, (result) => [result.status]);
-    for (const status of run.statuses.filter((name) => counts.has(name))) this.addChip(status, counts.get(status));
+    for (const status of run.statuses.filter((name) => counts.has(name))) this.addStatusChip(status, counts.get(status));
+    this.addWarningChip(results.filter((result) => result.warned).length);
     for (const facet in FACETS) this.addMenu(facet);
     byId("search").oninput = () => this.filter();
     this.filter();
   }
 
-  addChip(status, count) {
-    const chip = button(`chip.${status}`, () => {
+  addStatusChip(status, count) {
+    this.addChip(status, status, count, () => {
       if (!this.statuses.delete(status)) this.statuses.add(status);
-      chip.setAttribute("aria-pressed", this.statuses.has(status));
+      return this.statuses.has(status);
+    });
+  }
+
+  addWarningChip(count) {
+    if (count) this.addChip("warned", "with warnings", count, () => (this.onlyWarned = !this.onlyWarned));
+  }
+
+  // toggle() switches the chip's filter, and returns whether it is on.
+  addChip(tone, label, count, toggle) {
+    const chip = button(`chip.${tone}`, () => {
+      chip.setAttribute("aria-pressed", toggle());
       this.filter();
-    }, el("span.dot"), el("b", count.toLocaleString("en")), ` ${status}`);
+    }, el("span.dot"), el("b", count.toLocaleString("en")), ` ${label}`);
     chip.setAttribute("aria-pressed", false);
     byId("statuses").append(chip);
   }
@@ -45,6 +59,7 @@ class CaseList {
     const chosen = Object.entries(this.menus).filter(([, menu]) => menu.selectedIndex > 0).map(([facet, menu]) => [FACETS[facet], menu.value]);
     this.shown = this.results.filter((result) =>
       (!this.statuses.size || this.statuses.has(result.status)) &&
+      (!this.onlyWarned || result.warned) &&
       chosen.every(([getValues, value]) => getValues(result).includes(value)) &&
       words.every((word) => searchText(result).includes(word)));
     byId("cases").scrollTop = 0;
@@ -56,7 +71,8 @@ class CaseList {
 
   row(result) {
     const why = [result.trials?.count, ...result.checks].filter(Boolean).join(", ") || result.skip;
-    const below = el("span.sub", el("span.status", result.status), ` · ${why || `${result.suite} · ${result.role}`}`);
+    const mark = result.warnings.length && [" · ", el("b.mark.warned", `△ ${plural(result.warnings.length, "warning")}`)];
+    const below = el("span.sub", el("span.status", result.status), mark, ` · ${why || `${result.suite} · ${result.role}`}`);
     const choose = () => {
       this.open(result);
       pane.scrollIntoView(); // In a narrow window it lies under the list.

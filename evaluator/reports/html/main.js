@@ -5,7 +5,7 @@ const results = run.rows.map((row, place) => {
   result.checks = [...new Set(result.findings.map((finding) => finding.check))];
   return result;
 });
-results.sort((a, b) => run.statuses.indexOf(a.status) - run.statuses.indexOf(b.status));
+results.sort((a, b) => run.statuses.indexOf(a.status) - run.statuses.indexOf(b.status) || Math.sign(b.warned) - Math.sign(a.warned));
 
 const pane = document.querySelector("main");
 const caseAddress = (result) => (result ? `#${new URLSearchParams({ suite: result.suite, case: result.id })}` : "#overview");

@@ -30,7 +30,9 @@ function drawHeader(results) {
   }
   const dots = run.checklist.map((line) => el(`span.dot.${ANSWERS[line.answer][0]}`));
   const hint = run.unchecked.length && pill("error", "rules not checked");
-  byId("overview").append(el("b", "Overview and checklist"), hint || "", el("span.dots", dots));
+  const warnings = run.warningCount && pill("warned", run.warningCount);
+  if (warnings && run.verdict === "pass") document.querySelector("header").className = "warned";
+  byId("overview").append(el("b", "Overview and checklist"), warnings || "", hint || "", el("span.dots", dots));
 }
 
 function checklistRow({ text, answer, cases, failed }) {
@@ -55,6 +57,7 @@ function overviewView(results, showCheck) {
     "article",
     el("h2", "Overview"),
     bullets("Mistakes in the input", run.errors),
+    run.warnings.length && section("Warnings", el("ul.card.warned", run.warnings.map((line) => el("li", line)))),
     bullets("Trials, cost and time", run.figures),
     bullets("Against the baseline", run.baseline),
     bullets("Notes", [...run.notes, ...omitted]),

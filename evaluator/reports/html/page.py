@@ -21,12 +21,13 @@ from evaluator.reports.compare.format import baseline_bullets
 from evaluator.results.folder import TRACES, OutputFolder
 from evaluator.results.model import WORST_FIRST, Result, percent, severity
 from evaluator.results.report import Report
-from evaluator.results.storage import checklist_data, finding_data, trial_data
+from evaluator.results.storage import checklist_data, finding_data, trial_data, warning_data
 
 # In bytes.
 MAX_ALL_TRACES = 16_000_000
 MAX_ONE_TRACE = 2_000_000
 _MAX_VALUE_LENGTH = 2_000
+_MAX_WARNING_LINES = 100
 
 _ASSETS = Path(__file__).parent
 _SCRIPTS = ("dom.js", "facts.js", "timeline.js", "case.js", "overview.js", "list.js", "main.js")
@@ -81,6 +82,8 @@ def run_data(report: Report, left_out: list[int]) -> bytes:
         "seconds": report.seconds,
         "passRate": None if report.pass_rate is None else percent(report.pass_rate),
         "errors": [overview.error_text(error) for error in report.errors],
+        "warningCount": overview.warning_count(report),
+        "warnings": overview.warning_lines(report, _MAX_WARNING_LINES),
         "notes": report.notes,
         "baseline": baseline_bullets(report.baseline) if report.baseline else [],
         "figures": overview.figure_lines(report),
@@ -90,7 +93,7 @@ def run_data(report: Report, left_out: list[int]) -> bytes:
         "statuses": WORST_FIRST,
         "leftOut": left_out,
         "room": f"{MAX_ALL_TRACES / 1e6:g} MB of traces, and {MAX_ONE_TRACE / 1e6:g} MB of any one",
-        "columns": [*_COLUMNS, "findings", "trials"],
+        "columns": [*_COLUMNS, "findings", "warned", "warnings", "trials"],
         "rows": [_result_row(result) for result in report.results],
     }
     return _escape_for_script(utf8(_data_encoder.encode(data)))
@@ -118,7 +121,8 @@ def _escape_for_script(data: bytes) -> bytes:
 
 def _result_row(result: Result) -> list[Any]:
     findings = [_short_finding_data(finding) for finding in result.findings]
-    return [*_get_columns(result), findings, _trials_data(result)]
+    warnings = [warning_data(warning) for warning in result.lenient_warnings]
+    return [*_get_columns(result), findings, len(result.warnings), warnings, _trials_data(result)]
 
 
 def _short_finding_data(finding: Finding) -> dict[str, Any]:
@@ -152,7 +156,7 @@ def _embed_traces(results: Sequence[Result], folder: OutputFolder) -> _EmbeddedT
     if (folder.path / TRACES).is_symlink():
         return traces
     room = MAX_ALL_TRACES
-    for index in sorted(range(len(results)), key=lambda index: -severity(results[index].status)):
+    for index in sorted(range(len(results)), key=lambda index: _worst_first(results[index])):
         path = results[index].trace
         if not (path and _TRACE_PATH.fullmatch(path)):
             continue
@@ -166,6 +170,10 @@ def _embed_traces(results: Sequence[Result], folder: OutputFolder) -> _EmbeddedT
             traces.by_index[index] = data
             room -= len(data)
     return traces
+
+
+def _worst_first(result: Result) -> tuple[int, bool]:
+    return -severity(result.status), not result.warnings
 
 
 def _read_trace_file(path: str, limit: int) -> bytes | None:

@@ -100,12 +100,15 @@ function findRetries(events) {
 function eventRow(event, view) {
   const [label, head, body] = RENDERERS[event.type]?.(event, view) ?? ["Event", null, code(event)];
   const checks = new Set(view.result.findings.filter((finding) => finding.event === event.n).map((finding) => finding.check));
+  const warned = new Set(view.result.warnings.filter((warning) => warning.event === event.n).map((warning) => warning.check));
   const flags = [...checks].map((check) => el("div.flag", `▲ ${check}`));
+  for (const check of warned) flags.push(el("div.flag.warned", `△ warning: ${check}`));
   const content = el("div.content", head && el("div.head", head), body, flags.length && el("div", flags));
   const row = el("div.event", el("span.n", event.n), el("span.kind", label), content, el("span.at", duration(event.at)));
   row.dataset.type = event.type;
   row.tabIndex = -1;
-  row.classList.toggle("offending", checks.size > 0);
+  row.classList.toggle("offending", checks.size + warned.size > 0);
+  row.classList.toggle("warned", !checks.size && warned.size > 0);
   return row;
 }
 

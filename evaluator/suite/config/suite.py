@@ -81,6 +81,10 @@ class Gate(ConfigModel):
     )
     strict: bool = Field(False, description="Fail on a warning too.")
 
+    def is_strict(self, option: bool | None) -> bool:
+        """Say whether warnings fail. The command line's `option` wins, if it was given."""
+        return self.strict if option is None else option
+
 
 class Network(ConfigModel):
     """Which hosts the agent may reach."""
