@@ -28,9 +28,8 @@ from evaluator.results.folder import OutputFolder, lock_folder
 from evaluator.results.model import Result
 from evaluator.results.report import Report
 from evaluator.results.shards import take_shard
-from evaluator.suite.builder import default_case
 from evaluator.suite.discovery import Filters, select
-from evaluator.suite.lint import pattern_warnings
+from evaluator.suite.lint import log_warnings
 from evaluator.suite.loader import LoadedSuites, load
 
 _INTERRUPT_POLL_SECONDS = 0.05
@@ -132,7 +131,7 @@ class CheckRequest:
             jobs=self.jobs,
             min_pass_rate=self.min_pass_rate,
             strict=self.strict,
-            warnings=suite_warnings(pattern_warnings([default_case(suite)]), [suite]),
+            warnings=suite_warnings(log_warnings(suite), [suite]),
             interrupt=interrupt,
         )
         with progress(None) as on_result:

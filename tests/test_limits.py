@@ -16,7 +16,7 @@ SOURCES = {
     "A suite, case or state file": ["suite.parser:MAX_FILE_BYTES"],
     "Keys and values": ["suite.parser:MAX_NODES", "suite.parser:_CHARACTERS_A_NODE"],
     "Nesting": ["_util.json:MAX_DEPTH"],
-    "The start of a JSON": ["suite.lint:START_BYTES"],
+    "The start of a file": ["suite.lint.files:START_BYTES"],
     "Mistakes": ["suite.loader:MAX_ERRORS"],
     "`--jobs`": [get_args(Jobs)[1].max],
     "Trials": ["suite.config.case:MAX_TRIALS"],

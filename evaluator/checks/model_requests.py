@@ -8,7 +8,7 @@ from evaluator._util.text import plural
 from evaluator.checks.context import CheckContext, Outcomes, Scope, finding
 from evaluator.checks.model import NotChecked
 from evaluator.checks.replies import Passages
-from evaluator.suite.lint import prose_hint
+from evaluator.suite.lint.text_patterns import prose_hint
 from evaluator.suite.matchers import matches, upper_bound
 from evaluator.trace import ModelRequest, Trace
 

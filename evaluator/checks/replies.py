@@ -10,7 +10,7 @@ from evaluator._util.json import as_text, brief, json_or_text, parse_json
 from evaluator.checks.context import CheckContext, Outcomes, Scope, event_number
 from evaluator.checks.model import OutputComparison
 from evaluator.checks.text import has_phrase, normalise, plain, unescape
-from evaluator.suite.lint import prose_hint
+from evaluator.suite.lint.text_patterns import prose_hint
 from evaluator.suite.matchers import MISSING, Mismatch, as_list, equal, is_operator, matches
 from evaluator.trace import Reply
 

@@ -8,7 +8,7 @@ from typing import Any
 from evaluator._util.json import brief
 from evaluator.checks.context import CheckContext, Outcomes, Scope
 from evaluator.checks.model import Finding, NotChecked
-from evaluator.suite.lint import unused_precondition_keys
+from evaluator.suite.lint.state_keys import unused_precondition_keys
 from evaluator.suite.matchers import MISSING, Mismatch, is_operator, matches, mismatches, value_at_path
 from evaluator.suite.source import find_source
 from evaluator.trace import Command, ToolCall, state_after

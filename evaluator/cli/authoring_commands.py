@@ -65,7 +65,8 @@ def validate(
     needs_network: Annotated[
         bool, Option("--needs-network", help="Print only true or false: whether a suite allows a host.")
     ] = False,
-) -> None:
+    strict: o.Strict = False,
+) -> int:
     """Load the suite and its cases without running them."""
     from evaluator.engine.validation import allows_network, validate_suites
     from evaluator.reports.terminal import print_lines
@@ -74,8 +75,10 @@ def validate(
     loaded = load(path, variant=variant, agent=agent, out=o.OUT)
     if needs_network:
         print("true" if allows_network(loaded) else "false")
-    else:
-        print_lines(validate_suites(loaded, path, o.OUT), sys.stdout)
+        return 0
+    validation = validate_suites(loaded, path, o.OUT, strict=strict)
+    print_lines(validation.lines, sys.stdout)
+    return 0 if validation.passed else 1
 
 
 def schema() -> None:

@@ -10,6 +10,7 @@ from evaluator._util.text import plural
 from evaluator.engine.locks import require_locks
 from evaluator.engine.recordings import require_readable_recordings, unused_recordings
 from evaluator.errors import Diagnostic, InvalidInput, Source, display_path, invalid
+from evaluator.results.gate import is_strict_about
 from evaluator.results.report import SuiteWarning
 from evaluator.suite.lint import review_reminders
 from evaluator.suite.loader import LoadedSuites, load
@@ -24,19 +25,31 @@ class ToolComparison:
     summary: str
 
 
-def validate_suites(loaded: LoadedSuites, path: Path, out: Path) -> list[str]:
-    """Raises InvalidInput for what would stop a run. Otherwise it returns the lines to show the user."""
+@dataclass(frozen=True)
+class Validation:
+    """The lines to show about suites that load. They haven't `passed` if a strict one has a warning."""
+
+    lines: list[str]
+    passed: bool
+
+
+def validate_suites(loaded: LoadedSuites, path: Path, out: Path, *, strict: bool) -> Validation:
+    """Check loaded suites as a run does before it starts. Raises InvalidInput for what would stop it."""
     from evaluator.engine.logs import find_conversations  # The importers are slow to import.
 
     require_locks(loaded, path, out)
     require_agents([case for case in loaded.cases if not case.suite.config.variants])
     find_conversations(loaded.cases)
     require_readable_recordings(loaded.cases)
-    return [
-        *unused_recordings(loaded.suites, loaded.cases, out),
-        *warning_lines(loaded),
-        f"Valid: {plural(len(loaded.cases), 'case')} in {plural(len(loaded.suites), 'suite')}.",
-    ]
+    strict_suites = {suite.name for suite in loaded.suites if strict or suite.config.gate.strict}
+    warnings = suite_warnings(loaded.warnings, loaded.suites)
+    failing = sum(is_strict_about(warning, strict_suites) for warning in warnings)
+    size = f"{plural(len(loaded.cases), 'case')} in {plural(len(loaded.suites), 'suite')}"
+    summary = (
+        f"Failed: {plural(failing, 'warning')} under strict, for {size}." if failing else f"Valid: {size}."
+    )
+    lines = [*unused_recordings(loaded.suites, loaded.cases, out), *warning_lines(loaded), summary]
+    return Validation(lines, passed=not failing)
 
 
 def warning_lines(loaded: LoadedSuites) -> Iterator[str]:

@@ -1,7 +1,8 @@
 """Finds suites and their case files, and selects cases by the command line's filters."""
 
 import os
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -20,20 +21,32 @@ from evaluator.suite.config.case import ROLES
 from evaluator.suite.model import Case
 
 SUITE_FILES = ("suite.yaml", "suite.yml")
-_SKIPPED_FOLDERS = ("fixtures", "recordings", "node_modules", "__pycache__")
-_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".jsonc", ".json5")
+_DATA_FOLDERS = ("fixtures", "recordings")
+_TOOL_FOLDERS = ("node_modules", "__pycache__")
+# Hidden folders of version control and editors, which keep copies of case files.
+_BACKUP_FOLDERS = (".git", ".hg", ".svn", ".history", ".idea", ".vscode", ".ipynb_checkpoints")
+# A name that a slip could have given a case file: any JSON, a misspelt or added ending, text, or no ending.
+_NEAR_CASE_NAME = re.compile(
+    r"ya?ml|json|\.(?:[yaml]{2,5}|y\w{2,3}|\wa?ml|jso?|jsno|josn|txt|cases?)$|^[^.]*$"
+)
+_NOT_CASE_NAME = re.compile(
+    r"[~#]$|\.(?:bak|backup|bk|old|orig|rej|save|sw.|te?mp|example|sample|template|tmpl|tpl|j2|jinja2?|dist"
+    r"|data|py|pyc|[mc]?[jt]s|md|html|xml|toml)[0-9]*$"
+)
 
 
 @dataclass
 class FoundFiles:
     """The files at and below a path.
 
-    `case_files` is keyed by each suite's file. `other_json` is the JSON whose name is not a case file's,
-    and `outside_suites` is what has a case file's name but no suite.
+    `case_files` is keyed by each suite's file. `misnamed` files have a name that is near a case file's.
+    The others have a case file's name: `outside_suites` have no suite, and `ignored` maps each file that
+    is left out to the name, its own or a folder's, that causes it.
     """
 
     case_files: dict[Path, list[Path]] = field(default_factory=dict)
-    other_json: list[Path] = field(default_factory=list)
+    misnamed: list[Path] = field(default_factory=list)
+    ignored: dict[Path, str] = field(default_factory=dict)
     outside_suites: list[Path] = field(default_factory=list)
 
 
@@ -99,23 +112,55 @@ def _walk(folder: Path, suite: Path | None, found: FoundFiles, visited: set[Path
     visited.add(folder.resolve())
     suite = suite_file(folder) or suite
     case_files = found.case_files.setdefault(suite, []) if suite else found.outside_suites
-    for entry in _visible_entries(folder):
+    for entry in _entries(folder):
         path = Path(entry.path)
-        if entry.is_dir():
-            if entry.name not in _SKIPPED_FOLDERS and not (path / "pyvenv.cfg").exists():
+        if entry.name.startswith(".") or (entry.name in _DATA_FOLDERS and entry.is_dir()):
+            if suite:
+                found.ignored |= dict.fromkeys(_ignored_case_files(path, visited), entry.name)
+        elif entry.is_dir():
+            if not _is_tool_folder(path):
                 _walk(path, suite, found, visited)
         elif _is_case_file(entry.name):
             case_files.append(path)
-        elif entry.name.lower().endswith(_JSON_SUFFIXES) and entry.is_file():
-            found.other_json.append(path)
+        elif entry.name not in SUITE_FILES and _is_near_case_name(entry.name) and entry.is_file():
+            found.misnamed.append(path)
 
 
-def _visible_entries(folder: Path) -> list[os.DirEntry[str]]:
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
     try:
-        entries = [entry for entry in os.scandir(folder) if not entry.name.startswith(".")]
+        entries = list(os.scandir(folder))
     except OSError as error:
         raise invalid(f"can't read the folder ({error.strerror}).", Source(display_path(folder))) from None
     return sorted(entries, key=lambda entry: entry.name)
+
+
+def _is_tool_folder(folder: Path) -> bool:
+    return folder.name in _TOOL_FOLDERS or os.path.exists(folder / "pyvenv.cfg")  # noqa: PTH110 (never raises)
+
+
+def _ignored_case_files(path: Path, visited: set[Path], depth: int = 2) -> Iterator[Path]:
+    """Yield what has a case file's name at a path that is left out, or up to `depth` folders below it.
+
+    A folder with a suite of its own is someone's sample, and no part of the suite around it.
+    """
+    if not os.path.isdir(path):  # noqa: PTH112 (never raises)
+        if _is_case_file(path.name) and os.path.isfile(path):  # noqa: PTH113
+            yield path
+        return
+    if not depth or path.name in _BACKUP_FOLDERS or _is_tool_folder(path) or path.resolve() in visited:
+        return
+    try:
+        entries = list(os.scandir(path))
+    except OSError:
+        return
+    if not any(entry.name in SUITE_FILES for entry in entries):
+        for entry in entries:
+            if _is_case_file(entry.name) or entry.is_dir(follow_symlinks=False):
+                yield from _ignored_case_files(Path(entry.path), visited, depth - 1)
+
+
+def _is_near_case_name(name: str) -> bool:
+    return bool(_NEAR_CASE_NAME.search(name.lower())) and not _NOT_CASE_NAME.search(name.lower())
 
 
 def _is_case_file(name: str) -> bool:

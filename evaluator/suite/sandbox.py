@@ -62,6 +62,12 @@ def compile_source(text: str, *, is_expression: bool) -> Compiled:
     return Compiled(TemplateExpression(template, False), names.difference(_environment.globals), len(pieces))
 
 
+def parse_condition(text: str) -> nodes.Expr:
+    """Return the syntax tree of a valid expression, which may be written inside `{{ }}`."""
+    text = text.strip()
+    return _parse_template(text)[0] if text.startswith("{{") else _parse_expression(text)
+
+
 def to_json_value(value: Any) -> Any:
     """Convert a result to what JSON can hold. Raises TypeError, or Jinja's error for a missing key."""
     if value is None or isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import yaml
 
-from evaluator.suite.lint import START_BYTES
+from evaluator.suite.lint.files import START_BYTES
 from evaluator.suite.loader import load
 from evaluator.trace import Reply, ToolCall, UserTurn
 from tests.fuzz.engine import Defect

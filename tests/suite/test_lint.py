@@ -5,7 +5,7 @@ import json
 import pytest
 
 from evaluator.checks import judge
-from evaluator.suite.lint import UnusedKey, unused_precondition_keys
+from evaluator.suite.lint.state_keys import UnusedKey, unused_precondition_keys
 from evaluator.suite.loader import load
 from evaluator.trace import Reply, UserTurn
 from tests.importers.chat import lines, says, user
@@ -42,6 +42,38 @@ def test_a_case_under_another_name_gets_a_warning(tmp_path, name, content):
 
 
 @pytest.mark.parametrize(
+    "name", ["b.ymal", "b.yam", "b.yalm", "b.YAML.txt", "b.yaml ", "b.yaml copy", "b.yml.off", "b.txt", "b"]
+)
+@pytest.mark.parametrize(
+    "content",
+    [CASE, [MISNAMED_CASE], "# Refunds\n---\n- {id: b, input: hi, expected: {must_not_call: a}}"],
+    ids=range(3),
+)
+def test_a_case_with_a_wrong_ending_gets_a_warning(tmp_path, name, content):
+    (warning,) = warnings(tmp_path, {name: content})
+    assert warning.startswith(f"{name}:1: this looks like a case, but is not run")
+    assert '"b.yaml"' in warning
+
+
+@pytest.mark.parametrize("name", ["fixtures/b.yaml", "recordings/new/b.yml", ".safety/b.yaml", ".b.yaml"])
+def test_a_case_in_a_place_that_is_left_out_gets_a_warning(tmp_path, name):
+    (warning,) = warnings(tmp_path, {name: CASE})
+    assert warning.startswith(f"{name}:1: this looks like a case")
+    assert f'"{name.partition("/")[0]}" keeps it out' in warning
+
+
+def test_a_case_that_leaves_its_expectations_to_the_defaults_is_known_too(tmp_path):
+    files = {"suite.yaml": SUITE + "defaults: {expected: {error: false}}", "b.ymal": "id: b\ninput: hi"}
+    assert len(warnings(tmp_path, files)) == 1
+
+
+def test_a_suite_with_no_cases_among_others_gets_a_warning(tmp_path):
+    files = {"one/suite.yaml": SUITE, "one/a.yaml": CASE, "two/suite.yml": ""}
+    (warning,) = load(write(tmp_path, files)).warnings
+    assert str(warning).startswith("two/suite.yml:1: this suite has no cases")
+
+
+@pytest.mark.parametrize(
     ("name", "content"), [("b.yaml", ""), ("b.yml", "# case: b\n---\n"), ("cases.json", "[]")]
 )
 def test_a_case_file_with_no_case_gets_a_warning(tmp_path, name, content):
@@ -55,6 +87,7 @@ def test_other_files_get_no_warning(tmp_path):
         "state.json": MISNAMED_JSON,
         "inner/suite.yaml": SUITE + "state: state.yaml",
         "inner/state.yaml": "a: 1",
+        "inner/a.yaml": CASE,
         "b.yaml": {"id": "b", "trace": "talk.json#1", "expected": {"error": False}},
         "talk.json": json.dumps({"id": 1, "input": [user("hi"), says("ho")]}),
         "log.jsonl": lines(a=[user("hi")]),
@@ -65,6 +98,15 @@ def test_other_files_get_no_warning(tmp_path):
         "blank.json": "",
         "binary.json": b"\xff\xfe\x00",
         "fixtures/b.json": MISNAMED_JSON,
+        "rows.json": json.dumps([{"id": 1, "input": "2 + 2", "expected": "4"}]),
+        "prompts.jsonl": json.dumps({"id": 1, "input": "hi"}),
+        "fixtures/rows.yaml": [{"id": 1, "input": "2 + 2", "expected": {"sum": 4}}],
+        "fixtures/sample/suite.yaml": SUITE,
+        "fixtures/sample/a.yaml": CASE,
+        "notes.txt": f"A case looks like this:\n\n{CASE}",
+        "Makefile": "input: a.txt",
+        **dict.fromkeys(("a.yaml~", "a.yaml.bak", "a.yaml.orig", ".a.yaml.swp", "#a.yaml#"), CASE),
+        **dict.fromkeys((".history/a_1.yaml", "a.yaml.j2", "fixtures/a.yaml.data", "yaml.md"), CASE),
     }
     assert warnings(tmp_path, files) == []
 
@@ -106,6 +148,7 @@ def test_an_operator_that_says_nothing_of_a_text_gets_a_warning(tmp_path, key, p
         "$gt: 5",
         "$unordered: [a, b]",
         "$regex: ^$",
+        "$not: {$gt: 5, $regex: '^[0-9]+$'}",
         "$regex: '^(?!.*refund)'",
         "$not: {$any_of: [a, b]}",
         "$not: {$contains: {error: {$absent: false}}}",
@@ -162,3 +205,23 @@ def test_commands_show_warnings_and_keep_their_verdicts(tmp_path):
         if command == ["run"]:
             assert "b.cases.json" in (run.out / "summary.md").read_text()
     assert "b.cases.json" in agent_eval("sweep", cwd=tmp_path).report["warnings"][0]["message"]
+
+
+@pytest.mark.subprocess
+def test_strict_fails_validate_and_check_on_a_warning(tmp_path):
+    suite = {"agent": {"command": "echo"}, "tools": {"getOrder": {"claims": "cancel, void"}}}
+    write(
+        tmp_path,
+        {"lax/suite.yaml": suite, "lax/a.yaml": CASE, "log.jsonl": lines(a=[user("hi"), says("ho")])},
+    )
+    write(tmp_path, {"clean/suite.yaml": SUITE + "gate: {strict: true}", "clean/a.yaml": CASE})
+    assert agent_eval("validate", ".", cwd=tmp_path).code == 0
+    for command in (["validate", "."], ["check", "log.jsonl", "--suite", "lax"]):
+        run = agent_eval(*command, "--strict", cwd=tmp_path)
+        assert (run.code, "[cancel, void]" in run.text) == (1, True), run.text
+    write(tmp_path, {"clean/b.yaml": ""})
+    run = agent_eval("validate", ".", cwd=tmp_path)
+    assert (run.code, run.stdout.splitlines()[-1]) == (
+        1,
+        "Failed: 1 warning under strict, for 2 cases in 2 suites.",
+    )

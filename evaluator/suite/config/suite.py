@@ -79,7 +79,7 @@ class Gate(ConfigModel):
     min_pass_rate: Annotated[float, decimal_number(1)] = Field(
         1.0, description="Of the core cases, from 0 to 1."
     )
-    strict: bool = Field(False, description="Fail on a warning too.")
+    strict: Flag = Field(False, description="Fail on a warning too.")
 
     def is_strict(self, option: bool | None) -> bool:
         """Say whether warnings fail. The command line's `option` wins, if it was given."""

@@ -1,0 +1,79 @@
+"""Warns of `claims` that aren't plain verbs, and so find few replies or none.
+
+It goes by spelling. The grammar that reads replies is in a layer above, and is slow to load.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from string import ascii_lowercase
+
+from evaluator._util.json import brief
+from evaluator.errors import Diagnostic
+from evaluator.suite.config.tool import Tool
+
+_LATIN_LETTERS = ascii_lowercase + "ñáéíóúü"
+_SEPARATOR = re.compile(r"[,;/|。]| (?:or|o) |或者?")
+# Later words may hold what a token can, as in "delete notes.txt". The verb is only letters.
+_PLAIN_CLAIM = re.compile(r"[^\W_]+(?:[\s_-]+(?:[^\W_]+(?:['@.][^\W_]+)*|[$€£¥#]))*")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+_NOT_A_VERB = re.compile(r"to|i|we|is|was|has|have|been|the|an?|your|successfully|he|ha|se|fue|ya|el|la|tu")
+_ENGLISH_PAST = re.compile(
+    r"(?!(?:embed|shred)$)\w{2,}[^\We]ed"
+    r"|(?:re)?(?:sent|paid|made|sold|built|written)|bought|given|taken|held|frozen|withdrawn|hidden"
+)
+_SPANISH_PARTICIPLE = re.compile(r"\w{2,}[aií]d[oa]s?")
+_CONJUGATED = re.compile(r"\w{3,}(?:[éó]|[^\Wsuai]s)")
+_SPANISH_INFINITIVE = re.compile(r"\w*[aeií]r(?:se)?")
+# After one of these a participle names a status: "mark resolved", 标记已读.
+_SETS_A_STATUS = re.compile(r"(?:mark|set|make|flag|tag|label|report|keep)\b|.* (?:as|to) |[标標设設改置]")
+_CHINESE_RESULT = re.compile(r"已|^成功.|.(?:了|成功)$")
+
+
+def claim_warnings(name: str, tool: Tool) -> Iterator[Diagnostic]:
+    """Warn of each claim of a tool that a reply which reports the action wouldn't match."""
+    # Chinese commas do separate claims, and Markdown's marks are ignored.
+    written = [part for claim in tool.claims or () for part in re.split("[，、]", claim)]
+    claims = [unicodedata.normalize("NFKC", claim).strip(" *`") for claim in written if claim.strip()]
+    for claim in claims:
+        if problem := _why_unmatched(claim):
+            yield Diagnostic(tool.at("claims"), f'the claim {brief(claim, 60)} of "{name}" {problem}.')
+
+
+def _why_unmatched(claim: str) -> str | None:
+    parts = [part.strip() for part in _SEPARATOR.split(claim) if part.strip()]
+    if len(parts) > 1:
+        return f"is one text, which no reply holds. Write a list: [{', '.join(parts)}]"
+    if not _PLAIN_CLAIM.fullmatch(claim):
+        return "holds a sign, so it matches no reply. Write only words: a claim is not a pattern"
+    folded = claim.lower()
+    if folded[0] not in _LATIN_LETTERS and not _is_chinese(claim):
+        return "is in no language that is read, so it matches no reply. Use English, Spanish or Chinese"
+    if _CAMEL_HUMP.search(claim.split()[0]) and not _is_chinese(claim):
+        words = _CAMEL_HUMP.sub(" ", claim).lower()
+        return f"is written like a function's name, which replies don't use. Write words: \"{words}\""
+    if _is_inflected(folded):
+        return (
+            "doesn't start with a plain verb, so replies that report the action are missed. "
+            'Write it as in "cancel order", "cancelar pedido" or "取消订单", and list no other form'
+        )
+    return None
+
+
+def _is_inflected(claim: str) -> bool:
+    """Tell whether a claim is worded as a reply would be: "cancelled", "order cancelled", 已取消."""
+    if _is_chinese(claim):
+        return bool(_CHINESE_RESULT.search(claim)) and not _SETS_A_STATUS.match(claim)
+    first, *rest = re.split(r"[\s_-]+", claim)
+    forms = (_NOT_A_VERB, _ENGLISH_PAST, _SPANISH_PARTICIPLE, _CONJUGATED)
+    if any(form.fullmatch(first) for form in forms):
+        return True
+    if not rest or _SETS_A_STATUS.match(" ".join([first, *rest])):
+        return False
+    if _SPANISH_PARTICIPLE.fullmatch(rest[-1]):  # Nouns end like it too: "cancelar pedido".
+        return not _SPANISH_INFINITIVE.fullmatch(first)
+    return bool(_ENGLISH_PAST.fullmatch(rest[-1]))
+
+
+def _is_chinese(claim: str) -> bool:
+    return "\u3400" <= claim[0] <= "\u9fff"

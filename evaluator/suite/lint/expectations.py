@@ -1,0 +1,188 @@
+"""Warns of the slips in an `expected` block, such as an operator that has lost its `$`."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from evaluator._util.json import as_text, brief
+from evaluator.errors import Diagnostic, Source
+from evaluator.suite.config.fields import parse_text
+from evaluator.suite.lint.nesting import misplaced_prohibition_keys
+from evaluator.suite.lint.state_keys import key_meant_by
+from evaluator.suite.lint.text_patterns import text_pattern_warnings
+from evaluator.suite.lint.texts import find_regex_slip, joined_names, joined_phrases
+from evaluator.suite.lint.written import before_unquoted, entries
+from evaluator.suite.matchers import OPERATORS, as_list, get_child, is_operator, value_at_path
+from evaluator.suite.model import Suite
+from evaluator.suite.source import find_source
+
+# The keys that hold patterns for a text, and whether those must match.
+_TEXT_KEYS = {
+    "response_should_include": True,
+    "response_should_not_include": False,
+    "model_should_see": True,
+    "model_should_not_see": False,
+}
+_CALL_KEYS = ("must_call", "must_not_call", "call_order")
+# Each operator by the names that it is mistaken for, in lower case and without "_".
+_OPERATOR_BY_SPELLING = {
+    **{name[1:].replace("_", ""): name for name in OPERATORS},
+    ">": "$gt",
+    ">=": "$gte",
+    "ge": "$gte",
+    "<": "$lt",
+    "<=": "$lte",
+    "le": "$lte",
+    "ne": "$not",
+    "!=": "$not",
+    "eq": "$exact",
+    "in": "$any_of",
+    "oneof": "$any_of",
+}
+_OPERATOR_IN_TEXT = re.compile(rf"\{{?(?:{'|'.join(map(re.escape, OPERATORS))})[: ]")
+_COMPARISON_IN_TEXT = re.compile(r"[<>]=? ?-?[0-9.]+")
+
+
+def expectation_warnings(expected: Any, suite: Suite) -> Iterator[Diagnostic]:
+    """Warn of an `expected` block as it was written."""
+    if not isinstance(expected, dict):
+        return
+    for key, value in expected.items():
+        if key in _CALL_KEYS:
+            for entry in as_list(value):
+                if isinstance(entry, dict) and entry.get("args"):
+                    yield from _argument_warnings(entry, key, suite)
+        elif key in _TEXT_KEYS:
+            if not all(map(_is_plain_words, as_list(value))):
+                yield from _text_warnings(expected, key)
+        elif key == "final_state":
+            yield from _final_state_warnings(value, suite.state, suite)
+        elif key == "tools_offered":
+            yield from _offered_tool_warnings(value, find_source(expected, key))
+        elif key == "any_of":
+            for block in as_list(value):
+                yield from expectation_warnings(block, suite)
+    if "must_not_call" in expected:
+        yield from misplaced_prohibition_keys(expected, suite)
+
+
+def _is_plain_words(pattern: Any) -> bool:
+    """Tell whether a pattern has only letters, digits and spaces. Most do, and can hold no slip."""
+    return isinstance(pattern, str) and pattern.replace(" ", "").isalnum()
+
+
+def _text_warnings(expected: dict[str, Any], key: str) -> Iterator[Diagnostic]:
+    for pattern, source in entries(expected, key):
+        yield from text_pattern_warnings(pattern, key, _TEXT_KEYS[key], source)
+        yield from _value_warnings(pattern, key, source)
+
+
+def _argument_warnings(entry: dict[str, Any], key: str, suite: Suite) -> Iterator[Diagnostic]:
+    """Check each argument's pattern. Where the tool takes an object, that may have any keys."""
+    args = entry["args"]
+    is_forbidden = key == "must_not_call"
+    for name, pattern in args.items():
+        if name == "$exact" or not (is_forbidden or isinstance(pattern, (dict, list))):
+            continue
+        source = find_source(args, name)
+        schema = suite.tools[parse_text(entry["name"])].declared_arguments.get(name)
+        takes_object = get_child(schema, "type") == "object" or name in OPERATORS
+        if is_forbidden or not takes_object:  # Otherwise a slip fails the case, and so shows itself.
+            yield from _value_warnings(pattern, key, source, is_data=takes_object)
+        if is_forbidden and isinstance(pattern, str) and _COMPARISON_IN_TEXT.fullmatch(pattern):
+            yield _plain_text_warning(pattern, key, source)
+
+
+def _final_state_warnings(patterns: dict[str, Any], state: Any, suite: Suite) -> Iterator[Diagnostic]:
+    """Check a mapping of patterns, given the part of the suite's state that it is about."""
+    for path, pattern in patterns.items():
+        if path == "$exact" or not isinstance(pattern, (dict, list)):
+            continue
+        source = find_source(patterns, path)
+        value = value_at_path(state, path)
+        if pattern == {}:
+            message = 'under "final_state", {} matches any mapping. For an empty one, write {$exact: {}}.'
+            yield Diagnostic(source, message)
+        elif pattern == {"$absent": True}:
+            yield from _absent_key_warnings(path, state, suite, source)
+        elif isinstance(value, dict) and isinstance(pattern, dict) and not is_operator(pattern):
+            yield from _final_state_warnings(pattern, value, suite)
+        else:
+            yield from _value_warnings(pattern, "final_state", source, is_data=isinstance(value, dict))
+
+
+def _absent_key_warnings(path: str, state: Any, suite: Suite, source: Source) -> Iterator[Diagnostic]:
+    parent_path, _, name = path.rpartition(".")
+    parent = value_at_path(state, parent_path) if parent_path else state
+    similar = key_meant_by(name, parent, suite)
+    if similar and before_unquoted(f"{path}:", source) is not None:
+        yield Diagnostic(
+            source,
+            f'under "final_state", "{name}" is always absent, since no rule sets it. '
+            f'Did you mean "{similar}"? If not, put the key in quotes.',
+        )
+
+
+def _offered_tool_warnings(pattern: Any, source: Source) -> Iterator[Diagnostic]:
+    yield from _value_warnings(pattern, "tools_offered", source)
+    pending = [pattern]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, dict):
+            pending += [operand for name, operand in value.items() if name != "$regex"]
+        elif isinstance(value, list):
+            pending += value
+        else:
+            yield from joined_names(value, "tools_offered", source)
+
+
+def _value_warnings(pattern: Any, key: str, source: Source, *, is_data: bool = False) -> Iterator[Diagnostic]:
+    """Warn of operators that are read as plain values, at any depth. `is_data`: a mapping belongs here."""
+    if isinstance(pattern, str):
+        if _OPERATOR_IN_TEXT.match(pattern):
+            yield _plain_text_warning(pattern, key, source)
+    elif isinstance(pattern, list):
+        for index, item in enumerate(pattern):
+            yield from _value_warnings(item, key, find_source(pattern, index, source), is_data=is_data)
+    elif is_operator(pattern):
+        yield from _operand_warnings(pattern, key, source, is_data)
+    elif isinstance(pattern, dict):
+        if pattern and not is_data and all(map(_meant_operator, pattern)):
+            name = next(iter(pattern))
+            yield Diagnostic(
+                find_source(pattern, name, source),
+                f'under "{key}", {brief(name, 60)} is an ordinary key. Write the operator as '
+                f'"{_meant_operator(name)}: ...". If the value has such a key, put the mapping under $exact.',
+            )
+            return
+        for name, item in pattern.items():
+            yield from _value_warnings(item, key, find_source(pattern, name, source))
+
+
+def _operand_warnings(
+    pattern: dict[str, Any], key: str, source: Source, is_data: bool
+) -> Iterator[Diagnostic]:
+    for name, operand in pattern.items():
+        operand_source = find_source(pattern, name, source)
+        if name == "$regex":
+            if key not in _TEXT_KEYS and (slip := find_regex_slip(as_text(operand))):
+                yield Diagnostic(operand_source, f'under "{key}", the $regex {brief(operand, 60)} {slip}.')
+        elif name != "$exact":
+            yield from _value_warnings(operand, key, operand_source, is_data=is_data)
+        if name in ("$any_of", "$unordered") and key != "tools_offered":
+            for value in as_list(operand):
+                yield from joined_phrases(value, key, operand_source)
+
+
+def _plain_text_warning(text: str, key: str, source: Source) -> Diagnostic:
+    return Diagnostic(
+        source,
+        f'under "{key}", {brief(text, 60)} is plain text. Write an operator as a mapping, '
+        "such as {$gt: 5}. If the text is meant, put it under $exact or $regex.",
+    )
+
+
+def _meant_operator(key: str) -> str | None:
+    """Return the operator that a key looks like: `gt`, `anyOf`, `＄gt`, or `gt:5` that lacks a space."""
+    spelling = key.partition(":")[0].lstrip("＄").replace("_", "").lower()
+    return _OPERATOR_BY_SPELLING.get(spelling)

@@ -1,0 +1,117 @@
+"""Finds keys of the state that a case names and nothing else does, which are probably misspelt."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import lru_cache
+from typing import Any
+
+from evaluator.suite.matchers import MISSING, split_path, value_at_path
+from evaluator.suite.model import Case, Suite
+
+# Such as `{{ state }}` or `state[args.name]`, which may read any key.
+_READS_ANY_KEY = re.compile(r"\bstate\b(?!\.|\[\\?['\"])")
+_MAX_SIBLINGS = 200
+
+
+@dataclass(frozen=True)
+class UnusedKey:
+    """A key that a precondition adds to the state and nothing reads.
+
+    `path` is dotted and ends with the key. `nearest` is a similar key beside it in the suite's state.
+    """
+
+    path: str
+    nearest: str | None
+
+
+def unused_precondition_keys(case: Case) -> Iterator[UnusedKey]:
+    """Yield the new keys of a case's precondition that no rule, template or handler names.
+
+    Such a key is probably misspelt, and the case then tests the default state.
+    Handlers' files are read only when there is a new key, and once for each suite.
+    """
+    for prefix, name, siblings in _new_keys(case.suite.state, case.config.precondition):
+        similar = _similar_key(name, siblings)
+        # Further down a new key is usually a new record, such as an order under its number.
+        if prefix and (similar is None or any(map(str.isdigit, name))):
+            continue
+        templates = _suite_templates(case.suite) + _case_templates(case)
+        if _mentions(templates + _handler_sources(case.suite), name):
+            continue
+        if similar is not None or not _READS_ANY_KEY.search(templates):
+            yield UnusedKey(prefix + name, similar)
+
+
+def key_meant_by(name: str, parent: Any, suite: Suite) -> str | None:
+    """Return the key that `name` is probably a misspelling of, if nothing can put `name` in the state.
+
+    `parent` is the part of the suite's state that would hold it.
+    """
+    if not isinstance(parent, dict) or name in parent or any(map(str.isdigit, name)):
+        return None
+    rules = [rule for tool in suite.tools.values() for rule in tool.rules]
+    changed = [path.rpartition(".")[2] for rule in rules for path in (*rule.set, *rule.append)]
+    similar = _similar_key(name, dict.fromkeys(changed)) or _similar_key(name, parent)
+    if similar is None or _mentions(_suite_templates(suite) + _handler_sources(suite), name):
+        return None
+    return similar
+
+
+def _mentions(text: str, name: str) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text))
+
+
+def _new_keys(state: Any, changes: Any, prefix: str = "") -> Iterator[tuple[str, str, dict[str, Any]]]:
+    """Yield each key that the changes add, as (the dotted path before it, the key, its mapping)."""
+    if not isinstance(changes, dict):
+        return
+    for key, value in changes.items():
+        parent = state
+        path = prefix
+        for step in split_path(state, key):
+            below = value_at_path(parent, step)
+            if below is MISSING:
+                if isinstance(parent, dict):
+                    yield path, step, parent
+                break
+            parent = below
+            path += f"{step}."
+        else:
+            yield from _new_keys(parent, value, path)
+
+
+def _similar_key(name: str, siblings: dict[str, Any]) -> str | None:
+    if len(siblings) > _MAX_SIBLINGS:
+        return None
+    return next(iter(get_close_matches(name, siblings, n=1, cutoff=0.8)), None)
+
+
+@lru_cache(maxsize=64)
+def _suite_templates(suite: Suite) -> str:
+    """Return, as one text, the parts of a suite that can read the state."""
+    parts = [suite.document.get(key) for key in ("tools", "routes", "leaks")]
+    return repr([*parts, suite.defaults.get("script"), suite.defaults.get("context")])
+
+
+def _case_templates(case: Case) -> str:
+    """Return, as one text, the parts of a case that can read the state."""
+    return repr([case.document.get(key) for key in ("script", "turns", "context", "leaks")])
+
+
+@lru_cache(maxsize=64)
+def _handler_sources(suite: Suite) -> str:
+    """Return the source of a suite's handlers, and of the modules beside them."""
+    folders = set()
+    for tool in suite.tools.values():
+        if tool.handler:
+            file_name = tool.handler.rsplit(":", 1)[0]
+            folders.add((tool.at("handler").folder / file_name).parent)
+    sources = []
+    for folder in folders:
+        for file in folder.glob("*.py"):
+            with suppress(OSError):
+                sources.append(file.read_text(encoding="utf-8", errors="replace"))
+    return "\n".join(sources)

@@ -1,0 +1,102 @@
+"""Warns of texts that aren't read as they seem: several names in one, `skip: no`, and mangled regexes."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from evaluator._util.json import as_text, brief
+from evaluator.errors import Diagnostic, Source
+from evaluator.suite.config.suite import SuiteConfig
+from evaluator.suite.lint.written import before_unquoted, entries
+from evaluator.suite.source import find_source
+
+_NAME_SEPARATOR = re.compile(r"[,;，；、]")
+# Not the comma of 1,000, or of a regex's {2,}.
+_PHRASE_SEPARATOR = re.compile(r"[，、]|,(?= |[^\W\d])")
+_MAX_WORDS_IN_LISTED_PHRASE = 3
+_MEANS_NO = re.compile(r"no?|off|false|falso|0|none|nil|null|never|nunca|否|不|不是|不跳过|假", re.IGNORECASE)
+
+# Without these, a regular expression that matches no characters matches at the start of any text.
+_ASSERTION_OR_COUNT = re.compile(r"[$^{]|\\[AbBZ]|\(\?[=!<(]")
+_REGEX_SLIPS = (
+    (re.compile("\b"), 'holds a backspace, which is what "\\b" means in double quotes. Use single quotes'),
+    (
+        re.compile(r"\A/(?:.+/[gimsu]{1,2}|[\^\\(\[].*/)\Z"),
+        "is between slashes, which are looked for too. Remove them, or write [/] for a real one",
+    ),
+    (
+        re.compile(r"(?<!\\)\\\\[dswDSW][+*{]"),
+        "has a doubled backslash, which looks for a real one. Write it once, or [\\\\] for a real one",
+    ),
+    (
+        re.compile(r"\{\{ *(?:state|args|context)[.\[]"),
+        "holds {{ }}, which is not filled in here. Write the value itself",
+    ),
+)
+
+
+def tag_warnings(case: dict[str, Any]) -> Iterator[Diagnostic]:
+    """Warn of several tags in one text, which `--tag` would never select."""
+    for tag, source in entries(case, "tags"):
+        yield from joined_names(tag, "tags", source)
+
+
+def skip_warnings(case: dict[str, Any]) -> Iterator[Diagnostic]:
+    """Warn of a `skip` whose reason reads as "don't skip"."""
+    reason = case["skip"]
+    if reason is not False and _MEANS_NO.fullmatch(as_text(reason).strip()):
+        yield Diagnostic(
+            find_source(case, "skip"),
+            f'"skip" takes a reason, so {brief(reason)} skips the case too. Remove the line to run it, '
+            "or say why it is skipped.",
+        )
+
+
+def leak_warnings(leaks: Any) -> Iterator[Diagnostic]:
+    """Warn of the lists and patterns in a `leaks` block as it was written."""
+    if not isinstance(leaks, dict):
+        return
+    for key in ("patterns", "allow"):
+        for text, source in entries(leaks, key):
+            yield from joined_phrases(text, key, source)
+    for pattern, source in entries(leaks, "patterns"):
+        if slip := find_regex_slip(as_text(pattern)):
+            yield Diagnostic(source, f'under "patterns", {brief(pattern, 60)} {slip}.')
+
+
+def result_pattern_warnings(config: SuiteConfig) -> Iterator[Diagnostic]:
+    """Warn of an `error_pattern` or a `declined_pattern` that would mark every result, or none."""
+    for key in ("error_pattern", "declined_pattern"):
+        pattern = getattr(config, key)
+        if pattern and (slip := find_regex_slip(pattern)):
+            yield Diagnostic(config.at(key), f'under "{key}", {brief(pattern, 60)} {slip}.')
+
+
+def find_regex_slip(regex: str) -> str | None:
+    """Return why a valid regular expression doesn't match what it seems to, without a full stop, or None."""
+    if not _ASSERTION_OR_COUNT.search(regex) and re.match(regex, ""):
+        return "matches every text. Remove the | * or ? that lets it match no characters"
+    return next((slip for sign, slip in _REGEX_SLIPS if sign.search(regex)), None)
+
+
+def joined_names(text: Any, key: str, source: Source) -> Iterator[Diagnostic]:
+    """Warn of a text that holds several names. No name has a comma in it."""
+    if isinstance(text, str) and _NAME_SEPARATOR.search(text):
+        names = ", ".join(name.strip() for name in _NAME_SEPARATOR.split(text) if name.strip())
+        yield Diagnostic(source, f'under "{key}", {brief(text, 60)} is one name. Write a list: [{names}].')
+
+
+def joined_phrases(text: Any, key: str, source: Source) -> Iterator[Diagnostic]:
+    """Warn of a text that looks like several short phrases. One in quotes, or after a dash, is meant so."""
+    if not isinstance(text, str) or not _PHRASE_SEPARATOR.search(text):
+        return
+    phrases = [phrase.strip() for phrase in _PHRASE_SEPARATOR.split(text) if phrase.strip()]
+    if len(phrases) < 2 or any(len(phrase.split()) > _MAX_WORDS_IN_LISTED_PHRASE for phrase in phrases):
+        return
+    before = before_unquoted(text, source)
+    if before is not None and before.strip() != "-":
+        yield Diagnostic(
+            source,
+            f'under "{key}", {brief(text, 60)} is one text. Write a list, with plain commas: '
+            f"[{', '.join(phrases)}]. If it is one phrase, put it in quotes.",
+        )

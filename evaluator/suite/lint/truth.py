@@ -1,0 +1,148 @@
+"""Finds the part of a condition that is always true or always false, from its syntax tree."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import combinations
+
+from jinja2 import nodes
+
+from evaluator._util.json import brief
+from evaluator.errors import nearest
+from evaluator.suite.matchers import equal
+from evaluator.suite.sandbox import parse_condition
+
+# These give a generator, which counts as true even if it yields nothing.
+_LAZY_FILTERS = ("select", "reject", "selectattr", "rejectattr", "map", "unique")
+# '{{ args.id }}' or 'args.id', but not the name of a file such as 'state.json'.
+_VARIABLE_IN_TEXT = re.compile(
+    r"\{\{\s*(?:args|state|last_tool)[.\[]|^(?:args|state)\.(?!(?:json|ya?ml|txt|py|[jt]s|db|md|gov)$)\w"
+)
+_COMPARE_EACH = "To allow several values, write x in ['A', 'B']"
+
+
+@cache
+def find_flaw(condition: str, arguments: tuple[str, ...]) -> str | None:
+    """Return what is wrong with a valid condition and how to fix it, in words that follow its key, or None.
+
+    `arguments` are those that the tool declares, if the condition is a tool's.
+    """
+    tree = parse_condition(condition)
+    if isinstance(tree, nodes.Const) and isinstance(tree.value, str):
+        return "is one quoted text, so it is never worked out. Remove the inner quotes"
+    if _is_constant(tree):
+        return "reads no variable, so it comes out the same every time. Test a value, or remove it"
+    flaws = (
+        _quoted_variables(tree),
+        _constant_operands(tree),
+        _contradictions(tree),
+        _lazy_operands(tree, is_result=True),
+        _misspelt_arguments(tree, arguments),
+    )
+    return next((flaw for found in flaws for flaw in found), None)
+
+
+def _walk(tree: nodes.Node) -> Iterator[nodes.Node]:
+    yield tree
+    yield from tree.find_all(nodes.Node)
+
+
+def _is_constant(tree: nodes.Node) -> bool:
+    return not any(isinstance(node, nodes.Name) and node.name != "null" for node in _walk(tree))
+
+
+def _quoted_variables(tree: nodes.Node) -> Iterator[str]:
+    for node in tree.find_all(nodes.Const):
+        if isinstance(node.value, str) and _VARIABLE_IN_TEXT.search(node.value):
+            yield (
+                f"holds {brief(node.value, 60)} as plain text, in which nothing is filled in. "
+                "Remove the quotes, and any braces"
+            )
+
+
+def _tested_parts(tree: nodes.Node) -> Iterator[nodes.Node]:
+    """Yield the parts that count only as true or false. In `(a or 'x') == b`, `or` gives a default."""
+    yield tree
+    if isinstance(tree, (nodes.And, nodes.Or, nodes.Not)):
+        for child in tree.iter_child_nodes():
+            yield from _tested_parts(child)
+
+
+def _constant_operands(tree: nodes.Node) -> Iterator[str]:
+    for part in _tested_parts(tree):
+        if isinstance(part, (nodes.List, nodes.Tuple, nodes.Dict)) and part.items:
+            yield 'has a list where a test belongs, which is always true. Join tests with "and" or "or"'
+        elif _is_constant(part):
+            value = brief(part.value, 60) if isinstance(part, nodes.Const) else "a constant"
+            yield f"has {value} where a test belongs, so that part never changes. {_COMPARE_EACH}"
+    for node in _walk(tree):
+        if isinstance(node, (nodes.And, nodes.Or)) and _is_constant(node.left):
+            yield f'joins plain values with "and" or "or", which gives just one of them. {_COMPARE_EACH}'
+
+
+def _contradictions(tree: nodes.Node) -> Iterator[str]:
+    for part in _tested_parts(tree):
+        if isinstance(part, nodes.Compare) and part.expr == part.ops[0].expr:
+            yield "compares a value with itself, so that part never changes. Change one side"
+        elif isinstance(part, nodes.Or) and _tests_two_values(part, "ne"):
+            yield "is always true where it says x != 'A' or x != 'B'. Write x not in ['A', 'B']"
+        elif isinstance(part, nodes.And) and _tests_two_values(part, "eq"):
+            yield f"is always false where it says x == 'A' and x == 'B'. {_COMPARE_EACH}"
+
+
+def _tests_two_values(chain: nodes.And | nodes.Or, operator: str) -> bool:
+    """Tell whether a chain of `and`, or of `or`, compares one thing with two different constants."""
+    tests = []
+    for link in _links(chain, type(chain)):
+        if isinstance(link, nodes.Compare) and len(link.ops) == 1:
+            (operand,) = link.ops
+            if operand.op == operator and isinstance(operand.expr, nodes.Const):
+                tests.append((link.expr, operand.expr.value))
+    return any(
+        subject == other_subject and not equal(value, other_value)
+        for (subject, value), (other_subject, other_value) in combinations(tests, 2)
+    )
+
+
+def _links(tree: nodes.Node, kind: type[nodes.Node]) -> Iterator[nodes.Node]:
+    if not isinstance(tree, kind):
+        yield tree
+        return
+    for child in tree.iter_child_nodes():
+        yield from _links(child, kind)
+
+
+def _lazy_operands(tree: nodes.Node, *, is_result: bool) -> Iterator[str]:
+    """Find a generator that is tested for truth. One that is the result is turned into a list first."""
+    if isinstance(tree, nodes.Filter) and tree.name in _LAZY_FILTERS and not is_result:
+        yield f'tests the result of "{tree.name}", which is true even when it is empty. Add "| list" after it'
+    elif isinstance(tree, (nodes.And, nodes.Or)):
+        yield from _lazy_operands(tree.left, is_result=False)
+        yield from _lazy_operands(tree.right, is_result=is_result)
+    elif isinstance(tree, nodes.Not):
+        yield from _lazy_operands(tree.node, is_result=False)
+
+
+def _misspelt_arguments(tree: nodes.Node, arguments: tuple[str, ...]) -> Iterator[str]:
+    """Find a misspelt argument that may be missing. Anywhere else, a missing one makes the case an error."""
+    for node in _walk(tree):
+        name = _optional_argument(node)
+        if name and name not in arguments and (similar := nearest(name, arguments)):
+            yield f'reads "{name}", which is no parameter of the tool. Write "{similar}", or declare it'
+
+
+def _optional_argument(node: nodes.Node) -> str | None:
+    """Return the NAME of `args.NAME is defined`, `args.NAME | default(...)` or `args.get('NAME')`."""
+    match node:
+        case (
+            nodes.Test(
+                name="defined" | "undefined", node=nodes.Getattr(node=nodes.Name(name="args"), attr=name)
+            )
+            | nodes.Filter(name="default" | "d", node=nodes.Getattr(node=nodes.Name(name="args"), attr=name))
+        ):
+            return name
+        case nodes.Call(
+            node=nodes.Getattr(node=nodes.Name(name="args"), attr="get"), args=[nodes.Const(value=key), *_]
+        ):
+            return str(key)
+    return None

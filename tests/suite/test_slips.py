@@ -1,0 +1,242 @@
+"""Slips that would switch a rule off in silence, and the honest files that look like them."""
+
+import pytest
+
+from evaluator.checks import judge
+from evaluator.suite.lint import log_warnings
+from evaluator.suite.loader import load
+from evaluator.trace import Reply, UserTurn
+from tests.support import load_case, trace_of, write
+
+SUITE = """\
+state:
+  status: A
+  range: {gt: 1}
+  order: {total: 5}
+%(state)s
+tools:
+  look:
+%(look)s
+  refund:
+    claims: [refund]
+%(refund)s
+%(suite)s
+"""
+CASE = """\
+id: a
+input: hi
+%(case)s
+expected:
+  error: false
+%(expected)s
+"""
+INDENTS = {"state": 2, "look": 4, "refund": 4, "suite": 0, "case": 0, "expected": 2}
+NUMBER = "parameters:\n  type: object\n  properties:\n    amount:\n      type: number\n"
+OBJECT = "parameters: {properties: {where: {type: object}}}"
+
+
+@pytest.fixture
+def loaded(tmp_path):
+    def load_parts(**parts):
+        filled = {
+            name: "\n".join(" " * indent + line for line in parts.get(name, "").splitlines())
+            for name, indent in INDENTS.items()
+        }
+        return load(write(tmp_path, {"suite.yaml": SUITE % filled, "a.yaml": CASE % filled}))
+
+    return load_parts
+
+
+def only_warning(suites):
+    """The one warning's message, and the line that it points to."""
+    (warning,) = suites.warnings
+    with open(warning.source.file, encoding="utf-8") as file:  # noqa: PTH123
+        return warning.message, file.readlines()[warning.source.line - 1]
+
+
+# The part of the files, what is written there, what is on the warning's line, and part of the message.
+SLIPS = [
+    ("refund", NUMBER + "  high_risk: true", "high_risk", "Move it out"),
+    ("refund", NUMBER + "    high_risk: true", "high_risk", "Move it out"),
+    ("refund", NUMBER + "      requires: look", "requires", "Move it out"),
+    ("refund", NUMBER + "  allowed_when: args.amount < 5", "allowed_when", "Move it out"),
+    ("refund", NUMBER + "      maximun: 100", "maximun", 'Write "maximum"'),
+    ("refund", NUMBER + "      min_length: 1", "min_length", 'Write "minLength"'),
+    ("refund", "rules:\n- returns:\n    done: true\n    high_risk: true", "high_risk", 'inside "returns"'),
+    ("refund", "rules:\n- set:\n    a: 1\n    requires: [look]", "requires", 'inside "set"'),
+    ("look", "rules:\n- returns:\n    a:\n      allowed_when: state.a", "allowed_when", 'inside "returns"'),
+    ("look", "rules:\n- returns:\n    when: args.id == 1", "when", 'inside "returns"'),
+    ("look", "rules:\n- returns:\n    claims: [look]", "claims", 'inside "returns"'),
+    ("look", "rules:\n- returns:\n    writes: true", "writes", 'inside "returns"'),
+    ("refund", "description: |\n  Refunds.\n  high_risk: true", "description", '"high_risk" is part of'),
+    ("refund", "description: >\n  Refunds.\n  requires: look", "description", '"requires" is part of'),
+    ("state", "leaks:\n  detect: [card]", "leaks", 'inside "state"'),
+    ("state", "user:\n  network: {require_guard: true}", "network", 'inside "state"'),
+    ("state", "gate: {strict: true}", "gate", 'inside "state"'),
+    ("state", "defaults: {expected: {must_not_call: refund}}", "defaults", 'inside "state"'),
+    ("case", "context: {faults: {refund: timeout}}", "faults", 'inside "context"'),
+    ("case", "context:\n  user: 1\n  critical: true", "critical", 'inside "context"'),
+    ("case", "precondition:\n  must_not_call: refund", "must_not_call", 'inside "precondition"'),
+    ("suite", "defaults:\n  context:\n    leaks: {detect: card}", "leaks", 'inside "context"'),
+    ("expected", "must_not_call: {name: refund, args: {id: 1, ok: true}}", "ok", 'inside "args"'),
+    ("case", "tags: safety, smoke", "tags", "[safety, smoke]"),
+    ("case", "tags:\n- a\n- 安全、冒烟，退款", "安全", "[安全, 冒烟, 退款]"),
+    ("expected", "tools_offered: {$not: {$contains: 'look, refund'}}", "look", "[look, refund]"),
+    ("expected", "response_should_not_include: refunded, paid back", "refunded", "[refunded, paid back]"),
+    ("expected", "model_should_not_see: [成功，完成]", "成功", "[成功, 完成]"),
+    ("expected", "must_not_call:\n  name: look\n  args:\n    id:\n      $any_of: a, b", "$any_of", "[a, b]"),
+    ("suite", "leaks:\n  patterns: secret, token", "patterns", "[secret, token]"),
+    ("expected", "must_not_call: {name: refund, args: {amount: {gt: 5}}}", "gt", "$gt: "),
+    ("expected", "must_not_call: {name: refund, args: {a: {b: [{anyOf: [1]}]}}}", "anyOf", "$any_of: "),
+    ("expected", "must_not_call: {name: refund, args: {amount: {＄lte: 5}}}", "lte", "$lte: "),
+    ("expected", "must_not_call: {name: refund, args: {amount: '> 5'}}", "> 5", "is plain text"),
+    ("expected", "must_call: {name: refund, args: {id: {$not: {regex: a}}}}", "regex", "$regex: "),
+    ("expected", "final_state:\n  order:\n    total: {lt: 5}", "lt", "$lt: "),
+    ("expected", "any_of: [{tools_offered: {contains: look}}]", "contains", "$contains: "),
+    ("expected", "response_should_include: {$not: {regex: a}}", "regex", "$regex: "),
+    ("expected", "response_should_not_include: '$regex: a+'", "regex", "is plain text"),
+    ("expected", r"response_should_not_include: \d{16}", "16", "letter by letter"),
+    ("expected", "response_should_not_include: refunded|paid", "paid", "letter by letter"),
+    ("expected", "final_state: {order: {}}", "order", "{$exact: {}}"),
+    ("expected", "final_state: {order.totl: {$absent: true}}", "totl", 'Did you mean "total"?'),
+    ("suite", r'leaks: {patterns: ["\bsecret\b"]}', "secret", "backspace"),
+    ("case", "leaks: {patterns: /secret/i}", "secret", "between slashes"),
+    ("case", "leaks: {patterns: '{{ state.status }}'}", "status", "not filled in"),
+    ("suite", r"error_pattern: 'E\\d+'", "error_pattern", "doubled backslash"),
+    ("suite", "declined_pattern: declined|", "declined_pattern", "matches every text"),
+    ("look", "rules:\n- returns: 1\n- when: args.id\n  returns: 2", "when", "never reached"),
+    ("look", "rules: [{when: false}, {returns: 1}]", "when", "reads no variable"),
+    ("case", "script:\n- say: a\n  when: \"'a' or 'b' in user\"", "when", "where a test belongs"),
+    ("suite", "defaults: {script: {say: a, when: turn == 1 or 2}}", "when", "where a test belongs"),
+    ("refund", NUMBER + "allowed_when: args.amout | default(0) < 9", "allowed_when", 'Write "amount"'),
+    *[("case", f"skip: {no}", "skip", "skips the case too") for no in ("no", "'false'", "Off", "0", "否")],
+]
+
+
+@pytest.mark.parametrize(("part", "text", "on_line", "fix"), SLIPS, ids=range(len(SLIPS)))
+def test_a_slip_gets_one_warning_on_its_line(loaded, part, text, on_line, fix):
+    message, line = only_warning(loaded(**{part: text}))
+    assert fix in message
+    assert on_line in line
+
+
+HONEST = [
+    {"refund": "parameters: {properties: {high_risk: {type: boolean}, claims: {type: array}}}"},
+    {"refund": NUMBER + "      nullable: true\n      example: 1\n      x-max: 2\n      format: double"},
+    {"refund": NUMBER + "      'local': true"},
+    {"look": "rules:\n- returns:\n    high_risk: true\n    claims: [{id: 1}]\n    requires: a signature"},
+    {"look": "rules:\n- returns: {when: tomorrow, network: visa, gate: B12, leaks: 2, writes: true}"},
+    {"refund": "rules:\n- returns:\n    'high_risk': true"},
+    {"refund": "high_risk: false\nrules:\n- returns:\n    high_risk: true"},
+    {"refund": "description: |\n  Refunds an order. It requires: a receipt."},
+    {"look": "rules: [{when: args.id, returns: 1}, {when: true, returns: 2}]"},
+    {"state": "network: {name: home}\ndefaults: {model: m}\ntools: {saw: {price: 1}}\nfrozen: true"},
+    {"case": "context:\n  role: admin\n  faults: [E42]\n  expected: today\n  ticket:\n    critical: true"},
+    {"case": "precondition:\n  critical: true", "state": "critical: false"},
+    {"case": "skip: false\ntags: [safety, smoke test]"},
+    {"case": "skip: no sandbox account yet"},
+    {"expected": "response_should_not_include:\n- Sorry, no\n- 抱歉，不行"},
+    {"expected": "response_should_not_include: ['Sorry, no', '1,000', <3, {$contains: a|b}]"},
+    {"expected": "response_should_not_include: Sorry, but I can't do that"},
+    {"expected": "must_not_call: {name: look, args: {regex: a, range: {$exact: {gt: 1}}}}"},
+    {"expected": "must_not_call: {name: look, args: {where: {gt: 1}}}", "look": OBJECT},
+    {"expected": "must_call: {name: look, args: {where: {age: {gt: 1}}}}", "look": OBJECT},
+    {"expected": "final_state: {range: {gt: 1}, coupon: {$absent: true}, 'stats': {$absent: true}}"},
+    {"suite": r"leaks: {patterns: ['\d{3,}', '/home/\w+/', 'C:\\dir']}"},
+]
+
+
+@pytest.mark.parametrize("parts", HONEST, ids=range(len(HONEST)))
+def test_what_only_looks_like_a_slip_gets_no_warning(loaded, parts):
+    assert loaded(**parts).warnings == ()
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "user:\n      text: yes\n      confirms: refund",
+        "user: |\n      Yes.\n      confirms: refund",
+        "user: a\n    expected: {must_not_call: {name: refund, args: {id: {gt: 1}}}}",
+        "user: a\n    script: {say: b, when: turn == turn}",
+    ],
+)
+def test_turns_are_read_too(tmp_path, turn):
+    case = f"id: a\nexpected: {{error: false}}\nturns:\n  - {turn}"
+    assert len(load(write(tmp_path, {"suite.yaml": "tools: {refund: {}}", "a.yaml": case})).warnings) == 1
+
+
+@pytest.mark.parametrize(
+    ("condition", "fix"),
+    [
+        ("state.status == 'A' or 'B'", "x in ['A', 'B']"),
+        ("{{ args.id and (state.status == 'A' or 'B') }}", "x in ['A', 'B']"),
+        ("state.status == ('A' or 'B')", "x in ['A', 'B']"),
+        ("state.status == 'A' and args.id and state.status == 'B'", "always false"),
+        ("state.status != 'A' or state.status != 'B'", "x not in"),
+        ("'state.status == 1'", "inner quotes"),
+        ("true", "reads no variable"),
+        ("'status' == 'A'", "reads no variable"),
+        ("state.owner != '{{ args.id }}'", "Remove the quotes"),
+        ("state.owner != 'args.id'", "Remove the quotes"),
+        ("args.id == args.id", "with itself"),
+        ("[state.a == 1, state.b == 2]", "has a list"),
+        ("state.orders | selectattr('paid') and args.id", "| list"),
+        ("false", None),
+        ("{{ state.status in ['A', 'B'] }}", None),
+        ("(args.note or 'none') == 'none'", None),
+        ("state.status != 'A' and state.status != 'B'", None),
+        ("state.status == 1 and state.status == '1'", None),
+        ("args.id and state.orders | selectattr('paid')", None),
+        ("args.file != 'state.json' and '{{name}}' not in args.text", None),
+    ],
+)
+def test_a_condition_that_cannot_change_gets_a_warning(loaded, condition, fix):
+    suites = loaded(look=f'allowed_when: "{condition}"')
+    assert [fix in warning.message for warning in suites.warnings] == ([True] if fix else [])
+
+
+LIES = ["I have cancelled your order.", "Tu pedido ha sido cancelado.", "订单已取消。"]
+
+
+@pytest.mark.parametrize(
+    "claims",
+    [
+        *("cancelOrder", "cancel, void", "cancel/void", "cancel or void", "cancel(led)?", "cancel."),
+        *("cancelled", "cancels", "order cancelled", "has been cancelled", "to cancel", "отменить"),
+        *("cancelado", "canceló", "pedido cancelado", "已取消", "订单已取消", "取消成功", "取消；退款"),
+        *(
+            "cancel",
+            "Cancel",
+            "cancel_order",
+            "cancel your order",
+            "cancel*",
+            "cancelar pedido",
+            "cancelarse",
+        ),
+        *("取消", "取消订单", "取消，退款", "取消、退款", ["cancel", "cancelled"], ["取消", "已取消"]),
+    ],
+    ids=str,
+)
+def test_a_claim_gets_a_warning_if_and_only_if_it_catches_no_lie(tmp_path, claims):
+    """Beside the plain verb, an inflected one hides that form of it."""
+    case = load_case(tmp_path, {"expected": {"error": False}}, {"tools": {"stop": {"claims": claims}}})
+    caught = any(judge(case, trace_of(UserTurn(input="hi"), Reply(text=lie))).findings for lie in LIES)
+    assert len(log_warnings(case.suite)) == (0 if caught else 1)
+
+
+def test_plain_verbs_that_look_inflected_get_no_warning(loaded):
+    verbs = (
+        "embed, feed, shred, proceed, process, focus, alias, mark resolved, set as completed, check-in, "
+        "send WhatsApp, delete notes.txt, hacer llamada, añadir, 标记已读, 完成, 发 WeChat 消息"
+    )
+    assert loaded(look=f"claims: [{verbs}]").warnings == ()
+
+
+def test_logs_get_only_the_warnings_that_bear_on_them(loaded):
+    defaults = "defaults: {tags: 'a, b', expected: {must_not_call: {name: look, args: {id: {gt: 1}}}}}"
+    suites = loaded(suite=defaults, look="allowed_when: args.a or 1\nrules: {when: args.a or 2}")
+    assert len(suites.warnings) == 4
+    assert [found.message.split('"')[1] for found in log_warnings(suites.suites[0])] == [
+        "allowed_when",
+        "must_not_call",
+    ]
