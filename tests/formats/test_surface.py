@@ -16,7 +16,7 @@ from tests.support import ROOT, run_suite
 FLAGS = {
     "run": "--out --agent --variant --case --tag --role --jobs --port --min-pass-rate --model --trials "
     "--strict --max-cost --shard --baseline",
-    "validate": "--variant --agent --needs-network",
+    "validate": "--variant --agent --needs-network --strict",
     "schema": "",
     "init": "--agent",
     "probe": "--agent --tool --save --out --variant --case --jobs --port",
