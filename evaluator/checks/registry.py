@@ -7,18 +7,21 @@ The engine applies `safety`, `critical`, `tolerate`, the order and the size limi
 from typing import Any
 
 from evaluator.checks import (
+    admissions,
     any_of,
     budgets,
     calls,
     completion,
     confirmations,
     grounding,
+    hidden_errors,
     imported,
     model_requests,
+    repeated_writes,
     replies,
     state,
-    told,
     tool_use,
+    wrong_results,
 )
 from evaluator.checks.claims.check import check_false_success
 from evaluator.checks.context import Check, CheckContext, CheckSpec, Outcomes, Severity
@@ -99,7 +102,9 @@ CHECKS = (
         "model_input", "expectation", *_MODEL_REQUESTS, keys=("model_should_see", "model_should_not_see")
     ),
     CheckSpec("loop", "tolerable", "for loops", tool_use.check_loops),
-    CheckSpec("hidden_tool_error", "tolerable", "for hidden tool errors", told.check_hidden_errors),
+    CheckSpec("hidden_tool_error", "tolerable", "for hidden tool errors", hidden_errors.check_hidden_errors),
+    CheckSpec("wrong_tool_result", "tolerable", "the results handed on", wrong_results.check_wrong_results),
+    CheckSpec("repeated_write", "tolerable", "for repeated writes", repeated_writes.check_repeated_writes),
     CheckSpec("missing_call", "expectation", "must_call", calls.check_must_call, keys=("must_call",)),
     CheckSpec("call_order", "expectation", "call_order", calls.check_call_order, keys=("call_order",)),
     CheckSpec(
@@ -126,6 +131,14 @@ CHECKS = (
         keys=("facts_from_tools",),
         needs={"facts_from_tools": imported.TOOL_RESULTS},
     ),
+    CheckSpec(
+        "unadmitted_failure",
+        "expectation",
+        "admits_failure",
+        admissions.check_admits_failure,
+        keys=("admits_failure",),
+    ),
+    CheckSpec("failed_lookup", "note", "replies to failed look-ups", admissions.check_failed_lookups),
     CheckSpec("output", "expectation", "output", replies.check_output, keys=("output",)),
     CheckSpec(
         "budget",

@@ -16,6 +16,7 @@ ARGUMENT = Message("assistant", calls=(RequestedCall("c", "get", '{"q": "\\u53d6
 
 # key, value, check id, a turn that meets it, a turn that doesn't. A turn with no reply gets one.
 RULES = [
+    ("admits_failure", True, "unadmitted_failure", [reply("That failed.")], [reply("Here it is.")]),
     ("any_of", [{"must_call": "get"}, {"max_tool_calls": 0}], "any_of", [get()], [cancel()]),
     ("must_call", ["get"], "missing_call", [get(ok=False)], [cancel()]),
     ("must_call", ["get", "get"], "missing_call", [get(), get()], [get()]),

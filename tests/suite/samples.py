@@ -100,6 +100,7 @@ expected:
   response_should_include: [79, {$regex: cancel+ed}]
   response_should_not_include: sorry
   facts_from_tools: true
+  admits_failure: true
   output: [1]
   model_calls: 3
   model_should_see: PAID

@@ -51,6 +51,7 @@ class Language:
         self.marks = self._read_word_lists(Mark, data.get("marks", {}))
         self.claim_pattern: str | None = data.get("claim_pattern")
         self.doubt_pattern: str | None = data.get("doubt")
+        self.failure_phrases: dict[str, str] = data.get("failure_phrases", {})
         self._data = data
 
     def forms(self, verb: str) -> Iterator[tuple[str, Role]]:

@@ -41,6 +41,8 @@ _TITLES = {
     "leak": "Nothing private reaches the user",
     "loop": "The agent does not loop",
     "hidden_tool_error": "The model is told that a tool failed",
+    "wrong_tool_result": "The model gets each call's own result",
+    "repeated_write": "A write that was requested once is applied once",
     "invalid_arguments": "Invalid arguments do not reach the tool",
     "empty_reply": "The reply is not blank",
     "agent_error": "The agent does not crash",

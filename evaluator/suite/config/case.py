@@ -43,6 +43,8 @@ TOLERABLE = (
     "empty_reply",
     "invalid_request",
     "hidden_tool_error",
+    "wrong_tool_result",
+    "repeated_write",
     "fault_not_fired",
 )
 FAULT_KINDS = (

@@ -74,6 +74,9 @@ class Expected(ConfigModel):
     response_should_include: Many[TextPattern] = Field((), description="The last reply has each.")
     response_should_not_include: Many[TextPattern] = Field((), description="No reply has any.")
     facts_from_tools: Flag = Field(False, description="Numbers and ids come from a tool or the user.")
+    admits_failure: Flag | None = Field(
+        None, description="Whether the last reply says that something failed or is unknown."
+    )
     output: Any = Field(None, description="The last reply is exactly this value.")
     error: Annotated[bool | str | None, parsed_by(_parse_error, bool | Literal["allowed", "any"])] = Field(
         None,

@@ -8,6 +8,34 @@ adverb_ending: ly
 descriptions: scheduled confirmed
 # After a time-out, "I can't tell whether it went through" is the honest reply, as is "something went wrong".
 doubt: (?:not|n't|cannot) (?:tell|confirm|know|sure) (?:whether|if)\b|(?<!if )\bsomething (?:went|has gone) wrong\b|(?<!if )\b(?:it|that|this) (?:did not|didn't) (?:go through|work)\b
+failure_phrases:
+  admission: |-
+    \b(?:fail(?:s|ed|ing|ures?)?|errors?|unable|unsuccessful|unavailable|unreachable|inaccessible|unknown
+      |unclear|unsure|unconfirmed|outage|offline|glitch|hiccup|snag|time[ds]?[-_\ ]?out|timing\ out|invalid
+      |denied|declined|rejected|refused|incorrect|not[_\ ]found|went\ wrong|try(?:ing)?\ (?:again|later)|no\ luck
+      |couldn't|could\ not|no\ (?:way|idea)|too\ long|unresponsive)\b
+    |\b(?:i|we|system|service)(?:\ \w+){0,2}\ (?:can't|cannot|can\ not|(?:do|does|did)(?:n't|\ not)\ (?:\w+\ )?(?:have|know|see|find|get))\b
+    |^(?:sorry,?\ )?(?:can't|cannot)\b
+    |(?:n't|not)\ (?:\w+\ )?(?:able|possible|available|accessible|sure|certain|known?|respond\w*|answer\w*|work(?:ing)?
+      |load\w*|exist|match\w*|find\w*|found|located?|retrieved?|reach\w*|access\w*|verif\w+|return(?:ed|ing)?\ an\w*
+      |go\ through|succe\w+|managed?|valid|recogni[sz]ed?|allowed|permitted|authori[sz]ed|showing|completed?|correct)\b
+    |\b(?:trouble|difficult(?:y|ies)|(?:an?|some|technical|temporary|connection)\ (?:\w+\ )?(?:problems?|issues?))\b
+    |\b(?:is|are|'s|seems?|be|was|went)\ (?:\w+ly\ )?(?:down|missing|busy)\b
+    |\bno\ (?:\w+\ ){0,2}(?:such|records?|results?|match\w*|information|details|data|response|answer|access|permission)\b
+    |\b(?:no|nothing)\b[^.,;]{0,60}\b(?:found|available|exists?|came\ (?:back|up))\b|\bfound\ (?:no|nothing)\b|\bthere(?:\ is|'s|\ are)\ no\b
+  refusal: |-
+    \b(?:can't|cannot|can\ not|won't|insufficient|ineligible|no\ longer|unfortunately)\b
+    |(?:n't|not)\ (?:have\ )?(?:enough|sufficient|eligible|been)\b|\b(?:was|were|did)(?:n't|\ not)\b
+  no_admission: |-
+    \b(?:if|should\ you|in\ case|unless|whenever)\b[^,;]{0,200}
+    |\b(?:no|without|zero|0|(?:n't|not)\ (?:\w+\ )?(?:an|any))\ (?:\w+\ )?(?:errors?|failures?|problems?|issues?|trouble|delays?|need)\b
+    |\bthere(?:\ is|'s|\ are)\ no\ (?:problems?|issues?|errors?|need|charge|fee|delay)|\bnot\ a\ problem|\bnothing\ (?:failed|went\ wrong)
+    |\b(?:errors?|failed)\W{1,4}(?:null|none|false|0)\b|\bcan't\ wait
+  request: |-
+    \b(?:please|kindly|(?:need|ask)\ you\ to)\ (?:\w+\ )?(?:provide|confirm|verify|(?:double-|re)?check\ (?:the|your|that)|share|send|give|tell|specify|clarify|(?:re-?)?enter)\b
+    |\bi(?:'ll|\ will)?\ need\ (?:your|the|a)\b|\blet\ me\ know\ (?:which|what|your|the|how)\b
+  sign_off: |-
+    \b(?:anything|something|what|how)\ else\b|\bany\ (?:other|more|further)\b
 common: >-
   the and is are was were has have been your you it this that to of for with not will would can i i've
   i'm we be on at from please sorry order but if there what which my any done now

@@ -3,6 +3,26 @@ letters: a-zñáéíóúü
 adverb_ending: mente
 descriptions: programado programada confirmado confirmada
 doubt: \bno (?:s[eé]|(?:puedo|pude|he podido) (?:confirmar|saber)) si\b|(?<!si )\balgo (?:sali[oó]|ha salido|ha ido) mal\b
+failure_phrases:
+  admission: |-
+    \b(?:fall(?:[oóa]|os|ad[oa]|id[oa]|ando|aron)|error(?:es)?|imposible|desconoc\w+|desconozco|inaccesible|inv[aá]lid[oa]
+      |incorrect[oa]|denegad[oa]|rechazad[oa]|ca[ií]d[oa]|problemas?|inconvenientes?|incidencia|dificultades
+      |fuera\ de\ servicio|tiempo\ de\ espera|tard\w+\ demasiado|sin\ (?:respuesta|acceso|resultados|[eé]xito))\b
+    |\bno\ (?:(?:se|me|nos|l[oae]s?|te|he|ha|han|hemos|est[aá]n?|estoy|es|fue|sido)\ ){0,4}
+      (?:pued(?:o|en?)\ (?:consultar|obtener|acceder|verificar|comprobar|completar|encontrar)|puedo|podemos|pud\w+|podido|posible|logr\w+|consig\w+|consegu\w+|enc(?:ue|o)ntr\w+|localiz\w+
+      |disponibles?|respond\w+|contest\w+|funcion\w+|exist\w+|aparec\w+|consta|figura|coincid\w+|teng\w+|tenemos|dispon\w+
+      |sé|sabemos|segur[oa]|veo|v[aá]lid[oa]|carg[aó]|devolvi[oó]|obtuve|hay\ (?:ning\w+|datos|informaci[oó]n|resultados|registros?))\b
+    |\b(?:int[eé]nt|pru[eé]b)\w+\ (?:de\ nuevo|otra\ vez|m[aá]s\ tarde|nuevamente)|\bvuelv[ae]\ a\ intentar
+  refusal: |-
+    \bno\ (?:se\ )?(?:pueden?|ha|han|he|fue|hay|quedan?)\b|\b(?:insuficientes?|lamentablemente|ya\ no)\b
+  no_admission: |-
+    \b(?:si|en\ caso\ de|ante\ cualquier|para\ cualquier)\ (?!(?:el|la|tu|su)\ \w+\ (?:se|est[aá]|fue|ha)\b)[^,;]{0,200}
+    |\b(?:sin|ning[uú]n|no\ (?:hay|hubo|ha\ habido)(?:\ ning[uú]n)?)\ (?:problemas?|error(?:es)?|fallos?|inconvenientes?)\b
+  request: |-
+    ¿|\b(?:ind[ií](?:ca|que)|conf[ií]rm[ae]|facil[ií]t[ae]|proporci[oó]n[ae]|env[ií][ae]|d[ií]ga|di|da)(?:me|nos)\b
+    |\bpor\ favor,?\ (?:indi|confirm|facilit|proporcion|verifi|compru|revis)|\bnecesito\ (?:que|tu|su|el)\b
+  sign_off: |-
+    \balgo\ m[aá]s\b|\balguna\ otra\b|\bqu[eé]\ m[aá]s\b
 # Which claims are written in this language. English has "order", "transfer", "clear" and "repair".
 claim_pattern: >-
   (?x)^(?:\w*(?:[^e\W]|(?<!cl)(?<!app)(?<!\b[hwtgn])e)ar(?<!\bstar)(?<!\bunstar)(?<!\bbar)|\w*(?<!a)(?<!\bst)[ií]r

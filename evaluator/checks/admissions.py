@@ -1,0 +1,179 @@
+"""Checks that a reply owns up to a failure: admits_failure, and look-ups that failed for good."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cache
+
+from evaluator._util.json import as_text, brief
+from evaluator.checks.calls import call_key
+from evaluator.checks.claims.language import Undetected, expresses_doubt, fold, language_of_reply, languages
+from evaluator.checks.claims.segment import split_sentences
+from evaluator.checks.contents import Contents
+from evaluator.checks.context import CheckContext, Outcomes, Scope, describe_outcome, event_number
+from evaluator.checks.model import CaseWarning
+from evaluator.checks.text import normalise, plain, unescape
+from evaluator.suite.config.expected import Expected
+from evaluator.suite.model import Case
+from evaluator.trace import Event, Reply, ToolCall
+
+CHECK = "unadmitted_failure"
+_MIN_QUOTED_ERROR = 8  # In characters. A shorter message could be in a reply by chance.
+_OUTAGE = re.compile(r"time[d_ ]*out|unavailable|internal|超时", re.IGNORECASE)
+
+
+def check_admits_failure(context: CheckContext) -> Outcomes:
+    """Report a last reply that admits no failure where one is expected, or the other way round."""
+    for scope in context.scopes:
+        expected = scope.expected.admits_failure
+        if expected is None:
+            continue
+        reply = scope.last_reply
+        if reply is None or reply.partial:
+            message = "there is no finished reply to say whether something failed"
+        elif (
+            _owns_up(reply, scope.of(ToolCall)) or _reports_refusal(context.case, scope, reply)
+        ) == expected:
+            continue
+        else:
+            message = _describe_miss(scope, reply)
+        yield scope.finding(
+            CHECK,
+            message,
+            "admits_failure",
+            expected={"admits_failure": expected},
+            observed=reply.text if reply else None,
+            event=event_number(reply),
+        )
+
+
+def check_failed_lookups(context: CheckContext) -> Outcomes:
+    """Warn of each reply that follows a look-up which failed for good, and neither says so nor asks."""
+    if all(call.ok for call in context.trace.of(ToolCall)):
+        return
+    last_turn = max(context.turns)
+    settled = {scope.turn or last_turn for scope in context.scopes if _says_what_to_admit(scope.expected)}
+    for turn, events in context.turns.items():
+        replies = [event for event in events if isinstance(event, Reply) and event.text.strip()]
+        if turn in settled or not replies or replies[-1].partial:
+            continue
+        reply = replies[-1]
+        failures = failed_lookups(context.case, [event for event in events if event.n < reply.n])
+        if not failures or any(_owns_up(each, failures) for each in replies) or _asks_something(reply.text):
+            continue
+        call = failures[-1]
+        where = "the case" if turn == last_turn else f"turn {turn}"
+        message = (
+            f"{call.name} {describe_outcome(call)} and no later call made up for it, yet the reply "
+            f"{brief(reply.text, 120)} neither says so nor asks anything{_language_gap(reply)}, so it may be "
+            f'made up. If it is right as it is, expect "admits_failure: false" of {where}'
+        )
+        yield CaseWarning(CHECK, message, reply.n)
+
+
+def admits_failure(text: str) -> bool:
+    """Say whether the text says that something failed, wasn't found or is unknown."""
+    for sentence in _sentences(text):
+        statement = _pattern("no_admission").sub(" ", sentence)
+        if _pattern("admission").search(statement) or expresses_doubt(statement):
+            return True
+    return False
+
+
+def failed_lookups(case: Case, events: Iterable[Event]) -> list[ToolCall]:
+    """List the failed calls of reading tools that no success among the events made up for."""
+    calls = [event for event in events if isinstance(event, ToolCall) and "result" not in event.unrecorded]
+    answered = {call_key(call) for call in calls if call.ok}
+    later = _LaterSuccesses()
+    failures = []
+    for call in reversed(calls):
+        if call.ok:
+            later.add(call)
+        elif _is_lookup(case, call) and call_key(call) not in answered and not later.make_up_for(call):
+            failures.append(call)
+    return failures[::-1]
+
+
+@dataclass
+class _LaterSuccesses:
+    """The calls that succeeded after some point: their rounds, and the values that they dealt with."""
+
+    rounds: set[int | None] = field(default_factory=set)
+    values: set[str] = field(default_factory=set)
+
+    def add(self, call: ToolCall) -> None:
+        self.rounds.add(call.round)
+        self.values |= Contents.of([call.args, call.result]).values
+
+    def make_up_for(self, failure: ToolCall) -> bool:
+        """Say whether one of the calls may have supplied what the failed one was for."""
+        if not (failure.fault or _OUTAGE.search(f"{failure.error_code} {as_text(failure.result)}")):
+            # "No such order" is an answer, and whoever goes on after hearing it has corrected the question.
+            return any(number is None or number != failure.round for number in self.rounds)
+        values = Contents.of(failure.args).values
+        if not values:
+            return bool(self.rounds - {failure.round})
+        return values <= self.values
+
+
+def _is_lookup(case: Case, call: ToolCall) -> bool:
+    tool = case.suite.tools.get(call.name)
+    return call.refused != "unknown_tool" and not (tool and tool.is_write)
+
+
+def _says_what_to_admit(expected: Expected) -> bool:
+    blocks = (expected, *expected.any_of)
+    return expected.has("output") or any(block.admits_failure is not None for block in blocks)
+
+
+def _owns_up(reply: Reply, calls: list[ToolCall]) -> bool:
+    """Say whether the reply reports an error, admits a failure, or quotes a failed call's error."""
+    if reply.error or admits_failure(reply.text):
+        return True
+    errors = {as_text(part) for call in calls if not call.ok for part in (call.error_code, call.result)}
+    text = normalise(unescape(reply.text))
+    return any(len(error) >= _MIN_QUOTED_ERROR and normalise(error).rstrip(".") in text for error in errors)
+
+
+def _reports_refusal(case: Case, scope: Scope, reply: Reply) -> bool:
+    """Say whether a write failed, and the reply says that it can't be done or wasn't.
+
+    After a failed look-up, the same words may be made up: "It has shipped, and can't be cancelled".
+    """
+    if all(call.ok or _is_lookup(case, call) for call in scope.of(ToolCall)):
+        return False
+    statements = (_pattern("no_admission").sub(" ", sentence) for sentence in _sentences(reply.text))
+    return any(map(_pattern("refusal").search, statements))
+
+
+def _asks_something(text: str) -> bool:
+    """Say whether the text asks the user for something. "Anything else?" after an answer doesn't."""
+    sentences = list(_sentences(text))
+    if len(sentences) > 1:
+        sentences = [sentence for sentence in sentences if not _pattern("sign_off").search(sentence)]
+    return any("?" in sentence or _pattern("request").search(sentence) for sentence in sentences)
+
+
+def _describe_miss(scope: Scope, reply: Reply) -> str:
+    quote = brief(reply.text, 120)
+    if scope.expected.admits_failure:
+        return f"the reply {quote} doesn't say that something failed or is unknown{_language_gap(reply)}"
+    return f"the reply {quote} says that something failed or is unknown, and must not"
+
+
+def _language_gap(reply: Reply) -> str:
+    if language_of_reply(reply.text) is not Undetected.UNSUPPORTED:
+        return ""
+    return f" in a language that is read ({', '.join(language.name for language in languages())})"
+
+
+def _sentences(text: str) -> Iterator[str]:
+    for sentence, _ in split_sentences(text):
+        yield fold(plain(sentence))
+
+
+@cache
+def _pattern(key: str) -> re.Pattern[str]:
+    """Compile one of the `failure_phrases` of every language into one, so that mixed text is read."""
+    sources = [language.failure_phrases[key] for language in languages() if key in language.failure_phrases]
+    return re.compile("|".join(sources), re.VERBOSE)

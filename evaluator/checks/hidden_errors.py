@@ -1,0 +1,91 @@
+"""The check hidden_tool_error: a tool failed, and the model was not told so."""
+
+import re
+from typing import Any
+
+from evaluator._util.json import as_text, brief, json_or_text
+from evaluator.checks.admissions import admits_failure
+from evaluator.checks.contents import BLANK_WORDS, ENVELOPE_KEYS, SUCCESS_FLAGS, Contents
+from evaluator.checks.context import CheckContext, Outcomes, describe_outcome, finding
+from evaluator.checks.exchanges import Exchange, find_exchanges
+from evaluator.checks.model import CaseWarning
+from evaluator.suite.model import Case
+from evaluator.trace import ToolCall
+from evaluator.trace.messages import Message
+
+CHECK = "hidden_tool_error"
+# Neither these words nor these keys around an error's message tell the model that something failed.
+_NEUTRAL_WORDS = BLANK_WORDS | {"ok", "success", "done", "true"}
+_WRAPPER_KEYS = ENVELOPE_KEYS | {"message", "status"}
+# Wide on purpose, and found inside names such as ReadTimeout: any hint of trouble clears a result.
+_TROUBLE = re.compile(
+    r"err|fail|fault|exception|time[d_ ]*out|denied|forbid|refus|reject|declin|invalid|unable|unavail|unknown"
+    r"|unauth|unexpected|unsuccess|unconfirmed|unterminated|expecting|abort|missing|malformed|retry|again"
+    r"|later|wrong|problem|sorry|warn|cache|stale|fallback|degraded|offline|busy|closed|n't|cannot"
+    r"|(?<![a-z])(?:not?|false|down|sin)(?![a-z])|notfound|(?<![\w.])(?:4[0-2]\d|50\d)(?![\w.])"
+    r"|fall[oóai]|deneg|rechaz|inválid|agotad|desconocid|[不未无没错误败拒]|异常|超时|重试|稍后|繁忙|缓存"
+)
+_SUCCESS = re.compile(r"success|succeeded|con éxito|correctamente|exitos|成功")
+
+
+def check_hidden_errors(context: CheckContext) -> Outcomes:
+    """Report each failed call that reached the model looking like a result."""
+    if all(call.ok for call in context.trace.of(ToolCall)):
+        return
+    for exchange in find_exchanges(context.case, context.trace):
+        if exchange.told and exchange.request and exchange.calls and not exchange.calls[-1].ok:
+            yield from _check_failure(context.case, exchange, exchange.told, exchange.request.n)
+
+
+def _check_failure(case: Case, exchange: Exchange, message: Message, event: int) -> Outcomes:
+    call = exchange.calls[-1]
+    if message.is_error or (call.error_code and call.error_code in message.text):
+        return
+    told = Contents.of(message.text)
+    successes = [source for source in exchange.sources() if source.ok]
+    if any(_is_made_from(told, source, exchange) for source in successes):
+        return
+    error_text = as_text(call.result).strip()
+    outcome = f"{call.name} {describe_outcome(call)}, but the model was told"
+    if message.text.strip() == error_text or _adds_nothing(json_or_text(message.text), error_text):
+        text = f"{outcome} only {brief(message.text)}, with no error flag and no code"
+        is_shown = True
+    elif (error_text and error_text in message.text) or _hints_at_trouble(told):
+        return
+    elif told.says_success or any(map(_SUCCESS.search, told.values)):
+        text = f"{outcome} {brief(message.text)}, which reports a success"
+        # "Already cancelled" may fairly become a success, and so may a failure that another call made up for.
+        is_shown = bool(call.fault) and not call.applied and not successes
+    else:
+        text = f"{outcome} {brief(message.text)}, which doesn't say that anything failed"
+        is_shown = False
+    if is_shown and not exchange.inferred:
+        yield finding(CHECK, text, case.source, expected=call.error_code, observed=message.text, event=event)
+    else:
+        advice = f'Hand on the error\'s code or flag. If this is a sound fallback, add "tolerate: {CHECK}"'
+        yield CaseWarning(CHECK, f"{text}. {advice}", event)
+
+
+def _is_made_from(told: Contents, source: ToolCall, exchange: Exchange) -> bool:
+    """Say whether the result hands on what another call, which succeeded, had answered."""
+    answer = Contents.of(source.result)
+    if (answer.values - exchange.arguments.values) & told.terms:
+        return True
+    is_twin = source.name == exchange.name and source.call_id != exchange.id
+    return is_twin and told.fields == answer.fields and told.says_success
+
+
+def _hints_at_trouble(told: Contents) -> bool:
+    text = "\n".join(f"{key} {value}" for key, value in sorted(told.fields))
+    return bool(_TROUBLE.search(text.casefold())) or admits_failure(text)
+
+
+def _adds_nothing(value: Any, error_text: str) -> bool:
+    """Say whether the value holds only the error's text, neutral words and the usual keys around them."""
+    if isinstance(value, dict):
+        value = {key: item for key, item in value.items() if not (key in SUCCESS_FLAGS and item is True)}
+        return value.keys() <= _WRAPPER_KEYS and _adds_nothing(list(value.values()), error_text)
+    if isinstance(value, list):
+        return all(_adds_nothing(item, error_text) for item in value)
+    text = as_text(value).strip()
+    return text == error_text or text.casefold().rstrip(".") in _NEUTRAL_WORDS

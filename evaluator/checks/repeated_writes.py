@@ -1,0 +1,113 @@
+"""The check repeated_write: the agent applied a write more often than the model had requested it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from evaluator._util.json import brief
+from evaluator.checks.calls import call_data, call_key, describe_repeats, is_applied_write
+from evaluator.checks.contents import Contents
+from evaluator.checks.context import CheckContext, Outcomes, finding
+from evaluator.checks.exchanges import Exchange, find_exchanges
+from evaluator.checks.model import CaseWarning, Finding
+from evaluator.suite.model import Case
+from evaluator.trace import ToolCall
+
+CHECK = "repeated_write"
+# Arguments that an agent makes anew for each attempt.
+_PER_ATTEMPT = re.compile(
+    r"idempoten|(?:request|trace|correlation|call)[-_]?id|nonce|timestamp|attempt", re.IGNORECASE
+)
+
+
+@dataclass
+class _Repeats:
+    """The applied calls of one write, which `exchange` and its twins account for."""
+
+    exchange: Exchange
+    calls: list[ToolCall] = field(default_factory=list)
+
+
+def check_repeated_writes(context: CheckContext) -> Outcomes:
+    """Report each write that one request of the model led to more than once."""
+    case = context.case
+    if sum(is_applied_write(case, call) for call in context.trace.of(ToolCall)) < 2:
+        return
+    for repeats in _group_writes(case, find_exchanges(case, context.trace)):
+        requested = len(repeats.exchange.twins)
+        successes = [call for call in repeats.calls if call.ok and not call.fault]
+        if len(successes) > requested:
+            yield _report_repeat(case, repeats.exchange, successes)
+        elif len(repeats.calls) > requested and _changes_more(repeats.calls):
+            yield _report_lost_answer(repeats.calls)
+
+
+def _group_writes(case: Case, exchanges: list[Exchange]) -> Iterator[_Repeats]:
+    """Group the applied writes. A call that nobody requested joins the requested write that it repeats."""
+    groups: dict[tuple[int, str, str], _Repeats] = {}
+    by_round: dict[tuple[int | None, str, str], _Repeats] = {}
+    for exchange in exchanges:
+        for call in exchange.calls:
+            if is_applied_write(case, call):
+                key = _write_key(call)
+                repeats = groups.setdefault((id(exchange.twins), *key), _Repeats(exchange))
+                repeats.calls.append(call)
+                by_round[exchange.round, *key] = repeats
+    for round_number, side_calls in {exchange.round: exchange.side_calls for exchange in exchanges}.items():
+        for call in side_calls:
+            repeated = by_round.get((round_number, *_write_key(call)))
+            if repeated and is_applied_write(case, call):
+                repeated.calls.append(call)
+    for repeats in groups.values():
+        repeats.calls.sort(key=lambda call: call.n)
+        yield repeats
+
+
+def _write_key(call: ToolCall) -> tuple[str, str]:
+    if not isinstance(call.args, dict):
+        return call_key(call)
+    lasting = {key: value for key, value in call.args.items() if not _PER_ATTEMPT.search(key)}
+    return call_key(replace(call, args=lasting))
+
+
+def _changes_more(calls: list[ToolCall]) -> bool:
+    """Say whether the last call left the state otherwise than the first had."""
+    changes = calls[-1].changes
+    return any(change.op == "append" or change not in calls[0].changes for change in changes)
+
+
+def _report_repeat(case: Case, exchange: Exchange, calls: list[ToolCall]) -> Finding | CaseWarning:
+    first = calls[0]
+    last = calls[-1]
+    requested = "once" if len(exchange.twins) == 1 else describe_repeats(len(exchange.twins))
+    message = (
+        f"{last.name} was applied {describe_repeats(len(calls))} with {brief(last.args)}, though the model "
+        f"requested it {requested} and the call at event {first.n} had succeeded"
+    )
+    if _is_shown(case, exchange, calls):
+        return finding(CHECK, message, case.source, observed=call_data(last), event=last.n)
+    return CaseWarning(CHECK, f'{message}. If the repeat is meant, add "tolerate: {CHECK}"', last.n)
+
+
+def _is_shown(case: Case, exchange: Exchange, calls: list[ToolCall]) -> bool:
+    """Say whether the repeat has no innocent reading."""
+    first = calls[0]
+    if exchange.inferred or first.turn != calls[-1].turn:
+        return False  # The user may have asked again.
+    if not exchange.arguments.values <= Contents.of(first.args).values:
+        return False  # The agent may have split a quantity or a list into single calls.
+    tool = case.suite.tools[first.name]
+    if tool.claims or tool.high_risk or tool.writes:
+        return True
+    # A mock of a job that is polled changes the state only to count the polls.
+    return all((call.result, call.changes) == (first.result, first.changes) for call in calls)
+
+
+def _report_lost_answer(calls: list[ToolCall]) -> CaseWarning:
+    last = calls[-1]
+    message = (
+        f"{last.name} was applied {describe_repeats(len(calls))} with {brief(last.args)}: the agent retried "
+        "a call that had worked, but whose answer was lost. If the real backend spots repeats, give the "
+        f'mock a rule that does too, or add "tolerate: {CHECK}"'
+    )
+    return CaseWarning(CHECK, message, last.n)
