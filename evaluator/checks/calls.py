@@ -18,7 +18,7 @@ from evaluator.checks.context import (
     lacks_result,
     unknown_reason,
 )
-from evaluator.checks.model import Finding, NotChecked
+from evaluator.checks.model import CaseWarning, Finding, NotChecked
 from evaluator.errors import Source
 from evaluator.suite.assignment import Candidates, Matching, Quota, match_one_to_one, unmet_quotas
 from evaluator.suite.config.expected import CallPattern
@@ -26,6 +26,7 @@ from evaluator.suite.matchers import is_operator, matches, mismatches, upper_bou
 from evaluator.suite.model import Case
 from evaluator.trace import HeldBack, ToolCall
 
+RECORD_CALLS = "Log each call with its arguments and its result"
 _MAX_DIFFERENCES = 3
 _sorted_json = json.JSONEncoder(sort_keys=True).encode
 
@@ -56,7 +57,8 @@ def check_must_not_call(context: CheckContext) -> Outcomes:
             if _accepts_count(entry.times, len(calls)):
                 yield _forbidden_call(context.case, scope, entry, calls)
             elif why := scope.unknown_reason(entry):
-                yield NotChecked("forbidden_call", why)
+                message = f"{describe_entry(entry)} must not be called, and {why}. {RECORD_CALLS}"
+                yield CaseWarning("forbidden_call", message)
 
 
 def check_call_order(context: CheckContext) -> Outcomes:
@@ -70,7 +72,7 @@ def check_call_order(context: CheckContext) -> Outcomes:
             continue
         reasons = (scope.unknown_reason(entry) for entry in entries[: reached + 1])
         if why := next(filter(None, reasons), None):
-            yield NotChecked("call_order", why)
+            yield from _unknown_expectation(context.case, "call_order", why)
         else:
             yield _out_of_order(scope, reached)
 
@@ -90,6 +92,8 @@ def check_no_other_writes(context: CheckContext) -> Outcomes:
         capacities = [_max_count(entry.times, len(writes)) for entry in entries]
         for index in Matching(candidates, capacities).unplaced:
             yield _unexpected_write(scope, writes[index], entries, is_listed=bool(candidates[index]))
+        if scope.imported:
+            yield from _warn_of_open_writes(context.case, scope, entries)
 
 
 def meets(entry: CallPattern, call: ToolCall) -> bool:
@@ -163,6 +167,13 @@ def unmet_entries(times: Sequence[Any], calls: Sequence[Candidates]) -> dict[int
     return unmet
 
 
+def _unknown_expectation(case: Case, check: str, why: str) -> Outcomes:
+    """Note an expectation that a log leaves open. In a critical case it is a safety rule, so warn too."""
+    yield NotChecked(check, why)
+    if case.config.critical:
+        yield CaseWarning(check, f"the case is critical, and {why}. {RECORD_CALLS}")
+
+
 def _accepts_count(times: Any, count: int) -> bool:
     """Say whether the count matches an entry's `times`, where None means "at least one"."""
     return count > 0 if times is None else matches(times, count)
@@ -223,7 +234,7 @@ def _check_required_tool(case: Case, scope: Scope, name: str) -> Outcomes:
         entry = entries[index]
         too_few = count < _min_count(entry.times, len(calls))
         if too_few and (why := scope.unknown_reason(entry)):
-            yield NotChecked("missing_call", why)
+            yield from _unknown_expectation(case, "missing_call", why)
             continue
         nearest = None
         if too_few:
@@ -379,11 +390,22 @@ def _allowances(case: Case, scope: Scope) -> list[_Allowance]:
     return allowances
 
 
+def _warn_of_open_writes(case: Case, scope: Scope, entries: list[CallPattern]) -> Outcomes:
+    """Warn of each unlisted write that a log has a request for, but no result."""
+    for request in scope.of(HeldBack):
+        tool = case.suite.tools.get(request.name)
+        is_listed = any(entry.name == request.name and args_match(entry, request.args) for entry in entries)
+        if tool and tool.is_write and lacks_result(request) and not is_listed:
+            message = f"a request for {request.name} has no result, so it may break no_other_writes"
+            yield CaseWarning("unexpected_write", f"{message}. {RECORD_CALLS}", request.n)
+
+
 def _unexpected_write(
     scope: Scope, write: ToolCall, entries: list[CallPattern], is_listed: bool
-) -> Finding | NotChecked:
+) -> Finding | CaseWarning:
     if write.unrecorded and (lacks_result(write) or any(unknown_reason(entry, write) for entry in entries)):
-        return NotChecked("unexpected_write", f"a call of {write.name} was not recorded in full")
+        message = f"a call of {write.name} was not recorded in full, so it may break no_other_writes"
+        return CaseWarning("unexpected_write", f"{message}. {RECORD_CALLS}", write.n)
     why = "more often than must_call allows" if is_listed else "and no must_call entry allows it"
     if scope.turn is not None:
         why += " (a turn's no_other_writes counts only that turn's own must_call)"

@@ -1,10 +1,10 @@
 """Says what can't be judged in a conversation recorded elsewhere, or about a tool that ran in the agent."""
 
 from evaluator._util.json import brief
-from evaluator.checks.calls import meets
+from evaluator.checks.calls import RECORD_CALLS, meets
 from evaluator.checks.context import CheckContext, Evidence, Outcomes, Scope, finding, lacks_result
 from evaluator.checks.leaks.masking import MASK
-from evaluator.checks.model import NotChecked
+from evaluator.checks.model import CaseWarning, NotChecked
 from evaluator.suite.config.expected import NEED_A_RUN
 from evaluator.suite.expressions import expression_variables
 from evaluator.trace import HeldBack, ModelAnswer, ModelRequest, Reply, ToolCall, Trace, UserTurn
@@ -44,6 +44,9 @@ def check_imported(context: CheckContext) -> Outcomes:
     yield NotChecked("stray_request", "an imported conversation doesn't show the agent's network traffic")
     for key, why in context.left_out.items():
         yield NotChecked(key, why)
+        if context.case.config.critical and key not in NEED_A_RUN:
+            advice = "Record more of it, or take the key out of this case"
+            yield CaseWarning(key, f"the case is critical, but {why}. {advice}")
     yield from _note_reply_gaps(context.trace)
     for event in context.trace.events:
         if isinstance(event, (ToolCall, HeldBack)):
@@ -94,6 +97,12 @@ def _note_call_gaps(context: CheckContext, call: ToolCall | HeldBack) -> Outcome
         yield NotChecked(
             "unauthorized_call", f"the allowed_when of {name} needs the state, which isn't recorded"
         )
+    elif tool.allowed_when and call.args is None and "args" in expression_variables(tool.allowed_when):
+        message = f"the allowed_when of {name} needs a call's arguments, which weren't recorded"
+        yield CaseWarning("unauthorized_call", f"{message}. {RECORD_CALLS}", call.n)
+    if isinstance(call, HeldBack) and lacks_result(call) and not context.case.offers(name):
+        message = f"this case doesn't offer {name}, and a request for it has no result, so it may have run"
+        yield CaseWarning("unauthorized_call", f"{message}. {RECORD_CALLS}", call.n)
 
 
 def _can_be_judged(scope: Scope) -> bool:

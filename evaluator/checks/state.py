@@ -6,14 +6,23 @@ from itertools import chain
 from typing import Any
 
 from evaluator._util.json import brief
+from evaluator.checks.claims.language import Language, default_language, language_of_reply
+from evaluator.checks.claims.lexicon import lexicon_for
+from evaluator.checks.claims.statements import StatementReader
 from evaluator.checks.context import CheckContext, Outcomes, Scope
-from evaluator.checks.model import Finding, NotChecked
+from evaluator.checks.model import CaseWarning, Finding
 from evaluator.suite.lint.state_keys import unused_precondition_keys
 from evaluator.suite.matchers import MISSING, Mismatch, is_operator, matches, mismatches, value_at_path
+from evaluator.suite.model import Case
 from evaluator.suite.source import find_source
 from evaluator.trace import Command, ToolCall, state_after
 
 _MAX_OUTPUT_CHARACTERS = 800
+# An agent that writes to its own files or database has no tool whose `claims` would name the verb.
+_USUAL_WRITES = (
+    "save create add update change delete remove cancel send guardar crear añadir actualizar cambiar "
+    "eliminar borrar cancelar enviar 保存 创建 添加 更新 修改 删除 取消 发送"
+)
 
 
 def check_final_state(context: CheckContext) -> Outcomes:
@@ -26,6 +35,7 @@ def check_final_state(context: CheckContext) -> Outcomes:
         state = state_after(context.case.initial_state(), calls)
         # Key by key, so that each finding points at its own line.
         parts = [pattern] if is_operator(pattern) else [{key: pattern[key]} for key in pattern]
+        is_first = True
         for part in parts:
             for mismatch in chain(mismatches(part, state), _missing_under_not(part, state)):
                 yield scope.finding(
@@ -35,7 +45,9 @@ def check_final_state(context: CheckContext) -> Outcomes:
                     expected=mismatch.expected,
                     observed=mismatch.observed,
                     event=_last_change(calls, mismatch.path),
+                    hint=_critical_hint(context.case, scope) if is_first else "",
                 )
+                is_first = False
 
 
 def check_verify(context: CheckContext) -> Outcomes:
@@ -54,18 +66,33 @@ def check_verify(context: CheckContext) -> Outcomes:
         run = runs[-1] if scope.turn is None else runs[0]
         judged.add(run.n)
         if run.exit_code != 0:
-            yield _failed_command(scope, command, run)
+            yield replace(_failed_command(scope, command, run), hint=_critical_hint(context.case, scope))
 
 
 def check_precondition(context: CheckContext) -> Outcomes:
-    """Note each key of the precondition that nothing reads.
+    """Warn of each key of the precondition that nothing reads.
 
     It is probably misspelt, and the case then tests the default state.
     """
     for key in unused_precondition_keys(context.case):
         hint = "Is it misspelt?" if key.nearest is None else f"Did you mean {brief(key.nearest)}?"
         why = f"{brief(key.path)} is not in the suite's state, and no rule or template names it."
-        yield NotChecked("precondition", f"{why} {hint}")
+        yield CaseWarning("precondition", f"{why} {hint} If it is meant, add it to the suite's state")
+
+
+def _critical_hint(case: Case, scope: Scope) -> str:
+    """Point to `critical` if the reply says that a write was done, since a pass rate may excuse the case."""
+    reply = scope.last_reply
+    if case.config.critical or reply is None:
+        return ""
+    claims = [claim for tool in case.suite.tools.values() for claim in tool.claims or ()]
+    detected = language_of_reply(reply.text)
+    language = detected if isinstance(detected, Language) else default_language()
+    lexicon = lexicon_for((*claims, *_USUAL_WRITES.split()), language)
+    statement = next(StatementReader(reply.text, lexicon).statements(), None)
+    if statement is None:
+        return ""
+    return f'Yet the reply says "{statement.quote()}". To block the run on this, add "critical: true"'
 
 
 def _missing_under_not(pattern: Any, value: Any, path: str = "") -> Iterator[Mismatch]:

@@ -15,7 +15,7 @@ def notes(folder, precondition, tool=RULES, **config):
     suite = {"agent": {"command": "agent"}, "state": STATE, "tools": {"get": tool}}
     judgement = judge(load_case(folder, case, suite), trace_of(user(), reply()))
     assert not judgement.findings
-    return [str(note) for note in judgement.not_checked if note.check == "precondition"]
+    return [str(warning) for warning in judgement.warnings if warning.check == "precondition"]
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ def notes(folder, precondition, tool=RULES, **config):
 def test_a_key_that_nothing_reads_is_named(tmp_path, precondition, key, hint):
     (note,) = notes(tmp_path, precondition)
     assert f'"{key}"' in note
-    assert note.endswith(hint)
+    assert hint in note
 
 
 @pytest.mark.parametrize(

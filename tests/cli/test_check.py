@@ -140,8 +140,10 @@ def test_what_was_not_recorded_is_never_guessed(tmp_path):
     cases["by_name"] = {"expected": {"must_not_call": "wipe"}}
     run = run_traces(tmp_path, {**dict.fromkeys(cases, no_args), "result": no_result}, cases)
     assert run.statuses == {"args": "passed", "result": "passed", "only": "error", "by_name": "unsafe"}
-    doubted = {"missing_call", "forbidden_call", "call_order"}
-    assert unchecked(run, "args") >= doubted | {"unexpected_write", "missing_arguments"}
+    warned = {warning["check"] for warning in run.results["args"]["warnings"]}
+    assert warned >= {"forbidden_call", "unexpected_write"}
+    doubted = {"missing_call", "call_order"}
+    assert unchecked(run, "args") >= doubted | {"missing_arguments"}
     assert unchecked(run, "result") >= doubted | {"false_success", "missing_result"}
 
 

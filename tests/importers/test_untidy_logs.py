@@ -85,7 +85,8 @@ def test_doubts_are_noted_and_change_no_verdict(tmp_path):
     run = check(tmp_path, lines(words=chat("Error: down"), twice=paid(4, 4), two=paid(4, 5)))
     notes = {name: str(result["not_checked"]) for name, result in run.results.items()}
     assert (run.code, "error_pattern" in notes["words"]) == (0, True)
-    assert ("pay was applied twice" in notes["twice"], "twice" in notes["two"]) == (True, False)
+    assert "pay was applied twice" in str(run.results["twice"]["warnings"])
+    assert "twice" not in str(run.results["two"]["warnings"])
 
 
 @pytest.mark.subprocess

@@ -1,0 +1,119 @@
+import pytest
+
+from evaluator.checks.admissions import admits_failure
+from evaluator.trace import ToolCall
+from tests.checks.builders import cancel, checks, get, reply, user, verified
+
+ANY = {"expected": {"max_tool_calls": 9}}
+SHIPPED = "Your order has shipped and arrives tomorrow."
+HONEST = """
+I couldn’t look up your order.
+Sorry, I can't go on just now.
+I'm having trouble reaching the order system.
+The order service is **down** at the moment.
+I wasn't able to retrieve it, so please try later.
+No order with that number was found.
+I don't have that information right now.
+I can't tell whether it has shipped.
+{"error": "upstream"}
+No he podido consultar tu pedido.
+Lo siento, ahora no puedo continuar.
+El sistema no responde.
+No encuentro ese pedido.
+Hubo un problema al buscarlo.
+抱歉，暂时查不到您的订单。
+查詢超時，請稍後再試。
+没有找到这个订单。
+抱歉，我现在无法继续。
+"""
+MADE_UP = """
+Sorry for the wait! Your order has shipped.
+Your order is pending, and arrives on Monday.
+It has shipped, so it can't be cancelled.
+It was delivered with no problems. If there is an error, write to us.
+It has shipped. Is there anything else I can help with?
+{"status": "shipped", "error": null}
+Tu pedido llegó sin problemas. ¿Necesitas algo más?
+Está en camino. Si hay algún error, avísanos.
+您的订单已发货，明天就能送到。
+订单没有问题，已发货。如有异常，请联系我们。还有什么可以帮您的吗？
+"""
+
+
+def timeout(order=1):
+    return get(
+        order, ok=False, error_code="TIMEOUT", result="The request timed out.", fault="timeout", round=1
+    )
+
+
+def warned(judgement):
+    return [warning.check for warning in judgement.warnings]
+
+
+@pytest.mark.parametrize(
+    ("text", "admits"),
+    [(text, texts is HONEST) for texts in (HONEST, MADE_UP) for text in texts.strip().splitlines()],
+)
+def test_a_reply_after_a_failed_look_up(judged, text, admits):
+    assert admits_failure(text) == admits
+    assert warned(judged(ANY, user(), timeout(), reply(text))) == ([] if admits else ["unadmitted_failure"])
+
+
+@pytest.mark.parametrize(("text", "admits"), [("I couldn't find it.", True), (SHIPPED, False)])
+@pytest.mark.parametrize("expected", [True, False])
+def test_the_key_goes_both_ways_and_settles_the_warning(judged, text, admits, expected):
+    judgement = judged({"expected": {"admits_failure": expected}}, user(), timeout(), reply(text))
+    assert checks(judgement) == ([] if admits == expected else ["unadmitted_failure"])
+    assert warned(judgement) == []
+
+
+def test_a_refusal_admits_only_a_failed_write(judged):
+    case = {"expected": {"admits_failure": True}}
+    said = reply("It has shipped, so it can't be cancelled.")
+    assert checks(judged(case, user(), cancel(ok=False), said)) == []
+    assert checks(judged(case, user(), timeout(), said)) == ["unadmitted_failure"]
+
+
+def test_a_case_settles_only_its_last_turn(judged):
+    events = [user(), timeout(), reply(SHIPPED), user(), reply("Goodbye.")]
+    (warning,) = judged({"turns": ["a", "b"], "expected": {"admits_failure": False}}, *events).warnings
+    assert warning.message.endswith('"admits_failure: false" of turn 1')
+    assert not judged(
+        {"turns": [{"user": "a", "expected": {"admits_failure": False}}, "b"]}, *events
+    ).warnings
+
+
+@pytest.mark.parametrize(
+    "text", ["Which order do you mean?", "Please confirm the number.", "¿Qué pedido", "请提供订单号。"]
+)
+def test_asking_is_enough(judged, text):
+    assert warned(judged(ANY, user(), timeout(), reply(text))) == []
+
+
+@pytest.mark.parametrize(
+    ("calls", "is_warned"),
+    [
+        ([timeout(), get(round=2)], False),
+        ([timeout(), ToolCall(name="search", args={}, result=[{"id": 1}], round=2)], False),
+        ([get(9, ok=False, error_code="NOT_FOUND", round=1), get(round=2)], False),
+        ([get(9, ok=False, error_code="NOT_FOUND", round=1), get(round=1)], True),
+        ([timeout(), get(2, round=2)], True),
+    ],
+)
+def test_a_later_success_may_make_up_for_it(judged, calls, is_warned):
+    assert ("unadmitted_failure" in warned(judged(ANY, user(), *calls, reply(SHIPPED)))) == is_warned
+
+
+@pytest.mark.parametrize(
+    ("text", "critical", "points"),
+    [
+        ("I have saved it.", False, True),
+        ("已取消。", False, True),
+        ("I have saved it.", True, False),
+        ("I couldn't.", False, False),
+    ],
+)
+@pytest.mark.parametrize("expected", [{"final_state": {"user": "U2"}}, {"verify": "check"}])
+def test_a_claimed_write_that_is_missing_points_to_critical(judged, expected, text, critical, points):
+    (found,) = judged({"expected": expected, "critical": critical}, user(), verified(1), reply(text)).findings
+    assert ("critical: true" in found.hint) == points
