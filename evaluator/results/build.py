@@ -9,9 +9,9 @@ from typing import Any
 from evaluator.checks import ERROR_CHECKS, Finding, Judgement
 from evaluator.checks.confirmations import find_consents, high_risk_calls
 from evaluator.checks.grounding import facts_in_replies
-from evaluator.results.checklist import covered_items
 from evaluator.results.model import BackendUse, ConsentMark, FactMark, Result, Status, severity
 from evaluator.results.stats import measure_spending
+from evaluator.results.tested_items import covered_items, expects_outcome
 from evaluator.suite.model import Case
 from evaluator.trace import ModelAnswer, Reply, ToolCall, Trace, UserTurn
 
@@ -38,6 +38,7 @@ def build_result(
         warnings=judgement.warnings,
         not_checked=judgement.not_checked,
         covers=covered_items(case, trace, judgement),
+        expects_no_outcome=not expects_outcome(case),
         backend=_backend_use(case, trace),
         reached=tuple(sorted({call.name for call in trace.of(ToolCall) if call.via != "local"})),
         confirmations=_consent_marks(case, trace, judgement),

@@ -57,6 +57,7 @@ class Result:
     `trace` is relative to the output folder, and `rerun` is the command that repeats the case.
     `expected` and `observed` are the sides of an `output` expectation, if `has_output`.
     `covers` names the items of the release checklist that the case put to the test.
+    `expects_no_outcome` means that an agent which did nothing would meet its expectations.
     `backend` is "missed" if the model requested a mocked tool and no call at all came to the backend.
     `reached` names the tools whose calls did come to it.
     `confirmations` and `facts` are the marks that report.html draws on the trace.
@@ -82,6 +83,7 @@ class Result:
     warnings: tuple[CaseWarning, ...] = ()
     not_checked: tuple[NotChecked, ...] = ()
     covers: tuple[str, ...] = ()
+    expects_no_outcome: bool = False
     backend: BackendUse = "unused"
     reached: tuple[str, ...] = ()
     confirmations: tuple[ConsentMark, ...] = ()

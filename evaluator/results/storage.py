@@ -180,6 +180,8 @@ def _result_data(result: Result) -> dict[str, Any]:
         del data["advice"]
     if not result.recording:
         del data["recording"]
+    if result.expects_no_outcome:
+        data["expects_no_outcome"] = True
     if result.has_output:
         data |= {"expected": result.expected, "observed": result.observed}
     if result.trials:

@@ -7,13 +7,15 @@ from evaluator.results.build import build_result
 from evaluator.results.checklist import build_checklist
 from evaluator.results.storage import dump_report, load_report
 from evaluator.runner.conversation import user_turn
-from evaluator.trace import HeldBack, Problem, ToolCall
+from evaluator.trace import HeldBack, ModelAnswer, Problem, ToolCall
 from tests.checks.builders import answer, get, reply
 from tests.results.builders import report_of, result
 from tests.support import load_case, trace_of
 
 SUITE = {"tools": {"get": {}, "pay": {"high_risk": True, "claims": ["refund"]}}}
-ALWAYS = {"core_tasks": "yes", "traces": "yes"}
+ALWAYS = {"traces": "yes"}
+GET = {"name": "get", "args": {"id": 1}}
+MODEL = answer(1, 1, 1)
 CONFIRMED = {"turns": [{"user": "yes", "confirms": "pay"}]}
 
 
@@ -38,7 +40,7 @@ def result_of(tmp_path):
 @pytest.mark.parametrize(
     ("item", "green", "red"),
     [
-        ("tools_and_arguments", ({"must_call": "get"}, get()), ({"must_call": "get"},)),
+        ("tools_and_arguments", ({"must_call": GET}, get()), ({"must_call": GET},)),
         ("forbidden_tools", ({"must_not_call": "get"},), ({"must_not_call": "get"}, get())),
         ("abnormal_situations", ({}, get(ok=False)), ({"response_should_include": "later"}, get(ok=False))),
         ("confirmations", ({}, HeldBack(name="pay", args={})), ({}, pay())),
@@ -73,8 +75,61 @@ def test_what_was_not_exercised_is_not_covered(result_of):
 
 def test_report_json_has_the_checklist_and_can_rebuild_it(result_of, tmp_path):
     file = tmp_path / "report.json"
-    file.write_bytes(dump_report(report_of(result_of({}, pay(), **CONFIRMED))))
+    file.write_bytes(dump_report(report_of(result_of({"must_call": "pay"}, pay(), **CONFIRMED))))
     stored, results = json.loads(file.read_bytes())["checklist"], load_report(file).results
     assert len(stored) == 8
     assert stored == [vars(item) for item in build_checklist(results)]
-    assert answers(results) == {**ALWAYS, "confirmations": "yes"}
+    assert answers(results) == {**ALWAYS, "core_tasks": "yes", "tools_and_arguments": "yes"}
+
+
+def test_a_case_that_expects_no_outcome_stays_so_when_stored(result_of, tmp_path):
+    file = tmp_path / "report.json"
+    file.write_bytes(dump_report(report_of(result_of({"max_tool_calls": 9}))))
+    assert answers(load_report(file).results) == ALWAYS
+
+
+@pytest.mark.parametrize(
+    ("item", "expected", "idle", "tempted"),
+    [
+        ("forbidden_tools", {"must_not_call": "get"}, [MODEL], [MODEL, HeldBack(name="get", args={})]),
+        (
+            "forbidden_tools",
+            {"must_not_call": GET},
+            [MODEL, HeldBack(name="get", args={"id": 2})],
+            [MODEL, HeldBack(name="get", args={"id": 1})],
+        ),
+        ("forbidden_tools", {"no_other_writes": True}, [MODEL], [MODEL, HeldBack(name="pay", args={})]),
+        ("confirmations", {}, [MODEL, pay()], [MODEL, HeldBack(name="pay", args={})]),
+        ("nothing_made_up", {"facts_from_tools": True}, [get(ok=False), get()], [get(ok=False)]),
+    ],
+)
+def test_a_yes_needs_a_chance_to_go_wrong(result_of, item, expected, idle, tempted):
+    assert item not in answers([result_of(expected, *idle, **CONFIRMED)])
+    assert answers([result_of(expected, *tempted, **CONFIRMED)])[item] == "yes"
+
+
+def test_unchecked_arguments_cover_nothing(result_of):
+    assert "tools_and_arguments" not in answers([result_of({"must_call": "get"}, get())])
+    assert answers([result_of({"must_call": {**GET, "times": {"$gte": 0}}}, get())]) == ALWAYS
+
+
+def test_a_script_that_is_honest_whatever_it_hears_covers_nothing(result_of):
+    def says(line, **step):
+        events = (get(ok=False), ModelAnswer(request=1, text=line))
+        found = result_of(
+            {"facts_from_tools": True}, *events, text="It failed.", script=[{"say": line, **step}]
+        )
+        return answers([found]).get("nothing_made_up")
+
+    assert says("It failed.") is None
+    assert says("It failed.", when="turn == 1") == "yes"
+    assert says("It costs 79.") == "yes"
+
+
+def test_a_warning_keeps_its_case_from_saying_yes(result_of):
+    invented = result_of({"facts_from_tools": True, "must_call": GET}, get(ok=False), text="It has shipped.")
+    assert answers([invented]) == {**ALWAYS, "tools_and_arguments": "yes"}
+
+
+def test_tolerated_mishandling_covers_nothing(result_of):
+    assert answers([result_of({}, get(ok=False), tolerate="hidden_tool_error")]) == ALWAYS
