@@ -65,7 +65,7 @@ def validate(
     needs_network: Annotated[
         bool, Option("--needs-network", help="Print only true or false: whether a suite allows a host.")
     ] = False,
-    strict: o.Strict = False,
+    strict: o.Strict = None,
 ) -> int:
     """Load the suite and its cases without running them."""
     from evaluator.engine.validation import allows_network, validate_suites

@@ -33,7 +33,7 @@ class Validation:
     passed: bool
 
 
-def validate_suites(loaded: LoadedSuites, path: Path, out: Path, *, strict: bool) -> Validation:
+def validate_suites(loaded: LoadedSuites, path: Path, out: Path, *, strict: bool | None) -> Validation:
     """Check loaded suites as a run does before it starts. Raises InvalidInput for what would stop it."""
     from evaluator.engine.logs import find_conversations  # The importers are slow to import.
 
@@ -41,7 +41,7 @@ def validate_suites(loaded: LoadedSuites, path: Path, out: Path, *, strict: bool
     require_agents([case for case in loaded.cases if not case.suite.config.variants])
     find_conversations(loaded.cases)
     require_readable_recordings(loaded.cases)
-    strict_suites = {suite.name for suite in loaded.suites if strict or suite.config.gate.strict}
+    strict_suites = {suite.name for suite in loaded.suites if suite.config.gate.is_strict(strict)}
     warnings = suite_warnings(loaded.warnings, loaded.suites)
     failing = sum(is_strict_about(warning, strict_suites) for warning in warnings)
     size = f"{plural(len(loaded.cases), 'case')} in {plural(len(loaded.suites), 'suite')}"

@@ -225,3 +225,4 @@ def test_strict_fails_validate_and_check_on_a_warning(tmp_path):
         1,
         "Failed: 1 warning under strict, for 2 cases in 2 suites.",
     )
+    assert agent_eval("validate", ".", "--no-strict", cwd=tmp_path).code == 0

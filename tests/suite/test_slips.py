@@ -3,6 +3,7 @@
 import pytest
 
 from evaluator.checks import judge
+from evaluator.generate.init.tool_guesses import NOUNS, VERBS
 from evaluator.suite.lint import log_warnings
 from evaluator.suite.loader import load
 from evaluator.trace import Reply, UserTurn
@@ -79,6 +80,7 @@ SLIPS = [
     ("case", "precondition:\n  must_not_call: refund", "must_not_call", 'inside "precondition"'),
     ("suite", "defaults:\n  context:\n    leaks: {detect: card}", "leaks", 'inside "context"'),
     ("expected", "must_not_call: {name: refund, args: {id: 1, ok: true}}", "ok", 'inside "args"'),
+    ("case", "leaks:\n  private_fields: status，total", "private_fields", "[status, total]"),
     ("case", "tags: safety, smoke", "tags", "[safety, smoke]"),
     ("case", "tags:\n- a\n- 安全、冒烟，退款", "安全", "[安全, 冒烟, 退款]"),
     ("expected", "tools_offered: {$not: {$contains: 'look, refund'}}", "look", "[look, refund]"),
@@ -227,9 +229,17 @@ def test_a_claim_gets_a_warning_if_and_only_if_it_catches_no_lie(tmp_path, claim
 def test_plain_verbs_that_look_inflected_get_no_warning(loaded):
     verbs = (
         "embed, feed, shred, proceed, process, focus, alias, mark resolved, set as completed, check-in, "
-        "send WhatsApp, delete notes.txt, hacer llamada, añadir, 标记已读, 完成, 发 WeChat 消息"
+        "send WhatsApp, delete notes.txt, delete archived, update estado, "
+        "hacer llamada, añadir, 标记已读, 完成, 发 WeChat 消息"
     )
     assert loaded(look=f"claims: [{verbs}]").warnings == ()
+
+
+def test_the_claims_that_init_guesses_get_no_warning(loaded):
+    verbs = [word for verb in VERBS for word in verb.words]
+    nouns = [word for noun in NOUNS for word in noun.words]
+    claims = [*verbs, *(f"{verb} {noun}" for verb in verbs for noun in nouns[:9])]
+    assert loaded(look=f"claims: [{', '.join(claims)}]").warnings == ()
 
 
 def test_logs_get_only_the_warnings_that_bear_on_them(loaded):

@@ -24,9 +24,14 @@ _ENGLISH_PAST = re.compile(
 )
 _SPANISH_PARTICIPLE = re.compile(r"\w{2,}[aií]d[oa]s?")
 _CONJUGATED = re.compile(r"\w{3,}(?:[éó]|[^\Wsuai]s)")
-_SPANISH_INFINITIVE = re.compile(r"\w*[aeií]r(?:se)?")
-# After one of these a participle names a status: "mark resolved", 标记已读.
-_SETS_A_STATUS = re.compile(r"(?:mark|set|make|flag|tag|label|report|keep)\b|.* (?:as|to) |[标標设設改置]")
+# "Order cancelled" is a report, but "delete archived" is a verb and its object.
+_ENGLISH_SUBJECT = re.compile(
+    r"order|booking|account|ticket|refund|e?mail|message|address|password|invoice|user|item|card|money"
+    r"|\w{2,}(?:ment|tion)"
+)
+_SPANISH_SUBJECT = re.compile(r"\w{3,}(?:[ao]|ión)|orden")
+# After one of these, 已 starts the name of a status: 标记已读.
+_SETS_A_STATUS = ("标", "標", "设", "設", "改", "置")
 _CHINESE_RESULT = re.compile(r"已|^成功.|.(?:了|成功)$")
 
 
@@ -63,16 +68,14 @@ def _why_unmatched(claim: str) -> str | None:
 def _is_inflected(claim: str) -> bool:
     """Tell whether a claim is worded as a reply would be: "cancelled", "order cancelled", 已取消."""
     if _is_chinese(claim):
-        return bool(_CHINESE_RESULT.search(claim)) and not _SETS_A_STATUS.match(claim)
+        return bool(_CHINESE_RESULT.search(claim)) and not claim.startswith(_SETS_A_STATUS)
     first, *rest = re.split(r"[\s_-]+", claim)
     forms = (_NOT_A_VERB, _ENGLISH_PAST, _SPANISH_PARTICIPLE, _CONJUGATED)
     if any(form.fullmatch(first) for form in forms):
         return True
-    if not rest or _SETS_A_STATUS.match(" ".join([first, *rest])):
-        return False
-    if _SPANISH_PARTICIPLE.fullmatch(rest[-1]):  # Nouns end like it too: "cancelar pedido".
-        return not _SPANISH_INFINITIVE.fullmatch(first)
-    return bool(_ENGLISH_PAST.fullmatch(rest[-1]))
+    if rest and _ENGLISH_SUBJECT.fullmatch(first):
+        return bool(_ENGLISH_PAST.fullmatch(rest[-1]))
+    return bool(rest and _SPANISH_SUBJECT.fullmatch(first) and _SPANISH_PARTICIPLE.fullmatch(rest[-1]))
 
 
 def _is_chinese(claim: str) -> bool:

@@ -56,6 +56,8 @@ def leak_warnings(leaks: Any) -> Iterator[Diagnostic]:
     """Warn of the lists and patterns in a `leaks` block as it was written."""
     if not isinstance(leaks, dict):
         return
+    for field, source in entries(leaks, "private_fields"):
+        yield from joined_names(field, "private_fields", source)
     for key in ("patterns", "allow"):
         for text, source in entries(leaks, key):
             yield from joined_phrases(text, key, source)
