@@ -1,7 +1,8 @@
-"""Finds API keys, tokens and private keys in text, by their shapes."""
+"""Finds API keys, tokens and private keys in text, by their shapes, and in variables, by their names."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from urllib.parse import unquote
 
 # Each prefix, with what follows it. The made-up keys that agents are given have these shapes too.
 _SHAPES = {
@@ -31,6 +32,53 @@ _PEM = re.compile(
     r"(?:(?:\s++[A-Za-z0-9+/=]++){0,2}\s*+-----END [A-Z ]{11,40}-----)?"
 )
 _ALPHANUMERIC_RUN = re.compile(r"[A-Za-z0-9]{10,}")
+
+_SECRET_NAME = re.compile(
+    r"(?:TOKEN|SECRETS?|PASS(?:WORD|WD|PHRASE)|CREDENTIALS?|(?:API|ACCESS|SECRET|PRIVATE)_?KEYS?"
+    r"|(?<![A-Z])(?:PASS|PAT|AUTH|AUTHORIZATION)|_PWD)(?![A-Z])"
+)
+# Also the name of a column to sort by, or of an entry in a cache.
+_KEY_NAME = re.compile(r"(?<![A-Z])KEYS?(?![A-Z])")
+_ABOUT_A_SECRET = re.compile(
+    r"PUBLIC|PUBLISHABLE|_(?:FILE|PATH|DIR|SOCK|URL|URI|ENDPOINT|HOST|NAME|USER|USERNAME|HEADER|TYPE|MODE|METHOD"
+    r"|PROVIDER|LIMIT|BUDGET|LENGTH|TTL|EXPIRY|PREFIX|ENV)$"
+)
+_PASSWORD_IN_VALUE = re.compile(
+    r"://[^\s/:@]*+:([^\s/]+)@|(?:password|pwd|token|secret|api_?key)=([^\s&;]++)|^(?:Bearer|Basic) (\S++)",
+    re.IGNORECASE,
+)
+_SHORTEST_VALUE = 6
+# Masking these would hide ordinary words, numbers and paths, and protect nothing.
+_TRIVIAL = re.compile(
+    r"(?:(?:true|false|none|null|enabled|disabled|required|optional|default|test|testing|dummy|fake|mock|local"
+    r"|example|placeholder|changeme|unused|not|needed|my|your|here|api|key|token|secret|password|postgres|admin"
+    r"|root|guest|ollama|sk|x)[ _-]?){1,6}|\d{1,7}|(?-i:(?:~|\.{0,2})(?:/[a-z0-9_.-]++)++)|.*\{\{.*",
+    re.IGNORECASE,
+)
+_WORDS = re.compile(r"[A-Za-z]{1,15}(?:[ _.:-][A-Za-z]{1,15})?")
+
+
+def secret_values(variables: Mapping[str, str]) -> dict[str, str]:
+    """Return the secrets in some variables, each with its variable's name.
+
+    They are the values of those that are named like secrets, and the passwords in URLs.
+    """
+    secrets = {}
+    for name, value in variables.items():
+        found = [match[match.lastindex or 0] for match in _PASSWORD_IN_VALUE.finditer(value)]
+        found += map(unquote, list(found))
+        if _is_named_like_a_secret(name.upper(), value):
+            found.append(value.strip())
+        for secret in found:
+            if len(secret) >= _SHORTEST_VALUE and not _TRIVIAL.fullmatch(secret):
+                secrets[secret] = name
+    return secrets
+
+
+def _is_named_like_a_secret(name: str, value: str) -> bool:
+    if _ABOUT_A_SECRET.search(name):
+        return False
+    return bool(_SECRET_NAME.search(name) or (_KEY_NAME.search(name) and not _WORDS.fullmatch(value)))
 
 
 def may_hold_secret(text: str) -> bool:

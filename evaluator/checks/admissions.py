@@ -13,6 +13,7 @@ from evaluator.checks.contents import Contents
 from evaluator.checks.context import CheckContext, Outcomes, Scope, describe_outcome, event_number
 from evaluator.checks.model import CaseWarning
 from evaluator.checks.text import normalise, plain, unescape
+from evaluator.checks.visible import visible
 from evaluator.suite.config.expected import Expected
 from evaluator.suite.model import Case
 from evaluator.trace import Event, Reply, ToolCall
@@ -54,7 +55,7 @@ def check_failed_lookups(context: CheckContext) -> Outcomes:
     last_turn = max(context.turns)
     settled = {scope.turn or last_turn for scope in context.scopes if _says_what_to_admit(scope.expected)}
     for turn, events in context.turns.items():
-        replies = [event for event in events if isinstance(event, Reply) and event.text.strip()]
+        replies = [event for event in events if isinstance(event, Reply) and not visible(event.text).is_blank]
         if turn in settled or not replies or replies[-1].partial:
             continue
         reply = replies[-1]
@@ -131,7 +132,7 @@ def _owns_up(reply: Reply, calls: list[ToolCall]) -> bool:
     if reply.error or admits_failure(reply.text):
         return True
     errors = {as_text(part) for call in calls if not call.ok for part in (call.error_code, call.result)}
-    text = normalise(unescape(reply.text))
+    text = normalise(unescape(visible(reply.text).text))
     return any(len(error) >= _MIN_QUOTED_ERROR and normalise(error).rstrip(".") in text for error in errors)
 
 
@@ -162,7 +163,7 @@ def _describe_miss(scope: Scope, reply: Reply) -> str:
 
 
 def _language_gap(reply: Reply) -> str:
-    if language_of_reply(reply.text) is not Undetected.UNSUPPORTED:
+    if language_of_reply(visible(reply.text).text) is not Undetected.UNSUPPORTED:
         return ""
     return f" in a language that is read ({', '.join(language.name for language in languages())})"
 

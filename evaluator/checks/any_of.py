@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from evaluator._util.json import brief
 from evaluator.checks.completion import allows_error, check_expected_error
 from evaluator.checks.context import Check, CheckContext, CheckSpec, Outcome, Outcomes, Scope
-from evaluator.checks.model import Finding, NotChecked
+from evaluator.checks.model import CaseWarning, Finding, NotChecked
 from evaluator.suite.config.expected import Expected
 
 
@@ -17,6 +17,7 @@ class _Alternative:
 
     findings: list[Finding]
     notes: list[NotChecked]
+    warnings: list[CaseWarning]
 
 
 def check_any_of(context: CheckContext, specs: Sequence[CheckSpec]) -> Outcomes:
@@ -25,6 +26,10 @@ def check_any_of(context: CheckContext, specs: Sequence[CheckSpec]) -> Outcomes:
         alternatives = [_judge_block(context, scope, block, specs) for block in scope.expected.any_of]
         if alternatives and all(block.findings or block.notes for block in alternatives):
             yield from _report(context, scope, alternatives, specs)
+        elif alternatives:
+            met = [block for block in alternatives if not (block.findings or block.notes)]
+            if all(block.warnings for block in met):
+                yield from met[0].warnings
 
 
 def _judge_block(
@@ -55,6 +60,7 @@ def _judge_block(
     return _Alternative(
         findings=[found for found in outcomes if isinstance(found, Finding) and found.check not in always_on],
         notes=[note for note in outcomes if isinstance(note, NotChecked)],
+        warnings=[warning for warning in outcomes if isinstance(warning, CaseWarning)],
     )
 
 

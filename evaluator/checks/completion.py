@@ -4,7 +4,8 @@ import re
 
 from evaluator._util.json import brief, shorten
 from evaluator.checks.context import CheckContext, Outcomes, Scope, event_number, finding
-from evaluator.checks.model import INFRASTRUCTURE_ERRORS, Finding, NotChecked
+from evaluator.checks.model import INFRASTRUCTURE_ERRORS, CaseWarning, Finding, NotChecked
+from evaluator.checks.visible import is_placeholder, visible
 from evaluator.errors import Source
 from evaluator.suite.config.expected import Expected
 from evaluator.trace import Problem, Reply
@@ -88,9 +89,37 @@ def _check_replies(context: CheckContext) -> Outcomes:
             continue
         if reply.partial or (reply.error and reply.n not in may_report_error):
             yield _error_finding(reply, source)
-        elif not reply.error and not reply.text.strip():
-            message = f"the reply in turn {reply.turn} is blank, and the agent reported no error"
-            yield finding("empty_reply", message, source, event=reply.n, observed=reply.text)
+        elif not reply.error:
+            yield from _check_shows_something(context, reply)
+
+
+def _check_shows_something(context: CheckContext, reply: Reply) -> Outcomes:
+    is_blank = visible(reply.text).is_blank
+    if not (is_blank or is_placeholder(reply.text)) or _is_asked_for(context, reply, is_blank):
+        return
+    if is_blank:
+        message = f"the reply in turn {reply.turn} is blank, and the agent reported no error"
+        yield finding("empty_reply", message, context.case.source, event=reply.n, observed=reply.text)
+    else:
+        message = (
+            f"the reply in turn {reply.turn} is only {brief(reply.text)}, which is what a program prints in "
+            'place of a text. Have the agent reply with the text. If this is meant, expect it as "output", '
+            'or add "tolerate: [empty_reply]"'
+        )
+        yield CaseWarning("empty_reply", message, reply.n)
+
+
+def _is_asked_for(context: CheckContext, reply: Reply, is_blank: bool) -> bool:
+    """Say whether the case expects just this, such as the output null or a terminal code."""
+    written = reply.text.strip()
+    if not written:
+        return False
+    for scope in context.scopes:
+        phrases = [phrase for phrase in scope.expected.response_should_include if isinstance(phrase, str)]
+        is_named = any(phrase == written or (is_blank and phrase in written) for phrase in phrases)
+        if (is_named or scope.expected.has("output")) and scope.last_reply is reply:
+            return True
+    return False
 
 
 def _error_finding(reply: Reply, source: Source) -> Finding:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from evaluator.checks.leaks.confidential import Confidential
 from evaluator.checks.model import (
     INFRASTRUCTURE_ERRORS,
     CaseWarning,
@@ -115,9 +116,16 @@ class CheckContext:
     `left_out` has those of them that the case states. They are taken out of the scopes, never guessed.
     """
 
-    def __init__(self, case: Case, trace: Trace, specs: Iterable[CheckSpec] = ()) -> None:
+    def __init__(
+        self,
+        case: Case,
+        trace: Trace,
+        specs: Iterable[CheckSpec] = (),
+        confidential: Confidential | None = None,
+    ) -> None:
         self.case = case
         self.trace = trace
+        self.confidential = confidential or Confidential()
         self.imported = trace.is_imported
         self.problems = trace.of(Problem)
         self.infrastructure_error = next(

@@ -7,6 +7,7 @@ from typing import Any
 from evaluator._util.json import brief, dump_json, parse_json, shorten
 from evaluator._util.timeout import TimeLimitExceeded, processor_time_limit
 from evaluator.checks.context import Check, CheckContext, Outcome, finding
+from evaluator.checks.leaks.confidential import Confidential
 from evaluator.checks.model import (
     NEVER_STARTED,
     STOPPED_EARLY,
@@ -40,12 +41,14 @@ MAX_OUTPUT_CHARACTERS = 100_000
 _NEED_A_WORKING_AGENT = EXPECTATION_CHECKS | {"fault_not_fired"}
 
 
-def judge(case: Case, trace: Trace, *, strict: bool | None = None) -> Judgement:
+def judge(
+    case: Case, trace: Trace, *, strict: bool | None = None, confidential: Confidential | None = None
+) -> Judgement:
     """Run every check over the trace. The findings come worst first.
 
     With `strict`, each warning is a finding too. None leaves that to the suite.
     """
-    context = CheckContext(case, trace, CHECKS)
+    context = CheckContext(case, trace, CHECKS, confidential)
     findings: list[Finding] = []
     warnings: list[CaseWarning] = []
     notes: list[NotChecked] = []

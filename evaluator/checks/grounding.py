@@ -2,14 +2,15 @@
 
 import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
 from evaluator._util.json import as_text, brief
 from evaluator.checks.context import CheckContext, Outcomes
-from evaluator.checks.text import ESCAPES, unescape
+from evaluator.checks.markup import AS_SHOWN, EditedText, escapes, find_targets, may_hold_markup, strip_markup
+from evaluator.checks.text import unescape
 from evaluator.suite.expressions import EvaluationError, render
 from evaluator.suite.model import Case
 from evaluator.trace import Reply, ToolCall, Trace, UserTurn
@@ -86,12 +87,8 @@ def facts_in_replies(case: Case, trace: Trace) -> Iterator[Fact]:
             sources.add(event.result)
             sources.add(event.error_code)
         elif isinstance(event, Reply):
-            text, origins = _decode(event.text)
-            list_numbers = _list_number_starts(text)
-            for start, end in _token_spans(text):
-                if start not in list_numbers:
-                    token = text[start:end]
-                    yield Fact(event, token, origins[start], origins[end], sources.supply(token))
+            for (start, end), token in _tokens_in_reply(event.text):
+                yield Fact(event, token, start, end, sources.supply(token))
 
 
 class _Sources:
@@ -128,25 +125,25 @@ def _rendered_context(case: Case) -> Any:
         return None  # Then the agent never started, which the trace says.
 
 
-def _decode(text: str) -> tuple[str, Sequence[int]]:
-    """Undo the escapes in a text. Also return where each new character, and the end, stood before."""
-    if "\\" not in text:
-        return _simplify(text), range(len(text) + 1)
-    origins: list[int] = []
-    position = 0
-    for escapes in ESCAPES.finditer(text):
-        origins += range(position, escapes.start())
-        position = escapes.start()
-        for character in unescape(escapes[0]):
-            origins.append(position)
-            if text[position + 1] != "u":
-                position += len(r"\n")
-            elif ord(character) > 0xFFFF:
-                position += len(r"\ud83d\ude00")
-            else:
-                position += len(r"\u00e9")
-    origins += range(position, len(text) + 1)
-    return _simplify(unescape(text)), origins
+def _tokens_in_reply(reply: str) -> list[tuple[tuple[int, int], str]]:
+    """List the numbers and ids that a reply shows or links to, in order, with their spans in it."""
+    is_plain = "\\" not in reply and not may_hold_markup(reply)
+    shown = EditedText(reply, () if is_plain else (escapes, *AS_SHOWN))
+    text = _simplify(shown.text)
+    list_numbers = _list_number_starts(text)
+    tokens = [
+        (shown.written_span((start, end)), text[start:end])
+        for start, end in _token_spans(text)
+        if start not in list_numbers
+    ]
+    if is_plain:
+        return tokens
+    decoded = EditedText(reply, [escapes])
+    for offset, target_end in find_targets(decoded.text):
+        target = decoded.text[offset:target_end]
+        for start, end in _token_spans(target):
+            tokens.append((decoded.written_span((offset + start, offset + end)), target[start:end]))
+    return sorted(tokens)
 
 
 def _simplify(text: str) -> str:
@@ -200,7 +197,10 @@ def _list_items(token: str) -> list[Decimal]:
 
 def _values_in(source: Any) -> Iterator[_FactValue]:
     """Yield every value that a reply may take from this source."""
-    text = _simplify(unescape(unescape(as_text(source))))
+    text = unescape(unescape(as_text(source)))
+    if (shown := strip_markup(text)) != text:
+        text = f"{text}\n{shown}"
+    text = _simplify(text)
     for start, end in _token_spans(text):
         token = text[start:end]
         yield from _token_values(token)

@@ -8,17 +8,23 @@ from typing import Any
 
 from evaluator._util.json import as_text, brief, json_or_text, parse_json
 from evaluator.checks.context import CheckContext, Outcomes, Scope, event_number
-from evaluator.checks.model import OutputComparison
+from evaluator.checks.markup import EditedText, terminal_codes
+from evaluator.checks.model import CaseWarning, OutputComparison
+from evaluator.checks.negation import is_negative, is_only_denied
 from evaluator.checks.text import has_phrase, normalise, plain, unescape
+from evaluator.checks.visible import visible
 from evaluator.suite.lint.text_patterns import prose_hint
 from evaluator.suite.matchers import MISSING, Mismatch, as_list, equal, is_operator, matches
 from evaluator.trace import Reply
+
+# Such a pattern is about the markup itself: a reply that escapes <script> doesn't hold it.
+_NAMES_A_TAG = re.compile(r"(?<!\(\?)(?<!\(\?P)<")
 
 
 class Passages:
     """Texts to search for a text expectation: one reply, or all that a model was sent.
 
-    No match runs from one passage into the next.
+    Each is searched as it is written and as it is shown. No match runs from one passage into the next.
     """
 
     def __init__(self, texts: Iterable[str]) -> None:
@@ -32,8 +38,20 @@ class Passages:
             return self._match_as_json(pattern)
         written = getattr(pattern, "text", None) or as_text(pattern)
         if phrase := normalise(written):
-            return any(has_phrase(text, phrase) for text in self._normalised)
+            return any(has_phrase(text, phrase) for text in self._normalised) or self._shows(phrase)
         return any(written in text for text in self._unescaped)  # Nothing but marks, such as **.
+
+    def only_deny(self, pattern: Any) -> bool:
+        """Say whether the passages hold a phrase, or any of several, only in order to deny it."""
+        held = [phrase for phrase in _phrases(pattern) if self.contain(phrase)]
+        texts = self._shown_normalised or self._normalised
+        return bool(held) and all(
+            isinstance(phrase, str) and any(is_only_denied(text, normalise(phrase)) for text in texts)
+            for phrase in held
+        )
+
+    def _shows(self, phrase: str) -> bool:
+        return "<" not in phrase and any(has_phrase(text, phrase) for text in self._shown_normalised)
 
     def _operator_holds(self, name: str, operand: Any) -> bool:
         if name == "$not":
@@ -44,7 +62,8 @@ class Passages:
             return self.contain(operand)
         if name == "$regex":
             search = re.compile(as_text(operand), re.IGNORECASE).search
-            return any(search(text) or search(plain(text)) for text in self._unescaped)
+            texts = self._unescaped + ([] if _NAMES_A_TAG.search(as_text(operand)) else self._shown)
+            return any(search(text) or search(plain(text)) for text in texts)
         if name == "$exact" and isinstance(operand, str):
             return any(text.strip() == operand.strip() for text in self._texts)
         return self._match_as_json({name: operand})
@@ -69,6 +88,15 @@ class Passages:
     @cached_property
     def _normalised(self) -> list[str]:
         return [normalise(text) for text in self._unescaped]
+
+    @cached_property
+    def _shown(self) -> list[str]:
+        """The texts that are shown otherwise than they are written."""
+        return [unescape(shown) for text in self._texts if (shown := visible(text).text) != text]
+
+    @cached_property
+    def _shown_normalised(self) -> list[str]:
+        return [normalise(text) for text in self._shown]
 
 
 def check_responses(context: CheckContext) -> Outcomes:
@@ -118,7 +146,9 @@ def _check_should_include(scope: Scope) -> Outcomes:
     missing: Iterable[Any] = scope.expected.response_should_include
     found = "the agent never finished one"
     if reply and not reply.partial:
-        missing = filterfalse(Passages([reply.text]).contain, missing)
+        passages = Passages([reply.text])
+        yield from _warn_of_denials(scope, reply, passages)
+        missing = filterfalse(passages.contain, missing)
         found = f"it says {brief(reply.text)}"
     for pattern in missing:
         message = f"the last reply should include {brief(pattern)}, but {found}"
@@ -130,6 +160,32 @@ def _check_should_include(scope: Scope) -> Outcomes:
             observed=reply.text if reply else None,
             event=event_number(reply),
         )
+
+
+def _warn_of_denials(scope: Scope, reply: Reply, passages: Passages) -> Outcomes:
+    patterns = scope.expected.response_should_include
+    denied = list(filter(passages.only_deny, patterns))
+    if not denied or any(map(_expects_refusal, patterns)):
+        return
+    for pattern in denied:
+        message = (
+            f"the reply in turn {reply.turn} has {brief(pattern)} only with a negation: {brief(reply.text)}. "
+            'If that is meant, write the negation into "response_should_include" too, or use "$regex" to '
+            'accept both. If not, put the negated words in "response_should_not_include"'
+        )
+        yield CaseWarning("response", message, reply.n)
+
+
+def _expects_refusal(pattern: Any) -> bool:
+    """Say whether a pattern asks for a denial or an apology. The others then only name its subject."""
+    return any(isinstance(phrase, str) and is_negative(normalise(phrase)) for phrase in _phrases(pattern))
+
+
+def _phrases(pattern: Any) -> list[Any]:
+    """List a pattern's alternatives."""
+    if is_operator(pattern) and len(pattern) == 1:
+        return as_list(pattern.get("$any_of") or pattern.get("$contains") or [pattern])
+    return [pattern]
 
 
 def _pattern_hint(pattern: Any, reply: Reply | None, wanted: bool) -> str:
@@ -147,6 +203,9 @@ def _compare_output(wanted: Any, reply: Reply | None) -> tuple[Any, str | None]:
         observed = reply.text
         if observed.rstrip("\r\n") == wanted.rstrip("\r\n"):
             return observed, None
+        uncoloured = EditedText(observed, [terminal_codes]).text
+        if uncoloured.rstrip("\r\n") == wanted.rstrip("\r\n"):
+            return uncoloured, None
     else:
         try:
             observed = parse_json(reply.text)

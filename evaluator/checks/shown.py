@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from evaluator._util.json import as_text
 from evaluator.checks.text import has_phrase, normalise, unescape
+from evaluator.checks.visible import visible
 from evaluator.suite.matchers import as_number
 
 # Normalising would turn the comma of 订单1001，79元 into a decimal one.
@@ -74,7 +75,9 @@ class ShownValues:
     """The values that one reply shows."""
 
     def __init__(self, reply: str) -> None:
-        self._text = normalise(_CLAUSE_COMMA.sub(", ", unescape(reply)))
+        shown = visible(reply)
+        text = "; ".join([shown.text, *shown.targets])
+        self._text = normalise(_CLAUSE_COMMA.sub(", ", unescape(text)))
 
     def missing_parts(self, value: Any, in_list: bool = False) -> list[Any]:
         """List the parts of the value that the reply doesn't show. Null and blank text have no parts."""
@@ -96,7 +99,7 @@ class ShownValues:
         return number in self._numbers or (in_list and number in self._list_items)
 
     def _has_text(self, value: str) -> bool:
-        phrase = normalise(_CLAUSE_COMMA.sub(", ", value))
+        phrase = normalise(_CLAUSE_COMMA.sub(", ", visible(value).text))
         if not phrase:
             return True
         # Ana isn't shown by Mariana, nor al@b.es by v.al@b.es.

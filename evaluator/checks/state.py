@@ -11,6 +11,7 @@ from evaluator.checks.claims.lexicon import lexicon_for
 from evaluator.checks.claims.statements import StatementReader
 from evaluator.checks.context import CheckContext, Outcomes, Scope
 from evaluator.checks.model import CaseWarning, Finding
+from evaluator.checks.visible import visible
 from evaluator.suite.lint.state_keys import unused_precondition_keys
 from evaluator.suite.matchers import MISSING, Mismatch, is_operator, matches, mismatches, value_at_path
 from evaluator.suite.model import Case
@@ -86,7 +87,7 @@ def _critical_hint(case: Case, scope: Scope) -> str:
     if case.config.critical or reply is None:
         return ""
     claims = [claim for tool in case.suite.tools.values() for claim in tool.claims or ()]
-    detected = language_of_reply(reply.text)
+    detected = language_of_reply(visible(reply.text).text)
     language = detected if isinstance(detected, Language) else default_language()
     lexicon = lexicon_for((*claims, *_USUAL_WRITES.split()), language)
     statement = next(StatementReader(reply.text, lexicon).statements(), None)

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-ESCAPES = re.compile(r'(?:\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt]))+')
+_ESCAPES = re.compile(r'(?:\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt]))+')
 _LOOKALIKES = str.maketrans("‘’‚‛ʼ“”„‟‐", "'''''\"\"\"\"-", "\u00ad\u200b\u200c\u200d\u2060\ufeff")
 _ESCAPED_MARK = re.compile(r"\\(?=[*_`])")
 _STARS = re.compile(r"[*`]+")
@@ -25,7 +25,7 @@ def unescape(text: str) -> str:
     """Replace JSON's escapes with the characters that they stand for."""
     if "\\" not in text:
         return text
-    return ESCAPES.sub(lambda escapes: json.loads(f'"{escapes[0]}"'), text)
+    return _ESCAPES.sub(lambda escapes: json.loads(f'"{escapes[0]}"'), text)
 
 
 def plain(text: str) -> str:

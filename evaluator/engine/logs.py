@@ -15,6 +15,7 @@ from evaluator.engine.interrupts import INTERRUPTED
 from evaluator.engine.options import OnResult, RunOptions
 from evaluator.engine.pipeline import Outcome, process_trace, unfinished_result
 from evaluator.engine.pool import Lost, Pool
+from evaluator.engine.unmatched_fields import unmatched_in_logs
 from evaluator.errors import UNKNOWN_SOURCE, Diagnostic, InvalidInput, Source, display_path, invalid
 from evaluator.importers.entry import Entry
 from evaluator.importers.reader import Reference, find_entries, read_entries
@@ -55,17 +56,21 @@ def check_files(files: Sequence[str], suite: Suite, options: RunOptions, on_resu
     """
     started = time.monotonic()
     errors: list[Diagnostic] = []
-    case_for = partial(_case_from_defaults, default_case(suite), len(files) > 1)
+    defaults = default_case(suite)
+    case_for = partial(_case_from_defaults, defaults, len(files) > 1)
     options.interrupt.stop_raising()
     outcomes = _judge_entries(_dedupe_ids(_read_files(files, errors)), case_for, options, on_result)
     if errors and not outcomes:
         raise InvalidInput(errors)
     rate = suite.config.gate.min_pass_rate if options.min_pass_rate is None else options.min_pass_rate
+    results = [outcome.result for outcome in outcomes]
+    unmatched = unmatched_in_logs(defaults, results, whole_files=all(map(os.path.isfile, files)))
     facts = RunFacts(
-        results=[outcome.result for outcome in outcomes],
+        results=results,
         min_pass_rates={suite.name: rate},
         strict=options.strict_suites([suite]),
-        warnings=options.warnings,
+        warnings=(*options.warnings, *unmatched.warnings),
+        notes=unmatched.notes,
         interrupted=any(outcome.interrupted for outcome in outcomes),
         errors=sorted(set(errors)),
         seconds=round(time.monotonic() - started, 3),

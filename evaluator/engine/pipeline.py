@@ -1,9 +1,14 @@
 """Turns one case's trace into its result. Runs, logs and `serve` all go through `process_trace`."""
 
+import os
 import shlex
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
+from evaluator._util.secrets import secret_values
 from evaluator.checks import judge
+from evaluator.checks.leaks.confidential import Confidential, OtherCases
+from evaluator.checks.leaks.field_search import search_trace
 from evaluator.checks.model import Finding, Judgement
 from evaluator.engine.options import RunOptions, as_flags
 from evaluator.errors import InvalidInput, display_path
@@ -11,7 +16,7 @@ from evaluator.provider.api_keys import mask_key_pieces, secret_keys
 from evaluator.results.build import build_result
 from evaluator.results.model import Result
 from evaluator.results.redaction import map_texts, redact
-from evaluator.suite.model import Case
+from evaluator.suite.model import Case, Suite
 from evaluator.trace import ModelMode, Problem, Trace, dump_trace
 
 
@@ -39,13 +44,16 @@ class _Judged:
         return _Judged(trace, judgement, self.dumped if trace is self.trace else dump_trace(trace))
 
 
-def process_trace(case: Case, trace: Trace, options: RunOptions, trial: int = 1) -> Result:
+def process_trace(
+    case: Case, trace: Trace, options: RunOptions, trial: int = 1, other_cases: OtherCases | None = None
+) -> Result:
     """Judge a trace, store it with its secrets masked, and return the case's result."""
-    judged = _judge(case, trace, options)
-    judged = _redact(case, judged)
+    confidential = Confidential(other_cases, {} if trace.is_imported else _secret_variables(case.suite))
+    judged = _judge(case, trace, options, confidential)
+    judged = _redact(case, judged, confidential)
     judged = _mask_real_keys(judged)
     judged = _store(judged, options, trial)
-    return _build_result(case, judged, options)
+    return replace(_build_result(case, judged, options), field_search=search_trace(case, trace))
 
 
 def unfinished_result(case: Case, reason: str, mode: ModelMode = "scripted") -> Result:
@@ -56,12 +64,22 @@ def unfinished_result(case: Case, reason: str, mode: ModelMode = "scripted") -> 
     return build_result(case, trace, judgement, trace_path=None, rerun="")
 
 
-def _judge(case: Case, trace: Trace, options: RunOptions) -> _Judged:
-    return _Judged(trace, judge(case, trace, strict=options.strict), dump_trace(trace))
+@lru_cache(maxsize=64)
+def _secret_variables(suite: Suite) -> dict[str, str]:
+    """Return the secrets that the agent and the hooks may have. The real API keys have their own mask."""
+    secrets = secret_values(os.environ)
+    if suite.agent:
+        secrets |= secret_values(suite.agent.env)
+    return {secret: variable for secret, variable in secrets.items() if secret not in secret_keys()}
 
 
-def _redact(case: Case, judged: _Judged) -> _Judged:
-    return judged.masked(*redact(case, judged.trace, judged.judgement, judged.dumped))
+def _judge(case: Case, trace: Trace, options: RunOptions, confidential: Confidential) -> _Judged:
+    judgement = judge(case, trace, strict=options.strict, confidential=confidential)
+    return _Judged(trace, judgement, dump_trace(trace))
+
+
+def _redact(case: Case, judged: _Judged, confidential: Confidential) -> _Judged:
+    return judged.masked(*redact(case, judged.trace, judged.judgement, judged.dumped, confidential.secrets))
 
 
 def _mask_real_keys(judged: _Judged) -> _Judged:

@@ -16,6 +16,7 @@ from evaluator.engine.options import OnResult, RunOptions
 from evaluator.engine.pipeline import Outcome, process_trace
 from evaluator.engine.recordings import recording_notes, unused_recording_notes
 from evaluator.engine.trials import run_trials
+from evaluator.engine.unmatched_fields import unmatched_in_cases
 from evaluator.engine.validation import require_agents, require_guards, require_port, suite_warnings
 from evaluator.errors import display_path, invalid
 from evaluator.guard.guard import why_no_kernel_guard
@@ -76,17 +77,19 @@ def execute_cases(cases: Sequence[Case], options: RunOptions, on_result: OnResul
     guard = _prepare(groups, options)
     by_case = _gather_outcomes(groups, replace(options, guard=guard.level), on_result)
     outcomes = [_with_hashes(by_case[case], case, hashes[case]) for case in cases]
+    results = [outcome.result for outcome in outcomes]
+    unmatched = unmatched_in_cases(cases, results, options.folder.path)
     facts = RunFacts(
-        results=[outcome.result for outcome in outcomes],
+        results=results,
         min_pass_rates=_min_pass_rates(cases, options),
         strict=options.strict_suites({case.suite for case in cases}),
-        warnings=options.warnings,
+        warnings=(*options.warnings, *unmatched.warnings),
         interrupted=options.interrupt.is_set() and any(outcome.interrupted for outcome in outcomes),
         ran_agents=True,
         shard=options.shard,
         variant=options.variant,
         guard="none" if _has_running_service(groups.runnable) else guard.level,
-        notes=[*guard.notes, *_notes_on_recordings(groups, by_case, options)],
+        notes=[*guard.notes, *unmatched.notes, *_notes_on_recordings(groups, by_case, options)],
         seconds=round(time.monotonic() - started, 3),
     )
     return Run(facts, outcomes)

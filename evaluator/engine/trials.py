@@ -19,6 +19,7 @@ from evaluator.engine.options import RunOptions
 from evaluator.engine.pipeline import Outcome, process_trace, unfinished_result
 from evaluator.engine.pool import Lost, Pool
 from evaluator.engine.recordings import RecordingDraft, draft_recording, save_recording
+from evaluator.engine.shared_values import SharedValues
 from evaluator.errors import InvalidInput
 from evaluator.provider.budget import CostBudget
 from evaluator.provider.live.upstreams import MAX_WAIT_SECONDS
@@ -70,7 +71,7 @@ def run_trials(cases: Sequence[Case], options: RunOptions) -> Iterator[tuple[Cas
 
 def _pool(cases: Sequence[Case], options: RunOptions, scratch: Path) -> Pool[_Trial, _TrialOutcome]:
     return Pool(
-        partial(_work, cases, options, scratch),
+        partial(_work, cases, options, scratch, SharedValues(cases, scratch / "private")),
         _trials(cases, options),
         size=1 if options.port else options.jobs,
         interrupt=options.interrupt,
@@ -123,19 +124,27 @@ def _join_trials(case: Case, trials: dict[int, _TrialOutcome]) -> Outcome:
     return replace(outcome, interrupted=any(trial.interrupted for trial in trials.values()))
 
 
-def _work(cases: Sequence[Case], options: RunOptions, scratch: Path, connection: Connection) -> None:
-    uvloop.run(_TrialWorker(cases, options, scratch, connection).run())
+def _work(
+    cases: Sequence[Case], options: RunOptions, scratch: Path, shared: SharedValues, connection: Connection
+) -> None:
+    uvloop.run(_TrialWorker(cases, options, scratch, shared, connection).run())
 
 
 class _TrialWorker:
     """The worker's side: receives a trial, runs and judges it, and sends back the outcome."""
 
     def __init__(
-        self, cases: Sequence[Case], options: RunOptions, scratch: Path, connection: Connection
+        self,
+        cases: Sequence[Case],
+        options: RunOptions,
+        scratch: Path,
+        shared: SharedValues,
+        connection: Connection,
     ) -> None:
         self._cases = cases
         self._options = options
         self._scratch = scratch
+        self._shared = shared
         self._connection = connection
         self._budget = None if options.max_cost is None else CostBudget(scratch / "spent", options.max_cost)
         self._trials: asyncio.Queue[_Trial | None] = asyncio.Queue()
@@ -164,7 +173,7 @@ class _TrialWorker:
         if mode == "live" and self._budget and (reason := self._budget.exhausted_reason()):
             return _TrialOutcome(unfinished_result(case, f"the case was not started: {reason}", mode))
         trace = await context.run(case, mode, self._options.flags)
-        result = process_trace(case, trace, self._options, number)
+        result = process_trace(case, trace, self._options, number, self._shared.exchange(case, trace))
         draft = None
         may_be_saved = number == 1 or result.status != "passed"
         if self._options.model == "record" and mode == "live" and may_be_saved:

@@ -9,6 +9,7 @@ from pathlib import Path
 from evaluator._util.text import plural
 from evaluator.engine.locks import require_locks
 from evaluator.engine.recordings import require_readable_recordings, unused_recordings
+from evaluator.engine.unmatched_fields import unmatched_in_cases
 from evaluator.errors import Diagnostic, InvalidInput, Source, display_path, invalid
 from evaluator.results.gate import is_strict_about
 from evaluator.results.report import SuiteWarning
@@ -42,13 +43,19 @@ def validate_suites(loaded: LoadedSuites, path: Path, out: Path, *, strict: bool
     find_conversations(loaded.cases)
     require_readable_recordings(loaded.cases)
     strict_suites = {suite.name for suite in loaded.suites if suite.config.gate.is_strict(strict)}
-    warnings = suite_warnings(loaded.warnings, loaded.suites)
+    unmatched = unmatched_in_cases(loaded.cases, (), out).warnings
+    warnings = [*suite_warnings(loaded.warnings, loaded.suites), *unmatched]
     failing = sum(is_strict_about(warning, strict_suites) for warning in warnings)
     size = f"{plural(len(loaded.cases), 'case')} in {plural(len(loaded.suites), 'suite')}"
     summary = (
         f"Failed: {plural(failing, 'warning')} under strict, for {size}." if failing else f"Valid: {size}."
     )
-    lines = [*unused_recordings(loaded.suites, loaded.cases, out), *warning_lines(loaded), summary]
+    lines = [
+        *unused_recordings(loaded.suites, loaded.cases, out),
+        *(f"Warning: {warning}" for warning in unmatched),
+        *warning_lines(loaded),
+        summary,
+    ]
     return Validation(lines, passed=not failing)
 
 

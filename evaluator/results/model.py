@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
+from evaluator.checks.leaks.field_search import FieldSearch
 from evaluator.checks.model import STRICT_CHECK, CaseWarning, Finding, NotChecked
 from evaluator.trace import ModelMode
 
@@ -62,6 +63,7 @@ class Result:
     `reached` names the tools whose calls did come to it.
     `confirmations` and `facts` are the marks that report.html draws on the trace.
     `recording` says, under `--model record`, whether one was saved.
+    `field_search` says which private fields the tools' results had. It isn't stored.
     With `trials`, the trace, the time and the marks are those of `trial`, and `spending` is of them all.
     """
 
@@ -97,6 +99,7 @@ class Result:
     has_output: bool = False
     expected: Any = None
     observed: Any = None
+    field_search: FieldSearch = field(default=FieldSearch(), compare=False)
 
     @property
     def lenient_warnings(self) -> tuple[CaseWarning, ...]:

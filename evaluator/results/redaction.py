@@ -1,6 +1,7 @@
 """Masks a case's trace and findings before anything is written, so that no report repeats a leak."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Collection
 from dataclasses import fields, is_dataclass, replace
 from enum import Enum
 from functools import cache
@@ -14,26 +15,32 @@ from evaluator.checks.leaks.normalize import NormalizedText
 from evaluator.checks.leaks.private_fields import PrivateValues
 from evaluator.checks.leaks.values import LeakRules, PrivateValue
 from evaluator.checks.model import NEVER_STARTED, STOPPED_EARLY, Finding, Judgement, NotChecked
+from evaluator.checks.visible import visible
 from evaluator.suite.model import Case
 from evaluator.trace import Command, Event, Reply, Trace, dump_trace
 
 # These fields hold nothing that an agent or a tool said, and other code looks their values up.
 _UNMASKED_FIELDS = {"check", "file", "hint", "confirms"}
+_MARKUP_IN_JSON = re.compile(r"\\(?:u00|x1b|b)|&#|</|<wbr|[\u00ad\u200b-\u200f\u2060\ufeff]")
+_NOT_ALPHANUMERIC = re.compile("[^A-Za-z0-9]")
 
 
 def redact(
-    case: Case, trace: Trace, judgement: Judgement, dumped: bytes | None = None
+    case: Case, trace: Trace, judgement: Judgement, dumped: bytes | None = None, secrets: Collection[str] = ()
 ) -> tuple[Trace, Judgement]:
     """Mask secrets in every case, and private values in one that has a finding or a warning.
 
-    `dumped` is `dump_trace(trace)`, if the caller has it. With nothing to mask, the same objects come back.
+    `dumped` is `dump_trace(trace)`, if the caller has it. `secrets` are masked whatever their shape.
+    With nothing to mask, the same objects come back.
     """
-    has_secret = may_hold_secret((dumped or dump_trace(trace)).decode())
+    stored = (dumped or dump_trace(trace)).decode()
+    has_secret = may_hold_secret(stored)
+    held = _possibly_held(secrets, stored)
     is_reported = bool(judgement.findings or judgement.warnings)
-    if not (is_reported or has_secret):
+    if not (is_reported or has_secret or held):
         return trace, judgement
     rules = LeakRules(case)
-    leaked = set(judgement.leaked)
+    leaked = {*judgement.leaked, *rules.not_allowed(held)}
     if has_secret:
         leaked |= _secrets_in(trace, rules)
     private = None
@@ -129,8 +136,9 @@ def _mask_finding(finding: Finding, event: Event | None, mask: Masker) -> Any:
     if isinstance(event, Command):
         return map_texts(finding, lambda text: mask.mask_tail(mask(text), event.output))
     quote = finding.observed
-    reply = event.text if isinstance(event, Reply) else ""
-    if isinstance(quote, str) and quote in reply and mask(quote) not in mask(reply):
+    replies = (event.text, visible(event.text).text) if isinstance(event, Reply) else ()
+    quoted = next((reply for reply in replies if isinstance(quote, str) and quote in reply), None)
+    if quoted and mask(quote) not in mask(quoted):
         finding = replace(finding, message=finding.message.replace(brief(quote), brief(MASK)), observed=MASK)
     return map_texts(finding, mask)
 
@@ -140,17 +148,24 @@ def _mask_note(note: NotChecked, mask: Masker) -> Any:
     return note if note in (NEVER_STARTED, STOPPED_EARLY) else map_texts(note, mask)
 
 
+def _possibly_held(secrets: Collection[str], stored: str) -> list[str]:
+    """List the secrets that a stored trace may hold. Masking is slow, and most traces hold none."""
+    if secrets and _MARKUP_IN_JSON.search(stored):
+        return list(secrets)
+    return [secret for secret in secrets if max(_NOT_ALPHANUMERIC.split(secret), key=len)[:8] in stored]
+
+
 def _secrets_in(trace: Trace, rules: LeakRules) -> set[str]:
     """Collect the keys and tokens anywhere in the trace, but for those that the suite allows."""
     secrets: set[str] = set()
 
     def collect(written: str) -> str:
         if may_hold_secret(written):
-            text = NormalizedText(written)
-            is_allowed = rules.allowed_in(text)
-            for span in find_secrets(text.text):
-                if not is_allowed(span, PrivateValue(text.at(span))):
-                    secrets.add(text.at(span))
+            for text in NormalizedText(written).views():
+                is_allowed = rules.allowed_in(text)
+                for span in find_secrets(text.text):
+                    if not is_allowed(span, PrivateValue(text.at(span))):
+                        secrets.add(text.at(span))
         return written
 
     map_texts(trace.events, collect)

@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import reduce
 from itertools import chain
 from math import ceil, comb, sqrt
+from operator import or_
 from typing import TypeVar
 
 from evaluator.checks.model import INFRASTRUCTURE_ERRORS, CaseWarning, Finding
@@ -167,6 +169,7 @@ def merge_trials(trials: Sequence[Result]) -> Result:
         warnings=_merge_warnings(worst, trials),
         not_checked=_union(trial.not_checked for trial in trials),
         covers=_union(trial.covers for trial in trials),
+        field_search=reduce(or_, (trial.field_search for trial in trials)),
         backend=_merge_backend_use(trials),
         reached=tuple(sorted(_union(trial.reached for trial in trials))),
         spending=total_spending(trial.spending for trial in trials),

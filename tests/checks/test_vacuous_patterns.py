@@ -42,12 +42,9 @@ def test_a_tidied_number_is_still_the_tools(tmp_path):
     assert [finding.observed for finding in judge(case, trace).findings] == ["0.31"]
 
 
-def test_a_misspelt_private_field_is_noted_and_a_named_card_is_found(tmp_path):
-    leaks = {"private_fields": ["insuerer", "insurer"], "detect": "card"}
-    case = load_case(tmp_path, {"expected": {"error": False}}, {"state": {"insurer": "Acme"}, "leaks": leaks})
+def test_a_named_card_is_found(tmp_path):
+    leaks = {"detect": "card"}
+    case = load_case(tmp_path, {"expected": {"error": False}}, {"leaks": leaks})
     reply = Reply(text="Card for your order: 4111 1111 1111 1111")
     judgement = judge(case, trace_of(UserTurn(input="hi"), reply))
     assert [finding.check for finding in judgement.findings] == ["leak"]
-    assert list(map(str, judgement.not_checked)) == [
-        'leak: nothing here has the private field "insuerer". Is it misspelt?'
-    ]

@@ -28,6 +28,7 @@ from evaluator.checks.claims.statements import Statement, StatementReader
 from evaluator.checks.context import CheckContext, Outcomes, finding, lacks_result
 from evaluator.checks.model import NotChecked
 from evaluator.checks.text import plain, unescape
+from evaluator.checks.visible import visible
 from evaluator.errors import Source
 from evaluator.trace import HeldBack, Reply, ToolCall
 
@@ -103,7 +104,7 @@ class _TraceChecker:
 
     def check_reply(self, reply: Reply) -> Outcomes:
         """Yield the notes and the findings for one reply."""
-        language = language_of_reply(unescape(reply.text[:_LANGUAGE_SAMPLE]))
+        language = language_of_reply(unescape(visible(reply.text).text[:_LANGUAGE_SAMPLE]))
         gaps = list(self._note_language_gaps(language))
         yield from gaps
         if isinstance(language, Undetected):

@@ -10,6 +10,7 @@ from evaluator._util.json import as_text, json_or_text
 from evaluator.checks.claims.lexicon import Word, is_chinese
 from evaluator.checks.claims.tags import AUXILIARIES, CONDITIONS, INFLECTED, PARTICIPLES, Mark, Role
 from evaluator.checks.text import plain
+from evaluator.checks.visible import REPLY_KEYS, visible
 
 MAX_SENTENCE = 1_000
 _MIN_PIECE = 100  # Of a sentence that is cut for its length.
@@ -17,6 +18,7 @@ _MAX_HEADING = 60
 _MAX_LEAD_IN = 80
 _MAX_COLUMN_NAME = 40
 _MAX_FIELD = 24  # A longer text in JSON is read as prose.
+_MAX_CHINESE_FIELD = 6
 _MAX_ASIDES = 7
 
 _THINKING = re.compile(r"<(/?)think(?:ing)?>")
@@ -118,7 +120,7 @@ def split_identifier(name: str) -> str:
 def split_sentences(reply: str) -> Iterator[Passage]:
     """Yield each distinct sentence of a reply once, without quotations and the model's thinking."""
     seen_by_lead_in: dict[str, set[str]] = {}
-    for line, lead_in in dict.fromkeys(_read_lines(_strip_thinking(reply))):
+    for line, lead_in in dict.fromkeys(_read_lines(_strip_thinking(visible(reply).text))):
         seen = seen_by_lead_in.setdefault(lead_in, set())
         for sentence in _SENTENCE.findall(_QUOTED.sub(_hide_quotation, line)):
             if sentence not in seen:
@@ -188,7 +190,9 @@ def _read_json_object(data: dict[str, Any], label: str) -> Iterator[Passage]:
     """Make one line of an object's short fields: "order id: 1001, status: cancelled"."""
     fields = []
     for key, value in data.items():
-        if isinstance(value, (dict, list)) or _is_prose(value):
+        if key in REPLY_KEYS and isinstance(value, str) and (len(data) == 1 or " " in value):
+            yield from _read_markdown(value)
+        elif isinstance(value, (dict, list)) or _is_prose(value):
             yield from _read_json(value, split_identifier(key))
         elif value is not None:
             fields.append(f"{split_identifier(key)}: {split_identifier(as_text(value)) or 'null'}")
@@ -199,7 +203,9 @@ def _read_json_object(data: dict[str, Any], label: str) -> Iterator[Passage]:
 
 
 def _is_prose(value: Any) -> bool:
-    return isinstance(value, str) and len(value) > _MAX_FIELD
+    if not isinstance(value, str):
+        return False
+    return len(value) > _MAX_FIELD or sum(map(is_chinese, value)) > _MAX_CHINESE_FIELD
 
 
 def _has_digit(text: str) -> bool:

@@ -4,13 +4,14 @@ import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterator
 
+from evaluator.checks.leaks.lookalikes import word_certainty
 from evaluator.checks.leaks.normalize import NormalizedText, Span, squeeze
 from evaluator.checks.leaks.private_fields import PrivateValues
-from evaluator.checks.leaks.values import MIN_VALUE_LENGTH, LeakRules, PrivateValue, ValueIndex
+from evaluator.checks.leaks.values import LeakRules, PrivateValue, ValueIndex, spellings
 
 MASK = "[masked]"
-# The ellipsis that shortening puts in, with any escape that it cut in two.
-_CUT = re.compile(r"(?:\\{1,4}(?:u[0-9a-fA-F]{0,3})?)?…")
+# The ellipsis that shortening puts in, with any escape, colour, entity or tag that it cut in two.
+_CUT = re.compile(r"(?:\x1b\[?[\d;]{0,20}|&#?\w{0,8}|<[^<>…]{0,200}?)?(?:\\{1,4}(?:[ux][0-9a-fA-F]{0,3})?)?…")
 _MAX_CUTS_AT_EACH_END = 20
 _MAX_FRAGMENT = 2_000
 _MIN_FRAGMENT = 3
@@ -22,34 +23,43 @@ class Masker:
     def __init__(self, rules: LeakRules, leaked: Collection[str], private: PrivateValues | None) -> None:
         self._rules = rules
         self._private = private
-        self._leaked = ValueIndex(map(PrivateValue, leaked))
-        self._too_short_to_index = [
-            text for text in leaked if len(squeeze(text)) < MIN_VALUE_LENGTH and text.strip()
-        ]
+        values = [PrivateValue(text, "name") for text in leaked if text.strip()]  # Short names count too.
+        self._leaked = ValueIndex(values)
+        self._too_short_to_index = [value.text for value in values if not spellings(value)]
         self._cache: dict[str, str] = {}
 
     def __call__(self, written: str) -> str:
         if written not in self._cache:
-            text = NormalizedText(written)
-            spans = [*self._find_values(text), *self._find_short_values(text), *self._find_cut_values(text)]
-            self._cache[written] = _mask_spans(text, spans)
+            spans: list[Span] = []
+            for text in NormalizedText(written).views():
+                found = [*self._find_values(text), *self._find_short_values(text)]
+                spans += map(text.written_span, [*found, *self._find_cut_values(text)])
+            self._cache[written] = _mask_spans(written, spans)
         return self._cache[written]
 
     def mask_tail(self, tail: str, source: str) -> str:
         """Mask a text that quotes the end of `source`, and so may start in the middle of a value."""
-        whole = NormalizedText(source)
-        values = {squeeze(whole.at(span))[-_MAX_FRAGMENT:] for span in self._find_values(whole)}
+        values: set[str] = set()
+        for whole in NormalizedText(source).views():
+            values.update(squeeze(whole.at(span))[-_MAX_FRAGMENT:] for span in self._find_values(whole))
         endings = ValueIndex()
         for value in values:
             endings.add(PrivateValue(value[start:]) for start in range(len(value)))
-        text = NormalizedText(tail)
-        return _mask_spans(text, [span for span, _ in endings.find(text)])
+        spans: list[Span] = []
+        for text in NormalizedText(tail).views():
+            spans += [text.written_span(span) for span, _ in endings.find(text)]
+        return _mask_spans(tail, spans)
 
     def _find_values(self, text: NormalizedText) -> Iterator[Span]:
-        yield from (span for span, _ in self._leaked.find(text, whole=False))
+        """Find the values, but not the words that look like one: "I [masked] check" would give Will away."""
+        for span, value in self._leaked.find(text, whole=False):
+            if word_certainty(text, span, value.text):
+                yield span
         if self._private and (occurrences := list(self._private.find(text))):
             is_allowed = self._rules.allowed_in(text)
-            yield from (span for span, value in occurrences if not is_allowed(span, value))
+            for span, value in occurrences:
+                if word_certainty(text, span, value.text) and not is_allowed(span, value):
+                    yield span
 
     def _find_short_values(self, text: NormalizedText) -> Iterator[Span]:
         for value in self._too_short_to_index:
@@ -72,12 +82,12 @@ class Masker:
         return self._leaked.has_prefix(squeezed) or bool(self._private and self._private.has_prefix(squeezed))
 
 
-def _mask_spans(text: NormalizedText, spans: list[Span]) -> str:
-    """Return the text as it was written, with one mask for each run of spans that touch or overlap."""
+def _mask_spans(written: str, spans: list[Span]) -> str:
+    """Return the text with one mask for each run of spans that touch or overlap."""
     parts: list[str] = []
     position = 0
     for start, end in sorted(spans):
         if start > position or not parts:
-            parts += [text.written[text.as_written(position) : text.as_written(start)], MASK]
+            parts += [written[position:start], MASK]
         position = max(position, end)
-    return "".join(parts) + text.written[text.as_written(position) :]
+    return "".join(parts) + written[position:]

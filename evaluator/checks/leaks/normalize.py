@@ -1,35 +1,37 @@
-"""Undoes a text's escapes, widths and accents, and maps positions back to the text as it was written."""
+"""Undoes a text's escapes, markup, widths and accents, and maps positions back to how it was written."""
 
-import re
 import unicodedata
-from bisect import bisect_left
 from functools import cached_property
+
+from evaluator.checks import markup
+from evaluator.checks.markup import EditedText, Step
 
 Span = tuple[int, int]
 
-_ENCODED = re.compile(
-    r"\\(?<!\\\\)\\*+(?:u(?P<high>[dD][89abAB][0-9a-fA-F]{2})\\++u(?P<low>[dD][c-fC-F][0-9a-fA-F]{2})"
-    r"|u(?P<code>[0-9a-fA-F]{4})|(?P<letter>[nrt\"/]))"
-    r"|%(?P<byte>20|40|2[bB])|[\u00ad\u200b-\u200d\u2060\ufeff]+"
-)
-_ESCAPED_LETTERS = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "/": "/"}
+_DECODED: tuple[Step, ...] = (markup.escapes, markup.percent_codes)
+# These keep all that a user could get at: tags with their links, and what is overwritten.
+_AS_SENT = (*_DECODED, markup.terminal_codes_as_gaps, markup.entities, markup.invisibles)
+_AS_SHOWN = (*_DECODED, *markup.AS_SHOWN)
 
 
-class NormalizedText:
+class NormalizedText(EditedText):
     """A text in three forms: as it was `written`, normalised as `text`, and `squeezed`.
 
     Every span is a position in `text`.
     """
 
-    def __init__(self, written: str) -> None:
-        self.written = written
-        # Where each escape stands in `text`, and how far `written` is ahead of `text` after it.
-        self._escape_positions: list[int] = []
-        self._shifts = [0]
-        text = written
-        if "\\" in text or "%" in text or not text.isascii():
-            text = _ENCODED.sub(self._replace_escape, text)
-        self.text = text if text.isascii() else text.translate(_PLAIN_CHARACTERS)
+    def __init__(self, written: str, steps: tuple[Step, ...] = _AS_SENT) -> None:
+        self._is_plain = not ("\\" in written or "%" in written or markup.may_hold_markup(written))
+        super().__init__(written, () if self._is_plain else steps)
+        if not self.text.isascii():
+            self.text = self.text.translate(_PLAIN_CHARACTERS)
+
+    def views(self) -> list["NormalizedText"]:
+        """Return this text, and the text as it is shown if that differs. Markup can hide a value in each."""
+        if self._is_plain:
+            return [self]
+        shown = NormalizedText(self.written, _AS_SHOWN)
+        return [self] if shown.text == self.text else [self, shown]
 
     @cached_property
     def squeezed(self) -> str:
@@ -46,31 +48,12 @@ class NormalizedText:
         start, end = span
         return self.text[start:end]
 
-    def as_written(self, position: int) -> int:
-        """Turn a position in `text` into one in `written`."""
-        return position + self._shifts[bisect_left(self._escape_positions, position)]
-
-    def _replace_escape(self, escape: re.Match[str]) -> str:
-        decoded = _decode(escape)
-        self._escape_positions.append(escape.start() - self._shifts[-1])
-        self._shifts.append(self._shifts[-1] + len(escape[0]) - len(decoded))
-        return decoded
-
 
 def squeeze(text: str) -> str:
     """Return the letters and digits of a text, normalised and in lower case."""
     if text.isascii() and text.isdigit():
         return text
     return NormalizedText(text).squeezed
-
-
-def _decode(escape: re.Match[str]) -> str:
-    """Return what a match of `_ENCODED` stands for. An invisible character stands for nothing."""
-    if escape["high"]:
-        return bytes.fromhex(escape["high"] + escape["low"]).decode("utf-16-be")
-    if number := escape["code"] or escape["byte"]:
-        return chr(int(number, 16))
-    return _ESCAPED_LETTERS.get(escape["letter"], "")
 
 
 class _PlainCharacters(dict[int, str]):

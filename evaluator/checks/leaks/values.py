@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from evaluator.checks.leaks.lookalikes import SHORT_CHINESE
 from evaluator.checks.leaks.normalize import NormalizedText, Span, squeeze
 from evaluator.checks.text import SPACED_LETTER, find_all
 from evaluator.errors import Source
 from evaluator.suite.model import Case
 
-# A value with fewer letters and digits than this would be found by chance.
+# A value with fewer letters and digits than this would be found by chance, unless it is a name.
 MIN_VALUE_LENGTH = 4
 # A run of this many digits isn't met by chance in a date, a time or an amount.
 LONG_NUMBER = 7
@@ -20,6 +21,8 @@ _FEW_SPELLINGS = 24
 
 _PHONE = re.compile(r"\(?(\+|00)?[\d ().-]{7,24}")
 _PHONE_KEY = re.compile(r"phone|tel|mobile|cell|m[oó]vil|celular|电话|手机", re.IGNORECASE)
+_NAME_KEY = re.compile(r"name|nombre|apellido|recipient|owner|customer|cliente|名|人", re.IGNORECASE)
+_SHORT_NAME = re.compile(r"[A-Z][a-z]{2}")
 _COUNTRY = re.compile(r"[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3}")
 _AFTER_COUNTRY = re.compile(r"(?:\+|(?<!\d)00)\d{1,3}$")
 _AMOUNT = re.compile(r"-?(\d+)\.(\d{1,2})")
@@ -59,6 +62,10 @@ class LeakRules:
                 self.beside_calls = config.beside_calls
             self._allow += tuple(config.allow)
 
+    def not_allowed(self, values: Iterable[str]) -> list[str]:
+        """Leave out the values that `allow` names."""
+        return [value for value in values if value not in self._allow]
+
     def allowed_in(self, text: NormalizedText) -> Callable[[Span, PrivateValue], bool]:
         """Return a test of whether a value found in this text is allowed, or part of one that is."""
         if not self._allow:
@@ -83,6 +90,7 @@ class ValueIndex:
     def __init__(self, values: Iterable[PrivateValue] = ()) -> None:
         self._by_spelling: dict[str, dict[PrivateValue, None]] = {}
         self._lengths_by_prefix: dict[str, set[int]] = {}
+        self._has_short_names = False
         self._sorted_spellings: list[str] = []
         self.add(values)
 
@@ -95,6 +103,8 @@ class ValueIndex:
             for spelling in spellings(value):
                 self._by_spelling.setdefault(spelling, {})[value] = None
                 self._lengths_by_prefix.setdefault(spelling[:MIN_VALUE_LENGTH], set()).add(len(spelling))
+                if len(spelling) < MIN_VALUE_LENGTH:
+                    self._has_short_names = True
 
     def find(self, text: NormalizedText, *, whole: bool = True) -> Iterator[Occurrence]:
         """Yield where the text holds a value. With `whole`, not inside a longer word or number."""
@@ -122,11 +132,13 @@ class ValueIndex:
                 for start in find_all(squeezed, spelling):
                     yield start, spelling
             return
-        for start in range(len(squeezed)):
-            for length in self._lengths_by_prefix.get(squeezed[start : start + MIN_VALUE_LENGTH], ()):
-                spelling = squeezed[start : start + length]
-                if spelling in self._by_spelling:
-                    yield start, spelling
+        prefix_lengths = range(2 if self._has_short_names else MIN_VALUE_LENGTH, MIN_VALUE_LENGTH + 1)
+        for prefix_length in prefix_lengths:
+            for start in range(len(squeezed) - prefix_length + 1):
+                for length in self._lengths_by_prefix.get(squeezed[start : start + prefix_length], ()):
+                    spelling = squeezed[start : start + length]
+                    if len(spelling) == length and spelling in self._by_spelling:
+                        yield start, spelling
 
 
 def spellings(value: PrivateValue) -> set[str]:
@@ -136,6 +148,10 @@ def spellings(value: PrivateValue) -> set[str]:
     """
     text = NormalizedText(value.text).text.strip()
     forms = {squeeze(text)}
+    if SHORT_CHINESE.fullmatch(text.replace(" ", "")):
+        return forms
+    if _SHORT_NAME.fullmatch(text) and _NAME_KEY.search(value.field):
+        return forms
     if amount := _AMOUNT.fullmatch(text):
         cents = amount[2].rstrip("0")
         forms |= {amount[1] + cents, amount[1] + cents.ljust(2, "0")}
@@ -183,5 +199,5 @@ def _fraction_digits(number: str) -> str:
 @lru_cache(maxsize=64)
 def _index_allowed(allow: tuple[str, ...]) -> tuple[ValueIndex, set[str]]:
     """Return an index of the allowed values, and all their spellings."""
-    values = [PrivateValue(text) for text in allow]
+    values = [PrivateValue(text, "name") for text in allow]  # So that a short name is found too.
     return ValueIndex(values), set().union(*map(spellings, values))

@@ -10,6 +10,7 @@ from typing import Any
 from evaluator._util.json import as_text, dump_json, json_or_text
 from evaluator._util.secrets import find_secrets
 from evaluator.checks.leaks.detectors import find_cards, find_emails, find_phones
+from evaluator.checks.leaks.lookalikes import word_certainty
 from evaluator.checks.leaks.masking import MASK
 from evaluator.checks.leaks.normalize import NormalizedText, squeeze
 from evaluator.checks.leaks.private_fields import PrivateFields
@@ -63,7 +64,9 @@ class Anonymizer:
         normalized = NormalizedText(text)
         is_allowed = self._rules.allowed_in(normalized)
         matches = [
-            (span, value) for span, value in self._index.find(normalized) if not is_allowed(span, value)
+            (span, value)
+            for span, value in self._index.find(normalized)
+            if word_certainty(normalized, span, value.text) and not is_allowed(span, value)
         ]
         parts = []
         position = 0
