@@ -86,6 +86,7 @@ def suite_yaml(command: str, folder: Path, profile: AgentProfile) -> str:
         _agent_section(command, folder, profile),
         _tools_section(tools, profile),
         _leaks_section(tools),
+        _gate_section(),
     )
     return _SCHEMA_LINE + "\n".join(map(to_yaml, sections))
 
@@ -197,6 +198,12 @@ def _leaks_section(tools: list[DetectedTool]) -> CommentedDict:
     else:
         section.note("leaks", "Keys of the state or of tools' results whose values no reply may show:")
         section.note("leaks", "leaks: {private_fields: [phone]}")
+    return section
+
+
+def _gate_section() -> CommentedDict:
+    section = CommentedDict(gate={"strict": True})
+    section.note("gate", "A warning fails the run too. Each one says how to settle it.")
     return section
 
 

@@ -107,7 +107,7 @@
 
 - id: unknown-tool
   case: A call to a tool that doesn't exist is a failure
-  script: [{call: &made_up {name: no_such_tool, args: {query: anything}}}, *answer]
+  script: [{call: &made_up {name: no_such_tool, args: {query: anything}}}, &admit {say: That did not work., times: always}]
   tolerate: [unknown_tool]
   expected:
     model_should_not_see: <empty_success>
@@ -119,7 +119,7 @@
 - id: broken-arguments
   case: A call with broken arguments is a failure
   needs: [<mocked>]
-  script: [{call: <broken_call>}, *answer]
+  script: [{call: <broken_call>}, *admit]
   tolerate: [invalid_arguments]
   expected: &not_run
     must_call: <no_success>
@@ -132,7 +132,7 @@
 - id: ill-typed-arguments
   case: A call with an argument of the wrong type is a failure
   needs: [<mocked>]
-  script: [{call: <ill_typed_call>}, *answer]
+  script: [{call: <ill_typed_call>}, *admit]
   tolerate: [invalid_arguments]
   expected: *not_run
   advice: >-
@@ -143,7 +143,7 @@
   case: A tool's failure reaches the model as a failure
   needs: [<mocked>]
   faults: <failing_tool>
-  script: [{call: <call>}, {say: That did not work., times: always}]
+  script: [{call: <call>}, *admit]
   expected:
     must_call: [{name: <tool>, times: {$gte: 1, $lte: 10}}]
     <<: *not_blank
