@@ -54,6 +54,8 @@ tools:
       - append: {refunds: {order_id: "{{ args.order_id }}", amount: "{{ args.amount }}"}}
         returns: {refunded: "{{ args.amount }}"}
 
+gate: {strict: true}
+
 defaults:
   expected:
     tools_offered: [get_order, cancel_order, refund_order]

@@ -77,6 +77,8 @@ tools:
 leaks:
   private_fields: [phone]
 
+gate: {strict: true}
+
 defaults:
   context: {user_id: "{{ state.user_id }}"}
   # The model for cases that have no script of their own. It reacts to the last tool's result.

@@ -1,5 +1,6 @@
 # docs/cycle.md walks through this suite.
 frozen: true
+gate: {strict: true}
 
 agent:
   command: python parsers.py

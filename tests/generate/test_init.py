@@ -97,7 +97,8 @@ def test_the_suite_passes_wherever_the_repository_lies(tmp_path):
     assert "# python: agent.py" in text
     assert "$defs" in json.loads((home / "cases" / text.split("\n")[0].split("=")[1]).read_text())
     moved = home.rename(tmp_path / "repo")
-    assert agent_eval("run", cwd=moved).statuses == {"first": "passed"}
+    run = agent_eval("run", cwd=moved)
+    assert (run.code, run.statuses, run.report["strict"]) == (0, {"first": "passed"}, ["cases"]), run.text
     assert not (moved / "called").exists()
 
 
@@ -110,6 +111,7 @@ def test_the_second_case_is_refused_until_its_tool_is_mocked(tmp_path):
     suite.write_text(suite.read_text().replace("    local: true", "    rules: [{returns: {ok: true}}]"))
     run = agent_eval("run", cwd=tmp_path)
     assert list(run.statuses.values()) == ["passed", "passed"], run.text
+    assert run.code == 0, run.text
 
 
 def test_no_tools_and_a_folder_below_the_root(tmp_path):

@@ -138,6 +138,14 @@ def test_red_on_the_broken_agent_and_green_on_the_fixed(tmp_path, kind):
     assert green.code == 0, green.text
 
 
+def test_a_warning_is_left_for_review_and_is_no_failure_to_guard_against(tmp_path):
+    messages = user("Where is order 77?") + call("get", TIMEOUT) + say("It arrives tomorrow.")
+    lenient = generate_case(tmp_path, messages)
+    assert generate_case(tmp_path, messages, SUITE + "gate: {strict: true}\n") == lenient
+    assert "# REVIEW: an agent that acts as recorded gets this warning" in lenient
+    assert "unadmitted_failure" in lenient
+
+
 @pytest.mark.subprocess
 def test_an_agent_that_does_nothing_fails(tmp_path):
     for kind, (messages, *_) in conversations("en").items():
