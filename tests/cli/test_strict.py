@@ -67,7 +67,7 @@ def test_merge_keeps_strict_says_a_warning_once_and_refuses_a_lenient_shard(tmp_
 
 def test_check_fails_on_the_suites_warning(tmp_path):
     never = {"expected": {"response_should_not_include": {"$gt": 5}}}
-    write(tmp_path, {"cases/suite.yaml": {"defaults": never}, "log.jsonl": lines(a=[user("hi"), says("79")])})
+    write(tmp_path, {"cases/suite.yaml": {"defaults": never}, "log.jsonl": lines(a=[user("hi"), says("Hi")])})
     run = agent_eval("check", "log.jsonl", "--strict", cwd=tmp_path)
     assert (run.code, run.statuses) == (1, {"a": "passed"}), run.text
 

@@ -43,7 +43,7 @@ from evaluator.results.model import Result
 from evaluator.results.report import Report, SuiteWarning
 from evaluator.suite.config.fields import parse_command
 from evaluator.suite.discovery import Filters, select, suite_file
-from evaluator.suite.loader import LoadedSuites, load_suite, load_suite_with_cases
+from evaluator.suite.loader import load, load_suite, load_suite_with_cases
 from evaluator.suite.lock import is_frozen
 from evaluator.suite.model import Case, Suite
 from evaluator.trace import ModelAnswer, Reply, Trace
@@ -53,7 +53,6 @@ _KEYS_NOT_SAVED = ("agent", "variants", "frozen", "gate")
 _STACK_TRACE = re.compile(
     r"Traceback \(most recent call last\)|^[ \t]+at .+:\d+|^panic:|panicked at", re.MULTILINE
 )
-_NO_CASES = LoadedSuites((), ())
 _NO_PLAIN_ANSWER = "even a plain answer doesn't reach the user, so this would prove nothing: see end_turn"
 _NO_LOOP = "the agent crashed in the first round, which doesn't show whether its loop has a cap"
 _SAW_EMPTY_SUCCESS = 'the model must not see a bare success such as "ok" or "null", but a request has it'
@@ -77,8 +76,7 @@ def probe_agent(probe_options: ProbeOptions, options: RunOptions, progress: Prog
     """
     started = time.monotonic()
     suite = _load_suite(probe_options, options)
-    loaded = _load_cases(suite, options) if probe_options.path else _NO_CASES
-    suite_cases = loaded.cases
+    suite_cases = _load_cases(suite, options) if probe_options.path else ()
     catalogue = read_catalogue()
     wanted = _wanted_ids(suite, catalogue, probe_options.ids)
     user_input = _first_input(suite, suite_cases)
@@ -111,7 +109,9 @@ def probe_agent(probe_options: ProbeOptions, options: RunOptions, progress: Prog
     results, crash_notes = _review_crashes(results, options.folder)
     results = [_for_probe_report(result, probe_options, options) for result in results]
     seconds = round(time.monotonic() - started, 3)
-    warnings = [*_warnings(choice), *suite_warnings(loaded.warnings, [suite])]
+    warnings = _warnings(choice)
+    if suite_cases:  # Probes need none, so their lack is no cause for a warning.
+        warnings += _warnings_in_files(suite, options)
     # The trial calls have shown which mocks are wired. Some probes make calls that must reach none.
     report = decide(replace(facts, results=results, warnings=warnings, ran_agents=False, seconds=seconds))
     return replace(report, notes=(*notes, *crash_notes, *report.notes))
@@ -136,13 +136,21 @@ def _load_suite(probe_options: ProbeOptions, options: RunOptions) -> Suite:
     return suite
 
 
-def _load_cases(suite: Suite, options: RunOptions) -> LoadedSuites:
+def _load_cases(suite: Suite, options: RunOptions) -> Sequence[Case]:
     """Load the suite's cases. They only lend an input and arguments, so broken ones are no obstacle."""
     with suppress(InvalidInput):
-        loaded = load_suite_with_cases(suite.folder, options.folder.path)
-        if loaded.cases:  # Probes need none, so their lack is no cause for a warning.
-            return loaded
-    return _NO_CASES
+        return load_suite_with_cases(suite.folder, options.folder.path).cases
+    return ()
+
+
+def _warnings_in_files(suite: Suite, options: RunOptions) -> list[SuiteWarning]:
+    """Return the warnings that a run would give as it loads the suite, less those of the suites below it."""
+    with suppress(InvalidInput):
+        loaded = load(suite.folder, out=options.folder.path)
+        names = {each.name for each in loaded.suites if each.folder == suite.folder}
+        warnings = suite_warnings(loaded.warnings, loaded.suites)
+        return [replace(warning, suite=suite.name) for warning in warnings if warning.suite in names]
+    return []
 
 
 def _as_command(path: Path) -> str | None:
