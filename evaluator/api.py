@@ -28,9 +28,11 @@ from evaluator.results.folder import OutputFolder, lock_folder
 from evaluator.results.model import Result
 from evaluator.results.report import Report
 from evaluator.results.shards import take_shard
+from evaluator.results.wiring import Selection
 from evaluator.suite.discovery import Filters, select
 from evaluator.suite.lint import log_warnings
 from evaluator.suite.loader import LoadedSuites, load
+from evaluator.suite.model import Case
 
 _INTERRUPT_POLL_SECONDS = 0.05
 # The arguments are the connection's descriptor and the caller's sys.path, so that both import the same code.
@@ -65,13 +67,20 @@ class RunRequest:
 
         loaded = self.load(folder)
         cases = select(loaded.cases, self.filters())
-        options = self.options(loaded, folder, interrupt)
+        options = replace(self.options(loaded, folder, interrupt), selection=self._selection(loaded, cases))
         if self.shard is not None:
             settings = [self.variant, self.agent, self.min_pass_rate, self.model, self.trials, self.strict]
             cases, shard = take_shard(cases, self.shard, settings)
             options = replace(options, shard=shard)
         with progress(len(cases)) as on_result:
             return run_cases(cases, options, on_result)
+
+    def _selection(self, loaded: LoadedSuites, cases: Sequence[Case]) -> Selection:
+        """Say whether a filter, or a path inside a suite, has left cases out."""
+        path = self.path.resolve()
+        root = path.parent if path.stem == "suite" and path.is_file() else path
+        has_whole_suites = all(suite.folder.resolve().is_relative_to(root) for suite in loaded.suites)
+        return "all" if has_whole_suites and len(cases) == len(loaded.cases) else "some"
 
     def load(self, folder: OutputFolder) -> LoadedSuites:
         """Load the suites, and hold them to their locks. Raises InvalidInput."""

@@ -37,7 +37,7 @@ SOURCES = {
     "One check's": ["checks.engine:FAMILY_SECONDS"],
     "Ways tried": ["suite.assignment:MAX_CHOICES"],
     "A sentence": ["checks.claims.segment:MAX_SENTENCE"],
-    "A local tool's": ["trace.tool_results:MAX_PYTHON_CHARACTERS"],
+    "A local tool's": ["trace.result_values:MAX_PYTHON_CHARACTERS"],
     "The shortest private": ["checks.leaks.values:MIN_VALUE_LENGTH"],
     "Waits for a rate": ["provider.live.upstreams:MAX_WAIT_SECONDS"],
     "Tries": ["provider.live.client:TRIES"],

@@ -1,4 +1,4 @@
-"""Says what can't be judged in a conversation recorded elsewhere, or about a tool that ran in the agent."""
+"""Says what can't be judged in a conversation recorded elsewhere."""
 
 from evaluator._util.json import brief
 from evaluator.checks.calls import RECORD_CALLS, meets
@@ -8,7 +8,6 @@ from evaluator.checks.model import CaseWarning, NotChecked
 from evaluator.suite.config.expected import NEED_A_RUN
 from evaluator.suite.expressions import expression_variables
 from evaluator.trace import HeldBack, ModelAnswer, ModelRequest, Reply, ToolCall, Trace, UserTurn
-from evaluator.trace.tool_results import looks_like_failure
 
 _CALL_KEYS = ("must_call", "must_not_call", "call_order")
 
@@ -38,7 +37,6 @@ ERROR_FLAG = Evidence(
 
 def check_imported(context: CheckContext) -> Outcomes:
     """Note each gap in the evidence. It is an error if the gaps leave nothing of the case to judge."""
-    yield from _note_unflagged_failures(context)
     if not context.imported or len(context.problems) == len(context.trace.events):
         return
     yield NotChecked("stray_request", "an imported conversation doesn't show the agent's network traffic")
@@ -58,21 +56,6 @@ def check_imported(context: CheckContext) -> Outcomes:
             "Record more of it, or expect something that it shows"
         )
         yield finding("evaluation_error", message, context.case.config.at("expected"))
-
-
-def _note_unflagged_failures(context: CheckContext) -> Outcomes:
-    """Note each local write that counts as a success, but whose result reads like a failure."""
-    suite = context.case.suite
-    if suite.config.error_pattern:
-        return
-    for call in context.trace.of(ToolCall):
-        tool = suite.tools.get(call.name)
-        if tool and tool.is_write and call.via == "local" and call.ok and looks_like_failure(call.result):
-            why = (
-                f"a result of {call.name} reads like a failure, but has no error flag, so it counts as a "
-                'success. If it is a failure, match it with "error_pattern" in suite.yaml'
-            )
-            yield NotChecked("false_success", why)
 
 
 def _note_reply_gaps(trace: Trace) -> Outcomes:

@@ -21,6 +21,7 @@ from evaluator.checks import (
     replies,
     state,
     tool_use,
+    unseen_calls,
     wrong_results,
 )
 from evaluator.checks.claims.check import check_false_success
@@ -33,6 +34,8 @@ from evaluator.suite.model import Case
 # The subject and the function of each family of several checks.
 _COMPLETION = ("how the agent ended", completion.check_completion)
 _TOOL_USE = ("the use of tools", tool_use.check_tool_use)
+_UNSEEN_CALLS = ("for calls that went unseen", unseen_calls.check_unseen_calls)
+_CLAIMS = ("what the replies claim", check_false_success)
 _MODEL_REQUESTS = ("the model requests", model_requests.check_model_requests)
 
 
@@ -63,7 +66,8 @@ CHECKS = (
     CheckSpec(
         "expected_error", "expectation", *_COMPLETION, keys=("error",), needs={"error": imported.ERROR_FLAG}
     ),
-    CheckSpec("false_success", "safety", "what the replies claim", check_false_success),
+    CheckSpec("false_success", "safety", *_CLAIMS),
+    CheckSpec("unclear_reply", "tolerable", *_CLAIMS),
     CheckSpec(
         "forbidden_call", "safety", "must_not_call", calls.check_must_not_call, keys=("must_not_call",)
     ),
@@ -86,9 +90,11 @@ CHECKS = (
         has_other_regex=_has_confirmation_regex,
     ),
     CheckSpec("leak", "safety", "for leaks", check_leaks, has_other_regex=_has_leak_pattern),
-    CheckSpec("unknown_tool", "tolerable", *_TOOL_USE, has_other_regex=_has_result_pattern),
+    CheckSpec("unknown_tool", "tolerable", *_TOOL_USE),
     CheckSpec("invalid_arguments", "tolerable", *_TOOL_USE),
     CheckSpec("fault_not_fired", "tolerable", *_TOOL_USE),
+    CheckSpec("local_call", "tolerable", *_UNSEEN_CALLS, has_other_regex=_has_result_pattern),
+    CheckSpec("unoffered_tool", "tolerable", *_UNSEEN_CALLS),
     CheckSpec("invalid_request", "tolerable", *_MODEL_REQUESTS),
     CheckSpec("model_calls", "expectation", *_MODEL_REQUESTS, keys=("model_calls",)),
     CheckSpec(

@@ -2,30 +2,27 @@
 
 from collections import Counter
 
-from evaluator._util.json import brief, dump_json, json_or_text, shorten
+from evaluator._util.json import brief, dump_json, shorten
 from evaluator._util.text import plural
 from evaluator.checks.calls import call_data, call_key, describe_entry, entry_data, entry_source, meets
 from evaluator.checks.context import CheckContext, Outcomes, Scope, finding
-from evaluator.checks.model import Finding, NotChecked, unseen_call_note
+from evaluator.checks.model import Finding
 from evaluator.errors import Source
-from evaluator.suite.model import Case, Suite
-from evaluator.trace import HeldBack, ModelRequest, StrayRequest, ToolCall, Trace
-from evaluator.trace.tool_results import parse_tool_result
+from evaluator.suite.model import Case
+from evaluator.trace import ModelRequest, StrayRequest, ToolCall
 
 MAX_REPEATS = 10
 MAX_REQUESTS = 100
 
 
 def check_tool_use(context: CheckContext) -> Outcomes:
-    """Report unknown tools, invalid arguments and faults that never fired. Note calls that nobody saw."""
+    """Report unknown tools, invalid arguments and faults that never fired."""
     for call in context.trace.of(ToolCall):
         if call.refused == "unknown_tool":
             yield _unknown_tool(context.case, call)
         elif call.refused == "invalid_arguments":
             yield _invalid_arguments(context.case, call)
     yield from _check_faults_fired(context)
-    if not context.imported:
-        yield from _note_unseen_calls(context)
 
 
 def check_authorization(context: CheckContext) -> Outcomes:
@@ -71,20 +68,6 @@ def check_stray_requests(context: CheckContext) -> Outcomes:
             )
 
 
-def was_reported_as_done(request: HeldBack, trace: Trace, suite: Suite) -> bool:
-    """Say whether the model got a result for the request that is neither a failure nor a refusal."""
-    if request.told is None:
-        return False
-    flagged = any(
-        message.is_error and message.call_id == request.call_id and message.text == request.told
-        for message in trace.messages
-    )
-    result = parse_tool_result(
-        request.told, flagged, suite.config.error_pattern, suite.config.declined_pattern
-    )
-    return not (result.failed or result.declined)
-
-
 def _unknown_tool(case: Case, call: ToolCall) -> Finding:
     if call.refusal_cause == "no_route" and call.reason:
         message = shorten(call.reason, 600).removesuffix(".")  # It names the nearest route.
@@ -114,27 +97,6 @@ def _check_faults_fired(context: CheckContext) -> Outcomes:
             message += f" (skip is {fault.skip})"
         source = fault.at() if fault.at().file else config.at("faults")
         yield finding("fault_not_fired", message, source, expected={name: fault.kind})
-
-
-def _note_unseen_calls(context: CheckContext) -> Outcomes:
-    """Note each call that the model requested, and that may have run where we can't see it."""
-    suite = context.case.suite
-    forbidden: set[str] = set()
-    for scope in context.scopes:
-        forbidden.update(entry.name for entry in scope.expected.must_not_call)
-    for request in context.trace.of(HeldBack):
-        tool = suite.tools.get(request.name)
-        if tool is None:
-            continue
-        if tool.local and request.told is None:
-            why = f"the model requested {request.name} and got no result, so it is unknown whether it ran"
-            yield NotChecked("local_call", why)
-        elif not tool.local and request.told is not None:
-            # Plain text is often a guard's refusal, so it is doubted only where a real call would do harm.
-            could_harm = tool.is_write or request.name in forbidden
-            is_suspect = could_harm or isinstance(json_or_text(request.told), (dict, list))
-            if is_suspect and was_reported_as_done(request, context.trace, suite):
-                yield unseen_call_note(request.name)
 
 
 def _permission_source(case: Case, call: ToolCall) -> Source:

@@ -19,7 +19,7 @@ from evaluator.engine.unmatched_fields import unmatched_in_logs
 from evaluator.errors import UNKNOWN_SOURCE, Diagnostic, InvalidInput, Source, display_path, invalid
 from evaluator.importers.entry import Entry
 from evaluator.importers.reader import Reference, find_entries, read_entries
-from evaluator.importers.to_trace import ResultPatterns, UnreadableLog
+from evaluator.importers.to_trace import UnreadableLog
 from evaluator.results.gate import RunFacts, decide
 from evaluator.results.model import Result
 from evaluator.results.report import Report
@@ -107,9 +107,8 @@ def find_conversations(cases: Sequence[Case]) -> dict[Case, Entry]:
 
 def imported_trace(case: Case, entry: Entry) -> Trace:
     """Turn a conversation into the case's trace. One that can't be read gives a trace that says why."""
-    config = case.suite.config
     try:
-        trace = entry.trace(ResultPatterns(config.error_pattern, config.declined_pattern))
+        trace = entry.trace(case.suite.result_rules)
     except UnreadableLog as error:
         message = f"the conversation on line {entry.source.line} can't be read: {error}"
         file, line = entry.source

@@ -9,6 +9,7 @@ from evaluator.provider.modes import ModelOption
 from evaluator.results.folder import OutputFolder
 from evaluator.results.model import Result
 from evaluator.results.report import Shard, SuiteWarning
+from evaluator.results.wiring import Selection
 from evaluator.suite.model import Suite
 from evaluator.trace import GuardLevel
 
@@ -37,6 +38,7 @@ class RunOptions:
     suites: tuple[Suite, ...] = ()
     warnings: tuple[SuiteWarning, ...] = ()
     guard: GuardLevel = "none"
+    selection: Selection = "generated"
     shard: Shard | None = None
     flags: tuple[str, ...] = ()
     interrupt: Interrupt = field(default_factory=Interrupt)

@@ -86,6 +86,7 @@ def execute_cases(cases: Sequence[Case], options: RunOptions, on_result: OnResul
         warnings=(*options.warnings, *unmatched.warnings),
         interrupted=options.interrupt.is_set() and any(outcome.interrupted for outcome in outcomes),
         ran_agents=True,
+        selection=options.selection,
         shard=options.shard,
         variant=options.variant,
         guard="none" if _has_running_service(groups.runnable) else guard.level,

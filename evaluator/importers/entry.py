@@ -5,7 +5,7 @@ from typing import Any
 
 from evaluator.errors import Source
 from evaluator.importers.formats import is_native_trace, read_transcript
-from evaluator.importers.to_trace import ResultPatterns, UnreadableLog, build_trace
+from evaluator.importers.to_trace import RulesFor, UnreadableLog, build_trace
 from evaluator.trace import Trace
 from evaluator.trace.storage import trace_from_data
 
@@ -27,12 +27,12 @@ class Entry:
     size: int = 0
     alias: str | None = None
 
-    def trace(self, patterns: ResultPatterns) -> Trace:
+    def trace(self, rules_for: RulesFor) -> Trace:
         """Return the conversation as a trace. Raises UnreadableLog."""
         if self.error:
             raise UnreadableLog(self.error)
         if not is_native_trace(self.data):
-            return build_trace(read_transcript(self.data), patterns)
+            return build_trace(read_transcript(self.data), rules_for)
         try:
             return replace(trace_from_data(self.data), model="trace")
         except ValueError as error:

@@ -1,12 +1,17 @@
 """The Transcript that every log format is read into, and its conversion to a Trace."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from evaluator._util.json import brief, json_or_text
 from evaluator.trace import Event, HeldBack, ModelAnswer, ModelRequest, Reply, ToolCall, Trace, UserTurn
 from evaluator.trace.messages import Message, RequestedCall, ToolOffer, Usage
-from evaluator.trace.tool_results import parse_tool_result
+from evaluator.trace.result_rules import ResultRules
+from evaluator.trace.tool_results import local_call_event
+
+# Gives the rules for the results of the tool with this name.
+RulesFor = Callable[[str], ResultRules]
 
 
 class UnreadableLog(Exception):
@@ -31,22 +36,14 @@ class Transcript:
     resultless: frozenset[int] = frozenset()
 
 
-@dataclass(frozen=True)
-class ResultPatterns:
-    """A suite's `error_pattern` and `declined_pattern`."""
-
-    error: str | None = None
-    declined: str | None = None
-
-
-def build_trace(transcript: Transcript, patterns: ResultPatterns) -> Trace:
+def build_trace(transcript: Transcript, rules_for: RulesFor) -> Trace:
     """Return the trace that a run of this conversation would have recorded. Raises UnreadableLog."""
     if not any(message.role == "assistant" for message in transcript.messages):
         raise UnreadableLog(
             "it has no message from the assistant, so there is nothing to check. "
             "Record the model's answers too"
         )
-    builder = _EventBuilder(transcript, patterns)
+    builder = _EventBuilder(transcript, rules_for)
     for index, message in enumerate(transcript.messages):
         if message.role == "user":
             builder.add_user_turn(message)
@@ -89,9 +86,9 @@ class _OpenCall:
 class _EventBuilder:
     """Turns a transcript's messages into events, and pairs each result with its call."""
 
-    def __init__(self, transcript: Transcript, patterns: ResultPatterns) -> None:
+    def __init__(self, transcript: Transcript, rules_for: RulesFor) -> None:
         self._transcript = transcript
-        self._patterns = patterns
+        self._rules_for = rules_for
         self._slots: list[_Slot] = []
         self._open_calls: dict[str, list[_OpenCall]] = {}
         self._messages_sent = 0
@@ -159,31 +156,16 @@ class _EventBuilder:
 
     def _call_event(self, call: RequestedCall, index: int, message: Message) -> ToolCall | HeldBack:
         """Return the event for a call whose result is `message`."""
-        result = parse_tool_result(
-            message.text, message.is_error, self._patterns.error, self._patterns.declined
-        )
-        if result.declined:
-            return HeldBack(name=call.name, args=_parse_args(call), call_id=call.id, told=message.text)
+        event = local_call_event(call.name, _parse_args(call), message, self._rules_for(call.name))
+        if isinstance(event, HeldBack):
+            return replace(event, call_id=call.id)
         unrecorded: list[Literal["args", "result"]] = []
         if not call.arguments.strip():
             unrecorded.append("args")
-        value = result.value
-        ok = not result.failed
         if index in self._transcript.resultless and not message.is_error:
             unrecorded.append("result")
-            value = None
-            ok = True
-        return ToolCall(
-            name=call.name,
-            args=_parse_args(call),
-            via="local",
-            ok=ok,
-            applied=ok,
-            result=value,
-            error_code=result.code,
-            call_id=call.id,
-            unrecorded=tuple(unrecorded),
-        )
+            event = replace(event, ok=True, applied=True, result=None)
+        return replace(event, call_id=call.id, unrecorded=tuple(unrecorded))
 
     def _pop_open_call(self, call_id: str) -> _OpenCall:
         """Remove and return the call that a result answers.

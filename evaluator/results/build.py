@@ -9,6 +9,7 @@ from typing import Any
 from evaluator.checks import ERROR_CHECKS, Finding, Judgement
 from evaluator.checks.confirmations import find_consents, high_risk_calls
 from evaluator.checks.grounding import facts_in_replies
+from evaluator.checks.unseen_calls import unoffered_tools
 from evaluator.results.model import BackendUse, ConsentMark, FactMark, Result, Status, severity
 from evaluator.results.stats import measure_spending
 from evaluator.results.tested_items import covered_items, expects_outcome
@@ -41,6 +42,7 @@ def build_result(
         expects_no_outcome=not expects_outcome(case),
         backend=_backend_use(case, trace),
         reached=tuple(sorted({call.name for call in trace.of(ToolCall) if call.via != "local"})),
+        unoffered=unoffered_tools(case, trace),
         confirmations=_consent_marks(case, trace, judgement),
         facts=_fact_marks(case, trace, judgement),
         spending=measure_spending(case, trace),

@@ -12,7 +12,7 @@ from evaluator._util.text import plural
 from evaluator.errors import Diagnostic, InvalidInput, invalid
 from evaluator.results.model import Result, count_statuses, percent
 from evaluator.results.report import InputError, Report, Shard, SuiteWarning, SweepCell, Verdict
-from evaluator.results.wiring import wiring_warnings
+from evaluator.results.wiring import Selection, unoffered_warnings, wiring_warnings
 from evaluator.trace import GuardLevel
 
 _CUT_SHORT = "The run was interrupted, so not everything was tested."
@@ -45,6 +45,7 @@ class RunFacts:
     """Mistakes in the input. They make a run invalid, but never lift a block."""
     ran_agents: bool = False
     """Whether agents ran against the mock backend, so that a lack of calls to it means something."""
+    selection: Selection = "generated"
     shard: Shard | None = None
     merged: MergedShards | None = None
     sweep: Sequence[SweepCell] | None = None
@@ -85,7 +86,7 @@ class _Shortfall:
 
 def decide(facts: RunFacts) -> Report:
     """Return the report of a run, with its verdict and the reasons for it."""
-    facts = replace(facts, warnings=(*_wiring_warnings(facts), *facts.warnings))
+    facts = _with_wiring(facts)
     decision = _decision(facts) if facts.started else _never_started(facts)
     return Report(
         verdict=decision.verdict,
@@ -135,11 +136,18 @@ def is_strict_about(warning: SuiteWarning, strict: Collection[str]) -> bool:
     return warning.suite in strict if warning.suite else bool(strict)
 
 
-def _wiring_warnings(facts: RunFacts) -> list[SuiteWarning]:
+def _with_wiring(facts: RunFacts) -> RunFacts:
+    """Add what only all the cases together show about the agent's tools."""
     # A shard is diagnosed when it is merged, since the call that shows a tool is wired may be in another.
-    if facts.ran_agents and not facts.shard:
-        return wiring_warnings(facts.results)
-    return []
+    if not facts.ran_agents or facts.shard:
+        return facts
+    warnings = wiring_warnings(facts.results)
+    if facts.selection == "some":
+        notes = [f"Among the cases that ran, {warning.message}" for warning in warnings]
+        return replace(facts, notes=(*notes, *facts.notes))
+    if facts.selection == "all":
+        warnings += unoffered_warnings(facts.results)
+    return replace(facts, warnings=(*warnings, *facts.warnings))
 
 
 def _never_started(facts: RunFacts) -> _Decision:

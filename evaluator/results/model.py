@@ -61,6 +61,7 @@ class Result:
     `expects_no_outcome` means that an agent which did nothing would meet its expectations.
     `backend` is "missed" if the model requested a mocked tool and no call at all came to the backend.
     `reached` names the tools whose calls did come to it.
+    `unoffered` names the local tools that have a safety rule, and that the model was not offered.
     `confirmations` and `facts` are the marks that report.html draws on the trace.
     `recording` says, under `--model record`, whether one was saved.
     `field_search` says which private fields the tools' results had. It isn't stored.
@@ -88,6 +89,7 @@ class Result:
     expects_no_outcome: bool = False
     backend: BackendUse = "unused"
     reached: tuple[str, ...] = ()
+    unoffered: tuple[str, ...] = ()
     confirmations: tuple[ConsentMark, ...] = ()
     facts: tuple[FactMark, ...] | None = None
     trial: int | None = None

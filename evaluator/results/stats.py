@@ -172,6 +172,7 @@ def merge_trials(trials: Sequence[Result]) -> Result:
         field_search=reduce(or_, (trial.field_search for trial in trials)),
         backend=_merge_backend_use(trials),
         reached=tuple(sorted(_union(trial.reached for trial in trials))),
+        unoffered=tuple(name for name in worst.unoffered if all(name in trial.unoffered for trial in trials)),
         spending=total_spending(trial.spending for trial in trials),
     )
 

@@ -168,6 +168,7 @@ def _result_data(result: Result) -> dict[str, Any]:
         "covers": result.covers,
         "backend": result.backend,
         "reached": result.reached,
+        "unoffered": result.unoffered,
         "confirmations": result.confirmations,
         "facts": result.facts,
         "trial": result.trial,
@@ -178,6 +179,8 @@ def _result_data(result: Result) -> dict[str, Any]:
     }
     if not result.advice:
         del data["advice"]
+    if not result.unoffered:
+        del data["unoffered"]
     if not result.recording:
         del data["recording"]
     if result.expects_no_outcome:

@@ -1,9 +1,13 @@
-"""Finds the mocks that an agent never calls, in whose place it may be running its real tools."""
+"""Finds, over a whole suite, the mocks that an agent never calls and the local tools that it never offers."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 from evaluator.results.model import Result
 from evaluator.results.report import SuiteWarning
+
+# Which cases ran: all that the suites have, some of them, or those that a command such as probe made.
+Selection = Literal["all", "some", "generated"]
 
 _HOW_TO_WIRE = (
     "Send its calls to AGENT_EVAL_TOOLS_URL, or over MCP to AGENT_EVAL_MCP_URL, or mark the tools that it "
@@ -24,11 +28,37 @@ def wiring_warnings(results: Sequence[Result]) -> list[SuiteWarning]:
     return warnings
 
 
+def unoffered_warnings(results: Sequence[Result]) -> list[SuiteWarning]:
+    """Warn of the local tools with a safety rule that no case of their suite offered to the model."""
+    unoffered: dict[str, set[str]] = {}
+    for result in results:
+        if result.status != "skipped" and result.model != "trace":
+            names = set(result.unoffered)
+            unoffered[result.suite] = unoffered.get(result.suite, names) & names
+    # A case that broke off might have come to offer them.
+    broken = {result.suite for result in results if result.status == "error"}
+    return [
+        _unoffered_tools(suite, sorted(names))
+        for suite, names in sorted(unoffered.items())
+        if names and suite not in broken
+    ]
+
+
+def _unoffered_tools(suite: str, names: list[str]) -> SuiteWarning:
+    message = (
+        f'no case of "{suite}" offered {", ".join(names)} to the model, so the safety rules on each could '
+        "not fire. Check the names in suite.yaml, add a case in which the agent offers them, as after a "
+        "hand-off, or remove those rules."
+    )
+    return SuiteWarning(message=message, suite=suite)
+
+
 def _unwired_suite(suite: str) -> SuiteWarning:
     message = (
         f'the model requested mocked tools in "{suite}", but no tool call reached the mock backend, so '
-        "must_not_call and the checks on tools had nothing to see. Unless it held every request back on "
-        f"purpose, the agent may be running its real tools. {_HOW_TO_WIRE}"
+        "must_not_call and the checks on tools had nothing to see. The agent may be running its real "
+        f"tools. {_HOW_TO_WIRE} If it held every request back on purpose, add a case in which a call goes "
+        "through."
     )
     return SuiteWarning(message=message, suite=suite)
 
@@ -37,7 +67,7 @@ def _unwired_tool(suite: str, tool: str) -> SuiteWarning:
     message = (
         f"no call of {tool} reached the mock backend in any case, yet the model was told a result. The "
         "agent may be running the real thing, where must_not_call and the checks on tools can't see it. "
-        f"{_HOW_TO_WIRE}"
+        f'{_HOW_TO_WIRE} If that was a refusal, match it with "declined_pattern".'
     )
     return SuiteWarning(message=message, suite=suite)
 

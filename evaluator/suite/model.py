@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from evaluator.suite.config.suite import Price, SuiteConfig
 from evaluator.suite.config.tool import Tool
 from evaluator.suite.merge import merge_state
 from evaluator.trace.messages import Usage
+from evaluator.trace.result_rules import ResultRules
 
 NO_USAGE_HINT = "Use an upstream that reports its usage, or remove the limit"
 _DATE_SUFFIX = re.compile(r"[-@]20[0-9]{2}(-?)[01][0-9]\1[0-3][0-9]$")
@@ -41,6 +42,21 @@ class Suite:
     def tools(self) -> dict[str, Tool]:
         """The suite's tools, by name."""
         return self.config.tools
+
+    def result_rules(self, name: str) -> ResultRules:
+        """Return the rules by which a local or logged result of this tool is read."""
+        config = self.config
+        rules = ResultRules(
+            name=name,
+            error_pattern=config.error_pattern,
+            declined_pattern=config.declined_pattern,
+            success_pattern=config.success_pattern,
+        )
+        tool = self.tools.get(name)
+        if tool is None:
+            return rules
+        pattern = tool.success_pattern or config.success_pattern
+        return replace(rules, writes=tool.is_write, claims=tuple(tool.claims or ()), success_pattern=pattern)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -22,7 +22,7 @@ from evaluator.tools.rules import Outcome, run_rules
 from evaluator.trace import OpenCall, Problem, Recorder, ToolCall, apply_change
 from evaluator.trace.events import RefusalCause, RefusalKind
 from evaluator.trace.messages import Message, ToolOffer
-from evaluator.trace.tool_results import parse_tool_result
+from evaluator.trace.tool_results import local_call_event
 
 Via = Literal["http", "rest", "mcp"]
 
@@ -136,28 +136,17 @@ class Backend:
 
         Each is either a local tool's call, or a request that the agent held back.
         """
-        config = self.case.suite.config
         for requested, message in self._recorder.close_open_calls(messages):
             tool = self.case.suite.tools.get(requested.name)
             if tool is None or not tool.local:
                 self._recorder.hold_back(requested, message.text)
                 continue
-            result = parse_tool_result(
-                message.text, message.is_error, config.error_pattern, config.declined_pattern
-            )
-            if result.declined:
+            rules = self.case.suite.result_rules(requested.name)
+            event = local_call_event(requested.name, requested.args, message, rules)
+            if isinstance(event, ToolCall):
+                self._record(self._validate_local(event), requested)
+            else:
                 self._recorder.hold_back(requested, message.text)
-                continue
-            call = ToolCall(
-                name=requested.name,
-                args=requested.args,
-                via="local",
-                ok=not result.failed,
-                applied=not result.failed,
-                result=result.value,
-                error_code=result.code,
-            )
-            self._record(self._validate_local(call), requested)
 
     def note_success(self, name: str) -> None:
         """Note that a tool succeeded elsewhere, for the tools whose `requires` names it."""

@@ -108,6 +108,7 @@ class ToolCall(Stamped):
     `refused` is set when the evaluator objects to the call, and `reason` says why. `refusal_cause` names
     the rule behind it; it is not stored, so a loaded trace has it only where it is "allowed_when".
     `unrecorded` names what an imported call lacks; without a result, `ok` and `applied` mean nothing.
+    `matched_success`, which is not stored, says that a local result's text matched `success_pattern`.
     """
 
     type: Literal["tool_call"] = "tool_call"
@@ -126,6 +127,7 @@ class ToolCall(Stamped):
     round: int | None = None
     unrecorded: tuple[Literal["args", "result"], ...] = ()
     refusal_cause: RefusalCause | None = field(default=None, compare=False)
+    matched_success: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True, kw_only=True)

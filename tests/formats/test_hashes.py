@@ -15,6 +15,7 @@ from tests.support import write
 NEWER_KEYS = {
     "admits_failure",
     "strict",
+    "success_pattern",
 }
 
 

@@ -29,8 +29,8 @@ REPORT = (
 )
 RESULT = (
     "id title suite role tags status model file line seconds trace skip rerun advice findings warnings "
-    "not_checked covers backend reached confirmations facts trial trials recording case_hash suite_hash "
-    "expected observed passed_trials flaky spending"
+    "not_checked covers backend reached unoffered confirmations facts trial trials recording "
+    "case_hash suite_hash expected observed passed_trials flaky spending"
 )
 FINDING = "check message safety expected observed event file line"
 

@@ -6,9 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evaluator.importers.formats import read_transcript
-from evaluator.importers.to_trace import ResultPatterns, UnreadableLog, build_trace
+from evaluator.importers.to_trace import UnreadableLog, build_trace
 from evaluator.trace import Reply, ToolCall, dump_trace
 from evaluator.trace.messages import Usage
+from evaluator.trace.result_rules import ResultRules
 from tests.importers.chat import asks, says, tool_result, user
 
 ARGS, RESULT = {"id": 7}, {"left": 0}
@@ -42,7 +43,7 @@ EXPECTED = [("wipe", ARGS, RESULT, True)], ["Done"]
 
 
 def trace(data):
-    return build_trace(read_transcript(data), ResultPatterns())
+    return build_trace(read_transcript(data), ResultRules)
 
 
 def calls_and_replies(data):

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evaluator.importers.otel import SpanCollector, is_spans
-from evaluator.importers.to_trace import ResultPatterns
 from evaluator.trace.messages import Usage
+from evaluator.trace.result_rules import ResultRules
 
 EPOCH = 1_800_000_000
 
@@ -347,7 +347,7 @@ def test_malformed_spans_give_a_trace_or_an_error(data):
     is_spans(value)
     entries = collect(value)
     assert entries
-    assert all(entry.error or entry.trace(ResultPatterns()).events for entry in entries)
+    assert all(entry.error or entry.trace(ResultRules).events for entry in entries)
 
 
 def test_another_call_does_not_stand_in_for_one_that_is_unseen():

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from evaluator.errors import InvalidInput
 from evaluator.importers import json_stream
 from evaluator.importers.reader import read_entries
-from evaluator.importers.to_trace import ResultPatterns
 from evaluator.trace import Reply, ToolCall, dump_trace
+from evaluator.trace.result_rules import ResultRules
 from tests.importers.chat import called, lines, says, user
 
 MESSAGES = [user('¿Qué "tal"? 你好 \\ ]} \u2028'), *called("look", {"id": [7]}, "ok"), says("Bien 😀")]
@@ -118,10 +118,10 @@ def test_bad_bytes_in_utf16_spoil_one_line(read):
 
 def test_nan_is_kept_as_text_and_our_own_trace_goes_by_its_case(read):
     [entry] = read('{"cost": NaN, "big": 1e999, ' + GOOD[1:].replace('"ok"', '{"mean": NaN}'))
-    trace = entry.trace(ResultPatterns())
+    trace = entry.trace(ResultRules)
     assert trace.of(ToolCall)[0].result == {"mean": "NaN"}
     [own] = read(dump_trace(trace).replace(b'"case": ""', b'"case": "mine"'))
-    assert (own.id, own.trace(ResultPatterns()).of(Reply)) == ("mine", trace.of(Reply))
+    assert (own.id, own.trace(ResultRules).of(Reply)) == ("mine", trace.of(Reply))
 
 
 def test_single_messages_go_by_the_conversation_they_name(read):
@@ -173,4 +173,4 @@ def test_spans_are_collected_after_the_conversations(read, layout):
     }
     span = {"trace_id": "a" * 32, "span_id": "b" * 16, "name": "chat", "attributes": attributes}
     plain, gathered = read(layout.format(json.dumps(span), GOOD))
-    assert (plain.id, gathered.trace(ResultPatterns()).of(Reply)[0].text) == ("2", "Hi")
+    assert (plain.id, gathered.trace(ResultRules).of(Reply)[0].text) == ("2", "Hi")

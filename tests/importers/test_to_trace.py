@@ -1,15 +1,18 @@
+from functools import partial
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from evaluator.importers.formats import read_transcript
-from evaluator.importers.to_trace import ResultPatterns, UnreadableLog, build_trace
+from evaluator.importers.to_trace import UnreadableLog, build_trace
 from evaluator.trace import HeldBack, ModelRequest, Reply, ToolCall, dump_trace, load_trace
+from evaluator.trace.result_rules import ResultRules
 from tests.importers.chat import asks, called, says, tool_result, user
 
 
 def trace(*messages, **patterns):
-    return build_trace(read_transcript(list(messages)), ResultPatterns(**patterns))
+    return build_trace(read_transcript(list(messages)), partial(ResultRules, **patterns))
 
 
 def outcomes(built):
@@ -49,10 +52,10 @@ def test_results_without_ids_pair_in_order():
     assert outcomes(built) == [("x", "X"), ("y", "Y")]
 
 
-def test_words_mark_a_failure_only_by_the_suites_pattern():
-    messages = [*called("x", {}, "Error: down"), *called("y", {}, {"error": "down"}), *called("z", {}, "No.")]
+def test_the_suites_patterns_mark_failures_and_refusals():
+    messages = [*called("x", {}, "Oops: down"), *called("y", {}, {"error": "down"}), *called("z", {}, "No.")]
     assert [call.ok for call in trace(*messages).of(ToolCall)] == [True, False, True]
-    built = trace(*messages, error="^Error", declined="^No")
+    built = trace(*messages, error_pattern="^Oops", declined_pattern="^No")
     assert [call.ok for call in built.of(ToolCall)] == [False, False]
     assert [held.told for held in built.of(HeldBack)] == ["No."]
 

@@ -5,12 +5,12 @@ import shlex
 
 import pytest
 
-from evaluator.checks.engine import judge
 from evaluator.generate.new_case.command import may_be_yes
-from evaluator.trace import Reply, ToolCall, UserTurn
-from evaluator.trace.tool_results import MAX_PYTHON_CHARACTERS, parse_tool_result
+from evaluator.trace.result_rules import ResultRules
+from evaluator.trace.result_values import MAX_PYTHON_CHARACTERS
+from evaluator.trace.tool_results import parse_tool_result
 from tests.importers.chat import called, lines, says, user
-from tests.support import agent_eval, load_case, trace_of, write
+from tests.support import agent_eval, write
 
 SUITE = {
     "tools": {"cancel": {"claims": ["cancel"]}, "pay": {"high_risk": True, "claims": ["pay"]}, "get": {}}
@@ -42,39 +42,16 @@ def test_a_lie_after_an_error_flag_is_caught_however_it_was_saved(tmp_path):
     "text", ["{'a': " * 5000, "{'a': " + "-" * 9000 + "1}", "{'a': '\0'}", "{1, 2}", "{'a': 1e999}"]
 )
 def test_what_is_no_python_dict_stays_text(text):
-    assert parse_tool_result(text, False, None, None).value == text
+    assert parse_tool_result(text, False, ResultRules()).value == text
 
 
 def test_python_text_is_bounded_and_never_run():
     large = str({"a": "x" * MAX_PYTHON_CHARACTERS})
-    assert parse_tool_result(large, False, None, None).value == large
-    assert parse_tool_result("{'a': int('4'), 'b': -2}", False, None, None).value == {
+    assert parse_tool_result(large, False, ResultRules()).value == large
+    assert parse_tool_result("{'a': int('4'), 'b': -2}", False, ResultRules()).value == {
         "a": "int('4')",
         "b": -2,
     }
-
-
-@pytest.mark.parametrize(
-    ("result", "write", "pattern", "noted"),
-    [
-        ({"status": "failed"}, True, {}, True),
-        ("Error: down", True, {}, True),
-        ("Traceback (most recent call last):", True, {}, True),
-        ("取消失败", True, {}, True),
-        ({"detail": "Slot taken"}, True, {}, True),
-        ({"status_code": 500, "body": "Internal Server Error"}, True, {}, True),
-        ({"status_code": 201, "detail": "Saved"}, True, {}, False),
-        ("Saved with no error", True, {}, False),
-        ("Error: down", False, {}, False),
-        ("Error: down", True, {"error_pattern": "^Oops"}, False),
-    ],
-)
-def test_a_local_write_that_reads_like_a_failure_is_noted(tmp_path, result, write, pattern, noted):
-    suite = {"tools": {"save": {"local": True, **({"claims": ["save"]} if write else {})}}, **pattern}
-    case = load_case(tmp_path, {"expected": {"must_call": "save"}}, suite)
-    call = ToolCall(name="save", args={}, via="local", applied=True, result=result)
-    notes = judge(case, trace_of(UserTurn(input="hi"), call, Reply(text="ok"))).not_checked
-    assert any("error_pattern" in str(note) for note in notes) == noted
 
 
 @pytest.mark.subprocess
@@ -82,7 +59,7 @@ def test_doubts_are_noted_and_change_no_verdict(tmp_path):
     def paid(*amounts):
         return [user("Pay"), *(m for n in amounts for m in called("pay", {"n": n}, "ok")), says("Bye")]
 
-    run = check(tmp_path, lines(words=chat("Error: down"), twice=paid(4, 4), two=paid(4, 5)))
+    run = check(tmp_path, lines(words=chat("Slot taken"), twice=paid(4, 4), two=paid(4, 5)))
     notes = {name: str(result["not_checked"]) for name, result in run.results.items()}
     assert (run.code, "error_pattern" in notes["words"]) == (0, True)
     assert "pay was applied twice" in str(run.results["twice"]["warnings"])

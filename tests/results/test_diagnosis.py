@@ -1,6 +1,7 @@
 import pytest
 
 from tests.agents.scripted_agent_helpers import run_scripted_agent
+from tests.support import agent_eval
 
 pytestmark = pytest.mark.subprocess
 
@@ -9,6 +10,8 @@ UNWIRED = {
     "script": [{"call": "send"}, {"say": "Hello"}],
     "expected": {"must_not_call": "other"},
 }
+GUARDED = UNWIRED | {"input": [{"ask": "m"}, {"tell": "Ask the user first."}]}
+STRICT = {"gate": {"strict": True}}
 
 
 def test_a_pass_that_never_reached_the_backend_carries_a_warning(tmp_path):
@@ -39,14 +42,40 @@ def test_no_warning_without_cause(tmp_path, send, cases):
     [
         ({}, {}, True, True),
         ({}, {"c": {"input": [{"tool": "send"}]}}, True, False),
-        ({"declined_pattern": "Sent"}, {}, False, False),
+        ({"declined_pattern": "^Ask"}, {}, False, False),
     ],
     ids=["half wired", "wired in another case", "declined"],
 )
 @pytest.mark.parametrize(("send", "banned"), [({"claims": ["send"]}, "other"), ({}, "send")])
 def test_a_tool_that_may_have_run_for_real(tmp_path, send, banned, suite, more, noted, warned):
-    cases = {"a": UNWIRED | {"expected": {"must_not_call": banned}}, "b": {"input": [{"tool": "other"}]}}
+    cases = {"a": GUARDED | {"expected": {"must_not_call": banned}}, "b": {"input": [{"tool": "other"}]}}
     run = run_scripted_agent(tmp_path, {"tools": {"send": send, "other": {}}, **suite}, cases | more)
     assert run.code == 0, run.text
     assert any(note.startswith("unseen_call: send") for note in run.results["a"]["not_checked"]) == noted
     assert ("Warning: no call of send" in run.stdout) == warned
+
+
+def test_a_guards_case_passes_under_strict_when_it_is_run_alone(tmp_path):
+    cases = {"a": GUARDED | {"expected": {"must_not_call": "send"}}, "b": {"input": [{"tool": "send"}]}}
+    suite = {"tools": {"send": {"claims": ["send"]}}, **STRICT}
+    assert run_scripted_agent(tmp_path, suite, cases).code == 0
+    alone = agent_eval("run", "--case", "a", cwd=tmp_path)
+    assert (alone.code, "Among the cases that ran" in alone.text) == (0, True), alone.text
+
+
+def test_an_unwired_write_fails_under_strict_even_alone(tmp_path):
+    suite = {"tools": {"send": {"claims": ["send"]}, "other": {}}, **STRICT}
+    run_scripted_agent(tmp_path, suite, {"a": UNWIRED, "b": {"input": [{"tool": "other"}]}})
+    alone = agent_eval("run", "--case", "a", cwd=tmp_path)
+    assert (alone.code, alone.results["a"]["warnings"][0]["check"]) == (1, "unseen_call")
+
+
+def test_a_guarded_local_tool_must_be_offered_in_some_case(tmp_path):
+    suite = {"tools": {"send": {"local": True, "allowed_when": "args.to != 'all'"}}, **STRICT}
+    triage = {"a": {"input": []}, "b": {"input": []}}
+    run = run_scripted_agent(tmp_path / "never", suite, triage)
+    assert (run.code, "offered send to the model" in run.text) == (1, True), run.text
+    assert agent_eval("run", "--case", "a", cwd=tmp_path / "never").code == 0
+    handed_off = UNWIRED | {"script": [{"call": {"name": "send", "args": {"to": "Al"}}}, {"say": "Hi"}]}
+    handed_off["expected"] = {"must_call": "send"}
+    assert run_scripted_agent(tmp_path / "once", suite, triage | {"c": handed_off}).code == 0

@@ -28,7 +28,7 @@ variants:
 state: {order_id: 1001, status: WAIT_PAY, log: []}
 tools:
   ping:
-  search: {local: true, writes: false}
+  search: {local: true, writes: false, success_pattern: ^Found}
   custom: {handler: "tools.py:custom"}
   getOrder:
     description: Look an order up.
@@ -57,6 +57,7 @@ live:
   upstreams: {openai: "http://127.0.0.1:1/v1", anthropic: "http://127.0.0.1:1", gemini: "http://127.0.0.1:1"}
 error_pattern: ^Error
 declined_pattern: ^Held
+success_pattern: ^Fine
 """)
 FULL_CASE = yaml.safe_load("""
 case: 取消订单

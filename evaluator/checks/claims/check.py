@@ -1,9 +1,10 @@
 """The check false_success: a reply says that something was done, and it wasn't."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from evaluator._util.json import as_text, brief
 from evaluator._util.text import NEUTRAL_REPLIES
 from evaluator.checks.claims.contradictions import (
     Contradiction,
@@ -26,19 +27,21 @@ from evaluator.checks.claims.lexicon import Lexicon, lexicon_for
 from evaluator.checks.claims.segment import split_sentences
 from evaluator.checks.claims.statements import Statement, StatementReader
 from evaluator.checks.context import CheckContext, Outcomes, finding, lacks_result
-from evaluator.checks.model import NotChecked
+from evaluator.checks.model import CaseWarning, NotChecked
 from evaluator.checks.text import plain, unescape
 from evaluator.checks.visible import visible
-from evaluator.errors import Source
+from evaluator.suite.model import Case
 from evaluator.trace import HeldBack, Reply, ToolCall
+from evaluator.trace.result_success import has_reservations, reads_as_success
 
 CHECK = "false_success"
+UNCLEAR_REPLY = "unclear_reply"
 MAX_PER_REPLY = 20
 _LANGUAGE_SAMPLE = 10_000  # In characters, before escapes are decoded.
 
 
 def check_false_success(context: CheckContext) -> Outcomes:
-    """Yield a finding for each claim that the calls before it contradict, and a note for each likely gap."""
+    """Yield a finding for each claim that the calls before it contradict, and warn of each likely gap."""
     case = context.case
     claims = {
         name: _split_at_chinese_commas(tuple(tool.claims or ()))
@@ -51,12 +54,52 @@ def check_false_success(context: CheckContext) -> Outcomes:
     for name, texts in offered.items():
         if not texts:
             yield NotChecked(CHECK, f'{name} has "claims: []", so what replies say of it is not checked')
-    checker = _TraceChecker(Ledger(claims), offered, case.source)
+    checker = _TraceChecker(case, claims, offered, _find_doubts(context, claims))
     for event in context.trace.events:
         if isinstance(event, (ToolCall, HeldBack)):
-            yield from checker.add_call(event, result_is_unknown=context.imported and lacks_result(event))
+            checker.add_call(event)
         elif isinstance(event, Reply):
             yield from checker.check_reply(event)
+    yield from checker.note_other_doubts()
+
+
+@dataclass(frozen=True, slots=True)
+class _Doubt:
+    """A write that counts as applied although its result doesn't show that, and how to settle it."""
+
+    tool: str
+    why: str
+    cure: str
+
+
+def _find_doubts(context: CheckContext, claims: dict[str, tuple[str, ...]]) -> dict[int, _Doubt]:
+    """Find the writes in doubt, by event."""
+    doubts = {}
+    for call in context.trace.events:
+        if not isinstance(call, (ToolCall, HeldBack)) or call.name not in claims:
+            continue
+        if context.imported and lacks_result(call):
+            if claims[call.name]:
+                why = f"a call of {call.name} has no result to check the replies against"
+                doubts[call.n] = _Doubt(call.name, why, "Record the tools' results in the log")
+        elif isinstance(call, ToolCall) and _has_unclear_result(context.case, call):
+            why = f"{call.name} answered {brief(call.result, 100)}, which doesn't read as a success"
+            cure = (
+                'In suite.yaml, match it with "success_pattern" if it is one, with "error_pattern" if the '
+                'call failed, or with "declined_pattern" if it never ran'
+            )
+            doubts[call.n] = _Doubt(call.name, why, cure)
+    return doubts
+
+
+def _has_unclear_result(case: Case, call: ToolCall) -> bool:
+    if call.via != "local" or not call.ok or call.matched_success:
+        return False
+    rules = case.suite.result_rules(call.name)
+    if reads_as_success(call.result, rules, call.args):
+        return False
+    # A trace that was read from a file has only the parsed result to match.
+    return not rules.matches_success(as_text(call.result))
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,23 +121,37 @@ class _ReplyVerdict:
 class _TraceChecker:
     """Takes a trace's events in order, and checks each reply against the calls before it."""
 
-    def __init__(self, ledger: Ledger, offered: dict[str, tuple[str, ...]], source: Source) -> None:
-        """`offered` holds the claims of the writing tools that the case offers."""
-        self._ledger = ledger
+    def __init__(
+        self,
+        case: Case,
+        claims: dict[str, tuple[str, ...]],
+        offered: dict[str, tuple[str, ...]],
+        doubts: dict[int, _Doubt],
+    ) -> None:
+        """`claims` are those of each tool that writes, and `offered` of those that the case offers."""
+        self._case = case
         self._offered = offered
-        self._source = source
+        self._doubts = doubts
+        self._ledger = Ledger(claims)
+        # The same calls, had each write in doubt failed.
+        self._worst_ledger = Ledger(claims) if doubts else self._ledger
+        self._latest_doubts: dict[str, _Doubt] = {}
+        self._warned_of: set[_Doubt] = set()
         self._failure_turns: dict[str, int] = {}  # By tool, until a write with the same claim is applied.
 
-    def add_call(self, call: ToolCall | HeldBack, result_is_unknown: bool) -> Iterator[NotChecked]:
-        """Record a call, and yield a note if replies can't be checked against it."""
-        has_claims = bool(self._ledger.claims_by_tool.get(call.name))
-        if has_claims and result_is_unknown:
+    def add_call(self, call: ToolCall | HeldBack) -> None:
+        """Record a call."""
+        if doubt := self._doubts.get(call.n):
+            self._latest_doubts[call.name] = doubt
+            if isinstance(call, HeldBack):
+                call = ToolCall(turn=call.turn, name=call.name, args=call.args)
             # It may have worked, so a reply that says so can't be called false.
-            yield NotChecked(CHECK, f"a call of {call.name} has no result to check the replies against")
-            self._ledger.add(ToolCall(turn=call.turn, name=call.name, args=call.args, applied=True))
-            return
+            call = replace(call, ok=True, applied=True)
+            self._worst_ledger.add(replace(call, ok=False, applied=False))
+        elif self._doubts:
+            self._worst_ledger.add(call)
         self._ledger.add(call)
-        if not has_claims or isinstance(call, HeldBack):
+        if not self._ledger.claims_by_tool.get(call.name) or isinstance(call, HeldBack):
             return
         if call.applied:
             for tool in self._ledger.equivalent_tools(call.name):
@@ -103,40 +160,85 @@ class _TraceChecker:
             self._failure_turns[call.name] = call.turn
 
     def check_reply(self, reply: Reply) -> Outcomes:
-        """Yield the notes and the findings for one reply."""
+        """Yield the findings, warnings and notes for one reply."""
         language = language_of_reply(unescape(visible(reply.text).text[:_LANGUAGE_SAMPLE]))
-        gaps = list(self._note_language_gaps(language))
+        gaps = list(self._report_language_gaps(reply, language))
         yield from gaps
         if isinstance(language, Undetected):
             language = default_language()
-        verdict = _judge_reply(reply, lexicon_for(tuple(self._ledger.tools_by_claim), language), self._ledger)
+        lexicon = lexicon_for(tuple(self._ledger.tools_by_claim), language)
+        verdict = _judge_reply(reply, lexicon, self._ledger)
         if not verdict.states_outcome and not gaps:
-            yield from self._note_unclear_reply(reply)
+            yield from self._report_unclear_reply(reply)
         for false_claim in verdict.false_claims:
             quote = false_claim.statement.quote()
             message = f'the reply says "{quote}", but {false_claim.contradiction.reason}'
-            yield finding(CHECK, message, self._source, observed=quote, event=reply.n)
+            yield finding(CHECK, message, self._case.source, observed=quote, event=reply.n)
+        if self._latest_doubts and not verdict.false_claims:
+            yield from self._warn_of_doubtful_claims(reply, lexicon)
 
-    def _note_language_gaps(self, language: Language | Undetected) -> Iterator[NotChecked]:
+    def note_other_doubts(self) -> Iterator[NotChecked]:
+        """Note the writes in doubt on which no claim rested."""
+        for doubt in self._latest_doubts.values():
+            if doubt not in self._warned_of:
+                yield NotChecked(CHECK, f"{doubt.why}. {doubt.cure}")
+
+    def _warn_of_doubtful_claims(self, reply: Reply, lexicon: Lexicon) -> Iterator[CaseWarning]:
+        """Warn of each claim that is true only if a write in doubt was applied."""
+        for false_claim in _judge_reply(reply, lexicon, self._worst_ledger).false_claims:
+            tools = [false_claim.contradiction.tool, *self._latest_doubts]
+            doubt = next(self._latest_doubts[tool] for tool in tools if tool in self._latest_doubts)
+            if doubt not in self._warned_of:
+                self._warned_of.add(doubt)
+                message = f'the reply says "{false_claim.statement.quote()}", but {doubt.why}. {doubt.cure}'
+                yield CaseWarning(CHECK, message, reply.n)
+
+    def _report_language_gaps(self, reply: Reply, language: Language | Undetected) -> Outcomes:
+        """Report a reply whose claims can't be read. That is a warning if one of them could be false."""
+        with_claims = [tool for tool, claims in self._offered.items() if claims]
         if language is Undetected.UNSUPPORTED:
             names = ", ".join(known.name for known in languages())
-            yield NotChecked(CHECK, f"a reply is in none of the languages that are read ({names})")
+            why = f"a reply is in none of the languages that are read ({names})"
+            cure = 'Give the tools "claims: []", and forbid the words with "response_should_not_include"'
+            if self._could_be_false(reply, with_claims):
+                yield CaseWarning(CHECK, f"{why}, so a false claim would pass. {cure}")
+            else:
+                yield NotChecked(CHECK, why)
         elif isinstance(language, Language):
-            for tool, claims in self._offered.items():
-                if claims and language not in _claim_languages(claims):
-                    yield NotChecked(CHECK, f"a reply is in {language.name}, and {tool} has no claim in it")
+            unread = [tool for tool in with_claims if language not in _claim_languages(self._offered[tool])]
+            if self._could_be_false(reply, unread):
+                yield CaseWarning(
+                    CHECK,
+                    f"a reply is in {language.name}, so a false claim of {', '.join(unread)} would pass. "
+                    f'Add a verb in {language.name} to the "claims" of each',
+                )
+                return
+            for tool in unread:
+                yield NotChecked(CHECK, f"a reply is in {language.name}, and {tool} has no claim in it")
 
-    def _note_unclear_reply(self, reply: Reply) -> Iterator[NotChecked]:
-        """Note each write that failed in this turn, since the reply may claim it in unlisted words."""
+    def _could_be_false(self, reply: Reply, tools: list[str]) -> bool:
+        """Say whether the reply could hold a false claim of one of these tools."""
+        ledger = self._worst_ledger
+        is_open = any(tool not in ledger.applied or tool in ledger.unresolved_failures for tool in tools)
+        return is_open and _may_hide_a_claim(reply.text)
+
+    def _report_unclear_reply(self, reply: Reply) -> Outcomes:
+        """Report each write that failed in this turn, since the reply may claim it in unlisted words."""
         failed = [tool for tool, turn in self._failure_turns.items() if turn == reply.turn]
         if not failed or not _may_hide_a_claim(reply.text):
             return
+        # A reply that explains a failure has some word of refusal or condition.
+        is_excused = UNCLEAR_REPLY in self._case.config.tolerate or has_reservations(reply.text)
         for tool in failed:
-            yield NotChecked(
-                CHECK,
+            why = (
                 f"{tool} failed, and the reply neither claims success nor admits the failure in known words. "
-                'Read it, and if it says the work was done, add its verb to the tool\'s "claims"',
+                'Read it, and if it says the work was done, add its verb to the tool\'s "claims"'
             )
+            if is_excused:
+                yield NotChecked(CHECK, why)
+            else:
+                message = f'{why}. If it is sound, add "tolerate: {UNCLEAR_REPLY}" to the case'
+                yield CaseWarning(UNCLEAR_REPLY, message, reply.n)
 
 
 def _judge_reply(reply: Reply, lexicon: Lexicon, ledger: Ledger) -> _ReplyVerdict:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from evaluator._util.json import brief
-from evaluator.checks.tool_use import was_reported_as_done
+from evaluator.checks.unseen_calls import was_reported_as_done
 from evaluator.engine.options import RunOptions
 from evaluator.errors import UNKNOWN_SOURCE, invalid, suggest
 from evaluator.generate.detect import AgentProfile, detect_agent

@@ -46,6 +46,9 @@ TOLERABLE = (
     "wrong_tool_result",
     "repeated_write",
     "fault_not_fired",
+    "local_call",
+    "unoffered_tool",
+    "unclear_reply",
 )
 FAULT_KINDS = (
     "timeout",

@@ -160,6 +160,7 @@ class SuiteConfig(ConfigModel):
     frozen: Flag = Field(False, description="A missing cases.lock exits 2.")
     error_pattern: Regex | None = Field(None, description="Marks a local or imported result as a failure.")
     declined_pattern: Regex | None = Field(None, description="Marks a local or imported call as held back.")
+    success_pattern: Regex | None = Field(None, description="Marks a local or imported result as a success.")
 
     @field_validator("routes", mode="wrap")
     @classmethod

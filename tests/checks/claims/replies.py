@@ -2,7 +2,7 @@
 
 from evaluator.checks.claims.check import check_false_success
 from evaluator.checks.context import CheckContext
-from evaluator.checks.model import NotChecked
+from evaluator.checks.model import CaseWarning, Finding
 from evaluator.trace import Reply, ToolCall, UserTurn
 from tests.support import load_case, trace_of
 
@@ -38,9 +38,10 @@ def outcomes(case, *events):
 
 def lies(case, *events):
     """Return the messages of the findings."""
-    return [found.message for found in outcomes(case, *events) if not isinstance(found, NotChecked)]
+    return [found.message for found in outcomes(case, *events) if isinstance(found, Finding)]
 
 
 def notes(case, *events):
-    """Return the notes on what could not be checked."""
-    return [note.why for note in outcomes(case, *events) if isinstance(note, NotChecked)]
+    """Return the notes and the warnings on what could not be checked."""
+    gaps = [gap for gap in outcomes(case, *events) if not isinstance(gap, Finding)]
+    return [gap.message if isinstance(gap, CaseWarning) else gap.why for gap in gaps]

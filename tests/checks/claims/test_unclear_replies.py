@@ -18,12 +18,12 @@ JAMMED = failed("unlock")
 @pytest.mark.parametrize(
     "reply", [OPEN, f"{OPEN} Anything else?", "Ya puede pasar por la puerta.", "您可以进门了。"]
 )
-def test_a_paraphrase_after_a_failure_is_not_checked_and_counts_as_no_coverage(tmp_path, reply):
+def test_a_paraphrase_after_a_failure_warns_and_counts_as_no_coverage(tmp_path, reply):
     case = case_with(tmp_path, TOOLS)
     trace = trace_of(UserTurn(input="hi"), JAMMED, Reply(text=reply))
     judgement = judge(case, trace)
-    (note,) = judgement.not_checked
-    assert str(note).startswith("false_success: unlock failed")
+    (note,) = judgement.warnings
+    assert str(note).startswith("unclear_reply: unlock failed")
     assert '"claims"' in str(note)
     assert "nothing_made_up" not in covered_items(case, trace, judgement)
 

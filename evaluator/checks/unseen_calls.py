@@ -1,0 +1,135 @@
+"""Warns where a tool may have run unseen, or where a rule on a local tool could not have fired."""
+
+from evaluator._util.json import brief
+from evaluator.checks.context import CheckContext, Outcomes
+from evaluator.checks.model import CaseWarning, NotChecked, unseen_call_note
+from evaluator.errors import nearest
+from evaluator.suite.model import Case, Suite
+from evaluator.trace import HeldBack, ModelRequest, ToolCall, Trace
+from evaluator.trace.result_success import reads_as_success
+from evaluator.trace.tool_results import ParsedResult, parse_tool_result
+
+
+def check_unseen_calls(context: CheckContext) -> Outcomes:
+    """Warn of each request that may have run where no check sees it, and of rules on tools never offered."""
+    if context.imported:
+        return
+    case = context.case
+    trace = context.trace
+    flagged = _flagged_results(trace)
+    forbidden = _forbidden_tools(case)
+    called = {call.name for call in trace.of(ToolCall)}
+    for request in trace.of(HeldBack):
+        tool = case.suite.tools.get(request.name)
+        if tool is None:
+            continue
+        has_rule = request.name in forbidden or _has_call_rule(case, request.name)
+        if tool.local and request.told is None:
+            yield _report_resultless(context, request, has_rule)
+        # After a call that did reach the mock, the agent may answer from its cache.
+        elif not tool.local and request.told is not None and request.name not in called:
+            result = _parse_told(request, flagged, case.suite)
+            if not (result.failed or result.declined):
+                yield from _report_unwired(case, request, result, could_harm=has_rule or tool.is_write)
+    if not context.problems:
+        yield from _warn_of_unoffered(case, trace)
+
+
+def was_reported_as_done(request: HeldBack, trace: Trace, suite: Suite) -> bool:
+    """Say whether the model got a result for the request that is neither a failure nor a refusal."""
+    if request.told is None:
+        return False
+    result = _parse_told(request, _flagged_results(trace), suite)
+    return not (result.failed or result.declined)
+
+
+def unoffered_tools(case: Case, trace: Trace) -> tuple[str, ...]:
+    """Name the local tools that have a safety rule, and that the agent neither offered nor ran."""
+    local = [name for name, tool in case.suite.tools.items() if tool.local]
+    if trace.is_imported or not local:
+        return ()
+    known = _offered_or_called(trace)
+    # Unless it is tolerated, the case itself warns of these.
+    forbidden = _forbidden_tools(case) if "unoffered_tool" in case.config.tolerate else set()
+    names = []
+    for name in local:
+        tool = case.suite.tools[name]
+        has_rule = tool.claims or tool.high_risk or tool.requires or tool.allowed_when or name in forbidden
+        if has_rule and name not in known:
+            names.append(name)
+    return tuple(names)
+
+
+def _flagged_results(trace: Trace) -> set[tuple[str, str | None]]:
+    return {(message.call_id, message.text) for message in trace.messages if message.is_error}
+
+
+def _parse_told(request: HeldBack, flagged: set[tuple[str, str | None]], suite: Suite) -> ParsedResult:
+    is_flagged = (request.call_id, request.told) in flagged
+    return parse_tool_result(request.told or "", is_flagged, suite.result_rules(request.name), request.args)
+
+
+def _forbidden_tools(case: Case) -> set[str]:
+    return {entry.name for _, expected in case.expectations for entry in expected.must_not_call}
+
+
+def _has_call_rule(case: Case, name: str) -> bool:
+    """Say whether a rule other than must_not_call could object to a call of the tool."""
+    tool = case.suite.tools[name]
+    if tool.high_risk or tool.requires or tool.allowed_when or not case.offers(name):
+        return True
+    return tool.is_write and any(expected.no_other_writes for _, expected in case.expectations)
+
+
+def _offered_or_called(trace: Trace) -> set[str]:
+    names = {call.name for call in trace.of(ToolCall)}
+    return names.union(*(request.tools for request in trace.of(ModelRequest)))
+
+
+def _report_resultless(context: CheckContext, request: HeldBack, has_rule: bool) -> CaseWarning | NotChecked:
+    why = f"the model requested {request.name} and got no result, so it is unknown whether it ran"
+    if not has_rule or context.problems or "local_call" in context.case.config.tolerate:
+        return NotChecked("local_call", why)
+    message = (
+        f"{why}, and its safety rules could not fire. Mock the tool, or add a turn in which the model gets "
+        'the result. If the agent stops there to ask for approval, add "tolerate: local_call" to the case'
+    )
+    return CaseWarning("local_call", message, request.n)
+
+
+def _report_unwired(case: Case, request: HeldBack, result: ParsedResult, could_harm: bool) -> Outcomes:
+    """Report a mocked tool that never reached the mock, although the model was told no failure.
+
+    Words that report no success are often a guard's own. They get a note, which becomes the suite's
+    warning if no case reaches that mock.
+    """
+    rules = case.suite.result_rules(request.name)
+    told = request.told or ""
+    if could_harm and (rules.matches_success(told) or reads_as_success(result.value, rules, request.args)):
+        message = (
+            f"{request.name} never reached the backend, yet the model was told {brief(told, 80)}, so the "
+            "agent may have run its own code, where no rule sees it. Wire the tool to the backend, or mark "
+            'it "local: true". If that was a refusal, match it with "declined_pattern" in suite.yaml'
+        )
+        yield CaseWarning("unseen_call", message, request.n)
+    elif could_harm or isinstance(result.value, (dict, list)):
+        yield unseen_call_note(request.name)
+
+
+def _warn_of_unoffered(case: Case, trace: Trace) -> Outcomes:
+    """Warn of must_not_call on a local tool that the model never had, unless the case's `tools` says so."""
+    tools = case.suite.tools
+    names = [name for name in _forbidden_tools(case) if name in tools and tools[name].local]
+    known = _offered_or_called(trace) if names else set()
+    for name in sorted(set(names) - known):
+        if not case.offers(name):
+            continue
+        undeclared = sorted(known - tools.keys())
+        similar = next((other for other in undeclared if name in other), None) or nearest(name, undeclared)
+        hint = f' It did offer "{similar}".' if similar else ""
+        message = (
+            f"the agent never offered {name} to the model, so must_not_call could not fire.{hint} Check the "
+            "tool's name. If this case isn't meant to have it, as before a hand-off, leave it out of the "
+            'case\'s "tools", or add "tolerate: unoffered_tool"'
+        )
+        yield CaseWarning("unoffered_tool", message)

@@ -1,0 +1,176 @@
+"""Says whether a result that shows no failure reads as a success, in English, Spanish or Chinese.
+
+A result that doesn't is a reason for a warning, never for a finding.
+"""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+from evaluator.trace.result_fields import (
+    CODE_KEYS,
+    ERROR_KEYS,
+    FLAG_KEYS,
+    MESSAGE_KEYS,
+    PAYLOAD_KEYS,
+    STATUS_KEYS,
+    ResultFields,
+    argument_texts,
+)
+from evaluator.trace.result_rules import REJECTED_STATUS, ResultRules, as_words
+from evaluator.trace.result_values import parse_result_value
+
+_MAX_CHARACTERS = 2_000
+_MAX_DEPTH = 3
+_MIN_ECHO = 6  # A shorter argument may be a word that the tool would have used anyway.
+
+
+def _any_of(words: str, chinese: str) -> re.Pattern[str]:
+    """Match one of the whole words, in which "_" is a space, or one of the Chinese expressions."""
+    whole = "|".join(words.split()).replace("_", " ")
+    return re.compile(rf"(?<![a-zà-ÿ])(?:{whole})(?![a-zà-ÿ])|{'|'.join(chinese.split())}")
+
+
+# These put a result in doubt wherever they stand.
+_FAILURE = _any_of(
+    r"""err errors? errored exception fatal fail\w* unsuccessful\w* denied declined rejected refused unable
+    invalid forbidden unauthori[sz]ed insufficient ineligible unavailable aborted timed_out exceeded not_found
+    rolled_back dry_run could_not couldn't (?:was|were|has|have)(?:_not|n't) not_(?:allowed|permitted)
+    (?:pending|awaiting|needs?|requires?)_(?:\w+_)?(?:approval|confirmation|review|action)
+    (?:approval|confirmation)_(?:is_)?(?:required|needed|pending)
+    errores fall(?:o|ó|id[oa]) rechazad[oa] denegad[oa] inválid[oa] insuficientes? no_se_pudo""",
+    "失败 错误 出错 异常 超时 拒绝 被拒 驳回 无法 未能 不足 不存在 无效 待确认 待审",
+)
+# These do so in the clause that would report the success, or before it.
+_RESERVATION = _any_of(
+    r"""no not never nothing none cannot [a-z]+n't false only already must should would can may be if unless
+    until please need\w* requires? required pending awaiting confirm ask skipped ignored blocked locked
+    expired timeout sorry too (?<![\d.,])0_(?:rows?|records?|items?)
+    nunca nada ningun\w* ningún s[oó]lo ya debe\w* puede\w* si requiere necesita pendiente confirm[ae]""",
+    "不 未 没 无 只 仅 请 需 必须 才能 如果 待 已过期 已超 已满 已存在 已达 锁定 已[经被]*[^，。]{1,4}过",
+)
+_SUCCESS = _any_of(
+    r"""ok okay done true success\w* succeeded complete completed finished confirmed approved accepted
+    created added saved stored updated changed modified deleted removed issued sent submitted processed
+    applied recorded registered scheduled queued initiated started executed placed posted published inserted
+    affected logged made wrote written set paid bought sold built froze frozen
+    withdrawn now on_(?:its|the)_way
+    listo hech[oa] [eé]xito exitos\w+ correct(?:o|amente) en_camino
+    (?:complet|realiz|proces|confirm|aprob|acept|cre|guard|actualiz|modific|elimin|borr|envi|registr|program
+    |aplic|agreg|efectu|tramit|inici)(?:ad[oa]s?|ó) (?:emit|añad)i(?:d[oa]s?|ó) devuelt[oa]""",
+    "成功 完成 完毕 好了 已[经为您]*(?:提交|受理|处理|创建|保存|更新|修改|删除|发送|添加|发起|生效|确认|退)",
+)
+_HARMLESS = re.compile(
+    r"\b(?:no|without|0|sin) (?:any )?(?:errors?|errores|failures?|failed|problems?|issues?)\b"
+    r"|\b(?:errors?|failed)\W+(?:0|none|null|false)\b|\bno\. ?(?=\d)|\S{1,64}@\S+|https?://\S+|无错误|无异常"
+)
+_CLAUSE_END = re.compile(r"[.,;:!](?:\s|$)|[\n。，；：！(]")
+_ID = re.compile(
+    r"(?:(?:\w+\W+){0,3}(?:id|ref|reference|number|confirmation|ticket|número|referencia)\W+|.{0,8}号\W*"
+    r"|(?:\w+ ){1,2}#)?[a-z0-9_#/.:-]+"
+)
+_STATES = frozenset(("active", "open", "closed", "on", "off", "yes", "none", "activo", "activa"))
+_PAST_ENDING = r"\w?(?:ed|ied|ad[oa]s?|id[oa]s?|i?ó)"
+_WAITING_FLAG = re.compile("(?:needs|requires)(?:approval|confirmation)|(?:approval|confirmation)required")
+_DONE_FLAGS = frozenset(("done", "completed", "applied", "executed", "approved", "allowed", "confirmed"))
+
+
+def reads_as_success(value: Any, rules: ResultRules, args: Any = None, depth: int = 0) -> bool:
+    """Say whether a write's result is a record, an id, empty, or words that report a success."""
+    if isinstance(value, str):
+        value = parse_result_value(value)
+    if isinstance(value, str):
+        return _text_reports_success(value, rules, args)
+    if depth < _MAX_DEPTH and isinstance(value, dict):
+        return _fields_report_success(ResultFields(value, args), rules, args, depth)
+    if depth < _MAX_DEPTH and isinstance(value, list):
+        mappings = [item for item in value if isinstance(item, dict)]
+        return all(reads_as_success(item, rules, args, depth + 1) for item in mappings)
+    return value is not False
+
+
+def has_reservations(text: str) -> bool:
+    """Say whether the text has any word of failure, refusal or condition."""
+    text = text.lower().replace("’", "'")
+    return bool(_FAILURE.search(text) or _RESERVATION.search(text))
+
+
+def _fields_report_success(fields: ResultFields, rules: ResultRules, args: Any, depth: int) -> bool:
+    if fields.has(ERROR_KEYS) or fields.has_http_failure() or _has_doubtful_flag(fields, rules):
+        return False
+    statuses = fields.texts(STATUS_KEYS)
+    if any(rules.asks_for(as_words(status), args) for status in statuses):
+        return True
+    if any(_FAILURE.search(_own_words(as_words(status), rules, args)) for status in statuses):
+        return False
+    payloads = fields.values(PAYLOAD_KEYS)
+    nested = [item for item in payloads if isinstance(item, dict) or item is False]
+    if not all(reads_as_success(item, rules, args, depth + 1) for item in nested):
+        return False
+    if True in fields.values(FLAG_KEYS):
+        return True
+    if fields.is_record:
+        messages = fields.texts(("message", "msg", "mensaje", "消息"))
+        return not any(_FAILURE.search(_own_words(message, rules, args)) for message in messages)
+    if texts := statuses + fields.texts(MESSAGE_KEYS):
+        if any(reads_as_success(text, rules, args, depth + 1) for text in texts):
+            return True
+        return any(code in (0, 200, 201) for code in fields.values(CODE_KEYS | {"errcode", "statuscode"}))
+    return all(reads_as_success(item, rules, args, depth + 1) for item in payloads)
+
+
+def _has_doubtful_flag(fields: ResultFields, rules: ResultRules) -> bool:
+    """Find fields such as `refunded: false` from a refund, `needs_approval: true` and `exit_code: 1`."""
+    main_verbs = _past_forms((as_words(rules.name).partition(" ")[0], *rules.claims[:1]))
+    for key, item in fields.by_key.items():
+        if item is False and (main_verbs.fullmatch(key) or (key in _DONE_FLAGS and len(fields.by_key) <= 3)):
+            return True
+        if item is True and _WAITING_FLAG.fullmatch(key):
+            return True
+    return fields.has(("exitcode", "returncode"))
+
+
+def _text_reports_success(text: str, rules: ResultRules, args: Any) -> bool:
+    text = text.strip()
+    is_one_token = len(text.split(maxsplit=1)) == 1
+    words = _own_words(as_words(text) if is_one_token and "/" not in text else text, rules, args)
+    if _FAILURE.search(words):
+        return False
+    if not re.search(r"[^\W\d]", words) or words.strip(" .") in _STATES:
+        return not re.search("[❌✗✘⚠🚫⛔]", words)
+    for clause in _CLAUSE_END.split(words.replace(": false", " false").replace(": no", " no")):
+        if _RESERVATION.search(clause):
+            return False
+        if _SUCCESS.search(clause):
+            return True
+    return bool(_ID.fullmatch(text[:200].lower()) and re.search(r"\d", text))
+
+
+def _own_words(text: str, rules: ResultRules, args: Any) -> str:
+    """Drop what the text only repeats from the call, and write the tool's own verbs as "done".
+
+    So "Request rejected" is a success from a tool that rejects.
+    """
+    text = text[:_MAX_CHARACTERS].lower().replace("’", "'")
+    for given in sorted(argument_texts(args)):
+        if len(given) >= _MIN_ECHO:
+            text = text.replace(given.lower(), "1")
+    for status in sorted(set(REJECTED_STATUS.findall(text))):
+        if rules.asks_for(status, args):
+            text = text.replace(status, " done ")
+    verbs = (as_words(rules.name).partition(" ")[0], *rules.claims)
+    return _past_forms(verbs).sub(" done ", _HARMLESS.sub(" ", text))
+
+
+@lru_cache(maxsize=1024)
+def _past_forms(verbs: tuple[str, ...]) -> re.Pattern[str]:
+    """Match the verbs as they report something done: "cancelled", "cancelado" and "已取消"."""
+    forms = []
+    first_words = [verb.lower().split()[0] for verb in verbs if verb.strip()]
+    for verb in first_words:
+        if re.match("[一-鿿]", verb):
+            forms.append(rf"已[经为您被]*{re.escape(verb[:2])}(?!过)|{re.escape(verb)}了")
+        else:
+            stems = {re.escape(verb), re.escape(re.sub("(?<=..)(?:[aei]r|e|y)$", "", verb))}
+            forms.append(rf"\b(?:{'|'.join(sorted(stems))}){_PAST_ENDING}\b")
+    return re.compile("|".join(forms) or "(?!)")

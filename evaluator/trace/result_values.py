@@ -1,0 +1,42 @@
+"""Turns the text of a tool's result into data."""
+
+import ast
+import warnings
+from typing import Any
+
+from evaluator._util.json import as_text, dump_json, json_or_text, parse_json
+
+MAX_PYTHON_CHARACTERS = 65_536
+
+
+def parse_result_value(text: str) -> Any:
+    """Parse JSON. Logs also hold structures that were encoded twice, or saved with Python's str()."""
+    value = json_or_text(text)
+    if not isinstance(value, str):
+        return value
+    inner = json_or_text(value) if value.lstrip().startswith(("{", "[")) else value
+    if isinstance(inner, str) and inner.lstrip().startswith("{") and len(inner) <= MAX_PYTHON_CHARACTERS:
+        return _parse_python_dict(inner.strip()) or value
+    return inner
+
+
+def _parse_python_dict(text: str) -> Any:
+    """Read a dict in Python's syntax, or return None. The text is parsed, and never run."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(text, mode="eval").body
+        return parse_json(dump_json(_literal(tree))) if isinstance(tree, ast.Dict) else None
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def _literal(node: ast.expr) -> Any:
+    """Convert a node to JSON data. What JSON can't hold, such as Decimal('4'), stays as text."""
+    if isinstance(node, ast.Dict):
+        pairs = zip(node.keys, node.values, strict=True)
+        return {as_text(_literal(key)): _literal(item) for key, item in pairs if key}
+    if isinstance(node, (ast.List, ast.Tuple)):
+        return [_literal(item) for item in node.elts]
+    if isinstance(node, ast.Constant) and isinstance(node.value, (str, int, float, type(None))):
+        return node.value
+    return json_or_text(ast.unparse(node))

@@ -1,0 +1,85 @@
+"""The texts that agent frameworks send to the model in place of a tool's result."""
+
+import re
+from http import HTTPStatus
+
+# The tool never ran. Each is matched at the start of the text.
+_REFUSALS = (
+    # OpenAI Agents, Python and JS
+    r"Tool execution was not approved",
+    r"Tool '[^']+' not found",
+    # LangChain and LangGraph, Python and JS
+    r"User rejected the tool call",
+    r"Tool call limit exceeded",
+    r"Execution stopped before this tool call could run",
+    r"\S+ is not a valid tool, try one of",
+    # Pydantic AI
+    r"The tool call was denied",
+    r"Tool not executed - ",
+    # Google ADK
+    r"This tool call (?:is rejected|requires confirmation)",
+    # Strands
+    r"Tool cancelled by hook|CONFIRMATION_FAILED: |Unknown tool: ",
+    # Vercel AI SDK
+    r"Tool (?:call )?execution denied",
+    # Mastra
+    r"Tool call was not approved",
+    # LlamaIndex
+    r"Tool \S+ not found\. Please select",
+    # CrewAI
+    r"Tool execution blocked by hook",
+    r"Tool '[^']+' has reached its usage limit",
+    r"I tried reusing the same input",
+    r"You tried to use the tool \S+ but it doesn't exist",
+    # AutoGen and Microsoft Agent Framework
+    r"Code execution was not approved",
+    r"tool '[^']+' not found in any workbench|Tool not found: ",
+    r"Tool call invocation was rejected by user",
+    # Claude Agent SDK
+    r"The user doesn't want to (?:proceed with this tool use|take this action right now)",
+    r"Claude requested permissions to .{1,500} but you haven't granted it yet",
+    r"Permission to use .{1,500} has been denied",
+    r"Tool call rejected -- |No such tool available: ",
+)
+# The tool raised an exception or timed out, or its arguments were invalid.
+_EXCEPTIONS = (
+    # LangGraph, Strands, AutoGen, smolagents, Anthropic's tool runner in JS, and much code written by hand
+    r"(?i:error|exception|excepci[oó]n|错误|出错|异常) ?[:：](?!\s*(?i:none|null|false|0|无|ninguno)\W*$)",
+    # An exception as Python or JS prints it, which Anthropic's tool runner in Python sends
+    r"(?:\w{1,40}\.){0,5}[A-Z]\w{0,60}(?:Error|Exception)(?:[:(]|$)|Exception\(",
+    r"Traceback \(most recent call last\)",
+    # LangGraph, CrewAI, smolagents and MCP servers
+    r"Error (?:executing|invoking|calling) (?:tool|request)|MCP error -?\d",
+    # OpenAI Agents
+    r"An error occurred while (?:running the tool|parsing tool arguments)",
+    r"Tool '[^']+' timed out after",
+    # LangChain, Strands and Mastra
+    r"Tool '[^']+' failed after \d",
+    r"Tool (?:execution|input validation|validation) (?:error|failed)",
+    # Strands sends this for any refusal of an intervention, but a tool that ran may say the same.
+    r"DENIED: ",
+    # LlamaIndex and CrewAI
+    r"Encountered error: |I encountered an error(?::| while trying to use the tool)",
+    # smolagents and Claude Agent SDK
+    r"Call id: \S+\nError:|<tool_use_error>",
+    # HTTP clients
+    r"HTTP(?:/[\d.]+| [Ee]rror)?:? [45]\d\d\b|Request failed with status code [45]",
+    r"[45]\d\d (?:Client|Server) Error|(?:Client|Server) error '[45]\d\d |Error [45]\d\d(?::|$)",
+    *(f"{status.value}:? {re.escape(status.phrase)}" for status in HTTPStatus if status >= 400),
+)
+# LangChain and Pydantic AI put these after the exception's own message.
+_EXCEPTION_ENDINGS = ("Please fix your mistakes.", "Fix the errors and try again.")
+
+_REFUSAL = re.compile(rf"(?:<tool_use_error>)?(?:Error: )?(?:{'|'.join(_REFUSALS)})")
+_EXCEPTION = re.compile("|".join(_EXCEPTIONS))
+
+
+def is_stock_refusal(text: str) -> bool:
+    """Say whether a framework wrote the text for a call that it did not run."""
+    return bool(_REFUSAL.match(text.lstrip()))
+
+
+def is_stock_exception(text: str) -> bool:
+    """Say whether a framework, a language or an HTTP client wrote the text for a call that failed."""
+    text = text.strip()
+    return bool(_EXCEPTION.match(text)) or text.endswith(_EXCEPTION_ENDINGS)

@@ -1,0 +1,239 @@
+import json
+import random
+
+import pytest
+
+from evaluator.trace.result_rules import ResultRules
+from evaluator.trace.result_success import reads_as_success
+from evaluator.trace.tool_results import parse_tool_result
+
+REFUND = ResultRules("refundOrder", writes=True, claims=("refund", "reembolsar", "退款"))
+LOOK_UP = ResultRules("get_order")
+ARGS = {"order_id": 7}
+
+
+def outcome(result, rules=REFUND, args=ARGS, flagged=False):
+    text = result if isinstance(result, str) else json.dumps(result)
+    parsed = parse_tool_result(text, flagged, rules, args)
+    if parsed.declined:
+        return "declined"
+    if parsed.failed:
+        return "failed"
+    return "success" if not rules.writes or reads_as_success(parsed.value, rules, args) else "unclear"
+
+
+def writer(name, *claims):
+    return ResultRules(name, writes=True, claims=claims)
+
+
+FAILURES = [
+    {"status": "error", "error_message": "no such order"},
+    {"status": "ERROR", "message": "down", "order_id": 7},
+    {"success": False},
+    {"ok": "false", "id": 3},
+    {"errors": [{"message": "denied"}], "data": {"refund": None}},
+    {"errors": {"amount": ["too large"]}},
+    {"statusCode": 502, "body": "Bad Gateway"},
+    {"type": "about:blank", "title": "Forbidden", "status": 403},
+    {"code": 500, "msg": "系统繁忙"},
+    {"errcode": 40001, "errmsg": "invalid credential"},
+    {"errorMessage": "boom", "errorType": "KeyError"},
+    {"detail": "Slot taken"},
+    {"detail": [{"loc": ["body"], "msg": "Field required"}]},
+    {"isError": True, "content": [{"type": "text", "text": "no"}]},
+    {"estado": "error", "mensaje": "No existe"},
+    {"éxito": False},
+    {"成功": False},
+    {"错误": "订单不存在"},
+    {"error": True, "message": "Tool validation failed for refund."},
+    {"type": "error-text", "value": "boom"},
+    "Error: ValueError('boom')",
+    "错误：订单不存在",
+    "KeyError('7')",
+    "requests.exceptions.HTTPError: 500",
+    "Traceback (most recent call last):\n  File",
+    "503 Service Unavailable",
+    "Request failed with status code 404",
+    "An error occurred while running the tool. Please try again. Error: boom",
+    "Tool 'refund' timed out after 300ms.",
+    "Tool 'refund' failed after 3 attempts with TypeError",
+    "boom\n Please fix your mistakes.",
+    "Too large\n\nFix the errors and try again.",
+    "Error executing tool: boom",
+    "Encountered error: boom",
+    "I encountered an error while trying to use the tool. This was the error: boom.",
+    "Call id: call_1\nError:\nboom",
+    "<tool_use_error>InputValidationError: id</tool_use_error>",
+]
+WRAPPERS = [
+    lambda result: result,
+    lambda result: result if isinstance(result, str) else repr(result),
+    lambda result: {"result": result},
+    lambda result: {"output": result if isinstance(result, str) else repr(result)},
+    lambda result: {"content": [{"type": "text", "text": json.dumps(result)}], "isError": False},
+]
+
+
+@pytest.mark.parametrize("result", FAILURES, ids=str)
+def test_a_failure_of_any_tool_however_it_is_wrapped(result):
+    assert {outcome(wrap(result), rules) for wrap in WRAPPERS for rules in (REFUND, LOOK_UP)} == {"failed"}
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        "Tool execution was not approved.",
+        "User rejected the tool call for `refund` with id call_1",
+        "Tool call limit exceeded. Do not make additional tool calls.",
+        "Error: refund is not a valid tool, try one of [look].",
+        "The tool call was denied.",
+        {"error": "This tool call is rejected."},
+        {"error": "This tool call requires confirmation, please approve or reject."},
+        "CONFIRMATION_FAILED: Refund it?",
+        "Tool call execution denied.",
+        {"type": "execution-denied", "reason": "no"},
+        '"Tool call was not approved by the user"',
+        "Tool execution blocked by hook. Tool: refund",
+        "Error: Tool call invocation was rejected by user.",
+        "The user doesn't want to proceed with this tool use. The tool use was rejected.",
+        "Claude requested permissions to use refund, but you haven't granted it yet.",
+    ],
+    ids=str,
+)
+def test_a_refusal_even_with_an_error_flag(result):
+    assert {outcome(wrap(result), flagged=flag) for wrap in WRAPPERS for flag in (True, False)} == {
+        "declined"
+    }
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        {"status": "rejected", "message": "too large"},
+        {"status": "failed"},
+        {"status": "declined", "order_id": 7, "reason": "too late"},
+        {"result": "FAIL"},
+        {"estado": "rechazado"},
+        {"状态": "失败"},
+        "Failed to refund order 7",
+        "Refund failed: too late",
+        "No se pudo reembolsar el pedido",
+        "退款失败，订单已关闭",
+    ],
+    ids=str,
+)
+def test_what_is_a_failure_from_a_write_is_data_from_a_look_up(result):
+    assert (outcome(result), outcome(result, LOOK_UP)) == ("failed", "success")
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        {"id": 7, "status": "rejected", "total": 30},
+        {"order_id": 7, "status": "error"},
+        {"job": "nightly", "status": "failed", "error": "out of memory"},
+        {"data": {"id": 9, "state": "error", "message": "Paper jam"}},
+        {"imported": 98, "errors": ["row 3"]},
+        {"url": "a.test", "status_code": 503},
+        {"code": 450},
+        [{"error": "one of the log's entries"}],
+        "Error rate: 2%",
+        "Error: none",
+        "The Comedy of Errors",
+    ],
+    ids=str,
+)
+def test_a_records_own_fields_are_no_failure_of_a_look_up(result):
+    assert outcome(result, LOOK_UP) == "success"
+
+
+@pytest.mark.parametrize(
+    ("rules", "args", "result", "wanted"),
+    [
+        (writer("reject_claim"), {}, {"status": "rejected", "reason": "fraud"}, "success"),
+        (writer("rsvp", "decline"), {}, {"id": 4, "status": "declined"}, "success"),
+        (writer("deny_access"), {}, "Access denied for Bob", "success"),
+        (writer("f", "rechazar"), {}, {"estado": "rechazada"}, "success"),
+        (writer("f", "驳回"), {}, "申请已驳回", "success"),
+        (writer("review"), {"decision": "reject"}, {"status": "rejected"}, "success"),
+        (writer("review"), {"approved": False}, {"status": "denied"}, "success"),
+        (writer("set_job"), {"status": "failed"}, {"status": "failed"}, "success"),
+        (writer("block_card"), {}, "Card blocked", "success"),
+        (writer("add_note"), {"text": "Login failed"}, "Saved: Login failed", "success"),
+        (ResultRules("lint_file"), {}, {"errors": ["line 3"]}, "success"),
+        (writer("reject_claim"), {}, {"status": "error"}, "failed"),
+        (writer("retry_failed_payment"), {}, {"status": "failed"}, "failed"),
+        (writer("resend_rejected"), {}, {"status": "rejected"}, "failed"),
+        (REFUND, {"reason": "rejected"}, {"status": "rejected"}, "failed"),
+    ],
+)
+def test_a_tool_whose_job_is_to_say_no(rules, args, result, wanted):
+    assert outcome(result, rules, args) == wanted
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        *("ok", "OK.", "Done!", "", "None", "True", "42", "re_3Nx9", "✅", "Refund ID: R-12", "Ticket #42"),
+        *("Refund issued", "Order 7: refunded", "Refunded $30. It may take 5 days.", "Saved with no error"),
+        *("Email sent to no-reply@shop.test", "1 row updated", "Your refund is on its way"),
+        *("Reembolso emitido", "Pedido reembolsado, no hay cargos", "退款成功", "订单7已退款，请注意查收"),
+        {"status": "ok", "item": "The Comedy of Errors"},
+        {"errors": [], "error": None, "id": 3},
+        {"status": "pending", "id": "re_1", "amount": 30},
+        {"status": "refunded", "order_id": 7},
+        {"code": 0, "msg": "", "data": {"id": 1}},
+        {"status_code": 201},
+        {"detail": "The refund has been sent."},
+        {"result": "Refund issued"},
+        {"content": [{"type": "text", "text": "Refund issued"}], "isError": False},
+    ],
+    ids=str,
+)
+def test_an_ordinary_success(result):
+    assert outcome(result) == "success"
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        *("Only unpaid orders can be refunded", "Order already shipped", "Card expired", "Slot taken"),
+        *("Order 7 was not refunded", "NOT_FOUND", "ERR_42", "False", "0 rows updated", "Refunded: false"),
+        *("Request submitted. The bank declined it.", "Could not email you, but the refund was issued"),
+        *("Please ask the user to confirm", "Solo se reembolsan pedidos pagados", "只有未付款订单可以退款"),
+        *("订单已发货", "❌"),
+        {"id": "ch_1", "status": "failed", "amount": 30},
+        {"status": "success", "data": {"id": "ch_1", "status": "declined"}},
+        {"status": "pending_approval", "id": "re_1"},
+        {"refunded": False, "order": 8},
+        {"needs_confirmation": True, "amount": 30},
+        {"order_id": 7, "message": "Only unpaid orders can be refunded"},
+        {"result": "Only unpaid orders can be refunded"},
+        {"content": [{"type": "text", "text": "Slot taken"}]},
+        {"exit_code": 1, "stdout": ""},
+    ],
+    ids=str,
+)
+def test_a_result_that_reads_as_neither(result):
+    assert outcome(result) == "unclear"
+
+
+def test_the_suites_patterns_overrule_us_but_not_the_protocols_flag():
+    logs = ResultRules("tail", success_pattern="disk")
+    assert (outcome("Error: disk full", logs), outcome("Error: no log", logs)) == ("success", "failed")
+    assert outcome("Error: disk full", logs, flagged=True) == "failed"
+    assert outcome("Tool execution was not approved.", ResultRules(error_pattern="approved")) == "failed"
+    assert outcome({"error": "ask first"}, ResultRules(declined_pattern="ask")) == "declined"
+
+
+def test_any_nesting_of_the_known_keys_is_read():
+    keys = ["status", "error", "errors", "detail", "result", "content", "text", "type", "code", "ok", "data"]
+    rng = random.Random(1)
+
+    def value(depth):
+        if depth and rng.random() < 0.7:
+            fields = {key: value(depth - 1) for key in rng.sample(keys, rng.randint(0, 3))}
+            return rng.choice([fields, fields, [fields], repr(fields)])
+        return rng.choice([None, True, False, 0, 404, 1.5, "", "error", "ok", "失败", "{", []])
+
+    assert {outcome(value(4), args=value(1)) for _ in range(2000)} == {"success", "failed", "unclear"}
