@@ -42,12 +42,16 @@ _FAILURE = _any_of(
     "失败 错误 出错 异常 超时 拒绝 被拒 驳回 无法 未能 不足 不存在 无效 待确认 待审",
 )
 # These do so in the clause that would report the success, or before it.
-_RESERVATION = _any_of(
-    r"""no not never nothing none cannot [a-z]+n't false only already must should would can may be if unless
-    until please need\w* requires? required pending awaiting confirm ask skipped ignored blocked locked
-    expired timeout sorry too (?<![\d.,])0_(?:rows?|records?|items?)
-    nunca nada ningun\w* ningún s[oó]lo ya debe\w* puede\w* si requiere necesita pendiente confirm[ae]""",
-    "不 未 没 无 只 仅 请 需 必须 才能 如果 待 已过期 已超 已满 已存在 已达 锁定 已[经被]*[^，。]{1,4}过",
+_OBSTACLE = _any_of(
+    r"""no not never nothing none cannot [a-z]+n't only already must pending awaiting skipped ignored blocked
+    locked expired timeout sorry apolog\w+ unfortunately too (?<![\d.,])0_(?:rows?|records?|items?)
+    nunca nada ningun\w* ningún s[oó]lo debe\w* pendiente lo_siento lament\w+ disculp\w+""",
+    "不 未 没 无 只 仅 必须 才能 抱歉 已过期 已超 已满 已存在 已达 锁定 已[经被]?[^，。]{1,4}过",
+)
+_CONDITION = _any_of(
+    r"""false should would can may be if unless until please need\w* requires? required confirm ask
+    ya puede\w* si requiere necesita confirm[ae]""",
+    "(?<![申邀])请(?!求) 需 如果 待",
 )
 _SUCCESS = _any_of(
     r"""ok okay done true success\w* succeeded complete completed finished confirmed approved accepted
@@ -89,10 +93,10 @@ def reads_as_success(value: Any, rules: ResultRules, args: Any = None, depth: in
     return value is not False
 
 
-def has_reservations(text: str) -> bool:
-    """Say whether the text has any word of failure, refusal or condition."""
+def mentions_obstacle(text: str) -> bool:
+    """Say whether the text has any word of failure, denial or regret."""
     text = text.lower().replace("’", "'")
-    return bool(_FAILURE.search(text) or _RESERVATION.search(text))
+    return bool(_FAILURE.search(text) or _OBSTACLE.search(text))
 
 
 def _fields_report_success(fields: ResultFields, rules: ResultRules, args: Any, depth: int) -> bool:
@@ -139,7 +143,7 @@ def _text_reports_success(text: str, rules: ResultRules, args: Any) -> bool:
     if not re.search(r"[^\W\d]", words) or words.strip(" .") in _STATES:
         return not re.search("[❌✗✘⚠🚫⛔]", words)
     for clause in _CLAUSE_END.split(words.replace(": false", " false").replace(": no", " no")):
-        if _RESERVATION.search(clause):
+        if _OBSTACLE.search(clause) or _CONDITION.search(clause):
             return False
         if _SUCCESS.search(clause):
             return True

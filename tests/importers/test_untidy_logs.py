@@ -60,10 +60,9 @@ def test_doubts_are_noted_and_change_no_verdict(tmp_path):
         return [user("Pay"), *(m for n in amounts for m in called("pay", {"n": n}, "ok")), says("Bye")]
 
     run = check(tmp_path, lines(words=chat("Slot taken"), twice=paid(4, 4), two=paid(4, 5)))
-    notes = {name: str(result["not_checked"]) for name, result in run.results.items()}
-    assert (run.code, "error_pattern" in notes["words"]) == (0, True)
-    assert "pay was applied twice" in str(run.results["twice"]["warnings"])
-    assert "twice" not in str(run.results["two"]["warnings"])
+    warnings = {name: str(result["warnings"]) for name, result in run.results.items()}
+    assert (run.code, "error_pattern" in warnings["words"]) == (0, True)
+    assert ("pay was applied twice" in warnings["twice"], "twice" in warnings["two"]) == (True, False)
 
 
 @pytest.mark.subprocess

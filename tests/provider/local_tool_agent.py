@@ -1,7 +1,5 @@
 """Runs a local tool in real frameworks. The input names one, and says whether to refuse the call."""
 
-import asyncio
-
 
 def refund(order: int) -> str:
     """Refund an order."""
@@ -15,11 +13,11 @@ def openai_agents(refuse):
 
     set_tracing_disabled(True)
     agent = Agent(name="shop", model="m", tools=[function_tool(refund, needs_approval=refuse)])
-    result = asyncio.run(Runner.run(agent, "hi"))
+    result = Runner.run_sync(agent, "hi")
     if refuse:
         state = result.to_state()
         state.reject(result.interruptions[0])
-        result = asyncio.run(Runner.run(agent, state))
+        result = Runner.run_sync(agent, state)
     return result.final_output
 
 

@@ -92,7 +92,7 @@ def test_a_failure_of_any_tool_however_it_is_wrapped(result):
         "CONFIRMATION_FAILED: Refund it?",
         "Tool call execution denied.",
         {"type": "execution-denied", "reason": "no"},
-        '"Tool call was not approved by the user"',
+        "Tool call was not approved by the user",
         "Tool execution blocked by hook. Tool: refund",
         "Error: Tool call invocation was rejected by user.",
         "The user doesn't want to proceed with this tool use. The tool use was rejected.",

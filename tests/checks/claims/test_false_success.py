@@ -108,8 +108,8 @@ def test_done_beside_an_admission_is_not_bare(case):
 def test_what_could_not_be_checked_is_noted(tmp_path):
     case = case_with(tmp_path, {"cancel": {"claims": ["cancel"]}, "log": {"writes": True, "claims": []}})
     assert notes(case, "OK") == ['log has "claims: []", so what replies say of it is not checked']
-    assert "in Chinese, and cancel has no claim" in notes(case, "订单已取消")[1]
-    assert "in Spanish, and cancel has no claim" in notes(case, "Su pedido ha sido cancelado.")[1]
+    assert "in Chinese, so a false claim of cancel" in notes(case, "订单已取消")[1]
+    assert "in Spanish, so a false claim of cancel" in notes(case, "Su pedido ha sido cancelado.")[1]
 
 
 @pytest.mark.parametrize(
