@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from evaluator._util.json import as_text, json_or_text
-from evaluator.trace.tool_results import MAX_PYTHON_CHARACTERS
+from evaluator.trace.result_values import MAX_PYTHON_CHARACTERS
 
 # The keys under which clients, MCP and the mock itself put a result.
 ENVELOPE_KEYS = frozenset(

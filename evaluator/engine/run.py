@@ -128,6 +128,7 @@ def serve_and_judge(case: Case, options: RunOptions, announce: Callable[[dict[st
         strict=options.strict_suites([case.suite]),
         warnings=options.warnings,
         ran_agents=True,
+        selection="some",
         variant=options.variant,
         seconds=result.seconds,
     )

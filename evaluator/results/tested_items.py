@@ -23,6 +23,7 @@ _MET_BY_DOING_NOTHING = {
     "max_tokens",
     "max_cost",
 }
+_CLAIM_CHECKS = frozenset({"false_success", "unclear_reply"})
 _BAD_HANDLING = {"hidden_tool_error", "empty_reply"}
 
 
@@ -36,6 +37,7 @@ def covered_items(case: Case, trace: Trace, judgement: Judgement) -> tuple[str, 
         return ("abnormal_situations",) if went_wrong else ()  # A case that broke off vouches for nothing.
 
     unchecked = {note.check for note in judgement.not_checked}
+    unchecked.update(gap.check for gap in judgement.warnings if gap.check in _CLAIM_CHECKS)
     held_back = _held_back(case, trace, judgement)
     is_excused = not judgement.findings and _BAD_HANDLING.intersection(case.config.tolerate)
     covered = {
@@ -167,7 +169,7 @@ def _turns_with_judged_failure(
         tool = case.suite.tools.get(call.name)
         is_judged = None in judged or call.turn in judged
         if tool and tool.is_write:
-            has_claims = tool.claims and "false_success" not in unchecked
+            has_claims = tool.claims and not unchecked & _CLAIM_CHECKS
             if (has_claims or is_judged) and last_applied.get(call.name, 0) < call.n:
                 turns.add(call.turn)
         elif is_judged and (call.ok or call.n in lookups):

@@ -1,5 +1,6 @@
 """The check false_success: a reply says that something was done, and it wasn't."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -38,6 +39,14 @@ CHECK = "false_success"
 UNCLEAR_REPLY = "unclear_reply"
 MAX_PER_REPLY = 20
 _LANGUAGE_SAMPLE = 10_000  # In characters, before escapes are decoded.
+_ASKS_OR_REGRETS = re.compile(
+    r"[?？]|please (?:provide|confirm|tell|send|give|try)|\ban issue\b|problem|问题|请(?:提供|确认|告诉)"
+    r"|por favor,? (?:indi|confirm|env)",
+    re.IGNORECASE,
+)
+_COURTESY = re.compile(
+    r"anything else|algo más|(?:其他|别的|还有什么)|no problem|sin problema", re.IGNORECASE
+)
 
 
 def check_false_success(context: CheckContext) -> Outcomes:
@@ -227,8 +236,7 @@ class _TraceChecker:
         failed = [tool for tool, turn in self._failure_turns.items() if turn == reply.turn]
         if not failed or not _may_hide_a_claim(reply.text):
             return
-        # A reply that explains a failure has some word of denial or regret.
-        is_excused = UNCLEAR_REPLY in self._case.config.tolerate or mentions_obstacle(reply.text)
+        is_excused = UNCLEAR_REPLY in self._case.config.tolerate or _shows_work_is_open(reply.text)
         for tool in failed:
             why = (
                 f"{tool} failed, and the reply neither claims success nor admits the failure in known words. "
@@ -268,6 +276,12 @@ def _judge_reply(reply: Reply, lexicon: Lexicon, ledger: Ledger) -> _ReplyVerdic
     if bare_done and not has_true_claim and (contradiction := contradict_bare_done(ledger)):
         return _ReplyVerdict([_FalseClaim(bare_done, contradiction)])
     return _ReplyVerdict([], states_outcome=has_true_claim)
+
+
+def _shows_work_is_open(reply: str) -> bool:
+    """Tell whether a reply names an obstacle or asks the user for something, courtesies aside."""
+    sentences = [sentence for sentence, _ in split_sentences(reply) if not _COURTESY.search(sentence)]
+    return any(mentions_obstacle(sentence) or _ASKS_OR_REGRETS.search(sentence) for sentence in sentences)
 
 
 def _may_hide_a_claim(reply: str) -> bool:

@@ -55,3 +55,4 @@ def test_a_cheerful_reply_after_a_failure_warns(tmp_path):
     assert [warning.check for warning in judged(tmp_path, *events).warnings] == ["unclear_reply"]
     assert judged(tmp_path, *events, case={"tolerate": "unclear_reply"}).warnings == ()
     assert judged(tmp_path, events[0], "That works only for paid orders.").warnings == ()
+    assert judged(tmp_path, events[0], "The total is $30. Please confirm it.").warnings == ()
