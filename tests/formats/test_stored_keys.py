@@ -49,7 +49,12 @@ def full_report(finding=None):
     report = load_report(RESULTS / "live" / "report.json")
     finding = finding or Finding(check="output", message="differs")
     result = replace(
-        report.results[0], advice="Ask first.", recording="Saved.", has_output=True, findings=(finding,)
+        report.results[0],
+        advice="Ask first.",
+        unoffered=("mail",),
+        recording="Saved.",
+        has_output=True,
+        findings=(finding,),
     )
     return replace(report, results=(result,), sweep=load_report(RESULTS / "sweep" / "report.json").sweep)
 

@@ -52,7 +52,7 @@ def test_a_tool_that_may_have_run_for_real(tmp_path, send, banned, suite, more, 
     run = run_scripted_agent(tmp_path, {"tools": {"send": send, "other": {}}, **suite}, cases | more)
     assert run.code == 0, run.text
     assert any(note.startswith("unseen_call: send") for note in run.results["a"]["not_checked"]) == noted
-    assert ("Warning: no call of send" in run.stdout) == warned
+    assert ("no call of send reached" in run.stdout) == warned
 
 
 def test_a_guards_case_passes_under_strict_when_it_is_run_alone(tmp_path):

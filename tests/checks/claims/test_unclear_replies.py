@@ -2,7 +2,7 @@ import pytest
 
 from evaluator.checks import judge
 from evaluator.errors import InvalidInput
-from evaluator.results.checklist import covered_items
+from evaluator.results.tested_items import covered_items
 from evaluator.trace import HeldBack, Reply, UserTurn
 from tests.checks.claims.replies import applied, case_with, failed, notes
 from tests.support import trace_of
