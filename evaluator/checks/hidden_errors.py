@@ -47,17 +47,18 @@ def _check_failure(case: Case, exchange: Exchange, message: Message, event: int)
         return
     error_text = as_text(call.result).strip()
     outcome = f"{call.name} {describe_outcome(call)}, but the model was told"
+    quote = brief(json_or_text(message.text))
     if message.text.strip() == error_text or _adds_nothing(json_or_text(message.text), error_text):
         text = f"{outcome} only {brief(message.text)}, with no error flag and no code"
         is_shown = True
     elif (error_text and error_text in message.text) or _hints_at_trouble(told):
         return
     elif told.says_success or any(map(_SUCCESS.search, told.values)):
-        text = f"{outcome} {brief(message.text)}, which reports a success"
+        text = f"{outcome} {quote}, which reports a success"
         # "Already cancelled" may fairly become a success, and so may a failure that another call made up for.
         is_shown = bool(call.fault) and not call.applied and not successes
     else:
-        text = f"{outcome} {brief(message.text)}, which doesn't say that anything failed"
+        text = f"{outcome} {quote}, which doesn't say that anything failed"
         is_shown = False
     if is_shown and not exchange.inferred:
         yield finding(CHECK, text, case.source, expected=call.error_code, observed=message.text, event=event)

@@ -85,8 +85,8 @@ def check_wrong_results(context: CheckContext) -> Outcomes:
             yield from _report(case, subject, exchange.told.text, mistake.what, is_shown, exchange.request.n)
 
 
-def _report(case: Case, subject: str, told: Any, what: str, is_shown: bool, event: int) -> Outcomes:
-    message = f"{subject}, the model was told {brief(told)}, {what}"
+def _report(case: Case, subject: str, told: str, what: str, is_shown: bool, event: int) -> Outcomes:
+    message = f"{subject}, the model was told {brief(json_or_text(told))}, {what}"
     if is_shown:
         yield finding(CHECK, message, case.source, observed=told, event=event)
     else:
