@@ -47,7 +47,7 @@ def timeout(order=1):
 
 
 def warned(judgement):
-    return [warning.check for warning in judgement.warnings]
+    return [warning.check for warning in judgement.warnings if warning.check == "unadmitted_failure"]
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,7 @@ class Talk:
 
     def outcome(self):
         """The findings' ids, and the warnings' with a question mark."""
-        self.recorder.add(reply("Here you are."))
+        self.recorder.add(reply("What else do you need?"))
         judgement = judge(self.case, Trace(case="a", events=tuple(self.recorder.events)))
         found = {finding.check for finding in judgement.findings}
         found |= {f"{warning.check}?" for warning in judgement.warnings}
