@@ -43,4 +43,4 @@ def test_every_protocol_and_transport(tmp_path):
         )
         assert run.checks(case["id"]) == checks, run.messages(case["id"])
         warned = {warning["check"] for warning in run.results[case["id"]]["warnings"]}
-        assert warned <= {"false_success"}  # The reply doesn't mention the refund.
+        assert warned <= {"unclear_reply"}  # The reply doesn't mention the refund.
