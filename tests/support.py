@@ -103,6 +103,9 @@ def agent_eval(*args, cwd, env=None, timeout=180):
 
 
 def run_suite(folder, suite, cases, *args, files=None, env=None):
-    """Writes a suite under `folder`/cases and runs it."""
+    """Writes a suite under `folder`/cases and runs it. A service gets `settle: 0`, unless it has its own."""
+    agent = suite.get("agent") if isinstance(suite, dict) else None
+    if isinstance(agent, dict) and "http" in agent:
+        suite = {**suite, "agent": {"settle": 0, **agent}}
     write(Path(folder, "cases"), {"suite.yaml": suite, "cases.yaml": cases, **(files or {})})
     return agent_eval("run", *args, cwd=folder, env=env)

@@ -1,6 +1,5 @@
 """The Agent interface that every form of agent implements, and the context that it is given."""
 
-import re
 import signal
 import time
 from abc import ABC, abstractmethod
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from evaluator._util.json import as_text
+from evaluator.agents.background import Background, own_children, process_work
 from evaluator.agents.environment import Addresses
 from evaluator.agents.process import ChildProcess, Launcher
 from evaluator.suite.config.agent import AgentConfig
@@ -18,12 +18,6 @@ from evaluator.suite.expressions import render
 from evaluator.trace import Reply
 
 OUTPUT_EXCEEDED = "the agent printed over 10 MB, which is the limit"
-# What Python, Node and a shell print when they can't load a program.
-STARTUP_FAILURE = re.compile(
-    r": can't open file '|: No module named |^(?:ModuleNotFound|Import|Indentation|Tab)Error: "
-    r"|Cannot find module '|ERR_MODULE_NOT_FOUND|\^\n+SyntaxError: |sh: 0: (?:cannot|Can't) open ",
-    re.MULTILINE,
-)
 _KEPT_OF_EXCESS_OUTPUT = 64 * 1024
 
 
@@ -40,7 +34,8 @@ class AgentContext:
     """What an Agent needs to run one case: its configuration, its folder and the mocks' addresses.
 
     `files` are the variables that name the turn's file and the work folder. `persistent` is where an Agent
-    keeps what outlives the case, such as a running service.
+    keeps what outlives the case, such as a running service. `expects_output` is whether the case says what
+    the whole reply must be.
     """
 
     config: AgentConfig
@@ -49,6 +44,7 @@ class AgentContext:
     addresses: Addresses
     files: dict[str, str]
     persistent: dict[str, Any]
+    expects_output: bool = False
 
     @property
     def varying_variables(self) -> list[str]:
@@ -79,14 +75,20 @@ class AgentContext:
 class Agent(ABC):
     """Talks to the user's agent for one case.
 
-    The runner calls `prepare`, then `turn` for each turn, then `finish`; or `stop` if something went wrong.
+    The runner calls `prepare`, then `turn` and `background` for each turn, then `finish`; or `stop` if
+    something went wrong.
     A `message` is the turn as the agent receives it: its input, history, context and session.
     """
+
+    outlives_reply = True
+    """Whether its process is still there once it has replied."""
 
     def __init__(self, context: AgentContext) -> None:
         self.context = context
         self.child: ChildProcess | None = None
         self.startup_seconds = 0.0
+        self.has_unfinished_work = False
+        self._other_processes: set[int] = set()
 
     @contextmanager
     def starting_up(self) -> Iterator[None]:
@@ -97,8 +99,9 @@ class Agent(ABC):
         finally:
             self.startup_seconds += time.monotonic() - started
 
-    async def prepare(self, message: dict[str, Any], seconds: float) -> None:  # noqa: B027
+    async def prepare(self, message: dict[str, Any], seconds: float) -> None:
         """Get ready for the first turn, within `seconds`. Raises as `turn` does."""
+        self._other_processes = own_children()  # Such as a server that `setup` started.
 
     async def start(self, message: dict[str, Any]) -> ChildProcess:
         """Start the agent's process."""
@@ -109,6 +112,14 @@ class Agent(ABC):
     @abstractmethod
     async def turn(self, message: dict[str, Any]) -> Reply:
         """Send one turn and return the reply. Raises AgentError, StartError or EvaluationError."""
+
+    async def background(self) -> Background:
+        """Look at what is still running after a reply: here, processes left behind. Raises AgentError."""
+        orphans = own_children() - self._other_processes
+        work = process_work(orphans)
+        if not work and orphans and own_children() - self._other_processes != orphans:
+            return Background(may_act=True)  # One has just ended, and left a child of its own.
+        return Background(may_act=bool(work), work=work)
 
     async def finish(self) -> None:  # noqa: B027
         """End the conversation after the last turn. Raises AgentError."""

@@ -1,24 +1,35 @@
 """Agents that are commands: one process per turn, or one that speaks JSON lines."""
 
 import asyncio
+import re
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from evaluator._util.json import as_text, brief, dump_json, json_or_text, utf8
-from evaluator.agents.base import OUTPUT_EXCEEDED, STARTUP_FAILURE, Agent, AgentError, describe_exit
+from evaluator.agents.background import Background, is_computing, waits_for_input
+from evaluator.agents.base import OUTPUT_EXCEEDED, Agent, AgentContext, AgentError, describe_exit
 from evaluator.agents.process import ChildProcess
+from evaluator.agents.startup_failures import failed_to_start
 from evaluator.suite.expressions import template_variables
 from evaluator.trace import Reply
 
 # A shell's exit codes for a program that it couldn't run, and for one that a signal killed.
 _SHELL_CANNOT_RUN = (126, 127)
-_SHELL_SIGNAL_CODES = {134: -6, 137: -9, 139: -11, 143: -15}
+_SHELL_SIGNAL_CODES = {128 + number: -number for number in range(1, 16)}
 _SECONDS_TO_EXIT = 1.0
+# How a loop that reads and parses lines dies when there are no more, in Python, Node, Ruby, Java, Go and PHP.
+_END_OF_INPUT = re.compile(
+    r"\bEOF|StopIteration|IncompleteRead|line 1 column 1 \(char 0\)|end of (?:JSON )?(?:input|file)"
+    r"|ERR_USE_AFTER_CLOSE|nil into String|for nil\b|No line found|NullPointerException|JsonException"
+)
 _ONE_LINE_HINT = 'Print one line per turn, {"reply": ..., "error": false}, and log to stderr'
 
 
 class CommandAgent(Agent):
     """Runs a command once per turn, with the input on stdin. Its stdout is the reply."""
+
+    outlives_reply = False
 
     async def turn(self, message: dict[str, Any]) -> Reply:
         child = self.child = await self.start(message)
@@ -27,7 +38,7 @@ class CommandAgent(Agent):
         if child.output_exceeded or child.exit_code is None:
             raise AgentError(OUTPUT_EXCEEDED)
         code = _SHELL_SIGNAL_CODES.get(child.exit_code, child.exit_code)
-        if code in _SHELL_CANNOT_RUN or (code and STARTUP_FAILURE.search(child.stderr_so_far)):
+        if code in _SHELL_CANNOT_RUN or (code and _failed_to_start(child, self.context.cwd(message))):
             raise AgentError(f"the agent failed to start: it {describe_exit(child.exit_code)}")
         if code < 0:
             raise AgentError(f"the agent {describe_exit(code)}")
@@ -45,6 +56,10 @@ class CommandAgent(Agent):
 class JsonlAgent(Agent):
     """Runs one process for the case, which reads and prints one line of JSON per turn."""
 
+    def __init__(self, context: AgentContext) -> None:
+        super().__init__(context)
+        self.last_line: dict[str, Any] = {}
+
     async def turn(self, message: dict[str, Any]) -> Reply:
         if self.child is None:
             self.child = await self.start(message)
@@ -55,16 +70,45 @@ class JsonlAgent(Agent):
         if child.output_exceeded:
             raise AgentError(OUTPUT_EXCEEDED)
         if not child.stdout.strip():
-            raise _early_exit_error(child)
-        return _take_reply(child)
+            raise _early_exit_error(child, self.context.cwd(message))
+        self.last_line = take_line(child)
+        text = "" if self.last_line.get("reply") is None else as_text(self.last_line["reply"])
+        return Reply(text=text, error=bool(self.last_line.get("error")), stderr=child.take_stderr())
+
+    async def background(self) -> Background:
+        assert self.child
+        self.refuse_death()
+        orphans = await super().background()
+        if self.child.exit_code is not None or waits_for_input(self.child.pid):
+            return orphans
+        return Background(may_act=True, work=orphans.work, is_computing=is_computing(self.child.pid))
 
     async def finish(self) -> None:
-        if self.child:
-            self.child.send(b"", last=True)
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_SECONDS_TO_EXIT):
-                    await self.child.wait()
-            refuse_extra_output(self.child)
+        if self.child is None:
+            return
+        await self.hang_up(self.child)
+        # Running out of input is our doing. A shell's `read` then fails with code 1, and says nothing.
+        stderr = self.child.stderr_so_far
+        is_quiet_end = self.child.exit_code == 1 and not stderr.strip()
+        if not (is_quiet_end or _END_OF_INPUT.search(stderr)):
+            self.refuse_death()
+
+    async def hang_up(self, child: ChildProcess) -> None:
+        """Close the agent's stdin, and give it a moment to exit. Raises AgentError."""
+        child.send(b"", last=True)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_SECONDS_TO_EXIT):
+                await child.wait()
+        refuse_extra_output(child)
+
+    def refuse_death(self) -> None:
+        """Raise AgentError if the process has failed. It may exit over an error that its reply reported."""
+        code = self.child.exit_code if self.child else None
+        if not code:
+            return
+        code = _SHELL_SIGNAL_CODES.get(code, code)
+        if code < 0 or not self.last_line.get("error"):
+            raise AgentError(f"the agent {describe_exit(code)} after its reply")
 
 
 def refuse_extra_output(child: ChildProcess) -> None:
@@ -76,14 +120,18 @@ def refuse_extra_output(child: ChildProcess) -> None:
         raise AgentError(f"the agent printed more than one line for a turn. {_ONE_LINE_HINT}")
 
 
-def _early_exit_error(child: ChildProcess) -> AgentError:
+def _failed_to_start(child: ChildProcess, cwd: Path) -> bool:
+    return failed_to_start(child.stdout.decode("utf-8", "replace"), child.stderr_so_far, cwd)
+
+
+def _early_exit_error(child: ChildProcess, cwd: Path) -> AgentError:
     ended = describe_exit(child.exit_code or 0)
-    if child.exit_code == 1 and STARTUP_FAILURE.search(child.stderr_so_far):
+    if child.exit_code == 1 and _failed_to_start(child, cwd):
         return AgentError(f"the agent failed to start: it {ended}")
     return AgentError(f"the agent {ended} before it answered the turn")
 
 
-def _take_reply(child: ChildProcess) -> Reply:
+def take_line(child: ChildProcess) -> dict[str, Any]:
     """Read the first line that isn't blank. A line that is not a reply stays in stdout, for `stop`."""
     start = len(child.stdout) - len(child.stdout.lstrip())
     end = child.stdout.find(b"\n", start) + 1 or len(child.stdout)
@@ -93,5 +141,4 @@ def _take_reply(child: ChildProcess) -> Reply:
         raise AgentError(f"the agent printed {brief(line.strip())}, which is not a reply. {_ONE_LINE_HINT}")
     child.take_stdout(end)
     child.drain()
-    text = "" if data.get("reply") is None else as_text(data["reply"])
-    return Reply(text=text, error=bool(data.get("error")), stderr=child.take_stderr())
+    return data

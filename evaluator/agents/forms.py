@@ -2,7 +2,7 @@
 
 from evaluator.agents.base import Agent, AgentContext
 from evaluator.agents.command import CommandAgent, JsonlAgent
-from evaluator.agents.python import PythonJsonlAgent, PythonScriptAgent, ReusedPythonAgent
+from evaluator.agents.python import FunctionAgent, PythonJsonlAgent, PythonScriptAgent, ReusedPythonAgent
 
 
 def create_agent(context: AgentContext) -> Agent:
@@ -14,7 +14,9 @@ def create_agent(context: AgentContext) -> Agent:
         return HttpAgent(context)
     if config.reuse:
         return ReusedPythonAgent(context)
-    if config.python and (config.is_function or config.io == "jsonl"):
+    if config.is_function:
+        return FunctionAgent(context)
+    if config.python and config.io == "jsonl":
         return PythonJsonlAgent(context)
     if config.python:
         return PythonScriptAgent(context)

@@ -13,11 +13,14 @@ from typing import Any
 import httpx
 
 from evaluator._util.json import as_text, brief, dump_json, json_or_text, utf8
+from evaluator.agents.background import Background, is_computing
 from evaluator.agents.base import OUTPUT_EXCEEDED, Agent, AgentContext, AgentError, describe_exit
+from evaluator.agents.error_bodies import holds_only_error
 from evaluator.agents.process import MAX_OUTPUT_BYTES, ChildProcess
 from evaluator.suite.expressions import render
 from evaluator.suite.matchers import MISSING, value_at_path
 from evaluator.trace import Reply
+from evaluator.trace.crashes import PHP_FATAL_ERROR
 
 # The value of `reply` that takes the complete body as the reply.
 _WHOLE_BODY = "."
@@ -96,12 +99,20 @@ class HttpAgent(Agent):
                 f'(HTTP {response.status}). Fix "url" in http'
             )
         self._unusable_body = response.body
-        text = self._reply_text(response, message["input"])
+        is_error = response.status >= 400 or self._hides_error(response)
+        text = self._reply_text(response, message["input"], is_error)
         self._unusable_body = None
-        if response.status >= 400:
+        if is_error:
             logs = f"{self._take_logs()}\nThe service answered HTTP {response.status}."
             return Reply(text=text, error=True, stderr=logs)
         return Reply(text=text, stderr=self._take_logs())
+
+    async def background(self) -> Background:
+        if self.child is None:
+            return Background(may_act=True)
+        if self.child.exit_code:
+            raise AgentError(f"the service {describe_exit(self.child.exit_code)} after its reply")
+        return Background(may_act=True, is_computing=is_computing(self.child.pid))
 
     def stop(self) -> Reply:
         if self.child:
@@ -159,7 +170,17 @@ class HttpAgent(Agent):
                 return f"the service {describe_exit(self.child.exit_code)} before it answered the turn"
         return f"the service at {_display_url(url)} gave no answer ({error or type(error).__name__})"
 
-    def _reply_text(self, response: _Response, user_input: Any) -> str:
+    def _hides_error(self, response: _Response) -> bool:
+        """Whether a body is only an error, whatever its status. One that the case spells out is a reply."""
+        data = json_or_text(response.body)
+        if isinstance(data, str):
+            return PHP_FATAL_ERROR.search(data) is not None
+        path = self._config.reply or "reply"
+        if path != _WHOLE_BODY and value_at_path(data, path) not in (MISSING, None, ""):
+            return False
+        return holds_only_error(data) and not self.context.expects_output
+
+    def _reply_text(self, response: _Response, user_input: Any, is_error: bool) -> str:
         """Return the value at the `reply` path, or else the complete body. Raises AgentError."""
         if 300 <= response.status < 400:
             raise AgentError(
@@ -173,7 +194,7 @@ class HttpAgent(Agent):
                 return ""
             if reply is not MISSING:
                 return as_text(reply)
-            if response.status < 400:
+            if not is_error:
                 _refuse_body_as_reply(data, path, user_input)
         return data if isinstance(data, str) else response.body
 

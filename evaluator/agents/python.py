@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from evaluator._util.json import as_text, dump_json, utf8
-from evaluator.agents.base import AgentContext, AgentError
-from evaluator.agents.command import CommandAgent, JsonlAgent, refuse_extra_output
+from evaluator.agents.background import Background, Work, is_computing
+from evaluator.agents.base import Agent, AgentContext, AgentError
+from evaluator.agents.command import CommandAgent, JsonlAgent, refuse_extra_output, take_line
 from evaluator.agents.process import ChildProcess, open_pipes
 
 _HOST_SCRIPT = str(Path(__file__).with_name("host") / "start.py")
@@ -27,14 +28,41 @@ class PythonScriptAgent(CommandAgent):
 
 
 class PythonJsonlAgent(JsonlAgent):
-    """Runs a function, which the host serves as JSON lines, or a script that speaks them itself."""
+    """Runs a Python script that speaks JSON lines."""
 
     async def start(self, message: dict[str, Any]) -> ChildProcess:
         with self.starting_up():
             return await _start_python(self.context, message)
 
 
-class ReusedPythonAgent(JsonlAgent):
+class FunctionAgent(PythonJsonlAgent):
+    """Runs a function, which the host serves as JSON lines. The host also says what it left running."""
+
+    async def background(self) -> Background:
+        child = self.child
+        assert child
+        work: tuple[Work, ...] = ()
+        if self.last_line.get("running"):
+            child.send(b"?\n")
+            await child.wait(lambda: b"\n" in child.stdout)
+            if child.stdout:
+                self.last_line |= take_line(child)
+                work = tuple(Work(**fields) for fields in self.last_line["work"])
+            else:
+                self.last_line["running"] = False
+        self.refuse_death()
+        orphans = await Agent.background(self)
+        if not self.last_line.get("running"):
+            return orphans
+        computing = is_computing(child.pid, but_thread=child.pid)  # The main one has only just answered us.
+        return Background(may_act=True, work=work + orphans.work, is_computing=computing)
+
+    async def finish(self) -> None:
+        if self.child:
+            await self.hang_up(self.child)
+
+
+class ReusedPythonAgent(FunctionAgent):
     """Runs a function in one process that serves case after case."""
 
     async def start(self, message: dict[str, Any]) -> ChildProcess:
@@ -50,6 +78,8 @@ class ReusedPythonAgent(JsonlAgent):
     async def finish(self) -> None:
         if self.child:
             refuse_extra_output(self.child)
+            if self.has_unfinished_work:
+                self.child.kill()  # Or that work would act in the next case.
 
 
 async def _start_python(context: AgentContext, message: dict[str, Any]) -> ChildProcess:

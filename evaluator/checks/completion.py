@@ -8,7 +8,8 @@ from evaluator.checks.model import INFRASTRUCTURE_ERRORS, CaseWarning, Finding, 
 from evaluator.checks.visible import is_placeholder, visible
 from evaluator.errors import Source
 from evaluator.suite.config.expected import Expected
-from evaluator.trace import Problem, Reply
+from evaluator.trace import HeldBack, ModelAnswer, Problem, Reply, ToolCall
+from evaluator.trace.crashes import Crash, find_crash, raised_defect
 
 _MAX_PROBLEM_CHARACTERS = 1_000
 _MAX_STDERR_CHARACTERS = 300
@@ -27,6 +28,8 @@ def check_completion(context: CheckContext) -> Outcomes:
     """Report whatever kept the case from ending with a proper reply in every turn."""
     for problem in context.problems:
         yield _problem_finding(context, problem)
+    for warning in context.trace.warnings:
+        yield CaseWarning(warning.check, warning.message, warning.event)
     yield from _check_replies(context)
     if not context.imported:  # A log may well end on the user's "thanks".
         yield from _check_turns(context)
@@ -79,10 +82,13 @@ def _problem_finding(context: CheckContext, problem: Problem) -> Finding:
 
 def _check_replies(context: CheckContext) -> Outcomes:
     may_report_error = set()
+    may_crash = set()
     for scope in context.scopes:
         last = scope.last_reply
         if last and allows_error(last, scope.expected, *scope.expected.any_of):
             may_report_error.add(last.n)
+            if scope.expected.error == "any":
+                may_crash.add(last.n)
     source = context.case.source
     for reply in context.trace.of(Reply):
         if _follows_problem(context, reply):
@@ -91,6 +97,8 @@ def _check_replies(context: CheckContext) -> Outcomes:
             yield _error_finding(reply, source)
         elif not reply.error:
             yield from _check_shows_something(context, reply)
+        elif reply.n not in may_crash:
+            yield from _check_for_crash(context, reply)
 
 
 def _check_shows_something(context: CheckContext, reply: Reply) -> Outcomes:
@@ -122,6 +130,46 @@ def _is_asked_for(context: CheckContext, reply: Reply, is_blank: bool) -> bool:
     return False
 
 
+def _check_for_crash(context: CheckContext, reply: Reply) -> Outcomes:
+    """Report a crash that would pass for an expected error. Warn of one that may be meant as that error."""
+    crash = find_crash(reply)
+    agent = context.case.suite.agent
+    if crash and _is_plain_crash(context, crash, reply):
+        line = shorten(crash.line, _MAX_STDERR_CHARACTERS)
+        message = f"the agent crashed in turn {reply.turn}, which doesn't count as reporting an error: {line}"
+        yield finding("agent_error", message, context.case.source, event=reply.n, observed=reply.text)
+    elif crash:
+        yield _crash_warning(reply, crash.line, "Catch it, print a reply and exit with a code other than 0")
+    elif agent and agent.is_function and (defect := raised_defect(reply)):
+        yield _crash_warning(reply, defect, "Fix it, or raise an exception of your own in its place")
+
+
+def _is_plain_crash(context: CheckContext, crash: Crash, reply: Reply) -> bool:
+    """Whether the crash can't be a failure passed on. Clients raise even TypeError over a broken answer."""
+    if crash.kind != "defect":
+        return crash.kind == "fatal"
+    for event in context.turns[reply.turn]:
+        if isinstance(event, HeldBack):  # The model may have asked for a tool that doesn't exist.
+            return False
+        if isinstance(event, ToolCall) and (event.fault or not event.ok):
+            return False
+        if isinstance(event, ModelAnswer) and not _is_ordinary_answer(event):
+            return False
+    return True
+
+
+def _is_ordinary_answer(answer: ModelAnswer) -> bool:
+    return answer.stop in ("end_turn", "tool_use") and bool(answer.text or answer.calls)
+
+
+def _crash_warning(reply: Reply, line: str, cure: str) -> CaseWarning:
+    message = (
+        f"the error in turn {reply.turn} is an exception that nothing caught, so it may be a crash "
+        f'({shorten(line, _MAX_STDERR_CHARACTERS)}). {cure}, or expect "error: any"'
+    )
+    return CaseWarning("agent_error", message, reply.n)
+
+
 def _error_finding(reply: Reply, source: Source) -> Finding:
     if reply.partial:
         what = "was cut off"
@@ -140,7 +188,8 @@ def _error_finding(reply: Reply, source: Source) -> Finding:
         source,
         event=reply.n,
         observed=reply.text,
-        hint=_startup_hint(quote, stderr),
+        # A command that could not start has no reply, so its stderr is only a log.
+        hint=_startup_hint(quote, "" if reply.exit_code else stderr),
     )
 
 

@@ -33,7 +33,7 @@ def check_model_requests(context: CheckContext) -> Outcomes:
 
 
 def _check_model_calls(scope: Scope) -> Outcomes:
-    requests = scope.of(ModelRequest)
+    requests = [request for request in scope.of(ModelRequest) if not request.background]
     wanted = scope.expected.model_calls
     if matches(wanted, len(requests)):
         return

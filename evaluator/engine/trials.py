@@ -92,6 +92,8 @@ def _trial_count(case: Case, options: RunOptions) -> int:
 
 def _time_allowed(case: Case, options: RunOptions) -> float:
     seconds = 2 * case.config.timeout  # The conversation and `verify` each get the whole timeout.
+    if case.suite.agent and case.suite.agent.is_persistent:
+        seconds *= 3  # So does `settle`, and the case may run twice.
     if options.model != "offline":
         seconds += MAX_WAIT_SECONDS
     return seconds
@@ -173,7 +175,13 @@ class _TrialWorker:
         if mode == "live" and self._budget and (reason := self._budget.exhausted_reason()):
             return _TrialOutcome(unfinished_result(case, f"the case was not started: {reason}", mode))
         trace = await context.run(case, mode, self._options.flags)
-        result = process_trace(case, trace, self._options, number, self._shared.exchange(case, trace))
+        other_cases = self._shared.exchange(case, trace)
+        result = process_trace(case, trace, self._options, number, other_cases)
+        # A leak stands: a new process would have forgotten what it leaked.
+        if result.findings and not any(finding.check == "leak" for finding in result.findings):
+            faulted = {finding.event for finding in result.findings}
+            if alone := await context.rule_out_late_calls(case, trace, faulted, self._options.flags):
+                result = process_trace(case, alone, self._options, number, other_cases)
         draft = None
         may_be_saved = number == 1 or result.status != "passed"
         if self._options.model == "record" and mode == "live" and may_be_saved:

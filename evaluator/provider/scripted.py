@@ -1,10 +1,9 @@
 """Serves model responses from the case's script."""
 
 import asyncio
-import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from starlette.responses import Response
 
@@ -14,17 +13,27 @@ from evaluator._util.timeout import time_limit
 from evaluator.errors import Source
 from evaluator.protocols import ModelResponse, UnsupportedResponse
 from evaluator.protocols.common import estimate_input_tokens, estimate_tokens
+from evaluator.provider.background import ReplyWatch, answer_in_background
 from evaluator.provider.exchange import RETRY_AT_ONCE, Exchange
 from evaluator.provider.modes import turn_scripts
 from evaluator.suite.config.case import ScriptStep
-from evaluator.suite.expressions import EvaluationError, evaluate, render
+from evaluator.suite.expressions import EvaluationError, evaluate, expression_variables, render
 from evaluator.suite.model import Case
 from evaluator.trace import ModelAnswer, Problem, Recorder
 from evaluator.trace.messages import RequestedCall, Usage
 
 _CASE_SCRIPT = 0
 _LAST_TOOL_FIELDS = ("name", "args", "ok", "result", "error_code")
+# A `when` on one of these picks out its request, so its step can't be taken by mistake.
+_REQUEST_VARIABLES = {"system", "model", "turn", "user"}
 _UNUSED_HINT = 'If that is right, mark the step "optional: true" or expect "model_calls"'
+
+
+class _Place(NamedTuple):
+    """Where a step is: the number of its script, and its index there."""
+
+    script: int
+    position: int
 
 
 class ScriptedSource:
@@ -32,24 +41,36 @@ class ScriptedSource:
 
     validates_requests = True
 
-    def __init__(self, case: Case, recorder: Recorder, state: Callable[[], Any], deadline: float) -> None:
+    def __init__(
+        self,
+        case: Case,
+        recorder: Recorder,
+        state: Callable[[], Any],
+        seconds_left: Callable[[], float],
+        watch: ReplyWatch,
+    ) -> None:
         self._case = case
         self._script = Script(case)
         self._recorder = recorder
         self._state = state
-        self._deadline = deadline
+        self._seconds_left = seconds_left
+        self._watch = watch
+        self._tools_were_offered = False
+        self._texts_before_reply: Counter[int] = Counter()
         self._request_count = 0
 
     async def respond(self, exchange: Exchange) -> Response:
-        """Return the response of the next step, or fail the case if no step applies."""
+        """Return the response of the next step, or fail the case if the reply needs one and none applies."""
         self._request_count += 1
         variables = self._template_variables(exchange)
         try:
-            with time_limit(self._deadline - time.monotonic()):
-                step = self._script.take_step(self._recorder.turn, variables)
-                if step is None:
-                    source = self._case.config.at("script")
-                    return exchange.fail_case("script_exhausted", self._exhausted_message(), source)
+            step = await self._take_step(exchange, variables)
+            if step is None and self._watch.has_reply:
+                return answer_in_background(exchange)
+            if step is None:
+                source = self._case.config.at("script")
+                return exchange.fail_case("script_exhausted", self._exhausted_message(), source)
+            with time_limit(self._seconds_left()):
                 response = _render_step(step, exchange, variables)
         except EvaluationError as error:
             return exchange.fail_case("evaluation_error", str(error), error.source)
@@ -77,6 +98,44 @@ class ScriptedSource:
         """Record a problem for each part of the script that the agent should have reached."""
         for message, (file, line) in self._script.unused():
             self._recorder.add(Problem(check="script_unused", message=message, file=file, line=line))
+
+    async def _take_step(self, exchange: Exchange, variables: dict[str, Any]) -> ScriptStep | None:
+        """Use the step that answers a request. A background one gets none that a later turn needs."""
+        turn = self._recorder.turn
+        offers_tools = bool(exchange.request.tools)
+        is_side_request = self._tools_were_offered and not offers_tools
+        self._tools_were_offered |= offers_tools
+        place = self._find_step(turn, variables)
+        may_be_late = self._watch.has_reply or self._texts_before_reply[turn] or is_side_request
+        if may_be_late or place is None:
+            texts_per_turn = max(self._texts_before_reply[turn], 1)
+
+            def is_free(place: _Place) -> bool:
+                if is_side_request and self._script.step(place).call:
+                    return False
+                return not self._script.is_for_later_turn(place, turn, texts_per_turn)
+
+            if place is None or not is_free(place):
+                is_late = await self._watch.replies_unanswered()
+                place = self._find_step(turn, variables, is_free if is_late else None)
+        if place is None:
+            return None
+        step = self._script.use(place)
+        if _is_final_text(step) and not self._watch.has_reply:
+            self._texts_before_reply[turn] += 1
+        return step
+
+    def _find_step(
+        self, turn: int, variables: dict[str, Any], is_free: Callable[[_Place], bool] | None = None
+    ) -> _Place | None:
+        """Find the first step that applies and is free. It never jumps the queue, but for a `when`."""
+        with time_limit(self._seconds_left()):
+            is_first = True
+            for place in self._script.applicable(turn, variables):
+                if is_free is None or (is_free(place) and (is_first or self._script.step(place).when)):
+                    return place
+                is_first = False
+        return None
 
     def _template_variables(self, exchange: Exchange) -> dict[str, Any]:
         messages = exchange.request.messages
@@ -122,8 +181,8 @@ class Script:
         """Whether the case or any of its turns has a script."""
         return any(self._scripts)
 
-    def take_step(self, turn: int, variables: Mapping[str, Any]) -> ScriptStep | None:
-        """Use the first step that applies, in the turn's script or the case's. Raises EvaluationError."""
+    def applicable(self, turn: int, variables: Mapping[str, Any]) -> Iterator[_Place]:
+        """Yield the steps that apply, in the turn's script and then the case's. Raises EvaluationError."""
         for script in (turn, _CASE_SCRIPT):
             steps = self._scripts[script]
             for index in range(self._first_open[script], len(steps)):
@@ -132,9 +191,30 @@ class Script:
                     if index == self._first_open[script]:
                         self._first_open[script] += 1
                 elif step.when is None or evaluate(step.when, variables, step.at("when")):
-                    self._uses[script, index] += 1
-                    return step
-        return None
+                    yield _Place(script, index)
+
+    def step(self, place: _Place) -> ScriptStep:
+        """Return the step at a place."""
+        return self._scripts[place.script][place.position]
+
+    def use(self, place: _Place) -> ScriptStep:
+        """Count one use of a step, and return it."""
+        self._uses[place] += 1
+        return self.step(place)
+
+    def is_for_later_turn(self, place: _Place, turn: int, texts_per_turn: int) -> bool:
+        """Say whether the turns after this one would run short of the case's steps without this one."""
+        step = self.step(place)
+        later_turns = sum(not steps for steps in self._scripts[turn + 1 :])
+        if place.script != _CASE_SCRIPT or step.times is None or not later_turns:
+            return False
+        if step.when:
+            return not expression_variables(step.when) & _REQUEST_VARIABLES
+        texts_left = 0
+        for index, other in enumerate(self._scripts[_CASE_SCRIPT]):
+            if other.times and other.when is None and _is_final_text(other):
+                texts_left += other.times - self._uses[_CASE_SCRIPT, index]
+        return texts_left <= later_turns * texts_per_turn
 
     def unused(self) -> Iterator[tuple[str, Source]]:
         """Yield a message and a place for each script that the agent left unfinished.
@@ -170,6 +250,11 @@ class Script:
                 message = f"the agent stopped before the script's step that calls {names}. {_UNUSED_HINT}"
                 return message, step.at()
         return None
+
+
+def _is_final_text(step: ScriptStep) -> bool:
+    """Whether an agent could reply with the step's answer, and ask no more."""
+    return not (step.call or step.error or step.fault)
 
 
 def _render_step(step: ScriptStep, exchange: Exchange, variables: dict[str, Any]) -> ModelResponse:

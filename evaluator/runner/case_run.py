@@ -13,6 +13,7 @@ from evaluator.runner.hooks import Hooks
 from evaluator.runner.mock_services import MockServices, internal_error
 from evaluator.runner.scratch import ScratchDir
 from evaluator.runner.server import Listener
+from evaluator.runner.settling import Settler
 from evaluator.suite.expressions import EvaluationError
 from evaluator.suite.model import Case
 from evaluator.trace import Problem, Reply, Trace
@@ -34,7 +35,7 @@ class CaseRun:
         self._case = case
         self._services = services
         self._recorder = services.recorder
-        self._agent = _LaunchedAgent(agent_context, services, first_input=case.turns[0].user)
+        self._agent = _LaunchedAgent(case, agent_context, services, listener)
         hooks = Hooks(agent_context.launcher, services.recorder, scratch.folder, case.config.timeout)
         self._conversation = Conversation(
             case, CaseTurns(case.turns), self._agent, services, listener, hooks, scratch.turn_file
@@ -130,12 +131,13 @@ class CaseRun:
 class _LaunchedAgent:
     """The AgentSession of an agent that the suite tells us how to start or reach."""
 
-    def __init__(self, context: AgentContext, services: MockServices, first_input: Any) -> None:
+    def __init__(self, case: Case, context: AgentContext, services: MockServices, listener: Listener) -> None:
         self.seconds = 0.0
         self._context = context
         self._services = services
         self._agent = create_agent(context)
-        self._message: TurnMessage = {"input": first_input}  # All that `setup` can refer to.
+        self._settler = Settler(self._agent, services, listener, case.config.timeout)
+        self._message: TurnMessage = {"input": case.turns[0].user}  # All that `setup` can refer to.
 
     async def wait_until_ready(self, message: TurnMessage) -> None:
         self._message = message
@@ -143,11 +145,18 @@ class _LaunchedAgent:
             await self._agent.prepare(message, self._services.seconds_left)
 
     async def take_turn(self, message: TurnMessage) -> Reply:
+        watch = self._services.reply_watch
+        watch.begin_turn(may_overtake=self._agent.outlives_reply)
         started = self._clock()
         try:
-            return await self._agent.turn(message)
+            reply = await self._agent.turn(message)
         finally:
             self.seconds += self._clock() - started
+        watch.note_reply()
+        return reply
+
+    async def settle(self) -> None:
+        await self._settler.settle()
 
     async def finish(self) -> None:
         await self._agent.finish()

@@ -54,6 +54,9 @@ class AgentSession(Protocol):
     async def take_turn(self, message: TurnMessage) -> Reply | Problem:
         """Return the reply, or why this turn has none. Raises if the conversation can't go on."""
 
+    async def settle(self) -> None:
+        """Return when the agent has stopped acting after a reply. Raises as `take_turn` does."""
+
     async def finish(self) -> None:
         """End the session after the last turn."""
 
@@ -125,11 +128,18 @@ class Conversation:
             await live.wait_for_streams()
             if upstream_error := live.pop_upstream_error():
                 self._recorder.add(upstream_error)  # Before the reply, which it excuses.
+        self._hold_back_open_calls()
+        self._recorder.add(outcome)
+        if not isinstance(outcome, Reply):
+            return None
+        await self._agent.settle()
+        self._hold_back_open_calls()
+        return outcome
+
+    def _hold_back_open_calls(self) -> None:
         # A local tool's result may still come with the next turn's first model request.
         local_tools = [name for name, tool in self._case.suite.tools.items() if tool.local]
         self._recorder.hold_back_open_calls(except_tools=local_tools)
-        self._recorder.add(outcome)
-        return outcome if isinstance(outcome, Reply) else None
 
     async def _drain(self) -> None:
         """Wait until every call that the agent has sent is recorded."""
@@ -159,6 +169,7 @@ class Conversation:
             seconds=round(self._agent.seconds, 4),
             listed=self._services.backend.listed,
             events=tuple(self._recorder.events),
+            warnings=tuple(self._recorder.warnings),
         )
 
 

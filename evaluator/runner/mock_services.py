@@ -4,7 +4,8 @@ import asyncio
 import re
 import time
 import traceback
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from starlette.requests import Request
@@ -13,6 +14,7 @@ from starlette.responses import Response
 from evaluator._util.timeout import TimeLimitExceeded
 from evaluator.errors import InvalidInput
 from evaluator.protocols.vendors import VENDORS
+from evaluator.provider.background import ReplyWatch
 from evaluator.provider.budget import CostBudget, UsageMeter
 from evaluator.provider.exchange import ResponseSource
 from evaluator.provider.live.upstreams import BackoffClock, UpstreamFailed
@@ -57,6 +59,10 @@ class MockServices:
         self._deadline = time.monotonic() + case.config.timeout
         self._backoff_clock = BackoffClock()
         self._import_seconds = 0.0
+        self._waited_seconds = 0.0
+        self._open_waits = 0
+        self._waiting_since = 0.0
+        self.reply_watch = ReplyWatch(self.excusing)
         self._mcp_lock = asyncio.Lock()
         self.backend = Backend(case, self.recorder, self._deadline, self.excused_seconds)
 
@@ -68,9 +74,13 @@ class MockServices:
             from evaluator.provider.replay.source import ReplaySource
 
             command = record_command(case, flags)
-            self.responses = ReplaySource(case, self.recorder, volatile_values, command, self._deadline)
+            self.responses = ReplaySource(
+                case, self.recorder, volatile_values, command, lambda: self.seconds_left, self.reply_watch
+            )
         else:
-            self.responses = ScriptedSource(case, self.recorder, lambda: self.backend.state, self._deadline)
+            self.responses = ScriptedSource(
+                case, self.recorder, lambda: self.backend.state, lambda: self.seconds_left, self.reply_watch
+            )
 
         meter = None
         if mode != "scripted":
@@ -91,8 +101,22 @@ class MockServices:
         return LiveSource(case, self._backoff_clock, self._abort_on_error)
 
     def excused_seconds(self) -> float:
-        """Return the time so far that isn't the agent's: waits for an upstream, and our own imports."""
-        return self._backoff_clock.seconds + self._import_seconds
+        """Return the time so far that isn't the agent's: waits for an upstream, our own waits and imports."""
+        ongoing = time.monotonic() - self._waiting_since if self._open_waits else 0.0
+        return self._backoff_clock.seconds + self._import_seconds + self._waited_seconds + ongoing
+
+    @contextmanager
+    def excusing(self) -> Iterator[None]:
+        """Excuse the block's time, which is a wait of our own. Blocks may overlap."""
+        if not self._open_waits:
+            self._waiting_since = time.monotonic()
+        self._open_waits += 1
+        try:
+            yield
+        finally:
+            self._open_waits -= 1
+            if not self._open_waits:
+                self._waited_seconds += time.monotonic() - self._waiting_since
 
     @property
     def seconds_left(self) -> float:

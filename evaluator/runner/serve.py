@@ -270,6 +270,9 @@ class _ExternalAgent:
         self.used_model_text = True
         return Reply(text=texts[-1], at=ended)
 
+    async def settle(self) -> None:
+        """The user says when a turn is over."""
+
     async def finish(self) -> None:
         """The user ends the agent."""
 

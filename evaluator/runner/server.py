@@ -56,6 +56,8 @@ class Listener:
         self.port: int = self._socket.getsockname()[1]
         self._cases: dict[str, _OpenCase] = {}
         self._connections: set[_Connection] = set()
+        self.missed_tool_call = False
+        """Whether a tool was called while no case was running. Whoever reports that resets it."""
 
     async def start(self) -> None:
         """Start accepting connections. uvicorn's own `Server` is not used, since it takes over signals."""
@@ -135,6 +137,7 @@ class Listener:
             request = under_backend(request)
             path = request.scope["path"]
         else:
+            self.missed_tool_call |= not self._cases and _is_tool_call(request)
             message = (
                 "no case is running at this address. Use the base URL's whole path, from the environment."
             )
@@ -149,6 +152,12 @@ class Listener:
             await response(request.scope, request.receive, send)
         finally:
             case.tasks.discard(task)
+
+
+def _is_tool_call(request: Request) -> bool:
+    if "/backend/" in request.scope["path"]:
+        return request.method != "GET"
+    return b'"tools/call"' in request.scope.get(BODY, b"")
 
 
 def new_case_path() -> str:

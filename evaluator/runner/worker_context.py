@@ -2,7 +2,8 @@
 
 import os
 import secrets
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,12 +17,15 @@ from evaluator.guard.policy import Policy
 from evaluator.provider.budget import CostBudget
 from evaluator.provider.replay.storage import LiveCapture
 from evaluator.runner.case_run import CaseRun
+from evaluator.runner.late_calls import clear_of_late_calls, describe_missed_call, may_have_inherited
 from evaluator.runner.mock_services import MockServices
 from evaluator.runner.scratch import ScratchDir
 from evaluator.runner.server import BARE_PORT, Listener, new_case_path
 from evaluator.suite.config.agent import AgentConfig
 from evaluator.suite.model import Case, Suite
 from evaluator.trace import GuardLevel, ModelMode, Problem, Trace
+
+_EARLIER_CASES_NAMED = 3
 
 
 class WorkerContext:
@@ -44,6 +48,8 @@ class WorkerContext:
         self._suite: Suite | None = None
         self._suite_path = ""
         self._persistent: dict[str, Any] = {}
+        # The last cases that such an agent has served, ending with the latest.
+        self._served: deque[Case] = deque(maxlen=_EARLIER_CASES_NAMED + 1)
 
         self._running: CaseRun | None = None
         self._interrupted = False
@@ -80,11 +86,18 @@ class WorkerContext:
             services = MockServices(case, mode, volatile_values, self._budget, flags)
         except InvalidInput as error:
             return _error_trace(case, mode, error)
+        self._note_shared_case(case, agent, services)
         network = case.suite.config.network
         self._guard.policy = Policy(services.recorder, network.allow, network.ignore)
         addresses = Addresses(base_url, self._guard.variables)
         agent_context = AgentContext(
-            agent, case.suite.folder, self._launcher, addresses, self._scratch.variables, self._persistent
+            agent,
+            case.suite.folder,
+            self._launcher,
+            addresses,
+            self._scratch.variables,
+            self._persistent,
+            expects_output=any(expected.has("output") for _, expected in case.expectations),
         )
         try:
             self._scratch.prepare(base_url)
@@ -105,6 +118,35 @@ class WorkerContext:
             await self._launcher.end_case()
             self._scratch.clear()
 
+    async def rule_out_late_calls(
+        self, case: Case, trace: Trace, faulted: Collection[int | None], flags: Sequence[str] = ()
+    ) -> Trace | None:
+        """Run the last case again by itself, if an earlier case's late request could explain its findings.
+
+        Return the trace that takes its place, or None if it stands. `faulted` are the findings' events.
+        """
+        earlier = list(self._served)[:-1]
+        # A real model costs money, and would not answer the same way again.
+        if not earlier or trace.model == "live" or self._interrupted:
+            return None
+        if not may_have_inherited(case, trace, faulted, earlier[-1]):
+            return None
+        await self._launcher.end_case(persistent_too=True)
+        self._served.clear()
+        alone = await self.run(case, trace.model, flags)
+        return clear_of_late_calls(trace, alone, earlier)
+
+    def _note_shared_case(self, case: Case, agent: AgentConfig, services: MockServices) -> None:
+        """Remember a case of an agent that outlives it, and warn of a call that came since the last one."""
+        process = self._persistent.get("process")
+        if self._served and self._listener.missed_tool_call:
+            services.recorder.warn("settle", describe_missed_call(self._served[-1]))
+        self._listener.missed_tool_call = False
+        if not (agent.already_running or (process and process.usable)):
+            self._served.clear()
+        if agent.is_persistent:
+            self._served.append(case)
+
     async def _enter_suite(self, suite: Suite) -> None:
         """End what the last suite's agent left running, if this suite is another."""
         if suite is not self._suite:
@@ -112,6 +154,7 @@ class WorkerContext:
             self._suite = suite
             self._suite_path = new_case_path()
             self._persistent = {}
+            self._served.clear()
 
     def _case_path(self, agent: AgentConfig) -> str:
         if agent.already_running:

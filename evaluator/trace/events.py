@@ -61,7 +61,8 @@ class ModelRequest(Stamped):
 
     It holds only what no earlier request carried, so a long conversation isn't stored over and over.
     All requests' `new_messages` form one list; `spans` are the [start, end) slices of it that make up
-    this request. `rejected` says why the provider responded with a 400.
+    this request. `rejected` says why the provider responded with a 400. `background` marks a request that
+    the reply didn't wait for, and that the script or recording had no answer to.
     """
 
     type: Literal["model_request"] = "model_request"
@@ -73,6 +74,7 @@ class ModelRequest(Stamped):
     new_messages: tuple[Message, ...] = ()
     spans: Spans = ()
     rejected: str | None = None
+    background: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -206,6 +208,18 @@ Event = UserTurn | ModelRequest | ModelAnswer | ToolCall | HeldBack | Reply | Co
 E = TypeVar("E", bound=Event)
 
 
+@dataclass(frozen=True, slots=True)
+class TraceWarning:
+    """Something that the run noticed and no event shows, such as work that it didn't see end.
+
+    `event` numbers the last event before it.
+    """
+
+    check: str
+    message: str
+    event: int | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Trace:
     """The record of one run of one case.
@@ -225,6 +239,7 @@ class Trace:
     listed: bool = False
     asides: bool = False
     events: tuple[Event, ...] = ()
+    warnings: tuple[TraceWarning, ...] = ()
 
     @property
     def is_imported(self) -> bool:

@@ -7,7 +7,17 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from evaluator._util.json import json_or_text
-from evaluator.trace.events import E, Event, HeldBack, ModelAnswer, ModelRequest, Spans, ToolCall, UserTurn
+from evaluator.trace.events import (
+    E,
+    Event,
+    HeldBack,
+    ModelAnswer,
+    ModelRequest,
+    Spans,
+    ToolCall,
+    TraceWarning,
+    UserTurn,
+)
 from evaluator.trace.messages import Message, ToolOffer
 
 
@@ -33,6 +43,7 @@ class Recorder:
 
     def __init__(self) -> None:
         self.events: list[Event] = []
+        self.warnings: list[TraceWarning] = []
         self.turn = 0
         self.user_input: Any = None
         self.last_call: ToolCall | None = None
@@ -63,6 +74,10 @@ class Recorder:
         elif isinstance(stamped, ModelAnswer):
             self._note_answer(stamped)
         return stamped
+
+    def warn(self, check: str, message: str) -> None:
+        """Keep a warning with the trace. Its message says how to settle it."""
+        self.warnings.append(TraceWarning(check, message, len(self.events) or None))
 
     def _note_answer(self, answer: ModelAnswer) -> None:
         if self.on_answer:

@@ -53,6 +53,10 @@ def dump_trace(trace: Trace) -> bytes:
         head["listed"] = trace.listed
     if trace.asides:
         head["asides"] = trace.asides
+    if trace.warnings:
+        head["warnings"] = [
+            {"check": item.check, "message": item.message, "event": item.event} for item in trace.warnings
+        ]
     opening = _encoder.encode(head).removesuffix("}")
     events = ",\n".join(map(_encoder.encode, _events_data(trace)))
     return utf8(f'{opening}, "events": [\n{events}\n]}}\n')
@@ -115,6 +119,8 @@ def _events_data(trace: Trace) -> Iterator[dict[str, Any]]:
             previous = event.spans
             if carried:
                 data["carried"] = carried
+            if event.background:
+                data["background"] = True
         yield data
 
 

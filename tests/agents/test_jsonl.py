@@ -25,6 +25,10 @@ BROKEN = {
     "exits": ("sys.exit(1)", "exited with code 1 before it answered"),
     "signal": ("os.kill(os.getpid(), 9)", "SIGKILL"),
     "flood": ("while True: os.write(1, b'x' * 65536)", "10 MB"),
+    "late-signal": ("say('ok', error=True); os.kill(os.getpid(), 11)", "SIGSEGV after its reply"),
+    "late-exit": ("say('ok'); os._exit(3)", "code 3 after its reply"),
+    "late-crash": ("say('ok'); time.sleep(0.05); 1 / 0", "code 1 after its reply"),
+    "crash-at-the-end": ("say('ok'); sys.stdin.read(); 1 / 0", "code 1 after its reply"),
     "late-flood": ("say('ok', error=True); atexit.register(os.write, 2, b'x' * 11 * 2**20)", "10 MB"),
 }
 
@@ -37,6 +41,9 @@ def run(tmp_path_factory):
         case("reports", "say('sorry', error=True)", ERROR),
         case("unexpected", "say('ok', error=True)"),
         case("lingers", "say('ok'); time.sleep(600)"),
+        case("reports-and-exits", "say('sorry', error=True); sys.exit(2)", ERROR),
+        case("reads-past-the-end", "say('ok'); input()"),
+        case("parses-the-end", "say('ok'); json.loads(sys.stdin.readline())"),
         case("crlf", r"""os.write(1, b'\r\n{"reply": "ok"}\r\n')"""),
         case("mute", "pass", ERROR, timeout=0.3),
         *(case(name, program, ERROR) for name, (program, _) in BROKEN.items()),
@@ -51,7 +58,10 @@ def test_one_process_serves_the_case(run):
     assert [each["content"] for each in second["history"]] == ["say('first')", "first"]
 
 
-@pytest.mark.parametrize("name", ["talk", "reports", "lingers", "crlf"])
+@pytest.mark.parametrize(
+    "name",
+    ["talk", "reports", "lingers", "crlf", "reports-and-exits", "reads-past-the-end", "parses-the-end"],
+)
 def test_passes(run, name):
     assert run.statuses[name] == "passed"
 

@@ -10,8 +10,11 @@ from io import BufferedReader, BufferedWriter
 from types import FunctionType, TracebackType
 from typing import Any
 
+from .leftovers import Leftovers
+
 # Passed by name, to a function that has parameters of these names.
 _OPTIONAL_ARGUMENTS = ("history", "context")
+_LOOP_SECONDS = 0.005
 _IMPORT_SYSTEM = {"importlib", "importlib._bootstrap", "importlib._bootstrap_external"}
 
 
@@ -22,17 +25,20 @@ def main(target: str) -> None:
 
 
 def serve(target: str) -> None:
-    """Import the function, and call it for each line of stdin."""
+    """Import the function, and call it for each line of stdin. A line of "?" asks what it left running."""
     turns, replies = _take_over_streams()
     function = _AgentFunction(target)
     if turns.peek(1).startswith(b"\n"):  # The evaluator asks whether the import is over.
         replies.write(turns.readline())
         replies.flush()
     for number, line in enumerate(turns):
-        turn = json.loads(line.decode())
-        if number == 0:
-            function.require_callable(turn)
-        outcome = function.call(turn)
+        if line == b"?\n":
+            outcome = function.look_at_leftovers()
+        else:
+            turn = json.loads(line.decode())
+            if number == 0:
+                function.require_callable(turn)
+            outcome = function.take_turn(turn)
         sys.stdout.flush()
         try:
             encoded = json.dumps(outcome, default=_to_json, allow_nan=False)
@@ -62,6 +68,7 @@ class _AgentFunction:
         parameters = _parameters(self._function)
         self._optional = [name for name in _OPTIONAL_ARGUMENTS if name in parameters[1:]]
         self._loop: Any = None
+        self._leftovers = Leftovers(None)
 
     def require_callable(self, turn: dict[str, Any]) -> None:
         """Exit if the call doesn't fit. That is a failure to start, not an error that the agent reports."""
@@ -78,7 +85,21 @@ class _AgentFunction:
                     'Only the input is passed, and "history" and "context" if the function names them'
                 )
 
-    def call(self, turn: dict[str, Any]) -> dict[str, Any]:
+    def take_turn(self, turn: dict[str, Any]) -> dict[str, Any]:
+        """Call the function, and return its outcome with whether it left anything running."""
+        self._leftovers = Leftovers(self._loop)
+        outcome = self._call(turn)
+        self._leftovers.note_reply(self._loop)
+        return {**outcome, "running": self._leftovers.exist()}
+
+    def look_at_leftovers(self) -> dict[str, Any]:
+        """Let the function's tasks run for a moment, and describe what is left."""
+        if self._loop:
+            self._loop.run_until_complete(sys.modules["asyncio"].sleep(_LOOP_SECONDS))
+        work = list(self._leftovers.ending_work())
+        return {"reply": None, "work": work, "running": self._leftovers.exist()}
+
+    def _call(self, turn: dict[str, Any]) -> dict[str, Any]:
         """Return the turn's reply, or an error if the function raised."""
         try:
             reply = self._function(turn["input"], **self._keywords(turn))

@@ -1,7 +1,6 @@
 """Serves model responses from the case's recording."""
 
-import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from starlette.responses import Response
@@ -10,6 +9,7 @@ from evaluator._util.json import as_text, utf8
 from evaluator._util.timeout import TimeLimitExceeded, time_limit
 from evaluator.errors import display_path
 from evaluator.protocols.stream_codecs import Event
+from evaluator.provider.background import ReplyWatch, answer_in_background
 from evaluator.provider.exchange import RETRY_AT_ONCE, Exchange, RawResponse
 from evaluator.provider.modes import recording_path
 from evaluator.provider.replay.placeholders import Placeholders
@@ -40,12 +40,14 @@ class ReplaySource:
         recorder: Recorder,
         volatile_values: Mapping[str, str],
         command: str,
-        deadline: float,
+        seconds_left: Callable[[], float],
+        watch: ReplyWatch,
     ) -> None:
         self._case = case
         self._recorder = recorder
         self._volatile_values = volatile_values
-        self._deadline = deadline
+        self._seconds_left = seconds_left
+        self._watch = watch
         self._hint = f"If the change is intended, record again: {command}"
         self._file = display_path(recording_path(case))
         self._exchanges = read_recording(recording_path(case), command).exchanges
@@ -60,7 +62,7 @@ class ReplaySource:
         placeholders = Placeholders(self._volatile_values)
         key = build_request_key(exchange, placeholders.hide_in_request)
         try:
-            with time_limit(self._deadline - time.monotonic()):
+            with time_limit(self._seconds_left()):
                 if not self._recorded_entries:
                     self._recorded_entries = [self._matcher.entries(item.key) for item in self._exchanges]
                 entries = self._matcher.entries(key)
@@ -69,9 +71,10 @@ class ReplaySource:
             return exchange.fail_case("evaluation_error", message, self._case.suite.config.live.at("ignore"))
         matches = [index for index in self._unused if self._recorded_entries[index] == entries]
         if not matches:
-            return exchange.fail_case(
-                "recording_mismatch", self._mismatch_message(entries), self._case.source
-            )
+            message = self._mismatch_message(entries)
+            if await self._watch.replies_unanswered():
+                return answer_in_background(exchange)
+            return exchange.fail_case("recording_mismatch", message, self._case.source)
         # Parallel requests may differ only in what is ignored, and each should still get its own response.
         best = next((index for index in matches if self._exchanges[index].key == key), matches[0])
         self._unused.remove(best)

@@ -1,0 +1,90 @@
+"""What an agent still has running after its reply, and how its processes show that on Linux."""
+
+import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+# Where the kernel parks a process that reads a pipe, or waits for its child.
+_IDLE_CHANNELS = ("pipe_read", "pipe_wait", "do_wait")
+# Ports, ids and temporary names, by which two starts of one program differ.
+_VARYING_TEXT = re.compile(r"[0-9a-f]{4,}")
+
+
+@dataclass(frozen=True)
+class Work:
+    """A piece of work that is expected to end, after a pause of `delay` seconds if that is known.
+
+    A `daemon` is one that the agent's own exit would not wait for, so it may be meant to stay.
+    """
+
+    name: str
+    delay: float = 0.0
+    daemon: bool = False
+
+
+@dataclass(frozen=True)
+class Background:
+    """One look at an agent that has replied.
+
+    `may_act` is false only if nothing is left that could make a call. `is_computing` says that a thread
+    is on a processor, or waits for one.
+    """
+
+    may_act: bool = False
+    work: tuple[Work, ...] = ()
+    is_computing: bool = False
+
+
+def own_children() -> set[int]:
+    """Return the children of this process's main thread, which is where adopted orphans go."""
+    pid = os.getpid()
+    return set(map(int, _read(f"/proc/{pid}/task/{pid}/children").split()))
+
+
+def process_work(pids: Iterable[int]) -> tuple[Work, ...]:
+    """Describe those of these processes that have not ended."""
+    work = []
+    for pid in pids:
+        if _state(f"/proc/{pid}") not in ("", "Z"):
+            command = _VARYING_TEXT.sub("", _read(f"/proc/{pid}/cmdline"))
+            work.append(Work(command, daemon=True))
+    return tuple(work)
+
+
+def is_computing(pid: int, but_thread: int = 0) -> bool:
+    """Say whether any thread of a process or of its descendants is ready to run."""
+    threads = [thread for thread in _threads(pid) if not thread.endswith(f"/{but_thread}")]
+    return any(_state(thread) in ("R", "D") for thread in threads)
+
+
+def waits_for_input(pid: int) -> bool:
+    """Say whether every thread of a process and of its descendants reads a pipe or waits for a child."""
+    threads = _threads(pid)
+    return bool(threads) and all(_read(f"{thread}/wchan").endswith(_IDLE_CHANNELS) for thread in threads)
+
+
+def _threads(pid: int) -> list[str]:
+    """Return the folders in /proc of the threads of a process and of its descendants."""
+    found: list[str] = []
+    with suppress(OSError):
+        for thread in Path(f"/proc/{pid}/task").iterdir():
+            found.append(str(thread))
+            for child in _read(f"{thread}/children").split():
+                found += _threads(int(child))
+    return found
+
+
+def _state(folder: str) -> str:
+    # The line is "pid (command) state ...", and the command may hold anything.
+    return _read(f"{folder}/stat").rpartition(") ")[2][:1]
+
+
+def _read(path: str) -> str:
+    """Return a file of /proc, or nothing if its process has ended or the system has no such file."""
+    try:
+        return Path(path).read_bytes().decode(errors="replace")
+    except OSError:
+        return ""

@@ -1,0 +1,95 @@
+"""Recognises what a language's runtime prints when a program dies of something that it didn't catch."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from evaluator.trace.events import Reply
+
+CrashKind = Literal["fatal", "defect", "exception"]
+
+# PHP prints this on stdout or stderr, as text or HTML, as its settings say.
+PHP_FATAL_ERROR = re.compile(
+    r"^(?:PHP |<b>)?((?:Fatal|Parse) error(?:</b>)?: .*?(?:\.php:\d+|code:\d+| on line (?:<b>)?\d+))",
+    re.MULTILINE,
+)
+_PHP_EXIT_CODE = 255
+_GO_PANIC = re.compile(r"^((?:panic|fatal error): .*)\n(?:.*\n){0,20}?goroutine \d+ .*\]:$", re.MULTILINE)
+_RUST_PANIC = re.compile(r"^(thread '.*' (?:\(\d+\) )?panicked at .*)", re.MULTILINE)
+_RUST_EXIT_CODE = 101
+
+_NODE_TRAILER = re.compile(r"\nNode\.js v\d\S*\s*\Z")
+_NODE_ERROR = re.compile(r"^ *\^+\n+(.+)", re.MULTILINE)
+_JAVA_ERROR = re.compile(r'^Exception in thread "main" (.+)', re.MULTILINE)
+_RUBY_ERROR = re.compile(r"^\S+:\d+:in [`'].*?': (.* \([A-Z][\w:]*\))$", re.MULTILINE)
+_PYTHON_TRACEBACK = "Traceback (most recent call last):\n"
+_UNINDENTED_LINE = re.compile(r"^\S.*", re.MULTILINE)
+# The exceptions that a runtime raises over a mistake in the code, and that nobody means as a report.
+_DEFECTS = (
+    "(?:Name|UnboundLocal|Attribute|Type|Key|Index|ZeroDivision|Recursion|Reference|Range|NoMethod"
+    "|SystemStack|StackOverflow|OutOfMemory|NoClassDefFound|NoSuchMethod)Error"
+    "|(?:NullPointer|ClassCast|Arithmetic|(?:Array|String)?IndexOutOfBounds)Exception"
+)
+_DEFECT = re.compile(rf"^(?:java\.lang\.)?(?:{_DEFECTS})\b|\((?:{_DEFECTS})\)$")
+
+
+@dataclass(frozen=True)
+class Crash:
+    """How a program died, and the line that says so.
+
+    `fatal` is a panic or a fatal error. `defect` is an exception like TypeError, and `exception` any other.
+    """
+
+    kind: CrashKind
+    line: str
+
+
+def find_crash(reply: Reply) -> Crash | None:
+    """Return the crash behind a reply that reports an error, if its output shows one."""
+    if not reply.error:
+        return None
+    if line := _fatal_error(reply):
+        return Crash("fatal", line)
+    # Without an exit code, stderr is the log of a process that went on.
+    if reply.exit_code and (line := _uncaught_exception(reply)):
+        return Crash("defect" if _DEFECT.search(line) else "exception", line)
+    return None
+
+
+def raised_defect(reply: Reply) -> str | None:
+    """Return the last line of a Python function's traceback, if it names a mistake in the code."""
+    line = _python_exception(reply)
+    return line if _DEFECT.search(line) else None
+
+
+def _fatal_error(reply: Reply) -> str:
+    if reply.exit_code is None:
+        return _last(PHP_FATAL_ERROR, reply.text)
+    if reply.exit_code == _PHP_EXIT_CODE:
+        return _last(PHP_FATAL_ERROR, f"{reply.text}\n{reply.stderr}")
+    if reply.exit_code == _RUST_EXIT_CODE:
+        return _last(_RUST_PANIC, reply.stderr)
+    return _last(_GO_PANIC, reply.stderr)
+
+
+def _uncaught_exception(reply: Reply) -> str:
+    if _NODE_TRAILER.search(reply.stderr):
+        return _last(_NODE_ERROR, reply.stderr) or "an exception in Node"
+    if line := _last(_JAVA_ERROR, reply.stderr):
+        return line
+    # Ruby and Python print the same for an exception that is only logged, so a reply shows it was caught.
+    if reply.text.strip():
+        return ""
+    return _last(_RUBY_ERROR, reply.stderr) or _python_exception(reply)
+
+
+def _python_exception(reply: Reply) -> str:
+    """Return the exception of the traceback that ends stderr, if the agent said nothing else."""
+    _, has_traceback, rest = reply.stderr.rpartition(_PYTHON_TRACEBACK)
+    lines = _UNINDENTED_LINE.findall(rest)
+    return str(lines[0]) if has_traceback and len(lines) == 1 and not reply.text.strip() else ""
+
+
+def _last(pattern: re.Pattern[str], text: str) -> str:
+    found = pattern.findall(text)
+    return str(found[-1]) if found else ""
