@@ -95,7 +95,7 @@ def test_a_tool_listed_twice_exits_2(tmp_path):
 
 
 def test_a_silent_server_is_given_up_and_ended(tmp_path, monkeypatch):
-    monkeypatch.setattr(client, "PATIENCE_SECONDS", 1)
+    monkeypatch.setattr(client, "TIMEOUT_SECONDS", 1)
     monkeypatch.chdir(tmp_path)
     with pytest.raises(InvalidInput) as refusal:
         client.list_tools("sh -c 'echo $$ > pid; exec sleep 60'")

@@ -85,7 +85,7 @@ def test_a_rate_limit_costs_the_case_no_time(live):
 
 @pytest.mark.subprocess
 def test_a_client_that_times_out_in_the_wait_and_asks_again_has_asked_once(live):
-    run, upstream = live([limited(1.5), Turn("Hi")], {"timeout": 0.6, "tries": 9})
+    run, upstream = live([limited(3), Turn("Hi")], {"timeout": 2, "tries": 9})
     assert run.code == 0, run.text
     assert (len(run.trace("a").of(ModelRequest)), len(upstream.seen)) == (1, 2)
 
@@ -99,7 +99,7 @@ def test_a_retry_that_arrives_with_the_disconnect_has_asked_once(live):
 
 @pytest.mark.subprocess
 def test_a_client_that_gives_up_in_the_wait_is_not_blamed(live):
-    run, upstream = live([limited(20)], {"timeout": 0.5})
+    run, upstream = live([limited(20)], {"timeout": 2})
     assert run.checks("a") == ["evaluation_error"]
     assert f"{upstream.url}/v1 answered 429" in run.messages("a")
 
