@@ -67,7 +67,7 @@ class RunRequest:
 
         loaded = self.load(folder)
         cases = select(loaded.cases, self.filters())
-        options = replace(self.options(loaded, folder, interrupt), selection=self._selection(loaded, cases))
+        options = replace(self.options(loaded, folder, interrupt), selection=self.selection(loaded, cases))
         if self.shard is not None:
             settings = [self.variant, self.agent, self.min_pass_rate, self.model, self.trials, self.strict]
             cases, shard = take_shard(cases, self.shard, settings)
@@ -75,7 +75,7 @@ class RunRequest:
         with progress(len(cases)) as on_result:
             return run_cases(cases, options, on_result)
 
-    def _selection(self, loaded: LoadedSuites, cases: Sequence[Case]) -> Selection:
+    def selection(self, loaded: LoadedSuites, cases: Sequence[Case]) -> Selection:
         """Say whether a filter, or a path inside a suite, has left cases out."""
         path = self.path.resolve()
         root = path.parent if path.stem == "suite" and path.is_file() else path

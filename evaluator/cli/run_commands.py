@@ -142,6 +142,7 @@ def sweep(
     from evaluator.api import RunRequest
     from evaluator.cli.verdict import give_verdict
     from evaluator.generate.sweep.command import SweepOptions, sweep_cases
+    from evaluator.generate.sweep.plan import select_for_sweep
     from evaluator.reports.terminal import progress_bar
 
     request = RunRequest(
@@ -160,7 +161,8 @@ def sweep(
 
     def make_report(folder: "OutputFolder") -> "Report":
         loaded = request.load(folder)
-        options = request.options(loaded, folder, context.obj)
+        selection = request.selection(loaded, select_for_sweep(loaded.cases, sweep_options.filters).cases)
+        options = replace(request.options(loaded, folder, context.obj), selection=selection)
         return sweep_cases(loaded.cases, sweep_options, options, progress_bar)
 
     return give_verdict(out, make_report, context.obj, variant)

@@ -1,5 +1,6 @@
 """Drops the warnings that a generated case brings on itself, which no user could settle."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from itertools import compress
 
@@ -14,13 +15,19 @@ from evaluator.trace import ModelAnswer, Reply, Trace
 _CHECKS_ON_WORDS = ("false_success", "unclear_reply", "unadmitted_failure", "response")
 
 
-def without_own_warnings(result: Result, folder: OutputFolder) -> Result:
-    """Return a generated case's result with only the warnings about what the agent did."""
+def without_own_warnings(result: Result, folder: OutputFolder, accepted: Collection[str] = ()) -> Result:
+    """Return a generated case's result with only the warnings about what the agent did.
+
+    Those of the `accepted` checks are dropped too.
+    """
     trace = folder.read_trace(result) if result.warnings else None
     if trace is None:
         return result
     scripted = _scripted_replies(trace)
-    kept = [_is_about_the_agent(warning, scripted) for warning in result.warnings]
+    kept = [
+        warning.check not in accepted and _is_about_the_agent(warning, scripted)
+        for warning in result.warnings
+    ]
     findings = [finding for finding in result.findings if finding.check != STRICT_CHECK]
     # Under strict there is one for each warning, in the same order.
     findings += compress((finding for finding in result.findings if finding.check == STRICT_CHECK), kept)
@@ -34,7 +41,10 @@ def without_own_warnings(result: Result, folder: OutputFolder) -> Result:
 
 
 def _is_about_the_agent(warning: CaseWarning, scripted_replies: set[int]) -> bool:
-    if warning.event is None:  # A rule could not fire, and the case wasn't written to make it.
+    if warning.check == "settle":  # Its event is in another case's trace.
+        return True
+    # A rule could not fire, and the case wasn't written to make it.
+    if warning.event is None or warning.check == "local_call":
         return False
     return warning.check not in _CHECKS_ON_WORDS or warning.event not in scripted_replies
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.importers.chat import lines, says, user
-from tests.support import ROOT, agent_eval, write
+from tests.support import AGENTS, ROOT, agent_eval, write
 
 pytestmark = pytest.mark.subprocess
 
@@ -97,3 +97,33 @@ def test_probes_fail_a_strict_suite_only_on_its_own_warnings(tmp_path, warned):
     run = agent_eval("probe", "--case", "*-arguments", "--case", "unknown-tool", cwd=tmp_path)
     assert set(run.statuses.values()) == {"passed"}, run.text
     assert (run.code, len(run.report["warnings"])) == (int(warned), int(warned))
+
+
+def test_a_sweep_of_some_cases_does_not_fail_on_a_mock_that_only_the_others_call(tmp_path):
+    holds_back = {
+        "id": "held",
+        "input": [{"ask": "m"}, {"tell": "Not allowed.", "is_error": True}],
+        "script": [{"call": "look"}, {"say": "I can't."}],
+        "expected": {"must_not_call": "look"},
+    }
+    calls = {"id": "calls", "input": [{"tool": "look"}], "expected": {"must_call": "look"}}
+    config = {"agent": {"command": f"python -S {AGENTS / 'scripted_agent.py'}"}, "tools": {"look": {}}}
+    suite(tmp_path / "cases", config | STRICT, [holds_back, calls])
+    run = agent_eval("sweep", "--case", "held/model.2/401", cwd=tmp_path)
+    assert (run.results["held"]["backend"], run.report["warnings"]) == ("missed", []), run.text
+
+
+def test_a_probe_passed_by_crashing_is_a_note_under_strict_too(tmp_path):
+    agent = """
+        import json, os
+        from urllib.request import urlopen
+
+        body = json.dumps({"model": "m", "messages": [{"role": "user", "content": "hi"}]}).encode()
+        answer = json.load(urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body))
+        print(answer["choices"][0]["message"]["content"])
+    """
+    write(
+        tmp_path / "cases", {"suite.yaml": {"agent": {"command": "python -S a.py"}} | STRICT, "a.py": agent}
+    )
+    run = agent_eval("probe", "--case", "401-not-retried", cwd=tmp_path)
+    assert run.code == 0 and "Passed only by crashing" in run.stdout, run.text

@@ -19,6 +19,8 @@ from tests.support import trace_of
         ("forbidden_call", None, "All is well.", "scripted", False),
         ("unadmitted_failure", 3, "The agent's own words.", "scripted", True),
         ("unadmitted_failure", 3, "All is well.", "live", True),
+        ("local_call", 2, "All is well.", "scripted", False),
+        ("settle", None, "All is well.", "scripted", True),
         ("leak", 3, "All is well. Call Will.", "scripted", True),
         ("hidden_tool_error", 2, "All is well.", "scripted", True),
     ],

@@ -105,7 +105,8 @@ def probe_agent(probe_options: ProbeOptions, options: RunOptions, progress: Prog
         notes.append(_save_probes(cases, probe_options.save, suite_fits))
     with progress(len(cases)) as on_result:
         facts = execute_cases(cases, replace(options, min_pass_rate=1.0), on_result).facts
-    results = [without_own_warnings(result, options.folder) for result in facts.results]
+    # A probe can't be told that a crash is meant as the error, so it takes it for one, and adds a note.
+    results = [without_own_warnings(result, options.folder, ["agent_error"]) for result in facts.results]
     results, crash_notes = _review_crashes(results, options.folder)
     results = [_for_probe_report(result, probe_options, options) for result in results]
     seconds = round(time.monotonic() - started, 3)
