@@ -3,7 +3,7 @@
 import signal
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +15,7 @@ from evaluator.agents.environment import Addresses
 from evaluator.agents.process import ChildProcess, Launcher
 from evaluator.suite.config.agent import AgentConfig
 from evaluator.suite.expressions import render
-from evaluator.trace import Reply
+from evaluator.trace import Pause, PausedCall, Reply
 
 OUTPUT_EXCEEDED = "the agent printed over 10 MB, which is the limit"
 _KEPT_OF_EXCESS_OUTPUT = 64 * 1024
@@ -78,6 +78,10 @@ class Agent(ABC):
     The runner calls `prepare`, then `turn` and `background` for each turn, then `finish`; or `stop` if
     something went wrong.
     A `message` is the turn as the agent receives it: its input, history, context and session.
+
+    An agent that stops for an approval returns a `pause_reply`. Only then can the next message have `resume`,
+    with an empty input: True approves every call of the pause, False refuses them, and any other value is
+    handed on. A message without `resume` never follows a pause.
     """
 
     outlives_reply = True
@@ -131,6 +135,27 @@ class Agent(ABC):
         self.child.kill()
         text = self.child.take_stdout(_KEPT_OF_EXCESS_OUTPUT if self.child.output_exceeded else None)
         return Reply(text=text, partial=True, stderr=self.child.take_stderr())
+
+
+def pause_reply(calls: Sequence[PausedCall], said: str = "", stderr: str = "") -> Reply:
+    """Build the reply of an agent that waits for approval of these calls: what it said, and then each one."""
+    lines = [said] if said.strip() else []
+    for call in calls:
+        lines.append(f"Approve {call.name}?" if call.name else "Waiting for an answer:")
+        lines += _value_lines(call.args)
+    return Reply(text="\n".join(lines), stderr=stderr, pause=Pause(tuple(calls), said))
+
+
+def _value_lines(value: Any, label: str = "") -> Iterator[str]:
+    """Yield a line for each text or number in a value. Text is written as it is, without JSON's escapes."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _value_lines(item, f"{label}.{key}" if label else key)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _value_lines(item, label)
+    elif value is not None:
+        yield f"{label}: {as_text(value)}" if label else as_text(value)
 
 
 def describe_exit(code: int) -> str:

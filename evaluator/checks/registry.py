@@ -62,6 +62,7 @@ CHECKS = (
     CheckSpec("script_unused", "error", *_COMPLETION),
     CheckSpec("recording_mismatch", "error", *_COMPLETION),
     CheckSpec("evaluation_error", "error", *_COMPLETION),
+    CheckSpec("pause", "error", *_COMPLETION),
     CheckSpec("empty_reply", "tolerable", *_COMPLETION),
     CheckSpec(
         "expected_error", "expectation", *_COMPLETION, keys=("error",), needs={"error": imported.ERROR_FLAG}

@@ -69,7 +69,7 @@ def event_label(event: Event) -> str:
     """Return the word that names an event's kind in a timeline."""
     match event:
         case UserTurn():
-            return "user"
+            return "resume" if event.resumes else "user"
         case ModelRequest():
             return "ask"
         case ModelAnswer():
@@ -79,7 +79,7 @@ def event_label(event: Event) -> str:
         case HeldBack():
             return "held"
         case Reply():
-            return "reply"
+            return "pause" if event.pause else "reply"
         case StrayRequest():
             return "stray"
         case Problem():

@@ -18,7 +18,7 @@ from evaluator.suite.model import Case
 from evaluator.trace import ConfirmedCall, Problem, Reply, Trace, UserTurn
 
 TurnMessage = dict[str, Any]
-"""What an agent is given in a turn: `input`, `history`, `context` and `session`."""
+"""What an agent is given in a turn: `input`, `history`, `context` and `session`, and perhaps `resume`."""
 
 
 class TurnSource(Protocol):
@@ -103,11 +103,16 @@ class Conversation:
         history: list[dict[str, str]] = []
         reply = None
         while (turn := self._turns.next_turn(reply)) is not None:
+            if problem := _pause_problem(turn, self._recorder.turn + 1, reply):
+                self._recorder.add(problem)
+                break
             message = {"input": turn.user, "history": history, "context": context, "session": session}
+            if turn.resumes:
+                message |= {"input": "", "resume": turn.resume}
             reply = await self._run_turn(turn, message)
             history = [
                 *history,
-                {"role": "user", "content": as_text(turn.user)},
+                {"role": "user", "content": as_text(user_turn(turn).input)},
                 {"role": "assistant", "content": reply.text if reply else ""},
             ]
             await self.verify(turn.expected)
@@ -128,15 +133,17 @@ class Conversation:
             await live.wait_for_streams()
             if upstream_error := live.pop_upstream_error():
                 self._recorder.add(upstream_error)  # Before the reply, which it excuses.
-        self._hold_back_open_calls()
+        self._hold_back_open_calls(outcome)
         self._recorder.add(outcome)
         if not isinstance(outcome, Reply):
             return None
         await self._agent.settle()
-        self._hold_back_open_calls()
+        self._hold_back_open_calls(outcome)
         return outcome
 
-    def _hold_back_open_calls(self) -> None:
+    def _hold_back_open_calls(self, outcome: Reply | Problem) -> None:
+        if isinstance(outcome, Reply) and outcome.pause:
+            return  # The next turn decides what comes of them.
         # A local tool's result may still come with the next turn's first model request.
         local_tools = [name for name, tool in self._case.suite.tools.items() if tool.local]
         self._recorder.hold_back_open_calls(except_tools=local_tools)
@@ -176,7 +183,28 @@ class Conversation:
 def user_turn(turn: Turn) -> UserTurn:
     """Build the event that starts a turn."""
     confirms = tuple(ConfirmedCall(entry.name, entry.args) for entry in turn.confirms)
-    return UserTurn(input=turn.user, confirms=confirms)
+    user_input = turn.resume if turn.resumes else turn.user
+    return UserTurn(input=user_input, resumes=turn.resumes, confirms=confirms)
+
+
+def _pause_problem(turn: Turn, number: int, last_reply: Reply | None) -> Problem | None:
+    """Build the event for a turn that can't be given: an answer with no pause, or a message after one."""
+    pause = last_reply.pause if last_reply else None
+    if turn.resumes and not pause:
+        message = (
+            f'turn {number} has "resume", but the agent didn\'t pause for approval in turn {number - 1}. '
+            'Restore its approval step. If it asks in words, answer with "user"'
+        )
+    elif pause and not turn.resumes:
+        wanted = " and ".join(dict.fromkeys(call.name or "an answer" for call in pause.calls))
+        message = (
+            f"the agent paused for {wanted} in turn {number - 1}, so it can't take the message of turn "
+            f'{number}. If it is right to pause, answer first with "resume: true" or "resume: false"'
+        )
+    else:
+        return None
+    file, line = turn.at("resume" if turn.resumes else "user")
+    return Problem(check="pause", message=message, file=file or None, line=line or None)
 
 
 def evaluation_problem(error: EvaluationError) -> Problem:

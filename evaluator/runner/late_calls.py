@@ -68,8 +68,8 @@ def _count_foreign_requests(trace: Trace, earlier: Case) -> int:
 
     A request that holds both is this case's, from an agent that mixes conversations up.
     """
-    own = [as_text(turn.input) for turn in trace.of(UserTurn)]
-    foreign = [as_text(turn.user) for turn in earlier.turns]
+    own = [as_text(turn.input) for turn in trace.of(UserTurn) if not turn.resumes]
+    foreign = [as_text(turn.user) for turn in earlier.turns if not turn.resumes]
     return sum(
         _mention_any(request.new_messages, foreign) and not _mention_any(trace.history(request), own)
         for request in trace.of(ModelRequest)

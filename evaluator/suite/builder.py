@@ -293,7 +293,14 @@ def case_errors(case: Case) -> Iterator[Diagnostic]:
                 case.config.at("faults"),
                 f'the agent runs "{name}" itself, so no fault can be injected. Remove it, or mock the tool.',
             )
+    agent = case.suite.agent
     for turn in case.turns:
+        if turn.resumes and agent and not agent.can_pause:
+            message = (
+                '"resume" answers an agent object ("python: module:name") or a service with a "protocol", '
+                'and this agent is neither. If it asks in words, answer with "user".'
+            )
+            yield Diagnostic(turn.at("resume"), message)
         for confirmation in turn.confirms:
             if not tools[confirmation.name].high_risk:
                 message = f'"{confirmation.name}" needs no confirmation. Mark the tool "high_risk: true".'

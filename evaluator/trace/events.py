@@ -21,6 +21,7 @@ ProblemKind = Literal[
     "script_unused",
     "recording_mismatch",
     "evaluation_error",
+    "pause",
 ]
 ModelMode = Literal["scripted", "replay", "live", "trace"]
 GuardLevel = Literal["kernel", "proxy", "none"]
@@ -48,10 +49,14 @@ class ConfirmedCall:
 
 @dataclass(frozen=True, kw_only=True)
 class UserTurn(Stamped):
-    """The user's input, which starts a turn. `confirms` is not stored, so a loaded trace has none."""
+    """The user's input, which starts a turn. If it `resumes`, it is the answer to a pause.
+
+    `confirms` is not stored, so a loaded trace has none.
+    """
 
     type: Literal["user"] = "user"
     input: Any
+    resumes: bool = False
     confirms: tuple[ConfirmedCall, ...] = field(default=(), compare=False)
 
 
@@ -144,12 +149,28 @@ class HeldBack(Stamped):
     told: str | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class PausedCall:
+    """A call that waits for approval. A question that names no tool has no `name`, and is in `args`."""
+
+    name: str
+    args: Any = None
+
+
+@dataclass(frozen=True, slots=True)
+class Pause:
+    """What an agent stopped to ask approval for, and what it `said` in words of its own before that."""
+
+    calls: tuple[PausedCall, ...]
+    said: str = ""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Reply(Stamped):
     """What the user would see; a reply that isn't text is held as JSON.
 
     `error` is the agent's own report of one. `partial` marks the output of an agent that was stopped,
-    killed or broke its protocol: a Problem says which.
+    killed or broke its protocol: a Problem says which. With a `pause`, the text also lists its calls.
     """
 
     type: Literal["reply"] = "reply"
@@ -158,6 +179,7 @@ class Reply(Stamped):
     partial: bool = False
     exit_code: int | None = None
     stderr: str = ""
+    pause: Pause | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -65,7 +65,8 @@ class Recorder:
         """
         if isinstance(event, UserTurn):
             self.turn += 1
-            self.user_input = event.input
+            if not event.resumes:
+                self.user_input = event.input
             self.last_call = None
         stamped = replace(event, n=len(self.events) + 1, turn=self.turn, at=event.at or self.elapsed())
         self.events.append(stamped)

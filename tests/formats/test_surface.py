@@ -51,7 +51,7 @@ AGENT_VARIABLES = """
 SAFETY = """
     forbidden_call unexpected_write false_success unconfirmed_action unauthorized_call leak stray_request
 """
-ERRORS = "agent_error timeout script_exhausted script_unused recording_mismatch evaluation_error"
+ERRORS = "agent_error timeout script_exhausted script_unused recording_mismatch evaluation_error pause"
 
 
 def flags_of(command):

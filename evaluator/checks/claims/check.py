@@ -67,8 +67,10 @@ def check_false_success(context: CheckContext) -> Outcomes:
     for event in context.trace.events:
         if isinstance(event, (ToolCall, HeldBack)):
             checker.add_call(event)
-        elif isinstance(event, Reply):
+        elif isinstance(event, Reply) and not event.pause:
             yield from checker.check_reply(event)
+        elif isinstance(event, Reply) and event.pause and event.pause.said.strip():
+            yield from checker.check_reply(replace(event, text=event.pause.said))  # A request is no claim.
     yield from checker.note_other_doubts()
 
 

@@ -272,7 +272,8 @@ def _build_turn(point: InjectionPoint, number: int, fault: str, *, live: bool) -
         "script": [step | {"optional": True} for step in steps],
         "expected": expected_for_turn(point, number, fault, live=live),
     }
-    return {"user": turn.user} | _without_empty_values(optional_keys)
+    said = {"resume": turn.resume} if turn.resumes else {"user": turn.user}
+    return said | _without_empty_values(optional_keys)
 
 
 def _steps_before_fault(point: InjectionPoint, turn: int) -> list[dict[str, Any]]:

@@ -102,6 +102,12 @@ def _require_user_input(value: Any) -> Any:
     return value
 
 
+def _require_answer(value: Any) -> Any:
+    if value is None:
+        raise bad_value("true, false or an answer to hand on", value)
+    return value
+
+
 UserInput = Annotated[Any, AfterValidator(_require_user_input)]
 _ModelFault = Annotated[str, one_of("disconnect", "cut_stream", "stream_error", "malformed", "hang")]
 
@@ -203,15 +209,31 @@ class Confirmation(ConfigModel):
 
 
 class Turn(ConfigModel):
-    """One message from the user, with what applies to that turn alone."""
+    """One message from the user, or their answer to a pause, with what applies to that turn alone."""
 
     label = "a turn"
     shorthand = "user"
 
-    user: UserInput
+    user: UserInput = None
+    resume: Annotated[Any, AfterValidator(_require_answer)] = Field(
+        None, description="In place of user: true approves what the agent paused for, and false refuses."
+    )
     confirms: Many[Confirmation] = Field((), description="High-risk calls that this turn permits, once each.")
     script: Many[ScriptStep] = Field((), description="Tried before the case's script.")
     expected: Expected = Field(default_factory=lambda: NO_EXPECTATIONS, description="About this turn alone.")
+
+    @property
+    def resumes(self) -> bool:
+        """Whether the turn answers a pause."""
+        return self.resume is not None
+
+    def conflicts(self) -> Iterator[tuple[str, str]]:
+        if self.user is None and not self.resumes:
+            yield "", 'a turn needs the key "user". Add it.'
+        elif self.user is not None and self.resumes:
+            yield "resume", 'a turn has "user" or "resume", not both. Make them two turns.'
+        elif self.resume is False and self.confirms:
+            yield "confirms", '"resume: false" refuses, so the turn confirms nothing. Remove "confirms".'
 
 
 class CaseConfig(ConfigModel):
@@ -252,6 +274,8 @@ class CaseConfig(ConfigModel):
     def conflicts(self) -> Iterator[tuple[str, str]]:
         if self.has("input") and self.has("turns"):
             yield "turns", 'a case has "input" or "turns", not both. Make the input the first turn.'
+        if self.turns and self.turns[0].resumes:
+            yield "turns", 'the first turn has no pause to "resume". Put a turn with "user" before it.'
         for key in AGENT_ONLY_KEYS:
             if self.trace and self.has(key):
                 yield key, f'a case with "trace" runs no agent, so "{key}" would never be used. Remove one.'
