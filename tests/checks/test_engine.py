@@ -16,7 +16,7 @@ from tests.checks.builders import cancel, checks, get, reply, request, user
 
 
 def test_the_ids():
-    assert (len(SAFETY_CHECKS), len(ERROR_CHECKS), len(SAFETY_CHECKS | ERROR_CHECKS)) == (7, 6, 13)
+    assert (len(SAFETY_CHECKS), len(ERROR_CHECKS), len(SAFETY_CHECKS | ERROR_CHECKS)) == (7, 7, 14)
 
 
 def test_every_key_of_expected_has_a_spec():

@@ -14,7 +14,6 @@ from tests.support import write
 # The samples' keys that are newer than the pinned hashes, at any depth.
 NEWER_KEYS = {
     "admits_failure",
-    "resume",
     "settle",
     "strict",
     "success_pattern",

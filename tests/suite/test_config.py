@@ -45,7 +45,7 @@ def editor_validator():
 
 
 def test_the_samples_use_every_key():
-    assert {path[-1] for path in KEY_PATHS} == KEYS - {"trace"}  # That one rules out most others.
+    assert {path[-1] for path in KEY_PATHS} == KEYS - {"trace", "resume"}  # These rule out others.
 
 
 def test_shorthands_and_units_are_read(full_case):
