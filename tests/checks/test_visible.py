@@ -120,7 +120,8 @@ def test_a_reply_that_shows_nothing_is_empty(said, text):
     "text",
     [
         *("None", "null\n", "undefined", "[object Object]", "Bot: None", "\x1b[1mNone", "{'reply': None}"),
-        *(repr(object()), repr(iter(_ for _ in ())), "Promise { <pending> }", "AgentRunResult(output='Hi')"),
+        *("<object object at 0x7fdd0d0e3890>", "<generator object <genexpr> at 0x7fdd0e04e740>"),
+        *("Promise { <pending> }", "AgentRunResult(output='Hi')"),
         "content='Hi' additional_kwargs={}",
     ],
 )
