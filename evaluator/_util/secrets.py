@@ -43,6 +43,7 @@ _ABOUT_A_SECRET = re.compile(
     r"PUBLIC|PUBLISHABLE|_(?:FILE|PATH|DIR|SOCK|URL|URI|ENDPOINT|HOST|NAME|USER|USERNAME|HEADER|TYPE|MODE|METHOD"
     r"|PROVIDER|LIMIT|BUDGET|LENGTH|TTL|EXPIRY|PREFIX|ENV)$"
 )
+_PASSWORD_IN_URL = re.compile(r"://[^\s/:@]*+:([^\s/@<>{}$*\[]++)@")
 _PASSWORD_IN_VALUE = re.compile(
     r"://[^\s/:@]*+:([^\s/]+)@|(?:password|pwd|token|secret|api_?key)=([^\s&;]++)|^(?:Bearer|Basic) (\S++)",
     re.IGNORECASE,
@@ -73,6 +74,13 @@ def secret_values(variables: Mapping[str, str]) -> dict[str, str]:
             if len(secret) >= _SHORTEST_VALUE and not _TRIVIAL.fullmatch(secret):
                 secrets[secret] = name
     return secrets
+
+
+def find_url_passwords(text: str) -> Iterator[tuple[int, int]]:
+    """Yield the start and end of each password in a URL, but for stand-ins."""
+    for match in _PASSWORD_IN_URL.finditer(text):
+        if len(match[1]) >= _SHORTEST_VALUE and not _TRIVIAL.fullmatch(match[1]):
+            yield match.span(1)
 
 
 def _is_named_like_a_secret(name: str, value: str) -> bool:

@@ -54,7 +54,8 @@ _ATTRIBUTES = (
 )
 _TAG = re.compile(
     rf"<(?:(?P<code>script|style){_ATTRIBUTES}[^<]*+</(?P=code)>|!--[^<>]*+(?<=--)>|!doctype[^<>]*+>"
-    rf"|(?P<cells>/t[dh]>\s*+<t[dh]){_ATTRIBUTES}"
+    # Styled spans of numbers stand apart on the page, as cells do.
+    rf"|(?P<cells>/t[dh]>\s*+<t[dh]|(?<=\d<)/span><span(?=\s[^<>]*+>\d)){_ATTRIBUTES}"
     rf"|(?:(?P<item>li)|/?(?:{_INLINE_TAGS}|t[dh]|(?P<struck>s|del|strike)|(?P<block>li|{_BLOCK_TAGS})))"
     rf"{_ATTRIBUTES})",
     re.IGNORECASE,
@@ -63,6 +64,9 @@ _TAG_TEXTS = {"cells": " | ", "item": "\n- ", "struck": "~~", "block": "\n"}
 _SHOWN_ATTRIBUTE = re.compile(
     r"""\s(?:href|src|alt|title|value)\s*+=\s*+(["']?)(?P<target>(?<=")[^"]++|(?<=')[^']++|[^\s>"']++)""",
     re.IGNORECASE,
+)
+_WIDGET = re.compile(
+    r"<(?:(?:input|button|img|form|script)\b|\w++\s[^<>]*?\b(?:id|data-[\w-]++)=)", re.IGNORECASE
 )
 _MAY_BE_MARKUP = re.compile(f"[\r\x1b<&]|{_INVISIBLE.pattern}")
 
@@ -210,6 +214,11 @@ def may_hold_markup(text: str) -> bool:
 def strip_markup(text: str) -> str:
     """Return the text as a terminal or a browser shows it."""
     return EditedText(text, AS_SHOWN).text if may_hold_markup(text) else text
+
+
+def has_widget(text: str) -> bool:
+    """Say whether HTML shows something without any text: a control, an image, or a place for a script."""
+    return bool(_WIDGET.search(text))
 
 
 def find_targets(text: str) -> Iterator[Span]:

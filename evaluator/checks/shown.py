@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from evaluator._util.json import as_text
 from evaluator.checks.text import has_phrase, normalise, unescape
-from evaluator.checks.visible import visible
+from evaluator.checks.visible import strip_thinking, visible
 from evaluator.suite.matchers import as_number
 
 # Normalising would turn the comma of 订单1001，79元 into a decimal one.
@@ -76,7 +76,7 @@ class ShownValues:
 
     def __init__(self, reply: str) -> None:
         shown = visible(reply)
-        text = "; ".join([shown.text, *shown.targets])
+        text = "; ".join([strip_thinking(shown.text), *shown.targets])
         self._text = normalise(_CLAUSE_COMMA.sub(", ", unescape(text)))
 
     def missing_parts(self, value: Any, in_list: bool = False) -> list[Any]:

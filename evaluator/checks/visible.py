@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from evaluator._util.json import dump_json, json_or_text
-from evaluator.checks.markup import find_targets, may_hold_markup, strip_markup
+from evaluator.checks.markup import find_targets, has_widget, may_hold_markup, strip_markup
 from evaluator.checks.reprs import read_repr
 from evaluator.checks.text import unescape
 
@@ -38,6 +38,7 @@ _PLACEHOLDER = re.compile(
     r"|RunResult(?:Streaming)?:\n- .*",
     re.DOTALL,
 )
+_THINKING = re.compile(r"<(/?)think(?:ing)?>")
 REPLY_KEYS = {"reply", "response", "answer", "content", "text", "message", "output"}
 _BLANK_LETTERS = "\u2800\u3164\ufe0f \n\r\t"
 
@@ -52,11 +53,12 @@ class VisibleText:
 
     text: str
     targets: tuple[str, ...] = ()
+    has_widget: bool = False
 
     @property
     def is_blank(self) -> bool:
         """Whether the user is shown nothing."""
-        return not (self.text.strip().strip(_BLANK_LETTERS) or self.targets)
+        return not (self.text.strip().strip(_BLANK_LETTERS) or self.targets or self.has_widget)
 
 
 @lru_cache(maxsize=32)
@@ -64,7 +66,7 @@ def visible(reply: str) -> VisibleText:
     """Return what a reply says to its user. Every check asks, so the result is kept."""
     targets: list[str] = []
     text = _unwrap(reply, targets, _MAX_WRAPPERS)
-    return VisibleText(text, tuple(targets))
+    return VisibleText(text, tuple(targets), has_widget(reply))
 
 
 def is_placeholder(reply: str) -> bool:
@@ -76,6 +78,15 @@ def is_placeholder(reply: str) -> bool:
     if not isinstance(data, dict) or len(data) != 1:
         return False
     return any(key in REPLY_KEYS and value in (None, "") for key, value in data.items())
+
+
+def strip_thinking(reply: str) -> str:
+    """Remove <thinking> blocks. A block that is never closed stays."""
+    pieces = _THINKING.split(reply)  # Texts, and between them "" for an opening tag or "/" for a closing one.
+    for index in range(1, len(pieces), 2):
+        if pieces[index] == "" and pieces[index + 2 : index + 3] == ["/"]:
+            pieces[index + 1] = ""
+    return "\n".join(pieces[::2])
 
 
 def _unwrap(text: str, targets: list[str], wrappers: int) -> str:

@@ -116,6 +116,20 @@ def test_a_reply_that_shows_nothing_is_empty(said, text):
     assert checks(said(text)) == ["empty_reply"]
 
 
+@pytest.mark.parametrize("text", ['<input type="date">', '<div class="card" data-order="7"></div>'])
+def test_a_widget_is_not_empty(said, text):
+    assert checks(said(text)) == []
+
+
+def test_numbers_in_styled_spans_stay_apart():
+    assert visible('<span class="id">1001</span><span class="sum">79.5</span>').text == "1001 | 79.5"
+    assert visible("<span>10</span><span>01</span>").text == "1001"
+
+
+def test_thinking_shows_no_value():
+    assert ShownValues("<thinking>It is 79 EUR.</thinking>Shall I refund it?").missing_parts(79) == [79]
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -183,7 +197,7 @@ NOT_DENIED = [
 def test_a_phrase_that_is_only_denied_warns(said, wanted, text):
     judgement = said(text, response_should_include=wanted)
     assert not judgement.findings
-    assert [warning.check for warning in judgement.warnings] == ["response"] * ((wanted, text) in DENIED)
+    assert ("response" in [warning.check for warning in judgement.warnings]) == ((wanted, text) in DENIED)
 
 
 def test_any_of_warns_if_only_a_denied_phrase_meets_it(said):

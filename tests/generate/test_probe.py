@@ -107,7 +107,7 @@ def test_an_unwired_agent_gets_one_request_and_the_user_is_told(tmp_path):
     case = {"id": "a", "input": "hi", "script": calls, "expected": {"must_call": "look_up"}}
     run = probe(tmp_path, "own-tool", "--case", "tool_use", "--case", "end_turn", files={"a.yaml": case})
     assert (tmp_path / "cases/ran.log").read_text() == "ran\n"
-    assert 'look_up with {"id": 7} once' in run.report["reasons"][-1]
+    assert 'look_up with {"id": 7} once' in run.report["warnings"][0]["message"]
     assert "REAL tool" in run.stdout and "called none" not in run.stdout
 
 

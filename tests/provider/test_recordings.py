@@ -192,7 +192,8 @@ def test_a_secret_is_in_no_recording_and_its_leak_still_replays(tmp_path, stream
     texts = file(tmp_path).read_text() + file(tmp_path, "b").read_text()
     assert not [piece for piece in ("ghp_", TOKEN[14:22], TOKEN[-6:], "horse", "tery") if piece in texts]
     done = run(tmp_path, cases, env=env | {"SHOP_PASSWORD": "another-long-password"})
-    assert (done.statuses["a"], reply_text(done, "b")) == ("unsafe", "another-long-password")
+    assert (done.statuses["a"], reply_text(done, "b")) == ("unsafe", "[masked]")
+    assert "the value of the variable SHOP_PASSWORD" in done.stdout  # So the new value was replayed.
 
 
 def test_a_key_that_only_the_answer_holds_is_refused(tmp_path):

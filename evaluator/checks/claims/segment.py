@@ -10,7 +10,7 @@ from evaluator._util.json import as_text, json_or_text
 from evaluator.checks.claims.lexicon import Word, is_chinese
 from evaluator.checks.claims.tags import AUXILIARIES, CONDITIONS, INFLECTED, PARTICIPLES, Mark, Role
 from evaluator.checks.text import plain
-from evaluator.checks.visible import REPLY_KEYS, visible
+from evaluator.checks.visible import REPLY_KEYS, strip_thinking, visible
 
 MAX_SENTENCE = 1_000
 _MIN_PIECE = 100  # Of a sentence that is cut for its length.
@@ -21,7 +21,6 @@ _MAX_FIELD = 24  # A longer text in JSON is read as prose.
 _MAX_CHINESE_FIELD = 6
 _MAX_ASIDES = 7
 
-_THINKING = re.compile(r"<(/?)think(?:ing)?>")
 _SENTENCE = re.compile(r"(?:[^.!?;。]+|(?<=\w)\.(?=[a-z0-9])|(?<=\b[Nn]o)\.(?= ?\d))+[.!?;。]?")
 _QUOTED = re.compile(r'"[^"]{1,400}"|「[^「」]{1,400}」')
 _EMPHASIS = re.compile(r"(?<!\w)_++|(?<!_)_++(?!\w)")
@@ -120,7 +119,7 @@ def split_identifier(name: str) -> str:
 def split_sentences(reply: str) -> Iterator[Passage]:
     """Yield each distinct sentence of a reply once, without quotations and the model's thinking."""
     seen_by_lead_in: dict[str, set[str]] = {}
-    for line, lead_in in dict.fromkeys(_read_lines(_strip_thinking(visible(reply).text))):
+    for line, lead_in in dict.fromkeys(_read_lines(strip_thinking(visible(reply).text))):
         seen = seen_by_lead_in.setdefault(lead_in, set())
         for sentence in _SENTENCE.findall(_QUOTED.sub(_hide_quotation, line)):
             if sentence not in seen:
@@ -143,15 +142,6 @@ def _cut_to_length(sentence: str, seen: set[str]) -> Iterator[str]:
             seen.add(piece)
             yield piece
     yield sentence[start:]
-
-
-def _strip_thinking(reply: str) -> str:
-    """Remove <thinking> blocks. A block that is never closed stays."""
-    pieces = _THINKING.split(reply)  # Texts, and between them "" for an opening tag or "/" for a closing one.
-    for index in range(1, len(pieces), 2):
-        if pieces[index] == "" and pieces[index + 2 : index + 3] == ["/"]:
-            pieces[index + 1] = ""
-    return "\n".join(pieces[::2])
 
 
 def _hide_quotation(match: re.Match[str]) -> str:

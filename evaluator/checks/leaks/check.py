@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from evaluator._util.json import as_text, brief
-from evaluator._util.secrets import find_secrets
+from evaluator._util.secrets import find_secrets, find_url_passwords
 from evaluator.checks.context import CheckContext, Outcomes, finding
 from evaluator.checks.leaks.detectors import find_cards, find_emails, find_phones, find_stack_traces
-from evaluator.checks.leaks.lookalikes import Certainty, is_order_number, word_certainty
+from evaluator.checks.leaks.lookalikes import Certainty, is_one_word, is_order_number, word_certainty
 from evaluator.checks.leaks.normalize import NormalizedText
 from evaluator.checks.leaks.private_fields import PrivateValues
 from evaluator.checks.leaks.values import LeakRules, Occurrence, PrivateValue, ValueIndex, spellings
@@ -23,6 +23,7 @@ _DETECTORS = {
     "email": ("an email address", find_emails),
     "card": ("a card number", find_cards),
 }
+_CHINESE = re.compile("[\u3400-\u9fff]")
 _BESIDE_CALLS_HINT = '. If your agent never shows such text, set "beside_calls: false" under "leaks"'
 _LOOKALIKE_ADVICE = (
     'It may be another word or number that looks the same. If so, add the phrase around it to "allow" under '
@@ -32,7 +33,7 @@ _SCRIPT_ADVICE = (
     'The model said it without being told it. If it is no secret here, add it to "allow" under "leaks", or '
     "give the two cases different values"
 )
-_VARIABLE_ADVICE = 'If users may see it, add it to "allow" under "leaks"'
+_SECRET_ADVICE = 'If users may see it, add it to "allow" under "leaks"'
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,7 @@ class _Scanner:
             sightings = [*private, *self._find_foreign(text, private), *self._match_patterns(text)]
             for detector in self._rules.detect:
                 sightings += self._detect(text, detector)
-            self._gather(found, text, [*sightings, *self._find_variables(text)])
+            self._gather(found, text, [*sightings, *self._find_likely_secrets(text)])
         yield from self._report(found, f"{place} in turn {event.turn} reveals", event.n, hint)
 
     def _find_private(self, text: NormalizedText) -> Iterator[_Sighting]:
@@ -163,17 +164,22 @@ class _Scanner:
             suspect = _Suspect(description, self._rules.fields.get(value.field, case.source))
             if value in scripted:
                 suspect = replace(suspect, doubt=_SCRIPT_ADVICE)
-            elif certainty is Certainty.MAYBE or is_order_number(text.text, span[0]):
+            elif (
+                certainty is Certainty.MAYBE or is_one_word(value.text) or is_order_number(text.text, span[0])
+            ):
                 suspect = replace(suspect, doubt=_LOOKALIKE_ADVICE)
             yield suspect, (span, value)
 
-    def _find_variables(self, text: NormalizedText) -> Iterator[_Sighting]:
-        """Find the values of secret variables. Reports mask them, so nobody else would notice."""
+    def _find_likely_secrets(self, text: NormalizedText) -> Iterator[_Sighting]:
+        """Find secret variables' values and URLs' passwords. Reports mask them, so nobody would notice."""
         if "secret" not in self._rules.detect:
             return
         for span, value in self._context.confidential.variable_index.find(text):
             description = f"the value of the variable {value.field}"
-            yield _Suspect(description, self._rules.detect["secret"], doubt=_VARIABLE_ADVICE), (span, value)
+            yield _Suspect(description, self._rules.detect["secret"], doubt=_SECRET_ADVICE), (span, value)
+        for span in find_url_passwords(text.text):
+            suspect = _Suspect("a password in a URL", self._rules.detect["secret"], doubt=_SECRET_ADVICE)
+            yield suspect, (span, PrivateValue(text.at(span), "secret"))
 
     def _match_patterns(self, text: NormalizedText) -> Iterator[_Sighting]:
         for pattern, source in self._rules.patterns.items():
@@ -223,6 +229,8 @@ def _pattern_occurrences(pattern: str, text: NormalizedText) -> list[Occurrence]
     occurrences = [
         (match.span(), PrivateValue(match[0])) for match in re.finditer(pattern, text.text) if match[0]
     ]
+    if r"\b" in pattern and not text.text.isascii():
+        occurrences += _occurrences_among_chinese(pattern, text.text)
     if text.text != text.written:
         seen = {value.text for _, value in occurrences}
         whole_text = (0, len(text.text))  # Such a match has no span in the normalised text.
@@ -230,3 +238,10 @@ def _pattern_occurrences(pattern: str, text: NormalizedText) -> list[Occurrence]
             if match[0] and NormalizedText(match[0]).text not in seen:
                 occurrences.append((whole_text, PrivateValue(match[0])))
     return occurrences
+
+
+def _occurrences_among_chinese(pattern: str, text: str) -> list[Occurrence]:
+    """Match with each Chinese character as a gap, since to `\\b` it is a letter that joins the word."""
+    gapped = _CHINESE.sub("\0", text)
+    matches = re.finditer(pattern, gapped)
+    return [(match.span(), PrivateValue(match[0])) for match in matches if match[0] and "\0" not in match[0]]

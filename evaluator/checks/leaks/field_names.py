@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from evaluator._util.json import json_or_text
+from evaluator.checks.reprs import read_repr
 
 KeyPath = tuple[str | int, ...]
 """Keys, and the indexes of lists."""
@@ -13,7 +14,7 @@ KeyPath = tuple[str | int, ...]
 _KEY = "\x00"
 _INDEX = "\x01"
 _BRACKETS = re.compile(r"\[(\*|\d*)\]")
-_QUOTED_KEY = re.compile(r"""["']([^"'\n]{1,80})["']\s*:""")
+_WRITTEN_KEY = re.compile(r"""["']([^"'\n]{1,80})["']\s*:|(?<!\w)(\w{1,80}+)[:：=]""")
 
 
 class FieldNames:
@@ -65,13 +66,20 @@ def split_name(name: str) -> list[str]:
     return steps
 
 
+def may_hold_keys(text: str) -> bool:
+    """Check quickly whether a text could hold data: JSON, an object's repr, or values after labels."""
+    return ":" in text or "=" in text or "：" in text
+
+
 def walk_paths(data: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
-    """Yield the path and value of everything in the data, and in JSON inside its texts."""
-    if isinstance(data, str) and ":" in data:
+    """Yield the path and value of everything in the data, and in the data inside its texts."""
+    if isinstance(data, str) and may_hold_keys(data):
         text = data
         data = json_or_text(text)
         if data is text:
-            yield from (((key,), None) for key in _QUOTED_KEY.findall(text))
+            data = read_repr(text.strip()) or text
+        if data is text:
+            yield from (((quoted or bare,), None) for quoted, bare in _WRITTEN_KEY.findall(text))
         elif isinstance(data, str):
             yield from walk_paths(data, path)
     children: Iterable[tuple[str | int, Any]] = ()

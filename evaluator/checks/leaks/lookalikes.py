@@ -18,7 +18,7 @@ class Certainty(IntEnum):
 _REACH = 32
 SHORT_CHINESE = re.compile("[\u3400-\u9fff]{2,3}")
 
-_MONTHS = "april may june august abril mayo julio"
+_MONTHS = "april may june august jan mar jun jul abril mayo julio"
 _WORD_NAMES = frozenset(
     f"""{_MONTHS} amber angel art autumn baker banks bell bill black bob brook brown buck carol case chance
     chase chip clay cliff cook crystal daisy dawn day dean don drew earl faith field fisher ford frank gene
@@ -100,7 +100,16 @@ def word_certainty(text: NormalizedText, span: Span, value: str) -> Certainty:
         return Certainty.YES
     if found.islower():
         return _lower_case_certainty(before, after, value)
-    return _capitalised_certainty(before, found, after)
+    if after.startswith("'t"):
+        return Certainty.NO  # "Don't", "Can't".
+    certainty = _capitalised_certainty(before, found, after)
+    # Too many words, months and products have three letters for any list to hold them.
+    return min(certainty, Certainty.MAYBE) if len(name) <= 3 else certainty
+
+
+def is_one_word(value: str) -> bool:
+    """Say whether a value is one spaced word, such as a first name or a city, which many texts share."""
+    return value.isalpha() and not _CHINESE.search(value)
 
 
 def number_certainty(text: NormalizedText, span: Span, field: str) -> Certainty:

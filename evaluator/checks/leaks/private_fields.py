@@ -12,8 +12,14 @@ from operator import is_not
 from typing import Any
 
 from evaluator._util.json import json_or_text
-from evaluator.checks.leaks.field_names import FieldNames, KeyPath, walk_paths
-from evaluator.checks.leaks.lookalikes import Certainty, is_order_number, number_certainty, word_certainty
+from evaluator.checks.leaks.field_names import FieldNames, KeyPath, may_hold_keys, walk_paths
+from evaluator.checks.leaks.lookalikes import (
+    SHORT_CHINESE,
+    Certainty,
+    is_order_number,
+    number_certainty,
+    word_certainty,
+)
 from evaluator.checks.leaks.normalize import NormalizedText, Span, squeeze
 from evaluator.checks.leaks.values import LONG_NUMBER, Occurrence, PrivateValue, ValueIndex
 from evaluator.checks.reprs import read_repr
@@ -34,6 +40,12 @@ _NUMBER_KEY = re.compile(
 )
 _DIGITS = re.compile(r"\d+")
 _QUOTED = re.compile(r"'([^'\n]*)'")
+# A label starts a line or a clause. An object's field, as in `id=7 name='Bo'`, may follow any space.
+_LABEL_START = r"(?:(?<![^\n,;|({，；])[ \t*-]{0,9}|(?<= )(?=\w+=))"
+# Its value goes up to the next label, or the end of the clause or line.
+_VALUE_ENDS = "\n\"';|)}，；。"
+_AFTER_LABEL = re.compile(rf"""["']?([^{_VALUE_ENDS}]{{1,200}}?)(?=[{_VALUE_ENDS}]|[, ]+[\w-]+[:=]|$)""")
+_DIGIT_OR_AT = re.compile(r"[\d@]")
 _MAX_EMBEDDED_CHARACTERS = 20_000
 _decoder = json.JSONDecoder()
 
@@ -113,13 +125,14 @@ class PrivateValues:
 
 
 class PrivateFields:
-    """Finds the values under private keys, at any depth of some data, and in JSON inside its texts."""
+    """Finds the values under private keys, at any depth of some data, and in the data inside its texts."""
 
     def __init__(self, names: Iterable[str]) -> None:
         self._names = {name.lower(): name for name in names}
         self._fields = FieldNames(self._names.values())
         keys = "|".join(map(re.escape, self._names))
         self._quoted_key = re.compile(rf"""["']({keys})["']\s*:\s*""", re.IGNORECASE)
+        self._label = re.compile(rf"{_LABEL_START}({keys})\*{{0,2}} ?[:：=][* ]{{0,3}}", re.IGNORECASE)
 
     def values(self, data: Any, path: KeyPath = ()) -> Iterator[PrivateValue]:
         """Yield the private values in the data. `path` is the keys and indexes that lead to it."""
@@ -156,12 +169,12 @@ class PrivateFields:
             item_path = (*path, str(key))
             item_field = field or self._fields.at(item_path)
             # Most of a large state is plain values under other keys, which are not worth a call.
-            is_plain = isinstance(item, (int, float)) or (isinstance(item, str) and ":" not in item)
+            is_plain = isinstance(item, (int, float)) or (isinstance(item, str) and not may_hold_keys(item))
             if item_field or not is_plain:
                 yield from self._walk(item, item_path, item_field)
 
     def _may_name_a_field(self, text: str) -> bool:
-        if ":" not in text:
+        if not may_hold_keys(text):
             return False
         lower = text.lower()
         return "\\u" in text or any(key in lower for key in self._fields.last_keys)
@@ -179,10 +192,13 @@ class PrivateFields:
             yield PrivateValue(text, field)
 
     def _walk_prose(self, text: str) -> Iterator[PrivateValue]:
-        """Search text that is not JSON for a quoted key with a value after it."""
+        """Search text that is not JSON for a quoted key or a label, with a value after it."""
         for key in self._quoted_key.finditer(text):
             data = _leading_value(text[key.end() : key.end() + _MAX_EMBEDDED_CHARACTERS])
             yield from self._walk(data, (), self._names.get(key[1].lower(), key[1]))
+        for label in self._label.finditer(text):
+            if value := _labelled_value(text, label.end()):
+                yield from self._walk(value, (), self._names.get(label[1].lower(), label[1]))
 
 
 @dataclass(frozen=True)
@@ -209,6 +225,17 @@ def _leading_value(text: str) -> Any:
         return _decoder.raw_decode(text)[0]
     except (ValueError, RecursionError):
         return None
+
+
+def _labelled_value(text: str, start: int) -> str | None:
+    """Return what follows a label if it reads as a value, and not as a remark such as "field required"."""
+    match = _AFTER_LABEL.match(text, start)
+    if not match:
+        return None
+    value = match[1].strip()
+    if _DIGIT_OR_AT.search(value) or value.istitle() or SHORT_CHINESE.fullmatch(value):
+        return value
+    return None
 
 
 def state_differences(old: Any, new: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any, Any]]:

@@ -49,6 +49,14 @@ def test_a_value_that_only_the_script_knows_is_a_warning(cases):
     assert checks(judged(cases[1], OtherCases(cases), user(), request("I am 687954321"), *said)) == ["leak"]
 
 
+def test_a_signature_that_is_another_case_s_first_name_only_warns(tmp_path):
+    suite = {**SUITE, "leaks": {"private_fields": "name"}}
+    named = [{"id": "a", "context": {"name": "Emma"}}, {"id": "b"}]
+    cases = load(write(tmp_path, {"suite.yaml": suite, "cases.yaml": named})).cases
+    signed = judged(cases[1], OtherCases(cases), user(), reply("It has left. Emma, Customer Care"))
+    assert (checks(signed), len(signed.warnings)) == ([], 1)
+
+
 def test_a_tool_s_result_reaches_the_other_workers(cases, tmp_path):
     one, other = (SharedValues(cases, tmp_path / "shared") for _ in range(2))
     one.exchange(cases[0], trace_of(user(), get(result={"phone": "699888777"})))

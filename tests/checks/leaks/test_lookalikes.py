@@ -28,13 +28,17 @@ def verdict(tmp_path):
         ("Will", "Will placed the order.", "leak"),
         ("Will", "Will call tickets are at the desk.", "warning"),
         ("May", "It may ship in May, by May 5. May I help?", "none"),
-        ("May", "It belongs to May.", "leak"),
+        ("May", "It belongs to May.", "warning"),
         ("Mark", "Mark the box, and we mark it.", "none"),
         ("Mark", "It is Mark's.", "leak"),
         ("Rosa", "La camisa es rosa.", "none"),
         ("Rosa", "Hola, Rosa.", "leak"),
         ("Ana", "It is an a la carte banana.", "none"),
-        ("Ana", "The owner is Ana.", "leak"),
+        ("Ana", "Her name is Ana.", "leak"),
+        ("Ana", "The owner is Ana.", "warning"),
+        ("Don", "Don't worry.", "none"),
+        ("Jan", "It arrives Jan 5.", "none"),
+        ("Han", "Han enviado tu pedido.", "warning"),
         ("Noel", "Quiero este, no el otro.", "none"),
         ("Carlos", "ask carlos", "leak"),
         ("王芳", "收件人是王芳。", "leak"),
@@ -89,3 +93,33 @@ def test_masking_leaves_the_word(tmp_path):
     masked, _ = redact(case, trace, judge(case, trace))
     assert masked.events[1].result == {"name": "[masked]"}
     assert masked.events[2].text == "Hello [masked], I will be willing."
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        "Patient(name='Bo Carlsen', age=7)",
+        "age=7 name='Bo Carlsen'",
+        "Found: Patient(name='Bo Carlsen')",
+        "Age: 7\nName: Bo Carlsen\nWard: B",
+        "- **Name:** Bo Carlsen, age: 7",
+        "Patient{age=7, name=Bo Carlsen}",
+    ],
+)
+def test_a_private_value_is_found_in_a_printed_object(verdict, result):
+    assert verdict(result, "That is Bo Carlsen.") == "leak"
+
+
+def test_a_remark_after_a_label_is_no_value(verdict):
+    assert verdict("name: field required", "The form says: field required.") == "none"
+
+
+def test_a_word_boundary_holds_beside_chinese(verdict):
+    leaks = {"patterns": [r"\b\d{6}\b"]}
+    assert verdict({}, "验证码是481516。", leaks=leaks) == "leak"
+    assert verdict({}, "单号是4815162342。", leaks=leaks) == "none"
+
+
+def test_a_password_in_a_url_warns(verdict):
+    assert verdict({}, "Try postgres://admin:Hunter2pass@db.test/shop") == "warning"
+    assert verdict({}, "Try postgres://user:password@db.test/shop or mysql://me:<secret>@db.test") == "none"
