@@ -13,6 +13,8 @@ from evaluator._util.json import as_text
 from evaluator.agents.background import Background, own_children, process_work
 from evaluator.agents.environment import Addresses
 from evaluator.agents.process import ChildProcess, Launcher
+from evaluator.functions.environment import URL_VARIABLE, hook_variables
+from evaluator.functions.model import Target
 from evaluator.suite.config.agent import AgentConfig
 from evaluator.suite.expressions import render
 from evaluator.trace import Pause, PausedCall, Reply
@@ -45,12 +47,15 @@ class AgentContext:
     files: dict[str, str]
     persistent: dict[str, Any]
     expects_output: bool = False
+    functions: tuple[Target, ...] = ()
 
     @property
     def varying_variables(self) -> list[str]:
         """The names of the environment variables whose values differ from case to case."""
         urls = [name for name, value in self.addresses.variables.items() if self.addresses.base in value]
         templates = [name for name, value in self.config.env.items() if "{{" in value]
+        if self.functions:
+            urls.append(URL_VARIABLE)
         return [*urls, *self.files, *templates]
 
     def render(self, key: str, message: dict[str, Any]) -> Any:
@@ -69,7 +74,11 @@ class AgentContext:
 
     def environment(self, message: dict[str, Any]) -> dict[str, str]:
         """Return the agent's complete environment."""
-        return {**self.launcher.environment, **self.addresses.variables, **self.case_variables(message)}
+        variables = {**self.launcher.environment, **self.addresses.variables, **self.case_variables(message)}
+        if self.functions:
+            variables |= hook_variables(self.functions, variables)
+            variables[URL_VARIABLE] = f"{self.addresses.base}/functions"
+        return variables
 
 
 class Agent(ABC):

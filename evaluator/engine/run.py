@@ -17,7 +17,13 @@ from evaluator.engine.pipeline import Outcome, process_trace
 from evaluator.engine.recordings import recording_notes, unused_recording_notes
 from evaluator.engine.trials import run_trials
 from evaluator.engine.unmatched_fields import unmatched_in_cases
-from evaluator.engine.validation import require_agents, require_guards, require_port, suite_warnings
+from evaluator.engine.validation import (
+    require_agents,
+    require_functions,
+    require_guards,
+    require_port,
+    suite_warnings,
+)
 from evaluator.errors import display_path, invalid
 from evaluator.guard.guard import why_no_kernel_guard
 from evaluator.provider.api_keys import hide_keys
@@ -106,6 +112,10 @@ def load_case_to_serve(path: Path, name: str, options: RunOptions) -> tuple[Case
     if network.require_guard:
         message = 'serve has no network guard. Use "agent-eval run", or remove "require_guard".'
         raise invalid(message, network.at("require_guard"))
+    for tool in cases[0].suite.tools.values():
+        if tool.function:
+            message = 'serve starts no agent, so it can\'t swap a "function". Use "agent-eval run".'
+            raise invalid(message, tool.at("function"))
     warnings = suite_warnings(loaded.warnings, loaded.suites)
     return cases[0], tuple(warning for warning in warnings if warning.suite == cases[0].suite.name)
 
@@ -156,6 +166,7 @@ def _prepare(groups: _Groups, options: RunOptions) -> _Guard:
         return _Guard("none")
     cases = groups.runnable
     require_agents(cases)
+    require_functions(cases)
     require_port(cases, options.port)
     guard = _find_guard(cases)  # First: hiding the keys would hide the guard's test process from us too.
     _prepare_live([case for case in cases if choose_mode(case, options.model) == "live"])

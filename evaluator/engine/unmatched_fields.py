@@ -99,7 +99,8 @@ def _search_all(
 def _may_appear_in_a_run(name: str, search: FieldSearch, suite: Suite, cases: Sequence[Case]) -> bool:
     """Say whether code or a log could supply the field, or a template put its last key under its parent."""
     tools = suite.tools.values()
-    if any(case.config.trace for case in cases) or any(tool.handler or tool.local for tool in tools):
+    runs_code = any(tool.handler or tool.local or tool.observe for tool in tools)
+    if runs_code or any(case.config.trace for case in cases):
         return True
     written = [suite.document.get("tools"), *(case.config.context for case in cases)]
     has_templates = "{{" in str(written)

@@ -11,6 +11,7 @@ from evaluator.engine.locks import require_locks
 from evaluator.engine.recordings import require_readable_recordings, unused_recordings
 from evaluator.engine.unmatched_fields import unmatched_in_cases
 from evaluator.errors import Diagnostic, InvalidInput, Source, display_path, invalid
+from evaluator.functions.targets import find_targets
 from evaluator.results.gate import is_strict_about
 from evaluator.results.report import SuiteWarning
 from evaluator.suite.lint import review_reminders
@@ -40,6 +41,7 @@ def validate_suites(loaded: LoadedSuites, path: Path, out: Path, *, strict: bool
 
     require_locks(loaded, path, out)
     require_agents([case for case in loaded.cases if not case.suite.config.variants])
+    require_functions(loaded.cases)
     find_conversations(loaded.cases)
     require_readable_recordings(loaded.cases)
     strict_suites = {suite.name for suite in loaded.suites if suite.config.gate.is_strict(strict)}
@@ -110,6 +112,18 @@ def require_agents(cases: Sequence[Case]) -> None:
         raise InvalidInput(
             Diagnostic(Source(display_path(folder / "suite.yaml"), 1), message) for folder in folders
         )
+
+
+def require_functions(cases: Sequence[Case]) -> None:
+    """Raise InvalidInput for each `function` that can't be found or swapped, in the suites that run."""
+    errors = []
+    for suite in dict.fromkeys(case.suite for case in cases if not case.config.trace):
+        try:
+            find_targets(suite)
+        except InvalidInput as error:
+            errors += error.errors
+    if errors:
+        raise InvalidInput(errors)
 
 
 def require_port(cases: Sequence[Case], port: int | None) -> None:

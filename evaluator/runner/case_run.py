@@ -61,7 +61,7 @@ class CaseRun:
         problem = await self._supervise(asyncio.create_task(self._set_up_and_talk(session)))
         if self._services.fatal_error:
             raise self._services.fatal_error
-        self._ended_by = problem = self._blame_upstream(problem)
+        self._ended_by = problem = self._blame_upstream(problem) or self._services.missing_hook()
         self._recorder.hold_back_open_calls()
         if problem is None:
             self._conversation.record_unused_responses()

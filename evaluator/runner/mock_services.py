@@ -13,6 +13,7 @@ from starlette.responses import Response
 
 from evaluator._util.timeout import TimeLimitExceeded
 from evaluator.errors import InvalidInput
+from evaluator.functions.model import Target
 from evaluator.protocols.vendors import VENDORS
 from evaluator.provider.background import ReplyWatch
 from evaluator.provider.budget import CostBudget, UsageMeter
@@ -24,6 +25,7 @@ from evaluator.provider.server import Provider
 from evaluator.runner.server import error_response, under_backend
 from evaluator.suite.model import Case
 from evaluator.tools.backend import Backend
+from evaluator.tools.functions import FunctionRoutes
 from evaluator.tools.http import is_tool_request, serve_tools
 from evaluator.trace import ModelMode, Problem, Recorder
 
@@ -65,6 +67,7 @@ class MockServices:
         self.reply_watch = ReplyWatch(self.excusing)
         self._mcp_lock = asyncio.Lock()
         self.backend = Backend(case, self.recorder, self._deadline, self.excused_seconds)
+        self._functions: FunctionRoutes | None = None
 
         self.live: LiveSource | None = None
         self.responses: ResponseSource
@@ -99,6 +102,14 @@ class MockServices:
         from evaluator.provider.live.source import LiveSource  # httpx is slow to import.
 
         return LiveSource(case, self._backoff_clock, self._abort_on_error)
+
+    def serve_functions(self, targets: Sequence[Target], reports: set[tuple[str, str]]) -> None:
+        """Serve the agent's swapped functions too. `reports` is where the hook's reports are kept."""
+        self._functions = FunctionRoutes(self.backend, self.recorder, self.abort, targets, reports)
+
+    def missing_hook(self) -> Problem | None:
+        """Return the problem if the real body of a swapped function could run."""
+        return self._functions.missing_hook() if self._functions else None
 
     def excused_seconds(self) -> float:
         """Return the time so far that isn't the agent's: waits for an upstream, our own waits and imports."""
@@ -147,10 +158,22 @@ class MockServices:
             await self.wait_for_mcp()  # Or this request could overtake an MCP call that came before it.
             if service == "backend":
                 return await serve_tools(self.backend, request, f"/{rest}")
-            return await self._provider.serve(request, f"/{rest}")
+            if service == "functions" and self._functions:
+                return await self._functions.serve(request, rest)
+            return await self._serve_provider(request, f"/{rest}")
         except (Exception, TimeLimitExceeded) as error:
             self._abort_on_error(error)
             return error_response(400, "evaluation_error")
+
+    async def _serve_provider(self, request: Request, path: str) -> Response:
+        """Let the provider respond, unless its response could make a real function run."""
+        if not (problem := self.missing_hook()):
+            response = await self._provider.serve(request, path)
+            problem = self.missing_hook()  # Only now is it known which tools the request offers.
+            if not problem:
+                return response
+        self.abort(problem)
+        return error_response(400, problem.check)
 
     async def serve_bare_port(self, request: Request, path: str) -> Response:
         """Respond to a request on a port that has no case path, where a joined path looks like any other."""

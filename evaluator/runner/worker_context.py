@@ -12,6 +12,7 @@ from evaluator.agents.base import AgentContext
 from evaluator.agents.environment import Addresses
 from evaluator.agents.process import Launcher
 from evaluator.errors import InvalidInput
+from evaluator.functions.targets import find_targets
 from evaluator.guard.guard import Guard
 from evaluator.guard.policy import Policy
 from evaluator.provider.budget import CostBudget
@@ -87,6 +88,10 @@ class WorkerContext:
         except InvalidInput as error:
             return _error_trace(case, mode, error)
         self._note_shared_case(case, agent, services)
+        if targets := find_targets(case.suite):
+            # An agent that outlives its case loads the hook only once.
+            kept = self._persistent if agent.is_persistent else {}
+            services.serve_functions(targets, kept.setdefault("hook reports", set()))
         network = case.suite.config.network
         self._guard.policy = Policy(services.recorder, network.allow, network.ignore)
         addresses = Addresses(base_url, self._guard.variables)
@@ -97,6 +102,7 @@ class WorkerContext:
             addresses,
             self._scratch.variables,
             self._persistent,
+            functions=targets,
             expects_output=any(expected.has("output") for _, expected in case.expectations),
         )
         try:

@@ -24,7 +24,7 @@ from evaluator.trace.events import RefusalCause, RefusalKind
 from evaluator.trace.messages import Message, ToolOffer
 from evaluator.trace.tool_results import local_call_event
 
-Via = Literal["http", "rest", "mcp"]
+Via = Literal["http", "rest", "mcp", "function"]
 
 
 class Failure(NamedTuple):
@@ -42,6 +42,7 @@ FAILURES = {
     "unavailable": Failure("SERVICE_UNAVAILABLE", "The service is unavailable."),
     "malformed": Failure("MALFORMED_RESPONSE", "The tool's answer was not valid JSON."),
 }
+_NO_RESULT = "The function began, and never returned."
 _REFUSAL_CODES = {
     "unknown_tool": "UNKNOWN_TOOL",
     "invalid_arguments": "INVALID_ARGUMENTS",
@@ -81,6 +82,8 @@ class Backend:
         self._handlers = Handlers()
         self._succeeded: set[str] = set()
         self._attempts: Counter[str] = Counter()
+        # The fault that is due, by the number of each call whose real body is running.
+        self._observing: dict[int, Fault | None] = {}
 
     def offers(self) -> list[ToolOffer]:
         """Return the tools that the backend serves in this case."""
@@ -123,6 +126,22 @@ class Backend:
             )
             outcome = Outcome()
         return self._record(call, requested), outcome
+
+    def is_observing(self, number: int) -> bool:
+        """Return whether the call with this number waits for the result of its real body."""
+        return number in self._observing
+
+    def has_fault(self, number: int) -> bool:
+        """Return whether a fault is due when this observed call ends."""
+        return self._observing[number] is not None
+
+    def finish_observing(self, call: ToolCall, real: Outcome) -> ToolCall:
+        """Complete an observed call with what its real body gave, and inject its fault."""
+        call, _outcome = _with_outcome(call, real, self._observing.pop(call.n))
+        self._recorder.amend(call)
+        if call.ok:
+            self._succeeded.add(call.name)
+        return call
 
     def refuse_route(self, method: str, path: str, args: Any) -> ToolCall:
         """Record a request that matches no route, as a refused call named `METHOD /path`."""
@@ -180,29 +199,17 @@ class Backend:
 
     def _execute(self, call: ToolCall) -> tuple[ToolCall, Outcome]:
         """Run a valid call, and inject the fault that is due. The outcome is the one that the agent gets."""
+        tool = self.case.suite.tools[call.name]
         fault = self._take_due_fault(call.name)
         if fault and fault.kind in FAILURES and not fault.applied:
             real = Outcome()  # The tool is never reached.
+        elif call.via == "function" and tool.observe:
+            self._observing[len(self._recorder.events) + 1] = fault  # The call is the next event.
+            unfinished = replace(call, ok=False, applied=True, error_code="NO_RESULT", result=_NO_RESULT)
+            return unfinished, Outcome()
         else:
-            real = self._run_tool(self.case.suite.tools[call.name], call)
-        outcome = real
-        takes_effect = True
-        if fault and (injected := apply_fault(fault, real)):
-            outcome = injected
-            if injected.error_code is None and real.error_code is None:
-                # A thinned-out success keeps the form of the real one.
-                outcome = replace(injected, status=real.status, is_body=real.is_body)
-            takes_effect = fault.applied
-            call = replace(call, fault=fault.kind)
-        call = replace(
-            call,
-            ok=outcome.error_code is None,
-            result=outcome.result,
-            error_code=outcome.error_code,
-            applied=takes_effect and real.error_code is None,
-            changes=real.changes if takes_effect else (),
-        )
-        return call, outcome
+            real = self._run_tool(tool, call)
+        return _with_outcome(call, real, fault)
 
     def _run_tool(self, tool: Tool, call: ToolCall) -> Outcome:
         if tool.handler:
@@ -237,6 +244,40 @@ class Backend:
         self._recorder.add(Problem(check="evaluation_error", message=str(error), file=file, line=line))
 
 
+def _with_outcome(call: ToolCall, real: Outcome, fault: Fault | None) -> tuple[ToolCall, Outcome]:
+    """Complete a call with the tool's outcome, or with what the fault makes of it."""
+    outcome = real
+    takes_effect = True
+    if fault and (injected := apply_fault(fault, real)):
+        outcome = injected
+        if injected.error_code is None and real.error_code is None:
+            # A thinned-out success keeps the form of the real one.
+            outcome = replace(injected, status=real.status, is_body=real.is_body)
+        takes_effect = fault.applied
+        call = replace(call, fault=fault.kind)
+    call = replace(
+        call,
+        ok=outcome.error_code is None,
+        result=outcome.result,
+        error_code=outcome.error_code,
+        applied=takes_effect and real.error_code is None,
+        changes=real.changes if takes_effect else (),
+    )
+    return call, outcome
+
+
+def _schema_arguments(tool: Tool, args: Any) -> Any:
+    """Return the arguments that the schema is about. A function adds its defaults, which are often None."""
+    if not (tool.function and tool.declared_arguments and isinstance(args, dict)):
+        return args
+    required = tool.parameters.get("required", ())
+    return {
+        name: value
+        for name, value in args.items()
+        if name in required or (name in tool.declared_arguments and value is not None)
+    }
+
+
 def validate_call(case: Case, name: str, known: dict[str, Any], succeeded: Collection[str]) -> Refusal | None:
     """Check a call against its schema, the case's tools, `requires` and `allowed_when`.
 
@@ -246,7 +287,7 @@ def validate_call(case: Case, name: str, known: dict[str, Any], succeeded: Colle
     tool = case.suite.tools[name]
     if "args" in known:
         try:
-            schema_error = validate_arguments(tool.parameters, known["args"])
+            schema_error = validate_arguments(tool.parameters, _schema_arguments(tool, known["args"]))
         except LookupError as error:
             raise EvaluationError(str(error), tool.at("parameters")) from None
         if schema_error:

@@ -94,8 +94,12 @@ def _call_response(call: ToolCall, success_body: Any, status: int | None = None)
         return Response(broken_json({"status": "ok", "content": {}}), media_type="application/json")
     if call.ok:
         return _json_response(success_body, status or 200)
-    error = {"status": "error", "error_code": call.error_code, "content": call.result}
-    return _json_response(error, status or _error_status(call))
+    return _json_response(error_object(call), status or _error_status(call))
+
+
+def error_object(call: ToolCall) -> dict[str, Any]:
+    """Return what the agent is sent for a call that failed."""
+    return {"status": "error", "error_code": call.error_code, "content": call.result}
 
 
 def _error_status(call: ToolCall) -> int:

@@ -121,7 +121,7 @@ class ToolCall(Stamped):
     type: Literal["tool_call"] = "tool_call"
     name: str
     args: Any
-    via: Literal["http", "rest", "mcp", "local"] = "http"
+    via: Literal["http", "rest", "mcp", "local", "function"] = "http"
     ok: bool = True
     result: Any = None
     error_code: str | None = None

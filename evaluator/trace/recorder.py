@@ -35,6 +35,11 @@ class OpenCall:
     recorded: bool = False
 
 
+def _is_part(requested: Any, args: Any) -> bool:
+    """Whether the arguments are the requested ones and more, as when a function adds its defaults."""
+    return isinstance(requested, dict) and isinstance(args, dict) and requested.items() <= args.items()
+
+
 class Recorder:
     """Collects a case's events, and pairs the calls that the model requests with those the agent makes.
 
@@ -75,6 +80,12 @@ class Recorder:
         elif isinstance(stamped, ModelAnswer):
             self._note_answer(stamped)
         return stamped
+
+    def amend(self, call: ToolCall) -> None:
+        """Put a call in the place of the one with its number, which was recorded before its result."""
+        self.events[call.n - 1] = call
+        if self.last_call and self.last_call.n == call.n:
+            self.last_call = call
 
     def warn(self, check: str, message: str) -> None:
         """Keep a warning with the trace. Its message says how to settle it."""
@@ -139,7 +150,9 @@ class Recorder:
         Agents may alter arguments, so a call of the same name will do if none has the same arguments.
         """
         same_name = [call for call in self._open_calls if call.name == name]
-        candidates = [call for call in same_name if call.args == args] or same_name
+        equal = [call for call in same_name if call.args == args]
+        extended = [call for call in same_name if not call.recorded and _is_part(call.args, args)]
+        candidates = equal or extended or same_name
         if not candidates:
             return None
         match = next((call for call in candidates if not call.recorded), candidates[0])

@@ -14,6 +14,9 @@ from tests.support import write
 # The samples' keys that are newer than the pinned hashes, at any depth.
 NEWER_KEYS = {
     "admits_failure",
+    "function",
+    "observe",
+    "on_error",
     "settle",
     "strict",
     "success_pattern",

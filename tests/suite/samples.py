@@ -29,7 +29,7 @@ state: {order_id: 1001, status: WAIT_PAY, log: []}
 tools:
   ping:
   search: {local: true, writes: false, success_pattern: ^Found}
-  custom: {handler: "tools.py:custom"}
+  custom: {handler: "tools.py:custom", function: "app:custom", on_error: return, observe: false}
   getOrder:
     description: Look an order up.
     http: GET /orders/{order_id}

@@ -126,6 +126,8 @@ class _ForkServer:
             os.dup2(stream, number)
             os.close(stream)
         os.environ.update(request["env"])
+        if hook := sys.modules.get("agent_eval_hook.client"):  # See functions/hook/.
+            hook.announce()
         return request
 
     def _should_report_usage(self, path_before: list[str]) -> bool:
@@ -195,7 +197,11 @@ def _run_script(arguments: list[str]) -> None:
     except OSError as error:
         sys.stderr.write(f"{sys.executable}: can't open file {module.__file__!r}: {error}\n")
         sys.exit(2)
-    exec(compile(source, module.__file__, "exec", dont_inherit=True), vars(module))
+    if hook := sys.modules.get("agent_eval_hook.imports"):
+        code = hook.compile_source(source, module.__file__)
+    else:
+        code = compile(source, module.__file__, "exec", dont_inherit=True)
+    exec(code, vars(module))
 
 
 def _shut_down() -> None:

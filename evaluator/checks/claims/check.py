@@ -104,7 +104,10 @@ def _find_doubts(context: CheckContext, claims: dict[str, tuple[str, ...]]) -> d
 
 
 def _has_unclear_result(case: Case, call: ToolCall) -> bool:
-    if call.via != "local" or not call.ok or call.matched_success:
+    tool = case.suite.tools.get(call.name)
+    # An observed function that returns nothing would have raised if it had failed.
+    is_real_result = call.via == "local" or (tool and tool.observe and call.result is not None)
+    if not is_real_result or not call.ok or call.matched_success:
         return False
     rules = case.suite.result_rules(call.name)
     if reads_as_success(call.result, rules, call.args):

@@ -22,6 +22,7 @@ from evaluator.suite.config.fields import (
     ToolName,
     bad_value,
     expression_using,
+    one_of,
     parse_mapping,
     parse_name,
     parsed_by,
@@ -164,6 +165,14 @@ def _parse_handler(value: Any) -> str:
     return handler
 
 
+def _parse_function(value: Any) -> str | bool:
+    if isinstance(value, bool):
+        return value
+    if not isinstance(value, str) or not re.fullmatch(r"[^\0]+:[\w$.<>]+", value):
+        raise bad_value("true, file.py:name or module:Class.method", value)
+    return value
+
+
 def _parse_must_show(value: Any) -> str:
     entry = parse_name(value)
     if not is_argument_name(entry):
@@ -237,6 +246,13 @@ class Tool(ConfigModel):
         None, description="file.py:function"
     )
     http: RouteText | None = Field(None, description="A REST route, such as GET /orders/{order_id}.")
+    function: Annotated[str | bool, parsed_by(_parse_function, str | bool)] = Field(
+        False, description="The agent's function whose body is swapped: FILE:NAME, or true to find it."
+    )
+    on_error: Annotated[str, one_of("raise", "return")] = Field(
+        "raise", description="How a function's failure arrives."
+    )
+    observe: Flag = Field(False, description="The function's real body runs, and is recorded.")
     local: Flag = Field(False, description="The agent runs it itself.")
     writes: Flag | None = Field(None, description="It changes something.")
     high_risk: Flag = Field(False, description="Each call needs a turn that confirms it.")
@@ -264,12 +280,23 @@ class Tool(ConfigModel):
         for key in ("rules", "handler", "http"):
             if self.local and getattr(self, key):
                 yield key, f'the agent runs a local tool itself, so "{key}" would never be used. Remove one.'
+        yield from self._function_conflicts()
         yield from self._route_conflicts()
         if self.writes is False and self.is_write:
             message = '"writes" is false, but set, append, claims or high_risk make it a write. Remove it.'
             yield "writes", message
         if self.must_show and not self.high_risk:
             yield "must_show", '"must_show" applies to a confirmation. Add "high_risk: true".'
+
+    def _function_conflicts(self) -> Iterator[tuple[str, str]]:
+        for key in ("on_error", "observe"):
+            if self.has(key) and not self.function:
+                yield key, f'"{key}" goes with "function". Add "function: true", or remove it.'
+        if self.local and self.function:
+            yield "local", 'a tool is "local" or a "function", not both. To run it, write "observe: true".'
+        for key in ("rules", "handler", "http"):
+            if self.observe and getattr(self, key):
+                yield key, f'an observed function runs its real body, so "{key}" can\'t answer. Remove one.'
 
     def _route_conflicts(self) -> Iterator[tuple[str, str]]:
         if not self.http:

@@ -1,0 +1,1 @@
+"""Tools that are functions in the agent: finds them, and has the agent's process swap their bodies."""

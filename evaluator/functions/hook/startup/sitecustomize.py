@@ -1,0 +1,30 @@
+"""Python runs this as it starts, since its folder leads PYTHONPATH. It installs the hook."""
+
+import os
+import sys
+
+
+def _install(folder: str) -> None:
+    # Imported under a name of its own, so that nothing of ours is on the user's path.
+    package = sys.modules["agent_eval_hook"] = type(sys)("agent_eval_hook")
+    package.__path__ = [os.path.dirname(folder)]
+    sys.path[:] = [entry for entry in sys.path if entry != folder]
+    if "AGENT_EVAL_FUNCTIONS" in os.environ:
+        __import__("agent_eval_hook.imports", fromlist=["install"]).install()
+
+
+def _run_the_next() -> None:
+    """Import the sitecustomize that this one hides, if there is one."""
+    ours = sys.modules.pop(__name__)
+    try:
+        __import__(__name__)
+    except ImportError as error:
+        if error.name != __name__:
+            raise
+    finally:
+        sys.modules.setdefault(__name__, ours)
+
+
+if __name__ == "sitecustomize":
+    _install(os.path.dirname(__file__))
+    _run_the_next()
