@@ -10,6 +10,7 @@ from evaluator.functions.model import Target
 
 URL_VARIABLE = "AGENT_EVAL_FUNCTIONS_URL"
 _PYTHON_STARTUP = str(Path(__file__).with_name("hook") / "startup")
+_NODE_HOOK = str(Path(__file__).resolve().with_name("node") / "hook.cjs")
 
 
 def hook_variables(targets: Sequence[Target], environment: Mapping[str, str]) -> dict[str, str]:
@@ -18,4 +19,8 @@ def hook_variables(targets: Sequence[Target], environment: Mapping[str, str]) ->
     if any(target.language == "python" for target in targets):
         folders = [_PYTHON_STARTUP, environment.get("PYTHONPATH")]
         variables["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
+    if any(target.language == "javascript" for target in targets):
+        # Ours comes first, so that the user's own preloads meet the mocks too.
+        options = [f"--require {json.dumps(_NODE_HOOK, ensure_ascii=False)}", environment.get("NODE_OPTIONS")]
+        variables["NODE_OPTIONS"] = " ".join(filter(None, options))
     return variables

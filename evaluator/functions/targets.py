@@ -7,6 +7,7 @@ from pathlib import Path
 
 from evaluator.errors import Diagnostic, InvalidInput, display_path, invalid, nearest, suggest
 from evaluator.functions.hook.launches import why_unhooked
+from evaluator.functions.javascript import SUFFIXES, JavaScriptSources, other_runtimes, starts_node
 from evaluator.functions.model import Target
 from evaluator.functions.python import Definition, PythonSources
 from evaluator.suite.config.agent import AgentConfig
@@ -26,16 +27,22 @@ def find_targets(suite: Suite) -> tuple[Target, ...]:
     _require_own_process(agent, next(iter(tools.values())))
     import_path = [entry for entry in agent.env.get("PYTHONPATH", "").split(os.pathsep) if entry]
     sources = PythonSources((suite.folder / agent.cwd).resolve(), import_path)
+    scripts = JavaScriptSources(sources.cwd)
     targets: list[Target] = []
     errors: list[Diagnostic] = []
     for name, tool in tools.items():
         try:
-            targets += _find(name, tool, suite, sources)
+            if _is_javascript(name, tool, suite, sources, scripts):
+                targets += scripts.find(name, tool)
+            else:
+                targets += _find(name, tool, suite, sources)
         except InvalidInput as error:
             errors += error.errors
     errors += _shared_functions(targets, suite)
     if any(target.language == "python" for target in targets):
         errors += _unhooked_commands(agent)
+    if any(target.language == "javascript" for target in targets):
+        errors += other_runtimes(agent)
     if errors:
         raise InvalidInput(errors)
     return tuple(targets)
@@ -51,6 +58,20 @@ def _require_own_process(agent: AgentConfig, tool: Tool) -> None:
     if "{{" in agent.cwd:
         message = 'a tool\'s "function" is found from "cwd", so that can\'t be a template. Name the folder.'
         raise invalid(message, agent.at("cwd"))
+
+
+def _is_javascript(
+    name: str, tool: Tool, suite: Suite, sources: PythonSources, scripts: JavaScriptSources
+) -> bool:
+    """Tell the language by the target's file, or else by the agent's command, or else by who has the name."""
+    if isinstance(tool.function, str):
+        return tool.function.rpartition(":")[0].endswith(SUFFIXES)
+    if suite.agent is None or suite.agent.python:
+        return False
+    if starts_node(suite.agent):
+        return True
+    in_python = {(each.file, each.name) for each in sources.named(name)} - set(_handlers(suite))
+    return not in_python and scripts.knows(name)
 
 
 def _find(name: str, tool: Tool, suite: Suite, sources: PythonSources) -> list[Target]:

@@ -20,8 +20,15 @@ _WHY_NOT_LOADED = {
         "Python must start without -I, -S and -E, and keep the PYTHONPATH that it is given. In a script, "
         'write "PYTHONPATH=src:$PYTHONPATH"'
     ),
-    "javascript": "Node must keep the NODE_OPTIONS that it is given",
+    "javascript": (
+        "The agent must run on Node, not Bun or Deno, and keep the NODE_OPTIONS that it is given. In a "
+        'script, write NODE_OPTIONS="$NODE_OPTIONS --your-flag"'
+    ),
 }
+_NOT_FOUND = (
+    "the agent offers it, but the hook did not find it in a framework. If the app is bundled, start it from "
+    'its sources, as in "npx tsx src/agent.ts". Otherwise write "function: FILE:NAME"'
+)
 
 
 class FunctionRoutes:
@@ -80,7 +87,7 @@ class FunctionRoutes:
             elif target.file or target.tool not in self._offered or ("hooked", target.tool) in self._reports:
                 continue
             else:
-                cause = 'the agent offers it, but the hook did not find it. Write "function: FILE:NAME"'
+                cause = _NOT_FOUND
             file, line = self._backend.case.suite.tools[target.tool].at("function")
             message = f"the real body of {target.tool} could run, so the case was stopped: {cause}"
             return Problem(check="evaluation_error", message=message, file=file, line=line)

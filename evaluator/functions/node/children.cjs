@@ -1,0 +1,45 @@
+// Keeps the hook in child processes and workers that are given an environment of their own.
+"use strict";
+
+const childProcess = require("node:child_process");
+const { syncBuiltinESMExports } = require("node:module");
+const threads = require("node:worker_threads");
+
+function passHookOn(hookFile) {
+  const { AGENT_EVAL_FUNCTIONS, AGENT_EVAL_FUNCTIONS_URL } = process.env;
+
+  function withHook(env) {
+    const options = env.NODE_OPTIONS ?? "";
+    const NODE_OPTIONS = options.includes(hookFile) ? options : `--require ${JSON.stringify(hookFile)} ${options}`;
+    return { NODE_OPTIONS, AGENT_EVAL_FUNCTIONS, AGENT_EVAL_FUNCTIONS_URL };
+  }
+
+  function optionsWithHook(options) {
+    const env = options?.env ?? process.env;
+    return env === threads.SHARE_ENV ? options : { ...options, env: { ...env, ...withHook(env) } };
+  }
+
+  // Every asynchronous way to start a process ends here.
+  const { spawn } = childProcess.ChildProcess.prototype;
+  childProcess.ChildProcess.prototype.spawn = function (options) {
+    const env = Object.fromEntries((options.envPairs ?? []).map((pair) => pair.split(/=([^]*)/)));
+    options.envPairs = Object.entries({ ...env, ...withHook(env) }).map((pair) => pair.join("="));
+    return spawn.call(this, options);
+  };
+
+  for (const name of ["spawnSync", "execSync", "execFileSync"]) {
+    const run = childProcess[name];
+    childProcess[name] = (command, ...rest) => {
+      const args = rest.filter(Array.isArray);
+      const options = rest.find((value) => value && !Array.isArray(value));
+      return run(command, ...args, optionsWithHook(options));
+    };
+  }
+
+  threads.Worker = new Proxy(threads.Worker, {
+    construct: (Worker, [file, options], subclass) => Reflect.construct(Worker, [file, optionsWithHook(options)], subclass),
+  });
+  syncBuiltinESMExports();
+}
+
+module.exports = { passHookOn };

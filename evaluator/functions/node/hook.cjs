@@ -1,0 +1,61 @@
+// Replaces the bodies of a suite's functions in a Node process. NODE_OPTIONS loads it before the agent.
+// This file and backend.cjs must also run on an old Node, to say that it is too old.
+"use strict";
+
+const Module = require("module");
+const { fileURLToPath } = require("url");
+const backend = require("./backend.cjs");
+
+function start() {
+  const targets = JSON.parse(process.env.AGENT_EVAL_FUNCTIONS).filter((target) => target.language === "javascript");
+  const { Exports } = require("./exports.cjs");
+  const { Frameworks } = require("./frameworks.cjs");
+  const { Coverage } = require("./coverage.cjs");
+  const { HOOK } = require("./source.cjs");
+
+  const inFiles = targets.filter((target) => target.file);
+  const frameworks = new Frameworks(targets.filter((target) => !target.file).map((target) => target.tool));
+  const exported = new Exports(inFiles, frameworks);
+  const coverage = new Coverage(inFiles);
+  Object.defineProperty(globalThis, HOOK, { value: { frameworks, exported } });
+  require("./children.cjs").passHookOn(__filename);
+
+  function rewrite(source, file) {
+    if (source.includes(HOOK)) return source; // Both hooks below can see one module.
+    const rewritten = exported.rewrite(frameworks.rewrite(source, file), file);
+    coverage.noteLoaded(file);
+    return rewritten;
+  }
+
+  Module.registerHooks({
+    load(url, context, nextLoad) {
+      const loaded = nextLoad(url, context);
+      if (!url.startsWith("file:") || loaded.source == null || ["json", "wasm", "addon"].includes(loaded.format)) {
+        return loaded;
+      }
+      const source = typeof loaded.source === "string" ? loaded.source : new TextDecoder().decode(loaded.source);
+      const rewritten = rewrite(source, fileURLToPath(url));
+      return rewritten === source ? loaded : { ...loaded, source: rewritten };
+    },
+  });
+
+  // tsx and ts-node read CommonJS files themselves, past the hook above.
+  const compile = Module.prototype._compile;
+  Module.prototype._compile = function (source, file, ...rest) {
+    return compile.call(this, rewrite(source, file), file, ...rest);
+  };
+}
+
+function otherRuntime() {
+  if (process.versions.bun) return "Bun";
+  if (process.versions.deno) return "Deno";
+  return Module.registerHooks ? null : `Node ${process.versions.node}`;
+}
+
+if (process.env.AGENT_EVAL_FUNCTIONS) {
+  const runtime = otherRuntime();
+  if (runtime) {
+    backend.stopCase(`"function" needs Node 22.15 or newer, and the agent runs on ${runtime}. Start it with a newer node`);
+  }
+  start();
+}

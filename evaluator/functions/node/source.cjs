@@ -1,0 +1,68 @@
+// Reads just enough JavaScript and TypeScript to find a declaration and a function's parameters.
+"use strict";
+
+/** The global through which rewritten modules reach the hook. */
+const HOOK = "__agentEvalHook";
+
+const COMMENT_OR_STRING = /\/\/.*|\/\*[^]*?\*\/|"(?:\\[^]|[^"\\\n])*"|'(?:\\[^]|[^'\\\n])*'/y;
+const REGEX = /\/(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\[\n])+\//y;
+const BEFORE_REGEX = /(?:[(,=:[!&|?{;+\-*%>~^]|\b(?:return|typeof|case|of|in|yield|await))\s*$/;
+const TEMPLATE_TEXT = /[`}](?:\\[^]|\$(?!\{)|[^`\\$])*(?:`|\$\{)/y;
+const PROLOGUE = /^(?:#!.*\n)?(?:(?:\s|\/\/.*\n|\/\*(?:(?!\*\/)[^])*\*\/)*(["'])use strict\1;?)?/;
+
+function matchAt(pattern, source, index) {
+  pattern.lastIndex = index;
+  return pattern.exec(source)?.[0];
+}
+
+/** Blank out comments, texts (but for one quote) and what is deeper than `depth` brackets. Positions stay. */
+function outline(source, depth = 0) {
+  const parts = [];
+  const open = [];
+  let recent = ";";
+  for (let index = 0; index < source.length; ) {
+    const char = source[index];
+    let skipped;
+    if (char === "`" || (char === "}" && open.at(-1) === "${")) {
+      skipped = matchAt(TEMPLATE_TEXT, source, index);
+      if (char === "}") open.pop();
+      if (skipped?.endsWith("${")) open.push("${");
+    } else if ("\"'/".includes(char)) {
+      skipped = matchAt(COMMENT_OR_STRING, source, index);
+      if (!skipped && char === "/" && BEFORE_REGEX.test(recent)) skipped = matchAt(REGEX, source, index);
+    }
+    if (skipped) {
+      const isComment = /^\/[/*]/.test(skipped);
+      parts.push((isComment || open.length > depth ? " " : '"').padEnd(skipped.length));
+      if (!isComment) recent = skipped.at(-1) === "{" ? "{" : '"';
+      index += skipped.length;
+      continue;
+    }
+    if (")]}".includes(char)) open.pop();
+    parts.push(open.length > depth ? " " : char);
+    if ("([{".includes(char)) open.push(char);
+    if (/\S/.test(char) || /\S$/.test(recent)) recent = recent.slice(-8) + char;
+    index += 1;
+  }
+  return parts.join("");
+}
+
+/** Put code before a module's first statement. It adds no line, so stack traces stay true. */
+function prepend(source, code) {
+  const [prologue] = PROLOGUE.exec(source);
+  return `${prologue};${code};${source.slice(prologue.length)}`;
+}
+
+/** List a function's parameters as `{name, isRest}`. One that is destructured has no name. */
+function parametersOf(func) {
+  const text = outline(Function.prototype.toString.call(func), 1);
+  const bare = /^(?:async\s+)?([\p{ID_Continue}$]+)\s*=>/u.exec(text);
+  const list = bare ? bare[1] : (/\(([^]*)\)/.exec(text.slice(0, outline(text).indexOf(")") + 1))?.[1] ?? "");
+  const parameters = list.split(",").filter((parameter) => parameter.trim());
+  return parameters.map((parameter) => ({
+    name: /^\s*(?:\.\.\.)?([\p{ID_Continue}$]+)/u.exec(parameter)?.[1],
+    isRest: parameter.trim().startsWith("..."),
+  }));
+}
+
+module.exports = { HOOK, outline, parametersOf, prepend };
