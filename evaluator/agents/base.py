@@ -101,6 +101,7 @@ class Agent(ABC):
         self.child: ChildProcess | None = None
         self.startup_seconds = 0.0
         self.has_unfinished_work = False
+        self.warnings: list[str] = []  # About the last turn. The runner takes them.
         self._other_processes: set[int] = set()
 
     @contextmanager

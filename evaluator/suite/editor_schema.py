@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
-from evaluator.suite.config.agent import AgentConfig, Service
+from evaluator.suite.config.agent import AgentConfig, Service, StreamConfig
 from evaluator.suite.config.base import ConfigModel
 from evaluator.suite.config.case import (
     CaseConfig,
@@ -39,6 +39,7 @@ _DEFINITION_NAMES: dict[type[ConfigModel], str] = {
     ScriptedCall: "ScriptedCall",
     Service: "Service",
     ScriptStep: "Step",
+    StreamConfig: "Stream",
     SuiteConfig: "SuiteKeys",
     Tokens: "Tokens",
     Tool: "Tool",

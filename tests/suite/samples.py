@@ -25,6 +25,12 @@ variants:
   old: {command: python old.py}
   warm: {python: "app:run", interpreter: python3, reuse: true, settle: 100ms}
   served: {http: {start: python app.py, url: /chat, headers: {a: b}, body: [1], reply: text}}
+  streamed:
+    http:
+      url: http://127.0.0.1:1/chat
+      protocol: ag-ui
+      stream: {text: delta, error_when: event.failed}
+      capture: {thread: threadId}
 state: {order_id: 1001, status: WAIT_PAY, log: []}
 tools:
   ping:

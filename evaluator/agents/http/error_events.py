@@ -1,0 +1,67 @@
+"""Recognises the events of a stream that report an error, whatever its format."""
+
+from contextlib import suppress
+from typing import Any
+
+from evaluator._util.json import as_text
+from evaluator.agents.error_bodies import holds_only_error
+from evaluator.agents.http.events import Event
+from evaluator.protocols.common import as_object, text_at
+from evaluator.suite.config.agent import StreamConfig
+from evaluator.suite.expressions import EvaluationError, evaluate
+
+_KIND_KEYS = ("type", "event", "kind")
+_MESSAGE_KEYS = ("errorText", "errorMessage", "error_message", "message", "detail", "content", "text")
+
+
+def is_error_event(event: Event, config: StreamConfig | None) -> bool:
+    """Whether an event is called an error, holds only one, or meets `error_when`. Raises EvaluationError."""
+    kinds = [event.name, *(text_at(event.data, key) for key in _KIND_KEYS)]
+    if any(kind.lower() == "error" for kind in kinds):
+        return True
+    # An event of another kind may report a failure that isn't the agent's, such as a tool's.
+    has_kind = any(kind not in ("", "message") for kind in kinds)
+    if not has_kind and holds_only_error(event.data):
+        return True
+    return config is not None and _meets_error_when(event.data, config)
+
+
+def describe_error(data: Any) -> str:
+    """Return the message in an error, or else the whole of it."""
+    inner = data.get("error") if isinstance(data, dict) else None
+    if isinstance(inner, str) and inner:
+        return inner
+    messages = (text_at(holder, key) for holder in (inner, data) for key in _MESSAGE_KEYS)
+    return next(filter(None, messages), as_text(data))
+
+
+def _meets_error_when(data: Any, config: StreamConfig) -> bool:
+    """Evaluate `error_when`. Events differ in their keys, so one that is missing counts as empty."""
+    if not config.error_when:
+        return False
+    source = config.at("error_when")
+    with suppress(EvaluationError):
+        return bool(evaluate(config.error_when, {"event": data}, source))
+    missing_keys: list[str] = []
+    lenient = _LenientMapping(as_object(data), missing_keys)
+    try:
+        return bool(evaluate(config.error_when, {"event": lenient}, source))
+    except EvaluationError:
+        if missing_keys:
+            return False
+        raise
+
+
+class _LenientMapping(dict[str, Any]):
+    """A mapping that gives an empty one for each key that it lacks, and notes that key."""
+
+    def __init__(self, data: dict[str, Any], missing_keys: list[str]) -> None:
+        super().__init__(data)
+        self._missing_keys = missing_keys
+
+    def get(self, key: str, default: Any = None) -> Any:
+        value = super().get(key)
+        if value is None:
+            self._missing_keys.append(key)
+            value = {}
+        return _LenientMapping(value, self._missing_keys) if isinstance(value, dict) else value

@@ -1,0 +1,178 @@
+"""Reads the reply from a streamed answer: by its format, by the `stream` key, or as pieces of plain text."""
+
+from collections import defaultdict
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+from evaluator._util.json import brief, json_or_text, shorten
+from evaluator.agents.base import AgentError
+from evaluator.agents.error_bodies import holds_only_error
+from evaluator.agents.http.bodies import texts_by_path
+from evaluator.agents.http.client import Response
+from evaluator.agents.http.error_events import describe_error, is_error_event
+from evaluator.agents.http.events import Event, Stream, split_stream
+from evaluator.agents.http.formats import FORMATS
+from evaluator.agents.http.formats.adk import Adk
+from evaluator.agents.http.formats.base import Answer, Chat
+from evaluator.suite.config.agent import WHOLE_BODY, Service
+from evaluator.suite.matchers import MISSING, value_at_path
+
+_EVENTS_SHOWN = 3
+_CHARACTERS_SHOWN = 150
+# Names of events that are no part of a plain text.
+_CONTROL_NAMES = ("start", "open", "ping", "heartbeat", "keepalive", "end", "done", "close", "complete")
+# The usual keys of a reply's pieces, and of what only describes an event.
+_TEXT_KEYS = (
+    "delta",
+    "token",
+    "chunk",
+    "text",
+    "content",
+    "answer",
+    "response",
+    "reply",
+    "message",
+    "output",
+)
+_LABEL_KEYS = ("type", "kind", "event", "role", "name", "status", "object", "model")
+
+
+def find_stream(response: Response, config: Service) -> Stream | None:
+    """Return the events of a response, or None if it is to be read as one body."""
+    if response.status >= 400 or config.reply == WHOLE_BODY:
+        return None
+    data = json_or_text(response.body)
+    media_type = response.headers.get("content-type", "")
+    if isinstance(data, str):
+        return split_stream(response.content, media_type)
+    # One JSON value may be a stream of one event, or the whole answer of a protocol.
+    has_reply = config.reply or value_at_path(data, "reply") is not MISSING
+    if not config.protocol and has_reply:
+        return None
+    if holds_only_error(data):
+        return None
+    stream = Stream([Event(item) for item in (data if isinstance(data, list) else [data])])
+    if config.protocol or (config.stream and config.stream.text) or Adk.recognises(stream):
+        return stream
+    if "ndjson" in media_type and any(each.recognises(stream) for each in FORMATS):
+        return stream
+    return None
+
+
+def read_stream(stream: Stream, config: Service, chat: Chat | None) -> Answer:
+    """Join a stream into an answer, and add it to the chat if there is one. Raises AgentError."""
+    is_error = [is_error_event(event, config.stream) for event in stream.events]
+    errors = [event for event, failed in zip(stream.events, is_error, strict=True) if failed]
+    others = [event for event, failed in zip(stream.events, is_error, strict=True) if not failed]
+    answer = _read_format(stream, chat, has_errors=bool(errors))
+    path = config.stream.text if config.stream else None
+    if path and (text := _text_at(others, path)) is not None:
+        answer = replace(answer or Answer(), text=text)
+    elif answer is None and not path and (text := _plain_text(others)) is not None:
+        answer = Answer(text=text)
+    elif not errors and (answer is None or (path and answer.text)):
+        raise AgentError(_explain_unread(stream, path))
+    answer = answer or Answer()
+    answer = replace(answer, text=_join_surrogates(answer.text))
+    if errors and answer.error is None:
+        return replace(answer, error=describe_error(errors[0].data))
+    if stream.objects and (broken := next((event for event in others if event.is_broken), None)):
+        return replace(answer, missing_end=f"the rest of the event {_show(broken)}", has_start=True)
+    return answer
+
+
+def _read_format(stream: Stream, chat: Chat | None, has_errors: bool) -> Answer | None:
+    """Read a stream of a known format, or return None. Raises AgentError if it isn't the chat's."""
+    if chat and chat.recognises(stream):
+        return chat.read(stream)
+    known = next((each for each in FORMATS if each.recognises(stream)), None)
+    if chat is None:
+        return known().read(stream) if known else None
+    if has_errors:
+        return None
+    cure = f'Write "protocol: {known.name}"' if known and issubclass(known, Chat) else 'Remove "protocol"'
+    raise AgentError(f"the service's answer isn't {chat.name}. {cure} in http. {_show_first(stream)}")
+
+
+def _value_in(event: Event, path: str) -> Any:
+    """Return the value at a path, which may start with the event's name, or MISSING."""
+    data = event.data if isinstance(event.data, (dict, list, str)) else event.text
+    if path == WHOLE_BODY:
+        return data
+    value = value_at_path(data, path)
+    if value is MISSING and event.name:
+        return value_at_path({event.name: data}, path)
+    return value
+
+
+def _text_at(events: list[Event], path: str) -> str | None:
+    """Join the texts at a path, or return None if no event has one."""
+    values = (_value_in(event, path) for event in events)
+    texts = [value for value in values if isinstance(value, str)]
+    if not texts:
+        return None
+    pieces = list(filter(None, texts))
+    if len(pieces) > 2:
+        each_repeats_all = all(later.startswith(earlier) for earlier, later in pairwise(pieces))
+        last_repeats_all = pieces[-1] == "".join(pieces[:-1])
+        if last_repeats_all or (each_repeats_all and pieces[0] != pieces[-1]):
+            return pieces[-1]
+    return "".join(pieces)
+
+
+def _plain_text(events: list[Event]) -> str | None:
+    """Join events that are all pieces of one text, or return None if they are anything else."""
+    pieces = [event for event in events if event.name not in _CONTROL_NAMES]
+    has_structure = any(isinstance(event.data, (dict, list)) and event.data for event in pieces)
+    if has_structure or len({event.name or "message" for event in pieces}) > 1:
+        return None
+    are_quoted = all(isinstance(event.data, str) and event.data != event.text for event in pieces)
+    return "".join(event.data if are_quoted else event.text for event in pieces)
+
+
+def _join_surrogates(text: str) -> str:
+    """Mend characters, such as emoji, that JavaScript split between two events."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _explain_unread(stream: Stream, path: str | None) -> str:
+    line = f'"stream: {{text: {_guess_text_path(stream)}}}"'
+    if path:
+        message = f'no event of the service\'s stream has text at "{path}". Write {line} in http'
+    else:
+        message = (
+            f"the service's stream is of no known format. Add {line} to http, or "
+            f"'reply: \"{WHOLE_BODY}\"' to judge the raw stream"
+        )
+    return f"{message}. {_show_first(stream)}"
+
+
+def _guess_text_path(stream: Stream) -> str:
+    """Return the path that most likely holds the pieces of the reply."""
+    texts: dict[str, set[str]] = defaultdict(set)
+    has_names = len({event.name for event in stream.events}) > 1
+    for event in stream.events:
+        named = {event.name: event.data} if has_names and event.name else event.data
+        if isinstance(named, str):
+            texts[f"'{WHOLE_BODY}'"].add(named)
+        for path, text in texts_by_path(named):
+            texts[path].add(text)
+
+    def likelihood(path: str) -> tuple[int, ...]:
+        key = path.rpartition(".")[2].lower()
+        is_label = key in _LABEL_KEYS or key.endswith(("id", "_at", "edat")) or "time" in key
+        is_usual = key in _TEXT_KEYS
+        count = len(texts[path])
+        return not is_label, is_usual and count > 1, count, is_usual, sum(map(len, texts[path]))
+
+    return max(texts, key=likelihood, default="PATH")
+
+
+def _show_first(stream: Stream) -> str:
+    return f"It starts with {', '.join(map(_show, stream.events[:_EVENTS_SHOWN])) or 'no event'}"
+
+
+def _show(event: Event) -> str:
+    data = brief(event.data, _CHARACTERS_SHOWN)
+    return f"{shorten(event.name, 40)}: {data}" if event.name else data

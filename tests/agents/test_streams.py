@@ -1,0 +1,310 @@
+"""Streams are split into events and joined into a reply. No process runs here."""
+
+import json
+
+import httpx
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from evaluator.agents.base import AgentError
+from evaluator.agents.http.client import Response
+from evaluator.agents.http.events import split_stream
+from evaluator.agents.http.formats import create_chat
+from evaluator.agents.http.formats.json_patch import apply_patch
+from evaluator.agents.http.streams import find_stream, read_stream
+from evaluator.protocols.stream_codecs import ServerSentEvents
+from evaluator.suite.config.agent import Service
+from evaluator.suite.config.base import ValidationContext
+from evaluator.suite.expressions import EvaluationError
+from evaluator.trace import PausedCall
+
+DONE = "data: [DONE]\n\n"
+seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None)
+
+
+def sse(*events):
+    return ServerSentEvents().encode(events).decode()
+
+
+def ndjson(*events):
+    return "".join(json.dumps(event) + "\n" for event in events)
+
+
+def read(body, media_type="text/plain", chat=None, **keys):
+    if chat:
+        keys["protocol"] = chat.name
+    config = Service.model_validate({"url": "http://127.0.0.1:1/", **keys}, context=ValidationContext())
+    response = Response(200, httpx.Headers({"content-type": media_type}), body.encode(), body, False)
+    stream = find_stream(response, config)
+    return stream and read_stream(stream, config, chat)
+
+
+def chunk(finish_reason=None, **delta):
+    return {"choices": [{"index": 0, "delta": delta, "finish_reason": finish_reason}]}
+
+
+def typed(kind, **fields):
+    return {"type": kind, **fields}
+
+
+def adk(*parts, **fields):
+    return {"author": "shop", "invocationId": "e-1", "content": {"role": "model", "parts": parts}, **fields}
+
+
+# Each says "On its way." after a thought and a tool, which hold "hidden". The last event closes it.
+WHOLE = {
+    "chat": [
+        chunk(role="assistant", reasoning_content="hidden"),
+        chunk(tool_calls=[{"function": {"arguments": "hidden"}}]),
+        chunk(content="On its"),
+        chunk(content=" way."),
+        chunk("stop"),
+    ],
+    "responses": [
+        typed("response.created"),
+        typed("response.reasoning_summary_text.delta", delta="hidden"),
+        typed("response.function_call_arguments.delta", delta="hidden"),
+        typed("response.output_text.delta", delta="On its"),
+        typed("response.output_text.delta", delta=" way."),
+        typed("response.output_text.done", text="On its way."),
+        typed(
+            "response.completed", response={"output": [typed("message", content=[{"text": "On its way."}])]}
+        ),
+    ],
+    "vercel": [
+        typed("start"),
+        typed("reasoning-delta", id="0", delta="hidden"),
+        typed("tool-input-available", toolCallId="c", toolName="look", input={}),
+        typed("tool-output-error", toolCallId="c", errorText="hidden"),
+        typed("text-start", id="0"),
+        typed("text-delta", id="0", delta="On its"),
+        typed("text-delta", id="0", delta=" way."),
+        typed("finish"),
+    ],
+    "ag-ui": [
+        typed("RUN_STARTED"),
+        typed("REASONING_MESSAGE_CONTENT", messageId="r", delta="hidden"),
+        typed("TOOL_CALL_ARGS", toolCallId="c", delta="hidden"),
+        typed("TOOL_CALL_RESULT", toolCallId="c", content="hidden"),
+        typed("TEXT_MESSAGE_CHUNK", messageId="m", delta="On its"),
+        typed("TEXT_MESSAGE_CHUNK", delta=" way."),
+        typed("MESSAGES_SNAPSHOT", messages=[{"id": "m", "role": "assistant", "content": "On its way."}]),
+        typed("RUN_FINISHED"),
+    ],
+    "adk": [
+        adk({"text": "hidden", "thought": True}, {"functionCall": {"name": "look"}}),
+        adk({"functionResponse": {"response": {"error": "hidden"}}}),
+        adk({"text": "On its"}, partial=True),
+        adk({"text": " way."}, partial=True),
+        adk({"text": "On its way."}),
+    ],
+}
+FAILURES = {
+    "chat": {"error": {"message": "no key"}},
+    "responses": typed("response.failed", response={"error": {"message": "no key"}}),
+    "vercel": typed("error", errorText="no key"),
+    "ag-ui": typed("RUN_ERROR", message="no key"),
+    "adk": adk(errorCode="401", errorMessage="no key"),
+}
+
+
+@pytest.mark.parametrize("write", [sse, ndjson])
+@pytest.mark.parametrize("name", WHOLE)
+def test_a_known_stream_is_whole_cut_or_failed(name, write):
+    events = WHOLE[name]
+    whole = read(write(*events))
+    assert (whole.text, whole.error, whole.missing_end) == ("On its way.", None, None)
+    cut = read(write(*events[:-1]))
+    assert cut.text == "On its way."
+    assert cut.missing_end
+    assert cut.has_start
+    failed = read(write(*events[:-1], FAILURES[name]))
+    assert (failed.text, failed.error) == ("On its way.", "no key")
+
+
+def test_the_older_data_stream():
+    body = 'f:{"messageId":"m"}\ng:"hidden"\n0:"One."\ne:{}\na:{"result":"hidden"}\n0:"Tw"\n0:"o."\n'
+    assert (read(body).text, read(body).missing_end) == ("One.\n\nTwo.", 'a "d:" line')
+    assert read(body + 'd:{"finishReason":"stop"}\n').missing_end is None
+    assert read('3:"no key"\n').error == "no key"
+
+
+def test_an_aborted_or_broken_stream_is_cut_off():
+    assert read(sse(*WHOLE["vercel"][:-1], typed("abort")) + DONE).missing_end
+    assert read(sse({"t": "a"}) + 'data: {"t": "b', stream={"text": "t"}).missing_end
+
+
+def test_adk_lists_its_events_and_may_write_snake_case():
+    assert read(json.dumps(WHOLE["adk"]), "application/json").text == "On its way."
+    event = {"author": "shop", "invocation_id": "e", "error_code": "SAFETY"}
+    assert read(sse(event)).error == "SAFETY"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "On its way.",
+        "data: 5 rows",
+        "1:30\n2:45",
+        "id: 7\nIt is paid.\n\n",
+        '{"a": 1}',
+        '{"a": 1}\nDone.',
+        "",
+    ],
+)
+def test_plain_text_is_no_stream(body):
+    assert read(body) is None
+
+
+def test_pieces_of_plain_text_are_joined():
+    assert read("data: Order\n\ndata:  1001\n\ndata: 0\n\nevent: end\ndata: {}\n\n").text == "Order 10010"
+    assert read('data: "A\\n\\ud83d"\n\ndata: "\\ude00"\n\n' + DONE).text == "A\n😀"
+    assert read("data: Hi\n\nevent: error\ndata: no key\n\n").error == "no key"
+    assert read("On its way.", "text/event-stream") is None
+
+
+OWN = sse(
+    *({"kind": "piece", "id": str(n), "x": {"y": text}} for n, text in enumerate(["On", " its", " way."]))
+)
+NAMED = "".join(
+    f'event: {name}\ndata: {{"text": "{text}"}}\n\n'
+    for name, text in [("thought", "hidden"), ("token", "On its"), ("token", " way.")]
+)
+
+
+@pytest.mark.parametrize(("body", "path"), [(OWN, "x.y"), (NAMED, "token.text")])
+def test_the_key_that_an_error_gives_reads_the_stream(body, path):
+    for keys in ({}, {"stream": {"text": "wrong"}}):
+        with pytest.raises(AgentError) as error:
+            read(body, **keys)
+        assert f'"stream: {{text: {path}}}"' in str(error.value)
+        assert "It starts with " in str(error.value)
+    assert read(body, stream={"text": path}).text == "On its way."
+    assert read(body, reply=".") is None
+
+
+@pytest.mark.parametrize(
+    ("pieces", "text"), [(["a", "ab", "abc"], "abc"), (["a", "b", "ab"], "ab"), (["0", "0", "0"], "000")]
+)
+def test_text_that_is_repeated_counts_once(pieces, text):
+    assert read(sse(*({"t": piece} for piece in pieces)), stream={"text": "t"}).text == text
+
+
+def test_error_when_allows_for_missing_keys_but_not_for_mistakes():
+    keys = {"stream": {"text": "t", "error_when": "event.oops or event.run.code >= 400"}}
+    assert read(sse({"t": "a"}, {"run": {"code": 200}}), **keys).error is None
+    assert read(sse({"t": "a"}, {"run": {"code": 500}, "message": "no key"}), **keys).error == "no key"
+    assert read(sse({"t": "a"}, typed("tool_end", status="error")), **keys).error is None
+    with pytest.raises(EvaluationError):
+        read(sse({"t": "a"}), stream={"text": "t", "error_when": "event.t + 1"})
+
+
+def test_the_wrong_protocol_is_named():
+    with pytest.raises(AgentError, match='Write "protocol: ag-ui"'):
+        read(sse(*WHOLE["ag-ui"]), chat=create_chat("vercel-ui"))
+
+
+def turn(**keys):
+    return {"input": "Refund it.", "session": "s", **keys}
+
+
+def test_openai_sends_history_and_approvals():
+    chat = create_chat("openai")
+    chat.request(turn(), "/v1/chat/completions")
+    assert read('{"choices": [{"message": {"content": "Sure?"}}]}', chat=chat).text == "Sure?"
+    sent = chat.request(turn(input="Yes."), "/v1/chat/completions")["messages"]
+    assert [message["content"] for message in sent] == ["Refund it.", "Sure?", "Yes."]
+    asked = typed("mcp_approval_request", id="a", name="refund", arguments='{"id": 1}')
+    answer = read(json.dumps({"object": "response", "output": [asked]}), chat=chat)
+    assert answer.paused == [PausedCall("refund", {"id": 1})]
+    sent = chat.request(turn(resume=False), "/v1/responses")["input"]
+    assert sent[-2:] == [asked, typed("mcp_approval_response", approval_request_id="a", approve=False)]
+    with pytest.raises(AgentError, match="resume: true"):
+        chat.request(turn(resume="maybe"), "/v1/responses")
+
+
+def test_ag_ui_sends_history_state_and_answers():
+    chat = create_chat("ag-ui")
+    chat.request(turn(), "/")
+    call = [
+        typed("TOOL_CALL_START", toolCallId="c", toolCallName="refund"),
+        typed("TOOL_CALL_ARGS", toolCallId="c", delta='{"id": 1}'),
+    ]
+    state = [
+        typed("STATE_SNAPSHOT", snapshot={"cart": []}),
+        typed("STATE_DELTA", delta=[{"op": "add", "path": "/cart/-", "value": 1}]),
+    ]
+    outcome = typed("interrupt", interrupts=[{"id": "i", "toolCallId": "c"}])
+    answer = read(sse(*state, *call, typed("RUN_FINISHED", outcome=outcome)), chat=chat)
+    assert answer.paused == [PausedCall("refund", {"id": 1})]
+    sent = chat.request(turn(resume=True), "/")
+    assert sent["resume"] == [{"interruptId": "i", "status": "resolved", "payload": {"approved": True}}]
+    assert (sent["threadId"], sent["state"]) == ("s", {"cart": [1]})
+    assert [message["role"] for message in sent["messages"]] == ["user", "assistant"]
+
+
+def test_a_tool_that_the_client_runs_gets_the_answer_as_its_result():
+    chat = create_chat("ag-ui")
+    chat.request(turn(), "/")
+    read(sse(typed("TOOL_CALL_START", toolCallId="c", toolCallName="ask"), typed("RUN_FINISHED")), chat=chat)
+    assert chat.request(turn(resume="Lima"), "/")["messages"][-1]["content"] == "Lima"
+    chat = create_chat("vercel-ui")
+    chat.request(turn(), "/")
+    read(sse(typed("tool-input-available", toolCallId="c", toolName="ask", input={})) + DONE, chat=chat)
+    assert chat.request(turn(resume="Lima"), "/")["messages"][-1]["parts"][0]["output"] == "Lima"
+
+
+def test_a_json_patch():
+    operations = [
+        {"op": "replace", "path": "/a~1b/0", "value": 2},
+        {"op": "copy", "from": "/a~1b", "path": "/c"},
+        {"op": "move", "from": "/d", "path": "/c/0"},
+        {"op": "remove", "path": "/a~1b"},
+        {"op": "remove", "path": "/absent/x"},
+    ]
+    assert apply_patch({"a/b": [1], "d": 3}, operations) == {"c": [3, 2]}
+
+
+@seeded
+@given(
+    texts=st.lists(st.text(), min_size=1, max_size=5),
+    newline=st.sampled_from(["\n", "\r\n", "\r"]),
+    bom=st.sampled_from(["", "\ufeff"]),
+    space=st.sampled_from(["", " "]),
+    noise=st.sampled_from(["", ": ping\n", ":\n\n", "id: 7\nretry: 10\n"]),
+    indent=st.sampled_from([None, 1]),
+    media_type=st.sampled_from(["text/event-stream", ""]),
+)
+def test_events_survive_any_way_of_writing_them(texts, newline, bom, space, noise, indent, media_type):
+    events = [{"text": text} for text in texts]
+    body = bom
+    for event in events:
+        lines = json.dumps(event, ensure_ascii=False, indent=indent).split("\n")
+        body += noise + "".join(f"data:{space}{line}\n" for line in lines) + "\n"
+    assert split_stream(body.replace("\n", newline).encode(), media_type).objects == events
+
+
+@seeded
+@given(name=st.sampled_from(sorted(WHOLE)), data=st.data())
+def test_a_stream_that_stops_at_any_byte_is_never_taken_as_whole(name, data):
+    body = sse(*WHOLE[name])
+    last_text = body.index(" way.")
+    end = data.draw(st.integers(body.index("On its"), last_text))
+    assert read(body[:end]).missing_end
+
+
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text(max_size=2),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=1), inner, max_size=2),
+    max_leaves=3,
+)
+
+
+@seeded
+@given(name=st.sampled_from(sorted(WHOLE)), value=JSON)
+def test_a_field_of_any_type_is_read_or_refused(name, value):
+    for index, event in enumerate(WHOLE[name]):
+        for key in event:
+            events = [*WHOLE[name][:index], {**event, key: value}, *WHOLE[name][index + 1 :]]
+            assert isinstance(read(sse(*events)).text, str)
