@@ -162,4 +162,4 @@ def test_a_result_that_the_backend_never_gave_is_listed(tmp_path, name, told, li
     trace = trace_of(UserTurn(input="hi"), HeldBack(name=name, args={}, told=told), Reply(text="120"))
     judgement = judge(case, trace)
     assert not judgement.findings
-    assert any("local: true" in str(note) for note in judgement.not_checked) == listed
+    assert any("local: true" in warning.message for warning in judgement.warnings) == listed

@@ -144,7 +144,8 @@ def test_what_was_not_recorded_is_never_guessed(tmp_path):
     assert warned >= {"forbidden_call", "unexpected_write"}
     doubted = {"missing_call", "call_order"}
     assert unchecked(run, "args") >= doubted | {"missing_arguments"}
-    assert unchecked(run, "result") >= doubted | {"false_success", "missing_result"}
+    assert unchecked(run, "result") >= doubted | {"missing_result"}
+    assert "false_success" in {warning["check"] for warning in run.results["result"]["warnings"]}
 
 
 @pytest.mark.parametrize(
