@@ -32,6 +32,7 @@ lock:
 	$(LOCK) pyproject.toml --output-file requirements/runtime.txt
 	$(LOCK) pyproject.toml --group dev --constraints requirements/runtime.txt --output-file requirements/dev.txt
 	$(LOCK) --group backend --constraints requirements/dev.txt --output-file requirements/backend.txt
+	$(LOCK) --group frameworks --output-file requirements/frameworks.txt
 
 $(BIN)/pip:
 	@for python in $(PYTHON); do \
