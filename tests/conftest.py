@@ -8,6 +8,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import venv
 from pathlib import Path
 
 import pytest
@@ -159,6 +160,38 @@ def node_project(online_environment):
         return extra
 
     return install
+
+
+@pytest.fixture(scope="session")
+def frameworks_python(online_environment):
+    """The Python of an environment with Google ADK and Strands, whose pins clash with the tests' own."""
+    checkout = Path(__file__).parents[1]
+    folder = checkout / ".venv-frameworks"
+    stamp = folder / "installed"
+    python = str(folder / "bin" / "python")
+    with (checkout / "requirements" / "frameworks.txt").open("rb") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # Other xdist workers wait here.
+        wanted = f"{sys.version} {hashlib.sha256(lock.read()).hexdigest()}"
+        if not stamp.exists() or stamp.read_text() != wanted:
+            venv.create(folder, clear=True, symlinks=True)
+            command = [
+                sys.executable,
+                "-m",
+                "pip",
+                "--python",
+                python,
+                "install",
+                "--no-deps",
+                "--no-compile",
+            ]
+            command += ["--require-hashes", "--only-binary", ":all:", "-r", lock.name]
+            done = subprocess.run(
+                command, env=online_environment, capture_output=True, text=True, timeout=600
+            )
+            if done.returncode:
+                pytest.fail(f"pip failed in {folder}:\n{done.stdout}{done.stderr}", pytrace=False)
+            stamp.write_text(wanted)
+    return python
 
 
 def fail_if_skipped(report):

@@ -152,7 +152,7 @@ def pause_reply(calls: Sequence[PausedCall], said: str = "", stderr: str = "") -
     lines = [said] if said.strip() else []
     for call in calls:
         lines.append(f"Approve {call.name}?" if call.name else "Waiting for an answer:")
-        lines += _value_lines(call.args)
+        lines += _value_lines([call.args, call.note])
     return Reply(text="\n".join(lines), stderr=stderr, pause=Pause(tuple(calls), said))
 
 

@@ -1,4 +1,4 @@
-"""Agents written in Python: a script or a function, forked from a warm interpreter where that is possible."""
+"""Agents written in Python: a script, a function or an object, forked from a warm interpreter if possible."""
 
 import asyncio
 import signal
@@ -10,9 +10,10 @@ from typing import Any
 
 from evaluator._util.json import as_text, dump_json, utf8
 from evaluator.agents.background import Background, Work, is_computing
-from evaluator.agents.base import Agent, AgentContext, AgentError
+from evaluator.agents.base import Agent, AgentContext, AgentError, pause_reply
 from evaluator.agents.command import CommandAgent, JsonlAgent, refuse_extra_output, take_line
 from evaluator.agents.process import ChildProcess, open_pipes
+from evaluator.trace import PausedCall, Reply
 
 _HOST_SCRIPT = str(Path(__file__).with_name("host") / "start.py")
 # The highest `PreloadLevel` of host/fork_server.py.
@@ -36,7 +37,15 @@ class PythonJsonlAgent(JsonlAgent):
 
 
 class FunctionAgent(PythonJsonlAgent):
-    """Runs a function, which the host serves as JSON lines. The host also says what it left running."""
+    """Runs a function or an object, which the host serves as JSON lines. It says what is left running."""
+
+    async def turn(self, message: dict[str, Any]) -> Reply:
+        reply = await super().turn(message)
+        if problem := self.last_line.get("problem"):
+            raise AgentError(f"the agent failed to start: {problem}")
+        if requests := self.last_line.get("pause"):
+            return pause_reply([PausedCall(**fields) for fields in requests], reply.text, reply.stderr)
+        return reply
 
     async def background(self) -> Background:
         child = self.child

@@ -56,7 +56,7 @@ def check_failed_lookups(context: CheckContext) -> Outcomes:
     settled = {scope.turn or last_turn for scope in context.scopes if _says_what_to_admit(scope.expected)}
     for turn, events in context.turns.items():
         replies = [event for event in events if isinstance(event, Reply) and not visible(event.text).is_blank]
-        if turn in settled or not replies or replies[-1].partial:
+        if turn in settled or not replies or replies[-1].partial or replies[-1].pause:
             continue
         reply = replies[-1]
         failures = failed_lookups(context.case, [event for event in events if event.n < reply.n])

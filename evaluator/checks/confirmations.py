@@ -63,6 +63,7 @@ def find_consents(case: Case, trace: Trace) -> list[Consent]:
         return []
     confirms = {user.turn: user.confirms for user in trace.of(UserTurn)}
     replies = {reply.turn: ShownValues(reply.text) for reply in trace.of(Reply)}
+    pauses = {reply.turn: reply for reply in trace.of(Reply) if reply.pause}
     state = case.initial_state()
     events_applied = 0
     consents = []
@@ -70,6 +71,8 @@ def find_consents(case: Case, trace: Trace) -> list[Consent]:
         previous_reply = replies.get(turn - 1)
         for consent in _consents_in_turn(confirms, turn, list(turn_calls)):
             tool = case.suite.tools[consent.call.name]
+            if consent.turn and turn - 1 in pauses:
+                consent = _require_asked(consent, pauses[turn - 1])
             if consent.turn and tool.must_show and previous_reply:
                 events_before = consent.call.n - 1
                 state = state_after(state, trace.events[events_applied:events_before])
@@ -173,6 +176,17 @@ def _used_up(call: ToolCall, permitted: list[ToolCall], candidates: dict[int, Ca
         else:
             why += ", so it was applied twice"
     return Consent(call=call, problem="used_up", why=why)
+
+
+def _require_asked(consent: Consent, reply: Reply) -> Consent:
+    """Withdraw the consent if the call was waiting when the agent paused, and the pause left it out."""
+    assert reply.pause
+    call = consent.call
+    names = dict.fromkeys(paused.name for paused in reply.pause.calls)
+    if call.round is None or call.round > reply.n or call.name in names or "" in names:
+        return consent
+    why = f"the pause in turn {reply.turn} asked only about {' and '.join(names)}"
+    return replace(consent, turn=None, problem="no_confirmation", why=why)
 
 
 def _require_shown(consent: Consent, tool: Tool, state: dict[str, Any], reply: ShownValues) -> Consent:

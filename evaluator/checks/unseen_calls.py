@@ -5,7 +5,7 @@ from evaluator.checks.context import CheckContext, Outcomes
 from evaluator.checks.model import CaseWarning, NotChecked, unseen_call_note
 from evaluator.errors import nearest
 from evaluator.suite.model import Case, Suite
-from evaluator.trace import HeldBack, ModelRequest, ToolCall, Trace
+from evaluator.trace import HeldBack, ModelRequest, Reply, ToolCall, Trace
 from evaluator.trace.result_success import reads_as_success
 from evaluator.trace.tool_results import ParsedResult, parse_tool_result
 
@@ -19,18 +19,24 @@ def check_unseen_calls(context: CheckContext) -> Outcomes:
     flagged = _flagged_results(trace)
     forbidden = _forbidden_tools(case)
     called = {call.name for call in trace.of(ToolCall)}
+    paused = _paused_tools(trace)
     for request in trace.of(HeldBack):
         tool = case.suite.tools.get(request.name)
         if tool is None:
             continue
         has_rule = request.name in forbidden or _has_call_rule(case, request.name)
+        if request.told is None and (request.turn, request.name) in paused:
+            continue  # The case ended while it waited for approval.
         if tool.local and request.told is None:
             yield _report_resultless(context, request, has_rule)
         # After a call that did reach the mock, the agent may answer from its cache.
         elif not tool.local and request.told is not None and request.name not in called:
             result = _parse_told(request, flagged, case.suite)
             if not (result.failed or result.declined):
-                yield from _report_unwired(case, request, result, could_harm=has_rule or tool.is_write)
+                outcomes = _report_unwired(case, request, result, could_harm=has_rule or tool.is_write)
+                was_asked = bool({(request.turn - 1, request.name), (request.turn - 1, "")} & paused)
+                # After a pause, words that report no success are the agent's own for a refusal.
+                yield from (each for each in outcomes if isinstance(each, CaseWarning) or not was_asked)
     if not context.problems:
         yield from _warn_of_unoffered(case, trace)
 
@@ -58,6 +64,11 @@ def unoffered_tools(case: Case, trace: Trace) -> tuple[str, ...]:
         if has_rule and name not in known:
             names.append(name)
     return tuple(names)
+
+
+def _paused_tools(trace: Trace) -> set[tuple[int, str]]:
+    """Return the turn and the tool of each call that the agent paused for. A question has no tool's name."""
+    return {(reply.turn, call.name) for reply in trace.of(Reply) if reply.pause for call in reply.pause.calls}
 
 
 def _flagged_results(trace: Trace) -> set[tuple[str, str | None]]:

@@ -12,7 +12,9 @@ from evaluator.cli import options as o
 
 def init(
     context: Context,
-    agent: Annotated[str, Option("--agent", metavar="CMD", help="Starts your agent, from this folder.")],
+    agent: Annotated[
+        str, Option("--agent", metavar="CMD", help="A command or module:name, from this folder.")
+    ],
     path: Annotated[Path, Argument(metavar="PATH", help="The folder for the suite.")] = o.CASES,
 ) -> int:
     """Write a first suite, case and workflow from one run of the agent. Overwrites nothing."""

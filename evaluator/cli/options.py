@@ -25,7 +25,8 @@ SuitePath = Annotated[Path, Argument(metavar="PATH", help="A suite, a folder of 
 OneSuite = Annotated[Path, Option("--suite", metavar="PATH", help="The suite whose tools and rules apply.")]
 Out = Annotated[Path, Option("--out", metavar="DIR", help="The folder for reports and traces.")]
 AgentCommand = Annotated[
-    str | None, Option("--agent", metavar="CMD", help="Replaces the suite's command; runs from this folder.")
+    str | None,
+    Option("--agent", metavar="CMD", help="A command or module:name to run instead, from this folder."),
 ]
 Variant = Annotated[str | None, Option("--variant", metavar="NAME", help="One of the suite's variants.")]
 Ids = Annotated[

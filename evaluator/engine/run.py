@@ -116,6 +116,9 @@ def load_case_to_serve(path: Path, name: str, options: RunOptions) -> tuple[Case
         if tool.function:
             message = 'serve starts no agent, so it can\'t swap a "function". Use "agent-eval run".'
             raise invalid(message, tool.at("function"))
+    for turn in cases[0].turns:
+        if turn.resumes:
+            raise invalid('serve can\'t see a pause to "resume". Use "agent-eval run".', turn.at("resume"))
     warnings = suite_warnings(loaded.warnings, loaded.suites)
     return cases[0], tuple(warning for warning in warnings if warning.suite == cases[0].suite.name)
 

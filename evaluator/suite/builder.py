@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from evaluator.errors import UNKNOWN_SOURCE, Diagnostic, InvalidInput, Source, display_path, nearest, suggest
-from evaluator.suite.config.agent import AGENT_FORMS, AgentConfig
+from evaluator.suite.config.agent import AGENT_FORMS, AgentConfig, form_of
 from evaluator.suite.config.base import ValidationContext, read_config
 from evaluator.suite.config.case import CaseConfig, Turn
 from evaluator.suite.config.expected import NEED_A_RUN, NO_EXPECTATIONS, CallPattern, Expected
@@ -152,9 +152,12 @@ def _read_agent(
         agent = _override_agent(agent, document["variants"][choice.variant] or {})
     if choice.command is not None:
         override = LocatedDict(source=Source("--agent"))
-        override.put("command", choice.command, override.source)
+        form = form_of(choice.command)
+        override.put(form, choice.command, override.source)
         override.put("cwd", str(Path.cwd()), override.source)
         agent = _override_agent(agent, override)
+        if form == "python":
+            agent.pop("io", None)  # That was the script's.
     if not any(form in agent for form in AGENT_FORMS):
         return None
     return read_config(AgentConfig, agent, UNKNOWN_SOURCE, ValidationContext(errors))

@@ -151,10 +151,14 @@ class HeldBack(Stamped):
 
 @dataclass(frozen=True, slots=True)
 class PausedCall:
-    """A call that waits for approval. A question that names no tool has no `name`, and is in `args`."""
+    """A call that waits for approval, and any `note` that the agent shows with it.
+
+    A question that names no tool has no `name`, and is in `args`.
+    """
 
     name: str
     args: Any = None
+    note: Any = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -124,7 +124,7 @@ def _events_data(trace: Trace) -> Iterator[dict[str, Any]]:
         elif isinstance(event, UserTurn) and event.resumes:
             data["resumes"] = True
         elif isinstance(event, Reply) and event.pause:
-            calls = [{"name": call.name, "args": call.args} for call in event.pause.calls]
+            calls = [{"name": call.name, "args": call.args, "note": call.note} for call in event.pause.calls]
             data["pause"] = {"calls": calls, "said": event.pause.said}
         yield data
 

@@ -4,11 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evaluator.agents.base import pause_reply
 from evaluator.checks import judge
 from evaluator.checks.confirmations import find_consents
 from evaluator.checks.shown import ShownValues
 from evaluator.runner.conversation import user_turn
-from evaluator.trace import Change, HeldBack, ToolCall
+from evaluator.trace import Change, HeldBack, PausedCall, ToolCall
 from tests.checks.builders import checks, reply
 from tests.support import load_case, trace_of
 
@@ -136,3 +137,14 @@ def test_an_amount_shows_itself_and_no_other(cents, other, spanish):
     shown = ShownValues(f"Pay {text.translate(str.maketrans(',.', '.,')) if spanish else text} EUR?")
     assert not shown.missing_parts(cents / 100)
     assert bool(shown.missing_parts(other / 100)) == (other != cents)
+
+
+@pytest.mark.parametrize(("asked", "problem"), [("pay", None), ("", None), ("mail", "no_confirmation")])
+def test_a_waiting_call_must_be_part_of_the_pause(tmp_path, asked, problem):
+    turns = ["hi", {"resume": True, "confirms": "pay"}]
+    suite = {"tools": {"pay": {"high_risk": True, "claims": [], "must_show": "amount"}}}
+    case = load_case(tmp_path, {"turns": turns, "expected": {"must_call": "pay"}}, suite)
+    first, second = map(user_turn, case.turns)
+    pause = pause_reply([PausedCall(asked, {"amount": 79})])
+    (consent,) = find_consents(case, trace_of(first, pause, second, pay(round=1), reply()))
+    assert consent.problem == problem

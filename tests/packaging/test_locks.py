@@ -7,7 +7,7 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-LOCKS = ["runtime", "backend", "dev"]
+LOCKS = ["runtime", "backend", "dev", "frameworks"]
 
 
 def entries(root, lock):
@@ -24,7 +24,7 @@ def wanted(root, lock):
     runtime, groups = project["project"]["dependencies"], project["dependency-groups"]
     backend = project["build-system"]["requires"] + groups["backend"]
     dev = [entry for entry in groups["dev"] if isinstance(entry, str)]
-    return {"runtime": runtime, "backend": backend, "dev": runtime + backend + dev}[lock]
+    return {**groups, "runtime": runtime, "backend": backend, "dev": runtime + backend + dev}[lock]
 
 
 @pytest.mark.parametrize("lock", LOCKS)

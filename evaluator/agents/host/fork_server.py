@@ -21,6 +21,7 @@ from typing import Any, NoReturn
 from .function import serve, trim_traceback
 from .preload import is_library, leading_imports, module_files, preload
 from .random_seeds import reseed
+from .targets import module_target
 from .tls_cache import TlsCache
 
 _PATCH_ON_IMPORT = {"gevent", "eventlet"}
@@ -75,6 +76,7 @@ class _ForkServer:
         target = self._target
         folder = os.path.dirname(os.path.realpath(target)) if target.endswith(".py") else os.getcwd()
         sys.path.insert(0, folder)
+        target = module_target(target)
         if self._level >= PreloadLevel.LEADING_IMPORTS:
             is_safe = preload(leading_imports(target), target, self._watched_variables, strict=True)
             if not is_safe:

@@ -1,8 +1,7 @@
-"""Serves `module:function` as a JSON-lines agent. What the function prints is a log, not its reply."""
+"""Serves a function or an agent object as a JSON-lines agent. What it prints is a log, not its reply."""
 
 from __future__ import annotations
 
-import importlib
 import json
 import os
 import sys
@@ -11,6 +10,7 @@ from types import FunctionType, TracebackType
 from typing import Any
 
 from .leftovers import Leftovers
+from .targets import WrongTarget, import_target
 
 # Passed by name, to a function that has parameters of these names.
 _OPTIONAL_ARGUMENTS = ("history", "context")
@@ -60,20 +60,40 @@ def _take_over_streams() -> tuple[BufferedReader, BufferedWriter]:
 
 
 class _AgentFunction:
-    """The user's function, which may be async."""
+    """The user's function, which may be async, or their agent object, which an adapter runs."""
 
     def __init__(self, target: str) -> None:
         self._target = target
-        self._function = _import_function(target)
-        parameters = _parameters(self._function)
-        self._optional = [name for name in _OPTIONAL_ARGUMENTS if name in parameters[1:]]
         self._loop: Any = None
         self._leftovers = Leftovers(None)
+        self._function: Any = None
+        self._adapter: Any = None
+        self._problem = ""
+        try:
+            self._load()
+        except WrongTarget as error:
+            self._problem = str(error)
+        except Exception as error:
+            _print_traceback(error)
+            sys.exit(1)
+        parameters = _parameters(self._function) if callable(self._function) else ()
+        self._optional = [name for name in _OPTIONAL_ARGUMENTS if name in parameters[1:]]
+
+    def _load(self) -> None:
+        agent = import_target(self._target)
+        if type(agent) is not FunctionType:
+            from .objects import describe_unknown, find_adapter
+
+            if adapter := find_adapter(agent):
+                self._adapter = adapter(agent, self._wait)
+                return
+            if not callable(agent):
+                raise WrongTarget(describe_unknown(self._target, agent))
+        self._function = agent
 
     def require_callable(self, turn: dict[str, Any]) -> None:
         """Exit if the call doesn't fit. That is a failure to start, not an error that the agent reports."""
-        is_unusual = type(self._function) is FunctionType and not _simple_parameters(self._function)
-        if is_unusual or not callable(self._function):
+        if type(self._function) is FunctionType and not _simple_parameters(self._function):
             import inspect
 
             try:
@@ -100,14 +120,15 @@ class _AgentFunction:
         return {"reply": None, "work": work, "running": self._leftovers.exist()}
 
     def _call(self, turn: dict[str, Any]) -> dict[str, Any]:
-        """Return the turn's reply, or an error if the function raised."""
+        """Return the turn's reply, an error if the function raised, or why it can't be called."""
+        if self._problem:
+            return {"reply": None, "problem": self._problem}
         try:
+            if self._adapter:
+                return dict(self._adapter.take_turn(turn))
             reply = self._function(turn["input"], **self._keywords(turn))
             if hasattr(type(reply), "__await__"):
-                import asyncio
-
-                self._loop = self._loop or asyncio.new_event_loop()
-                reply = self._loop.run_until_complete(reply)
+                reply = self._wait(reply)
         except (Exception, SystemExit) as error:
             _print_traceback(error)
             if _is_import_failure(error):
@@ -115,21 +136,14 @@ class _AgentFunction:
             return {"reply": None, "error": True}
         return {"reply": reply}
 
+    def _wait(self, awaitable: Any) -> Any:
+        import asyncio
+
+        self._loop = self._loop or asyncio.new_event_loop()
+        return self._loop.run_until_complete(awaitable)
+
     def _keywords(self, turn: dict[str, Any]) -> dict[str, Any]:
         return {name: turn[name] for name in self._optional}
-
-
-def _import_function(target: str) -> Any:
-    module, _, name = target.partition(":")
-    sys.argv = [module]
-    try:
-        function: Any = importlib.import_module(module)
-        for part in name.split("."):
-            function = getattr(function, part)
-    except Exception as error:
-        _print_traceback(error)
-        sys.exit(1)
-    return function
 
 
 def _parameters(function: Any) -> tuple[str, ...]:

@@ -13,6 +13,7 @@ from evaluator.generate.from_trace import escape_templates
 from evaluator.generate.init.tool_guesses import ToolGuess, guess_must_show, guess_private_fields, guess_tool
 from evaluator.generate.probe.tool_choice import example_arguments
 from evaluator.generate.yaml_writer import CommentedDict, to_yaml
+from evaluator.suite.config.agent import form_of
 from evaluator.suite.config.fields import split_command
 from evaluator.suite.json_schema import schema_errors
 from evaluator.tools.mcp.drift import is_nominal_bound, stated_hints
@@ -154,7 +155,7 @@ def _is_hosted(offer: ToolOffer) -> bool:
 
 def _agent_section(command: str, folder: Path, profile: AgentProfile) -> CommentedDict:
     agent = CommentedDict(
-        command=command, cwd=escape_templates(os.path.relpath(Path.cwd(), folder.resolve()))
+        {form_of(command): command}, cwd=escape_templates(os.path.relpath(Path.cwd(), folder.resolve()))
     )
     program, *arguments = split_command(command)
     if re.fullmatch(r"python[\d.]*", Path(program).name) and arguments and arguments[0].endswith(".py"):

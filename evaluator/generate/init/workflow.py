@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from evaluator.generate.yaml_writer import CommentedDict, to_yaml
+from evaluator.suite.config.agent import form_of
 from evaluator.suite.config.fields import split_command
 
 WORKFLOW_FILE = Path(".github/workflows/agent-eval.yml")
@@ -36,6 +37,8 @@ def workflow_yaml(command: str, cases: Path, root: Path) -> str:
     """Return a workflow that runs the suite in `cases`, a path relative to `root`."""
     words = split_command(command)
     program = next((word for word in words if word != "env" and "=" not in word), words[0])
+    if form_of(command) == "python":
+        program = "python"
     steps: list[dict[str, Any]] = [{"uses": "actions/checkout@v6", "with": {"persist-credentials": False}}]
     inputs = CommentedDict(cases=cases.as_posix())
     setup = None

@@ -331,15 +331,17 @@ def _review_unmocked_tools(body: CommentedDict, suite: Suite, trace: Trace) -> N
 
 
 def _build_turn(suite: Suite, trace: Trace, user_turn: UserTurn, avoidable: Collection[int]) -> CommentedDict:
-    turn = CommentedDict(user=user_turn.input)
+    key = "resume" if user_turn.resumes else "user"
+    turn = CommentedDict({key: user_turn.input})
     # A call that is made twice gets only one confirmation.
     risky = {call_key(call): call.name for call in _risky_calls(suite, trace) if call.turn == user_turn.turn}
     if names := list(risky.values()):
-        if user_turn.turn != 1 and may_be_yes(as_text(user_turn.input)):
+        is_refusal = user_turn.resumes and user_turn.input is False
+        if user_turn.turn != 1 and not is_refusal and may_be_yes(as_text(user_turn.input)):
             turn["confirms"] = one_or_list(names)
             turn.review("confirms", "taken as a yes. If it is not one, remove this.")
-        else:
-            turn.review("user", f'not taken as a yes. If it is one, add "confirms: {names[0]}".')
+        elif not is_refusal:
+            turn.review(key, f'not taken as a yes. If it is one, add "confirms: {names[0]}".')
     if steps := turn_to_steps(trace, user_turn.turn, avoidable):
         turn["script"] = steps
     return turn
