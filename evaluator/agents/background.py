@@ -41,7 +41,7 @@ class Background:
 def own_children() -> set[int]:
     """Return the children of this process's main thread, which is where adopted orphans go."""
     pid = os.getpid()
-    return set(map(int, _read(f"/proc/{pid}/task/{pid}/children").split()))
+    return set(map(int, read_proc(f"/proc/{pid}/task/{pid}/children").split()))
 
 
 def process_work(pids: Iterable[int]) -> tuple[Work, ...]:
@@ -49,40 +49,40 @@ def process_work(pids: Iterable[int]) -> tuple[Work, ...]:
     work = []
     for pid in pids:
         if _state(f"/proc/{pid}") not in ("", "Z"):
-            command = _VARYING_TEXT.sub("", _read(f"/proc/{pid}/cmdline"))
+            command = _VARYING_TEXT.sub("", read_proc(f"/proc/{pid}/cmdline"))
             work.append(Work(command, daemon=True))
     return tuple(work)
 
 
 def is_computing(pid: int, but_thread: int = 0) -> bool:
     """Say whether any thread of a process or of its descendants is ready to run."""
-    threads = [thread for thread in _threads(pid) if not thread.endswith(f"/{but_thread}")]
+    threads = [thread for thread in thread_folders(pid) if not thread.endswith(f"/{but_thread}")]
     return any(_state(thread) in ("R", "D") for thread in threads)
 
 
 def waits_for_input(pid: int) -> bool:
     """Say whether every thread of a process and of its descendants reads a pipe or waits for a child."""
-    threads = _threads(pid)
-    return bool(threads) and all(_read(f"{thread}/wchan").endswith(_IDLE_CHANNELS) for thread in threads)
+    threads = thread_folders(pid)
+    return bool(threads) and all(read_proc(f"{thread}/wchan").endswith(_IDLE_CHANNELS) for thread in threads)
 
 
-def _threads(pid: int) -> list[str]:
+def thread_folders(pid: int) -> list[str]:
     """Return the folders in /proc of the threads of a process and of its descendants."""
     found: list[str] = []
     with suppress(OSError):
         for thread in Path(f"/proc/{pid}/task").iterdir():
             found.append(str(thread))
-            for child in _read(f"{thread}/children").split():
-                found += _threads(int(child))
+            for child in read_proc(f"{thread}/children").split():
+                found += thread_folders(int(child))
     return found
 
 
 def _state(folder: str) -> str:
     # The line is "pid (command) state ...", and the command may hold anything.
-    return _read(f"{folder}/stat").rpartition(") ")[2][:1]
+    return read_proc(f"{folder}/stat").rpartition(") ")[2][:1]
 
 
-def _read(path: str) -> str:
+def read_proc(path: str) -> str:
     """Return a file of /proc, or nothing if its process has ended or the system has no such file."""
     try:
         return Path(path).read_bytes().decode(errors="replace")

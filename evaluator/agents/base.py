@@ -3,7 +3,7 @@
 import signal
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +20,9 @@ from evaluator.suite.expressions import render
 from evaluator.trace import Pause, PausedCall, Reply
 
 OUTPUT_EXCEEDED = "the agent printed over 10 MB, which is the limit"
-_KEPT_OF_EXCESS_OUTPUT = 64 * 1024
+KEPT_OF_EXCESS_OUTPUT = 64 * 1024
+# So that a chat loop draws no spinners, and doesn't break a phrase across lines.
+_PLAIN_TERMINAL = {"TERM": "dumb", "NO_COLOR": "1", "COLUMNS": "1000", "LINES": "1000"}
 
 
 class AgentError(Exception):
@@ -74,7 +76,8 @@ class AgentContext:
 
     def environment(self, message: dict[str, Any]) -> dict[str, str]:
         """Return the agent's complete environment."""
-        variables = {**self.launcher.environment, **self.addresses.variables, **self.case_variables(message)}
+        inherited = self.launcher.environment | (_PLAIN_TERMINAL if self.config.is_chat_loop else {})
+        variables = {**inherited, **self.addresses.variables, **self.case_variables(message)}
         if self.functions:
             variables |= hook_variables(self.functions, variables)
             variables[URL_VARIABLE] = f"{self.addresses.base}/functions"
@@ -102,6 +105,9 @@ class Agent(ABC):
         self.startup_seconds = 0.0
         self.has_unfinished_work = False
         self.warnings: list[str] = []  # About the last turn. The runner takes them.
+        # The runner sets these two: the case's number of turns, and whether a mock is answering a request.
+        self.turn_count = 1
+        self.is_being_answered: Callable[[], bool] = lambda: False
         self._other_processes: set[int] = set()
 
     @contextmanager
@@ -121,7 +127,8 @@ class Agent(ABC):
         """Start the agent's process."""
         command = [as_text(word) for word in self.context.render("command", message)]
         environment = self.context.environment(message)
-        return self.context.launcher.start(command, self.context.cwd(message), environment)
+        terminal = self.context.config.is_chat_loop
+        return self.context.launcher.start(command, self.context.cwd(message), environment, terminal=terminal)
 
     @abstractmethod
     async def turn(self, message: dict[str, Any]) -> Reply:
@@ -143,7 +150,7 @@ class Agent(ABC):
         if self.child is None:
             return Reply(text="", partial=True)
         self.child.kill()
-        text = self.child.take_stdout(_KEPT_OF_EXCESS_OUTPUT if self.child.output_exceeded else None)
+        text = self.child.take_stdout(KEPT_OF_EXCESS_OUTPUT if self.child.output_exceeded else None)
         return Reply(text=text, partial=True, stderr=self.child.take_stderr())
 
 

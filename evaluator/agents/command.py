@@ -8,9 +8,17 @@ from typing import Any
 
 from evaluator._util.json import as_text, brief, dump_json, json_or_text, utf8
 from evaluator.agents.background import Background, is_computing, waits_for_input
-from evaluator.agents.base import OUTPUT_EXCEEDED, Agent, AgentContext, AgentError, describe_exit
+from evaluator.agents.base import (
+    KEPT_OF_EXCESS_OUTPUT,
+    OUTPUT_EXCEEDED,
+    Agent,
+    AgentContext,
+    AgentError,
+    describe_exit,
+)
 from evaluator.agents.process import ChildProcess
 from evaluator.agents.startup_failures import failed_to_start
+from evaluator.agents.stdin_state import spins_on_end_of_input
 from evaluator.suite.expressions import template_variables
 from evaluator.trace import Reply
 
@@ -18,6 +26,8 @@ from evaluator.trace import Reply
 _SHELL_CANNOT_RUN = (126, 127)
 _SHELL_SIGNAL_CODES = {128 + number: -number for number in range(1, 16)}
 _SECONDS_TO_EXIT = 1.0
+_SECONDS_BETWEEN_LOOKS = 0.5
+_CHAT_LOOP_HINT = 'If it is a chat loop, write "io: repl" in the agent block'
 # How a loop that reads and parses lines dies when there are no more, in Python, Node, Ruby, Java, Go and PHP.
 _END_OF_INPUT = re.compile(
     r"\bEOF|StopIteration|IncompleteRead|line 1 column 1 \(char 0\)|end of (?:JSON )?(?:input|file)"
@@ -34,16 +44,10 @@ class CommandAgent(Agent):
     async def turn(self, message: dict[str, Any]) -> Reply:
         child = self.child = await self.start(message)
         child.send(self._stdin(message), last=True)
-        await child.wait()
-        if child.output_exceeded or child.exit_code is None:
-            raise AgentError(OUTPUT_EXCEEDED)
-        code = _SHELL_SIGNAL_CODES.get(child.exit_code, child.exit_code)
-        if code in _SHELL_CANNOT_RUN or (code and _failed_to_start(child, self.context.cwd(message))):
-            raise AgentError(f"the agent failed to start: it {describe_exit(child.exit_code)}")
-        if code < 0:
-            raise AgentError(f"the agent {describe_exit(code)}")
-        text = child.take_stdout().rstrip("\r\n")
-        return Reply(text=text, error=code != 0, exit_code=code, stderr=child.take_stderr())
+        await _wait_unless_spinning(child)
+        if child.output_exceeded:
+            raise AgentError(f"{OUTPUT_EXCEEDED}. {_CHAT_LOOP_HINT}")
+        return final_reply(child, self.context.cwd(message))
 
     def _stdin(self, message: dict[str, Any]) -> bytes:
         """Return the input, or nothing if the command takes it as an argument."""
@@ -109,6 +113,38 @@ class JsonlAgent(Agent):
         code = _SHELL_SIGNAL_CODES.get(code, code)
         if code < 0 or not self.last_line.get("error"):
             raise AgentError(f"the agent {describe_exit(code)} after its reply")
+
+
+async def _wait_unless_spinning(child: ChildProcess) -> None:
+    """Wait for a command to end. Raises AgentError if it keeps asking for more input."""
+    while True:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_SECONDS_BETWEEN_LOOKS):
+                return await child.wait()
+        looking = asyncio.create_task(spins_on_end_of_input(child.pid, child.stdin_inode))
+        ending = asyncio.create_task(child.wait())
+        try:
+            await asyncio.wait([looking, ending], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            looking.cancel()
+            ending.cancel()
+        if looking.done() and looking.result():
+            child.kill()
+            del child.stdout[KEPT_OF_EXCESS_OUTPUT:]
+            raise AgentError(f"the agent keeps reading stdin after its end. {_CHAT_LOOP_HINT}")
+
+
+def final_reply(child: ChildProcess, cwd: Path) -> Reply:
+    """Build the reply of a process that has exited. Raises AgentError if it didn't start or was killed."""
+    if child.output_exceeded or child.exit_code is None:
+        raise AgentError(OUTPUT_EXCEEDED)
+    code = _SHELL_SIGNAL_CODES.get(child.exit_code, child.exit_code)
+    if code in _SHELL_CANNOT_RUN or (code and _failed_to_start(child, cwd)):
+        raise AgentError(f"the agent failed to start: it {describe_exit(child.exit_code)}")
+    if code < 0:
+        raise AgentError(f"the agent {describe_exit(code)}")
+    text = child.take_stdout().rstrip("\r\n")
+    return Reply(text=text, error=code != 0, exit_code=code, stderr=child.take_stderr())
 
 
 def refuse_extra_output(child: ChildProcess) -> None:

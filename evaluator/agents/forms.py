@@ -2,7 +2,14 @@
 
 from evaluator.agents.base import Agent, AgentContext
 from evaluator.agents.command import CommandAgent, JsonlAgent
-from evaluator.agents.python import FunctionAgent, PythonJsonlAgent, PythonScriptAgent, ReusedPythonAgent
+from evaluator.agents.python import (
+    FunctionAgent,
+    PythonJsonlAgent,
+    PythonReplAgent,
+    PythonScriptAgent,
+    ReusedPythonAgent,
+)
+from evaluator.agents.repl import ReplAgent
 
 
 def create_agent(context: AgentContext) -> Agent:
@@ -16,6 +23,8 @@ def create_agent(context: AgentContext) -> Agent:
         return ReusedPythonAgent(context)
     if config.is_function:
         return FunctionAgent(context)
+    if config.is_chat_loop:
+        return PythonReplAgent(context) if config.python else ReplAgent(context)
     if config.python and config.io == "jsonl":
         return PythonJsonlAgent(context)
     if config.python:

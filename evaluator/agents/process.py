@@ -2,12 +2,16 @@
 
 import asyncio
 import ctypes
+import errno
+import fcntl
 import os
 import shutil
 import signal
 import subprocess
 import sys
+import termios
 import threading
+import tty
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -42,6 +46,7 @@ class ChildProcess:
         self._loop = asyncio.get_running_loop()
         self._changed = asyncio.Event()
         self._stdin: int | None = stdin
+        self.stdin_inode = os.fstat(stdin).st_ino
         self._unsent = memoryview(b"")
         self._last_input = False
         self._outputs = {stdout: self.stdout, stderr: self._stderr}
@@ -59,6 +64,14 @@ class ChildProcess:
     def usable(self) -> bool:
         """Whether it can serve another case."""
         return self.exit_code is None and not (self._killed or self.output_exceeded)
+
+    @property
+    def has_unread_input(self) -> bool:
+        """Whether some of what was sent is still on its way to the process."""
+        if self._stdin is None:
+            return False
+        in_pipe = fcntl.ioctl(self._stdin, termios.FIONREAD, bytes(4))
+        return bool(self._unsent) or any(in_pipe)
 
     def exited(self, code: int) -> None:
         """Record the exit, and wake whoever waits."""
@@ -125,6 +138,10 @@ class ChildProcess:
             data = b"" if self.output_exceeded else os.read(descriptor, 65536)
         except BlockingIOError:
             return False
+        except OSError as error:
+            if error.errno != errno.EIO:
+                raise
+            data = b""  # This is how a terminal ends.
         if data:
             self._output_bytes += len(data)
             self._outputs[descriptor] += data
@@ -166,13 +183,14 @@ class StartError(Exception):
 
 
 @contextmanager
-def open_pipes() -> Iterator[tuple[list[int], list[int]]]:
+def open_pipes(terminal: bool = False) -> Iterator[tuple[list[int], list[int]]]:
     """Open the pipes for stdin, stdout and stderr, and yield the child's ends and ours.
 
-    The child's ends are closed after the block. Ours stay open if it succeeds.
+    The child's ends are closed after the block. Ours stay open if it succeeds. With `terminal`, stdout is
+    a pseudo-terminal, for which programs don't hold their output back.
     """
     child_stdin, our_stdin = os.pipe()
-    our_stdout, child_stdout = os.pipe()
+    our_stdout, child_stdout = _open_terminal() if terminal else os.pipe()
     our_stderr, child_stderr = os.pipe()
     theirs = [child_stdin, child_stdout, child_stderr]
     ours = [our_stdin, our_stdout, our_stderr]
@@ -183,6 +201,16 @@ def open_pipes() -> Iterator[tuple[list[int], list[int]]]:
     finally:
         for descriptor in closing:
             os.close(descriptor)
+
+
+def _open_terminal() -> tuple[int, int]:
+    """Open a pseudo-terminal that passes bytes on unchanged, or a pipe if the system has none."""
+    try:
+        ours, theirs = os.openpty()
+    except OSError:
+        return os.pipe()
+    tty.setraw(theirs)
+    return ours, theirs
 
 
 class Launcher:
@@ -209,12 +237,13 @@ class Launcher:
         guarded: bool = True,
         persistent: bool = False,
         pass_fds: Sequence[int] = (),
+        terminal: bool = False,
     ) -> ChildProcess:
         """Start a process in a session of its own, so that its whole group can be killed.
 
         A `persistent` one outlives the case. Raises StartError.
         """
-        with open_pipes() as (theirs, ours):
+        with open_pipes(terminal) as (theirs, ours):
             start = partial(_popen, command, cwd, env, theirs, pass_fds)
             try:
                 process = self.run_on_agent_thread(start) if guarded else start()

@@ -13,6 +13,7 @@ from evaluator.agents.background import Background, Work, is_computing
 from evaluator.agents.base import Agent, AgentContext, AgentError, pause_reply
 from evaluator.agents.command import CommandAgent, JsonlAgent, refuse_extra_output, take_line
 from evaluator.agents.process import ChildProcess, open_pipes
+from evaluator.agents.repl import ReplAgent
 from evaluator.trace import PausedCall, Reply
 
 _HOST_SCRIPT = str(Path(__file__).with_name("host") / "start.py")
@@ -30,6 +31,14 @@ class PythonScriptAgent(CommandAgent):
 
 class PythonJsonlAgent(JsonlAgent):
     """Runs a Python script that speaks JSON lines."""
+
+    async def start(self, message: dict[str, Any]) -> ChildProcess:
+        with self.starting_up():
+            return await _start_python(self.context, message)
+
+
+class PythonReplAgent(ReplAgent):
+    """Runs a Python script that is a chat loop."""
 
     async def start(self, message: dict[str, Any]) -> ChildProcess:
         with self.starting_up():
@@ -104,7 +113,11 @@ async def _start_python(context: AgentContext, message: dict[str, Any]) -> Child
         arguments = [_HOST_SCRIPT, *arguments]
     command = [*_interpreter(context), *arguments]
     return context.launcher.start(
-        command, context.cwd(message), context.environment(message), persistent=context.config.reuse
+        command,
+        context.cwd(message),
+        context.environment(message),
+        persistent=context.config.reuse,
+        terminal=context.config.is_chat_loop,
     )
 
 
@@ -167,7 +180,7 @@ class ForkServer:
         self._started = self._loop.create_future()
         self._forked = None
         self._early_exit = None
-        with open_pipes() as (theirs, ours):
+        with open_pipes(context.config.is_chat_loop) as (theirs, ours):
             try:
                 socket.send_fds(self._socket, [b"%8d" % len(request)], theirs)
                 self._socket.sendall(request)

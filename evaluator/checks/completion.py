@@ -22,6 +22,9 @@ _STARTUP_HINTS = {
     ),
     "can't open file": 'The agent runs in the suite\'s folder. Write the path from there, or set its "cwd".',
 }
+# How Python, Node and Java end when a chat loop asks for one more line.
+_NO_MORE_INPUT = re.compile(r"EOFError: EOF when reading a line|ERR_USE_AFTER_CLOSE|No line found")
+_CHAT_LOOP_HINT = 'It read past the end of its input. If it is a chat loop, add "io: repl" to the agent.'
 
 
 def check_completion(context: CheckContext) -> Outcomes:
@@ -182,14 +185,17 @@ def _error_finding(reply: Reply, source: Source) -> Finding:
     if reply.text.strip():
         message += f", saying {quote}"
     stderr = _stderr_line(reply.stderr)
+    # A command that could not start has no reply, so its stderr is only a log.
+    hint = _startup_hint(quote, "" if reply.exit_code else stderr)
+    if reply.exit_code and _NO_MORE_INPUT.search(reply.stderr):
+        hint = _CHAT_LOOP_HINT
     return finding(
         "agent_error",
         _with_stderr(message, stderr),
         source,
         event=reply.n,
         observed=reply.text,
-        # A command that could not start has no reply, so its stderr is only a log.
-        hint=_startup_hint(quote, "" if reply.exit_code else stderr),
+        hint=hint,
     )
 
 

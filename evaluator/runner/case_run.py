@@ -136,6 +136,8 @@ class _LaunchedAgent:
         self._context = context
         self._services = services
         self._agent = create_agent(context)
+        self._agent.turn_count = len(case.turns)
+        self._agent.is_being_answered = listener.is_answering
         self._settler = Settler(self._agent, services, listener, case.config.timeout)
         self._message: TurnMessage = {"input": case.turns[0].user}  # All that `setup` can refer to.
 

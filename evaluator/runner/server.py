@@ -104,6 +104,10 @@ class Listener:
             if passes >= _MIN_DRAIN_PASSES and not self._has_unread_request():
                 return
 
+    def is_answering(self) -> bool:
+        """Say whether an agent is waiting for a response, or for the rest of one."""
+        return any(connection.is_answering() for connection in self._connections)
+
     def _has_unread_request(self) -> bool:
         return _is_readable(self._socket) or any(
             connection.has_unread_request() for connection in self._connections
@@ -196,6 +200,13 @@ class _Connection(HttpToolsProtocol):
         if self.cycle is not None and BODY not in self.cycle.scope:
             return True
         return _is_readable(self.transport.get_extra_info("socket"))
+
+    def is_answering(self) -> bool:
+        """Whether a response is due. A GET for events, as MCP clients keep open, is never complete."""
+        if self.cycle is None or self.cycle.response_complete or self.cycle.disconnected:
+            return False
+        accepted = dict(self.cycle.scope["headers"]).get(b"accept", b"")
+        return not (self.cycle.scope["method"] == "GET" and b"text/event-stream" in accepted)
 
     def data_received(self, data: bytes) -> None:
         try:

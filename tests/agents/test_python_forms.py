@@ -210,6 +210,7 @@ def test_a_fork_that_is_killed_between_cases_is_replaced(tmp_path):
         ({"python": "a:b", "command": "x"}, "not both"),
         ({"command": "x", "interpreter": "python"}, '"interpreter" goes with'),
         ({"python": "a:b", "io": "jsonl"}, '"io" goes with'),
+        ({"command": "x", "prompt": "> "}, '"prompt" goes with'),
         ({"python": "a:b", "reuse": True, "env": {"A": "{{ input }}"}}, "outlives a case"),
         ({"http": {"url": "localhost:80"}}, "must start with http://"),
         ({"http": {"url": "http://127.0.0.1:{{ port }}"}}, "there is no {{ port }}"),

@@ -14,6 +14,7 @@ from tests.support import write
 # The samples' keys that are newer than the pinned hashes, at any depth.
 NEWER_KEYS = {
     "admits_failure",
+    "chat",
     "function",
     "observe",
     "on_error",

@@ -23,6 +23,7 @@ frozen: false
 agent: {command: [python, agent.py, "{{ input }}"], io: jsonl, cwd: ., env: {LEVEL: 3}}
 variants:
   old: {command: python old.py}
+  chat: {command: python chat.py, io: repl, prompt: 'You: '}
   warm: {python: "app:run", interpreter: python3, reuse: true, settle: 100ms}
   served: {http: {start: python app.py, url: /chat, headers: {a: b}, body: [1], reply: text}}
   streamed:

@@ -127,6 +127,8 @@ class _ForkServer:
         for number, stream in enumerate(streams):
             os.dup2(stream, number)
             os.close(stream)
+        if os.isatty(1) and isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(line_buffering=True)  # As a fresh interpreter would.
         os.environ.update(request["env"])
         if hook := sys.modules.get("agent_eval_hook.client"):  # See functions/hook/.
             hook.announce()
