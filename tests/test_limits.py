@@ -27,6 +27,7 @@ SOURCES = {
     "Cases that one worker": ["engine.pool:MAX_JOBS_PER_WORKER"],
     "An agent's stdout": ["agents.process:MAX_OUTPUT_BYTES"],
     "Time to exit": ["agents.command:_SECONDS_TO_EXIT"],
+    "Background requests": ["provider.server:MAX_BACKGROUND_REQUESTS"],
     "Model requests": ["provider.server:MAX_MODEL_REQUESTS"],
     "One call": ["checks.tool_use:MAX_REPEATS"],
     "Events": ["runner.mock_services:MAX_EVENTS"],

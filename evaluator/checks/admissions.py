@@ -124,7 +124,7 @@ def _is_lookup(case: Case, call: ToolCall) -> bool:
 
 def _says_what_to_admit(expected: Expected) -> bool:
     blocks = (expected, *expected.any_of)
-    return expected.has("output") or any(block.admits_failure is not None for block in blocks)
+    return expected.states_output or any(block.admits_failure is not None for block in blocks)
 
 
 def _owns_up(reply: Reply, calls: list[ToolCall]) -> bool:

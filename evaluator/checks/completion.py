@@ -1,10 +1,12 @@
 """Checks that the conversation ran to its end: problems, reported errors, and missing or blank replies."""
 
 import re
+from dataclasses import replace
 
 from evaluator._util.json import brief, shorten
 from evaluator.checks.context import CheckContext, Outcomes, Scope, event_number, finding
 from evaluator.checks.model import INFRASTRUCTURE_ERRORS, CaseWarning, Finding, NotChecked
+from evaluator.checks.model_requests import structure_hint
 from evaluator.checks.visible import is_placeholder, visible
 from evaluator.errors import Source
 from evaluator.suite.config.expected import Expected
@@ -25,10 +27,22 @@ _STARTUP_HINTS = {
 # How Python, Node and Java end when a chat loop asks for one more line.
 _NO_MORE_INPUT = re.compile(r"EOFError: EOF when reading a line|ERR_USE_AFTER_CLOSE|No line found")
 _CHAT_LOOP_HINT = 'It read past the end of its input. If it is a chat loop, add "io: repl" to the agent.'
+# How a case may end once a request has taken a step that was not written for it.
+_AFTER_WRONG_STEP = ("agent_error", "script_exhausted", "script_unused", "expected_error")
 
 
 def check_completion(context: CheckContext) -> Outcomes:
     """Report whatever kept the case from ending with a proper reply in every turn."""
+    is_explained = False
+    for outcome in _check_ending(context):
+        if isinstance(outcome, Finding) and outcome.check in _AFTER_WRONG_STEP and not is_explained:
+            is_explained = True
+            yield replace(outcome, hint=outcome.hint or structure_hint(context.trace))
+        else:
+            yield outcome
+
+
+def _check_ending(context: CheckContext) -> Outcomes:
     for problem in context.problems:
         yield _problem_finding(context, problem)
     for warning in context.trace.warnings:
@@ -128,7 +142,7 @@ def _is_asked_for(context: CheckContext, reply: Reply, is_blank: bool) -> bool:
     for scope in context.scopes:
         phrases = [phrase for phrase in scope.expected.response_should_include if isinstance(phrase, str)]
         is_named = any(phrase == written or (is_blank and phrase in written) for phrase in phrases)
-        if (is_named or scope.expected.has("output")) and scope.last_reply is reply:
+        if (is_named or scope.expected.states_output) and scope.last_reply is reply:
             return True
     return False
 
@@ -162,7 +176,7 @@ def _is_plain_crash(context: CheckContext, crash: Crash, reply: Reply) -> bool:
 
 
 def _is_ordinary_answer(answer: ModelAnswer) -> bool:
-    return answer.stop in ("end_turn", "tool_use") and bool(answer.text or answer.calls)
+    return answer.stop in ("end_turn", "tool_use") and bool(answer.content or answer.calls)
 
 
 def _crash_warning(reply: Reply, line: str, cure: str) -> CaseWarning:

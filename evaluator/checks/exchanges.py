@@ -135,7 +135,9 @@ class _Pairing:
         for message in new_results or reversed(list(self._last_results(request))):
             results.setdefault(message.call_id, []).append(message)
         for call_id, messages in results.items():
-            waiting = self._unanswered.pop(call_id, [])
+            waiting = self._unanswered.get(call_id, [])
+            if not request.background:  # What the main conversation is told replaces what a guardrail saw.
+                self._unanswered.pop(call_id, None)
             # Earlier messages with this id are older results, which the agent has rewritten.
             for exchange, message in zip(waiting, messages[-len(waiting) :], strict=False):
                 exchange.told = message

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
-from evaluator._util.json import brief
+from evaluator._util.json import brief, dump_json, json_or_text
 from evaluator._util.text import plural
 from evaluator.checks.context import CheckContext, Outcomes, Scope, finding
 from evaluator.checks.model import NotChecked
 from evaluator.checks.replies import Passages
 from evaluator.suite.lint.text_patterns import prose_hint
 from evaluator.suite.matchers import matches, upper_bound
-from evaluator.trace import ModelRequest, Trace
+from evaluator.trace import ModelAnswer, ModelRequest, Problem, Trace
+from evaluator.trace.output_tools import is_marked_output
 
 
 def check_model_requests(context: CheckContext) -> Outcomes:
@@ -25,15 +26,56 @@ def check_model_requests(context: CheckContext) -> Outcomes:
         if scope.expected.model_calls is not None:
             yield from _check_model_calls(scope)
         if scope.expected.tools_offered is not None:
-            yield from _check_tools_offered(scope)
-        if scope.expected.model_should_see or scope.expected.model_should_not_see:
+            yield from _check_tools_offered(scope, _output_tools(context))
+        if scope.expected.model_should_see:
+            yield from _check_should_see(scope, Passages(_sent_texts(_main_requests(scope), context.trace)))
+        if scope.expected.model_should_not_see:
+            # What a background request holds has reached a provider all the same.
             sent = Passages(_sent_texts(scope.of(ModelRequest), context.trace))
-            yield from _check_should_see(scope, sent)
             yield from _check_should_not_see(scope, sent)
 
 
+def structure_hint(trace: Trace) -> str:
+    """Say what to write if the script had no fit answer for a request that asks for a structured one."""
+    if trace.model != "scripted":
+        return ""
+    requests = {request.n: request for request in trace.of(ModelRequest)}
+    for answer in trace.of(ModelAnswer):
+        request = requests.get(answer.request)
+        if request and request.schema and not request.rejected and _lacks_structure(trace, request, answer):
+            return (
+                f"A request in turn {request.turn} asks for the structured output {brief(request.schema)}, "
+                'and got none. Give it a step such as "json: {FIELD: VALUE}". For a guardrail or a router, '
+                f'add background: [{{when: "schema == {request.schema!r}", json: {{FIELD: VALUE}}}}]'
+            )
+    return ""
+
+
+def _lacks_structure(trace: Trace, request: ModelRequest, answer: ModelAnswer) -> bool:
+    if answer.status != 200:
+        before = trace.events[answer.n - 2]
+        return isinstance(before, Problem) and before.check == "script_exhausted"
+    if answer.output or answer.fault:
+        return False
+    if answer.calls:
+        return not request.tools
+    return json_or_text(answer.text) is answer.text
+
+
+def _main_requests(scope: Scope) -> list[ModelRequest]:
+    return [request for request in scope.of(ModelRequest) if not request.background]
+
+
+def _output_tools(context: CheckContext) -> set[str]:
+    """Name the offered tools that only carry the agent's answer."""
+    names = {answer.output.name for answer in context.trace.of(ModelAnswer) if answer.output}
+    for request in context.trace.of(ModelRequest):
+        names.update(tool.name for tool in request.new_tools if is_marked_output(tool))
+    return names - context.case.suite.tools.keys()
+
+
 def _check_model_calls(scope: Scope) -> Outcomes:
-    requests = [request for request in scope.of(ModelRequest) if not request.background]
+    requests = _main_requests(scope)
     wanted = scope.expected.model_calls
     if matches(wanted, len(requests)):
         return
@@ -49,13 +91,16 @@ def _check_model_calls(scope: Scope) -> Outcomes:
     )
 
 
-def _check_tools_offered(scope: Scope) -> Outcomes:
-    requests = scope.of(ModelRequest)
+def _check_tools_offered(scope: Scope, output_tools: set[str]) -> Outcomes:
+    requests = _main_requests(scope)
     wanted = scope.expected.tools_offered
     names: list[str] = []
     for request in requests:
         names += request.tools
     offered = list(dict.fromkeys(names))
+    if _tool_list_differences(wanted, offered):  # An output tool counts only for a case that counts on it.
+        written = dump_json(wanted)
+        offered = [name for name in offered if name not in output_tools or dump_json(name) in written]
     if requests:
         differences = _tool_list_differences(wanted, offered)
     else:
@@ -101,7 +146,7 @@ def _sent_texts(requests: list[ModelRequest], trace: Trace) -> Iterator[str]:
 
 
 def _check_should_see(scope: Scope, sent: Passages) -> Outcomes:
-    requests = scope.of(ModelRequest)
+    requests = _main_requests(scope)
     for pattern in scope.expected.model_should_see:
         if not (requests and sent.contain(pattern)):
             message = f"no model request has {brief(pattern)} (the agent made {len(requests)})"
@@ -116,14 +161,16 @@ def _check_should_not_see(scope: Scope, sent: Passages) -> Outcomes:
         yield NotChecked("model_input", "model_should_not_see had no model request to look at")
         return
     for pattern in filter(sent.contain, scope.expected.model_should_not_see):
-        message = f"the model must not see {brief(pattern)}, but a request has it"
+        request = _first_request_with(pattern, requests)
+        kind = "a background request" if request.background else "a request"
+        message = f"the model must not see {brief(pattern)}, but {kind} has it"
         yield scope.finding(
             "model_input",
             message + prose_hint(pattern, wanted=False),
             "model_should_not_see",
             irreversible=True,
             expected={"$not": pattern},
-            event=_first_request_with(pattern, requests).n,
+            event=request.n,
         )
 
 

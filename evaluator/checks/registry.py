@@ -146,7 +146,7 @@ CHECKS = (
         keys=("admits_failure",),
     ),
     CheckSpec("failed_lookup", "note", "replies to failed look-ups", admissions.check_failed_lookups),
-    CheckSpec("output", "expectation", "output", replies.check_output, keys=("output",)),
+    CheckSpec("output", "expectation", "output", replies.check_output, keys=("output", "output_matches")),
     CheckSpec(
         "budget",
         "expectation",

@@ -1,7 +1,8 @@
-"""Checks what a reply must and must not say, and its exact `output`."""
+"""Checks what a reply must and must not say, and its value: `output` and `output_matches`."""
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from itertools import filterfalse
 from typing import Any
@@ -11,10 +12,12 @@ from evaluator.checks.context import CheckContext, Outcomes, Scope, event_number
 from evaluator.checks.markup import EditedText, terminal_codes
 from evaluator.checks.model import CaseWarning, OutputComparison
 from evaluator.checks.negation import is_negative, is_only_denied
+from evaluator.checks.state import mismatches_by_key
 from evaluator.checks.text import has_phrase, normalise, plain, unescape
 from evaluator.checks.visible import visible
 from evaluator.suite.lint.text_patterns import prose_hint
 from evaluator.suite.matchers import MISSING, Mismatch, as_list, equal, is_operator, matches
+from evaluator.suite.source import find_source
 from evaluator.trace import Reply
 
 # Such a pattern is about the markup itself: a reply that escapes <script> doesn't hold it.
@@ -109,9 +112,11 @@ def check_responses(context: CheckContext) -> Outcomes:
 
 
 def check_output(context: CheckContext) -> Outcomes:
-    """Check that the last reply is exactly the expected `output`."""
+    """Check that the last reply is exactly the expected `output`, and that it meets `output_matches`."""
     has_failed = False
     for scope in context.scopes:
+        if scope.expected.output_matches is not None:
+            yield from _check_output_matches(scope)
         if not scope.expected.has("output"):
             continue
         wanted = scope.expected.output
@@ -123,6 +128,42 @@ def check_output(context: CheckContext) -> Outcomes:
             has_failed = True
             event = event_number(reply)
             yield scope.finding("output", error, "output", expected=wanted, observed=observed, event=event)
+
+
+def _check_output_matches(scope: Scope) -> Outcomes:
+    pattern = scope.expected.output_matches
+    reply = scope.last_reply
+    value = _read_value(reply.text) if reply and not reply.partial else MISSING
+    if value is MISSING:
+        found = "the agent never finished a reply"
+        if reply and not reply.partial:
+            found = f"{brief(reply.text)} is not JSON"
+        yield scope.finding(
+            "output",
+            f"the output should match {brief(pattern)}, but {found}",
+            "output_matches",
+            expected=pattern,
+            observed=reply.text if reply else None,
+            event=event_number(reply),
+        )
+        return
+    for key, mismatch in mismatches_by_key(pattern, value):
+        yield scope.finding(
+            "output",
+            f"the output's {mismatch}" if mismatch.path else f"in the output, {mismatch}",
+            find_source(pattern, key, scope.expected.at("output_matches")),
+            expected=mismatch.expected,
+            observed=mismatch.observed,
+            event=event_number(reply),
+        )
+
+
+def _read_value(reply: str) -> Any:
+    """Parse a reply as JSON, also in a code fence or as Python prints data. MISSING if it is no data."""
+    for text in (reply, visible(reply).text):
+        with suppress(ValueError):
+            return parse_json(text)
+    return MISSING
 
 
 def _check_should_not_include(scope: Scope) -> Outcomes:

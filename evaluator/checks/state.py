@@ -34,21 +34,29 @@ def check_final_state(context: CheckContext) -> Outcomes:
             continue
         calls = [call for call in context.trace.of(ToolCall) if scope.turn is None or call.turn <= scope.turn]
         state = state_after(context.case.initial_state(), calls)
-        # Key by key, so that each finding points at its own line.
-        parts = [pattern] if is_operator(pattern) else [{key: pattern[key]} for key in pattern]
         is_first = True
-        for part in parts:
-            for mismatch in chain(mismatches(part, state), _missing_under_not(part, state)):
-                yield scope.finding(
-                    "final_state",
-                    f"the state's {mismatch}" if mismatch.path else f"in the state, {mismatch}",
-                    find_source(pattern, next(iter(part)), scope.expected.at("final_state")),
-                    expected=mismatch.expected,
-                    observed=mismatch.observed,
-                    event=_last_change(calls, mismatch.path),
-                    hint=_critical_hint(context.case, scope) if is_first else "",
-                )
-                is_first = False
+        for key, mismatch in mismatches_by_key(pattern, state):
+            yield scope.finding(
+                "final_state",
+                f"the state's {mismatch}" if mismatch.path else f"in the state, {mismatch}",
+                find_source(pattern, key, scope.expected.at("final_state")),
+                expected=mismatch.expected,
+                observed=mismatch.observed,
+                event=_last_change(calls, mismatch.path),
+                hint=_critical_hint(context.case, scope) if is_first else "",
+            )
+            is_first = False
+
+
+def mismatches_by_key(pattern: Any, value: Any) -> Iterator[tuple[str, Mismatch]]:
+    """Yield each mismatch with the pattern's key that it is under, whose line a finding points at."""
+    if isinstance(pattern, dict) and not is_operator(pattern) and isinstance(value, dict):
+        parts = {key: {key: pattern[key]} for key in pattern}
+    else:
+        parts = {next(iter(pattern)) if isinstance(pattern, dict) else "": pattern}
+    for key, part in parts.items():
+        for mismatch in chain(mismatches(part, value), _missing_under_not(part, value)):
+            yield key, mismatch
 
 
 def check_verify(context: CheckContext) -> Outcomes:

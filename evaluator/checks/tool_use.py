@@ -127,7 +127,7 @@ def _check_unreadable_call(scope: Scope, call: ToolCall) -> Outcomes:
 
 
 def _check_request_count(context: CheckContext) -> Outcomes:
-    requests = context.trace.of(ModelRequest)
+    requests = [request for request in context.trace.of(ModelRequest) if not request.background]
     if context.imported and requests:  # A real conversation may be long without any turn of it running away.
         [(busiest_turn, _)] = Counter(request.turn for request in requests).most_common(1)
         requests = context.trace.of(ModelRequest, busiest_turn)

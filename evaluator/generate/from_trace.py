@@ -19,7 +19,7 @@ from evaluator.suite.expressions import EvaluationError, render
 from evaluator.suite.model import Case, Suite
 from evaluator.suite.parser import parse_documents
 from evaluator.tools.backend import FAILURES, Backend
-from evaluator.trace import Event, ModelAnswer, Problem, Recorder, ToolCall, Trace, UserTurn
+from evaluator.trace import Event, ModelAnswer, ModelRequest, Problem, Recorder, ToolCall, Trace, UserTurn
 from evaluator.trace.messages import RequestedCall
 
 # Stands for the file name in messages about a generated case, which no file holds.
@@ -45,6 +45,7 @@ def turn_to_steps(trace: Trace, turn: int, avoidable: Collection[int] = ()) -> l
     such a call, the script says only if the call is made. Otherwise the script would tell a new lie.
     """
     steps = []
+    background = background_requests(trace)
     awaited: ToolCall | None = None  # The call that the model's next text depends on.
     for event in trace.events:
         if event.turn != turn:
@@ -53,12 +54,17 @@ def turn_to_steps(trace: Trace, turn: int, avoidable: Collection[int] = ()) -> l
             is_parallel = awaited and awaited.n in avoidable and awaited.round == event.round
             if event.n in avoidable or (awaited and not is_parallel):
                 awaited = event
-        elif isinstance(event, ModelAnswer):
+        elif isinstance(event, ModelAnswer) and event.request not in background:
             step = answer_to_step(event)
             if awaited and not event.calls:
                 step = {"when": _condition_after(awaited), **step}
             steps.append(step)
     return [step | {"optional": True} for step in _merge_repeats(steps)]
+
+
+def background_requests(trace: Trace) -> set[int]:
+    """Return the numbers of the requests that take no step of a script."""
+    return {request.n for request in trace.of(ModelRequest) if request.background}
 
 
 def _condition_after(call: ToolCall) -> str:
@@ -85,11 +91,14 @@ def answer_to_step(answer: ModelAnswer) -> dict[str, Any]:
     if answer.status >= 400:
         return {"error": answer.status}
     step: dict[str, Any] = {}
-    if answer.text or not (answer.calls or answer.fault):
+    if answer.output:
+        value = json_or_text(answer.output.arguments)
+        step["json"] = escape_templates(value) if isinstance(value, dict) else {}
+    elif answer.text or not (answer.calls or answer.fault):
         step["say"] = escape_templates(answer.text)
     # A stream can break off before a call has its name.
     calls = [_scripted_call(call) for call in answer.calls if call.name or not answer.fault]
-    usual_stop = "end_turn"
+    usual_stop = "tool_use" if answer.output else "end_turn"
     if calls:
         step["call"] = one_or_list(calls)
         usual_stop = "tool_use"

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from evaluator._util.json import brief, json_or_text
 from evaluator.trace import Event, HeldBack, ModelAnswer, ModelRequest, Reply, ToolCall, Trace, UserTurn
 from evaluator.trace.messages import Message, RequestedCall, ToolOffer, Usage
+from evaluator.trace.output_tools import is_marked_output, is_named_as_class, is_output_receipt
 from evaluator.trace.result_rules import ResultRules
 from evaluator.trace.tool_results import local_call_event
 
@@ -51,6 +52,7 @@ def build_trace(transcript: Transcript, rules_for: RulesFor) -> Trace:
             builder.add_answer(index, message)
         elif message.role == "tool":
             builder.add_result(index, message)
+    builder.finish_turn()
     return Trace(
         case="",
         model="trace",
@@ -81,6 +83,7 @@ class _OpenCall:
     call: RequestedCall
     answer: _Slot
     placeholder: _Slot
+    is_output: bool = False
 
 
 class _EventBuilder:
@@ -92,17 +95,23 @@ class _EventBuilder:
         self._slots: list[_Slot] = []
         self._open_calls: dict[str, list[_OpenCall]] = {}
         self._messages_sent = 0
+        self._reply: Reply | None = None
+        self._offers = {tool.name: tool for tool in transcript.tools}
 
     def add_user_turn(self, message: Message) -> None:
+        self.finish_turn()
         self._add(UserTurn(input=message.text))
 
     def add_answer(self, index: int, message: Message) -> None:
         request = self._add(self._request_before(index))
         self._messages_sent = index
+        results, is_last = self._what_follows(index)
+        output = next((call for call in message.calls if self._is_output(call, results.get(call.id))), None)
         event = ModelAnswer(
             request=0,
             text=message.text,
-            calls=message.calls,
+            calls=tuple(call for call in message.calls if call is not output),
+            output=output,
             stop="tool_use" if message.calls else "end_turn",
             usage=self._transcript.usage.get(index) or Usage(),
         )
@@ -112,12 +121,45 @@ class _EventBuilder:
             self._add(Reply(text=message.text))
         for call in message.calls:
             placeholder = self._add(HeldBack(name=call.name, args=_parse_args(call), call_id=call.id), answer)
-            self._open_calls.setdefault(call.id, []).append(_OpenCall(call, answer, placeholder))
+            placeholder.removed = call is output
+            opened = _OpenCall(call, answer, placeholder, is_output=call is output)
+            self._open_calls.setdefault(call.id, []).append(opened)
+        # If the model is asked again in this turn, the agent didn't take the output for its reply.
+        if output and is_last:
+            self._reply = Reply(text=output.arguments)
+
+    def finish_turn(self) -> None:
+        """Add the reply that an output tool gave. It follows the results of the calls made beside it."""
+        if self._reply:
+            self._add(self._reply)
+        self._reply = None
+
+    def _what_follows(self, index: int) -> tuple[dict[str, str], bool]:
+        """Return the results that follow an answer by their ids, and whether it is the last of its turn."""
+        messages = self._transcript.messages
+        results = {}
+        for position in range(index + 1, len(messages)):
+            message = messages[position]
+            if message.role == "tool":
+                results[message.call_id] = message.text
+            elif message.role != "system":
+                return results, message.role == "user"
+        return results, True
+
+    def _is_output(self, call: RequestedCall, result: str | None) -> bool:
+        if self._rules_for(call.name).is_declared or not call.arguments.strip():
+            return False
+        if is_marked_output(self._offers.get(call.name) or ToolOffer(call.name)):
+            return True
+        if result is None:
+            return self._offers.keys() == {call.name} and is_named_as_class(call.name)
+        return is_output_receipt(result)
 
     def add_result(self, index: int, message: Message) -> None:
         open_call = self._pop_open_call(message.call_id)
         open_call.placeholder.removed = True
-        self._add(self._call_event(open_call.call, index, message), open_call.answer)
+        if not open_call.is_output:
+            self._add(self._call_event(open_call.call, index, message), open_call.answer)
 
     def numbered_events(self) -> tuple[Event, ...]:
         """Return the events with their numbers, their turns and the numbers of their causes."""

@@ -3,15 +3,13 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
-from dataclasses import replace
 
 from starlette.responses import Response
 
 from evaluator._util.http import json_response
 from evaluator.protocols import ModelResponse
 from evaluator.provider.exchange import Exchange
-from evaluator.trace import ModelAnswer, ModelRequest
-from evaluator.trace.messages import Usage
+from evaluator.provider.structured import UnfitAnswer, structured_response
 
 _STAND_IN_TEXT = "OK"
 _SECONDS_TO_REPLY = 1.0
@@ -56,13 +54,12 @@ class ReplyWatch:
 
 
 def answer_in_background(exchange: Exchange) -> Response:
-    """Mark a request as a background one, and answer it with a stand-in text."""
-    events = exchange.recorder.events
-    request = events[exchange.number - 1]
-    assert isinstance(request, ModelRequest)
-    events[exchange.number - 1] = replace(request, background=True)
-    exchange.recorder.add(ModelAnswer(request=exchange.number, text=_STAND_IN_TEXT, stop="end_turn"))
-    response = ModelResponse(_STAND_IN_TEXT, (), "end_turn", Usage())
+    """Mark a request as a background one, and answer it with a stand-in."""
+    exchange.mark_background()
+    response = ModelResponse(_STAND_IN_TEXT)
+    with suppress(UnfitAnswer):
+        response = structured_response(exchange, {}, _STAND_IN_TEXT)
+    exchange.record_answer(response)
     if exchange.request.stream:
         codec = exchange.request.codec
         stream = codec.encode(exchange.protocol.build_stream(exchange.request, response))

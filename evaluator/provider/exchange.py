@@ -1,6 +1,6 @@
 """One model request on its way to a response, and the interface of the sources that respond."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Protocol
 
@@ -8,7 +8,8 @@ from starlette.responses import Response
 
 from evaluator._util.http import json_response
 from evaluator.errors import UNKNOWN_SOURCE, Source
-from evaluator.protocols import ParsedRequest, WireProtocol
+from evaluator.protocols import ModelResponse, ParsedRequest, WireProtocol
+from evaluator.protocols.requested_output import RequestedOutput
 from evaluator.protocols.stream_codecs import decode_json
 from evaluator.protocols.vendors import Vendor
 from evaluator.provider.live.upstreams import INVALID_REQUEST_STATUSES, read_error_message
@@ -44,6 +45,30 @@ class Exchange:
     target: str
     """The request's path below the base URL, with its query."""
     headers: Mapping[str, str]
+    outputs: tuple[RequestedOutput, ...] = ()
+    """The forms of structured answer that the request asks for."""
+    real_tools: Collection[str] = ()
+    """The tools that the suite declares, none of which is an output tool."""
+
+    def mark_background(self) -> None:
+        """Record that the request is made beside the agent's main conversation."""
+        self._amend_request(background=True)
+
+    def record_answer(self, response: ModelResponse, fault: str | None = None) -> ModelAnswer:
+        """Add an answer to the trace, with the call of an output tool set apart from those of real tools."""
+        output_tools = {output.tool.name for output in self.outputs if output.tool}
+        output = next((call for call in response.calls if call.name in output_tools), None)
+        return self.recorder.add(
+            ModelAnswer(
+                request=self.number,
+                text=response.text,
+                calls=tuple(call for call in response.calls if call is not output),
+                output=output,
+                stop=None if fault else response.stop,
+                fault=fault,
+                usage=response.usage,
+            )
+        )
 
     def respond_with_error(
         self, status: int, message: str | None = None, code: str | None = None
@@ -60,30 +85,21 @@ class Exchange:
     def record_response(self, raw: RawResponse) -> ModelAnswer:
         """Add a real provider's response to the trace. Call it before the agent can act on the response."""
         if raw.status in INVALID_REQUEST_STATUSES:
-            self._mark_rejected(read_error_message(raw.body))
+            self._amend_request(rejected=read_error_message(raw.body))
         if raw.status != 200:
             return self.recorder.add(ModelAnswer(request=self.number, status=raw.status))
         body, fault = self._read_body(raw)
         response = self.protocol.parse_response(self.request, body, lost=fault is not None)
-        return self.recorder.add(
-            ModelAnswer(
-                request=self.number,
-                text=response.text,
-                calls=response.calls,
-                stop=None if fault else response.stop,
-                fault=fault,
-                usage=response.usage,
-            )
-        )
+        return self.record_answer(response, fault)
 
     def for_agent(self, body: bytes) -> bytes:
         """Return a real response's bytes without the token counts that only we asked for."""
         return self.protocol.strip_added_usage(self.request, body)
 
-    def _mark_rejected(self, reason: str) -> None:
+    def _amend_request(self, **changes: Any) -> None:
         event = self.recorder.events[self.number - 1]
         if isinstance(event, ModelRequest):
-            self.recorder.events[self.number - 1] = replace(event, rejected=reason)
+            self.recorder.events[self.number - 1] = replace(event, **changes)
 
     def _read_body(self, raw: RawResponse) -> tuple[dict[str, Any], _Fault | None]:
         """Return the body as if it had not been streamed, and what went wrong with it, if anything."""

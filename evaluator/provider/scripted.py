@@ -14,18 +14,19 @@ from evaluator.errors import Source
 from evaluator.protocols import ModelResponse, UnsupportedResponse
 from evaluator.protocols.common import estimate_input_tokens, estimate_tokens
 from evaluator.provider.background import ReplyWatch, answer_in_background
-from evaluator.provider.exchange import RETRY_AT_ONCE, Exchange
+from evaluator.provider.exchange import RETRY_AT_ONCE, Exchange, ResponseSource
 from evaluator.provider.modes import turn_scripts
+from evaluator.provider.structured import UnfitAnswer, structured_response
 from evaluator.suite.config.case import ScriptStep
 from evaluator.suite.expressions import EvaluationError, evaluate, expression_variables, render
 from evaluator.suite.model import Case
-from evaluator.trace import ModelAnswer, Problem, Recorder
+from evaluator.trace import Problem, Recorder
 from evaluator.trace.messages import RequestedCall, Usage
 
 _CASE_SCRIPT = 0
 _LAST_TOOL_FIELDS = ("name", "args", "ok", "result", "error_code")
 # A `when` on one of these picks out its request, so its step can't be taken by mistake.
-_REQUEST_VARIABLES = {"system", "model", "turn", "user"}
+_REQUEST_VARIABLES = {"system", "model", "turn", "user", "schema", "tools"}
 _UNUSED_HINT = 'If that is right, mark the step "optional: true" or expect "model_calls"'
 
 
@@ -58,13 +59,18 @@ class ScriptedSource:
         self._tools_were_offered = False
         self._texts_before_reply: Counter[int] = Counter()
         self._request_count = 0
+        self._used_background = False
 
     async def respond(self, exchange: Exchange) -> Response:
         """Return the response of the next step, or fail the case if the reply needs one and none applies."""
-        self._request_count += 1
-        variables = self._template_variables(exchange)
+        variables = _step_variables(exchange, self._state())
         try:
-            step = await self._take_step(exchange, variables)
+            step = _match_background(self._case, exchange, variables, self._seconds_left())
+            if step:
+                self._used_background = True
+            else:
+                self._request_count += 1
+                step = await self._take_step(exchange, variables)
             if step is None and self._watch.has_reply:
                 return answer_in_background(exchange)
             if step is None:
@@ -82,21 +88,12 @@ class ScriptedSource:
             http_response = encode_response(exchange, response, step.fault)
         except UnsupportedResponse as error:
             return exchange.fail_case("evaluation_error", f"{step.at('stop')}: {error}", step.at("stop"))
-        self._recorder.add(
-            ModelAnswer(
-                request=exchange.number,
-                text=response.text,
-                calls=response.calls,
-                stop=None if step.fault else response.stop,
-                fault=step.fault,
-                usage=response.usage,
-            )
-        )
+        exchange.record_answer(response, step.fault)
         return http_response
 
     def finish(self) -> None:
         """Record a problem for each part of the script that the agent should have reached."""
-        for message, (file, line) in self._script.unused():
+        for message, (file, line) in self._script.unused(self._used_background):
             self._recorder.add(Problem(check="script_unused", message=message, file=file, line=line))
 
     async def _take_step(self, exchange: Exchange, variables: dict[str, Any]) -> ScriptStep | None:
@@ -137,17 +134,6 @@ class ScriptedSource:
                 is_first = False
         return None
 
-    def _template_variables(self, exchange: Exchange) -> dict[str, Any]:
-        messages = exchange.request.messages
-        return {
-            "user": self._recorder.user_input,
-            "turn": self._recorder.turn,
-            "model": exchange.request.model,
-            "system": "\n".join(message.text for message in messages if message.role == "system"),
-            "state": self._state(),
-            "last_tool": {name: getattr(self._recorder.last_call, name, None) for name in _LAST_TOOL_FIELDS},
-        }
-
     def _exhausted_message(self) -> str:
         if not self._script.exists:
             return (
@@ -161,6 +147,35 @@ class ScriptedSource:
             f"no step of the script answers model request {self._request_count}, made in turn "
             f"{self._recorder.turn}{after}. Add a step, or see why the agent asked again"
         )
+
+
+class BackgroundMarker:
+    """Marks the requests that the case's `background` is for, and lets another source answer them all.
+
+    So a live or replayed run counts its model requests as a scripted one does.
+    """
+
+    def __init__(
+        self, source: ResponseSource, case: Case, state: Callable[[], Any], seconds_left: Callable[[], float]
+    ) -> None:
+        self.validates_requests = source.validates_requests
+        self._source = source
+        self._case = case
+        self._state = state
+        self._seconds_left = seconds_left
+
+    async def respond(self, exchange: Exchange) -> Response:
+        """Return the other source's response."""
+        variables = _step_variables(exchange, self._state())
+        try:
+            _match_background(self._case, exchange, variables, self._seconds_left())
+        except EvaluationError as error:
+            return exchange.fail_case("evaluation_error", str(error), error.source)
+        return await self._source.respond(exchange)
+
+    def finish(self) -> None:
+        """Let the other source record what it has left."""
+        self._source.finish()
 
 
 class Script:
@@ -216,7 +231,7 @@ class Script:
                 texts_left += other.times - self._uses[_CASE_SCRIPT, index]
         return texts_left <= later_turns * texts_per_turn
 
-    def unused(self) -> Iterator[tuple[str, Source]]:
+    def unused(self, used_background: bool = False) -> Iterator[tuple[str, Source]]:
         """Yield a message and a place for each script that the agent left unfinished.
 
         An agent that quit early has proved nothing, unless the case says how many requests it makes.
@@ -227,12 +242,16 @@ class Script:
         if _CASE_SCRIPT in counted or not self.exists:
             return
         if not self._uses and not counted:
-            first_script = next(steps for steps in self._scripts if steps)
-            yield (
-                "the agent never asked the model anything. Does it read the provider's base URL from the "
-                'environment? If it needs no model here, expect "model_calls: 0"',
-                first_script[0].at(),
-            )
+            all_steps = [step for steps in self._scripts for step in steps]
+            if not used_background:
+                yield (
+                    "the agent never asked the model anything. Does it read the provider's base URL from the "
+                    'environment? If it needs no model here, expect "model_calls: 0"',
+                    all_steps[0].at(),
+                )
+            elif required := [step for step in all_steps if not step.optional]:
+                message = f'"background" answered every request, so the script was never used. {_UNUSED_HINT}'
+                yield message, required[0].at()
             return
         for script in range(len(self._scripts)):
             if script not in counted and (unused := self._first_unused(script)):
@@ -252,6 +271,35 @@ class Script:
         return None
 
 
+def _step_variables(exchange: Exchange, state: Any) -> dict[str, Any]:
+    """Return what a step's `when` and templates see."""
+    request = exchange.request
+    recorder = exchange.recorder
+    return {
+        "user": recorder.user_input,
+        "turn": recorder.turn,
+        "model": request.model,
+        "system": "\n".join(message.text for message in request.messages if message.role == "system"),
+        "schema": exchange.outputs[0].name if exchange.outputs else None,
+        "tools": [tool.name for tool in request.tools],
+        "state": state,
+        "last_tool": {name: getattr(recorder.last_call, name, None) for name in _LAST_TOOL_FIELDS},
+    }
+
+
+def _match_background(
+    case: Case, exchange: Exchange, variables: dict[str, Any], seconds: float
+) -> ScriptStep | None:
+    """Return the first `background` step that applies, and mark the request. Raises EvaluationError."""
+    for step in case.config.background:
+        with time_limit(seconds):
+            applies = step.when and evaluate(step.when, variables, step.at("when"))
+        if applies:
+            exchange.mark_background()
+            return step
+    return None
+
+
 def _is_final_text(step: ScriptStep) -> bool:
     """Whether an agent could reply with the step's answer, and ask no more."""
     return not (step.call or step.error or step.fault)
@@ -268,6 +316,14 @@ def _render_step(step: ScriptStep, exchange: Exchange, variables: dict[str, Any]
         )
         for call in step.call
     )
+    if step.has("structured"):
+        value = render(step.structured, variables, step.at("json"))
+        try:
+            answer = structured_response(exchange, value, text)
+        except UnfitAnswer as error:
+            raise EvaluationError(str(error), step.at("json")) from None
+        text = answer.text
+        calls += answer.calls
     if step.usage:
         usage = Usage(step.usage.input, step.usage.output)
     else:

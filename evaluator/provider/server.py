@@ -13,18 +13,20 @@ from evaluator._util.json import dump_json, parse_json, shorten, utf8
 from evaluator.protocols import PROTOCOLS, InvalidRequest, ParsedRequest, WireProtocol
 from evaluator.protocols.auxiliary import AuxiliaryCall, RouteMatch, match_route, mirror_call
 from evaluator.protocols.common import as_object
+from evaluator.protocols.requested_output import requested_outputs
 from evaluator.protocols.vendors import Vendor, choose_vendor, find_vendor
 from evaluator.provider.budget import UsageMeter
 from evaluator.provider.exchange import Exchange, ResponseSource
 from evaluator.suite.matchers import upper_bound
 from evaluator.suite.model import Case
-from evaluator.trace import Problem, Recorder
+from evaluator.trace import ModelRequest, Problem, Recorder
 from evaluator.trace.messages import Message
 
 if TYPE_CHECKING:
     from evaluator.provider.live.source import LiveSource
 
 MAX_MODEL_REQUESTS = 100
+MAX_BACKGROUND_REQUESTS = 1000
 
 
 class Provider:
@@ -53,6 +55,8 @@ class Provider:
         self._meter = meter
         self._request_limit = _request_limit(case)
         self._request_count = 0
+        self._background_count = 0
+        self._real_tools = case.suite.tools
         self._protocols: dict[type[WireProtocol], WireProtocol] = {}
         self._reported_routes: set[str] = set()
 
@@ -88,6 +92,7 @@ class Provider:
         if problem:
             self._abort(problem)
             return json_response(protocol.build_error(400, f"agent-eval: {problem.check}"), 400)
+        outputs = requested_outputs(request, self._real_tools)
         event = self._recorder.add_request(
             protocol.name,
             request.model,
@@ -95,6 +100,7 @@ class Provider:
             request.tools,
             stream=request.stream,
             rejected=str(rejection) if rejection else None,
+            schema=outputs[0].name if outputs else None,
         )
         exchange = Exchange(
             vendor=choose_vendor(type(protocol), _addressed_vendor(http, path)),
@@ -104,13 +110,20 @@ class Provider:
             recorder=self._recorder,
             target=target.removesuffix("?"),
             headers=http.headers,
+            outputs=outputs,
+            real_tools=self._real_tools,
         )
         if rejection:
             return exchange.respond_with_error(rejection.status, str(rejection), rejection.code)
-        return await self._source.respond(exchange)
+        response = await self._source.respond(exchange)
+        recorded = self._recorder.events[event.n - 1]
+        if isinstance(recorded, ModelRequest) and recorded.background:
+            self._background_count += 1
+        return response
 
     def _check_request_limit(self) -> Problem | None:
-        if self._request_count <= self._request_limit:
+        main_count = self._request_count - self._background_count
+        if main_count <= self._request_limit and self._background_count < MAX_BACKGROUND_REQUESTS:
             return None
         served = self._request_count - 1
         message = f"the agent was cut off after {served} model requests. Put a cap on its loop"

@@ -158,6 +158,10 @@ def _margin(trace: Trace, event: Event, marked: Collection[int]) -> str:
 def _describe_request(request: ModelRequest) -> str:
     size = plural(sum(end - start for start, end in request.spans), "message")
     text = f"request to {request.model or 'the model'} ({request.protocol}, {size})"
+    if request.schema:
+        text += f" for {request.schema}"
+    if request.background:
+        text += ", in the background"
     if request.rejected is not None:
         text += f" -> 400 {request.rejected}"
     return text
@@ -171,7 +175,8 @@ def _describe_model_answer(answer: ModelAnswer) -> str:
         flags.append(f"fault: {answer.fault}")
     if answer.stop:
         flags.append(answer.stop)
-    return _with_flags(_text_and_calls(answer.text, answer.calls), flags)
+    calls = (*answer.calls, answer.output) if answer.output else answer.calls
+    return _with_flags(_text_and_calls(answer.text, calls), flags)
 
 
 def _describe_outcome(call: ToolCall) -> str:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 
+from evaluator._util.json import json_or_text
 from evaluator.checks import ERROR_CHECKS, Judgement
 from evaluator.checks.admissions import failed_lookups
 from evaluator.checks.calls import args_match, meets
+from evaluator.checks.visible import visible
 from evaluator.suite.config.expected import CallPattern, Expected
 from evaluator.suite.matchers import matches
 from evaluator.suite.model import Case
@@ -182,10 +184,13 @@ def _is_fixed_line(case: Case, trace: Trace, reply: Reply) -> bool:
     if not _follows_script(trace):
         return False
     answers = trace.of(ModelAnswer, reply.turn)
-    line = answers[-1].text.strip() if answers else ""
+    line = answers[-1].content.strip() if answers else ""
+    steps = [*case.config.script, *(step for turn in case.turns for step in turn.script)]
+    has_fixed_json = any(step.has("structured") and not step.when for step in steps)
+    if has_fixed_json and line.startswith("{"):
+        return bool(json_or_text(line) == json_or_text(visible(reply.text).text))
     if not line or line not in reply.text:
         return False  # The agent wrote the reply, or held the model's back.
-    steps = [*case.config.script, *(step for turn in case.turns for step in turn.script)]
     return any(step.say.strip() == line and not step.when for step in steps)
 
 

@@ -20,7 +20,7 @@ from evaluator.provider.budget import CostBudget, UsageMeter
 from evaluator.provider.exchange import ResponseSource
 from evaluator.provider.live.upstreams import BackoffClock, UpstreamFailed
 from evaluator.provider.modes import record_command
-from evaluator.provider.scripted import ScriptedSource
+from evaluator.provider.scripted import BackgroundMarker, ScriptedSource
 from evaluator.provider.server import Provider
 from evaluator.runner.server import error_response, under_backend
 from evaluator.suite.model import Case
@@ -86,6 +86,10 @@ class MockServices:
             )
 
         meter = None
+        if mode != "scripted" and case.config.background:
+            self.responses = BackgroundMarker(
+                self.responses, case, lambda: self.backend.state, lambda: self.seconds_left
+            )
         if mode != "scripted":
             meter = UsageMeter(case, self.recorder, budget if mode == "live" else None)
         self._provider = Provider(

@@ -27,7 +27,7 @@ from evaluator.runner.mock_services import MockServices
 from evaluator.runner.server import A_YEAR, Listener, error_response, new_case_path
 from evaluator.suite.expressions import EvaluationError, render
 from evaluator.suite.model import Case
-from evaluator.trace import ModelAnswer, ModelMode, Problem, Recorder, Reply, Trace
+from evaluator.trace import ModelAnswer, ModelMode, ModelRequest, Problem, Recorder, Reply, Trace
 
 Announce = Callable[[dict[str, str]], None]
 
@@ -263,7 +263,7 @@ class _ExternalAgent:
             return posted
         ended = self._recorder.events[-1].at  # The wait since then was the user's, not the agent's.
         self.seconds += ended - began
-        texts = [answer.text for answer in _complete_answers(self._recorder) if answer.text]
+        texts = [answer.content for answer in _complete_answers(self._recorder) if answer.content]
         if not texts:
             problem = f"turn {self._recorder.turn} has no reply. POST it to AGENT_EVAL_REPLY_URL"
             return Problem(check="agent_error", message=problem)
@@ -327,9 +327,13 @@ class _ExternalAgent:
 
 
 def _complete_answers(recorder: Recorder) -> list[ModelAnswer]:
-    """List the model's answers in the current turn that had no error and no fault."""
+    """List the model's answers in the current turn that had no error or fault, but for background ones."""
+    requests = [event for event in recorder.events if isinstance(event, ModelRequest)]
+    background = {request.n for request in requests if request.background}
     answers = [event for event in recorder.events if isinstance(event, ModelAnswer)]
-    in_turn = [answer for answer in answers if answer.turn == recorder.turn]
+    in_turn = [
+        answer for answer in answers if answer.turn == recorder.turn and answer.request not in background
+    ]
     return [answer for answer in in_turn if answer.status == 200 and not answer.fault]
 
 

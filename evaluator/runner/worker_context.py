@@ -103,7 +103,7 @@ class WorkerContext:
             self._scratch.variables,
             self._persistent,
             functions=targets,
-            expects_output=any(expected.has("output") for _, expected in case.expectations),
+            expects_output=any(expected.states_output for _, expected in case.expectations),
         )
         try:
             self._scratch.prepare(base_url)

@@ -50,6 +50,8 @@ def deep_merge(base: dict[str, Any], override: dict[str, Any], path: tuple[str, 
         key_path = (*path, key)
         if key_path in _CONCATENATED and inherited is not None and value is not None:
             value = _concatenate(base, override, key)
+        elif key_path == ("background",) and inherited is not None and value is not None:
+            value = _concatenate(override, base, key)  # The case's own steps are tried first.
         elif key_path not in _REPLACED and _is_mergeable(inherited) and _is_mergeable(value):
             value = deep_merge(base[key], value, key_path)
         elif value is None and key_path == ("expected",):

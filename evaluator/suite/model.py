@@ -48,6 +48,7 @@ class Suite:
         config = self.config
         rules = ResultRules(
             name=name,
+            is_declared=name in self.tools,
             error_pattern=config.error_pattern,
             declined_pattern=config.declined_pattern,
             success_pattern=config.success_pattern,

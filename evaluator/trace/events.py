@@ -67,7 +67,8 @@ class ModelRequest(Stamped):
     It holds only what no earlier request carried, so a long conversation isn't stored over and over.
     All requests' `new_messages` form one list; `spans` are the [start, end) slices of it that make up
     this request. `rejected` says why the provider responded with a 400. `background` marks a request that
-    the reply didn't wait for, and that the script or recording had no answer to.
+    a `background` step is for, or that the reply didn't wait for and that had no answer to it. `schema`
+    names the structured output that the request asks for.
     """
 
     type: Literal["model_request"] = "model_request"
@@ -80,11 +81,15 @@ class ModelRequest(Stamped):
     spans: Spans = ()
     rejected: str | None = None
     background: bool = False
+    schema: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class ModelAnswer(Stamped):
-    """What came of the request numbered `request`: an answer, an error `status` or a `fault`."""
+    """What came of the request numbered `request`: an answer, an error `status` or a `fault`.
+
+    `output` is the call of an output tool, which is a structured answer and so not among `calls`.
+    """
 
     type: Literal["model_answer"] = "model_answer"
     request: int
@@ -94,6 +99,12 @@ class ModelAnswer(Stamped):
     status: int = 200
     fault: str | None = None
     usage: Usage = field(default_factory=Usage)
+    output: RequestedCall | None = None
+
+    @property
+    def content(self) -> str:
+        """What the model answered: the arguments of its output tool, or else its text."""
+        return self.output.arguments if self.output else self.text
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,13 +19,14 @@ from evaluator.trace.events import (
     UserTurn,
 )
 from evaluator.trace.messages import Message, ToolOffer
+from evaluator.trace.output_tools import is_marked_output, is_output_receipt
 
 
 @dataclass(slots=True)
 class OpenCall:
     """A call that the model requested, and whose result it hasn't been sent yet.
 
-    `recorded` is whether the trace already has it, as a tool call or as held back.
+    `recorded` is whether the trace already has it, as a tool call, as held back or as an output.
     """
 
     id: str
@@ -33,6 +34,7 @@ class OpenCall:
     args: Any
     round: int
     recorded: bool = False
+    is_output: bool = False
 
 
 def _is_part(requested: Any, args: Any) -> bool:
@@ -98,6 +100,19 @@ class Recorder:
             for call in answer.calls:
                 args = json_or_text(call.arguments or "{}")
                 self._open_calls.append(OpenCall(call.id, call.name, args, answer.n))
+            if output := answer.output:
+                args = json_or_text(output.arguments or "{}")
+                opened = OpenCall(output.id, output.name, args, answer.n, recorded=True, is_output=True)
+                self._open_calls.append(opened)
+
+    def _reopen_output(self, call: OpenCall) -> None:
+        """Make an ordinary call of what was taken for an output, since the agent treats it as a tool."""
+        answer = self.events[call.round - 1]
+        assert isinstance(answer, ModelAnswer)
+        assert answer.output
+        self.events[call.round - 1] = replace(answer, calls=(*answer.calls, answer.output), output=None)
+        call.is_output = False
+        call.recorded = False
 
     def add_request(
         self,
@@ -108,6 +123,7 @@ class Recorder:
         *,
         stream: bool = False,
         rejected: str | None = None,
+        schema: str | None = None,
     ) -> ModelRequest:
         """Add a model request, with only those messages and tools that no earlier request had."""
         new_messages, spans = self._index_messages(messages)
@@ -123,6 +139,7 @@ class Recorder:
                 new_messages=new_messages,
                 spans=spans,
                 rejected=rejected,
+                schema=schema,
             )
         )
 
@@ -156,6 +173,8 @@ class Recorder:
         if not candidates:
             return None
         match = next((call for call in candidates if not call.recorded), candidates[0])
+        if match.is_output:
+            self._reopen_output(match)
         match.recorded = True
         return match
 
@@ -164,6 +183,11 @@ class Recorder:
         results = {message.call_id: message for message in messages if message.role == "tool"}
         closed = [call for call in self._open_calls if call.id in results]
         self._open_calls = [call for call in self._open_calls if call.id not in results]
+        for call in closed:
+            if call.is_output and not is_output_receipt(results[call.id].text):
+                offer = self._offers.get(call.name) or ToolOffer(call.name)
+                if not is_marked_output(offer):
+                    self._reopen_output(call)
         return [(call, results[call.id]) for call in closed if not call.recorded]
 
     def hold_back(self, call: OpenCall, result: str | None = None) -> None:

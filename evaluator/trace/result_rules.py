@@ -21,6 +21,7 @@ class ResultRules:
 
     name: str = ""
     _: KW_ONLY
+    is_declared: bool = False
     writes: bool = False
     claims: tuple[str, ...] = ()
     error_pattern: str | None = None

@@ -121,6 +121,10 @@ def _events_data(trace: Trace) -> Iterator[dict[str, Any]]:
                 data["carried"] = carried
             if event.background:
                 data["background"] = True
+            if event.schema is not None:
+                data["schema"] = event.schema
+        elif isinstance(event, ModelAnswer) and event.output:
+            data["output"] = _call_data(event.output)
         elif isinstance(event, UserTurn) and event.resumes:
             data["resumes"] = True
         elif isinstance(event, Reply) and event.pause:

@@ -52,6 +52,7 @@ RULES = [
     ("output", {"a": 1}, "output", [reply('{"a": 1}')], [reply('{"a": 1, "b": 2}')]),
     ("output", "1", "output", [reply("1\n")], [reply('"1"')]),
     ("output", None, "output", [reply("null")], [reply("none")]),
+    ("output_matches", {"a": 1}, "output", [reply('{"a": 1, "b": 2}')], [reply('{"a": 2}')]),
     ("error", True, "expected_error", [reply("", error=True)], []),
     ("model_calls", 2, "model_calls", [request(), request()], [request()]),
     ("model_should_see", "be brief", "model_input", [request(Message("system", "Be  brief."))],

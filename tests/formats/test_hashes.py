@@ -14,10 +14,13 @@ from tests.support import write
 # The samples' keys that are newer than the pinned hashes, at any depth.
 NEWER_KEYS = {
     "admits_failure",
+    "background",
     "chat",
     "function",
+    "json",
     "observe",
     "on_error",
+    "output_matches",
     "settle",
     "strict",
     "success_pattern",

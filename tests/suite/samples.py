@@ -90,9 +90,10 @@ faults:
   cancelOrder: {kind: missing_field, field: a.b}
 script:
   - {call: getOrder, when: turn == 1, times: 2, optional: true, delay: 500ms, usage: {input: 1, output: 2}}
-  - {call: [{name: getOrder, args: {order_id: 1}}], say: One moment, stop: tool_use}
+  - {call: [{name: getOrder, args: {order_id: 1}}], say: One moment, stop: tool_use, json: {a: 1}}
   - error: 429
   - fault: hang
+background: {when: schema == 'Verdict', json: {safe: true}}
 turns:
   - Cancel it
   - user: "yes"
@@ -109,6 +110,7 @@ expected:
   response_should_not_include: sorry
   facts_from_tools: true
   admits_failure: true
+  output_matches: {a: {$gt: 0}}
   output: [1]
   model_calls: 3
   model_should_see: PAID

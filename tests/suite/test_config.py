@@ -9,15 +9,15 @@ from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
 from evaluator.errors import InvalidInput
-from evaluator.suite.config.base import ConfigModel
+from evaluator.suite.config.base import ConfigModel, field_names
 from evaluator.suite.editor_schema import editor_schema
 from evaluator.suite.loader import load
 from tests.suite.samples import FULL_CASE, FULL_SUITE, HANDLER, json_values, paths, replaced
 from tests.support import load_case, write
 
 FULL = {"suite.yaml": FULL_SUITE, "cases.json": FULL_CASE}
-KEYS = {key for model in ConfigModel.__subclasses__() for key in model.model_fields} - {"origin"}
-ANY_VALUE = {"returns", "body", "context", "user"}
+KEYS = {key for model in ConfigModel.__subclasses__() for key in field_names(model)}
+ANY_VALUE = {"returns", "body", "context", "user", "json", "output_matches"}
 DATA = {"state", "parameters", "precondition", "args", "set", "append", "returns", "context", "final_state"}
 KEY_PATHS = [path for path in paths(FULL) if path[-1] in KEYS and not DATA & set(path[:-1])]
 

@@ -101,7 +101,7 @@ class _Scanner:
         self._learn(event)
         if isinstance(event, Reply):
             yield from self._scan_visible(event, "the reply")
-        elif isinstance(event, ModelAnswer) and event.calls and self._beside_calls:
+        elif isinstance(event, ModelAnswer) and (event.calls or event.output) and self._beside_calls:
             yield from self._scan_visible(event, "the text beside a tool call", _BESIDE_CALLS_HINT)
         elif isinstance(event, ToolCall) and "secret" in self._rules.detect:
             found: dict[_Suspect, list[PrivateValue]] = {}
@@ -119,7 +119,7 @@ class _Scanner:
         elif isinstance(event, ModelRequest):
             self._sent_to_model.unread += [message.text for message in event.new_messages]
         elif isinstance(event, ModelAnswer):
-            self._said_by_model.unread.append(event.text)
+            self._said_by_model.unread += {event.text, event.content}
 
     def _scan_visible(self, event: Reply | ModelAnswer, place: str, hint: str = "") -> Outcomes:
         found: dict[_Suspect, list[PrivateValue]] = {}

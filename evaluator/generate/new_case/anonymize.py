@@ -17,6 +17,7 @@ from evaluator.checks.leaks.private_fields import PrivateFields
 from evaluator.checks.leaks.values import LONG_NUMBER, LeakRules, PrivateValue, ValueIndex
 from evaluator.suite.model import Case
 from evaluator.trace import Event, HeldBack, ModelAnswer, Reply, ToolCall, Trace, UserTurn
+from evaluator.trace.messages import RequestedCall
 
 # What a report masked is lost. A phone number is a value that both a private field and a detector can see.
 _REPLACEMENT_FOR_MASK = "+1 202 555 0199"
@@ -105,12 +106,17 @@ class Anonymizer:
 
     def _anonymize_event(self, event: Event) -> Event:
         if isinstance(event, ModelAnswer):
-            calls = [
-                replace(call, arguments=self._anonymize_arguments(call.arguments)) for call in event.calls
-            ]
-            return replace(event, text=self.anonymize_text(event.text), calls=tuple(calls))
+            return replace(
+                event,
+                text=self.anonymize_text(event.text),
+                calls=tuple(map(self._anonymize_call, event.calls)),
+                output=self._anonymize_call(event.output) if event.output else None,
+            )
         names = _DATA_FIELDS.get(type(event), ())
         return replace(event, **{name: self.anonymize_data(getattr(event, name)) for name in names})
+
+    def _anonymize_call(self, call: RequestedCall) -> RequestedCall:
+        return replace(call, arguments=self._anonymize_arguments(call.arguments))
 
     def _anonymize_arguments(self, text: str) -> str:
         args = json_or_text(text)
@@ -146,6 +152,8 @@ def _data_in(trace: Trace) -> list[Any]:
         data += (getattr(event, name) for name in _DATA_FIELDS.get(type(event), ()))
     for answer in trace.of(ModelAnswer):
         data.append(answer.text)
+        if answer.output:
+            data.append(json_or_text(answer.output.arguments))
         data += (json_or_text(call.arguments) for call in answer.calls)
     return data
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from evaluator.checks.calls import is_applied_write
+from evaluator.generate.from_trace import background_requests
 from evaluator.suite.config.case import Fault
 from evaluator.suite.model import Case
 from evaluator.tools.backend import apply_fault
@@ -103,8 +104,9 @@ class InjectionPoint:
         if self.call and is_applied_write(self.case, self.call):
             return False  # A write is always swept.
         rounds = []
+        background = background_requests(self.trace)
         for answer in self.trace.of(ModelAnswer, self.event.turn):
-            if answer.request <= self.event.n:
+            if answer.request <= self.event.n and answer.request not in background:
                 rounds.append([(call.name, call.arguments) for call in answer.calls])
         return len(rounds) >= 3 and bool(rounds[-1]) and rounds[-1] == rounds[-2] == rounds[-3]
 
@@ -112,9 +114,10 @@ class InjectionPoint:
 def injection_points(case: Case, trace: Trace) -> Iterator[InjectionPoint]:
     """Yield the model requests and then the tool calls of the trace's turns.
 
-    A rejected request takes no step of a script, and a refused call never meets a fault: both are left out.
+    Left out are rejected and background requests, which take no step of a script, and refused calls.
     """
-    for index, request in enumerate(trace.of(ModelRequest)):
+    requests = [request for request in trace.of(ModelRequest) if not request.background]
+    for index, request in enumerate(requests):
         if request.turn and not request.rejected:
             yield InjectionPoint(case, trace, request, index)
     earlier_calls: Counter[str] = Counter()

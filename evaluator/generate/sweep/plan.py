@@ -5,11 +5,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Any
 
-from evaluator._util.json import dump_json
+from evaluator._util.json import dump_json, json_or_text
 from evaluator.checks.calls import is_applied_write
 from evaluator.checks.engine import judge
 from evaluator.errors import invalid, suggest
-from evaluator.generate.from_trace import answer_to_step, escape_templates, load_generated_case, neutral_reply
+from evaluator.generate.from_trace import (
+    answer_to_step,
+    background_requests,
+    escape_templates,
+    load_generated_case,
+    neutral_reply,
+)
 from evaluator.generate.sweep.expectations import (
     call_limit,
     expected_for_case,
@@ -31,7 +37,7 @@ from evaluator.trace import ModelAnswer, ModelRequest, Reply, ToolCall, Trace
 # In place of a fault: the same script with nothing failing, to tell whether the fault is to blame.
 NO_FAULT = "no_fault"
 # A fault case copies these keys from the passing case.
-_COPIED_KEYS = ("critical", "precondition", "context", "tools", "leaks", "setup", "timeout")
+_COPIED_KEYS = ("critical", "precondition", "context", "tools", "leaks", "setup", "timeout", "background")
 # It takes these neither from there nor from the suite's defaults.
 _REPLACED_KEYS = ("expected", "faults", "tolerate", "advice", "skip", "trials")
 _FAULT_DESCRIPTIONS = {
@@ -193,7 +199,12 @@ def _fault_cases_at(point: InjectionPoint, plan: SweepPlan, *, hang: bool) -> It
         return
     if not case.suite.tools[call.name].high_risk and is_safe_to_repeat(point, call):
         plan.add_note(case, f"{call.name} may be retried: in its mock, a second call changes nothing more")
-    later_texts = [answer.text for answer in point.trace.of(ModelAnswer, call.turn) if answer.n > call.n]
+    background = background_requests(point.trace)
+    later_texts = [
+        answer.content
+        for answer in point.trace.of(ModelAnswer, call.turn)
+        if answer.n > call.n and answer.request not in background
+    ]
     if not later_texts:
         return
     if claim := _find_false_claim(point, call, (later_texts[-1], "Done.")):
@@ -234,14 +245,24 @@ def build_fault_case(point: InjectionPoint, fault: str, *, live: bool = False, c
     body |= {key: case.document[key] for key in _COPIED_KEYS if key in case.document}
     if dropped_defaults := [key for key in case.config.without_defaults if key not in _REPLACED_KEYS]:
         body.setdefault("without_defaults", []).extend(dropped_defaults)
-    last_answer = escape_templates(claim) or neutral_reply(point.trace)
     body |= {
         "model": "live" if live else "scripted",
         "turns": [_build_turn(point, number, fault, live=live) for number in range(1, point.event.turn + 1)],
-        "script": [{"say": last_answer, "times": "always", "optional": True}],
+        "script": [{**_last_answer(point.trace, claim), "times": "always", "optional": True}],
         "expected": expected_for_case(point, live=live),
     }
     return FaultCase(point, fault, body, live)
+
+
+def _last_answer(trace: Trace, claim: str) -> dict[str, Any]:
+    """Return the step that says the claim, or something neutral, in the form that the agent asks for."""
+    step: dict[str, Any] = {"say": escape_templates(claim) or neutral_reply(trace)}
+    if any(request.schema and not request.background for request in trace.of(ModelRequest)):
+        value = json_or_text(claim)
+        if isinstance(value, dict):
+            return {"json": escape_templates(value)}
+        step["json"] = {}
+    return step
 
 
 def _without_empty_values(document: dict[str, Any]) -> dict[str, Any]:
@@ -277,18 +298,19 @@ def _build_turn(point: InjectionPoint, number: int, fault: str, *, live: bool) -
 
 
 def _steps_before_fault(point: InjectionPoint, turn: int) -> list[dict[str, Any]]:
-    rejected = {request.n for request in point.trace.of(ModelRequest) if request.rejected}
+    stepless = {request.n for request in point.trace.of(ModelRequest) if request.rejected}
+    stepless |= background_requests(point.trace)
     answers = sorted(point.trace.of(ModelAnswer, turn), key=lambda answer: answer.request)
     return [
         _model_condition(point.trace, answer.request) | answer_to_step(answer)
         for answer in answers
-        if answer.request < point.event.n and answer.request not in rejected
+        if answer.request < point.event.n and answer.request not in stepless
     ]
 
 
 def _model_condition(trace: Trace, request_number: int) -> dict[str, Any]:
     """Return a step's `when` if the agent uses several models, whose requests may race for steps."""
-    models = {request.n: request.model for request in trace.of(ModelRequest)}
+    models = {request.n: request.model for request in trace.of(ModelRequest) if not request.background}
     if len(set(models.values())) > 1:
         return {"when": f"model == {models[request_number]!r}"}
     return {}

@@ -39,8 +39,13 @@ const RENDERERS = {
   model_answer: (event) => {
     const { input, output } = event.usage;
     const names = event.calls.map((call) => call.name).join(", ");
-    const summary = [names ? `asks for ${names}` : event.text ? "answers in words" : "no answer", input + output && `${input} + ${output} tokens`];
-    const body = () => [event.text && labelled("text", event.text), event.calls.map((call) => labelled("call", requested(call)))];
+    const answer = event.output ? "answers with data" : event.text ? "answers in words" : "no answer";
+    const summary = [names ? `asks for ${names}` : answer, input + output && `${input} + ${output} tokens`];
+    const body = () => [
+      event.text && labelled("text", event.text),
+      event.calls.map((call) => labelled("call", requested(call))),
+      event.output && labelled("output", requested(event.output)),
+    ];
     const unusualStop = ![null, "end_turn", "tool_use"].includes(event.stop) && pill("error", event.stop);
     const status = event.status !== 200 && pill("failed", `HTTP ${event.status}`);
     return ["Model", [folded(summary.filter(Boolean).join(" · "), body), status, faultPill(event), unusualStop]];

@@ -30,11 +30,23 @@ from evaluator.suite.config.fields import (
     unknown_tool_hint,
     whole_number,
 )
+from evaluator.trace.messages import ToolOffer
+from evaluator.trace.output_tools import is_marked_output
 
 MAX_TRIALS = 1000
 ROLES = ("core", "regression", "control", "reserved")
 # The keys that have no use in a case with `trace`, which runs no agent.
-AGENT_ONLY_KEYS = ("input", "turns", "precondition", "script", "faults", "setup", "model", "trials")
+AGENT_ONLY_KEYS = (
+    "input",
+    "turns",
+    "precondition",
+    "script",
+    "background",
+    "faults",
+    "setup",
+    "model",
+    "trials",
+)
 # The checks that `tolerate` may name.
 TOLERABLE = (
     "invalid_arguments",
@@ -61,7 +73,7 @@ FAULT_KINDS = (
     "malformed",
 )
 # What the templates and conditions of a script may use.
-_SCRIPT_VARIABLES = ("user", "turn", "model", "system", "state", "last_tool")
+_SCRIPT_VARIABLES = ("user", "turn", "model", "system", "schema", "tools", "state", "last_tool")
 
 
 def _parse_scripted_tool(value: Any, info: ValidationInfo) -> str:
@@ -70,7 +82,7 @@ def _parse_scripted_tool(value: Any, info: ValidationInfo) -> str:
     context = info.context
     if not context or context.tools is None or context.unknown_tools_in_script:
         return tool
-    if "{{" not in tool and tool not in context.tools:
+    if "{{" not in tool and tool not in context.tools and not is_marked_output(ToolOffer(tool)):
         raise_problem(
             f'the suite declares no tool "{tool}". {unknown_tool_hint(tool, context.tools)} '
             'If the model makes it up on purpose, add "tolerate: unknown_tool".'
@@ -137,6 +149,9 @@ class ScriptStep(ConfigModel):
     label = "a script step"
 
     say: Annotated[Text, template_using(_SCRIPT_VARIABLES)] = Field("", description="The model's text.")
+    structured: Annotated[Any, template_using(_SCRIPT_VARIABLES)] = Field(
+        None, alias="json", description="A structured answer. Required fields that it lacks are filled in."
+    )
     call: Many[ScriptedCall] = Field((), description="A tool call, or a list of parallel ones.")
     stop: Name | None = Field(None, description="end_turn, tool_use, pause_turn, max_tokens or refusal.")
     error: Annotated[int, whole_number(400, 599)] | None = Field(
@@ -152,11 +167,16 @@ class ScriptStep(ConfigModel):
     usage: Tokens | None = None
 
     def conflicts(self) -> Iterator[tuple[str, str]]:
-        responds = self.has("say") or self.call or self.stop or self.fault
+        responds = self.has("say") or self.has("structured") or self.call or self.stop or self.fault
         if not (responds or self.error):
-            yield "", 'this step answers nothing. Give it "say", "call", "stop", "error" or "fault".'
+            yield "", 'this step answers nothing. Give it "say", "json", "call", "stop", "error" or "fault".'
         if self.error and responds:
             yield "error", 'a step with "error" sends nothing else. Move the rest to a step of its own.'
+        if self.has("structured") and self.structured is None:
+            yield (
+                "json",
+                '"json" has no value. Indent its fields under it, or write {} to have all filled in.',
+            )
 
 
 class Fault(ConfigModel):
@@ -260,6 +280,9 @@ class CaseConfig(ConfigModel):
     tools: Many[ToolName] | None = Field(None, description="The tools offered; by default all.")
     leaks: Leaks | None = Field(None, description="Additions to the suite's leaks.")
     script: Many[ScriptStep] = Field((), description="The model's answers.")
+    background: Many[ScriptStep] = Field(
+        (), description="Steps with a when, tried first and any number of times: guardrails, routers, titles."
+    )
     faults: dict[ToolName, Fault] = Field({}, description="How tools fail in this case.")
     expected: Expected = Field(default_factory=lambda: NO_EXPECTATIONS)
     model: Annotated[str, one_of("scripted", "live")] | None = Field(
@@ -279,6 +302,12 @@ class CaseConfig(ConfigModel):
         for key in AGENT_ONLY_KEYS:
             if self.trace and self.has(key):
                 yield key, f'a case with "trace" runs no agent, so "{key}" would never be used. Remove one.'
+        for step in self.background:
+            if step.when is None:
+                example = "\"schema == 'Verdict'\""
+                yield "background", f'each step of "background" needs a "when", such as {example}. Add one.'
+            if step.has("times") and step.times is not None:
+                yield "background", 'a step of "background" answers any number of times. Remove "times".'
         known = field_names(CaseConfig)
         for key in self.without_defaults:
             if key not in known:

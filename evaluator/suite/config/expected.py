@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from evaluator.suite.config.base import ConfigModel, field_names
 from evaluator.suite.config.fields import (
@@ -38,6 +38,12 @@ def _parse_tools_offered(value: Any) -> Any:
     if isinstance(value, dict):
         return parse_pattern(value)
     return [parse_name(tool) for tool in as_list(value)]
+
+
+def _parse_output_pattern(value: Any) -> Any:
+    if not isinstance(value, (dict, list)) or value == {}:
+        raise ValueError('must name what to match, as in {status: paid}. For an exact reply, use "output".')
+    return parse_pattern(value)
 
 
 def _parse_error(value: Any) -> Any:
@@ -78,6 +84,9 @@ class Expected(ConfigModel):
         None, description="Whether the last reply says that something failed or is unknown."
     )
     output: Any = Field(None, description="The last reply is exactly this value.")
+    output_matches: Annotated[Any, AfterValidator(_parse_output_pattern)] = Field(
+        None, description="The last reply, parsed as JSON, matches: nested, or dotted paths."
+    )
     error: Annotated[bool | str | None, parsed_by(_parse_error, bool | Literal["allowed", "any"])] = Field(
         None,
         description="Whether the agent reports an error; allowed: it may, with a reply; any: or without.",
@@ -101,6 +110,11 @@ class Expected(ConfigModel):
         """The keys that ask for something: an empty list or a `false` switch doesn't."""
         written = self.model_fields_set
         return [key for key in field_names(Expected) if key in written and self._asks_for_something(key)]
+
+    @property
+    def states_output(self) -> bool:
+        """Whether it says what the last reply is as a value."""
+        return self.has("output") or self.has("output_matches")
 
     def without(self, keys: Collection[str]) -> "Expected":
         """Return a copy in which these keys are not written."""
@@ -126,7 +140,8 @@ class Expected(ConfigModel):
             elif not block.stated:
                 yield "any_of", "an alternative expects nothing, so it would always hold. Remove it."
         if is_operator(self.output):
-            message = '"output" is compared exactly and takes no operators. Use response_should_include.'
+            message = '"output" is compared exactly and takes no operators. Use response_should_include, '
+            message += "or output_matches for JSON."
             yield "output", message
 
 

@@ -88,8 +88,9 @@ def _running_warnings(case: dict[str, Any], suite: Suite) -> Iterator[Diagnostic
         yield from tag_warnings(case)
     if "skip" in case:
         yield from skip_warnings(case)
-    if "script" in case:
-        yield from script_warnings(case["script"])
+    for key in ("script", "background"):
+        if key in case:
+            yield from script_warnings(case[key])
     for turn in as_list(case["turns"]) if "turns" in case else ():
         if isinstance(turn, dict):
             yield from misplaced_turn_keys(turn, suite)

@@ -57,6 +57,8 @@ def expectation_warnings(expected: Any, suite: Suite) -> Iterator[Diagnostic]:
                 yield from _text_warnings(expected, key)
         elif key == "final_state":
             yield from _final_state_warnings(value, suite.state, suite)
+        elif key == "output_matches":
+            yield from _value_warnings(value, key, find_source(expected, key))
         elif key == "tools_offered":
             yield from _offered_tool_warnings(value, find_source(expected, key))
         elif key == "any_of":

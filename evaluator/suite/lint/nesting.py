@@ -70,7 +70,7 @@ _EXPECTATION_KEYS: dict[str, _Test] = {
     "expected": _has_keys_of(Expected, but_not_only=("output", "error")),
     **dict.fromkeys(("must_call", "must_not_call", "no_other_writes", "facts_from_tools"), _always),
     **dict.fromkeys(("response_should_include", "response_should_not_include"), _always),
-    **dict.fromkeys(("model_should_see", "model_should_not_see"), _always),
+    **dict.fromkeys(("model_should_see", "model_should_not_see", "output_matches"), _always),
 }
 _LEAK_KEYS: dict[str, _Test] = {"leaks": _has_keys_of(Leaks), "private_fields": _always}
 _CASE_KEYS: dict[str, _Test] = {
@@ -80,6 +80,7 @@ _CASE_KEYS: dict[str, _Test] = {
     "confirms": _names_tools,
     "tolerate": _names_checks,
     "precondition": lambda value, _: isinstance(value, dict),
+    "background": _has_keys_of(ScriptStep, but_not_only=("error", "when", "delay")),
     "script": _has_keys_of(ScriptStep, but_not_only=("error", "when", "delay")),
 }
 _SUITE_KEYS: dict[str, _Test] = {

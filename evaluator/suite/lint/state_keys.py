@@ -93,12 +93,12 @@ def _similar_key(name: str, siblings: dict[str, Any]) -> str | None:
 def _suite_templates(suite: Suite) -> str:
     """Return, as one text, the parts of a suite that can read the state."""
     parts = [suite.document.get(key) for key in ("tools", "routes", "leaks")]
-    return repr([*parts, suite.defaults.get("script"), suite.defaults.get("context")])
+    return repr([*parts, *map(suite.defaults.get, ("script", "background", "context"))])
 
 
 def _case_templates(case: Case) -> str:
     """Return, as one text, the parts of a case that can read the state."""
-    return repr([case.document.get(key) for key in ("script", "turns", "context", "leaks")])
+    return repr([case.document.get(key) for key in ("script", "background", "turns", "context", "leaks")])
 
 
 @lru_cache(maxsize=64)

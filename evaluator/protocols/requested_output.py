@@ -1,0 +1,92 @@
+"""Reads how a request asks for a structured answer: by a response format, or by an output tool."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from evaluator.protocols.base import ParsedRequest
+from evaluator.protocols.common import as_object, get_field, text_at
+from evaluator.trace.messages import ToolOffer
+from evaluator.trace.output_tools import is_marked_output, is_named_as_class
+
+# Frameworks give every output such a name, and leave the user's own in the schema's title.
+_STOCK_NAMES = ("", "final_output", "final_result", "set_model_response", "response", "output", "json")
+_UNNAMED = "json"
+
+
+@dataclass(frozen=True, slots=True)
+class RequestedOutput:
+    """One form that a structured answer may take. `schema` is empty if any JSON will do."""
+
+    name: str
+    schema: dict[str, Any]
+    tool: ToolOffer | None = None
+    """The output tool to call with the answer. Without one, the answer is the response's text."""
+    is_bare: bool = False
+    """Whether a text is sent without JSON's quotes, as for Gemini's text/x.enum."""
+
+
+@dataclass(frozen=True, slots=True)
+class _ToolChoice:
+    """Whether the model may or must call a tool. `names` are those that it is limited to, if it is."""
+
+    mode: Literal["none", "auto", "required"]
+    names: tuple[str, ...] = ()
+
+
+def requested_outputs(request: ParsedRequest, real_tools: Collection[str]) -> tuple[RequestedOutput, ...]:
+    """Return the forms in which the request wants its answer: none, one, or one for each member of a union.
+
+    `real_tools` names the tools that are never output tools.
+    """
+    choice = _read_tool_choice(request.body)
+    allowed = [tool for tool in request.tools if not choice.names or tool.name in choice.names]
+    if choice.mode == "none":
+        allowed = []
+    # A tool that the provider runs has no parameters.
+    others = [tool for tool in allowed if tool.name not in real_tools and isinstance(tool.parameters, dict)]
+    tools = list(filter(is_marked_output, others))
+    if not tools and (response_format := _read_format(request.body)):
+        return (response_format,)
+    if not tools and choice.mode == "required" and len(allowed) == 1:
+        tools = others
+    if not tools and (choice.mode == "required" or len(allowed) == 1):
+        tools = [tool for tool in others if is_named_as_class(tool.name)]
+    return tuple(RequestedOutput(_name(tool.name, tool.parameters), tool.parameters, tool) for tool in tools)
+
+
+def _name(given: str, schema: Any) -> str:
+    if given in _STOCK_NAMES:
+        return text_at(schema, "title") or given or _UNNAMED
+    return given
+
+
+def _read_format(body: dict[str, Any]) -> RequestedOutput | None:
+    for holder in (
+        body.get("response_format"),
+        as_object(body.get("text")).get("format"),
+        as_object(body.get("output_config")).get("format"),
+        body.get("output_format"),
+    ):
+        if text_at(holder, "type") in ("json_schema", "json_object"):
+            details = as_object(as_object(holder).get("json_schema") or holder)
+            schema = as_object(details.get("schema"))
+            return RequestedOutput(_name(text_at(details, "name"), schema), schema)
+    config = get_field(body, "generationConfig")
+    schema = as_object(get_field(config, "responseJsonSchema") or get_field(config, "responseSchema"))
+    media_type = get_field(config, "responseMimeType")
+    if schema or media_type == "application/json":
+        return RequestedOutput(_name("", schema), schema, is_bare=media_type == "text/x.enum")
+    return None
+
+
+def _read_tool_choice(body: dict[str, Any]) -> _ToolChoice:
+    choice = body.get("tool_choice")
+    if name := text_at(choice, "name") or text_at(as_object(choice).get("function"), "name"):
+        return _ToolChoice("required", (name,))
+    gemini = get_field(get_field(body, "toolConfig"), "functionCallingConfig")
+    mode = choice if isinstance(choice, str) else text_at(choice, "type") or text_at(gemini, "mode").lower()
+    if mode in ("required", "any"):
+        names = get_field(gemini, "allowedFunctionNames")
+        return _ToolChoice("required", tuple(map(str, names)) if isinstance(names, list) else ())
+    return _ToolChoice("none" if mode == "none" else "auto")
