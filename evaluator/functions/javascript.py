@@ -50,6 +50,7 @@ class Declaration:
     name: str
     line: int
     text: str
+    is_class: bool = False
 
     @property
     def alias_of(self) -> str | None:
@@ -101,7 +102,12 @@ class JavaScriptSources:
             if elsewhere := self._declared(outer):
                 hint = f"Did you mean {self._listed(elsewhere)}?"
             raise invalid(f"{problem} {hint}", tool.at("function"))
-        if member and not re.search(rf"(?<![\w$.]){re.escape(member)}\s*[(:<=,}}]", found.text):
+        is_instance = re.match(r"[^=]*=\s*new\b", found.text)  # Its methods are declared elsewhere.
+        if (
+            member
+            and not is_instance
+            and not re.search(rf"(?<![\w$.]){re.escape(member)}\s*[(:<=,}}]", found.text)
+        ):
             raise invalid(f'{outer} in {place} has no method "{member}".', tool.at("function"))
         return self._target(name, tool, found, wanted)
 
@@ -127,6 +133,9 @@ class JavaScriptSources:
         raise invalid(message, tool.at("function"))
 
     def _target(self, name: str, tool: Tool, found: Declaration, wanted: str) -> Target:
+        if found.is_class and wanted == found.name:
+            message = f'{found.name} is a class. Name its method too, as in "{found.name}.run".'
+            raise invalid(message, tool.at("function"))
         if found.alias_of:
             others = self._declared(found.alias_of)
             hint = f"Write {self._listed(others)}." if others else "Name that function where it is declared."
@@ -196,7 +205,8 @@ def _declarations(file: Path, code: str) -> Iterator[Declaration]:
     for match in _DECLARATION.finditer(code):
         line += code.count("\n", counted, match.start())
         counted = match.start()
-        declaration = Declaration(file, match[1], line, _rest_of_statement(code, match.end()))
+        text = _rest_of_statement(code, match.end())
+        declaration = Declaration(file, match[1], line, text, is_class="class" in match[0].split())
         is_import = re.match(r"\s*=\s*require\(", declaration.text)
         is_repeat = declaration.name in seen and declaration.alias_of == declaration.name
         if not (is_import or is_repeat):

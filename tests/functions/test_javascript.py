@@ -22,6 +22,7 @@ FILES = {
         export async function charge(amount: number) {}
         export const pay = charge;
         export function find() {}
+        export const store = new Store();
         export function notify() {}
         export class Store {
           save() {}
@@ -49,6 +50,7 @@ def targets(folder, name, function, command="npx tsx agent.ts"):
         ("charge", True, ["db.ts:charge"]),
         ("notify", True, [":notify", "db.ts:notify"]),
         ("save", "db.ts:Store.save", ["db.ts:Store.save"]),
+        ("save", "db.ts:store.save", ["db.ts:store.save"]),
         ("find", "old.cjs:find", ["old.cjs:find"]),
     ],
 )
@@ -70,6 +72,7 @@ def test_a_target_is_found(tmp_path, name, function, found, command):
         ("a", "db.js:charge", 'there is no file "db.js"'),
         ("a", "db.ts:charg", 'Did you mean "charge"?'),
         ("a", "db.ts:pay", 'only another name for charge, whose real body could run. Write "db.ts:charge"'),
+        ("a", "db.ts:Store", "Store is a class"),
         ("a", "db.ts:Store.load", 'no method "load"'),
     ],
 )

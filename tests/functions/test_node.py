@@ -86,7 +86,7 @@ def test_functions_are_mocked_for_every_caller(project, command, module_type):
     tools = {
         "cancel": {"function": "orders.ts:cancel", **MOCKED},
         "refund": {"function": True, "rules": [{"error": {"code": "LATE", "message": "Too late."}}]},
-        "save": {"function": "orders.ts:Store.save", **MOCKED},
+        "save": {"function": "orders.ts:Store.apply", **MOCKED},
         "divide": {"function": True, "observe": True},
         "ship": {"function": "legacy.cjs:ship", "on_error": "return", **MOCKED},
         "pack": {"function": "legacy.cjs:pack", **MOCKED},
@@ -115,6 +115,14 @@ def test_functions_are_mocked_for_every_caller(project, command, module_type):
 
 
 CANCELS = {"input": "hi", "script": [call("cancelOrder")]}
+
+
+def test_a_framework_that_tsx_turns_into_commonjs_is_patched(project):
+    files = {"package.json": "{}", "small.ts": (project.folder / "small.mjs").read_text()}
+    tools = {"cancelOrder": {"function": True, **MOCKED}}
+    run = project.run({"command": "npx tsx small.ts"}, tools, CANCELS, files)
+    assert run.statuses == {"a": "passed"}, run.text
+    assert project.real_bodies == []
 
 
 def test_a_file_that_is_imported_after_the_model_answers_is_mocked(project):

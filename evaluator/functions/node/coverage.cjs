@@ -52,6 +52,7 @@ class Coverage {
         `A bundled or compiled app runs a copy of that file. Start the agent from its sources, as in ` +
         `"npx tsx src/agent.ts", or name the file that Node loads`,
     });
+    process.exit(1); // Or the request could still be answered while the case is being stopped.
   }
 
   report() {

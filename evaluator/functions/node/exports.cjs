@@ -5,7 +5,7 @@ const { readFileSync } = require("node:fs");
 const { relative } = require("node:path");
 const { stopCase } = require("./backend.cjs");
 const { callMock, callMockSync, namedArguments } = require("./mocks.cjs");
-const { HOOK, outline, parametersOf, prepend } = require("./source.cjs");
+const { HOOK, append, parametersOf, prepend, topLevel } = require("./source.cjs");
 
 const EXPORTED = `globalThis.${HOOK}.exported`;
 const USES_PROMISES = /\.then\(|\bPromise\b|\bfetch\(|__awaiter\(|__async\(/;
@@ -28,10 +28,8 @@ class Exports {
 
   /** Rewrite a module, if it declares targets. */
   rewrite(source, file) {
-    // tsx wraps a CommonJS module in `(()=>{ })()`, so its top level is two brackets deep.
-    const depth = /^(?:#!.*\n)?__filename=/.test(source) ? 2 : 0;
     this.targets.forEach((target, index) => {
-      if (target.file === file) source = rewriteDeclaration(source, depth, target.name.split(".")[0], index);
+      if (target.file === file) source = rewriteDeclaration(source, target.name.split(".")[0], index);
     });
     return source;
   }
@@ -40,7 +38,7 @@ class Exports {
   replace(index, value) {
     const member = this.targets[index].name.split(".")[1];
     if (!member) return this.mock(index, value);
-    const owner = member in value ? value : (value.prototype ?? {});
+    const owner = value.prototype && !Object.hasOwn(value, member) ? value.prototype : value;
     if (!Reflect.set(owner, member, this.mock(index, owner[member]))) this.refuse(index, "its object is frozen");
     return value;
   }
@@ -87,8 +85,8 @@ class Exports {
   }
 }
 
-function rewriteDeclaration(source, depth, name, index) {
-  const code = outline(source, depth);
+function rewriteDeclaration(source, name, index) {
+  const code = topLevel(source);
   const word = `${name.replaceAll("$", "\\$")}(?![\\p{ID_Continue}$])`;
   const find = (pattern) => [...code.matchAll(new RegExp(pattern, "gu"))].at(-1); // Overloads come first.
   const splice = (match, text) => source.slice(0, match.index) + text + source.slice(match.index + match[0].length);
@@ -108,7 +106,7 @@ function rewriteDeclaration(source, depth, name, index) {
     return splice(declaredClass, `${header} static { ${EXPORTED}.replace(${index}, this); }`);
   }
   const watched = prepend(source, `if (typeof module === "object") ${EXPORTED}.watch(${index}, module)`);
-  return `${watched}\n;${EXPORTED}.requireExport(${index}, typeof module === "object" ? module : undefined);`;
+  return append(watched, `${EXPORTED}.requireExport(${index}, typeof module === "object" ? module : undefined)`);
 }
 
 /** Pass a property's value, and each that it is given later, through `convert`. Earlier conversions still run. */

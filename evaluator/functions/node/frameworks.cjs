@@ -4,13 +4,13 @@
 
 const { postSync, stopCase } = require("./backend.cjs");
 const { callMock } = require("./mocks.cjs");
-const { HOOK, prepend } = require("./source.cjs");
+const { HOOK, append, prepend } = require("./source.cjs");
 
 // In a file of `folder` that has `declares`, `code` calls the method of Frameworks that patches it.
 // `first` code replaces a function, which is hoisted, before CommonJS exports it.
 const PATCHES = [
-  { folder: "/ai/dist/", declares: /^async function generateText\(/m, first: "generateText = $.vercel(generateText)" },
-  { folder: "/ai/dist/", declares: /^function streamText\(/m, first: "streamText = $.vercel(streamText)" },
+  { folder: "/ai/dist/", declares: /\bfunction generateText\(/, first: "generateText = $.vercel(generateText)" },
+  { folder: "/ai/dist/", declares: /\bfunction streamText\(/, first: "streamText = $.vercel(streamText)" },
   { folder: "/@openai/agents-core/dist/tool.", declares: /\bfunction tool\(/, first: "tool = $.openAiTool(tool)" },
   { folder: "/@openai/agents-core/dist/agent.", declares: /\bclass Agent\b/, last: "$.openAiAgent(Agent)" },
   {
@@ -18,8 +18,8 @@ const PATCHES = [
     declares: /\b(?:class|var) StructuredTool\b/,
     last: "$.langChain(StructuredTool)",
   },
-  { folder: "/@mastra/core/dist/", declares: /^var Tool = class\b/m, last: "Tool = $.mastraTool(Tool)" },
-  { folder: "/@mastra/core/dist/", declares: /^var CoreToolBuilder = class\b/m, last: "$.mastraBuilder(CoreToolBuilder)" },
+  { folder: "/@mastra/core/dist/", declares: /\bvar Tool ?= ?class\b/, last: "Tool = $.mastraTool(Tool)" },
+  { folder: "/@mastra/core/dist/", declares: /\bvar CoreToolBuilder ?= ?class\b/, last: "$.mastraBuilder(CoreToolBuilder)" },
 ];
 
 /** A tool's real body, and the suite's tool that answers in its place once `tool` is set. */
@@ -49,7 +49,7 @@ class Frameworks {
     for (const { folder, declares, first, last } of PATCHES) {
       if (!file.includes(`/node_modules${folder}`) || !declares.test(source)) continue;
       const code = (first ?? last).replace("$", `globalThis.${HOOK}.frameworks`);
-      source = first ? prepend(source, code) : `${source}\n;${code};`;
+      source = first ? prepend(source, code) : append(source, code);
     }
     return source;
   }

@@ -8,6 +8,8 @@ const COMMENT_OR_STRING = /\/\/.*|\/\*[^]*?\*\/|"(?:\\[^]|[^"\\\n])*"|'(?:\\[^]|
 const REGEX = /\/(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\[\n])+\//y;
 const BEFORE_REGEX = /(?:[(,=:[!&|?{;+\-*%>~^]|\b(?:return|typeof|case|of|in|yield|await))\s*$/;
 const TEMPLATE_TEXT = /[`}](?:\\[^]|\$(?!\{)|[^`\\$])*(?:`|\$\{)/y;
+// tsx wraps what it compiles to CommonJS in `(()=>{ })()`. It does so for a package that is only ESM, too.
+const TSX_WRAPPER = /^(?:#!.*\n)?__filename="(?:\\.|[^"\\])*";\(\(\)=>\{/;
 const PROLOGUE = /^(?:#!.*\n)?(?:(?:\s|\/\/.*\n|\/\*(?:(?!\*\/)[^])*\*\/)*(["'])use strict\1;?)?/;
 
 function matchAt(pattern, source, index) {
@@ -49,8 +51,20 @@ function outline(source, depth = 0) {
 
 /** Put code before a module's first statement. It adds no line, so stack traces stay true. */
 function prepend(source, code) {
-  const [prologue] = PROLOGUE.exec(source);
-  return `${prologue};${code};${source.slice(prologue.length)}`;
+  const wrapper = TSX_WRAPPER.exec(source)?.[0] ?? "";
+  const start = wrapper + PROLOGUE.exec(source.slice(wrapper.length))[0];
+  return `${start};${code};${source.slice(start.length)}`;
+}
+
+/** Put code after a module's last statement. */
+function append(source, code) {
+  const end = TSX_WRAPPER.test(source) ? source.lastIndexOf("})()") : source.length;
+  return `${source.slice(0, end)}\n;${code};${source.slice(end)}`;
+}
+
+/** Outline a module, so that only its top level is left. */
+function topLevel(source) {
+  return outline(source, TSX_WRAPPER.test(source) ? 2 : 0);
 }
 
 /** List a function's parameters as `{name, isRest}`. One that is destructured has no name. */
@@ -65,4 +79,4 @@ function parametersOf(func) {
   }));
 }
 
-module.exports = { HOOK, outline, parametersOf, prepend };
+module.exports = { HOOK, append, parametersOf, prepend, topLevel };

@@ -14,7 +14,8 @@ export const refund: (input: { id: number }, options?: object) => Promise<unknow
 };
 
 export class Store {
-  async save(record: { id: number }) {
+  // Every class has an `apply` of its own too, as it is a function.
+  async apply(record: { id: number }) {
     return ranForReal("save");
   }
 }

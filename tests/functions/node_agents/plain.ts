@@ -6,7 +6,7 @@ import legacy from "./legacy.cjs";
 import { Store, atImport, divide, refund } from "./orders.ts";
 
 async function main() {
-  const seen = [process.title, atImport, await new Store().save({ id: 3 }), await legacy.ship(4), divide(6, 3)];
+  const seen = [process.title, atImport, await new Store().apply({ id: 3 }), await legacy.ship(4), divide(6, 3)];
   await refund({ id: 2 }, { toolCallId: "1", messages: [] }).catch((error) => seen.push(error.message));
   try {
     divide(1, 0);
