@@ -117,10 +117,13 @@ def _report_unwired(case: Case, request: HeldBack, result: ParsedResult, could_h
     rules = case.suite.result_rules(request.name)
     told = request.told or ""
     if could_harm and (rules.matches_success(told) or reads_as_success(result.value, rules, request.args)):
+        cure = 'Wire the tool to the backend, or mark it "local: true"'
+        if case.suite.tools[request.name].function:
+            cure = 'See that its "function" names the one that the agent runs'
         message = (
             f"{request.name} never reached the backend, yet the model was told {brief(told, 80)}, so the "
-            "agent may have run its own code, where no rule sees it. Wire the tool to the backend, or mark "
-            'it "local: true". If that was a refusal, match it with "declined_pattern" in suite.yaml'
+            f"agent may have run its own code, where no rule sees it. {cure}. If that was a refusal, match "
+            'it with "declined_pattern" in suite.yaml'
         )
         yield CaseWarning("unseen_call", message, request.n)
     elif could_harm or isinstance(result.value, (dict, list)):

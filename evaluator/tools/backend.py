@@ -86,11 +86,11 @@ class Backend:
         self._observing: dict[int, Fault | None] = {}
 
     def offers(self) -> list[ToolOffer]:
-        """Return the tools that the backend serves in this case."""
+        """Return the tools that the backend lists in this case. The agent has its own functions already."""
         return [
             ToolOffer(name, tool.description, {"type": "object", **(tool.parameters or {"properties": {}})})
             for name, tool in self.case.suite.tools.items()
-            if self.case.offers(name) and not tool.local
+            if self.case.offers(name) and not (tool.local or tool.function)
         ]
 
     def list_for_agent(self) -> list[ToolOffer]:

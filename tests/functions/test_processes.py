@@ -32,6 +32,7 @@ def by_path(order):
     return module.cancel(order)
 
 def spawned(order):
+    os.environ["PYTHONPATH"] = "elsewhere"
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         return pool.apply(in_child, [order])
 

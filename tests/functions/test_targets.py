@@ -3,6 +3,9 @@ import pytest
 from evaluator.errors import InvalidInput
 from evaluator.functions.hook.launches import why_unhooked
 from evaluator.functions.targets import find_targets
+from evaluator.tools.backend import Backend
+from evaluator.trace import ModelAnswer, Recorder
+from evaluator.trace.messages import RequestedCall
 from tests.support import agent_eval, load_case, write
 
 CASE = {"id": "a", "input": "hi", "expected": {"output": "Hello"}}
@@ -127,3 +130,15 @@ def test_a_command_exits_2_before_any_agent_starts(tmp_path, command, message):
     assert "suite.yaml:3" in run.text
     assert message in run.text
     assert not (tmp_path / "cases" / "started").exists()
+
+
+def test_the_backend_does_not_list_a_function_that_the_agent_has(tmp_path):
+    case = load_case(tmp_path, CASE, {"tools": {"own": {"function": True}, "served": {}}})
+    assert [offer.name for offer in Backend(case, Recorder(), 0).offers()] == ["served"]
+
+
+def test_a_call_with_defaults_is_paired_with_its_own_request():
+    recorder = Recorder()
+    calls = tuple(RequestedCall(f"c{n}", "cancel", f'{{"order": {n}}}') for n in (1, 2))
+    recorder.add(ModelAnswer(request=0, calls=calls))
+    assert recorder.match_open_call("cancel", {"order": 2, "why": "asked"}).id == "c2"

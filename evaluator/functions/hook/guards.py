@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _posixsubprocess
 import os
 import sys
 from collections.abc import Iterator
@@ -32,6 +33,14 @@ def install(targets_by_file: dict[str, list[dict[str, Any]]]) -> None:
             handlers[event](*arguments)
 
     sys.addaudithook(on_event)
+    usual_fork_exec = _posixsubprocess.fork_exec
+
+    def fork_exec(*arguments: Any) -> int:
+        guard.restore_variables(os.environ)
+        return usual_fork_exec(*arguments)
+
+    # multiprocessing starts its processes with this, and raises no event.
+    _posixsubprocess.fork_exec = fork_exec  # type: ignore[assignment]
 
 
 class _Guard:
@@ -55,13 +64,16 @@ class _Guard:
                 client.stop_case(f"the real body of {target['tool']} could run: {cause}")
 
     def prepare_child(self, command: Any, environment: Any) -> None:
-        """Give a child process the hook's variables, if the agent left them out, as MCP clients do."""
+        """See that a child process will load the hook, or else stop the case."""
         given = [command] if isinstance(command, (str, bytes, os.PathLike)) else command
         words = [os.fsdecode(word) for word in given]
         if (cause := why_unhooked(words)) and self._may_reach_targets(words):
             started = " ".join(words)[:200]
             client.stop_case(f'the agent starts "{started}", where a real "function" could run: {cause}')
-        variables = os.environ if environment is None else environment
+        self.restore_variables(os.environ if environment is None else environment)
+
+    def restore_variables(self, variables: Any) -> None:
+        """Put the hook's variables back where the agent has left them out, as MCP clients do."""
         wanted = {"AGENT_EVAL_FUNCTIONS": self._setting, client.URL_VARIABLE: client.url}
         path = os.fsdecode(variables.get("PYTHONPATH", ""))
         if path.split(os.pathsep)[0] != _STARTUP_FOLDER:

@@ -105,7 +105,7 @@ def _callable_tools(
 
 def _is_harmless(suite: Suite, name: str) -> bool:
     tool = suite.tools.get(name)
-    return tool is not None and not (tool.local or tool.is_write or tool.requires)
+    return tool is not None and not (tool.local or tool.observe or tool.is_write or tool.requires)
 
 
 def _explain_no_tool(suite: Suite, profile: AgentProfile) -> str:

@@ -37,7 +37,7 @@ def find_drift(mocks: Mapping[str, Tool], real: Mapping[str, dict[str, Any]]) ->
         if name in real:
             for difference in _tool_differences(tool, real[name]):
                 yield f"{name}: {difference}"
-        elif not tool.local:
+        elif not (tool.local or tool.function):
             yield f"{name}: extra; the server has no such tool."
 
 
