@@ -69,6 +69,11 @@ def test_streams_are_judged_by_what_they_show(tmp_path):
     assert '"stream: {text: x.y}"' in run.messages("unknown")
 
 
+def test_the_line_that_a_warning_gives_settles_it(tmp_path):
+    cases = [{"id": "unclosed", "input": sse(chunk(content="way")), "expected": SAYS}]
+    assert run_service(tmp_path, cases, "--strict", stream={"text": "choices.0.delta.content"}).code == 0
+
+
 def test_captured_values_last_for_one_case(tmp_path):
     first = sse({"thread": {"id": "t1"}}, {"say": "way GOT"})
     turns = [first, json.dumps({"reply": "way GOT", "ticket": 7}), sse({"say": "way GOT"})]

@@ -118,7 +118,7 @@ def test_a_known_stream_is_whole_cut_or_failed(name, write):
     cut = read(write(*events[:-1]))
     assert cut.text == "On its way."
     assert cut.missing_end
-    assert cut.has_start
+    assert cut.is_cut
     failed = read(write(*events[:-1], FAILURES[name]))
     assert (failed.text, failed.error) == ("On its way.", "no key")
 
@@ -133,6 +133,18 @@ def test_the_older_data_stream():
 def test_an_aborted_or_broken_stream_is_cut_off():
     assert read(sse(*WHOLE["vercel"][:-1], typed("abort")) + DONE).missing_end
     assert read(sse({"t": "a"}) + 'data: {"t": "b', stream={"text": "t"}).missing_end
+
+
+def test_a_stream_that_only_lacks_its_last_event_is_not_clearly_cut():
+    answer = read(sse(*WHOLE["vercel"][:-1], typed("text-end", id="0")))
+    assert answer.missing_end
+    assert not answer.is_cut
+
+
+def test_an_error_event_does_not_excuse_text_that_cannot_be_read():
+    with pytest.raises(AgentError, match="no known format"):
+        read(sse({"piece": "secret"}, {"error": "down"}))
+    assert read(sse({"error": "down"})).error == "down"
 
 
 def test_adk_lists_its_events_and_may_write_snake_case():

@@ -67,18 +67,23 @@ def read_stream(stream: Stream, config: Service, chat: Chat | None) -> Answer:
     others = [event for event, failed in zip(stream.events, is_error, strict=True) if not failed]
     answer = _read_format(stream, chat, has_errors=bool(errors))
     path = config.stream.text if config.stream else None
-    if path and (text := _text_at(others, path)) is not None:
-        answer = replace(answer or Answer(), text=text)
-    elif answer is None and not path and (text := _plain_text(others)) is not None:
+    if path:
+        text = _text_at(others, path)
+        may_have_none = bool(errors) or (answer is not None and not answer.text)
+        if text is None and not may_have_none:
+            raise AgentError(_explain_unread(stream, path))
+        answer = answer or Answer()
+        answer = replace(answer, text=answer.text if text is None else text)
+    elif answer is None:
+        text = _plain_text(others)
+        if text is None:
+            raise AgentError(_explain_unread(stream, path))
         answer = Answer(text=text)
-    elif not errors and (answer is None or (path and answer.text)):
-        raise AgentError(_explain_unread(stream, path))
-    answer = answer or Answer()
     answer = replace(answer, text=_join_surrogates(answer.text))
     if errors and answer.error is None:
         return replace(answer, error=describe_error(errors[0].data))
     if stream.objects and (broken := next((event for event in others if event.is_broken), None)):
-        return replace(answer, missing_end=f"the rest of the event {_show(broken)}", has_start=True)
+        return replace(answer, missing_end=f"the rest of the event {_show(broken)}", is_cut=True)
     return answer
 
 

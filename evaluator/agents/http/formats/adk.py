@@ -51,7 +51,7 @@ class Adk(StreamFormat):
             error=error,
             paused=paused,
             missing_end="a final event" if is_cut else None,
-            has_start=True,
+            is_cut=is_cut,
         )
 
 

@@ -82,7 +82,7 @@ class AgUi(Chat):
             error=run.error,
             paused=paused,
             missing_end=None if is_closed else 'a "RUN_FINISHED" that completes the run',
-            has_start=any(event.get("type") in _RUN_EVENTS for event in stream.objects),
+            is_cut=not is_closed and any(event.get("type") in _RUN_EVENTS for event in stream.objects),
             text_path="delta",
         )
 

@@ -14,15 +14,15 @@ from evaluator.trace import PausedCall
 class Answer:
     """What a stream shows its user.
 
-    `missing_end` names the closing event, if it never came. A stream that `has_start`, its format's opening
-    event, was then cut off. Any other may only borrow the format's text events, whose path is `text_path`.
+    `missing_end` names the closing event, if it never came. The stream then `is_cut` if it clearly stops in
+    the middle. Any other may only borrow the format's text events, whose path is `text_path`.
     """
 
     text: str = ""
     error: str | None = None
     paused: Sequence[PausedCall] = ()
     missing_end: str | None = None
-    has_start: bool = False
+    is_cut: bool = False
     text_path: str = ""
 
 

@@ -58,11 +58,12 @@ class OpenAi(Chat):
         if "error" in reasons:
             errors.append("the answer finished with an error")
         is_closed = stream.is_done or any(reasons) or not any(deltas)
+        has_start = any("role" in delta for delta in deltas) and "finish_reason" in choices[0]
         return Answer(
             text=text,
             error=errors[0] if errors else None,
             missing_end=None if is_closed else 'a "finish_reason" or [DONE]',
-            has_start=any("role" in delta for delta in deltas),
+            is_cut=has_start and not is_closed,
             text_path="choices.0.delta.content",
         )
 
@@ -93,6 +94,7 @@ class OpenAi(Chat):
             self.add_text(text)
         self._approvals = [item for item in items if item.get("type") == "mcp_approval_request"]
         self.messages += self._approvals
+        is_closed = response is not None or stream.is_done
         error = None
         if response and (response.get("error") or response.get("status") == "failed"):
             error = describe_error(response.get("error") or "the response failed")
@@ -100,8 +102,8 @@ class OpenAi(Chat):
             text=text,
             error=error,
             paused=[_paused_call(item) for item in self._approvals],
-            missing_end='"response.completed"' if response is None and not stream.is_done else None,
-            has_start=has_start,
+            missing_end=None if is_closed else '"response.completed"',
+            is_cut=has_start and not is_closed,
             text_path="delta",
         )
 

@@ -55,6 +55,7 @@ class VercelUi(Chat):
 
     def request(self, message: dict[str, Any], url_path: str) -> dict[str, Any]:
         self._has_client = True
+        self.messages = [each for each in self.messages if each["parts"]]  # A failed answer may have none.
         body = {"id": message["session"], "messages": self.messages, "trigger": "submit-message"}
         if "resume" in message:
             for part in self._waiting:
@@ -85,7 +86,7 @@ class VercelUi(Chat):
             error=_FINISHED_WITH_ERROR if has_failed and "error" not in kinds else None,
             paused=[PausedCall(_tool_name(part), part.get("input")) for part in self._waiting],
             missing_end=None if is_closed else 'a "finish" event',
-            has_start=any(kind in ("start", "start-step", "text-start", "abort") for kind in kinds),
+            is_cut=not is_closed and _stops_midway(kinds),
             text_path="delta",
         )
 
@@ -177,6 +178,12 @@ class _MessageBuilder:
             self._approvals[text_at(event, "approvalId")] = part
 
 
+def _stops_midway(kinds: list[Any]) -> bool:
+    """Whether a stream was aborted, or left a text or a step open. `useChat` needs no more of an ending."""
+    pairs = (("text-start", "text-end"), ("start-step", "finish-step"))
+    return "abort" in kinds or any(kinds.count(start) > kinds.count(end) for start, end in pairs)
+
+
 def _only_frames_message(event: dict[str, Any]) -> bool:
     return event.get("type") in ("start", "finish", "abort", "error") and event.keys() <= _FRAMING_KEYS
 
@@ -223,6 +230,6 @@ def _read_data_stream(stream: Stream) -> Answer:
         text=paragraphs(map("".join, steps)),
         error=errors[0] if errors else None,
         missing_end=None if "d" in names else 'a "d:" line',
-        has_start="f" in names,
+        is_cut="f" in names and "d" not in names,
         text_path="'0'",
     )
