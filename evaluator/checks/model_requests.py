@@ -58,7 +58,7 @@ def _lacks_structure(trace: Trace, request: ModelRequest, answer: ModelAnswer) -
     if answer.output or answer.fault:
         return False
     if answer.calls:
-        return not request.tools
+        return not any(call.name in request.tools for call in answer.calls)
     return json_or_text(answer.text) is answer.text
 
 

@@ -1,5 +1,6 @@
 """Which tools are output tools, in runs and in logs, and the keys that go with structured answers."""
 
+import asyncio
 import json
 
 import pytest
@@ -12,10 +13,11 @@ from evaluator.protocols import PROTOCOLS
 from evaluator.protocols.requested_output import requested_outputs
 from evaluator.protocols.vendors import choose_vendor
 from evaluator.provider.exchange import Exchange, RawResponse
+from evaluator.provider.scripted import BackgroundMarker
 from evaluator.provider.structured import UnfitAnswer, structured_response
 from evaluator.suite.loader import load
-from evaluator.trace import ModelAnswer, Recorder, Reply, ToolCall, UserTurn
-from evaluator.trace.messages import Message
+from evaluator.trace import ModelAnswer, ModelRequest, Recorder, Reply, ToolCall, UserTurn
+from evaluator.trace.messages import Message, RequestedCall
 from tests.support import agent_eval, load_case, run_suite, trace_of, write
 
 CHAT = next(protocol for protocol in PROTOCOLS if protocol.name == "openai-chat")
@@ -142,6 +144,8 @@ def test_a_logs_output_is_its_reply_unless_the_tool_is_declared(tmp_path, name, 
         ("{'order': {'total': 7}, 'ok': True}", True),
         ('{"order": {"total": 2}, "ok": true}', False),
         ('{"order": {"total": 7}}', False),
+        ("Answer(order=Order(total=7), ok=True)", True),
+        ("order=Order(total=7) ok=True", True),
         ("[7]", False),
         ("The total is 7.", False),
     ],
@@ -179,6 +183,42 @@ def test_lint(tmp_path):
     text = str(load(write(tmp_path, {"suite.yaml": {}, "case.yaml": case})).warnings)
     assert "never changes" in text
     assert "$gt" in text
+
+
+def test_another_source_answers_a_background_request(tmp_path):
+    class Upstream:
+        validates_requests = False
+
+        async def respond(self, exchange):
+            return f"answer to {exchange.number}"
+
+    keys = {"background": {"when": "'Route' in tools", "json": {}}, "expected": {"error": False}}
+    marker = BackgroundMarker(Upstream(), load_case(tmp_path, keys), dict, lambda: 60)
+    for name in ("Route", "refund"):
+        exchange = exchange_for([tool(name)])
+        assert asyncio.run(marker.respond(exchange)) == "answer to 1"
+        assert exchange.recorder.events[0].background == (name == "Route")
+
+
+@pytest.mark.parametrize("main_is_told", [True, False])
+def test_what_a_guardrail_was_told_does_not_stand_for_the_main_conversation(tmp_path, main_is_told):
+    def told(is_truth, background):
+        text = '{"error": "DECLINED"}' if is_truth else '{"status": "ok"}'
+        result = Message("tool", text, call_id="c1")
+        return ModelRequest(protocol="openai-chat", new_messages=(result,), background=background)
+
+    trace = trace_of(
+        UserTurn(input="hi"),
+        ModelRequest(protocol="openai-chat"),
+        ModelAnswer(request=2, calls=(RequestedCall("c1", "refund", "{}"),)),
+        ToolCall(name="refund", args={}, ok=False, error_code="DECLINED", result="No", call_id="c1", round=3),
+        told(not main_is_told, background=True),
+        told(main_is_told, background=False),
+        Reply(text="Sorry, that failed."),
+    )
+    case = load_case(tmp_path, {"expected": {"error": False}}, {"tools": {"refund": {"claims": ["refund"]}}})
+    checks = [finding.check for finding in judge(case, trace).findings]
+    assert checks == ([] if main_is_told else ["hidden_tool_error"])
 
 
 AGENT = """
