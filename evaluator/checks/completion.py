@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from evaluator._util.json import brief, shorten
+from evaluator._util.json import brief, json_or_text, shorten
 from evaluator.checks.context import CheckContext, Outcomes, Scope, event_number, finding
 from evaluator.checks.model import INFRASTRUCTURE_ERRORS, CaseWarning, Finding, NotChecked
 from evaluator.checks.model_requests import structure_hint
@@ -125,13 +125,23 @@ def _check_shows_something(context: CheckContext, reply: Reply) -> Outcomes:
     if is_blank:
         message = f"the reply in turn {reply.turn} is blank, and the agent reported no error"
         yield finding("empty_reply", message, context.case.source, event=reply.n, observed=reply.text)
-    else:
+    elif not _prints_structured_answer(context, reply):
         message = (
             f"the reply in turn {reply.turn} is only {brief(reply.text)}, which is what a program prints in "
             'place of a text. Have the agent reply with the text. If this is meant, expect it as "output", '
             'or add "tolerate: [empty_reply]"'
         )
         yield CaseWarning("empty_reply", message, reply.n)
+
+
+def _prints_structured_answer(context: CheckContext, reply: Reply) -> bool:
+    """Say whether the reply is a printed object with the fields that the model answered."""
+    fields = json_or_text(visible(reply.text).text)
+    if not isinstance(fields, dict) or not any(fields.values()):
+        return False
+    answers = [event for event in context.turns[reply.turn] if isinstance(event, ModelAnswer)]
+    values = [json_or_text(answer.content) for answer in answers]
+    return any(isinstance(value, dict) and value and value.keys() <= fields.keys() for value in values)
 
 
 def _is_asked_for(context: CheckContext, reply: Reply, is_blank: bool) -> bool:

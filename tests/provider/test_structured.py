@@ -146,6 +146,7 @@ def test_a_logs_output_is_its_reply_unless_the_tool_is_declared(tmp_path, name, 
         ('{"order": {"total": 7}}', False),
         ("Answer(order=Order(total=7), ok=True)", True),
         ("order=Order(total=7) ok=True", True),
+        ("ok=True order=Order(total=7)", True),
         ("[7]", False),
         ("The total is 7.", False),
     ],
@@ -183,6 +184,14 @@ def test_lint(tmp_path):
     text = str(load(write(tmp_path, {"suite.yaml": {}, "case.yaml": case})).warnings)
     assert "never changes" in text
     assert "$gt" in text
+
+
+@pytest.mark.parametrize(("reply", "warns"), [("text='Hi' risk=1", False), ("content='Hi' id='run-1'", True)])
+def test_a_printed_structured_answer_is_a_reply(tmp_path, reply, warns):
+    answer = ModelAnswer(request=0, output=RequestedCall("c1", "final_result", '{"text": "Hi", "risk": 1}'))
+    case = load_case(tmp_path, {"expected": {"error": False}})
+    warnings = judge(case, trace_of(UserTurn(input="hi"), answer, Reply(text=reply))).warnings
+    assert [warning.check for warning in warnings] == ["empty_reply"] * warns
 
 
 def test_another_source_answers_a_background_request(tmp_path):
