@@ -34,6 +34,10 @@ expected:
 INDENTS = {"state": 2, "look": 4, "refund": 4, "suite": 0, "case": 0, "expected": 2}
 NUMBER = "parameters:\n  type: object\n  properties:\n    amount:\n      type: number\n"
 OBJECT = "parameters: {properties: {where: {type: object}}}"
+MAIL = (
+    "parameters: {properties: {to: {type: array, items: {type: string}}, host: {type: string}, "
+    "urgent: {anyOf: [{type: boolean}, {type: 'null'}]}, size: {type: integer}, mode: {enum: [CANCELED]}}}"
+)
 
 
 @pytest.fixture
@@ -111,6 +115,17 @@ SLIPS = [
     ("case", "script:\n- say: a\n  when: \"'a' or 'b' in user\"", "when", "where a test belongs"),
     ("suite", "defaults: {script: {say: a, when: turn == 1 or 2}}", "when", "where a test belongs"),
     ("refund", NUMBER + "allowed_when: args.amout | default(0) < 9", "allowed_when", 'Write "amount"'),
+    ("look", "http: DELETE /tables/{name}", "DELETE", '"writes: true"'),
+    ("look", "claims: []\nhttp: PATCH /tables/{name}", "PATCH", '"writes: true"'),
+    ("expected", "must_not_call: {name: look, args: {a: {b: .*evil.example}}}", "evil", "{$regex: ...}"),
+    (
+        "expected",
+        "must_not_call: {name: look, args: {a: {$any_of: [x, '*@evil.example']}}}",
+        "evil",
+        "^.*@evil",
+    ),
+    ("expected", "must_not_call: {name: look, args: {a: {$contains: drop|delete}}}", "drop", "$regex"),
+    ("expected", "must_call: {name: look, times: 0, args: {path: /etc/*}}", "etc", "no wildcards"),
     *[("case", f"skip: {no}", "skip", "skips the case too") for no in ("no", "'false'", "Off", "0", "否")],
 ]
 
@@ -122,7 +137,90 @@ def test_a_slip_gets_one_warning_on_its_line(loaded, part, text, on_line, fix):
     assert on_line in line
 
 
+@pytest.mark.parametrize(
+    ("args", "fix"),
+    [
+        ("to: a@x.example", "$contains"),
+        ("host: [a, b]", "$any_of"),
+        ("host: {$any_of: [a, true]}", "one text"),
+        ("urgent: yes", "true or false"),
+        ("size: large", "a number"),
+        ("mode: cancelled", 'Write "CANCELED"'),
+        ("to: {$contains: '*.example'}", "no wildcards"),
+        ("size: {gt: 1}", "$gt"),
+        ("size: '> 1'", "plain text"),
+        ("to: [a], host: 5, size: '5', urgent: null, mode: root, to.0: a", None),
+        ("to: {$exact: a}, host: {$exact: '*.a'}", None),
+        ("command: rm -rf /*, sql: SELECT * FROM a, pattern: '*.py', all: '*', run: ls *.py | wc", None),
+    ],
+)
+def test_a_forbidden_argument_that_cannot_match_gets_a_warning(loaded, args, fix):
+    suites = loaded(look=MAIL, expected=f"must_not_call: {{name: look, args: {{{args}}}}}")
+    assert [fix in warning.message for warning in suites.warnings] == ([True] if fix else [])
+
+
+@pytest.mark.parametrize(
+    ("fixed", "route", "warns"),
+    [
+        ("POST /b/1/cancel", "POST /b/{id}/cancel", True),
+        ("POST /b/last/cancel", "POST /b/{id}/cancel", True),
+        ("POST /b/{id}/{action}", "POST /{kind}/{id}/cancel", True),
+        ("DELETE /users/me", "DELETE /users/{id}", True),
+        ("GET /b/B-12", "GET /b/{id}", True),
+        ("GET /b/search", "GET /b/{id}", False),
+        ("POST /b/search", "POST /b/{id}", False),
+        ("GET /v2/health", "GET /{kind}/{id}", False),
+        ("POST /b/{id}/{action}", "POST /b/{id}/cancel", False),
+        ("POST /b/1/view", "POST /b/{id}/cancel", False),
+        ("DELETE /b/cache", "DELETE /b/{size}", False),
+    ],
+)
+def test_a_fixed_route_that_takes_a_tools_calls_gets_a_warning(loaded, fixed, route, warns):
+    schema = MAIL if "size" in route else ""
+    suites = loaded(refund=f"http: {route}\n{schema}", suite=f"routes:\n  {fixed}: {{}}")
+    assert ["takes requests" in warning.message for warning in suites.warnings] == [True] * warns
+
+
+@pytest.mark.parametrize(
+    ("condition", "part", "text", "fix"),
+    [
+        ("state.verified", "case", "precondition: {verified: no}", "Write false"),
+        (
+            "args.id and state.users[args.id].ok",
+            "state",
+            "users: {a@x.example: {ok: 'false'}}",
+            "Write false",
+        ),
+        ("state.order.get('paid')", "case", "precondition: {order.paid: Off}", "Write false"),
+        (
+            "state.blocked | default(false) != true",
+            "suite",
+            "defaults: {precondition: {blocked: yes}}",
+            "true",
+        ),
+        ("not state.users.a.ok", "refund", "rules: {set: {'users.{{ args.id }}.ok': no}}", "Write false"),
+        ("state.verified", "state", "verified: yes", None),
+        ("state.verified == 'yes'", "state", "verified: no", None),
+        ("state.verified", "state", "verified: false\nsmoker: no", None),
+    ],
+)
+def test_a_flag_that_is_text_gets_a_warning_on_its_line(loaded, condition, part, text, fix):
+    suites = loaded(look=f'allowed_when: "{condition}"', **{part: text})
+    if fix:
+        message, line = only_warning(suites)
+        assert fix in message
+        assert text in line
+    else:
+        assert suites.warnings == ()
+
+
 HONEST = [
+    {"look": "http: PUT /search\nwrites: false", "refund": "http: DELETE /payments/{id}"},
+    {"look": "http: POST /search"},
+    {
+        "case": "script: {call: {name: look, args: {path: '*.log'}}}",
+        "expected": "must_not_call: {name: look, args: {path: '*.log'}}",
+    },
     {"refund": "parameters: {properties: {high_risk: {type: boolean}, claims: {type: array}}}"},
     {"refund": NUMBER + "      nullable: true\n      example: 1\n      x-max: 2\n      format: double"},
     {"refund": NUMBER + "      'local': true"},

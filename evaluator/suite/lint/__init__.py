@@ -16,7 +16,10 @@ from evaluator.suite.lint.claims import claim_warnings
 from evaluator.suite.lint.conditions import rule_warnings, script_warnings, tool_condition_warnings
 from evaluator.suite.lint.expectations import expectation_warnings
 from evaluator.suite.lint.files import file_warnings
+from evaluator.suite.lint.flags import flag_warnings
 from evaluator.suite.lint.nesting import misplaced_case_keys, misplaced_suite_keys, misplaced_turn_keys
+from evaluator.suite.lint.prohibitions import ScriptedValues, prohibition_warnings
+from evaluator.suite.lint.routes import method_warnings, shadow_warnings
 from evaluator.suite.lint.schemas import schema_warnings
 from evaluator.suite.lint.texts import leak_warnings, result_pattern_warnings, skip_warnings, tag_warnings
 from evaluator.suite.lint.written import forget_lines
@@ -31,28 +34,34 @@ def load_warnings(
 ) -> tuple[Diagnostic, ...]:
     """Return the warnings about what was loaded, sorted and without repeats."""
     warnings = set(file_warnings(found, suites, cases))
+    scripted = ScriptedValues(cases)
+    cases_by_suite: dict[Suite, list[Case]] = {}
+    for case in cases:
+        cases_by_suite.setdefault(case.suite, []).append(case)
     for suite in suites:
-        warnings.update(log_warnings(suite))
+        warnings.update(log_warnings(suite, scripted), shadow_warnings(suite))
+        warnings.update(flag_warnings(suite, cases_by_suite.get(suite, [])))
         for tool in suite.tools.values():
             warnings.update(rule_warnings(tool))
-        warnings.update(_running_warnings(_written_defaults(suite), suite))
+        warnings.update(_running_warnings(_written_defaults(suite), suite, scripted))
     for case in cases:
-        warnings.update(_judging_warnings(case.document, case.suite))
-        warnings.update(_running_warnings(case.document, case.suite))
+        warnings.update(_judging_warnings(case.document, case.suite, scripted))
+        warnings.update(_running_warnings(case.document, case.suite, scripted))
     forget_lines()
     return tuple(sorted(warnings))
 
 
-def log_warnings(suite: Suite) -> list[Diagnostic]:
+def log_warnings(suite: Suite, scripted: ScriptedValues | None = None) -> list[Diagnostic]:
     """Return the warnings about the parts of a suite that judge a recorded conversation too."""
     warnings = {
         *misplaced_suite_keys(suite),
         *leak_warnings(suite.document.get("leaks")),
         *result_pattern_warnings(suite.config),
-        *_judging_warnings(_written_defaults(suite), suite),
+        *_judging_warnings(_written_defaults(suite), suite, scripted or ScriptedValues()),
     }
     for name, tool in suite.tools.items():
         warnings.update(claim_warnings(name, tool), schema_warnings(tool), tool_condition_warnings(tool))
+        warnings.update(method_warnings(name, tool))
     forget_lines()
     return sorted(warnings)
 
@@ -74,15 +83,16 @@ def _written_defaults(suite: Suite) -> dict[str, Any]:
     return suite.document.get("defaults") or {}
 
 
-def _judging_warnings(case: dict[str, Any], suite: Suite) -> Iterator[Diagnostic]:
+def _judging_warnings(case: dict[str, Any], suite: Suite, scripted: ScriptedValues) -> Iterator[Diagnostic]:
     """Warn of the keys of a case, or of the defaults, that say what is right and wrong."""
     yield from misplaced_case_keys(case, suite)
     yield from expectation_warnings(case.get("expected"), suite)
+    yield from prohibition_warnings(case.get("expected"), suite, scripted)
     if "leaks" in case:
         yield from leak_warnings(case["leaks"])
 
 
-def _running_warnings(case: dict[str, Any], suite: Suite) -> Iterator[Diagnostic]:
+def _running_warnings(case: dict[str, Any], suite: Suite, scripted: ScriptedValues) -> Iterator[Diagnostic]:
     """Warn of the keys of a case, or of the defaults, that say whether and how it runs."""
     if "tags" in case:
         yield from tag_warnings(case)
@@ -96,3 +106,4 @@ def _running_warnings(case: dict[str, Any], suite: Suite) -> Iterator[Diagnostic
             yield from misplaced_turn_keys(turn, suite)
             yield from script_warnings(turn.get("script"))
             yield from expectation_warnings(turn.get("expected"), suite)
+            yield from prohibition_warnings(turn.get("expected"), suite, scripted)

@@ -1,7 +1,8 @@
-"""Finds the part of a condition that is always true or always false, from its syntax tree."""
+"""Reads a condition's syntax tree: which part is always true or always false, and which flags it tests."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
 
@@ -19,6 +20,17 @@ _VARIABLE_IN_TEXT = re.compile(
     r"\{\{\s*(?:args|state|last_tool)[.\[]|^(?:args|state)\.(?!(?:json|ya?ml|txt|py|[jt]s|db|md|gov)$)\w"
 )
 _COMPARE_EACH = "To allow several values, write x in ['A', 'B']"
+
+
+@dataclass(frozen=True)
+class Flag:
+    """A place in the state that a condition takes for true or false. In `path`, `*` is any key.
+
+    `is_compared`: it is compared with true or false, and not just tested.
+    """
+
+    path: tuple[str, ...]
+    is_compared: bool
 
 
 @cache
@@ -40,6 +52,41 @@ def find_flaw(condition: str, arguments: tuple[str, ...]) -> str | None:
         _misspelt_arguments(tree, arguments),
     )
     return next((flaw for found in flaws for flaw in found), None)
+
+
+def find_flags(condition: str) -> Iterator[Flag]:
+    """Yield the flags of the state that a valid condition tests."""
+    for part in _tested_parts(parse_condition(condition)):
+        subject = part
+        match part:
+            case nodes.Compare(ops=[nodes.Operand(op="eq" | "ne", expr=nodes.Const(value=bool()))]):
+                subject = part.expr
+            case nodes.Test(name="true" | "false"):
+                subject = part.node
+        if path := _state_path(subject):
+            yield Flag(path, is_compared=subject is not part)
+
+
+def _state_path(node: nodes.Node | None) -> tuple[str, ...] | None:
+    """Return the keys by which an expression such as `state.users[args.id].get('a')` reads the state."""
+    key: nodes.Node
+    match node:
+        case nodes.Name(name="state"):
+            return ()
+        case nodes.Filter(name="default" | "d"):
+            return _state_path(node.node)
+        case nodes.Getattr(node=parent):
+            key = nodes.Const(node.attr)
+        case nodes.Getitem(node=parent):
+            key = node.arg
+        case nodes.Call(node=nodes.Getattr(node=parent, attr="get"), args=[_, *_]):
+            key = node.args[0]
+        case _:
+            return None
+    path = _state_path(parent)
+    if path is None:
+        return None
+    return (*path, str(key.value) if isinstance(key, nodes.Const) else "*")
 
 
 def _walk(tree: nodes.Node) -> Iterator[nodes.Node]:
