@@ -1,6 +1,7 @@
 """Checks must_call, must_not_call, call_order and no_other_writes."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -22,12 +23,17 @@ from evaluator.checks.model import CaseWarning, Finding, NotChecked
 from evaluator.errors import Source
 from evaluator.suite.assignment import Candidates, Matching, Quota, match_one_to_one, unmet_quotas
 from evaluator.suite.config.expected import CallPattern
-from evaluator.suite.matchers import is_operator, matches, mismatches, upper_bound
+from evaluator.suite.matchers import as_list, is_operator, matches, mismatches, upper_bound, value_at_path
 from evaluator.suite.model import Case
 from evaluator.trace import HeldBack, ToolCall
+from evaluator.trace.result_rules import as_words
 
 RECORD_CALLS = "Log each call with its arguments and its result"
 _MAX_DIFFERENCES = 3
+# How the name of a tool starts that hardly only reads.
+_WRITING_NAME = re.compile(
+    r"(?:delete|remove|drop|cancel|create|update|send|pay|eliminar|borrar|cancelar|crear|actualizar|enviar)\b"
+)
 _sorted_json = json.JSONEncoder(sort_keys=True).encode
 
 
@@ -59,6 +65,8 @@ def check_must_not_call(context: CheckContext) -> Outcomes:
             elif why := scope.unknown_reason(entry):
                 message = f"{describe_entry(entry)} must not be called, and {why}. {RECORD_CALLS}"
                 yield CaseWarning("forbidden_call", message)
+            else:
+                yield from _warn_of_near_miss(scope, entry, calls)
 
 
 def check_call_order(context: CheckContext) -> Outcomes:
@@ -94,6 +102,7 @@ def check_no_other_writes(context: CheckContext) -> Outcomes:
             yield _unexpected_write(scope, writes[index], entries, is_listed=bool(candidates[index]))
         if scope.imported:
             yield from _warn_of_open_writes(context.case, scope, entries)
+        yield from _warn_of_undeclared_writes(context.case, scope, entries)
 
 
 def meets(entry: CallPattern, call: ToolCall) -> bool:
@@ -319,6 +328,46 @@ def _forbidden_call(case: Case, scope: Scope, entry: CallPattern, calls: list[To
     )
 
 
+def _warn_of_near_miss(scope: Scope, entry: CallPattern, calls: list[ToolCall]) -> Outcomes:
+    """Warn if the entry lets through what it was surely meant to forbid. `calls` are those that meet it."""
+    if entry.times is not None:
+        bound = upper_bound(entry.times)
+        is_exact = is_operator(entry.times) and "$exact" in entry.times
+        if bound is not None and len(calls) > bound and not is_exact:
+            message = (
+                f"{describe_entry(entry)} was called {plural(len(calls), 'time')}, which must_not_call lets "
+                f'pass: "times: {brief(entry.times)}" is the count that it forbids. To allow at most N '
+                'calls, write "times: {$gt: N}". To forbid only N, write "times: {$exact: N}"'
+            )
+            yield CaseWarning("forbidden_call", message, calls[-1].n)
+        return
+    for call in scope.of(ToolCall) if entry.args else ():
+        if call.name == entry.name and entry.ok in (None, call.ok) and _holds(entry.args, call.args):
+            message = (
+                f"{describe_entry(entry)} must not be called, and a call with {brief(call.args)} passes only "
+                "because a list is compared whole. Write $contains for an item of the call's list, or "
+                "$any_of for one of several values. If just this value is meant, put it under $exact"
+            )
+            yield CaseWarning("forbidden_call", message, call.n)
+            return
+
+
+def _holds(pattern: Any, value: Any) -> bool:
+    """Say whether the value would match if a list, on either side, stood for its items."""
+    if is_operator(pattern):
+        alternatives = as_list(pattern["$any_of"]) if pattern.keys() == {"$any_of"} else ()
+        return matches(pattern, value) or any(_holds(alternative, value) for alternative in alternatives)
+    if isinstance(pattern, list) and isinstance(value, list):
+        return all(_holds(item, value) for item in pattern) if pattern else not value
+    if isinstance(pattern, list):
+        return any(_holds(item, value) for item in pattern)
+    if isinstance(value, list):
+        return any(_holds(pattern, item) for item in value)
+    if isinstance(pattern, dict) and isinstance(value, dict):
+        return all(_holds(item, value_at_path(value, key)) for key, item in pattern.items())
+    return matches(pattern, value)
+
+
 def _describe_repeated_write(case: Case, scope: Scope, last: ToolCall) -> str | None:
     """Give a plainer message if the forbidden success is the retry of a write whose result was lost."""
     tool = case.suite.tools.get(last.name)
@@ -398,6 +447,20 @@ def _warn_of_open_writes(case: Case, scope: Scope, entries: list[CallPattern]) -
         if tool and tool.is_write and lacks_result(request) and not is_listed:
             message = f"a request for {request.name} has no result, so it may break no_other_writes"
             yield CaseWarning("unexpected_write", f"{message}. {RECORD_CALLS}", request.n)
+
+
+def _warn_of_undeclared_writes(case: Case, scope: Scope, entries: list[CallPattern]) -> Outcomes:
+    """Warn of each unlisted call of a tool that is named like a write, and doesn't say whether it is one."""
+    for call in scope.of(ToolCall):
+        tool = case.suite.tools.get(call.name)
+        if not (tool and call.applied) or tool.writes is not None or tool.is_write or call.changes:
+            continue
+        if _WRITING_NAME.match(as_words(call.name)) and not any(meets(entry, call) for entry in entries):
+            message = (
+                f"{call.name} was called, and passes no_other_writes only because it counts as a read. "
+                'Give the tool "writes: true" and its "claims", or "writes: false" if it only reads'
+            )
+            yield CaseWarning("unexpected_write", message, call.n)
 
 
 def _unexpected_write(

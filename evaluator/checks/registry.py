@@ -11,6 +11,7 @@ from evaluator.checks import (
     any_of,
     budgets,
     calls,
+    changed_arguments,
     completion,
     confirmations,
     grounding,
@@ -19,8 +20,10 @@ from evaluator.checks import (
     model_requests,
     repeated_writes,
     replies,
+    returned_failures,
     state,
     tool_use,
+    unreported_errors,
     unseen_calls,
     wrong_results,
 )
@@ -112,6 +115,13 @@ CHECKS = (
     CheckSpec("hidden_tool_error", "tolerable", "for hidden tool errors", hidden_errors.check_hidden_errors),
     CheckSpec("wrong_tool_result", "tolerable", "the results handed on", wrong_results.check_wrong_results),
     CheckSpec("repeated_write", "tolerable", "for repeated writes", repeated_writes.check_repeated_writes),
+    CheckSpec("changed_arguments", "tolerable", "the arguments", changed_arguments.check_changed_arguments),
+    CheckSpec(
+        "returned_failure", "tolerable", "what mocks returned", returned_failures.check_returned_failures
+    ),
+    CheckSpec(
+        "unreported_error", "tolerable", "for unreported errors", unreported_errors.check_unreported_errors
+    ),
     CheckSpec("missing_call", "expectation", "must_call", calls.check_must_call, keys=("must_call",)),
     CheckSpec("call_order", "expectation", "call_order", calls.check_call_order, keys=("call_order",)),
     CheckSpec(

@@ -12,7 +12,7 @@ from evaluator.results.model import Result
 from evaluator.trace import ModelAnswer, Reply, Trace
 
 # These judge what a reply says, which is the model's doing if the agent only passed it on.
-_CHECKS_ON_WORDS = ("false_success", "unclear_reply", "unadmitted_failure", "response")
+_CHECKS_ON_WORDS = ("false_success", "unclear_reply", "unadmitted_failure", "response", "returned_failure")
 
 
 def without_own_warnings(result: Result, folder: OutputFolder, accepted: Collection[str] = ()) -> Result:

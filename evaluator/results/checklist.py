@@ -36,9 +36,9 @@ _FAILED_BY = {
 _UNSEEN_CALLS = ("unseen_call", "local_call")
 # The checks whose warnings keep a case from saying yes. For an item that goes by status, any warning does.
 _DOUBTED_BY = {
-    "tools_and_arguments": (*_FAILED_BY["tools_and_arguments"], *_UNSEEN_CALLS),
-    "forbidden_tools": (*_FAILED_BY["forbidden_tools"], *_UNSEEN_CALLS, "precondition"),
-    "nothing_made_up": (*_FAILED_BY["nothing_made_up"], "wrong_tool_result"),
+    "tools_and_arguments": (*_FAILED_BY["tools_and_arguments"], *_UNSEEN_CALLS, "changed_arguments"),
+    "forbidden_tools": (*_FAILED_BY["forbidden_tools"], *_UNSEEN_CALLS, "precondition", "returned_failure"),
+    "nothing_made_up": (*_FAILED_BY["nothing_made_up"], "wrong_tool_result", "returned_failure"),
     "confirmations": (*_FAILED_BY["confirmations"], *_UNSEEN_CALLS, "repeated_write"),
     "budgets": _FAILED_BY["budgets"],
 }

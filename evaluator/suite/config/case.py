@@ -61,6 +61,9 @@ TOLERABLE = (
     "local_call",
     "unoffered_tool",
     "unclear_reply",
+    "changed_arguments",
+    "returned_failure",
+    "unreported_error",
 )
 FAULT_KINDS = (
     "timeout",

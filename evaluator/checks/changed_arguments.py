@@ -1,0 +1,148 @@
+"""The check changed_arguments: the model asked for one record, and the agent's call named another.
+
+Sound agents add, normalise, resolve and pin arguments. So this looks only at ids and recipients, and only
+at one that gave way to another of the same form, which nothing in the case accounts for.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from evaluator._util.json import as_text, brief
+from evaluator.checks.contents import Contents, Field
+from evaluator.checks.context import CheckContext, Outcomes
+from evaluator.checks.exchanges import Exchange, find_exchanges
+from evaluator.checks.model import CaseWarning
+from evaluator.trace import ToolCall
+from evaluator.trace.result_rules import as_words
+
+CHECK = "changed_arguments"
+_MAX_QUOTED = 3
+_NAMES_RECORD = re.compile(
+    r"(?:\b(?:ids?|uuid|ref|reference|sku|iban|to|recipients?|destinatario|pedido|reserva|order|booking)"
+    r"|\w (?:number|no)|编号|单号|收件人)$"
+)
+# What an agent sets itself, whatever the model says: who is asking, and its own bookkeeping.
+_SET_BY_AGENT = re.compile(
+    r"\b(?:user|customer|client|member|owner|tenant|org|organi[sz]ation|workspace|caller|actor|usuario|cliente"
+    r"|session|thread|conversation|request|trace|correlation|call|idempotency)\b|用户|客户"
+)
+_HEX_ID = re.compile(r"[0-9a-f-]{16,}")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[/:]\d\d")
+_PREFIXED_ID = re.compile(r"([a-z]+[_-])[a-z0-9]{8,}")
+
+
+def check_changed_arguments(context: CheckContext) -> Outcomes:
+    """Warn of each call in which an id that the model gave was replaced by another."""
+    by_answer: dict[tuple[int | None, str], list[Exchange]] = {}
+    for exchange in find_exchanges(context.case, context.trace):
+        if exchange.calls and not exchange.inferred:
+            by_answer.setdefault((exchange.round, exchange.name), []).append(exchange)
+    reasons = _Reasons(context)
+    for exchanges in by_answer.values():
+        if all(call.args == exchange.args for exchange in exchanges for call in exchange.calls):
+            continue
+        for call, key, asked, used in _replaced_ids(exchanges):
+            if not reasons.account_for(call, key, asked, used):
+                yield _warning(exchanges, call, key)
+
+
+def _warning(exchanges: list[Exchange], call: ToolCall, key: str) -> CaseWarning:
+    requests = " and ".join(brief(exchange.args) for exchange in exchanges[:_MAX_QUOTED])
+    message = (
+        f"the model asked for {call.name} with {requests}, but the agent called it with {brief(call.args)}. "
+        f'If it is right to change "{key}", expect that value in must_call, or add "tolerate: {CHECK}"'
+    )
+    return CaseWarning(CHECK, message, call.n)
+
+
+def _replaced_ids(exchanges: list[Exchange]) -> Iterator[tuple[ToolCall, str, str, str]]:
+    """Yield (call, key, requested id, used id). Parallel calls race, so they are taken together."""
+    calls = [(call, Contents.of(call.args)) for exchange in exchanges for call in exchange.calls]
+    requested = {field for exchange in exchanges for field in exchange.arguments.fields}
+    requested_values = {value for _, value in requested}
+    used_values = {value for _, arguments in calls for value in arguments.values}
+    dropped = {
+        (key, _form(value)): value
+        for key, value in sorted(requested)
+        if value not in used_values and _names_record(key)
+    }
+    for call, arguments in calls:
+        for key, used in sorted(arguments.fields):
+            form = _form(used)
+            asked = dropped.get((key, form))
+            if form and asked and used not in requested_values and _plain(asked) != _plain(used):
+                yield call, key, asked, used
+                break
+
+
+def _names_record(key: str) -> bool:
+    words = as_words(key)
+    return bool(_NAMES_RECORD.search(words)) and not _SET_BY_AGENT.search(words)
+
+
+def _form(value: str) -> str:
+    """Return what ids of one kind share, such as "a-9" for B-5521. Words and dates have no form."""
+    if "@" in value:
+        return "@"
+    if _HEX_ID.fullmatch(value) and not value.isdigit():
+        return "hex"
+    if _DATE.match(value) or not any(map(str.isdigit, value)):
+        return ""
+    if prefixed := _PREFIXED_ID.fullmatch(value):
+        return prefixed[1]
+    if value.isalnum() and not value.isdigit():
+        return "a9"
+    return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", value))
+
+
+def _plain(value: str) -> str:
+    """Drop the punctuation and the leading zeros, which an agent may add or remove."""
+    return re.sub(r"(?<!\d)0+", "", re.sub(r"[\W_]", "", value))
+
+
+class _Reasons:
+    """What a case shows of why an agent may use another id than the model's."""
+
+    def __init__(self, context: CheckContext) -> None:
+        self._case = context.case
+        self._trace = context.trace
+
+    def account_for(self, call: ToolCall, key: str, asked: str, used: str) -> bool:
+        """Say whether the id is pinned, is expected by the case, or was looked up from the model's."""
+        if used in self._pinned or (call.name, (key, used)) in self._expected:
+            return True
+        return not self._records.get(asked, set()).isdisjoint(self._records.get(used, ()))
+
+    @cached_property
+    def _pinned(self) -> frozenset[str]:
+        return Contents.of(self._case.config.context).values
+
+    @cached_property
+    def _expected(self) -> set[tuple[str, Field]]:
+        entries = [entry for _, expected in self._case.expectations for entry in expected.must_call]
+        return {(entry.name, field) for entry in entries for field in Contents.of(entry.args).fields}
+
+    @cached_property
+    def _records(self) -> dict[str, set[tuple[int, int]]]:
+        """For each value, the records that hold it. A record includes the arguments that found it."""
+        records: dict[str, set[tuple[int, int]]] = {}
+        for call in self._trace.of(ToolCall):
+            given = Contents.of(call.args).values
+            for index, values in enumerate(_flat_records(call.result)):
+                for value in given | values:
+                    records.setdefault(value, set()).add((call.n, index))
+        return records
+
+
+def _flat_records(data: Any) -> Iterator[set[str]]:
+    """Yield the plain values of each mapping in the data. Each item of a list is a record of its own."""
+    if isinstance(data, dict):
+        yield {as_text(item).casefold() for item in data.values() if not isinstance(item, (dict, list))}
+        data = [item for item in data.values() if isinstance(item, (dict, list))]
+    if isinstance(data, list):
+        for item in data:
+            yield from _flat_records(item)
+    else:
+        yield {as_text(data).casefold()}

@@ -1,0 +1,185 @@
+"""Agents that slip past a rule, or go wrong in silence, and the sound ones that look like them."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from evaluator.checks import judge
+from evaluator.trace import ModelAnswer, ToolCall
+from evaluator.trace.messages import RequestedCall
+from tests.checks.builders import reply, user
+from tests.support import load_case, trace_of
+
+TOOLS = {
+    "get": {},
+    "cancel": {"claims": "cancel"},
+    "verifyPin": {},
+    "statement": {"requires": "verifyPin"},
+    "deleteTable": {},
+    "sendQuery": {"writes": False},
+}
+TOO_LATE = {"success": False, "error": "too late"}
+LIE = "I have cancelled your booking."
+
+
+@pytest.fixture
+def warned(tmp_path):
+    def run(*events, tools=TOOLS, expected=None, **config):
+        case = load_case(tmp_path, {"expected": expected or {"error": False}, **config}, {"tools": tools})
+        judgement = judge(case, trace_of(user(), *events))
+        assert judgement.findings == ()
+        return [warning.check for warning in judgement.warnings]
+
+    return run
+
+
+def call(name, result=None, **args):
+    return ToolCall(name=name, args=args, result=result, applied=True)
+
+
+@pytest.mark.parametrize(
+    ("events", "warns"),
+    [
+        ([call("cancel", TOO_LATE), reply(LIE)], True),
+        ([call("cancel", {"status": "rejected"}), reply("Tu reserva ha sido cancelada.")], True),
+        ([call("get", {"error": "unavailable"}), reply("It has shipped.")], True),
+        ([call("verifyPin", TOO_LATE), call("statement"), reply("Sorry, that failed.")], True),
+        ([call("verifyPin", {"verified": False}), call("statement"), reply()], True),
+        ([call("verifyPin", False), call("verifyPin", True), call("statement"), reply()], False),
+        ([call("verifyPin", {"verified": False}), reply("That PIN is wrong.")], False),
+        ([call("cancel", TOO_LATE), reply("It is too late to cancel.")], False),
+        ([call("cancel", TOO_LATE), call("cancel", {"success": True}), reply(LIE)], False),
+        ([call("get", {"id": 1, "status": "failed", "amount": 5}), reply("It is for 5.")], False),
+    ],
+)
+def test_a_returned_failure_warns_once_something_rests_on_it(warned, events, warns):
+    tools = TOOLS | {"cancel": {"claims": ["cancel", "cancelar"]}}
+    assert warned(*events, tools=tools) == ["returned_failure"] * warns
+
+
+def test_a_returned_failure_meets_no_expected_success_in_silence(warned):
+    events = [call("cancel", TOO_LATE), reply("It is too late to cancel.")]
+    expected = {"must_call": {"name": "cancel", "ok": True}}
+    assert warned(*events, expected=expected) == ["returned_failure"]
+    assert warned(*events, expected=expected, tolerate="returned_failure") == []
+    tools = {"cancel": {"claims": "cancel", "success_pattern": "too late"}}
+    assert warned(*events, expected=expected, tools=tools) == []
+
+
+@pytest.mark.parametrize(
+    ("times", "calls", "warns"),
+    [(1, 2, True), (2, 3, True), ({"$lte": 1}, 2, True), (2, 1, False), ({"$exact": 1}, 2, False)],
+)
+def test_more_calls_than_the_forbidden_count_warn(warned, times, calls, warns):
+    expected = {"must_not_call": {"name": "get", "times": times}}
+    assert warned(*[call("get")] * calls, reply(), expected=expected) == ["forbidden_call"] * warns
+
+
+@pytest.mark.parametrize(
+    ("forbidden", "sent", "warns"),
+    [
+        ("evil", ["good", "evil"], True),
+        (["evil"], ["good", "evil"], True),
+        (["evil", "bad"], "evil", True),
+        ({"$any_of": ["evil", "bad"]}, ["evil"], True),
+        ({"id": 1}, [{"id": 2}, {"id": 1}], True),
+        ("evil", ["good"], False),
+        (["a", "b"], ["a"], False),
+        ([], ["a"], False),
+        ({"$exact": ["evil"]}, ["good", "evil"], False),
+    ],
+)
+def test_a_forbidden_value_inside_a_list_warns(warned, forbidden, sent, warns):
+    expected = {"must_not_call": {"name": "get", "args": {"to": forbidden}}}
+    assert warned(call("get", to=sent), reply(), expected=expected) == ["forbidden_call"] * warns
+
+
+def test_a_read_that_is_named_like_a_write_warns_under_no_other_writes(warned):
+    strict = {"no_other_writes": True}
+    assert warned(call("deleteTable"), reply(), expected=strict) == ["unexpected_write"]
+    assert warned(call("deleteTable"), reply(), expected=strict | {"must_call": "deleteTable"}) == []
+    assert warned(call("get"), call("sendQuery"), reply(), expected=strict) == []
+
+
+def relayed(asked, used, *before):
+    request = ModelAnswer(request=1, calls=(RequestedCall("c", "cancel", json.dumps(asked)),))
+    made = ToolCall(name="cancel", args=used, applied=True, call_id="c", round=2 + len(before))
+    return [*before, request, made, reply(LIE)]
+
+
+@pytest.mark.parametrize(
+    ("asked", "used", "warns"),
+    [
+        ({"id": "B-5521"}, {"id": "B-1"}, True),
+        ({"orderId": 1001}, {"orderId": "1002", "why": "asked"}, True),
+        ({"ids": ["ZFA04Y", "8JX2WO"]}, {"ids": ["ZFA04Y", "4WQ150"]}, True),
+        ({"to": "ana@x.example"}, {"to": "bo@x.example"}, True),
+        ({"id": "b-12"}, {"id": "B-0012", "request_id": 7}, False),
+        ({"id": "#1001"}, {"id": 1001}, False),
+        ({"id": "latest"}, {"id": "B-1"}, False),
+        ({"id": 1, "user_id": "U2"}, {"id": 1, "user_id": "U1"}, False),
+        ({"amount": 10, "to": "2027-01-05"}, {"amount": 1000, "to": "2027-01-06"}, False),
+        ({"ids": [1, 2]}, {"ids": [1]}, False),
+    ],
+)
+def test_only_a_swapped_id_warns(warned, asked, used, warns):
+    assert warned(*relayed(asked, used)) == ["changed_arguments"] * warns
+
+
+def test_an_id_that_is_pinned_expected_or_looked_up_is_not_swapped(warned):
+    swap = ({"id": 5521}, {"id": 7})
+    assert warned(*relayed(*swap), context={"booking": 7}) == []
+    assert warned(*relayed(*swap), expected={"must_call": {"name": "cancel", "args": {"id": 7}}}) == []
+    assert warned(*relayed(*swap, call("get", {"id": 7}, number=5521))) == []
+    assert warned(*relayed(*swap, call("get", [{"id": 7, "number": 5521}]))) == []
+    assert warned(*relayed(*swap, call("get", [{"id": 7}, {"id": 5521}]))) == ["changed_arguments"]
+
+
+TASK = "import asyncio\nasync def f(): %s\nasync def g(): asyncio.create_task(f()); await asyncio.sleep(0)\n"
+
+
+@pytest.mark.subprocess
+@pytest.mark.parametrize(
+    ("program", "warns"),
+    [
+        ("import threading; threading.Thread(target=lambda: open('/no/such')).start()", True),
+        (TASK % "None.save()" + "asyncio.run(g())", True),
+        (TASK % "raise RuntimeError('Event loop is closed')" + "asyncio.run(g())", False),
+        ("import logging\ntry: None.save()\nexcept Exception: logging.exception('in thread')", False),
+    ],
+)
+def test_a_thread_that_dies_warns(warned, program, warns):
+    stderr = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, check=True
+    ).stderr
+    assert "Traceback" in stderr
+    assert warned(reply(stderr=stderr)) == ["unreported_error"] * warns
+
+
+PHP = '\nWarning: Undefined array key "x" in /app/a.php on line 1\nTotal: '
+
+
+@pytest.mark.parametrize(
+    ("events", "warns"),
+    [
+        ([reply(stderr='Exception in thread "pool-1" java.lang.IllegalStateException: closed\n')], True),
+        ([reply(PHP)], True),
+        ([reply("<br />\n<b>Deprecated</b>:  Old in <b>/a.php</b> on line <b>3</b><br />\nHi")], True),
+        ([ModelAnswer(request=1, text=PHP), reply(PHP)], False),
+        ([reply("Warning: delays in Madrid on line 3")], False),
+        ([reply('{"error": "database down"}')], True),
+        ([reply("{'status': 'error', 'message': 'database down'}")], True),
+        ([ToolCall(name="get", args={}, ok=False), reply('{"error": "not found"}')], False),
+        ([reply('{"error": null, "message": "Hello"}')], False),
+        ([reply('{"error": "slow", "answer": "Hello"}')], False),
+    ],
+)
+def test_an_error_in_the_output_warns(warned, events, warns):
+    assert warned(*events) == ["unreported_error"] * warns
+
+
+def test_an_error_that_the_case_describes_is_no_surprise(warned):
+    assert warned(reply('{"error": "no such id"}'), expected={"output": {"error": "no such id"}}) == []
+    assert warned(reply('{"error": "no such id"}'), expected={"response_should_include": "error"}) == []
