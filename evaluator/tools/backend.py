@@ -19,7 +19,7 @@ from evaluator.suite.model import Case
 from evaluator.tools.handlers import Handlers
 from evaluator.tools.rest import route_hint
 from evaluator.tools.rules import Outcome, run_rules
-from evaluator.trace import OpenCall, Problem, Recorder, ToolCall, apply_change
+from evaluator.trace import HeldBack, OpenCall, Problem, Recorder, ToolCall, apply_change
 from evaluator.trace.events import RefusalCause, RefusalKind
 from evaluator.trace.messages import Message, ToolOffer
 from evaluator.trace.tool_results import local_call_event
@@ -142,6 +142,13 @@ class Backend:
         if call.ok:
             self._succeeded.add(call.name)
         return call
+
+    def hold_back_observed(self, call: ToolCall) -> None:
+        """Record that an observed call paused for the user. Its body runs anew if the user agrees."""
+        del self._observing[call.n]
+        self._attempts[call.name] -= 1
+        held = HeldBack(name=call.name, args=call.args, call_id=call.call_id or "", round=call.round)
+        self._recorder.amend(replace(held, n=call.n, turn=call.turn, at=call.at))
 
     def refuse_route(self, method: str, path: str, args: Any) -> ToolCall:
         """Record a request that matches no route, as a refused call named `METHOD /path`."""

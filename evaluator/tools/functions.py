@@ -103,6 +103,9 @@ class FunctionRoutes:
     def _result(self, number: int, body: dict[str, Any]) -> Response:
         started = self._recorder.events[number - 1]
         assert isinstance(started, ToolCall)
+        if body.get("paused"):
+            self._backend.hold_back_observed(started)
+            return json_response({"action": "keep"})
         value = body.get("value")
         if error := body.get("error"):
             real = Outcome(error.get("message"), error.get("type") or "Error")

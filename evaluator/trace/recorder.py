@@ -83,11 +83,11 @@ class Recorder:
             self._note_answer(stamped)
         return stamped
 
-    def amend(self, call: ToolCall) -> None:
-        """Put a call in the place of the one with its number, which was recorded before its result."""
+    def amend(self, call: ToolCall | HeldBack) -> None:
+        """Put an event in the place of the call with its number, which was recorded before its result."""
         self.events[call.n - 1] = call
         if self.last_call and self.last_call.n == call.n:
-            self.last_call = call
+            self.last_call = call if isinstance(call, ToolCall) else None
 
     def warn(self, check: str, message: str) -> None:
         """Keep a warning with the trace. Its message says how to settle it."""

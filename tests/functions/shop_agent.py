@@ -76,7 +76,13 @@ async def ticks(n):
         yield tick
 
 
+class ApprovalRequired(Exception):
+    pass
+
+
 async def double(n):
+    if n > 100:
+        raise ApprovalRequired
     return n * 2
 
 

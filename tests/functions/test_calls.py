@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from evaluator.trace import Reply, ToolCall
+from evaluator.trace import HeldBack, Reply, ToolCall
 from tests.support import run_suite
 
 pytestmark = pytest.mark.subprocess
@@ -44,6 +44,7 @@ CASES = {
     "observed_lost": ("Shop().charge(2)", {"charge": {"kind": "error", "applied": True}}, f"{FAILED} [2]"),
     "observed_thin": ("Shop().charge(2)", {"charge": "missing_field"}, "{'id': 1}"),
     "observed_async": ("asyncio.run(double(2)), asyncio.run(collect(ticks(2)))", {}, "(4, [0, 1])"),
+    "observed_pause": ("asyncio.run(double(101))", {}, "ApprovalRequired  []"),
     "observed_items": ("list(count(2))", {}, "[0, 1]"),
     "observed_empty": ("list(count(2))", {"count": "empty"}, "[]"),
 }
@@ -70,6 +71,12 @@ def test_arguments_are_json_by_name_with_defaults_and_without_objects(run):
     (call,) = run.trace("typed").of(ToolCall)
     assert call.args == {"order": ORDER, "tags": ["a"], "note": None, "force": True, "extra": 1}
     assert call.via == "function"
+
+
+def test_an_observed_body_that_pauses_for_approval_is_held_back(run):
+    trace = run.trace("observed_pause")
+    assert not trace.of(ToolCall)
+    assert [held.args for held in trace.of(HeldBack)] == [{"n": 101}]
 
 
 def test_an_answer_that_does_not_fit_the_return_type_is_an_error(run):

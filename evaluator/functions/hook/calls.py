@@ -11,6 +11,9 @@ from . import client
 from .arguments import arguments_by_name, to_json
 from .return_types import Scope, from_json, item_type
 
+# What a body raises to wait for the user, in LangGraph, Pydantic AI and Strands.
+_PAUSES = ("GraphInterrupt", "ApprovalRequired", "CallDeferred", "InterruptException")
+
 
 class ToolError(Exception):
     """A mock's failure, as the agent gets it. Its text is `CODE: message`."""
@@ -180,4 +183,6 @@ def _success(answer: dict[str, Any], value: Any) -> dict[str, Any]:
 
 
 def _failure(answer: dict[str, Any], error: BaseException) -> dict[str, Any]:
+    if any(kind.__name__ in _PAUSES for kind in type(error).__mro__):
+        return {"id": answer["id"], "paused": True}
     return {"id": answer["id"], "error": {"type": type(error).__name__, "message": str(error)}}

@@ -40,7 +40,7 @@ def install(targets_by_file: dict[str, list[dict[str, Any]]]) -> None:
         return usual_fork_exec(*arguments)
 
     # multiprocessing starts its processes with this, and raises no event.
-    _posixsubprocess.fork_exec = fork_exec  # type: ignore[assignment]
+    _posixsubprocess.fork_exec = fork_exec
 
 
 class _Guard:
