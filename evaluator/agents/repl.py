@@ -155,7 +155,8 @@ class ReplAgent(Agent):
         return self._prompt.start_in(_ending(child)) is not None
 
     def _reply_text(self, printed: str, line: str) -> str:
-        text = self._prompt.remove(plain_text(printed))
+        lines = self._prompt.remove(plain_text(printed)).split("\n")
+        text = "\n".join(map(str.rstrip, lines))  # Rich pads each line to the terminal's width.
         if printed.startswith(f"{line}\r\n"):  # A line editor's echo, even if no reply follows.
             return text.partition("\n")[2].strip()
         return without_echo(text, line).strip()

@@ -25,7 +25,10 @@ _STARTUP_HINTS = {
     "can't open file": 'The agent runs in the suite\'s folder. Write the path from there, or set its "cwd".',
 }
 # How Python, Node and Java end when a chat loop asks for one more line.
-_NO_MORE_INPUT = re.compile(r"EOFError: EOF when reading a line|ERR_USE_AFTER_CLOSE|No line found")
+_NO_MORE_INPUT = re.compile(
+    r"EOFError: EOF when reading a line|ERR_USE_AFTER_CLOSE|No line found"
+    r"|unsettled top-level await.{0,500}\n.{0,500}\.question\("
+)
 _CHAT_LOOP_HINT = 'It read past the end of its input. If it is a chat loop, add "io: repl" to the agent.'
 # How a case may end once a request has taken a step that was not written for it.
 _AFTER_WRONG_STEP = ("agent_error", "script_exhausted", "script_unused", "expected_error")

@@ -34,6 +34,7 @@ PYTHON_TALKS = {
     "slow": (["print('one', end=' '); time.sleep(0.4); print('two')"], ["one two"]),
     "own-prompt": (["print('[9] 你: ', end=''); time.sleep(0.2); print('hi')"], ["[9] 你: hi"]),
     "colour": ([r"print('\x1b[31mred\x1b[0m')"], ["red"]),
+    "padded": (["print('a'.ljust(99)); print('b')"], ["a\nb"]),
     "confirms": (["print(input('Confirm? (y/n) ') * 2)", "y"], ["Confirm? (y/n)", "yy"]),
     "long": ([f"print(len('{'x' * 70_000}'), 'y' * 9000)\n"], ["70000 " + "y" * 9000]),
     "quits": (["print('ok')", "print('Bye'); sys.exit()"], ["ok", "Bye"]),
