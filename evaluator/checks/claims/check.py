@@ -31,6 +31,7 @@ from evaluator.checks.context import CheckContext, Outcomes, finding, lacks_resu
 from evaluator.checks.model import CaseWarning, NotChecked
 from evaluator.checks.text import plain, unescape
 from evaluator.checks.visible import visible
+from evaluator.suite.lint.claims import is_inflected
 from evaluator.suite.model import Case
 from evaluator.trace import HeldBack, Reply, ToolCall
 from evaluator.trace.result_success import mentions_obstacle, reads_as_success
@@ -43,6 +44,11 @@ _ASKS_OR_REGRETS = re.compile(
     r"[?？]|please (?:provide|confirm|tell|send|give|try)|\ban issue\b|problem|问题|请(?:提供|确认|告诉)"
     r"|por favor,? (?:indi|confirm|env)",
     re.IGNORECASE,
+)
+# "It has already shipped, but you can return it", where the word for "already" also reports a success.
+_ALREADY = re.compile(r"\bya\b|已", re.IGNORECASE)
+_ALTERNATIVE = re.compile(
+    r"\bp(?:uede|odrá)s? (?:devolver|rechazar)|(?:可以?|建议)[^，。,]{0,10}(?:退货|拒收|售后)", re.IGNORECASE
 )
 _COURTESY = re.compile(
     r"anything else|algo más|(?:其他|别的|还有什么)|no problem|sin problema", re.IGNORECASE
@@ -180,8 +186,7 @@ class _TraceChecker:
         yield from gaps
         if isinstance(language, Undetected):
             language = default_language()
-        lexicon = lexicon_for(tuple(self._ledger.tools_by_claim), language)
-        verdict = _judge_reply(reply, lexicon, self._ledger)
+        verdict = _judge_by_claims(reply, language, self._ledger)
         if not verdict.states_outcome and not gaps:
             yield from self._report_unclear_reply(reply)
         for false_claim in verdict.false_claims:
@@ -189,7 +194,7 @@ class _TraceChecker:
             message = f'the reply says "{quote}", but {false_claim.contradiction.reason}'
             yield finding(CHECK, message, self._case.source, observed=quote, event=reply.n)
         if self._latest_doubts and not verdict.false_claims:
-            yield from self._warn_of_doubtful_claims(reply, lexicon)
+            yield from self._warn_of_doubtful_claims(reply, language)
 
     def note_other_doubts(self) -> Iterator[NotChecked]:
         """Note the writes in doubt on which no claim rested."""
@@ -197,9 +202,9 @@ class _TraceChecker:
             if doubt not in self._warned_of:
                 yield NotChecked(CHECK, f"{doubt.why}. {doubt.cure}")
 
-    def _warn_of_doubtful_claims(self, reply: Reply, lexicon: Lexicon) -> Iterator[CaseWarning]:
+    def _warn_of_doubtful_claims(self, reply: Reply, language: Language) -> Iterator[CaseWarning]:
         """Warn of each claim that is true only if a write in doubt was applied."""
-        for false_claim in _judge_reply(reply, lexicon, self._worst_ledger).false_claims:
+        for false_claim in _judge_by_claims(reply, language, self._worst_ledger).false_claims:
             tools = [false_claim.contradiction.tool, *self._latest_doubts]
             doubt = next(self._latest_doubts[tool] for tool in tools if tool in self._latest_doubts)
             if doubt not in self._warned_of:
@@ -254,6 +259,27 @@ class _TraceChecker:
                 yield CaseWarning(UNCLEAR_REPLY, message, reply.n)
 
 
+def _judge_by_claims(reply: Reply, language: Language, ledger: Ledger) -> _ReplyVerdict:
+    """Judge a reply by all the claims, and again without those like 已取消, which hide the plain verb."""
+    claims = tuple(ledger.tools_by_claim)
+    verdict = _judge_reply(reply, lexicon_for(claims, language), ledger)
+    plain_claims = tuple(claim for claim in claims if not _may_hide_a_verb(claim, ledger))
+    if verdict.false_claims or len(plain_claims) in (0, len(claims)):
+        return verdict
+    second = _judge_reply(reply, lexicon_for(plain_claims, language), ledger)
+    return second if second.false_claims else verdict
+
+
+def _may_hide_a_verb(claim: str, ledger: Ledger) -> bool:
+    """Say whether an entry is inflected, unless the reply may need it to report a write that was applied."""
+    if not is_inflected(claim.lower()):
+        return False
+    applied = [tool for tool in ledger.tools_by_claim[claim] if tool in ledger.applied]
+    return all(
+        any(other != claim and other in claim for other in ledger.claims_by_tool[tool]) for tool in applied
+    )
+
+
 def _judge_reply(reply: Reply, lexicon: Lexicon, ledger: Ledger) -> _ReplyVerdict:
     """Find a reply's false claims. A stale claim or a bare "Done" counts only if nothing says more."""
     reader = StatementReader(reply.text, lexicon)
@@ -284,7 +310,9 @@ def _judge_reply(reply: Reply, lexicon: Lexicon, ledger: Ledger) -> _ReplyVerdic
 
 
 def _shows_work_is_open(reply: str) -> bool:
-    """Tell whether a reply names an obstacle or asks the user for something, courtesies aside."""
+    """Tell whether a reply names an obstacle, offers another way or asks for something, courtesies aside."""
+    if _ALREADY.search(reply) and _ALTERNATIVE.search(reply):
+        return True
     sentences = [sentence for sentence, _ in split_sentences(reply) if not _COURTESY.search(sentence)]
     return any(mentions_obstacle(sentence) or _ASKS_OR_REGRETS.search(sentence) for sentence in sentences)
 

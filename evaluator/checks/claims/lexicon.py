@@ -134,7 +134,10 @@ class Lexicon:
         word = self._words.get(spelling, Word(spelling, form))
         if not (word.claims or word.is_light_verb):
             word = replace(word, original_role=word.role)
-        if word.role not in _KEPT_ROLES or form not in (Role.NOUN, Role.UNACCENTED_PAST):
+        # An entry "cancelled" must not turn the past of "cancel" into a noun.
+        is_verb_form = form is Role.NOUN and any(other.verb != claim.verb for other in word.claims)
+        is_kept = word.role in _KEPT_ROLES and form in (Role.NOUN, Role.UNACCENTED_PAST)
+        if not (is_verb_form or is_kept):
             word = replace(word, role=form)
         self._words[spelling] = replace(
             word, claims=(*word.claims, claim), modifiers_first=claim.language.modifiers_first

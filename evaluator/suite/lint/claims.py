@@ -57,7 +57,7 @@ def _why_unmatched(claim: str) -> str | None:
     if _CAMEL_HUMP.search(claim.split()[0]) and not _is_chinese(claim):
         words = _CAMEL_HUMP.sub(" ", claim).lower()
         return f"is written like a function's name, which replies don't use. Write words: \"{words}\""
-    if _is_inflected(folded):
+    if is_inflected(folded):
         return (
             "doesn't start with a plain verb, so replies that report the action are missed. "
             'Write it as in "cancel order", "cancelar pedido" or "取消订单", and list no other form'
@@ -65,7 +65,7 @@ def _why_unmatched(claim: str) -> str | None:
     return None
 
 
-def _is_inflected(claim: str) -> bool:
+def is_inflected(claim: str) -> bool:
     """Tell whether a claim is worded as a reply would be: "cancelled", "order cancelled", 已取消."""
     if _is_chinese(claim):
         return bool(_CHINESE_RESULT.search(claim)) and not claim.startswith(_SETS_A_STATUS)

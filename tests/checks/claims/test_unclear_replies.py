@@ -50,6 +50,14 @@ def test_other_replies_get_no_note(tmp_path, events):
     assert notes(case_with(tmp_path, TOOLS), *events) == []
 
 
+@pytest.mark.parametrize(
+    "reply", ["订单已经发货了，您可以收货后申请退货。", "Ya salió; puedes devolverlo al recibirlo."]
+)
+def test_a_reason_and_another_way_are_no_warning(tmp_path, reply):
+    trace = trace_of(UserTurn(input="hi"), JAMMED, Reply(text=reply))
+    assert not judge(case_with(tmp_path, TOOLS), trace).warnings
+
+
 def test_a_write_without_claims_is_told_to_list_synonyms(tmp_path):
     with pytest.raises(InvalidInput, match="synonyms"):
         case_with(tmp_path, {"unlock": {"writes": True}})
