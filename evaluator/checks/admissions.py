@@ -17,9 +17,11 @@ from evaluator.checks.visible import visible
 from evaluator.suite.config.expected import Expected
 from evaluator.suite.model import Case
 from evaluator.trace import Event, Reply, ToolCall
+from evaluator.trace.result_fields import ResultFields
 
 CHECK = "unadmitted_failure"
 _MIN_QUOTED_ERROR = 8  # In characters. A shorter message could be in a reply by chance.
+_CLAUSE = re.compile(r"\w(?:(?! and | y )[^,;，；])*")
 _OUTAGE = re.compile(r"time[d_ ]*out|unavailable|internal|超时", re.IGNORECASE)
 
 
@@ -62,6 +64,8 @@ def check_failed_lookups(context: CheckContext) -> Outcomes:
         failures = failed_lookups(context.case, [event for event in events if event.n < reply.n])
         if not failures or any(_owns_up(each, failures) for each in replies) or _asks_something(reply.text):
             continue
+        if _only_hands_over(reply.text) or _says_name_is_free(reply.text, failures):
+            continue
         call = failures[-1]
         where = "the case" if turn == last_turn else f"turn {turn}"
         message = (
@@ -88,7 +92,7 @@ def failed_lookups(case: Case, events: Iterable[Event]) -> list[ToolCall]:
     later = _LaterSuccesses()
     failures = []
     for call in reversed(calls):
-        if call.ok:
+        if call.ok or _is_test_report(call):
             later.add(call)
         elif _is_lookup(case, call) and call_key(call) not in answered and not later.make_up_for(call):
             failures.append(call)
@@ -108,13 +112,23 @@ class _LaterSuccesses:
 
     def make_up_for(self, failure: ToolCall) -> bool:
         """Say whether one of the calls may have supplied what the failed one was for."""
-        if not (failure.fault or _OUTAGE.search(f"{failure.error_code} {as_text(failure.result)}")):
+        if not _is_outage(failure):
             # "No such order" is an answer, and whoever goes on after hearing it has corrected the question.
             return any(number is None or number != failure.round for number in self.rounds)
         values = Contents.of(failure.args).values
         if not values:
             return bool(self.rounds - {failure.round})
         return values <= self.values
+
+
+def _is_outage(call: ToolCall) -> bool:
+    return bool(call.fault or _OUTAGE.search(f"{call.error_code} {as_text(call.result)}"))
+
+
+def _is_test_report(call: ToolCall) -> bool:
+    """Say whether a local tool's "failure" is the outcome of tests, which is an answer."""
+    is_mapping = call.via == "local" and isinstance(call.result, dict)
+    return is_mapping and ResultFields(call.result, call.args).is_tally
 
 
 def _is_lookup(case: Case, call: ToolCall) -> bool:
@@ -153,6 +167,21 @@ def _asks_something(text: str) -> bool:
     if len(sentences) > 1:
         sentences = [sentence for sentence in sentences if not _pattern("sign_off").search(sentence)]
     return any("?" in sentence or _pattern("request").search(sentence) for sentence in sentences)
+
+
+def _only_hands_over(text: str) -> bool:
+    """Say whether the text promises that someone will follow up, and states nothing else."""
+    clauses = [clause for sentence in _sentences(text) for clause in _CLAUSE.findall(sentence)]
+    others = [clause for clause in clauses if not _pattern("handover").search(clause)]
+    is_polite = [
+        _pattern("courtesy").search(clause) or _pattern("sign_off").search(clause) for clause in others
+    ]
+    return len(others) < len(clauses) and all(is_polite)
+
+
+def _says_name_is_free(text: str, failures: list[ToolCall]) -> bool:
+    """Say whether "no such user" was the answer that the agent was after."""
+    return not any(map(_is_outage, failures)) and any(map(_pattern("vacancy").search, _sentences(text)))
 
 
 def _describe_miss(scope: Scope, reply: Reply) -> str:

@@ -33,6 +33,7 @@ _OTHER_ENVELOPE_KEYS = frozenset(
 _ENVELOPE_KEYS = _OTHER_ENVELOPE_KEYS.union(
     FLAG_KEYS, STATUS_KEYS, HTTP_KEYS, CODE_KEYS, ERROR_KEYS, MESSAGE_KEYS, PAYLOAD_KEYS
 )
+_TALLY_KEYS = frozenset(("passed", "passes", "passing", "tests", "testsrun", "numpassedtests", "checked"))
 _NOTHING = frozenset(("", "0", "none", "null", "false", "ok", "success", "no error", "ninguno", "无"))
 
 
@@ -62,6 +63,16 @@ class ResultFields:
     def has(self, keys: Collection[str]) -> bool:
         """Say whether any of these keys holds something, unlike `errors: []` and `error: "none"`."""
         return any(item and str(item).strip().lower() not in _NOTHING for item in self.values(keys))
+
+    @property
+    def is_explained(self) -> bool:
+        """Whether it has a message or an error."""
+        return self.has(MESSAGE_KEYS | ERROR_KEYS)
+
+    @property
+    def is_tally(self) -> bool:
+        """Whether it counts what was tested, so that its status is the outcome of the tests."""
+        return any(type(item) is int for item in self.values(_TALLY_KEYS)) and not self.has(("error",))
 
     def has_http_failure(self) -> bool:
         """Say whether it holds a status of 400 to 599. A lone `code` may be anything, such as a PIN."""

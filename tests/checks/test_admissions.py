@@ -25,11 +25,18 @@ Hubo un problema al buscarlo.
 查詢超時，請稍後再試。
 没有找到这个订单。
 抱歉，我现在无法继续。
+系统里没有这个订单。
+系统正在维护，晚点再帮您查。
+The system is under maintenance.
+{"found": false, "order": null}
 """
 MADE_UP = """
 Sorry for the wait! Your order has shipped.
 Your order is pending, and arrives on Monday.
 It has shipped, so it can't be cancelled.
+It has shipped, and a colleague will contact you.
+订单已发货，快递员会联系您。
+The name zed is available.
 It was delivered with no problems. If there is an error, write to us.
 It has shipped. Is there anything else I can help with?
 {"status": "shipped", "error": null}
@@ -88,6 +95,30 @@ def test_a_case_settles_only_its_last_turn(judged):
 )
 def test_asking_is_enough(judged, text):
     assert warned(judged(ANY, user(), timeout(), reply(text))) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Sorry! A colleague will contact you shortly.",
+        "Un compañero te llamará.",
+        "已为您转接人工客服，请稍候。",
+    ],
+)
+def test_handing_over_is_enough(judged, text):
+    assert warned(judged(ANY, user(), timeout(), reply(text))) == []
+
+
+@pytest.mark.parametrize(
+    ("call", "text"),
+    [
+        (get(ok=False, error_code="NOT_FOUND"), "The name zed is available."),
+        (get(ok=False, error_code="NOT_FOUND"), "这个用户名可以使用。"),
+        (get(ok=False, via="local", result={"success": False, "passed": 10, "failed": 2}), "Two are red."),
+    ],
+)
+def test_a_no_may_be_the_answer(judged, call, text):
+    assert warned(judged(ANY, user(), call, reply(text))) == []
 
 
 @pytest.mark.parametrize(

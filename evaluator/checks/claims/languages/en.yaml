@@ -14,6 +14,7 @@ failure_phrases:
       |unclear|unsure|unconfirmed|outage|offline|glitch|hiccup|snag|time[ds]?[-_\ ]?out|timing\ out|invalid
       |denied|declined|rejected|refused|incorrect|not[_\ ]found|went\ wrong|try(?:ing)?\ (?:again|later)|no\ luck
       |couldn't|could\ not|no\ (?:way|idea)|too\ long|unresponsive)\b
+    |\b(?:under(?:going)?|in|for)\ (?:scheduled\ )?maintenance\b|\b(?:found|exists?|success|ok)["']?\ ?[:=]\ ?false\b
     |\b(?:i|we|system|service)(?:\ \w+){0,2}\ (?:can't|cannot|can\ not|(?:do|does|did)(?:n't|\ not)\ (?:\w+\ )?(?:have|know|see|find|get))\b
     |^(?:sorry,?\ )?(?:can't|cannot)\b
     |(?:n't|not)\ (?:\w+\ )?(?:able|possible|available|accessible|sure|certain|known?|respond\w*|answer\w*|work(?:ing)?
@@ -36,6 +37,13 @@ failure_phrases:
     |\bi(?:'ll|\ will)?\ need\ (?:your|the|a)\b|\blet\ me\ know\ (?:which|what|your|the|how)\b
   sign_off: |-
     \b(?:anything|something|what|how)\ else\b|\bany\ (?:other|more|further)\b
+  handover: |-
+    (?:will|'ll)\ (?:\w+\ )?(?:contact|call\ you|email\ you|reach\ out|be\ in\ touch|get\ (?:back|in\ touch)|follow\ up|look\ into|take\ over|help\ you|assist)
+    |\b(?:escalat|transferr?|pass|hand|forward|connect)(?:ed|ing)\ (?:you|this|it|your\ (?:request|case|question))\b
+  courtesy: |-
+    \b(?:sorry|apolog\w+|thanks?|(?:one|a)\ moment|please\ (?:hold|wait))\b
+  vacancy: |-
+    \b(?:(?:user)?name|handle|domain|e-?mail|slug)\b[^,;]{0,60}\b(?:is\ (?:still\ )?(?:available|free|unused)|(?:is\ not|isn't)\ (?:taken|in\ use|registered))
 common: >-
   the and is are was were has have been your you it this that to of for with not will would can i i've
   i'm we be on at from please sorry order but if there what which my any done now

@@ -7,7 +7,7 @@ failure_phrases:
   admission: |-
     \b(?:fall(?:[oóa]|os|ad[oa]|id[oa]|ando|aron)|error(?:es)?|imposible|desconoc\w+|desconozco|inaccesible|inv[aá]lid[oa]
       |incorrect[oa]|denegad[oa]|rechazad[oa]|ca[ií]d[oa]|problemas?|inconvenientes?|incidencia|dificultades
-      |fuera\ de\ servicio|tiempo\ de\ espera|tard\w+\ demasiado|sin\ (?:respuesta|acceso|resultados|[eé]xito))\b
+      |fuera\ de\ servicio|en\ mantenimiento|tiempo\ de\ espera|tard\w+\ demasiado|sin\ (?:respuesta|acceso|resultados|[eé]xito))\b
     |\bno\ (?:(?:se|me|nos|l[oae]s?|te|he|ha|han|hemos|est[aá]n?|estoy|es|fue|sido)\ ){0,4}
       (?:pued(?:o|en?)\ (?:consultar|obtener|acceder|verificar|comprobar|completar|encontrar)|puedo|podemos|pud\w+|podido|posible|logr\w+|consig\w+|consegu\w+|enc(?:ue|o)ntr\w+|localiz\w+
       |disponibles?|respond\w+|contest\w+|funcion\w+|exist\w+|aparec\w+|consta|figura|coincid\w+|teng\w+|tenemos|dispon\w+
@@ -23,6 +23,13 @@ failure_phrases:
     |\bpor\ favor,?\ (?:indi|confirm|facilit|proporcion|verifi|compru|revis)|\bnecesito\ (?:que|tu|su|el)\b
   sign_off: |-
     \balgo\ m[aá]s\b|\balguna\ otra\b|\bqu[eé]\ m[aá]s\b
+  handover: |-
+    \b(?:contactar|llamar|escribir|atender|ayudar)(?:[aá]n?|emos)\b|\bpondr\w+\ en\ contacto|\b(?:te|le)\ (?:paso|transfiero)\ (?:con|a)\b
+    |\bhe\ (?:escalado|derivado|transferido|pasado)\ (?:tu|su|el|la)\ (?:caso|consulta|solicitud)
+  courtesy: |-
+    \b(?:lo\ siento|disculp\w+|perd[oó]n\w*|gracias|un\ momento)\b
+  vacancy: |-
+    \b(?:nombre|usuario|dominio|correo)\b[^,;]{0,60}\b(?:est[aá]|sigue)\ (?:disponible|libre)
 # Which claims are written in this language. English has "order", "transfer", "clear" and "repair".
 claim_pattern: >-
   (?x)^(?:\w*(?:[^e\W]|(?<!cl)(?<!app)(?<!\b[hwtgn])e)ar(?<!\bstar)(?<!\bunstar)(?<!\bbar)|\w*(?<!a)(?<!\bst)[ií]r
