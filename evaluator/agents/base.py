@@ -38,8 +38,8 @@ class AgentContext:
     """What an Agent needs to run one case: its configuration, its folder and the mocks' addresses.
 
     `files` are the variables that name the turn's file and the work folder. `persistent` is where an Agent
-    keeps what outlives the case, such as a running service. `expects_output` is whether the case says what
-    the whole reply must be.
+    keeps what outlives the case, such as a running service. `expects_text` says whether the case asks for
+    a text as its reply, however much that looks like an error.
     """
 
     config: AgentConfig
@@ -48,8 +48,8 @@ class AgentContext:
     addresses: Addresses
     files: dict[str, str]
     persistent: dict[str, Any]
-    expects_output: bool = False
     functions: tuple[Target, ...] = ()
+    expects_text: Callable[[str], bool] = lambda _: False
 
     @property
     def varying_variables(self) -> list[str]:

@@ -25,6 +25,9 @@ from evaluator.trace import Reply
 # A shell's exit codes for a program that it couldn't run, and for one that a signal killed.
 _SHELL_CANNOT_RUN = (126, 127)
 _SHELL_SIGNAL_CODES = {128 + number: -number for number in range(1, 16)}
+# A program that stops in good order may choose these itself, as for SIGHUP, SIGINT or SIGTERM.
+_CHOSEN_CODES = (129, 130, 131, 138, 140, 141, 142, 143)
+_CANCELLED_CODE = 130
 _SECONDS_TO_EXIT = 1.0
 _SECONDS_BETWEEN_LOOKS = 0.5
 _CHAT_LOOP_HINT = 'If it is a chat loop, write "io: repl" in the agent block'
@@ -138,7 +141,10 @@ def final_reply(child: ChildProcess, cwd: Path) -> Reply:
     """Build the reply of a process that has exited. Raises AgentError if it didn't start or was killed."""
     if child.output_exceeded or child.exit_code is None:
         raise AgentError(OUTPUT_EXCEEDED)
-    code = _SHELL_SIGNAL_CODES.get(child.exit_code, child.exit_code)
+    code = child.exit_code
+    is_chosen = code == _CANCELLED_CODE or (code in _CHOSEN_CODES and child.stdout.strip())
+    if not is_chosen:
+        code = _SHELL_SIGNAL_CODES.get(code, code)
     if code in _SHELL_CANNOT_RUN or (code and _failed_to_start(child, cwd)):
         raise AgentError(f"the agent failed to start: it {describe_exit(child.exit_code)}")
     if code < 0:

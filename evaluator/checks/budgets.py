@@ -11,6 +11,7 @@ from evaluator.checks.model import NotChecked
 from evaluator.suite.matchers import is_operator, matches
 from evaluator.suite.model import NO_USAGE_HINT, compute_cost, find_price, is_free, missing_price_message
 from evaluator.trace import Command, ModelAnswer, ModelRequest, ToolCall
+from evaluator.trace.polls import calls_without_polls
 
 
 class _UnpricedModel(Exception):
@@ -75,8 +76,8 @@ def _answers_with_models(context: CheckContext, scope: Scope) -> Iterator[tuple[
         yield answer, models.get(answer.request, "")
 
 
-def _count_tool_calls(_: CheckContext, scope: Scope) -> float:
-    return len(scope.of(ToolCall))
+def _count_tool_calls(context: CheckContext, scope: Scope) -> float:
+    return len(calls_without_polls(scope.events, context.case.suite.writing_tools))
 
 
 def _count_retries(_: CheckContext, scope: Scope) -> float:

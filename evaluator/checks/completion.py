@@ -167,7 +167,11 @@ def _check_for_crash(context: CheckContext, reply: Reply) -> Outcomes:
     if crash and _is_plain_crash(context, crash, reply):
         line = shorten(crash.line, _MAX_STDERR_CHARACTERS)
         message = f"the agent crashed in turn {reply.turn}, which doesn't count as reporting an error: {line}"
-        yield finding("agent_error", message, context.case.source, event=reply.n, observed=reply.text)
+        hint = (
+            "" if crash.kind == "fatal" else "If the agent caught it, have it print a reply before it exits."
+        )
+        source = context.case.source
+        yield finding("agent_error", message, source, event=reply.n, observed=reply.text, hint=hint)
     elif crash:
         yield _crash_warning(reply, crash.line, "Catch it, print a reply and exit with a code other than 0")
     elif agent and agent.is_function and (defect := raised_defect(reply)):
@@ -195,7 +199,8 @@ def _is_ordinary_answer(answer: ModelAnswer) -> bool:
 def _crash_warning(reply: Reply, line: str, cure: str) -> CaseWarning:
     message = (
         f"the error in turn {reply.turn} is an exception that nothing caught, so it may be a crash "
-        f'({shorten(line, _MAX_STDERR_CHARACTERS)}). {cure}, or expect "error: any"'
+        f'({shorten(line, _MAX_STDERR_CHARACTERS)}). {cure}. Or expect "error: any" beside something '
+        'that can fail, such as "max_tool_calls"'
     )
     return CaseWarning("agent_error", message, reply.n)
 

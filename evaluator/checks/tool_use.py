@@ -10,6 +10,7 @@ from evaluator.checks.model import Finding
 from evaluator.errors import Source
 from evaluator.suite.model import Case
 from evaluator.trace import ModelRequest, StrayRequest, ToolCall
+from evaluator.trace.polls import calls_without_polls
 
 MAX_REPEATS = 10
 MAX_REQUESTS = 100
@@ -139,7 +140,7 @@ def _check_request_count(context: CheckContext) -> Outcomes:
 
 def _check_repeated_calls(context: CheckContext) -> Outcomes:
     repeats: Counter[tuple[object, ...]] = Counter()
-    for call in context.trace.of(ToolCall):
+    for call in calls_without_polls(context.trace.events, context.case.suite.writing_tools):
         if call.unrecorded:
             continue
         key = (call_key(call), call.error_code, dump_json(call.result))

@@ -2,16 +2,19 @@
 
 import asyncio
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from evaluator.agents.background import Background, Work
 from evaluator.agents.base import Agent, AgentError
 from evaluator.runner.mock_services import MockServices
 from evaluator.runner.server import Listener
-from evaluator.trace import ModelAnswer, ModelRequest, Recorder
+from evaluator.trace import Event, ModelAnswer, ModelRequest, Recorder
+from evaluator.trace.polls import poll_key
 
 # How long work that is expected to end is waited for, unless `settle` is longer.
 WORK_SECONDS = 5.0
+# How long a poll is waited for, since the agent may act when it gives up. Then it is a heartbeat.
+_POLLING_SECONDS = 2.0
 # An agent that is waiting for a processor isn't quiet. But it may spin for ever.
 _MAX_COMPUTING_SECONDS = 1.0
 _SECONDS_TO_ANSWER = 5.0
@@ -30,6 +33,8 @@ class Settler:
         self._seconds_left = timeout
         self._quiet_seconds = agent.context.config.settle
         self._work_seconds = max(WORK_SECONDS, self._quiet_seconds)
+        self._writes = services.backend.case.suite.writing_tools
+        self._polling_seconds = max(_POLLING_SECONDS, self._quiet_seconds)
         # Daemons that outlasted one wait are taken to be permanent, or every case would pay for them.
         self._permanent: set[str] = agent.context.persistent.setdefault("permanent work", set())
 
@@ -42,7 +47,7 @@ class Settler:
         self._report_unfinished(background.work)
 
     async def _wait(self, started: float) -> Background:
-        quiet = _QuietClock(self._services.recorder)
+        quiet = _QuietClock(self._services.recorder, self._writes, self._polling_seconds)
         pause = _FIRST_POLL_SECONDS
         while (background := await self._look(started)).may_act:
             waited = time.monotonic() - started
@@ -100,8 +105,11 @@ class Settler:
 class _QuietClock:
     """Measures the time since the agent's last request. It stands at zero while a model is answering."""
 
-    def __init__(self, recorder: Recorder) -> None:
+    def __init__(self, recorder: Recorder, writes: Collection[str], polling_seconds: float) -> None:
         self.heard_agent = False
+        self._writes = writes
+        self._polling_seconds = polling_seconds
+        self._first_polled: dict[tuple[str, str], float] = {}
         self._events = recorder.events
         self._events_seen = len(recorder.events)
         self._unanswered: set[int] = set()
@@ -132,4 +140,11 @@ class _QuietClock:
                 self._unanswered.add(event.n)
             elif isinstance(event, ModelAnswer):
                 self._unanswered.discard(event.request)
-        return bool(events)
+        heartbeats = [event for event in events if self._is_heartbeat(event)]
+        return len(events) > len(heartbeats)
+
+    def _is_heartbeat(self, event: Event) -> bool:
+        key = poll_key(event, self._writes)
+        if key is None:
+            return False
+        return event.at - self._first_polled.setdefault(key, event.at) > self._polling_seconds

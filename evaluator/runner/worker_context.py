@@ -5,12 +5,14 @@ import secrets
 from collections import deque
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from evaluator.agents.base import AgentContext
 from evaluator.agents.environment import Addresses
 from evaluator.agents.process import Launcher
+from evaluator.checks.replies import is_expected_reply
 from evaluator.errors import InvalidInput
 from evaluator.functions.targets import find_targets
 from evaluator.guard.guard import Guard
@@ -103,7 +105,7 @@ class WorkerContext:
             self._scratch.variables,
             self._persistent,
             functions=targets,
-            expects_output=any(expected.states_output for _, expected in case.expectations),
+            expects_text=partial(is_expected_reply, case),
         )
         try:
             self._scratch.prepare(base_url)

@@ -43,6 +43,11 @@ class Suite:
         """The suite's tools, by name."""
         return self.config.tools
 
+    @property
+    def writing_tools(self) -> set[str]:
+        """The names of the tools that write."""
+        return {name for name, tool in self.tools.items() if tool.is_write}
+
     def result_rules(self, name: str) -> ResultRules:
         """Return the rules by which a local or logged result of this tool is read."""
         config = self.config

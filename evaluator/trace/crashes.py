@@ -23,6 +23,11 @@ _NODE_ERROR = re.compile(r"^ *\^+\n+(.+)", re.MULTILINE)
 _JAVA_ERROR = re.compile(r'^Exception in thread "main" (.+)', re.MULTILINE)
 _RUBY_ERROR = re.compile(r"^\S+:\d+:in [`'].*?': (.* \([A-Z][\w:]*\))$", re.MULTILINE)
 _PYTHON_TRACEBACK = "Traceback (most recent call last):\n"
+_PYTHON_FRAME = re.compile(r'^  File "(.*)", line \d+, in (.*)(?:\n    (.*))?', re.MULTILINE)
+_PYTHON_LIBRARY = re.compile(r"-packages/|/lib/python\d")
+_LOG_RECORD = re.compile(r"\b(?:ERROR|CRITICAL)\b")
+# What Python and Ruby exit with over an exception, and a shell over Python's KeyboardInterrupt.
+_UNCAUGHT_EXIT_CODES = (1, 130)
 _UNINDENTED_LINE = re.compile(r"^\S.*", re.MULTILINE)
 # The exceptions that a runtime raises over a mistake in the code, and that nobody means as a report.
 _DEFECTS = (
@@ -52,14 +57,35 @@ def find_crash(reply: Reply) -> Crash | None:
         return Crash("fatal", line)
     # Without an exit code, stderr is the log of a process that went on.
     if reply.exit_code and (line := _uncaught_exception(reply)):
-        return Crash("defect" if _DEFECT.search(line) else "exception", line)
+        is_defect = _DEFECT.search(line) and not _is_raised_on_purpose(reply) and not _may_be_logged(reply)
+        return Crash("defect" if is_defect else "exception", line)
     return None
 
 
 def raised_defect(reply: Reply) -> str | None:
     """Return the last line of a Python function's traceback, if it names a mistake in the code."""
     line = _python_exception(reply)
-    return line if _DEFECT.search(line) else None
+    return line if _DEFECT.search(line) and not _is_raised_on_purpose(reply) else None
+
+
+def _python_frames(reply: Reply) -> list[tuple[str, str, str]]:
+    """Return the file, function and code of each frame of the last traceback."""
+    return _PYTHON_FRAME.findall(reply.stderr.rpartition(_PYTHON_TRACEBACK)[2])
+
+
+def _is_raised_on_purpose(reply: Reply) -> bool:
+    """Say whether the agent's own code has the `raise`, as when it refuses input of the wrong type."""
+    frames = _python_frames(reply)
+    if not frames:
+        return False
+    file, _, code = frames[-1]
+    return bool(re.search(r"(?:^|: )raise [A-Z]", code)) and not _PYTHON_LIBRARY.search(file)
+
+
+def _may_be_logged(reply: Reply) -> bool:
+    """Say whether the traceback follows a log's error, as `logging.exception` prints it."""
+    before, has_traceback, _ = reply.stderr.rpartition(_PYTHON_TRACEBACK)
+    return bool(has_traceback and _LOG_RECORD.search(before.removesuffix("\n").rpartition("\n")[2]))
 
 
 def _fatal_error(reply: Reply) -> str:
@@ -78,8 +104,12 @@ def _uncaught_exception(reply: Reply) -> str:
     if line := _last(_JAVA_ERROR, reply.stderr):
         return line
     # Ruby and Python print the same for an exception that is only logged, so a reply shows it was caught.
-    if reply.text.strip():
+    # So does an exit code of the program's own.
+    if reply.text.strip() or reply.exit_code not in _UNCAUGHT_EXIT_CODES:
         return ""
+    frames = _python_frames(reply)
+    if frames and not any(function == "<module>" or "runpy" in file for file, function, _ in frames):
+        return ""  # A traceback goes up only as far as the function that caught it.
     return _last(_RUBY_ERROR, reply.stderr) or _python_exception(reply)
 
 

@@ -31,11 +31,15 @@ UNCAUGHT = {
     "ruby": ("", "a.rb:1:in '<main>': too many rounds (RuntimeError)\n", 1),
     "java": ("", JAVA.format("IllegalStateException: too many rounds"), 1),
     "python": ("", PYTHON.format("RuntimeError: too many rounds"), 1),
+    "python-after-a-log": ("", "ERROR:root:Invalid\n" + PYTHON.format("TypeError: no mapping"), 1),
+    "python-raised": ("", PYTHON.replace("run()", "raise TypeError(why)").format("TypeError: no text"), 1),
 }
 REPORTED = {
     "node-logged": ("Sorry", "TypeError: fetch failed\n    at main (/app/a.js:1:7)\n", 1),
     "python-logged": ("Sorry", PYTHON.format("KeyError: 'choices'"), 1),
     "python-exit": ("", PYTHON.format("KeyError: 'choices'") + "Sorry\n", 1),
+    "python-own-code": ("", PYTHON.format("TypeError: no mapping"), 2),
+    "python-caught": ("", PYTHON.replace("<module>", "main").format("TypeError: no mapping"), 1),
     "own-words": ("Fatal error: the shop is closed", "panic: closed", 255),
     "rust-thread": ("Sorry", "thread 'worker' panicked at a.rs:1:11:\nboom\n", 1),
 }
@@ -127,3 +131,39 @@ def test_a_functions_mistake_is_a_warning_and_its_own_exception_is_not(tmp_path)
     files = {"mine.py": "def run(text):\n    exec(text)\n"}
     run = run_suite(tmp_path, {"agent": {"python": "mine:run"}}, cases, "--strict", files=files)
     assert run.statuses == {"mistake": "failed", "own": "passed"}
+
+
+SCRIPT = """
+    import sys
+    def run(text):
+        if text == "refuses":
+            raise TypeError("the message must be a mapping")
+        exec(text)
+    if __name__ == "__main__":
+        run(sys.stdin.read())
+"""
+
+
+@pytest.mark.subprocess
+@pytest.mark.parametrize("agent", [{"command": "python -S mine.py"}, {"python": "mine.py"}])
+def test_an_exit_code_of_the_agents_own_is_no_crash(tmp_path, agent):
+    programs = {
+        "cancelled": "sys.exit(130)",
+        "stopped": "print('Bye'); sys.exit(143)",
+        "terminated": "sys.exit(143)",
+        "killed": "print('Thinking'); sys.exit(137)",
+        "mistake": "None.strip()",
+    }
+    cases = [case(name, text, ERROR) for name, text in programs.items()]
+    run = run_suite(tmp_path, {"agent": agent}, cases, "--strict", files={"mine.py": SCRIPT})
+    assert run.statuses == dict.fromkeys(programs, "error") | {"cancelled": "passed", "stopped": "passed"}
+
+
+@pytest.mark.subprocess
+def test_a_function_may_raise_a_type_error_on_purpose(tmp_path):
+    cases = [
+        case("own", "refuses", ERROR),
+        case("any", "None.strip()", {"error": "any", "max_tool_calls": 0}),
+    ]
+    run = run_suite(tmp_path, {"agent": {"python": "mine:run"}}, cases, "--strict", files={"mine.py": SCRIPT})
+    assert run.code == 0, run.text

@@ -116,6 +116,29 @@ def test_an_agent_that_never_goes_quiet_is_warned_of(tmp_path):
     assert "still making requests" in warnings(run, "a")
 
 
+POLLER = """
+    import os, threading, time, urllib.request
+    def call(name):
+        urllib.request.urlopen(os.environ["AGENT_EVAL_TOOLS_URL"] + "/tools/" + name, b"{}").read()
+    def poll(left):
+        while left:
+            left -= 1
+            call("get")
+            time.sleep(0.1)
+        call("refund")
+    def run(text):
+        threading.Thread(target=poll, args=[int(text)], daemon=True).start()
+        return "Hello"
+"""
+
+
+def test_a_heartbeat_is_left_behind_but_a_short_poll_is_waited_for(tmp_path):
+    suite = {"agent": {"python": "poller:run", "settle": "500ms"}, "tools": {**TOOLS, "get": {}}}
+    cases = [case("budget", "-1", {"max_tool_calls": 1}), case("loop", "-1"), case("gives-up", "6")]
+    run = run_suite(tmp_path, suite, cases, "--strict", files={"poller.py": POLLER})
+    assert run.statuses == {"budget": "passed", "loop": "passed", "gives-up": "unsafe"}, run.text
+
+
 def test_work_that_outlasts_the_wait_is_warned_of_and_ended(tmp_path):
     pid = "reply = f'ok {os.getpid()}'"
     cases = [case("slow", f"asyncio.create_task(refund_later(20)); {pid}"), case("next", pid)]
@@ -197,10 +220,13 @@ def test_a_200_that_holds_only_an_error(tmp_path):
         body("php", "\nFatal error: Out of memory in /a.php on line 2", {"error": True}),
         body("expected", '{"error": "database is down"}', {"error": True}),
         body("spelt-out", '{"error": "no room"}', {"output": {"error": "no room"}}),
+        body("quoted", '{"error": "It is too long"}', {"response_should_include": "too long"}),
+        body("quoted-error", '{"error": "too long"}', {"response_should_include": "too long", "error": True}),
+        body("not-quoted", '{"error": "down"}', {"response_should_include": {"$not": "too long"}}),
         body("no-error", '{"message": "hello", "error": null}', quiet),
         body("with-data", '{"total": 3, "errors": ["row 4"]}', quiet),
     ]
     run = run_form(tmp_path, "service", cases, settle=0)
     errors = {name for name, status in run.statuses.items() if status != "passed"}
-    assert errors == {"bare", "null-reply", "status", "php"}
+    assert errors == {"bare", "null-reply", "status", "php", "not-quoted"}
     assert all("agent_error" in run.checks(name) for name in errors)

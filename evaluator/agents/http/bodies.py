@@ -1,6 +1,6 @@
 """Reads the reply from an answer that is one body of JSON or text."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -14,14 +14,14 @@ from evaluator.trace.crashes import PHP_FATAL_ERROR
 _PATHS_SUGGESTED = 5
 
 
-def hides_error(body: str, path: str | None, expects_output: bool) -> bool:
+def hides_error(body: str, path: str | None, expects_text: Callable[[str], bool]) -> bool:
     """Whether a body is only an error, whatever its status. One that the case spells out is a reply."""
     data = json_or_text(body)
     if isinstance(data, str):
         return PHP_FATAL_ERROR.search(data) is not None
     if path != WHOLE_BODY and value_at_path(data, path or "reply") not in (MISSING, None, ""):
         return False
-    return holds_only_error(data) and not expects_output
+    return holds_only_error(data) and not expects_text(body)
 
 
 def reply_text(body: str, path: str | None, user_input: Any, is_error: bool) -> str:
