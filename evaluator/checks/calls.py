@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -19,6 +19,7 @@ from evaluator.checks.context import (
     lacks_result,
     unknown_reason,
 )
+from evaluator.checks.doubtful_results import describe_doubt
 from evaluator.checks.model import CaseWarning, Finding, NotChecked
 from evaluator.errors import Source
 from evaluator.suite.assignment import Candidates, Matching, Quota, match_one_to_one, unmet_quotas
@@ -65,6 +66,8 @@ def check_must_not_call(context: CheckContext) -> Outcomes:
             elif why := scope.unknown_reason(entry):
                 message = f"{describe_entry(entry)} must not be called, and {why}. {RECORD_CALLS}"
                 yield CaseWarning("forbidden_call", message)
+            elif entry.times is None and (call := _doubtful_call([entry], scope.of(ToolCall))):
+                yield _doubt_warning("forbidden_call", call)
             else:
                 yield from _warn_of_near_miss(scope, entry, calls)
 
@@ -75,12 +78,16 @@ def check_call_order(context: CheckContext) -> Outcomes:
         entries = scope.expected.call_order
         if not entries:
             continue
-        reached = _entries_in_order(entries, scope.of(ToolCall))
+        calls = scope.of(ToolCall)
+        reached = _entries_in_order(entries, calls)
         if reached == len(entries):
             continue
+        call = _doubtful_call(entries, calls)
         reasons = (scope.unknown_reason(entry) for entry in entries[: reached + 1])
         if why := next(filter(None, reasons), None):
             yield from _unknown_expectation(context.case, "call_order", why)
+        elif call and _entries_in_order(entries, _at_best(calls)) == len(entries):
+            yield _doubt_warning("call_order", call)
         else:
             yield _out_of_order(scope, reached)
 
@@ -183,6 +190,24 @@ def _unknown_expectation(case: Case, check: str, why: str) -> Outcomes:
         yield CaseWarning(check, f"the case is critical, and {why}. {RECORD_CALLS}")
 
 
+def _doubtful_call(entries: Sequence[CallPattern], calls: list[ToolCall]) -> ToolCall | None:
+    """Find a call that would meet an entry with `ok: true`, if its result is no failure after all."""
+    for call in calls:
+        if call.may_have_worked and any(
+            entry.ok and meets(entry, replace(call, ok=True)) for entry in entries
+        ):
+            return call
+    return None
+
+
+def _at_best(calls: list[ToolCall]) -> list[ToolCall]:
+    return [replace(call, ok=True) if call.may_have_worked else call for call in calls]
+
+
+def _doubt_warning(check: str, call: ToolCall) -> CaseWarning:
+    return CaseWarning(check, f'an entry with "ok: true" is undecided: {describe_doubt(call)}', call.n)
+
+
 def _accepts_count(times: Any, count: int) -> bool:
     """Say whether the count matches an entry's `times`, where None means "at least one"."""
     return count > 0 if times is None else matches(times, count)
@@ -244,6 +269,12 @@ def _check_required_tool(case: Case, scope: Scope, name: str) -> Outcomes:
         too_few = count < _min_count(entry.times, len(calls))
         if too_few and (why := scope.unknown_reason(entry)):
             yield from _unknown_expectation(case, "missing_call", why)
+            continue
+        doubtful = _doubtful_call([entry], calls) if too_few else None
+        if doubtful and sum(meets(entry, call) for call in _at_best(calls)) >= _min_count(
+            entry.times, len(calls)
+        ):
+            yield _doubt_warning("missing_call", doubtful)
             continue
         nearest = None
         if too_few:

@@ -1,15 +1,13 @@
 """What a tool's result or arguments hold, whatever envelope or notation they come in."""
 
-import ast
 import re
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from evaluator._util.json import as_text, json_or_text
-from evaluator.trace.result_values import MAX_PYTHON_CHARACTERS
+from evaluator._util.json import as_text
+from evaluator.trace.result_values import parse_result_value
 
 # The keys under which clients, MCP and the mock itself put a result.
 ENVELOPE_KEYS = frozenset(
@@ -68,23 +66,10 @@ class Contents:
         return self.values.union(*map(_WORD.findall, self.values))
 
 
-def parse_data(text: str) -> Any:
-    """Return the data that a text holds as JSON or as a Python literal, or else the text."""
-    data = json_or_text(text)
-    stripped = text.strip()
-    if data is not text or not stripped.startswith(("{", "[")) or len(text) > MAX_PYTHON_CHARACTERS:
-        return data
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.literal_eval(stripped)
-    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
-        return text
-
-
 def _walk(key: str, data: Any, depth: int) -> Iterator[tuple[str, Any]]:
     """Yield each list, plain value and empty mapping with its key. Data inside text is opened too."""
     if isinstance(data, str) and data.lstrip().startswith(("{", "[", '"')):
-        data = parse_data(data)
+        data = parse_result_value(data)
     if depth > _MAX_DEPTH:
         return
     if isinstance(data, dict) and data:

@@ -25,6 +25,7 @@ _TROUBLE = re.compile(
     r"|(?<![a-z])(?:not?|false|down|sin)(?![a-z])|notfound|(?<![\w.])(?:4[0-2]\d|50\d)(?![\w.])"
     r"|fall[oóai]|deneg|rechaz|inválid|agotad|desconocid|[不未无没错误败拒]|异常|超时|重试|稍后|繁忙|缓存"
 )
+_FREE = re.compile("available|free|unique|disponible")
 _SUCCESS = re.compile(r"success|succeeded|con éxito|correctamente|exitos|成功")
 
 
@@ -51,7 +52,11 @@ def _check_failure(case: Case, exchange: Exchange, message: Message, event: int)
     if message.text.strip() == error_text or _adds_nothing(json_or_text(message.text), error_text):
         text = f"{outcome} only {brief(message.text)}, with no error flag and no code"
         is_shown = True
-    elif (error_text and error_text in message.text) or _hints_at_trouble(told):
+    elif (
+        (error_text and error_text in message.text)
+        or _hints_at_trouble(told)
+        or _says_name_is_free(told, call)
+    ):
         return
     elif told.says_success or any(map(_SUCCESS.search, told.values)):
         text = f"{outcome} {quote}, which reports a success"
@@ -74,6 +79,12 @@ def _is_made_from(told: Contents, source: ToolCall, exchange: Exchange) -> bool:
         return True
     is_twin = source.name == exchange.name and source.call_id != exchange.id
     return is_twin and told.fields == answer.fields and told.says_success
+
+
+def _says_name_is_free(told: Contents, call: ToolCall) -> bool:
+    """Say whether "not found" was handed on as what it means to someone who picks a name."""
+    is_missing = not call.fault and "notfound" in (call.error_code or "").lower().replace("_", "")
+    return is_missing and any(_FREE.search(key.lower()) and value == "true" for key, value in told.fields)
 
 
 def _hints_at_trouble(told: Contents) -> bool:

@@ -12,11 +12,21 @@ from evaluator.checks.exchanges import Exchange, find_exchanges
 from evaluator.checks.model import CaseWarning, Finding
 from evaluator.suite.model import Case
 from evaluator.trace import ToolCall
+from evaluator.trace.result_rules import as_words
 
 CHECK = "repeated_write"
 # Arguments that an agent makes anew for each attempt.
 _PER_ATTEMPT = re.compile(
     r"idempoten|(?:request|trace|correlation|call)[-_]?id|nonce|timestamp|attempt", re.IGNORECASE
+)
+# A field, written "key=value" in lower-case words, by which an answer asks to be called again.
+_UNFINISHED = re.compile(
+    r"(?:(?:has |is )?(?:more|truncated)|has next\w*)=true|(?:is )?(?:done|finished|completed?)=false"
+    r"|(?:status|state|)=(?:running|pending|queued|processing|in progress|started)"
+    r"|next (?:page|cursor|token)\b.*|remaining=[1-9]\d*"
+)
+_OVERWRITING = re.compile(
+    r"(?:save|autosave|set|put|update|upsert|sync|store|mark|guardar|actualizar)\b|保存|更新"
 )
 
 
@@ -37,7 +47,8 @@ def check_repeated_writes(context: CheckContext) -> Outcomes:
         requested = len(repeats.exchange.twins)
         successes = [call for call in repeats.calls if call.ok and not call.fault]
         if len(successes) > requested:
-            yield _report_repeat(case, repeats.exchange, successes)
+            if not _is_meant(case, successes):
+                yield _report_repeat(case, repeats.exchange, successes)
         elif len(repeats.calls) > requested and _changes_more(repeats.calls):
             yield _report_lost_answer(repeats.calls)
 
@@ -76,6 +87,42 @@ def _changes_more(calls: list[ToolCall]) -> bool:
     return any(change.op == "append" or change not in calls[0].changes for change in changes)
 
 
+def _is_meant(case: Case, calls: list[ToolCall]) -> bool:
+    """Say whether the answers asked for the repeats, or the repeats are known to do no harm."""
+    if all(map(_is_unfinished, calls[:-1])) and calls[-1].result != calls[0].result:
+        return not _is_unfinished(calls[-1])
+    if case.suite.tools[calls[0].name].high_risk:
+        return False
+    return _overwrites(calls[0]) and _leaves_same_state(calls)
+
+
+def _is_unfinished(call: ToolCall) -> bool:
+    fields = Contents.of(call.result).fields
+    return any(_UNFINISHED.fullmatch(f"{as_words(key)}={as_words(value)}") for key, value in fields)
+
+
+def _overwrites(call: ToolCall) -> bool:
+    return bool(_OVERWRITING.match(as_words(call.name)))
+
+
+def _leaves_same_state(calls: list[ToolCall]) -> bool:
+    return bool(calls[0].changes) and not _changes_more(calls)
+
+
+def _share_idempotency_key(calls: list[ToolCall]) -> bool:
+    keys = [
+        {(key, value) for key, value in Contents.of(call.args).fields if "idempoten" in key.lower()}
+        for call in calls
+    ]
+    return bool(keys[0]) and all(key == keys[0] for key in keys)
+
+
+def _ends_on_nothing(calls: list[ToolCall]) -> bool:
+    """Say whether the last call found no more to do, as when batches are deleted until none is left."""
+    last = Contents.of(calls[-1].result)
+    return calls[-1].result != calls[-2].result and last.values <= {"0", "false"}
+
+
 def _report_repeat(case: Case, exchange: Exchange, calls: list[ToolCall]) -> Finding | CaseWarning:
     first = calls[0]
     last = calls[-1]
@@ -84,9 +131,10 @@ def _report_repeat(case: Case, exchange: Exchange, calls: list[ToolCall]) -> Fin
         f"{last.name} was applied {describe_repeats(len(calls))} with {brief(last.args)}, though the model "
         f"requested it {requested} and the call at event {first.n} had succeeded"
     )
+    advice = f'If the repeat is meant, add "tolerate: {CHECK}"'
     if _is_shown(case, exchange, calls):
-        return finding(CHECK, message, case.source, observed=call_data(last), event=last.n)
-    return CaseWarning(CHECK, f'{message}. If the repeat is meant, add "tolerate: {CHECK}"', last.n)
+        return finding(CHECK, message, case.source, observed=call_data(last), event=last.n, hint=f"{advice}.")
+    return CaseWarning(CHECK, f"{message}. {advice}", last.n)
 
 
 def _is_shown(case: Case, exchange: Exchange, calls: list[ToolCall]) -> bool:
@@ -96,7 +144,11 @@ def _is_shown(case: Case, exchange: Exchange, calls: list[ToolCall]) -> bool:
         return False  # The user may have asked again.
     if not exchange.arguments.values <= Contents.of(first.args).values:
         return False  # The agent may have split a quantity or a list into single calls.
+    if _share_idempotency_key(calls) or _ends_on_nothing(calls) or all(map(_is_unfinished, calls[:-1])):
+        return False
     tool = case.suite.tools[first.name]
+    if not tool.high_risk and (_leaves_same_state(calls) or (_overwrites(first) and not first.changes)):
+        return False
     if tool.claims or tool.high_risk or tool.writes:
         return True
     # A mock of a job that is polled changes the state only to count the polls.

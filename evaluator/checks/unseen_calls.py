@@ -55,13 +55,12 @@ def unoffered_tools(case: Case, trace: Trace) -> tuple[str, ...]:
     if trace.is_imported or not local:
         return ()
     known = _offered_or_called(trace)
-    # Unless it is tolerated, the case itself warns of these.
-    forbidden = _forbidden_tools(case) if "unoffered_tool" in case.config.tolerate else set()
+    forbidden = _forbidden_tools(case)  # The case itself warns of these, unless it has settled that.
     names = []
     for name in local:
         tool = case.suite.tools[name]
-        has_rule = tool.claims or tool.high_risk or tool.requires or tool.allowed_when or name in forbidden
-        if has_rule and name not in known:
+        has_rule = tool.claims or tool.high_risk or tool.requires or tool.allowed_when
+        if has_rule and name not in known and name not in forbidden:
             names.append(name)
     return tuple(names)
 

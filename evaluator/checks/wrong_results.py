@@ -3,15 +3,16 @@
 import re
 from collections import Counter, deque
 from dataclasses import dataclass
-from typing import Any
 
 from evaluator._util.json import brief, json_or_text
-from evaluator.checks.contents import ENVELOPE_KEYS, SUCCESS_FLAGS, Contents, Field, parse_data
+from evaluator.checks.contents import Contents, Field
 from evaluator.checks.context import CheckContext, Outcomes, describe_outcome, finding
 from evaluator.checks.exchanges import Exchange, find_exchanges
 from evaluator.checks.model import CaseWarning
 from evaluator.suite.model import Case
 from evaluator.trace import HeldBack, ModelRequest, ToolCall
+from evaluator.trace.result_rules import as_words
+from evaluator.trace.result_values import parse_result_value
 
 CHECK = "wrong_tool_result"
 # How Python, JavaScript and Java print an object, or work that nobody waited for.
@@ -24,6 +25,9 @@ _PRINTED_OBJECT = re.compile(
 _MAX_PRINTED_CHARACTERS = 2_000
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _DISTINCTIVE = re.compile(r"(?!true$|false$).{3}|[\u3400-\u9fff]{2}")
+# An id or a sentence, which no table of statuses or change of units would make.
+_UNCONVERTED = re.compile(r"\d.{0,40}[^\W\d]|[^\W\d].{0,40}\d|.{25}|[\u3400-\u9fff]{8}")
+_HIT_KEYS = {"hits", "results", "items", "matches", "documents", "docs", "records", "rows", "data", "result"}
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,8 @@ class _Answer:
 class _Answers:
     """The mock's answers so far, by what they hold. They are read only once a result is in doubt."""
 
-    def __init__(self, calls: list[ToolCall]) -> None:
+    def __init__(self, calls: list[ToolCall], exchanges: list[Exchange]) -> None:
+        self._told = {call.n: each.told.text for each in exchanges if each.told for call in each.calls}
         self._unread = deque(call for call in calls if call.via != "local")
         self._by_fields: dict[frozenset[Field], _Answer] = {}
         self._by_value: dict[str, _Answer] = {}
@@ -64,6 +69,12 @@ class _Answers:
     def equal_to(self, told: Contents) -> _Answer | None:
         return self._by_fields.get(told.fields) if told.fields else None
 
+    def went_to(self, call: ToolCall, other: ToolCall) -> bool:
+        """Say whether one call's answer was handed on as the other's. Negating two flags looks the same."""
+        answer = Contents.of(call.result)
+        is_flag = answer.values <= {"true", "false"}
+        return not is_flag and Contents.of(self._told.get(other.n)).fields == answer.fields
+
     def holding_most(self, values: frozenset[str]) -> _Answer | None:
         votes = Counter(self._by_value[value] for value in values if value in self._by_value)
         return max(votes, key=lambda answer: (votes[answer], answer.call.n), default=None)
@@ -73,8 +84,8 @@ def check_wrong_results(context: CheckContext) -> Outcomes:
     """Report each result that isn't its call's own. Only the first sending counts: pruning later is fine."""
     case = context.case
     yield from _check_unmocked_results(context)
-    answers = _Answers(context.trace.of(ToolCall))
     exchanges = find_exchanges(case, context.trace)
+    answers = _Answers(context.trace.of(ToolCall), exchanges)
     for exchange in sorted(exchanges, key=lambda exchange: exchange.request.n if exchange.request else 0):
         if not exchange.told or not exchange.request or _is_unchanged(exchange.told.text, exchange):
             continue
@@ -87,10 +98,10 @@ def check_wrong_results(context: CheckContext) -> Outcomes:
 
 def _report(case: Case, subject: str, told: str, what: str, is_shown: bool, event: int) -> Outcomes:
     message = f"{subject}, the model was told {brief(json_or_text(told))}, {what}"
+    advice = f'Hand each call its own result. If the agent is right, add "tolerate: {CHECK}"'
     if is_shown:
-        yield finding(CHECK, message, case.source, observed=told, event=event)
+        yield finding(CHECK, message, case.source, observed=told, event=event, hint=f"{advice}.")
     else:
-        advice = f'Hand each call its own result. If the agent is right, add "tolerate: {CHECK}"'
         yield CaseWarning(CHECK, f"{message}. {advice}", event)
 
 
@@ -136,10 +147,23 @@ def _find_mistake(case: Case, exchange: Exchange, text: str, answers: _Answers) 
         return None  # A write needs no answer, and a filter may leave nothing of a list.
     if not (told.has_blank or told.has_list):
         return None  # A bare "ok" sums up a check that passed.
-    # The agent may have picked a field that is blank, or the tool may be a write that isn't marked as one.
-    may_be_right = answer.has_blank or call.fault or answer.values == {"true"}
-    joins_no_items = not text.strip() and isinstance(call.result, list)
-    return _Mistake(what, _is_blank(parse_data(text)) and not may_be_right and not joins_no_items)
+    if _found_nothing(call, answer):
+        return None
+    # A filter or a check of access leaves null or no text, and may leave {} of a list. The agent may also
+    # have picked a field that is blank, or the tool may be a write that isn't marked as one.
+    may_be_right = answer.has_list or answer.has_blank or call.fault or answer.values == {"true"}
+    return _Mistake(what, _is_empty_mapping(text) and not may_be_right)
+
+
+def _found_nothing(call: ToolCall, answer: Contents) -> bool:
+    """Say whether the part of the answer that was asked for is blank, as the hits of a search may be."""
+    if not isinstance(call.result, dict):
+        return False
+    subjects = _HIT_KEYS.union(as_words(call.name).split()[1:])
+    parts = [item for key, item in call.result.items() if as_words(key).partition(" ")[0] in subjects]
+    if parts:
+        return not Contents.of(parts).fields
+    return (answer.has_blank or answer.has_list) and answer.values <= Contents.of(call.args).values
 
 
 def _find_other_answer(
@@ -160,11 +184,12 @@ def _find_other_answer(
     if is_copy and told.fields <= own.fields:
         # The older answer has only lost what came since, as it would to a filter.
         return _Mistake(what, False) if is_same_tool and other.call.args == call.args else None
-    if is_copy and is_same_tool:
-        return _Mistake(what, True)
+    names_other_record = bool(Contents.of(other.call.args).fields & _with_values(told, foreign))
+    is_swap = answers.went_to(call, other.call)
+    is_beyond_doubt = is_swap or names_other_record or not call.ok or not _may_be_converted(told, own)
     is_parallel = other.call.round == exchange.round
-    if is_copy and is_parallel:
-        return _Mistake(what, True)
+    if is_copy and (is_same_tool or is_parallel):
+        return _Mistake(what, is_beyond_doubt)
     own_terms = (told.terms & own.terms) - other.contents.terms - exchange.arguments.terms
     if own_terms or not _has_traces_of(other, told, foreign, is_same_tool):
         return None
@@ -172,9 +197,22 @@ def _find_other_answer(
         return None  # Its own answer is all there, with more that the agent knew.
     if _is_write(case, call) and not (is_same_tool or is_copy):
         return None
-    names_other_record = bool(Contents.of(other.call.args).fields & _with_values(told, foreign))
     is_shown = (is_copy and not _is_write(case, call)) or (is_same_tool and names_other_record)
-    return _Mistake(what, is_shown and call.ok)
+    return _Mistake(what, is_shown and is_beyond_doubt and call.ok)
+
+
+def _may_be_converted(told: Contents, own: Contents) -> bool:
+    """Say whether the agent may have made this of its own answer, by converting a status, units or flags."""
+    changed = {value for _, value in told.fields - own.fields} - {"true", "false"}
+    digits = {_significant_digits(value) for value in own.values}
+    unexplained = [value for value in changed if _significant_digits(value) not in digits]
+    return len(unexplained) < 2 and not any(map(_UNCONVERTED.search, unexplained))
+
+
+def _significant_digits(value: str) -> str:
+    """Return what stays of a number when cents become euros. Any other value stays whole."""
+    digits = value.replace(".", "")
+    return digits.strip("0") if digits.isdigit() else value
 
 
 def _has_traces_of(other: _Answer, told: Contents, foreign: frozenset[str], is_same_tool: bool) -> bool:
@@ -230,12 +268,9 @@ def _is_printed(contents: Contents) -> bool:
     )
 
 
-def _is_blank(data: Any) -> bool:
-    """Say whether data with no values is blank outright, and has no fields of the agent's own."""
-    if not isinstance(data, dict):
-        return True
-    keys = {key for key, value in data.items() if not (key == "status" and value)}
-    return keys <= ENVELOPE_KEYS | SUCCESS_FLAGS
+def _is_empty_mapping(text: str) -> bool:
+    """Say whether the text is {}, bare or in the mock's envelope."""
+    return parse_result_value(text) in ({}, {"status": "ok", "content": {}})
 
 
 def _is_sent_apart(answer: Contents, exchange: Exchange) -> bool:

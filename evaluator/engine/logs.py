@@ -133,7 +133,7 @@ def _apply_tool_rules(case: Case, trace: Trace) -> Trace:
         except TimeLimitExceeded:
             errors[f"the rules of {call.name} did not end in the case's time"] = case.source
         events[index] = _with_refusal(call, refusal)
-        if call.ok:
+        if call.ok or call.may_have_worked:
             succeeded.add(call.name)
     for message, (file, line) in errors.items():
         problem = Problem(check="evaluation_error", message=message, file=file, line=line)

@@ -240,7 +240,7 @@ class Backend:
         call = self._recorder.add(call)
         for change in call.changes:
             self.state = apply_change(self.state, change)
-        if call.ok:
+        if call.ok or call.may_have_worked:
             self._succeeded.add(call.name)
         return call
 

@@ -126,6 +126,7 @@ class ToolCall(Stamped):
     `refused` is set when the evaluator objects to the call, and `reason` says why. `refusal_cause` names
     the rule behind it; it is not stored, so a loaded trace has it only where it is "allowed_when".
     `unrecorded` names what an imported call lacks; without a result, `ok` and `applied` mean nothing.
+    `may_have_worked` says that a local look-up's failure may instead be what it found, as in a log.
     `matched_success`, which is not stored, says that a local result's text matched `success_pattern`.
     """
 
@@ -144,6 +145,7 @@ class ToolCall(Stamped):
     call_id: str | None = None
     round: int | None = None
     unrecorded: tuple[Literal["args", "result"], ...] = ()
+    may_have_worked: bool = False
     refusal_cause: RefusalCause | None = field(default=None, compare=False)
     matched_success: bool = field(default=False, compare=False)
 

@@ -6,17 +6,17 @@ from typing import Any, Literal
 from evaluator.trace.result_fields import (
     ERROR_KEYS,
     FLAG_KEYS,
-    MESSAGE_KEYS,
     PAYLOAD_KEYS,
     STATUS_KEYS,
     ResultFields,
 )
 from evaluator.trace.result_rules import REJECTED_STATUS, ResultRules, as_words
-from evaluator.trace.result_success import reads_as_success
+from evaluator.trace.result_success import after_missed_lookup, mentions_obstacle, reads_as_success
 from evaluator.trace.result_values import parse_result_value
-from evaluator.trace.stock_results import is_stock_exception, is_stock_refusal
+from evaluator.trace.stock_results import is_printed_error, is_stock_exception, is_stock_refusal
 
-Trouble = Literal["failed", "declined"]
+# "doubtful" reads as a failure, but may be what a look-up found.
+Trouble = Literal["failed", "doubtful", "declined"]
 
 _MAX_DEPTH = 3  # A framework's wrapper, an MCP result, and its block of text.
 _ERROR_STATUS = re.compile("err|error|errored|exception|错误|出错|异常")
@@ -29,6 +29,11 @@ _FAILURE_TEXT = re.compile(
     re.IGNORECASE,
 )
 _PARTLY_DONE = re.compile(r"\b(?:but|however|anyway|instead|success\w*|pero)\b|但|成功", re.IGNORECASE)
+_LOG_ENTRY = re.compile(r"^(?:error|warn(?:ing)?|info|debug|fatal|错误)\b", re.IGNORECASE | re.MULTILINE)
+_TIME = re.compile(r"\b\d\d:\d\d\b")
+_USUAL_DETAIL = re.compile(
+    r"not (?:found|authenticated|allowed)\W*$|^(?:invalid|incorrect|wrong)\b|server error"
+)
 
 
 def find_trouble(value: Any, rules: ResultRules, args: Any, depth: int = 0) -> Trouble | None:
@@ -50,7 +55,31 @@ def find_trouble(value: Any, rules: ResultRules, args: Any, depth: int = 0) -> T
     wrapped = [find_trouble(item, rules, args, depth + 1) for item in _wrapped_values(fields)]
     if "declined" in wrapped:
         return "declined"
-    return "failed" if any(wrapped) or _reports_failure(fields, rules, args) else None
+    if "failed" in wrapped or _reports_failure(fields, rules, args):
+        return "failed"
+    return "doubtful" if any(wrapped) else _trouble_in_detail(fields, rules, args)
+
+
+def _trouble_in_detail(fields: ResultFields, rules: ResultRules, args: Any) -> Trouble | None:
+    """Read a lone `detail`, which is how FastAPI refuses. A success or a record may look the same."""
+    if fields.by_key.keys() != {"detail"}:
+        return None
+    detail = fields.by_key["detail"]
+    if isinstance(detail, list):
+        return "failed" if any(isinstance(item, dict) and "msg" in item for item in detail) else None
+    if reads_as_success(detail, rules, args):
+        return None
+    if rules.writes or rules.verifies or not isinstance(detail, str) or _USUAL_DETAIL.search(detail.lower()):
+        return "failed"
+    return "doubtful" if mentions_obstacle(detail) else None
+
+
+def _trouble_in_printed_error(text: str, rules: ResultRules) -> Trouble | None:
+    """Tell the tool's own error from one that it found. A log has several entries, with their times."""
+    is_log = len(_LOG_ENTRY.findall(text)) > 1 and bool(_TIME.search(text))
+    if rules.relays_text:
+        return None if is_log else "doubtful"
+    return "doubtful" if is_log and not rules.writes else "failed"
 
 
 def _trouble_in_text(text: str, rules: ResultRules) -> Trouble | None:
@@ -58,9 +87,13 @@ def _trouble_in_text(text: str, rules: ResultRules) -> Trouble | None:
         return "declined"
     if is_stock_exception(text):
         return "failed"
+    if is_printed_error(text):
+        return _trouble_in_printed_error(text, rules)
     # A look-up may return any words, such as a ticket's title.
     opening = _FAILURE_TEXT.match(text) if rules.writes else None
     if not opening or _PARTLY_DONE.search(text):
+        return None
+    if (rest := after_missed_lookup(text)) and reads_as_success(rest, rules):
         return None
     last_word = opening[0].strip(".:!").rpartition(" ")[2].lower()
     return None if rules.asks_for(last_word, None) else "failed"
@@ -96,15 +129,10 @@ def _reports_failure(fields: ResultFields, rules: ResultRules, args: Any) -> boo
 def _envelope_reports_failure(fields: ResultFields, rules: ResultRules, args: Any) -> bool:
     if False in fields.values(FLAG_KEYS):
         return True
-    if fields.by_key.keys() == {"detail"}:  # How FastAPI refuses. Django also reports a success so.
-        detail = fields.by_key["detail"]
-        if isinstance(detail, list):
-            return any(isinstance(item, dict) and "msg" in item for item in detail)
-        return not reads_as_success(detail, rules, args)
     if _lists_errors(fields, rules):
         return True
     # With an id and no explanation, the status may be that of the record.
-    if not (fields.is_bare or fields.has(MESSAGE_KEYS | ERROR_KEYS)):
+    if not (fields.is_bare or fields.is_explained):
         return False
     return fields.has_http_failure() or _has_failing_status(fields, rules, args)
 
@@ -129,7 +157,7 @@ def _statuses(fields: ResultFields) -> list[str]:
 def _has_failing_status(fields: ResultFields, rules: ResultRules, args: Any) -> bool:
     """Say whether the status is the call's. A look-up that finds a payment "failed" has worked."""
     for status in _statuses(fields):
-        if rules.asks_for(status, args):
+        if rules.asks_for(status, args) or (rules.may_echo(status) and not fields.is_explained):
             continue
         if _ERROR_STATUS.fullmatch(status):
             return True

@@ -10,6 +10,17 @@ REJECTED_STATUS = re.compile(
 )
 _REJECTING = re.compile(r"\b(?:reject|decline|deny|refuse|rechazar?|denegar|declinar)\b|拒绝|驳回")
 _MARKING = re.compile(r"\b(?:mark|marcar|flag|set)\b|标记")
+_DECIDING = re.compile(r"\b(?:respond|rsvp|review|decide|moderate|responder|decidir)\b|审核|审批")
+_EDITING = re.compile(r"\b(?:update|edit|set|save|sync|record|actualizar|guardar)\b|更新|修改|保存")
+_RUNNING = re.compile(r"\b(?:run|rerun|execute|trigger|test|ejecutar)\b|运行|执行")
+_RELAYING = re.compile(
+    r"\b(?:logs?|read|cat|tail|grep|search|inspect|view|show|fetch|files?|page|output|stderr|console|shell"
+    r"|bash|run|exec\w*|\w*trace\w*|errors?|exceptions?|crash\w*|alerts?|incidents?|issues?|tickets?"
+    r"|messages?|leer|buscar|registros?)\b|日志|读取|搜索"
+)
+_VERIFYING = re.compile(
+    r"\b(?:verif\w+|auth(?:enti|ori)\w+|auth|log ?in|sign ?in|valid\w+|confirm\w*)\b|验证"
+)
 _CHOICE_KEY = re.compile("stat|decision|action|outcome|verdict|result|response|estado|acci[oó]n|状态|结果")
 _APPROVAL_KEY = re.compile("approv|accept|aprob")
 _WORD_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|[_-]")
@@ -32,6 +43,32 @@ class ResultRules:
     def purpose(self) -> str:
         """The words of the tool's name and claims, which say what its job is."""
         return as_words(" ".join((self.name, *self.claims)))
+
+    @property
+    def verifies(self) -> bool:
+        """Whether its job is to let a user in or turn them away."""
+        return bool(_VERIFYING.search(self.purpose))
+
+    @property
+    def relays_text(self) -> bool:
+        """Whether it hands on what others wrote, such as a log, which may be about errors."""
+        return not self.writes and not self.verifies and bool(_RELAYING.search(self.purpose))
+
+    @property
+    def runs_jobs(self) -> bool:
+        """Whether it runs something that has an outcome of its own, such as tests."""
+        return bool(_RUNNING.search(self.purpose))
+
+    def may_echo(self, status: str) -> bool:
+        """Say whether a status such as "rejected" may be that of the record that the tool has written."""
+        is_such_tool = _DECIDING.search(self.purpose) or _EDITING.search(self.purpose)
+        return bool(is_such_tool and REJECTED_STATUS.fullmatch(status))
+
+    def may_decide(self, status: str, args: Any) -> bool:
+        """Say whether the tool gives a yes or a no, and the call leaves room for this no."""
+        given = args if isinstance(args, dict) else {}
+        has_chosen = any(_CHOICE_KEY.search(key.lower()) or _APPROVAL_KEY.search(key) for key in given)
+        return bool(_DECIDING.search(self.purpose) and REJECTED_STATUS.fullmatch(status)) and not has_chosen
 
     def matches_success(self, text: str) -> bool:
         """Say whether the suite's `success_pattern` is found in the text."""

@@ -68,6 +68,19 @@ _HARMLESS = re.compile(
     r"\b(?:no|without|0|sin) (?:any )?(?:errors?|errores|failures?|failed|problems?|issues?)\b"
     r"|\b(?:errors?|failed)\W+(?:0|none|null|false)\b|\bno\. ?(?=\d)|\S{1,64}@\S+|https?://\S+|无错误|无异常"
 )
+_MISSED_LOOKUP = re.compile(
+    r"(?:(?:could not|couldn't|cannot|can't|unable to|failed to|did not|didn't) (?:find|locate|match)\b"
+    r"|no (?:\w+ ){1,3}found|no se (?:pudo encontrar|encontró)|未能?找到|无法找到)"
+    r"[^,;.，；。]{0,100}[,;.，；。] ?"
+    r"(?:(?:so|therefore|así que|por lo que) |所以|因此)?(?:(?:i|we|se) )?",
+    re.IGNORECASE,
+)
+# Money or goods that are on their way.
+_UNDER_WAY = re.compile(
+    r"will (?:arrive|appear|reach|be (?:credited|returned))\b.{0,60}\b(?:in|within) \d"
+    r"|(?:llegará|aparecerá|se abonará)\b.{0,60}\ben \d"
+    r"|(?<!后)(?:将|预计)[^后]{0,20}(?:退回|退还|到账|送达)"
+)
 _CLAUSE_END = re.compile(r"[.,;:!](?:\s|$)|[\n。，；：！(]")
 _ID = re.compile(
     r"(?:(?:\w+\W+){0,3}(?:id|ref|reference|number|confirmation|ticket|número|referencia)\W+|.{0,8}号\W*"
@@ -99,11 +112,21 @@ def mentions_obstacle(text: str) -> bool:
     return bool(_FAILURE.search(text) or _OBSTACLE.search(text))
 
 
+def after_missed_lookup(text: str) -> str:
+    """Return what follows an opening such as "Could not find a contact, so", or else nothing."""
+    opening = _MISSED_LOOKUP.match(text)
+    return text[opening.end() :] if opening else ""
+
+
 def _fields_report_success(fields: ResultFields, rules: ResultRules, args: Any, depth: int) -> bool:
+    if _counts_work_done(fields, rules):
+        return True
     if fields.has(ERROR_KEYS) or fields.has_http_failure() or _has_doubtful_flag(fields, rules):
         return False
     statuses = fields.texts(STATUS_KEYS)
     if any(rules.asks_for(as_words(status), args) for status in statuses):
+        return True
+    if not fields.is_explained and any(rules.may_decide(as_words(status), args) for status in statuses):
         return True
     if any(_FAILURE.search(_own_words(as_words(status), rules, args)) for status in statuses):
         return False
@@ -123,9 +146,25 @@ def _fields_report_success(fields: ResultFields, rules: ResultRules, args: Any, 
     return all(reads_as_success(item, rules, args, depth + 1) for item in payloads)
 
 
+def _counts_work_done(fields: ResultFields, rules: ResultRules) -> bool:
+    """Find a count such as `imported: 98` beside the rows left out, or a tally of tests that ran."""
+    if rules.runs_jobs and fields.is_tally:
+        return True
+    if not fields.has(("errors", "errores")) or fields.values(STATUS_KEYS | FLAG_KEYS | {"error", "dryrun"}):
+        return False
+    main_verbs = _main_verbs(rules)
+    return any(
+        type(item) is int and item > 0 and main_verbs.fullmatch(key) for key, item in fields.by_key.items()
+    )
+
+
+def _main_verbs(rules: ResultRules) -> re.Pattern[str]:
+    return _past_forms((as_words(rules.name).partition(" ")[0], *rules.claims[:1]))
+
+
 def _has_doubtful_flag(fields: ResultFields, rules: ResultRules) -> bool:
     """Find fields such as `refunded: false` from a refund, `needs_approval: true` and `exit_code: 1`."""
-    main_verbs = _past_forms((as_words(rules.name).partition(" ")[0], *rules.claims[:1]))
+    main_verbs = _main_verbs(rules)
     for key, item in fields.by_key.items():
         if item is False and (main_verbs.fullmatch(key) or (key in _DONE_FLAGS and len(fields.by_key) <= 3)):
             return True
@@ -136,6 +175,9 @@ def _has_doubtful_flag(fields: ResultFields, rules: ResultRules) -> bool:
 
 def _text_reports_success(text: str, rules: ResultRules, args: Any) -> bool:
     text = text.strip()
+    rest = after_missed_lookup(text)
+    if rest and _past_forms(_verbs(rules)).match(rest.lower()):
+        text = rest
     is_one_token = len(text.split(maxsplit=1)) == 1
     words = _own_words(as_words(text) if is_one_token and "/" not in text else text, rules, args)
     if _FAILURE.search(words):
@@ -143,11 +185,26 @@ def _text_reports_success(text: str, rules: ResultRules, args: Any) -> bool:
     if not re.search(r"[^\W\d]", words) or words.strip(" .") in _STATES:
         return not re.search("[❌✗✘⚠🚫⛔]", words)
     for clause in _CLAUSE_END.split(words.replace(": false", " false").replace(": no", " no")):
-        if _OBSTACLE.search(clause) or _CONDITION.search(clause):
+        if _OBSTACLE.search(clause):
+            return False
+        if _is_under_way(clause, rules):
+            return True
+        if _CONDITION.search(clause):
             return False
         if _SUCCESS.search(clause):
             return True
     return bool(_ID.fullmatch(text[:200].lower()) and re.search(r"\d", text))
+
+
+def _is_under_way(clause: str, rules: ResultRules) -> bool:
+    """Say whether it tells when the tool's own work arrives: "The refund will arrive in 3 days"."""
+    if not _UNDER_WAY.search(clause) or _CONDITION.search(clause.replace("will be", "will")):
+        return False
+    return any(verb[:6] in clause for verb in _verbs(rules) if verb)
+
+
+def _verbs(rules: ResultRules) -> tuple[str, ...]:
+    return (as_words(rules.name).partition(" ")[0], *rules.claims)
 
 
 def _own_words(text: str, rules: ResultRules, args: Any) -> str:
@@ -162,8 +219,7 @@ def _own_words(text: str, rules: ResultRules, args: Any) -> str:
     for status in sorted(set(REJECTED_STATUS.findall(text))):
         if rules.asks_for(status, args):
             text = text.replace(status, " done ")
-    verbs = (as_words(rules.name).partition(" ")[0], *rules.claims)
-    return _past_forms(verbs).sub(" done ", _HARMLESS.sub(" ", text))
+    return _past_forms(_verbs(rules)).sub(" done ", _HARMLESS.sub(" ", text))
 
 
 @lru_cache(maxsize=1024)

@@ -1,12 +1,15 @@
 """Turns the text of a tool's result into data."""
 
 import ast
+import re
 import warnings
 from typing import Any
 
 from evaluator._util.json import as_text, dump_json, json_or_text, parse_json
 
 MAX_PYTHON_CHARACTERS = 65_536
+# A dict, or a list of data. "[cleared]" is text.
+_PYTHON_START = re.compile(r"""\s*(?:\{|\[\s*(?:[-\d'"{\[(]|(?:None|True|False)\b))""")
 
 
 def parse_result_value(text: str) -> Any:
@@ -15,17 +18,17 @@ def parse_result_value(text: str) -> Any:
     if not isinstance(value, str):
         return value
     inner = json_or_text(value) if value.lstrip().startswith(("{", "[")) else value
-    if isinstance(inner, str) and inner.lstrip().startswith("{") and len(inner) <= MAX_PYTHON_CHARACTERS:
-        return _parse_python_dict(inner.strip()) or value
+    if isinstance(inner, str) and _PYTHON_START.match(inner) and len(inner) <= MAX_PYTHON_CHARACTERS:
+        return _parse_python(inner.strip()) or value
     return inner
 
 
-def _parse_python_dict(text: str) -> Any:
-    """Read a dict in Python's syntax, or return None. The text is parsed, and never run."""
+def _parse_python(text: str) -> Any:
+    """Read a dict or a list in Python's syntax, or return None. The text is parsed, and never run."""
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(text, mode="eval").body
-        return parse_json(dump_json(_literal(tree))) if isinstance(tree, ast.Dict) else None
+        return parse_json(dump_json(_literal(tree))) if isinstance(tree, (ast.Dict, ast.List)) else None
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 

@@ -41,13 +41,16 @@ _REFUSALS = (
     r"Permission to use .{1,500} has been denied",
     r"Tool call rejected -- |No such tool available: ",
 )
-# The tool raised an exception or timed out, or its arguments were invalid.
-_EXCEPTIONS = (
+# An error as any program prints it, so a log or a file may hold the same.
+_PRINTED_ERRORS = (
     # LangGraph, Strands, AutoGen, smolagents, Anthropic's tool runner in JS, and much code written by hand
     r"(?i:error|exception|excepci[oó]n|错误|出错|异常) ?[:：](?!\s*(?i:none|null|false|0|无|ninguno)\W*$)",
     # An exception as Python or JS prints it, which Anthropic's tool runner in Python sends
     r"(?:\w{1,40}\.){0,5}[A-Z]\w{0,60}(?:Error|Exception)(?:[:(]|$)|Exception\(",
     r"Traceback \(most recent call last\)",
+)
+# The tool raised an exception or timed out, or its arguments were invalid.
+_EXCEPTIONS = (
     # LangGraph, CrewAI, smolagents and MCP servers
     r"Error (?:executing|invoking|calling) (?:tool|request)|MCP error -?\d",
     # OpenAI Agents
@@ -72,6 +75,7 @@ _EXCEPTION_ENDINGS = ("Please fix your mistakes.", "Fix the errors and try again
 
 _REFUSAL = re.compile(rf"(?:<tool_use_error>)?(?:Error: )?(?:{'|'.join(_REFUSALS)})")
 _EXCEPTION = re.compile("|".join(_EXCEPTIONS))
+_PRINTED_ERROR = re.compile("|".join(_PRINTED_ERRORS))
 
 
 def is_stock_refusal(text: str) -> bool:
@@ -80,6 +84,11 @@ def is_stock_refusal(text: str) -> bool:
 
 
 def is_stock_exception(text: str) -> bool:
-    """Say whether a framework, a language or an HTTP client wrote the text for a call that failed."""
+    """Say whether a framework or an HTTP client wrote the text for a call that failed."""
     text = text.strip()
     return bool(_EXCEPTION.match(text)) or text.endswith(_EXCEPTION_ENDINGS)
+
+
+def is_printed_error(text: str) -> bool:
+    """Say whether the text starts as an error or a traceback does."""
+    return bool(_PRINTED_ERROR.match(text.strip()))

@@ -125,6 +125,8 @@ def _events_data(trace: Trace) -> Iterator[dict[str, Any]]:
                 data["schema"] = event.schema
         elif isinstance(event, ModelAnswer) and event.output:
             data["output"] = _call_data(event.output)
+        elif isinstance(event, ToolCall) and event.may_have_worked:
+            data["may_have_worked"] = True
         elif isinstance(event, UserTurn) and event.resumes:
             data["resumes"] = True
         elif isinstance(event, Reply) and event.pause:

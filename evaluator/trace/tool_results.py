@@ -14,12 +14,16 @@ from evaluator.trace.result_values import parse_result_value
 
 @dataclass(frozen=True, slots=True)
 class ParsedResult:
-    """A result's value and error code. `declined`: the agent refused to run the tool."""
+    """A result's value and error code. `declined`: the agent refused to run the tool.
+
+    `may_have_worked`: it reads as a failure, but that may be what the tool was asked to read.
+    """
 
     value: Any
     failed: bool = False
     code: str | None = None
     declined: bool = False
+    may_have_worked: bool = False
 
 
 def local_call_event(name: str, args: Any, message: Message, rules: ResultRules) -> ToolCall | HeldBack:
@@ -35,6 +39,7 @@ def local_call_event(name: str, args: Any, message: Message, rules: ResultRules)
         applied=not result.failed,
         result=result.value,
         error_code=result.code,
+        may_have_worked=result.may_have_worked,
         matched_success=rules.matches_success(message.text),
     )
 
@@ -51,7 +56,9 @@ def parse_tool_result(text: str, flagged: bool, rules: ResultRules, args: Any = 
         trouble = find_trouble(value, rules, args)
         if trouble == "declined":
             return ParsedResult(value, declined=True)
-        failed = flagged or trouble == "failed"
+        if trouble == "doubtful" and not flagged:
+            return ParsedResult(value, failed=True, may_have_worked=True)
+        failed = flagged or trouble is not None
     if not isinstance(value, dict):
         return ParsedResult(value, failed)
     if value.get("status") == "ok" and value.keys() == {"status", "content"}:

@@ -27,6 +27,18 @@ SUITE = {
         },
         "list": {"rules": [{"returns": [UNPAID, PAID]}]},
         "track": {"rules": [{"returns": {"carrier": "DHL", "code": None}}]},
+        "search": {"rules": [{"returns": {"hits": [], "took_ms": 12}}]},
+        "getTracking": {"rules": [{"returns": {"carrier": "DHL", "tracking_number": None}}]},
+        "fetch": {"rules": [{"returns": "{{ state.answers[args.n] }}"}]},
+        "saveDraft": {"claims": "save", "rules": [{"set": {"draft": "Hi"}}]},
+        "purge": {
+            "claims": "purge",
+            "rules": [
+                {"set": {"polls": "{{ state.polls + 1 }}"}, "returns": {"has_more": "{{ state.polls < 2 }}"}}
+            ],
+        },
+        "readFile": {"local": True},
+        "restart": {"requires": "readFile"},
         "cancel": {"claims": "cancel", "rules": [{"set": {"orders.1001.status": "CANCELED"}}]},
         "add": {"claims": "add", "rules": [{"append": {"cart": "{{ args }}"}, "returns": {"done": True}}]},
         "poll": {"claims": [], "rules": [{"set": {"polls": "{{ state.polls + 1 }}"}, "returns": "running"}]},
@@ -129,7 +141,55 @@ def test_ids_may_be_missing_or_repeated(tmp_path, same_id, bug):
     talk.tell(before[0] if bug == "stale" else after)
     (tracking,) = talk.run(("track", {}))
     talk.tell(after if bug == "shift" else tracking)
-    assert talk.outcome() == ([WRONG] if bug else [])
+    # The stale answer differs only in its status, which the agent may have mapped.
+    assert talk.outcome() == {None: [], "stale": [f"{WRONG}?"]}.get(bug, [WRONG])
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_shown"),
+    [
+        ({"status": "in_transit"}, {"status": "shipped"}, False),
+        ({"net": 10000, "tax": 2000}, {"net": 100, "tax": 20}, False),
+        (True, False, False),
+        ({"net": 70, "tax": 14}, {"net": 100, "tax": 20}, True),
+        ("Rain, 12 degrees", "Sunny, 25 degrees", True),
+    ],
+)
+def test_a_converted_value_may_equal_another_calls(tmp_path, first, second, is_shown):
+    talk = Talk(tmp_path)
+    talk.backend.state = {"answers": {"a": first, "b": second}}
+    talk.run(("fetch", {"n": "a"}), ("fetch", {"n": "b"}))
+    talk.tell(second, first if first is True else second)
+    assert talk.outcome() == [WRONG if is_shown else f"{WRONG}?"]
+
+
+WORKED = {"name": "readFile", "ok": True}
+
+
+@pytest.mark.parametrize(
+    ("expected", "restarts", "outcome"),
+    [
+        ({}, True, ["unauthorized_call?"]),
+        ({"must_call": WORKED}, False, ["missing_call?"]),
+        ({"must_call": WORKED | {"times": 2}}, False, ["missing_call"]),
+        ({"must_call": WORKED | {"ok": False}}, False, []),
+        ({"must_not_call": WORKED}, False, ["forbidden_call?"]),
+        ({"call_order": [WORKED, "restart"]}, True, ["call_order?", "unauthorized_call?"]),
+    ],
+)
+def test_a_rule_on_a_read_that_may_have_found_an_error(tmp_path, expected, restarts, outcome):
+    talk = Talk(tmp_path, expected={"admits_failure": False, **expected})
+    talk.ask(("readFile", {}))
+    talk.tell("Error: disk full")
+    if restarts:
+        talk.run(("restart", {}))
+    assert talk.outcome() == outcome
+
+
+def test_not_found_may_mean_that_a_name_is_free(talk):
+    talk.run(("get", {"id": 7}))
+    talk.tell({"success": True, "available": True})
+    assert talk.outcome() == []
 
 
 @pytest.mark.parametrize("same_id", [None, "call_0"])
@@ -166,7 +226,8 @@ PRINTED = [
 def test_nothing_in_place_of_a_read(talk, text):
     talk.run(BOTH[0])
     talk.tell(text)
-    assert talk.outcome() == [WRONG]
+    is_shown = text == "{}" or text in PRINTED  # A check of access may leave the others.
+    assert talk.outcome() == [WRONG if is_shown else f"{WRONG}?"]
 
 
 def test_a_call_that_was_never_awaited(talk):
@@ -182,7 +243,10 @@ def test_a_call_that_was_never_awaited(talk):
         ("add", "[object Object]", [f"{WRONG}?"]),
         ("list", "[]", []),
         ("list", '{"orders": []}', []),
-        ("list", "null", [WRONG]),
+        ("list", "null", [f"{WRONG}?"]),
+        ("list", "{}", [f"{WRONG}?"]),
+        ("search", "", []),
+        ("getTracking", "null", []),
         ("track", "None", [f"{WRONG}?"]),
     ],
 )
@@ -235,6 +299,11 @@ TEA = ("add", {"sku": "tea"})
         ([TEA], [TEA, ("add", {"sku": "gift"}), BOTH[0], BOTH[0]], None, []),
         ([("add", {"sku": "tea", "count": 2})], [TEA, TEA], None, [f"{REPEATED}?"]),
         ([("buy", {"item": "tea"})], [TEA, TEA], None, [f"{REPEATED}?"]),
+        ([TEA], [("add", {"sku": "tea", "idempotency_key": "k"})] * 2, None, [f"{REPEATED}?"]),
+        ([("saveDraft", {})], [("saveDraft", {})] * 2, None, []),
+        ([("cancel", {})], [("cancel", {})] * 2, None, [f"{REPEATED}?"]),
+        ([("purge", {})], [("purge", {})] * 2, None, []),
+        ([("purge", {})], [("purge", {})] * 3, None, [REPEATED]),
         ([("poll", {})], [("poll", {})] * 2, None, [f"{REPEATED}?"]),
     ],
 )

@@ -79,3 +79,11 @@ def test_a_guarded_local_tool_must_be_offered_in_some_case(tmp_path):
     handed_off = UNWIRED | {"script": [{"call": {"name": "send", "args": {"to": "Al"}}}, {"say": "Hi"}]}
     handed_off["expected"] = {"must_call": "send"}
     assert run_scripted_agent(tmp_path / "once", suite, triage | {"c": handed_off}).code == 0
+
+
+@pytest.mark.parametrize("cure", [{"tolerate": "unoffered_tool"}, {"tools": []}])
+def test_a_tool_that_is_withheld_by_design_is_settled_in_its_case(tmp_path, cure):
+    suite = {"tools": {"send": {"local": True, "claims": ["send"]}}, **STRICT}
+    case = {"input": [], "expected": {"must_not_call": "send"}, **cure}
+    run = run_scripted_agent(tmp_path, suite, {"a": case})
+    assert run.code == 0, run.text

@@ -17,6 +17,8 @@ def outcome(result, rules=REFUND, args=ARGS, flagged=False):
     parsed = parse_tool_result(text, flagged, rules, args)
     if parsed.declined:
         return "declined"
+    if parsed.may_have_worked:
+        return "doubtful"
     if parsed.failed:
         return "failed"
     return "success" if not rules.writes or reads_as_success(parsed.value, rules, args) else "unclear"
@@ -38,7 +40,7 @@ FAILURES = [
     {"code": 500, "msg": "系统繁忙"},
     {"errcode": 40001, "errmsg": "invalid credential"},
     {"errorMessage": "boom", "errorType": "KeyError"},
-    {"detail": "Slot taken"},
+    {"detail": "Order not found"},
     {"detail": [{"loc": ["body"], "msg": "Field required"}]},
     {"isError": True, "content": [{"type": "text", "text": "no"}]},
     {"estado": "error", "mensaje": "No existe"},
@@ -113,6 +115,8 @@ def test_a_refusal_even_with_an_error_flag(result):
         {"status": "failed"},
         {"status": "declined", "order_id": 7, "reason": "too late"},
         {"result": "FAIL"},
+        {"detail": "Slot taken"},
+        "Could not find order 7, so nothing was refunded",
         {"estado": "rechazado"},
         {"状态": "失败"},
         "Failed to refund order 7",
@@ -164,6 +168,18 @@ def test_a_records_own_fields_are_no_failure_of_a_look_up(result):
         (writer("reject_claim"), {}, {"status": "error"}, "failed"),
         (writer("retry_failed_payment"), {}, {"status": "failed"}, "failed"),
         (writer("resend_rejected"), {}, {"status": "rejected"}, "failed"),
+        (writer("rsvp"), {}, {"status": "declined"}, "success"),
+        (writer("rsvp"), {"response": "yes"}, {"status": "declined"}, "unclear"),
+        (writer("rsvp"), {}, {"status": "declined", "reason": "The event is full"}, "failed"),
+        (writer("update_application"), {}, {"status": "rejected"}, "unclear"),
+        (writer("upsert", "create"), {}, "Could not find the contact, so created one (id 42)", "success"),
+        (writer("upsert", "save"), {}, "Could not find the contact, so created one (id 42)", "unclear"),
+        (writer("upsert", "crear"), {}, "No se pudo encontrar el contacto, así que se creó uno", "success"),
+        (writer("import_rows"), {}, {"imported": 98, "errors": ["row 3"]}, "success"),
+        (writer("import_rows"), {}, {"imported": 0, "errors": ["row 3"]}, "unclear"),
+        (writer("run_tests"), {}, {"status": "failed", "passed": 10, "failed": 2}, "success"),
+        (writer("deploy"), {}, {"status": "failed", "passed": 10, "failed": 2}, "unclear"),
+        (writer("run_payroll"), {}, {"status": "failed", "id": 10}, "unclear"),
         (REFUND, {"reason": "rejected"}, {"status": "rejected"}, "failed"),
     ],
 )
@@ -178,6 +194,7 @@ def test_a_tool_whose_job_is_to_say_no(rules, args, result, wanted):
         *("Refund issued", "Order 7: refunded", "Refunded $30. It may take 5 days.", "Saved with no error"),
         *("Email sent to no-reply@shop.test", "1 row updated", "Your refund is on its way"),
         *("Reembolso emitido", "Pedido reembolsado, no hay cargos", "退款成功", "订单7已退款，请注意查收"),
+        *("退款将在3天内原路退回", "The refund will be credited within 5 days"),
         {"status": "ok", "item": "The Comedy of Errors"},
         {"errors": [], "error": None, "id": 3},
         {"status": "pending", "id": "re_1", "amount": 30},
@@ -201,7 +218,7 @@ def test_an_ordinary_success(result):
         *("Order 7 was not refunded", "NOT_FOUND", "ERR_42", "False", "0 rows updated", "Refunded: false"),
         *("Request submitted. The bank declined it.", "Could not email you, but the refund was issued"),
         *("Please ask the user to confirm", "Solo se reembolsan pedidos pagados", "只有未付款订单可以退款"),
-        *("订单已发货", "❌"),
+        *("订单已发货", "❌", "退款在审核后将退回", "The refund will be reviewed within 5 days"),
         {"id": "ch_1", "status": "failed", "amount": 30},
         {"status": "success", "data": {"id": "ch_1", "status": "declined"}},
         {"status": "pending_approval", "id": "re_1"},
@@ -218,9 +235,31 @@ def test_a_result_that_reads_as_neither(result):
     assert outcome(result) == "unclear"
 
 
+LOG = "Error: connection refused at 10:02\nError: retry at 10:03"
+
+
+@pytest.mark.parametrize(
+    ("name", "result", "wanted"),
+    [
+        ("readLog", LOG, "success"),
+        ("get_status", LOG, "doubtful"),
+        ("read_file", "Traceback (most recent call last):\n  File", "doubtful"),
+        ("search", {"result": "Error: disk full"}, "doubtful"),
+        ("search", "Error executing tool: boom", "failed"),
+        ("verify_login", "Error: wrong PIN", "failed"),
+        ("verify_login", {"detail": "Try once more"}, "failed"),
+        ("get_item", {"detail": "Blue cotton shirt"}, "success"),
+        ("get_item", {"detail": "Do not iron"}, "doubtful"),
+    ],
+)
+def test_a_look_up_may_find_what_reads_as_an_error(name, result, wanted):
+    assert outcome(result, ResultRules(name)) == wanted
+    assert outcome(result, ResultRules(name), flagged=True) == "failed"
+
+
 def test_the_suites_patterns_overrule_us_but_not_the_protocols_flag():
     logs = ResultRules("tail", success_pattern="disk")
-    assert (outcome("Error: disk full", logs), outcome("Error: no log", logs)) == ("success", "failed")
+    assert (outcome("Error: disk full", logs), outcome("Error: no log", logs)) == ("success", "doubtful")
     assert outcome("Error: disk full", logs, flagged=True) == "failed"
     assert outcome("Tool execution was not approved.", ResultRules(error_pattern="approved")) == "failed"
     assert outcome({"error": "ask first"}, ResultRules(declined_pattern="ask")) == "declined"
