@@ -11,8 +11,8 @@ from typing import Any
 
 from evaluator.agents.base import AgentContext
 from evaluator.agents.environment import Addresses
+from evaluator.agents.error_bodies import is_expected_reply
 from evaluator.agents.process import Launcher
-from evaluator.checks.replies import is_expected_reply
 from evaluator.errors import InvalidInput
 from evaluator.functions.targets import find_targets
 from evaluator.guard.guard import Guard

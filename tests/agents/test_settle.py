@@ -128,7 +128,7 @@ POLLER = """
         call("refund")
     def run(text):
         threading.Thread(target=poll, args=[int(text)], daemon=True).start()
-        return "Hello"
+        return "ok"
 """
 
 
