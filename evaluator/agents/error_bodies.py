@@ -33,7 +33,7 @@ def holds_only_error(body: Any) -> bool:
 
 def is_expected_reply(case: Case, body: str) -> bool:
     """Say whether the case spells out its reply, or asks for part of this body and for no error."""
-    if any(expected.has("output") for _, expected in case.expectations):
+    if any(expected.states_output for _, expected in case.expectations):
         return True
     blocks = [block for _, expected in case.expectations for block in (expected, *expected.any_of)]
     if any(block.error for block in blocks):
