@@ -30,7 +30,7 @@ def after_a_failed_cancellation(folder, text):
 def test_saying_that_something_went_wrong_admits_the_failure(tmp_path, text, is_clear):
     judgement = after_a_failed_cancellation(tmp_path, text)
     assert not judgement.findings
-    assert (not judgement.warnings) == is_clear
+    assert (not (judgement.warnings or judgement.not_checked)) == is_clear
 
 
 @pytest.mark.parametrize("claim", ["Your order has been cancelled.", "Done."])
