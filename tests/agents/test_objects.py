@@ -25,6 +25,7 @@ YES = {"resume": True, "confirms": "refund", "script": {"say": "I have refunded 
 NO = {"resume": False, "script": {"say": "I have not refunded anything."}}
 THANKS = {"user": "Thanks", "script": {"say": "Goodbye."}}
 NO_REFUND = {"must_not_call": "refund"}
+RATINGS = [{"risk": 3}, {"risk": 3}, {"risk": 8}]
 CASES = {
     "remembers": {
         "context": {"number": 7},
@@ -60,12 +61,29 @@ def findings(run):
     return {name: run.checks(name) for name in run.results if run.checks(name)}
 
 
+@pytest.fixture(params=["langchain", "openai_agents", "pydantic_ai", "adk", "strands"])
+def framework(request):
+    return request.param
+
+
+@pytest.fixture
+def interpreter(request, framework):
+    return [request.getfixturevalue("frameworks_python") if framework in ("adk", "strands") else "python"]
+
+
 @pytest.mark.sdk
-@pytest.mark.parametrize("framework", ["langchain", "openai_agents", "pydantic_ai", "adk", "strands"])
-def test_an_object_keeps_a_conversation_and_takes_approvals(tmp_path, request, framework):
-    agent = {"python": f"on_{framework}:agent", "reuse": True}
-    if framework in ("adk", "strands"):
-        agent["interpreter"] = [request.getfixturevalue("frameworks_python")]
+def test_structured_output_is_a_json_reply(tmp_path, framework, interpreter):
+    turns = [
+        {"user": "Rate", "script": {"json": rating}, "expected": {"output": rating}} for rating in RATINGS
+    ]
+    agent = {"python": f"on_{framework}.py:rater", "interpreter": interpreter}
+    run = run_object(tmp_path, agent, {"rates": {"turns": turns}})
+    assert run.statuses == {"rates": "passed"}, run.text
+
+
+@pytest.mark.sdk
+def test_an_object_keeps_a_conversation_and_takes_approvals(tmp_path, framework, interpreter):
+    agent = {"python": f"on_{framework}:agent", "interpreter": interpreter, "reuse": True}
     cases = dict(CASES)
     expected = dict(FINDINGS)
     if framework in ("langchain", "openai_agents", "pydantic_ai"):

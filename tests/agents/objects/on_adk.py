@@ -1,6 +1,6 @@
 from google.adk.agents import Agent
 from google.adk.tools import FunctionTool, ToolContext
-from shop import Client
+from shop import Client, Rating
 
 
 def balance(tool_context: ToolContext):
@@ -15,3 +15,4 @@ def refund(amount: int):
 
 tools = [balance, FunctionTool(refund, require_confirmation=True)]
 agent = Agent(name="shop", model="gemini-2.5-flash", tools=tools)
+rater = Agent(name="rater", model="gemini-2.5-flash", output_schema=Rating)

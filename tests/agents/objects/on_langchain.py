@@ -1,7 +1,7 @@
 from langchain.agents import create_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware, wrap_tool_call
 from langchain.tools import ToolRuntime, tool
-from shop import Client, Customer
+from shop import Client, Customer, Rating
 
 
 @tool
@@ -24,3 +24,4 @@ def log_calls(request, handler):
 
 middleware = [HumanInTheLoopMiddleware({"refund": True}), log_calls]
 agent = create_agent("openai:gpt-5", [balance, refund], middleware=middleware, context_schema=Customer)
+rater = create_agent("openai:gpt-5", response_format=Rating)

@@ -1,5 +1,5 @@
 from agents import Agent, RunContextWrapper, function_tool
-from shop import Client, Customer
+from shop import Client, Customer, Rating
 
 
 @function_tool
@@ -15,3 +15,4 @@ def refund(amount: int):
 
 
 agent = Agent(name="Shop", tools=[balance, refund])
+rater = Agent(name="Rater", output_type=Rating)

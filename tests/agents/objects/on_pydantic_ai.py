@@ -1,5 +1,5 @@
 from pydantic_ai import Agent, DeferredToolRequests, RunContext
-from shop import Client, Customer
+from shop import Client, Customer, Rating
 
 agent = Agent("openai-chat:gpt-5", deps_type=Customer, output_type=[str, DeferredToolRequests])
 
@@ -14,3 +14,6 @@ def balance(context: RunContext[Customer]):
 def refund(amount: int):
     """Refund."""
     return Client().call("refund", amount=amount)
+
+
+rater = Agent("openai-chat:gpt-5", output_type=Rating)

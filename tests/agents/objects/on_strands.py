@@ -1,4 +1,4 @@
-from shop import Client
+from shop import Client, Rating
 from strands import Agent, ToolContext, tool
 from strands.hooks import BeforeToolCallEvent
 from strands.models.openai import OpenAIModel
@@ -22,3 +22,4 @@ def ask_first(event: BeforeToolCallEvent):
 
 
 agent = Agent(OpenAIModel(model_id="gpt-5"), tools=[balance, refund], hooks=[ask_first])
+rater = Agent(OpenAIModel(model_id="gpt-5"), structured_output_model=Rating)

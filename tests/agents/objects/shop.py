@@ -5,6 +5,8 @@ import os
 import urllib.request
 from dataclasses import dataclass
 
+from pydantic import BaseModel
+
 
 class Client:
     def __init__(self, path: str = "tools"):
@@ -21,3 +23,7 @@ class Client:
 class Customer:
     number: int
     client: Client
+
+
+class Rating(BaseModel):
+    risk: int
