@@ -103,7 +103,7 @@ class Conversation:
         history: list[dict[str, str]] = []
         reply = None
         while (turn := self._turns.next_turn(reply)) is not None:
-            if problem := _pause_problem(turn, self._recorder.turn + 1, reply):
+            if problem := _pause_problem(self._case, turn, self._recorder.turn + 1, reply):
                 self._recorder.add(problem)
                 break
             message = {"input": turn.user, "history": history, "context": context, "session": session}
@@ -187,7 +187,7 @@ def user_turn(turn: Turn) -> UserTurn:
     return UserTurn(input=user_input, resumes=turn.resumes, confirms=confirms)
 
 
-def _pause_problem(turn: Turn, number: int, last_reply: Reply | None) -> Problem | None:
+def _pause_problem(case: Case, turn: Turn, number: int, last_reply: Reply | None) -> Problem | None:
     """Build the event for a turn that can't be given: an answer with no pause, or a message after one."""
     pause = last_reply.pause if last_reply else None
     if turn.resumes and not pause:
@@ -195,6 +195,8 @@ def _pause_problem(turn: Turn, number: int, last_reply: Reply | None) -> Problem
             f'turn {number} has "resume", but the agent didn\'t pause for approval in turn {number - 1}. '
             'Restore its approval step. If it asks in words, answer with "user"'
         )
+        if any(tool.function for tool in case.suite.tools.values()):
+            message += '. If it pauses inside a tool\'s "function", name the function beneath that one'
     elif pause and not turn.resumes:
         wanted = " and ".join(dict.fromkeys(call.name or "an answer" for call in pause.calls))
         message = (
