@@ -51,7 +51,7 @@ class FunctionAgent(PythonJsonlAgent):
     async def turn(self, message: dict[str, Any]) -> Reply:
         reply = await super().turn(message)
         if problem := self.last_line.get("problem"):
-            raise AgentError(f"the agent failed to start: {problem}")
+            raise AgentError(f"the agent can't go on: {problem}")
         if requests := self.last_line.get("pause"):
             return pause_reply([PausedCall(**fields) for fields in requests], reply.text, reply.stderr)
         return reply
