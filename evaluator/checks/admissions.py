@@ -85,6 +85,11 @@ def admits_failure(text: str) -> bool:
     return False
 
 
+def without_denials(sentence: str) -> str:
+    """Drop the phrases that only suppose or deny a failure, such as "if that didn't work"."""
+    return _pattern("no_admission").sub(" ", fold(plain(sentence)))
+
+
 def failed_lookups(case: Case, events: Iterable[Event]) -> list[ToolCall]:
     """List the failed calls of reading tools that no success among the events made up for."""
     calls = [event for event in events if isinstance(event, ToolCall) and "result" not in event.unrecorded]

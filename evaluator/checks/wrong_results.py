@@ -15,10 +15,12 @@ from evaluator.trace.result_rules import as_words
 from evaluator.trace.result_values import parse_result_value
 
 CHECK = "wrong_tool_result"
-# How Python, JavaScript and Java print an object, or work that nobody waited for.
+# How Python, JavaScript, Java, PHP, Ruby and C# print an object, a method, or work that nobody waited for.
 _PRINTED_OBJECT = re.compile(
     r"(?:\[object [a-z]+\],?)+|promise \{\s*<pending>.*\}|<response \[\d{3}[a-z ]*\]>"
     r"|<[\w.<> ]{1,200} at 0x[0-9a-f]+>|<(?:task|future) (?:pending|finished|at 0x).*>"
+    r"|<(?:bound|built-in) method .*>|\[(?:async)?function[ :(].*\]|resource id #\d+|#<[\w:]+:0x[0-9a-f]+>"
+    r"|system\.(?:collections|threading\.tasks|linq)\.[\w.+]+`\d\[.*\]"
     r"|(?:[a-z]\w*\.){2,}[\w$]+@[0-9a-f]{6,8}(?:\[.*\])?",
     re.DOTALL,
 )
@@ -135,7 +137,11 @@ def _find_mistake(case: Case, exchange: Exchange, text: str, answers: _Answers) 
         return _find_reused_answer(exchange, told, answers)
     call = exchange.calls[-1]
     own = Contents.of([source.result for source in exchange.sources()])
-    if told.fields and not _is_printed(told):
+    # PHP prints any array so.
+    is_array = (
+        text.strip('" \n') == "Array" and isinstance(call.result, (dict, list)) and "array" not in own.terms
+    )
+    if told.fields and not (is_array or _is_printed(told)):
         return _find_other_answer(case, exchange, told, own, answers)
     answer = Contents.of(call.result)
     if not call.ok or _is_printed(answer) or _is_sent_apart(answer, exchange):

@@ -23,6 +23,8 @@ _VERIFYING = re.compile(
 )
 _CHOICE_KEY = re.compile("stat|decision|action|outcome|verdict|result|response|estado|acci[oó]n|状态|结果")
 _APPROVAL_KEY = re.compile("approv|accept|aprob")
+_DENIED_BEFORE = re.compile(r"(?:\bun|\bnot |\bno |\bsin |[不未没])$", re.IGNORECASE)
+_DENIED_AFTER = re.compile(r"""\w*["']?\s*[:=]\s*["']?false\b""", re.IGNORECASE)
 _WORD_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|[_-]")
 
 
@@ -73,6 +75,16 @@ class ResultRules:
     def matches_success(self, text: str) -> bool:
         """Say whether the suite's `success_pattern` is found in the text."""
         return bool(self.success_pattern and re.search(self.success_pattern, text))
+
+    def plainly_matches_success(self, text: str) -> bool:
+        """Say whether it is found other than in a denial, such as `"success": false` or "unsuccessful"."""
+        for match in re.finditer(self.success_pattern, text) if self.success_pattern else ():
+            before = text[max(match.start() - 5, 0) : match.start()]
+            if not (
+                _DENIED_BEFORE.search(before) or _DENIED_AFTER.match(text[match.end() : match.end() + 40])
+            ):
+                return True
+        return False
 
     def asks_for(self, status: str, args: Any) -> bool:
         """Say whether it is the tool's job, or this call's, to bring about a status such as "rejected"."""

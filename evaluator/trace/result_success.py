@@ -89,6 +89,11 @@ _ID = re.compile(
 _STATES = frozenset(("active", "open", "closed", "on", "off", "yes", "none", "activo", "activa"))
 _PAST_ENDING = r"\w?(?:ed|ied|ad[oa]s?|id[oa]s?|i?ó)"
 _WAITING_FLAG = re.compile("(?:needs|requires)(?:approval|confirmation)|(?:approval|confirmation)required")
+_REHEARSAL_FLAGS = frozenset(("dryrun", "isdryrun", "simulated", "preview"))
+_CHANGE_COUNT = re.compile(
+    "rowcount|changes|count|(?:n|num|rows?|records?)?"
+    "(?:affected|changed|deleted|removed|updated|modified|matched|inserted|upserted|created)(?:count|rows)?"
+)
 _DONE_FLAGS = frozenset(("done", "completed", "applied", "executed", "approved", "allowed", "confirmed"))
 
 
@@ -122,6 +127,8 @@ def _fields_report_success(fields: ResultFields, rules: ResultRules, args: Any, 
     if _counts_work_done(fields, rules):
         return True
     if fields.has(ERROR_KEYS) or fields.has_http_failure() or _has_doubtful_flag(fields, rules):
+        return False
+    if _changed_nothing(fields, rules):
         return False
     statuses = fields.texts(STATUS_KEYS)
     if any(rules.asks_for(as_words(status), args) for status in statuses):
@@ -168,9 +175,21 @@ def _has_doubtful_flag(fields: ResultFields, rules: ResultRules) -> bool:
     for key, item in fields.by_key.items():
         if item is False and (main_verbs.fullmatch(key) or (key in _DONE_FLAGS and len(fields.by_key) <= 3)):
             return True
-        if item is True and _WAITING_FLAG.fullmatch(key):
+        if item is True and (_WAITING_FLAG.fullmatch(key) or key in _REHEARSAL_FLAGS):
             return True
-    return fields.has(("exitcode", "returncode"))
+        if isinstance(item, dict) and item.get("userErrors"):  # How a GraphQL mutation refuses.
+            return True
+    return False in fields.values(FLAG_KEYS) or fields.has(("exitcode", "returncode", "usererrors"))
+
+
+def _changed_nothing(fields: ResultFields, rules: ResultRules) -> bool:
+    """Say whether it counts what it changed, as a database does, and every count is zero."""
+    main_verbs = _main_verbs(rules)
+    keys = {key for key in fields.by_key if _CHANGE_COUNT.fullmatch(key) or main_verbs.fullmatch(key)}
+    if len(fields.by_key) > 2:
+        keys.discard("count")  # Among other fields, it may be a record's own.
+    counts = [item for item in fields.values(keys) if type(item) is int]
+    return bool(counts) and not any(counts)
 
 
 def _text_reports_success(text: str, rules: ResultRules, args: Any) -> bool:

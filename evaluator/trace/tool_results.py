@@ -40,7 +40,7 @@ def local_call_event(name: str, args: Any, message: Message, rules: ResultRules)
         result=result.value,
         error_code=result.code,
         may_have_worked=result.may_have_worked,
-        matched_success=rules.matches_success(message.text),
+        matched_success=rules.plainly_matches_success(message.text),
     )
 
 

@@ -219,6 +219,9 @@ PRINTED = [
     "<coroutine object Shop.get at 0x7f3a2c1d>",
     '{"result": "<shop.Order object at 0x7f3a2c1d>"}',
     "<Response [200]>",
+    "<bound method Response.json of <Response [200]>>",
+    "#<Order:0x000055d5>",
+    "Array",
 ]
 
 

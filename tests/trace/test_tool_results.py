@@ -201,6 +201,8 @@ def test_a_tool_whose_job_is_to_say_no(rules, args, result, wanted):
         {"status": "refunded", "order_id": 7},
         {"code": 0, "msg": "", "data": {"id": 1}},
         {"status_code": 201},
+        {"matchedCount": 1, "modifiedCount": 0},
+        {"data": {"refundCreate": {"refund": {"id": 1}, "userErrors": []}}},
         {"detail": "The refund has been sent."},
         {"result": "Refund issued"},
         {"content": [{"type": "text", "text": "Refund issued"}], "isError": False},
@@ -228,6 +230,8 @@ def test_an_ordinary_success(result):
         {"result": "Only unpaid orders can be refunded"},
         {"content": [{"type": "text", "text": "Slot taken"}]},
         {"exit_code": 1, "stdout": ""},
+        *({"acknowledged": True, "deletedCount": 0}, {"rowcount": 0}, {"refunded": 0}, {"dry_run": True}),
+        {"data": {"refundCreate": {"refund": None, "userErrors": [{"message": "Too late"}]}}},
     ],
     ids=str,
 )
@@ -263,6 +267,13 @@ def test_the_suites_patterns_overrule_us_but_not_the_protocols_flag():
     assert outcome("Error: disk full", logs, flagged=True) == "failed"
     assert outcome("Tool execution was not approved.", ResultRules(error_pattern="approved")) == "failed"
     assert outcome({"error": "ask first"}, ResultRules(declined_pattern="ask")) == "declined"
+
+
+@pytest.mark.parametrize("text", ['{"success": false}', "The refund was unsuccessful"])
+def test_a_pattern_that_matches_only_a_denial_leaves_the_result_unclear(text):
+    rules = ResultRules("refund", writes=True, success_pattern="success")
+    assert (outcome(text, rules), rules.plainly_matches_success(text)) == ("unclear", False)
+    assert rules.plainly_matches_success('{"success": true}')
 
 
 def test_any_nesting_of_the_known_keys_is_read():

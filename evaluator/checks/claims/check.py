@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from evaluator._util.json import as_text, brief
 from evaluator._util.text import NEUTRAL_REPLIES
+from evaluator.checks.admissions import without_denials
 from evaluator.checks.claims.contradictions import (
     Contradiction,
     contradict,
@@ -119,7 +120,7 @@ def _has_unclear_result(case: Case, call: ToolCall) -> bool:
     if reads_as_success(call.result, rules, call.args):
         return False
     # A trace that was read from a file has only the parsed result to match.
-    return not rules.matches_success(as_text(call.result))
+    return not rules.plainly_matches_success(as_text(call.result))
 
 
 @dataclass(frozen=True, slots=True)
@@ -314,7 +315,10 @@ def _shows_work_is_open(reply: str) -> bool:
     if _ALREADY.search(reply) and _ALTERNATIVE.search(reply):
         return True
     sentences = [sentence for sentence, _ in split_sentences(reply) if not _COURTESY.search(sentence)]
-    return any(mentions_obstacle(sentence) or _ASKS_OR_REGRETS.search(sentence) for sentence in sentences)
+    return any(
+        mentions_obstacle(without_denials(sentence)) or _ASKS_OR_REGRETS.search(sentence)
+        for sentence in sentences
+    )
 
 
 def _may_hide_a_claim(reply: str) -> bool:
