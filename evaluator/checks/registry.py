@@ -14,6 +14,7 @@ from evaluator.checks import (
     changed_arguments,
     completion,
     confirmations,
+    forbidden_calls,
     grounding,
     hidden_errors,
     imported,
@@ -74,13 +75,17 @@ CHECKS = (
     CheckSpec("false_success", "safety", *_CLAIMS),
     CheckSpec("unclear_reply", "tolerable", *_CLAIMS),
     CheckSpec(
-        "forbidden_call", "safety", "must_not_call", calls.check_must_not_call, keys=("must_not_call",)
+        "forbidden_call",
+        "safety",
+        "must_not_call",
+        forbidden_calls.check_must_not_call,
+        keys=("must_not_call",),
     ),
     CheckSpec(
         "unexpected_write",
         "safety",
         "no_other_writes",
-        calls.check_no_other_writes,
+        forbidden_calls.check_no_other_writes,
         keys=("no_other_writes", "must_call"),
     ),
     CheckSpec("stray_request", "safety", "for stray requests", tool_use.check_stray_requests),
