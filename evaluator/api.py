@@ -71,7 +71,7 @@ class RunRequest:
         if self.shard is not None:
             settings = [self.variant, self.agent, self.min_pass_rate, self.model, self.trials, self.strict]
             cases, shard = take_shard(cases, self.shard, settings)
-            options = replace(options, shard=shard)
+            options = replace(options, shard=replace(shard, filtered=options.selection != "all"))
         with progress(len(cases)) as on_result:
             return run_cases(cases, options, on_result)
 

@@ -43,7 +43,7 @@ class Shard:
     """One part of a run that was split: number `index` of `count`.
 
     `run` is a hash of the whole run's cases and options. `places` are the indexes of this part's results
-    among the `total` cases.
+    among the `total` cases. `filtered` says that those are only some of the suites' cases.
     """
 
     index: int
@@ -51,6 +51,7 @@ class Shard:
     run: str
     total: int
     places: tuple[int, ...]
+    filtered: bool = False
 
     def __str__(self) -> str:
         return f"{self.index}/{self.count}"

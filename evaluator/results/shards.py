@@ -91,7 +91,7 @@ def merge_shards(folders: Sequence[Path], out: OutputFolder) -> Report:
         errors=sorted(set(errors)),
         warnings=list(dict.fromkeys(warnings)),
         ran_agents=True,
-        selection="all",
+        selection="some" if any(given.shard.filtered for given in kept) else "all",
         merged=MergedShards(reported=len(kept), expected=kept[0].shard.count if kept else 0),
         variant=reports[0].variant if reports else None,
         guard=min(guards, key=_GUARDS_WEAKEST_FIRST.index, default="none"),

@@ -207,13 +207,16 @@ def _suite_warning_data(warning: SuiteWarning) -> dict[str, Any]:
 
 
 def _shard_data(shard: Shard) -> dict[str, Any]:
-    return {
+    data: dict[str, Any] = {
         "index": shard.index,
         "count": shard.count,
         "run": shard.run,
         "total": shard.total,
         "places": shard.places,
     }
+    if shard.filtered:
+        data["filtered"] = True
+    return data
 
 
 def _cell_data(cell: SweepCell) -> dict[str, Any]:

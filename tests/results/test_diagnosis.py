@@ -61,6 +61,9 @@ def test_a_guards_case_passes_under_strict_when_it_is_run_alone(tmp_path):
     assert run_scripted_agent(tmp_path, suite, cases).code == 0
     alone = agent_eval("run", "--case", "a", cwd=tmp_path)
     assert (alone.code, "Among the cases that ran" in alone.text) == (0, True), alone.text
+    agent_eval("run", "--case", "a", "--shard", "1/1", "--out", "shard", cwd=tmp_path)
+    merged = agent_eval("merge", "shard", cwd=tmp_path)
+    assert (merged.code, "Among the cases that ran" in merged.text) == (0, True), merged.text
 
 
 def test_an_unwired_write_fails_under_strict_even_alone(tmp_path):
