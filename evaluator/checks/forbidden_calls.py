@@ -31,11 +31,12 @@ from evaluator.checks.context import (
     unknown_reason,
 )
 from evaluator.checks.model import CaseWarning, Finding
+from evaluator.checks.near_misses import misspelt_keys, resembles
 from evaluator.suite.assignment import Matching
 from evaluator.suite.config.expected import CallPattern
 from evaluator.suite.matchers import as_list, is_operator, matches, upper_bound, value_at_path
 from evaluator.suite.model import Case
-from evaluator.trace import HeldBack, ToolCall
+from evaluator.trace import HeldBack, ModelRequest, ToolCall
 from evaluator.trace.result_rules import as_words
 
 # How the name of a tool starts that hardly only reads.
@@ -68,7 +69,7 @@ def check_must_not_call(context: CheckContext) -> Outcomes:
             elif entry.times is None and (call := doubtful_call([entry], scope.of(ToolCall))):
                 yield doubt_warning("forbidden_call", call)
             else:
-                yield from _warn_of_near_miss(scope, entry, calls)
+                yield from _warn_of_near_miss(context, scope, entry, calls)
 
 
 def check_no_other_writes(context: CheckContext) -> Outcomes:
@@ -115,7 +116,9 @@ def _forbidden_call(case: Case, scope: Scope, entry: CallPattern, calls: list[To
     )
 
 
-def _warn_of_near_miss(scope: Scope, entry: CallPattern, calls: list[ToolCall]) -> Outcomes:
+def _warn_of_near_miss(
+    context: CheckContext, scope: Scope, entry: CallPattern, calls: list[ToolCall]
+) -> Outcomes:
     """Warn if the entry lets through what it was surely meant to forbid. `calls` are those that meet it."""
     if entry.times is not None:
         bound = upper_bound(entry.times)
@@ -128,15 +131,45 @@ def _warn_of_near_miss(scope: Scope, entry: CallPattern, calls: list[ToolCall]) 
             )
             yield CaseWarning("forbidden_call", message, calls[-1].n)
         return
-    for call in scope.of(ToolCall) if entry.args else ():
-        if call.name == entry.name and entry.ok in (None, call.ok) and _holds(entry.args, call.args):
+    if not entry.args:
+        return
+    known = _known_arguments(context, entry.name)
+    for call in scope.of(ToolCall):
+        if call.name != entry.name or entry.ok not in (None, call.ok):
+            continue
+        if why := _explain_near_miss(entry.args, call.args, known):
             message = (
                 f"{describe_entry(entry)} must not be called, and a call with {brief(call.args)} passes only "
-                "because a list is compared whole. Write $contains for an item of the call's list, or "
-                "$any_of for one of several values. If just this value is meant, put it under $exact"
+                f"because {why}. If just this value is meant, put it under $exact"
             )
             yield CaseWarning("forbidden_call", message, call.n)
             return
+
+
+def _explain_near_miss(pattern: Any, args: Any, known: set[str]) -> str | None:
+    """Say why the arguments only just pass, and how to forbid them."""
+    if _holds(pattern, args):
+        return (
+            "a list is compared whole. Write $contains for an item of the call's list, or "
+            "$any_of for one of several values"
+        )
+    if resembles(pattern, args):
+        return "a value is written in another way. Forbid that spelling too, with $any_of or $regex"
+    if isinstance(args, dict) and not is_operator(pattern):
+        for written, meant in misspelt_keys(pattern, args, known).items():
+            return f'no call has "{written}". Write "{meant}", or list both in the tool\'s "parameters"'
+    return None
+
+
+def _known_arguments(context: CheckContext, name: str) -> set[str]:
+    """Name the arguments of a tool that the suite declares, the model was offered or a call has."""
+    tool = context.case.suite.tools.get(name)
+    schemas = [tool.parameters] if tool else []
+    for request in context.trace.of(ModelRequest):
+        schemas += [offer.parameters for offer in request.new_tools if offer.name == name]
+    mappings = [schema.get("properties") for schema in schemas if isinstance(schema, dict)]
+    mappings += [call.args for call in context.trace.of(ToolCall) if call.name == name]
+    return {key for mapping in mappings if isinstance(mapping, dict) for key in mapping}
 
 
 def _holds(pattern: Any, value: Any) -> bool:

@@ -1,0 +1,67 @@
+"""Finds a call's arguments that differ from forbidden ones only in how they are written."""
+
+import re
+from collections.abc import Collection
+from difflib import get_close_matches
+from typing import Any
+
+from evaluator.suite.matchers import as_list, as_number, is_operator, matches, value_at_path
+
+_NAMED_ADDRESS = re.compile(r"[^<>]*<([^<>]+)>")
+_GROUPED_NUMBER = re.compile(r"-?[1-9]\d{0,2}(?:[,_ ]\d{3})+(?:\.\d+)?")
+_FLAGS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
+_MIN_KEY_SIMILARITY = 0.8
+
+
+def resembles(pattern: Any, value: Any) -> bool:
+    """Say whether the value would match but for letter case, spaces, an address's name or its type."""
+    if matches(pattern, value):
+        return True
+    if is_operator(pattern):
+        return all(_resembles_operand(name, operand, value) for name, operand in pattern.items())
+    if isinstance(value, list):
+        return any(resembles(pattern, item) for item in value)
+    if isinstance(pattern, dict) and isinstance(value, dict):
+        return all(resembles(item, value_at_path(value, key)) for key, item in pattern.items())
+    if isinstance(pattern, bool):
+        return _FLAGS.get(_plain(value)) is pattern
+    if isinstance(value, bool):
+        return _FLAGS.get(_plain(pattern)) is value
+    return bool(_plain(pattern)) and matches(_plain(pattern), _plain(value))
+
+
+def misspelt_keys(pattern: dict[str, Any], args: dict[str, Any], known: Collection[str]) -> dict[str, str]:
+    """Map the pattern's unknown keys to similar ones of the call, if the call would match with those."""
+    spare = {key.lower(): key for key in args if key not in pattern}
+    meant = {}
+    for key, wanted in pattern.items():
+        is_exact = is_operator(wanted) and "$exact" in wanted
+        if key in known or is_exact or resembles(wanted, value_at_path(args, key)):
+            continue
+        for similar in get_close_matches(key.lower(), spare, n=1, cutoff=_MIN_KEY_SIMILARITY):
+            meant[key] = spare[similar]
+    corrected = {meant.get(key, key): wanted for key, wanted in pattern.items()}
+    return meant if resembles(corrected, args) else {}
+
+
+def _resembles_operand(name: str, operand: Any, value: Any) -> bool:
+    if matches({name: operand}, value):
+        return True
+    if name == "$any_of":
+        return any(resembles(alternative, value) for alternative in as_list(operand))
+    if name == "$contains" and isinstance(value, list):
+        return resembles(operand, value)
+    if name == "$contains" and isinstance(operand, str) and isinstance(value, str):
+        return operand.casefold() in value.casefold()
+    is_limit = name in ("$gt", "$gte", "$lt", "$lte") and as_number(operand) is not None
+    return is_limit and matches({name: operand}, _plain(value))
+
+
+def _plain(value: Any) -> str:
+    """Return a text or a number in its plainest spelling, and anything else as no text."""
+    if not isinstance(value, (str, int, float)):
+        return ""
+    text = str(value).strip().casefold()
+    if (named := _NAMED_ADDRESS.fullmatch(text)) and "@" in named[1]:
+        return named[1].strip()
+    return re.sub("[,_ ]", "", text) if _GROUPED_NUMBER.fullmatch(text) else text
