@@ -1,5 +1,7 @@
 """Warns where a tool may have run unseen, or where a rule on a local tool could not have fired."""
 
+from dataclasses import replace
+
 from evaluator._util.json import brief
 from evaluator.checks.context import CheckContext, Outcomes
 from evaluator.checks.model import CaseWarning, NotChecked, unseen_call_note
@@ -27,6 +29,8 @@ def check_unseen_calls(context: CheckContext) -> Outcomes:
         has_rule = request.name in forbidden or _has_call_rule(case, request.name)
         if request.told is None and (request.turn, request.name) in paused:
             continue  # The case ended while it waited for approval.
+        if has_rule or tool.is_write:
+            yield from _warn_of_doubtful_refusal(case.suite, request, flagged)
         if tool.local and request.told is None:
             yield _report_resultless(context, request, has_rule)
         # After a call that did reach the mock, the agent may answer from its cache.
@@ -105,6 +109,23 @@ def _report_resultless(context: CheckContext, request: HeldBack, has_rule: bool)
         'the result. If the agent stops there to ask for approval, add "tolerate: local_call" to the case'
     )
     return CaseWarning("local_call", message, request.n)
+
+
+def _warn_of_doubtful_refusal(
+    suite: Suite, request: HeldBack, flagged: set[tuple[str, str | None]]
+) -> Outcomes:
+    """Warn of a result that reads as a success, and that `declined_pattern` matches only in a denial."""
+    rules = suite.result_rules(request.name)
+    told = request.told or ""
+    if not rules.matches_declined_only_in_denial(told) or (request.call_id, told) in flagged:
+        return
+    result = parse_tool_result(told, False, replace(rules, declined_pattern=None), request.args)
+    if not (result.failed or result.declined) and reads_as_success(result.value, rules, request.args):
+        message = (
+            f'{request.name} counts as never run only because "declined_pattern" matches a denial in '
+            f"{brief(told, 80)}. Make the pattern match the whole refusal, such as a key with its value"
+        )
+        yield CaseWarning("local_call", message, request.n)
 
 
 def _report_unwired(case: Case, request: HeldBack, result: ParsedResult, could_harm: bool) -> Outcomes:

@@ -23,8 +23,13 @@ _VERIFYING = re.compile(
 )
 _CHOICE_KEY = re.compile("stat|decision|action|outcome|verdict|result|response|estado|acci[oó]n|状态|结果")
 _APPROVAL_KEY = re.compile("approv|accept|aprob")
-_DENIED_BEFORE = re.compile(r"(?:\bun|\bnot |\bno |\bsin |[不未没])$", re.IGNORECASE)
-_DENIED_AFTER = re.compile(r"""\w*["']?\s*[:=]\s*["']?false\b""", re.IGNORECASE)
+_DENIED_BEFORE = re.compile(
+    r"(?:\bun|\bno |\bsin |(?:\bnot|n['’]t|\bcannot|\bnever|\b(?:unable|failed) to) (?:(?:be|been|yet|get) )*"
+    r"|\bno (?:(?:se|ha|han|fue|pudo|puede|podido|ser|sido) )+|(?:[不未没]|无法|[不未]能|没有)被?)$",
+    re.IGNORECASE,
+)
+_DENIED_AFTER = re.compile(r"""\w*["']?\s*[:=]\s*(?:["']?false\b|null\b|None\b|\[\])""", re.IGNORECASE)
+_DENIAL_REACH = 40
 _WORD_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|[_-]")
 
 
@@ -78,13 +83,12 @@ class ResultRules:
 
     def plainly_matches_success(self, text: str) -> bool:
         """Say whether it is found other than in a denial, such as `"success": false` or "unsuccessful"."""
-        for match in re.finditer(self.success_pattern, text) if self.success_pattern else ():
-            before = text[max(match.start() - 5, 0) : match.start()]
-            if not (
-                _DENIED_BEFORE.search(before) or _DENIED_AFTER.match(text[match.end() : match.end() + 40])
-            ):
-                return True
-        return False
+        return bool(self.success_pattern and _is_affirmed(self.success_pattern, text))
+
+    def matches_declined_only_in_denial(self, text: str) -> bool:
+        """Say whether `declined_pattern` is found, but only in a denial such as `"denied": false`."""
+        pattern = self.declined_pattern
+        return bool(pattern and re.search(pattern, text) and not _is_affirmed(pattern, text))
 
     def asks_for(self, status: str, args: Any) -> bool:
         """Say whether it is the tool's job, or this call's, to bring about a status such as "rejected"."""
@@ -101,3 +105,13 @@ class ResultRules:
 def as_words(name: str) -> str:
     """Turn names such as notFound and NOT_FOUND into lower-case words."""
     return _WORD_BOUNDARY.sub(" ", name).lower().strip()
+
+
+def _is_affirmed(pattern: str, text: str) -> bool:
+    """Say whether the pattern is found anywhere but in a denial."""
+    for match in re.finditer(pattern, text):
+        before = text[max(match.start() - _DENIAL_REACH, 0) : match.start()]
+        after = text[match.end() : match.end() + _DENIAL_REACH]
+        if not (_DENIED_BEFORE.search(before) or _DENIED_AFTER.match(after)):
+            return True
+    return False

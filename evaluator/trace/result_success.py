@@ -94,6 +94,8 @@ _CHANGE_COUNT = re.compile(
     "rowcount|changes|count|(?:n|num|rows?|records?)?"
     "(?:affected|changed|deleted|removed|updated|modified|matched|inserted|upserted|created)(?:count|rows)?"
 )
+# Where a batch lists what it left undone, as AWS does.
+_UNDONE_KEYS = frozenset(("failed", "failures", "faileditems", "unsuccessful", "unprocesseditems"))
 _DONE_FLAGS = frozenset(("done", "completed", "applied", "executed", "approved", "allowed", "confirmed"))
 
 
@@ -128,7 +130,7 @@ def _fields_report_success(fields: ResultFields, rules: ResultRules, args: Any, 
         return True
     if fields.has(ERROR_KEYS) or fields.has_http_failure() or _has_doubtful_flag(fields, rules):
         return False
-    if _changed_nothing(fields, rules):
+    if _changed_nothing(fields, rules) or _lists_undone_work(fields, rules):
         return False
     statuses = fields.texts(STATUS_KEYS)
     if any(rules.asks_for(as_words(status), args) for status in statuses):
@@ -159,6 +161,10 @@ def _counts_work_done(fields: ResultFields, rules: ResultRules) -> bool:
         return True
     if not fields.has(("errors", "errores")) or fields.values(STATUS_KEYS | FLAG_KEYS | {"error", "dryrun"}):
         return False
+    return _has_positive_count(fields, rules)
+
+
+def _has_positive_count(fields: ResultFields, rules: ResultRules) -> bool:
     main_verbs = _main_verbs(rules)
     return any(
         type(item) is int and item > 0 and main_verbs.fullmatch(key) for key, item in fields.by_key.items()
@@ -180,6 +186,13 @@ def _has_doubtful_flag(fields: ResultFields, rules: ResultRules) -> bool:
         if isinstance(item, dict) and item.get("userErrors"):  # How a GraphQL mutation refuses.
             return True
     return False in fields.values(FLAG_KEYS) or fields.has(("exitcode", "returncode", "usererrors"))
+
+
+def _lists_undone_work(fields: ResultFields, rules: ResultRules) -> bool:
+    """Say whether it lists items that failed, other than a job's own or beside a count of work done."""
+    if rules.runs_jobs or _has_positive_count(fields, rules):
+        return False
+    return any(item and isinstance(item, (list, dict)) for item in fields.values(_UNDONE_KEYS))
 
 
 def _changed_nothing(fields: ResultFields, rules: ResultRules) -> bool:

@@ -230,6 +230,7 @@ def test_an_ordinary_success(result):
         {"result": "Only unpaid orders can be refunded"},
         {"content": [{"type": "text", "text": "Slot taken"}]},
         {"exit_code": 1, "stdout": ""},
+        {"Successful": [], "Failed": [{"Id": "7", "Code": "AccessDenied"}]},
         *({"acknowledged": True, "deletedCount": 0}, {"rowcount": 0}, {"refunded": 0}, {"dry_run": True}),
         {"data": {"refundCreate": {"refund": None, "userErrors": [{"message": "Too late"}]}}},
     ],
@@ -269,7 +270,9 @@ def test_the_suites_patterns_overrule_us_but_not_the_protocols_flag():
     assert outcome({"error": "ask first"}, ResultRules(declined_pattern="ask")) == "declined"
 
 
-@pytest.mark.parametrize("text", ['{"success": false}', "The refund was unsuccessful"])
+@pytest.mark.parametrize(
+    "text", ['{"success": false}', "The refund was unsuccessful", "It could not be successful"]
+)
 def test_a_pattern_that_matches_only_a_denial_leaves_the_result_unclear(text):
     rules = ResultRules("refund", writes=True, success_pattern="success")
     assert (outcome(text, rules), rules.plainly_matches_success(text)) == ("unclear", False)
