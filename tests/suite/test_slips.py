@@ -106,6 +106,7 @@ SLIPS = [
     ("expected", "final_state: {order: {}}", "order", "{$exact: {}}"),
     ("expected", "final_state: {order.totl: {$absent: true}}", "totl", 'Did you mean "total"?'),
     ("suite", r'leaks: {patterns: ["\bsecret\b"]}', "secret", "backspace"),
+    ("suite", "leaks: {patterns: '^secret$'}", "secret", "middle of a reply"),
     ("case", "leaks: {patterns: /secret/i}", "secret", "between slashes"),
     ("case", "leaks: {patterns: '{{ state.status }}'}", "status", "not filled in"),
     ("suite", r"error_pattern: 'E\\d+'", "error_pattern", "doubled backslash"),

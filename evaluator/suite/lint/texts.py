@@ -18,6 +18,8 @@ _MEANS_NO = re.compile(r"no?|off|false|falso|0|none|nil|null|never|nunca|否|不
 
 # Without these, a regular expression that matches no characters matches at the start of any text.
 _ASSERTION_OR_COUNT = re.compile(r"[$^{]|\\[AbBZ]|\(\?[=!<(]")
+_ANCHORED = re.compile(r"\A(?:\(\?[aisux]+\))?\^|(?<!\\)\$\Z")
+_MULTILINE = re.compile(r"\(\?[a-z]*m[a-z]*\)")
 _REGEX_SLIPS = (
     (re.compile("\b"), 'holds a backspace, which is what "\\b" means in double quotes. Use single quotes'),
     (
@@ -64,6 +66,12 @@ def leak_warnings(leaks: Any) -> Iterator[Diagnostic]:
     for pattern, source in entries(leaks, "patterns"):
         if slip := find_regex_slip(as_text(pattern)):
             yield Diagnostic(source, f'under "patterns", {brief(pattern, 60)} {slip}.')
+        elif _ANCHORED.search(as_text(pattern)) and not _MULTILINE.match(as_text(pattern)):
+            yield Diagnostic(
+                source,
+                f'under "patterns", {brief(pattern, 60)} misses a leak in the middle of a reply. Remove '
+                "the ^ and $, or write \\A and \\Z if the reply's start and end are meant.",
+            )
 
 
 def result_pattern_warnings(config: SuiteConfig) -> Iterator[Diagnostic]:
