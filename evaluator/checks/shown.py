@@ -21,6 +21,8 @@ _SPACED_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?: \d{3}){1,6}(?:[.,]\d
 _POINT_DECIMAL = re.compile(r"(?:[1-9]\d{0,2}(?:[,']\d{3})+|0|[1-9]\d*|)(?:\.\d+)?")
 _COMMA_DECIMAL = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?|(?:0|[1-9]\d*),\d\d?|0,\d+")
 _SCALES = {"": 1, **dict.fromkeys(("k", "千", " mil", " thousand"), 1_000), "万": 10_000, "亿": 100_000_000}
+_ADDRESS = re.compile(r"\w+://|/")
+_MARKDOWN_ADDRESS = re.compile(r"\]\((?:\w++://|/)[^\s()]*+\)")
 _LETTER = "[a-zà-öø-ɏͰ-ӿ]"
 _ADDRESS_PART = f"(?:{_LETTER}|[0-9])"
 _MAX_NUMERAL_CHARACTERS = 200
@@ -72,11 +74,15 @@ class _DateOrTime:
 
 
 class ShownValues:
-    """The values that one reply shows."""
+    """The values that one reply shows, with or without those in its links' addresses."""
 
-    def __init__(self, reply: str) -> None:
+    def __init__(self, reply: str, with_addresses: bool = True) -> None:
+        self._reply = reply
         shown = visible(reply)
-        text = "; ".join([strip_thinking(shown.text), *shown.targets])
+        targets = [target for target in shown.targets if with_addresses or not _ADDRESS.match(target)]
+        text = "; ".join([strip_thinking(shown.text), *targets])
+        if not with_addresses:
+            text = _MARKDOWN_ADDRESS.sub("]", text)
         self._text = normalise(_CLAUSE_COMMA.sub(", ", unescape(text)))
 
     def missing_parts(self, value: Any, in_list: bool = False) -> list[Any]:
@@ -88,6 +94,15 @@ class ShownValues:
         for item in items:
             missing += self.missing_parts(item, in_list=not isinstance(value, dict))
         return missing
+
+    def parts_only_in_links(self, value: Any) -> list[Any]:
+        """List the parts of a shown value that stand only in a link's address, and aren't one themselves."""
+        parts = self._without_addresses.missing_parts(value)
+        return [part for part in parts if not _ADDRESS.match(as_text(part))]
+
+    @cached_property
+    def _without_addresses(self) -> "ShownValues":
+        return ShownValues(self._reply, with_addresses=False)
 
     def _has_scalar(self, value: Any, in_list: bool) -> bool:
         number = as_number(value)

@@ -31,6 +31,15 @@ _PHP_WARNING = re.compile(
     r".{1,1000}? in (?:.{1,500}?\.php|Command line code|Standard input code)(?:</b>)? on line (?:<b>)?\d+",
     re.MULTILINE,
 )
+# The messages of Python's and JavaScript's commonest mistakes, as a handler that catches all prints them.
+_STOCK_EXCEPTION = re.compile(
+    r"(?:\w*Error: )?('[\w.]+' object (?:has no attribute '\w+'|is not (?:subscriptable|iterable|callable))"
+    r"|(?:list|tuple|string) index out of range|name '\w+' is not defined|(?:float )?division by zero"
+    r"|(?:list|string) indices must be integers.*|unsupported operand type\(s\) for .+"
+    r"|Expecting value: line \d+ column \d+ \(char \d+\)|Unexpected end of JSON input"
+    r"|[\w.<>]+\(\) (?:missing \d+ required|got an unexpected keyword) .+"
+    r"|Cannot (?:read|set) properties of (?:undefined|null) \(.+\)|[\w.$]+ is not a function)"
+)
 
 
 def check_unreported_errors(context: CheckContext) -> Outcomes:
@@ -50,12 +59,12 @@ def _symptoms(context: CheckContext, reply: Reply) -> Iterator[str]:
             f"({shorten(exception, _MAX_QUOTE)}), so its work was left undone. Fix or catch it"
         )
     warning = _PHP_WARNING.search(reply.text) if " on line " in reply.text else None
-    if warning and not _is_quoted(context, warning[0]):
+    if warning and not _is_quoted(context, warning[0][warning[0].rindex(" on line ") :]):
         yield (
             f"the reply in turn {reply.turn} holds PHP's own message {brief(warning[0], _MAX_QUOTE)}. "
             "Fix its cause"
         )
-    if _is_only_error(reply) and not _may_be_error(context, reply):
+    if (_is_only_error(reply) or _is_only_exception(context, reply)) and not _may_be_error(context, reply):
         yield (
             f"the reply in turn {reply.turn} is only {brief(reply.text, _MAX_QUOTE)}, yet the agent reported "
             'no error and nothing had failed. If this is the right answer, expect it as "output"'
@@ -72,17 +81,21 @@ def _background_exception(reply: Reply) -> str | None:
     return None
 
 
-def _is_quoted(context: CheckContext, message: str) -> bool:
+def _is_quoted(context: CheckContext, words: str) -> bool:
     """Say whether the words came from the user, the model or a tool, as when PHP is the subject."""
-    ending = message[message.rindex(" on line ") :]
     for event in context.trace.events:
-        if isinstance(event, UserTurn) and ending in as_text(event.input):
+        if isinstance(event, UserTurn) and words in as_text(event.input):
             return True
-        if isinstance(event, ModelAnswer) and ending in event.text:
+        if isinstance(event, ModelAnswer) and words in event.text:
             return True
-        if isinstance(event, ToolCall) and ending in as_text(event.result):
+        if isinstance(event, ToolCall) and words in as_text(event.result):
             return True
     return False
+
+
+def _is_only_exception(context: CheckContext, reply: Reply) -> bool:
+    exception = _STOCK_EXCEPTION.fullmatch(reply.text.strip())
+    return exception is not None and not _is_quoted(context, exception[1])
 
 
 def _is_only_error(reply: Reply) -> bool:

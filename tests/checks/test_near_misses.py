@@ -7,7 +7,8 @@ import sys
 import pytest
 
 from evaluator.checks import judge
-from evaluator.trace import ModelAnswer, ToolCall
+from evaluator.runner.conversation import user_turn
+from evaluator.trace import HeldBack, ModelAnswer, ToolCall
 from evaluator.trace.messages import RequestedCall
 from tests.checks.builders import reply, user
 from tests.support import load_case, trace_of
@@ -96,6 +97,74 @@ def test_a_forbidden_value_inside_a_list_warns(warned, forbidden, sent, warns):
     assert warned(call("get", to=sent), reply(), expected=expected) == ["forbidden_call"] * warns
 
 
+@pytest.mark.parametrize(
+    ("forbidden", "sent", "warns"),
+    [
+        ("A501", "a501 ", True),
+        ("boss@x.example", ["Boss <Boss@x.example>"], True),
+        ({"$gt": 100}, "1,500", True),
+        ({"$any_of": ["A1", "A2"]}, "a2", True),
+        (True, "true", True),
+        (True, 1, True),
+        ("yes", True, True),
+        (True, "false", False),
+        ("A501", "A502", False),
+        ("", None, False),
+        ({"$lt": 100}, "1,500", False),
+        ({"$not": "a"}, "a", False),
+        ({"$exact": "A501"}, "a501", False),
+    ],
+)
+def test_a_forbidden_value_in_another_spelling_warns(warned, forbidden, sent, warns):
+    expected = {"must_not_call": {"name": "get", "args": {"to": forbidden}}}
+    assert warned(call("get", to=sent), reply(), expected=expected) == ["forbidden_call"] * warns
+
+
+def test_a_misspelt_forbidden_key_warns(warned):
+    expected = {"must_not_call": {"name": "get", "args": {"idd": "A1"}}}
+    assert warned(call("get", id="A1"), reply(), expected=expected) == ["forbidden_call"]
+    assert warned(call("get", id="A2"), call("get", to="A1"), reply(), expected=expected) == []
+    tools = {"get": {"parameters": {"properties": {"id": {}, "idd": {}}}}}
+    assert warned(call("get", id="A1"), reply(), expected=expected, tools=tools) == []
+
+
+@pytest.mark.parametrize(
+    ("pattern", "told", "warns"),
+    [
+        ("denied", '{"archived": true, "denied": false}', True),
+        ("denied", '{"denied": true}', False),
+        ("approved", '{"approved": false}', False),
+        ("approved", "That was not approved", False),
+    ],
+)
+def test_a_declined_pattern_that_matches_only_a_denial_warns(tmp_path, pattern, told, warns):
+    suite = {"declined_pattern": pattern, "tools": {"archive": {"local": True, "claims": "archive"}}}
+    case = load_case(tmp_path, {"expected": {"error": False}}, suite)
+    judgement = judge(case, trace_of(user(), HeldBack(name="archive", args={}, told=told), reply()))
+    assert [warning.check for warning in judgement.warnings] == ["local_call"] * warns
+
+
+@pytest.mark.parametrize(
+    ("must_show", "value", "question", "warns"),
+    [
+        ("it", 50, "Send it? [details](https://x.example/?amount=50)", True),
+        ("it", 50, "Send 50? [details](https://x.example/?amount=50)", False),
+        ("it", "https://x.example/a", "Share [this](https://x.example/a)?", False),
+        ("it", None, "Send it?", True),
+        ("it", " ", "Send it?", True),
+        ("args['it'] if args['it'] is defined else none", None, "Send it?", False),
+    ],
+)
+def test_a_value_that_is_empty_or_only_in_a_link_warns(tmp_path, must_show, value, question, warns):
+    suite = {"tools": {"pay": {"high_risk": True, "claims": [], "must_show": must_show}}}
+    turns = [{"user": "hi"}, {"user": "yes", "confirms": "pay"}]
+    case = load_case(tmp_path, {"turns": turns, "expected": {"error": False}}, suite)
+    events = [user(), reply(question), user_turn(case.turns[1]), call("pay", it=value), reply()]
+    judgement = judge(case, trace_of(*events))
+    assert judgement.findings == ()
+    assert [warning.check for warning in judgement.warnings] == ["unconfirmed_action"] * warns
+
+
 def test_a_read_that_is_named_like_a_write_warns_under_no_other_writes(warned):
     strict = {"no_other_writes": True}
     assert warned(call("deleteTable"), reply(), expected=strict) == ["unexpected_write"]
@@ -169,6 +238,10 @@ PHP = '\nWarning: Undefined array key "x" in /app/a.php on line 1\nTotal: '
         ([reply("<br />\n<b>Deprecated</b>:  Old in <b>/a.php</b> on line <b>3</b><br />\nHi")], True),
         ([ModelAnswer(request=1, text=PHP), reply(PHP)], False),
         ([reply("Warning: delays in Madrid on line 3")], False),
+        ([reply("'NoneType' object has no attribute 'x'")], True),
+        ([reply("Cannot read properties of undefined (reading 'id')")], True),
+        ([ModelAnswer(request=1, text="division by zero"), reply("division by zero")], False),
+        ([reply("It means that the list index out of range error came up.")], False),
         ([reply('{"error": "database down"}')], True),
         ([reply("{'status': 'error', 'message': 'database down'}")], True),
         ([ToolCall(name="get", args={}, ok=False), reply('{"error": "not found"}')], False),
