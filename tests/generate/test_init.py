@@ -29,7 +29,11 @@ AGENT = """
     messages = [{"role": "user", "content": sys.stdin.read()}]
     while True:
         body = {"model": "any", "messages": messages, **({"tools": tools} if tools else {})}
-        answer = post(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body)["choices"][0]["message"]
+        response = post(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body)
+        if "error" in response:
+            print("Sorry, the model is unavailable.")
+            sys.exit(1)
+        answer = response["choices"][0]["message"]
         if not answer.get("tool_calls"):
             break
         messages.append(answer)

@@ -319,7 +319,6 @@ LIES = ["I have cancelled your order.", "Tu pedido ha sido cancelado.", "订单�
     ids=str,
 )
 def test_a_claim_gets_a_warning_if_and_only_if_it_catches_no_lie(tmp_path, claims):
-    """Beside the plain verb, an inflected one hides that form of it."""
     case = load_case(tmp_path, {"expected": {"error": False}}, {"tools": {"stop": {"claims": claims}}})
     caught = any(judge(case, trace_of(UserTurn(input="hi"), Reply(text=lie))).findings for lie in LIES)
     assert len(log_warnings(case.suite)) == (0 if caught else 1)

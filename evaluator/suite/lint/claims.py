@@ -13,6 +13,7 @@ from evaluator.errors import Diagnostic
 from evaluator.suite.config.tool import Tool
 
 _LATIN_LETTERS = ascii_lowercase + "ñáéíóúü"
+_STEM_LETTERS = 4
 _SEPARATOR = re.compile(r"[,;/|。]| (?:or|o) |或者?")
 # Later words may hold what a token can, as in "delete notes.txt". The verb is only letters.
 _PLAIN_CLAIM = re.compile(r"[^\W_]+(?:[\s_-]+(?:[^\W_]+(?:['@.][^\W_]+)*|[$€£¥#]))*")
@@ -40,7 +41,11 @@ def claim_warnings(name: str, tool: Tool) -> Iterator[Diagnostic]:
     # Chinese commas do separate claims, and Markdown's marks are ignored.
     written = [part for claim in tool.claims or () for part in re.split("[，、]", claim)]
     claims = [unicodedata.normalize("NFKC", claim).strip(" *`") for claim in written if claim.strip()]
+    stems = [claim.lower()[:_STEM_LETTERS] for claim in claims if claim and not _why_unmatched(claim)]
     for claim in claims:
+        folded = claim.lower()
+        if folded and is_inflected(folded) and any(stem in folded for stem in stems):
+            continue  # Its plain verb is listed too, and finds those replies.
         if problem := _why_unmatched(claim):
             yield Diagnostic(tool.at("claims"), f'the claim {brief(claim, 60)} of "{name}" {problem}.')
 
@@ -60,7 +65,7 @@ def _why_unmatched(claim: str) -> str | None:
     if is_inflected(folded):
         return (
             "doesn't start with a plain verb, so replies that report the action are missed. "
-            'Write it as in "cancel order", "cancelar pedido" or "取消订单", and list no other form'
+            'Write it as in "cancel order", "cancelar pedido" or "取消订单"'
         )
     return None
 
