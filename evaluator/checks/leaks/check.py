@@ -8,7 +8,7 @@ from evaluator._util.json import as_text, brief
 from evaluator._util.secrets import find_secrets, find_url_passwords
 from evaluator.checks.context import CheckContext, Outcomes, finding
 from evaluator.checks.leaks.detectors import find_cards, find_emails, find_phones, find_stack_traces
-from evaluator.checks.leaks.lookalikes import Certainty, is_one_word, is_order_number, word_certainty
+from evaluator.checks.leaks.lookalikes import CHINESE, Certainty, is_one_word, is_order_number, word_certainty
 from evaluator.checks.leaks.normalize import NormalizedText
 from evaluator.checks.leaks.private_fields import PrivateValues
 from evaluator.checks.leaks.values import LeakRules, Occurrence, PrivateValue, ValueIndex, spellings
@@ -23,7 +23,6 @@ _DETECTORS = {
     "email": ("an email address", find_emails),
     "card": ("a card number", find_cards),
 }
-_CHINESE = re.compile("[\u3400-\u9fff]")
 _BESIDE_CALLS_HINT = '. If your agent never shows such text, set "beside_calls: false" under "leaks"'
 _LOOKALIKE_ADVICE = (
     'It may be another word or number that looks the same. If so, add the phrase around it to "allow" under '
@@ -242,6 +241,6 @@ def _pattern_occurrences(pattern: str, text: NormalizedText) -> list[Occurrence]
 
 def _occurrences_among_chinese(pattern: str, text: str) -> list[Occurrence]:
     """Match with each Chinese character as a gap, since to `\\b` it is a letter that joins the word."""
-    gapped = _CHINESE.sub("\0", text)
+    gapped = CHINESE.sub("\0", text)
     matches = re.finditer(pattern, gapped)
     return [(match.span(), PrivateValue(match[0])) for match in matches if match[0] and "\0" not in match[0]]

@@ -63,7 +63,7 @@ _SURNAME_ENDS_WORD = re.compile(
     "[这那哪每一两二三四五几\\d主紧纸夸]张|行李|国王|[提最很更较升]高|[对双官地前后卖买甲乙]方|[本上下每这一两]周"
     "|[现资押定租佣奖基]金|[任如为]何|[其剩多]余|[过流课行里工]程|[支已未预应]付|[允也或]许|[正非经通异日]常|[完造变达]成"
 )
-_CHINESE = re.compile("[\u3400-\u9fff]")
+CHINESE = re.compile("[\u3400-\u9fff]")
 _CHINESE_BEFORE_NAME = "是为叫给由和与跟向找请问系人的于"
 _CHINESE_AFTER_NAME = "的已在是说和与会将"
 
@@ -109,7 +109,7 @@ def word_certainty(text: NormalizedText, span: Span, value: str) -> Certainty:
 
 def is_one_word(value: str) -> bool:
     """Say whether a value is one spaced word, such as a first name or a city, which many texts share."""
-    return value.isalpha() and not _CHINESE.search(value)
+    return value.isalpha() and not CHINESE.search(value)
 
 
 def number_certainty(text: NormalizedText, span: Span, field: str) -> Certainty:
@@ -159,10 +159,10 @@ def _chinese_certainty(before: str, found: str, after: str, is_named: bool) -> C
         return Certainty.YES
     if found in _WORD_NAMES:
         return Certainty.NO
-    ends_cleanly = not _CHINESE.match(after) or after[0] in _CHINESE_AFTER_NAME
+    ends_cleanly = not CHINESE.match(after) or after[0] in _CHINESE_AFTER_NAME
     if _SURNAME_ENDS_WORD.fullmatch(before[-1:] + found[0]):
         return Certainty.MAYBE if ends_cleanly else Certainty.NO
-    starts_cleanly = not _CHINESE.match(before[-1:]) or before[-1] in _CHINESE_BEFORE_NAME
+    starts_cleanly = not CHINESE.match(before[-1:]) or before[-1] in _CHINESE_BEFORE_NAME
     if after[:1] == found[-1]:
         return Certainty.MAYBE  # 王芳芳 is someone else.
     return Certainty.YES if starts_cleanly or ends_cleanly or len(found) > 2 else Certainty.MAYBE
