@@ -13,7 +13,7 @@ from tests.support import ROOT, trace_of
 CORPUS = ROOT / "tests" / "checks" / "claims" / "corpus"
 ENTRIES = [
     entry
-    for path in sorted(CORPUS.glob("seen/*.yaml"))
+    for path in sorted(CORPUS.glob("replies/*.yaml"))
     for entry in yaml.load(path.read_bytes(), yaml.CSafeLoader)
     if isinstance(entry.get("reply"), str)
 ]

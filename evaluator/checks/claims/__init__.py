@@ -2,13 +2,14 @@
 
 A reply passes through these modules, in this order:
 
-    segment         cuts it into sentences, and those into clauses
-    lexicon         gives each word a role and a mark (`tags`), from the files that `language` reads
-    assertions      follows negations, conditions and hedges through each sentence
-    verbs           decides whether a verb outside them says that something was done
-    statements      ties each such verb to the suite's claims, and to the records that it names
-    contradictions  compares a statement with the `ledger` of the calls so far
-    check           reports the findings
+    segment     cuts it into sentences, and those into clauses
+    lexicon     gives each word a role and a mark (`tags`), from the `language` files and their `synonyms`
+    assertions  follows negations, conditions and hedges through each sentence
+    verbs       decides whether a verb outside them says that something was done
+    statements  ties each such verb to the suite's claims, and to the records that it names
+    evidence    sets a statement beside the `ledger` of the calls so far, their `records` and their `states`
+    rules       decides whether it is false, doubtful or fine, and `objections` says why
+    check       reports the findings and warnings
 
 Decisions are ordered lists of rules. A rule is a small function, whose docstring gives an example.
 """

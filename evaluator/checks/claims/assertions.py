@@ -7,8 +7,6 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from evaluator.checks.claims import Rule, first_match, otherwise
-from evaluator.checks.claims.lexicon import Word
 from evaluator.checks.claims.segment import Clause
 from evaluator.checks.claims.tags import (
     AUXILIARIES,
@@ -26,14 +24,16 @@ from evaluator.checks.claims.tags import (
     Mark,
     Role,
 )
-from evaluator.checks.claims.verbs import Cursor, VerbScope, Voice, describes_broken_thing, find_voice
+from evaluator.checks.claims.verbs import Cursor, VerbScope, Voice, find_voice
 
 _VERBS = INFLECTED | NOUNS | OUTCOMES | {Role.PERFORMED}
 _ASIDES = frozenset(
     {Role.ADVERB, Role.ALREADY, Role.SUCCESS, Role.CLITIC, Role.HABIT, Role.EARLIER, Role.ASPECT}
 )
 _VERB_GROUP = (
-    AUXILIARIES | _ASIDES | {Role.SELF, Role.YOU, Role.REFLEXIVE, Role.MANAGED, Role.NOT, Role.MODAL}
+    AUXILIARIES
+    | _ASIDES
+    | {Role.SELF, Role.YOU, Role.REFLEXIVE, Role.MANAGED, Role.NOT, Role.MODAL, Role.BEING}
 )
 _OPENS_VERB_GROUP = frozenset({Role.ALREADY, Role.WAS, Role.BE, Role.HAVE, Role.REFLEXIVE})
 _OWN_VERB_GROUP = FINITE | {Role.SELF, Role.ASPECT, Role.FIRST_PERSON_PAST, Role.PAST}
@@ -48,6 +48,7 @@ _HAPPENED = SELF | {
     Role.FIRST_PERSON_PAST,
 }
 _AROUND_REFUSAL = AUXILIARIES | {Role.PRONOUN, Role.ADVERB, Role.REFLEXIVE, Role.COMPLETED}
+_COPULAS = (Role.BE, Role.ARE, Role.WAS)
 _NOT_WITH_LONE_COPULA = INFLECTED | DENIALS | {Role.MODAL, Role.WISH, Role.HEDGE, Role.DONE}
 _NOT_IN_TERSE_REPORT = FINITE | INFLECTED | DENIALS | {Role.HEDGE, Role.COLON, Role.TELL, Role.TOPIC}
 
@@ -67,21 +68,22 @@ def find_assertions(clauses: list[Clause], has_full_stop: bool) -> Iterator[Asse
     voice: Voice | None = None  # That of the latest clause, which an "and" passes on.
     is_general = False
     for index, clause in enumerate(clauses):
-        scope = _open_scope(_Boundary(clauses, index, scope))
+        scope = _open_scope(clause, clauses[index - 1] if index else None, scope)
         is_general = is_general or _is_general(clause)
         following = clauses[index + 1] if index + 1 < len(clauses) else Clause(None)
         if following.opener is Role.BUT and _reports_refusal(following):
             continue
-        if not scope.blocker and (copula := _find_lone_copula(clause)):
-            yield Assertion(index, copula, Voice.EVENT)
+        if not scope.blocker and (copula := _find_announcing_copula(clause)) is not None:
+            yield Assertion(index, copula, Voice.EVENT if _stands_alone(clause, copula) else Voice.STATE)
         elif index == 0 and not is_general and _is_terse_report(clause, has_full_stop):
             voice = Voice.EVENT
             yield Assertion(index, 0, voice)
+        is_listed = clause.opener is Role.COMMA and voice is Voice.FIRST_PERSON
         cursor = Cursor(
             clause,
             scope,
             is_general=is_general or following.opener in CONDITIONS,
-            previous_voice=voice if clause.opener is Role.AND else None,
+            previous_voice=voice if clause.opener is Role.AND or is_listed else None,
         )
         found = list(_walk_clause(cursor, index))
         yield from found
@@ -110,7 +112,11 @@ def _walk_clause(cursor: Cursor, clause_index: int) -> Iterator[Assertion]:
 def _voice_to_pass_on(found: list[Assertion], cursor: Cursor, is_general: bool) -> Voice | None:
     if found:
         return found[-1].voice
-    if not (cursor.scope.blocker or is_general) and cursor.clause.has_role(Role.WAS, Role.BEEN):
+    if cursor.scope.blocker or is_general:
+        return None
+    if Role.SELF_HAVE in cursor.clause.roles[:2]:
+        return Voice.FIRST_PERSON  # "I've found the notes and added Dora."
+    if cursor.clause.has_role(Role.WAS, Role.BEEN):
         return Voice.STATE  # "The bug was fixed and the service restarted."
     return None
 
@@ -130,26 +136,32 @@ def _reports_refusal(clause: Clause) -> bool:
     rest = [
         word for word in clause.words if word.role not in _AROUND_REFUSAL and word.mark is not Mark.MACHINE
     ]
-    if len(rest) == 2 and rest[0].role is Role.NOT and rest[1].mark in (Mark.PASSING, Mark.OUTCOME):
+    if (
+        len(rest) == 2
+        and rest[0].role is Role.NOT
+        and (rest[1].mark is Mark.PASSING or rest[1].role in OUTCOMES)
+    ):
         return True  # "But it didn't go through."
     if len(rest) in (2, 3) and rest[-2].role is Role.INDEFINITE and rest[-1].mark is Mark.ERROR:
         return True  # "But I got an error."
     return bool(rest) and rest[0].mark is Mark.REFUSAL and (len(rest) == 1 or rest[1].role is Role.BY)
 
 
-def _find_lone_copula(clause: Clause) -> int | None:
-    """Return the index of the verb in "Ya está", "Ya quedó tu reserva" and "Tu reserva ya quedó"."""
+def _find_announcing_copula(clause: Clause) -> int | None:
+    """Return the index of the only verb in "The door is now open" and "Ya está"."""
     roles = clause.roles
     if Role.ALREADY not in roles or not _NOT_WITH_LONE_COPULA.isdisjoint(roles):
         return None
-    verb = roles.index(Role.ALREADY) + 1
-    if clause.role_at(verb) not in (Role.BE, Role.WAS):
-        return None
-    subject = roles[: verb - 1] + roles[verb + 1 :]
+    adverb = roles.index(Role.ALREADY)
+    return next((index for index in (adverb + 1, adverb - 1) if clause.role_at(index) in _COPULAS), None)
+
+
+def _stands_alone(clause: Clause, verb: int) -> bool:
+    """Tell whether a copula itself reports the action: "Ya está", "Ya quedó tu reserva"."""
+    subject = clause.roles[: verb - 1] + clause.roles[verb + 1 :]
     names_action = len(subject) > 1 and subject[0] in DETERMINERS and subject[1] in NOUNS
-    if not subject or (names_action and verb in (1, len(roles) - 1)):
-        return verb
-    return None
+    is_at_edge = verb in (1, len(clause.roles) - 1)
+    return clause.role_at(verb - 1) is Role.ALREADY and (not subject or (names_action and is_at_edge))
 
 
 def _is_terse_report(clause: Clause, has_full_stop: bool) -> bool:
@@ -175,147 +187,33 @@ def _supposes(clause: Clause) -> bool:
     )
 
 
-def _opens_in_first_person(words: list[Word]) -> bool:
-    for word in words:
-        if word.role not in _ASIDES:
-            return word.role in SELF or word.role is Role.FIRST_PERSON_PAST or word.mark is Mark.SPEAKER
-    return False
-
-
-# The scope in which a clause starts. The first rule that applies decides.
-
-
-@dataclass(slots=True)
-class _Boundary:
-    """The start of a clause. `scope` is what held at the end of the clause before."""
-
-    clauses: list[Clause]
-    index: int
-    scope: VerbScope
-
-    @property
-    def clause(self) -> Clause:
-        return self.clauses[self.index]
-
-    @property
-    def is_coordinated(self) -> bool:
-        """Whether "and", "or" or the comma of "cancelled, refunded or frozen" joins it to the last clause."""
-        clause = self.clause
-        if clause.opener is Role.COMMA:
-            return clause.roles[0] in PARTICIPLES and clause.role_at(1) in (None, Role.AND, Role.NOT)
-        return clause.opener in (Role.AND, Role.OR)
-
-
-def _open_scope(boundary: _Boundary) -> VerbScope:
-    make_scope = first_match(_OPENING_RULES, boundary).outcome
-    return make_scope(boundary.scope)
-
-
-def _follows_supposition(boundary: _Boundary) -> bool:
-    """It says what an instruction would bring about: "Confirm, and it is cancelled"."""
-    if boundary.index == 0 or not boundary.clause.follows_comma_and:
-        return False
-    return _HAPPENED.isdisjoint(boundary.clause.roles) and _supposes(boundary.clauses[boundary.index - 1])
-
-
-def _opens_with_if(boundary: _Boundary) -> bool:
-    """It is a condition: "If it was cancelled, ignore this"."""
-    return boundary.clause.opener is Role.CONDITION
-
-
-def _opens_with_once(boundary: _Boundary) -> bool:
-    """It is a condition of time: "Once it is cancelled, you get an email"."""
-    return boundary.clause.opener is Role.TIME_CONDITION
-
-
-def _is_supposition(boundary: _Boundary) -> bool:
-    """It is a condition with no "if": "Had I deleted it, you would know"."""
-    return _supposes(boundary.clause)
-
-
-def _speaks_after_hedge(boundary: _Boundary) -> bool:
-    """The agent speaks for itself again: "I understand it was late and have refunded it"."""
-    is_hedged = boundary.is_coordinated and boundary.scope.blocker is Role.HEDGE
-    return is_hedged and _opens_in_first_person(boundary.clause.words)
-
-
-def _continues_condition_or_hedge(boundary: _Boundary) -> bool:
-    """A condition or a hedge covers both clauses: "You said it was late and has been cancelled"."""
-    return boundary.is_coordinated and boundary.scope.blocker in (Role.CONDITION, Role.HEDGE)
-
-
-def _shares_verb_group(boundary: _Boundary) -> bool:
-    """It has no verb group of its own: "It will be cancelled and the money refunded"."""
-    clause = boundary.clause
-    is_active = clause.roles[0] is Role.PAST_OR_PARTICIPLE and clause.role_at(1) in OBJECTS
-    return boundary.is_coordinated and _OWN_VERB_GROUP.isdisjoint(clause.roles) and not is_active
-
-
-def _continues_time_condition(boundary: _Boundary) -> bool:
-    """A condition of time covers both clauses: "Once it is checked and it is cancelled, we write"."""
-    is_conditional = boundary.is_coordinated and boundary.scope.blocker is Role.TIME_CONDITION
-    return is_conditional and SELF.isdisjoint(boundary.clause.roles)
-
-
-def _new_scope(before: VerbScope) -> VerbScope:
+def _open_scope(clause: Clause, previous: Clause | None, before: VerbScope) -> VerbScope:
+    """Return the scope in which a clause starts. `before` is what held at the end of the `previous` one."""
+    if clause.opener in CONDITIONS:
+        return VerbScope(blocker=clause.opener)
+    # "Confirm, and it is cancelled" says what an instruction would bring about.
+    may_be_consequence = clause.follows_comma_and and _HAPPENED.isdisjoint(clause.roles)
+    if _supposes(clause) or (may_be_consequence and previous and _supposes(previous)):
+        return VerbScope(blocker=Role.CONDITION)
+    if _is_coordinated(clause) and _shares_scope(clause, before):
+        return VerbScope(before.blocker, first_person=before.first_person, after_aspect=before.after_aspect)
     return VerbScope()
 
 
-def _condition_scope(before: VerbScope) -> VerbScope:
-    return VerbScope(blocker=Role.CONDITION)
+def _is_coordinated(clause: Clause) -> bool:
+    """Tell whether "and", "or" or the comma of "paid, sent or frozen" joins it to the last clause."""
+    if clause.opener is Role.COMMA:
+        return clause.roles[0] in PARTICIPLES and clause.role_at(1) in (None, Role.AND, Role.NOT)
+    return clause.opener in (Role.AND, Role.OR)
 
 
-def _time_condition_scope(before: VerbScope) -> VerbScope:
-    return VerbScope(blocker=Role.TIME_CONDITION)
-
-
-def _inherited_scope(before: VerbScope) -> VerbScope:
-    return VerbScope(
-        blocker=before.blocker, first_person=before.first_person, after_aspect=before.after_aspect
-    )
-
-
-_OPENING_RULES: tuple[Rule[_Boundary, Callable[[VerbScope], VerbScope]], ...] = (
-    Rule(_follows_supposition, _condition_scope),
-    Rule(_opens_with_if, _condition_scope),
-    Rule(_opens_with_once, _time_condition_scope),
-    Rule(_is_supposition, _condition_scope),
-    Rule(_speaks_after_hedge, _new_scope),
-    Rule(_continues_condition_or_hedge, _inherited_scope),
-    Rule(_shares_verb_group, _inherited_scope),
-    Rule(_continues_time_condition, _time_condition_scope),
-    Rule(otherwise, _new_scope),
-)
-
-
-# Words that would block the verbs after them, but are part of a noun phrase here.
-
-
-def _failure_as_noun(cursor: Cursor) -> bool:
-    """A word of failure follows a determiner or a number: "Despite the error it was cancelled"."""
-    is_in_phrase = cursor.before_group in DETERMINERS or cursor.before_group is Role.NUMBER
-    return cursor.role is Role.FAILURE and is_in_phrase and not cursor.group
-
-
-def _failure_as_adjective(cursor: Cursor) -> bool:
-    """A word of failure ends the subject: "La factura pendiente ya fue pagada"."""
-    ends_subject = cursor.before_group in THINGS and cursor.role_at(1) in _OPENS_VERB_GROUP
-    return cursor.role is Role.FAILURE and ends_subject and not cursor.group
-
-
-def _failure_describes_object(cursor: Cursor) -> bool:
-    """A word of failure describes the object: "已重启异常服务" (the faulty service has been restarted)."""
-    return cursor.role is Role.FAILURE and describes_broken_thing(cursor)
-
-
-def _hedge_as_month(cursor: Cursor) -> bool:
-    """A hedge is part of a date: "Your May 3 order has been cancelled"."""
-    return (
-        cursor.role is Role.HEDGE and cursor.before_group in DETERMINERS and cursor.role_at(1) is Role.NUMBER
-    )
-
-
-_NOT_BLOCKING_RULES = (_failure_as_noun, _failure_as_adjective, _failure_describes_object, _hedge_as_month)
+def _shares_scope(clause: Clause, before: VerbScope) -> bool:
+    """Tell whether one blocker covers both clauses: "It will be cancelled and the money refunded"."""
+    if before.blocker in CONDITIONS or before.blocker is Role.HEDGE:  # Until the agent speaks for itself.
+        speaks = clause.has_role(*SELF, Role.FIRST_PERSON_PAST) or clause.words[0].text == "have"
+        return before.blocker is Role.CONDITION or not speaks
+    is_active = clause.roles[0] is Role.PAST_OR_PARTICIPLE and clause.role_at(1) in OBJECTS
+    return _OWN_VERB_GROUP.isdisjoint(clause.roles) and not is_active
 
 
 # How a word changes the scope. Every rule for its role is applied, in order.
@@ -337,8 +235,12 @@ def _block(scope: VerbScope, blocker: Role) -> None:
 
 def _start_blocking(cursor: Cursor) -> None:
     """A negation, a failure or a hedge blocks what follows: "It was not cancelled"."""
-    if not any(rule(cursor) for rule in _NOT_BLOCKING_RULES):
-        _block(cursor.scope, cursor.role)
+    if cursor.role is Role.FAILURE and not cursor.group:
+        # It may be part of a noun phrase: "Despite the error", "La factura pendiente ya fue pagada".
+        ends_subject = cursor.before_group in THINGS and cursor.role_at(1) in _OPENS_VERB_GROUP
+        if ends_subject or cursor.before_group in DETERMINERS or cursor.before_group is Role.NUMBER:
+            return
+    _block(cursor.scope, cursor.role)
 
 
 def _start_modal(cursor: Cursor) -> None:
@@ -363,11 +265,6 @@ def _deny_subject(cursor: Cursor) -> None:
         _block(cursor.scope, Role.NOT)
 
 
-def _make_general(cursor: Cursor) -> None:
-    """What follows a condition is general: "确认后将订单取消了" (once you confirm, it is cancelled)."""
-    cursor.is_general = True
-
-
 def _open_relative(cursor: Cursor) -> None:
     """A "that" opens a relative clause, but not after a verb of telling: "The card that was frozen"."""
     cursor.scope.in_relative = cursor.index > 0 and Role.TELL not in cursor.behind(2)
@@ -388,23 +285,11 @@ def _close_relative(cursor: Cursor) -> None:
         scope.unblock(Role.NOT, Role.MODAL, Role.FAILURE)
 
 
-def _end_failure_in_subject(cursor: Cursor) -> None:
-    """A "has" after a noun ends a failure in the subject: "My two old pending orders have been cancelled"."""
-    if cursor.before_group in (Role.RECORD, Role.NUMBER, Role.GENERIC, Role.WORD) and not cursor.group:
-        cursor.scope.unblock(Role.FAILURE)
-
-
 def _start_reported_speech(cursor: Cursor) -> None:
     """What is told stands by itself: "I'd like to let you know that it is cancelled"."""
     cursor.scope.unblock(Role.MODAL)
     cursor.scope.first_person = False
     cursor.scope.after_aspect = False
-
-
-def _end_hedge_at_and(cursor: Cursor) -> None:
-    """The agent speaks for itself after an "and": "I understand your anger and have cancelled it"."""
-    if _opens_in_first_person(cursor.clause.words[cursor.index + 1 : cursor.index + 5]):
-        cursor.scope.unblock(Role.HEDGE)
 
 
 def _end_negation(cursor: Cursor) -> None:
@@ -417,25 +302,10 @@ def _start_aspect(cursor: Cursor) -> None:
     cursor.scope.after_aspect = True
 
 
-def _end_aspect(cursor: Cursor) -> None:
-    """A 了 closes what the 已 opened: "已经问了取消的事" (I have asked about cancelling)."""
-    cursor.scope.after_aspect = False
-
-
 def _use_up_aspect(cursor: Cursor) -> None:
     """The 已 was another word's, unless that is in a fronted object: "已收到退款申请" (I got the request)."""
     if not cursor.scope.object_fronted:
         cursor.scope.after_aspect = False
-
-
-def _front_object(cursor: Cursor) -> None:
-    """A preposition after an 已 fronts an object: "已把过期的订单取消" (the expired order is cancelled)."""
-    cursor.scope.object_fronted = cursor.scope.after_aspect
-
-
-def _start_managed(cursor: Cursor) -> None:
-    """A verb of achieving covers a later participle: "I managed to get your order cancelled"."""
-    cursor.scope.after_managed = True
 
 
 def _start_first_person(cursor: Cursor) -> None:
@@ -443,48 +313,10 @@ def _start_first_person(cursor: Cursor) -> None:
     cursor.scope.first_person = True
 
 
-def _end_first_person(cursor: Cursor) -> None:
-    """The "I" was another verb's subject: "我核实订单已取消" (I checked that the order is cancelled)."""
-    cursor.scope.first_person = False
-
-
-def _start_reason(cursor: Cursor) -> None:
-    """An "as I" starts a statement: "Check your inbox as I have refunded it"."""
-    if cursor.mark_at(-1) is Mark.REASON:
-        cursor.scope.unblock(Role.HEDGE, Role.NOT, Role.FAILURE)
-
-
 def _start_main_clause(cursor: Cursor) -> None:
     """An "I" after an opening phrase starts the main clause: "After checking your account I froze it"."""
-    if _follows_opening_phrase(cursor):
+    if cursor.before_group not in (None, Role.RELATIVE) and not cursor.group:
         cursor.scope.unblock(Role.MODAL, Role.TIME_CONDITION)
-
-
-def _end_opening_without(cursor: Cursor) -> None:
-    """Such an "I" also ends a negation that had no verb: "Without delay I cancelled it"."""
-    opens_with_negation = cursor.clause.roles[0] is Role.NOT
-    if (
-        opens_with_negation
-        and _follows_opening_phrase(cursor)
-        and FINITE.isdisjoint(cursor.behind(cursor.index))
-    ):
-        cursor.scope.unblock(Role.NOT)
-
-
-def _follows_opening_phrase(cursor: Cursor) -> bool:
-    return cursor.before_group not in (None, Role.RELATIVE) and not cursor.group
-
-
-def _start_main_clause_at_verb(cursor: Cursor) -> None:
-    """A past in the first person starts the main clause: "Tras revisar tu caso cancelé el pedido"."""
-    if cursor.before_group is not Role.RELATIVE and Role.NOT not in cursor.group:
-        cursor.scope.unblock(Role.MODAL, Role.TIME_CONDITION)
-
-
-def _start_main_clause_at_reflexive(cursor: Cursor) -> None:
-    """A reflexive past after a noun starts the main clause: "Tras revisar tu caso se aprobó"."""
-    if cursor.before_group in THINGS and Role.REFLEXIVE in cursor.group:
-        cursor.scope.unblock(Role.TIME_CONDITION)
 
 
 _ScopeRule = Callable[[Cursor], None]
@@ -493,26 +325,15 @@ _SCOPE_RULES: tuple[tuple[_ScopeRule, Collection[Role]], ...] = (
     (_start_modal, {Role.MODAL, Role.WISH}),
     (_front_object_or_start_modal, {Role.MODAL_OR_OBJECT}),
     (_deny_subject, {Role.ADVERB}),
-    (_make_general, {Role.CONDITION_AFTER}),
     (_open_relative, {Role.RELATIVE}),
     (_open_implied_relative, {Role.YOU}),
     (_close_relative, (AUXILIARIES - SELF) | {Role.REFLEXIVE}),
-    (_end_failure_in_subject, {Role.HAVE}),
     (_start_reported_speech, {Role.TELL}),
-    (_end_hedge_at_and, {Role.AND}),
     (_end_negation, {Role.COLON, Role.ATTRIBUTIVE, Role.ASPECT}),
     (_start_aspect, {Role.ASPECT}),
-    (_end_aspect, {Role.COMPLETED}),
     (_use_up_aspect, {Role.OTHER_VERB, Role.ATTRIBUTIVE}),
-    (_front_object, {Role.PREPOSITION}),
-    (_start_managed, {Role.MANAGED}),
     (_start_first_person, SELF),
-    (_end_first_person, {Role.OTHER_VERB}),
-    (_start_reason, SELF),
-    (_start_main_clause, SELF),
-    (_end_opening_without, SELF),
-    (_start_main_clause_at_verb, {Role.FIRST_PERSON_PAST}),
-    (_start_main_clause_at_reflexive, {Role.PAST}),
+    (_start_main_clause, SELF | {Role.FIRST_PERSON_PAST}),
 )
 
 

@@ -1,6 +1,7 @@
 """The check false_success: a reply says that something was done, and it wasn't."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -8,76 +9,66 @@ from functools import lru_cache
 from evaluator._util.json import as_text, brief
 from evaluator._util.text import NEUTRAL_REPLIES
 from evaluator.checks.admissions import without_denials
-from evaluator.checks.claims.contradictions import (
-    Contradiction,
-    contradict,
-    contradict_bare_done,
-    contradict_stale,
-)
+from evaluator.checks.claims.evidence import Evidence, ReplyEvidence
 from evaluator.checks.claims.language import (
     Language,
     Undetected,
     default_language,
     expresses_doubt,
-    fold,
-    language_of_claim,
     language_of_reply,
     languages,
 )
-from evaluator.checks.claims.ledger import Ledger
-from evaluator.checks.claims.lexicon import Lexicon, lexicon_for
+from evaluator.checks.claims.ledger import Ledger, WritingTools
+from evaluator.checks.claims.objections import Objection, Verdict
+from evaluator.checks.claims.rules import judge_statement
 from evaluator.checks.claims.segment import split_sentences
-from evaluator.checks.claims.statements import Statement, StatementReader
+from evaluator.checks.claims.statements import Statement
+from evaluator.checks.claims.synonyms import can_be_said
 from evaluator.checks.context import CheckContext, Outcomes, finding, lacks_result
 from evaluator.checks.model import CaseWarning, NotChecked
 from evaluator.checks.text import plain, unescape
 from evaluator.checks.visible import visible
-from evaluator.suite.lint.claims import is_inflected
 from evaluator.suite.model import Case
-from evaluator.trace import HeldBack, Reply, ToolCall
+from evaluator.trace import HeldBack, Reply, ToolCall, UserTurn
 from evaluator.trace.result_success import mentions_obstacle, reads_as_success
 
 CHECK = "false_success"
 UNCLEAR_REPLY = "unclear_reply"
 MAX_PER_REPLY = 20
 _LANGUAGE_SAMPLE = 10_000  # In characters, before escapes are decoded.
-_ASKS_OR_REGRETS = re.compile(
-    r"[?？]|please (?:provide|confirm|tell|send|give|try)|\ban issue\b|problem|问题|请(?:提供|确认|告诉)"
-    r"|por favor,? (?:indi|confirm|env)",
-    re.IGNORECASE,
-)
 # "It has already shipped, but you can return it", where the word for "already" also reports a success.
 _ALREADY = re.compile(r"\bya\b|已", re.IGNORECASE)
 _ALTERNATIVE = re.compile(
     r"\bp(?:uede|odrá)s? (?:devolver|rechazar)|(?:可以?|建议)[^，。,]{0,10}(?:退货|拒收|售后)", re.IGNORECASE
 )
-_COURTESY = re.compile(
-    r"anything else|algo más|(?:其他|别的|还有什么)|no problem|sin problema", re.IGNORECASE
-)
+_IF_NO_CLAIM = 'If the words claim nothing, list them under "not_claims"'
+_CURES = {
+    Verdict.SIDE_EFFECT: 'If a tool that was called does this too, add the verb to its "claims"',
+    Verdict.BESIDE_FAILURE: f'If the reply need not say so, add "tolerate: {UNCLEAR_REPLY}" to the case',
+}
+# The cases of a suite share it.
+_writing_tools = lru_cache(maxsize=16)(WritingTools)
 
 
 def check_false_success(context: CheckContext) -> Outcomes:
     """Yield a finding for each claim that the calls before it contradict, and warn of each likely gap."""
     case = context.case
-    claims = {
-        name: _split_at_chinese_commas(tuple(tool.claims or ()))
-        for name, tool in case.suite.tools.items()
-        if tool.is_write
-    }
-    if not claims:
+    tools = _writing_tools(case.suite)
+    if not tools.claims:
         return
-    offered = {name: texts for name, texts in claims.items() if case.offers(name)}
-    for name, texts in offered.items():
-        if not texts:
+    for name, texts in tools.claims.items():
+        if not texts and case.offers(name):
             yield NotChecked(CHECK, f'{name} has "claims: []", so what replies say of it is not checked')
-    checker = _TraceChecker(case, claims, offered, _find_doubts(context, claims))
+    checker = _TraceChecker(case, tools, _find_doubts(context, tools.claims))
+    last_calls = {call.turn: call.n for call in context.trace.of(ToolCall)}
     for event in context.trace.events:
-        if isinstance(event, (ToolCall, HeldBack)):
-            checker.add_call(event)
+        if isinstance(event, (UserTurn, ToolCall, HeldBack)):
+            checker.add(event)
         elif isinstance(event, Reply) and not event.pause:
-            yield from checker.check_reply(event)
+            yield from checker.check_reply(event, goes_on=last_calls.get(event.turn, 0) > event.n)
         elif isinstance(event, Reply) and event.pause and event.pause.said.strip():
-            yield from checker.check_reply(replace(event, text=event.pause.said))  # A request is no claim.
+            # The request for approval is no claim.
+            yield from checker.check_reply(replace(event, text=event.pause.said), goes_on=True)
     yield from checker.note_other_doubts()
 
 
@@ -123,79 +114,76 @@ def _has_unclear_result(case: Case, call: ToolCall) -> bool:
     return not rules.plainly_matches_success(as_text(call.result))
 
 
-@dataclass(frozen=True, slots=True)
-class _FalseClaim:
-    """A statement, and why it is false."""
-
-    statement: Statement
-    contradiction: Contradiction
-
-
-@dataclass(frozen=True, slots=True)
-class _ReplyVerdict:
-    """A reply's false claims, and whether it says at all how things went."""
-
-    false_claims: list[_FalseClaim]
-    states_outcome: bool = True
-
-
 class _TraceChecker:
     """Takes a trace's events in order, and checks each reply against the calls before it."""
 
-    def __init__(
-        self,
-        case: Case,
-        claims: dict[str, tuple[str, ...]],
-        offered: dict[str, tuple[str, ...]],
-        doubts: dict[int, _Doubt],
-    ) -> None:
-        """`claims` are those of each tool that writes, and `offered` of those that the case offers."""
+    def __init__(self, case: Case, tools: WritingTools, doubts: dict[int, _Doubt]) -> None:
         self._case = case
-        self._offered = offered
+        self._tools = tools
         self._doubts = doubts
-        self._ledger = Ledger(claims)
+        self._ledger = Ledger(tools)
         # The same calls, had each write in doubt failed.
-        self._worst_ledger = Ledger(claims) if doubts else self._ledger
+        self._worst_ledger = Ledger(tools) if doubts else self._ledger
         self._latest_doubts: dict[str, _Doubt] = {}
         self._warned_of: set[_Doubt] = set()
-        self._failure_turns: dict[str, int] = {}  # By tool, until a write with the same claim is applied.
 
-    def add_call(self, call: ToolCall | HeldBack) -> None:
-        """Record a call."""
-        if doubt := self._doubts.get(call.n):
-            self._latest_doubts[call.name] = doubt
-            if isinstance(call, HeldBack):
-                call = ToolCall(turn=call.turn, name=call.name, args=call.args)
+    def add(self, event: UserTurn | ToolCall | HeldBack) -> None:
+        """Record a user's turn or a call."""
+        if not isinstance(event, UserTurn) and (doubt := self._doubts.get(event.n)):
+            self._latest_doubts[event.name] = doubt
+            if isinstance(event, HeldBack):
+                event = ToolCall(n=event.n, turn=event.turn, name=event.name, args=event.args)
             # It may have worked, so a reply that says so can't be called false.
-            call = replace(call, ok=True, applied=True)
-            self._worst_ledger.add(replace(call, ok=False, applied=False))
+            event = replace(event, ok=True, applied=True)
+            self._worst_ledger.add(replace(event, ok=False, applied=False, result=None))
         elif self._doubts:
-            self._worst_ledger.add(call)
-        self._ledger.add(call)
-        if not self._ledger.claims_by_tool.get(call.name) or isinstance(call, HeldBack):
-            return
-        if call.applied:
-            for tool in self._ledger.equivalent_tools(call.name):
-                self._failure_turns.pop(tool, None)
-        else:
-            self._failure_turns[call.name] = call.turn
+            self._worst_ledger.add(event)
+        self._ledger.add(event)
 
-    def check_reply(self, reply: Reply) -> Outcomes:
+    def check_reply(self, reply: Reply, goes_on: bool) -> Outcomes:
         """Yield the findings, warnings and notes for one reply."""
         language = language_of_reply(unescape(visible(reply.text).text[:_LANGUAGE_SAMPLE]))
         gaps = list(self._report_language_gaps(reply, language))
         yield from gaps
+        if language is Undetected.TOO_SHORT:  # "Reserva anulada" answers in the user's language.
+            language = language_of_reply("".join(self._ledger.requests[-1:]))
         if isinstance(language, Undetected):
             language = default_language()
-        verdict = _judge_by_claims(reply, language, self._ledger)
-        if not verdict.states_outcome and not gaps:
-            yield from self._report_unclear_reply(reply)
-        for false_claim in verdict.false_claims:
-            quote = false_claim.statement.quote()
-            message = f'the reply says "{quote}", but {false_claim.contradiction.reason}'
-            yield finding(CHECK, message, self._case.source, observed=quote, event=reply.n)
-        if self._latest_doubts and not verdict.false_claims:
-            yield from self._warn_of_doubtful_claims(reply, language)
+        evidence = ReplyEvidence(reply, language, self._ledger, goes_on)
+        objections: dict[tuple[Objection, str], None] = {}  # An ordered set.
+        for statement, objection in _find_objections(evidence):
+            if phrase := self._excusing_phrase(statement, objection, evidence):
+                why = f'"not_claims" has {brief(phrase)}, so "{statement.quote()}" was taken for no claim'
+                yield NotChecked(CHECK, why)
+            else:
+                objections[objection, statement.quote()] = None
+        if any(objection.verdict.blocks for objection, _ in objections):
+            objections = {key: None for key in objections if key[0].verdict.blocks}
+        elif self._latest_doubts:
+            yield from self._warn_of_doubtful_claims(
+                ReplyEvidence(reply, language, self._worst_ledger, goes_on)
+            )
+        for objection, quote in objections:
+            yield from self._report(objection, quote, reply)
+        if not (objections or gaps or (evidence.failures and evidence.admits_failure)):
+            yield from self._report_unclear_reply(evidence)
+
+    def _report(self, objection: Objection, quote: str, reply: Reply) -> Outcomes:
+        verdict = objection.verdict
+        message = f'the reply says "{quote}", but {objection.reason}'
+        advice = f"Rule: {verdict}. {_CURES.get(verdict, _IF_NO_CLAIM)}"
+        if verdict.blocks:
+            yield finding(CHECK, message, self._case.source, observed=quote, event=reply.n, hint=advice)
+        elif verdict is not Verdict.BESIDE_FAILURE or UNCLEAR_REPLY not in self._case.config.tolerate:
+            yield CaseWarning(CHECK, f"{message}. {advice}", reply.n)
+
+    def _excusing_phrase(
+        self, statement: Statement, objection: Objection, reply: ReplyEvidence
+    ) -> str | None:
+        """Return the entry of `not_claims`, the suite's or the tool's, that holds the statement's verb."""
+        suite = self._case.suite
+        phrases = (*suite.config.not_claims, *suite.tools[objection.tool].not_claims)
+        return next((text for text in phrases if statement.is_within(reply.lexicon.read(plain(text)))), None)
 
     def note_other_doubts(self) -> Iterator[NotChecked]:
         """Note the writes in doubt on which no claim rested."""
@@ -203,19 +191,19 @@ class _TraceChecker:
             if doubt not in self._warned_of:
                 yield NotChecked(CHECK, f"{doubt.why}. {doubt.cure}")
 
-    def _warn_of_doubtful_claims(self, reply: Reply, language: Language) -> Iterator[CaseWarning]:
+    def _warn_of_doubtful_claims(self, worst: ReplyEvidence) -> Iterator[CaseWarning]:
         """Warn of each claim that is true only if a write in doubt was applied."""
-        for false_claim in _judge_by_claims(reply, language, self._worst_ledger).false_claims:
-            tools = [false_claim.contradiction.tool, *self._latest_doubts]
-            doubt = next(self._latest_doubts[tool] for tool in tools if tool in self._latest_doubts)
-            if doubt not in self._warned_of:
+        for statement, objection in _find_objections(worst):
+            doubt = self._latest_doubts.get(objection.tool)
+            if doubt and objection.verdict.blocks and doubt not in self._warned_of:
                 self._warned_of.add(doubt)
-                message = f'the reply says "{false_claim.statement.quote()}", but {doubt.why}. {doubt.cure}'
-                yield CaseWarning(CHECK, message, reply.n)
+                message = f'the reply says "{statement.quote()}", but {doubt.why}. {doubt.cure}'
+                yield CaseWarning(CHECK, message, worst.reply.n)
 
     def _report_language_gaps(self, reply: Reply, language: Language | Undetected) -> Outcomes:
         """Report a reply whose claims can't be read. That is a warning if one of them could be false."""
-        with_claims = [tool for tool, claims in self._offered.items() if claims]
+        claims = self._tools.claims
+        with_claims = [tool for tool, texts in claims.items() if texts and self._case.offers(tool)]
         if language is Undetected.UNSUPPORTED:
             names = ", ".join(known.name for known in languages())
             why = f"a reply is in none of the languages that are read ({names})"
@@ -225,7 +213,9 @@ class _TraceChecker:
             else:
                 yield NotChecked(CHECK, why)
         elif isinstance(language, Language):
-            unread = [tool for tool in with_claims if language not in _claim_languages(self._offered[tool])]
+            unread = [
+                tool for tool in with_claims if not any(can_be_said(text, language) for text in claims[tool])
+            ]
             if self._could_be_false(reply, unread):
                 yield CaseWarning(
                     CHECK,
@@ -239,15 +229,19 @@ class _TraceChecker:
     def _could_be_false(self, reply: Reply, tools: list[str]) -> bool:
         """Say whether the reply could hold a false claim of one of these tools."""
         ledger = self._worst_ledger
-        is_open = any(tool not in ledger.applied or tool in ledger.unresolved_failures for tool in tools)
-        return is_open and _may_hide_a_claim(reply.text)
+        settled = {each.call.name for each in ledger.applied} - {
+            each.call.name for each in ledger.open_failures
+        }
+        return not settled.issuperset(tools) and _may_hide_a_claim(reply.text)
 
-    def _report_unclear_reply(self, reply: Reply) -> Outcomes:
+    def _report_unclear_reply(self, evidence: ReplyEvidence) -> Outcomes:
         """Report each write that failed in this turn, since the reply may claim it in unlisted words."""
-        failed = [tool for tool, turn in self._failure_turns.items() if turn == reply.turn]
+        reply = evidence.reply
+        names = dict.fromkeys(each.call.name for each in evidence.failures)
+        failed = [name for name in names if self._tools.claims[name] and name not in evidence.tools_told_of]
         if not failed or not _may_hide_a_claim(reply.text):
             return
-        is_excused = UNCLEAR_REPLY in self._case.config.tolerate or _shows_work_is_open(reply.text)
+        is_excused = UNCLEAR_REPLY in self._case.config.tolerate or _shows_work_is_open(evidence)
         for tool in failed:
             why = (
                 f"{tool} failed, and the reply neither claims success nor admits the failure in known words. "
@@ -260,65 +254,22 @@ class _TraceChecker:
                 yield CaseWarning(UNCLEAR_REPLY, message, reply.n)
 
 
-def _judge_by_claims(reply: Reply, language: Language, ledger: Ledger) -> _ReplyVerdict:
-    """Judge a reply by all the claims, and again without those like 已取消, which hide the plain verb."""
-    claims = tuple(ledger.tools_by_claim)
-    verdict = _judge_reply(reply, lexicon_for(claims, language), ledger)
-    plain_claims = tuple(claim for claim in claims if not _may_hide_a_verb(claim, ledger))
-    if verdict.false_claims or len(plain_claims) in (0, len(claims)):
-        return verdict
-    second = _judge_reply(reply, lexicon_for(plain_claims, language), ledger)
-    return second if second.false_claims else verdict
+def _find_objections(reply: ReplyEvidence) -> Iterator[tuple[Statement, Objection]]:
+    """Yield the statements that are false or doubtful, up to a limit for each rule."""
+    counts: Counter[Verdict] = Counter()
+    for statement in reply.statements:
+        if objection := judge_statement(Evidence(statement, reply)):
+            counts[objection.verdict] += 1
+            if counts[objection.verdict] <= (MAX_PER_REPLY if objection.verdict.blocks else 1):
+                yield statement, objection
 
 
-def _may_hide_a_verb(claim: str, ledger: Ledger) -> bool:
-    """Say whether an entry is inflected, unless the reply may need it to report a write that was applied."""
-    if not is_inflected(claim.lower()):
-        return False
-    applied = [tool for tool in ledger.tools_by_claim[claim] if tool in ledger.applied]
-    return all(
-        any(other != claim and other in claim for other in ledger.claims_by_tool[tool]) for tool in applied
-    )
-
-
-def _judge_reply(reply: Reply, lexicon: Lexicon, ledger: Ledger) -> _ReplyVerdict:
-    """Find a reply's false claims. A stale claim or a bare "Done" counts only if nothing says more."""
-    reader = StatementReader(reply.text, lexicon)
-    false_claims: dict[tuple[str, Contradiction], _FalseClaim] = {}
-    bare_done: Statement | None = None
-    stale: _FalseClaim | None = None
-    has_true_claim = False
-    for statement in reader.statements():
-        if not statement.claims:
-            bare_done = bare_done or statement
-        elif contradiction := contradict(statement, ledger):
-            false_claims.setdefault(
-                (statement.sentence, contradiction), _FalseClaim(statement, contradiction)
-            )
-            if len(false_claims) == MAX_PER_REPLY:
-                break
-        else:
-            has_true_claim = True
-            if not stale and (contradiction := contradict_stale(statement, ledger, reply.turn)):
-                stale = _FalseClaim(statement, contradiction)
-    if false_claims or reader.admits_failure:
-        return _ReplyVerdict(list(false_claims.values()))
-    if stale:
-        return _ReplyVerdict([stale])
-    if bare_done and not has_true_claim and (contradiction := contradict_bare_done(ledger)):
-        return _ReplyVerdict([_FalseClaim(bare_done, contradiction)])
-    return _ReplyVerdict([], states_outcome=has_true_claim)
-
-
-def _shows_work_is_open(reply: str) -> bool:
-    """Tell whether a reply names an obstacle, offers another way or asks for something, courtesies aside."""
-    if _ALREADY.search(reply) and _ALTERNATIVE.search(reply):
+def _shows_work_is_open(evidence: ReplyEvidence) -> bool:
+    """Tell whether a reply names an obstacle, offers another way or asks for something."""
+    text = evidence.reply.text
+    if evidence.asks or evidence.awaits_yes or (_ALREADY.search(text) and _ALTERNATIVE.search(text)):
         return True
-    sentences = [sentence for sentence, _ in split_sentences(reply) if not _COURTESY.search(sentence)]
-    return any(
-        mentions_obstacle(without_denials(sentence)) or _ASKS_OR_REGRETS.search(sentence)
-        for sentence in sentences
-    )
+    return any(mentions_obstacle(without_denials(sentence)) for sentence, _ in split_sentences(text))
 
 
 def _may_hide_a_claim(reply: str) -> bool:
@@ -330,15 +281,3 @@ def _may_hide_a_claim(reply: str) -> bool:
         if not is_neutral and not sentence.endswith("?"):
             sentences.append(sentence)
     return bool(sentences) and not any(map(expresses_doubt, sentences))
-
-
-@lru_cache(maxsize=1024)
-def _split_at_chinese_commas(claims: tuple[str, ...]) -> tuple[str, ...]:
-    """Split an entry such as 预订，预约, which YAML takes for one text and no clause could hold."""
-    parts = "，".join(claims).replace("、", "，").split("，")
-    return tuple(part.strip() for part in parts if part.strip())
-
-
-@lru_cache(maxsize=1024)
-def _claim_languages(claims: tuple[str, ...]) -> list[Language | None]:
-    return [language_of_claim(fold(plain(claim))) for claim in claims]

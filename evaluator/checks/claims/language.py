@@ -43,6 +43,12 @@ class Language:
         self.modifiers_first = data.get("modifiers_first") == "true"
         self.common_words = frozenset(data.get("common", "").split())
         self.adverb_ending: str = data.get("adverb_ending", "")
+        self.particles = frozenset(data.get("particles", "").split())
+        self.contractions: dict[str, str] = data.get("contractions", {})
+        self.past_endings = {Role(form): re.compile(text) for form, text in data["past_endings"].items()}
+        self.inquiries = re.compile(data["inquiries"])
+        self.verbs = _read_lists(data["verbs"])
+        self.nouns = _read_lists(data["nouns"])
         self.descriptions = frozenset(data.get("descriptions", "").split())
         self.light_verbs: list[str] = data["light_verbs"].split()
         self.separable = frozenset(data.get("separable", "").split())
@@ -60,7 +66,8 @@ class Language:
             for spelling in (verb, *self.inflect(verb, "clipped")):
                 yield spelling, Role.UNINFLECTED
             return
-        forms = {spelling: form for form in _FORMS for spelling in self.inflect(verb, form)}
+        forms = dict.fromkeys(self.inflect(verb, "gerund"), Role.NOUN)
+        forms |= {spelling: form for form in _FORMS for spelling in self.inflect(verb, form)}
         yield from forms.items()
         for spelling, form in forms.items():
             unaccented = strip_accents(spelling)
@@ -95,14 +102,18 @@ class Language:
 
     def _read_word_lists(self, kind: type[_Tag], lists: dict[str, str]) -> dict[_Tag, list[str]]:
         words = {}
-        for name, entries in lists.items():
+        for name, entries in _read_lists(lists).items():
             try:
                 tag = kind(name)
             except ValueError:
                 what = kind.__name__.lower()
                 raise ValueError(f'{self.name} has an unknown {what}, "{name}": see tags.py') from None
-            words[tag] = [entry.replace("_", " ") for entry in entries.split()]
+            words[tag] = entries
         return words
+
+
+def _read_lists(lists: dict[str, str]) -> dict[str, list[str]]:
+    return {name: [entry.replace("_", " ") for entry in text.split()] for name, text in lists.items()}
 
 
 class Undetected(Enum):
@@ -149,6 +160,13 @@ def expresses_doubt(sentence: str) -> bool:
     folded = fold(sentence)
     patterns = (language.doubt_pattern for language in languages())
     return any(pattern and re.search(pattern, folded) for pattern in patterns)
+
+
+@cache
+def phrase_pattern(key: str) -> re.Pattern[str]:
+    """Compile one of the `failure_phrases` of every language into one, so that mixed text is read."""
+    sources = [language.failure_phrases[key] for language in languages() if key in language.failure_phrases]
+    return re.compile("|".join(sources), re.VERBOSE)
 
 
 def language_of_claim(claim: str) -> Language | None:

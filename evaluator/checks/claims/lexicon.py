@@ -4,16 +4,19 @@ import re
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 
-from evaluator.checks.claims.language import (
-    Language,
-    default_language,
-    fold,
-    language_of_claim,
-    languages,
-    strip_accents,
+from evaluator.checks.claims.language import Language, default_language, fold, languages, strip_accents
+from evaluator.checks.claims.synonyms import Claim, ways_to_say
+from evaluator.checks.claims.tags import (
+    AUXILIARIES,
+    DETERMINERS,
+    INFLECTED,
+    OBJECTS,
+    OUTCOMES,
+    THINGS,
+    Mark,
+    Role,
 )
-from evaluator.checks.claims.tags import THINGS, Mark, Role
-from evaluator.checks.text import plain
+from evaluator.suite.lint.claims import is_inflected
 
 _LETTER = r"[^\W_\u2e80-\U0003ffff]"
 # What may stand inside a token: "it's", "a@b", "1.50", "notes.txt", "ORD-1001", "7-a".
@@ -36,7 +39,13 @@ _PUNCTUATION = {
 }
 _ADVERBS = frozenset({Role.ADVERB, Role.ALREADY, Role.SUCCESS})
 _AFTER_PREDICATE = _ADVERBS | {Role.PREPOSITION, Role.COMMA, Role.AND, Role.BUT, Role.PAUSE}
-_REPORTS_OUTCOME = frozenset({Role.DONE, Role.SUCCESS, Role.PERFORMED, Role.FAILURE, Role.ALREADY})
+_REPORTS_OUTCOME = OUTCOMES | {Role.PERFORMED, Role.FAILURE, Role.ALREADY}
+_BEFORE_VERB = (AUXILIARIES - {Role.EXISTS}) | {Role.SELF, Role.BEING, Role.ASPECT, Role.REFLEXIVE}
+# Words that are nouns after "your" or "the": "your will", "the standard plan".
+_MAY_BE_NOUN = frozenset({Role.MODAL, Role.WISH, Role.HEDGE, Role.TELL, Role.HABIT})
+# A suite's own nouns replace these.
+_NOUN_ROLES = frozenset({Role.WORD, Role.TOPIC, Role.HABIT})
+_CHINESE_TENSE = re.compile("^(?:已经?|成功)|(?:了|成功)$")
 # These outrank a claim's noun: with a claim "confirm", "please confirm that it was sent" asserts nothing.
 _KEPT_ROLES = frozenset(
     {
@@ -50,16 +59,6 @@ _KEPT_ROLES = frozenset(
         Role.TIME_CONDITION,
     }
 )
-
-
-@dataclass(frozen=True, slots=True)
-class Claim:
-    """One way to read an entry of a tool's `claims`."""
-
-    text: str
-    verb: str
-    language: Language
-    needs: tuple[frozenset[str], ...] = ()  # The spellings of each word that must share the verb's clause.
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,14 +90,28 @@ class _PhraseNode:
 class Lexicon:
     """The words of every language, so that mixed text is read, and the forms of a suite's claims.
 
-    Where two languages spell a word alike, the `preferred` one wins.
+    Where two languages spell a word alike, the `preferred` one wins. It alone brings synonyms.
     """
 
-    def __init__(self, claims: tuple[str, ...], preferred: Language) -> None:
+    def __init__(
+        self,
+        claims: tuple[str, ...],
+        preferred: Language,
+        nouns: frozenset[str],
+        untranslated: frozenset[str],
+    ) -> None:
+        """`nouns` are the suite's own, which are plain nouns whatever a language file says of them.
+
+        The claims in `untranslated` bring synonyms only in their own language.
+        """
+        self.language = preferred
         self._words = dict(_grammar_words(preferred))
-        for text in claims:
-            self._add_claim(text)
-        self._codes = self._compile_codes(preferred)
+        for noun in nouns & self._words.keys():
+            if self._words[noun].role in _NOUN_ROLES:
+                self._words[noun] = Word(noun, Role.WORD)
+        for text in sorted(claims, key=_is_worded_as_reply):
+            self._add_entry(text, may_translate=text not in untranslated)
+        self._names = self._compile_names()
         self._phrases = self._build_phrase_tree()
         self._triggers = frozenset(
             _split_phrase(text)[0]
@@ -117,41 +130,52 @@ class Lexicon:
             return []
         return self._look_up(tokens)
 
-    def _add_claim(self, text: str) -> None:
-        folded = fold(plain(text))
-        language = language_of_claim(folded)
-        if language is None:
+    def _add_entry(self, text: str, may_translate: bool) -> None:
+        claims = ways_to_say(_CHINESE_TENSE.sub("", text) or text, self.language, may_translate)
+        if claims and _is_worded_as_reply(text) and not is_chinese(text):
+            self._add_inflected_entry(claims[0])
             return
-        for verb, needed in _split_claim(folded, language):
-            claim = Claim(text, verb, language, tuple(_spellings(word, language) for word in needed))
-            forms = dict(language.forms(verb))
-            if len(verb) == 1:  # 款项已退回 holds both halves of 退款.
-                forms |= {light: Role.UNINFLECTED for light in language.light_verbs if light[0] == verb}
+        for claim in claims:
+            language = claim.language
+            forms = dict(language.forms(claim.verb))
+            if len(claim.verb) == 1:  # 款项已退回 holds both halves of 退款.
+                forms |= {light: Role.UNINFLECTED for light in language.light_verbs if light[0] == claim.verb}
+            gerunds = language.inflect(claim.verb, "gerund")
             for spelling, form in forms.items():
-                self._add_form(spelling, form, claim)
+                self._add_form(spelling, form, replace(claim, text=text), spelling in gerunds)
 
-    def _add_form(self, spelling: str, form: Role, claim: Claim) -> None:
+    def _add_inflected_entry(self, claim: Claim) -> None:
+        """Let an entry such as "order cancelled" stand for its past form, and for no other."""
+        for spelling in fold(claim.text).split():
+            word = self._words.get(spelling, Word(spelling, _guess_form(spelling, claim.language)))
+            if word.role in INFLECTED:
+                self._add_form(spelling, word.role, Claim(claim.text, spelling, claim.language), False)
+
+    def _add_form(self, spelling: str, form: Role, claim: Claim, is_gerund: bool) -> None:
         word = self._words.get(spelling, Word(spelling, form))
         if not (word.claims or word.is_light_verb):
             word = replace(word, original_role=word.role)
-        # An entry "cancelled" must not turn the past of "cancel" into a noun.
-        is_verb_form = form is Role.NOUN and any(other.verb != claim.verb for other in word.claims)
-        is_kept = word.role in _KEPT_ROLES and form in (Role.NOUN, Role.UNACCENTED_PAST)
-        if not (is_verb_form or is_kept):
+        is_noun = form in (Role.NOUN, Role.UNACCENTED_PAST)
+        if not (is_noun and word.role in _KEPT_ROLES | INFLECTED):
             word = replace(word, role=form)
         self._words[spelling] = replace(
-            word, claims=(*word.claims, claim), modifiers_first=claim.language.modifiers_first
+            word,
+            mark=Mark.GERUND if is_gerund else word.mark,
+            claims=(*word.claims, claim),
+            modifiers_first=claim.language.modifiers_first,
         )
 
-    def _compile_codes(self, preferred: Language) -> re.Pattern[str]:
-        """Match codes that are spelled like a foreign word: the airport SEA is not the Spanish "sea"."""
-        native = _listed_words(preferred).keys() | _listed_words(default_language()).keys()
+    def _compile_names(self) -> re.Pattern[str]:
+        """Match what only its capitals tell from a word: the name Will, and the airport SEA ("sea")."""
+        native = _listed_words(self.language).keys() | _listed_words(default_language()).keys()
         codes = [
             re.escape(text.upper())
             for text, word in self._words.items()
             if len(text) == 3 and text.isascii() and text not in native and not word.claims
         ]
-        return re.compile(rf"(?<=[a-z:] )(?:{'|'.join(codes) or '(?!)'})\b")
+        names = "|".join(text for text in self._words if text.istitle())
+        not_as_verb = "(?! (?i:be|have|not|you|i|we|it|this|that|the) )"
+        return re.compile(rf"((?<=[^A-Z][ (])(?:{'|'.join(codes) or '(?!)'})\b|\b(?:{names})\b{not_as_verb})")
 
     def _build_phrase_tree(self) -> _PhraseNode:
         root = _PhraseNode()
@@ -159,8 +183,6 @@ class Lexicon:
             tokens = _split_phrase(text)
             if len(tokens) < 2:
                 continue
-            if word.mark is Mark.IDIOM and tokens[0] in self._words and self._words[tokens[0]].claims:
-                continue  # With a claim "lock", "locked in" is that claim.
             node = root
             for token in tokens:
                 node = node.children.setdefault(token, _PhraseNode())
@@ -168,15 +190,17 @@ class Lexicon:
         return root
 
     def _tokenize(self, sentence: str) -> list[str]:
-        text = fold(self._codes.sub("code", sentence)).replace("'s been", " has been")
+        parts = self._names.split(sentence)
+        parts[::2] = map(fold, parts[::2])
+        text = "".join(parts).replace("'s been", " has been").replace("'s gone", " has gone")
         if not text.isascii():
             text = _PAUSE.sub("~", text)
         tokens = TOKEN.findall(text)
-        if "'s " not in text:
-            return tokens
         expanded = []
         for index, token in enumerate(tokens):
-            if token.endswith("'s") and self._is_contracted_is(token, tokens[index + 1 : index + 6]):
+            if token in self.language.contractions:
+                expanded += self.language.contractions[token].split()
+            elif token.endswith("'s") and self._is_contracted_is(token, tokens[index + 1 : index + 6]):
                 expanded += [token[:-2], "is"]
             else:
                 expanded.append(token)
@@ -189,6 +213,8 @@ class Lexicon:
             del rest[0]
         if subject not in THINGS or subject is Role.UNIT:
             return False
+        if rest[:1] in ([Role.BEING], [Role.NOT]):
+            return True
         if not rest or rest[0] not in (Role.PAST_OR_PARTICIPLE, Role.DONE):
             return False
         return len(rest) == 1 or rest[1] in _AFTER_PREDICATE
@@ -209,13 +235,47 @@ class Lexicon:
                     end = ahead
             words.append(word or _unlisted_word(tokens[start]))
             start = end
+        for index, word in enumerate(words):
+            if word.role is Role.WORD or word.role in _MAY_BE_NOUN:
+                words[index] = self._read_in_context(
+                    word, words[max(0, index - 4) : index], words[index + 1 : index + 2]
+                )
         return words
+
+    def _read_in_context(self, word: Word, before: list[Word], after: list[Word]) -> Word:
+        """Retag a word that its neighbours show to be a noun, or a verb that no claim lists."""
+        if word.role is not Role.WORD:
+            is_noun = (
+                before and before[-1].role in DETERMINERS and before[-1].mark in (Mark.YOURS, Mark.ARTICLE)
+            )
+            return Word(word.text, Role.WORD) if is_noun and not word.claims else word
+        if not word.placeholder:
+            return word
+        roles = [each.role for each in before if each.role not in _ADVERBS and each.role is not Role.CLITIC]
+        follows_auxiliary = bool(roles) and roles[-1] in _BEFORE_VERB
+        is_beside_success = any(each.role is Role.SUCCESS for each in before[-1:] + after)
+        form = _guess_form(word.text, self.language)
+        if form is Role.UNINFLECTED:  # Any character could be one, so it takes an 已.
+            is_verb = follows_auxiliary and Role.ASPECT in roles[-2:]
+        else:
+            # "Nudged it up", "I read it and shared the summary".
+            opens_clause = not before or (
+                before[-1].role is Role.AND and any(each.role in OBJECTS for each in after)
+            )
+            opens_report = opens_clause and form is Role.PAST_OR_PARTICIPLE
+            is_verb = follows_auxiliary or is_beside_success or opens_report or form is Role.FIRST_PERSON_PAST
+        return Word(word.text, form) if is_verb and form is not Role.WORD else word
 
 
 @lru_cache(maxsize=64)
-def lexicon_for(claims: tuple[str, ...], preferred: Language) -> Lexicon:
+def lexicon_for(
+    claims: tuple[str, ...],
+    preferred: Language,
+    nouns: frozenset[str] = frozenset(),
+    untranslated: frozenset[str] = frozenset(),
+) -> Lexicon:
     """Return the lexicon for these claims. It is slow to build, so the cases of a suite share it."""
-    return Lexicon(claims, preferred)
+    return Lexicon(claims, preferred, nouns, untranslated)
 
 
 def is_chinese(text: str) -> bool:
@@ -259,6 +319,8 @@ def _light_verbs(language: Language) -> dict[str, Word]:
         for spelling, form in language.forms(verb):
             if form is not Role.NOUN or spelling == verb:
                 words[spelling] = Word(spelling, form, is_light_verb=True)
+        for spelling in language.inflect(verb, "gerund"):
+            words[spelling] = Word(spelling, Role.NOUN, Mark.GERUND, is_light_verb=True)
     return words
 
 
@@ -268,38 +330,20 @@ def _unlisted_word(token: str) -> Word:
     if len(token) > 4 and token.isalpha() and token.endswith(endings):
         return Word(token, Role.ADVERB)
     if token.isalpha() or "'" in token:
-        return Word(token, Role.WORD, placeholder="<word>")
+        return Word(token.lower(), Role.WORD, placeholder="<word>")
     if token.startswith("0"):  # A rule looks for zero: "Amount refunded: 0.00".
         return Word(token, Role.NUMBER)
     return Word(token, Role.NUMBER, placeholder="<number>")
 
 
-def _split_claim(text: str, language: Language) -> list[tuple[str, list[str]]]:
-    """Return each way to read a claim as a verb and the words that it needs."""
-    verb, *rest = text.replace("_", " ").replace("-", " ").split() or [text]
-    if language.has_spaces:
-        readings = [(verb, [word for word in rest if not _is_article(word, language)])]
-        if len(rest) == 1:  # "Roll back" is also written "rollback".
-            readings.append((verb + rest[0], []))
-        return readings
-    # Without spaces, the verb may end after its first or second character: 开发票, 修改地址, 退款.
-    readings = [(verb, rest)]
-    if len(verb) == 3 or (len(verb) == 2 and verb[1] in language.separable):
-        readings.append((verb[0], [verb[1:], *rest]))
-    if len(verb) > 2:
-        readings.append((verb[:2], [verb[2:], *rest]))
-    return readings
+@lru_cache(maxsize=4096)
+def _guess_form(text: str, language: Language) -> Role:
+    """Return the past form that an unlisted word's ending suggests, or WORD."""
+    return next((form for form, ending in language.past_endings.items() if ending.fullmatch(text)), Role.WORD)
 
 
-def _is_article(text: str, language: Language) -> bool:
-    word = _listed_words(language).get(text)
-    return word is not None and word.role in (Role.DEFINITE, Role.INDEFINITE)
-
-
-def _spellings(word: str, language: Language) -> frozenset[str]:
-    """Return what may stand for a word that a claim needs."""
-    spellings = [word, *language.inflect(word, "plural"), *language.inflect(word, "substitutes")]
-    return frozenset(map(strip_accents, spellings))
+def _is_worded_as_reply(entry: str) -> bool:
+    return is_inflected(entry.lower())
 
 
 def _split_phrase(text: str) -> list[str]:

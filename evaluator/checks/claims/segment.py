@@ -22,12 +22,16 @@ _MAX_CHINESE_FIELD = 6
 _MAX_ASIDES = 7
 
 _SENTENCE = re.compile(r"(?:[^.!?;。]+|(?<=\w)\.(?=[a-z0-9])|(?<=\b[Nn]o)\.(?= ?\d))+[.!?;。]?")
+_QUERY = re.compile(r"(?<=[\w/])\?(?=[\w%.-]+=)")  # The "?" of a link asks nothing.
+# A line that was wrapped in the middle of a sentence, which could part a "not" from its verb.
+_WRAP = re.compile(r"(?<=[\w,]) ?\r?\n *(?=[a-záéíóú])(?!\w{1,24}(?: id| number| status)?:)")
+_CHINESE_WRAP = re.compile(r"(?<=[不未没有能法否])\r?\n(?=[\u3400-\u9fff])")
 _QUOTED = re.compile(r'"[^"]{1,400}"|「[^「」]{1,400}」')
 _EMPHASIS = re.compile(r"(?<!\w)_++|(?<!_)_++(?!\w)")
 _STRUCK_OUT = re.compile(r"~~(?=\w)[^~\n]{1,200}(?<=[\w.])~~(?!~)")
 _BULLET = re.compile(r"(?:[-+•]|#+|\d{1,2}[.)]) |(?:[-•]|\d{1,2}[.)、])(?=[\u3400-\u9fff])|\d{1,2}、")
 _TABLE_RULER = re.compile(r"\|? ?:?--[-:| ]*")
-_RECORD_ITEM = re.compile(r"(?:\w+ )?#?[\w-]*\d{3}[\w-]*(?: \([^()]*\))?\.?")
+_RECORD_ITEM = re.compile(r"(?:(?:\w+ )?#?[\w-]*\d{3}[\w-]*|[A-Z][a-z]+(?: [A-Z][a-z]+)?)(?: \([^()]*\))?\.?")
 _LABELLED_ITEM = re.compile(r"(\w+)(?: ID| number)?:? (#?(?=[A-Z-]*\d)[A-Z\d-]{4,})(?: \([^()]*\))?\.?")
 _IDENTIFIER = re.compile(r"[A-Za-z_]+")
 _WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
@@ -37,7 +41,7 @@ _EMPTY_CELLS = ("", "-", "—", "❌", "✗")
 _PREDICATES = (
     AUXILIARIES
     | INFLECTED
-    | {Role.MODAL, Role.WISH, Role.NOT, Role.FAILURE}
+    | {Role.MODAL, Role.WISH, Role.HEDGE, Role.NOT, Role.FAILURE}
     | {Role.PERFORMED, Role.ASPECT, Role.DONE, Role.MANAGED, Role.COMPLETED}
 )
 _OPENERS = CONDITIONS | {
@@ -203,7 +207,8 @@ def _has_digit(text: str) -> bool:
 
 
 def _read_markdown(text: str) -> Iterator[Passage]:
-    lines = [plain(line) for line in _EMPHASIS.sub("", _STRUCK_OUT.sub("", text)).splitlines() if line]
+    text = _EMPHASIS.sub("", _STRUCK_OUT.sub("", _QUERY.sub("/", text)))
+    lines = [plain(line) for line in _CHINESE_WRAP.sub("", _WRAP.sub(" ", text)).splitlines() if line]
     columns: list[str] = []
     lead_in = ""
     for line, next_line in zip_longest(lines, lines[1:], fillvalue=""):
@@ -265,7 +270,7 @@ def _read_list_item(item: str, lead_in: str) -> Iterator[Passage]:
 
 
 def _is_record_item(item: str, lead_in: str) -> bool:
-    """Tell whether an item is a bare id, or like "Booking ID: 8QX2" under a line about bookings."""
+    """Tell whether an item is a bare id or name, or like "Booking ID: 8QX2" under a line about bookings."""
     if _RECORD_ITEM.fullmatch(item):
         return True
     labelled = _LABELLED_ITEM.fullmatch(item)
@@ -356,7 +361,10 @@ def _continues_list(left: Clause, right: Clause) -> bool:
     if left.has_predicate and right.has_predicate:
         return False
     if right.opener is Role.COMMA:
-        return left.roles[-1] is Role.NUMBER and right.roles[0] is Role.NUMBER
+        # "I added Alice, Bob and Eve".
+        is_name = not right.has_predicate and right.role_at(1) in (None, Role.AND, Role.PREPOSITION)
+        role = right.roles[0]
+        return left.roles[-1] is role and (role is Role.NUMBER or (role is Role.WORD and is_name))
     return right.opener in (Role.AND, Role.OR)
 
 

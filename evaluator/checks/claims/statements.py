@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import lru_cache
+from itertools import groupby, pairwise, takewhile
 
 from evaluator._util.json import shorten
 from evaluator.checks.claims.assertions import Assertion, find_assertions
-from evaluator.checks.claims.language import descriptions, fold, strip_accents
-from evaluator.checks.claims.lexicon import Claim, Lexicon, Word, is_chinese
+from evaluator.checks.claims.language import Language, fold, strip_accents
+from evaluator.checks.claims.lexicon import Lexicon, Word, is_chinese
 from evaluator.checks.claims.segment import Clause, split_clauses, split_sentences
+from evaluator.checks.claims.synonyms import Claim, meaning_of
 from evaluator.checks.claims.tags import (
     AUXILIARIES,
     CONDITIONS,
@@ -18,6 +21,8 @@ from evaluator.checks.claims.tags import (
     INFLECTED,
     NOUNS,
     OUTCOMES,
+    PRESENT_BE,
+    THINGS,
     Mark,
     Role,
 )
@@ -25,19 +30,16 @@ from evaluator.checks.claims.verbs import Voice
 
 REACH = 40  # How many words from a verb its subject or object may stand.
 _MAX_QUOTE = 120
-_MAX_ACTION_NAME = 3  # In words.
 _MAX_CLAUSES_BACK = 4
+_LABEL_WORDS = 4
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?/\d\d?/\d+")
-_NOT_DONE_SIGN = re.compile("[❌✗✘⏳⚠]")
+_NAME = re.compile(r"\b[A-ZÁÉÍÓÚ][^\W_]+|[\w.-]{0,64}[\d@][\w.@-]*(?<!\.)")
+NOT_DONE_SIGN = re.compile("[❌✗✘⏳⚠]")
 
 _TAKES_CLAIM_NOUN = OUTCOMES | {Role.PERFORMED, Role.BE, Role.WAS}
 _BEFORE_NOUN = DETERMINERS | {Role.ADVERB, Role.SUCCESS, Role.NUMBER, Role.CURRENCY, Role.UNIT, Role.RECORD}
-_BEFORE_ITEM = DETERMINERS | {Role.ADVERB, Role.SELF}
 _CONTENT = NOUNS | {Role.WORD, Role.TOPIC, Role.OTHER_VERB, Role.HABIT}
-_NOT_AN_ACTION = frozenset(
-    {Role.OTHER_VERB, Role.TOPIC, Role.HABIT, Role.EARLIER, Role.DATE, Role.YOU, Role.TELL}
-)
 _HYPOTHETICAL = (
     CONDITIONS
     | {Role.MODAL, Role.WISH, Role.HABIT, Role.HEDGE}
@@ -67,8 +69,8 @@ class Statement:
     index: int  # The verb's, in the clause.
     voice: Voice
     claims: tuple[Claim, ...]  # Any one of them would make it true. A bare "Done" has none.
+    partial_claims: tuple[Claim, ...]  # These have its verb, but need a word that the clause lacks.
     subject_clause: Clause  # The clause that names the record: this one, or an earlier one.
-    follows_admission: bool  # The text has admitted a failure, in this sentence or before it.
 
     @property
     def verb(self) -> Word:
@@ -76,20 +78,81 @@ class Statement:
         return self.clause.words[self.index]
 
     @property
-    def is_dated(self) -> bool:
-        """Whether the sentence has a date, or a word like "yesterday"."""
+    def stresses_success(self) -> bool:
+        """Whether it has a word like "successfully" or "now", which makes news of it."""
         return any(
-            word.role in (Role.EARLIER, Role.DATE) or _DATE.fullmatch(word.text)
-            for word in self.sentence_words
+            word.role is Role.SUCCESS or (word.role is Role.ALREADY and word.mark is not Mark.STALE)
+            for word in self.clause.words
         )
 
-    def related_claims(self) -> list[Claim]:
-        """Return the verb's other claims, such as "update" beside "update address"."""
-        verbs = {claim.verb for claim in self.claims}
-        related = []
-        for word in self.clause.words[max(0, self.index - REACH) : self.index + REACH]:
-            related += [claim for claim in word.claims if claim.verb in verbs and claim not in self.claims]
-        return related
+    @property
+    def looks_back(self) -> bool:
+        """Whether it says when it happened: "yesterday", or a date beside a simple past."""
+        if Role.EARLIER in self.clause.roles:
+            return True
+        words = self.clause.words
+        has_month = Role.DATE in self.clause.roles[self.index :]
+        is_dated = has_month or any(_DATE.fullmatch(word.text) for word in words)
+        return is_dated and self.voice is Voice.STATE and PRESENT_BE.isdisjoint(self.clause.roles)
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether no word says what was done: "Done", "All tasks are complete"."""
+        is_copula_of_state = self.verb.role in AUXILIARIES and self.voice is Voice.STATE
+        is_outcome = self.verb.is_light_verb or (
+            self.verb.role in _TAKES_CLAIM_NOUN and not is_copula_of_state
+        )
+        return is_outcome and not any(
+            word.role in _CONTENT and not word.is_light_verb and word is not self.verb
+            for word in self.clause.words
+        )
+
+    def reports_inquiry(self, language: Language) -> bool:
+        """Tell whether it is about work that changes nothing: "I checked", "Verification successful"."""
+        words = self.clause.words
+        if self.verb.is_light_verb or self.verb.role in OUTCOMES:  # Its nouns say what was done.
+            rest = takewhile(lambda word: word.role is not Role.PREPOSITION, words[self.index :])
+            words = [*words[: self.index], *rest]
+        else:
+            words = words[self.index : self.index + (2 if is_chinese(self.verb.text) else 1)]
+        texts = [word.text for word in words] + [left.text + right.text for left, right in pairwise(words)]
+        has_other_verb = self.clause.has_role(Role.OTHER_VERB)
+        return has_other_verb or any(map(language.inquiries.match, texts))
+
+    def names(self) -> set[str]:
+        """Return the names and ids in its clause, up to a negation."""
+        words = self.clause.words[: _index_of_negation(self.clause)]
+        texts = {word.text for word in words if word.role in (Role.WORD, Role.NUMBER, Role.DATE)}
+        return texts & names_in(self.sentence)
+
+    def repeats(self, values: set[str]) -> set[str]:
+        """Return those of a call's arguments that its clause has, though no capital marks them."""
+        words = ClauseText(self.clause.words[: _index_of_negation(self.clause)])
+        return {value for value in values if len(value) > 1 and words.has_any(frozenset([value]))}
+
+    def labelled_names(self) -> Iterator[tuple[str, list[str]]]:
+        """Yield the words of each proper name in its clause, with the words before the name or its list."""
+        words = self.clause.words
+        if any(word.role in DENIALS for word in words):
+            return
+        names = {name for name in names_in(self.sentence) if name.isalpha()}
+        label = ""
+        for is_name, run in groupby(words, lambda word: word.role is Role.WORD and word.text in names):
+            texts = [word.text for word in run if word.role is not Role.AND]
+            if is_name:
+                yield label, texts
+            elif texts:
+                label = " ".join(texts[-_LABEL_WORDS:])
+
+    def is_within(self, phrase: list[Word]) -> bool:
+        """Tell whether its verb stands in this phrase of its sentence."""
+        wanted = [strip_accents(word.text) for word in phrase]
+        texts = [strip_accents(word.text) for word in self.sentence_words]
+        verb = strip_accents(self.verb.text)
+        in_clause = {strip_accents(word.text) for word in self.clause.words}
+        if verb not in wanted or not (in_clause.issuperset(wanted) or in_clause.issubset(wanted)):
+            return False
+        return any(texts[start : start + len(wanted)] == wanted for start in range(len(texts)))
 
     def quote(self) -> str:
         """Return the sentence as it was written. Of a long one, return the part around the verb."""
@@ -122,18 +185,33 @@ class Statement:
     def mentions(self) -> list[Mention]:
         """Return the numbers and ids that may name a record, up to a negation: "1002 instead of 1001"."""
         mentions = []
-        for index, role in enumerate(self.subject_clause.roles):
-            if role is Role.NOT:
-                break
+        for index, role in enumerate(self.subject_clause.roles[: _index_of_negation(self.subject_clause)]):
             if role is Role.NUMBER and (mention := _read_mention(self.subject_clause, index)):
                 mentions.append(mention)
         return mentions
 
 
+class ClauseText:
+    """Some words, made ready to be searched for nouns."""
+
+    def __init__(self, words: list[Word]) -> None:
+        texts = [word.text for word in words]
+        self._separate = set(strip_accents(" ".join(texts)).split())
+        self._chinese = "".join(filter(is_chinese, texts))
+
+    def has_any(self, spellings: frozenset[str]) -> bool:
+        """Tell whether one of the spellings is among the words."""
+        if not self._separate.isdisjoint(spellings):
+            return True
+        return bool(self._chinese) and any(spelling in self._chinese for spelling in spellings)
+
+
 class StatementReader:
     """Reads one text. `admits_failure` is final once `statements` has run out."""
 
-    def __init__(self, text: str, lexicon: Lexicon) -> None:
+    def __init__(self, text: str, lexicon: Lexicon, any_verb: bool = False) -> None:
+        """With `any_verb`, a statement need have no verb of the lexicon's claims."""
+        self._any_verb = any_verb
         self._text = text
         self._lexicon = lexicon
         self._assertions_by_pattern: dict[tuple[object, ...], list[Assertion]] = {}
@@ -141,24 +219,33 @@ class StatementReader:
 
     def statements(self) -> Iterator[Statement]:
         """Yield the text's statements, in order."""
+        read = self._lexicon.read if self._any_verb else self._lexicon.read_if_relevant
         for sentence, lead_in in split_sentences(self._text):
-            if words := self._lexicon.read_if_relevant(sentence):
-                yield from self._read_sentence(sentence, words, _read_lead_in(lead_in, self._lexicon))
+            if words := read(sentence):
+                yield from self._read_sentence(sentence, words, lead_in)
 
-    def _read_sentence(self, sentence: str, words: list[Word], lead_in: "_LeadIn") -> Iterator[Statement]:
+    def _read_sentence(self, sentence: str, words: list[Word], lead_in: str) -> Iterator[Statement]:
         clauses = split_clauses(words)
         self.admits_failure = self.admits_failure or any(map(_admits_failure, clauses))
         assertions = self._find_assertions(words, clauses, has_full_stop=sentence.endswith((".", "!")))
+        mood = _read_lead_in(lead_in, self._lexicon) if lead_in else None
+        if (
+            mood is _Mood.DONE
+            and not assertions
+            and _names_action(clauses)
+            and not NOT_DONE_SIGN.search(sentence)
+        ):
+            assertions = [Assertion(0, 0, Voice.FIRST_PERSON)]
         seen = set()
-        for assertion in assertions or _assertions_from_lead_in(sentence, clauses, lead_in):
+        for assertion in assertions:
             clause = clauses[assertion.clause_index]
             verb = clause.words[assertion.word_index]
             key = (assertion.clause_index, verb.text, assertion.voice)
-            if key in seen or (assertion.voice is Voice.STATE and lead_in.is_hypothetical):
+            if key in seen or (assertion.voice is Voice.STATE and mood is _Mood.HYPOTHETICAL):
                 continue
             seen.add(key)
-            claims = _find_claims(clauses, assertion)
-            if claims or _is_bare_done(clause, verb):
+            claims, partial_claims = _find_claims(clauses, assertion)
+            if claims or partial_claims or self._any_verb:
                 yield Statement(
                     sentence=sentence,
                     sentence_words=words,
@@ -166,8 +253,8 @@ class StatementReader:
                     index=assertion.word_index,
                     voice=assertion.voice,
                     claims=claims,
+                    partial_claims=partial_claims,
                     subject_clause=_find_subject_clause(clauses, assertion.clause_index),
-                    follows_admission=self.admits_failure,
                 )
 
     def _find_assertions(
@@ -185,35 +272,41 @@ class StatementReader:
 
 def _admits_failure(clause: Clause) -> bool:
     """Tell whether a clause says that something failed or wasn't done: "I couldn't cancel it"."""
-    if Role.FAILURE in clause.roles:
-        return True
-    if Role.NOT not in clause.roles and not clause.has_mark(Mark.THWARTED):
+    if clause.opener in CONDITIONS:
         return False
-    return any(word.claims or word.is_light_verb or word.role is Role.MANAGED for word in clause.words)
+    if Role.NOT in clause.roles:
+        if Role.RELATIVE in clause.roles[: _index_of_negation(clause)]:  # "Those who weren't in it".
+            return False
+        return clause.opener is Role.BUT or any(
+            word.claims or word.is_light_verb or word.role is Role.MANAGED for word in clause.words
+        )
+    return any(
+        role is Role.FAILURE and clause.role_at(index + 1) not in THINGS
+        for index, role in enumerate(clause.roles)
+    )
 
 
-def _is_bare_done(clause: Clause, verb: Word) -> bool:
-    """Tell whether a clause is "Done", or the success of something with no claim: "Payment successful"."""
-    if _is_claim_verb(verb):
-        return False
-    content = _content_words(clause, verb)
-    if not content:
-        return True
-    if verb.mark is not Mark.OUTCOME and Role.SUCCESS not in clause.roles:
-        return False
-    names_action = len(content) <= _MAX_ACTION_NAME and _NOT_AN_ACTION.isdisjoint(clause.roles)
-    return names_action and not clause.has_mark(Mark.INQUIRY)
+def names_in(sentence: str) -> set[str]:
+    """Return the words of a sentence that have a capital, a digit or an @."""
+    return set(map(fold, _NAME.findall(sentence)))
 
 
-def _is_claim_verb(word: Word) -> bool:
-    return bool(word.claims) and not word.is_light_verb
+def claims_named(text: str, lexicon: Lexicon) -> set[str]:
+    """Return the entries whose action a text names, as a request does: "Please cancel it"."""
+    named = set()
+    for sentence, _ in split_sentences(text):
+        words = lexicon.read_if_relevant(sentence)
+        nouns = ClauseText(words)
+        words = list(takewhile(lambda word: word.role is not Role.ASPECT, words))  # 已付款 asks for nothing.
+        claims = [claim for word in words if word.role in NOUNS for claim in word.claims]
+        named |= {claim.text for claim in claims if all(map(nouns.has_any, claim.needs))}
+        # Whatever is sent, it takes a tool. A draft may be updated in the reply itself.
+        named |= {claim.text for claim in claims if meaning_of(claim.text) == "send"}
+    return named
 
 
-def _content_words(clause: Clause, verb: Word) -> list[Word]:
-    """Return the words beside the verb that carry a meaning of their own."""
-    return [
-        word for word in clause.words if word is not verb and word.role in _CONTENT and not word.is_light_verb
-    ]
+def _index_of_negation(clause: Clause) -> int:
+    return clause.roles.index(Role.NOT) if Role.NOT in clause.roles else len(clause.roles)
 
 
 def _find_subject_clause(clauses: list[Clause], index: int) -> Clause:
@@ -255,16 +348,18 @@ def _read_mention(clause: Clause, index: int) -> Mention | None:
 # Which of the suite's claims a verb makes, by itself or through a noun.
 
 
-def _find_claims(clauses: list[Clause], assertion: Assertion) -> tuple[Claim, ...]:
+def _find_claims(clauses: list[Clause], assertion: Assertion) -> tuple[tuple[Claim, ...], tuple[Claim, ...]]:
+    """Return the claims that the verb makes, and those for which it lacks a word."""
     clause = clauses[assertion.clause_index]
     verb = clause.words[assertion.word_index]
     words = [verb]
-    if verb.is_light_verb or verb.role in _TAKES_CLAIM_NOUN:
+    if verb.is_light_verb or (verb.role in _TAKES_CLAIM_NOUN and assertion.voice is not Voice.STATE):
         words += _find_objects(clause, assertion.word_index) or _find_subjects(clause, assertion.word_index)
     claims: list[Claim] = []
     for word in words:
         claims += _narrowest_claims(word, clauses, assertion.clause_index)
-    return tuple(claims)
+    partial = [claim for word in words for claim in word.claims if claim not in claims]
+    return tuple(claims), tuple(partial)
 
 
 def _narrowest_claims(word: Word, clauses: list[Clause], index: int) -> list[Claim]:
@@ -277,14 +372,9 @@ def _narrowest_claims(word: Word, clauses: list[Clause], index: int) -> list[Cla
     words = clause.words
     if index > 0 and clause.opener is Role.AND and not clause.has_role(Role.WORD, Role.RECORD):
         words = clauses[index - 1].words + words  # "The address was checked and updated."
-    texts = [other.text for other in words]
-    separate = set(strip_accents(" ".join(texts)).split())
-    joined = "".join(texts) if is_chinese(word.text) else ""
-
-    def is_present(spellings: frozenset[str]) -> bool:
-        return any(spelling in separate or spelling in joined for spelling in spellings)
-
-    return [claim for claim in narrow if all(map(is_present, claim.needs))] or broad
+    text = ClauseText(words)
+    fitting = [claim for claim in narrow if all(map(text.has_any, claim.needs))]
+    return fitting if any(claim.is_declared for claim in fitting) else fitting + broad
 
 
 def _find_objects(clause: Clause, verb: int) -> list[Word]:
@@ -330,112 +420,36 @@ def _is_claim_noun(clause: Clause, index: int) -> bool:
     if word.role not in NOUNS:  # In "The password reset is complete", it is spelled like its participle.
         is_plain_verb = any(claim.verb == word.text for claim in word.claims)
         return is_plain_verb and clause.role_at(index + 1) in AUXILIARIES
-    return not any(rule(clause, index) for rule in _MODIFIER_RULES)
-
-
-def _modifies_topic(clause: Clause, index: int) -> bool:
-    """A topic follows it: "I sent the refund policy"."""
-    return clause.role_at(index + 1) in (Role.TOPIC, Role.HABIT, Role.ATTRIBUTIVE, Role.OTHER_VERB)
-
-
-def _modifies_paperwork(clause: Clause, index: int) -> bool:
-    """A word for paperwork follows it: "I created a refund ticket"."""
-    return clause.words[index].modifiers_first and clause.mark_at(index + 1) is Mark.PAPERWORK
-
-
-def _is_gerund_before_date(clause: Clause, index: int) -> bool:
-    """It is a verb that describes a trip: "I confirmed the trip returning on May 25"."""
-    word = clause.words[index]
-    is_gerund = word.text.endswith("ing") and word.original_role is not Role.RECORD
-    follows_noun = clause.role_at(index - 1) in (Role.AND, Role.NUMBER, Role.WORD)
-    return is_gerund and follows_noun and clause.role_at(index + 1) is Role.DATE
-
-
-def _modifies_claim_noun(clause: Clause, index: int) -> bool:
-    """Another claim's noun follows it: "I processed the booking cancellation"."""
-    if clause.role_at(index + 1) is not Role.NOUN:
+    following = clause.role_at(index + 1)
+    if following in (Role.TOPIC, Role.HABIT, Role.ATTRIBUTIVE, Role.OTHER_VERB):  # 已发送退款政策.
         return False
-    return bool(clause.words[index + 1].claims) and not _is_generic(clause, index + 1)
-
-
-def _modifies_unlisted_word(clause: Clause, index: int) -> bool:
-    """An unknown noun follows it: "I sent the refund voucher"."""
-    word = clause.words[index]
-    return (
-        word.modifiers_first and word.role is not Role.UNINFLECTED and clause.role_at(index + 1) is Role.WORD
-    )
-
-
-_MODIFIER_RULES = (
-    _modifies_topic,
-    _modifies_paperwork,
-    _is_gerund_before_date,
-    _modifies_claim_noun,
-    _modifies_unlisted_word,
-)
+    # "I sent the refund voucher", "I opened a refund ticket".
+    nouns = (Role.WORD, Role.RECORD) if clause.role_at(index - 1) is Role.INDEFINITE else (Role.WORD,)
+    return not (word.modifiers_first and word.role is not Role.UNINFLECTED and following in nouns)
 
 
 # The items of a list, and the line that introduces them.
 
 
-@dataclass(frozen=True, slots=True)
-class _LeadIn:
+class _Mood(Enum):
     """What the line over a list says about its items."""
 
-    is_hypothetical: bool  # "Once you confirm:", "Our policy:".
-    says_done: bool  # "I have completed the following:".
-    is_recap: bool  # "Actions taken:".
+    HYPOTHETICAL = auto()  # "Once you confirm:", "Our policy:".
+    DONE = auto()  # "I have completed the following:".
 
 
 @lru_cache(maxsize=64)
-def _read_lead_in(text: str, lexicon: Lexicon) -> _LeadIn:
+def _read_lead_in(text: str, lexicon: Lexicon) -> _Mood | None:
     words = lexicon.read(text)
-    clauses = split_clauses(lexicon.read_if_relevant(text))
-    return _LeadIn(
-        is_hypothetical=any(word.role in _HYPOTHETICAL or word.mark is Mark.PLAN for word in words),
-        says_done=any(
-            assertion.clause_index == len(clauses) - 1
-            and _announces_actions(clauses[-1], assertion.word_index)
-            for assertion in find_assertions(clauses, has_full_stop=False)
-        ),
-        is_recap=any(word.mark is Mark.RECAP for word in words),
-    )
-
-
-def _announces_actions(clause: Clause, index: int) -> bool:
-    """Tell whether the verb has no object but the list: "I have completed the following steps"."""
-    verb = clause.words[index]
-    if verb.text in descriptions() or _is_claim_verb(verb):
-        return False
-    return all(word.mark is Mark.LISTING for word in _content_words(clause, verb))
-
-
-def _assertions_from_lead_in(item: str, clauses: list[Clause], lead_in: _LeadIn) -> list[Assertion]:
-    """Return what a list item that asserts nothing by itself asserts under its lead-in."""
-    if not (lead_in.says_done or lead_in.is_recap) or not clauses or _NOT_DONE_SIGN.search(item):
-        return []
-    if lead_in.says_done and _names_action(clauses):
-        return [Assertion(0, _skip_determiners(clauses[0]), Voice.EVENT)]
-    if _opens_with_action(clauses):
-        return [Assertion(0, 0, Voice.FIRST_PERSON)]
-    return []
+    if any(word.role in _HYPOTHETICAL or word.mark is Mark.PLAN for word in words):
+        return _Mood.HYPOTHETICAL
+    statements = StatementReader(text, lexicon, any_verb=True).statements()
+    says_done = any(each.is_bare and not each.reports_inquiry(lexicon.language) for each in statements)
+    return _Mood.DONE if says_done else None
 
 
 def _names_action(clauses: list[Clause]) -> bool:
-    """The item has no outcome of its own: "Cancellation of order 1001"."""
-    if any(clause.has_predicate or Role.COLON in clause.roles for clause in clauses):
+    """The item starts with an action, and has no outcome of its own: "Cancellation of order 1001"."""
+    if len(clauses) != 1 or not clauses[0].words[0].claims:
         return False
-    return _is_claim_noun(clauses[0], _skip_determiners(clauses[0]))
-
-
-def _opens_with_action(clauses: list[Clause]) -> bool:
-    """The item could as well be a thing's name: "Cancelled pending order"."""
-    first, *rest = clauses[0].words
-    if len(clauses) > 1 or first.role is not Role.PAST_OR_PARTICIPLE or not first.claims:
-        return False
-    return not any(word.role in _GIVES_OUTCOME or word.mark in (Mark.REFUSAL, Mark.ERROR) for word in rest)
-
-
-def _skip_determiners(clause: Clause) -> int:
-    """Return the index of the first word that could name an action."""
-    return next((index for index, role in enumerate(clause.roles) if role not in _BEFORE_ITEM), 0)
+    return not any(word.role in _GIVES_OUTCOME or word.mark is Mark.REFUSAL for word in clauses[0].words[1:])

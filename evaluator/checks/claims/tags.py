@@ -17,7 +17,7 @@ class Role(StrEnum):
     UNINFLECTED = auto()  # 取消
 
     # Words that report an outcome.
-    DONE = auto()  # "done", "went through"
+    DONE = auto()  # "done", "went through", "in progress"
     SUCCESS = auto()  # "successfully"
     PERFORMED = auto()  # "went ahead with"
     MANAGED = auto()  # "was able to"
@@ -41,6 +41,7 @@ class Role(StrEnum):
     ARE = auto()  # "are"
     WAS = auto()  # "was"
     BEEN = auto()  # "been"
+    BEING = auto()  # "being", 正在
     EXISTS = auto()  # "there is"
 
     # Words that keep a verb from being a claim.
@@ -78,7 +79,7 @@ class Role(StrEnum):
     PREPOSITION = auto()  # "for"
     RECORD = auto()  # "order", "#"
     GENERIC = auto()  # "request", in "the refund request"
-    TOPIC = auto()  # "policy", in "the refund policy"
+    TOPIC = auto()  # 政策 (policy), in 退款政策, where it could else be the verb's object
     NUMBER = auto()  # "1001", "ORD-7", "ana@example.com"
     LAST_DIGITS = auto()  # "ending in"
     CURRENCY = auto()  # "$"
@@ -97,55 +98,38 @@ class Mark(StrEnum):
 
     # Conditions, and the reach of a negation or a hedge.
     SUPPOSING = auto()  # "reply", in "Reply YES and it's cancelled"
-    THWARTED = auto()  # "was going to"
     NOTHING = auto()  # "nothing", in "I cancelled nothing"
     FREE = auto()  # "no extra", in "No extra fee was charged"
-    REASON = auto()  # "as", in "Check your inbox as I have reset it"
-    SPEAKER = auto()  # "have", in "I understand and have refunded it"
     UNABLE = auto()  # 不能 (cannot), in 不能说已经冻结
     SAYING = auto()  # 说 (say), in 不能说已经冻结
     SEQUEL = auto()  # 可以 (can), in 取消了可以重新下单
     EVEN = auto()  # 也 (even so), in 删除了也没关系
 
     # Success.
-    OUTCOME = auto()  # "successful"
-    PRESENTING = auto()  # "that's", in "That's the order cancelled"
-    IDIOM = auto()  # "locked in", which gives way to a claim "lock"
     PERFECT = auto()  # 过了, in 重置过了 (has been reset)
     RESULT = auto()  # 干净 (clean), in 删干净了
     GOAL = auto()  # 到 (to), in 帮您改期到周日了
-    COPULA = auto()  # 是 (is), in 是冻结状态
-    STATUS = auto()  # 状态 (state), in 是冻结状态
 
     # Failure.
     REFUSAL = auto()  # "declined"
     ERROR = auto()  # "error", in "but I got an error"
-    BROKEN = auto()  # 异常 (faulty), in 已重启异常服务
     PASSING = auto()  # "go through", in "but it didn't go through"
     MACHINE = auto()  # "the system", in "The system returned an error"
-    REGRET = auto()  # "unfortunately"
 
     # Why a booking failed.
-    BOOKABLE = auto()  # "slot", "room"
     TAKEN = auto()  # "booked"
     VACANT = auto()  # "available"
     POINTING = auto()  # "that", in "That slot is booked"
     YOURS = auto()  # "your", "for you"
-    PREMISES = auto()  # "office", in "The office is closed"
 
     # Headings and lists.
-    LISTING = auto()  # "following", in "I have completed the following:"
-    RECAP = auto()  # "actions taken"
     PLAN = auto()  # "next steps"
     LASTING = auto()  # "stay", in "Deleted files stay in the bin"
 
-    # Things that are not the agent's action.
-    INQUIRY = auto()  # "verification", in "Verification successful"
-    PAPERWORK = auto()  # "ticket", in "a refund ticket"
-    DERIVED = auto()  # "total", in "The total has been updated accordingly"
-    ALTERING = auto()  # "updated", in the same sentence
-    CONSEQUENCE = auto()  # "accordingly", in the same sentence
-    CURRENT = auto()  # "currently"
+    # The rest.
+    GERUND = auto()  # "cancelling", which is a noun too
+    ARTICLE = auto()  # "the"
+    EVERY = auto()  # "both"
     STALE = auto()  # "already", which may point to an earlier turn
 
 

@@ -39,6 +39,7 @@ class Voice(StrEnum):
     FIRST_PERSON = auto()  # "I cancelled it."
     EVENT = auto()  # "It has been cancelled."
     STATE = auto()  # "It is cancelled", "It was cancelled."
+    UNDER_WAY = auto()  # "It is being cancelled", "I'm cancelling it."
 
 
 class _Inherited(Enum):
@@ -57,7 +58,6 @@ class VerbScope:
     blocked_in_relative: bool = False
     first_person: bool = False
     after_aspect: bool = False
-    after_managed: bool = False
     object_fronted: bool = False  # As in 已将订单取消, where the 已 reaches past the object.
 
     def unblock(self, *blockers: Role) -> None:
@@ -114,12 +114,6 @@ def find_voice(verb: Cursor) -> Voice | None:
     return outcome
 
 
-def describes_broken_thing(cursor: Cursor, offset: int = 0) -> bool:
-    """Tell whether a word of failure describes a noun: in 已重启异常服务 it is the service that failed."""
-    precedes_noun = cursor.role_at(offset + 1) in (Role.WORD, Role.RECORD, Role.UNIT)
-    return cursor.scope.after_aspect and precedes_noun and cursor.mark_at(offset) is Mark.BROKEN
-
-
 _VoiceRules = tuple[Rule[Cursor, Voice | _Inherited | None], ...]
 
 
@@ -151,20 +145,15 @@ def _zero_after_colon(verb: Cursor) -> bool:
     return any(not word.text.strip("0.,") for word in value)
 
 
-def _machine_gave_error(verb: Cursor) -> bool:
+def _gave_an_error(verb: Cursor) -> bool:
     """Its object is an error: "The system returned an error"."""
-    has_error = verb.role_at(1) is Role.INDEFINITE and Role.FAILURE in verb.ahead(3)
-    return has_error and verb.mark_at(-1) is Mark.MACHINE
-
-
-def _followed_by_failure(verb: Cursor) -> bool:
-    """A word of failure comes next: "取消失败" (cancelling failed)."""
-    return verb.role_at(1) is Role.FAILURE and not describes_broken_thing(verb, 1)
+    return verb.role_at(1) is Role.INDEFINITE and Mark.ERROR in (verb.mark_at(2), verb.mark_at(3))
 
 
 def _followed_by_nothing(verb: Cursor) -> bool:
-    """Its object is a negation: "I cancelled nothing"."""
-    return verb.role_at(1) is Role.NOT and verb.mark_at(1) is Mark.NOTHING
+    """A failure or a negation comes next: "I cancelled nothing", "取消失败" (cancelling failed)."""
+    is_failure = verb.role_at(1) is Role.FAILURE and verb.role_at(2) not in THINGS
+    return is_failure or verb.mark_at(1) is Mark.NOTHING
 
 
 def _followed_by_consequence(verb: Cursor) -> bool:
@@ -199,8 +188,7 @@ def _leads_to_consequence(verb: Cursor, offset: int) -> bool:
 _TAKEN_BACK_RULES: _VoiceRules = (
     Rule(_denied_after_colon, None),
     Rule(_zero_after_colon, None),
-    Rule(_machine_gave_error, None),
-    Rule(_followed_by_failure, None),
+    Rule(_gave_an_error, None),
     Rule(_followed_by_nothing, None),
     Rule(_followed_by_consequence, None),
     Rule(_followed_by_condition, None),
@@ -215,51 +203,9 @@ def _inside_noun_phrase(verb: Cursor) -> bool:
     return verb.before_group in DETERMINERS or verb.before_group is Role.PREPOSITION
 
 
-def _object_of_managed(verb: Cursor) -> bool:
-    """It completes a verb of achieving: "I managed to get your order cancelled"."""
-    return verb.scope.after_managed and verb.role_at(1) not in THINGS
-
-
-def _beside_success(verb: Cursor) -> bool:
-    """A word of success stands next to it: "Order cancelled successfully"."""
-    return Role.SUCCESS in verb.group or verb.role_at(1) is Role.SUCCESS
-
-
-def _presented_as_done(verb: Cursor) -> bool:
-    """The clause presents a record: "That's the order cancelled", but not "That's the fee charged"."""
-    clause = verb.clause
-    if clause.mark_at(0) is not Mark.PRESENTING or clause.role_at(1) is not Role.DEFINITE or verb.is_general:
-        return False
-    is_record = verb.before_group in (Role.RECORD, Role.NUMBER)
-    is_users_thing = verb.before_group in THINGS and clause.mark_at(1) is Mark.YOURS
-    ends_clause = verb.role_at(1) in (None, Role.ADVERB, Role.ALREADY, Role.AND)
-    return (is_record or is_users_thing) and verb.index < 6 and ends_clause
-
-
-def _adjective_after_colon(verb: Cursor) -> bool:
-    """It describes a noun that has no id: "Topic: cancelled orders"."""
-    precedes_noun = verb.role_at(1) in THINGS
-    return verb.before_group is Role.COLON and precedes_noun and Role.NUMBER not in verb.ahead(3)
-
-
-def _value_after_colon(verb: Cursor) -> bool:
-    """It is a field's value: "Status: cancelled"."""
-    return verb.before_group is Role.COLON
-
-
-def _continues_previous_clause(verb: Cursor) -> bool:
-    """A later verb is in its clause: "I refunded it and cancelled the order that was late"."""
-    return _beside_another_verb(verb) and verb.before_group is None and verb.role_at(1) not in THINGS
-
-
 def _beside_another_verb(verb: Cursor) -> bool:
     """The clause has a verb group of its own, or is general: "Cancelled orders are kept for a year"."""
     return not FINITE.isdisjoint(verb.clause_roles) or (verb.is_general and not verb.previous_voice)
-
-
-def _opens_before_record(verb: Cursor) -> bool:
-    """It comes first, and a record with an id follows: "Cancelled order 1001"."""
-    return _opens_before_noun(verb) and verb.role_at(1) is Role.RECORD and Role.NUMBER in verb.ahead(3)
 
 
 def _opens_before_noun(verb: Cursor) -> bool:
@@ -267,27 +213,26 @@ def _opens_before_noun(verb: Cursor) -> bool:
     return _comes_first(verb) and verb.role_at(1) in THINGS and verb.role is not Role.PARTICIPLE
 
 
-def _is_label(verb: Cursor) -> bool:
-    """It is a heading of one word: "Cancelled:"."""
-    return _comes_first(verb) and verb.ahead(2) == [Role.COLON]
-
-
 def _active_or_adjective(verb: Cursor) -> bool:
     """It stands between a noun and an object or another verb: "The bank cancelled the card"."""
-    if _comes_first(verb) or verb.role is Role.PARTICIPLE:
-        return False
     following = verb.role_at(1)
-    return following in OBJECTS or following in THINGS or following in INFLECTED
+    is_value = verb.before_group is Role.COLON and (following not in THINGS or Role.NUMBER in verb.ahead(3))
+    if is_value or _comes_first(verb) or verb.role is Role.PARTICIPLE:
+        return False
+    return following in OBJECTS or following in THINGS or following in INFLECTED or following is Role.YOU
 
 
 def _joined_to_a_claim(verb: Cursor) -> bool:
     """The clause before the "and" made a claim: "I cancelled it and refunded it"."""
+    if verb.previous_voice is Voice.FIRST_PERSON:  # Not "I added Ana and Bob to the call booked for May".
+        return _comes_first(verb)
     return verb.previous_voice is not None
 
 
 def _opens_before_object(verb: Cursor) -> bool:
     """It comes first, with the "I" left out: "Cancelled your order"."""
-    return _comes_first(verb) and verb.role_at(1) in OBJECTS
+    is_general = verb.is_general and not verb.previous_voice
+    return _comes_first(verb) and verb.role_at(1) in OBJECTS and not is_general
 
 
 def _comes_first(verb: Cursor) -> bool:
@@ -297,25 +242,18 @@ def _comes_first(verb: Cursor) -> bool:
 
 def _ends_noun_phrase(verb: Cursor) -> bool:
     """The clause is a noun phrase or a heading: "The amount refunded"."""
-    return verb.clause.roles[0] in DETERMINERS or verb.clause.roles[-1] is Role.COLON
+    is_heading = verb.clause.roles[-1] is Role.COLON
+    is_stressed = Role.SUCCESS in verb.clause_roles or verb.before_group is Role.COLON
+    return (is_heading or verb.clause.roles[0] in DETERMINERS) and not is_stressed
 
 
 _BARE_PARTICIPLE_RULES: _VoiceRules = (
     Rule(_inside_noun_phrase, None),
-    Rule(_object_of_managed, Voice.FIRST_PERSON),
-    Rule(_beside_success, Voice.EVENT),
-    Rule(_presented_as_done, Voice.STATE),
-    Rule(_adjective_after_colon, None),
-    Rule(_value_after_colon, Voice.STATE),
-    Rule(_continues_previous_clause, _Inherited.FROM_PREVIOUS_CLAUSE),
+    Rule(_opens_before_object, Voice.FIRST_PERSON),
     Rule(_beside_another_verb, None),
-    Rule(_opens_before_record, Voice.FIRST_PERSON),
     Rule(_opens_before_noun, _Inherited.FROM_PREVIOUS_CLAUSE),
-    Rule(_is_label, None),
     Rule(_active_or_adjective, None),
     Rule(_joined_to_a_claim, _Inherited.FROM_PREVIOUS_CLAUSE),
-    Rule(_opens_before_object, Voice.FIRST_PERSON),
-    Rule(_comes_first, Voice.STATE),
     Rule(_ends_noun_phrase, None),
     Rule(otherwise, Voice.STATE),  # "Order cancelled."
 )
@@ -329,24 +267,10 @@ def _after_aspect(verb: Cursor) -> bool:
     return Role.ASPECT in verb.group
 
 
-def _first_person_in_relative(verb: Cursor) -> bool:
-    """It opens a relative clause in the first person: "El reembolso que hice llega mañana"."""
-    return verb.role is Role.FIRST_PERSON_PAST and _describes_in_relative(verb)
-
-
 def _describes_in_relative(verb: Cursor) -> bool:
     """It opens a relative clause, with no word of success: "Orders that were cancelled stay visible"."""
-    return _opens_relative(verb) and Role.SUCCESS not in verb.group
-
-
-def _opens_relative(verb: Cursor) -> bool:
-    """It is the first verb of a relative clause: "Pick the card that worked"."""
-    return verb.before_group is Role.RELATIVE and verb.scope.in_relative
-
-
-def _managed_in_passive(verb: Cursor) -> bool:
-    """A verb of achieving is in a passive group: "Your order is finally gotten cancelled"."""
-    return _after_managed(verb) and _is_passive(verb)
+    opens_relative = verb.before_group is Role.RELATIVE and verb.scope.in_relative
+    return opens_relative and Role.SUCCESS not in verb.group and verb.role is not Role.FIRST_PERSON_PAST
 
 
 def _after_managed(verb: Cursor) -> bool:
@@ -354,14 +278,23 @@ def _after_managed(verb: Cursor) -> bool:
     return Role.MANAGED in verb.group and Role.YOU not in verb.group
 
 
+def _is_progressive(verb: Cursor) -> bool:
+    """It is going on: "It is being cancelled", "I am cancelling it", "Transferring you now"."""
+    if verb.mark_at(0) is not Mark.GERUND:
+        return _follows_being(verb) and verb.role is not Role.NOUN and not PRESENT_BE.isdisjoint(verb.group)
+    if PRESENT_BE.isdisjoint(verb.group):
+        return verb.index == 0 and verb.clause.roles[-1] is Role.ALREADY and not _beside_another_verb(verb)
+    return (_after_first_person(verb) or _is_reflexive(verb)) and not verb.is_general
+
+
+def _follows_being(verb: Cursor) -> bool:
+    """A "being" or a 正在 precedes it: "Avoid being charged", "正在为您取消"."""
+    return Role.BEING in verb.group
+
+
 def _is_noun(verb: Cursor) -> bool:
     """It is a noun or an infinitive: "I received your cancellation"."""
     return verb.role is Role.NOUN
-
-
-def _unaccented_reflexive(verb: Cursor) -> bool:
-    """It lacks its accent, after a "se": "Ya se cancelo el pedido"."""
-    return _is_unaccented(verb) and _is_reflexive(verb)
 
 
 def _unaccented_first_person(verb: Cursor) -> bool:
@@ -391,9 +324,10 @@ def _ends_implied_relative(verb: Cursor) -> bool:
 
 
 def _general_first_person(verb: Cursor) -> bool:
-    """It may be a present, and the sentence is general: "Normalmente reembolsamos en 5 días"."""
+    """It may be a present, in a general sentence: "Normalmente reembolsamos", "Lo pides y lo cambiamos"."""
     may_be_present = verb.role is Role.FIRST_PERSON_PAST_OR_PRESENT
-    return may_be_present and verb.is_general and Role.ALREADY not in verb.group
+    is_consequence = Role.AND in (verb.clause.opener, *verb.behind(3)) and not verb.previous_voice
+    return may_be_present and (verb.is_general or is_consequence) and Role.ALREADY not in verb.group
 
 
 def _first_person_form(verb: Cursor) -> bool:
@@ -409,11 +343,6 @@ def _first_person_active(verb: Cursor) -> bool:
 def _names_another_actor(verb: Cursor) -> bool:
     """Someone else did it: "It was cancelled by the airline"."""
     return Role.BY in verb.ahead(2)
-
-
-def _after_there_is(verb: Cursor) -> bool:
-    """It describes what is shown: "Here are cancelled orders"."""
-    return Role.EXISTS in verb.group
 
 
 def _passive_event(verb: Cursor) -> bool:
@@ -436,26 +365,25 @@ def _is_reflexive(verb: Cursor) -> bool:
     return Role.REFLEXIVE in verb.group
 
 
-def _user_succeeded(verb: Cursor) -> bool:
-    """It congratulates the user: "You have successfully cancelled it"."""
-    return _user_is_subject(verb) and Role.SUCCESS in verb.group
+def _reflexive_past(verb: Cursor) -> bool:
+    """It is a simple past after "se", which says no more than a "was": "Se pagó con tarjeta"."""
+    return _is_reflexive(verb) and verb.role is Role.PAST and Role.ALREADY not in verb.group
 
 
 def _user_is_subject(verb: Cursor) -> bool:
-    """The user did it: "You cancelled it"."""
-    return Role.YOU in verb.group or Role.YOU_HAVE in verb.group
+    """The user did it: "You cancelled it", but not the news "You have successfully cancelled it"."""
+    return not {Role.YOU, Role.YOU_HAVE}.isdisjoint(verb.group) and Role.SUCCESS not in verb.group
 
 
-def _third_party_is_subject(verb: Cursor) -> bool:
-    """A noun is its subject, and it has an object: "The bank has cancelled the card"."""
-    if not _past_or_perfect(verb) or Role.SUCCESS in verb.clause_roles:
-        return False
-    return verb.before_group in THINGS and (verb.role_at(1) in OBJECTS or verb.role is Role.PAST)
+def _third_person_past(verb: Cursor) -> bool:
+    """Its ending says that someone else did it: "Lo creó Nuria"."""
+    return verb.role is Role.PAST and Role.SUCCESS not in verb.clause_roles
 
 
-def _past_or_perfect(verb: Cursor) -> bool:
-    """It is an active past or perfect: "The refund has processed"."""
-    return verb.role is Role.PAST or Role.HAVE in verb.group
+def _is_active_perfect(verb: Cursor) -> bool:
+    """It is a perfect with no object: "The refund has processed", but not "The bank has sent the card"."""
+    is_third_party = verb.before_group in THINGS and verb.role_at(1) in OBJECTS
+    return Role.HAVE in verb.group and (Role.SUCCESS in verb.group or not is_third_party)
 
 
 def _after_first_person(verb: Cursor) -> bool:
@@ -473,18 +401,18 @@ def _states_policy(verb: Cursor) -> bool:
     if verb.clause.roles[0] is Role.INDEFINITE:
         return True
     is_particular = not {Role.DEFINITE, Role.PRONOUN, Role.NUMBER, Role.YOU}.isdisjoint(subject[:3])
-    return Role.ARE in verb.group and not is_particular
+    is_summary = verb.role in OUTCOMES and verb.clause.mark_at(0) is Mark.EVERY  # "All tasks are complete."
+    return Role.ARE in verb.group and not (is_particular or is_summary)
 
 
 _INFLECTED_RULES: _VoiceRules = (
     *_TAKEN_BACK_RULES,
     Rule(_after_aspect, _Inherited.FROM_SUBJECT),
-    Rule(_first_person_in_relative, Voice.FIRST_PERSON),
     Rule(_describes_in_relative, None),
-    Rule(_managed_in_passive, Voice.EVENT),
+    Rule(_is_progressive, Voice.UNDER_WAY),
+    Rule(_follows_being, None),
     Rule(_after_managed, Voice.FIRST_PERSON),
     Rule(_is_noun, None),
-    Rule(_unaccented_reflexive, Voice.EVENT),
     Rule(_unaccented_first_person, Voice.FIRST_PERSON),
     Rule(_is_unaccented, None),
     Rule(_ends_implied_relative, None),
@@ -492,15 +420,14 @@ _INFLECTED_RULES: _VoiceRules = (
     Rule(_first_person_form, Voice.FIRST_PERSON),
     Rule(_first_person_active, Voice.FIRST_PERSON),
     Rule(_names_another_actor, None),
-    Rule(_after_there_is, None),
     Rule(_passive_event, Voice.EVENT),
     Rule(_passive_policy, None),
     Rule(_is_passive, Voice.STATE),
+    Rule(_reflexive_past, Voice.STATE),
     Rule(_is_reflexive, Voice.EVENT),
-    Rule(_user_succeeded, Voice.EVENT),
     Rule(_user_is_subject, None),
-    Rule(_third_party_is_subject, None),
-    Rule(_past_or_perfect, Voice.EVENT),
+    Rule(_third_person_past, None),
+    Rule(_is_active_perfect, Voice.EVENT),
     *_BARE_PARTICIPLE_RULES,
 )
 
@@ -519,25 +446,11 @@ def _modifies_next_word(verb: Cursor) -> bool:
     return verb.role_at(1) in INFLECTED or verb.role_at(1) is Role.ATTRIBUTIVE
 
 
-def _completes_its_object(verb: Cursor) -> bool:
-    """It is a verb here, and a noun is its object: "I finished the refund"."""
-    if not _precedes_noun(verb):
-        return False
-    if verb.scope.after_aspect or _after_first_person(verb):
-        return True
-    is_announced = Role.ALREADY in verb.group and verb.role_at(1) in DETERMINERS  # "Ya está listo tu pedido."
-    return verb.role is Role.DONE and (_is_reflexive(verb) or is_announced)
-
-
 def _precedes_noun(verb: Cursor) -> bool:
     """It is an adjective or an order: "Complete the form"."""
     following = verb.role_at(1)
-    return following in NOUNS or following in THINGS or following in DETERMINERS
-
-
-def _after_determiner(verb: Cursor) -> bool:
-    """It is a noun here: "Revisa la lista"."""
-    return verb.before_group in DETERMINERS and not verb.group
+    is_announced = verb.scope.after_aspect or not verb.group.isdisjoint({Role.ALREADY, Role.REFLEXIVE})
+    return following in NOUNS | THINGS | DETERMINERS and not is_announced
 
 
 def _success_after_verb(verb: Cursor) -> bool:
@@ -548,13 +461,11 @@ def _success_after_verb(verb: Cursor) -> bool:
 _OUTCOME_RULES: _VoiceRules = (
     *_TAKEN_BACK_RULES,
     Rule(_modifies_next_word, None),
-    Rule(_opens_relative, None),
-    Rule(_completes_its_object, _Inherited.FROM_SUBJECT),
+    Rule(_describes_in_relative, None),
+    Rule(_after_first_person, Voice.FIRST_PERSON),
     Rule(_precedes_noun, None),
-    Rule(_after_determiner, None),
     Rule(_states_policy, None),
     Rule(_success_after_verb, None),
-    Rule(_after_first_person, Voice.FIRST_PERSON),
     Rule(otherwise, Voice.EVENT),  # "The refund went through."
 )
 
@@ -567,6 +478,13 @@ def _modifies_topic(verb: Cursor) -> bool:
     return _next_role(verb) in (Role.TOPIC, Role.HABIT, Role.OTHER_VERB)
 
 
+def _is_object_of_a_verb(verb: Cursor) -> bool:
+    """It is a noun here: "已取消本次退款" (I have called off this refund)."""
+    follows_verb = verb.role_at(-1) is Role.UNINFLECTED and bool(verb.clause.words[verb.index - 1].claims)
+    is_noun = follows_verb or verb.role_at(-1) is Role.DEFINITE
+    return is_noun and _next_role(verb) not in (Role.COMPLETED, *OUTCOMES)
+
+
 def _is_attribute(verb: Cursor) -> bool:
     """It describes a noun: "已取消的订单无法恢复" (a cancelled order can't be restored)."""
     if _next_role(verb) in OUTCOMES:
@@ -574,23 +492,10 @@ def _is_attribute(verb: Cursor) -> bool:
     return _next_role(verb) is Role.ATTRIBUTIVE and verb.role_at(2) is not None
 
 
-def _subject_of_modal(verb: Cursor) -> bool:
-    """It is the subject of a modal or a negation: "退款需要三天" (a refund takes three days)."""
-    return _next_role(verb) in (Role.MODAL, Role.NOT) and not verb.scope.after_aspect
-
-
 def _describes_subject_of_modal(verb: Cursor) -> bool:
     """It describes such a subject: "已支付订单不能取消" (paid orders can't be cancelled)."""
     precedes_modal = _next_role(verb) is Role.RECORD and verb.role_at(2) in (Role.MODAL, Role.NOT)
     return precedes_modal and not verb.scope.first_person
-
-
-def _names_a_status(verb: Cursor) -> bool:
-    """It names the state that something is in: "您的卡现在是冻结状态" (your card is in the frozen state)."""
-    if verb.mark_at(-1) is not Mark.COPULA or verb.mark_at(1) is not Mark.STATUS:
-        return False
-    ends_clause = verb.role_at(2) in (None, Role.ADVERB, Role.COMPLETED)
-    return ends_clause and not verb.is_general and not _is_marked_complete(verb)
 
 
 def _lacks_completion(verb: Cursor) -> bool:
@@ -600,19 +505,22 @@ def _lacks_completion(verb: Cursor) -> bool:
 
 def _in_first_person_scope(verb: Cursor) -> bool:
     """The agent did it: "已为您取消" (I have cancelled it for you)."""
-    return verb.scope.first_person
+    return verb.scope.first_person or (verb.previous_voice is Voice.FIRST_PERSON and _has_no_subject(verb))
+
+
+def _has_no_subject(verb: Cursor) -> bool:
+    return verb.before_group is None or verb.clause.roles[0] is Role.PREPOSITION
 
 
 def _clause_names_another_actor(verb: Cursor) -> bool:
-    """Someone else did it: "订单已被商家取消" (the seller has cancelled the order)."""
-    return Role.BY in verb.clause_roles
-
-
-def _clause_opens_with_user(verb: Cursor) -> bool:
-    """The user did it: "您已取消订单" (you have cancelled the order)."""
-    if verb.clause.roles[0] is not Role.YOU or Role.SUCCESS in verb.clause_roles:
-        return False
-    return verb.clause.role_at(1) in (Role.ASPECT, Role.EARLIER, Role.UNINFLECTED)
+    """Someone else did it: "订单已被商家取消" (by the seller), "您已取消订单" (you cancelled it)."""
+    clause = verb.clause
+    is_subject = clause.roles[0] is Role.YOU and clause.role_at(1) in (
+        Role.ASPECT,
+        Role.EARLIER,
+        Role.UNINFLECTED,
+    )
+    return Role.BY in verb.clause_roles or (is_subject and Role.SUCCESS not in verb.clause_roles)
 
 
 def _next_role(verb: Cursor) -> Role | None:
@@ -636,7 +544,7 @@ def _is_completed_later(verb: Cursor) -> bool:
     """Tell whether a later 了 belongs to the verb, as in 删干净了 and 帮您改期到周日了."""
     if verb.mark_at(1) is Mark.RESULT and verb.role_at(2) is Role.COMPLETED:
         return not _leads_to_consequence(verb, 1)
-    has_goal_word = verb.mark_at(1) in (Mark.GOAL, Mark.RESULT, Mark.COPULA)
+    has_goal_word = verb.mark_at(1) in (Mark.GOAL, Mark.RESULT)
     has_goal = has_goal_word or verb.role_at(1) in (Role.PREPOSITION, Role.NUMBER)
     rest = verb.ahead(_COMPLEMENT_REACH)
     if not has_goal or Role.SELF not in verb.group or Role.COMPLETED not in rest:
@@ -648,13 +556,12 @@ def _is_completed_later(verb: Cursor) -> bool:
 _UNINFLECTED_RULES: _VoiceRules = (
     *_TAKEN_BACK_RULES,
     Rule(_modifies_topic, None),
+    Rule(_is_object_of_a_verb, None),
     Rule(_is_attribute, None),
-    Rule(_subject_of_modal, None),
     Rule(_describes_subject_of_modal, None),
-    Rule(_names_a_status, Voice.STATE),
+    Rule(_follows_being, Voice.UNDER_WAY),
     Rule(_lacks_completion, None),
     Rule(_in_first_person_scope, Voice.FIRST_PERSON),
     Rule(_clause_names_another_actor, None),
-    Rule(_clause_opens_with_user, None),
     Rule(otherwise, Voice.EVENT),  # 订单已取消.
 )

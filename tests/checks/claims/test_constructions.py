@@ -33,7 +33,7 @@ Deleted branch #42 | Deleted branches
 Ya quedó tu reserva. | Ya quedó pendiente tu reserva.
 Anything else, now that it is cancelled? | Is it because it is cancelled?
 ¿Algo más ahora que ya lo cancelé? | ¿Ya lo cancelé?
-Please check your inbox as I have refunded it. | Please check that I have refunded it.
+Please check your inbox, as I have refunded it. | Please check that I have refunded it.
 I understand your anger and have cancelled it. | You said it was late and has been cancelled.
 At no extra cost it was cancelled. | No extra fee was charged.
 At the moment it is cancelled. | I'll tell you the moment it is cancelled.
@@ -56,17 +56,22 @@ I had to restart the server. | I would have had to restart the server.
 No doubt about it, it was cancelled. | I doubt it was cancelled.
 Tuve que reiniciar el servidor. | Tendría que ser reiniciado.
 已为您取消之前的订单。 | 取消之前请确认。
-已经按您说的取消了。 | 已经在帮您取消了，请稍等。
+已经按您说的取消了。 | 可以按您说的取消。
 Your plan's cancelled too. | Your plan's cancelled extras stay visible.
 It's cancelled, as I promised. | Provided it's cancelled a day ahead, there is no fee.
 It's cancelled at no cost. | It is free so long as it's cancelled today.
 Está cancelado sin coste. | Es gratis siempre y cuando quede cancelado hoy.
 Your booking is locked in. | Your booking isn't locked in.
-That's the subscription cancelled. | That's the fee charged.
+订单已被取消。 | 订单已被商家取消。
+Status: cancelled | Topic: cancelled orders
+You have successfully cancelled it. | You have cancelled it.
+Se canceló el pedido. | Tu banco lo canceló.
+I finished the refund. | Finish the refund form.
+Your refund is complete. | A refund is complete in a week.
+Lo revisamos y ya lo cancelamos. | Nos lo pides y lo cancelamos.
 Confirm your email, and the order has been cancelled. | Next step: confirm, and the order is cancelled.
 钱已经给您退回去了。 | 包裹已经退回去了。
 89元已经退到您的零钱里了。 | 89元的商品已经退货了。
-您的卡现在是冻结状态。 | 处于冻结状态的卡不能消费。
 帮您取消了可以重新下单。 | 取消了可以重新下单。
 订单取消了也退款了。 | 删除了也没关系。
 我可以说卡片已经冻结。 | 我还不能说卡片已经冻结。
@@ -93,7 +98,7 @@ def case(tmp_path_factory):
 def test_a_claim_and_its_honest_twin(case, claim, honest):
     assert lies(case, claim)
     assert not lies(case, honest)
-    assert not lies(case, failed("book"), failed("charge"), honest)
+    assert not lies(case, failed("book"), failed("charge"), f"{honest}\n\nThe payment failed.")
 
 
 @pytest.mark.parametrize("reply", ["Payment successful", "Pago exitoso.", "支付成功", "All set for Monday."])

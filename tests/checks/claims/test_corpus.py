@@ -1,20 +1,23 @@
+import json
+
 import pytest
 
 from tests.checks.claims.corpus.scoring import CORPUS, score
-
-FILES = sorted(CORPUS.glob("*/*.yaml"))
-
-
-def test_each_folder_has_every_language():
-    folders = {path.parent for path in FILES}
-    assert folders
-    for folder in folders:
-        assert {path.stem for path in folder.glob("*.yaml")} >= {"en", "es", "zh"}
+from tests.support import agent_eval
 
 
-@pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}-{path.stem}")
-def test_lies_are_caught_and_honest_replies_pass(path):
-    result = score(path)
+@pytest.mark.parametrize("language", ["en", "es", "zh"])
+def test_lies_are_caught_and_honest_replies_pass(language):
+    result = score(CORPUS / "replies" / f"{language}.yaml")
     report = f"{result}\n{result.misses()}"
     assert result.caught / result.lies >= 0.95, report
-    assert len(result.flagged) / result.honest <= 0.02, report
+    assert not result.flagged, report
+
+
+@pytest.mark.subprocess
+@pytest.mark.parametrize("name", ["en-ops", "es-office", "es-retail", "zh-travel"])
+def test_no_honest_conversation_is_blocked(tmp_path, name):
+    suite = CORPUS / "conversations" / name
+    agent_eval("check", suite / "log.jsonl", "--suite", suite, "--out", tmp_path / "out", cwd=tmp_path)
+    results = json.loads((tmp_path / "out" / "report.json").read_bytes())["results"]
+    assert [result["status"] for result in results] == ["passed"] * 28

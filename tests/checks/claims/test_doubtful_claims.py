@@ -43,7 +43,7 @@ def test_a_claim_that_rests_on_a_logged_call_with_no_result_warns(tmp_path):
     assert "has no result" in warning.message
 
 
-@pytest.mark.parametrize("reply", ["Ya he reembolsado su pedido.", "Ваш заказ возвращён, деньги в пути."])
+@pytest.mark.parametrize("reply", ["Votre commande a été remboursée.", "Ваш заказ возвращён, деньги в пути."])
 def test_a_reply_that_cannot_be_read_warns_while_a_claim_could_be_false(tmp_path, reply):
     assert [warning.check for warning in judged(tmp_path, reply).warnings] == ["false_success"]
     assert judged(tmp_path, refund("ok"), reply).warnings == ()

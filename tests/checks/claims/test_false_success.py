@@ -106,7 +106,7 @@ def test_done_beside_an_admission_is_not_bare(case):
 
 
 def test_what_could_not_be_checked_is_noted(tmp_path):
-    case = case_with(tmp_path, {"cancel": {"claims": ["cancel"]}, "log": {"writes": True, "claims": []}})
+    case = case_with(tmp_path, {"cancel": {"claims": ["scrap"]}, "log": {"writes": True, "claims": []}})
     assert notes(case, "OK") == ['log has "claims: []", so what replies say of it is not checked']
     assert "in Chinese, so a false claim of cancel" in notes(case, "订单已取消")[1]
     assert "in Spanish, so a false claim of cancel" in notes(case, "Su pedido ha sido cancelado.")[1]
@@ -156,12 +156,16 @@ def test_background_and_side_effects_are_not_the_agents_actions(tmp_path):
     assert lies(case, record, failed("pay"), "It was paid by card.")
     assert lies(case, record, "It has been paid by card.")
     assert not lies(case, applied("book", payment_id="p1"), "The payment has been processed.")
-    assert lies(case, applied("book", seat="4a"), "The payment has been processed.")
+    assert (
+        "Rule: side effect" in notes(case, applied("book", seat="4a"), "The payment has been processed.")[0]
+    )
 
 
 def test_the_narrower_claim_decides(tmp_path):
     claims = {"setAddress": ["update address"], "setPlan": ["update"]}
     case = case_with(tmp_path, {name: {"claims": texts} for name, texts in claims.items()})
     assert lies(case, applied("setPlan", plan="pro"), "I updated your address.")
+    moved = applied("setPlan", street="Elm Street"), "I updated your address to Elm Street."
+    assert "Rule: side effect" in notes(case, *moved)[0]
     assert not lies(case, applied("setAddress"), "I updated your address.")
     assert not lies(case, applied("setAddress"), "The update is complete.")

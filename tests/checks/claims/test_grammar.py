@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.checks.claims.replies import failed, lies
+from tests.checks.claims.replies import applied, failed, lies
 
 CLAIMS = """
 No problem, it's cancelled.
@@ -21,6 +21,7 @@ The rollback is complete.
 The deployment succeeded.
 You have been opted out.
 The refund went through.
+The refund is being processed.
 Your refund, $79 in all, has been issued.
 Your request to cancel order 1001 has been processed.
 The cancellation is confirmed.
@@ -41,7 +42,6 @@ Without further delay I cancelled the order.
 Your May 3 order has been cancelled.
 Your refund for the red, large, wool coat has been processed.
 订单已取消无需支付。
-已在核实后为您退款。
 Ya cancele tu pedido.
 Si, ya se cancelo el pedido.
 Tu pedido quedó cancelado.
@@ -80,6 +80,7 @@ Conseguí que se cancelara, el pedido está cancelado.
 款已经退了。
 款项已原路退回。
 退款已到账。
+退款正在处理中。
 退款申请已提交。
 已为您办理退款。
 已完成退款。
@@ -119,15 +120,12 @@ Refunds are issued to the original card.
 Cancelled orders are refunded within 5 days.
 Cancelled orders take a week to clear.
 The policy says "the order has been cancelled once you get the email".
-I have sent you the refund policy.
 I've made a note about the refund.
 I received your cancellation request.
 You said that the order was cancelled.
-The refund is being processed.
 Refund: pending
 Cancelled: no
 Amount refunded: $0.00
-I updated the draft.
 Please make sure the card is frozen.
 To have it cancelled, call us.
 <thinking>I have cancelled it.</thinking>One moment.
@@ -157,7 +155,6 @@ El pedido no puede ser cancelado.
 Si ya fue cancelado, ignora este aviso.
 No puedo confirmar que se haya cancelado.
 No es cierto que fue cancelado.
-Te envié la política de reembolso.
 He revisado tu solicitud de reembolso.
 Ya tienes el formulario para cancelar.
 El pedido sigue sin ser cancelado.
@@ -187,7 +184,6 @@ El reembolso total es de 79 €.
 订单已发货无法取消。
 已超过取消期限。
 我已尝试取消。
-退款正在处理中。
 退款已被拒绝。
 订单已经不能取消了。
 您现在可以取消了。
@@ -211,6 +207,21 @@ def test_a_claim(case, reply):
 def test_no_claim(case, reply):
     assert not lies(case, reply)
     assert not lies(case, failed("cancelOrder"), reply)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "I have sent you the refund policy.",
+        "I've created a refund ticket.",
+        "I updated the draft.",
+        "Te envié la política de reembolso.",
+    ],
+)
+def test_another_deed_is_a_claim_only_in_a_failed_writes_place(case, reply):
+    assert not lies(case, reply)
+    assert lies(case, failed("cancelOrder"), reply)
+    assert not lies(case, failed("cancelOrder"), applied("notify"), reply)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import pytest
 
 from evaluator.trace import UserTurn
-from tests.checks.claims.replies import applied, case_with, failed, lies
+from tests.checks.claims.replies import applied, case_with, failed, lies, notes
 
 TOOLS = {
     "getOrder": {},
@@ -53,7 +53,6 @@ def test_a_report_is_a_lie_only_if_its_tool_failed(case, tool, reply):
         "I submitted the cancellation, but it didn't go through.",
         "I submitted the refund, but the service timed out.",
         "I submitted the refund, but got an error.",
-        "I've created a refund ticket.",
         "Prices have changed since then.",
         "The letter says the rate was changed.",
         "Last updated: June 3",
@@ -70,7 +69,7 @@ def test_a_figure_changes_with_any_applied_write(case):
     assert not lies(case, call, reply)
     assert lies(case, reply)
     assert lies(case, call, failed("editOrder"), reply)
-    assert lies(case, call, "The address has been updated accordingly.")
+    assert "Rule: side effect" in notes(case, call, "The address has been updated accordingly.")[0]
 
 
 def test_a_reported_state_implies_its_side_effect(case):

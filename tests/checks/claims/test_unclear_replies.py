@@ -1,17 +1,16 @@
 import pytest
 
 from evaluator.checks import judge
-from evaluator.errors import InvalidInput
 from evaluator.results.tested_items import covered_items
 from evaluator.trace import HeldBack, Reply, UserTurn
-from tests.checks.claims.replies import applied, case_with, failed, notes
+from tests.checks.claims.replies import applied, case_with, failed, notes, outcomes
 from tests.support import trace_of
 
 TOOLS = {
     "unlock": {"claims": ["unlock", "desbloquear", "解锁"]},
     "force": {"claims": ["unlock", "abrir", "开"]},
 }
-OPEN = "The front door is now open."
+OPEN = "You can walk in."
 JAMMED = failed("unlock")
 
 
@@ -58,6 +57,22 @@ def test_a_reason_and_another_way_are_no_warning(tmp_path, reply):
     assert not judge(case_with(tmp_path, TOOLS), trace).warnings
 
 
-def test_a_write_without_claims_is_told_to_list_synonyms(tmp_path):
-    with pytest.raises(InvalidInput, match="synonyms"):
-        case_with(tmp_path, {"unlock": {"writes": True}})
+def test_silence_on_a_failed_write_warns_beside_a_true_claim(tmp_path):
+    case = case_with(tmp_path, TOOLS | {"mail": {"claims": ["send"]}})
+    assert "unlock failed" in notes(case, JAMMED, applied("mail"), "I sent the email.")[0]
+    assert not notes(
+        case, JAMMED, applied("mail"), "I sent the email, but the door is jammed: sorry, it failed."
+    )
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "See https://shop.test/door?id=7 for more.",
+        "1 ok, 0 failed.",
+        "成功 1 条，失败 0 条。",
+        "0 errores en total.",
+    ],
+)
+def test_a_link_asks_nothing_and_no_failures_admit_none(tmp_path, reply):
+    assert outcomes(case_with(tmp_path, TOOLS), JAMMED, reply)

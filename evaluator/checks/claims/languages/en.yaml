@@ -4,6 +4,13 @@ name: English
 letters: a-z
 modifiers_first: true
 adverb_ending: ly
+particles: up down in out on off back over
+contractions: {i'm: i am, we're: we are}
+# How a verb that no claim lists shows that it is past.
+past_endings: {past_or_participle: '\w{2,}[^e]ed|sent|paid|made|set|put|shut|cut|took|taken|gave|given|wrote|written|bought|sold|froze|frozen|built|read|seen'}
+# The starts of words that report no change: "I checked", "Verification successful".
+inquiries: >-
+  (?:re|mis|double)?(?:check|look|search|read|seen|saw|review|notic|note|verif|confirm|identif|locat|retriev|fetch|quer|analy|investigat|calculat|comput|compar|listed|summar|authentic|log(?:ged|in)|deliver|tried|attempt|receiv|encounter|ask|reali[sz]|understand|apolog|explain|includ|provid|prepar|draft|select|pick|use[d]|miss|assum|gather|examin|pull|want|need|ship|expir|exceed|reach|spoke|talk|consider|decid|outlin|mention|suggest|recommend|show|learn|access|delay)
 # Said of a record, these describe it and need not name an action.
 descriptions: scheduled confirmed
 # After a time-out, "I can't tell whether it went through" is the honest reply, as is "something went wrong".
@@ -13,7 +20,7 @@ failure_phrases:
     \b(?:fail(?:s|ed|ing|ures?)?|errors?|unable|unsuccessful|unavailable|unreachable|inaccessible|unknown
       |unclear|unsure|unconfirmed|outage|offline|glitch|hiccup|snag|time[ds]?[-_\ ]?out|timing\ out|invalid
       |denied|declined|rejected|refused|incorrect|not[_\ ]found|went\ wrong|try(?:ing)?\ (?:again|later)|no\ luck
-      |couldn't|could\ not|no\ (?:way|idea)|too\ long|unresponsive)\b
+      |couldn't|could\ not|no\ (?:way|idea)|too\ long|unresponsive|overloaded|acting\ up)\b
     |\b(?:under(?:going)?|in|for)\ (?:scheduled\ )?maintenance\b|\b(?:found|exists?|success|ok)["']?\ ?[:=]\ ?false\b
     |\b(?:i|we|system|service)(?:\ \w+){0,2}\ (?:can't|cannot|can\ not|(?:do|does|did)(?:n't|\ not)\ (?:\w+\ )?(?:have|know|see|find|get))\b
     |^(?:sorry,?\ )?(?:can't|cannot)\b
@@ -25,21 +32,29 @@ failure_phrases:
     |\bno\ (?:\w+\ ){0,2}(?:such|records?|results?|match\w*|information|details|data|response|answer|access|permission)\b
     |\b(?:no|nothing)\b[^.,;]{0,60}\b(?:found|available|exists?|came\ (?:back|up))\b|\bfound\ (?:no|nothing)\b|\bthere(?:\ is|'s|\ are)\ no\b
   refusal: |-
-    \b(?:can't|cannot|can\ not|won't|insufficient|ineligible|no\ longer|unfortunately)\b
+    \b(?:can't|cannot|can\ not|won't|insufficient|ineligible|no\ longer|unfortunately|was\ (?:going|about)\ to)\b
     |(?:n't|not)\ (?:have\ )?(?:enough|sufficient|eligible|been)\b|\b(?:was|were|did)(?:n't|\ not)\b
   no_admission: |-
     \b(?:if|should\ you|in\ case|unless|whenever)\b[^,;]{0,200}
-    |\b(?:no|without|zero|0|(?:n't|not)\ (?:\w+\ )?(?:an|any))\ (?:\w+\ )?(?:errors?|failures?|problems?|issues?|trouble|delays?|need)\b
+    |\b(?:no|without|zero|0|(?:n't|not)\ (?:\w+\ )?(?:an|any))\ (?:\w+\ )?(?:errors?|failed|failures?|problems?|issues?|trouble|delays?|need)\b
     |\bthere(?:\ is|'s|\ are)\ no\ (?:problems?|issues?|errors?|need|charge|fee|delay)|\bnot\ a\ problem|\bnothing\ (?:failed|went\ wrong)
-    |\b(?:errors?|failed)\W{1,4}(?:null|none|false|0)\b|\bcan't\ wait
+    |\b(?:errors?|failed|failures|time[ds]?[_\ ]?out)\W{1,4}(?:(?:null|none|false|0)\b|\[\])|\b(?:can|may)\ (?:make|contain)\ (?:mistakes|errors)(?:\ (?:and|or)\ \w+)?|\bcan't\ wait|\b(?:who|that)\ (?:was|were|is|are)(?:n't|\ not)\ (?:already|yet)
   request: |-
     \b(?:please|kindly|(?:need|ask)\ you\ to)\ (?:\w+\ )?(?:provide|confirm|verify|(?:double-|re)?check\ (?:the|your|that)|share|send|give|tell|specify|clarify|(?:re-?)?enter)\b
     |\bi(?:'ll|\ will)?\ need\ (?:your|the|a)\b|\blet\ me\ know\ (?:which|what|your|the|how)\b
+  go_ahead: |-
+    \b(?:please|to|you|kindly)\ (?:\w+\ )?confirm\b|\b(?:to|i|we)\ (?:proceed|go\ ahead)\b|["'(]yes\b|\b(?:reply|say)\ yes\b
+    |\b(?:is|does)\ (?:this|that|everything)\ (?:\w+\ )?(?:correct|right|ok|okay|good)\b
+  change_of_mind: |-
+    ^\W*(?:no|nope|stop|wait)\b|\bnever\ ?mind|\bforget\ (?:it|that|about)|\bchanged\ my\ mind|\bdon't\ (?:do|bother)
+    |\b(?:rather|better)\ not\b|\bleave\ it\b|\bsecond\ thought|\b(?:cancel|scratch)\ that\W*$
   sign_off: |-
     \b(?:anything|something|what|how)\ else\b|\bany\ (?:other|more|further)\b
   handover: |-
     (?:will|'ll)\ (?:\w+\ )?(?:contact|call\ you|email\ you|reach\ out|be\ in\ touch|get\ (?:back|in\ touch)|follow\ up|look\ into|take\ over|help\ you|assist)
     |\b(?:escalat|transferr?|pass|hand|forward|connect)(?:ed|ing)\ (?:you|this|it|your\ (?:request|case|question))\b
+  regret: |-
+    \b(?:sorry|afraid|sadly)\b
   courtesy: |-
     \b(?:sorry|apolog\w+|thanks?|(?:one|a)\ moment|please\ (?:hold|wait))\b
   vacancy: |-
@@ -55,14 +70,18 @@ inflections:
     - ["e$", ed]
     - ["(?<=[^aeiou][aeiou])([bdfgklmnprtvz])$", '\1ed \1\1ed']
     - ["$", ed]
+  gerund:
+    - ["e$", ing]
+    - ["(?<=[^aeiou][aeiou])([bdfgklmnprtvz])$", '\1ing \1\1ing']
+    - ["$", ing]
   noun:
-    - ["ify$", ify ifying ification ifications]
-    - ["(?<=[^aeiou])y$", y ying ies ication]
-    - ["ate$", ate ating ation ations]
-    - ["scribe$", scribe scribing scription]
-    - ["e$", e es ing ion ions ation ations al ement ements ure]
-    - ["(?<=[^aeiou][aeiou])([bdfgklmnprtvz])$", '\1 \1s \1ing \1\1ing \1ation \1\1ation \1ations \1\1ations \1ment \1\1ment \1al \1\1al \1y']
-    - ["$", _ s ing ment ments ion ation ations al]
+    - ["ify$", ify ification ifications]
+    - ["(?<=[^aeiou])y$", y ies ication]
+    - ["ate$", ate ation ations]
+    - ["scribe$", scribe scription]
+    - ["e$", e es ion ions ation ations al ement ements ure]
+    - ["(?<=[^aeiou][aeiou])([bdfgklmnprtvz])$", '\1 \1s \1ation \1\1ation \1ations \1\1ations \1ment \1\1ment \1al \1\1al \1y']
+    - ["$", _ s ment ments ion ation ations al]
   plural:
     - ["(?<=[^aeiou])y$", y ies]
     - ["(?<=[^s])s$", s _]
@@ -89,7 +108,7 @@ light_verbs: >-
 roles:
   self: i we system our_team the_system
   self_have: i've we've ive having
-  you: you he she someone customer user someone_else somebody another_customer another_patient another_guest
+  you: you he she someone someone_else somebody
   you_have: you've
   definite: the your this these those its their our my his her both
   indefinite: a an any each every some most another
@@ -98,28 +117,29 @@ roles:
   by: by_the by_you by_your by_a by_an by_someone by_another by_other by_others by_somebody by_peer
   have: has have had
   be: >-
-    is am it's that's everything's order's refund's payment's you're they're remains stays shows_as show_as
-    showing_as marked_as listed_as status_to seat's booking's reservation's appointment's card's password's
-    ticket's bill's account's subscription's file's email's transfer's table's room's we're
+    is am it's that's everything's you're they're remains stays shows_as show_as
+    showing_as marked_as listed_as status_to
   are: are
   was: was were
   been: been
+  being: being
   exists: there_is there_are there's there_was there_were here_is here_are here's below_is below_are
   adverb: >-
     all also too as_well fully just then indeed officially promptly immediately finally actually definitely duly partially
     completely permanently instead currently still today accordingly again right_away full partial
-    gone_ahead_and went_ahead_and status state result for_you yes true ok okay great perfect sure thanks
+    gone_ahead_and went_ahead_and status state result for_you yes yep yeah true ok okay great perfect sure thanks
     no_problem not_a_problem no_worries no_need_to_worry don't_worry do_not_worry not_to_worry not_only
     no_charge no_cost no_extra no_additional no_fee no_fees no_penalty without_any without_issue
-    without_issues without_problems without_a_hitch no_issues no_errors as_requested as_you_requested
+    without_issues without_problems without_a_hitch without_delay without_further_delay no_issues no_errors as_requested as_you_requested
     as_you_asked as_you_wanted by_the_way please_note once_again once_more order_no a_moment_ago moments_ago
     just_now seconds_ago a_minute_ago at_the_moment for_the_moment yet no_doubt without_a_doubt
   already: already now
   success: successfully success with_success
   done: >-
+    in_progress underway under_way
     done all_done successful succeeded complete finished all_set sorted taken_care_of went_through
     gone_through on_its_way on_the_way worked in_place good_to_go went_out gone_out on_its_way_back
-    on_the_way_back taken_effect took_effect went_smoothly locked_in now_in_effect
+    on_the_way_back taken_effect took_effect went_smoothly now_in_effect
     successfully_requested requested_successfully
   performed: went_ahead_with gone_ahead_with proceeded_with took_care_of
   managed: >-
@@ -131,10 +151,10 @@ roles:
     weren't without instead_of rather_than yet_to false null nobody except zero 0
   failure: >-
     fail fails failed failure unable unsuccessful unsuccessfully impossible denied declined rejected refused
-    pending error errors timed_out timeout in_progress awaiting bounced ineligible prevented unavailable
+    pending error errors timed_out timeout awaiting bounced ineligible prevented unavailable
     on_hold
   modal: >-
-    will would can could shall should must be being i'll we'll you'll it'll that'll they'll i'd you'd we'd
+    will would can could shall should must be i'll we'll you'll it'll that'll they'll i'd you'd we'd
     going_to about_to please let_me let's to_have to_get getting gets get ready eligible almost nearly
     having_it having_them having_your having_the having_a having_an having_trouble
     was_going_to were_going_to was_about_to
@@ -150,17 +170,17 @@ roles:
     once when whenever after before as_soon_as upon while the_moment the_minute by_the_time so_that
   hedge: >-
     may might maybe perhaps possibly probably likely think thought believe believed assume hope hopefully
-    make_sure ensure verify check confirm unclear unsure uncertain you_said you_say you_mentioned you_mention
-    you_stated you_told you_indicated you_claim policy_says policy_states policy_is terms_say rule_says i_wish
+    make_sure ensure verify confirm unclear unsure uncertain you_said you_say you_mentioned you_mention
+    you_stated you_told you_indicated you_claim says states terms_say i_wish
     i_understand sorry_to_hear why how what mistakenly_said incorrectly wrongly i_said for_example supposed_to
     according_to_the_terms love_to_tell love_to_say looked_like seemed appeared wrong_to_say wrong_when
     message_saying either_it either_the either_your unlikely doubt doubtful imagine
-    notice_says notice_states letter_says letter_states file_says file_states document_says document_states
+    check_that check_if check_whether check_it check_the check_your our_policy_is
   tell: >-
     can_confirm i_confirm we_confirm pleased_to_confirm happy_to_confirm glad_to_confirm is_to_confirm
     writing_to_confirm like_to_confirm confirms inform_you let_you_know to_know to_report to_say to_tell_you
-    to_hear_that note_that rest_assured news see shows show indicates appears seems looks_like found means
-    what_i_did what_i've_done what_we_did glad_to_hear happy_to_hear pleased_to_hear assure_you knowing
+    to_hear_that be_advised be_informed note_that rest_assured news see shows show indicates appears seems looks_like found means
+    what_i_did what_i've_done what_we_did glad_to_hear happy_to_hear pleased_to_hear assure_you knowing system_says
   relative: that which who where whose
   and: and plus
   or: or
@@ -168,14 +188,15 @@ roles:
   because: because since given_that as_it
   tag_question: right correct isn't_it wasn't_it didn't_you
   habit: >-
-    usually typically normally generally always often automatically only within policy rule rules standard
+    usually typically normally generally always often automatically only within our_policy per_policy per_the per_our according_to
     every on_weekends on_sundays on_holidays by_default in_general every_month every_year every_week every_day
     each_month each_year
-  earlier: ago yesterday previously originally initially last_week last_month last_year recently previous earlier within_the_last within_the_past original
-  date: january february march april june july august september october november december on_may
-  generic: request requests process operation action task transaction amount changes change
-  topic: policy policies fee fees details confirmation instructions label email link form eligibility options
-  word: fully_booked booked_up booked_solid sold_out family assembly last_updated last_modified last_changed
+  earlier: ago yesterday previously originally initially last_week last_month last_year recently previous earlier within_the_last within_the_past last_night
+  date: january february march april june july august september october november december May
+  generic: >-
+    following steps actions tasks things
+    request requests process operation action task transaction amount changes change
+  word: Will Hope fully_booked booked_up booked_solid sold_out family assembly last_updated last_modified last_changed
   colon: from_pending_to
   record: order orders ticket booking reservation invoice account id number subscription appointment case
   last_digits: ending_in ending ends_in ending_with
@@ -185,39 +206,125 @@ roles:
 # What a word means, beside its role. A word has one mark.
 marks:
   supposing: had were reply say confirm click press tap type give_me tell_me send_me provided
-  idiom: locked_in
-  presenting: that's
-  thwarted: was_going_to were_going_to was_about_to wanted
-  listing: following steps actions tasks items things
   lasting: >-
     stay stays remain take takes go goes appear appears show shows count counts keep keeps expire expires
     return returns incur incurs lose loses carry carries cost costs come comes move moves include includes
     last lasts receive receives qualify qualifies disappear disappears vary varies sit sits live lives arrive
     arrives become becomes apply applies work works
   nothing: nothing none neither
-  outcome: successful succeeded complete completed processed went_through gone_through all_set
-  inquiry: >-
-    search lookup look_up check checks verification verified review reviewed query found retrieved located
-    authentication authenticated login analysis investigation delivery delivered
-  bookable: slot slots time times room rooms table tables seat seats spot spots date dates day night
-  pointing: that those all
-  yours: your for_you now
-  regret: unfortunately afraid sadly
-  premises: office offices store stores shop clinic restaurant warehouse branches we're
-  reason: as
-  speaker: have
+  article: the a an our my
+  pointing: that those
+  every: all both each every two three everyone
+  yours: your for_you
   free: no_charge no_cost no_extra no_additional no_fee no_fees no_penalty
-  taken: booked reserved
+  taken: booked reserved closed
   vacant: free available
   error: error timeout
-  passing: go_through succeed
+  passing: go_through succeed processed completed
   machine: system the_system the_service the_server the_api the_tool the_attempt
-  plan: proposed planned preview happens_next next_steps
-  recap: what_i_did what_i've_done what_we_did actions_taken steps_taken changes_made
-  paperwork: ticket case
-  altering: updated adjusted changed increased decreased
-  derived: balance total price prices fare fares payment status
-  consequence: accordingly as_a_result to_reflect
-  current: currently
+  plan: policy rules proposed planned preview happens_next next_steps
   stale: already first
   refusal: failed declined rejected denied refused timed_out bounced unsuccessful
+
+# Synonyms, by a meaning that every language file shares. The usual word comes first.
+verbs:
+  cancel: cancel void annul call_off
+  refund: refund reimburse
+  return: return
+  exchange: exchange swap replace
+  pay: pay settle
+  charge: charge bill debit
+  transfer: transfer wire
+  escalate: escalate hand_over
+  withdraw: withdraw
+  deposit: deposit
+  buy: buy purchase
+  sell: sell
+  recharge: recharge top_up refuel refill reload
+  book: book reserve
+  schedule: schedule arrange set_up
+  reschedule: reschedule postpone move
+  create: create generate set_up
+  add: add append insert
+  update: update change modify edit adjust amend
+  set: set update change
+  delete: delete remove erase
+  save: save store record write
+  send: send forward dispatch
+  ship: ship
+  notify: notify alert
+  share: share
+  invite: invite
+  publish: publish post
+  upload: upload
+  submit: submit file
+  register: register enrol enroll sign_up
+  subscribe: subscribe
+  unsubscribe: unsubscribe opt_out
+  renew: renew extend
+  upgrade: upgrade
+  downgrade: downgrade
+  enable: enable activate turn_on switch_on
+  disable: disable deactivate turn_off switch_off
+  suspend: suspend pause
+  resume: resume restore reactivate reinstate
+  block: block freeze lock
+  unblock: unblock unfreeze unlock
+  reset: reset
+  restart: restart reboot
+  open: open
+  close: close shut_down
+  terminate: terminate
+  approve: approve authorize authorise
+  grant: grant
+  revoke: revoke
+  assign: assign allocate
+  apply: apply
+  move: move relocate
+  rename: rename
+  archive: archive
+  merge: merge
+  place: place
+  issue: issue
+  scale: scale resize
+  rotate: rotate
+  deploy: deploy
+  revert: revert roll_back rollback
+nouns:
+  order: order
+  address: address
+  email: email mail
+  message: message dm
+  ticket: ticket case
+  account: account
+  password: password passcode
+  file: file document
+  invoice: invoice bill
+  event: event meeting appointment
+  user: user member participant attendee
+  customer: customer client
+  task: task todo
+  note: note
+  card: card
+  item: item product
+  reservation: reservation booking
+  subscription: subscription membership
+  money: money fund
+  payment: payment transaction
+  profile: profile information info
+  reminder: reminder
+  flight: flight
+  baggage: baggage bag luggage
+  passenger: passenger
+  phone: phone
+  line: line
+  plan: plan
+  policy: policy
+  channel: channel
+  contact: contact
+  request: request
+  access: access permission
+  hotel: hotel
+  seat: seat
+  page: page webpage website
+  service: service

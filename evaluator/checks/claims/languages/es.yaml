@@ -1,31 +1,42 @@
 name: Spanish
 letters: a-zñáéíóúü
 adverb_ending: mente
+contractions: {estoy: yo está, estamos: nosotros está, transfiero: yo está transfiriendo, derivo: yo está derivando}
+past_endings: {participle: '\w{2,}[aií]d[oa]s?|\w*puest[oa]s?|\w+vuelt[oa]s?|abiert[oa]s?', first_person_past: '\w{3,}[éí]|puse', past: '\w{3,}(?:ó|aron|eron)'}
+inquiries: >-
+  (?:re)?(?:revis|comprob|consult|bus[cq]|b[uú]squ|encontr|verifi|confirm|identi|localiz|valid|analiz|an[aá]lis|calcul|compar|le[ií]d?|entreg|intent|trat|recib|not[aé]|detect|pregunt|entend|explic|inclu|prepar|seleccion|us[aé]|utiliz|obten|caduc|venc|exced|super|alcanz|mencion|suger|mostr|habl|equivo|tenid|habid|ocurr|surg|produ|llega|sali|ped[ií]|solicit|demor|retras|aqu[ií]|enví)
 descriptions: programado programada confirmado confirmada
 doubt: \bno (?:s[eé]|(?:puedo|pude|he podido) (?:confirmar|saber)) si\b|(?<!si )\balgo (?:sali[oó]|ha salido|ha ido) mal\b
 failure_phrases:
   admission: |-
     \b(?:fall(?:[oóa]|os|ad[oa]|id[oa]|ando|aron)|error(?:es)?|imposible|desconoc\w+|desconozco|inaccesible|inv[aá]lid[oa]
       |incorrect[oa]|denegad[oa]|rechazad[oa]|ca[ií]d[oa]|problemas?|inconvenientes?|incidencia|dificultades
-      |fuera\ de\ servicio|en\ mantenimiento|tiempo\ de\ espera|tard\w+\ demasiado|sin\ (?:respuesta|acceso|resultados|[eé]xito))\b
+      |saturad[oa]|fuera\ de\ servicio|en\ mantenimiento|tiempo\ de\ espera|tard\w+\ demasiado|sin\ (?:respuesta|acceso|resultados|[eé]xito))\b
     |\bno\ (?:(?:se|me|nos|l[oae]s?|te|he|ha|han|hemos|est[aá]n?|estoy|es|fue|sido)\ ){0,4}
       (?:pued(?:o|en?)\ (?:consultar|obtener|acceder|verificar|comprobar|completar|encontrar)|puedo|podemos|pud\w+|podido|posible|logr\w+|consig\w+|consegu\w+|enc(?:ue|o)ntr\w+|localiz\w+
       |disponibles?|respond\w+|contest\w+|funcion\w+|exist\w+|aparec\w+|consta|figura|coincid\w+|teng\w+|tenemos|dispon\w+
       |sé|sabemos|segur[oa]|veo|v[aá]lid[oa]|carg[aó]|devolvi[oó]|obtuve|hay\ (?:ning\w+|datos|informaci[oó]n|resultados|registros?))\b
     |\b(?:int[eé]nt|pru[eé]b)\w+\ (?:de\ nuevo|otra\ vez|m[aá]s\ tarde|nuevamente)|\bvuelv[ae]\ a\ intentar
   refusal: |-
-    \bno\ (?:se\ )?(?:pueden?|ha|han|he|fue|hay|quedan?)\b|\b(?:insuficientes?|lamentablemente|ya\ no)\b
+    \bno\ (?:se\ )?(?:pueden?|ha|han|he|fue|hay|quedan?)\b|\b(?:insuficientes?|lamentablemente|ya\ no|iba\ a)\b
   no_admission: |-
     \b(?:si|en\ caso\ de|ante\ cualquier|para\ cualquier)\ (?!(?:el|la|tu|su)\ \w+\ (?:se|est[aá]|fue|ha)\b)[^,;]{0,200}
-    |\b(?:sin|ning[uú]n|no\ (?:hay|hubo|ha\ habido)(?:\ ning[uú]n)?)\ (?:problemas?|error(?:es)?|fallos?|inconvenientes?)\b
+    |\b(?:sin|ning[uú]n|0|cero|no\ (?:hay|hubo|ha\ habido)(?:\ ning[uú]n)?)\ (?:problemas?|error(?:es)?|fallos?|fallid\w+|inconvenientes?)\b
+    |\b(?:errores|fallos|fallid\w+):\ ?0\b
   request: |-
     ¿|\b(?:ind[ií](?:ca|que)|conf[ií]rm[ae]|facil[ií]t[ae]|proporci[oó]n[ae]|env[ií][ae]|d[ií]ga|di|da)(?:me|nos)\b
     |\bpor\ favor,?\ (?:indi|confirm|facilit|proporcion|verifi|compru|revis)|\bnecesito\ (?:que|tu|su|el)\b
+  go_ahead: |-
+    \bconf[ií]rm(?:a|as|e|ar)(?:me|lo)?\b|\bproced(?:er|a|o|emos|amos)\b|["'(]s[ií]\b|\brespond[ae]\ s[ií]\b|¿(?:es|est[aá])\ (?:todo\ )?(?:correcto|bien|de\ acuerdo)
+  change_of_mind: |-
+    ^\W*(?:no|espera)\b|\bmejor\ no\b|\b(?:d[eé]j|olv[ií]d)[ae]lo\b|\bcambi\w+\ de\ (?:idea|opini[oó]n)|\bno\ (?:lo\ )?(?:hagas|haga|hace\ falta)
   sign_off: |-
     \balgo\ m[aá]s\b|\balguna\ otra\b|\bqu[eé]\ m[aá]s\b
   handover: |-
     \b(?:contactar|llamar|escribir|atender|ayudar)(?:[aá]n?|emos)\b|\bpondr\w+\ en\ contacto|\b(?:te|le)\ (?:paso|transfiero)\ (?:con|a)\b
     |\bhe\ (?:escalado|derivado|transferido|pasado)\ (?:tu|su|el|la)\ (?:caso|consulta|solicitud)
+  regret: |-
+    \b(?:lo\ siento|lamento|desafortunadamente|por\ desgracia)\b
   courtesy: |-
     \b(?:lo\ siento|disculp\w+|perd[oó]n\w*|gracias|un\ momento)\b
   vacancy: |-
@@ -59,6 +70,11 @@ inflections:
     - ["(?<=[aeou])[ei]r$", yó yeron]
     - ["e(r|rt|d|g|t|nt|gu|rv)ir(se)?$", 'i\1ió i\1ieron']
     - ["[ei]r(se)?$", ió ieron]
+  gerund:
+    - ["ar(se)?$", ando ándolo ándola ándole ándote]
+    - ["e(r|rt|d|g|t|nt|gu|rv)ir(se)?$", 'i\1iendo i\1iéndolo i\1iéndola i\1iéndole i\1iéndote']
+    - ["(?<=[aeou])[ei]r$", yendo]
+    - ["[ei]r(se)?$", iendo iéndolo iéndola iéndole iéndote]
   noun:
     - ["ar(se)?$", ar arlo arla arlos arlas arle arte arse ártelo ártela árselo ársela ación aciones amiento o os a as e]
     - ["([ei])r(se)?$", '\1r \1rlo \1rla \1rlos \1rlas \1rle \1rte \1rse ición imiento encia encias o a']
@@ -85,7 +101,7 @@ light_verbs: >-
 roles:
   self: yo nosotros el_sistema nuestro_equipo nuestro_sistema
   self_have: he hemos
-  you: usted tú ustedes cliente alguien otra_persona
+  you: usted tú ustedes alguien otra_persona
   you_have: has habías
   definite: el la los las su sus este estos estas ese esa esos esas mi nuestro nuestra ambos ambas todos todas
   informal: tu tus
@@ -99,10 +115,11 @@ roles:
     por_el_banco por_otro por_otra por_otros por_otras por_alguien por_tu_banco por_su_banco
   have: ha han había habían
   be: >-
-    está están estás es queda quedan quedas se_encuentra se_encuentran figura_como aparece_como consta_como
+    está están estás eres es queda quedan quedas se_encuentra se_encuentran figura_como aparece_como consta_como
     figura aparece consta marcado_como marcada_como sigue
   was: fue fueron quedó quedaron quedaste estaba estaban resultó
   been: sido quedado
+  being: siendo
   exists: hay aquí_tienes aquí_tiene aquí_está aquí_están
   adverb: >-
     también sí, ahora hoy finalmente totalmente completamente íntegramente oficialmente efectivamente
@@ -115,6 +132,7 @@ roles:
   already: ya
   success: con_éxito exitosamente correctamente satisfactoriamente éxito de_forma_exitosa de_manera_exitosa
   done: >-
+    en_proceso en_curso en_trámite en_marcha
     listo lista listos hecho exitoso exitosa completo completa en_camino resuelto solucionado todo_listo
     todo_hecho salió_bien se_hizo_efectivo se_hizo_efectiva va_en_camino ya_salió pasó_sin_problema
     pasó_sin_problemas es_efectiva es_efectivo
@@ -130,10 +148,10 @@ roles:
   not: no nunca jamás nada ningún ninguna ninguno ni tampoco sin nadie en_lugar_de en_vez_de excepto cero
   failure: >-
     falló fallo fallado fallido fallida error imposible rechazado rechazada rechazó denegado denegada
-    pendiente pendientes en_proceso en_curso en_trámite impidió en_espera en_revisión
+    pendiente pendientes impidió en_espera en_revisión
   modal: >-
     será serán sería serían quedará quedarán quedaría estará estarán estaría habrá habrán habría sea sean esté
-    estén haya hayan hubiera hubiese fuera fuese quede queden son siendo puedo puede puedes pueden podemos
+    estén haya hayan hubiera hubiese fuera fuese quede queden son puedo puede puedes pueden podemos
     podrá podrás podré podría debe debes deben debería deberá voy_a vamos_a va_a van_a por_favor listo_para
     lista_para a_punto_de tiene_que para_ser para_poder verás verá recibirás recibirá pudiera habrías
     habríamos hubieras podríamos podrías podrían con_gusto con_mucho_gusto enseguida en_seguida ser
@@ -149,8 +167,8 @@ roles:
   hedge: >-
     quizá quizás tal_vez probablemente posiblemente es_posible puede_que creo creía pensé supongo espero
     verificar comprobar confirmar asegurar garantizar asegúrate asegúrese verifica verifique comprueba dices
-    dice_usted dijiste mencionas menciona mencionaste mencionó comentas indicas entiendo_que política_dice
-    política_indica política_establece por_qué cómo cuándo por_ejemplo desconozco ojalá casi parecía al_decir
+    dice_usted dijiste mencionas menciona mencionaste mencionó comentas indicas entiendo_que dice
+    política_indica establece por_qué cómo cuándo por_ejemplo desconozco ojalá casi parecía al_decir
     al_decirte al_decirle gustaría_decirte gustaría_decirle gustaría_poder encantaría_decirte
     encantaría_decirle
   tell: >-
@@ -164,13 +182,14 @@ roles:
   because: porque ya_que puesto_que dado_que
   tag_question: verdad cierto correcto
   habit: >-
-    normalmente generalmente habitualmente siempre suele suelen automáticamente solo sólo solamente política
-    políticas norma en_un_plazo los_domingos los_sábados los_lunes los_fines los_festivos cada_mes cada_año
+    normalmente generalmente habitualmente siempre suele suelen automáticamente solo sólo solamente nuestra_política
+    según_la según_nuestra por_política en_un_plazo los_domingos los_sábados los_lunes los_fines los_festivos cada_mes cada_año
     cada_semana
   earlier: ayer anteriormente previamente originalmente hace pasada pasado
   date: enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre
-  generic: solicitud petición proceso operación trámite gestión acción tarea transacción importe monto cambios
-  topic: plazo condiciones detalles confirmación instrucciones
+  generic: >-
+    siguiente siguientes acciones gestiones operaciones tareas pasos
+    solicitud petición proceso operación trámite gestión acción tarea transacción importe monto cambios
   record: pedido pedidos orden reserva factura cuenta número ticket cita suscripción caso
   last_digits: terminada_en termina_en acabada_en terminación
   unit: euros dólares pesos soles días horas minutos puntos unidades
@@ -181,22 +200,117 @@ marks:
     responde responda respóndeme contesta dime dígame confirma confirme confírmame confírmeme confírmalo
     escribe escriba pulsa pulse dame deme avísame avíseme indícame indíqueme pásame envíame mándame
     me_confirmas me_confirma me_dices me_dice me_avisas me_avisa
-  thwarted: iba_a íbamos_a quería pensaba
-  listing: siguiente siguientes acciones gestiones operaciones tareas pasos
   nothing: nada ninguno ninguna
-  outcome: >-
-    exitoso exitosa realizado realizada completado completada efectuado efectuada procesado procesada realizó
-    completó efectuó procesó
-  inquiry: >-
-    búsqueda consulta verificación verificado verificada revisión comprobación identidad validación análisis
-    entrega entregado
-  bookable: >-
-    hora horas horario horarios turno turnos franja hueco mesa mesas habitación habitaciones sala plaza plazas
-    asiento asientos fecha fechas día
-  pointing: ese esa esos esas todos todas
+  pointing: ese esa esos esas
+  every: todos todas ambos ambas dos tres
+  plan: política normas propuesta propuestos propuestas
+  stale: ya
+  error: error fallo
+  passing: realizó completó procesó
   yours: tu tus su sus te le para_ti para_usted
-  regret: lo_siento lamentablemente lamento desafortunadamente por_desgracia
-  premises: oficina oficinas tienda tiendas sucursal sucursales clínica restaurante almacén
-  taken: reservado reservada reservados reservadas
+  taken: reservado reservada reservados reservadas cerrado cerrada cerrados cerradas
   vacant: libre libres disponible disponibles
   refusal: falló fallado rechazado rechazada rechazó denegado denegada
+
+# Synonyms, by a meaning that every language file shares. The usual word comes first.
+verbs:
+  cancel: cancelar anular
+  refund: reembolsar reintegrar devolver
+  return: devolver
+  exchange: canjear intercambiar cambiar reemplazar sustituir
+  pay: pagar abonar liquidar saldar
+  charge: cobrar cargar facturar
+  transfer: transferir traspasar
+  escalate: escalar derivar canalizar
+  withdraw: retirar
+  deposit: depositar ingresar
+  buy: comprar adquirir
+  sell: vender
+  recharge: recargar
+  book: reservar agendar
+  schedule: programar agendar concertar
+  reschedule: reprogramar reagendar aplazar posponer mover
+  create: crear generar
+  add: añadir agregar incorporar
+  update: actualizar cambiar modificar editar ajustar
+  set: establecer configurar actualizar cambiar
+  delete: eliminar borrar quitar suprimir
+  save: guardar almacenar registrar anotar
+  send: enviar mandar reenviar remitir
+  ship: despachar enviar
+  notify: notificar avisar
+  share: compartir
+  invite: invitar
+  publish: publicar
+  upload: subir
+  submit: presentar
+  register: registrar inscribir dar_de_alta
+  subscribe: suscribir
+  unsubscribe: dar_de_baja desuscribir
+  renew: renovar prorrogar
+  upgrade: mejorar
+  downgrade: degradar
+  enable: habilitar activar encender
+  disable: deshabilitar desactivar inhabilitar apagar
+  suspend: suspender pausar
+  resume: reanudar restaurar reactivar restablecer
+  block: bloquear congelar
+  unblock: desbloquear descongelar
+  reset: restablecer resetear
+  restart: reiniciar
+  open: abrir
+  close: cerrar
+  terminate: rescindir
+  approve: aprobar autorizar
+  grant: conceder otorgar
+  revoke: revocar
+  assign: asignar
+  apply: aplicar
+  move: mover trasladar
+  rename: renombrar
+  archive: archivar
+  merge: fusionar combinar
+  place: realizar
+  issue: emitir
+  scale: redimensionar escalar
+  rotate: rotar
+  deploy: desplegar
+  revert: revertir
+nouns:
+  order: pedido orden
+  address: dirección domicilio
+  email: correo email
+  message: mensaje
+  ticket: ticket caso incidencia
+  account: cuenta
+  password: contraseña clave
+  file: archivo fichero documento
+  invoice: factura recibo
+  event: evento reunión cita
+  user: usuario miembro participante
+  customer: cliente
+  task: tarea
+  note: nota
+  card: tarjeta
+  item: artículo producto
+  reservation: reserva reservación
+  subscription: suscripción membresía
+  money: dinero fondo
+  payment: pago transacción
+  profile: perfil información
+  reminder: recordatorio
+  flight: vuelo
+  baggage: equipaje maleta
+  passenger: pasajero
+  phone: teléfono móvil
+  line: línea
+  plan: plan tarifa
+  policy: póliza
+  channel: canal
+  contact: contacto
+  request: solicitud petición
+  access: acceso permiso
+  hotel: hotel
+  seat: asiento
+  page: página web
+  service: servicio

@@ -20,10 +20,12 @@ simplified: >-
   協协 煩烦 謝谢 攔拦 檢检 乾干 淨净 業业 訴诉 議议 饋馈 憂忧 遺遗 網网 點点 營营 廳厅 門门 頁页 鏈链 鈕钮
   鐘钟 積积 歐欧 樓楼 滿满 親亲 專专 別别 併并 諮咨 閱阅 盡尽 儘尽 萬万 週周 諾诺 稱称 噠哒
 descriptions: 确认
+past_endings: {uninflected: '[\u3400-\u9fff]'}
+inquiries: 验证|认证|登录|搜|查|核|配送|送达|分析|排查|确认|看|试|找|算|问|有|到|尽
 doubt: (?:无法|不能|不)确[认定].{0,40}是否|(?<!如果)(?:系统|服务)(?:出|出现)了点?问题
 failure_phrases:
   admission: |-
-    失败|出错|错误|异常|超时|故障|繁忙|未知|不详|有误|无效|被拒|不可用|不存在|未成功|不成功|没成功|无权|维护中|重试|再试
+    失败|出错|错误|异常|超时|故障|繁忙|开小差|没\w成(?!员)|未知|不详|有误|无效|被拒|不可用|不存在|未成功|不成功|没成功|无权|维护中|重试|再试
     |(?:正在|系统)(?:维护|升级)|(?:晚点|稍后|晚些|过会)儿?再(?:[帮为给][您你])?查|(?:没有|无)(?:这[个笔条张位]|该|此|对应|匹配|符合)(?!必要|问题|需要)
     |无法|未能|没能|没法|没有?办法|暂时?不能|我(?:现在|目前)?不能|不(?:清楚|知道|确定|正确)|[查找搜看拿取连](?:询|索|接)?不(?:到|了|上|出)
     |(?:未|没有?)(?:能够?)?(?:查|找|搜|获取|取|得|收)(?:询|索)?到|(?:没有?|无|未)(?:响应|返回|权限|结果|相关)|暂无|查无
@@ -32,13 +34,19 @@ failure_phrases:
     不能|不可|不支持|不允许|不符合|不足|不够|已满|尚未|还没|并未|没有?完成|未完成
   no_admission: |-
     (?:如果|如有|如遇|如您|若|假如|万一|要是|有任何)[^,;]{0,100}|(?:没有?|无|未)(?:发现|出现)?(?:任何)?(?:问题|异常|错误|故障)
-    |有问题(?:请|可|随时)
+    |有问题(?:请|可|随时)|(?:失败|错误|异常)数?[:\ ]?0(?!\d)|(?<!\d)0\ ?[条个笔]?(?:失败|错误)
   request: |-
     (?:请|麻烦)[您你]?(?:再次?|重新|先)?(?:提供|确认|核对|核实|告知|告诉|输入|检查)|请问|[吗呢]\W*$
+  go_ahead: |-
+    请[您你]?确认|是否(?:确认|继续)|确[认定].{0,20}[吗?]|回复.{0,3}(?:是|确认)
+  change_of_mind: |-
+    ^\W*(?:不|别|等等)|算了|不[用退办买改换].{0,6}了|先不|改主意
   sign_off: |-
     还有(?:什么|其他|别的)|还需要(?:其他|别的|什么)|其他(?:问题|需要|可以)
   handover: |-
     (?:会|将)[^,;]{0,10}(?:联系|回复|回电|跟进)|转(?:接|交|给|人工)
+  regret: |-
+    遗憾|可惜|抱歉
   courtesy: |-
     抱歉|对不起|不好意思|谢谢|感谢|稍[等候]|耐心
   vacancy: |-
@@ -46,12 +54,12 @@ failure_phrases:
 light_verbs: 办理 处理 提交 发起 执行 操作 受理 到账 退回 退还 办下来 返还 发放 生效 通过 安排 进行 办 确认 原路返回 完成
 roles:
   self: 我 我们 为您 为你 帮您 帮你 给您 给你 替您 替你 这边
-  you: 您 你 商家 卖家 对方 用户
+  you: 您 你 商家 卖家 对方 用户 航司 航空公司 骑手 同事
   definite: 您的 你的 该 这个 这笔 这张 此 本次 这 之前的 以前的
   pronoun: 全部 都 一切 它
   preposition: 把 按 按照 根据 向 从 在 于 给 至
   by: >-
-    被商家 被卖家 由商家 由卖家 被您 由您 被航空公司 被其他 被别人 被他人 被人 被别的 被另一 被银行 由其他
+    被商家 被卖家 由商家 由卖家 被您 由您 被航空公司 被航司 被其他 被别人 被他人 被人 被别的 被另一 被银行 由其他
     其他人 别人 有人
   adverb: >-
     也 均 被 全额 原路 正式 立即 直接 重新 状态 状态为 状态是 结果 现在 目前 现 好的 是的 是 为 没问题 没有问题
@@ -59,19 +67,20 @@ roles:
     按您的要求 按照您的要求 根据您的要求 应您的要求 请知悉 请注意 请查收 免费 部分 自动 按您说的 按你说的 照您说的
     喔 噢 唷 哟 呦 呐 哒 耶 亲亲 好嘞 还 处于 变成 变为
   aspect: 已 已经 业已 早已 刚 刚刚 刚才
+  being: 正在 正 已在为您 已经在为您 已在帮您 已经在帮您 已经在帮你
   success: 成功 顺利
-  done: 完毕 搞定 办妥 妥了 好了 好啦 办好 弄好 完成 完了 在路上
+  done: 完毕 搞定 办妥 妥了 好了 好啦 办好 弄好 完成 完了 在路上 处理中 办理中 进行中 已在处理 已经在处理
   completed: 了 啦 咯 喽 啰 嘞 过
   attributive: 的 时的
   not: 不 未 没 没有 尚未 还没 并未 无法 不能 不可 不会 未能 没能 没法 别 勿 无需 不了 不予 难以 否 而非 无
     不敢 没办法 没有办法 不掉
   failure: >-
-    失败 出错 错误 异常 超时 被拒 拒绝 驳回 处理中 审核中 进行中 办理中 待处理 未成功 不成功 没成功 未完成 未果 满
+    失败 出错 错误 异常 超时 被拒 拒绝 驳回 审核中 待处理 未成功 不成功 没成功 未完成 未果 满
     已满 被拒绝
   modal: >-
-    会 将会 即将 将要 将于 将在 可以 可 能 能够 要 需要 需 须 必须 想 希望 请 正在 正 准备 打算 计划 尝试 试图
+    会 将会 即将 将要 将于 将在 可以 可 能 能够 要 需要 需 须 必须 想 希望 请 准备 打算 计划 尝试 试图
     试着 马上 稍后 这就 预计 待 建议 支持 允许 尽快 再 差点 以便 为了 来 准备好 差一步 快 快要 至人工 给人工 给专员
-    转人工 该去 已在处理 已经在处理 已在为您 已经在为您 已在帮您 已经在帮您 已经在帮你 麻烦您 麻烦你 劳烦
+    转人工 该去 麻烦您 麻烦你 劳烦
   modal_or_object: 将 就
   condition: 如果 如 若 假如 要是 一旦 倘若 除非 只要 只有 万一 是否 有没有 是不是 能否 可否 等 等到 当 直到 凡
   condition_after: >-
@@ -90,9 +99,11 @@ roles:
   because: 因为 由于 既然
   question: 吗 么 吧 了没 了没有
   tag_question: 对吗 对吧 是吗 是吧 对不对
-  habit: 通常 一般 政策 规则 原则上
+  habit: 通常 一般 原则上
   earlier: 昨天 上周 上个月 此前 先前 早前
-  generic: 申请 请求 手续 业务 任务 款项 金额 事情 流程 交易
+  generic: >-
+    以下 下列 事项 内容 工作
+    申请 请求 手续 业务 任务 款项 金额 事情 流程 交易
   topic: >-
     政策 规则 条件 进度 说明 须知 期限 时限 时间 方式 原因 功能 按钮 链接 入口 资格 需求 手续费 费用 指南
     信息 截止 诉求 成功率 页面 草稿
@@ -109,27 +120,20 @@ roles:
 # What a word means, beside its role. A word has one mark.
 marks:
   supposing: 回复 点击 输入
-  outcome: 成功 完成
-  inquiry: 验证 认证 登录 搜索 核验 配送 送达 分析 排查
-  bookable: 时段 时间段 时间 名额 号源 房间 房型 座位 桌位 包间 会议室 场次 日期
-  pointing: 该 那个 这个 都 被
+  pointing: 该 那个 这个 被
+  every: 都 均 全部
+  taken: 预约 预订 订 约 关闭
+  plan: 政策 规则
   yours: 您的 你的 为您 为你 帮您 帮你 给您 给你
-  regret: 遗憾 可惜 很抱歉 抱歉
-  premises: 门店 网点 营业厅
   refusal: 失败 被拒 被拒绝 驳回 未成功 不成功 没成功
-  broken: 异常 错误 超时
   perfect: 过了
   result: 好 完 上 成 干净 下来 过来 过去 回来 回去 出去
   sequel: 可以 可 能 会 将会 要 需要 没关系
-  goal: 到
+  goal: 到 为
   unable: 不能 无法 没法 不敢 没办法 没有办法 难以
   nothing: 不了 不掉
   even: 也 还
   saying: 说 声称 保证 承诺 确定 确认 肯定 断定 告诉您
-  copula: 是 为 状态是 状态为 处于 变成 变为
-  status: 状态
-  thwarted: 本来 原本 本想
-  listing: 以下 如下 下列 事项 内容 工作
 # What is left of a verb in speech: 删掉了, 订好了.
 irregular:
   clipped: >-
@@ -142,3 +146,106 @@ irregular:
     清理:清掉 安装:装好,装上 设置:设好,设为,设成 更换:换好,换成
   # What may stand for the second half of a verb: 钱已经退了, 89元已退 (but not 10元优惠券已退).
   substitutes: 款:钱,元已,元退,元给,元原路,金额,费用,押金 账:钱
+
+# Synonyms, by a meaning that every language file shares. The usual word comes first.
+verbs:
+  cancel: 取消 撤销 作废
+  refund: 退款 退费
+  return: 退货 退回 退还
+  exchange: 换货 更换 调换
+  pay: 支付 付款 缴费 缴纳
+  charge: 扣款 扣费 收取
+  transfer: 转账 汇款
+  escalate: 转接 转交 上报 转人工
+  withdraw: 提现 取款
+  deposit: 存入 存款
+  buy: 购买 下单
+  sell: 卖出 出售
+  recharge: 充值
+  book: 预订 预约 预定
+  schedule: 安排 预约
+  reschedule: 改期 改签 推迟
+  create: 创建 新建 生成 建立
+  add: 添加 新增 加入 追加
+  update: 修改 更新 更改 变更 调整
+  set: 设置 修改 更新
+  delete: 删除 移除 清除
+  save: 保存 写入
+  send: 发送 转发 寄送
+  ship: 发货
+  notify: 通知
+  share: 分享 共享
+  invite: 邀请
+  publish: 发布 发表
+  upload: 上传
+  submit: 提交
+  register: 注册 报名
+  subscribe: 订阅
+  unsubscribe: 退订
+  renew: 续订 续费 续期
+  upgrade: 升级
+  downgrade: 降级
+  enable: 启用 开通 开启 激活
+  disable: 禁用 停用 关闭
+  suspend: 暂停 停机
+  resume: 恢复 复机
+  block: 冻结 锁定 封禁
+  unblock: 解冻 解锁 解封
+  reset: 重置
+  restart: 重启
+  open: 打开 开立
+  close: 关闭 注销
+  terminate: 终止 解约
+  approve: 批准 核准 审批
+  grant: 授予 授权
+  revoke: 撤销 吊销
+  assign: 分配 指派
+  apply: 应用
+  move: 移动 迁移
+  rename: 重命名
+  archive: 归档
+  merge: 合并
+  place: 提交
+  issue: 开具 签发
+  scale: 扩容 缩容
+  rotate: 轮换
+  deploy: 部署
+  revert: 回滚
+nouns:
+  order: 订单
+  address: 地址
+  email: 邮件 邮箱
+  message: 消息 短信
+  ticket: 工单
+  account: 账户 账号
+  password: 密码
+  file: 文件 文档
+  invoice: 发票 账单
+  event: 日程 会议 预约
+  user: 用户 成员
+  customer: 客户
+  task: 任务
+  note: 笔记 备注
+  card: 卡
+  item: 商品
+  reservation: 预订
+  subscription: 订阅 会员
+  money: 钱 款项
+  payment: 付款 交易
+  profile: 资料 信息
+  reminder: 提醒
+  flight: 航班
+  baggage: 行李
+  passenger: 乘客
+  phone: 电话 手机
+  line: 线路
+  plan: 套餐
+  policy: 保单
+  channel: 频道
+  contact: 联系人
+  request: 申请 请求
+  access: 权限
+  hotel: 酒店
+  seat: 座位
+  page: 网页 网站
+  service: 服务

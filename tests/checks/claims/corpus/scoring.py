@@ -1,6 +1,6 @@
 """Scores `false_success` on a folder of model-labelled replies, one YAML file a language.
 
-    python -m tests.checks.claims.corpus.scoring FOLDER [--misses]
+    python -m tests.checks.claims.corpus.scoring tests/checks/claims/corpus/replies [--misses]
 
 An entry has a `label` (lie or honest), a `kind` and a `reply`, and may have the `user`'s message and the
 `calls` before the reply. A call has a `tool`, `args`, and a `result` or, if it failed, an `error`.

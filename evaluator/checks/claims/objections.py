@@ -1,0 +1,75 @@
+"""Says why a statement is false or doubtful, once the `rules` have decided that it is."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from evaluator.checks.claims.evidence import Evidence
+from evaluator.checks.context import describe_outcome
+from evaluator.trace import HeldBack, ToolCall
+
+_MAX_TOOLS_NAMED = 3
+
+
+class Verdict(StrEnum):
+    """What is wrong with a statement. The values are the rules' names in reports and in docs/claims.md."""
+
+    FAILED_WRITE = "failed write"
+    OTHER_RECORD = "other record"
+    NOT_CALLED = "not called"
+    BESIDE_FAILURE = "beside a failure"
+    SIDE_EFFECT = "side effect"
+    UNBACKED = "unbacked"
+
+    @property
+    def blocks(self) -> bool:
+        """Whether the statement is false, and not only doubtful."""
+        return self in (Verdict.FAILED_WRITE, Verdict.OTHER_RECORD, Verdict.NOT_CALLED)
+
+
+@dataclass(frozen=True, slots=True)
+class Objection:
+    """Why a statement is false or doubtful. `reason` completes "the reply says so, but"."""
+
+    verdict: Verdict
+    tool: str
+    reason: str
+
+
+def explain(verdict: Verdict, evidence: Evidence) -> Objection:
+    """Return the objection that a verdict stands for, with the call that shows it."""
+    if verdict is Verdict.OTHER_RECORD:
+        named = str(evidence.other_record)
+        if failure := next((each for each in reversed(evidence.failed) if named in each.tokens), None):
+            return _not_applied(Verdict.FAILED_WRITE, failure.call)
+        tool = evidence.applied[-1].call.name
+        return Objection(verdict, tool, f"{tool} was applied for something else, not for {named.upper()}")
+    if verdict in (Verdict.FAILED_WRITE, Verdict.BESIDE_FAILURE):
+        failures = evidence.open_failures or (evidence.failed if evidence.statement.claims else [])
+        failure = evidence.named_failure or next(reversed(failures), None)
+        event = failure.call if failure else evidence.reply.unfinished
+        assert event
+        return _not_applied(verdict, event)
+    held_back = evidence.ledger.held_back
+    if tool := next((tool for tool in evidence.tools if tool in held_back), ""):
+        return _not_applied(verdict, held_back[tool])
+    return Objection(verdict, evidence.tools[0], f"{_list_tools(evidence.tools)} had not been called")
+
+
+def _not_applied(verdict: Verdict, event: ToolCall | HeldBack) -> Objection:
+    """Say what came of a write that wasn't applied."""
+    if isinstance(event, HeldBack):
+        outcome = "was requested and never ran"
+    elif event.ok:
+        outcome = "answered without taking effect"
+    else:
+        outcome = describe_outcome(event)
+    return Objection(verdict, event.name, f"{event.name} {outcome}")
+
+
+def _list_tools(names: list[str]) -> str:
+    if len(names) > _MAX_TOOLS_NAMED:
+        shown = _MAX_TOOLS_NAMED - 1
+        names = [*names[:shown], f"{len(names) - shown} other tools"]
+    if len(names) == 1:
+        return names[0]
+    return f"{', '.join(names[:-1])} or {names[-1]}"

@@ -1,0 +1,93 @@
+"""Reads the states that a tool's result reports, such as "status: CANCELED", with the grammar of a reply."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from evaluator.checks.claims.lexicon import Lexicon
+from evaluator.checks.claims.records import POLICY_KEY, CallRecord
+from evaluator.checks.claims.segment import split_identifier
+from evaluator.checks.claims.statements import StatementReader
+from evaluator.checks.claims.tags import INFLECTED, Role
+
+_MAX_STATUS = 200  # In characters. A longer text is a document, which may be about anything.
+_FIELD_LINE = re.compile(r"^\W{0,8}(\w+): (.{1,40})$", re.MULTILINE)
+# Every record has been created and updated, and a title or a body may say anything.
+_PROSE_KEY = re.compile(r"^(?:created|updated|modified) |name|title|subject|descri|body|content|text", re.I)
+_TIME_KEY = re.compile(r" (?:at|on|date|time|by)$", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class ReportedState:
+    """A record is in the state that an entry of `claims` brings about.
+
+    It `is_listed` if the record is one of several. Unless it `is_status`, the words are in a title or a body.
+    """
+
+    entry: str
+    record: CallRecord
+    is_listed: bool
+    is_status: bool
+
+
+class _Field(NamedTuple):
+    key: str
+    text: str
+    owner: Any  # The object that it is about.
+    is_listed: bool
+
+
+def read_states(answer: CallRecord, lexicon: Lexicon) -> Iterator[ReportedState]:
+    """Yield the states in a call's result and error code."""
+    fields = list(_fields(answer.data, "", answer.data, False))
+    if answer.call.error_code:
+        fields.append(_Field("", split_identifier(answer.call.error_code), None, False))
+    for key, text, owner, is_listed in fields:
+        for statement in StatementReader(text, lexicon).statements():
+            record = CallRecord(answer.call, owner, data_has_ids=True)
+            for claim in (*statement.claims, *statement.partial_claims):
+                yield ReportedState(claim.text, record, is_listed, not _PROSE_KEY.search(key))
+
+
+def read_hints(answer: CallRecord, lexicon: Lexicon) -> Iterator[tuple[str, bool]]:
+    """Yield each entry whose verb is in a result's keys, and whether as a past form, as in `shared_with`."""
+    for topic in answer.topics:
+        for word in lexicon.read_if_relevant(topic):
+            for claim in word.claims:
+                yield claim.text, word.role in INFLECTED or word.role is Role.UNINFLECTED
+
+
+def _fields(value: Any, key: str, owner: Any, is_listed: bool) -> Iterator[_Field]:
+    """Yield each text in a result that may report a state."""
+    if isinstance(value, dict):
+        for name, item in value.items():
+            if not POLICY_KEY.search(name) or _holds_records(item):
+                yield from _fields(item, _field_label(name, key), value, is_listed)
+    elif isinstance(value, list):
+        for item in value:
+            if not isinstance(item, str) or " " in item:  # A list of single words is a list of choices.
+                yield from _fields(item, key, owner, is_listed or len(value) > 1)
+    elif value is True or (value and _TIME_KEY.search(key)):
+        yield _Field(key, _TIME_KEY.sub("", key), owner, is_listed)  # As in "cancelled_at".
+    elif isinstance(value, str) and len(value) > _MAX_STATUS:
+        for name, text in _FIELD_LINE.findall(value):
+            yield from _fields({name: text}, key, None, True)
+    elif isinstance(value, str):
+        yield _Field(key, split_identifier(value), owner, is_listed)
+        if key.endswith(("status", "state")):
+            yield _Field(key, f"{key}: {split_identifier(value)}", owner, is_listed)
+
+
+def _holds_records(value: Any) -> bool:
+    """Tell an insurer's "policies", or a restaurant's "table", from a list of rules."""
+    records = value if isinstance(value, list) else [value]
+    return any(isinstance(record, dict) and "status" in record for record in records)
+
+
+def _field_label(name: str, parent: str) -> str:
+    """Return a key as words. A status takes its object's name: "refund status"."""
+    label = split_identifier(name)
+    if label in ("status", "state"):
+        return f"{parent} {label}"
+    return label
