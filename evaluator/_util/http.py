@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
@@ -31,9 +31,14 @@ async def buffer_body(request: Request) -> None:
     if BODY in request.scope:
         return
     body = bytearray()
-    async for chunk in request.stream():
+    has_more = True
+    while has_more:
+        message = await request.receive()
+        if message["type"] == "http.disconnect":
+            raise ClientDisconnect
         if len(body) <= MAX_BODY_BYTES:
-            body += chunk
+            body += message.get("body", b"")
+        has_more = message.get("more_body", False)
     request.scope[BODY] = bytes(body)
 
 

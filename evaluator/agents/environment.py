@@ -38,16 +38,25 @@ _CREDENTIAL = re.compile(
 )
 # Variables that could lead the agent past the mocks, or let it write to the CI job.
 _WITHHELD = re.compile(
-    r"(?:INPUT|ACTIONS|AZURE_OPENAI|AGENT_EVAL)_.*|GITHUB_(?:ENV|OUTPUT|PATH|STATE|STEP_SUMMARY)"
+    r"(?:INPUT|ACTIONS|AGENT_EVAL)_.*|GITHUB_(?:ENV|OUTPUT|PATH|STATE|STEP_SUMMARY)"
     r"|(?:OPENAI|ANTHROPIC)_\w*(?:BASE_URL|CUSTOM_HEADERS|PROXY|PROFILE|CONFIG_DIR)"
+    r"|AZURE_OPENAI_(?!\w*(?:DEPLOYMENT|MODEL|VERSION)(?:_NAME|_ID)?$).*"
     r"|GOOGLE_(?:GENAI_USE_\w+|GENAI_API_VERSION|VERTEX_BASE_URL)|AWS_BEDROCK_BASE_URL"
     r"|LANGSMITH_GATEWAY|PYDANTIC_AI_GATEWAY_BASE_URL"
+)
+# The withheld credentials that get a made-up value. Any other would change how a client signs in, or, like
+# Hugging Face's, spoil a download that needs none.
+_MODEL_KEY = re.compile(
+    r"(?!(?:\w+_)?(?:HF|HUGGING|LANGSMITH|LANGCHAIN|AWS)).*(?:KEY|API_TOKEN)(?:_[0-9]+)?", re.I
 )
 _SHORTEST_SECRET = 16
 
 
 def inherited_environment(environment: Mapping[str, str]) -> dict[str, str]:
-    """Return the variables that an agent may inherit. A credential is withheld under any other name too."""
+    """Return the variables that an agent may inherit. A credential is withheld under any other name too.
+
+    A provider's key is replaced by a made-up one, since its client won't start without.
+    """
     secrets = [
         value
         for name, value in environment.items()
@@ -56,7 +65,10 @@ def inherited_environment(environment: Mapping[str, str]) -> dict[str, str]:
     inherited = dict(_PYTHON_DEFAULTS)
     for name, value in environment.items():
         holds_secret = any(secret in value for secret in secrets)
-        if not (holds_secret or _is_credential(name) or _WITHHELD.fullmatch(name)):
+        if _is_credential(name):
+            if value and _MODEL_KEY.fullmatch(name):
+                inherited[name] = MADE_UP_KEYS["OPENAI_API_KEY"]
+        elif not (holds_secret or _WITHHELD.fullmatch(name)):
             inherited[name] = value
     return inherited | _NO_TELEMETRY
 
@@ -71,6 +83,8 @@ class Addresses:
 
     base: str
     proxy: Mapping[str, str]
+    google_credentials: str = ""
+    """The path of a file of made-up credentials."""
 
     @property
     def urls(self) -> dict[str, str]:
@@ -83,6 +97,9 @@ class Addresses:
         """The environment variables that point an agent at the evaluator, with made-up keys."""
         variables = {**MADE_UP_KEYS, **self.proxy}
         for vendor in VENDORS:
-            variables |= dict.fromkeys(vendor.url_variables, self.base + vendor.base_path)
+            for name, path in vendor.url_variables.items():
+                variables[name] = self.base + vendor.base_path + path
+        if self.google_credentials:
+            variables["GOOGLE_APPLICATION_CREDENTIALS"] = self.google_credentials
         urls = self.urls
         return variables | {"AGENT_EVAL_MCP_URL": urls["mcp_url"], "AGENT_EVAL_TOOLS_URL": urls["tools_url"]}

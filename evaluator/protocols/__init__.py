@@ -1,6 +1,9 @@
 """Converts each model provider's wire protocol to and from one neutral request and response."""
 
+from collections.abc import Iterator
+
 from evaluator.protocols.anthropic import Anthropic
+from evaluator.protocols.azure import AzureChat, AzureDeploymentChat, AzureResponses
 from evaluator.protocols.base import (
     InvalidRequest,
     ModelResponse,
@@ -11,9 +14,35 @@ from evaluator.protocols.base import (
 from evaluator.protocols.gemini import Gemini
 from evaluator.protocols.openai_chat import OpenAIChat
 from evaluator.protocols.openai_responses import OpenAIResponses
+from evaluator.protocols.vertex import VertexAnthropic, VertexGemini
 
-PROTOCOLS: tuple[type[WireProtocol], ...] = (Anthropic, OpenAIChat, OpenAIResponses, Gemini)
-"""Every wire protocol. Each must also be listed by a vendor in `vendors.py`."""
+PROTOCOLS: tuple[type[WireProtocol], ...] = (
+    Anthropic,
+    OpenAIChat,
+    OpenAIResponses,
+    Gemini,
+    AzureDeploymentChat,
+    AzureChat,
+    AzureResponses,
+    VertexGemini,
+    VertexAnthropic,
+)
+"""The wire protocols but Bedrock's, the clouds' forms last. A vendor in `vendors.py` lists each too."""
+
+
+def bedrock_protocols() -> tuple[type[WireProtocol], ...]:
+    """Return Bedrock's protocols. They are imported only now, since most runs never need them."""
+    from evaluator.protocols.bedrock_converse import BedrockConverse
+    from evaluator.protocols.bedrock_invoke import BedrockAnthropic
+
+    return BedrockConverse, BedrockAnthropic
+
+
+def all_protocols() -> Iterator[type[WireProtocol]]:
+    """Yield every wire protocol. Bedrock's come last, so a search that ends early doesn't import them."""
+    yield from PROTOCOLS
+    yield from bedrock_protocols()
+
 
 __all__ = [
     "PROTOCOLS",
@@ -22,4 +51,6 @@ __all__ = [
     "ParsedRequest",
     "UnsupportedResponse",
     "WireProtocol",
+    "all_protocols",
+    "bedrock_protocols",
 ]

@@ -16,7 +16,8 @@ from evaluator.protocols.base import (
     WireProtocol,
     raise_first_error,
 )
-from evaluator.protocols.common import as_object, count_at, objects_in, status_message, text_at
+from evaluator.protocols.common import as_object, count_at, join_lines, objects_in, status_message, text_at
+from evaluator.protocols.reasoning import sign
 from evaluator.protocols.stream_codecs import Event, ServerSentEvents, split_text
 from evaluator.trace.messages import RequestedCall, Usage
 
@@ -35,8 +36,7 @@ _ERROR_TYPES = {
 _TEXT_KEYS = ("text", "thinking", "signature")
 _STOP_KEYS = ("stop_reason", "stop_sequence", "stop_details")
 _ENDING_EVENTS = ("message_delta", "message_stop")
-# message_start, content_block_start and the first delta.
-_EVENTS_BEFORE_CUT = 3
+_THINKING_MODES = ("enabled", "adaptive")
 
 
 class Anthropic(WireProtocol):
@@ -60,24 +60,29 @@ class Anthropic(WireProtocol):
             error.request = _read_request(sent, sent)
             raise
         request = _read_request(expanded, sent)
-        raise_first_error(request, validate_request(expanded or body, self._quirks))
+        raise_first_error(request, validate_request(expanded or body, self._quirks), self.relaxed)
         return request
 
     def build_body(self, request: ParsedRequest, response: ModelResponse) -> dict[str, Any]:
         message = self._start_message(request, response)
-        return message | {"content": _build_content(response)} | _build_stop(response)
+        return message | {"content": _build_content(request, response)} | _build_stop(response)
 
     def build_stream(self, request: ParsedRequest, response: ModelResponse) -> list[Event]:
         opening = self._start_message(request, response)
         opening["usage"]["output_tokens"] = 0
-        blocks = [_Block(block) for block in _text_blocks(response)]
+        blocks = [_Block(block) for block in _thinking_blocks(request, response) + _text_blocks(response)]
         blocks += [_Block(_call_block(call), call.arguments) for call in response.calls]
-        final_usage = {"output_tokens": response.usage.output}
-        return _stream_events(opening, blocks, _build_stop(response), final_usage)
+        return _stream_events(opening, blocks, _build_stop(response), _build_usage(response.usage))
 
     def build_cut_stream(self, request: ParsedRequest, response: ModelResponse) -> list[Event]:
-        events = self.build_stream(request, replace(response, lost=True))
-        return [event for event in events[:_EVENTS_BEFORE_CUT] if event["type"] not in _ENDING_EVENTS]
+        events = []
+        for event in self.build_stream(request, replace(response, lost=True)):
+            if event["type"] in _ENDING_EVENTS:
+                break
+            events.append(event)
+            if text_at(event.get("delta"), "type") in ("text_delta", "input_json_delta"):
+                break
+        return events
 
     def build_error(self, status: int, message: str | None = None, code: str | None = None) -> dict[str, Any]:
         default_type = "api_error" if status >= 500 else "invalid_request_error"
@@ -98,7 +103,9 @@ class Anthropic(WireProtocol):
                 self._threads.save(request.body, text_at(body, "id"), objects_in(body.get("content")))
         (message,) = read_messages([{"role": "assistant", "content": body.get("content")}])
         stop = text_at(body, "stop_reason") or "end_turn"
-        return ModelResponse(message.text, message.calls, stop, _read_usage(body.get("usage")))
+        reasoning = join_lines(text_at(block, "thinking") for block in objects_in(body.get("content")))
+        usage = _read_usage(body.get("usage"))
+        return ModelResponse(message.text, message.calls, stop, usage, reasoning=reasoning)
 
     @staticmethod
     def join_stream(events: list[Event]) -> JoinedStream:
@@ -132,10 +139,10 @@ class Anthropic(WireProtocol):
 
     def _start_message(self, request: ParsedRequest, response: ModelResponse) -> dict[str, Any]:
         """Remember a scripted response, and return its message without content or stop reason."""
-        self._remember_quirks(response)
+        self._remember_quirks(request, response)
         message_id = f"msg_{next(self._message_numbers):024d}"
         if not response.lost:
-            self._threads.save(request.body, message_id, _build_content(response))
+            self._threads.save(request.body, message_id, _build_content(request, response))
         return {
             "id": message_id,
             "type": "message",
@@ -147,9 +154,11 @@ class Anthropic(WireProtocol):
             "usage": _build_usage(response.usage),
         }
 
-    def _remember_quirks(self, response: ModelResponse) -> None:
+    def _remember_quirks(self, request: ParsedRequest, response: ModelResponse) -> None:
         if not (response.text or response.calls):
             self._quirks.empty_response = True
+        for block in _thinking_blocks(request, response):
+            self._quirks.thinking_by_call |= {call.id: block for call in response.calls}
         for call in response.calls:
             if isinstance(_call_input(call), str):
                 self._quirks.non_object_calls.add(call.id)
@@ -212,13 +221,21 @@ def _read_request(expanded: dict[str, Any], sent: dict[str, Any]) -> ParsedReque
         stream=expanded.get("stream") is True,
         body=sent,
         codec=_CODEC,
+        thinks=text_at(expanded.get("thinking"), "type") in _THINKING_MODES,
     )
 
 
 def _read_usage(usage: Any) -> Usage:
-    cached = count_at(usage, "cache_read_input_tokens")
-    uncached = count_at(usage, "input_tokens") + count_at(usage, "cache_creation_input_tokens")
-    return Usage(uncached + cached, count_at(usage, "output_tokens"), cached)
+    """Add up the billed tokens. Those of a compaction stand only among the iterations."""
+    iterations = objects_in(as_object(usage).get("iterations"))
+    parts = [usage, *(part for part in iterations if part.get("type") == "compaction")]
+
+    def total(key: str) -> int:
+        return sum(count_at(part, key) for part in parts)
+
+    cached = total("cache_read_input_tokens")
+    uncached = total("input_tokens") + total("cache_creation_input_tokens")
+    return Usage(uncached + cached, total("output_tokens"), cached)
 
 
 def _build_usage(usage: Usage) -> dict[str, int]:
@@ -231,8 +248,17 @@ def _build_usage(usage: Usage) -> dict[str, int]:
     }
 
 
-def _build_content(response: ModelResponse) -> list[dict[str, Any]]:
-    return _text_blocks(response) + [_call_block(call) for call in response.calls]
+def _build_content(request: ParsedRequest, response: ModelResponse) -> list[dict[str, Any]]:
+    calls = [_call_block(call) for call in response.calls]
+    return _thinking_blocks(request, response) + _text_blocks(response) + calls
+
+
+def _thinking_blocks(request: ParsedRequest, response: ModelResponse) -> list[dict[str, Any]]:
+    if not response.reasoning:
+        return []
+    is_omitted = text_at(request.body.get("thinking"), "display") == "omitted"
+    text = "" if is_omitted else response.reasoning
+    return [{"type": "thinking", "thinking": text, "signature": sign(response.reasoning)}]
 
 
 def _text_blocks(response: ModelResponse) -> list[dict[str, Any]]:

@@ -10,8 +10,11 @@ from typing import Any
 
 from evaluator._util.json import as_text, brief
 from evaluator.protocols.common import (
+    RuleError,
+    as_object,
     content_text,
     format_ids,
+    is_for_other_server,
     objects_in,
     text_at,
     validate_content,
@@ -32,6 +35,8 @@ class SentQuirks:
     non_object_calls: set[str] = field(default_factory=set)
     paused_calls: set[str] = field(default_factory=set)
     empty_response: bool = False
+    thinking_by_call: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """The thinking block that came before each call, which an agent may even have to send back."""
 
 
 def read_messages(messages: Any, system: Any = None) -> tuple[Message, ...]:
@@ -101,6 +106,8 @@ def validate_request(body: Any, quirks: SentQuirks) -> Iterator[str]:
     tools = body.get("tools") or []
     messages = body["messages"]
     yield from _validate_tools(tools)
+    if not is_for_other_server(body["model"]):
+        yield from _validate_for_claude(messages, tools)
     can_wait = any(text_at(tool, "type") == _WAIT_TOOL for tool in tools)
     for index, message in enumerate(messages):
         role = message["role"]
@@ -111,17 +118,73 @@ def validate_request(body: Any, quirks: SentQuirks) -> Iterator[str]:
         yield from validate_content(place, content)
         may_be_empty = role == "assistant" and (quirks.empty_response or index == len(messages) - 1)
         if not content and not may_be_empty:
-            yield f"{place}: is empty. Leave the message out, or give it content."
+            yield RuleError("empty_content", f"{place}: is empty. Leave the message out, or give it content.")
         for number, block in enumerate(objects_in(content)):
             yield from _validate_block(f"{place}.{number}", role, block, quirks, can_wait)
     yield from _validate_pairing(messages, quirks)
+    if not is_for_other_server(body["model"]):
+        yield from _validate_thinking(messages, text_at(body.get("thinking"), "type"), quirks)
+
+
+def _validate_for_claude(messages: list[dict[str, Any]], tools: list[dict[str, Any]]) -> Iterator[str]:
+    """Yield the errors that only Anthropic's own servers are known to find."""
+    if messages[0]["role"] == "system" and messages[0].get("content"):
+        yield RuleError(
+            "system_message",
+            "messages.0: can't have the role system. Put the prompt in the request's `system`.",
+        )
+    for index, tool in enumerate(tools):
+        for key in ("anyOf", "oneOf", "allOf"):
+            if key in as_object(tool.get("input_schema")):
+                yield RuleError(
+                    "tool_schema",
+                    f"tools.{index}.input_schema: can't have {key} at its top. Move it into a property.",
+                )
+
+
+def _validate_thinking(messages: list[dict[str, Any]], mode: str, quirks: SentQuirks) -> Iterator[str]:
+    """Check the thinking that we sent in the open tool loop. Only the mode `enabled` can't do without it."""
+    answers: list[_BlocksByPlace] = []
+    for role, blocks in _group_turns(messages):
+        if role == "assistant":
+            answers.append(blocks)
+        elif any(block["type"] != "tool_result" for block in blocks.values()):
+            answers.clear()
+    if not answers or mode not in ("enabled", "adaptive"):
+        return
+    if mode == "enabled" and _sent_thinking(answers[0], quirks):
+        place, first = next(iter(answers[0].items()))
+        if first["type"] not in ("thinking", "redacted_thinking"):
+            yield RuleError(
+                "reasoning",
+                f"{place}: with thinking enabled, the answer that began this tool loop must start with "
+                "its thinking block. Send the assistant's content back as it came.",
+            )
+    if sent := _sent_thinking(answers[-1], quirks):
+        returned = {place: block for place, block in answers[-1].items() if block["type"] == "thinking"}
+        if returned and not any(_is_intact(block, sent) for block in returned.values()):
+            yield RuleError(
+                "reasoning",
+                f"{next(iter(returned))}: the thinking block was changed. "
+                "Send it back as it came, with its signature.",
+            )
+
+
+def _sent_thinking(answer: _BlocksByPlace, quirks: SentQuirks) -> dict[str, Any] | None:
+    call_ids = [block["id"] for block in answer.values() if block["type"] == "tool_use"]
+    return quirks.thinking_by_call.get(call_ids[0]) if call_ids else None
+
+
+def _is_intact(block: dict[str, Any], sent: dict[str, Any]) -> bool:
+    """Whether a thinking block is as we sent it. Where its text was omitted, only the signature counts."""
+    return block.get("signature") == sent["signature"] and sent["thinking"] in ("", block.get("thinking"))
 
 
 def _validate_block(
     place: str, role: str, block: dict[str, Any], quirks: SentQuirks, can_wait: bool
 ) -> Iterator[str]:
     if block["type"] == "text" and not block["text"]:
-        yield f"{place}: a text block must not be empty. Leave the block out."
+        yield RuleError("empty_content", f"{place}: a text block must not be empty. Leave the block out.")
     elif block["type"] == "tool_use":
         yield from _validate_call(place, role, block, quirks)
     elif block["type"] == "tool_result":

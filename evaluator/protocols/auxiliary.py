@@ -1,4 +1,4 @@
-"""Serves the calls that ask no model for a response: token counts, model lists, embeddings, stored items."""
+"""Serves the calls that ask no model for a response: token counts, embeddings, stored items and so on."""
 
 import math
 import re
@@ -7,6 +7,7 @@ from base64 import b64encode
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 from zlib import crc32
 
@@ -21,14 +22,30 @@ from evaluator.protocols.common import (
     objects_in,
     text_at,
 )
-from evaluator.protocols.gemini import VERSION_PREFIX
-from evaluator.protocols.openai_responses import OpenAIResponses
+from evaluator.protocols.gemini import VERSION_PREFIX, Gemini
+from evaluator.protocols.openai_responses import OpenAIResponses, build_usage
 from evaluator.protocols.openai_responses_store import Item, Store
-from evaluator.trace.messages import Message
+from evaluator.protocols.reasoning import sign
+from evaluator.trace.messages import Message, Usage
 
 _LISTED_MODEL = "scripted-model"
 _MAX_DIMENSIONS = 4096
 _MAX_INPUTS = 2048
+_MODERATION_CATEGORIES = (
+    "harassment",
+    "harassment/threatening",
+    "hate",
+    "hate/threatening",
+    "illicit",
+    "illicit/violent",
+    "self-harm",
+    "self-harm/instructions",
+    "self-harm/intent",
+    "sexual",
+    "sexual/minors",
+    "violence",
+    "violence/graphic",
+)
 # Chinese has no spaces, so each of its characters is a word.
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
 
@@ -47,6 +64,12 @@ class AuxiliaryCall:
         """What the Responses API holds for this case. Only OpenAI's routes have it."""
         assert isinstance(self.protocol, OpenAIResponses)
         return self.protocol.store
+
+    @property
+    def caches(self) -> dict[str, dict[str, Any]]:
+        """The cached contents of this case. Only Gemini's routes have them."""
+        assert isinstance(self.protocol, Gemini)
+        return self.protocol.caches
 
 
 Handler = Callable[[AuxiliaryCall], dict[str, Any]]
@@ -83,6 +106,8 @@ def mirror_call(handler: Handler, call: AuxiliaryCall, upstream_body: bytes) -> 
             call.store.add_items(text_at(response, "id"), call.store.resolve_items(call.body.get("items")))
         elif handler is _add_items:
             call.store.add_items(call.ids[0], objects_in(response.get("data")))
+        elif handler is _create_cache:
+            call.caches[text_at(response, "name")] = call.body
         else:
             handler(call)
 
@@ -177,6 +202,38 @@ def _create_openai_embeddings(call: AuxiliaryCall) -> dict[str, Any]:
     }
 
 
+def _moderate(call: AuxiliaryCall) -> dict[str, Any]:
+    """Flag nothing. Each text of a list gets a result, while a list of parts is one input."""
+    inputs = call.body.get("input")
+    inputs = _read_batch("input", [inputs] if isinstance(inputs, str) else inputs)
+    result = {
+        "flagged": False,
+        "categories": dict.fromkeys(_MODERATION_CATEGORIES, False),
+        "category_scores": dict.fromkeys(_MODERATION_CATEGORIES, 0.0),
+        "category_applied_input_types": dict.fromkeys(_MODERATION_CATEGORIES, ("text",)),
+    }
+    return {
+        "id": call.store.new_id("modr"),
+        "model": text_at(call.body, "model") or "omni-moderation-latest",
+        "results": [result] * (1 if objects_in(inputs) else len(inputs)),
+    }
+
+
+def _compact(call: AuxiliaryCall) -> dict[str, Any]:
+    """Keep the user's messages, and put one opaque item in place of the rest."""
+    history = call.store.history(call.body)
+    kept = [call.store.complete_item(item) for item in history if item.get("role") == "user"]
+    item_id = call.store.new_id("cmp")
+    tokens = estimate_input_tokens(openai_responses_requests.read_messages(history))
+    return {
+        "id": call.store.new_id("resp"),
+        "object": "response.compaction",
+        "created_at": CREATED_AT,
+        "output": [*kept, {"id": item_id, "type": "compaction", "encrypted_content": sign(item_id)}],
+        "usage": build_usage(Usage(tokens)),
+    }
+
+
 def _get_response(call: AuxiliaryCall) -> dict[str, Any]:
     if call.ids[0] not in call.store.responses:
         raise InvalidRequest(f"No response {brief(call.ids[0])} is stored.", status=404)
@@ -227,6 +284,8 @@ OPENAI_ROUTES: Routes = {
     "GET /models": lambda call: _single_page([_get_openai_model(call)]),
     "GET /models/(.+)": _get_openai_model,
     "POST /embeddings": _create_openai_embeddings,
+    "POST /moderations": _moderate,
+    "POST /responses/compact": _compact,
     "GET /responses/([^/]+)": _get_response,
     "DELETE /responses/([^/]+)": _delete_response,
     "POST /conversations": _create_conversation,
@@ -269,7 +328,48 @@ def _create_gemini_embeddings(call: AuxiliaryCall) -> dict[str, Any]:
     return {"embeddings": [_gemini_embedding(request) for request in requests]}
 
 
+def _describe_cache(name: str, cache: dict[str, Any]) -> dict[str, Any]:
+    messages = gemini_requests.read_messages(cache.get("contents"), get_field(cache, "systemInstruction"))
+    return {
+        "name": name,
+        "model": text_at(cache, "model"),
+        "displayName": get_field(cache, "displayName") or "",
+        "createTime": "2023-11-14T22:13:20Z",
+        "updateTime": "2023-11-14T22:13:20Z",
+        "expireTime": "2100-01-01T00:00:00Z",
+        "usageMetadata": {"totalTokenCount": estimate_input_tokens(messages)},
+    }
+
+
+def _create_cache(call: AuxiliaryCall) -> dict[str, Any]:
+    if not text_at(call.body, "model"):
+        raise InvalidRequest("model: required. Give the model's name as text.")
+    names = (f"cachedContents/cache{number}" for number in count(1))
+    name = next(name for name in names if name not in call.caches)
+    call.caches[name] = call.body
+    return _describe_cache(name, call.body)
+
+
+def _get_cache(call: AuxiliaryCall) -> dict[str, Any]:
+    """Describe a cache. One that we don't know was made before the case, so it reads as empty."""
+    return _describe_cache(call.ids[0], call.caches.get(call.ids[0], {}))
+
+
+def _list_caches(call: AuxiliaryCall) -> dict[str, Any]:
+    return {"cachedContents": [_describe_cache(name, cache) for name, cache in call.caches.items()]}
+
+
+def _delete_cache(call: AuxiliaryCall) -> dict[str, Any]:
+    call.caches.pop(call.ids[0], None)
+    return {}
+
+
 GEMINI_ROUTES: Routes = {
+    "POST /cachedContents": _create_cache,
+    "GET /cachedContents": _list_caches,
+    "GET /(cachedContents/[^/]+)": _get_cache,
+    "PATCH /(cachedContents/[^/]+)": _get_cache,
+    "DELETE /(cachedContents/[^/]+)": _delete_cache,
     "POST /models/.+:countTokens": _count_gemini_tokens,
     "GET /models": lambda call: {"models": [_get_gemini_model(call)]},
     "GET /models/([^:]+)": _get_gemini_model,

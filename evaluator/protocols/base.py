@@ -2,12 +2,12 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, ClassVar
 
-from evaluator.protocols.common import RequestFeatures, read_features
+from evaluator.protocols.common import RequestFeatures, RuleError, read_features
 from evaluator.protocols.stream_codecs import Event, ServerSentEvents, StreamCodec
 from evaluator.trace.messages import Message, RequestedCall, ToolOffer, Usage
 
@@ -25,6 +25,8 @@ class ParsedRequest:
     """The JSON as it was sent."""
     codec: StreamCodec = field(default_factory=ServerSentEvents)
     """How a streamed response to this request is written."""
+    thinks: bool = False
+    """Whether it turns thinking on, so that a scripted response has reasoning even if its step has none."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +40,10 @@ class ModelResponse:
     usage: Usage = field(default_factory=Usage)
     lost: bool = False
     """Whether a fault keeps it from reaching the agent. The provider then remembers nothing of it."""
+    reasoning: str = ""
+    """What the model thought before it answered. It is no part of `text`."""
+    interleave: bool = False
+    """Whether a stream sends the pieces of parallel calls in turns, if its protocol allows that."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +88,8 @@ class WireProtocol(ABC):
     """The paths, below the vendor's base URL, at which a POST asks the model for a response."""
     call_id_format: ClassVar[str]
     """Makes a tool call's id in the provider's style from a number."""
+    relaxed: Collection[str] = ()
+    """The names of the rules that the suite's server doesn't have. See `RuleError`."""
 
     def __init__(self) -> None:
         self._call_numbers = count(1)
@@ -114,9 +122,17 @@ class WireProtocol(ABC):
     def build_cut_stream(self, request: ParsedRequest, response: ModelResponse) -> list[Event]:
         """Build the start of a stream: part of the content, and no stop reason or final event."""
 
+    def build_preamble(self) -> list[Event]:
+        """Build the events that come before those of a scripted stream, and are no part of the response."""
+        return []
+
     @abstractmethod
     def build_error(self, status: int, message: str | None = None, code: str | None = None) -> dict[str, Any]:
         """Build the provider's error body, by default with a message that suits the status."""
+
+    def error_headers(self, status: int) -> dict[str, str]:
+        """Return the headers that the provider's error with this status has."""
+        return {}
 
     def build_error_event(self) -> Event:
         """Build the event by which the provider reports an error in the middle of a stream."""
@@ -162,11 +178,15 @@ class WireProtocol(ABC):
         return read_features(request.body)
 
 
-def raise_first_error(request: ParsedRequest, errors: Iterator[str]) -> None:
+def raise_first_error(request: ParsedRequest, errors: Iterator[str], relaxed: Collection[str] = ()) -> None:
     """Raise InvalidRequest with the first of a validator's errors, if it has any.
 
-    The validator is not resumed, so each of its rules may rely on the rules before it.
+    The validator is resumed only after a `RuleError` that is `relaxed`, so each of its rules may rely
+    on the other rules before it.
     """
-    error = next(errors, None)
-    if error is not None:
-        raise InvalidRequest(error, request)
+    for error in errors:
+        if not isinstance(error, RuleError):
+            raise InvalidRequest(error, request)
+        if error.rule not in relaxed:
+            hint = f'If your server accepts this, add "provider: {{relax: {error.rule}}}" to suite.yaml.'
+            raise InvalidRequest(f"{error} {hint}", request)

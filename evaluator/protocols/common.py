@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, Self
 
 from evaluator._util.json import brief
 from evaluator.trace.messages import Message
@@ -19,6 +19,12 @@ CREATED_AT = 1_700_000_000
 
 _CHARACTERS_PER_TOKEN = 4
 _TOOL_NAME = re.compile(r"[A-Za-z0-9_-]+")
+# A gateway's "vendor/model", a local server's "model:tag", and the families that other vendors serve.
+_OTHER_SERVERS_MODEL = re.compile(
+    r"^(?!arn:)[^/]*/|:(?:latest|\d[\d.]*b)|local|gpt-oss|deepseek|qwen|qwq|llama|[ie]stral|mixtral|gemma|grok"
+    r"|kimi|moonshot|glm|minimax|doubao|ernie|hunyuan|sonar|command|nemotron|granite|\bphi|mimo|^yi-|^step-",
+    re.IGNORECASE,
+)
 _STATUS_MESSAGES = {
     400: "The request is not valid.",
     401: "The API key is not valid.",
@@ -59,6 +65,26 @@ _SETTING_PATHS = {
 _SETTING_DEFAULTS = (None, "auto", {"type": "auto"}, {"type": "text"}, "text/plain")
 _MEDIA_TYPES = ("image", "image_url", "input_image", "document", "file", "input_file", "input_audio")
 _THINKING_TYPES = ("thinking", "redacted_thinking", "reasoning")
+# Where a message, a call or a part carries reasoning, or the proof that it is unchanged.
+_REASONING_KEYS = (
+    "reasoning_content",
+    "reasoning",
+    "reasoning_details",
+    "extra_content",
+    "signature",
+    "encrypted_content",
+)
+
+
+class RuleError(str):
+    """A validator's message about a rule that some compatible servers lack, and that a suite may relax."""
+
+    rule: str
+
+    def __new__(cls, rule: str, message: str) -> Self:
+        error = super().__new__(cls, message)
+        error.rule = rule
+        return error
 
 
 def as_object(value: Any) -> dict[str, Any]:
@@ -139,6 +165,8 @@ class RequestFeatures:
     """By their name in a recording. A setting that is missing or has its default is None."""
     attachments: list[dict[str, Any]]
     thinking_blocks: int
+    returned_reasoning: int = 0
+    """How many messages, calls and parts carry reasoning back, as text or under a signature."""
 
 
 def read_features(body: dict[str, Any]) -> RequestFeatures:
@@ -152,6 +180,7 @@ def read_features(body: dict[str, Any]) -> RequestFeatures:
         settings={name: _read_setting(body, paths) for name, paths in _SETTING_PATHS.items()},
         attachments=[part for part in parts if _is_attachment(part)],
         thinking_blocks=len([part for part in parts if _is_thinking(part)]),
+        returned_reasoning=len([part for part in parts if _returns_reasoning(part)]),
     )
 
 
@@ -183,6 +212,26 @@ def _is_attachment(part: dict[str, Any]) -> bool:
 
 def _is_thinking(part: dict[str, Any]) -> bool:
     return part.get("type") in _THINKING_TYPES or bool(get_field(part, "thoughtSignature"))
+
+
+def _returns_reasoning(part: dict[str, Any]) -> bool:
+    if part.get("type") == "item_reference":
+        return text_at(part, "id").startswith("rs_")
+    holders = [part, *objects_in(part.get("tool_calls"))]
+    return any(holder.get(key) for holder in holders for key in _REASONING_KEYS)
+
+
+def is_for_other_server(model: str, *foreign_families: str) -> bool:
+    """Whether a model's name shows that a compatible server gets the request, and not the API's owner.
+
+    A rule that only the owner is known to have doesn't apply then.
+    """
+    return bool(_OTHER_SERVERS_MODEL.search(model)) or any(name in model for name in foreign_families)
+
+
+def read_output_tokens(usage: Any, input_key: str, output_key: str) -> int:
+    """Read the output tokens of OpenAI's usage. Some compatible servers count reasoning only in the total."""
+    return max(count_at(usage, output_key), count_at(usage, "total_tokens") - count_at(usage, input_key))
 
 
 def validate_envelope(body: Any, roles: tuple[str, ...]) -> Iterator[str]:
@@ -221,10 +270,10 @@ def validate_content(place: str, content: Any) -> Iterator[str]:
 
 def validate_tool_name(place: str, name: Any, max_length: int) -> Iterator[str]:
     """Validate a tool's name by the rule that OpenAI and Anthropic share."""
-    if not (isinstance(name, str) and len(name) <= max_length and _TOOL_NAME.fullmatch(name)):
-        yield (
-            f"{place}: {brief(name)} is not a tool name. Use 1 to {max_length} ASCII letters, digits, _ or -."
-        )
+    if isinstance(name, str) and len(name) <= max_length and _TOOL_NAME.fullmatch(name):
+        return
+    error = f"{place}: {brief(name)} is not a tool name. Use 1 to {max_length} ASCII letters, digits, _ or -."
+    yield RuleError("tool_name", error) if name and isinstance(name, str) else error
 
 
 def format_ids(call_ids: Iterable[str]) -> str:

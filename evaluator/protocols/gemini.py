@@ -4,7 +4,7 @@ import re
 from base64 import b64encode
 from dataclasses import replace
 from itertools import count
-from typing import Any
+from typing import Any, ClassVar
 from urllib.parse import parse_qs
 
 from evaluator._util.json import as_text, json_or_text
@@ -17,6 +17,7 @@ from evaluator.protocols.base import (
     raise_first_error,
 )
 from evaluator.protocols.common import (
+    RequestFeatures,
     as_object,
     count_at,
     first_choice,
@@ -26,11 +27,13 @@ from evaluator.protocols.common import (
     text_at,
 )
 from evaluator.protocols.gemini_requests import (
+    as_repeated_field,
     read_call,
     read_messages,
     read_text,
     read_tools,
     validate_request,
+    validate_schemas,
 )
 from evaluator.protocols.stream_codecs import Event, JsonArray, ServerSentEvents, split_text
 from evaluator.trace.messages import Message, RequestedCall, Usage
@@ -62,6 +65,7 @@ _ERROR_STATUSES = {
     529: "UNAVAILABLE",
 }
 _THOUGHT_SIGNATURE = b64encode(b"agent-eval thought").decode()
+_MAX_CANDIDATES = 8
 
 
 class Gemini(WireProtocol):
@@ -70,6 +74,8 @@ class Gemini(WireProtocol):
     name = "gemini"
     path_pattern = _PATH
     call_id_format = "gc{:010d}"
+    unknown_schema_keys: ClassVar[tuple[str, ...]] = ("additionalProperties", "$schema")
+    """The keys of JSON Schema that the server is known to refuse in a tool's `parameters`."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -77,6 +83,9 @@ class Gemini(WireProtocol):
         self._issued_calls: list[RequestedCall] = []
         self._paused_by_token: dict[str, Message] = {}
         self._sent_empty_response = False
+        self.caches: dict[str, dict[str, Any]] = {}
+        """What the agent stored as cached content in this case, by name."""
+        self._used_caches: set[str] = set()
 
     def parse_request(self, target: str, body: Any) -> ParsedRequest:
         path, _, query = target.partition("?")
@@ -84,37 +93,57 @@ class Gemini(WireProtocol):
         if match := _PATH.fullmatch(path):
             model, method = match.groups()
         fields = as_object(body)
-        system = get_field(fields, "systemInstruction")
+        cache = self._use_cache(_cache_name(fields))
+        system = get_field(fields, "systemInstruction") or get_field(cache, "systemInstruction")
+        contents = [
+            item for part in (cache, fields) for item in objects_in(as_repeated_field(part.get("contents")))
+        ]
+        thinking = get_field(get_field(fields, "generationConfig"), "thinkingConfig")
         request = ParsedRequest(
             model=model,
-            messages=read_messages(fields.get("contents"), system, self._issued_calls),
-            tools=read_tools(fields.get("tools")),
+            messages=read_messages(contents, system, self._issued_calls),
+            tools=read_tools(fields.get("tools") or cache.get("tools")),
             stream=method == "streamGenerateContent",
             body=fields,
             codec=_SSE_CODEC if parse_qs(query).get("alt") == ["sse"] else _ARRAY_CODEC,
+            # The model thinks under other settings too, but shows nothing of it.
+            thinks=get_field(thinking, "includeThoughts") is True
+            and get_field(thinking, "thinkingBudget") != 0,
         )
         if token := _continuation_token(request):
             if token not in self._paused_by_token:
                 raise InvalidRequest("continuationToken: is not known. Send it back as it came.", request)
             request = replace(request, messages=(*request.messages, self._paused_by_token[token]))
-        raise_first_error(request, validate_request(body, model, self._sent_empty_response))
+        raise_first_error(request, validate_request(body, model, self._sent_empty_response), self.relaxed)
+        raise_first_error(
+            request, validate_schemas(fields.get("tools"), self.unknown_schema_keys), self.relaxed
+        )
         return request
 
     def build_body(self, request: ParsedRequest, response: ModelResponse) -> dict[str, Any]:
-        return self._build_last_chunk(request, response, response.text, self._new_envelope(request))
+        thoughts = [_build_thought(response.reasoning)] if response.reasoning else []
+        body = self._build_last_chunk(request, response, response.text, self._new_envelope(request), thoughts)
+        return _repeat_candidate(request, body)
 
     def build_stream(self, request: ParsedRequest, response: ModelResponse) -> list[Event]:
         envelope = self._new_envelope(request)
         *first_texts, last_text = split_text(response.text) or [""]
-        events = [envelope | _build_candidates([{"text": text}]) for text in first_texts]
-        return [*events, self._build_last_chunk(request, response, last_text, envelope)]
+        parts = [
+            *map(_build_thought, split_text(response.reasoning)),
+            *({"text": text} for text in first_texts),
+        ]
+        events = [envelope | _build_candidates([part]) for part in parts]
+        events.append(self._build_last_chunk(request, response, last_text, envelope, []))
+        return [_repeat_candidate(request, event) for event in events]
 
     def build_cut_stream(self, request: ParsedRequest, response: ModelResponse) -> list[Event]:
         # A tool call comes in one piece or not at all, so a cut stream has none.
         first_text = next(iter(split_text(response.text)), "")
         if not first_text:
             self._sent_empty_response = True
-        return [self._new_envelope(request) | _build_candidates([{"text": first_text}])]
+        envelope = self._new_envelope(request)
+        parts = [*map(_build_thought, split_text(response.reasoning)), {"text": first_text}]
+        return [envelope | _build_candidates([part]) for part in parts]
 
     def build_error(self, status: int, message: str | None = None, code: str | None = None) -> dict[str, Any]:
         name = _ERROR_STATUSES.get(status, "INTERNAL" if status >= 500 else "INVALID_ARGUMENT")
@@ -136,7 +165,8 @@ class Gemini(WireProtocol):
         stop = _STOPS.get(finish_reason, finish_reason)
         if calls and finish_reason == "STOP":
             stop = "tool_use"
-        return ModelResponse(text, calls, stop, _read_usage(body.get("usageMetadata")))
+        reasoning = "".join(text_at(part, "text") for part in parts if part.get("thought") is True)
+        return ModelResponse(text, calls, stop, _read_usage(body.get("usageMetadata")), reasoning=reasoning)
 
     @staticmethod
     def join_stream(events: list[Event]) -> JoinedStream:
@@ -158,12 +188,31 @@ class Gemini(WireProtocol):
     def must_buffer(event: Event) -> bool:
         return bool(_finish_reason(event)) or any("functionCall" in part for part in _response_parts(event))
 
+    def request_features(self, request: ParsedRequest) -> RequestFeatures:
+        features = super().request_features(request)
+        if _cache_name(request.body) not in self._used_caches:
+            return features
+        # The cache's name differs in every run, and what it holds is among the request's messages.
+        return replace(features, settings=features.settings | {"stored_prompt": None})
+
+    def _use_cache(self, name: str) -> dict[str, Any]:
+        """Return the cached content that a request names. One from before the case reads as empty."""
+        if name not in self.caches:
+            return {}
+        self._used_caches.add(name)  # It may be deleted before the request is recorded.
+        return self.caches[name]
+
     def _new_envelope(self, request: ParsedRequest) -> dict[str, Any]:
         """Return the fields that every chunk of a new response repeats."""
         return {"modelVersion": request.model, "responseId": f"gr{next(self._response_numbers):010d}"}
 
     def _build_last_chunk(
-        self, request: ParsedRequest, response: ModelResponse, text: str, envelope: dict[str, Any]
+        self,
+        request: ParsedRequest,
+        response: ModelResponse,
+        text: str,
+        envelope: dict[str, Any],
+        thoughts: list[dict[str, Any]],
     ) -> Event:
         """Remember a scripted response, and build the chunk with its calls, finish reason and usage."""
         # The provider never passes on arguments that aren't an object.
@@ -182,7 +231,8 @@ class Gemini(WireProtocol):
             self._sent_empty_response = True
         if text or (not calls and finish_reason == "STOP"):
             parts.insert(0, {"text": text})
-        return envelope | _build_candidates(parts, **ending) | {"usageMetadata": _build_usage(response.usage)}
+        candidates = _build_candidates(thoughts + parts, **ending)
+        return envelope | candidates | {"usageMetadata": _build_usage(response.usage)}
 
     def _save_pause(
         self, request: ParsedRequest, token: str, text: str, calls: tuple[RequestedCall, ...]
@@ -192,12 +242,31 @@ class Gemini(WireProtocol):
         self._paused_by_token[token] = Message("assistant", earlier.text + text, earlier.calls + calls)
 
 
+def _cache_name(body: dict[str, Any]) -> str:
+    return as_text(get_field(body, "cachedContent"))
+
+
 def _continuation_token(request: ParsedRequest) -> str:
     return as_text(get_field(request.body, "continuationToken") or "")
 
 
 def _call_args(call: RequestedCall) -> Any:
     return json_or_text(call.arguments or "{}")
+
+
+def _build_thought(text: str) -> dict[str, Any]:
+    return {"text": text, "thought": True}
+
+
+def _repeat_candidate(request: ParsedRequest, chunk: Event) -> Event:
+    """Give a chunk as many candidates as the request asks for."""
+    wanted = get_field(get_field(request.body, "generationConfig"), "candidateCount")
+    if type(wanted) is not int or wanted < 2:
+        return chunk
+    (candidate,) = chunk["candidates"]
+    return chunk | {
+        "candidates": [candidate | {"index": index} for index in range(min(wanted, _MAX_CANDIDATES))]
+    }
 
 
 def _build_call_parts(calls: tuple[RequestedCall, ...]) -> list[dict[str, Any]]:

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from evaluator._util.json import as_text, brief, json_or_text
-from evaluator.protocols.common import as_object, get_field, join_lines, objects_in, text_at
+from evaluator.protocols.common import RuleError, as_object, get_field, join_lines, objects_in, text_at
+from evaluator.protocols.tool_schemas import walk_schema
 from evaluator.trace.messages import Message, RequestedCall, ToolOffer
 
 # A function response must be an object, so each client puts a tool's value under a key of its choice.
@@ -208,6 +209,21 @@ def validate_request(body: Any, model: str, sent_empty_response: bool) -> Iterat
         yield from _validate_signatures(turns)
 
 
+def validate_schemas(tools: Any, unknown_keys: Sequence[str]) -> Iterator[str]:
+    """Yield an error for each key of JSON Schema in a tool's `parameters`, which take only a subset of it."""
+    for index, tool in enumerate(objects_in(as_repeated_field(tools))):
+        declarations = objects_in(as_repeated_field(get_field(tool, "functionDeclarations")))
+        for number, declaration in enumerate(declarations):
+            root = f"tools.{index}.functionDeclarations.{number}.parameters"
+            for place, schema in walk_schema(root, declaration.get("parameters")):
+                for key in unknown_keys:
+                    if get_field(schema, key) is not None:
+                        yield RuleError(
+                            "tool_schema",
+                            f"{place}: can't hold {key}. Remove it, or use parametersJsonSchema instead.",
+                        )
+
+
 def _validate_tools(tools: Any) -> Iterator[str]:
     if not isinstance(tools, list | None):
         yield "tools: must be a list of tools."
@@ -282,7 +298,16 @@ def _validate_pairing(turns: list[_Turn]) -> Iterator[str]:
                 f"{len(responses)} functionResponse parts. Answer every call once, even one that failed "
                 "or was not run."
             )
+        if _count_contents(calls) == 1 and _count_contents(responses) > 1:
+            yield RuleError(
+                "split_results",
+                f"{responses[-1]}: parallel calls are answered in separate contents. Use only one.",
+            )
         calls = turn.places_with("functionCall")
+
+
+def _count_contents(places: list[str]) -> int:
+    return len({place.partition(".parts.")[0] for place in places})
 
 
 def _validate_signatures(turns: list[_Turn]) -> Iterator[str]:
@@ -292,4 +317,7 @@ def _validate_signatures(turns: list[_Turn]) -> Iterator[str]:
             return
         calls = turn.places_with("functionCall")
         if calls and not get_field(turn.parts[calls[0]], "thoughtSignature"):
-            yield f"{calls[0]}: the functionCall has no thoughtSignature. Send the part back as it came."
+            yield RuleError(
+                "reasoning",
+                f"{calls[0]}: the functionCall has no thoughtSignature. Send the part back as it came.",
+            )

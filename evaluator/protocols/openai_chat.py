@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 from evaluator.protocols.base import (
@@ -21,17 +21,25 @@ from evaluator.protocols.common import (
     count_at,
     first_choice,
     objects_in,
+    read_output_tokens,
     text_at,
 )
-from evaluator.protocols.openai_chat_requests import read_messages, read_tools, validate_request
-from evaluator.protocols.stream_codecs import Event, ServerSentEvents, split_text
-from evaluator.trace.messages import Usage
+from evaluator.protocols.openai_chat_requests import (
+    read_messages,
+    read_model,
+    read_tools,
+    turns_thinking_on,
+    validate_request,
+)
+from evaluator.protocols.stream_codecs import Event, ServerSentEvents, interleave, split_text
+from evaluator.trace.messages import RequestedCall, Usage
 
 _CODEC = ServerSentEvents(terminator=b"data: [DONE]\n\n")
 _FINISH_REASONS = {"end_turn": "stop", "tool_use": "tool_calls", "max_tokens": "length", "refusal": "stop"}
 _STOPS = {"stop": "end_turn", "tool_calls": "tool_use", "length": "max_tokens", "content_filter": "refusal"}
-# The role and the first delta.
-_EVENTS_BEFORE_CUT = 2
+_REASONING_KEYS = ("reasoning_content", "reasoning")
+_ANSWER_KEYS = ("content", "refusal", "tool_calls")
+_MAX_CHOICES = 128
 
 
 class OpenAIChat(WireProtocol):
@@ -45,31 +53,38 @@ class OpenAIChat(WireProtocol):
         super().__init__()
         self._response_numbers = count(1)
         self._sent_empty_response = False
+        self._reasoned_calls: set[str] = set()
 
     def parse_request(self, target: str, body: Any) -> ParsedRequest:
         fields = as_object(body)
         request = ParsedRequest(
-            model=text_at(fields, "model"),
+            model=read_model(fields),
             messages=read_messages(fields.get("messages")),
             tools=read_tools(fields.get("tools")),
             stream=fields.get("stream") is True,
             body=fields,
             codec=_CODEC,
+            thinks=turns_thinking_on(fields),
         )
-        raise_first_error(request, validate_request(body, self._sent_empty_response))
+        errors = validate_request(body, self._sent_empty_response, self._reasoned_calls)
+        raise_first_error(request, errors, self.relaxed)
         return request
 
     def build_body(self, request: ParsedRequest, response: ModelResponse) -> dict[str, Any]:
         finish_reason = _finish_reason(response)
-        message = _build_message(response)
+        message = _build_message(request, response)
         if message["content"] == "":
             self._sent_empty_response = True
+        if response.reasoning:
+            self._reasoned_calls.update(call.id for call in response.calls)
+        choice = {"message": message, "logprobs": None, "finish_reason": finish_reason}
+        choice_count = min(count_at(request.body, "n") or 1, _MAX_CHOICES)
         return {
             "id": f"chatcmpl-{next(self._response_numbers):024d}",
             "object": "chat.completion",
             "created": CREATED_AT,
             "model": request.model,
-            "choices": [{"index": 0, "message": message, "logprobs": None, "finish_reason": finish_reason}],
+            "choices": [{"index": index, **choice} for index in range(choice_count)],
             "usage": _build_usage(response.usage),
         }
 
@@ -77,13 +92,20 @@ class OpenAIChat(WireProtocol):
         body = self.build_body(request, response)
         if not _asks_for_usage(request):
             del body["usage"]
-        return _stream_events(body, scripted=True)
+        return _stream_events(body, scripted=True, interleaved=response.interleave)
 
     def build_cut_stream(self, request: ParsedRequest, response: ModelResponse) -> list[Event]:
         if response.stop == "pause_turn":  # The stream never reaches the stop that it can't express.
             response = replace(response, stop="end_turn")
-        events = self.build_stream(request, response)[:_EVENTS_BEFORE_CUT]
-        return [event for event in events if event["choices"][0]["finish_reason"] is None]
+        events = []
+        for event in self.build_stream(request, response):
+            (choice,) = event["choices"]
+            if choice["finish_reason"] is not None:
+                break
+            events.append(event)
+            if any(choice["delta"].get(key) for key in _ANSWER_KEYS):
+                break
+        return events
 
     def build_error(self, status: int, message: str | None = None, code: str | None = None) -> dict[str, Any]:
         return build_openai_error(status, message, code)
@@ -98,7 +120,9 @@ class OpenAIChat(WireProtocol):
             stop = "refusal"
         elif message.calls and stop == "end_turn":
             stop = "tool_use"
-        return ModelResponse(message.text, message.calls, stop, _read_usage(as_object(body.get("usage"))))
+        reasoning = text_at(fields, "reasoning_content") or text_at(fields, "reasoning")
+        usage = _read_usage(as_object(body.get("usage")))
+        return ModelResponse(message.text, message.calls, stop, usage, reasoning=reasoning)
 
     @staticmethod
     def join_stream(events: list[Event]) -> JoinedStream:
@@ -160,16 +184,29 @@ def _finish_reason(response: ModelResponse) -> str:
     return _FINISH_REASONS.get(response.stop, response.stop)
 
 
-def _build_message(response: ModelResponse) -> dict[str, Any]:
+def _build_message(request: ParsedRequest, response: ModelResponse) -> dict[str, Any]:
     """Build the assistant's message. Its content is null in a refusal, and beside bare tool calls."""
     message: dict[str, Any] = {"role": "assistant", "content": None, "refusal": None}
     if response.stop == "refusal":
         message["refusal"] = response.text or DEFAULT_REFUSAL
     elif response.text or not response.calls:
         message["content"] = response.text
+    if response.reasoning:
+        # A request in OpenRouter's form gets the key that OpenRouter uses.
+        key = "reasoning" if as_object(request.body.get("reasoning")) else "reasoning_content"
+        message[key] = response.reasoning
     if response.calls:
-        message["tool_calls"] = [_build_call(call.id, call.name, call.arguments) for call in response.calls]
+        message["tool_calls"] = [_build_offered_call(request, call) for call in response.calls]
     return message
+
+
+def _build_offered_call(request: ParsedRequest, call: RequestedCall) -> dict[str, Any]:
+    """Build a call of the type that its tool was offered with."""
+    if any(
+        text_at(tool.get("custom"), "name") == call.name for tool in objects_in(request.body.get("tools"))
+    ):
+        return {"id": call.id, "type": "custom", "custom": {"name": call.name, "input": call.arguments}}
+    return _build_call(call.id, call.name, call.arguments)
 
 
 def _build_call(call_id: str, name: str, arguments: str) -> dict[str, Any]:
@@ -189,12 +226,12 @@ def _build_usage(usage: Usage) -> dict[str, Any]:
 def _read_usage(usage: dict[str, Any]) -> Usage:
     return Usage(
         count_at(usage, "prompt_tokens"),
-        count_at(usage, "completion_tokens"),
+        read_output_tokens(usage, "prompt_tokens", "completion_tokens"),
         count_at(usage.get("prompt_tokens_details"), "cached_tokens"),
     )
 
 
-def _stream_events(body: dict[str, Any], *, scripted: bool) -> list[Event]:
+def _stream_events(body: dict[str, Any], *, scripted: bool, interleaved: bool = False) -> list[Event]:
     """Build the stream of a scripted or a recorded response.
 
     A scripted one also splits its refusal and its calls' arguments into deltas. A recorded one
@@ -207,7 +244,7 @@ def _stream_events(body: dict[str, Any], *, scripted: bool) -> list[Event]:
         choice_defaults = {"logprobs": None, "finish_reason": None}
     events = []
     for choice in objects_in(body.get("choices")):
-        deltas = _message_deltas(as_object(choice.get("message")), scripted=scripted)
+        deltas = _message_deltas(as_object(choice.get("message")), scripted=scripted, interleaved=interleaved)
         index = choice.get("index", 0)
         chunks = [{"index": index, "delta": delta, **choice_defaults} for delta in [*deltas, {}]]
         chunks[-1]["finish_reason"] = choice.get("finish_reason") or "stop"
@@ -217,18 +254,20 @@ def _stream_events(body: dict[str, Any], *, scripted: bool) -> list[Event]:
     return events
 
 
-def _message_deltas(message: dict[str, Any], *, scripted: bool) -> list[dict[str, Any]]:
+def _message_deltas(message: dict[str, Any], *, scripted: bool, interleaved: bool) -> list[dict[str, Any]]:
     opening = {key: value for key, value in message.items() if key != "tool_calls"}
     deltas = [opening]
-    split_keys = ("content", "refusal") if scripted else ("content",)
+    split_keys = (*_REASONING_KEYS, "content", "refusal") if scripted else ("content",)
     for key in split_keys:
         if text := text_at(message, key):
             opening[key] = ""
             deltas += [{key: piece} for piece in split_text(text)]
-    for index, call in enumerate(objects_in(message.get("tool_calls"))):
-        parts = _split_call(index, call) if scripted else [call | {"index": index}]
-        deltas += [{"tool_calls": [part]} for part in parts]
-    return deltas
+    calls = [
+        _split_call(index, call) if scripted and "function" in call else [call | {"index": index}]
+        for index, call in enumerate(objects_in(message.get("tool_calls")))
+    ]
+    parts = interleave(calls) if interleaved else chain.from_iterable(calls)
+    return deltas + [{"tool_calls": [part]} for part in parts]
 
 
 def _split_call(index: int, call: dict[str, Any]) -> list[dict[str, Any]]:
@@ -244,6 +283,8 @@ def _join_message(deltas: list[dict[str, Any]]) -> dict[str, Any]:
     for key in ("content", "refusal", "reasoning", "reasoning_content"):
         if text := "".join(text_at(delta, key) for delta in deltas):
             message[key] = text
+    if details := [detail for delta in deltas for detail in objects_in(delta.get("reasoning_details"))]:
+        message["reasoning_details"] = details
     if calls := _join_calls(deltas):
         message["tool_calls"] = calls
     return message
@@ -259,8 +300,17 @@ def _join_calls(deltas: list[dict[str, Any]]) -> list[dict[str, Any]]:
             # Some compatible servers give every call the index 0, or none.
             if index not in open_calls or call_id not in ("", open_calls[index]["id"]):
                 open_calls[index] = _build_call(call_id, "", "")
+                if part.get("type") == "custom":
+                    open_calls[index] = {"id": call_id, "type": "custom", "custom": {"name": "", "input": ""}}
                 calls.append(open_calls[index])
-            function = open_calls[index]["function"]
-            function["name"] = function["name"] or text_at(part.get("function"), "name")
-            function["arguments"] += text_at(part.get("function"), "arguments")
+            _extend_call(open_calls[index], part)
     return calls
+
+
+def _extend_call(call: dict[str, Any], part: dict[str, Any]) -> None:
+    kind = call["type"]
+    key = "input" if kind == "custom" else "arguments"
+    call[kind]["name"] = call[kind]["name"] or text_at(part.get(kind), "name")
+    call[kind][key] += text_at(part.get(kind), key)
+    if part.get("extra_content"):  # Gemini's thought signature.
+        call["extra_content"] = part["extra_content"]

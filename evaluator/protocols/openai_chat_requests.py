@@ -3,14 +3,17 @@
 The readers accept any input. The validators yield what the real API would reject with a 400.
 """
 
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from evaluator._util.json import as_text, brief
 from evaluator.protocols.common import (
+    RuleError,
     as_object,
     content_text,
     format_ids,
+    is_for_other_server,
     join_lines,
     objects_in,
     text_at,
@@ -18,6 +21,7 @@ from evaluator.protocols.common import (
     validate_envelope,
     validate_tool_name,
 )
+from evaluator.protocols.tool_schemas import validate_openai_schema
 from evaluator.trace.messages import Message, RequestedCall, ToolOffer
 
 _ROLES = ("system", "developer", "user", "assistant", "tool", "function")
@@ -25,6 +29,39 @@ _INSTEAD_OF_CONTENT = ("tool_calls", "refusal", "function_call", "audio")
 _ARGUMENTS_KEY = {"function": "arguments", "custom": "input"}
 # Anthropic's blocks, which an agent ported from it tends to keep.
 _FOREIGN_PARTS = ("tool_use", "tool_result")
+# The names on DeepSeek's own API. Other hosts of its models add a prefix or a tag, or use capitals.
+_DEEPSEEK_MODEL = re.compile(r"deepseek-(?!r1|v3|coder)[a-z0-9.-]+")
+
+
+def read_model(body: dict[str, Any]) -> str:
+    """Read the model's name. OpenRouter takes a list of `models` in its place, and tries the first."""
+    models = body.get("models")
+    if "model" not in body and isinstance(models, list) and models and isinstance(models[0], str):
+        return models[0]
+    return text_at(body, "model")
+
+
+def is_for_openai(model: str) -> bool:
+    """Whether a request for this model may be meant for OpenAI itself."""
+    return not is_for_other_server(model, "claude", "gemini")
+
+
+def turns_thinking_on(body: dict[str, Any]) -> bool:
+    """Whether a compatible server would send reasoning. OpenAI's own models show none on this API."""
+    model = read_model(body)
+    if mode := text_at(body.get("thinking"), "type"):
+        return mode != "disabled"
+    if True in (
+        body.get("enable_thinking"),
+        as_object(body.get("chat_template_kwargs")).get("enable_thinking"),
+    ):
+        return True
+    if options := as_object(body.get("reasoning")):
+        return not (
+            options.get("exclude") or options.get("enabled") is False or options.get("effort") == "none"
+        )
+    has_effort = text_at(body, "reasoning_effort") not in ("", "none")
+    return model == "deepseek-reasoner" or (has_effort and is_for_other_server(model))
 
 
 def read_messages(messages: Any) -> tuple[Message, ...]:
@@ -77,16 +114,62 @@ def _read_calls(message: dict[str, Any]) -> tuple[RequestedCall, ...]:
     )
 
 
-def validate_request(body: Any, sent_empty_response: bool) -> Iterator[str]:
-    """Yield the errors in a request. If we sent an empty response, it may come back without content."""
-    yield from validate_envelope(body, _ROLES)
+def validate_request(
+    body: Any, sent_empty_response: bool, reasoned_calls: Collection[str] = ()
+) -> Iterator[str]:
+    """Yield the errors in a request. If we sent an empty response, it may come back without content.
+
+    `reasoned_calls` are the ids of the calls that we sent with reasoning.
+    """
+    model = read_model(as_object(body))
+    yield from validate_envelope(body | {"model": model} if model else body, _ROLES)
     for index, tool in enumerate(body.get("tools") or []):
-        yield from _validate_wrapper(f"tools.{index}", tool)
-        if tool["type"] == "function":
-            yield from validate_tool_name(f"tools.{index}.function.name", tool["function"].get("name"), 64)
+        yield from _validate_tool(f"tools.{index}", tool, model)
+    if is_for_openai(model) and body.get("tools") is None:
+        for key in ("tool_choice", "parallel_tool_calls"):
+            if body.get(key) not in (None, "none"):
+                yield RuleError("tool_choice", f"{key}: needs `tools`. Leave it out when there are none.")
     for index, message in enumerate(body["messages"]):
         yield from _validate_message(f"messages.{index}", message, sent_empty_response)
     yield from _validate_pairing(body["messages"])
+    if _needs_reasoning_back(body, model):
+        yield from _validate_reasoning(body["messages"], reasoned_calls)
+
+
+def _validate_tool(place: str, tool: Any, model: str) -> Iterator[str]:
+    kind = text_at(tool, "type")
+    if kind and kind not in _ARGUMENTS_KEY:
+        # Compatible servers run tools of their own, such as openrouter:web_search.
+        if is_for_openai(model) and not kind.startswith("openrouter:"):
+            yield from (RuleError("tool_type", error) for error in _validate_wrapper(place, tool))
+        return
+    yield from _validate_wrapper(place, tool)
+    if kind == "function":
+        yield from validate_tool_name(f"{place}.function.name", tool["function"].get("name"), 64)
+        if is_for_openai(model):
+            yield from validate_openai_schema(
+                f"{place}.function.parameters", tool["function"].get("parameters")
+            )
+
+
+def _needs_reasoning_back(body: dict[str, Any], model: str) -> bool:
+    """Whether the request is for DeepSeek's thinking mode. `enable_thinking` is another host's switch."""
+    is_off = text_at(body.get("thinking"), "type") == "disabled"
+    return bool(_DEEPSEEK_MODEL.fullmatch(model)) and not is_off and "enable_thinking" not in body
+
+
+def _validate_reasoning(messages: list[dict[str, Any]], reasoned_calls: Collection[str]) -> Iterator[str]:
+    """Check that each message of calls since the user last wrote has kept its reasoning."""
+    for index, message in reversed(list(enumerate(messages))):
+        if message["role"] == "user":
+            return
+        had_reasoning = any(call.id in reasoned_calls for call in _read_calls(message))
+        if had_reasoning and not isinstance(message.get("reasoning_content"), str):
+            yield RuleError(
+                "reasoning",
+                f"messages.{index}.reasoning_content: DeepSeek requires it beside tool_calls in thinking "
+                "mode. Send the assistant's message back as it came.",
+            )
 
 
 def _validate_wrapper(place: str, tool_or_call: Any) -> Iterator[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain, groupby
 from typing import Any
 
 from evaluator.protocols.base import (
@@ -23,18 +24,23 @@ from evaluator.protocols.common import (
     count_at,
     join_lines,
     objects_in,
+    read_output_tokens,
     status_message,
     text_at,
 )
+from evaluator.protocols.openai_chat_requests import is_for_openai
 from evaluator.protocols.openai_responses_requests import (
+    CALL_ARGUMENT_KEYS,
     read_messages,
     read_tools,
     validate_pairing,
+    validate_reasoning,
     validate_request,
 )
 from evaluator.protocols.openai_responses_store import Item, Store, read_conversation_id
-from evaluator.protocols.stream_codecs import Event, ServerSentEvents, split_text
-from evaluator.trace.messages import Usage
+from evaluator.protocols.reasoning import sign
+from evaluator.protocols.stream_codecs import Event, ServerSentEvents, interleave, split_text
+from evaluator.trace.messages import STOCK_REASONING, RequestedCall, Usage
 
 _CODEC = ServerSentEvents(named=True)
 _ENDING_EVENTS = ("response.completed", "response.incomplete", "response.failed")
@@ -55,6 +61,7 @@ _ECHOED_SETTINGS: dict[str, Any] = {
     "top_p": 1.0,
 }
 _MAX_EVENTS_BEFORE_CUT = 5
+_PLAIN_MODEL = re.compile("gpt-[34]")
 
 
 class OpenAIResponses(WireProtocol):
@@ -68,6 +75,7 @@ class OpenAIResponses(WireProtocol):
     def __init__(self) -> None:
         super().__init__()
         self.store = Store()
+        self._reasoning_ids: dict[str, str] = {}
 
     def parse_request(self, target: str, body: Any) -> ParsedRequest:
         fields = as_object(body)
@@ -77,8 +85,10 @@ class OpenAIResponses(WireProtocol):
             error.request = _read_request(fields, fields.get("input"))
             raise
         request = _read_request(fields, history)
-        raise_first_error(request, validate_request(body))
+        raise_first_error(request, validate_request(body), self.relaxed)
         raise_first_error(request, validate_pairing(history))
+        if is_for_openai(request.model):
+            raise_first_error(request, validate_reasoning(history, self._reasoning_ids), self.relaxed)
         return request
 
     def build_body(self, request: ParsedRequest, response: ModelResponse) -> dict[str, Any]:
@@ -91,22 +101,24 @@ class OpenAIResponses(WireProtocol):
             **_echo_settings(request.body),
             **ending,
             "output": self._build_output(request, response, ending["status"]),
-            "usage": _build_usage(response.usage),
+            "usage": build_usage(response.usage),
         }
         if not response.lost:
             self.store.save(request.body, body)
         return body
 
     def build_stream(self, request: ParsedRequest, response: ModelResponse) -> list[Event]:
-        return self.split_body(self.build_body(request, response))
+        body = self.build_body(request, response)
+        return _numbered(_stream_events(body, interleaved=response.interleave))
 
     def build_cut_stream(self, request: ParsedRequest, response: ModelResponse) -> list[Event]:
         events = []
         for event in self.build_stream(request, replace(response, lost=True)):
-            if event["type"].endswith(".done"):
+            is_reasoning = bool(response.reasoning) and event.get("output_index") == 0
+            if event["type"] in _ENDING_EVENTS or (event["type"].endswith(".done") and not is_reasoning):
                 break
             events.append(event)
-            if event["type"].endswith(".delta"):
+            if event["type"].endswith(".delta") and not is_reasoning:
                 break
         return events
 
@@ -135,6 +147,7 @@ class OpenAIResponses(WireProtocol):
             calls=calls,
             stop=_read_stop(body, has_calls=bool(calls)),
             usage=_read_usage(as_object(body.get("usage"))),
+            reasoning=join_lines(_read_reasoning(item) for item in output),
         )
 
     @staticmethod
@@ -146,10 +159,11 @@ class OpenAIResponses(WireProtocol):
 
     @staticmethod
     def split_body(body: dict[str, Any]) -> list[Event]:
-        return [
-            {"type": event["type"], "sequence_number": number} | event
-            for number, event in enumerate(_stream_events(body))
-        ]
+        return _numbered(_stream_events(body))
+
+    @staticmethod
+    def is_error_event(event: Event) -> bool:
+        return WireProtocol.is_error_event(event) or event.get("type") == "response.failed"
 
     @staticmethod
     def must_buffer(event: Event) -> bool:
@@ -160,23 +174,45 @@ class OpenAIResponses(WireProtocol):
         if response.text or response.stop == "refusal" or not response.calls:
             message = {"type": "message", "role": "assistant", "content": [_build_part(response)]}
             output.append({"id": self.store.new_id("msg"), **message})
-        namespaces = _tool_namespaces(request.body.get("tools"))
-        for call in response.calls:
-            item: Item = {
-                "id": self.store.new_id("fc"),
-                "type": "function_call",
-                "call_id": call.id,
-                "name": call.name,
-                "arguments": call.arguments,
-            }
-            if call.name in namespaces:
-                item["namespace"] = namespaces[call.name]
-            output.append(item)
+        output += [self._build_call(request, call) for call in response.calls]
         for item in output:
             item["status"] = "completed"
         if status != "completed":
             output[-1]["status"] = "incomplete"
+        if response.reasoning:
+            reasoning = self._build_reasoning(request, response.reasoning)
+            # The provider can only miss what it stored, and a model that doesn't reason leaves nothing.
+            if request.body.get("store") is not False and not _PLAIN_MODEL.match(request.model):
+                self._reasoning_ids |= {item["id"]: reasoning["id"] for item in output}
+            output.insert(0, reasoning)
         return output
+
+    def _build_call(self, request: ParsedRequest, call: RequestedCall) -> Item:
+        """Build a call of the type that its tool was offered with."""
+        tool, namespace = _find_tool(request.body.get("tools"), call.name)
+        is_custom = tool.get("type") == "custom"
+        kind = "custom_tool_call" if is_custom else "function_call"
+        item: Item = {
+            "id": self.store.new_id("ctc" if is_custom else "fc"),
+            "type": kind,
+            "call_id": call.id,
+            "name": call.name,
+            CALL_ARGUMENT_KEYS[kind]: call.arguments,
+        }
+        if namespace:
+            item["namespace"] = namespace
+        return item
+
+    def _build_reasoning(self, request: ParsedRequest, text: str) -> Item:
+        """Build a reasoning item. It has a summary if the script wrote one, or the request asks for one."""
+        options = as_object(request.body.get("reasoning"))
+        is_shown = text != STOCK_REASONING or options.get("summary") or options.get("generate_summary")
+        return {
+            "id": self.store.new_id("rs"),
+            "type": "reasoning",
+            "summary": [{"type": "summary_text", "text": text}] if is_shown else [],
+            "encrypted_content": sign(text),
+        }
 
 
 def _read_request(body: dict[str, Any], history: Any) -> ParsedRequest:
@@ -187,7 +223,19 @@ def _read_request(body: dict[str, Any], history: Any) -> ParsedRequest:
         stream=body.get("stream") is True,
         body=body,
         codec=_CODEC,
+        thinks=_turns_thinking_on(as_object(body.get("reasoning"))),
     )
+
+
+def _turns_thinking_on(options: dict[str, Any]) -> bool:
+    return any(options.values()) and options.get("effort") != "none"
+
+
+def _read_reasoning(item: Item) -> str:
+    if item.get("type") != "reasoning":
+        return ""
+    parts = objects_in(item.get("summary")) + objects_in(item.get("content"))
+    return join_lines(text_at(part, "text") for part in parts)
 
 
 def _read_stop(body: dict[str, Any], *, has_calls: bool) -> str:
@@ -203,7 +251,7 @@ def _read_stop(body: dict[str, Any], *, has_calls: bool) -> str:
 def _read_usage(usage: dict[str, Any]) -> Usage:
     return Usage(
         count_at(usage, "input_tokens"),
-        count_at(usage, "output_tokens"),
+        read_output_tokens(usage, "input_tokens", "output_tokens"),
         count_at(usage.get("input_tokens_details"), "cached_tokens"),
     )
 
@@ -216,13 +264,13 @@ def _echo_settings(request_body: dict[str, Any]) -> dict[str, Any]:
     return settings
 
 
-def _tool_namespaces(tools: Any) -> dict[str, Any]:
-    """Map the name of each tool that is in a namespace to that namespace's name."""
-    namespaces = {}
-    for namespace in objects_in(tools):
+def _find_tool(tools: Any, name: str) -> tuple[dict[str, Any], str]:
+    """Return the offered tool of this name, and the namespace that it is in. Either may be empty."""
+    for namespace in reversed(objects_in(tools)):
         for tool in objects_in(namespace.get("tools")):
-            namespaces[text_at(tool, "name")] = namespace.get("name")
-    return namespaces
+            if tool.get("name") == name:
+                return tool, text_at(namespace, "name")
+    return next((tool for tool in objects_in(tools) if tool.get("name") == name), {}), ""
 
 
 def _build_part(response: ModelResponse) -> dict[str, Any]:
@@ -253,7 +301,8 @@ def _build_ending(stop: str) -> dict[str, Any]:
     return ending
 
 
-def _build_usage(usage: Usage) -> dict[str, Any]:
+def build_usage(usage: Usage) -> dict[str, Any]:
+    """Write token counts as the Responses API does."""
     return {
         "input_tokens": usage.input,
         "input_tokens_details": {"cached_tokens": usage.cached, "cache_write_tokens": 0},
@@ -267,14 +316,20 @@ def _event(name: str, **fields: Any) -> Event:
     return {"type": f"response.{name}", **fields}
 
 
-def _stream_events(body: dict[str, Any]) -> Iterator[Event]:
+def _numbered(events: Iterator[Event]) -> list[Event]:
+    return [{"type": event["type"], "sequence_number": number} | event for number, event in enumerate(events)]
+
+
+def _stream_events(body: dict[str, Any], *, interleaved: bool = False) -> Iterator[Event]:
     """Yield the stream of a scripted or a recorded response, without sequence numbers."""
     unfinished: dict[str, Any] = {"error": None, "incomplete_details": None, "output": [], "usage": None}
     opening = body | {"status": "in_progress"} | unfinished
     yield _event("created", response=opening)
     yield _event("in_progress", response=opening)
-    for index, item in enumerate(objects_in(body.get("output"))):
-        yield from _item_events(index, item)
+    items = enumerate(objects_in(body.get("output")))
+    for are_calls, group in groupby(items, key=lambda pair: "call_id" in pair[1]):
+        runs = [list(_item_events(index, item)) for index, item in group]
+        yield from interleave(runs) if interleaved and are_calls else chain.from_iterable(runs)
     status = body.get("status", "completed")
     if status not in ("completed", "failed"):
         status = "incomplete"
@@ -292,6 +347,13 @@ def _item_events(index: int, item: Item) -> Iterator[Event]:
     elif item.get("type") == "function_call":
         opening["arguments"] = ""
         content_events += _argument_events(position, item)
+    elif item.get("type") == "custom_tool_call":
+        opening["input"] = ""
+        content_events += _input_events(position, text_at(item, "input"))
+    elif item.get("type") == "reasoning":
+        opening = item | {"summary": []}
+        for number, part in enumerate(objects_in(item.get("summary"))):
+            content_events += _summary_events(position | {"summary_index": number}, part)
     yield _event("output_item.added", output_index=index, item=opening)
     yield from content_events
     yield _event("output_item.done", output_index=index, item=item)
@@ -319,3 +381,18 @@ def _argument_events(position: dict[str, Any], call: Item) -> Iterator[Event]:
         yield _event("function_call_arguments.delta", **position, delta=piece)
     summary = {"name": text_at(call, "name"), "arguments": arguments}
     yield _event("function_call_arguments.done", **position) | summary
+
+
+def _input_events(position: dict[str, Any], text: str) -> Iterator[Event]:
+    for piece in split_text(text):
+        yield _event("custom_tool_call_input.delta", **position, delta=piece)
+    yield _event("custom_tool_call_input.done", **position, input=text)
+
+
+def _summary_events(position: dict[str, Any], part: dict[str, Any]) -> Iterator[Event]:
+    text = text_at(part, "text")
+    yield _event("reasoning_summary_part.added", **position, part=part | {"text": ""})
+    for piece in split_text(text):
+        yield _event("reasoning_summary_text.delta", **position, delta=piece)
+    yield _event("reasoning_summary_text.done", **position, text=text)
+    yield _event("reasoning_summary_part.done", **position, part=part)

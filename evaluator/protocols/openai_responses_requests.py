@@ -3,12 +3,13 @@
 The readers accept any input. The validators yield what the real API would reject with a 400.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 from evaluator._util.json import as_text, brief
 from evaluator.protocols.common import (
+    RuleError,
     content_text,
     format_ids,
     join_lines,
@@ -17,6 +18,8 @@ from evaluator.protocols.common import (
     validate_content,
     validate_tool_name,
 )
+from evaluator.protocols.openai_chat_requests import is_for_openai
+from evaluator.protocols.tool_schemas import validate_openai_schema
 from evaluator.trace.messages import Message, RequestedCall, ToolOffer
 
 CALL_ARGUMENT_KEYS = {"function_call": "arguments", "custom_tool_call": "input"}
@@ -102,6 +105,23 @@ def validate_request(body: Any) -> Iterator[str]:
         yield "previous_response_id: can't be used with `conversation`. Send only one."
     yield from _validate_tools(body.get("tools"))
     yield from _validate_input(body)
+    if is_for_openai(text_at(body, "model")):
+        yield from _validate_for_openai(body)
+
+
+def _validate_for_openai(body: dict[str, Any]) -> Iterator[str]:
+    """Yield the errors that only OpenAI's own servers are known to find."""
+    for index, tool in enumerate(body.get("tools") or []):
+        yield from validate_openai_schema(f"tools.{index}.parameters", tool.get("parameters"))
+    for index, item in enumerate(objects_in(body.get("input"))):
+        key = "output" if item_type(item) in _OUTPUT_TYPES else "content"
+        if key == "content" and item_type(item) != "message":
+            continue
+        if any(part.get("type") == "text" for part in objects_in(item.get(key))):
+            wanted = "output_text" if item.get("role") == "assistant" else "input_text"
+            yield RuleError(
+                "part_type", f"input.{index}.{key}: text is Chat Completions' part. Use {wanted}."
+            )
 
 
 def _validate_tools(tools: Any) -> Iterator[str]:
@@ -139,7 +159,8 @@ def _validate_item(place: str, item: Any) -> Iterator[str]:
         if kind == "function_call" and text_at(item, "id") and not item["id"].startswith("fc"):
             yield f"{place}.id: must begin with fc. Leave it out, or send the call back as it came."
     elif kind in _OUTPUT_TYPES:
-        if not text_at(item, "call_id"):
+        may_lack_id = kind == "function_call_output" and item.get("call_id") is None
+        if not (text_at(item, "call_id") or may_lack_id):
             yield f"{place}.call_id: required. Give the call_id of the call that this answers."
         yield from validate_content(f"{place}.output", item.get("output"))
 
@@ -159,16 +180,45 @@ def _validate_message(place: str, message: dict[str, Any]) -> Iterator[str]:
 
 
 def validate_pairing(history: list[dict[str, Any]]) -> Iterator[str]:
-    """Yield errors for calls and outputs that don't pair by call_id, anywhere in the history."""
+    """Yield errors for calls and outputs that don't pair by call_id, anywhere in the history.
+
+    An `async` call may have no output yet, and an output without a call_id belongs to no call.
+    """
     calls = {text_at(item, "call_id") for item in history if item_type(item) in CALL_ARGUMENT_KEYS}
     outputs = {text_at(item, "call_id") for item in history if item_type(item) in _OUTPUT_TYPES}
+    outputs.discard("")
+    missing = calls - outputs - {text_at(item, "call_id") for item in history if item.get("async") is True}
     if outputs - calls:
         yield (
             f"input: the outputs for {format_ids(outputs - calls)} match no call. Send the response's "
             "function_call items back, or name that response in previous_response_id."
         )
-    if calls - outputs:
+    if missing:
         yield (
-            f"input: the calls {format_ids(calls - outputs)} have no function_call_output. "
-            "Answer every call, even one that failed or was not run."
+            f"input: the calls {format_ids(missing)} have no function_call_output. "
+            "Answer every call by its call_id, even one that failed or was not run."
         )
+
+
+def validate_reasoning(history: list[dict[str, Any]], reasoning_ids: Mapping[str, str]) -> Iterator[str]:
+    """Yield errors for reasoning that was parted from its answer.
+
+    `reasoning_ids` maps the id of each item that we stored to that of the reasoning item before it.
+    """
+    present = {text_at(item, "id") for item in history}
+    sent = set(reasoning_ids.values())
+    for item, following in zip(history, [*history[1:], {"role": "user"}], strict=False):
+        item_id = text_at(item, "id")
+        needed = reasoning_ids.get(item_id)
+        if item_type(item) in CALL_ARGUMENT_KEYS and needed and needed not in present:
+            yield RuleError(
+                "reasoning",
+                f"input: the call {brief(item_id)} came without its reasoning item {brief(needed)}. "
+                "Send the response's whole output back.",
+            )
+        if item_id in sent and following.get("role") == "user":
+            yield RuleError(
+                "reasoning",
+                f"input: the reasoning item {brief(item_id)} came without the item that followed it. "
+                "Send both, or neither.",
+            )

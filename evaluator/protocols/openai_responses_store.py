@@ -74,12 +74,12 @@ class Store:
 
     def add_items(self, conversation_id: str, items: list[Item]) -> list[Item]:
         """Append items to a conversation, and return them as they are stored."""
-        added = [self._complete_item(item) for item in items]
+        added = [self.complete_item(item) for item in items]
         self.conversations.setdefault(conversation_id, []).extend(added)
         self._items.update((item["id"], item) for item in added)
         return added
 
-    def _complete_item(self, item: Item) -> Item:
+    def complete_item(self, item: Item) -> Item:
         """Return an item in the full form in which the provider lists it."""
         kind = item_type(item)
         item_id = text_at(item, "id") or self.new_id("msg" if kind == "message" else "fc")

@@ -4,10 +4,11 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from evaluator._util.json import json_or_text
 from evaluator.protocols.base import ParsedRequest
 from evaluator.protocols.common import as_object, get_field, text_at
 from evaluator.trace.messages import ToolOffer
-from evaluator.trace.output_tools import is_marked_output, is_named_as_class
+from evaluator.trace.output_tools import is_finishing, is_marked_output, is_named_as_class
 
 # Frameworks give every output such a name, and leave the user's own in the schema's title.
 _STOCK_NAMES = ("", "final_output", "final_result", "set_model_response", "response", "output", "json")
@@ -39,6 +40,9 @@ def requested_outputs(request: ParsedRequest, real_tools: Collection[str]) -> tu
 
     `real_tools` names the tools that are never output tools.
     """
+    if all(tool.name in real_tools for tool in request.tools):
+        response_format = _read_format(request.body)
+        return (response_format,) if response_format else ()
     choice = _read_tool_choice(request.body)
     allowed = [tool for tool in request.tools if not choice.names or tool.name in choice.names]
     if choice.mode == "none":
@@ -50,6 +54,8 @@ def requested_outputs(request: ParsedRequest, real_tools: Collection[str]) -> tu
         return (response_format,)
     if not tools and choice.mode == "required" and len(allowed) == 1:
         tools = others
+    if not tools and choice.mode == "required":
+        tools = [tool for tool in others if is_finishing(tool.name)]
     if not tools and (choice.mode == "required" or len(allowed) == 1):
         tools = [tool for tool in others if is_named_as_class(tool.name)]
     return tuple(RequestedOutput(_name(tool.name, tool.parameters), tool.parameters, tool) for tool in tools)
@@ -72,6 +78,10 @@ def _read_format(body: dict[str, Any]) -> RequestedOutput | None:
             details = as_object(as_object(holder).get("json_schema") or holder)
             schema = as_object(details.get("schema"))
             return RequestedOutput(_name(text_at(details, "name"), schema), schema)
+    text_format = as_object(as_object(body.get("outputConfig")).get("textFormat"))
+    if details := as_object(as_object(text_format.get("structure")).get("jsonSchema")):
+        schema = as_object(json_or_text(text_at(details, "schema")))  # Bedrock takes it as JSON text.
+        return RequestedOutput(_name(text_at(details, "name"), schema), schema)
     config = get_field(body, "generationConfig")
     schema = as_object(get_field(config, "responseJsonSchema") or get_field(config, "responseSchema"))
     media_type = get_field(config, "responseMimeType")
@@ -82,6 +92,9 @@ def _read_format(body: dict[str, Any]) -> RequestedOutput | None:
 
 def _read_tool_choice(body: dict[str, Any]) -> _ToolChoice:
     choice = body.get("tool_choice")
+    bedrock = as_object(as_object(body.get("toolConfig")).get("toolChoice"))
+    if "any" in bedrock or "tool" in bedrock:
+        choice = bedrock.get("tool", "any")
     if name := text_at(choice, "name") or text_at(as_object(choice).get("function"), "name"):
         return _ToolChoice("required", (name,))
     gemini = get_field(get_field(body, "toolConfig"), "functionCallingConfig")

@@ -5,6 +5,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any, ClassVar
 
 from evaluator._util.json import dump_json, json_or_text, utf8
@@ -158,6 +159,11 @@ def split_text(text: str) -> list[str]:
     """Split a text into a few deltas, so that an agent which keeps only one of them is found out."""
     size = max(1, math.ceil(len(text) / _DELTAS_PER_TEXT))
     return [text[start : start + size] for start in range(0, len(text), size)]
+
+
+def interleave(runs: Sequence[Sequence[Event]]) -> list[Event]:
+    """Merge the events of parallel calls by taking one of each in turn. Each call keeps its own order."""
+    return [event for turn in zip_longest(*runs) for event in turn if event is not None]
 
 
 def _break_json(data: bytes) -> bytes:

@@ -4,6 +4,7 @@ import ctypes
 import os
 import re
 import sys
+from collections.abc import Iterable
 from functools import cache
 from itertools import count
 
@@ -20,6 +21,22 @@ def real_keys() -> dict[str, str]:
     """Return the real keys by variable. They are read once, since `hide_keys` unsets the variables."""
     values = {variable: os.environ.get(variable, "").strip() for variable in KEY_VARIABLES}
     return {variable: key for variable, key in values.items() if key}
+
+
+def add_key_variables(variables: Iterable[str]) -> None:
+    """Count what these variables hold among the real keys. A suite names them with `key_env`."""
+    for variable in variables:
+        if key := os.environ.get(variable, "").strip():
+            real_keys()[variable] = key
+
+
+def remove_added_keys(environment: dict[str, str]) -> None:
+    """Remove the keys of `add_key_variables` from an agent's environment, under whatever name."""
+    added = {variable: key for variable, key in real_keys().items() if variable not in KEY_VARIABLES}
+    secrets = [key for key in added.values() if len(key) >= _SHORTEST_SECRET]
+    for variable, value in list(environment.items()):
+        if variable in added or any(key in value for key in secrets):
+            del environment[variable]
 
 
 def find_key(vendor: Vendor) -> ApiKey | None:

@@ -9,11 +9,13 @@ from starlette.responses import Response
 from evaluator._util.http import json_response
 from evaluator.errors import UNKNOWN_SOURCE, Source
 from evaluator.protocols import ModelResponse, ParsedRequest, WireProtocol
+from evaluator.protocols.azure import is_filtered_prompt
 from evaluator.protocols.requested_output import RequestedOutput
-from evaluator.protocols.stream_codecs import decode_json
+from evaluator.protocols.stream_codecs import decode_json, decode_text
 from evaluator.protocols.vendors import Vendor
 from evaluator.provider.live.upstreams import INVALID_REQUEST_STATUSES, read_error_message
 from evaluator.trace import ModelAnswer, ModelRequest, Problem, ProblemKind, Recorder
+from evaluator.trace.refusals import recoverable_cause
 
 # One millisecond, because some SDKs take zero to mean "use your own back-off".
 RETRY_AT_ONCE = {"retry-after-ms": "1"}
@@ -64,6 +66,7 @@ class Exchange:
                 text=response.text,
                 calls=tuple(call for call in response.calls if call is not output),
                 output=output,
+                reasoning=response.reasoning,
                 stop=None if fault else response.stop,
                 fault=fault,
                 usage=response.usage,
@@ -84,8 +87,8 @@ class Exchange:
 
     def record_response(self, raw: RawResponse) -> ModelAnswer:
         """Add a real provider's response to the trace. Call it before the agent can act on the response."""
-        if raw.status in INVALID_REQUEST_STATUSES:
-            self._amend_request(rejected=read_error_message(raw.body))
+        if raw.status in INVALID_REQUEST_STATUSES and not is_filtered_prompt(decode_json(raw.body)):
+            self._amend_request(rejected=_describe_refusal(raw.body))
         if raw.status != 200:
             return self.recorder.add(ModelAnswer(request=self.number, status=raw.status))
         body, fault = self._read_body(raw)
@@ -115,6 +118,13 @@ class Exchange:
         if not joined.is_complete:
             return joined.body, "cut_stream"
         return joined.body, None
+
+
+def _describe_refusal(body: bytes) -> str:
+    """Return a refusal's message, with its code if that says that an agent may recover from it."""
+    message = read_error_message(body)
+    cause = recoverable_cause(decode_text(body))
+    return f"{message} ({cause})" if cause and not recoverable_cause(message) else message
 
 
 class ResponseSource(Protocol):

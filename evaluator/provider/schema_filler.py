@@ -65,6 +65,18 @@ def field_schemas(schema: dict[str, Any]) -> dict[str, Any] | None:
     return None
 
 
+def flat_fields(schema: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """Return the schema of each field of an object, without its `$ref` or a `null` beside its type."""
+    fields = {}
+    with suppress(UnfillableSchema, TypeError, ValueError, AttributeError, RecursionError):
+        filler = _Filler(schema, "")
+        for name, field in as_object(filler.flatten(schema)[0].get("properties")).items():
+            flat, _ = filler.flatten(field)
+            members = [member for member in _branches(flat) if _types(member) != ["null"]]
+            fields[name] = filler.flatten(members[0])[0] if len(members) == 1 else flat
+    return fields
+
+
 class _Filler:
     """Walks one schema, whose `$ref`s lead into `root`."""
 

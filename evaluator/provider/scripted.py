@@ -19,9 +19,9 @@ from evaluator.provider.modes import turn_scripts
 from evaluator.provider.structured import UnfitAnswer, structured_response
 from evaluator.suite.config.case import ScriptStep
 from evaluator.suite.expressions import EvaluationError, evaluate, expression_variables, render
-from evaluator.suite.model import Case
-from evaluator.trace import Problem, Recorder
-from evaluator.trace.messages import RequestedCall, Usage
+from evaluator.suite.model import Case, FieldChooser
+from evaluator.trace import ModelRequest, Problem, Recorder
+from evaluator.trace.messages import STOCK_REASONING, RequestedCall, Usage
 
 _CASE_SCRIPT = 0
 _LAST_TOOL_FIELDS = ("name", "args", "ok", "result", "error_code")
@@ -52,6 +52,7 @@ class ScriptedSource:
     ) -> None:
         self._case = case
         self._script = Script(case)
+        self._background = _Background(case)
         self._recorder = recorder
         self._state = state
         self._seconds_left = seconds_left
@@ -65,7 +66,7 @@ class ScriptedSource:
         """Return the response of the next step, or fail the case if the reply needs one and none applies."""
         variables = _step_variables(exchange, self._state())
         try:
-            step = _match_background(self._case, exchange, variables, self._seconds_left())
+            step = self._background.match(exchange, variables, self._seconds_left())
             if step:
                 self._used_background = True
             else:
@@ -77,7 +78,7 @@ class ScriptedSource:
                 source = self._case.config.at("script")
                 return exchange.fail_case("script_exhausted", self._exhausted_message(), source)
             with time_limit(self._seconds_left()):
-                response = _render_step(step, exchange, variables)
+                response = _render_step(step, exchange, variables, self._case.chooser)
         except EvaluationError as error:
             return exchange.fail_case("evaluation_error", str(error), error.source)
         if step.delay:
@@ -93,7 +94,10 @@ class ScriptedSource:
 
     def finish(self) -> None:
         """Record a problem for each part of the script that the agent should have reached."""
-        for message, (file, line) in self._script.unused(self._used_background):
+        was_refused = any(
+            isinstance(event, ModelRequest) and event.rejected for event in self._recorder.events
+        )
+        for message, (file, line) in self._script.unused(self._used_background, was_refused):
             self._recorder.add(Problem(check="script_unused", message=message, file=file, line=line))
 
     async def _take_step(self, exchange: Exchange, variables: dict[str, Any]) -> ScriptStep | None:
@@ -160,7 +164,7 @@ class BackgroundMarker:
     ) -> None:
         self.validates_requests = source.validates_requests
         self._source = source
-        self._case = case
+        self._background = _Background(case)
         self._state = state
         self._seconds_left = seconds_left
 
@@ -168,7 +172,7 @@ class BackgroundMarker:
         """Return the other source's response."""
         variables = _step_variables(exchange, self._state())
         try:
-            _match_background(self._case, exchange, variables, self._seconds_left())
+            self._background.match(exchange, variables, self._seconds_left())
         except EvaluationError as error:
             return exchange.fail_case("evaluation_error", str(error), error.source)
         return await self._source.respond(exchange)
@@ -231,7 +235,9 @@ class Script:
                 texts_left += other.times - self._uses[_CASE_SCRIPT, index]
         return texts_left <= later_turns * texts_per_turn
 
-    def unused(self, used_background: bool = False) -> Iterator[tuple[str, Source]]:
+    def unused(
+        self, used_background: bool = False, was_refused: bool = False
+    ) -> Iterator[tuple[str, Source]]:
         """Yield a message and a place for each script that the agent left unfinished.
 
         An agent that quit early has proved nothing, unless the case says how many requests it makes.
@@ -243,7 +249,13 @@ class Script:
             return
         if not self._uses and not counted:
             all_steps = [step for steps in self._scripts for step in steps]
-            if not used_background:
+            if was_refused:
+                if "invalid_request" in self._case.config.tolerate:  # Otherwise that finding says it all.
+                    yield (
+                        "the provider refused the agent's requests, so the script was never used",
+                        all_steps[0].at(),
+                    )
+            elif not used_background:
                 yield (
                     "the agent never asked the model anything. Does it read the provider's base URL from the "
                     'environment? If it needs no model here, expect "model_calls: 0"',
@@ -287,17 +299,26 @@ def _step_variables(exchange: Exchange, state: Any) -> dict[str, Any]:
     }
 
 
-def _match_background(
-    case: Case, exchange: Exchange, variables: dict[str, Any], seconds: float
-) -> ScriptStep | None:
-    """Return the first `background` step that applies, and mark the request. Raises EvaluationError."""
-    for step in case.config.background:
-        with time_limit(seconds):
-            applies = step.when and evaluate(step.when, variables, step.at("when"))
-        if applies:
-            exchange.mark_background()
-            return step
-    return None
+class _Background:
+    """A case's `background` steps. One that has `times` answers so many requests of each turn."""
+
+    def __init__(self, case: Case) -> None:
+        self._steps = case.config.background
+        self._uses: Counter[tuple[int, int]] = Counter()
+
+    def match(self, exchange: Exchange, variables: dict[str, Any], seconds: float) -> ScriptStep | None:
+        """Use the first step that applies, and mark the request. Raises EvaluationError."""
+        for index, step in enumerate(self._steps):
+            place = (exchange.recorder.turn, index)
+            if step.has("times") and self._uses[place] == step.times:
+                continue
+            with time_limit(seconds):
+                applies = step.when and evaluate(step.when, variables, step.at("when"))
+            if applies:
+                self._uses[place] += 1
+                exchange.mark_background()
+                return step
+        return None
 
 
 def _is_final_text(step: ScriptStep) -> bool:
@@ -305,7 +326,9 @@ def _is_final_text(step: ScriptStep) -> bool:
     return not (step.call or step.error or step.fault)
 
 
-def _render_step(step: ScriptStep, exchange: Exchange, variables: dict[str, Any]) -> ModelResponse:
+def _render_step(
+    step: ScriptStep, exchange: Exchange, variables: dict[str, Any], chooser: FieldChooser | None
+) -> ModelResponse:
     """Fill in a step's templates. Raises EvaluationError."""
     text = as_text(render(step.say, variables, step.at("say")))
     calls = tuple(
@@ -316,21 +339,33 @@ def _render_step(step: ScriptStep, exchange: Exchange, variables: dict[str, Any]
         )
         for call in step.call
     )
-    if step.has("structured"):
-        value = render(step.structured, variables, step.at("json"))
+    value = render(step.structured, variables, step.at("json"))
+    is_structured = step.has("structured")
+    if chooser and value == {} and exchange.outputs:
+        output = exchange.outputs[0]
+        value = chooser(output.name, output.schema, output.tool)
+        is_structured = value is not None
+    if is_structured:
         try:
             answer = structured_response(exchange, value, text)
         except UnfitAnswer as error:
             raise EvaluationError(str(error), step.at("json")) from None
         text = answer.text
         calls += answer.calls
+    reasoning = as_text(render(step.think, variables, step.at("think")))
     if step.usage:
         usage = Usage(step.usage.input, step.usage.output)
     else:
-        characters = len(text) + sum(len(call.name) + len(call.arguments) for call in calls)
+        characters = len(reasoning + text) + sum(len(call.name) + len(call.arguments) for call in calls)
         usage = Usage(estimate_input_tokens(exchange.request.messages), estimate_tokens(characters))
     default_stop = "tool_use" if calls else "end_turn"
-    return ModelResponse(text, calls, step.stop or default_stop, usage, lost=bool(step.fault))
+    # Stock reasoning costs no tokens, so that turning thinking on doesn't move a case's budget.
+    if exchange.request.thinks and not reasoning:
+        reasoning = STOCK_REASONING
+    stop = step.stop or default_stop
+    return ModelResponse(
+        text, calls, stop, usage, lost=bool(step.fault), reasoning=reasoning, interleave=step.interleave
+    )
 
 
 def encode_response(exchange: Exchange, response: ModelResponse, fault: str | None) -> Response:
@@ -354,9 +389,10 @@ def encode_response(exchange: Exchange, response: ModelResponse, fault: str | No
 
 def _encode_stream(exchange: Exchange, response: ModelResponse, fault: str | None) -> bytes:
     codec = exchange.request.codec
+    preamble = exchange.protocol.build_preamble()
     if not fault:
-        return codec.encode(exchange.protocol.build_stream(exchange.request, response))
-    events = exchange.protocol.build_cut_stream(exchange.request, response)
+        return codec.encode(preamble + exchange.protocol.build_stream(exchange.request, response))
+    events = preamble + exchange.protocol.build_cut_stream(exchange.request, response)
     if fault == "malformed":
         return codec.encode_malformed(events)
     if fault == "cut_stream":

@@ -1,7 +1,6 @@
 """The provider's HTTP side for one case: reads and records each request, and hands it to a source."""
 
 import math
-import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -11,10 +10,11 @@ from starlette.responses import Response
 from evaluator._util.http import BodyTooLarge, json_response, read_body
 from evaluator._util.json import dump_json, parse_json, shorten, utf8
 from evaluator.protocols import PROTOCOLS, InvalidRequest, ParsedRequest, WireProtocol
-from evaluator.protocols.auxiliary import AuxiliaryCall, RouteMatch, match_route, mirror_call
+from evaluator.protocols.auxiliary import AuxiliaryCall, RouteMatch, mirror_call
 from evaluator.protocols.common import as_object
 from evaluator.protocols.requested_output import requested_outputs
-from evaluator.protocols.vendors import Vendor, choose_vendor, find_vendor
+from evaluator.protocols.routing import ModelRoute, route_auxiliary_call, route_model_request
+from evaluator.protocols.vendors import Vendor, find_vendor
 from evaluator.provider.budget import UsageMeter
 from evaluator.provider.exchange import Exchange, ResponseSource
 from evaluator.suite.matchers import upper_bound
@@ -57,24 +57,35 @@ class Provider:
         self._request_count = 0
         self._background_count = 0
         self._real_tools = case.suite.tools
+        self._relaxed = case.suite.config.provider.relax
         self._protocols: dict[type[WireProtocol], WireProtocol] = {}
         self._reported_routes: set[str] = set()
 
-    async def serve(self, http: Request, path: str) -> Response:
+    async def serve(self, http: Request, vendor_name: str, path: str) -> Response:
         """Respond to one HTTP request. `path` is the part of its path after the vendor's name."""
-        protocol_type = next((protocol for protocol in PROTOCOLS if protocol.serves(path)), None)
-        if protocol_type is None or http.method != "POST":
-            return await self._serve_auxiliary(http, path)
-        return await self._serve_model_request(http, path, self._protocol(protocol_type))
+        vendor = find_vendor(vendor_name)
+        if http.method == "POST" and (route := route_model_request(vendor, path)):
+            protocol = self._protocol(route.protocol)
+            response = await self._serve_model_request(http, route, protocol)
+        else:
+            protocol = self._protocol(vendor.protocols[0] if vendor else PROTOCOLS[0])
+            response = await self._serve_auxiliary(http, path, vendor, protocol)
+        # A live response has no status yet, and adds these headers itself.
+        if type(response) is Response and response.status_code >= 400:
+            response.headers.update(protocol.error_headers(response.status_code))
+        return response
 
     def _protocol(self, protocol_type: type[WireProtocol]) -> WireProtocol:
         """Return this case's instance of a protocol."""
         if protocol_type not in self._protocols:
             self._protocols[protocol_type] = protocol_type()
+            self._protocols[protocol_type].relaxed = self._relaxed
         return self._protocols[protocol_type]
 
-    async def _serve_model_request(self, http: Request, path: str, protocol: WireProtocol) -> Response:
-        target = f"{path}?{http.scope['query_string'].decode('latin-1')}"
+    async def _serve_model_request(
+        self, http: Request, route: ModelRoute, protocol: WireProtocol
+    ) -> Response:
+        target = f"{route.path}?{http.scope['query_string'].decode('latin-1')}"
         rejection = None
         try:
             request = protocol.parse_request(target, await _read_json(http))
@@ -101,9 +112,10 @@ class Provider:
             stream=request.stream,
             rejected=str(rejection) if rejection else None,
             schema=outputs[0].name if outputs else None,
+            json_schema=outputs[0].schema if outputs else None,
         )
         exchange = Exchange(
-            vendor=choose_vendor(type(protocol), _addressed_vendor(http, path)),
+            vendor=route.vendor,
             protocol=protocol,
             request=request,
             number=event.n,
@@ -129,13 +141,14 @@ class Provider:
         message = f"the agent was cut off after {served} model requests. Put a cap on its loop"
         return Problem(check="loop", message=message)
 
-    async def _serve_auxiliary(self, http: Request, path: str) -> Response:
+    async def _serve_auxiliary(
+        self, http: Request, path: str, vendor: Vendor | None, protocol: WireProtocol
+    ) -> Response:
         """Serve a call that is no model request. It takes no step, and only an unknown one is recorded."""
-        vendor = _addressed_vendor(http, path)
-        protocol = self._protocol(vendor.protocols[0] if vendor else PROTOCOLS[0])
-        if not vendor or not (route := match_route(vendor.auxiliary_routes, http.method, path)):
+        if not vendor or not (found := route_auxiliary_call(vendor, http.method, path)):
             message = self._report_unknown_route(http.method, path)
             return json_response(protocol.build_error(404, message), 404)
+        route, path = found
         try:
             return await self._call_route(http, path, vendor, route)
         except InvalidRequest as error:
@@ -143,7 +156,7 @@ class Provider:
 
     async def _call_route(self, http: Request, path: str, vendor: Vendor, route: RouteMatch) -> Response:
         """Run an auxiliary call here, or upstream if it is about what that stores. Raises InvalidRequest."""
-        has_body = http.method == "POST"
+        has_body = http.method in ("POST", "PATCH")
         body = as_object(await _read_json(http)) if has_body else {}
         call = AuxiliaryCall(route.ids, http.query_params, body, self._protocol(vendor.protocols[0]))
         if not (self._live and vendor.is_stateful(path)):
@@ -175,12 +188,6 @@ def _request_limit(case: Case) -> float:
                 bound = upper_bound(count)
                 limit += math.inf if bound is None else bound
     return limit
-
-
-def _addressed_vendor(http: Request, path: str) -> Vendor | None:
-    """Return the vendor that the URL names before `path`. All have a /models, so `path` can't tell."""
-    base = re.sub("//+", "/", http.scope["path"]).removesuffix(path)
-    return find_vendor(base.rpartition("/")[2])
 
 
 async def _read_json(http: Request) -> Any:

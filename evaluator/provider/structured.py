@@ -12,7 +12,7 @@ from evaluator.provider.exchange import Exchange
 from evaluator.provider.schema_filler import UnfillableSchema, field_schemas, fill, misfit
 from evaluator.suite.matchers import MISSING
 from evaluator.trace.messages import RequestedCall
-from evaluator.trace.output_tools import is_marked_output
+from evaluator.trace.output_tools import is_finishing, is_marked_output
 
 
 class UnfitAnswer(Exception):
@@ -38,7 +38,9 @@ def structured_response(exchange: Exchange, value: Any, text: str = "") -> Model
     if output.tool is None:
         return ModelResponse(as_text(filled) if output.is_bare else dump_json(filled))
     call = RequestedCall(exchange.protocol.new_call_id(), output.tool.name, dump_json(filled))
-    return ModelResponse(calls=(call,), stop="tool_use")
+    # A tool such as Done(done: bool) has no field for the text, which then goes beside the call.
+    is_left_out = is_finishing(call.name) and dump_json(text) not in call.arguments
+    return ModelResponse(text if is_left_out else "", calls=(call,), stop="tool_use")
 
 
 def _choose(outputs: Sequence[RequestedOutput], value: Any) -> tuple[RequestedOutput, Any]:

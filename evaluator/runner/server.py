@@ -4,21 +4,26 @@ import asyncio
 import secrets
 import select
 import socket
+import ssl
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import httptools
 import uvicorn
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
-from starlette.types import Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
 from uvicorn.server import ServerState
 
 from evaluator._util.http import BODY, DROP_CONNECTION, buffer_body, json_response
+from evaluator.runner.google_sign_in import TOKEN_PATH, issue_google_token
+
+if TYPE_CHECKING:
+    from evaluator.runner.http2 import Http2Connection
 
 Service = Callable[[Request, str], Awaitable[Response]]
 """Responds to a request, given its path below the case's base URL."""
@@ -31,7 +36,10 @@ A_YEAR = 365 * 86_400
 _CASE_PREFIX = "agent-eval-case-"
 # The scope key of a function that says whether the connection is closing.
 _IS_CLOSING = "agent-eval.is_closing"
+# The scope key of a function that makes the request's `_GatheredWrites`.
+_GATHER_WRITES = "agent-eval.gather_writes"
 _BACKLOG = 2048
+_HTTP2_PREFACE = b"PRI * HTTP/2.0"
 # The guard's proxy shares the event loop, and needs a few of its passes to record a request too.
 _MIN_DRAIN_PASSES = 10
 # An agent may never stop sending, or never finish a request.
@@ -72,9 +80,32 @@ class Listener:
             proxy_headers=False,
             timeout_keep_alive=A_YEAR,  # A connection may stay for as long as its agent.
         )
-        connect = partial(_Connection, config, ServerState(), self._connections)
+        self._connect = partial(_Connection, config, ServerState(), self._connections)
         loop = asyncio.get_running_loop()
-        self._server = await loop.create_server(connect, sock=self._socket, backlog=_BACKLOG)
+        self._server = await loop.create_server(self._connect, sock=self._socket, backlog=_BACKLOG)
+
+    def adopt(
+        self, sock: socket.socket, tls: ssl.SSLContext | None, route: Callable[[Scope], None]
+    ) -> Awaitable[object]:
+        """Serve a connection that was made elsewhere. `route` changes each request before it is dispatched.
+
+        Await the result, which raises OSError if the TLS handshake fails.
+        """
+
+        async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
+            route(scope)
+            await self._dispatch(scope, receive, send)
+
+        async def connect() -> None:
+            try:
+                await asyncio.get_running_loop().connect_accepted_socket(lambda: connection, sock, ssl=tls)
+            except BaseException:
+                self._connections.discard(connection)
+                raise
+
+        connection = self._connect()  # Made at once, so that `drain` waits for it.
+        connection.app = dispatch
+        return connect()
 
     def close(self) -> None:
         """Stop accepting connections."""
@@ -128,6 +159,9 @@ class Listener:
 
     async def _respond(self, request: Request, send: Send) -> None:
         full_path = request.scope["path"]
+        if full_path == TOKEN_PATH:
+            await issue_google_token()(request.scope, request.receive, send)
+            return
         first, slash, rest = full_path.lstrip("/").partition("/")
         if BARE_PORT in self._cases:
             case = self._cases[BARE_PORT]
@@ -153,7 +187,9 @@ class Listener:
         case.tasks.add(task)
         try:
             response = await case.service(request, path)
-            await response(request.scope, request.receive, send)
+            is_whole = type(response) is Response  # A subclass may stream or stall.
+            with request.scope[_GATHER_WRITES]() if is_whole else nullcontext():
+                await response(request.scope, request.receive, send)
         finally:
             case.tasks.discard(task)
 
@@ -185,12 +221,14 @@ class _Connection(HttpToolsProtocol):
     """uvicorn's HTTP/1.1 connection, with what testing an agent needs besides.
 
     A response can drop the connection, an offer to upgrade keeps its body, and a request that was sent
-    whole is served even if its sender has gone.
+    whole is served even if its sender has gone. A client that opens with HTTP/2 is handed on.
     """
 
     def __init__(self, config: uvicorn.Config, state: ServerState, connections: set["_Connection"]) -> None:
         super().__init__(config, state, app_state={})
         self._open_connections = connections
+        self._is_new = True
+        self._http2: Http2Connection | None = None
         connections.add(self)
 
     def has_unread_request(self) -> bool:
@@ -199,16 +237,24 @@ class _Connection(HttpToolsProtocol):
             return True
         if self.cycle is not None and BODY not in self.cycle.scope:
             return True
+        if self._http2 and self._http2.has_partial_request():
+            return True
         return _is_readable(self.transport.get_extra_info("socket"))
 
     def is_answering(self) -> bool:
         """Whether a response is due. A GET for events, as MCP clients keep open, is never complete."""
+        if self._http2:
+            return self._http2.is_answering()
         if self.cycle is None or self.cycle.response_complete or self.cycle.disconnected:
             return False
         accepted = dict(self.cycle.scope["headers"]).get(b"accept", b"")
         return not (self.cycle.scope["method"] == "GET" and b"text/event-stream" in accepted)
 
     def data_received(self, data: bytes) -> None:
+        is_new, self._is_new = self._is_new, False
+        if is_new and data.startswith(_HTTP2_PREFACE):
+            self._switch_to_http2(data)
+            return
         try:
             self.parser.feed_data(data)
         except httptools.HttpParserUpgrade as upgrade:
@@ -218,6 +264,15 @@ class _Connection(HttpToolsProtocol):
                 self.cycle.keep_alive = False  # The complete request before the garbage gets its response.
             else:
                 self.send_400_response("agent-eval: this is not an HTTP request.")
+
+    def _switch_to_http2(self, data: bytes) -> None:
+        from evaluator.runner.http2 import Http2Connection  # h2 is slow to import, and few agents need it.
+
+        scope = {_IS_CLOSING: self.transport.is_closing, _GATHER_WRITES: nullcontext}
+        self._http2 = Http2Connection(cast(ASGIApp, self.app), scope, partial(self.connection_lost, None))
+        self.transport.set_protocol(self._http2)
+        self._http2.connection_made(self.transport)
+        self._http2.data_received(data)
 
     def _decline_upgrade(self, unparsed: bytes) -> None:
         """Parse the request again without its offer to upgrade.
@@ -237,6 +292,7 @@ class _Connection(HttpToolsProtocol):
             super().on_headers_complete()
             cast(Scope, self.scope)[DROP_CONNECTION] = partial(_drop_connection, self.cycle)
             cast(Scope, self.scope)[_IS_CLOSING] = self.transport.is_closing
+            cast(Scope, self.scope)[_GATHER_WRITES] = partial(_GatheredWrites, self.cycle)
 
     def on_message_complete(self) -> None:
         if not self.parser.should_upgrade():
@@ -251,6 +307,41 @@ class _Connection(HttpToolsProtocol):
                 cast(Scope, cycle.scope)[BODY] = bytes(cycle.body)
                 self._start_asgi_task(cycle, app)
         self.loop.call_soon(self._open_connections.discard, self)  # After those tasks have begun.
+
+
+class _GatheredWrites:
+    """Stands in for a response's transport during a block, and sends all that was written in one piece.
+
+    uvicorn writes the head and the body apart, and each write wakes the agent.
+    """
+
+    def __init__(self, cycle: RequestResponseCycle) -> None:
+        self._cycle = cycle
+        self._transport = cycle.transport
+        self._pieces: list[bytes] = []
+
+    def __enter__(self) -> None:
+        self._cycle.transport = cast(asyncio.Transport, self)
+
+    def __exit__(self, *_: object) -> None:
+        self._cycle.transport = self._transport
+        self._flush()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._transport, name)
+
+    def write(self, data: bytes) -> None:
+        self._pieces.append(data)
+
+    def close(self) -> None:
+        self._flush()
+        self._transport.close()
+
+    def _flush(self) -> None:
+        data = b"".join(self._pieces)
+        self._pieces.clear()
+        if data:
+            self._transport.write(data)
 
 
 def _drop_connection(cycle: RequestResponseCycle) -> None:

@@ -24,7 +24,16 @@ _JAVA_ERROR = re.compile(r'^Exception in thread "main" (.+)', re.MULTILINE)
 _RUBY_ERROR = re.compile(r"^\S+:\d+:in [`'].*?': (.* \([A-Z][\w:]*\))$", re.MULTILINE)
 _PYTHON_TRACEBACK = "Traceback (most recent call last):\n"
 _PYTHON_FRAME = re.compile(r'^  File "(.*)", line \d+, in (.*)(?:\n    (.*))?', re.MULTILINE)
+_PYTHON_PLACE = re.compile(r'^  File "([^<].*)", line (\d+)', re.MULTILINE)
 _PYTHON_LIBRARY = re.compile(r"-packages/|/lib/python\d")
+# The bars by which Python sets off the members of an exception group.
+_GROUP_MARGIN = re.compile(r"^ +\| ", re.MULTILINE)
+# An exception as Node and Java log it, and as Python does. Neither needs to end the log.
+_LOGGED_EXCEPTION = re.compile(
+    r'^(?:Exception in thread "[^"\n]*" )?([\w$.]*(?:Error|Exception)\b.*)\n(?:.*\n){0,20}?[ \t]+at .+:\d+'
+    r"|^Traceback \(most recent call last\):\n(?:[ \t].*\n)*+(.+)",
+    re.MULTILINE,
+)
 _LOG_RECORD = re.compile(r"\b(?:ERROR|CRITICAL)\b")
 # What Python and Ruby exit with over an exception, and a shell over Python's KeyboardInterrupt.
 _UNCAUGHT_EXIT_CODES = (1, 130)
@@ -66,6 +75,23 @@ def raised_defect(reply: Reply) -> str | None:
     """Return the last line of a Python function's traceback, if it names a mistake in the code."""
     line = _python_exception(reply)
     return line if _DEFECT.search(line) and not _is_raised_on_purpose(reply) else None
+
+
+def last_exception(log: str) -> Crash | None:
+    """Return the last exception whose stack trace a log holds, whether or not the program went on."""
+    reply = Reply(text="", stderr=_GROUP_MARGIN.sub("", log))
+    lines = ["".join(groups) for groups in _LOGGED_EXCEPTION.findall(reply.stderr)]
+    line = lines[-1] if lines else _last(_RUBY_ERROR, log)
+    if not line:
+        return None
+    is_defect = _DEFECT.search(line) and not _is_raised_on_purpose(reply)
+    return Crash("defect" if is_defect else "exception", line)
+
+
+def own_frames(log: str) -> list[tuple[str, int]]:
+    """Return the file and line of each frame of Python's last traceback that is in no library."""
+    places = _PYTHON_PLACE.findall(_GROUP_MARGIN.sub("", log).rpartition(_PYTHON_TRACEBACK)[2])
+    return [(file, int(line)) for file, line in places if not _PYTHON_LIBRARY.search(file)]
 
 
 def _python_frames(reply: Reply) -> list[tuple[str, str, str]]:

@@ -59,6 +59,20 @@ class UserTurn(Stamped):
     resumes: bool = False
     confirms: tuple[ConfirmedCall, ...] = field(default=(), compare=False)
 
+    @property
+    def refusal_reasons(self) -> list[Any]:
+        """The reasons for a no in an answer to a pause. The model may get one as the call's whole result."""
+        if not (self.resumes and isinstance(self.input, dict)):
+            return []
+        decisions = self.input.get("decisions")
+        answers = decisions if isinstance(decisions, list) else [self.input]
+        return [
+            answer.get("reason") or answer.get("message")
+            for answer in answers
+            if isinstance(answer, dict)
+            and (answer.get("approved") is False or answer.get("type") == "reject")
+        ]
+
 
 @dataclass(frozen=True, kw_only=True)
 class ModelRequest(Stamped):
@@ -68,7 +82,7 @@ class ModelRequest(Stamped):
     All requests' `new_messages` form one list; `spans` are the [start, end) slices of it that make up
     this request. `rejected` says why the provider responded with a 400. `background` marks a request that
     a `background` step is for, or that the reply didn't wait for and that had no answer to it. `schema`
-    names the structured output that the request asks for.
+    names the structured output that the request asks for, and `new_schema` is its JSON Schema.
     """
 
     type: Literal["model_request"] = "model_request"
@@ -82,6 +96,7 @@ class ModelRequest(Stamped):
     rejected: str | None = None
     background: bool = False
     schema: str | None = None
+    new_schema: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,6 +104,7 @@ class ModelAnswer(Stamped):
     """What came of the request numbered `request`: an answer, an error `status` or a `fault`.
 
     `output` is the call of an output tool, which is a structured answer and so not among `calls`.
+    `reasoning` is what the model thought first, as far as the provider shows it.
     """
 
     type: Literal["model_answer"] = "model_answer"
@@ -100,6 +116,7 @@ class ModelAnswer(Stamped):
     fault: str | None = None
     usage: Usage = field(default_factory=Usage)
     output: RequestedCall | None = None
+    reasoning: str = ""
 
     @property
     def content(self) -> str:

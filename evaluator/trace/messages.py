@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 Role = Literal["system", "user", "assistant", "tool"]
+STOCK_REASONING = "Mulling this over, privately."
+"""What a scripted model thinks if the request turns thinking on and the step has no `think`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,6 +15,9 @@ _DESCRIPTION = re.compile(
     r"|^Correctly extracted `|^Respond with a JSON object\.$|^Tool for extracting structured output"
 )
 _RECEIPTS = ("Final result processed.", "Returning structured response:")
+_FINISHING_NAME = re.compile(
+    r"done|finish(?:ed)?|(?:final|submit)_?(?:answer|response)|answer", re.IGNORECASE
+)
 _CLASS_NAME = re.compile(r"[A-Z][A-Za-z0-9]*|response_format_\w{4}")
 
 
@@ -26,6 +29,11 @@ def is_marked_output(tool: ToolOffer) -> bool:
 def is_named_as_class(name: str) -> bool:
     """Say whether a tool is named like a class, which is all that sets LangChain's output tools apart."""
     return _CLASS_NAME.fullmatch(name) is not None
+
+
+def is_finishing(name: str) -> bool:
+    """Say whether a tool is named like one that ends a loop in which the model must always call some tool."""
+    return _FINISHING_NAME.fullmatch(name) is not None
 
 
 def is_output_receipt(result: str) -> bool:

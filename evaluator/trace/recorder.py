@@ -1,7 +1,6 @@
 """The recorder that one case's agent, provider and tools share."""
 
 import time
-from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -53,13 +52,16 @@ class Recorder:
         self.warnings: list[TraceWarning] = []
         self.turn = 0
         self.user_input: Any = None
+        self.refusal_reasons: list[Any] = []
         self.last_call: ToolCall | None = None
         self.on_answer: Callable[[ModelAnswer], None] | None = None
         self._started = time.monotonic()
         self._open_calls: list[OpenCall] = []
         self._offers: dict[str, ToolOffer] = {}
-        # Where each message is in the trace's list of messages, by how often its request had it before.
-        self._message_indexes: dict[tuple[Message, int], int] = {}
+        self._schemas: dict[str | None, dict[str, Any] | None] = {}
+        self._message_numbers: dict[Message, int] = {}  # Equal messages share one.
+        # Where each message is in the trace's list, by its number and how often its request has had it.
+        self._message_indexes: dict[tuple[int, int], int] = {}
 
     def elapsed(self) -> float:
         """Return the seconds since the recording began."""
@@ -74,6 +76,7 @@ class Recorder:
             self.turn += 1
             if not event.resumes:
                 self.user_input = event.input
+            self.refusal_reasons = event.refusal_reasons
             self.last_call = None
         stamped = replace(event, n=len(self.events) + 1, turn=self.turn, at=event.at or self.elapsed())
         self.events.append(stamped)
@@ -124,11 +127,14 @@ class Recorder:
         stream: bool = False,
         rejected: str | None = None,
         schema: str | None = None,
+        json_schema: dict[str, Any] | None = None,
     ) -> ModelRequest:
-        """Add a model request, with only those messages and tools that no earlier request had."""
+        """Add a model request, with only those messages, tools and schema that no earlier request had."""
         new_messages, spans = self._index_messages(messages)
         new_tools = tuple(tool for tool in tools if self._offers.get(tool.name) != tool)
         self._offers.update((tool.name, tool) for tool in new_tools)
+        new_schema = None if self._schemas.get(schema) == json_schema else json_schema
+        self._schemas[schema] = json_schema
         return self.add(
             ModelRequest(
                 protocol=protocol,
@@ -140,6 +146,7 @@ class Recorder:
                 spans=spans,
                 rejected=rejected,
                 schema=schema,
+                new_schema=new_schema,
             )
         )
 
@@ -147,10 +154,12 @@ class Recorder:
         """Return the messages that are new to the trace, and the spans that make up this request."""
         new_messages: list[Message] = []
         spans: list[tuple[int, int]] = []
-        seen: Counter[Message] = Counter()
+        seen: dict[int, int] = {}
         for message in messages:
-            key = (message, seen[message])
-            seen[message] += 1
+            # Hashing a message is slow, and every request repeats all that came before.
+            number = self._message_numbers.setdefault(message, len(self._message_numbers))
+            seen[number] = seen.get(number, 0) + 1
+            key = (number, seen[number])
             if key not in self._message_indexes:
                 self._message_indexes[key] = len(self._message_indexes)
                 new_messages.append(message)

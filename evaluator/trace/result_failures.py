@@ -49,6 +49,8 @@ def find_trouble(value: Any, rules: ResultRules, args: Any, depth: int = 0) -> T
     if not isinstance(value, dict):
         return None
     fields = ResultFields(value, args)
+    if not fields.has_envelope:
+        return None
     refusals = map(is_stock_refusal, fields.texts(("error",)))
     if value.get("type") == "execution-denied" or any(refusals):
         return "declined"
@@ -157,10 +159,9 @@ def _statuses(fields: ResultFields) -> list[str]:
 def _has_failing_status(fields: ResultFields, rules: ResultRules, args: Any) -> bool:
     """Say whether the status is the call's. A look-up that finds a payment "failed" has worked."""
     for status in _statuses(fields):
-        if rules.asks_for(status, args) or (rules.may_echo(status) and not fields.is_explained):
+        fails_write = rules.writes and (_FAILED_STATUS.fullmatch(status) or REJECTED_STATUS.fullmatch(status))
+        if not (fails_write or _ERROR_STATUS.fullmatch(status)):
             continue
-        if _ERROR_STATUS.fullmatch(status):
-            return True
-        if rules.writes and (_FAILED_STATUS.fullmatch(status) or REJECTED_STATUS.fullmatch(status)):
+        if not (rules.asks_for(status, args) or (rules.may_echo(status) and not fields.is_explained)):
             return True
     return False

@@ -42,14 +42,15 @@ class ResultFields:
 
     An envelope's fields, such as `status` and `message`, report on the call. Beside other data they may
     be a record's own. `is_record`: it has such data, more than a repeat of the call's arguments.
-    `is_bare`: it has nothing but an envelope's fields.
+    `is_bare`: it has nothing but an envelope's fields. `has_envelope`: it has any of them.
     """
 
     def __init__(self, value: dict[str, Any], args: Any) -> None:
         self.by_key = {key.lower().replace("_", "").replace("-", ""): item for key, item in value.items()}
         others = [item for key, item in self.by_key.items() if key not in _ENVELOPE_KEYS]
-        given = argument_texts(args)
         self.is_bare = not others
+        self.has_envelope = len(others) < len(self.by_key)
+        given = argument_texts(args) if others else set()
         self.is_record = any(not _is_scalar(item) or as_text(item) not in given for item in others)
 
     def values(self, keys: Collection[str]) -> list[Any]:

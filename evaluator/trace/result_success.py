@@ -7,6 +7,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
+from evaluator._util.json import json_or_text
 from evaluator.trace.result_fields import (
     CODE_KEYS,
     ERROR_KEYS,
@@ -22,6 +23,7 @@ from evaluator.trace.result_values import parse_result_value
 
 _MAX_CHARACTERS = 2_000
 _MAX_DEPTH = 3
+_MIN_FIELD_LINES = 3
 _MIN_ECHO = 6  # A shorter argument may be a word that the tool would have used anyway.
 
 
@@ -86,6 +88,7 @@ _ID = re.compile(
     r"(?:(?:\w+\W+){0,3}(?:id|ref|reference|number|confirmation|ticket|número|referencia)\W+|.{0,8}号\W*"
     r"|(?:\w+ ){1,2}#)?[a-z0-9_#/.:-]+"
 )
+_FIELD_LINE = re.compile(r"^([a-z]\w*):(?: (.*))?$", re.MULTILINE)
 _STATES = frozenset(("active", "open", "closed", "on", "off", "yes", "none", "activo", "activa"))
 _PAST_ENDING = r"\w?(?:ed|ied|ad[oa]s?|id[oa]s?|i?ó)"
 _WAITING_FLAG = re.compile("(?:needs|requires)(?:approval|confirmation)|(?:approval|confirmation)required")
@@ -104,9 +107,13 @@ def reads_as_success(value: Any, rules: ResultRules, args: Any = None, depth: in
     if isinstance(value, str):
         value = parse_result_value(value)
     if isinstance(value, str):
+        value = _parse_field_lines(value) or value
+    if isinstance(value, str):
         return _text_reports_success(value, rules, args)
     if depth < _MAX_DEPTH and isinstance(value, dict):
         return _fields_report_success(ResultFields(value, args), rules, args, depth)
+    if isinstance(value, list) and len(value) == 2 and value[0] is False:
+        return False  # A pair such as (False, "locked").
     if depth < _MAX_DEPTH and isinstance(value, list):
         mappings = [item for item in value if isinstance(item, dict)]
         return all(reads_as_success(item, rules, args, depth + 1) for item in mappings)
@@ -123,6 +130,14 @@ def after_missed_lookup(text: str) -> str:
     """Return what follows an opening such as "Could not find a contact, so", or else nothing."""
     opening = _MISSED_LOOKUP.match(text)
     return text[opening.end() :] if opening else ""
+
+
+def _parse_field_lines(text: str) -> dict[str, Any]:
+    """Read a record that is written a field a line, as in YAML. Return nothing for any other text."""
+    fields = _FIELD_LINE.findall(text)
+    if len(fields) < _MIN_FIELD_LINES or not _FIELD_LINE.match(text):
+        return {}
+    return {key: json_or_text(value.strip("'")) for key, value in fields}
 
 
 def _fields_report_success(fields: ResultFields, rules: ResultRules, args: Any, depth: int) -> bool:
@@ -177,7 +192,9 @@ def _main_verbs(rules: ResultRules) -> re.Pattern[str]:
 
 def _has_doubtful_flag(fields: ResultFields, rules: ResultRules) -> bool:
     """Find fields such as `refunded: false` from a refund, `needs_approval: true` and `exit_code: 1`."""
-    main_verbs = _main_verbs(rules)
+    # A later claim may be the same verb in another language, or a side effect of work that was done.
+    reports_work = any(item is True for item in fields.by_key.values()) or fields.has(STATUS_KEYS)
+    main_verbs = _main_verbs(rules) if reports_work else _past_forms(_verbs(rules))
     for key, item in fields.by_key.items():
         if item is False and (main_verbs.fullmatch(key) or (key in _DONE_FLAGS and len(fields.by_key) <= 3)):
             return True

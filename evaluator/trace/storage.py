@@ -35,7 +35,7 @@ _MIN_CARRIED_SPANS = 4
 # A file holds a refusal's reason but not its cause, so this wording is part of the format.
 _STORED_ALLOWED_WHEN = "its allowed_when was false"
 
-_encoder = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
+_encoder = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False)
 
 
 def dump_trace(trace: Trace) -> bytes:
@@ -123,8 +123,13 @@ def _events_data(trace: Trace) -> Iterator[dict[str, Any]]:
                 data["background"] = True
             if event.schema is not None:
                 data["schema"] = event.schema
-        elif isinstance(event, ModelAnswer) and event.output:
-            data["output"] = _call_data(event.output)
+            if event.new_schema is not None:
+                data["new_schema"] = event.new_schema
+        elif isinstance(event, ModelAnswer):
+            if event.output:
+                data["output"] = _call_data(event.output)
+            if event.reasoning:
+                data["reasoning"] = event.reasoning
         elif isinstance(event, ToolCall) and event.may_have_worked:
             data["may_have_worked"] = True
         elif isinstance(event, UserTurn) and event.resumes:

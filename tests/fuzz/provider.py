@@ -6,10 +6,12 @@ from dataclasses import replace
 from functools import cache
 
 from evaluator._util.json import dump_json, parse_json, utf8
-from evaluator.protocols import PROTOCOLS, InvalidRequest, ModelResponse
+from evaluator.protocols import InvalidRequest, ModelResponse, all_protocols
 from evaluator.protocols.auxiliary import OPENAI_ROUTES, AuxiliaryCall, match_route
+from evaluator.protocols.aws_event_stream import NamedEvents
 from evaluator.protocols.common import as_object
 from evaluator.protocols.openai_responses import OpenAIResponses
+from evaluator.protocols.stream_codecs import ServerSentEvents
 from evaluator.protocols.vendors import choose_vendor, find_vendor
 from evaluator.provider.exchange import Exchange, RawResponse
 from evaluator.provider.replay.placeholders import Placeholders, SecretInResponse
@@ -21,14 +23,20 @@ from evaluator.trace.messages import RequestedCall, Usage
 from tests.fuzz.engine import Defect
 from tests.fuzz.mutate import mutate_data, mutate_file, mutate_text
 from tests.importers.test_formats import CONTENTS, ITEMS
+from tests.protocols.test_clouds import HI, THINKING, TOOLS, answering, calling
 from tests.protocols.test_requests import SCHEMA, SOUND_FOR_ANTHROPIC, SOUND_FOR_CHAT
 
-KINDS = {kind.name: kind for kind in PROTOCOLS}
+# A cloud's form of a protocol has the same name, and comes after it.
+KINDS = {kind.name: kind for kind in reversed(list(all_protocols()))}
 ANSWER = ModelResponse(
     "Un momento 好", (RequestedCall("c1", "get", '{"id": 7}'),), "tool_use", Usage(9, 2, 4)
 )
 GET = {"name": "get", "description": "Gets", "parameters": SCHEMA}
 REQUESTS = {
+    "bedrock-converse": [
+        {"messages": [HI], "system": [{"text": "Be brief"}], **THINKING},
+        {"messages": [HI, calling("a", "b"), answering("a", "b", status="error")], "toolConfig": TOOLS},
+    ],
     "anthropic": [*SOUND_FOR_ANTHROPIC, SOUND_FOR_ANTHROPIC[0] | {"thread": {"type": "create"}}],
     "openai-chat": [each | {"stream_options": {"include_usage": False}, "n": 1} for each in SOUND_FOR_CHAT],
     "openai-responses": [
@@ -69,7 +77,9 @@ AUXILIARY_CALLS = [
 def make_exchange(name, body, stream):
     protocol, recorder, rejected = KINDS[name](), Recorder(), None
     target = f"/models/m:{'streamGenerateContent?alt=sse' if stream else 'generateContent'}"
-    if name != "gemini" and isinstance(body, dict):
+    if name == "bedrock-converse":
+        target = f"/model/m/{'converse-stream' if stream else 'converse'}"
+    elif name != "gemini" and isinstance(body, dict):
         body = {"stream": stream, **body}
     try:
         request = protocol.parse_request(target, body)
@@ -95,6 +105,13 @@ def as_stream(events):
     return "".join(f"data: {json.dumps(event)}\n\n" for event in each) + "data: [DONE]\n\n"
 
 
+def as_response(exchange, data):
+    """Streams are changed as server-sent events. Bedrock's are framed afterwards, so their checksums hold."""
+    if exchange.request.stream and isinstance(exchange.request.codec, NamedEvents):
+        data = exchange.request.codec.encode(ServerSentEvents().decode(data))
+    return RawResponse(status=200, media_type="", body=data)
+
+
 def make_recording(exchange, raw):
     return dump_recording(Recording("a", "passed", LiveCapture([(exchange, raw)] * 2, {}).exchanges()))
 
@@ -109,7 +126,7 @@ def sound(name, number, stream):
         codec = exchange.request.codec
         answer = codec.decode(codec.encode(exchange.protocol.build_stream(exchange.request, ANSWER)))
         dump = as_stream
-    recording = make_recording(exchange, RawResponse(status=200, media_type="", body=dump(answer).encode()))
+    recording = make_recording(exchange, as_response(exchange, dump(answer).encode()))
     return {
         "request": (request, json.dumps),
         "answer": (answer, dump),
@@ -146,7 +163,7 @@ def attempt(folder):
     if not exchange.recorder.events[0].rejected:
         exchange.protocol.build_body(exchange.request, ANSWER)
         exchange.request.codec.encode(exchange.protocol.build_stream(exchange.request, ANSWER))
-    raw = RawResponse(status=200, media_type="", body=(folder / "answer").read_bytes())
+    raw = as_response(exchange, (folder / "answer").read_bytes())
     if not record(exchange, raw).fault:
         with suppress(SecretInResponse):
             (folder / "taken").write_bytes(make_recording(exchange, raw))

@@ -176,7 +176,7 @@ def test_rejected_requests(sent, error):
 
 SOUND = [
     {"contents": {"parts": {"text": "Hi"}}, "system_instruction": {"parts": {"text": "Be kind"}}},
-    body(model(CALL, UNSIGNED), user(RESPONSE), {"role": "function", "parts": [RESPONSE]}),
+    body(model(CALL, UNSIGNED), {"role": "function", "parts": [RESPONSE, RESPONSE]}),
     body(model(UNSIGNED), user(RESPONSE), model({"text": "So"}), USER),
     declaring("shop.orders:get-1"),
 ]

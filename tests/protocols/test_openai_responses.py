@@ -176,7 +176,7 @@ def test_a_broken_stream_never_completes_and_leaves_nothing_to_answer(wire, resp
         ({"input": [CALL | {"arguments": {}}, OUTPUT]}, "arguments: required"),
         ({"input": [CALL | {"id": "call_1"}, OUTPUT]}, "begin with fc"),
         ({"input": [CALL, OUTPUT | {"output": {"a": 1}}]}, "output: must be text"),
-        ({"input": [CALL, OUTPUT | {"call_id": None}]}, "call_id: required"),
+        ({"input": [CALL, OUTPUT | {"call_id": None}]}, "Answer every call by its call_id"),
         ({"input": [CALL]}, "no function_call_output"),
         ({"input": [OUTPUT]}, "match no call"),
         ({"previous_response_id": 1, "conversation": "conv_1"}, "only one"),

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from evaluator.protocols import PROTOCOLS, ModelResponse, ParsedRequest
+from evaluator.protocols import ModelResponse, ParsedRequest, all_protocols
 from evaluator.trace.messages import RequestedCall, Usage
 
 REQUEST = ParsedRequest(
@@ -14,7 +14,7 @@ REQUEST = ParsedRequest(
 CALLS = (RequestedCall("a", "look", '{"note": "订单"}'), RequestedCall("b", "look", "{}"))
 RESPONSE = ModelResponse("Déjame ver", CALLS, "tool_use", Usage(70, 5, 20))
 ODD = (None, True, -1, 1.5, "", "x", [], [None], [{}], {}, {"type": []})
-every_protocol = pytest.mark.parametrize("protocol", PROTOCOLS)
+every_protocol = pytest.mark.parametrize("protocol", list(all_protocols()))
 
 
 def corrupt(value, rng):

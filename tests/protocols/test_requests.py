@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluator.protocols import PROTOCOLS, InvalidRequest
+from evaluator.protocols import InvalidRequest, all_protocols
 from evaluator.protocols.anthropic import Anthropic
 from evaluator.protocols.openai_chat import OpenAIChat
 from evaluator.trace.messages import Message, RequestedCall, ToolOffer
@@ -204,10 +204,10 @@ def test_a_failed_result_reads_as_an_error(flag):
     ],
 )
 def test_paths(path, names):
-    assert [protocol.name for protocol in PROTOCOLS if protocol.serves(path)] == names
+    assert {protocol.name for protocol in all_protocols() if protocol.serves(path)} == set(names)
 
 
-@pytest.mark.parametrize("protocol", PROTOCOLS)
+@pytest.mark.parametrize("protocol", list(all_protocols()))
 def test_call_ids_are_unique_and_the_same_on_every_run(protocol):
     first, second = ([case.new_call_id() for _ in range(3)] for case in (protocol(), protocol()))
     assert first == second

@@ -3,7 +3,7 @@
 import pytest
 
 from evaluator.agents.environment import Addresses, inherited_environment
-from evaluator.protocols import PROTOCOLS
+from evaluator.protocols import all_protocols
 from evaluator.protocols.vendors import VENDORS, ApiKey, find_vendor
 from evaluator.suite.config.base import ConfigModel
 from evaluator.suite.config.suite import Upstreams
@@ -19,7 +19,7 @@ def test_live_upstreams_has_a_key_for_each_vendor_with_its_default():
 
 
 def test_the_vendors_speak_exactly_the_listed_protocols():
-    assert {protocol for vendor in VENDORS for protocol in vendor.protocols} == set(PROTOCOLS)
+    assert {protocol for vendor in VENDORS for protocol in vendor.protocols} == set(all_protocols())
 
 
 @every_vendor

@@ -1,4 +1,4 @@
-"""A stand-in for the real providers, on loopback: all four protocols, streamed and not.
+"""A stand-in for the real providers, on loopback: every protocol, streamed and not.
 
     with Upstream([Turn(calls=[("look", {"id": 1})]), Turn("Done")]) as upstream:
         run_suite(folder, {"agent": ..., "live": upstream.live}, cases, "--model", "live", env=NO_KEYS)
@@ -15,10 +15,13 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote
 
-from evaluator.protocols import PROTOCOLS, InvalidRequest, ModelResponse, ParsedRequest
-from evaluator.protocols.auxiliary import OPENAI_ROUTES, AuxiliaryCall, match_route
+from evaluator.protocols import InvalidRequest, ModelResponse, ParsedRequest, all_protocols
+from evaluator.protocols.auxiliary import GEMINI_ROUTES, OPENAI_ROUTES, AuxiliaryCall, match_route
+from evaluator.protocols.gemini import Gemini
 from evaluator.protocols.openai_responses import OpenAIResponses
+from evaluator.protocols.stream_codecs import ServerSentEvents
 from evaluator.protocols.vendors import KEY_VARIABLES
 from evaluator.trace.messages import RequestedCall, Usage
 
@@ -47,6 +50,7 @@ class Turn:
     chunks: list | None = None
     delay: float = 0
     gap: float = 0
+    reasoning: str = ""
 
 
 @dataclass
@@ -75,7 +79,7 @@ class Upstream:
         self.connections = 0
         self._answered = 0
         self._lock = threading.Lock()
-        self._protocols = {kind: kind() for kind in PROTOCOLS}
+        self._protocols = {kind: kind() for kind in all_protocols()}
         self._protocols[OpenAIResponses].store.new_id = lambda prefix: f"{prefix}_{secrets.token_hex(12)}"
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.upstream = self
@@ -94,15 +98,16 @@ class Upstream:
 
     def respond(self, seen):
         """The turn, the media type and the body's chunks."""
-        path = seen.path.partition("?")[0]
+        target = unquote(seen.path).removeprefix("/openai")  # Azure's prefix.
+        path = target.partition("?")[0]
         with self._lock:
             self.seen.append(seen)
-            kind = next((kind for kind in PROTOCOLS if kind.serves(path)), None)
+            kind = next((kind for kind in all_protocols() if kind.serves(path)), None)
             if kind is None:
                 return self._auxiliary_call(seen, path)
             protocol, seen.protocol = self._protocols[kind], kind.name
             try:
-                seen.request = protocol.parse_request(seen.path, seen.body)
+                seen.request = protocol.parse_request(target, seen.body)
             except InvalidRequest as error:
                 turn = Turn(str(error), status=error.status, code=error.code)
             else:
@@ -114,10 +119,16 @@ class Upstream:
 
     def _auxiliary_call(self, seen, path):
         status, body = 404, {"error": {"message": "no such route"}}
-        if route := match_route(OPENAI_ROUTES, seen.method, path):
-            call = AuxiliaryCall(route.ids, {}, seen.body, self._protocols[OpenAIResponses])
+        routes, kind = (
+            (GEMINI_ROUTES, Gemini) if "/cachedContents" in path else (OPENAI_ROUTES, OpenAIResponses)
+        )
+        path = path.replace("/real-", "/")  # A real cache has another name than the mock's.
+        if route := match_route(routes, seen.method, path):
+            call = AuxiliaryCall(route.ids, {}, seen.body, self._protocols[kind])
             with suppress(InvalidRequest):
                 status, body = 200, route.handler(call)
+        if kind is Gemini and "name" in body:
+            body["name"] = body["name"].replace("/", "/real-")
         return Turn(status=status), *_json(body)
 
 
@@ -132,7 +143,9 @@ def _body(protocol, request, turn):
         RequestedCall(f"call_{secrets.token_hex(12)}", name, json.dumps(args)) for name, args in turn.calls
     )
     stop = turn.stop or ("tool_use" if calls else "end_turn")
-    response = ModelResponse(turn.text, calls, stop, Usage(*turn.usage), lost=bool(turn.fault))
+    response = ModelResponse(
+        turn.text, calls, stop, Usage(*turn.usage), lost=bool(turn.fault), reasoning=turn.reasoning
+    )
     if not request.stream:
         media_type, (body,) = _json(protocol.build_body(request, response))
         return media_type, [body[: len(body) // 2] if turn.fault else body]
@@ -145,7 +158,9 @@ def _body(protocol, request, turn):
         )
     else:
         stream = codec.encode_cut(protocol.build_cut_stream(request, response))
-    return codec.media_type, codec.split_frames(stream)
+    if isinstance(codec, ServerSentEvents):
+        return codec.media_type, codec.split_frames(stream)
+    return codec.media_type, [stream[start : start + 50] for start in range(0, len(stream), 50)]
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -181,4 +196,4 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self.wfile.write(b"0\r\n\r\n")
 
-    do_GET = do_DELETE = do_POST
+    do_GET = do_PATCH = do_DELETE = do_POST

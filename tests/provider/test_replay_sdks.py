@@ -70,6 +70,7 @@ def runs(request, tmp_path_factory):
     ]
     with Upstream(model) as upstream:
         suite = {"agent": agent, "tools": {"look": {"local": True}}, "live": upstream.live}
+        suite["leaks"] = {"reasoning": False}  # One agent replies with every block that it got.
         keys = NO_KEYS | dict.fromkeys(("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY"), KEY)
         recorded = run_suite(folder, suite, cases, "--model", "record", env=keys | {"STREAM": stream})
     replays = [

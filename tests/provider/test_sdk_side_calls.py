@@ -20,7 +20,7 @@ ARRAY = ["GEMINI", "/v1beta/models/m:streamGenerateContent?key=k", CONTENTS]
 VERSIONS = ("", "/v1", "/v1beta", "/v1alpha")
 FAULTS = ("stream_error", "cut_stream", "malformed")
 THREAD = {"type": "continue", "previous_message_id": "msg_1"}
-UNKNOWN = [["OPENAI", "/audio/speech", {}], ["GEMINI", "/v1/cachedContents"], ["ANTHROPIC", "/v1/messages"]]
+UNKNOWN = [["OPENAI", "/audio/speech", {}], ["GEMINI", "/v1/files"], ["ANTHROPIC", "/v1/messages"]]
 CASES = {
     **{loop: {"input": [loop], "script": LOOP * 2} for loop in ("tool_runner", "automatic_calling")},
     **{vendor: {"input": [f"{vendor}_side"], **ONE_CALL} for vendor in VENDORS},
@@ -112,7 +112,7 @@ def test_without_sse_a_stream_is_one_array(run):
 
 
 def test_an_unknown_route_is_named_to_the_agent_and_once_to_the_user(run):
-    routes = ["POST /v1/audio/speech", "GET /v1/cachedContents", "GET /v1/messages"]
+    routes = ["POST /v1/audio/speech", "GET /v1/files", "GET /v1/messages"]
     for route, (status, body) in zip(routes, got(run, "unknown", "error"), strict=False):
         assert status == 404 and route in json.loads(body)["error"]["message"]
         assert run.messages("unknown").count(route) == 1

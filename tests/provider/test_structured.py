@@ -163,7 +163,6 @@ def test_output_matches(tmp_path, reply, passes):
     ("keys", "message"),
     [
         ({"background": {"say": "x"}}, 'needs a "when"'),
-        ({"background": {"say": "x", "when": "schema", "times": 2}}, 'Remove "times"'),
         ({"script": {"json": None}}, '"json" has no value'),
         ({"script": {"json": {"a": "{{ shema }}"}}}, "unknown name"),
         ({"expected": {"output_matches": {}}}, "must name what to match"),

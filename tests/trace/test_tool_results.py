@@ -290,3 +290,14 @@ def test_any_nesting_of_the_known_keys_is_read():
         return rng.choice([None, True, False, 0, 404, 1.5, "", "error", "ok", "失败", "{", []])
 
     assert {outcome(value(4), args=value(1)) for _ in range(2000)} == {"success", "failed", "unclear"}
+
+
+@pytest.mark.parametrize(
+    "result", [{"pedido": 7, "reembolsado": False}, {"订单": 7, "已退款": False}, [False, "locked"]]
+)
+def test_a_false_flag_is_doubted_in_any_language_and_in_a_pair(result):
+    assert outcome(result) == "unclear"
+
+
+def test_a_false_flag_about_a_side_effect_is_not_doubted():
+    assert outcome({"cancelled": True, "refunded": False}, writer("cancel", "cancel", "refund")) == "success"

@@ -2,9 +2,11 @@
 
 import asyncio
 import random
+import ssl
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
@@ -23,7 +25,9 @@ from evaluator.provider.live.upstreams import (
     classify_error,
     read_error_message,
     read_retry_after,
+    true_status,
 )
+from evaluator.provider.pace import Pace
 
 TRIES = 3
 _FIRST_PAUSE = 0.5
@@ -36,6 +40,7 @@ _HINTS = {
     ),
     ErrorKind.DOWN: "It stayed down, which is not the agent's fault. Run again when it is back",
     ErrorKind.OUT_OF_QUOTA: "The account's quota doesn't cover this run",
+    ErrorKind.NOT_OFFERED: "It doesn't serve this account or region, which is not the agent's fault",
     ErrorKind.REDIRECT: 'Redirects aren\'t followed. Put the final address in "live.upstreams"',
 }
 
@@ -71,12 +76,15 @@ class _Health:
 class RetryingRequest:
     """Sends one request to an upstream until it is accepted. `codec` tells which responses are streams."""
 
-    def __init__(self, upstream: Upstream, codec: StreamCodec, clock: BackoffClock) -> None:
+    def __init__(
+        self, upstream: Upstream, codec: StreamCodec, clock: BackoffClock, pace: Pace | None
+    ) -> None:
         self.upstream = upstream
         self.delay_reason = ""
         """Why it has had to wait, if it has, in words that follow the upstream's name."""
         self._codec = codec
         self._clock = clock
+        self._pace = pace
         self._health = _get_health(upstream)
         self._failures: Counter[ErrorKind] = Counter()
 
@@ -94,6 +102,8 @@ class RetryingRequest:
         except (ImportError, OSError, ValueError, httpx.InvalidURL) as error:
             hint = f"Check its URL, and the proxy and certificate variables ({type(error).__name__})"
             raise UpstreamFailed(f"{self.upstream} can't be asked. {hint}") from None
+        if self._pace:
+            self._pace.report_request()
         pause = 0.0
         if self._health.not_before > started:
             self.delay_reason = "is limiting the rate"
@@ -128,10 +138,14 @@ class RetryingRequest:
             body = b"".join([chunk async for chunk in read_chunks(self.upstream, response)])
         finally:
             await response.aclose()
-        return UpstreamResponse(response.status_code, media_type, response.headers, mask_keys(body))
+        # A stored response that failed is fetched with its error, and that is no failure of the fetch.
+        status = true_status(response.status_code, body) if request.method == "POST" else response.status_code
+        return UpstreamResponse(status, media_type, response.headers, mask_keys(body))
 
     def _plan_retry(self, kind: ErrorKind, reason: str, retry_after: float) -> float:
         """Return how long to wait before the next attempt. Raises UpstreamFailed if there is to be none."""
+        if kind is ErrorKind.RATE_LIMITED and self._pace:
+            self._pace.report_rate_limit()
         if kind in (ErrorKind.RATE_LIMITED, ErrorKind.DOWN):
             self._failures[kind] += 1
             pause = _backoff_seconds(self._failures[kind], retry_after)
@@ -185,5 +199,18 @@ def _get_client(loop: asyncio.AbstractEventLoop, direct: bool) -> httpx.AsyncCli
     and would see the key.
     """
     limits = httpx.Limits(max_connections=None, keepalive_expiry=30)
-    transport = httpx.AsyncHTTPTransport(limits=limits) if direct else None
-    return httpx.AsyncClient(transport=transport, limits=limits, follow_redirects=False)
+    transport = httpx.AsyncHTTPTransport(limits=limits, verify=_ssl_context()) if direct else None
+    return httpx.AsyncClient(
+        transport=transport, limits=limits, verify=_ssl_context(), follow_redirects=False
+    )
+
+
+@cache
+def _ssl_context() -> ssl.SSLContext:
+    return httpx.create_ssl_context()
+
+
+def warm_up() -> None:
+    """Load what every client needs, so that workers which are forked afterwards share it."""
+    with suppress(ImportError, OSError, ValueError):  # The first request reports it.
+        httpx.AsyncHTTPTransport(verify=_ssl_context())

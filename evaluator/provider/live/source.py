@@ -25,7 +25,9 @@ from evaluator.provider.live.upstreams import (
     UpstreamFailed,
     get_upstream,
     missing_key_error,
+    missing_upstream_error,
 )
+from evaluator.provider.pace import Pace
 from evaluator.provider.replay.placeholders import find_deltas
 from evaluator.suite.model import Case
 from evaluator.trace import ModelAnswer, Problem
@@ -68,8 +70,11 @@ class LiveSource:
 
     validates_requests = False
 
-    def __init__(self, case: Case, clock: BackoffClock, fail: Callable[[Exception], None]) -> None:
+    def __init__(
+        self, case: Case, clock: BackoffClock, fail: Callable[[Exception], None], pace: Pace | None
+    ) -> None:
         self._case = case
+        self._pace = pace
         self._clock = clock
         self._fail = fail
         self.responses: list[tuple[Exchange, RawResponse]] = []
@@ -81,14 +86,17 @@ class LiveSource:
 
     async def respond(self, exchange: Exchange) -> Response:
         """Return a response that relays the upstream's. Raises InvalidInput if there is no key."""
-        outgoing = RetryingRequest(self._upstream(exchange.vendor), exchange.request.codec, self._clock)
+        upstream = self._upstream(exchange.vendor, exchange.headers)
+        outgoing = RetryingRequest(upstream, exchange.request.codec, self._clock, self._pace)
         return _DeferredResponse(partial(self._serve, exchange, outgoing))
 
     async def forward(
         self, vendor: Vendor, method: str, target: str, headers: Mapping[str, str], body: bytes
     ) -> RawResponse:
         """Pass on an auxiliary call about what the vendor stores. Raises UpstreamFailed."""
-        outgoing = RetryingRequest(self._upstream(vendor), ServerSentEvents(), self._clock)
+        outgoing = RetryingRequest(
+            self._upstream(vendor, headers), ServerSentEvents(), self._clock, self._pace
+        )
         response = await outgoing.send(method, target, headers, body)
         if response.stream:
             await response.stream.aclose()
@@ -126,8 +134,10 @@ class LiveSource:
     def finish(self) -> None:
         """Do nothing: a real model leaves nothing unused."""
 
-    def _upstream(self, vendor: Vendor) -> Upstream:
-        upstream = get_upstream(self._case.suite, vendor)
+    def _upstream(self, vendor: Vendor, headers: Mapping[str, str]) -> Upstream:
+        upstream = get_upstream(self._case.suite, vendor, headers.get("host", ""))
+        if upstream is None:
+            raise missing_upstream_error(vendor)
         if upstream.lacks_key:
             raise missing_key_error(vendor)
         return upstream
@@ -178,7 +188,8 @@ class LiveSource:
             *payloads, _unfinished = exchange.request.codec.decode_frames(response.body)
             KeyWatch(upstream).scan([decode_json(response.body), *payloads])
         self._record(exchange, upstream, response.to_raw())
-        return Response(response.body, response.status, media_type=response.media_type)
+        headers = exchange.protocol.error_headers(response.status) if response.status != 200 else {}
+        return Response(response.body, response.status, headers, response.media_type)
 
     async def _relay_stream(
         self, exchange: Exchange, upstream: Upstream, response: UpstreamResponse, scope: Scope, send: Send

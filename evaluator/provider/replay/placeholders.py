@@ -16,7 +16,7 @@ _SHORTEST_SECRET = 12
 # These keys hold random text, in which a secret's shape turns up by chance.
 _OPAQUE_KEY = re.compile("signature|encrypted|^data$", re.IGNORECASE)
 # What a stream's events use to tell its texts apart, and to hold their pieces.
-_INDEX_KEYS = ("index", "output_index", "content_index", "summary_index")
+_INDEX_KEYS = ("index", "output_index", "content_index", "summary_index", "contentBlockIndex")
 _DELTA_KEYS = ("delta", "parts")
 
 

@@ -48,9 +48,20 @@ def build_request_key(exchange: Exchange, hide: Callable[[Any], Any]) -> Request
         **features.settings,
         "attachments": _digest([hide(attachment) for attachment in features.attachments]),
         "thinking_blocks": features.thinking_blocks or None,
+        "returned_reasoning": features.returned_reasoning or None,
         "messages": _describe_history(request.messages[len(system) :]),
     }
     return {name: hide(value) for name, value in key.items() if value is not None}
+
+
+def as_recorded(key: RequestKey, recorded: Sequence[RequestKey]) -> RequestKey:
+    """Leave out of a key what an older release didn't put in these recorded ones."""
+    key = dict(key)
+    if not any("returned_reasoning" in other for other in recorded):
+        key.pop("returned_reasoning", None)
+    if recorded and not any(other["model"] for other in recorded):  # It was named only in `models`.
+        key["model"] = ""
+    return key
 
 
 def _describe_tools(tools: Sequence[ToolOffer]) -> list[dict[str, Any]]:

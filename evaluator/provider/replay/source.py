@@ -16,6 +16,7 @@ from evaluator.provider.replay.placeholders import Placeholders
 from evaluator.provider.replay.request_key import (
     Entries,
     Matcher,
+    as_recorded,
     build_request_key,
     count_differences,
     format_diff,
@@ -61,6 +62,7 @@ class ReplaySource:
         self._request_count += 1
         placeholders = Placeholders(self._volatile_values)
         key = build_request_key(exchange, placeholders.hide_in_request)
+        key = as_recorded(key, [item.key for item in self._exchanges])
         try:
             with time_limit(self._seconds_left()):
                 if not self._recorded_entries:

@@ -15,7 +15,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from evaluator._util.files import NewerFormatError, check_format_version
 from evaluator._util.json import MAX_DEPTH, dump_json, parse_json, utf8
 from evaluator.errors import Source, display_path, invalid
-from evaluator.protocols import PROTOCOLS
+from evaluator.protocols import all_protocols
 from evaluator.protocols.stream_codecs import Event, decode_json, decode_text
 from evaluator.provider.exchange import Exchange, RawResponse
 from evaluator.provider.replay.placeholders import Placeholders
@@ -276,7 +276,7 @@ def _has_response(exchange: RecordedExchange) -> bool:
 
 
 def _is_cut(protocol_name: Any, stream: list[Event]) -> bool:
-    for protocol in PROTOCOLS:
+    for protocol in all_protocols():
         if protocol.name == protocol_name:
             return not protocol.join_stream(stream).is_complete
     return False
