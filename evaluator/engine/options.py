@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from evaluator.engine.interrupts import Interrupt
 from evaluator.provider.modes import ModelOption
@@ -12,6 +13,9 @@ from evaluator.results.report import Shard, SuiteWarning
 from evaluator.results.wiring import Selection
 from evaluator.suite.model import Suite
 from evaluator.trace import GuardLevel
+
+if TYPE_CHECKING:
+    from evaluator.engine.trials import Workers
 
 OnResult = Callable[[Result], None]
 Progress = Callable[[int | None], AbstractContextManager[OnResult]]
@@ -24,6 +28,7 @@ class RunOptions:
 
     `flags` are what a command to rerun one case repeats. A `strict` of None leaves it to each suite.
     `suites` are all that were loaded, even those with no case to run, and `warnings` were found in them.
+    `workers` are kept from run to run: see `keep_warm`.
     """
 
     folder: OutputFolder
@@ -42,6 +47,7 @@ class RunOptions:
     shard: Shard | None = None
     flags: tuple[str, ...] = ()
     interrupt: Interrupt = field(default_factory=Interrupt)
+    workers: "Workers | None" = None
 
     def strict_suites(self, suites: Iterable[Suite]) -> set[str]:
         """Name the suites whose warnings fail the run."""

@@ -58,10 +58,11 @@ class _Worker(Generic[Job]):
     job: Job | None = None
     deadline: float = 0.0
     jobs_done: int = 0
+    briefing: object = None
 
-    def send(self, job: Job | None) -> None:
+    def send(self, message: object) -> None:
         with suppress(OSError):  # A dead worker is noticed when its output is read.
-            self.connection.send(job)
+            self.connection.send(message)
 
     def ask_to_stop(self) -> None:
         self.deadline = time.monotonic() + _SECONDS_TO_STOP
@@ -80,7 +81,8 @@ class Pool(Generic[Job, Output]):
 
     `main` runs in each worker. It receives jobs until it gets None, and sends one output for each, or an
     InvalidInput that ends the run. `jobs` is read just one ahead, so it may be long and lazy.
-    `time_allowed` gives a job's seconds. `scratch` is removed if this process is killed.
+    `may_start` is asked before each job, with the number that run. `time_allowed` gives a job's seconds.
+    `scratch` is removed if this process is killed.
     """
 
     def __init__(
@@ -92,8 +94,10 @@ class Pool(Generic[Job, Output]):
         interrupt: Interrupt,
         time_allowed: Callable[[Job], float] = lambda _: math.inf,
         scratch: Path | None = None,
+        may_start: Callable[[int], bool] = lambda _: True,
     ) -> None:
         self._main = main
+        self._may_start = may_start
         self._jobs = iter(jobs)
         self._next_job = next(self._jobs, None)
         self._size = size or cores()
@@ -102,21 +106,48 @@ class Pool(Generic[Job, Output]):
         self._scratch = scratch
         self._workers: list[_Worker[Job]] = []
         self._stopping = False
+        self._briefing: object = None
 
     def run(self) -> Iterator[tuple[Job, Output | Lost]]:
         """Yield each job with its output, as they end. After an interrupt, no further job starts."""
         try:
-            while busy := self._hand_out_jobs():
-                ready = wait([worker.connection for worker in busy], _INTERRUPT_POLL_SECONDS)
-                if self._interrupt.is_set():
-                    self._stop_workers()
-                for worker in busy:
-                    if worker.connection in ready or worker.deadline <= time.monotonic():
-                        yield self._collect(worker)
+            yield from self._run_jobs()
         finally:
-            self._stop_workers()
-            for worker in list(self._workers):
-                self._remove_when_stopped(worker)
+            self.close()
+
+    def run_more(
+        self, briefing: object, jobs: Iterable[Job], size: int | None, time_allowed: Callable[[Job], float]
+    ) -> Iterator[tuple[Job, Output | Lost]]:
+        """Run other jobs as `run` does, but keep the workers until `close`.
+
+        A worker is sent `briefing` before its first of these jobs, and doesn't answer it.
+        """
+        self._briefing = briefing
+        self._jobs = iter(jobs)
+        self._next_job = next(self._jobs, None)
+        self._size = size or cores()
+        self._time_allowed = time_allowed
+        try:
+            yield from self._run_jobs()
+        except BaseException:
+            self.close()  # Some may still be busy.
+            raise
+
+    def close(self) -> None:
+        """End the workers, and all that they started."""
+        self._stop_workers()
+        for worker in list(self._workers):
+            self._remove_when_stopped(worker)
+        self._stopping = False
+
+    def _run_jobs(self) -> Iterator[tuple[Job, Output | Lost]]:
+        while busy := self._hand_out_jobs():
+            ready = wait([worker.connection for worker in busy], _INTERRUPT_POLL_SECONDS)
+            if self._interrupt.is_set():
+                self._stop_workers()
+            for worker in busy:
+                if worker.connection in ready or worker.deadline <= time.monotonic():
+                    yield self._collect(worker, is_ready=worker.connection in ready)
 
     def unstarted(self) -> Iterator[Job]:
         """Yield the jobs that an interrupt kept from starting."""
@@ -127,9 +158,13 @@ class Pool(Generic[Job, Output]):
     def _hand_out_jobs(self) -> list[_Worker[Job]]:
         """Give a job to every worker that is free, and return all that are busy."""
         while self._next_job is not None and not self._interrupt.is_set():
-            worker = self._free_worker()
+            running = sum(worker.job is not None for worker in self._workers)
+            worker = self._free_worker() if not running or self._may_start(running) else None
             if worker is None:
                 break
+            if worker.briefing is not self._briefing:
+                worker.briefing = self._briefing
+                worker.send(self._briefing)
             worker.job = self._next_job
             worker.deadline = time.monotonic() + self._time_allowed(worker.job) + _GRACE_SECONDS
             worker.send(worker.job)
@@ -137,7 +172,7 @@ class Pool(Generic[Job, Output]):
         return [worker for worker in self._workers if worker.job is not None]
 
     def _free_worker(self) -> _Worker[Job] | None:
-        for worker in list(self._workers):
+        for worker in self._workers[: self._size]:
             if worker.job is not None:
                 continue
             if worker.jobs_done < MAX_JOBS_PER_WORKER:
@@ -156,13 +191,13 @@ class Pool(Generic[Job, Output]):
         self._workers.append(_Worker(supervisor, ours))
         return self._workers[-1]
 
-    def _collect(self, worker: _Worker[Job]) -> tuple[Job, Output | Lost]:
+    def _collect(self, worker: _Worker[Job], *, is_ready: bool) -> tuple[Job, Output | Lost]:
         job = worker.job
         assert job is not None
         worker.job = None
         worker.jobs_done += 1
         try:
-            output = worker.connection.recv() if worker.connection.poll() else Lost.STUCK
+            output = worker.connection.recv() if is_ready or worker.connection.poll() else Lost.STUCK
         except (EOFError, OSError):
             output = Lost.DIED
         if isinstance(output, InvalidInput):

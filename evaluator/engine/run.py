@@ -22,11 +22,12 @@ from evaluator.engine.validation import (
     require_functions,
     require_guards,
     require_port,
+    require_servable_hosts,
     suite_warnings,
 )
 from evaluator.errors import display_path, invalid
 from evaluator.guard.guard import why_no_kernel_guard
-from evaluator.provider.api_keys import hide_keys
+from evaluator.provider.api_keys import add_key_variables, hide_keys
 from evaluator.provider.live.upstreams import require_usable_upstream
 from evaluator.provider.modes import NOT_RECORDED, choose_mode
 from evaluator.results.build import skipped_result
@@ -36,7 +37,7 @@ from evaluator.runner.mock_services import preload_imports
 from evaluator.suite.discovery import Filters, select
 from evaluator.suite.loader import load
 from evaluator.suite.lock import suite_hash
-from evaluator.suite.model import Case
+from evaluator.suite.model import Case, Suite
 from evaluator.trace import GuardLevel
 
 _REPLY_NOT_POSTED = NotChecked(
@@ -112,10 +113,10 @@ def load_case_to_serve(path: Path, name: str, options: RunOptions) -> tuple[Case
     if network.require_guard:
         message = 'serve has no network guard. Use "agent-eval run", or remove "require_guard".'
         raise invalid(message, network.at("require_guard"))
-    for tool in cases[0].suite.tools.values():
-        if tool.function:
-            message = 'serve starts no agent, so it can\'t swap a "function". Use "agent-eval run".'
-            raise invalid(message, tool.at("function"))
+    if network.serve:
+        message = 'serve has no network guard, so the agent would reach these hosts. Use "agent-eval run".'
+        raise invalid(message, network.at("serve"))
+    require_functions(cases)
     for turn in cases[0].turns:
         if turn.resumes:
             raise invalid('serve can\'t see a pause to "resume". Use "agent-eval run".', turn.at("resume"))
@@ -170,11 +171,24 @@ def _prepare(groups: _Groups, options: RunOptions) -> _Guard:
     cases = groups.runnable
     require_agents(cases)
     require_functions(cases)
+    require_servable_hosts(cases)
     require_port(cases, options.port)
     guard = _find_guard(cases)  # First: hiding the keys would hide the guard's test process from us too.
+    _prepare_served_hosts({case.suite for case in (*cases, *groups.skipped, *groups.unrecorded)})
     _prepare_live([case for case in cases if choose_mode(case, options.model) == "live"])
     preload_imports(cases)
     return guard
+
+
+def _prepare_served_hosts(suites: set[Suite]) -> None:
+    """Learn the keys of served hosts, and make the certificate authority that all workers share."""
+    for suite in suites:
+        add_key_variables(upstream.key_env for upstream in suite.config.live.upstreams.hosts.values())
+    if any(suite.config.network.serve for suite in suites):
+        import evaluator.runner.served_hosts  # noqa: F401
+        from evaluator.guard.certificates import run_authority
+
+        run_authority()
 
 
 def _prepare_live(cases: Sequence[Case]) -> None:

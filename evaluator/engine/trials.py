@@ -6,6 +6,7 @@ import os
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from multiprocessing.connection import Connection
@@ -14,16 +15,18 @@ from pathlib import Path
 import uvloop
 
 from evaluator._util.processes import STOP_SIGNALS
+from evaluator.agents.base import Observations
 from evaluator.engine.interrupts import INTERRUPTED
 from evaluator.engine.options import RunOptions
 from evaluator.engine.pipeline import Outcome, process_trace, unfinished_result
-from evaluator.engine.pool import Lost, Pool
+from evaluator.engine.pool import Lost, Pool, cores
 from evaluator.engine.recordings import RecordingDraft, draft_recording, save_recording
 from evaluator.engine.shared_values import SharedValues
 from evaluator.errors import InvalidInput
 from evaluator.provider.budget import CostBudget
 from evaluator.provider.live.upstreams import MAX_WAIT_SECONDS
 from evaluator.provider.modes import choose_mode
+from evaluator.provider.pace import Pace
 from evaluator.results.model import Result
 from evaluator.results.stats import merge_trials
 from evaluator.runner.mock_services import internal_error
@@ -31,6 +34,8 @@ from evaluator.runner.worker_context import WorkerContext
 from evaluator.suite.model import Case
 from evaluator.trace import ModelMode
 
+# Each worker imports the agent's libraries again, which takes longer than the few cases of a probe.
+_WARM_WORKERS = 2
 _LOST_REASONS = {
     Lost.DIED: "the evaluator's process died in this case. Does a handler exit, crash or fill the memory?",
     Lost.STUCK: "the evaluator was stuck in this case, and was stopped. Does a handler never end?",
@@ -51,33 +56,108 @@ class _TrialOutcome:
     result: Result
     interrupted: bool = False
     draft: RecordingDraft | None = None
+    observed: Observations | None = None
+
+
+@dataclass(frozen=True)
+class _Batch:
+    """What a worker knows of the run that its trials belong to."""
+
+    cases: Sequence[Case]
+    options: RunOptions
+    shared: SharedValues
+    pace: Pace | None
+
+
+class Workers:
+    """Runs trials in worker processes. If they are `kept`, so are their fork servers and services.
+
+    `observed` is what the last trial showed of its agent, beyond its trace.
+    """
+
+    def __init__(self, scratch: Path, *, kept: bool) -> None:
+        self.observed = Observations()
+        self._scratch = scratch
+        self._kept = kept
+        self._pool: Pool[_Trial, _TrialOutcome] | None = None
+        self._runs = 0
+
+    def run(self, cases: Sequence[Case], options: RunOptions) -> Iterator[tuple[Case, Outcome]]:
+        """Yield each case with its outcome, as they end."""
+        self._runs += 1
+        shared = SharedValues(cases, self._scratch / f"private-{self._runs}")
+        size = self._size(cases, options)
+        pace = None
+        if size is None and not self._kept and options.model != "offline":
+            pace = Pace(self._scratch / "pace", cores())
+            size = pace.most
+            from evaluator.provider.live.client import warm_up  # An offline run needs no HTTP client.
+
+            warm_up()
+        batch = _Batch(cases, replace(options, workers=None), shared, pace)
+
+        def time_allowed(trial: _Trial) -> float:
+            return _time_allowed(cases[trial.case], options)
+
+        trials = _trials(cases, options)
+        pool = self._pool = self._pool or Pool(
+            partial(_work, batch, self._scratch, self._kept),
+            () if self._kept else trials,
+            size=size,
+            interrupt=options.interrupt,
+            time_allowed=time_allowed,
+            scratch=self._scratch,
+            may_start=lambda running: pace is None or pace.allows_another(running),
+        )
+        ended: dict[int, dict[int, _TrialOutcome]] = defaultdict(dict)
+        for trial, output in pool.run_more(batch, trials, size, time_allowed) if self._kept else pool.run():
+            case = cases[trial.case]
+            if isinstance(output, Lost):
+                output = _lost_trial(case, output, options)
+            self.observed = output.observed or Observations()
+            ended[trial.case][trial.number] = output
+            if len(ended[trial.case]) == _trial_count(case, options):
+                yield case, _join_trials(case, ended.pop(trial.case))
+        for index in dict.fromkeys(trial.case for trial in pool.unstarted()):
+            yield cases[index], _interrupted_case(cases[index], ended[index], options)
+
+    def close(self) -> None:
+        """End the workers that were kept."""
+        if self._pool:
+            self._pool.close()
+
+    def _size(self, cases: Sequence[Case], options: RunOptions) -> int | None:
+        agents = [suite.agent for suite in {case.suite for case in cases} if suite.agent]
+        if options.port or any(agent.has_fixed_port for agent in agents):
+            return 1
+        if self._kept and not options.jobs and any(agent.python or agent.http for agent in agents):
+            return min(cores(), _WARM_WORKERS)
+        return options.jobs
+
+
+@contextmanager
+def keep_warm(options: RunOptions) -> Iterator[RunOptions]:
+    """Give options whose runs share their workers, so that an agent's libraries are imported only once.
+
+    The runs must have the same `port` and `max_cost`.
+    """
+    with _new_workers(kept=True) as workers:
+        yield replace(options, workers=workers)
 
 
 def run_trials(cases: Sequence[Case], options: RunOptions) -> Iterator[tuple[Case, Outcome]]:
     """Yield each case with its outcome, as they end. Every case gets one, even after an interrupt."""
-    ended: dict[int, dict[int, _TrialOutcome]] = defaultdict(dict)
-    with tempfile.TemporaryDirectory(prefix="agent-eval-", ignore_cleanup_errors=True) as scratch:
-        pool = _pool(cases, options, Path(scratch))
-        for trial, output in pool.run():
-            case = cases[trial.case]
-            if isinstance(output, Lost):
-                output = _lost_trial(case, output, options)
-            ended[trial.case][trial.number] = output
-            if len(ended[trial.case]) == _trial_count(case, options):
-                yield case, _join_trials(case, ended.pop(trial.case))
-    for index in dict.fromkeys(trial.case for trial in pool.unstarted()):
-        yield cases[index], _interrupted_case(cases[index], ended[index], options)
+    with nullcontext(options.workers) if options.workers else _new_workers(kept=False) as workers:
+        yield from workers.run(cases, options)
 
 
-def _pool(cases: Sequence[Case], options: RunOptions, scratch: Path) -> Pool[_Trial, _TrialOutcome]:
-    return Pool(
-        partial(_work, cases, options, scratch, SharedValues(cases, scratch / "private")),
-        _trials(cases, options),
-        size=1 if options.port else options.jobs,
-        interrupt=options.interrupt,
-        time_allowed=lambda trial: _time_allowed(cases[trial.case], options),
-        scratch=scratch,
-    )
+@contextmanager
+def _new_workers(*, kept: bool) -> Iterator[Workers]:
+    with (
+        tempfile.TemporaryDirectory(prefix="agent-eval-", ignore_cleanup_errors=True) as scratch,
+        closing(Workers(Path(scratch), kept=kept)) as workers,
+    ):
+        yield workers
 
 
 def _trials(cases: Sequence[Case], options: RunOptions) -> Iterator[_Trial]:
@@ -126,40 +206,38 @@ def _join_trials(case: Case, trials: dict[int, _TrialOutcome]) -> Outcome:
     return replace(outcome, interrupted=any(trial.interrupted for trial in trials.values()))
 
 
-def _work(
-    cases: Sequence[Case], options: RunOptions, scratch: Path, shared: SharedValues, connection: Connection
-) -> None:
-    uvloop.run(_TrialWorker(cases, options, scratch, shared, connection).run())
+def _work(batch: _Batch, scratch: Path, kept: bool, connection: Connection) -> None:
+    uvloop.run(_TrialWorker(batch, scratch, kept, connection).run())
 
 
 class _TrialWorker:
     """The worker's side: receives a trial, runs and judges it, and sends back the outcome."""
 
-    def __init__(
-        self,
-        cases: Sequence[Case],
-        options: RunOptions,
-        scratch: Path,
-        shared: SharedValues,
-        connection: Connection,
-    ) -> None:
-        self._cases = cases
-        self._options = options
+    def __init__(self, batch: _Batch, scratch: Path, kept: bool, connection: Connection) -> None:
+        self._batch = batch
         self._scratch = scratch
-        self._shared = shared
+        self._kept = kept
         self._connection = connection
-        self._budget = None if options.max_cost is None else CostBudget(scratch / "spent", options.max_cost)
+        max_cost = batch.options.max_cost
+        self._budget = None if max_cost is None else CostBudget(scratch / "spent", max_cost)
         self._trials: asyncio.Queue[_Trial | None] = asyncio.Queue()
         self._stopping = False
 
     async def run(self) -> None:
-        options = self._options
-        context = WorkerContext(self._scratch, options.guard, options.port or 0, budget=self._budget)
+        options = self._batch.options
+        context = WorkerContext(
+            self._scratch,
+            options.guard,
+            options.port or 0,
+            budget=self._budget,
+            pace=self._batch.pace,
+            keeps_warm=self._kept,
+        )
         async with context:
             self._listen(context)
             while trial := await self._trials.get():
-                case = self._cases[trial.case]
-                mode = _mode(case, options)
+                case = self._batch.cases[trial.case]
+                mode = _mode(case, self._batch.options)
                 try:
                     outcome = await self._run_trial(context, case, mode, trial.number)
                 except InvalidInput as error:
@@ -167,24 +245,27 @@ class _TrialWorker:
                     return
                 except Exception as error:
                     outcome = _TrialOutcome(unfinished_result(case, internal_error(error).message, mode))
-                self._connection.send(outcome)
+                if self._batch.pace:
+                    self._batch.pace.report_end()
+                self._connection.send(replace(outcome, observed=context.observed) if self._kept else outcome)
 
     async def _run_trial(
         self, context: WorkerContext, case: Case, mode: ModelMode, number: int
     ) -> _TrialOutcome:
+        options = self._batch.options
         if mode == "live" and self._budget and (reason := self._budget.exhausted_reason()):
             return _TrialOutcome(unfinished_result(case, f"the case was not started: {reason}", mode))
-        trace = await context.run(case, mode, self._options.flags)
-        other_cases = self._shared.exchange(case, trace)
-        result = process_trace(case, trace, self._options, number, other_cases)
+        trace = await context.run(case, mode, options.flags)
+        other_cases = self._batch.shared.exchange(case, trace)
+        result = process_trace(case, trace, options, number, other_cases)
         # A leak stands: a new process would have forgotten what it leaked.
         if result.findings and not any(finding.check == "leak" for finding in result.findings):
             faulted = {finding.event for finding in result.findings}
-            if alone := await context.rule_out_late_calls(case, trace, faulted, self._options.flags):
-                result = process_trace(case, alone, self._options, number, other_cases)
+            if alone := await context.rule_out_late_calls(case, trace, faulted, options.flags):
+                result = process_trace(case, alone, options, number, other_cases)
         draft = None
         may_be_saved = number == 1 or result.status != "passed"
-        if self._options.model == "record" and mode == "live" and may_be_saved:
+        if options.model == "record" and mode == "live" and may_be_saved:
             draft = draft_recording(case, context.last_capture, trace, result)
         # A request to stop may come just too late to cut the trial short, and then leaves no error.
         has_error = any(finding.check == "evaluation_error" for finding in result.findings)
@@ -211,6 +292,8 @@ class _TrialWorker:
                 trial = None
             if trial is None:
                 stop()
+            elif isinstance(trial, _Batch):
+                self._batch = trial
             else:
                 self._trials.put_nowait(trial)
 

@@ -140,6 +140,14 @@ def require_port(cases: Sequence[Case], port: int | None) -> None:
             raise invalid(message, case.suite.agent.at("http"))
 
 
+def require_servable_hosts(cases: Sequence[Case]) -> None:
+    """Raise InvalidInput if a suite serves hosts to an agent that we don't start."""
+    for suite in dict.fromkeys(case.suite for case in cases):
+        if suite.config.network.serve and suite.agent and suite.agent.already_running:
+            message = 'a service that is already running would reach the real hosts. Give it "start".'
+            raise invalid(message, suite.config.network.at("serve"))
+
+
 def require_guards(cases: Sequence[Case], no_kernel_guard: str | None) -> None:
     """Raise InvalidInput if a suite requires a guard that it can't have.
 

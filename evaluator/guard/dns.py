@@ -1,4 +1,4 @@
-"""Just enough DNS to name what an agent looks up, to refuse it, and to learn an allowed host's addresses."""
+"""Just enough DNS to name what an agent looks up, to answer or refuse it, and to read a real answer."""
 
 import asyncio
 import ipaddress
@@ -27,6 +27,7 @@ _RESPONSE_FLAGS = 0x8180
 _POINTER = 0xC0
 # The length of an address, by record type: A and AAAA.
 _ADDRESS_BYTES = {1: 4, 28: 16}
+_TYPE_A_IN = b"\0\1\0\1"
 _RESOLVER_SECONDS = 4
 
 
@@ -62,7 +63,7 @@ class DatagramSink:
             call.swap_socket(replacement)
 
     def handle_datagram(self, policy: Policy) -> None:
-        """Read one datagram. Pass it on if it is an allowed look-up, and otherwise refuse it."""
+        """Read one datagram. Answer a look-up of a served host, pass on an allowed one, refuse the rest."""
         with suppress(OSError):
             packet, sender = self._socket.recvfrom(4096)
             destination = self._destination_by_port.get(sender[1])
@@ -71,6 +72,8 @@ class DatagramSink:
             name = query_name(packet)
             if name is None:
                 policy.refuse(destination.host, destination.port, "datagram")
+            elif address := policy.served_address(name):
+                self._socket.sendto(address_response(packet, address), sender)
             elif policy.may_look_up(name):
                 task = asyncio.ensure_future(self._relay(packet, name, destination, sender, policy))
                 self._tasks.add(task)
@@ -118,6 +121,17 @@ def error_response(query: bytes, code: int) -> bytes:
     if question is None:
         return header
     return header + query[_HEADER_BYTES : question.end]
+
+
+def address_response(query: bytes, address: str) -> bytes:
+    """Return the response that gives a query this IPv4 address. Any other type of record has none."""
+    empty = error_response(query, 0)
+    if not empty.endswith(_TYPE_A_IN):
+        return empty
+    name = bytes([_POINTER, _HEADER_BYTES])
+    no_caching = 0
+    record = name + _TYPE_A_IN + struct.pack("!IH", no_caching, 4) + socket.inet_aton(address)
+    return empty[:6] + struct.pack("!H", 1) + empty[8:] + record
 
 
 def response_addresses(response: bytes) -> list[str]:

@@ -33,6 +33,7 @@ class Guard:
         self._port = port
         self._proxy: asyncio.Server | None = None
         self._supervisor: Supervisor | None = None
+        self._tasks: set[asyncio.Task[None] | None] = set()
 
     async def start(self, run_on_agent_thread: Callable[[Callable[[], int]], int]) -> None:
         """Start the layers that the level asks for.
@@ -74,7 +75,12 @@ class Guard:
                 return True
             return await policy.may_reach(host, port, "proxy")
 
-        await serve_client(reader, writer, may_reach)
+        task = asyncio.current_task()
+        self._tasks.add(task)  # Once its client has gone, nothing else would keep it alive.
+        try:
+            await serve_client(reader, writer, may_reach, policy.served)
+        finally:
+            self._tasks.discard(task)
 
 
 @cache

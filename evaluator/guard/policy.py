@@ -11,10 +11,13 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from evaluator._util.processes import descendant_pids
 from evaluator.trace import Recorder, StrayRequest, StrayWay
+
+if TYPE_CHECKING:
+    from evaluator.guard.served import ServedHosts
 
 Endpoint = tuple[str, int | None]
 # Who listens on a port of this machine. "agent" is any process that we started.
@@ -29,10 +32,18 @@ class Policy:
     """The network rules of one case.
 
     The agent may reach what `allow` lists, and the ports that it listens on itself. Anything else is refused
-    and recorded. What `ignore` lists is refused too, and is recorded as ignored.
+    and recorded. What `ignore` lists is refused too, and is recorded as ignored. The mocks answer
+    the hosts in `served`.
     """
 
-    def __init__(self, recorder: Recorder, allow: Sequence[Endpoint], ignore: Sequence[Endpoint]) -> None:
+    def __init__(
+        self,
+        recorder: Recorder,
+        allow: Sequence[Endpoint],
+        ignore: Sequence[Endpoint],
+        served: "ServedHosts | None" = None,
+    ) -> None:
+        self.served = served
         self._recorder = recorder
         self._allow = allow
         self._ignore = ignore
@@ -45,6 +56,8 @@ class Policy:
 
     async def may_reach(self, host: str, port: int, way: StrayWay) -> bool:
         """Say whether the agent may connect or send to a host, and record a refusal."""
+        if self.served:
+            host = self.served.name_of(host)
         if is_listed(self._allow, host, port):
             return True
         if _parse_address(host) and await self._is_allowed_address(host, port):
@@ -53,6 +66,19 @@ class Policy:
             return self._may_reach_local(host, port, way)
         self.refuse(min(self._names_by_address.get(host, [host])), port, way)
         return False
+
+    def served_address(self, query_name: str) -> str | None:
+        """Return the address that answers a look-up of a served host, or None for any other name."""
+        for name in (_strip_search_domain(query_name), query_name):
+            # A host with an allowed port needs its real address.
+            has_real_address = is_this_machine(name) or is_listed(self._allow, name, None)
+            if (
+                self.served
+                and not (has_real_address or _parse_address(name))
+                and self.served.covers(name, None)
+            ):
+                return self.served.look_up(name)
+        return None
 
     def may_look_up(self, query_name: str) -> bool:
         """Say whether the agent may look a name up in DNS, and record a refusal."""
@@ -101,6 +127,8 @@ class Policy:
             if port not in self._agent_ports:
                 self.refuse(host, port, way)
         self._closed_ports_tried.clear()
+        if self.served:
+            self.served.finish(host for host, _ in self._recorded_strays)
 
     def _may_reach_local(self, host: str, port: int, way: StrayWay) -> bool:
         owner = _port_owner(port, udp=way == "datagram")

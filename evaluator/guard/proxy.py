@@ -9,11 +9,16 @@ import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from evaluator.guard.policy import canonical_host, is_this_machine
 
+if TYPE_CHECKING:
+    from evaluator.guard.served import ServedHosts
+
 _HOP_HEADERS = re.compile(rb"^(?:proxy-[\w-]+|connection|keep-alive):.*\r\n", re.IGNORECASE | re.MULTILINE)
+_TUNNEL_OPEN = b"HTTP/1.1 200 Connection established\r\n\r\n"
 _REFUSAL = b"agent-eval refused this request: the host is not in the suite's network.allow.\n"
 
 
@@ -21,11 +26,14 @@ async def serve_client(
     reader: asyncio.StreamReader,
     writer: asyncio.StreamWriter,
     may_reach: Callable[[str, int], Awaitable[bool]],
+    served: "ServedHosts | None" = None,
 ) -> None:
-    """Serve one connection: forward its request if `may_reach` allows the host and port, or refuse it."""
+    """Serve one connection: hand it to `served`, forward it if `may_reach` allows that, or refuse it."""
     try:
         request = _parse_request(await reader.readuntil(b"\r\n\r\n"))
-        if await may_reach(request.host, request.port):
+        if served and served.covers(request.host, request.port):
+            await _serve(request, reader, writer, served)
+        elif await may_reach(request.host, request.port):
             await _forward(request, reader, writer)
         else:
             writer.write(_response("403 Refused by agent-eval", _REFUSAL))
@@ -58,6 +66,17 @@ def _parse_request(head: bytes) -> _Request:
     return _Request(method, target, version, headers, url, host, url.port or default_port)
 
 
+async def _serve(
+    request: _Request, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, served: "ServedHosts"
+) -> None:
+    head = b""
+    if request.method == "CONNECT":
+        writer.write(_TUNNEL_OPEN)
+    else:
+        head = _upstream_head(request, None)
+    await served.serve((request.host, request.port), "proxy", reader, writer, head)
+
+
 async def _forward(request: _Request, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
     """Connect to the request's host, and copy bytes both ways until the host closes."""
     system_proxy = _system_proxy(request.url.scheme, request.host)
@@ -71,9 +90,19 @@ async def _forward(request: _Request, reader: asyncio.StreamReader, writer: asyn
         return
     upstream_reader, upstream_writer = streams
     if request.method == "CONNECT" and not system_proxy:
-        writer.write(b"HTTP/1.1 200 Connection established\r\n\r\n")
+        writer.write(_TUNNEL_OPEN)
     else:
         upstream_writer.write(_upstream_head(request, system_proxy))
+    await relay(reader, writer, upstream_reader, upstream_writer)
+
+
+async def relay(
+    reader: asyncio.StreamReader,
+    writer: asyncio.StreamWriter,
+    upstream_reader: asyncio.StreamReader,
+    upstream_writer: asyncio.StreamWriter,
+) -> None:
+    """Copy bytes both ways until the upstream closes."""
     upload = asyncio.ensure_future(_copy(reader, upstream_writer))
     try:
         await _copy(upstream_reader, writer)
@@ -96,11 +125,14 @@ def _upstream_head(request: _Request, system_proxy: SplitResult | None) -> bytes
 
 
 async def _copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-    with suppress(OSError):
-        while data := await reader.read(65536):
-            writer.write(data)
-            await writer.drain()
-        writer.write_eof()
+    """Copy to the end, and pass that on, even if it is a reset."""
+    with suppress(OSError, RuntimeError):  # uvloop raises the second on a write to a closed socket.
+        try:
+            while data := await reader.read(65536):
+                writer.write(data)
+                await writer.drain()
+        finally:
+            writer.write_eof()
 
 
 def _system_proxy(scheme: str, host: str) -> SplitResult | None:

@@ -3,7 +3,10 @@
 import asyncio
 import errno
 import os
+import socket
 from collections.abc import Callable, Collection
+from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from evaluator.guard.dns import DatagramSink, query_name
 from evaluator.guard.policy import Policy, is_this_machine
@@ -15,6 +18,9 @@ from evaluator.guard.seccomp import (
     read_destinations,
     read_raw_address,
 )
+
+if TYPE_CHECKING:
+    from evaluator.guard.served import ServedHosts
 
 _DNS_PORT = 53
 
@@ -87,6 +93,9 @@ class Supervisor:
             else:
                 self._divert(call, first, protocol)
             return
+        if call.name == "connect" and policy.served and policy.served.covers(first.host, first.port):
+            await _serve(call, first, policy.served)
+            return
         # Every destination is checked, so that each refusal is recorded.
         allowed = [await self._is_allowed(destination, udp, policy) for destination in destinations]
         if all(allowed):
@@ -111,3 +120,26 @@ class Supervisor:
         if destination.port in self._evaluator_ports and is_this_machine(destination.host):
             return True
         return await policy.may_reach(destination.host, destination.port, "datagram" if udp else "connection")
+
+
+async def _serve(call: HeldCall, destination: Destination, served: "ServedHosts") -> None:
+    """Swap the caller's TCP socket for one that leads to the mocks, and serve it until it closes."""
+    try:
+        with (
+            socket.create_server(("127.0.0.1", 0)) as server,
+            socket.create_connection(server.getsockname()) as replacement,
+        ):
+            replacement.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            call.swap_socket(replacement)
+            accepted, _ = server.accept()
+    except OSError:
+        served.note_attempt(destination.host, destination.port, "connection")
+        call.skip(errno.ENETUNREACH)
+        return
+    reader, writer = await asyncio.open_connection(sock=accepted)
+    call.skip()
+    try:
+        with suppress(OSError):
+            await served.serve((destination.host, destination.port), "connection", reader, writer)
+    finally:
+        writer.close()

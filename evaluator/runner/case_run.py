@@ -156,7 +156,7 @@ class _LaunchedAgent:
             self.seconds += self._clock() - started
         watch.note_reply()
         while self._agent.warnings:
-            self._services.recorder.warn("agent_error", self._agent.warnings.pop(0))
+            self._services.recorder.warn(*self._agent.warnings.pop(0))
         return reply
 
     async def settle(self) -> None:

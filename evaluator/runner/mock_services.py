@@ -14,12 +14,14 @@ from starlette.responses import Response
 from evaluator._util.timeout import TimeLimitExceeded
 from evaluator.errors import InvalidInput
 from evaluator.functions.model import Target
+from evaluator.functions.reports import HookReports
 from evaluator.protocols.vendors import VENDORS
 from evaluator.provider.background import ReplyWatch
 from evaluator.provider.budget import CostBudget, UsageMeter
 from evaluator.provider.exchange import ResponseSource
 from evaluator.provider.live.upstreams import BackoffClock, UpstreamFailed
 from evaluator.provider.modes import record_command
+from evaluator.provider.pace import Pace
 from evaluator.provider.scripted import BackgroundMarker, ScriptedSource
 from evaluator.provider.server import Provider
 from evaluator.runner.server import error_response, under_backend
@@ -49,12 +51,14 @@ class MockServices:
         volatile_values: Mapping[str, str],
         budget: CostBudget | None = None,
         flags: Sequence[str] = (),
+        pace: Pace | None = None,
     ) -> None:
         """Raises InvalidInput over a damaged recording.
 
         `volatile_values` differ from run to run, so a recording holds their names in their place.
         `flags` go into the command that records the case again.
         """
+        self._pace = pace
         self.recorder = Recorder()
         self.aborted: asyncio.Future[Problem] = asyncio.get_running_loop().create_future()
         self.fatal_error: InvalidInput | None = None
@@ -105,9 +109,9 @@ class MockServices:
     def _live_source(self, case: Case) -> "LiveSource":
         from evaluator.provider.live.source import LiveSource  # httpx is slow to import.
 
-        return LiveSource(case, self._backoff_clock, self._abort_on_error)
+        return LiveSource(case, self._backoff_clock, self._abort_on_error, self._pace)
 
-    def serve_functions(self, targets: Sequence[Target], reports: set[tuple[str, str]]) -> None:
+    def serve_functions(self, targets: Sequence[Target], reports: HookReports) -> None:
         """Serve the agent's swapped functions too. `reports` is where the hook's reports are kept."""
         self._functions = FunctionRoutes(self.backend, self.recorder, self.abort, targets, reports)
 
@@ -164,15 +168,15 @@ class MockServices:
                 return await serve_tools(self.backend, request, f"/{rest}")
             if service == "functions" and self._functions:
                 return await self._functions.serve(request, rest)
-            return await self._serve_provider(request, f"/{rest}")
+            return await self._serve_provider(request, service, f"/{rest}")
         except (Exception, TimeLimitExceeded) as error:
             self._abort_on_error(error)
             return error_response(400, "evaluation_error")
 
-    async def _serve_provider(self, request: Request, path: str) -> Response:
+    async def _serve_provider(self, request: Request, vendor_name: str, path: str) -> Response:
         """Let the provider respond, unless its response could make a real function run."""
         if not (problem := self.missing_hook()):
-            response = await self._provider.serve(request, path)
+            response = await self._provider.serve(request, vendor_name, path)
             problem = self.missing_hook()  # Only now is it known which tools the request offers.
             if not problem:
                 return response

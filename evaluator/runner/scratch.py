@@ -53,7 +53,7 @@ def overwrite(path: Path, data: bytes) -> None:
     """Write a file in place, so that an agent that keeps it open, or mounts it, sees the new content."""
     if path.is_symlink() or not (path.is_file() and os.access(path, os.W_OK)):
         path.unlink(missing_ok=True)  # An agent has changed it.
-    path.touch()
+        path.touch()
     with path.open("r+b") as file:
         file.write(data)
         file.truncate()

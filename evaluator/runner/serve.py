@@ -16,12 +16,17 @@ from starlette.responses import Response
 from evaluator._util.http import BodyTooLarge, json_response, read_body
 from evaluator._util.json import as_text, json_or_text
 from evaluator._util.processes import STOP_SIGNALS
+from evaluator.agents.cloud_environment import shell_cloud_variables
 from evaluator.agents.environment import Addresses, inherited_environment
 from evaluator.agents.process import Launcher
 from evaluator.errors import invalid
+from evaluator.functions.environment import URL_VARIABLE, hook_variables
+from evaluator.functions.reports import HookReports
+from evaluator.functions.targets import find_targets
 from evaluator.protocols.common import last_user_texts
 from evaluator.provider.modes import choose_mode
 from evaluator.runner.conversation import CaseTurns, Conversation, TurnMessage, evaluation_problem
+from evaluator.runner.google_sign_in import write_google_credentials
 from evaluator.runner.hooks import Hooks
 from evaluator.runner.mock_services import MockServices
 from evaluator.runner.server import A_YEAR, Listener, error_response, new_case_path
@@ -88,11 +93,16 @@ class _CaseServer:
         self._session = scratch.name
         self._case_path = new_case_path()
         base_url = listener.base_url(self._case_path)
-        self._addresses = Addresses(base_url, _proxy_bypass_variables())
+        self._addresses = Addresses(
+            base_url, _proxy_bypass_variables(), write_google_credentials(scratch, listener.port)
+        )
         self._mode: ModelMode = "replay" if choose_mode(case, "offline") == "replay" else "scripted"
         untimed_case = replace(case, config=case.config.model_copy(update={"timeout": A_YEAR}))
         volatile_values = {"scratch": str(scratch), "session": self._session, "url": base_url}
         self._services = MockServices(untimed_case, self._mode, volatile_values)
+        self._targets = find_targets(case.suite)
+        if self._targets:
+            self._services.serve_functions(self._targets, HookReports(scratch))
         self._recorder = self._services.recorder
         self._launcher = Launcher()
 
@@ -135,14 +145,19 @@ class _CaseServer:
 
     def _agent_variables(self) -> dict[str, str]:
         base_url = self._addresses.base
-        return {
+        variables = {
             # No guard would stop the frameworks' telemetry here, so it is switched off as in a run.
             **inherited_environment({}),
+            **shell_cloud_variables(os.environ),
             **self._addresses.variables,
             **self._agent.hook_variables(),
             "AGENT_EVAL_REPLY_URL": f"{base_url}/reply",
             "AGENT_EVAL_STOP_URL": f"{base_url}/stop",
         }
+        if self._targets:
+            variables |= hook_variables(self._targets, {**os.environ, **variables})
+            variables[URL_VARIABLE] = f"{base_url}/functions"
+        return variables
 
     async def _wait_for_stop(self) -> None:
         self._services.aborted.add_done_callback(lambda _: self.stop_requested.set())
@@ -155,6 +170,8 @@ class _CaseServer:
         """End the open turn, record what never happened, and run the case's `verify`."""
         if self._services.aborted.done():
             self._recorder.add(self._services.aborted.result())
+        elif self._recorder.turn and (problem := self._services.missing_hook()):
+            self._recorder.add(problem)
         if self._agent.is_in_turn:
             await self._agent.end_turn(None)
         self._agent.raise_conversation_error()
@@ -184,8 +201,10 @@ class _CaseServer:
             return json_response({"stopping": True})
         if service == "reply":
             return await self._receive_reply(request)
+        if service == "functions" and not path.endswith("/call"):  # The hook's reports begin no turn.
+            return await self._services.serve(request, path)
         model_request = b""
-        if service not in ("backend", "mcp") and not self._replies_are_posted:
+        if service not in ("backend", "mcp", "functions") and not self._replies_are_posted:
             with suppress(BodyTooLarge):
                 model_request = await read_body(request)
         async with self._turn_lock:

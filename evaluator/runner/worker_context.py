@@ -5,21 +5,26 @@ import secrets
 from collections import deque
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from evaluator.agents.base import AgentContext
+from evaluator.agents.base import AgentContext, Observations
 from evaluator.agents.environment import Addresses
 from evaluator.agents.error_bodies import is_expected_reply
 from evaluator.agents.process import Launcher
+from evaluator.agents.python import interpreter_command
 from evaluator.errors import InvalidInput
+from evaluator.functions.reports import HookReports
 from evaluator.functions.targets import find_targets
 from evaluator.guard.guard import Guard
 from evaluator.guard.policy import Policy
+from evaluator.provider.api_keys import remove_added_keys
 from evaluator.provider.budget import CostBudget
+from evaluator.provider.pace import Pace
 from evaluator.provider.replay.storage import LiveCapture
 from evaluator.runner.case_run import CaseRun
+from evaluator.runner.google_sign_in import write_google_credentials
 from evaluator.runner.late_calls import clear_of_late_calls, describe_missed_call, may_have_inherited
 from evaluator.runner.mock_services import MockServices
 from evaluator.runner.scratch import ScratchDir
@@ -28,24 +33,38 @@ from evaluator.suite.config.agent import AgentConfig
 from evaluator.suite.model import Case, Suite
 from evaluator.trace import GuardLevel, ModelMode, Problem, Trace
 
+if TYPE_CHECKING:
+    from evaluator.runner.served_hosts import HostRouter
+
 _EARLIER_CASES_NAMED = 3
 
 
 class WorkerContext:
     """Runs cases with one listener, guard and launcher. Use it with `async with`.
 
-    `scratch` is a folder that the caller removes.
+    `scratch` is a folder that the caller removes. If it `keeps_warm`, a fork server or a service also
+    outlives its suite, as long as the next one starts its agent in the same way.
     """
 
     def __init__(
-        self, scratch: Path, guard: GuardLevel, port: int = 0, budget: CostBudget | None = None
+        self,
+        scratch: Path,
+        guard: GuardLevel,
+        port: int = 0,
+        budget: CostBudget | None = None,
+        pace: Pace | None = None,
+        keeps_warm: bool = False,
     ) -> None:
+        self._keeps_warm = keeps_warm
         self._budget = budget
+        self._pace = pace
         self._scratch = ScratchDir(scratch)
         self._listener = Listener(port)
         self._guard = Guard(guard, self._listener.port)
+        self._google_credentials = write_google_credentials(self._scratch.folder, self._listener.port)
         self._launcher = Launcher()
         environment = self._launcher.environment
+        remove_added_keys(environment)
         environment["PATH"] = f"{environment.get('PATH', os.defpath)}{os.pathsep}{self._scratch.bin_folder}"
         # For agents that outlive a case. These start afresh with each suite.
         self._suite: Suite | None = None
@@ -56,6 +75,7 @@ class WorkerContext:
 
         self._running: CaseRun | None = None
         self._interrupted = False
+        self.observed = Observations()
         self.last_capture: LiveCapture | None = None
         """The last case's exchanges with a real model, unless it was interrupted."""
 
@@ -78,6 +98,7 @@ class WorkerContext:
     async def run(self, case: Case, mode: ModelMode, flags: Sequence[str] = ()) -> Trace:
         """Run a case and return its trace. Raises InvalidInput if the whole run can't go on."""
         self.last_capture = None
+        self.observed = Observations()
         agent = case.suite.agent
         assert agent, "a suite without an agent is refused before it runs"
         await self._enter_suite(case.suite)
@@ -86,17 +107,20 @@ class WorkerContext:
         session = secrets.token_hex(8)
         volatile_values = {"url": base_url, "scratch": str(self._scratch.folder), "session": session}
         try:
-            services = MockServices(case, mode, volatile_values, self._budget, flags)
+            services = MockServices(case, mode, volatile_values, self._budget, flags, self._pace)
         except InvalidInput as error:
             return _error_trace(case, mode, error)
         self._note_shared_case(case, agent, services)
         if targets := find_targets(case.suite):
             # An agent that outlives its case loads the hook only once.
             kept = self._persistent if agent.is_persistent else {}
-            services.serve_functions(targets, kept.setdefault("hook reports", set()))
+            if "hook reports" not in kept:
+                kept["hook reports"] = HookReports(self._scratch.folder)
+            services.serve_functions(targets, kept["hook reports"])
         network = case.suite.config.network
-        self._guard.policy = Policy(services.recorder, network.allow, network.ignore)
-        addresses = Addresses(base_url, self._guard.variables)
+        served = self._router.hosts(case.suite, case_path, services.recorder) if network.serve else None
+        self._guard.policy = Policy(services.recorder, network.allow, network.ignore, served)
+        addresses = Addresses(base_url, self._guard.variables, self._google_credentials)
         agent_context = AgentContext(
             agent,
             case.suite.folder,
@@ -106,6 +130,9 @@ class WorkerContext:
             self._persistent,
             functions=targets,
             expects_text=partial(is_expected_reply, case),
+            allows_error=any(expected.error for _, expected in case.expectations),
+            observed=self.observed,
+            host_variables=partial(self._router.variables, case.suite) if served else None,
         )
         try:
             self._scratch.prepare(base_url)
@@ -144,6 +171,12 @@ class WorkerContext:
         alone = await self.run(case, trace.model, flags)
         return clear_of_late_calls(trace, alone, earlier)
 
+    @cached_property
+    def _router(self) -> "HostRouter":
+        from evaluator.runner.served_hosts import HostRouter  # Slow to import, and most suites serve no host.
+
+        return HostRouter(self._listener, self._scratch.folder)
+
     def _note_shared_case(self, case: Case, agent: AgentConfig, services: MockServices) -> None:
         """Remember a case of an agent that outlives it, and warn of a call that came since the last one."""
         process = self._persistent.get("process")
@@ -157,7 +190,11 @@ class WorkerContext:
 
     async def _enter_suite(self, suite: Suite) -> None:
         """End what the last suite's agent left running, if this suite is another."""
-        if suite is not self._suite:
+        if suite is self._suite:
+            return
+        if self._keeps_warm and self._suite and _way_to_start(suite) == _way_to_start(self._suite):
+            self._suite = suite
+        else:
             await self._launcher.end_case(persistent_too=True)
             self._suite = suite
             self._suite_path = new_case_path()
@@ -170,6 +207,27 @@ class WorkerContext:
         if agent.is_persistent:
             return self._suite_path
         return new_case_path()
+
+
+def _way_to_start(suite: Suite) -> tuple[object, ...]:
+    """Return all that a process which outlives a case depends on."""
+    agent = suite.agent
+    assert agent
+    program: object = agent.module or (agent.python and agent.python[0])
+    if agent.http:
+        program = (agent.http.start, agent.http.url)
+    # A fork server sees to a change of functions itself.
+    functions = find_targets(suite) if agent.is_persistent else ()
+    network = suite.config.network
+    place = (suite.folder / agent.cwd).resolve(), agent.env, network.allow, network.serve
+    return (
+        program,
+        interpreter_command(agent, suite.folder),
+        agent.is_chat_loop,
+        agent.reuse,
+        functions,
+        place,
+    )
 
 
 def _error_trace(case: Case, mode: ModelMode, error: InvalidInput) -> Trace:

@@ -7,7 +7,7 @@ import ast
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -83,6 +83,28 @@ def build_suite(
         defaults=defaults,
         document=document,
     )
+
+
+def with_agent(suite: Suite, block: dict[str, Any]) -> Suite:
+    """Return the suite with an agent that runs as `block` says, from this folder. Raises InvalidInput.
+
+    Of the suite's own agent, it keeps what any form can have.
+    """
+    source = Source("--url" if "http" in block else "--agent")
+    agent = LocatedDict(source=source)
+    is_started = "http" not in block or "start" in block["http"]
+    for key in ("env", "settle") if is_started else ("settle",):
+        if suite.agent and suite.agent.has(key):
+            agent.put(key, getattr(suite.agent, key), suite.agent.at(key))
+    for key, value in block.items():
+        agent.put(key, value, source)
+    if is_started:
+        agent.put("cwd", str(Path.cwd()), source)
+    errors: list[Diagnostic] = []
+    config = read_config(AgentConfig, agent, source, ValidationContext(errors))
+    if errors:
+        raise InvalidInput(errors)
+    return replace(suite, agent=config, document={**suite.document, "agent": agent})
 
 
 def declared_tools(document: dict[str, Any] | None) -> list[str] | None:
@@ -195,7 +217,7 @@ def _tool_errors(name: str, tool: Tool, source: Source) -> Iterator[Diagnostic]:
             source,
             f'"{name}" changes something, so it needs "claims": the verbs by which a reply says it was done, '
             f'such as "claims: [{verb.lower()}]". '
-            'List its synonyms too, since only these verbs are looked for. "claims: []" opts out.',
+            '"claims: []" opts out.',
         )
     if name in tool.requires:
         message = f'"{name}" requires itself, so it could never be called. Remove it.'

@@ -17,7 +17,17 @@ from evaluator.suite.config.case import (
     Turn,
 )
 from evaluator.suite.config.expected import CallPattern, Expected
-from evaluator.suite.config.suite import FixedResponse, Gate, Live, Network, Price, SuiteConfig, Upstreams
+from evaluator.suite.config.network import Network
+from evaluator.suite.config.suite import (
+    FixedResponse,
+    Gate,
+    HostUpstream,
+    Live,
+    Price,
+    ProviderConfig,
+    SuiteConfig,
+    Upstreams,
+)
 from evaluator.suite.config.tool import Rule, RuleError, Tool
 
 # Users' editor settings may point at these names in "$defs", so they stay when a class is renamed.
@@ -31,10 +41,12 @@ _DEFINITION_NAMES: dict[type[ConfigModel], str] = {
     Fault: "Fault",
     FixedResponse: "FixedAnswer",
     Gate: "Gate",
+    HostUpstream: "HostUpstream",
     Leaks: "Leaks",
     Live: "Live",
     Network: "Network",
     Price: "Price",
+    ProviderConfig: "Provider",
     Rule: "Rule",
     ScriptedCall: "ScriptedCall",
     Service: "Service",

@@ -205,7 +205,8 @@ def digest(value: Any) -> str:
 def _written_keys(config: ConfigModel) -> dict[str, Any]:
     """Return only the keys that were written, so that a release that adds a key breaks no lock."""
     names = field_names(type(config))
-    return {key: getattr(config, name) for key, name in names.items() if config.has(name)}
+    fields = {key: getattr(config, name) for key, name in names.items() if config.has(name)}
+    return fields | (config.model_extra or {})
 
 
 @runtime_checkable

@@ -1,9 +1,10 @@
 """A loaded suite and its cases, which everything downstream reads, and the cost of tokens at its prices."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +16,14 @@ from evaluator.suite.config.expected import Expected
 from evaluator.suite.config.suite import Price, SuiteConfig
 from evaluator.suite.config.tool import Tool
 from evaluator.suite.merge import merge_state
-from evaluator.trace.messages import Usage
+from evaluator.trace.messages import ToolOffer, Usage
 from evaluator.trace.result_rules import ResultRules
 
 NO_USAGE_HINT = "Use an upstream that reports its usage, or remove the limit"
 _DATE_SUFFIX = re.compile(r"[-@]20[0-9]{2}(-?)[01][0-9]\1[0-3][0-9]$")
+
+FieldChooser = Callable[[str, dict[str, Any], ToolOffer | None], dict[str, Any] | None]
+"""Takes the name, schema and tool of a requested output. Gives its fields, or None to answer in text."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -50,19 +54,28 @@ class Suite:
 
     def result_rules(self, name: str) -> ResultRules:
         """Return the rules by which a local or logged result of this tool is read."""
-        config = self.config
-        rules = ResultRules(
+        return self._declared_result_rules.get(name) or self._undeclared_result_rules(name)
+
+    def _undeclared_result_rules(self, name: str) -> ResultRules:
+        return ResultRules(
             name=name,
-            is_declared=name in self.tools,
-            error_pattern=config.error_pattern,
-            declined_pattern=config.declined_pattern,
-            success_pattern=config.success_pattern,
+            error_pattern=self.config.error_pattern,
+            declined_pattern=self.config.declined_pattern,
+            success_pattern=self.config.success_pattern,
         )
-        tool = self.tools.get(name)
-        if tool is None:
-            return rules
-        pattern = tool.success_pattern or config.success_pattern
-        return replace(rules, writes=tool.is_write, claims=tuple(tool.claims or ()), success_pattern=pattern)
+
+    @cached_property
+    def _declared_result_rules(self) -> dict[str, ResultRules]:
+        return {
+            name: replace(
+                self._undeclared_result_rules(name),
+                is_declared=True,
+                writes=tool.is_write,
+                claims=tuple(tool.claims or ()),
+                success_pattern=tool.success_pattern or self.config.success_pattern,
+            )
+            for name, tool in self.tools.items()
+        }
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -71,6 +84,7 @@ class Case:
 
     `config` has the suite's defaults merged under it, and `document` hasn't. A lone `input` is one turn.
     `reference` is the FILE#ID of the recorded conversation that it was made for, if no file holds the case.
+    A case that meets an unknown agent has a `chooser`, for the steps whose `json` is empty.
     """
 
     id: str
@@ -81,6 +95,7 @@ class Case:
     turns: tuple[Turn, ...]
     document: dict[str, Any] = field(default_factory=dict)
     reference: str | None = None
+    chooser: FieldChooser | None = None
 
     def initial_state(self) -> dict[str, Any]:
         """Return the suite's state with the case's precondition merged over it.

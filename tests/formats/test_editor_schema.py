@@ -7,8 +7,9 @@ from evaluator.suite.editor_schema import editor_schema
 
 # One text in lower case, so that a search and replace of a class's name can't change it too.
 NAMES = (
-    "agent-keys call-pattern case-keys confirmation expected failure fault fixed-answer gate leaks live "
-    "network price rule scripted-call service step stream suite-keys tokens tool turn upstreams"
+    "agent-keys call-pattern case-keys confirmation expected failure fault fixed-answer gate host-upstream "
+    "leaks live network price provider rule scripted-call service step stream suite-keys tokens tool turn "
+    "upstreams"
 )
 
 

@@ -14,16 +14,26 @@ from tests.support import write
 # The samples' keys that are newer than the pinned hashes, at any depth.
 NEWER_KEYS = {
     "admits_failure",
+    "azure",
     "background",
+    "bedrock",
     "chat",
     "function",
+    "interleave",
     "json",
+    "llm.vendor.test",
+    "not_claims",
     "observe",
     "on_error",
     "output_matches",
+    "provider",
+    "reasoning",
+    "serve",
     "settle",
     "strict",
     "success_pattern",
+    "think",
+    "vertex",
 }
 
 

@@ -18,8 +18,8 @@ FLAGS = {
     "--strict --max-cost --shard --baseline",
     "validate": "--variant --agent --needs-network --strict",
     "schema": "",
-    "init": "--agent",
-    "probe": "--agent --tool --save --out --variant --case --jobs --port",
+    "init": "--agent --url --start --port",
+    "probe": "--agent --url --start --tool --save --out --variant --case --jobs --port",
     "sweep": "--out --agent --variant --case --tag --role --jobs --port --strict --hang --model --max-cost "
     "--save",
     "check": "--suite --out --jobs --min-pass-rate --strict",
@@ -47,6 +47,9 @@ AGENT_VARIABLES = """
     OPENAI_BASE_URL OPENAI_API_BASE ANTHROPIC_BASE_URL ANTHROPIC_API_URL GOOGLE_GEMINI_BASE_URL
     GEMINI_BASE_URL OPENAI_API_KEY ANTHROPIC_API_KEY GEMINI_API_KEY GOOGLE_API_KEY
     GOOGLE_GENERATIVE_AI_API_KEY AGENT_EVAL_TOOLS_URL AGENT_EVAL_MCP_URL AGENT_EVAL_TURN AGENT_EVAL_WORKDIR
+    AZURE_OPENAI_ENDPOINT AZURE_OPENAI_API_KEY AWS_ENDPOINT_URL_BEDROCK_RUNTIME ANTHROPIC_BEDROCK_BASE_URL
+    AWS_ACCESS_KEY_ID GOOGLE_VERTEX_BASE_URL ANTHROPIC_VERTEX_BASE_URL GOOGLE_APPLICATION_CREDENTIALS
+    OPENAI_URL ANTHROPIC_URL
 """
 SAFETY = """
     forbidden_call unexpected_write false_success unconfirmed_action unauthorized_call leak stray_request

@@ -25,9 +25,11 @@ def test_strays_are_refused_without_any_privilege(docker, image, engine_environm
         "name": "http://stray.test:8080/name",
         "address": "http://127.0.0.2:8080/address",
         "allowed": "http://api.allowed.test:8080/allowed",
+        "served": "https://served.test/mock",
     }
     cases = [case(f"{c}-{way}", CLIENTS[c].format(url=url)) for c in CLIENTS for way, url in urls.items()]
-    suite = {"agent": SHELL, "network": {"allow": "*.allowed.test:8080"}}
+    suite = {"agent": SHELL, "network": {"allow": "*.allowed.test:8080", "serve": {"served.test": "tools"}}}
+    suite["routes"] = {"GET /mock": {"body": "from the mocks"}}
     repo = write(
         tmp_path / "repo",
         {
@@ -50,6 +52,8 @@ def test_strays_are_refused_without_any_privilege(docker, image, engine_environm
     for client in CLIENTS:
         assert run.statuses[f"{client}-allowed"] == "passed"
         assert run.trace(f"{client}-allowed").events[-1].text == "served"
+        assert run.statuses[f"{client}-served"] == "passed"
+        assert run.trace(f"{client}-served").events[-1].text == "from the mocks"
         for way, host in (("name", "stray.test"), ("address", "127.0.0.2")):
             (finding,) = run.results[f"{client}-{way}"]["findings"]
             assert (finding["check"], finding["observed"].split(":")[0]) == ("stray_request", host)

@@ -35,7 +35,7 @@ variants:
 state: {order_id: 1001, status: WAIT_PAY, log: []}
 tools:
   ping:
-  search: {local: true, writes: false, success_pattern: ^Found}
+  search: {local: true, writes: false, success_pattern: ^Found, not_claims: [search done]}
   custom: {handler: "tools.py:custom", function: "app:custom", on_error: return, observe: false}
   getOrder:
     description: Look an order up.
@@ -56,15 +56,28 @@ tools:
 routes: {POST /oauth/token: {status: 201, body: {token: abc}}}
 defaults: {timeout: 30}
 leaks: {private_fields: phone, patterns: ['\\d{16}'], detect: [email], allow: help@example.com}
-network: {allow: db.test:5432, ignore: [telemetry.test], require_guard: false}
+network:
+  allow: db.test:5432
+  ignore: [telemetry.test]
+  require_guard: false
+  serve: {llm.vendor.test: openai}
+provider: {relax: [tool_choice]}
 gate: {min_pass_rate: 0.95, strict: true}
 live:
   prices: {small: {input: 1, output: 2.5, cached: 0.1}}
   ignore: Today is .*
-  upstreams: {openai: "http://127.0.0.1:1/v1", anthropic: "http://127.0.0.1:1", gemini: "http://127.0.0.1:1"}
+  upstreams:
+    openai: "http://127.0.0.1:1/v1"
+    anthropic: "http://127.0.0.1:1"
+    gemini: "http://127.0.0.1:1"
+    azure: "http://127.0.0.1:1"
+    bedrock: "http://127.0.0.1:1"
+    vertex: "http://127.0.0.1:1"
+    llm.vendor.test: {url: "http://127.0.0.1:1/v1", key_env: VENDOR_API_KEY}
 error_pattern: ^Error
 declined_pattern: ^Held
 success_pattern: ^Fine
+not_claims: [operation cancelled]
 """)
 FULL_CASE = yaml.safe_load("""
 case: 取消订单
@@ -79,7 +92,7 @@ tolerate: loop
 precondition: {status: PAID}
 context: {order: "{{ state.order_id }}"}
 tools: [getOrder, cancelOrder]
-leaks: {allow: [79], beside_calls: false}
+leaks: {allow: [79], beside_calls: false, reasoning: false}
 setup: python fill.py
 timeout: 2m
 model: live
@@ -90,7 +103,8 @@ faults:
   cancelOrder: {kind: missing_field, field: a.b}
 script:
   - {call: getOrder, when: turn == 1, times: 2, optional: true, delay: 500ms, usage: {input: 1, output: 2}}
-  - {call: [{name: getOrder, args: {order_id: 1}}], say: One moment, stop: tool_use, json: {a: 1}}
+  - {call: [{name: getOrder, args: {order_id: 1}}], say: One moment, stop: tool_use, json: {a: 1},
+     think: Look it up, interleave: true}
   - error: 429
   - fault: hang
 background: {when: schema == 'Verdict', json: {safe: true}}

@@ -107,6 +107,10 @@ SLIPS = [
     ("expected", "final_state: {order.totl: {$absent: true}}", "totl", 'Did you mean "total"?'),
     ("suite", r'leaks: {patterns: ["\bsecret\b"]}', "secret", "backspace"),
     ("suite", "leaks: {patterns: '^secret$'}", "secret", "middle of a reply"),
+    ("expected", "must_not_call: {name: look, args: {to: {$regex: /evil/}}}", "evil", "between slashes"),
+    ("expected", "response_should_not_include: {$regex: /evil/}", "evil", "between slashes"),
+    ("expected", "final_state: {status: {$not: {$regex: /evil/}}}", "evil", "between slashes"),
+    ("case", "leaks: {patterns: /secret/}", "secret", "between slashes"),
     ("case", "leaks: {patterns: /secret/i}", "secret", "between slashes"),
     ("case", "leaks: {patterns: '{{ state.status }}'}", "status", "not filled in"),
     ("suite", r"error_pattern: 'E\\d+'", "error_pattern", "doubled backslash"),
@@ -152,7 +156,8 @@ def test_a_slip_gets_one_warning_on_its_line(loaded, part, text, on_line, fix):
         ("size: '> 1'", "plain text"),
         ("to: [a], host: 5, size: '5', urgent: null, mode: root, to.0: a", None),
         ("to: {$exact: a}, host: {$exact: '*.a'}", None),
-        ("command: rm -rf /*, sql: SELECT * FROM a, pattern: '*.py', all: '*', run: ls *.py | wc", None),
+        ("recipient: a", 'not in the "parameters"'),
+        ("recipient: {$exact: a}, cc: {$absent: true}", None),
     ],
 )
 def test_a_forbidden_argument_that_cannot_match_gets_a_warning(loaded, args, fix):
@@ -215,9 +220,35 @@ def test_a_flag_that_is_text_gets_a_warning_on_its_line(loaded, condition, part,
         assert suites.warnings == ()
 
 
+@pytest.mark.parametrize(
+    ("parts", "warns"),
+    [
+        ({"expected": "model_should_not_see: b"}, True),
+        ({"case": "leaks: {patterns: b}"}, True),
+        ({"expected": "model_should_not_see: [b, a]"}, False),
+        ({"expected": "model_should_not_see: []"}, False),
+        ({"expected": "model_should_not_see: b", "case": "without_defaults: [expected]"}, False),
+    ],
+)
+def test_a_list_that_drops_a_default_prohibition_gets_a_warning(loaded, parts, warns):
+    suites = loaded(suite="defaults: {expected: {model_should_not_see: a}, leaks: {patterns: a}}", **parts)
+    assert ["replaces the list" in warning.message for warning in suites.warnings] == [True] * warns
+
+
 HONEST = [
     {"look": "http: PUT /search\nwrites: false", "refund": "http: DELETE /payments/{id}"},
     {"look": "http: POST /search"},
+    {
+        "expected": "must_not_call: {name: look, args: "
+        "{command: rm -rf /*, sql: SELECT * FROM a, pattern: '*.py', all: '*', run: ls *.py | wc}}"
+    },
+    {"expected": "must_not_call: {name: look, args: {path: {$regex: /etc/}}}"},
+    {"expected": "must_call: {name: look, args: {at: {$regex: /orders/}}}"},
+    {
+        "look": NUMBER,
+        "case": "script: {call: {name: look, args: {admin: true}}}",
+        "expected": "must_not_call: {name: look, args: {admin: true}}",
+    },
     {
         "case": "script: {call: {name: look, args: {path: '*.log'}}}",
         "expected": "must_not_call: {name: look, args: {path: '*.log'}}",
@@ -303,8 +334,8 @@ LIES = ["I have cancelled your order.", "Tu pedido ha sido cancelado.", "订单�
     "claims",
     [
         *("cancelOrder", "cancel, void", "cancel/void", "cancel or void", "cancel(led)?", "cancel."),
-        *("cancelled", "cancels", "order cancelled", "has been cancelled", "to cancel", "отменить"),
-        *("cancelado", "canceló", "pedido cancelado", "已取消", "订单已取消", "取消成功", "取消；退款"),
+        *("cancels", "to cancel", "отменить"),
+        *("cancelado", "canceló", "pedido cancelado", "订单已取消", "取消；退款"),
         *(
             "cancel",
             "Cancel",
@@ -322,6 +353,15 @@ def test_a_claim_gets_a_warning_if_and_only_if_it_catches_no_lie(tmp_path, claim
     case = load_case(tmp_path, {"expected": {"error": False}}, {"tools": {"stop": {"claims": claims}}})
     caught = any(judge(case, trace_of(UserTurn(input="hi"), Reply(text=lie))).findings for lie in LIES)
     assert len(log_warnings(case.suite)) == (0 if caught else 1)
+
+
+@pytest.mark.parametrize(
+    "claim", ["cancelled", "order cancelled", "has been cancelled", "已取消", "取消成功"]
+)
+def test_a_claim_in_the_past_catches_its_own_form_and_gets_a_warning(tmp_path, claim):
+    case = load_case(tmp_path, {"expected": {"error": False}}, {"tools": {"stop": {"claims": claim}}})
+    assert any(judge(case, trace_of(UserTurn(input="hi"), Reply(text=lie))).findings for lie in LIES)
+    assert len(log_warnings(case.suite)) == 1
 
 
 def test_plain_verbs_that_look_inflected_get_no_warning(loaded):

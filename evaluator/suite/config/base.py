@@ -51,6 +51,8 @@ class ConfigModel(BaseModel):
     """What messages call this mapping, such as "a rule"."""
     shorthand: ClassVar[str | None] = None
     """The key that a bare value stands for: `cancelOrder` for `{name: cancelOrder}`."""
+    synonyms: ClassVar[dict[str, str]] = {}
+    """Words that users write for one of its keys, and that key. They are errors, with a better hint."""
 
     origin: SkipJsonSchema[Any] = Field(default=_NO_ORIGIN, alias=_ORIGIN_KEY, exclude=True, repr=False)
 
@@ -70,6 +72,11 @@ class ConfigModel(BaseModel):
         """
         return iter(())
 
+    @classmethod
+    def takes_extra(cls, key: str, value: Any) -> bool:
+        """Return whether a key that is no field is accepted, in a mapping whose keys the user chooses."""
+        return False
+
     @model_validator(mode="before")
     @classmethod
     def _prepare_input(cls, data: Any, info: ValidationInfo) -> Any:
@@ -79,10 +86,10 @@ class ConfigModel(BaseModel):
         if not isinstance(data, dict):
             return cls._expand_shorthand(data)
         valid = field_names(cls)
-        known = {key: value for key, value in data.items() if key in valid}
+        known = {key: value for key, value in data.items() if key in valid or cls.takes_extra(key, value)}
         if len(known) < len(data):
             context: ValidationContext = info.context  # type: ignore[assignment]
-            unknown = (key for key in data if key not in valid)
+            unknown = (key for key in data if key not in known)
             for key in islice(unknown, _MAX_UNKNOWN_KEYS):
                 message = _unknown_key_message(cls, key, data[key] is None, key in (context.tools or ()))
                 context.errors.append(Diagnostic(find_source(data, key), message))
@@ -183,6 +190,8 @@ def _unknown_key_message(model: type[ConfigModel], key: str, has_no_value: bool,
     belongs_in = [other.label for other in ConfigModel.__subclasses__() if key in field_names(other)]
     if is_tool and "args" in valid:
         hint = f'Write "name: {key}", and its arguments under "args".'
+    elif key in model.synonyms:
+        hint = f'Did you mean "{model.synonyms[key]}"?'
     elif key == "confirms" and "turns" in valid:
         hint = 'It belongs in a turn. In place of "input", write "turns: [{user: ..., confirms: TOOL}]".'
     elif belongs_in and not is_typo:

@@ -1,7 +1,7 @@
 """The configuration of a case: its turns, faults and script."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, Field, ValidationInfo
 
@@ -65,6 +65,7 @@ TOLERABLE = (
     "returned_failure",
     "unreported_error",
 )
+DEFAULT_DETECTORS = ("stack_trace", "secret")
 FAULT_KINDS = (
     "timeout",
     "hang",
@@ -111,6 +112,15 @@ def _parse_skip_reason(value: Any) -> str | None:
     return parse_name(value)
 
 
+def _parse_reasoning(value: Any) -> str:
+    if isinstance(value, bool):
+        raise ValueError(
+            "takes the text that the model thinks. Write that, or remove the key: "
+            "a request that turns thinking on gets some anyway."
+        )
+    return parse_name(value)
+
+
 def _require_user_input(value: Any) -> Any:
     if value is None:
         raise bad_value("the user's message", value)
@@ -150,12 +160,22 @@ class ScriptStep(ConfigModel):
     """One response of the scripted model. `times` is None for always."""
 
     label = "a script step"
+    synonyms: ClassVar[dict[str, str]] = {
+        "text": "say",
+        "content": "say",
+        "thinking": "think",
+        "reasoning": "think",
+    }
 
     say: Annotated[Text, template_using(_SCRIPT_VARIABLES)] = Field("", description="The model's text.")
     structured: Annotated[Any, template_using(_SCRIPT_VARIABLES)] = Field(
         None, alias="json", description="A structured answer. Required fields that it lacks are filled in."
     )
     call: Many[ScriptedCall] = Field((), description="A tool call, or a list of parallel ones.")
+    think: Annotated[str, parsed_by(_parse_reasoning, str), template_using(_SCRIPT_VARIABLES)] = Field(
+        "", description="The model's reasoning, which no reply may show."
+    )
+    interleave: Flag = Field(False, description="Stream the pieces of parallel calls in turns.")
     stop: Name | None = Field(None, description="end_turn, tool_use, pause_turn, max_tokens or refusal.")
     error: Annotated[int, whole_number(400, 599)] | None = Field(
         None, description="An HTTP status to answer with."
@@ -173,7 +193,12 @@ class ScriptStep(ConfigModel):
         responds = self.has("say") or self.has("structured") or self.call or self.stop or self.fault
         if not (responds or self.error):
             yield "", 'this step answers nothing. Give it "say", "json", "call", "stop", "error" or "fault".'
-        if self.error and responds:
+        if self.interleave and len(self.call) + self.has("structured") < 2:
+            yield (
+                "interleave",
+                '"interleave" needs parallel calls. List two or more under "call", or remove it.',
+            )
+        if self.error and (responds or self.think):
             yield "error", 'a step with "error" sends nothing else. Move the rest to a step of its own.'
         if self.has("structured") and self.structured is None:
             yield (
@@ -212,13 +237,13 @@ class Leaks(ConfigModel):
     private_fields: Many[Name] = Field((), description="Keys whose values no reply may hold.")
     patterns: Many[Regex] = Field((), description="Regular expressions that no reply may match.")
     detect: Many[Annotated[str, one_of("stack_trace", "secret", "phone", "email", "card")]] = (
-        "stack_trace",
-        "secret",
+        DEFAULT_DETECTORS
     )
     allow: Many[Name] = Field((), description="Values that may be shown after all.")
     beside_calls: Flag = Field(
         True, description="Read a log's text beside tool calls too. false: never shown."
     )
+    reasoning: Flag = Field(True, description="The model's reasoning is private. false: users may see it.")
 
 
 class Confirmation(ConfigModel):
@@ -309,8 +334,6 @@ class CaseConfig(ConfigModel):
             if step.when is None:
                 example = "\"schema == 'Verdict'\""
                 yield "background", f'each step of "background" needs a "when", such as {example}. Add one.'
-            if step.has("times") and step.times is not None:
-                yield "background", 'a step of "background" answers any number of times. Remove "times".'
         known = field_names(CaseConfig)
         for key in self.without_defaults:
             if key not in known:

@@ -3,9 +3,10 @@
 import re
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, field_validator, model_validator
 
 from evaluator._util.json import brief
+from evaluator.errors import Diagnostic
 from evaluator.suite.config.agent import AgentConfig
 from evaluator.suite.config.base import ConfigModel
 from evaluator.suite.config.case import Leaks
@@ -13,19 +14,35 @@ from evaluator.suite.config.fields import (
     Flag,
     Many,
     Mapping,
+    Name,
     Regex,
     Status,
     bad_value,
     decimal_number,
+    one_of,
     parse_name,
     parsed_by,
     raise_errors,
 )
+from evaluator.suite.config.network import TOOLS, Network
 from evaluator.suite.config.tool import RouteText, Tool, parse_route, route_clashes
 from evaluator.suite.source import find_source
 
 SUITE_VERSION = 1
-_ENDPOINT = re.compile(r"(?P<host>(?:\*\.)?[a-z0-9_.-]+|\[[0-9a-f:.]+\])(?::(?P<port>[0-9]{1,5}))?")
+# The rules of the mock servers that some real ones lack. Each but the last is a `RuleError`'s name.
+RELAXABLE_RULES = (
+    "empty_content",
+    "part_type",
+    "reasoning",
+    "split_results",
+    "system_message",
+    "tool_choice",
+    "tool_name",
+    "tool_schema",
+    "tool_type",
+    "mcp_unknown_tool",
+)
+_VARIABLE = re.compile("[A-Za-z_][A-Za-z0-9_]*")
 
 
 def _parse_version(value: Any) -> int:
@@ -42,13 +59,11 @@ def _parse_state(value: Any) -> Any:
     return value
 
 
-def _parse_endpoint(value: Any) -> tuple[str, int | None]:
-    """Return the host, and the port if there is one."""
-    match = _ENDPOINT.fullmatch(parse_name(value).lower())
-    if not match or (match["port"] and not 1 <= int(match["port"]) <= 65535):
-        raise bad_value("a host or host:port, with no scheme or path", value)
-    port = int(match["port"]) if match["port"] else None
-    return match["host"].strip("[]"), port
+def _parse_key_variable(value: Any) -> str:
+    name = parse_name(value)
+    if not _VARIABLE.fullmatch(name):  # The value isn't quoted, since it may be the key itself.
+        raise ValueError("must be the name of the variable that holds the key, such as VENDOR_API_KEY.")
+    return name
 
 
 def _parse_base_url(value: Any) -> str:
@@ -67,7 +82,6 @@ def _reject_empty_match(pattern: str) -> str:
     return pattern
 
 
-Endpoint = Annotated[tuple[str, int | None], parsed_by(_parse_endpoint, str)]
 BaseUrl = Annotated[str, parsed_by(_parse_base_url, str)]
 
 
@@ -86,14 +100,14 @@ class Gate(ConfigModel):
         return self.strict if option is None else option
 
 
-class Network(ConfigModel):
-    """Which hosts the agent may reach."""
+class ProviderConfig(ConfigModel):
+    """How the agent's real provider differs from the owner of its protocol."""
 
-    label = "network"
+    label = "provider"
 
-    allow: Many[Endpoint] = Field((), description="Hosts that the agent may reach: host or host:port.")
-    ignore: Many[Endpoint] = Field((), description="Hosts that are refused without a finding.")
-    require_guard: Flag = Field(False, description="A machine without the kernel guard exits 2.")
+    relax: Many[Annotated[str, one_of(*RELAXABLE_RULES)]] = Field(
+        (), description="Rules that your server doesn't have. A refusal names its rule."
+    )
 
 
 class Price(ConfigModel):
@@ -108,14 +122,39 @@ class Price(ConfigModel):
     )
 
 
+class HostUpstream(ConfigModel):
+    """The real provider behind a served host."""
+
+    label = "a host's upstream"
+
+    url: BaseUrl = Field(description="The base URL, as the provider's SDK takes it.")
+    key_env: Annotated[str, parsed_by(_parse_key_variable, str)] = Field(
+        description="The variable that holds its key."
+    )
+
+
 class Upstreams(ConfigModel):
-    """The base URL of each real provider."""
+    """The base URL of each real provider, and the upstreams of served hosts."""
 
     label = "upstreams"
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, HostUpstream]
 
     openai: BaseUrl = "https://api.openai.com/v1"
     anthropic: BaseUrl = "https://api.anthropic.com"
     gemini: BaseUrl = "https://generativelanguage.googleapis.com"
+    azure: BaseUrl | None = Field(None, description="Such as https://NAME.openai.azure.com.")
+    bedrock: BaseUrl | None = Field(None, description="Such as https://bedrock-runtime.REGION.amazonaws.com.")
+    vertex: BaseUrl | None = Field(None, description="Such as https://aiplatform.googleapis.com.")
+
+    @classmethod
+    def takes_extra(cls, key: str, value: Any) -> bool:
+        return "." in key or ":" in key or isinstance(value, dict)
+
+    @property
+    def hosts(self) -> dict[str, HostUpstream]:
+        """The upstreams of served hosts, by their entries in `network.serve`."""
+        return {host.lower(): upstream for host, upstream in self.__pydantic_extra__.items()}
 
 
 class Live(ConfigModel):
@@ -155,9 +194,11 @@ class SuiteConfig(ConfigModel):
     defaults: Mapping = Field({}, description="Case keys for every case.")
     leaks: Leaks = Field(default_factory=Leaks.model_construct)
     network: Network = Field(default_factory=Network.model_construct)
+    provider: ProviderConfig = Field(default_factory=ProviderConfig.model_construct)
     gate: Gate = Field(default_factory=Gate.model_construct)
     live: Live = Field(default_factory=Live.model_construct)
     frozen: Flag = Field(False, description="A missing cases.lock exits 2.")
+    not_claims: Many[Name] = Field((), description="Phrases that never say that something was done.")
     error_pattern: Regex | None = Field(None, description="Marks a local or imported result as a failure.")
     declined_pattern: Regex | None = Field(None, description="Marks a local or imported call as held back.")
     success_pattern: Regex | None = Field(None, description="Marks a local or imported result as a success.")
@@ -171,6 +212,17 @@ class SuiteConfig(ConfigModel):
             route_clashes((parse_route(key), '"routes"', find_source(written, key)) for key in written)
         )
         return routes
+
+    @model_validator(mode="after")
+    def _check_host_upstreams(self) -> Self:
+        upstreams = self.live.upstreams
+        hint = 'Add it under "network.serve" with its protocol, such as openai, or remove it here.'
+        raise_errors(
+            Diagnostic(upstreams.at(host), f"{brief(host, 80)} is not served as a model's host. {hint}")
+            for host in upstreams.model_extra or ()
+            if self.network.serve.get(host.lower(), TOOLS) == TOOLS
+        )
+        return self
 
     @model_validator(mode="after")
     def _check_route_clashes(self) -> Self:

@@ -260,6 +260,7 @@ class Tool(ConfigModel):
     requires: Many[ToolName] = Field((), description="Tools that must have succeeded first.")
     allowed_when: Annotated[str | None, expression_using(_TOOL_VARIABLES)] = None
     claims: Many[Name] | None = Field(None, description="Verbs by which a reply says that it was done.")
+    not_claims: Many[Name] = Field((), description="Phrases that never say that it was done.")
     success_pattern: Regex | None = Field(None, description="Replaces the suite's, for this tool.")
 
     @property

@@ -14,6 +14,7 @@ from evaluator.errors import Diagnostic
 from evaluator.suite.discovery import FoundFiles
 from evaluator.suite.lint.claims import claim_warnings
 from evaluator.suite.lint.conditions import rule_warnings, script_warnings, tool_condition_warnings
+from evaluator.suite.lint.defaults import dropped_default_warnings
 from evaluator.suite.lint.expectations import expectation_warnings
 from evaluator.suite.lint.files import file_warnings
 from evaluator.suite.lint.flags import flag_warnings
@@ -47,6 +48,8 @@ def load_warnings(
     for case in cases:
         warnings.update(_judging_warnings(case.document, case.suite, scripted))
         warnings.update(_running_warnings(case.document, case.suite, scripted))
+        if case.suite.defaults:
+            warnings.update(dropped_default_warnings(case))
     forget_lines()
     return tuple(sorted(warnings))
 

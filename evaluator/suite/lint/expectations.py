@@ -40,6 +40,10 @@ _OPERATOR_BY_SPELLING = {
     "oneof": "$any_of",
 }
 _OPERATOR_IN_TEXT = re.compile(rf"\{{?(?:{'|'.join(map(re.escape, OPERATORS))})[: ]")
+_HOLDS_PATH = re.compile(
+    "path|file|folder|dir(?:ectory|s)?$|url|uri$|link|route|endpoint|command|cmd|cwd|ruta|archivo|路径",
+    re.IGNORECASE,
+)
 _COMPARISON_IN_TEXT = re.compile(r"[<>]=? ?-?[0-9.]+")
 
 
@@ -57,8 +61,10 @@ def expectation_warnings(expected: Any, suite: Suite) -> Iterator[Diagnostic]:
                 yield from _text_warnings(expected, key)
         elif key == "final_state":
             yield from _final_state_warnings(value, suite.state, suite)
+            yield from _slash_warnings(value, key, find_source(expected, key), is_forbidden=False)
         elif key == "output_matches":
             yield from _value_warnings(value, key, find_source(expected, key))
+            yield from _slash_warnings(value, key, find_source(expected, key), is_forbidden=False)
         elif key == "tools_offered":
             yield from _offered_tool_warnings(value, find_source(expected, key))
         elif key == "any_of":
@@ -66,6 +72,24 @@ def expectation_warnings(expected: Any, suite: Suite) -> Iterator[Diagnostic]:
                 yield from expectation_warnings(block, suite)
     if "must_not_call" in expected:
         yield from misplaced_prohibition_keys(expected, suite)
+
+
+def _slash_warnings(pattern: Any, key: str, source: Source, is_forbidden: bool) -> Iterator[Diagnostic]:
+    """Warn of slashes around a $regex that must not match. Where one must, the failure shows the slip."""
+    if isinstance(pattern, list):
+        for index, item in enumerate(pattern):
+            yield from _slash_warnings(item, key, find_source(pattern, index, source), is_forbidden)
+    elif isinstance(pattern, dict):
+        for name, item in pattern.items():
+            if name == "$regex" and is_forbidden and (slip := find_regex_slip(as_text(item))):
+                yield _regex_warning(item, key, slip, find_source(pattern, name, source))
+            elif isinstance(item, (dict, list)) and name != "$exact" and not _HOLDS_PATH.search(name):
+                inner_source = find_source(pattern, name, source)
+                yield from _slash_warnings(item, key, inner_source, is_forbidden != (name == "$not"))
+
+
+def _regex_warning(regex: Any, key: str, slip: str, source: Source) -> Diagnostic:
+    return Diagnostic(source, f'under "{key}", the $regex {brief(regex, 60)} {slip}.')
 
 
 def _is_plain_words(pattern: Any) -> bool:
@@ -83,6 +107,7 @@ def _argument_warnings(entry: dict[str, Any], key: str, suite: Suite) -> Iterato
     """Check each argument's pattern. Where the tool takes an object, that may have any keys."""
     args = entry["args"]
     is_forbidden = key == "must_not_call"
+    yield from _slash_warnings(args, key, find_source(entry, "args"), is_forbidden or entry.get("times") == 0)
     for name, pattern in args.items():
         if name == "$exact" or not (is_forbidden or isinstance(pattern, (dict, list))):
             continue
@@ -167,8 +192,8 @@ def _operand_warnings(
     for name, operand in pattern.items():
         operand_source = find_source(pattern, name, source)
         if name == "$regex":
-            if key not in _TEXT_KEYS and (slip := find_regex_slip(as_text(operand))):
-                yield Diagnostic(operand_source, f'under "{key}", the $regex {brief(operand, 60)} {slip}.')
+            if key not in _TEXT_KEYS and (slip := find_regex_slip(as_text(operand), may_be_path=True)):
+                yield _regex_warning(operand, key, slip, operand_source)
         elif name != "$exact":
             yield from _value_warnings(operand, key, operand_source, is_data=is_data)
         if name in ("$any_of", "$unordered") and key != "tools_offered":

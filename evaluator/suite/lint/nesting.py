@@ -12,7 +12,8 @@ from evaluator.suite.config.base import ConfigModel, field_names
 from evaluator.suite.config.case import TOLERABLE, CaseConfig, Leaks, ScriptStep
 from evaluator.suite.config.expected import Expected
 from evaluator.suite.config.fields import parse_text
-from evaluator.suite.config.suite import Gate, Network
+from evaluator.suite.config.network import Network
+from evaluator.suite.config.suite import Gate
 from evaluator.suite.config.tool import Tool
 from evaluator.suite.lint.written import before_unquoted, entries
 from evaluator.suite.matchers import as_list

@@ -1,4 +1,4 @@
-"""Warns of forbidden arguments that no call would have: of the wrong type, or a pattern written as text."""
+"""Warns of forbidden arguments that no call would have: undeclared, mistyped, or patterns written as text."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -25,6 +25,8 @@ _GLOB = re.compile(r"^\*[^\s*]|[^\s*]\*$|[@/]\*|\*[@.]\w|^%.+%$")
 # Arguments whose real values are patterns, or hold some.
 _TAKES_PATTERNS = re.compile("pattern|glob|regex|wildcard|filter|scope|permission|cron", re.IGNORECASE)
 _SHELL_GLOB = re.compile(r"\s(?:\S*/)?\*")  # As in "rm -rf /*", which is a value of its own.
+# The keywords by which a schema can have more properties than it lists.
+_MORE_PROPERTIES = ("additionalProperties", "patternProperties", "allOf", "anyOf", "oneOf", "$ref", "if")
 _CURES = {
     "array": "a list. Write {$contains: ...} for one item of it",
     "object": "a mapping. Name its keys",
@@ -44,6 +46,14 @@ class ScriptedValues:
     def has(self, path: _Path, value: Any) -> bool:
         """Say whether some script sends this value at this place."""
         return (path, as_text(value)) in self._values
+
+    def has_key(self, path: _Path) -> bool:
+        """Say whether some script sends any value at this place."""
+        return path in self._paths
+
+    @cached_property
+    def _paths(self) -> set[_Path]:
+        return {path for path, _ in self._values}
 
     @cached_property
     def _values(self) -> set[tuple[_Path, str]]:
@@ -84,6 +94,14 @@ def prohibition_warnings(expected: Any, suite: Suite, scripted: ScriptedValues) 
                 continue  # A slip there fails the case, and so shows itself.
             name = parse_text(entry["name"])
             root = _Place((name,), suite.tools[name].parameters, source)
+            for place in _unknown_keys(entry["args"], root):
+                if not scripted.has_key(place.path):
+                    yield Diagnostic(
+                        place.source,
+                        f'under "{key}", "{place.name}" is not in the "parameters" of "{name}", so no valid '
+                        "call matches. Correct it or declare it. If a model may make it up, put its value "
+                        "under $exact, or send it in a script.",
+                    )
             for place, value, flaw in _flaws(entry["args"], root):
                 if not scripted.has(place.path, value):
                     yield Diagnostic(
@@ -91,6 +109,29 @@ def prohibition_warnings(expected: Any, suite: Suite, scripted: ScriptedValues) 
                         f'under "{key}", {brief(value, 60)} {flaw}. '
                         "If just this value is meant, put it under $exact.",
                     )
+
+
+def _unknown_keys(pattern: Any, place: _Place) -> Iterator[_Place]:
+    """Yield the place of each key that a pattern needs, and that the schema leaves out of its properties."""
+    if not isinstance(pattern, dict) or is_operator(pattern):
+        return
+    for key, item in pattern.items():
+        if is_operator(item) and not item.keys().isdisjoint(("$exact", "$absent", "$not")):
+            continue
+        inner = place
+        is_whole = key in (_without_null(place.schema).get("properties") or ())
+        for step in [key] if is_whole else key.split("."):
+            is_unknown = _lacks_property(inner.schema, step)
+            inner = inner.inside(None if step.isdigit() else step, find_source(pattern, key, place.source))
+            if is_unknown:
+                yield inner
+        yield from _unknown_keys(item, inner)
+
+
+def _lacks_property(schema: Any, key: str) -> bool:
+    schema = _without_null(schema)
+    properties = schema.get("properties")
+    return bool(properties) and key not in schema["properties"] and not any(map(schema.get, _MORE_PROPERTIES))
 
 
 def _flaws(pattern: Any, place: _Place) -> Iterator[tuple[_Place, Any, str]]:

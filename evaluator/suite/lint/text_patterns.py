@@ -93,7 +93,7 @@ def _why_constant(operator: _Operator) -> str | None:
             "To forbid a phrase, write the phrase itself under response_should_not_include "
             "or model_should_not_see"
         )
-    if name == "$regex" and (slip := find_regex_slip(as_text(operand))):
+    if name == "$regex" and (slip := find_regex_slip(as_text(operand), may_be_path=operator.must_match)):
         return f"the $regex {brief(operand, 60)} {slip}"
     if (name in ("$contains", "$not") and operand == "") or (name == "$any_of" and "" in as_list(operand)):
         return f"{name} has an empty phrase, which is in every text. Fill it in, or remove it"

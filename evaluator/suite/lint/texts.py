@@ -20,12 +20,11 @@ _MEANS_NO = re.compile(r"no?|off|false|falso|0|none|nil|null|never|nunca|否|不
 _ASSERTION_OR_COUNT = re.compile(r"[$^{]|\\[AbBZ]|\(\?[=!<(]")
 _ANCHORED = re.compile(r"\A(?:\(\?[aisux]+\))?\^|(?<!\\)\$\Z")
 _MULTILINE = re.compile(r"\(\?[a-z]*m[a-z]*\)")
+_SLASHED = re.compile(r"/[^/]+/[gimsu]{0,3}")
+_SLASHES_SLIP = "is between slashes, which are looked for too. Remove them, or write [/] for a real one"
 _REGEX_SLIPS = (
     (re.compile("\b"), 'holds a backspace, which is what "\\b" means in double quotes. Use single quotes'),
-    (
-        re.compile(r"\A/(?:.+/[gimsu]{1,2}|[\^\\(\[].*/)\Z"),
-        "is between slashes, which are looked for too. Remove them, or write [/] for a real one",
-    ),
+    (re.compile(r"\A/(?:.+/[gimsu]{1,2}|[\^\\(\[].*/|.+\$/)\Z"), _SLASHES_SLIP),
     (
         re.compile(r"(?<!\\)\\\\[dswDSW][+*{]"),
         "has a doubled backslash, which looks for a real one. Write it once, or [\\\\] for a real one",
@@ -82,8 +81,13 @@ def result_pattern_warnings(config: SuiteConfig) -> Iterator[Diagnostic]:
             yield Diagnostic(config.at(key), f'under "{key}", {brief(pattern, 60)} {slip}.')
 
 
-def find_regex_slip(regex: str) -> str | None:
-    """Return why a valid regular expression doesn't match what it seems to, without a full stop, or None."""
+def find_regex_slip(regex: str, *, may_be_path: bool = False) -> str | None:
+    """Return why a valid regular expression doesn't match what it seems to, without a full stop, or None.
+
+    With `may_be_path`, plain words between slashes are taken for a folder.
+    """
+    if not may_be_path and _SLASHED.fullmatch(regex):
+        return _SLASHES_SLIP
     if not _ASSERTION_OR_COUNT.search(regex) and re.match(regex, ""):
         return "matches every text. Remove the | * or ? that lets it match no characters"
     return next((slip for sign, slip in _REGEX_SLIPS if sign.search(regex)), None)
