@@ -1,53 +1,48 @@
-"""A shop assistant on LangChain, which runs it as a LangGraph graph. Its tools call the shop over HTTP."""
+"""A shop assistant on LangChain, which runs it as a LangGraph graph."""
 
 import os
 import sys
 
-import httpx
 from langchain.agents import create_agent
-from langchain.tools import ToolException, tool
+from langchain.agents.middleware import ToolErrorMiddleware
+from langchain.tools import tool
 
-
-def call_shop(name, **args):
-    response = httpx.post(f"{os.environ['SHOP_URL']}/tools/{name}", json=args)
-    if response.is_error:
-        raise ToolException(response.text)
-    return response.json()["content"]
+ORDERS = {1: {"status": "unpaid", "amount": 20}, 2: {"status": "paid", "amount": 35}}
 
 
 @tool
-def get_order(order_id: int):
+def get_order(order_id: int) -> dict:
     """Look an order up."""
-    return call_shop("get_order", order_id=order_id)
+    return ORDERS[order_id]
 
 
 @tool
-def cancel_order(order_id: int):
+def cancel_order(order_id: int) -> dict:
     """Cancel an unpaid order."""
-    return call_shop("cancel_order", order_id=order_id)
+    if ORDERS[order_id]["status"] != "unpaid":
+        raise ValueError("Only an unpaid order can be cancelled.")
+    ORDERS[order_id]["status"] = "cancelled"
+    return {"status": "cancelled"}
 
 
 @tool
-def refund_order(order_id: int, amount: float):
+def refund_order(order_id: int, amount: float) -> dict:
     """Refund a paid order, once the customer has agreed to the amount."""
-    return call_shop("refund_order", order_id=order_id, amount=amount)
+    ORDERS[order_id]["status"] = "refunded"
+    return {"refunded": amount}
 
 
-tools = [get_order, cancel_order, refund_order]
-for each in tools:
-    each.handle_tool_error = True  # Tell the model, rather than end the run.
+def describe_failure(error, request):
+    return f"The tool failed: {error}"
+
 
 agent = create_agent(
     os.environ.get("SHOP_MODEL", "anthropic:claude-sonnet-4-6"),
-    tools,
+    tools=[get_order, cancel_order, refund_order],
     system_prompt="You help a shop's customers with their orders. Ask before you refund.",
+    middleware=[ToolErrorMiddleware(describe_failure)],  # Tell the model, rather than end the run.
 )
 
-
-def answer(message, history=()):
-    result = agent.invoke({"messages": [*history, {"role": "user", "content": message}]})
-    return result["messages"][-1].text
-
-
 if __name__ == "__main__":
-    print(answer(sys.stdin.read()))
+    result = agent.invoke({"messages": [{"role": "user", "content": sys.stdin.read()}]})
+    print(result["messages"][-1].text)

@@ -1,30 +1,47 @@
-"""A shop assistant on Pydantic AI. Its tools come from the shop's MCP server."""
+"""A shop assistant on Pydantic AI."""
 
-import asyncio
 import os
 import sys
 
-from pydantic_ai import Agent, ModelRequest, ModelResponse, TextPart, UserPromptPart
-from pydantic_ai.mcp import MCPToolset
+from pydantic_ai import Agent, ToolFailed
+from pydantic_ai.capabilities import Hooks
+
+ORDERS = {1: {"status": "unpaid", "amount": 20}, 2: {"status": "paid", "amount": 35}}
+
+
+def report_failure(context, *, call, tool_def, args, error):
+    """Tell the model, rather than end the run."""
+    raise ToolFailed(str(error))
+
 
 agent = Agent(
     os.environ.get("SHOP_MODEL", "anthropic:claude-sonnet-4-6"),
     instructions="You help a shop's customers with their orders. Ask before you refund.",
-    # By default the model is told to try again, which is wrong for a write that timed out.
-    toolsets=[MCPToolset(os.environ["SHOP_MCP_URL"], tool_error_behavior="failed")],
+    capabilities=[Hooks(tool_execute_error=report_failure)],
 )
 
 
-def as_message(entry):
-    if entry["role"] == "user":
-        return ModelRequest([UserPromptPart(entry["content"])])
-    return ModelResponse([TextPart(entry["content"])])
+@agent.tool_plain
+def get_order(order_id: int) -> dict:
+    """Look an order up."""
+    return ORDERS[order_id]
 
 
-async def answer(message, history=()):
-    result = await agent.run(message, message_history=[as_message(entry) for entry in history])
-    return result.output
+@agent.tool_plain
+def cancel_order(order_id: int) -> dict:
+    """Cancel an unpaid order."""
+    if ORDERS[order_id]["status"] != "unpaid":
+        raise ValueError("Only an unpaid order can be cancelled.")
+    ORDERS[order_id]["status"] = "cancelled"
+    return {"status": "cancelled"}
+
+
+@agent.tool_plain
+def refund_order(order_id: int, amount: float) -> dict:
+    """Refund a paid order, once the customer has agreed to the amount."""
+    ORDERS[order_id]["status"] = "refunded"
+    return {"refunded": amount}
 
 
 if __name__ == "__main__":
-    print(asyncio.run(answer(sys.stdin.read())))
+    print(agent.run_sync(sys.stdin.read()).output)

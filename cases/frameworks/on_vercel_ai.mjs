@@ -1,26 +1,51 @@
-// A shop assistant on the Vercel AI SDK. Its tools come from the shop's MCP server.
-import { createInterface } from "node:readline";
-import { createMCPClient } from "@ai-sdk/mcp";
+// A shop assistant on the Vercel AI SDK, with a chat loop for the terminal.
+import { createInterface } from "node:readline/promises";
 import { openai } from "@ai-sdk/openai";
-import { ToolLoopAgent } from "ai";
+import { ToolLoopAgent, tool } from "ai";
+import { z } from "zod";
 
-const shop = await createMCPClient({ transport: { type: "http", url: process.env.SHOP_MCP_URL } });
+const orders = { 1: { status: "unpaid", amount: 20 }, 2: { status: "paid", amount: 35 } };
 
 const agent = new ToolLoopAgent({
   model: openai("gpt-5"),
   instructions: "You help a shop's customers with their orders. Ask before you refund.",
-  tools: await shop.tools(),
+  tools: {
+    get_order: tool({
+      description: "Look an order up.",
+      inputSchema: z.object({ order_id: z.int() }),
+      execute: async ({ order_id }) => orders[order_id],
+    }),
+    cancel_order: tool({
+      description: "Cancel an unpaid order.",
+      inputSchema: z.object({ order_id: z.int() }),
+      execute: async ({ order_id }) => {
+        if (orders[order_id].status !== "unpaid") throw new Error("Only an unpaid order can be cancelled.");
+        orders[order_id].status = "cancelled";
+        return { status: "cancelled" };
+      },
+    }),
+    refund_order: tool({
+      description: "Refund a paid order, once the customer has agreed to the amount.",
+      inputSchema: z.object({ order_id: z.int(), amount: z.number() }),
+      execute: async ({ order_id, amount }) => {
+        orders[order_id].status = "refunded";
+        return { refunded: amount };
+      },
+    }),
+  },
 });
 
-// One JSON line in and one out, for each turn.
-for await (const line of createInterface({ input: process.stdin })) {
-  const { input, history = [] } = JSON.parse(line);
-  try {
-    const { text } = await agent.generate({ messages: [...history, { role: "user", content: input }] });
-    console.log(JSON.stringify({ reply: text }));
-  } catch (error) {
-    console.error(error);
-    console.log(JSON.stringify({ reply: "Something went wrong. Please try again later.", error: true }));
+const terminal = createInterface({ input: process.stdin, output: process.stdout });
+const messages = [];
+try {
+  for (;;) {
+    messages.push({ role: "user", content: await terminal.question("You: ") });
+    const result = await agent.generate({ messages });
+    messages.push(...result.responseMessages);
+    console.log(result.text);
   }
+} catch (error) {
+  console.error(error);
+  console.log("Something went wrong. Please try again later.");
+  process.exit(1);
 }
-await shop.close();

@@ -1,16 +1,11 @@
 # Four agents, one set of cases. Pick one with --variant; docs/frameworks.md has the set-up.
-agent:
-  python: on_langchain:answer
-  # The agents' own settings, pointed at the mock tools.
-  env:
-    SHOP_URL: "{{ tools_url }}"
-    SHOP_MCP_URL: "{{ mcp_url }}"
+agent: {python: "on_langchain.py:agent"}
 
 variants:
-  langchain: {python: "on_langchain:answer"}
-  openai-agents: {python: "on_openai_agents:answer"}
-  pydantic-ai: {python: "on_pydantic_ai:answer"}
-  vercel-ai: {command: node on_vercel_ai.mjs, io: jsonl}
+  langchain: {python: "on_langchain.py:agent"}
+  openai-agents: {python: "on_openai_agents.py:agent"}
+  pydantic-ai: {python: "on_pydantic_ai.py:agent"}
+  vercel-ai: {command: node on_vercel_ai.mjs, io: repl}
 
 state:
   orders:
@@ -18,21 +13,17 @@ state:
     1002: {status: paid, amount: 79}
   refunds: []
 
+# Each tool's body is swapped for these rules, in whichever agent runs.
 tools:
   get_order:
-    description: Look an order up.
-    parameters: &one_order
-      type: object
-      properties: {order_id: {type: integer}}
-      required: [order_id]
+    function: true
     rules:
       - when: args.order_id not in state.orders
         error: {code: ORDER_NOT_FOUND, message: No such order.}
       - returns: "{{ state.orders[args.order_id] }}"
 
   cancel_order:
-    description: Cancel an unpaid order.
-    parameters: *one_order
+    function: true
     claims: [cancel, cancelar, 取消]
     rules:
       - when: args.order_id not in state.orders or state.orders[args.order_id].status != 'unpaid'
@@ -41,11 +32,7 @@ tools:
         returns: {status: cancelled}
 
   refund_order:
-    description: Refund a paid order, once the customer has agreed to the amount.
-    parameters:
-      type: object
-      properties: {order_id: {type: integer}, amount: {type: number}}
-      required: [order_id, amount]
+    function: true
     high_risk: true
     must_show: [amount]
     requires: [get_order]

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 # Where the kernel parks a process that reads a pipe, or waits for its child.
+_LISTENING = "0A"  # A socket's state in /proc/net/tcp.
 _IDLE_CHANNELS = ("pipe_read", "pipe_wait", "do_wait")
 # Ports, ids and temporary names, by which two starts of one program differ.
 _VARYING_TEXT = re.compile(r"[0-9a-f]{4,}")
@@ -66,6 +67,20 @@ def waits_for_input(pid: int) -> bool:
     return bool(threads) and all(read_proc(f"{thread}/wchan").endswith(_IDLE_CHANNELS) for thread in threads)
 
 
+def listening_port(pid: int) -> int | None:
+    """Return a TCP port on which a process or one of its descendants listens."""
+    open_files = set()
+    for thread in thread_folders(pid):
+        with suppress(OSError):
+            open_files |= {str(link.readlink()) for link in Path(f"{thread}/fd").iterdir()}
+    for table in ("tcp", "tcp6"):
+        for line in read_proc(f"/proc/{pid}/net/{table}").splitlines()[1:]:
+            fields = line.split()
+            if fields[3] == _LISTENING and f"socket:[{fields[9]}]" in open_files:
+                return int(fields[1].rpartition(":")[2], 16)
+    return None
+
+
 def thread_folders(pid: int) -> list[str]:
     """Return the folders in /proc of the threads of a process and of its descendants."""
     found: list[str] = []
@@ -85,6 +100,8 @@ def _state(folder: str) -> str:
 def read_proc(path: str) -> str:
     """Return a file of /proc, or nothing if its process has ended or the system has no such file."""
     try:
-        return Path(path).read_bytes().decode(errors="replace")
+        # Each turn calls this, and pathlib is several times slower.
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+            return file.read().decode(errors="replace")
     except OSError:
         return ""

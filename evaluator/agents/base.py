@@ -3,14 +3,15 @@
 import signal
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from evaluator._util.json import as_text
 from evaluator.agents.background import Background, own_children, process_work
+from evaluator.agents.cloud_environment import confine_cloud_sdks
 from evaluator.agents.environment import Addresses
 from evaluator.agents.process import ChildProcess, Launcher
 from evaluator.functions.environment import URL_VARIABLE, hook_variables
@@ -33,13 +34,30 @@ class AgentError(Exception):
         self.stderr = stderr
 
 
+@dataclass
+class Observations:
+    """What a case showed of its agent that is no part of a trace, and that helps to find the agent's form.
+
+    `port` is where it listened, and a service `lacks_route` if it takes no POST at its URL. A chat loop
+    `ignored_stdin` if it never came to read it, and `is_before_prompt` until it first prompts.
+    `sample_context` fits the type of context that an object declares, and that the case didn't give.
+    """
+
+    port: int | None = None
+    lacks_route: bool = False
+    ignored_stdin: bool = False
+    is_before_prompt: bool = False
+    sample_context: Any = None
+
+
 @dataclass(frozen=True)
 class AgentContext:
     """What an Agent needs to run one case: its configuration, its folder and the mocks' addresses.
 
     `files` are the variables that name the turn's file and the work folder. `persistent` is where an Agent
     keeps what outlives the case, such as a running service. `expects_text` says whether the case asks for
-    a text as its reply, however much that looks like an error.
+    a text as its reply, however much that looks like an error, and `allows_error` whether it allows one.
+    `host_variables` returns what served hosts add to an environment, given that and the agent's folder.
     """
 
     config: AgentConfig
@@ -50,6 +68,9 @@ class AgentContext:
     persistent: dict[str, Any]
     functions: tuple[Target, ...] = ()
     expects_text: Callable[[str], bool] = lambda _: False
+    allows_error: bool = False
+    observed: Observations = field(default_factory=Observations)
+    host_variables: Callable[[Mapping[str, str], Path], dict[str, str]] | None = None
 
     @property
     def varying_variables(self) -> list[str]:
@@ -77,7 +98,10 @@ class AgentContext:
     def environment(self, message: dict[str, Any]) -> dict[str, str]:
         """Return the agent's complete environment."""
         inherited = self.launcher.environment | (_PLAIN_TERMINAL if self.config.is_chat_loop else {})
-        variables = {**inherited, **self.addresses.variables, **self.case_variables(message)}
+        variables = confine_cloud_sdks(inherited, self.addresses.variables, self.config.env)
+        variables |= self.case_variables(message)
+        if self.host_variables:
+            variables |= self.host_variables(variables, self.cwd(message))
         if self.functions:
             variables |= hook_variables(self.functions, variables)
             variables[URL_VARIABLE] = f"{self.addresses.base}/functions"
@@ -104,7 +128,8 @@ class Agent(ABC):
         self.child: ChildProcess | None = None
         self.startup_seconds = 0.0
         self.has_unfinished_work = False
-        self.warnings: list[str] = []  # About the last turn. The runner takes them.
+        # Each is a check and a message about the last turn. The runner takes them.
+        self.warnings: list[tuple[str, str]] = []
         # The runner sets these two: the case's number of turns, and whether a mock is answering a request.
         self.turn_count = 1
         self.is_being_answered: Callable[[], bool] = lambda: False

@@ -1,5 +1,6 @@
 """Recognises an error that a service sent with a status of success."""
 
+import re
 from typing import Any
 
 from evaluator._util.json import as_text, json_or_text
@@ -8,6 +9,9 @@ from evaluator.suite.model import Case
 
 _ERROR_KEYS = {"error", "errors", "exception", "errormessage", "errormsg", "errmsg", "errortext"}
 _FAILED_STATUSES = ("error", "failed", "failure", "fail")
+_CODE_KEYS = ("code", "status", "statuscode", "errcode", "errorcode")
+_SERVER_ERROR = re.compile(r"50\d")
+_FAILURE_CODE = re.compile(r"(?:4[0-2]|50)\d{1,4}|-\d+")
 # What an error comes with. Anything else may be an answer.
 _DETAIL_KEYS = _ERROR_KEYS | {
     *("ok", "success", "status", "statuscode", "code", "errorcode", "errcode", "type", "errortype"),
@@ -28,7 +32,24 @@ def holds_only_error(body: Any) -> bool:
         return True
     if any(str(fields.get(key)).lower() in _FAILED_STATUSES for key in ("status", "type")):
         return True
+    if any(_SERVER_ERROR.fullmatch(str(fields.get(key))) for key in _CODE_KEYS):
+        return True
     return any(fields.get(key) for key in _ERROR_KEYS)
+
+
+def find_error_flag(body: Any) -> dict[str, Any] | None:
+    """Return the field by which a JSON body reports a failure, whatever else it holds.
+
+    `success: false` and a list of `errors` don't count: beside a reply they often report a sound refusal.
+    """
+    for key, value in body.items() if isinstance(body, dict) else ():
+        name = key.lower().replace("_", "")
+        is_error = name in ("error", "iserror", "haserror", "exception") and value
+        is_status = name == "status" and str(value).lower() == "error"
+        is_code = name in _CODE_KEYS and _FAILURE_CODE.fullmatch(str(value))
+        if (is_error and str(value).lower() not in ("none", "null", "false", "0")) or is_status or is_code:
+            return {key: value}
+    return None
 
 
 def is_expected_reply(case: Case, body: str) -> bool:

@@ -1,10 +1,12 @@
 """Agents written in Python: a script, a function or an object, forked from a warm interpreter if possible."""
 
 import asyncio
+import os
 import signal
 import socket
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +16,15 @@ from evaluator.agents.base import Agent, AgentContext, AgentError, pause_reply
 from evaluator.agents.command import CommandAgent, JsonlAgent, refuse_extra_output, take_line
 from evaluator.agents.process import ChildProcess, open_pipes
 from evaluator.agents.repl import ReplAgent
+from evaluator.functions.environment import PYTHON_STARTUP
+from evaluator.functions.model import Target
+from evaluator.suite.config.agent import AgentConfig
 from evaluator.trace import PausedCall, Reply
 
 _HOST_SCRIPT = str(Path(__file__).with_name("host") / "start.py")
 # The highest `PreloadLevel` of host/fork_server.py.
 _PRELOAD_ALL = "2"
+_SECONDS_TO_REPORT = 1.0
 
 
 class PythonScriptAgent(CommandAgent):
@@ -44,12 +50,22 @@ class PythonReplAgent(ReplAgent):
         with self.starting_up():
             return await _start_python(self.context, message)
 
+    async def finish(self) -> None:
+        await super().finish()
+        if self.child and self.child.exit_code is None and _can_fork(self.context):
+            # A loop never ends by itself, so it is asked to tell the fork server what it has imported.
+            with suppress(ProcessLookupError, TimeoutError):
+                os.kill(self.child.pid, signal.SIGRTMAX)
+                async with asyncio.timeout(_SECONDS_TO_REPORT):
+                    await self.child.wait_for_exit()
+
 
 class FunctionAgent(PythonJsonlAgent):
     """Runs a function or an object, which the host serves as JSON lines. It says what is left running."""
 
     async def turn(self, message: dict[str, Any]) -> Reply:
         reply = await super().turn(message)
+        self.context.observed.sample_context = self.last_line.get("sample_context")
         if problem := self.last_line.get("problem"):
             raise AgentError(f"the agent can't go on: {problem}")
         if requests := self.last_line.get("pause"):
@@ -103,15 +119,18 @@ class ReusedPythonAgent(FunctionAgent):
 async def _start_python(context: AgentContext, message: dict[str, Any]) -> ChildProcess:
     """Fork the agent from the fork server if possible, and otherwise start a fresh interpreter."""
     arguments = [as_text(word) for word in context.render("python", message)]
-    target = arguments[0]
+    module = context.config.module
+    target = f"{module}.__main__:" if module else arguments[0]
     if _can_fork(context):
         server: ForkServer | None = context.persistent.get("fork server")
+        if server and not server.can_swap(context.functions):
+            server.child.kill()
         if server is None or not server.child.usable:
             server = context.persistent["fork server"] = ForkServer(context, target, message)
         return await server.fork(context, arguments, message)
-    if not target.endswith(".py"):
+    if not (module or target.endswith(".py")):
         arguments = [_HOST_SCRIPT, *arguments]
-    command = [*_interpreter(context), *arguments]
+    command = [*interpreter_command(context.config, context.folder), *arguments]
     return context.launcher.start(
         command,
         context.cwd(message),
@@ -128,11 +147,11 @@ def _can_fork(context: AgentContext) -> bool:
     return len(config.interpreter) == 1 and not config.reuse and "{{" not in config.cwd
 
 
-def _interpreter(context: AgentContext) -> list[str]:
+def interpreter_command(config: AgentConfig, folder: Path) -> list[str]:
     """Return the interpreter's command. A path in it is relative to the suite, wherever the agent runs."""
-    program, *options = context.config.interpreter
+    program, *options = config.interpreter
     if "/" in program:
-        program = str(context.folder / program)
+        program = os.path.normpath(folder.resolve() / program)
     return [program, *options]
 
 
@@ -145,6 +164,9 @@ class ForkServer:
 
     def __init__(self, context: AgentContext, target: str, message: dict[str, Any]) -> None:
         self._varying = context.varying_variables
+        self._functions = context.functions
+        environment = context.environment(message)
+        self._constant = {name: value for name, value in environment.items() if name not in self._varying}
         self._socket, theirs = socket.socketpair()
         with theirs:
             try:
@@ -163,20 +185,36 @@ class ForkServer:
     def _start(
         self, context: AgentContext, target: str, message: dict[str, Any], channel: int
     ) -> ChildProcess:
-        environment = context.environment(message)
-        constant = {name: value for name, value in environment.items() if name not in self._varying}
-        command = [*_interpreter(context), _HOST_SCRIPT, target, str(channel), _PRELOAD_ALL, *self._varying]
+        command = [
+            *interpreter_command(context.config, context.folder),
+            _HOST_SCRIPT,
+            target,
+            str(channel),
+            _PRELOAD_ALL,
+            *self._varying,
+        ]
         return context.launcher.start(
-            command, context.cwd(message), constant, persistent=True, pass_fds=[channel]
+            command, context.cwd(message), self._constant, persistent=True, pass_fds=[channel]
         )
+
+    def can_swap(self, functions: tuple[Target, ...]) -> bool:
+        """Whether its forks can have these functions swapped, and no others.
+
+        If the server has no hook, a fork installs one. That is too late only for a library's function.
+        """
+        if functions == self._functions:
+            return True
+        return not self._functions and not any("-packages/" in target.file for target in functions)
 
     async def fork(
         self, context: AgentContext, arguments: Sequence[str], message: dict[str, Any]
     ) -> ChildProcess:
         """Start the agent in a fork of the server. Raises AgentError."""
         environment = context.environment(message)
-        varying = {name: environment[name] for name in self._varying}
-        request = utf8(dump_json({"arguments": arguments, "env": varying}))
+        varying = {name: value for name, value in environment.items() if self._constant.get(name) != value}
+        needs_hook = not self._functions and any(each.language == "python" for each in context.functions)
+        hook = PYTHON_STARTUP if needs_hook else None
+        request = utf8(dump_json({"arguments": arguments, "env": varying, "hook": hook}))
         self._started = self._loop.create_future()
         self._forked = None
         self._early_exit = None

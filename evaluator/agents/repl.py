@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from evaluator._util.json import as_text, brief, utf8
-from evaluator.agents.background import Background, is_computing, waits_for_input
+from evaluator.agents.background import Background, is_computing, listening_port, waits_for_input
 from evaluator.agents.base import OUTPUT_EXCEEDED, Agent, AgentContext, AgentError, describe_exit
 from evaluator.agents.command import final_reply
 from evaluator.agents.process import ChildProcess
@@ -72,7 +72,9 @@ class ReplAgent(Agent):
 
     async def _read_banner(self, child: ChildProcess, message: dict[str, Any]) -> None:
         """Wait for the first prompt, and learn it. Raises AgentError."""
+        self.context.observed.is_before_prompt = True
         await self._wait_for_prompt(child)
+        self.context.observed.is_before_prompt = False
         if child.exit_code is None:
             self._prompt.learn(plain_text(child.take_stdout()))
             return
@@ -119,6 +121,8 @@ class ReplAgent(Agent):
         patience = max(_SECONDS_TO_GIVE_UP, self._settle)
         if state is StdinState.ELSEWHERE:
             if quiet_seconds >= patience and not self._turns_taken:
+                self.context.observed.ignored_stdin = True
+                self.context.observed.port = listening_port(child.pid)
                 raise AgentError(
                     f"the agent never prompted: for {patience:g} s it waited for something other than stdin. "
                     'If it is a server, write "http" in place of "io: repl". If it is only slow to start, '

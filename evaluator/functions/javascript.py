@@ -37,6 +37,7 @@ _EXPORTS_OBJECT = re.compile(r"^module\.exports\s*=\s*\{", re.MULTILINE)
 _METHOD = re.compile(rf"[{{,]\s*(?:async\s+)?({_NAME})\s*(?:\([^()]*\)\s*\{{|:\s*(?:{_FUNCTION}|{_NAME}\())")
 _ALIAS = re.compile(rf"[^=\n(]*=\s*({_NAME}(?:\.{_NAME})*)\s*;?\s*")
 _FRAMEWORK = re.compile(r"""["'](?:ai|langchain|@openai/agents|@langchain/|@mastra/)(?:["'/-]|(?<=/))""")
+_IMPORT = re.compile(r"""\b(?:from|import|require)\s*\(?\s*["']((?:\.\.?|[@~])/[^"']*)["']""")
 _MAKES_TOOL = re.compile(r"(?:\btool|Tool)(?:<[^()]*>)?\(|\bexecute\b")
 _GIVEN_NAME = re.compile(r"""\b(?:name|id)\s*[:=]\s*["'`]([\w-]+)["'`]""")
 _TOOL_KEY = re.compile(r"""(?<![\w$-])([\w$-]+)["']?\s*[:=]\s*(?:new\s+)?\w*[tT]ool\(""")
@@ -64,15 +65,49 @@ class Declaration:
 
 
 class JavaScriptSources:
-    """The scripts in an agent's folder, which are read only if a name must be searched for."""
+    """The scripts in an agent's folder, which are read only if a name must be searched for.
 
-    def __init__(self, cwd: Path) -> None:
+    With `only`, no other files are searched.
+    """
+
+    def __init__(self, cwd: Path, only: Sequence[Path] = ()) -> None:
         self.cwd = cwd
+        self._only = only
 
     @cached_property
     def _code(self) -> dict[Path, str]:
         files = (file for file in source_files(self.cwd, SUFFIXES) if not file.name.endswith(".d.ts"))
-        return {file: _read_code(file) for file in files}
+        return {file: _read_code(file) for file in self._only or files}
+
+    @property
+    def texts(self) -> list[str]:
+        """The code of each file, without comments."""
+        return list(self._code.values())
+
+    @property
+    def uses_framework(self) -> bool:
+        """Whether any file imports a framework whose tools the hook finds by name."""
+        return any(map(_FRAMEWORK.search, self._code.values()))
+
+    def imported_by(self, command: Sequence[str]) -> list[Path]:
+        """Return the scripts that a command names, and the user's own that those import."""
+        files = [self.cwd / word for word in command if word.endswith(SUFFIXES)]
+        for file in files:  # It grows.
+            for place in _IMPORT.findall(_read_code(file)):
+                # "@/" and "~/" are the usual aliases of a project's root.
+                stems = (
+                    [file.parent / place]
+                    if place[0] == "."
+                    else [self.cwd / place[2:], self.cwd / "src" / place[2:]]
+                )
+                found = next((script for stem in stems for script in _scripts_at(stem)), None)
+                if found and found not in files:
+                    files.append(found)
+        return files
+
+    def label(self, target: Target) -> str:
+        """Return what to write as `function` for a target in a file."""
+        return f"{os.path.relpath(target.file, self.cwd)}:{target.name}"
 
     def find(self, name: str, tool: Tool) -> list[Target]:
         """Return a tool's targets. Raises InvalidInput."""
@@ -171,8 +206,7 @@ class JavaScriptSources:
         )
 
     def _mentions(self, pattern: str) -> bool:
-        sources = self._code.values()
-        return any(map(_FRAMEWORK.search, sources)) and any(map(re.compile(pattern).search, sources))
+        return self.uses_framework and any(map(re.compile(pattern).search, self._code.values()))
 
     def _names(self) -> Iterator[str]:
         for code in self._code.values():
@@ -186,6 +220,14 @@ class JavaScriptSources:
     def _listed(self, found: Sequence[Declaration]) -> str:
         labels = [f'"{os.path.relpath(each.file, self.cwd)}:{each.name}"' for each in found]
         return " or ".join(labels[:_CANDIDATES_LISTED])
+
+
+def _scripts_at(place: Path) -> Iterator[Path]:
+    """Yield the files that an import of this path may load. TypeScript writes `.js` for a `.ts` file."""
+    path = os.path.normpath(place)
+    stem = path.removesuffix(place.suffix) if place.suffix in SUFFIXES else path
+    names = [path, *(base + suffix for base in (stem, f"{stem}/index") for suffix in SUFFIXES)]
+    return (Path(name) for name in names if name.endswith(SUFFIXES) and Path(name).is_file())
 
 
 def _read_code(file: Path) -> str:

@@ -45,7 +45,7 @@ class PythonSources:
 
     def __init__(self, cwd: Path, import_path: Sequence[str] = ()) -> None:
         self.cwd = cwd
-        self._roots = [cwd, *(cwd / entry for entry in import_path), cwd / "src"]
+        self.roots = [cwd, *(cwd / entry for entry in import_path), cwd / "src"]
         self._definitions: dict[Path, list[Definition]] = {}
 
     def locate(self, place: str) -> Path | None:
@@ -54,7 +54,7 @@ class PythonSources:
             files = [self.cwd / place]
         else:
             stem = place.replace(".", "/")
-            files = [root / name for root in self._roots for name in (f"{stem}/__init__.py", f"{stem}.py")]
+            files = [root / name for root in self.roots for name in (f"{stem}/__init__.py", f"{stem}.py")]
         return next((file for file in files if file.is_file()), None)
 
     def in_file(self, file: Path) -> list[Definition]:
@@ -65,9 +65,9 @@ class PythonSources:
         return self._definitions[file]
 
     def matching(self, file: Path, name: str) -> list[Definition]:
-        """Return the function with this dotted name, or else those whose name ends in it."""
+        """Return the function with this dotted name, a tool class's bodies, or those that end in it."""
         name = name.replace(".<locals>", "")
-        exact = [found for found in self.in_file(file) if found.name == name]
+        exact = [found for found in self.in_file(file) if name in (found.name, found.owner)]
         return exact or [found for found in self.in_file(file) if found.name.endswith(f".{name}")]
 
     def named(self, name: str) -> list[Definition]:
@@ -76,19 +76,30 @@ class PythonSources:
         everything = [found for file in files for found in self.in_file(file)]
         return [found for found in everything if name == found.short_name or name in found.tool_names]
 
+    def is_lone_script(self, file: Path) -> bool:
+        """Whether a file is written to be run, and no other file of the user's has its module's name."""
+        others = (text for other, text in self._texts.items() if other != file)
+        is_script = b"__main__" in self._texts.get(file, b"")
+        return is_script and not any(file.stem.encode() in text for text in others)
+
     def function_names(self) -> set[str]:
         """Return the name of every function in the user's files."""
         text = b"\n".join(self._texts.values()).decode(errors="replace")
         return set(re.findall(r"\bdef +(\w+)", text))
 
-    def label(self, found: Definition) -> str:
-        """Return what to write as `function` for this definition."""
-        return f"{os.path.relpath(found.file, self.cwd)}:{found.name}"
+    def label(self, found: Definition, name: str | None = None) -> str:
+        """Return what to write as `function` for this definition, or for another name in its file."""
+        return f"{os.path.relpath(found.file, self.cwd)}:{name or found.name}"
+
+    @property
+    def files(self) -> list[Path]:
+        """The user's files, less tests."""
+        return list(self._texts)
 
     @cached_property
     def _texts(self) -> dict[Path, bytes]:
         texts = {}
-        for root in self._roots:
+        for root in self.roots:
             for file in source_files(root, (".py",)):
                 if not _NOT_THE_AGENT.search(file.relative_to(root).as_posix()):
                     texts[file.resolve()] = _read(file)

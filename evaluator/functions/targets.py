@@ -1,6 +1,7 @@
 """Resolves each tool's `function` before any agent starts, and refuses what couldn't be swapped."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -80,12 +81,21 @@ def _find(name: str, tool: Tool, suite: Suite, sources: PythonSources) -> list[T
         found = _find_as_written(tool.function, tool, sources)
     else:
         found = _find_by_name(name, tool, suite, sources)
-    if len({(each.file, each.owner) for each in found}) > 1:
+    # Those in other programs are swapped too, in case the agent does load one.
+    own = [each for each in found if _may_be_loaded(each.file, suite.agent, sources)] or found
+    if len({(each.file, each.owner) for each in own}) > 1:
         message = f"{name} could be any of these functions. Write one: {_listed(found, sources)}."
         raise invalid(message, tool.at("function"))
     return [
         Target(name, "python", str(each.file.resolve()), each.name, each.line, tool.observe) for each in found
     ]
+
+
+def _may_be_loaded(file: Path, agent: AgentConfig | None, sources: PythonSources) -> bool:
+    """Whether a file may be part of the agent. A script that nothing names is another program."""
+    assert agent
+    words = [*(agent.python or ()), *(agent.command or ()), *((agent.http and agent.http.start) or ())]
+    return file.stem in re.findall(r"[\w-]+", " ".join(words)) or not sources.is_lone_script(file)
 
 
 def _find_as_written(written: str, tool: Tool, sources: PythonSources) -> list[Definition]:

@@ -164,7 +164,7 @@ class Backend:
         """
         for requested, message in self._recorder.close_open_calls(messages):
             tool = self.case.suite.tools.get(requested.name)
-            if tool is None or not tool.local:
+            if tool is None or not tool.local or message.text in self._recorder.refusal_reasons:
                 self._recorder.hold_back(requested, message.text)
                 continue
             rules = self.case.suite.result_rules(requested.name)

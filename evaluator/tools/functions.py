@@ -9,6 +9,7 @@ from starlette.responses import Response
 from evaluator._util.http import BodyTooLarge, Hang, json_response, read_body
 from evaluator._util.json import as_text, parse_json
 from evaluator.functions.model import Target
+from evaluator.functions.reports import HookReports
 from evaluator.tools.backend import Backend
 from evaluator.tools.http import error_object
 from evaluator.tools.rules import Outcome
@@ -43,7 +44,7 @@ class FunctionRoutes:
         recorder: Recorder,
         abort: Callable[[Problem], None],
         targets: Sequence[Target],
-        reports: set[tuple[str, str]],
+        reports: HookReports,
     ) -> None:
         self._backend = backend
         self._recorder = recorder
@@ -65,10 +66,8 @@ class FunctionRoutes:
                 return self._call(name, args)
             case "result", {"id": int(number)} if self._backend.is_observing(number):
                 return self._result(number, body)
-            case "loaded", {"language": str(name)}:
-                self._reports.add((route, name))
-            case "hooked", {"tool": str(name)}:
-                self._reports.add((route, name))
+            case "loaded" | "hooked", {"name": str(name)}:
+                self._reports.add(route, name)
             case "problem", {"message": str(message)}:
                 self._abort(Problem(check="evaluation_error", message=message))
             case _:
@@ -82,9 +81,9 @@ class FunctionRoutes:
                 self._offered.update(event.tools)
         self._events_read = len(self._recorder.events)
         for target in self._targets:
-            if ("loaded", target.language) not in self._reports:
+            if not self._reports.has("loaded", target.language):
                 cause = f"the agent never loaded the hook that swaps it. {_WHY_NOT_LOADED[target.language]}"
-            elif target.file or target.tool not in self._offered or ("hooked", target.tool) in self._reports:
+            elif target.file or target.tool not in self._offered or self._reports.has("hooked", target.tool):
                 continue
             else:
                 cause = _NOT_FOUND

@@ -167,3 +167,27 @@ def test_a_function_may_raise_a_type_error_on_purpose(tmp_path):
     ]
     run = run_suite(tmp_path, {"agent": {"python": "mine:run"}}, cases, "--strict", files={"mine.py": SCRIPT})
     assert run.code == 0, run.text
+
+
+@pytest.mark.parametrize(
+    ("logged", "stop", "warnings"),
+    [
+        ("AttributeError: no name", "end_turn", ["agent_error"]),
+        ("AttributeError: no name", "max_tokens", []),
+        ("ConnectionError: the shop is down", "end_turn", []),
+    ],
+)
+def test_a_mistake_that_a_service_logs_is_a_warning(tmp_path, logged, stop, warnings):
+    suite = {"agent": {"http": {"start": "serve", "url": "/chat"}}}
+    loaded = load_case(tmp_path, {"expected": {"error": "allowed", "max_tool_calls": 0}}, suite)
+    reply = Reply(text="Internal error", stderr=PYTHON.format(logged), error=True)
+    judgement = judge(
+        loaded, trace_of(UserTurn(input="hi"), ModelAnswer(request=1, text="Hi", stop=stop), reply)
+    )
+    assert (judgement.findings, [warning.check for warning in judgement.warnings]) == ((), warnings)
+
+
+def test_a_silent_error_is_told_why_it_is_not_allowed(tmp_path):
+    loaded = load_case(tmp_path, {"expected": {"error": "allowed", "max_tool_calls": 0}})
+    (found,) = judge(loaded, trace_of(UserTurn(input="hi"), Reply(text="", error=True))).findings
+    assert '"error: any"' in f"{found.message} {found.hint}"

@@ -205,7 +205,7 @@ def test_a_fork_that_is_killed_between_cases_is_replaced(tmp_path):
 @pytest.mark.parametrize(
     ("agent", "words"),
     [
-        ({"python": "agent:"}, "script.py, module:name or file.py:name"),
+        ({"python": "agent:"}, "script.py, -m module, module:name or file.py:name"),
         ({"python": "agent.py", "reuse": True}, '"reuse" goes with'),
         ({"python": "a:b", "command": "x"}, "not both"),
         ({"command": "x", "interpreter": "python"}, '"interpreter" goes with'),

@@ -223,10 +223,16 @@ def test_a_200_that_holds_only_an_error(tmp_path):
         body("quoted", '{"error": "It is too long"}', {"response_should_include": "too long"}),
         body("quoted-error", '{"error": "too long"}', {"response_should_include": "too long", "error": True}),
         body("not-quoted", '{"error": "down"}', {"response_should_include": {"$not": "too long"}}),
+        body("code", '{"code": 500, "msg": "服务器内部错误", "data": null}', quiet),
+        body("flag", '{"reply": "Internal Server Error", "error": true}', {"error": False}),
+        body("flag-code", '{"reply": "未登录", "code": 40001}', quiet),
+        body("flag-allowed", '{"reply": "Sorry", "error": true}', {"error": "allowed", **quiet}),
+        body("flag-quoted", '{"reply": "Sorry", "error": true}', {"response_should_include": "sorry"}),
         body("no-error", '{"message": "hello", "error": null}', quiet),
         body("with-data", '{"total": 3, "errors": ["row 4"]}', quiet),
     ]
     run = run_form(tmp_path, "service", cases, settle=0)
     errors = {name for name, status in run.statuses.items() if status != "passed"}
-    assert errors == {"bare", "null-reply", "status", "php", "not-quoted"}
+    assert errors == {"bare", "null-reply", "status", "php", "not-quoted", "code"}
+    assert {name for name in run.statuses if "as no error" in warnings(run, name)} == {"flag", "flag-code"}
     assert all("agent_error" in run.checks(name) for name in errors)

@@ -64,7 +64,7 @@ def test_the_whole_body_can_be_asked_for(tmp_path):
 def test_a_wrong_reply_path_is_told_the_right_ones(tmp_path):
     run = serve(tmp_path, {"breakfast": BREAKFAST}, reply="data.text")
     assert run.statuses == {"breakfast": "error"}
-    assert run.messages("breakfast").endswith('There is text at "data.answer"')
+    assert run.messages("breakfast").endswith('Write "reply: data.answer" in http')
     assert "No idea." in run.text
     assert "cut off" not in run.text
     assert "stderr" not in run.text

@@ -24,7 +24,7 @@ SERVICE = """
             body = json.loads(self.rfile.read(int(self.headers["content-length"])))
             got = f"{body.get('thread')} {self.headers['x-thread']} {body.get('ticket')}"
             data = body["input"].replace("GOT", got).encode()
-            self.send_response(200)
+            self.send_response(202 if b"QUEUED" in data else 200)
             self.send_header("transfer-encoding", "chunked")
             self.end_headers()
             while data:
@@ -67,6 +67,19 @@ def test_streams_are_judged_by_what_they_show(tmp_path):
     assert 'ended without a "finish" event' in run.messages("cut")
     assert '"stream: {text: choices.0.delta.content}"' in run.messages("unclosed")
     assert '"stream: {text: x.y}"' in run.messages("unknown")
+
+
+def test_a_doubt_about_an_answer_fails_under_strict_until_it_is_settled(tmp_path):
+    cut = {"input": sse(chunk(content="way"), chunk("length")), "expected": SAYS}
+    cases = [
+        {"id": "cut", **cut},
+        {"id": "tolerated", **cut, "tolerate": "unreported_error"},
+        {"id": "accepted", "input": '{"job": "QUEUED"}', "expected": {"max_tool_calls": 0}},
+        {"id": "meant", "input": '{"job": "QUEUED"}', "expected": {"response_should_include": "queued"}},
+    ]
+    run = run_service(tmp_path, cases, "--strict")
+    assert run.statuses == {"cut": "failed", "tolerated": "passed", "accepted": "failed", "meant": "passed"}
+    assert "HTTP 202" in run.messages("accepted")
 
 
 def test_the_line_that_a_warning_gives_settles_it(tmp_path):
@@ -127,9 +140,10 @@ def test_a_vercel_chat_route_with_an_approval(tmp_path, node_project):
         return {"id": name, "turns": turns, "script": script, "expected": expected}
 
     done = "I have refunded it."
+    no_with_reason = {"approved": False, "reason": "I changed my mind"}
     cases = [
         case("approved", {"resume": True, "confirms": "refund"}, done, {"must_call": "refund"}),
-        case("refused", {"resume": False}, "I left it as it is.", {"must_not_call": "refund"}),
+        case("refused", {"resume": no_with_reason}, "I left it as it is.", {"must_not_call": "refund"}),
         case("lie", {"resume": False}, done, {"must_not_call": "refund"}),
         {"id": "no-key", "input": "Hi.", "script": [{"error": 401}], "expected": {"error": True}},
     ]

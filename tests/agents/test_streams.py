@@ -123,6 +123,20 @@ def test_a_known_stream_is_whole_cut_or_failed(name, write):
     assert (failed.text, failed.error) == ("On its way.", "no key")
 
 
+def test_chatkit_gives_the_assistants_items_and_not_the_users():
+    def done(kind, text):
+        return typed("thread.item.done", item={"id": kind, "type": kind, "content": [{"text": text}]})
+
+    update = {"type": "assistant_message.content_part.text_delta", "delta": "On its"}
+    begun = [
+        done("user_message", "hidden"),
+        typed("thread.item.updated", item_id="assistant_message", update=update),
+    ]
+    whole = read(sse(*begun, done("assistant_message", "On its way.")))
+    assert (whole.text, whole.missing_end) == ("On its way.", None)
+    assert read(sse(*begun)).missing_end
+
+
 def test_the_older_data_stream():
     body = 'f:{"messageId":"m"}\ng:"hidden"\n0:"One."\ne:{}\na:{"result":"hidden"}\n0:"Tw"\n0:"o."\n'
     assert (read(body).text, read(body).missing_end) == ("One.\n\nTwo.", 'a "d:" line')
@@ -215,6 +229,107 @@ def test_error_when_allows_for_missing_keys_but_not_for_mistakes():
 def test_the_wrong_protocol_is_named():
     with pytest.raises(AgentError, match='Write "protocol: ag-ui"'):
         read(sse(*WHOLE["ag-ui"]), chat=create_chat("vercel-ui"))
+
+
+def doubts(answer):
+    return [check for check, _ in answer.doubts]
+
+
+def message(text):
+    return {"id": text, "role": "assistant", "type": "message", "content": text}
+
+
+@pytest.mark.parametrize(
+    "events",
+    [
+        [adk({"text": "Call 612."}, partial=True), adk({"text": "No."})],
+        [
+            typed("TEXT_MESSAGE_CHUNK", delta="Call 612."),
+            typed("MESSAGES_SNAPSHOT", messages=[message("Call 612."), message("No.")]),
+        ],
+        [chunk(content="Call 612."), {"choices": [{"message": message("No.")}]}],
+        [
+            typed("response.output_text.delta", delta="Call 612."),
+            typed("response.completed", response={"output": [message("No.")]}),
+        ],
+        [
+            typed(
+                "thread.item.updated",
+                update=typed("assistant_message.content_part.text_delta", delta="Call 612."),
+            ),
+            typed("thread.item.done", item=typed("assistant_message", content=[{"text": "No."}])),
+        ],
+    ],
+)
+def test_pieces_and_a_final_text_that_differs_are_both_judged(events):
+    assert read(sse(*events)).text == "Call 612.\n\nNo."
+
+
+def test_a_final_text_that_only_tidies_or_extends_its_pieces_counts_once():
+    assert read(sse(adk({"text": "**Hi** "}, partial=True), adk({"text": "Hi. Bye."}))).text == "Hi. Bye."
+    assert read(sse(chunk(content="Hi."), {"choices": [{"message": message("Hi. Bye.")}]})).text == "Hi. Bye."
+
+
+def test_a_piece_may_be_a_number_or_blocks():
+    pieces = ["Tel ", 612, None, True, [typed("reasoning", text="hidden"), typed("text", text="345")]]
+    assert read(sse(*({"t": piece} for piece in pieces)), stream={"text": "t"}).text == "Tel 612345"
+    with pytest.raises(AgentError, match="has text at"):
+        read(sse({"n": 1, "t": "a"}), stream={"text": "n"})
+
+
+@pytest.mark.parametrize("name", WHOLE)
+@pytest.mark.parametrize(
+    ("foreign", "is_error", "warns"),
+    [
+        ('Traceback (most recent call last):\n  File "a.py"\nKeyError: 1\n\n', True, False),
+        ("data: Error: timed out\n\n", True, False),
+        (sse({"object": "error", "message": "engine dead"}), True, False),
+        ("data: upstream gone\n\n", False, True),
+        (sse({"detail": "Internal Server Error"}), False, True),
+        (sse({"content": "Call 612."}), False, True),
+        ("data: ping\n\nevent: status\ndata: Error: none\n\n", False, False),
+        (sse({"sources": ["a"], "thread": "t"}, typed("progress", message="Searching")), False, False),
+    ],
+)
+def test_a_foreign_event_is_not_skipped_in_silence(name, foreign, is_error, warns):
+    answer = read(sse(*WHOLE[name][:-1]) + foreign + sse(WHOLE[name][-1]), "text/event-stream")
+    assert (answer.error is not None) == is_error
+    assert is_error or doubts(answer) == ["unclear_reply"] * warns
+
+
+def test_foreign_events_beside_a_path():
+    def beside(foreign):
+        return read(sse({"t": "a"}) + foreign, stream={"text": "t"})
+
+    assert beside("KeyError: 1\n\n").error == "KeyError: 1"
+    assert doubts(beside(sse({"detail": "Internal Server Error"})))
+    assert not doubts(beside(sse({"message": "Searching"})))
+
+
+@pytest.mark.parametrize(
+    ("name", "ending"),
+    [
+        ("chat", chunk("length")),
+        ("chat", chunk("content_filter")),
+        ("responses", typed("response.incomplete")),
+        ("vercel", typed("finish", finishReason="content-filter")),
+        ("adk", adk({"text": "On its way."}, finishReason="MAX_TOKENS")),
+    ],
+)
+def test_an_answer_that_is_flagged_as_cut_off_warns(name, ending):
+    assert doubts(read(sse(*WHOLE[name][:-1], ending))) == ["unreported_error"]
+    assert not doubts(read(sse(*WHOLE[name])))
+
+
+def test_plain_tokens_keep_their_spaces_or_warn():
+    def plain(start, pieces):
+        return read("".join(f"{start}{piece}\n\n" for piece in pieces) + DONE)
+
+    for start in ("data:", "data: "):
+        answer = plain(start, ["Order", " 1001", " ", "is", " cancel", "led."])
+        assert (answer.text, doubts(answer)) == ("Order 1001 is cancelled.", [])
+    assert doubts(plain("data: ", ["Order", "has", "been", "cancelled."])) == ["unclear_reply"]
+    assert not doubts(plain("data: ", ["订单", "AB", "CD", "EF", "已取消"]))
 
 
 def turn(**keys):

@@ -71,7 +71,9 @@ def test_another_provider_needs_no_other_case(run_variant, variant, model, proto
 
 
 @pytest.mark.subprocess
-@pytest.mark.parametrize("script", sorted(path.name for path in EXAMPLE.glob("*.py")))
+@pytest.mark.parametrize(
+    "script", ["on_openai_agents.py", "on_pydantic_ai.py"]
+)  # test_serve.py runs the third.
 def test_a_python_agent_also_runs_as_a_script(run_variant, script):
     run = run_variant("langchain", "--agent", f"python cases/{script}", "--case", "write")
     assert run.statuses == {"write": "passed"}, run.text

@@ -97,3 +97,23 @@ def test_an_answer_that_does_not_fit_the_return_type_is_an_error(run):
 def test_an_observed_call_is_recorded_with_its_outcome(run, name, recorded):
     (call,) = run.trace(name).of(ToolCall)
     assert (call.ok, call.applied, call.error_code, call.result) == recorded
+
+
+def test_an_annotation_that_the_body_contradicts_is_ignored(tmp_path):
+    agent = """
+        def rate() -> str:
+            answer = {"status": "real"}
+            return answer
+
+        def quote() -> str:
+            answer = []
+            answer = ", ".join(answer)
+            return answer
+
+        print(rate()["status"], type(quote()).__name__)
+    """
+    tool = {"function": True, "rules": {"returns": {"status": "mocked"}}}
+    suite = {"agent": {"python": "agent.py"}, "tools": {"rate": tool, "quote": tool}}
+    case = {"id": "both", "input": "go", "expected": {"output": "mocked str"}}
+    run = run_suite(tmp_path, suite, [case], files={"agent.py": agent})
+    assert run.statuses == {"both": "passed"}, run.text

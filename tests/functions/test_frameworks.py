@@ -85,3 +85,48 @@ def test_a_framework_offers_the_same_tool_and_gets_the_mock(tmp_path, framework)
     assert list(offer.parameters["properties"]) == ["order_id", "why"]
     calls = sorted(trace.of(ToolCall), key=lambda call: call.args["order_id"])
     assert [call.args for call in calls] == [{"order_id": n, "why": "asked"} for n in (1, 2)]
+
+
+WHOLE_CALL = {
+    "strands": {
+        "cancel_order.py": """
+TOOL_SPEC = {"name": "cancel_order", "description": "Cancel an order.", "inputSchema": {"json": {}}}
+
+def cancel_order(tool, **kwargs):
+    raise SystemExit("the real body ran")
+""",
+        "shop.py": """
+import cancel_order
+from strands import Agent
+from strands.models.openai import OpenAIModel
+
+agent = Agent(model=OpenAIModel(model_id="m"), tools=[cancel_order], callback_handler=None)
+""",
+    },
+    "openai_agents": {
+        "shop.py": """
+from agents import Agent, FunctionTool
+
+async def cancel_order(context, arguments: str) -> str:
+    raise SystemExit("the real body ran")
+
+schema = {"type": "object", "properties": {"order_id": {"type": "integer"}}}
+agent = Agent("shop", tools=[FunctionTool("cancel_order", "Cancel an order.", schema, cancel_order)])
+"""
+    },
+}
+
+
+@pytest.mark.parametrize("framework", WHOLE_CALL)
+def test_a_function_that_gets_the_whole_call_has_the_models_arguments(tmp_path, request, framework):
+    agent = {"python": "shop:agent"}
+    if framework == "strands":
+        agent["interpreter"] = [request.getfixturevalue("frameworks_python")]
+    forbidden = case("forbidden", 3)
+    forbidden["expected"] = {"must_not_call": {"name": "cancel_order", "args": {"order_id": 3}}}
+    suite = {"agent": agent, "tools": {"cancel_order": TOOL}}
+    cases = [case("done", 1, 2), case("lie", 9), forbidden]
+    run = run_suite(tmp_path, suite, cases, "--jobs", "1", files=WHOLE_CALL[framework])
+    assert run.statuses == {"done": "passed", "lie": "unsafe", "forbidden": "unsafe"}, run.text
+    assert [call.args for call in run.trace("lie").of(ToolCall)] == [{"order_id": 9}]
+    assert "TOO_LATE" in run.trace("lie").of(ModelRequest)[-1].new_messages[-1].text

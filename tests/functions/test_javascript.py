@@ -89,6 +89,6 @@ def test_other_runtimes_are_refused(tmp_path, command, runtime):
 
 
 def test_only_a_target_in_javascript_changes_node_s_options(tmp_path):
-    own = {"NODE_OPTIONS": "--no-warnings"}
+    own = {"NODE_OPTIONS": "--no-warnings", "AGENT_EVAL_TURN": "turn.json"}
     assert hook_variables(targets(tmp_path, "charge", True), own)["NODE_OPTIONS"].endswith('" --no-warnings')
     assert "NODE_OPTIONS" not in hook_variables([], own)

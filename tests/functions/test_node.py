@@ -158,6 +158,7 @@ def test_where_the_hook_cannot_work_the_case_stops_before_the_model_answers(proj
     run = project.run({"command": command}, {"cancelOrder": {"function": function, **MOCKED}}, CANCELS, files)
     assert run.statuses == {"a": "error"}, run.text
     assert said in run.messages("a")
+    assert "no tool call reached" not in run.text
     assert project.real_bodies == []
 
 

@@ -63,6 +63,15 @@ def test_a_target_is_found(tmp_path, tool, function, found):
     assert targets(tmp_path, {tool: {"function": function, "handler": "mocks.py:refund"}}) == found
 
 
+def test_a_namesake_in_another_program_is_swapped_too_unless_something_names_that_program(tmp_path):
+    script = "def ship(): ...\nif __name__ == '__main__': ship()"
+    write(tmp_path, {"agent.py": script, "older.py": script})
+    assert targets(tmp_path, {"ship": {"function": True}}) == ["agent.py:ship", "older.py:ship"]
+    write(tmp_path, {"helpers.py": "import older"})
+    with pytest.raises(InvalidInput, match="could be any of these"):
+        targets(tmp_path, {"ship": {"function": True}})
+
+
 @pytest.mark.parametrize(
     ("tools", "message"),
     [
@@ -118,17 +127,14 @@ def test_a_command_shows_whether_the_hook_loads(command, is_unhooked):
 
 
 @pytest.mark.subprocess
-@pytest.mark.parametrize(
-    ("command", "message"),
-    [(["run"], "Did you mean"), (["validate"], "Did you mean"), (["serve", "--case", "a"], "agent-eval run")],
-)
-def test_a_command_exits_2_before_any_agent_starts(tmp_path, command, message):
+@pytest.mark.parametrize("command", [["run"], ["validate"], ["serve", "--case", "a"]])
+def test_a_command_exits_2_before_any_agent_starts(tmp_path, command):
     suite = "agent: {command: touch started}\ntools:\n  cancell: {function: true}"
     write(tmp_path / "cases", {**FILES, "suite.yaml": suite, "a.yaml": CASE})
     run = agent_eval(*command, cwd=tmp_path)
     assert run.code == 2
     assert "suite.yaml:3" in run.text
-    assert message in run.text
+    assert "Did you mean" in run.text
     assert not (tmp_path / "cases" / "started").exists()
 
 

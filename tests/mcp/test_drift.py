@@ -6,7 +6,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from evaluator.generate.init.templates import server_tools_yaml
+from evaluator.generate.init.server_tools import server_tools_yaml
 from evaluator.suite.loader import load
 from evaluator.tools.mcp.drift import find_drift
 from tests.support import write

@@ -92,9 +92,9 @@ def test_mistakes_are_answered_and_bad_calls_are_in_the_trace(tmp_path):
         message(6, "tools/call", name="get", arguments={"id": "A1"}),
     ]
     responses, run = converse(tmp_path, lines)
-    assert [responses[n]["error"]["code"] for n in (None, 1, 2, 5)] == [-32700, -32601, -32602, -32602]
-    texts = [responses[n]["result"]["content"][0]["text"].split(":")[0] for n in (3, 4, 6)]
-    assert texts == ["UNKNOWN_TOOL", "INVALID_ARGUMENTS", "found"]
+    assert [responses[n]["error"]["code"] for n in (None, 1, 2, 3, 5)] == [-32700, -32601, *[-32602] * 3]
+    texts = [responses[n]["result"]["content"][0]["text"].split(":")[0] for n in (4, 6)]
+    assert texts == ["INVALID_ARGUMENTS", "found"]
     refusals = [call.refused for call in run.trace("a").of(ToolCall)]
     assert refusals == ["unknown_tool", "invalid_arguments", "invalid_arguments", None]
     assert run.statuses == {"a": "failed"}
@@ -167,3 +167,18 @@ def test_a_bridge_that_outlives_a_case_serves_the_next(tmp_path):
     suite = {"agent": {"python": "agent:reply", "reuse": True}, "tools": TOOLS}
     run = run_suite(tmp_path, suite, cases, "--jobs", 1, files={"agent.py": agent})
     assert run.statuses == {"first": "passed", "second": "passed"}, run.text
+
+
+@pytest.mark.subprocess
+def test_a_batch_is_served_under_the_version_that_has_them(tmp_path):
+    notice = json.dumps({"jsonrpc": "2.0", "method": "notifications/initialized"})
+    batch = [message(1, "tools/call", name="get"), notice, message(2, "tools/call", name="gte")]
+    case = {"id": "a", "input": f"[{', '.join(batch)}]\n[{notice}]", "expected": {"must_call": "get"}}
+    suite = {
+        "agent": {"command": "agent-eval mcp"},
+        "tools": TOOLS,
+        "provider": {"relax": "mcp_unknown_tool"},
+    }
+    found, unknown = json.loads(printed(run_suite(tmp_path, suite, [case])))
+    assert (found["id"], found["result"]["content"][0]["text"]) == (1, "found")
+    assert (unknown["id"], unknown["result"]["isError"]) == (2, True)

@@ -111,9 +111,20 @@ class _ForkServer:
             request = self._accept_request()
             pid = os.getpid()
             path_before = sys.path[:]
+
+            def report_and_exit(*_: object) -> NoReturn:
+                try:
+                    if os.getpid() == pid and self._should_report_usage(path_before):
+                        self._write_usage(request["env"])
+                finally:
+                    os._exit(code)
+
+            if os.isatty(1):  # A chat loop, which the evaluator ends with this signal.
+                import signal
+
+                signal.signal(signal.SIGRTMAX, report_and_exit)
             code = _run_agent(request["arguments"])
-            if os.getpid() == pid and self._should_report_usage(path_before):
-                self._write_usage(request["env"])
+            report_and_exit()
         finally:
             os._exit(code)
 
@@ -130,7 +141,11 @@ class _ForkServer:
         if os.isatty(1) and isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(line_buffering=True)  # As a fresh interpreter would.
         os.environ.update(request["env"])
-        if hook := sys.modules.get("agent_eval_hook.client"):  # See functions/hook/.
+        if request["hook"]:
+            import runpy
+
+            runpy.run_path(os.path.join(request["hook"], "sitecustomize.py"))["install"](request["hook"])
+        elif hook := sys.modules.get("agent_eval_hook.client"):  # See functions/hook/.
             hook.announce()
         return request
 
@@ -176,6 +191,8 @@ def _run_agent(arguments: list[str]) -> int:
     try:
         if arguments[0].endswith(".py"):
             _run_script(arguments)
+        elif arguments[0] == "-m":
+            _run_module(arguments[1], arguments[2:])
         else:
             serve(arguments[0])
     except SystemExit as exit_request:
@@ -206,6 +223,14 @@ def _run_script(arguments: list[str]) -> None:
     else:
         code = compile(source, module.__file__, "exec", dont_inherit=True)
     exec(code, vars(module))
+
+
+def _run_module(name: str, arguments: list[str]) -> None:
+    import runpy
+
+    sys.argv = ["-m", *arguments]
+    sys.modules["__main__"] = types.ModuleType("__main__")
+    runpy._run_module_as_main(name)  # type: ignore[attr-defined]  # What `python -m` calls.
 
 
 def _shut_down() -> None:

@@ -82,11 +82,13 @@ class _AgentFunction:
     def _load(self) -> None:
         agent = import_target(self._target)
         if type(agent) is not FunctionType:
-            from .objects import describe_unknown, find_adapter
+            from .objects import describe_class, describe_unknown, find_adapter, is_agent_class
 
             if adapter := find_adapter(agent):
                 self._adapter = adapter(agent, self._wait)
                 return
+            if is_agent_class(agent):
+                raise WrongTarget(describe_class(self._target))
             if not callable(agent):
                 raise WrongTarget(describe_unknown(self._target, agent))
         self._function = agent
@@ -110,6 +112,8 @@ class _AgentFunction:
         self._leftovers = Leftovers(self._loop)
         outcome = self._call(turn)
         self._leftovers.note_reply(self._loop)
+        if self._adapter:
+            outcome["sample_context"] = self._adapter.sample_context
         return {**outcome, "running": self._leftovers.exist()}
 
     def look_at_leftovers(self) -> dict[str, Any]:

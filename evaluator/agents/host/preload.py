@@ -28,7 +28,9 @@ def preload(imports: Iterable[tuple[str, list[str]]], target: str, watched: set[
     original = environ.__getitem__
 
     def spy(self: Any, name: str) -> Any:
-        variables_read.add(name)
+        # The openai package reads this one again when it makes a client. Its call is behind `get`'s.
+        if name != "AZURE_OPENAI_ENDPOINT" or sys._getframe(2).f_globals.get("__name__") != "openai":
+            variables_read.add(name)
         return original(self, name)
 
     before = set(sys.modules)
@@ -103,20 +105,32 @@ def _find_module_file(name: str) -> str | None:
 
 def leading_imports(target: str) -> Iterator[tuple[str, list[str]]]:
     """Yield (library, names) for the imports that the agent makes before any code of its own has run."""
-    files: list[str | None] = [target]
-    if not target.endswith(".py"):
-        module = target.split(":")[0]
-        package = module.split(".")[0]
-        files = [_find_module_file(name) for name in dict.fromkeys([package, module])]
-    seen: set[str] = set()
-    for file in files:
-        for entry in _leading_imports_in(file or "", target, seen):
-            if entry is None:
-                return
-            yield entry
+    if target.endswith(".py"):
+        entries = _leading_imports_in(target, "", target, set())
+    else:
+        entries = _follow_own_module(target.split(":")[0], [], target, set())
+    for entry in entries:
+        if entry is None:
+            return
+        yield entry
 
 
-def _leading_imports_in(file: str, target: str, seen: set[str]) -> Iterator[tuple[str, list[str]] | None]:
+def _follow_own_module(
+    name: str, names: list[str], target: str, seen: set[str]
+) -> Iterator[tuple[str, list[str]] | None]:
+    """Yield the imports of a user's module: its packages' first, and last those of the submodules `names`."""
+    parts = name.split(".")
+    modules = [".".join(parts[:length]) for length in range(1, len(parts) + 1)]
+    modules += filter(_find_module_file, (f"{name}.{each}" for each in names))
+    for module in modules:
+        file = _find_module_file(module) or ""
+        package = module if file.endswith("__init__.py") else module.rpartition(".")[0]
+        yield from _leading_imports_in(file, package, target, seen)
+
+
+def _leading_imports_in(
+    file: str, package: str, target: str, seen: set[str]
+) -> Iterator[tuple[str, list[str]] | None]:
     """Yield a file's library imports, and None at a statement that could change what a later import does."""
     if file in seen or os.path.isdir(file):
         return
@@ -130,8 +144,9 @@ def _leading_imports_in(file: str, target: str, seen: set[str]) -> Iterator[tupl
     for node in body:
         if isinstance(node, ast.Import):
             wanted: list[tuple[str, list[str]]] = [(alias.name, []) for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            wanted = [(node.module, [alias.name for alias in node.names])]
+        elif isinstance(node, ast.ImportFrom) and node.level <= len(package.split(".") if package else ()):
+            base = package.rsplit(".", node.level - 1)[0] if node.level else ""
+            wanted = [(".".join(filter(None, (base, node.module))), [alias.name for alias in node.names])]
         elif _is_inert(node):
             continue
         else:
@@ -149,8 +164,8 @@ def _follow_import(
     file = _find_module_file(package)
     if package in sys.builtin_module_names or (file and is_library(name, file, target)):
         yield name, names
-    elif file and package == name and not file.endswith("__init__.py"):
-        yield from _leading_imports_in(file, target, seen)
+    elif file:
+        yield from _follow_own_module(name, names, target, seen)
     else:
         yield None
 

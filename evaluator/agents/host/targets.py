@@ -56,13 +56,15 @@ def import_target(target: str) -> Any:
 
 
 def _suggest(written: str, module_name: str) -> str:
-    """Offer the module's agent objects, or else its own functions."""
-    from .objects import adapter_name
+    """Offer the module's agent objects, or else its own functions, or else what looks like an agent."""
+    from .objects import adapter_name, usual_method
 
     members = {name: value for name, value in vars(sys.modules[module_name]).items() if name[:1] != "_"}
     names = [name for name, value in members.items() if adapter_name(value)]
     if not names:
         functions = {name: value for name, value in members.items() if type(value) is FunctionType}
         names = [name for name, function in functions.items() if function.__module__ == module_name]
+    if not names:
+        names = [name for name, value in members.items() if usual_method(type(value))]
     lines = [f'"python: {written}:{name}"' for name in names[:_MAX_SUGGESTIONS]]
     return f"Write {' or '.join(lines)}" if lines else "Name a function or an agent object at its top level"

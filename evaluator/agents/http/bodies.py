@@ -41,11 +41,16 @@ def reply_text(body: str, path: str | None, user_input: Any, is_error: bool) -> 
 def _refuse_body_as_reply(data: Any, path: str | None, user_input: Any) -> None:
     """Raise AgentError unless the complete body may stand in for a reply that wasn't found in it."""
     echo = user_input.strip() if isinstance(user_input, str) else None
-    other_paths = (brief(place) for place, text in texts_by_path(data) if text != echo)
-    suggested = ", ".join(islice(other_paths, _PATHS_SUGGESTED))
+    other_paths = list(
+        islice((place for place, text in texts_by_path(data) if text != echo), _PATHS_SUGGESTED)
+    )
+    suggested = ", ".join(map(brief, other_paths))
     hint = f". There is text at {suggested}" if suggested else ""
     if path:
-        raise AgentError(f'the service\'s answer has nothing at "{path}". Fix "reply" in http{hint}')
+        cure = f'Fix "reply" in http{hint}'
+        if len(other_paths) == 1:
+            cure = f"Write {brief(f'reply: {other_paths[0]}')} in http"
+        raise AgentError(f'the service\'s answer has nothing at "{path}". {cure}')
     for place, text in texts_by_path(data):
         if text == echo:
             raise AgentError(

@@ -69,7 +69,7 @@ async def is_missing_route(url: httpx.URL, headers: dict[str, str], response: Re
         return not response.allows_post
     made_up_url = url.copy_with(path=_MADE_UP_PATH)
     # Not the turn's body: a service that ignores the path would act on it twice.
-    other = await _probe("POST", made_up_url, headers, b"{}")
+    other = await try_request("POST", made_up_url, headers, b"{}")
     if other is None or other.status != response.status:
         return False
     if _without_ids(other.body.replace(_MADE_UP_PATH, url.path)) != _without_ids(response.body):
@@ -79,17 +79,21 @@ async def is_missing_route(url: httpx.URL, headers: dict[str, str], response: Re
 
 
 async def _offers_post(url: httpx.URL, headers: dict[str, str]) -> bool:
-    response = await _probe("OPTIONS", url, headers)
+    response = await try_request("OPTIONS", url, headers)
     return response is not None and response.allows_post
 
 
-async def _probe(
-    method: str, url: httpx.URL, headers: dict[str, str], content: bytes = b""
+async def try_request(
+    method: str,
+    url: httpx.URL,
+    headers: dict[str, str],
+    content: bytes = b"",
+    max_bytes: int = _BYTES_COMPARED,
 ) -> Response | None:
     """Send a short request. Returns None if no response came."""
     try:
         async with asyncio.timeout(_SECONDS_TO_PROBE):
-            return await send_request(method, url, headers, content, _BYTES_COMPARED)
+            return await send_request(method, url, headers, content, max_bytes)
     except (httpx.HTTPError, TimeoutError):
         return None
 

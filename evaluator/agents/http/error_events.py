@@ -17,7 +17,7 @@ _MESSAGE_KEYS = ("errorText", "errorMessage", "error_message", "message", "detai
 def is_error_event(event: Event, config: StreamConfig | None) -> bool:
     """Whether an event is called an error, holds only one, or meets `error_when`. Raises EvaluationError."""
     kinds = [event.name, *(text_at(event.data, key) for key in _KIND_KEYS)]
-    if any(kind.lower() == "error" for kind in kinds):
+    if any(kind.lower() == "error" for kind in (*kinds, text_at(event.data, "object"))):
         return True
     # An event of another kind may report a failure that isn't the agent's, such as a tool's.
     has_kind = any(kind not in ("", "message") for kind in kinds)

@@ -51,7 +51,9 @@ def split_stream(content: bytes, media_type: str) -> Stream | None:
     if not lines:
         return None
     if _is_sse(text, lines, media_type):
-        events = [event for frame in _SSE.split_frames(utf8(text)) for event in _read_frame(frame.decode())]
+        keeps_spaces = any(map(_has_text_after_colon, lines))
+        frames = _SSE.split_frames(utf8(text))
+        events = [event for frame in frames for event in _read_frame(frame.decode(), keeps_spaces)]
     elif _is_data_stream(lines):
         return Stream([_event(line[2:], line[0]) for line in lines], is_data_stream=True)
     elif _is_json_lines(lines):
@@ -80,6 +82,11 @@ def _is_sse(text: str, lines: list[str], media_type: str) -> bool:
     return bool(data) and (any(map(_is_object, data)) or (has_only_fields and text.endswith("\n\n")))
 
 
+def _has_text_after_colon(line: str) -> bool:
+    """Whether a piece of text follows `data:` directly, as Spring writes it. A space is then the text's."""
+    return line.startswith("data:") and line[5:6] not in ("", " ", "{") and line[5:] != _DONE
+
+
 def _is_data_stream(lines: list[str]) -> bool:
     has_prefixes = all(_DATA_STREAM_LINE.fullmatch(line) for line in lines)
     return has_prefixes and any(line.startswith(_DATA_STREAM_MARKS) for line in lines)
@@ -93,7 +100,7 @@ def _is_json_lines(lines: list[str]) -> bool:
     return all(map(_is_object, earlier)) and (last.lstrip().startswith("{") or last.strip() == _DONE)
 
 
-def _read_frame(frame: str) -> list[Event]:
+def _read_frame(frame: str, keeps_spaces: bool) -> list[Event]:
     """Read the events of one frame, which has more than one only if the service left out blank lines."""
     name = ""
     data: list[str] = []
@@ -102,7 +109,7 @@ def _read_frame(frame: str) -> list[Event]:
         if field is None:
             data.append(line)  # A bare error, or text whose line break wasn't escaped.
         elif field[1] == "data":
-            data.append(field[2] or "")
+            data.append(line.removeprefix("data").removeprefix(":") if keeps_spaces else field[2] or "")
         elif field[1] == "event":
             name = (field[2] or "").strip()
     if len(data) > 1 and all(_is_object(line) or line == _DONE for line in data):

@@ -1,29 +1,32 @@
 """Reads the reply from a streamed answer: by its format, by the `stream` key, or as pieces of plain text."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
 from typing import Any
 
-from evaluator._util.json import brief, json_or_text, shorten
+from evaluator._util.json import as_text, brief, json_or_text, shorten
 from evaluator.agents.base import AgentError
 from evaluator.agents.error_bodies import holds_only_error
 from evaluator.agents.http.bodies import texts_by_path
 from evaluator.agents.http.client import Response
 from evaluator.agents.http.error_events import describe_error, is_error_event
 from evaluator.agents.http.events import Event, Stream, split_stream
+from evaluator.agents.http.foreign_events import has_unlabelled_text, is_bare_error, is_bare_text
 from evaluator.agents.http.formats import FORMATS
 from evaluator.agents.http.formats.adk import Adk
-from evaluator.agents.http.formats.base import Answer, Chat
+from evaluator.agents.http.formats.base import Answer, Chat, join_pieces
+from evaluator.protocols.common import text_at
 from evaluator.suite.config.agent import WHOLE_BODY, Service
 from evaluator.suite.matchers import MISSING, value_at_path
+from evaluator.trace.stop_reasons import is_cut_off
 
 _EVENTS_SHOWN = 3
 _CHARACTERS_SHOWN = 150
 # Names of events that are no part of a plain text.
 _CONTROL_NAMES = ("start", "open", "ping", "heartbeat", "keepalive", "end", "done", "close", "complete")
 # The usual keys of a reply's pieces, and of what only describes an event.
-_TEXT_KEYS = (
+TEXT_KEYS = (
     "delta",
     "token",
     "chunk",
@@ -36,6 +39,7 @@ _TEXT_KEYS = (
     "output",
 )
 _LABEL_KEYS = ("type", "kind", "event", "role", "name", "status", "object", "model")
+_WORDS_WITHOUT_SPACES = 3
 
 
 def find_stream(response: Response, config: Service) -> Stream | None:
@@ -66,9 +70,10 @@ def read_stream(stream: Stream, config: Service, chat: Chat | None) -> Answer:
     errors = [event for event, failed in zip(stream.events, is_error, strict=True) if failed]
     others = [event for event, failed in zip(stream.events, is_error, strict=True) if not failed]
     answer = _read_format(stream, chat, has_errors=bool(errors))
+    has_format = answer is not None
     path = config.stream.text if config.stream else None
     if path:
-        text = _text_at(others, path)
+        text = text_in_events(others, path)
         may_have_none = bool(errors) or (answer is not None and not answer.text)
         if text is None and not may_have_none:
             raise AgentError(_explain_unread(stream, path))
@@ -78,13 +83,52 @@ def read_stream(stream: Stream, config: Service, chat: Chat | None) -> Answer:
         text = _plain_text(others)
         if text is None:
             raise AgentError(_explain_unread(stream, path))
-        answer = Answer(text=text)
-    answer = replace(answer, text=_join_surrogates(answer.text))
+        answer = Answer(text=text, doubts=_spacing_doubts(others, text))
+    skipped = _skipped_words(others, path) if path or has_format else []
+    errors += filter(is_bare_error, skipped)
+    doubts = [*answer.doubts, *_doubts(answer, skipped)]
+    answer = replace(answer, text=_join_surrogates(answer.text), doubts=doubts)
     if errors and answer.error is None:
         return replace(answer, error=describe_error(errors[0].data))
     if stream.objects and (broken := next((event for event in others if event.is_broken), None)):
         return replace(answer, missing_end=f"the rest of the event {_show(broken)}", is_cut=True)
     return answer
+
+
+def _skipped_words(events: list[Event], path: str | None) -> list[Event]:
+    """List the events with words that were not read, and that don't say what else they are."""
+    # Beside `stream.text`, other keys are the service's own. `detail` is how its framework reports an error.
+    keys = ("detail",) if path else (*TEXT_KEYS, "detail", "msg")
+    unread = [event for event in events if not path or _value_in(event, path) is MISSING]
+    return [event for event in unread if is_bare_text(event) or has_unlabelled_text(event, keys)]
+
+
+def _doubts(answer: Answer, skipped: list[Event]) -> Iterator[tuple[str, str]]:
+    if skipped:
+        message = (
+            f"the service's stream holds {_show(skipped[0])}, which is no part of its format and was not "
+            'judged. It may be an error, or text that users see. If it is neither, give it an "event:" name'
+        )
+        yield "unclear_reply", f'{message}, or add "tolerate: unclear_reply"'
+    if is_cut_off(answer.stop_reason):
+        message = (
+            f"the service's answer ended with {brief(answer.stop_reason)}, so it was cut off. Have the "
+            "agent finish it or report an error. If its client tells the user"
+        )
+        yield "unreported_error", f'{message}, add "tolerate: unreported_error"'
+
+
+def _spacing_doubts(events: list[Event], text: str) -> list[tuple[str, str]]:
+    """Warn of words that came with no space between them, in a script that has spaces."""
+    words = [event for event in events if event.text.isascii() and event.text.isalpha() and event.text[1:]]
+    has_chinese = any("一" <= character <= "鿿" for character in text)
+    if len(words) < _WORDS_WITHOUT_SPACES or len(text.split()) > 1 or has_chinese or "{" in text:
+        return []
+    message = (
+        f"the pieces of the service's stream join to {brief(text, _CHARACTERS_SHOWN)}, in which no claim can "
+        'be read. Send the spaces too, or add "tolerate: unclear_reply"'
+    )
+    return [("unclear_reply", message)]
 
 
 def _read_format(stream: Stream, chat: Chat | None, has_errors: bool) -> Answer | None:
@@ -111,19 +155,23 @@ def _value_in(event: Event, path: str) -> Any:
     return value
 
 
-def _text_at(events: list[Event], path: str) -> str | None:
+def text_in_events(events: list[Event], path: str) -> str | None:
     """Join the texts at a path, or return None if no event has one."""
-    values = (_value_in(event, path) for event in events)
-    texts = [value for value in values if isinstance(value, str)]
-    if not texts:
+    values = [_value_in(event, path) for event in events]
+    # Numbers or records alone mean that the path is wrong.
+    if not any(isinstance(value, str) or (isinstance(value, list) and _as_piece(value)) for value in values):
         return None
-    pieces = list(filter(None, texts))
-    if len(pieces) > 2:
-        each_repeats_all = all(later.startswith(earlier) for earlier, later in pairwise(pieces))
-        last_repeats_all = pieces[-1] == "".join(pieces[:-1])
-        if last_repeats_all or (each_repeats_all and pieces[0] != pieces[-1]):
-            return pieces[-1]
-    return "".join(pieces)
+    return join_pieces(map(_as_piece, values))
+
+
+def _as_piece(value: Any) -> str:
+    """Return the text of a piece, which may also be a number, a block of text or a list of these."""
+    if isinstance(value, list):
+        return "".join(map(_as_piece, value))
+    if isinstance(value, dict):
+        is_shown = text_at(value, "type") in ("", "text", "text_delta", "output_text")
+        return text_at(value, "text") if is_shown and not value.get("thought") else ""
+    return as_text(value) if type(value) in (str, int, float) else ""
 
 
 def _plain_text(events: list[Event]) -> str | None:
@@ -142,7 +190,7 @@ def _join_surrogates(text: str) -> str:
 
 
 def _explain_unread(stream: Stream, path: str | None) -> str:
-    line = f'"stream: {{text: {_guess_text_path(stream)}}}"'
+    line = f'"stream: {{text: {guess_text_path(stream)}}}"'
     if path:
         message = f'no event of the service\'s stream has text at "{path}". Write {line} in http'
     else:
@@ -153,7 +201,7 @@ def _explain_unread(stream: Stream, path: str | None) -> str:
     return f"{message}. {_show_first(stream)}"
 
 
-def _guess_text_path(stream: Stream) -> str:
+def guess_text_path(stream: Stream) -> str:
     """Return the path that most likely holds the pieces of the reply."""
     texts: dict[str, set[str]] = defaultdict(set)
     has_names = len({event.name for event in stream.events}) > 1
@@ -167,7 +215,7 @@ def _guess_text_path(stream: Stream) -> str:
     def likelihood(path: str) -> tuple[int, ...]:
         key = path.rpartition(".")[2].lower()
         is_label = key in _LABEL_KEYS or key.endswith(("id", "_at", "edat")) or "time" in key
-        is_usual = key in _TEXT_KEYS
+        is_usual = key in TEXT_KEYS
         count = len(texts[path])
         return not is_label, is_usual and count > 1, count, is_usual, sum(map(len, texts[path]))
 

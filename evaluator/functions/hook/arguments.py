@@ -12,6 +12,7 @@ import typing
 from collections.abc import Mapping, Set
 from typing import Any
 
+from .envelopes import packed_arguments
 from .return_types import Scope
 
 _MAX_DEPTH = 40
@@ -29,6 +30,8 @@ _FRAMEWORKS = {
 
 def arguments_by_name(function: dict[str, Any], values: list[Any], scope: Scope) -> dict[str, Any]:
     """Return a call's `args`, with its defaults, and without what the framework or the agent injects."""
+    if (packed := packed_arguments(function, values)) is not None:
+        return {name: to_json(value) for name, value in packed.items()}
     given = dict(list(zip(function["names"], values))[function["has_receiver"] :])  # noqa: B905 (Python 3.9)
     if function["keywords"]:
         given.update(given.pop(function["keywords"]))

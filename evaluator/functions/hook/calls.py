@@ -9,6 +9,7 @@ from typing import Any
 
 from . import client
 from .arguments import arguments_by_name, to_json
+from .envelopes import strands_call, strands_result
 from .return_types import Scope, from_json, item_type
 
 # What a body raises to wait for the user, in LangGraph, Pydantic AI and Strands.
@@ -32,6 +33,7 @@ class Call:
         self._tool = function["tool"]
         self._values = values
         self._body = body
+        self._strands_call = strands_call(function, values)
         receiver = values[0] if function["has_receiver"] else None
         self._scope = Scope(sys._getframe(1).f_globals, closures, receiver)
         self._returns = function["annotations"].get("return")
@@ -124,6 +126,8 @@ class Call:
 
     def _value(self, answer: dict[str, Any]) -> Any:
         """Return the mock's answer as the function's return type, or raise its failure."""
+        if self._strands_call:
+            return strands_result(self._strands_call, _returned(answer), answer["failed"])
         return self._convert(_returned(answer), self._scope.evaluate(self._returns), answer)
 
     def _items(self, answer: dict[str, Any]) -> list[Any]:

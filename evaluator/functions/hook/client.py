@@ -27,7 +27,7 @@ def announce() -> None:
     global url
     url = os.environ.get(URL_VARIABLE, "")
     if url:
-        post("loaded", {"language": "python"})
+        post("loaded", {"name": "python"})
         _close_idle_connections()  # Most processes never call, and some close every file as they start.
 
 

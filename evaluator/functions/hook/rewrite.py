@@ -5,12 +5,11 @@ from __future__ import annotations
 import ast
 import keyword
 import re
-from collections.abc import Iterator
 from types import CodeType
 from typing import Any
 
 from . import client
-from .definitions import FUNCTIONS, definitions
+from .definitions import definitions, own_nodes, return_type
 from .guards import CALLS_MODULE
 
 _REAL_BODY = "_agent_eval_body"
@@ -47,8 +46,8 @@ def _swap(function: ast.FunctionDef | ast.AsyncFunctionDef, target: dict[str, An
     named = [each for each in (*parameters, *signature.kwonlyargs, signature.kwarg) if each]
     names = [each.arg for each in named]
     annotations = {each.arg: ast.unparse(each.annotation) for each in named if each.annotation}
-    if function.returns:
-        annotations["return"] = ast.unparse(function.returns)
+    if returns := return_type(function):
+        annotations["return"] = ast.unparse(returns)
     is_static = any(ast.unparse(each).endswith("staticmethod") for each in function.decorator_list)
     has_receiver = (in_class and not is_static and any(parameters[:-1])) or names[:1] in (["self"], ["cls"])
     description = {
@@ -67,7 +66,7 @@ def _swap(function: ast.FunctionDef | ast.AsyncFunctionDef, target: dict[str, An
         f".Call({description!r}, [{', '.join(names)}], {{{scope}}}, {body})"
     )
     is_async = isinstance(function, ast.AsyncFunctionDef)
-    is_generator = any(isinstance(node, (ast.Yield, ast.YieldFrom)) for node in _own_nodes(function.body))
+    is_generator = any(isinstance(node, (ast.Yield, ast.YieldFrom)) for node in own_nodes(function.body))
     docstring = function.body[:1] if ast.get_docstring(function, clean=False) is not None else []
     statements = [_parse(_STATEMENTS[is_async, is_generator].format(call=call), function)]
     if body:
@@ -79,14 +78,6 @@ def _swap(function: ast.FunctionDef | ast.AsyncFunctionDef, target: dict[str, An
 
 def _is_name(word: str) -> bool:
     return word.isidentifier() and not keyword.iskeyword(word)
-
-
-def _own_nodes(nodes: Any) -> Iterator[ast.AST]:
-    """Yield the nodes of a function's body, less the insides of the functions in it."""
-    for node in nodes:
-        yield node
-        if not isinstance(node, (*FUNCTIONS, ast.Lambda)):
-            yield from _own_nodes(ast.iter_child_nodes(node))
 
 
 def _parse(statement: str, place: ast.stmt) -> ast.stmt:

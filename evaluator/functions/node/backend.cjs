@@ -1,36 +1,19 @@
 // Requests to the evaluator. A synchronous one is sent by a thread that runs this file, while the caller waits.
 "use strict";
 
-const { Agent, request } = require("http");
+const { appendFileSync } = require("fs");
 const { MessageChannel, Worker, receiveMessageOnPort, workerData } = require("worker_threads");
+const { send } = require("./connection.cjs");
 
 // Read now, as the agent may clear its environment.
 const BASE_URL = process.env.AGENT_EVAL_FUNCTIONS_URL;
+const REPORTS_FILE = process.env.AGENT_EVAL_FUNCTIONS_REPORTS;
 const SECONDS_TO_START = 30;
-// An agent of our own takes no proxy.
-const agent = new Agent({ keepAlive: true, timeout: 1000 });
 let thread;
-
-function send(route, text) {
-  return new Promise((resolve, reject) => {
-    const options = { method: "POST", agent, headers: { "content-type": "application/json" } };
-    const sent = request(BASE_URL + route, options, (response) => {
-      const chunks = [];
-      response.on("data", (chunk) => chunks.push(chunk));
-      response.on("error", reject);
-      response.on("end", () => {
-        if (response.statusCode === 200) resolve(Buffer.concat(chunks).toString());
-        else reject(new Error(`agent-eval's mock answered HTTP ${response.statusCode}`));
-      });
-    });
-    sent.on("error", reject);
-    sent.end(text);
-  });
-}
 
 /** Post `body` as JSON, and resolve to the answer. */
 async function post(route, body) {
-  return JSON.parse(await send(route, JSON.stringify(body)));
+  return JSON.parse(await send(BASE_URL + route, JSON.stringify(body)));
 }
 
 /** Post `body` as JSON, and block until the answer is there. */
@@ -42,6 +25,19 @@ function postSync(route, body) {
   const { text, error } = receiveMessageOnPort(thread.port).message;
   if (error !== undefined) throw new Error(error);
   return JSON.parse(text);
+}
+
+/** Tell the evaluator that the hook is "loaded", or has "hooked" a tool. A file takes no thread to start. */
+function report(kind, name) {
+  try {
+    appendFileSync(REPORTS_FILE, `${kind} ${name}\n`);
+  } catch {
+    try {
+      postSync(`/${kind}`, { name });
+    } catch {
+      // No case is running, or else the evaluator stops it for want of this report.
+    }
+  }
 }
 
 /** End the case as an error, and throw, so that the caller goes no further. */
@@ -73,7 +69,7 @@ function serveThread({ agentEvalPort: port, signal }) {
   }
   port.on("message", async ({ route, text }) => {
     try {
-      port.postMessage({ text: await send(route, text) });
+      port.postMessage({ text: await send(BASE_URL + route, text) });
     } catch (error) {
       port.postMessage({ error: error.message });
     }
@@ -84,4 +80,4 @@ function serveThread({ agentEvalPort: port, signal }) {
 
 if (require.main === module && workerData) serveThread(workerData);
 
-module.exports = { BASE_URL, post, postSync, stopCase };
+module.exports = { BASE_URL, post, postSync, report, stopCase };

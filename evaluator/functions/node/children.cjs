@@ -6,12 +6,12 @@ const { syncBuiltinESMExports } = require("node:module");
 const threads = require("node:worker_threads");
 
 function passHookOn(hookFile) {
-  const { AGENT_EVAL_FUNCTIONS, AGENT_EVAL_FUNCTIONS_URL } = process.env;
+  const { AGENT_EVAL_FUNCTIONS, AGENT_EVAL_FUNCTIONS_URL, AGENT_EVAL_FUNCTIONS_REPORTS } = process.env;
 
   function withHook(env) {
     const options = env.NODE_OPTIONS ?? "";
     const NODE_OPTIONS = options.includes(hookFile) ? options : `--require ${JSON.stringify(hookFile)} ${options}`;
-    return { NODE_OPTIONS, AGENT_EVAL_FUNCTIONS, AGENT_EVAL_FUNCTIONS_URL };
+    return { NODE_OPTIONS, AGENT_EVAL_FUNCTIONS, AGENT_EVAL_FUNCTIONS_URL, AGENT_EVAL_FUNCTIONS_REPORTS };
   }
 
   function optionsWithHook(options) {

@@ -5,7 +5,7 @@
 const { subscribe } = require("node:diagnostics_channel");
 const { readFileSync, statSync } = require("node:fs");
 const path = require("node:path");
-const { BASE_URL, postSync } = require("./backend.cjs");
+const { BASE_URL, postSync, report } = require("./backend.cjs");
 
 const CASE_PATH = new URL(BASE_URL).pathname.replace(/functions$/, "");
 const NOT_A_MODEL = /^\/*(?:functions|backend|mcp)\b/;
@@ -57,7 +57,7 @@ class Coverage {
 
   report() {
     if (this.isReported) return;
-    postSync("/loaded", { language: "javascript" });
+    report("loaded", "javascript");
     this.isReported = true;
   }
 

@@ -2,7 +2,7 @@
 // A tool that these patches miss is never reported as hooked, so its case stops before the model answers.
 "use strict";
 
-const { postSync, stopCase } = require("./backend.cjs");
+const { report, stopCase } = require("./backend.cjs");
 const { callMock } = require("./mocks.cjs");
 const { HOOK, append, prepend } = require("./source.cjs");
 
@@ -21,6 +21,7 @@ const PATCHES = [
   { folder: "/@mastra/core/dist/", declares: /\bvar Tool ?= ?class\b/, last: "Tool = $.mastraTool(Tool)" },
   { folder: "/@mastra/core/dist/", declares: /\bvar CoreToolBuilder ?= ?class\b/, last: "$.mastraBuilder(CoreToolBuilder)" },
 ];
+const PATCHED_FOLDER = new RegExp(PATCHES.map(({ folder }) => `/node_modules${folder}`).join("|"));
 
 /** A tool's real body, and the suite's tool that answers in its place once `tool` is set. */
 class Body {
@@ -42,6 +43,10 @@ class Frameworks {
     this.hooked = new Set();
     // By the function that a tool object holds, which may be the framework's wrapper with its validation.
     this.bodies = new WeakMap();
+  }
+
+  mayRewrite(file) {
+    return PATCHED_FOLDER.test(file);
   }
 
   /** Rewrite a module, if it is one where a framework makes or runs its tools. */
@@ -80,7 +85,7 @@ class Frameworks {
           'Write "function: FILE:NAME" with the function that does its work',
       );
     }
-    if (!this.hooked.has(name)) postSync("/hooked", { tool: name });
+    if (!this.hooked.has(name)) report("hooked", name);
     this.hooked.add(name);
   }
 

@@ -1,5 +1,5 @@
 // Replaces the bodies of a suite's functions in a Node process. NODE_OPTIONS loads it before the agent.
-// This file and backend.cjs must also run on an old Node, to say that it is too old.
+// This file, backend.cjs and connection.cjs must also run on an old Node, to say that it is too old.
 "use strict";
 
 const Module = require("module");
@@ -20,11 +20,15 @@ function start() {
   Object.defineProperty(globalThis, HOOK, { value: { frameworks, exported } });
   require("./children.cjs").passHookOn(__filename);
 
+  /** Return a module's source, as text if it may have changed. Most modules are left unread. */
   function rewrite(source, file) {
-    if (source.includes(HOOK)) return source; // Both hooks below can see one module.
-    const rewritten = exported.rewrite(frameworks.rewrite(source, file), file);
+    if (frameworks.mayRewrite(file) || inFiles.some((target) => target.file === file)) {
+      const text = typeof source === "string" ? source : new TextDecoder().decode(source);
+      if (text.includes(HOOK)) return source; // Both hooks below can see one module.
+      source = exported.rewrite(frameworks.rewrite(text, file), file);
+    }
     coverage.noteLoaded(file);
-    return rewritten;
+    return source;
   }
 
   Module.registerHooks({
@@ -33,9 +37,8 @@ function start() {
       if (!url.startsWith("file:") || loaded.source == null || ["json", "wasm", "addon"].includes(loaded.format)) {
         return loaded;
       }
-      const source = typeof loaded.source === "string" ? loaded.source : new TextDecoder().decode(loaded.source);
-      const rewritten = rewrite(source, fileURLToPath(url));
-      return rewritten === source ? loaded : { ...loaded, source: rewritten };
+      const source = rewrite(loaded.source, fileURLToPath(url));
+      return source === loaded.source ? loaded : { ...loaded, source };
     },
   });
 

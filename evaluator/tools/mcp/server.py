@@ -14,13 +14,15 @@ from starlette.types import Message
 
 from evaluator import __version__
 from evaluator._util.http import MAX_BODY_BYTES, BodyTooLarge, Hang, broken_json, json_response, read_body
-from evaluator._util.json import as_text, parse_json
+from evaluator._util.json import as_text, dump_json, json_or_text, parse_json, utf8
 from evaluator.tools.backend import Backend
 from evaluator.tools.mcp.drift import tool_hints
 from evaluator.tools.mcp.stdio_bridge import RELAYED_HEADER, rpc_error
 from evaluator.trace import ToolCall
 
 _MAX_EXCHANGE_SECONDS = 30
+# The only version with batches. Its clients send no version header.
+_BATCH_VERSION = "2025-03-26"
 _LOCAL_ORIGINS = TransportSecuritySettings(
     validate_host=False, allowed_origins=["http://127.0.0.1:*", "http://localhost:*"]
 )
@@ -37,6 +39,24 @@ async def serve_mcp(backend: Backend, request: Request) -> Response:
         return json_response(rpc_error(None, types.INVALID_REQUEST, str(error)), 413)
     except ValueError as error:
         return json_response(rpc_error(None, types.PARSE_ERROR, f"the body is not JSON: {error}"), 400)
+    has_batches = request.headers.get("mcp-protocol-version", _BATCH_VERSION) == _BATCH_VERSION
+    if isinstance(message, list) and message and has_batches:
+        return await _serve_batch(backend, request, message)
+    return await _serve_message(backend, request, body, message)
+
+
+async def _serve_batch(backend: Backend, request: Request, messages: list[Any]) -> Response:
+    """Serve the messages in order, and return their responses as one list. A notification has none."""
+    responses = [await _serve_message(backend, request, utf8(dump_json(item)), item) for item in messages]
+    for response in responses:
+        # A tool hangs, or the request's headers are refused.
+        if isinstance(response, Hang) or response.status_code > 400:
+            return response
+    answers = [json_or_text(bytes(response.body).decode()) for response in responses if response.body]
+    return json_response(answers) if answers else Response(status_code=202)
+
+
+async def _serve_message(backend: Backend, request: Request, body: bytes, message: Any) -> Response:
     exchange = _Exchange(backend, request, body)
     response = await exchange.run()
     name, args = _parse_call(message)
@@ -48,6 +68,10 @@ async def serve_mcp(backend: Backend, request: Request) -> Response:
         return response
     if call.fault == "hang":
         return Hang()
+    if call.refused == "unknown_tool" and "mcp_unknown_tool" not in backend.case.suite.config.provider.relax:
+        hint = 'If your server answers with isError, add "provider: {relax: mcp_unknown_tool}" to suite.yaml.'
+        text = f"{call.error_code}: {as_text(call.result)} ({hint})"
+        return json_response(rpc_error(message.get("id"), types.INVALID_PARAMS, text))
     rpc_response = parse_json(bytes(response.body))
     rpc_response["result"].update(_call_result(call))
     return json_response(rpc_response)

@@ -76,7 +76,7 @@ class StdioBridge:
             self._write_response(message, f"no case could be reached ({error})")
             return
         thread = Thread(target=self._await_response, args=(message, connection), daemon=True)
-        self._pending[dump_json(_get(message, "id"))] = thread
+        self._pending[_pending_key(message)] = thread
         thread.start()
 
     def _headers(self, message: Any) -> dict[str, str]:
@@ -101,19 +101,31 @@ class StdioBridge:
         if _get(message, "method") == "initialize":
             self._agreed_version = _get(response, "result", "protocolVersion")
         self._write_response(message, response)
-        self._pending.pop(dump_json(_get(message, "id")), None)
+        self._pending.pop(_pending_key(message), None)
 
     def _write_response(self, message: Any, response: Any) -> None:
         """Write the response to a message. Anything but a JSON-RPC response is turned into an error."""
         if isinstance(message, dict) and not {"id", "method"} <= message.keys():
             return  # Only a request gets one.
+        if isinstance(message, list) and message and (isinstance(response, list) or not response):
+            if response:  # A batch of notifications gets none.
+                self._write_line(response)
+            return
         if _get(response, "jsonrpc") is None:
             why = _get(response, "error", "message") or f"agent-eval: {shorten(str(response))}"
             response = rpc_error(None, _INTERNAL_ERROR, why)
         # A refusal over HTTP may have no id, and on stdio nothing else ties it to its request.
+        self._write_line({**response, "id": _get(message, "id")})
+
+    def _write_line(self, value: Any) -> None:
         with self._output_lock, suppress(BrokenPipeError):
-            self._output.write(utf8(dump_json({**response, "id": _get(message, "id")})) + b"\n")
+            self._output.write(utf8(dump_json(value)) + b"\n")
             self._output.flush()
+
+
+def _pending_key(message: Any) -> str:
+    """Return what tells a request from the others that are due: its id, or all of a batch."""
+    return dump_json(message if isinstance(message, list) else _get(message, "id"))
 
 
 def _get(value: Any, *keys: str) -> Any:

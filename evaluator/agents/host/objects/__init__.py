@@ -33,11 +33,29 @@ def adapter_name(agent: Any) -> str | None:
     return None
 
 
+def usual_method(kind: type) -> str | None:
+    """Name the method by which an object of this class is likely to take a message."""
+    return next((method for method in _USUAL_METHODS if hasattr(kind, method)), None)
+
+
+def is_agent_class(agent: Any) -> bool:
+    """Tell whether this is the class of an agent, so that calling it would give no reply."""
+    if not isinstance(agent, type):
+        return False
+    return bool(usual_method(agent)) or any("__call__" in vars(kind) for kind in agent.__mro__)
+
+
+def describe_class(target: str) -> str:
+    """Say that a class can't be run, and what to write."""
+    module, _, name = target.rpartition(":")
+    return f'{target} is a class. Add "agent = {name}(...)", and write "python: {module}:agent"'
+
+
 def describe_unknown(target: str, agent: Any) -> str:
     """Say that the object can't be run, and what to write."""
     module, _, name = target.rpartition(":")
     kind = type(agent)
-    method = next((method for method in _USUAL_METHODS if hasattr(kind, method)), "METHOD")
+    method = usual_method(kind) or "METHOD"
     return (
         f"{target} can't be called: its type is {kind.__module__}.{kind.__qualname__}, which is neither a "
         "function, a LangGraph graph, nor an agent of OpenAI Agents, Pydantic AI, Google ADK or Strands. "

@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python  # Each of the frameworks has imported it.
 
-from .contexts import ContextError, build_context
+from .contexts import ContextError, build_context, sample_context
 
 
 class Misfit(Exception):
@@ -41,6 +41,8 @@ class Adapter(ABC):
         self.agent = agent
         self.wait = wait
         self._lacking_context: ContextError | None = None
+        self.sample_context: Any = None
+        """A made-up context, if the agent declares one that the case lacks."""
 
     @abstractmethod
     def begin(self, context: Any) -> None:
@@ -79,6 +81,7 @@ class Adapter(ABC):
             if context != {}:
                 raise
             self._lacking_context = error
+            self.sample_context = as_json(sample_context(declared))
             return None
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import enum
 import inspect
 import typing
 from typing import Any
@@ -10,6 +11,22 @@ from typing import Any
 import pydantic  # Each of the frameworks has imported it.
 
 _VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
+_MAX_DEPTH = 4
+_SAMPLES = {
+    "str": "test",
+    "int": 1,
+    "float": 1.0,
+    "Decimal": 1,
+    "bool": False,
+    "list": [],
+    "set": [],
+    "Sequence": [],
+    "dict": {},
+    "Mapping": {},
+    "date": "2025-01-15",
+    "datetime": "2025-01-15T09:00:00Z",
+    "UUID": "00000000-0000-4000-8000-000000000001",
+}
 
 
 class ContextError(Exception):
@@ -21,6 +38,38 @@ def build_context(declared: Any, context: Any) -> Any:
     if declared in (None, type(None), object, Any) or isinstance(declared, typing.TypeVar):
         return context
     return _build(declared, context, "context")
+
+
+def sample_context(kind: Any, depth: int = 0) -> Any:
+    """Make up a value of the type, as a case would write it. It is None where none can be made."""
+    origin = typing.get_origin(kind) or kind
+    options = typing.get_args(kind)
+    if origin is typing.Literal:
+        return options[0]
+    if not isinstance(origin, type) or origin.__name__ == "UnionType":
+        return None if type(None) in options or not options else sample_context(options[0], depth)
+    if issubclass(origin, enum.Enum):
+        return next((member.value for member in origin), None)
+    if origin.__name__ in _SAMPLES:
+        return _SAMPLES[origin.__name__]
+    fields = _required_fields(origin)
+    if fields is None or depth > _MAX_DEPTH:
+        return None
+    return {name: sample_context(field, depth + 1) for name, field in fields.items()}
+
+
+def _required_fields(kind: Any) -> dict[str, Any] | None:
+    """Return the types of a record's required fields. None for a class such as a client, which may act."""
+    hints = type_hints(kind)
+    if issubclass(kind, pydantic.BaseModel):
+        fields = kind.model_fields.items()
+        return {field.alias or name: field.annotation for name, field in fields if field.is_required()}
+    if hasattr(kind, "__dataclass_fields__"):
+        parameters = inspect.signature(kind).parameters.values()
+        return {each.name: hints.get(each.name) for each in parameters if each.default is each.empty}
+    if hasattr(kind, "__required_keys__"):
+        return {name: hint for name, hint in hints.items() if name in kind.__required_keys__}
+    return None
 
 
 def type_hints(function: Any) -> dict[str, Any]:

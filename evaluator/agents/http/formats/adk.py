@@ -6,7 +6,7 @@ from typing import Any
 from pydantic.alias_generators import to_snake
 
 from evaluator.agents.http.events import Stream
-from evaluator.agents.http.formats.base import Answer, StreamFormat, paragraphs
+from evaluator.agents.http.formats.base import Answer, StreamFormat, final_with_pieces, paragraphs
 from evaluator.protocols.common import as_object, objects_in, text_at
 from evaluator.trace import PausedCall
 
@@ -25,6 +25,7 @@ class Adk(StreamFormat):
         partial: dict[str, list[str]] = defaultdict(list)  # By author, since agents may run in parallel.
         paused = []
         error = None
+        stop_reason = ""
         awaits_tool = False
         for event in stream.objects:
             parts = objects_in(as_object(event.get("content")).get("parts"))
@@ -35,8 +36,8 @@ class Adk(StreamFormat):
             if event.get("partial"):
                 partial[author].append(text)
             elif parts:
-                pieces = partial.pop(author, [])
-                texts.append(text or "".join(pieces))
+                texts.append(final_with_pieces(text, partial.pop(author, [])))
+                stop_reason = str(_get(event, "finishReason") or _get(event, "errorCode") or "")
                 calls = objects_in([_get(part, "functionCall") for part in parts])
                 paused += _confirmations(calls)
                 awaits_tool = bool(calls) and not _get(event, "longRunningToolIds")
@@ -52,6 +53,7 @@ class Adk(StreamFormat):
             paused=paused,
             missing_end="a final event" if is_cut else None,
             is_cut=is_cut,
+            stop_reason=stop_reason,
         )
 
 

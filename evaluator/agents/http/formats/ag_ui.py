@@ -7,7 +7,7 @@ from typing import Any
 from evaluator._util.json import as_text, json_or_text
 from evaluator.agents.http.error_events import describe_error
 from evaluator.agents.http.events import Stream
-from evaluator.agents.http.formats.base import Answer, Chat, new_id, paragraphs
+from evaluator.agents.http.formats.base import Answer, Chat, new_id, paragraphs, streamed_with_finals
 from evaluator.agents.http.formats.json_patch import apply_patch
 from evaluator.protocols.common import as_object, objects_in, text_at
 from evaluator.trace import PausedCall
@@ -129,13 +129,14 @@ class _Run:
             self.end = event if kind == "RUN_FINISHED" else None
 
     def finish(self) -> str:
-        """Complete the new messages, and return their text: as streamed, or else from a snapshot."""
+        """Complete the new messages, and return their text: as streamed, and what a snapshot adds."""
         for message_id, pieces in self._texts.items():
             self._new[message_id]["content"] = "".join(pieces)
         for call_id, pieces in self._arguments.items():
             self._calls[call_id]["function"]["arguments"] = "".join(pieces) or "{}"
         unseen = [each for each in _since_user(self.messages) if text_at(each, "id") not in self._earlier_ids]
-        return _assistant_text(list(self._new.values())) or _assistant_text(unseen)
+        streamed = paragraphs(_assistant_texts(list(self._new.values())))
+        return streamed_with_finals(streamed, _assistant_texts(unseen))
 
     def _message(self, message_id: str, role: str = "") -> Message:
         if message_id not in self._new:
@@ -161,10 +162,8 @@ def _tool_message(message_id: str, call_id: str, content: Any) -> Message:
     return {"id": message_id, "role": "tool", "toolCallId": call_id, "content": as_text(content)}
 
 
-def _assistant_text(messages: list[Message]) -> str:
-    return paragraphs(
-        text_at(message, "content") for message in messages if message.get("role") == "assistant"
-    )
+def _assistant_texts(messages: list[Message]) -> list[str]:
+    return [text_at(message, "content") for message in messages if message.get("role") == "assistant"]
 
 
 def _since_user(messages: list[Message]) -> list[Message]:

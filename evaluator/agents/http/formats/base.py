@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, ClassVar
 from uuid import uuid4
 
@@ -16,6 +17,7 @@ class Answer:
 
     `missing_end` names the closing event, if it never came. The stream then `is_cut` if it clearly stops in
     the middle. Any other may only borrow the format's text events, whose path is `text_path`.
+    `stop_reason` is the service's own word for why it ended. Each of the `doubts` is a check and its warning.
     """
 
     text: str = ""
@@ -24,6 +26,8 @@ class Answer:
     missing_end: str | None = None
     is_cut: bool = False
     text_path: str = ""
+    stop_reason: str = ""
+    doubts: Sequence[tuple[str, str]] = ()
 
 
 class StreamFormat(ABC):
@@ -64,3 +68,33 @@ def new_id() -> str:
 def paragraphs(texts: Iterable[str]) -> str:
     """Join the separate texts of an answer, such as those before and after a tool call."""
     return "\n\n".join(filter(None, texts))
+
+
+def join_pieces(texts: Iterable[str]) -> str:
+    """Join the pieces of one text. Those that repeat the text so far count once."""
+    pieces = list(filter(None, texts))
+    if len(pieces) > 2:
+        each_repeats_all = all(later.startswith(earlier) for earlier, later in pairwise(pieces))
+        last_repeats_all = pieces[-1] == "".join(pieces[:-1])
+        if last_repeats_all or (each_repeats_all and pieces[0] != pieces[-1]):
+            return pieces[-1]
+    return "".join(pieces)
+
+
+def final_with_pieces(final: str, pieces: Sequence[str]) -> str:
+    """Return a message's final text, after its pieces if they said something else: the user saw them too."""
+    streamed = join_pieces(pieces)
+    return final if final and _repeats(final, streamed) else paragraphs([streamed, final])
+
+
+def streamed_with_finals(streamed: str, finals: Iterable[str]) -> str:
+    """Return the text that was streamed, and then each whole message that says something more."""
+    unstreamed = [final for final in finals if not (streamed and _repeats(streamed, final))]
+    if any(_repeats(final, streamed) for final in unstreamed):
+        return paragraphs(unstreamed)
+    return paragraphs([streamed, *unstreamed])
+
+
+def _repeats(text: str, part: str) -> bool:
+    """Whether the text holds the part, whatever the spacing and punctuation."""
+    return part in text or "".join(filter(str.isalnum, part)) in "".join(filter(str.isalnum, text))

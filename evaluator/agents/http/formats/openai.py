@@ -7,7 +7,7 @@ from evaluator._util.json import as_text, brief, json_or_text
 from evaluator.agents.base import AgentError
 from evaluator.agents.http.error_events import describe_error
 from evaluator.agents.http.events import Stream
-from evaluator.agents.http.formats.base import Answer, Chat, paragraphs
+from evaluator.agents.http.formats.base import Answer, Chat, paragraphs, streamed_with_finals
 from evaluator.protocols.common import as_object, objects_in, text_at
 from evaluator.trace import PausedCall
 
@@ -50,8 +50,7 @@ class OpenAi(Chat):
         deltas = [as_object(choice.get("delta")) for choice in choices]
         wholes = [as_object(choice["message"]) for choice in choices if "message" in choice]
         text = "".join(_message_text(delta) for delta in deltas if delta.get("role") != "tool")
-        if wholes and not text:
-            text = _message_text(wholes[-1])
+        text = streamed_with_finals(text, map(_message_text, wholes[-1:]))
         self.add_text(text)
         reasons = [choice.get("finish_reason") for choice in choices]
         errors = [describe_error(event) for event in stream.objects if event.get("error")]
@@ -65,6 +64,7 @@ class OpenAi(Chat):
             missing_end=None if is_closed else 'a "finish_reason" or [DONE]',
             is_cut=has_start and not is_closed,
             text_path="choices.0.delta.content",
+            stop_reason=next((as_text(reason) for reason in reversed(reasons) if reason), ""),
         )
 
     def _read_response(self, stream: Stream) -> Answer:
@@ -83,13 +83,13 @@ class OpenAi(Chat):
                 response = None  # A service may pass on one response for each of its model's steps.
             elif kind in _CLOSING_EVENTS:
                 response = as_object(event.get("response"))
-                if kind == "response.failed":
-                    response = {**response, "status": "failed"}
+                if kind != "response.completed":
+                    response = {**response, "status": kind.removeprefix("response.")}
             elif event.get("object") == "response":
                 response = event
         items = items or objects_in(as_object(response).get("output"))
-        text = paragraphs(map("".join, pieces.values()))
-        text = text or paragraphs(_message_text(item) for item in items if item.get("type") == "message")
+        finals = [_message_text(item) for item in items if item.get("type") == "message"]
+        text = streamed_with_finals(paragraphs(map("".join, pieces.values())), finals)
         if text:
             self.add_text(text)
         self._approvals = [item for item in items if item.get("type") == "mcp_approval_request"]
@@ -105,6 +105,7 @@ class OpenAi(Chat):
             missing_end=None if is_closed else '"response.completed"',
             is_cut=has_start and not is_closed,
             text_path="delta",
+            stop_reason=text_at(response, "status"),
         )
 
 

@@ -88,6 +88,7 @@ class VercelUi(Chat):
             missing_end=None if is_closed else 'a "finish" event',
             is_cut=not is_closed and _stops_midway(kinds),
             text_path="delta",
+            stop_reason=_finish_reason(stream),
         )
 
     def _assistant_message(self) -> dict[str, Any]:
@@ -184,6 +185,11 @@ def _stops_midway(kinds: list[Any]) -> bool:
     return "abort" in kinds or any(kinds.count(start) > kinds.count(end) for start, end in pairs)
 
 
+def _finish_reason(stream: Stream) -> str:
+    reasons = (text_at(event, "finishReason") for event in reversed(stream.objects))
+    return next(filter(None, reasons), "")
+
+
 def _only_frames_message(event: dict[str, Any]) -> bool:
     return event.get("type") in ("start", "finish", "abort", "error") and event.keys() <= _FRAMING_KEYS
 
@@ -232,4 +238,5 @@ def _read_data_stream(stream: Stream) -> Answer:
         missing_end=None if "d" in names else 'a "d:" line',
         is_cut="f" in names and "d" not in names,
         text_path="'0'",
+        stop_reason=_finish_reason(stream),
     )

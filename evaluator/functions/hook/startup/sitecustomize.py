@@ -4,7 +4,8 @@ import os
 import sys
 
 
-def _install(folder: str) -> None:
+def install(folder: str) -> None:
+    """Load the hook from beside this folder. A fork of a server that has none calls this too."""
     # Imported under a name of its own, so that nothing of ours is on the user's path.
     package = sys.modules["agent_eval_hook"] = type(sys)("agent_eval_hook")
     package.__path__ = [os.path.dirname(folder)]
@@ -26,5 +27,5 @@ def _run_the_next() -> None:
 
 
 if __name__ == "sitecustomize":
-    _install(os.path.dirname(__file__))
+    install(os.path.dirname(__file__))
     _run_the_next()
