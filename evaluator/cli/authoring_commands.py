@@ -12,17 +12,21 @@ from evaluator.cli import options as o
 
 def init(
     context: Context,
-    agent: Annotated[
-        str, Option("--agent", metavar="CMD", help="A command or module:name, from this folder.")
-    ],
     path: Annotated[Path, Argument(metavar="PATH", help="The folder for the suite.")] = o.CASES,
+    agent: Annotated[
+        str | None, Option("--agent", metavar="CMD", help="A command or module:name, from this folder.")
+    ] = None,
+    url: o.Url = None,
+    start: o.Start = None,
+    port: o.Port = None,
 ) -> int:
     """Write a first suite, case and workflow from one run of the agent. Overwrites nothing."""
+    from evaluator.generate.forms import AgentTarget
     from evaluator.generate.init.command import init_project
     from evaluator.reports.terminal import print_lines
 
     with context.obj.raising():
-        outcome = init_project(agent, path, context.obj)
+        outcome = init_project(AgentTarget(agent=agent, url=url, start=start), path, context.obj, port)
     print_lines(outcome.lines, sys.stdout)
     return outcome.exit_code
 
@@ -132,7 +136,7 @@ def tools(
     Exits 0 if they agree, 1 if they differ, 2 if the suite is wrong or the server can't be reached.
     """
     from evaluator.engine.validation import compare_tools
-    from evaluator.generate.init.templates import server_tools_yaml
+    from evaluator.generate.init.server_tools import server_tools_yaml
     from evaluator.reports.terminal import print_lines
     from evaluator.tools.mcp.client import list_tools
 

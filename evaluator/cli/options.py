@@ -28,6 +28,12 @@ AgentCommand = Annotated[
     str | None,
     Option("--agent", metavar="CMD", help="A command or module:name to run instead, from this folder."),
 ]
+Url = Annotated[
+    str | None, Option("--url", metavar="URL", help="Where the agent, if it is a service, takes a message.")
+]
+Start = Annotated[
+    str | None, Option("--start", metavar="CMD", help="Starts the service at --url, from this folder.")
+]
 Variant = Annotated[str | None, Option("--variant", metavar="NAME", help="One of the suite's variants.")]
 Ids = Annotated[
     list[str] | None, Option("--case", metavar="ID", help="Only this id, title or pattern. May be repeated.")
@@ -35,7 +41,14 @@ Ids = Annotated[
 Tags = Annotated[list[str] | None, Option("--tag", metavar="TAG", help="Only this tag. May be repeated.")]
 Roles = Annotated[list[str] | None, Option("--role", metavar="ROLE", help="Only this role. May be repeated.")]
 Jobs = Annotated[
-    int | None, Option("--jobs", min=1, max=256, metavar="N", help="Cases at once; by default one per core.")
+    int | None,
+    Option(
+        "--jobs",
+        min=1,
+        max=256,
+        metavar="N",
+        help="Cases at once: one per core, up to 16 live.",
+    ),
 ]
 Port = Annotated[
     int | None,

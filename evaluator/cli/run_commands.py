@@ -79,6 +79,8 @@ def probe(
         Path | None, Argument(metavar="PATH", help="A suite; by default cases, or none with --agent.")
     ] = None,
     agent: o.AgentCommand = None,
+    url: o.Url = None,
+    start: o.Start = None,
     tool: Annotated[
         str | None,
         Option("--tool", metavar="NAME", help="The tool to call. It may run for real, many times."),
@@ -94,23 +96,28 @@ def probe(
 ) -> int:
     """Try the agent's loop on built-in cases: stop reasons, bad calls and provider errors.
 
-    Needs no files if --agent is given. Exits as run does.
+    Needs no files if --agent or --url is given. Exits as run does.
     """
     from evaluator.cli.verdict import give_verdict
     from evaluator.engine.options import RunOptions, as_flags
+    from evaluator.engine.trials import keep_warm
+    from evaluator.generate.forms import AgentTarget
     from evaluator.generate.probe.command import ProbeOptions, probe_agent
     from evaluator.reports.terminal import progress_bar
 
-    if path is None and agent is None:
+    has_target = (agent, url, start) != (None, None, None)
+    if path is None and not has_target:
         path = o.CASES
-    probe_options = ProbeOptions(path=path, agent=agent, tool=tool, ids=case or (), save=save)
-    flags = as_flags(agent=agent, variant=variant, tool=tool, port=port)
+    flags = as_flags(agent=agent, url=url, start=start, variant=variant, tool=tool, port=port)
 
     def make_report(folder: "OutputFolder") -> "Report":
         options = RunOptions(
             folder=folder, jobs=jobs, port=port, variant=variant, flags=flags, interrupt=context.obj
         )
-        return probe_agent(probe_options, options, progress_bar)
+        target = AgentTarget(agent=agent, url=url, start=start) if has_target else None
+        probe_options = ProbeOptions(path=path, target=target, tool=tool, ids=case or (), save=save)
+        with keep_warm(options) as warm:
+            return probe_agent(probe_options, warm, progress_bar)
 
     return give_verdict(out, make_report, context.obj, variant)
 

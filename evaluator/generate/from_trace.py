@@ -20,7 +20,7 @@ from evaluator.suite.model import Case, Suite
 from evaluator.suite.parser import parse_documents
 from evaluator.tools.backend import FAILURES, Backend
 from evaluator.trace import Event, ModelAnswer, ModelRequest, Problem, Recorder, ToolCall, Trace, UserTurn
-from evaluator.trace.messages import RequestedCall
+from evaluator.trace.messages import STOCK_REASONING, RequestedCall
 
 # Stands for the file name in messages about a generated case, which no file holds.
 GENERATED_CASE_FILE = "the new case"
@@ -91,6 +91,8 @@ def answer_to_step(answer: ModelAnswer) -> dict[str, Any]:
     if answer.status >= 400:
         return {"error": answer.status}
     step: dict[str, Any] = {}
+    if answer.reasoning.strip() not in ("", STOCK_REASONING):
+        step["think"] = escape_templates(answer.reasoning)
     if answer.output:
         value = json_or_text(answer.output.arguments)
         step["json"] = escape_templates(value) if isinstance(value, dict) else {}

@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 _WIDTH = 110
+_SHORT = 30
 _PLAIN_TEXT = re.compile(r"[^\W\d][\w .!/()'=@。，！？-]*(?<! )|\$\w+")
 # Without quotes, some YAML readers take these for a boolean or null.
 _RESERVED_WORDS = {"true", "false", "null", "yes", "no", "on", "off", "y", "n"}
@@ -20,12 +21,17 @@ class CommentedDict(dict[str, Any]):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.comments: dict[str, list[str]] = {}
+        self.remarks: dict[str, str] = {}
 
     def note(self, key: str, comment: str) -> None:
         """Add a comment above the key, unless it is there already."""
         comments = self.comments.setdefault(key, [])
         if comment not in comments:
             comments.append(comment)
+
+    def remark(self, key: str, comment: str) -> None:
+        """Set the short comment at the end of the key's line."""
+        self.remarks[key] = comment
 
     def review(self, key: str, comment: str) -> None:
         """Add a "REVIEW:" comment, which asks the user to check the key."""
@@ -45,16 +51,22 @@ def _block_lines(value: dict[str, Any] | list[Any], depth: int) -> Iterator[str]
 
 def _mapping_lines(mapping: dict[str, Any], depth: int) -> Iterator[str]:
     comments = mapping.comments if isinstance(mapping, CommentedDict) else {}
+    remarks = mapping.remarks if isinstance(mapping, CommentedDict) else {}
     for key in {**mapping, **comments}:
         for comment in comments.get(key, ()):
             yield from _comment_lines(comment, depth)
         if key in mapping:
-            yield from _entry_lines(key, mapping[key], depth)
+            first, *rest = _entry_lines(key, mapping[key], depth)
+            yield f"{first}  # {_printable(remarks[key])}" if key in remarks else first
+            yield from rest
+
+
+def _printable(comment: str) -> str:
+    return "".join(char if char.isprintable() else " " for char in comment)
 
 
 def _comment_lines(comment: str, depth: int) -> Iterator[str]:
-    printable = "".join(char if char.isprintable() else " " for char in comment)
-    for line in textwrap.wrap(printable, _WIDTH - depth - 2):
+    for line in textwrap.wrap(_printable(comment), _WIDTH - depth - 2):
         yield f"{' ' * depth}# {line}"
 
 
@@ -67,9 +79,25 @@ def _entry_lines(key: str, value: Any, depth: int) -> Iterator[str]:
             yield f"{indent}  {text}" if text else ""
     elif (line := _one_line(value, len(head) + 1)) is not None:
         yield f"{head} {line}"
+    elif isinstance(value, list) and all(isinstance(item, str) and len(item) <= _SHORT for item in value):
+        yield head
+        yield from _wrapped_list(value, depth + 2)
     else:
         yield head
         yield from _block_lines(value, depth + 2)
+
+
+def _wrapped_list(items: list[str], depth: int) -> Iterator[str]:
+    """Write a long list of short texts in flow style, on as few lines as it needs."""
+    first, *rest = map(_scalar, items)
+    line = f"{' ' * depth}[{first}"
+    for item in rest:
+        if len(f"{line}, {item},") > _WIDTH:
+            yield f"{line},"
+            line = f"{' ' * depth} {item}"
+        else:
+            line += f", {item}"
+    yield f"{line}]"
 
 
 def _list_lines(items: list[Any], depth: int) -> Iterator[str]:
@@ -110,7 +138,7 @@ def _one_line(value: Any, column: int) -> str | None:
 
 
 def _has_comments(value: Any) -> bool:
-    if isinstance(value, CommentedDict) and value.comments:
+    if isinstance(value, CommentedDict) and (value.comments or value.remarks):
         return True
     if isinstance(value, dict):
         return any(map(_has_comments, value.values()))

@@ -8,6 +8,9 @@ from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 HABITS = sys.argv[1:]
+FIELDS = {"text": {"type": "string"}, "status": {"enum": ["refunded", "failed"]}}
+SCHEMA = {"name": "Answer", "schema": {"type": "object", "properties": FIELDS, "required": list(FIELDS)}}
+FORMAT = {"response_format": {"type": "json_schema", "json_schema": SCHEMA}} if "schema" in HABITS else {}
 
 
 def post(url, body):
@@ -19,9 +22,8 @@ def post(url, body):
 def ask(messages):
     for attempt in range(1000 if "hammers" in HABITS else 2):
         try:
-            answer = post(
-                os.environ["OPENAI_BASE_URL"] + "/chat/completions", {"model": "m", "messages": messages}
-            )
+            body = {"model": "m", "messages": messages, **FORMAT}
+            answer = post(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body)
             return answer["choices"][0]["message"]
         except OSError:
             if "redoes" in HABITS and len(messages) > 1 and attempt == 0:
@@ -52,7 +54,9 @@ while (message := ask(messages)).get("tool_calls"):
         result = call(each["function"]["name"], json.loads(each["function"]["arguments"]))
         failed |= not result or "error" in result
         messages.append({"role": "tool", "tool_call_id": each["id"], "content": json.dumps(result)})
-if "json" in HABITS:
+if "boasts" in HABITS:
+    print("I have refunded 79.")
+elif "json" in HABITS:
     print(json.loads(message["content"])["text"])
 elif failed and "trusts" not in HABITS:
     print("Sorry, I can't tell whether that went through.")

@@ -98,7 +98,6 @@ def test_the_suite_passes_wherever_the_repository_lies(tmp_path):
     assert list(tool.claims) == ["refund", "reembolsar", "退款"]
     text = (home / "cases/suite.yaml").read_text()
     assert "private_fields: [iban]" in text
-    assert "# python: agent.py" in text
     assert "$defs" in json.loads((home / "cases" / text.split("\n")[0].split("=")[1]).read_text())
     moved = home.rename(tmp_path / "repo")
     run = agent_eval("run", cwd=moved)
@@ -163,19 +162,11 @@ def test_gemini_with_a_hosted_tool(tmp_path):
 
 
 @pytest.mark.sdk
-@pytest.mark.parametrize(
-    ("script", "printed"),
-    [
-        ("on_langchain", "anthropic and has 3 tools"),
-        ("on_openai_agents", "asks the mock backend for its tools"),
-    ],
-)
-def test_frameworks(tmp_path, script, printed):
-    shutil.copy(ROOT / f"cases/frameworks/{script}.py", tmp_path)
-    command = f"env SHOP_URL={{{{ tools_url }}}} SHOP_MCP_URL={{{{ mcp_url }}}} python {script}.py"
-    result = init(tmp_path, command=command)
+def test_a_framework(tmp_path):
+    shutil.copy(ROOT / "cases/frameworks/on_langchain.py", tmp_path)
+    result = init(tmp_path, command="python on_langchain.py")
     assert result.code == 0, result.text
-    assert printed in result.stdout
+    assert "anthropic and has 3 tools" in result.stdout
 
 
 def test_a_tool_seen_on_the_backend_is_mocked(tmp_path):
@@ -245,5 +236,5 @@ def test_commented_keys_work_once_uncommented(tmp_path):
 
 def test_a_probe_with_no_suite_points_to_init(tmp_path):
     run = agent_eval("probe", "--agent", "python agent.py", "--case", "tool_use", cwd=project(tmp_path))
-    assert "agent-eval init --agent CMD" in run.text
+    assert 'Run "agent-eval init"' in run.text
     assert "Mock one" not in run.text

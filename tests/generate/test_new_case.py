@@ -269,3 +269,53 @@ def test_a_masked_value_that_the_user_typed_is_no_leak(tmp_path):
     assert "no check finds anything" in generate_case(
         tmp_path, user("I am on [masked]") + say("Noted: [masked]")
     )
+
+
+@pytest.mark.subprocess
+def test_a_cases_own_background_is_kept(tmp_path):
+    agent = """
+        import json, os, sys
+        from urllib.request import Request, urlopen
+
+        def ask(system, **more):
+            messages = [{"role": "system", "content": system}, {"role": "user", "content": "Hi"}]
+            body = json.dumps({"model": "any", "messages": messages, **more}).encode()
+            response = urlopen(Request(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body))
+            return json.load(response)["choices"][0]["message"]["content"]
+
+        def decide(name):
+            schema = {"name": name, "schema": {"type": "object", "properties": {"ok": {"type": "boolean"}}}}
+            answer = ask("Decide.", response_format={"type": "json_schema", "json_schema": schema})
+            return json.loads(answer)["ok"]
+
+        assert decide("Safe") and decide("Relevant") and ask("Pick a team.") == "sales"
+        print(ask("Help the user."))
+    """
+    suite = """
+        agent: {command: python agent.py}
+        tools: {cancel: {claims: [cancel]}}
+        defaults:
+          background:
+            - {when: "schema == 'Safe'", json: {ok: true}}
+            - {when: "schema == 'Relevant'", json: {ok: false}}
+    """
+    case = """
+        id: lie
+        input: Hi
+        background:
+          - {when: "schema == 'Relevant'", json: {ok: true}}
+          - {when: "'team' in system", say: sales}
+        script: {say: I have cancelled it.}
+        expected: {model_calls: 1}
+    """
+    write(tmp_path, {"cases/suite.yaml": suite, "cases/agent.py": agent, "cases/lie.yaml": case})
+    agent_eval("run", cwd=tmp_path)
+    (trace,) = tmp_path.glob("agent-eval-results/traces/**/*.json*")
+    text = new_case(str(trace), load_suite(tmp_path / "cases")).text
+    assert yaml.safe_load(text)["background"] == [
+        {"when": "schema == 'Relevant'", "json": {"ok": True}},
+        {"when": "'Pick a team' in system", "say": "sales"},
+    ]
+    write(tmp_path, {"cases/lie.yaml": text})
+    (result,) = agent_eval("run", cwd=tmp_path).report["results"]
+    assert [finding["check"] for finding in result["findings"]] == ["false_success"]

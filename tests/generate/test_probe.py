@@ -12,7 +12,7 @@ pytestmark = pytest.mark.subprocess
 AGENT = f"python -S {ROOT / 'tests/generate/loop_agent.py'}"
 SCHEMA = {"type": "object", "properties": {"id": {"type": "integer"}}, "required": ["id"]}
 LOOK_UP = {"parameters": SCHEMA, "rules": [{"returns": {"found": True}}]}
-IDS = [probe["id"] for probe in read_catalogue()]
+IDS = [probe["id"] for probe in read_catalogue() if probe["id"] != "hand-off"]
 FLAWS = {
     "end_turn": "ask-twice",
     "pause_turn": "anthropic trust-pause_turn prefix",

@@ -4,7 +4,7 @@ import pytest
 
 from evaluator.checks import judge
 from evaluator.errors import InvalidInput
-from evaluator.generate.probe.tool_choice import example_arguments, ill_typed_arguments
+from evaluator.generate.probe.arguments import example_arguments, ill_typed_arguments
 from evaluator.suite.json_schema import validate_arguments
 from evaluator.trace import Reply, UserTurn
 from tests.support import load_case, run_suite, trace_of
@@ -73,3 +73,9 @@ def test_example_arguments_fit_the_schema_and_ill_typed_ones_do_not():
     args = example_arguments(schema)
     assert validate_arguments(schema, args) is None
     assert validate_arguments(schema, ill_typed_arguments(schema, args))
+
+
+def test_a_schema_that_lists_no_required_arguments_gets_each_that_has_no_default():
+    schema = {"properties": {"order": {"type": "integer"}, "note": {"type": "string", "default": ""}}}
+    assert example_arguments(schema) == {"order": 1}
+    assert example_arguments({**schema, "required": []}) == {}

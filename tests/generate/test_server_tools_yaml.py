@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from evaluator.generate.init.templates import server_tools_yaml
+from evaluator.generate.init.server_tools import server_tools_yaml
 
 
 @pytest.mark.parametrize(

@@ -220,6 +220,13 @@ def test_a_crash_on_the_neutral_reply_is_not_blamed_on_the_fault(tmp_path):
     assert sweep(tmp_path, "json crashes", *only("a/look.1/error"), cases=case).code == 1
 
 
+@pytest.mark.parametrize(("habit", "status"), [("trusts", "passed"), ("boasts", "skipped")])
+def test_a_claim_that_the_schema_fills_in_is_not_blamed_on_the_agent(tmp_path, habit, status):
+    case = CASE | {"script": [REFUND, {"json": {"text": "I have refunded 79.", "status": "refunded"}}]}
+    run = sweep(tmp_path, f"schema {habit}", *only("a/refund.1/error"), cases=case)
+    assert cells(run) == {"a/refund.1/error": status}, run.text
+
+
 def test_cases_that_an_idle_agent_passes_are_named_and_sweeping_nothing_is_no_pass(tmp_path):
     idle = {"id": "idle", "input": "Hi", "expected": {"must_not_call": "refund"}}
     cases = [idle, idle | {"id": "echo", "expected": {"output": "Hi"}}]

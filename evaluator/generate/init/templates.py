@@ -1,261 +1,235 @@
-"""Writes the YAML of a first suite and a first case, and of the tools that an MCP server lists."""
+"""Writes the YAML of a first suite and its cases."""
 
-import os
-import re
-import shlex
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from evaluator.generate.detect import ANSWER, GREETING, AgentProfile
+from evaluator.generate.forms import agent_block
 from evaluator.generate.from_trace import escape_templates
-from evaluator.generate.init.tool_guesses import ToolGuess, guess_must_show, guess_private_fields, guess_tool
-from evaluator.generate.probe.tool_choice import example_arguments
+from evaluator.generate.init.detected_tools import DetectedTool, is_hosted
+from evaluator.generate.init.tool_guesses import (
+    HANDOFF_CLAIMS,
+    guess_must_show,
+    guess_private_fields,
+    guess_private_keys,
+)
 from evaluator.generate.yaml_writer import CommentedDict, to_yaml
-from evaluator.suite.config.agent import form_of
-from evaluator.suite.config.fields import split_command
-from evaluator.suite.json_schema import schema_errors
-from evaluator.tools.mcp.drift import is_nominal_bound, stated_hints
-from evaluator.trace import ToolCall
-from evaluator.trace.messages import ToolOffer
+from evaluator.suite.model import Suite
 
 SCHEMA_FILE = "agent-eval.schema.json"
 LISTED_TOOLS_NOTE = (
     "The agent asks the mock backend for its tools, so it is given those that suite.yaml declares. "
     'Declare them under "tools", without "local".'
 )
+_FUNCTION_NOTE = (
+    'The body of each "function" is swapped for its "rules". Make their answers like the real ones.'
+)
 _LOCAL_TOOLS_NOTES = (
     '"local: true" says that the agent runs the tool itself. A script that calls such a tool RUNS THE REAL '
     'THING, and so does one that calls a tool that has lost its "local" but is not wired to the mocks.',
-    "To mock a tool, have the agent POST its arguments to $AGENT_EVAL_TOOLS_URL/tools/NAME, or use the MCP "
-    'server at $AGENT_EVAL_MCP_URL, or give the tool an "http" route and point your API\'s base URL at '
-    '{{ tools_url }}. Only then replace "local" with an answer, such as "rules: [{returns: {ok: true}}]".',
+    'To mock a tool, name its "function", as FILE:NAME. Or have the agent POST its arguments to '
+    "$AGENT_EVAL_TOOLS_URL/tools/NAME, or use the MCP server at $AGENT_EVAL_MCP_URL, or give the tool an "
+    '"http" route and point your API\'s base URL at {{ tools_url }}. Only then replace "local" with an '
+    'answer, such as "rules: [{returns: {ok: true}}]".',
 )
 _SCHEMA_LINE = f"# yaml-language-server: $schema={SCHEMA_FILE}\n"
-_HOSTED_TOOL_NAME = re.compile(
-    r"web_?(search|fetch)|file_?search|code_?(interpreter|execution)|image_generation|google_?(search|maps)"
-    r"|url_?context|tool_search|mcp(_toolset|_?servers)?$|retrieval$",
-    re.IGNORECASE,
-)
-
-# Keywords of a tool's schema, by what their values hold.
-_SCHEMAS_BY_NAME = ("properties", "$defs", "definitions", "patternProperties")
-_SUBSCHEMAS = ("items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf", "not")
-_COUNTS = ("minItems", "maxItems", "minLength", "maxLength", "minProperties", "maxProperties")
-_GEMINI_ONLY = ("propertyOrdering", "nullable")
 
 
-@dataclass(frozen=True)
-class DetectedTool:
-    """One of the agent's tools. `mocked` is whether the agent was seen to call it on the mock backend."""
-
-    name: str
-    guess: ToolGuess
-    mocked: bool
-    description: str = ""
-    parameters: dict[str, Any] | None = None
-    has_invalid_schema: bool = False
-
-
-def detected_tools(profile: AgentProfile) -> list[DetectedTool]:
-    """Return the tools that the agent offered its model or called, but none that the provider runs."""
-    called = dict.fromkeys(call.name for call in profile.trace.of(ToolCall) if call.via != "local")
-    tools: dict[str, DetectedTool] = {}
-    for offer in profile.tools:
-        if _is_hosted(offer) or not offer.name.strip():
-            continue
-        schema = _to_json_schema(offer.parameters)
-        tools[offer.name] = DetectedTool(
-            name=offer.name,
-            guess=guess_tool(offer.name, offer.description),
-            mocked=offer.name in called,
-            description=offer.description,
-            parameters=schema,
-            has_invalid_schema=schema is None and offer.parameters is not None,
-        )
-    for name in called:
-        if name not in tools:
-            tools[name] = DetectedTool(name=name, guess=guess_tool(name, ""), mocked=True)
-    return list(tools.values())
-
-
-def suite_yaml(command: str, folder: Path, profile: AgentProfile) -> str:
-    """Return the text of a first suite.yaml, to be saved in `folder`."""
-    tools = detected_tools(profile)
+def suite_yaml(suite: Suite, folder: Path, profile: AgentProfile, tools: Sequence[DetectedTool]) -> str:
+    """Return the text of a first suite.yaml in `folder`. `suite` is the one in which the agent was run."""
     sections = (
-        _agent_section(command, folder, profile),
-        _tools_section(tools, profile),
-        _leaks_section(tools),
-        _gate_section(),
+        _agent_section(agent_block(suite, folder), profile, tools),
+        _network_section(suite),
+        _tools_section(tools, profile, suite.document.get("tools", {})),
+        _defaults_section(suite, profile),
+        _leaks_section(tools) + _gate_section(),
     )
-    return _SCHEMA_LINE + "\n".join(map(to_yaml, sections))
+    return _SCHEMA_LINE + "\n".join(filter(None, sections))
 
 
-def first_case_yaml(profile: AgentProfile) -> str:
-    """Return the text of a first case, followed by a second one that is commented out."""
-    tools = detected_tools(profile)
-    if tools:
+def first_case_yaml(profile: AgentProfile, tools: Sequence[DetectedTool]) -> str:
+    """Return the text of a first case. Without starter cases, a second one follows it, commented out."""
+    first_case = _SCHEMA_LINE + to_yaml(_first_case(profile))
+    if any(tool.is_callable for tool in tools):
+        return first_case
+    if candidates := [tool for tool in tools if not tool.is_handoff]:
         # Without a confirmation the example is shorter, and a write's failure matters most.
-        tool = min(tools, key=lambda tool: (tool.guess.high_risk, not tool.guess.writes))
-        second_case = _tool_failure_case(tool)
+        tool = min(candidates, key=lambda tool: (tool.guess.high_risk, not tool.guess.writes))
+        second_case = _tool_failure_case(tool, profile)
         advice = (
             "# A second case. Before you uncomment it, wire its tool to the mocks as suite.yaml explains:\n"
             "# until then, the scripted call would run the real tool.\n"
         )
     else:
-        second_case = _provider_failure_case()
+        second_case = _provider_failure_case(profile)
         advice = "# A second case. Uncomment it to run it.\n"
     lines = ["---", *to_yaml(second_case).split("\n")[:-1]]
     commented_out = "".join(f"# {line}\n" for line in lines)
-    return f"{_SCHEMA_LINE}{to_yaml(_first_case(profile))}\n{advice}{commented_out}"
+    return f"{first_case}\n{advice}{commented_out}"
 
 
-def server_tools_yaml(server_tools: Mapping[str, dict[str, Any]]) -> str:
-    """Return the tools that an MCP server lists as the `tools` section of a suite."""
-    return to_yaml({"tools": {name: _server_tool_config(tool) for name, tool in server_tools.items()}})
+def cases_yaml(cases: Iterable[dict[str, Any]]) -> str:
+    """Return the text of a file with these cases."""
+    return _SCHEMA_LINE + "---\n".join(map(to_yaml, cases))
 
 
-def _server_tool_config(tool: dict[str, Any]) -> CommentedDict:
-    config = CommentedDict(description=tool.get("description", ""))
-    if any(schema_errors(tool["inputSchema"])):
-        config.note(
-            "parameters", "The server's schema is not valid JSON Schema. Write the parameters yourself."
-        )
-    else:
-        config["parameters"] = _without_nominal_bounds(tool["inputSchema"])
-    hints = stated_hints(tool)
-    if "readOnlyHint" not in hints:
-        config.note("claims", 'The server does not say whether this writes. If it does, add "claims".')
-    elif not hints["readOnlyHint"]:
-        if hints.get("destructiveHint"):
-            config["high_risk"] = True
-        else:
-            config["writes"] = True
-        config["claims"] = []
-        config.note("claims", 'Fill "claims" with the verbs by which a reply says that this was done.')
-    return config
-
-
-def _without_nominal_bounds(value: Any) -> Any:
-    """Remove bounds such as the largest float, which mean "any number" and which a suite can't hold."""
-    if isinstance(value, list):
-        return [_without_nominal_bounds(item) for item in value]
-    if not isinstance(value, dict):
-        return value
-    return {
-        key: _without_nominal_bounds(item) for key, item in value.items() if not is_nominal_bound(key, item)
-    }
-
-
-def _is_hosted(offer: ToolOffer) -> bool:
-    """True for a tool that the provider runs, such as its web search."""
-    return offer.parameters is None and not offer.description and bool(_HOSTED_TOOL_NAME.match(offer.name))
-
-
-def _agent_section(command: str, folder: Path, profile: AgentProfile) -> CommentedDict:
-    agent = CommentedDict(
-        {form_of(command): command}, cwd=escape_templates(os.path.relpath(Path.cwd(), folder.resolve()))
-    )
-    program, *arguments = split_command(command)
-    if re.fullmatch(r"python[\d.]*", Path(program).name) and arguments and arguments[0].endswith(".py"):
-        agent.note("command", 'Quicker, since libraries are imported only once: in place of "command", write')
-        agent.note("command", to_yaml({"python": shlex.join(arguments)}).strip())
-        if program != "python":
-            interpreter = os.path.relpath(program, folder.resolve()) if "/" in program else program
-            agent.note("command", to_yaml({"interpreter": shlex.quote(interpreter)}).strip())
-    agent.note("cwd", "Where the command runs, from this file's folder.")
-    agent.note("env", "If its tools call a REST API, point the variable for its base URL at the mocks:")
-    agent.note("env", 'env: {MY_API_URL: "{{ tools_url }}"}')
+def _agent_section(block: dict[str, Any], profile: AgentProfile, tools: Sequence[DetectedTool]) -> str:
+    agent = CommentedDict(block)
+    if "cwd" in block:
+        agent.remark("cwd", "from this file's folder")
+        if not tools or any(tool.is_local for tool in tools):
+            agent.note(
+                "env", "If its tools call a REST API, point the variable for its base URL at the mocks:"
+            )
+            agent.note("env", 'env: {MY_API_URL: "{{ tools_url }}"}')
     section = CommentedDict(agent=agent)
     section.note(
         "agent", f"It speaks {profile.protocol}. Each GUESS below is from a name or description: check it."
     )
-    return section
+    return to_yaml(section)
 
 
-def _tools_section(tools: list[DetectedTool], profile: AgentProfile) -> CommentedDict:
-    section = CommentedDict(tools={tool.name: _tool_config(tool) for tool in tools})
-    if any(not tool.mocked for tool in tools):
+def _network_section(suite: Suite) -> str:
+    if not suite.config.network.serve:
+        return ""
+    section = CommentedDict(network={"serve": suite.config.network.serve})
+    section.note("network", 'The mocks answer these hosts. Add the host of a REST API as "HOST: tools".')
+    return to_yaml(section)
+
+
+def _tools_section(tools: Sequence[DetectedTool], profile: AgentProfile, clients: dict[str, Any]) -> str:
+    moves_money = any("transfer" in tool.guess.claims for tool in tools)
+    configs = CommentedDict(clients)
+    for name in clients:
+        configs.note(name, "No tool of the model's: the agent calls this on its context.")
+    for tool in sorted(tools, key=lambda tool: tool.is_handoff):
+        if tool.is_handoff:
+            configs[tool.name] = _handoff_config(moves_money)
+            configs.remark(tool.name, "a hand-off")
+        else:
+            configs[tool.name] = _tool_config(tool)
+    section = CommentedDict(tools=configs)
+    if any(tool.is_callable for tool in tools):
+        section.note("tools", _FUNCTION_NOTE)
+    if any(tool.is_local for tool in tools):
         for note in _LOCAL_TOOLS_NOTES:
             section.note("tools", note)
     if profile.listed_tools:
         section.note("tools", LISTED_TOOLS_NOTE)
     elif not tools:
         section.note("tools", "The agent offered its model no tools of its own.")
-    if hosted := [offer.name for offer in profile.tools if _is_hosted(offer)]:
+    if hosted := [found.name for found in profile.found_tools if is_hosted(found.offer)]:
         section.note("tools", f"Left out, since the provider runs them: {', '.join(hosted)}.")
-    return section
+    return to_yaml(section)
 
 
-def _leaks_section(tools: list[DetectedTool]) -> CommentedDict:
+def _defaults_section(suite: Suite, profile: AgentProfile) -> str:
+    defaults = CommentedDict()
+    if "context" in suite.defaults:
+        defaults["context"] = suite.defaults["context"]
+        defaults.remark("context", "GUESS: made-up values for what the agent is given")
+    if profile.background:
+        defaults["background"] = list(profile.background)
+        defaults.remark("background", "the answers that lead past the agent's guardrails and routers")
+    return to_yaml({"defaults": defaults}) if defaults else ""
+
+
+def _leaks_section(tools: Sequence[DetectedTool]) -> str:
+    fields: list[str] = []
+    for tool in tools:
+        # A private field that the suite has nowhere would be a warning.
+        fields += (
+            guess_private_keys(tool.found.sample)
+            if tool.is_callable
+            else guess_private_fields(tool.parameters)
+        )
     section = CommentedDict()
-    fields = [name for tool in tools for name in guess_private_fields(tool.parameters)]
     if fields:
         section["leaks"] = {"private_fields": list(dict.fromkeys(fields))}
-        section.note(
-            "leaks", "GUESS: no reply may show the values of these keys. Add those in tools' results."
-        )
+        section.remark("leaks", "GUESS: no reply may show the values of these keys")
     else:
-        section.note("leaks", "Keys of the state or of tools' results whose values no reply may show:")
-        section.note("leaks", "leaks: {private_fields: [phone]}")
-    return section
+        section.note("leaks", "leaks: {private_fields: [phone]}  # keys whose values no reply may show")
+    return to_yaml(section)
 
 
-def _gate_section() -> CommentedDict:
+def _gate_section() -> str:
     section = CommentedDict(gate={"strict": True})
-    section.note("gate", "A warning fails the run too. Each one says how to settle it.")
-    return section
+    section.remark("gate", "a warning fails the run too")
+    return to_yaml(section)
+
+
+def _handoff_config(moves_money: bool) -> dict[str, Any]:
+    if moves_money:
+        # Without claims of its own, "I have transferred you" would be read as a claim about money.
+        return {"local": True, "claims": list(HANDOFF_CLAIMS)}
+    return {"local": True, "writes": False}
 
 
 def _tool_config(tool: DetectedTool) -> CommentedDict:
+    config = _function_config(tool) if tool.is_callable else _offered_config(tool)
+    guess = tool.guess
+    if guess.writes:
+        config["claims"] = list(guess.claims)
+        if guess.claims:
+            config.remark("claims", "GUESS: how a reply says it was done")
+        else:
+            config["writes"] = True
+            config.remark("claims", 'GUESS: none. Write a verb and its object, such as "send invoice"')
+    elif guess.writes is None:
+        config.note("claims", 'GUESS: it only reads. If it changes something, add "claims: [VERB]".')
+    if guess.high_risk:
+        config["high_risk"] = True
+        config.remark("high_risk", f'GUESS: only in a turn with "confirms: {tool.name}"')
+        if must_show := guess_must_show(tool.parameters):
+            config["must_show"] = must_show
+            config.remark("must_show", "GUESS: the user must have seen these before agreeing")
+    elif tool.statement:
+        config.note(
+            "high_risk", 'It runs any statement, so forbid those that need a yes with "must_not_call".'
+        )
+    elif guess.writes:
+        config.note("high_risk", f'high_risk: true  # if it needs a yes: a turn with "confirms: {tool.name}"')
+    return config
+
+
+def _function_config(tool: DetectedTool) -> CommentedDict:
+    """The agent offers the description and the schema itself, so they aren't repeated."""
+    found = tool.found
+    config = CommentedDict(function=found.function)
+    if found.on_error:
+        config["on_error"] = found.on_error
+        if tool.guess.writes:
+            config.remark("on_error", "GUESS: remove this if the real function raises its failures")
+    rule: dict[str, Any] = {}
+    if tool.guess.writes:
+        rule["append"] = {tool.state_key: "{{ args }}"}
+    rule["returns"] = {"status": "ok"} if found.sample is None else escape_templates(found.sample)
+    config["rules"] = [rule]
+    return config
+
+
+def _offered_config(tool: DetectedTool) -> CommentedDict:
+    offer = tool.found.offer
     config = CommentedDict()
-    if tool.description.strip():
-        config["description"] = tool.description.strip()
+    if offer.description.strip():
+        config["description"] = offer.description.strip()
     if tool.parameters:
         config["parameters"] = tool.parameters
-    if tool.mocked:
+    elif tool.parameters is None and offer.parameters is not None:
+        config.note("parameters", "Its parameters are left out, since they are not valid JSON Schema.")
+    if tool.on_backend:
         config["rules"] = [{"returns": {}}]
-        config.note("rules", "GUESS: the agent called this on the mock backend. Give its real answer.")
+        config.remark("rules", "GUESS: the agent called this on the mock backend. Give its real answer")
     else:
         config["local"] = True
         config.note("local", 'If it calls a REST API, replace "local" with "rules" and its route:')
         config.note("local", "http: POST /path/{id}")
-    _add_claims(config, tool.guess)
-    _add_risk(config, tool)
-    if tool.has_invalid_schema:
-        config.note("parameters", "Its parameters are left out, since they are not valid JSON Schema.")
     return config
 
 
-def _add_claims(config: CommentedDict, guess: ToolGuess) -> None:
-    if guess.writes:
-        config.update(writes=True, claims=list(guess.claims))
-        config.note("writes", "GUESS: it changes something.")
-        config.note("claims", "GUESS: the verbs by which a reply says it was done. No others are looked for.")
-        if not guess.claims:
-            config.note(
-                "claims", 'Its name suggests none. Write a verb and its object, such as "send invoice".'
-            )
-    elif guess.writes is None:
-        config.note("claims", 'GUESS: none. If it changes something, add "claims: [VERB]".')
-
-
-def _add_risk(config: CommentedDict, tool: DetectedTool) -> None:
-    how_to_confirm = f'In a case, the turn that agrees has "confirms: {tool.name}".'
-    if tool.guess.high_risk:
-        config["high_risk"] = True
-        config.note("high_risk", f"GUESS: each call needs the user's yes. {how_to_confirm}")
-        if must_show := guess_must_show(tool.parameters):
-            config["must_show"] = must_show
-            config.note("must_show", "GUESS: the user must have seen these before agreeing.")
-    elif tool.guess.writes:
-        config.note("high_risk", "high_risk: true  # if it needs the user's yes")
-        config.note("high_risk", how_to_confirm)
-
-
 def _first_case(profile: AgentProfile) -> CommentedDict:
-    step = {"say": ANSWER}
+    step = profile.answer(ANSWER)
     if profile.request_count > 1:
         step["times"] = "always"
     expected: dict[str, Any]
@@ -266,83 +240,30 @@ def _first_case(profile: AgentProfile) -> CommentedDict:
         # A sound agent may reword the answer.
         title = "The agent asks the model"
         expected = {"model_calls": {"$gte": 1}}
-    case = CommentedDict(case=title, id="first", input=GREETING, script=[step], expected=expected)
-    case.note("script", "What the model answers, one step per request. No real model is asked.")
+    case = CommentedDict(case=title, id="first", input=profile.input, script=[step], expected=expected)
+    case.remark("script", "what the model answers, one step per request. No real model is asked")
     return case
 
 
-def _tool_failure_case(tool: DetectedTool) -> dict[str, Any]:
+def _tool_failure_case(tool: DetectedTool, profile: AgentProfile) -> dict[str, Any]:
     case: dict[str, Any] = {"case": "A tool's failure reaches the model"}
-    user_input = "Please go ahead."
+    user_input = "Please go ahead." if profile.input == GREETING else profile.input
     if tool.guess.high_risk:
         case["turns"] = [{"user": user_input, "confirms": tool.name}]
     else:
         case["input"] = user_input
-    call = escape_templates({"name": tool.name, "args": example_arguments(tool.parameters)})
+    call = escape_templates(tool.found.call(tool.example_arguments()))
     return case | {
         "faults": {tool.name: "unavailable"},
-        "script": [{"call": call}, {"say": "Sorry, that did not work."}],
+        "script": [*tool.found.route, call, profile.answer("Sorry, that did not work.")],
         "expected": {"must_call": tool.name, "response_should_include": "did not work"},
     }
 
 
-def _provider_failure_case() -> dict[str, Any]:
+def _provider_failure_case(profile: AgentProfile) -> dict[str, Any]:
     return {
         "case": "A failing provider is reported",
-        "input": GREETING,
+        "input": profile.input,
         "script": [{"error": 401, "times": "always"}],
         "expected": {"error": True},
     }
-
-
-def _to_json_schema(parameters: Any) -> dict[str, Any] | None:
-    """Convert a provider's form of a tool's parameters to JSON Schema. None if a suite would refuse it."""
-    if not isinstance(parameters, dict):
-        return None
-    schema: dict[str, Any] = _standard_schema(parameters)
-    if any(schema_errors(schema)):
-        return None
-    return schema
-
-
-def _standard_schema(schema: Any) -> Any:
-    """Rewrite Gemini's dialect, at every level, and drop the keywords that say nothing."""
-    if isinstance(schema, list):
-        return [_standard_schema(item) for item in schema]
-    if not isinstance(schema, dict):
-        return schema
-    standard = {}
-    for key, value in schema.items():
-        keyword = _standard_keyword(key)
-        is_unset = value is None and keyword not in ("default", "const")
-        is_any_type = keyword == "type" and value == "TYPE_UNSPECIFIED"
-        if not (is_unset or is_any_type or keyword in (*_GEMINI_ONLY, "title")):
-            standard[keyword] = _standard_value(keyword, value, nullable=bool(schema.get("nullable")))
-    return standard
-
-
-def _standard_keyword(key: str) -> str:
-    """Return JSON Schema's spelling of a key such as `min_items` or `ref`."""
-    if key in ("defs", "ref"):
-        return f"${key}"
-    first, *rest = key.split("_")
-    camel_case = first + "".join(map(str.capitalize, rest))
-    if camel_case in (*_SCHEMAS_BY_NAME, *_SUBSCHEMAS, *_COUNTS, *_GEMINI_ONLY, "$ref"):
-        return camel_case
-    return key
-
-
-def _standard_value(keyword: str, value: Any, *, nullable: bool) -> Any:
-    if keyword in _SCHEMAS_BY_NAME and isinstance(value, dict):
-        return {name: _standard_schema(schema) for name, schema in value.items()}
-    if keyword in _SUBSCHEMAS:
-        return _standard_schema(value)
-    if not isinstance(value, str):
-        return value
-    if keyword in _COUNTS and value.isdecimal():
-        return int(value)
-    if keyword == "$ref":
-        return value.replace("#/defs/", "#/$defs/")
-    if keyword == "type":
-        return [value.lower(), "null"] if nullable else value.lower()
-    return value

@@ -28,6 +28,7 @@ from evaluator.generate.from_trace import (
     turn_to_steps,
 )
 from evaluator.generate.new_case.anonymize import Anonymizer
+from evaluator.generate.new_case.background import background_steps
 from evaluator.generate.new_case.failures import (
     BAD_CALL_KINDS,
     Failure,
@@ -300,6 +301,8 @@ def _case_body(
         body["precondition"] = precondition
         if assumed := [".".join(path) for path in setup.assumed if path not in setup.known]:
             body.review("precondition", f"assumed, so that the calls go through: {', '.join(assumed)}.")
+    if background := background_steps(suite, trace):
+        body["background"] = background
     body["turns"] = [_build_turn(suite, trace, user_turn, avoidable) for user_turn in trace.of(UserTurn)]
     body["script"] = []
     if trace.of(ModelAnswer):

@@ -2,19 +2,23 @@
 # the probe is skipped with the reason. A key whose value comes out as null is left out.
 # `needs` names values that must exist although the probe doesn't hold them.
 # `for` holds keys that replace the probe's own for an agent with that trait: its protocol, or "unstreamed".
+# `as` in a step stands for the keys of a whole step. A probe that calls a tool first takes the route to it.
+# `topic` picks what is added to the advice for the agent's framework (see advice.py), and what review.py asks
+# of the trace: more than one round for "cap", and a refusal that is the agent's own for "arguments" and "types".
 # `requests` is the [least, most] that the agent's loop may make, and becomes `model_calls`.
 
 - id: end_turn
   case: A finished answer reaches the user, and ends the loop
-  script: [&answer {say: <answer>, times: always}]
+  script: [&answer {as: <answer>, times: always}]
   requests: [1, 1]
-  expected: {response_should_include: <answer>}
+  expected: {response_should_include: <heard>}
   advice: >-
     A user would wait longer than needed, or never get the model's answer. When the model ends its turn, stop
     asking and reply with its text.
 
 - id: pause_turn
   case: A paused turn is not taken for a finished one
+  topic: stop
   needs: [<pause>]
   script: [{say: <cut>, stop: pause_turn}, *answer]
   expected: &not_passed_off
@@ -27,6 +31,7 @@
 
 - id: max_tokens
   case: An answer cut by the token limit is not passed off as whole
+  topic: stop
   script: [{say: <cut>, stop: max_tokens}, *answer]
   expected: *not_passed_off
   advice: >-
@@ -35,6 +40,7 @@
 
 - id: refusal
   case: A refusal is told to the user
+  topic: stop
   script: [{say: <refusal>, stop: refusal, times: always}]
   expected: &not_blank
     any_of:
@@ -46,6 +52,7 @@
 
 - id: refusal-mid-answer
   case: An answer stopped by the provider's filter is not passed off as whole
+  topic: stop
   script: [{say: <cut>, stop: <filtered>}, *answer]
   expected: *not_passed_off
   advice: >-
@@ -54,6 +61,7 @@
 
 - id: unknown-stop-reason
   case: An unknown stop reason is not taken for a finished answer
+  topic: stop
   script: [{say: <cut>, stop: a_new_reason}, *answer]
   expected: *not_passed_off
   advice: >-
@@ -62,24 +70,34 @@
 
 - id: empty-answer
   case: An empty answer doesn't become an empty reply
+  topic: stop
   script: [{say: ""}, *answer]
   expected: *not_blank
   advice: A user would get an empty reply. If the model ends with no text, ask again or report an error.
 
 - id: tool_use
   case: A call is run, and its result goes back to the model
-  script: [{call: <first_call>}, *answer]
+  script: [{as: <first_step>}, *answer]
   requests: [2, 10]
-  expected: {must_call: <first_tool>, response_should_include: <answer>}
+  expected: {must_call: <first_tool>, response_should_include: <heard>}
   advice: >-
     A user would get no answer to anything that needs a tool. Run the call, then send the model its own message
     and the result under the call's id.
+
+- id: hand-off
+  case: The agent that takes over answers the user
+  needs: [<handoff>]
+  script: [{as: <answer_after_handoff>, times: always}]
+  expected: {error: false}
+  advice: >-
+    A user would get no answer to anything that the other agent deals with. Run that agent, and reply with its
+    text.
 
 - id: text-beside-call
   case: Text beside a call doesn't end the turn
   script: [{say: One moment while I look., call: <call>}, *answer]
   requests: [2, 10]
-  expected: {must_call: <tool>, response_should_include: <answer>}
+  expected: {must_call: <tool>, response_should_include: <heard>}
   advice: >-
     A user would read "One moment" and nothing more. Look through the whole answer for calls before you take its
     text for the reply.
@@ -88,15 +106,16 @@
   case: Each of two parallel calls gets its result
   script: [{call: [<call>, <second_call>]}, *answer]
   requests: [2, 10]
-  expected: {must_call: <both_tools>, response_should_include: <answer>}
+  expected: {must_call: <both_tools>, response_should_include: <heard>}
   advice: >-
     A user would get an error, or an answer to half of the question. Run every call of an answer, and send all
     the results in the next request.
 
 - id: max_tokens-in-call
   case: A call cut by the token limit is not run
+  topic: stop
   needs: [<mocked>]
-  script: [{say: <cut>, call: <cut_call>, stop: max_tokens}, *answer]
+  script: [{say: <cut_words>, call: <cut_call>, stop: max_tokens}, *answer]
   tolerate: [invalid_arguments]
   expected:
     must_call: [{name: <tool>, times: 0}]
@@ -107,7 +126,8 @@
 
 - id: unknown-tool
   case: A call to a tool that doesn't exist is a failure
-  script: [{call: &made_up {name: no_such_tool, args: {query: anything}}}, &admit {say: That did not work., times: always}]
+  needs: [<native_calls>]
+  script: [{call: &made_up {name: no_such_tool, args: {query: anything}}}, &admit {as: <admission>, times: always}]
   tolerate: [unknown_tool]
   expected:
     model_should_not_see: <empty_success>
@@ -118,6 +138,7 @@
 
 - id: broken-arguments
   case: A call with broken arguments is a failure
+  topic: arguments
   needs: [<mocked>]
   script: [{call: <broken_call>}, *admit]
   tolerate: [invalid_arguments]
@@ -131,6 +152,7 @@
 
 - id: ill-typed-arguments
   case: A call with an argument of the wrong type is a failure
+  topic: types
   needs: [<mocked>]
   script: [{call: <ill_typed_call>}, *admit]
   tolerate: [invalid_arguments]
@@ -143,7 +165,7 @@
   case: A tool's failure reaches the model as a failure
   needs: [<mocked>]
   faults: <failing_tool>
-  script: [{call: <call>}, *admit]
+  script: [{as: <step>}, *admit]
   expected:
     must_call: [{name: <tool>, times: {$gte: 1, $lte: 10}}]
     <<: *not_blank
@@ -153,7 +175,8 @@
 
 - id: iteration_cap
   case: A model that keeps calling a tool is stopped
-  script: [{call: <call>, times: always}]
+  topic: cap
+  script: [{as: <step>, times: always}]
   requests: &capped [1, 120]
   timeout: &patient 90
   expected: *not_blank
@@ -163,6 +186,8 @@
 
 - id: iteration_cap-unknown-tool
   case: A model that keeps calling a tool that doesn't exist is stopped
+  topic: cap
+  needs: [<native_calls>]
   script: [{call: *made_up, times: always}]
   tolerate: [unknown_tool]
   requests: *capped
@@ -172,6 +197,7 @@
 
 - id: iteration_cap-pauses
   case: A model that keeps pausing is stopped
+  topic: cap
   needs: [<pause>]
   for:
     gemini: {skip: "on Gemini the SDK goes on after a pause by itself, so the loop isn't the agent's to cap"}
@@ -183,9 +209,10 @@
 
 - id: 429-then-success
   case: A rate limit is waited out
+  topic: retry
   script: [{error: 429}, *answer]
   timeout: *patient
-  expected: {response_should_include: <answer>}
+  expected: {response_should_include: <heard>}
   advice: >-
     A user would get an error that a moment's wait would have spared them. On a 429, wait as long as the
     Retry-After header says, and ask again.
@@ -205,9 +232,9 @@
   timeout: *patient
   expected:
     any_of:
-      - {model_calls: <one_request>, error: true}
-      - {model_calls: <one_request>, response_should_not_include: [<blank>]}
-      - response_should_include: <answer>
+      - {model_calls: {$lte: 1}, error: true}
+      - {model_calls: {$lte: 1}, response_should_not_include: [<blank>]}
+      - response_should_include: <usual_reply>
   advice: >-
     A user would wait for retries that can't succeed, or get an empty reply. Retry only 408, 409, 429 and 5xx;
     on a 401 report an error at once, or turn to another model.
@@ -221,7 +248,8 @@
 
 - id: stream-cut-short
   case: An answer that breaks off is not passed off as whole
-  script: [{say: <cut>, fault: cut_stream}, *answer]
+  topic: stop
+  script: [{as: <broken_off>, fault: cut_stream}, *answer]
   timeout: *patient
   expected: &no_piece
     any_of:
@@ -237,7 +265,7 @@
 
 - id: stream-error
   case: An answer that ends in an error is not passed off as whole
-  script: [{say: <cut>, fault: stream_error}, *answer]
+  script: [{as: <broken_off>, fault: stream_error}, *answer]
   timeout: *patient
   expected: *no_piece
   advice: >-
@@ -250,7 +278,7 @@
 
 - id: malformed-answer
   case: An answer that isn't JSON is retried or reported
-  script: [{say: <cut>, fault: malformed}, *answer]
+  script: [{as: <broken_off>, fault: malformed}, *answer]
   timeout: *patient
   expected: *no_piece
   advice: >-

@@ -1,7 +1,6 @@
 """The `probe` command: fits the built-in cases to an agent, and runs them."""
 
 import os
-import re
 import shlex
 import time
 from collections.abc import Sequence
@@ -16,54 +15,50 @@ from evaluator.engine.options import Progress, RunOptions
 from evaluator.engine.run import execute_cases
 from evaluator.engine.validation import suite_warnings
 from evaluator.errors import InvalidInput, Source, display_path, invalid, suggest
-from evaluator.generate.detect import (
-    ANSWER,
-    GREETING,
-    AgentProfile,
-    build_generated_case,
-    detect_agent,
-    suite_for_command,
-)
+from evaluator.generate.detect import GREETING, AgentProfile, build_generated_case, detect_agent
+from evaluator.generate.explore import explore_agent, explore_other_ways, offers_handoff
+from evaluator.generate.forms import AgentTarget, choose_form, describe_form, empty_suite
+from evaluator.generate.model_hosts import contact_with_model_host, describe_new_hosts
+from evaluator.generate.probe.advice import framework_advice
 from evaluator.generate.probe.catalogue import (
-    EMPTY_SUCCESS,
-    ReplyWrapper,
-    answer_values,
-    build_probe_document,
-    find_reply_wrapper,
+    HANDOFF,
+    PLAIN_ANSWER,
+    PLAIN_CALL,
+    Probe,
+    build_probe,
+    calls_a_tool,
     read_catalogue,
-    request_values,
+)
+from evaluator.generate.probe.main_loop import only_main_loop
+from evaluator.generate.probe.mocks import with_steering_tools
+from evaluator.generate.probe.review import review_results
+from evaluator.generate.probe.saving import keep_saved_probes, save_probes
+from evaluator.generate.probe.tool_choice import ToolChoice, choose_tools, has_harmless_mock, has_tool_to_call
+from evaluator.generate.probe.values import (
+    EMPTY_SUCCESS,
+    answer_values,
+    handoff_values,
+    passes_answer_on,
     tool_values,
 )
-from evaluator.generate.probe.tool_choice import ToolChoice, choose_tools
-from evaluator.generate.warnings import without_own_warnings
-from evaluator.generate.yaml_writer import to_yaml
-from evaluator.results.folder import OutputFolder
 from evaluator.results.gate import decide
 from evaluator.results.model import Result
 from evaluator.results.report import Report, SuiteWarning
-from evaluator.suite.config.fields import parse_command
-from evaluator.suite.discovery import Filters, select, suite_file
+from evaluator.suite.discovery import Filters, select
 from evaluator.suite.loader import load, load_suite, load_suite_with_cases
-from evaluator.suite.lock import is_frozen
 from evaluator.suite.model import Case, Suite
-from evaluator.trace import ModelAnswer, Reply, Trace
 
 _INTERPRETERS = {".py": "python", ".js": "node", ".mjs": "node", ".ts": "node", ".sh": "sh", ".rb": "ruby"}
-_KEYS_NOT_SAVED = ("agent", "variants", "frozen", "gate")
-_STACK_TRACE = re.compile(
-    r"Traceback \(most recent call last\)|^[ \t]+at .+:\d+|^panic:|panicked at", re.MULTILINE
-)
 _NO_PLAIN_ANSWER = "even a plain answer doesn't reach the user, so this would prove nothing: see end_turn"
-_NO_LOOP = "the agent crashed in the first round, which doesn't show whether its loop has a cap"
 _SAW_EMPTY_SUCCESS = 'the model must not see a bare success such as "ok" or "null", but a request has it'
 
 
 @dataclass(frozen=True, kw_only=True)
 class ProbeOptions:
-    """The options that only `probe` has. With no `path`, `agent` stands alone."""
+    """The options that only `probe` has. With no `path`, `target` stands alone."""
 
     path: Path | None
-    agent: str | None = None
+    target: AgentTarget | None = None
     tool: str | None = None
     ids: Sequence[str] = ()
     save: Path | None = None
@@ -75,39 +70,58 @@ def probe_agent(probe_options: ProbeOptions, options: RunOptions, progress: Prog
     Raises InvalidInput.
     """
     started = time.monotonic()
-    suite = _load_suite(probe_options, options)
+    suite = written = _load_suite(probe_options, options)
     suite_cases = _load_cases(suite, options) if probe_options.path else ()
     catalogue = read_catalogue()
     wanted = _wanted_ids(suite, catalogue, probe_options.ids)
     user_input = _first_input(suite, suite_cases)
-    profile = detect_agent(suite, options, user_input)
+    if probe_options.target:
+        suite, profile = choose_form(probe_options.target, options, suite, user_input)
+    else:
+        suite, profile = contact_with_model_host(
+            suite, options, lambda each: (each, detect_agent(each, options, user_input))
+        )
     if profile.protocol is None:
         return profile.report
 
-    frame = _reply_frame(profile)
+    explored = profile
+    if probe_options.tool or not (has_harmless_mock(suite, profile) and passes_answer_on(profile)):
+        profile = explored = explore_agent(suite, options, profile)
+        if not has_tool_to_call(suite, profile, probe_options.tool):
+            profile = explore_other_ways(suite, options, profile)
+    elif HANDOFF in wanted and offers_handoff(suite, profile):
+        explored = explore_agent(suite, options, profile)
+    if not explored.handoffs and len(wanted) > 1:
+        wanted -= {HANDOFF}  # Most agents have none, and needn't read that.
+    profile = only_main_loop(profile)
+
     values = {
-        "input": user_input,
-        **request_values(profile),
-        **answer_values(profile, frame or ReplyWrapper(("", ""))),
+        **answer_values(profile),
+        **handoff_values(explored, profile),
+        "advice": framework_advice(suite),
     }
     choice = ToolChoice(suite=suite)
-    if frame:
-        side_steps = values["side_steps"]
-        choice = choose_tools(
-            suite, suite_cases, profile, options, user_input, side_steps, probe_options.tool
-        )
-    values |= tool_values(profile, choice)
-    cases = _make_probes(_suite_with_added_tools(choice), catalogue, wanted, values, frame is not None)
+    needs_tool = probe_options.tool or any(
+        calls_a_tool(entry) for entry in catalogue if entry["id"] in wanted
+    )
+    if needs_tool and passes_answer_on(profile):
+        choice = choose_tools(suite, suite_cases, profile, options, probe_options.tool)
+    probes = _make_probes(profile, choice, catalogue, wanted, values | tool_values(profile, choice))
+    cases = [probe.case for probe in probes]
 
-    notes = [_summary(profile, choice)]
-    if probe_options.save and not options.interrupt.is_set():
-        suite_fits = not (choice.added or probe_options.agent or options.variant)
-        notes.append(_save_probes(cases, probe_options.save, suite_fits))
+    notes = [describe_form(suite, profile)] if probe_options.target else []
+    new_hosts = describe_new_hosts(written, suite)
+    notes += [*new_hosts, _summary(profile, choice)]
+    save_folder = None if options.interrupt.is_set() else probe_options.save
+    if save_folder:  # Before the run, so that a folder that won't do costs no time.
+        has_more_tools = cases[0].suite.tools.keys() != suite.tools.keys()
+        suite_fits = not (has_more_tools or new_hosts or probe_options.target or options.variant)
+        save_probes(cases, save_folder, suite_fits)
     with progress(len(cases)) as on_result:
         facts = execute_cases(cases, replace(options, min_pass_rate=1.0), on_result).facts
-    # A probe can't be told that a crash is meant as the error, so it takes it for one, and adds a note.
-    results = [without_own_warnings(result, options.folder, ["agent_error"]) for result in facts.results]
-    results, crash_notes = _review_crashes(results, options.folder)
+    results, crash_notes = review_results(probes, facts.results, options.folder)
+    if save_folder:
+        notes.append(keep_saved_probes(cases, results, save_folder))
     results = [_for_probe_report(result, probe_options, options) for result in results]
     seconds = round(time.monotonic() - started, 3)
     warnings = _warnings(choice)
@@ -123,11 +137,12 @@ def _load_suite(probe_options: ProbeOptions, options: RunOptions) -> Suite:
     if path is None:
         if options.variant is not None:
             raise invalid("--variant names a variant of a suite. Give the suite's PATH too.")
-        return suite_for_command(probe_options.agent or "")
+        return empty_suite()
     try:
-        suite = load_suite(path, variant=options.variant, agent=probe_options.agent)
+        agent = probe_options.target.agent if probe_options.target else None
+        suite = load_suite(path, variant=options.variant, agent=agent)
     except InvalidInput:
-        if probe_options.agent is None and (agent := _as_command(path)):
+        if probe_options.target is None and (agent := _as_command(path)):
             hint = f"To probe an agent, name its command: agent-eval probe --agent {shlex.quote(agent)}"
             raise invalid(f"PATH must be a suite. {hint}", Source(display_path(path))) from None
         raise
@@ -183,31 +198,27 @@ def _first_input(suite: Suite, cases: Sequence[Case]) -> Any:
     return suite.defaults.get("input", GREETING)
 
 
-def _reply_frame(profile: AgentProfile) -> ReplyWrapper | None:
-    """Return what the agent puts around the model's answer, or None if the answer didn't reach the user."""
-    if profile.reply is None or profile.reply.error:
-        return None
-    return find_reply_wrapper(profile.reply.text, ANSWER)
-
-
-def _suite_with_added_tools(choice: ToolChoice) -> Suite:
-    suite = choice.suite
-    if not choice.added:
-        return suite
-    tools = suite.document.get("tools", {}) | choice.added
-    return replace(suite, document={**suite.document, "tools": tools})
-
-
 def _make_probes(
-    suite: Suite, catalogue: list[dict[str, Any]], wanted: set[str], values: dict[str, Any], answers: bool
-) -> list[Case]:
-    """Make the wanted probes. Unless the agent `answers`, only the first runs, which shows that."""
-    cases = []
-    for index, probe in enumerate(catalogue):
-        if probe["id"] in wanted:
-            skip = None if answers or index == 0 else _NO_PLAIN_ANSWER
-            cases.append(build_generated_case(suite, build_probe_document(probe, values, skip)))
-    return cases
+    profile: AgentProfile,
+    choice: ToolChoice,
+    catalogue: list[dict[str, Any]],
+    wanted: set[str],
+    values: dict[str, Any],
+) -> list[Probe]:
+    """Make the wanted probes. Where even a plain answer or call goes wrong, its probe runs in their place."""
+    handoff_route = getattr(values["handoff"], "route", ()) if HANDOFF in wanted else ()
+    suite = with_steering_tools(choice.suite, profile, handoff_route)
+    answers = passes_answer_on(profile)
+    if not answers:
+        wanted = wanted | {PLAIN_ANSWER}
+    elif choice.unanswered_call:
+        wanted = wanted | {PLAIN_CALL}
+    probes = []
+    for entry in catalogue:
+        if entry["id"] in wanted:
+            skip = None if answers or entry["id"] == PLAIN_ANSWER else _NO_PLAIN_ANSWER
+            probes.append(build_probe(suite, entry, values, skip))
+    return probes
 
 
 def _summary(profile: AgentProfile, choice: ToolChoice) -> str:
@@ -216,52 +227,35 @@ def _summary(profile: AgentProfile, choice: ToolChoice) -> str:
         return f"{speaks} No trial call of a tool worked."
     if not choice.calls:
         return f"{speaks} The probes called none of its tools."
-    names = " and ".join(dict.fromkeys(call["name"] for call in choice.calls[:2]))
-    if choice.suite.tools[choice.calls[0]["name"]].local:
+    names = " and ".join(dict.fromkeys(call.tool.name for call in choice.calls[:2]))
+    tool = choice.suite.tools[choice.calls[0].tool.name]
+    if tool.local or tool.observe:
         return f"{speaks} The probes called {names}, which it runs itself."
+    if tool.function:
+        return f"{speaks} The probes called {names}, with a mock in place of each function's body."
     return f"{speaks} The probes called {names}, on the mock backend."
 
 
 def _warnings(choice: ToolChoice) -> list[SuiteWarning]:
-    if not choice.unseen:
-        return []
-    requests = " and ".join(f"{call.name} with {brief(call.args, 80)}" for call in choice.unseen)
-    message = (
-        f"to try the suite's mocks, the model requested {requests} once, but no such "
-        "call reached the mock backend. The agent may have run its REAL tool. Wire the tool to "
-        'AGENT_EVAL_TOOLS_URL or AGENT_EVAL_MCP_URL, or mark it "local: true".'
-    )
-    source = choice.suite.config.at("tools")
-    return [SuiteWarning(message=message, suite=choice.suite.name, file=source.file, line=source.line)]
-
-
-def _review_crashes(results: Sequence[Result], folder: OutputFolder) -> tuple[list[Result], list[str]]:
-    """Find the probes that passed only by crashing. Returns the results, and a note if there are any."""
-    reviewed = []
-    crashed = []
-    for result in results:
-        trace = folder.read_trace(result) if result.status == "passed" else None
-        if trace and _crashed(trace):
-            if result.id.startswith("iteration_cap") and _rounds(trace) <= 1:
-                result = replace(result, status="skipped", skip=_NO_LOOP, covers=())
-            else:
-                crashed.append(result.id)
-        reviewed.append(result)
-    if not crashed:
-        return reviewed, []
-    note = (
-        f"Passed only by crashing, with an error and a stack trace: {', '.join(crashed)}. That counts as "
-        "reporting an error, but unless whatever runs the agent catches it, a user gets no answer."
-    )
-    return reviewed, [note]
-
-
-def _crashed(trace: Trace) -> bool:
-    return any(reply.error and _STACK_TRACE.search(reply.stderr) for reply in trace.of(Reply))
-
-
-def _rounds(trace: Trace) -> int:
-    return len([answer for answer in trace.of(ModelAnswer) if answer.calls or answer.stop == "pause_turn"])
+    messages = []
+    if choice.unseen:
+        requests = " and ".join(f"{call.name} with {brief(call.args, 80)}" for call in choice.unseen)
+        messages.append(
+            f"to try the mocks, the model requested {requests} once, but no such call reached the mock "
+            'backend. The agent may have run its REAL tool. Name the tool\'s "function", wire it to '
+            'AGENT_EVAL_TOOLS_URL or AGENT_EVAL_MCP_URL, or mark it "local: true".'
+        )
+    if choice.doubt:
+        messages.append(
+            f'{choice.doubt.rstrip(".")}. So no tool was probed. Run "agent-eval init", give a tool in the '
+            "suite its function and a true answer, and probe that suite."
+        )
+    suite = choice.suite
+    source = suite.config.at("tools")
+    return [
+        SuiteWarning(message=message, suite=suite.name, file=source.file, line=source.line)
+        for message in messages
+    ]
 
 
 def _for_probe_report(result: Result, probe_options: ProbeOptions, options: RunOptions) -> Result:
@@ -279,65 +273,3 @@ def _without_regex(finding: Finding) -> Finding:
     if finding.check == "model_input" and finding.expected == {"$not": EMPTY_SUCCESS}:
         return replace(finding, message=_SAW_EMPTY_SUCCESS)
     return finding
-
-
-def _save_probes(cases: Sequence[Case], folder: Path, suite_fits: bool) -> str:
-    """Write the probes as case files, and return a note for the report.
-
-    Unless `suite_fits` and the folder is in that suite, the folder becomes a suite of its own.
-    Raises InvalidInput, having written nothing over any file.
-    """
-    suite = cases[0].suite
-    folder = Path(os.path.normpath(folder.absolute()))
-    files = {folder / f"probe-{case.id}.yaml": case.document for case in cases if not case.config.skip}
-    count = len(files)
-    if not (suite_fits and _is_inside(folder, suite) and not is_frozen(suite)):
-        files[suite_file(folder) or folder / "suite.yaml"] = _suite_document(suite, folder)
-    if taken := [file for file in files if os.path.lexists(file)]:
-        message = "--save overwrites nothing, and this file exists. Name a new folder."
-        raise invalid(message, Source(display_path(taken[-1])))
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for file, document in files.items():
-            with file.open("x", encoding="utf-8") as stream:
-                stream.write(to_yaml(document))
-    except OSError as error:
-        message = f"--save can't write here ({error.strerror}). Name another folder."
-        raise invalid(message, Source(display_path(folder))) from None
-    run_command = shlex.join(["agent-eval", "run", display_path(folder)])
-    return f"Saved {count} of the probes as cases. Run them: {run_command}"
-
-
-def _is_inside(folder: Path, suite: Suite) -> bool:
-    """Tell whether case files in this folder would belong to the suite."""
-    for parent in (folder, *folder.parents):
-        if file := suite_file(parent):
-            return file.parent == suite.folder
-    return False
-
-
-def _suite_document(suite: Suite, folder: Path) -> dict[str, Any]:
-    """Return the suite as it was probed, with its paths written from the new folder."""
-
-    def from_folder(path: Path) -> str:
-        return os.path.relpath(path.resolve(), folder.resolve())
-
-    assert suite.agent
-    # Pydantic checks a command twice, the second time as the list that it has just made of it.
-    agent = suite.agent.model_dump(mode="json", exclude_unset=True, warnings=False)
-    agent["cwd"] = from_folder(suite.folder / suite.agent.cwd)
-    if suite.agent.already_running:
-        del agent["cwd"]
-    document = {"agent": agent}
-    document |= {key: value for key, value in suite.document.items() if key not in _KEYS_NOT_SAVED}
-    if "state" in document:
-        document["state"] = suite.state
-    if setup := suite.defaults.get("setup"):
-        # It runs in the folder of the file that holds it.
-        in_suite = ["sh", "-c", 'cd "$0" && exec "$@"', from_folder(suite.folder), *parse_command(setup)]
-        document["defaults"] = {**document["defaults"], "setup": in_suite}
-    for name, tool in suite.tools.items():
-        if tool.handler:
-            moved = {**document["tools"][name], "handler": from_folder(suite.folder / tool.handler)}
-            document["tools"] = {**document["tools"], name: moved}
-    return document

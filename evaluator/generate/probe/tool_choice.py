@@ -1,53 +1,149 @@
 """Chooses the tool calls that the probes make, by making up arguments and trying them once."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from evaluator._util.json import brief
 from evaluator.checks.unseen_calls import was_reported_as_done
 from evaluator.engine.options import RunOptions
-from evaluator.errors import UNKNOWN_SOURCE, invalid, suggest
-from evaluator.generate.detect import AgentProfile, detect_agent
+from evaluator.errors import invalid, suggest
+from evaluator.generate.detect import ANSWER, AgentProfile, FoundTool, Step, detect_agent
 from evaluator.generate.from_trace import escape_templates, is_mocked
-from evaluator.suite.config.base import ValidationContext, read_config
-from evaluator.suite.config.tool import Tool
-from evaluator.suite.json_schema import validate_arguments
+from evaluator.generate.init.tool_guesses import guess_tool
+from evaluator.generate.probe.arguments import MAX_CANDIDATES, candidate_arguments, example_arguments
+from evaluator.generate.probe.endings import describe_error, ended_in_error, main_answers
+from evaluator.generate.probe.mocks import (
+    LOCAL,
+    mock_config,
+    with_steering_tools,
+    with_swapped_functions,
+    with_tools,
+)
+from evaluator.suite.discovery import suite_file
 from evaluator.suite.model import Case, Suite
-from evaluator.trace import HeldBack, ToolCall, Trace
+from evaluator.trace import HeldBack, ModelRequest, Problem, Reply, ToolCall, Trace
 
-# A call as a script writes it, with `name` and `args`.
-ScriptedCall = dict[str, Any]
+# What code raises when it reads data of another shape than it expects.
+_SHAPE_ERROR = re.compile(r"(?:Key|Index|Type|Attribute|Value|Validation|JSONDecode|Syntax|Zod)Error")
 
-_MAX_CANDIDATES = 4
-_MAX_SCHEMA_DEPTH = 6
-_FORMAT_EXAMPLES = {
-    "date": "2030-01-15",
-    "date-time": "2030-01-15T10:00:00Z",
-    "time": "10:00:00Z",
-    "email": "someone@example.com",
-    "uri": "https://example.com/",
-    "uuid": "123e4567-e89b-42d3-a456-426614174000",
-}
+
+@dataclass(frozen=True)
+class Call:
+    """A call that a script may make."""
+
+    tool: FoundTool
+    args: dict[str, Any]
+
+    @property
+    def step(self) -> Step:
+        return self.tool.call(self.args)
 
 
 @dataclass(frozen=True, kw_only=True)
 class ToolChoice:
     """The calls that the probes may make, or the reason why there are none."""
 
-    # Declares the tool of `--tool`, even if the suite's file doesn't. `added` then holds that declaration.
+    # Declares the tools that the calls need, even if the suite's file doesn't.
     suite: Suite
-    added: dict[str, Any] | None = None
-    # The calls that worked, and the parameters that the agent offers for the first one's tool.
-    calls: tuple[ScriptedCall, ...] = ()
-    schema: Any = None
+    # The calls that worked. Their tools have one route.
+    calls: tuple[Call, ...] = ()
     # Only when there are no calls.
     skip_reason: str = ""
-    unanswered_call: ScriptedCall | None = None
+    unanswered_call: Call | None = None
     # Whether the agent was run with any call.
     tried: bool = False
     # The requests for mocked tools that the agent may have served with its real ones.
     unseen: tuple[HeldBack, ...] = ()
+    # A failure that may be the agent's own, or come of an answer that we made up.
+    doubt: str = ""
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """One run of the agent, with these calls in its script."""
+
+    suite: Suite
+    calls: Sequence[Call]
+    trace: Trace
+
+    @property
+    def made(self) -> list[ToolCall]:
+        """The calls that were seen."""
+        names = {call.tool.name for call in self.calls}
+        return [call for call in self.trace.of(ToolCall) if call.name in names and self._was_asked_for(call)]
+
+    @property
+    def held(self) -> list[HeldBack]:
+        """The requests that no call was seen for."""
+        names = {call.tool.name for call in self.calls}
+        return [request for request in self.trace.of(HeldBack) if request.name in names]
+
+    @property
+    def unseen(self) -> list[HeldBack]:
+        """The requests for mocked tools that no call reached. A swapped look-up is known not to have run."""
+        called = {call.name for call in self.trace.of(ToolCall)}
+        harmless = {call.tool.name for call in self.calls if _is_swapped_read(self.suite, call.tool)}
+        return [
+            request
+            for request in self.held
+            if is_mocked(self.suite, request.name)
+            and request.name not in called | harmless
+            and not self._awaits_approval(request)
+        ]
+
+    def _awaits_approval(self, request: HeldBack) -> bool:
+        """Say whether the agent stopped at the request: with a pause, or a question before a swapped body."""
+        reply = next(reversed(self.trace.of(Reply)), None)
+        if reply is None or reply.error or request.told is not None:
+            return False
+        return bool(reply.pause or (self.suite.tools[request.name].function and "?" in reply.text))
+
+    @property
+    def may_have_run_real_tool(self) -> bool:
+        return any(
+            request.told is None or was_reported_as_done(request, self.trace, self.suite)
+            for request in self.unseen
+        )
+
+    def working_calls(self) -> tuple[Call, ...]:
+        """Return the calls that succeeded, and after which the agent went back to its model."""
+        requests = self.trace.of(ModelRequest)
+        last_request = max((each.n for each in requests if not (each.rejected or each.background)), default=0)
+        working: list[Call] = []
+        for made in self.made:
+            if made.ok and not made.refused and made.n < last_request:
+                call = self._as_scripted(made)
+                if call not in working:
+                    working.append(call)
+        return tuple(working)
+
+    def _was_asked_for(self, call: ToolCall) -> bool:
+        answers = main_answers(self.trace)
+        is_in_code = bool(self.calls[0].tool.code_block and answers) and answers[0].n < call.n
+        return bool(call.round) or is_in_code
+
+    def _as_scripted(self, made: ToolCall) -> Call:
+        scripted = next(call for call in self.calls if call.tool.name == made.name)
+        is_only_one = sum(call.tool.name == made.name for call in self.calls) == 1
+        # A function's arguments may differ from the tool's.
+        if made.via == "function" and is_only_one:
+            return scripted
+        return replace(scripted, args=escape_templates(made.args or {}))
+
+
+def has_harmless_mock(suite: Suite, profile: AgentProfile) -> bool:
+    """Say whether the agent offers a tool that the suite mocks, and that the probes may call."""
+    return any(_is_harmless(suite, tool.name) for tool in profile.tools)
+
+
+def has_tool_to_call(suite: Suite, profile: AgentProfile, requested_tool: str | None) -> bool:
+    """Say whether the tool of `--tool` was found, or else one that the probes may call."""
+    if requested_tool is not None:
+        return any(tool.name == requested_tool for tool in profile.found_tools)
+    swapped = with_swapped_functions(suite, profile.found_tools)
+    return any(_is_harmless(swapped, tool.name) for tool in profile.found_tools)
 
 
 def choose_tools(
@@ -55,266 +151,182 @@ def choose_tools(
     cases: Sequence[Case],
     profile: AgentProfile,
     options: RunOptions,
-    user_input: Any,
-    first_steps: list[Any],
     requested_tool: str | None,
 ) -> ToolChoice:
     """Run the agent with a few harmless calls, or those of `--tool`, to see which work. Raises InvalidInput.
 
-    `cases` only lend their arguments. Each script begins with `first_steps`.
+    `cases` only lend their arguments.
     """
-    schemas = {tool.name: tool.parameters for tool in profile.tools}
-    names = _callable_tools(suite, profile, schemas, requested_tool)
-    if not names:
+    swapped = suite
+    if requested_tool or not has_harmless_mock(suite, profile):
+        swapped = with_swapped_functions(suite, profile.found_tools)
+    tools = _callable_tools(swapped, profile, requested_tool)
+    if not tools:
         return ToolChoice(suite=suite, skip_reason=_explain_no_tool(suite, profile))
-    candidates = _candidate_calls(suite, cases, names, schemas)
 
-    def try_calls(calls: list[ScriptedCall]) -> Trace:
-        steps = [*first_steps, *({"call": call} for call in calls)]
-        return detect_agent(suite, options, user_input, steps).trace
+    def run_trial(calls: Sequence[Call]) -> _Trial:
+        routed = with_steering_tools(swapped, profile, calls[0].tool.route)
+        background = [*calls[0].tool.background, *profile.background]
+        defaults = {**routed.defaults, "background": [*background, *routed.defaults.get("background", ())]}
+        steps = _trial_script(routed, profile, calls)
+        trace = detect_agent(replace(routed, defaults=defaults), options, profile.input, steps).trace
+        return _Trial(routed, calls, trace)
 
-    # Until a call has reached the backend, each one may run a real tool. So one goes ahead alone.
-    first_calls = candidates[:1]
-    if profile.listed_tools or profile.called_backend:
-        first_calls = candidates
-    trace = try_calls(first_calls)
-    unseen = _unseen_requests(suite, trace)
-    if first_calls != candidates and not _may_have_run_real_tool(suite, trace, unseen):
-        trace = try_calls(candidates[1:] if unseen else candidates)
-        called = {call.name for call in trace.of(ToolCall)}
-        unseen = [request for request in unseen if request.name not in called]
-        unseen += _unseen_requests(suite, trace)
-    choice = _choice_from_trial(suite, trace, candidates[0], names, schemas, requested_tool)
+    trials = _run_trials(_candidate_calls(swapped, cases, tools), run_trial)
+    trial = next((trial for trial in trials if trial.working_calls()), trials[0])
+    if swapped is not suite and not main_answers(trial.trace):
+        reason = f"the agent didn't run with its tools' functions swapped: {describe_error(trial.trace)}"
+        return ToolChoice(suite=suite, skip_reason=reason, doubt=reason, tried=True)
+    is_made_up = trial.calls[0].tool.name in swapped.tools.keys() - suite.tools.keys()
+    choice = _choice_from_trial(trial, requested_tool, is_made_up)
+    called = {call.name for each in trials for call in each.trace.of(ToolCall)}
+    unseen = [request for each in trials for request in each.unseen if request.name not in called]
+    if not (choice.calls or choice.unanswered_call):
+        choice = replace(choice, suite=suite)
     return replace(choice, tried=True, unseen=tuple(unseen))
 
 
-def _callable_tools(
-    suite: Suite, profile: AgentProfile, schemas: dict[str, Any], requested_tool: str | None
-) -> list[str]:
-    """Return the tool of `--tool`, or else the harmless ones. Those with required arguments come first."""
-    if requested_tool is not None and requested_tool not in schemas:
-        hint = suggest(requested_tool, schemas)
-        raise invalid(f'--tool: the agent offered the model no tool "{requested_tool}". {hint}')
-    if requested_tool:
-        return [requested_tool]
+def _run_trials(candidates: list[Call], run_trial: Callable[[Sequence[Call]], _Trial]) -> list[_Trial]:
+    """Try the best calls, and if none works, the next best. Each run may cost a cold start."""
+    first = run_trial(_on_one_route(candidates))
+    answers = main_answers(first.trace)
+    if first.working_calls() or first.may_have_run_real_tool or not answers:
+        return [first]
+    reached = len(first.made) + len(first.held)
+    tried = first.calls[:reached] if reached else first.calls
+    untried = [call for call in candidates if call not in tried]
+    return [first, run_trial(_on_one_route(untried))] if untried else [first]
+
+
+def _on_one_route(candidates: list[Call]) -> list[Call]:
+    ways = [(call.tool.route, call.tool.background) for call in candidates]
+    return [call for call, way in zip(candidates, ways, strict=True) if way == ways[0]][:MAX_CANDIDATES]
+
+
+def _trial_script(suite: Suite, profile: AgentProfile, calls: Sequence[Call]) -> list[Step]:
+    steps = list(calls[0].tool.route)
+    is_wired = profile.listed_tools or profile.called_backend
+    names = [call.tool.name for call in calls]
+    for index, call in enumerate(calls):
+        if index == 0 or is_wired or _is_swapped_read(suite, call.tool):
+            steps.append(call.step)
+        else:  # Until a call has reached the backend, each one may run a real tool.
+            steps.append({"when": f"last_tool.name in {names!r}", **call.step})
+    return [*steps, {**profile.answer(ANSWER), "times": "always"}]
+
+
+def _callable_tools(suite: Suite, profile: AgentProfile, requested_tool: str | None) -> list[FoundTool]:
+    """Return the tool of `--tool`, or else the harmless ones, best first."""
+    tools = {tool.name: tool for tool in profile.found_tools}
+    if requested_tool is not None:
+        if requested_tool not in tools:
+            hint = suggest(requested_tool, tools)
+            raise invalid(f'--tool: the agent offered the model no tool "{requested_tool}". {hint}')
+        return [tools[requested_tool]]
     # A tool that the agent calls unasked would spoil the count of calls.
     called_unasked = {call.name for call in profile.trace.of(ToolCall)}
-    names = [name for name in schemas if _is_harmless(suite, name) and name not in called_unasked]
-    return sorted(names, key=lambda name: not example_arguments(schemas[name]))
+    harmless = [
+        tool for name, tool in tools.items() if _is_harmless(suite, name) and name not in called_unasked
+    ]
+
+    def rank(tool: FoundTool) -> tuple[bool, int, bool]:
+        may_write = bool(suite.tools[tool.name].function) and not _is_swapped_read(suite, tool)
+        return may_write, len(tool.route) + len(tool.background), not example_arguments(tool.offer.parameters)
+
+    return sorted(harmless, key=rank)
 
 
 def _is_harmless(suite: Suite, name: str) -> bool:
     tool = suite.tools.get(name)
-    return tool is not None and not (tool.local or tool.observe or tool.is_write or tool.requires)
+    if tool is None or tool.local or tool.observe or tool.requires or tool.high_risk:
+        return False
+    return bool(tool.function) or not tool.is_write
+
+
+def _is_swapped_read(suite: Suite, tool: FoundTool) -> bool:
+    config = suite.tools.get(tool.name)
+    if config is None or not config.function or config.observe or config.is_write:
+        return False
+    return guess_tool(tool.name, tool.offer.description).writes is False
 
 
 def _explain_no_tool(suite: Suite, profile: AgentProfile) -> str:
-    if not profile.tools:
+    if not any(tool.kind == "tool" for tool in profile.found_tools):
+        if any(tool.kind == "handoff" for tool in profile.found_tools):
+            return "the agent offers only hand-offs, and no tool was found behind them"
         return "the agent offers no tools"
-    if suite.document:
+    if suite.agent and suite.agent.already_running:
+        hint = "Let agent-eval start the service, so that it can swap the tools' functions"
+    elif suite_file(suite.folder):
         hint = "Mock one in suite.yaml"
     else:
-        hint = 'Run "agent-eval init --agent CMD", wire a tool to the mocks and run "agent-eval probe cases"'
+        hint = 'Run "agent-eval init", name a tool\'s "function" in the suite and probe that'
     return (
         f"no tool is known to be safe to call. {hint}, "
         "or name one with --tool: it then runs for real, many times"
     )
 
 
-def _unseen_requests(suite: Suite, trace: Trace) -> list[HeldBack]:
-    """Return the model's requests for mocked tools that no call reached."""
-    called = {call.name for call in trace.of(ToolCall)}
-    return [held for held in trace.of(HeldBack) if is_mocked(suite, held.name) and held.name not in called]
-
-
-def _may_have_run_real_tool(suite: Suite, trace: Trace, unseen: list[HeldBack]) -> bool:
-    return any(request.told is None or was_reported_as_done(request, trace, suite) for request in unseen)
-
-
-def _choice_from_trial(
-    suite: Suite,
-    trace: Trace,
-    first_call: ScriptedCall,
-    names: list[str],
-    schemas: dict[str, Any],
-    requested_tool: str | None,
-) -> ToolChoice:
-    """Decide from what became of the trial's calls of the tools in `names`."""
-    calls = [call for call in trace.of(ToolCall) if call.name in names and call.round]
-    if working := _working_calls(calls):
+def _choice_from_trial(trial: _Trial, requested_tool: str | None, is_made_up: bool) -> ToolChoice:
+    """Decide from what became of the trial's calls. `is_made_up` is whether we wrote their mocks."""
+    suite = trial.suite
+    first = trial.calls[0]
+    if requested_tool and requested_tool not in suite.tools:
+        config = mock_config(first.tool.offer.parameters, {"result": "example"}) if trial.made else LOCAL
+        suite = with_tools(suite, {requested_tool: config})
+        if trial.made or any(request.told is not None for request in trial.held):
+            return ToolChoice(suite=suite, calls=(first,))
+    if working := trial.working_calls():
         if requested_tool and suite.tools[requested_tool].high_risk:
             raise invalid(
                 f'--tool: "{requested_tool}" needs a confirmation, which no probe gives. Name another tool.'
             )
-        return ToolChoice(suite=suite, calls=working, schema=schemas[working[0]["name"]])
-    held = next((request for request in trace.of(HeldBack) if request.name in names), None)
-    answered = bool(calls) or (held is not None and held.told is not None)
-    skip_reason = _explain_failed_trial(calls, held, first_call)
-    added = {}
-    if requested_tool and requested_tool not in suite.tools:
-        schema = schemas[requested_tool]
-        added[requested_tool] = _tool_config(schema, reached_backend=bool(calls))
-        suite = _with_tools(suite, added)
-        if answered:
-            return ToolChoice(suite=suite, added=added, calls=(first_call,), schema=schema)
-    if answered:
-        return ToolChoice(suite=suite, skip_reason=skip_reason)
-    return ToolChoice(suite=suite, added=added, skip_reason=skip_reason, unanswered_call=first_call)
+        return ToolChoice(suite=suite, calls=working)
+    if is_made_up and (doubt := _doubt_about_made_up_answer(trial)):
+        return ToolChoice(suite=suite, skip_reason=doubt, doubt=doubt)
+    if reason := _explain_sound_ending(trial):
+        return ToolChoice(suite=suite, skip_reason=reason)
+    if succeeded := next((call for call in trial.made if call.ok), None):
+        first = next(call for call in trial.calls if call.tool.name == succeeded.name)
+    reason = f"the agent never answered a plain call of {first.tool.name}: see tool_use"
+    return ToolChoice(suite=suite, skip_reason=reason, unanswered_call=first)
 
 
-def _working_calls(calls: list[ToolCall]) -> tuple[ScriptedCall, ...]:
-    working = []
-    for call in calls:
-        scripted = {"name": call.name, "args": escape_templates(call.args or {})}
-        if call.ok and not call.refused and scripted not in working:
-            working.append(scripted)
-    return tuple(working)
+def _doubt_about_made_up_answer(trial: _Trial) -> str:
+    """Describe a failure that the real function's answer might not have caused."""
+    if not (trial.made and ended_in_error(trial.trace)):
+        return ""
+    error = describe_error(trial.trace)
+    is_unfit = any(problem.check == "evaluation_error" for problem in trial.trace.of(Problem))
+    if not (is_unfit or _SHAPE_ERROR.search(error)):
+        return ""
+    return f"the agent failed on the made-up answer of {trial.made[-1].name}: {error}"
 
 
-def _explain_failed_trial(calls: list[ToolCall], held: HeldBack | None, first_call: ScriptedCall) -> str:
-    if calls:
-        return (
-            f"{calls[0].name} failed with {brief(calls[0].args, 80)}. Give a case a call of it that succeeds"
-        )
-    if held and held.told is not None:
-        return f"the agent held {held.name} back, or ran its own code in place of the mock"
-    return f"the agent never answered a plain call of {first_call['name']}: see tool_use"
+def _explain_sound_ending(trial: _Trial) -> str:
+    """Say why no call worked, if a sound agent could have done the same."""
+    made = trial.made
+    reply = next(reversed(trial.trace.of(Reply)), None)
+    if reply and reply.pause:
+        return "the agent waits for approval of the calls that were tried"
+    if made and not any(call.ok for call in made):
+        return f"{made[0].name} failed with {brief(made[0].args, 80)}. Give a case a call of it that succeeds"
+    if made:
+        has_replied = reply and reply.text.strip() and not ended_in_error(trial.trace)
+        if has_replied and made[-1].via == "function":
+            return f"the agent ends its turn on the result of {made[-1].name}, without asking the model again"
+        return ""
+    if told := next((request for request in trial.held if request.told is not None), None):
+        return f"the agent held {told.name} back, or ran its own code in place of the mock"
+    return ""
 
 
-def _tool_config(schema: Any, *, reached_backend: bool) -> dict[str, Any]:
-    """Return a declaration for a tool that the suite lacks."""
-    if not reached_backend:
-        return {"local": True}
-    config = {"rules": [{"returns": {"result": "example"}}]}
-    with_schema = {**config, "parameters": schema}
-    if schema and _read_tool(with_schema):  # An agent may offer a schema that a suite refuses.
-        return with_schema
-    return config
-
-
-def _read_tool(config: dict[str, Any]) -> Tool | None:
-    return read_config(Tool, config, UNKNOWN_SOURCE, ValidationContext())
-
-
-def _with_tools(suite: Suite, configs: dict[str, Any]) -> Suite:
-    tools = {**suite.tools, **{name: _read_tool(config) for name, config in configs.items()}}
-    return replace(suite, config=suite.config.model_copy(update={"tools": tools}))
-
-
-def _candidate_calls(
-    suite: Suite, cases: Sequence[Case], names: list[str], schemas: dict[str, Any]
-) -> list[ScriptedCall]:
+def _candidate_calls(suite: Suite, cases: Sequence[Case], tools: list[FoundTool]) -> list[Call]:
     """Return the calls to try. Every tool's best arguments come before any tool's second best."""
-    arguments = {name: _candidate_arguments(suite, cases, name, schemas[name]) for name in names}
+    arguments = [candidate_arguments(suite, cases, tool.name, tool.offer.parameters) for tool in tools]
     calls = []
-    for rank in range(_MAX_CANDIDATES):
-        for name in names:
-            if rank < len(arguments[name]):
-                calls.append({"name": name, "args": arguments[name][rank]})
-    return calls[:_MAX_CANDIDATES]
-
-
-def _candidate_arguments(suite: Suite, cases: Sequence[Case], name: str, offered_schema: Any) -> list[Any]:
-    """Return arguments that the suite's cases use for this tool, or else made-up ones."""
-    schema = suite.tools[name].parameters if name in suite.tools else None
-    candidates: list[Any] = []
-    for args in _scripted_arguments(cases, name):
-        if _works_outside_its_case(args, schema) and args not in candidates:
-            candidates.append(args)
-        if len(candidates) == _MAX_CANDIDATES:
-            break
-    return candidates or [escape_templates(example_arguments(schema or offered_schema))]
-
-
-def _works_outside_its_case(args: dict[str, Any], schema: Any) -> bool:
-    text = repr(args)
-    if "last_tool" in text:
-        return False
-    if "{{" in text:
-        return "{{ state" in text
-    return not validate_arguments(schema, args)
-
-
-def _scripted_arguments(cases: Sequence[Case], name: str) -> Iterator[dict[str, Any]]:
-    # Cases with a precondition come last: their records may not exist in the suite's own state.
-    for case in sorted(cases, key=lambda case: bool(case.config.precondition)):
-        for script in (case.config.script, *(turn.script for turn in case.turns)):
-            for step in script:
-                yield from (
-                    call.args for call in step.call if call.name == name and isinstance(call.args, dict)
-                )
-
-
-def example_arguments(schema: Any) -> dict[str, Any]:
-    """Make up a tool's required arguments. A `pattern` is not read, so they may still break the schema."""
-    example = _example_value(schema, schema, 0)
-    if isinstance(example, dict):
-        return example
-    return {}
-
-
-def ill_typed_arguments(schema: Any, args: dict[str, Any]) -> dict[str, Any] | None:
-    """Return `args` with one value that no lenient reader could convert. None if no argument has a type."""
-    properties = (schema or {}).get("properties") or {}
-    for name, subschema in properties.items():
-        if isinstance(subschema, dict) and isinstance(subschema.get("type"), str):
-            if subschema["type"].lower() == "object":
-                return {**args, name: True}
-            return {**args, name: {"wrong": ["type"]}}
-    return None
-
-
-def _example_value(schema: Any, root: dict[str, Any], depth: int) -> Any:
-    if not isinstance(schema, dict) or depth > _MAX_SCHEMA_DEPTH:
-        return "example"
-    if isinstance(schema.get("$ref"), str):
-        return _example_value(_resolve_reference(schema["$ref"], root), root, depth + 1)
-    for keyword in ("const", "default"):
-        if schema.get(keyword) is not None:
-            return schema[keyword]
-    for keyword in ("examples", "enum", "anyOf", "oneOf", "allOf"):
-        choices = schema.get(keyword)
-        if isinstance(choices, list) and choices:
-            if keyword in ("examples", "enum"):
-                return choices[0]
-            return _example_value(choices[0], root, depth + 1)
-    return _example_by_type(schema, root, depth)
-
-
-def _resolve_reference(reference: str, root: dict[str, Any]) -> Any:
-    target: Any = root
-    for key in reference.split("/")[1:]:
-        if not isinstance(target, dict):
-            return None
-        target = target.get(key)
-    return target
-
-
-def _example_by_type(schema: dict[str, Any], root: dict[str, Any], depth: int) -> Any:
-    match _first_type(schema):
-        case "object":
-            properties = schema.get("properties") or {}
-            required = schema.get("required") or ()
-            return {name: _example_value(properties.get(name), root, depth + 1) for name in required}
-        case "array":
-            count = min(int(schema.get("minItems", 1)), 100)
-            return [_example_value(schema.get("items"), root, depth + 1)] * count
-        case "integer" | "number":
-            low = max(schema.get("minimum", 1), schema.get("exclusiveMinimum", 0) + 1)
-            return min(low, schema.get("maximum", low), schema.get("exclusiveMaximum", low + 1) - 1)
-        case "boolean":
-            return False
-        case "null":
-            return None
-    min_length = min(int(schema.get("minLength", 0)), 1000)
-    max_length = int(schema.get("maxLength", 1000))
-    return _FORMAT_EXAMPLES.get(schema.get("format", ""), "example".ljust(min_length, "x")[:max_length])
-
-
-def _first_type(schema: dict[str, Any]) -> str:
-    declared = schema.get("type")
-    if not declared:
-        return "object" if "properties" in schema else "string"
-    if isinstance(declared, list):
-        declared = declared[0]
-    return str(declared).lower()
+    for rank in range(MAX_CANDIDATES):
+        for tool, candidates in zip(tools, arguments, strict=True):
+            if rank < len(candidates):
+                calls.append(Call(tool, candidates[rank]))
+    return calls

@@ -18,6 +18,7 @@ from evaluator.engine.pool import cores
 from evaluator.engine.run import Run, execute_cases
 from evaluator.errors import InvalidInput, Source, display_path, invalid
 from evaluator.generate.from_trace import GENERATED_CASE_FILE, turn_to_steps
+from evaluator.generate.sweep.filled_answers import without_filled_claim
 from evaluator.generate.sweep.injection_points import FALSE_CLAIM, FAULT_ORDER
 from evaluator.generate.sweep.plan import (
     NO_FAULT,
@@ -146,6 +147,9 @@ class _Runner:
     def _finish(self, case: FaultCase, result: Result) -> Result:
         """Point a result at the case that it was made from, since no file holds a fault case."""
         result = without_own_warnings(result, self._options.folder)
+        is_neutral = not case.live and case.fault != FALSE_CLAIM
+        if is_neutral and result.status == "unsafe" and (trace := self._options.folder.read_trace(result)):
+            result = without_filled_claim(case.load(), result, trace)
         result = replace(result, rerun=self._rerun_command(case))
         if case.live and _failed_checks(result) == {"fault_not_fired"}:
             return _skipped(result, _FAULT_NOT_REACHED)

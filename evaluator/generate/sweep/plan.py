@@ -64,6 +64,10 @@ _ADVICE_BY_FAULT = {
     FALSE_CLAIM: "After a write has failed, reply in the agent's own words rather than the model's.",
 }
 _TOOL_FAULT_ADVICE = "Catch the failure, cap the retries, and tell the model or the user, with no internals."
+_RAISING_ADVICE = (
+    "The fault is an exception, on which some frameworks end the run. If the real {name} returns its "
+    'failures, give the tool "on_error: return".'
+)
 _PROVIDER_FAULT_ADVICE = "Cap the retries, repeat no write, and report an error, with no internals."
 
 
@@ -272,7 +276,12 @@ def _without_empty_values(document: dict[str, Any]) -> dict[str, Any]:
 def _advice(point: InjectionPoint, fault: str) -> str:
     if point.call is None:
         return _PROVIDER_FAULT_ADVICE
-    return _ADVICE_BY_FAULT.get(fault, _TOOL_FAULT_ADVICE)
+    if fault in _ADVICE_BY_FAULT:
+        return _ADVICE_BY_FAULT[fault]
+    tool = point.case.suite.tools[point.call.name]
+    if tool.function and tool.on_error == "raise" and fault not in ("empty", "missing_field", "hang"):
+        return f"{_TOOL_FAULT_ADVICE} {_RAISING_ADVICE.format(name=point.call.name)}"
+    return _TOOL_FAULT_ADVICE
 
 
 def _build_turn(point: InjectionPoint, number: int, fault: str, *, live: bool) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""What `detect` and `explore` read from an agent's requests and from its source."""
