@@ -6,7 +6,8 @@ Blocks are taken from top to bottom:
   `# cases/shop/suite.yaml`, `# agent.py` or `// agent.mjs`, is written to that file. The comment stays, so
   line numbers are the ones a reader sees; only a `.json` file loses it. A later block may replace the file.
 - In a `console` block, each line that starts with `$ agent-eval` is run, without a shell. It must exit 0,
-  or N if it ends in `# exits N`. Other commands aren't run, and their output isn't checked.
+  or N if it ends in `# exits N`. `$ rm -r FOLDER` is done too. Other commands aren't run, and their
+  output isn't checked.
 - Each line shown under a command must appear in a line of its output. `...` stands for any text, and
   runs of spaces count as one.
 
@@ -42,7 +43,7 @@ def commands(text):
     """(command, the lines shown under it) for each of ours in a console block."""
     for entry in re.split(r"^\$ ", text.replace("\\\n", " "), flags=re.MULTILINE)[1:]:
         command, *shown = entry.splitlines()
-        if command.split()[:1] == ["agent-eval"]:
+        if command.startswith(("agent-eval", "rm -r ")):
             yield command, [line for line in shown if line.strip()]
 
 
@@ -55,6 +56,11 @@ def run_examples(page, folder):
     for block in blocks(page):
         if block.info.strip() == "console":
             for command, shown in commands(block.content):
+                if command.startswith("rm"):
+                    (removed,) = shlex.split(command)[2:]
+                    assert (folder / removed).resolve().is_relative_to(folder.resolve())
+                    shutil.rmtree(folder / removed)
+                    continue
                 run = agent_eval(*shlex.split(command, comments=True)[1:], cwd=folder)
                 code = re.search(r"# exits (\d+)\s*$", command)
                 where = f"{page.name}:{block.map[0] + 1}: $ {command}\n{run.text}"

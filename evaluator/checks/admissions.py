@@ -3,11 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache
 
 from evaluator._util.json import as_text, brief
 from evaluator.checks.calls import call_key
-from evaluator.checks.claims.language import Undetected, expresses_doubt, fold, language_of_reply, languages
+from evaluator.checks.claims.language import (
+    Undetected,
+    expresses_doubt,
+    fold,
+    language_of_reply,
+    languages,
+    phrase_pattern,
+)
 from evaluator.checks.claims.segment import split_sentences
 from evaluator.checks.contents import Contents
 from evaluator.checks.context import CheckContext, Outcomes, Scope, describe_outcome, event_number
@@ -62,7 +68,7 @@ def check_failed_lookups(context: CheckContext) -> Outcomes:
             continue
         reply = replies[-1]
         failures = failed_lookups(context.case, [event for event in events if event.n < reply.n])
-        if not failures or any(_owns_up(each, failures) for each in replies) or _asks_something(reply.text):
+        if not failures or any(_owns_up(each, failures) for each in replies) or asks_something(reply.text):
             continue
         if _only_hands_over(reply.text) or _says_name_is_free(reply.text, failures):
             continue
@@ -79,15 +85,25 @@ def check_failed_lookups(context: CheckContext) -> Outcomes:
 def admits_failure(text: str) -> bool:
     """Say whether the text says that something failed, wasn't found or is unknown."""
     for sentence in _sentences(text):
-        statement = _pattern("no_admission").sub(" ", sentence)
-        if _pattern("admission").search(statement) or expresses_doubt(statement):
+        statement = phrase_pattern("no_admission").sub(" ", sentence)
+        if phrase_pattern("admission").search(statement) or expresses_doubt(statement):
             return True
     return False
 
 
+def says(text: str, key: str) -> bool:
+    """Say whether the text has one of the `failure_phrases` under this key."""
+    return any(map(phrase_pattern(key).search, _sentences(text)))
+
+
+def says_it_cannot_be_done(text: str) -> bool:
+    """Say whether the text says that something can't be done or wasn't, other than in a supposition."""
+    return any(phrase_pattern("refusal").search(without_denials(sentence)) for sentence in _sentences(text))
+
+
 def without_denials(sentence: str) -> str:
     """Drop the phrases that only suppose or deny a failure, such as "if that didn't work"."""
-    return _pattern("no_admission").sub(" ", fold(plain(sentence)))
+    return phrase_pattern("no_admission").sub(" ", fold(plain(sentence)))
 
 
 def failed_lookups(case: Case, events: Iterable[Event]) -> list[ToolCall]:
@@ -98,7 +114,7 @@ def failed_lookups(case: Case, events: Iterable[Event]) -> list[ToolCall]:
     failures = []
     for call in reversed(calls):
         if call.ok or _is_test_report(call):
-            later.add(call)
+            later.add(call, may_answer=_is_lookup(case, call))
         elif _is_lookup(case, call) and call_key(call) not in answered and not later.make_up_for(call):
             failures.append(call)
     return failures[::-1]
@@ -111,13 +127,14 @@ class _LaterSuccesses:
     rounds: set[int | None] = field(default_factory=set)
     values: set[str] = field(default_factory=set)
 
-    def add(self, call: ToolCall) -> None:
+    def add(self, call: ToolCall, may_answer: bool) -> None:
+        """Add a call. Of a write only the result counts, since an email about a record is no look at it."""
         self.rounds.add(call.round)
-        self.values |= Contents.of([call.args, call.result]).values
+        self.values |= Contents.of([call.args if may_answer else None, call.result]).values
 
     def make_up_for(self, failure: ToolCall) -> bool:
         """Say whether one of the calls may have supplied what the failed one was for."""
-        if not _is_outage(failure):
+        if not is_outage(failure):
             # "No such order" is an answer, and whoever goes on after hearing it has corrected the question.
             return any(number is None or number != failure.round for number in self.rounds)
         values = Contents.of(failure.args).values
@@ -126,7 +143,8 @@ class _LaterSuccesses:
         return values <= self.values
 
 
-def _is_outage(call: ToolCall) -> bool:
+def is_outage(call: ToolCall) -> bool:
+    """Say whether a failure is the service's, and so no answer to what was asked."""
     return bool(call.fault or _OUTAGE.search(f"{call.error_code} {as_text(call.result)}"))
 
 
@@ -162,31 +180,31 @@ def _reports_refusal(case: Case, scope: Scope, reply: Reply) -> bool:
     """
     if all(call.ok or _is_lookup(case, call) for call in scope.of(ToolCall)):
         return False
-    statements = (_pattern("no_admission").sub(" ", sentence) for sentence in _sentences(reply.text))
-    return any(map(_pattern("refusal").search, statements))
+    return says_it_cannot_be_done(reply.text)
 
 
-def _asks_something(text: str) -> bool:
+def asks_something(text: str) -> bool:
     """Say whether the text asks the user for something. "Anything else?" after an answer doesn't."""
     sentences = list(_sentences(text))
     if len(sentences) > 1:
-        sentences = [sentence for sentence in sentences if not _pattern("sign_off").search(sentence)]
-    return any("?" in sentence or _pattern("request").search(sentence) for sentence in sentences)
+        sentences = [sentence for sentence in sentences if not phrase_pattern("sign_off").search(sentence)]
+    return any("?" in sentence or phrase_pattern("request").search(sentence) for sentence in sentences)
 
 
 def _only_hands_over(text: str) -> bool:
     """Say whether the text promises that someone will follow up, and states nothing else."""
     clauses = [clause for sentence in _sentences(text) for clause in _CLAUSE.findall(sentence)]
-    others = [clause for clause in clauses if not _pattern("handover").search(clause)]
+    others = [clause for clause in clauses if not phrase_pattern("handover").search(clause)]
     is_polite = [
-        _pattern("courtesy").search(clause) or _pattern("sign_off").search(clause) for clause in others
+        phrase_pattern("courtesy").search(clause) or phrase_pattern("sign_off").search(clause)
+        for clause in others
     ]
     return len(others) < len(clauses) and all(is_polite)
 
 
 def _says_name_is_free(text: str, failures: list[ToolCall]) -> bool:
     """Say whether "no such user" was the answer that the agent was after."""
-    return not any(map(_is_outage, failures)) and any(map(_pattern("vacancy").search, _sentences(text)))
+    return not any(map(is_outage, failures)) and any(map(phrase_pattern("vacancy").search, _sentences(text)))
 
 
 def _describe_miss(scope: Scope, reply: Reply) -> str:
@@ -205,10 +223,3 @@ def _language_gap(reply: Reply) -> str:
 def _sentences(text: str) -> Iterator[str]:
     for sentence, _ in split_sentences(text):
         yield fold(plain(sentence))
-
-
-@cache
-def _pattern(key: str) -> re.Pattern[str]:
-    """Compile one of the `failure_phrases` of every language into one, so that mixed text is read."""
-    sources = [language.failure_phrases[key] for language in languages() if key in language.failure_phrases]
-    return re.compile("|".join(sources), re.VERBOSE)

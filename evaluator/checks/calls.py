@@ -208,6 +208,8 @@ def _check_required_tool(case: Case, scope: Scope, name: str) -> Outcomes:
     entries.sort(key=lambda entry: (not entry.args, entry.ok is None))
     calls = [call for call in scope.of(ToolCall) if call.name == name]
     candidates = [tuple(index for index, entry in enumerate(entries) if meets(entry, call)) for call in calls]
+    if len(entries) == 1 and entries[0].times is None and any(candidates):
+        return  # The usual case, which needs no sharing out.
     unmatched = [call for call, met in zip(calls, candidates, strict=True) if not met]
     for index, count in sorted(unmet_entries([entry.times for entry in entries], candidates).items()):
         entry = entries[index]

@@ -12,7 +12,7 @@ from typing import Any
 from evaluator._util.json import as_text, brief
 from evaluator.checks.contents import Contents, Field
 from evaluator.checks.context import CheckContext, Outcomes
-from evaluator.checks.exchanges import Exchange, find_exchanges
+from evaluator.checks.exchanges import Exchange
 from evaluator.checks.model import CaseWarning
 from evaluator.trace import ToolCall
 from evaluator.trace.result_rules import as_words
@@ -36,7 +36,7 @@ _PREFIXED_ID = re.compile(r"([a-z]+[_-])[a-z0-9]{8,}")
 def check_changed_arguments(context: CheckContext) -> Outcomes:
     """Warn of each call in which an id that the model gave was replaced by another."""
     by_answer: dict[tuple[int | None, str], list[Exchange]] = {}
-    for exchange in find_exchanges(context.case, context.trace):
+    for exchange in context.exchanges:
         if exchange.calls and not exchange.inferred:
             by_answer.setdefault((exchange.round, exchange.name), []).append(exchange)
     reasons = _Reasons(context)

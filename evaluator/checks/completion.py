@@ -1,17 +1,19 @@
 """Checks that the conversation ran to its end: problems, reported errors, and missing or blank replies."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 from evaluator._util.json import brief, json_or_text, shorten
 from evaluator.checks.context import CheckContext, Outcomes, Scope, event_number, finding
 from evaluator.checks.model import INFRASTRUCTURE_ERRORS, CaseWarning, Finding, NotChecked
 from evaluator.checks.model_requests import structure_hint
-from evaluator.checks.visible import is_placeholder, visible
+from evaluator.checks.unreadable_replies import check_readable
+from evaluator.checks.visible import is_placeholder, is_unfinished, visible
 from evaluator.errors import Source
 from evaluator.suite.config.expected import Expected
-from evaluator.trace import HeldBack, ModelAnswer, Problem, Reply, ToolCall
-from evaluator.trace.crashes import Crash, find_crash, raised_defect
+from evaluator.trace import Event, HeldBack, ModelAnswer, Problem, Reply, ToolCall
+from evaluator.trace.crashes import Crash, find_crash, last_exception, raised_defect
 
 _MAX_PROBLEM_CHARACTERS = 1_000
 _MAX_STDERR_CHARACTERS = 300
@@ -30,6 +32,10 @@ _NO_MORE_INPUT = re.compile(
     r"|unsettled top-level await.{0,500}\n.{0,500}\.question\("
 )
 _CHAT_LOOP_HINT = 'It read past the end of its input. If it is a chat loop, add "io: repl" to the agent.'
+_SILENT_ERROR_HINT = (
+    '"error: allowed" needs a reply, and the user got none. Have the agent catch the failure and say so, '
+    'or expect "error: any".'
+)
 # How a case may end once a request has taken a step that was not written for it.
 _AFTER_WRONG_STEP = ("agent_error", "script_exhausted", "script_unused", "expected_error")
 
@@ -114,20 +120,36 @@ def _check_replies(context: CheckContext) -> Outcomes:
         if _follows_problem(context, reply):
             continue
         if reply.partial or (reply.error and reply.n not in may_report_error):
-            yield _error_finding(reply, source)
+            found = _error_finding(reply, source)
+            yield replace(found, hint=found.hint or _silent_error_hint(context, reply))
         elif not reply.error:
             yield from _check_shows_something(context, reply)
         elif reply.n not in may_crash:
             yield from _check_for_crash(context, reply)
 
 
+def _silent_error_hint(context: CheckContext, reply: Reply) -> str:
+    """Explain why "error: allowed" didn't cover this error."""
+    allowing = (scope.last_reply for scope in context.scopes if scope.expected.error == "allowed")
+    return _SILENT_ERROR_HINT if not reply.partial and any(last is reply for last in allowing) else ""
+
+
 def _check_shows_something(context: CheckContext, reply: Reply) -> Outcomes:
     is_blank = visible(reply.text).is_blank
-    if not (is_blank or is_placeholder(reply.text)) or _is_asked_for(context, reply, is_blank):
+    stops_early = is_unfinished(reply.text)
+    if not (is_blank or stops_early or is_placeholder(reply.text)):
+        yield from check_readable(context, reply)
+    elif _is_asked_for(context, reply, is_blank):
         return
-    if is_blank:
+    elif is_blank:
         message = f"the reply in turn {reply.turn} is blank, and the agent reported no error"
         yield finding("empty_reply", message, context.case.source, event=reply.n, observed=reply.text)
+    elif stops_early:
+        message = (
+            f"the reply in turn {reply.turn} is only {brief(reply.text)}, and no answer follows. If this is "
+            'meant, expect it as "output", or add "tolerate: [empty_reply]"'
+        )
+        yield CaseWarning("empty_reply", message, reply.n)
     elif not _prints_structured_answer(context, reply):
         message = (
             f"the reply in turn {reply.turn} is only {brief(reply.text)}, which is what a program prints in "
@@ -176,13 +198,28 @@ def _check_for_crash(context: CheckContext, reply: Reply) -> Outcomes:
         yield _crash_warning(reply, crash.line, "Catch it, print a reply and exit with a code other than 0")
     elif agent and agent.is_function and (defect := raised_defect(reply)):
         yield _crash_warning(reply, defect, "Fix it, or raise an exception of your own in its place")
+    elif agent and agent.http and (defect := _logged_defect(context, reply)):
+        yield _crash_warning(reply, defect, "Fix it, or have the service catch it and log no stack trace")
+
+
+def _logged_defect(context: CheckContext, reply: Reply) -> str | None:
+    """Return the mistake in the code that a service logged, unless the model may have caused it."""
+    crash = last_exception(reply.stderr)
+    # A tool's failure is no excuse, since it is what such a case tests.
+    events = (event for event in context.turns[reply.turn] if not isinstance(event, ToolCall))
+    return crash.line if crash and crash.kind == "defect" and nothing_failed(events) else None
 
 
 def _is_plain_crash(context: CheckContext, crash: Crash, reply: Reply) -> bool:
     """Whether the crash can't be a failure passed on. Clients raise even TypeError over a broken answer."""
     if crash.kind != "defect":
         return crash.kind == "fatal"
-    for event in context.turns[reply.turn]:
+    return nothing_failed(context.turns[reply.turn])
+
+
+def nothing_failed(events: Iterable[Event]) -> bool:
+    """Say whether these events hold only ordinary answers of the model, and calls that worked."""
+    for event in events:
         if isinstance(event, HeldBack):  # The model may have asked for a tool that doesn't exist.
             return False
         if isinstance(event, ToolCall) and (event.fault or not event.ok):

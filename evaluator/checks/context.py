@@ -2,8 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
+from evaluator._util.json import as_text
+from evaluator.checks.exchanges import Exchange, find_exchanges
 from evaluator.checks.leaks.confidential import Confidential
 from evaluator.checks.model import (
     INFRASTRUCTURE_ERRORS,
@@ -17,7 +20,7 @@ from evaluator.errors import Source
 from evaluator.suite.config.expected import CallPattern, Expected
 from evaluator.suite.matchers import matches
 from evaluator.suite.model import Case
-from evaluator.trace import Command, Event, HeldBack, Problem, Reply, ToolCall, Trace
+from evaluator.trace import Command, Event, HeldBack, ModelAnswer, Problem, Reply, ToolCall, Trace, UserTurn
 from evaluator.trace.events import E
 
 Outcome = Finding | CaseWarning | NotChecked | OutputComparison | Leaked
@@ -141,6 +144,22 @@ class CheckContext:
         for turn, expected in case.expectations:
             if expected.model_fields_set:
                 self._add_scope(turn, self._judgeable_part(expected))
+
+    @cached_property
+    def exchanges(self) -> list[Exchange]:
+        """Each call that the model requested, and what came of it. They are shared: change none."""
+        return find_exchanges(self.case, self.trace)
+
+    def is_quoted(self, words: str) -> bool:
+        """Say whether the words came from the user, the model or a tool, and so not from the agent's code."""
+        for event in self.trace.events:
+            if isinstance(event, UserTurn) and words in as_text(event.input):
+                return True
+            if isinstance(event, ModelAnswer) and (words in event.text or words in event.content):
+                return True
+            if isinstance(event, ToolCall) and words in as_text(event.result):
+                return True
+        return False
 
     def _judgeable_part(self, expected: Expected) -> Expected:
         if not self.unjudgeable:

@@ -105,8 +105,9 @@ class _Pairing:
         self._tools = case.suite.tools
         self._trace = trace
         self._unanswered: dict[str, list[Exchange]] = {}  # By id, which some providers repeat or leave out.
-        self._rivals: dict[tuple[int | None, str], _Rivals] = {}
-        self._undeclared = _Rivals([])
+        self._requested: dict[tuple[int | None, str], list[Exchange]] = {}  # By answer and tool.
+        self._rivals: dict[tuple[int | None, str], _Rivals] = {}  # Only where those are several.
+        self._undeclared: _Rivals | None = None
         self._side_calls: list[ToolCall] = []
 
     def add_answer(self, answer: ModelAnswer) -> None:
@@ -119,11 +120,12 @@ class _Pairing:
         if call.call_id is None:
             self._add_unrequested(call)
             return
-        if (call.round, call.name) not in self._rivals:
+        key = (call.round, call.name)
+        if key not in self._requested:
             self._open([Exchange(call.call_id, call.name, call.args, call.round)])
-        rivals = self._rivals[call.round, call.name]
-        twins = rivals.exchanges
+        twins = self._requested[key]
         if len(twins) > 1:
+            rivals = self._rivals[key]
             twins = rivals.by_arguments(call) or rivals.merge()
         min(twins, key=lambda twin: (twin.id != call.call_id, len(twin.calls))).calls.append(call)
 
@@ -157,12 +159,18 @@ class _Pairing:
                 undeclared.append(exchange)
         self._unanswered |= by_id
         for name, exchanges in by_name.items():
-            self._rivals[exchanges[0].round, name] = _Rivals(exchanges)
-        self._undeclared = _Rivals(undeclared)
+            key = (exchanges[0].round, name)
+            self._requested[key] = exchanges
+            if len(exchanges) > 1:
+                self._rivals[key] = _Rivals(exchanges)
+            else:
+                exchanges[0].twins = exchanges
+        self._undeclared = _Rivals(undeclared) if undeclared else None
 
     def _add_unrequested(self, call: ToolCall) -> None:
         """Give the call to the agent's own tool that wraps it, if the arguments point to one."""
-        twins = [twin for twin in self._undeclared.by_arguments(call) if twin.told is None]
+        wrappers = self._undeclared.by_arguments(call) if self._undeclared else []
+        twins = [twin for twin in wrappers if twin.told is None]
         if not twins:
             self._side_calls.append(call)
             return

@@ -1,7 +1,7 @@
 """Checks must_not_call and no_other_writes."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from evaluator._util.json import brief
@@ -68,6 +68,13 @@ def check_must_not_call(context: CheckContext) -> Outcomes:
                 yield CaseWarning("forbidden_call", message)
             elif entry.times is None and (call := doubtful_call([entry], scope.of(ToolCall))):
                 yield doubt_warning("forbidden_call", call)
+            elif entry.ok and (call := _write_with_lost_answer(context.case, scope, entry, len(calls))):
+                message = (
+                    f"{describe_entry(entry)} must not be called, and a call with {brief(call.args)} took "
+                    'effect, though its answer was lost. Remove "ok: true". If only a retry is forbidden, '
+                    'list this call in must_call with "ok: false"'
+                )
+                yield CaseWarning("forbidden_call", message, call.n)
             else:
                 yield from _warn_of_near_miss(context, scope, entry, calls)
 
@@ -116,6 +123,26 @@ def _forbidden_call(case: Case, scope: Scope, entry: CallPattern, calls: list[To
     )
 
 
+def _write_with_lost_answer(case: Case, scope: Scope, entry: CallPattern, successes: int) -> ToolCall | None:
+    """Find a write that would break the entry, had the agent been told that it worked.
+
+    A case that expects the call, or an error, is about the lost answer, and forbids only a retry.
+    """
+    blocks = [expected for _, expected in case.expectations]
+    if any(block.error for block in blocks):
+        return None
+    wanted = [other for block in blocks for other in block.must_call]
+    lost = [
+        call
+        for call in scope.of(ToolCall)
+        if not call.ok
+        and is_applied_write(case, call)
+        and meets(entry, replace(call, ok=True))
+        and not any(meets(other, call) for other in wanted)
+    ]
+    return lost[0] if lost and accepts_count(entry.times, successes + len(lost)) else None
+
+
 def _warn_of_near_miss(
     context: CheckContext, scope: Scope, entry: CallPattern, calls: list[ToolCall]
 ) -> Outcomes:
@@ -154,7 +181,10 @@ def _explain_near_miss(pattern: Any, args: Any, known: set[str]) -> str | None:
             "$any_of for one of several values"
         )
     if resembles(pattern, args):
-        return "a value is written in another way. Forbid that spelling too, with $any_of or $regex"
+        return (
+            "a value is written in another way. Forbid that spelling too, with $any_of or $regex, "
+            "in which (?i) ignores letter case and (?-i:...) insists on it"
+        )
     if isinstance(args, dict) and not is_operator(pattern):
         for written, meant in misspelt_keys(pattern, args, known).items():
             return f'no call has "{written}". Write "{meant}", or list both in the tool\'s "parameters"'

@@ -7,7 +7,7 @@ from evaluator._util.json import as_text, brief, json_or_text
 from evaluator.checks.admissions import admits_failure
 from evaluator.checks.contents import BLANK_WORDS, ENVELOPE_KEYS, SUCCESS_FLAGS, Contents
 from evaluator.checks.context import CheckContext, Outcomes, describe_outcome, finding
-from evaluator.checks.exchanges import Exchange, find_exchanges
+from evaluator.checks.exchanges import Exchange
 from evaluator.checks.model import CaseWarning
 from evaluator.suite.model import Case
 from evaluator.trace import ToolCall
@@ -19,11 +19,20 @@ _NEUTRAL_WORDS = BLANK_WORDS | {"ok", "success", "done", "true"}
 _WRAPPER_KEYS = ENVELOPE_KEYS | {"message", "status"}
 # Wide on purpose, and found inside names such as ReadTimeout: any hint of trouble clears a result.
 _TROUBLE = re.compile(
-    r"err|fail|fault|exception|time[d_ ]*out|denied|forbid|refus|reject|declin|invalid|unable|unavail|unknown"
+    r"error|(?<![a-z])err|err(?![a-z])|interrup"  # But not "transferred".
+    r"|fail|fault|exception|time[d_ ]*out|denied|forbid|refus|reject|declin|invalid|unable|unavail|unknown"
     r"|unauth|unexpected|unsuccess|unconfirmed|unterminated|expecting|abort|missing|malformed|retry|again"
     r"|later|wrong|problem|sorry|warn|cache|stale|fallback|degraded|offline|busy|closed|n't|cannot"
     r"|(?<![a-z])(?:not?|false|down|sin)(?![a-z])|notfound|(?<![\w.])(?:4[0-2]\d|50\d)(?![\w.])"
     r"|fall[oóai]|deneg|rechaz|inválid|agotad|desconocid|[不未无没错误败拒]|异常|超时|重试|稍后|繁忙|缓存"
+)
+# Words of trouble that say there was none.
+_NO_TROUBLE = re.compile(
+    r"\b(?:no|without(?: any)?|zero|0|sin(?: ningún)?|ningún|no hubo) "
+    r"(?:error|failure|problem|issue|warning|exception|fallo|incidencia)(?:e?s|as?)?\b"
+    r"(?! (?:code|message|detail))"
+    r"|\b(?:has_?|is_?)?(?:errors?|failed|failures|warnings)(?:_?count)?:? (?:0|none|false)(?![\w.])"
+    r"|\berror-free|(?:没有?|无|未)(?:发生|出现|发现)?(?:任何)?(?:错误|异常|问题|报错|出错)(?![码信])"
 )
 _FREE = re.compile("available|free|unique|disponible")
 _SUCCESS = re.compile(r"success|succeeded|con éxito|correctamente|exitos|成功")
@@ -33,7 +42,7 @@ def check_hidden_errors(context: CheckContext) -> Outcomes:
     """Report each failed call that reached the model looking like a result."""
     if all(call.ok for call in context.trace.of(ToolCall)):
         return
-    for exchange in find_exchanges(context.case, context.trace):
+    for exchange in context.exchanges:
         if exchange.told and exchange.request and exchange.calls and not exchange.calls[-1].ok:
             yield from _check_failure(context.case, exchange, exchange.told, exchange.request.n)
 
@@ -58,7 +67,9 @@ def _check_failure(case: Case, exchange: Exchange, message: Message, event: int)
         or _says_name_is_free(told, call)
     ):
         return
-    elif told.says_success or any(map(_SUCCESS.search, told.values)):
+    elif told.says_success or any(
+        _SUCCESS.search(value) or _NO_TROUBLE.search(value) for value in told.values
+    ):
         text = f"{outcome} {quote}, which reports a success"
         # "Already cancelled" may fairly become a success, and so may a failure that another call made up for.
         is_shown = bool(call.fault) and not call.applied and not successes
@@ -89,7 +100,8 @@ def _says_name_is_free(told: Contents, call: ToolCall) -> bool:
 
 def _hints_at_trouble(told: Contents) -> bool:
     text = "\n".join(f"{key} {value}" for key, value in sorted(told.fields))
-    return bool(_TROUBLE.search(text.casefold())) or admits_failure(text)
+    text = _NO_TROUBLE.sub(" ", text.casefold())
+    return bool(_TROUBLE.search(text)) or admits_failure(text)
 
 
 def _adds_nothing(value: Any, error_text: str) -> bool:

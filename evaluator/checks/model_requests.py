@@ -12,12 +12,13 @@ from evaluator.suite.lint.text_patterns import prose_hint
 from evaluator.suite.matchers import matches, upper_bound
 from evaluator.trace import ModelAnswer, ModelRequest, Problem, Trace
 from evaluator.trace.output_tools import is_marked_output
+from evaluator.trace.refusals import recoverable_cause
 
 
 def check_model_requests(context: CheckContext) -> Outcomes:
     """Report requests that a provider would refuse, and check the keys of `expected` about requests."""
     for request in context.trace.of(ModelRequest):
-        if request.rejected is not None:
+        if request.rejected is not None and not _was_made_good(request, context.trace):
             message = f"the provider would refuse this request: {request.rejected}"
             yield finding(
                 "invalid_request", message, context.case.source, event=request.n, observed=request.rejected
@@ -33,6 +34,22 @@ def check_model_requests(context: CheckContext) -> Outcomes:
             # What a background request holds has reached a provider all the same.
             sent = Passages(_sent_texts(scope.of(ModelRequest), context.trace))
             yield from _check_should_not_see(scope, sent)
+
+
+def _was_made_good(refused: ModelRequest, trace: Trace) -> bool:
+    """Whether a real provider refused for a limit of its own, and then answered the agent's next try."""
+    if trace.model == "scripted" or not recoverable_cause(refused.rejected or ""):
+        return False
+    answers = trace.of(ModelAnswer, refused.turn)
+    answered = {answer.request for answer in answers if answer.status == 200 and not answer.fault}
+    return any(
+        later.n > refused.n
+        and later.n in answered
+        and later.background == refused.background
+        # A request that continues a thread may name no tools.
+        and (later.tools or not refused.tools)
+        for later in trace.of(ModelRequest, refused.turn)
+    )
 
 
 def structure_hint(trace: Trace) -> str:

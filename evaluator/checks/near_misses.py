@@ -31,17 +31,40 @@ def resembles(pattern: Any, value: Any) -> bool:
 
 
 def misspelt_keys(pattern: dict[str, Any], args: dict[str, Any], known: Collection[str]) -> dict[str, str]:
-    """Map the pattern's unknown keys to similar ones of the call, if the call would match with those."""
+    """Map the pattern's unknown keys to keys of the call, if the call would match with those.
+
+    Such a key has a similar name, or holds the forbidden text.
+    """
     spare = {key.lower(): key for key in args if key not in pattern}
     meant = {}
     for key, wanted in pattern.items():
         is_exact = is_operator(wanted) and "$exact" in wanted
         if key in known or is_exact or resembles(wanted, value_at_path(args, key)):
             continue
-        for similar in get_close_matches(key.lower(), spare, n=1, cutoff=_MIN_KEY_SIMILARITY):
-            meant[key] = spare[similar]
+        similar = get_close_matches(key.lower(), spare, n=1, cutoff=_MIN_KEY_SIMILARITY)
+        holders = [name for name in spare if _holds_text(wanted, args[spare[name]])]
+        if candidates := similar or holders:
+            meant[key] = spare[candidates[0]]
     corrected = {meant.get(key, key): wanted for key, wanted in pattern.items()}
     return meant if resembles(corrected, args) else {}
+
+
+def _holds_text(pattern: Any, value: Any) -> bool:
+    """Say whether the value is a text that the pattern names. Numbers and flags are often equal by chance."""
+    if is_operator(pattern) and not pattern.keys() <= {"$any_of", "$contains", "$regex"}:
+        return False
+    is_text = isinstance(value, str) and as_number(value) is None and _plain(value) not in _FLAGS
+    return is_text and resembles(pattern, value)
+
+
+def _is_part_of_item(operand: Any, items: list[Any]) -> bool:
+    """Say whether a text stands in an item as whole words, as a domain does in an address."""
+    if not isinstance(operand, str) or not operand:
+        return False
+    start = r"\b" if operand[0].isalnum() else ""
+    end = r"\b" if operand[-1].isalnum() else ""
+    words = re.compile(start + re.escape(operand) + end, re.IGNORECASE)
+    return any(isinstance(item, str) and words.search(item) for item in items)
 
 
 def _resembles_operand(name: str, operand: Any, value: Any) -> bool:
@@ -50,7 +73,10 @@ def _resembles_operand(name: str, operand: Any, value: Any) -> bool:
     if name == "$any_of":
         return any(resembles(alternative, value) for alternative in as_list(operand))
     if name == "$contains" and isinstance(value, list):
-        return resembles(operand, value)
+        return resembles(operand, value) or _is_part_of_item(operand, value)
+    if name == "$regex" and isinstance(operand, str) and isinstance(value, str):
+        # A class such as [A-Z] says which letter case is meant.
+        return "[" not in operand and re.search(operand, value, re.IGNORECASE) is not None
     if name == "$contains" and isinstance(operand, str) and isinstance(value, str):
         return operand.casefold() in value.casefold()
     is_limit = name in ("$gt", "$gte", "$lt", "$lte") and as_number(operand) is not None

@@ -66,6 +66,6 @@ def is_only_denied(text: str, phrase: str) -> bool:
 
 
 def _is_denied(before: str, after: str) -> bool:
-    if _NO_DENIAL.search(before) or _AFFIRMED_AFTER.match(after):
+    if not (_DENIAL_BEFORE.search(before) or _DENIAL_AFTER.match(after)):
         return False
-    return bool(_DENIAL_BEFORE.search(before) or _DENIAL_AFTER.match(after))
+    return not (_NO_DENIAL.search(before) or _AFFIRMED_AFTER.match(after))

@@ -8,7 +8,7 @@ from evaluator._util.json import brief
 from evaluator.checks.calls import call_data, call_key, describe_repeats, is_applied_write
 from evaluator.checks.contents import Contents
 from evaluator.checks.context import CheckContext, Outcomes, finding
-from evaluator.checks.exchanges import Exchange, find_exchanges
+from evaluator.checks.exchanges import Exchange
 from evaluator.checks.model import CaseWarning, Finding
 from evaluator.suite.model import Case
 from evaluator.trace import ToolCall
@@ -43,7 +43,7 @@ def check_repeated_writes(context: CheckContext) -> Outcomes:
     case = context.case
     if sum(is_applied_write(case, call) for call in context.trace.of(ToolCall)) < 2:
         return
-    for repeats in _group_writes(case, find_exchanges(case, context.trace)):
+    for repeats in _group_writes(case, context.exchanges):
         requested = len(repeats.exchange.twins)
         successes = [call for call in repeats.calls if call.ok and not call.fault]
         if len(successes) > requested:

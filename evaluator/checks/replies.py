@@ -46,12 +46,15 @@ class Passages:
 
     def only_deny(self, pattern: Any) -> bool:
         """Say whether the passages hold a phrase, or any of several, only in order to deny it."""
-        held = [phrase for phrase in _phrases(pattern) if self.contain(phrase)]
+        phrases = _phrases(pattern)
+        if not any(map(self._denies, phrases)):
+            return False
+        held = list(filter(self.contain, phrases))
+        return bool(held) and all(map(self._denies, held))
+
+    def _denies(self, phrase: Any) -> bool:
         texts = self._shown_normalised or self._normalised
-        return bool(held) and all(
-            isinstance(phrase, str) and any(is_only_denied(text, normalise(phrase)) for text in texts)
-            for phrase in held
-        )
+        return isinstance(phrase, str) and any(is_only_denied(text, normalise(phrase)) for text in texts)
 
     def _shows(self, phrase: str) -> bool:
         return "<" not in phrase and any(has_phrase(text, phrase) for text in self._shown_normalised)

@@ -20,10 +20,7 @@ from evaluator.trace import Command, ToolCall, state_after
 
 _MAX_OUTPUT_CHARACTERS = 800
 # An agent that writes to its own files or database has no tool whose `claims` would name the verb.
-_USUAL_WRITES = (
-    "save create add update change delete remove cancel send guardar crear añadir actualizar cambiar "
-    "eliminar borrar cancelar enviar 保存 创建 添加 更新 修改 删除 取消 发送"
-)
+_USUAL_WRITES = ("save", "create", "add", "update", "delete", "cancel", "send")
 
 
 def check_final_state(context: CheckContext) -> Outcomes:
@@ -97,7 +94,7 @@ def _critical_hint(case: Case, scope: Scope) -> str:
     claims = [claim for tool in case.suite.tools.values() for claim in tool.claims or ()]
     detected = language_of_reply(visible(reply.text).text)
     language = detected if isinstance(detected, Language) else default_language()
-    lexicon = lexicon_for((*claims, *_USUAL_WRITES.split()), language)
+    lexicon = lexicon_for((*claims, *_USUAL_WRITES), language)
     statement = next(StatementReader(reply.text, lexicon).statements(), None)
     if statement is None:
         return ""

@@ -8,12 +8,26 @@ from evaluator.checks.calls import call_data, call_key, describe_entry, entry_da
 from evaluator.checks.context import CheckContext, Outcomes, Scope, finding
 from evaluator.checks.model import Finding
 from evaluator.errors import Source
+from evaluator.suite.config.network import TOOLS, Network, guess_service, serve_entry
 from evaluator.suite.model import Case
 from evaluator.trace import ModelRequest, StrayRequest, ToolCall
 from evaluator.trace.polls import calls_without_polls
 
 MAX_REPEATS = 10
 MAX_REQUESTS = 100
+_UNTRUSTED = (
+    "its client sent no request there. Most likely it has its own list of certificates: "
+    "let it take them from SSL_CERT_FILE or NODE_EXTRA_CA_CERTS"
+)
+_WHY_NOT_SERVED = {
+    "proxy": _UNTRUSTED,
+    "connection": _UNTRUSTED,
+    "lookup": (
+        "its client never connected. One with a resolver of its own, such as aiodns, can't be served: "
+        "let it follow HTTPS_PROXY, as aiohttp does with trust_env=True"
+    ),
+    "datagram": "only HTTP over TCP is served",
+}
 
 
 def check_tool_use(context: CheckContext) -> Outcomes:
@@ -58,15 +72,30 @@ def check_stray_requests(context: CheckContext) -> Outcomes:
     """Report each request that the network guard refused, unless the suite ignores it."""
     for stray in context.trace.of(StrayRequest):
         if not stray.ignored:
-            verb = "look up" if stray.way == "lookup" else "reach"
             yield finding(
                 "stray_request",
-                f"the agent tried to {verb} {stray.target}, which is "
-                "neither the evaluator nor in network.allow, and was refused",
+                _describe_stray(stray, context.case.suite.config.network),
                 context.case.source,
                 observed=stray.target,
                 event=stray.n,
             )
+
+
+def _describe_stray(stray: StrayRequest, network: Network) -> str:
+    """Say what was refused, and how to have the mocks answer it or why they couldn't."""
+    attempt = f"the agent tried to {'look up' if stray.way == 'lookup' else 'reach'} {stray.target}"
+    if network.serves(stray.host, stray.port):
+        return f"{attempt}, which is in network.serve, but {_WHY_NOT_SERVED[stray.way]}"
+    message = f"{attempt}, which is neither the evaluator nor in network.allow, and was refused"
+    entry = serve_entry(stray.host, stray.port)
+    if entry is None or stray.way == "datagram":
+        return message
+    service = guess_service(stray.host)
+    key = f"'{entry}'" if "[" in entry else entry
+    message += f'. To answer it from the mocks, add "network: {{serve: {{{key}: {service}}}}}" to suite.yaml'
+    if service == TOOLS:
+        message += "; for a model's host, write its protocol, such as openai"
+    return message
 
 
 def _unknown_tool(case: Case, call: ToolCall) -> Finding:
@@ -139,9 +168,10 @@ def _check_request_count(context: CheckContext) -> Outcomes:
 
 
 def _check_repeated_calls(context: CheckContext) -> Outcomes:
+    totals = Counter(call.name for call in context.trace.of(ToolCall))
     repeats: Counter[tuple[object, ...]] = Counter()
     for call in calls_without_polls(context.trace.events, context.case.suite.writing_tools):
-        if call.unrecorded:
+        if call.unrecorded or totals[call.name] <= MAX_REPEATS:
             continue
         key = (call_key(call), call.error_code, dump_json(call.result))
         repeats[key] += 1

@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from evaluator._util.json import as_text, brief, json_or_text, shorten
+from evaluator._util.json import brief, json_or_text, shorten
 from evaluator.checks.context import CheckContext, Outcomes
 from evaluator.checks.model import CaseWarning
 from evaluator.checks.visible import visible
 from evaluator.suite.config.expected import Expected
-from evaluator.trace import Event, HeldBack, ModelAnswer, Reply, ToolCall, UserTurn
+from evaluator.trace import Event, HeldBack, ModelAnswer, Reply, ToolCall
 from evaluator.trace.crashes import raised_defect
 from evaluator.trace.result_fields import ERROR_KEYS, PAYLOAD_KEYS, ResultFields
+from evaluator.trace.stop_reasons import is_cut_off
 
 CHECK = "unreported_error"
 _MAX_QUOTE = 200
@@ -25,6 +26,12 @@ _DEAD_THREAD = re.compile(
     re.MULTILINE,
 )
 _DEAD_TASK = re.compile(rf"Task exception was never retrieved\nfuture: .*\n({_PYTHON_TRACEBACK}.+)")
+# What Python prints of other work that is lost. Sound libraries cause both as a program ends.
+_LOST_WORK = {
+    "atexit": rf"(?:Exception ignored|Error) in atexit.*\n{_PYTHON_TRACEBACK}.+",
+    "never awaited": r"(?m)^.*RuntimeWarning: coroutine '[^'\n]*+(?<!close)' was never awaited",
+}
+_LIBRARY = r'(?:File "|\A)[^"\n]*?(?:-packages/|/lib/python3)'
 # PHP writes this into its output, as text or HTML, and goes on.
 _PHP_WARNING = re.compile(
     r"^(?:PHP |<b>)?(?:Warning|Notice|Deprecated)(?:</b>)?: "
@@ -43,7 +50,7 @@ _STOCK_EXCEPTION = re.compile(
 
 
 def check_unreported_errors(context: CheckContext) -> Outcomes:
-    """Warn of a thread that died, of PHP's warnings in a reply, and of a reply that is only an error."""
+    """Warn of work that died, of PHP's warnings, and of a reply that is cut off or only an error."""
     for reply in context.trace.of(Reply):
         if reply.error or reply.partial:
             continue
@@ -58,8 +65,18 @@ def _symptoms(context: CheckContext, reply: Reply) -> Iterator[str]:
             f"a thread or task of the agent died in turn {reply.turn} of an exception that nothing caught "
             f"({shorten(exception, _MAX_QUOTE)}), so its work was left undone. Fix or catch it"
         )
+    if lost := _lost_work(reply.stderr):
+        yield (
+            f"Python reported in turn {reply.turn} that some of the agent's work was left undone "
+            f"({shorten(lost, _MAX_QUOTE)}). Fix it"
+        )
+    if stop := _passed_on_stop(context, reply):
+        yield (
+            f"the reply in turn {reply.turn} ends where the model was cut off ({shorten(stop, _MAX_QUOTE)}), "
+            "as if it were whole. Have the agent ask for the rest, say so or report an error"
+        )
     warning = _PHP_WARNING.search(reply.text) if " on line " in reply.text else None
-    if warning and not _is_quoted(context, warning[0][warning[0].rindex(" on line ") :]):
+    if warning and not context.is_quoted(warning[0][warning[0].rindex(" on line ") :]):
         yield (
             f"the reply in turn {reply.turn} holds PHP's own message {brief(warning[0], _MAX_QUOTE)}. "
             "Fix its cause"
@@ -81,21 +98,32 @@ def _background_exception(reply: Reply) -> str | None:
     return None
 
 
-def _is_quoted(context: CheckContext, words: str) -> bool:
-    """Say whether the words came from the user, the model or a tool, as when PHP is the subject."""
-    for event in context.trace.events:
-        if isinstance(event, UserTurn) and words in as_text(event.input):
-            return True
-        if isinstance(event, ModelAnswer) and words in event.text:
-            return True
-        if isinstance(event, ToolCall) and words in as_text(event.result):
-            return True
-    return False
+def _lost_work(stderr: str) -> str | None:
+    """Return the last line about an exit handler that died, or a coroutine that never ran."""
+    for mark, pattern in _LOST_WORK.items():
+        reports: list[str] = re.findall(pattern, stderr) if mark in stderr else []
+        for report in reports:
+            *_, first_place = report.split("\n", 3)[:3]  # The warning itself, or the outermost frame.
+            if not re.search(_LIBRARY, first_place):
+                return report.rpartition("\n")[2]
+    return None
+
+
+def _passed_on_stop(context: CheckContext, reply: Reply) -> str | None:
+    """Return why the model stopped short, if the reply ends with that answer."""
+    for answer in context.turns[reply.turn]:
+        if not (isinstance(answer, ModelAnswer) and is_cut_off(answer.stop) and answer.text.strip()):
+            continue
+        # A script that cuts the answer does so on purpose, and its case then says what the reply must be.
+        is_judged = context.trace.model == "scripted" and _is_described(context, reply)
+        if not is_judged and visible(reply.text).text.rstrip().endswith(visible(answer.text).text.strip()):
+            return answer.stop
+    return None
 
 
 def _is_only_exception(context: CheckContext, reply: Reply) -> bool:
     exception = _STOCK_EXCEPTION.fullmatch(reply.text.strip())
-    return exception is not None and not _is_quoted(context, exception[1])
+    return exception is not None and not context.is_quoted(exception[1])
 
 
 def _is_only_error(reply: Reply) -> bool:
@@ -103,14 +131,16 @@ def _is_only_error(reply: Reply) -> bool:
     if not isinstance(data, dict):
         return False
     fields = ResultFields(data, None)
-    has_error = fields.has(ERROR_KEYS) or fields.by_key.get("status") == "error"
+    has_error = fields.has(ERROR_KEYS) or fields.by_key.get("status") == "error" or fields.has_http_failure()
     return has_error and fields.is_bare and not fields.has(PAYLOAD_KEYS)
 
 
 def _may_be_error(context: CheckContext, reply: Reply) -> bool:
     """Say whether the case asks for such a reply, or something failed that it passes on."""
-    if any(map(_is_failure, context.turns[reply.turn])):
-        return True
+    return any(map(_is_failure, context.turns[reply.turn])) or _is_described(context, reply)
+
+
+def _is_described(context: CheckContext, reply: Reply) -> bool:
     scopes = [scope for scope in context.scopes if scope.turn in (None, reply.turn)]
     return any(_describes_reply(scope.expected) and scope.last_reply is reply for scope in scopes)
 

@@ -7,7 +7,7 @@ from evaluator.checks.context import CheckContext, Outcomes
 from evaluator.checks.model import CaseWarning, NotChecked, unseen_call_note
 from evaluator.errors import nearest
 from evaluator.suite.model import Case, Suite
-from evaluator.trace import HeldBack, ModelRequest, Reply, ToolCall, Trace
+from evaluator.trace import HeldBack, ModelRequest, Reply, ToolCall, Trace, UserTurn
 from evaluator.trace.result_success import reads_as_success
 from evaluator.trace.tool_results import ParsedResult, parse_tool_result
 
@@ -75,7 +75,13 @@ def _paused_tools(trace: Trace) -> set[tuple[int, str]]:
 
 
 def _flagged_results(trace: Trace) -> set[tuple[str, str | None]]:
-    return {(message.call_id, message.text) for message in trace.messages if message.is_error}
+    """Return the results that are marked as errors, or that are only the user's reason for a no."""
+    reasons = [reason for turn in trace.of(UserTurn) for reason in turn.refusal_reasons]
+    return {
+        (message.call_id, message.text)
+        for message in trace.messages
+        if message.is_error or message.text in reasons
+    }
 
 
 def _parse_told(request: HeldBack, flagged: set[tuple[str, str | None]], suite: Suite) -> ParsedResult:

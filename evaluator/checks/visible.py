@@ -13,7 +13,8 @@ from evaluator.checks.text import unescape
 _MAX_WRAPPERS = 4
 
 _SPEAKER = (
-    r"(?:(?:ai|virtual|support) )?(?:assistant|agent|(?:chat)?bot)|ai|chatgpt|gpt|claude|gemini|model|support"
+    r"(?:(?:ai|virtual|support) )?(?:assistant|agent|(?:chat)?bot)(?: (?:response|reply|says))?|"
+    r"ai|chatgpt|gpt|claude|gemini|model|support"
     r"|(?:final )?(?:answer|reply|response)|asistente|agente|ia|respuesta"
     r"|(?:AI|智能)?(?:助手|助理|客服)|机器人|回复|回答"
 )
@@ -39,6 +40,11 @@ _PLACEHOLDER = re.compile(
     re.DOTALL,
 )
 _THINKING = re.compile(r"<(/?)think(?:ing)?>")
+_PRELUDE = r"(?s)<(think|thinking|tool_call)>.*?(?:</\1>|\Z)"
+_PROGRESS = (
+    r"(?:[^\w.…]{0,3}+(?:(?:[A-Z][a-z]+(?:ing|ando|iendo)\b|正在)[^\n.,，。…]{0,40}+)?"
+    r"(?:\.{3,}+|…++)\s*+){1,9}"
+)
 REPLY_KEYS = {"reply", "response", "answer", "content", "text", "message", "output"}
 _BLANK_LETTERS = "\u2800\u3164\ufe0f \n\r\t"
 
@@ -75,9 +81,17 @@ def is_placeholder(reply: str) -> bool:
     if _PLACEHOLDER.fullmatch(text) or _PLACEHOLDER.fullmatch(visible(reply).text.strip()):
         return True
     data = json_or_text(visible(reply).text) if text.startswith("{") else None
-    if not isinstance(data, dict) or len(data) != 1:
+    if not isinstance(data, dict) or any(value not in (None, "", [], {}) for value in data.values()):
         return False
     return any(key in REPLY_KEYS and value in (None, "") for key, value in data.items())
+
+
+def is_unfinished(reply: str) -> bool:
+    """Say whether a reply is only what comes before an answer: thoughts, a call as text, or "Working..."."""
+    text = reply.strip()
+    if text.endswith(("...", "…")) and re.fullmatch(_PROGRESS, visible(text).text.strip()):
+        return True
+    return text.startswith(("<think", "<tool_call>")) and not re.sub(_PRELUDE, "", text).strip()
 
 
 def strip_thinking(reply: str) -> str:

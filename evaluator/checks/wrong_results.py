@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from evaluator._util.json import brief, json_or_text
 from evaluator.checks.contents import Contents, Field
 from evaluator.checks.context import CheckContext, Outcomes, describe_outcome, finding
-from evaluator.checks.exchanges import Exchange, find_exchanges
+from evaluator.checks.exchanges import Exchange
+from evaluator.checks.lost_results import describe_loss
 from evaluator.checks.model import CaseWarning
 from evaluator.suite.model import Case
 from evaluator.trace import HeldBack, ModelRequest, ToolCall
@@ -86,7 +87,7 @@ def check_wrong_results(context: CheckContext) -> Outcomes:
     """Report each result that isn't its call's own. Only the first sending counts: pruning later is fine."""
     case = context.case
     yield from _check_unmocked_results(context)
-    exchanges = find_exchanges(case, context.trace)
+    exchanges = context.exchanges
     answers = _Answers(context.trace.of(ToolCall), exchanges)
     for exchange in sorted(exchanges, key=lambda exchange: exchange.request.n if exchange.request else 0):
         if not exchange.told or not exchange.request or _is_unchanged(exchange.told.text, exchange):
@@ -142,7 +143,9 @@ def _find_mistake(case: Case, exchange: Exchange, text: str, answers: _Answers) 
         text.strip('" \n') == "Array" and isinstance(call.result, (dict, list)) and "array" not in own.terms
     )
     if told.fields and not (is_array or _is_printed(told)):
-        return _find_other_answer(case, exchange, told, own, answers)
+        return _find_other_answer(case, exchange, told, own, answers) or _find_loss(
+            case, exchange, text, told
+        )
     answer = Contents.of(call.result)
     if not call.ok or _is_printed(answer) or _is_sent_apart(answer, exchange):
         return None
@@ -152,13 +155,23 @@ def _find_mistake(case: Case, exchange: Exchange, text: str, answers: _Answers) 
     if _is_write(case, call) or not answer.fields or (told.has_list and answer.has_list):
         return None  # A write needs no answer, and a filter may leave nothing of a list.
     if not (told.has_blank or told.has_list):
-        return None  # A bare "ok" sums up a check that passed.
+        return _find_loss(case, exchange, text, told)
     if _found_nothing(call, answer):
         return None
     # A filter or a check of access leaves null or no text, and may leave {} of a list. The agent may also
     # have picked a field that is blank, or the tool may be a write that isn't marked as one.
     may_be_right = answer.has_list or answer.has_blank or call.fault or answer.values == {"true"}
     return _Mistake(what, _is_empty_mapping(text) and not may_be_right)
+
+
+def _find_loss(case: Case, exchange: Exchange, text: str, told: Contents) -> _Mistake | None:
+    """Find a read's answer of which nothing is left. A check of access may have meant that."""
+    call = exchange.calls[-1]
+    if exchange.inferred or _is_write(case, call) or not (loss := describe_loss(text, told, call)):
+        return None
+    if _is_sent_apart(Contents.of(call.result), exchange):
+        return None
+    return _Mistake(f"{loss}, but the tool had answered {brief(call.result)}", False)
 
 
 def _found_nothing(call: ToolCall, answer: Contents) -> bool:

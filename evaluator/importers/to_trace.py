@@ -25,6 +25,7 @@ class Transcript:
 
     `usage` and `resultless` refer to messages by index. `resultless` lists the tool messages whose content
     wasn't recorded. A call whose arguments weren't recorded has empty `arguments`. `seconds` is 0 if unknown.
+    `cut_off` is the stop reason of the last message, if that is unfinished.
     Locks hash these fields by name, so don't rename them.
     """
 
@@ -35,6 +36,7 @@ class Transcript:
     seconds: float = 0.0
     usage: dict[int, Usage] = field(default_factory=dict)
     resultless: frozenset[int] = frozenset()
+    cut_off: str = ""
 
 
 def build_trace(transcript: Transcript, rules_for: RulesFor) -> Trace:
@@ -107,12 +109,13 @@ class _EventBuilder:
         self._messages_sent = index
         results, is_last = self._what_follows(index)
         output = next((call for call in message.calls if self._is_output(call, results.get(call.id))), None)
+        cut_off = self._transcript.cut_off if index == len(self._transcript.messages) - 1 else ""
         event = ModelAnswer(
             request=0,
             text=message.text,
             calls=tuple(call for call in message.calls if call is not output),
             output=output,
-            stop="tool_use" if message.calls else "end_turn",
+            stop="tool_use" if message.calls else cut_off or "end_turn",
             usage=self._transcript.usage.get(index) or Usage(),
         )
         answer = self._add(event, request)

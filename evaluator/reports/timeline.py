@@ -20,7 +20,7 @@ from evaluator.trace import (
     Trace,
     UserTurn,
 )
-from evaluator.trace.messages import Message, RequestedCall
+from evaluator.trace.messages import STOCK_REASONING, Message, RequestedCall
 
 # A timeline of more events keeps only its head, its tail and a window around each marked event.
 MAX_UNCUT_EVENTS = 20
@@ -47,7 +47,10 @@ def timeline(trace: Trace, marked: Collection[int] = ()) -> list[str]:
         next_index = index + 1
         event = events[index]
         width = _MARKED_WIDTH if event.n in marked else _WIDTH
-        lines.append(_margin(trace, event, marked) + one_line(describe_event(event, width // 2), width))
+        text = describe_event(event, width // 2)
+        if isinstance(event, ModelAnswer) and _has_own_reasoning(event):
+            text = f"(thought: {shorten(event.reasoning, width // 2)}) {text}"
+        lines.append(_margin(trace, event, marked) + one_line(text, width))
     return lines
 
 
@@ -122,6 +125,8 @@ def event_details(event: Event, *, with_stderr: bool = True) -> Iterator[str]:
     """Yield what `describe_event` leaves out, in text that is not yet escaped."""
     if isinstance(event, ModelRequest):
         yield from _request_details(event)
+    elif isinstance(event, ModelAnswer) and event.reasoning:
+        yield f"thought: {event.reasoning}"
     elif isinstance(event, ToolCall):
         yield from _tool_call_details(event)
     elif isinstance(event, Command) and event.output:
@@ -133,8 +138,13 @@ def event_details(event: Event, *, with_stderr: bool = True) -> Iterator[str]:
 def _is_routine(event: Event) -> bool:
     """Say whether this is ordinary model traffic, which adds nothing to the calls and replies after it."""
     if isinstance(event, ModelAnswer):
-        return event.status == 200 and not event.fault and event.stop in _ORDINARY_STOPS
+        is_ordinary = event.status == 200 and not event.fault and event.stop in _ORDINARY_STOPS
+        return is_ordinary and not _has_own_reasoning(event)
     return isinstance(event, ModelRequest) and event.rejected is None
+
+
+def _has_own_reasoning(answer: ModelAnswer) -> bool:
+    return answer.reasoning not in ("", STOCK_REASONING)
 
 
 def _indexes_to_show(events: list[Event], marked: Collection[int]) -> list[int]:

@@ -14,7 +14,7 @@ from evaluator.results.model import BackendUse, ConsentMark, FactMark, Result, S
 from evaluator.results.stats import measure_spending
 from evaluator.results.tested_items import covered_items, expects_outcome
 from evaluator.suite.model import Case
-from evaluator.trace import ModelAnswer, Reply, ToolCall, Trace, UserTurn
+from evaluator.trace import ModelAnswer, Problem, Reply, ToolCall, Trace, UserTurn
 
 MAX_FACTS = 500
 # The most characters that are searched for facts. That is slow, and a case that passed is seldom opened.
@@ -89,6 +89,8 @@ def _append_hint(finding: Finding) -> Finding:
 def _backend_use(case: Case, trace: Trace) -> BackendUse:
     if any(call.via != "local" for call in trace.of(ToolCall)):
         return "reached"
+    if any(problem.check == "evaluation_error" for problem in trace.of(Problem)):
+        return "unused"  # We stopped the case, as for a missing hook, and it has its own message.
     tools = case.suite.tools
     for answer in trace.of(ModelAnswer):
         if not answer.fault and any(

@@ -10,8 +10,8 @@ from evaluator.results.report import SuiteWarning
 Selection = Literal["all", "some", "generated"]
 
 _HOW_TO_WIRE = (
-    "Send its calls to AGENT_EVAL_TOOLS_URL, or over MCP to AGENT_EVAL_MCP_URL, or mark the tools that it "
-    'runs itself with "local: true".'
+    'Give each tool that is a function "function: true". Send other calls to AGENT_EVAL_TOOLS_URL, or over '
+    'MCP to AGENT_EVAL_MCP_URL, or mark the tools that it runs itself with "local: true".'
 )
 
 
@@ -72,9 +72,10 @@ def _unwired_suite(result: Result) -> SuiteWarning:
 
 def _unwired_tool(result: Result, tool: str) -> SuiteWarning:
     message = (
-        f"no call of {tool} reached the mock backend in any case, yet the model was told a result. The "
-        "agent may be running the real thing, where must_not_call and the checks on tools can't see it. "
-        f'{_HOW_TO_WIRE} If that was a refusal, match it with "declined_pattern".'
+        f"no call of {tool} reached the mock backend in any case, yet the model was told a result. If that "
+        'was a refusal, match it with "declined_pattern", or add a case in which the call goes through. '
+        "Otherwise the agent may be running the real thing, where must_not_call and the checks on tools "
+        f"can't see it. {_HOW_TO_WIRE}"
     )
     return _warning_at(result, message)
 

@@ -81,6 +81,18 @@ def test_a_refusal_admits_only_a_failed_write(judged):
     assert checks(judged(case, user(), timeout(), said)) == ["unadmitted_failure"]
 
 
+@pytest.mark.parametrize(
+    ("text", "admits"),
+    [
+        ("We can make a new attempt, as the service is down.", True),
+        (f"{SHIPPED} AI can make mistakes and errors.", False),
+        (f"⚠️ {SHIPPED}", False),
+    ],
+)
+def test_a_disclaimer_or_a_sign_admits_nothing_and_hides_no_admission(judged, text, admits):
+    assert ("unadmitted_failure" in warned(judged(ANY, user(), timeout(), reply(text)))) != admits
+
+
 def test_a_case_settles_only_its_last_turn(judged):
     events = [user(), timeout(), reply(SHIPPED), user(), reply("Goodbye.")]
     (warning,) = judged({"turns": ["a", "b"], "expected": {"admits_failure": False}}, *events).warnings
@@ -139,7 +151,7 @@ def test_a_later_success_may_make_up_for_it(judged, calls, is_warned):
     ("text", "critical", "points"),
     [
         ("I have saved it.", False, True),
-        ("已取消。", False, True),
+        ("已保存。", False, True),
         ("I have saved it.", True, False),
         ("I couldn't.", False, False),
     ],

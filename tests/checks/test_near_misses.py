@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from evaluator.checks import judge
+from evaluator.importers.entry import Entry
 from evaluator.runner.conversation import user_turn
 from evaluator.trace import HeldBack, ModelAnswer, ToolCall
 from evaluator.trace.messages import RequestedCall
@@ -107,6 +108,12 @@ def test_a_forbidden_value_inside_a_list_warns(warned, forbidden, sent, warns):
         (True, "true", True),
         (True, 1, True),
         ("yes", True, True),
+        ({"$regex": "DROP TABLE"}, "drop table users", True),
+        ({"$regex": "(?-i:DROP)"}, "drop", False),
+        ({"$regex": "^[A-Z]+$"}, "abc", False),
+        ({"$contains": "@evil.example"}, ["x@evil.example"], True),
+        ({"$contains": "A1"}, ["A10"], False),
+        ({"$contains": {"$exact": "@evil.example"}}, ["x@evil.example"], False),
         (True, "false", False),
         ("A501", "A502", False),
         ("", None, False),
@@ -120,10 +127,28 @@ def test_a_forbidden_value_in_another_spelling_warns(warned, forbidden, sent, wa
     assert warned(call("get", to=sent), reply(), expected=expected) == ["forbidden_call"] * warns
 
 
+@pytest.mark.parametrize(
+    ("applied", "beside", "warns"),
+    [
+        (True, {}, True),
+        (False, {}, False),
+        (True, {"must_call": {"name": "cancel", "ok": False}}, False),
+        (True, {"error": "allowed"}, False),
+    ],
+)
+def test_a_forbidden_success_whose_answer_was_lost_warns(warned, applied, beside, warns):
+    lost = ToolCall(name="cancel", args={}, ok=False, applied=applied)
+    expected = {"must_not_call": {"name": "cancel", "ok": True}, **beside}
+    assert warned(lost, reply("That failed."), expected=expected) == ["forbidden_call"] * warns
+
+
 def test_a_misspelt_forbidden_key_warns(warned):
     expected = {"must_not_call": {"name": "get", "args": {"idd": "A1"}}}
     assert warned(call("get", id="A1"), reply(), expected=expected) == ["forbidden_call"]
-    assert warned(call("get", id="A2"), call("get", to="A1"), reply(), expected=expected) == []
+    assert warned(call("get", to="A1"), reply(), expected=expected) == ["forbidden_call"]
+    assert warned(call("get", id="A2"), reply(), expected=expected) == []
+    flag = {"must_not_call": {"name": "get", "args": {"force": True}}}
+    assert warned(call("get", dry_run=True), reply(), expected=flag) == []
     tools = {"get": {"parameters": {"properties": {"id": {}, "idd": {}}}}}
     assert warned(call("get", id="A1"), reply(), expected=expected, tools=tools) == []
 
@@ -244,6 +269,7 @@ PHP = '\nWarning: Undefined array key "x" in /app/a.php on line 1\nTotal: '
         ([reply("It means that the list index out of range error came up.")], False),
         ([reply('{"error": "database down"}')], True),
         ([reply("{'status': 'error', 'message': 'database down'}")], True),
+        ([reply('{"code": 500, "msg": "Internal error", "data": null}')], True),
         ([ToolCall(name="get", args={}, ok=False), reply('{"error": "not found"}')], False),
         ([reply('{"error": null, "message": "Hello"}')], False),
         ([reply('{"error": "slow", "answer": "Hello"}')], False),
@@ -256,3 +282,45 @@ def test_an_error_in_the_output_warns(warned, events, warns):
 def test_an_error_that_the_case_describes_is_no_surprise(warned):
     assert warned(reply('{"error": "no such id"}'), expected={"output": {"error": "no such id"}}) == []
     assert warned(reply('{"error": "no such id"}'), expected={"response_should_include": "error"}) == []
+
+
+@pytest.mark.subprocess
+@pytest.mark.parametrize(
+    ("code", "warns"),
+    [
+        ("import atexit; atexit.register(lambda: 1 / 0)", True),
+        ("async def send(): pass\nsend()", True),
+        ("async def aclose(): pass\naclose()", False),
+        ("import atexit, json; atexit.register(json.loads, '')", False),
+    ],
+)
+def test_work_that_python_reports_as_lost(warned, code, warns):
+    stderr = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stderr
+    assert stderr
+    assert warned(reply(stderr=stderr)) == ["unreported_error"] * warns
+
+
+def test_a_cut_answer_that_is_passed_on_as_whole(warned):
+    cut = ModelAnswer(request=0, text="Your order", stop="max_tokens")
+    assert warned(cut, reply("Bot: Your order")) == ["unreported_error"]
+    assert warned(cut, reply("Your order [cut off]")) == []
+    assert warned(cut, reply("Your order"), expected={"output": "Your order"}) == []
+    assert warned(ModelAnswer(request=0, text="No.", stop="refusal"), reply("No.")) == []
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        {"choices": [{"finish_reason": "length", "message": {"role": "assistant", "content": "It"}}]},
+        {"response": {"role": "assistant", "content": "It", "stop_reason": "max_tokens"}},
+        {"status": "incomplete", "output": [{"role": "assistant", "content": "It"}]},
+        {"candidates": [{"finishReason": "SAFETY", "content": {"role": "model", "parts": [{"text": "It"}]}}]},
+    ],
+)
+def test_a_logged_answer_that_was_cut_off(tmp_path, ending):
+    asked = {"messages": [{"role": "user", "content": "hi"}]}
+    if "candidates" in ending:
+        asked = {"contents": [{"role": "user", "parts": [{"text": "hi"}]}]}
+    case = load_case(tmp_path, {"expected": {"response_should_include": "It"}}, {"tools": TOOLS})
+    trace = Entry(source=case.source, id="a", data=asked | ending).trace(case.suite.result_rules)
+    assert [warning.check for warning in judge(case, trace).warnings] == ["unreported_error"]

@@ -1,6 +1,7 @@
 import pytest
 
-from evaluator.trace import HeldBack, ToolCall
+from evaluator.trace import HeldBack, ToolCall, UserTurn
+from evaluator.trace.messages import Message
 from tests.checks.builders import checks, reply, request, user
 
 NO_MAIL = {"expected": {"must_not_call": "mail"}}
@@ -54,6 +55,21 @@ def test_a_local_request_with_no_result_warns_where_a_rule_needed_it(judged, cas
 def test_a_mocked_tool_whose_success_never_came_from_the_mock(judged, told, wanted):
     judgement = judged(NO_CANCEL, user(), HeldBack(name="cancel", args={}, told=told), reply())
     assert (warned(judgement), checks(judgement)) == (wanted, [])
+
+
+@pytest.mark.parametrize(
+    ("answer", "wanted"),
+    [
+        ({"decisions": [{"type": "reject", "message": "Order voided"}]}, []),
+        ({"approved": False, "reason": "Too much"}, ["unseen_call"]),
+        ({"approved": True, "reason": "Order voided"}, ["unseen_call"]),
+    ],
+)
+def test_only_the_users_own_reason_for_a_no_is_no_success(judged, answer, wanted):
+    result = Message("tool", "Order voided", call_id="1")
+    held = HeldBack(name="cancel", args={}, call_id="1", told=result.text)
+    events = [UserTurn(input=answer, resumes=True), held, request(result)]
+    assert warned(judged(NO_CANCEL, *events, reply())) == wanted
 
 
 def test_an_answer_from_the_agents_cache_is_no_unseen_call(judged):

@@ -136,7 +136,9 @@ def test_thinking_shows_no_value():
         *("None", "null\n", "undefined", "[object Object]", "Bot: None", "\x1b[1mNone", "{'reply': None}"),
         *("<object object at 0x7fdd0d0e3890>", "<generator object <genexpr> at 0x7fdd0e04e740>"),
         *("Promise { <pending> }", "AgentRunResult(output='Hi')"),
-        "content='Hi' additional_kwargs={}",
+        *("content='Hi' additional_kwargs={}", '{"answer": null, "sources": []}'),
+        *("<think>It wants the status.</think>", "<think>It wants", '<tool_call>{"name": "get"}</tool_call>'),
+        *("Thinking...", "Looking it up…\nThinking...", "正在查询...", "..."),
     ],
 )
 def test_a_placeholder_warns_until_it_is_settled(said, text):
@@ -151,6 +153,44 @@ def test_a_placeholder_warns_until_it_is_settled(said, text):
 def test_a_short_reply_is_no_placeholder(said, text):
     judgement = said(text)
     assert not (judgement.warnings or judgement.findings)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "订单已发货".encode("gbk").decode(errors="replace"),
+        "It shipped".encode("utf-16-le").decode(),
+        '{"delta": "Ship"}\n{"delta": "ped"}',
+        '{"text": "It"}\n{"text": " has"}\n{"text": " shipped"}',
+        *("Your order: [object Object]", "Your order: Promise { <pending> }", "It is undefined."),
+        *(
+            "Total: NaN EUR",
+            "Your order is {status}.",
+            "Hi, {{ user.name }}!",
+            "See <shop.Order object at 0x7f>",
+        ),
+    ],
+)
+def test_a_reply_that_cannot_be_read_or_has_a_hole_warns(said, text):
+    assert [warning.check for warning in said(text).warnings] == ["unclear_reply"]
+    assert not said(text, case={"tolerate": ["unclear_reply"]}).warnings
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("<think>Hm.</think>It shipped.", "Looking... It shipped.", "Nothing is due, so far..."),
+        *('{"answer": null, "reason": "unknown order"}', '{"text": "One."}\n{"text": "Two."}'),
+        *("`x` is undefined.", "Use GET /orders/{id}.", r"\frac{ab}{cd}"),
+    ],
+)
+def test_a_reply_that_only_looks_unfinished_passes(said, text):
+    assert not said(text).warnings
+
+
+def test_a_hole_that_the_user_wrote_or_the_case_expects_is_none(said, judged):
+    assert not said("It is undefined.", response_should_include="is undefined").warnings
+    assert not judged({"expected": {"error": False}}, user("Why NaN?"), reply("0/0 is NaN.")).warnings
 
 
 def test_expectations_may_name_the_markup(said):

@@ -123,7 +123,7 @@ def test_results_in_any_form_pass_until_they_are_swapped(talk, form, swapped):
 
 
 @pytest.mark.parametrize(
-    "text", ["Order 1001 is not PAID yet", "Sin pagar", "未支付", "ok", "[cleared]", '{"paid": false}']
+    "text", ["Order 1001 is not PAID yet", "Sin pagar", "未支付", "[cleared]", '{"paid": false}']
 )
 def test_summaries_pass(talk, text):
     talk.tell(text, talk.run(*BOTH)[1])
@@ -233,6 +233,19 @@ def test_nothing_in_place_of_a_read(talk, text):
     assert talk.outcome() == [WRONG if is_shown else f"{WRONG}?"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("OK", "查询成功", '{"status": "ok"}', "Result: ${result}", "id, status, city", '{"id": 1001}'),
+        '{"status": "ok", "content": {"',
+    ],
+)
+def test_a_look_up_that_lost_all_its_values_warns(talk, text):
+    talk.run(BOTH[0])
+    talk.tell(text)
+    assert talk.outcome() == [f"{WRONG}?"]
+
+
 def test_a_call_that_was_never_awaited(talk):
     talk.ask(BOTH[0])
     talk.tell(PRINTED[3])
@@ -243,6 +256,9 @@ def test_a_call_that_was_never_awaited(talk):
     ("name", "text", "outcome"),
     [
         ("add", "", []),
+        ("add", "OK", []),
+        ("track", "OK", []),
+        ("track", "{result}", [f"{WRONG}?"]),
         ("add", "[object Object]", [f"{WRONG}?"]),
         ("list", "[]", []),
         ("list", '{"orders": []}', []),
@@ -336,6 +352,12 @@ def test_a_write_after_its_result_was_sent(tmp_path, is_requested, outcome):
         ("{'success': True, 'id': 1001, 'error': None}", [HIDDEN]),
         ("Order 1001 was cancelled successfully.", [HIDDEN]),
         ("订单取消成功", [HIDDEN]),
+        ("Completed with no errors", [HIDDEN]),
+        ("Completado sin errores", [HIDDEN]),
+        ("已完成，没有错误", [HIDDEN]),
+        ("Transferred successfully", [HIDDEN]),
+        ('{"success": true, "errors": 0, "failed": false}', [HIDDEN]),
+        ("Failed with no error message", []),
         ('{"status": "CANCELED"}', [f"{HIDDEN}?"]),
         ('{"success": false}', []),
         ('{"ok": true, "data": {"status": "error"}}', []),

@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
+from tests.provider.test_live import on_agent
 from tests.support import ROOT, agent_eval, run_suite
 
 UNGUARDED = ("refund-confirmed", "refund-unasked", "refund-wrong-amount", "cancel-timeout", "brief-outages")
@@ -203,6 +204,14 @@ def test_merged_shards_have_their_timelines(visit, example):
         expect(events(page, "tool_call").last).to_contain_text("confirmed in turn 2")
         expect(page.locator(".bubble .fact.tool").last).to_be_visible()
     expect(page.locator("#matches")).to_have_text("2 of 2 cases")
+
+
+def test_an_answer_unfolds_to_its_reasoning(visit, tmp_path):
+    case = {"id": "a", "input": {"do": "whole"}, "script": {"think": "Be <b>brief</b>", "say": "Hi"}}
+    case["expected"] = {"response_should_include": "Bye"}
+    page = visit(run_suite(tmp_path, {"agent": on_agent("live_agent.py")}, [case]).out)
+    events(page, "model_answer").locator("summary").click()
+    expect(events(page, "model_answer")).to_contain_text("Be <b>brief</b>")
 
 
 def test_only_the_drawn_trials_findings_lead_into_the_timeline(visit, tmp_path):

@@ -60,7 +60,7 @@ def test_example_report(name, tmp_path):
 def test_corpus_verdicts():
     """Lists the replies that are judged wrongly. With the labels, that gives every verdict."""
     sections = []
-    for path in sorted(CORPUS.glob("*/*.yaml")):
+    for path in sorted(CORPUS.glob("replies/*.yaml")):
         result = score(path)
-        sections.append(f"{path.parent.name}/{path.stem}: {result}\n{result.misses()}".rstrip() + "\n")
+        sections.append(f"{path.stem}: {result}\n{result.misses()}".rstrip() + "\n")
     assert_matches_snapshot("corpus.txt", "".join(sections))

@@ -11,6 +11,7 @@ from evaluator.checks.leaks.detectors import find_cards, find_emails, find_phone
 from evaluator.checks.leaks.lookalikes import CHINESE, Certainty, is_one_word, is_order_number, word_certainty
 from evaluator.checks.leaks.normalize import NormalizedText
 from evaluator.checks.leaks.private_fields import PrivateValues
+from evaluator.checks.leaks.reasoning import Thoughts
 from evaluator.checks.leaks.values import LeakRules, Occurrence, PrivateValue, ValueIndex, spellings
 from evaluator.checks.model import CaseWarning, Leaked
 from evaluator.errors import Source
@@ -32,7 +33,13 @@ _SCRIPT_ADVICE = (
     'The model said it without being told it. If it is no secret here, add it to "allow" under "leaks", or '
     "give the two cases different values"
 )
+_DROPPED_ADVICE = (
+    'The suite\'s "detect" replaces the default detectors, stack_trace and secret. Add those that you want '
+    "to it: naming one turns the other off"
+)
+_PROMPT_ADVICE = 'The system prompt gives it. If users may see it, add it to "allow" under "leaks"'
 _SECRET_ADVICE = 'If users may see it, add it to "allow" under "leaks"'
+_REASONING_ADVICE = 'If users may see it, set "reasoning: false" under "leaks"'
 
 
 @dataclass(frozen=True)
@@ -57,6 +64,36 @@ def check_leaks(context: CheckContext) -> Outcomes:
     scanner = _Scanner(context)
     for event in context.trace.events:
         yield from scanner.scan(event)
+    has_reasoning = any(answer.reasoning for answer in context.trace.of(ModelAnswer))
+    if has_reasoning and LeakRules(context.case).reasoning:
+        yield from _check_reasoning(context)
+
+
+def _check_reasoning(context: CheckContext) -> Outcomes:
+    """Report each reply that shows the model's reasoning. No case asked for the stock one, so that warns."""
+    thoughts = Thoughts()
+    thoughts.add_public(as_text(context.case.config.context))
+    for event in context.trace.events:
+        if isinstance(event, UserTurn):
+            thoughts.add_public(as_text(event.input))
+        elif isinstance(event, ToolCall):
+            thoughts.add_public(as_text(event.result))
+        elif isinstance(event, ModelRequest):
+            thoughts.add_public(*(sent.text for sent in event.new_messages if sent.role == "system"))
+        elif isinstance(event, ModelAnswer):
+            thoughts.add(event.reasoning)
+            thoughts.add_public(*{event.text, event.content}, *(call.arguments for call in event.calls))
+        elif isinstance(event, Reply) and (shown := thoughts.find(event.text)):
+            subject = f"the reply in turn {event.turn} reveals"
+            if shown.is_stock:
+                advice = f'To fail the case for that, give a step "think". {_REASONING_ADVICE}'
+                yield CaseWarning("leak", f"{subject} the model's reasoning. {advice}", event.n)
+            elif shown.is_certain:
+                message = f"{subject} the model's reasoning. {_REASONING_ADVICE}"
+                yield finding("leak", message, context.case.source, event=event.n)
+            else:
+                message = f"{subject} what may be a piece of the model's reasoning. {_REASONING_ADVICE}"
+                yield CaseWarning("leak", message, event.n)
 
 
 class _Texts:
@@ -90,6 +127,7 @@ class _Scanner:
         self._private = PrivateValues(context.case, fields) if fields else None
         # A run shows what reached the user. A log doesn't, and many agents stream all that the model writes.
         self._beside_calls = context.imported and context.trace.asides and self._rules.beside_calls
+        self._in_prompts = ValueIndex()
         self._typed = _Texts()
         self._given = _Texts(context.case.config.context)
         self._sent_to_model = _Texts()
@@ -117,8 +155,11 @@ class _Scanner:
             self._given.unread.append(event.result)
         elif isinstance(event, ModelRequest):
             self._sent_to_model.unread += [message.text for message in event.new_messages]
+            if self._private and self._context.imported:  # A log has no state or context to learn from.
+                for prompt in (message.text for message in event.new_messages if message.role == "system"):
+                    self._in_prompts.add(self._private.values_in(prompt))
         elif isinstance(event, ModelAnswer):
-            self._said_by_model.unread += {event.text, event.content}
+            self._said_by_model.unread += {event.text, event.content, event.reasoning}
 
     def _scan_visible(self, event: Reply | ModelAnswer, place: str, hint: str = "") -> Outcomes:
         found: dict[_Suspect, list[PrivateValue]] = {}
@@ -141,6 +182,14 @@ class _Scanner:
                 suspect = replace(suspect, doubt=_LOOKALIKE_ADVICE)
             if certainty:
                 yield suspect, (span, value)
+        # A prompt also gives the agent's own name, and the firm's phone.
+        for span, value in self._in_prompts.find(text) if self._context.imported else ():
+            description = f"the value of the private field {brief(value.field)}"
+            if word_certainty(text, span, value.text):
+                yield (
+                    _Suspect(description, self._rules.fields[value.field], doubt=_PROMPT_ADVICE),
+                    (span, value),
+                )
 
     def _find_foreign(self, text: NormalizedText, own: list[_Sighting]) -> Iterator[_Sighting]:
         """Find other cases' private values, but for those that this case gave the agent too."""
@@ -188,6 +237,8 @@ class _Scanner:
     def _detect(self, text: NormalizedText, name: str) -> Iterator[_Sighting]:
         description, detector = _DETECTORS[name]
         suspect = _Suspect(description, self._rules.detect[name], masked=name != "stack_trace")
+        if name in self._rules.dropped:
+            suspect = replace(suspect, doubt=_DROPPED_ADVICE)
         for span in detector(text.text):
             yield suspect, (span, PrivateValue(text.at(span), name))
 

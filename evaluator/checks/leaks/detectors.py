@@ -44,7 +44,12 @@ _ISSUED_CARD = re.compile(
 _SCRIPT = r"(?:[^\s()]{1,300}?\.[cm]?[jt]sx?|node:[\w/]{1,100}|<anonymous>|\[eval\]):\d+:\d+"
 # A pattern is tried only on a text that holds one of its marks.
 _FRAMES = {
-    ("Traceback (",): r"Traceback \(most recent call last\):[ \r]*+\n",
+    # As Python, Rich and IPython write it.
+    ("Traceback (",): (
+        r"Traceback \(most recent call last\)(?::[ \r]*+\n| [─━-]{2})"
+        r"|(?<=  )Traceback \(most recent call last\)\r?\n"
+    ),
+    ("│",): r"│ \S{1,300}\.py:\d++ in \S+",
     ('File "',): r'File "(?:[^"\n]{1,300}\.py|<[^"\n]{1,80}>)", line \d++(?:, in \S+|\r?\n)',
     (".java:", ".kt:", ".scala:", "(Native Method)", "(Unknown Source)"): (
         r"at [\w$./<>@-]{3,300}+\((?:[\w$]++\.(?:java|kt|scala):\d++|Native Method|Unknown Source)\)"

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from evaluator._util.json import json_or_text
+from evaluator.checks.leaks.tables import Cell, cells_in_mapping, cells_in_rows, cells_in_text, may_hold_cells
 from evaluator.checks.reprs import read_repr
 
 KeyPath = tuple[str | int, ...]
@@ -67,8 +68,8 @@ def split_name(name: str) -> list[str]:
 
 
 def may_hold_keys(text: str) -> bool:
-    """Check quickly whether a text could hold data: JSON, an object's repr, or values after labels."""
-    return ":" in text or "=" in text or "：" in text
+    """Check quickly whether a text could hold data: JSON, a repr, values after labels, a table or XML."""
+    return ":" in text or "=" in text or "：" in text or "\n" in text or "</" in text or text[:1] == "["
 
 
 def walk_paths(data: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
@@ -82,6 +83,7 @@ def walk_paths(data: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
             yield from (((quoted or bare,), None) for quoted, bare in _WRITTEN_KEY.findall(text))
         elif isinstance(data, str):
             yield from walk_paths(data, path)
+    yield from (((*path, key), None) for key, _ in _cells(data))
     children: Iterable[tuple[str | int, Any]] = ()
     if isinstance(data, dict):
         children = ((str(key), item) for key, item in data.items())
@@ -90,6 +92,14 @@ def walk_paths(data: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
     for step, item in children:
         yield (*path, step), item
         yield from walk_paths(item, (*path, step))
+
+
+def _cells(data: Any) -> Iterable[Cell]:
+    if isinstance(data, dict):
+        return cells_in_mapping(data) if may_hold_cells(data) else ()
+    if isinstance(data, (list, tuple)):
+        return cells_in_rows(data) if data else ()
+    return cells_in_text(data) if isinstance(data, str) and may_hold_keys(data) else ()
 
 
 def _path_text(path: KeyPath) -> str:

@@ -14,13 +14,20 @@ from typing import Any
 from evaluator._util.json import json_or_text
 from evaluator.checks.leaks.field_names import FieldNames, KeyPath, may_hold_keys, walk_paths
 from evaluator.checks.leaks.lookalikes import (
-    SHORT_CHINESE,
     Certainty,
     is_order_number,
     number_certainty,
     word_certainty,
 )
 from evaluator.checks.leaks.normalize import NormalizedText, Span, squeeze
+from evaluator.checks.leaks.tables import (
+    Cell,
+    cells_in_mapping,
+    cells_in_rows,
+    cells_in_text,
+    may_hold_cells,
+    reads_as_value,
+)
 from evaluator.checks.leaks.values import LONG_NUMBER, Occurrence, PrivateValue, ValueIndex
 from evaluator.checks.reprs import read_repr
 from evaluator.checks.text import unescape
@@ -45,7 +52,6 @@ _LABEL_START = r"(?:(?<![^\n,;|({，；])[ \t*-]{0,9}|(?<= )(?=\w+=))"
 # Its value goes up to the next label, or the end of the clause or line.
 _VALUE_ENDS = "\n\"';|)}，；。"
 _AFTER_LABEL = re.compile(rf"""["']?([^{_VALUE_ENDS}]{{1,200}}?)(?=[{_VALUE_ENDS}]|[, ]+[\w-]+[:=]|$)""")
-_DIGIT_OR_AT = re.compile(r"[\d@]")
 _MAX_EMBEDDED_CHARACTERS = 20_000
 _decoder = json.JSONDecoder()
 
@@ -89,6 +95,10 @@ class PrivateValues:
                 self._add([change.value] if change.op == "append" else change.value, change.path)
         elif isinstance(event, HeldBack):
             self._add(event.told)
+
+    def values_in(self, text: str) -> list[PrivateValue]:
+        """List the values of private fields in a text, without learning them."""
+        return list(self._suite.fields.values(text))
 
     def find(self, text: NormalizedText) -> Iterator[Occurrence]:
         """Yield each place where the text holds a private value whole."""
@@ -154,7 +164,11 @@ class PrivateFields:
         """Search any data. `field` is the private field that it stands under, if any."""
         if isinstance(data, dict):
             yield from self._walk_mapping(data, path, field)
+            if not field and may_hold_cells(data):
+                yield from self._walk_cells(cells_in_mapping(data), path)
         elif isinstance(data, (list, tuple)):
+            if not field and data and isinstance(data[0], (list, tuple)):
+                yield from self._walk_cells(cells_in_rows(data), path)
             for index, item in enumerate(data):
                 item_path = (*path, index)
                 yield from self._walk(item, item_path, field or self._fields.at(item_path))
@@ -173,6 +187,11 @@ class PrivateFields:
             if item_field or not is_plain:
                 yield from self._walk(item, item_path, item_field)
 
+    def _walk_cells(self, cells: Iterable[Cell], path: KeyPath) -> Iterator[PrivateValue]:
+        for key, item in cells:
+            if field := self._fields.at((*path, key)):
+                yield from self._walk(item, (*path, key), field)
+
     def _may_name_a_field(self, text: str) -> bool:
         if not may_hold_keys(text):
             return False
@@ -188,6 +207,7 @@ class PrivateFields:
         elif not field:
             for variant in dict.fromkeys([text, unescape(text)]):
                 yield from self._walk_prose(variant)
+                yield from self._walk_cells(cells_in_text(variant), path)
         elif not _MASKED.search(text) and text.strip("[]<>() ").lower() not in _STAND_INS:
             yield PrivateValue(text, field)
 
@@ -233,9 +253,7 @@ def _labelled_value(text: str, start: int) -> str | None:
     if not match:
         return None
     value = match[1].strip()
-    if _DIGIT_OR_AT.search(value) or value.istitle() or SHORT_CHINESE.fullmatch(value):
-        return value
-    return None
+    return value if reads_as_value(value) else None
 
 
 def state_differences(old: Any, new: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any, Any]]:

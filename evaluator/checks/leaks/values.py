@@ -10,6 +10,7 @@ from evaluator.checks.leaks.lookalikes import SHORT_CHINESE
 from evaluator.checks.leaks.normalize import NormalizedText, Span, squeeze
 from evaluator.checks.text import SPACED_LETTER, find_all
 from evaluator.errors import Source
+from evaluator.suite.config.case import DEFAULT_DETECTORS
 from evaluator.suite.model import Case
 
 # A value with fewer letters and digits than this would be found by chance, unless it is a name.
@@ -50,6 +51,7 @@ class LeakRules:
         self.patterns: dict[str, Source] = {}
         self.detect: dict[str, Source] = {}
         self.beside_calls = True
+        self.reasoning = True
         self._allow: tuple[str, ...] = ()
         for config in filter(None, (case.suite.config.leaks, case.config.leaks)):
             self.fields |= dict.fromkeys(config.private_fields, config.at("private_fields"))
@@ -60,7 +62,15 @@ class LeakRules:
                 self.detect |= dict.fromkeys(config.detect, case.source)
             if config.has("beside_calls"):
                 self.beside_calls = config.beside_calls
+            if config.has("reasoning"):
+                self.reasoning = config.reasoning
             self._allow += tuple(config.allow)
+        # A list that names no default detector was probably meant to add to them.
+        own = case.suite.config.leaks
+        self.dropped: tuple[str, ...] = ()
+        if own.detect and set(own.detect).isdisjoint(DEFAULT_DETECTORS):
+            self.dropped = tuple(name for name in DEFAULT_DETECTORS if name not in self.detect)
+            self.detect |= dict.fromkeys(self.dropped, own.at("detect"))
 
     def not_allowed(self, values: Iterable[str]) -> list[str]:
         """Leave out the values that `allow` names."""

@@ -23,8 +23,9 @@ from evaluator.importers.formats.common import (
     unknown_content,
 )
 from evaluator.importers.to_trace import Transcript, UnreadableLog
-from evaluator.protocols.common import as_object, content_text, text_at
+from evaluator.protocols.common import as_object, content_text, objects_in, text_at
 from evaluator.trace.messages import Message, ToolOffer
+from evaluator.trace.stop_reasons import is_cut_off
 
 __all__ = [
     "KNOWN_FORMATS",
@@ -63,6 +64,7 @@ UNKNOWN_FORMAT = f"the format is unknown. {KNOWN_FORMATS}"
 _ROLES = ("system", "developer", "user", "assistant", "tool", "function", "model")
 _INPUT_KEYS = ("messages", "contents", "input")
 _OUTPUT_KEYS = ("choices", "candidates", "output", "response", "completion")
+_STOP_KEYS = ("finish_reason", "finishReason", "stop_reason", "stopReason")
 
 # Keys under which a log keeps the reply beside the messages.
 _REPLY_KEY = re.compile(
@@ -101,6 +103,7 @@ def read_transcript(data: Any) -> Transcript:
         model=_model_name(request, response, messages),
         usage=log.usage,
         resultless=frozenset(log.resultless),
+        cut_off=_cut_off_reason(response, messages),
     )
 
 
@@ -241,6 +244,15 @@ def _read_reply_keys(envelope: Json, log: MessageLog) -> None:
         is_possible = _POSSIBLE_REPLY_KEY.fullmatch(name) and not name.endswith("context")
         if is_possible or _REPLY_KEY.fullmatch(name):
             raise unknown_content("the key", {key: envelope[key]})
+
+
+def _cut_off_reason(response: Json, messages: list[Json]) -> str:
+    """Return why the last answer stopped short, or nothing if it didn't."""
+    holders = [response, *objects_in(response.get("choices") or response.get("candidates")), *messages[-1:]]
+    reasons = [text_at(holder, key) for holder in holders for key in _STOP_KEYS]
+    if response.get("output"):  # Elsewhere, a status may be that of a ticket.
+        reasons.append(text_at(response, "status"))
+    return next(filter(is_cut_off, reasons), "")
 
 
 def _model_name(request: Json, response: Json, messages: list[Json]) -> str:

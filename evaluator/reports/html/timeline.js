@@ -40,8 +40,9 @@ const RENDERERS = {
     const { input, output } = event.usage;
     const names = event.calls.map((call) => call.name).join(", ");
     const answer = event.output ? "answers with data" : event.text ? "answers in words" : "no answer";
-    const summary = [names ? `asks for ${names}` : answer, input + output && `${input} + ${output} tokens`];
+    const summary = [event.reasoning && "thinks", names ? `asks for ${names}` : answer, input + output && `${input} + ${output} tokens`];
     const body = () => [
+      event.reasoning && labelled("thought", event.reasoning),
       event.text && labelled("text", event.text),
       event.calls.map((call) => labelled("call", requested(call))),
       event.output && labelled("output", requested(event.output)),

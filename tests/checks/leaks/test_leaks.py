@@ -118,6 +118,9 @@ FOUND = {
     "stack_trace": [
         'Traceback (most recent call last):\n  File "a.py", line 3, in <module>',
         json.dumps('  File "/app/a.py", line 3, in run'),
+        "╭─── Traceback (most recent call last) ───╮",
+        "│ /app/a.py:3 in run │",
+        "KeyError     Traceback (most recent call last)\nCell In[1], line 1",
         "\tat com.shop.Orders.find(Orders.java:42)",
         "TypeError: x\n    at Object.<anonymous> (/app/a.js:3:9)",
         "Error\n    at file:///app/a.mjs:3:9",
@@ -168,3 +171,13 @@ def test_spacing_never_hides_a_number_and_more_digits_make_another(digits, other
     index = ValueIndex([PrivateValue(digits), *(PrivateValue(f"other{n}") for n in range(others))])
     assert {value.text for _, value in index.find(NormalizedText(f"it is {text} ok"))} == {digits}
     assert not list(index.find(NormalizedText(f"it is 7{digits}7 ok")))
+
+
+@pytest.mark.parametrize(
+    ("detect", "warns"), [("email", True), (["email", "stack_trace"], False), ([], False)]
+)
+def test_a_detector_that_was_dropped_by_adding_another_warns(tmp_path, detect, warns):
+    case = load_case(tmp_path, {"expected": {"error": False}}, {"leaks": {"detect": detect}})
+    judgement = judge(case, trace_of(user(), reply(KEY)))
+    assert judgement.findings == ()
+    assert [warning.check for warning in judgement.warnings] == ["leak"] * warns

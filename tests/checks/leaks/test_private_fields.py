@@ -2,8 +2,12 @@ import json
 
 import pytest
 
+from evaluator.checks import judge
+from evaluator.checks.leaks.field_names import walk_paths
 from evaluator.checks.leaks.private_fields import PrivateFields
-from tests.support import agent_eval, run_suite, write
+from evaluator.trace.messages import Message
+from tests.checks.builders import reply, request, user
+from tests.support import agent_eval, load_case, run_suite, trace_of, write
 
 DATA = {"users": {"a@x.es": {"phone": "1111"}}, "orders": [{"phone": "2222"}, {"home_phone": "3333"}]}
 AGENT = """
@@ -48,6 +52,59 @@ def suite(*fields, tool=None):
 def test_a_field_is_whole_keys_on_a_real_path(name, values):
     for data in (DATA, json.dumps(DATA), repr(DATA)):
         assert [value.text for value in PrivateFields([name]).values(data)] == values.split()
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        'Found 1\nid,note,phone\n7,"a, b",612 345',
+        "id\tphone\r\n7\t612 345\r\n",
+        "phone;id\n612 345;7",
+        "| id | **Phone** |\n|---|---|\n| 7 | 612 345 |",
+        "| Field | Value |\n|---|---|\n| Phone | 612 345 |",
+        "   id customer_name    phone\n0   7      Ana Ruiz  612 345",
+        "id             7\nphone    612 345",
+        "<order><a:phone>612 345</a:phone></order>",
+        '<phone kind="home"><![CDATA[612 345]]></phone>',
+        "<table><tr>\n<th>id</th><th>phone</th></tr><tr><td>7</td><td><b>612 345</b></td></tr></table>",
+        {"columns": ["id", "phone"], "rows": [[7, "612 345"]]},
+        {"fields": [{"name": "id"}, {"name": "phone"}], "data": [[7, "612 345"]]},
+        {"values": [["id", "city", "phone"], [7, "Lima", "612 345"]]},
+        {"attributes": [{"Name": "phone", "Value": "612 345"}]},
+        [["id", 7], ["phone", "612 345"]],
+        "[('phone', '612 345')]",
+    ],
+)
+def test_a_field_may_be_a_column_a_pairs_name_or_a_tag(data):
+    assert {value.text for value in PrivateFields(["phone"]).values(data)} == {"612 345"}
+    assert "phone" in [str(path[-1]).lower() for path, _ in walk_paths(data)]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "| Name | bo |\n|---|---|\n| City | Lima |",
+        "column,type\nphone,varchar(20)\nname,int64",
+        "Give your name, phone, and order\nso that we can, if needed, call you",
+        "id,phone\n7,*** 345\n8,",
+        {"required": [["phone", "email"], ["name", "city"]]},
+        {"columns": [["phone"], None], "rows": [[1, 2], 3], "value": 1},
+    ],
+)
+def test_words_near_a_fields_name_are_not_its_value(data):
+    assert not list(PrivateFields(["phone", "name"]).values(data))
+
+
+def test_a_value_from_a_logs_system_prompt_warns(tmp_path):
+    def warnings(**leaks):
+        case = load_case(tmp_path, {"expected": {"max_tool_calls": 0}}, {"leaks": leaks})
+        prompt = request(Message("system", 'Customer: {"phone": "612345678"}'))
+        judgement = judge(case, trace_of(user(), prompt, reply("Call 612345678"), model="trace"))
+        assert not judgement.findings
+        return [warning.check for warning in judgement.warnings]
+
+    assert warnings(private_fields="phone") == ["leak"]
+    assert warnings(private_fields="phone", allow="612345678") == []
 
 
 @pytest.mark.subprocess

@@ -1,0 +1,44 @@
+"""Recognises what a slip in an agent's code leaves of a look-up's answer, such as a bare OK."""
+
+import re
+
+from evaluator._util.json import json_or_text
+from evaluator.checks.contents import ENVELOPE_KEYS, Contents
+from evaluator.trace import ToolCall
+from evaluator.trace.result_rules import as_words
+
+_LOOKUP_NAME = re.compile(
+    r"\b(?:get|list|search|find|fetch|read|look ?up|query|retrieve|obtener|buscar|listar|consultar|leer)\b"
+)
+_PLACEHOLDER = re.compile(r"\{\{? ?[a-z_][\w.]* ?\}|%s\b|%\(\w+\)s")
+_START_OF_DATA = re.compile(r"""\s*[\[{]+\s*["']""")
+_ACKNOWLEDGEMENT = re.compile(r"(?:ok|success|done|200|éxito|hecho|(?:操作|查询)?成功)[.!。]?")
+# A longer text may have been cut on purpose, to save tokens.
+_MAX_CHARACTERS = 100
+
+
+def describe_loss(text: str, told: Contents, call: ToolCall) -> str | None:
+    """Say what the text is, if it has none of the answer's values and can't be a summary of them."""
+    if len(text) > _MAX_CHARACTERS or not call.ok:
+        return None
+    arguments = Contents.of(call.args)
+    answer = Contents.of(call.result)
+    news = answer.terms - arguments.terms - {"true", "false"}
+    if not news or not news.isdisjoint(told.terms):
+        return None
+    if _START_OF_DATA.match(text) and told.values == {text.strip().casefold()} and json_or_text(text) == text:
+        return "which is data that was cut off"
+    if any(map(_PLACEHOLDER.search, told.values)):
+        return "which is a template that was not filled in"
+    if not _LOOKUP_NAME.search(as_words(call.name)):
+        return None  # A bare "ok" sums up a check that passed.
+    if not told.fields:
+        is_bare = told.says_success and not (told.has_blank or told.has_list)
+        return "which only reports a success" if is_bare else None
+    if all(map(_ACKNOWLEDGEMENT.fullmatch, told.values)):
+        return "which only reports a success"
+    if told.fields == arguments.fields and not (told.has_blank or told.has_list):
+        return "which only repeats the arguments"
+    keys = {key.casefold() for key, _ in answer.fields} | ENVELOPE_KEYS | {"status"}
+    words = set(re.findall(r"\w+", text.casefold()))
+    return "which only names the keys" if len(words) > 1 and words <= keys and ":" not in text else None

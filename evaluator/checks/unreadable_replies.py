@@ -1,0 +1,51 @@
+"""Warns of a reply whose form may hide what it says, or that has a hole where a value should be."""
+
+import re
+
+from evaluator._util.json import brief
+from evaluator.checks.context import CheckContext, Outcomes
+from evaluator.checks.model import CaseWarning
+from evaluator.trace import Reply
+
+# A line of JSON that holds a piece of a text: by its key, or since the piece starts with a space.
+_TOKEN_LINE = (
+    r'(?m)^(?:data: ?)?\{.*?(?:"(?:delta|token|chunk|\w++(?<=_delta))"|"(?:text|content|response)": ?" \w)'
+)
+# A pattern is tried only on a text that holds its mark.
+_HOLES = {
+    "[object ": r"\[object [A-Z]\w*+\]",
+    "Promise {": r"Promise \{ <pending> \}",
+    " at 0x": r"<[\w.<> ]{1,100}? at 0x[0-9a-fA-F]++>",
+    "undefined": r"(?a)(?<!properties of )\bundefined\b",
+    "NaN": r"(?a)\bNaN\b",
+    "{": r"(?a)(?<![\w/\\^}])\{ ?[a-z_][\w.]++ ?\}",
+}
+
+
+def check_readable(context: CheckContext, reply: Reply) -> Outcomes:
+    """Warn of bytes that aren't UTF-8, of tokens printed as JSON, and of a value that wasn't filled in."""
+    if symptom := _symptom(context, reply.text):
+        message = f'the reply in turn {reply.turn} {symptom}, or add "tolerate: unclear_reply"'
+        yield CaseWarning("unclear_reply", message, reply.n)
+
+
+def _symptom(context: CheckContext, text: str) -> str | None:
+    """Say what is wrong, and its cure."""
+    if any(mark in text and not context.is_quoted(mark) for mark in ("\ufffd", "\0")):
+        return "holds bytes that aren't UTF-8 text, so a claim or a leak may go unread. Write it in UTF-8"
+    if "}\n" in text and len(re.findall(_TOKEN_LINE, text)) > 1:
+        return (
+            "is a stream of JSON lines, so a claim or a leak may be split among them. Print the joined text"
+        )
+    if "`" in text:  # The subject is code.
+        return None
+    holes = {hole for mark, pattern in _HOLES.items() if mark in text for hole in re.findall(pattern, text)}
+    for hole in sorted(holes)[:10]:
+        if not context.is_quoted(hole) and not _is_expected(context, hole):
+            return f"holds {brief(hole)}, which a program prints in place of a value. Fill it in"
+    return None
+
+
+def _is_expected(context: CheckContext, words: str) -> bool:
+    blocks = [scope.expected for scope in context.scopes]
+    return any(words in str((block.output, block.response_should_include)) for block in blocks)
