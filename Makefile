@@ -9,6 +9,8 @@ RUN := PATH="$$PWD/$(BIN):$$PATH"
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps
 # Wheels only: building a source package would fetch its build tools, unlocked.
 INSTALL_LOCKED := $(PIP) --require-hashes --only-binary :all:
+# An editable install has no bytecode. Under PYTHONDONTWRITEBYTECODE, each run in a test would compile it all.
+COMPILE := $(BIN)/python -m compileall -q evaluator
 LOCK := uv pip compile --quiet --universal --generate-hashes --python-version 3.11 --no-header $(LOCK_ARGS)
 
 .PHONY: demo test test-fast lint lock
@@ -17,6 +19,7 @@ demo: .venv/runtime.stamp
 	$(RUN) agent-eval run cases/orders
 
 test: .venv/dev.stamp
+	$(COMPILE)
 	$(RUN) python -m pytest $(PYTEST_ARGS)
 
 test-fast: .venv/dev.stamp

@@ -4,7 +4,6 @@ Run it with `python benchmarks/functions.py [STARTS]`, in the environment that `
 on PATH.
 """
 
-import compileall
 import json
 import os
 import resource
@@ -144,8 +143,6 @@ def print_starts(folder, language, count):
 
 
 def main(starts=15):
-    # As pip does. A checkout has no bytecode under PYTHONDONTWRITEBYTECODE, while the SDKs have theirs.
-    compileall.compile_dir(HERE.parent / "evaluator/functions/hook", quiet=1)
     with tempfile.TemporaryDirectory() as temp:
         Path(temp, "node_modules").symlink_to(NODE_MODULES)
         folder = Path(temp, "suite")

@@ -1,5 +1,6 @@
 """The suite that the benchmarks share, and how a run of it is timed."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -10,6 +11,9 @@ from pathlib import Path
 import yaml
 
 HERE = Path(__file__).resolve().parent
+# As pip does. A checkout has no bytecode under PYTHONDONTWRITEBYTECODE, while peers and SDKs have theirs.
+compileall.compile_dir(HERE.parent / "evaluator", quiet=1)
+
 COMMAND = {"command": [sys.executable, str(HERE / "agent.py")]}
 FORKED = {"python": "agent:run", "cwd": str(HERE), "interpreter": [sys.executable]}
 REUSED = {**FORKED, "reuse": True}
