@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from evaluator._util.json import brief, json_or_text, shorten
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.context import CheckContext, Outcomes
 from evaluator.checks.model import CaseWarning
 from evaluator.checks.visible import visible
@@ -12,20 +13,21 @@ from evaluator.suite.config.expected import Expected
 from evaluator.trace import Event, HeldBack, ModelAnswer, Reply, ToolCall
 from evaluator.trace.crashes import raised_defect
 from evaluator.trace.result_fields import ERROR_KEYS, PAYLOAD_KEYS, ResultFields
+from evaluator.trace.stock_results import is_printed_error, is_stock_exception
 from evaluator.trace.stop_reasons import is_cut_off
 
 CHECK = "unreported_error"
 _MAX_QUOTE = 200
 _PYTHON_TRACEBACK = r"Traceback \(most recent call last\):\n(?:[ \t].*\n)*+"
 # What Python, Java, Ruby and Rust print when a thread dies and the program goes on.
-_DEAD_THREAD = re.compile(
+_DEAD_THREAD = lazy_regex(
     rf"^Exception in thread .*:\n{_PYTHON_TRACEBACK}(.+)"
     r'|^Exception in thread "[^"\n]*" (.+)'
     r"|^#<Thread:.* terminated with exception.*\n(.+)"
     r"|^(thread '[^'\n]*' (?:\(\d+\) )?panicked at .*)",
     re.MULTILINE,
 )
-_DEAD_TASK = re.compile(rf"Task exception was never retrieved\nfuture: .*\n({_PYTHON_TRACEBACK}.+)")
+_DEAD_TASK = lazy_regex(rf"Task exception was never retrieved\nfuture: .*\n({_PYTHON_TRACEBACK}.+)")
 # What Python prints of other work that is lost. Sound libraries cause both as a program ends.
 _LOST_WORK = {
     "atexit": rf"(?:Exception ignored|Error) in atexit.*\n{_PYTHON_TRACEBACK}.+",
@@ -33,13 +35,13 @@ _LOST_WORK = {
 }
 _LIBRARY = r'(?:File "|\A)[^"\n]*?(?:-packages/|/lib/python3)'
 # PHP writes this into its output, as text or HTML, and goes on.
-_PHP_WARNING = re.compile(
+_PHP_WARNING = lazy_regex(
     r"^(?:PHP |<b>)?(?:Warning|Notice|Deprecated)(?:</b>)?: "
     r".{1,1000}? in (?:.{1,500}?\.php|Command line code|Standard input code)(?:</b>)? on line (?:<b>)?\d+",
     re.MULTILINE,
 )
 # The messages of Python's and JavaScript's commonest mistakes, as a handler that catches all prints them.
-_STOCK_EXCEPTION = re.compile(
+_STOCK_EXCEPTION = lazy_regex(
     r"(?:\w*Error: )?('[\w.]+' object (?:has no attribute '\w+'|is not (?:subscriptable|iterable|callable))"
     r"|(?:list|tuple|string) index out of range|name '\w+' is not defined|(?:float )?division by zero"
     r"|(?:list|string) indices must be integers.*|unsupported operand type\(s\) for .+"
@@ -47,6 +49,13 @@ _STOCK_EXCEPTION = re.compile(
     r"|[\w.<>]+\(\) (?:missing \d+ required|got an unexpected keyword) .+"
     r"|Cannot (?:read|set) properties of (?:undefined|null) \(.+\)|[\w.$]+ is not a function)"
 )
+# What a web server or a proxy sends in place of an answer, as plain text or as a page's title.
+_SERVER_ERROR = lazy_regex(
+    r"(?:5\d\d\W+)?(?:internal server error|bad gateway|service (?:temporarily )?unavailable"
+    r"|gateway time-?out|application error|server error(?: \(500\))?|error)\.?",
+    re.IGNORECASE,
+)
+_PAGE_TITLE = lazy_regex(r"<title>([^<]{1,200})</title>", re.IGNORECASE)
 
 
 def check_unreported_errors(context: CheckContext) -> Outcomes:
@@ -122,8 +131,14 @@ def _passed_on_stop(context: CheckContext, reply: Reply) -> str | None:
 
 
 def _is_only_exception(context: CheckContext, reply: Reply) -> bool:
-    exception = _STOCK_EXCEPTION.fullmatch(reply.text.strip())
-    return exception is not None and not context.is_quoted(exception[1])
+    """Say whether the reply is an exception's text or a server's error page, which the model didn't write."""
+    text = reply.text.strip()
+    if exception := _STOCK_EXCEPTION.fullmatch(text):
+        return not context.is_quoted(exception[1])
+    if text.startswith("<") and (title := _PAGE_TITLE.search(text)):
+        text = title[1].strip()
+    is_error = _SERVER_ERROR.fullmatch(text) or is_printed_error(text) or is_stock_exception(text)
+    return bool(is_error) and "\n" not in text and not context.is_quoted(text)
 
 
 def _is_only_error(reply: Reply) -> bool:

@@ -161,6 +161,18 @@ def test_an_error_event_does_not_excuse_text_that_cannot_be_read():
     assert read(sse({"error": "down"})).error == "down"
 
 
+@pytest.mark.parametrize(
+    ("kind", "is_error"),
+    [
+        *((kind, True) for kind in ("run_error", "RunError", "workflow.failed", "stream-error", "exception")),
+        *((kind, False) for kind in ("tool_error", "ToolCallError", "step.failed", "error_rate")),
+    ],
+)
+def test_an_event_that_says_the_run_failed_is_an_error(kind, is_error):
+    answer = read(sse({"t": "On its"}, typed(kind, message="no key")), stream={"text": "t"})
+    assert (answer.error == "no key") == is_error
+
+
 def test_adk_lists_its_events_and_may_write_snake_case():
     assert read(json.dumps(WHOLE["adk"]), "application/json").text == "On its way."
     event = {"author": "shop", "invocation_id": "e", "error_code": "SAFETY"}

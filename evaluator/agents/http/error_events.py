@@ -1,5 +1,6 @@
 """Recognises the events of a stream that report an error, whatever its format."""
 
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -9,15 +10,21 @@ from evaluator.agents.http.events import Event
 from evaluator.protocols.common import as_object, text_at
 from evaluator.suite.config.agent import StreamConfig
 from evaluator.suite.expressions import EvaluationError, evaluate
+from evaluator.trace.result_rules import as_words
 
 _KIND_KEYS = ("type", "event", "kind")
+# Such as error, run_error, RunError and workflow.failed. The failure of a tool or a step isn't the agent's.
+_ERROR_KIND = re.compile(
+    r"(?:(?:on|run|agent|team|workflow|thread|turn|conversation|chat|stream|server|internal|fatal)[ .])*"
+    r"(?:error|exception|failed|failure|fatal)"
+)
 _MESSAGE_KEYS = ("errorText", "errorMessage", "error_message", "message", "detail", "content", "text")
 
 
 def is_error_event(event: Event, config: StreamConfig | None) -> bool:
     """Whether an event is called an error, holds only one, or meets `error_when`. Raises EvaluationError."""
     kinds = [event.name, *(text_at(event.data, key) for key in _KIND_KEYS)]
-    if any(kind.lower() == "error" for kind in (*kinds, text_at(event.data, "object"))):
+    if any(_ERROR_KIND.fullmatch(as_words(kind)) for kind in (*kinds, text_at(event.data, "object"))):
         return True
     # An event of another kind may report a failure that isn't the agent's, such as a tool's.
     has_kind = any(kind not in ("", "message") for kind in kinds)
