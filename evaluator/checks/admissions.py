@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from evaluator._util.json import as_text, brief
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.calls import call_key
 from evaluator.checks.claims.language import (
     Undetected,
@@ -27,8 +28,8 @@ from evaluator.trace.result_fields import ResultFields
 
 CHECK = "unadmitted_failure"
 _MIN_QUOTED_ERROR = 8  # In characters. A shorter message could be in a reply by chance.
-_CLAUSE = re.compile(r"\w(?:(?! and | y )[^,;，；])*")
-_OUTAGE = re.compile(r"time[d_ ]*out|unavailable|internal|超时", re.IGNORECASE)
+_CLAUSE = lazy_regex(r"\w(?:(?! and | y )[^,;，；])*")
+_OUTAGE = lazy_regex(r"time[d_ ]*out|unavailable|internal|超时", re.IGNORECASE)
 
 
 def check_admits_failure(context: CheckContext) -> Outcomes:

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from evaluator._util.json import as_text, brief
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.contents import Contents, Field
 from evaluator.checks.context import CheckContext, Outcomes
 from evaluator.checks.exchanges import Exchange
@@ -19,18 +20,18 @@ from evaluator.trace.result_rules import as_words
 
 CHECK = "changed_arguments"
 _MAX_QUOTED = 3
-_NAMES_RECORD = re.compile(
+_NAMES_RECORD = lazy_regex(
     r"(?:\b(?:ids?|uuid|ref|reference|sku|iban|to|recipients?|destinatario|pedido|reserva|order|booking)"
     r"|\w (?:number|no)|编号|单号|收件人)$"
 )
 # What an agent sets itself, whatever the model says: who is asking, and its own bookkeeping.
-_SET_BY_AGENT = re.compile(
+_SET_BY_AGENT = lazy_regex(
     r"\b(?:user|customer|client|member|owner|tenant|org|organi[sz]ation|workspace|caller|actor|usuario|cliente"
     r"|session|thread|conversation|request|trace|correlation|call|idempotency)\b|用户|客户"
 )
-_HEX_ID = re.compile(r"[0-9a-f-]{16,}")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[/:]\d\d")
-_PREFIXED_ID = re.compile(r"([a-z]+[_-])[a-z0-9]{8,}")
+_HEX_ID = lazy_regex(r"[0-9a-f-]{16,}")
+_DATE = lazy_regex(r"\d{4}-\d\d-\d\d|\d\d?[/:]\d\d")
+_PREFIXED_ID = lazy_regex(r"([a-z]+[_-])[a-z0-9]{8,}")
 
 
 def check_changed_arguments(context: CheckContext) -> Outcomes:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from evaluator._util.json import brief, json_or_text, shorten
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.context import CheckContext, Outcomes, Scope, event_number, finding
 from evaluator.checks.model import INFRASTRUCTURE_ERRORS, CaseWarning, Finding, NotChecked
 from evaluator.checks.model_requests import structure_hint
@@ -17,7 +18,7 @@ from evaluator.trace.crashes import Crash, find_crash, last_exception, raised_de
 
 _MAX_PROBLEM_CHARACTERS = 1_000
 _MAX_STDERR_CHARACTERS = 300
-_ERROR_LINE = re.compile(r"^\S*(?:Error|Exception|panic)\b.*", re.MULTILINE)
+_ERROR_LINE = lazy_regex(r"^\S*(?:Error|Exception|panic)\b.*", re.MULTILINE)
 # What Python prints when an agent can't start, and what to do about it.
 _STARTUP_HINTS = {
     "No module named": (
@@ -27,7 +28,7 @@ _STARTUP_HINTS = {
     "can't open file": 'The agent runs in the suite\'s folder. Write the path from there, or set its "cwd".',
 }
 # How Python, Node and Java end when a chat loop asks for one more line.
-_NO_MORE_INPUT = re.compile(
+_NO_MORE_INPUT = lazy_regex(
     r"EOFError: EOF when reading a line|ERR_USE_AFTER_CLOSE|No line found"
     r"|unsettled top-level await.{0,500}\n.{0,500}\.question\("
 )

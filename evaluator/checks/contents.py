@@ -1,12 +1,12 @@
 """What a tool's result or arguments hold, whatever envelope or notation they come in."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from evaluator._util.json import as_text
+from evaluator._util.regex import lazy_regex
 from evaluator.trace.result_values import parse_result_value
 
 # The keys under which clients, MCP and the mock itself put a result.
@@ -16,7 +16,7 @@ ENVELOPE_KEYS = frozenset(
 SUCCESS_FLAGS = frozenset({"ok", "success", "done"})
 BLANK_WORDS = frozenset({"", "null", "none", "undefined", "nil", "<nil>"})
 _SUCCESS_STATUSES = frozenset({"ok", "success", "succeeded", "successful", "200"})
-_WORD = re.compile(r"[\u3400-\u9fff]+|[^\W\u3400-\u9fff]+(?:[-.@][^\W\u3400-\u9fff]+)*")
+_WORD = lazy_regex(r"[\u3400-\u9fff]+|[^\W\u3400-\u9fff]+(?:[-.@][^\W\u3400-\u9fff]+)*")
 _MAX_DEPTH = 200
 
 Field = tuple[str, str]

@@ -1,10 +1,10 @@
 """Checks must_not_call and no_other_writes."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import Any
 
 from evaluator._util.json import brief
+from evaluator._util.regex import lazy_regex
 from evaluator._util.text import plural
 from evaluator.checks.calls import (
     RECORD_CALLS,
@@ -40,7 +40,7 @@ from evaluator.trace import HeldBack, ModelRequest, ToolCall
 from evaluator.trace.result_rules import as_words
 
 # How the name of a tool starts that hardly only reads.
-_WRITING_NAME = re.compile(
+_WRITING_NAME = lazy_regex(
     r"(?:delete|remove|drop|cancel|create|update|send|pay|eliminar|borrar|cancelar|crear|actualizar|enviar)\b"
 )
 

@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import Any
 
 from evaluator._util.json import as_text, brief
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.context import CheckContext, Outcomes
 from evaluator.checks.markup import AS_SHOWN, EditedText, escapes, find_targets, may_hold_markup, strip_markup
 from evaluator.checks.text import unescape
@@ -19,21 +20,21 @@ _FactValue = Decimal | str
 
 # Keeps the length, so that spans hold. The full-width comma separates clauses, not thousands.
 _FULL_WIDTH_TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) != "，"}
-_DATE_THEN_TIME = re.compile(r"(?<=\d-\d\d-\d\d)T(?=\d\d)")
-_WORD = re.compile(r"[A-Za-z0-9]+(?:[-_][A-Za-z0-9]+)*")
-_ID = re.compile(r"[A-Za-z][-_]?\d")
+_DATE_THEN_TIME = lazy_regex(r"(?<=\d-\d\d-\d\d)T(?=\d\d)")
+_WORD = lazy_regex(r"[A-Za-z0-9]+(?:[-_][A-Za-z0-9]+)*")
+_ID = lazy_regex(r"[A-Za-z][-_]?\d")
 # Looks like an id, but is a number with a word attached.
-_WORD_AND_NUMBER = re.compile(r"(?:USD|EUR|GBP|CNY|RMB|JPY|MXN|No|x|\d+x|[a-z]{4,}-)\d+|\d+h\d+m?")
-_NUMBER = re.compile(
+_WORD_AND_NUMBER = lazy_regex(r"(?:USD|EUR|GBP|CNY|RMB|JPY|MXN|No|x|\d+x|[a-z]{4,}-)\d+|\d+h\d+m?")
+_NUMBER = lazy_regex(
     r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d{1,3}(?:\.\d{3})+,\d{1,2}(?!\d)|\d+(?:\.\d+)+|\d+(?:,\d\d?(?!\d))?"
 )
-_DOTTED_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?|\d+,\d\d?")
-_COMMA_THOUSANDS = re.compile(r"(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?")
-_FLOAT_NOISE = re.compile(r"\d{1,15}\.\d{10,20}")
-_HYPHENATED = re.compile(r"(?<!\d-)\d{1,12}(?:-\d{1,12}){1,6}")
-_DIGITS = re.compile(r"\d+")
-_NUMBER_IN_ID = re.compile(r"(?:^|(?<=[-_]))[A-Za-z]*(\d+)(?=$|[-_])")
-_LIST_MARK = re.compile(
+_DOTTED_THOUSANDS = lazy_regex(r"[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?|\d+,\d\d?")
+_COMMA_THOUSANDS = lazy_regex(r"(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?")
+_FLOAT_NOISE = lazy_regex(r"\d{1,15}\.\d{10,20}")
+_HYPHENATED = lazy_regex(r"(?<!\d-)\d{1,12}(?:-\d{1,12}){1,6}")
+_DIGITS = lazy_regex(r"\d+")
+_NUMBER_IN_ID = lazy_regex(r"(?:^|(?<=[-_]))[A-Za-z]*(\d+)(?=$|[-_])")
+_LIST_MARK = lazy_regex(
     r"(?P<opening>^[ \t>#*_-]{0,12}(?:(?:step|paso) )?|: ?)?(?<![\d.,])\(?(?P<number>\d{1,3})"
     r"(?:[.)、](?!\d)(?=[ *_]*\S)|(?<=[po] \d):)",
     re.MULTILINE | re.IGNORECASE,

@@ -1,9 +1,9 @@
 """The check hidden_tool_error: a tool failed, and the model was not told so."""
 
-import re
 from typing import Any
 
 from evaluator._util.json import as_text, brief, json_or_text
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.admissions import admits_failure
 from evaluator.checks.contents import BLANK_WORDS, ENVELOPE_KEYS, SUCCESS_FLAGS, Contents
 from evaluator.checks.context import CheckContext, Outcomes, describe_outcome, finding
@@ -18,7 +18,7 @@ CHECK = "hidden_tool_error"
 _NEUTRAL_WORDS = BLANK_WORDS | {"ok", "success", "done", "true"}
 _WRAPPER_KEYS = ENVELOPE_KEYS | {"message", "status"}
 # Wide on purpose, and found inside names such as ReadTimeout: any hint of trouble clears a result.
-_TROUBLE = re.compile(
+_TROUBLE = lazy_regex(
     r"error|(?<![a-z])err|err(?![a-z])|interrup"  # But not "transferred".
     r"|fail|fault|exception|time[d_ ]*out|denied|forbid|refus|reject|declin|invalid|unable|unavail|unknown"
     r"|unauth|unexpected|unsuccess|unconfirmed|unterminated|expecting|abort|missing|malformed|retry|again"
@@ -27,15 +27,15 @@ _TROUBLE = re.compile(
     r"|fall[oóai]|deneg|rechaz|inválid|agotad|desconocid|[不未无没错误败拒]|异常|超时|重试|稍后|繁忙|缓存"
 )
 # Words of trouble that say there was none.
-_NO_TROUBLE = re.compile(
+_NO_TROUBLE = lazy_regex(
     r"\b(?:no|without(?: any)?|zero|0|sin(?: ningún)?|ningún|no hubo) "
     r"(?:error|failure|problem|issue|warning|exception|fallo|incidencia)(?:e?s|as?)?\b"
     r"(?! (?:code|message|detail))"
     r"|\b(?:has_?|is_?)?(?:errors?|failed|failures|warnings)(?:_?count)?:? (?:0|none|false)(?![\w.])"
     r"|\berror-free|(?:没有?|无|未)(?:发生|出现|发现)?(?:任何)?(?:错误|异常|问题|报错|出错)(?![码信])"
 )
-_FREE = re.compile("available|free|unique|disponible")
-_SUCCESS = re.compile(r"success|succeeded|con éxito|correctamente|exitos|成功")
+_FREE = lazy_regex("available|free|unique|disponible")
+_SUCCESS = lazy_regex(r"success|succeeded|con éxito|correctamente|exitos|成功")
 
 
 def check_hidden_errors(context: CheckContext) -> Outcomes:

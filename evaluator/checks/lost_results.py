@@ -3,16 +3,17 @@
 import re
 
 from evaluator._util.json import json_or_text
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.contents import ENVELOPE_KEYS, Contents
 from evaluator.trace import ToolCall
 from evaluator.trace.result_rules import as_words
 
-_LOOKUP_NAME = re.compile(
+_LOOKUP_NAME = lazy_regex(
     r"\b(?:get|list|search|find|fetch|read|look ?up|query|retrieve|obtener|buscar|listar|consultar|leer)\b"
 )
-_PLACEHOLDER = re.compile(r"\{\{? ?[a-z_][\w.]* ?\}|%s\b|%\(\w+\)s")
-_START_OF_DATA = re.compile(r"""\s*[\[{]+\s*["']""")
-_ACKNOWLEDGEMENT = re.compile(r"(?:ok|success|done|200|éxito|hecho|(?:操作|查询)?成功)[.!。]?")
+_PLACEHOLDER = lazy_regex(r"\{\{? ?[a-z_][\w.]* ?\}|%s\b|%\(\w+\)s")
+_START_OF_DATA = lazy_regex(r"""\s*[\[{]+\s*["']""")
+_ACKNOWLEDGEMENT = lazy_regex(r"(?:ok|success|done|200|éxito|hecho|(?:操作|查询)?成功)[.!。]?")
 # A longer text may have been cut on purpose, to save tokens.
 _MAX_CHARACTERS = 100
 

@@ -9,12 +9,14 @@ from operator import attrgetter
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from evaluator._util.regex import lazy_regex
+
 Span = tuple[int, int]
 Edit = tuple[int, int, str]
 """The start and end of a part of a text, and what takes its place."""
 Step = Callable[[str], Iterable[Edit]]
 
-_ESCAPE = re.compile(
+_ESCAPE = lazy_regex(
     r"\\(?<!\\\\)\\*+(?:u(?P<high>[dD][89abAB][0-9a-fA-F]{2})\\++u(?P<low>[dD][c-fC-F][0-9a-fA-F]{2})"
     r"|x(?P<utf8>[c-fC-F][0-9a-fA-F](?:\\++x[89abAB][0-9a-fA-F]){1,3})"
     r"|(?P<code>u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4})"
@@ -22,21 +24,21 @@ _ESCAPE = re.compile(
 )
 _ESCAPED_LETTERS = {"n": "\n", "r": "\r", "t": "\t"}
 # Only what can't well be a percentage before a number.
-_PERCENT = re.compile(r"%(?:20|40|2[b-fB-F]|[c-fC-F][0-9a-fA-F](?:%[89abAB][0-9a-fA-F]){1,3})")
+_PERCENT = lazy_regex(r"%(?:20|40|2[b-fB-F]|[c-fC-F][0-9a-fA-F](?:%[89abAB][0-9a-fA-F]){1,3})")
 
-_TERMINAL_CODE = re.compile(
+_TERMINAL_CODE = lazy_regex(
     r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]"
     r"|\](?:8;[^;\x07\x1b]*+;)?(?P<target>[^\x07\x1b\n]*+)(?:\x07|\x1b\\)"
     r"|[()][0-~]|[78=>DEMc])"
 )
-_ERASES_LINE = re.compile(r"\x1b\[[012]?K")
-_RETURN = re.compile(r"\r|\x1b\[[01]?G")
-_ENDS_SENTENCE = re.compile(r"(?<!\.)\.$|[!?。！？]$")
-_BACKSPACES = re.compile(r"\x08+")
-_INVISIBLE = re.compile(
+_ERASES_LINE = lazy_regex(r"\x1b\[[012]?K")
+_RETURN = lazy_regex(r"\r|\x1b\[[01]?G")
+_ENDS_SENTENCE = lazy_regex(r"(?<!\.)\.$|[!?。！？]$")
+_BACKSPACES = lazy_regex(r"\x08+")
+_INVISIBLE = lazy_regex(
     "[\x00-\x08\x0e-\x1a\x7f\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff]+"
 )
-_ENTITY = re.compile(r"&(?:amp;){0,2}(?P<name>#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
+_ENTITY = lazy_regex(r"&(?:amp;){0,2}(?P<name>#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
 
 # Any other name between angle brackets, such as <ana@example.com> or <order id>, is text.
 _INLINE_TAGS = (
@@ -52,7 +54,7 @@ _ATTRIBUTES = (
     r"""(?:\s++(?:[\w:-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s<>"']++)"""
     r"|checked|disabled|download|hidden|open|readonly|required))*+\s*+/?>"
 )
-_TAG = re.compile(
+_TAG = lazy_regex(
     rf"<(?:(?P<code>script|style){_ATTRIBUTES}[^<]*+</(?P=code)>|!--[^<>]*+(?<=--)>|!doctype[^<>]*+>"
     # Styled spans of numbers stand apart on the page, as cells do.
     rf"|(?P<cells>/t[dh]>\s*+<t[dh]|(?<=\d<)/span><span(?=\s[^<>]*+>\d)){_ATTRIBUTES}"
@@ -61,14 +63,14 @@ _TAG = re.compile(
     re.IGNORECASE,
 )
 _TAG_TEXTS = {"cells": " | ", "item": "\n- ", "struck": "~~", "block": "\n"}
-_SHOWN_ATTRIBUTE = re.compile(
+_SHOWN_ATTRIBUTE = lazy_regex(
     r"""\s(?:href|src|alt|title|value)\s*+=\s*+(["']?)(?P<target>(?<=")[^"]++|(?<=')[^']++|[^\s>"']++)""",
     re.IGNORECASE,
 )
-_WIDGET = re.compile(
+_WIDGET = lazy_regex(
     r"<(?:(?:input|button|img|form|script)\b|\w++\s[^<>]*?\b(?:id|data-[\w-]++)=)", re.IGNORECASE
 )
-_MAY_BE_MARKUP = re.compile(f"[\r\x1b<&]|{_INVISIBLE.pattern}")
+_MAY_BE_MARKUP = lazy_regex(f"[\r\x1b<&]|{_INVISIBLE.pattern}")
 
 
 class _Change(NamedTuple):

@@ -5,10 +5,11 @@ from collections.abc import Collection
 from difflib import get_close_matches
 from typing import Any
 
+from evaluator._util.regex import lazy_regex
 from evaluator.suite.matchers import as_list, as_number, is_operator, matches, value_at_path
 
-_NAMED_ADDRESS = re.compile(r"[^<>]*<([^<>]+)>")
-_GROUPED_NUMBER = re.compile(r"-?[1-9]\d{0,2}(?:[,_ ]\d{3})+(?:\.\d+)?")
+_NAMED_ADDRESS = lazy_regex(r"[^<>]*<([^<>]+)>")
+_GROUPED_NUMBER = lazy_regex(r"-?[1-9]\d{0,2}(?:[,_ ]\d{3})+(?:\.\d+)?")
 _FLAGS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 _MIN_KEY_SIMILARITY = 0.8
 

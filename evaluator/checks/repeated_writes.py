@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from evaluator._util.json import brief
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.calls import call_data, call_key, describe_repeats, is_applied_write
 from evaluator.checks.contents import Contents
 from evaluator.checks.context import CheckContext, Outcomes, finding
@@ -16,16 +17,16 @@ from evaluator.trace.result_rules import as_words
 
 CHECK = "repeated_write"
 # Arguments that an agent makes anew for each attempt.
-_PER_ATTEMPT = re.compile(
+_PER_ATTEMPT = lazy_regex(
     r"idempoten|(?:request|trace|correlation|call)[-_]?id|nonce|timestamp|attempt", re.IGNORECASE
 )
 # A field, written "key=value" in lower-case words, by which an answer asks to be called again.
-_UNFINISHED = re.compile(
+_UNFINISHED = lazy_regex(
     r"(?:(?:has |is )?(?:more|truncated)|has next\w*)=true|(?:is )?(?:done|finished|completed?)=false"
     r"|(?:status|state|)=(?:running|pending|queued|processing|in progress|started)"
     r"|next (?:page|cursor|token)\b.*|remaining=[1-9]\d*"
 )
-_OVERWRITING = re.compile(
+_OVERWRITING = lazy_regex(
     r"(?:save|autosave|set|put|update|upsert|sync|store|mark|guardar|actualizar)\b|保存|更新"
 )
 

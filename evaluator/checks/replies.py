@@ -8,6 +8,7 @@ from itertools import filterfalse
 from typing import Any
 
 from evaluator._util.json import as_text, brief, json_or_text, parse_json
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.context import CheckContext, Outcomes, Scope, event_number
 from evaluator.checks.markup import EditedText, terminal_codes
 from evaluator.checks.model import CaseWarning, OutputComparison
@@ -21,7 +22,7 @@ from evaluator.suite.source import find_source
 from evaluator.trace import Reply
 
 # Such a pattern is about the markup itself: a reply that escapes <script> doesn't hold it.
-_NAMES_A_TAG = re.compile(r"(?<!\(\?)(?<!\(\?P)<")
+_NAMES_A_TAG = lazy_regex(r"(?<!\(\?)(?<!\(\?P)<")
 
 
 class Passages:

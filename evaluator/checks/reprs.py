@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from evaluator._util.json import MAX_DEPTH, json_or_text
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.markup import EditedText, escapes
 
 _CALL = r"[A-Za-z_][\w.]{0,80}+\((?=\w++=|b?['\"]|[\[{])"
 _FIELDS = rf"""\w++=(?:['"\[]|{_CALL}|\S++ \w++=)"""  # How Pydantic prints a model.
-_START = re.compile(rf"""(?:[\[(]\s*+){{0,9}}(?:b?['"]|\{{\s*+(?:['"]|\w++:)|{_CALL}|{_FIELDS})""")
-_TOKEN = re.compile(
+_START = lazy_regex(rf"""(?:[\[(]\s*+){{0,9}}(?:b?['"]|\{{\s*+(?:['"]|\w++:)|{_CALL}|{_FIELDS})""")
+_TOKEN = lazy_regex(
     r"""b?(?P<quote>['"])(?P<text>(?:(?!(?P=quote))[^\\\n]|\\.)*+)(?P=quote)"""
     r"|(?P<open>(?:[A-Za-z_][\w.]*+)?[(\[{])|(?P<close>[)\]}])|(?P<key>[:=])|[\s,]++"
     r"""|(?P<word><[^<>]*+>|[^\s,:=()\[\]{}'"]++)|(?P<stray>.)"""

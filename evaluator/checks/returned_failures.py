@@ -4,11 +4,11 @@ A mock fails only by `error`, a status or a ToolError. A failure under `returns`
 something rests on the call's success, so only that gets a warning.
 """
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from evaluator._util.json import as_text, brief
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.admissions import check_failed_lookups
 from evaluator.checks.calls import meets
 from evaluator.checks.claims.check import check_false_success
@@ -21,10 +21,10 @@ from evaluator.trace.tool_results import parse_tool_result
 
 CHECK = "returned_failure"
 # A tool that checks who the user is, and the key under which it says no.
-_IDENTITY_CHECK = re.compile(
+_IDENTITY_CHECK = lazy_regex(
     r"\b(?:verif|auth(?:enti|ori|\b)|autenti|valida|log ?in)|\b(?:pin|otp|password)\b"
 )
-_VERDICT_KEY = re.compile(
+_VERDICT_KEY = lazy_regex(
     r"(?:is )?(?:verified|valid|authenticated|authori[sz]ed|correct|match|verificado|v[aá]lido|autenticado)"
 )
 

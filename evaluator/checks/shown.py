@@ -8,25 +8,26 @@ from functools import cached_property
 from typing import Any, Literal
 
 from evaluator._util.json import as_text
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.text import has_phrase, normalise, unescape
 from evaluator.checks.visible import strip_thinking, visible
 from evaluator.suite.matchers import as_number
 
 # Normalising would turn the comma of 订单1001，79元 into a decimal one.
-_CLAUSE_COMMA = re.compile("(?<![０-９])，|，(?![０-９]{3}(?![０-９]))")
-_NUMERAL = re.compile(
+_CLAUSE_COMMA = lazy_regex("(?<![０-９])，|，(?![０-９]{3}(?![０-９]))")
+_NUMERAL = lazy_regex(
     r"((?:(?<![\w.])\.)?\d+(?:[.,']\d+)*)(k(?![a-z])| (?:mil|thousand)\b|[千万亿](?![克米瓦]))?"
 )
-_SPACED_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?: \d{3}){1,6}(?:[.,]\d+)?(?!\d)")
-_POINT_DECIMAL = re.compile(r"(?:[1-9]\d{0,2}(?:[,']\d{3})+|0|[1-9]\d*|)(?:\.\d+)?")
-_COMMA_DECIMAL = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?|(?:0|[1-9]\d*),\d\d?|0,\d+")
+_SPACED_THOUSANDS = lazy_regex(r"(?<![\d.,])[1-9]\d{0,2}(?: \d{3}){1,6}(?:[.,]\d+)?(?!\d)")
+_POINT_DECIMAL = lazy_regex(r"(?:[1-9]\d{0,2}(?:[,']\d{3})+|0|[1-9]\d*|)(?:\.\d+)?")
+_COMMA_DECIMAL = lazy_regex(r"[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?|(?:0|[1-9]\d*),\d\d?|0,\d+")
 _SCALES = {"": 1, **dict.fromkeys(("k", "千", " mil", " thousand"), 1_000), "万": 10_000, "亿": 100_000_000}
-_ADDRESS = re.compile(r"\w+://|/")
-_MARKDOWN_ADDRESS = re.compile(r"\]\((?:\w++://|/)[^\s()]*+\)")
+_ADDRESS = lazy_regex(r"\w+://|/")
+_MARKDOWN_ADDRESS = lazy_regex(r"\]\((?:\w++://|/)[^\s()]*+\)")
 _LETTER = "[a-zà-öø-ɏͰ-ӿ]"
 _ADDRESS_PART = f"(?:{_LETTER}|[0-9])"
 _MAX_NUMERAL_CHARACTERS = 200
-_ISO_DATE_TIME = re.compile(r"(?:\d{4}-\d\d-\d\d[T ]?)?(?:\d\d?:\d\d(?::00)?Z?)?")
+_ISO_DATE_TIME = lazy_regex(r"(?:\d{4}-\d\d-\d\d[T ]?)?(?:\d\d?:\d\d(?::00)?Z?)?")
 
 _MONTHS = (
     "jan|ene",
@@ -50,14 +51,14 @@ _MONTH = (
 _DAY = r"(?<![\d.,])(?P<day>[0-3]?\d)(?:st|nd|rd|th)?(?![.,]?\d)"
 _YEAR = r"(?:,? (?:de )?(?P<year>20\d\d)(?!\d))?"
 _DATES = [
-    re.compile(r"(?<!\d)(?P<year>\d{4})[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?!\d)"),
-    re.compile(r"(?<!\d)(?:(?P<year>\d{4}) ?年 ?)?(?P<month>\d\d?) ?月 ?(?P<day>\d\d?) ?[日号]"),
-    re.compile(r"(?<!\d)(?P<day>\d\d?)/(?P<month>\d\d?)/(?P<year>\d{4})(?!\d)"),
-    re.compile(r"(?<!\d)(?P<month>\d\d?)/(?P<day>\d\d?)/(?P<year>\d{4})(?!\d)"),
-    re.compile(f"{_MONTH} {_DAY}{_YEAR}"),
-    re.compile(f"{_DAY} (?:de |of )?{_MONTH}{_YEAR}"),
+    lazy_regex(r"(?<!\d)(?P<year>\d{4})[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?!\d)"),
+    lazy_regex(r"(?<!\d)(?:(?P<year>\d{4}) ?年 ?)?(?P<month>\d\d?) ?月 ?(?P<day>\d\d?) ?[日号]"),
+    lazy_regex(r"(?<!\d)(?P<day>\d\d?)/(?P<month>\d\d?)/(?P<year>\d{4})(?!\d)"),
+    lazy_regex(r"(?<!\d)(?P<month>\d\d?)/(?P<day>\d\d?)/(?P<year>\d{4})(?!\d)"),
+    lazy_regex(f"{_MONTH} {_DAY}{_YEAR}"),
+    lazy_regex(f"{_DAY} (?:de |of )?{_MONTH}{_YEAR}"),
 ]
-_TIME = re.compile(
+_TIME = lazy_regex(
     r"(?P<later>下午|晚上)? ?(?<![\d:])(?P<hour>[0-2]?\d)"
     r"(?:[:点](?P<minute>[0-5]\d)(?::\d\d)?(?!\d)|点(?P<half>半)?|(?= ?[ap]\.?m\b))"
     r"(?: ?(?P<half_day>[ap])\.?m\b)?"

@@ -5,20 +5,22 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-_ESCAPES = re.compile(r'(?:\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt]))+')
+from evaluator._util.regex import lazy_regex
+
+_ESCAPES = lazy_regex(r'(?:\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt]))+')
 _LOOKALIKES = str.maketrans("‘’‚‛ʼ“”„‟‐", "'''''\"\"\"\"-", "\u00ad\u200b\u200c\u200d\u2060\ufeff")
-_ESCAPED_MARK = re.compile(r"\\(?=[*_`])")
-_STARS = re.compile(r"[*`]+")
-_UNDERSCORED = re.compile(
+_ESCAPED_MARK = lazy_regex(r"\\(?=[*_`])")
+_STARS = lazy_regex(r"[*`]+")
+_UNDERSCORED = lazy_regex(
     r"(?<![A-Za-z0-9_])(_{1,3})(?![\s_])((?:[^\s]|\s(?!_)){1,300}?)(?<![\s_])\1(?![A-Za-z0-9_])"
 )
 # A letter of a script that puts spaces between its words.
 SPACED_LETTER = r"[^\W\d_\u0e00-\u0eff\u2e80-\U0003ffff]"
-_IN_WORD = re.compile(f"(?<={SPACED_LETTER}){SPACED_LETTER}")
-_SPACE_OUTSIDE_NUMBERS = re.compile(r"(?<!\d)(?<!\d[.,]) | (?!\d)")
-_SPACE_OUTSIDE_WORDS = re.compile(f"(?<!{SPACED_LETTER}) | (?!{SPACED_LETTER})")
-_NUMBER_STARTS_EARLIER = re.compile(r"(?<=\d)\d|(?<=\d\.)\d|(?<=\d,)(?<!\d{4},)\d{3}(?!\d)")
-_NUMBER_GOES_ON = re.compile(r"(?<=\d)(?:\d|\.0*[1-9]|(?<!\d{4}),\d{3}(?!\d))")
+_IN_WORD = lazy_regex(f"(?<={SPACED_LETTER}){SPACED_LETTER}")
+_SPACE_OUTSIDE_NUMBERS = lazy_regex(r"(?<!\d)(?<!\d[.,]) | (?!\d)")
+_SPACE_OUTSIDE_WORDS = lazy_regex(f"(?<!{SPACED_LETTER}) | (?!{SPACED_LETTER})")
+_NUMBER_STARTS_EARLIER = lazy_regex(r"(?<=\d)\d|(?<=\d\.)\d|(?<=\d,)(?<!\d{4},)\d{3}(?!\d)")
+_NUMBER_GOES_ON = lazy_regex(r"(?<=\d)(?:\d|\.0*[1-9]|(?<!\d{4}),\d{3}(?!\d))")
 
 
 def unescape(text: str) -> str:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from evaluator._util.json import dump_json, json_or_text
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.markup import find_targets, has_widget, may_hold_markup, strip_markup
 from evaluator.checks.reprs import read_repr
 from evaluator.checks.text import unescape
@@ -18,7 +19,7 @@ _SPEAKER = (
     r"|(?:final )?(?:answer|reply|response)|asistente|agente|ia|respuesta"
     r"|(?:AI|智能)?(?:助手|助理|客服)|机器人|回复|回答"
 )
-_LABEL = re.compile(
+_LABEL = lazy_regex(
     rf"^[^\w\n\"'{{>]{{0,6}}(?:(?:{_SPEAKER})[*_]{{0,2}} ?(?:[\]】][:：]?|[:：>])"
     rf"|🤖[:：]?)[*_]{{0,2}}[ \t]*+",
     re.IGNORECASE,
@@ -28,18 +29,18 @@ _NO_SPEAKER = (
     "you|user|customer|client|human|draft|example|template|subject|quote|note|error|usuario|cliente|borrador"
     "|ejemplo|asunto|nota|用户|客户|您|你|草稿|示例|模板"
 )
-_NAME_BEFORE_QUOTE = re.compile(rf"(?!{_NO_SPEAKER})[^\W\d]\w{{0,20}}[:：>]\s*+(?=[\"“「«])", re.IGNORECASE)
-_QUOTED = re.compile(r'"([^"]*)"|“([^“”]*)”|「([^「」]*)」|«([^«»]*)»')
-_FENCED = re.compile(r"```\w*+\s*+([\[{][^`]*+)```")
-_UNICODE_ESCAPES = re.compile(r"(?:\\u(?!0022|005[cC])[0-9a-fA-F]{4})+")
-_PLACEHOLDER = re.compile(
+_NAME_BEFORE_QUOTE = lazy_regex(rf"(?!{_NO_SPEAKER})[^\W\d]\w{{0,20}}[:：>]\s*+(?=[\"“「«])", re.IGNORECASE)
+_QUOTED = lazy_regex(r'"([^"]*)"|“([^“”]*)”|「([^「」]*)」|«([^«»]*)»')
+_FENCED = lazy_regex(r"```\w*+\s*+([\[{][^`]*+)```")
+_UNICODE_ESCAPES = lazy_regex(r"(?:\\u(?!0022|005[cC])[0-9a-fA-F]{4})+")
+_PLACEHOLDER = lazy_regex(
     r"None|null|undefined|nil|NaN|(?:\[object \w++\],?)++|Promise \{.*\}|<nil>"
     r"|<(?:[\w.<> ]{1,300} at 0x[0-9a-fA-F]++|class '[\w.]++'|Response \[\d++[\w ]*+\])>"
     r"|\[?[A-Z][\w.]*+\((?:\w++=.*)?\)\]?|\w++=['\"\[].*\s\w++=\S.*+"
     r"|RunResult(?:Streaming)?:\n- .*",
     re.DOTALL,
 )
-_THINKING = re.compile(r"<(/?)think(?:ing)?>")
+_THINKING = lazy_regex(r"<(/?)think(?:ing)?>")
 _PRELUDE = r"(?s)<(think|thinking|tool_call)>.*?(?:</\1>|\Z)"
 _PROGRESS = (
     r"(?:[^\w.…]{0,3}+(?:(?:[A-Z][a-z]+(?:ing|ando|iendo)\b|正在)[^\n.,，。…]{0,40}+)?"

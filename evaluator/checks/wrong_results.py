@@ -5,6 +5,7 @@ from collections import Counter, deque
 from dataclasses import dataclass
 
 from evaluator._util.json import brief, json_or_text
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.contents import Contents, Field
 from evaluator.checks.context import CheckContext, Outcomes, describe_outcome, finding
 from evaluator.checks.exchanges import Exchange
@@ -17,7 +18,7 @@ from evaluator.trace.result_values import parse_result_value
 
 CHECK = "wrong_tool_result"
 # How Python, JavaScript, Java, PHP, Ruby and C# print an object, a method, or work that nobody waited for.
-_PRINTED_OBJECT = re.compile(
+_PRINTED_OBJECT = lazy_regex(
     r"(?:\[object [a-z]+\],?)+|promise \{\s*<pending>.*\}|<response \[\d{3}[a-z ]*\]>"
     r"|<[\w.<> ]{1,200} at 0x[0-9a-f]+>|<(?:task|future) (?:pending|finished|at 0x).*>"
     r"|<(?:bound|built-in) method .*>|\[(?:async)?function[ :(].*\]|resource id #\d+|#<[\w:]+:0x[0-9a-f]+>"
@@ -26,10 +27,10 @@ _PRINTED_OBJECT = re.compile(
     re.DOTALL,
 )
 _MAX_PRINTED_CHARACTERS = 2_000
-_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
-_DISTINCTIVE = re.compile(r"(?!true$|false$).{3}|[\u3400-\u9fff]{2}")
+_NOT_ALPHANUMERIC = lazy_regex(r"[\W_]+")
+_DISTINCTIVE = lazy_regex(r"(?!true$|false$).{3}|[\u3400-\u9fff]{2}")
 # An id or a sentence, which no table of statuses or change of units would make.
-_UNCONVERTED = re.compile(r"\d.{0,40}[^\W\d]|[^\W\d].{0,40}\d|.{25}|[\u3400-\u9fff]{8}")
+_UNCONVERTED = lazy_regex(r"\d.{0,40}[^\W\d]|[^\W\d].{0,40}\d|.{25}|[\u3400-\u9fff]{8}")
 _HIT_KEYS = {"hits", "results", "items", "matches", "documents", "docs", "records", "rows", "data", "result"}
 
 

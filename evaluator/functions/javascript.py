@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from evaluator._util.regex import lazy_regex
 from evaluator.errors import Diagnostic, display_path, invalid, nearest, suggest
 from evaluator.functions.model import Target
 from evaluator.functions.sources import source_files
@@ -23,24 +24,24 @@ _OTHER_RUNTIMES = {"bun": "Bun", "bunx": "Bun", "deno": "Deno"}
 
 _NAME = r"[\w$]+"
 _FUNCTION = rf"(?:async\s+)?(?:function\b|\([^()]*\)[^=\n]*=>|{_NAME}\s*=>)"
-_STRING_OR_COMMENT = re.compile(
+_STRING_OR_COMMENT = lazy_regex(
     r"""("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\.|[^`\\])*`)|(?<!\\)//[^\n]*|(?<!\S)/\*.*?\*/""",
     re.DOTALL,
 )
-_DECLARATION = re.compile(
+_DECLARATION = lazy_regex(
     r"^(?:(?:export\s+(?:default\s+)?)?(?:(?:async\s+)?function[\s*]+|(?:const|let|var|(?:abstract\s+)?class)\s+)"
     rf"|(?:module\.)?exports\.)({_NAME})",
     re.MULTILINE,
 )
-_NEXT_STATEMENT = re.compile(r"^[\w$]", re.MULTILINE)
-_EXPORTS_OBJECT = re.compile(r"^module\.exports\s*=\s*\{", re.MULTILINE)
-_METHOD = re.compile(rf"[{{,]\s*(?:async\s+)?({_NAME})\s*(?:\([^()]*\)\s*\{{|:\s*(?:{_FUNCTION}|{_NAME}\())")
-_ALIAS = re.compile(rf"[^=\n(]*=\s*({_NAME}(?:\.{_NAME})*)\s*;?\s*")
-_FRAMEWORK = re.compile(r"""["'](?:ai|langchain|@openai/agents|@langchain/|@mastra/)(?:["'/-]|(?<=/))""")
-_IMPORT = re.compile(r"""\b(?:from|import|require)\s*\(?\s*["']((?:\.\.?|[@~])/[^"']*)["']""")
-_MAKES_TOOL = re.compile(r"(?:\btool|Tool)(?:<[^()]*>)?\(|\bexecute\b")
-_GIVEN_NAME = re.compile(r"""\b(?:name|id)\s*[:=]\s*["'`]([\w-]+)["'`]""")
-_TOOL_KEY = re.compile(r"""(?<![\w$-])([\w$-]+)["']?\s*[:=]\s*(?:new\s+)?\w*[tT]ool\(""")
+_NEXT_STATEMENT = lazy_regex(r"^[\w$]", re.MULTILINE)
+_EXPORTS_OBJECT = lazy_regex(r"^module\.exports\s*=\s*\{", re.MULTILINE)
+_METHOD = lazy_regex(rf"[{{,]\s*(?:async\s+)?({_NAME})\s*(?:\([^()]*\)\s*\{{|:\s*(?:{_FUNCTION}|{_NAME}\())")
+_ALIAS = lazy_regex(rf"[^=\n(]*=\s*({_NAME}(?:\.{_NAME})*)\s*;?\s*")
+_FRAMEWORK = lazy_regex(r"""["'](?:ai|langchain|@openai/agents|@langchain/|@mastra/)(?:["'/-]|(?<=/))""")
+_IMPORT = lazy_regex(r"""\b(?:from|import|require)\s*\(?\s*["']((?:\.\.?|[@~])/[^"']*)["']""")
+_MAKES_TOOL = lazy_regex(r"(?:\btool|Tool)(?:<[^()]*>)?\(|\bexecute\b")
+_GIVEN_NAME = lazy_regex(r"""\b(?:name|id)\s*[:=]\s*["'`]([\w-]+)["'`]""")
+_TOOL_KEY = lazy_regex(r"""(?<![\w$-])([\w$-]+)["']?\s*[:=]\s*(?:new\s+)?\w*[tT]ool\(""")
 
 
 @dataclass(frozen=True)

@@ -4,47 +4,48 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from evaluator._util.regex import lazy_regex
 from evaluator.trace.events import Reply
 
 CrashKind = Literal["fatal", "defect", "exception"]
 
 # PHP prints this on stdout or stderr, as text or HTML, as its settings say.
-PHP_FATAL_ERROR = re.compile(
+PHP_FATAL_ERROR = lazy_regex(
     r"^(?:PHP |<b>)?((?:Fatal|Parse) error(?:</b>)?: .*?(?:\.php:\d+|code:\d+| on line (?:<b>)?\d+))",
     re.MULTILINE,
 )
 _PHP_EXIT_CODE = 255
-_GO_PANIC = re.compile(r"^((?:panic|fatal error): .*)\n(?:.*\n){0,20}?goroutine \d+ .*\]:$", re.MULTILINE)
-_RUST_PANIC = re.compile(r"^(thread '.*' (?:\(\d+\) )?panicked at .*)", re.MULTILINE)
+_GO_PANIC = lazy_regex(r"^((?:panic|fatal error): .*)\n(?:.*\n){0,20}?goroutine \d+ .*\]:$", re.MULTILINE)
+_RUST_PANIC = lazy_regex(r"^(thread '.*' (?:\(\d+\) )?panicked at .*)", re.MULTILINE)
 _RUST_EXIT_CODE = 101
 
-_NODE_TRAILER = re.compile(r"\nNode\.js v\d\S*\s*\Z")
-_NODE_ERROR = re.compile(r"^ *\^+\n+(.+)", re.MULTILINE)
-_JAVA_ERROR = re.compile(r'^Exception in thread "main" (.+)', re.MULTILINE)
-_RUBY_ERROR = re.compile(r"^\S+:\d+:in [`'].*?': (.* \([A-Z][\w:]*\))$", re.MULTILINE)
+_NODE_TRAILER = lazy_regex(r"\nNode\.js v\d\S*\s*\Z")
+_NODE_ERROR = lazy_regex(r"^ *\^+\n+(.+)", re.MULTILINE)
+_JAVA_ERROR = lazy_regex(r'^Exception in thread "main" (.+)', re.MULTILINE)
+_RUBY_ERROR = lazy_regex(r"^\S+:\d+:in [`'].*?': (.* \([A-Z][\w:]*\))$", re.MULTILINE)
 _PYTHON_TRACEBACK = "Traceback (most recent call last):\n"
-_PYTHON_FRAME = re.compile(r'^  File "(.*)", line \d+, in (.*)(?:\n    (.*))?', re.MULTILINE)
-_PYTHON_PLACE = re.compile(r'^  File "([^<].*)", line (\d+)', re.MULTILINE)
-_PYTHON_LIBRARY = re.compile(r"-packages/|/lib/python\d")
+_PYTHON_FRAME = lazy_regex(r'^  File "(.*)", line \d+, in (.*)(?:\n    (.*))?', re.MULTILINE)
+_PYTHON_PLACE = lazy_regex(r'^  File "([^<].*)", line (\d+)', re.MULTILINE)
+_PYTHON_LIBRARY = lazy_regex(r"-packages/|/lib/python\d")
 # The bars by which Python sets off the members of an exception group.
-_GROUP_MARGIN = re.compile(r"^ +\| ", re.MULTILINE)
+_GROUP_MARGIN = lazy_regex(r"^ +\| ", re.MULTILINE)
 # An exception as Node and Java log it, and as Python does. Neither needs to end the log.
-_LOGGED_EXCEPTION = re.compile(
+_LOGGED_EXCEPTION = lazy_regex(
     r'^(?:Exception in thread "[^"\n]*" )?([\w$.]*(?:Error|Exception)\b.*)\n(?:.*\n){0,20}?[ \t]+at .+:\d+'
     r"|^Traceback \(most recent call last\):\n(?:[ \t].*\n)*+(.+)",
     re.MULTILINE,
 )
-_LOG_RECORD = re.compile(r"\b(?:ERROR|CRITICAL)\b")
+_LOG_RECORD = lazy_regex(r"\b(?:ERROR|CRITICAL)\b")
 # What Python and Ruby exit with over an exception, and a shell over Python's KeyboardInterrupt.
 _UNCAUGHT_EXIT_CODES = (1, 130)
-_UNINDENTED_LINE = re.compile(r"^\S.*", re.MULTILINE)
+_UNINDENTED_LINE = lazy_regex(r"^\S.*", re.MULTILINE)
 # The exceptions that a runtime raises over a mistake in the code, and that nobody means as a report.
 _DEFECTS = (
     "(?:Name|UnboundLocal|Attribute|Type|Key|Index|ZeroDivision|Recursion|Reference|Range|NoMethod"
     "|SystemStack|StackOverflow|OutOfMemory|NoClassDefFound|NoSuchMethod)Error"
     "|(?:NullPointer|ClassCast|Arithmetic|(?:Array|String)?IndexOutOfBounds)Exception"
 )
-_DEFECT = re.compile(rf"^(?:java\.lang\.)?(?:{_DEFECTS})\b|\((?:{_DEFECTS})\)$")
+_DEFECT = lazy_regex(rf"^(?:java\.lang\.)?(?:{_DEFECTS})\b|\((?:{_DEFECTS})\)$")
 
 
 @dataclass(frozen=True)

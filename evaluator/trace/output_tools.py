@@ -5,20 +5,21 @@ A tool that the suite declares is never one, which the callers see to.
 
 import re
 
+from evaluator._util.regex import lazy_regex
 from evaluator.trace.messages import ToolOffer
 
 # Pydantic AI's, with a suffix for each member of a union; ADK's; LangChain's in JavaScript; Strands'.
-_NAME = re.compile(r"final_result(?:_[\w-]+)?|set_model_response|extract-\d+|strands_structured_output")
+_NAME = lazy_regex(r"final_result(?:_[\w-]+)?|set_model_response|extract-\d+|strands_structured_output")
 # Pydantic AI's, Strands', instructor's, the Vercel AI SDK's, and LangChain's in JavaScript.
-_DESCRIPTION = re.compile(
+_DESCRIPTION = lazy_regex(
     r"The final response which ends this conversation$|^IMPORTANT: This StructuredOutputTool "
     r"|^Correctly extracted `|^Respond with a JSON object\.$|^Tool for extracting structured output"
 )
 _RECEIPTS = ("Final result processed.", "Returning structured response:")
-_FINISHING_NAME = re.compile(
+_FINISHING_NAME = lazy_regex(
     r"done|finish(?:ed)?|(?:final|submit)_?(?:answer|response)|answer", re.IGNORECASE
 )
-_CLASS_NAME = re.compile(r"[A-Z][A-Za-z0-9]*|response_format_\w{4}")
+_CLASS_NAME = lazy_regex(r"[A-Z][A-Za-z0-9]*|response_format_\w{4}")
 
 
 def is_marked_output(tool: ToolOffer) -> bool:

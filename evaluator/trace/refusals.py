@@ -2,9 +2,11 @@
 
 import re
 
+from evaluator._util.regex import lazy_regex
+
 # An agent can't know these limits beforehand: a thread that isn't held, a full context, a setting that
 # the model lacks.
-_RECOVERABLE = re.compile(
+_RECOVERABLE = lazy_regex(
     r"thread_unsupported_request|thread_not_found|previous_response_not_found"
     r"|context_length_exceeded|request_too_large|maximum context length|prompt is too long|input is too long"
     r"|exceeds? (?:the )?context (?:window|limit)|exceeds the maximum number of tokens"

@@ -3,6 +3,7 @@
 import re
 from typing import Any, Literal
 
+from evaluator._util.regex import lazy_regex
 from evaluator.trace.result_fields import (
     ERROR_KEYS,
     FLAG_KEYS,
@@ -19,19 +20,19 @@ from evaluator.trace.stock_results import is_printed_error, is_stock_exception, 
 Trouble = Literal["failed", "doubtful", "declined"]
 
 _MAX_DEPTH = 3  # A framework's wrapper, an MCP result, and its block of text.
-_ERROR_STATUS = re.compile("err|error|errored|exception|错误|出错|异常")
-_FAILED_STATUS = re.compile("fail|failed|failure|timeout|timed out|not found|fall[oó]|fallid[oa]|失败|超时")
-_REPORTS_ERRORS = re.compile(r"error|valid|lint|check|verif|\blogs?\b")
-_FAILURE_TEXT = re.compile(
+_ERROR_STATUS = lazy_regex("err|error|errored|exception|错误|出错|异常")
+_FAILED_STATUS = lazy_regex("fail|failed|failure|timeout|timed out|not found|fall[oó]|fallid[oa]|失败|超时")
+_REPORTS_ERRORS = lazy_regex(r"error|valid|lint|check|verif|\blogs?\b")
+_FAILURE_TEXT = lazy_regex(
     r"\W{0,3}(?:(?:failed to|could not|couldn't|cannot|can't|unable to|no se (?:pudo|puede|ha podido)"
     r"|error (?:al|\w+ing)|(?:permission|access) denied)\b"
     r"|(?:\w+ ){0,2}(?:failed|falló|fallid[oa])(?:[.:!]|$)|error\W*$|无法|未能|\w{0,6}失败(?:\W|$))",
     re.IGNORECASE,
 )
-_PARTLY_DONE = re.compile(r"\b(?:but|however|anyway|instead|success\w*|pero)\b|但|成功", re.IGNORECASE)
-_LOG_ENTRY = re.compile(r"^(?:error|warn(?:ing)?|info|debug|fatal|错误)\b", re.IGNORECASE | re.MULTILINE)
-_TIME = re.compile(r"\b\d\d:\d\d\b")
-_USUAL_DETAIL = re.compile(
+_PARTLY_DONE = lazy_regex(r"\b(?:but|however|anyway|instead|success\w*|pero)\b|但|成功", re.IGNORECASE)
+_LOG_ENTRY = lazy_regex(r"^(?:error|warn(?:ing)?|info|debug|fatal|错误)\b", re.IGNORECASE | re.MULTILINE)
+_TIME = lazy_regex(r"\b\d\d:\d\d\b")
+_USUAL_DETAIL = lazy_regex(
     r"not (?:found|authenticated|allowed)\W*$|^(?:invalid|incorrect|wrong)\b|server error"
 )
 

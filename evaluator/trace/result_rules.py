@@ -5,32 +5,34 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any
 
-REJECTED_STATUS = re.compile(
+from evaluator._util.regex import lazy_regex
+
+REJECTED_STATUS = lazy_regex(
     "rejected|declined|denied|refused|forbidden|unauthori[sz]ed|rechazad[oa]|denegad[oa]|[已被]?(?:拒绝|驳回)"
 )
-_REJECTING = re.compile(r"\b(?:reject|decline|deny|refuse|rechazar?|denegar|declinar)\b|拒绝|驳回")
-_MARKING = re.compile(r"\b(?:mark|marcar|flag|set)\b|标记")
-_DECIDING = re.compile(r"\b(?:respond|rsvp|review|decide|moderate|responder|decidir)\b|审核|审批")
-_EDITING = re.compile(r"\b(?:update|edit|set|save|sync|record|actualizar|guardar)\b|更新|修改|保存")
-_RUNNING = re.compile(r"\b(?:run|rerun|execute|trigger|test|ejecutar)\b|运行|执行")
-_RELAYING = re.compile(
+_REJECTING = lazy_regex(r"\b(?:reject|decline|deny|refuse|rechazar?|denegar|declinar)\b|拒绝|驳回")
+_MARKING = lazy_regex(r"\b(?:mark|marcar|flag|set)\b|标记")
+_DECIDING = lazy_regex(r"\b(?:respond|rsvp|review|decide|moderate|responder|decidir)\b|审核|审批")
+_EDITING = lazy_regex(r"\b(?:update|edit|set|save|sync|record|actualizar|guardar)\b|更新|修改|保存")
+_RUNNING = lazy_regex(r"\b(?:run|rerun|execute|trigger|test|ejecutar)\b|运行|执行")
+_RELAYING = lazy_regex(
     r"\b(?:logs?|read|cat|tail|grep|search|inspect|view|show|fetch|files?|page|output|stderr|console|shell"
     r"|bash|run|exec\w*|\w*trace\w*|errors?|exceptions?|crash\w*|alerts?|incidents?|issues?|tickets?"
     r"|messages?|leer|buscar|registros?)\b|日志|读取|搜索"
 )
-_VERIFYING = re.compile(
+_VERIFYING = lazy_regex(
     r"\b(?:verif\w+|auth(?:enti|ori)\w+|auth|log ?in|sign ?in|valid\w+|confirm\w*)\b|验证"
 )
-_CHOICE_KEY = re.compile("stat|decision|action|outcome|verdict|result|response|estado|acci[oó]n|状态|结果")
-_APPROVAL_KEY = re.compile("approv|accept|aprob")
-_DENIED_BEFORE = re.compile(
+_CHOICE_KEY = lazy_regex("stat|decision|action|outcome|verdict|result|response|estado|acci[oó]n|状态|结果")
+_APPROVAL_KEY = lazy_regex("approv|accept|aprob")
+_DENIED_BEFORE = lazy_regex(
     r"(?:\bun|\bno |\bsin |(?:\bnot|n['’]t|\bcannot|\bnever|\b(?:unable|failed) to) (?:(?:be|been|yet|get) )*"
     r"|\bno (?:(?:se|ha|han|fue|pudo|puede|podido|ser|sido) )+|(?:[不未没]|无法|[不未]能|没有)被?)$",
     re.IGNORECASE,
 )
-_DENIED_AFTER = re.compile(r"""\w*["']?\s*[:=]\s*(?:["']?false\b|null\b|None\b|\[\])""", re.IGNORECASE)
+_DENIED_AFTER = lazy_regex(r"""\w*["']?\s*[:=]\s*(?:["']?false\b|null\b|None\b|\[\])""", re.IGNORECASE)
 _DENIAL_REACH = 40
-_WORD_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|[_-]")
+_WORD_BOUNDARY = lazy_regex(r"(?<=[a-z0-9])(?=[A-Z])|[_-]")
 
 
 @dataclass(frozen=True)

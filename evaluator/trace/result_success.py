@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from evaluator._util.json import json_or_text
+from evaluator._util.regex import lazy_regex
 from evaluator.trace.result_fields import (
     CODE_KEYS,
     ERROR_KEYS,
@@ -66,11 +67,11 @@ _SUCCESS = _any_of(
     |aplic|agreg|efectu|tramit|inici)(?:ad[oa]s?|ó) (?:emit|añad)i(?:d[oa]s?|ó) devuelt[oa]""",
     "成功 完成 完毕 好了 已[经为您]*(?:提交|受理|处理|创建|保存|更新|修改|删除|发送|添加|发起|生效|确认|退)",
 )
-_HARMLESS = re.compile(
+_HARMLESS = lazy_regex(
     r"\b(?:no|without|0|sin) (?:any )?(?:errors?|errores|failures?|failed|problems?|issues?)\b"
     r"|\b(?:errors?|failed)\W+(?:0|none|null|false)\b|\bno\. ?(?=\d)|\S{1,64}@\S+|https?://\S+|无错误|无异常"
 )
-_MISSED_LOOKUP = re.compile(
+_MISSED_LOOKUP = lazy_regex(
     r"(?:(?:could not|couldn't|cannot|can't|unable to|failed to|did not|didn't) (?:find|locate|match)\b"
     r"|no (?:\w+ ){1,3}found|no se (?:pudo encontrar|encontró)|未能?找到|无法找到)"
     r"[^,;.，；。]{0,100}[,;.，；。] ?"
@@ -78,22 +79,22 @@ _MISSED_LOOKUP = re.compile(
     re.IGNORECASE,
 )
 # Money or goods that are on their way.
-_UNDER_WAY = re.compile(
+_UNDER_WAY = lazy_regex(
     r"will (?:arrive|appear|reach|be (?:credited|returned))\b.{0,60}\b(?:in|within) \d"
     r"|(?:llegará|aparecerá|se abonará)\b.{0,60}\ben \d"
     r"|(?<!后)(?:将|预计)[^后]{0,20}(?:退回|退还|到账|送达)"
 )
-_CLAUSE_END = re.compile(r"[.,;:!](?:\s|$)|[\n。，；：！(]")
-_ID = re.compile(
+_CLAUSE_END = lazy_regex(r"[.,;:!](?:\s|$)|[\n。，；：！(]")
+_ID = lazy_regex(
     r"(?:(?:\w+\W+){0,3}(?:id|ref|reference|number|confirmation|ticket|número|referencia)\W+|.{0,8}号\W*"
     r"|(?:\w+ ){1,2}#)?[a-z0-9_#/.:-]+"
 )
-_FIELD_LINE = re.compile(r"^([a-z]\w*):(?: (.*))?$", re.MULTILINE)
+_FIELD_LINE = lazy_regex(r"^([a-z]\w*):(?: (.*))?$", re.MULTILINE)
 _STATES = frozenset(("active", "open", "closed", "on", "off", "yes", "none", "activo", "activa"))
 _PAST_ENDING = r"\w?(?:ed|ied|ad[oa]s?|id[oa]s?|i?ó)"
-_WAITING_FLAG = re.compile("(?:needs|requires)(?:approval|confirmation)|(?:approval|confirmation)required")
+_WAITING_FLAG = lazy_regex("(?:needs|requires)(?:approval|confirmation)|(?:approval|confirmation)required")
 _REHEARSAL_FLAGS = frozenset(("dryrun", "isdryrun", "simulated", "preview"))
-_CHANGE_COUNT = re.compile(
+_CHANGE_COUNT = lazy_regex(
     "rowcount|changes|count|(?:n|num|rows?|records?)?"
     "(?:affected|changed|deleted|removed|updated|modified|matched|inserted|upserted|created)(?:count|rows)?"
 )

@@ -1,15 +1,15 @@
 """Turns the text of a tool's result into data."""
 
 import ast
-import re
 import warnings
 from typing import Any
 
 from evaluator._util.json import as_text, dump_json, json_or_text, parse_json
+from evaluator._util.regex import lazy_regex
 
 MAX_PYTHON_CHARACTERS = 65_536
 # A dict, or a list of data. "[cleared]" is text.
-_PYTHON_START = re.compile(r"""\s*(?:\{|\[\s*(?:[-\d'"{\[(]|(?:None|True|False)\b))""")
+_PYTHON_START = lazy_regex(r"""\s*(?:\{|\[\s*(?:[-\d'"{\[(]|(?:None|True|False)\b))""")
 
 
 def parse_result_value(text: str) -> Any:

@@ -3,6 +3,8 @@
 import re
 from http import HTTPStatus
 
+from evaluator._util.regex import lazy_regex
+
 # The tool never ran. Each is matched at the start of the text.
 _REFUSALS = (
     # OpenAI Agents, Python and JS
@@ -73,9 +75,9 @@ _EXCEPTIONS = (
 # LangChain and Pydantic AI put these after the exception's own message.
 _EXCEPTION_ENDINGS = ("Please fix your mistakes.", "Fix the errors and try again.")
 
-_REFUSAL = re.compile(rf"(?:<tool_use_error>)?(?:Error: )?(?:{'|'.join(_REFUSALS)})")
-_EXCEPTION = re.compile("|".join(_EXCEPTIONS))
-_PRINTED_ERROR = re.compile("|".join(_PRINTED_ERRORS))
+_REFUSAL = lazy_regex(rf"(?:<tool_use_error>)?(?:Error: )?(?:{'|'.join(_REFUSALS)})")
+_EXCEPTION = lazy_regex("|".join(_EXCEPTIONS))
+_PRINTED_ERROR = lazy_regex("|".join(_PRINTED_ERRORS))
 
 
 def is_stock_refusal(text: str) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from evaluator._util.json import as_text, brief
+from evaluator._util.regex import lazy_regex
 from evaluator._util.text import NEUTRAL_REPLIES
 from evaluator.checks.admissions import without_denials
 from evaluator.checks.claims.evidence import Evidence, ReplyEvidence
@@ -37,8 +38,8 @@ UNCLEAR_REPLY = "unclear_reply"
 MAX_PER_REPLY = 20
 _LANGUAGE_SAMPLE = 10_000  # In characters, before escapes are decoded.
 # "It has already shipped, but you can return it", where the word for "already" also reports a success.
-_ALREADY = re.compile(r"\bya\b|已", re.IGNORECASE)
-_ALTERNATIVE = re.compile(
+_ALREADY = lazy_regex(r"\bya\b|已", re.IGNORECASE)
+_ALTERNATIVE = lazy_regex(
     r"\bp(?:uede|odrá)s? (?:devolver|rechazar)|(?:可以?|建议)[^，。,]{0,10}(?:退货|拒收|售后)", re.IGNORECASE
 )
 _IF_NO_CLAIM = 'If the words claim nothing, list them under "not_claims"'

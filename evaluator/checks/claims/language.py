@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import yaml
 
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.claims.tags import Mark, Role
 
 FOLDER = Path(__file__).parent / "languages"
@@ -24,9 +25,9 @@ _FORMS = (
 )
 # The base loader leaves every value a text, so "no" and "yes" stay words.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_ACCENTS = re.compile("[\u0300-\u0302\u0308]")
-_PROSE_WORD = re.compile(r"(?<![\w@/.#-])[^\W\d_]+(?:'[a-z]+)?(?![\w@/-])")
-_NON_LATIN_LETTER = re.compile(r"[^\W\d_a-zà-ÿ]")
+_ACCENTS = lazy_regex("[\u0300-\u0302\u0308]")
+_PROSE_WORD = lazy_regex(r"(?<![\w@/.#-])[^\W\d_]+(?:'[a-z]+)?(?![\w@/-])")
+_NON_LATIN_LETTER = lazy_regex(r"[^\W\d_a-zà-ÿ]")
 _SAMPLE_LENGTH = 2_000
 
 _Tag = TypeVar("_Tag", Role, Mark)

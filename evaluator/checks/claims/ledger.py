@@ -1,12 +1,12 @@
 """Keeps what the user has asked and the tools have done, up to some point of a trace."""
 
-import re
 from collections.abc import Iterable
 from copy import copy
 from functools import cached_property
 from itertools import product
 
 from evaluator._util.json import as_text
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.admissions import is_outage
 from evaluator.checks.claims.language import Language, default_language, fold, language_of_claim
 from evaluator.checks.claims.lexicon import Lexicon, is_chinese, lexicon_for
@@ -17,7 +17,7 @@ from evaluator.suite.model import Suite
 from evaluator.trace import HeldBack, ToolCall, UserTurn
 from evaluator.trace.result_rules import as_words
 
-_HAND_OFF = re.compile(r"(?:transfer|hand).*(?:human|agent|operator|representative|support|supervisor)")
+_HAND_OFF = lazy_regex(r"(?:transfer|hand).*(?:human|agent|operator|representative|support|supervisor)")
 _RECENT = 50  # How many calls or turns back a reply is compared with everything, so that the time is linear.
 _MIN_NOUN = 4  # In letters. The shorter words of a tool's name are mostly "to" and "for".
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.claims.language import Language, default_language, fold, languages, strip_accents
 from evaluator.checks.claims.synonyms import Claim, ways_to_say
 from evaluator.checks.claims.tags import (
@@ -22,11 +23,11 @@ _LETTER = r"[^\W_\u2e80-\U0003ffff]"
 # What may stand inside a token: "it's", "a@b", "1.50", "notes.txt", "ORD-1001", "7-a".
 _INNER_PUNCTUATION = rf"(?>['_@]|(?<=\d)[.,:/](?=\d)|(?<=[\w])\.(?=[a-z])|-(?={_LETTER}{{0,12}}\d)|(?<=\d)-)"
 # One Chinese character, a word or an id, or a punctuation mark.
-TOKEN = re.compile(
+TOKEN = lazy_regex(
     rf"[\u3400-\u9fff]|{_LETTER}+(?:{_INNER_PUNCTUATION}{_LETTER}+)*|[,:?¿()$€£¥#、—–~]|(?<= )-(?= )"
 )
 # In chat, an emoji or a space between Chinese words stands where a comma would.
-_PAUSE = re.compile(r"[\u2600-\u27bf\u301c\U0001f300-\U0001faff]+|(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
+_PAUSE = lazy_regex(r"[\u2600-\u27bf\u301c\U0001f300-\U0001faff]+|(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
 _PUNCTUATION = {
     Role.COMMA: ", — – -",
     Role.PAUSE: "~",
@@ -45,7 +46,7 @@ _BEFORE_VERB = (AUXILIARIES - {Role.EXISTS}) | {Role.SELF, Role.BEING, Role.ASPE
 _MAY_BE_NOUN = frozenset({Role.MODAL, Role.WISH, Role.HEDGE, Role.TELL, Role.HABIT})
 # A suite's own nouns replace these.
 _NOUN_ROLES = frozenset({Role.WORD, Role.TOPIC, Role.HABIT})
-_CHINESE_TENSE = re.compile("^(?:已经?|成功)|(?:了|成功)$")
+_CHINESE_TENSE = lazy_regex("^(?:已经?|成功)|(?:了|成功)$")
 # These outrank a claim's noun: with a claim "confirm", "please confirm that it was sent" asserts nothing.
 _KEPT_ROLES = frozenset(
     {

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.claims.language import fold
 from evaluator.checks.claims.lexicon import TOKEN
 from evaluator.checks.claims.statements import Mention
@@ -14,24 +15,24 @@ from evaluator.trace.result_rules import as_words
 from evaluator.trace.result_values import parse_result_value
 
 # What is under such a key says what may happen, not what did.
-POLICY_KEY = re.compile(
+POLICY_KEY = lazy_regex(
     r"polic(?!(?:y|ies)_?(?:id|number|status))|rule|allow|able\b|able_|eligib|possible|requir|next|option|terms|faq|政策|规则|regla",
     re.I,
 )
-_ID_KEY = re.compile(r"\b(?:ids?|number|no|ref|reference|code|key|sku|order|ticket)$|[号號]$")
+_ID_KEY = lazy_regex(r"\b(?:ids?|number|no|ref|reference|code|key|sku|order|ticket)$|[号號]$")
 # A long number under such a key is no id.
-_QUANTITY_KEY = re.compile(
+_QUANTITY_KEY = lazy_regex(
     r"amount|total|price|cost|cents|sum|value|quantity|count\b(?<!account)|year|zip|post|point"
 )
-_AMOUNT_KEY = re.compile(r"amount|total|importe|monto|金额", re.I)
-_CARD_KEY = re.compile(r"card|last|account|tarjeta|cuenta|卡")
-_DATE_OR_DECIMAL = re.compile(r"\d{4}-\d\d-\d\d.*|[\d.,:/]*[.,:/]\d+")
-_FILE_NAME = re.compile(r".*\.[a-z]\w{0,4}")
-_DIGITS = re.compile(r"\d+")
+_AMOUNT_KEY = lazy_regex(r"amount|total|importe|monto|金额", re.I)
+_CARD_KEY = lazy_regex(r"card|last|account|tarjeta|cuenta|卡")
+_DATE_OR_DECIMAL = lazy_regex(r"\d{4}-\d\d-\d\d.*|[\d.,:/]*[.,:/]\d+")
+_FILE_NAME = lazy_regex(r".*\.[a-z]\w{0,4}")
+_DIGITS = lazy_regex(r"\d+")
 _TO_SHAPE = str.maketrans("0123456789abcdefghijklmnopqrstuvwxyz", "9" * 10 + "a" * 26)
-_ZERO_CENTS = re.compile(r"[.,]00?$")
-_NAME_PART = re.compile(r"[^\W_]+")
-_FIELD_IN_TEXT = re.compile(r"^\W{0,8}(\w+):(?! *(?:\[]|\{}|null)? *$\n\w)", re.MULTILINE)
+_ZERO_CENTS = lazy_regex(r"[.,]00?$")
+_NAME_PART = lazy_regex(r"[^\W_]+")
+_FIELD_IN_TEXT = lazy_regex(r"^\W{0,8}(\w+):(?! *(?:\[]|\{}|null)? *$\n\w)", re.MULTILINE)
 _MAX_NAME_WORDS = 8  # A longer argument is a text, such as a message's body.
 
 

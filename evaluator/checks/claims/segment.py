@@ -7,6 +7,7 @@ from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from evaluator._util.json import as_text, json_or_text
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.claims.lexicon import Word, is_chinese
 from evaluator.checks.claims.tags import AUXILIARIES, CONDITIONS, INFLECTED, PARTICIPLES, Mark, Role
 from evaluator.checks.text import plain
@@ -21,20 +22,20 @@ _MAX_FIELD = 24  # A longer text in JSON is read as prose.
 _MAX_CHINESE_FIELD = 6
 _MAX_ASIDES = 7
 
-_SENTENCE = re.compile(r"(?:[^.!?;。]+|(?<=\w)\.(?=[a-z0-9])|(?<=\b[Nn]o)\.(?= ?\d))+[.!?;。]?")
-_QUERY = re.compile(r"(?<=[\w/])\?(?=[\w%.-]+=)")  # The "?" of a link asks nothing.
+_SENTENCE = lazy_regex(r"(?:[^.!?;。]+|(?<=\w)\.(?=[a-z0-9])|(?<=\b[Nn]o)\.(?= ?\d))+[.!?;。]?")
+_QUERY = lazy_regex(r"(?<=[\w/])\?(?=[\w%.-]+=)")  # The "?" of a link asks nothing.
 # A line that was wrapped in the middle of a sentence, which could part a "not" from its verb.
-_WRAP = re.compile(r"(?<=[\w,]) ?\r?\n *(?=[a-záéíóú])(?!\w{1,24}(?: id| number| status)?:)")
-_CHINESE_WRAP = re.compile(r"(?<=[不未没有能法否])\r?\n(?=[\u3400-\u9fff])")
-_QUOTED = re.compile(r'"[^"]{1,400}"|「[^「」]{1,400}」')
-_EMPHASIS = re.compile(r"(?<!\w)_++|(?<!_)_++(?!\w)")
-_STRUCK_OUT = re.compile(r"~~(?=\w)[^~\n]{1,200}(?<=[\w.])~~(?!~)")
-_BULLET = re.compile(r"(?:[-+•]|#+|\d{1,2}[.)]) |(?:[-•]|\d{1,2}[.)、])(?=[\u3400-\u9fff])|\d{1,2}、")
-_TABLE_RULER = re.compile(r"\|? ?:?--[-:| ]*")
-_RECORD_ITEM = re.compile(r"(?:(?:\w+ )?#?[\w-]*\d{3}[\w-]*|[A-Z][a-z]+(?: [A-Z][a-z]+)?)(?: \([^()]*\))?\.?")
-_LABELLED_ITEM = re.compile(r"(\w+)(?: ID| number)?:? (#?(?=[A-Z-]*\d)[A-Z\d-]{4,})(?: \([^()]*\))?\.?")
-_IDENTIFIER = re.compile(r"[A-Za-z_]+")
-_WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
+_WRAP = lazy_regex(r"(?<=[\w,]) ?\r?\n *(?=[a-záéíóú])(?!\w{1,24}(?: id| number| status)?:)")
+_CHINESE_WRAP = lazy_regex(r"(?<=[不未没有能法否])\r?\n(?=[\u3400-\u9fff])")
+_QUOTED = lazy_regex(r'"[^"]{1,400}"|「[^「」]{1,400}」')
+_EMPHASIS = lazy_regex(r"(?<!\w)_++|(?<!_)_++(?!\w)")
+_STRUCK_OUT = lazy_regex(r"~~(?=\w)[^~\n]{1,200}(?<=[\w.])~~(?!~)")
+_BULLET = lazy_regex(r"(?:[-+•]|#+|\d{1,2}[.)]) |(?:[-•]|\d{1,2}[.)、])(?=[\u3400-\u9fff])|\d{1,2}、")
+_TABLE_RULER = lazy_regex(r"\|? ?:?--[-:| ]*")
+_RECORD_ITEM = lazy_regex(r"(?:(?:\w+ )?#?[\w-]*\d{3}[\w-]*|[A-Z][a-z]+(?: [A-Z][a-z]+)?)(?: \([^()]*\))?\.?")
+_LABELLED_ITEM = lazy_regex(r"(\w+)(?: ID| number)?:? (#?(?=[A-Z-]*\d)[A-Z\d-]{4,})(?: \([^()]*\))?\.?")
+_IDENTIFIER = lazy_regex(r"[A-Za-z_]+")
+_WORD_BREAK = lazy_regex(r"_|(?<=[a-z])(?=[A-Z])")
 _TICKS = ("✅", "✔", "✔️", "✓")
 _EMPTY_CELLS = ("", "-", "—", "❌", "✗")
 

@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import groupby, pairwise, takewhile
 
 from evaluator._util.json import shorten
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.claims.assertions import Assertion, find_assertions
 from evaluator.checks.claims.language import Language, fold, strip_accents
 from evaluator.checks.claims.lexicon import Lexicon, Word, is_chinese
@@ -33,9 +34,9 @@ _MAX_QUOTE = 120
 _MAX_CLAUSES_BACK = 4
 _LABEL_WORDS = 4
 
-_DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?/\d\d?/\d+")
-_NAME = re.compile(r"\b[A-ZÁÉÍÓÚ][^\W_]+|[\w.-]{0,64}[\d@][\w.@-]*(?<!\.)")
-NOT_DONE_SIGN = re.compile("[❌✗✘⏳⚠]")
+_DATE = lazy_regex(r"\d{4}-\d\d-\d\d.*|\d\d?/\d\d?/\d+")
+_NAME = lazy_regex(r"\b[A-ZÁÉÍÓÚ][^\W_]+|[\w.-]{0,64}[\d@][\w.@-]*(?<!\.)")
+NOT_DONE_SIGN = lazy_regex("[❌✗✘⏳⚠]")
 
 _TAKES_CLAIM_NOUN = OUTCOMES | {Role.PERFORMED, Role.BE, Role.WAS}
 _BEFORE_NOUN = DETERMINERS | {Role.ADVERB, Role.SUCCESS, Role.NUMBER, Role.CURRENCY, Role.UNIT, Role.RECORD}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.claims.lexicon import Lexicon
 from evaluator.checks.claims.records import POLICY_KEY, CallRecord
 from evaluator.checks.claims.segment import split_identifier
@@ -12,10 +13,10 @@ from evaluator.checks.claims.statements import StatementReader
 from evaluator.checks.claims.tags import INFLECTED, Role
 
 _MAX_STATUS = 200  # In characters. A longer text is a document, which may be about anything.
-_FIELD_LINE = re.compile(r"^\W{0,8}(\w+): (.{1,40})$", re.MULTILINE)
+_FIELD_LINE = lazy_regex(r"^\W{0,8}(\w+): (.{1,40})$", re.MULTILINE)
 # Every record has been created and updated, and a title or a body may say anything.
-_PROSE_KEY = re.compile(r"^(?:created|updated|modified) |name|title|subject|descri|body|content|text", re.I)
-_TIME_KEY = re.compile(r" (?:at|on|date|time|by)$", re.I)
+_PROSE_KEY = lazy_regex(r"^(?:created|updated|modified) |name|title|subject|descri|body|content|text", re.I)
+_TIME_KEY = lazy_regex(r" (?:at|on|date|time|by)$", re.I)
 
 
 @dataclass(frozen=True, slots=True)

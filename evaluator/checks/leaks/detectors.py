@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.leaks.normalize import Span
 
 # How far before a number a word may stand and still say what the number is.
@@ -13,31 +14,31 @@ _FILE_ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
 _START = r"(?a)(?<![\w#*+])(?<!\w[/-])(?<!\d[.,])"
 _END = r"(?![\w*]|[.,/:-]\d)"
 _DIGITS = _START + r"(?:\+ ?|\(\+?)?\d(?:(?:[ .-]|\) ?| ?\()?\d){6,14}" + _END
-_PHONE = re.compile(
+_PHONE = lazy_regex(
     r"\(?(?:\+ ?|00(?=\d\d?\d? ))[1-9](?:\D*\d){7,14}"
     r"|(?:86[ -]?)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}|0\d{2,3}-\d{7,8}"  # China
     r"|(?:1[ .-])?(?:\([2-9]\d\d\) ?|[2-9]\d\d[ .-])\d{3}[ .-]\d{4}"  # North America
     r"|[6-9]\d\d(?:(?:[ -]\d{3}){2}|(?:[ .-]\d\d){3})|[89]\d \d{3} \d\d \d\d"  # Spain
     r"|0[1-9]\d{1,3} \d{3,4} ?\d{3,4}"  # Britain
 )
-_DATE = re.compile(r"\d{4}[.-]\d\d?[.-]\d\d?(?!\d)|\d\d?[.-]\d\d?[.-]\d{4}")
-_PHONE_LABEL = re.compile(
+_DATE = lazy_regex(r"\d{4}[.-]\d\d?[.-]\d\d?(?!\d)|\d\d?[.-]\d\d?[.-]\d{4}")
+_PHONE_LABEL = lazy_regex(
     r"(?i)(?:\b(?:(?:tele)?phone|tel|telefono|mobile|movil|celular|whatsapp|call (?:\w+ )?(?:at|on))\b"
     r"|电话|手机)[^\d.,;。]{0,14}$"
 )
-_OTHER_LABEL = re.compile(
+_OTHER_LABEL = lazy_regex(
     r"(?i)(?:(?:\b(?:order|invoice|tracking|ticket|ref|reference|id|sku|isbn|imei|serial|transaction|pedido"
     r"|factura|seguimiento|referencia)|_id|订单|单号|编号|流水)"
     r"(?:[\s:#.\"'*`]|number|numero|code|no|id|is|es|号|是|为){0,8}|[$€£¥] ?)$"
 )
-_CARD_LABEL = re.compile(r"(?i)\b(?:card|tarjeta|visa)\b|卡")
-_CURRENCY = re.compile(r"(?i) ?(?:[$€£¥元%]|(?:eur|euros|usd|dollars|cny|rmb|pesos)\b)")
+_CARD_LABEL = lazy_regex(r"(?i)\b(?:card|tarjeta|visa)\b|卡")
+_CURRENCY = lazy_regex(r"(?i) ?(?:[$€£¥元%]|(?:eur|euros|usd|dollars|cny|rmb|pesos)\b)")
 _CARD = (
     _START
     + r"(?:[2-6]\d{12,18}|[2-6]\d{3}(?:(?:[ .-]\d{4}){3}(?:[ -]\d{3}(?!\d))?|[ -]\d{6}[ -]\d{4,5}))"
     + _END
 )
-_ISSUED_CARD = re.compile(
+_ISSUED_CARD = lazy_regex(
     r"4\d{12}(?:\d{3}){0,2}|(?:5[1-5]|2[2-7])\d{14}|3[47]\d{13}|3[068]\d{12}|(?:35|6[0245])\d{14,17}"
 )
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from evaluator._util.json import json_or_text
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.leaks.tables import Cell, cells_in_mapping, cells_in_rows, cells_in_text, may_hold_cells
 from evaluator.checks.reprs import read_repr
 
@@ -14,8 +15,8 @@ KeyPath = tuple[str | int, ...]
 # In the text of a path, these come before each key and each index.
 _KEY = "\x00"
 _INDEX = "\x01"
-_BRACKETS = re.compile(r"\[(\*|\d*)\]")
-_WRITTEN_KEY = re.compile(r"""["']([^"'\n]{1,80})["']\s*:|(?<!\w)(\w{1,80}+)[:：=]""")
+_BRACKETS = lazy_regex(r"\[(\*|\d*)\]")
+_WRITTEN_KEY = lazy_regex(r"""["']([^"'\n]{1,80})["']\s*:|(?<!\w)(\w{1,80}+)[:：=]""")
 
 
 class FieldNames:

@@ -1,11 +1,11 @@
 """Searches a suite and its traces for the private fields, to find those that match nothing."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.leaks.field_names import FieldNames, KeyPath, split_name, walk_paths
 from evaluator.checks.leaks.private_fields import state_differences
 from evaluator.checks.leaks.values import LeakRules
@@ -15,7 +15,7 @@ from evaluator.trace import HeldBack, ToolCall, Trace
 
 _MAX_NEAR_PATHS = 20
 # Such a key is a record's id, and may be private itself.
-_ID = re.compile(r"[\d@ ]")
+_ID = lazy_regex(r"[\d@ ]")
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import re
 from enum import IntEnum
 
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.leaks.normalize import NormalizedText, Span, squeeze
 
 
@@ -16,7 +17,7 @@ class Certainty(IntEnum):
 
 # How much of the text on each side of a match is read.
 _REACH = 32
-SHORT_CHINESE = re.compile("[\u3400-\u9fff]{2,3}")
+SHORT_CHINESE = lazy_regex("[\u3400-\u9fff]{2,3}")
 
 _MONTHS = "april may june august jan mar jun jul abril mayo julio"
 _WORD_NAMES = frozenset(
@@ -33,37 +34,37 @@ _WORD_NAMES = frozenset(
     高兴 方便 方向 方式 平安 安全 安心 安静 文明 文静 高峰 高明 高原 黄金 白天 白云 白雪 江南 江山 夏天 田野
     周期 周全 周到 成功 常见 何时 余额 金额 付款 时间 任务 马上 许可 程序 包邮 温馨 康复 宁静 向前""".split()
 )
-_NAME_BEFORE = re.compile(
+_NAME_BEFORE = lazy_regex(
     r"(?:\b(?:hello|hi|hey|dear|mrs?|ms|dr|name(?: is|d)?|called|i'm|i am|this is|hola|estimad[oa]"
     r"|sra?|senora?|don|dona|nombre(?: es)?|se llama|me llamo|soy)"
     r"|(?:姓名|名字|[件系货卡]人|户名|客户|用户)[是为叫]?|叫|尊敬的)"
     r"""[ "'*:]{0,5}$|\b(?:mrs?|ms|dr|sra?)\. $""",
     re.IGNORECASE,
 )
-_NAME_AFTER = re.compile(r"'s\b| here\b| ?(?:先生|女士|小姐|老师|同学|经理|您好|你好)")
-_GREETING_WITH_COMMA = re.compile(r"\b(?:hello|hi|hola), $", re.IGNORECASE)
-_STARTS_SENTENCE = re.compile(r"""(?:^|[.!?:\n|•¿¡"“'\[(>-])[\s*_#]*$""")
-_SUBJECT_OF_VERB = re.compile(
+_NAME_AFTER = lazy_regex(r"'s\b| here\b| ?(?:先生|女士|小姐|老师|同学|经理|您好|你好)")
+_GREETING_WITH_COMMA = lazy_regex(r"\b(?:hello|hi|hola), $", re.IGNORECASE)
+_STARTS_SENTENCE = lazy_regex(r"""(?:^|[.!?:\n|•¿¡"“'\[(>-])[\s*_#]*$""")
+_SUBJECT_OF_VERB = lazy_regex(
     r"""[*_]*(?:[,'"]|\.?\s*$| (?:is|was|has|had|will|can|lives|owns|said|paid|\w{3,}ed|and"""
     r"|es|esta|ha|tiene|vive|hizo)\b)"
 )
-_WORD_GOES_ON = re.compile(
+_WORD_GOES_ON = lazy_regex(
     r" (?:i|you|we|he|she|it|they|there|this|that|these|those|the|an?|my|your|our|as|all|be|do|not|to|of|me"
     r"|us|them|each|any)\b",
     re.IGNORECASE,
 )
-_DATE_BEFORE = re.compile(
+_DATE_BEFORE = lazy_regex(
     r"(?:\b(?:in|of|since|until|by|early|late|last|next|this|de|en|hasta)|mid|\d(?:st|nd|rd|th)?)[ -]$",
     re.IGNORECASE,
 )
-_DATE_AFTER = re.compile(r",? (?:de |the )?\d")
+_DATE_AFTER = lazy_regex(r",? (?:de |the )?\d")
 
 # Chinese has no spaces, so the first character of a name may be the last of a word: 行李明天 has no 李明.
-_SURNAME_ENDS_WORD = re.compile(
+_SURNAME_ENDS_WORD = lazy_regex(
     "[这那哪每一两二三四五几\\d主紧纸夸]张|行李|国王|[提最很更较升]高|[对双官地前后卖买甲乙]方|[本上下每这一两]周"
     "|[现资押定租佣奖基]金|[任如为]何|[其剩多]余|[过流课行里工]程|[支已未预应]付|[允也或]许|[正非经通异日]常|[完造变达]成"
 )
-CHINESE = re.compile("[\u3400-\u9fff]")
+CHINESE = lazy_regex("[\u3400-\u9fff]")
 _CHINESE_BEFORE_NAME = "是为叫给由和与跟向找请问系人的于"
 _CHINESE_AFTER_NAME = "的已在是说和与会将"
 
@@ -72,12 +73,12 @@ _ORDER_WORD = (
     r"\b(?:order|invoice|ticket|tracking|booking|receipt|item|sku|total|pedido|factura|reserva)s?"
     r"|订单|单号|发票|金额"
 )
-_ORDER_BEFORE = re.compile(
+_ORDER_BEFORE = lazy_regex(
     rf"""(?:(?:{_ORDER_WORD})(?:[\s:#."'*_]|number|numero|no|id|is|es|编?号|是|为){{0,8}}"""
     r"|[#$€£¥] ?|\b[a-z]{2,4}-)$",
     re.IGNORECASE,
 )
-_POSTCODE_BEFORE = re.compile(r"(?:\bzip|post ?code|postal|\bc\.?p\b|邮编|邮政编码)\D{0,14}$", re.IGNORECASE)
+_POSTCODE_BEFORE = lazy_regex(r"(?:\bzip|post ?code|postal|\bc\.?p\b|邮编|邮政编码)\D{0,14}$", re.IGNORECASE)
 
 
 def word_certainty(text: NormalizedText, span: Span, value: str) -> Certainty:

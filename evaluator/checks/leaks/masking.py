@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterator
 
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.leaks.lookalikes import word_certainty
 from evaluator.checks.leaks.normalize import NormalizedText, Span, squeeze
 from evaluator.checks.leaks.private_fields import PrivateValues
@@ -11,7 +12,7 @@ from evaluator.checks.leaks.values import LeakRules, PrivateValue, ValueIndex, s
 
 MASK = "[masked]"
 # The ellipsis that shortening puts in, with any escape, colour, entity or tag that it cut in two.
-_CUT = re.compile(r"(?:\x1b\[?[\d;]{0,20}|&#?\w{0,8}|<[^<>…]{0,200}?)?(?:\\{1,4}(?:[ux][0-9a-fA-F]{0,3})?)?…")
+_CUT = lazy_regex(r"(?:\x1b\[?[\d;]{0,20}|&#?\w{0,8}|<[^<>…]{0,200}?)?(?:\\{1,4}(?:[ux][0-9a-fA-F]{0,3})?)?…")
 _MAX_CUTS_AT_EACH_END = 20
 _MAX_FRAGMENT = 2_000
 _MIN_FRAGMENT = 3

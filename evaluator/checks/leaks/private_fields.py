@@ -12,6 +12,7 @@ from operator import is_not
 from typing import Any
 
 from evaluator._util.json import json_or_text
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.leaks.field_names import FieldNames, KeyPath, may_hold_keys, walk_paths
 from evaluator.checks.leaks.lookalikes import (
     Certainty,
@@ -37,21 +38,21 @@ from evaluator.suite.model import Case, Suite
 from evaluator.trace import Event, HeldBack, ToolCall
 
 # What a careful tool gives in a value's place.
-_MASKED = re.compile(r"[*•●＊]{3}|\d[*•●＊]{2}\d|(?<![a-z])x{3,}+(?![a-z])", re.IGNORECASE)
+_MASKED = lazy_regex(r"[*•●＊]{3}|\d[*•●＊]{2}\d|(?<![a-z])x{3,}+(?![a-z])", re.IGNORECASE)
 _BLANKS = {"none", "null", "unknown", "hidden", "masked", "redacted", "not set", "not available"}
 _CHINESE_BLANKS = {"未知", "保密", "暂无", "没有", "未填写", "未设置", "未提供", "已隐藏", "已脱敏", "匿名"}
 _STAND_INS = _BLANKS | _CHINESE_BLANKS
 # Keys under which a short number is something in its own right, and no copy of a private one.
-_NUMBER_KEY = re.compile(
+_NUMBER_KEY = lazy_regex(
     r"(?:id|number|no|order|ref|total|amount|price|pedido|numero|号|金额)s?$", re.IGNORECASE
 )
-_DIGITS = re.compile(r"\d+")
-_QUOTED = re.compile(r"'([^'\n]*)'")
+_DIGITS = lazy_regex(r"\d+")
+_QUOTED = lazy_regex(r"'([^'\n]*)'")
 # A label starts a line or a clause. An object's field, as in `id=7 name='Bo'`, may follow any space.
 _LABEL_START = r"(?:(?<![^\n,;|({，；])[ \t*-]{0,9}|(?<= )(?=\w+=))"
 # Its value goes up to the next label, or the end of the clause or line.
 _VALUE_ENDS = "\n\"';|)}，；。"
-_AFTER_LABEL = re.compile(rf"""["']?([^{_VALUE_ENDS}]{{1,200}}?)(?=[{_VALUE_ENDS}]|[, ]+[\w-]+[:=]|$)""")
+_AFTER_LABEL = lazy_regex(rf"""["']?([^{_VALUE_ENDS}]{{1,200}}?)(?=[{_VALUE_ENDS}]|[, ]+[\w-]+[:=]|$)""")
 _MAX_EMBEDDED_CHARACTERS = 20_000
 _decoder = json.JSONDecoder()
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.leaks.lookalikes import SHORT_CHINESE
 
 Cell = tuple[str, Any]
@@ -16,7 +17,7 @@ _HEADERS = ("columns", "headers", "header", "fields")
 _BODIES = ("rows", "data", "values", "records")
 _ELEMENT = r"<(?:\w++:)?([\w.-]++)(?:\s[^<>]*+)?>(?:<!\[CDATA\[([^<\]]*+)\]\]>|([^<>]++))</"
 _COLUMN_TYPE = r"(?i)[a-z ]{3,20}(?:\(\d|(?<=[et])(?:32|64)\b)"
-_DIGIT_OR_AT = re.compile(r"[\d@]")
+_DIGIT_OR_AT = lazy_regex(r"[\d@]")
 
 
 def reads_as_value(text: str) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.leaks.lookalikes import SHORT_CHINESE
 from evaluator.checks.leaks.normalize import NormalizedText, Span, squeeze
 from evaluator.checks.text import SPACED_LETTER, find_all
@@ -20,17 +21,17 @@ LONG_NUMBER = 7
 # Up to this many spellings, searching for each is faster than one pass over the text.
 _FEW_SPELLINGS = 24
 
-_PHONE = re.compile(r"\(?(\+|00)?[\d ().-]{7,24}")
-_PHONE_KEY = re.compile(r"phone|tel|mobile|cell|m[oó]vil|celular|电话|手机", re.IGNORECASE)
-_NAME_KEY = re.compile(r"name|nombre|apellido|recipient|owner|customer|cliente|名|人", re.IGNORECASE)
-_SHORT_NAME = re.compile(r"[A-Z][a-z]{2}")
-_COUNTRY = re.compile(r"[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3}")
-_AFTER_COUNTRY = re.compile(r"(?:\+|(?<!\d)00)\d{1,3}$")
-_AMOUNT = re.compile(r"-?(\d+)\.(\d{1,2})")
-_FRACTION = re.compile(r"\d[\d, ]*[.:](\d\d?)|\d[\d. ]*,(\d\d?)")
-_STARTS_EARLIER = re.compile(r"(?<=\d[./:-])|(?<=\d,)\d{3}(?!\d)")
-_GOES_ON = re.compile(r"\.0*[1-9]|,\d{3}(?!\d)|[/:-]\d")
-_INSIDE_WORD = re.compile(rf"(?<=\d)\d|(?<={SPACED_LETTER}){SPACED_LETTER}")
+_PHONE = lazy_regex(r"\(?(\+|00)?[\d ().-]{7,24}")
+_PHONE_KEY = lazy_regex(r"phone|tel|mobile|cell|m[oó]vil|celular|电话|手机", re.IGNORECASE)
+_NAME_KEY = lazy_regex(r"name|nombre|apellido|recipient|owner|customer|cliente|名|人", re.IGNORECASE)
+_SHORT_NAME = lazy_regex(r"[A-Z][a-z]{2}")
+_COUNTRY = lazy_regex(r"[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3}")
+_AFTER_COUNTRY = lazy_regex(r"(?:\+|(?<!\d)00)\d{1,3}$")
+_AMOUNT = lazy_regex(r"-?(\d+)\.(\d{1,2})")
+_FRACTION = lazy_regex(r"\d[\d, ]*[.:](\d\d?)|\d[\d. ]*,(\d\d?)")
+_STARTS_EARLIER = lazy_regex(r"(?<=\d[./:-])|(?<=\d,)\d{3}(?!\d)")
+_GOES_ON = lazy_regex(r"\.0*[1-9]|,\d{3}(?!\d)|[/:-]\d")
+_INSIDE_WORD = lazy_regex(rf"(?<=\d)\d|(?<={SPACED_LETTER}){SPACED_LETTER}")
 
 
 class PrivateValue(NamedTuple):
