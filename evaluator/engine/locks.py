@@ -24,7 +24,17 @@ if TYPE_CHECKING:
 
 # A conversation that can't be read is hashed by its error, as version 1 of the lock worded it. So when you
 # reword an importer's error, add it here, or stored locks will refuse their suites.
-_LOCKED_WORDING = {"Fix or remove it": "Mend or remove it", "is not a span": "is no span"}
+_LOCKED_WORDING = {
+    "Fix or remove it": "Mend or remove it",
+    "is not a span": "is no span",
+    (
+        "the messages of OpenAI, Anthropic, Gemini, Bedrock Converse, LangChain, the Vercel AI SDK and "
+        "Pydantic AI, ADK sessions, OpenTelemetry spans, Langfuse and LangSmith exports"
+    ): (
+        "OpenAI chat messages and Responses items, Anthropic messages, Gemini contents, OpenTelemetry "
+        "GenAI and OpenInference spans (OTLP JSON, span lists, Jaeger, Tempo)"
+    ),
+}
 
 
 def case_hashes(cases: Sequence[Case]) -> dict[Case, str]:

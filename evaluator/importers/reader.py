@@ -16,9 +16,10 @@ from evaluator.importers.formats import (
     is_conversation,
     is_message,
     is_native_trace,
+    unsupported_format,
 )
 from evaluator.importers.json_stream import MAX_BYTES, TOO_LARGE, JsonValue, read_values
-from evaluator.importers.otel import SpanCollector, is_spans
+from evaluator.importers.otel import SpanCollector, is_platform_export, is_spans
 from evaluator.protocols.common import as_object
 
 # How many unreadable values may come before a file's first conversation.
@@ -153,14 +154,14 @@ def _to_entries(values: Iterator[JsonValue], file_name: str) -> Iterator[Entry]:
         entry = Entry(source=Source(file_name, value.line), id=_read_id(data) or str(value.number))
         if value.error:
             yield replace(entry, error=value.error, needs_format_hint=not value.too_large)
-        elif is_conversation(data):
+        elif is_conversation(data) and not is_platform_export(data):
             yield replace(entry, data=data, size=value.size)
         elif is_spans(data):
             spans.add(data, value.line)
         elif is_message(data):
             single_messages.add(value)
         else:
-            yield replace(entry, error=UNKNOWN_FORMAT, needs_format_hint=False)
+            yield replace(entry, error=unsupported_format(data) or UNKNOWN_FORMAT, needs_format_hint=False)
     yield from single_messages.entries.values()
     yield from spans.entries(file_name)
 

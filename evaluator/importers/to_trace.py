@@ -1,11 +1,13 @@
 """The Transcript that every log format is read into, and its conversion to a Trace."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from evaluator._util.json import brief, json_or_text
 from evaluator.trace import Event, HeldBack, ModelAnswer, ModelRequest, Reply, ToolCall, Trace, UserTurn
+from evaluator.trace.events import TraceWarning
 from evaluator.trace.messages import Message, RequestedCall, ToolOffer, Usage
 from evaluator.trace.output_tools import is_marked_output, is_named_as_class, is_output_receipt
 from evaluator.trace.result_rules import ResultRules
@@ -13,6 +15,11 @@ from evaluator.trace.tool_results import local_call_event
 
 # Gives the rules for the results of the tool with this name.
 RulesFor = Callable[[str], ResultRules]
+
+_MAX_UNREAD_SHOWN = 3
+# A call as Python prints it, and as models without native calls write it.
+_PRINTED_CALL = re.compile(r"\s*\[?\w{0,40}(?:ToolCall|ToolUse|FunctionCall)\w{0,20}\(\w+=")
+_WRITTEN_CALL_MARKS = ("<tool_call>", "<function_calls>", "<function=", "\nAction Input:")
 
 
 class UnreadableLog(Exception):
@@ -26,6 +33,7 @@ class Transcript:
     `usage` and `resultless` refer to messages by index. `resultless` lists the tool messages whose content
     wasn't recorded. A call whose arguments weren't recorded has empty `arguments`. `seconds` is 0 if unknown.
     `cut_off` is the stop reason of the last message, if that is unfinished.
+    `unread` describes each thing that the log holds and that wasn't understood.
     Locks hash these fields by name, so don't rename them.
     """
 
@@ -37,6 +45,7 @@ class Transcript:
     usage: dict[int, Usage] = field(default_factory=dict)
     resultless: frozenset[int] = frozenset()
     cut_off: str = ""
+    unread: tuple[str, ...] = ()
 
 
 def build_trace(transcript: Transcript, rules_for: RulesFor) -> Trace:
@@ -61,7 +70,28 @@ def build_trace(transcript: Transcript, rules_for: RulesFor) -> Trace:
         seconds=transcript.seconds,
         asides=any(message.calls and message.text for message in transcript.messages),
         events=builder.numbered_events(),
+        warnings=_unread_warnings(transcript),
     )
+
+
+def _unread_warnings(transcript: Transcript) -> tuple[TraceWarning, ...]:
+    """Return one warning for all that wasn't understood, or none."""
+    unread = list(transcript.unread)
+    for message in transcript.messages:
+        if message.role == "assistant" and not message.calls and _looks_like_call(message.text):
+            unread.append(f"the reply {brief(message.text, 60)} may be a tool call, written as text")
+    distinct = list(dict.fromkeys(unread))
+    if not distinct:
+        return ()
+    shown = "; ".join(distinct[:_MAX_UNREAD_SHOWN])
+    if len(distinct) > _MAX_UNREAD_SHOWN:
+        shown += f"; and {len(distinct) - _MAX_UNREAD_SHOWN} more"
+    text = f"a call or a reply may have been missed: {shown}. Log the messages as they went to the provider"
+    return (TraceWarning("unread_content", text),)
+
+
+def _looks_like_call(text: str) -> bool:
+    return bool(_PRINTED_CALL.match(text)) or any(mark in text for mark in _WRITTEN_CALL_MARKS)
 
 
 @dataclass(eq=False, slots=True)

@@ -28,18 +28,18 @@ def _parse_python(text: str) -> Any:
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(text, mode="eval").body
-        return parse_json(dump_json(_literal(tree))) if isinstance(tree, (ast.Dict, ast.List)) else None
+        return parse_json(dump_json(python_literal(tree))) if isinstance(tree, (ast.Dict, ast.List)) else None
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 
 
-def _literal(node: ast.expr) -> Any:
+def python_literal(node: ast.expr) -> Any:
     """Convert a node to JSON data. What JSON can't hold, such as Decimal('4'), stays as text."""
     if isinstance(node, ast.Dict):
         pairs = zip(node.keys, node.values, strict=True)
-        return {as_text(_literal(key)): _literal(item) for key, item in pairs if key}
+        return {as_text(python_literal(key)): python_literal(item) for key, item in pairs if key}
     if isinstance(node, (ast.List, ast.Tuple)):
-        return [_literal(item) for item in node.elts]
+        return [python_literal(item) for item in node.elts]
     if isinstance(node, ast.Constant) and isinstance(node.value, (str, int, float, type(None))):
         return node.value
     return json_or_text(ast.unparse(node))

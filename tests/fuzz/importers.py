@@ -9,7 +9,7 @@ from tests.checks.builders import answer, reply, request, user, verified
 from tests.fuzz.judging import case_in, judge_strictly
 from tests.fuzz.mutate import mutate_file
 from tests.fuzz.provider import KINDS, sound
-from tests.importers import test_otel
+from tests.importers import test_frameworks, test_otel
 from tests.importers.test_formats import CHAT, CONVERSATIONS
 from tests.support import trace_of
 
@@ -58,6 +58,10 @@ SEEDS = [
         for export in (test_otel.otlp, test_otel.tempo, test_otel.jaeger, test_otel.console)
     ),
     *([*test_otel.PLAIN[:2], test_otel.span_from(generation)] for generation in test_otel.GENERATIONS),
+    *map(test_frameworks.sample, test_frameworks.SAMPLES),
+    test_frameworks.runs(),
+    test_frameworks.langfuse_traces(legacy=True),
+    *map(test_frameworks.download, test_frameworks.langfuse_traces()),
     *[NESTED, *[json.loads(dump_trace(TRACE))] * 2] * 3,
 ]
 

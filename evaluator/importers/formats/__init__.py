@@ -1,30 +1,30 @@
 """Detects the format of a logged conversation, and reads it into a Transcript.
 
-To add a format, write a module with `matches` and `read`, add a line to `_FORMATS`, and name it to users in
-`KNOWN_FORMATS`. This module handles what surrounds the messages, which is the same in every format: nothing,
-an object, or a logged request with its response.
+`envelopes` finds the messages, and `registry` lists the formats that they may be in.
 
 The readers in `protocols` skip what they don't know. In a log that could hide a call or a reply, so here
 whatever may be one is either read or refused.
 """
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
-from evaluator.importers.formats import anthropic, gemini, openai_chat, openai_responses
+from evaluator.importers.formats import langchain
 from evaluator.importers.formats.common import (
     KNOWN_FORMATS,
     Json,
     MessageLog,
+    UnknownContent,
     read_usage,
     refuse_unread_calls,
     unknown_content,
 )
+from evaluator.importers.formats.envelopes import all_messages, has_messages, request_fields, response_fields
+from evaluator.importers.formats.registry import detect_format, is_message
+from evaluator.importers.formats.unsupported import unsupported_format
 from evaluator.importers.to_trace import Transcript, UnreadableLog
-from evaluator.protocols.common import as_object, content_text, objects_in, text_at
-from evaluator.trace.messages import Message, ToolOffer
+from evaluator.protocols.common import as_object, objects_in, text_at
+from evaluator.trace.messages import Message
 from evaluator.trace.stop_reasons import is_cut_off
 
 __all__ = [
@@ -34,36 +34,11 @@ __all__ = [
     "is_message",
     "is_native_trace",
     "read_transcript",
+    "unsupported_format",
 ]
-
-
-@dataclass(frozen=True)
-class _Format:
-    """One way of writing messages.
-
-    `matches` and `read` are given the messages and the request around them. `read` adds the messages to the
-    log, and returns the tools that were offered. `is_item` recognises a message that has no usual `role`.
-    """
-
-    name: str
-    matches: Callable[[list[Json], Json], bool]
-    read: Callable[[list[Json], Json, MessageLog], tuple[ToolOffer, ...]]
-    is_item: Callable[[Json], bool] | None = None
-
-
-# The first that matches is used, and the last matches anything.
-_FORMATS = (
-    _Format("gemini", gemini.matches, gemini.read),
-    _Format("openai-responses", openai_responses.matches, openai_responses.read, openai_responses.is_item),
-    _Format("anthropic", anthropic.matches, anthropic.read),
-    _Format("openai-chat", openai_chat.matches, openai_chat.read),
-)
 
 UNKNOWN_FORMAT = f"the format is unknown. {KNOWN_FORMATS}"
 
-_ROLES = ("system", "developer", "user", "assistant", "tool", "function", "model")
-_INPUT_KEYS = ("messages", "contents", "input")
-_OUTPUT_KEYS = ("choices", "candidates", "output", "response", "completion")
 _STOP_KEYS = ("finish_reason", "finishReason", "stop_reason", "stopReason")
 
 # Keys under which a log keeps the reply beside the messages.
@@ -84,11 +59,18 @@ def read_transcript(data: Any) -> Transcript:
         return data
     if not is_conversation(data):
         raise UnreadableLog(UNKNOWN_FORMAT)
+    try:
+        return _read_conversation(data)
+    except UnknownContent as error:
+        raise UnreadableLog(unsupported_format(data) or str(error)) from None
+
+
+def _read_conversation(data: Any) -> Transcript:
     envelope = as_object(data)
-    request = _request(envelope)
-    response = _response(envelope)
-    messages = _all_messages(data, response)
-    log_format = next(candidate for candidate in _FORMATS if candidate.matches(messages, request))
+    request = request_fields(envelope)
+    response = response_fields(envelope)
+    messages = all_messages(data, response)
+    log_format = detect_format(messages, request)
     log = MessageLog()
     tools = log_format.read(messages, request, log)
     if not any(message.calls for message in log.messages):
@@ -104,6 +86,7 @@ def read_transcript(data: Any) -> Transcript:
         usage=log.usage,
         resultless=frozenset(log.resultless),
         cut_off=_cut_off_reason(response, messages),
+        unread=tuple(log.unread),
     )
 
 
@@ -114,114 +97,7 @@ def is_native_trace(data: Any) -> bool:
 
 def is_conversation(data: Any) -> bool:
     """Say whether this is a whole conversation. It may still turn out to be unreadable."""
-    if is_native_trace(data):
-        return True
-    messages = _input(data)
-    if isinstance(data, dict) and isinstance(messages, str):
-        # A plain prompt could be anything, so the response decides.
-        messages = _first_filled(_response(data), _OUTPUT_KEYS)
-    return isinstance(messages, list) and any(map(is_message, messages))
-
-
-def is_message(data: Any) -> bool:
-    """Say whether this is a single message, in any known format."""
-    if not isinstance(data, dict) or "messages" in data:
-        return False
-    if data.get("role") in _ROLES:
-        return True
-    return any(log_format.is_item(data) for log_format in _FORMATS if log_format.is_item)
-
-
-def _first_filled(fields: Json, keys: tuple[str, ...]) -> Any:
-    return next((fields[key] for key in keys if fields.get(key)), None)
-
-
-def _request(envelope: Json) -> Json:
-    """Return the request's fields. They are at the top, under `request`, or under `request.body`."""
-    if _first_filled(envelope, _INPUT_KEYS):
-        return envelope
-    request = as_object(envelope.get("request"))
-    return envelope | (as_object(request.get("body")) or request)
-
-
-def _response(envelope: Json) -> Json:
-    """Return the response's fields. They are at the top, under an output key, or under its `body`."""
-    response = as_object(_first_filled(envelope, _OUTPUT_KEYS))
-    return as_object(response.get("body")) or response or envelope
-
-
-def _input(data: Any) -> Any:
-    """Return what stands in the place of the request's messages, unchecked."""
-    if not isinstance(data, dict):
-        return data
-    request = _request(data)
-    messages = _first_filled(request, _INPUT_KEYS)
-    if messages is None or is_message(data):
-        return None
-    if "contents" in request and isinstance(messages, list):
-        # Gemini lets a user's message leave out its role.
-        return [{"role": "user", **item} if "parts" in as_object(item) else item for item in messages]
-    return messages
-
-
-def _output(response: Json) -> list[Any]:
-    """Return the response's messages, unchecked."""
-    if is_message(response):
-        return [response]
-    output = _first_filled(response, _OUTPUT_KEYS)
-    if not output:
-        known_keys = (*_INPUT_KEYS, *_OUTPUT_KEYS, "request", "error")
-        if not response or any(key in response for key in known_keys):
-            return []
-        # It may be a reply in an unknown shape, which the format's reader must see and refuse.
-        return [response]
-    for key, message_key in (("choices", "message"), ("candidates", "content")):
-        if output is response.get(key):
-            if not isinstance(output, list) or len(output) > 1:
-                raise UnreadableLog(f'the response has several "{key}". Keep the one that the agent used')
-            return [as_object(output[0]).get(message_key) or output[0]]
-    if isinstance(output, str):
-        return [{"role": "assistant", "content": output}]
-    if isinstance(output, list):
-        return output
-    return [output]
-
-
-def _all_messages(data: Any, response: Json) -> list[Json]:
-    """Return the request's messages, followed by the response's."""
-    messages = _input(data)
-    if isinstance(messages, str):
-        messages = [{"role": "user", "content": messages}]
-    if not isinstance(messages, list):
-        raise unknown_content("the list of messages", messages)
-    output = _output(response)
-    if not _ends_with(messages, output):
-        messages = messages + output
-    for message in messages:
-        if not isinstance(message, dict):
-            raise unknown_content("the message", message)
-    return messages
-
-
-def _ends_with(messages: list[Any], output: list[Any]) -> bool:
-    """Say whether the history already has the output. Some logs keep it in both places."""
-    if messages[-len(output) :] == output:
-        return True
-    if len(output) != 1:
-        return False
-    reply = _plain_reply(output[0])
-    return reply is not None and reply == _plain_reply(messages[-1])
-
-
-def _plain_reply(message: Any) -> str | None:
-    """Return the text of an assistant's message that holds nothing but text."""
-    fields = as_object(message)
-    if fields.get("role") != "assistant" or fields.get("tool_calls") or fields.get("function_call"):
-        return None
-    content = fields.get("content")
-    if isinstance(content, list) and not all(text_at(part, "text") for part in content):
-        return None
-    return content_text(content) or None
+    return is_native_trace(data) or has_messages(data)
 
 
 def _read_reply_keys(envelope: Json, log: MessageLog) -> None:
@@ -249,6 +125,7 @@ def _read_reply_keys(envelope: Json, log: MessageLog) -> None:
 def _cut_off_reason(response: Json, messages: list[Json]) -> str:
     """Return why the last answer stopped short, or nothing if it didn't."""
     holders = [response, *objects_in(response.get("choices") or response.get("candidates")), *messages[-1:]]
+    holders.append(as_object(langchain.as_chat_message(messages[-1]).get("response_metadata")))
     reasons = [text_at(holder, key) for holder in holders for key in _STOP_KEYS]
     if response.get("output"):  # Elsewhere, a status may be that of a ticket.
         reasons.append(text_at(response, "status"))
@@ -257,6 +134,6 @@ def _cut_off_reason(response: Json, messages: list[Json]) -> str:
 
 def _model_name(request: Json, response: Json, messages: list[Json]) -> str:
     for fields in (response, request, *reversed(messages)):
-        if name := text_at(fields, "model"):
+        if name := text_at(fields, "model") or text_at(fields, "modelId") or text_at(fields, "model_name"):
             return name
     return text_at(response, "modelVersion")

@@ -92,7 +92,12 @@ def _add_answer(blocks: list[Any], log: MessageLog) -> None:
 
 
 def _add_result(block: Json, log: MessageLog) -> None:
-    content = block.get("content")
-    by_server = block["type"] != "tool_result"
+    log.add_result(block.get("tool_use_id"), block.get("content"), has_failed(block))
+
+
+def has_failed(result: Json) -> bool:
+    """Say whether a result's block is marked as a failure. A server's tool marks it in the content."""
+    content = result.get("content")
+    by_server = result["type"] != "tool_result"
     crashed = text_at(content, "type").endswith("_error") or bool(as_object(content).get("return_code"))
-    log.add_result(block.get("tool_use_id"), content, has_error_flag(block) or (by_server and crashed))
+    return has_error_flag(result) or (by_server and crashed)

@@ -12,8 +12,8 @@ from evaluator.trace.messages import Message, RequestedCall, Usage
 Json = dict[str, Any]
 
 KNOWN_FORMATS = (
-    "We read OpenAI chat messages and Responses items, Anthropic messages, Gemini contents, OpenTelemetry "
-    "GenAI and OpenInference spans (OTLP JSON, span lists, Jaeger, Tempo), and agent-eval traces"
+    "We read the messages of OpenAI, Anthropic, Gemini, Bedrock Converse, LangChain, the Vercel AI SDK and "
+    "Pydantic AI, ADK sessions, OpenTelemetry spans, Langfuse and LangSmith exports, and agent-eval traces"
 )
 
 # The `type` of a content part.
@@ -28,27 +28,56 @@ _ATTACHMENT_TYPES = {
     "container_upload",
     "search_result",
 }
-_REASONING_TYPES = {"thinking", "redacted_thinking", "reasoning", "reasoning_text", "step-start"}
+_REASONING_TYPES = {
+    "thinking",
+    "redacted_thinking",
+    "reasoning",
+    "reasoning_text",
+    "reasoning_content",
+    "step-start",
+}
 _WRAPPED_RESULT_TYPES = {"tool-result", "tool_result", "error-text", "error-json"}
 
 # Keys that may hold a call or a reply, in a format that we don't know.
 _CALL_KEY = re.compile(r"(tool|function)s?_?(call|use|invocation|result|response|request|output)", re.I)
-_TEXT_KEYS = ("text", "message", "value", "output", "response", "body", "contents", "audio")
+_TEXT_KEYS = (
+    "text",
+    "message",
+    "value",
+    "output",
+    "response",
+    "body",
+    "contents",
+    "audio",
+    "blocks",
+    "items",
+)
 
 _FAILED_STATUSES = ("error", "errored", "failed", "failure", "timeout", "timed_out", "cancelled", "canceled")
 
 
+class UnknownContent(UnreadableLog):
+    """A part of a log can be neither read nor safely skipped."""
+
+
 class MessageLog:
-    """The messages that have been read so far. `resultless` and `usage` are as in a Transcript."""
+    """The messages that have been read so far. `resultless`, `usage` and `unread` are as in a Transcript."""
 
     def __init__(self) -> None:
         self.messages: list[Message] = []
         self.resultless: set[int] = set()
         self.usage: dict[int, Usage] = {}
+        self.unread: list[str] = []
+        self._call_ids: set[str] = set()
 
     def add(self, message: Message) -> None:
         """Append a message."""
         self.messages.append(message)
+        self._call_ids.update(call.id for call in message.calls)
+
+    def warn(self, unread: str) -> None:
+        """Note something that the log holds and the messages don't."""
+        self.unread.append(unread)
 
     def add_system_prompt(self, content: Any) -> None:
         """Append a system message, unless it has no text."""
@@ -67,6 +96,13 @@ class MessageLog:
         else:
             text = _result_text(content)
         self.add(Message("tool", text, call_id=_optional_text(call_id), is_error=failed))
+
+    def add_named_result(self, call_id: Any, name: str, content: Any, failed: bool) -> None:
+        """Append a result. If the history was trimmed of its call, add a call of `name` without arguments."""
+        call = RequestedCall(_optional_text(call_id), name, "")
+        if name and call.id and self._call_ids.isdisjoint((call.id, "")):
+            self.add(Message("assistant", calls=(call,)))
+        self.add_result(call_id, content, failed)
 
     def set_usage(self, usage: Usage | None) -> None:
         """Give the token counts to the assistant's latest message."""
@@ -87,9 +123,9 @@ class MessageLog:
         return last.text.strip()
 
 
-def unknown_content(what: str, value: Any) -> UnreadableLog:
+def unknown_content(what: str, value: Any) -> UnknownContent:
     """Return the error for a part of a log that we can neither read nor safely skip."""
-    return UnreadableLog(
+    return UnknownContent(
         f"{what} {brief(value, 80)} is in an unknown format, and may hold a call or a reply. "
         f"Export the conversation as it went to the provider. {KNOWN_FORMATS}"
     )
@@ -165,11 +201,15 @@ def read_usage(fields: Json) -> Usage | None:
     if not counts:
         return None
     details = counts.get("prompt_tokens_details") or counts.get("input_tokens_details")
-    # Anthropic counts cached tokens apart from the input.
-    cache_tokens = _sum_counts(counts, "cache_read_input_tokens", "cache_creation_input_tokens")
-    input_tokens = _sum_counts(counts, "input_tokens", "promptTokenCount") + cache_tokens
-    output_tokens = _sum_counts(counts, "output_tokens", "candidatesTokenCount", "thoughtsTokenCount")
-    cached_tokens = _sum_counts(counts, "cache_read_input_tokens", "cachedContentTokenCount")
+    # Anthropic and Bedrock count cached tokens apart from the input.
+    cache_tokens = _sum_counts(
+        counts, "cacheReadInputTokens", "cache_creation_input_tokens", "cacheWriteInputTokens"
+    )
+    input_tokens = _sum_counts(counts, "inputTokens", "request_tokens", "promptTokenCount") + cache_tokens
+    output_tokens = _sum_counts(
+        counts, "outputTokens", "response_tokens", "candidatesTokenCount", "thoughtsTokenCount"
+    )
+    cached_tokens = _sum_counts(counts, "cacheReadInputTokens", "cachedContentTokenCount")
     usage = Usage(
         input=_sum_counts(counts, "prompt_tokens") or input_tokens,
         output=_sum_counts(counts, "completion_tokens") or output_tokens,

@@ -36,7 +36,7 @@ def read(contents: list[Json], request: Json, log: MessageLog) -> tuple[ToolOffe
     """Add the messages to the log, and return the tools that were offered."""
     parts = []
     for content in contents:
-        parts += _validated_parts(content)
+        parts += validated_parts(content)
     # The protocol's reader fills in missing arguments and results, so the raw ones are read beside it.
     raw_calls = filter(None, (get_field(part, "functionCall") for part in parts))
     raw_results = filter(None, (get_field(part, "functionResponse") for part in parts))
@@ -50,7 +50,7 @@ def read(contents: list[Json], request: Json, log: MessageLog) -> tuple[ToolOffe
     return read_tools(config.get("tools"))
 
 
-def _validated_parts(content: Json) -> list[Any]:
+def validated_parts(content: Json) -> list[Any]:
     """Return a message's parts. Raises UnreadableLog if the protocol's reader would skip something."""
     role = content.get("role") or "user"
     parts = as_repeated_field(content.get("parts"))

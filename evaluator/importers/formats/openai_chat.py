@@ -17,7 +17,7 @@ from evaluator.protocols.common import as_object, objects_in, text_at
 from evaluator.protocols.openai_chat_requests import read_tools
 from evaluator.trace.messages import Message, RequestedCall, ToolOffer
 
-_CALL_KEYS = ("tool_calls", "function_call")
+CALL_KEYS = ("tool_calls", "function_call")
 
 
 def matches(_messages: list[Json], _request: Json) -> bool:
@@ -30,6 +30,11 @@ def read(messages: list[Json], request: Json, log: MessageLog) -> tuple[ToolOffe
     log.add_system_prompt(request.get("system"))
     for message in messages:
         read_message(message, log)
+    return read_offered_tools(request)
+
+
+def read_offered_tools(request: Json) -> tuple[ToolOffer, ...]:
+    """Return the tools of a request, with or without their `function` wrappers."""
     tools = objects_in(request.get("tools")) + objects_in(request.get("functions"))
     return read_tools([{"function": tool} if "name" in tool else tool for tool in tools])
 
@@ -40,8 +45,8 @@ def read_message(message: Json, log: MessageLog) -> None:
     content = message.get("content")
     if role == "assistant":
         other_text = text_at(message.get("audio"), "transcript") or text_at(message, "refusal")
-        refuse_unread_keys({**message, "content": content or other_text}, _CALL_KEYS)
-        log.add(Message("assistant", read_text(content, role) or other_text, _read_calls(message)))
+        refuse_unread_keys({**message, "content": content or other_text}, CALL_KEYS)
+        log.add(Message("assistant", read_text(content, role) or other_text, read_calls(message)))
         log.set_usage(read_usage(message))
     elif role == "user":
         refuse_unread_keys(message)
@@ -66,7 +71,8 @@ def _read_result(message: Json, log: MessageLog) -> None:
     log.add_result(call_id, content, has_error_flag(message))
 
 
-def _read_calls(message: Json) -> tuple[RequestedCall, ...]:
+def read_calls(message: Json) -> tuple[RequestedCall, ...]:
+    """Return the calls that a message lists beside its content."""
     listed = as_parts(message.get("tool_calls") or None)
     calls = [_read_call(as_object(call).get("id"), call) for call in listed]
     if function_call := message.get("function_call"):

@@ -17,7 +17,7 @@ _CLIENT_CALLS = CALL_ARGUMENT_KEYS | {
     "apply_patch_call": "operation",
 }
 # Calls that the provider runs, and the keys of their arguments and their result. One item holds both.
-_HOSTED_CALLS = {
+HOSTED_CALLS = {
     "mcp_call": ("arguments", "output"),
     "web_search_call": ("action", "results"),
     "file_search_call": ("queries", "results"),
@@ -63,8 +63,8 @@ def _read_item(item: Json, approved: set[str], log: MessageLog) -> None:
         _add_call(read_call(call_id, _with_name(item, kind), _CLIENT_CALLS[kind]), log)
     elif kind.endswith("_output") and kind.removesuffix("_output") in _CLIENT_CALLS:
         log.add_result(call_id, item.get("output"), has_error_flag(item))
-    elif kind in _HOSTED_CALLS:
-        arguments_key, result_key = _HOSTED_CALLS[kind]
+    elif kind in HOSTED_CALLS:
+        arguments_key, result_key = HOSTED_CALLS[kind]
         _add_call(read_call(call_id, _with_name(item, kind), arguments_key), log)
         log.add_result(call_id, item.get("error") or item.get(result_key), has_error_flag(item))
     elif kind == "mcp_approval_request":

@@ -8,6 +8,9 @@ from typing import Any, NamedTuple
 
 from evaluator.protocols.common import as_object, objects_in, text_at
 
+# The attribute that names the platform, on a span that was made from one of its records.
+PLATFORM_KEY = "agent_eval.platform"
+
 _MAX_DEPTH = 8
 # Keys on the way from the top of an export down to its spans.
 _CONTAINER_KEYS = (
@@ -133,8 +136,8 @@ def _read_span(raw: dict[str, Any]) -> Span:
 
 
 def _referenced_parent(raw: dict[str, Any]) -> str:
-    """Return the parent's id from Jaeger's `references`, or from the JavaScript SDK's `parentSpanContext`."""
-    parents = [*objects_in(raw.get("references")), as_object(raw.get("parentSpanContext"))]
+    """Return the parent's id from Jaeger's `references`, or from the parent's context."""
+    parents = [*objects_in(raw.get("references")), as_object(first_value(raw, "parentSpanContext", "parent"))]
     return first_text(parents[0], *_SPAN_ID_KEYS)
 
 
@@ -156,6 +159,8 @@ def _has_failed(raw: dict[str, Any], attributes: dict[str, Any]) -> bool:
     )
     # In OTLP, 2 is STATUS_CODE_ERROR.
     if any(str(code).upper().endswith("ERROR") or code in (2, "2") for code in codes):
+        return True
+    if attributes.get("langfuse.observation.level") == "ERROR":
         return True
     return attributes.get("error") in (True, "true") or bool(attributes.get("error.type"))
 

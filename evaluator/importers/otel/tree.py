@@ -1,65 +1,33 @@
 """Links one trace's steps into a tree, to find those that repeat others and those of a sub-agent."""
 
 from bisect import bisect_right
-from dataclasses import dataclass, field
 from itertools import accumulate
-from typing import Literal
 
 from evaluator._util.json import json_or_text
-from evaluator.importers.otel.messages import SpanMessage
-from evaluator.trace.messages import ToolOffer, Usage
+from evaluator.importers.otel.agents import trim_agents
+from evaluator.importers.otel.steps import SpanStep, merge_into
+from evaluator.importers.otel.thoughts import drop_thoughts
 
-StepKind = Literal["model", "tool", "agent", "guardrail"]
-
-_HAND_OFF_PREFIXES = ("transfer_to_", "handoff")
-
-
-@dataclass(eq=False, kw_only=True, slots=True)
-class SpanStep:
-    """What one span records: a request to a model, or the run of a tool, an agent or a guardrail.
-
-    `name` is the model's or the tool's. `error` is None unless the span failed.
-    """
-
-    kind: StepKind
-    trace_id: str
-    span_id: str
-    start: int
-    end: int
-    name: str = ""
-    error: str | None = None
-
-    # Of a model or an agent. `wants_tool` means that its finish reason names a tool call.
-    inputs: list[SpanMessage] = field(default_factory=list)
-    outputs: list[SpanMessage] = field(default_factory=list)
-    tools: list[ToolOffer] = field(default_factory=list)
-    usage: Usage | None = None
-    wants_tool: bool = False
-
-    # Of a tool.
-    call_id: str = ""
-    arguments: str = ""
-    result: str | None = None
-
-    # Set by `resolve_steps`. `owner` is the nearest step above it that is not a model's.
-    # An `internal` step works for an agent, and the user doesn't see its text.
-    parent: "SpanStep | None" = None
-    owner: "SpanStep | None" = None
-    internal: bool = False
+HAND_OFF_PREFIXES = ("transfer_to_", "handoff")
 
 
-def resolve_steps(steps: list[SpanStep], parent_ids: dict[str, str]) -> list[SpanStep]:
-    """Return the steps of one trace that make up its conversation, with nothing recorded twice.
+def link_steps(steps: list[SpanStep], parent_ids: dict[str, str]) -> tuple[list[SpanStep], list[SpanStep]]:
+    """Return one trace's steps with parents first: all, and those that are left once wrappers are merged.
 
     `parent_ids` covers every span of the trace, also those that are no step. The steps are changed in place.
     """
     ordered = _link_parents(steps, parent_ids)
-    distinct = _merge_duplicate_calls(_merge_wrappers(ordered))
+    return ordered, _merge_wrappers(ordered)
+
+
+def resolve_steps(ordered: list[SpanStep], distinct: list[SpanStep]) -> list[SpanStep]:
+    """Return the linked steps of one trace that make up its conversation, with nothing recorded twice."""
     _mark_internal(ordered, distinct)
     agents = [step for step in ordered if step.kind == "agent" and not step.internal]
-    _clear_nested_agents(agents)
-    _clear_what_models_record(agents, [step for step in distinct if step.kind == "model"])
-    return agents + [step for step in distinct if step.kind in ("model", "tool")]
+    others = [step for step in distinct if step.kind in ("model", "tool")]
+    drop_thoughts(others)
+    trim_agents(agents, others)
+    return agents + others
 
 
 def is_same_tool(one: str, other: str) -> bool:
@@ -106,7 +74,7 @@ def _merge_wrappers(ordered: list[SpanStep]) -> list[SpanStep]:
         wrapped = wrapped_by.get(step, [])
         if len(wrapped) == 1 or _only_wrapper_has_outputs(step, wrapped):
             for child in wrapped:
-                _merge_into(step, child)
+                merge_into(step, child)
             removed.update(wrapped)
         elif wrapped:
             _pass_down(step, wrapped)
@@ -146,48 +114,6 @@ def _pass_down(wrapper: SpanStep, wrapped: list[SpanStep]) -> None:
     earliest.inputs = earliest.inputs or wrapper.inputs
 
 
-def _merge_into(step: SpanStep, other: SpanStep) -> None:
-    """Complete a step from another record of the same thing."""
-    step.name = step.name or other.name
-    if all(message.role == "system" for message in step.inputs):
-        step.inputs = other.inputs
-    step.outputs = max(step.outputs, other.outputs, key=_completeness)
-    step.tools = other.tools or step.tools
-    step.usage = other.usage or step.usage
-    step.wants_tool = step.wants_tool or other.wants_tool
-    step.call_id = step.call_id or other.call_id
-    step.arguments = step.arguments or other.arguments
-    if step.result is None:
-        step.result = other.result
-    if step.error is None:
-        step.error = other.error
-
-
-def _completeness(outputs: list[SpanMessage]) -> tuple[int, bool]:
-    return sum(len(message.calls) for message in outputs), bool(outputs)
-
-
-def _merge_duplicate_calls(steps: list[SpanStep]) -> list[SpanStep]:
-    """Merge the spans that run one call id at the same time, though no parent links them."""
-    latest: dict[tuple[str, str], SpanStep] = {}
-    duplicates = set()
-    calls = [step for step in steps if step.call_id]
-    for step in sorted(calls, key=lambda step: step.start):
-        earlier = latest.get((step.call_id, step.name))
-        if earlier and step.start < earlier.end and _arguments_agree(earlier, step):
-            _merge_into(earlier, step)
-            duplicates.add(step)
-        else:
-            latest[step.call_id, step.name] = step
-    return [step for step in steps if step not in duplicates]
-
-
-def _arguments_agree(one: SpanStep, other: SpanStep) -> bool:
-    first = one.arguments.replace(" ", "")
-    second = other.arguments.replace(" ", "")
-    return not first or not second or first == second
-
-
 def _mark_internal(ordered: list[SpanStep], distinct: list[SpanStep]) -> None:
     """Mark what runs within a tool or a guardrail, or within an agent whose own model speaks afterwards."""
     last_request: dict[SpanStep | None, int] = {}
@@ -208,7 +134,7 @@ def _mark_internal(ordered: list[SpanStep], distinct: list[SpanStep]) -> None:
 
 
 def _is_hand_off(step: SpanStep) -> bool:
-    return step.name.startswith(_HAND_OFF_PREFIXES)
+    return step.name.startswith(HAND_OFF_PREFIXES)
 
 
 class _ToolTimes:
@@ -224,35 +150,3 @@ class _ToolTimes:
         """Say whether a step both began and ended during the run of one tool."""
         started = bisect_right(self._starts, step.start)
         return started > 0 and step.start < step.end <= self._latest_ends[started - 1]
-
-
-def _clear_nested_agents(agents: list[SpanStep]) -> None:
-    """Empty the agents' steps that are under another with messages, since that one repeats them."""
-    covered: set[SpanStep] = set()
-    for agent in agents:
-        if agent.owner in covered:
-            covered.add(agent)
-            agent.inputs = []
-            agent.outputs = []
-            agent.usage = None
-        elif agent.inputs or agent.outputs:
-            covered.add(agent)
-
-
-def _clear_what_models_record(agents: list[SpanStep], models: list[SpanStep]) -> None:
-    """Keep only what the models' steps lack in the agents' steps, which repeat them."""
-    visible = [step for step in models if not step.internal]
-    has_user_input = any(map(_has_user_input, visible))
-    has_outputs = any(step.outputs for step in visible)
-    has_usage = any(step.usage for step in models)
-    for agent in agents:
-        if has_user_input:
-            agent.inputs = []
-        if has_outputs:
-            agent.outputs = []
-        if has_usage:
-            agent.usage = None
-
-
-def _has_user_input(step: SpanStep) -> bool:
-    return any(message.role == "user" and message.text for message in step.inputs)

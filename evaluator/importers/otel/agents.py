@@ -1,0 +1,92 @@
+"""Decides what an agent's own span adds to those of its models. It may have the only reply."""
+
+import re
+from bisect import bisect_right
+
+from evaluator.importers.otel.parts import SpanMessage
+from evaluator.importers.otel.steps import SpanStep
+from evaluator.importers.otel.thoughts import FINAL_TOOL
+from evaluator.trace.messages import ToolOffer
+from evaluator.trace.output_tools import is_marked_output
+
+# How a value starts that was logged as data, and is not the words of a reply.
+_DATA = re.compile(r"\s*(?:[\[{<]|[\w.]+[(=]|RunResult\w*:)")
+_COMPARED_CHARACTERS = 40
+
+
+def trim_agents(agents: list[SpanStep], steps: list[SpanStep]) -> None:
+    """Leave in the agents' steps only what the other steps lack. `agents` has parents first."""
+    _clear_nested(agents)
+    models = [step for step in steps if step.kind == "model"]
+    visible = sorted((step for step in models if not step.internal), key=lambda step: step.start)
+    starts = [step.start for step in visible]
+    said = {step.text().strip() for step in visible}
+    has_user_input = any(step.has_user_input() for step in visible)
+    has_outputs = any(step.outputs for step in visible)
+    has_usage = any(step.usage for step in models)
+    last_end = max((step.end for step in steps), default=0)
+    for agent in agents:
+        if has_user_input:
+            agent.inputs = []
+        if has_outputs:
+            last_model = visible[max(bisect_right(starts, agent.end) - 1, 0)]
+            _keep_own_reply(agent, last_model, said)
+        if has_usage:
+            agent.usage = None
+        if agent.outputs and agent.end == last_end > 0:
+            agent.end += 1  # A coarse clock must not put its reply before the last result.
+
+
+def ends_with_reply(steps: list[SpanStep]) -> bool:
+    """Say whether an agent's step has a reply, or the last model's that the user sees."""
+    visible = [step for step in steps if not step.internal]
+    if any(step.kind == "agent" and step.replies() for step in visible):
+        return True
+    models = [step for step in visible if step.kind == "model"]
+    return bool(models) and _gives_reply(max(reversed(models), key=lambda step: step.start))
+
+
+def final_tool_reply(steps: list[SpanStep]) -> list[SpanMessage]:
+    """Return what the agent gave to the tool that ends its work, as a reply."""
+    finals = [step for step in steps if step.kind == "tool" and step.name == FINAL_TOOL and not step.internal]
+    if not finals or finals[-1].error is not None or not finals[-1].result:
+        return []
+    return [SpanMessage("assistant", finals[-1].result)]
+
+
+def _clear_nested(agents: list[SpanStep]) -> None:
+    """Empty the agents' steps that are under another with messages, since that one repeats them."""
+    covered: set[SpanStep] = set()
+    has_reply: set[SpanStep] = set()
+    for agent in agents:
+        if agent.owner in covered:
+            covered.add(agent)
+            agent.inputs = []
+            agent.usage = None
+        elif agent.inputs or agent.outputs:
+            covered.add(agent)
+        if agent.owner in has_reply:
+            has_reply.add(agent)
+            agent.outputs = []
+            agent.unread = []
+        elif agent.outputs:
+            has_reply.add(agent)
+
+
+def _gives_reply(model: SpanStep) -> bool:
+    offers = {tool.name: tool for tool in model.tools}
+    if any(is_marked_output(offers.get(call.name) or ToolOffer(call.name)) for call in model.calls()):
+        return True
+    return any(model.replies()) and not model.wants_tool
+
+
+def _keep_own_reply(agent: SpanStep, last_model: SpanStep, said: set[str]) -> None:
+    """Keep an agent's reply only if no model said it, as when code or a tool wrote it."""
+    reply = next(reversed(agent.replies()), "").strip()
+    model_text = last_model.text().strip()
+    opening = model_text.partition("\n")[0][:_COMPARED_CHARACTERS]
+    is_repeat = reply in said or reply in model_text or bool(opening and opening in reply)
+    if _gives_reply(last_model):
+        agent.unread = []
+        is_repeat = is_repeat or bool(_DATA.match(reply))
+    agent.outputs = [] if is_repeat else [SpanMessage("assistant", reply)]
