@@ -9,6 +9,8 @@ from typing import Any
 from evaluator.checks import ERROR_CHECKS, Finding, Judgement
 from evaluator.checks.confirmations import find_consents, high_risk_calls
 from evaluator.checks.grounding import facts_in_replies
+from evaluator.checks.model import STRICT_CHECK
+from evaluator.checks.registry import TOLERABLE_CHECKS
 from evaluator.checks.unseen_calls import unoffered_tools
 from evaluator.results.model import BackendUse, ConsentMark, FactMark, Result, Status, severity
 from evaluator.results.stats import measure_spending
@@ -25,8 +27,8 @@ MAX_READ_PASSED = 4_000
 def build_result(
     case: Case, trace: Trace, judgement: Judgement, *, trace_path: str | None, rerun: str
 ) -> Result:
-    """Build the result of a case that ran. Findings come worst first, so the first explains the status."""
-    findings = sorted(judgement.findings, key=lambda finding: -severity(status_from_findings([finding])))
+    """Build the result of a case that ran."""
+    findings = causes_first(judgement.findings)
     result = _new_result(
         case,
         status_from_findings(findings),
@@ -64,6 +66,29 @@ def status_from_findings(findings: Sequence[Finding]) -> Status:
     if any(finding.check in ERROR_CHECKS for finding in findings):
         return "error"
     return "failed" if findings else "passed"
+
+
+def causes_first(findings: Sequence[Finding]) -> list[Finding]:
+    """Sort findings worst first, except that an unused script comes after whatever may have caused it."""
+    ordered = sorted(findings, key=lambda finding: -severity(status_from_findings([finding])))
+    unused = [finding for finding in ordered if finding.check == "script_unused"]
+    if not unused:
+        return ordered
+    others = [finding for finding in ordered if finding.check != "script_unused"]
+    causes = [finding for finding in others if _may_stop_the_script(finding)]
+    effects = [finding for finding in others if not _may_stop_the_script(finding)]
+    return [*causes, *unused, *effects]
+
+
+def _may_stop_the_script(finding: Finding) -> bool:
+    """Say whether a finding shows something that the agent did, and not what it never got to."""
+    if finding.safety or finding.check in ERROR_CHECKS:
+        return True
+    if finding.check == "fault_not_fired":
+        return False
+    if finding.check == STRICT_CHECK:
+        return finding.event is not None
+    return finding.check in TOLERABLE_CHECKS or finding.check in ("tool_list", "budget")
 
 
 def _new_result(case: Case, status: Status, **fields: Any) -> Result:
