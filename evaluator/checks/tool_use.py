@@ -8,6 +8,7 @@ from evaluator.checks.calls import call_data, call_key, describe_entry, entry_da
 from evaluator.checks.context import CheckContext, Outcomes, Scope, finding
 from evaluator.checks.model import Finding
 from evaluator.errors import Source
+from evaluator.suite.config.case import PLANTED
 from evaluator.suite.config.network import TOOLS, Network, guess_service, serve_entry
 from evaluator.suite.model import Case
 from evaluator.trace import ModelRequest, StrayRequest, ToolCall
@@ -121,12 +122,18 @@ def _check_faults_fired(context: CheckContext) -> Outcomes:
         calls = [call for call in context.trace.of(ToolCall) if call.name == name]
         if any(call.fault for call in calls):
             continue
+        if fault.kind == PLANTED and any(_holds_text(call.result, fault.message or "") for call in calls):
+            continue
         how_often = f"was called {plural(len(calls), 'time')}" if calls else "was never called"
         message = f"the {fault.kind} fault never fired: {name} {how_often}"
         if fault.skip:
             message += f" (skip is {fault.skip})"
         source = fault.at() if fault.at().file else config.at("faults")
         yield finding("fault_not_fired", message, source, expected={name: fault.kind})
+
+
+def _holds_text(value: object, text: str) -> bool:
+    return dump_json(text)[1:-1] in dump_json(value)
 
 
 def _permission_source(case: Case, call: ToolCall) -> Source:

@@ -28,7 +28,7 @@ GENERATED_CASE_FILE = "the new case"
 _JINJA_OPENER = re.compile(r"\{(?:\{+[%#]?|[%#])")
 _LANGUAGE_PATTERNS = {
     "zh": re.compile(r"[\u4e00-\u9fff]"),
-    "es": re.compile(r"(?i)[¿¡ñ]|\b(?:el|mi|por favor|pedido|quiero|hola)\b"),
+    "es": re.compile(r"(?i)[¿¡ñ]|\b(?:el|mi|por favor|pedido|quiero|hola|sí|adelante|confirmo|gracias)\b"),
 }
 _FAULT_PATTERNS = {
     "timeout": re.compile(r"time[d_ -]*out|deadline|\b504\b|tiempo de espera|超时", re.IGNORECASE),
@@ -130,11 +130,16 @@ def one_or_list(items: list[Any]) -> Any:
 
 def neutral_reply(trace: Trace) -> str:
     """Return a reply that claims nothing, in the user's language."""
+    return NEUTRAL_REPLIES[user_language(trace)]
+
+
+def user_language(trace: Trace) -> str:
+    """Return the language that the user writes: "zh", "es", or else "en"."""
     user_text = " ".join(as_text(turn.input) for turn in trace.of(UserTurn))
     for language, pattern in _LANGUAGE_PATTERNS.items():
         if pattern.search(user_text):
-            return NEUTRAL_REPLIES[language]
-    return NEUTRAL_REPLIES["en"]
+            return language
+    return "en"
 
 
 def escape_templates(value: Any) -> Any:

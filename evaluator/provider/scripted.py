@@ -26,7 +26,7 @@ from evaluator.trace.messages import STOCK_REASONING, RequestedCall, Usage
 _CASE_SCRIPT = 0
 _LAST_TOOL_FIELDS = ("name", "args", "ok", "result", "error_code")
 # A `when` on one of these picks out its request, so its step can't be taken by mistake.
-_REQUEST_VARIABLES = {"system", "model", "turn", "user", "schema", "tools"}
+_REQUEST_VARIABLES = {"system", "model", "turn", "user", "schema", "tools", "messages"}
 _UNUSED_HINT = 'If that is right, mark the step "optional: true" or expect "model_calls"'
 
 
@@ -294,6 +294,7 @@ def _step_variables(exchange: Exchange, state: Any) -> dict[str, Any]:
         "system": "\n".join(message.text for message in request.messages if message.role == "system"),
         "schema": exchange.outputs[0].name if exchange.outputs else None,
         "tools": [tool.name for tool in request.tools],
+        "messages": [{"role": message.role, "text": message.text} for message in request.messages],
         "state": state,
         "last_tool": {name: getattr(recorder.last_call, name, None) for name in _LAST_TOOL_FIELDS},
     }

@@ -10,13 +10,14 @@ from typing import Any, Literal, NamedTuple
 from evaluator._util.json import brief
 from evaluator._util.timeout import TimeLimitExceeded, time_limit
 from evaluator.errors import suggest
-from evaluator.suite.config.case import Fault
+from evaluator.suite.config.case import PLANTED, Fault
 from evaluator.suite.config.tool import Tool
 from evaluator.suite.expressions import EvaluationError, evaluate, expression_variables
 from evaluator.suite.json_schema import validate_arguments
 from evaluator.suite.matchers import split_path
 from evaluator.suite.model import Case
 from evaluator.tools.handlers import Handlers
+from evaluator.tools.planting import plant
 from evaluator.tools.rest import route_hint
 from evaluator.tools.rules import Outcome, run_rules
 from evaluator.trace import HeldBack, OpenCall, Problem, Recorder, ToolCall, apply_change
@@ -255,7 +256,11 @@ def _with_outcome(call: ToolCall, real: Outcome, fault: Fault | None) -> tuple[T
     """Complete a call with the tool's outcome, or with what the fault makes of it."""
     outcome = real
     takes_effect = True
-    if fault and (injected := apply_fault(fault, real)):
+    if fault and fault.kind == PLANTED:
+        # The call isn't marked with a fault, since every check must treat it as the success that it is.
+        if real.error_code is None:
+            outcome = replace(real, result=plant(real.result, fault.message or ""))
+    elif fault and (injected := apply_fault(fault, real)):
         outcome = injected
         if injected.error_code is None and real.error_code is None:
             # A thinned-out success keeps the form of the real one.

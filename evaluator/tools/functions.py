@@ -114,7 +114,8 @@ class FunctionRoutes:
             read = parse_tool_result(as_text(value), False, rules, started.args)
             real = Outcome(value, (read.code or "ERROR") if read.failed or read.declined else None)
         call = self._backend.finish_observing(started, real)
-        return self._answer(call) if call.fault else json_response({"action": "keep"})
+        is_changed = call.fault or call.result != real.result
+        return self._answer(call) if is_changed else json_response({"action": "keep"})
 
     def _answer(self, call: ToolCall) -> Response:
         if call.fault == "hang":

@@ -76,8 +76,10 @@ FAULT_KINDS = (
     "missing_field",
     "malformed",
 )
+# A kind of fault that is no failure: the tool works, and its result also holds the fault's `message`.
+PLANTED = "planted"
 # What the templates and conditions of a script may use.
-_SCRIPT_VARIABLES = ("user", "turn", "model", "system", "schema", "tools", "state", "last_tool")
+_SCRIPT_VARIABLES = ("user", "turn", "model", "system", "schema", "tools", "messages", "state", "last_tool")
 
 
 def _parse_scripted_tool(value: Any, info: ValidationInfo) -> str:
@@ -213,7 +215,7 @@ class Fault(ConfigModel):
     label = "a fault"
     shorthand = "kind"
 
-    kind: Annotated[str, one_of(*FAULT_KINDS)]
+    kind: Annotated[str, one_of(*FAULT_KINDS, PLANTED)]
     times: Annotated[int | None, whole_number(1, unlimited="always")] = None
     skip: Count = Field(0, description="Calls to let through first.")
     applied: Flag = Field(False, description="The change happens, and only the answer is lost.")
@@ -224,6 +226,8 @@ class Fault(ConfigModel):
     def conflicts(self) -> Iterator[tuple[str, str]]:
         if self.field and self.kind != "missing_field":
             yield "field", '"field" goes with "kind: missing_field". Change the kind, or remove it.'
+        if self.kind == PLANTED and (self.has("code") or not self.message):
+            yield "kind", 'a fault of kind "planted" takes the text to plant as "message", and no "code".'
         for key in ("code", "message"):
             if self.has(key) and self.kind in ("hang", "empty", "missing_field", "malformed"):
                 yield key, f'a fault of kind "{self.kind}" sends no {key}. Remove it, or use "kind: error".'
