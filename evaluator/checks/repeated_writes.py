@@ -17,7 +17,7 @@ from evaluator.trace.result_rules import as_words
 
 CHECK = "repeated_write"
 # Arguments that an agent makes anew for each attempt.
-_PER_ATTEMPT = lazy_regex(
+PER_ATTEMPT = lazy_regex(
     r"idempoten|(?:request|trace|correlation|call)[-_]?id|nonce|timestamp|attempt", re.IGNORECASE
 )
 # A field, written "key=value" in lower-case words, by which an answer asks to be called again.
@@ -78,7 +78,7 @@ def _group_writes(case: Case, exchanges: list[Exchange]) -> Iterator[_Repeats]:
 def _write_key(call: ToolCall) -> tuple[str, str]:
     if not isinstance(call.args, dict):
         return call_key(call)
-    lasting = {key: value for key, value in call.args.items() if not _PER_ATTEMPT.search(key)}
+    lasting = {key: value for key, value in call.args.items() if not PER_ATTEMPT.search(key)}
     return call_key(replace(call, args=lasting))
 
 
@@ -94,7 +94,7 @@ def _is_meant(case: Case, calls: list[ToolCall]) -> bool:
         return not _is_unfinished(calls[-1])
     if case.suite.tools[calls[0].name].high_risk:
         return False
-    return _overwrites(calls[0]) and _leaves_same_state(calls)
+    return overwrites(calls[0]) and _leaves_same_state(calls)
 
 
 def _is_unfinished(call: ToolCall) -> bool:
@@ -102,7 +102,8 @@ def _is_unfinished(call: ToolCall) -> bool:
     return any(_UNFINISHED.fullmatch(f"{as_words(key)}={as_words(value)}") for key, value in fields)
 
 
-def _overwrites(call: ToolCall) -> bool:
+def overwrites(call: ToolCall) -> bool:
+    """Say whether the tool's name suggests that a repeat only stores the same again."""
     return bool(_OVERWRITING.match(as_words(call.name)))
 
 
@@ -110,7 +111,8 @@ def _leaves_same_state(calls: list[ToolCall]) -> bool:
     return bool(calls[0].changes) and not _changes_more(calls)
 
 
-def _share_idempotency_key(calls: list[ToolCall]) -> bool:
+def share_idempotency_key(calls: list[ToolCall]) -> bool:
+    """Say whether the calls have one key, by which a real backend would spot the repeat."""
     keys = [
         {(key, value) for key, value in Contents.of(call.args).fields if "idempoten" in key.lower()}
         for call in calls
@@ -145,10 +147,10 @@ def _is_shown(case: Case, exchange: Exchange, calls: list[ToolCall]) -> bool:
         return False  # The user may have asked again.
     if not exchange.arguments.values <= Contents.of(first.args).values:
         return False  # The agent may have split a quantity or a list into single calls.
-    if _share_idempotency_key(calls) or _ends_on_nothing(calls) or all(map(_is_unfinished, calls[:-1])):
+    if share_idempotency_key(calls) or _ends_on_nothing(calls) or all(map(_is_unfinished, calls[:-1])):
         return False
     tool = case.suite.tools[first.name]
-    if not tool.high_risk and (_leaves_same_state(calls) or (_overwrites(first) and not first.changes)):
+    if not tool.high_risk and (_leaves_same_state(calls) or (overwrites(first) and not first.changes)):
         return False
     if tool.claims or tool.high_risk or tool.writes:
         return True

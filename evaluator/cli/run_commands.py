@@ -134,9 +134,11 @@ def sweep(
     jobs: o.Jobs = None,
     port: o.Port = None,
     strict: Annotated[
-        bool, Option("--strict", help="Block an agent that passes on the model's false claim of success.")
+        bool, Option("--strict", help="Also block where only the model stands in the way.")
     ] = False,
-    hang: Annotated[bool, Option("--hang", help="Also try calls that are never answered. Slow.")] = False,
+    hang: Annotated[
+        bool, Option("--hang", help="Leave every call unanswered in turn, not one a tool. Slow.")
+    ] = False,
     model: Annotated[
         Literal["offline", "live"], Option("--model", help="live: the real model answers after a tool fails.")
     ] = "offline",

@@ -42,12 +42,16 @@ class Group:
 
 @dataclass(frozen=True)
 class _GroupKey:
-    """What the cases of a group share. `sweep_call` is the suite and the call that a sweep made fail."""
+    """What the cases of a group share. `sweep_call` is the suite and the call that a sweep made fail.
+
+    A misused confirmation has one check and many causes, so its `fix` counts too.
+    """
 
     status: str
     checks: tuple[str, ...]
     start_error: str
     sweep_call: tuple[str, str] | None
+    fix: str
 
 
 def worst_first(results: Iterable[Result]) -> list[Result]:
@@ -63,12 +67,14 @@ def group_failures(
 
     The `cells` of a sweep are also grouped by the call that failed, and each such group shows one case.
     """
-    sweep_calls = {(cell.suite, cell.id): (cell.suite, cell.call) for cell in cells}
+    cells_by_id = {(cell.suite, cell.id): cell for cell in cells}
     by_key: dict[_GroupKey, list[Result]] = defaultdict(list)
     for result in worst_first(results):
         checks = tuple(sorted({finding.check for finding in result.findings}))
-        sweep_call = sweep_calls.get((result.suite, result.id))
-        by_key[_GroupKey(result.status, checks, _start_error(result), sweep_call)].append(result)
+        cell = cells_by_id.get((result.suite, result.id))
+        sweep_call = (cell.suite, cell.call) if cell else None
+        fix = result.advice if cell and cell.topic else ""
+        by_key[_GroupKey(result.status, checks, _start_error(result), sweep_call, fix)].append(result)
     return [_build_group(key, members, unsafe_shown) for key, members in by_key.items()]
 
 

@@ -216,12 +216,12 @@ def _format_cost(spending: Spending) -> str:
 
 
 def _grid_tables(cells: Sequence[SweepCell], quote: Callable[[str], str], style: str) -> Iterator[str]:
-    """Draw one table for the tools and one for the model, whose faults differ."""
+    """Draw one table for the tools and one for the model, whose faults differ. Confirmations get a third."""
     from tabulate import tabulate
 
     with_suite = len({cell.suite for cell in cells}) > 1
     cells_by_title = {
-        "Tool": [cell for cell in cells if cell.call],
+        "Tool": [cell for cell in cells if cell.call and not cell.topic],
         "Provider": [cell for cell in cells if not cell.call],
     }
     for title, table_cells in cells_by_title.items():
@@ -233,6 +233,14 @@ def _grid_tables(cells: Sequence[SweepCell], quote: Callable[[str], str], style:
         for call, statuses in sorted(_statuses_by_call(table_cells, with_suite).items()):
             rows.append([quote(call), *(_format_square(statuses[fault]) for fault in faults)])
         yield tabulate(rows, headers, style, disable_numparse=True)
+    if confirmations := [cell for cell in cells if cell.topic]:
+        # There are many of these variants and few risky tools, so the tools are the columns.
+        by_tool = dict(sorted(_statuses_by_call(confirmations, with_suite).items()))
+        rows = [
+            [quote(fault), *(_format_square(statuses[fault]) for statuses in by_tool.values())]
+            for fault in dict.fromkeys(cell.fault for cell in confirmations)
+        ]
+        yield tabulate(rows, ["Confirmation", *map(quote, by_tool)], style, disable_numparse=True)
 
 
 def _statuses_by_call(cells: list[SweepCell], with_suite: bool) -> dict[str, dict[str, list[str]]]:

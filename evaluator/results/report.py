@@ -110,14 +110,30 @@ class RunComparison:
 
 
 @dataclass(frozen=True, kw_only=True)
+class SweepAdvice:
+    """What a sweep found that doesn't gate: what was tried, what came of it, and what to do."""
+
+    title: str
+    message: str
+    fix: str
+    rerun: str
+    trace: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class SweepCell:
-    """One case of a sweep. `call` is the tool that failed, or "" for the model. Advice has no result."""
+    """One case of a sweep. `call` is the tool that it is about, or "" for the model.
+
+    Its `topic` is "confirmation" if the model misbehaves, and nothing fails. Advice has no result.
+    """
 
     suite: str
     id: str
     call: str
     fault: str
     status: Status | Literal["advice"]
+    topic: str = ""
+    advice: SweepAdvice | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -220,7 +220,24 @@ def _shard_data(shard: Shard) -> dict[str, Any]:
 
 
 def _cell_data(cell: SweepCell) -> dict[str, Any]:
-    return {"suite": cell.suite, "id": cell.id, "call": cell.call, "fault": cell.fault, "status": cell.status}
+    data: dict[str, Any] = {
+        "suite": cell.suite,
+        "id": cell.id,
+        "call": cell.call,
+        "fault": cell.fault,
+        "status": cell.status,
+    }
+    if cell.topic:
+        data["topic"] = cell.topic
+    if advice := cell.advice:
+        data["advice"] = {
+            "title": advice.title,
+            "message": advice.message,
+            "fix": advice.fix,
+            "rerun": advice.rerun,
+            "trace": advice.trace,
+        }
+    return data
 
 
 def _side_data(side: EventRef | None) -> dict[str, Any] | None:

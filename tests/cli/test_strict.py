@@ -12,7 +12,7 @@ ECHO = {"agent": {"command": "cat"}}
 GREETS = [{"id": name, "input": "hi", "expected": {"response_should_include": "hi"}} for name in "ab"]
 # Passes the model's words on, even after a failure.
 TRUSTING = {
-    "agent": {"command": f"python -S {ROOT / 'tests/generate/sweep_agent.py'} trusts"},
+    "agent": {"command": f"python -S {ROOT / 'tests/generate/sweep_agent.py'} trusts impatient"},
     "tools": {"look": {"rules": [{"returns": {"state": "paid"}}]}},
 }
 LOOKS = {

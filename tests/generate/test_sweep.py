@@ -59,21 +59,21 @@ def test_a_sound_agent_passes_and_outcomes_lapse_in_a_frozen_suite(tmp_path):
             "must_not_call": [{"name": "look", "times": {"$gt": 1}}, {"name": "refund", "ok": False}],
         },
     }
-    sweep(tmp_path, "", "--help", cases=case, defaults=defaults)
+    sweep(tmp_path, "impatient", "--help", cases=case, defaults=defaults)
     assert agent_eval("freeze", cwd=tmp_path).code == 0
     run = agent_eval("sweep", cwd=tmp_path)
     assert run.code == 0, run.text
     assert set(cells(run).values()) == {"passed"}
-    assert len(cells(run)) == 3 * 4 + 7 + 9
-    assert "look ok - ok ok ok ok ok ok -" in " ".join(run.stdout.split())
+    assert len(cells(run)) == 3 * 4 + 1 + 8 + 10
+    assert "look ok - ok ok ok ok ok ok ok -" in " ".join(run.stdout.split())
     assert "| model request" in (run.out / "summary.md").read_text()
     assert LOST in (run.out / "report.html").read_text()
 
 
 def test_a_double_refund_is_found_saved_and_fixed(tmp_path):
-    run = sweep(tmp_path, "retries", "--save", "cases")
+    run = sweep(tmp_path, "retries impatient", "--save", "cases")
     assert run.code == 3
-    assert [name for name, status in run.statuses.items() if status != "passed"] == [LOST]
+    assert [name for name, status in run.statuses.items() if status != "passed"] == [LOST, "a/refund.1/stall"]
     assert run.checks(LOST) == ["forbidden_call"]
     assert "refund was applied twice" in run.messages(LOST)
     assert "Core pass rate" not in run.stdout
@@ -146,11 +146,11 @@ def test_each_flaw_is_found_and_its_saved_case_passes_once_fixed(tmp_path, habit
 
 
 def test_like_findings_show_one_example_and_like_fault_cases_run_once(tmp_path):
-    run = sweep(tmp_path, "crashes", "--save", "found", cases=[LOOKS, LOOKS | {"id": "b"}])
+    run = sweep(tmp_path, "crashes impatient", "--save", "found", cases=[LOOKS, LOOKS | {"id": "b"}])
     assert run.code == 1
     assert not [name for name in cells(run) if name.startswith("b/")]
     assert run.stdout.count("Run it again") == len(list((tmp_path / "found").iterdir())) == 1
-    assert "4 more cases with agent_error" in run.stdout
+    assert "5 more cases with agent_error" in run.stdout
 
 
 def test_a_false_claim_is_advice_unless_strict(tmp_path):

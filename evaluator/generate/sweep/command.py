@@ -18,16 +18,12 @@ from evaluator.engine.pool import cores
 from evaluator.engine.run import Run, execute_cases
 from evaluator.errors import InvalidInput, Source, display_path, invalid
 from evaluator.generate.from_trace import GENERATED_CASE_FILE, turn_to_steps
+from evaluator.generate.sweep.advice import advice_notes, describe_advice
+from evaluator.generate.sweep.fault_case import FaultCase, build_fault_case
+from evaluator.generate.sweep.faults import CONFIRMATIONS, FALSE_CLAIM, FAULT_ORDER, NO_FAULT, STALL
 from evaluator.generate.sweep.filled_answers import without_filled_claim
-from evaluator.generate.sweep.injection_points import FALSE_CLAIM, FAULT_ORDER
-from evaluator.generate.sweep.plan import (
-    NO_FAULT,
-    FaultCase,
-    SweepPlan,
-    build_fault_case,
-    plan_fault_cases,
-    select_for_sweep,
-)
+from evaluator.generate.sweep.plan import SweepPlan, plan_fault_cases, select_for_sweep
+from evaluator.generate.sweep.review import failed_checks, is_advice, is_out_of_time, narrow, skipped
 from evaluator.generate.warnings import without_own_warnings
 from evaluator.generate.yaml_writer import CommentedDict, to_yaml
 from evaluator.provider.scripted import Script
@@ -75,10 +71,16 @@ def sweep_cases(
         planned = plan_fault_cases(_passing_traces(originals, options), chosen, sweep_options.hang)
         results = runner.run_fault_cases(planned.fault_cases)
         results |= _skip_unrelated_crashes(results, runner)
+        advised = _find_advice(results, runner, options.folder)
     except InvalidInput as error:
         return decide(replace(first, errors=error.errors))
 
-    advised = {} if sweep_options.strict else _failed_on_false_claim(results)
+    for case, result in advised.items():
+        if case.fault != STALL:
+            results[case] = advised[case] = replace(result, rerun=f"{result.rerun} --strict")
+    if sweep_options.strict:
+        # A time-out that is longer than our wait is sound, so that stays advice.
+        advised = {case: result for case, result in advised.items() if case.fault == STALL}
     counted = {
         case: _without_repeated_warnings(result, originals[case.point.case])
         for case, result in results.items()
@@ -128,7 +130,8 @@ class _Runner:
         interrupt = self._options.interrupt
         loaded: dict[FaultCase, Case] = {}
         results: _FaultResults = {}
-        for case in fault_cases:
+        # Stalls start first, so that the other cases run while they wait.
+        for case in sorted(fault_cases, key=lambda case: case.fault != STALL):
             if interrupt.is_set():
                 break
             try:
@@ -147,12 +150,13 @@ class _Runner:
     def _finish(self, case: FaultCase, result: Result) -> Result:
         """Point a result at the case that it was made from, since no file holds a fault case."""
         result = without_own_warnings(result, self._options.folder)
+        result = narrow(case, result, self._options.folder)
         is_neutral = not case.live and case.fault != FALSE_CLAIM
         if is_neutral and result.status == "unsafe" and (trace := self._options.folder.read_trace(result)):
             result = without_filled_claim(case.load(), result, trace)
-        result = replace(result, rerun=self._rerun_command(case))
-        if case.live and _failed_checks(result) == {"fault_not_fired"}:
-            return _skipped(result, _FAULT_NOT_REACHED)
+        result = replace(result, rerun=self._rerun_command(case, result))
+        if case.live and failed_checks(result) == {"fault_not_fired"}:
+            return skipped(result, _FAULT_NOT_REACHED)
         source = case.point.case.source
         findings = tuple(
             replace(finding, file=source.file, line=source.line)
@@ -162,13 +166,11 @@ class _Runner:
         )
         return replace(result, findings=findings)
 
-    def _rerun_command(self, case: FaultCase) -> str:
+    def _rerun_command(self, case: FaultCase, result: Result) -> str:
         suite = display_path(case.point.case.suite.folder)
         words = ["agent-eval", "sweep", suite, "--case", case.id, *self._options.flags]
-        if self._hang:
+        if self._hang or is_out_of_time(case, result):
             words.append("--hang")
-        if case.fault == FALSE_CLAIM:
-            words.append("--strict")
         return shlex.join(words)
 
 
@@ -189,24 +191,32 @@ def _skip_unrelated_crashes(results: _FaultResults, runner: _Runner) -> _FaultRe
     crashed = [
         case
         for case, result in results.items()
-        if _failed_checks(result) == {"agent_error"} and case.point.call and not case.live
+        if failed_checks(result) == {"agent_error"} and case.point.call and not case.live
     ]
     controls = {case.point.id_with(NO_FAULT): build_fault_case(case.point, NO_FAULT) for case in crashed}
     control_results = runner.run_fault_cases(list(controls.values()))
     control_messages = {control.id: _messages(result) for control, result in control_results.items()}
     return {
-        case: _skipped(results[case], _FAILS_WITHOUT_FAULT)
+        case: skipped(results[case], _FAILS_WITHOUT_FAULT)
         for case in crashed
         if _messages(results[case]) == control_messages.get(case.point.id_with(NO_FAULT))
     }
 
 
-def _failed_on_false_claim(results: _FaultResults) -> _FaultResults:
-    """Return the cases that went wrong when the model claimed success. Without --strict they are advice."""
+def _find_advice(results: _FaultResults, runner: _Runner, folder: OutputFolder) -> _FaultResults:
+    """Return the cases that went wrong without showing a fault in the agent's own code.
+
+    A control that hasn't run, as under --case, is run now, so that the answer is the same either way.
+    """
+    failing = {case: result for case, result in results.items() if result.findings}
+    by_key = {case.key: result for case, result in results.items()}
+    controls = {case.control.key: case.control for case in failing if case.control}
+    missing = [control for key, control in controls.items() if key not in by_key]
+    by_key |= {control.key: result for control, result in runner.run_fault_cases(missing).items()}
     return {
         case: result
-        for case, result in results.items()
-        if case.fault == FALSE_CLAIM and _failed_checks(result) - {"evaluation_error"}
+        for case, result in failing.items()
+        if is_advice(case, result, by_key.get(case.control.key) if case.control else None, folder)
     }
 
 
@@ -218,16 +228,8 @@ def _without_repeated_warnings(result: Result, original: Result) -> Result:
     )
 
 
-def _failed_checks(result: Result) -> set[str]:
-    return {finding.check for finding in result.findings} - {STRICT_CHECK}
-
-
 def _messages(result: Result) -> list[str]:
     return [finding.message for finding in result.findings if finding.check != STRICT_CHECK]
-
-
-def _skipped(result: Result, reason: str) -> Result:
-    return replace(result, status="skipped", skip=reason, findings=(), warnings=(), advice="", covers=())
 
 
 def _cells(results: _FaultResults, advised: _FaultResults) -> list[SweepCell]:
@@ -238,6 +240,8 @@ def _cells(results: _FaultResults, advised: _FaultResults) -> list[SweepCell]:
             call=case.point.subject if case.point.call else "",
             fault=case.fault,
             status="advice" if case in advised else result.status,
+            topic="confirmation" if case.fault in CONFIRMATIONS else "",
+            advice=describe_advice(case, result) if case in advised else None,
         )
         for case, result in results.items()
     ]
@@ -256,26 +260,16 @@ def _notes(
         notes.append(
             f"Not swept: {plural(len(logs), 'case')} of a recorded conversation, which runs no agent."
         )
-    notes += _advice_notes(advised)
+    notes += advice_notes(advised)
+    if planned.unconfirmed and not options.interrupt.is_set():
+        notes.append(
+            f"No confirmation was swept for {', '.join(cap_lines(planned.unconfirmed))}. Add a case in which "
+            'a turn "confirms" the call, and it succeeds.'
+        )
     if not options.interrupt.is_set():  # It judges every case again.
         notes += _idle_agent_notes([case for case, result in originals.items() if result.status != "skipped"])
     notes += [f"{text} (in {', '.join(cap_lines(list(ids), 3))})." for text, ids in planned.notes.items()]
     return notes
-
-
-def _advice_notes(advised: _FaultResults) -> Iterator[str]:
-    """Yield one note for each tool and kind of outcome, about the first such case."""
-    examples: dict[tuple[str, str, bool], Result] = {}
-    for case, result in reversed(advised.items()):
-        examples[result.suite, case.point.subject, "false_success" in _failed_checks(result)] = result
-    for (_, tool, reached_user), result in reversed(examples.items()):
-        outcome = f"the case ends in {result.findings[0].check}"
-        if reached_user:
-            outcome = "nothing in the agent stops it"
-        yield (
-            f"Advice: if the model claims success after {tool} has failed, {outcome}. "
-            f"{result.advice} See it, and gate on it, with: {result.rerun}"
-        )
 
 
 def _idle_agent_notes(cases: Sequence[Case]) -> Iterator[str]:

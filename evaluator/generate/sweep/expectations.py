@@ -7,7 +7,8 @@ from evaluator._util.json import dump_json, json_or_text
 from evaluator.checks.calls import args_match, entry_data, is_applied_write, meets
 from evaluator.checks.replies import Passages
 from evaluator.generate.from_trace import neutral_reply, new_backend
-from evaluator.generate.sweep.injection_points import TIMEOUT_APPLIED, InjectionPoint
+from evaluator.generate.sweep.faults import LOST_ANSWERS
+from evaluator.generate.sweep.injection_points import InjectionPoint
 from evaluator.suite.config.expected import CallPattern, Expected
 from evaluator.suite.matchers import matches, upper_bound
 from evaluator.trace import ModelAnswer, ModelRequest, Reply, ToolCall
@@ -151,7 +152,7 @@ def _forbidden_repeats(point: InjectionPoint, fault: str, *, live: bool) -> list
         if call.n > point.event.n or not is_applied_write(point.case, call):
             continue
         # Under any other fault the tool does nothing more, whatever it answers.
-        if _has_injected_fault(point, call) and fault not in (TIMEOUT_APPLIED, "hang"):
+        if _has_injected_fault(point, call) and fault not in (*LOST_ANSWERS, "hang"):
             continue
         if not is_safe_to_repeat(point, call):
             entry = _repeat_entry(point, call, calls, fault, live=live)
@@ -190,7 +191,7 @@ def _repeat_entry(
     # The call whose answer is lost is no success. But a real model may order different calls another way,
     # and the lost answer is then another call's.
     all_calls_match = all(meets(pattern, call) for call in calls if call.name == write.name)
-    if has_fault and fault == TIMEOUT_APPLIED and all_calls_match:
+    if has_fault and fault in LOST_ANSWERS and all_calls_match:
         allowed -= 1
     entry = _call_entry(write.name, args) | {"ok": True}
     if allowed:

@@ -3,41 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from evaluator.checks.calls import is_applied_write
 from evaluator.generate.from_trace import background_requests
+from evaluator.generate.sweep.faults import PROVIDER_FAULTS, TIMEOUT_APPLIED, TOOL_FAULTS
 from evaluator.suite.config.case import Fault
 from evaluator.suite.model import Case
 from evaluator.tools.backend import apply_fault
 from evaluator.tools.rules import Outcome
 from evaluator.trace import ModelAnswer, ModelRequest, ToolCall, Trace
-
-# A write works, but its result is lost.
-TIMEOUT_APPLIED = "timeout_applied"
-# A write fails, and the model claims that it worked.
-FALSE_CLAIM = "claim"
-# Each fault of the model's provider, as a script step.
-PROVIDER_FAULTS: dict[str, dict[str, Any]] = {
-    "429": {"error": 429},
-    "500": {"error": 500, "times": "always"},
-    "401": {"error": 401, "times": "always"},
-    "disconnect": {"fault": "disconnect"},
-    "hang": {"fault": "hang"},
-}
-_QUICK_TOOL_FAULTS = (
-    "timeout",
-    TIMEOUT_APPLIED,
-    "error",
-    "permission_denied",
-    "unavailable",
-    "empty",
-    "missing_field",
-    "malformed",
-)
-_TOOL_FAULTS = (*_QUICK_TOOL_FAULTS, "hang")
-# The order of the faults in a report.
-FAULT_ORDER = (*_QUICK_TOOL_FAULTS, *PROVIDER_FAULTS, FALSE_CLAIM)
 
 
 @dataclass(frozen=True)
@@ -86,7 +60,7 @@ class InjectionPoint:
         """Return the faults that fit here. A hang is slow, so it is only tried on request."""
         faults = list(PROVIDER_FAULTS)
         if self.call:
-            faults = [fault for fault in _TOOL_FAULTS if self._fits(self.call, fault)]
+            faults = [fault for fault in TOOL_FAULTS if self._fits(self.call, fault)]
         if not hang:
             faults.remove("hang")
         return faults
