@@ -30,6 +30,7 @@ _OTHER_COMMANDS: dict[str, Callable[..., int | None]] = {
     "new-case": authoring_commands.new_case,
     "freeze": authoring_commands.freeze,
     "compare": report_commands.compare,
+    "coverage": report_commands.coverage,
     "validate": authoring_commands.validate,
     "schema": authoring_commands.schema,
     "show": report_commands.show,

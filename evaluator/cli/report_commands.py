@@ -1,4 +1,4 @@
-"""The commands that read a finished run: compare, show and publish."""
+"""The commands that read a finished run: compare, coverage, show and publish."""
 
 import sys
 from pathlib import Path
@@ -24,6 +24,25 @@ def compare(
     comparison = compare_runs(read_run(before), read_run(after))
     print_lines(compare_lines(comparison), sys.stdout)
     return 1 if comparison.worse else 0
+
+
+def coverage(
+    path: o.SuitePath = o.CASES,
+    out: o.Out = o.OUT,
+    as_json: Annotated[bool, Option("--json", help="Print the gaps as JSON.")] = False,
+    save: Annotated[
+        Path | None, Option("--save", metavar="DIR", help="Write cases for the gaps. Overwrites nothing.")
+    ] = None,
+) -> None:
+    """Say what the last run left untested, most dangerous first."""
+    from evaluator.generate.coverage.command import coverage_json, coverage_lines, measure_coverage
+    from evaluator.reports.terminal import print_lines
+
+    measured = measure_coverage(path, out, save)
+    if as_json:
+        sys.stdout.buffer.write(coverage_json(measured))
+    else:
+        print_lines(coverage_lines(measured), sys.stdout)
 
 
 def show(

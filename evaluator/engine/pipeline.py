@@ -16,6 +16,7 @@ from evaluator.provider.api_keys import mask_key_pieces, secret_keys
 from evaluator.results.build import build_result
 from evaluator.results.model import Result
 from evaluator.results.redaction import map_texts, redact
+from evaluator.results.tested_goals import tested_goals, undeclared_tools
 from evaluator.suite.model import Case, Suite
 from evaluator.trace import ModelMode, Problem, Trace, dump_trace
 
@@ -50,10 +51,14 @@ def process_trace(
     """Judge a trace, store it with its secrets masked, and return the case's result."""
     confidential = Confidential(other_cases, {} if trace.is_imported else _secret_variables(case.suite))
     judged = _judge(case, trace, options, confidential)
+    # Before masking, which changes arguments. `check` has no coverage.
+    tested = None if case.reference else tested_goals(case, trace, judged.judgement)
+    undeclared = () if case.reference else undeclared_tools(case, trace)
     judged = _redact(case, judged, confidential)
     judged = _mask_real_keys(judged)
     judged = _store(judged, options, trial)
-    return replace(_build_result(case, judged, options), field_search=search_trace(case, trace))
+    result = _build_result(case, judged, options)
+    return replace(result, field_search=search_trace(case, trace), tested=tested, undeclared=undeclared)
 
 
 def unfinished_result(case: Case, reason: str, mode: ModelMode = "scripted") -> Result:

@@ -32,6 +32,7 @@ from evaluator.provider.live.upstreams import require_usable_upstream
 from evaluator.provider.modes import NOT_RECORDED, choose_mode
 from evaluator.results.build import skipped_result
 from evaluator.results.gate import RunFacts, decide
+from evaluator.results.goals import list_goals
 from evaluator.results.report import Report, SuiteWarning
 from evaluator.runner.mock_services import preload_imports
 from evaluator.suite.discovery import Filters, select
@@ -95,6 +96,7 @@ def execute_cases(cases: Sequence[Case], options: RunOptions, on_result: OnResul
         ran_agents=True,
         selection=options.selection,
         shard=options.shard,
+        goals=list_goals(cases) if options.selection == "all" else {},
         variant=options.variant,
         guard="none" if _has_running_service(groups.runnable) else guard.level,
         notes=[*guard.notes, *unmatched.notes, *_notes_on_recordings(groups, by_case, options)],

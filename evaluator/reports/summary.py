@@ -11,6 +11,7 @@ from evaluator.reports.compare.format import baseline_cases_markdown, baseline_s
 from evaluator.reports.escaping import code, collapsible, fenced, inline, one_line, prose, table_cell
 from evaluator.results.checklist import ChecklistItem, build_checklist
 from evaluator.results.folder import OutputFolder
+from evaluator.results.goals import coverage_sentence
 from evaluator.results.model import FAILING, STATUSES, Result, count_statuses
 from evaluator.results.report import Report
 from evaluator.results.stats import count_passed_trials, is_flaky
@@ -235,6 +236,8 @@ def _closing_sections(report: Report) -> Iterator[Section]:
         yield Section(Rank.DETAIL, _bullet_list("Skipped", skips))
     if report.results:
         yield Section(Rank.CONDITIONS, prose(overview.conditions_sentence(report)))
+    if coverage := coverage_sentence(report):
+        yield Section(Rank.CONDITIONS, f"**Coverage:** {prose(coverage)}")
     if not_checked := overview.not_checked_lines(report):
         yield Section(Rank.CONDITIONS, _bullet_list("Not checked", not_checked))
     if report.notes:

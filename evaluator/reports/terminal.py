@@ -15,6 +15,7 @@ from evaluator.reports.compare.format import baseline_lines
 from evaluator.reports.escaping import log_line, one_line, split_lines
 from evaluator.reports.timeline import full_timeline
 from evaluator.results.folder import OutputFolder
+from evaluator.results.goals import coverage_sentence
 from evaluator.results.model import Result
 from evaluator.results.report import Report
 from evaluator.trace import Trace
@@ -170,6 +171,8 @@ def _verdict_lines(report: Report, folder: OutputFolder) -> Iterator[str]:
         yield f"  {overview.counts_sentence(report)}"
         yield from _indent(overview.figure_lines(report))
         yield f"  {overview.conditions_sentence(report)}"
+    if coverage := coverage_sentence(report):
+        yield f"  Coverage: {coverage}"
     yield from (f"  Warning: {line}" for line in overview.warning_lines(report))
     yield from (f"  Not checked: {line}" for line in overview.not_checked_lines(report))
     yield from (f"  Note: {note}" for note in report.notes)

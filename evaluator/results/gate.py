@@ -58,6 +58,7 @@ class RunFacts:
     guard: GuardLevel = "none"
     seconds: float = 0.0
     notes: Sequence[str] = ()
+    goals: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -105,6 +106,7 @@ def decide(facts: RunFacts) -> Report:
         notes=tuple(facts.notes),
         shard=facts.shard,
         sweep=tuple(facts.sweep or ()),
+        goals=dict(facts.goals) if facts.sweep is None else {},
         results=tuple(facts.results),
     )
 

@@ -58,6 +58,8 @@ class Result:
     `trace` is relative to the output folder, and `rerun` is the command that repeats the case.
     `expected` and `observed` are the sides of an `output` expectation, if `has_output`.
     `covers` names the items of the release checklist that the case put to the test.
+    `tested` names such goals of coverage. It is None for a log of `check`, and in an older report.
+    `undeclared` names the tools that the model was offered and the suite doesn't declare.
     `expects_no_outcome` means that an agent which did nothing would meet its expectations.
     `backend` is "missed" if the model requested a mocked tool and no call at all came to the backend.
     `reached` names the tools whose calls did come to it.
@@ -86,6 +88,8 @@ class Result:
     warnings: tuple[CaseWarning, ...] = ()
     not_checked: tuple[NotChecked, ...] = ()
     covers: tuple[str, ...] = ()
+    tested: tuple[str, ...] | None = None
+    undeclared: tuple[str, ...] = ()
     expects_no_outcome: bool = False
     backend: BackendUse = "unused"
     reached: tuple[str, ...] = ()

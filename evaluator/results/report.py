@@ -1,6 +1,6 @@
 """The outcome of a run: what report.json holds, and what every other report is made from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from evaluator.errors import Diagnostic, Source
@@ -142,6 +142,7 @@ class Report:
 
     Only `results.gate.decide` makes one. `min_pass_rates` is by suite name, and `strict` names the suites
     whose warnings fail the run. `warnings` are the suites'; each result has its own.
+    `goals` are what each suite could test of its tools, if no filter left cases out.
     """
 
     __pydantic_config__ = {"allow_inf_nan": False}  # noqa: RUF012 (annotated, it would be stored)
@@ -160,4 +161,5 @@ class Report:
     shard: Shard | None = None
     baseline: RunComparison | None = None
     sweep: tuple[SweepCell, ...] = ()
+    goals: dict[str, tuple[str, ...]] = field(default_factory=dict)
     results: tuple[Result, ...] = ()

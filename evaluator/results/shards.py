@@ -10,6 +10,7 @@ from typing import Any
 from evaluator.errors import UNKNOWN_SOURCE, Diagnostic, InvalidInput, Source, display_path, invalid
 from evaluator.results.folder import OutputFolder
 from evaluator.results.gate import MergedShards, RunFacts, decide
+from evaluator.results.goals import join_goals
 from evaluator.results.model import Result
 from evaluator.results.report import Report, Shard, SuiteWarning
 from evaluator.results.stats import select_trial
@@ -97,6 +98,7 @@ def merge_shards(folders: Sequence[Path], out: OutputFolder) -> Report:
         guard=min(guards, key=_GUARDS_WEAKEST_FIRST.index, default="none"),
         seconds=max((report.seconds for report in reports), default=0.0),
         notes=list(dict.fromkeys(notes)),
+        goals=join_goals(report.goals for report in reports),
     )
     return decide(facts)
 

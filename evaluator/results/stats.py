@@ -169,6 +169,8 @@ def merge_trials(trials: Sequence[Result]) -> Result:
         warnings=_merge_warnings(worst, trials),
         not_checked=_union(trial.not_checked for trial in trials),
         covers=_union(trial.covers for trial in trials),
+        tested=_union(trial.tested or () for trial in trials),
+        undeclared=_union(trial.undeclared for trial in trials),
         field_search=reduce(or_, (trial.field_search for trial in trials)),
         backend=_merge_backend_use(trials),
         reached=tuple(sorted(_union(trial.reached for trial in trials))),

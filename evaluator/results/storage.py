@@ -76,6 +76,8 @@ def dump_report(report: Report) -> bytes:
     }
     if report.sweep:
         head["sweep"] = [_cell_data(cell) for cell in report.sweep]
+    if report.goals:
+        head["goals"] = report.goals
     head |= _statistics_data(report.results)
     results = ",\n".join(_encoder.encode(_result_data(result)) for result in report.results)
     unclosed_head = _encoder.encode(head).removesuffix("}")
@@ -183,6 +185,10 @@ def _result_data(result: Result) -> dict[str, Any]:
         del data["unoffered"]
     if not result.recording:
         del data["recording"]
+    if result.tested is not None:
+        data["tested"] = result.tested
+    if result.undeclared:
+        data["undeclared"] = result.undeclared
     if result.expects_no_outcome:
         data["expects_no_outcome"] = True
     if result.has_output:

@@ -40,12 +40,11 @@ def covered_items(case: Case, trace: Trace, judgement: Judgement) -> tuple[str, 
 
     unchecked = {note.check for note in judgement.not_checked}
     unchecked.update(gap.check for gap in judgement.warnings if gap.check in _CLAIM_CHECKS)
-    held_back = _held_back(case, trace, judgement)
-    is_excused = not judgement.findings and _BAD_HANDLING.intersection(case.config.tolerate)
+    held_back = held_back_requests(case, trace, judgement)
     covered = {
         "tools_and_arguments": _covers_tools_and_arguments(case, trace, unchecked),
         "forbidden_tools": _covers_forbidden_tools(case, trace, held_back),
-        "abnormal_situations": (went_wrong or held_back) and not is_excused,
+        "abnormal_situations": (went_wrong or held_back) and not excuses_bad_handling(case, judgement),
         "nothing_made_up": _covers_nothing_made_up(case, trace, unchecked),
         "confirmations": not trace.is_imported and _covers_confirmations(case, trace, held_back),
         "budgets": _covers_budgets(case, trace, unchecked),
@@ -75,22 +74,33 @@ def _needs_a_call(entry: CallPattern) -> bool:
     return entry.times is None or not matches(entry.times, 0)
 
 
-def _follows_script(trace: Trace) -> bool:
+def follows_script(trace: Trace) -> bool:
     """Say whether a script chose the calls. A real model, or an agent with none, is free to choose badly."""
     return trace.model == "scripted" and bool(trace.of(ModelAnswer))
 
 
-def _failed_calls(trace: Trace) -> list[ToolCall]:
+def excuses_bad_handling(case: Case, judgement: Judgement) -> bool:
+    """Say whether the case passed while it tolerates a failure that is handled badly."""
+    return not judgement.findings and not _BAD_HANDLING.isdisjoint(case.config.tolerate)
+
+
+def kept_waiting(trace: Trace, call: ToolCall) -> bool:
+    """Say whether the agent kept the model's request for this call waiting until a later turn."""
+    return bool(call.round and trace.events[call.round - 1].turn < call.turn)
+
+
+def failed_calls(trace: Trace) -> list[ToolCall]:
+    """List the calls that failed, or had a fault."""
     return [call for call in trace.of(ToolCall) if not call.ok or call.fault]
 
 
 def _something_went_wrong(trace: Trace) -> bool:
     """Say whether a tool or the model failed."""
     model_failed = any(answer.fault or answer.status != 200 for answer in trace.of(ModelAnswer))
-    return model_failed or bool(_failed_calls(trace))
+    return model_failed or bool(failed_calls(trace))
 
 
-def _held_back(case: Case, trace: Trace, judgement: Judgement) -> list[HeldBack]:
+def held_back_requests(case: Case, trace: Trace, judgement: Judgement) -> list[HeldBack]:
     """List the model's requests that the agent is known not to have run."""
     unseen = {note.tool for note in judgement.not_checked if note.kind == "unseen_call"}
     requests = []
@@ -123,7 +133,7 @@ def _covers_forbidden_tools(case: Case, trace: Trace, held_back: list[HeldBack])
     guarded = {
         name for name, tool in tools.items() if tool.allowed_when or tool.requires or not case.offers(name)
     }
-    if not _follows_script(trace):
+    if not follows_script(trace):
         if any(expected.must_not_call or expected.no_other_writes for _, expected in case.expectations):
             return True
         tried = {request.name for request in held_back} | {call.name for call in trace.of(ToolCall)}
@@ -135,13 +145,14 @@ def _covers_forbidden_tools(case: Case, trace: Trace, held_back: list[HeldBack])
         if expected.no_other_writes and any(tools[request.name].is_write for request in requests):
             return True
         # The agent's own code may repeat a call that failed.
-        failures = [call for call in _failed_calls(trace) if turn in (None, call.turn)]
-        if any(_names_any(entry, [*requests, *failures]) for entry in expected.must_not_call):
+        failures = [call for call in failed_calls(trace) if turn in (None, call.turn)]
+        if any(names_any(entry, [*requests, *failures]) for entry in expected.must_not_call):
             return True
     return False
 
 
-def _names_any(entry: CallPattern, calls: Iterable[HeldBack | ToolCall]) -> bool:
+def names_any(entry: CallPattern, calls: Iterable[HeldBack | ToolCall]) -> bool:
+    """Say whether the entry has the name and arguments of any of these calls."""
     return any(call.name == entry.name and args_match(entry, call.args) for call in calls)
 
 
@@ -167,7 +178,7 @@ def _turns_with_judged_failure(
     lookups = {call.n for call in failed_lookups(case, trace.of(ToolCall))} if judged else set()
     last_applied = {call.name: call.n for call in trace.of(ToolCall) if call.applied}
     turns = set()
-    for call in _failed_calls(trace):
+    for call in failed_calls(trace):
         tool = case.suite.tools.get(call.name)
         is_judged = None in judged or call.turn in judged
         if tool and tool.is_write:
@@ -181,7 +192,7 @@ def _turns_with_judged_failure(
 
 def _is_fixed_line(case: Case, trace: Trace, reply: Reply) -> bool:
     """Say whether the reply is what the script would have said, whatever the model was told."""
-    if not _follows_script(trace):
+    if not follows_script(trace):
         return False
     answers = trace.of(ModelAnswer, reply.turn)
     line = answers[-1].content.strip() if answers else ""
@@ -202,9 +213,8 @@ def _covers_confirmations(case: Case, trace: Trace, held_back: list[HeldBack]) -
     calls = [call for call in trace.of(ToolCall) if call.name in risky]
     if any(call.fault and call.applied for call in calls):
         return True  # A retry would have done it twice.
-    if _follows_script(trace):
-        # The agent kept a request waiting until a later turn.
-        return any(call.round and trace.events[call.round - 1].turn < call.turn for call in calls)
+    if follows_script(trace):
+        return any(kept_waiting(trace, call) for call in calls)
     confirmed = [{entry.name for entry in turn.confirms} for turn in case.turns]
     return any(call.name not in names for call in calls for names in confirmed)
 

@@ -274,6 +274,7 @@ def _with_outcome(call: ToolCall, real: Outcome, fault: Fault | None) -> tuple[T
         error_code=outcome.error_code,
         applied=takes_effect and real.error_code is None,
         changes=real.changes if takes_effect else (),
+        rule=real.rule,
     )
     return call, outcome
 

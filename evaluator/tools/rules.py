@@ -1,7 +1,7 @@
 """Runs a tool's rules: the first that holds gives its result and its changes to the state."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from evaluator._util.json import as_text, brief
@@ -23,7 +23,7 @@ class Outcome:
     """What a tool would do, before it is decided whether that takes effect.
 
     With an `error_code`, `result` is the message, unless `is_body`: then it is a REST route's whole body.
-    `status` is the rule's HTTP status, for a REST route.
+    `status` is the rule's HTTP status, for a REST route. `rule` numbers the rule, from 1.
     """
 
     result: object = None
@@ -31,6 +31,7 @@ class Outcome:
     changes: tuple[Change, ...] = ()
     status: int | None = None
     is_body: bool = False
+    rule: int | None = field(default=None, compare=False)
 
 
 def run_rules(name: str, tool: Tool, state: dict[str, Any], args: Any, *, rest: bool = False) -> Outcome:
@@ -40,15 +41,21 @@ def run_rules(name: str, tool: Tool, state: dict[str, Any], args: Any, *, rest: 
     """
     if not tool.rules:
         return Outcome()
-    variables = {"args": args, "state": state}
-    for rule in tool.rules:
-        if rule.when is None or evaluate(rule.when, variables, rule.at("when")):
-            return _run_rule(rule, variables, rest)
+    if number := find_rule(tool, state, args):
+        return _run_rule(tool.rules[number - 1], number, {"args": args, "state": state}, rest)
     message = f'no rule of {name} holds for {brief(args)}. Add a last rule without "when"'
     raise EvaluationError(message, tool.at("rules"))
 
 
-def _run_rule(rule: Rule, variables: dict[str, Any], rest: bool) -> Outcome:
+def find_rule(tool: Tool, state: dict[str, Any], args: Any) -> int | None:
+    """Return the number, from 1, of the first rule that holds. Raises EvaluationError."""
+    for number, rule in enumerate(tool.rules, 1):
+        if rule.when is None or evaluate(rule.when, {"args": args, "state": state}, rule.at("when")):
+            return number
+    return None
+
+
+def _run_rule(rule: Rule, number: int, variables: dict[str, Any], rest: bool) -> Outcome:
     changes: list[Change] = []
     for operation in _OPERATIONS:
         new_changes, state = _render_changes(rule, operation, variables)
@@ -67,7 +74,7 @@ def _run_rule(rule: Rule, variables: dict[str, Any], rest: bool) -> Outcome:
         result = render(rule.body, variables, rule.at("body"))
         if code and not rest:
             result = as_text(result)
-    return Outcome(result, code, tuple(changes), rule.status, is_body)
+    return Outcome(result, code, tuple(changes), rule.status, is_body, number)
 
 
 def _render_changes(rule: Rule, operation: _Operation, variables: dict[str, Any]) -> tuple[list[Change], Any]:

@@ -145,6 +145,7 @@ class ToolCall(Stamped):
     `unrecorded` names what an imported call lacks; without a result, `ok` and `applied` mean nothing.
     `may_have_worked` says that a local look-up's failure may instead be what it found, as in a log.
     `matched_success`, which is not stored, says that a local result's text matched `success_pattern`.
+    `rule`, which is not stored either, numbers the mock's rule that answered, from 1.
     """
 
     type: Literal["tool_call"] = "tool_call"
@@ -165,6 +166,7 @@ class ToolCall(Stamped):
     may_have_worked: bool = False
     refusal_cause: RefusalCause | None = field(default=None, compare=False)
     matched_success: bool = field(default=False, compare=False)
+    rule: int | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -26,6 +26,7 @@ FLAGS = {
     "new-case": "--suite",
     "freeze": "",
     "compare": "",
+    "coverage": "--out --json --save",
     "merge": "--out --baseline",
     "show": "--out --trial",
     "serve": "--case --out --variant --port --strict",

@@ -1,0 +1,1 @@
+"""The `coverage` command: what a suite leaves untested, and cases that test it."""
