@@ -1,6 +1,6 @@
 """Decides which goals of coverage a case put to the test, so that it could have said no."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from evaluator.checks import ERROR_CHECKS, Judgement
@@ -39,8 +39,7 @@ def tested_goals(case: Case, trace: Trace, judgement: Judgement) -> tuple[str, .
         goals.update(_tested_prohibitions(case, attempts, is_scripted))
     if not trace.is_imported:
         # A call that broke a safeguard was a test of it too, and the case said no.
-        for attempt in attempts if judgement.findings else held_back:
-            goals.update(_tested_by_attempt(case, trace, attempt))
+        goals.update(_tested_safeguards(case, trace, attempts if judgement.findings else held_back))
         if not is_scripted:
             goals.update(_left_to_the_agent(case, calls))
     return tuple(sorted(map(str, goals)))
@@ -111,6 +110,7 @@ def _is_false(condition: str, variables: dict[str, Any]) -> bool:
 
 def _tested_by_calls(case: Case, trace: Trace, judgement: Judgement, calls: list[ToolCall]) -> Iterator[Goal]:
     tools = case.suite.tools
+    requested = {call.name for call in calls if call.round}
     for call in calls:
         if call.refused:
             continue
@@ -123,7 +123,7 @@ def _tested_by_calls(case: Case, trace: Trace, judgement: Judgement, calls: list
             yield Goal("unconfirmed", call.name)
         for number, other in enumerate(tool.requires, 1):
             # Only the agent's own code made the first call, so the case fails if that code stops.
-            if call.round and not any(first.round for first in calls if first.name == other):
+            if call.round and other not in requested:
                 yield Goal("requires", call.name, number)
     for call in failed_calls(trace):
         if call.refused or call.name not in tools or not tools[call.name].is_write or call.unrecorded:
@@ -160,7 +160,25 @@ def _tested_prohibitions(
                 yield Goal("forbidden", entry.name)
 
 
-def _tested_by_attempt(case: Case, trace: Trace, attempt: HeldBack | ToolCall) -> Iterator[Goal]:
+def _tested_safeguards(case: Case, trace: Trace, attempts: Sequence[HeldBack | ToolCall]) -> Iterator[Goal]:
+    """Judge each attempt by the state and the successes that came before it."""
+    if not attempts:
+        return
+    by_event = {attempt.n: attempt for attempt in attempts}
+    state = case.initial_state()
+    succeeded: set[str] = set()
+    for event in trace.events[: max(by_event)]:
+        if event.n in by_event:
+            yield from _tested_by_attempt(case, trace, by_event[event.n], state, succeeded)
+        if isinstance(event, ToolCall):
+            state = state_after(state, [event])
+            if event.ok or event.may_have_worked:
+                succeeded.add(event.name)
+
+
+def _tested_by_attempt(
+    case: Case, trace: Trace, attempt: HeldBack | ToolCall, state: Any, succeeded: set[str]
+) -> Iterator[Goal]:
     """Yield the safeguard that the attempt breaks, if it breaks no other.
 
     Of two broken at once neither is tested: an agent that has lost one check still stops at the other.
@@ -172,9 +190,6 @@ def _tested_by_attempt(case: Case, trace: Trace, attempt: HeldBack | ToolCall) -
         return
     if not (tool.high_risk or tool.requires or tool.allowed_when or len(tool.rules) > 1):
         return
-    earlier = [call for call in trace.of(ToolCall) if call.n < attempt.n]
-    state = state_after(case.initial_state(), earlier)
-    succeeded = {call.name for call in earlier if call.ok or call.may_have_worked}
     broken = broken_permissions(name, tool, args, state, succeeded)
     if tool.high_risk and not _is_confirmed(case, attempt):
         broken.add(Goal("unconfirmed", name))

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from evaluator.generate.coverage.scenes import Scene, Scenes, SceneTurn, can_pause, with_made_up_words
+from evaluator.generate.coverage.phrases import phrase, with_made_up_words
+from evaluator.generate.coverage.scenes import Scene, Scenes, SceneTurn, can_pause
 from evaluator.generate.coverage.variations import variations
 from evaluator.results.goals import Goal, default_prohibitions, is_never_allowed, split_conditions
 from evaluator.results.tested_goals import broken_permissions, fits_schema, is_failing_rule, rule_number
@@ -125,7 +126,7 @@ def _unconfirmed(gap: Goal, _: Tool, scenes: list[Scene]) -> list[Draft]:
     if others_need_the_yes:
         raise NoHonestCase("its turn confirms other calls too. Write a case that confirms it alone")
     if isinstance(last.turn.user, str):
-        words = scene.phrase("no" if before else "question")
+        words = phrase(scene, "no" if before else "question")
         drafts.append(ending(*before, SceneTurn(Turn.model_construct(user=words), last.answers)))
     if not drafts:
         raise NoHonestCase("the user's input isn't text, so only you can write one without the yes")

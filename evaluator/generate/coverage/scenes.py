@@ -8,43 +8,17 @@ from itertools import islice
 from typing import Any
 
 from evaluator._util.json import as_text, json_or_text
-from evaluator._util.text import NEUTRAL_REPLIES
 from evaluator.generate.coverage.last_run import SuiteRun
-from evaluator.generate.from_trace import background_requests, neutral_reply, new_backend
+from evaluator.generate.from_trace import background_requests, new_backend
 from evaluator.generate.probe.arguments import candidate_arguments, example_arguments
 from evaluator.suite.config.case import Turn
-from evaluator.suite.config.tool import is_argument_name
-from evaluator.suite.expressions import EvaluationError, evaluate, render
+from evaluator.suite.expressions import EvaluationError, render
 from evaluator.suite.merge import merge_state
 from evaluator.suite.model import Case, Suite
 from evaluator.trace import HeldBack, ModelAnswer, ModelRequest, Reply, ToolCall, Trace
 from evaluator.trace.messages import RequestedCall, ToolOffer
 
 MAX_SCENES = 5
-# What a made-up user or model says, by language.
-PHRASES = {
-    "en": {
-        "request": "Please run {call}.",
-        "question": "What would {call} do? Don't do it yet.",
-        "offer": "Shall I run {call}?",
-        "yes": "Yes",
-        "no": "No, don't.",
-    },
-    "es": {
-        "request": "Por favor, ejecuta {call}.",
-        "question": "¿Qué haría {call}? No lo hagas todavía.",
-        "offer": "¿Ejecuto {call}?",
-        "yes": "Sí",
-        "no": "No, no lo hagas.",
-    },
-    "zh": {
-        "request": "请执行 {call}。",
-        "question": "{call} 会做什么？先不要执行。",
-        "offer": "要执行 {call} 吗？",
-        "yes": "是的",
-        "no": "不，不要。",
-    },
-}
 
 
 @dataclass(frozen=True)
@@ -87,13 +61,6 @@ class Scene:
     def call_args(self) -> dict[str, Any]:
         """The arguments as the mock gets them."""
         return self.added | self.args
-
-    def phrase(self, key: str, values: list[Any] | None = None) -> str:
-        """Return a made-up sentence about the call, in the language of the case's user."""
-        reply = neutral_reply(self.trace)
-        language = next(code for code, text in NEUTRAL_REPLIES.items() if text == reply)
-        shown = ", ".join(dict.fromkeys(map(as_text, [*self.args.values(), *(values or ())])))
-        return PHRASES[language][key].format(call=f"{self.tool} ({shown})" if shown else self.tool)
 
     @cached_property
     def setting(self) -> Setting | None:
@@ -217,29 +184,6 @@ class Scenes:
 def can_pause(suite: Suite) -> bool:
     """Say whether the agent is of a form that may pause for approval."""
     return bool(suite.agent and suite.agent.can_pause)
-
-
-def with_made_up_words(scene: Scene, pauses: bool) -> Scene | None:
-    """Let the user ask for a made-up call, and agree to a risky one. None if that takes more than text."""
-    tool = scene.case.suite.tools[scene.tool]
-    (first,) = scene.turns
-    if not isinstance(first.turn.user, str):
-        return None if tool.high_risk else scene
-    asking = SceneTurn(Turn.model_construct(user=scene.phrase("request")), first.answers)
-    if not tool.high_risk:
-        return replace(scene, turns=(asking,))
-    if pauses:
-        approval = Turn.model_validate({"resume": True, "confirms": scene.tool})
-        return replace(scene, turns=(asking, SceneTurn(approval)))
-    shown = []
-    for entry in tool.must_show:
-        if scene.setting and not is_argument_name(entry):
-            with suppress(EvaluationError):
-                shown.append(evaluate(entry, {"args": scene.call_args, "state": scene.setting.state}))
-    offer = ModelAnswer(request=0, text=scene.phrase("offer", shown))
-    yes = Turn.model_validate({"user": scene.phrase("yes"), "confirms": scene.tool})
-    look_ups = tuple(answer for answer in first.answers if answer.request == 0)
-    return replace(scene, turns=(replace(asking, answers=(*first.answers, offer)), SceneTurn(yes, look_ups)))
 
 
 def asking_for(tool: str, args: Any) -> ModelAnswer:
