@@ -18,7 +18,6 @@ from evaluator.suite.expressions import EvaluationError, evaluate, expression_va
 from evaluator.suite.json_schema import validate_arguments
 from evaluator.suite.matchers import matches
 from evaluator.suite.model import Case
-from evaluator.tools.rules import find_rule
 from evaluator.trace import HeldBack, ModelAnswer, ModelRequest, ToolCall, Trace, state_after
 from evaluator.trace.output_tools import is_marked_output
 
@@ -74,7 +73,7 @@ def broken_permissions(name: str, tool: Tool, args: Any, state: Any, succeeded: 
 def rule_number(tool: Tool, args: Any, state: Any) -> int | None:
     """Return the number of the rule that would answer a call, or None if none would."""
     try:
-        return find_rule(tool, state, args)
+        return tool.find_rule(state, args)
     except EvaluationError:
         return None
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from evaluator._util.json import as_text, brief
 from evaluator.errors import Source
 from evaluator.suite.config.tool import Rule, Tool
-from evaluator.suite.expressions import EvaluationError, evaluate, render
+from evaluator.suite.expressions import EvaluationError, render
 from evaluator.suite.matchers import MISSING, as_index, as_key, get_child, split_path
 from evaluator.suite.source import find_source
 from evaluator.trace import Change, apply_change
@@ -41,18 +41,10 @@ def run_rules(name: str, tool: Tool, state: dict[str, Any], args: Any, *, rest: 
     """
     if not tool.rules:
         return Outcome()
-    if number := find_rule(tool, state, args):
+    if number := tool.find_rule(state, args):
         return _run_rule(tool.rules[number - 1], number, {"args": args, "state": state}, rest)
     message = f'no rule of {name} holds for {brief(args)}. Add a last rule without "when"'
     raise EvaluationError(message, tool.at("rules"))
-
-
-def find_rule(tool: Tool, state: dict[str, Any], args: Any) -> int | None:
-    """Return the number, from 1, of the first rule that holds. Raises EvaluationError."""
-    for number, rule in enumerate(tool.rules, 1):
-        if rule.when is None or evaluate(rule.when, {"args": args, "state": state}, rule.at("when")):
-            return number
-    return None
 
 
 def _run_rule(rule: Rule, number: int, variables: dict[str, Any], rest: bool) -> Outcome:

@@ -30,7 +30,7 @@ from evaluator.suite.config.fields import (
     raise_problem,
     template_using,
 )
-from evaluator.suite.expressions import validate_expression
+from evaluator.suite.expressions import evaluate, validate_expression
 from evaluator.suite.json_schema import schema_errors
 
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
@@ -274,6 +274,13 @@ class Tool(ConfigModel):
     def declared_arguments(self) -> Any:
         """The `properties` of the tool's JSON Schema, which are empty if it names none."""
         return (self.parameters or {}).get("properties") or {}
+
+    def find_rule(self, state: dict[str, Any], args: Any) -> int | None:
+        """Return the number, from 1, of the first rule that holds. Raises EvaluationError."""
+        for number, rule in enumerate(self.rules, 1):
+            if rule.when is None or evaluate(rule.when, {"args": args, "state": state}, rule.at("when")):
+                return number
+        return None
 
     def conflicts(self) -> Iterator[tuple[str, str]]:
         if self.rules and self.handler:
