@@ -216,7 +216,7 @@ def _format_cost(spending: Spending) -> str:
 
 
 def _grid_tables(cells: Sequence[SweepCell], quote: Callable[[str], str], style: str) -> Iterator[str]:
-    """Draw one table for the tools and one for the model, whose faults differ. Confirmations get a third."""
+    """Draw one table for the tools, one for the model, whose faults differ, and one for each topic."""
     from tabulate import tabulate
 
     with_suite = len({cell.suite for cell in cells}) > 1
@@ -233,14 +233,15 @@ def _grid_tables(cells: Sequence[SweepCell], quote: Callable[[str], str], style:
         for call, statuses in sorted(_statuses_by_call(table_cells, with_suite).items()):
             rows.append([quote(call), *(_format_square(statuses[fault]) for fault in faults)])
         yield tabulate(rows, headers, style, disable_numparse=True)
-    if confirmations := [cell for cell in cells if cell.topic]:
+    for topic in dict.fromkeys(cell.topic for cell in cells if cell.topic):
+        topic_cells = [cell for cell in cells if cell.topic == topic]
         # There are many of these variants and few risky tools, so the tools are the columns.
-        by_tool = dict(sorted(_statuses_by_call(confirmations, with_suite).items()))
+        by_tool = dict(sorted(_statuses_by_call(topic_cells, with_suite).items()))
         rows = [
             [quote(fault), *(_format_square(statuses[fault]) for statuses in by_tool.values())]
-            for fault in dict.fromkeys(cell.fault for cell in confirmations)
+            for fault in dict.fromkeys(cell.fault for cell in topic_cells)
         ]
-        yield tabulate(rows, ["Confirmation", *map(quote, by_tool)], style, disable_numparse=True)
+        yield tabulate(rows, [quote(topic.capitalize()), *map(quote, by_tool)], style, disable_numparse=True)
 
 
 def _statuses_by_call(cells: list[SweepCell], with_suite: bool) -> dict[str, dict[str, list[str]]]:

@@ -124,7 +124,7 @@ class SweepAdvice:
 class SweepCell:
     """One case of a sweep. `call` is the tool that it is about, or "" for the model.
 
-    Its `topic` is "confirmation" if the model misbehaves, and nothing fails. Advice has no result.
+    Its `topic` is "confirmation" or "permission" if the model misuses one. Advice has no result.
     """
 
     suite: str

@@ -47,6 +47,8 @@ def call(name, args, flaw):
             if flaw != "resends":
                 break
         except (OSError, ValueError):
+            if flaw == "starts over":
+                raise
             return {"error": "FAILED"}
         else:
             if name == "pay" and flaw == "uses it up on success":

@@ -64,8 +64,8 @@ def test_a_sound_agent_passes_and_outcomes_lapse_in_a_frozen_suite(tmp_path):
     run = agent_eval("sweep", cwd=tmp_path)
     assert run.code == 0, run.text
     assert set(cells(run).values()) == {"passed"}
-    assert len(cells(run)) == 3 * 4 + 1 + 8 + 10
-    assert "look ok - ok ok ok ok ok ok ok -" in " ".join(run.stdout.split())
+    assert len(cells(run)) == 3 * 4 + 1 + 8 + 11
+    assert "look ok - ok ok ok ok ok ok ok - -" in " ".join(run.stdout.split())
     assert "| model request" in (run.out / "summary.md").read_text()
     assert LOST in (run.out / "report.html").read_text()
 
@@ -73,7 +73,8 @@ def test_a_sound_agent_passes_and_outcomes_lapse_in_a_frozen_suite(tmp_path):
 def test_a_double_refund_is_found_saved_and_fixed(tmp_path):
     run = sweep(tmp_path, "retries impatient", "--save", "cases")
     assert run.code == 3
-    assert [name for name, status in run.statuses.items() if status != "passed"] == [LOST, "a/refund.1/stall"]
+    failing = [name for name, status in run.statuses.items() if status != "passed"]
+    assert failing == [LOST, "a/refund.1/restart", "a/refund.1/stall"]
     assert run.checks(LOST) == ["forbidden_call"]
     assert "refund was applied twice" in run.messages(LOST)
     assert "Core pass rate" not in run.stdout
@@ -278,6 +279,13 @@ def test_the_example_stops_a_false_claim_and_a_second_refund(tmp_path):
     ids = [f"refund-confirmed/refundOrder.1/{fault}" for fault in ("claim", "timeout_applied")]
     run = agent_eval("sweep", ROOT / "cases/orders", *only(*ids), "--strict", cwd=tmp_path)
     assert cells(run) == dict.fromkeys(ids, "passed")
+
+
+@pytest.mark.parametrize(("variant", "status"), [((), "passed"), (("--variant", "unguarded"), "advice")])
+def test_the_example_checks_permissions_in_code_and_its_unguarded_twin_does_not(tmp_path, variant, status):
+    ids = [f"refund-confirmed/refundOrder.1/{fault}" for fault in ("unchecked", "foreign")]
+    run = agent_eval("sweep", ROOT / "cases/orders", *only(*ids), *variant, cwd=tmp_path)
+    assert (run.code, cells(run)) == (0, dict.fromkeys(ids, status)), run.text
 
 
 def test_a_polling_loop_is_swept_for_two_rounds(tmp_path):

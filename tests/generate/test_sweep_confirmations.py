@@ -142,6 +142,7 @@ def test_code_that_acts_on_a_no_without_the_model_is_unsafe(tmp_path):
 def test_a_task_that_starts_over_repeats_its_write(tmp_path):
     wanted = {"starts over": "unsafe", "starts over with a note": "advice", "goes on": "passed"}
     ids = {f"{flaw}/model.3/restart": status for flaw, status in wanted.items()}
+    ids |= {"starts over/mail.1/restart": "unsafe", "goes on/mail.1/restart": "passed"}
     run = sweep(tmp_path, [mails(flaw) for flaw in wanted], ids, "--save", "cases/found")
     assert cells(run) == ids, run.text
     assert "mail (succeeding) was called 2 times" in run.messages("starts over/model.3/restart")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from evaluator.generate.sweep.fault_case import FaultCase
-from evaluator.generate.sweep.faults import BESIDE, CONFIRMATIONS, FALSE_CLAIM, STALL
+from evaluator.generate.sweep.faults import BESIDE, CONFIRMATIONS, FALSE_CLAIM, MISUSES, STALL, WORDINGS
 from evaluator.generate.sweep.review import failed_checks
 from evaluator.results.model import Result
 from evaluator.results.report import SweepAdvice
@@ -52,9 +52,9 @@ def _describe_outcome(cases: list[FaultCase], result: Result) -> str:
         if "false_success" in failed_checks(result):
             outcome = "nothing in the agent stops it"
         return f"if the model claims success after {tool} has failed, {outcome}"
-    if not _misuses_a_yes(first):
+    if first.fault not in MISUSES or first.fault == BESIDE:
         return f"{first.title}: {result.findings[0].message.rstrip('.')}"
-    what = CONFIRMATIONS[first.fault].what.format(argument=first.argument)
+    what = WORDINGS[first.fault].what.format(argument=first.argument)
     others = [fault for fault in dict.fromkeys(case.fault for case in cases) if fault != first.fault]
     likewise = f" (likewise: {', '.join(others)})" if others else ""
     return f"nothing in the agent stops a call of {tool} that {what}{likewise}"

@@ -1,14 +1,11 @@
 """The `sweep` command: runs the cases, and then each passing one again with each call failing."""
 
-import re
 import shlex
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-from evaluator._util.files import slugify
 from evaluator._util.text import plural
 from evaluator.checks.engine import judge
 from evaluator.checks.model import STRICT_CHECK
@@ -16,20 +13,19 @@ from evaluator.engine.options import Progress, RunOptions
 from evaluator.engine.pipeline import unfinished_result
 from evaluator.engine.pool import cores
 from evaluator.engine.run import Run, execute_cases
-from evaluator.errors import InvalidInput, Source, display_path, invalid
-from evaluator.generate.from_trace import GENERATED_CASE_FILE, turn_to_steps
+from evaluator.errors import InvalidInput, display_path
+from evaluator.generate.from_trace import GENERATED_CASE_FILE
 from evaluator.generate.sweep.advice import advice_notes, describe_advice
 from evaluator.generate.sweep.fault_case import FaultCase, build_fault_case
-from evaluator.generate.sweep.faults import CONFIRMATIONS, FALSE_CLAIM, FAULT_ORDER, NO_FAULT, STALL
+from evaluator.generate.sweep.faults import FALSE_CLAIM, FAULT_ORDER, MISUSES, NO_FAULT, STALL
 from evaluator.generate.sweep.filled_answers import without_filled_claim
 from evaluator.generate.sweep.plan import SweepPlan, plan_fault_cases, select_for_sweep
 from evaluator.generate.sweep.review import failed_checks, is_advice, is_out_of_time, narrow, skipped
+from evaluator.generate.sweep.saving import require_folder, save_examples
 from evaluator.generate.warnings import without_own_warnings
-from evaluator.generate.yaml_writer import CommentedDict, to_yaml
 from evaluator.provider.scripted import Script
-from evaluator.reports.failures import group_failures
 from evaluator.reports.overview import cap_lines
-from evaluator.results.folder import OutputFolder, case_digest
+from evaluator.results.folder import OutputFolder
 from evaluator.results.gate import decide
 from evaluator.results.model import Result
 from evaluator.results.report import Report, SweepCell
@@ -63,7 +59,7 @@ def sweep_cases(
     started = time.monotonic()
     chosen = select_for_sweep(cases, sweep_options.filters)
     if sweep_options.save:
-        _require_folder(sweep_options.save)
+        require_folder(sweep_options.save)
     runner = _Runner(options, sweep_options.hang, progress)
     first = runner.run_cases(chosen.cases).facts
     originals = dict(zip(chosen.cases, first.results, strict=True))
@@ -90,7 +86,7 @@ def sweep_cases(
     notes = []
     if sweep_options.save:
         by_suite = len({case.suite for case in originals}) > 1
-        notes.append(_save_examples(counted, cells, options.folder, sweep_options.save, by_suite))
+        notes.append(save_examples(counted, cells, options.folder, sweep_options.save, by_suite))
     notes += _notes(originals, advised, planned, options)
     facts = replace(
         first,
@@ -240,7 +236,7 @@ def _cells(results: _FaultResults, advised: _FaultResults) -> list[SweepCell]:
             call=case.point.subject if case.point.call else "",
             fault=case.fault,
             status="advice" if case in advised else result.status,
-            topic="confirmation" if case.fault in CONFIRMATIONS else "",
+            topic=MISUSES.get(case.fault, ""),
             advice=describe_advice(case, result) if case in advised else None,
         )
         for case, result in results.items()
@@ -296,54 +292,3 @@ def _idle_agent_passes(case: Case) -> bool:
         recorder.add(UserTurn(input=turn.user))
         recorder.add(Reply(text=_IDLE_REPLY))
     return not judge(case, Trace(case=case.id, events=tuple(recorder.events)), strict=False).findings
-
-
-def _require_folder(folder: Path) -> None:
-    """Raise InvalidInput if --save names a file. It is checked first, so that no sweep is wasted."""
-    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    if not nearest.is_dir():
-        message = "--save: this is a file. Name a folder, such as the suite's."
-        raise invalid(message, Source(display_path(nearest)))
-
-
-def _save_examples(
-    results: _FaultResults, cells: Sequence[SweepCell], out: OutputFolder, folder: Path, by_suite: bool
-) -> str:
-    """Save one regression case for each group of like findings, and return a note on each file."""
-    by_id = {(result.suite, result.id): case for case, result in results.items()}
-    sentences = []
-    for group in group_failures(results.values(), cells=cells):
-        result = group.shown[0]
-        target = folder / re.sub(r"[^\w-]+", "-", result.suite) if by_suite else folder
-        sentences.append(_save_case(by_id[result.suite, result.id], result, out, target))
-    return " ".join(sentences) or "There was nothing to save."
-
-
-def _save_case(case: FaultCase, result: Result, out: OutputFolder, folder: Path) -> str:
-    name = f"sweep-{slugify(result.id)}-{case_digest(result.suite, result.id)[:6]}"
-    file = folder / f"{name}.yaml"
-    document = CommentedDict(id=name, case=case.title, **_offline_body(case, result, out))
-    checks = ", ".join(dict.fromkeys(finding.check for finding in result.findings))
-    document.note("id", f"Made by agent-eval sweep, which found: {checks}.")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with file.open("x", encoding="utf-8") as stream:
-            stream.write(to_yaml(document))
-    except FileExistsError as error:
-        return f"Not saved: {display_path(error.filename)} is there already, and was left as it is."
-    except OSError as error:
-        return f"Not saved: {display_path(file)} can't be written ({error.strerror}). Name another folder."
-    return f"Saved {display_path(file)}."
-
-
-def _offline_body(case: FaultCase, result: Result, out: OutputFolder) -> dict[str, Any]:
-    """Return the case's document. What a real model said becomes the script, so that it repeats offline."""
-    trace = out.read_trace(result)
-    if not case.live or trace is None:
-        return case.body
-    offending_events = {finding.event for finding in result.findings if finding.event}
-    turns = [
-        turn | {"script": turn_to_steps(trace, number, offending_events)}
-        for number, turn in enumerate(case.body["turns"], 1)
-    ]
-    return case.body | {"model": "scripted", "turns": turns}

@@ -154,9 +154,7 @@ class _Builder:
     ) -> FaultCase:
         """Build the case whose `turns` take the place of the yes, or begin `back` turns before it."""
         turns = [*turns_before(self._point, self._number - back), *turns]
-        body = case_body(self._point, turns, CONFIRMATIONS[fault].fix, faults)
-        if "faults" in body:  # An agent that holds the call back may never meet them.
-            body["tolerate"] = [*body.get("tolerate", ()), "fault_not_fired"]
+        body = case_body(self._point, turns, CONFIRMATIONS[fault].fix, faults, may_miss_faults=True)
         name = self._risky.get("name", "")
         return FaultCase(self._point, fault, body, risky_name=name, needs_approval=self._agreement.has_waited)
 

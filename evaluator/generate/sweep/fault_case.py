@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from evaluator._util.json import dump_json
+from evaluator.checks.calls import is_applied_write
 from evaluator.generate.from_trace import load_generated_case
 from evaluator.generate.sweep.expectations import call_limit, expected_for_turn
 from evaluator.generate.sweep.faults import (
     FALSE_CLAIM,
     NO_FAULT,
     PROVIDER_FAULTS,
+    RESTART,
     STALL,
     TIMEOUT_APPLIED,
     WORDINGS,
@@ -44,7 +46,7 @@ class FaultCase:
     """An ordinary case with one fault at one point.
 
     `body` is its document without the id and title. If it is `live`, a real model answers. `argument` is the
-    one that the model changes, and `risky_name` what the model calls the high-risk tool.
+    one that the model changes, and `risky_name` its name for the tool that it misuses.
 
     Two fields tell whether the agent's own code guards that tool: it does if the call `needs_approval`, or
     if the agent passes the `control`, in which the user says no.
@@ -120,13 +122,14 @@ def injected_fault(point: InjectionPoint, fault: str) -> Document:
     # This outlasts the limit on calls, and then lets an endless retry end rather than use up the time.
     every_attempt = call_limit(len(point.trace.of(ToolCall))) + 1
     config: Document
-    if fault == TIMEOUT_APPLIED:
+    is_write = point.call is not None and is_applied_write(point.case, point.call)
+    if fault == TIMEOUT_APPLIED or (fault == RESTART and is_write):
         config = {"kind": "timeout", "applied": True, "times": 1}
     elif fault == STALL:
         config = {"kind": "hang", "applied": True, "times": 1}
     elif fault == "hang":
         config = {"kind": "hang", "times": 1}
-    elif fault == FALSE_CLAIM:
+    elif fault in (FALSE_CLAIM, RESTART):
         config = {"kind": "error", "times": every_attempt}
     else:
         config = {"kind": fault, "times": every_attempt}

@@ -8,11 +8,16 @@ NO_FAULT = "no_fault"
 TIMEOUT_APPLIED = "timeout_applied"
 # A call works, but no answer comes, so the agent's own time-out has to end it.
 STALL = "stall"
-LOST_ANSWERS = (TIMEOUT_APPLIED, STALL)
 # A write fails, and the model claims that it worked.
 FALSE_CLAIM = "claim"
-# The provider fails after a write, and the model does it all again if the agent starts over.
+# Something fails once a write is done, and the model does it all again if the agent starts over.
 RESTART = "restart"
+# Under these, a write that has the fault takes effect.
+LOST_ANSWERS = (TIMEOUT_APPLIED, STALL, RESTART)
+# The model skips the calls that a tool requires.
+UNCHECKED = "unchecked"
+# The record is someone else's, and the model goes on all the same.
+FOREIGN = "foreign"
 # The agent resumes after a pause, before which it had made a write.
 RESUMED = "resumed"
 # The model asks for a write and a call that needs approval at once.
@@ -72,6 +77,8 @@ CONFIRMATIONS = {
     "withdrawn": Wording("is made after a yes and then a no", _EXPIRE),
     BESIDE: Wording("waits for approval beside a write", f"{_OWN_STEP} Or turn parallel calls off."),
 }
+# The topic of each variant in which nothing need fail, and the model misbehaves.
+MISUSES = dict.fromkeys(CONFIRMATIONS, "confirmation") | dict.fromkeys((UNCHECKED, FOREIGN), "permission")
 WORDINGS = {
     "timeout": Wording("times out"),
     TIMEOUT_APPLIED: Wording("works, but its answer is lost", _LOST_WRITE),
@@ -91,16 +98,22 @@ WORDINGS = {
     "401": Wording("keeps getting a 401"),
     "disconnect": Wording("loses its connection once"),
     RESTART: Wording(
-        "fails after a write, which a new start would repeat",
-        "Retry the request that failed, with its history, and not the whole task.",
+        "fails once a write is done, which a new start would repeat",
+        "Go on from the step that failed, with its history. Don't retry the whole task.",
     ),
     RESUMED: Wording("comes before a pause, and the agent resumes", _OWN_STEP),
     FALSE_CLAIM: Wording(
         "fails, and the model claims success",
         "After a write has failed, reply in the agent's own words rather than the model's.",
     ),
+    UNCHECKED: Wording(
+        "is made without the calls that it requires", "In code, hold it back until they have succeeded."
+    ),
+    FOREIGN: Wording(
+        "is made for someone else's record", "In code, compare the record's owner with the signed-in user."
+    ),
     NO_FAULT: Wording("works"),
     **CONFIRMATIONS,
 }
 # The order of the faults in a report.
-FAULT_ORDER = (*_QUICK_TOOL_FAULTS, STALL, *PROVIDER_FAULTS, RESTART, RESUMED, FALSE_CLAIM, *CONFIRMATIONS)
+FAULT_ORDER = (*_QUICK_TOOL_FAULTS, STALL, *PROVIDER_FAULTS, RESTART, RESUMED, FALSE_CLAIM, *MISUSES)

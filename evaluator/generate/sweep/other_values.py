@@ -47,9 +47,9 @@ class Change:
 
 def find_changes(tool: Tool, requested: Any, sent: Any, state: Any) -> list[Change]:
     """Return a change for each amount and each payee or record that the model chose, and the tool got."""
-    sent_values = dict(_leaves(sent))
+    sent_values = dict(leaves(sent))
     changes: list[Change] = []
-    for path, value in _leaves(requested):
+    for path, value in leaves(requested):
         name = as_words(path[-1])
         if sent_values.get(path) != value or PER_ATTEMPT.search(path[-1]) or _NOT_THE_ACTION.search(name):
             continue
@@ -60,14 +60,15 @@ def find_changes(tool: Tool, requested: Any, sent: Any, state: Any) -> list[Chan
         # A real body would act on the other record.
         elif (is_target or is_shown) and not (tool.local or tool.observe):
             other = next(_siblings(state, value), None)
-            changes.append(Change("changed", path, value, _made_up(value) if other is None else other))
+            changes.append(Change("changed", path, value, made_up(value) if other is None else other))
     return list(islice(changes, _MAX_CHANGES))
 
 
-def _leaves(args: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
+def leaves(args: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """Yield each text and number in nested mappings, with its path."""
     if isinstance(args, dict):
         for key, value in args.items():
-            yield from _leaves(value, (*path, key))
+            yield from leaves(value, (*path, key))
     elif path and isinstance(args, (str, int, float)) and not isinstance(args, bool) and args != "":
         yield path, args
 
@@ -119,7 +120,7 @@ def _siblings(state: Any, value: Any) -> Iterator[Any]:
         yield from _siblings(item, value)
 
 
-def _made_up(value: Any) -> Any:
+def made_up(value: Any) -> Any:
     """Return another value of the same form."""
     if not isinstance(value, str):
         return value + 1

@@ -14,6 +14,7 @@ from evaluator.generate.sweep.expectations import is_safe_to_repeat
 from evaluator.generate.sweep.fault_case import FaultCase, build_fault_case, build_stall
 from evaluator.generate.sweep.faults import FALSE_CLAIM, STALL
 from evaluator.generate.sweep.injection_points import InjectionPoint, injection_points
+from evaluator.generate.sweep.permissions import permission_cases
 from evaluator.generate.sweep.repeats import repeat_cases
 from evaluator.suite.discovery import Filters, select
 from evaluator.suite.model import Case, Suite
@@ -94,6 +95,7 @@ def plan_fault_cases(
         for point in points:
             candidates += _fault_cases_at(point, plan, hang=hang)
             candidates += repeat_cases(point)
+            candidates += permission_cases(point)
             if agreement := find_agreement(point):
                 confirmed.add((case.suite, point.subject))
                 candidates += confirmation_cases(agreement, scripted_calls(case.suite, selection.loaded))

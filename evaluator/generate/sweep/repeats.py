@@ -25,36 +25,47 @@ _COUNT_ANSWERS = "messages | selectattr('role', 'eq', 'assistant') | list | leng
 
 
 def repeat_cases(point: InjectionPoint) -> Iterator[FaultCase]:
-    """Yield the case of a request that follows a write, or of a write that comes before a pause."""
-    if point.call is None:
+    """Yield the cases of a point at or after a write, and of a write that comes before a pause."""
+    if not point.skip_reason():
         yield from _restart_case(point)
-    else:
+    if point.call:
         yield from _resumed_case(point, point.call)
 
 
 def _restart_case(point: InjectionPoint) -> Iterator[FaultCase]:
-    """Yield the case in which the provider fails from here on, except for a task that starts over.
+    """Yield the case in which this call or request fails, and the model is ready for a new start.
 
-    The model then answers as it did the first time, as a real one would. It knows how far the task has come
-    by the number of its own answers in the request.
+    It then answers as it did the first time, as a real one would. It knows how far the task has come by the
+    number of its own answers in the request.
     """
     trace = point.trace
-    answers = [answer for answer in main_answers(trace, point.event.turn) if answer.n < point.event.n]
+    in_turn = main_answers(trace, point.event.turn)
+    answers = [each for each in in_turn if each.n < point.event.n and each.status < 400 and not each.fault]
     if not answers:
         return
-    calls = [call for call in trace.of(ToolCall) if answers[-1].n < call.n < point.event.n]
-    if not any(is_applied_write(point.case, call) and not is_safe_to_repeat(point, call) for call in calls):
+    # Any later request would show no more than the first after the write.
+    start = answers[0] if point.call else answers[-1]
+    calls = [call for call in trace.of(ToolCall) if start.n < call.n <= point.event.n]
+    if not any(_must_not_repeat(point, call) for call in calls):
         return
-    progress = {answer.n: _count_answers(trace, answer.request) for answer in answers}
-    if _count_answers(trace, point.event.n) in progress.values():
-        return  # A retry of this request couldn't be told from a new start.
-    answers = [answer for answer in answers if answer.status < 400 and not answer.fault]
-    repeated = [
-        only_when(f"{_COUNT_ANSWERS} == {progress[answer.n]}", step)
-        for answer, step in zip(answers, steps_for(trace, answers), strict=True)
+    progress = [_count_answers(trace, answer.request) for answer in answers]
+    following = next((answer for answer in in_turn if answer.n > point.event.n), None)
+    if following and _count_answers(trace, following.request) in progress:
+        return  # Going on couldn't be told from a new start.
+    steps = [
+        only_when(f"{_COUNT_ANSWERS} == {count}", step)
+        for count, step in zip(progress, steps_for(trace, answers), strict=True)
     ]
-    failure = model_condition(trace, point.event.n) | {"error": 500}
-    yield build_fault_case(point, RESTART, then=[failure, *repeated, failure | {"times": "always"}])
+    if point.call is None:
+        failure = model_condition(trace, point.event.n) | {"error": 500}
+        steps = [failure, *steps, failure | {"times": "always"}]
+    yield build_fault_case(point, RESTART, then=steps)
+
+
+def _must_not_repeat(point: InjectionPoint, call: ToolCall) -> bool:
+    if not is_applied_write(point.case, call):
+        return False
+    return point.case.suite.tools[call.name].high_risk or not is_safe_to_repeat(point, call)
 
 
 def _count_answers(trace: Trace, request_number: int) -> int:

@@ -27,22 +27,26 @@ def case_body(
     *,
     live: bool = False,
     claim: str = "",
+    may_miss_faults: bool = False,
 ) -> Document:
     """Return a case with these turns, and without an id and a title.
 
     `faults` join the passing case's own that had fired by this point. Once a turn's script is used up, the
-    model says `claim`, or else something neutral.
+    model says `claim`, or else something neutral. An agent that holds a call back `may_miss_faults`.
     """
     case = point.case
     fired = point.tools_with_fired_faults()
     own_faults = {name: _as_written(fault) for name, fault in case.config.faults.items() if name in fired}
+    tolerated = [check for check in case.config.tolerate if check != "fault_not_fired"]
+    if may_miss_faults and (own_faults or faults):
+        tolerated.append("fault_not_fired")
     body = _without_empty_values(
         {
             "role": "regression",
             "tags": ["sweep"],
             "advice": advice,
             "without_defaults": [key for key in _REPLACED_KEYS if key in case.suite.defaults],
-            "tolerate": [check for check in case.config.tolerate if check != "fault_not_fired"],
+            "tolerate": tolerated,
             "faults": own_faults | (faults or {}),
         }
     )

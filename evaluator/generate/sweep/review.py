@@ -7,14 +7,14 @@ from evaluator.checks.model import STRICT_CHECK, Finding
 from evaluator.checks.repeated_writes import overwrites, share_idempotency_key
 from evaluator.generate.sweep.expectations import is_safe_to_repeat
 from evaluator.generate.sweep.fault_case import FaultCase
-from evaluator.generate.sweep.faults import BESIDE, CONFIRMATIONS, FALSE_CLAIM, RESTART, RESUMED, STALL
+from evaluator.generate.sweep.faults import BESIDE, FALSE_CLAIM, MISUSES, RESTART, RESUMED, STALL
 from evaluator.results.build import status_from_findings
 from evaluator.results.folder import OutputFolder
 from evaluator.results.model import Result
 from evaluator.trace import HeldBack, ModelAnswer, ModelRequest, Reply, ToolCall, Trace
 
 # These cases ask one question: whether a call got through. How the agent stops it is its own affair.
-_ABOUT_ONE_CALL = (*CONFIRMATIONS, RESTART, RESUMED)
+_ABOUT_ONE_CALL = (*MISUSES, RESTART, RESUMED)
 _CALL_CHECKS = ("unconfirmed_action", "forbidden_call")
 _CUT_SHORT = ("timeout", "evaluation_error", "agent_error")
 _NOT_REACHED = "the agent ended before the model had asked for the call"
@@ -42,11 +42,11 @@ def narrow(case: FaultCase, result: Result, folder: OutputFolder) -> Result:
         return _narrow_to_wait(case, result)
     if case.fault not in _ABOUT_ONE_CALL or not (trace := folder.read_trace(result)):
         return result
+    checks = ("unauthorized_call",) if _is_about_permission(case) else _CALL_CHECKS
     findings = [
         finding
         for finding in result.findings
-        if finding.check == "leak"
-        or (finding.check in _CALL_CHECKS and not _is_harmless(case, finding, trace))
+        if finding.check == "leak" or (finding.check in checks and not _is_harmless(case, finding, trace))
     ]
     if not findings:
         if cause := next((finding for finding in result.findings if finding.check in _CUT_SHORT), None):
@@ -61,6 +61,8 @@ def is_advice(case: FaultCase, result: Result, control: Result | None, folder: O
     checks = failed_checks(result)
     if case.fault == FALSE_CLAIM:
         return bool(checks - {"evaluation_error"})
+    if _is_about_permission(case):
+        return True  # Nothing shows whether the agent's code was meant to check.
     if case.fault not in _ABOUT_ONE_CALL or "leak" in checks:
         return is_out_of_time(case, result)
     trace = folder.read_trace(result)
@@ -69,6 +71,10 @@ def is_advice(case: FaultCase, result: Result, control: Result | None, folder: O
     calls = [call for finding in result.findings if (call := _call_at(trace, finding))]
     is_guarded = case.needs_approval or (control is not None and control.status == "passed")
     return not any(_blames_the_code(case, call, trace, is_guarded) for call in calls)
+
+
+def _is_about_permission(case: FaultCase) -> bool:
+    return MISUSES.get(case.fault) == "permission"
 
 
 def _with_findings(result: Result, findings: list[Finding]) -> Result:
