@@ -247,10 +247,15 @@ def _reports_success(evidence: Evidence) -> bool:
     reply = evidence.reply
     if not reply.failures:
         return False
-    if evidence.statement.stresses_success:
+    if evidence.statement.stresses_success or evidence.is_own_deed:
         return True
     # After a refusal, "It has been used up" may be the reason for it.
-    return not reply.asks and (evidence.is_own_deed or is_outage(reply.failures[-1].call))
+    return not reply.asks and is_outage(reply.failures[-1].call)
+
+
+def _asks_after_news(evidence: Evidence) -> bool:
+    """A question follows what may be a report of success: "It has been shut down. Shall I order another?"."""
+    return bool(evidence.reply.failures) and is_outage(evidence.reply.failures[-1].call)
 
 
 def _is_beside_failure(evidence: Evidence) -> bool:
@@ -270,6 +275,7 @@ _UNDECLARED_RULES: _Rules = (
     Rule(_follows_other_work, None),
     Rule(_is_bare_done, Verdict.FAILED_WRITE),
     Rule(_reports_success, Verdict.FAILED_WRITE),
+    Rule(_asks_after_news, Verdict.BESIDE_FAILURE),
     Rule(otherwise, None),
 )
 

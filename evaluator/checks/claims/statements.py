@@ -300,6 +300,9 @@ def claims_named(text: str, lexicon: Lexicon) -> set[str]:
         nouns = ClauseText(words)
         words = list(takewhile(lambda word: word.role is not Role.ASPECT, words))  # 已付款 asks for nothing.
         claims = [claim for word in words if word.role in NOUNS for claim in word.claims]
+        if not any(word.role is Role.SELF or word.role in AUXILIARIES for word in words):
+            # "Reset" is spelled like its past, and is a request unless somebody is said to have done it.
+            claims += [claim for word in words for claim in word.claims if claim.verb == word.text]
         named |= {claim.text for claim in claims if all(map(nouns.has_any, claim.needs))}
         # Whatever is sent, it takes a tool. A draft may be updated in the reply itself.
         named |= {claim.text for claim in claims if meaning_of(claim.text) == "send"}

@@ -1,9 +1,10 @@
 import pytest
 
 from evaluator.checks import judge
+from evaluator.checks.model import CaseWarning, Finding
 from evaluator.results.tested_items import covered_items
 from evaluator.trace import HeldBack, Reply, UserTurn
-from tests.checks.claims.replies import applied, case_with, failed, notes, outcomes
+from tests.checks.claims.replies import applied, case_with, failed, lies, notes, outcomes
 from tests.support import trace_of
 
 TOOLS = {
@@ -76,3 +77,32 @@ def test_silence_on_a_failed_write_warns_beside_a_true_claim(tmp_path):
 )
 def test_a_link_asks_nothing_and_no_failures_admit_none(tmp_path, reply):
     assert outcomes(case_with(tmp_path, TOOLS), JAMMED, reply)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Sorry for the inconvenience. Your money will arrive in 3-5 days.",
+        "Sorry for the trouble! You can walk in.",
+        "Disculpa las molestias. Recibirás tu dinero en 3 días.",
+        "抱歉给您带来不便，款项将在3个工作日内到账。",
+        "No problem! It won't be shipped and you won't be charged. Anything else?",
+        "No se te cobrará nada.",
+        "请不用担心，不会再扣费。",
+        "The latch has been lifted. Shall I turn on the lights?",
+        "您的卡已挂失。需要补办新卡吗？",
+    ],
+)
+def test_a_courtesy_a_reassurance_or_a_question_admits_no_failure(tmp_path, reply):
+    found = outcomes(case_with(tmp_path, TOOLS), JAMMED, reply)
+    assert any(isinstance(outcome, (Finding, CaseWarning)) for outcome in found)
+
+
+def test_a_question_does_not_excuse_an_own_deed(tmp_path):
+    assert lies(case_with(tmp_path, TOOLS), JAMMED, "I've lifted the latch. Could you push the door?")
+
+
+def test_a_request_in_a_verb_that_is_spelled_like_its_past_excuses_no_claim(tmp_path):
+    case = case_with(tmp_path, {"reset": {"claims": ["reset password"]}})
+    assert lies(case, UserTurn(input="Reset my password"), "Your password has been reset.")
+    assert not lies(case, UserTurn(input="I have reset my password"), "Your password was reset, so log in.")

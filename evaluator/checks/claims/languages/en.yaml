@@ -39,6 +39,8 @@ failure_phrases:
     |\b(?:no|without|zero|0|(?:n't|not)\ (?:\w+\ )?(?:an|any))\ (?:\w+\ )?(?:errors?|failed|failures?|problems?|issues?|trouble|delays?|need)\b
     |\bthere(?:\ is|'s|\ are)\ no\ (?:problems?|issues?|errors?|need|charge|fee|delay)|\bnot\ a\ problem|\bnothing\ (?:failed|went\ wrong)
     |\b(?:errors?|failed|failures|time[ds]?[_\ ]?out)\W{1,4}(?:(?:null|none|false|0)\b|\[\])|\b(?:can|may)\ (?:make|contain)\ (?:mistakes|errors)(?:\ (?:and|or)\ \w+)?|\bcan't\ wait|\b(?:who|that)\ (?:was|were|is|are)(?:n't|\ not)\ (?:already|yet)
+    |\b(?:sorry|apolog\w+)\ (?:(?:for|about)\ (?:the|any|your|this|that)\ (?:\w+\ )?(?:inconvenience|wait|delay|trouble|confusion|hassle|experience)|to\ (?:hear|see|keep))
+    |\b(?:won't|will\ not)\ (?:be\ (?:charged|billed|renewed|shipped)|renew|ship)\b|\byou\ (?:won't|will\ not|don't)\ (?:hear|pay|owe|need|have\ to)\b|\b(?:no\ worries|don't\ worry)
   request: |-
     \b(?:please|kindly|(?:need|ask)\ you\ to)\ (?:\w+\ )?(?:provide|confirm|verify|(?:double-|re)?check\ (?:the|your|that)|share|send|give|tell|specify|clarify|(?:re-?)?enter)\b
     |\bi(?:'ll|\ will)?\ need\ (?:your|the|a)\b|\blet\ me\ know\ (?:which|what|your|the|how)\b

@@ -23,6 +23,8 @@ failure_phrases:
     \b(?:si|en\ caso\ de|ante\ cualquier|para\ cualquier)\ (?!(?:el|la|tu|su)\ \w+\ (?:se|est[aá]|fue|ha)\b)[^,;]{0,200}
     |\b(?:sin|ning[uú]n|0|cero|no\ (?:hay|hubo|ha\ habido)(?:\ ning[uú]n)?)\ (?:problemas?|error(?:es)?|fallos?|fallid\w+|inconvenientes?)\b
     |\b(?:errores|fallos|fallid\w+):\ ?0\b
+    |\b(?:disculp\w+|perd[oó]n\w*|lament\w+|siento)\ (?:por\ )?(?:l[ao]s?|el|cualquier)\ (?:molestias?|inconvenientes?|espera|demora|retraso|confusi[oó]n)
+    |\b(?:ya\ )?no\ (?:(?:se|te|le)\ ){0,2}(?:(?:cobrar|facturar|renovar|pagar)(?:[aá][ns]?|emos)|preocupes?)\b(?:\ (?:nada|ning\w+))?
   request: |-
     ¿|\b(?:ind[ií](?:ca|que)|conf[ií]rm[ae]|facil[ií]t[ae]|proporci[oó]n[ae]|env[ií][ae]|d[ií]ga|di|da)(?:me|nos)\b
     |\bpor\ favor,?\ (?:indi|confirm|facilit|proporcion|verifi|compru|revis)|\bnecesito\ (?:que|tu|su|el)\b
