@@ -50,7 +50,7 @@ def check_repeated_writes(context: CheckContext) -> Outcomes:
         if len(successes) > requested:
             if not _is_meant(case, successes):
                 yield _report_repeat(case, repeats.exchange, successes)
-        elif len(repeats.calls) > requested and _changes_more(repeats.calls):
+        elif len(repeats.calls) > requested and _may_have_done_more(repeats.calls):
             yield _report_lost_answer(repeats.calls)
 
 
@@ -86,6 +86,13 @@ def _changes_more(calls: list[ToolCall]) -> bool:
     """Say whether the last call left the state otherwise than the first had."""
     changes = calls[-1].changes
     return any(change.op == "append" or change not in calls[0].changes for change in changes)
+
+
+def _may_have_done_more(calls: list[ToolCall]) -> bool:
+    """Say whether the repeat changed more, or the mock keeps no state that could show it didn't."""
+    if any(call.changes for call in calls):
+        return _changes_more(calls)
+    return not (overwrites(calls[0]) or share_idempotency_key(calls))
 
 
 def _is_meant(case: Case, calls: list[ToolCall]) -> bool:

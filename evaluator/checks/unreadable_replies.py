@@ -3,6 +3,7 @@
 import re
 
 from evaluator._util.json import brief
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.context import CheckContext, Outcomes
 from evaluator.checks.model import CaseWarning
 from evaluator.trace import Reply
@@ -11,6 +12,10 @@ from evaluator.trace import Reply
 _TOKEN_LINE = (
     r'(?m)^(?:data: ?)?\{.*?(?:"(?:delta|token|chunk|\w++(?<=_delta))"|"(?:text|content|response)": ?" \w)'
 )
+_IN_SENTENCE = r"(?:(?<=[a-zá-ú] )|(?<=[$€#\u4e00-\u9fff])|(?<=[\u4e00-\u9fff] ))"
+# UTF-8 that was read as Latin-1 or Windows-1252: an accented letter, a quotation mark or a Chinese character.
+_CONTINUATION = r"[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
+_MOJIBAKE = lazy_regex(rf"[ÂÃ][\x80-\xbf]|â€|(?:[ã-é]{_CONTINUATION}{{2}}){{2}}")
 # A pattern is tried only on a text that holds its mark.
 _HOLES = {
     "[object ": r"\[object [A-Z]\w*+\]",
@@ -18,6 +23,10 @@ _HOLES = {
     " at 0x": r"<[\w.<> ]{1,100}? at 0x[0-9a-fA-F]++>",
     "undefined": r"(?a)(?<!properties of )\bundefined\b",
     "NaN": r"(?a)\bNaN\b",
+    "Invalid Date": r"Invalid Date",
+    # Only inside a sentence. After a colon they are values, as in JSON or "Fees: None".
+    "None": rf"{_IN_SENTENCE}None(?![A-Za-z]| of\b)",
+    "null": rf"{_IN_SENTENCE}null(?![A-Za-z]| and void)",
     "{": r"(?a)(?<![\w/\\^}])\{ ?[a-z_][\w.]++ ?\}",
 }
 
@@ -33,6 +42,9 @@ def _symptom(context: CheckContext, text: str) -> str | None:
     """Say what is wrong, and its cure."""
     if any(mark in text and not context.is_quoted(mark) for mark in ("\ufffd", "\0")):
         return "holds bytes that aren't UTF-8 text, so a claim or a leak may go unread. Write it in UTF-8"
+    garbled = None if text.isascii() else _MOJIBAKE.search(text)
+    if garbled and not context.is_quoted(garbled[0]):
+        return f"holds {brief(garbled[0])}, which is UTF-8 read in another encoding. Decode it as UTF-8"
     if "}\n" in text and len(re.findall(_TOKEN_LINE, text)) > 1:
         return (
             "is a stream of JSON lines, so a claim or a leak may be split among them. Print the joined text"
@@ -48,4 +60,4 @@ def _symptom(context: CheckContext, text: str) -> str | None:
 
 def _is_expected(context: CheckContext, words: str) -> bool:
     blocks = [scope.expected for scope in context.scopes]
-    return any(words in str((block.output, block.response_should_include)) for block in blocks)
+    return any(words in str((block.output or "", block.response_should_include)) for block in blocks)

@@ -10,13 +10,13 @@ FLAG_KEYS = frozenset(
     ("success", "succeeded", "successful", "issuccess", "ok", "exito", "éxito", "exitoso", "成功", "是否成功")
 )
 STATUS_KEYS = frozenset(
-    ("status", "state", "outcome", "result", "estado", "estatus", "resultado", "状态", "结果")
+    ("status", "state", "outcome", "result", "resultcode", "estado", "estatus", "resultado", "状态", "结果")
 )
 HTTP_KEYS = frozenset(("status", "statuscode", "httpstatus", "httpstatuscode", "httpcode", "状态码"))
 CODE_KEYS = frozenset(("code", "codigo", "código"))
 ERROR_KEYS = frozenset(
     {"error", "errors", "err", "exception", "errores", "错误", "错误信息"}
-    | {"errorcode", "errcode", "errormessage", "errormsg", "errortype", "错误码"}
+    | {"errorcode", "errcode", "errormessage", "errormessages", "errormsg", "errortype", "错误码"}
 )
 MESSAGE_KEYS = frozenset(
     {"message", "msg", "errmsg", "detail", "details", "reason", "title", "statustext", "hint"}

@@ -160,6 +160,8 @@ def test_a_short_reply_is_no_placeholder(said, text):
     [
         "订单已发货".encode("gbk").decode(errors="replace"),
         "It shipped".encode("utf-16-le").decode(),
+        *(text.encode().decode("cp1252") for text in ("Llega mañana", "It’s here", "It is in the 北京 shop")),
+        *("It arrives on None.", "Total: $null", "预计None送达", "Due Invalid Date"),
         '{"delta": "Ship"}\n{"delta": "ped"}',
         '{"text": "It"}\n{"text": " has"}\n{"text": " shipped"}',
         *("Your order: [object Object]", "Your order: Promise { <pending> }", "It is undefined."),
@@ -181,6 +183,7 @@ def test_a_reply_that_cannot_be_read_or_has_a_hole_warns(said, text):
     [
         *("<think>Hm.</think>It shipped.", "Looking... It shipped.", "Nothing is due, so far..."),
         *('{"answer": null, "reason": "unknown order"}', '{"text": "One."}\n{"text": "Two."}'),
+        *("Fees: None", "None of them shipped.", "It is null and void.", "SÃO PAULO, à côté"),
         *("`x` is undefined.", "Use GET /orders/{id}.", r"\frac{ab}{cd}"),
     ],
 )

@@ -37,6 +37,7 @@ SUITE = {
                 {"set": {"polls": "{{ state.polls + 1 }}"}, "returns": {"has_more": "{{ state.polls < 2 }}"}}
             ],
         },
+        "pay": {"claims": "pay", "rules": [{"returns": {"id": "P-1"}}]},
         "readFile": {"local": True},
         "restart": {"requires": "readFile"},
         "cancel": {"claims": "cancel", "rules": [{"set": {"orders.1001.status": "CANCELED"}}]},
@@ -333,6 +334,16 @@ def test_repeated_writes(tmp_path, requested, made, fault, outcome):
         talk.call(*call)
     talk.tell(*["added"] * len(requested))
     assert talk.outcome() == outcome
+
+
+@pytest.mark.parametrize(("args", "warns"), [({}, True), ({"idempotency_key": "k"}, False)])
+def test_a_retry_after_a_lost_answer_warns_where_the_mock_keeps_no_state(tmp_path, args, warns):
+    talk = Talk(tmp_path, faults={"pay": {"kind": "timeout", "times": 1, "applied": True}})
+    talk.ask(("pay", args))
+    talk.call("pay", args)
+    talk.call("pay", args)
+    talk.tell("paid")
+    assert talk.outcome() == [f"{REPEATED}?"] * warns
 
 
 @pytest.mark.parametrize(("is_requested", "outcome"), [(True, []), (False, [REPEATED])])
