@@ -181,6 +181,9 @@ def _request_limit(case: Case) -> float:
 
     A count that the case expects moves the limit beyond that count, so that its own check decides.
     """
+    allowed = case.config.expected.model_calls
+    if allowed is not None and (most := upper_bound(allowed)) is not None and most >= MAX_MODEL_REQUESTS:
+        return most + 1  # One more decides the case, and late requests are the slowest.
     limit: float = MAX_MODEL_REQUESTS
     for _, expected in case.expectations:
         for count in (expected.model_calls, expected.max_tool_calls):
