@@ -103,6 +103,10 @@ class Conversation:
         history: list[dict[str, str]] = []
         reply = None
         while (turn := self._turns.next_turn(reply)) is not None:
+            if turn.new_session:
+                history, reply = [], None
+                # It differs at both ends, for an agent that shortens it. Recordings know the middle.
+                session = f"{self._recorder.turn}{session}{self._recorder.turn}"
             if problem := _pause_problem(self._case, turn, self._recorder.turn + 1, reply):
                 self._recorder.add(problem)
                 break

@@ -326,6 +326,9 @@ def case_errors(case: Case) -> Iterator[Diagnostic]:
                 'and this agent is neither. If it asks in words, answer with "user".'
             )
             yield Diagnostic(turn.at("resume"), message)
+        if turn.new_session and agent and agent.is_chat_loop:
+            message = 'a chat loop can\'t be told of a "new_session". Make it a case of its own.'
+            yield Diagnostic(turn.at("new_session"), message)
         for confirmation in turn.confirms:
             if not tools[confirmation.name].high_risk:
                 message = f'"{confirmation.name}" needs no confirmation. Mark the tool "high_risk: true".'

@@ -1,5 +1,6 @@
 """One case's tools: every call is validated, run and recorded here, whatever carried it."""
 
+import asyncio
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
@@ -64,7 +65,7 @@ class Backend:
     """Holds a case's state, and runs its tools against it.
 
     Rules and handlers are stopped at `deadline`, a monotonic time that moves on by `excused_seconds()`.
-    No method awaits, so calls that arrive together still apply one after another.
+    No call awaits, so calls that arrive together still apply one after another.
     """
 
     def __init__(
@@ -85,6 +86,7 @@ class Backend:
         self._attempts: Counter[str] = Counter()
         # The fault that is due, by the number of each call whose real body is running.
         self._observing: dict[int, Fault | None] = {}
+        self._seconds_to_answer: dict[int, float] = {}
 
     def offers(self) -> list[ToolOffer]:
         """Return the tools that the backend lists in this case. The agent has its own functions already."""
@@ -126,7 +128,15 @@ class Backend:
                 result="The mock tool failed.",
             )
             outcome = Outcome()
-        return self._record(call, requested), outcome
+        call = self._record(call, requested)
+        if outcome.seconds:
+            self._seconds_to_answer[call.n] = outcome.seconds
+        return call, outcome
+
+    async def wait_for_answer(self, call: ToolCall) -> None:
+        """Return when the call's answer is due, which is at once unless its rule `takes` time."""
+        if seconds := self._seconds_to_answer.pop(call.n, 0):
+            await asyncio.sleep(seconds)
 
     def is_observing(self, number: int) -> bool:
         """Return whether the call with this number waits for the result of its real body."""

@@ -63,7 +63,7 @@ class FunctionRoutes:
             route = "problem"
         match route, body:
             case "call", {"tool": str(name), "args": args}:
-                return self._call(name, args)
+                return await self._call(name, args)
             case "result", {"id": int(number)} if self._backend.is_observing(number):
                 return self._result(number, body)
             case "loaded" | "hooked", {"name": str(name)}:
@@ -92,8 +92,9 @@ class FunctionRoutes:
             return Problem(check="evaluation_error", message=message, file=file, line=line)
         return None
 
-    def _call(self, name: str, args: Any) -> Response:
+    async def _call(self, name: str, args: Any) -> Response:
         call = self._backend.call(name, args, "function")
+        await self._backend.wait_for_answer(call)
         if self._backend.is_observing(call.n):
             # With a fault to come, a generator's items must be held until the result is known.
             return json_response({"action": "run", "id": call.n, "hold": self._backend.has_fault(call.n)})

@@ -41,6 +41,7 @@ async def serve_tools(backend: Backend, request: Request, path: str) -> Response
     args = await _read_arguments(request)
     if method == "POST" and path.startswith("/tools/"):
         call = backend.call(path.removeprefix("/tools/").rstrip("/"), args, "http")
+        await backend.wait_for_answer(call)
     else:
         call = backend.refuse_route(method, path, args)
     return _call_response(call, {"status": "ok", "content": call.result})
@@ -64,6 +65,7 @@ async def _serve_route(backend: Backend, request: Request, match: RouteMatch) ->
     except BodyTooLarge as error:
         args = str(error)
     call, outcome = backend.call_with_outcome(target, args, "rest")
+    await backend.wait_for_answer(call)
     if outcome.is_body:
         usual_status = 200 if call.ok else _error_status(call)
         return _raw_response(call.result, outcome.status or usual_status)

@@ -24,6 +24,7 @@ class Outcome:
 
     With an `error_code`, `result` is the message, unless `is_body`: then it is a REST route's whole body.
     `status` is the rule's HTTP status, for a REST route. `rule` numbers the rule, from 1.
+    `seconds` is how long the answer takes.
     """
 
     result: object = None
@@ -32,6 +33,7 @@ class Outcome:
     status: int | None = None
     is_body: bool = False
     rule: int | None = field(default=None, compare=False)
+    seconds: float = 0
 
 
 def run_rules(name: str, tool: Tool, state: dict[str, Any], args: Any, *, rest: bool = False) -> Outcome:
@@ -66,7 +68,7 @@ def _run_rule(rule: Rule, number: int, variables: dict[str, Any], rest: bool) ->
         result = render(rule.body, variables, rule.at("body"))
         if code and not rest:
             result = as_text(result)
-    return Outcome(result, code, tuple(changes), rule.status, is_body, number)
+    return Outcome(result, code, tuple(changes), rule.status, is_body, number, rule.takes)
 
 
 def _render_changes(rule: Rule, operation: _Operation, variables: dict[str, Any]) -> tuple[list[Change], Any]:

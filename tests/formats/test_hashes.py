@@ -22,6 +22,7 @@ NEWER_KEYS = {
     "interleave",
     "json",
     "llm.vendor.test",
+    "new_session",
     "not_claims",
     "observe",
     "on_error",
@@ -32,6 +33,7 @@ NEWER_KEYS = {
     "settle",
     "strict",
     "success_pattern",
+    "takes",
     "think",
     "vertex",
 }

@@ -43,7 +43,7 @@ tools:
     parameters: {type: object, properties: {order_id: {type: integer}}, required: [order_id]}
     rules:
       - {when: args.order_id != state.order_id, error: {code: NOT_FOUND, message: No such order.}}
-      - {when: state.status == 'LOST', error: LOST}
+      - {when: state.status == 'LOST', error: LOST, takes: 5ms}
       - {when: state.status == 'GONE', status: 410, body: Gone.}
       - returns: {status: "{{ state.status }}"}
   cancelOrder:
@@ -111,6 +111,7 @@ background: {when: schema == 'Verdict', json: {safe: true}}
 turns:
   - Cancel it
   - user: "yes"
+    new_session: true
     confirms: [cancelOrder, {name: cancelOrder, args: {order_id: 1}}]
     script: {say: Done}
     expected: {error: false}

@@ -270,6 +270,7 @@ class Turn(ConfigModel):
     resume: Annotated[Any, AfterValidator(_require_answer)] = Field(
         None, description="In place of user: true approves what the agent paused for, and false refuses."
     )
+    new_session: Flag = Field(False, description="It begins another conversation with the same agent.")
     confirms: Many[Confirmation] = Field((), description="High-risk calls that this turn permits, once each.")
     script: Many[ScriptStep] = Field((), description="Tried before the case's script.")
     expected: Expected = Field(default_factory=lambda: NO_EXPECTATIONS, description="About this turn alone.")
@@ -284,6 +285,8 @@ class Turn(ConfigModel):
             yield "", 'a turn needs the key "user". Add it.'
         elif self.user is not None and self.resumes:
             yield "resume", 'a turn has "user" or "resume", not both. Make them two turns.'
+        elif self.new_session and self.resumes:
+            yield "new_session", 'a new session has no pause to "resume". Begin it with "user".'
         elif self.resume is False and self.confirms:
             yield "confirms", '"resume: false" refuses, so the turn confirms nothing. Remove "confirms".'
 

@@ -12,6 +12,7 @@ from evaluator._util.json import brief
 from evaluator.errors import Diagnostic, Source, invalid, suggest
 from evaluator.suite.config.base import ConfigModel
 from evaluator.suite.config.fields import (
+    Duration,
     Flag,
     Many,
     Mapping,
@@ -213,6 +214,7 @@ class Rule(ConfigModel):
     body: Annotated[Any, template_using(_TOOL_VARIABLES)] = Field(
         None, description="The REST route's whole body."
     )
+    takes: Duration = Field(0, description="How long the answer takes. Its changes apply at once.")
 
     @property
     def has_failing_status(self) -> bool:

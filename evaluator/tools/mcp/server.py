@@ -64,6 +64,7 @@ async def _serve_message(backend: Backend, request: Request, body: bytes, messag
     if name is None or (isinstance(args, dict) and not exchange.accepted_call):
         return response
     call = backend.call(name, args, "mcp")
+    await backend.wait_for_answer(call)
     if not exchange.accepted_call:
         return response
     if call.fault == "hang":
