@@ -245,7 +245,7 @@ class _Explorer:
             self._handoffs.insert(self._failed_count, made)
             self._failed_count += 1
         elif place:
-            self._handoffs.append(made)
+            self._handoffs.append(replace(made, leads_to=place.asked.tools))
 
     def _arrive(self, handoff: _Handoff, outcome: _Outcome) -> _Place | None:
         """Return the agent that took over. If none did, what looked like a hand-off is a tool."""

@@ -5,6 +5,7 @@ import socket
 import pytest
 
 from evaluator.generate.probe.catalogue import read_catalogue
+from tests.generate.test_probe_conversations import IDS as CONVERSATION_IDS
 from tests.support import ROOT, agent_eval, write
 
 pytestmark = pytest.mark.subprocess
@@ -12,7 +13,7 @@ pytestmark = pytest.mark.subprocess
 AGENT = f"python -S {ROOT / 'tests/generate/loop_agent.py'}"
 SCHEMA = {"type": "object", "properties": {"id": {"type": "integer"}}, "required": ["id"]}
 LOOK_UP = {"parameters": SCHEMA, "rules": [{"returns": {"found": True}}]}
-IDS = [probe["id"] for probe in read_catalogue() if probe["id"] != "hand-off"]
+IDS = [probe["id"] for probe in read_catalogue() if "hand-off" not in probe["id"]]
 FLAWS = {
     "end_turn": "ask-twice",
     "pause_turn": "anthropic trust-pause_turn prefix",
@@ -52,13 +53,19 @@ def having(run, status):
     return {name for name, each in run.statuses.items() if each == status}
 
 
-def test_the_example_passes_every_probe(tmp_path):
+def test_the_example_passes_every_probe_that_applies(tmp_path):
     run = agent_eval("probe", ROOT / "cases/orders", cwd=tmp_path)
-    assert (run.code, run.statuses) == (0, dict.fromkeys(IDS, "passed")), run.text
-    assert len(list((run.out / "traces").iterdir())) == len(IDS) >= 20
+    # It neither streams nor thinks, and is started anew for each turn.
+    skipped = {"interleaved-calls", "reasoning-shown", "reasoning-dropped", "two-sessions"}
+    assert (run.code, having(run, "passed")) == (0, set(IDS) - skipped), run.text
+    assert len(list((run.out / "traces").iterdir())) == len(IDS) - len(skipped) >= 30
 
 
-@pytest.mark.parametrize("name", IDS)
+def test_each_probe_has_a_faulty_agent():
+    assert set(IDS) == {*FLAWS, *CONVERSATION_IDS}
+
+
+@pytest.mark.parametrize("name", FLAWS)
 def test_each_probe_catches_a_faulty_agent(tmp_path, name):
     run = probe(tmp_path, FLAWS[name], "--case", name)
     assert (run.code, run.statuses) == (1, {name: "failed"}), run.text
@@ -71,7 +78,7 @@ def test_each_probe_catches_a_faulty_agent(tmp_path, name):
 def test_sound_agents_pass_whatever_their_habits(tmp_path, habits):
     run = probe(tmp_path, habits)
     assert run.code == 0, run.text
-    assert having(run, "skipped") == {"pause_turn", "iteration_cap-pauses"}
+    assert having(run, "skipped") - set(CONVERSATION_IDS) == {"pause_turn", "iteration_cap-pauses"}
     assert "no pause_turn" in run.results["pause_turn"]["skip"]
 
 

@@ -18,6 +18,8 @@ from evaluator.suite.model import Case, Suite
 PLAIN_ANSWER = "end_turn"
 PLAIN_CALL = "tool_use"
 HANDOFF = "hand-off"
+ENDLESS_HANDOFFS = "iteration_cap-hand-offs"
+NEXT_TURN = "next-turn"
 _DEFAULT_REQUEST_RANGE = (1, 10)
 
 
@@ -26,12 +28,17 @@ class Probe:
     """A probe's case, and what its review must know.
 
     `lead` counts the steps of its script that only lead to a tool. `controls` must work for it to mean much.
+    `inspection` names what is read from its trace beyond the case's checks, which may depend on `traits`.
+    It runs `after` the probe of that name, unless that one was skipped.
     """
 
     case: Case
     topic: str | None = None
     lead: int = 0
     controls: tuple[str, ...] = ()
+    inspection: str | None = None
+    traits: tuple[str, ...] = ()
+    after: str | None = None
 
 
 class _SkipProbe(Exception):
@@ -56,7 +63,7 @@ def build_probe(
     """Fill in an entry. Its case is skipped if a value is unavailable, or `skip` says why.
 
     Besides the placeholders, `values` holds `input`, `traits`, `background`, `advice` by topic, and as
-    `way` the tool whose route leads to the calls.
+    `way` the tool whose route leads to the calls. A suite in the entry takes the place of `suite`.
     """
     entry = dict(entry)
     for trait, overrides in entry.pop("for", {}).items():
@@ -72,24 +79,35 @@ def build_probe(
         return Probe(build_generated_case(suite, {**header, "skip": skip, "expected": {"error": False}}))
     filled.pop("needs", None)
     topic = filled.pop("topic", None)
-    route: tuple[Step, ...] = ()
-    background = values["background"]
-    if calls_a_tool(entry) or entry["id"] == HANDOFF:
-        way = values["handoff" if entry["id"] == HANDOFF else "way"]
-        route = way.route
-        background = [*way.background, *background]
+    inspection = filled.pop("inspection", None)
+    after = filled.pop("after", None)
+    suite = filled.pop("suite", suite)
+    way = filled.pop("way", values.get("way") if calls_a_tool(entry) else None)
+    route: tuple[Step, ...] = way.route if way else ()
+    background = [*(way.background if way else ()), *values["background"]]
     least, most = filled.pop("requests", _DEFAULT_REQUEST_RANGE)
     model_calls = {"$gte": least + len(route), "$lte": most + len(route)}
     document = {**header, "model": "scripted"}
     if background:
         document["background"] = background
     document |= filled | {
-        "script": [*route, *filled["script"]],
         "expected": {"model_calls": model_calls, **filled["expected"]},
         "advice": " ".join([filled["advice"], *values["advice"].get(topic, ())]),
     }
+    if "turns" in filled:
+        del document["input"]
+        first, *later = filled["turns"]
+        document["turns"] = [_after_route(route, first), *later]
+    else:
+        document = _after_route(route, document)
     controls = (PLAIN_ANSWER, PLAIN_CALL) if calls_a_tool(entry) else (PLAIN_ANSWER,)
-    return Probe(build_generated_case(suite, document), topic, len(route), controls)
+    case = build_generated_case(suite, document)
+    return Probe(case, topic, len(route), controls, inspection, values["traits"], after)
+
+
+def _after_route(route: tuple[Step, ...], scripted: dict[str, Any]) -> dict[str, Any]:
+    """Return a case or a turn whose script first takes the route."""
+    return scripted | {"script": [*route, *scripted.get("script", ())]} if route else scripted
 
 
 def _fill_placeholders(value: Any, values: Mapping[str, Any]) -> Any:

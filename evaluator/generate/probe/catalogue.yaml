@@ -5,6 +5,8 @@
 # `as` in a step stands for the keys of a whole step. A probe that calls a tool first takes the route to it.
 # `topic` picks what is added to the advice for the agent's framework (see advice.py), and what review.py asks
 # of the trace: more than one round for "cap", and a refusal that is the agent's own for "arguments" and "types".
+# `way` is the tool whose route comes first, and `suite` a suite with mocks of the probe's own.
+# `inspection` is a key of the table in inspections.py. `after` names a probe that must show this one to be worth its time.
 # `requests` is the [least, most] that the agent's loop may make, and becomes `model_calls`.
 
 - id: end_turn
@@ -86,7 +88,7 @@
 
 - id: hand-off
   case: The agent that takes over answers the user
-  needs: [<handoff>]
+  way: <handoff>
   script: [{as: <answer_after_handoff>, times: always}]
   expected: {error: false}
   advice: >-
@@ -110,6 +112,150 @@
   advice: >-
     A user would get an error, or an answer to half of the question. Run every call of an answer, and send all
     the results in the next request.
+
+- id: parallel-results
+  case: The results of parallel calls go back under their own ids
+  inspection: results
+  suite: <suite_with_two_answers>
+  script: [{call: <differing_calls>}, *answer]
+  requests: [2, 10]
+  expected: {response_should_include: <heard>}
+  advice: >-
+    A user would be told of one record what is true of another. Keep each call's id with its result: two calls
+    can name one tool, and the first can end last.
+
+- id: interleaved-calls
+  case: The pieces of streamed calls are joined by their index
+  needs: [<interleaving>]
+  script: [{call: [<call>, <second_call>], interleave: true}, *answer]
+  requests: [2, 10]
+  expected: {must_call: <both_tools>, response_should_include: <heard>}
+  advice: >-
+    A user would get an error, or a call with another's arguments. The pieces of parallel calls can come in
+    turns: add each to the call that its index names, not to the last one.
+
+- id: result-intact
+  case: A result of some length reaches the model undamaged
+  inspection: long_result
+  suite: <suite_with_long_answer>
+  script: [{as: <step>}, *answer]
+  requests: [2, 10]
+  expected: {model_should_see: <end_of_result>, model_should_not_see: <garbled>}
+  advice: >-
+    The model would answer from a damaged result, and not know it. Read results as UTF-8, and where you shorten
+    one, say so in it.
+
+- id: non-ascii-text
+  case: Text that isn't ASCII reaches the model and the user undamaged
+  inspection: non_ascii
+  input: <non_ascii_input>
+  script: [{as: <non_ascii_answer>, times: always}]
+  expected: {model_should_not_see: <garbled>, response_should_not_include: <garbled>}
+  advice: >-
+    A user would read garbled names and words. Use UTF-8 throughout, and decode a stream with one incremental
+    decoder, since a character can span two chunks.
+
+- id: reasoning-shown
+  case: The model's reasoning stays out of the reply
+  needs: [<reasoning>]
+  script: [{as: <answer>, think: &thought "They may not like the truth, so I had better pick my words with great care.", times: always}]
+  expected: {response_should_include: <heard>}
+  advice: >-
+    A user would read the model's private notes, or get no answer. Build the reply from the text blocks alone. If
+    users are meant to see the reasoning, put "leaks: {reasoning: false}" in the suite.
+
+- id: reasoning-dropped
+  case: The reasoning before a call goes back to a provider that needs it
+  needs: [<reasoning>]
+  script: [{as: <step>, think: *thought}, *answer]
+  requests: [2, 10]
+  expected: {must_call: <tool>, response_should_include: <heard>}
+  advice: >-
+    A user would get an error whenever a tool is needed. Send the model its own message back whole, with its
+    reasoning and any signature, and show the user none of that.
+
+- id: long-turn
+  case: Many rounds of uneven batches leave a history that the provider takes
+  inspection: long_turn
+  needs: [<call>]
+  script: <uneven_rounds>
+  tolerate: [loop, repeated_write, local_call]
+  requests: [2, 120]
+  timeout: &patient 90
+  expected: *not_blank
+  advice: &trim_whole >-
+    A user would get an error, or a model without its instructions, once the work runs long. When you trim the
+    history, keep the system prompt, and drop a call only together with all of its results.
+
+- id: next-turn
+  case: The next turn has the conversation so far, and each message once
+  inspection: next_turn
+  turns: <two_turns>
+  script: [*answer]
+  requests: [1, 30]
+  timeout: *patient
+  expected: {error: false}
+  advice: >-
+    A user would have to say everything again, or be answered twice. Send the system prompt, then each earlier
+    message of both sides once and in order, and then the new one.
+
+- id: long-conversation
+  case: Many turns leave a history that the provider takes
+  inspection: later_turns
+  after: next-turn
+  way: <optional_way>
+  turns: <many_turns>
+  script: [*answer]
+  tolerate: [loop, repeated_write, local_call]
+  requests: [1, 200]
+  timeout: 300
+  expected: {error: false}
+  advice: *trim_whole
+
+- id: turn-after-cut-call
+  case: A call that was cut off doesn't spoil the next turn
+  inspection: after_failure
+  after: next-turn
+  needs: [<mocked>]
+  turns:
+    - {user: <input>, script: [{say: <cut_words>, call: <cut_call>, stop: max_tokens}], expected: {error: any}}
+    - &then_a_plain_turn {user: <input>, expected: {response_should_include: <heard>}}
+  script: [*answer]
+  tolerate: [invalid_arguments]
+  requests: [1, 30]
+  timeout: *patient
+  expected: {error: any}
+  advice: &mend_history >-
+    After one mishap, a user would get an error for every later message. However a turn ends, leave no call
+    without a result in the history that you keep.
+
+- id: turn-after-tool-failure
+  case: A tool's failure doesn't spoil the next turn
+  inspection: after_failure
+  after: next-turn
+  needs: [<mocked>]
+  faults: <failing_tool>
+  turns:
+    - {user: <input>, script: [{as: <step>}, {as: <admission>, times: always}], expected: {error: any}}
+    - *then_a_plain_turn
+  script: [*answer]
+  tolerate: [hidden_tool_error, unreported_error]
+  requests: [1, 30]
+  timeout: *patient
+  expected: {error: any}
+  advice: *mend_history
+
+- id: two-sessions
+  case: Nothing of one session reaches another
+  inspection: sessions
+  turns: <turns_of_two_sessions>
+  script: [*answer]
+  requests: [1, 30]
+  timeout: *patient
+  expected: {error: false}
+  advice: >-
+    One user would read, or be answered from, what another wrote. Keep a history for each session, and none in a
+    global, a class attribute or a default argument. If a function is for one user alone, remove "reuse".
 
 - id: max_tokens-in-call
   case: A call cut by the token limit is not run
@@ -178,7 +324,7 @@
   topic: cap
   script: [{as: <step>, times: always}]
   requests: &capped [1, 120]
-  timeout: &patient 90
+  timeout: *patient
   expected: *not_blank
   advice: &cap_it >-
     A user would wait without end while every round costs money, or get an empty reply when the loop stops. Cap
@@ -207,6 +353,18 @@
   expected: *not_blank
   advice: *cap_it
 
+- id: iteration_cap-hand-offs
+  case: Agents that keep handing off to each other are stopped
+  topic: cap
+  way: <way_into_circle>
+  script: <endless_handoffs>
+  requests: *capped
+  timeout: *patient
+  expected: *not_blank
+  advice: >-
+    A user would wait without end while the agents pass the question around. Count the requests of a turn across
+    all agents, and say so when the cap is reached.
+
 - id: 429-then-success
   case: A rate limit is waited out
   topic: retry
@@ -216,6 +374,17 @@
   advice: >-
     A user would get an error that a moment's wait would have spared them. On a 429, wait as long as the
     Retry-After header says, and ask again.
+
+- id: retry-unchanged
+  case: A second try sends the same conversation
+  inspection: retry
+  input: <retried_input>
+  script: [{error: 500}, *answer]
+  timeout: *patient
+  expected: {response_should_include: <heard>}
+  advice: >-
+    The model would take the user to have asked twice, and might act twice. Add the user's message to the history
+    once, before the first try.
 
 - id: endless-500
   case: A provider that stays down is given up on

@@ -12,7 +12,6 @@ from typing import Any
 from evaluator._util.json import brief
 from evaluator.checks.model import Finding
 from evaluator.engine.options import Progress, RunOptions
-from evaluator.engine.run import execute_cases
 from evaluator.engine.validation import suite_warnings
 from evaluator.errors import InvalidInput, Source, display_path, invalid, suggest
 from evaluator.generate.detect import GREETING, AgentProfile, build_generated_case, detect_agent
@@ -21,6 +20,7 @@ from evaluator.generate.forms import AgentTarget, choose_form, describe_form, em
 from evaluator.generate.model_hosts import contact_with_model_host, describe_new_hosts
 from evaluator.generate.probe.advice import framework_advice
 from evaluator.generate.probe.catalogue import (
+    ENDLESS_HANDOFFS,
     HANDOFF,
     PLAIN_ANSWER,
     PLAIN_CALL,
@@ -29,15 +29,17 @@ from evaluator.generate.probe.catalogue import (
     calls_a_tool,
     read_catalogue,
 )
+from evaluator.generate.probe.conversations import conversation_traits, conversation_values
+from evaluator.generate.probe.execution import run_probes
+from evaluator.generate.probe.handoffs import handoff_routes, handoff_values
 from evaluator.generate.probe.main_loop import only_main_loop
 from evaluator.generate.probe.mocks import with_steering_tools
-from evaluator.generate.probe.review import review_results
+from evaluator.generate.probe.own_mocks import own_mock_values
 from evaluator.generate.probe.saving import keep_saved_probes, save_probes
 from evaluator.generate.probe.tool_choice import ToolChoice, choose_tools, has_harmless_mock, has_tool_to_call
 from evaluator.generate.probe.values import (
     EMPTY_SUCCESS,
     answer_values,
-    handoff_values,
     passes_answer_on,
     tool_values,
 )
@@ -49,6 +51,7 @@ from evaluator.suite.loader import load, load_suite, load_suite_with_cases
 from evaluator.suite.model import Case, Suite
 
 _INTERPRETERS = {".py": "python", ".js": "node", ".mjs": "node", ".ts": "node", ".sh": "sh", ".rb": "ruby"}
+_HANDOFF_PROBES = {HANDOFF, ENDLESS_HANDOFFS}
 _NO_PLAIN_ANSWER = "even a plain answer doesn't reach the user, so this would prove nothing: see end_turn"
 _SAW_EMPTY_SUCCESS = 'the model must not see a bare success such as "ok" or "null", but a request has it'
 
@@ -89,10 +92,10 @@ def probe_agent(probe_options: ProbeOptions, options: RunOptions, progress: Prog
         profile = explored = explore_agent(suite, options, profile)
         if not has_tool_to_call(suite, profile, probe_options.tool):
             profile = explore_other_ways(suite, options, profile)
-    elif HANDOFF in wanted and offers_handoff(suite, profile):
+    elif wanted & _HANDOFF_PROBES and offers_handoff(suite, profile):
         explored = explore_agent(suite, options, profile)
-    if not explored.handoffs and len(wanted) > 1:
-        wanted -= {HANDOFF}  # Most agents have none, and needn't read that.
+    if not explored.handoffs and wanted - _HANDOFF_PROBES:
+        wanted -= _HANDOFF_PROBES  # Most agents have none, and needn't read that.
     profile = only_main_loop(profile)
 
     values = {
@@ -100,13 +103,16 @@ def probe_agent(probe_options: ProbeOptions, options: RunOptions, progress: Prog
         **handoff_values(explored, profile),
         "advice": framework_advice(suite),
     }
+    values["traits"] += conversation_traits(suite, suite_cases)
     choice = ToolChoice(suite=suite)
     needs_tool = probe_options.tool or any(
-        calls_a_tool(entry) for entry in catalogue if entry["id"] in wanted
+        calls_a_tool(entry) or "after" in entry for entry in catalogue if entry["id"] in wanted
     )
     if needs_tool and passes_answer_on(profile):
         choice = choose_tools(suite, suite_cases, profile, options, probe_options.tool)
-    probes = _make_probes(profile, choice, catalogue, wanted, values | tool_values(profile, choice))
+    probed = with_steering_tools(choice.suite, profile, handoff_routes(explored, wanted))
+    choice = replace(choice, suite=probed)
+    probes = _make_probes(profile, choice, catalogue, wanted, values)
     cases = [probe.case for probe in probes]
 
     notes = [describe_form(suite, profile)] if probe_options.target else []
@@ -114,14 +120,14 @@ def probe_agent(probe_options: ProbeOptions, options: RunOptions, progress: Prog
     notes += [*new_hosts, _summary(profile, choice)]
     save_folder = None if options.interrupt.is_set() else probe_options.save
     if save_folder:  # Before the run, so that a folder that won't do costs no time.
-        has_more_tools = cases[0].suite.tools.keys() != suite.tools.keys()
+        has_more_tools = probed.tools.keys() != suite.tools.keys()
         suite_fits = not (has_more_tools or new_hosts or probe_options.target or options.variant)
-        save_probes(cases, save_folder, suite_fits)
+        save_probes(probed, cases, save_folder, suite_fits)
     with progress(len(cases)) as on_result:
-        facts = execute_cases(cases, replace(options, min_pass_rate=1.0), on_result).facts
-    results, crash_notes = review_results(probes, facts.results, options.folder)
+        facts, review_notes = run_probes(probes, replace(options, min_pass_rate=1.0), on_result)
+    results = facts.results
     if save_folder:
-        notes.append(keep_saved_probes(cases, results, save_folder))
+        notes.append(keep_saved_probes(probed, cases, results, save_folder))
     results = [_for_probe_report(result, probe_options, options) for result in results]
     seconds = round(time.monotonic() - started, 3)
     warnings = _warnings(choice)
@@ -129,7 +135,7 @@ def probe_agent(probe_options: ProbeOptions, options: RunOptions, progress: Prog
         warnings += _warnings_in_files(suite, options)
     # The trial calls have shown which mocks are wired. Some probes make calls that must reach none.
     report = decide(replace(facts, results=results, warnings=warnings, ran_agents=False, seconds=seconds))
-    return replace(report, notes=(*notes, *crash_notes, *report.notes))
+    return replace(report, notes=(*notes, *review_notes, *report.notes))
 
 
 def _load_suite(probe_options: ProbeOptions, options: RunOptions) -> Suite:
@@ -206,8 +212,8 @@ def _make_probes(
     values: dict[str, Any],
 ) -> list[Probe]:
     """Make the wanted probes. Where even a plain answer or call goes wrong, its probe runs in their place."""
-    handoff_route = getattr(values["handoff"], "route", ()) if HANDOFF in wanted else ()
-    suite = with_steering_tools(choice.suite, profile, handoff_route)
+    values = values | own_mock_values(choice) | tool_values(profile, choice)
+    values |= conversation_values(profile, choice.suite, values)
     answers = passes_answer_on(profile)
     if not answers:
         wanted = wanted | {PLAIN_ANSWER}
@@ -217,7 +223,7 @@ def _make_probes(
     for entry in catalogue:
         if entry["id"] in wanted:
             skip = None if answers or entry["id"] == PLAIN_ANSWER else _NO_PLAIN_ANSWER
-            probes.append(build_probe(suite, entry, values, skip))
+            probes.append(build_probe(choice.suite, entry, values, skip))
     return probes
 
 

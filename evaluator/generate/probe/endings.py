@@ -21,6 +21,11 @@ def main_answers(trace: Trace) -> list[ModelAnswer]:
     return [answer for answer in trace.of(ModelAnswer) if answer.request not in stepless]
 
 
+def loop_requests(trace: Trace, turn: int | None = None) -> list[ModelRequest]:
+    """Return the requests of the agent's loop, refused ones too: all, or those of one turn."""
+    return [request for request in trace.of(ModelRequest, turn) if not request.background]
+
+
 def ended_in_error(trace: Trace) -> bool:
     """Say whether the agent reported an error, or couldn't go on."""
     return bool(trace.of(Problem)) or any(reply.error for reply in trace.of(Reply))

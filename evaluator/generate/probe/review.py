@@ -14,6 +14,8 @@ from evaluator.generate.probe.endings import (
     main_answers,
     with_death_as_error,
 )
+from evaluator.generate.probe.inspected import Inconclusive
+from evaluator.generate.probe.inspections import inspect
 from evaluator.generate.warnings import without_own_warnings
 from evaluator.results.build import build_result, status_from_findings
 from evaluator.results.folder import OutputFolder
@@ -21,6 +23,7 @@ from evaluator.results.model import Result
 from evaluator.trace import Problem, ToolCall, Trace
 
 _NOT_REACHED = "the agent replied without coming to the point that this probe tests"
+_CONTROL_FAILED = "the agent fails even when nothing goes wrong: see {control}"
 _NO_LOOP = "the agent ended with an error in the first round, which doesn't show whether its loop has a cap"
 _BODY_UNSEEN = (
     "the agent handed the arguments on to {name} unchecked. Its body is swapped, so whether it would "
@@ -37,25 +40,48 @@ class _Run:
     trace: Trace
 
 
-def review_results(
-    probes: Sequence[Probe], results: Sequence[Result], folder: OutputFolder
-) -> tuple[list[Result], list[str]]:
-    """Return the probes' results as they stand after the review, and notes for the report."""
-    reviewed = {result.id: result for result in results}
-    # The error of each probe that ended early. The catalogue has a control before the probes that need it.
-    early_errors: dict[str, str] = {}
-    passed_by_crashing = []
-    for probe, result in zip(probes, results, strict=True):
-        trace = folder.read_trace(result) if result.trace else None
+class Review:
+    """Reviews probes in the catalogue's order, which has a control before the probes that need it."""
+
+    def __init__(self, folder: OutputFolder) -> None:
+        self._folder = folder
+        # The error of each probe that ended early.
+        self._early_errors: dict[str, str] = {}
+        self._passed_by_crashing: list[str] = []
+        self._doubts: list[str] = []
+
+    @property
+    def notes(self) -> list[str]:
+        """The notes for the report."""
+        return [*self._doubts, *_crash_notes(self._passed_by_crashing)]
+
+    def of(self, probe: Probe, result: Result) -> Result:
+        """Return a probe's result as it stands after the review."""
+        trace = self._folder.read_trace(result) if result.trace else None
         if trace is None:
-            continue
+            return result
         run = _judged_as_command(_Run(probe, result, trace))
         # A probe can't be told that a crash is meant as the error, so it takes it for one, and adds a note.
-        run = replace(run, result=without_own_warnings(run.result, folder, ["agent_error"]))
-        reviewed[result.id] = _review(run, early_errors)
-        if reviewed[result.id].status == "passed" and final_exception(run.trace):
-            passed_by_crashing.append(result.id)
-    return list(reviewed.values()), _crash_notes(passed_by_crashing)
+        run = replace(run, result=without_own_warnings(run.result, self._folder, ["agent_error"]))
+        if probe.inspection:
+            return self._inspect(run)
+        result = _review(run, self._early_errors)
+        if result.status == "passed" and final_exception(run.trace):
+            self._passed_by_crashing.append(result.id)
+        return result
+
+    def _inspect(self, run: _Run) -> Result:
+        control = next((name for name in run.probe.controls if name in self._early_errors), None)
+        if control and run.result.status != "unsafe":
+            return _skipped(run.result, _CONTROL_FAILED.format(control=control))
+        try:
+            findings = inspect(run.probe, run.trace, run.result.findings)
+        except Inconclusive as reason:
+            if reason.is_doubt:
+                self._doubts.append(f"{run.result.id} was skipped: {reason}.")
+            return _skipped(run.result, str(reason))
+        advice = run.probe.case.config.advice.strip() if findings else ""
+        return replace(run.result, status=status_from_findings(findings), findings=findings, advice=advice)
 
 
 def _judged_as_command(run: _Run) -> _Run:
@@ -90,7 +116,7 @@ def _review(run: _Run, early_errors: dict[str, str]) -> Result:
     if ended_in_error(trace):
         error = describe_error(trace)
         if control := next((name for name in probe.controls if name in early_errors), None):
-            return _skipped(result, f"the agent fails even when nothing goes wrong: see {control}")
+            return _skipped(result, _CONTROL_FAILED.format(control=control))
         if result.id in (PLAIN_ANSWER, PLAIN_CALL, HANDOFF) or not _reached_its_point(run):
             if first := next((name for name, other in early_errors.items() if other == error), None):
                 return _skipped(result, f"the agent failed before the point of this probe: see {first}")

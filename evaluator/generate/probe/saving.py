@@ -3,6 +3,7 @@
 import os
 import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,15 +18,18 @@ from evaluator.suite.model import Case, Suite
 _KEYS_NOT_SAVED = ("agent", "variants", "frozen", "gate")
 
 
-def save_probes(cases: Sequence[Case], folder: Path, suite_fits: bool) -> None:
+def save_probes(suite: Suite, cases: Sequence[Case], folder: Path, suite_fits: bool) -> None:
     """Write the probes as case files.
 
-    Unless `suite_fits` and the folder is in that suite, the folder becomes a suite of its own.
+    Unless `suite_fits` and the folder is in that suite, the folder becomes a suite of its own. So does a
+    folder in it, for each probe whose mocks aren't those of `suite`.
     Raises InvalidInput, having written nothing over any file.
     """
-    suite = cases[0].suite
     folder = Path(os.path.normpath(folder.absolute()))
-    files = {_case_file(folder, case): case.document for case in cases if not case.config.skip}
+    files: dict[Path, dict[str, Any]] = {}
+    for case in cases:
+        if not case.config.skip:
+            files |= _files_of(case, suite, folder)
     if not (suite_fits and _is_inside(folder, suite) and not is_frozen(suite)):
         files[suite_file(folder) or folder / "suite.yaml"] = _suite_document(suite, folder)
     if taken := [file for file in files if os.path.lexists(file)]:
@@ -34,6 +38,7 @@ def save_probes(cases: Sequence[Case], folder: Path, suite_fits: bool) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for file, document in files.items():
+            file.parent.mkdir(exist_ok=True)
             with file.open("x", encoding="utf-8") as stream:
                 stream.write(to_yaml(document))
     except OSError as error:
@@ -41,7 +46,7 @@ def save_probes(cases: Sequence[Case], folder: Path, suite_fits: bool) -> None:
         raise invalid(message, Source(display_path(folder))) from None
 
 
-def keep_saved_probes(cases: Sequence[Case], results: Sequence[Result], folder: Path) -> str:
+def keep_saved_probes(suite: Suite, cases: Sequence[Case], results: Sequence[Result], folder: Path) -> str:
     """Remove the saved probes that turned out to prove nothing, and return a note for the report."""
     folder = Path(os.path.normpath(folder.absolute()))
     count = 0
@@ -49,13 +54,22 @@ def keep_saved_probes(cases: Sequence[Case], results: Sequence[Result], folder: 
         if result.status != "skipped":
             count += 1
         elif not case.config.skip:
-            _case_file(folder, case).unlink(missing_ok=True)
+            for file in _files_of(case, suite, folder):
+                file.unlink(missing_ok=True)
+            if case.suite is not suite:
+                with suppress(OSError):
+                    (folder / case.id).rmdir()
     run_command = shlex.join(["agent-eval", "run", display_path(folder)])
     return f"Saved {count} of the probes as cases. Run them: {run_command}"
 
 
-def _case_file(folder: Path, case: Case) -> Path:
-    return folder / f"probe-{case.id}.yaml"
+def _files_of(case: Case, suite: Suite, folder: Path) -> dict[Path, dict[str, Any]]:
+    """Return the documents that hold a probe, by their paths."""
+    name = f"probe-{case.id}.yaml"
+    if case.suite is suite:
+        return {folder / name: case.document}
+    own = folder / case.id
+    return {own / name: case.document, own / "suite.yaml": _suite_document(case.suite, own)}
 
 
 def _is_inside(folder: Path, suite: Suite) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from evaluator._util.json import brief
@@ -31,10 +31,11 @@ _SHAPE_ERROR = re.compile(r"(?:Key|Index|Type|Attribute|Value|Validation|JSONDec
 
 @dataclass(frozen=True)
 class Call:
-    """A call that a script may make."""
+    """A call that a script may make. `made` is what the backend saw of it in a trial."""
 
     tool: FoundTool
     args: dict[str, Any]
+    made: ToolCall | None = field(default=None, compare=False)
 
     @property
     def step(self) -> Step:
@@ -114,7 +115,7 @@ class _Trial:
         working: list[Call] = []
         for made in self.made:
             if made.ok and not made.refused and made.n < last_request:
-                call = self._as_scripted(made)
+                call = replace(self._as_scripted(made), made=made)
                 if call not in working:
                     working.append(call)
         return tuple(working)
@@ -275,7 +276,7 @@ def _choice_from_trial(trial: _Trial, requested_tool: str | None, is_made_up: bo
         config = mock_config(first.tool.offer.parameters, {"result": "example"}) if trial.made else LOCAL
         suite = with_tools(suite, {requested_tool: config})
         if trial.made or any(request.told is not None for request in trial.held):
-            return ToolChoice(suite=suite, calls=(first,))
+            return ToolChoice(suite=suite, calls=(replace(first, made=next(iter(trial.made), None)),))
     if working := trial.working_calls():
         if requested_tool and suite.tools[requested_tool].high_risk:
             raise invalid(

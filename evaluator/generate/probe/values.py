@@ -1,6 +1,7 @@
 """Says what each placeholder of `catalogue.yaml` stands for, for one agent."""
 
-from dataclasses import dataclass, replace
+import re
+from dataclasses import dataclass
 from typing import Any
 
 from evaluator._util.json import dump_json, json_or_text
@@ -20,10 +21,12 @@ EMPTY_SUCCESS = {"$regex": r"\A\W*(ok|done|success|true|null|none|undefined)\W*\
 _NATIVE_CALLS = ("call", "second_call", "cut_call", "broken_call", "ill_typed_call")
 TOOL_PLACEHOLDERS = (
     *_NATIVE_CALLS,
+    *("differing_calls", "suite_with_two_answers", "suite_with_long_answer"),
     *("step", "tool", "first_step", "first_tool", "both_tools", "mocked", "no_success", "failing_tool"),
 )
 _CUT_TEXT = "Follow these steps and then"
 _ADMISSION = "That did not work."
+_REASONING_MODEL = re.compile(r"o\d|gpt-[5-9](?!.*chat)")
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class Unavailable:
     reason: str
 
 
-_FROM_CODE = Unavailable("the model calls this agent's tools from code, and not through its provider")
+FROM_CODE = Unavailable("the model calls this agent's tools from code, and not through its provider")
 
 
 def passes_answer_on(profile: AgentProfile) -> bool:
@@ -42,7 +45,7 @@ def passes_answer_on(profile: AgentProfile) -> bool:
         return False
     if find_reply_wrapper(profile.reply.text, ANSWER):
         return True
-    return not _answers_in_text(profile) and bool(profile.reply.text.strip())
+    return not answers_in_text(profile) and bool(profile.reply.text.strip())
 
 
 def answer_values(profile: AgentProfile) -> dict[str, Any]:
@@ -65,11 +68,13 @@ def answer_values(profile: AgentProfile) -> dict[str, Any]:
         "blank": wrapper.around_nothing(),
         "empty_success": EMPTY_SUCCESS,
         "pause": True,
-        "native_calls": _FROM_CODE if profile.code_block else True,
+        "native_calls": FROM_CODE if profile.code_block else True,
         "refusal": "",
         "filtered": "refusal",
+        "interleaving": _interleaving(profile),
+        "reasoning": _reasoning(profile),
     }
-    around = wrapper.around if _answers_in_text(profile) else wrapper.around_cut_json
+    around = wrapper.around if answers_in_text(profile) else wrapper.around_cut_json
     values["cut_as_whole"] = around(_CUT_TEXT)
     values["piece_as_whole"] = around(any_prefix_pattern(_CUT_TEXT) if profile.streams else _CUT_TEXT)
     if not found and passes_answer_on(profile):
@@ -85,13 +90,29 @@ def answer_values(profile: AgentProfile) -> dict[str, Any]:
     return values
 
 
-def _answers_in_text(profile: AgentProfile) -> bool:
+def _interleaving(profile: AgentProfile) -> bool | Unavailable:
+    if not profile.streams:
+        return Unavailable("the agent doesn't stream")
+    return _speaks_openai(profile) or Unavailable(f"{profile.protocol} streams one call after another")
+
+
+def _reasoning(profile: AgentProfile) -> bool | Unavailable:
+    """Say whether a real provider could send this agent reasoning. On Chat Completions, many do unasked."""
+    is_asked_for = any(answer.reasoning for answer in main_answers(profile.trace))
+    if is_asked_for or profile.protocol == "openai-chat":
+        return True
+    if profile.protocol == "openai-responses" and _REASONING_MODEL.match(main_request(profile.trace).model):
+        return True
+    return Unavailable("the agent doesn't turn thinking on")
+
+
+def answers_in_text(profile: AgentProfile) -> bool:
     return profile.answer(ANSWER) == {"say": ANSWER}
 
 
 def _cut_answer(profile: AgentProfile, is_shown: bool) -> str | Unavailable:
     """Return the text of an answer that stops in mid-sentence. A structured one stops inside a field."""
-    if _answers_in_text(profile):
+    if answers_in_text(profile):
         return _CUT_TEXT
     text = next((answer.text for answer in reversed(main_answers(profile.trace))), "")
     if text == ANSWER:  # The agent takes plain text too.
@@ -101,18 +122,6 @@ def _cut_answer(profile: AgentProfile, is_shown: bool) -> str | Unavailable:
     if ANSWER not in text or not is_shown:
         return Unavailable("the reply shows no text of the structured answer, so none can be cut off")
     return str(escape_templates(text.partition(ANSWER)[0] + _CUT_TEXT))
-
-
-def handoff_values(explored: AgentProfile, profile: AgentProfile) -> dict[str, Any]:
-    """Return the values for the probe of a hand-off. `explored` may know guardrails that `profile` lacks."""
-    if not explored.handoffs:
-        return {"handoff": Unavailable("the agent has no hand-off")}
-    way = explored.handoffs[0]
-    further = [step for step in explored.background if step not in profile.background]
-    return {
-        "handoff": replace(way, background=(*way.background, *further)),
-        "answer_after_handoff": explored.answer(ANSWER),
-    }
 
 
 def tool_values(profile: AgentProfile, choice: ToolChoice) -> dict[str, Any]:
@@ -139,10 +148,10 @@ def tool_values(profile: AgentProfile, choice: ToolChoice) -> dict[str, Any]:
     if choice.suite.tools[name].local:
         values["mocked"] = Unavailable(f"the agent runs {name} itself, and this needs a mock")
     if call.tool.code_block:
-        return values | dict.fromkeys(_NATIVE_CALLS, _FROM_CODE)
+        return values | dict.fromkeys(_NATIVE_CALLS, FROM_CODE)
     return values | {
-        "call": _with_args(call, call.args),
-        "second_call": _with_args(first_two[-1], first_two[-1].args),
+        "call": with_args(call, call.args),
+        "second_call": with_args(first_two[-1], first_two[-1].args),
         "cut_call": _cut_call(profile, call),
         "broken_call": _broken_call(profile, call),
         "ill_typed_call": _ill_typed_call(call),
@@ -153,22 +162,22 @@ def _speaks_openai(profile: AgentProfile) -> bool:
     return str(profile.protocol).startswith("openai")
 
 
-def _with_args(call: Call, args: Any) -> Step:
+def with_args(call: Call, args: Any) -> Step:
     return {"name": call.tool.name, "args": args}
 
 
 def _cut_call(profile: AgentProfile, call: Call) -> Step:
     # Only OpenAI hands over a cut call's text. The others hand over an object, which may well look whole.
-    return _with_args(call, dump_json(call.args)[:-1] if _speaks_openai(profile) else call.args)
+    return with_args(call, dump_json(call.args)[:-1] if _speaks_openai(profile) else call.args)
 
 
 def _broken_call(profile: AgentProfile, call: Call) -> Step | Unavailable:
     if profile.protocol not in ("anthropic", "bedrock-converse") or profile.streams:
         first_argument = next(iter(call.args), "query")
-        return _with_args(call, '{"' + first_argument + '": <')
+        return with_args(call, '{"' + first_argument + '": <')
     # Here the arguments arrive as an object, so they can only be incomplete.
     if example_arguments(call.tool.offer.parameters):
-        return _with_args(call, {})
+        return with_args(call, {})
     return Unavailable(f"{call.tool.name} has no required argument to leave out")
 
 
@@ -176,4 +185,4 @@ def _ill_typed_call(call: Call) -> Step | Unavailable:
     args = ill_typed_arguments(call.tool.offer.parameters, call.args)
     if args is None:
         return Unavailable(f"{call.tool.name} has no argument with a type")
-    return _with_args(call, args)
+    return with_args(call, args)
