@@ -16,6 +16,7 @@ from evaluator.importers.formats import (
     is_conversation,
     is_message,
     is_native_trace,
+    unsupported_file,
     unsupported_format,
 )
 from evaluator.importers.json_stream import MAX_BYTES, TOO_LARGE, JsonValue, read_values
@@ -139,7 +140,7 @@ def _require_one_readable(found: Iterator[Entry], file_name: str) -> Iterator[En
     if not unreadable:
         raise invalid(f"the file holds no conversation. {KNOWN_FORMATS}.", Source(file_name))
     first = unreadable[0]
-    message = f"no conversation in the file can be read: {first.error}."
+    message = f"no conversation in the file can be read: {unsupported_file(file_name) or first.error}."
     if first.needs_format_hint:
         message += f" {KNOWN_FORMATS}."
     raise invalid(message, first.source)

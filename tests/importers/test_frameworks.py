@@ -346,6 +346,12 @@ def test_a_format_that_is_not_read_is_named(read, value, name):
         read(value)
 
 
+def test_a_file_that_is_no_json_is_named_by_its_suffix(tmp_path):
+    write(tmp_path, {"traces.csv": "id,input,output\n1,Go,Done"})
+    with pytest.raises(InvalidInput, match="it looks like CSV"):
+        list(read_entries(tmp_path / "traces.csv"))
+
+
 @pytest.mark.subprocess
 def test_a_call_written_as_text_is_a_warning_that_fails_under_strict(tmp_path):
     printed = [user("Go"), says("ResponseFunctionToolCall(arguments='{}', name='refund')")]

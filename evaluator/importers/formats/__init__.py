@@ -21,7 +21,7 @@ from evaluator.importers.formats.common import (
 )
 from evaluator.importers.formats.envelopes import all_messages, has_messages, request_fields, response_fields
 from evaluator.importers.formats.registry import detect_format, is_message
-from evaluator.importers.formats.unsupported import unsupported_format
+from evaluator.importers.formats.unsupported import unsupported_file, unsupported_format
 from evaluator.importers.to_trace import Transcript, UnreadableLog
 from evaluator.protocols.common import as_object, objects_in, text_at
 from evaluator.trace.messages import Message
@@ -34,6 +34,7 @@ __all__ = [
     "is_message",
     "is_native_trace",
     "read_transcript",
+    "unsupported_file",
     "unsupported_format",
 ]
 

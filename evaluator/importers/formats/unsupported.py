@@ -1,6 +1,7 @@
 """Recognises the formats that we know and don't read, so that a refusal can name them."""
 
 from itertools import islice
+from pathlib import PurePath
 from typing import Any
 
 from evaluator.importers.formats.common import KNOWN_FORMATS
@@ -30,6 +31,18 @@ _SIGNATURES = {
     "an HTTP archive (HAR)": ("creator entries",),
 }
 _KEY_SETS = [(name, set(keys.split())) for name, choices in _SIGNATURES.items() for keys in choices]
+# Files that hold no JSON, by their suffix.
+_FILE_KINDS = {
+    ".csv": "CSV",
+    ".parquet": "Parquet",
+    ".pb": "Protocol Buffers",
+    ".binpb": "Protocol Buffers",
+    ".db": "a database",
+    ".sqlite": "a database",
+    ".gz": "an archive",
+    ".zip": "an archive",
+    ".eval": "an Inspect log",
+}
 # How much of a value is searched.
 _MAX_DEPTH = 4
 _MAX_ITEMS = 3
@@ -48,3 +61,9 @@ def unsupported_format(data: Any) -> str | None:
         level = [item for items in lists for item in items[:_MAX_ITEMS]]
         level += [value for fields in objects for value in islice(fields.values(), _MAX_VALUES)]
     return None
+
+
+def unsupported_file(file_name: str) -> str | None:
+    """Return the reason to refuse a file that nothing was read from, if its name tells its format."""
+    kind = _FILE_KINDS.get(PurePath(file_name).suffix.lower())
+    return kind and f"it looks like {kind}, which we don't read. Save it as JSON or JSON Lines"
