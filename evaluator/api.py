@@ -1,45 +1,69 @@
 """Runs suites and checks logs from Python.
 
-`run_suite` and `check_logs` do their work in a new interpreter. The engine forks, handles signals, adopts
-orphans, imports tool handlers and hides API keys, and none of that may happen to the caller's process.
-So they are safe in any thread, and several may run at once.
+`run` and `check` do their work in a new interpreter, so they leave the caller's process as it was. They are
+safe in any thread, and several may run at once.
 
 The command line has a process of its own, and calls the same requests' `execute` directly.
 """
 
-import subprocess
-import sys
-from collections.abc import Sequence
-from contextlib import nullcontext, suppress
+import math
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, replace
-from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import get_args
 
+from evaluator.engine.child import Caller, Child
 from evaluator.engine.interrupts import Interrupt
 from evaluator.engine.locks import require_locks
 from evaluator.engine.options import OnResult, Progress, RunOptions, as_flags
 from evaluator.engine.validation import suite_warnings
-from evaluator.errors import InvalidInput
+from evaluator.errors import invalid, suggest
 from evaluator.provider.modes import ModelOption
 from evaluator.reports import write_reports
+from evaluator.results import report as stored
 from evaluator.results.folder import OutputFolder, lock_folder
 from evaluator.results.model import Result
-from evaluator.results.report import Report
 from evaluator.results.shards import take_shard
 from evaluator.results.wiring import Selection
 from evaluator.suite.discovery import Filters, select
 from evaluator.suite.lint import log_warnings
 from evaluator.suite.loader import LoadedSuites, load
 from evaluator.suite.model import Case
+from evaluator.trace import Trace
+
+StrPath = str | os.PathLike[str]
 
 _INTERRUPT_POLL_SECONDS = 0.05
-# The arguments are the connection's descriptor and the caller's sys.path, so that both import the same code.
-_CHILD_PROGRAM = (
-    "import sys; sys.path[:] = sys.argv[2:]; "
-    "from evaluator.api import _child_main; _child_main(int(sys.argv[1]))"
-)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Report(stored.Report):
+    """A whole run: its `verdict`, the `reasons` for that in sentences, and each case's result in `results`.
+
+    `warnings` are the suites'; each result has its own. `out` is the output folder, if there is one.
+    """
+
+    out: Path | None = None
+
+    @property
+    def exit_code(self) -> int:
+        """What the command would exit with: 0 for pass, 1 for fail, 2 for invalid, 3 for blocked."""
+        return stored.EXIT_CODES[self.verdict]
+
+    def trace(self, result: Result) -> Trace:
+        """Read a result's trace from the output folder. Raises LookupError if it isn't there."""
+        if self.out is None:
+            raise LookupError('this run kept no traces. Give it a folder, as in out="agent-eval-results".')
+        trace = OutputFolder(self.out).read_trace(result)
+        if trace is None:
+            raise LookupError(f'"{result.id}" has no trace: it was skipped, never ran, or the file is gone.')
+        return trace
+
+    def __repr__(self) -> str:
+        return f"<Report {self.verdict}: {' '.join(self.reasons)}>"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +85,17 @@ class RunRequest:
     max_cost: float | None = None
     shard: str | None = None
 
-    def execute(self, folder: OutputFolder, interrupt: Interrupt, progress: Progress) -> Report:
+    def __post_init__(self) -> None:
+        _require_count("jobs", self.jobs, 256)
+        _require_count("port", self.port, 65535)
+        _require_count("trials", self.trials, 1000)
+        _require_rate(self.min_pass_rate)
+        if self.max_cost is not None and not 0 < self.max_cost < math.inf:
+            raise invalid(f"max_cost is {self.max_cost!r}. Give an amount over 0, such as 2.50.")
+        if self.model not in get_args(ModelOption):
+            raise invalid(f"model is {self.model!r}. {suggest(str(self.model), get_args(ModelOption))}")
+
+    def execute(self, folder: OutputFolder, interrupt: Interrupt, progress: Progress) -> stored.Report:
         """Run the cases in this process. Raises InvalidInput."""
         from evaluator.engine.run import run_cases  # Slow to import, and a caller's process never needs it.
 
@@ -130,7 +164,13 @@ class CheckRequest:
     min_pass_rate: float | None = None
     strict: bool | None = None
 
-    def execute(self, folder: OutputFolder, interrupt: Interrupt, progress: Progress) -> Report:
+    def __post_init__(self) -> None:
+        _require_count("jobs", self.jobs, 256)
+        _require_rate(self.min_pass_rate)
+        if not self.files:
+            raise invalid("there are no files to check, and a check of none proves nothing. Name one.")
+
+    def execute(self, folder: OutputFolder, interrupt: Interrupt, progress: Progress) -> stored.Report:
         """Check the logs in this process. Raises InvalidInput."""
         from evaluator.engine.logs import check_files, suite_for_logs  # The importers are slow to import.
 
@@ -147,139 +187,148 @@ class CheckRequest:
             return check_files(self.files, suite, options, on_result)
 
 
-def run_suite(
-    path: Path | str,
+def run(
+    path: StrPath = "cases",
     *,
-    out: Path | str | None = None,
+    out: StrPath | None = None,
+    case: str | Iterable[str] = (),
+    tag: str | Iterable[str] = (),
+    role: str | Iterable[str] = (),
+    variant: str | None = None,
+    agent: str | None = None,
+    jobs: int | None = None,
+    port: int | None = None,
+    min_pass_rate: float | None = None,
+    strict: bool | None = None,
+    model: ModelOption = "offline",
+    trials: int | None = None,
+    max_cost: float | None = None,
+    shard: str | None = None,
+    baseline: StrPath | None = None,
     on_result: OnResult | None = None,
     interrupt: Interrupt | None = None,
-    **options: Any,
 ) -> Report:
     """Run the cases of a suite, a folder of suites or a case file. Raises InvalidInput.
 
-    `options` are fields of RunRequest. Traces and reports are kept only if `out` names a folder.
-    `on_result` is called in the caller's thread as each case ends. Setting `interrupt` ends the run early,
-    with a report of what ran.
+    The keywords are the options of `agent-eval run`, but traces and reports are kept only if `out` names a
+    folder. `on_result` is called in the caller's thread as each case ends. Setting `interrupt` ends the run
+    early, with a report of what ran.
     """
-    return _execute_in_child(RunRequest(path=Path(path), **options), out, on_result, interrupt)
+    request = RunRequest(
+        path=Path(path),
+        agent=agent,
+        variant=variant,
+        case=_as_texts(case),
+        tag=_as_texts(tag),
+        role=_as_texts(role),
+        jobs=jobs,
+        port=port,
+        min_pass_rate=min_pass_rate,
+        strict=strict,
+        model=model,
+        trials=trials,
+        max_cost=max_cost,
+        shard=shard,
+    )
+    return _execute_in_child(_Job(request, _as_path(out), _as_path(baseline)), on_result, interrupt)
 
 
-def check_logs(
-    files: Sequence[Path | str],
+def check(
+    files: StrPath | Iterable[StrPath],
     *,
-    suite: Path | str,
-    out: Path | str | None = None,
+    suite: StrPath = "cases",
+    out: StrPath | None = None,
+    jobs: int | None = None,
+    min_pass_rate: float | None = None,
+    strict: bool | None = None,
     on_result: OnResult | None = None,
     interrupt: Interrupt | None = None,
-    **options: Any,
 ) -> Report:
     """Apply a suite's rules and defaults to recorded conversations. Raises InvalidInput.
 
-    `options` are fields of CheckRequest, and the other keywords are as for `run_suite`.
+    The keywords are the options of `agent-eval check`. `out`, `on_result` and `interrupt` are as for `run`.
     """
+    request = CheckRequest(
+        files=_as_texts(files), suite=Path(suite), jobs=jobs, min_pass_rate=min_pass_rate, strict=strict
+    )
     if out is not None:
-        OutputFolder(out).refuse_to_clear(map(Path, files))
-    request = CheckRequest(files=[str(file) for file in files], suite=Path(suite), **options)
-    return _execute_in_child(request, out, on_result, interrupt)
+        OutputFolder(Path(out)).refuse_to_clear(map(Path, request.files))
+    return _execute_in_child(_Job(request, _as_path(out)), on_result, interrupt)
 
 
-def _execute_in_child(
-    request: RunRequest | CheckRequest,
-    out: Path | str | None,
-    on_result: OnResult | None,
-    interrupt: Interrupt | None,
-) -> Report:
-    """Start the child, and wait for its report. However this returns, the child has ended."""
-    ours, theirs = Pipe()
-    with theirs:
-        child = subprocess.Popen(
-            [sys.executable, "-c", _CHILD_PROGRAM, str(theirs.fileno()), *sys.path],
-            stdin=subprocess.DEVNULL,
-            pass_fds=[theirs.fileno()],
-            start_new_session=True,  # Ctrl-C is the caller's to handle.
-        )
-    try:
-        ours.send((request, out))
-        return _receive_report(ours, on_result, interrupt or Interrupt())
-    finally:
-        ours.close()  # This tells a child that is still running to stop.
-        child.wait()
+def _as_texts(values: StrPath | Iterable[StrPath]) -> list[str]:
+    if isinstance(values, str | os.PathLike):
+        values = [values]
+    return [os.fspath(value) for value in values]
 
 
-def _receive_report(connection: Connection, on_result: OnResult | None, interrupt: Interrupt) -> Report:
-    """Read the child's messages: any number of results, and then a report or an InvalidInput."""
-    asked_to_stop = False
-    while True:
-        if interrupt.is_set() and not asked_to_stop:
-            asked_to_stop = True
-            with suppress(ConnectionError):  # It has ended, and its report is waiting to be read.
-                connection.send(None)
-        if not connection.poll(_INTERRUPT_POLL_SECONDS):
-            continue
-        try:
-            message = connection.recv()
-        except (EOFError, ConnectionError):
-            raise RuntimeError("agent-eval's process ended without a report. See its stderr.") from None
-        if isinstance(message, Report):
-            return message
-        if isinstance(message, InvalidInput):
-            raise message
-        if on_result:
-            on_result(message)
+def _as_path(path: StrPath | None) -> Path | None:
+    return None if path is None else Path(path)
 
 
-class _CallerInterrupt(Interrupt):
-    """The child's interrupt. It is set once the caller sends anything more, or closes the connection."""
-
-    def __init__(self, connection: Connection) -> None:
-        super().__init__()
-        self._connection = connection
-
-    def is_set(self) -> bool:
-        return self._connection.poll()
+def _require_count(name: str, value: int | None, most: int) -> None:
+    if value is not None and not (isinstance(value, int) and 1 <= value <= most):
+        raise invalid(f"{name} is {value!r}. Give a whole number from 1 to {most}.")
 
 
-def _child_main(descriptor: int) -> None:
-    """Run in the child: execute one request, and send back its results and its report."""
-    connection = Connection(descriptor)
-    request, out = connection.recv()
-
-    def send(message: Result | Report | InvalidInput) -> None:
-        with suppress(ConnectionError):  # The caller has gone, which also interrupts the run.
-            connection.send(message)
-
-    interrupt = _CallerInterrupt(connection)
-    try:
-        if out is None:
-            send(_execute_without_folder(request, interrupt, send))
-        else:
-            send(_execute_in_folder(request, OutputFolder(out), interrupt, send))
-    except InvalidInput as error:
-        send(error)
+def _require_rate(value: float | None) -> None:
+    if value is not None and not 0 <= value <= 1:
+        raise invalid(f"min_pass_rate is {value!r}. Give a number from 0 to 1, such as 0.95.")
 
 
-def _execute_in_folder(
-    request: RunRequest | CheckRequest, folder: OutputFolder, interrupt: Interrupt, on_result: OnResult
-) -> Report:
-    with lock_folder(folder.path):
+@dataclass(frozen=True)
+class _Job:
+    """What the child is to do."""
+
+    request: RunRequest | CheckRequest
+    out: Path | None
+    baseline: Path | None = None
+
+
+def _execute_in_child(job: _Job, on_result: OnResult | None, interrupt: Interrupt | None) -> Report:
+    """Start the child, and read its results and then its report. However this ends, the child has ended."""
+    with closing(Child(f"{__name__}:{_child_main.__name__}")) as child:
+        child.send(job)
+        while True:
+            if interrupt and interrupt.is_set():
+                child.send(None)
+                interrupt = None
+            if not child.has_message(_INTERRUPT_POLL_SECONDS):
+                continue
+            message = child.receive()
+            if isinstance(message, Report):
+                return message
+            if on_result:
+                on_result(message)
+
+
+def _child_main(caller: Caller) -> None:
+    """Run in the child: do one job, and send back its results and its report."""
+    job = caller.receive()
+    if job is None:
+        return
+    if job.out is None:
+        caller.send(Report(**vars(_execute_without_folder(job, caller))))
+    else:
+        with lock_folder(job.out):
+            report = _execute(job, job.out, caller, caller.send)
+            write_reports(report, OutputFolder(job.out))
+        caller.send(Report(**vars(report), out=job.out.absolute()))
+
+
+def _execute(job: _Job, out: Path, interrupt: Interrupt, on_result: OnResult) -> stored.Report:
+    from evaluator.reports.compare.baseline import read_baseline  # A caller's process never needs it.
+
+    folder = OutputFolder(out)
+    with read_baseline(job.baseline, out) as add_comparison:
         folder.prepare()
-        report = request.execute(folder, interrupt, lambda _: nullcontext(on_result))
-        write_reports(report, folder)
-    return report
+        return add_comparison(job.request.execute(folder, interrupt, lambda _: nullcontext(on_result)))
 
 
-def _execute_without_folder(
-    request: RunRequest | CheckRequest, interrupt: Interrupt, on_result: OnResult
-) -> Report:
-    """Execute a request in a temporary folder. No result names a trace, since the traces go with it."""
-
-    def forward(result: Result) -> None:
-        on_result(_without_traces(result))
-
+def _execute_without_folder(job: _Job, caller: Caller) -> stored.Report:
+    """Do a job in a temporary folder. No result names a trace, since the traces go with it."""
     with TemporaryDirectory(prefix="agent-eval-", ignore_cleanup_errors=True) as temporary:
-        folder = OutputFolder(temporary)
-        folder.prepare()
-        report = request.execute(folder, interrupt, lambda _: nullcontext(forward))
+        report = _execute(job, Path(temporary), caller, lambda result: caller.send(_without_traces(result)))
     return replace(report, results=tuple(map(_without_traces, report.results)))
 
 

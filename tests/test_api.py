@@ -1,5 +1,6 @@
 """The library entry point gives the command line's reports, and leaves the caller's process as it was."""
 
+import inspect
 import json
 import subprocess
 import sys
@@ -8,10 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from evaluator.api import check_logs, run_suite
-from evaluator.engine.interrupts import Interrupt
-from evaluator.errors import InvalidInput
-from evaluator.results.folder import OutputFolder
+import evaluator
+from evaluator import Interrupt, InvalidInput
+from evaluator.cli import run_commands
 from evaluator.results.storage import load_report
 from tests.agents.programs import FILES, PYTHON, case
 from tests.faults.background_run import HANGS, PATIENCE, shell_suite, survivors, wait_for
@@ -69,11 +69,11 @@ CALLER = """
     signal.signal(signal.SIGTERM, print)
     running, exited = subprocess.Popen(["sleep", "60"]), subprocess.Popen("exit 7", shell=True)
     states = [state()]
-    from evaluator.api import check_logs, run_suite
+    import evaluator
 
     reports = [
-        run_suite("cases", model="live", on_result=lambda _: states.append(state())),
-        check_logs(["log.jsonl"], suite="cases"),
+        evaluator.run("cases", model="live", on_result=lambda _: states.append(state())),
+        evaluator.check(["log.jsonl"], suite="cases"),
     ]
     states.append(state())
     children = [running.poll(), exited.wait()]
@@ -104,7 +104,7 @@ def test_a_run_gives_the_command_lines_report_and_leaves_no_file(tmp_path, monke
     monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
     before = set(tmp_path.rglob("*"))
     seen = []
-    report = run_suite("cases", case=["a", "b"], trials=2, on_result=seen.append)
+    report = evaluator.run("cases", case=["a", "b"], trials=2, on_result=seen.append)
     assert set(tmp_path.rglob("*")) == before
     assert (report.verdict, statuses(report)) == ("fail", {"a": "passed", "b": "failed"})
     assert sorted(result.id for result in seen) == ["a", "b"]
@@ -118,20 +118,20 @@ def test_a_run_gives_the_command_lines_report_and_leaves_no_file(tmp_path, monke
 
 def test_an_output_folder_gets_the_reports_and_traces(tmp_path):
     shell_suite(tmp_path)
-    report = run_suite("cases", out="out")
+    report = evaluator.run("cases", out="out")
     assert load_report("out/report.json").verdict == report.verdict == "pass"
-    assert OutputFolder("out").read_trace(report.results[0]).case == "a"
+    assert report.trace(report.results[0]).case == "a"
     with pytest.raises(InvalidInput, match="would replace this trace"):
-        check_logs([Path("out", report.results[0].trace)], suite="cases", out="out")
+        evaluator.check([Path("out", report.results[0].trace)], suite="cases", out="out")
 
 
 def test_mistakes_raise_with_their_place(tmp_path):
     shell_suite(tmp_path, {**case("a", "echo ok"), "tagz": []})
     with pytest.raises(InvalidInput) as raised:
-        run_suite("cases")
+        evaluator.run("cases")
     assert raised.value.errors[0].source.file == "cases/cases.yaml"
     with pytest.raises(InvalidInput, match=r"missing\.jsonl"):
-        check_logs(["missing.jsonl"], suite="cases")
+        evaluator.check(["missing.jsonl"], suite="cases")
 
 
 def test_runs_in_several_threads_go_on_at_once_and_stay_apart(tmp_path):
@@ -143,8 +143,8 @@ def test_runs_in_several_threads_go_on_at_once_and_stay_apart(tmp_path):
         {"logs/suite.yaml": {"defaults": {"expected": {"output": "ok"}}}, "l.jsonl": log("ok", "no")},
     )
     with ThreadPoolExecutor(3) as threads:
-        futures = [threads.submit(run_suite, name) for name in "ab"]
-        futures.append(threads.submit(check_logs, ["l.jsonl"], suite="logs"))
+        futures = [threads.submit(evaluator.run, name) for name in "ab"]
+        futures.append(threads.submit(evaluator.check, ["l.jsonl"], suite="logs"))
     assert [statuses(future.result()) for future in futures] == [
         {"a": "passed"},
         {"b": "failed"},
@@ -156,7 +156,7 @@ def test_time_limits_hold_when_called_from_a_thread(tmp_path):
     files = {**FILES, "handlers.py": "def look(state, args):\n    while True: pass"}
     shell_suite(tmp_path, case("a", CALLS_LOOK, timeout=2), files=files, agent=PYTHON, tools=HANDLER_TOOLS)
     with ThreadPoolExecutor(1) as threads:
-        (result,) = threads.submit(run_suite, "cases", out="out").result().results
+        (result,) = threads.submit(evaluator.run, "cases", out="out").result().results
     assert result.status == "error"
     assert result.trace, "the worker had to be killed"
 
@@ -187,8 +187,8 @@ def test_an_interrupt_stops_its_own_run_and_no_other(tmp_path):
     shell_suite(tmp_path / "other", case("a", "until [ -f ../../go ]; do sleep 0.02; done; echo ok"))
     interrupt = Interrupt()
     with ThreadPoolExecutor(2) as threads:
-        other = threads.submit(run_suite, "other")
-        stopped = threads.submit(run_suite, "cases", jobs=1, interrupt=interrupt)
+        other = threads.submit(evaluator.run, "other")
+        stopped = threads.submit(evaluator.run, "cases", jobs=1, interrupt=interrupt)
         wait_for((tmp_path / "cases/up").exists)
         interrupt.set()
         report = stopped.result()
@@ -208,15 +208,77 @@ def test_an_exception_in_the_caller_ends_the_agents(tmp_path):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        run_suite("cases", jobs=1, on_result=press_ctrl_c)
+        evaluator.run("cases", jobs=1, on_result=press_ctrl_c)
     assert not survivors(tmp_path)
 
 
 @linux_only
 def test_a_caller_that_is_killed_leaves_no_agent(tmp_path):
     shell_suite(tmp_path, case("a", HANGS, timeout=600))
-    program = "from evaluator.api import run_suite; run_suite('cases')"
+    program = "import evaluator; evaluator.run('cases')"
     with subprocess.Popen([sys.executable, "-c", program]) as caller:
         wait_for((tmp_path / "cases/up").exists)
         caller.kill()
     wait_for(lambda: not survivors(tmp_path))
+
+
+def test_a_report_has_the_commands_exit_code_and_says_why_it_lacks_a_trace(tmp_path):
+    cases = [case("ok", "echo ok"), case("no", "echo no"), case("off", "echo ok", skip="later")]
+    shell_suite(tmp_path, *cases, case("leak", "echo ok; echo sk-$(printf 'a1B2c3D4%.0s' 1 2 3 4)"))
+    reports = {name: evaluator.run(case=name) for name in ("ok", "no", "off", "leak")}
+    assert [report.exit_code for report in reports.values()] == [0, 1, 2, 3]
+    assert isinstance(reports["ok"], evaluator.Report)
+    assert repr(reports["ok"]) == "<Report pass: Every case that ran passed.>"
+    with pytest.raises(LookupError, match="out="):
+        reports["ok"].trace(reports["ok"].results[0])
+    kept = evaluator.run(case=["ok", "off"], out=tmp_path / "out")
+    assert isinstance(kept.trace(kept.results[0]), evaluator.Trace)
+    with pytest.raises(LookupError, match="skipped"):
+        kept.trace(kept.results[1])
+
+
+def test_a_baseline_is_compared(tmp_path):
+    shell_suite(tmp_path, case("a", "echo ok"))
+    evaluator.run(out="out")
+    shell_suite(tmp_path, case("a", "echo ok"), case("b", "echo no"))
+    changes = evaluator.run(baseline="out/report.json").baseline.changes
+    assert [(change.id, change.after) for change in changes] == [("b", "failed")]
+
+
+def test_files_may_be_one_path_or_any_iterable_but_not_none(tmp_path):
+    write(tmp_path, {"cases/suite.yaml": {}, "l.jsonl": log("ok")})
+    for files in ("l.jsonl", tmp_path.glob("*.jsonl")):
+        assert statuses(evaluator.check(files, out="out")) == {"1": "passed"}
+    with pytest.raises(InvalidInput, match="no files to check"):
+        evaluator.check(tmp_path.glob("*.log"))
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        {"jobs": 0},
+        {"port": 70000},
+        {"trials": 1.5},
+        {"min_pass_rate": 95},
+        {"min_pass_rate": float("nan")},
+        {"max_cost": 0},
+        {"model": "ofline"},
+    ],
+    ids=str,
+)
+def test_options_have_the_command_lines_limits(option):
+    with pytest.raises(InvalidInput, match=f"^{next(iter(option))} is "):
+        evaluator.run(**option)
+
+
+def test_every_option_of_the_commands_is_a_keyword():
+    for name in ("run", "check"):
+        options = set(inspect.signature(getattr(run_commands, name)).parameters) - {"context"}
+        assert options <= set(inspect.signature(getattr(evaluator, name)).parameters)
+
+
+def test_importing_the_package_loads_nothing_slow():
+    program = "import sys, evaluator; print(*[m for m in sys.modules if m.startswith(('evaluator', 'pyd'))])"
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
+    assert sorted(loaded.stdout.split()) == ["evaluator", "evaluator.errors"]
+    assert not hasattr(evaluator, "rnu")

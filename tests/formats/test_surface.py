@@ -113,6 +113,10 @@ def test_publish_takes_its_token_from_github_token():
 
 
 def test_python_names():
-    assert evaluator.__all__ == ["ToolError", "__version__"]
+    names = "Interrupt InvalidInput Report Result ToolError Trace __version__ check run"
+    assert evaluator.__all__ == names.split()
+    assert all(hasattr(evaluator, name) for name in evaluator.__all__)
+    events = "UserTurn ModelRequest ModelAnswer ToolCall HeldBack Reply Command StrayRequest Problem"
+    assert set(events.split()) <= set(evaluator.trace.__all__)
     error = evaluator.ToolError(code="NOT_FOUND", message="No such order.")
     assert (error.code, error.message) == ("NOT_FOUND", "No such order.")
