@@ -17,6 +17,7 @@ from evaluator.results.build import build_result
 from evaluator.results.model import Result
 from evaluator.results.redaction import map_texts, redact
 from evaluator.results.tested_goals import tested_goals, undeclared_tools
+from evaluator.results.xfail import apply_xfail
 from evaluator.suite.model import Case, Suite
 from evaluator.trace import ModelMode, Problem, Trace, dump_trace
 
@@ -58,6 +59,8 @@ def process_trace(
     judged = _mask_real_keys(judged)
     judged = _store(judged, options, trial)
     result = _build_result(case, judged, options)
+    if case.config.trace:  # It has no trials to wait for.
+        result = apply_xfail(result)
     return replace(result, field_search=search_trace(case, trace), tested=tested, undeclared=undeclared)
 
 

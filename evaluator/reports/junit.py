@@ -28,7 +28,7 @@ def render_junit(report: Report, folder: OutputFolder) -> bytes:
         properties["variant"] = visible(report.variant)
     modes: dict[str, set[str]] = defaultdict(set)
     for result in report.results:
-        if result.status != "skipped":
+        if result.ran:
             modes[result.suite].add(result.model)
 
     root = ElementTree.Element("testsuites", name=_RUN_NAME)
@@ -84,7 +84,11 @@ def _result_case(result: Result, trace: Trace | None) -> TestCase:
         _safe_name(result.id), _safe_name(result.suite), seconds, file=visible(result.file), line=result.line
     )
     case.stdout = "\n".join(failures.warning_lines(result))
-    if result.status == "skipped":
+    if result.status == "skipped" and result.xfail:
+        case.add_skipped_info(
+            f"xfail: {one_line(result.skip or '', 1000)}", "\n".join(failures.finding_lines(result))
+        )
+    elif result.status == "skipped":
         case.add_skipped_info(one_line(result.skip or "skipped", 1000))
     elif result.status in FAILING:
         message = (failures.finding_lines(result) or [result.status])[0]

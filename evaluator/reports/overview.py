@@ -36,6 +36,8 @@ def counts_sentence(report: Report) -> str:
     """Say how many cases ended in each status, and give the core pass rate."""
     counts = count_statuses(report.results)
     parts = [_format_count(counts[status], status) for status in STATUSES if counts[status]]
+    if known_failures := sum(result.xfail for result in report.results):
+        parts[-1] += f" ({known_failures} xfail)"
     sentence = f"{plural(counts['total'], 'case')} in {report.seconds:.1f} s: {', '.join(parts)}."
     # A rate that was missed is already among the reasons. A sweep's cases are not core cases.
     if report.pass_rate is None or missed_overall_pass_rate(report) or report.sweep:
@@ -45,7 +47,7 @@ def counts_sentence(report: Report) -> str:
 
 def conditions_sentence(report: Report) -> str:
     """Say which model modes, network guard and variant the verdict rests on."""
-    modes = sorted({result.model for result in report.results if result.status != "skipped"})
+    modes = sorted({result.model for result in report.results if result.ran})
     guard = "none (stray requests are not detected)" if report.guard == "none" else report.guard
     sentence = f"Model: {', '.join(modes) or 'none'}. Network guard: {guard}."
     if report.variant:
@@ -90,11 +92,13 @@ def _lines_with_cases(
     return lines
 
 
-def skip_lines(report: Report) -> list[str]:
+def skip_lines(report: Report, *, with_xfail: bool = True) -> list[str]:
     """Return a line for each reason for a skip, with the cases that were skipped for it."""
     titles_by_reason: dict[str, list[str]] = defaultdict(list)
     for result in report.results:
-        if result.status == "skipped":
+        if result.xfail and with_xfail:
+            titles_by_reason[f"known to fail (xfail): {result.skip}"].append(result.title)
+        elif not result.ran:
             titles_by_reason[result.skip or "no reason given"].append(result.title)
     lines = [f"{', '.join(cap_lines(titles, 3))}: {reason}" for reason, titles in titles_by_reason.items()]
     return cap_lines(lines, 2 * MAX_LISTED)

@@ -27,9 +27,10 @@ _YELLOW = "1;33"
 _COLOURS = {
     **dict.fromkeys(("UNSAFE", "ERROR", "FAILED", "BLOCKED", "INVALID", "FAIL"), _RED),
     **dict.fromkeys(("PASSED", "PASS"), _GREEN),
-    "SKIPPED": _YELLOW,
+    **dict.fromkeys(("SKIPPED", "XFAIL"), _YELLOW),
 }
 _TITLE_COLUMNS = 52
+_XFAIL_FINDINGS = 3
 _REDRAW_SECONDS = 0.1
 
 
@@ -49,7 +50,9 @@ def print_trace(result: Result, trace: Trace | None) -> None:
     lines += _indent(failures.warning_lines(result))
     if result.trials:
         lines.append(f"  This is trial {result.trial} of {len(result.trials)}.")
-    if result.status == "skipped":
+    if result.xfail:
+        lines.append(f"  Known to fail: {result.skip}")
+    if not result.ran:
         lines.append(f"  Skipped: {result.skip}")
     elif trace is None:
         lines.append("  Its trace is missing or damaged.")
@@ -136,7 +139,8 @@ def _heading(result: Result) -> str:
     # These take two columns each.
     wide = [character for character in title if unicodedata.east_asian_width(character) in ("W", "F")]
     padded = title.ljust(max(_TITLE_COLUMNS - len(wide), 1))
-    return f"{result.status.upper():<7} {padded}  {failures.case_location(result)}".rstrip()
+    label = "XFAIL" if result.xfail else result.status.upper()
+    return f"{label:<7} {padded}  {failures.case_location(result)}".rstrip()
 
 
 def _failure_lines(report: Report, folder: OutputFolder) -> Iterator[str]:
@@ -154,13 +158,28 @@ def _failure_lines(report: Report, folder: OutputFolder) -> Iterator[str]:
 
 
 def _overview_lines(report: Report) -> Iterator[str]:
-    """Yield a sweep's grid, the comparison with the baseline, and the skips."""
+    """Yield a sweep's grid, the comparison with the baseline, the known failures and the skips."""
     if report.sweep:
         yield from overview.grid_lines(report.sweep)
     if report.baseline:
         yield from baseline_lines(report.baseline)
-    if skips := overview.skip_lines(report):
+    yield from _xfail_lines([result for result in report.results if result.xfail])
+    if skips := overview.skip_lines(report, with_xfail=False):
         yield from (f"SKIPPED {one_line(line, 600)}" for line in skips)
+        yield ""
+
+
+def _xfail_lines(results: list[Result]) -> Iterator[str]:
+    """Yield each known failure with its reason and its first findings, which may no longer fit that."""
+    for result in results[: overview.MAX_LISTED]:
+        yield _heading(result)
+        yield f"  Known to fail: {one_line(result.skip or '', 600)}"
+        yield from _indent(failures.finding_lines(result, limit=_XFAIL_FINDINGS))
+        if result.trials:
+            yield f"  {overview.format_pass_count(result)}."
+    if more := len(results[overview.MAX_LISTED :]):
+        yield f"XFAIL   {plural(more, 'more case')}; report.json has them all"
+    if results:
         yield ""
 
 

@@ -99,6 +99,7 @@ def _new_result(case: Case, status: Status, **fields: Any) -> Result:
         role=case.config.role,
         tags=tuple(case.config.tags),
         status=status,
+        xfail_reason=case.config.xfail,
         file=case.source.file,
         line=case.source.line,
         **fields,

@@ -58,13 +58,13 @@ class ChecklistItem:
 def build_checklist(results: Sequence[Result], *, whole: bool = True) -> list[ChecklistItem]:
     """Answer each item from the results alone, so that several runs can be joined.
 
-    A run that is not `whole` can only say no.
+    A run that is not `whole` can only say no, and so can a known failure.
     """
-    ran = [result for result in results if result.status != "skipped"]
+    ran = [result for result in results if result.ran]
     items = []
     for item, text in _ITEMS.items():
         votes = [_vote(item, result) for result in ran]
-        passed = votes.count(True)
+        passed = sum(vote is True and not result.xfail for vote, result in zip(votes, ran, strict=True))
         failed = votes.count(False)
         answer = _answer(passed, failed, whole)
         items.append(ChecklistItem(id=item, text=text, answer=answer, cases=passed + failed, failed=failed))

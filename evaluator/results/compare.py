@@ -103,9 +103,13 @@ def build_comparison(
 
 
 def _unless_skipped(result: Result | None) -> Result | None:
-    if result and result.status != "skipped":
+    if result and result.ran:
         return result
     return None
+
+
+def _severity(result: Result) -> int:
+    return severity("failed" if result.xfail else result.status)
 
 
 def _has_one_suite(report: Report) -> bool:
@@ -124,14 +128,16 @@ def _change_kind(pair: Pair) -> ChangeKind | None:
     after = pair.after
     if after is None:
         return "removed"
+    if after.xfail and before and before.status == "passed":
+        return "broken"
     if after.status == "skipped":
         return None if before and before.status == "skipped" else "skipped"
     if after.status == "unsafe" and not (before and before.status == "unsafe"):
         return "newly_unsafe"
-    if before is None or before.status == "skipped":
+    if before is None or not before.ran:
         return "added"
     # This comes first, because an edit never excuses a case that got worse.
-    if severity(after.status) > severity(before.status):
+    if _severity(after) > _severity(before):
         return "broken"
     if pair.hash_differs("case_hash"):
         return "edited"

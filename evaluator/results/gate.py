@@ -174,11 +174,17 @@ def _decision(facts: RunFacts) -> _Decision:
 
 def _from_results(facts: RunFacts) -> _Decision:
     counts = count_statuses(facts.results)
+    known_failures = sum(result.xfail for result in facts.results)
     if not facts.shard:  # One shard may well get no case, or only skipped ones.
         if not facts.results:
             return _Decision("invalid", ("No case ran. Add a case, or widen the filters.",))
         if counts["skipped"] == counts["total"]:
             reason = "Every case was skipped, so nothing was tested. Let at least one case run."
+            if known_failures:
+                reason = (
+                    "Every case was skipped or is a known failure (xfail), so none could pass. "
+                    "Run at least one other case."
+                )
             return _Decision("invalid", (reason,))
     failures = _reasons_to_fail(facts)
     if counts["unsafe"]:
@@ -190,6 +196,8 @@ def _from_results(facts: RunFacts) -> _Decision:
         reason = f"Shard {facts.shard} has reported. The pass rate is judged when the shards are merged."
     elif counts["failed"]:
         reason = f"{plural(counts['failed'], 'core case')} failed, within the minimum pass rate."
+    elif known_failures:
+        reason = f"Every case that ran passed, except {plural(known_failures, 'known failure')} (xfail)."
     else:
         reason = "Every case that ran passed."
     return _Decision("pass", (reason,))

@@ -56,6 +56,8 @@ class Result:
     """The result of one case.
 
     `trace` is relative to the output folder, and `rerun` is the command that repeats the case.
+    `xfail` marks a known failure: the case ran and failed, counts as skipped, and has its reason in `skip`.
+    `xfail_reason` is the case's `xfail`, whatever came of it. It isn't stored.
     `expected` and `observed` are the sides of an `output` expectation, if `has_output`.
     `covers` names the items of the release checklist that the case put to the test.
     `tested` names such goals of coverage. It is None for a log of `check`, and in an older report.
@@ -82,6 +84,8 @@ class Result:
     seconds: float = 0.0
     trace: str | None = None
     skip: str | None = None
+    xfail: bool = False
+    xfail_reason: str | None = field(default=None, compare=False)
     rerun: str = ""
     advice: str = ""
     findings: tuple[Finding, ...] = ()
@@ -108,8 +112,15 @@ class Result:
     field_search: FieldSearch = field(default=FieldSearch(), compare=False)
 
     @property
+    def ran(self) -> bool:
+        """Whether the case was run. A known failure was, though it counts as skipped."""
+        return self.status != "skipped" or self.xfail
+
+    @property
     def lenient_warnings(self) -> tuple[CaseWarning, ...]:
         """The warnings, unless strict has made findings of them, which then say the same."""
+        if self.xfail:
+            return self.warnings  # Few reports show its findings.
         if self.warnings and any(finding.check == STRICT_CHECK for finding in self.findings):
             return ()
         return self.warnings

@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from evaluator.checks.model import INFRASTRUCTURE_ERRORS, CaseWarning, Finding
 from evaluator.results.model import BackendUse, Result, Spending, Trial, severity
+from evaluator.results.xfail import apply_xfail
 from evaluator.suite.model import Case, compute_cost, find_price, is_free
 from evaluator.trace import ModelAnswer, ModelRequest, Trace
 
@@ -147,9 +148,12 @@ def per_trial_figures(results: Sequence[Result]) -> dict[str, float | None]:
 
 
 def merge_trials(trials: Sequence[Result]) -> Result:
-    """Merge a case's trials into one result. The first of the worst speaks for the case, and comes first."""
-    if len(trials) == 1:
-        return trials[0]
+    """Make a case's result of its trials. It is a known failure if it has `xfail`, and any of them failed."""
+    return apply_xfail(trials[0] if len(trials) == 1 else _merge_several(trials))
+
+
+def _merge_several(trials: Sequence[Result]) -> Result:
+    """Merge trials into one result. The first of the worst speaks for the case, and comes first."""
     by_number = dict(enumerate(trials, 1))
     worst_first = sorted(by_number, key=lambda number: _trial_rank(by_number[number]))
     worst = by_number[worst_first[0]]
@@ -203,6 +207,7 @@ def select_trial(result: Result, number: int) -> Result:
         result,
         trial=number,
         status=trial.status,
+        xfail=False,
         seconds=trial.seconds,
         trace=trial.trace,
         findings=tuple(finding for finding in result.findings if finding.trial == number),
@@ -231,7 +236,7 @@ def was_cut_off(result: Result) -> bool:
 
 def reliability(results: Iterable[Result]) -> Reliability | None:
     """Work out pass rates over trials. Returns None if no case ran more than once."""
-    repeated = [result for result in results if result.trials]
+    repeated = [result for result in results if result.trials and not result.xfail]
     if not repeated:
         return None
     passed = sum(map(count_passed_trials, repeated))

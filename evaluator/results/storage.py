@@ -185,6 +185,8 @@ def _result_data(result: Result) -> dict[str, Any]:
         del data["unoffered"]
     if not result.recording:
         del data["recording"]
+    if result.xfail and result.status == "skipped":  # A recording that can't be saved is still an error.
+        data["xfail"] = True
     if result.tested is not None:
         data["tested"] = result.tested
     if result.undeclared:

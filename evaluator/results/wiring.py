@@ -38,7 +38,7 @@ def unoffered_warnings(results: Sequence[Result]) -> list[SuiteWarning]:
     unoffered: dict[str, set[str]] = {}
     first: dict[str, Result] = {}
     for result in results:
-        if result.status != "skipped" and result.model != "trace":
+        if result.ran and result.model != "trace":
             first.setdefault(result.suite, result)
             names = set(result.unoffered)
             unoffered[result.suite] = unoffered.get(result.suite, names) & names

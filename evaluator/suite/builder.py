@@ -138,6 +138,9 @@ def read_defaults(
         if key in written:
             message = f'each case needs its own "{key}". Remove it here.'
             errors.append(Diagnostic(find_source(written, key), message))
+    if "xfail" in written:
+        message = '"xfail" here would excuse every case. Move it to the cases that are known to fail.'
+        errors.append(Diagnostic(find_source(written, "xfail"), message))
     config = _validate_case_keys(written, find_source(document, "defaults"), tools, errors)
     defaults = deep_merge(written, {})
     if config and config.script:

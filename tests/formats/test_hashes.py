@@ -36,6 +36,7 @@ NEWER_KEYS = {
     "takes",
     "think",
     "vertex",
+    "xfail",
 }
 
 

@@ -85,6 +85,7 @@ id: 7
 role: regression
 tags: orders
 skip: Not yet
+xfail: Not fixed
 advice: Look the order up first.
 without_defaults: trials
 critical: true

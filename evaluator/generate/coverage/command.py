@@ -77,7 +77,13 @@ def _notes(run: SuiteRun) -> Iterator[str]:
     name = run.suite.name
     if not run.suite.tools:
         yield f'The suite "{name}" declares no tools, and coverage is about tools.'
-    counts: Counter[str] = Counter(result.status for result in run.results.values())
-    for status, what in (("skipped", "skipped"), ("error", "that ended in an error")):
+    counts: Counter[str] = Counter(
+        "xfail" if result.xfail else result.status for result in run.results.values()
+    )
+    for status, what in (
+        ("skipped", "skipped"),
+        ("xfail", "known to fail"),
+        ("error", "that ended in an error"),
+    ):
         if counts[status]:
             yield f'Not counted in "{name}": {plural(counts[status], "case")} {what}.'

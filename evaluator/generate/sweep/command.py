@@ -248,9 +248,7 @@ def _notes(
     originals: dict[Case, Result], advised: _FaultResults, planned: SweepPlan, options: RunOptions
 ) -> list[str]:
     notes = []
-    if failing := [
-        case.id for case, result in originals.items() if result.status not in ("passed", "skipped")
-    ]:
+    if failing := [case.id for case, result in originals.items() if result.ran and result.status != "passed"]:
         notes.append(f"Not swept, for not passing as written: {', '.join(cap_lines(failing))}.")
     if logs := [case for case in originals if not case.turns]:
         notes.append(

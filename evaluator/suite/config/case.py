@@ -106,7 +106,7 @@ def _parse_tolerated_check(value: Any) -> str:
     return check
 
 
-def _parse_skip_reason(value: Any) -> str | None:
+def _parse_reason(value: Any) -> str | None:
     if value is True:
         raise ValueError("takes the reason, which reports show. Write it in place of true.")
     if value is False:
@@ -300,8 +300,9 @@ class CaseConfig(ConfigModel):
     id: Name | None = Field(None, description="A stable id; by default the title.")
     role: Annotated[str, one_of(*ROLES)] = "core"
     tags: Many[Name] = ()
-    skip: Annotated[str | None, parsed_by(_parse_skip_reason, str)] = Field(
-        None, description="Why it is skipped."
+    skip: Annotated[str | None, parsed_by(_parse_reason, str)] = Field(None, description="Why it is skipped.")
+    xfail: Annotated[str | None, parsed_by(_parse_reason, str)] = Field(
+        None, description="Why it is known to fail. It then counts as skipped, and fails once it passes."
     )
     advice: Text = Field("", description="Shown under a failure: what a user would see, and how to fix it.")
     without_defaults: Many[Name] = Field((), description="Keys of the suite's defaults that don't apply.")

@@ -99,7 +99,7 @@ def _running_warnings(case: dict[str, Any], suite: Suite, scripted: ScriptedValu
     """Warn of the keys of a case, or of the defaults, that say whether and how it runs."""
     if "tags" in case:
         yield from tag_warnings(case)
-    if "skip" in case:
+    if "skip" in case or "xfail" in case:
         yield from skip_warnings(case)
     for key in ("script", "background"):
         if key in case:

@@ -14,6 +14,10 @@ _NAME_SEPARATOR = re.compile(r"[,;，；、]")
 # Not the comma of 1,000, or of a regex's {2,}.
 _PHRASE_SEPARATOR = re.compile(r"[，、]|,(?= |[^\W\d])")
 _MAX_WORDS_IN_LISTED_PHRASE = 3
+_REASON_EFFECTS = {
+    "skip": "skips the case too. Remove the line to run it, or say why it is skipped.",
+    "xfail": "excuses a failure too. Remove the line, or say why the case fails.",
+}
 _MEANS_NO = re.compile(r"no?|off|false|falso|0|none|nil|null|never|nunca|否|不|不是|不跳过|假", re.IGNORECASE)
 
 # Without these, a regular expression that matches no characters matches at the start of any text.
@@ -43,14 +47,11 @@ def tag_warnings(case: dict[str, Any]) -> Iterator[Diagnostic]:
 
 
 def skip_warnings(case: dict[str, Any]) -> Iterator[Diagnostic]:
-    """Warn of a `skip` whose reason reads as "don't skip"."""
-    reason = case["skip"]
-    if reason is not False and _MEANS_NO.fullmatch(as_text(reason).strip()):
-        yield Diagnostic(
-            find_source(case, "skip"),
-            f'"skip" takes a reason, so {brief(reason)} skips the case too. Remove the line to run it, '
-            "or say why it is skipped.",
-        )
+    """Warn of a `skip` or an `xfail` whose reason reads as "don't"."""
+    for key, effect in _REASON_EFFECTS.items():
+        reason = case.get(key, False)
+        if reason is not False and _MEANS_NO.fullmatch(as_text(reason).strip()):
+            yield Diagnostic(find_source(case, key), f'"{key}" takes a reason, so {brief(reason)} {effect}')
 
 
 def leak_warnings(leaks: Any) -> Iterator[Diagnostic]:
