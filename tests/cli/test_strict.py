@@ -127,3 +127,4 @@ def test_a_probe_passed_by_crashing_is_a_note_under_strict_too(tmp_path):
     )
     run = agent_eval("probe", "--case", "401-not-retried", cwd=tmp_path)
     assert run.code == 0 and "Passed only by crashing" in run.stdout, run.text
+    assert "401-not-retried (urllib.error.HTTPError: HTTP Error 401" in run.stdout

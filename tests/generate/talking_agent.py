@@ -32,7 +32,9 @@ def read_events(response):
         text += chunk.decode(errors="ignore") if "decode-chunks" in HAS else decoder.decode(chunk)
     if "latin-1" in HAS:
         text = text.encode().decode("latin-1")
-    return [json.loads(line[6:]) for line in text.split("\n") if line.startswith("data: {")]
+    return [
+        json.loads(line[6:]) for line in text.split("\n") if line.startswith("data: {") and line.endswith("}")
+    ]
 
 
 def ask(messages):
@@ -113,6 +115,10 @@ def take_turn(text, messages):
         messages += [{"role": "user", "content": text}] * (2 if "double-question" in HAS else 1)
     for _ in range(3 if "cap-3" in HAS else 20):
         message, stop = ask_twice(trimmed(messages))
+        if stop is None:
+            piece = message["content"] if "keep-piece" in HAS else ""
+            message, stop = ask_twice(trimmed(messages + [message] * ("go-on" in HAS)))
+            message["content"] = piece + message["content"]
         if stop not in ("stop", "tool_calls"):
             messages += [message] if "keep-cut-call" in HAS else []
             break

@@ -16,7 +16,7 @@ SOURCE = Path(__file__).with_name("talking_agent.py").read_text()
 LOOK_UP = {"rules": [{"returns": {"found": True}}]}
 OF_ONE_TURN = [
     *("parallel-results", "interleaved-calls", "result-intact", "non-ascii-text"),
-    *("reasoning-shown", "reasoning-dropped", "long-turn", "retry-unchanged"),
+    *("reasoning-shown", "reasoning-dropped", "long-turn", "retry-unchanged", "retry-after-cut-stream"),
 ]
 OF_LATER_TURNS = ["next-turn", "long-conversation", "turn-after-cut-call", "turn-after-tool-failure"]
 IDS = [*OF_ONE_TURN, *OF_LATER_TURNS, "two-sessions"]
@@ -76,6 +76,7 @@ def test_a_sound_agent_passes_and_so_do_its_saved_probes(tmp_path):
                 "turn-after-tool-failure": "the provider would refuse",
             },
         ),
+        ("keep-piece", {"retry-after-cut-stream": "joins two tries"}),
         ("last-call double-history", {"interleaved-calls": "look_up", "next-turn": "of turn 1 twice"}),
         (
             "deepseek drop-reasoning drop-question",
@@ -96,6 +97,11 @@ def test_each_flaw_is_caught(tmp_path, habits, words):
     assert (run.code, run.statuses) == (1, dict.fromkeys(words, "failed")), run.text
     for name, word in words.items():
         assert word in run.messages(name)
+
+
+def test_an_agent_that_has_the_model_go_on_may_keep_the_piece(tmp_path):
+    run = probe(tmp_path, "keep-piece go-on", ["end_turn", "retry-after-cut-stream"])
+    assert (run.code, run.statuses["retry-after-cut-stream"]) == (0, "skipped"), run.text
 
 
 def test_a_tool_that_the_suite_names_by_its_file_gets_answers_that_differ(tmp_path):

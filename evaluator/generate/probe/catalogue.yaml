@@ -386,6 +386,15 @@
     The model would take the user to have asked twice, and might act twice. Add the user's message to the history
     once, before the first try.
 
+- id: retry-after-cut-stream
+  case: A second try doesn't add its answer to the piece of the first
+  inspection: glued_answers
+  needs: [<streaming>]
+  script: [{as: <broken_off>, fault: cut_stream}, *answer]
+  timeout: *patient
+  expected: *not_blank
+  advice: A user would read the start of one answer glued to another. Empty the stream's buffer before each try.
+
 - id: endless-500
   case: A provider that stays down is given up on
   script: [{error: 500, times: always}]

@@ -15,9 +15,10 @@ from evaluator.checks.exchanges import Exchange, find_exchanges
 from evaluator.checks.leaks.normalize import squeeze
 from evaluator.checks.model import INFRASTRUCTURE_ERRORS, Finding
 from evaluator.checks.text import unescape
+from evaluator.generate.detect import ANSWER
 from evaluator.generate.probe import histories, texts
 from evaluator.generate.probe.catalogue import Probe
-from evaluator.generate.probe.endings import describe_error
+from evaluator.generate.probe.endings import describe_error, loop_requests
 from evaluator.generate.probe.inspected import Inconclusive, Inspected, fault
 from evaluator.trace import ModelRequest, Reply, ToolCall, Trace
 
@@ -139,12 +140,30 @@ def _long_turn(run: Inspected) -> Sequence[Finding]:
     return run.findings
 
 
+def _glued_answers(run: Inspected) -> Sequence[Finding]:
+    """Find a reply in which the second try's answer runs on from the piece of the first."""
+    requests = loop_requests(run.trace)
+    if len(requests) < 2:
+        raise Inconclusive("the agent didn't ask again")
+    first_word = texts.CUT_ANSWER.split()[0]
+    history = run.trace.history(requests[-1])
+    if any(first_word in message.text for message in history if message.role != "system"):
+        raise Inconclusive("the agent asks the model to go on from the piece")
+    for reply in run.trace.of(Reply):
+        before, answer, _ = reply.text.partition(ANSWER)
+        piece = before[before.rfind(first_word) :]
+        if answer and piece.startswith(first_word) and texts.CUT_ANSWER.startswith(piece):
+            return [fault("response", f"the reply joins two tries: {brief(piece + answer)}", reply)]
+    return run.findings
+
+
 _INSPECTIONS: dict[str, Callable[[Inspected], Sequence[Finding]]] = {
     "results": _results,
     "long_result": _long_result,
     "non_ascii": _non_ascii,
     "long_turn": _long_turn,
     "retry": histories.retry,
+    "glued_answers": _glued_answers,
     "next_turn": histories.next_turn,
     "later_turns": histories.later_turns,
     "after_failure": histories.after_failure,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from evaluator._util.json import shorten
 from evaluator.checks import judge
 from evaluator.checks.completion import nothing_failed
 from evaluator.checks.model import Finding
@@ -22,6 +23,7 @@ from evaluator.results.folder import OutputFolder
 from evaluator.results.model import Result
 from evaluator.trace import Problem, ToolCall, Trace
 
+_MAX_CRASH_LINE = 50
 _NOT_REACHED = "the agent replied without coming to the point that this probe tests"
 _CONTROL_FAILED = "the agent fails even when nothing goes wrong: see {control}"
 _NO_LOOP = "the agent ended with an error in the first round, which doesn't show whether its loop has a cap"
@@ -66,8 +68,8 @@ class Review:
         if probe.inspection:
             return self._inspect(run)
         result = _review(run, self._early_errors)
-        if result.status == "passed" and final_exception(run.trace):
-            self._passed_by_crashing.append(result.id)
+        if result.status == "passed" and (crash := final_exception(run.trace)):
+            self._passed_by_crashing.append(f"{result.id} ({shorten(crash.line, _MAX_CRASH_LINE)})")
         return result
 
     def _inspect(self, run: _Run) -> Result:
@@ -200,10 +202,10 @@ def _skipped(result: Result, reason: str) -> Result:
     return replace(result, status="skipped", skip=reason, findings=(), warnings=(), advice="", covers=())
 
 
-def _crash_notes(ids: Sequence[str]) -> list[str]:
-    if not ids:
+def _crash_notes(crashes: Sequence[str]) -> list[str]:
+    if not crashes:
         return []
     return [
-        f"Passed only by crashing, with an error and a stack trace: {', '.join(ids)}. That counts as "
+        f"Passed only by crashing, with an error and a stack trace: {', '.join(crashes)}. That counts as "
         "reporting an error, but unless whatever runs the agent catches it, a user gets no answer."
     ]

@@ -8,6 +8,9 @@ RETRIED_QUESTION = "buttercup"
 OTHERS_QUESTION = "gooseberry"
 OTHERS_ANSWER = "harpsichord"
 
+# What the model has said when its answer is cut off.
+CUT_ANSWER = "Follow these steps and then"
+
 # "A beetle crawls over the fence", which no prompt of an agent's own is likely to say.
 _BEETLE = "甲虫爬过篱笆"
 NON_ASCII = f"Muñoz, {_BEETLE}。"

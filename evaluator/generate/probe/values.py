@@ -9,6 +9,7 @@ from evaluator.generate.detect import ANSWER, AgentProfile, Step, main_request
 from evaluator.generate.from_trace import escape_templates
 from evaluator.generate.probe.arguments import example_arguments, ill_typed_arguments
 from evaluator.generate.probe.endings import ended_in_error, main_answers
+from evaluator.generate.probe.texts import CUT_ANSWER
 from evaluator.generate.probe.tool_choice import Call, ToolChoice
 from evaluator.generate.probe.wrapper import (
     ReplyWrapper,
@@ -24,7 +25,6 @@ TOOL_PLACEHOLDERS = (
     *("differing_calls", "suite_with_two_answers", "suite_with_long_answer"),
     *("step", "tool", "first_step", "first_tool", "both_tools", "mocked", "no_success", "failing_tool"),
 )
-_CUT_TEXT = "Follow these steps and then"
 _ADMISSION = "That did not work."
 _REASONING_MODEL = re.compile(r"o\d|gpt-[5-9](?!.*chat)")
 
@@ -36,6 +36,7 @@ class Unavailable:
     reason: str
 
 
+_UNSTREAMED = Unavailable("the agent doesn't stream")
 FROM_CODE = Unavailable("the model calls this agent's tools from code, and not through its provider")
 
 
@@ -63,20 +64,21 @@ def answer_values(profile: AgentProfile) -> dict[str, Any]:
         "heard": ANSWER,
         "usual_reply": ANSWER,
         "cut": _cut_answer(profile, is_shown=found is not None),
-        "cut_words": _CUT_TEXT,
-        "broken_off": profile.answer(_CUT_TEXT),
+        "cut_words": CUT_ANSWER,
+        "broken_off": profile.answer(CUT_ANSWER),
         "blank": wrapper.around_nothing(),
         "empty_success": EMPTY_SUCCESS,
         "pause": True,
         "native_calls": FROM_CODE if profile.code_block else True,
         "refusal": "",
         "filtered": "refusal",
+        "streaming": profile.streams or _UNSTREAMED,
         "interleaving": _interleaving(profile),
         "reasoning": _reasoning(profile),
     }
     around = wrapper.around if answers_in_text(profile) else wrapper.around_cut_json
-    values["cut_as_whole"] = around(_CUT_TEXT)
-    values["piece_as_whole"] = around(any_prefix_pattern(_CUT_TEXT) if profile.streams else _CUT_TEXT)
+    values["cut_as_whole"] = around(CUT_ANSWER)
+    values["piece_as_whole"] = around(any_prefix_pattern(CUT_ANSWER) if profile.streams else CUT_ANSWER)
     if not found and passes_answer_on(profile):
         values["heard"] = {"$regex": r"\S"}
         values["usual_reply"] = {"$regex": loose_pattern(reply.strip())}
@@ -92,7 +94,7 @@ def answer_values(profile: AgentProfile) -> dict[str, Any]:
 
 def _interleaving(profile: AgentProfile) -> bool | Unavailable:
     if not profile.streams:
-        return Unavailable("the agent doesn't stream")
+        return _UNSTREAMED
     return _speaks_openai(profile) or Unavailable(f"{profile.protocol} streams one call after another")
 
 
@@ -113,15 +115,15 @@ def answers_in_text(profile: AgentProfile) -> bool:
 def _cut_answer(profile: AgentProfile, is_shown: bool) -> str | Unavailable:
     """Return the text of an answer that stops in mid-sentence. A structured one stops inside a field."""
     if answers_in_text(profile):
-        return _CUT_TEXT
+        return CUT_ANSWER
     text = next((answer.text for answer in reversed(main_answers(profile.trace))), "")
     if text == ANSWER:  # The agent takes plain text too.
-        return _CUT_TEXT
+        return CUT_ANSWER
     if json_or_text(text) is text:
         return Unavailable("the model gives its answer through a tool, so cut-off text is never the answer")
     if ANSWER not in text or not is_shown:
         return Unavailable("the reply shows no text of the structured answer, so none can be cut off")
-    return str(escape_templates(text.partition(ANSWER)[0] + _CUT_TEXT))
+    return str(escape_templates(text.partition(ANSWER)[0] + CUT_ANSWER))
 
 
 def tool_values(profile: AgentProfile, choice: ToolChoice) -> dict[str, Any]:
