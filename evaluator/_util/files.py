@@ -17,6 +17,15 @@ def slugify(case_id: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", letters)[:60].strip("-") or "case"
 
 
+def slugify_any_script(case_id: str) -> str:
+    """Return a slug that also keeps letters with no ASCII form, such as Chinese."""
+    decomposed = unicodedata.normalize("NFKD", case_id[:200]).lower()
+    unaccented = "".join(letter for letter in decomposed if not unicodedata.combining(letter))
+    letters = unicodedata.normalize("NFC", unaccented)
+    # 60 letters of three bytes fit a file's name, with a hash. Rarer ones take four, and are left out.
+    return re.sub(r"[\W_\U00010000-\U0010ffff]+", "-", letters)[:60].strip("-") or "case"
+
+
 def write_atomic(path: Path | str, data: bytes) -> None:
     """Write a file so that a reader finds the old one or the new one, never a part. Raises OSError."""
     temporary = os.path.join(os.path.dirname(path), f".{os.urandom(8).hex()}.part")

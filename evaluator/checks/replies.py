@@ -271,6 +271,10 @@ def _first_difference(wanted: Any, observed: Any, path: tuple[str, ...]) -> str:
     for step, (wanted_child, observed_child) in children.items():
         if not equal(wanted_child, observed_child, coerce=False):
             return _first_difference(wanted_child, observed_child, (*path, step))
+    if is_operator(wanted):
+        hint = '"output" is compared exactly. For operators, write "output_matches" in its place'
+        found = "missing" if observed is MISSING else brief(observed)
+        return f"{'.'.join(path)} is {found}, and not the literal value {brief(wanted)}: {hint}"
     if wanted is MISSING:
         return f"{'.'.join(path)} is {brief(observed)}, expected no such key"
     return str(Mismatch(".".join(path), wanted, observed))

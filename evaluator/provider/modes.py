@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from evaluator._util.files import slugify
+from evaluator._util.files import slugify, slugify_any_script
 from evaluator.errors import display_path
 from evaluator.suite.config.case import ScriptStep
 from evaluator.suite.model import Case
@@ -20,11 +20,15 @@ NOT_RECORDED = 'it needs a real model ("model: live") and has no recording. Run 
 
 def recording_path(case: Case) -> Path:
     """Return where a case's recording is. An id that isn't a safe file name everywhere gains a hash."""
-    name = case.id
-    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,79}", name):
-        digest = hashlib.sha256(ascii(name).encode()).hexdigest()[:12]
-        name = f"{slugify(name)}.{digest}"
-    return case.suite.folder / "recordings" / f"{name}.json"
+    folder = case.suite.folder / "recordings"
+    if re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,79}", case.id):
+        return folder / f"{case.id}.json"
+    digest = hashlib.sha256(ascii(case.id).encode()).hexdigest()[:12]
+    # Recordings were first named in ASCII alone, and one that is stored so stays where it is.
+    in_ascii = folder / f"{slugify(case.id)}.{digest}.json"
+    if os.path.lexists(in_ascii):
+        return in_ascii
+    return folder / f"{slugify_any_script(case.id)}.{digest}.json"
 
 
 def turn_scripts(case: Case) -> list[tuple[ScriptStep, ...]]:

@@ -193,6 +193,12 @@ def test_output_is_carried_on_a_pass_and_names_the_field_on_a_miss(judged):
     assert "a.b is true, expected 1" in judged(case, user(), reply('{"a": {"b": true}}')).findings[0].message
 
 
+def test_an_operator_inside_output_is_a_literal_and_a_miss_says_what_to_write(judged):
+    case = {"expected": {"output": {"risk": {"$gte": 7}}}}
+    assert checks(judged(case, user(), reply('{"risk": {"$gte": 7}}'))) == []
+    assert 'write "output_matches"' in judged(case, user(), reply('{"risk": 8}')).findings[0].message
+
+
 def test_a_partial_reply_can_only_count_against_the_agent(judged):
     expected = {"response_should_include": "ok", "output": "ok", "response_should_not_include": "ok"}
     result = judged(

@@ -10,7 +10,9 @@ from tests.suite.samples import CASE, SUITE
     [
         (CASE.replace("expected", "expect"), 3, 'Did you mean "expected"?'),
         (CASE.replace("must_call", "must_cal"), 4, 'Did you mean "must_call"?'),
-        (CASE.replace("  must", "must"), 4, "It belongs in expected"),
+        (CASE.replace("  must", "must"), 4, 'Put it under "expected"'),
+        ("case: a\nturns:\n- {user: hi, must_call: x}", 3, 'Put it under "expected"'),
+        (CASE + "  risk: high", 5, 'put it under "output"'),
         (CASE.replace("getOrder", "getOrdr"), 4, 'Did you mean "getOrder"?'),
         (CASE + "  must_call: cancelOrder", 5, "repeated (first on line 4)"),
         (CASE + "confirms: cancelOrder", 5, "turns: [{user: ..., confirms: TOOL}]"),

@@ -194,10 +194,17 @@ def _unknown_key_message(model: type[ConfigModel], key: str, has_no_value: bool,
         hint = f'Did you mean "{model.synonyms[key]}"?'
     elif key == "confirms" and "turns" in valid:
         hint = 'It belongs in a turn. In place of "input", write "turns: [{user: ..., confirms: TOOL}]".'
+    elif "expected" in belongs_in and "expected" in valid and not is_typo:
+        hint = f'Put it under "expected", as in "expected: {{{key}: ...}}".'
     elif belongs_in and not is_typo:
         hint = f"It belongs in {' or '.join(belongs_in[:2])}: check the indentation."
     elif similar is None and (" " in key or has_no_value):
         hint = "If it is part of a text that holds a comma or a colon, put the text in quotes."
+    elif similar is None and "output" in valid:
+        hint = (
+            'If it is a field of a JSON reply, put it under "output", or under "output_matches" to '
+            f"match only some fields. Otherwise: {suggest(key, valid)}"
+        )
     else:
         hint = suggest(key, valid)
     return f"unknown key {brief(key, 60)} in {model.label}. {hint}"
