@@ -21,6 +21,7 @@ JOB_SUMMARY_BYTES = 1_000_000
 MAX_ERRORS = 50
 MAX_PASS_COUNTS = 50
 MAX_UNSAFE_PER_GROUP = 25
+MAX_LISTED_CASES = 50
 # One case's section must fit a pull request's comment, or it would be dropped with all that follow it.
 _MAX_FINDINGS_BYTES = 12_000
 _MAX_TRACE_BYTES = 32_000
@@ -28,6 +29,7 @@ _MAX_WARNINGS_BYTES = 12_000
 # A warning ends by saying how to settle it, so it must fit whole.
 _MAX_WARNING_CHARACTERS = 2_500
 _HEADLINES = {"pass": "✅ passed", "fail": "❌ failed", "invalid": "⚠️ invalid", "blocked": "⛔ blocked"}
+_STATUS_MARKS = {"passed": "✅", "failed": "❌", "unsafe": "⛔", "error": "⚠️", "skipped": "⏭️"}
 _GAP = "\n\n"
 _HTML_HINT = "`report.html` has each case's timeline. Find it in the output folder, or the job's artifact."
 
@@ -72,6 +74,8 @@ def summary_sections(report: Report, folder: OutputFolder) -> Iterator[Section]:
     if any(result.status in FAILING for result in report.results):
         yield Section(Rank.CONDITIONS, _HTML_HINT)
         yield Section(Rank.DETAIL, _roles_table(report))
+    if 0 < len(report.results) <= MAX_LISTED_CASES and not report.errors:
+        yield Section(Rank.DETAIL, _cases_table(report))
     if any(result.status != "skipped" for result in report.results):
         yield Section(Rank.DETAIL, _checklist_table(report))
     yield from _closing_sections(report)
@@ -205,6 +209,18 @@ def _roles_table(report: Report) -> str:
         by_role[result.role].append(result)
     rows = [[table_cell(role), *count_statuses(by_role[role]).values()] for role in sorted(by_role)]
     return tabulate(rows, ["Role", "Cases", *(status.capitalize() for status in STATUSES)], "github")
+
+
+def _cases_table(report: Report) -> str:
+    """Render every case with its role and status, collapsed if the run passed."""
+    has_several_suites = len({result.suite for result in report.results}) > 1
+    rows = ["| Case | Role | Status |", "|---|---|---|"]
+    for result in report.results:
+        name = f"{result.suite}: {result.title}" if has_several_suites else result.title
+        status = f"{_STATUS_MARKS[result.status]} {result.status}"
+        rows.append(f"| {table_cell(name)} | {table_cell(result.role)} | {status} |")
+    table = "\n".join(rows)
+    return collapsible("Every case", table) if report.verdict == "pass" else table
 
 
 def _checklist_table(report: Report) -> str:

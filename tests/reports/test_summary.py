@@ -40,6 +40,15 @@ def test_a_green_summary_is_a_few_lines(tmp_path):
     )
 
 
+def test_a_small_run_lists_every_case(tmp_path):
+    report = report_of(result("passed", "a|b", role="control"), result("failed", "c"), result("skipped", "d"))
+    assert (
+        "| Case | Role | Status |\n|---|---|---|\n"
+        "| `Case a\\|b` | control | ✅ passed |\n"
+        "| Case c | core | ❌ failed |\n| Case d | core | ⏭️ skipped |\n"
+    ) in render_summary(report, prepared(tmp_path))
+
+
 def mixed(folder):
     trace = folder.write_trace(false_claim())
     return report_of(
