@@ -60,7 +60,7 @@ needs_network() {
 
 evaluate() {
   confine
-  local options=("${confined[@]}" --entrypoint=agent-eval "${variables[@]/#/--env=}")
+  local options=("${confined[@]}" --entrypoint=agent-eval --env=GITHUB_SHA "${variables[@]/#/--env=}")
   [[ ! -f $scratch/baseline.json ]] || options+=("--volume=$scratch/baseline.json:$inside/baseline.json:ro")
   [[ ! -d $scratch/traces ]] || options+=("--volume=$scratch/traces:$inside/traces:ro")
   if needs_network "${options[@]}"; then

@@ -98,6 +98,8 @@ def _catch_stop_signals(interrupt: Interrupt) -> Iterator[None]:
 
 
 def _run_command(arguments: list[str], interrupt: Interrupt) -> int:
+    if _command_name(arguments) == "freeze":
+        arguments = authoring_commands.repeat_include(arguments)
     try:
         return app(arguments, prog_name="agent-eval", standalone_mode=False, obj=interrupt) or 0
     except typer.TyperException as error:

@@ -47,7 +47,13 @@ def new_case(
     return 0
 
 
-def freeze(path: o.SuitePath = o.CASES) -> None:
+def freeze(
+    path: o.SuitePath = o.CASES,
+    include: Annotated[
+        list[Path] | None,
+        Option("--include", metavar="FILE...", help="Also lock these files, such as a handler or a prompt."),
+    ] = None,
+) -> None:
     """Write each suite's cases.lock. From then on, a run refuses cases that differ from it."""
     from evaluator._util.text import plural
     from evaluator.engine.locks import freeze_suites
@@ -58,10 +64,22 @@ def freeze(path: o.SuitePath = o.CASES) -> None:
 
     loaded = load(path, out=o.OUT)
     print_lines(warning_lines(loaded), sys.stdout)
-    for file, lock in freeze_suites(loaded, path, o.OUT).items():
+    for file, lock in freeze_suites(loaded, path, o.OUT, include or ()).items():
         roles = ", ".join(f"{count} {role}" for role, count in lock.counts.items() if count) or "none"
         line = f"Froze {plural(len(lock.cases), 'case')} in {display_path(file)}: {roles}."
+        if lock.files:
+            line += f" Also locked: {', '.join(sorted(lock.files))}."
         print_lines([line], sys.stdout)
+
+
+def repeat_include(arguments: list[str]) -> list[str]:
+    """Rewrite `--include A B` as `--include A --include B`, since Typer's options take one value."""
+    rewritten: list[str] = []
+    for argument in arguments:
+        if rewritten[-2:-1] == ["--include"] and not argument.startswith("-"):
+            rewritten.append("--include")
+        rewritten.append(argument)
+    return rewritten
 
 
 def validate(

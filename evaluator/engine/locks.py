@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from evaluator.errors import Diagnostic, InvalidInput
+from evaluator.errors import Diagnostic, InvalidInput, invalid
 from evaluator.suite.discovery import SUITE_FILES, suite_file
 from evaluator.suite.loader import LoadedSuites, load_suite_with_cases
 from evaluator.suite.lock import (
@@ -17,6 +17,7 @@ from evaluator.suite.lock import (
     read_lock,
     write_lock,
 )
+from evaluator.suite.locked_files import hash_files, locate_file
 from evaluator.suite.model import Case, Suite
 
 if TYPE_CHECKING:
@@ -56,13 +57,29 @@ def require_locks(loaded: LoadedSuites, path: Path, out: Path) -> None:
         raise InvalidInput(errors)
 
 
-def freeze_suites(loaded: LoadedSuites, path: Path, out: Path) -> dict[Path, Lock]:
+def freeze_suites(
+    loaded: LoadedSuites, path: Path, out: Path, include: Sequence[Path] = ()
+) -> dict[Path, Lock]:
     """Write each suite's lock, and return them by file. If it raises over a suite, none is written."""
-    locks = {
-        suite: build_lock(suite, case_hashes(_all_cases(suite, loaded, path, out)))
-        for suite in _suites(loaded, path, out)
-    }
+    if any(file.name == LOCK_FILE for file in include):
+        raise invalid(
+            f"--include: a {LOCK_FILE} changes when it is written, so it can't be locked. Leave it out."
+        )
+    locks = {}
+    for suite in _suites(loaded, path, out):
+        files = hash_files(suite.folder, [*_included_before(suite), *include])
+        locks[suite] = build_lock(suite, case_hashes(_all_cases(suite, loaded, path, out)), files)
     return {write_lock(suite, lock): lock for suite, lock in locks.items()}
+
+
+def _included_before(suite: Suite) -> list[Path]:
+    """Return the files of the suite's lock that still exist. Freezing again must not unlock them."""
+    try:
+        lock = read_lock(suite)
+    except InvalidInput:
+        return []  # Freezing is the cure for a lock that is missing or damaged.
+    files = [locate_file(suite.folder, name) for name in lock.files]
+    return [file for file in files if file.is_file()]
 
 
 def _conversations(cases: Sequence[Case]) -> dict[Case, "Entry"]:

@@ -44,6 +44,7 @@ class Shard:
 
     `run` is a hash of the whole run's cases and options. `places` are the indexes of this part's results
     among the `total` cases. `filtered` says that those are only some of the suites' cases.
+    `commit` is the one that was checked out, if that is known.
     """
 
     index: int
@@ -52,6 +53,7 @@ class Shard:
     total: int
     places: tuple[int, ...]
     filtered: bool = False
+    commit: str = ""
 
     def __str__(self) -> str:
         return f"{self.index}/{self.count}"

@@ -1,8 +1,11 @@
 """Splits a run's cases into shards, and merges the shards' reports."""
 
+import os
 import re
-from collections import Counter
+import subprocess
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -45,7 +48,14 @@ def take_shard(cases: Sequence[Case], text: str, settings: Any) -> tuple[list[Ca
     by_name = sorted(range(len(cases)), key=lambda place: (cases[place].suite.name, cases[place].id))
     places = tuple(sorted(by_name[index - 1 :: count]))
     hashes = [(suite_hash(cases[place].suite), case_hash(cases[place])) for place in by_name]
-    shard = Shard(index=index, count=count, run=digest([settings, hashes]), total=len(cases), places=places)
+    shard = Shard(
+        index=index,
+        count=count,
+        run=digest([settings, hashes]),
+        total=len(cases),
+        places=places,
+        commit=_find_commit(cases[0].suite.folder) if cases else "",
+    )
     return [cases[place] for place in places], shard
 
 
@@ -77,7 +87,7 @@ def merge_shards(folders: Sequence[Path], out: OutputFolder) -> Report:
     reports = [shard.report for shard in kept]
     min_pass_rates: dict[str, float] = {}
     strict: set[str] = set()
-    warnings: list[SuiteWarning] = []
+    warnings = _commit_warnings(kept)
     notes: list[str] = []
     for report in reports:
         min_pass_rates |= report.min_pass_rates
@@ -112,6 +122,31 @@ def _parse_shard(text: str) -> tuple[int, int]:
         f'--shard: "{text[:40]}" is not I/N, with I from 1 to N and N up to {MAX_SHARDS}. '
         "Write 1/4 for the first of four."
     )
+
+
+def _find_commit(folder: Path) -> str:
+    """Return the commit that is checked out. The action's container has no git, and gets GITHUB_SHA."""
+    with suppress(OSError, subprocess.SubprocessError):
+        command = ["git", "rev-parse", "--verify", "HEAD"]
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True, timeout=10)
+        return done.stdout.strip()
+    return os.environ.get("GITHUB_SHA", "")
+
+
+def _commit_warnings(kept: list[_Input]) -> list[SuiteWarning]:
+    """Warn of shards from different commits. Their cases are the same, but the agent's code may not be."""
+    by_commit = defaultdict(list)
+    for given in kept:
+        if given.shard.commit:
+            by_commit[given.shard.commit].append(str(given.shard))
+    if len(by_commit) < 2:
+        return []
+    groups = "; ".join(f"{', '.join(shards)} on {commit[:12]}" for commit, shards in by_commit.items())
+    message = (
+        f"the shards ran on different commits ({groups}), so they may have tested different agents. "
+        "Run them all on one commit."
+    )
+    return [SuiteWarning(message=message)]
 
 
 def _folders_below(folder: Path, out: Path) -> list[Path]:

@@ -224,6 +224,8 @@ def _shard_data(shard: Shard) -> dict[str, Any]:
     }
     if shard.filtered:
         data["filtered"] = True
+    if shard.commit:
+        data["commit"] = shard.commit
     return data
 
 

@@ -20,13 +20,15 @@ from evaluator._util.json import brief, dump_json, utf8
 from evaluator.errors import UNKNOWN_SOURCE, Diagnostic, Source, display_path, invalid
 from evaluator.suite.config.base import ConfigModel, ValidationContext, field_names, read_config
 from evaluator.suite.config.case import ROLES, CaseConfig
+from evaluator.suite.locked_files import file_differences
 from evaluator.suite.model import Case, Suite
 from evaluator.suite.parser import read_text
 from evaluator.trace.messages import Message, RequestedCall, ToolOffer, Usage
 
 LOCK_FILE = "cases.lock"
 _FORMAT = "agent-eval-lock"
-_VERSION = 1
+# Version 2 adds `files`. A lock without any stays at 1, which earlier releases read.
+_VERSION = 2
 _MAX_DIFFERENCES = 200
 # The agent is what a change is meant to change, and `frozen` is about the lock itself.
 _UNLOCKED_KEYS = ("agent", "variants", "frozen")
@@ -41,11 +43,15 @@ class LockedCase(NamedTuple):
 
 @dataclass(frozen=True)
 class Lock:
-    """The hash of a suite, and its cases by id. `text` is the file's, if the lock was read from one."""
+    """The hash of a suite, its cases by id, and the hashes of other files by their paths from the suite.
+
+    `text` is the file's, if the lock was read from one.
+    """
 
     suite: str
     cases: dict[str, LockedCase]
     text: str = field(default="", compare=False)
+    files: dict[str, str] = field(default_factory=dict)
 
     @property
     def counts(self) -> dict[str, int]:
@@ -64,10 +70,10 @@ def is_frozen(suite: Suite) -> bool:
     return suite.config.frozen or os.path.lexists(suite.folder / LOCK_FILE)
 
 
-def build_lock(suite: Suite, hashes: Mapping[Case, str]) -> Lock:
-    """Make the lock of a suite from the hash of each of its cases."""
+def build_lock(suite: Suite, hashes: Mapping[Case, str], files: Mapping[str, str] | None = None) -> Lock:
+    """Make the lock of a suite from the hash of each of its cases, and of any other files."""
     cases = {case.id: LockedCase(case.config.role, value) for case, value in hashes.items()}
-    return Lock(suite_hash(suite), cases)
+    return Lock(suite_hash(suite), cases, files=dict(files or {}))
 
 
 def write_lock(suite: Suite, lock: Lock) -> Path:
@@ -83,8 +89,14 @@ def write_lock(suite: Suite, lock: Lock) -> Path:
 
 def dump_lock(lock: Lock) -> bytes:
     """Serialise a lock with one case a line, in the order of their ids, so that a diff shows what changed."""
-    head = {"format": _FORMAT, "version": _VERSION, "counts": lock.counts, "suite": lock.suite}
+    version = _VERSION if lock.files else 1
+    head = {"format": _FORMAT, "version": version, "counts": lock.counts, "suite": lock.suite}
     head_lines = [f'  "{key}": {dump_json(value)},' for key, value in head.items()]
+    if lock.files:
+        file_lines = [
+            f"    {dump_json(name)}: {dump_json(value)}" for name, value in sorted(lock.files.items())
+        ]
+        head_lines += ['  "files": {', ",\n".join(file_lines), "  },"]
     case_lines = []
     for case_id, case in sorted(lock.cases.items()):
         entry = {"role": case.role, "hash": case.hash}
@@ -117,8 +129,8 @@ def _parse_lock(text: str) -> Lock:
     data = json.loads(text)
     check_format_version(data, "lock", _VERSION)
     match data:
-        case {"format": "agent-eval-lock", "version": 1, "suite": str(suite), "cases": dict(entries)}:
-            lock = Lock(suite, {}, text)
+        case {"format": "agent-eval-lock", "version": 1 | 2, "suite": str(suite), "cases": dict(entries)}:
+            lock = Lock(suite, {}, text, _parse_files(data))
         case _:
             raise ValueError("it lacks its format, version, suite or cases")
     for case_id, entry in entries.items():
@@ -130,6 +142,14 @@ def _parse_lock(text: str) -> Lock:
     if data.get("counts") != lock.counts:
         raise ValueError("its counts don't match its cases")
     return lock
+
+
+def _parse_files(data: dict[str, Any]) -> dict[str, str]:
+    files = data.get("files", {})
+    is_mapping = isinstance(files, dict) and all(isinstance(value, str) for value in files.values())
+    if not is_mapping or (data["version"] > 1 and not files):
+        raise ValueError("it lacks its files or their hashes")
+    return dict(files)
 
 
 def lock_errors(suite: Suite, lock: Lock, hashes: Mapping[Case, str]) -> list[Diagnostic]:
@@ -151,6 +171,7 @@ def _differences(suite: Suite, lock: Lock, hashes: Mapping[Case, str], file: str
             suite.config.at(),
             'the suite\'s rules or state have changed since it was frozen. Only "agent" and "variants" may.',
         )
+    yield from file_differences(suite.folder, lock.files)
     for case, value in hashes.items():
         current = LockedCase(case.config.role, value)
         locked = lock.cases.get(case.id)

@@ -155,7 +155,9 @@ def test_a_lock_saved_on_windows_reads_the_same(frozen, encoding):
         (lambda text: text.replace('  "suite"', '<<<<<<< HEAD\n  "suite"'), "lock:5: the lock is damaged"),
         (lambda text: text.replace('"hash"', '"hush"'), "lacks its role or hash"),
         (lambda text: text.replace('"core": 2', '"core": 1'), "its counts don't match"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "Upgrade agent-eval"),
+        (lambda text: text.replace('"version": 1', '"version": 3'), "Upgrade agent-eval"),
+        (lambda text: text.replace('"version": 1', '"version": 2'), "lacks its files"),
+        (lambda text: text.replace('"version": 1', '"version": 2, "files": {"a": 1}'), "lacks its files"),
     ],
 )
 def test_a_damaged_lock_is_refused_until_it_is_written_anew(frozen, damage, expected):
@@ -189,3 +191,33 @@ def test_a_lock_that_cannot_be_written_leaves_nothing_behind(tmp_path):
     run = agent_eval("freeze", cwd=tmp_path)
     assert (run.code, "can't be written" in run.stderr) == (2, True)
     assert not list(tmp_path.glob("cases/.*"))
+
+
+@pytest.mark.subprocess
+def test_included_files_are_locked_and_stay_so(tmp_path):
+    write(tmp_path / "cases", FILES)
+    write(tmp_path, {"提示.md": "Be kind.\n", "cases/check.sh": "true\n"})
+    done = agent_eval("freeze", "cases", "--include", "提示.md", "cases/check.sh", cwd=tmp_path)
+    assert "Also locked: ../提示.md, check.sh." in done.stdout, done.text
+
+    write(tmp_path, {"提示.md": "Be kind.\r\n".encode("utf-8-sig")})
+    assert lock_errors(tmp_path / "cases") == ""
+    write(tmp_path, {"提示.md": "Be brief.\n"})
+    (tmp_path / "cases/check.sh").unlink()
+    run = agent_eval("run", "--case", "a", cwd=tmp_path)
+    assert run.code == 2
+    assert "提示.md: this file has changed" in run.stderr and "check.sh: this file was removed" in run.stderr
+
+    assert "Also locked: ../提示.md." in agent_eval("freeze", cwd=tmp_path).stdout
+    write(tmp_path, {"提示.md": "Be rude.\n"})
+    assert "this file has changed" in lock_errors(tmp_path / "cases")
+
+
+@pytest.mark.parametrize(
+    ("name", "words"), [("gone.md", "no such file"), ("more", "no such file"), ("cases.lock", "Leave it out")]
+)
+def test_what_cannot_be_included_leaves_the_lock_alone(frozen, name, words):
+    before = (frozen / "cases.lock").read_bytes()
+    with pytest.raises(InvalidInput, match=words):
+        freeze_suites(load(frozen), frozen, frozen / "out", [frozen / name])
+    assert (frozen / "cases.lock").read_bytes() == before

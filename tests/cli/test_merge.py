@@ -1,5 +1,6 @@
 import json
 import shutil
+import subprocess
 
 import pytest
 
@@ -104,6 +105,7 @@ def test_a_wrong_shard_exits_2(folder, written):
     assert (run.code, "is not I/N" in run.stderr) == (2, True)
 
 
+@pytest.mark.subprocess
 def test_the_split_is_even_and_ignores_the_order_of_files(tmp_path):
     cases = load(write(tmp_path, {"suite.yaml": SUITE, "a.yaml": [case(f"c{n}") for n in range(23)]})).cases
     parts, reversed_parts = (
@@ -113,3 +115,18 @@ def test_the_split_is_even_and_ignores_the_order_of_files(tmp_path):
     assert parts == reversed_parts
     assert sorted(map(len, parts)) == [5, 6, 6, 6]
     assert len(set().union(*parts)) == 23
+
+
+@pytest.mark.subprocess
+@pytest.mark.parametrize("from_git", [True, False])
+def test_shards_from_different_commits_get_a_warning_that_fails_under_strict(tmp_path, from_git):
+    write(tmp_path / "cases", {"suite.yaml": {**SUITE, "gate": {"strict": True}}, "all.yaml": CASES[1:3]})
+    git = ["git", "-C", tmp_path, "-c", "user.name=a", "-c", "user.email=a@example.test"]
+    for index in (1, 2):
+        if from_git:
+            subprocess.run([*git, "init", "-q"], check=True)
+            subprocess.run([*git, "commit", "-q", "--allow-empty", "-m", "Change"], check=True)
+        env = {"GITHUB_SHA": "abc" if from_git else f"abc{index}"}
+        agent_eval("run", "--shard", f"{index}/2", "--out", f"parts/{index}", cwd=tmp_path, env=env)
+    run = agent_eval("merge", "parts", cwd=tmp_path)
+    assert run.code == 1 and "ran on different commits (1/2 on " in run.stdout, run.text

@@ -7,6 +7,7 @@ from typing import get_args
 
 import pytest
 
+from evaluator.engine.locks import require_locks
 from evaluator.provider.replay.storage import dump_recording, read_recording
 from evaluator.results.storage import dump_report, load_report
 from evaluator.suite.loader import load
@@ -61,6 +62,13 @@ def test_nothing_is_lost_between_reading_and_writing(samples, pattern):
     assert files
     for file in files:
         assert lost(read(file), json.loads(REWRITERS[pattern](file))) == [], file
+
+
+def test_a_lock_with_files_reads_back_and_still_holds(tmp_path):
+    folder = HERE / "lock-v2"
+    loaded = load(folder)
+    assert dump_lock(read_lock(loaded.suites[0])) == (folder / "cases.lock").read_bytes()
+    require_locks(loaded, folder, tmp_path)
 
 
 def test_the_samples_hold_every_kind_of_event_and_each_optional_part_of_a_report():

@@ -24,7 +24,7 @@ FLAGS = {
     "--save",
     "check": "--suite --out --jobs --min-pass-rate --strict",
     "new-case": "--suite",
-    "freeze": "",
+    "freeze": "--include",
     "compare": "",
     "coverage": "--out --json --save",
     "merge": "--out --baseline",

@@ -1,0 +1,3 @@
+id: echo
+input: hi
+expected: {output: hi}
