@@ -25,6 +25,7 @@ from evaluator.provider.modes import ModelOption
 from evaluator.reports import write_reports
 from evaluator.results import report as stored
 from evaluator.results.folder import OutputFolder, lock_folder
+from evaluator.results.last_run import LastFailures, read_last_failures
 from evaluator.results.model import Result
 from evaluator.results.shards import take_shard
 from evaluator.results.wiring import Selection
@@ -84,6 +85,7 @@ class RunRequest:
     trials: int | None = None
     max_cost: float | None = None
     shard: str | None = None
+    failed: LastFailures | None = None
 
     def __post_init__(self) -> None:
         _require_count("jobs", self.jobs, 256)
@@ -100,14 +102,35 @@ class RunRequest:
         from evaluator.engine.run import run_cases  # Slow to import, and a caller's process never needs it.
 
         loaded = self.load(folder)
-        cases = select(loaded.cases, self.filters())
+        cases = self.select(loaded)
         options = replace(self.options(loaded, folder, interrupt), selection=self.selection(loaded, cases))
         if self.shard is not None:
             settings = [self.variant, self.agent, self.min_pass_rate, self.model, self.trials, self.strict]
             cases, shard = take_shard(cases, self.shard, settings)
             options = replace(options, shard=replace(shard, filtered=options.selection != "all"))
         with progress(len(cases)) as on_result:
-            return run_cases(cases, options, on_result)
+            report = run_cases(cases, options, on_result)
+        if self.failed:
+            return replace(report, notes=(*self.failed.notes(cases), *report.notes))
+        return report
+
+    def only_failed(self, out: Path) -> "RunRequest":
+        """Narrow the request to what did not pass in the folder's last run. Raises InvalidInput.
+
+        Call it before the folder is cleared. It loads the cases, so that a typo can't cost that report.
+        """
+        if self.shard is not None:
+            raise invalid(
+                "--failed and --shard don't go together: a shard's folder has only its cases. Drop --shard."
+            )
+        request = replace(self, failed=read_last_failures(out))
+        request.select(request.load(OutputFolder(out)))
+        return request
+
+    def select(self, loaded: LoadedSuites) -> list[Case]:
+        """Return the cases that meet the filters. Raises InvalidInput."""
+        cases = select(loaded.cases, self.filters())
+        return self.failed.select(cases) if self.failed else cases
 
     def selection(self, loaded: LoadedSuites, cases: Sequence[Case]) -> Selection:
         """Say whether a filter, or a path inside a suite, has left cases out."""

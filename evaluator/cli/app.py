@@ -31,6 +31,7 @@ _OTHER_COMMANDS: dict[str, Callable[..., int | None]] = {
     "freeze": authoring_commands.freeze,
     "compare": report_commands.compare,
     "coverage": report_commands.coverage,
+    "list": authoring_commands.list_cases,
     "validate": authoring_commands.validate,
     "schema": authoring_commands.schema,
     "show": report_commands.show,

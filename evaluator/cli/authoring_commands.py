@@ -1,4 +1,4 @@
-"""The commands that help to write a suite: init, new-case, freeze, validate, schema, mcp and tools."""
+"""The commands that help to write a suite: init, new-case, freeze, list, validate, schema, mcp and tools."""
 
 import os
 import sys
@@ -103,6 +103,35 @@ def validate(
     validation = validate_suites(loaded, path, o.OUT, strict=strict)
     print_lines(validation.lines, sys.stdout)
     return 0 if validation.passed else 1
+
+
+def list_cases(
+    path: o.SuitePath = o.CASES,
+    out: o.Out = o.OUT,
+    variant: o.Variant = None,
+    case: o.Ids = None,
+    tag: o.Tags = None,
+    role: o.Roles = None,
+    failed: o.Failed = False,
+    shard: o.Shard = None,
+) -> None:
+    """Print the cases that run would select, one a line."""
+    from evaluator.api import RunRequest
+    from evaluator.reports.case_list import case_lines, count_line
+    from evaluator.reports.terminal import print_lines
+    from evaluator.results.shards import take_shard
+    from evaluator.suite.loader import load
+
+    request = RunRequest(
+        path=path, variant=variant, case=case or (), tag=tag or (), role=role or (), shard=shard
+    )
+    if failed:
+        request = request.only_failed(out)
+    cases = request.select(load(path, variant=variant, out=out))
+    if shard is not None:
+        cases, _ = take_shard(cases, shard, None)
+    print_lines(case_lines(cases), sys.stdout)
+    print_lines([count_line(cases)], sys.stderr)
 
 
 def schema() -> None:

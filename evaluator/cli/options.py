@@ -40,6 +40,7 @@ Ids = Annotated[
 ]
 Tags = Annotated[list[str] | None, Option("--tag", metavar="TAG", help="Only this tag. May be repeated.")]
 Roles = Annotated[list[str] | None, Option("--role", metavar="ROLE", help="Only this role. May be repeated.")]
+Failed = Annotated[bool, Option("--failed", help="Only what didn't pass in the output folder's last run.")]
 Jobs = Annotated[
     int | None,
     Option(

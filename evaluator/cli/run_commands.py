@@ -32,6 +32,7 @@ def run(
     case: o.Ids = None,
     tag: o.Tags = None,
     role: o.Roles = None,
+    failed: o.Failed = False,
     jobs: o.Jobs = None,
     port: o.Port = None,
     min_pass_rate: o.MinPassRate = None,
@@ -41,6 +42,9 @@ def run(
     max_cost: o.MaxCost = None,
     shard: o.Shard = None,
     baseline: o.Baseline = None,
+    csv: Annotated[
+        Path | None, Option("--csv", metavar="FILE", help="Also write one row a case there.")
+    ] = None,
 ) -> int:
     """Run the cases and give a verdict.
 
@@ -66,11 +70,13 @@ def run(
         max_cost=max_cost,
         shard=shard,
     )
+    if failed:
+        request = request.only_failed(out)
 
     def make_report(folder: "OutputFolder") -> "Report":
         return request.execute(folder, context.obj, progress_bar)
 
-    return give_verdict(out, make_report, context.obj, variant, baseline)
+    return give_verdict(out, make_report, context.obj, variant, baseline, csv)
 
 
 def probe(

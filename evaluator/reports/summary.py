@@ -218,6 +218,8 @@ def _cases_table(report: Report) -> str:
     for result in report.results:
         name = f"{result.suite}: {result.title}" if has_several_suites else result.title
         status = f"{_STATUS_MARKS[result.status]} {result.status}"
+        if result.xfail:
+            status += " (xfail)"
         rows.append(f"| {table_cell(name)} | {table_cell(result.role)} | {status} |")
     table = "\n".join(rows)
     return collapsible("Every case", table) if report.verdict == "pass" else table

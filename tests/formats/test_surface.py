@@ -15,7 +15,8 @@ from tests.support import ROOT, run_suite
 
 FLAGS = {
     "run": "--out --agent --variant --case --tag --role --jobs --port --min-pass-rate --model --trials "
-    "--strict --max-cost --shard --baseline",
+    "--strict --max-cost --shard --baseline --failed --csv",
+    "list": "--out --variant --case --tag --role --failed --shard",
     "validate": "--variant --agent --needs-network --strict",
     "schema": "",
     "init": "--agent --url --start --port",
