@@ -17,6 +17,7 @@ from evaluator.checks.model import CaseWarning, Finding
 from evaluator.suite.model import Case
 from evaluator.trace import ToolCall
 from evaluator.trace.result_rules import as_words
+from evaluator.trace.result_success import denies_own_work
 from evaluator.trace.tool_results import parse_tool_result
 
 CHECK = "returned_failure"
@@ -50,9 +51,13 @@ def check_returned_failures(context: CheckContext) -> Outcomes:
 
 
 def _reads_as_failure(case: Case, call: ToolCall) -> bool:
-    if call.fault or not isinstance(call.result, (dict, str)):
+    if call.fault or not isinstance(call.result, (dict, str, bool)):
         return False
-    result = parse_tool_result(as_text(call.result), False, case.suite.result_rules(call.name), call.args)
+    rules = case.suite.result_rules(call.name)
+    text = as_text(call.result)
+    if rules.writes and not call.changes and denies_own_work(call.result, rules):
+        return not rules.matches_success(text)
+    result = parse_tool_result(text, False, rules, call.args)
     return result.failed or result.declined
 
 

@@ -121,6 +121,20 @@ def reads_as_success(value: Any, rules: ResultRules, args: Any = None, depth: in
     return value is not False
 
 
+def denies_own_work(value: Any, rules: ResultRules) -> bool:
+    """Say whether a write's result says that it wasn't done: `false`, `cancelled: false` or `deleted: 0`."""
+    if not isinstance(value, dict):
+        return value is False
+    fields = ResultFields(value, None)
+    if any(item is True for item in fields.by_key.values()):
+        return False  # As beside `already_cancelled: true`.
+    main_verbs = _main_verbs(rules)
+    denied = [key for key, item in fields.by_key.items() if item is False]
+    return any(main_verbs.fullmatch(key) or key == "done" for key in denied) or _changed_nothing(
+        fields, rules
+    )
+
+
 def mentions_obstacle(text: str) -> bool:
     """Say whether the text has any word of failure, denial or regret."""
     text = text.lower().replace("’", "'")
