@@ -20,11 +20,11 @@ from evaluator.suite.config.suite import SuiteConfig
 from evaluator.suite.config.tool import Tool, is_argument_name
 from evaluator.suite.matchers import as_list
 from evaluator.suite.merge import deep_merge, with_defaults
-from evaluator.suite.model import Case, Suite
+from evaluator.suite.model import Case, Row, Suite
 from evaluator.suite.parser import WIDE_COLON_HINT, read_data, read_documents
 from evaluator.suite.source import LocatedDict, TypedNumber, find_source
 
-_TEMPLATE = re.compile(r"\{\{ *(?:state|args|context)[.\[]")
+_TEMPLATE = re.compile(r"\{\{ *(?:state|args|context|row)[.\[]")
 # Copied for each case that has `input` in place of `turns`.
 _BLANK_TURN = Turn.model_construct(user=None, expected=NO_EXPECTATIONS)
 
@@ -134,7 +134,7 @@ def read_defaults(
     written = (document or {}).get("defaults")
     if not isinstance(written, dict):
         return {}
-    for key in ("case", "id"):
+    for key in ("case", "id", "each"):
         if key in written:
             message = f'each case needs its own "{key}". Remove it here.'
             errors.append(Diagnostic(find_source(written, key), message))
@@ -293,7 +293,9 @@ def read_case_config(
     return None if incomplete else config
 
 
-def build_case(suite: Suite, config: CaseConfig, document: dict[str, Any], source: Source) -> Case:
+def build_case(
+    suite: Suite, config: CaseConfig, document: dict[str, Any], source: Source, row: Row | None = None
+) -> Case:
     """Make a Case from its validated keys."""
     turns: tuple[Turn, ...] = ()
     if not config.trace:
@@ -306,6 +308,7 @@ def build_case(suite: Suite, config: CaseConfig, document: dict[str, Any], sourc
         config=config,
         turns=turns,
         document=document,
+        row=row,
     )
 
 
@@ -314,7 +317,7 @@ def case_errors(case: Case) -> Iterator[Diagnostic]:
     tools = case.suite.tools
     for _, expected in case.expectations:
         for block in (expected, *expected.any_of):
-            yield from _prohibition_errors(block, tools)
+            yield from _prohibition_errors(block, tools, case.row)
     for name in case.config.faults:
         if tools[name].local:
             yield Diagnostic(
@@ -417,7 +420,7 @@ def _trace_errors(merged: dict[str, Any], document: dict[str, Any]) -> Iterator[
             yield Diagnostic(find_source(expected, key), message)
 
 
-def _prohibition_errors(expected: Expected, tools: dict[str, Tool]) -> Iterator[Diagnostic]:
+def _prohibition_errors(expected: Expected, tools: dict[str, Tool], row: Row | None) -> Iterator[Diagnostic]:
     """Yield the prohibitions that could never match. No run would show such a mistake: the case passes."""
     for entry in expected.must_not_call:
         yield from _misspelt_arguments(entry, tools[entry.name])
@@ -427,7 +430,10 @@ def _prohibition_errors(expected: Expected, tools: dict[str, Tool]) -> Iterator[
         "model_should_not_see": expected.model_should_not_see,
     }
     for key, values in prohibitions.items():
-        if values and _TEMPLATE.search(repr(values)):
+        templates = set(_TEMPLATE.findall(repr(values))) if values else set()
+        if templates and row:
+            templates -= set(_TEMPLATE.findall(repr(row.values)))  # In a cell, that is text.
+        if templates:
             message = f'{{{{ }}}} is not filled in under "{key}". Write the value itself.'
             yield Diagnostic(expected.at(key), message)
 

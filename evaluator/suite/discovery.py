@@ -224,12 +224,24 @@ def select(cases: Sequence[Case], filters: Filters) -> list[Case]:
 
 
 def _cases_named(cases: Sequence[Case], wanted: str) -> list[Case]:
-    """Find cases by id, or else by title, or else by a pattern for the id such as `refund-*`."""
-    return (
+    """Find cases by id, or else by title, or else by a pattern for the id such as `refund-*`.
+
+    The name of a case with `each` finds all its rows, and the brackets after it are no pattern's.
+    """
+    found = (
         [case for case in cases if case.id == wanted]
+        or [case for case in cases if wanted in _row_names(case)]
         or [case for case in cases if case.title == wanted]
-        or [case for case in cases if fnmatchcase(case.id, wanted)]
     )
+    if found:
+        return found
+    if any(wanted.startswith(f"{name}[") for case in cases for name in _row_names(case)):
+        wanted = wanted.replace("[", "[[]")
+    return [case for case in cases if fnmatchcase(case.id, wanted)]
+
+
+def _row_names(case: Case) -> tuple[str, ...]:
+    return case.row.case_names if case.row else ()
 
 
 def _meets_filters(case: Case, filters: Filters, named: set[Case]) -> bool:

@@ -3,7 +3,7 @@
 import gc
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,9 +24,9 @@ from evaluator.suite.builder import (
 )
 from evaluator.suite.discovery import find_case_files, suite_file
 from evaluator.suite.lint import load_warnings
-from evaluator.suite.model import Case, Suite
+from evaluator.suite.model import Case, Row, Suite
 from evaluator.suite.parser import read_documents
-from evaluator.suite.source import find_source
+from evaluator.suite.source import LocatedDict, find_source
 
 MAX_ERRORS = 1000
 
@@ -119,14 +119,21 @@ def _read_suite(
 
     cases: list[Case] = []
     first_by_id: dict[str, Source] = {}
-    for document, source in _case_documents(case_files, errors):
-        _check_unique_id(document, source, first_by_id, errors)
-        if suite_document is not None:
-            config = read_case_config(document, source, defaults, tools, errors)
+    row_errors: set[Diagnostic] = set()
+    for written, source in _case_documents(case_files, errors):
+        _check_unique_id(written, source, first_by_id, errors)
+        for document, row in _rows(written, suite, errors) if suite_document is not None else ():
+            found: list[Diagnostic] = []
+            if row and case_id(document) != case_id(written):
+                _check_unique_id(document, source, first_by_id, found)
+            config = read_case_config(document, source, defaults, tools, found)
             if config and suite:
-                case = build_case(suite, config, document, source)
+                case = build_case(suite, config, document, source, row)
                 cases.append(case)
-                errors += case_errors(case)
+                found += case_errors(case)
+            errors += _new_row_errors(found, row, row_errors) if row else found
+            if len(row_errors) > MAX_ERRORS:
+                break
         if len(errors) > MAX_ERRORS:
             errors[:] = dict.fromkeys(errors)  # Each case repeats the mistakes of the defaults.
         if len(errors) > MAX_ERRORS:
@@ -145,6 +152,22 @@ def _case_documents(files: list[Path], errors: list[Diagnostic]) -> Iterator[tup
                         yield item, find_source(document, index, source)
             else:
                 yield document, source
+
+
+def _rows(document: Any, suite: Suite | None, errors: list[Diagnostic]) -> Iterable[tuple[Any, Row | None]]:
+    """Return the document of each of a case's rows, or else the case's own."""
+    if not (isinstance(document, LocatedDict) and "each" in document):
+        return [(document, None)]
+    from evaluator.suite.each import expand_rows  # Most suites have no table.
+
+    return expand_rows(document, suite, errors)
+
+
+def _new_row_errors(found: list[Diagnostic], row: Row, seen: set[Diagnostic]) -> list[Diagnostic]:
+    """Return the mistakes that no earlier row had, with the row's name, and add them to `seen`."""
+    new = [row.locate(error) for error in found if error not in seen]
+    seen.update(found)
+    return new
 
 
 def _check_unique_id(

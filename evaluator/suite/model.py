@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from evaluator._util.json import brief
-from evaluator.errors import Source
+from evaluator._util.json import brief, shorten
+from evaluator.errors import Diagnostic, Source
 from evaluator.suite.config.agent import AgentConfig
 from evaluator.suite.config.case import CaseConfig, Turn
 from evaluator.suite.config.expected import Expected
@@ -78,12 +78,31 @@ class Suite:
         }
 
 
+@dataclass(frozen=True, slots=True)
+class Row:
+    """One row of a case's `each`. If it has a `delimiter`, it is from a CSV file and its values are text.
+
+    `case_names` are the id and the title that the case was written with, which name all its rows.
+    """
+
+    id: str
+    values: dict[str, Any]
+    source: Source
+    delimiter: str = ""
+    case_names: tuple[str, ...] = ()
+
+    def locate(self, error: Diagnostic) -> Diagnostic:
+        """Return a mistake in this row's case, with the row's name and line."""
+        return Diagnostic(error.source, f"in row {shorten(self.id, 60)} ({self.source}), {error.message}")
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Case:
     """A loaded case.
 
     `config` has the suite's defaults merged under it, and `document` hasn't. A lone `input` is one turn.
     `reference` is the FILE#ID of the recorded conversation that it was made for, if no file holds the case.
+    A case that was made from a `row` has it filled into `config` and `document`.
     A case that meets an unknown agent has a `chooser`, for the steps whose `json` is empty.
     """
 
@@ -96,6 +115,7 @@ class Case:
     document: dict[str, Any] = field(default_factory=dict)
     reference: str | None = None
     chooser: FieldChooser | None = None
+    row: Row | None = None
 
     def initial_state(self) -> dict[str, Any]:
         """Return the suite's state with the case's precondition merged over it.

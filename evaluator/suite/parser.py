@@ -314,7 +314,7 @@ def _add_plain_scalar(
             "Use a plain space, or put the text in quotes.",
             tree.at(line),
         )
-    value = _resolve_plain_scalar(event.value)
+    value = resolve_plain_scalar(event.value)
     end_line = event.end_mark.line + 1
     dropped = id_comments.get((end_line, event.end_mark.column))
     if dropped and (isinstance(value, str) or not event.value):
@@ -323,7 +323,7 @@ def _add_plain_scalar(
     tree.add_scalar(value, line, event.anchor)
 
 
-def _resolve_plain_scalar(text: str) -> Any:
+def resolve_plain_scalar(text: str) -> Any:
     """Return the bool, null, number or text that a value without quotes stands for."""
     if text.lower() in _KEYWORDS:
         return _KEYWORDS[text.lower()]

@@ -18,6 +18,7 @@ NEWER_KEYS = {
     "background",
     "bedrock",
     "chat",
+    "each",
     "function",
     "interleave",
     "json",

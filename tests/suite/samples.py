@@ -85,7 +85,8 @@ id: 7
 role: regression
 tags: orders
 skip: Not yet
-xfail: Not fixed
+xfail: "{{ row.why }}"
+each: [{why: Not fixed}]
 advice: Look the order up first.
 without_defaults: trials
 critical: true

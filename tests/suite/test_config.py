@@ -50,7 +50,8 @@ def test_the_samples_use_every_key():
 
 def test_shorthands_and_units_are_read(full_case):
     config = full_case.config
-    assert (full_case.id, full_case.title, config.tags, config.timeout) == ("7", "取消订单", ("orders",), 120)
+    assert (full_case.id, full_case.title) == ("7[1]", "取消订单[1]")
+    assert (config.tags, config.timeout) == (("orders",), 120)
     assert [turn.user for turn in full_case.turns] == ["Cancel it", "yes"]
     assert (config.script[0].call[0].name, config.script[0].delay) == ("getOrder", 0.5)
     assert (config.faults["ping"].kind, config.faults["getOrder"].times) == ("timeout", None)

@@ -298,6 +298,9 @@ class CaseConfig(ConfigModel):
 
     case: Name | None = Field(None, description="The title.")
     id: Name | None = Field(None, description="A stable id; by default the title.")
+    each: Annotated[Any, parsed_by(lambda rows: rows, str | list[dict[str, Any]])] = Field(
+        None, description="Mappings, or a .csv or .jsonl file: one case a row, with {{ row.NAME }} filled in."
+    )
     role: Annotated[str, one_of(*ROLES)] = "core"
     tags: Many[Name] = ()
     skip: Annotated[str | None, parsed_by(_parse_reason, str)] = Field(None, description="Why it is skipped.")

@@ -50,6 +50,7 @@ def file_warnings(found: FoundFiles, suites: Sequence[Suite], cases: Sequence[Ca
         return
     for case in cases:
         data_files.update(map(os.path.realpath, _possible_trace_files(case)))
+    data_files.update(map(os.path.realpath, {case.row.source.file for case in cases if case.row}))
     for file in left_out:
         if os.path.realpath(file) not in data_files:
             message = f"this looks like a case, but is not run. {_how_to_run(file, found)}"

@@ -164,8 +164,8 @@ def _wrong_type(value: Any, place: _Place) -> str | None:
         return None
     if isinstance(value, dict) and types != ["array"]:
         return None  # An operator that has lost its $ gets a warning of its own.
-    if isinstance(value, str) and value.startswith(("<", ">", "$", "{$")):
-        return None  # So does one that is written as text.
+    if isinstance(value, str) and re.match(r"[<>]|\{?\$(?! ?[0-9])", value):
+        return None  # So does one that is written as text. "$12" is none.
     return f'matches no valid call, since "{place.name}" is {_CURES[types[0]]}'
 
 
