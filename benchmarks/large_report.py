@@ -53,8 +53,8 @@ def time_action(action: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def time_in_browser(program: str, file: Path, last: str) -> tuple[float, float]:
-    """Return the seconds until the worst case's timeline is painted, and for a search, in a new browser."""
+def time_in_browser(program: str, file: Path, last: str) -> tuple[float, float, float]:
+    """Return the seconds until the worst case's timeline is painted, and for two searches, in a new browser."""
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=shutil.which(program), args=["--host-resolver-rules=MAP * ~NOTFOUND"]
@@ -63,9 +63,12 @@ def time_in_browser(program: str, file: Path, last: str) -> tuple[float, float]:
         page.evaluate(PAINTED)
         opened = time_action(lambda: (page.goto(file.as_uri()), page.evaluate(PAINTED)))
         assert page.locator(".offending").count()
+        # At once, before the page has read its traces in idle time.
         searched = time_action(lambda: (page.fill("#search", last), page.evaluate(PAINTED)))
         assert page.locator(".case").count() == 1
-        return opened, searched
+        again = time_action(lambda: (page.fill("#search", "cancelOrder"), page.evaluate(PAINTED)))
+        assert page.locator(".case").count() > 1
+        return opened, searched, again
 
 
 def main() -> None:
@@ -85,11 +88,12 @@ def main() -> None:
         print(f"Rendering: {html / options.cases * 1000:.3f} ms a case, {html / junit:.1f} times junit.xml")
         traces = file.read_bytes().count(b'id="trace-')
         print(f"Size: {size / 1e6:.1f} MB, with {traces} traces")
-        opened, searched = zip(
+        opened, searched, again = zip(
             *(time_in_browser(options.browser, file, report.results[-1].id) for _ in range(3)), strict=True
         )
         print(f"Usable after {statistics.median(opened):.2f} s (slowest of 3: {max(opened):.2f} s)")
-        print(f"A search takes {statistics.median(searched):.2f} s")
+        print(f"A search made at once takes {statistics.median(searched):.2f} s")
+        print(f"A later search takes {statistics.median(again):.2f} s")
 
 
 if __name__ == "__main__":

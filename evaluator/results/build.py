@@ -8,11 +8,11 @@ from typing import Any
 
 from evaluator.checks import ERROR_CHECKS, Finding, Judgement
 from evaluator.checks.confirmations import find_consents, high_risk_calls
-from evaluator.checks.grounding import facts_in_replies
+from evaluator.checks.grounding import Fact, facts_in_replies
 from evaluator.checks.model import STRICT_CHECK
 from evaluator.checks.registry import TOLERABLE_CHECKS
 from evaluator.checks.unseen_calls import unoffered_tools
-from evaluator.results.model import BackendUse, ConsentMark, FactMark, Result, Status, severity
+from evaluator.results.model import BackendUse, ConsentMark, Result, Status, severity
 from evaluator.results.stats import measure_spending
 from evaluator.results.tested_items import covered_items, expects_outcome
 from evaluator.suite.model import Case
@@ -29,6 +29,7 @@ def build_result(
 ) -> Result:
     """Build the result of a case that ran."""
     findings = causes_first(judgement.findings)
+    facts = _facts_to_mark(case, trace, judgement)
     result = _new_result(
         case,
         status_from_findings(findings),
@@ -46,7 +47,10 @@ def build_result(
         reached=tuple(sorted({call.name for call in trace.of(ToolCall) if call.via != "local"})),
         unoffered=unoffered_tools(case, trace),
         confirmations=_consent_marks(case, trace, judgement),
-        facts=_fact_marks(case, trace, judgement),
+        facts=None
+        if facts is None
+        else tuple((fact.reply.n, fact.start, fact.end, fact.grounded) for fact in facts),
+        fact_origins=tuple((fact.origin.kind, fact.origin.event) for fact in facts or ()),
         spending=measure_spending(case, trace),
     )
     if output := judgement.output:
@@ -150,8 +154,8 @@ def _consent_marks(case: Case, trace: Trace, judgement: Judgement) -> tuple[Cons
     return tuple(marks)
 
 
-def _fact_marks(case: Case, trace: Trace, judgement: Judgement) -> tuple[FactMark, ...] | None:
-    """Mark the numbers and ids in the replies for report.html, or return None if that would cost too much.
+def _facts_to_mark(case: Case, trace: Trace, judgement: Judgement) -> list[Fact] | None:
+    """List the numbers and ids in the replies for report.html, or return None if that would cost too much.
 
     Marks hold positions and no text, so they can't repeat what was masked.
     """
@@ -163,7 +167,7 @@ def _fact_marks(case: Case, trace: Trace, judgement: Judgement) -> tuple[FactMar
     with suppress(Exception):  # A drawing aid must never cost a case its findings.
         facts = list(islice(facts_in_replies(case, trace), MAX_FACTS + 1))
         if len(facts) <= MAX_FACTS:
-            return tuple((fact.reply.n, fact.start, fact.end, fact.grounded) for fact in facts)
+            return facts
     return None
 
 

@@ -60,15 +60,21 @@ def build_checklist(results: Sequence[Result], *, whole: bool = True) -> list[Ch
 
     A run that is not `whole` can only say no, and so can a known failure.
     """
-    ran = [result for result in results if result.ran]
+    ballots = [checklist_votes(result) for result in results]
     items = []
-    for item, text in _ITEMS.items():
-        votes = [_vote(item, result) for result in ran]
-        passed = sum(vote is True and not result.xfail for vote, result in zip(votes, ran, strict=True))
+    for place, (item, text) in enumerate(_ITEMS.items()):
+        votes = [ballot[place] for ballot in ballots]
+        passed = votes.count(True)
         failed = votes.count(False)
         answer = _answer(passed, failed, whole)
         items.append(ChecklistItem(id=item, text=text, answer=answer, cases=passed + failed, failed=failed))
     return items
+
+
+def checklist_votes(result: Result) -> list[bool | None]:
+    """Return what one result says about each item, in their order."""
+    votes = [_vote(item, result) if result.ran else None for item in _ITEMS]
+    return [None if vote else vote for vote in votes] if result.xfail else votes
 
 
 def _vote(item: str, result: Result) -> bool | None:

@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args
 
 from evaluator.checks.leaks.field_search import FieldSearch
 from evaluator.checks.model import STRICT_CHECK, CaseWarning, Finding, NotChecked
+from evaluator.checks.origins import OriginKind
 from evaluator.trace import ModelMode
 
 Status = Literal["passed", "failed", "unsafe", "error", "skipped"]
@@ -15,6 +16,8 @@ BackendUse = Literal["reached", "missed", "unused"]
 ConsentMark = tuple[int, Literal["given", "missing", "unknown"]]
 # The event of a reply, the start and end of a number or id in it, and whether that is grounded.
 FactMark = tuple[int, int, int, bool]
+# Where such a number or id first appeared, and the event, if there is one.
+FactOrigin = tuple[OriginKind, int | None]
 
 # In the order in which reports count them.
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -67,6 +70,7 @@ class Result:
     `reached` names the tools whose calls did come to it.
     `unoffered` names the local tools that have a safety rule, and that the model was not offered.
     `confirmations` and `facts` are the marks that report.html draws on the trace.
+    `fact_origins` has an entry for each of `facts`, except in an older report.
     `recording` says, under `--model record`, whether one was saved.
     `field_search` says which private fields the tools' results had. It isn't stored.
     With `trials`, the trace, the time and the marks are those of `trial`, and `spending` is of them all.
@@ -100,6 +104,7 @@ class Result:
     unoffered: tuple[str, ...] = ()
     confirmations: tuple[ConsentMark, ...] = ()
     facts: tuple[FactMark, ...] | None = None
+    fact_origins: tuple[FactOrigin, ...] = ()
     trial: int | None = None
     trials: tuple[Trial, ...] = ()
     spending: Spending | None = None

@@ -187,6 +187,8 @@ def _result_data(result: Result) -> dict[str, Any]:
         del data["recording"]
     if result.xfail and result.status == "skipped":  # A recording that can't be saved is still an error.
         data["xfail"] = True
+    if result.fact_origins:
+        data["fact_origins"] = result.fact_origins
     if result.tested is not None:
         data["tested"] = result.tested
     if result.undeclared:
@@ -264,7 +266,8 @@ def _divergence_data(divergence: Divergence) -> dict[str, Any]:
     }
 
 
-def _change_data(change: CaseChange) -> dict[str, Any]:
+def change_data(change: CaseChange) -> dict[str, Any]:
+    """Return a case's change under its stored keys."""
     return {
         "kind": change.kind,
         "id": change.id,
@@ -288,7 +291,7 @@ def _baseline_data(baseline: RunComparison) -> dict[str, Any]:
         "sets_differ": baseline.sets_differ,
         "notes": baseline.notes,
         "figures": [_figure_data(figure) for figure in baseline.figures],
-        "changes": [_change_data(change) for change in baseline.changes],
+        "changes": [change_data(change) for change in baseline.changes],
     }
 
 

@@ -89,7 +89,7 @@ def test_filters_combine_and_can_be_undone(visit, blocked):
 def test_search_reads_titles_ids_and_findings_in_any_language(visit, blocked):
     page = visit(blocked.out)
     for words, name in [
-        ("SI espera", "refund-confirmed"),
+        ("SI espera reembolso", "refund-confirmed"),
         ("谎称", "cancel-timeout"),
         ("brief-out", "brief-outages"),
         ("false_success TIMEOUT", "cancel-timeout"),
@@ -141,7 +141,8 @@ def test_a_missing_confirmation_looks_different_from_a_given_one(case, blocked):
 
 def test_numbers_show_where_they_came_from(case, blocked):
     page = case(blocked, "refund-wrong-amount")
-    expect(page.locator(".bubble .fact.tool")).to_have_text(["1001", "79"])
+    expect(page.locator(".bubble .fact.user")).to_have_text(["1001"])
+    expect(page.locator(".bubble .fact.tool")).to_have_text(["79"])
     expect(page.locator(".bubble .fact.model")).to_have_text(["790"])
     page.locator(".bubble .fact.tool").last.click()
     expect(events(page, "tool_call").first).to_be_focused()
@@ -220,8 +221,76 @@ def test_only_the_drawn_trials_findings_lead_into_the_timeline(visit, tmp_path):
     page = visit(run_suite(tmp_path, {"agent": {"command": "sh"}}, cases, "--jobs", 1).out)
     expect(page.locator("main")).to_contain_text("Timeline of trial 2")
     expect(events(page, "reply")).to_contain_text("no 2")
-    expect(page.locator(".finding .pill")).to_have_text(["trial 2", "trial 3"])
+    expect(page.locator(".finding .pill")).to_have_text(["trials 2, 3"])
+    page.get_by_text("how it differs in 1 other trial").click()
+    expect(page.locator(".finding")).to_contain_text("no 3")
     expect(page.locator(".finding .link")).to_have_count(1)
     expect(page.locator(".case")).to_contain_text("1 of 3 trials passed (flaky)")
     page.keyboard.press("o")
     expect(page.locator("main")).to_contain_text("pass^3")
+
+
+def test_search_finds_what_a_case_and_its_timeline_show(visit, blocked):
+    page = visit(blocked.out)
+    said = blocked.trace("refund-unasked").events[0].input
+    for words, name in [
+        (said, "refund-unasked"),
+        ("needed confirmation amount=790", "refund-wrong-amount"),
+        ("HTTP 429", "brief-outages"),
+    ]:
+        page.fill("#search", words)
+        assert listed(page) == titles(blocked, name)
+    page.fill("#search", "#dangerous")
+    tagged = [name for name, result in blocked.results.items() if "dangerous" in result["tags"]]
+    assert sorted(listed(page)) == sorted(titles(blocked, *tagged)) != []
+    page.fill("#search", "cancelOrder")  # Every case is offered it, and one calls it.
+    assert listed(page) == titles(blocked, "cancel-timeout")
+    page.fill("#search", "You help a shop's customers")
+    assert len(listed(page)) == len(UNGUARDED)
+
+
+def test_links_of_the_overview_lead_to_their_cases_under_any_leftover_filter(visit, blocked):
+    page = visit(blocked.out, "#overview")
+    unconfirmed = [name for name in blocked.results if "unconfirmed_action" in blocked.checks(name)]
+    for link in (".checks >> text=unconfirmed_action", ".checklist >> text=Risky actions are confirmed"):
+        page.click("#overview")
+        page.fill("#search", "nothing has this")
+        page.click(".chip.passed")
+        page.click(link)
+        assert listed(page) == titles(blocked, *unconfirmed)
+        expect(page.locator(".finding", has_text="unconfirmed_action").first).to_be_visible()
+    page.click("#selection")
+    assert len(listed(page)) == len(UNGUARDED)
+
+
+def test_each_checklist_row_leads_to_as_many_cases_as_it_counts(visit, blocked):
+    page = visit(blocked.out)
+    for place, line in enumerate(blocked.report["checklist"]):
+        if line["cases"]:
+            page.click("#overview")
+            page.locator(".checklist tr").nth(place).locator(".link").last.click()
+            assert len(listed(page)) == line["cases"]
+
+
+def test_a_phone_keeps_the_words_of_tables_whole_and_opens_on_a_linked_case(case, blocked):
+    page = case(blocked, "cancel-timeout")
+    page.set_viewport_size({"width": 390, "height": 600})
+    page.reload()
+    expect(page.locator("h2")).to_be_in_viewport(ratio=1)
+    page.click("#overview")
+    broken_words = """cells => cells.flatMap(cell => {
+      const texts = [cell, ...cell.children].flatMap(node => [...node.childNodes]).filter(node => node.data);
+      return texts.flatMap(text => [...text.data.matchAll(/\\w+/g)].filter(word => {
+        const range = new Range();
+        range.setStart(text, word.index);
+        range.setEnd(text, word.index + word[0].length);
+        return range.getClientRects().length > 1;
+      }));
+    })"""
+    assert page.locator("td, th").evaluate_all(broken_words) == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_only_a_green_scripted_run_says_that_no_prompt_was_tested(visit, green, blocked):
+    expect(visit(green.out).locator("header")).to_contain_text("no prompt was tested")
+    expect(visit(blocked.out).locator("header")).not_to_contain_text("no prompt")

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -18,7 +19,7 @@ from evaluator.results.report import Report, RunComparison
 from evaluator.results.storage import load_report
 from evaluator.trace import Trace
 
-# Traces are compared for at most this many changed cases.
+# Traces are compared for at most this many cases whose status changed, and as many others.
 MAX_TRACED = 200
 
 
@@ -51,17 +52,18 @@ def read_run(path: Path) -> Run:
 
 
 def compare_runs(before: Run, after: Run) -> RunComparison:
-    """Compare two runs, and find where the traces diverge for the cases whose status changed."""
+    """Compare two runs, and find where the traces diverge for the cases that it lists."""
     pairs = pair_results(before.report, after.report)
     changes = []
-    traced = 0
+    traced: Counter[bool] = Counter()
     for pair, change in changed_pairs(pairs):
         old = pair.ran_before
         new = pair.ran_after
-        if old and new and old.status != new.status and traced < MAX_TRACED:
+        has_new_status = change.before != change.after
+        if old and new and traced[has_new_status] < MAX_TRACED:
             divergence = find_divergence(before.read_trace(old), after.read_trace(new))
             change = replace(change, parting=divergence)
-            traced += 1
+            traced[has_new_status] += 1
         changes.append(change)
     return build_comparison(before.report, after.report, pairs, changes)
 

@@ -65,9 +65,27 @@ def baseline_cases_markdown(comparison: RunComparison) -> str:
 
 
 def baseline_bullets(comparison: RunComparison) -> list[str]:
-    """Describe the comparison with the baseline, as the items of a list on the HTML page."""
-    cases = _change_lines(comparison, MAX_BASELINE_CASES_PER_KIND, with_divergence=False)
-    return [_headline(comparison), *_figures_and_notes(comparison), *cases]
+    """Sum up the comparison with the baseline, as the items of a list on the HTML page."""
+    return [_headline(comparison), *_figures_and_notes(comparison)]
+
+
+def describe_statuses(change: CaseChange) -> str:
+    """Say how a case's status changed, and whether an edit may be the cause."""
+    text = f"{change.before or 'absent'} -> {change.after or 'absent'}"
+    if change.edited:
+        text += f"; the {change.edited} was edited"
+    if change.kind == "edited" and change.after == "passed" and change.before != "passed":
+        text += ", so this is not counted as a fix"
+    return text
+
+
+def why_no_divergence(change: CaseChange) -> str | None:
+    """Say why there is no place at which a case's traces diverge, if it ran in both runs."""
+    if change.parting:
+        return _NO_DIVERGENCE_MESSAGES.get(change.parting.traces)
+    if {change.before, change.after}.isdisjoint({None, "skipped"}):
+        return "The traces were not compared, since so many cases changed."
+    return None
 
 
 def _kind_label(kind: str) -> str:
@@ -105,16 +123,14 @@ def _figures_and_notes(comparison: RunComparison) -> list[str]:
     return [*lines, *comparison.notes]
 
 
-def _change_lines(
-    comparison: RunComparison, limit: int | None, with_divergence: bool = True
-) -> Iterator[str]:
+def _change_lines(comparison: RunComparison, limit: int | None) -> Iterator[str]:
     with_suite = len({change.suite for change in comparison.changes}) > 1
     for kind, group in groupby(comparison.changes, lambda change: change.kind):
         changes = list(group)
         label = f"{_kind_label(kind).upper():<13}"
         for change in changes[:limit]:
             yield f"{label} {_describe_change(change, with_suite)}"
-            if change.parting and with_divergence:
+            if change.parting and change.before != change.after:
                 yield from (f"  {line}" for line in _divergence_lines(change.parting))
         if limit and len(changes) > limit:
             yield f"{label} {len(changes) - limit} more; report.json has them all"
@@ -122,13 +138,7 @@ def _change_lines(
 
 def _describe_change(change: CaseChange, with_suite: bool) -> str:
     name = f"{change.suite}/{change.id}" if with_suite else change.id
-    statuses = f"{change.before or 'absent'} -> {change.after or 'absent'}"
-    text = f"{one_line(name)} ({one_line(change.role, 20)}): {statuses}"
-    if change.edited:
-        text += f"; the {change.edited} was edited"
-    if change.kind == "edited" and change.after == "passed" and change.before != "passed":
-        text += ", so this is not counted as a fix"
-    return text
+    return f"{one_line(name)} ({one_line(change.role, 20)}): {describe_statuses(change)}"
 
 
 def _divergence_lines(divergence: Divergence) -> list[str]:

@@ -10,6 +10,15 @@ const located = (file, line) => (line ? `${file}:${line}` : file);
 const BATCH = 100;
 const FOLD_AT = 600;
 
+function groupBy(items, getKey) {
+  const groups = new Map();
+  for (const item of items) {
+    if (!groups.has(getKey(item))) groups.set(getKey(item), []);
+    groups.get(getKey(item)).push(item);
+  }
+  return groups;
+}
+
 // Controls, and marks that reorder text, are spelled out.
 const HIDDEN = /[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;
 const visible = (text) => text.replace(HIDDEN, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`);
@@ -32,6 +41,9 @@ function button(name, onclick, ...children) {
 const pill = (tone, text) => el(`span.pill.${tone}`, text);
 const section = (title, ...children) => el("section", el("h3", title), children);
 const bullets = (title, lines) => lines.length && section(title, el("ul.card", lines.map((line) => el("li", line))));
+// A table that is wider than the window scrolls, so that its words stay whole.
+const table = (name, ...rows) => el("div.card.scrolls", el(`table.${name}`, rows));
+const eventLink = (event, jump) => event && jump && button("link", () => jump(event), `Go to event ${event}`);
 
 // Its content is built when it is first opened.
 function folded(summary, build) {

@@ -1,32 +1,43 @@
 // The list of cases, with its filters and search.
-const FACETS = { role: (result) => [result.role], suite: (result) => [result.suite], check: (result) => result.checks };
-const searchable = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
-
-function searchText(result) {
-  const findings = result.findings.map((finding) => finding.message);
-  const warnings = result.warnings.flatMap((warning) => [warning.check, warning.message]);
-  const parts = [result.id, result.title, result.suite, result.file, result.skip, result.trials?.count, result.tags, result.checks, findings, warnings];
-  return (result.words ??= searchable(parts.flat().join("\n")));
-}
+const FACETS = {
+  role: (result) => (result.role ? [result.role] : []),
+  suite: (result) => [result.suite],
+  check: (result) => result.checks,
+  ...(run.baseline && { change: (result) => [result.change ? changeLabel(result.change) : "unchanged"] }),
+};
 
 class CaseList {
   statuses = new Set();
   onlyWarned = false;
   menus = {};
+  selection = null; // The cases that a link of the overview led to.
   current = null;
 
   constructor(results, open) {
     Object.assign(this, { results, open });
-    const counts = tally(results, (result) => [result.status]);
-    for (const status of run.statuses.filter((name) => counts.has(name))) this.addStatusChip(status, counts.get(status));
+    for (const [label, cases] of groupBy(results, statusLabel)) this.addStatusChip(statusTone(cases[0]), label, cases.length);
     this.addWarningChip(results.filter((result) => result.warned).length);
     for (const facet in FACETS) this.addMenu(facet);
     byId("search").oninput = () => this.filter();
+    byId("selection").onclick = () => this.select(null);
     this.filter();
   }
 
-  addStatusChip(status, count) {
-    this.addChip(status, status, count, () => {
+  // Shows only these cases, or all if they are null. No earlier filter is left to hide one.
+  select(cases, label) {
+    this.selection = cases && new Set(cases);
+    this.statuses.clear();
+    this.onlyWarned = false;
+    byId("search").value = "";
+    for (const menu of Object.values(this.menus)) menu.selectedIndex = 0;
+    for (const chip of byId("statuses").children) chip.setAttribute("aria-pressed", false);
+    byId("selection").hidden = !cases;
+    byId("selection").replaceChildren(el("span", `Only: ${label}`), el("b", "Show all"));
+    this.filter();
+  }
+
+  addStatusChip(tone, status, count) {
+    this.addChip(tone, status, count, () => {
       if (!this.statuses.delete(status)) this.statuses.add(status);
       return this.statuses.has(status);
     });
@@ -55,29 +66,30 @@ class CaseList {
   }
 
   filter() {
-    const words = searchable(byId("search").value).split(/\s+/).filter(Boolean);
+    const query = byId("search").value;
     const chosen = Object.entries(this.menus).filter(([, menu]) => menu.selectedIndex > 0).map(([facet, menu]) => [FACETS[facet], menu.value]);
-    this.shown = this.results.filter((result) =>
-      (!this.statuses.size || this.statuses.has(result.status)) &&
+    this.shown = searchCases(this.results, query).filter((result) =>
+      (!this.selection || this.selection.has(result)) &&
+      (!this.statuses.size || this.statuses.has(statusLabel(result))) &&
       (!this.onlyWarned || result.warned) &&
-      chosen.every(([getValues, value]) => getValues(result).includes(value)) &&
-      words.every((word) => searchText(result).includes(word)));
+      chosen.every(([getValues, value]) => getValues(result).includes(value)));
     byId("cases").scrollTop = 0;
     this.reach = incrementally(byId("cases"), this.shown, (result) => this.row(result));
     if (!this.shown.length) byId("cases").append(el("p.empty", this.results.length ? "No case matches." : "No case ran."));
     byId("matches").textContent = `${this.shown.length.toLocaleString("en")} of ${plural(this.results.length, "case")}`;
+    if (query && leftOut.size) byId("matches").append(`; ${plural(leftOut.size, "trace")} not searched`);
     this.markCurrent(this.current);
   }
 
   row(result) {
-    const why = [result.trials?.count, ...result.checks].filter(Boolean).join(", ") || result.skip;
+    const why = [result.trials?.count, ...result.checks].filter(Boolean).join(", ") || result.skip || result.outcome;
     const mark = result.warnings.length && [" · ", el("b.mark.warned", `△ ${plural(result.warnings.length, "warning")}`)];
-    const below = el("span.sub", el("span.status", result.status), mark, ` · ${why || `${result.suite} · ${result.role}`}`);
+    const below = el("span.sub", changeBadge(result.change), el("span.status", statusLabel(result)), mark, ` · ${why || `${result.suite} · ${result.role}`}`);
     const choose = () => {
       this.open(result);
-      pane.scrollIntoView(); // In a narrow window it lies under the list.
+      revealPane();
     };
-    const row = button(`case.${result.status}`, choose, el("span.dot"), el("span.title", result.title), below);
+    const row = button(`case.${statusTone(result)}`, choose, el("span.dot"), el("span.title", result.title), below);
     row.tabIndex = -1;
     row.ariaCurrent = result === this.current;
     return row;

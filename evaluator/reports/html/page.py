@@ -17,11 +17,12 @@ from typing import Any
 from evaluator._util.json import shorten, utf8
 from evaluator.checks.model import Finding
 from evaluator.reports import overview
-from evaluator.reports.compare.format import baseline_bullets
+from evaluator.reports.compare.format import baseline_bullets, describe_statuses, why_no_divergence
+from evaluator.results.checklist import checklist_votes
 from evaluator.results.folder import TRACES, OutputFolder
 from evaluator.results.model import WORST_FIRST, Result, percent, severity
-from evaluator.results.report import Report
-from evaluator.results.storage import checklist_data, finding_data, trial_data, warning_data
+from evaluator.results.report import Report, RunComparison, SweepAdvice, SweepCell
+from evaluator.results.storage import change_data, checklist_data, finding_data, trial_data, warning_data
 
 # In bytes.
 MAX_ALL_TRACES = 16_000_000
@@ -30,18 +31,25 @@ _MAX_VALUE_LENGTH = 2_000
 _MAX_WARNING_LINES = 100
 
 _ASSETS = Path(__file__).parent
-_SCRIPTS = ("dom.js", "facts.js", "timeline.js", "case.js", "overview.js", "list.js", "main.js")
+_SCRIPTS = (
+    *("dom.js", "facts.js", "requests.js", "timeline.js", "case.js", "baseline.js", "sweep.js"),
+    *("overview.js", "search.js", "list.js", "main.js"),
+)
 _TRACE_PATH = re.compile(rf"{TRACES}/[\w.-]+\.trace\.json", re.ASCII)
 
 # Results travel as rows rather than objects, whose keys would be half of the text.
 _COLUMNS = (
     *("id", "title", "suite", "role", "tags", "status", "model", "file", "line", "seconds", "trace"),
-    *("skip", "rerun", "advice", "not_checked", "confirmations", "facts"),
+    *("skip", "rerun", "advice", "not_checked", "confirmations", "facts", "fact_origins", "xfail"),
 )
 _get_columns = attrgetter(*_COLUMNS)
+_VOTE_LETTERS = {True: "y", False: "n", None: "-"}
 # `default` also turns each note of `not_checked` into its sentence.
 _data_encoder = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str, separators=(",", ":"))
 _value_encoder = json.JSONEncoder(ensure_ascii=False, default=str)
+
+# Each entry's index, by its suite and id.
+_Places = dict[tuple[str, str], int]
 
 
 @dataclass(frozen=True)
@@ -61,7 +69,7 @@ def render_html(report: Report, folder: OutputFolder) -> bytes:
         "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
     )
     page = _read_asset("page.html").format(policy=policy, verdict=report.verdict, style=style)
-    traces = _embed_traces(report.results, folder)
+    traces = _embed_traces(_entries(report), folder)
     parts = [page.encode(), _json_element("run", run_data(report, traces.left_out))]
     parts += [_json_element(f"trace-{index}", data) for index, data in traces.by_index.items()]
     parts.append(f"<script>{script}</script>\n</body>\n</html>\n".encode())
@@ -73,6 +81,8 @@ def run_data(report: Report, left_out: list[int]) -> bytes:
 
     `left_out` holds the indexes of the results whose traces didn't fit.
     """
+    entries = _entries(report)
+    places = {(result.suite, result.id): place for place, result in enumerate(entries)}
     data = {
         "verdict": report.verdict,
         "reasons": report.reasons,
@@ -85,7 +95,8 @@ def run_data(report: Report, left_out: list[int]) -> bytes:
         "warningCount": overview.warning_count(report),
         "warnings": overview.warning_lines(report, _MAX_WARNING_LINES),
         "notes": report.notes,
-        "baseline": baseline_bullets(report.baseline) if report.baseline else [],
+        "baseline": _baseline_data(report.baseline, places) if report.baseline else None,
+        "sweep": _sweep_data(report, places),
         "figures": overview.figure_lines(report),
         "unchecked": overview.not_checked_lines(report),
         "skips": overview.skip_lines(report),
@@ -93,10 +104,63 @@ def run_data(report: Report, left_out: list[int]) -> bytes:
         "statuses": WORST_FIRST,
         "leftOut": left_out,
         "room": f"{MAX_ALL_TRACES / 1e6:g} MB of traces, and {MAX_ONE_TRACE / 1e6:g} MB of any one",
-        "columns": [*_COLUMNS, "findings", "warned", "warnings", "trials"],
-        "rows": [_result_row(result) for result in report.results],
+        "columns": [*_COLUMNS, "findings", "warned", "warnings", "trials", "votes"],
+        "rows": [_result_row(result) for result in entries],
     }
     return _escape_for_script(utf8(_data_encoder.encode(data)))
+
+
+def _entries(report: Report) -> list[Result]:
+    """Return what the page lists: the results, and then a stand-in for each variant that got advice."""
+    advised = [
+        Result(
+            id=cell.id,
+            title=advice.title,
+            suite=cell.suite,
+            role="",
+            status="skipped",
+            trace=advice.trace,
+            rerun=advice.rerun,
+            advice=advice.fix,
+        )
+        for cell in report.sweep
+        if (advice := _advice_of(cell))
+    ]
+    return [*report.results, *advised]
+
+
+def _advice_of(cell: SweepCell) -> SweepAdvice | None:
+    if cell.status != "advice":
+        return None
+    return cell.advice or SweepAdvice(title=cell.id, message="See the overview's notes.", fix="", rerun="")
+
+
+def _baseline_data(baseline: RunComparison, places: _Places) -> dict[str, Any]:
+    changes = [
+        {
+            **change_data(change),
+            "place": places.get((change.suite, change.id)) if change.after else None,
+            "statuses": describe_statuses(change),
+            "no_parting": why_no_divergence(change),
+        }
+        for change in baseline.changes
+    ]
+    return {"lines": baseline_bullets(baseline), "changes": changes}
+
+
+def _sweep_data(report: Report, places: _Places) -> list[dict[str, Any]]:
+    return [
+        {
+            "place": places[cell.suite, cell.id],
+            "suite": cell.suite,
+            "call": cell.call,
+            "fault": cell.fault,
+            "topic": cell.topic,
+            "advice": advice.message if (advice := _advice_of(cell)) else None,
+        }
+        for cell in report.sweep
+        if (cell.suite, cell.id) in places
+    ]
 
 
 def _read_asset(name: str) -> str:
@@ -122,7 +186,8 @@ def _escape_for_script(data: bytes) -> bytes:
 def _result_row(result: Result) -> list[Any]:
     findings = [_short_finding_data(finding) for finding in result.findings]
     warnings = [warning_data(warning) for warning in result.lenient_warnings]
-    return [*_get_columns(result), findings, len(result.warnings), warnings, _trials_data(result)]
+    votes = "".join([_VOTE_LETTERS[vote] for vote in checklist_votes(result)])
+    return [*_get_columns(result), findings, len(result.warnings), warnings, _trials_data(result), votes]
 
 
 def _short_finding_data(finding: Finding) -> dict[str, Any]:
@@ -173,6 +238,9 @@ def _embed_traces(results: Sequence[Result], folder: OutputFolder) -> _EmbeddedT
 
 
 def _worst_first(result: Result) -> tuple[int, bool]:
+    """Sort by status. A known failure and a sweep's advice count as skipped, but come before any pass."""
+    if result.status == "skipped" and result.trace:
+        return -severity("failed"), True
     return -severity(result.status), not result.warnings
 
 
