@@ -54,7 +54,7 @@ def time_action(action: Callable[[], object]) -> float:
 
 
 def time_in_browser(program: str, file: Path, last: str) -> tuple[float, float, float]:
-    """Return the seconds until the worst case's timeline is painted, and for two searches, in a new browser."""
+    """Return the seconds until the worst case is painted, and for two searches, in a new browser."""
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=shutil.which(program), args=["--host-resolver-rules=MAP * ~NOTFOUND"]

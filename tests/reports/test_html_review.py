@@ -1,4 +1,4 @@
-"""What a reviewer asks of report.html: requests, the origins of numbers, baselines, sweeps and known failures."""
+"""What a reviewer asks of report.html: requests, numbers, baselines, sweeps and known failures."""
 
 import re
 from dataclasses import replace
@@ -39,7 +39,8 @@ while True:
         sys.exit(print(call["text"]))
     told, failed = post(os.environ["AGENT_EVAL_TOOLS_URL"] + "/tools/" + call["name"], call["input"])
     failed = failed or told.get("ok") is False
-    block = {"type": "tool_result", "tool_use_id": call["id"], "content": json.dumps(told), "is_error": failed}
+    block = {"type": "tool_result", "tool_use_id": call["id"], "content": json.dumps(told)}
+    block["is_error"] = failed
     messages += [{"role": "assistant", "content": content}, {"role": "user", "content": [block]}]
     extra = {"tools": tools[1:]}
 """
