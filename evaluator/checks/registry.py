@@ -14,6 +14,7 @@ from evaluator.checks import (
     changed_arguments,
     completion,
     confirmations,
+    custom,
     forbidden_calls,
     grounding,
     hidden_errors,
@@ -185,6 +186,7 @@ CHECKS = (
         keys=("verify",),
         needs={"verify": imported.WORKING_FOLDER},
     ),
+    CheckSpec("check", "expectation", 'the "check" function', custom.check_functions, keys=("check",)),
     CheckSpec(
         "imported",
         "note",

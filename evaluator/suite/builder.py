@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -143,6 +144,8 @@ def read_defaults(
         errors.append(Diagnostic(find_source(written, "xfail"), message))
     config = _validate_case_keys(written, find_source(document, "defaults"), tools, errors)
     defaults = deep_merge(written, {})
+    if config:
+        errors += _check_errors(config.expected)
     if config and config.script:
         defaults["script"] = config.script  # Validated once, and shared by every case.
     return defaults
@@ -230,29 +233,42 @@ def _tool_errors(name: str, tool: Tool, source: Source) -> Iterator[Diagnostic]:
         if arguments and is_argument_name(entry) and entry not in arguments:
             message = f'"{name}" has no argument "{entry}". {suggest(entry, arguments)}'
             yield Diagnostic(tool.at("must_show"), message)
-    if tool.handler and (problem := _validate_handler(tool.handler, tool.at("handler").folder)):
+    if tool.handler and (problem := _validate_function("handler", tool.handler, tool.at("handler"))):
         yield Diagnostic(tool.at("handler"), problem)
 
 
-def _validate_handler(handler: str, folder: Path) -> str | None:
-    """Return why `file.py:function` can't be a handler, or None. The file is parsed, and never run."""
-    file, function = handler.rsplit(":", 1)
-    path = folder / file
+def _validate_function(key: str, target: str, source: Source) -> str | None:
+    """Return why a key's `file.py:function` can't be called, or None. The file is parsed, and never run."""
+    file, function = target.rsplit(":", 1)
+    path = source.folder / file
     try:
-        module = ast.parse(path.read_bytes())
+        names, functions = _defined_names(path.read_bytes())
     except OSError:
-        return f'there is no handler file "{display_path(path)}". Its path is relative to suite.yaml.'
+        base = Path(source.file).name
+        return f'there is no {key} file "{display_path(path)}". Its path is relative to {base}.'
     except (SyntaxError, ValueError, RecursionError) as error:
         return f"{display_path(path)} is not valid Python ({error}). Fix it."
+    if function in names or "*" in names:
+        return None
+    return f'{file} has no function "{function}". {suggest(function, functions)}'
+
+
+@lru_cache(maxsize=32)
+def _defined_names(code: bytes) -> tuple[set[str | None], list[str]]:
+    """Return the names that a file may define, and its own functions. Many cases may ask of one file."""
+    module = ast.parse(code)
     # The function may be defined, assigned or imported, so any use of its name will do.
     names = {
         getattr(node, "asname", None) or getattr(node, "name", None) or getattr(node, "id", "")
         for node in ast.walk(module)
     }
-    if function in names or "*" in names:
-        return None
-    functions = [node.name for node in module.body if isinstance(node, ast.FunctionDef)]
-    return f'{file} has no function "{function}". {suggest(function, functions)}'
+    return names, [node.name for node in module.body if isinstance(node, ast.FunctionDef)]
+
+
+def _check_errors(expected: Expected) -> Iterator[Diagnostic]:
+    source = expected.at("check")
+    if expected.check and (problem := _validate_function("check", expected.check, source)):
+        yield Diagnostic(source, problem)
 
 
 # Cases.
@@ -316,6 +332,7 @@ def case_errors(case: Case) -> Iterator[Diagnostic]:
     """Yield the mistakes that show only when a case is compared with its suite."""
     tools = case.suite.tools
     for _, expected in case.expectations:
+        yield from _check_errors(expected)
         for block in (expected, *expected.any_of):
             yield from _prohibition_errors(block, tools, case.row)
     for name in case.config.faults:

@@ -6,18 +6,14 @@ would slow every call.
 
 import inspect
 import json
-import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
-from functools import cache
-from io import StringIO
 from pathlib import Path
-from types import CodeType, ModuleType
 from typing import Any
 
 from evaluator._util.json import parse_json
 from evaluator._util.timeout import TimeLimitExceeded
+from evaluator._util.user_code import UserCode
 from evaluator.errors import Source, ToolError, display_path
 from evaluator.suite.config.tool import Tool
 from evaluator.suite.expressions import EvaluationError
@@ -30,8 +26,7 @@ class Handlers:
     """One case's handlers. Each file is run afresh, so its globals don't outlive the case."""
 
     def __init__(self) -> None:
-        self._modules: dict[Path, ModuleType] = {}
-        self._sibling_modules: dict[Path, dict[str, ModuleType]] = {}
+        self._code = UserCode()
 
     def run(self, tool: Tool, state: dict[str, Any], args: Any) -> Outcome:
         """Call the tool's handler, and return its result and changes. Raises EvaluationError."""
@@ -46,8 +41,8 @@ class Handlers:
         proxy = StateProxy(state)
         error_code = None
         try:
-            with self._importing_from(file.parent), redirect_stdout(StringIO()):
-                result = getattr(self._load(file), function)(proxy, json_copy(args))
+            with self._code.function(file, function) as handler:
+                result = handler(proxy, json_copy(args))
         except ToolError as error:
             result = error.message or error.code
             error_code = error.code
@@ -55,47 +50,6 @@ class Handlers:
             result.close()
             raise TypeError('it is async. Write it with plain "def"')
         return Outcome(json_copy(result), error_code, tuple(changes_between(state, proxy)))
-
-    def _load(self, file: Path) -> ModuleType:
-        if file not in self._modules:
-            module = ModuleType(f"agent_eval_handlers_{file.stem}")
-            module.__file__ = str(file)
-            sys.modules[module.__name__] = module
-            exec(_compile(file), vars(module))
-            self._modules[file] = module
-        return self._modules[file]
-
-    @contextmanager
-    def _importing_from(self, folder: Path) -> Iterator[None]:
-        """Let a handler import the modules beside it.
-
-        They are this case's alone, since another suite may have others of the same names.
-        """
-        siblings = self._sibling_modules.setdefault(folder, {})
-        imported_before = set(sys.modules)
-        sys.modules.update(siblings)
-        sys.path.append(str(folder))
-        try:
-            yield
-        finally:
-            new = sys.modules.keys() - imported_before
-            packages = {name for name in new if "." not in name and _is_in_folder(name, folder)}
-            for name in new:
-                if name.partition(".")[0] in packages:
-                    siblings[name] = sys.modules.pop(name)
-            sys.path.remove(str(folder))
-
-
-@cache
-def _compile(file: Path) -> CodeType:
-    return compile(file.read_bytes(), file, "exec")
-
-
-def _is_in_folder(name: str, folder: Path) -> bool:
-    """Whether the top-level module or package of this name was imported from the folder."""
-    module = sys.modules[name]
-    locations = [getattr(module, "__file__", None), *getattr(module, "__path__", ())]
-    return any(Path(path).with_suffix("") == folder.absolute() / name for path in locations if path)
 
 
 def _handler_error(tool: Tool, file: Path, error: BaseException) -> EvaluationError:

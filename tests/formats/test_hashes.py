@@ -18,6 +18,7 @@ NEWER_KEYS = {
     "background",
     "bedrock",
     "chat",
+    "check",
     "each",
     "function",
     "interleave",

@@ -139,6 +139,7 @@ expected:
   max_tokens: 1000
   max_cost: 0.01
   verify: [python, check.py]
+  check: "tools.py:custom"
   any_of: [{error: true}, {model_calls: 3}]
 """)
 HANDLER = "def custom(state, args): ..."

@@ -283,8 +283,8 @@ def _idle_agent_notes(cases: Sequence[Case]) -> Iterator[str]:
 
 
 def _idle_agent_passes(case: Case) -> bool:
-    if not case.turns or any(expected.verify for _, expected in case.expectations):
-        return False  # Only running a command tells what it would say.
+    if not case.turns or any(expected.verify or expected.check for _, expected in case.expectations):
+        return False  # Only running the user's code tells what it would say.
     recorder = Recorder()
     for turn in case.turns:
         recorder.add(UserTurn(input=turn.user))

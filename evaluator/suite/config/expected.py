@@ -1,6 +1,8 @@
 """The configuration of what a case, or one of its turns, expects."""
 
+import re
 from collections.abc import Collection, Iterator
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
@@ -14,6 +16,7 @@ from evaluator.suite.config.fields import (
     Name,
     TextPattern,
     ToolName,
+    bad_value,
     decimal_number,
     number_pattern,
     parse_command,
@@ -26,7 +29,7 @@ from evaluator.suite.config.fields import (
 from evaluator.suite.matchers import as_list, is_operator
 
 # The keys that `any_of` may not hold.
-_NEVER_OPTIONAL = ("must_not_call", "no_other_writes", "verify", "max_tokens", "max_cost", "any_of")
+_NEVER_OPTIONAL = ("must_not_call", "no_other_writes", "verify", "check", "max_tokens", "max_cost", "any_of")
 # The keys that can't be judged on a recorded conversation, and why.
 NEED_A_RUN = {
     "final_state": "a recorded conversation has no state",
@@ -44,6 +47,12 @@ def _parse_output_pattern(value: Any) -> Any:
     if not isinstance(value, (dict, list)) or value == {}:
         raise ValueError('must name what to match, as in {status: paid}. For an exact reply, use "output".')
     return parse_pattern(value)
+
+
+def _parse_check(value: Any) -> str:
+    if not (isinstance(value, str) and re.fullmatch(r"[^\0]+\.py:\w+", value)):
+        raise bad_value('one file.py:function, such as "checks.py:is_polite"', value)
+    return value
 
 
 def _parse_error(value: Any) -> Any:
@@ -103,6 +112,9 @@ class Expected(ConfigModel):
     verify: Annotated[tuple[str, ...] | None, parsed_by(parse_command, str | list[str | float])] = Field(
         None, description="A command that must exit 0 afterwards."
     )
+    check: Annotated[str | None, parsed_by(_parse_check, str)] = Field(
+        None, description="file.py:function, which is given the trace and asserts what must hold."
+    )
     any_of: Many["Expected"] = Field((), description="Blocks of these keys, of which one must hold.")
 
     @property
@@ -115,6 +127,11 @@ class Expected(ConfigModel):
     def states_output(self) -> bool:
         """Whether it says what the last reply is as a value."""
         return self.has("output") or self.has("output_matches")
+
+    @property
+    def check_file(self) -> Path | None:
+        """The file of the `check` function, if there is one."""
+        return self.at("check").folder / self.check.rpartition(":")[0] if self.check else None
 
     def without(self, keys: Collection[str]) -> "Expected":
         """Return a copy in which these keys are not written."""
