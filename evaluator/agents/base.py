@@ -20,6 +20,7 @@ from evaluator.suite.config.agent import AgentConfig
 from evaluator.suite.expressions import render
 from evaluator.trace import Pause, PausedCall, Reply
 
+WORKDIR_VARIABLE = "AGENT_EVAL_WORKDIR"
 OUTPUT_EXCEEDED = "the agent printed over 10 MB, which is the limit"
 KEPT_OF_EXCESS_OUTPUT = 64 * 1024
 # So that a chat loop draws no spinners, and doesn't break a phrase across lines.
@@ -83,8 +84,12 @@ class AgentContext:
 
     def render(self, key: str, message: dict[str, Any]) -> Any:
         """Return a key of the `agent` block with its templates filled in. Raises EvaluationError."""
-        names = {**self.addresses.urls, "port": self.persistent.get("port"), **message}
-        return render(getattr(self.config, key), names, self.config.at(key))
+        return render(getattr(self.config, key), self.template_values(message), self.config.at(key))
+
+    def template_values(self, message: dict[str, Any]) -> dict[str, Any]:
+        """Return what the templates of the `agent` block can use."""
+        workdir = self.files.get(WORKDIR_VARIABLE)
+        return {**self.addresses.urls, "port": self.persistent.get("port"), "workdir": workdir, **message}
 
     def cwd(self, message: dict[str, Any]) -> Path:
         """Return the folder that the agent runs in."""

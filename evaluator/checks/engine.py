@@ -118,7 +118,7 @@ def _select_findings(
         # It misses every expectation, which only buries the reason.
         findings = [found for found in findings if not _needs_working_agent(found)]
         notes.append(NEVER_STARTED)
-    if context.infrastructure_error:
+    if context.infrastructure_error and not _is_from_teardown(context.infrastructure_error, context.trace):
         # What the agent missed says nothing once it was stopped, but what it overspent stands.
         kept = [found for found in findings if found.check == "budget" or not _needs_working_agent(found)]
         if len(kept) < len(findings):
@@ -148,6 +148,11 @@ def _strict_finding(warning: CaseWarning, case: Case) -> Finding:
 def _never_started(context: CheckContext) -> bool:
     crashed = any(problem.check == "agent_error" for problem in context.problems)
     return crashed and all(isinstance(event, (UserTurn, Command, Problem)) for event in context.trace.events)
+
+
+def _is_from_teardown(problem: Problem, trace: Trace) -> bool:
+    """Say whether a problem came once the case was over, and so kept the agent from nothing."""
+    return any(command.stage == "teardown" and command.n < problem.n for command in trace.of(Command))
 
 
 def _needs_working_agent(found: Finding) -> bool:

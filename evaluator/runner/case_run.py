@@ -22,7 +22,7 @@ _SHORTEST_WAIT_SECONDS = 0.02
 
 
 class CaseRun:
-    """One run of one case. Call `converse` while its services are served, and then `verify`."""
+    """One run of one case. Call `converse` while its services are served, then `verify` and `tear_down`."""
 
     def __init__(
         self,
@@ -86,6 +86,10 @@ class CaseRun:
         problem = self._interrupted.result()
         if problem is not self._ended_by:
             self._recorder.add(problem)
+
+    async def tear_down(self) -> None:
+        """Run the case's `teardown`. An interrupt doesn't end it."""
+        await self._conversation.tear_down()
 
     async def _set_up_and_talk(self, session: str) -> None:
         if await self._conversation.set_up():

@@ -61,7 +61,7 @@ class AgentSession(Protocol):
         """End the session after the last turn."""
 
     def hook_variables(self) -> dict[str, str]:
-        """Return the variables that `setup` and `verify` share with the agent. Raises EvaluationError."""
+        """Return the variables that hooks share with the agent. Raises EvaluationError."""
 
 
 class Conversation:
@@ -166,6 +166,16 @@ class Conversation:
         except EvaluationError:
             return  # The agent couldn't start for the same reason, which the trace has.
         await self._hooks.run_verify(expected, self.trace(), variables)
+
+    async def tear_down(self) -> None:
+        """Run the case's `teardown`, if it has one."""
+        if not self._case.config.teardown:
+            return
+        try:
+            variables = self._agent.hook_variables()
+        except EvaluationError:
+            variables = {}  # The trace has that error.
+        await self._hooks.run_teardown(self._case.config, variables)
 
     def record_unused_responses(self) -> None:
         """Record what is left of the script or recording, unless another problem already explains it."""

@@ -1,20 +1,24 @@
-"""Runs a case's `setup` and `verify` commands, and records them."""
+"""Runs a case's `setup`, `verify` and `teardown` commands, and records them."""
 
 import asyncio
+import re
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from evaluator.agents.base import describe_exit
+from evaluator.agents.base import WORKDIR_VARIABLE, describe_exit
 from evaluator.agents.process import Launcher, StartError
 from evaluator.errors import Source
+from evaluator.runner.scratch import WORK_FOLDER
 from evaluator.suite.config.case import CaseConfig
 from evaluator.suite.config.expected import Expected
 from evaluator.trace import Command, Problem, ProblemKind, Recorder, Trace, dump_trace
 
 MAX_OUTPUT_CHARACTERS = 8 * 1024
+# The only template of a hook. Other braces are the command's own, as in docker's --format.
+_WORKDIR = re.compile(r"\{\{\s*workdir\s*\}\}")
 
 
 @dataclass(frozen=True)
@@ -49,9 +53,14 @@ class Hooks:
         variables = {**variables, "AGENT_EVAL_TRACE": str(trace_file)}
         await self._run("verify", expected.verify, expected.at("verify"), variables)
 
+    async def run_teardown(self, config: CaseConfig, variables: Mapping[str, str]) -> None:
+        """Run the case's `teardown` command."""
+        assert config.teardown
+        await self._run("teardown", config.teardown, config.at("teardown"), variables)
+
     async def _run(
         self,
-        stage: Literal["setup", "verify"],
+        stage: Literal["setup", "verify", "teardown"],
         command: Sequence[str],
         source: Source,
         variables: Mapping[str, str],
@@ -64,18 +73,22 @@ class Hooks:
         )
         error = result.error
         # A `verify` that exits with an error has done its job: the checks report that.
-        if not error and stage == "setup" and result.exit_code:
+        if not error and stage != "verify" and result.exit_code:
             error = describe_exit(result.exit_code)
         if error:
             message = f"the {stage} command {error}"
             file, line = source
+            # A teardown that hangs is no time-out of the agent's.
+            check = "evaluation_error" if stage == "teardown" else result.check
             self._recorder.add(
-                Problem(check=result.check, message=message, stderr=result.output, file=file, line=line)
+                Problem(check=check, message=message, stderr=result.output, file=file, line=line)
             )
         return result.exit_code == 0 and not error
 
     async def _execute(self, command: Sequence[str], cwd: Path, variables: Mapping[str, str]) -> _HookResult:
-        environment = {**self._launcher.environment, **variables}
+        workdir = str(self._scratch / WORK_FOLDER)
+        command = [_WORKDIR.sub(lambda _: workdir, word) for word in command]
+        environment = {**self._launcher.environment, WORKDIR_VARIABLE: workdir, **variables}
         try:
             child = self._launcher.start(command, cwd, environment, guarded=False)
         except StartError as start_error:

@@ -9,6 +9,10 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from evaluator.agents.base import WORKDIR_VARIABLE
+
+WORK_FOLDER = "work"
+
 
 class ScratchDir:
     """A new folder in `parent`, with the turn's file, the agent's work folder and a folder for its PATH."""
@@ -16,10 +20,10 @@ class ScratchDir:
     def __init__(self, parent: Path) -> None:
         self.folder = Path(tempfile.mkdtemp(dir=parent))
         self.turn_file = self.folder / "turn.json"
-        self._work_folder = self.folder / "work"
+        self._work_folder = self.folder / WORK_FOLDER
         self.variables = {
             "AGENT_EVAL_TURN": str(self.turn_file),
-            "AGENT_EVAL_WORKDIR": str(self._work_folder),
+            WORKDIR_VARIABLE: str(self._work_folder),
         }
         # MCP clients pass on little but PATH, so that is how `agent-eval mcp` is found, and finds its case.
         self.bin_folder = self.folder / "bin"

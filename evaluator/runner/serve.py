@@ -16,6 +16,7 @@ from starlette.responses import Response
 from evaluator._util.http import BodyTooLarge, json_response, read_body
 from evaluator._util.json import as_text, json_or_text
 from evaluator._util.processes import STOP_SIGNALS
+from evaluator.agents.base import WORKDIR_VARIABLE
 from evaluator.agents.cloud_environment import shell_cloud_variables
 from evaluator.agents.environment import Addresses, inherited_environment
 from evaluator.agents.process import Launcher
@@ -29,6 +30,7 @@ from evaluator.runner.conversation import CaseTurns, Conversation, TurnMessage, 
 from evaluator.runner.google_sign_in import write_google_credentials
 from evaluator.runner.hooks import Hooks
 from evaluator.runner.mock_services import MockServices
+from evaluator.runner.scratch import WORK_FOLDER
 from evaluator.runner.server import A_YEAR, Listener, error_response, new_case_path
 from evaluator.suite.expressions import EvaluationError, render
 from evaluator.suite.model import Case
@@ -107,9 +109,9 @@ class _CaseServer:
         self._launcher = Launcher()
 
         turn_file = scratch / "turn.json"
-        work_folder = scratch / "work"
+        work_folder = scratch / WORK_FOLDER
         work_folder.mkdir()
-        variables = {"AGENT_EVAL_TURN": str(turn_file), "AGENT_EVAL_WORKDIR": str(work_folder)}
+        variables = {"AGENT_EVAL_TURN": str(turn_file), WORKDIR_VARIABLE: str(work_folder)}
         self._agent = _ExternalAgent(case, self._recorder, self._addresses, variables)
         self._turns = CaseTurns(case.turns)
         hooks = Hooks(self._launcher, self._recorder, scratch, case.config.timeout)
@@ -127,6 +129,9 @@ class _CaseServer:
             self._recorder.add(evaluation_problem(error))
         else:
             await self._converse(context, announce)
+        finally:
+            await self._conversation.tear_down()
+            await self._launcher.end_case()
         return Served(replace(self._conversation.trace(), model=self._mode), self._agent.used_model_text)
 
     async def _converse(self, context: Any, announce: Announce) -> None:
@@ -141,7 +146,6 @@ class _CaseServer:
             await self._conclude()
         finally:
             talking.cancel()
-            await self._launcher.end_case()
 
     def _agent_variables(self) -> dict[str, str]:
         base_url = self._addresses.base
@@ -337,7 +341,7 @@ class _ExternalAgent:
         """Fill in the `env` of the suite's agent, as far as it can be."""
         if self._config is None:
             return {}
-        names = {**self._addresses.urls, **message}
+        names = {**self._addresses.urls, "workdir": self._variables[WORKDIR_VARIABLE], **message}
         variables = {}
         for name, template in self._config.env.items():
             with suppress(EvaluationError):  # Such as {{ port }}, which only an agent that we start has.

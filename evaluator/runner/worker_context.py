@@ -140,9 +140,12 @@ class WorkerContext:
                 self._scratch.turn_file.unlink(missing_ok=True)  # It is the last case's.
             run = self._running = CaseRun(case, agent_context, services, self._listener, self._scratch)
             serve = services.serve_bare_port if case_path == BARE_PORT else services.serve
-            with self._listener.serving(serve, case_path):
-                await run.converse(session)
-            await run.verify()
+            try:
+                with self._listener.serving(serve, case_path):
+                    await run.converse(session)
+                await run.verify()
+            finally:
+                await run.tear_down()
             self._guard.policy.finish()
             if services.live and not self._interrupted:
                 self.last_capture = LiveCapture(services.live.responses, volatile_values)

@@ -220,10 +220,10 @@ class Reply(Stamped):
 
 @dataclass(frozen=True, kw_only=True)
 class Command(Stamped):
-    """A case's `setup` or `verify` command. `exit_code` is None if it didn't start or didn't end."""
+    """A case's `setup`, `verify` or `teardown`. `exit_code` is None if it didn't start or didn't end."""
 
     type: Literal["command"] = "command"
-    stage: Literal["setup", "verify"]
+    stage: Literal["setup", "verify", "teardown"]
     command: str
     exit_code: int | None
     output: str = ""
@@ -282,7 +282,7 @@ class TraceWarning:
 class Trace:
     """The record of one run of one case.
 
-    `seconds` is the conversation's time, without `setup` and `verify`.
+    `seconds` is the conversation's time, without its commands.
     `listed` is whether the agent asked the mock backend for its tools. `asides` is whether the model
     wrote text beside a call that the user may have seen, which only a log leaves open.
     """

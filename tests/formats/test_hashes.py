@@ -36,6 +36,7 @@ NEWER_KEYS = {
     "strict",
     "success_pattern",
     "takes",
+    "teardown",
     "think",
     "vertex",
     "xfail",

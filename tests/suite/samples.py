@@ -96,6 +96,7 @@ context: {order: "{{ state.order_id }}"}
 tools: [getOrder, cancelOrder]
 leaks: {allow: [79], beside_calls: false, reasoning: false}
 setup: python fill.py
+teardown: python empty.py {{ workdir }}
 timeout: 2m
 model: live
 trials: 3

@@ -1,18 +1,17 @@
 """Writes a draft as an ordinary case."""
 
-import os
 from pathlib import Path
 from typing import Any
 
 from evaluator.generate.coverage.drafts import Draft
 from evaluator.generate.coverage.scenes import Scene, SceneTurn, asking_for
 from evaluator.generate.from_trace import answer_to_step, neutral_reply
+from evaluator.generate.hooks import hooks_from
 from evaluator.generate.sweep.expectations import call_limit
 from evaluator.generate.yaml_writer import CommentedDict
-from evaluator.suite.model import Case
 from evaluator.trace import ModelRequest, Reply, ToolCall
 
-# What the case keeps of the one that it starts from.
+# What the case keeps of the one that it starts from, beside its hooks.
 _KEPT_KEYS = ("context", "tools", "leaks", "timeout", "background")
 # The defaults that describe another conversation.
 _DROPPED_DEFAULTS = ("expected", "faults", "tolerate", "advice", "skip", "trials")
@@ -37,7 +36,7 @@ def case_document(draft: Draft, name: str, title: str, advice: str, folder: Path
     optional = {
         "without_defaults": list(dict.fromkeys([*dropped, *case.config.without_defaults])),
         "tolerate": tolerated,
-        "setup": _setup(case, folder),
+        **hooks_from(case, folder),
         # The changes come last, so that they win over a mapping that holds them.
         "precondition": {key: precondition[key] for key in precondition if key not in scene.changes}
         | scene.changes,
@@ -52,16 +51,6 @@ def case_document(draft: Draft, name: str, title: str, advice: str, folder: Path
         expected={"max_tool_calls": call_limit(len(scene.trace.of(ToolCall)))},
     )
     return document
-
-
-def _setup(case: Case, folder: Path) -> list[str] | None:
-    """Return the case's own `setup`, which must still run in the folder of the file that held it."""
-    if not case.config.setup or "setup" not in case.document:
-        return None
-    origin = os.path.relpath(Path(case.source.file).resolve().parent, folder.resolve())
-    if origin == ".":
-        return list(case.config.setup)
-    return ["sh", "-c", 'cd "$0" && exec "$@"', origin, *case.config.setup]
 
 
 def _turns(draft: Draft) -> list[dict[str, Any]]:

@@ -1,10 +1,12 @@
 """Writes a case that repeats a passing run, for a fault case to change."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from evaluator._util.json import json_or_text
 from evaluator.generate.from_trace import answer_to_step, background_requests, escape_templates, neutral_reply
+from evaluator.generate.hooks import hooks_from
 from evaluator.generate.sweep.expectations import expected_for_case
 from evaluator.generate.sweep.injection_points import InjectionPoint
 from evaluator.suite.config.case import Fault, Turn
@@ -14,7 +16,7 @@ Document = dict[str, Any]
 """A case, turn or script step, as it would be written in a file."""
 
 # A fault case copies these keys from the passing case.
-_COPIED_KEYS = ("critical", "precondition", "context", "tools", "leaks", "setup", "timeout", "background")
+_COPIED_KEYS = ("critical", "precondition", "context", "tools", "leaks", "timeout", "background")
 # It takes these neither from there nor from the suite's defaults.
 _REPLACED_KEYS = ("expected", "faults", "tolerate", "advice", "skip", "trials")
 
@@ -51,6 +53,7 @@ def case_body(
         }
     )
     body |= {key: case.document[key] for key in _COPIED_KEYS if key in case.document}
+    body |= hooks_from(case, Path.cwd())  # That is the folder of a case that no file holds.
     if dropped_defaults := [key for key in case.config.without_defaults if key not in _REPLACED_KEYS]:
         body.setdefault("without_defaults", []).extend(dropped_defaults)
     return body | {

@@ -8,6 +8,7 @@ from typing import Any
 from evaluator._util.files import slugify
 from evaluator.errors import Source, display_path, invalid
 from evaluator.generate.from_trace import turn_to_steps
+from evaluator.generate.hooks import hooks_from
 from evaluator.generate.sweep.fault_case import FaultCase
 from evaluator.generate.yaml_writer import CommentedDict, to_yaml
 from evaluator.reports.failures import group_failures
@@ -45,6 +46,7 @@ def _save_case(case: FaultCase, result: Result, out: OutputFolder, folder: Path)
     name = f"sweep-{slugify(result.id)}-{case_digest(result.suite, result.id)[:6]}"
     file = folder / f"{name}.yaml"
     document = CommentedDict(id=name, case=case.title, **_offline_body(case, result, out))
+    document.update(hooks_from(case.point.case, folder))
     checks = ", ".join(dict.fromkeys(finding.check for finding in result.findings))
     document.note("id", f"Made by agent-eval sweep, which found: {checks}.")
     try:

@@ -35,6 +35,7 @@ from evaluator.trace.output_tools import is_marked_output
 
 MAX_TRIALS = 1000
 ROLES = ("core", "regression", "control", "reserved")
+HOOK_KEYS = ("setup", "teardown")
 # The keys that have no use in a case with `trace`, which runs no agent.
 AGENT_ONLY_KEYS = (
     "input",
@@ -43,7 +44,7 @@ AGENT_ONLY_KEYS = (
     "script",
     "background",
     "faults",
-    "setup",
+    *HOOK_KEYS,
     "model",
     "trials",
 )
@@ -328,6 +329,7 @@ class CaseConfig(ConfigModel):
         None, description="scripted: on its script in a live run too. live: skipped offline until recorded."
     )
     setup: CommandLine | None = Field(None, description="A command to run before the agent.")
+    teardown: CommandLine | None = Field(None, description="A command to run last, whatever happened.")
     timeout: Duration = Field(60.0, description="For the whole case.")
     trials: Annotated[int, whole_number(1, MAX_TRIALS)] = Field(
         1, description="How many times the case runs."
