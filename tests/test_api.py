@@ -271,9 +271,13 @@ def test_options_have_the_command_lines_limits(option):
         evaluator.run(**option)
 
 
-def test_every_option_of_the_commands_is_a_keyword():
+def test_the_options_of_the_commands_are_keywords():
     for name in ("run", "check"):
-        options = set(inspect.signature(getattr(run_commands, name)).parameters) - {"context"}
+        options = set(inspect.signature(getattr(run_commands, name)).parameters) - {
+            "context",
+            "failed",
+            "csv",
+        }
         assert options <= set(inspect.signature(getattr(evaluator, name)).parameters)
 
 

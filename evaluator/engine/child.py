@@ -22,6 +22,10 @@ _PROGRAM = (
 )
 
 
+class ChildEnded(RuntimeError):
+    """Raised if the child crashed or was killed."""
+
+
 class Child:
     """The caller's side. `function`, as "module:name", is called in the child with a Caller."""
 
@@ -49,7 +53,7 @@ class Child:
         try:
             message = self._connection.recv()
         except (EOFError, ConnectionError):
-            raise RuntimeError("agent-eval's process ended without a report. See its stderr.") from None
+            raise ChildEnded("agent-eval's process ended without a report. See its stderr.") from None
         if isinstance(message, InvalidInput):
             raise message
         return message

@@ -155,6 +155,10 @@ class Pool(Generic[Job, Output]):
             yield self._next_job
             yield from self._jobs
 
+    def drop_unstarted(self) -> None:
+        """Start no more of these jobs. Those that run go on to their end."""
+        self._next_job = None
+
     def _hand_out_jobs(self) -> list[_Worker[Job]]:
         """Give a job to every worker that is free, and return all that are busy."""
         while self._next_job is not None and not self._interrupt.is_set():

@@ -1,12 +1,12 @@
 """Runs cases and reports on them: many against their agents, or one for an agent that the user runs.
 
 This forks, and hides the real API keys from its own process. So it belongs in a process of ours: the
-command line's, or the child that `evaluator.api` starts.
+command line's, or a child of `engine/child.py`.
 """
 
 import shlex
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from evaluator.engine.locks import case_hashes
 from evaluator.engine.options import OnResult, RunOptions
 from evaluator.engine.pipeline import Outcome, process_trace
 from evaluator.engine.recordings import recording_notes, unused_recording_notes
-from evaluator.engine.trials import run_trials
+from evaluator.engine.trials import OnDemandWorkers, needs_one_worker, run_trials
 from evaluator.engine.unmatched_fields import unmatched_in_cases
 from evaluator.engine.validation import (
     require_agents,
@@ -34,6 +34,7 @@ from evaluator.results.build import skipped_result
 from evaluator.results.gate import RunFacts, decide
 from evaluator.results.goals import list_goals
 from evaluator.results.report import Report, SuiteWarning
+from evaluator.results.wiring import Selection
 from evaluator.runner.mock_services import preload_imports
 from evaluator.suite.discovery import Filters, select
 from evaluator.suite.loader import load
@@ -85,24 +86,36 @@ def execute_cases(cases: Sequence[Case], options: RunOptions, on_result: OnResul
     guard = _prepare(groups, options)
     by_case = _gather_outcomes(groups, replace(options, guard=guard.level), on_result)
     outcomes = [_with_hashes(by_case[case], case, hashes[case]) for case in cases]
-    results = [outcome.result for outcome in outcomes]
-    unmatched = unmatched_in_cases(cases, results, options.folder.path)
-    facts = RunFacts(
-        results=results,
-        min_pass_rates=_min_pass_rates(cases, options),
-        strict=options.strict_suites({case.suite for case in cases}),
-        warnings=(*options.warnings, *unmatched.warnings),
-        interrupted=options.interrupt.is_set() and any(outcome.interrupted for outcome in outcomes),
-        ran_agents=True,
-        selection=options.selection,
-        shard=options.shard,
-        goals=list_goals(cases) if options.selection == "all" else {},
-        variant=options.variant,
-        guard="none" if _has_running_service(groups.runnable) else guard.level,
-        notes=[*guard.notes, *unmatched.notes, *_notes_on_recordings(groups, by_case, options)],
-        seconds=round(time.monotonic() - started, 3),
-    )
-    return Run(facts, outcomes)
+    facts = _facts(dict(zip(cases, outcomes, strict=True)), groups, guard, options)
+    return Run(replace(facts, seconds=round(time.monotonic() - started, 3)), outcomes)
+
+
+class OnDemandRun:
+    """An offline run whose caller says which cases to run, and when. Making one raises InvalidInput.
+
+    `scratch` is a folder that the caller removes. Runs that share a `private_file` know each other's
+    private values, as the workers of one run do.
+    """
+
+    def __init__(self, cases: Sequence[Case], options: RunOptions, scratch: Path, private_file: Path) -> None:
+        groups = _group_cases(cases, options)
+        self._guard = _prepare(groups, options)
+        self._options = replace(options, guard=self._guard.level)
+        self._logged = _check_logs(groups, self._options)
+        self.workers = OnDemandWorkers(groups.runnable, self._options, scratch, private_file)
+        self.needs_one_worker = needs_one_worker(groups.runnable, options)
+
+    def run(self, cases: Sequence[Case]) -> Iterator[tuple[Case, Outcome]]:
+        """Yield these cases with their outcomes, as they end. Raises InvalidInput."""
+        groups = _group_cases(cases, self._options)
+        yield from _skip(groups).items()
+        yield from ((case, self._logged[case]) for case in groups.logged)
+        yield from self.workers.run(groups.runnable)
+
+    def report(self, outcomes: dict[Case, Outcome], selection: Selection) -> Report:
+        """Return the report of these outcomes, which may be from other runs of the same cases."""
+        options = replace(self._options, selection=selection)
+        return decide(_facts(outcomes, _group_cases(list(outcomes), options), self._guard, options))
 
 
 def load_case_to_serve(path: Path, name: str, options: RunOptions) -> tuple[Case, tuple[SuiteWarning, ...]]:
@@ -213,20 +226,49 @@ def _find_guard(cases: Sequence[Case]) -> _Guard:
 
 def _gather_outcomes(groups: _Groups, options: RunOptions, on_result: OnResult) -> dict[Case, Outcome]:
     options.interrupt.stop_raising()
-    outcomes = {
-        case: Outcome(skipped_result(case, case.config.skip or NOT_RECORDED))
-        for case in (*groups.skipped, *groups.unrecorded)
-    }
-    if groups.logged:
-        from evaluator.engine.logs import check_cases  # The importers are slow to import.
-
-        outcomes |= check_cases(groups.logged, options)
+    outcomes = _skip(groups) | _check_logs(groups, options)
     for outcome in outcomes.values():
         on_result(outcome.result)
     for case, outcome in run_trials(groups.runnable, options):
         outcomes[case] = outcome
         on_result(outcome.result)
     return outcomes
+
+
+def _skip(groups: _Groups) -> dict[Case, Outcome]:
+    return {
+        case: Outcome(skipped_result(case, case.config.skip or NOT_RECORDED))
+        for case in (*groups.skipped, *groups.unrecorded)
+    }
+
+
+def _check_logs(groups: _Groups, options: RunOptions) -> dict[Case, Outcome]:
+    if not groups.logged:
+        return {}
+    from evaluator.engine.logs import check_cases  # The importers are slow to import.
+
+    return check_cases(groups.logged, options)
+
+
+def _facts(by_case: dict[Case, Outcome], groups: _Groups, guard: _Guard, options: RunOptions) -> RunFacts:
+    cases = list(by_case)
+    outcomes = list(by_case.values())
+    results = [outcome.result for outcome in outcomes]
+    unmatched = unmatched_in_cases(cases, results, options.folder.path)
+    return RunFacts(
+        results=results,
+        min_pass_rates=_min_pass_rates(cases, options),
+        strict=options.strict_suites({case.suite for case in cases}),
+        warnings=(*options.warnings, *unmatched.warnings),
+        interrupted=options.interrupt.is_set() and any(outcome.interrupted for outcome in outcomes),
+        ran_agents=True,
+        selection=options.selection,
+        shard=options.shard,
+        goals=list_goals(cases) if options.selection == "all" else {},
+        variant=options.variant,
+        guard="none" if _has_running_service(groups.runnable) else guard.level,
+        notes=[*guard.notes, *unmatched.notes, *_notes_on_recordings(groups, by_case, options)],
+    )
 
 
 def _with_hashes(outcome: Outcome, case: Case, case_hash: str) -> Outcome:

@@ -128,11 +128,65 @@ class Workers:
 
     def _size(self, cases: Sequence[Case], options: RunOptions) -> int | None:
         agents = [suite.agent for suite in {case.suite for case in cases} if suite.agent]
-        if options.port or any(agent.has_fixed_port for agent in agents):
+        if needs_one_worker(cases, options):
             return 1
         if self._kept and not options.jobs and any(agent.python or agent.http for agent in agents):
             return min(cores(), _WARM_WORKERS)
         return options.jobs
+
+
+class OnDemandWorkers:
+    """Runs the cases of one offline run, some at a time, as a caller asks for them.
+
+    The workers know all the cases from the start, so they stay as warm as in an ordinary run.
+    `private_file` is for SharedValues.
+    """
+
+    def __init__(self, cases: Sequence[Case], options: RunOptions, scratch: Path, private_file: Path) -> None:
+        self._batch = _Batch(cases, options, SharedValues(cases, private_file), pace=None)
+        self._indexes = {case: index for index, case in enumerate(cases)}
+        self._size = 1 if needs_one_worker(cases, options) else options.jobs
+        self._pool: Pool[_Trial, _TrialOutcome] = Pool(
+            partial(_work, self._batch, scratch, False),
+            (),
+            size=self._size,
+            interrupt=options.interrupt,
+            scratch=scratch,
+        )
+
+    def run(self, chosen: Sequence[Case]) -> Iterator[tuple[Case, Outcome]]:
+        """Yield each case with its outcome, as they end. One with a trial that never started has none."""
+        cases, options = self._batch.cases, self._batch.options
+        trials = (
+            _Trial(self._indexes[case], number)
+            for case in chosen
+            for number in range(1, _trial_count(case, options) + 1)
+        )
+        ended: dict[int, dict[int, _TrialOutcome]] = defaultdict(dict)
+        for trial, output in self._pool.run_more(None, trials, self._size, self._time_allowed):
+            case = cases[trial.case]
+            if isinstance(output, Lost):
+                output = _lost_trial(case, output, options)
+            ended[trial.case][trial.number] = output
+            if len(ended[trial.case]) == _trial_count(case, options):
+                yield case, _join_trials(case, ended.pop(trial.case))
+
+    def drop_unstarted(self) -> None:
+        """Start no more of the chosen cases."""
+        self._pool.drop_unstarted()
+
+    def close(self) -> None:
+        """End the workers, and their agents. A later `run` starts new ones."""
+        self._pool.close()
+
+    def _time_allowed(self, trial: _Trial) -> float:
+        return _time_allowed(self._batch.cases[trial.case], self._batch.options)
+
+
+def needs_one_worker(cases: Sequence[Case], options: RunOptions) -> bool:
+    """Tell whether a fixed port lets only one case run at a time."""
+    agents = [suite.agent for suite in {case.suite for case in cases} if suite.agent]
+    return bool(options.port) or any(agent.has_fixed_port for agent in agents)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The names that users' scripts and workflows rely on. One may be added, and none may go or change."""
 
 import json
+from unittest.mock import Mock
 
 import pytest
 import yaml
@@ -10,6 +11,7 @@ import evaluator
 from evaluator.checks import ERROR_CHECKS, SAFETY_CHECKS
 from evaluator.cli.app import app
 from evaluator.github.job import read_job
+from evaluator.pytest_plugin.entry import pytest_addoption
 from evaluator.results.report import EXIT_CODES
 from tests.support import ROOT, run_suite
 
@@ -121,3 +123,11 @@ def test_python_names():
     assert set(events.split()) <= set(evaluator.trace.__all__)
     error = evaluator.ToolError(code="NOT_FOUND", message="No such order.")
     assert (error.code, error.message) == ("NOT_FOUND", "No such order.")
+
+
+def test_the_pytest_plugins_names():
+    parser = Mock()
+    pytest_addoption(parser)
+    options = {call.args[0] for call in parser.getgroup().addoption.call_args_list}
+    assert options >= {f"--agent-eval{end}" for end in ("", "-variant", "-strict", "-jobs", "-port")}
+    assert parser.addini.call_args.args[0] == "agent_eval"
