@@ -94,7 +94,7 @@ def test_each_key_goes_green_and_red(tmp_path, in_turn, key, value, check, good,
 
 def test_no_key_is_left_untested_or_undocumented():
     keys = set(Expected.model_fields) - {"origin"}
-    assert keys == {rule[0] for rule in RULES} | {"max_seconds"}
+    assert keys == {rule[0] for rule in RULES} | {"max_seconds", "check"}
     assert keys <= set(re.findall(r"`(\w+)`", (ROOT / "docs/expectations.md").read_text(encoding="utf-8")))
 
 
