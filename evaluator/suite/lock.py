@@ -20,7 +20,7 @@ from evaluator._util.json import brief, dump_json, utf8
 from evaluator.errors import UNKNOWN_SOURCE, Diagnostic, Source, display_path, invalid
 from evaluator.suite.config.base import ConfigModel, ValidationContext, field_names, read_config
 from evaluator.suite.config.case import ROLES, CaseConfig
-from evaluator.suite.locked_files import file_differences
+from evaluator.suite.locked_files import file_differences, hash_file
 from evaluator.suite.model import Case, Suite
 from evaluator.suite.parser import read_text
 from evaluator.trace.messages import Message, RequestedCall, ToolOffer, Usage
@@ -210,10 +210,16 @@ def suite_hash(suite: Suite) -> str:
 
 
 def case_hash(case: Case, conversation: Any = None) -> str:
-    """Hash a case with the suite's defaults. A recorded `conversation` takes the place of its file's name."""
+    """Hash a case with the suite's defaults, and the file of each `check`. Raises InvalidInput.
+
+    A recorded `conversation` takes the place of its file's name.
+    """
     hashed = _written_keys(case.config)
     if conversation is not None:
         hashed["trace"] = conversation
+    check_files = [expected.check_file for _, expected in case.expectations]
+    if any(check_files):
+        hashed["check files"] = [hash_file(file) for file in check_files if file]
     return digest(hashed)
 
 

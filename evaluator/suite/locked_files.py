@@ -11,7 +11,7 @@ from evaluator.errors import Diagnostic, Source, display_path, invalid
 
 def hash_files(folder: Path, files: Iterable[Path]) -> dict[str, str]:
     """Return each file's hash, by its path from `folder`. Raises InvalidInput."""
-    return {Path(os.path.relpath(file, folder)).as_posix(): _hash_file(file) for file in files}
+    return {Path(os.path.relpath(file, folder)).as_posix(): hash_file(file) for file in files}
 
 
 def file_differences(folder: Path, hashes: Mapping[str, str]) -> Iterator[Diagnostic]:
@@ -20,7 +20,7 @@ def file_differences(folder: Path, hashes: Mapping[str, str]) -> Iterator[Diagno
         file = locate_file(folder, name)
         if not file.is_file():
             yield Diagnostic(Source(display_path(file)), "this file was removed after the suite was frozen.")
-        elif _hash_file(file) != locked:
+        elif hash_file(file) != locked:
             yield Diagnostic(Source(display_path(file)), "this file has changed since the suite was frozen.")
 
 
@@ -29,7 +29,8 @@ def locate_file(folder: Path, name: str) -> Path:
     return Path(os.path.normpath(folder / name))
 
 
-def _hash_file(file: Path) -> str:
+def hash_file(file: Path) -> str:
+    """Return a file's hash, whatever its line endings. Raises InvalidInput."""
     source = Source(display_path(file))
     if not file.is_file():
         raise invalid(

@@ -86,6 +86,15 @@ class TestRun:
     def test_it_cannot_change_the_stored_trace(self, run):
         assert run.trace("meddles").events[0].input == ["kept"]
 
+    def test_an_edited_file_breaks_the_lock(self, tmp_path):
+        files = {"suite.yaml": {"agent": SHELL}, "a.yaml": case("a", "echo ok", check("says_ok"))}
+        write(tmp_path / "cases", FILES | files)
+        assert agent_eval("freeze", cwd=tmp_path).code == 0
+        assert agent_eval("run", cwd=tmp_path).code == 0
+        write(tmp_path, {"cases/checks.py": "def says_ok(trace): ..."})
+        run = agent_eval("run", cwd=tmp_path)
+        assert (run.code, "has changed since" in run.stderr) == (2, True)
+
     def test_the_check_command_applies_the_defaults(self, tmp_path):
         write(tmp_path / "cases", FILES | {"suite.yaml": {"defaults": {"expected": check("says_ok")}}})
         write(tmp_path, {"logs.jsonl": f"{log('ok')}\n{log('no')}\n"})

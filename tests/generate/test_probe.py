@@ -163,10 +163,11 @@ def test_a_named_tool_is_found_to_be_mocked_or_not_and_saved_cases_run(tmp_path,
 def test_defaults_set_the_scene_but_spoil_nothing(tmp_path, folder):
     defaults = {
         "setup": "touch was-set-up",
+        "teardown": "touch was-torn-down",
         "skip": "Not yet",
         "script": [{"error": 500}],
         "faults": {"look_up": "timeout"},
-        "expected": {"output": 1, "must_not_call": "look_up"},
+        "expected": {"output": 1, "must_not_call": "look_up", "check": "tools.py:look_up"},
     }
     files = {"tools.py": "def look_up(state, args): return state['a']", "state.json": '{"a": 1}'}
     suite = {
@@ -177,9 +178,11 @@ def test_defaults_set_the_scene_but_spoil_nothing(tmp_path, folder):
     run = probe(tmp_path, "", "--case", "tool_use", "--save", folder, files=files, **suite)
     assert run.statuses == {"tool_use": "passed"}, run.text
     (tmp_path / "cases/was-set-up").unlink()
+    (tmp_path / "cases/was-torn-down").unlink()
     run = agent_eval("run", folder, cwd=tmp_path)
     assert run.statuses == {"tool_use": "passed"}, run.text
     assert (tmp_path / "cases/was-set-up").exists()
+    assert (tmp_path / "cases/was-torn-down").exists()
     assert (tmp_path / folder / "suite.yaml").exists() == (folder == "elsewhere")
 
 

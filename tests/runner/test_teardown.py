@@ -6,6 +6,7 @@ import time
 import pytest
 
 from evaluator.errors import InvalidInput
+from evaluator.generate.hooks import hooks_from
 from tests.agents.programs import SHELL, case, replies
 from tests.support import agent_eval, cli_environment, load_case, run_suite, write
 
@@ -92,3 +93,12 @@ def test_a_sweep_runs_both_hooks_in_the_folder_of_the_case(tmp_path):
     lines = (tmp_path / "cases/deep/log").read_text().split()
     assert lines == ["up", "down"] * (len(lines) // 2)
     assert len(lines) >= 2 * len(run.results) > 2
+
+
+def test_a_saved_case_keeps_its_hooks_and_their_folder(tmp_path):
+    original = load_case(tmp_path, case("a", "hi", setup="touch up", teardown="touch down"))
+    (tmp_path / "saved").mkdir()
+    for command in hooks_from(original, tmp_path / "saved").values():
+        subprocess.run(command, cwd=tmp_path / "saved", check=True)
+    assert (tmp_path / "up").exists()
+    assert (tmp_path / "down").exists()

@@ -8,10 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from evaluator.errors import Source, display_path, invalid
+from evaluator.generate.hooks import run_in
 from evaluator.generate.yaml_writer import to_yaml
 from evaluator.results.model import Result
+from evaluator.suite.config.case import HOOK_KEYS
 from evaluator.suite.config.fields import parse_command
 from evaluator.suite.discovery import suite_file
+from evaluator.suite.expressions import template_variables
 from evaluator.suite.lock import is_frozen
 from evaluator.suite.model import Case, Suite
 
@@ -89,7 +92,8 @@ def _suite_document(suite: Suite, folder: Path) -> dict[str, Any]:
     assert suite.agent
     # Pydantic checks a command twice, the second time as the list that it has just made of it.
     agent = suite.agent.model_dump(mode="json", exclude_unset=True, warnings=False)
-    agent["cwd"] = from_folder(suite.folder / suite.agent.cwd)
+    if "workdir" not in template_variables(suite.agent.cwd):
+        agent["cwd"] = from_folder(suite.folder / suite.agent.cwd)
     if suite.agent.already_running:
         del agent["cwd"]
     program, *flags = suite.agent.interpreter
@@ -100,10 +104,18 @@ def _suite_document(suite: Suite, folder: Path) -> dict[str, Any]:
     document |= {key: value for key, value in suite.document.items() if key not in _KEYS_NOT_SAVED}
     if "state" in document:
         document["state"] = suite.state
-    if setup := suite.defaults.get("setup"):
-        # It runs in the folder of the file that holds it.
-        in_suite = ["sh", "-c", 'cd "$0" && exec "$@"', from_folder(suite.folder), *parse_command(setup)]
-        document["defaults"] = {**document["defaults"], "setup": in_suite}
+    for key in HOOK_KEYS:
+        if command := suite.defaults.get(key):
+            document["defaults"] = {
+                **document["defaults"],
+                key: run_in(suite.folder, parse_command(command), folder),
+            }
+    expected = suite.defaults.get("expected") or {}
+    if check := expected.get("check"):
+        document["defaults"] = {
+            **document["defaults"],
+            "expected": {**expected, "check": from_folder(suite.folder / check)},
+        }
     for name, tool in suite.tools.items():
         if tool.handler:
             moved = {**document["tools"][name], "handler": from_folder(suite.folder / tool.handler)}
