@@ -138,7 +138,7 @@ class Provider:
         if main_count <= self._request_limit and self._background_count < MAX_BACKGROUND_REQUESTS:
             return None
         served = self._request_count - 1
-        message = f"the agent was cut off after {served} model requests. Put a cap on its loop"
+        message = f"the agent was cut off after {served} model requests. Put a cap on its loop and retries"
         return Problem(check="loop", message=message)
 
     async def _serve_auxiliary(

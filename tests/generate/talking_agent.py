@@ -7,6 +7,7 @@ import codecs
 import json
 import os
 import sys
+import traceback
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.error import HTTPError
@@ -135,6 +136,8 @@ def reply(text, session):
     try:
         return take_turn(text, messages)
     except HTTPError:
+        if "show-traceback" in HAS:
+            return f"Sorry:\n{traceback.format_exc()}"
         return take_turn(text, messages) if "retry-turn" in HAS else "Sorry, something went wrong."
 
 

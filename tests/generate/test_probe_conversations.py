@@ -104,6 +104,11 @@ def test_an_agent_that_has_the_model_go_on_may_keep_the_piece(tmp_path):
     assert (run.code, run.statuses["retry-after-cut-stream"]) == (0, "skipped"), run.text
 
 
+def test_the_advice_for_a_stack_trace_is_about_that_and_not_the_probes_subject(tmp_path):
+    run = probe(tmp_path, "show-traceback", ["401-not-retried"])
+    assert run.code == 3 and "read a stack trace" in run.results["401-not-retried"]["advice"], run.text
+
+
 def test_a_tool_that_the_suite_names_by_its_file_gets_answers_that_differ(tmp_path):
     tool = {**LOOK_UP, "function": "agent.py:look_up", "allowed_when": "args.id == 1"}
     run = probe(tmp_path, "race", ["parallel-results", "result-intact"], tool=tool)

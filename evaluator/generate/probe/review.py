@@ -21,7 +21,8 @@ from evaluator.generate.warnings import without_own_warnings
 from evaluator.results.build import build_result, status_from_findings
 from evaluator.results.folder import OutputFolder
 from evaluator.results.model import Result
-from evaluator.trace import Problem, ToolCall, Trace
+from evaluator.trace import Problem, Reply, ToolCall, Trace
+from evaluator.trace.crashes import last_exception
 
 _MAX_CRASH_LINE = 50
 _NOT_REACHED = "the agent replied without coming to the point that this probe tests"
@@ -32,6 +33,7 @@ _BODY_UNSEEN = (
     "refuse them is unknown"
 )
 _CRASH_ADVICE = "Nothing had gone wrong yet, so a user would meet this in an ordinary conversation."
+_STACK_TRACE_ADVICE = "A user would read a stack trace. Log it, and reply in plain words."
 _CONTEXT_ADVICE = 'If the agent needs a context, run "agent-eval init" and give it one in "defaults.context".'
 
 
@@ -65,6 +67,8 @@ class Review:
         run = _judged_as_command(_Run(probe, result, trace))
         # A probe can't be told that a crash is meant as the error, so it takes it for one, and adds a note.
         run = replace(run, result=without_own_warnings(run.result, self._folder, ["agent_error"]))
+        if _only_shows_stack_trace(run):
+            return replace(run.result, advice=_STACK_TRACE_ADVICE)
         if probe.inspection:
             return self._inspect(run)
         result = _review(run, self._early_errors)
@@ -84,6 +88,12 @@ class Review:
             return _skipped(run.result, str(reason))
         advice = run.probe.case.config.advice.strip() if findings else ""
         return replace(run.result, status=status_from_findings(findings), findings=findings, advice=advice)
+
+
+def _only_shows_stack_trace(run: _Run) -> bool:
+    """Say whether the agent did what the probe asks, but put an exception in its reply."""
+    is_leak_alone = {finding.check for finding in run.result.findings} == {"leak"}
+    return is_leak_alone and any(last_exception(reply.text) for reply in run.trace.of(Reply))
 
 
 def _judged_as_command(run: _Run) -> _Run:
