@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from evaluator._util.json import brief
 from evaluator.checks.context import CheckContext, Outcomes
@@ -63,10 +64,12 @@ def check_grounding(context: CheckContext) -> Outcomes:
 
 def facts_in_replies(case: Case, trace: Trace) -> Iterator[Fact]:
     """Yield each number and id in the replies, with where it had first appeared by then."""
-    origins = Origins(case, trace)
+    tokens = {reply.n: tokens_in_reply(reply.text) for reply in trace.of(Reply)}
+    stated = {value for token in chain(*tokens.values()) for value in token.possible_values}
+    origins = Origins(case, trace, stated)
     for event in trace.events:
         if isinstance(event, Reply):
-            for token in tokens_in_reply(event.text):
+            for token in tokens[event.n]:
                 yield from _facts_of(token, event, origins)
         else:
             origins.add(event)

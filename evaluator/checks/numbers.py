@@ -82,6 +82,11 @@ class Token:
         """The numbers of what may be a list without spaces, such as 101,102, or a dotted date."""
         return [] if _ID.search(self.text) else _list_items(self.text)
 
+    @property
+    def possible_values(self) -> Readings:
+        """All that it, or a part of it, may mean."""
+        return self.readings.union(self.items, *(part.possible_values for part in self.parts))
+
 
 def tokens_in_reply(reply: str) -> list[Token]:
     """List the numbers and ids that a reply shows or links to, in order, without a list's numbering."""

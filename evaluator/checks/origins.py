@@ -25,6 +25,10 @@ _T = TypeVar("_T")
 _NOT_ALPHANUMERIC = lazy_regex(r"[\W_]+")
 # A number this long, such as a phone's, is the user's however the user spaced it.
 _MIN_RESPACED = 6
+# Each judgement reads its call again, and among more operands than this nearly any number is a sum.
+_MAX_JUDGED = 200
+_MAX_OPERANDS = 2_000
+_ID_FIELD = lazy_regex(r'(?:\bid|_id|Id|ID)\\?": ?(?:\\?")?([\w-]+)')
 # Arguments that bound a search. A result that holds the same number has it by chance.
 _BOUND = lazy_regex(r"(?i)limit|offset|page|page_?size|per_?page|top_?[kn]|[kn]|(?:max|min|num)_?\w*")
 _DATE_OR_TIME = lazy_regex(r"\d{4}[-/]\d\d?(?:[-/]\d\d?)?|\d\d?[/.]\d\d?[/.]\d{4}|\d\d?:\d\d(?::\d\d)?")
@@ -65,9 +69,13 @@ class Origin:
 
 
 class Origins:
-    """The origins of the values in the events so far. An event may be large, so it is read only if needed."""
+    """The origins of the values in the events so far. An event may be large, so it is read only if needed.
 
-    def __init__(self, case: Case, trace: Trace) -> None:
+    `stated` holds all the values that will be asked for.
+    """
+
+    def __init__(self, case: Case, trace: Trace, stated: Container[Value]) -> None:
+        self._stated = stated
         self._unread: deque[Event] = deque()
         self._supplied: dict[Value, Origin] = {}
         self._doubted: dict[Value, Origin] = {}
@@ -102,12 +110,14 @@ class Origins:
         unsupplied = {value for value in passed if value not in self._supplied}
         from_tool = Origin("tool", call.n)
         origins = {}
-        for readings in set(numbers_in([call.result, call.error_code])):
+        for readings in dict.fromkeys(numbers_in([call.result, call.error_code])):
             origins[readings] = from_tool
             if (unsupplied or self._stored) and self._supplied.keys().isdisjoint(readings):
                 earlier = next((self._stored[value] for value in readings if value in self._stored), None)
                 if carrier := earlier or (None if unsupplied.isdisjoint(readings) else call):
-                    origins[readings] = Origin(self._arguments.judge(readings, carrier), carrier.n)
+                    is_stated = any(value in self._stated for value in readings)
+                    kind = self._arguments.judge(readings, carrier) if is_stated else "unsure"
+                    origins[readings] = Origin(kind, carrier.n)
         for readings, origin in origins.items():
             is_doubted = origin.kind in ("echoed", "unsure")
             _note(self._doubted if is_doubted else self._supplied, readings, origin)
@@ -129,8 +139,11 @@ class _Arguments:
         self._user_text = ""
         self.sources: list[Any] = []
         self._exchanges: deque[ModelRequest | ModelAnswer] = deque()
+        self._calls: list[ToolCall] = []
         self._writers: dict[Value, Literal["agent", "model"]] = {}
         self._operands: set[Decimal] = set()
+        self._ids: set[Value] = set()
+        self._judged = 0
 
     def add(self, event: Event) -> None:
         if isinstance(event, (ModelRequest, ModelAnswer)):
@@ -138,6 +151,8 @@ class _Arguments:
         elif isinstance(event, UserTurn):
             self._user_text += f"{as_text(event.input)}\n"
             self.sources.append(event.input)
+        elif isinstance(event, ToolCall):
+            self._calls.append(event)
 
     def may_store(self, call: ToolCall) -> bool:
         """Say whether a later result may hold this call's arguments."""
@@ -145,6 +160,9 @@ class _Arguments:
 
     def judge(self, readings: Readings, call: ToolCall) -> OriginKind:
         """Say where an argument of the call came from, now that a tool has repeated it."""
+        self._judged += 1
+        if self._judged > _MAX_JUDGED:
+            return "unsure"
         writers = self._find_writers(readings)
         if "agent" in writers or (not writers and self._sees_model and not self._is_imported):
             return "agent"
@@ -196,7 +214,7 @@ class _Arguments:
             return True
         if isinstance(value, str):
             numbers = set(numbers_in_id(value))
-            if numbers and numbers <= self._read_operands():
+            if numbers and all(number in self._supplied for number in numbers):
                 return True
         written = _NOT_ALPHANUMERIC.sub("", str(value))
         if len(written) >= _MIN_RESPACED and written in _NOT_ALPHANUMERIC.sub("", self._user_text.casefold()):
@@ -206,8 +224,8 @@ class _Arguments:
 
     def _is_worked_out(self, readings: Readings) -> bool:
         """Say whether the value is a total, or one step of arithmetic away from the numbers supplied."""
-        operands = self._read_operands() - {Decimal(0), Decimal(1)}
-        return any(
+        operands = self._read_operands()
+        return len(operands) > _MAX_OPERANDS or any(
             not operands.isdisjoint([value, value * 2, *_other_operands(value, operand)])
             for value in readings
             if isinstance(value, Decimal)
@@ -215,13 +233,17 @@ class _Arguments:
         )
 
     def _read_operands(self) -> set[Decimal]:
+        """Return the numbers that were supplied and their totals, without dates and ids."""
+        while self._calls:
+            call = self._calls.pop()
+            self._ids |= values_in(_ID_FIELD.findall(as_text([call.args, call.result])))
         while self.sources:
             source = self.sources.pop()
             values = values_in(_DATE_OR_TIME.sub(" ", as_text(source)))
             numbers = (value for value in values if isinstance(value, Decimal))
             self._operands.update(number for number in numbers if number in self._supplied)
             self._operands.update(_totals(source))
-        return self._operands
+        return self._operands - self._ids - {0, 1}
 
 
 def _note(known: dict[Value, _T], values: Iterable[Value], first: _T) -> None:

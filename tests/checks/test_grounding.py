@@ -113,6 +113,7 @@ def test_the_numbering_of_a_list_is_no_fact(case, text, facts):
         ("hi", asked("get", {"id": "ORD-77"}, "No ORD-77", ok=False), "ORD-77", "echoed"),
         ("hi", asked("get", {"id": 4004}, "No 4004", ok=False), "4004", "echoed"),
         ("hi", asked("pay", {"on": "2026-03-09"}), "2026", "echoed"),
+        ("2 of order 1001", [get(1001), *asked("pay", {"amount": 999})], "999", "echoed"),
         ("hi", asked("pay", {"amount": 790}, "ok"), "790", "model"),
         ("pay 790", asked("pay", {"amount": 790}), "790", "user"),
         ("dos, por favor", asked("pay", {"seats": 2}), "2", "user"),
@@ -149,3 +150,9 @@ def test_neither_the_state_nor_a_retry_launders_a_made_up_value(case):
     assert origins(case, user(), answer, stored, get(result=790), reply("790")) == [("790", "echoed")]
     twice = [*asked("pay", {"amount": 790}), request(Message("tool", "790")), *asked("pay", {"amount": 790})]
     assert origins(case, user(), *twice, reply("790")) == [("790", "echoed")]
+
+
+def test_past_the_limit_a_repeated_value_is_doubted_and_never_trusted(case):
+    amounts = list(range(1000, 1300))
+    kinds = [kind for _, kind in origins(case, user(), *asked("pay", {"all": amounts}), reply(str(amounts)))]
+    assert kinds == ["echoed"] * 200 + ["unsure"] * 100
