@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import textwrap
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,9 +13,11 @@ import yaml
 
 from evaluator.suite.loader import load
 from evaluator.trace import Recorder, Trace, load_trace
+from tests.warm_command import WarmCommand
 
 ROOT = Path(__file__).resolve().parent.parent
 AGENTS = ROOT / "tests" / "agents"
+_WARM = WarmCommand()
 
 
 def write(folder, files):
@@ -98,8 +101,11 @@ def agent_eval(*args, cwd, env=None, timeout=180):
         errors="replace",
         timeout=timeout,
     )
-    out = args[args.index("--out") + 1] if "--out" in args else "agent-eval-results"
-    return Run(done.returncode, done.stdout, done.stderr, Path(cwd, out))
+    return Run(done.returncode, done.stdout, done.stderr, _output_folder(args, cwd))
+
+
+def _output_folder(args, cwd):
+    return Path(cwd, args[args.index("--out") + 1] if "--out" in args else "agent-eval-results")
 
 
 def run_suite(folder, suite, cases, *args, files=None, env=None):
@@ -108,4 +114,7 @@ def run_suite(folder, suite, cases, *args, files=None, env=None):
     if isinstance(agent, dict) and "http" in agent:
         suite = {**suite, "agent": {"settle": 0, **agent}}
     write(Path(folder, "cases"), {"suite.yaml": suite, "cases.yaml": cases, **(files or {})})
-    return agent_eval("run", *args, cwd=folder, env=env)
+    if env or threading.current_thread() is not threading.main_thread():
+        return agent_eval("run", *args, cwd=folder, env=env)
+    code, stdout, stderr = _WARM.run(["run", *map(str, args)], folder, cli_environment(), timeout=180)
+    return Run(code, stdout, stderr, _output_folder(args, folder))
