@@ -53,22 +53,33 @@ def time_action(action: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def time_in_browser(program: str, file: Path, last: str) -> tuple[float, float, float]:
-    """Return the seconds until the worst case is painted, and for two searches, in a new browser."""
+def time_in_browser(program: str, file: Path, last: str) -> dict[str, tuple[float, float]]:
+    """Return the seconds of each step in a new browser, and the processor time of the page's thread."""
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=shutil.which(program), args=["--host-resolver-rules=MAP * ~NOTFOUND"]
         )
         page = browser.new_page(offline=True)
         page.evaluate(PAINTED)
-        opened = time_action(lambda: (page.goto(file.as_uri()), page.evaluate(PAINTED)))
+        session = page.context.new_cdp_session(page)
+        session.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def busy_seconds() -> float:
+            metrics = session.send("Performance.getMetrics")["metrics"]
+            return float(next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration"))
+
+        def step(action: Callable[[], object]) -> tuple[float, float]:
+            before = busy_seconds()
+            return time_action(lambda: (action(), page.evaluate(PAINTED))), busy_seconds() - before
+
+        times = {"Usable after": step(lambda: page.goto(file.as_uri()))}
         assert page.locator(".offending").count()
-        # At once, before the page has read its traces in idle time.
-        searched = time_action(lambda: (page.fill("#search", last), page.evaluate(PAINTED)))
+        # Before the page has read its traces in idle time.
+        times["A search made at once takes"] = step(lambda: page.fill("#search", last))
         assert page.locator(".case").count() == 1
-        again = time_action(lambda: (page.fill("#search", "cancelOrder"), page.evaluate(PAINTED)))
+        times["A later search takes"] = step(lambda: page.fill("#search", "cancelOrder"))
         assert page.locator(".case").count() > 1
-        return opened, searched, again
+        return times
 
 
 def main() -> None:
@@ -88,12 +99,10 @@ def main() -> None:
         print(f"Rendering: {html / options.cases * 1000:.3f} ms a case, {html / junit:.1f} times junit.xml")
         traces = file.read_bytes().count(b'id="trace-')
         print(f"Size: {size / 1e6:.1f} MB, with {traces} traces")
-        opened, searched, again = zip(
-            *(time_in_browser(options.browser, file, report.results[-1].id) for _ in range(3)), strict=True
-        )
-        print(f"Usable after {statistics.median(opened):.2f} s (slowest of 3: {max(opened):.2f} s)")
-        print(f"A search made at once takes {statistics.median(searched):.2f} s")
-        print(f"A later search takes {statistics.median(again):.2f} s")
+        runs = [time_in_browser(options.browser, file, report.results[-1].id) for _ in range(3)]
+        for name in runs[0]:
+            wall, busy = map(statistics.median, zip(*(run[name] for run in runs), strict=True))
+            print(f"{name} {wall:.2f} s ({busy:.2f} s of processor time)")
 
 
 if __name__ == "__main__":

@@ -70,7 +70,8 @@ function requestSummary(request) {
   const { messages } = compareRequest(request);
   const added = countChanged(messages, "added");
   const sent = plural(messages.length - countChanged(messages, "dropped"), "message") + (added ? ` (${added} added)` : "");
-  return `to ${request.event.model || "the model"} · ${sent} · ${plural(request.tools.size, "tool")}`;
+  const tools = request.tools.size && plural(request.tools.size, "tool"); // A log may not record them.
+  return [`to ${request.event.model || "the model"}`, sent, tools].filter(Boolean).join(" · ");
 }
 
 const changePill = (change) => change && pill({ added: "passed", changed: "info", dropped: "failed" }[change], change);
