@@ -1,4 +1,4 @@
-"""Runs the examples in README.md and docs/*.md, each page in a folder of its own with a copy of cases/.
+"""Runs the examples in README.md and docs/, each page in a folder of its own with a copy of cases/.
 
 Blocks are taken from top to bottom:
 
@@ -26,7 +26,7 @@ from markdown_it import MarkdownIt
 from evaluator.suite.parser import parse_documents
 from tests.support import ROOT, agent_eval, write
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FILE_NAME = re.compile(r"(?:#|//) *([\w.][\w./-]*\.\w+) *\n")
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
