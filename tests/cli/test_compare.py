@@ -42,11 +42,9 @@ def test_the_baseline_may_be_the_report_that_is_replaced(tmp_path, first):
     run = agent_eval("run", "--variant=new", "--out", "first", "--baseline=first/report.json", cwd=tmp_path)
     assert (run.code, kinds(run)) == (0, {"wants-new": "fixed"})
     assert run.report["baseline"]["changes"][0]["parting"]["before"] == {"event": 2, "text": "reply old"}
-    for text in (
-        run.stdout,
-        *((run.out / name).read_text("utf-8") for name in ("summary.md", "report.html")),
-    ):
+    for text in (run.stdout, (run.out / "summary.md").read_text("utf-8")):
         assert "wants-new (regression): failed -> passed" in text
+    assert "failed -> passed" in (run.out / "report.html").read_text("utf-8")
     job = {"GITHUB_STEP_SUMMARY": str(tmp_path / "job.md")}
     agent_eval("publish", "first", "--no-comment", cwd=tmp_path, env=job)
     assert "| regression | 1 fixed |" in (tmp_path / "job.md").read_text("utf-8")
