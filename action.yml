@@ -14,6 +14,12 @@ inputs:
   setup:
     description: A command that installs the agent's dependencies. It runs at the workspace's root, with a network.
     default: ""
+  python-version:
+    description: The agent's Python, in quotes, such as "3.12". On the host or with an image, it is only checked.
+    default: ""
+  packages:
+    description: Debian packages to add to the container, such as git nodejs php-cli.
+    default: ""
   image:
     description: A ready image, such as one built FROM ours, instead of building the action's own.
     default: ""
@@ -102,6 +108,8 @@ runs:
         INPUT_CASES: ${{ inputs.cases }}
         INPUT_RUNTIME: ${{ inputs.runtime }}
         INPUT_SETUP: ${{ inputs.setup }}
+        INPUT_PYTHON_VERSION: ${{ inputs.python-version }}
+        INPUT_PACKAGES: ${{ inputs.packages }}
         INPUT_IMAGE: ${{ inputs.image }}
         INPUT_AGENT: ${{ inputs.agent }}
         INPUT_VARIANT: ${{ inputs.variant }}

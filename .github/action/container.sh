@@ -25,12 +25,22 @@ get_evaluator() {
       give_up 1 "The 'image' could not be pulled. The step's log has Docker's error."
     id=$(docker image inspect '--format={{.Id}}' "$INPUT_IMAGE")
   else
-    id=$(docker build --quiet "${proxies[@]/#/--build-arg=}" \
-      ${AGENT_EVAL_BASE_IMAGE:+"--build-arg=BASE_IMAGE=$AGENT_EVAL_BASE_IMAGE"} \
-      ${AGENT_EVAL_BUILD_NETWORK:+"--network=$AGENT_EVAL_BUILD_NETWORK"} \
-      "$GITHUB_ACTION_PATH") || give_up 1 "The image could not be built. The step's log has Docker's error."
+    local base=${AGENT_EVAL_BASE_IMAGE:-${INPUT_PYTHON_VERSION:+python:$INPUT_PYTHON_VERSION-slim}}
+    local hint=${INPUT_PYTHON_VERSION:+" Check that 'python-version' exists."}
+    hint+=${INPUT_PACKAGES:+" Check the names in 'packages'."}
+    interruptible docker build --quiet "--iidfile=$scratch/image" "${proxies[@]/#/--build-arg=}" \
+      ${base:+"--build-arg=BASE_IMAGE=$base"} ${INPUT_PACKAGES:+"--build-arg=PACKAGES=${packages[*]}"} \
+      ${AGENT_EVAL_BUILD_NETWORK:+"--network=$AGENT_EVAL_BUILD_NETWORK"} "$GITHUB_ACTION_PATH" ||
+      give_up 1 "The image could not be built.$hint The step's log has Docker's error."
+    id=$(<"$scratch/image")
   fi
   evaluator=$id
+}
+
+check_python() {
+  confine ro
+  is_wanted_python "$(docker run "${confined[@]}" --network=none --entrypoint=python "$evaluator" --version)" ||
+    wrong python-version "is not the version of 'python' in the image. Remove it, or change 'image' or AGENT_EVAL_BASE_IMAGE"
 }
 
 share() {

@@ -29,6 +29,11 @@ get_evaluator() {
   evaluator=$venv/bin/python
 }
 
+check_python() {
+  is_wanted_python "$(python --version)" ||
+    wrong python-version "is not the version of 'python' on PATH. With 'runtime: host', install it with actions/setup-python"
+}
+
 share() {
   printf '%s' "$1"
 }

@@ -60,6 +60,26 @@ read_runtime() {
   runtime=$name
 }
 
+# Sets `packages`.
+read_toolchain() {
+  local name
+  [[ ${INPUT_PYTHON_VERSION:-3.13} =~ ^3\.(9|[1-9][0-9])(\.[0-9]+)?$ ]] ||
+    wrong python-version 'must be one version from 3.9, such as "3.10". Without the quotes, YAML reads that as 3.1'
+  read -r -a packages <<<"${INPUT_PACKAGES//[$',\r\n']/ }"
+  for name in "${packages[@]}"; do
+    # To apt, a hyphen at the end means "remove".
+    [[ $name =~ ^[a-z0-9][a-z0-9+.-]*[a-z0-9+]$ ]] ||
+      wrong packages "must hold only names of Debian packages, such as git nodejs php-cli"
+    [[ $runtime == container ]] || wrong packages "can't be used with 'runtime: host'. Install them in an earlier step"
+    [[ -z $INPUT_IMAGE ]] || wrong packages "can't be used with 'image'. Install them in that image"
+  done
+}
+
+# Whether what `python --version` printed is the version that was asked for.
+is_wanted_python() {
+  [[ $1. == "Python $INPUT_PYTHON_VERSION"[!0-9]* ]]
+}
+
 read_comment() {
   case ${INPUT_COMMENT:-true} in
     # The comment is the merging job's.
@@ -85,7 +105,7 @@ read_env() {
 # Sets `arguments`.
 read_merge() {
   local input name folder
-  for input in shard setup agent variant model trials max-cost min-pass-rate strict baseline; do
+  for input in shard setup python-version packages agent variant model trials max-cost min-pass-rate strict baseline; do
     name=INPUT_$(tr 'a-z-' 'A-Z_' <<<"$input")
     [[ -z ${!name} ]] || wrong "$input" "can't be used with 'merge'. Give it to the shards"
   done

@@ -67,8 +67,10 @@ read_out
 read_runtime
 read_comment
 read_env
+read_toolchain
 if [[ -n $INPUT_MERGE ]]; then read_merge; else read_run; fi
 get_evaluator
+[[ -z $INPUT_PYTHON_VERSION ]] || check_python
 
 pause_commands
 if [[ -n $INPUT_SETUP ]]; then

@@ -37,7 +37,10 @@ FLAGS = {
     "tools": "--mcp --print",
     "publish": "--no-comment --comment-key",
 }
-UNSET_INPUTS = "setup image agent variant model trials max-cost min-pass-rate strict baseline shard merge env"
+UNSET_INPUTS = """
+    setup image agent variant model trials max-cost min-pass-rate strict baseline shard merge env
+    python-version packages
+"""
 INPUTS = dict.fromkeys(UNSET_INPUTS.split(), "") | {
     "cases": "cases",
     "runtime": "container",

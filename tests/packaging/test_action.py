@@ -199,6 +199,14 @@ def test_an_earlier_report_never_stands_in_for_a_run_that_broke(run_action, work
         {"runtime": "docker"},
         {"image": "--privileged"},
         {"image": "mine", "runtime": "host"},
+        {"python-version": "3.1"},
+        {"python-version": "3.12-slim; touch hunter2"},
+        {"python-version": "3.99"},
+        {"packages": "git $(hunter2)", "image": ""},
+        {"packages": "--allow-unauthenticated", "image": ""},
+        {"packages": "git apt-", "image": ""},
+        {"packages": "git"},
+        {"packages": "git", "runtime": "host", "image": ""},
         {"model": "online"},
         {"trials": "0"},
         {"max-cost": "$5"},
@@ -357,3 +365,12 @@ def test_a_cancelled_job_leaves_no_container(run_action, workspace, write_suite,
     assert (step.code, step.outputs["verdict"]) == (1, "fail"), step.log
     assert "cancelled" in step.summary
     assert docker("ps", "--all", "--quiet", f"--filter=volume={workspace}").stdout == ""
+
+
+def test_setup_can_use_the_packages_as_the_owner_of_the_workspace(run_action, workspace, write_suite):
+    if os.getuid() == 0:
+        os.chown(workspace, 54321, 54321)
+    suite = write_suite("import os\nos.system('cat ~/greeting')", WANTS_HELLO)
+    setup = 'echo \'{"say": "Hello"}\' | jq -r .say >~/greeting'
+    step = run_action({"image": "", "cases": suite, "packages": "jq,\nless\n", "setup": setup})
+    assert step.code == 0, step.log
