@@ -13,7 +13,7 @@ from evaluator.checks.claims.tags import AUXILIARIES, CONDITIONS, INFLECTED, PAR
 from evaluator.checks.text import plain
 from evaluator.checks.visible import REPLY_KEYS, strip_thinking, visible
 
-MAX_SENTENCE = 1_000
+MAX_SENTENCE = 1_000  # A longer one is read in pieces, and a negation doesn't reach the next piece.
 _MIN_PIECE = 100  # Of a sentence that is cut for its length.
 _MAX_HEADING = 60
 _MAX_LEAD_IN = 80

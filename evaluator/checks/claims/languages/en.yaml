@@ -1,4 +1,4 @@
-# Copy this file to add a language: docs/claims.md explains every key.
+# Copy this file to add a language: README.md explains every key.
 # In a list, spaces separate the entries and _ joins the words of one.
 name: English
 letters: a-z
