@@ -23,6 +23,7 @@ Endpoint = tuple[str, int | None]
 # Who listens on a port of this machine. "agent" is any process that we started.
 _PortOwner = Literal["agent", "other", "nobody"]
 
+# How many targets a case records. Later ones are refused all the same.
 _MAX_RECORDED = 100
 # The state of a listening socket in /proc/net/tcp.
 _TCP_LISTEN = "0A"

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+# How many ways to share calls among entries whose `times` overlap are tried. Past it, they count as unmet.
 MAX_CHOICES = 2_000
 
 Candidates = tuple[int, ...]

@@ -7,6 +7,7 @@ from typing import Any
 from evaluator._util.json import as_text, dump_json, json_or_text, parse_json
 from evaluator._util.regex import lazy_regex
 
+# A longer Python literal is read as plain text.
 MAX_PYTHON_CHARACTERS = 65_536
 # A dict, or a list of data. "[cleared]" is text.
 _PYTHON_START = lazy_regex(r"""\s*(?:\{|\[\s*(?:[-\d'"{\[(]|(?:None|True|False)\b))""")

@@ -53,7 +53,7 @@ class Placeholders:
     """Hides and restores the values of one exchange. Hide the request first.
 
     `volatile_values` differ from run to run, and are given by name. A response refers to a secret
-    by its number among the secrets of its request.
+    by its number among the secrets of its request, so that a leak is still a leak in a replay.
     """
 
     def __init__(self, volatile_values: Mapping[str, str]) -> None:
