@@ -1,6 +1,6 @@
 """Prints the probe table of docs/probe.md, or with `--cost`, what a probe costs in cold starts of the agent.
 
-Needs the set-up in docs/frameworks.md, and for `--cost` Linux.
+Needs the set-up in docs/objects.md, and for `--cost` Linux.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-# Four agents, one set of cases. Pick one with --variant; docs/frameworks.md has the set-up.
+# Four agents, one set of cases. Pick one with --variant; docs/objects.md has the set-up.
 agent: {python: "on_langchain.py:agent"}
 
 variants:
