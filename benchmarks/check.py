@@ -10,9 +10,9 @@ import tempfile
 from pathlib import Path
 
 import yaml
-from workload import TOOLS, watched
+from workload import TOOLS, scaled, watched
 
-SMALL = 1000
+SMALL = scaled(1000)
 POLICY = "Look an order up before you change it, and tell the customer what happened. " * 30
 
 

@@ -1,8 +1,8 @@
-"""agent-eval against its peers, on one agent: whole-process wall time, the median of runs made in turns.
+"""agent-eval against its peers, on one agent: whole-process wall time, as the median of runs made in pairs.
 
-Run it with `python benchmarks/compare.py PEERS [ROUNDS]`, on an idle machine. The peers are installed by
-name into the folder PEERS the first time; promptfoo only if npm is there. They then run with telemetry off
-and every proxy variable pointing at a closed port.
+Run it with `python benchmarks/compare.py PEERS [ROUNDS [WORD]]`, on an idle machine. WORD picks the contests
+that have it in their name. The peers are installed by name into the folder PEERS the first time; promptfoo
+only if npm is there. They then run with telemetry off and every proxy variable pointing at a closed port.
 """
 
 import json
@@ -14,32 +14,64 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import yaml
-from workload import COMMAND, FORKED, HERE, REUSED, case, run_command, timed, write_suite
+from workload import (
+    COMMAND,
+    FORKED,
+    HERE,
+    IS_SMOKE_TEST,
+    REUSED,
+    case,
+    run_command,
+    scaled,
+    timed,
+    write_suite,
+)
 
-TARGETS = [
-    ("1 case, python:", "pydantic-evals 1", 0.7),
-    ("100 cases, reuse", "pydantic-evals 100", 0.7),
-    ("1000 cases, reuse", "pydantic-evals 1000", 1.0),
-    ("1000 cases, forked", "pydantic-evals 1000", 1.8),
-    ("1000 cases, command:", "1000 bare starts", 1.2),
+LANGGRAPH = "sdk_agents.on_langgraph"
+BARE_STARTS = "bare starts"
+
+
+@dataclass(frozen=True)
+class Contest:
+    """Some cases of one agent. `goal` is for our time over the first peer's."""
+
+    name: str
+    count: int
+    agent: dict
+    goal: float | None = None
+    module: str = "agent"
+
+
+CONTESTS = [
+    Contest("1 case", 1, FORKED, 0.5),
+    Contest("100 cases, reused", 100, REUSED, 0.6),
+    Contest("1,000 cases, reused", 1000, REUSED, 0.9),
+    Contest("1,000 cases, forked", 1000, FORKED, 1.7),
+    Contest("200 cases, command", 200, COMMAND, 1.2),
+    Contest("200 cases of LangGraph, reused", 200, REUSED, module=LANGGRAPH),
+    Contest("200 cases of LangGraph, forked", 200, FORKED, module=LANGGRAPH),
 ]
 
 
 def install(peers):
     if not (peers / "py").exists():
         subprocess.run([sys.executable, "-m", "venv", peers / "py"], check=True)
-        subprocess.run([peers / "py/bin/pip", "install", "--quiet", "pydantic-evals"], check=True)
+        packages = ["pydantic-evals", "langchain", "langchain-openai"]
+        subprocess.run([peers / "py/bin/pip", "install", "--quiet", *packages], check=True)
     if not (peers / "node").exists() and shutil.which("npm"):
         subprocess.run(["npm", "install", "--silent", "--prefix", peers / "node", "promptfoo"], check=True)
 
 
-def ours(temp, count, agent):
+def ours(python, temp, count, contest):
+    agent = contest.agent
+    if "python" in agent:
+        agent = {**agent, "python": f"{contest.module}:run", "interpreter": [str(python)]}
     command = run_command(write_suite(tempfile.mkdtemp(dir=temp), count, agent))
     return lambda: timed(command)[0]
 
@@ -74,7 +106,7 @@ def bare_starts(count, env):
     return time.perf_counter() - started
 
 
-def peers_environment(temp, port, closed_port):
+def peers_environment(python, temp, port, closed_port):
     quiet = ("TELEMETRY", "UPDATE", "REMOTE_GENERATION", "SHARING")
     proxies = ("http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY")
     return {
@@ -83,7 +115,11 @@ def peers_environment(temp, port, closed_port):
         **dict.fromkeys(proxies, f"http://127.0.0.1:{closed_port}"),
         **{f"PROMPTFOO_DISABLE_{what}": "1" for what in quiet},
         "PROMPTFOO_CONFIG_DIR": str(temp / "promptfoo"),
-        "PROMPTFOO_PYTHON": sys.executable,
+        "PROMPTFOO_PYTHON": str(python),
+        "OPENAI_API_KEY": "made-up",
+        "LANGSMITH_TRACING": "false",
+        "no_proxy": "127.0.0.1",
+        "NO_PROXY": "127.0.0.1",
         "PYDANTIC_AI_NO_VERSION_CHECK": "1",
         "PYDANTIC_AI_NO_BANNER": "1",
         "LOGFIRE_SEND_TO_LOGFIRE": "false",
@@ -91,43 +127,50 @@ def peers_environment(temp, port, closed_port):
     }
 
 
-def contestants(peers, temp, env):
-    runs = {
-        "--version": lambda: timed([sys.executable, "-m", "evaluator", "--version"])[0],
-        "--help": lambda: timed([sys.executable, "-m", "evaluator", "--help"])[0],
-        "1 case, python:": ours(temp, 1, FORKED),
-        "100 cases, reuse": ours(temp, 100, REUSED),
-        "1000 cases, reuse": ours(temp, 1000, REUSED),
-        "1000 cases, forked": ours(temp, 1000, FORKED),
-        "1000 cases, command:": ours(temp, 1000, COMMAND),
-        "1000 bare starts": partial(bare_starts, 1000, {**env, "PYTHONPATH": ""}),
-    }
-    for count in (1, 100, 1000):
-        runs[f"pydantic-evals {count}"] = pydantic_evals(peers, temp, count, env)
-        if (peers / "node").exists():
-            runs[f"promptfoo {count}"] = promptfoo(peers, temp, count, env)
+def rivals(peers, temp, count, contest, env):
+    """Return the runs that ours is compared with, by name."""
+    env = {**env, "AGENT_MODULE": contest.module}
+    if contest.agent is COMMAND:
+        return {BARE_STARTS: partial(bare_starts, count, {**env, "PYTHONPATH": ""})}
+    runs = {}
+    if (peers / "py").exists():
+        runs["pydantic-evals"] = pydantic_evals(peers, temp, count, env)
+    # The peers can't fork, so the reused contest has promptfoo's time for these cases.
+    if (peers / "node").exists() and (contest.agent is REUSED or contest.count == 1):
+        runs["promptfoo"] = promptfoo(peers, temp, count, env)
     return runs
 
 
-def main(peers, rounds=3):
-    install(peers := Path(peers).absolute())
+def print_contest(contest, our_run, other_runs, rounds):
+    """Run all in turns, and print the median of each round's ratio."""
+    times = [[run() for run in (our_run, *other_runs.values())] for _ in range(rounds)]
+    our_times, *other_times = zip(*times, strict=True)
+    print(f"{contest.name}: {statistics.median(our_times):.2f} s; goal {contest.goal}", flush=True)
+    for name, theirs in zip(other_runs, other_times, strict=True):
+        ratios = sorted(one / other for one, other in zip(our_times, theirs, strict=True))
+        spread = f"{ratios[0]:.2f} to {ratios[-1]:.2f}"
+        print(f"  {statistics.median(ratios):.2f} ({spread}) times {name}, {statistics.median(theirs):.2f} s")
+
+
+def main(peers, rounds=5, word=""):
+    peers = Path(peers).absolute()
+    python = sys.executable
+    if not IS_SMOKE_TEST:
+        install(peers)
+        python = peers / "py/bin/python"  # Every tool gives the agent the same libraries.
     server = subprocess.Popen([sys.executable, HERE / "peers/canned_server.py"], stdout=subprocess.PIPE)
-    seconds = defaultdict(list)
     try:
-        with tempfile.TemporaryDirectory() as temp, socket.socket() as closed:
+        with tempfile.TemporaryDirectory() as folder, socket.socket() as closed:
+            temp = Path(folder)
             closed.bind(("127.0.0.1", 0))
-            env = peers_environment(Path(temp), int(server.stdout.readline()), closed.getsockname()[1])
-            runs = contestants(peers, Path(temp), env)
-            for _ in range(int(rounds)):
-                for name, run in runs.items():
-                    seconds[name].append(run())
+            env = peers_environment(python, temp, int(server.stdout.readline()), closed.getsockname()[1])
+            for contest in CONTESTS:
+                if word in contest.name:
+                    count = scaled(contest.count)
+                    others = rivals(peers, temp, count, contest, env)
+                    print_contest(contest, ours(python, temp, count, contest), others, int(rounds))
     finally:
         server.kill()
-    medians = {name: statistics.median(each) for name, each in seconds.items()}
-    for name, median in medians.items():
-        print(f"{name:<22} {median:6.2f} s")
-    for name, peer, target in TARGETS:
-        print(f"{name:<22} {medians[name] / medians[peer]:6.2f} times {peer}; the target is {target}")
 
 
 if __name__ == "__main__":

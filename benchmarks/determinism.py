@@ -9,9 +9,10 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import yaml
-from workload import REUSED, case, run_command, write_suite
+from workload import REUSED, case, run_command, scaled, write_suite
 
-RUNS, CASES = 20, 1000
+RUNS = scaled(20)
+CASES = scaled(1000)
 JOBS = (1, 2, 3, 4, 8)
 FAULTS = ("timeout", "error", "permission_denied", "unavailable", "empty")
 # It also ends by itself if this script is killed.

@@ -18,12 +18,13 @@ from functools import partial
 from pathlib import Path
 
 import yaml
-from workload import HERE, run_command, timed
+from workload import HERE, run_command, sampled, scaled, timed
 
 from evaluator.trace import Reply
 from evaluator.trace.storage import load_trace
 
 NODE_MODULES = HERE.parent / "cases/frameworks/node_modules"
+STARTS = scaled(15)
 MOCKED = {"function": True, "rules": {"returns": {"status": "open"}}}
 OBSERVED = {"function": True, "observe": True}
 
@@ -132,7 +133,7 @@ def print_starts(folder, language, count):
     write_suite(folder, language.command, language.tool, MOCKED, script={"say": "Hello", "times": "always"})
     with served(folder) as hooked:
         plain = {name: value for name, value in hooked.items() if name not in ("PYTHONPATH", "NODE_OPTIONS")}
-        for name, source in language.starts.items():
+        for name, source in sampled(language.starts.items()):
             (folder / language.command[-1]).write_text(f"{language.tool}\n{source}\n")
             start = partial(cpu_seconds, language.command, folder)
             start(hooked)  # Fills the caches.
@@ -142,15 +143,15 @@ def print_starts(folder, language, count):
             print(f"a start of {name}: {seconds:.2f} s of CPU, {ratio:.3f} times that with the hook")
 
 
-def main(starts=15):
+def main(starts=STARTS):
     with tempfile.TemporaryDirectory() as temp:
         Path(temp, "node_modules").symlink_to(NODE_MODULES)
         folder = Path(temp, "suite")
-        for name, (language, source) in CALLERS.items():
+        for name, (language, source) in sampled(CALLERS.items()):
             mocked = call_milliseconds(folder, language.command, source, MOCKED)
             observed = call_milliseconds(folder, language.command, source, OBSERVED)
             print(f"a call in {name}: {mocked:.2f} ms mocked, {observed:.2f} ms observed")
-        for language in (PYTHON, NODE):
+        for language in sampled([PYTHON, NODE]):
             print_starts(folder, language, starts)
 
 

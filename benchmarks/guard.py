@@ -10,12 +10,12 @@ import tempfile
 import time
 from pathlib import Path
 
-from workload import HERE, write_suite
+from workload import HERE, scaled, write_suite
 
 from evaluator.runner.worker_context import WorkerContext
 from evaluator.suite.loader import load
 
-CASES = 300
+CASES = scaled(300)
 
 
 async def measure(cases, scratch):

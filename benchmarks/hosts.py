@@ -10,13 +10,13 @@ import time
 from pathlib import Path
 
 import uvloop
-from workload import FORKED, run_command, timed, write_suite
+from workload import FORKED, run_command, scaled, timed, write_suite
 
 from evaluator.runner.worker_context import WorkerContext
 from evaluator.suite.loader import load
 
-CASES = 200
-STARTS = 15
+CASES = scaled(200)
+STARTS = scaled(15)
 NETWORK = {"serve": {"llm.vendor.test": "openai", "api.shop.test": "tools"}}
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import yaml
 from playwright.sync_api import sync_playwright
-from workload import case, run_command, write_suite
+from workload import case, run_command, scaled, write_suite
 
 from evaluator.reports.html.page import render_html
 from evaluator.reports.junit import render_junit
@@ -85,7 +85,7 @@ def time_in_browser(program: str, file: Path, last: str) -> dict[str, tuple[floa
 def main() -> None:
     """Run the benchmark and print its figures."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cases", type=int, default=10_000)
+    parser.add_argument("--cases", type=int, default=scaled(10_000))
     parser.add_argument("--browser", default="chromium")
     options = parser.parse_args()
     if not shutil.which(options.browser):
@@ -99,7 +99,7 @@ def main() -> None:
         print(f"Rendering: {html / options.cases * 1000:.3f} ms a case, {html / junit:.1f} times junit.xml")
         traces = file.read_bytes().count(b'id="trace-')
         print(f"Size: {size / 1e6:.1f} MB, with {traces} traces")
-        runs = [time_in_browser(options.browser, file, report.results[-1].id) for _ in range(3)]
+        runs = [time_in_browser(options.browser, file, report.results[-1].id) for _ in range(scaled(3))]
         for name in runs[0]:
             wall, busy = map(statistics.median, zip(*(run[name] for run in runs), strict=True))
             print(f"{name} {wall:.2f} s ({busy:.2f} s of processor time)")

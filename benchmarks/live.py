@@ -13,7 +13,9 @@ from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
 
-REQUESTS = 300
+from workload import scaled
+
+REQUESTS = scaled(300)
 
 
 def ask(connection, base, stream):

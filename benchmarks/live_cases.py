@@ -9,9 +9,10 @@ import tempfile
 from pathlib import Path
 
 import yaml
-from workload import COMMAND, TOOLS, run_command, timed, watched
+from workload import COMMAND, IS_SMOKE_TEST, TOOLS, run_command, sampled, scaled, timed, watched
 
-CASES = 64
+CASES = scaled(64)
+ANSWER_SECONDS = 0 if IS_SMOKE_TEST else 1
 
 
 def main():
@@ -20,10 +21,10 @@ def main():
     from tests.provider.fake_upstream import NO_KEYS, Turn, Upstream
 
     os.environ.update(dict.fromkeys(NO_KEYS, ""))
-    look_up = Turn(calls=[("getOrder", {"order_id": 1})], delay=1)
-    reply = Turn("It is waiting for payment.", delay=1)
+    look_up = Turn(calls=[("getOrder", {"order_id": 1})], delay=ANSWER_SECONDS)
+    reply = Turn("It is waiting for payment.", delay=ANSWER_SECONDS)
     ways = {"1 answer": lambda _: reply, "2 answers": lambda seen: reply if seen.has_results else look_up}
-    for name, turns in ways.items():
+    for name, turns in sampled(ways.items()):
         with tempfile.TemporaryDirectory() as temp, Upstream(turns) as upstream:
             folder = Path(temp, "suite")
             folder.mkdir()

@@ -12,9 +12,9 @@ import tempfile
 from pathlib import Path
 from zipfile import ZipFile
 
-from workload import COMMAND, FORKED, HERE, REUSED, run_command, timed, write_suite
+from workload import COMMAND, FORKED, HERE, REUSED, run_command, sampled, scaled, timed, write_suite
 
-CASES = 200
+CASES = scaled(200)
 AGENTS = {"a command": COMMAND, "a Python function": FORKED, "the same with reuse": REUSED}
 PYTEST = [sys.executable, "-m", "pytest", "-q"]
 # The plugins of our other test libraries would add their own start-up.
@@ -32,7 +32,7 @@ print(time.process_time() - started)
 
 
 def compare_runs(folder, rounds):
-    for number, (name, agent) in enumerate(AGENTS.items()):
+    for number, (name, agent) in enumerate(sampled(AGENTS.items())):
         suite = write_suite(folder / f"suite-{number}", CASES, agent)
         plugin = [*PYTEST, "-p", "evaluator.pytest_plugin.entry", "--agent-eval", str(suite), str(suite)]
         commands = {"pytest": plugin, "pytest -n auto": [*plugin, "-p", "xdist.plugin", "-n", "auto"]}
@@ -66,12 +66,12 @@ def compare_starts(folder, rounds):
         done = subprocess.run([sys.executable, "-c", START, site], cwd=folder / "empty", capture_output=True)
         return float(done.stdout.split()[-1])
 
-    added = [start(folder / "installed") - start(folder / "empty") for _ in range(5 * rounds)]
+    added = [start(folder / "installed") - start(folder / "empty") for _ in range(scaled(5) * rounds)]
     print(f"Installed and not asked for, it adds {1000 * statistics.median(added):.0f} ms of CPU time")
 
 
 if __name__ == "__main__":
-    rounds = int(sys.argv[1]) if len(sys.argv) > 1 else 3
+    rounds = int(sys.argv[1]) if len(sys.argv) > 1 else scaled(3)
     with tempfile.TemporaryDirectory() as temporary:
         os.chdir(temporary)
         compare_starts(Path(temporary), rounds)

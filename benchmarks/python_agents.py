@@ -7,12 +7,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from workload import HERE, run_command, timed, write_suite
+from workload import HERE, run_command, sampled, scaled, timed, write_suite
+
+CASES = scaled(100)
 
 
-def main(count=100):
+def main(count=CASES):
     with tempfile.TemporaryDirectory() as temp:
-        for name in ("on_anthropic", "on_langgraph"):
+        for name in sampled(["on_anthropic", "on_langgraph"]):
             script = str(HERE / "sdk_agents" / f"{name}.py")
             forms = {
                 "command": {"command": [sys.executable, script]},

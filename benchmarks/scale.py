@@ -12,21 +12,21 @@ import time
 from pathlib import Path
 
 import yaml
-from workload import REUSED, TOOLS, run_command, timed, watched, write_suite
+from workload import REUSED, TOOLS, run_command, scaled, timed, watched, write_suite
 
-CASES = 500
-ROUNDS = 5
+CASES = scaled(500)
+MANY_CASES = scaled(10_000)
+ROUNDS = scaled(5)
 
 
 def many_cases(temp):
-    (few, _), (many, peak) = (
-        watched(run_command(write_suite(temp / f"cases-{count}", count, REUSED))) for count in (1000, 10_000)
-    )
+    few, _ = watched(run_command(write_suite(temp / "few", MANY_CASES // 10, REUSED)))
+    many, peak = watched(run_command(write_suite(temp / "many", MANY_CASES, REUSED)))
     print(f"10,000 cases: {many:.1f} s, {many / few:.1f} times as long as 1,000, peak {peak:.0f} MB")
 
 
 def stopping(temp):
-    folder = write_suite(temp / "stopped", 10_000, REUSED)
+    folder = write_suite(temp / "stopped", MANY_CASES, REUSED)
     with subprocess.Popen(run_command(folder, "--trials", "5"), stdout=subprocess.DEVNULL) as process:
         while process.poll() is None and not any(Path(f"{folder}-out").glob("traces/*.json")):
             time.sleep(0.2)
@@ -46,7 +46,7 @@ def large_state(temp):
         "cancelOrder": {**TOOLS["cancelOrder"], "rules": [{**cancel, "returns": {"done": True}}]},
     }
     commands = []
-    for count in (CASES, 12_000):
+    for count in (CASES, scaled(12_000)):
         orders = {1000 + n: {**order, "phone": f"+34 600 {n:06}"} for n in range(count)}
         keys = {"state": "state.json", "tools": tools, "leaks": {"private_fields": ["phone"]}}
         folder = write_suite(temp / f"state-{count}", CASES, REUSED, **keys)
@@ -59,7 +59,7 @@ def large_state(temp):
 
 def long_conversation(temp):
     sizes = []
-    for calls in (100, 1000):
+    for calls in (scaled(100), scaled(1000)):
         agent = {**REUSED, "env": {"ROUNDS": str(calls + 1)}}
         folder = write_suite(temp / f"calls-{calls}", 0, agent)
         script = [

@@ -26,6 +26,18 @@ TOOLS = {
         "rules": [{"set": {"status": "CANCELED"}, "returns": {"done": True}}],
     },
 }
+# Set by the test that keeps the benchmarks working. The figures then mean nothing.
+IS_SMOKE_TEST = bool(os.environ.get("BENCHMARK_SMOKE_TEST"))
+
+
+def scaled(count):
+    """Return a number of cases or rounds, which a smoke test makes tiny."""
+    return max(count // 500, 1) if IS_SMOKE_TEST else count
+
+
+def sampled(variants):
+    """Return all the variants of a measurement, or the first alone in a smoke test."""
+    return list(variants)[:1] if IS_SMOKE_TEST else list(variants)
 
 
 def case(number):

@@ -4,6 +4,8 @@ import asyncio
 import json
 import re
 
+RESPONSE = b"HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: %d\r\n\r\n%s"
+
 
 def answer(path, body):
     if "/tools/" in path:
@@ -16,7 +18,8 @@ def answer(path, body):
         call = {"name": name, "arguments": json.dumps({"order_id": order})}
         calls = [{"id": name, "type": "function", "function": call}]
         message = {"role": "assistant", "content": None, "tool_calls": calls}
-    return {"choices": [{"message": message}]}
+    reason = "tool_calls" if "tool_calls" in message else "stop"
+    return {"choices": [{"index": 0, "message": message, "finish_reason": reason}]}
 
 
 class Connection(asyncio.Protocol):
@@ -28,7 +31,7 @@ class Connection(asyncio.Protocol):
         head, found, body = self.heard.partition(b"\r\n\r\n")
         if found and len(body) == int(re.search(rb"(?i)content-length: (\d+)", head)[1]):
             sent = json.dumps(answer(head.split()[1].decode(), json.loads(body))).encode()
-            self.transport.write(b"HTTP/1.1 200 OK\r\ncontent-length: %d\r\n\r\n%s" % (len(sent), sent))
+            self.transport.write(RESPONSE % (len(sent), sent))
             self.heard = b""
 
 

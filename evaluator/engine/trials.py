@@ -228,6 +228,8 @@ def _time_allowed(case: Case, options: RunOptions) -> float:
     seconds = 2 * case.config.timeout  # The conversation and `verify` each get the whole timeout.
     if case.suite.agent and case.suite.agent.is_persistent:
         seconds *= 3  # So does `settle`, and the case may run twice.
+    checks = sum(bool(expected.check) for _, expected in case.expectations)
+    seconds += (bool(case.config.teardown) + checks) * case.config.timeout
     if options.model != "offline":
         seconds += MAX_WAIT_SECONDS
     return seconds
