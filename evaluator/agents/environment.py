@@ -84,7 +84,7 @@ class Addresses:
     base: str
     proxy: Mapping[str, str]
     google_credentials: str = ""
-    """The path of a file of made-up credentials."""
+    """The path of a file of made-up credentials. They are no service account's, so it has no private key."""
 
     @property
     def urls(self) -> dict[str, str]:

@@ -1,4 +1,8 @@
-"""The hosts that the mocks answer in one case, and whether each client of one got its request through."""
+"""The hosts that the mocks answer in one case, and whether each client of one got its request through.
+
+Some clients give up without a sign, so a host that was tried and got no request counts as refused. Such a
+client is missed if another one reached the same host in that case.
+"""
 
 import asyncio
 import ipaddress

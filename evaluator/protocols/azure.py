@@ -1,4 +1,7 @@
-"""Azure OpenAI: OpenAI's protocols under deployments, with Azure's errors and content filter."""
+"""Azure OpenAI: OpenAI's protocols under deployments, with Azure's errors and content filter.
+
+The filter's error and the chunk without choices follow public reports.
+"""
 
 import re
 from functools import partial

@@ -1,4 +1,7 @@
-"""Vertex AI: Gemini's and Anthropic's protocols under Google Cloud's paths."""
+"""Vertex AI: Gemini's and Anthropic's protocols under Google Cloud's paths.
+
+Its bodies and errors are assumed to be theirs.
+"""
 
 import re
 from functools import partial

@@ -1,4 +1,7 @@
-"""Reads the providers' real API keys, and keeps them from the agent and from every output."""
+"""Reads the providers' real API keys, and keeps them from the agent and from every output.
+
+This only prevents accidents: an encoded key is not masked, and the shell that started us still has the key.
+"""
 
 import ctypes
 import os

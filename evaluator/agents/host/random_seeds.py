@@ -1,6 +1,7 @@
 """Gives a forked process new seeds for the random generators that libraries made as they were imported.
 
-A generator that was given a fixed seed keeps it, as it would in a fresh interpreter.
+A generator that was given a fixed seed keeps it, as it would in a fresh interpreter. The hash seed can't be
+changed after a fork, so the cases of one worker order a set of strings alike.
 """
 
 from __future__ import annotations

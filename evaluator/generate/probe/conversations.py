@@ -20,7 +20,8 @@ CONVERSES = "converses"
 SERVES_MANY = "serves many"
 
 # The calls in each round. They are uneven, so that a window of any size comes to cut between two messages
-# that belong together. The long turn makes 56 messages, and the conversation 67.
+# that belong together. The long turn makes 56 messages, and the conversation 67. A larger window,
+# or one that counts tokens, may never fill.
 _BATCHES_OF_LONG_TURN = (1, 3, 2, 5, 1, 4, 2, 6, 3, 1, 5, 2, 4, 3)
 _BATCHES_OF_TURNS = ((1,), (3,), (), (2, 1), (4,), (), (2,), (3, 2), (), (5,), (1, 2), (4,))
 _ONE_CONVERSATION = Unavailable("a process of this form of agent holds one conversation")
