@@ -1,12 +1,12 @@
 """Runs the examples in README.md and docs/, each page in a folder of its own with a copy of cases/.
 
-Blocks are taken from top to bottom:
+The guide tells one story, so its pages share a folder. Blocks are taken from top to bottom:
 
 - A fenced block whose first line is a comment that holds only a relative file name, such as
   `# cases/shop/suite.yaml`, `# agent.py` or `// agent.mjs`, is written to that file. The comment stays, so
   line numbers are the ones a reader sees; only a `.json` file loses it. A later block may replace the file.
 - In a `console` block, each line that starts with `$ agent-eval` is run, without a shell. It must exit 0,
-  or N if it ends in `# exits N`. `$ rm -r FOLDER` is done too. Other commands aren't run, and their
+  or N if it ends in `# exits N`. `$ rm FILE` is done too. Other commands aren't run, and their
   output isn't checked.
 - Each line shown under a command must appear in a line of its output. `...` stands for any text, and
   runs of spaces count as one.
@@ -27,6 +27,10 @@ from evaluator.suite.parser import parse_documents
 from tests.support import ROOT, agent_eval, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+GUIDE = sorted((ROOT / "docs" / "guide").glob("*.md"))
+STORIES = {"guide": GUIDE} | {
+    page.relative_to(ROOT).as_posix(): [page] for page in PAGES if page not in GUIDE
+}
 FILE_NAME = re.compile(r"(?:#|//) *([\w.][\w./-]*\.\w+) *\n")
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
@@ -43,7 +47,7 @@ def commands(text):
     """(command, the lines shown under it) for each of ours in a console block."""
     for entry in re.split(r"^\$ ", text.replace("\\\n", " "), flags=re.MULTILINE)[1:]:
         command, *shown = entry.splitlines()
-        if command.startswith(("agent-eval", "rm -r ")):
+        if command.startswith(("agent-eval", "rm ")):
             yield command, [line for line in shown if line.strip()]
 
 
@@ -57,9 +61,9 @@ def run_examples(page, folder):
         if block.info.strip() == "console":
             for command, shown in commands(block.content):
                 if command.startswith("rm"):
-                    (removed,) = shlex.split(command)[2:]
+                    (removed,) = shlex.split(command)[1:]
                     assert (folder / removed).resolve().is_relative_to(folder.resolve())
-                    shutil.rmtree(folder / removed)
+                    (folder / removed).unlink()
                     continue
                 run = agent_eval(*shlex.split(command, comments=True)[1:], cwd=folder)
                 code = re.search(r"# exits (\d+)\s*$", command)
@@ -91,11 +95,12 @@ def broken_links(page):
 
 
 @pytest.mark.subprocess
-@every_page
-def test_examples_run_as_shown(page, tmp_path):
+@pytest.mark.parametrize("story", STORIES)
+def test_examples_run_as_shown(story, tmp_path):
     if (ROOT / "cases").is_dir():
         shutil.copytree(ROOT / "cases", tmp_path / "cases", ignore=shutil.ignore_patterns("node_modules"))
-    run_examples(page, tmp_path)
+    for page in STORIES[story]:
+        run_examples(page, tmp_path)
 
 
 @every_page
