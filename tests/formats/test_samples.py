@@ -7,7 +7,6 @@ from typing import get_args
 
 import pytest
 
-from evaluator.engine.locks import require_locks
 from evaluator.provider.replay.storage import dump_recording, read_recording
 from evaluator.results.storage import dump_report, load_report
 from evaluator.suite.loader import load
@@ -17,6 +16,8 @@ from tests.provider.fake_upstream import NO_KEYS, Upstream
 from tests.support import agent_eval
 
 HERE = Path(__file__).parent
+# What 1.0 added: keys within version 1 of each format, and version 2 of the lock.
+RELEASE_1_0 = HERE / "release-1.0"
 REWRITERS = {
     "results/*/report.json": lambda file: dump_report(load_report(file)),
     "results/*/traces/*.json": lambda file: dump_trace(load_trace(file.read_bytes())),
@@ -64,11 +65,23 @@ def test_nothing_is_lost_between_reading_and_writing(samples, pattern):
         assert lost(read(file), json.loads(REWRITERS[pattern](file))) == [], file
 
 
-def test_a_lock_with_files_reads_back_and_still_holds(tmp_path):
-    folder = HERE / "lock-v2"
-    loaded = load(folder)
-    assert dump_lock(read_lock(loaded.suites[0])) == (folder / "cases.lock").read_bytes()
-    require_locks(loaded, folder, tmp_path)
+@pytest.mark.parametrize("pattern", ["results/*/report.json", "results/*/traces/*.json", "desk/cases.lock"])
+def test_nothing_that_1_0_added_is_lost(pattern):
+    rewrite = REWRITERS[pattern.replace("desk", "shop")]
+    files = list(RELEASE_1_0.glob(pattern))
+    assert files
+    for file in files:
+        assert lost(read(file), json.loads(rewrite(file))) == [], file
+
+
+@pytest.mark.subprocess
+@pytest.mark.sdk
+def test_the_suites_of_1_0_run_under_their_lock_to_the_same_outcomes(tmp_path):
+    folder = shutil.copytree(RELEASE_1_0, tmp_path / "copy")
+    run = agent_eval("run", ".", "--csv", "results/cases.csv", cwd=folder)
+    assert run.code == 0, run.text
+    assert outcomes(run.report) == outcomes(read(folder / "results/whole/report.json"))
+    assert (folder / "results/cases.csv").read_bytes() == (RELEASE_1_0 / "results/cases.csv").read_bytes()
 
 
 def test_the_samples_hold_every_kind_of_event_and_each_optional_part_of_a_report():

@@ -1,3 +1,0 @@
-id: echo
-input: hi
-expected: {output: hi}

@@ -1,0 +1,3 @@
+agent: {python: "agent.py:agent"}
+tools:
+  refund: {local: true, high_risk: true, claims: refund}
