@@ -3,8 +3,9 @@
 The guide tells one story, so its pages share a folder. Blocks are taken from top to bottom:
 
 - A fenced block whose first line is a comment that holds only a relative file name, such as
-  `# cases/shop/suite.yaml`, `# agent.py` or `// agent.mjs`, is written to that file. The comment stays, so
-  line numbers are the ones a reader sees; only a `.json` file loses it. A later block may replace the file.
+  `# cases/shop/suite.yaml`, `// agent.mjs` or `<?php // agent.php`, is written to that file. The comment
+  stays, so line numbers are the ones a reader sees; only a `.json` file loses it. A later block may replace
+  the file.
 - In a `console` block, each line that starts with `$ agent-eval` is run, without a shell. It must exit 0,
   or N if it ends in `# exits N`. `$ rm FILE` is done too. Other commands aren't run, and their
   output isn't checked.
@@ -31,7 +32,7 @@ GUIDE = sorted((ROOT / "docs" / "guide").glob("*.md"))
 STORIES = {"guide": GUIDE} | {
     page.relative_to(ROOT).as_posix(): [page] for page in PAGES if page not in GUIDE
 }
-FILE_NAME = re.compile(r"(?:#|//) *([\w.][\w./-]*\.\w+) *\n")
+FILE_NAME = re.compile(r"(?:#|//|<\?php //) *([\w.][\w./-]*\.\w+) *\n")
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -97,6 +98,8 @@ def broken_links(page):
 @pytest.mark.subprocess
 @pytest.mark.parametrize("story", STORIES)
 def test_examples_run_as_shown(story, tmp_path):
+    if story == "docs/recipes/php.md" and not shutil.which("php"):
+        pytest.skip("needs php")
     if (ROOT / "cases").is_dir():
         shutil.copytree(ROOT / "cases", tmp_path / "cases", ignore=shutil.ignore_patterns("node_modules"))
     for page in STORIES[story]:

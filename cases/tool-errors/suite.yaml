@@ -1,4 +1,4 @@
-# docs/cycle.md walks through this suite.
+# docs/recipes/regression.md walks through this suite.
 frozen: true
 gate: {strict: true}
 

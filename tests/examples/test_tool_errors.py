@@ -36,7 +36,7 @@ def test_each_variant_fails_the_cases_that_it_should(tmp_path, variant, failing,
 
 
 def test_the_case_in_the_docs_is_the_one_that_new_case_prints(tmp_path):
-    texts = [block.content for block in blocks(ROOT / "docs" / "cycle.md")]
+    texts = [block.content for block in blocks(ROOT / "docs" / "recipes" / "regression.md")]
     files = {named[1]: text for text in texts if (named := FILE_NAME.match(text))}
     conversation = EXAMPLE / "fixtures" / "production.json"
     run = agent_eval("new-case", conversation, "--suite", "cases/desk", cwd=write(tmp_path, files))
