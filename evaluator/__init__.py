@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from evaluator.errors import InvalidInput, ToolError
 
-__version__ = "0.1.0"
+__version__ = "1.0.0"
 __all__ = [
     "Interrupt",
     "InvalidInput",

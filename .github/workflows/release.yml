@@ -14,8 +14,9 @@ jobs:
     name: Publish the image and move the major tag
     runs-on: ubuntu-latest
     timeout-minutes: 20
+    environment: release
     permissions:
-      contents: write # to move the tag
+      contents: read
       packages: write # to push the image
     steps:
       - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
@@ -37,4 +38,5 @@ jobs:
       - name: Publish
         env:
           GH_TOKEN: ${{ github.token }}
+          RELEASE_TOKEN: ${{ secrets.RELEASE_TOKEN }}
         run: bash .github/release.sh
