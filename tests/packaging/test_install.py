@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 import venv
 
 import pytest
@@ -34,17 +35,30 @@ def git_url(source):
     return f"git+{source.as_uri()}"
 
 
-@pytest.mark.parametrize("package", [built_wheel, git_url])
-def test_an_installed_copy_runs_the_example(package, root, tmp_path, workspace, online_environment):
+def locked(root):
+    return re.findall(r"^\w[^\\\n]+", (root / "requirements/dev.txt").read_text(), re.MULTILINE)
+
+
+def lowest(root):
+    dependencies = tomllib.loads((root / "pyproject.toml").read_text())["project"]["dependencies"]
+    assert all(">=" in dependency for dependency in dependencies)
+    return [dependency.replace(">=", "==") for dependency in dependencies]
+
+
+# The lowest versions have no wheels for newer Pythons, so they are tried on the oldest alone.
+@pytest.mark.parametrize(
+    ("package", "versions"),
+    [(built_wheel, lowest if sys.version_info < (3, 12) else locked), (git_url, locked)],
+)
+def test_an_installed_copy_runs_the_example(package, versions, root, tmp_path, workspace, online_environment):
     source = tmp_path / "source"
     shutil.copytree(root / "evaluator", source / "evaluator")
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(root / name, source)
 
-    # pip picks the packages from our metadata, as it does for a user; the lock fixes only their versions.
+    # pip picks the packages from our metadata, as it does for a user; only their versions are fixed.
     constraints = tmp_path / "constraints.txt"
-    pins = re.findall(r"^\w[^\\\n]+", (root / "requirements/dev.txt").read_text(), re.MULTILINE)
-    constraints.write_text("\n".join(pins))
+    constraints.write_text("\n".join(versions(root)))
     pinned = dict.fromkeys(("PIP_CONSTRAINT", "PIP_BUILD_CONSTRAINT"), constraints.as_uri())
     venv.create(tmp_path / "venv", symlinks=True)
     scripts = tmp_path / "venv/bin"

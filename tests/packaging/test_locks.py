@@ -8,6 +8,10 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 LOCKS = ["runtime", "backend", "dev", "frameworks"]
+PLATFORMS = {
+    "linux": {"sys_platform": "linux", "platform_machine": "x86_64"},
+    "intel-mac": {"sys_platform": "darwin", "platform_machine": "x86_64"},
+}
 
 
 def entries(root, lock):
@@ -19,6 +23,10 @@ def pins(root, lock):
     return {re.match(r"(\S+)==(\S+)", entry).groups() for entry in entries(root, lock)}
 
 
+def applies(requirement, platform):
+    return requirement.marker is None or requirement.marker.evaluate(platform)
+
+
 def wanted(root, lock):
     project = tomllib.loads((root / "pyproject.toml").read_text())
     runtime, groups = project["project"]["dependencies"], project["dependency-groups"]
@@ -27,10 +35,14 @@ def wanted(root, lock):
     return {**groups, "runtime": runtime, "backend": backend, "dev": runtime + backend + dev}[lock]
 
 
+@pytest.mark.parametrize("platform", PLATFORMS.values(), ids=PLATFORMS)
 @pytest.mark.parametrize("lock", LOCKS)
-def test_the_lock_satisfies_pyproject(root, lock):
-    locked = pins(root, lock)
+def test_the_lock_satisfies_pyproject(root, lock, platform):
+    pinned = [Requirement(entry.partition(" --hash")[0]) for entry in entries(root, lock)]
+    locked = [(pin.name, next(iter(pin.specifier)).version) for pin in pinned if applies(pin, platform)]
     for requirement in map(Requirement, wanted(root, lock)):
+        if not applies(requirement, platform):
+            continue
         versions = [version for name, version in locked if name == canonicalize_name(requirement.name)]
         assert versions, f"{requirement} is not locked: run `make lock`"
         assert all(version in requirement.specifier for version in versions), (
