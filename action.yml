@@ -72,7 +72,7 @@ inputs:
 outputs:
   verdict:
     description: pass, fail, invalid or blocked.
-    value: ${{ steps.publish.outputs.verdict }}
+    value: ${{ steps.publish.outputs.verdict || 'fail' }}
   total:
     description: The number of cases.
     value: ${{ steps.publish.outputs.total }}
@@ -127,6 +127,7 @@ runs:
       run: exec bash "$GITHUB_ACTION_PATH/.github/action/run.sh"
     - id: publish
       name: Publish the verdict
+      if: always()
       shell: bash
       env:
         RUN_CODE: ${{ steps.run.outputs.code }}
@@ -134,7 +135,10 @@ runs:
         RUN_RUNTIME: ${{ steps.run.outputs.runtime }}
         RUN_EVALUATOR: ${{ steps.run.outputs.evaluator }}
         RUN_OUT: ${{ steps.run.outputs.out }}
-        RUN_COMMENT: ${{ steps.run.outputs.comment }}
+        INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_MERGE: ${{ inputs.merge }}
+        INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_COMMENT_KEY: ${{ inputs.comment-key }}
         GITHUB_TOKEN: ${{ inputs.github-token }}
-      run: exec bash "$GITHUB_ACTION_PATH/.github/action/publish.sh"
+      # After the step's own timeout-minutes, the runner signals this at once and kills it 10 s later.
+      run: trap '' INT TERM; exec bash "$GITHUB_ACTION_PATH/.github/action/publish.sh"

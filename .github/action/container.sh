@@ -21,7 +21,7 @@ get_evaluator() {
   local id
   if [[ -n $INPUT_IMAGE ]]; then
     [[ $INPUT_IMAGE =~ ^[A-Za-z0-9][][A-Za-z0-9_.:/@-]*$ ]] || wrong image "must be the name of one image"
-    docker image inspect "$INPUT_IMAGE" &>/dev/null || docker pull --quiet "$INPUT_IMAGE" ||
+    docker image inspect "$INPUT_IMAGE" &>/dev/null || interruptible docker pull --quiet "$INPUT_IMAGE" ||
       give_up 1 "The 'image' could not be pulled. The step's log has Docker's error."
     id=$(docker image inspect '--format={{.Id}}' "$INPUT_IMAGE")
   else

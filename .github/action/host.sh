@@ -20,7 +20,8 @@ get_evaluator() {
     python=$(find_python) ||
       give_up 1 "'runtime: host' needs Python 3.11 or newer, with venv, on PATH. Add actions/setup-python."
     "$python" -I -m venv --clear "$venv" &&
-      env -u PIP_USER -u PIP_TARGET -u PIP_PREFIX -u PIP_CONSTRAINT "$venv/bin/python" -I -m pip install \
+      interruptible env -u PIP_USER -u PIP_TARGET -u PIP_PREFIX -u PIP_CONSTRAINT \
+        "$venv/bin/python" -I -m pip install \
         --quiet --disable-pip-version-check --no-compile --no-deps --require-hashes --only-binary :all: \
         -r "$lock" || give_up 1 "The evaluator could not be installed. The step's log has pip's error."
     touch "$venv/installed"
@@ -48,8 +49,8 @@ evaluate() {
 }
 
 clean_up() {
-  # After a cancellation, the evaluator is stopping its agents.
-  [[ -z $child ]] || wait "$child"
+  # After a cancellation, the evaluator may still be stopping its agents.
+  [[ -z $child ]] || wait "$child" 2>/dev/null
 }
 
 publish() {

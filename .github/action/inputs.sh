@@ -80,13 +80,8 @@ is_wanted_python() {
   [[ $1. == "Python $INPUT_PYTHON_VERSION"[!0-9]* ]]
 }
 
-read_comment() {
-  case ${INPUT_COMMENT:-true} in
-    # The comment is the merging job's.
-    true | True | TRUE) [[ -n $INPUT_SHARD ]] || comment=true ;;
-    false | False | FALSE) ;;
-    *) wrong comment "must be true or false" ;;
-  esac
+check_comment() {
+  [[ ${INPUT_COMMENT:-true} =~ ^(true|True|TRUE|false|False|FALSE)$ ]] || wrong comment "must be true or false"
 }
 
 # Sets `variables`.

@@ -1,9 +1,29 @@
 #!/usr/bin/env bash
 # The action's second step, and the only one with the token: publish what run.sh left, exit by the verdict.
+# It also runs after a cancellation, and after a first step that was killed.
 set -eo pipefail
 
 verdicts=(pass fail invalid blocked) # by exit code
 code=${RUN_CODE:-1} problem=$RUN_PROBLEM evaluator=$RUN_EVALUATOR
+[[ -n $RUN_CODE ]] || problem="The action was stopped before it started."
+
+wants_comment() {
+  # A shard leaves the comment to the job that merges.
+  [[ ! $INPUT_COMMENT =~ ^(false|False|FALSE)$ && (-z $INPUT_SHARD || -n $INPUT_MERGE) ]]
+}
+
+# Puts this text in place of an earlier run's comment, without the evaluator.
+replace_comment() {
+  python3 -I "$GITHUB_ACTION_PATH/.github/action/replace_comment.py" "$INPUT_COMMENT_KEY" "$1" ||
+    echo "::warning title=agent-eval::An earlier run's comment, if there is one, could not be replaced."
+}
+
+# Publishing an empty folder says that there is no report, and exits 2.
+comment_on_problem() {
+  local status=0
+  [[ -z $evaluator ]] || publish "$files" "${options[@]}" -- "$files" >/dev/null || status=$?
+  ((status == 2)) || replace_comment "$problem"
+}
 
 cd "$GITHUB_WORKSPACE"
 scratch=$(mktemp -d "${RUNNER_TEMP:-/tmp}/agent-eval.XXXXXX")
@@ -12,19 +32,13 @@ files=$scratch/files
 mkdir "$files"
 touch "$files/output" "$files/summary"
 
+options=(${INPUT_COMMENT_KEY:+"--comment-key=$INPUT_COMMENT_KEY"})
+wants_comment || options+=(--no-comment)
+# shellcheck source=/dev/null
+[[ -z $evaluator ]] || source "$GITHUB_ACTION_PATH/.github/action/$RUN_RUNTIME.sh"
+
 status=0
-if [[ -n $evaluator ]]; then
-  # shellcheck source=/dev/null
-  source "$GITHUB_ACTION_PATH/.github/action/$RUN_RUNTIME.sh"
-  options=(${INPUT_COMMENT_KEY:+"--comment-key=$INPUT_COMMENT_KEY"})
-  [[ $RUN_COMMENT == true ]] || options+=(--no-comment)
-  if [[ -z $problem ]]; then
-    publish "$files" "${options[@]}" -- "$RUN_OUT" || status=$?
-  elif [[ $RUN_COMMENT == true ]]; then
-    # Publishing an empty folder replaces an earlier run's comment.
-    publish "$files" "${options[@]}" -- "$files" >/dev/null || true
-  fi
-fi
+[[ -n $problem ]] || publish "$files" "${options[@]}" -- "$RUN_OUT" || status=$?
 
 if [[ -n $problem ]]; then
   : # There is no report, and run.sh has said why.
@@ -35,17 +49,19 @@ elif ((status)); then
   [[ -s $files/summary ]] || cat -- "$RUN_OUT/summary.md" >"$files/summary" || true
   printf '%s\n' "junit=$RUN_OUT/junit.xml" "summary=$RUN_OUT/summary.md" "report=$RUN_OUT/report.json" \
     >>"$files/output"
+  if wants_comment; then replace_comment "The verdict is '${verdicts[code]}'. Only the job summary has the report."; fi
 elif ! grep -qx "verdict=${verdicts[code]}" "$files/output"; then
   code=$((code ? code : 1)) problem="The report doesn't match the run's exit code. The step's log has the run."
 fi
 
+echo "verdict=${verdicts[code]}" >>"$GITHUB_OUTPUT"
 if [[ -n $problem ]]; then
   echo "::error title=agent-eval::$problem"
   echo "**agent-eval: ${verdicts[code]}.** $problem" >>"$GITHUB_STEP_SUMMARY"
+  if wants_comment; then comment_on_problem; fi
 else
   cat "$files/summary" >>"$GITHUB_STEP_SUMMARY"
   grep -v '^verdict=' "$files/output" >>"$GITHUB_OUTPUT" || true
   ((code == 0)) || echo "The verdict is '${verdicts[code]}'. The job summary says why."
 fi
-echo "verdict=${verdicts[code]}" >>"$GITHUB_OUTPUT"
 exit "$code"

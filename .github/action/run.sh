@@ -5,8 +5,8 @@ set -eo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 source "$here/inputs.sh"
 
-code=1 problem="The action broke before a verdict. The step's log says why."
-runtime='' evaluator='' out='' comment=false scratch='' child='' pause=''
+code=1 problem="The action broke or was killed before a verdict. The step's log has the run."
+runtime='' evaluator='' out='' scratch='' child='' pause='' evaluating=false
 
 # Ends the step with this exit code and no report. The message is ours, never a user's text.
 give_up() {
@@ -14,13 +14,19 @@ give_up() {
   exit
 }
 
+# Later values replace earlier ones, which speak for a step that is killed.
 hand_over() {
+  printf '%s\n' "code=$code" "problem=$problem" "runtime=$runtime" "evaluator=$evaluator" "out=$out" \
+    >>"$GITHUB_OUTPUT"
+}
+
+finish() {
   set +e
+  trap '' INT TERM
+  hand_over
   resume_commands
   [[ -z $runtime ]] || clean_up
   [[ -z $scratch ]] || rm -rf "$scratch"
-  printf '%s\n' "code=$code" "problem=$problem" "runtime=$runtime" "evaluator=$evaluator" "out=$out" \
-    "comment=$comment" >>"$GITHUB_OUTPUT"
   exit 0
 }
 
@@ -45,9 +51,39 @@ interruptible() {
   return "$status"
 }
 
+# The runner kills this step 10 s after its first signal. The evaluator gets 8 to report what it has.
 cancel() {
+  trap '' INT TERM
+  local status=0 deadline=$((SECONDS + 8))
   [[ -z $child ]] || kill "$child" 2>/dev/null || true
-  give_up 1 "The run was cancelled."
+  if [[ -n $child && $evaluating == true ]]; then
+    while is_running && ((SECONDS < deadline)); do sleep 0.1; done
+    if ! is_running && [[ -f $out/report.json ]]; then
+      wait "$child" || status=$?
+      conclude "$status"
+    fi
+  fi
+  give_up 1 "The run was cancelled or timed out before it wrote a report."
+}
+
+is_running() {
+  kill -0 "$child" 2>/dev/null
+}
+
+# Ends the step by the evaluator's exit status.
+conclude() {
+  local status=$1
+  if ((status > 3)); then
+    remove_reports "$out"
+    give_up 1 "The evaluator ended with status $status, before a verdict."
+  elif [[ -f $out/report.json ]]; then
+    code=$status problem=''
+    exit
+  elif ((status == 2)); then
+    give_up 2 "The evaluator refused an input. The step's log names it."
+  else
+    give_up $((status ? status : 1)) "The run wrote no report. The step's log says why."
+  fi
 }
 
 # If this run ends before it writes its reports, an earlier run's must not stand in for them.
@@ -56,7 +92,8 @@ remove_reports() {
     give_up 1 "An earlier run's reports could not be removed from 'out'."
 }
 
-trap hand_over EXIT
+hand_over
+trap finish EXIT
 trap cancel INT TERM
 # The job may have set it for all its steps.
 unset GITHUB_TOKEN
@@ -65,11 +102,12 @@ scratch=$(mktemp -d "${RUNNER_TEMP:-/tmp}/agent-eval.XXXXXX")
 
 read_out
 read_runtime
-read_comment
+check_comment
 read_env
 read_toolchain
 if [[ -n $INPUT_MERGE ]]; then read_merge; else read_run; fi
 get_evaluator
+hand_over
 [[ -z $INPUT_PYTHON_VERSION ]] || check_python
 
 pause_commands
@@ -77,16 +115,6 @@ if [[ -n $INPUT_SETUP ]]; then
   set_up "$INPUT_SETUP" || give_up 1 "The 'setup' command failed. The step's log has its output."
   remove_reports "$out"
 fi
-status=0
+status=0 evaluating=true
 evaluate "${arguments[@]}" || status=$?
-
-if ((status > 3)); then
-  remove_reports "$out"
-  give_up 1 "The evaluator ended with status $status, before a verdict."
-elif [[ -f $out/report.json ]]; then
-  code=$status problem=''
-elif ((status == 2)); then
-  give_up 2 "The evaluator refused an input. The step's log names it."
-else
-  give_up $((status ? status : 1)) "The run wrote no report. The step's log says why."
-fi
+conclude "$status"

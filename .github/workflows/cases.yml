@@ -30,7 +30,7 @@ jobs:
           # The frameworks that the examples are written on.
           setup: pip install --quiet --no-deps --require-hashes --only-binary ':all:' -r requirements/dev.txt
       - uses: actions/upload-artifact@b7c566a772e6b6bfb58ed0dc250532a479d7789f # v6
-        if: ${{ !cancelled() }}
+        if: ${{ always() }}
         with:
           name: agent-eval-results
           path: agent-eval-results

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import socket
 import subprocess
 import time
@@ -12,6 +13,7 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
+from tests.github.fake_github import FakeGitHub
 from tests.provider.fake_upstream import NO_KEYS, Turn, Upstream
 from tests.support import write
 
@@ -24,12 +26,30 @@ WANTS_GOODBYE = "expected: {response_should_include: Goodbye}"
 
 
 @pytest.fixture
-def run_action(root, workspace, tmp_path, engine_environment, image):
+def github():
+    """A pull request with an earlier run's green comment."""
+    with FakeGitHub() as stand_in:
+        stand_in.add("<!-- agent-eval: -->\n\nAn earlier pass")
+        yield stand_in
+
+
+def comment(github):
+    (only,) = github.comments
+    return only["body"]
+
+
+@pytest.fixture
+def run_action(root, workspace, tmp_path, engine_environment, image, github):
     action = yaml.safe_load((root / "action.yml").read_text())
     summary, output, temp = tmp_path / "step-summary", tmp_path / "step-output", tmp_path / "runner temp"
     temp.mkdir()
     inherited = {name: value for name, value in engine_environment.items() if not name.startswith("GITHUB_")}
+    write(tmp_path, {"event.json": json.dumps({"pull_request": {"number": 7}})})
     runner = {
+        "GITHUB_API_URL": github.url,
+        "GITHUB_GRAPHQL_URL": github.graphql_url,
+        "GITHUB_REPOSITORY": "shop/agent",
+        "GITHUB_EVENT_PATH": tmp_path / "event.json",
         "GITHUB_ACTION_PATH": root,
         "GITHUB_WORKSPACE": workspace,
         "GITHUB_STEP_SUMMARY": summary,
@@ -37,15 +57,17 @@ def run_action(root, workspace, tmp_path, engine_environment, image):
         "RUNNER_TEMP": temp,
     }
 
-    def run(inputs, cancel_at=None, **environment):
+    def run(inputs, cancel_at=None, cancel_with=signal.SIGTERM, **environment):
         defaults = {name: spec["default"] for name, spec in action["inputs"].items()}
         values = defaults | {"image": image, "github-token": TOKEN} | inputs
         context = {f"${{{{ inputs.{name} }}}}": value for name, value in values.items()}
         summary.write_text("")
-        log = ""
+        log, stopped = "", False
         for step in action["runs"]["steps"]:
+            if stopped and step.get("if") != "always()":
+                continue
             output.write_text("")
-            own = {name: context[expression] for name, expression in step["env"].items()}
+            own = {name: context.get(expression, "") for name, expression in step["env"].items()}
             with subprocess.Popen(
                 [step["shell"], "-eo", "pipefail", "-c", step["run"]],
                 cwd=workspace,
@@ -57,14 +79,15 @@ def run_action(root, workspace, tmp_path, engine_environment, image):
                 if cancel_at and step["id"] == "run":
                     while not cancel_at.exists() and done.poll() is None:
                         time.sleep(0.05)
-                    done.terminate()
+                    done.send_signal(cancel_with)
                 log += done.communicate(timeout=600)[0]
             for name, value in (line.split("=", 1) for line in output.read_text().splitlines()):
                 context[f"${{{{ steps.{step['id']}.outputs.{name} }}}}"] = value
-            if done.returncode:
-                break
-        assert not list(temp.glob("agent-eval.*"))
-        outputs = {name: context.get(spec["value"]) for name, spec in action["outputs"].items()}
+            stopped = cancel_at or done.returncode
+        assert cancel_with == signal.SIGKILL or not list(temp.glob("agent-eval.*"))
+        outputs = {
+            name: context.get(f"${{{{ steps.publish.outputs.{name} }}}}") for name in action["outputs"]
+        }
         return SimpleNamespace(
             code=done.returncode, log=log, summary=summary.read_bytes().decode(), outputs=outputs
         )
@@ -74,7 +97,7 @@ def run_action(root, workspace, tmp_path, engine_environment, image):
 
 @pytest.fixture
 def ready_image(docker, image, tmp_path):
-    """Builds an image FROM ours whose `agent-eval` first runs the given shell code."""
+    """Builds an image FROM ours whose `agent-eval` first runs this shell code. Its Python says 3.12.10."""
     base, made = f"agent-eval-test:{image[-12:]}", []
     assert docker("tag", image, base).returncode == 0
 
@@ -82,11 +105,13 @@ def ready_image(docker, image, tmp_path):
         name = f"agent-eval-test:{os.urandom(8).hex()}"
         made.append(name)
         files = {
-            "Dockerfile": f"FROM {base}\nCOPY agent-eval /front/\nENV PATH=/front:$PATH\n",
+            "Dockerfile": f"FROM {base}\nCOPY agent-eval python /front/\nENV PATH=/front:$PATH\n",
             "agent-eval": f'#!/bin/sh\n{code}\nexec /usr/local/bin/agent-eval "$@"\n',
+            "python": '#!/bin/sh\n[ "$1" != --version ] || exec echo Python 3.12.10\nexec python3 "$@"\n',
         }
         folder = write(tmp_path / "image", files)
-        (folder / "agent-eval").chmod(0o755)
+        for program in ("agent-eval", "python"):
+            (folder / program).chmod(0o755)
         built = docker("build", "--quiet", "--network=none", f"--tag={name}", folder)
         assert built.returncode == 0, built.stderr
         return name
@@ -183,13 +208,14 @@ def test_a_path_that_the_container_cannot_use_is_invalid(run_action, inputs):
     assert f"'{next(iter(inputs))}' must be one path inside the workspace" in step.summary
 
 
-def test_an_earlier_report_never_stands_in_for_a_run_that_broke(run_action, workspace):
+def test_an_earlier_report_never_stands_in_for_a_run_that_broke(run_action, workspace, github):
     stale = workspace / "agent-eval-results/summary.md"
     stale.parent.mkdir()
     stale.write_text("An earlier pass")
     step = run_action({"image": ""}, AGENT_EVAL_BASE_IMAGE="Not An Image")
     assert (step.code, step.outputs["verdict"], step.outputs["summary"]) == (1, "fail", None)
     assert "could not be built" in step.summary
+    assert "could not be built" in comment(github)
     assert not stale.exists()
 
 
@@ -224,12 +250,13 @@ def test_an_earlier_report_never_stands_in_for_a_run_that_broke(run_action, work
     ],
     ids=str,
 )
-def test_a_wrong_input_is_named_and_leaves_no_earlier_report(run_action, workspace, inputs):
+def test_a_wrong_input_is_named_and_leaves_no_earlier_report(run_action, workspace, github, inputs):
     write(workspace, {"agent-eval-results/report.json": "{}", "agent-eval-results/mine.txt": "kept"})
     step = run_action(inputs, GITHUB_TOKEN=TOKEN)
     assert (step.code, step.outputs["verdict"], step.outputs["report"]) == (2, "invalid", None), step.log
     assert f"The input '{next(iter(inputs))}'" in step.summary
-    assert "hunter2" not in step.log + step.summary
+    assert "no report" in comment(github)
+    assert "hunter2" not in step.log + step.summary + comment(github)
     assert [path.name for path in (workspace / "agent-eval-results").iterdir()] == ["mine.txt"]
 
 
@@ -350,21 +377,62 @@ def test_a_baseline_that_does_not_exist_is_a_notice(run_action, write_suite):
     ids=["unpublished-pass", "unpublished-failure", "no-report", "killed", "damaged", "exit-code-lost"],
 )
 def test_a_pass_needs_the_exit_code_and_the_report(
-    run_action, ready_image, workspace, write_suite, fault, case, verdict, reason
+    run_action, ready_image, workspace, write_suite, github, fault, case, verdict, reason
 ):
     (workspace / "out").mkdir()
     step = run_action({"cases": write_suite(GREETS, case), "image": ready_image(fault), "out": "out"})
     assert (step.code, step.outputs["verdict"]) == (int(verdict == "fail"), verdict), step.log
     assert reason in step.summary
+    assert "no report" in comment(github)
 
 
-@pytest.mark.parametrize("setup", ["", "touch started; sleep 60"], ids=["run", "setup"])
-def test_a_cancelled_job_leaves_no_container(run_action, workspace, write_suite, docker, setup):
+@pytest.mark.parametrize(
+    "inputs", [{"comment": "false"}, {"shard": "1/2"}, {"comment-key": "other"}], ids=str
+)
+def test_a_wrong_input_leaves_a_comment_that_is_not_its_own(run_action, github, inputs):
+    assert run_action({"trials": "0", **inputs}).code == 2
+    assert github.writes == []
+
+
+@pytest.mark.parametrize(
+    ("setup", "total"), [("", "1"), ("touch started; sleep 60", None)], ids=["run", "setup"]
+)
+def test_a_cancelled_job_publishes_what_it_has_and_leaves_no_container(
+    run_action, workspace, write_suite, docker, github, setup, total
+):
     agent = "import time\nopen('../started', 'w').close()\ntime.sleep(60)"
     step = run_action({"cases": write_suite(agent, WANTS_HELLO), "setup": setup}, workspace / "started")
-    assert (step.code, step.outputs["verdict"]) == (1, "fail"), step.log
-    assert "cancelled" in step.summary
+    assert (step.code, step.outputs["verdict"], step.outputs["total"]) == (1, "fail", total), step.log
+    assert ("cancelled" if setup else "interrupted") in step.summary
+    assert ("no report" if setup else "interrupted") in comment(github)
     assert docker("ps", "--all", "--quiet", f"--filter=volume={workspace}").stdout == ""
+
+
+def test_a_step_that_is_killed_fails_and_leaves_no_green_comment(run_action, ready_image, workspace, github):
+    image = ready_image('[ "$1" = publish ] || { touch started; sleep 1; exit; }')
+    step = run_action({"image": image, "model": "live"}, workspace / "started", signal.SIGKILL)
+    assert (step.code, step.outputs["verdict"]) == (1, "fail"), step.log
+    assert "killed" in step.summary
+    assert "no report" in comment(github)
+
+
+def test_python_version_chooses_the_base_image(run_action, tmp_path, engine_environment):
+    write(tmp_path, {"bin/docker": '#!/bin/sh\necho "$@"; exit 1\n'})
+    (tmp_path / "bin/docker").chmod(0o755)
+    path = f"{tmp_path / 'bin'}{os.pathsep}{engine_environment['PATH']}"
+    step = run_action({"image": "", "python-version": "3.10"}, PATH=path, AGENT_EVAL_BASE_IMAGE="")
+    assert " --build-arg=BASE_IMAGE=python:3.10-slim " in step.log
+    assert "Check that 'python-version' exists" in step.summary
+
+
+@pytest.mark.parametrize(
+    ("version", "verdict"), [("3.12", "pass"), ("3.12.10", "pass"), ("3.12.1", "invalid")]
+)
+def test_the_python_of_a_ready_image_is_checked(run_action, ready_image, write_suite, version, verdict):
+    image = ready_image("")
+    suite = write_suite(GREETS, WANTS_HELLO)
+    step = run_action({"image": image, "python-version": version, "cases": suite, "agent": "echo Hello"})
+    assert step.outputs["verdict"] == verdict, step.log
 
 
 def test_setup_can_use_the_packages_as_the_owner_of_the_workspace(run_action, workspace, write_suite):

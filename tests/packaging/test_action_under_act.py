@@ -175,6 +175,13 @@ def test_a_setup_that_fails_leaves_no_green_comment(act, github):
     assert ["no report" in comment["body"] for comment in github.comments] == [True]
 
 
+def test_a_wrong_input_leaves_no_green_comment(act, github):
+    github.add("<!-- agent-eval: -->\n\nAn earlier pass")
+    job = act({"python-version": 3.10})
+    assert job.ends == [("failure", "invalid")], job.log
+    assert ["YAML reads that as 3.1" in comment["body"] for comment in github.comments] == [True]
+
+
 def test_on_the_host_the_agent_has_the_toolchain_of_the_job(act, github, workspace, write_suite):
     write(workspace, {"bin/greet": '#!/bin/sh\ncat greeting; test -z "$GITHUB_TOKEN"\n'})
     (workspace / "bin/greet").chmod(0o755)
