@@ -6,11 +6,18 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from evaluator._util.http import BodyTooLarge, Hang, broken_json, json_response, read_body
-from evaluator._util.json import json_or_text, shorten, utf8
+from evaluator._util.json import shorten, utf8
 from evaluator.suite.config.suite import FixedResponse
 from evaluator.suite.config.tool import is_built_in
 from evaluator.tools.backend import FAILURES, Backend
-from evaluator.tools.rest import MAX_TEXT_ARGUMENTS, RouteMatch, find_route, path_parts, rest_arguments
+from evaluator.tools.rest import (
+    MAX_TEXT_ARGUMENTS,
+    RouteMatch,
+    find_route,
+    parse_body,
+    path_parts,
+    rest_arguments,
+)
 from evaluator.trace import ToolCall
 
 _STATUSES_WITHOUT_BODY = (204, 304)
@@ -82,9 +89,7 @@ async def _read_arguments(request: Request) -> Any:
         text = await _read_text(request)
     except BodyTooLarge as error:
         return str(error)
-    if not text.strip():
-        return {}
-    args = json_or_text(text)
+    args = parse_body(text)
     return shorten(args, MAX_TEXT_ARGUMENTS) if isinstance(args, str) else args
 
 

@@ -86,12 +86,18 @@ def _similarity(route: Route, parts: Sequence[str]) -> float:
     return difflib.SequenceMatcher(None, "/".join(parts), "/".join(filled)).ratio()
 
 
+def parse_body(body: str) -> Any:
+    """Return a body as JSON, or else as text. One with no arguments is `{}`, which PHP writes as `[]`."""
+    value = json_or_text(body) if body.strip() else {}
+    return {} if value == [] else value
+
+
 def rest_arguments(request: Request, body: str, path_args: dict[str, str], schema: Any) -> Any:
     """Join a request's arguments: the path wins over the body, and that over the query.
 
     A body that is no object comes back alone.
     """
-    body_args = json_or_text(body) if body.strip() else {}
+    body_args = parse_body(body)
     is_form = "x-www-form-urlencoded" in request.headers.get("content-type", "").lower()
     # Some clients label whatever they send as a form, broken JSON included.
     if isinstance(body_args, str) and is_form and body.lstrip()[0] not in '{["':

@@ -102,7 +102,7 @@ CASES = {
     "schema": {
         "input": [
             *(call("close", **args) for args in ({}, {"id": "x"}, {"id": 1001, "all": True})),
-            *({"tool": "bump", "raw": raw} for raw in ("{", "[]", '{"a": NaN}', "[" * 5000)),
+            *({"tool": "bump", "raw": raw} for raw in ("{", "[1]", '{"a": NaN}', "[" * 5000)),
         ]
     },
     "unknown": {"input": [call("clos"), call("calc")]},
