@@ -121,12 +121,22 @@ def test_no_tools_and_a_folder_below_the_root(tmp_path):
     write(
         tmp_path, {".git/HEAD": "", "bot/agent.py": AGENT, "bot/tools.json": "[]", "bot/requirements.txt": ""}
     )
+    write(tmp_path, {".python-version": "3.12"})
     assert init(tmp_path / "bot").code == 0
     inputs = yaml.safe_load((tmp_path / WORKFLOW_FILE).read_text())["jobs"]["cases"]["steps"][1]["with"]
-    assert inputs == {"cases": "bot/cases", "setup": "pip install -r bot/requirements.txt"}
+    assert inputs == {
+        "cases": "bot/cases",
+        "python-version": "3.12",
+        "setup": "pip install -r bot/requirements.txt",
+    }
     uncomment(tmp_path / "bot")
     run = agent_eval("run", inputs["cases"], cwd=tmp_path)
     assert list(run.statuses.values()) == ["passed", "passed"], run.text
+
+
+def test_a_folder_that_breaks_the_build_gets_a_warning(tmp_path):
+    write(project(tmp_path, []), {"pyproject.toml": "[build-system]"})
+    assert "setuptools will take cases for a package" in init(tmp_path, "cases").stdout
 
 
 def test_odd_names_and_schemas(tmp_path):

@@ -26,6 +26,7 @@ from evaluator.generate.init.templates import (
     first_case_yaml,
     suite_yaml,
 )
+from evaluator.generate.init.toolchains.flat_layout import mistaken_for_package
 from evaluator.generate.init.workflow import WORKFLOW_FILE, repository_root, workflow_yaml
 from evaluator.generate.model_hosts import describe_new_hosts
 from evaluator.results.folder import OutputFolder
@@ -112,7 +113,7 @@ def _create_suite(target: AgentTarget, folder: Path, root: Path, options: RunOpt
         lines.append(f"Left alone: {display_path(folder / _STARTER_FILE)}")
     else:
         lines += _add_starter_cases(suite, folder, profile, options)
-    lines += _warnings(command, folder)
+    lines += _warnings(command, folder, root)
     lines += _next_steps(folder, root, has_local_tools=any(tool.is_local for tool in tools))
     return InitOutcome(lines, exit_code)
 
@@ -214,7 +215,12 @@ def _exit_code(report: Report) -> int:
     return {"passed": 0, "unsafe": 3}.get(report.results[0].status, 1)
 
 
-def _warnings(command: str | None, folder: Path) -> Iterator[str]:
+def _warnings(command: str | None, folder: Path, root: Path) -> Iterator[str]:
+    if mistaken := mistaken_for_package(folder, root):
+        yield (
+            f"setuptools will take {display_path(mistaken)} for a package, which breaks the project's build. "
+            "Name the project's own packages under [tool.setuptools] in pyproject.toml."
+        )
     for word in split_command(command or ""):
         # Path.exists raises for a name that is too long.
         if word.startswith("/") and os.path.exists(word):  # noqa: PTH110
@@ -239,5 +245,5 @@ def _next_steps(folder: Path, root: Path, *, has_local_tools: bool) -> Iterator[
     yield f"  3. Look for faults in the agent's loop: agent-eval probe {path}"
     yield "  4. Add agent-eval-results/ to .gitignore: runs write their reports there."
     if (root / WORKFLOW_FILE).exists():
-        yield f"  5. Name the action's OWNER in {display_path(root / WORKFLOW_FILE)}, and commit."
+        yield f"  5. Check {display_path(root / WORKFLOW_FILE)}, and commit."
     yield f"{display_path(folder / SCHEMA_FILE)} is optional: only editors read it, for completion."
