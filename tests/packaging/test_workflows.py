@@ -12,7 +12,7 @@ import yaml
 from tests.support import ROOT, write
 from tests.test_docs import PAGES, blocks
 
-OURS = re.compile(r"uses: (OWNER/agent-eval@main|org/agent-eval-action@v1)")
+OURS = re.compile(r"uses: org/agent-eval-action@v1")
 # Examples name tags, which a reader can follow; our own workflows name commits.
 TAGS_WILL_DO = {"rules": {"unpinned-uses": {"config": {"policies": {"*": "ref-pin"}}}}}
 
