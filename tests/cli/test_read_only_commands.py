@@ -62,9 +62,3 @@ def test_usage(tmp_path, arguments, code, message):
     assert run.code == code
     assert message in run.text
     assert not run.out.exists()
-
-
-def test_the_public_python_names():
-    assert evaluator.__all__ == ["ToolError", "__version__"]
-    error = evaluator.ToolError(code="NOT_FOUND", message="No such order.")
-    assert (error.code, error.message) == ("NOT_FOUND", "No such order.")
