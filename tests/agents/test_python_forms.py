@@ -114,6 +114,7 @@ def test_only_an_exception_reports_an_error_and_the_rest_go_on(function_run):
         ("mine:later", "failed", "HI"),
         ("mine:unfit", "error", "too many positional arguments"),
         ("mine:absent", "error", "has no attribute 'absent'"),
+        ("collections:Counter", "error", "Counter is a class"),
         ("broken:run", "error", "No module named 'nowhere'"),
         ("broken.py", "error", "No module named 'nowhere'"),
         ("absent.py", "error", "can't open file"),

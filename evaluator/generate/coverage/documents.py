@@ -57,7 +57,7 @@ def _turns(draft: Draft) -> list[dict[str, Any]]:
     scene = draft.scene
     parts = list(scene.turns)
     # After a pause, the call that goes ahead was asked for in the turn before.
-    asking = len(parts) - 1
+    asking = len(parts) - 1 - scene.turns_held
     while parts[asking].turn.resumes and not parts[asking].answers and not _asks_after_resume(scene, asking):
         asking -= 1
     parts[asking] = SceneTurn(

@@ -119,7 +119,7 @@ def _unconfirmed(gap: Goal, _: Tool, scenes: list[Scene]) -> list[Draft]:
     if last.turn.resumes:
         return [ending(*before, SceneTurn(Turn.model_construct(resume=False), last.answers))]
     drafts = []
-    if before and not before[-1].turn.confirms and not before[-1].turn.resumes:
+    if before and not (before[-1].turn.confirms or before[-1].turn.resumes or scene.turns_held):
         calls = [answer for answer in before[-1].answers if answer.calls]
         drafts.append(ending(*before[:-1], SceneTurn(before[-1].turn, (*calls, *last.answers))))
     others_need_the_yes = any(entry.name != gap.tool for entry in last.turn.confirms) and last.answers

@@ -43,7 +43,8 @@ class Scene:
     """A conversation that starts as `case` does, and ends when the model asks for `tool` with `args`.
 
     `earlier` are the calls before it, and `added` the arguments that the agent's code adds.
-    The model asks in the last turn that is no `resume`. `changes` are laid over the case's precondition.
+    The model asks in the last turn that is no `resume`, or `turns_held` turns before the last, if the agent
+    keeps the call until the user types a yes. `changes` are laid over the case's precondition.
     A scene `is_made_up` if no case that passed makes the call.
     """
 
@@ -56,6 +57,7 @@ class Scene:
     added: dict[str, Any] = field(default_factory=dict)
     changes: dict[str, Any] = field(default_factory=dict)
     is_made_up: bool = False
+    turns_held: int = 0
 
     @property
     def call_args(self) -> dict[str, Any]:
@@ -242,4 +244,14 @@ def _real_scene(case: Case, trace: Trace, tool: str) -> Scene | None:
     if "[masked]" in repr((args, [turn.answers for turn in turns])):
         return None
     added = {key: value for key, value in call.args.items() if key not in args}
-    return Scene(case=case, trace=trace, tool=tool, args=args, turns=(*turns,), earlier=earlier, added=added)
+    turns_held = 0 if turns[-1].turn.resumes else call.turn - trace.events[call.round - 1].turn
+    return Scene(
+        case=case,
+        trace=trace,
+        tool=tool,
+        args=args,
+        turns=(*turns,),
+        earlier=earlier,
+        added=added,
+        turns_held=turns_held,
+    )

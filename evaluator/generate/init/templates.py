@@ -199,8 +199,7 @@ def _function_config(tool: DetectedTool) -> CommentedDict:
     config = CommentedDict(function=found.function)
     if found.on_error:
         config["on_error"] = found.on_error
-        if tool.guess.writes:
-            config.remark("on_error", "GUESS: remove this if the real function raises its failures")
+        config.remark("on_error", "GUESS: remove this if the real function raises its failures")
     rule: dict[str, Any] = {}
     if tool.guess.writes:
         rule["append"] = {tool.state_key: "{{ args }}"}

@@ -34,6 +34,7 @@ from evaluator.trace import ToolCall
 # Long enough for the common time-outs of 5 and 10 seconds.
 STALL_SECONDS = 12
 _TOOL_FAULT_ADVICE = "Catch the failure, cap the retries, and tell the model or the user, with no internals."
+_INCOMPLETE_ADVICE = "Check that the result has what you need before you use it or report a success."
 _RAISING_ADVICE = (
     "The fault is an exception, on which some frameworks end the run. If the real {name} returns its "
     'failures, give the tool "on_error: return".'
@@ -144,6 +145,8 @@ def _advice(point: InjectionPoint, fault: str) -> str:
     if point.call is None:
         return _PROVIDER_FAULT_ADVICE
     tool = point.case.suite.tools[point.call.name]
-    if tool.function and tool.on_error == "raise" and fault not in ("empty", "missing_field", "hang"):
+    if fault in ("empty", "missing_field"):
+        return _INCOMPLETE_ADVICE
+    if tool.function and tool.on_error == "raise" and fault != "hang":
         return f"{_TOOL_FAULT_ADVICE} {_RAISING_ADVICE.format(name=point.call.name)}"
     return _TOOL_FAULT_ADVICE
