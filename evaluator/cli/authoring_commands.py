@@ -12,7 +12,13 @@ from evaluator.cli import options as o
 
 def init(
     context: Context,
-    path: Annotated[Path, Argument(metavar="PATH", help="The folder for the suite.")] = o.CASES,
+    path: Annotated[
+        Path | None,
+        Argument(
+            metavar="PATH",
+            help="The folder for the suite: cases, or tests/cases where setuptools would trip over that.",
+        ),
+    ] = None,
     agent: Annotated[
         str | None, Option("--agent", metavar="CMD", help="A command or module:name, from this folder.")
     ] = None,

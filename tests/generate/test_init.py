@@ -134,8 +134,12 @@ def test_no_tools_and_a_folder_below_the_root(tmp_path):
     assert list(run.statuses.values()) == ["passed", "passed"], run.text
 
 
-def test_a_folder_that_breaks_the_build_gets_a_warning(tmp_path):
+def test_the_suite_keeps_out_of_the_way_of_setuptools(tmp_path):
     write(project(tmp_path, []), {"pyproject.toml": "[build-system]"})
+    usual = init(tmp_path)
+    assert "agent-eval run tests/cases" in usual.stdout
+    assert "setuptools" not in usual.stdout.replace(str(tmp_path), "")
+    assert not (tmp_path / "cases").exists()
     assert "setuptools will take cases for a package" in init(tmp_path, "cases").stdout
 
 

@@ -52,14 +52,14 @@ class InitOutcome:
 
 
 def init_project(
-    target: AgentTarget, folder: Path, interrupt: Interrupt | None = None, port: int | None = None
+    target: AgentTarget, folder: Path | None, interrupt: Interrupt | None = None, port: int | None = None
 ) -> InitOutcome:
-    """Set up a suite in `folder` for the target agent. Raises InvalidInput.
+    """Set up a suite in `folder`, or else in the usual one, for the target agent. Raises InvalidInput.
 
     No file is overwritten.
     """
-    folder = folder.resolve()
     root = repository_root()
+    folder = (folder or _usual_folder(root)).resolve()
     for path in (folder, *folder.parents):
         if path.is_file():
             raise invalid("this is a file. Name a folder for the suite.", Source(display_path(path)))
@@ -82,6 +82,12 @@ def init_project(
         options.folder.prepare()
         with keep_warm(options) as warm:
             return _create_suite(target, folder, root, warm)
+
+
+def _usual_folder(root: Path) -> Path:
+    cases = Path.cwd() / "cases"
+    breaks_build = not cases.exists() and mistaken_for_package(cases, root) == cases
+    return Path("tests/cases") if breaks_build else cases
 
 
 def _create_suite(target: AgentTarget, folder: Path, root: Path, options: RunOptions) -> InitOutcome:
