@@ -54,6 +54,8 @@ WAYS = {
     "script": lambda order: printed("sh", "-c", "python shop/tools.py"),
     "bare": lambda order: printed(sys.executable, "shop/tools.py", env={}),
     "isolated": lambda order: printed(sys.executable, "-I", "shop/tools.py"),
+    "asks": lambda order: printed(sys.executable, "-Ic", "print(1)") and in_child(order),
+    "inline": lambda order: printed(sys.executable, "-Ic", "from shop.tools import cancel"),
     "exec": by_exec,
     "installed": installed,
 }
@@ -82,8 +84,9 @@ def test_the_body_is_swapped_or_the_case_stops_however_the_file_is_loaded(tmp_pa
     folder = write(tmp_path / "cases", FILES)
     cached = tmp_path / py_compile.compile(folder / "shop/tools.py")
     bytecode = cached.read_bytes()
-    swapped = ["import", "path", "runpy", "spawn", "module", "script", "bare"]
+    swapped = ["import", "path", "runpy", "spawn", "module", "script", "bare", "asks"]
     stopped = {"isolated": "Remove -I", "exec": "run by exec()", "installed": "pip install -e ."}
+    stopped["inline"] = "Remove -I"
     agent = {"command": "python ways.py", "env": {"PYTHONPATH": "site", "PYTHONDONTWRITEBYTECODE": ""}}
     cases = [{"id": way, "input": way, "expected": EXPECTED} for way in (*swapped, *stopped)]
     run = run_suite(tmp_path, {"agent": agent, "tools": TOOLS}, cases)

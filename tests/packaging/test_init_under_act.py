@@ -81,6 +81,9 @@ MORE_SHAPES = {
         "agent:reply",
         "python -m venv .venv && poetry install --no-root",
     ),
+    "poetry-run": Shape(
+        {**SCRIPT, "pyproject.toml": POETRY}, "poetry run python agent.py", "poetry install --no-root"
+    ),
     "npm": Shape(NODE, "node agent.mjs", "npm install"),
     "uv-activated": Shape(
         {**SRC_PACKAGE, "pyproject.toml": PROJECT + SETUPTOOLS}, "desk.agent:reply", "uv sync", folder="bot"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import _posixsubprocess
 import os
+import re
 import sys
 from collections.abc import Iterator
 from types import CodeType
@@ -85,9 +86,10 @@ class _Guard:
 
     def _may_reach_targets(self, words: list[str]) -> bool:
         """Whether a command may load a target. `python -I -c CODE` is a common sandbox, and seldom does."""
-        if "-c" not in words[1:] or not os.path.basename(words[0]).startswith(("python", "pypy")):
+        options = [word for word in words[1:] if re.fullmatch(r"-[bBdEIOPqsSuv]*c", word)]  # Also -Ic.
+        if not options or not os.path.basename(words[0]).startswith(("python", "pypy")):
             return True
-        code = words[words.index("-c") + 1 :]
+        code = words[words.index(options[0]) + 1 :]
         return any(target["name"].rpartition(".")[2] in word for target in self._targets for word in code)
 
 
