@@ -124,6 +124,7 @@ def test_a_graph_without_messages_takes_a_mapping_and_gives_its_state(tmp_path):
         ("src/app/bot.py:answer", None),
         ("src/app/bot.py:crew", 'return crew.kickoff(text)", and write "python: src/app/bot.py:answer"'),
         ("src/app/bot.py:agent", 'Write "python: src/app/bot.py:answer"'),
+        ("src/app/bot.py:Crew", 'Add "agent = Crew(...)", and write "python: src/app/bot.py:agent"'),
         ("app/bot.py:answer", "there is no file app/bot.py"),
     ],
 )

@@ -82,13 +82,13 @@ class _AgentFunction:
     def _load(self) -> None:
         agent = import_target(self._target)
         if type(agent) is not FunctionType:
-            from .objects import describe_class, describe_unknown, find_adapter, is_agent_class
+            from .objects import describe_class, describe_unknown, find_adapter
 
             if adapter := find_adapter(agent):
                 self._adapter = adapter(agent, self._wait)
                 return
-            if is_agent_class(agent):
-                raise WrongTarget(describe_class(self._target))
+            if isinstance(agent, type):
+                raise WrongTarget(describe_class(self._target, agent))
             if not callable(agent):
                 raise WrongTarget(describe_unknown(self._target, agent))
         self._function = agent

@@ -52,11 +52,6 @@ def import_target(target: str) -> Any:
         if not hasattr(found, part):
             raise WrongTarget(f"{written} has no attribute '{name}'. {_suggest(written, module_name)}")
         found = getattr(found, part)
-    if isinstance(found, type):
-        raise WrongTarget(
-            f"{name} is a class. Name a function that takes the message and returns the reply, or give the "
-            "command that starts your chat loop"
-        )
     return found
 
 

@@ -38,17 +38,16 @@ def usual_method(kind: type) -> str | None:
     return next((method for method in _USUAL_METHODS if hasattr(kind, method)), None)
 
 
-def is_agent_class(agent: Any) -> bool:
-    """Tell whether this is the class of an agent, so that calling it would give no reply."""
-    if not isinstance(agent, type):
-        return False
-    return bool(usual_method(agent)) or any("__call__" in vars(kind) for kind in agent.__mro__)
-
-
-def describe_class(target: str) -> str:
-    """Say that a class can't be run, and what to write."""
+def describe_class(target: str, kind: type) -> str:
+    """Say that a class can't be run, and what to write. That depends on whether its objects are agents."""
     module, _, name = target.rpartition(":")
-    return f'{target} is a class. Add "agent = {name}(...)", and write "python: {module}:agent"'
+    has_callable_objects = any("__call__" in vars(base) for base in kind.__mro__)
+    if has_callable_objects or usual_method(kind):
+        return f'{target} is a class. Add "agent = {name}(...)", and write "python: {module}:agent"'
+    return (
+        f"{name} is a class. Name a function that takes the message and returns the reply, or give the "
+        "command that starts your chat loop"
+    )
 
 
 def describe_unknown(target: str, agent: Any) -> str:
