@@ -59,5 +59,7 @@ def _symptom(context: CheckContext, text: str) -> str | None:
 
 
 def _is_expected(context: CheckContext, words: str) -> bool:
-    blocks = [scope.expected for scope in context.scopes]
-    return any(words in str((block.output or "", block.response_should_include)) for block in blocks)
+    """Say whether the case names these words in what it expects of a reply."""
+    blocks = [block for scope in context.scopes for block in (scope.expected, *scope.expected.any_of)]
+    wanted = [(block.output, block.output_matches, block.response_should_include) for block in blocks]
+    return any(words in str(value) for values in wanted for value in values if value)

@@ -6,11 +6,12 @@ from dataclasses import replace
 
 from evaluator._util.json import brief, json_or_text, shorten
 from evaluator._util.regex import lazy_regex
+from evaluator.checks.completion import nothing_failed
 from evaluator.checks.context import CheckContext, Outcomes
 from evaluator.checks.model import CaseWarning
 from evaluator.checks.visible import visible
 from evaluator.suite.config.expected import Expected
-from evaluator.trace import Event, HeldBack, ModelAnswer, Reply, ToolCall
+from evaluator.trace import ModelAnswer, Reply
 from evaluator.trace.crashes import raised_defect
 from evaluator.trace.result_fields import ERROR_KEYS, PAYLOAD_KEYS, ResultFields
 from evaluator.trace.stock_results import is_printed_error, is_stock_exception
@@ -152,7 +153,7 @@ def _is_only_error(reply: Reply) -> bool:
 
 def _may_be_error(context: CheckContext, reply: Reply) -> bool:
     """Say whether the case asks for such a reply, or something failed that it passes on."""
-    return any(map(_is_failure, context.turns[reply.turn])) or _is_described(context, reply)
+    return not nothing_failed(context.turns[reply.turn]) or _is_described(context, reply)
 
 
 def _is_described(context: CheckContext, reply: Reply) -> bool:
@@ -160,15 +161,7 @@ def _is_described(context: CheckContext, reply: Reply) -> bool:
     return any(_describes_reply(scope.expected) and scope.last_reply is reply for scope in scopes)
 
 
-def _is_failure(event: Event) -> bool:
-    if isinstance(event, ToolCall):
-        return bool(event.fault) or not event.ok
-    if isinstance(event, ModelAnswer):
-        return event.stop not in ("end_turn", "tool_use") or not (event.text or event.calls)
-    return isinstance(event, HeldBack)
-
-
 def _describes_reply(expected: Expected) -> bool:
-    if expected.has("output") or expected.error or expected.admits_failure:
+    if expected.states_output or expected.error or expected.admits_failure:
         return True
     return bool(expected.response_should_include) or any(map(_describes_reply, expected.any_of))

@@ -296,6 +296,29 @@ def test_an_error_in_the_output_warns(warned, events, warns):
 def test_an_error_that_the_case_describes_is_no_surprise(warned):
     assert warned(reply('{"error": "no such id"}'), expected={"output": {"error": "no such id"}}) == []
     assert warned(reply('{"error": "no such id"}'), expected={"response_should_include": "error"}) == []
+    assert (
+        warned(reply('{"error": "no such id"}'), expected={"output_matches": {"error": "no such id"}}) == []
+    )
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        {"output": {"mean": "NaN"}},
+        {"output_matches": {"mean": "NaN"}},
+        {"any_of": [{"response_should_include": "NaN"}, {"response_should_include": "unknown"}]},
+    ],
+)
+def test_a_placeholder_that_the_case_names_does_not_warn(warned, expected):
+    assert warned(reply('{"mean": "NaN"}')) == ["unclear_reply"]
+    assert warned(reply('{"mean": "NaN"}'), expected=expected) == []
+
+
+def test_a_structured_answer_does_not_excuse_an_exception_in_the_reply(warned):
+    answer = ModelAnswer(
+        request=1, stop="tool_use", output=RequestedCall("1", "final_result", '{"total": 3}')
+    )
+    assert warned(answer, reply("'Order' object has no attribute 'x'")) == ["unreported_error"]
 
 
 @pytest.mark.subprocess
