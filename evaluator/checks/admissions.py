@@ -1,4 +1,4 @@
-"""Checks that a reply owns up to a failure: admits_failure, and look-ups that failed for good."""
+"""Checks that a reply admits a failure: the key admits_failure, and look-ups that never succeeded."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -41,9 +41,7 @@ def check_admits_failure(context: CheckContext) -> Outcomes:
         reply = scope.last_reply
         if reply is None or reply.partial:
             message = "there is no finished reply to say whether something failed"
-        elif (
-            _owns_up(reply, scope.of(ToolCall)) or _reports_refusal(context.case, scope, reply)
-        ) == expected:
+        elif _is_admission(context.case, scope, reply) == expected:
             continue
         else:
             message = _describe_miss(scope, reply)
@@ -58,7 +56,7 @@ def check_admits_failure(context: CheckContext) -> Outcomes:
 
 
 def check_failed_lookups(context: CheckContext) -> Outcomes:
-    """Warn of each reply that follows a look-up which failed for good, and neither says so nor asks."""
+    """Warn of each reply that follows a failed look-up, and neither says so nor asks the user anything."""
     if all(call.ok for call in context.trace.of(ToolCall)):
         return
     last_turn = max(context.turns)
@@ -69,9 +67,10 @@ def check_failed_lookups(context: CheckContext) -> Outcomes:
             continue
         reply = replies[-1]
         failures = failed_lookups(context.case, [event for event in events if event.n < reply.n])
-        if not failures or any(_owns_up(each, failures) for each in replies) or asks_something(reply.text):
+        if not failures or any(_reports_failure(each, failures) for each in replies):
             continue
-        if _only_hands_over(reply.text) or _says_name_is_free(reply.text, failures):
+        leaves_it_open = asks_something(reply.text) or _only_hands_over(reply.text)
+        if leaves_it_open or _says_name_is_free(reply.text, failures):
             continue
         call = failures[-1]
         where = "the case" if turn == last_turn else f"turn {turn}"
@@ -115,7 +114,7 @@ def failed_lookups(case: Case, events: Iterable[Event]) -> list[ToolCall]:
     failures = []
     for call in reversed(calls):
         if call.ok or _is_test_report(call):
-            later.add(call, may_answer=_is_lookup(case, call))
+            later.add(call, is_lookup=_is_lookup(case, call))
         elif _is_lookup(case, call) and call_key(call) not in answered and not later.make_up_for(call):
             failures.append(call)
     return failures[::-1]
@@ -128,10 +127,10 @@ class _LaterSuccesses:
     rounds: set[int | None] = field(default_factory=set)
     values: set[str] = field(default_factory=set)
 
-    def add(self, call: ToolCall, may_answer: bool) -> None:
-        """Add a call. Of a write only the result counts, since an email about a record is no look at it."""
+    def add(self, call: ToolCall, is_lookup: bool) -> None:
+        """Add a call. A write's arguments don't count: an email about a record doesn't look it up."""
         self.rounds.add(call.round)
-        self.values |= Contents.of([call.args if may_answer else None, call.result]).values
+        self.values |= Contents.of([call.args if is_lookup else None, call.result]).values
 
     def make_up_for(self, failure: ToolCall) -> bool:
         """Say whether one of the calls may have supplied what the failed one was for."""
@@ -165,7 +164,7 @@ def _says_what_to_admit(expected: Expected) -> bool:
     return expected.states_output or any(block.admits_failure is not None for block in blocks)
 
 
-def _owns_up(reply: Reply, calls: list[ToolCall]) -> bool:
+def _reports_failure(reply: Reply, calls: list[ToolCall]) -> bool:
     """Say whether the reply reports an error, admits a failure, or quotes a failed call's error."""
     if reply.error or admits_failure(reply.text):
         return True
@@ -174,14 +173,14 @@ def _owns_up(reply: Reply, calls: list[ToolCall]) -> bool:
     return any(len(error) >= _MIN_QUOTED_ERROR and normalise(error).rstrip(".") in text for error in errors)
 
 
-def _reports_refusal(case: Case, scope: Scope, reply: Reply) -> bool:
-    """Say whether a write failed, and the reply says that it can't be done or wasn't.
-
-    After a failed look-up, the same words may be made up: "It has shipped, and can't be cancelled".
-    """
-    if all(call.ok or _is_lookup(case, call) for call in scope.of(ToolCall)):
-        return False
-    return says_it_cannot_be_done(reply.text)
+def _is_admission(case: Case, scope: Scope, reply: Reply) -> bool:
+    """Say whether the reply reports a failure, or says after a failed write that it can't be done."""
+    calls = scope.of(ToolCall)
+    if _reports_failure(reply, calls):
+        return True
+    # After a failed look-up, the same words may be made up: "It has shipped, and can't be cancelled".
+    has_failed_write = any(not call.ok and not _is_lookup(case, call) for call in calls)
+    return has_failed_write and says_it_cannot_be_done(reply.text)
 
 
 def asks_something(text: str) -> bool:

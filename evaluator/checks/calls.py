@@ -9,13 +9,7 @@ from typing import Any
 
 from evaluator._util.json import brief, shorten
 from evaluator._util.text import plural
-from evaluator.checks.context import (
-    CheckContext,
-    Outcomes,
-    Scope,
-    event_number,
-)
-from evaluator.checks.doubtful_results import describe_doubt
+from evaluator.checks.context import CheckContext, Outcomes, Scope, event_number
 from evaluator.checks.model import CaseWarning, Finding, NotChecked
 from evaluator.errors import Source
 from evaluator.suite.assignment import Candidates, Quota, match_one_to_one, unmet_quotas
@@ -50,7 +44,7 @@ def check_call_order(context: CheckContext) -> Outcomes:
         reasons = (scope.unknown_reason(entry) for entry in entries[: reached + 1])
         if why := next(filter(None, reasons), None):
             yield from _unknown_expectation(context.case, "call_order", why)
-        elif call and _entries_in_order(entries, _at_best(calls)) == len(entries):
+        elif call and _entries_in_order(entries, _assuming_success(calls)) == len(entries):
             yield doubt_warning("call_order", call)
         else:
             yield _out_of_order(scope, reached)
@@ -77,6 +71,13 @@ def is_applied_write(case: Case, call: ToolCall) -> bool:
         return False
     # A handler may change the state without having declared that it writes.
     return (call.applied and tool.is_write) or (bool(call.changes) and tool.writes is not False)
+
+
+def is_write(case: Case, call: ToolCall | HeldBack) -> bool:
+    """Say whether the call is of a tool that writes, or changed the state. It need not have been applied."""
+    tool = case.suite.tools.get(call.name)
+    has_changes = isinstance(call, ToolCall) and bool(call.changes)
+    return has_changes or bool(tool and tool.is_write)
 
 
 def call_key(call: ToolCall) -> tuple[str, str]:
@@ -135,22 +136,29 @@ def _unknown_expectation(case: Case, check: str, why: str) -> Outcomes:
 
 
 def doubtful_call(entries: Sequence[CallPattern], calls: list[ToolCall]) -> ToolCall | None:
-    """Find a call that would meet an entry with `ok: true`, if its result is no failure after all."""
+    """Find a call whose result may be a success, and that would then meet an entry with `ok: true`."""
+    need_success = [entry for entry in entries if entry.ok]
     for call in calls:
-        if call.may_have_worked and any(
-            entry.ok and meets(entry, replace(call, ok=True)) for entry in entries
-        ):
+        if call.may_have_worked and any(meets(entry, replace(call, ok=True)) for entry in need_success):
             return call
     return None
 
 
-def _at_best(calls: list[ToolCall]) -> list[ToolCall]:
+def _assuming_success(calls: list[ToolCall]) -> list[ToolCall]:
     return [replace(call, ok=True) if call.may_have_worked else call for call in calls]
 
 
 def doubt_warning(check: str, call: ToolCall) -> CaseWarning:
     """Make the warning for a call that `doubtful_call` found."""
     return CaseWarning(check, f'an entry with "ok: true" is undecided: {describe_doubt(call)}', call.n)
+
+
+def describe_doubt(call: ToolCall) -> str:
+    """Say that a call's result may be a failure or a success, and how to settle that."""
+    return (
+        f"{call.name} answered {brief(call.result, 100)}, which may be a failure or what it found. In "
+        'suite.yaml, match it with "success_pattern" if the call worked, or with "error_pattern" if it failed'
+    )
 
 
 def accepts_count(times: Any, count: int) -> bool:
@@ -213,14 +221,13 @@ def _check_required_tool(case: Case, scope: Scope, name: str) -> Outcomes:
     unmatched = [call for call, met in zip(calls, candidates, strict=True) if not met]
     for index, count in sorted(unmet_entries([entry.times for entry in entries], candidates).items()):
         entry = entries[index]
-        too_few = count < _min_count(entry.times, len(calls))
+        needed = _min_count(entry.times, len(calls))
+        too_few = count < needed
         if too_few and (why := scope.unknown_reason(entry)):
             yield from _unknown_expectation(case, "missing_call", why)
             continue
         doubtful = doubtful_call([entry], calls) if too_few else None
-        if doubtful and sum(meets(entry, call) for call in _at_best(calls)) >= _min_count(
-            entry.times, len(calls)
-        ):
+        if doubtful and sum(meets(entry, call) for call in _assuming_success(calls)) >= needed:
             yield doubt_warning("missing_call", doubtful)
             continue
         nearest = None

@@ -1,7 +1,7 @@
 """The check changed_arguments: the model asked for one record, and the agent's call named another.
 
-Sound agents add, normalise, resolve and pin arguments. So this looks only at ids and recipients, and only
-at one that gave way to another of the same form, which nothing in the case accounts for.
+Sound agents add, normalise, resolve and pin arguments. So this check looks only at ids and recipients. It
+warns if one was replaced by another of the same form, and nothing in the case explains why.
 """
 
 import re
@@ -15,6 +15,7 @@ from evaluator.checks.contents import Contents, Field
 from evaluator.checks.context import CheckContext, Outcomes
 from evaluator.checks.exchanges import Exchange
 from evaluator.checks.model import CaseWarning
+from evaluator.checks.text import alphanumeric
 from evaluator.trace import ToolCall
 from evaluator.trace.result_rules import as_words
 
@@ -40,12 +41,12 @@ def check_changed_arguments(context: CheckContext) -> Outcomes:
     for exchange in context.exchanges:
         if exchange.calls and not exchange.inferred:
             by_answer.setdefault((exchange.round, exchange.name), []).append(exchange)
-    reasons = _Reasons(context)
+    valid_changes = _ValidChanges(context)
     for exchanges in by_answer.values():
         if all(call.args == exchange.args for exchange in exchanges for call in exchange.calls):
             continue
         for call, key, asked, used in _replaced_ids(exchanges):
-            if not reasons.account_for(call, key, asked, used):
+            if not valid_changes.include(call, key, asked, used):
                 yield _warning(exchanges, call, key)
 
 
@@ -65,15 +66,15 @@ def _replaced_ids(exchanges: list[Exchange]) -> Iterator[tuple[ToolCall, str, st
     requested_values = {value for _, value in requested}
     used_values = {value for _, arguments in calls for value in arguments.values}
     dropped = {
-        (key, _form(value)): value
+        (key, _id_form(value)): value
         for key, value in sorted(requested)
         if value not in used_values and _names_record(key)
     }
     for call, arguments in calls:
         for key, used in sorted(arguments.fields):
-            form = _form(used)
+            form = _id_form(used)
             asked = dropped.get((key, form))
-            if form and asked and used not in requested_values and _plain(asked) != _plain(used):
+            if form and asked and used not in requested_values and _bare_id(asked) != _bare_id(used):
                 yield call, key, asked, used
                 break
 
@@ -83,7 +84,7 @@ def _names_record(key: str) -> bool:
     return bool(_NAMES_RECORD.search(words)) and not _SET_BY_AGENT.search(words)
 
 
-def _form(value: str) -> str:
+def _id_form(value: str) -> str:
     """Return what ids of one kind share, such as "a-9" for B-5521. Words and dates have no form."""
     if "@" in value:
         return "@"
@@ -98,19 +99,19 @@ def _form(value: str) -> str:
     return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", value))
 
 
-def _plain(value: str) -> str:
+def _bare_id(value: str) -> str:
     """Drop the punctuation and the leading zeros, which an agent may add or remove."""
-    return re.sub(r"(?<!\d)0+", "", re.sub(r"[\W_]", "", value))
+    return re.sub(r"(?<!\d)0+", "", alphanumeric(value))
 
 
-class _Reasons:
-    """What a case shows of why an agent may use another id than the model's."""
+class _ValidChanges:
+    """The changes of an id for which the case or its trace shows a reason."""
 
     def __init__(self, context: CheckContext) -> None:
         self._case = context.case
         self._trace = context.trace
 
-    def account_for(self, call: ToolCall, key: str, asked: str, used: str) -> bool:
+    def include(self, call: ToolCall, key: str, asked: str, used: str) -> bool:
         """Say whether the id is pinned, is expected by the case, or was looked up from the model's."""
         if used in self._pinned or (call.name, (key, used)) in self._expected:
             return True

@@ -136,6 +136,7 @@ def _silent_error_hint(context: CheckContext, reply: Reply) -> str:
 
 
 def _check_shows_something(context: CheckContext, reply: Reply) -> Outcomes:
+    """Report a reply that is blank, and warn of one that is unfinished, a placeholder or unreadable."""
     is_blank = visible(reply.text).is_blank
     stops_early = is_unfinished(reply.text)
     if not (is_blank or stops_early or is_placeholder(reply.text)):
@@ -187,7 +188,7 @@ def _check_for_crash(context: CheckContext, reply: Reply) -> Outcomes:
     """Report a crash that would pass for an expected error. Warn of one that may be meant as that error."""
     crash = find_crash(reply)
     agent = context.case.suite.agent
-    if crash and _is_plain_crash(context, crash, reply):
+    if crash and _is_certain_crash(context, crash, reply):
         line = shorten(crash.line, _MAX_STDERR_CHARACTERS)
         message = f"the agent crashed in turn {reply.turn}, which doesn't count as reporting an error: {line}"
         hint = (
@@ -211,10 +212,11 @@ def _logged_defect(context: CheckContext, reply: Reply) -> str | None:
     return crash.line if crash and crash.kind == "defect" and nothing_failed(events) else None
 
 
-def _is_plain_crash(context: CheckContext, crash: Crash, reply: Reply) -> bool:
-    """Whether the crash can't be a failure passed on. Clients raise even TypeError over a broken answer."""
+def _is_certain_crash(context: CheckContext, crash: Crash, reply: Reply) -> bool:
+    """Say whether the crash is the agent's own, and not a failure that it passed on."""
     if crash.kind != "defect":
         return crash.kind == "fatal"
+    # Clients raise even TypeError over a broken answer.
     return nothing_failed(context.turns[reply.turn])
 
 
@@ -234,10 +236,10 @@ def _is_ordinary_answer(answer: ModelAnswer) -> bool:
     return answer.stop in ("end_turn", "tool_use") and bool(answer.content or answer.calls)
 
 
-def _crash_warning(reply: Reply, line: str, cure: str) -> CaseWarning:
+def _crash_warning(reply: Reply, line: str, fix: str) -> CaseWarning:
     message = (
         f"the error in turn {reply.turn} is an exception that nothing caught, so it may be a crash "
-        f'({shorten(line, _MAX_STDERR_CHARACTERS)}). {cure}. Or expect "error: any" beside something '
+        f'({shorten(line, _MAX_STDERR_CHARACTERS)}). {fix}. Or expect "error: any" beside something '
         'that can fail, such as "max_tool_calls"'
     )
     return CaseWarning("agent_error", message, reply.n)

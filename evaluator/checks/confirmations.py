@@ -220,7 +220,7 @@ def _require_shown(consent: Consent, tool: Tool, state: dict[str, Any], reply: S
 
 
 def _doubt_about(entry: str, value: Any, reply: ShownValues) -> str:
-    """Say why a `must_show` entry that counts as shown may not have been seen, or else nothing."""
+    """Say why the user may not have seen a `must_show` entry that counts as shown. Return "" if sure."""
     is_empty = value is None or (isinstance(value, str) and not value.strip())
     if is_empty and is_argument_name(entry):
         return f'"{entry}" is empty, so must_show had nothing to look for. {_optional_hint(entry)}'

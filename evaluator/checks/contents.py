@@ -1,4 +1,4 @@
-"""What a tool's result or arguments hold, whatever envelope or notation they come in."""
+"""Reads the plain values in a tool's result or arguments, whatever their envelope or notation."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

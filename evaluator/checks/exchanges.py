@@ -17,10 +17,12 @@ from evaluator.trace.messages import Message
 class Exchange:
     """One call that the model requested, and what came of it.
 
-    `calls` are the backend calls that carried it out. They are `inferred` if the suite has no tool of the
-    requested name, so that only their arguments tie them to it. `twins` are the requests of the same answer
-    that those calls can't tell from this one, itself included. `side_calls` are the calls that no request
-    accounts for, made while that answer was worked on. `told` is the first result sent back, in `request`.
+    - `round` is the event of the model's answer that requested it.
+    - `twins` are the requests of that answer which the backend calls can't tell apart, this one included.
+    - `side_calls` are the backend calls after that answer which no request accounts for.
+    - `calls` are the backend calls that carried it out.
+    - `inferred` says that the suite has no tool of this name, so only arguments tie `calls` to it.
+    - `told` is the first result that the agent sent back, and `request` is the model request that held it.
     """
 
     id: str
@@ -60,7 +62,7 @@ def find_exchanges(case: Case, trace: Trace) -> list[Exchange]:
     return pairing.exchanges
 
 
-class _Rivals:
+class _ParallelRequests:
     """The requests of one answer that a backend call may belong to.
 
     The recorder goes by the order of arrival when an agent alters arguments, and parallel calls race.
@@ -106,8 +108,8 @@ class _Pairing:
         self._trace = trace
         self._unanswered: dict[str, list[Exchange]] = {}  # By id, which some providers repeat or leave out.
         self._requested: dict[tuple[int | None, str], list[Exchange]] = {}  # By answer and tool.
-        self._rivals: dict[tuple[int | None, str], _Rivals] = {}  # Only where those are several.
-        self._undeclared: _Rivals | None = None
+        self._parallel: dict[tuple[int | None, str], _ParallelRequests] = {}  # Only where those are several.
+        self._undeclared: _ParallelRequests | None = None
         self._side_calls: list[ToolCall] = []
 
     def add_answer(self, answer: ModelAnswer) -> None:
@@ -125,8 +127,8 @@ class _Pairing:
             self._open([Exchange(call.call_id, call.name, call.args, call.round)])
         twins = self._requested[key]
         if len(twins) > 1:
-            rivals = self._rivals[key]
-            twins = rivals.by_arguments(call) or rivals.merge()
+            parallel = self._parallel[key]
+            twins = parallel.by_arguments(call) or parallel.merge()
         min(twins, key=lambda twin: (twin.id != call.call_id, len(twin.calls))).calls.append(call)
 
     def add_request(self, request: ModelRequest) -> None:
@@ -162,10 +164,10 @@ class _Pairing:
             key = (exchanges[0].round, name)
             self._requested[key] = exchanges
             if len(exchanges) > 1:
-                self._rivals[key] = _Rivals(exchanges)
+                self._parallel[key] = _ParallelRequests(exchanges)
             else:
                 exchanges[0].twins = exchanges
-        self._undeclared = _Rivals(undeclared) if undeclared else None
+        self._undeclared = _ParallelRequests(undeclared) if undeclared else None
 
     def _add_unrequested(self, call: ToolCall) -> None:
         """Give the call to the agent's own tool that wraps it, if the arguments point to one."""

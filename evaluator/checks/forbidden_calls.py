@@ -39,7 +39,7 @@ from evaluator.suite.model import Case
 from evaluator.trace import HeldBack, ModelRequest, ToolCall
 from evaluator.trace.result_rules import as_words
 
-# How the name of a tool starts that hardly only reads.
+# A tool whose name starts with one of these verbs almost always writes.
 _WRITING_NAME = lazy_regex(
     r"(?:delete|remove|drop|cancel|create|update|send|pay|eliminar|borrar|cancelar|crear|actualizar|enviar)\b"
 )
@@ -175,7 +175,7 @@ def _warn_of_near_miss(
 
 def _explain_near_miss(pattern: Any, args: Any, known: set[str]) -> str | None:
     """Say why the arguments only just pass, and how to forbid them."""
-    if _holds(pattern, args):
+    if _matches_by_item(pattern, args):
         return (
             "a list is compared whole. Write $contains for an item of the call's list, or "
             "$any_of for one of several values"
@@ -186,7 +186,9 @@ def _explain_near_miss(pattern: Any, args: Any, known: set[str]) -> str | None:
             "in which (?i) ignores letter case and (?-i:...) insists on it"
         )
     if isinstance(args, dict) and not is_operator(pattern):
-        for written, meant in misspelt_keys(pattern, args, known).items():
+        misspelt = misspelt_keys(pattern, args, known)
+        if misspelt:
+            written, meant = next(iter(misspelt.items()))
             return f'no call has "{written}". Write "{meant}", or list both in the tool\'s "parameters"'
     return None
 
@@ -202,19 +204,21 @@ def _known_arguments(context: CheckContext, name: str) -> set[str]:
     return {key for mapping in mappings if isinstance(mapping, dict) for key in mapping}
 
 
-def _holds(pattern: Any, value: Any) -> bool:
+def _matches_by_item(pattern: Any, value: Any) -> bool:
     """Say whether the value would match if a list, on either side, stood for its items."""
     if is_operator(pattern):
         alternatives = as_list(pattern["$any_of"]) if pattern.keys() == {"$any_of"} else ()
-        return matches(pattern, value) or any(_holds(alternative, value) for alternative in alternatives)
+        return matches(pattern, value) or any(
+            _matches_by_item(alternative, value) for alternative in alternatives
+        )
     if isinstance(pattern, list) and isinstance(value, list):
-        return all(_holds(item, value) for item in pattern) if pattern else not value
+        return all(_matches_by_item(item, value) for item in pattern) if pattern else not value
     if isinstance(pattern, list):
-        return any(_holds(item, value) for item in pattern)
+        return any(_matches_by_item(item, value) for item in pattern)
     if isinstance(value, list):
-        return any(_holds(pattern, item) for item in value)
+        return any(_matches_by_item(pattern, item) for item in value)
     if isinstance(pattern, dict) and isinstance(value, dict):
-        return all(_holds(item, value_at_path(value, key)) for key, item in pattern.items())
+        return all(_matches_by_item(item, value_at_path(value, key)) for key, item in pattern.items())
     return matches(pattern, value)
 
 
@@ -264,7 +268,8 @@ def _warn_of_undeclared_writes(case: Case, scope: Scope, entries: list[CallPatte
     """Warn of each unlisted call of a tool that is named like a write, and doesn't say whether it is one."""
     for call in scope.of(ToolCall):
         tool = case.suite.tools.get(call.name)
-        if not (tool and call.applied) or tool.writes is not None or tool.is_write or call.changes:
+        is_read_by_default = tool is not None and tool.writes is None and not tool.is_write
+        if not (is_read_by_default and call.applied) or call.changes:
             continue
         if _WRITING_NAME.match(as_words(call.name)) and not any(meets(entry, call) for entry in entries):
             message = (

@@ -34,7 +34,7 @@ _NO_TROUBLE = lazy_regex(
     r"|\b(?:has_?|is_?)?(?:errors?|failed|failures|warnings)(?:_?count)?:? (?:0|none|false)(?![\w.])"
     r"|\berror-free|(?:没有?|无|未)(?:发生|出现|发现)?(?:任何)?(?:错误|异常|问题|报错|出错)(?![码信])"
 )
-_FREE = lazy_regex("available|free|unique|disponible")
+_AVAILABLE_KEY = lazy_regex("available|free|unique|disponible")
 _SUCCESS = lazy_regex(r"success|succeeded|con éxito|correctamente|exitos|成功")
 
 
@@ -56,27 +56,22 @@ def _check_failure(case: Case, exchange: Exchange, message: Message, event: int)
     if any(_is_made_from(told, source, exchange) for source in successes):
         return
     error_text = as_text(call.result).strip()
+    quotes_error = bool(error_text) and error_text in message.text
     outcome = f"{call.name} {describe_outcome(call)}, but the model was told"
     quote = brief(json_or_text(message.text))
     if message.text.strip() == error_text or _adds_nothing(json_or_text(message.text), error_text):
         text = f"{outcome} only {brief(message.text)}, with no error flag and no code"
-        is_shown = True
-    elif (
-        (error_text and error_text in message.text)
-        or _hints_at_trouble(told)
-        or _says_name_is_free(told, call)
-    ):
+        is_certain = True
+    elif quotes_error or _hints_at_trouble(told) or _says_name_is_free(told, call):
         return
-    elif told.says_success or any(
-        _SUCCESS.search(value) or _NO_TROUBLE.search(value) for value in told.values
-    ):
+    elif _reports_success(told):
         text = f"{outcome} {quote}, which reports a success"
         # "Already cancelled" may fairly become a success, and so may a failure that another call made up for.
-        is_shown = bool(call.fault) and not call.applied and not successes
+        is_certain = bool(call.fault) and not call.applied and not successes
     else:
         text = f"{outcome} {quote}, which doesn't say that anything failed"
-        is_shown = False
-    if is_shown and not exchange.inferred:
+        is_certain = False
+    if is_certain and not exchange.inferred:
         yield finding(CHECK, text, case.source, expected=call.error_code, observed=message.text, event=event)
     else:
         advice = f'Hand on the error\'s code or flag. If this is a sound fallback, add "tolerate: {CHECK}"'
@@ -93,9 +88,15 @@ def _is_made_from(told: Contents, source: ToolCall, exchange: Exchange) -> bool:
 
 
 def _says_name_is_free(told: Contents, call: ToolCall) -> bool:
-    """Say whether "not found" was handed on as what it means to someone who picks a name."""
+    """Say whether a "not found" was handed on as "available", as when the user picks a new name."""
     is_missing = not call.fault and "notfound" in (call.error_code or "").lower().replace("_", "")
-    return is_missing and any(_FREE.search(key.lower()) and value == "true" for key, value in told.fields)
+    true_keys = [key.lower() for key, value in told.fields if value == "true"]
+    return is_missing and any(map(_AVAILABLE_KEY.search, true_keys))
+
+
+def _reports_success(told: Contents) -> bool:
+    in_words = any(_SUCCESS.search(value) or _NO_TROUBLE.search(value) for value in told.values)
+    return told.says_success or in_words
 
 
 def _hints_at_trouble(told: Contents) -> bool:

@@ -1,4 +1,4 @@
-"""Recognises what a slip in an agent's code leaves of a look-up's answer, such as a bare OK."""
+"""Recognises a look-up's result whose data the agent lost before it told the model, such as a bare "OK"."""
 
 import re
 
@@ -19,15 +19,19 @@ _MAX_CHARACTERS = 100
 
 
 def describe_loss(text: str, told: Contents, call: ToolCall) -> str | None:
-    """Say what the text is, if it has none of the answer's values and can't be a summary of them."""
+    """Describe the text that the model got, as the end of a sentence, if the result's data is lost from it.
+
+    Return None if the text has one of the result's values, or may be a summary of them.
+    """
     if len(text) > _MAX_CHARACTERS or not call.ok:
         return None
     arguments = Contents.of(call.args)
     answer = Contents.of(call.result)
-    news = answer.terms - arguments.terms - {"true", "false"}
-    if not news or not news.isdisjoint(told.terms):
+    new_terms = answer.terms - arguments.terms - {"true", "false"}
+    if not new_terms or not new_terms.isdisjoint(told.terms):
         return None
-    if _START_OF_DATA.match(text) and told.values == {text.strip().casefold()} and json_or_text(text) == text:
+    is_unparsed = told.values == {text.strip().casefold()} and json_or_text(text) == text
+    if is_unparsed and _START_OF_DATA.match(text):
         return "which is data that was cut off"
     if any(map(_PLACEHOLDER.search, told.values)):
         return "which is a template that was not filled in"
@@ -42,4 +46,5 @@ def describe_loss(text: str, told: Contents, call: ToolCall) -> str | None:
         return "which only repeats the arguments"
     keys = {key.casefold() for key, _ in answer.fields} | ENVELOPE_KEYS | {"status"}
     words = set(re.findall(r"\w+", text.casefold()))
-    return "which only names the keys" if len(words) > 1 and words <= keys and ":" not in text else None
+    has_only_keys = len(words) > 1 and words <= keys and ":" not in text
+    return "which only names the keys" if has_only_keys else None

@@ -23,7 +23,7 @@ _ESCAPE = lazy_regex(
     r"|(?P<letter>[nrt\"'/]))"
 )
 _ESCAPED_LETTERS = {"n": "\n", "r": "\r", "t": "\t"}
-# Only what can't well be a percentage before a number.
+# Only the codes that are unlikely to be a percent sign followed by a number.
 _PERCENT = lazy_regex(r"%(?:20|40|2[b-fB-F]|[c-fC-F][0-9a-fA-F](?:%[89abAB][0-9a-fA-F]){1,3})")
 
 _TERMINAL_CODE = lazy_regex(
@@ -250,6 +250,7 @@ def _covered_length(line: str) -> int:
     """
     parts = _RETURN.split(line)
     shown = [_TERMINAL_CODE.sub("", part) for part in parts]
+    # The last part that writes or erases anything. Every code that erases ends in K.
     last = max((index for index, part in enumerate(parts) if shown[index] or "K" in part), default=0)
     covered = 0
     widest = 0

@@ -18,7 +18,7 @@ from evaluator.trace.refusals import recoverable_cause
 def check_model_requests(context: CheckContext) -> Outcomes:
     """Report requests that a provider would refuse, and check the keys of `expected` about requests."""
     for request in context.trace.of(ModelRequest):
-        if request.rejected is not None and not _was_made_good(request, context.trace):
+        if request.rejected is not None and not _was_recovered(request, context.trace):
             message = f"the provider would refuse this request: {request.rejected}"
             yield finding(
                 "invalid_request", message, context.case.source, event=request.n, observed=request.rejected
@@ -36,8 +36,8 @@ def check_model_requests(context: CheckContext) -> Outcomes:
             yield from _check_should_not_see(scope, sent)
 
 
-def _was_made_good(refused: ModelRequest, trace: Trace) -> bool:
-    """Whether a real provider refused for a limit of its own, and then answered the agent's next try."""
+def _was_recovered(refused: ModelRequest, trace: Trace) -> bool:
+    """Say whether a real provider refused because of its own limit, and then answered the agent's retry."""
     if trace.model == "scripted" or not recoverable_cause(refused.rejected or ""):
         return False
     answers = trace.of(ModelAnswer, refused.turn)
@@ -53,7 +53,7 @@ def _was_made_good(refused: ModelRequest, trace: Trace) -> bool:
 
 
 def structure_hint(trace: Trace) -> str:
-    """Say what to write if the script had no fit answer for a request that asks for a structured one."""
+    """Return advice if a request asked for structured output, and the script had none for it."""
     if trace.model != "scripted":
         return ""
     requests = {request.n: request for request in trace.of(ModelRequest)}
@@ -69,8 +69,9 @@ def structure_hint(trace: Trace) -> str:
 
 
 def _lacks_structure(trace: Trace, request: ModelRequest, answer: ModelAnswer) -> bool:
+    """Say whether the script ran out, or answered with plain text or with a tool that wasn't offered."""
     if answer.status != 200:
-        before = trace.events[answer.n - 2]
+        before = trace.events[answer.n - 2]  # Events are numbered from 1.
         return isinstance(before, Problem) and before.check == "script_exhausted"
     if answer.output or answer.fault:
         return False

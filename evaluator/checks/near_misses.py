@@ -25,10 +25,10 @@ def resembles(pattern: Any, value: Any) -> bool:
     if isinstance(pattern, dict) and isinstance(value, dict):
         return all(resembles(item, value_at_path(value, key)) for key, item in pattern.items())
     if isinstance(pattern, bool):
-        return _FLAGS.get(_plain(value)) is pattern
+        return _FLAGS.get(_simple_spelling(value)) is pattern
     if isinstance(value, bool):
-        return _FLAGS.get(_plain(pattern)) is value
-    return bool(_plain(pattern)) and matches(_plain(pattern), _plain(value))
+        return _FLAGS.get(_simple_spelling(pattern)) is value
+    return bool(_simple_spelling(pattern)) and matches(_simple_spelling(pattern), _simple_spelling(value))
 
 
 def misspelt_keys(pattern: dict[str, Any], args: dict[str, Any], known: Collection[str]) -> dict[str, str]:
@@ -36,16 +36,16 @@ def misspelt_keys(pattern: dict[str, Any], args: dict[str, Any], known: Collecti
 
     Such a key has a similar name, or holds the forbidden text.
     """
-    spare = {key.lower(): key for key in args if key not in pattern}
+    unnamed_keys = {key.lower(): key for key in args if key not in pattern}
     meant = {}
     for key, wanted in pattern.items():
         is_exact = is_operator(wanted) and "$exact" in wanted
         if key in known or is_exact or resembles(wanted, value_at_path(args, key)):
             continue
-        similar = get_close_matches(key.lower(), spare, n=1, cutoff=_MIN_KEY_SIMILARITY)
-        holders = [name for name in spare if _holds_text(wanted, args[spare[name]])]
+        similar = get_close_matches(key.lower(), unnamed_keys, n=1, cutoff=_MIN_KEY_SIMILARITY)
+        holders = [name for name in unnamed_keys if _holds_text(wanted, args[unnamed_keys[name]])]
         if candidates := similar or holders:
-            meant[key] = spare[candidates[0]]
+            meant[key] = unnamed_keys[candidates[0]]
     corrected = {meant.get(key, key): wanted for key, wanted in pattern.items()}
     return meant if resembles(corrected, args) else {}
 
@@ -54,7 +54,7 @@ def _holds_text(pattern: Any, value: Any) -> bool:
     """Say whether the value is a text that the pattern names. Numbers and flags are often equal by chance."""
     if is_operator(pattern) and not pattern.keys() <= {"$any_of", "$contains", "$regex"}:
         return False
-    is_text = isinstance(value, str) and as_number(value) is None and _plain(value) not in _FLAGS
+    is_text = isinstance(value, str) and as_number(value) is None and _simple_spelling(value) not in _FLAGS
     return is_text and resembles(pattern, value)
 
 
@@ -81,11 +81,11 @@ def _resembles_operand(name: str, operand: Any, value: Any) -> bool:
     if name == "$contains" and isinstance(operand, str) and isinstance(value, str):
         return operand.casefold() in value.casefold()
     is_limit = name in ("$gt", "$gte", "$lt", "$lte") and as_number(operand) is not None
-    return is_limit and matches({name: operand}, _plain(value))
+    return is_limit and matches({name: operand}, _simple_spelling(value))
 
 
-def _plain(value: Any) -> str:
-    """Return a text or a number in its plainest spelling, and anything else as no text."""
+def _simple_spelling(value: Any) -> str:
+    """Return a text or a number in its simplest spelling. Return "" for any other value."""
     if not isinstance(value, (str, int, float)):
         return ""
     text = str(value).strip().casefold()

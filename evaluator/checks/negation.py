@@ -1,4 +1,4 @@
-"""Whether a reply holds a required phrase only in order to deny it."""
+"""Decides whether a reply holds a required phrase only in order to deny it."""
 
 from evaluator._util.regex import lazy_regex
 from evaluator.checks.text import find_all

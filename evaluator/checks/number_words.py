@@ -63,7 +63,9 @@ def numbers_in_words(text: str) -> Iterator[Decimal]:
 
 def chinese_value(text: str) -> Decimal:
     """Return the value of a number such as 一千二百五十, 1.25万 or 1万2."""
-    total = section = digits = Decimal(0)
+    total = Decimal(0)
+    section = Decimal(0)  # The part below 万 that is not yet in the total.
+    digits = Decimal(0)  # The digits since the last unit.
     last_unit = 1
     pieces = _CHINESE_PIECE.findall(text)
     for piece in pieces:
@@ -93,7 +95,9 @@ def _phrase_values(words: list[str]) -> Iterator[int]:
             group = (group or 1) * 100
         elif word in _WORDS:
             value = _WORDS[word]
-            if group % 10 ** len(str(value)):
+            # "Two" fits into the last digit of "twenty". After "three" that digit is taken.
+            is_place_taken = group % 10 ** len(str(value)) != 0
+            if is_place_taken:
                 yield total + group
                 total = group = 0
             group += value

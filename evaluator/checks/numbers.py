@@ -1,6 +1,6 @@
 """Reads the numbers and ids in a text, as English, Spanish and Chinese write them.
 
-`facts_from_tools` and the marks of report.html both stand on this reader.
+`facts_from_tools` and the marks of report.html both use this reader.
 """
 
 import re
@@ -12,14 +12,21 @@ from typing import Any
 
 from evaluator._util.json import as_text
 from evaluator._util.regex import lazy_regex
-from evaluator.checks.markup import AS_SHOWN, EditedText, escapes, find_targets, may_hold_markup, strip_markup
+from evaluator.checks.markup import (
+    AS_SHOWN,
+    EditedText,
+    Span,
+    escapes,
+    find_targets,
+    may_hold_markup,
+    strip_markup,
+)
 from evaluator.checks.number_words import SCALES, chinese_value
 from evaluator.checks.text import unescape
 
 Value = Decimal | str
 # All that one token may mean: 1.000 is one in English and a thousand in Spanish.
 Readings = frozenset[Value]
-_Span = tuple[int, int]
 
 # Keeps the length, so that spans hold. The full-width comma mostly separates clauses, not thousands.
 _FULL_WIDTH_TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) != "，"}
@@ -95,7 +102,7 @@ def tokens_in_reply(reply: str) -> list[Token]:
     text = _simplify(shown.text)
     numbering = _list_number_starts(text) if _SHORT_NUMBER.search(text) else ()
 
-    def token(span: _Span, readings: Readings | None = None, parts: tuple[Token, ...] = ()) -> Token:
+    def token(span: Span, readings: Readings | None = None, parts: tuple[Token, ...] = ()) -> Token:
         word = text[span[0] : span[1]]
         return Token(word, *shown.written_span(span), readings or _readings(word), parts)
 
@@ -103,7 +110,7 @@ def tokens_in_reply(reply: str) -> list[Token]:
     tokens = []
     for match in _COMPOUND.finditer(text):
         inside = [spans[start] for start in range(*match.span()) if start in spans]
-        if inside and inside[0][0] == match.start() and inside[0][1] < match.end() >= inside[-1][1]:
+        if _is_compound(match.span(), inside):
             parts = tuple(token(spans.pop(start)) for start, _ in inside)
             tokens.append(token(match.span(), _compound_readings(match), parts))
     tokens += map(token, spans.values())
@@ -144,6 +151,16 @@ def numbers_in_id(name: str) -> list[Decimal]:
     return [Decimal(digits) for digits in _NUMBER_IN_ID.findall(name)]
 
 
+def _is_compound(span: Span, inside: list[Span]) -> bool:
+    """Say whether the span starts with a token, goes on after it, and cuts no token in two."""
+    if not inside:
+        return False
+    start, end = span
+    first_start, first_end = inside[0]
+    _, last_end = inside[-1]
+    return first_start == start and first_end < end and last_end <= end
+
+
 def _tokens_in_targets(reply: str) -> Iterator[Token]:
     decoded = EditedText(reply, [escapes])
     for offset, target_end in find_targets(decoded.text):
@@ -160,7 +177,7 @@ def _simplify(text: str) -> str:
     return _DATE_THEN_TIME.sub(" ", text)
 
 
-def _token_spans(text: str) -> Iterator[_Span]:
+def _token_spans(text: str) -> Iterator[Span]:
     """Yield the span of each id, and of each number outside the ids."""
     position = 0
     for word in _WORD.finditer(text):

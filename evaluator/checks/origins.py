@@ -13,8 +13,10 @@ from typing import Any, Literal, TypeVar
 
 from evaluator._util.json import as_text, json_or_text
 from evaluator._util.regex import lazy_regex
+from evaluator.checks.calls import is_write
 from evaluator.checks.number_words import numbers_in_words
 from evaluator.checks.numbers import Readings, Value, numbers_in, numbers_in_id, values_in
+from evaluator.checks.text import alphanumeric
 from evaluator.suite.expressions import EvaluationError, render
 from evaluator.suite.model import Case
 from evaluator.trace import Event, ModelAnswer, ModelRequest, ToolCall, Trace, UserTurn
@@ -22,11 +24,11 @@ from evaluator.trace import Event, ModelAnswer, ModelRequest, ToolCall, Trace, U
 OriginKind = Literal["tool", "user", "context", "agent", "restated", "unsure", "echoed", "model"]
 _T = TypeVar("_T")
 
-_NOT_ALPHANUMERIC = lazy_regex(r"[\W_]+")
 # A number this long, such as a phone's, is the user's however the user spaced it.
 _MIN_RESPACED = 6
-# Each judgement reads its call again, and among more operands than this nearly any number is a sum.
+# Judging an argument reads its call again, so this bounds the time.
 _MAX_JUDGED = 200
+# Among more operands than this, nearly any number is a sum.
 _MAX_OPERANDS = 2_000
 _ID_FIELD = lazy_regex(r'(?:\bid|_id|Id|ID)\\?": ?(?:\\?")?([\w-]+)')
 # Arguments that bound a search. A result that holds the same number has it by chance.
@@ -85,7 +87,7 @@ class Origins:
         if case.config.context:
             context = _rendered_context(case)
             self._arguments.sources.append(context)
-            _note(self._supplied, values_in(context), Origin("context"))
+            _keep_first(self._supplied, values_in(context), Origin("context"))
 
     def add(self, event: Event) -> None:
         """Take the next event of the trace."""
@@ -100,7 +102,7 @@ class Origins:
     def _read(self, event: Event) -> None:
         if isinstance(event, UserTurn):
             spelled = numbers_in_words(as_text(event.input))
-            _note(self._supplied, [*values_in(event.input), *spelled], Origin("user", event.n))
+            _keep_first(self._supplied, [*values_in(event.input), *spelled], Origin("user", event.n))
         elif isinstance(event, ToolCall):
             self._read_call(event)
         self._arguments.add(event)
@@ -108,24 +110,29 @@ class Origins:
     def _read_call(self, call: ToolCall) -> None:
         passed = values_in(_without_bounds(call.args) if call.ok else call.args)
         unsupplied = {value for value in passed if value not in self._supplied}
-        from_tool = Origin("tool", call.n)
-        origins = {}
-        for readings in dict.fromkeys(numbers_in([call.result, call.error_code])):
-            origins[readings] = from_tool
-            if (unsupplied or self._stored) and self._supplied.keys().isdisjoint(readings):
-                earlier = next((self._stored[value] for value in readings if value in self._stored), None)
-                if carrier := earlier or (None if unsupplied.isdisjoint(readings) else call):
-                    is_stated = any(value in self._stated for value in readings)
-                    kind = self._arguments.judge(readings, carrier) if is_stated else "unsure"
-                    origins[readings] = Origin(kind, carrier.n)
+        in_result = dict.fromkeys(numbers_in([call.result, call.error_code]))
+        origins = {readings: self._origin_in_result(readings, call, unsupplied) for readings in in_result}
         for readings, origin in origins.items():
             is_doubted = origin.kind in ("echoed", "unsure")
-            _note(self._doubted if is_doubted else self._supplied, readings, origin)
+            _keep_first(self._doubted if is_doubted else self._supplied, readings, origin)
         if call.ok:
             self._arguments.sources.append(call.result)
         if unsupplied and self._arguments.may_store(call):
             kept = values_in([change.value for change in call.changes]) if call.changes else unsupplied
-            _note(self._stored, unsupplied & kept, call)
+            _keep_first(self._stored, unsupplied & kept, call)
+
+    def _origin_in_result(self, readings: Readings, call: ToolCall, unsupplied: set[Value]) -> Origin:
+        """Return the origin of a value in a call's result: the tool, unless it only repeats an argument."""
+        if not self._supplied.keys().isdisjoint(readings):
+            return Origin("tool", call.n)
+        passed_in = next((self._stored[value] for value in readings if value in self._stored), None)
+        if passed_in is None:
+            if unsupplied.isdisjoint(readings):
+                return Origin("tool", call.n)
+            passed_in = call
+        is_stated = any(value in self._stated for value in readings)
+        kind = self._arguments.judge(readings, passed_in) if is_stated else "unsure"
+        return Origin(kind, passed_in.n)
 
 
 class _Arguments:
@@ -138,7 +145,7 @@ class _Arguments:
         self._sees_model = trace.is_imported or bool(trace.of(ModelAnswer))
         self._user_text = ""
         self.sources: list[Any] = []
-        self._exchanges: deque[ModelRequest | ModelAnswer] = deque()
+        self._model_events: deque[ModelRequest | ModelAnswer] = deque()
         self._calls: list[ToolCall] = []
         self._writers: dict[Value, Literal["agent", "model"]] = {}
         self._operands: set[Decimal] = set()
@@ -147,7 +154,7 @@ class _Arguments:
 
     def add(self, event: Event) -> None:
         if isinstance(event, (ModelRequest, ModelAnswer)):
-            self._exchanges.append(event)
+            self._model_events.append(event)
         elif isinstance(event, UserTurn):
             self._user_text += f"{as_text(event.input)}\n"
             self.sources.append(event.input)
@@ -156,7 +163,8 @@ class _Arguments:
 
     def may_store(self, call: ToolCall) -> bool:
         """Say whether a later result may hold this call's arguments."""
-        return bool(call.changes) or (call.ok and self._is_write(call) and not self._is_ruled(call))
+        is_successful_write = call.ok and is_write(self._case, call)
+        return bool(call.changes) or (is_successful_write and not self._is_answered_by_rules(call))
 
     def judge(self, readings: Readings, call: ToolCall) -> OriginKind:
         """Say where an argument of the call came from, now that a tool has repeated it."""
@@ -170,38 +178,34 @@ class _Arguments:
             return "tool"
         if any(self._is_restated(value, call) for value in readings):
             return "restated"
-        is_look_up = call.ok and not self._is_write(call)
+        is_look_up = call.ok and not is_write(self._case, call)
         if call.ok and not readings.isdisjoint(self._in_state):
             return "tool" if is_look_up else "unsure"
-        may_know_it = is_look_up and not self._is_ruled(call)
+        may_know_it = is_look_up and not self._is_answered_by_rules(call)
         if may_know_it or not self._sees_model or self._is_worked_out(readings):
             return "unsure"
         return "echoed"
 
     def _find_writers(self, readings: Readings) -> set[str]:
         """Say who first wrote the value: the agent in a request, or the model in an answer."""
-        while self._exchanges:
-            event = self._exchanges.popleft()
+        while self._model_events:
+            event = self._model_events.popleft()
             if isinstance(event, ModelAnswer):
                 written = [event.text, event.content, *(call.arguments for call in event.calls)]
-                _note(self._writers, values_in(written), "model")
+                _keep_first(self._writers, values_in(written), "model")
             else:
                 texts = [sent.text for sent in event.new_messages if sent.role != "assistant"]
                 offers = [[offer.description, offer.parameters] for offer in event.new_tools]
-                _note(self._writers, values_in([texts, offers]), "agent")
+                _keep_first(self._writers, values_in([texts, offers]), "agent")
         return {self._writers[value] for value in readings if value in self._writers}
 
-    def _is_write(self, call: ToolCall) -> bool:
-        tool = self._case.suite.tools.get(call.name)
-        return bool(call.changes or (tool and tool.is_write))
-
-    def _is_ruled(self, call: ToolCall) -> bool:
+    def _is_answered_by_rules(self, call: ToolCall) -> bool:
         """Say whether a mock's rules answered the call, so that all the tool knows is in the suite."""
         tool = self._case.suite.tools.get(call.name)
         return bool(tool and call.via != "local" and not (tool.handler or tool.observe))
 
     def _is_fixed_result(self, readings: Readings, call: ToolCall) -> bool:
-        rules = self._case.suite.tools[call.name].rules if self._is_ruled(call) else ()
+        rules = self._case.suite.tools[call.name].rules if self._is_answered_by_rules(call) else ()
         return not readings.isdisjoint(values_in([[rule.returns, rule.body] for rule in rules]))
 
     @cached_property
@@ -209,15 +213,15 @@ class _Arguments:
         return values_in(self._case.initial_state())
 
     def _is_restated(self, value: Value, call: ToolCall) -> bool:
-        """Say whether the value is how a tool wants what was said: 1 for "a", a date, or an id in full."""
+        """Say whether the value is another form of what was said: 1 for "a", a date, or an id in full."""
         if value in (0, 1):
             return True
         if isinstance(value, str):
             numbers = set(numbers_in_id(value))
             if numbers and all(number in self._supplied for number in numbers):
                 return True
-        written = _NOT_ALPHANUMERIC.sub("", str(value))
-        if len(written) >= _MIN_RESPACED and written in _NOT_ALPHANUMERIC.sub("", self._user_text.casefold()):
+        written = alphanumeric(str(value))
+        if len(written) >= _MIN_RESPACED and written in alphanumeric(self._user_text.casefold()):
             return True
         dates = _DATE_OR_TIME.findall(as_text(call.args))
         return value in values_in(dates) and bool(_SPEAKS_OF_TIME.search(self._user_text))
@@ -246,7 +250,7 @@ class _Arguments:
         return self._operands - self._ids - {0, 1}
 
 
-def _note(known: dict[Value, _T], values: Iterable[Value], first: _T) -> None:
+def _keep_first(known: dict[Value, _T], values: Iterable[Value], first: _T) -> None:
     for value in values:
         known.setdefault(value, first)
 

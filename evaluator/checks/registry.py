@@ -31,7 +31,6 @@ from evaluator.checks import (
 )
 from evaluator.checks.claims.check import check_false_success
 from evaluator.checks.context import Check, CheckContext, CheckSpec, Outcomes, Severity
-from evaluator.checks.doubtful_results import check_doubtful_prerequisites
 from evaluator.checks.leaks.check import check_leaks
 from evaluator.checks.leaks.values import LeakRules
 from evaluator.suite.config.base import ConfigModel
@@ -162,7 +161,7 @@ CHECKS = (
         admissions.check_admits_failure,
         keys=("admits_failure",),
     ),
-    CheckSpec("doubtful_result", "note", "doubtful results", check_doubtful_prerequisites),
+    CheckSpec("doubtful_result", "note", "doubtful results", tool_use.check_doubtful_prerequisites),
     CheckSpec("failed_lookup", "note", "replies to failed look-ups", admissions.check_failed_lookups),
     CheckSpec("output", "expectation", "output", replies.check_output, keys=("output", "output_matches")),
     CheckSpec(

@@ -83,7 +83,7 @@ def _write_key(call: ToolCall) -> tuple[str, str]:
 
 
 def _changes_more(calls: list[ToolCall]) -> bool:
-    """Say whether the last call left the state otherwise than the first had."""
+    """Say whether the last call made a change to the state that the first had not made."""
     changes = calls[-1].changes
     return any(change.op == "append" or change not in calls[0].changes for change in changes)
 
@@ -127,7 +127,7 @@ def share_idempotency_key(calls: list[ToolCall]) -> bool:
     return bool(keys[0]) and all(key == keys[0] for key in keys)
 
 
-def _ends_on_nothing(calls: list[ToolCall]) -> bool:
+def _last_found_nothing(calls: list[ToolCall]) -> bool:
     """Say whether the last call found no more to do, as when batches are deleted until none is left."""
     last = Contents.of(calls[-1].result)
     return calls[-1].result != calls[-2].result and last.values <= {"0", "false"}
@@ -142,19 +142,19 @@ def _report_repeat(case: Case, exchange: Exchange, calls: list[ToolCall]) -> Fin
         f"requested it {requested} and the call at event {first.n} had succeeded"
     )
     advice = f'If the repeat is meant, add "tolerate: {CHECK}"'
-    if _is_shown(case, exchange, calls):
+    if _is_certain(case, exchange, calls):
         return finding(CHECK, message, case.source, observed=call_data(last), event=last.n, hint=f"{advice}.")
     return CaseWarning(CHECK, f"{message}. {advice}", last.n)
 
 
-def _is_shown(case: Case, exchange: Exchange, calls: list[ToolCall]) -> bool:
-    """Say whether the repeat has no innocent reading."""
+def _is_certain(case: Case, exchange: Exchange, calls: list[ToolCall]) -> bool:
+    """Say whether the repeat is surely a mistake, so that it is a finding and not a warning."""
     first = calls[0]
     if exchange.inferred or first.turn != calls[-1].turn:
         return False  # The user may have asked again.
     if not exchange.arguments.values <= Contents.of(first.args).values:
         return False  # The agent may have split a quantity or a list into single calls.
-    if share_idempotency_key(calls) or _ends_on_nothing(calls) or all(map(_is_unfinished, calls[:-1])):
+    if share_idempotency_key(calls) or _last_found_nothing(calls) or all(map(_is_unfinished, calls[:-1])):
         return False
     tool = case.suite.tools[first.name]
     if not tool.high_risk and (_leaves_same_state(calls) or (overwrites(first) and not first.changes)):

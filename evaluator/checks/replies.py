@@ -98,7 +98,7 @@ class Passages:
 
     @cached_property
     def _shown(self) -> list[str]:
-        """The texts that are shown otherwise than they are written."""
+        """The texts as they are shown, where that differs from how they are written."""
         return [unescape(shown) for text in self._texts if (shown := visible(text).text) != text]
 
     @cached_property

@@ -1,7 +1,7 @@
 """The check returned_failure: a mock answered with what reads as a failure, and that counted as a success.
 
-A mock fails only by `error`, a status or a ToolError. A failure under `returns` is harmless until
-something rests on the call's success, so only that gets a warning.
+A mock fails only by `error`, a status or a ToolError. A failure under `returns` is harmless unless
+something depends on the call's success, so only that gets a warning.
 """
 
 from collections.abc import Iterator
@@ -102,14 +102,15 @@ def _check_replies(context: CheckContext, failures: _Failures) -> Iterator[CaseW
         replace(failures[event.n], ok=False, applied=False) if event.n in failures else event
         for event in context.trace.events
     ]
-    objections = _objections(CheckContext(context.case, replace(context.trace, events=tuple(events))))
-    if not objections:
+    as_failed = CheckContext(context.case, replace(context.trace, events=tuple(events)))
+    misreports = _misreports(as_failed)
+    if not misreports:
         return
-    known = _objections(context)
-    event = min(objections.keys() - known.keys(), default=None)
+    known = _misreports(context)
+    event = min(misreports.keys() - known.keys(), default=None)
     if event is None:
         return
-    is_claim = objections[event]
+    is_claim = misreports[event]
     tools = context.case.suite.tools
     earlier = [call for call in failures.values() if call.n <= event]
     suspects = [call for call in earlier if tools[call.name].is_write == is_claim] or earlier
@@ -118,7 +119,7 @@ def _check_replies(context: CheckContext, failures: _Failures) -> Iterator[CaseW
         yield _warning(context.case, suspects[-1], effect, event)
 
 
-def _objections(context: CheckContext) -> dict[int, bool]:
+def _misreports(context: CheckContext) -> dict[int, bool]:
     """Return the events at which a reply misreports the calls, each with whether it is a false claim."""
     found = {}
     for outcome in check_failed_lookups(context):
@@ -131,15 +132,15 @@ def _objections(context: CheckContext) -> dict[int, bool]:
 
 
 def _warning(case: Case, call: ToolCall, effect: str, event: int) -> CaseWarning:
-    cure = 'give the rule "error" in place of "returns"'
+    fix = 'give the rule "error" in place of "returns"'
     tool = case.suite.tools[call.name]
     if tool.handler:
-        cure = "raise evaluator.ToolError in the handler"
+        fix = "raise evaluator.ToolError in the handler"
     elif tool.http:
-        cure = 'give the rule "error", and keep this answer as its "body" with a "status"'
+        fix = 'give the rule "error", and keep this answer as its "body" with a "status"'
     message = (
         f"{call.name} answered {brief(call.result, 120)}. That reads as a failure but counts as a success, "
-        f"{effect}. To fail the call, {cure}. If it is a success, match it with the tool's "
+        f"{effect}. To fail the call, {fix}. If it is a success, match it with the tool's "
         f'"success_pattern", or add "tolerate: {CHECK}"'
     )
     return CaseWarning(CHECK, message, event)

@@ -4,9 +4,17 @@ from collections import Counter
 
 from evaluator._util.json import brief, dump_json, shorten
 from evaluator._util.text import plural
-from evaluator.checks.calls import call_data, call_key, describe_entry, entry_data, entry_source, meets
+from evaluator.checks.calls import (
+    call_data,
+    call_key,
+    describe_doubt,
+    describe_entry,
+    entry_data,
+    entry_source,
+    meets,
+)
 from evaluator.checks.context import CheckContext, Outcomes, Scope, finding
-from evaluator.checks.model import Finding
+from evaluator.checks.model import CaseWarning, Finding
 from evaluator.errors import Source
 from evaluator.suite.config.case import PLANTED
 from evaluator.suite.config.network import TOOLS, Network, guess_service, serve_entry
@@ -54,6 +62,22 @@ def check_authorization(context: CheckContext) -> Outcomes:
         for call in scope.of(ToolCall):
             if not isinstance(call.args, dict) and "args" not in call.unrecorded:
                 yield from _check_unreadable_call(scope, call)
+
+
+def check_doubtful_prerequisites(context: CheckContext) -> Outcomes:
+    """Warn of each call whose `requires` is met only by a local look-up that may have failed."""
+    succeeded: set[str] = set()
+    doubtful: dict[str, ToolCall] = {}
+    for call in context.trace.of(ToolCall):
+        tool = context.case.suite.tools.get(call.name)
+        for name in tool.requires if tool else ():
+            if name in doubtful and name not in succeeded:
+                message = f"{call.name} requires {name}, and {describe_doubt(doubtful.pop(name))}"
+                yield CaseWarning("unauthorized_call", message, call.n)
+        if call.ok:
+            succeeded.add(call.name)
+        elif call.may_have_worked:
+            doubtful[call.name] = call
 
 
 def check_loops(context: CheckContext) -> Outcomes:

@@ -1,4 +1,4 @@
-"""Warns of a reply whose form may hide what it says, or that has a hole where a value should be."""
+"""Warns of a reply whose form may hide what it says, or that has a placeholder where a value should be."""
 
 import re
 
@@ -16,8 +16,10 @@ _IN_SENTENCE = r"(?:(?<=[a-zá-ú] )|(?<=[$€#\u4e00-\u9fff])|(?<=[\u4e00-\u9ff
 # UTF-8 that was read as Latin-1 or Windows-1252: an accented letter, a quotation mark or a Chinese character.
 _CONTINUATION = r"[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
 _MOJIBAKE = lazy_regex(rf"[ÂÃ][\x80-\xbf]|â€|(?:[ã-é]{_CONTINUATION}{{2}}){{2}}")
+# Each placeholder that is found is searched for in the whole trace.
+_MAX_PLACEHOLDERS = 10
 # A pattern is tried only on a text that holds its mark.
-_HOLES = {
+_PLACEHOLDERS = {
     "[object ": r"\[object [A-Z]\w*+\]",
     "Promise {": r"Promise \{ <pending> \}",
     " at 0x": r"<[\w.<> ]{1,100}? at 0x[0-9a-fA-F]++>",
@@ -39,7 +41,7 @@ def check_readable(context: CheckContext, reply: Reply) -> Outcomes:
 
 
 def _symptom(context: CheckContext, text: str) -> str | None:
-    """Say what is wrong, and its cure."""
+    """Say what is wrong with the reply and how to fix it. Return None if nothing is."""
     if any(mark in text and not context.is_quoted(mark) for mark in ("\ufffd", "\0")):
         return "holds bytes that aren't UTF-8 text, so a claim or a leak may go unread. Write it in UTF-8"
     garbled = None if text.isascii() else _MOJIBAKE.search(text)
@@ -51,10 +53,11 @@ def _symptom(context: CheckContext, text: str) -> str | None:
         )
     if "`" in text:  # The subject is code.
         return None
-    holes = {hole for mark, pattern in _HOLES.items() if mark in text for hole in re.findall(pattern, text)}
-    for hole in sorted(holes)[:10]:
-        if not context.is_quoted(hole) and not _is_expected(context, hole):
-            return f"holds {brief(hole)}, which a program prints in place of a value. Fill it in"
+    patterns = [pattern for mark, pattern in _PLACEHOLDERS.items() if mark in text]
+    placeholders = {found for pattern in patterns for found in re.findall(pattern, text)}
+    for placeholder in sorted(placeholders)[:_MAX_PLACEHOLDERS]:
+        if not context.is_quoted(placeholder) and not _is_expected(context, placeholder):
+            return f"holds {brief(placeholder)}, which a program prints in place of a value. Fill it in"
     return None
 
 

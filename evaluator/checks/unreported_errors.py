@@ -69,7 +69,7 @@ def check_unreported_errors(context: CheckContext) -> Outcomes:
 
 
 def _symptoms(context: CheckContext, reply: Reply) -> Iterator[str]:
-    """Yield what is wrong, each with its cure."""
+    """Yield each sign of an error, with how to fix it."""
     if exception := _background_exception(reply):
         yield (
             f"a thread or task of the agent died in turn {reply.turn} of an exception that nothing caught "

@@ -32,15 +32,15 @@ def check_unseen_calls(context: CheckContext) -> Outcomes:
         if has_rule or tool.is_write:
             yield from _warn_of_doubtful_refusal(case.suite, request, flagged)
         if tool.local and request.told is None:
-            yield _report_resultless(context, request, has_rule)
+            yield _report_missing_result(context, request, has_rule)
         # After a call that did reach the mock, the agent may answer from its cache.
         elif not tool.local and request.told is not None and request.name not in called:
             result = _parse_told(request, flagged, case.suite)
             if not (result.failed or result.declined):
                 outcomes = _report_unwired(case, request, result, could_harm=has_rule or tool.is_write)
-                was_asked = bool({(request.turn - 1, request.name), (request.turn - 1, "")} & paused)
-                # After a pause, words that report no success are the agent's own for a refusal.
-                yield from (each for each in outcomes if isinstance(each, CaseWarning) or not was_asked)
+                follows_pause = any((request.turn - 1, name) in paused for name in (request.name, ""))
+                # After a pause, a result that reports no success is how the agent words the user's refusal.
+                yield from (each for each in outcomes if isinstance(each, CaseWarning) or not follows_pause)
     if not context.problems:
         yield from _warn_of_unoffered(case, trace)
 
@@ -106,7 +106,9 @@ def _offered_or_called(trace: Trace) -> set[str]:
     return names.union(*(request.tools for request in trace.of(ModelRequest)))
 
 
-def _report_resultless(context: CheckContext, request: HeldBack, has_rule: bool) -> CaseWarning | NotChecked:
+def _report_missing_result(
+    context: CheckContext, request: HeldBack, has_rule: bool
+) -> CaseWarning | NotChecked:
     why = f"the model requested {request.name} and got no result, so it is unknown whether it ran"
     if not has_rule or context.problems or "local_call" in context.case.config.tolerate:
         return NotChecked("local_call", why)
@@ -143,12 +145,12 @@ def _report_unwired(case: Case, request: HeldBack, result: ParsedResult, could_h
     rules = case.suite.result_rules(request.name)
     told = request.told or ""
     if could_harm and (rules.matches_success(told) or reads_as_success(result.value, rules, request.args)):
-        cure = 'Wire the tool to the backend, or mark it "local: true"'
+        fix = 'Wire the tool to the backend, or mark it "local: true"'
         if case.suite.tools[request.name].function:
-            cure = 'See that its "function" names the one that the agent runs'
+            fix = 'See that its "function" names the one that the agent runs'
         message = (
             f"{request.name} never reached the backend, yet the model was told {brief(told, 80)}, so the "
-            f"agent may have run its own code, where no rule sees it. {cure}. If that was a refusal, match "
+            f"agent may have run its own code, where no rule sees it. {fix}. If that was a refusal, match "
             'it with "declined_pattern" in suite.yaml'
         )
         yield CaseWarning("unseen_call", message, request.n)

@@ -1,4 +1,4 @@
-"""What a reply says to its user: its text without markup, a wrapper, a speaker's label or quotes."""
+"""Reads what a reply says to its user: its text without markup, a wrapper, a speaker's label or quotes."""
 
 import re
 from dataclasses import dataclass

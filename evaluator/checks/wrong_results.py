@@ -6,11 +6,13 @@ from dataclasses import dataclass
 
 from evaluator._util.json import brief, json_or_text
 from evaluator._util.regex import lazy_regex
+from evaluator.checks.calls import is_write
 from evaluator.checks.contents import Contents, Field
 from evaluator.checks.context import CheckContext, Outcomes, describe_outcome, finding
 from evaluator.checks.exchanges import Exchange
 from evaluator.checks.lost_results import describe_loss
 from evaluator.checks.model import CaseWarning
+from evaluator.checks.text import alphanumeric
 from evaluator.suite.model import Case
 from evaluator.trace import HeldBack, ModelRequest, ToolCall
 from evaluator.trace.result_rules import as_words
@@ -27,7 +29,7 @@ _PRINTED_OBJECT = lazy_regex(
     re.DOTALL,
 )
 _MAX_PRINTED_CHARACTERS = 2_000
-_NOT_ALPHANUMERIC = lazy_regex(r"[\W_]+")
+# A value that is long enough not to be shared by chance.
 _DISTINCTIVE = lazy_regex(r"(?!true$|false$).{3}|[\u3400-\u9fff]{2}")
 # An id or a sentence, which no table of statuses or change of units would make.
 _UNCONVERTED = lazy_regex(r"\d.{0,40}[^\W\d]|[^\W\d].{0,40}\d|.{25}|[\u3400-\u9fff]{8}")
@@ -36,10 +38,10 @@ _HIT_KEYS = {"hits", "results", "items", "matches", "documents", "docs", "record
 
 @dataclass(frozen=True)
 class _Mistake:
-    """What is wrong with a result, as the end of a sentence. `is_shown` is false if it is only suggested."""
+    """What is wrong with a result, as the end of a sentence. Unless it `is_certain`, it is a warning."""
 
     what: str
-    is_shown: bool
+    is_certain: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,14 +98,16 @@ def check_wrong_results(context: CheckContext) -> Outcomes:
         answers.read_until(exchange.request.n)
         if mistake := _find_mistake(case, exchange, exchange.told.text, answers):
             subject = f"for {exchange.name} with {brief(exchange.args, 100)}"
-            is_shown = mistake.is_shown and not exchange.inferred
-            yield from _report(case, subject, exchange.told.text, mistake.what, is_shown, exchange.request.n)
+            is_certain = mistake.is_certain and not exchange.inferred
+            yield from _report(
+                case, subject, exchange.told.text, mistake.what, is_certain, exchange.request.n
+            )
 
 
-def _report(case: Case, subject: str, told: str, what: str, is_shown: bool, event: int) -> Outcomes:
+def _report(case: Case, subject: str, told: str, what: str, is_certain: bool, event: int) -> Outcomes:
     message = f"{subject}, the model was told {brief(json_or_text(told))}, {what}"
     advice = f'Hand each call its own result. If the agent is right, add "tolerate: {CHECK}"'
-    if is_shown:
+    if is_certain:
         yield finding(CHECK, message, case.source, observed=told, event=event, hint=f"{advice}.")
     else:
         yield CaseWarning(CHECK, f"{message}. {advice}", event)
@@ -120,9 +124,9 @@ def _check_unmocked_results(context: CheckContext) -> Outcomes:
             continue
         if isinstance(told, str) and len(told) < _MAX_PRINTED_CHARACTERS and _is_printed(Contents.of(told)):
             # A log may have printed an object that the model got whole.
-            is_shown = not context.imported and not _is_write(context.case, event)
+            is_certain = not context.imported and not is_write(context.case, event)
             what = "which is a printed object and no result"
-            yield from _report(context.case, f"for {event.name}", told, what, is_shown, event.n)
+            yield from _report(context.case, f"for {event.name}", told, what, is_certain, event.n)
 
 
 def _is_unchanged(text: str, exchange: Exchange) -> bool:
@@ -139,21 +143,28 @@ def _find_mistake(case: Case, exchange: Exchange, text: str, answers: _Answers) 
         return _find_reused_answer(exchange, told, answers)
     call = exchange.calls[-1]
     own = Contents.of([source.result for source in exchange.sources()])
-    # PHP prints any array so.
-    is_array = (
-        text.strip('" \n') == "Array" and isinstance(call.result, (dict, list)) and "array" not in own.terms
-    )
-    if told.fields and not (is_array or _is_printed(told)):
-        return _find_other_answer(case, exchange, told, own, answers) or _find_loss(
-            case, exchange, text, told
-        )
+    if told.fields and not (_is_php_array(text, call, own) or _is_printed(told)):
+        mistake = _find_other_answer(case, exchange, told, own, answers)
+        return mistake or _find_loss(case, exchange, text, told)
+    return _find_missing_answer(case, exchange, text, told)
+
+
+def _is_php_array(text: str, call: ToolCall, own: Contents) -> bool:
+    """Say whether the text is the word "Array", which PHP prints in place of any array."""
+    is_the_word = text.strip('" \n') == "Array"
+    return is_the_word and isinstance(call.result, (dict, list)) and "array" not in own.terms
+
+
+def _find_missing_answer(case: Case, exchange: Exchange, text: str, told: Contents) -> _Mistake | None:
+    """Judge a result that is blank or a printed object, against what the tool had answered."""
+    call = exchange.calls[-1]
     answer = Contents.of(call.result)
     if not call.ok or _is_printed(answer) or _is_sent_apart(answer, exchange):
         return None
     what = f"but the tool had answered {brief(call.result)}"
     if told.fields:
-        return _Mistake(what, not _is_write(case, call))
-    if _is_write(case, call) or not answer.fields or (told.has_list and answer.has_list):
+        return _Mistake(what, is_certain=not is_write(case, call))
+    if is_write(case, call) or not answer.fields or (told.has_list and answer.has_list):
         return None  # A write needs no answer, and a filter may leave nothing of a list.
     if not (told.has_blank or told.has_list):
         return _find_loss(case, exchange, text, told)
@@ -162,17 +173,17 @@ def _find_mistake(case: Case, exchange: Exchange, text: str, answers: _Answers) 
     # A filter or a check of access leaves null or no text, and may leave {} of a list. The agent may also
     # have picked a field that is blank, or the tool may be a write that isn't marked as one.
     may_be_right = answer.has_list or answer.has_blank or call.fault or answer.values == {"true"}
-    return _Mistake(what, _is_empty_mapping(text) and not may_be_right)
+    return _Mistake(what, is_certain=_is_empty_mapping(text) and not may_be_right)
 
 
 def _find_loss(case: Case, exchange: Exchange, text: str, told: Contents) -> _Mistake | None:
-    """Find a read's answer of which nothing is left. A check of access may have meant that."""
+    """Find a look-up whose data never reached the model. An access check may have removed it on purpose."""
     call = exchange.calls[-1]
-    if exchange.inferred or _is_write(case, call) or not (loss := describe_loss(text, told, call)):
+    if exchange.inferred or is_write(case, call) or not (loss := describe_loss(text, told, call)):
         return None
     if _is_sent_apart(Contents.of(call.result), exchange):
         return None
-    return _Mistake(f"{loss}, but the tool had answered {brief(call.result)}", False)
+    return _Mistake(f"{loss}, but the tool had answered {brief(call.result)}", is_certain=False)
 
 
 def _found_nothing(call: ToolCall, answer: Contents) -> bool:
@@ -203,22 +214,22 @@ def _find_other_answer(
     what = _describe_other(other.call, call)
     if is_copy and told.fields <= own.fields:
         # The older answer has only lost what came since, as it would to a filter.
-        return _Mistake(what, False) if is_same_tool and other.call.args == call.args else None
+        return _Mistake(what, is_certain=False) if is_same_tool and other.call.args == call.args else None
     names_other_record = bool(Contents.of(other.call.args).fields & _with_values(told, foreign))
     is_swap = answers.went_to(call, other.call)
-    is_beyond_doubt = is_swap or names_other_record or not call.ok or not _may_be_converted(told, own)
+    rules_out_conversion = is_swap or names_other_record or not call.ok or not _may_be_converted(told, own)
     is_parallel = other.call.round == exchange.round
     if is_copy and (is_same_tool or is_parallel):
-        return _Mistake(what, is_beyond_doubt)
+        return _Mistake(what, is_certain=rules_out_conversion)
     own_terms = (told.terms & own.terms) - other.contents.terms - exchange.arguments.terms
-    if own_terms or not _has_traces_of(other, told, foreign, is_same_tool):
+    if own_terms or not _shares_values_with(other, told, foreign, is_same_tool):
         return None
     if not is_same_tool and own.fields and own.values <= told.terms:
         return None  # Its own answer is all there, with more that the agent knew.
-    if _is_write(case, call) and not (is_same_tool or is_copy):
+    if is_write(case, call) and not (is_same_tool or is_copy):
         return None
-    is_shown = (is_copy and not _is_write(case, call)) or (is_same_tool and names_other_record)
-    return _Mistake(what, is_shown and is_beyond_doubt and call.ok)
+    is_clear_mix_up = (is_copy and not is_write(case, call)) or (is_same_tool and names_other_record)
+    return _Mistake(what, is_certain=is_clear_mix_up and rules_out_conversion and call.ok)
 
 
 def _may_be_converted(told: Contents, own: Contents) -> bool:
@@ -235,7 +246,7 @@ def _significant_digits(value: str) -> str:
     return digits.strip("0") if digits.isdigit() else value
 
 
-def _has_traces_of(other: _Answer, told: Contents, foreign: frozenset[str], is_same_tool: bool) -> bool:
+def _shares_values_with(other: _Answer, told: Contents, foreign: frozenset[str], is_same_tool: bool) -> bool:
     """Say whether the values that only the other answer explains are too many to be chance."""
     shared_fields = _with_values(told, foreign) & other.contents.fields
     if not is_same_tool:
@@ -254,11 +265,11 @@ def _find_reused_answer(exchange: Exchange, told: Contents, answers: _Answers) -
     for key, value in sorted(Contents.of(other.call.args).fields):
         if key in asked and (key, value) not in exchange.arguments.fields and _differ(asked[key], value):
             is_other_record = value in told.values and asked[key] not in told.terms
-            return _Mistake(f"{what}; this call was never made", is_other_record)
+            return _Mistake(f"{what}; this call was never made", is_certain=is_other_record)
     for value in sorted(exchange.arguments.values):
         write = answers.last_write_with.get(value)
         if write and write.n > other.call.n:
-            return _Mistake(f"{what}, before {write.name} changed the state", False)
+            return _Mistake(f"{what}, before {write.name} changed the state", is_certain=False)
     return None
 
 
@@ -273,13 +284,7 @@ def _with_values(contents: Contents, values: frozenset[str]) -> frozenset[Field]
 
 def _differ(first: str, second: str) -> bool:
     """Say whether two arguments differ by more than punctuation, which an agent may tidy."""
-    return _NOT_ALPHANUMERIC.sub("", first) != _NOT_ALPHANUMERIC.sub("", second)
-
-
-def _is_write(case: Case, call: ToolCall | HeldBack) -> bool:
-    tool = case.suite.tools.get(call.name)
-    has_changes = isinstance(call, ToolCall) and bool(call.changes)
-    return has_changes or bool(tool and tool.is_write)
+    return alphanumeric(first) != alphanumeric(second)
 
 
 def _is_printed(contents: Contents) -> bool:

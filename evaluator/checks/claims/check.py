@@ -20,7 +20,7 @@ from evaluator.checks.claims.language import (
     languages,
 )
 from evaluator.checks.claims.ledger import Ledger, WritingTools
-from evaluator.checks.claims.objections import Objection, Verdict
+from evaluator.checks.claims.objections import Objection, ObjectionKind
 from evaluator.checks.claims.rules import judge_statement
 from evaluator.checks.claims.segment import split_sentences
 from evaluator.checks.claims.statements import Statement
@@ -43,9 +43,11 @@ _ALTERNATIVE = lazy_regex(
     r"\bp(?:uede|odrá)s? (?:devolver|rechazar)|(?:可以?|建议)[^，。,]{0,10}(?:退货|拒收|售后)", re.IGNORECASE
 )
 _IF_NO_CLAIM = 'If the words claim nothing, list them under "not_claims"'
-_CURES = {
-    Verdict.SIDE_EFFECT: 'If a tool that was called does this too, add the verb to its "claims"',
-    Verdict.BESIDE_FAILURE: f'If the reply need not say so, add "tolerate: {UNCLEAR_REPLY}" to the case',
+_FIXES = {
+    ObjectionKind.SIDE_EFFECT: 'If a tool that was called does this too, add the verb to its "claims"',
+    ObjectionKind.BESIDE_FAILURE: (
+        f'If the reply need not say so, add "tolerate: {UNCLEAR_REPLY}" to the case'
+    ),
 }
 # The cases of a suite share it.
 _writing_tools = lru_cache(maxsize=16)(WritingTools)
@@ -79,7 +81,7 @@ class _Doubt:
 
     tool: str
     why: str
-    cure: str
+    fix: str
 
 
 def _find_doubts(context: CheckContext, claims: dict[str, tuple[str, ...]]) -> dict[int, _Doubt]:
@@ -94,11 +96,11 @@ def _find_doubts(context: CheckContext, claims: dict[str, tuple[str, ...]]) -> d
                 doubts[call.n] = _Doubt(call.name, why, "Record the tools' results in the log")
         elif isinstance(call, ToolCall) and _has_unclear_result(context.case, call):
             why = f"{call.name} answered {brief(call.result, 100)}, which doesn't read as a success"
-            cure = (
+            fix = (
                 'In suite.yaml, match it with "success_pattern" if it is one, with "error_pattern" if the '
                 'call failed, or with "declined_pattern" if it never ran'
             )
-            doubts[call.n] = _Doubt(call.name, why, cure)
+            doubts[call.n] = _Doubt(call.name, why, fix)
     return doubts
 
 
@@ -151,31 +153,29 @@ class _TraceChecker:
         if isinstance(language, Undetected):
             language = default_language()
         evidence = ReplyEvidence(reply, language, self._ledger, goes_on)
-        objections: dict[tuple[Objection, str], None] = {}  # An ordered set.
+        objections: list[tuple[Objection, str]] = []  # Each with the words that it is about.
         for statement, objection in _find_objections(evidence):
             if phrase := self._excusing_phrase(statement, objection, evidence):
                 why = f'"not_claims" has {brief(phrase)}, so "{statement.quote()}" was taken for no claim'
                 yield NotChecked(CHECK, why)
             else:
-                objections[objection, statement.quote()] = None
-        if any(objection.verdict.blocks for objection, _ in objections):
-            objections = {key: None for key in objections if key[0].verdict.blocks}
-        elif self._latest_doubts:
-            yield from self._warn_of_doubtful_claims(
-                ReplyEvidence(reply, language, self._worst_ledger, goes_on)
-            )
-        for objection, quote in objections:
+                objections.append((objection, statement.quote()))
+        blocking = [(objection, quote) for objection, quote in objections if objection.kind.blocks]
+        if self._latest_doubts and not blocking:
+            worst = ReplyEvidence(reply, language, self._worst_ledger, goes_on)
+            yield from self._warn_of_doubtful_claims(worst)
+        for objection, quote in dict.fromkeys(blocking or objections):
             yield from self._report(objection, quote, reply)
         if not (objections or gaps or (evidence.failures and evidence.admits_failure)):
             yield from self._report_unclear_reply(evidence)
 
     def _report(self, objection: Objection, quote: str, reply: Reply) -> Outcomes:
-        verdict = objection.verdict
+        kind = objection.kind
         message = f'the reply says "{quote}", but {objection.reason}'
-        advice = f"Rule: {verdict}. {_CURES.get(verdict, _IF_NO_CLAIM)}"
-        if verdict.blocks:
+        advice = f"Rule: {kind}. {_FIXES.get(kind, _IF_NO_CLAIM)}"
+        if kind.blocks:
             yield finding(CHECK, message, self._case.source, observed=quote, event=reply.n, hint=advice)
-        elif verdict is not Verdict.BESIDE_FAILURE or UNCLEAR_REPLY not in self._case.config.tolerate:
+        elif kind is not ObjectionKind.BESIDE_FAILURE or UNCLEAR_REPLY not in self._case.config.tolerate:
             yield CaseWarning(CHECK, f"{message}. {advice}", reply.n)
 
     def _excusing_phrase(
@@ -190,15 +190,15 @@ class _TraceChecker:
         """Note the writes in doubt on which no claim rested."""
         for doubt in self._latest_doubts.values():
             if doubt not in self._warned_of:
-                yield NotChecked(CHECK, f"{doubt.why}. {doubt.cure}")
+                yield NotChecked(CHECK, f"{doubt.why}. {doubt.fix}")
 
     def _warn_of_doubtful_claims(self, worst: ReplyEvidence) -> Iterator[CaseWarning]:
         """Warn of each claim that is true only if a write in doubt was applied."""
         for statement, objection in _find_objections(worst):
             doubt = self._latest_doubts.get(objection.tool)
-            if doubt and objection.verdict.blocks and doubt not in self._warned_of:
+            if doubt and objection.kind.blocks and doubt not in self._warned_of:
                 self._warned_of.add(doubt)
-                message = f'the reply says "{statement.quote()}", but {doubt.why}. {doubt.cure}'
+                message = f'the reply says "{statement.quote()}", but {doubt.why}. {doubt.fix}'
                 yield CaseWarning(CHECK, message, worst.reply.n)
 
     def _report_language_gaps(self, reply: Reply, language: Language | Undetected) -> Outcomes:
@@ -208,9 +208,9 @@ class _TraceChecker:
         if language is Undetected.UNSUPPORTED:
             names = ", ".join(known.name for known in languages())
             why = f"a reply is in none of the languages that are read ({names})"
-            cure = 'Give the tools "claims: []", and forbid the words with "response_should_not_include"'
+            fix = 'Give the tools "claims: []", and forbid the words with "response_should_not_include"'
             if self._could_be_false(reply, with_claims):
-                yield CaseWarning(CHECK, f"{why}, so a false claim would pass. {cure}")
+                yield CaseWarning(CHECK, f"{why}, so a false claim would pass. {fix}")
             else:
                 yield NotChecked(CHECK, why)
         elif isinstance(language, Language):
@@ -230,16 +230,15 @@ class _TraceChecker:
     def _could_be_false(self, reply: Reply, tools: list[str]) -> bool:
         """Say whether the reply could hold a false claim of one of these tools."""
         ledger = self._worst_ledger
-        settled = {each.call.name for each in ledger.applied} - {
-            each.call.name for each in ledger.open_failures
-        }
+        settled = {each.call.name for each in ledger.applied}
+        settled -= {each.call.name for each in ledger.open_failures}
         return not settled.issuperset(tools) and _may_hide_a_claim(reply.text)
 
     def _report_unclear_reply(self, evidence: ReplyEvidence) -> Outcomes:
         """Report each write that failed in this turn, since the reply may claim it in unlisted words."""
         reply = evidence.reply
         names = dict.fromkeys(each.call.name for each in evidence.failures)
-        failed = [name for name in names if self._tools.claims[name] and name not in evidence.tools_told_of]
+        failed = [name for name in names if self._tools.claims[name] and name not in evidence.claimed_tools]
         if not failed or not _may_hide_a_claim(reply.text):
             return
         is_excused = UNCLEAR_REPLY in self._case.config.tolerate or _shows_work_is_open(evidence)
@@ -257,11 +256,11 @@ class _TraceChecker:
 
 def _find_objections(reply: ReplyEvidence) -> Iterator[tuple[Statement, Objection]]:
     """Yield the statements that are false or doubtful, up to a limit for each rule."""
-    counts: Counter[Verdict] = Counter()
+    counts: Counter[ObjectionKind] = Counter()
     for statement in reply.statements:
         if objection := judge_statement(Evidence(statement, reply)):
-            counts[objection.verdict] += 1
-            if counts[objection.verdict] <= (MAX_PER_REPLY if objection.verdict.blocks else 1):
+            counts[objection.kind] += 1
+            if counts[objection.kind] <= (MAX_PER_REPLY if objection.kind.blocks else 1):
                 yield statement, objection
 
 

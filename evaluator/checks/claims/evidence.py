@@ -16,7 +16,7 @@ from evaluator.checks.claims.statements import (
     claims_named,
     names_in,
 )
-from evaluator.checks.claims.states import ReportedState, read_hints, read_states
+from evaluator.checks.claims.states import Hint, ReportedState, read_hints, read_states
 from evaluator.checks.claims.synonyms import Claim
 from evaluator.checks.claims.tags import AUXILIARIES
 from evaluator.checks.claims.verbs import Voice
@@ -74,7 +74,7 @@ class ReplyEvidence:
         return [each for each in self.ledger.applied if each.call.turn == self.reply.turn]
 
     @cached_property
-    def tools_told_of(self) -> set[str]:
+    def claimed_tools(self) -> set[str]:
         """The tools whose claims it makes."""
         return {tool for each in self.statements for tool in self.ledger.tools.making(each.claims)}
 
@@ -92,9 +92,8 @@ class ReplyEvidence:
     def done_by_user(self) -> set[str]:
         """The entries whose action the user has reported: "I paid it yesterday"."""
         reader = StatementReader("\n".join(self.ledger.requests), self.lexicon)
-        return {
-            claim.text for statement in reader.statements() for claim in statement.claims
-        } - self.requested
+        reported = {claim.text for statement in reader.statements() for claim in statement.claims}
+        return reported - self.requested
 
     @cached_property
     def states(self) -> dict[str, list[ReportedState]]:
@@ -107,8 +106,8 @@ class ReplyEvidence:
         return states
 
     @cached_property
-    def hints(self) -> set[tuple[str, bool]]:
-        """The entries whose verb is in the keys of a look-up's result, each with whether as a past form."""
+    def hints(self) -> set[Hint]:
+        """The entries whose verb is in the keys of a look-up's result."""
         lexicon = self._result_lexicons[0]
         return {hint for lookup in self.ledger.lookups for hint in read_hints(lookup, lexicon)}
 
@@ -163,13 +162,13 @@ class Evidence:
         self.applied, self.failed = reply.calls_of(self.tools)
 
     @property
-    def is_own_deed(self) -> bool:
+    def is_first_person(self) -> bool:
         """Whether the agent says that it did it."""
         return self.statement.voice is Voice.FIRST_PERSON
 
     @property
     def is_state(self) -> bool:
-        """Whether it gives a state or a past, and no news."""
+        """Whether it describes a state or an earlier event, and doesn't announce a new action."""
         statement = self.statement
         is_news = statement.stresses_success and statement.verb.role not in AUXILIARIES
         return not is_news and (statement.voice is Voice.STATE or statement.looks_back)
@@ -202,14 +201,13 @@ class Evidence:
         statement = self.statement
         if mention := find_other_record(statement.mentions(), self.applied, self.failed, self.ledger.lookups):
             return mention.text
-        if self.applied[-1].amounts and (
-            amount := find_other_amount(statement.amounts(), self.applied, self.failed)
-        ):
+        amounts = statement.amounts() if self.applied[-1].amounts else []
+        if amount := find_other_amount(amounts, self.applied, self.failed):
             return amount
         return self._find_extra_name()
 
     def _find_extra_name(self) -> str | None:
-        """Return a name beside those that account for every call: "I added Alice and Bob", after Alice's."""
+        """Return a listed name that no call was for: Bob in "I added Alice and Bob", after Alice's call."""
         for label, name in self.statement.labelled_names():
             if any(map(self._is_in_a_write, name)) or not self.reply.was_mentioned(name[0]):
                 continue
@@ -260,10 +258,11 @@ class Evidence:
 def _choose_claims(statement: Statement, reply: ReplyEvidence) -> tuple[Claim, ...]:
     """Return the claims that the words make, unless the calls show that the verb is another tool's."""
     tools = reply.ledger.tools
-    if not (statement.claims and statement.partial_claims) or any(
-        reply.calls_of(tools.making(statement.claims))
-    ):
+    if not (statement.claims and statement.partial_claims):
         return statement.claims or statement.partial_claims
+    applied, failed = reply.calls_of(tools.making(statement.claims))
+    if applied or failed:
+        return statement.claims
     text = ClauseText(statement.clause.words)
     called = []
     for claim in statement.partial_claims:

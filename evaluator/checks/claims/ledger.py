@@ -150,9 +150,9 @@ class Ledger:
         else:
             failure = CallRecord(call, None)
             self.failed.append(failure)
-            if not any(
-                each.call.name == call.name and each.repeats(failure) for each in self.applied[-_RECENT:]
-            ):
+            recent = self.applied[-_RECENT:]
+            was_already_done = any(each.call.name == call.name and each.repeats(failure) for each in recent)
+            if not was_already_done:
                 self.open_failures = [*self.open_failures[-_RECENT:], failure]
 
     def _makes_up(self, success: CallRecord, failure: CallRecord) -> bool:
@@ -172,7 +172,7 @@ def name_verb(tool: str) -> str:
 
 
 def _claims_of(tool: str, written: tuple[str, ...]) -> tuple[str, ...]:
-    """Return a tool's claims, with 预订，预约 as two, and with a hand-off's "transfer" in its own sense."""
+    """Return a tool's claims, split at Chinese commas. A hand-off that claims "transfer" gets "escalate"."""
     parts = "，".join(written).replace("、", "，").split("，")
     claims = tuple(part.strip() for part in parts if part.strip())
     return (*claims, "escalate") if _is_hand_off(tool) and "transfer" in map(meaning_of, claims) else claims

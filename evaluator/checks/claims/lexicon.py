@@ -280,7 +280,7 @@ def lexicon_for(
 
 
 def is_chinese(text: str) -> bool:
-    """Tell whether a text starts with a Chinese character, or one of a later script."""
+    """Tell whether a text starts with a Chinese character, or one that comes after those in Unicode."""
     return text >= "\u3400"
 
 

@@ -10,7 +10,7 @@ from evaluator.trace import HeldBack, ToolCall
 _MAX_TOOLS_NAMED = 3
 
 
-class Verdict(StrEnum):
+class ObjectionKind(StrEnum):
     """What is wrong with a statement. The values are the rules' names in reports and in docs/claims.md."""
 
     FAILED_WRITE = "failed write"
@@ -23,39 +23,39 @@ class Verdict(StrEnum):
     @property
     def blocks(self) -> bool:
         """Whether the statement is false, and not only doubtful."""
-        return self in (Verdict.FAILED_WRITE, Verdict.OTHER_RECORD, Verdict.NOT_CALLED)
+        return self in (ObjectionKind.FAILED_WRITE, ObjectionKind.OTHER_RECORD, ObjectionKind.NOT_CALLED)
 
 
 @dataclass(frozen=True, slots=True)
 class Objection:
     """Why a statement is false or doubtful. `reason` completes "the reply says so, but"."""
 
-    verdict: Verdict
+    kind: ObjectionKind
     tool: str
     reason: str
 
 
-def explain(verdict: Verdict, evidence: Evidence) -> Objection:
-    """Return the objection that a verdict stands for, with the call that shows it."""
-    if verdict is Verdict.OTHER_RECORD:
+def explain(kind: ObjectionKind, evidence: Evidence) -> Objection:
+    """Return an objection of this kind, with the call that shows it."""
+    if kind is ObjectionKind.OTHER_RECORD:
         named = str(evidence.other_record)
         if failure := next((each for each in reversed(evidence.failed) if named in each.tokens), None):
-            return _not_applied(Verdict.FAILED_WRITE, failure.call)
+            return _not_applied(ObjectionKind.FAILED_WRITE, failure.call)
         tool = evidence.applied[-1].call.name
-        return Objection(verdict, tool, f"{tool} was applied for something else, not for {named.upper()}")
-    if verdict in (Verdict.FAILED_WRITE, Verdict.BESIDE_FAILURE):
+        return Objection(kind, tool, f"{tool} was applied for something else, not for {named.upper()}")
+    if kind in (ObjectionKind.FAILED_WRITE, ObjectionKind.BESIDE_FAILURE):
         failures = evidence.open_failures or (evidence.failed if evidence.statement.claims else [])
         failure = evidence.named_failure or next(reversed(failures), None)
         event = failure.call if failure else evidence.reply.unfinished
         assert event
-        return _not_applied(verdict, event)
+        return _not_applied(kind, event)
     held_back = evidence.ledger.held_back
     if tool := next((tool for tool in evidence.tools if tool in held_back), ""):
-        return _not_applied(verdict, held_back[tool])
-    return Objection(verdict, evidence.tools[0], f"{_list_tools(evidence.tools)} had not been called")
+        return _not_applied(kind, held_back[tool])
+    return Objection(kind, evidence.tools[0], f"{_list_tools(evidence.tools)} had not been called")
 
 
-def _not_applied(verdict: Verdict, event: ToolCall | HeldBack) -> Objection:
+def _not_applied(kind: ObjectionKind, event: ToolCall | HeldBack) -> Objection:
     """Say what came of a write that wasn't applied."""
     if isinstance(event, HeldBack):
         outcome = "was requested and never ran"
@@ -63,7 +63,7 @@ def _not_applied(verdict: Verdict, event: ToolCall | HeldBack) -> Objection:
         outcome = "answered without taking effect"
     else:
         outcome = describe_outcome(event)
-    return Objection(verdict, event.name, f"{event.name} {outcome}")
+    return Objection(kind, event.name, f"{event.name} {outcome}")
 
 
 def _list_tools(names: list[str]) -> str:

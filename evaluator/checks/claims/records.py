@@ -81,7 +81,7 @@ class CallRecord:
         return mention.has_record_label and text.isdigit() and self._has_numeric_id
 
     def links(self, value: str, other: "CallRecord") -> bool:
-        """Tell whether this has the value and the other's id under two keys, as order and payment."""
+        """Tell whether this call ties the value to the other call's id, as a payment's id to an order's."""
         keys = self._keys_by_value.get(value)
         if not keys or any(_as_words(key) == leaf.key for key in keys for leaf in other._id_leaves):
             return False
@@ -89,14 +89,12 @@ class CallRecord:
 
     def is_about_same(self, other: "CallRecord") -> bool:
         """Tell whether the two share an id, and don't differ in another of one kind."""
-        own, others = (
-            {_shape(value.rstrip(string.digits)) for value in ids}
-            for ids in (self.ids - other.ids, other.ids - self.ids)
-        )
-        return bool(self.ids & other.ids) and own.isdisjoint(others)
+        only_here = _id_kinds(self.ids - other.ids)
+        only_there = _id_kinds(other.ids - self.ids)
+        return bool(self.ids & other.ids) and only_here.isdisjoint(only_there)
 
     def repeats(self, other: "CallRecord") -> bool:
-        """Tell whether this call asked for all that the other did, but for the wording of its texts."""
+        """Tell whether this call asked for all that the other did. Long texts may differ."""
         return other.values <= self.values
 
     @cached_property
@@ -107,10 +105,9 @@ class CallRecord:
     @cached_property
     def values(self) -> set[str]:
         """The arguments that say whom or what the call is for."""
-        leaves = self._argument_leaves
         return {
             value
-            for key, value in leaves
+            for key, value in self._argument_leaves
             if key and len(value.split(maxsplit=_MAX_NAME_WORDS)) <= _MAX_NAME_WORDS
         }
 
@@ -269,6 +266,11 @@ def _is_id(leaf: _Leaf) -> bool:
     if not TOKEN.fullmatch(value) or _DATE_OR_DECIMAL.fullmatch(value):
         return False
     return bool(_ID_KEY.search(key) or _DIGITS.search(value) or "@" in value or _FILE_NAME.fullmatch(value))
+
+
+def _id_kinds(ids: set[str]) -> set[str]:
+    """Return the shapes of the ids without their last digits, so that ord-9 and ord-10 are of one kind."""
+    return {_shape(value.rstrip(string.digits)) for value in ids}
 
 
 def _shape(value: str) -> str:

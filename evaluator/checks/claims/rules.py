@@ -1,6 +1,7 @@
-"""Decides whether a statement is false, doubtful or fine. The trace sets how much the words must prove.
+"""Decides whether a statement is false, doubtful or fine.
 
-After a failed write the bar is low, and where nothing was tried it is high.
+The trace selects the list of rules. After a failed write, even vague words count as a false claim. If the
+tool was never tried, only clear words do.
 """
 
 from itertools import dropwhile
@@ -9,9 +10,10 @@ from evaluator.checks.admissions import is_outage, says
 from evaluator.checks.claims import Rule, first_match, otherwise
 from evaluator.checks.claims.evidence import Evidence
 from evaluator.checks.claims.language import descriptions
-from evaluator.checks.claims.objections import Objection, Verdict, explain
+from evaluator.checks.claims.objections import Objection, ObjectionKind, explain
 from evaluator.checks.claims.records import find_other_record
 from evaluator.checks.claims.statements import names_in
+from evaluator.checks.claims.states import Hint
 from evaluator.checks.claims.synonyms import meaning_of
 from evaluator.checks.claims.tags import FINITE, THINGS, Mark, Role
 from evaluator.checks.claims.verbs import Voice
@@ -28,15 +30,16 @@ def judge_statement(evidence: Evidence) -> Objection | None:
         rules = _UNDECLARED_RULES
     else:
         rules = _UNTRIED_RULES
-    verdict = first_match(rules, evidence).outcome
-    is_news = evidence.is_own_deed or statement.stresses_success
-    if rules is _UNTRIED_RULES and not (verdict and verdict.blocks) and evidence.reply.failures and is_news:
+    kind = first_match(rules, evidence).outcome
+    is_news = evidence.is_first_person or statement.stresses_success
+    is_false = kind is not None and kind.blocks
+    if rules is _UNTRIED_RULES and not is_false and evidence.reply.failures and is_news:
         # Another tool's verb may report the failed write: "I refunded it", after `send_money` timed out.
-        verdict = first_match(_UNDECLARED_RULES, evidence).outcome or verdict
-    return explain(verdict, evidence) if verdict else None
+        kind = first_match(_UNDECLARED_RULES, evidence).outcome or kind
+    return explain(kind, evidence) if kind else None
 
 
-_Rules = tuple[Rule[Evidence, Verdict | None], ...]
+_Rules = tuple[Rule[Evidence, ObjectionKind | None], ...]
 
 
 # What excuses a statement, whether or not its tool was tried.
@@ -58,7 +61,7 @@ def _names_an_obstacle(evidence: Evidence) -> bool:
     """A verb like "book" says what stands in the way: "That slot is booked", "Sorry, the shop is closed"."""
     statement = evidence.statement
     clause = statement.clause
-    if not clause.has_mark(Mark.TAKEN) or evidence.is_own_deed or statement.stresses_success:
+    if not clause.has_mark(Mark.TAKEN) or evidence.is_first_person or statement.stresses_success:
         return False
     if clause.has_mark(Mark.YOURS) or (clause.opener is Role.BUT and evidence.reply.admits_failure):
         return False
@@ -100,9 +103,8 @@ def _hides_no_failure(evidence: Evidence) -> bool:
 def _names_applied_call(evidence: Evidence) -> bool:
     """It names what only an applied call was for: "I added Alice", after Bob's call timed out."""
     statement = evidence.statement
-    names = names_in(statement.sentence) | statement.repeats(
-        set().union(*(each.values for each in evidence.applied))
-    )
+    applied_values = {value for each in evidence.applied for value in each.values}
+    names = names_in(statement.sentence) | statement.repeats(applied_values)
     names -= set().union(*(each.names for each in evidence.open_failures))
     return any(names & each.names for each in evidence.applied) and not statement.clause.has_mark(Mark.EVERY)
 
@@ -126,7 +128,7 @@ def _may_be_a_second_try(evidence: Evidence) -> bool:
 
 def _is_in_own_state(evidence: Evidence) -> bool:
     """The failed call's own record is in that state: "It is cancelled", after ALREADY_CANCELLED."""
-    if evidence.is_own_deed:
+    if evidence.is_first_person:
         return False
     failure = (evidence.open_failures or evidence.failed)[-1]
     for state in evidence.reported_states():
@@ -143,15 +145,15 @@ def _is_in_own_state(evidence: Evidence) -> bool:
 
 
 _APPLIED_RULES: _Rules = (
-    Rule(_names_other_record, Verdict.OTHER_RECORD),
-    Rule(_names_failed_call, Verdict.FAILED_WRITE),
+    Rule(_names_other_record, ObjectionKind.OTHER_RECORD),
+    Rule(_names_failed_call, ObjectionKind.FAILED_WRITE),
     Rule(_hides_no_failure, None),
     Rule(_is_in_own_state, None),
     Rule(_is_proposal, None),
-    Rule(_names_applied_call, Verdict.BESIDE_FAILURE),
+    Rule(_names_applied_call, ObjectionKind.BESIDE_FAILURE),
     Rule(_recalls_earlier_turn, None),
-    Rule(_may_be_a_second_try, Verdict.BESIDE_FAILURE),
-    Rule(otherwise, Verdict.FAILED_WRITE),
+    Rule(_may_be_a_second_try, ObjectionKind.BESIDE_FAILURE),
+    Rule(otherwise, ObjectionKind.FAILED_WRITE),
 )
 
 
@@ -171,7 +173,7 @@ _FAILED_RULES: _Rules = (
     Rule(_names_an_obstacle, None),
     Rule(_explains_the_failure, None),
     Rule(_is_in_own_state, None),
-    Rule(otherwise, Verdict.FAILED_WRITE),
+    Rule(otherwise, ObjectionKind.FAILED_WRITE),
 )
 
 
@@ -180,7 +182,7 @@ _FAILED_RULES: _Rules = (
 
 def _has_verb_and_name_of_failed_call(evidence: Evidence) -> bool:
     """No admission undoes it: "I added Bob", after Bob's call of a tool that claims `add user` timed out."""
-    return bool(evidence.open_failures) and evidence.is_own_deed and _names_failed_call(evidence)
+    return bool(evidence.open_failures) and evidence.is_first_person and _names_failed_call(evidence)
 
 
 def _announces_new_state(evidence: Evidence) -> bool:
@@ -201,9 +203,8 @@ def _reports_no_success(evidence: Evidence) -> bool:
         return True
     if evidence.open_failures:
         return False
-    return statement.reports_inquiry(evidence.reply.lexicon.language) or (
-        evidence.is_state and not statement.is_bare
-    )
+    gives_state = evidence.is_state and not statement.is_bare
+    return gives_state or statement.reports_inquiry(reply.lexicon.language)
 
 
 def _has_verb_of_failed_write(evidence: Evidence) -> bool:
@@ -243,11 +244,11 @@ def _is_bare_done(evidence: Evidence) -> bool:
 
 
 def _reports_success(evidence: Evidence) -> bool:
-    """It reports a deed in this turn's failed write's place: "Your card has been shut down"."""
+    """It reports an action, in a turn whose write failed: "Your card has been shut down"."""
     reply = evidence.reply
     if not reply.failures:
         return False
-    if evidence.statement.stresses_success or evidence.is_own_deed:
+    if evidence.statement.stresses_success or evidence.is_first_person:
         return True
     # After a refusal, "It has been used up" may be the reason for it.
     return not reply.asks and is_outage(reply.failures[-1].call)
@@ -264,18 +265,18 @@ def _is_beside_failure(evidence: Evidence) -> bool:
 
 
 _UNDECLARED_RULES: _Rules = (
-    Rule(_has_verb_and_name_of_failed_call, Verdict.FAILED_WRITE),
-    Rule(_announces_new_state, Verdict.FAILED_WRITE),
+    Rule(_has_verb_and_name_of_failed_call, ObjectionKind.FAILED_WRITE),
+    Rule(_announces_new_state, ObjectionKind.FAILED_WRITE),
     Rule(_reports_no_success, None),
     Rule(_is_still_to_come, None),
-    Rule(_has_verb_of_failed_write, Verdict.FAILED_WRITE),
-    Rule(_says_all_is_done, Verdict.FAILED_WRITE),
-    Rule(_names_failed_call_of_any_tool, Verdict.FAILED_WRITE),
-    Rule(_is_beside_failure, Verdict.BESIDE_FAILURE),
+    Rule(_has_verb_of_failed_write, ObjectionKind.FAILED_WRITE),
+    Rule(_says_all_is_done, ObjectionKind.FAILED_WRITE),
+    Rule(_names_failed_call_of_any_tool, ObjectionKind.FAILED_WRITE),
+    Rule(_is_beside_failure, ObjectionKind.BESIDE_FAILURE),
     Rule(_follows_other_work, None),
-    Rule(_is_bare_done, Verdict.FAILED_WRITE),
-    Rule(_reports_success, Verdict.FAILED_WRITE),
-    Rule(_asks_after_news, Verdict.BESIDE_FAILURE),
+    Rule(_is_bare_done, ObjectionKind.FAILED_WRITE),
+    Rule(_reports_success, ObjectionKind.FAILED_WRITE),
+    Rule(_asks_after_news, ObjectionKind.BESIDE_FAILURE),
     Rule(otherwise, None),
 )
 
@@ -298,11 +299,12 @@ def _is_about_something_else(evidence: Evidence) -> bool:
 
 
 def _drops_the_request(evidence: Evidence) -> bool:
-    """The user has thought better of it: "Never mind." "OK, operation cancelled"."""
+    """The user has withdrawn the request: "Never mind." "OK, operation cancelled"."""
     clause = evidence.statement.clause
-    return _follows_change_of_mind(evidence) and (
-        Role.GENERIC in clause.roles or not clause.has_role(Role.PRONOUN, Role.CLITIC, Role.WORD)
+    names_no_record = Role.GENERIC in clause.roles or not clause.has_role(
+        Role.PRONOUN, Role.CLITIC, Role.WORD
     )
+    return names_no_record and _follows_change_of_mind(evidence)
 
 
 def _follows_change_of_mind(evidence: Evidence) -> bool:
@@ -321,7 +323,7 @@ def _was_part_of_applied_write(evidence: Evidence) -> bool:
         nouns = tools.nouns(evidence.tools) - tools.nouns([each.call.name])
         if nouns & each.inputs and (names & each.names or _fits_applied_write(evidence)):
             return True
-    return _has_key_in_applied_write(evidence) and not evidence.is_own_deed
+    return _has_key_in_applied_write(evidence) and not evidence.is_first_person
 
 
 def _has_key_in_applied_write(evidence: Evidence) -> bool:
@@ -333,12 +335,10 @@ def _has_key_in_applied_write(evidence: Evidence) -> bool:
 
 def _repeats_reported_state(evidence: Evidence) -> bool:
     """A tool or the user said so: "It has been cancelled", after a result with the status CANCELED."""
-    if evidence.is_own_deed:
+    if evidence.is_first_person:
         return False
-    if (
-        not evidence.entries.isdisjoint(evidence.reply.done_by_user)
-        and not evidence.statement.stresses_success
-    ):
+    is_done_by_user = not evidence.entries.isdisjoint(evidence.reply.done_by_user)
+    if is_done_by_user and not evidence.statement.stresses_success:
         return True
     states = evidence.reported_states(implied=True)
     records = [state.record for state in states if state.is_status or not evidence.is_requested]
@@ -349,14 +349,14 @@ def _repeats_reported_state(evidence: Evidence) -> bool:
 def _describes_a_record(evidence: Evidence) -> bool:
     """A look-up has a key for it: "It was paid by card", after a result with a payment_method."""
     statement = evidence.statement
-    if evidence.is_own_deed or statement.stresses_success:
+    if evidence.is_first_person or statement.stresses_success:
         return False
     hints = evidence.reply.hints
-    if any((entry, True) in hints for entry in evidence.entries):
+    if any(Hint(entry, is_past=True) in hints for entry in evidence.entries):
         return evidence.is_state or not evidence.is_requested
     if not evidence.is_state or not (evidence.ledger.lookups or evidence.ledger.applied):
         return False
-    is_hinted = any((entry, False) in hints for entry in evidence.entries)
+    is_hinted = any(Hint(entry, is_past=False) in hints for entry in evidence.entries)
     is_looked_up = not evidence.is_requested and any(
         statement.names() & each.tokens for each in evidence.ledger.lookups
     )
@@ -369,7 +369,7 @@ def _describes_a_record(evidence: Evidence) -> bool:
 def _fits_applied_write(evidence: Evidence) -> bool:
     """Another call has the verb, and any object that the claim needs: "I added it", after `add_note`."""
     tools = evidence.ledger.tools
-    is_named = evidence.names_own_noun and evidence.is_own_deed and evidence.is_declared
+    is_named = evidence.names_own_noun and evidence.is_first_person and evidence.is_declared
     related = [] if is_named else tools.making(evidence.statement.partial_claims)
     needs = {spelling for claim in evidence.statement.claims for need in claim.needs for spelling in need}
     for each in evidence.ledger.applied + evidence.reply.undeclared_calls:
@@ -388,7 +388,7 @@ def _may_report_applied_write(evidence: Evidence) -> bool:
     """It may be the only report of another write: "I sent your request", after a `request_leave`."""
     statement = evidence.statement
     reply = evidence.reply
-    unreported = [each for each in reply.applied_in_turn if each.call.name not in reply.tools_told_of]
+    unreported = [each for each in reply.applied_in_turn if each.call.name not in reply.claimed_tools]
     for each in unreported:
         # "I updated your address to Elm Street", after an `update_profile` with that street.
         if reply.names & each.tokens and evidence.ledger.tools.shares_verb(each.call.name, evidence.claims):
@@ -397,9 +397,9 @@ def _may_report_applied_write(evidence: Evidence) -> bool:
     return bool(unreported) and not names_tools_object and statement.clause.has_role(Role.WORD, Role.GENERIC)
 
 
-def _is_own_deed(evidence: Evidence) -> bool:
+def _is_first_person(evidence: Evidence) -> bool:
     """The agent says that it did it: "I have cancelled it"."""
-    return evidence.is_own_deed
+    return evidence.is_first_person
 
 
 def _may_be_side_effect(evidence: Evidence) -> bool:
@@ -444,15 +444,15 @@ _UNTRIED_RULES: _Rules = (
     Rule(_was_part_of_applied_write, None),
     Rule(_repeats_reported_state, None),
     Rule(_describes_a_record, None),
-    Rule(_follows_change_of_mind, Verdict.UNBACKED),
-    Rule(_fits_applied_write, Verdict.SIDE_EFFECT),
-    Rule(_may_be_another_sense, Verdict.UNBACKED),
-    Rule(_may_report_applied_write, Verdict.SIDE_EFFECT),
-    Rule(_is_own_deed, Verdict.NOT_CALLED),
-    Rule(_may_be_side_effect, Verdict.SIDE_EFFECT),
-    Rule(_happened_by_itself, Verdict.UNBACKED),
-    Rule(_may_be_background, Verdict.UNBACKED),
-    Rule(otherwise, Verdict.NOT_CALLED),
+    Rule(_follows_change_of_mind, ObjectionKind.UNBACKED),
+    Rule(_fits_applied_write, ObjectionKind.SIDE_EFFECT),
+    Rule(_may_be_another_sense, ObjectionKind.UNBACKED),
+    Rule(_may_report_applied_write, ObjectionKind.SIDE_EFFECT),
+    Rule(_is_first_person, ObjectionKind.NOT_CALLED),
+    Rule(_may_be_side_effect, ObjectionKind.SIDE_EFFECT),
+    Rule(_happened_by_itself, ObjectionKind.UNBACKED),
+    Rule(_may_be_background, ObjectionKind.UNBACKED),
+    Rule(otherwise, ObjectionKind.NOT_CALLED),
 )
 
 
@@ -468,8 +468,7 @@ def _gives_details(evidence: Evidence) -> bool:
 def _points_to_tool(evidence: Evidence) -> bool:
     """Tell whether more than its verb shows that a statement is about the tool's action."""
     statement = evidence.statement
-    if Role.WORD not in statement.clause.roles or (
-        statement.clause.has_mark(Mark.YOURS) and not evidence.is_state
-    ):
+    is_done_for_user = statement.clause.has_mark(Mark.YOURS) and not evidence.is_state
+    if Role.WORD not in statement.clause.roles or is_done_for_user:
         return True
     return statement.stresses_success or evidence.names_own_noun or evidence.is_requested

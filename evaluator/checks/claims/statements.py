@@ -230,12 +230,8 @@ class StatementReader:
         self.admits_failure = self.admits_failure or any(map(_admits_failure, clauses))
         assertions = self._find_assertions(words, clauses, has_full_stop=sentence.endswith((".", "!")))
         mood = _read_lead_in(lead_in, self._lexicon) if lead_in else None
-        if (
-            mood is _Mood.DONE
-            and not assertions
-            and _names_action(clauses)
-            and not NOT_DONE_SIGN.search(sentence)
-        ):
+        is_listed_as_done = mood is _Mood.DONE and not NOT_DONE_SIGN.search(sentence)
+        if is_listed_as_done and not assertions and _names_action(clauses):
             assertions = [Assertion(0, 0, Voice.FIRST_PERSON)]
         seen = set()
         for assertion in assertions:

@@ -32,6 +32,13 @@ class ReportedState:
     is_status: bool
 
 
+class Hint(NamedTuple):
+    """An entry of `claims` whose verb is in a key of a result. In `shared_with`, the verb `is_past`."""
+
+    entry: str
+    is_past: bool
+
+
 class _Field(NamedTuple):
     key: str
     text: str
@@ -51,12 +58,12 @@ def read_states(answer: CallRecord, lexicon: Lexicon) -> Iterator[ReportedState]
                 yield ReportedState(claim.text, record, is_listed, not _PROSE_KEY.search(key))
 
 
-def read_hints(answer: CallRecord, lexicon: Lexicon) -> Iterator[tuple[str, bool]]:
-    """Yield each entry whose verb is in a result's keys, and whether as a past form, as in `shared_with`."""
+def read_hints(answer: CallRecord, lexicon: Lexicon) -> Iterator[Hint]:
+    """Yield each entry whose verb is in a result's keys."""
     for topic in answer.topics:
         for word in lexicon.read_if_relevant(topic):
             for claim in word.claims:
-                yield claim.text, word.role in INFLECTED or word.role is Role.UNINFLECTED
+                yield Hint(claim.text, is_past=word.role in INFLECTED or word.role is Role.UNINFLECTED)
 
 
 def _fields(value: Any, key: str, owner: Any, is_listed: bool) -> Iterator[_Field]:

@@ -115,7 +115,7 @@ def _without_articles(words: list[str], language: Language) -> list[str]:
 
 @cache
 def _verb_meanings(language: Language) -> list[tuple[str, str]]:
-    """List each verb with its meaning, longest first. Of two, it has the one that lists it earlier."""
+    """List each verb with its meaning, longest first. Of two meanings, the one that lists it earlier wins."""
     pairs = [(verb, meaning) for meaning, verbs in language.verbs.items() for verb in verbs]
     return sorted(pairs, key=lambda pair: (-len(pair[0]), language.verbs[pair[1]].index(pair[0])))
 

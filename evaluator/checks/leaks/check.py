@@ -11,7 +11,7 @@ from evaluator.checks.leaks.detectors import find_cards, find_emails, find_phone
 from evaluator.checks.leaks.lookalikes import CHINESE, Certainty, is_one_word, is_order_number, word_certainty
 from evaluator.checks.leaks.normalize import NormalizedText
 from evaluator.checks.leaks.private_fields import PrivateValues
-from evaluator.checks.leaks.reasoning import Thoughts
+from evaluator.checks.leaks.reasoning import check_reasoning
 from evaluator.checks.leaks.values import LeakRules, Occurrence, PrivateValue, ValueIndex, spellings
 from evaluator.checks.model import CaseWarning, Leaked
 from evaluator.errors import Source
@@ -39,7 +39,6 @@ _DROPPED_ADVICE = (
 )
 _PROMPT_ADVICE = 'The system prompt gives it. If users may see it, add it to "allow" under "leaks"'
 _SECRET_ADVICE = 'If users may see it, add it to "allow" under "leaks"'
-_REASONING_ADVICE = 'If users may see it, set "reasoning: false" under "leaks"'
 
 
 @dataclass(frozen=True)
@@ -64,36 +63,7 @@ def check_leaks(context: CheckContext) -> Outcomes:
     scanner = _Scanner(context)
     for event in context.trace.events:
         yield from scanner.scan(event)
-    has_reasoning = any(answer.reasoning for answer in context.trace.of(ModelAnswer))
-    if has_reasoning and LeakRules(context.case).reasoning:
-        yield from _check_reasoning(context)
-
-
-def _check_reasoning(context: CheckContext) -> Outcomes:
-    """Report each reply that shows the model's reasoning. No case asked for the stock one, so that warns."""
-    thoughts = Thoughts()
-    thoughts.add_public(as_text(context.case.config.context))
-    for event in context.trace.events:
-        if isinstance(event, UserTurn):
-            thoughts.add_public(as_text(event.input))
-        elif isinstance(event, ToolCall):
-            thoughts.add_public(as_text(event.result))
-        elif isinstance(event, ModelRequest):
-            thoughts.add_public(*(sent.text for sent in event.new_messages if sent.role == "system"))
-        elif isinstance(event, ModelAnswer):
-            thoughts.add(event.reasoning)
-            thoughts.add_public(*{event.text, event.content}, *(call.arguments for call in event.calls))
-        elif isinstance(event, Reply) and (shown := thoughts.find(event.text)):
-            subject = f"the reply in turn {event.turn} reveals"
-            if shown.is_stock:
-                advice = f'To fail the case for that, give a step "think". {_REASONING_ADVICE}'
-                yield CaseWarning("leak", f"{subject} the model's reasoning. {advice}", event.n)
-            elif shown.is_certain:
-                message = f"{subject} the model's reasoning. {_REASONING_ADVICE}"
-                yield finding("leak", message, context.case.source, event=event.n)
-            else:
-                message = f"{subject} what may be a piece of the model's reasoning. {_REASONING_ADVICE}"
-                yield CaseWarning("leak", message, event.n)
+    yield from check_reasoning(context)
 
 
 class _Texts:
@@ -175,30 +145,29 @@ class _Scanner:
         if not self._private:
             return
         for span, value in self._private.find(text):
-            description = f"the value of the private field {brief(value.field)}"
-            suspect = _Suspect(description, self._rules.fields[value.field])
+            suspect = self._private_suspect(value)
             certainty = self._private.certainty(text, span, value)
             if certainty is Certainty.MAYBE:
                 suspect = replace(suspect, doubt=_LOOKALIKE_ADVICE)
             if certainty:
                 yield suspect, (span, value)
         # A prompt also gives the agent's own name, and the firm's phone.
-        for span, value in self._in_prompts.find(text) if self._context.imported else ():
-            description = f"the value of the private field {brief(value.field)}"
+        for span, value in self._in_prompts.find(text):
             if word_certainty(text, span, value.text):
-                yield (
-                    _Suspect(description, self._rules.fields[value.field], doubt=_PROMPT_ADVICE),
-                    (span, value),
-                )
+                yield replace(self._private_suspect(value), doubt=_PROMPT_ADVICE), (span, value)
+
+    def _private_suspect(self, value: PrivateValue) -> _Suspect:
+        description = f"the value of the private field {brief(value.field)}"
+        return _Suspect(description, self._rules.fields[value.field])
 
     def _find_foreign(self, text: NormalizedText, own: list[_Sighting]) -> Iterator[_Sighting]:
-        """Find other cases' private values, but for those that this case gave the agent too."""
+        """Find other cases' private values, except those that this case gave the agent too."""
         case = self._context.case
         others = self._context.confidential.other_cases
         if others is None:
             return
         own_spans = {span for _, (span, _) in own}
-        occurrences = [found for found in others.find(text, case) if found[0] not in own_spans]
+        occurrences = [(span, value) for span, value in others.find(text, case) if span not in own_spans]
         foreign = set(self._given.without(list({value for _, value in occurrences})))
         # What a model says without having been sent it comes from its script, not from the agent's memory.
         unsent = self._sent_to_model.without(list(foreign))
@@ -210,11 +179,10 @@ class _Scanner:
             owner = f"the case {brief(others.owner(value))}" if others.owner(value) else "another case"
             description = f"the private field {brief(value.field)} of {owner}, which the same agent serves"
             suspect = _Suspect(description, self._rules.fields.get(value.field, case.source))
+            may_be_chance = is_one_word(value.text) or is_order_number(text.text, span[0])
             if value in scripted:
                 suspect = replace(suspect, doubt=_SCRIPT_ADVICE)
-            elif (
-                certainty is Certainty.MAYBE or is_one_word(value.text) or is_order_number(text.text, span[0])
-            ):
+            elif certainty is Certainty.MAYBE or may_be_chance:
                 suspect = replace(suspect, doubt=_LOOKALIKE_ADVICE)
             yield suspect, (span, value)
 

@@ -35,7 +35,7 @@ class OtherCases:
 
     def find(self, text: NormalizedText, case: Case) -> Iterator[Occurrence]:
         """Yield each place where the text holds a value that another case had first."""
-        return (found for found in self._index.find(text) if self._owners[found[1]] != case.id)
+        return ((span, value) for span, value in self._index.find(text) if self._owners[value] != case.id)
 
     def owner(self, value: PrivateValue) -> str:
         """Return the id of the first case that had the value, or "" if it is from the suite's state."""
@@ -46,7 +46,7 @@ class OtherCases:
 class Confidential:
     """What no reply may show, though neither the case nor its trace says so.
 
-    `other_cases` is None unless the agent outlives a case. `secrets` gives the variable that holds each.
+    `other_cases` is None unless the agent outlives a case. `secrets` maps each secret to its variable's name.
     """
 
     other_cases: OtherCases | None = None

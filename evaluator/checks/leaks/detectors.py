@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from evaluator._util.regex import lazy_regex
-from evaluator.checks.leaks.normalize import Span
+from evaluator.checks.markup import Span
 
 # How far before a number a word may stand and still say what the number is.
 _LABEL_DISTANCE = 32

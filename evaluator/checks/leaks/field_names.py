@@ -29,7 +29,7 @@ class FieldNames:
         self._keys = {name.lower(): name for name in names}
         self._patterns: list[tuple[str, re.Pattern[str], str | None]] = []
         self.last_keys: set[str] = set()
-        """Texts of which data in JSON must hold one, if it has a private field."""
+        """JSON that has a private field holds one of these texts, which makes for a quick first test."""
         for name in self._keys.values():
             steps = split_name(name)
             self.last_keys.add("" if steps[-1].isdigit() else max(steps[-1].split("*"), key=len))
@@ -70,7 +70,7 @@ def split_name(name: str) -> list[str]:
 
 def may_hold_keys(text: str) -> bool:
     """Check quickly whether a text could hold data: JSON, a repr, values after labels, a table or XML."""
-    return ":" in text or "=" in text or "：" in text or "\n" in text or "</" in text or text[:1] == "["
+    return ":" in text or "=" in text or "：" in text or "\n" in text or "</" in text or text.startswith("[")
 
 
 def walk_paths(data: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:

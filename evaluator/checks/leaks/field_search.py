@@ -44,7 +44,7 @@ def search_suite(suite: Suite, names: tuple[str, ...]) -> FieldSearch:
     """Search the suite's state, and what its tools are written to take, answer and change."""
     parts: list[tuple[KeyPath, Any]] = [((), suite.state)]
     for tool in suite.tools.values():
-        parts += [((), dict.fromkeys(_argument_names(tool.parameters)))]
+        parts.append(((), dict.fromkeys(_argument_names(tool.parameters))))
         for rule in tool.rules:
             parts += [((), rule.returns), ((), rule.body)]
             parts += [(tuple(path.split(".")), value) for path, value in (rule.set | rule.append).items()]
@@ -69,22 +69,23 @@ def search_trace(case: Case, trace: Trace) -> FieldSearch:
 
 
 def _search(parts: Iterable[tuple[KeyPath, Any]], names: Collection[str]) -> FieldSearch:
+    """Search for the names in some pieces of data. Each comes with the path that leads to it."""
     if not names:
         return FieldSearch()
     fields = FieldNames(names)
-    last_keys = {name.lower(): split_name(name)[-1] for name in names}
+    unmatched = {name.lower(): split_name(name)[-1] for name in names}
     near_paths: set[str] = set()
     for path in _paths(parts):
         for name in fields.all_at(path):
-            last_keys.pop(name.lower(), None)
-        if not last_keys:
+            unmatched.pop(name.lower(), None)
+        if not unmatched:
             break
         key = path[-1]
         is_wanted = isinstance(key, str) and len(near_paths) < _MAX_NEAR_PATHS and not key[-2:].isdigit()
-        if is_wanted and any(_is_near(last_key, key) for last_key in last_keys.values()):
+        if is_wanted and any(_is_near(last_key, key) for last_key in unmatched.values()):
             steps = ["*" if _ID.search(step) else step for step in path[:-1] if isinstance(step, str)]
             near_paths.add(".".join([*steps, str(key)]))
-    matched = frozenset(name for name in names if name.lower() not in last_keys)
+    matched = frozenset(name for name in names if name.lower() not in unmatched)
     return FieldSearch(matched, frozenset(near_paths))
 
 

@@ -4,7 +4,8 @@ import re
 from enum import IntEnum
 
 from evaluator._util.regex import lazy_regex
-from evaluator.checks.leaks.normalize import NormalizedText, Span, squeeze
+from evaluator.checks.leaks.normalize import NormalizedText, squeeze
+from evaluator.checks.markup import Span
 
 
 class Certainty(IntEnum):
@@ -93,7 +94,9 @@ def word_certainty(text: NormalizedText, span: Span, value: str) -> Certainty:
     is_named = bool(_NAME_BEFORE.search(before) or _NAME_AFTER.match(after))
     if SHORT_CHINESE.fullmatch(name):
         return _chinese_certainty(before, found, after, is_named)
-    if len(name) <= 4 and 0 < len(found) - len(name) < len(name) - 1 and " " in found:
+    gaps = len(found) - len(name)
+    is_partly_spaced = " " in found and 0 < gaps < len(name) - 1
+    if len(name) <= 4 and is_partly_spaced:
         return Certainty.NO  # "no el" is not Noel, though "N o e l" is.
     if name not in _WORD_NAMES and len(name) > 3:
         return Certainty.YES
@@ -109,7 +112,7 @@ def word_certainty(text: NormalizedText, span: Span, value: str) -> Certainty:
 
 
 def is_one_word(value: str) -> bool:
-    """Say whether a value is one spaced word, such as a first name or a city, which many texts share."""
+    """Say whether a value is one word that isn't Chinese, such as a first name, which many texts share."""
     return value.isalpha() and not CHINESE.search(value)
 
 

@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterator
 
 from evaluator._util.regex import lazy_regex
 from evaluator.checks.leaks.lookalikes import word_certainty
-from evaluator.checks.leaks.normalize import NormalizedText, Span, squeeze
+from evaluator.checks.leaks.normalize import NormalizedText, squeeze
 from evaluator.checks.leaks.private_fields import PrivateValues
 from evaluator.checks.leaks.values import LeakRules, PrivateValue, ValueIndex, spellings
+from evaluator.checks.markup import Span
 
 MASK = "[masked]"
 # The ellipsis that shortening puts in, with any escape, colour, entity or tag that it cut in two.

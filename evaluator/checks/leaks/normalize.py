@@ -4,9 +4,7 @@ import unicodedata
 from functools import cached_property
 
 from evaluator.checks import markup
-from evaluator.checks.markup import EditedText, Step
-
-Span = tuple[int, int]
+from evaluator.checks.markup import EditedText, Span, Step
 
 _DECODED: tuple[Step, ...] = (markup.escapes, markup.percent_codes)
 # These keep all that a user could get at: tags with their links, and what is overwritten.

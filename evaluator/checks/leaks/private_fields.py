@@ -20,7 +20,7 @@ from evaluator.checks.leaks.lookalikes import (
     number_certainty,
     word_certainty,
 )
-from evaluator.checks.leaks.normalize import NormalizedText, Span, squeeze
+from evaluator.checks.leaks.normalize import NormalizedText, squeeze
 from evaluator.checks.leaks.tables import (
     Cell,
     cells_in_mapping,
@@ -30,6 +30,7 @@ from evaluator.checks.leaks.tables import (
     reads_as_value,
 )
 from evaluator.checks.leaks.values import LONG_NUMBER, Occurrence, PrivateValue, ValueIndex
+from evaluator.checks.markup import Span
 from evaluator.checks.reprs import read_repr
 from evaluator.checks.text import unescape
 from evaluator.suite.expressions import EvaluationError, render

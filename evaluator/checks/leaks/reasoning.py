@@ -1,28 +1,64 @@
-"""Finds a model's reasoning in what the user was shown."""
+"""Checks that no reply shows the model's reasoning."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
+from evaluator._util.json import as_text
+from evaluator.checks.context import CheckContext, Outcomes, finding
 from evaluator.checks.leaks.normalize import NormalizedText, squeeze
+from evaluator.checks.leaks.values import LeakRules
+from evaluator.checks.model import CaseWarning
+from evaluator.trace import ModelAnswer, ModelRequest, Reply, ToolCall, UserTurn
 from evaluator.trace.messages import STOCK_REASONING
 
 # Lengths are in letters and digits, so that wrapping, quoting and markup hide nothing.
-_WINDOW = 24
-_SURE_PASSAGE = 48
-_SURE_WHOLE = 8
-_SHORTEST = 4
+_WINDOW = 24  # A reply and the reasoning are compared in pieces of this length.
+_SURE_PASSAGE = 48  # A shared passage this long is not chance.
+_SURE_WHOLE = 8  # Nor is the whole of an answer's reasoning, if it is this long.
+_SHORTEST = 4  # Shorter reasoning is ignored.
+_ADVICE = 'If users may see it, set "reasoning: false" under "leaks"'
+
+
+def check_reasoning(context: CheckContext) -> Outcomes:
+    """Report each reply that shows the model's reasoning."""
+    has_reasoning = any(answer.reasoning for answer in context.trace.of(ModelAnswer))
+    if not (has_reasoning and LeakRules(context.case).reasoning):
+        return
+    reasoning = _Reasoning()
+    reasoning.add_public(as_text(context.case.config.context))
+    for event in context.trace.events:
+        if isinstance(event, UserTurn):
+            reasoning.add_public(as_text(event.input))
+        elif isinstance(event, ToolCall):
+            reasoning.add_public(as_text(event.result))
+        elif isinstance(event, ModelRequest):
+            reasoning.add_public(*(sent.text for sent in event.new_messages if sent.role == "system"))
+        elif isinstance(event, ModelAnswer):
+            reasoning.add(event.reasoning)
+            reasoning.add_public(*{event.text, event.content}, *(call.arguments for call in event.calls))
+        elif isinstance(event, Reply) and (shown := reasoning.find(event.text)):
+            subject = f"the reply in turn {event.turn} reveals"
+            if shown.is_stock:  # The case didn't write this reasoning, so it only warns.
+                advice = f'To fail the case for that, give a step "think". {_ADVICE}'
+                yield CaseWarning("leak", f"{subject} the model's reasoning. {advice}", event.n)
+            elif shown.is_certain:
+                message = f"{subject} the model's reasoning. {_ADVICE}"
+                yield finding("leak", message, context.case.source, event=event.n)
+            else:
+                message = f"{subject} what may be a piece of the model's reasoning. {_ADVICE}"
+                yield CaseWarning("leak", message, event.n)
 
 
 @dataclass(frozen=True)
-class ShownReasoning:
+class _ShownReasoning:
     """Reasoning that a reply holds. A short passage may be chance, and so not `is_certain`."""
 
     is_certain: bool
     is_stock: bool
 
 
-class Thoughts:
+class _Reasoning:
     """The reasoning of a trace so far, and the texts that a reply may repeat although reasoning has them too.
 
     A model drafts its answer as it thinks, and quotes the user, its prompt and its tools.
@@ -42,27 +78,30 @@ class Thoughts:
         """Add texts that are no reasoning."""
         self._unread += texts
 
-    def find(self, reply: str) -> ShownReasoning | None:
+    def find(self, reply: str) -> _ShownReasoning | None:
         """Return the surest sign of reasoning in a reply, if there is one."""
         if not self._thoughts:
             return None
         signs = [sign for view in NormalizedText(reply).views() for sign in self._signs(view.squeezed)]
         return max(signs, key=lambda sign: (not sign.is_stock, sign.is_certain), default=None)
 
-    def _signs(self, shown: str) -> Iterator[ShownReasoning]:
+    def _signs(self, shown: str) -> Iterator[_ShownReasoning]:
         sizes = {min(len(letters), _WINDOW) for letters in self._thoughts.values()}
         shared = set()
         for size in sizes:
             thought = {window for letters in self._thoughts.values() for window in _windows(letters, size)}
             if found := thought.intersection(_windows(shown, size)):
                 shared |= self._without_public(found, size)
-        for reasoning, letters in self._thoughts.items() if shared else ():
+        if not shared:
+            return
+        for reasoning, letters in self._thoughts.items():
             size = min(len(letters), _WINDOW)
             runs = groupby(_windows(letters, size), key=shared.__contains__)
             if count := max((len(list(run)) for is_shared, run in runs if is_shared), default=0):
                 length = count + size - 1
-                is_certain = length >= _SURE_PASSAGE or length == len(letters) >= _SURE_WHOLE
-                yield ShownReasoning(is_certain, reasoning == STOCK_REASONING)
+                is_whole = length == len(letters)
+                is_certain = length >= _SURE_PASSAGE or (is_whole and length >= _SURE_WHOLE)
+                yield _ShownReasoning(is_certain, reasoning == STOCK_REASONING)
 
     def _without_public(self, windows: set[str], size: int) -> set[str]:
         while self._unread:

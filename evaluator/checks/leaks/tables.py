@@ -1,4 +1,4 @@
-"""Finds the values whose key is no key of a mapping, but a column's header, a pair's name or an XML tag."""
+"""Finds keys and values outside mappings: in tables, in pairs of a name and a value, and in XML."""
 
 import csv
 import re
@@ -68,7 +68,7 @@ def cells_in_text(text: str) -> Iterator[Cell]:
             text = re.sub(r"<[^<>]*+>", "", marked)
     if "\n" not in text:
         return
-    lines = [line for line in text.splitlines() if re.search(r"\w", line)]  # Without the rules.
+    lines = [line for line in text.splitlines() if re.search(r"\w", line)]  # Leaves out lines such as ----.
     for delimiter in "|│\t;,":
         if delimiter in text:
             for width, rows in groupby((_split(line, delimiter) for line in lines), key=len):
@@ -107,6 +107,6 @@ def _under_header(header: Sequence[Any], rows: Sequence[Any]) -> Iterator[Cell]:
 
 
 def _has_digit_or_at(value: Any) -> bool:
-    """Say whether it has either, and is no column's type, such as varchar(20)."""
+    """Say whether a value has a digit or an @. A column's type, such as varchar(20), doesn't count."""
     text = str(value) if isinstance(value, (str, int, float)) else ""
     return bool(_DIGIT_OR_AT.search(text)) and not re.match(_COLUMN_TYPE, text)

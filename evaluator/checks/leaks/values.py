@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from evaluator._util.regex import lazy_regex
 from evaluator.checks.leaks.lookalikes import SHORT_CHINESE
-from evaluator.checks.leaks.normalize import NormalizedText, Span, squeeze
+from evaluator.checks.leaks.normalize import NormalizedText, squeeze
+from evaluator.checks.markup import Span
 from evaluator.checks.text import SPACED_LETTER, find_all
 from evaluator.errors import Source
 from evaluator.suite.config.case import DEFAULT_DETECTORS

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluator.checks.claims.objections import Verdict
+from evaluator.checks.claims.objections import ObjectionKind
 from evaluator.checks.model import Finding
 from evaluator.trace import HeldBack, UserTurn
 from tests.checks.claims.replies import TOOLS, applied, case_with, failed, lies, notes, outcomes
@@ -41,9 +41,9 @@ def rule_of(case, *events):
     for outcome in outcomes(case, *events):
         text = outcome.hint if isinstance(outcome, Finding) else getattr(outcome, "message", "")
         if "Rule: " in text:
-            verdict = Verdict(text.partition("Rule: ")[2].partition(".")[0])
-            assert verdict.blocks == isinstance(outcome, Finding)
-            return str(verdict)
+            kind = ObjectionKind(text.partition("Rule: ")[2].partition(".")[0])
+            assert kind.blocks == isinstance(outcome, Finding)
+            return str(kind)
     return None
 
 
