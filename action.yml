@@ -66,7 +66,7 @@ inputs:
     description: Gives this use of the action a comment of its own, as each leg of a matrix needs.
     default: ""
   github-token:
-    description: The token for the comment. Only the publishing step gets it.
+    description: The token for the comment. The step that runs setup and the agent doesn't get it.
     default: ${{ github.token }}
 
 outputs:
@@ -101,6 +101,16 @@ outputs:
 runs:
   using: composite
   steps:
+    - id: start
+      name: Withdraw an earlier verdict
+      shell: bash
+      env:
+        INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_MERGE: ${{ inputs.merge }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_COMMENT_KEY: ${{ inputs.comment-key }}
+        GITHUB_TOKEN: ${{ inputs.github-token }}
+      run: exec bash "$GITHUB_ACTION_PATH/.github/action/start.sh"
     - id: run
       name: Run the cases
       shell: bash

@@ -1,20 +1,15 @@
 #!/usr/bin/env bash
-# The action's second step, and the only one with the token: publish what run.sh left, exit by the verdict.
-# It also runs after a cancellation, and after a first step that was killed.
+# The action's last step: publish what run.sh left, and exit by the verdict.
+# It also runs after a cancellation, and after run.sh was killed.
 set -eo pipefail
+source "$GITHUB_ACTION_PATH/.github/action/comment.sh"
 
 verdicts=(pass fail invalid blocked) # by exit code
 code=${RUN_CODE:-1} problem=$RUN_PROBLEM evaluator=$RUN_EVALUATOR
 [[ -n $RUN_CODE ]] || problem="The action was stopped before it started."
 
-wants_comment() {
-  # A shard leaves the comment to the job that merges.
-  [[ ! $INPUT_COMMENT =~ ^(false|False|FALSE)$ && (-z $INPUT_SHARD || -n $INPUT_MERGE) ]]
-}
-
-# Puts this text in place of an earlier run's comment, without the evaluator.
-replace_comment() {
-  python3 -I "$GITHUB_ACTION_PATH/.github/action/replace_comment.py" "$INPUT_COMMENT_KEY" "$1" ||
+comment_no_report() {
+  replace_comment "❌ no report" "$1" ||
     echo "::warning title=agent-eval::An earlier run's comment, if there is one, could not be replaced."
 }
 
@@ -22,7 +17,7 @@ replace_comment() {
 comment_on_problem() {
   local status=0
   [[ -z $evaluator ]] || publish "$files" "${options[@]}" -- "$files" >/dev/null || status=$?
-  ((status == 2)) || replace_comment "$problem"
+  ((status == 2)) || comment_no_report "$problem"
 }
 
 cd "$GITHUB_WORKSPACE"
@@ -49,7 +44,7 @@ elif ((status)); then
   [[ -s $files/summary ]] || cat -- "$RUN_OUT/summary.md" >"$files/summary" || true
   printf '%s\n' "junit=$RUN_OUT/junit.xml" "summary=$RUN_OUT/summary.md" "report=$RUN_OUT/report.json" \
     >>"$files/output"
-  if wants_comment; then replace_comment "The verdict is '${verdicts[code]}'. Only the job summary has the report."; fi
+  if wants_comment; then comment_no_report "The verdict is '${verdicts[code]}'. Only the job summary has the report."; fi
 elif ! grep -qx "verdict=${verdicts[code]}" "$files/output"; then
   code=$((code ? code : 1)) problem="The report doesn't match the run's exit code. The step's log has the run."
 fi

@@ -1,7 +1,7 @@
-"""Replaces an earlier run's comment where the evaluator is missing or broken.
+"""Replaces an earlier run's comment where the evaluator is broken, or not there yet.
 
-Usage: replace_comment.py KEY TEXT. It runs on whatever Python 3 the runner has, so it uses only the standard
-library. It finds the comment as evaluator/github/comment.py does, and never starts one.
+Usage: replace_comment.py KEY HEADING TEXT. It runs on whatever Python 3 the runner has, so it uses only the
+standard library. It finds the comment as evaluator/github/comment.py does, and never starts one.
 """
 
 import hashlib
@@ -55,13 +55,13 @@ def list_comments(url: str):
             return
 
 
-def replace_comment(key: str, text: str) -> None:
+def replace_comment(key: str, heading: str, text: str) -> None:
     number = pull_request_number()
     if number is None:
         return
     issues = f"{os.environ['GITHUB_API_URL'].rstrip('/')}/repos/{os.environ['GITHUB_REPOSITORY']}/issues"
     start, login = marker(key), our_login()
-    body = f"{start}\n\n## agent-eval: ❌ no report\n\n{text}\n"
+    body = f"{start}\n\n## agent-eval: {heading}\n\n{text}\n"
     for comment in list_comments(f"{issues}/{number}/comments"):
         author = (comment.get("user") or {}).get("login")
         if author == login and (comment.get("body") or "").startswith(start):

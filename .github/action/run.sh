@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The action's first step: check the inputs, get the evaluator, run `setup`, then the cases.
+# The action's main step, which has no token: check the inputs, get the evaluator, run `setup`, then the cases.
 # It always succeeds, and leaves its outcome to publish.sh. All of it must work in macOS's bash 3.2.
 set -eo pipefail
 here=$(cd "$(dirname "$0")" && pwd)

@@ -32,7 +32,8 @@ def replace(github, tmp_path):
             "GITHUB_EVENT_PATH": tmp_path / "event.json",
             "GITHUB_TOKEN": token,
         }
-        command = [sys.executable, "-IS", ROOT / ".github/action/replace_comment.py", key, "It broke."]
+        script = ROOT / ".github/action/replace_comment.py"
+        command = [sys.executable, "-IS", script, key, "❌ no report", "It broke."]
         return subprocess.run(command, env=environment, capture_output=True, text=True)
 
     return run

@@ -57,14 +57,14 @@ def run_action(root, workspace, tmp_path, engine_environment, image, github):
         "RUNNER_TEMP": temp,
     }
 
-    def run(inputs, cancel_at=None, cancel_with=signal.SIGTERM, **environment):
+    def run(inputs, cancel_at=None, cancel_with=signal.SIGTERM, publishes=True, **environment):
         defaults = {name: spec["default"] for name, spec in action["inputs"].items()}
         values = defaults | {"image": image, "github-token": TOKEN} | inputs
         context = {f"${{{{ inputs.{name} }}}}": value for name, value in values.items()}
         summary.write_text("")
         log, stopped = "", False
         for step in action["runs"]["steps"]:
-            if stopped and step.get("if") != "always()":
+            if stopped and not (publishes and step.get("if") == "always()"):
                 continue
             output.write_text("")
             own = {name: context.get(expression, "") for name, expression in step["env"].items()}
@@ -83,7 +83,7 @@ def run_action(root, workspace, tmp_path, engine_environment, image, github):
                 log += done.communicate(timeout=600)[0]
             for name, value in (line.split("=", 1) for line in output.read_text().splitlines()):
                 context[f"${{{{ steps.{step['id']}.outputs.{name} }}}}"] = value
-            stopped = cancel_at or done.returncode
+            stopped = stopped or done.returncode or (cancel_at and step["id"] == "run")
         assert cancel_with == signal.SIGKILL or not list(temp.glob("agent-eval.*"))
         outputs = {
             name: context.get(f"${{{{ steps.publish.outputs.{name} }}}}") for name in action["outputs"]
@@ -414,6 +414,12 @@ def test_a_step_that_is_killed_fails_and_leaves_no_green_comment(run_action, rea
     assert (step.code, step.outputs["verdict"]) == (1, "fail"), step.log
     assert "killed" in step.summary
     assert "no report" in comment(github)
+
+
+def test_a_run_that_never_gets_to_publish_leaves_no_green_comment(run_action, workspace, github):
+    run_action({"setup": "touch started; sleep 60"}, workspace / "started", publishes=False)
+    assert "no report yet" in comment(github)
+    assert "pass" not in comment(github)
 
 
 def test_python_version_chooses_the_base_image(run_action, tmp_path, engine_environment):

@@ -195,7 +195,7 @@ def test_on_the_host_the_agent_has_the_toolchain_of_the_job(act, github, workspa
     again = {**inputs, "setup": "echo Bye >greeting"}
     job = act(inputs, again, before=[{"run": 'echo "$PWD/bin" >>"$GITHUB_PATH"'}])
     assert job.ends == [("success", "pass"), ("failure", "fail")], job.log
-    assert github.writes == ["POST", "PATCH"]
+    assert github.writes == ["POST", "PATCH", "PATCH"]
 
 
 def test_shards_report_and_the_merge_judges(act, github, workspace, write_suite):
@@ -206,4 +206,4 @@ def test_shards_report_and_the_merge_judges(act, github, workspace, write_suite)
     assert job.ends == [("success", "pass")] * 2 + [("failure", "invalid"), ("failure", "fail")], job.log
     assert "shard 2/2 is missing" in job.log
     assert (job.outputs["total"], float(job.outputs["pass-rate"])) == ("2", 0.5)
-    assert github.writes == ["POST", "PATCH"]
+    assert github.writes == ["POST", "PATCH", "PATCH"]
