@@ -111,29 +111,7 @@ class WorkerContext:
         except InvalidInput as error:
             return _error_trace(case, mode, error)
         self._note_shared_case(case, agent, services)
-        if targets := find_targets(case.suite):
-            # An agent that outlives its case loads the hook only once.
-            kept = self._persistent if agent.is_persistent else {}
-            if "hook reports" not in kept:
-                kept["hook reports"] = HookReports(self._scratch.folder)
-            services.serve_functions(targets, kept["hook reports"])
-        network = case.suite.config.network
-        served = self._router.hosts(case.suite, case_path, services.recorder) if network.serve else None
-        self._guard.policy = Policy(services.recorder, network.allow, network.ignore, served)
-        addresses = Addresses(base_url, self._guard.variables, self._google_credentials)
-        agent_context = AgentContext(
-            agent,
-            case.suite.folder,
-            self._launcher,
-            addresses,
-            self._scratch.variables,
-            self._persistent,
-            functions=targets,
-            expects_text=partial(is_expected_reply, case),
-            allows_error=any(expected.error for _, expected in case.expectations),
-            observed=self.observed,
-            host_variables=partial(self._router.variables, case.suite) if served else None,
-        )
+        agent_context = self._connect_agent(case, agent, services, case_path)
         try:
             self._scratch.prepare(base_url)
             if case.config.setup:
@@ -179,6 +157,33 @@ class WorkerContext:
         from evaluator.runner.served_hosts import HostRouter  # Slow to import, and most suites serve no host.
 
         return HostRouter(self._listener, self._scratch.folder)
+
+    def _connect_agent(
+        self, case: Case, agent: AgentConfig, services: MockServices, case_path: str
+    ) -> AgentContext:
+        """Point the swapped functions, the served hosts and the guard at this case's services."""
+        if targets := find_targets(case.suite):
+            # An agent that outlives its case loads the hook only once.
+            kept = self._persistent if agent.is_persistent else {}
+            if "hook reports" not in kept:
+                kept["hook reports"] = HookReports(self._scratch.folder)
+            services.serve_functions(targets, kept["hook reports"])
+        network = case.suite.config.network
+        served = self._router.hosts(case.suite, case_path, services.recorder) if network.serve else None
+        self._guard.policy = Policy(services.recorder, network.allow, network.ignore, served)
+        return AgentContext(
+            agent,
+            case.suite.folder,
+            self._launcher,
+            Addresses(self._listener.base_url(case_path), self._guard.variables, self._google_credentials),
+            self._scratch.variables,
+            self._persistent,
+            functions=targets,
+            expects_text=partial(is_expected_reply, case),
+            allows_error=any(expected.error for _, expected in case.expectations),
+            observed=self.observed,
+            host_variables=partial(self._router.variables, case.suite) if served else None,
+        )
 
     def _note_shared_case(self, case: Case, agent: AgentConfig, services: MockServices) -> None:
         """Remember a case of an agent that outlives it, and warn of a call that came since the last one."""

@@ -31,7 +31,7 @@ _MIN_ECHO = 6  # A shorter argument may be a word that the tool would have used 
 def _any_of(words: str, chinese: str) -> re.Pattern[str]:
     """Match one of the whole words, in which "_" is a space, or one of the Chinese expressions."""
     whole = "|".join(words.split()).replace("_", " ")
-    return re.compile(rf"(?<![a-zà-ÿ])(?:{whole})(?![a-zà-ÿ])|{'|'.join(chinese.split())}")
+    return lazy_regex(rf"(?<![a-zà-ÿ])(?:{whole})(?![a-zà-ÿ])|{'|'.join(chinese.split())}")
 
 
 # These put a result in doubt wherever they stand.
@@ -130,9 +130,8 @@ def denies_own_work(value: Any, rules: ResultRules) -> bool:
         return False  # As beside `already_cancelled: true`.
     main_verbs = _main_verbs(rules)
     denied = [key for key, item in fields.by_key.items() if item is False]
-    return any(main_verbs.fullmatch(key) or key == "done" for key in denied) or _changed_nothing(
-        fields, rules
-    )
+    denies_verb = any(main_verbs.fullmatch(key) or key == "done" for key in denied)
+    return denies_verb or _changed_nothing(fields, rules)
 
 
 def mentions_obstacle(text: str) -> bool:
