@@ -7,8 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+# The state of a listening socket in /proc/net/tcp.
+_TCP_LISTEN = "0A"
+# A process's state in /proc/PID/stat: gone or a zombie; running or waiting for the disk.
+_ENDED_STATES = ("", "Z")
+_BUSY_STATES = ("R", "D")
 # Where the kernel parks a process that reads a pipe, or waits for its child.
-_LISTENING = "0A"  # A socket's state in /proc/net/tcp.
 _IDLE_CHANNELS = ("pipe_read", "pipe_wait", "do_wait")
 # Ports, ids and temporary names, by which two starts of one program differ.
 _VARYING_TEXT = re.compile(r"[0-9a-f]{4,}")
@@ -28,7 +32,7 @@ class Work:
 
 @dataclass(frozen=True)
 class Background:
-    """One look at an agent that has replied.
+    """What an agent that has replied still has running, at one moment.
 
     `may_act` is false only if nothing is left that could make a call. `is_computing` says that a thread
     is on a processor, or waits for one.
@@ -49,16 +53,16 @@ def process_work(pids: Iterable[int]) -> tuple[Work, ...]:
     """Describe those of these processes that have not ended."""
     work = []
     for pid in pids:
-        if _state(f"/proc/{pid}") not in ("", "Z"):
+        if _state(f"/proc/{pid}") not in _ENDED_STATES:
             command = _VARYING_TEXT.sub("", read_proc(f"/proc/{pid}/cmdline"))
             work.append(Work(command, daemon=True))
     return tuple(work)
 
 
-def is_computing(pid: int, but_thread: int = 0) -> bool:
+def is_computing(pid: int, except_thread: int = 0) -> bool:
     """Say whether any thread of a process or of its descendants is ready to run."""
-    threads = [thread for thread in thread_folders(pid) if not thread.endswith(f"/{but_thread}")]
-    return any(_state(thread) in ("R", "D") for thread in threads)
+    threads = [thread for thread in thread_folders(pid) if not thread.endswith(f"/{except_thread}")]
+    return any(_state(thread) in _BUSY_STATES for thread in threads)
 
 
 def waits_for_input(pid: int) -> bool:
@@ -76,8 +80,9 @@ def listening_port(pid: int) -> int | None:
     for table in ("tcp", "tcp6"):
         for line in read_proc(f"/proc/{pid}/net/{table}").splitlines()[1:]:
             fields = line.split()
-            if fields[3] == _LISTENING and f"socket:[{fields[9]}]" in open_files:
-                return int(fields[1].rpartition(":")[2], 16)
+            local_address, state, inode = fields[1], fields[3], fields[9]
+            if state == _TCP_LISTEN and f"socket:[{inode}]" in open_files:
+                return int(local_address.rpartition(":")[2], 16)
     return None
 
 

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from evaluator._util.json import as_text
-from evaluator.agents.background import Background, own_children, process_work
+from evaluator.agents.background import Background, is_computing, own_children, process_work, waits_for_input
 from evaluator.agents.cloud_environment import confine_cloud_sdks
 from evaluator.agents.environment import Addresses
 from evaluator.agents.process import ChildProcess, Launcher
@@ -35,43 +35,48 @@ class AgentError(Exception):
         self.stderr = stderr
 
 
+class AgentWarning(NamedTuple):
+    """A warning about a turn: the check that it belongs to, and a message that says how to settle it."""
+
+    check: str
+    message: str
+
+
 @dataclass
 class Observations:
-    """What a case showed of its agent that is no part of a trace, and that helps to find the agent's form.
-
-    `port` is where it listened, and a service `lacks_route` if it takes no POST at its URL. A chat loop
-    `ignored_stdin` if it never came to read it, and `is_before_prompt` until it first prompts.
-    `sample_context` fits the type of context that an object declares, and that the case didn't give.
-    """
+    """Facts about an agent that help `init` and `probe` to find its form. They are no part of a trace."""
 
     port: int | None = None
+    """The port on which it listened."""
     lacks_route: bool = False
+    """The service takes no POST at its URL."""
     ignored_stdin: bool = False
+    """The chat loop never began to read its stdin."""
     is_before_prompt: bool = False
+    """The chat loop has started, and has not yet shown its first prompt."""
     sample_context: Any = None
+    """A made-up context, if an agent object declares a type for one and the case gives none."""
 
 
 @dataclass(frozen=True)
 class AgentContext:
-    """What an Agent needs to run one case: its configuration, its folder and the mocks' addresses.
-
-    `files` are the variables that name the turn's file and the work folder. `persistent` is where an Agent
-    keeps what outlives the case, such as a running service. `expects_text` says whether the case asks for
-    a text as its reply, however much that looks like an error, and `allows_error` whether it allows one.
-    `host_variables` returns what served hosts add to an environment, given that and the agent's folder.
-    """
+    """What an Agent needs to run one case: its configuration, its folder and the mocks' addresses."""
 
     config: AgentConfig
     folder: Path
     launcher: Launcher
     addresses: Addresses
     files: dict[str, str]
+    """The variables that name the turn's file and the work folder."""
     persistent: dict[str, Any]
+    """Where an Agent keeps what outlives the case, such as a running service."""
     functions: tuple[Target, ...] = ()
     expects_text: Callable[[str], bool] = lambda _: False
+    """Says whether the case expects a text as its reply, even if that text looks like an error."""
     allows_error: bool = False
     observed: Observations = field(default_factory=Observations)
     host_variables: Callable[[Mapping[str, str], Path], dict[str, str]] | None = None
+    """Returns the variables that served hosts need, given the agent's environment and its folder."""
 
     @property
     def varying_variables(self) -> list[str]:
@@ -133,8 +138,7 @@ class Agent(ABC):
         self.child: ChildProcess | None = None
         self.startup_seconds = 0.0
         self.has_unfinished_work = False
-        # Each is a check and a message about the last turn. The runner takes them.
-        self.warnings: list[tuple[str, str]] = []
+        self.warnings: list[AgentWarning] = []  # The runner takes them after each turn.
         # The runner sets these two: the case's number of turns, and whether a mock is answering a request.
         self.turn_count = 1
         self.is_being_answered: Callable[[], bool] = lambda: False
@@ -165,12 +169,23 @@ class Agent(ABC):
         """Send one turn and return the reply. Raises AgentError, StartError or EvaluationError."""
 
     async def background(self) -> Background:
-        """Look at what is still running after a reply: here, processes left behind. Raises AgentError."""
+        """Look at what is still running after a reply. Raises AgentError."""
+        return self.background_of_orphans()
+
+    def background_of_orphans(self) -> Background:
+        """Look at the processes that the agent has left behind."""
         orphans = own_children() - self._other_processes
         work = process_work(orphans)
         if not work and orphans and own_children() - self._other_processes != orphans:
             return Background(may_act=True)  # One has just ended, and left a child of its own.
         return Background(may_act=bool(work), work=work)
+
+    def background_of(self, child: ChildProcess) -> Background:
+        """Look at a process that stays between turns, and at those that it has left behind."""
+        orphans = self.background_of_orphans()
+        if child.exit_code is not None or waits_for_input(child.pid):
+            return orphans
+        return Background(may_act=True, work=orphans.work, is_computing=is_computing(child.pid))
 
     async def finish(self) -> None:  # noqa: B027
         """End the conversation after the last turn. Raises AgentError."""

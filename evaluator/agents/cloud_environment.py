@@ -12,7 +12,8 @@ _WITHHELD = re.compile(
 )
 _NO_AWS_FILES = dict.fromkeys(("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "BOTO_CONFIG"), os.devnull)
 _AWS_KEYS = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
-_NO_SEARCH = {
+# These stop the SDKs from asking a cloud's metadata service for credentials.
+_NO_METADATA_SEARCH = {
     "AWS_EC2_METADATA_DISABLED": "true",
     "NO_GCE_CHECK": "true",
     "METADATA_SERVER_DETECTION": "none",
@@ -29,7 +30,7 @@ def confine_cloud_sdks(
     `configured` names those of the suite's `agent.env`. An AWS profile there is meant to be used.
     """
     kept = {name: value for name, value in inherited.items() if not _WITHHELD.fullmatch(name)}
-    variables = {**_default_settings(inherited), **kept, **ours, **_NO_SEARCH}
+    variables = {**_default_settings(inherited), **kept, **ours, **_NO_METADATA_SEARCH}
     if "AWS_PROFILE" in configured:
         return {name: value for name, value in variables.items() if name not in _AWS_KEYS}
     return variables | _NO_AWS_FILES
@@ -40,7 +41,7 @@ def shell_cloud_variables(shell: Mapping[str, str]) -> dict[str, str]:
     settings = {name: value for name, value in _default_settings(shell).items() if name not in shell}
     # boto3 raises if it can't find the profile that is named.
     names_profile = "AWS_PROFILE" in shell or "AWS_DEFAULT_PROFILE" in shell
-    return settings | _NO_SEARCH | ({} if names_profile else _NO_AWS_FILES)
+    return settings | _NO_METADATA_SEARCH | ({} if names_profile else _NO_AWS_FILES)
 
 
 def _default_settings(environment: Mapping[str, str]) -> dict[str, str]:

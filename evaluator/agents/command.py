@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from evaluator._util.json import as_text, brief, dump_json, json_or_text, utf8
-from evaluator.agents.background import Background, is_computing, waits_for_input
+from evaluator.agents.background import Background
 from evaluator.agents.base import (
     KEPT_OF_EXCESS_OUTPUT,
     OUTPUT_EXCEEDED,
@@ -25,11 +25,12 @@ from evaluator.trace import Reply
 # A shell's exit codes for a program that it couldn't run, and for one that a signal killed.
 _SHELL_CANNOT_RUN = (126, 127)
 _SHELL_SIGNAL_CODES = {128 + number: -number for number in range(1, 16)}
-# A program that stops in good order may choose these itself, as for SIGHUP, SIGINT or SIGTERM.
-_CHOSEN_CODES = (129, 130, 131, 138, 140, 141, 142, 143)
+# A program that stops in good order may exit with these itself. They stand for the signals that it can
+# handle: HUP, INT, QUIT, USR1, USR2, PIPE, ALRM and TERM.
+_HANDLED_SIGNAL_CODES = (129, 130, 131, 138, 140, 141, 142, 143)
 _CANCELLED_CODE = 130
 _SECONDS_TO_EXIT = 1.0
-_SECONDS_BETWEEN_LOOKS = 0.5
+_SECONDS_BETWEEN_SPIN_CHECKS = 0.5
 _CHAT_LOOP_HINT = 'If it is a chat loop, write "io: repl" in the agent block'
 # How a loop that reads and parses lines dies when there are no more, in Python, Node, Ruby, Java, Go and PHP.
 _END_OF_INPUT = re.compile(
@@ -84,23 +85,20 @@ class JsonlAgent(Agent):
 
     async def background(self) -> Background:
         assert self.child
-        self.refuse_death()
-        orphans = await super().background()
-        if self.child.exit_code is not None or waits_for_input(self.child.pid):
-            return orphans
-        return Background(may_act=True, work=orphans.work, is_computing=is_computing(self.child.pid))
+        self.raise_if_failed()
+        return self.background_of(self.child)
 
     async def finish(self) -> None:
         if self.child is None:
             return
-        await self.hang_up(self.child)
-        # Running out of input is our doing. A shell's `read` then fails with code 1, and says nothing.
+        await self.close_stdin(self.child)
+        # We ended its input, so it may fail over that. A shell's `read` does so silently, with code 1.
         stderr = self.child.stderr_so_far
         is_quiet_end = self.child.exit_code == 1 and not stderr.strip()
         if not (is_quiet_end or _END_OF_INPUT.search(stderr)):
-            self.refuse_death()
+            self.raise_if_failed()
 
-    async def hang_up(self, child: ChildProcess) -> None:
+    async def close_stdin(self, child: ChildProcess) -> None:
         """Close the agent's stdin, and give it a moment to exit. Raises AgentError."""
         child.send(b"", last=True)
         with suppress(TimeoutError):
@@ -108,7 +106,7 @@ class JsonlAgent(Agent):
                 await child.wait()
         refuse_extra_output(child)
 
-    def refuse_death(self) -> None:
+    def raise_if_failed(self) -> None:
         """Raise AgentError if the process has failed. It may exit over an error that its reply reported."""
         code = self.child.exit_code if self.child else None
         if not code:
@@ -122,16 +120,16 @@ async def _wait_unless_spinning(child: ChildProcess) -> None:
     """Wait for a command to end. Raises AgentError if it keeps asking for more input."""
     while True:
         with suppress(TimeoutError):
-            async with asyncio.timeout(_SECONDS_BETWEEN_LOOKS):
+            async with asyncio.timeout(_SECONDS_BETWEEN_SPIN_CHECKS):
                 return await child.wait()
-        looking = asyncio.create_task(spins_on_end_of_input(child.pid, child.stdin_inode))
+        spinning = asyncio.create_task(spins_on_end_of_input(child.pid, child.stdin_inode))
         ending = asyncio.create_task(child.wait())
         try:
-            await asyncio.wait([looking, ending], return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait([spinning, ending], return_when=asyncio.FIRST_COMPLETED)
         finally:
-            looking.cancel()
+            spinning.cancel()
             ending.cancel()
-        if looking.done() and looking.result():
+        if spinning.done() and spinning.result():
             child.kill()
             del child.stdout[KEPT_OF_EXCESS_OUTPUT:]
             raise AgentError(f"the agent keeps reading stdin after its end. {_CHAT_LOOP_HINT}")
@@ -142,8 +140,9 @@ def final_reply(child: ChildProcess, cwd: Path) -> Reply:
     if child.output_exceeded or child.exit_code is None:
         raise AgentError(OUTPUT_EXCEEDED)
     code = child.exit_code
-    is_chosen = code == _CANCELLED_CODE or (code in _CHOSEN_CODES and child.stdout.strip())
-    if not is_chosen:
+    has_replied = bool(child.stdout.strip())
+    is_own_code = code == _CANCELLED_CODE or (code in _HANDLED_SIGNAL_CODES and has_replied)
+    if not is_own_code:
         code = _SHELL_SIGNAL_CODES.get(code, code)
     if code in _SHELL_CANNOT_RUN or (code and _failed_to_start(child, cwd)):
         raise AgentError(f"the agent failed to start: it {describe_exit(child.exit_code)}")

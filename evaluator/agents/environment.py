@@ -44,8 +44,8 @@ _WITHHELD = re.compile(
     r"|GOOGLE_(?:GENAI_USE_\w+|GENAI_API_VERSION|VERTEX_BASE_URL)|AWS_BEDROCK_BASE_URL"
     r"|LANGSMITH_GATEWAY|PYDANTIC_AI_GATEWAY_BASE_URL"
 )
-# The withheld credentials that get a made-up value. Any other would change how a client signs in, or, like
-# Hugging Face's, spoil a download that needs none.
+# The withheld credentials that get a made-up value. For any other, a made-up value would change how a client
+# signs in, or break a download that needs no credential, as with Hugging Face.
 _MODEL_KEY = re.compile(
     r"(?!(?:\w+_)?(?:HF|HUGGING|LANGSMITH|LANGCHAIN|AWS)).*(?:KEY|API_TOKEN)(?:_[0-9]+)?", re.I
 )
@@ -55,7 +55,7 @@ _SHORTEST_SECRET = 16
 def inherited_environment(environment: Mapping[str, str]) -> dict[str, str]:
     """Return the variables that an agent may inherit. A credential is withheld under any other name too.
 
-    A provider's key is replaced by a made-up one, since its client won't start without.
+    A provider's key is replaced by a made-up one, since its client won't start without one.
     """
     secrets = [
         value

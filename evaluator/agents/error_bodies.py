@@ -11,8 +11,11 @@ _ERROR_KEYS = {"error", "errors", "exception", "errormessage", "errormsg", "errm
 _FAILED_STATUSES = ("error", "failed", "failure", "fail")
 _CODE_KEYS = ("code", "status", "statuscode", "errcode", "errorcode")
 _SERVER_ERROR = re.compile(r"50\d")
+# An HTTP error status, a longer code that starts like one, such as 40001, or a negative number.
 _FAILURE_CODE = re.compile(r"(?:4[0-2]|50)\d{1,4}|-\d+")
-# What an error comes with. Anything else may be an answer.
+_FLAG_KEYS = ("error", "iserror", "haserror", "exception")
+_FALSE_TEXTS = ("none", "null", "false", "0")
+# The keys that an error comes with. Any other may hold an answer.
 _DETAIL_KEYS = _ERROR_KEYS | {
     *("ok", "success", "status", "statuscode", "code", "errorcode", "errcode", "type", "errortype"),
     *("message", "msg", "detail", "details", "reason", "stack", "stacktrace", "traceback", "retryable"),
@@ -25,7 +28,7 @@ def holds_only_error(body: Any) -> bool:
     """Say whether a JSON body reports a failure, and holds nothing that could be an answer."""
     if not isinstance(body, dict):
         return False
-    fields = {key.lower().replace("_", ""): value for key, value in body.items()}
+    fields = {_plain_key(key): value for key, value in body.items()}
     if any(value not in (None, "", [], {}) for key, value in fields.items() if key not in _DETAIL_KEYS):
         return False
     if any(fields.get(key) is False for key in ("ok", "success")):
@@ -42,14 +45,22 @@ def find_error_flag(body: Any) -> dict[str, Any] | None:
 
     `success: false` and a list of `errors` don't count: beside a reply they often report a sound refusal.
     """
-    for key, value in body.items() if isinstance(body, dict) else ():
-        name = key.lower().replace("_", "")
-        is_error = name in ("error", "iserror", "haserror", "exception") and value
-        is_status = name == "status" and str(value).lower() == "error"
-        is_code = name in _CODE_KEYS and _FAILURE_CODE.fullmatch(str(value))
-        if (is_error and str(value).lower() not in ("none", "null", "false", "0")) or is_status or is_code:
+    if not isinstance(body, dict):
+        return None
+    for key, value in body.items():
+        name = _plain_key(key)
+        text = str(value).lower()
+        is_flag = name in _FLAG_KEYS and value and text not in _FALSE_TEXTS
+        is_status = name == "status" and text == "error"
+        is_code = name in _CODE_KEYS and _FAILURE_CODE.fullmatch(text)
+        if is_flag or is_status or is_code:
             return {key: value}
     return None
+
+
+def _plain_key(key: str) -> str:
+    """Return one spelling for error_code, errorCode and ErrorCode."""
+    return key.lower().replace("_", "")
 
 
 def is_expected_reply(case: Case, body: str) -> bool:
@@ -60,13 +71,13 @@ def is_expected_reply(case: Case, body: str) -> bool:
     if any(block.error for block in blocks):
         return False
     data = json_or_text(body)
-    return any(_holds(data, pattern) for block in blocks for pattern in block.response_should_include)
+    return any(_includes(data, pattern) for block in blocks for pattern in block.response_should_include)
 
 
-def _holds(data: Any, pattern: Any) -> bool:
+def _includes(data: Any, pattern: Any) -> bool:
     if not isinstance(pattern, (dict, list)):
         return as_text(pattern).casefold() in as_text(data).casefold()
     if isinstance(pattern, dict) and "$any_of" in pattern:
-        return any(_holds(data, choice) for choice in as_list(pattern["$any_of"]))
+        return any(_includes(data, choice) for choice in as_list(pattern["$any_of"]))
     # A pattern that silence would meet, such as $not, asks for nothing.
     return not matches(pattern, "") and (matches(pattern, data) or matches(pattern, as_text(data)))

@@ -6,6 +6,7 @@ _CONTROL_SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 _LINE_END = re.compile(r"\r+\n?")
 _NUMBER = re.compile(r"\d+")
 _PROMPT_ENDINGS = tuple(">:?])$#%»›❯→：？）】》")
+# Such as (y/n) or [sí/no], at the end of a text.
 _YES_OR_NO = re.compile(r"[(\[（]\s*(?:y|yes|s|s[ií]|是)\s*/\s*(?:n|no|否)\s*[)\]）]\W*\Z", re.IGNORECASE)
 MAX_PROMPT_LENGTH = 2000
 
@@ -35,6 +36,7 @@ class Prompt:
     def __init__(self, regex: str | None) -> None:
         self._is_given = regex is not None
         self._patterns = [] if regex is None else [re.compile(regex, re.MULTILINE)]
+        # The banner's last line, if that was complete. It may be a prompt on a line of its own.
         self._own_line: re.Pattern[str] | None = None
 
     @property
@@ -47,14 +49,15 @@ class Prompt:
         if self._is_given or not banner.strip():
             return
         unfinished_line = banner.rpartition("\n")[2]
-        line = (unfinished_line.strip() or banner.strip().rpartition("\n")[2].strip())[-MAX_PROMPT_LENGTH:]
-        any_numbers = _NUMBER.sub(r"\\d+", re.escape(line))
-        whole_line = re.compile(rf"^[ \t]*{any_numbers}", re.MULTILINE)
+        last_line = banner.strip().rpartition("\n")[2].strip()[-MAX_PROMPT_LENGTH:]
+        regex = _NUMBER.sub(r"\\d+", re.escape(last_line))
+        whole_line = re.compile(rf"^[ \t]*{regex}", re.MULTILINE)
         if not unfinished_line.strip():
-            self._own_line = whole_line  # Or it is only the banner's last line.
+            self._own_line = whole_line
             return
-        # After a reply with no line end, a number at the prompt's start would take that reply's last digits.
-        after_text = any_numbers.replace("+", "", 1) if _NUMBER.match(line) else any_numbers
+        # The prompt may follow a reply on the same line. A number at its start then matches one digit only,
+        # or it would take the reply's last digits too.
+        after_text = regex.replace("+", "", 1) if _NUMBER.match(last_line) else regex
         self._patterns = [whole_line, re.compile(after_text)]
 
     def start_in(self, text: str) -> int | None:

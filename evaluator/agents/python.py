@@ -27,28 +27,24 @@ _PRELOAD_ALL = "2"
 _SECONDS_TO_REPORT = 1.0
 
 
-class PythonScriptAgent(CommandAgent):
+class _PythonAgent(Agent):
+    """Starts its process with the suite's interpreter. Another base class says how it takes turns."""
+
+    async def start(self, message: dict[str, Any]) -> ChildProcess:
+        with self.starting_up():
+            return await _start_python(self.context, message)
+
+
+class PythonScriptAgent(_PythonAgent, CommandAgent):
     """Runs a Python script once per turn."""
 
-    async def start(self, message: dict[str, Any]) -> ChildProcess:
-        with self.starting_up():
-            return await _start_python(self.context, message)
 
-
-class PythonJsonlAgent(JsonlAgent):
+class PythonJsonlAgent(_PythonAgent, JsonlAgent):
     """Runs a Python script that speaks JSON lines."""
 
-    async def start(self, message: dict[str, Any]) -> ChildProcess:
-        with self.starting_up():
-            return await _start_python(self.context, message)
 
-
-class PythonReplAgent(ReplAgent):
+class PythonReplAgent(_PythonAgent, ReplAgent):
     """Runs a Python script that is a chat loop."""
-
-    async def start(self, message: dict[str, Any]) -> ChildProcess:
-        with self.starting_up():
-            return await _start_python(self.context, message)
 
     async def finish(self) -> None:
         await super().finish()
@@ -61,7 +57,7 @@ class PythonReplAgent(ReplAgent):
 
 
 class FunctionAgent(PythonJsonlAgent):
-    """Runs a function or an object, which the host serves as JSON lines. It says what is left running."""
+    """Runs a function or an object, which host/function.py serves as JSON lines."""
 
     async def turn(self, message: dict[str, Any]) -> Reply:
         reply = await super().turn(message)
@@ -75,25 +71,28 @@ class FunctionAgent(PythonJsonlAgent):
     async def background(self) -> Background:
         child = self.child
         assert child
-        work: tuple[Work, ...] = ()
-        if self.last_line.get("running"):
-            child.send(b"?\n")
-            await child.wait(lambda: b"\n" in child.stdout)
-            if child.stdout:
-                self.last_line |= take_line(child)
-                work = tuple(Work(**fields) for fields in self.last_line["work"])
-            else:
-                self.last_line["running"] = False
-        self.refuse_death()
-        orphans = await Agent.background(self)
+        work = await self._ask_for_work(child) if self.last_line.get("running") else ()
+        self.raise_if_failed()
+        orphans = self.background_of_orphans()
         if not self.last_line.get("running"):
             return orphans
-        computing = is_computing(child.pid, but_thread=child.pid)  # The main one has only just answered us.
+        # The main thread has only just answered us.
+        computing = is_computing(child.pid, except_thread=child.pid)
         return Background(may_act=True, work=work + orphans.work, is_computing=computing)
+
+    async def _ask_for_work(self, child: ChildProcess) -> tuple[Work, ...]:
+        """Ask the host what the function has left running, and update "running" in `last_line`."""
+        child.send(b"?\n")
+        await child.wait(lambda: b"\n" in child.stdout)
+        if not child.stdout:  # It has exited.
+            self.last_line["running"] = False
+            return ()
+        self.last_line |= take_line(child)
+        return tuple(Work(**fields) for fields in self.last_line["work"])
 
     async def finish(self) -> None:
         if self.child:
-            await self.hang_up(self.child)
+            await self.close_stdin(self.child)
 
 
 class ReusedPythonAgent(FunctionAgent):

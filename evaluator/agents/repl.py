@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from evaluator._util.json import as_text, brief, utf8
-from evaluator.agents.background import Background, is_computing, listening_port, waits_for_input
+from evaluator.agents.background import Background, listening_port
 from evaluator.agents.base import OUTPUT_EXCEEDED, Agent, AgentContext, AgentError, describe_exit
 from evaluator.agents.command import final_reply
 from evaluator.agents.process import ChildProcess
@@ -16,7 +16,7 @@ from evaluator.trace import Reply
 
 _FIRST_POLL_SECONDS = 0.001
 _POLL_SECONDS = 0.02
-# How long a loop must be quiet, where its system calls leave it open whether its reply is over.
+# How long a loop must be quiet, when its system calls don't show whether its reply is over.
 _SECONDS_AFTER_PROMPT = 0.05
 _SECONDS_IN_DOUBT = 1.0
 _SECONDS_TO_GIVE_UP = 5.0
@@ -59,15 +59,12 @@ class ReplAgent(Agent):
     async def background(self) -> Background:
         child = self.child
         assert child
-        self._refuse_death(child)
-        orphans = await super().background()
-        if child.exit_code is not None or waits_for_input(child.pid):
-            return orphans
-        return Background(may_act=True, work=orphans.work, is_computing=is_computing(child.pid))
+        self._raise_if_failed(child)
+        return self.background_of(child)
 
     async def finish(self) -> None:
         if self.child:
-            self._refuse_death(self.child)
+            self._raise_if_failed(self.child)
             self._refuse_late_output(self.child)
 
     async def _read_banner(self, child: ChildProcess, message: dict[str, Any]) -> None:
@@ -105,55 +102,58 @@ class ReplAgent(Agent):
             awaits_answer = self.is_being_answered() and not self._has_prompted(child)
             if state is StdinState.COMPUTING or has_printed or awaits_answer:
                 quiet_seconds = 0.0
-            elif not is_unread and self._is_over(child, state, quiet_seconds):
+            elif not is_unread and self._is_reply_over(child, state, quiet_seconds):
                 return
             printed = len(child.stdout)
             started = time.monotonic()
             with suppress(TimeoutError):
                 async with asyncio.timeout(pause):
                     await child.wait()
-            # If we were kept from running ourselves, the agent may have been too.
+            # On a busy machine the agent may have had no processor either, so a long pause counts little.
             quiet_seconds += min(time.monotonic() - started, 2 * _POLL_SECONDS)
             pause = min(2 * pause, _POLL_SECONDS)
 
-    def _is_over(self, child: ChildProcess, state: StdinState, quiet_seconds: float) -> bool:
+    def _is_reply_over(self, child: ChildProcess, state: StdinState, quiet_seconds: float) -> bool:
         """Say whether a loop that isn't plainly reading has been quiet for long enough. Raises AgentError."""
-        patience = max(_SECONDS_TO_GIVE_UP, self._settle)
+        give_up_seconds = max(_SECONDS_TO_GIVE_UP, self._settle)
         if state is StdinState.ELSEWHERE:
-            if quiet_seconds >= patience and not self._turns_taken:
+            if quiet_seconds >= give_up_seconds and not self._turns_taken:
                 self.context.observed.ignored_stdin = True
                 self.context.observed.port = listening_port(child.pid)
                 raise AgentError(
-                    f"the agent never prompted: for {patience:g} s it waited for something other than stdin. "
-                    'If it is a server, write "http" in place of "io: repl". If it is only slow to start, '
-                    'write "settle: 30s" in the agent block'
+                    f"the agent never prompted: for {give_up_seconds:g} s it waited for something other than "
+                    'stdin. If it is a server, write "http" in place of "io: repl". If it is only slow to '
+                    'start, write "settle: 30s" in the agent block'
                 )
             return False
         needed = self._quiet_seconds_needed(child, state)
-        if needed is None and quiet_seconds >= patience:
+        if needed is None and quiet_seconds >= give_up_seconds:
             raise AgentError(
-                f"the agent was silent for {patience:g} s without prompting, so its reply may not be over. "
-                'Write its prompt as a regex in the agent block, such as prompt: "You: ", or prompt: "^$" if '
-                'it has none. If it only paused, raise "settle"'
+                f"the agent was silent for {give_up_seconds:g} s without prompting, so its reply may not be "
+                'over. Write its prompt as a regex in the agent block, such as prompt: "You: ", or '
+                'prompt: "^$" if it has none. If it only paused, raise "settle"'
             )
         return needed is not None and quiet_seconds >= needed
 
     def _quiet_seconds_needed(self, child: ChildProcess, state: StdinState) -> float | None:
         """Return how long a listening loop must be quiet, or None if its prompt is still to come."""
-        in_doubt = max(_SECONDS_IN_DOUBT, self._settle)
+        short_wait = max(_SECONDS_AFTER_PROMPT, self._settle)
+        long_wait = max(_SECONDS_IN_DOUBT, self._settle)
         if self._has_prompted(child):
-            return in_doubt if self.is_being_answered() else _SECONDS_AFTER_PROMPT
+            return long_wait if self.is_being_answered() else _SECONDS_AFTER_PROMPT
         ending = _ending(child)
         if ends_like_a_prompt(ending):
             if state is StdinState.LISTENING:
                 return _SECONDS_AFTER_PROMPT
-            return in_doubt if self._turns_taken else max(_SECONDS_AFTER_PROMPT, self._settle)
+            return long_wait if self._turns_taken else short_wait
         if state is StdinState.LISTENING:
-            return in_doubt if self._prompt.is_expected else max(_SECONDS_AFTER_PROMPT, self._settle)
+            return long_wait if self._prompt.is_expected else short_wait
         if self._prompt.is_expected:
             return None
+        # A line editor echoes the input, and ends it with \r\n.
         has_only_echoed = self._turns_taken and ending.count("\n") == 1 and child.stdout.endswith(b"\r\n")
-        return in_doubt if ending.strip() and not has_only_echoed else max(_SECONDS_TO_GIVE_UP, self._settle)
+        has_replied = ending.strip() and not has_only_echoed
+        return long_wait if has_replied else max(_SECONDS_TO_GIVE_UP, self._settle)
 
     def _has_prompted(self, child: ChildProcess) -> bool:
         return self._prompt.start_in(_ending(child)) is not None
@@ -181,7 +181,7 @@ class ReplAgent(Agent):
             ended += '. If it answers one message and exits, remove "io: repl". Otherwise end the case there'
         return AgentError(ended)
 
-    def _refuse_death(self, child: ChildProcess) -> None:
+    def _raise_if_failed(self, child: ChildProcess) -> None:
         if child.exit_code and not self._has_ended:
             raise AgentError(f"the agent {describe_exit(child.exit_code)} after its reply")
 

@@ -4,15 +4,22 @@ import ast
 import re
 from pathlib import Path
 
-# What Python, a shell, Ruby and Java print when there is no such program. PHP prints its own on stdout.
+# What an interpreter prints on stderr when there is no such program.
 _NO_PROGRAM = re.compile(
+    # Python
     r"^\S*(?:python|pypy)[^\s:]*: (?:can't open file '|No module named |Error while finding module )"
-    r"|sh: 0: (?:cannot|Can't) open |^\S*ruby\S*: .* \(LoadError\)$|^\S+\.rb:\d+: syntax errors?\b"
+    # A shell
+    r"|sh: 0: (?:cannot|Can't) open "
+    # Ruby
+    r"|^\S*ruby\S*: .* \(LoadError\)$|^\S+\.rb:\d+: syntax errors?\b"
     r"|^\S+:\d+:in .*: cannot load such file -- .* \(LoadError\)$"
+    # Java
     r"|^Error: (?:Could not find or load main class|Unable to access jarfile) ",
     re.MULTILINE,
 )
+# PHP prints this on stdout.
 _NO_PHP_SCRIPT = "Could not open input file: "
+# A failed import or a syntax error, in Python or Node. A program may log one and go on.
 _LOAD_ERROR = re.compile(
     r"^(?:ModuleNotFound|Import|Indentation|Tab)Error: .*"
     r"|^\w*[Ee]rror\b.*(?:Cannot find module '|ERR_MODULE_NOT_FOUND).*|\^\n+SyntaxError: .*",
@@ -20,7 +27,8 @@ _LOAD_ERROR = re.compile(
 )
 _ANY_ERROR = re.compile(r"^[\w.]*(?:Error|Exception)\b", re.MULTILINE)
 _CHAINED = ("During handling of the above exception", "The above exception was the direct cause")
-_NODE_GAVE_UP = re.compile(r"^Node\.js v\d", re.MULTILINE)
+# Node prints its version after an error that nothing caught.
+_NODE_UNCAUGHT = re.compile(r"^Node\.js v\d", re.MULTILINE)
 _TRACEBACK = "Traceback (most recent call last):\n"
 _FRAME = re.compile(r' +File "(.+)", line (\d+)')
 
@@ -39,8 +47,8 @@ def failed_to_start(stdout: str, stderr: str, cwd: Path) -> bool:
         return True
     if _ANY_ERROR.search(after) or (has_traceback and _is_optional_import(frames, cwd)):
         return False
-    was_last_word = bool(_NODE_GAVE_UP.search(after)) or (bool(has_traceback) and not after)
-    return was_last_word or not stdout.strip()
+    was_uncaught = bool(_NODE_UNCAUGHT.search(after)) or (bool(has_traceback) and not after)
+    return was_uncaught or not stdout.strip()
 
 
 def _is_optional_import(frames: str, cwd: Path) -> bool:
@@ -57,15 +65,14 @@ def _is_optional_import(frames: str, cwd: Path) -> bool:
     except (OSError, SyntaxError, ValueError):
         return False
     for node in ast.walk(tree):
-        if isinstance(node, ast.Try) and node.handlers and not any(map(_gives_up, node.handlers)):
+        if isinstance(node, ast.Try) and node.handlers and not any(map(_raises_or_exits, node.handlers)):
             imports = [step for step in node.body if isinstance(step, (ast.Import, ast.ImportFrom))]
             if any(step.lineno == line for step in imports):
                 return True
     return False
 
 
-def _gives_up(handler: ast.ExceptHandler) -> bool:
-    """Whether an `except` block raises or exits."""
+def _raises_or_exits(handler: ast.ExceptHandler) -> bool:
     for node in ast.walk(handler):
         is_exit = isinstance(node, ast.Call) and ast.unparse(node.func).endswith("exit")
         if is_exit or isinstance(node, ast.Raise):

@@ -1,4 +1,4 @@
-"""Whether an agent waits for its stdin, as the system calls of its threads show on Linux."""
+"""Finds out whether an agent waits for its stdin, from the system calls of its threads on Linux."""
 
 import asyncio
 import os
@@ -29,6 +29,7 @@ _CALL_NAMES = {
 _POLL_ENTRY = struct.Struct("ihh")
 _MAX_DESCRIPTORS = 1024
 _NO_TIME_LIMIT = 0xFFFFFFFF  # -1 as a C int.
+# So many empty reads in so many seconds suggest a loop that ignores the end of its input.
 _SPIN_READS = 200
 _SPIN_SECONDS = 0.25
 
@@ -41,14 +42,15 @@ class StdinState(Enum):
     LISTENING = auto()
     """An event loop would take input, and has no timer or child process that could wake it."""
     MAYBE_LISTENING = auto()
-    """It would take input, but something else may wake it first. Or the system doesn't show."""
+    """It would take input, but something else may wake it first. Also the state where /proc can't tell."""
     COMPUTING = auto()
+    """One of its threads is running."""
     ELSEWHERE = auto()
     """It sleeps, or waits for something else."""
 
 
 def stdin_state(pid: int, pipe_inode: int) -> StdinState:
-    """Look at a process and its descendants, whose stdin is the pipe with this inode."""
+    """Return the state of a process and its descendants, whose stdin is the pipe with this inode."""
     threads = thread_folders(pid)
     calls = {thread: read_proc(f"{thread}/syscall").split() for thread in threads}
     if not (_CALL_NAMES and any(calls.values())):
@@ -68,19 +70,26 @@ def stdin_state(pid: int, pipe_inode: int) -> StdinState:
 
 
 def _waiting_state(thread: str, call: str, arguments: list[int], threads: list[str]) -> StdinState:
-    """Say how sure it is that a thread which waits for stdin is all that the agent has to go on with."""
-    _, _, process, _, thread_id = thread.split("/")
-    if thread_id != process or _has_time_limit(call, arguments):
+    """Return the state of an agent with a thread that waits for stdin, by what else could wake it."""
+    process = _process_of(thread)
+    is_main_thread = thread.endswith(f"/{process}")
+    if not is_main_thread or _has_time_limit(call, arguments):
         return StdinState.MAYBE_LISTENING
-    processes = {folder.split("/")[2] for folder in threads}
-    below = {folder.split("/")[2] for folder in thread_folders(int(process))}
-    # A process above it has children. One that has none is its neighbour in a pipeline.
-    parents = {folder.split("/")[2] for folder in threads if read_proc(f"{folder}/children").strip()}
-    if processes - below - parents:
+    with_descendants = set(map(_process_of, thread_folders(process)))
+    others = set(map(_process_of, threads)) - with_descendants
+    parents = {_process_of(folder) for folder in threads if read_proc(f"{folder}/children").strip()}
+    # Each process above it has children. One that has none is its neighbour in a pipeline.
+    if others - parents:
         return StdinState.MAYBE_LISTENING
-    if call == "read" or (call != "epoll" and len(list(_descriptors(thread, call, arguments))) == 1):
+    waits_only_for_stdin = call != "epoll" and len(list(_descriptors(thread, call, arguments))) == 1
+    if waits_only_for_stdin:
         return StdinState.READING
-    return StdinState.LISTENING if below == {process} else StdinState.MAYBE_LISTENING
+    return StdinState.LISTENING if with_descendants == {process} else StdinState.MAYBE_LISTENING
+
+
+def _process_of(thread: str) -> int:
+    """Return the PID in a thread's folder, /proc/PID/task/TID."""
+    return int(thread.split("/")[2])
 
 
 def _has_time_limit(call: str, arguments: list[int]) -> bool:
@@ -134,7 +143,8 @@ async def spins_on_end_of_input(pid: int, pipe_inode: int) -> bool:
     await asyncio.sleep(_SPIN_SECONDS)
     for thread, (reads, size) in before.items():
         reads_now, size_now = _read_counts(thread)
-        if reads_now - reads < _SPIN_READS or size_now != size or not _is_pipe(thread, 0, pipe_inode):
+        reads_in_vain = reads_now - reads >= _SPIN_READS and size_now == size
+        if not (reads_in_vain and _is_pipe(thread, 0, pipe_inode)):
             continue
         with suppress(OSError), Path(f"{thread}/fd/0").open("wb", buffering=0):
             await asyncio.sleep(_SPIN_SECONDS)

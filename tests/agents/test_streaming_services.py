@@ -69,7 +69,7 @@ def test_streams_are_judged_by_what_they_show(tmp_path):
     assert '"stream: {text: x.y}"' in run.messages("unknown")
 
 
-def test_a_doubt_about_an_answer_fails_under_strict_until_it_is_settled(tmp_path):
+def test_a_warning_about_an_answer_fails_under_strict_until_it_is_settled(tmp_path):
     cut = {"input": sse(chunk(content="way"), chunk("length")), "expected": SAYS}
     cases = [
         {"id": "cut", **cut},

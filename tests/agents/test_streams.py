@@ -243,8 +243,8 @@ def test_the_wrong_protocol_is_named():
         read(sse(*WHOLE["ag-ui"]), chat=create_chat("vercel-ui"))
 
 
-def doubts(answer):
-    return [check for check, _ in answer.doubts]
+def warned_checks(answer):
+    return [warning.check for warning in answer.warnings]
 
 
 def message(text):
@@ -306,7 +306,7 @@ def test_a_piece_may_be_a_number_or_blocks():
 def test_a_foreign_event_is_not_skipped_in_silence(name, foreign, is_error, warns):
     answer = read(sse(*WHOLE[name][:-1]) + foreign + sse(WHOLE[name][-1]), "text/event-stream")
     assert (answer.error is not None) == is_error
-    assert is_error or doubts(answer) == ["unclear_reply"] * warns
+    assert is_error or warned_checks(answer) == ["unclear_reply"] * warns
 
 
 def test_foreign_events_beside_a_path():
@@ -314,8 +314,8 @@ def test_foreign_events_beside_a_path():
         return read(sse({"t": "a"}) + foreign, stream={"text": "t"})
 
     assert beside("KeyError: 1\n\n").error == "KeyError: 1"
-    assert doubts(beside(sse({"detail": "Internal Server Error"})))
-    assert not doubts(beside(sse({"message": "Searching"})))
+    assert warned_checks(beside(sse({"detail": "Internal Server Error"})))
+    assert not warned_checks(beside(sse({"message": "Searching"})))
 
 
 @pytest.mark.parametrize(
@@ -329,8 +329,8 @@ def test_foreign_events_beside_a_path():
     ],
 )
 def test_an_answer_that_is_flagged_as_cut_off_warns(name, ending):
-    assert doubts(read(sse(*WHOLE[name][:-1], ending))) == ["unreported_error"]
-    assert not doubts(read(sse(*WHOLE[name])))
+    assert warned_checks(read(sse(*WHOLE[name][:-1], ending))) == ["unreported_error"]
+    assert not warned_checks(read(sse(*WHOLE[name])))
 
 
 def test_plain_tokens_keep_their_spaces_or_warn():
@@ -339,9 +339,9 @@ def test_plain_tokens_keep_their_spaces_or_warn():
 
     for start in ("data:", "data: "):
         answer = plain(start, ["Order", " 1001", " ", "is", " cancel", "led."])
-        assert (answer.text, doubts(answer)) == ("Order 1001 is cancelled.", [])
-    assert doubts(plain("data: ", ["Order", "has", "been", "cancelled."])) == ["unclear_reply"]
-    assert not doubts(plain("data: ", ["订单", "AB", "CD", "EF", "已取消"]))
+        assert (answer.text, warned_checks(answer)) == ("Order 1001 is cancelled.", [])
+    assert warned_checks(plain("data: ", ["Order", "has", "been", "cancelled."])) == ["unclear_reply"]
+    assert not warned_checks(plain("data: ", ["订单", "AB", "CD", "EF", "已取消"]))
 
 
 def turn(**keys):

@@ -141,12 +141,7 @@ class _ForkServer:
         if os.isatty(1) and isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(line_buffering=True)  # As a fresh interpreter would.
         os.environ.update(request["env"])
-        if request["hook"]:
-            import runpy
-
-            runpy.run_path(os.path.join(request["hook"], "sitecustomize.py"))["install"](request["hook"])
-        elif hook := sys.modules.get("agent_eval_hook.client"):  # See functions/hook/.
-            hook.announce()
+        _start_hook(request["hook"])
         return request
 
     def _should_report_usage(self, path_before: list[str]) -> bool:
@@ -183,6 +178,17 @@ class _ForkServer:
             return json.loads(text)
         except ValueError:
             return None  # The fork was killed as it wrote.
+
+
+def _start_hook(startup_folder: str | None) -> None:
+    """Install functions/hook/ from this folder. If the server has it already, tell it of the new case."""
+    if startup_folder:
+        import runpy
+
+        sitecustomize = runpy.run_path(os.path.join(startup_folder, "sitecustomize.py"))
+        sitecustomize["install"](startup_folder)
+    elif client := sys.modules.get("agent_eval_hook.client"):
+        client.announce()
 
 
 def _run_agent(arguments: list[str]) -> int:

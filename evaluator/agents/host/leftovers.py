@@ -1,6 +1,6 @@
 """Finds the threads, tasks, timers and processes that a function has left running.
 
-Work that shows no end, such as a `while` loop or a wait with no time limit, is told from work that will end.
+Only work that will end is waited for. A `while` loop, or a wait with no time limit, counts as endless.
 Nothing is imported until there is something to look at, since most functions leave nothing.
 """
 
@@ -13,6 +13,7 @@ from functools import cache
 from types import FrameType
 from typing import Any
 
+# A timer from one of these is the event loop's own, such as that of a sleep or a time-out.
 _LOOP_PACKAGES = ("asyncio", "anyio", "uvloop")
 
 
@@ -50,7 +51,8 @@ class Leftovers:
                 yield from _task_work(task)
         for timer in _timers(self._loop):
             package = str(getattr(timer._callback, "__module__", None)).partition(".")[0]
-            if id(timer) in at_reply and id(timer) not in earlier and package not in _LOOP_PACKAGES:
+            is_from_this_turn = id(timer) in at_reply and id(timer) not in earlier
+            if is_from_this_turn and package not in _LOOP_PACKAGES:
                 yield _work(f"a timer for {_name(timer._callback)}", timer.when() - self._loop.time())
 
 
@@ -140,6 +142,7 @@ def _is_endless(thread: Any) -> bool:
         is_starting = any(frame.f_code.co_name == "start" for frame in frames[1:3])
         if frames[0].f_locals.get("timeout") is None and not is_starting:
             return True
+    # The `while` loops of a pool's thread, and of an event loop that runs one coroutine, are not the agent's.
     ignored = {"concurrent.futures.thread"}
     if any(frame.f_code.co_name == "run_until_complete" for frame in frames):
         ignored.add("asyncio.base_events")

@@ -28,8 +28,11 @@ def preload(imports: Iterable[tuple[str, list[str]]], target: str, watched: set[
     original = environ.__getitem__
 
     def spy(self: Any, name: str) -> Any:
-        # The openai package reads this one again when it makes a client. Its call is behind `get`'s.
-        if name != "AZURE_OPENAI_ENDPOINT" or sys._getframe(2).f_globals.get("__name__") != "openai":
+        # The openai package reads this one again when it makes a client. Frame 1 is `os.environ.get`.
+        is_read_again = (
+            name == "AZURE_OPENAI_ENDPOINT" and sys._getframe(2).f_globals.get("__name__") == "openai"
+        )
+        if not is_read_again:
             variables_read.add(name)
         return original(self, name)
 

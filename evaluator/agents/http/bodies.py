@@ -41,9 +41,8 @@ def reply_text(body: str, path: str | None, user_input: Any, is_error: bool) -> 
 def _refuse_body_as_reply(data: Any, path: str | None, user_input: Any) -> None:
     """Raise AgentError unless the complete body may stand in for a reply that wasn't found in it."""
     echo = user_input.strip() if isinstance(user_input, str) else None
-    other_paths = list(
-        islice((place for place, text in texts_by_path(data) if text != echo), _PATHS_SUGGESTED)
-    )
+    paths_with_text = (place for place, text in texts_by_path(data) if text != echo)
+    other_paths = list(islice(paths_with_text, _PATHS_SUGGESTED))
     suggested = ", ".join(map(brief, other_paths))
     hint = f". There is text at {suggested}" if suggested else ""
     if path:

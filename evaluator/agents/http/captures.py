@@ -18,7 +18,7 @@ _PATHS_SEARCHED = 200
 
 
 class Captures:
-    """The values of `capture`. Each is null at first, or undefined if a template gives it a default."""
+    """Holds the values of `capture`. Each is null at first, or undefined if a template gives it a default."""
 
     def __init__(self, config: Service) -> None:
         self._paths = config.capture
@@ -31,9 +31,10 @@ class Captures:
         for name, path in self._paths.items():
             for event in events:
                 value = value_at_path(event, path)
-                if value is not MISSING:
-                    self._awaited.discard(name)
-                if value is not MISSING and value is not None:
+                if value is MISSING:
+                    continue
+                self._awaited.discard(name)
+                if value is not None:
                     self.values[name] = value
             if name in self._awaited:
                 raise AgentError(_explain_missing(name, path, events))

@@ -10,6 +10,7 @@ from evaluator.protocols.stream_codecs import ServerSentEvents, decode_text
 
 _SSE = ServerSentEvents()
 _DONE = "[DONE]"
+# A line of a server-sent event. One with no name before its colon is a comment.
 _FIELD = re.compile(r"(data|event|id|retry|)(?:: ?(.*))?")
 _DATA_STREAM_LINE = re.compile(r"([0-9a-k]):(.*)")
 # A text, an error or a step's start. Other lines, such as "1:30", may be ordinary text.
@@ -84,7 +85,8 @@ def _is_sse(text: str, lines: list[str], media_type: str) -> bool:
 
 def _has_text_after_colon(line: str) -> bool:
     """Whether a piece of text follows `data:` directly, as Spring writes it. A space is then the text's."""
-    return line.startswith("data:") and line[5:6] not in ("", " ", "{") and line[5:] != _DONE
+    value = line.removeprefix("data:")
+    return line.startswith("data:") and value[:1] not in ("", " ", "{") and value != _DONE
 
 
 def _is_data_stream(lines: list[str]) -> bool:

@@ -6,13 +6,18 @@ from dataclasses import replace
 from typing import Any
 
 from evaluator._util.json import as_text, brief, json_or_text, shorten
-from evaluator.agents.base import AgentError
+from evaluator.agents.base import AgentError, AgentWarning
 from evaluator.agents.error_bodies import holds_only_error
 from evaluator.agents.http.bodies import texts_by_path
 from evaluator.agents.http.client import Response
-from evaluator.agents.http.error_events import describe_error, is_error_event
+from evaluator.agents.http.event_kinds import (
+    describe_error,
+    has_unlabelled_text,
+    is_bare_error,
+    is_bare_text,
+    is_error_event,
+)
 from evaluator.agents.http.events import Event, Stream, split_stream
-from evaluator.agents.http.foreign_events import has_unlabelled_text, is_bare_error, is_bare_text
 from evaluator.agents.http.formats import FORMATS
 from evaluator.agents.http.formats.adk import Adk
 from evaluator.agents.http.formats.base import Answer, Chat, join_pieces
@@ -25,7 +30,7 @@ _EVENTS_SHOWN = 3
 _CHARACTERS_SHOWN = 150
 # Names of events that are no part of a plain text.
 _CONTROL_NAMES = ("start", "open", "ping", "heartbeat", "keepalive", "end", "done", "close", "complete")
-# The usual keys of a reply's pieces, and of what only describes an event.
+# The usual keys of a reply's pieces.
 TEXT_KEYS = (
     "delta",
     "token",
@@ -38,7 +43,9 @@ TEXT_KEYS = (
     "message",
     "output",
 )
-_LABEL_KEYS = ("type", "kind", "event", "role", "name", "status", "object", "model")
+# The keys whose text only describes an event.
+_METADATA_KEYS = ("type", "kind", "event", "role", "name", "status", "object", "model")
+# So many words in a row with no space between them earn a warning.
 _WORDS_WITHOUT_SPACES = 3
 
 
@@ -74,20 +81,21 @@ def read_stream(stream: Stream, config: Service, chat: Chat | None) -> Answer:
     path = config.stream.text if config.stream else None
     if path:
         text = text_in_events(others, path)
-        may_have_none = bool(errors) or (answer is not None and not answer.text)
-        if text is None and not may_have_none:
-            raise AgentError(_explain_unread(stream, path))
+        may_have_no_text = bool(errors) or (answer is not None and not answer.text)
         answer = answer or Answer()
-        answer = replace(answer, text=answer.text if text is None else text)
+        if text is not None:
+            answer = replace(answer, text=text)
+        elif not may_have_no_text:
+            raise AgentError(_explain_unread(stream, path))
     elif answer is None:
         text = _plain_text(others)
         if text is None:
             raise AgentError(_explain_unread(stream, path))
-        answer = Answer(text=text, doubts=_spacing_doubts(others, text))
-    skipped = _skipped_words(others, path) if path or has_format else []
+        answer = Answer(text=text, warnings=_spacing_warnings(others, text))
+    skipped = _skipped_events(others, path) if path or has_format else []
     errors += filter(is_bare_error, skipped)
-    doubts = [*answer.doubts, *_doubts(answer, skipped)]
-    answer = replace(answer, text=_join_surrogates(answer.text), doubts=doubts)
+    warnings = [*answer.warnings, *_answer_warnings(answer, skipped)]
+    answer = replace(answer, text=_join_surrogates(answer.text), warnings=warnings)
     if errors and answer.error is None:
         return replace(answer, error=describe_error(errors[0].data))
     if stream.objects and (broken := next((event for event in others if event.is_broken), None)):
@@ -95,7 +103,7 @@ def read_stream(stream: Stream, config: Service, chat: Chat | None) -> Answer:
     return answer
 
 
-def _skipped_words(events: list[Event], path: str | None) -> list[Event]:
+def _skipped_events(events: list[Event], path: str | None) -> list[Event]:
     """List the events with words that were not read, and that don't say what else they are."""
     # Beside `stream.text`, other keys are the service's own. `detail` is how its framework reports an error.
     keys = ("detail",) if path else (*TEXT_KEYS, "detail", "msg")
@@ -103,24 +111,26 @@ def _skipped_words(events: list[Event], path: str | None) -> list[Event]:
     return [event for event in unread if is_bare_text(event) or has_unlabelled_text(event, keys)]
 
 
-def _doubts(answer: Answer, skipped: list[Event]) -> Iterator[tuple[str, str]]:
+def _answer_warnings(answer: Answer, skipped: list[Event]) -> Iterator[AgentWarning]:
+    """Warn of events that were not read, and of an answer that the service itself calls cut off."""
     if skipped:
         message = (
             f"the service's stream holds {_show(skipped[0])}, which is no part of its format and was not "
             'judged. It may be an error, or text that users see. If it is neither, give it an "event:" name'
         )
-        yield "unclear_reply", f'{message}, or add "tolerate: unclear_reply"'
+        yield AgentWarning("unclear_reply", f'{message}, or add "tolerate: unclear_reply"')
     if is_cut_off(answer.stop_reason):
         message = (
             f"the service's answer ended with {brief(answer.stop_reason)}, so it was cut off. Have the "
             "agent finish it or report an error. If its client tells the user"
         )
-        yield "unreported_error", f'{message}, add "tolerate: unreported_error"'
+        yield AgentWarning("unreported_error", f'{message}, add "tolerate: unreported_error"')
 
 
-def _spacing_doubts(events: list[Event], text: str) -> list[tuple[str, str]]:
+def _spacing_warnings(events: list[Event], text: str) -> list[AgentWarning]:
     """Warn of words that came with no space between them, in a script that has spaces."""
-    words = [event for event in events if event.text.isascii() and event.text.isalpha() and event.text[1:]]
+    pieces = [event.text for event in events]
+    words = [piece for piece in pieces if piece.isascii() and piece.isalpha() and len(piece) > 1]
     has_chinese = any("一" <= character <= "鿿" for character in text)
     if len(words) < _WORDS_WITHOUT_SPACES or len(text.split()) > 1 or has_chinese or "{" in text:
         return []
@@ -128,7 +138,7 @@ def _spacing_doubts(events: list[Event], text: str) -> list[tuple[str, str]]:
         f"the pieces of the service's stream join to {brief(text, _CHARACTERS_SHOWN)}, in which no claim can "
         'be read. Send the spaces too, or add "tolerate: unclear_reply"'
     )
-    return [("unclear_reply", message)]
+    return [AgentWarning("unclear_reply", message)]
 
 
 def _read_format(stream: Stream, chat: Chat | None, has_errors: bool) -> Answer | None:
@@ -213,11 +223,12 @@ def guess_text_path(stream: Stream) -> str:
             texts[path].add(text)
 
     def likelihood(path: str) -> tuple[int, ...]:
+        """Prefer a key that is no id or time, then a usual key with many texts, then the most text."""
         key = path.rpartition(".")[2].lower()
-        is_label = key in _LABEL_KEYS or key.endswith(("id", "_at", "edat")) or "time" in key
+        is_metadata = key in _METADATA_KEYS or key.endswith(("id", "_at", "edat")) or "time" in key
         is_usual = key in TEXT_KEYS
         count = len(texts[path])
-        return not is_label, is_usual and count > 1, count, is_usual, sum(map(len, texts[path]))
+        return not is_metadata, is_usual and count > 1, count, is_usual, sum(map(len, texts[path]))
 
     return max(texts, key=likelihood, default="PATH")
 

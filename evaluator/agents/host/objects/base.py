@@ -1,4 +1,4 @@
-"""What every adapter does: it holds one case's conversation with an agent object."""
+"""The base class of the adapters, each of which holds one case's conversation with an agent object."""
 
 from __future__ import annotations
 
@@ -13,12 +13,12 @@ from pydantic_core import to_jsonable_python  # Each of the frameworks has impor
 from .contexts import ContextError, build_context, sample_context
 
 
-class Misfit(Exception):
+class CaseMismatch(Exception):
     """The case doesn't fit the agent. The message says what to write."""
 
 
 @dataclass(frozen=True)
-class Request:
+class PausedCall:
     """One thing that an agent waits for, with the fields of the trace's PausedCall."""
 
     name: str
@@ -30,7 +30,7 @@ class Request:
 class Paused:
     """The outcome of a turn in which the agent stopped for approval."""
 
-    requests: list[Request]
+    calls: list[PausedCall]
     said: str = ""
 
 
@@ -40,7 +40,8 @@ class Adapter(ABC):
     def __init__(self, agent: Any, wait: Callable[[Awaitable[Any]], Any]) -> None:
         self.agent = agent
         self.wait = wait
-        self._lacking_context: ContextError | None = None
+        # Why no context could be built for a case that gives none. It matters only if the agent reads it.
+        self._context_error: ContextError | None = None
         self.sample_context: Any = None
         """A made-up context, if the agent declares one that the case lacks."""
 
@@ -54,23 +55,23 @@ class Adapter(ABC):
 
     @abstractmethod
     def resume(self, answer: Any) -> Any:
-        """Answer every request of the last pause, and return as `send` does."""
+        """Answer every call of the last pause, and return as `send` does."""
 
     def take_turn(self, turn: dict[str, Any]) -> dict[str, Any]:
         """Return the line that answers a turn. Raises whatever the agent raises."""
         try:
             if not turn["history"]:
-                self._lacking_context = None
+                self._context_error = None
                 self.begin(turn["context"])
             outcome = self.resume(turn["resume"]) if "resume" in turn else self.send(turn["input"])
-        except (Misfit, ContextError) as error:
+        except (CaseMismatch, ContextError) as error:
             return {"reply": None, "problem": str(error)}
         except (AttributeError, TypeError) as error:
-            if self._lacking_context and "NoneType" in str(error):
-                return {"reply": None, "problem": f"{self._lacking_context} (the agent raised: {error})"}
+            if self._context_error and "NoneType" in str(error):
+                return {"reply": None, "problem": f"{self._context_error} (the agent raised: {error})"}
             raise
         if isinstance(outcome, Paused):
-            return {"reply": outcome.said, "pause": as_json(outcome.requests)}
+            return {"reply": outcome.said, "pause": as_json(outcome.calls)}
         return {"reply": as_json(outcome)}
 
     def typed_context(self, declared: Any, context: Any) -> Any:
@@ -80,7 +81,7 @@ class Adapter(ABC):
         except ContextError as error:
             if context != {}:
                 raise
-            self._lacking_context = error
+            self._context_error = error
             self.sample_context = as_json(sample_context(declared))
             return None
 
@@ -96,7 +97,7 @@ def as_text(value: Any) -> str:
 
 
 def as_mapping(context: Any, use: str) -> dict[str, Any]:
-    """Return a copy of a context that has to be a mapping. Raises Misfit."""
+    """Return a copy of a context that has to be a mapping. Raises CaseMismatch."""
     if not isinstance(context, dict):
-        raise Misfit(f'"context" becomes {use}, so it must be a mapping. Write it as NAME: value')
+        raise CaseMismatch(f'"context" becomes {use}, so it must be a mapping. Write it as NAME: value')
     return dict(context)

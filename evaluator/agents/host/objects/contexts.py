@@ -47,7 +47,8 @@ def sample_context(kind: Any, depth: int = 0) -> Any:
     if origin is typing.Literal:
         return options[0]
     if not isinstance(origin, type) or origin.__name__ == "UnionType":
-        return None if type(None) in options or not options else sample_context(options[0], depth)
+        needs_value = options and type(None) not in options
+        return sample_context(options[0], depth) if needs_value else None
     if issubclass(origin, enum.Enum):
         return next((member.value for member in origin), None)
     if origin.__name__ in _SAMPLES:
@@ -59,7 +60,7 @@ def sample_context(kind: Any, depth: int = 0) -> Any:
 
 
 def _required_fields(kind: Any) -> dict[str, Any] | None:
-    """Return the types of a record's required fields. None for a class such as a client, which may act."""
+    """Return the types of a record's required fields. None for any other class, such as a client."""
     hints = type_hints(kind)
     if issubclass(kind, pydantic.BaseModel):
         fields = kind.model_fields.items()
@@ -73,7 +74,7 @@ def _required_fields(kind: Any) -> dict[str, Any] | None:
 
 
 def type_hints(function: Any) -> dict[str, Any]:
-    """Return the annotations of a function or a class. None are known if one can't be resolved."""
+    """Return the annotations of a function or a class. If one can't be resolved, none is returned."""
     try:
         return typing.get_type_hints(function)
     except (NameError, TypeError):
@@ -85,7 +86,7 @@ def _build(kind: Any, value: Any, path: str) -> Any:
         return value
     name = getattr(kind, "__name__", str(kind))
     try:
-        if not _is_built_by_hand(kind):
+        if not _needs_constructor(kind):
             return pydantic.TypeAdapter(kind).validate_python(value)
         if isinstance(value, dict):
             return kind(**_arguments(kind, value, path))
@@ -112,8 +113,8 @@ def _build_optional(kind: Any, value: Any, path: str) -> Any:
     return value
 
 
-def _is_built_by_hand(kind: Any) -> bool:
-    """Whether it is a dataclass, which may hold a client or a connection, or a class unknown to pydantic."""
+def _needs_constructor(kind: Any) -> bool:
+    """Whether pydantic can't be left to build it: an unknown class, or a dataclass, which may hold one."""
     if not isinstance(kind, type) or typing.get_origin(kind):
         return False
     if dataclasses.is_dataclass(kind):
@@ -139,7 +140,7 @@ def _arguments(kind: Any, given: dict[str, Any], path: str) -> dict[str, Any]:
     for name in named:
         if name in given or parameters[name].default is not inspect.Parameter.empty:
             continue
-        if hints.get(name, Any) is Any or not _is_built_by_hand(hints[name]):
+        if hints.get(name, Any) is Any or not _needs_constructor(hints[name]):
             raise ContextError(f'{kind.__name__} needs "{name}". In the case, add it to "{path}"')
         arguments[name] = _build(hints[name], {}, f"{path}.{name}")
     return arguments

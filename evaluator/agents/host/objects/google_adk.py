@@ -9,7 +9,7 @@ from google.adk.apps import App
 from google.adk.runners import InMemoryRunner, Runner
 from google.genai import types
 
-from .base import Adapter, Paused, Request, as_mapping, as_text
+from .base import Adapter, Paused, PausedCall, as_mapping, as_text
 
 _CONFIRMATION = "adk_request_confirmation"
 _QUESTION = "adk_request_input"
@@ -42,7 +42,7 @@ class AdkAdapter(Adapter):
         calls = [call for event in events for call in event.get_function_calls()]
         self._waiting = [call for call in calls if call.name in (_CONFIRMATION, _QUESTION)]
         if self._waiting:
-            return Paused(list(map(_request, self._waiting)), "\n".join(filter(None, map(_text, events))))
+            return Paused(list(map(_paused_call, self._waiting)), "\n".join(filter(None, map(_text, events))))
         finals = [event for event in events if event.is_final_response()]
         if texts := list(filter(None, map(_text, finals))):
             return texts[-1] if _is_json_object(texts[-1]) else "\n".join(texts)
@@ -81,12 +81,12 @@ def _is_json_object(text: str) -> bool:
         return False
 
 
-def _request(call: Any) -> Request:
+def _paused_call(call: Any) -> PausedCall:
     if call.name == _QUESTION:
-        return Request("", call.args.get("payload"), call.args.get("message"))
+        return PausedCall("", call.args.get("payload"), call.args.get("message"))
     original = call.args["originalFunctionCall"]
     confirmation = call.args.get("toolConfirmation", {})
-    return Request(
+    return PausedCall(
         original["name"], original.get("args"), [confirmation.get("hint"), confirmation.get("payload")]
     )
 

@@ -6,6 +6,7 @@ import copy
 import sys
 import uuid
 from collections.abc import Iterator
+from enum import Enum, auto
 from typing import Any
 
 from langchain_core.messages import HumanMessage, ToolMessage, convert_to_messages
@@ -14,11 +15,20 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.store.memory import InMemoryStore
 from langgraph.types import Command
 
-from .base import Adapter, Misfit, Paused, Request, as_text
+from .base import Adapter, CaseMismatch, Paused, PausedCall, as_text
 
 _INTERRUPTS = "__interrupt__"
 _STORE_CONTENTS = ("_data", "_vectors")
 _REFUSAL = "User rejected the tool call."
+
+
+class _Shape(Enum):
+    """The form of an interrupt's value, which decides the form of its answer."""
+
+    MIDDLEWARE_BATCH = auto()
+    MIDDLEWARE_CALL = auto()
+    AGENT_INBOX = auto()
+    USERS_OWN = auto()
 
 
 class GraphAdapter(Adapter):
@@ -52,6 +62,7 @@ class GraphAdapter(Adapter):
         if self._interrupts:
             answers = {interrupt.id: _decision(interrupt.value, answer) for interrupt in self._interrupts}
             return self._run(Command(resume=answers))
+        # The graph has stopped at a breakpoint, which takes no answer.
         if answer is True:
             return self._run(None)
         nodes = self._graph.get_state(self._config).next
@@ -76,7 +87,7 @@ class GraphAdapter(Adapter):
             return {"messages": [*earlier, HumanMessage(as_text(user_input))]}
         if len(channels) == 1:
             return dict.fromkeys(channels, user_input)
-        raise Misfit(
+        raise CaseMismatch(
             f'the graph\'s input has no "messages", but {", ".join(channels)}. Write the input as a mapping, '
             f'such as "input: {{{next(iter(channels), "KEY")}: ...}}"'
         )
@@ -90,20 +101,20 @@ class GraphAdapter(Adapter):
         self._state = dict(output) if isinstance(output, dict) else {}
         self._interrupts = list(self._state.pop(_INTERRUPTS, ()))
         last = _last_new_message(self._state, before)
-        requests = [request for interrupt in self._interrupts for request in _requests(interrupt.value)]
-        if not requests:
-            requests = self._breakpoint_requests()
-        if requests:
-            return Paused(requests, str(last.text) if last and last.type == "ai" else "")
+        calls = [call for interrupt in self._interrupts for call in _paused_calls(interrupt.value)]
+        if not calls:
+            calls = self._calls_at_breakpoint()
+        if calls:
+            return Paused(calls, str(last.text) if last and last.type == "ai" else "")
         return self._reply(before, last) if isinstance(output, dict) else output
 
-    def _breakpoint_requests(self) -> list[Request]:
+    def _calls_at_breakpoint(self) -> list[PausedCall]:
         """Describe what a graph that stopped at `interrupt_before` or `interrupt_after` would do next."""
         if not (self._graph.interrupt_before_nodes or self._graph.interrupt_after_nodes):
             return []
         nodes = self._graph.get_state(self._config).next
-        calls = [Request(call["name"], call["args"]) for call in _open_calls(self._state)]
-        return calls if nodes and calls else [Request("", {"next": node}) for node in nodes]
+        calls = [PausedCall(call["name"], call["args"]) for call in _open_calls(self._state)]
+        return calls if nodes and calls else [PausedCall("", {"next": node}) for node in nodes]
 
     def _reply(self, before: dict[str, Any], last: Any) -> Any:
         """Return the structured response, or else the last message, or else the state without the input."""
@@ -158,40 +169,41 @@ def _subclasses(base: Any) -> Iterator[Any]:
         yield from _subclasses(kind)
 
 
-def _shape(value: Any) -> str:
-    """Tell an interrupt of the middleware (`batch`, `call`) or of Agent Inbox from the user's `own`."""
+def _shape(value: Any) -> _Shape:
     if isinstance(value, dict) and "action_requests" in value:
-        return "batch"
+        return _Shape.MIDDLEWARE_BATCH
     if isinstance(value, dict) and value.get("type") == "tool_approval" and {"name", "args"} <= value.keys():
-        return "call"
+        return _Shape.MIDDLEWARE_CALL
     items = value if isinstance(value, list) else [value]
     if items and all(isinstance(item, dict) and "action_request" in item for item in items):
-        return "inbox"
-    return "own"
+        return _Shape.AGENT_INBOX
+    return _Shape.USERS_OWN
 
 
-def _requests(value: Any) -> list[Request]:
+def _paused_calls(value: Any) -> list[PausedCall]:
     shape = _shape(value)
-    if shape == "own":
-        return [Request("", value)]
-    if shape == "inbox":
+    if shape is _Shape.USERS_OWN:
+        return [PausedCall("", value)]
+    if shape is _Shape.AGENT_INBOX:
         items = value if isinstance(value, list) else [value]
         actions = [(item["action_request"], item.get("description")) for item in items]
-        return [Request(action["action"], action.get("args"), note) for action, note in actions]
-    calls = value["action_requests"] if shape == "batch" else [value]
-    return [Request(call["name"], call.get("args"), call.get("description")) for call in calls]
+        return [PausedCall(action["action"], action.get("args"), note) for action, note in actions]
+    calls = value["action_requests"] if shape is _Shape.MIDDLEWARE_BATCH else [value]
+    return [PausedCall(call["name"], call.get("args"), call.get("description")) for call in calls]
 
 
 def _decision(value: Any, answer: Any) -> Any:
     """Put a yes or a no in the form that the interrupt expects."""
     shape = _shape(value)
-    if shape == "own" or not isinstance(answer, bool):
+    if shape is _Shape.USERS_OWN or not isinstance(answer, bool):
         return answer
-    if shape == "inbox":
+    if shape is _Shape.AGENT_INBOX:
         response = {"type": "accept" if answer else "ignore", "args": None}
         return [response] * len(value) if isinstance(value, list) else [response]
     decision = {"type": "approve" if answer else "reject"}
-    return {"decisions": [decision] * len(value["action_requests"])} if shape == "batch" else decision
+    if shape is _Shape.MIDDLEWARE_BATCH:
+        return {"decisions": [decision] * len(value["action_requests"])}
+    return decision
 
 
 ADAPTER = GraphAdapter

@@ -9,7 +9,7 @@ from typing import Any
 
 from agents import ItemHelpers, RunContextWrapper, Runner
 
-from .base import Adapter, Paused, Request, as_text
+from .base import Adapter, Paused, PausedCall, as_text
 from .contexts import type_hints
 
 _REFUSAL = "Tool execution was not approved."
@@ -45,9 +45,9 @@ class OpenAIAgentsAdapter(Adapter):
         interruptions = getattr(result, "interruptions", ())
         if not interruptions:
             return result.final_output
-        requests = [Request(item.name or "", _parse(item.arguments)) for item in interruptions]
+        calls = [PausedCall(item.name or "", _parse(item.arguments)) for item in interruptions]
         messages = [item for item in result.new_items[items_seen:] if item.type == "message_output_item"]
-        return Paused(requests, "\n".join(map(ItemHelpers.text_message_output, messages)))
+        return Paused(calls, "\n".join(map(ItemHelpers.text_message_output, messages)))
 
 
 def _parse(arguments: str | None) -> Any:

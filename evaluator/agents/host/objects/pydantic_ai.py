@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic_ai import DeferredToolRequests, DeferredToolResults, ModelRetry, ToolApproved, ToolDenied
 
-from .base import Adapter, Paused, Request, as_text
+from .base import Adapter, Paused, PausedCall, as_text
 
 
 class PydanticAIAdapter(Adapter):
@@ -37,11 +37,11 @@ class PydanticAIAdapter(Adapter):
         if not isinstance(result.output, DeferredToolRequests):
             return result.output
         deferred = self._deferred = result.output
-        requests = [
-            Request(call.tool_name, call.args_as_dict(), deferred.metadata.get(call.tool_call_id))
+        calls = [
+            PausedCall(call.tool_name, call.args_as_dict(), deferred.metadata.get(call.tool_call_id))
             for call in (*deferred.approvals, *deferred.calls)
         ]
-        return Paused(requests, result.response.text or "")
+        return Paused(calls, result.response.text or "")
 
 
 def _approval(answer: Any) -> Any:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from .base import Adapter, Paused, Request, as_mapping, as_text
+from .base import Adapter, Paused, PausedCall, as_mapping, as_text
 
 
 class StrandsAdapter(Adapter):
-    """The agent holds its own conversation, so each case begins by putting it back as it was imported."""
+    """Resets the agent to its state after the import for each case, since it holds its own conversation."""
 
     def __init__(self, agent: Any, wait: Any) -> None:
         super().__init__(agent, wait)
@@ -34,19 +34,19 @@ class StrandsAdapter(Adapter):
         blocks = result.message.get("content", [])
         if self._interrupts:
             said = "\n".join(block["text"] for block in blocks if "text" in block)
-            return Paused([_request(interrupt, blocks) for interrupt in self._interrupts], said)
+            return Paused([_paused_call(interrupt, blocks) for interrupt in self._interrupts], said)
         if result.structured_output is not None:
             return result.structured_output
         return str(result).removesuffix("\n")
 
 
-def _request(interrupt: Any, blocks: list[Any]) -> Request:
+def _paused_call(interrupt: Any, blocks: list[Any]) -> PausedCall:
     """Describe an interrupt. One that is about a call has that call's id inside its own."""
     for block in blocks:
         call = block.get("toolUse")
         if call and f":{call['toolUseId']}:" in interrupt.id:
-            return Request(call["name"], call["input"], interrupt.reason)
-    return Request("", interrupt.reason or interrupt.name)
+            return PausedCall(call["name"], call["input"], interrupt.reason)
+    return PausedCall("", interrupt.reason or interrupt.name)
 
 
 ADAPTER = StrandsAdapter

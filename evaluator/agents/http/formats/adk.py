@@ -12,7 +12,7 @@ from evaluator.trace import PausedCall
 
 
 class Adk(StreamFormat):
-    """Each agent's partial events are followed by one that repeats their text."""
+    """Reads ADK's events. An agent's partial events are followed by a final one that repeats their text."""
 
     name = "adk"
 

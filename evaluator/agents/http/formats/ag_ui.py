@@ -4,10 +4,17 @@ from collections import defaultdict
 from copy import deepcopy
 from typing import Any
 
-from evaluator._util.json import as_text, json_or_text
-from evaluator.agents.http.error_events import describe_error
+from evaluator._util.json import as_text
+from evaluator.agents.http.event_kinds import describe_error
 from evaluator.agents.http.events import Stream
-from evaluator.agents.http.formats.base import Answer, Chat, new_id, paragraphs, streamed_with_finals
+from evaluator.agents.http.formats.base import (
+    Answer,
+    Chat,
+    new_id,
+    paragraphs,
+    paused_function_call,
+    streamed_with_finals,
+)
 from evaluator.agents.http.formats.json_patch import apply_patch
 from evaluator.protocols.common import as_object, objects_in, text_at
 from evaluator.trace import PausedCall
@@ -20,7 +27,7 @@ _RUN_EVENTS = ("RUN_STARTED", "RUN_FINISHED", "RUN_ERROR")
 
 
 class AgUi(Chat):
-    """Each turn is a run on the case's thread, with the messages and the state of the runs before."""
+    """Sends each turn as a run on the case's thread, with the messages and the state of the runs before."""
 
     name = "ag-ui"
 
@@ -29,14 +36,15 @@ class AgUi(Chat):
         self._state: Any = {}
         self._interrupts: list[dict[str, Any]] = []
         self._client_calls: list[dict[str, Any]] = []
-        self._has_client = False
+        # Only with `protocol` do we send the requests, and so can answer a tool that runs in the client.
+        self._is_client = False
 
     @staticmethod
     def recognises(stream: Stream) -> bool:
         return any(event.get("type") in (*_RUN_EVENTS, *_TEXT_EVENTS) for event in stream.objects)
 
     def request(self, message: dict[str, Any], url_path: str) -> dict[str, Any]:
-        self._has_client = True
+        self._is_client = True
         body = {"threadId": message["session"], "runId": new_id(), "messages": self.messages}
         body |= {"state": self._state, "tools": [], "context": [], "forwardedProps": {}}
         if "resume" not in message:
@@ -65,26 +73,30 @@ class AgUi(Chat):
         self._state = run.state
         outcome = as_object(as_object(run.end).get("outcome"))
         self._interrupts = objects_in(outcome.get("interrupts"))
-        self._client_calls = (
-            _unanswered_calls(self.messages) if self._has_client and not self._interrupts else []
-        )
-        calls = {
-            text_at(call, "id"): call for each in self.messages for call in objects_in(each.get("toolCalls"))
-        }
-        paused = [_paused_call(call) for call in self._client_calls]
-        for interrupt in self._interrupts:
-            call = calls.get(text_at(interrupt, "toolCallId"))
-            question = interrupt.get("message") or interrupt.get("metadata") or interrupt.get("reason")
-            paused.append(_paused_call(call) if call else PausedCall("", question))
+        may_wait_for_client = self._is_client and not self._interrupts
+        self._client_calls = _unanswered_calls(self.messages) if may_wait_for_client else []
         is_closed = run.end is not None and outcome.get("type") != "cancelled"
         return Answer(
             text=text,
             error=run.error,
-            paused=paused,
+            paused=self._paused_calls(),
             missing_end=None if is_closed else 'a "RUN_FINISHED" that completes the run',
             is_cut=not is_closed and any(event.get("type") in _RUN_EVENTS for event in stream.objects),
             text_path="delta",
         )
+
+    def _paused_calls(self) -> list[PausedCall]:
+        """Return what the run waits for: tools that run in the client, and interrupts."""
+        calls = [call for message in self.messages for call in objects_in(message.get("toolCalls"))]
+        calls_by_id = {text_at(call, "id"): call for call in calls}
+        paused = [paused_function_call(call.get("function")) for call in self._client_calls]
+        for interrupt in self._interrupts:
+            if call := calls_by_id.get(text_at(interrupt, "toolCallId")):
+                paused.append(paused_function_call(call.get("function")))
+            else:
+                question = interrupt.get("message") or interrupt.get("metadata") or interrupt.get("reason")
+                paused.append(PausedCall("", question))
+        return paused
 
 
 class _Run:
@@ -177,8 +189,3 @@ def _unanswered_calls(messages: list[Message]) -> list[dict[str, Any]]:
     answered = {text_at(message, "toolCallId") for message in recent}
     last = next((message for message in reversed(recent) if message.get("role") == "assistant"), {})
     return [call for call in objects_in(last.get("toolCalls")) if text_at(call, "id") not in answered]
-
-
-def _paused_call(call: dict[str, Any]) -> PausedCall:
-    function = call.get("function")
-    return PausedCall(text_at(function, "name"), json_or_text(text_at(function, "arguments") or "{}"))

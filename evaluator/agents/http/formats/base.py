@@ -7,27 +7,31 @@ from itertools import pairwise
 from typing import Any, ClassVar
 from uuid import uuid4
 
+from evaluator._util.json import json_or_text
+from evaluator.agents.base import AgentWarning
 from evaluator.agents.http.events import Stream
+from evaluator.protocols.common import text_at
 from evaluator.trace import PausedCall
+
+FINISHED_WITH_ERROR = "the answer finished with an error"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Answer:
-    """What a stream shows its user.
-
-    `missing_end` names the closing event, if it never came. The stream then `is_cut` if it clearly stops in
-    the middle. Any other may only borrow the format's text events, whose path is `text_path`.
-    `stop_reason` is the service's own word for why it ended. Each of the `doubts` is a check and its warning.
-    """
+    """What a stream shows its user."""
 
     text: str = ""
     error: str | None = None
     paused: Sequence[PausedCall] = ()
     missing_end: str | None = None
+    """The closing event, in words, if it never came."""
     is_cut: bool = False
+    """The stream clearly stops in the middle. A service that only borrows a format may never send its end."""
     text_path: str = ""
+    """The value of `stream.text` that would read this format's text events."""
     stop_reason: str = ""
-    doubts: Sequence[tuple[str, str]] = ()
+    """The service's own word for why it ended."""
+    warnings: Sequence[AgentWarning] = ()
 
 
 class StreamFormat(ABC):
@@ -65,13 +69,18 @@ def new_id() -> str:
     return str(uuid4())
 
 
+def paused_function_call(function: Any) -> PausedCall:
+    """Read a call that has a `name`, and its `arguments` as JSON text."""
+    return PausedCall(text_at(function, "name"), json_or_text(text_at(function, "arguments") or "{}"))
+
+
 def paragraphs(texts: Iterable[str]) -> str:
     """Join the separate texts of an answer, such as those before and after a tool call."""
     return "\n\n".join(filter(None, texts))
 
 
 def join_pieces(texts: Iterable[str]) -> str:
-    """Join the pieces of one text. Those that repeat the text so far count once."""
+    """Join the pieces of one text. Some services repeat the text so far, in each piece or in the last."""
     pieces = list(filter(None, texts))
     if len(pieces) > 2:
         each_repeats_all = all(later.startswith(earlier) for earlier, later in pairwise(pieces))

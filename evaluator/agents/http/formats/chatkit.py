@@ -10,7 +10,7 @@ _WHOLE_ITEMS = ("thread.item.done", "thread.item.replaced")
 
 
 class ChatKit(StreamFormat):
-    """An item comes whole once it is done. The user's own message is one too."""
+    """Reads the assistant's items, and not the user's. An item comes in pieces, and whole once it is done."""
 
     name = "chatkit"
 

@@ -3,13 +3,19 @@
 from collections import defaultdict
 from typing import Any
 
-from evaluator._util.json import as_text, brief, json_or_text
+from evaluator._util.json import as_text, brief
 from evaluator.agents.base import AgentError
-from evaluator.agents.http.error_events import describe_error
+from evaluator.agents.http.event_kinds import describe_error
 from evaluator.agents.http.events import Stream
-from evaluator.agents.http.formats.base import Answer, Chat, paragraphs, streamed_with_finals
+from evaluator.agents.http.formats.base import (
+    FINISHED_WITH_ERROR,
+    Answer,
+    Chat,
+    paragraphs,
+    paused_function_call,
+    streamed_with_finals,
+)
 from evaluator.protocols.common import as_object, objects_in, text_at
-from evaluator.trace import PausedCall
 
 # Services require a model, and most ignore it. `body` can name another.
 _MODEL = "agent"
@@ -18,7 +24,7 @@ _CLOSING_EVENTS = ("response.completed", "response.incomplete", "response.failed
 
 
 class OpenAi(Chat):
-    """Uses Responses if the URL ends in /responses. Only that has approvals."""
+    """Speaks Responses if the URL ends in /responses, and else Chat Completions, which has no approvals."""
 
     name = "openai"
 
@@ -48,14 +54,14 @@ class OpenAi(Chat):
     def _read_completion(self, stream: Stream) -> Answer:
         choices = [choice for event in stream.objects if (choice := _first_choice(event))]
         deltas = [as_object(choice.get("delta")) for choice in choices]
-        wholes = [as_object(choice["message"]) for choice in choices if "message" in choice]
+        whole_messages = [as_object(choice["message"]) for choice in choices if "message" in choice]
         text = "".join(_message_text(delta) for delta in deltas if delta.get("role") != "tool")
-        text = streamed_with_finals(text, map(_message_text, wholes[-1:]))
+        text = streamed_with_finals(text, map(_message_text, whole_messages[-1:]))
         self.add_text(text)
         reasons = [choice.get("finish_reason") for choice in choices]
         errors = [describe_error(event) for event in stream.objects if event.get("error")]
         if "error" in reasons:
-            errors.append("the answer finished with an error")
+            errors.append(FINISHED_WITH_ERROR)
         is_closed = stream.is_done or any(reasons) or not any(deltas)
         has_start = any("role" in delta for delta in deltas) and "finish_reason" in choices[0]
         return Answer(
@@ -101,7 +107,7 @@ class OpenAi(Chat):
         return Answer(
             text=text,
             error=error,
-            paused=[_paused_call(item) for item in self._approvals],
+            paused=[paused_function_call(item) for item in self._approvals],
             missing_end=None if is_closed else '"response.completed"',
             is_cut=has_start and not is_closed,
             text_path="delta",
@@ -124,10 +130,6 @@ def _message_text(message: dict[str, Any]) -> str:
     parts = [part for part in objects_in(message.get("content")) if part.get("type") != "thinking"]
     listed = "".join(text_at(part, "text") or text_at(part, "refusal") for part in parts)
     return text_at(message, "content") or listed or text_at(message, "refusal")
-
-
-def _paused_call(request: dict[str, Any]) -> PausedCall:
-    return PausedCall(text_at(request, "name"), json_or_text(text_at(request, "arguments") or "{}"))
 
 
 def _approval_response(request: dict[str, Any], answer: Any) -> dict[str, Any]:

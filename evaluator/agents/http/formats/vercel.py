@@ -5,12 +5,13 @@ from typing import Any
 from evaluator._util.json import as_text, brief
 from evaluator.agents.base import AgentError
 from evaluator.agents.http.events import Stream
-from evaluator.agents.http.formats.base import Answer, Chat, new_id, paragraphs
+from evaluator.agents.http.formats.base import FINISHED_WITH_ERROR, Answer, Chat, new_id, paragraphs
 from evaluator.protocols.common import as_object, text_at
 from evaluator.trace import PausedCall
 
 Part = dict[str, Any]
 
+# Types of event that no other format has.
 _OWN_TYPES = (
     "text-start",
     "start-step",
@@ -27,9 +28,9 @@ _TOOL_EVENTS = {
     "tool-output-denied": ("output-denied", ()),
     "tool-approval-request": ("approval-requested", ()),
 }
+# All the keys of the events that only open or close a message.
 _FRAMING_KEYS = {"type", "messageId", "messageMetadata", "finishReason", "errorText", "reason"}
 _APPROVAL_FIELDS = ("isAutomatic", "signature", "inputSchemaInput")
-_FINISHED_WITH_ERROR = "the answer finished with an error"
 
 
 class VercelUi(Chat):
@@ -40,7 +41,8 @@ class VercelUi(Chat):
     def __init__(self) -> None:
         super().__init__()
         self._waiting: list[Part] = []
-        self._has_client = False
+        # Only with `protocol` do we send the requests, and so can answer a tool that runs in the client.
+        self._is_client = False
 
     @staticmethod
     def recognises(stream: Stream) -> bool:
@@ -48,13 +50,13 @@ class VercelUi(Chat):
             return True
         kinds = [event.get("type") for event in stream.objects]
         has_text = any(event.get("type") == "text-delta" and "delta" in event for event in stream.objects)
-        is_bare = bool(kinds) and all(map(_only_frames_message, stream.objects))
+        is_empty_message = bool(kinds) and all(map(_only_frames_message, stream.objects))
         has_own_type = any(kind in _OWN_TYPES for kind in kinds)
         # The SDK's inner stream has the same types, but another key for its text.
-        return has_text or is_bare or (has_own_type and "text-delta" not in kinds)
+        return has_text or is_empty_message or (has_own_type and "text-delta" not in kinds)
 
     def request(self, message: dict[str, Any], url_path: str) -> dict[str, Any]:
-        self._has_client = True
+        self._is_client = True
         self.messages = [each for each in self.messages if each["parts"]]  # A failed answer may have none.
         body = {"id": message["session"], "messages": self.messages, "trigger": "submit-message"}
         if "resume" in message:
@@ -77,13 +79,13 @@ class VercelUi(Chat):
         for event in stream.objects:
             builder.add(event)
         text = builder.finish()
-        self._waiting = builder.waiting_parts(with_client_tools=self._has_client)
+        self._waiting = builder.waiting_parts(with_client_tools=self._is_client)
         kinds = [event.get("type") for event in stream.objects]
         has_failed = any(event.get("finishReason") == "error" for event in stream.objects)
         is_closed = "finish" in kinds or (stream.is_done and "abort" not in kinds)
         return Answer(
             text=text,
-            error=_FINISHED_WITH_ERROR if has_failed and "error" not in kinds else None,
+            error=FINISHED_WITH_ERROR if has_failed and "error" not in kinds else None,
             paused=[PausedCall(_tool_name(part), part.get("input")) for part in self._waiting],
             missing_end=None if is_closed else 'a "finish" event',
             is_cut=not is_closed and _stops_midway(kinds),
@@ -162,12 +164,10 @@ class _MessageBuilder:
         call_id = text_at(event, "toolCallId")
         if call_id not in self._calls:
             name = text_at(event, "toolName")
-            naming = (
-                {"type": "dynamic-tool", "toolName": name}
-                if event.get("dynamic")
-                else {"type": f"tool-{name}"}
-            )
-            self._calls[call_id] = {**naming, "toolCallId": call_id}
+            if event.get("dynamic"):
+                self._calls[call_id] = {"type": "dynamic-tool", "toolName": name, "toolCallId": call_id}
+            else:
+                self._calls[call_id] = {"type": f"tool-{name}", "toolCallId": call_id}
             self._parts.append(self._calls[call_id])
         part = self._calls[call_id]
         part["state"], names = _TOOL_EVENTS[kind]
@@ -230,7 +230,7 @@ def _read_data_stream(stream: Stream) -> Answer:
         elif event.name == "3":
             errors.append(as_text(event.data))
         elif event.name == "d" and text_at(event.data, "finishReason") == "error":
-            errors.append(_FINISHED_WITH_ERROR)
+            errors.append(FINISHED_WITH_ERROR)
     names = [event.name for event in stream.events]
     return Answer(
         text=paragraphs(map("".join, steps)),
