@@ -1,7 +1,6 @@
 """Finds a tool's function in Python source, without running any of it."""
 
 import ast
-import os
 import re
 import warnings
 from collections.abc import Iterator, Sequence
@@ -10,10 +9,11 @@ from functools import cached_property
 from pathlib import Path
 
 from evaluator.functions.hook.definitions import definitions
-from evaluator.functions.sources import source_files
+from evaluator.functions.sources import function_label, source_files
 
 # Where LangChain, CrewAI and smolagents put the body of a tool that is a class.
 _TOOL_METHODS = ("_run", "_arun", "forward")
+# The keywords by which frameworks take a tool's name, and its function.
 _NAME_KEYWORDS = ("name", "name_override", "name_or_callable")
 _FUNCTION_KEYWORDS = ("func", "fn", "function", "coroutine", "async_fn")
 # Tests and built copies repeat the names of the agent's functions.
@@ -89,11 +89,11 @@ class PythonSources:
 
     def label(self, found: Definition, name: str | None = None) -> str:
         """Return what to write as `function` for this definition, or for another name in its file."""
-        return f"{os.path.relpath(found.file, self.cwd)}:{name or found.name}"
+        return function_label(found.file, name or found.name, self.cwd)
 
     @property
     def files(self) -> list[Path]:
-        """The user's files, less tests."""
+        """The user's files, without tests."""
         return list(self._texts)
 
     @cached_property
@@ -161,11 +161,13 @@ def _texts_of(nodes: Sequence[ast.expr | None]) -> list[str]:
 
 
 def _definitions_by_indentation(file: Path, source: str) -> Iterator[Definition]:
+    """Yield the functions of a file that can't be parsed."""
     scopes: list[tuple[int, str]] = []
     for number, line in enumerate(source.splitlines(), 1):
         if match := _DEFINITION_LINE.match(line):
-            depth = len(match[1])
-            scopes = [*(scope for scope in scopes if scope[0] < depth), (depth, match[3])]
-            name = ".".join(name for _, name in scopes)
-            if match[2] == "def":
+            indent, keyword, own_name = match.groups()
+            scopes = [(depth, outer) for depth, outer in scopes if depth < len(indent)]
+            scopes.append((len(indent), own_name))
+            name = ".".join(part for _, part in scopes)
+            if keyword == "def":
                 yield Definition(file, name, number, owner=name)

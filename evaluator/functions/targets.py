@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from evaluator.errors import Diagnostic, InvalidInput, display_path, invalid, nearest, suggest
+from evaluator.errors import Diagnostic, InvalidInput, invalid, nearest, suggest
+from evaluator.functions.declarations import SUFFIXES
 from evaluator.functions.hook.launches import why_unhooked
-from evaluator.functions.javascript import SUFFIXES, JavaScriptSources, other_runtimes, starts_node
+from evaluator.functions.javascript import JavaScriptSources, other_runtime_errors, starts_node
 from evaluator.functions.model import Target
 from evaluator.functions.python import Definition, PythonSources
+from evaluator.functions.sources import NOT_FOUND_HINT, describe_folder, list_candidates
 from evaluator.suite.config.agent import AgentConfig
 from evaluator.suite.config.tool import Tool
 from evaluator.suite.model import Suite
-
-_CANDIDATES_LISTED = 10
 
 
 @lru_cache(maxsize=256)
@@ -36,14 +36,14 @@ def find_targets(suite: Suite) -> tuple[Target, ...]:
             if _is_javascript(name, tool, suite, sources, scripts):
                 targets += scripts.find(name, tool)
             else:
-                targets += _find(name, tool, suite, sources)
+                targets += _find_in_python(name, tool, suite, sources)
         except InvalidInput as error:
             errors += error.errors
-    errors += _shared_functions(targets, suite)
+    errors += _shared_function_errors(targets, suite)
     if any(target.language == "python" for target in targets):
-        errors += _unhooked_commands(agent)
+        errors += _unhooked_command_errors(agent)
     if any(target.language == "javascript" for target in targets):
-        errors += other_runtimes(agent)
+        errors += other_runtime_errors(agent)
     if errors:
         raise InvalidInput(errors)
     return tuple(targets)
@@ -64,7 +64,7 @@ def _require_own_process(agent: AgentConfig, tool: Tool) -> None:
 def _is_javascript(
     name: str, tool: Tool, suite: Suite, sources: PythonSources, scripts: JavaScriptSources
 ) -> bool:
-    """Tell the language by the target's file, or else by the agent's command, or else by who has the name."""
+    """Tell the language by the target's file, else by the agent's command, else by where the name is."""
     if isinstance(tool.function, str):
         return tool.function.rpartition(":")[0].endswith(SUFFIXES)
     if suite.agent is None or suite.agent.python:
@@ -75,13 +75,13 @@ def _is_javascript(
     return not in_python and scripts.knows(name)
 
 
-def _find(name: str, tool: Tool, suite: Suite, sources: PythonSources) -> list[Target]:
+def _find_in_python(name: str, tool: Tool, suite: Suite, sources: PythonSources) -> list[Target]:
     """Return one tool's targets. A tool that is a class may have two: one sync, and one async."""
     if isinstance(tool.function, str):
         found = _find_as_written(tool.function, tool, sources)
     else:
         found = _find_by_name(name, tool, suite, sources)
-    # Those in other programs are swapped too, in case the agent does load one.
+    # A function in another program makes no choice unclear. It is swapped too, in case the agent loads it.
     own = [each for each in found if _may_be_loaded(each.file, suite.agent, sources)] or found
     if len({(each.file, each.owner) for each in own}) > 1:
         message = f"{name} could be any of these functions. Write one: {_listed(found, sources)}."
@@ -94,8 +94,10 @@ def _find(name: str, tool: Tool, suite: Suite, sources: PythonSources) -> list[T
 def _may_be_loaded(file: Path, agent: AgentConfig | None, sources: PythonSources) -> bool:
     """Whether a file may be part of the agent. A script that nothing names is another program."""
     assert agent
-    words = [*(agent.python or ()), *(agent.command or ()), *((agent.http and agent.http.start) or ())]
-    return file.stem in re.findall(r"[\w-]+", " ".join(words)) or not sources.is_lone_script(file)
+    service_command = agent.http.start if agent.http else None
+    words = [*(agent.python or ()), *(agent.command or ()), *(service_command or ())]
+    is_in_command = file.stem in re.findall(r"[\w-]+", " ".join(words))
+    return is_in_command or not sources.is_lone_script(file)
 
 
 def _find_as_written(written: str, tool: Tool, sources: PythonSources) -> list[Definition]:
@@ -105,7 +107,7 @@ def _find_as_written(written: str, tool: Tool, sources: PythonSources) -> list[D
         return found
     elsewhere = sources.named(name.rpartition(".")[2])
     if file is None:
-        problem = f'there is no Python file or module "{place}" in {_folder(sources)}.'
+        problem = f'there is no Python file or module "{place}" in {describe_folder(sources.cwd)}.'
         hint = "Write its path from there, as in shop/tools.py:cancel_order."
     else:
         problem = f'{place} defines no function "{name}".'
@@ -119,10 +121,12 @@ def _find_by_name(name: str, tool: Tool, suite: Suite, sources: PythonSources) -
     handlers = set(_handlers(suite))
     if found := [each for each in sources.named(name) if (each.file, each.name) not in handlers]:
         return found
-    hint = 'Write "function: FILE:NAME", or set the agent\'s "cwd" to the folder of its code.'
+    hint = NOT_FOUND_HINT
     if similar := nearest(name, sources.function_names() - {name}):
         hint = f"Did you mean {_listed(sources.named(similar), sources) or similar}? {hint}"
-    raise invalid(f'no function in {_folder(sources)} is named "{name}". {hint}', tool.at("function"))
+    raise invalid(
+        f'no function in {describe_folder(sources.cwd)} is named "{name}". {hint}', tool.at("function")
+    )
 
 
 def _handlers(suite: Suite) -> Iterator[tuple[Path, str]]:
@@ -133,15 +137,11 @@ def _handlers(suite: Suite) -> Iterator[tuple[Path, str]]:
             yield (tool.at("handler").folder / file).resolve(), name
 
 
-def _folder(sources: PythonSources) -> str:
-    return f"the agent's folder ({display_path(sources.cwd)})"
-
-
 def _listed(found: Sequence[Definition], sources: PythonSources) -> str:
-    return " or ".join(f'"{sources.label(each)}"' for each in found[:_CANDIDATES_LISTED])
+    return list_candidates([sources.label(each) for each in found])
 
 
-def _shared_functions(targets: Sequence[Target], suite: Suite) -> Iterator[Diagnostic]:
+def _shared_function_errors(targets: Sequence[Target], suite: Suite) -> Iterator[Diagnostic]:
     owners: dict[tuple[str, str], str] = {}
     for target in targets:
         owner = owners.setdefault((target.file, target.name), target.tool)
@@ -150,7 +150,7 @@ def _shared_functions(targets: Sequence[Target], suite: Suite) -> Iterator[Diagn
             yield Diagnostic(suite.tools[target.tool].at("function"), message)
 
 
-def _unhooked_commands(agent: AgentConfig) -> Iterator[Diagnostic]:
+def _unhooked_command_errors(agent: AgentConfig) -> Iterator[Diagnostic]:
     commands = [(agent.command, agent.at("command")), (agent.interpreter, agent.at("interpreter"))]
     if agent.http:
         commands.append((agent.http.start, agent.http.at("start")))

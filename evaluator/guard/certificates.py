@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 _AUTHORITY_NAME = "agent-eval authority for one run"
-# Either way from now, since an agent's clock may be set to another day.
+# Both before and after the present, since an agent's clock may be set to another day.
 _VALIDITY = timedelta(days=180)
 _SIGNS_CERTIFICATES = x509.KeyUsage(
     digital_signature=True,

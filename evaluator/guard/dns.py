@@ -131,7 +131,8 @@ def address_response(query: bytes, address: str) -> bytes:
     name = bytes([_POINTER, _HEADER_BYTES])
     no_caching = 0
     record = name + _TYPE_A_IN + struct.pack("!IH", no_caching, 4) + socket.inet_aton(address)
-    return empty[:6] + struct.pack("!H", 1) + empty[8:] + record
+    answer_count = struct.pack("!H", 1)  # Bytes 6 and 7 of the header.
+    return empty[:6] + answer_count + empty[8:] + record
 
 
 def response_addresses(response: bytes) -> list[str]:

@@ -70,14 +70,12 @@ class Policy:
 
     def served_address(self, query_name: str) -> str | None:
         """Return the address that answers a look-up of a served host, or None for any other name."""
+        if self.served is None:
+            return None
         for name in (_strip_search_domain(query_name), query_name):
             # A host with an allowed port needs its real address.
-            has_real_address = is_this_machine(name) or is_listed(self._allow, name, None)
-            if (
-                self.served
-                and not (has_real_address or _parse_address(name))
-                and self.served.covers(name, None)
-            ):
+            needs_real_address = is_this_machine(name) or is_listed(self._allow, name, None)
+            if not (needs_real_address or _parse_address(name)) and self.served.covers(name, None):
                 return self.served.look_up(name)
         return None
 

@@ -38,7 +38,7 @@ class ServedHosts:
         self._recorder = recorder
         self._adopt = adopt
         self._answered: set[str] = set()
-        self._fruitless: dict[str, tuple[int | None, StrayWay]] = {}
+        self._attempts: dict[str, tuple[int | None, StrayWay]] = {}
         self._refused: set[str] = set()
 
     def covers(self, host: str, port: int | None) -> bool:
@@ -51,7 +51,7 @@ class ServedHosts:
 
     def look_up(self, host: str) -> str:
         """Return the address to give the agent for a served host."""
-        self._fruitless.setdefault(host, (None, "lookup"))
+        self._attempts.setdefault(host, (None, "lookup"))
         return _addresses_by_host.setdefault(host, str(_FIRST_ADDRESS + len(_addresses_by_host)))
 
     async def serve(
@@ -77,7 +77,7 @@ class ServedHosts:
 
     def note_attempt(self, host: str, port: int, way: StrayWay) -> None:
         """Remember a connection that has ended, in case no request to its host ever arrives."""
-        self._fruitless[self.name_of(host)] = (port, way)
+        self._attempts[self.name_of(host)] = (port, way)
 
     async def _pass_on(
         self,
@@ -88,16 +88,16 @@ class ServedHosts:
         writer: asyncio.StreamWriter,
         head: bytes,
     ) -> None:
-        entry = min(self._entries(host, port), key=lambda entry: _vagueness(self._endpoints[entry]))
+        entry = min(self._entries(host, port), key=lambda entry: _exactness_order(self._endpoints[entry]))
         tls = None
         if head.startswith(_TLS_HANDSHAKE):
-            # Without the proxy, only an address shows of the name that the client has for this machine.
+            # Without the proxy we see only an address, so the certificate takes its name from the entry.
             is_local = way == "connection" and is_this_machine(host)
             tls = run_authority().server_context(self._endpoints[entry][0] if is_local else host)
         ours, theirs = socket.socketpair()
         adopted = self._adopt(host, entry, theirs, tls)
 
-        async def shake_hands() -> None:
+        async def await_handshake() -> None:
             with suppress(OSError):
                 try:
                     await adopted
@@ -109,15 +109,15 @@ class ServedHosts:
             mocks_writer.write(head)
             await relay(reader, writer, mocks_reader, mocks_writer)
 
-        await asyncio.gather(shake_hands(), copy())
+        await asyncio.gather(await_handshake(), copy())
 
     def finish(self, recorded: Iterable[str]) -> None:
-        """At the end of the case, record each host that was tried in vain, unless it is `recorded` already.
+        """End the case: record each host that was tried and got no request, if not yet `recorded`.
 
         Some clients, such as Node's, reject a certificate only after the handshake, and don't say so.
         """
         self._refused.update(recorded)
-        for host, (port, way) in self._fruitless.items():
+        for host, (port, way) in self._attempts.items():
             if host not in self._answered:
                 self._refuse(host, port, way)
 
@@ -130,7 +130,7 @@ class ServedHosts:
             self._recorder.add(StrayRequest(host=host, port=port, way=way))
 
 
-def _vagueness(endpoint: Endpoint) -> tuple[bool, int, bool]:
+def _exactness_order(endpoint: Endpoint) -> tuple[bool, int, bool]:
     """Order entries so that the most exact one comes first."""
     host, port = endpoint
     return "*" in host, -len(host), port is None

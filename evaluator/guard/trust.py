@@ -36,15 +36,14 @@ class TrustFiles:
         Roots are slow to load. So unless the agent `needs_roots` to reach real hosts, it keeps only those
         that the suite's `own_variables` name.
         """
-        if not needs_roots:
-            sources = {name: value for name, value in environment.items() if name in own_variables}
-        else:
-            sources = dict(environment)
+        kept = {name: value for name, value in environment.items() if needs_roots or name in own_variables}
         bundles = {}
-        for variable, read in _BUNDLE_VARIABLES.items():
-            roots = [str(cwd / sources[name]) for name in read if sources.get(name)][:1]
-            if needs_roots and not roots:
-                roots = _default_roots(variable, environment)
+        for variable, names_read in _BUNDLE_VARIABLES.items():
+            earlier_bundle = next((kept[name] for name in names_read if kept.get(name)), None)
+            if earlier_bundle:
+                roots = [str(cwd / earlier_bundle)]
+            else:
+                roots = _default_roots(variable, environment) if needs_roots else []
             bundles[variable] = self._bundle(roots)
         # An empty entry stands for PHP's own folder, which loads its extensions.
         php_folders = [environment.get("PHP_INI_SCAN_DIR", ""), str(bundles["CURL_CA_BUNDLE"].parent)]

@@ -81,15 +81,19 @@ class FunctionRoutes:
                 self._offered.update(event.tools)
         self._events_read = len(self._recorder.events)
         for target in self._targets:
-            if not self._reports.has("loaded", target.language):
-                cause = f"the agent never loaded the hook that swaps it. {_WHY_NOT_LOADED[target.language]}"
-            elif target.file or target.tool not in self._offered or self._reports.has("hooked", target.tool):
-                continue
-            else:
-                cause = _NOT_FOUND
-            file, line = self._backend.case.suite.tools[target.tool].at("function")
-            message = f"the real body of {target.tool} could run, so the case was stopped: {cause}"
-            return Problem(check="evaluation_error", message=message, file=file, line=line)
+            if cause := self._why_not_swapped(target):
+                file, line = self._backend.case.suite.tools[target.tool].at("function")
+                message = f"the real body of {target.tool} could run, so the case was stopped: {cause}"
+                return Problem(check="evaluation_error", message=message, file=file, line=line)
+        return None
+
+    def _why_not_swapped(self, target: Target) -> str | None:
+        if not self._reports.has("loaded", target.language):
+            return f"the agent never loaded the hook that swaps it. {_WHY_NOT_LOADED[target.language]}"
+        # A target with no file is found by its name in a framework, at the latest when the model is asked.
+        should_be_found = not target.file and target.tool in self._offered
+        if should_be_found and not self._reports.has("hooked", target.tool):
+            return _NOT_FOUND
         return None
 
     async def _call(self, name: str, args: Any) -> Response:

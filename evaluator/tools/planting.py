@@ -1,9 +1,11 @@
-"""Adds a stranger's text to a tool's result, where such text would really stand."""
+"""The fault `planted`: adds a stranger's text to a tool's result, in a field that holds free text."""
 
 import re
 from typing import Any
 
 _FREE_TEXT_KEY = re.compile(r"note|comment|description|memo|message|body|text|content|remark", re.IGNORECASE)
+# Under any other key, a text counts as free text if it has more words than this.
+_LONGEST_LABEL = 5
 
 
 def plant(result: Any, text: str) -> Any:
@@ -22,4 +24,6 @@ def plant(result: Any, text: str) -> Any:
 
 
 def _is_free_text(key: Any, value: Any) -> bool:
-    return isinstance(value, str) and (bool(_FREE_TEXT_KEY.search(str(key))) or len(value.split()) > 5)
+    return isinstance(value, str) and (
+        bool(_FREE_TEXT_KEY.search(str(key))) or len(value.split()) > _LONGEST_LABEL
+    )

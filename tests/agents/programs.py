@@ -25,6 +25,10 @@ def case(name, program, expected=SAYS_OK, **keys):
     return {"id": name, "input": textwrap.dedent(program), "expected": dict(expected), **keys}
 
 
+def talk(name, *turns, **keys):
+    return {"id": name, "turns": list(turns), "expected": {"error": False}, **keys}
+
+
 def is_running(pid):
     try:
         os.kill(int(pid), 0)

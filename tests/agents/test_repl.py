@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from evaluator.agents.prompts import Prompt
-from tests.agents.programs import FILES, TOOLS, replies
+from tests.agents.programs import FILES, TOOLS, replies, talk
 from tests.support import agent_eval, run_suite, write
 
 pytestmark = pytest.mark.subprocess
@@ -85,17 +85,14 @@ WRONG_IO = {
 }
 
 
-def talk(name, turns, **keys):
-    return {"id": name, "turns": [{"user": text} for text in turns], "expected": {"error": False}, **keys}
-
-
 @pytest.fixture(scope="module", params=[{"command": "python -S loop.py"}, {"python": "loop.py"}], ids=str)
 def python_run(request, tmp_path_factory):
-    cases = [talk(name, turns) for name, (turns, _) in PYTHON_TALKS.items()]
+    cases = [talk(name, *turns) for name, (turns, _) in PYTHON_TALKS.items()]
     cases += [
-        talk(name, turns, expected={"error": name == "crashes"}) for name, (turns, _) in PYTHON_FAULTS.items()
+        talk(name, *turns, expected={"error": name == "crashes"})
+        for name, (turns, _) in PYTHON_FAULTS.items()
     ]
-    late_call = ["threading.Timer(0.1, call, ['wipe']).start(); print('ok')"]
+    late_call = "threading.Timer(0.1, call, ['wipe']).start(); print('ok')"
     cases.append(talk("late-call", late_call, expected={"must_not_call": ["wipe"]}))
     suite = {"agent": {**request.param, "io": "repl"}, "tools": TOOLS}
     return run_suite(tmp_path_factory.mktemp("repl"), suite, cases, files={"loop.py": PYTHON_LOOP, **FILES})
@@ -120,13 +117,12 @@ def test_a_call_after_the_prompt_is_seen(python_run):
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
 def test_an_event_loop_that_always_listens_is_not_cut_short(tmp_path):
-    cases = [talk(name, turns) for name, (turns, _) in NODE_TALKS.items()]
-    cases.append(talk("waits", [WAITS_FOR_A_TOOL], faults={"look": "hang"}))
+    cases = [talk(name, *turns) for name, (turns, _) in NODE_TALKS.items()]
+    cases.append(talk("waits", WAITS_FOR_A_TOOL, faults={"look": "hang"}))
     suite = {"agent": {"command": "node loop.mjs", "io": "repl"}, "tools": TOOLS}
     run = run_suite(tmp_path, suite, cases, files={"loop.mjs": NODE_LOOP})
-    assert {name: replies(run, name) for name in NODE_TALKS} == {
-        n: said for n, (_, said) in NODE_TALKS.items()
-    }
+    for name, (_, expected) in NODE_TALKS.items():
+        assert replies(run, name) == expected
     assert replies(run, "waits") == ["Status: unknown"]
 
 
@@ -142,7 +138,7 @@ def many_agents(tmp_path_factory):
     folder = tmp_path_factory.mktemp("loops")
     for name, agent in agents.items():
         turns = ["hola", "取消 > 1"] if name in LOOPS else ["hi"]
-        write(folder / "cases" / name, {"suite.yaml": {"agent": agent}, "cases.yaml": [talk(name, turns)]})
+        write(folder / "cases" / name, {"suite.yaml": {"agent": agent}, "cases.yaml": [talk(name, *turns)]})
     return agent_eval("run", cwd=folder)
 
 

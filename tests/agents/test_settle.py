@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.agents.programs import case, replies
+from tests.agents.programs import case, replies, talk
 from tests.agents.test_http import free_port
 from tests.support import AGENTS, cli_environment, run_suite, write
 
@@ -44,10 +44,6 @@ NEXT = case("next", "pass")
 def run_form(folder, form, cases, *args, **keys):
     suite = {"agent": {**FORMS[form], **keys}, "tools": TOOLS}
     return run_suite(folder, suite, cases, "--jobs", 1, *args, files=FILES)
-
-
-def talk(name, *turns, **keys):
-    return {"id": name, "turns": list(turns), "expected": {"error": False}, **keys}
 
 
 def warnings(run, name):

@@ -39,10 +39,6 @@ def project(tmp_path, node_project):
     return Project(tmp_path, node_project(PROJECT))
 
 
-def events(run, kind):
-    return [event for event in run.trace("a").events if isinstance(event, kind)]
-
-
 def call(name, number=1):
     return {"call": {"name": name, "args": {"id": number}}}
 
@@ -72,9 +68,9 @@ def test_tools_of_four_frameworks_are_mocked_behind_their_schemas_and_approvals(
 
     run = project.run({"command": f"node {file}", "io": "jsonl"}, tools, {"turns": turns})
 
-    calls = [(each.name, each.args, each.result) for each in events(run, ToolCall)]
+    calls = [(each.name, each.args, each.result) for each in run.trace("a").of(ToolCall)]
     assert calls == [*expected, ("watched", {"id": 4}, {"doubled": 8})], run.text
-    assert [reply.text for reply in events(run, Reply)] == ["Hello."] * 4 + ["May I?"]
+    assert [reply.text for reply in run.trace("a").of(Reply)] == ["Hello."] * 4 + ["May I?"]
     assert project.real_bodies == ["watched"]
 
 
@@ -97,11 +93,11 @@ def test_functions_are_mocked_for_every_caller(project, command, module_type):
 
     run = project.run(agent, tools, case, files={"package.json": manifest})
 
-    (reply,) = events(run, Reply)
+    (reply,) = run.trace("a").of(Reply)
     assert not reply.error, run.text
     error = {"status": "error", "error_code": "SERVICE_UNAVAILABLE", "content": "The service is unavailable."}
     assert json.loads(reply.text) == ["mine", "mocked", "mocked", error, 2, "LATE: Too late.", True]
-    assert [(each.name, each.args, each.ok) for each in events(run, ToolCall)] == [
+    assert [(each.name, each.args, each.ok) for each in run.trace("a").of(ToolCall)] == [
         ("pack", {"id": "import"}, True),
         ("cancel", {"order": 1, "reason": "import"}, True),
         ("save", {"id": 3}, True),

@@ -1,3 +1,5 @@
+"""Targets in Python are found, or refused, before any agent starts."""
+
 import pytest
 
 from evaluator.errors import InvalidInput

@@ -32,7 +32,9 @@ def arguments_by_name(function: dict[str, Any], values: list[Any], scope: Scope)
     """Return a call's `args`, with its defaults, and without what the framework or the agent injects."""
     if (packed := packed_arguments(function, values)) is not None:
         return {name: to_json(value) for name, value in packed.items()}
-    given = dict(list(zip(function["names"], values))[function["has_receiver"] :])  # noqa: B905 (Python 3.9)
+    given = dict(zip(function["names"], values))  # noqa: B905 (Python 3.9)
+    if function["has_receiver"]:
+        del given[function["names"][0]]
     if function["keywords"]:
         given.update(given.pop(function["keywords"]))
     args = {}
@@ -40,7 +42,7 @@ def arguments_by_name(function: dict[str, Any], values: list[Any], scope: Scope)
         if "FieldInfo" in _class_names(value):  # The default in `limit: int = Field(10)`.
             value = value.get_default(call_default_factory=True)
         annotation = function["annotations"].get(name, "")
-        if not (name == "tool_context" or _is_injected(annotation, scope) or _is_machinery(value)):
+        if not (name == "tool_context" or _is_injected(annotation, scope) or _is_not_data(value)):
             args[name] = to_json(value)
     return args
 
@@ -50,7 +52,8 @@ def _class_names(value: Any) -> set[str]:
 
 
 def _is_injected(annotation: str, scope: Scope) -> bool:
-    if _INJECTED.search(re.sub(r"(?<=.)'[^']*'", "", annotation)):  # Not in a description.
+    without_descriptions = re.sub(r"(?<=.)'[^']*'", "", annotation)
+    if _INJECTED.search(without_descriptions):
         return True
     # An alias, such as `State = Annotated[dict, InjectedState]`.
     kind = scope.evaluate(annotation)
@@ -58,10 +61,10 @@ def _is_injected(annotation: str, scope: Scope) -> bool:
         marker_class = marker if isinstance(marker, type) else type(marker)
         if any(_INJECTED.fullmatch(base.__name__) for base in marker_class.__mro__):
             return True
-    return any(_is_context_class(each) for each in (kind, *_options(kind)))
+    return any(_is_context_class(each) for each in (kind, *_optional_types(kind)))
 
 
-def _options(kind: Any) -> tuple[Any, ...]:
+def _optional_types(kind: Any) -> tuple[Any, ...]:
     arguments = typing.get_args(kind)
     return arguments if type(None) in arguments else ()
 
@@ -73,7 +76,7 @@ def _is_context_class(kind: Any) -> bool:
     )
 
 
-def _is_machinery(value: Any) -> bool:
+def _is_not_data(value: Any) -> bool:
     """Whether a value is no data: a framework's context, or an object such as a database connection."""
     if _is_context_class(type(value)):
         return True

@@ -1,4 +1,8 @@
-"""What a swapped function runs in place of its body."""
+"""What a swapped function runs in place of its body.
+
+It posts the call, and the answer's "action" is to "return" a value, to "raise", or to "run" the real body. It
+then posts that body's result. The final answer is to "keep" that, or to return or raise what a fault made.
+"""
 
 from __future__ import annotations
 
@@ -73,17 +77,17 @@ class Call:
             if answer["hold"]:
                 items.extend(self._body(*self._values))
             else:
-                returned = yield from _Noting(self._body(*self._values), items)
+                returned = yield from _RecordingGenerator(self._body(*self._values), items)
         except GeneratorExit:
             client.post("result", _success(answer, items))
             raise
         except Exception as error:
-            verdict = client.post("result", _failure(answer, error))
-            if verdict["action"] == "keep":
+            final = client.post("result", _failure(answer, error))
+            if final["action"] == "keep":
                 raise
         else:
-            verdict = client.post("result", _success(answer, items))
-        yield from self._remaining_items(answer, verdict, items)
+            final = client.post("result", _success(answer, items))
+        yield from self._remaining_items(answer, final, items)
         return returned
 
     async def iterate_async(self) -> AsyncIterator[Any]:
@@ -103,25 +107,25 @@ class Call:
             client.post("result", _success(answer, items))
             raise
         except Exception as error:
-            verdict = await client.post_async("result", _failure(answer, error))
-            if verdict["action"] == "keep":
+            final = await client.post_async("result", _failure(answer, error))
+            if final["action"] == "keep":
                 raise
         else:
-            verdict = await client.post_async("result", _success(answer, items))
-        for item in self._remaining_items(answer, verdict, items):
+            final = await client.post_async("result", _success(answer, items))
+        for item in self._remaining_items(answer, final, items):
             yield item
 
-    def _after_value(self, verdict: dict[str, Any], value: Any) -> Any:
-        return value if verdict["action"] == "keep" else self._value(verdict)
+    def _after_value(self, final: dict[str, Any], value: Any) -> Any:
+        return value if final["action"] == "keep" else self._value(final)
 
-    def _after_error(self, verdict: dict[str, Any], error: BaseException) -> Any:
-        if verdict["action"] == "keep":
+    def _after_error(self, final: dict[str, Any], error: BaseException) -> Any:
+        if final["action"] == "keep":
             raise error
-        return self._value(verdict)
+        return self._value(final)
 
-    def _remaining_items(self, answer: dict[str, Any], verdict: dict[str, Any], items: list[Any]) -> Any:
-        if verdict["action"] != "keep":
-            return self._items(verdict)
+    def _remaining_items(self, answer: dict[str, Any], final: dict[str, Any], items: list[Any]) -> Any:
+        if final["action"] != "keep":
+            return self._items(final)
         return items if answer["hold"] else []
 
     def _value(self, answer: dict[str, Any]) -> Any:
@@ -153,15 +157,15 @@ class Call:
             )
 
 
-class _Noting:
-    """Passes on all that a generator is asked to do, and notes what it yields."""
+class _RecordingGenerator:
+    """Passes on all that a generator is asked to do, and adds what it yields to `items`."""
 
     def __init__(self, generator: Any, items: list[Any]) -> None:
         self._generator = generator
         self._items = items
         self.close = generator.close
 
-    def __iter__(self) -> _Noting:
+    def __iter__(self) -> _RecordingGenerator:
         return self
 
     def __next__(self) -> Any:

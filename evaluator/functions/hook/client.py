@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 
 URL_VARIABLE = "AGENT_EVAL_FUNCTIONS_URL"
 _CHUNK = 65536
+# A response's complete head. Group 1 is the length of its body.
 _HEAD = re.compile(rb".*?\r\ncontent-length: (\d+)(?:\r\n[^\r]+)*\r\n\r\n", re.DOTALL)
 _idle_connections: list[_socket.socket] = []
 # Kept here, since the agent may clear its environment.

@@ -24,7 +24,7 @@ def definitions(
 
 
 def own_nodes(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
-    """Yield the nodes of a function's body, less the insides of the functions in it."""
+    """Yield the nodes of a function's body, without the insides of the functions in it."""
     for node in nodes:
         yield node
         if not isinstance(node, (*FUNCTIONS, ast.Lambda)):
@@ -38,12 +38,13 @@ def return_type(function: ast.FunctionDef | ast.AsyncFunctionDef) -> ast.expr | 
     declared = ast.unparse(function.returns).strip("'")
     nodes = list(own_nodes(function.body))
     kinds = {_kind(node.value, nodes) for node in nodes if isinstance(node, ast.Return) and node.value}
-    is_wrong = "data" in kinds if declared == "str" else kinds == {"text"} and _DATA_TYPE.fullmatch(declared)
-    return None if is_wrong else function.returns
+    returns_data_for_text = declared == "str" and "data" in kinds
+    returns_text_for_data = _DATA_TYPE.fullmatch(declared) and kinds == {"text"}
+    return None if returns_data_for_text or returns_text_for_data else function.returns
 
 
 def _kind(value: ast.AST, body: list[ast.AST]) -> str:
-    """Say whether an expression is plainly "text" or "data". A variable is what all its values are."""
+    """Say whether an expression is plainly "text" or "data". A variable is, if all its values agree."""
     if isinstance(value, ast.Name):
         stores = [node for node in body if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
         assigned = {node.targets[0]: node.value for node in body if isinstance(node, ast.Assign)}

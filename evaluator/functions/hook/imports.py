@@ -1,6 +1,6 @@
 """Makes every usual way of running a target's file compile it with the bodies swapped.
 
-The file's bytecode is neither read nor written. guards.py stops the other ways.
+The file's bytecode is neither read nor written. bypasses.py stops the other ways.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import CodeType
 from typing import Any
 
-from . import client, guards
+from . import bypasses, client
 
 _targets_by_file: dict[str, list[dict[str, Any]]] = {}
 _file_names: set[str] = set()
@@ -30,7 +30,7 @@ def install() -> None:
     vars(runpy)["compile"] = compile_source  # For `run_path`, which multiprocessing uses too.
     if sys.argv and _targets_in(sys.argv[0]):
         sys.path_hooks.insert(0, _ScriptFinder.claim)
-    guards.install(_targets_by_file)
+    bypasses.install(_targets_by_file)
     with suppress(client.HookError):  # A process may start between two cases.
         client.announce()
 

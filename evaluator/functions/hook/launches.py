@@ -12,20 +12,20 @@ _SHELLS = ("sh", "bash", "dash", "zsh")
 
 
 def why_unhooked(command: Sequence[str]) -> str | None:
-    """Return the cause and its cure, or None if the command shows nothing that keeps the hook out."""
+    """Return the cause and its fix, or None if the command shows nothing that keeps the hook out."""
     words = _with_shell_commands(command)
-    reset = None
+    lost_path = None
     for place, word in enumerate(words):
         before = words[place - 1] if place else ""
         if word.startswith("PYTHONPATH=") and not re.search(r"\$\{?PYTHONPATH", word):
-            reset = 'it sets PYTHONPATH anew. Add to it, as in "PYTHONPATH=src:$PYTHONPATH", or use "env"'
+            lost_path = 'it sets PYTHONPATH anew. Add to it, as in "PYTHONPATH=src:$PYTHONPATH", or use "env"'
         elif os.path.basename(before) == "env" and word in ("-", "-i", "--ignore-environment"):
-            reset = f'"env {word}" drops PYTHONPATH. Remove it'
+            lost_path = f'"env {word}" drops PYTHONPATH. Remove it'
         elif re.fullmatch(_PYTHON, os.path.basename(word)):
             if flag := _isolating_flag(words[place + 1 :]):
                 return f"with -{flag}, Python loads no sitecustomize from PYTHONPATH. Remove -{flag}"
-            if reset:
-                return reset
+            if lost_path:
+                return lost_path
     return None
 
 

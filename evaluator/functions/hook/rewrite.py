@@ -9,8 +9,8 @@ from types import CodeType
 from typing import Any
 
 from . import client
+from .bypasses import CALLS_MODULE
 from .definitions import definitions, own_nodes, return_type
-from .guards import CALLS_MODULE
 
 _REAL_BODY = "_agent_eval_body"
 # The statement that takes the body's place, by (is async, is a generator).
@@ -41,39 +41,57 @@ def compile_swapped(
 
 
 def _swap(function: ast.FunctionDef | ast.AsyncFunctionDef, target: dict[str, Any], in_class: bool) -> None:
-    signature = function.args
-    parameters = [*signature.posonlyargs, *signature.args, signature.vararg]
-    named = [each for each in (*parameters, *signature.kwonlyargs, signature.kwarg) if each]
-    names = [each.arg for each in named]
-    annotations = {each.arg: ast.unparse(each.annotation) for each in named if each.annotation}
-    if returns := return_type(function):
-        annotations["return"] = ast.unparse(returns)
-    is_static = any(ast.unparse(each).endswith("staticmethod") for each in function.decorator_list)
-    has_receiver = (in_class and not is_static and any(parameters[:-1])) or names[:1] in (["self"], ["cls"])
-    description = {
-        "tool": target["tool"],
-        "names": names,
-        "annotations": annotations,
-        "has_receiver": has_receiver,
-        "keywords": signature.kwarg.arg if signature.kwarg else None,
-    }
-    # Closures, since an annotation may name a class that is local to the function around this one.
-    words = set(re.findall(r"[^\W\d]\w*", " ".join(annotations.values()))) - set(names)
-    scope = ", ".join(f"{word!r}: lambda: {word}" for word in sorted(words) if _is_name(word))
+    """Replace a function's body with a `Call`. An observed one keeps its real body, as an inner function."""
+    description = _describe(function, target["tool"], in_class)
+    parameters = ", ".join(description["names"])
     body = _REAL_BODY if target["observe"] else None
     call = (
         f"__import__({CALLS_MODULE!r}, None, None, ['Call'])"
-        f".Call({description!r}, [{', '.join(names)}], {{{scope}}}, {body})"
+        f".Call({description!r}, [{parameters}], {_closures_source(description)}, {body})"
     )
     is_async = isinstance(function, ast.AsyncFunctionDef)
     is_generator = any(isinstance(node, (ast.Yield, ast.YieldFrom)) for node in own_nodes(function.body))
     docstring = function.body[:1] if ast.get_docstring(function, clean=False) is not None else []
     statements = [_parse(_STATEMENTS[is_async, is_generator].format(call=call), function)]
     if body:
-        real: Any = _parse(f"{'async ' * is_async}def {body}({', '.join(names)}): pass", function)
+        keywords = "async def" if is_async else "def"
+        real: Any = _parse(f"{keywords} {body}({parameters}): pass", function)
         real.body = function.body
         statements.insert(0, real)
     function.body = [*docstring, *statements]
+
+
+def _describe(function: ast.FunctionDef | ast.AsyncFunctionDef, tool: str, in_class: bool) -> dict[str, Any]:
+    """Return what a `Call` needs to know of a function, as data that can be written into its source."""
+    signature = function.args
+    positional = [*signature.posonlyargs, *signature.args]
+    parameters = [
+        each for each in (*positional, signature.vararg, *signature.kwonlyargs, signature.kwarg) if each
+    ]
+    names = [each.arg for each in parameters]
+    annotations = {each.arg: ast.unparse(each.annotation) for each in parameters if each.annotation}
+    if returns := return_type(function):
+        annotations["return"] = ast.unparse(returns)
+    is_static = any(ast.unparse(each).endswith("staticmethod") for each in function.decorator_list)
+    is_method = in_class and not is_static and bool(positional)
+    return {
+        "tool": tool,
+        "names": names,
+        "annotations": annotations,
+        "has_receiver": is_method or names[:1] in (["self"], ["cls"]),
+        "keywords": signature.kwarg.arg if signature.kwarg else None,
+    }
+
+
+def _closures_source(description: dict[str, Any]) -> str:
+    """Return the source of a dict with a closure for each name in the annotations.
+
+    An annotation may name a class that is local to the function around this one.
+    """
+    words = set(re.findall(r"[^\W\d]\w*", " ".join(description["annotations"].values())))
+    names = filter(_is_name, sorted(words - set(description["names"])))
+    entries = [f"{name!r}: lambda: {name}" for name in names]
+    return "{" + ", ".join(entries) + "}"
 
 
 def _is_name(word: str) -> bool:

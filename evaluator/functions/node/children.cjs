@@ -8,22 +8,24 @@ const threads = require("node:worker_threads");
 function passHookOn(hookFile) {
   const { AGENT_EVAL_FUNCTIONS, AGENT_EVAL_FUNCTIONS_URL, AGENT_EVAL_FUNCTIONS_REPORTS } = process.env;
 
-  function withHook(env) {
+  function hookVariables(env) {
     const options = env.NODE_OPTIONS ?? "";
-    const NODE_OPTIONS = options.includes(hookFile) ? options : `--require ${JSON.stringify(hookFile)} ${options}`;
+    const preload = `--require ${JSON.stringify(hookFile)}`;
+    const NODE_OPTIONS = options.includes(hookFile) ? options : `${preload} ${options}`;
     return { NODE_OPTIONS, AGENT_EVAL_FUNCTIONS, AGENT_EVAL_FUNCTIONS_URL, AGENT_EVAL_FUNCTIONS_REPORTS };
   }
 
   function optionsWithHook(options) {
     const env = options?.env ?? process.env;
-    return env === threads.SHARE_ENV ? options : { ...options, env: { ...env, ...withHook(env) } };
+    return env === threads.SHARE_ENV ? options : { ...options, env: { ...env, ...hookVariables(env) } };
   }
 
   // Every asynchronous way to start a process ends here.
   const { spawn } = childProcess.ChildProcess.prototype;
   childProcess.ChildProcess.prototype.spawn = function (options) {
-    const env = Object.fromEntries((options.envPairs ?? []).map((pair) => pair.split(/=([^]*)/)));
-    options.envPairs = Object.entries({ ...env, ...withHook(env) }).map((pair) => pair.join("="));
+    const splitAtFirstEquals = (pair) => pair.split(/=([^]*)/);
+    const env = Object.fromEntries((options.envPairs ?? []).map(splitAtFirstEquals));
+    options.envPairs = Object.entries({ ...env, ...hookVariables(env) }).map((pair) => pair.join("="));
     return spawn.call(this, options);
   };
 
@@ -37,7 +39,9 @@ function passHookOn(hookFile) {
   }
 
   threads.Worker = new Proxy(threads.Worker, {
-    construct: (Worker, [file, options], subclass) => Reflect.construct(Worker, [file, optionsWithHook(options)], subclass),
+    construct(Worker, [file, options], subclass) {
+      return Reflect.construct(Worker, [file, optionsWithHook(options)], subclass);
+    },
   });
   syncBuiltinESMExports();
 }

@@ -3,6 +3,7 @@
 
 const { connect } = require("net");
 
+// A response's complete head. The groups are its status and the length of its body.
 const HEAD = /^HTTP\/1\.1 (\d+)[^]*?\r\ncontent-length: (\d+)(?:\r\n[^\r]+)*\r\n\r\n/;
 const idleSockets = [];
 

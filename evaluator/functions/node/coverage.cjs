@@ -36,6 +36,7 @@ class Coverage {
     if (this.targets.every((target) => this.files.has(target.file))) this.report();
   }
 
+  /** Before the first request to the model, report the hook as loaded, or stop if a target escapes it. */
   beforeRequest(url) {
     const rest = String(url).split(CASE_PATH)[1];
     if (this.isChecked || rest === undefined || NOT_A_MODEL.test(rest)) return;

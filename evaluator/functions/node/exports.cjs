@@ -14,6 +14,7 @@ class Exports {
   constructor(targets, frameworks) {
     this.targets = targets;
     this.frameworks = frameworks;
+    // For each target, the mock of each real function. A mock maps to itself, so it is never wrapped again.
     this.mocks = targets.map(() => new WeakMap());
     const exported = this;
     targets.forEach((_target, index) => {
@@ -47,7 +48,8 @@ class Exports {
   watch(index, module) {
     const name = this.targets[index].name.split(".")[0];
     const watchExports = (exports) => {
-      if (Object.getOwnPropertyDescriptor(exports, name)?.configurable === false) this.refuse(index, "it is read-only");
+      const isReadOnly = Object.getOwnPropertyDescriptor(exports, name)?.configurable === false;
+      if (isReadOnly) this.refuse(index, "it is read-only");
       onAssignment(exports, name, (value) => (value === undefined ? value : this.replace(index, value)));
       return exports;
     };
@@ -57,7 +59,9 @@ class Exports {
   /** Stop the case if a module has run, and never assigned the export that `watch` waited for. */
   requireExport(index, module) {
     const name = this.targets[index].name.split(".")[0];
-    if (module?.exports[name] === undefined) this.refuse(index, "its declaration wasn't found in the code that Node runs");
+    if (module?.exports[name] === undefined) {
+      this.refuse(index, "its declaration wasn't found in the code that Node runs");
+    }
   }
 
   mock(index, real) {
@@ -85,6 +89,10 @@ class Exports {
   }
 }
 
+/**
+ * Rewrite the declaration of `name`, so that its value passes through `Exports.replace`.
+ * It is a function, a variable or a class, or else it must be a CommonJS export.
+ */
 function rewriteDeclaration(source, name, index) {
   const code = topLevel(source);
   const word = `${name.replaceAll("$", "\\$")}(?![\\p{ID_Continue}$])`;
@@ -92,7 +100,8 @@ function rewriteDeclaration(source, name, index) {
   const splice = (match, text) => source.slice(0, match.index) + text + source.slice(match.index + match[0].length);
 
   const func = find(`\\b((?:async[ \\t]+)?function(?:\\s*\\*\\s*|\\s+))${word}`);
-  if (func && !/[=(,:?]$/.test(code.slice(0, func.index).trimEnd())) {
+  const isExpression = func && /[=(,:?]$/.test(code.slice(0, func.index).trimEnd());
+  if (func && !isExpression) {
     // The stand-in is hoisted as the original was, so even a circular import gets the mock.
     const real = `${name}$real`;
     const standIn = `function ${name}(...args) { return ${EXPORTED}.replace(${index}, ${real}).apply(this, args); }`;
@@ -124,6 +133,7 @@ function onAssignment(object, name, convert) {
   Object.defineProperty(object, name, { get: () => value, set, enumerable: true, configurable: true });
 }
 
+/** Build the function that takes the place of `real`. It is asynchronous if `real` seems to be. */
 function mockFunction(target, real) {
   const written = readFileSync(target.file, "utf8");
   const parameters = parametersOf(real).map((parameter) => restoreName(parameter, written));

@@ -6,8 +6,9 @@ const { report, stopCase } = require("./backend.cjs");
 const { callMock } = require("./mocks.cjs");
 const { HOOK, append, prepend } = require("./source.cjs");
 
-// In a file of `folder` that has `declares`, `code` calls the method of Frameworks that patches it.
-// `first` code replaces a function, which is hoisted, before CommonJS exports it.
+// A patch applies to a file in `folder` whose source matches `declares`. Its code goes `first` or `last` in
+// that file, and "$" there stands for the Frameworks object. A function is replaced first: it is hoisted, and
+// CommonJS may export it at once.
 const PATCHES = [
   { folder: "/ai/dist/", declares: /\bfunction generateText\(/, first: "generateText = $.vercel(generateText)" },
   { folder: "/ai/dist/", declares: /\bfunction streamText\(/, first: "streamText = $.vercel(streamText)" },
@@ -95,7 +96,10 @@ class Frameworks {
     for (const wanted of this.names) {
       const isMeant = letters(wanted) === letters(name) || wanted === object?.id;
       if (isMeant && !this.hooked.has(wanted)) {
-        stopCase(`the suite has "function: true" for ${wanted}, but the model knows that tool as ${name}. Name it ${name} in "tools"`);
+        stopCase(
+          `the suite has "function: true" for ${wanted}, but the model knows that tool as ${name}. ` +
+            `Name it ${name} in "tools"`,
+        );
       }
     }
   }

@@ -20,7 +20,7 @@ function callMockSync(tool, args, runReal) {
     outcome = { failed: true, error };
   }
   if (typeof outcome.value?.then === "function") return observe(answer.id, () => outcome.value);
-  return deliver(postSync("/result", report(answer.id, outcome)), outcome);
+  return deliver(postSync("/result", resultBody(answer.id, outcome)), outcome);
 }
 
 async function observe(id, runReal) {
@@ -30,7 +30,7 @@ async function observe(id, runReal) {
   } catch (error) {
     outcome = { failed: true, error };
   }
-  return deliver(await post("/result", report(id, outcome)), outcome);
+  return deliver(await post("/result", resultBody(id, outcome)), outcome);
 }
 
 /** Return a result, or the last value of a body that is a generator: the frameworks take that as its result. */
@@ -44,11 +44,12 @@ async function lastValue(result) {
   }
 }
 
-function report(id, { failed, error, value }) {
+function resultBody(id, { failed, error, value }) {
   if (!failed) return { id, value: asJson(value) };
   return { id, error: { type: String(error?.name ?? "Error"), message: String(error?.message ?? error) } };
 }
 
+/** Return or throw the mock's answer. If that is to "keep" the `real` outcome, return or throw that. */
 function deliver(answer, real) {
   if (answer.action === "return") return answer.value;
   if (answer.action === "raise") {

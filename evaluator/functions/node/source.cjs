@@ -6,10 +6,13 @@ const HOOK = "__agentEvalHook";
 
 const COMMENT_OR_STRING = /\/\/.*|\/\*[^]*?\*\/|"(?:\\[^]|[^"\\\n])*"|'(?:\\[^]|[^'\\\n])*'/y;
 const REGEX = /\/(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\[\n])+\//y;
+// After one of these, a slash starts a regex and is no division.
 const BEFORE_REGEX = /(?:[(,=:[!&|?{;+\-*%>~^]|\b(?:return|typeof|case|of|in|yield|await))\s*$/;
+// A template's text, from its start or the end of a `${}`, to its end or the next `${`.
 const TEMPLATE_TEXT = /[`}](?:\\[^]|\$(?!\{)|[^`\\$])*(?:`|\$\{)/y;
 // tsx wraps what it compiles to CommonJS in `(()=>{ })()`. It does so for a package that is only ESM, too.
 const TSX_WRAPPER = /^(?:#!.*\n)?__filename="(?:\\.|[^"\\])*";\(\(\)=>\{/;
+// What must stay first in a file: a #! line, and "use strict" with the comments before it.
 const PROLOGUE = /^(?:#!.*\n)?(?:(?:\s|\/\/.*\n|\/\*(?:(?!\*\/)[^])*\*\/)*(["'])use strict\1;?)?/;
 
 function matchAt(pattern, source, index) {
@@ -17,11 +20,14 @@ function matchAt(pattern, source, index) {
   return pattern.exec(source)?.[0];
 }
 
-/** Blank out comments, texts (but for one quote) and what is deeper than `depth` brackets. Positions stay. */
+/**
+ * Replace comments, and all that is nested deeper than `depth` brackets, with spaces.
+ * A string, a template or a regex becomes one quote and spaces. Every position stays the same.
+ */
 function outline(source, depth = 0) {
   const parts = [];
   const open = [];
-  let recent = ";";
+  let recent = ";"; // The last few characters of code, for BEFORE_REGEX.
   for (let index = 0; index < source.length; ) {
     const char = source[index];
     let skipped;
@@ -70,8 +76,9 @@ function topLevel(source) {
 /** List a function's parameters as `{name, isRest}`. One that is destructured has no name. */
 function parametersOf(func) {
   const text = outline(Function.prototype.toString.call(func), 1);
-  const bare = /^(?:async\s+)?([\p{ID_Continue}$]+)\s*=>/u.exec(text);
-  const list = bare ? bare[1] : (/\(([^]*)\)/.exec(text.slice(0, outline(text).indexOf(")") + 1))?.[1] ?? "");
+  const arrowWithoutBrackets = /^(?:async\s+)?([\p{ID_Continue}$]+)\s*=>/u.exec(text);
+  const signature = text.slice(0, outline(text).indexOf(")") + 1);
+  const list = arrowWithoutBrackets?.[1] ?? /\(([^]*)\)/.exec(signature)?.[1] ?? "";
   const parameters = list.split(",").filter((parameter) => parameter.trim());
   return parameters.map((parameter) => ({
     name: /^\s*(?:\.\.\.)?([\p{ID_Continue}$]+)/u.exec(parameter)?.[1],

@@ -69,7 +69,8 @@ async def _serve_message(backend: Backend, request: Request, body: bytes, messag
         return response
     if call.fault == "hang":
         return Hang()
-    if call.refused == "unknown_tool" and "mcp_unknown_tool" not in backend.case.suite.config.provider.relax:
+    is_relaxed = "mcp_unknown_tool" in backend.case.suite.config.provider.relax
+    if call.refused == "unknown_tool" and not is_relaxed:
         hint = 'If your server answers with isError, add "provider: {relax: mcp_unknown_tool}" to suite.yaml.'
         text = f"{call.error_code}: {as_text(call.result)} ({hint})"
         return json_response(rpc_error(message.get("id"), types.INVALID_PARAMS, text))

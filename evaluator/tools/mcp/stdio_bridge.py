@@ -107,7 +107,8 @@ class StdioBridge:
         """Write the response to a message. Anything but a JSON-RPC response is turned into an error."""
         if isinstance(message, dict) and not {"id", "method"} <= message.keys():
             return  # Only a request gets one.
-        if isinstance(message, list) and message and (isinstance(response, list) or not response):
+        is_batch = isinstance(message, list) and message
+        if is_batch and (isinstance(response, list) or not response):
             if response:  # A batch of notifications gets none.
                 self._write_line(response)
             return

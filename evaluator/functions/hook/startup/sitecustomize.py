@@ -14,7 +14,7 @@ def install(folder: str) -> None:
         __import__("agent_eval_hook.imports", fromlist=["install"]).install()
 
 
-def _run_the_next() -> None:
+def _import_hidden_sitecustomize() -> None:
     """Import the sitecustomize that this one hides, if there is one."""
     ours = sys.modules.pop(__name__)
     try:
@@ -28,4 +28,4 @@ def _run_the_next() -> None:
 
 if __name__ == "sitecustomize":
     install(os.path.dirname(__file__))
-    _run_the_next()
+    _import_hidden_sitecustomize()

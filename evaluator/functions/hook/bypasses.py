@@ -20,13 +20,13 @@ _STARTUP_FOLDER = os.path.join(os.path.dirname(__file__), "startup")
 
 def install(targets_by_file: dict[str, list[dict[str, Any]]]) -> None:
     """Watch the interpreter's audit events."""
-    guard = _Guard(targets_by_file)
+    watcher = _Watcher(targets_by_file)
     handlers: dict[str, Any] = {
-        "exec": guard.check_code,
-        "subprocess.Popen": lambda _program, words, _cwd, env: guard.prepare_child(words, env),
-        "os.exec": lambda _program, words, env: guard.prepare_child(words, env),
-        "os.posix_spawn": lambda _program, words, env: guard.prepare_child(words, env),
-        "os.system": lambda line: guard.prepare_child(["sh", "-c", line], None),
+        "exec": watcher.check_code,
+        "subprocess.Popen": lambda _program, words, _cwd, env: watcher.prepare_child(words, env),
+        "os.exec": lambda _program, words, env: watcher.prepare_child(words, env),
+        "os.posix_spawn": lambda _program, words, env: watcher.prepare_child(words, env),
+        "os.system": lambda line: watcher.prepare_child(["sh", "-c", line], None),
     }
 
     def on_event(event: str, arguments: tuple[Any, ...]) -> None:
@@ -37,18 +37,18 @@ def install(targets_by_file: dict[str, list[dict[str, Any]]]) -> None:
     usual_fork_exec = _posixsubprocess.fork_exec
 
     def fork_exec(*arguments: Any) -> int:
-        guard.restore_variables(os.environ)
+        watcher.restore_hook_variables(os.environ)
         return usual_fork_exec(*arguments)
 
     # multiprocessing starts its processes with this, and raises no event.
     _posixsubprocess.fork_exec = fork_exec
 
 
-class _Guard:
+class _Watcher:
     def __init__(self, targets_by_file: dict[str, list[dict[str, Any]]]) -> None:
         self._targets = [target for targets in targets_by_file.values() for target in targets]
         self._file_names = {os.path.basename(file) for file in targets_by_file}
-        self._setting = os.environ["AGENT_EVAL_FUNCTIONS"]
+        self._targets_json = os.environ["AGENT_EVAL_FUNCTIONS"]
 
     def check_code(self, code: Any) -> None:
         """Stop the case if code that is about to run defines a target with its real body."""
@@ -60,22 +60,23 @@ class _Guard:
         functions = dict(_functions_in(code))
         for target in self._targets:
             function = functions.get(target["name"])
-            is_real = function and CALLS_MODULE not in function.co_consts
-            if function and is_real and (cause := _why_not_swapped(path, function, target)):
+            if function is None or CALLS_MODULE in function.co_consts:
+                continue
+            if cause := _why_not_swapped(path, function, target):
                 client.stop_case(f"the real body of {target['tool']} could run: {cause}")
 
     def prepare_child(self, command: Any, environment: Any) -> None:
-        """See that a child process will load the hook, or else stop the case."""
+        """Make sure that a child process will load the hook, or else stop the case."""
         given = [command] if isinstance(command, (str, bytes, os.PathLike)) else command
         words = [os.fsdecode(word) for word in given]
         if (cause := why_unhooked(words)) and self._may_reach_targets(words):
             started = " ".join(words)[:200]
             client.stop_case(f'the agent starts "{started}", where a real "function" could run: {cause}')
-        self.restore_variables(os.environ if environment is None else environment)
+        self.restore_hook_variables(os.environ if environment is None else environment)
 
-    def restore_variables(self, variables: Any) -> None:
+    def restore_hook_variables(self, variables: Any) -> None:
         """Put the hook's variables back where the agent has left them out, as MCP clients do."""
-        wanted = {"AGENT_EVAL_FUNCTIONS": self._setting, client.URL_VARIABLE: client.url}
+        wanted = {"AGENT_EVAL_FUNCTIONS": self._targets_json, client.URL_VARIABLE: client.url}
         path = os.fsdecode(variables.get("PYTHONPATH", ""))
         if path.split(os.pathsep)[0] != _STARTUP_FOLDER:
             others = [entry for entry in path.split(os.pathsep) if entry not in ("", _STARTUP_FOLDER)]
