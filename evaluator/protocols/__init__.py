@@ -27,11 +27,11 @@ PROTOCOLS: tuple[type[WireProtocol], ...] = (
     VertexGemini,
     VertexAnthropic,
 )
-"""The wire protocols but Bedrock's, the clouds' forms last. A vendor in `vendors.py` lists each too."""
+"""Every wire protocol except Bedrock's. The clouds' forms come last. `vendors.py` lists each one too."""
 
 
 def bedrock_protocols() -> tuple[type[WireProtocol], ...]:
-    """Return Bedrock's protocols. They are imported only now, since most runs never need them."""
+    """Return Bedrock's protocols. They are imported on first use, since most runs never need them."""
     from evaluator.protocols.bedrock_converse import BedrockConverse
     from evaluator.protocols.bedrock_invoke import BedrockAnthropic
 

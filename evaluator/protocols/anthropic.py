@@ -16,8 +16,16 @@ from evaluator.protocols.base import (
     WireProtocol,
     raise_first_error,
 )
-from evaluator.protocols.common import as_object, count_at, join_lines, objects_in, status_message, text_at
-from evaluator.protocols.reasoning import sign
+from evaluator.protocols.common import (
+    THINKING_MODES,
+    as_object,
+    count_at,
+    join_lines,
+    make_signature,
+    objects_in,
+    status_message,
+    text_at,
+)
 from evaluator.protocols.stream_codecs import Event, ServerSentEvents, split_text
 from evaluator.trace.messages import RequestedCall, Usage
 
@@ -36,7 +44,6 @@ _ERROR_TYPES = {
 _TEXT_KEYS = ("text", "thinking", "signature")
 _STOP_KEYS = ("stop_reason", "stop_sequence", "stop_details")
 _ENDING_EVENTS = ("message_delta", "message_stop")
-_THINKING_MODES = ("enabled", "adaptive")
 
 
 class Anthropic(WireProtocol):
@@ -221,12 +228,12 @@ def _read_request(expanded: dict[str, Any], sent: dict[str, Any]) -> ParsedReque
         stream=expanded.get("stream") is True,
         body=sent,
         codec=_CODEC,
-        thinks=text_at(expanded.get("thinking"), "type") in _THINKING_MODES,
+        thinks=text_at(expanded.get("thinking"), "type") in THINKING_MODES,
     )
 
 
 def _read_usage(usage: Any) -> Usage:
-    """Add up the billed tokens. Those of a compaction stand only among the iterations."""
+    """Add up the billed tokens. Those of a compaction are listed only under `iterations`."""
     iterations = objects_in(as_object(usage).get("iterations"))
     parts = [usage, *(part for part in iterations if part.get("type") == "compaction")]
 
@@ -258,7 +265,7 @@ def _thinking_blocks(request: ParsedRequest, response: ModelResponse) -> list[di
         return []
     is_omitted = text_at(request.body.get("thinking"), "display") == "omitted"
     text = "" if is_omitted else response.reasoning
-    return [{"type": "thinking", "thinking": text, "signature": sign(response.reasoning)}]
+    return [{"type": "thinking", "thinking": text, "signature": make_signature(response.reasoning)}]
 
 
 def _text_blocks(response: ModelResponse) -> list[dict[str, Any]]:

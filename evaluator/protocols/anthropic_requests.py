@@ -10,6 +10,7 @@ from typing import Any
 
 from evaluator._util.json import as_text, brief
 from evaluator.protocols.common import (
+    THINKING_MODES,
     RuleError,
     as_object,
     content_text,
@@ -36,7 +37,7 @@ class SentQuirks:
     paused_calls: set[str] = field(default_factory=set)
     empty_response: bool = False
     thinking_by_call: dict[str, dict[str, Any]] = field(default_factory=dict)
-    """The thinking block that came before each call, which an agent may even have to send back."""
+    """The thinking block that came before each call, which an agent may be required to send back."""
 
 
 def read_messages(messages: Any, system: Any = None) -> tuple[Message, ...]:
@@ -143,14 +144,14 @@ def _validate_for_claude(messages: list[dict[str, Any]], tools: list[dict[str, A
 
 
 def _validate_thinking(messages: list[dict[str, Any]], mode: str, quirks: SentQuirks) -> Iterator[str]:
-    """Check the thinking that we sent in the open tool loop. Only the mode `enabled` can't do without it."""
+    """Check that the open tool loop sends our thinking back unchanged. Only mode `enabled` requires it."""
     answers: list[_BlocksByPlace] = []
     for role, blocks in _group_turns(messages):
         if role == "assistant":
             answers.append(blocks)
         elif any(block["type"] != "tool_result" for block in blocks.values()):
             answers.clear()
-    if not answers or mode not in ("enabled", "adaptive"):
+    if not answers or mode not in THINKING_MODES:
         return
     if mode == "enabled" and _sent_thinking(answers[0], quirks):
         place, first = next(iter(answers[0].items()))

@@ -1,17 +1,18 @@
-"""Serves the calls that ask no model for a response: token counts, embeddings, stored items and so on."""
+"""Serves the calls that ask no model for a response: token counts, model lists, embeddings and so on.
+
+Calls about what a vendor stores are in `storage_routes`.
+"""
 
 import math
 import re
 import struct
 from base64 import b64encode
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count
 from typing import Any
 from zlib import crc32
 
-from evaluator._util.json import as_text, brief, json_or_text, utf8
+from evaluator._util.json import as_text, utf8
 from evaluator.protocols import anthropic_requests, gemini_requests, openai_responses_requests
 from evaluator.protocols.base import InvalidRequest, WireProtocol
 from evaluator.protocols.common import (
@@ -19,13 +20,13 @@ from evaluator.protocols.common import (
     as_object,
     estimate_input_tokens,
     get_field,
+    make_signature,
     objects_in,
     text_at,
 )
 from evaluator.protocols.gemini import VERSION_PREFIX, Gemini
 from evaluator.protocols.openai_responses import OpenAIResponses, build_usage
 from evaluator.protocols.openai_responses_store import Item, Store
-from evaluator.protocols.reasoning import sign
 from evaluator.trace.messages import Message, Usage
 
 _LISTED_MODEL = "scripted-model"
@@ -95,24 +96,8 @@ def match_route(routes: Routes, method: str, path: str) -> RouteMatch | None:
     return None
 
 
-def mirror_call(handler: Handler, call: AuxiliaryCall, upstream_body: bytes) -> None:
-    """Repeat in our store a change that the upstream made, under the upstream's ids.
-
-    The trace learns from our store what the model read.
-    """
-    response = as_object(json_or_text(upstream_body.decode("utf-8", "replace")))
-    with suppress(InvalidRequest):
-        if handler is _create_conversation:
-            call.store.add_items(text_at(response, "id"), call.store.resolve_items(call.body.get("items")))
-        elif handler is _add_items:
-            call.store.add_items(call.ids[0], objects_in(response.get("data")))
-        elif handler is _create_cache:
-            call.caches[text_at(response, "name")] = call.body
-        else:
-            handler(call)
-
-
-def _single_page(items: list[Item]) -> dict[str, Any]:
+def single_page(items: list[Item]) -> dict[str, Any]:
+    """Build the body of a list that has all its items on one page."""
     page = {"object": "list", "data": items, "first_id": None, "last_id": None, "has_more": False}
     if items:
         page.update(first_id=items[0]["id"], last_id=items[-1]["id"])
@@ -163,7 +148,7 @@ def _count_anthropic_tokens(call: AuxiliaryCall) -> dict[str, Any]:
 
 ANTHROPIC_ROUTES: Routes = {
     "POST /messages/count_tokens": _count_anthropic_tokens,
-    "GET /models": lambda call: _single_page([_get_anthropic_model(call)]),
+    "GET /models": lambda call: single_page([_get_anthropic_model(call)]),
     "GET /models/(.+)": _get_anthropic_model,
 }
 
@@ -229,71 +214,21 @@ def _compact(call: AuxiliaryCall) -> dict[str, Any]:
         "id": call.store.new_id("resp"),
         "object": "response.compaction",
         "created_at": CREATED_AT,
-        "output": [*kept, {"id": item_id, "type": "compaction", "encrypted_content": sign(item_id)}],
+        "output": [
+            *kept,
+            {"id": item_id, "type": "compaction", "encrypted_content": make_signature(item_id)},
+        ],
         "usage": build_usage(Usage(tokens)),
     }
 
 
-def _get_response(call: AuxiliaryCall) -> dict[str, Any]:
-    if call.ids[0] not in call.store.responses:
-        raise InvalidRequest(f"No response {brief(call.ids[0])} is stored.", status=404)
-    return call.store.responses[call.ids[0]].response
-
-
-def _delete_response(call: AuxiliaryCall) -> dict[str, Any]:
-    del call.store.responses[_get_response(call)["id"]]
-    return {"id": call.ids[0], "object": "response", "deleted": True}
-
-
-def _conversation_body(conversation_id: str) -> dict[str, Any]:
-    return {"id": conversation_id, "object": "conversation", "created_at": CREATED_AT, "metadata": {}}
-
-
-def _create_conversation(call: AuxiliaryCall) -> dict[str, Any]:
-    conversation_id = call.store.new_id("conv")
-    call.store.add_items(conversation_id, call.store.resolve_items(call.body.get("items")))
-    return _conversation_body(conversation_id)
-
-
-def _delete_conversation(call: AuxiliaryCall) -> dict[str, Any]:
-    call.store.conversations.pop(call.ids[0], None)
-    return {"id": call.ids[0], "object": "conversation.deleted", "deleted": True}
-
-
-def _list_items(call: AuxiliaryCall) -> dict[str, Any]:
-    items = call.store.conversations.get(call.ids[0], [])
-    if call.query.get("order") != "asc":
-        items = items[::-1]
-    return _single_page(items)
-
-
-def _add_items(call: AuxiliaryCall) -> dict[str, Any]:
-    items = call.store.resolve_items(call.body.get("items"))
-    return _single_page(call.store.add_items(call.ids[0], items))
-
-
-def _delete_item(call: AuxiliaryCall) -> dict[str, Any]:
-    conversation_id, item_id = call.ids
-    items = call.store.conversations.get(conversation_id, [])
-    items[:] = [item for item in items if item["id"] != item_id]
-    return _conversation_body(conversation_id)
-
-
 OPENAI_ROUTES: Routes = {
     "POST /responses/input_tokens": _count_openai_tokens,
-    "GET /models": lambda call: _single_page([_get_openai_model(call)]),
+    "GET /models": lambda call: single_page([_get_openai_model(call)]),
     "GET /models/(.+)": _get_openai_model,
     "POST /embeddings": _create_openai_embeddings,
     "POST /moderations": _moderate,
     "POST /responses/compact": _compact,
-    "GET /responses/([^/]+)": _get_response,
-    "DELETE /responses/([^/]+)": _delete_response,
-    "POST /conversations": _create_conversation,
-    "GET /conversations/([^/]+)": lambda call: _conversation_body(call.ids[0]),
-    "DELETE /conversations/([^/]+)": _delete_conversation,
-    "GET /conversations/([^/]+)/items": _list_items,
-    "POST /conversations/([^/]+)/items": _add_items,
-    "DELETE /conversations/([^/]+)/items/([^/]+)": _delete_item,
 }
 
 
@@ -328,48 +263,7 @@ def _create_gemini_embeddings(call: AuxiliaryCall) -> dict[str, Any]:
     return {"embeddings": [_gemini_embedding(request) for request in requests]}
 
 
-def _describe_cache(name: str, cache: dict[str, Any]) -> dict[str, Any]:
-    messages = gemini_requests.read_messages(cache.get("contents"), get_field(cache, "systemInstruction"))
-    return {
-        "name": name,
-        "model": text_at(cache, "model"),
-        "displayName": get_field(cache, "displayName") or "",
-        "createTime": "2023-11-14T22:13:20Z",
-        "updateTime": "2023-11-14T22:13:20Z",
-        "expireTime": "2100-01-01T00:00:00Z",
-        "usageMetadata": {"totalTokenCount": estimate_input_tokens(messages)},
-    }
-
-
-def _create_cache(call: AuxiliaryCall) -> dict[str, Any]:
-    if not text_at(call.body, "model"):
-        raise InvalidRequest("model: required. Give the model's name as text.")
-    names = (f"cachedContents/cache{number}" for number in count(1))
-    name = next(name for name in names if name not in call.caches)
-    call.caches[name] = call.body
-    return _describe_cache(name, call.body)
-
-
-def _get_cache(call: AuxiliaryCall) -> dict[str, Any]:
-    """Describe a cache. One that we don't know was made before the case, so it reads as empty."""
-    return _describe_cache(call.ids[0], call.caches.get(call.ids[0], {}))
-
-
-def _list_caches(call: AuxiliaryCall) -> dict[str, Any]:
-    return {"cachedContents": [_describe_cache(name, cache) for name, cache in call.caches.items()]}
-
-
-def _delete_cache(call: AuxiliaryCall) -> dict[str, Any]:
-    call.caches.pop(call.ids[0], None)
-    return {}
-
-
 GEMINI_ROUTES: Routes = {
-    "POST /cachedContents": _create_cache,
-    "GET /cachedContents": _list_caches,
-    "GET /(cachedContents/[^/]+)": _get_cache,
-    "PATCH /(cachedContents/[^/]+)": _get_cache,
-    "DELETE /(cachedContents/[^/]+)": _delete_cache,
     "POST /models/.+:countTokens": _count_gemini_tokens,
     "GET /models": lambda call: {"models": [_get_gemini_model(call)]},
     "GET /models/([^:]+)": _get_gemini_model,

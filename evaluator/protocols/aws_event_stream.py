@@ -26,7 +26,7 @@ def is_exception(name: str) -> bool:
 
 
 class EventStream(StreamCodec):
-    """Frames that each carry a name and a JSON payload. A subclass says how those make an event."""
+    """Writes and reads frames that carry a name and a JSON payload. A subclass maps those to events."""
 
     media_type: ClassVar[str] = "application/vnd.amazon.eventstream"
 
@@ -129,9 +129,9 @@ def _find_frame_end(data: bytes | bytearray, start: int) -> int | None:
     if end > len(data) or length < _PRELUDE.size + headers_length + _CHECKSUM.size:
         return None
     payload_end = end - _CHECKSUM.size
-    has_sound_prelude = checksum == crc32(data[start : start + _PRELUDE.size - _CHECKSUM.size])
-    is_sound = _CHECKSUM.unpack_from(data, payload_end)[0] == crc32(data[start:payload_end])
-    return end if has_sound_prelude and is_sound else None
+    is_prelude_intact = checksum == crc32(data[start : start + _PRELUDE.size - _CHECKSUM.size])
+    is_frame_intact = _CHECKSUM.unpack_from(data, payload_end)[0] == crc32(data[start:payload_end])
+    return end if is_prelude_intact and is_frame_intact else None
 
 
 def _read_frame(frame: bytes) -> tuple[str, Any]:
@@ -149,7 +149,11 @@ def _read_frame(frame: bytes) -> tuple[str, Any]:
 def _read_headers(data: bytes) -> dict[str, str]:
     headers = {}
     position = 0
-    while position < len(data) and (type_at := position + 1 + data[position]) < len(data):
+    while position < len(data):
+        name_length = data[position]
+        type_at = position + 1 + name_length
+        if type_at >= len(data):
+            break
         name = decode_text(data[position + 1 : type_at])
         position = type_at + 1
         length = _FIXED_VALUE_LENGTHS.get(data[type_at])

@@ -59,7 +59,7 @@ def is_filtered_prompt(error_body: Any) -> bool:
 
 
 def _build_azure_error(status: int, message: str | None) -> dict[str, Any] | None:
-    """Build an error that differs from OpenAI's. A script's 400, which has no message, is the filter's."""
+    """Build an error that differs from OpenAI's. A scripted 400 has no message, and imitates the filter."""
     if status in (401, 429):
         return {"error": {"code": str(status), "message": message or status_message(status)}}
     if status != 400 or message:

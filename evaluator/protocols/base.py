@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, ClassVar
 
-from evaluator.protocols.common import RequestFeatures, RuleError, read_features
+from evaluator.protocols.common import RuleError
+from evaluator.protocols.request_features import RequestFeatures, read_features
 from evaluator.protocols.stream_codecs import Event, ServerSentEvents, StreamCodec
 from evaluator.trace.messages import Message, RequestedCall, ToolOffer, Usage
 

@@ -26,7 +26,6 @@ from evaluator.protocols.bedrock_converse_requests import (
 )
 from evaluator.protocols.bedrock_errors import STREAM_ERROR, BedrockErrors
 from evaluator.protocols.common import (
-    RequestFeatures,
     as_object,
     count_at,
     join_lines,
@@ -34,6 +33,7 @@ from evaluator.protocols.common import (
     status_message,
     text_at,
 )
+from evaluator.protocols.request_features import RequestFeatures
 from evaluator.protocols.stream_codecs import Event, split_text
 from evaluator.trace.messages import RequestedCall, Usage
 
@@ -78,7 +78,7 @@ class BedrockConverse(BedrockErrors, WireProtocol):
                 "Use another stop, or run this case with an agent on Anthropic Messages or Gemini."
             )
         content = _build_content(response)
-        self._remember(request, response, content)
+        self._remember_blocks(request, response, content)
         return {
             "output": {"message": {"role": "assistant", "content": content}},
             "stopReason": _STOP_REASONS.get(response.stop, response.stop),
@@ -150,7 +150,7 @@ class BedrockConverse(BedrockErrors, WireProtocol):
     def request_features(self, request: ParsedRequest) -> RequestFeatures:
         return read_features(request.body)
 
-    def _remember(
+    def _remember_blocks(
         self, request: ParsedRequest, response: ModelResponse, content: list[dict[str, Any]]
     ) -> None:
         reasoning = read_reasoning(content)

@@ -9,7 +9,7 @@ from typing import Any
 
 from evaluator._util.json import as_text, brief, dump_json
 from evaluator.protocols.common import (
-    RequestFeatures,
+    THINKING_MODES,
     RuleError,
     as_object,
     format_ids,
@@ -18,6 +18,7 @@ from evaluator.protocols.common import (
     text_at,
     validate_tool_name,
 )
+from evaluator.protocols.request_features import RequestFeatures
 from evaluator.trace.messages import Message, RequestedCall, ToolOffer
 
 _ROLES = ("user", "assistant", "system")
@@ -26,7 +27,7 @@ _MEDIA_KEYS = ("image", "document", "video", "audio")
 
 @dataclass(slots=True)
 class SentBlocks:
-    """Records what we sent that bears on what a request may or must hold."""
+    """Records the blocks that we sent, which decide what a later request may or must send back."""
 
     non_object_calls: set[str] = field(default_factory=set)
     reasoning_by_call: dict[str, dict[str, Any]] = field(default_factory=dict)
@@ -59,28 +60,26 @@ def read_tools(tool_config: Any) -> tuple[ToolOffer, ...]:
             text_at(spec, "description"),
             as_object(spec.get("inputSchema")).get("json"),
         )
-        for spec in _under("toolSpec", tools) + _under("systemTool", tools)
+        for spec in _values_under("toolSpec", tools) + _values_under("systemTool", tools)
     )
 
 
 def read_reasoning(content: Any) -> list[dict[str, Any]]:
     """Return the `reasoningText` objects among a message's blocks."""
-    return _under("reasoningText", _under("reasoningContent", content))
+    return _values_under("reasoningText", _values_under("reasoningContent", content))
 
 
 def turns_thinking_on(body: dict[str, Any]) -> bool:
     """Whether a request asks for reasoning. Each family of models has its own field for that."""
     fields = as_object(body.get("additionalModelRequestFields"))
     settings = (fields.get(key) for key in ("thinking", "reasoning_config", "reasoningConfig"))
-    return any(text_at(setting, "type") in ("enabled", "adaptive") for setting in settings)
+    return any(text_at(setting, "type") in THINKING_MODES for setting in settings)
 
 
 def read_features(body: dict[str, Any]) -> RequestFeatures:
     """Read what a replay must match besides the model, the messages' text and the tools."""
-    blocks = [block for item in objects_in(body.get("messages")) for block in objects_in(item.get("content"))]
-    blocks += [
-        block for result in _under("toolResult", blocks) for block in objects_in(result.get("content"))
-    ]
+    blocks = _content_blocks(objects_in(body.get("messages")))
+    blocks += _content_blocks(_values_under("toolResult", blocks))
     choice = as_object(body.get("toolConfig")).get("toolChoice")
     return RequestFeatures(
         settings={
@@ -89,13 +88,17 @@ def read_features(body: dict[str, Any]) -> RequestFeatures:
             "stored_prompt": body.get("promptVariables"),
         },
         attachments=[block for block in blocks if any(key in block for key in _MEDIA_KEYS)],
-        thinking_blocks=len(_under("reasoningContent", blocks)),
+        thinking_blocks=len(_values_under("reasoningContent", blocks)),
     )
 
 
-def _under(key: str, blocks: Any) -> list[dict[str, Any]]:
+def _values_under(key: str, blocks: Any) -> list[dict[str, Any]]:
     """Return what the blocks of one kind hold. A block's only key is its kind."""
     return objects_in([block.get(key) for block in objects_in(blocks)])
+
+
+def _content_blocks(holders: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [block for holder in holders for block in objects_in(holder.get("content"))]
 
 
 def _read_text(content: Any) -> str:
@@ -115,7 +118,7 @@ def _read_block_text(block: dict[str, Any]) -> str:
 def _read_calls(content: Any) -> tuple[RequestedCall, ...]:
     return tuple(
         RequestedCall(text_at(use, "toolUseId"), text_at(use, "name"), as_text(use.get("input", {})))
-        for use in _under("toolUse", content)
+        for use in _values_under("toolUse", content)
         if use.get("type") != "server_tool_use"
     )
 
@@ -129,7 +132,7 @@ def _read_user_message(content: Any) -> list[Message]:
             call_id=text_at(result, "toolUseId"),
             is_error=result.get("status") == "error",
         )
-        for result in _under("toolResult", content)
+        for result in _values_under("toolResult", content)
     ]
     if results and all("toolResult" in block or "cachePoint" in block for block in objects_in(content)):
         return results
@@ -141,7 +144,8 @@ def validate_request(body: Any, model: str, sent: SentBlocks) -> Iterator[str]:
     if not isinstance(body, dict):
         yield "The request body must be a JSON object with `messages`."
     messages = body.get("messages") or []
-    if not isinstance(messages, list) or not (messages or ":prompt/" in model):
+    is_stored_prompt = ":prompt/" in model  # It brings its own messages and tools.
+    if not isinstance(messages, list) or not (messages or is_stored_prompt):
         yield "messages: required. Give a list of at least one message."
     if body.get("system") is not None:
         yield from _validate_blocks("system", body["system"])
@@ -159,7 +163,7 @@ def validate_request(body: Any, model: str, sent: SentBlocks) -> Iterator[str]:
                 yield from _validate_result(f"{place}.toolResult", block["toolResult"])
             else:
                 continue
-            if body.get("toolConfig") is None and ":prompt/" not in model:
+            if body.get("toolConfig") is None and not is_stored_prompt:
                 yield f"toolConfig: required, since {place} is a tool block. Always send the tools."
     yield from _validate_pairing(messages)
     # Only Anthropic's models are known to insist, and only in this mode.
@@ -216,7 +220,7 @@ def _validate_pairing(messages: list[dict[str, Any]]) -> Iterator[str]:
         if message["role"] == "assistant":
             pending += [call.id for call in _read_calls(message["content"])]
         elif message["role"] == "user":
-            for result in _under("toolResult", message["content"]):
+            for result in _values_under("toolResult", message["content"]):
                 if result["toolUseId"] not in pending:
                     yield (
                         f"messages.{index}.content: the toolResult for {brief(result['toolUseId'])} matches "

@@ -1,4 +1,4 @@
-"""Serves the calls to Azure, Bedrock and Vertex that ask no model: tokens, token counts and embeddings."""
+"""Serves the calls to Azure, Bedrock and Vertex that ask no model: logins, token counts and embeddings."""
 
 from base64 import b64decode
 from dataclasses import replace
@@ -13,6 +13,7 @@ from evaluator.protocols.auxiliary import (
 )
 from evaluator.protocols.base import InvalidRequest
 from evaluator.protocols.common import as_object, estimate_input_tokens, objects_in, text_at
+from evaluator.protocols.storage_routes import OPENAI_STORAGE_ROUTES
 from evaluator.protocols.stream_codecs import decode_json
 
 AZURE_TOKEN_PATH = "/managed-identity/token"
@@ -35,7 +36,11 @@ def _issue_azure_token(call: AuxiliaryCall) -> dict[str, Any]:
     }
 
 
-AZURE_ROUTES: Routes = {**OPENAI_ROUTES, f"GET {AZURE_TOKEN_PATH}": _issue_azure_token}
+AZURE_ROUTES: Routes = {
+    **OPENAI_ROUTES,
+    **OPENAI_STORAGE_ROUTES,
+    f"GET {AZURE_TOKEN_PATH}": _issue_azure_token,
+}
 
 
 def _count_bedrock_tokens(call: AuxiliaryCall) -> dict[str, Any]:
@@ -80,9 +85,9 @@ def _create_vertex_embeddings(call: AuxiliaryCall) -> dict[str, Any]:
     return {"predictions": predictions}
 
 
+# Gemini's storage routes don't fit here, since Vertex names its caches by project and location.
 VERTEX_ROUTES: Routes = {
-    # Vertex names its caches by project and location, which the Gemini routes don't know.
-    **{route: handler for route, handler in GEMINI_ROUTES.items() if "cachedContents" not in route},
+    **GEMINI_ROUTES,
     "POST /models/([^/]*embedding[^/]*):predict": _create_vertex_embeddings,
     "POST /models/count-tokens:rawPredict": _count_anthropic_tokens,
 }

@@ -4,18 +4,23 @@ The readers never raise: a value of the wrong shape reads as empty. The validato
 messages, each of which gives the place in the request, what is wrong, and how to fix it.
 """
 
+import hashlib
 import re
+from base64 import b64encode
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cache
 from typing import Any, Self
 
-from evaluator._util.json import brief
+from evaluator._util.json import brief, utf8
 from evaluator.trace.messages import Message
 
 DEFAULT_REFUSAL = "I can't help with that request."
 CREATED_AT = 1_700_000_000
 """The time in every response. It is fixed, so that responses are the same on every run."""
+HISTORY_KEYS = ("messages", "input", "contents")
+"""The keys under which the protocols keep a request's messages."""
+THINKING_MODES = ("enabled", "adaptive")
+"""The values of `thinking.type` that turn thinking on."""
 
 _CHARACTERS_PER_TOKEN = 4
 _TOOL_NAME = re.compile(r"[A-Za-z0-9_-]+")
@@ -43,37 +48,6 @@ _STATUS_MESSAGES = {
     529: "The service is overloaded. Try again later.",
 }
 _OPENAI_ERROR_CODES = {401: "invalid_api_key", 429: "rate_limit_exceeded"}
-
-_HISTORY_KEYS = ("messages", "input", "contents")
-# The settings that decide what kind of response comes: each one's name in a recording, and its paths.
-_SETTING_PATHS = {
-    "tool_choice": ("tool_choice", "function_call", "toolConfig"),
-    "parallel_tool_calls": ("parallel_tool_calls",),
-    "functions": ("functions",),
-    "response_format": (
-        "response_format",
-        "output_format",
-        "output_config.format",
-        "text.format",
-        "generationConfig.responseJsonSchema",
-        "generationConfig.responseSchema",
-        "generationConfig.responseMimeType",
-    ),
-    "choices": ("n", "generationConfig.candidateCount"),
-    "stored_prompt": ("prompt", "cachedContent"),
-}
-_SETTING_DEFAULTS = (None, "auto", {"type": "auto"}, {"type": "text"}, "text/plain")
-_MEDIA_TYPES = ("image", "image_url", "input_image", "document", "file", "input_file", "input_audio")
-_THINKING_TYPES = ("thinking", "redacted_thinking", "reasoning")
-# Where a message, a call or a part carries reasoning, or the proof that it is unchanged.
-_REASONING_KEYS = (
-    "reasoning_content",
-    "reasoning",
-    "reasoning_details",
-    "extra_content",
-    "signature",
-    "encrypted_content",
-)
 
 
 class RuleError(str):
@@ -145,7 +119,7 @@ def first_choice(choices: Any) -> dict[str, Any]:
 def last_user_texts(body: Any) -> list[str]:
     """Return the texts of a request's last message, if that is the user's. A tool's result has none."""
     fields = as_object(body)
-    history = next((fields[key] for key in _HISTORY_KEYS if key in fields), None)
+    history = next((fields[key] for key in HISTORY_KEYS if key in fields), None)
     if isinstance(history, str):
         return [history]
     messages = [item for item in objects_in(history) if item.get("role") not in ("system", "developer")]
@@ -157,76 +131,22 @@ def last_user_texts(body: Any) -> list[str]:
     return [text.strip() for text in texts if isinstance(text, str)]
 
 
-@dataclass(frozen=True, slots=True)
-class RequestFeatures:
-    """What decides a response besides the model, the messages' text and the tools."""
-
-    settings: dict[str, Any]
-    """By their name in a recording. A setting that is missing or has its default is None."""
-    attachments: list[dict[str, Any]]
-    thinking_blocks: int
-    returned_reasoning: int = 0
-    """How many messages, calls and parts carry reasoning back, as text or under a signature."""
-
-
-def read_features(body: dict[str, Any]) -> RequestFeatures:
-    """Read a request's features under the keys of OpenAI, Anthropic and Gemini alike.
-
-    Compatible servers accept one another's keys. Recordings match on the result, so a protocol
-    with other keys overrides `WireProtocol.request_features` and leaves this as it is.
-    """
-    parts = list(_walk_parts([body.get(key) for key in _HISTORY_KEYS]))
-    return RequestFeatures(
-        settings={name: _read_setting(body, paths) for name, paths in _SETTING_PATHS.items()},
-        attachments=[part for part in parts if _is_attachment(part)],
-        thinking_blocks=len([part for part in parts if _is_thinking(part)]),
-        returned_reasoning=len([part for part in parts if _returns_reasoning(part)]),
-    )
-
-
-def _read_setting(body: dict[str, Any], paths: Iterable[str]) -> Any:
-    for path in paths:
-        value: Any = body
-        for key in path.split("."):
-            value = get_field(value, key)
-        if value not in _SETTING_DEFAULTS:
-            return value
-    return None
-
-
-def _walk_parts(value: Any) -> Iterator[dict[str, Any]]:
-    """Yield messages and their content parts, but nothing from a tool call's arguments."""
-    if isinstance(value, list):
-        for item in value:
-            yield from _walk_parts(item)
-    elif isinstance(value, dict):
-        yield {key: item for key, item in value.items() if key != "cache_control"}
-        yield from _walk_parts([value.get(key) for key in ("content", "parts", "output")])
-
-
-def _is_attachment(part: dict[str, Any]) -> bool:
-    if part.get("type") in _MEDIA_TYPES:
-        return True
-    return bool(get_field(part, "inlineData") or get_field(part, "fileData"))
-
-
-def _is_thinking(part: dict[str, Any]) -> bool:
-    return part.get("type") in _THINKING_TYPES or bool(get_field(part, "thoughtSignature"))
-
-
-def _returns_reasoning(part: dict[str, Any]) -> bool:
-    if part.get("type") == "item_reference":
-        return text_at(part, "id").startswith("rs_")
-    holders = [part, *objects_in(part.get("tool_calls"))]
-    return any(holder.get(key) for holder in holders for key in _REASONING_KEYS)
-
-
-def is_for_other_server(model: str, *foreign_families: str) -> bool:
+def is_for_other_server(model: str) -> bool:
     """Whether a model's name shows that a compatible server gets the request, and not the API's owner.
 
     A rule that only the owner is known to have doesn't apply then.
     """
-    return bool(_OTHER_SERVERS_MODEL.search(model)) or any(name in model for name in foreign_families)
+    return bool(_OTHER_SERVERS_MODEL.search(model))
+
+
+def is_for_openai(model: str) -> bool:
+    """Whether a request for this model may be meant for OpenAI itself."""
+    return not (is_for_other_server(model) or "claude" in model or "gemini" in model)
+
+
+def make_signature(reasoning: str) -> str:
+    """Return the opaque signature that goes with scripted reasoning. It is the same on every run."""
+    return b64encode(hashlib.sha256(utf8(reasoning)).digest()).decode()
 
 
 def read_output_tokens(usage: Any, input_key: str, output_key: str) -> int:

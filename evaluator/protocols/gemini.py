@@ -17,7 +17,6 @@ from evaluator.protocols.base import (
     raise_first_error,
 )
 from evaluator.protocols.common import (
-    RequestFeatures,
     as_object,
     count_at,
     first_choice,
@@ -35,6 +34,7 @@ from evaluator.protocols.gemini_requests import (
     validate_request,
     validate_schemas,
 )
+from evaluator.protocols.request_features import RequestFeatures
 from evaluator.protocols.stream_codecs import Event, JsonArray, ServerSentEvents, split_text
 from evaluator.trace.messages import Message, RequestedCall, Usage
 
@@ -95,10 +95,7 @@ class Gemini(WireProtocol):
         fields = as_object(body)
         cache = self._use_cache(_cache_name(fields))
         system = get_field(fields, "systemInstruction") or get_field(cache, "systemInstruction")
-        contents = [
-            item for part in (cache, fields) for item in objects_in(as_repeated_field(part.get("contents")))
-        ]
-        thinking = get_field(get_field(fields, "generationConfig"), "thinkingConfig")
+        contents = _read_contents(cache) + _read_contents(fields)
         request = ParsedRequest(
             model=model,
             messages=read_messages(contents, system, self._issued_calls),
@@ -106,18 +103,15 @@ class Gemini(WireProtocol):
             stream=method == "streamGenerateContent",
             body=fields,
             codec=_SSE_CODEC if parse_qs(query).get("alt") == ["sse"] else _ARRAY_CODEC,
-            # The model thinks under other settings too, but shows nothing of it.
-            thinks=get_field(thinking, "includeThoughts") is True
-            and get_field(thinking, "thinkingBudget") != 0,
+            thinks=_shows_thoughts(fields),
         )
         if token := _continuation_token(request):
             if token not in self._paused_by_token:
                 raise InvalidRequest("continuationToken: is not known. Send it back as it came.", request)
             request = replace(request, messages=(*request.messages, self._paused_by_token[token]))
         raise_first_error(request, validate_request(body, model, self._sent_empty_response), self.relaxed)
-        raise_first_error(
-            request, validate_schemas(fields.get("tools"), self.unknown_schema_keys), self.relaxed
-        )
+        schema_errors = validate_schemas(fields.get("tools"), self.unknown_schema_keys)
+        raise_first_error(request, schema_errors, self.relaxed)
         return request
 
     def build_body(self, request: ParsedRequest, response: ModelResponse) -> dict[str, Any]:
@@ -242,6 +236,16 @@ class Gemini(WireProtocol):
         self._paused_by_token[token] = Message("assistant", earlier.text + text, earlier.calls + calls)
 
 
+def _read_contents(holder: dict[str, Any]) -> list[dict[str, Any]]:
+    return objects_in(as_repeated_field(holder.get("contents")))
+
+
+def _shows_thoughts(body: dict[str, Any]) -> bool:
+    """Whether a request asks to see the thoughts. The model also thinks without that, but shows nothing."""
+    thinking = get_field(get_field(body, "generationConfig"), "thinkingConfig")
+    return get_field(thinking, "includeThoughts") is True and get_field(thinking, "thinkingBudget") != 0
+
+
 def _cache_name(body: dict[str, Any]) -> str:
     return as_text(get_field(body, "cachedContent"))
 
@@ -264,9 +268,8 @@ def _repeat_candidate(request: ParsedRequest, chunk: Event) -> Event:
     if type(wanted) is not int or wanted < 2:
         return chunk
     (candidate,) = chunk["candidates"]
-    return chunk | {
-        "candidates": [candidate | {"index": index} for index in range(min(wanted, _MAX_CANDIDATES))]
-    }
+    candidates = [candidate | {"index": index} for index in range(min(wanted, _MAX_CANDIDATES))]
+    return chunk | {"candidates": candidates}
 
 
 def _build_call_parts(calls: tuple[RequestedCall, ...]) -> list[dict[str, Any]]:

@@ -202,15 +202,18 @@ def _build_message(request: ParsedRequest, response: ModelResponse) -> dict[str,
 
 def _build_offered_call(request: ParsedRequest, call: RequestedCall) -> dict[str, Any]:
     """Build a call of the type that its tool was offered with."""
-    if any(
-        text_at(tool.get("custom"), "name") == call.name for tool in objects_in(request.body.get("tools"))
-    ):
-        return {"id": call.id, "type": "custom", "custom": {"name": call.name, "input": call.arguments}}
+    custom_names = [text_at(tool.get("custom"), "name") for tool in objects_in(request.body.get("tools"))]
+    if call.name in custom_names:
+        return _build_custom_call(call.id, call.name, call.arguments)
     return _build_call(call.id, call.name, call.arguments)
 
 
 def _build_call(call_id: str, name: str, arguments: str) -> dict[str, Any]:
     return {"id": call_id, "type": "function", "function": {"name": name, "arguments": arguments}}
+
+
+def _build_custom_call(call_id: str, name: str, arguments: str) -> dict[str, Any]:
+    return {"id": call_id, "type": "custom", "custom": {"name": name, "input": arguments}}
 
 
 def _build_usage(usage: Usage) -> dict[str, Any]:
@@ -299,9 +302,8 @@ def _join_calls(deltas: list[dict[str, Any]]) -> list[dict[str, Any]]:
             call_id = text_at(part, "id")
             # Some compatible servers give every call the index 0, or none.
             if index not in open_calls or call_id not in ("", open_calls[index]["id"]):
-                open_calls[index] = _build_call(call_id, "", "")
-                if part.get("type") == "custom":
-                    open_calls[index] = {"id": call_id, "type": "custom", "custom": {"name": "", "input": ""}}
+                build = _build_custom_call if part.get("type") == "custom" else _build_call
+                open_calls[index] = build(call_id, "", "")
                 calls.append(open_calls[index])
             _extend_call(open_calls[index], part)
     return calls

@@ -13,6 +13,7 @@ from evaluator.protocols.common import (
     as_object,
     content_text,
     format_ids,
+    is_for_openai,
     is_for_other_server,
     join_lines,
     objects_in,
@@ -41,25 +42,17 @@ def read_model(body: dict[str, Any]) -> str:
     return text_at(body, "model")
 
 
-def is_for_openai(model: str) -> bool:
-    """Whether a request for this model may be meant for OpenAI itself."""
-    return not is_for_other_server(model, "claude", "gemini")
-
-
 def turns_thinking_on(body: dict[str, Any]) -> bool:
     """Whether a compatible server would send reasoning. OpenAI's own models show none on this API."""
     model = read_model(body)
     if mode := text_at(body.get("thinking"), "type"):
         return mode != "disabled"
-    if True in (
-        body.get("enable_thinking"),
-        as_object(body.get("chat_template_kwargs")).get("enable_thinking"),
-    ):
+    template_options = as_object(body.get("chat_template_kwargs"))
+    if True in (body.get("enable_thinking"), template_options.get("enable_thinking")):
         return True
     if options := as_object(body.get("reasoning")):
-        return not (
-            options.get("exclude") or options.get("enabled") is False or options.get("effort") == "none"
-        )
+        is_off = options.get("enabled") is False or options.get("effort") == "none"
+        return not is_off and not options.get("exclude")
     has_effort = text_at(body, "reasoning_effort") not in ("", "none")
     return model == "deepseek-reasoner" or (has_effort and is_for_other_server(model))
 
@@ -114,9 +107,7 @@ def _read_calls(message: dict[str, Any]) -> tuple[RequestedCall, ...]:
     )
 
 
-def validate_request(
-    body: Any, sent_empty_response: bool, reasoned_calls: Collection[str] = ()
-) -> Iterator[str]:
+def validate_request(body: Any, sent_empty_response: bool, reasoned_calls: Collection[str]) -> Iterator[str]:
     """Yield the errors in a request. If we sent an empty response, it may come back without content.
 
     `reasoned_calls` are the ids of the calls that we sent with reasoning.
@@ -147,9 +138,8 @@ def _validate_tool(place: str, tool: Any, model: str) -> Iterator[str]:
     if kind == "function":
         yield from validate_tool_name(f"{place}.function.name", tool["function"].get("name"), 64)
         if is_for_openai(model):
-            yield from validate_openai_schema(
-                f"{place}.function.parameters", tool["function"].get("parameters")
-            )
+            parameters = tool["function"].get("parameters")
+            yield from validate_openai_schema(f"{place}.function.parameters", parameters)
 
 
 def _needs_reasoning_back(body: dict[str, Any], model: str) -> bool:

@@ -1,10 +1,8 @@
 """OpenAI's Responses API."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, groupby
 from typing import Any
 
 from evaluator.protocols.base import (
@@ -22,13 +20,14 @@ from evaluator.protocols.common import (
     as_object,
     build_openai_error,
     count_at,
+    is_for_openai,
     join_lines,
+    make_signature,
     objects_in,
     read_output_tokens,
     status_message,
     text_at,
 )
-from evaluator.protocols.openai_chat_requests import is_for_openai
 from evaluator.protocols.openai_responses_requests import (
     CALL_ARGUMENT_KEYS,
     read_messages,
@@ -38,8 +37,8 @@ from evaluator.protocols.openai_responses_requests import (
     validate_request,
 )
 from evaluator.protocols.openai_responses_store import Item, Store, read_conversation_id
-from evaluator.protocols.reasoning import sign
-from evaluator.protocols.stream_codecs import Event, ServerSentEvents, interleave, split_text
+from evaluator.protocols.openai_responses_streams import build_events
+from evaluator.protocols.stream_codecs import Event, ServerSentEvents
 from evaluator.trace.messages import STOCK_REASONING, RequestedCall, Usage
 
 _CODEC = ServerSentEvents(named=True)
@@ -61,7 +60,7 @@ _ECHOED_SETTINGS: dict[str, Any] = {
     "top_p": 1.0,
 }
 _MAX_EVENTS_BEFORE_CUT = 5
-_PLAIN_MODEL = re.compile("gpt-[34]")
+_MODEL_WITHOUT_REASONING = re.compile("gpt-[34]")
 
 
 class OpenAIResponses(WireProtocol):
@@ -75,6 +74,7 @@ class OpenAIResponses(WireProtocol):
     def __init__(self) -> None:
         super().__init__()
         self.store = Store()
+        # For each stored item, the id of the reasoning item that must come back with it.
         self._reasoning_ids: dict[str, str] = {}
 
     def parse_request(self, target: str, body: Any) -> ParsedRequest:
@@ -109,7 +109,7 @@ class OpenAIResponses(WireProtocol):
 
     def build_stream(self, request: ParsedRequest, response: ModelResponse) -> list[Event]:
         body = self.build_body(request, response)
-        return _numbered(_stream_events(body, interleaved=response.interleave))
+        return build_events(body, interleaved=response.interleave)
 
     def build_cut_stream(self, request: ParsedRequest, response: ModelResponse) -> list[Event]:
         events = []
@@ -159,7 +159,7 @@ class OpenAIResponses(WireProtocol):
 
     @staticmethod
     def split_body(body: dict[str, Any]) -> list[Event]:
-        return _numbered(_stream_events(body))
+        return build_events(body)
 
     @staticmethod
     def is_error_event(event: Event) -> bool:
@@ -181,8 +181,8 @@ class OpenAIResponses(WireProtocol):
             output[-1]["status"] = "incomplete"
         if response.reasoning:
             reasoning = self._build_reasoning(request, response.reasoning)
-            # The provider can only miss what it stored, and a model that doesn't reason leaves nothing.
-            if request.body.get("store") is not False and not _PLAIN_MODEL.match(request.model):
+            # The provider demands the reasoning back only if it stored it, and the model reasons.
+            if request.body.get("store") is not False and not _MODEL_WITHOUT_REASONING.match(request.model):
                 self._reasoning_ids |= {item["id"]: reasoning["id"] for item in output}
             output.insert(0, reasoning)
         return output
@@ -211,7 +211,7 @@ class OpenAIResponses(WireProtocol):
             "id": self.store.new_id("rs"),
             "type": "reasoning",
             "summary": [{"type": "summary_text", "text": text}] if is_shown else [],
-            "encrypted_content": sign(text),
+            "encrypted_content": make_signature(text),
         }
 
 
@@ -310,89 +310,3 @@ def build_usage(usage: Usage) -> dict[str, Any]:
         "output_tokens_details": {"reasoning_tokens": 0},
         "total_tokens": usage.input + usage.output,
     }
-
-
-def _event(name: str, **fields: Any) -> Event:
-    return {"type": f"response.{name}", **fields}
-
-
-def _numbered(events: Iterator[Event]) -> list[Event]:
-    return [{"type": event["type"], "sequence_number": number} | event for number, event in enumerate(events)]
-
-
-def _stream_events(body: dict[str, Any], *, interleaved: bool = False) -> Iterator[Event]:
-    """Yield the stream of a scripted or a recorded response, without sequence numbers."""
-    unfinished: dict[str, Any] = {"error": None, "incomplete_details": None, "output": [], "usage": None}
-    opening = body | {"status": "in_progress"} | unfinished
-    yield _event("created", response=opening)
-    yield _event("in_progress", response=opening)
-    items = enumerate(objects_in(body.get("output")))
-    for are_calls, group in groupby(items, key=lambda pair: "call_id" in pair[1]):
-        runs = [list(_item_events(index, item)) for index, item in group]
-        yield from interleave(runs) if interleaved and are_calls else chain.from_iterable(runs)
-    status = body.get("status", "completed")
-    if status not in ("completed", "failed"):
-        status = "incomplete"
-    yield _event(status, response=body)
-
-
-def _item_events(index: int, item: Item) -> Iterator[Event]:
-    position = {"item_id": item.get("id"), "output_index": index}
-    opening = item | {"status": "in_progress"}
-    content_events: list[Event] = []
-    if item.get("type") == "message":
-        opening["content"] = []
-        for number, part in enumerate(objects_in(item.get("content"))):
-            content_events += _part_events(position | {"content_index": number}, part)
-    elif item.get("type") == "function_call":
-        opening["arguments"] = ""
-        content_events += _argument_events(position, item)
-    elif item.get("type") == "custom_tool_call":
-        opening["input"] = ""
-        content_events += _input_events(position, text_at(item, "input"))
-    elif item.get("type") == "reasoning":
-        opening = item | {"summary": []}
-        for number, part in enumerate(objects_in(item.get("summary"))):
-            content_events += _summary_events(position | {"summary_index": number}, part)
-    yield _event("output_item.added", output_index=index, item=opening)
-    yield from content_events
-    yield _event("output_item.done", output_index=index, item=item)
-
-
-def _part_events(position: dict[str, Any], part: dict[str, Any]) -> Iterator[Event]:
-    part_type = text_at(part, "type")
-    if part_type == "refusal":
-        key = "refusal"
-        text_fields = position
-    else:
-        key = "text"
-        text_fields = position | {"logprobs": []}
-    text = text_at(part, key)
-    yield _event("content_part.added", **position, part=part | {key: ""})
-    for piece in split_text(text):
-        yield _event(f"{part_type}.delta", **text_fields, delta=piece)
-    yield _event(f"{part_type}.done", **text_fields) | {key: text}
-    yield _event("content_part.done", **position, part=part)
-
-
-def _argument_events(position: dict[str, Any], call: Item) -> Iterator[Event]:
-    arguments = text_at(call, "arguments")
-    for piece in split_text(arguments):
-        yield _event("function_call_arguments.delta", **position, delta=piece)
-    summary = {"name": text_at(call, "name"), "arguments": arguments}
-    yield _event("function_call_arguments.done", **position) | summary
-
-
-def _input_events(position: dict[str, Any], text: str) -> Iterator[Event]:
-    for piece in split_text(text):
-        yield _event("custom_tool_call_input.delta", **position, delta=piece)
-    yield _event("custom_tool_call_input.done", **position, input=text)
-
-
-def _summary_events(position: dict[str, Any], part: dict[str, Any]) -> Iterator[Event]:
-    text = text_at(part, "text")
-    yield _event("reasoning_summary_part.added", **position, part=part | {"text": ""})
-    for piece in split_text(text):
-        yield _event("reasoning_summary_text.delta", **position, delta=piece)
-    yield _event("reasoning_summary_text.done", **position, text=text)
-    yield _event("reasoning_summary_part.done", **position, part=part)

@@ -12,13 +12,13 @@ from evaluator.protocols.common import (
     RuleError,
     content_text,
     format_ids,
+    is_for_openai,
     join_lines,
     objects_in,
     text_at,
     validate_content,
     validate_tool_name,
 )
-from evaluator.protocols.openai_chat_requests import is_for_openai
 from evaluator.protocols.tool_schemas import validate_openai_schema
 from evaluator.trace.messages import Message, RequestedCall, ToolOffer
 
@@ -187,7 +187,8 @@ def validate_pairing(history: list[dict[str, Any]]) -> Iterator[str]:
     calls = {text_at(item, "call_id") for item in history if item_type(item) in CALL_ARGUMENT_KEYS}
     outputs = {text_at(item, "call_id") for item in history if item_type(item) in _OUTPUT_TYPES}
     outputs.discard("")
-    missing = calls - outputs - {text_at(item, "call_id") for item in history if item.get("async") is True}
+    async_calls = {text_at(item, "call_id") for item in history if item.get("async") is True}
+    missing = calls - outputs - async_calls
     if outputs - calls:
         yield (
             f"input: the outputs for {format_ids(outputs - calls)} match no call. Send the response's "
@@ -201,7 +202,7 @@ def validate_pairing(history: list[dict[str, Any]]) -> Iterator[str]:
 
 
 def validate_reasoning(history: list[dict[str, Any]], reasoning_ids: Mapping[str, str]) -> Iterator[str]:
-    """Yield errors for reasoning that was parted from its answer.
+    """Yield errors for reasoning that was separated from its answer.
 
     `reasoning_ids` maps the id of each item that we stored to that of the reasoning item before it.
     """

@@ -29,7 +29,7 @@ class RequestedOutput:
 
 @dataclass(frozen=True, slots=True)
 class _ToolChoice:
-    """Whether the model may or must call a tool. `names` are those that it is limited to, if it is."""
+    """Whether the model may or must call a tool. If `names` isn't empty, it may call only those."""
 
     mode: Literal["none", "auto", "required"]
     names: tuple[str, ...] = ()
@@ -48,26 +48,42 @@ def requested_outputs(request: ParsedRequest, real_tools: Collection[str]) -> tu
     if choice.mode == "none":
         allowed = []
     # A tool that the provider runs has no parameters.
-    others = [tool for tool in allowed if tool.name not in real_tools and isinstance(tool.parameters, dict)]
-    tools = list(filter(is_marked_output, others))
-    if not tools and (response_format := _read_format(request.body)):
-        return (response_format,)
-    if not tools and choice.mode == "required" and len(allowed) == 1:
-        tools = others
-    if not tools and choice.mode == "required":
-        tools = [tool for tool in others if is_finishing(tool.name)]
-    if not tools and (choice.mode == "required" or len(allowed) == 1):
-        tools = [tool for tool in others if is_named_as_class(tool.name)]
-    return tuple(RequestedOutput(_name(tool.name, tool.parameters), tool.parameters, tool) for tool in tools)
+    candidates = [
+        tool for tool in allowed if tool.name not in real_tools and isinstance(tool.parameters, dict)
+    ]
+    tools = list(filter(is_marked_output, candidates))
+    if not tools:
+        if response_format := _read_format(request.body):
+            return (response_format,)
+        tools = _guess_output_tools(
+            candidates, must_call=choice.mode == "required", is_only_tool=len(allowed) == 1
+        )
+    return tuple(
+        RequestedOutput(_output_name(tool.name, tool.parameters), tool.parameters, tool) for tool in tools
+    )
 
 
-def _name(given: str, schema: Any) -> str:
+def _guess_output_tools(
+    candidates: list[ToolOffer], *, must_call: bool, is_only_tool: bool
+) -> list[ToolOffer]:
+    """Return the tools that seem to carry the answer, though no framework has marked them."""
+    if must_call and is_only_tool:
+        return candidates
+    if must_call and (finishing := [tool for tool in candidates if is_finishing(tool.name)]):
+        return finishing
+    if must_call or is_only_tool:
+        return [tool for tool in candidates if is_named_as_class(tool.name)]
+    return []
+
+
+def _output_name(given: str, schema: Any) -> str:
     if given in _STOCK_NAMES:
         return text_at(schema, "title") or given or _UNNAMED
     return given
 
 
 def _read_format(body: dict[str, Any]) -> RequestedOutput | None:
+    """Read the response format in OpenAI's or Anthropic's form, then in Bedrock's, then in Gemini's."""
     for holder in (
         body.get("response_format"),
         as_object(body.get("text")).get("format"),
@@ -77,16 +93,16 @@ def _read_format(body: dict[str, Any]) -> RequestedOutput | None:
         if text_at(holder, "type") in ("json_schema", "json_object"):
             details = as_object(as_object(holder).get("json_schema") or holder)
             schema = as_object(details.get("schema"))
-            return RequestedOutput(_name(text_at(details, "name"), schema), schema)
+            return RequestedOutput(_output_name(text_at(details, "name"), schema), schema)
     text_format = as_object(as_object(body.get("outputConfig")).get("textFormat"))
     if details := as_object(as_object(text_format.get("structure")).get("jsonSchema")):
         schema = as_object(json_or_text(text_at(details, "schema")))  # Bedrock takes it as JSON text.
-        return RequestedOutput(_name(text_at(details, "name"), schema), schema)
+        return RequestedOutput(_output_name(text_at(details, "name"), schema), schema)
     config = get_field(body, "generationConfig")
     schema = as_object(get_field(config, "responseJsonSchema") or get_field(config, "responseSchema"))
     media_type = get_field(config, "responseMimeType")
     if schema or media_type == "application/json":
-        return RequestedOutput(_name("", schema), schema, is_bare=media_type == "text/x.enum")
+        return RequestedOutput(_output_name("", schema), schema, is_bare=media_type == "text/x.enum")
     return None
 
 

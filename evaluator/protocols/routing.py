@@ -26,7 +26,8 @@ class ModelRoute:
 
 def route_model_request(addressed: Vendor | None, path: str) -> ModelRoute | None:
     """Return what serves a POST to this path below a vendor's address, if it asks a model."""
-    for protocol in (*addressed.guest_protocols, *addressed.protocols) if addressed else ():
+    own_protocols = (*addressed.guest_protocols, *addressed.protocols) if addressed else ()
+    for protocol in own_protocols:
         for ending in _endings(path):
             if protocol.serves(ending):
                 return ModelRoute(choose_vendor(protocol, addressed), protocol, ending)
@@ -46,7 +47,7 @@ def route_auxiliary_call(vendor: Vendor, method: str, path: str) -> tuple[RouteM
 
 
 def _endings(path: str) -> Iterator[str]:
-    """Yield the path without more and more of its first segments."""
+    """Yield the endings of a path, longest first: /a/b/c, /b/c, /c."""
     segments = path.split("/")[1:][-_MAX_SEGMENTS:]
     for start in range(len(segments)):
         yield "/" + "/".join(segments[start:])

@@ -14,13 +14,14 @@ from evaluator.protocols.cloud_routes import AZURE_ROUTES, AZURE_TOKEN_PATH, BED
 from evaluator.protocols.gemini import Gemini
 from evaluator.protocols.openai_chat import OpenAIChat
 from evaluator.protocols.openai_responses import OpenAIResponses
+from evaluator.protocols.storage_routes import GEMINI_STORAGE_ROUTES, OPENAI_STORAGE_ROUTES
 from evaluator.protocols.vertex import VertexAnthropic, VertexGemini
 
-# Azure's and AWS's secrets have no shape of their own. This one makes it a leak to show them.
+# Azure and AWS get this key too. Theirs have no known shape, so showing one would not be found as a leak.
 MADE_UP_KEY = "sk-agent-eval-made-up-key-0000000000000000"
 _GOOGLE_KEY = "AIzaAgentEvalMadeUpKey00000000000000000"
 # On Vertex, google-genai leaves the project and the model out of its path unless the base URL ends like this.
-_AS_IF_GOOGLE = "/api.googleapis.com"
+_GOOGLE_URL_SUFFIX = "/api.googleapis.com"
 _STORED_BY_OPENAI = re.compile("(/v1)?/(conversations|moderations|responses/(?!input_tokens))")
 
 
@@ -148,7 +149,7 @@ VENDORS = (
         name="openai",
         load_protocols=lambda: (OpenAIResponses, OpenAIChat),
         guest_protocols=(AzureDeploymentChat,),
-        auxiliary_routes=OPENAI_ROUTES,
+        auxiliary_routes={**OPENAI_ROUTES, **OPENAI_STORAGE_ROUTES},
         base_path_suffix="/v1",
         url_variables={"OPENAI_BASE_URL": "", "OPENAI_API_BASE": "", "OPENAI_URL": ""},
         made_up_keys={"OPENAI_API_KEY": MADE_UP_KEY},
@@ -180,8 +181,8 @@ VENDORS = (
         name="gemini",
         load_protocols=lambda: (Gemini,),
         guest_protocols=(VertexGemini,),
-        auxiliary_routes={**GEMINI_ROUTES, **VERTEX_ROUTES},
-        url_variables={"GOOGLE_GEMINI_BASE_URL": _AS_IF_GOOGLE, "GEMINI_BASE_URL": ""},
+        auxiliary_routes={**GEMINI_ROUTES, **GEMINI_STORAGE_ROUTES, **VERTEX_ROUTES},
+        url_variables={"GOOGLE_GEMINI_BASE_URL": _GOOGLE_URL_SUFFIX, "GEMINI_BASE_URL": ""},
         made_up_keys=dict.fromkeys(
             ("GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY", "GOOGLE_API_KEY"), _GOOGLE_KEY
         ),
@@ -232,7 +233,7 @@ VENDORS = (
         name="vertex",
         load_protocols=lambda: (VertexGemini, VertexAnthropic),
         auxiliary_routes=VERTEX_ROUTES,
-        url_variables={"GOOGLE_VERTEX_BASE_URL": _AS_IF_GOOGLE, "ANTHROPIC_VERTEX_BASE_URL": "/v1"},
+        url_variables={"GOOGLE_VERTEX_BASE_URL": _GOOGLE_URL_SUFFIX, "ANTHROPIC_VERTEX_BASE_URL": "/v1"},
         made_up_keys={"GOOGLE_VERTEX_API_KEY": _GOOGLE_KEY},
         key_variables=("GOOGLE_VERTEX_ACCESS_TOKEN", "GOOGLE_VERTEX_API_KEY", "GOOGLE_API_KEY"),
         auth_headers=_vertex_auth,

@@ -1,6 +1,6 @@
 """Vertex AI: Gemini's and Anthropic's protocols under Google Cloud's paths.
 
-Its bodies and errors are assumed to be theirs.
+We assume that its bodies and errors are the same as on Gemini's and Anthropic's own APIs.
 """
 
 import re

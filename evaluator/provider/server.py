@@ -10,10 +10,11 @@ from starlette.responses import Response
 from evaluator._util.http import BodyTooLarge, json_response, read_body
 from evaluator._util.json import dump_json, parse_json, shorten, utf8
 from evaluator.protocols import PROTOCOLS, InvalidRequest, ParsedRequest, WireProtocol
-from evaluator.protocols.auxiliary import AuxiliaryCall, RouteMatch, mirror_call
+from evaluator.protocols.auxiliary import AuxiliaryCall, RouteMatch
 from evaluator.protocols.common import as_object
 from evaluator.protocols.requested_output import requested_outputs
 from evaluator.protocols.routing import ModelRoute, route_auxiliary_call, route_model_request
+from evaluator.protocols.storage_routes import mirror_call
 from evaluator.protocols.vendors import Vendor, find_vendor
 from evaluator.provider.budget import UsageMeter
 from evaluator.provider.exchange import Exchange, ResponseSource

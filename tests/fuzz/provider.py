@@ -7,10 +7,11 @@ from functools import cache
 
 from evaluator._util.json import dump_json, parse_json, utf8
 from evaluator.protocols import InvalidRequest, ModelResponse, all_protocols
-from evaluator.protocols.auxiliary import OPENAI_ROUTES, AuxiliaryCall, match_route
+from evaluator.protocols.auxiliary import AuxiliaryCall, match_route
 from evaluator.protocols.aws_event_stream import NamedEvents
 from evaluator.protocols.common import as_object
 from evaluator.protocols.openai_responses import OpenAIResponses
+from evaluator.protocols.storage_routes import OPENAI_STORAGE_ROUTES
 from evaluator.protocols.stream_codecs import ServerSentEvents
 from evaluator.protocols.vendors import choose_vendor, find_vendor
 from evaluator.provider.exchange import Exchange, RawResponse
@@ -196,7 +197,7 @@ def replay(path, exchange, must_load=False):
 
 def call_auxiliary(route, body):
     protocol = OpenAIResponses()
-    create = match_route(OPENAI_ROUTES, "POST", "/conversations").handler
+    create = match_route(OPENAI_STORAGE_ROUTES, "POST", "/conversations").handler
     conversation = create(AuxiliaryCall((), {}, {"items": ITEMS}, protocol))["id"]
     words, body = route.replace("ID", conversation).split(" ", 2), as_object(body)
     vendor = find_vendor(words[0])

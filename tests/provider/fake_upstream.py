@@ -18,9 +18,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote
 
 from evaluator.protocols import InvalidRequest, ModelResponse, ParsedRequest, all_protocols
-from evaluator.protocols.auxiliary import GEMINI_ROUTES, OPENAI_ROUTES, AuxiliaryCall, match_route
+from evaluator.protocols.auxiliary import OPENAI_ROUTES, AuxiliaryCall, match_route
 from evaluator.protocols.gemini import Gemini
 from evaluator.protocols.openai_responses import OpenAIResponses
+from evaluator.protocols.storage_routes import GEMINI_STORAGE_ROUTES, OPENAI_STORAGE_ROUTES
 from evaluator.protocols.stream_codecs import ServerSentEvents
 from evaluator.protocols.vendors import KEY_VARIABLES
 from evaluator.trace.messages import RequestedCall, Usage
@@ -119,9 +120,9 @@ class Upstream:
 
     def _auxiliary_call(self, seen, path):
         status, body = 404, {"error": {"message": "no such route"}}
-        routes, kind = (
-            (GEMINI_ROUTES, Gemini) if "/cachedContents" in path else (OPENAI_ROUTES, OpenAIResponses)
-        )
+        routes, kind = OPENAI_ROUTES | OPENAI_STORAGE_ROUTES, OpenAIResponses
+        if "/cachedContents" in path:
+            routes, kind = GEMINI_STORAGE_ROUTES, Gemini
         path = path.replace("/real-", "/")  # A real cache has another name than the mock's.
         if route := match_route(routes, seen.method, path):
             call = AuxiliaryCall(route.ids, {}, seen.body, self._protocols[kind])
