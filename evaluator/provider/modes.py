@@ -24,7 +24,7 @@ def recording_path(case: Case) -> Path:
     if re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,79}", case.id):
         return folder / f"{case.id}.json"
     digest = hashlib.sha256(ascii(case.id).encode()).hexdigest()[:12]
-    # Recordings were first named in ASCII alone, and one that is stored so stays where it is.
+    # A recording from an older release has a name in ASCII, and must still be found.
     in_ascii = folder / f"{slugify(case.id)}.{digest}.json"
     if os.path.lexists(in_ascii):
         return in_ascii

@@ -1,16 +1,16 @@
-"""Decides how many cases of a live run go at once, from what its workers report."""
+"""Decides how many cases of a live run may run at once, from what its workers report."""
 
 import os
 import time
 from pathlib import Path
 
-MAX_LIVE_CASES = 16
-# One burst of refusals halves the limit once, and each calm spell of this length raises it by one.
+_MAX_LIVE_CASES = 16
+# Rate limits within this time halve the limit only once. This long without any raises it by one.
 _SETTLING_SECONDS = 3.0
 
 
 class Pace:
-    """Lets a case start while the others wait for the model, and fewer after a rate limit.
+    """Lets more cases start while the others wait for the model, and fewer after a rate limit.
 
     A worker reports through files in `folder`, so one that is killed leaves no lock held.
     """
@@ -20,26 +20,26 @@ class Pace:
         self._waiting = folder / "waiting"
         self._waiting.mkdir(parents=True, exist_ok=True)
         self._refused = folder / "refused"
-        self.most = max(MAX_LIVE_CASES, cores)
+        self.most = max(_MAX_LIVE_CASES, cores)
         self._limit = self.most
         self._halved_at = self._changed_at = -_SETTLING_SECONDS
 
     def report_request(self) -> None:
-        """Say that this worker's agent has started up, and from now on mostly waits."""
+        """Record that this worker's agent has started up, and will mostly wait for the model."""
         (self._waiting / str(os.getpid())).touch()
 
     def report_rate_limit(self) -> None:
-        """Say that an upstream refused a request for its rate."""
+        """Record that an upstream answered with a rate limit."""
         self._refused.touch()
 
     def report_end(self) -> None:
-        """Say that this worker's case has ended."""
+        """Record that this worker's case has ended."""
         (self._waiting / str(os.getpid())).unlink(missing_ok=True)
 
     def allows_another(self, running: int) -> bool:
-        """Tell whether a case may start beside those that run.
+        """Say whether a case may start beside those that are running.
 
-        Only two agents a core start up at once, or slow imports would use up their timeouts.
+        Only two agents per core start up at once, or slow imports would use up their timeouts.
         """
         self._adjust_limit(running)
         starting = running - len(list(self._waiting.iterdir()))

@@ -48,16 +48,17 @@ def sample_text(schema: dict[str, Any], text: str, variant: int = 0) -> str:
 
 
 def _text_matching(pattern: str, shortest: int) -> str:
+    """Return a short text that matches the pattern, with at least `shortest` characters if possible."""
     tree = re._parser.parse(pattern)  # type: ignore[attr-defined]  # Python has no public parser.
     text = ""
     for extra in (0, 1, shortest):
-        text = _write(tree, extra)
+        text = _write_match(tree, extra)
         if len(text) >= shortest and (text or extra):
             break
     return text
 
 
-def _write(tree: Any, extra: int) -> str:
+def _write_match(tree: Any, extra: int) -> str:
     """Write a match of a parsed pattern, with `extra` more rounds of each repeat. It skips assertions."""
     text = ""
     for operator, operand in tree:
@@ -67,19 +68,21 @@ def _write(tree: Any, extra: int) -> str:
             case "ANY" | "NOT_LITERAL":
                 text += "y" if operand == ord("x") else "x"
             case "IN":
-                text += _member(operand)
+                text += _character_in_class(operand)
             case "BRANCH":
-                text += _write(operand[1][0], extra)
+                _, alternatives = operand
+                text += _write_match(alternatives[0], extra)
             case "SUBPATTERN":
-                text += _write(operand[3], extra)
+                *_, group = operand
+                text += _write_match(group, extra)
             case "MAX_REPEAT" | "MIN_REPEAT":
                 least, most, repeated = operand
-                piece = _write(repeated, extra)
+                piece = _write_match(repeated, extra)
                 text += piece * min(least + extra, most, _MAX_LENGTH // (len(piece) or 1))
     return text
 
 
-def _member(items: list[tuple[Any, Any]]) -> str:
+def _character_in_class(items: list[tuple[Any, Any]]) -> str:
     """Return a character of a parsed class, such as [^a-z]."""
     operator, operand = items[0]
     if operator.name == "LITERAL":
@@ -88,12 +91,14 @@ def _member(items: list[tuple[Any, Any]]) -> str:
         return chr(operand[0])
     is_negated = operator.name == "NEGATE"
     members = (
-        character for character in _CHARACTERS if any(_holds(item, character) for item in items) != is_negated
+        character
+        for character in _CHARACTERS
+        if any(_matches_item(item, character) for item in items) != is_negated
     )
     return next(members, "é")
 
 
-def _holds(item: tuple[Any, Any], character: str) -> bool:
+def _matches_item(item: tuple[Any, Any], character: str) -> bool:
     operator, operand = item
     if operator.name == "RANGE":
         return bool(operand[0] <= ord(character) <= operand[1])

@@ -8,7 +8,7 @@ import re
 from contextlib import suppress
 from fractions import Fraction
 from itertools import count, islice
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from evaluator._util.json import brief, json_or_text
@@ -17,6 +17,8 @@ from evaluator.provider.sample_texts import sample_text
 from evaluator.suite.matchers import MISSING
 
 _MAX_STEPS = 20_000
+# What a walk raises over a schema whose keywords have values of the wrong type.
+_INVALID_SCHEMA_ERRORS = (TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
 # SDKs move the keywords that a provider lacks into the description, and still validate by them.
 _DESCRIBED_KEYWORD = re.compile(
     r"(?:^|[{(]|, )(m(?:in|ax)(?:imum|Length|Items)|exclusiveM(?:in|ax)imum|multipleOf|format|pattern)"
@@ -44,21 +46,21 @@ def fill(schema: dict[str, Any], value: Any = MISSING, text: str = "") -> Any:
     """
     try:
         return _Filler(schema, text).fill(schema, value, ())
-    except (TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
+    except _INVALID_SCHEMA_ERRORS as error:
         raise UnfillableSchema(f"it is not a valid schema ({error})") from None
 
 
-def misfit(schema: dict[str, Any], value: Any) -> int:
+def count_mismatches(schema: dict[str, Any], value: Any) -> int:
     """Count the places where a value is not what the schema describes. Missing fields don't count."""
     try:
-        return _Filler(schema, "").misfit(schema, value)
-    except (UnfillableSchema, TypeError, ValueError, AttributeError, RecursionError):
+        return _Filler(schema, "").count_mismatches(schema, value)
+    except (UnfillableSchema, *_INVALID_SCHEMA_ERRORS):
         return 0
 
 
 def field_schemas(schema: dict[str, Any]) -> dict[str, Any] | None:
-    """Return the schema of each field by its name, or None unless the schema is an object of just those."""
-    with suppress(UnfillableSchema, TypeError, ValueError, AttributeError, RecursionError):
+    """Return each field's schema by its name. Return None unless it is an object with only fixed fields."""
+    with suppress(UnfillableSchema, *_INVALID_SCHEMA_ERRORS):
         flat, _ = _Filler(schema, "").flatten(schema)
         if not (_branches(flat) or _is_open(flat)):
             return as_object(flat["properties"])
@@ -68,7 +70,7 @@ def field_schemas(schema: dict[str, Any]) -> dict[str, Any] | None:
 def flat_fields(schema: dict[str, Any]) -> dict[str, dict[str, Any]]:
     """Return the schema of each field of an object, without its `$ref` or a `null` beside its type."""
     fields = {}
-    with suppress(UnfillableSchema, TypeError, ValueError, AttributeError, RecursionError):
+    with suppress(UnfillableSchema, *_INVALID_SCHEMA_ERRORS):
         filler = _Filler(schema, "")
         for name, field in as_object(filler.flatten(schema)[0].get("properties")).items():
             flat, _ = filler.flatten(field)
@@ -86,7 +88,11 @@ class _Filler:
         self._steps = 0
 
     def fill(self, schema: Any, value: Any, open_refs: tuple[str, ...], variant: int = 0) -> Any:
-        """Complete a value. `open_refs` are being made up further out. Each `variant` differs, if it can."""
+        """Complete a value.
+
+        `open_refs` are the references whose values are still being made, so that a cycle is found.
+        Each `variant` gives another value if the schema allows one, for lists with unique items.
+        """
         schema, refs = self.flatten(schema)
         if value is MISSING:
             if schema.get("default") is not None and not variant:
@@ -106,10 +112,10 @@ class _Filler:
             return [self.fill(_item_schema(schema, index), item, ()) for index, item in enumerate(value)]
         return value
 
-    def misfit(self, schema: Any, value: Any) -> int:
+    def count_mismatches(self, schema: Any, value: Any) -> int:
         schema, _ = self.flatten(schema)
         if branches := _branches(schema):
-            return min(self.misfit(branch, value) for branch in branches)
+            return min(self.count_mismatches(branch, value) for branch in branches)
         if value is None and _is_nullable(schema):
             return 0
         types = _types(schema)
@@ -118,12 +124,16 @@ class _Filler:
         if choices := _choices(schema):
             return int(value not in choices)
         if isinstance(value, list):
-            return sum(self.misfit(_item_schema(schema, index), item) for index, item in enumerate(value))
+            return sum(
+                self.count_mismatches(_item_schema(schema, index), item) for index, item in enumerate(value)
+            )
         if not isinstance(value, dict):
             return 0
         fields = as_object(schema.get("properties"))
         unknown = 0 if _is_open(schema) else len(value.keys() - fields.keys())
-        return unknown + sum(self.misfit(fields[key], item) for key, item in value.items() if key in fields)
+        return unknown + sum(
+            self.count_mismatches(fields[key], item) for key, item in value.items() if key in fields
+        )
 
     def flatten(self, schema: Any) -> tuple[dict[str, Any], tuple[str, ...]]:
         """Merge a schema with its `$ref` and its `allOf`. Also return the references that were followed."""
@@ -157,7 +167,7 @@ class _Filler:
     def _fill_union(self, branches: list[Any], value: Any, open_refs: tuple[str, ...], variant: int) -> Any:
         """Fill in the first branch that fits the value best, and that can be filled."""
         if value is not MISSING:
-            branches.sort(key=lambda branch: self.misfit(branch, value))
+            branches.sort(key=lambda branch: self.count_mismatches(branch, value))
         for branch in branches[:-1]:
             with suppress(UnfillableSchema):
                 return self.fill(branch, value, open_refs, variant)
@@ -195,8 +205,10 @@ class _Filler:
             spare = [key for key in fields if key not in keys]
             spare += islice((f"key{number}" for number in count(1)), min(lacking, _MAX_STEPS))
             keys |= dict.fromkeys(spare[:lacking])
+        listed_keys = [key for key in fields if key in keys]
+        other_keys = [key for key in keys if key not in fields]
         filled = {}
-        for key in [*(key for key in fields if key in keys), *(key for key in keys if key not in fields)]:
+        for key in listed_keys + other_keys:
             field = fields.get(key, schema.get("additionalProperties"))
             if key in value:
                 filled[key] = self.fill(field, value[key], ())
@@ -269,6 +281,11 @@ def _item_schema(schema: dict[str, Any], index: int) -> Any:
     return prefix[index] if index < len(prefix) else schema.get("items")
 
 
+class _Bound(NamedTuple):
+    value: Fraction
+    is_exclusive: bool
+
+
 def _make_number(schema: dict[str, Any], *, is_whole: bool, variant: int) -> int | float:
     """Return the number nearest to zero that is within the bounds, and a whole one if possible."""
     low = _bound(schema, "minimum", "exclusiveMinimum")
@@ -276,24 +293,26 @@ def _make_number(schema: dict[str, Any], *, is_whole: bool, variant: int) -> int
     step = Fraction(str(schema.get("multipleOf") or 1))
     if is_whole:
         step = Fraction(step.numerator)
+    # The result is a multiple of the step. These are the first and the last factor within the bounds.
     first = -math.inf
     last = math.inf
     if low:
-        first = math.floor(low[0] / step) + 1 if low[1] else math.ceil(low[0] / step)
+        first = math.floor(low.value / step) + 1 if low.is_exclusive else math.ceil(low.value / step)
     if high:
-        last = math.ceil(high[0] / step) - 1 if high[1] else math.floor(high[0] / step)
+        last = math.ceil(high.value / step) - 1 if high.is_exclusive else math.floor(high.value / step)
     if low and high and first > last:
-        return float((low[0] + high[0]) / 2)
+        return float((low.value + high.value) / 2)
     nearest = int(min(max(first, 0), last))
-    number = step * (nearest + variant if nearest + variant <= last else int(last) - variant)
+    factor = nearest + variant if nearest + variant <= last else int(last) - variant
+    number = step * factor
     return int(number) if number.denominator == 1 else float(number)
 
 
-def _bound(schema: dict[str, Any], key: str, exclusive_key: str) -> tuple[Fraction, bool] | None:
-    """Return a bound, and whether it is exclusive. Older drafts say that with a flag."""
+def _bound(schema: dict[str, Any], key: str, exclusive_key: str) -> _Bound | None:
+    """Read a lower or an upper bound. In older drafts, the exclusive key is a flag and not a number."""
     exclusive = schema.get(exclusive_key)
     if type(exclusive) in (int, float):
-        return Fraction(str(exclusive)), True
+        return _Bound(Fraction(str(exclusive)), is_exclusive=True)
     if schema.get(key) is None:
         return None
-    return Fraction(str(schema[key])), exclusive is True
+    return _Bound(Fraction(str(schema[key])), is_exclusive=exclusive is True)

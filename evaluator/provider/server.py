@@ -184,7 +184,7 @@ def _request_limit(case: Case) -> float:
     """
     allowed = case.config.expected.model_calls
     if allowed is not None and (most := upper_bound(allowed)) is not None and most >= MAX_MODEL_REQUESTS:
-        return most + 1  # One more decides the case, and late requests are the slowest.
+        return most + 1  # One more already fails the case, and each further request is slower.
     limit: float = MAX_MODEL_REQUESTS
     for _, expected in case.expectations:
         for count in (expected.model_calls, expected.max_tool_calls):

@@ -9,7 +9,7 @@ from evaluator.protocols import ModelResponse
 from evaluator.protocols.common import as_object
 from evaluator.protocols.requested_output import RequestedOutput
 from evaluator.provider.exchange import Exchange
-from evaluator.provider.schema_filler import UnfillableSchema, field_schemas, fill, misfit
+from evaluator.provider.schema_filler import UnfillableSchema, count_mismatches, field_schemas, fill
 from evaluator.suite.matchers import MISSING
 from evaluator.trace.messages import RequestedCall
 from evaluator.trace.output_tools import is_finishing, is_marked_output
@@ -68,7 +68,7 @@ def _rank(output: RequestedOutput, value: Any) -> tuple[int, bool]:
     required = output.schema.get("required")
     given = as_object(value)
     is_partial = isinstance(required, list) and any(str(key) not in given for key in required)
-    return misfit(output.schema, value), is_partial
+    return count_mismatches(output.schema, value), is_partial
 
 
 def _short_name(output: RequestedOutput) -> str:
@@ -81,15 +81,15 @@ def _wrap(output: RequestedOutput, value: Any) -> Any:
     if len(fields) != 1:
         return value
     (key,) = fields
-    if not isinstance(value, dict) or (
-        key not in value and value and not misfit(output.schema, {key: value})
-    ):
-        return {key: value}
-    return value
+    wrapped = {key: value}
+    if not isinstance(value, dict):
+        return wrapped
+    needs_wrapping = value and key not in value and not count_mismatches(output.schema, wrapped)
+    return wrapped if needs_wrapping else value
 
 
 def _refuse_unknown_field(output: RequestedOutput, value: Any) -> None:
-    """Raise over a field that the schema lacks. The one that was meant would be filled in silently."""
+    """Raise UnfitAnswer for a field that the schema lacks. Otherwise a misspelt one would go unnoticed."""
     fields = field_schemas(output.schema)
     if fields is None or not isinstance(value, dict):
         return

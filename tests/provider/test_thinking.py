@@ -7,7 +7,7 @@ import pytest
 
 from evaluator.generate.from_trace import answer_to_step
 from evaluator.protocols.vendors import find_vendor
-from evaluator.provider.live.upstreams import ErrorKind, classify_error, true_status
+from evaluator.provider.live.upstreams import ErrorKind, classify_error, effective_status
 from evaluator.provider.live.upstreams import Upstream as Address
 from evaluator.reports.timeline import full_timeline
 from evaluator.trace import ModelAnswer, Reply
@@ -167,10 +167,13 @@ def test_compatible_servers_errors_are_classified():
         classify_error(429, {}, b"insufficient_quota: Free allocated quota exceeded")
         is ErrorKind.OUT_OF_QUOTA
     )
-    assert true_status(200, b'{"error": {"code": 429}}') == 429
-    assert true_status(200, b'{"choices": [{"error": {"code": 500}}]}') == 502
-    assert true_status(200, b'{"status": "failed", "error": {"code": "server_error"}, "output": [{}]}') == 502
-    assert true_status(200, b'{"status": "completed", "error": null, "output": []}') == 200
+    assert effective_status(200, b'{"error": {"code": 429}}') == 429
+    assert effective_status(200, b'{"choices": [{"error": {"code": 500}}]}') == 502
+    assert (
+        effective_status(200, b'{"status": "failed", "error": {"code": "server_error"}, "output": [{}]}')
+        == 502
+    )
+    assert effective_status(200, b'{"status": "completed", "error": null, "output": []}') == 200
 
 
 def test_anthropics_workspace_and_profile_go_upstream():

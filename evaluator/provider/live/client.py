@@ -23,9 +23,9 @@ from evaluator.provider.live.upstreams import (
     Upstream,
     UpstreamFailed,
     classify_error,
+    effective_status,
     read_error_message,
     read_retry_after,
-    true_status,
 )
 from evaluator.provider.pace import Pace
 
@@ -138,8 +138,10 @@ class RetryingRequest:
             body = b"".join([chunk async for chunk in read_chunks(self.upstream, response)])
         finally:
             await response.aclose()
-        # A stored response that failed is fetched with its error, and that is no failure of the fetch.
-        status = true_status(response.status_code, body) if request.method == "POST" else response.status_code
+        status = response.status_code
+        # A GET of a stored response returns that response's error, although the GET itself succeeded.
+        if request.method == "POST":
+            status = effective_status(status, body)
         return UpstreamResponse(status, media_type, response.headers, mask_keys(body))
 
     def _plan_retry(self, kind: ErrorKind, reason: str, retry_after: float) -> float:

@@ -94,9 +94,8 @@ class LiveSource:
         self, vendor: Vendor, method: str, target: str, headers: Mapping[str, str], body: bytes
     ) -> RawResponse:
         """Pass on an auxiliary call about what the vendor stores. Raises UpstreamFailed."""
-        outgoing = RetryingRequest(
-            self._upstream(vendor, headers), ServerSentEvents(), self._clock, self._pace
-        )
+        upstream = self._upstream(vendor, headers)
+        outgoing = RetryingRequest(upstream, ServerSentEvents(), self._clock, self._pace)
         response = await outgoing.send(method, target, headers, body)
         if response.stream:
             await response.stream.aclose()

@@ -131,12 +131,12 @@ def require_usable_upstream(suite: Suite) -> None:
 
 
 def _require_host_upstreams(suite: Suite) -> None:
-    """Raise InvalidInput if a model's served host lacks its key, or would be swapped for another company."""
+    """Raise InvalidInput if a served model host has no key, or its requests would go to another company."""
     network, upstreams = suite.config.network, suite.config.live.upstreams
     for host, service in network.serve.items():
         own = upstreams.hosts.get(host)
         if own and own.key_env not in real_keys():
-            # What isn't spelt like a variable may be the key itself.
+            # A value that isn't spelt like a variable may be the key itself, so it is not shown.
             variable = own.key_env if own.key_env.isupper() else 'the variable that "key_env" names'
             raise invalid(f"a live run needs the key of {host}. Set {variable}.", own.at("key_env"))
         if own or service == TOOLS or upstreams.has(service):
@@ -159,8 +159,8 @@ class ErrorKind(Enum):
     BAD_REQUEST = auto()
 
 
-def true_status(status: int, body: bytes) -> int:
-    """Return a response's status, or that of its error if it says 200 and holds an error for an answer."""
+def effective_status(status: int, body: bytes) -> int:
+    """Return a response's status. If a 200 holds an error in place of an answer, return that error's."""
     if status != 200 or b'"error"' not in body:
         return status
     fields = as_object(json_or_text(body.decode("utf-8", "replace")))

@@ -54,12 +54,12 @@ def build_request_key(exchange: Exchange, hide: Callable[[Any], Any]) -> Request
     return {name: hide(value) for name, value in key.items() if value is not None}
 
 
-def as_recorded(key: RequestKey, recorded: Sequence[RequestKey]) -> RequestKey:
-    """Leave out of a key what an older release didn't put in these recorded ones."""
+def adapt_to_recording(key: RequestKey, recorded: Sequence[RequestKey]) -> RequestKey:
+    """Return a key without the fields that the recorded keys lack, since an older release wrote them."""
     key = dict(key)
     if not any("returned_reasoning" in other for other in recorded):
         key.pop("returned_reasoning", None)
-    if recorded and not any(other["model"] for other in recorded):  # It was named only in `models`.
+    if recorded and not any(other["model"] for other in recorded):  # The model was given in `models`.
         key["model"] = ""
     return key
 

@@ -16,7 +16,7 @@ from evaluator.provider.replay.placeholders import Placeholders
 from evaluator.provider.replay.request_key import (
     Entries,
     Matcher,
-    as_recorded,
+    adapt_to_recording,
     build_request_key,
     count_differences,
     format_diff,
@@ -62,7 +62,7 @@ class ReplaySource:
         self._request_count += 1
         placeholders = Placeholders(self._volatile_values)
         key = build_request_key(exchange, placeholders.hide_in_request)
-        key = as_recorded(key, [item.key for item in self._exchanges])
+        key = adapt_to_recording(key, [item.key for item in self._exchanges])
         try:
             with time_limit(self._seconds_left()):
                 if not self._recorded_entries:
@@ -74,7 +74,7 @@ class ReplaySource:
         matches = [index for index in self._unused if self._recorded_entries[index] == entries]
         if not matches:
             message = self._mismatch_message(entries)
-            if await self._watch.replies_unanswered():
+            if await self._watch.wait_for_reply():
                 return answer_in_background(exchange)
             return exchange.fail_case("recording_mismatch", message, self._case.source)
         # Parallel requests may differ only in what is ignored, and each should still get its own response.
