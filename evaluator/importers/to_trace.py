@@ -168,7 +168,7 @@ class _EventBuilder:
         self._reply = None
 
     def _what_follows(self, index: int) -> tuple[dict[str, str], bool]:
-        """Return the results that follow an answer by their ids, and whether it is the last of its turn."""
+        """Return the results that follow an answer, by call id, and whether the answer ends its turn."""
         messages = self._transcript.messages
         results = {}
         for position in range(index + 1, len(messages)):
@@ -180,6 +180,7 @@ class _EventBuilder:
         return results, True
 
     def _is_output(self, call: RequestedCall, result: str | None) -> bool:
+        """Say whether a call only carries the structured answer. `result` is None if none follows."""
         if self._rules_for(call.name).is_declared or not call.arguments.strip():
             return False
         if is_marked_output(self._offers.get(call.name) or ToolOffer(call.name)):

@@ -7,7 +7,7 @@ from evaluator.trace.messages import Message, RequestedCall
 
 
 class AnswerWriter:
-    """Takes one message's parts in order. Text that follows a result starts a new answer."""
+    """Writes one message's parts to a log, in order. Text after a result starts a new answer."""
 
     def __init__(self, log: MessageLog) -> None:
         self._log = log

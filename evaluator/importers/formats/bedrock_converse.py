@@ -43,7 +43,8 @@ def read(messages: list[Json], request: Json, log: MessageLog) -> tuple[ToolOffe
         refuse_unread_keys(message)
         answer = AnswerWriter(log)
         user_texts = []
-        for block in as_parts(message.get("content")):
+        blocks = as_parts(message.get("content"))
+        for block in blocks:
             fields = as_object(block)
             if result := as_object(fields.get("toolResult")):
                 answer.add_result(result.get("toolUseId"), "", result_content(result), has_error_flag(result))
@@ -54,7 +55,9 @@ def read(messages: list[Json], request: Json, log: MessageLog) -> tuple[ToolOffe
             else:
                 answer.add_text(_block_text(block, role))
         answer.flush()
-        if any(user_texts) or (user_texts and len(user_texts) == len(as_parts(message["content"]))):
+        # An image alone is a user's turn. Beside tool results, only words make one.
+        has_no_results = len(user_texts) == len(blocks)
+        if any(user_texts) or (user_texts and has_no_results):
             log.add(Message("user", "\n".join(filter(None, user_texts))))
     return read_tools(request.get("toolConfig"))
 

@@ -127,11 +127,13 @@ def _join(messages: list[Any], output: list[Any]) -> list[Any]:
         return messages
     if output[: len(messages)] == messages:
         return output
+    # The output may repeat the user's last message in another form, so look for it by its text.
     question = _user_text(messages[-1]) if len(output) > 1 else ""
     repeats = [index for index, message in enumerate(output) if question and _user_text(message) == question]
     if not repeats:
         return messages + output
-    if repeats[-1] >= len(messages) - 1:
+    output_has_whole_history = repeats[-1] >= len(messages) - 1
+    if output_has_whole_history:
         return output
     return messages + output[repeats[-1] + 1 :]
 

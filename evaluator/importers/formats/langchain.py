@@ -63,7 +63,7 @@ def read(messages: list[Json], request: Json, log: MessageLog) -> tuple[ToolOffe
 
 
 def as_chat_message(data: Json) -> Json:
-    """Return LangChain's message with a `role` and all its `tool_calls`, and any other as it is."""
+    """Give a LangChain message a `role` and all its `tool_calls`. Return any other message unchanged."""
     if not is_item(data):
         return data
     fields = dict(_fields(data))
@@ -71,12 +71,13 @@ def as_chat_message(data: Json) -> Json:
     fields.pop("type", None)
     fields.pop("tool_call_chunks", None)
     fields["role"] = _ROLES.get(_kind(data)) or fields.get("role")
-    # A call whose arguments are no JSON is listed apart. The extras repeat both lists.
+    # A call whose arguments are not JSON is listed apart. `additional_kwargs` repeats both lists.
     calls = [*as_parts(fields.get("tool_calls")), *as_parts(fields.pop("invalid_tool_calls", None))]
     fields["tool_calls"] = calls or extras.get("tool_calls")
     if not fields["tool_calls"]:
         fields["function_call"] = extras.get("function_call")
-    fields["content"] = fields.get("content") or extras.get("refusal") or fields.get("content")
+    content = fields.get("content")
+    fields["content"] = content or extras.get("refusal") or content  # Empty content differs from none.
     return fields
 
 
@@ -141,11 +142,9 @@ def _read_block(block: Any, answer: AnswerWriter) -> None:
         answer.add_result(call_id, "", block.get("output", block.get("content")), anthropic.has_failed(block))
     elif kind in HOSTED_CALLS:
         arguments_key, result_key = HOSTED_CALLS[kind]
-        answer.add_call(
-            read_call(block.get("id"), {"name": kind.removesuffix("_call")} | block, arguments_key)
-        )
-        answer.add_result(
-            block.get("id"), "", block.get("error") or block.get(result_key), has_error_flag(block)
-        )
+        named = {"name": kind.removesuffix("_call")} | block
+        answer.add_call(read_call(block.get("id"), named, arguments_key))
+        result = block.get("error") or block.get(result_key)
+        answer.add_result(block.get("id"), "", result, has_error_flag(block))
     else:
         answer.add_text(read_text([block], "assistant"))

@@ -15,7 +15,7 @@ from evaluator.importers.formats.common import (
 from evaluator.protocols.common import objects_in, text_at
 from evaluator.trace.messages import Message, ToolOffer
 
-# What the model is told by default of a call that never ran. The trace knows it by these words.
+# Pydantic AI's default texts for a call that never ran. A call with such a result counts as held back.
 _NOT_RUN = {"denied": "The tool call was denied", "skipped": "Tool not executed - "}
 _RESULT_KINDS = ("tool-return", "builtin-tool-return", "retry-prompt")
 _RETRY_KINDS = ("retry-prompt", "retry-feedback")

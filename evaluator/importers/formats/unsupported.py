@@ -6,7 +6,7 @@ from typing import Any
 
 from evaluator.importers.formats.common import KNOWN_FORMATS
 
-# Each format, and the sets of keys that give it away.
+# Each format, and the sets of keys that identify it.
 _SIGNATURES = {
     "a Claude Code transcript": ("parentUuid sessionId", "leafUuid summary"),
     "the Claude Agent SDK's messages": ("parent_tool_use_id session_id", "subtype session_id"),

@@ -18,14 +18,20 @@ from evaluator.importers.formats.common import (
 from evaluator.protocols.common import as_object, objects_in, text_at
 from evaluator.trace.messages import Message, ToolOffer
 
-# What the SDK tells the model of a call that the user refused. The trace knows it by these words.
+# The SDK's text for a call that the user refused. A call with this result counts as held back.
 _DENIED = "Tool execution denied."
 _OUTPUT_TYPES = ("text", "json", "content", "error-text", "error-json")
 _IGNORED_TYPES = ("tool-approval-request", "tool-approval-response", "source", "reasoning-file")
 _IGNORED_PREFIXES = ("source-", "data-")
-# States of a UI message's call that has no result yet.
-_OPEN_STATES = ("input-streaming", "input-available", "approval-requested", "approval-responded")
-_OLD_OPEN_STATES = ("partial-call", "call")
+# States of a UI message's call that has no result yet. The last two are from version 4.
+_OPEN_STATES = (
+    "input-streaming",
+    "input-available",
+    "approval-requested",
+    "approval-responded",
+    "partial-call",
+    "call",
+)
 
 
 def matches(messages: list[Json], _request: Json) -> bool:
@@ -124,7 +130,7 @@ def _add_call(part: Json, answer: AnswerWriter) -> None:
 
 
 def _read_invocation(part: Json, answer: AnswerWriter) -> None:
-    """Add a UI message's part, which holds a call and what has come of it."""
+    """Add a UI message's part, which holds a call and its result, if it has one."""
     state = part.get("state")
     call_id = part.get("toolCallId")
     _add_call(part, answer)
@@ -135,7 +141,7 @@ def _read_invocation(part: Json, answer: AnswerWriter) -> None:
         answer.add_result(call_id, "", part.get("errorText"), failed=True)
     elif state == "output-denied":
         answer.add_result(call_id, "", _denial(part.get("approval")), failed=True)
-    elif state not in _OPEN_STATES + _OLD_OPEN_STATES:
+    elif state not in _OPEN_STATES:
         raise unknown_content("the call", part)
 
 

@@ -1,4 +1,4 @@
-"""Decides what an agent's own span adds to those of its models. It may have the only reply."""
+"""Decides what an agent's own span adds to the spans of its models. It may hold the only reply."""
 
 import re
 from bisect import bisect_right
@@ -9,7 +9,7 @@ from evaluator.importers.otel.thoughts import FINAL_TOOL
 from evaluator.trace.messages import ToolOffer
 from evaluator.trace.output_tools import is_marked_output
 
-# How a value starts that was logged as data, and is not the words of a reply.
+# The start of a value that was logged as data, such as JSON or a printed object. It is not a reply.
 _DATA = re.compile(r"\s*(?:[\[{<]|[\w.]+[(=]|RunResult\w*:)")
 _COMPARED_CHARACTERS = 40
 
@@ -38,7 +38,7 @@ def trim_agents(agents: list[SpanStep], steps: list[SpanStep]) -> None:
 
 
 def ends_with_reply(steps: list[SpanStep]) -> bool:
-    """Say whether an agent's step has a reply, or the last model's that the user sees."""
+    """Say whether the user gets a reply: from an agent's step, or from the last visible model step."""
     visible = [step for step in steps if not step.internal]
     if any(step.kind == "agent" and step.replies() for step in visible):
         return True
@@ -55,7 +55,7 @@ def final_tool_reply(steps: list[SpanStep]) -> list[SpanMessage]:
 
 
 def _clear_nested(agents: list[SpanStep]) -> None:
-    """Empty the agents' steps that are under another with messages, since that one repeats them."""
+    """Remove the messages of each nested agent if an agent above it has messages, which repeat them."""
     covered: set[SpanStep] = set()
     has_reply: set[SpanStep] = set()
     for agent in agents:

@@ -1,6 +1,6 @@
 """Reads OTLP JSON, Tempo and Jaeger exports and plain lists of spans into one shape."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -60,17 +60,29 @@ class Span:
     has_invalid_attributes: bool
 
 
-def is_spans(value: Any, depth: int = 0) -> bool:
-    """Say whether this is a span, a list of spans or an export. Only the start of a list is looked at."""
-    if depth > _MAX_DEPTH:
+def is_spans(value: Any) -> bool:
+    """Say whether this is a span, a list of spans or an export."""
+    return holds_record(value, _is_span_or_export, _CONTAINER_KEYS, _MAX_DEPTH)
+
+
+def holds_record(
+    value: Any, is_record: Callable[[dict[str, Any]], bool], container_keys: tuple[str, ...], max_depth: int
+) -> bool:
+    """Say whether a value is a record, or has one in its lists or under its container keys.
+
+    Only the start of a list is looked at. A message or a conversation is never a record.
+    """
+    if max_depth < 0:
         return False
     if isinstance(value, list):
-        return any(is_spans(item, depth + 1) for item in value[:3])
-    if not isinstance(value, dict) or "messages" in value or "role" in value:
+        children = value[:3]
+    elif not isinstance(value, dict) or "messages" in value or "role" in value:
         return False
-    if _is_span(value) or "resourceSpans" in value or "resource_spans" in value:
+    elif is_record(value):
         return True
-    return any(is_spans(value[key], depth + 1) for key in _CONTAINER_KEYS if key in value)
+    else:
+        children = [value[key] for key in container_keys if key in value]
+    return any(holds_record(child, is_record, container_keys, max_depth - 1) for child in children)
 
 
 def read_spans(value: Any, depth: int = 0) -> Iterator[Span | None]:
@@ -105,6 +117,10 @@ def first_text(fields: dict[str, Any], *keys: str) -> str:
         if value and type(value) in (str, int):
             return str(value)
     return ""
+
+
+def _is_span_or_export(value: dict[str, Any]) -> bool:
+    return _is_span(value) or "resourceSpans" in value or "resource_spans" in value
 
 
 def _is_span(value: dict[str, Any]) -> bool:

@@ -4,11 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from evaluator._util.json import json_or_text
-from evaluator.importers.formats.common import as_parts
-from evaluator.importers.otel.exports import PLATFORM_KEY, first_text, first_value
+from evaluator.importers.formats.common import Json, as_parts
+from evaluator.importers.otel.exports import PLATFORM_KEY, first_text, first_value, holds_record
 from evaluator.protocols.common import as_object, get_field, objects_in, text_at
-
-Json = dict[str, Any]
 
 _KINDS = {"generation": "llm", "span": "chain", "event": "chain"}
 _CONTAINER_KEYS = ("trace", "traces", "observations", "data")
@@ -21,17 +19,9 @@ _KEPT_ATTRIBUTES = (
 _MAX_DEPTH = 4
 
 
-def is_export(value: Any, depth: int = 0) -> bool:
+def is_export(value: Any) -> bool:
     """Say whether this is an observation or a trace, or holds some."""
-    if isinstance(value, list):
-        return depth < _MAX_DEPTH and any(is_export(item, depth + 1) for item in value[:3])
-    if not isinstance(value, dict) or "messages" in value or "role" in value:
-        return False
-    if _is_observation(value) or _is_trace(value):
-        return True
-    return depth < _MAX_DEPTH and any(
-        is_export(value[key], depth + 1) for key in _CONTAINER_KEYS if key in value
-    )
+    return holds_record(value, _is_record, _CONTAINER_KEYS, _MAX_DEPTH)
 
 
 def as_spans(value: Any, depth: int = 0) -> Iterator[Json | None]:
@@ -47,9 +37,8 @@ def as_spans(value: Any, depth: int = 0) -> Iterator[Json | None]:
         yield from _trace_spans(value, value.get("observations"))
     elif _is_trace(as_object(value.get("trace"))):
         # A download lists the observations twice, and those within the trace lack their content.
-        yield from _trace_spans(
-            value["trace"], value.get("observations") or value["trace"].get("observations")
-        )
+        observations = value.get("observations") or value["trace"].get("observations")
+        yield from _trace_spans(value["trace"], observations)
     elif keys := [key for key in _CONTAINER_KEYS if value.get(key) is not None]:
         for key in keys:
             yield from as_spans(value[key], depth + 1)
@@ -73,12 +62,15 @@ def sdk_attributes(attributes: Json) -> Json:
     return _attributes(observation) | attributes
 
 
+def _is_record(value: Json) -> bool:
+    return _is_observation(value) or _is_trace(value)
+
+
 def _is_observation(value: Json) -> bool:
     if not isinstance(value.get("type"), str) or "id" not in value or "attributes" in value:
         return False
-    return (
-        value["type"].isupper() and bool(get_field(value, "startTime")) and bool(get_field(value, "traceId"))
-    )
+    has_time_and_trace = bool(get_field(value, "startTime") and get_field(value, "traceId"))
+    return has_time_and_trace and text_at(value, "type").isupper()
 
 
 def _is_trace(value: Json) -> bool:
@@ -138,15 +130,15 @@ def _attributes(observation: Json) -> Json:
     if kind == "generation":
         attributes |= {
             "llm.model_name": first_value(observation, "model", "providedModelName", "provided_model_name"),
-            "llm.token_count.prompt": _total(usage, "input"),
-            "llm.token_count.completion": _total(usage, "output"),
+            "llm.token_count.prompt": _sum_tokens(usage, "input"),
+            "llm.token_count.completion": _sum_tokens(usage, "output"),
             "gen_ai.tool.definitions": tools,
         }
     return {key: value for key, value in attributes.items() if value is not None}
 
 
-def _total(usage: Json, side: str) -> int:
-    """Add up one side's tokens. Some are counted apart, as in `input_cache_read`."""
+def _sum_tokens(usage: Json, side: str) -> int:
+    """Add up the input or the output tokens. Some are counted apart, as in `input_cache_read`."""
     return sum(count for key, count in usage.items() if key.startswith(side) and type(count) is int)
 
 

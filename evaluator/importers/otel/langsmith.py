@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from evaluator.importers.otel.exports import PLATFORM_KEY, first_text, first_value
+from evaluator.importers.formats.common import Json
+from evaluator.importers.otel.exports import PLATFORM_KEY, first_text, first_value, holds_record
 from evaluator.importers.otel.values import decode
 from evaluator.protocols.common import as_object
-
-Json = dict[str, Any]
 
 _CONTAINER_KEYS = ("runs", "post", "patch")
 # A run's own `session_id` is its project. The conversation is in the metadata.
@@ -15,17 +14,9 @@ _THREAD_KEYS = ("thread_id", "session_id", "conversation_id")
 _MAX_DEPTH = 4
 
 
-def is_export(value: Any, depth: int = 0) -> bool:
+def is_export(value: Any) -> bool:
     """Say whether this is a run, or holds some."""
-    if isinstance(value, list):
-        return depth < _MAX_DEPTH and any(is_export(item, depth + 1) for item in value[:3])
-    if not isinstance(value, dict) or "messages" in value or "role" in value:
-        return False
-    if _is_run(value):
-        return True
-    return depth < _MAX_DEPTH and any(
-        is_export(value[key], depth + 1) for key in _CONTAINER_KEYS if key in value
-    )
+    return holds_record(value, _is_run, _CONTAINER_KEYS, _MAX_DEPTH)
 
 
 class RunCollector:
@@ -45,9 +36,10 @@ class RunCollector:
             run_id = first_text(value, "id", "run_id")
             self._lines.setdefault(run_id, line)
             run = self._runs.setdefault(run_id, {"parent_run_id": parent_id})
-            run.update(
-                {key: item for key, item in value.items() if item or (item is not None and key not in run)}
-            )
+            for key, item in value.items():
+                # An empty field of one half must not erase what the other half has.
+                if item or (item is not None and key not in run):
+                    run[key] = item
             self.add(run.pop("child_runs", []), line, run_id)
         elif keys := [key for key in _CONTAINER_KEYS if key in as_object(value)]:
             for key in keys:
@@ -99,9 +91,9 @@ def _has_failed(run: Json) -> bool:
 
 def _error_text(run: Json) -> str:
     """Return a run's exception, without the traceback that follows it."""
-    return first_text(run, "error").partition("Traceback (most recent call last)")[0].strip() or first_text(
-        run, "error"
-    )
+    error = first_text(run, "error")
+    exception = error.partition("Traceback (most recent call last)")[0].strip()
+    return exception or error
 
 
 def _attributes(run: Json) -> Json:
@@ -120,12 +112,12 @@ def _attributes(run: Json) -> Json:
     if run.get("run_type") != "llm":
         return attributes
     usage = as_object(as_object(outputs).get("usage_metadata") or metadata.get("usage_metadata"))
+    tools = as_object(extra.get("invocation_params")).get("tools") or as_object(inputs).get("tools")
     return attributes | {
         "llm.model_name": metadata.get("ls_model_name"),
         "llm.token_count.prompt": run.get("prompt_tokens") or usage.get("input_tokens"),
         "llm.token_count.completion": run.get("completion_tokens") or usage.get("output_tokens"),
-        "gen_ai.tool.definitions": as_object(extra.get("invocation_params")).get("tools")
-        or as_object(inputs).get("tools"),
+        "gen_ai.tool.definitions": tools,
     }
 
 

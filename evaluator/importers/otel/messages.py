@@ -12,7 +12,7 @@ from evaluator.importers.otel.parts import (
     CALL_ID_KEYS,
     Content,
     SpanMessage,
-    as_parts,
+    find_parts,
     is_call_or_result,
     read_call,
     read_parts,
@@ -28,11 +28,9 @@ _ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "developer":
 def read_messages(value: Any, default_role: str) -> list[SpanMessage]:
     """Read text, a message or a list of messages, as data or as JSON text. Raises UnreadableLog."""
     value = decode(value)
-    if (
-        not isinstance(value, (str, list, dict))
-        or value == ""
-        or (isinstance(value, str) and not captured_text(value))
-    ):
+    if not isinstance(value, (str, list, dict)):
+        return []
+    if isinstance(value, str) and not captured_text(value):
         return []
     if isinstance(value, str) and not looks_like_json(value):
         return _read_message({"content": value}, default_role)
@@ -91,7 +89,7 @@ def _read_message(item: dict[str, Any], default_role: str) -> list[SpanMessage]:
     role = first_text(item, "role").lower() or default_role
     role = _ROLES.get(role, role)
     body = first_value(item, "parts", "content", "message")
-    parts = indexed_objects(item, "contents") or as_parts(body, role)
+    parts = indexed_objects(item, "contents") or find_parts(body, role)
     if body is None and not parts:
         parts = _numbered_texts(item)
     content = read_parts(parts, role)
@@ -113,6 +111,7 @@ def _read_message(item: dict[str, Any], default_role: str) -> list[SpanMessage]:
 
 def _numbered_texts(item: dict[str, Any]) -> list[dict[str, Any]]:
     """Return `content.0`, `content.1` and so on as parts."""
+    # A key that ends with its index has the empty key in its object, and its value is the text.
     return [part if "" not in part else {"text": part[""]} for part in indexed_objects(item, "content")]
 
 

@@ -8,7 +8,7 @@ from evaluator.importers.otel.exports import Span, SpanEvent, first_text, first_
 from evaluator.importers.otel.messages import broken_messages, read_messages, read_tools
 from evaluator.importers.otel.parts import UNREAD, SpanMessage, is_part, unread
 from evaluator.importers.otel.payloads import SEVERAL_CHOICES, read_payload
-from evaluator.importers.otel.steps import SpanStep
+from evaluator.importers.otel.steps import SpanStep, StepKind
 from evaluator.importers.otel.values import captured_text, decode, indexed_objects, looks_like_json
 from evaluator.protocols.common import as_object, objects_in
 from evaluator.trace.messages import ToolOffer, Usage
@@ -70,21 +70,32 @@ def fill_model_step(step: SpanStep, span: Span, attributes: Attributes) -> None:
         or _any_agent_outputs(attributes)
     )
     inputs = inputs or _raw_inputs(attributes)
-    outputs = list(filter(_has_content, outputs))
-    if not _understood(outputs):
-        outputs = read_payload(first_value(attributes, *_RAW_OUTPUT_KEYS), "assistant") or outputs
-    elif step.kind == "model":
-        outputs = _first_choice(outputs, attributes)
-    outputs = outputs or _unknown_outputs(attributes)
-    outputs += [unread("the role", message.role) for message in outputs if message.role not in _OUTPUT_ROLES]
+    outputs = _complete_outputs(outputs, step.kind, attributes)
     step.unread = [message.text or "" for message in inputs + outputs if message.role == UNREAD]
-    inputs = _join_asides(list(filter(_is_real_input, _understood(inputs))))
+    inputs = _join_text_to_calls(list(filter(_is_real_input, _understood(inputs))))
     step.inputs = _system_prompt(attributes, adk_config, inputs) + inputs
-    step.outputs = _join_asides(list(filter(_has_content, _understood(outputs))))
+    step.outputs = _join_text_to_calls(list(filter(_has_content, _understood(outputs))))
     step.tools = _offered_tools(attributes) or read_tools(adk_config.get("tools"))
     step.name = first_text(attributes, *MODEL_NAME_KEYS)
     step.usage = _read_usage(attributes)
     step.wants_tool = "tool" in str(first_value(attributes, *_FINISH_REASON_KEYS)).lower()
+
+
+def _complete_outputs(
+    outputs: list[SpanMessage], kind: StepKind, attributes: Attributes
+) -> list[SpanMessage]:
+    """Return one answer's messages, with an UNREAD one for each thing that wasn't understood.
+
+    If none of `outputs` was understood, the raw output is read in their place.
+    """
+    outputs = list(filter(_has_content, outputs))
+    if not _understood(outputs):
+        outputs = read_payload(first_value(attributes, *_RAW_OUTPUT_KEYS), "assistant") or outputs
+    elif kind == "model":
+        outputs = _first_choice(outputs, attributes)
+    outputs = outputs or _unknown_outputs(attributes)
+    unknown_roles = [message.role for message in outputs if message.role not in _OUTPUT_ROLES]
+    return outputs + [unread("the role", role) for role in unknown_roles]
 
 
 def _understood(messages: list[SpanMessage]) -> list[SpanMessage]:
@@ -92,7 +103,7 @@ def _understood(messages: list[SpanMessage]) -> list[SpanMessage]:
 
 
 def _raw_inputs(attributes: Attributes) -> list[SpanMessage]:
-    """Return the messages in the raw input. The rest, often a function's arguments, is passed over."""
+    """Return the messages in the raw input. The rest, often a function's arguments, is ignored."""
     return _understood(read_payload(first_value(attributes, *_RAW_INPUT_KEYS), "user"))
 
 
@@ -110,7 +121,7 @@ def _first_choice(outputs: list[SpanMessage], attributes: Attributes) -> list[Sp
 
 
 def _choice_count(attributes: Attributes) -> int:
-    """Return how many choices a response had, as far as anything tells."""
+    """Return how many choices a response had: the highest count that any attribute shows."""
     parameters = as_object(decode(attributes.get("llm.invocation_parameters")))
     requested = first_text(attributes, "gen_ai.request.choice.count") or first_text(parameters, "n")
     reasons = decode(attributes.get("gen_ai.response.finish_reasons"))
@@ -150,7 +161,7 @@ def _holds_words(value: Any) -> bool:
     )
 
 
-def _join_asides(messages: list[SpanMessage]) -> list[SpanMessage]:
+def _join_text_to_calls(messages: list[SpanMessage]) -> list[SpanMessage]:
     """Put a text that stands right before calls into their message, so that it is never taken for a reply."""
     joined: list[SpanMessage] = []
     for message in messages:
@@ -193,7 +204,8 @@ def messages_at(attributes: Attributes, keys: tuple[str, ...], default_role: str
         value = indexed_objects(attributes, key) or decode(attributes.get(key))
         # LangSmith and others put the whole request or response there.
         is_payload = isinstance(value, dict) and not value.keys() & {"role", "content", "parts", "message"}
-        if messages := (read_payload if is_payload else read_messages)(value, default_role):
+        read = read_payload if is_payload else read_messages
+        if messages := read(value, default_role):
             return messages
     return []
 

@@ -22,7 +22,7 @@ _CALL_SUFFIXES = ("_call", "-call", "tool_use")
 _RESULT_SUFFIXES = ("_response", "_result", "_output", "-result", "tool-error")
 _HOSTED_TYPES = ("server_tool_call", "server_tool_use", "mcp_tool_use", *HOSTED_CALLS)
 # A part whose type or key has one of these words holds neither a call nor a reply.
-_SILENT_WORDS = (
+_IGNORED_WORDS = (
     *("reasoning", "thinking", "thought", "signature", "compaction", "cache", "metadata", "step-start"),
     *("image", "audio", "video", "file", "document", "blob", "uri", "binary", "inline", "source", "approval"),
 )
@@ -58,9 +58,14 @@ class Content:
     texts_before_calls: int = 0
 
 
+def describe_unread(what: str, value: Any) -> str:
+    """Describe content that wasn't understood, for a warning."""
+    return f"{what} {brief(value, 60)} is in an unknown format"
+
+
 def unread(what: str, value: Any) -> SpanMessage:
-    """Return the mark for content that wasn't understood."""
-    return SpanMessage(UNREAD, f"{what} {brief(value, 60)} is in an unknown format")
+    """Return the message that stands for content that wasn't understood."""
+    return SpanMessage(UNREAD, describe_unread(what, value))
 
 
 def is_call_or_result(part: dict[str, Any]) -> bool:
@@ -75,7 +80,7 @@ def is_part(part: dict[str, Any]) -> bool:
     return len(part) == 1 and bool(part.keys() & _SURE_PART_KEYS)
 
 
-def as_parts(body: Any, role: str) -> list[dict[str, Any]]:
+def find_parts(body: Any, role: str) -> list[dict[str, Any]]:
     """Return a message's parts, if it has any. JSON text stays text, unless it is clearly a list of parts."""
     if isinstance(body, list):
         return [part if isinstance(part, dict) else {"text": part} for part in body]
@@ -127,16 +132,16 @@ def _read_part(part: dict[str, Any], role: str, content: Content, depth: int) ->
             content.texts.append(text)
         elif value is None and not kind and role == "assistant" and _has_unknown_key(part):
             content.unread.append(unread("the part", part))
-    elif role == "assistant" and not part.get("thought") and not _is_silent(kind):
+    elif role == "assistant" and not part.get("thought") and not _is_ignored(kind):
         content.unread.append(unread("the part", part))
 
 
-def _is_silent(name: str) -> bool:
-    return any(word in name.lower() for word in _SILENT_WORDS)
+def _is_ignored(name: str) -> bool:
+    return any(word in name.lower() for word in _IGNORED_WORDS)
 
 
 def _has_unknown_key(part: dict[str, Any]) -> bool:
-    return any(value and not _is_silent(key) for key, value in part.items())
+    return any(value and not _is_ignored(key) for key, value in part.items())
 
 
 def _add_call(fields: dict[str, Any], content: Content) -> None:

@@ -28,17 +28,20 @@ _MAX_DEPTH = 8
 
 
 def read_payload(raw: Any, role: str, depth: int = 0) -> list[SpanMessage]:
-    """Read an input (`role` is "user") or an output ("assistant"). Raises UnreadableLog."""
+    """Read an input (`role` is "user") or an output ("assistant"). Raises UnreadableLog.
+
+    The readers below return None for a shape that they don't know, which becomes an UNREAD message here.
+    """
     value = decode(raw)
     if not value or not isinstance(value, (str, list, dict)):
         return []
     messages = None
     if isinstance(value, str):
         messages = _read_text(value, role, depth)
-    elif depth < _MAX_DEPTH:
-        messages = (
-            _read_list(value, role, depth) if isinstance(value, list) else _read_object(value, role, depth)
-        )
+    elif depth < _MAX_DEPTH and isinstance(value, list):
+        messages = _read_list(value, role, depth)
+    elif depth < _MAX_DEPTH and isinstance(value, dict):
+        messages = _read_object(value, role, depth)
     if messages is None:
         return [unread("the input" if role == "user" else "the output", value)]
     return messages
@@ -77,7 +80,9 @@ def _read_object(fields: dict[str, Any], role: str, depth: int) -> list[SpanMess
         key = next((key for key in _INPUT_KEYS if fields.get(key)), "")
         prompt = fields.get("system") or fields.get("instructions")
         system = read_messages({"content": prompt}, "system") if prompt else []
-        return system + read_payload(fields[key], role, depth + 1) if key else None
+        if not key:
+            return None
+        return system + read_payload(fields[key], role, depth + 1)
     for key in _CHOICE_KEYS:
         if fields.get(key) and isinstance(fields[key], list):
             return _read_choices(fields[key], depth)

@@ -1,6 +1,7 @@
 """Makes steps of the spans that have no kind, where they record what no other span does.
 
-Langfuse and LangSmith trace any function that way, so a tool may be one. The topmost holds the reply.
+Langfuse and LangSmith trace any function as such a span, so one may be a tool's run. The root span
+may hold the user's words and the reply.
 """
 
 from evaluator.importers.otel.agents import ends_with_reply, final_tool_reply
@@ -20,7 +21,7 @@ def may_be_needed(span: Span) -> bool:
 
 
 def unmarked_tools(spans: list[Span], steps: list[SpanStep]) -> list[SpanStep]:
-    """Return a tool's step for each span that is named as a call which a model requested and no tool ran."""
+    """Return a tool's step for each span that has the name of a requested tool without a span of its own."""
     if not spans:
         return []
     names = {call.name for step in steps for call in step.calls()}
@@ -32,7 +33,7 @@ def unmarked_tools(spans: list[Span], steps: list[SpanStep]) -> list[SpanStep]:
 
 
 def outer_step(spans: list[Span], steps: list[SpanStep]) -> SpanStep | None:
-    """Return an agent's step with the user's words and the reply, as far as one trace's steps lack them."""
+    """Return an agent's step with the user's words or the reply, if one trace's steps lack them."""
     if not steps:
         return None
     start = min(step.start for step in steps)

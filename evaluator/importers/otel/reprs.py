@@ -18,7 +18,7 @@ _FIELDS = re.compile(r"""content=['"\[]""")
 # A quote may stay open, so that no text is scanned twice.
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?"""
 _QUOTED_OR_GAP = re.compile(rf"{_QUOTED}|(?P<gap>(?<!,) (?=\w+=))")
-# Such as <Role.USER: 'user'>, which is no expression.
+# An enum is printed as <Role.USER: 'user'>, which is not valid Python.
 _QUOTED_OR_ENUM = re.compile(rf"{_QUOTED}|<[\w.]+: (?P<value>'\w*'|\d+)>")
 _CALL_DICTS = re.compile(r"\s*\[?\{'.{0,400}'(?:function|arguments|args)': ")
 
@@ -34,9 +34,8 @@ def parse_printed(text: str) -> Any:
         return None
     source = _QUOTED_OR_ENUM.sub(lambda match: match["value"] or match[0], text.strip())
     if _FIELDS.match(source):
-        source = (
-            "Message(" + _QUOTED_OR_GAP.sub(lambda match: ", " if match["gap"] else match[0], source) + ")"
-        )
+        arguments = _QUOTED_OR_GAP.sub(lambda match: ", " if match["gap"] else match[0], source)
+        source = f"Message({arguments})"
     try:
         with warnings.catch_warnings(action="ignore"):
             return _as_data(ast.parse(source, mode="eval").body)

@@ -1,4 +1,4 @@
-"""Sets aside the text with which a code agent or a ReAct agent works, since no user sees it."""
+"""Removes the thoughts and written actions of a code agent or a ReAct agent, since no user sees them."""
 
 import re
 from dataclasses import replace
@@ -18,19 +18,19 @@ def drop_thoughts(steps: list[SpanStep]) -> None:
     """Remove thoughts and written actions from one trace's steps. The tools' spans show what was done."""
     tools = [step for step in steps if step.kind == "tool"]
     models = sorted((step for step in steps if step.kind == "model"), key=lambda step: step.start)
-    writes_code = {tool.owner for tool in tools if tool.name == FINAL_TOOL}
-    writes_code -= {model.owner for model in models if model.calls()}
-    at_work: set[SpanStep | None] = set()
+    code_agents = {tool.owner for tool in tools if tool.name == FINAL_TOOL}
+    code_agents -= {model.owner for model in models if model.calls()}
+    agents_at_work: set[SpanStep | None] = set()
     for model in models:
-        # The history then holds its own thoughts, and the tools' results in the user's role.
-        model.inputs = [] if model.owner in at_work else _without_thoughts(model.inputs)
+        # After an action, the history holds the agent's thoughts, and tool results in the user's role.
+        model.inputs = [] if model.owner in agents_at_work else _without_thoughts(model.inputs)
         is_action = bool(tools) and not model.calls() and _is_action(model.text())
-        if is_action or model.owner in writes_code:
+        if is_action or model.owner in code_agents:
             model.outputs = []
-            at_work.add(model.owner)
+            agents_at_work.add(model.owner)
         else:
             model.outputs = list(map(_final_answer, model.outputs))
-            at_work.discard(model.owner)
+            agents_at_work.discard(model.owner)
 
 
 def _is_action(text: str) -> bool:

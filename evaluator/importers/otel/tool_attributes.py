@@ -6,7 +6,7 @@ from typing import Any
 from evaluator.importers.formats import langchain
 from evaluator.importers.otel.exports import Span, first_text, first_value
 from evaluator.importers.otel.model_attributes import ADK, INPUT_KEYS, OUTPUT_KEYS, Attributes, messages_at
-from evaluator.importers.otel.parts import unread
+from evaluator.importers.otel.parts import describe_unread
 from evaluator.importers.otel.reprs import is_printed, parse_printed
 from evaluator.importers.otel.steps import SpanStep
 from evaluator.importers.otel.values import captured_text, decode, result_text
@@ -55,9 +55,8 @@ def fill_tool_step(step: SpanStep, span: Span, attributes: Attributes) -> None:
         step.call_id = step.call_id or first_text(tool_message, "tool_call_id")
         if tool_message.get("status") == "error" and step.error is None:
             step.error = ""
-    step.arguments = captured_text(
-        _unwrap_kwargs(_parse_python(arguments), attributes)
-    ) or _arguments_in_messages(attributes)
+    arguments = _unwrap_kwargs(_parse_python(arguments), attributes)
+    step.arguments = captured_text(arguments) or _arguments_in_messages(attributes)
     step.result = result_text(result)
     if step.result is None and (outputs := messages_at(attributes, OUTPUT_KEYS, "tool")):
         step.result = outputs[0].text
@@ -75,7 +74,7 @@ def _unknown_attributes(
         for key in attributes
         if key not in known and not key.startswith("langfuse.") and pattern.search(key)
     ]
-    return [unread("the attribute", key).text or "" for key in keys if decode(captured_text(attributes[key]))]
+    return [describe_unread("the attribute", key) for key in keys if decode(captured_text(attributes[key]))]
 
 
 def _parse_python(arguments: Any) -> Any:

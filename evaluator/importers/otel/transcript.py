@@ -168,11 +168,8 @@ class _TranscriptBuilder:
     def _complete_hand_offs(self, step: SpanStep) -> None:
         """Take the requested hand-offs as made if another agent goes on, since they have no tool's span."""
         for requester, call in self._hand_offs:
-            if (
-                requester.trace_id == step.trace_id
-                and requester.owner is not step.owner
-                and not call.has_span
-            ):
+            other_agent_goes_on = requester.trace_id == step.trace_id and requester.owner is not step.owner
+            if other_agent_goes_on and not call.has_span:
                 self._complete(call)
         self._hand_offs = []
 

@@ -12,8 +12,9 @@ HAND_OFF_PREFIXES = ("transfer_to_", "handoff")
 
 
 def link_steps(steps: list[SpanStep], parent_ids: dict[str, str]) -> tuple[list[SpanStep], list[SpanStep]]:
-    """Return one trace's steps with parents first: all, and those that are left once wrappers are merged.
+    """Link one trace's steps. Return all of them, and those that are left once wrappers are merged.
 
+    Both lists have parents first.
     `parent_ids` covers every span of the trace, also those that are no step. The steps are changed in place.
     """
     ordered = _link_parents(steps, parent_ids)

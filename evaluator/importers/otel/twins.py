@@ -1,4 +1,4 @@
-"""Merges the steps that two instrumentations both record, where no parent links them."""
+"""Merges twins: steps in which two instrumentations record the same thing, with no parent to link them."""
 
 from collections import defaultdict, deque
 from collections.abc import Hashable
@@ -11,7 +11,7 @@ _MAX_COMPARED = 32
 
 
 def merge_twins(steps: list[SpanStep]) -> set[SpanStep]:
-    """Complete each step from its twins, and return those."""
+    """Complete each step from its later twins. Return those twins, which the caller must drop."""
     latest: defaultdict[Hashable, deque[SpanStep]] = defaultdict(lambda: deque(maxlen=_MAX_COMPARED))
     origins: dict[SpanStep, set[str]] = {}
     twins = set()
@@ -35,21 +35,20 @@ def _is_twin(first: SpanStep, step: SpanStep, origins: set[str]) -> bool:
     # What one instrumentation records twice has happened twice, unless an id says otherwise.
     is_other_origin = step.origin not in origins
     if step.kind == "tool":
-        if first.call_id and step.call_id:
-            is_same_call = first.call_id == step.call_id and first.trace_id == step.trace_id
-            return is_same_call and _arguments_agree(first.arguments, step.arguments)
-        return (
-            is_other_origin
-            and first.trace_id == step.trace_id
-            and _arguments_agree(first.arguments, step.arguments)
-        )
+        return _is_same_tool_run(first, step, is_other_origin)
+    return _is_same_model_request(first, step, is_other_origin)
+
+
+def _is_same_tool_run(first: SpanStep, step: SpanStep, is_other_origin: bool) -> bool:
+    if first.trace_id != step.trace_id or not _ids_agree(first.call_id, step.call_id, is_other_origin):
+        return False
+    return _arguments_agree(first.arguments, step.arguments)
+
+
+def _is_same_model_request(first: SpanStep, step: SpanStep, is_other_origin: bool) -> bool:
     if not first.outputs or not step.outputs:
-        return (
-            is_other_origin
-            and step.end <= first.end
-            and first.usage is not None
-            and first.usage == step.usage
-        )
+        has_same_usage = first.usage is not None and first.usage == step.usage
+        return is_other_origin and step.end <= first.end and has_same_usage
     calls, other_calls = first.calls(), step.calls()
     if len(calls) != len(other_calls):
         return False
@@ -58,9 +57,14 @@ def _is_twin(first: SpanStep, step: SpanStep, origins: set[str]) -> bool:
     return all(
         call.name == other.name
         and _arguments_agree(call.arguments, other.arguments)
-        and (call.id == other.id if call.id and other.id else is_other_origin)
+        and _ids_agree(call.id, other.id, is_other_origin)
         for call, other in zip(calls, other_calls, strict=True)
     )
+
+
+def _ids_agree(first: str, second: str, is_other_origin: bool) -> bool:
+    """Say whether two calls may be one. If either has no id, they must come from two instrumentations."""
+    return first == second if first and second else is_other_origin
 
 
 def _arguments_agree(first: str, second: str) -> bool:

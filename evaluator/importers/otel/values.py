@@ -50,11 +50,11 @@ def indexed_objects(attributes: dict[str, Any], name: str) -> list[dict[str, Any
     return [items[index] for index in sorted(items)]
 
 
-def _is_text_block(block: Any) -> bool:
-    return as_object(block).keys() - {"type"} == {"text"}
-
-
 def unwrap(fields: dict[str, Any], wrapper: str) -> dict[str, Any]:
     """Lift the fields under `wrapper` to the top, whether it is an object or the start of dotted keys."""
     lifted = {key.removeprefix(wrapper + "."): value for key, value in fields.items()}
     return lifted | as_object(lifted.get(wrapper))
+
+
+def _is_text_block(block: Any) -> bool:
+    return as_object(block).keys() - {"type"} == {"text"}
