@@ -12,7 +12,7 @@ from tests.support import run_suite
 
 
 class Gate(Upstream):
-    """Answers only when `width` requests wait together, and counts the most that did."""
+    """Holds requests until `width` of them wait together, or time is up. `was_full` says which."""
 
     def __init__(self, width, patience):
         super().__init__()

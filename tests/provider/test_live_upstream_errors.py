@@ -9,7 +9,7 @@ from email.utils import formatdate
 import pytest
 
 from evaluator.protocols.vendors import find_vendor
-from evaluator.provider.live.upstreams import ErrorKind, classify_error, read_retry_after
+from evaluator.provider.live.upstreams import ErrorKind, classify_error, effective_status, read_retry_after
 from evaluator.provider.live.upstreams import Upstream as Address
 from evaluator.trace import ModelAnswer, ModelRequest, Reply, ToolCall
 from tests.guard.strays import web_server
@@ -214,3 +214,29 @@ def test_each_providers_errors_are_classified():
     assert (
         read_retry_after({"retry-after": "soon"}, b"") == read_retry_after({"retry-after": "nan"}, b"") == 0
     )
+
+
+def test_compatible_servers_errors_are_classified():
+    assert classify_error(400, {}, b'{"error": {"code": "Arrearage"}}') is ErrorKind.OUT_OF_QUOTA
+    assert classify_error(400, {}, b'{"error": "Incorrect API key provided"}') is ErrorKind.BAD_KEY
+    assert classify_error(429, {}, b"insufficient_quota: Allocated quota exceeded") is ErrorKind.RATE_LIMITED
+    assert (
+        classify_error(429, {}, b"insufficient_quota: Free allocated quota exceeded")
+        is ErrorKind.OUT_OF_QUOTA
+    )
+
+
+def test_an_error_inside_a_200_gives_the_status():
+    assert effective_status(200, b'{"error": {"code": 429}}') == 429
+    assert effective_status(200, b'{"choices": [{"error": {"code": 500}}]}') == 502
+    assert (
+        effective_status(200, b'{"status": "failed", "error": {"code": "server_error"}, "output": [{}]}')
+        == 502
+    )
+    assert effective_status(200, b'{"status": "completed", "error": null, "output": []}') == 200
+
+
+def test_anthropics_workspace_and_profile_go_upstream():
+    sent = {"anthropic-workspace-id": "w", "anthropic-user-profile-id": "p"}
+    headers = dict(Address(find_vendor("anthropic"), "http://llm.test").headers(sent))
+    assert (headers[b"anthropic-workspace-id"], headers[b"anthropic-user-profile-id"]) == (b"w", b"p")

@@ -9,7 +9,7 @@ from evaluator.checks.engine import judge
 from evaluator.errors import InvalidInput
 from evaluator.importers.formats import read_transcript
 from evaluator.importers.to_trace import build_trace
-from evaluator.protocols import PROTOCOLS
+from evaluator.protocols.openai_chat import OpenAIChat
 from evaluator.protocols.requested_output import requested_outputs
 from evaluator.protocols.vendors import choose_vendor
 from evaluator.provider.exchange import Exchange, RawResponse
@@ -20,7 +20,6 @@ from evaluator.trace import ModelAnswer, ModelRequest, Recorder, Reply, ToolCall
 from evaluator.trace.messages import Message, RequestedCall
 from tests.support import agent_eval, load_case, run_suite, trace_of, write
 
-CHAT = next(protocol for protocol in PROTOCOLS if protocol.name == "openai-chat")
 USER = {"role": "user", "content": "hi"}
 SCHEMA = {"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]}
 STRANDS = "IMPORTANT: This StructuredOutputTool should only be invoked as the last and final tool"
@@ -37,14 +36,14 @@ def calling(name, args=CLAIM):
 
 
 def exchange_for(tools, choice=None, declared=("refund", "Cancel")):
-    protocol = CHAT()
+    protocol = OpenAIChat()
     request = protocol.parse_request(
         "", {"model": "m", "messages": [USER], "tools": tools, "tool_choice": choice}
     )
     recorder = Recorder()
     event = recorder.add_request(protocol.name, "m", request.messages, request.tools)
     return Exchange(
-        vendor=choose_vendor(CHAT, None),
+        vendor=choose_vendor(OpenAIChat, None),
         protocol=protocol,
         request=request,
         number=event.n,
@@ -168,12 +167,12 @@ def test_output_matches(tmp_path, reply, passes):
         ({"expected": {"output_matches": {}}}, "must name what to match"),
     ],
 )
-def test_bad_keys(tmp_path, keys, message):
+def test_a_wrong_key_for_structured_answers_is_refused(tmp_path, keys, message):
     with pytest.raises(InvalidInput, match=message):
         load_case(tmp_path, {"expected": {"error": False}, **keys})
 
 
-def test_lint(tmp_path):
+def test_a_constant_when_and_a_bare_operator_are_warned_about(tmp_path):
     case = {
         "id": "a",
         "input": "hi",

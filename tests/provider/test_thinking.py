@@ -6,9 +6,6 @@ from pathlib import Path
 import pytest
 
 from evaluator.generate.from_trace import answer_to_step
-from evaluator.protocols.vendors import find_vendor
-from evaluator.provider.live.upstreams import ErrorKind, classify_error, effective_status
-from evaluator.provider.live.upstreams import Upstream as Address
 from evaluator.reports.timeline import full_timeline
 from evaluator.trace import ModelAnswer, Reply
 from evaluator.trace.messages import STOCK_REASONING
@@ -157,29 +154,6 @@ def test_a_real_limit_that_the_agent_works_around_is_no_invalid_request(tmp_path
 def test_the_upstreams_failure_is_not_the_agents(tmp_path, fields, turn):
     done = run(tmp_path, "--model", "live", turns=[turn], fields=fields)
     assert done.checks("a") == ["evaluation_error"] and "the upstream" in done.messages("a")
-
-
-def test_compatible_servers_errors_are_classified():
-    assert classify_error(400, {}, b'{"error": {"code": "Arrearage"}}') is ErrorKind.OUT_OF_QUOTA
-    assert classify_error(400, {}, b'{"error": "Incorrect API key provided"}') is ErrorKind.BAD_KEY
-    assert classify_error(429, {}, b"insufficient_quota: Allocated quota exceeded") is ErrorKind.RATE_LIMITED
-    assert (
-        classify_error(429, {}, b"insufficient_quota: Free allocated quota exceeded")
-        is ErrorKind.OUT_OF_QUOTA
-    )
-    assert effective_status(200, b'{"error": {"code": 429}}') == 429
-    assert effective_status(200, b'{"choices": [{"error": {"code": 500}}]}') == 502
-    assert (
-        effective_status(200, b'{"status": "failed", "error": {"code": "server_error"}, "output": [{}]}')
-        == 502
-    )
-    assert effective_status(200, b'{"status": "completed", "error": null, "output": []}') == 200
-
-
-def test_anthropics_workspace_and_profile_go_upstream():
-    sent = {"anthropic-workspace-id": "w", "anthropic-user-profile-id": "p"}
-    headers = dict(Address(find_vendor("anthropic"), "http://llm.test").headers(sent))
-    assert (headers[b"anthropic-workspace-id"], headers[b"anthropic-user-profile-id"]) == (b"w", b"p")
 
 
 SIDE_CALLS = """
