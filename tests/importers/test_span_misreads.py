@@ -61,6 +61,29 @@ def test_a_reply_that_the_agent_rewrote_is_read_too():
     assert outline([outer("RunResult(output='x')"), *PLAIN]) == OUTLINE
 
 
+@pytest.mark.parametrize(
+    "reply",
+    ["Done. I have refunded it.", "Refunded. Done", "Done，已退款", "[Shop] Refunded", "<p>Refunded</p>"],
+)
+def test_words_that_the_agent_adds_to_the_model_s_reply_are_read(reply):
+    assert outline([outer(reply), *PLAIN]) == [*OUTLINE, f"assistant: {reply}"]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "**Done**.",
+        "assistant: Done",
+        "Answer(text='Done')",
+        "[Answer(text='Do",
+        "<shop.Run object at 0x1>",
+        "[None]",
+    ],
+)
+def test_the_model_s_reply_in_another_form_counts_once(reply):
+    assert outline([outer(reply), *PLAIN]) == OUTLINE
+
+
 def twin(original, **changes):
     return original | {"name": "other", "span_id": original["span_id"] + "b"} | changes
 

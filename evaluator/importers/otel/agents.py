@@ -10,7 +10,13 @@ from evaluator.trace.messages import ToolOffer
 from evaluator.trace.output_tools import is_marked_output
 
 # The start of a value that was logged as data, such as JSON or a printed object. It is not a reply.
-_DATA = re.compile(r"\s*(?:[\[{<]|[\w.]+[(=]|RunResult\w*:)")
+_DATA = re.compile(
+    r"""\{|\[\s*[\[{"']|\[.*\]$"""  # An object or a list, but not a label such as "[Shop] Hello".
+    r"|<(?!.*</)"  # Python's default repr, but not HTML.
+    r"|\[?[\w.]+[(=]|RunResult\w*:",
+    re.DOTALL,
+)
+_ROLE_LABEL = re.compile(r"^(?:assistant|ai|model): ", re.IGNORECASE)
 _COMPARED_CHARACTERS = 40
 
 
@@ -81,12 +87,30 @@ def _gives_reply(model: SpanStep) -> bool:
 
 
 def _keep_own_reply(agent: SpanStep, last_model: SpanStep, said: set[str]) -> None:
-    """Keep an agent's reply only if no model said it, as when code or a tool wrote it."""
+    """Keep an agent's reply only if it has words that no model said, as when code or a tool wrote them."""
     reply = next(reversed(agent.replies()), "").strip()
     model_text = last_model.text().strip()
     opening = model_text.partition("\n")[0][:_COMPARED_CHARACTERS]
-    is_repeat = reply in said or reply in model_text or bool(opening and opening in reply)
+    is_data = bool(_DATA.match(reply))
+    is_repeat = reply in said or reply in model_text
+    if opening and opening in reply and not is_repeat:
+        is_repeat = is_data or not _adds_words(reply, said)
     if _gives_reply(last_model):
         agent.unread = []
-        is_repeat = is_repeat or bool(_DATA.match(reply))
+        is_repeat = is_repeat or is_data
     agent.outputs = [] if is_repeat else [SpanMessage("assistant", reply)]
+
+
+def _adds_words(reply: str, said: set[str]) -> bool:
+    """Say whether a reply is more than the models' texts, which may be joined, reformatted or cut short."""
+    rest = _letters(_ROLE_LABEL.sub("", reply))
+    texts = sorted(map(_letters, sorted(said)), key=len, reverse=True)
+    if any(rest in text for text in texts):
+        return False
+    for text in texts:
+        rest = rest.replace(text, "")
+    return bool(rest)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text)
