@@ -115,6 +115,8 @@ SLIPS = [
     ("case", "leaks: {patterns: '{{ state.status }}'}", "status", "not filled in"),
     ("suite", r"error_pattern: 'E\\d+'", "error_pattern", "doubled backslash"),
     ("suite", "declined_pattern: declined|", "declined_pattern", "matches every text"),
+    ("suite", "success_pattern: done|", "success_pattern", "matches every text"),
+    ("look", "success_pattern: (done)?", "success_pattern", "matches every text"),
     ("look", "rules:\n- returns: 1\n- when: args.id\n  returns: 2", "when", "never reached"),
     ("look", "rules: [{when: false}, {returns: 1}]", "when", "reads no variable"),
     ("case", "script:\n- say: a\n  when: \"'a' or 'b' in user\"", "when", "where a test belongs"),

@@ -75,11 +75,17 @@ def leak_warnings(leaks: Any) -> Iterator[Diagnostic]:
 
 
 def result_pattern_warnings(config: SuiteConfig) -> Iterator[Diagnostic]:
-    """Warn of an `error_pattern` or a `declined_pattern` that would mark every result, or none."""
-    for key in ("error_pattern", "declined_pattern"):
-        pattern = getattr(config, key)
+    """Warn of a pattern for tools' results that would mark every result, or none."""
+    patterns = [
+        ("error_pattern", config.error_pattern, config.at("error_pattern")),
+        ("declined_pattern", config.declined_pattern, config.at("declined_pattern")),
+        ("success_pattern", config.success_pattern, config.at("success_pattern")),
+    ]
+    for tool in config.tools.values():
+        patterns.append(("success_pattern", tool.success_pattern, tool.at("success_pattern")))
+    for key, pattern, source in patterns:
         if pattern and (slip := find_regex_slip(pattern)):
-            yield Diagnostic(config.at(key), f'under "{key}", {brief(pattern, 60)} {slip}.')
+            yield Diagnostic(source, f'under "{key}", {brief(pattern, 60)} {slip}.')
 
 
 def find_regex_slip(regex: str, *, may_be_path: bool = False) -> str | None:
