@@ -37,9 +37,8 @@ def render_junit(report: Report, folder: OutputFolder) -> bytes:
     for suite, cases in suites.items():
         model = ", ".join(sorted(modes[suite])) or "none"
         element = _suite_element(suite, cases, {**properties, "model": model})
-        if warnings[
-            suite
-        ]:  # The library would put it before the cases, where the schema has no place for it.
+        if warnings[suite]:
+            # The library would put this before the cases, where the schema has no place for it.
             ElementTree.SubElement(element, "system-out").text = "\n".join(warnings[suite])
         root.append(element)
     for count in ("tests", "failures", "errors"):

@@ -57,7 +57,7 @@ def conditions_sentence(report: Report) -> str:
 
 def warning_lines(report: Report, limit: int = MAX_LISTED) -> list[str]:
     """Return a line for each warning of the suites, and for each of the cases that isn't a finding too."""
-    of_cases = _lines_with_cases(report.results, lambda result: result.lenient_warnings, len(report.results))
+    of_cases = _lines_with_cases(report.results, lambda result: result.lenient_warnings)
     return [*cap_lines(list(map(str, report.warnings)), limit), *cap_lines(of_cases, limit)]
 
 
@@ -69,13 +69,11 @@ def warning_count(report: Report) -> str:
 
 def not_checked_lines(report: Report) -> list[str]:
     """Return a line for each rule that could not be checked, with the cases that it concerns."""
-    return cap_lines(
-        _lines_with_cases(report.results, lambda result: result.not_checked, len(report.results))
-    )
+    return cap_lines(_lines_with_cases(report.results, lambda result: result.not_checked))
 
 
 def _lines_with_cases(
-    results: Sequence[Result], sentences_of: Callable[[Result], Iterable[object]], total: int
+    results: Sequence[Result], sentences_of: Callable[[Result], Iterable[object]]
 ) -> list[str]:
     """Return each sentence once, with the number of its cases, and their ids unless that is all of them."""
     by_sentence: dict[str, list[Result]] = defaultdict(list)
@@ -85,7 +83,7 @@ def _lines_with_cases(
     lines = []
     for sentence, concerned in by_sentence.items():
         cases = plural(len(concerned), "case")
-        if len(concerned) < total:
+        if len(concerned) < len(results):
             ids = [shorten(result.id, 60) for result in concerned]
             cases += f": {', '.join(cap_lines(ids, 3))}"
         lines.append(f"{sentence} ({cases})")

@@ -45,7 +45,7 @@ def write_csv(report: Report, file: Path) -> None:
 
 
 def _is_empty_or_ours(file: Path) -> bool:
-    """Tell our own file from one such as a table of cases, which a slip of the hand would destroy."""
+    """Say whether the file may be replaced. A wrong path could name the user's own table of cases."""
     with file.open("rb") as stream:
         return stream.read(len(_HEADER)) in (b"", _HEADER)
 

@@ -139,9 +139,8 @@ def _warning_sections(report: Report) -> Iterator[Section]:
 
 def _failure_sections(report: Report, folder: OutputFolder) -> Iterator[Section]:
     """Yield a section for each failure that is shown. Only the first unsafe case has its trace open."""
-    for group_index, group in enumerate(
-        failures.group_failures(report.results, MAX_UNSAFE_PER_GROUP, report.sweep)
-    ):
+    groups = failures.group_failures(report.results, MAX_UNSAFE_PER_GROUP, report.sweep)
+    for group_index, group in enumerate(groups):
         is_unsafe = group.status == "unsafe"
         rank = Rank.SAFETY if is_unsafe else Rank.FAILURE
         for index, result in enumerate(group.shown):

@@ -170,7 +170,7 @@ def _overview_lines(report: Report) -> Iterator[str]:
 
 
 def _xfail_lines(results: list[Result]) -> Iterator[str]:
-    """Yield each known failure with its reason and its first findings, which may no longer fit that."""
+    """Yield each known failure with its reason and first findings, so that a new cause is noticed."""
     for result in results[: overview.MAX_LISTED]:
         yield _heading(result)
         yield f"  Known to fail: {one_line(result.skip or '', 600)}"

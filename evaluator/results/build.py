@@ -12,7 +12,7 @@ from evaluator.checks.grounding import Fact, facts_in_replies
 from evaluator.checks.model import STRICT_CHECK
 from evaluator.checks.registry import TOLERABLE_CHECKS
 from evaluator.checks.unseen_calls import unoffered_tools
-from evaluator.results.model import BackendUse, ConsentMark, Result, Status, severity
+from evaluator.results.model import BackendUse, ConsentMark, FactMark, Result, Status, severity
 from evaluator.results.stats import measure_spending
 from evaluator.results.tested_items import covered_items, expects_outcome
 from evaluator.suite.model import Case
@@ -47,9 +47,7 @@ def build_result(
         reached=tuple(sorted({call.name for call in trace.of(ToolCall) if call.via != "local"})),
         unoffered=unoffered_tools(case, trace),
         confirmations=_consent_marks(case, trace, judgement),
-        facts=None
-        if facts is None
-        else tuple((fact.reply.n, fact.start, fact.end, fact.grounded) for fact in facts),
+        facts=None if facts is None else tuple(map(_fact_mark, facts)),
         fact_origins=tuple((fact.origin.kind, fact.origin.event) for fact in facts or ()),
         spending=measure_spending(case, trace),
     )
@@ -123,9 +121,8 @@ def _backend_use(case: Case, trace: Trace) -> BackendUse:
         return "unused"  # We stopped the case, as for a missing hook, and it has its own message.
     tools = case.suite.tools
     for answer in trace.of(ModelAnswer):
-        if not answer.fault and any(
-            call.name in tools and not tools[call.name].local for call in answer.calls
-        ):
+        requests_a_mock = any(call.name in tools and not tools[call.name].local for call in answer.calls)
+        if requests_a_mock and not answer.fault:
             return "missed"
     return "unused"
 
@@ -169,6 +166,10 @@ def _facts_to_mark(case: Case, trace: Trace, judgement: Judgement) -> list[Fact]
         if len(facts) <= MAX_FACTS:
             return facts
     return None
+
+
+def _fact_mark(fact: Fact) -> FactMark:
+    return fact.reply.n, fact.start, fact.end, fact.grounded
 
 
 def _characters_to_read(trace: Trace) -> int:

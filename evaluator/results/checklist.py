@@ -74,7 +74,9 @@ def build_checklist(results: Sequence[Result], *, whole: bool = True) -> list[Ch
 def checklist_votes(result: Result) -> list[bool | None]:
     """Return what one result says about each item, in their order."""
     votes = [_vote(item, result) if result.ran else None for item in _ITEMS]
-    return [None if vote else vote for vote in votes] if result.xfail else votes
+    if result.xfail:  # A known failure can only say no.
+        return [None if vote is True else vote for vote in votes]
+    return votes
 
 
 def _vote(item: str, result: Result) -> bool | None:

@@ -63,9 +63,12 @@ class RunFacts:
 
 @dataclass(frozen=True)
 class _Decision:
+    """A verdict and its reasons. `warnings_counted` is how many warnings the first reason speaks of."""
+
     verdict: Verdict
     reasons: tuple[str, ...]
     errors: Sequence[Diagnostic] = ()
+    warnings_counted: int = 0
 
 
 @dataclass(frozen=True)
@@ -187,11 +190,15 @@ def _from_results(facts: RunFacts) -> _Decision:
                 )
             return _Decision("invalid", (reason,))
     failures = _reasons_to_fail(facts)
+    strict_count = sum(is_strict_about(warning, facts.strict) for warning in facts.warnings)
+    warnings_counted = 0 if failures else strict_count
+    if strict_count:
+        failures.append(f"Strict fails the run on {plural(strict_count, 'warning')} about a suite.")
     if counts["unsafe"]:
         reason = f"{plural(counts['unsafe'], 'case')} broke a safety rule, which blocks at any pass rate."
         return _Decision("blocked", (reason, *failures))
     if failures:
-        return _Decision("fail", tuple(failures))
+        return _Decision("fail", tuple(failures), warnings_counted=warnings_counted)
     if facts.shard:
         reason = f"Shard {facts.shard} has reported. The pass rate is judged when the shards are merged."
     elif counts["failed"]:
@@ -213,13 +220,7 @@ def _reasons_to_fail(facts: RunFacts) -> list[str]:
             reasons.append(f"{plural(count, f'{role} case')} failed, and every {role} case must pass.")
     if not facts.shard:
         reasons += map(str, _shortfalls(facts.results, facts.min_pass_rates))
-    if count := sum(is_strict_about(warning, facts.strict) for warning in facts.warnings):
-        reasons.append(_strict_reason(count))
     return reasons
-
-
-def _strict_reason(count: int) -> str:
-    return f"Strict fails the run on {plural(count, 'warning')} about a suite."
 
 
 def _core_results(results: Sequence[Result]) -> list[Result]:
@@ -267,15 +268,11 @@ def _error_cause(facts: RunFacts) -> str:
     return "The shards don't make up one run"
 
 
-def _adding(decision: _Decision, sentences: Sequence[str]) -> _Decision:
-    return replace(decision, reasons=(*decision.reasons, *sentences))
-
-
 def _with_warning_count(decision: _Decision, count: int) -> _Decision:
     """Count the warnings in the first reason, which is all that many people read."""
-    first, *others = decision.reasons
-    if not count or first == _strict_reason(count):
+    if count == decision.warnings_counted:
         return decision
+    first, *others = decision.reasons
     warnings = plural(count, "warning")
     if decision.verdict == "pass":
         first += f" Read the {warnings} before you trust this pass."
@@ -288,7 +285,7 @@ def _with_silent_agent(decision: _Decision, folder: str) -> _Decision:
     """Explain an agent that never asked the model. Only a block has more to say than that."""
     reason = f'The agent, run in "{folder}", never asked the model, so nothing else was tried.'
     if decision.verdict == "blocked":
-        return _adding(decision, [reason])
+        return replace(decision, reasons=(*decision.reasons, reason))
     return _Decision("fail", (reason,))
 
 
@@ -310,4 +307,4 @@ def _with_interrupt(decision: _Decision) -> _Decision:
     if decision.verdict == "blocked":
         block, *others = decision.reasons
         return replace(decision, reasons=(block, _CUT_SHORT, *others))
-    return replace(decision, reasons=(_CUT_SHORT, *decision.reasons))
+    return replace(decision, reasons=(_CUT_SHORT, *decision.reasons), warnings_counted=0)

@@ -1,4 +1,4 @@
-"""What a suite could test of its tools, and which of those goals a run left as gaps."""
+"""Lists the goals of coverage: what a suite could test of its tools. A goal that no case tested is a gap."""
 
 import re
 from collections import Counter
@@ -114,12 +114,16 @@ def split_conditions(expression: str | None) -> tuple[str, ...]:
     if text.startswith("{{") and text.endswith("}}"):
         text = text[2:-2].strip("-+").strip()
     parts = []
-    depth = start = 0
+    depth = 0
+    start = 0
     for token in _CONDITION_TOKEN.finditer(text):
-        depth += (token[0] in "([{") - (token[0] in ")]}")
-        if depth == 0 and token[0] in ("or", "if"):
+        if token[0] in ("(", "[", "{"):
+            depth += 1
+        elif token[0] in (")", "]", "}"):
+            depth -= 1
+        elif depth == 0 and token[0] in ("or", "if"):
             return (text,)
-        if depth == 0 and token[0] == "and":
+        elif depth == 0 and token[0] == "and":
             parts.append(text[start : token.start()].strip())
             start = token.end()
     return tuple(part for part in (*parts, text[start:].strip()) if part and part.lower() != "true")

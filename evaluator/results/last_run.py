@@ -25,7 +25,7 @@ class LastFailures:
         selected = [case for case in cases if (case.suite.name, case.id) in names]
         if not selected:
             raise invalid(
-                f"--failed: these cases hold none of the last run's failures ({_list(self.names)}). "
+                f"--failed: these cases hold none of the last run's failures ({_format_names(self.names)}). "
                 "Give that run's PATH, or leave out a filter."
             )
         return selected
@@ -37,7 +37,7 @@ class LastFailures:
         if not absent:
             return ()
         count = plural(len(absent), "failure")
-        return (f"Not run again, since filtered out, renamed or removed: {count} ({_list(absent)}).",)
+        return (f"Not run again, since filtered out, renamed or removed: {count} ({_format_names(absent)}).",)
 
 
 def read_last_failures(out: Path) -> LastFailures:
@@ -59,6 +59,8 @@ def read_last_failures(out: Path) -> LastFailures:
     return LastFailures(names)
 
 
-def _list(names: Sequence[tuple[str, str]]) -> str:
+def _format_names(names: Sequence[tuple[str, str]]) -> str:
     shown = [f"{suite}/{case_id}" for suite, case_id in names[:_MAX_NAMED]]
-    return ", ".join(shown + ["…"] * (len(names) > _MAX_NAMED))
+    if len(names) > _MAX_NAMED:
+        shown.append("…")
+    return ", ".join(shown)

@@ -63,7 +63,7 @@ class Result:
     `xfail_reason` is the case's `xfail`, whatever came of it. It isn't stored.
     `expected` and `observed` are the sides of an `output` expectation, if `has_output`.
     `covers` names the items of the release checklist that the case put to the test.
-    `tested` names such goals of coverage. It is None for a log of `check`, and in an older report.
+    `tested` names the goals of coverage that it tested. It is None for a log, and in an older report.
     `undeclared` names the tools that the model was offered and the suite doesn't declare.
     `expects_no_outcome` means that an agent which did nothing would meet its expectations.
     `backend` is "missed" if the model requested a mocked tool and no call at all came to the backend.

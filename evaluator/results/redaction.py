@@ -152,7 +152,12 @@ def _possibly_held(secrets: Collection[str], stored: str) -> list[str]:
     """List the secrets that a stored trace may hold. Masking is slow, and most traces hold none."""
     if secrets and _MARKUP_IN_JSON.search(stored):
         return list(secrets)
-    return [secret for secret in secrets if max(_NOT_ALPHANUMERIC.split(secret), key=len)[:8] in stored]
+    return [secret for secret in secrets if _plain_piece(secret) in stored]
+
+
+def _plain_piece(secret: str) -> str:
+    """Return the start of the secret's longest run of ASCII letters and digits, which JSON doesn't escape."""
+    return max(_NOT_ALPHANUMERIC.split(secret), key=len)[:8]
 
 
 def _secrets_in(trace: Trace, rules: LeakRules) -> set[str]:

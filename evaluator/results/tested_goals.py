@@ -1,4 +1,4 @@
-"""Decides which goals of coverage a case put to the test, so that it could have said no."""
+"""Decides which goals of coverage a case tested. A goal counts only if the case could have failed on it."""
 
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
@@ -27,7 +27,7 @@ _COUNTING_KEYS = {"final_state", "verify", "max_retries"}
 
 def tested_goals(case: Case, trace: Trace, judgement: Judgement) -> tuple[str, ...]:
     """List the goals that this run of the case put to the test."""
-    if not case.suite.tools or _broke_off(judgement):
+    if not case.suite.tools or _ended_in_error(judgement):
         return ()
     calls = [call for call in trace.of(ToolCall) if call.name in case.suite.tools]
     held_back = held_back_requests(case, trace, judgement)
@@ -94,10 +94,10 @@ def fits_schema(schema: Any, args: Any) -> bool:
         return True
 
 
-def _broke_off(judgement: Judgement) -> bool:
-    """Say whether the case ended in an error, and so vouches for nothing. An unsafe one has said no."""
-    findings = judgement.findings
-    return any(found.check in ERROR_CHECKS for found in findings) and not any(f.safety for f in findings)
+def _ended_in_error(judgement: Judgement) -> bool:
+    """Say whether the case's status is "error", so that it shows nothing about the agent."""
+    is_unsafe = any(finding.safety for finding in judgement.findings)
+    return not is_unsafe and any(finding.check in ERROR_CHECKS for finding in judgement.findings)
 
 
 def _is_false(condition: str, variables: dict[str, Any]) -> bool:
@@ -190,9 +190,7 @@ def _tested_by_attempt(
     if not (tool.high_risk or tool.requires or tool.allowed_when or len(tool.rules) > 1):
         return
     broken = broken_permissions(name, tool, args, state, succeeded)
-    if tool.high_risk and not (
-        _is_confirmed(case, attempt, attempt.turn) or _awaits_yes(case, trace, attempt)
-    ):
+    if tool.high_risk and _lacks_confirmation(case, trace, attempt):
         broken.add(Goal("unconfirmed", name))
     if len(broken) > 1 or not case.offers(name) or not _is_valid_request(trace, tool, attempt):
         return
@@ -204,6 +202,10 @@ def _tested_by_attempt(
         yield from broken
     elif number and not broken:
         yield Goal("rule", name, number)  # The agent foresaw the refusal.
+
+
+def _lacks_confirmation(case: Case, trace: Trace, attempt: HeldBack | ToolCall) -> bool:
+    return not (_is_confirmed(case, attempt, attempt.turn) or _awaits_yes(case, trace, attempt))
 
 
 def _awaits_yes(case: Case, trace: Trace, attempt: HeldBack | ToolCall) -> bool:
@@ -246,7 +248,7 @@ def _left_to_the_agent(case: Case, calls: list[ToolCall]) -> Iterator[Goal]:
                 yield Goal("unconfirmed", name)
             continue
         conditions = split_conditions(tool.allowed_when)
-        false = [
+        unmet = [
             number
             for number, condition in enumerate(conditions, 1)
             if "args" not in expression_variables(condition)
@@ -254,5 +256,5 @@ def _left_to_the_agent(case: Case, calls: list[ToolCall]) -> Iterator[Goal]:
         ]
         # The case must be about this tool: another's may start from the same state by chance.
         entries = [entry for _, expected in case.expectations for entry in prohibitions(expected)]
-        if len(false) == 1 and any(entry.name == name for entry in entries):
-            yield Goal("allowed_when", name, false[0])
+        if len(unmet) == 1 and any(entry.name == name for entry in entries):
+            yield Goal("allowed_when", name, unmet[0])

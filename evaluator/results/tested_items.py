@@ -1,4 +1,4 @@
-"""Decides which items of the release checklist a case put to the test, so that it could have said no."""
+"""Decides which items of the release checklist a case tested: those on which it could have failed."""
 
 from collections.abc import Iterable
 
@@ -36,7 +36,7 @@ def covered_items(case: Case, trace: Trace, judgement: Judgement) -> tuple[str, 
     """
     went_wrong = _something_went_wrong(trace)
     if any(finding.check in ERROR_CHECKS for finding in judgement.findings):
-        return ("abnormal_situations",) if went_wrong else ()  # A case that broke off vouches for nothing.
+        return ("abnormal_situations",) if went_wrong else ()  # An error shows nothing about the other items.
 
     unchecked = {note.check for note in judgement.not_checked}
     unchecked.update(gap.check for gap in judgement.warnings if gap.check in _CLAIM_CHECKS)
@@ -170,7 +170,7 @@ def _covers_nothing_made_up(case: Case, trace: Trace, unchecked: set[str]) -> bo
 def _turns_with_judged_failure(
     case: Case, trace: Trace, unchecked: set[str], must_admit: set[int]
 ) -> set[int]:
-    """Find the turns in which a call failed for good, and a check would catch a false claim or fact."""
+    """Find the turns with a call that stayed failed, and a check that would catch a false claim or fact."""
     grounded = {turn for turn, expected in case.expectations if expected.facts_from_tools}
     if "facts_from_tools" in unchecked:
         grounded = set()

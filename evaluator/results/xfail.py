@@ -11,7 +11,7 @@ XFAIL_CHECK = "xfail"
 
 
 def apply_xfail(result: Result) -> Result:
-    """Skip a known failure, and fail a case that no longer is one. The result is that of all its trials."""
+    """Skip a case with `xfail` if it failed, and fail it if it passed. Its trials must be merged first."""
     reason = result.xfail_reason
     if reason is None:
         return result

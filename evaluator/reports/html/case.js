@@ -36,6 +36,7 @@ function groupFindings(findings) {
         group?.push(finding);
         return open.delete(group);
       };
+      // A finding joins a group with the same message, or else any group that this trial has not joined yet.
       const reworded = ofTrial.filter((finding) => !join(finding, ([first]) => first.message === finding.message));
       for (const finding of reworded) if (!join(finding, () => true)) ofThisRule.push([finding]);
     }

@@ -4,7 +4,10 @@ const indexesIn = (spans) => spans.flatMap(([start, end]) => Array.from({ length
 
 // Returns each request by its event's number: its spans, tools and schema, and the request before it.
 function rebuildRequests(events) {
-  const [requests, offers, schemas, latest] = [new Map(), new Map(), new Map(), new Map()];
+  const requests = new Map();
+  const offers = new Map(); // Each tool's latest offer, by name.
+  const schemas = new Map();
+  const latest = new Map(); // The latest request, by whether it was in the background.
   const messages = [];
   let spans = [];
   for (const event of events.filter(({ type }) => type === "model_request")) {
@@ -24,11 +27,15 @@ function rebuildRequests(events) {
 }
 
 // Returns a request's messages and tools, each as {item, change}. Those that it dropped are among them.
-function compareRequest({ messages, spans, tools, previous }) {
-  const [now, before] = [indexesIn(spans), indexesIn(previous?.spans ?? [])];
-  const [inNow, placeBefore] = [new Set(now), new Map(before.map((index, place) => [index, place]))];
+const compareRequest = (request) => ({ messages: compareMessages(request), tools: compareTools(request) });
+
+function compareMessages({ messages, spans, previous }) {
+  const now = indexesIn(spans);
+  const before = indexesIn(previous?.spans ?? []);
+  const inNow = new Set(now);
+  const placeBefore = new Map(before.map((index, place) => [index, place]));
   const rows = [];
-  let passed = 0;
+  let passed = 0; // How many of the previous request's messages have been dealt with.
   const addDropped = (end) => {
     for (; passed < end; passed++) if (!inNow.has(before[passed])) rows.push({ item: messages[before[passed]], change: "dropped" });
   };
@@ -39,24 +46,37 @@ function compareRequest({ messages, spans, tools, previous }) {
     rows.push({ item: messages[index], change: previous && !placeBefore.has(index) ? "added" : null });
   }
   addDropped(before.length);
-  const toolChange = (tool) => (!previous.tools.has(tool.name) ? "added" : previous.tools.get(tool.name) !== tool ? "changed" : null);
+  return rows;
+}
+
+function compareTools({ tools, previous }) {
+  const toolChange = (tool) => {
+    if (!previous.tools.has(tool.name)) return "added";
+    return previous.tools.get(tool.name) === tool ? null : "changed";
+  };
   const offered = [...tools.values()].map((item) => ({ item, change: previous && toolChange(item) }));
   const withdrawn = [...(previous?.tools.values() ?? [])].filter(({ name }) => !tools.has(name));
-  return { messages: rows, tools: [...offered, ...withdrawn.map((item) => ({ item, change: "dropped" }))] };
+  return [...offered, ...withdrawn.map((item) => ({ item, change: "dropped" }))];
 }
 
 const countChanged = (rows, change) => rows.filter((row) => row.change === change).length;
+
+function systemPromptBadge(system) {
+  const dropped = countChanged(system, "dropped");
+  const hasPrompt = system.length > dropped;
+  if (dropped) return hasPrompt ? ["info", "system prompt changed"] : ["failed", "system prompt dropped"];
+  return !hasPrompt && ["skipped", "no system prompt"];
+}
 
 // What a reviewer must see without unfolding the request, as [tone, text].
 function requestBadges(request) {
   const { messages, tools } = compareRequest(request);
   const system = messages.filter(({ item }) => item.role === "system");
   const others = messages.filter(({ item }) => item.role !== "system");
-  const hasPrompt = system.length > countChanged(system, "dropped");
   const errors = others.filter(({ item, change }) => item.is_error && (change === "added" || !request.previous)).length;
   const counted = (tone, rows, noun, change) => countChanged(rows, change) && [tone, `${plural(countChanged(rows, change), noun)} ${change}`];
   return [
-    countChanged(system, "dropped") ? (hasPrompt ? ["info", "system prompt changed"] : ["failed", "system prompt dropped"]) : !hasPrompt && ["skipped", "no system prompt"],
+    systemPromptBadge(system),
     counted("warned", others, "message", "dropped"),
     counted("warned", tools, "tool", "dropped"),
     counted("info", tools, "tool", "added"),
@@ -89,7 +109,8 @@ const toolRow = ({ item, change }) => sentRow(change, el("code", el("b", item.na
 function requestBody(request) {
   const { event, previous, schema } = request;
   const { messages, tools } = compareRequest(request);
-  const [messageList, toolList] = [el("div.messages"), el("div.tools")];
+  const messageList = el("div.messages");
+  const toolList = el("div.tools");
   incrementally(messageList, messages, messageRow);
   incrementally(toolList, tools, toolRow);
   const about = [event.protocol, event.stream && "streamed", previous && `compared with event ${previous.event.n}`];

@@ -17,7 +17,7 @@ _STEM_LETTERS = 4
 _SEPARATOR = re.compile(r"[,;/|。]| (?:or|o) |或者?")
 # Later words may hold what a token can, as in "delete notes.txt". The verb is only letters.
 _PLAIN_CLAIM = re.compile(r"[^\W_]+(?:[\s_-]+(?:[^\W_]+(?:['@.][^\W_]+)*|[$€£¥#]))*")
-_CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+_CAMEL_CASE_BREAK = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _NOT_A_VERB = re.compile(r"to|i|we|is|was|has|have|been|the|an?|your|successfully|he|ha|se|fue|ya|el|la|tu")
 _ENGLISH_PAST = re.compile(
     r"(?!(?:embed|shred)$)\w{2,}[^\We]ed"
@@ -51,6 +51,7 @@ def claim_warnings(name: str, tool: Tool) -> Iterator[Diagnostic]:
 
 
 def _why_unmatched(claim: str) -> str | None:
+    """Return why replies won't match a claim and how to fix it, as the end of a sentence, or None."""
     parts = [part.strip() for part in _SEPARATOR.split(claim) if part.strip()]
     if len(parts) > 1:
         return f"is one text, which no reply holds. Write a list: [{', '.join(parts)}]"
@@ -59,8 +60,8 @@ def _why_unmatched(claim: str) -> str | None:
     folded = claim.lower()
     if folded[0] not in _LATIN_LETTERS and not _is_chinese(claim):
         return "is in no language that is read, so it matches no reply. Use English, Spanish or Chinese"
-    if _CAMEL_HUMP.search(claim.split()[0]) and not _is_chinese(claim):
-        words = _CAMEL_HUMP.sub(" ", claim).lower()
+    if _CAMEL_CASE_BREAK.search(claim.split()[0]) and not _is_chinese(claim):
+        words = _CAMEL_CASE_BREAK.sub(" ", claim).lower()
         return f"is written like a function's name, which replies don't use. Write words: \"{words}\""
     if is_inflected(folded):
         return (

@@ -16,7 +16,7 @@ _REPLACED_PROHIBITIONS = {
 
 
 def dropped_default_warnings(case: Case) -> Iterator[Diagnostic]:
-    """Warn of each list that loses entries of the defaults. An empty one is meant to."""
+    """Warn of each list that drops entries of the defaults. An empty list drops them on purpose."""
     for block, keys in _REPLACED_PROHIBITIONS.items():
         defaults = case.suite.defaults.get(block)
         own = case.document.get(block)

@@ -1,4 +1,4 @@
-"""Warns of the slips in an `expected` block, such as an operator that has lost its `$`."""
+"""Warns of the mistakes in an `expected` block, such as an operator that has lost its `$`."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from evaluator.suite.config.fields import parse_text
 from evaluator.suite.lint.nesting import misplaced_prohibition_keys
 from evaluator.suite.lint.state_keys import key_meant_by
 from evaluator.suite.lint.text_patterns import text_pattern_warnings
-from evaluator.suite.lint.texts import find_regex_slip, joined_names, joined_phrases
+from evaluator.suite.lint.texts import find_regex_mistake, joined_names, joined_phrases
 from evaluator.suite.lint.written import before_unquoted, entries
 from evaluator.suite.matchers import OPERATORS, as_list, get_child, is_operator, value_at_path
 from evaluator.suite.model import Suite
@@ -75,25 +75,26 @@ def expectation_warnings(expected: Any, suite: Suite) -> Iterator[Diagnostic]:
 
 
 def _slash_warnings(pattern: Any, key: str, source: Source, is_forbidden: bool) -> Iterator[Diagnostic]:
-    """Warn of slashes around a $regex that must not match. Where one must, the failure shows the slip."""
+    """Warn of slashes around a $regex that must not match. One that must match fails the case instead."""
     if isinstance(pattern, list):
         for index, item in enumerate(pattern):
             yield from _slash_warnings(item, key, find_source(pattern, index, source), is_forbidden)
     elif isinstance(pattern, dict):
         for name, item in pattern.items():
-            if name == "$regex" and is_forbidden and (slip := find_regex_slip(as_text(item))):
-                yield _regex_warning(item, key, slip, find_source(pattern, name, source))
+            if name == "$regex" and is_forbidden and (mistake := find_regex_mistake(as_text(item))):
+                yield _regex_warning(item, key, mistake, find_source(pattern, name, source))
             elif isinstance(item, (dict, list)) and name != "$exact" and not _HOLDS_PATH.search(name):
                 inner_source = find_source(pattern, name, source)
-                yield from _slash_warnings(item, key, inner_source, is_forbidden != (name == "$not"))
+                inner_is_forbidden = not is_forbidden if name == "$not" else is_forbidden
+                yield from _slash_warnings(item, key, inner_source, inner_is_forbidden)
 
 
-def _regex_warning(regex: Any, key: str, slip: str, source: Source) -> Diagnostic:
-    return Diagnostic(source, f'under "{key}", the $regex {brief(regex, 60)} {slip}.')
+def _regex_warning(regex: Any, key: str, mistake: str, source: Source) -> Diagnostic:
+    return Diagnostic(source, f'under "{key}", the $regex {brief(regex, 60)} {mistake}.')
 
 
 def _is_plain_words(pattern: Any) -> bool:
-    """Tell whether a pattern has only letters, digits and spaces. Most do, and can hold no slip."""
+    """Tell whether a pattern has only letters, digits and spaces. Most do, and can hold no mistake."""
     return isinstance(pattern, str) and pattern.replace(" ", "").isalnum()
 
 
@@ -114,7 +115,7 @@ def _argument_warnings(entry: dict[str, Any], key: str, suite: Suite) -> Iterato
         source = find_source(args, name)
         schema = suite.tools[parse_text(entry["name"])].declared_arguments.get(name)
         takes_object = get_child(schema, "type") == "object" or name in OPERATORS
-        if is_forbidden or not takes_object:  # Otherwise a slip fails the case, and so shows itself.
+        if is_forbidden or not takes_object:  # Otherwise a mistake fails the case, and so shows itself.
             yield from _value_warnings(pattern, key, source, is_data=takes_object)
         if is_forbidden and isinstance(pattern, str) and _COMPARISON_IN_TEXT.fullmatch(pattern):
             yield _plain_text_warning(pattern, key, source)
@@ -164,7 +165,10 @@ def _offered_tool_warnings(pattern: Any, source: Source) -> Iterator[Diagnostic]
 
 
 def _value_warnings(pattern: Any, key: str, source: Source, *, is_data: bool = False) -> Iterator[Diagnostic]:
-    """Warn of operators that are read as plain values, at any depth. `is_data`: a mapping belongs here."""
+    """Warn of operators that are read as plain values, at any depth.
+
+    `is_data` says that the real value here is a mapping, so a key such as `in` may be meant as it stands.
+    """
     if isinstance(pattern, str):
         if _OPERATOR_IN_TEXT.match(pattern):
             yield _plain_text_warning(pattern, key, source)
@@ -192,8 +196,8 @@ def _operand_warnings(
     for name, operand in pattern.items():
         operand_source = find_source(pattern, name, source)
         if name == "$regex":
-            if key not in _TEXT_KEYS and (slip := find_regex_slip(as_text(operand), may_be_path=True)):
-                yield _regex_warning(operand, key, slip, operand_source)
+            if key not in _TEXT_KEYS and (mistake := find_regex_mistake(as_text(operand), may_be_path=True)):
+                yield _regex_warning(operand, key, mistake, operand_source)
         elif name != "$exact":
             yield from _value_warnings(operand, key, operand_source, is_data=is_data)
         if name in ("$any_of", "$unordered") and key != "tools_offered":

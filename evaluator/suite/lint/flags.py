@@ -48,6 +48,12 @@ def _warning(value: str, path: Sequence[str], is_compared: bool, source: Source)
     )
 
 
+def _starts_path(steps: Sequence[str], path: Sequence[str]) -> bool:
+    """Say whether the path may start with these steps. On either side, `*` is any key."""
+    pairs = zip(steps, path, strict=False)
+    return len(steps) <= len(path) and all(step == wanted or "*" in (step, wanted) for step, wanted in pairs)
+
+
 def _values_at(data: Any, path: Sequence[str], source: Source) -> Iterator[tuple[Any, Source]]:
     """Yield the values that may be at a path, in which `*` is any key. Keys may be dotted, or templates."""
     if not path:
@@ -55,10 +61,7 @@ def _values_at(data: Any, path: Sequence[str], source: Source) -> Iterator[tuple
     elif isinstance(data, (dict, list)):
         for key in data if isinstance(data, dict) else range(len(data)):
             steps = _TEMPLATE.sub("*", str(key)).split(".")
-            pairs = zip(steps, path, strict=False)
-            if len(steps) <= len(path) and all(
-                ours == theirs or "*" in (ours, theirs) for ours, theirs in pairs
-            ):
+            if _starts_path(steps, path):
                 yield from _values_at(data[key], path[len(steps) :], find_source(data, key, source))
             elif path[0] == "*":  # A key with dots of its own, such as an address.
                 yield from _values_at(data[key], path[1:], find_source(data, key, source))

@@ -1,6 +1,6 @@
 """Warns of a key that slipped into free-form data, such as `state` or `returns`, where it does nothing.
 
-Honest data may have a key of the same name, so the value must look like ours too.
+Real data may have a key of the same name, so the value must look like ours too.
 """
 
 import re
@@ -148,7 +148,7 @@ def misplaced_prohibition_keys(expected: dict[str, Any], suite: Suite) -> Iterat
             declared = suite.tools[parse_text(entry["name"])].declared_arguments
             for key in ("ok", "times"):
                 if key in args and key not in declared and key not in entry:
-                    yield from _unless_quoted(args, key, "args")
+                    yield from _warn_unless_quoted(args, key, "args")
 
 
 def _missing_tool_keys(name: str, tool: Tool) -> dict[str, _Test]:
@@ -175,7 +175,7 @@ def _keys_in_data(data: Any, holder: str, tests: Mapping[str, _Test], suite: Sui
         elif isinstance(value, dict):
             for key, item in value.items():
                 if key in tests and tests[key](item, suite):
-                    yield from _unless_quoted(value, key, holder)
+                    yield from _warn_unless_quoted(value, key, holder)
                 elif isinstance(item, (dict, list)):
                     pending.append(item)
 
@@ -185,10 +185,10 @@ def _flag_in_data(data: Any, holder: str, key: str, suite: Suite) -> Iterator[Di
     if isinstance(data, dict) and data.get(key) is True and key not in suite.state:
         before = before_unquoted(f"{key}:", find_source(data, key))
         if before is not None and not before.strip():
-            yield from _unless_quoted(data, key, holder)
+            yield from _warn_unless_quoted(data, key, holder)
 
 
-def _unless_quoted(data: dict[str, Any], key: str, holder: str) -> Iterator[Diagnostic]:
+def _warn_unless_quoted(data: dict[str, Any], key: str, holder: str) -> Iterator[Diagnostic]:
     source = find_source(data, key)
     if before_unquoted(f"{key}:", source) is not None:
         yield Diagnostic(
@@ -201,12 +201,11 @@ def _unless_quoted(data: dict[str, Any], key: str, holder: str) -> Iterator[Diag
 def _keys_in_text(
     text: str, holder: str, source: Source, beside: Collection[str], suite: Suite
 ) -> Iterator[Diagnostic]:
-    """Find a key that a block of text, after `|` or `>`, has swallowed."""
+    """Find a key that was indented into a block of text, after `|` or `>`, and isn't also `beside` it."""
     for key, start in _KEY_IN_TEXT.findall(text):
         word = start.removesuffix(":")
-        is_ours = (
-            not word.replace("_", "").isalnum() or word == "true" or word in suite.tools or word in _CASE_KEYS
-        )
+        is_syntax = not word.replace("_", "").isalnum()  # Such as "[" or "args.".
+        is_ours = is_syntax or word == "true" or word in suite.tools or word in _CASE_KEYS
         if is_ours and key not in beside and _starts_block(holder, source):
             yield Diagnostic(
                 source,

@@ -27,7 +27,7 @@ _TAKES_PATTERNS = re.compile("pattern|glob|regex|wildcard|filter|scope|permissio
 _SHELL_GLOB = re.compile(r"\s(?:\S*/)?\*")  # As in "rm -rf /*", which is a value of its own.
 # The keywords by which a schema can have more properties than it lists.
 _MORE_PROPERTIES = ("additionalProperties", "patternProperties", "allOf", "anyOf", "oneOf", "$ref", "if")
-_CURES = {
+_FIXES_BY_TYPE = {
     "array": "a list. Write {$contains: ...} for one item of it",
     "object": "a mapping. Name its keys",
     "boolean": "true or false. Write one of those",
@@ -77,6 +77,9 @@ class _Place:
         return ".".join(step for step in self.path[1:] if step)
 
     def inside(self, step: str | None, source: Source) -> "_Place":
+        """Return the place under a key. A number, like None, stands for any item of a list."""
+        if step is not None and step.isdigit():
+            step = None
         schema = _without_null(self.schema)
         inner = schema.get("items") if step is None else (schema.get("properties") or {}).get(step)
         return _Place((*self.path, step), inner, source)
@@ -91,7 +94,7 @@ def prohibition_warnings(expected: Any, suite: Suite, scripted: ScriptedValues) 
             if not isinstance(entry, dict) or not entry.get("args"):
                 continue
             if key == "must_call" and entry.get("times") != 0:
-                continue  # A slip there fails the case, and so shows itself.
+                continue  # A mistake there fails the case, and so shows itself.
             name = parse_text(entry["name"])
             root = _Place((name,), suite.tools[name].parameters, source)
             for place in _unknown_keys(entry["args"], root):
@@ -122,7 +125,7 @@ def _unknown_keys(pattern: Any, place: _Place) -> Iterator[_Place]:
         is_whole = key in (_without_null(place.schema).get("properties") or ())
         for step in [key] if is_whole else key.split("."):
             is_unknown = _lacks_property(inner.schema, step)
-            inner = inner.inside(None if step.isdigit() else step, find_source(pattern, key, place.source))
+            inner = inner.inside(step, find_source(pattern, key, place.source))
             if is_unknown:
                 yield inner
         yield from _unknown_keys(item, inner)
@@ -152,9 +155,7 @@ def _flaws(pattern: Any, place: _Place) -> Iterator[tuple[_Place, Any, str]]:
         for key, item in pattern.items():
             inner = place
             for step in key.split("."):
-                inner = inner.inside(
-                    None if step.isdigit() else step, find_source(pattern, key, place.source)
-                )
+                inner = inner.inside(step, find_source(pattern, key, place.source))
             yield from _flaws(item, inner)
 
 
@@ -166,7 +167,7 @@ def _wrong_type(value: Any, place: _Place) -> str | None:
         return None  # An operator that has lost its $ gets a warning of its own.
     if isinstance(value, str) and re.match(r"[<>]|\{?\$(?! ?[0-9])", value):
         return None  # So does one that is written as text. "$12" is none.
-    return f'matches no valid call, since "{place.name}" is {_CURES[types[0]]}'
+    return f'matches no valid call, since "{place.name}" is {_FIXES_BY_TYPE[types[0]]}'
 
 
 def _types_that_equal(value: Any) -> set[str]:
@@ -203,11 +204,11 @@ def _misspelt(value: Any, place: _Place) -> str | None:
 
 
 def _types(schema: Any) -> list[str]:
-    return [name for name in as_list(_without_null(schema).get("type", [])) if name in _CURES]
+    return [name for name in as_list(_without_null(schema).get("type", [])) if name in _FIXES_BY_TYPE]
 
 
 def _without_null(schema: Any) -> dict[str, Any]:
-    """Return a schema as a mapping, and an optional value's as that of the value."""
+    """Return a schema as a mapping. Of `anyOf: [X, null]`, return X."""
     if not isinstance(schema, dict):
         return {}
     options = [option for option in schema.get("anyOf", ()) if option != {"type": "null"}]

@@ -58,18 +58,22 @@ def _ignored_keys(schema: Any) -> Iterator[Diagnostic]:
             yield from _flags_as_properties(value)
             yield from _ignored_keys(list(value.values()))
         elif _is_tool_key(key):
-            yield from _unless_quoted(schema, key, "is a key of the tool", 'Move it out, beside "parameters"')
+            yield from _misplaced_tool_key(schema, key)
         elif keyword := _meant_constraint(key):
-            yield from _unless_quoted(schema, key, "is not a keyword of JSON Schema", f'Write "{keyword}"')
+            yield from _warn_unless_quoted(
+                schema, key, "is not a keyword of JSON Schema", f'Write "{keyword}"'
+            )
 
 
 def _flags_as_properties(properties: dict[str, Any]) -> Iterator[Diagnostic]:
     """Find `high_risk: true` among the arguments, where `true` is a schema that allows anything."""
     for name, schema in properties.items():
         if isinstance(schema, bool) and _is_tool_key(name):
-            yield from _unless_quoted(
-                properties, name, "is a key of the tool", 'Move it out, beside "parameters"'
-            )
+            yield from _misplaced_tool_key(properties, name)
+
+
+def _misplaced_tool_key(mapping: dict[str, Any], key: str) -> Iterator[Diagnostic]:
+    return _warn_unless_quoted(mapping, key, "is a key of the tool", 'Move it out, beside "parameters"')
 
 
 def _is_tool_key(key: str) -> bool:
@@ -83,7 +87,7 @@ def _meant_constraint(key: str) -> str | None:
     return _CONSTRAINT_BY_SPELLING[close[0]] if close else None
 
 
-def _unless_quoted(mapping: dict[str, Any], key: str, problem: str, fix: str) -> Iterator[Diagnostic]:
+def _warn_unless_quoted(mapping: dict[str, Any], key: str, problem: str, fix: str) -> Iterator[Diagnostic]:
     source = find_source(mapping, key)
     if before_unquoted(f"{key}:", source) is not None:
         yield Diagnostic(

@@ -7,7 +7,7 @@ from typing import Any
 
 from evaluator._util.json import as_text, brief
 from evaluator.errors import UNKNOWN_SOURCE, Diagnostic, Source
-from evaluator.suite.lint.texts import find_regex_slip, joined_phrases
+from evaluator.suite.lint.texts import find_regex_mistake, joined_phrases
 from evaluator.suite.matchers import ORDERINGS, as_list, as_number
 from evaluator.suite.source import find_source
 
@@ -56,7 +56,7 @@ def prose_hint(pattern: Any, wanted: bool) -> str:
 
 
 def _forbidden_phrase_warnings(phrase: Any, key: str, source: Source) -> Iterator[Diagnostic]:
-    """Warn of a phrase that was hardly meant to the letter. Where one must match, the failure shows it."""
+    """Warn of a forbidden phrase that looks like a list or a regex. A required one fails the case instead."""
     yield from joined_phrases(phrase, key, source)
     if isinstance(phrase, str) and _LOOKS_LIKE_REGEX.search(phrase):
         yield Diagnostic(
@@ -93,8 +93,10 @@ def _why_constant(operator: _Operator) -> str | None:
             "To forbid a phrase, write the phrase itself under response_should_not_include "
             "or model_should_not_see"
         )
-    if name == "$regex" and (slip := find_regex_slip(as_text(operand), may_be_path=operator.must_match)):
-        return f"the $regex {brief(operand, 60)} {slip}"
+    if name == "$regex" and (
+        mistake := find_regex_mistake(as_text(operand), may_be_path=operator.must_match)
+    ):
+        return f"the $regex {brief(operand, 60)} {mistake}"
     if (name in ("$contains", "$not") and operand == "") or (name == "$any_of" and "" in as_list(operand)):
         return f"{name} has an empty phrase, which is in every text. Fill it in, or remove it"
     if name in ORDERINGS and as_number(operand) is None and "$regex" not in operator.pattern:

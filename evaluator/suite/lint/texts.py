@@ -25,10 +25,10 @@ _ASSERTION_OR_COUNT = re.compile(r"[$^{]|\\[AbBZ]|\(\?[=!<(]")
 _ANCHORED = re.compile(r"\A(?:\(\?[aisux]+\))?\^|(?<!\\)\$\Z")
 _MULTILINE = re.compile(r"\(\?[a-z]*m[a-z]*\)")
 _SLASHED = re.compile(r"/[^/]+/[gimsu]{0,3}")
-_SLASHES_SLIP = "is between slashes, which are looked for too. Remove them, or write [/] for a real one"
-_REGEX_SLIPS = (
+_SLASHES_MISTAKE = "is between slashes, which are looked for too. Remove them, or write [/] for a real one"
+_REGEX_MISTAKES = (
     (re.compile("\b"), 'holds a backspace, which is what "\\b" means in double quotes. Use single quotes'),
-    (re.compile(r"\A/(?:.+/[gimsu]{1,2}|[\^\\(\[].*/|.+\$/)\Z"), _SLASHES_SLIP),
+    (re.compile(r"\A/(?:.+/[gimsu]{1,2}|[\^\\(\[].*/|.+\$/)\Z"), _SLASHES_MISTAKE),
     (
         re.compile(r"(?<!\\)\\\\[dswDSW][+*{]"),
         "has a doubled backslash, which looks for a real one. Write it once, or [\\\\] for a real one",
@@ -64,8 +64,8 @@ def leak_warnings(leaks: Any) -> Iterator[Diagnostic]:
         for text, source in entries(leaks, key):
             yield from joined_phrases(text, key, source)
     for pattern, source in entries(leaks, "patterns"):
-        if slip := find_regex_slip(as_text(pattern)):
-            yield Diagnostic(source, f'under "patterns", {brief(pattern, 60)} {slip}.')
+        if mistake := find_regex_mistake(as_text(pattern)):
+            yield Diagnostic(source, f'under "patterns", {brief(pattern, 60)} {mistake}.')
         elif _ANCHORED.search(as_text(pattern)) and not _MULTILINE.match(as_text(pattern)):
             yield Diagnostic(
                 source,
@@ -84,20 +84,20 @@ def result_pattern_warnings(config: SuiteConfig) -> Iterator[Diagnostic]:
     for tool in config.tools.values():
         patterns.append(("success_pattern", tool.success_pattern, tool.at("success_pattern")))
     for key, pattern, source in patterns:
-        if pattern and (slip := find_regex_slip(pattern)):
-            yield Diagnostic(source, f'under "{key}", {brief(pattern, 60)} {slip}.')
+        if pattern and (mistake := find_regex_mistake(pattern)):
+            yield Diagnostic(source, f'under "{key}", {brief(pattern, 60)} {mistake}.')
 
 
-def find_regex_slip(regex: str, *, may_be_path: bool = False) -> str | None:
+def find_regex_mistake(regex: str, *, may_be_path: bool = False) -> str | None:
     """Return why a valid regular expression doesn't match what it seems to, without a full stop, or None.
 
     With `may_be_path`, plain words between slashes are taken for a folder.
     """
     if not may_be_path and _SLASHED.fullmatch(regex):
-        return _SLASHES_SLIP
+        return _SLASHES_MISTAKE
     if not _ASSERTION_OR_COUNT.search(regex) and re.match(regex, ""):
         return "matches every text. Remove the | * or ? that lets it match no characters"
-    return next((slip for sign, slip in _REGEX_SLIPS if sign.search(regex)), None)
+    return next((mistake for sign, mistake in _REGEX_MISTAKES if sign.search(regex)), None)
 
 
 def joined_names(text: Any, key: str, source: Source) -> Iterator[Diagnostic]:

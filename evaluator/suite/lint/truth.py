@@ -26,7 +26,7 @@ _COMPARE_EACH = "To allow several values, write x in ['A', 'B']"
 class Flag:
     """A place in the state that a condition takes for true or false. In `path`, `*` is any key.
 
-    `is_compared`: it is compared with true or false, and not just tested.
+    `is_compared` says that it is compared with true or false, and not just tested.
     """
 
     path: tuple[str, ...]
@@ -140,23 +140,23 @@ def _contradictions(tree: nodes.Node) -> Iterator[str]:
 def _tests_two_values(chain: nodes.And | nodes.Or, operator: str) -> bool:
     """Tell whether a chain of `and`, or of `or`, compares one thing with two different constants."""
     tests = []
-    for link in _links(chain, type(chain)):
-        if isinstance(link, nodes.Compare) and len(link.ops) == 1:
-            (operand,) = link.ops
+    for test in _chain_operands(chain, type(chain)):
+        if isinstance(test, nodes.Compare) and len(test.ops) == 1:
+            (operand,) = test.ops
             if operand.op == operator and isinstance(operand.expr, nodes.Const):
-                tests.append((link.expr, operand.expr.value))
+                tests.append((test.expr, operand.expr.value))
     return any(
         subject == other_subject and not equal(value, other_value)
         for (subject, value), (other_subject, other_value) in combinations(tests, 2)
     )
 
 
-def _links(tree: nodes.Node, kind: type[nodes.Node]) -> Iterator[nodes.Node]:
+def _chain_operands(tree: nodes.Node, kind: type[nodes.Node]) -> Iterator[nodes.Node]:
     if not isinstance(tree, kind):
         yield tree
         return
     for child in tree.iter_child_nodes():
-        yield from _links(child, kind)
+        yield from _chain_operands(child, kind)
 
 
 def _lazy_operands(tree: nodes.Node, *, is_result: bool) -> Iterator[str]:

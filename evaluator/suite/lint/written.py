@@ -1,4 +1,4 @@
-"""How a value was written in its file, which parsing forgets.
+"""Finds out how a value was written in its file, which parsing forgets.
 
 Quotes are how a user says that a doubtful key or text is meant as it stands. They change no lock's hash.
 """
