@@ -58,6 +58,7 @@ class FoundTool:
     that come before the tool is on offer. `function` and `on_error` are the values for those keys of a suite,
     or None to leave them out. `sample` is an answer that fits the function's return type, if that is known.
     `background` holds a case's own steps, if a router must go another way than the profile's to reach it.
+    `write_sign` says what its function does that changes something, such as "sends a PUT".
     With a `code_block`, the model calls it from code. `leads_to` names the tools on offer after a hand-off.
     """
 
@@ -67,6 +68,7 @@ class FoundTool:
     function: str | bool | None = None
     on_error: Literal["return"] | None = None
     sample: Any = None
+    write_sign: str | None = None
     background: tuple[Step, ...] = ()
     code_block: CodeBlock | None = None
     leads_to: tuple[str, ...] = ()

@@ -29,7 +29,7 @@ from evaluator.generate.discovery.requests import (
     read_requests,
     side_requests,
 )
-from evaluator.generate.discovery.tool_functions import find_function
+from evaluator.generate.discovery.tool_functions import ToolFunction, find_function
 from evaluator.generate.discovery.verdicts import listed_words, other_fields
 from evaluator.results.gate import build_report
 from evaluator.suite.config.tool import Tool
@@ -204,10 +204,8 @@ class _Explorer:
             declared = self._suite.tools.get(tool.name)
             if _may_be_handoff(declared) and is_handoff(self._code, tool.offer, function):
                 tool = replace(tool, kind="handoff")
-            elif function:
-                tool = replace(
-                    tool, function=function.written, on_error=function.on_error, sample=function.sample
-                )
+            else:
+                tool = _with_function(tool, function)
         self._found[tool.name] = tool
 
     def _new_calls(self, offer: ToolOffer, asked: Asked) -> Iterator[Step]:
@@ -260,9 +258,7 @@ class _Explorer:
         tool = self._found[handoff.name]
         if later and not is_stock_handoff(tool.offer):
             function = find_function(self._code, tool.offer)
-            self._found[tool.name] = replace(
-                tool, kind="tool", function=function.written if function else None
-            )
+            self._found[tool.name] = _with_function(replace(tool, kind="tool"), function)
         return None
 
     def _learn_from(self, outcome: _Outcome, asked: Asked) -> None:
@@ -274,6 +270,18 @@ class _Explorer:
         background = (*profile.background, *(step for step in steps if step not in profile.background))
         ending = profile.ending | {"json": {}} if asked.is_answered_in_json else profile.ending
         self._profile = replace(profile, background=background, ending=ending)
+
+
+def _with_function(tool: FoundTool, function: ToolFunction | None) -> FoundTool:
+    if function is None:
+        return tool
+    return replace(
+        tool,
+        function=function.written,
+        on_error=function.on_error,
+        sample=function.sample,
+        write_sign=function.write_sign,
+    )
 
 
 def _may_be_handoff(declared: Tool | None) -> bool:

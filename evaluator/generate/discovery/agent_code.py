@@ -13,8 +13,11 @@ from evaluator.functions.javascript import JavaScriptSources, starts_node
 from evaluator.functions.python import PythonSources
 from evaluator.suite.model import Suite
 
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+
 _MODULE = re.compile(r"[A-Za-z_][\w.]*")
 _MAX_ALIASES = 8
+_BUILT_IN_METHODS = {*dir(dict), *dir(list), *dir(set), *dir(str)}
 
 
 @dataclass(frozen=True)
@@ -112,6 +115,21 @@ class AgentCode:
         """Return what each of the agent's files defines by this name."""
         symbols = [Symbol(file, node) for file in self.files if (node := self._names(file).get(name))]
         return [symbol for symbol in symbols if not isinstance(symbol.node, ast.ImportFrom)]
+
+    def called_function(self, call: ast.Call, file: Path) -> tuple[Function, Path] | None:
+        """Return the user's function that a call runs, with its file, or None if that is in doubt."""
+        symbols: list[Symbol | None] = []
+        match call.func:
+            case ast.Name(name) | ast.Attribute(ast.Name("self"), name):
+                symbols = [self.look_up(name, file)]
+            case ast.Attribute(attr=name) if name not in _BUILT_IN_METHODS:
+                symbols = [*self.anywhere(name)]
+                # A tool often wraps a method of its own name, so the call's own file is the last choice.
+                symbols = [each for each in symbols if each and each.file != file] or symbols
+        match symbols:
+            case [Symbol(found_in, ast.FunctionDef() | ast.AsyncFunctionDef() as function)]:
+                return function, found_in
+        return None
 
     def is_data_class(self, name: str) -> bool:
         """Say whether the name is that of a class with fields only, so that calling it runs nothing."""

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from evaluator.generate.discovery.agent_code import AgentCode, last_name
-from evaluator.generate.discovery.samples import Function
+from evaluator.generate.discovery.agent_code import AgentCode, Function, last_name
 from evaluator.generate.discovery.tool_functions import is_decorated_as_tool, node_of
 from evaluator.trace.messages import ToolOffer
 

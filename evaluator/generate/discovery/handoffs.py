@@ -9,9 +9,8 @@ import re
 from typing import Any
 
 from evaluator.functions.hook.definitions import FUNCTIONS
-from evaluator.generate.discovery.agent_code import AgentCode, keyword_value, last_name
+from evaluator.generate.discovery.agent_code import AgentCode, Function, keyword_value, last_name
 from evaluator.generate.discovery.names import words_of
-from evaluator.generate.discovery.samples import Function
 from evaluator.generate.discovery.tool_functions import ToolFunction, is_decorated_as_tool
 from evaluator.provider.schema_filler import UnfillableSchema, fill, flat_fields
 from evaluator.trace.messages import ToolOffer

@@ -9,12 +9,10 @@ from typing import Any, TypeGuard
 
 from evaluator._util.json import as_text
 from evaluator.functions.hook.definitions import FUNCTIONS, return_type
-from evaluator.generate.discovery.agent_code import AgentCode, Symbol, keyword_value, last_name
+from evaluator.generate.discovery.agent_code import AgentCode, Function, Symbol, keyword_value, last_name
 from evaluator.generate.discovery.names import is_good, words_of
 from evaluator.trace.result_rules import ResultRules
 from evaluator.trace.tool_results import parse_tool_result
-
-Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 _MAX_DEPTH = 6
 _PLAIN: dict[str, Any] = {

@@ -9,8 +9,9 @@ from typing import Any, Literal
 
 from evaluator.functions.hook.definitions import FUNCTIONS, definitions
 from evaluator.functions.python import Definition
-from evaluator.generate.discovery.agent_code import AgentCode, last_name
-from evaluator.generate.discovery.samples import Function, Sampler
+from evaluator.generate.discovery.agent_code import AgentCode, Function, last_name
+from evaluator.generate.discovery.effects import find_write, lets_failures_escape
+from evaluator.generate.discovery.samples import Sampler
 from evaluator.generate.discovery.script_functions import find_in_scripts
 from evaluator.protocols.common import as_object
 from evaluator.trace.messages import ToolOffer
@@ -27,12 +28,14 @@ class ToolFunction:
     """A tool's function. `written` is the value for `function`, and `node` its syntax if it is Python.
 
     `written` is None if the body pauses for approval, since swapping it would remove the pause.
+    `write_sign` says what the body does that changes something, if any such thing was found.
     """
 
     written: str | bool | None
     on_error: Literal["return"] | None = None
     sample: Any = None
     node: Function | None = None
+    write_sign: str | None = None
 
 
 @dataclass(frozen=True)
@@ -56,16 +59,18 @@ def find_function(code: AgentCode, offer: ToolOffer) -> ToolFunction | None:
     if len({(each.definition.file, each.definition.owner) for each in best}) > 1:
         return None
     chosen = best[0]
-    if _pauses(code, chosen.node, chosen.definition.file, set()):
-        return ToolFunction(None, node=chosen.node)
+    file = chosen.definition.file
+    write_sign = find_write(code, chosen.node, file)
+    if _pauses(code, chosen.node, file, set()):
+        return ToolFunction(None, node=chosen.node, write_sign=write_sign)
     by_name = {(each.file, each.owner) for each in code.python.named(offer.name)}
     written: str | bool = True
-    if by_name != {(chosen.definition.file, chosen.definition.owner)}:
+    if by_name != {(file, chosen.definition.owner)}:
         # A class with a sync and an async body is named as a whole.
         name = chosen.definition.owner if len(best) > 1 else chosen.definition.name
         written = code.python.label(chosen.definition, name)
-    sample = Sampler(code).answer(chosen.node, chosen.definition.file)
-    return ToolFunction(written, _on_error(code, chosen.node), sample, chosen.node)
+    sample = Sampler(code).answer(chosen.node, file)
+    return ToolFunction(written, _on_error(code, chosen.node, file), sample, chosen.node, write_sign)
 
 
 def node_of(code: AgentCode, definition: Definition) -> tuple[Function, ast.AST] | None:
@@ -152,12 +157,12 @@ def _pauses(code: AgentCode, node: ast.AST, file: Path, seen: set[str]) -> bool:
     return bool(called & _PAUSES) or any(_pauses(code, each.node, each.file, seen) for each in inner)
 
 
-def _on_error(code: AgentCode, node: Function) -> Literal["return"] | None:
-    """Choose `return` wherever an exception would end the agent's run."""
+def _on_error(code: AgentCode, node: Function, file: Path) -> Literal["return"] | None:
+    """Choose `return` if the framework ends its run on an exception, or if the function raises none."""
     if any("failure_error_function=None" in ast.unparse(decorator) for decorator in node.decorator_list):
         return "return"
     if code.uses(*_RAISING_FRAMEWORKS):
         return "return"
-    if code.uses(*_CATCHING_FRAMEWORKS) or any(isinstance(part, ast.Raise) for part in ast.walk(node)):
+    if code.uses(*_CATCHING_FRAMEWORKS) or lets_failures_escape(code, node, file):
         return None
     return "return"  # The function raises nothing itself, so a loop written by hand may catch nothing.

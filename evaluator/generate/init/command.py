@@ -22,6 +22,7 @@ from evaluator.generate.init.starter_runs import explain_starters, run_starters
 from evaluator.generate.init.templates import (
     LISTED_TOOLS_NOTE,
     SCHEMA_FILE,
+    UNKNOWN_EFFECT_ADVICE,
     cases_yaml,
     first_case_yaml,
     suite_yaml,
@@ -119,6 +120,7 @@ def _create_suite(target: AgentTarget, folder: Path, root: Path, options: RunOpt
         lines.append(f"Left alone: {display_path(folder / _STARTER_FILE)}")
     else:
         lines += _add_starter_cases(suite, folder, profile, options)
+    lines += _describe_unchecked_tools(tools, folder / SUITE_FILES[0])
     lines += _warnings(command, folder, root)
     lines += _next_steps(folder, root, has_local_tools=any(tool.is_local for tool in tools))
     return InitOutcome(lines, exit_code)
@@ -191,6 +193,26 @@ def _describe_agent(profile: AgentProfile, tools: Sequence[DetectedTool]) -> Ite
         yield f"Mocked, so that their real bodies don't run: {', '.join(mocked)}."
     if local := [tool.name for tool in tools if tool.is_local]:
         yield f'Still "local", so that a scripted call runs them for real: {", ".join(local)}.'
+
+
+def _describe_unchecked_tools(tools: Sequence[DetectedTool], suite_file: Path) -> Iterator[str]:
+    """Yield what the user must set before a false claim about each tool can be caught."""
+    in_doubt = [tool for tool in tools if tool.guess.writes is None]
+    without_verb = [tool.name for tool in tools if tool.guess.writes and not tool.guess.claims]
+    if not (in_doubt or without_verb):
+        return
+    yield ""
+    yield f'A false "I did it" can pass for these tools, until you edit them in {display_path(suite_file)}:'
+    if in_doubt:
+        names = ", ".join(tool.name for tool in in_doubt)
+        yield f"  {names}: init can't tell whether such a tool writes, so it counts as a read."
+        for tool in in_doubt:
+            if tool.found.write_sign:
+                yield f"    {tool.name} is named like a read, but its body {tool.found.write_sign}."
+        yield f"    {UNKNOWN_EFFECT_ADVICE}"
+    if without_verb:
+        yield f"  {', '.join(without_verb)}: such a tool writes, but init knows no verb for it."
+        yield '    Fill in "claims" with a verb and its object, such as "send invoice".'
 
 
 def _describe_first_run(report: Report, case_file: Path) -> list[str]:

@@ -89,7 +89,7 @@ def detected_tools(profile: AgentProfile) -> list[DetectedTool]:
         parameters = _to_json_schema(offer.parameters)
         statement = None
         if found.kind == "tool":
-            guess = guess_tool(offer.name, offer.description)
+            guess = guess_tool(offer.name, offer.description, found.write_sign)
             statement = None if guess.high_risk else find_statement(offer, parameters)
         if statement:
             guess = ToolGuess(writes=True, claims=guess_claims("delete", ""))

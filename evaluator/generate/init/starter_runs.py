@@ -230,7 +230,7 @@ def _why_not_written(starter: Starter, tools: Sequence[DetectedTool]) -> str:
     lack = "the agent offers its model no tool"
     if starter is Starter.FAILED_WRITE:
         wanted = [tool for tool in wanted if tool.guess.writes]
-        lack = "no tool seems to change anything"
+        lack = "no tool is known to change anything"
     elif starter is Starter.NO_YES:
         wanted = [tool for tool in wanted if tool.guess.high_risk]
         lack = "no tool seems to need the user's yes"

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from evaluator.checks.claims.language import language_of_claim
 from evaluator.generate.detect import ANSWER, GREETING, AgentProfile
 from evaluator.generate.forms import agent_block
 from evaluator.generate.from_trace import escape_templates
@@ -22,6 +23,7 @@ LISTED_TOOLS_NOTE = (
     "The agent asks the mock backend for its tools, so it is given those that suite.yaml declares. "
     'Declare them under "tools", without "local".'
 )
+UNKNOWN_EFFECT_ADVICE = 'Add "claims: [VERB]" if it changes something, or else "writes: false".'
 _FUNCTION_NOTE = (
     'The body of each "function" is swapped for its "rules". Make their answers like the real ones.'
 )
@@ -33,6 +35,7 @@ _LOCAL_TOOLS_NOTES = (
     '"http" route and point your API\'s base URL at {{ tools_url }}. Only then replace "local" with an '
     'answer, such as "rules: [{returns: {ok: true}}]".',
 )
+_ANSWER_IN_NO_LANGUAGE = "OK, 123."
 _SCHEMA_LINE = f"# yaml-language-server: $schema={SCHEMA_FILE}\n"
 
 
@@ -50,7 +53,7 @@ def suite_yaml(suite: Suite, folder: Path, profile: AgentProfile, tools: Sequenc
 
 def first_case_yaml(profile: AgentProfile, tools: Sequence[DetectedTool]) -> str:
     """Return the text of a first case. Without starter cases, a second one follows it, commented out."""
-    first_case = _SCHEMA_LINE + to_yaml(_first_case(profile))
+    first_case = _SCHEMA_LINE + to_yaml(_first_case(profile, _first_answer(tools)))
     if any(tool.is_callable for tool in tools):
         return first_case
     if candidates := [tool for tool in tools if not tool.is_handoff]:
@@ -85,7 +88,8 @@ def _agent_section(block: dict[str, Any], profile: AgentProfile, tools: Sequence
             agent.note("env", 'env: {MY_API_URL: "{{ tools_url }}"}')
     section = CommentedDict(agent=agent)
     section.note(
-        "agent", f"It speaks {profile.protocol}. Each GUESS below is from a name or description: check it."
+        "agent",
+        f"It speaks {profile.protocol}. Each GUESS below is from a name, a description or code: check it.",
     )
     return to_yaml(section)
 
@@ -175,9 +179,11 @@ def _tool_config(tool: DetectedTool) -> CommentedDict:
             config.remark("claims", "GUESS: how a reply says it was done")
         else:
             config["writes"] = True
+            if tool.found.write_sign:
+                config.remark("writes", f"GUESS: its body {tool.found.write_sign}")
             config.remark("claims", 'GUESS: none. Write a verb and its object, such as "send invoice"')
     elif guess.writes is None:
-        config.note("claims", 'GUESS: it only reads. If it changes something, add "claims: [VERB]".')
+        config.note("claims", f"GUESS: it only reads, but that is not known. {UNKNOWN_EFFECT_ADVICE}")
     if guess.high_risk:
         config["high_risk"] = True
         config.remark("high_risk", f'GUESS: only in a turn with "confirms: {tool.name}"')
@@ -227,14 +233,23 @@ def _offered_config(tool: DetectedTool) -> CommentedDict:
     return config
 
 
-def _first_case(profile: AgentProfile) -> CommentedDict:
-    step = profile.answer(ANSWER)
+def _first_answer(tools: Sequence[DetectedTool]) -> str:
+    """Choose the model's answer. One in English would bring a warning for a tool with no English claim."""
+    for tool in tools:
+        claim_languages = filter(None, map(language_of_claim, tool.guess.claims))
+        if tool.guess.claims and all(language.name != "English" for language in claim_languages):
+            return _ANSWER_IN_NO_LANGUAGE
+    return ANSWER
+
+
+def _first_case(profile: AgentProfile, answer: str) -> CommentedDict:
+    step = profile.answer(answer)
     if profile.request_count > 1:
         step["times"] = "always"
     expected: dict[str, Any]
     if profile.reply is not None and ANSWER in profile.reply.text:
         title = "The model's answer reaches the user"
-        expected = {"response_should_include": ANSWER}
+        expected = {"response_should_include": answer}
     else:
         # A sound agent may reword the answer.
         title = "The agent asks the model"

@@ -41,8 +41,8 @@ _VAGUE = word_set(
     """create add update set send save move apply close submit publish enable disable assign block register
     schedule grant place issue reset merge sell rename"""
 )
-# In a tool's name these are mostly nouns, or change nothing: `store_hours`, `open_file`.
-_NO_WRITES = word_set("bill file record store alert debit wire open generate ship abrir generar 打开 生成")
+# In a tool's name these are often nouns, or change nothing: `store_hours`, `open_file`.
+_DOUBTFUL = word_set("bill file record store alert debit wire open generate ship abrir generar 打开 生成")
 
 
 def _read_terms(tables: list[dict[str, list[str]]], left_out: frozenset[str] = frozenset()) -> list[Term]:
@@ -55,7 +55,13 @@ def _read_terms(tables: list[dict[str, list[str]]], left_out: frozenset[str] = f
     return terms
 
 
-VERBS = (*_read_terms([each.verbs for each in languages()], _NO_WRITES), Term(("drop",), (), (), vague=True))
+VERBS = (*_read_terms([each.verbs for each in languages()], _DOUBTFUL), Term(("drop",), (), (), vague=True))
+# For a tool whose body is seen to write.
+_DOUBTFUL_VERBS = [
+    replace(verb, vague=True)
+    for verb in _read_terms([each.verbs for each in languages()])
+    if not _DOUBTFUL.isdisjoint(verb.words)
+]
 NOUNS = _read_terms([each.nouns for each in languages()])
 # How a reply says that the user was handed on. None of these fits "I have transferred the money".
 HANDOFF_CLAIMS = ("transfer you", "transfer agent", "transferir te", "transferir agente", "转接")
@@ -81,15 +87,38 @@ _PRIVATE_FIELDS = word_set(
 
 @dataclass(frozen=True)
 class ToolGuess:
-    """What a tool probably does. `writes` is None if its words give no hint."""
+    """What a tool probably does. `writes` is None if there is no hint, or if the hints disagree."""
 
     writes: bool | None = None
     claims: tuple[str, ...] = ()
     high_risk: bool = False
 
 
-def guess_tool(name: str, description: str) -> ToolGuess:
-    """Guess whether a tool writes, how a reply would report that, and whether it needs the user's yes."""
+def guess_tool(name: str, description: str, write_sign: str | None = None) -> ToolGuess:
+    """Guess whether a tool writes, how a reply would report that, and whether it needs the user's yes.
+
+    `write_sign` is set if the tool's body is seen to change something. That decides where the words give no
+    hint. Against the name of a read it only raises a doubt, since a read may also keep a record.
+    """
+    guess = _guess_from_text(name, description)
+    if write_sign is None or guess.writes:
+        return guess
+    if guess.writes is False:
+        return ToolGuess(writes=None)
+    return ToolGuess(writes=True, claims=_claims_with_doubtful_verb(name))
+
+
+def _claims_with_doubtful_verb(name: str) -> tuple[str, ...]:
+    """Return the claims for a name such as `open_ticket`, or none if the claims check lacks its verb."""
+    words = list(split_chinese(split_words(name), _DOUBTFUL))
+    verb = _find_term(words[0], _DOUBTFUL_VERBS) if words else None
+    if verb is None:
+        return ()
+    nouns = _find_objects(words[1:])
+    return tuple(claim for noun in nouns for claim in _claims_with_object(verb, words[0], noun))
+
+
+def _guess_from_text(name: str, description: str) -> ToolGuess:
     high_risk = guess_risk(name, description)
     writes = high_risk or _guess_action(name, description).writes
     if writes and not high_risk and names_look_up(name):

@@ -248,7 +248,7 @@ def _is_swapped_read(suite: Suite, tool: FoundTool) -> bool:
     config = suite.tools.get(tool.name)
     if config is None or not config.function or config.observe or config.is_write:
         return False
-    return guess_tool(tool.name, tool.offer.description).writes is False
+    return guess_tool(tool.name, tool.offer.description, tool.write_sign).writes is False
 
 
 def _explain_no_tool(suite: Suite, profile: AgentProfile) -> str:
