@@ -23,7 +23,7 @@ from evaluator.importers.to_trace import UnreadableLog
 from evaluator.results.gate import RunFacts, decide
 from evaluator.results.model import Result
 from evaluator.results.report import Report
-from evaluator.suite.builder import default_case
+from evaluator.suite.case_builder import default_case
 from evaluator.suite.expressions import EvaluationError
 from evaluator.suite.loader import load_suite
 from evaluator.suite.model import Case, Suite

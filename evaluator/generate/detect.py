@@ -23,7 +23,7 @@ from evaluator.generate.discovery.requests import (
 from evaluator.protocols.vendors import VENDORS
 from evaluator.results.gate import build_report
 from evaluator.results.report import Report
-from evaluator.suite.builder import read_case
+from evaluator.suite.case_builder import read_case
 from evaluator.suite.model import Case, Suite
 from evaluator.trace import ModelRequest, Reply, StrayRequest, ToolCall, Trace
 from evaluator.trace.messages import ToolOffer

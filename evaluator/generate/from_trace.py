@@ -14,7 +14,7 @@ from evaluator._util.text import NEUTRAL_REPLIES
 from evaluator.errors import Diagnostic
 from evaluator.generate.yaml_writer import to_yaml
 from evaluator.runner.conversation import user_turn
-from evaluator.suite.builder import read_case
+from evaluator.suite.case_builder import read_case
 from evaluator.suite.expressions import EvaluationError, render
 from evaluator.suite.model import Case, Suite
 from evaluator.suite.parser import parse_documents

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from evaluator._util.json import as_text, brief
 from evaluator.errors import Diagnostic, InvalidInput, Source, invalid, suggest
-from evaluator.suite.builder import case_id
+from evaluator.suite.case_builder import case_id
 from evaluator.suite.cells import ExampleShape, SchemaShape, Shape, read_datum, read_output, read_setting
 from evaluator.suite.config.fields import split_command
 from evaluator.suite.matchers import MISSING, value_at_path

@@ -12,16 +12,12 @@ from typing import Any
 from evaluator.errors import UNKNOWN_SOURCE, Diagnostic, InvalidInput, Source, display_path, invalid, suggest
 from evaluator.suite.builder import (
     AgentOverrides,
-    build_case,
     build_suite,
-    case_errors,
-    case_id,
     declared_tools,
-    read_case_config,
-    read_defaults,
     read_suite_document,
     state_file,
 )
+from evaluator.suite.case_builder import build_case, case_errors, case_id, read_case_config, read_defaults
 from evaluator.suite.discovery import find_case_files, suite_file
 from evaluator.suite.lint import load_warnings
 from evaluator.suite.model import Case, Row, Suite

@@ -43,7 +43,7 @@ from evaluator.generate.new_case.preconditions import MockSetup, infer_setup, le
 from evaluator.generate.yaml_writer import CommentedDict, to_yaml
 from evaluator.importers.entry import Entry
 from evaluator.importers.reader import Reference, find_entries
-from evaluator.suite.builder import default_case
+from evaluator.suite.case_builder import default_case
 from evaluator.suite.config.case import TOLERABLE
 from evaluator.suite.matchers import as_list
 from evaluator.suite.model import Case, Suite
