@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from evaluator._util.json import as_text
 from evaluator.agents.background import Background, is_computing, own_children, process_work, waits_for_input
@@ -16,9 +16,13 @@ from evaluator.agents.environment import Addresses
 from evaluator.agents.process import ChildProcess, Launcher
 from evaluator.functions.environment import URL_VARIABLE, hook_variables
 from evaluator.functions.model import Target
+from evaluator.functions.reports import HookReports
 from evaluator.suite.config.agent import AgentConfig
 from evaluator.suite.expressions import render
 from evaluator.trace import Pause, PausedCall, Reply
+
+if TYPE_CHECKING:
+    from evaluator.agents.python import ForkServer
 
 WORKDIR_VARIABLE = "AGENT_EVAL_WORKDIR"
 OUTPUT_EXCEEDED = "the agent printed over 10 MB, which is the limit"
@@ -58,6 +62,28 @@ class Observations:
     """A made-up context, if an agent object declares a type for one and the case gives none."""
 
 
+class FailedStart(NamedTuple):
+    """A service that didn't listen within `seconds`. Later cases fail at once instead of waiting again."""
+
+    seconds: float = 0.0
+    message: str = ""
+    logs: str = ""
+
+
+@dataclass
+class PersistentState:
+    """What outlives a case, and serves the suite's later ones in the same worker."""
+
+    process: ChildProcess | None = None
+    """A service, or a Python agent with `reuse`."""
+    port: int | None = None
+    failed_start: FailedStart = field(default_factory=FailedStart)
+    fork_server: "ForkServer | None" = None
+    hook_reports: HookReports | None = None
+    permanent_work: set[str] = field(default_factory=set)
+    """Background work that outlasted one wait. Without this list, every case would wait for it."""
+
+
 @dataclass(frozen=True)
 class AgentContext:
     """What an Agent needs to run one case: its configuration, its folder and the mocks' addresses."""
@@ -68,8 +94,7 @@ class AgentContext:
     addresses: Addresses
     files: dict[str, str]
     """The variables that name the turn's file and the work folder."""
-    persistent: dict[str, Any]
-    """Where an Agent keeps what outlives the case, such as a running service."""
+    persistent: PersistentState
     functions: tuple[Target, ...] = ()
     expects_text: Callable[[str], bool] = lambda _: False
     """Says whether the case expects a text as its reply, even if that text looks like an error."""
@@ -94,7 +119,7 @@ class AgentContext:
     def template_values(self, message: dict[str, Any]) -> dict[str, Any]:
         """Return what the templates of the `agent` block can use."""
         workdir = self.files.get(WORKDIR_VARIABLE)
-        return {**self.addresses.urls, "port": self.persistent.get("port"), "workdir": workdir, **message}
+        return {**self.addresses.urls, "port": self.persistent.port, "workdir": workdir, **message}
 
     def cwd(self, message: dict[str, Any]) -> Path:
         """Return the folder that the agent runs in."""

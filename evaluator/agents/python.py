@@ -99,11 +99,11 @@ class ReusedPythonAgent(FunctionAgent):
     """Runs a function in one process that serves case after case."""
 
     async def start(self, message: dict[str, Any]) -> ChildProcess:
-        child: ChildProcess | None = self.context.persistent.get("process")
+        child = self.context.persistent.process
         if child is None or not child.usable:
             with self.starting_up():
                 child = await _start_python(self.context, message)
-                self.child = self.context.persistent["process"] = child
+                self.child = self.context.persistent.process = child
                 child.send(b"\n")  # The host echoes an empty line once it has imported the function.
                 await child.wait(lambda: child.stdout)
         return child
@@ -121,11 +121,11 @@ async def _start_python(context: AgentContext, message: dict[str, Any]) -> Child
     module = context.config.module
     target = f"{module}.__main__:" if module else arguments[0]
     if _can_fork(context):
-        server: ForkServer | None = context.persistent.get("fork server")
+        server = context.persistent.fork_server
         if server and not server.can_swap(context.functions):
             server.child.kill()
         if server is None or not server.child.usable:
-            server = context.persistent["fork server"] = ForkServer(context, target, message)
+            server = context.persistent.fork_server = ForkServer(context, target, message)
         return await server.fork(context, arguments, message)
     if not (module or target.endswith(".py")):
         arguments = [_HOST_SCRIPT, *arguments]

@@ -35,8 +35,7 @@ class Settler:
         self._work_seconds = max(WORK_SECONDS, self._quiet_seconds)
         self._writes = services.backend.case.suite.writing_tools
         self._polling_seconds = max(_POLLING_SECONDS, self._quiet_seconds)
-        # Daemons that outlasted one wait are taken to be permanent, or every case would pay for them.
-        self._permanent: set[str] = agent.context.persistent.setdefault("permanent work", set())
+        self._permanent = agent.context.persistent.permanent_work
 
     async def settle(self) -> None:
         """Return when nothing is left that could act, or the agent has been quiet. Raises AgentError."""

@@ -7,9 +7,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from evaluator.agents.base import AgentContext, Observations
+from evaluator.agents.base import AgentContext, Observations, PersistentState
 from evaluator.agents.environment import Addresses
 from evaluator.agents.error_bodies import is_expected_reply
 from evaluator.agents.process import Launcher
@@ -69,7 +69,7 @@ class WorkerContext:
         # For agents that outlive a case. These start afresh with each suite.
         self._suite: Suite | None = None
         self._suite_path = ""
-        self._persistent: dict[str, Any] = {}
+        self._persistent = PersistentState()
         # The last cases that such an agent has served, ending with the latest.
         self._served: deque[Case] = deque(maxlen=_EARLIER_CASES_NAMED + 1)
 
@@ -164,10 +164,9 @@ class WorkerContext:
         """Point the swapped functions, the served hosts and the guard at this case's services."""
         if targets := find_targets(case.suite):
             # An agent that outlives its case loads the hook only once.
-            kept = self._persistent if agent.is_persistent else {}
-            if "hook reports" not in kept:
-                kept["hook reports"] = HookReports(self._scratch.folder)
-            services.serve_functions(targets, kept["hook reports"])
+            if self._persistent.hook_reports is None or not agent.is_persistent:
+                self._persistent.hook_reports = HookReports(self._scratch.folder)
+            services.serve_functions(targets, self._persistent.hook_reports)
         network = case.suite.config.network
         served = self._router.hosts(case.suite, case_path, services.recorder) if network.serve else None
         self._guard.policy = Policy(services.recorder, network.allow, network.ignore, served)
@@ -187,7 +186,7 @@ class WorkerContext:
 
     def _note_shared_case(self, case: Case, agent: AgentConfig, services: MockServices) -> None:
         """Remember a case of an agent that outlives it, and warn of a call that came since the last one."""
-        process = self._persistent.get("process")
+        process = self._persistent.process
         if self._served and self._listener.missed_tool_call:
             services.recorder.warn("settle", describe_missed_call(self._served[-1]))
         self._listener.missed_tool_call = False
@@ -206,7 +205,7 @@ class WorkerContext:
             await self._launcher.end_case(persistent_too=True)
             self._suite = suite
             self._suite_path = new_case_path()
-            self._persistent = {}
+            self._persistent = PersistentState()
             self._served.clear()
 
     def _case_path(self, agent: AgentConfig) -> str:
