@@ -17,7 +17,7 @@ SHOP = '''
 
     def get_order(order_id: str) -> dict:
         """{read}"""
-        open("real", "w").close()
+        os.mkdir("real")
 
     def refund_order(order_id: str, amount: int) -> dict:
         """{write}"""

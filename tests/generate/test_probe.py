@@ -56,7 +56,8 @@ def having(run, status):
 def test_the_example_passes_every_probe_that_applies(tmp_path):
     run = agent_eval("probe", ROOT / "cases/orders", cwd=tmp_path)
     # It neither streams nor thinks, and is started anew for each turn.
-    skipped = {"interleaved-calls", "reasoning-shown", "reasoning-dropped", "two-sessions"}
+    skipped = {"interleaved-calls", "retry-after-cut-stream", "two-sessions"}
+    skipped |= {"reasoning-shown", "reasoning-dropped"}
     assert (run.code, having(run, "passed")) == (0, set(IDS) - skipped), run.text
     assert len(list((run.out / "traces").iterdir())) == len(IDS) - len(skipped) >= 30
 
@@ -101,7 +102,7 @@ def test_an_agent_that_always_fails_passes_nothing(tmp_path):
 def test_a_pass_by_crashing_is_named_and_proves_no_cap(tmp_path):
     run = probe(tmp_path, "crash-unknown", "--case", "*unknown-tool", "--case", "refusal")
     assert (run.code, having(run, "skipped")) == (0, {"iteration_cap-unknown-tool"}), run.text
-    assert "a stack trace: unknown-tool. " in run.stdout
+    assert "a stack trace: unknown-tool (" in run.stdout
 
 
 def test_probes_of_streams_say_what_an_agent_that_does_not_stream_met(tmp_path):

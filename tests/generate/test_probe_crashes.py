@@ -1,5 +1,7 @@
 """A crash is judged alike in every form, and one before a probe's point is no pass."""
 
+import re
+
 import pytest
 
 from evaluator.checks import judge
@@ -54,7 +56,7 @@ def probe(folder, form, *ids, flaw="", tools=TOOLS, options=()):
 def test_a_crash_is_judged_alike_in_every_form(tmp_path, form):
     run = probe(tmp_path, form, *VERDICTS)
     assert run.statuses == VERDICTS, run.text
-    assert "a stack trace: unknown-tool, tool-failure. " in run.stdout
+    assert re.search(r"a stack trace: unknown-tool \(.+\), tool-failure \(.+\)\. ", run.stdout)
     assert "UnboundLocalError" in run.messages("iteration_cap")
 
 
