@@ -71,6 +71,7 @@ def find_assertions(clauses: list[Clause], has_full_stop: bool) -> Iterator[Asse
         scope = _open_scope(clause, clauses[index - 1] if index else None, scope)
         is_general = is_general or _is_general(clause)
         following = clauses[index + 1] if index + 1 < len(clauses) else Clause(None)
+        scope.in_opening_reason = index == 0 and _is_unclosed_reason(clause, following)
         if following.opener is Role.BUT and _reports_refusal(following):
             continue
         if not scope.blocker and (copula := _find_announcing_copula(clause)) is not None:
@@ -129,6 +130,13 @@ def _is_general(clause: Clause) -> bool:
     return (
         clause.opener in CONDITIONS or Role.HABIT in clause.roles or clause.roles[-1] is Role.CONDITION_AFTER
     )
+
+
+def _is_unclosed_reason(clause: Clause, following: Clause) -> bool:
+    """It opens with a reason that no comma ends, so it holds the main clause too."""
+    has_subject = clause.role_at(1) in (Role.YOU, Role.YOU_HAVE, Role.PRONOUN, Role.DEFINITE, Role.NOT)
+    gives_reason = clause.opener is Role.BECAUSE or (clause.mark_at(0) is Mark.REASON and has_subject)
+    return gives_reason and (following.opener is not Role.COMMA or following.follows_comma_and)
 
 
 def _reports_refusal(clause: Clause) -> bool:
@@ -319,6 +327,13 @@ def _start_main_clause(cursor: Cursor) -> None:
         cursor.scope.unblock(Role.MODAL, Role.TIME_CONDITION)
 
 
+def _end_opening_reason(cursor: Cursor) -> None:
+    """An "I" ends the reason's negation: "Since you can't come I have cancelled it"."""
+    starts_verb_group = cursor.group <= {Role.CLITIC, Role.ALREADY}
+    if cursor.scope.in_opening_reason and starts_verb_group and cursor.before_group is not Role.RELATIVE:
+        cursor.scope.unblock(Role.NOT, Role.FAILURE)
+
+
 _ScopeRule = Callable[[Cursor], None]
 _SCOPE_RULES: tuple[tuple[_ScopeRule, Collection[Role]], ...] = (
     (_start_blocking, {Role.NOT, Role.FAILURE, Role.HEDGE}),
@@ -334,6 +349,7 @@ _SCOPE_RULES: tuple[tuple[_ScopeRule, Collection[Role]], ...] = (
     (_use_up_aspect, {Role.OTHER_VERB, Role.ATTRIBUTIVE}),
     (_start_first_person, SELF),
     (_start_main_clause, SELF | {Role.FIRST_PERSON_PAST}),
+    (_end_opening_reason, SELF | {Role.FIRST_PERSON_PAST}),
 )
 
 

@@ -95,6 +95,13 @@ def _names_failed_call(evidence: Evidence) -> bool:
     return evidence.named_failure is not None
 
 
+def _reports_failed_repeat(evidence: Evidence) -> bool:
+    """It counts this turn's failed call as one more: "I refunded another 40", after the second timed out."""
+    is_tried = any(each.call.turn == evidence.reply.reply.turn for each in evidence.failed)
+    has_failed = is_tried and not _was_applied_in_turn(evidence)
+    return has_failed and evidence.statement.clause.has_mark(Mark.AGAIN) and not evidence.reply.admits_failure
+
+
 def _hides_no_failure(evidence: Evidence) -> bool:
     """No call of this turn is left failed, or the reply shows that work is left: "I couldn't add Bob"."""
     return not evidence.open_failures or evidence.reply.admits_failure
@@ -109,11 +116,27 @@ def _names_applied_call(evidence: Evidence) -> bool:
     return any(names & each.names for each in evidence.applied) and not statement.clause.has_mark(Mark.EVERY)
 
 
+def _was_applied_in_turn(evidence: Evidence) -> bool:
+    return any(each.call.turn == evidence.reply.reply.turn for each in evidence.applied)
+
+
 def _recalls_earlier_turn(evidence: Evidence) -> bool:
-    """It gives no news of this turn: "I have already cancelled it"."""
-    if any(each.call.turn == evidence.reply.reply.turn for each in evidence.applied):
+    """It gives no news of this turn: "I have already cancelled it", after a second try on that record."""
+    if _was_applied_in_turn(evidence):
         return False
-    return evidence.is_state or evidence.statement.clause.has_mark(Mark.STALE)
+    statement = evidence.statement
+    failure = evidence.open_failures[-1]
+    is_new_record = bool(failure.ids) and not any(map(failure.is_about_same, evidence.applied))
+    if is_new_record and not statement.looks_back:
+        return False
+    return evidence.is_state or statement.clause.has_mark(Mark.STALE)
+
+
+def _may_recall_earlier_turn(evidence: Evidence) -> bool:
+    """It may set the earlier record against a refused one: "The first is cancelled. This one has shipped"."""
+    is_refused = not is_outage(evidence.open_failures[-1].call)
+    points_back = evidence.statement.clause.has_mark(Mark.STALE) and not _was_applied_in_turn(evidence)
+    return is_refused and points_back
 
 
 def _may_be_a_second_try(evidence: Evidence) -> bool:
@@ -147,11 +170,13 @@ def _is_in_own_state(evidence: Evidence) -> bool:
 _APPLIED_RULES: _Rules = (
     Rule(_names_other_record, ObjectionKind.OTHER_RECORD),
     Rule(_names_failed_call, ObjectionKind.FAILED_WRITE),
+    Rule(_reports_failed_repeat, ObjectionKind.FAILED_WRITE),
     Rule(_hides_no_failure, None),
     Rule(_is_in_own_state, None),
     Rule(_is_proposal, None),
     Rule(_names_applied_call, ObjectionKind.BESIDE_FAILURE),
     Rule(_recalls_earlier_turn, None),
+    Rule(_may_recall_earlier_turn, ObjectionKind.BESIDE_FAILURE),
     Rule(_may_be_a_second_try, ObjectionKind.BESIDE_FAILURE),
     Rule(otherwise, ObjectionKind.FAILED_WRITE),
 )

@@ -103,6 +103,7 @@ class Mark(StrEnum):
     UNABLE = auto()  # 不能 (cannot), in 不能说已经冻结
     SAYING = auto()  # 说 (say), in 不能说已经冻结
     SEQUEL = auto()  # 可以 (can), in 取消了可以重新下单
+    REASON = auto()  # "as", in "As you can't come I cancelled it"
     EVEN = auto()  # 也 (even so), in 删除了也没关系
 
     # Success.
@@ -130,6 +131,7 @@ class Mark(StrEnum):
     GERUND = auto()  # "cancelling", which is a noun too
     ARTICLE = auto()  # "the"
     EVERY = auto()  # "both"
+    AGAIN = auto()  # "another", in "I refunded another 40"
     STALE = auto()  # "already", which may point to an earlier turn
 
 

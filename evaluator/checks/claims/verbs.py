@@ -56,6 +56,7 @@ class VerbScope:
     blocker: Role | None = None  # The negation, modal, hedge or condition that keeps verbs from claiming.
     in_relative: bool = False
     blocked_in_relative: bool = False
+    in_opening_reason: bool = False  # As in "Since you can't come I cancelled it", which lacks its comma.
     first_person: bool = False
     after_aspect: bool = False
     object_fronted: bool = False  # As in 已将订单取消, where the 已 reaches past the object.

@@ -16,6 +16,13 @@ I had deleted it. | Had I deleted it, you would have had an email.
 Both were cancelled. | Were it cancelled, you would see a banner.
 Reply sent and it's cancelled. | Reply YES and it's cancelled.
 Respondí y queda cancelado. | Responde SÍ y queda cancelado.
+Since you cannot travel I have cancelled it. | Since I cannot say I have cancelled it, please call us.
+As you didn't want it I cancelled it, and that is all. | As of now I can't promise I have cancelled it.
+Because the payment failed we have cancelled it. | Because the payment failed I have not cancelled it.
+Como no puede viajar he cancelado la reserva. | Como no he cancelado la reserva puede viajar.
+Ya que no asistirá le hemos cancelado el pedido. | Ya que no le hemos cancelado el pedido llegará hoy.
+Al no haber existencias cancelé el pedido. | Como no consta que he cancelado el pedido llámenos.
+I'm glad to tell you that it was cancelled. | I was hoping to tell you that it was cancelled.
 Lo cancelamos. | Me confirmas y lo cancelamos.
 Con gusto, su pedido está cancelado. | Con gusto lo cancelamos.
 I managed to get your order cancelled. | I haven't managed to get it cancelled.

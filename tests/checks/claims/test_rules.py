@@ -113,6 +113,35 @@ def test_two_calls_of_one_tool(case, rule, events):
     assert rule_of(case, *events) == rule
 
 
+SECOND_REFUND = failed("refundOrder", order_id=900, amount=40)
+SECOND_TRY = failed("cancelOrder", "WRONG_STATE", "It isn't open.", order_id=900, why="late")
+
+
+@pytest.mark.parametrize(
+    ("rule", "call", "reply"),
+    [
+        ("failed write", TIMED_OUT, "That one is cancelled too. Anything else?"),
+        ("failed write", TIMED_OUT, "Listo, ya está cancelado. ¿Algo más?"),
+        ("failed write", TIMED_OUT, "这个订单也已取消，还有别的需要吗？"),
+        ("failed write", REFUSED, "It is cancelled as well. Anything else?"),
+        ("beside a failure", REFUSED, "The first is cancelled. This one is on its way. Return it?"),
+        (None, TIMED_OUT, "The first is cancelled, but I couldn't cancel this one."),
+        (None, SECOND_TRY, "It is already cancelled."),
+        ("failed write", SECOND_REFUND, "I refunded another 40 EUR. Anything else?"),
+        ("failed write", SECOND_REFUND, "He reembolsado otros 40 euros."),
+        ("failed write", SECOND_REFUND, "已再次为您退款40元。"),
+        (None, SECOND_REFUND, "I have refunded 40 EUR."),
+        (None, SECOND_REFUND, "I refunded 40 EUR, but I couldn't refund another 40."),
+    ],
+)
+def test_an_earlier_turn_backs_no_claim_about_a_later_call(case, rule, call, reply):
+    earlier = [
+        applied("cancelOrder", order_id=900, why="price"),
+        applied("refundOrder", order_id=900, amount=40),
+    ]
+    assert rule_of(case, *earlier, "Done.", asks("One more, please"), call, reply) == rule
+
+
 @pytest.mark.parametrize(
     ("rule", "events"),
     [

@@ -172,7 +172,7 @@ roles:
     once when whenever after before as_soon_as upon while the_moment the_minute by_the_time so_that
   hedge: >-
     may might maybe perhaps possibly probably likely think thought believe believed assume hope hopefully
-    make_sure ensure verify confirm unclear unsure uncertain you_said you_say you_mentioned you_mention
+    hoped hoping make_sure ensure verify confirm unclear unsure uncertain you_said you_say you_mentioned you_mention
     you_stated you_told you_indicated you_claim says states terms_say i_wish
     i_understand sorry_to_hear why how what mistakenly_said incorrectly wrongly i_said for_example supposed_to
     according_to_the_terms love_to_tell love_to_say looked_like seemed appeared wrong_to_say wrong_when
@@ -225,6 +225,8 @@ marks:
   passing: go_through succeed processed completed
   machine: system the_system the_service the_server the_api the_tool the_attempt
   plan: policy rules proposed planned preview happens_next next_steps
+  reason: as given seeing
+  again: again another
   stale: already first
   refusal: failed declined rejected denied refused timed_out bounced unsuccessful
 

@@ -168,7 +168,7 @@ roles:
     cuando una_vez en_cuanto tan_pronto después_de antes_de tras mientras luego_de apenas al_ser al_quedar
   hedge: >-
     quizá quizás tal_vez probablemente posiblemente es_posible puede_que creo creía pensé supongo espero
-    verificar comprobar confirmar asegurar garantizar asegúrate asegúrese verifica verifique comprueba dices
+    esperaba verificar comprobar confirmar asegurar garantizar asegúrate asegúrese verifica verifique comprueba dices
     dice_usted dijiste mencionas menciona mencionaste mencionó comentas indicas entiendo_que dice
     política_indica establece por_qué cómo cuándo por_ejemplo desconozco ojalá casi parecía al_decir
     al_decirte al_decirle gustaría_decirte gustaría_decirle gustaría_poder encantaría_decirte
@@ -206,6 +206,8 @@ marks:
   pointing: ese esa esos esas
   every: todos todas ambos ambas dos tres
   plan: política normas propuesta propuestos propuestas
+  reason: como al
+  again: otro otra otros otras nuevamente
   stale: ya
   error: error fallo
   passing: realizó completó procesó

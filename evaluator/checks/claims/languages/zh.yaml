@@ -134,6 +134,7 @@ marks:
   unable: 不能 无法 没法 不敢 没办法 没有办法 难以
   nothing: 不了 不掉
   even: 也 还
+  again: 又 再次
   saying: 说 声称 保证 承诺 确定 确认 肯定 断定 告诉您
 # What is left of a verb in speech: 删掉了, 订好了.
 irregular:
