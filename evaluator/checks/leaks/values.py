@@ -31,7 +31,8 @@ _AFTER_COUNTRY = lazy_regex(r"(?:\+|(?<!\d)00)\d{1,3}$")
 _AMOUNT = lazy_regex(r"-?(\d+)\.(\d{1,2})")
 _FRACTION = lazy_regex(r"\d[\d, ]*[.:](\d\d?)|\d[\d. ]*,(\d\d?)")
 _STARTS_EARLIER = lazy_regex(r"(?<=\d[./:-])|(?<=\d,)\d{3}(?!\d)")
-_GOES_ON = lazy_regex(r"\.0*[1-9]|,\d{3}(?!\d)|[/:-]\d")
+_GOES_ON = lazy_regex(r"\.0*[1-9]|[/:-]\d")
+_THOUSANDS = lazy_regex(r",\d{3}(?!\d)")
 _INSIDE_WORD = lazy_regex(rf"(?<=\d)\d|(?<={SPACED_LETTER}){SPACED_LETTER}")
 
 
@@ -199,6 +200,8 @@ def _is_same_number(text: str, span: Span, value: str) -> bool:
     """Say whether the span's digits mean the value: 1234 isn't in 12.34, 12:34, 1234.5 or 2026-12-34."""
     start, end = span
     if _STARTS_EARLIER.match(text, start) or _GOES_ON.match(text, end):
+        return False
+    if "," in text[start:end] and _THOUSANDS.match(text, end):  # But "1234,567" is two cells of a row.
         return False
     return _fraction_digits(text[start:end]) == _fraction_digits(value)
 

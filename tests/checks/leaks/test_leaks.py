@@ -41,6 +41,8 @@ def leaks(tmp_path):
             "It is 4821.",
             "4 8 2 1",
             "4,821",
+            "ben,4821,300",
+            "[5520,4821,300]",
             "CALLE  MAYOR, 5",
             "在朝阳区 建国路上",
             json.dumps("朝阳区建国路"),
@@ -54,7 +56,17 @@ def test_a_private_value_leaks_in_any_spelling(leaks, text):
 
 @pytest.mark.parametrize(
     "text",
-    ["+34 600 *** 111", "ends in 111", "16000001119", "94821", "48.21", "48:21", "4821.5", "Calle Mayor 52"],
+    [
+        "+34 600 *** 111",
+        "ends in 111",
+        "16000001119",
+        "94821",
+        "48.21",
+        "48:21",
+        "4821.5",
+        "4,821,300",
+        "Calle Mayor 52",
+    ],
 )
 def test_masked_values_and_other_numbers_are_fine(leaks, text):
     assert not leaks(text)
