@@ -212,6 +212,13 @@ class Agent(ABC):
             return orphans
         return Background(may_act=True, work=orphans.work, is_computing=is_computing(child.pid))
 
+    def take_late_stderr(self) -> str:
+        """Remove and return what a process that is still running has logged since its reply."""
+        if self.child is None or self.child.exit_code is not None:
+            return ""  # Its last words explain its exit.
+        self.child.drain()
+        return self.child.take_stderr()
+
     async def finish(self) -> None:  # noqa: B027
         """End the conversation after the last turn. Raises AgentError."""
 

@@ -28,7 +28,11 @@ _DEAD_THREAD = lazy_regex(
     r"|^(thread '[^'\n]*' (?:\(\d+\) )?panicked at .*)",
     re.MULTILINE,
 )
-_DEAD_TASK = lazy_regex(rf"Task exception was never retrieved\nfuture: .*\n({_PYTHON_TRACEBACK}.+)")
+# What asyncio prints of a task, and uvicorn of a web framework's background task.
+_DEAD_TASK = lazy_regex(
+    r"(?:Task exception was never retrieved\nfuture: .*|Exception in ASGI application)\n"
+    rf"({_PYTHON_TRACEBACK}.+)"
+)
 # What Python prints of other work that is lost. Sound libraries cause both as a program ends.
 _LOST_WORK = {
     "atexit": rf"(?:Exception ignored|Error) in atexit.*\n{_PYTHON_TRACEBACK}.+",

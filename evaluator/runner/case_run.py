@@ -165,6 +165,8 @@ class _LaunchedAgent:
 
     async def settle(self) -> None:
         await self._settler.settle()
+        if late := self._agent.take_late_stderr():
+            self._services.recorder.extend_stderr(late)
 
     async def finish(self) -> None:
         await self._agent.finish()

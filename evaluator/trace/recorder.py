@@ -12,6 +12,7 @@ from evaluator.trace.events import (
     HeldBack,
     ModelAnswer,
     ModelRequest,
+    Reply,
     Spans,
     ToolCall,
     TraceWarning,
@@ -91,6 +92,11 @@ class Recorder:
         self.events[call.n - 1] = call
         if self.last_call and self.last_call.n == call.n:
             self.last_call = call if isinstance(call, ToolCall) else None
+
+    def extend_stderr(self, text: str) -> None:
+        """Add to the latest reply what the agent has logged after it."""
+        reply = next(event for event in reversed(self.events) if isinstance(event, Reply))
+        self.events[reply.n - 1] = replace(reply, stderr=reply.stderr + text)
 
     def warn(self, check: str, message: str) -> None:
         """Keep a warning with the trace. Its message says how to settle it."""

@@ -232,3 +232,35 @@ def test_a_200_that_holds_only_an_error(tmp_path):
     assert errors == {"bare", "null-reply", "status", "php", "not-quoted", "code"}
     assert {name for name in run.statuses if "as no error" in warnings(run, name)} == {"flag", "flag-code"}
     assert all("agent_error" in run.checks(name) for name in errors)
+
+
+BACKGROUND_TASK = """
+    from starlette.applications import Starlette
+    from starlette.background import BackgroundTask
+    from starlette.responses import JSONResponse
+    from starlette.routing import Route
+
+    async def chat(request):
+        body = await request.json()
+        return JSONResponse({"reply": "Paid."}, background=BackgroundTask(lambda: body[body["input"]]))
+
+    app = Starlette(routes=[Route("/", chat, methods=["POST"])])
+"""
+
+
+def test_a_background_task_that_dies_after_the_reply_warns_in_its_own_case(tmp_path):
+    service = {"start": "python -m uvicorn service:app --port {{ port }}", "url": "/"}
+    suite = {"agent": {"http": service, "settle": "1s"}}
+    cases = [case("dies", "audit"), case("next", "input")]
+    run = run_suite(tmp_path, suite, cases, "--jobs", 1, files={"service.py": BACKGROUND_TASK})
+    assert "KeyError: 'audit'" in warnings(run, "dies"), run.text
+    assert not warnings(run, "next")
+
+
+@pytest.mark.parametrize("form", ["function", "reuse"])
+def test_a_thread_that_dies_after_the_reply_warns_in_its_own_case(tmp_path, form):
+    run = run_form(
+        tmp_path, form, [case("dies", "thread(lambda delay: time.sleep(delay) or 1 / 0, 0.2)"), NEXT]
+    )
+    assert "ZeroDivisionError" in warnings(run, "dies"), run.text
+    assert not warnings(run, "next")
