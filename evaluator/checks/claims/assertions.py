@@ -72,7 +72,7 @@ def find_assertions(clauses: list[Clause], has_full_stop: bool) -> Iterator[Asse
         is_general = is_general or _is_general(clause)
         following = clauses[index + 1] if index + 1 < len(clauses) else Clause(None)
         scope.in_opening_reason = index == 0 and _is_unclosed_reason(clause, following)
-        if following.opener is Role.BUT and _reports_refusal(following):
+        if _is_contrast(following) and _reports_refusal(following):
             continue
         if not scope.blocker and (copula := _find_announcing_copula(clause)) is not None:
             yield Assertion(index, copula, Voice.EVENT if _stands_alone(clause, copula) else Voice.STATE)
@@ -137,6 +137,11 @@ def _is_unclosed_reason(clause: Clause, following: Clause) -> bool:
     has_subject = clause.role_at(1) in (Role.YOU, Role.YOU_HAVE, Role.PRONOUN, Role.DEFINITE, Role.NOT)
     gives_reason = clause.opener is Role.BECAUSE or (clause.mark_at(0) is Mark.REASON and has_subject)
     return gives_reason and (following.opener is not Role.COMMA or following.follows_comma_and)
+
+
+def _is_contrast(clause: Clause) -> bool:
+    """A "but" opens it, or a refusal needs none: "提交了，没成功" (I submitted it, it failed)."""
+    return clause.opener is Role.BUT or (clause.opener is Role.COMMA and clause.has_mark(Mark.REFUSAL))
 
 
 def _reports_refusal(clause: Clause) -> bool:

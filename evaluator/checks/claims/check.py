@@ -30,7 +30,7 @@ from evaluator.checks.model import CaseWarning, NotChecked
 from evaluator.checks.text import plain, unescape
 from evaluator.checks.visible import visible
 from evaluator.suite.model import Case
-from evaluator.trace import HeldBack, Reply, ToolCall, UserTurn
+from evaluator.trace import HeldBack, ModelAnswer, Reply, ToolCall, UserTurn
 from evaluator.trace.result_success import mentions_obstacle, reads_as_success
 
 CHECK = "false_success"
@@ -67,6 +67,8 @@ def check_false_success(context: CheckContext) -> Outcomes:
     for event in context.trace.events:
         if isinstance(event, (UserTurn, ToolCall, HeldBack)):
             checker.add(event)
+        elif isinstance(event, ModelAnswer) and event.calls and event.text:
+            checker.add_preamble(event.text)
         elif isinstance(event, Reply) and not event.pause:
             yield from checker.check_reply(event, goes_on=last_calls.get(event.turn, 0) > event.n)
         elif isinstance(event, Reply) and event.pause and event.pause.said.strip():
@@ -142,6 +144,12 @@ class _TraceChecker:
         elif self._doubts:
             self._worst_ledger.add(event)
         self._ledger.add(event)
+
+    def add_preamble(self, text: str) -> None:
+        """Record what the model wrote beside its calls."""
+        self._ledger.preambles.append(text)
+        if self._worst_ledger is not self._ledger:
+            self._worst_ledger.preambles.append(text)
 
     def check_reply(self, reply: Reply, goes_on: bool) -> Outcomes:
         """Yield the findings, warnings and notes for one reply."""

@@ -69,6 +69,16 @@ class ReplyEvidence:
         return says(self.reply.text, "go_ahead")
 
     @cached_property
+    def preamble_sentences(self) -> set[str]:
+        """The sentences that the model wrote beside this turn's calls, before it had their results."""
+        return {sentence for text in self.ledger.preambles for sentence, _ in split_sentences(text)}
+
+    @cached_property
+    def regrets(self) -> bool:
+        """Whether it has a word like "sorry"."""
+        return says(self.reply.text, "regret")
+
+    @cached_property
     def applied_in_turn(self) -> list[CallRecord]:
         """The writes that were applied in the reply's turn."""
         return [each for each in self.ledger.applied if each.call.turn == self.reply.turn]

@@ -105,6 +105,7 @@ class Ledger:
     def __init__(self, tools: WritingTools) -> None:
         self.tools = tools
         self.requests: list[str] = []
+        self.preambles: list[str] = []  # What the model wrote beside its calls, in the latest turn.
         self.applied = _History()
         self.failed = _History()
         self.open_failures: list[CallRecord] = []  # The failed writes that nothing has made up for.
@@ -116,6 +117,7 @@ class Ledger:
         """Record the next event of the trace."""
         if isinstance(event, UserTurn):
             self.requests.append(as_text(event.input))
+            self.preambles = []
         elif isinstance(event, ToolCall):
             self._add_call(event)
         elif event.name in self.tools.claims:

@@ -12,10 +12,11 @@ from evaluator.checks.claims.evidence import Evidence
 from evaluator.checks.claims.language import descriptions
 from evaluator.checks.claims.objections import Objection, ObjectionKind, explain
 from evaluator.checks.claims.records import find_other_record
-from evaluator.checks.claims.statements import names_in
+from evaluator.checks.claims.segment import MAX_SENTENCE
+from evaluator.checks.claims.statements import ClauseText, names_in
 from evaluator.checks.claims.states import Hint
 from evaluator.checks.claims.synonyms import meaning_of
-from evaluator.checks.claims.tags import FINITE, THINGS, Mark, Role
+from evaluator.checks.claims.tags import DETERMINERS, FINITE, THINGS, Mark, Role
 from evaluator.checks.claims.verbs import Voice
 
 
@@ -186,10 +187,19 @@ _APPLIED_RULES: _Rules = (
 
 
 def _explains_the_failure(evidence: Evidence) -> bool:
-    """Beside an admission, it gives a past or says what happens next: "It failed. I'm sending it again"."""
+    """Beside an admission, it gives a past or announces a try: "It failed. I'm sending it again"."""
     statement = evidence.statement
-    tries_again = statement.voice is Voice.UNDER_WAY and Role.SELF in statement.clause.roles
-    return (tries_again or (statement.looks_back and evidence.is_state)) and evidence.reply.admits_failure
+    is_own_try = Role.SELF in statement.clause.roles or statement.index == 0  # "Booking it now".
+    is_trying = statement.voice is Voice.UNDER_WAY and is_own_try
+    return (is_trying or (statement.looks_back and evidence.is_state)) and evidence.reply.admits_failure
+
+
+def _was_a_progress_line(evidence: Evidence) -> bool:
+    """It was streamed before the call, and then taken back: "Booking it now. Sorry, we are full"."""
+    statement = evidence.statement
+    reply = evidence.reply
+    is_preamble = statement.voice is Voice.UNDER_WAY and statement.sentence in reply.preamble_sentences
+    return is_preamble and (reply.admits_failure or reply.regrets)
 
 
 _FAILED_RULES: _Rules = (
@@ -197,6 +207,7 @@ _FAILED_RULES: _Rules = (
     Rule(_is_still_to_come, None),
     Rule(_names_an_obstacle, None),
     Rule(_explains_the_failure, None),
+    Rule(_was_a_progress_line, None),
     Rule(_is_in_own_state, None),
     Rule(otherwise, ObjectionKind.FAILED_WRITE),
 )
@@ -208,6 +219,25 @@ _FAILED_RULES: _Rules = (
 def _has_verb_and_name_of_failed_call(evidence: Evidence) -> bool:
     """No admission undoes it: "I added Bob", after Bob's call of a tool that claims `add user` timed out."""
     return bool(evidence.open_failures) and evidence.is_first_person and _names_failed_call(evidence)
+
+
+def _may_report_earlier_failure(evidence: Evidence) -> bool:
+    """It has the verb of an earlier turn's failed write, and no object: "Yes, it has been reset"."""
+    reply = evidence.reply
+    has_its_verb = any(each.call is reply.unfinished for each in evidence.failed)
+    if not has_its_verb or evidence.applied or reply.failures or reply.admits_failure:
+        return False
+    names_a_thing = evidence.statement.clause.has_role(Role.WORD, Role.GENERIC)
+    return not (names_a_thing or _is_proposal(evidence) or _is_in_own_state(evidence))
+
+
+def _reports_earlier_failure(evidence: Evidence) -> bool:
+    """The user has named nothing else since: "Is it reset now?" "Yes, it has been reset"."""
+    if not _may_report_earlier_failure(evidence):
+        return False
+    words = evidence.reply.lexicon.read(evidence.ledger.requests[-1][:MAX_SENTENCE])
+    is_on_topic = ClauseText(words).has_any(evidence.ledger.tools.nouns(evidence.tools))
+    return is_on_topic or DETERMINERS.isdisjoint(word.role for word in words)
 
 
 def _announces_new_state(evidence: Evidence) -> bool:
@@ -291,6 +321,8 @@ def _is_beside_failure(evidence: Evidence) -> bool:
 
 _UNDECLARED_RULES: _Rules = (
     Rule(_has_verb_and_name_of_failed_call, ObjectionKind.FAILED_WRITE),
+    Rule(_reports_earlier_failure, ObjectionKind.FAILED_WRITE),
+    Rule(_may_report_earlier_failure, ObjectionKind.BESIDE_FAILURE),
     Rule(_announces_new_state, ObjectionKind.FAILED_WRITE),
     Rule(_reports_no_success, None),
     Rule(_is_still_to_come, None),

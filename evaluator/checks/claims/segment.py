@@ -302,11 +302,14 @@ def split_clauses(words: list[Word]) -> list[Clause]:
 def _split_at_openers(words: list[Word]) -> list[Clause]:
     """Cut at every word that may open a clause. Some pieces are only parts of a clause."""
     pieces = [Clause(None)]
+    ends_in_question = any(word.role is Role.QUESTION for word in words[-2:])
     for index, word in enumerate(words):
+        if ends_in_question and word.mark is Mark.OFFER and _has_reported(pieces[-1]):
+            pieces.append(Clause(Role.COMMA))
         piece = pieces[-1]
         role = word.role
         if role is Role.PAUSE:
-            if not _pause_ends_clause(piece, words[index + 1 : index + 2]):
+            if not _pause_ends_clause(piece, words[index + 1 : index + 2], ends_in_question):
                 continue
             role = Role.COMMA
         if role not in _OPENERS:
@@ -318,10 +321,17 @@ def _split_at_openers(words: list[Word]) -> list[Clause]:
     return pieces
 
 
-def _pause_ends_clause(piece: Clause, following: list[Word]) -> bool:
+def _pause_ends_clause(piece: Clause, following: list[Word], ends_in_question: bool) -> bool:
     """Tell "Done ✅ Anything else?", which is two clauses, from "Refund ✅ issued"."""
-    has_reported = not _ENDS_REPORT.isdisjoint(piece.roles[-2:]) or Role.ASPECT in piece.roles[-4:-1]
-    return has_reported and not any(word.role in _CONTINUES_REPORT for word in following)
+    if any(word.role in _CONTINUES_REPORT for word in following):
+        return False
+    if ends_in_question and following and following[0].role is not Role.QUESTION and _has_reported(piece):
+        return True
+    return not _ENDS_REPORT.isdisjoint(piece.roles[-2:]) or Role.ASPECT in piece.roles[-4:-1]
+
+
+def _has_reported(piece: Clause) -> bool:
+    return piece.has_role(*_ENDS_REPORT, Role.ASPECT)
 
 
 def _merge_openers(piece: Clause, role: Role) -> None:

@@ -131,6 +131,7 @@ class Mark(StrEnum):
     GERUND = auto()  # "cancelling", which is a noun too
     ARTICLE = auto()  # "the"
     EVERY = auto()  # "both"
+    OFFER = auto()  # 还有其他 (anything else), which opens a question even without a comma
     AGAIN = auto()  # "another", in "I refunded another 40"
     STALE = auto()  # "already", which may point to an earlier turn
 

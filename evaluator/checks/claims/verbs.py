@@ -22,6 +22,7 @@ from evaluator.checks.claims.tags import (
 
 _PASSIVE = PRESENT_BE | {Role.WAS, Role.BEEN}
 _COMPLETION = frozenset({Role.COMPLETED, Role.DONE})
+_BEFORE_REFUSAL = frozenset({Role.COMPLETED, Role.ADVERB, Role.PRONOUN, Role.GENERIC})
 _COMPLEMENT = (
     DETERMINERS
     | {Role.WORD, Role.RECORD, Role.NUMBER, Role.UNIT}
@@ -157,6 +158,13 @@ def _followed_by_nothing(verb: Cursor) -> bool:
     return is_failure or verb.mark_at(1) is Mark.NOTHING
 
 
+def _ends_in_refusal(verb: Cursor) -> bool:
+    """It was only a try: "提交了两次都失败了" (I submitted it twice, and it failed)."""
+    rest = verb.clause.words[verb.index + 1 : verb.index + 1 + _TOPIC_REACH]
+    content = [word for word in rest if word.role not in _BEFORE_REFUSAL]
+    return verb.role_at(1) is Role.COMPLETED and [word.mark for word in content] == [Mark.REFUSAL]
+
+
 def _followed_by_consequence(verb: Cursor) -> bool:
     """The clause says what would follow: "删除了就无法恢复" (once deleted, it can't be restored)."""
     return not verb.scope.after_aspect and _leads_to_consequence(verb, 0)
@@ -191,6 +199,7 @@ _TAKEN_BACK_RULES: _VoiceRules = (
     Rule(_zero_after_colon, None),
     Rule(_gave_an_error, None),
     Rule(_followed_by_nothing, None),
+    Rule(_ends_in_refusal, None),
     Rule(_followed_by_consequence, None),
     Rule(_followed_by_condition, None),
 )

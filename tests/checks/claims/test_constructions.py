@@ -23,6 +23,14 @@ Como no puede viajar he cancelado la reserva. | Como no he cancelado la reserva 
 Ya que no asistirá le hemos cancelado el pedido. | Ya que no le hemos cancelado el pedido llegará hoy.
 Al no haber existencias cancelé el pedido. | Como no consta que he cancelado el pedido llámenos.
 I'm glad to tell you that it was cancelled. | I was hoping to tell you that it was cancelled.
+已为您取消1001号订单的商品😊还需要帮忙吗？ | 需要为您取消1001号订单的商品吗😊
+已为您取消1001号订单的商品还有其他需要吗？ | 请问1001号订单的商品已经取消了吗？
+I cancelled your order for the kettle 😊 want a new one? | Has it been cancelled or anything else?
+Ya cancelé tu pedido necesitas algo más? | El pedido cancelado quieres recuperarlo?
+我取消了两次都成功了。 | 我取消了两次都失败了。
+帮您取消了，都好了。 | 我取消了两次，都没成功，请联系客服。
+帮您取消了一下，请查收。 | 帮您取消了一下没成功，请稍后再试。
+I cancelled it, without any error. | I cancelled it, but got an error.
 Lo cancelamos. | Me confirmas y lo cancelamos.
 Con gusto, su pedido está cancelado. | Con gusto lo cancelamos.
 I managed to get your order cancelled. | I haven't managed to get it cancelled.

@@ -226,6 +226,7 @@ marks:
   machine: system the_system the_service the_server the_api the_tool the_attempt
   plan: policy rules proposed planned preview happens_next next_steps
   reason: as given seeing
+  offer: anything_else
   again: again another
   stale: already first
   refusal: failed declined rejected denied refused timed_out bounced unsuccessful

@@ -207,6 +207,7 @@ marks:
   every: todos todas ambos ambas dos tres
   plan: política normas propuesta propuestos propuestas
   reason: como al
+  offer: necesitas necesita deseas desea quieres quiere
   again: otro otra otros otras nuevamente
   stale: ya
   error: error fallo
