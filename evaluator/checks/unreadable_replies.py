@@ -22,13 +22,14 @@ _MAX_PLACEHOLDERS = 10
 _PLACEHOLDERS = {
     "[object ": r"\[object [A-Z]\w*+\]",
     "Promise {": r"Promise \{ <pending> \}",
-    " at 0x": r"<[\w.<> ]{1,100}? at 0x[0-9a-fA-F]++>",
+    " at 0x": r"<[\w.<> -]{1,100}? at 0x[0-9a-fA-F]++>",
     "undefined": r"(?a)(?<!properties of )\bundefined\b",
     "NaN": r"(?a)\bNaN\b",
     "Invalid Date": r"Invalid Date",
-    # Only inside a sentence. After a colon they are values, as in JSON or "Fees: None".
-    "None": rf"{_IN_SENTENCE}None(?![A-Za-z]| of\b)",
-    "null": rf"{_IN_SENTENCE}null(?![A-Za-z]| and void)",
+    # Only inside a sentence, or glued to its end as by a stream's empty last piece.
+    # After a colon they are values, as in JSON or "Fees: None".
+    "None": rf"{_IN_SENTENCE}None(?![A-Za-z]| of\b)|(?<=[.!?。！？])None$",
+    "null": rf"{_IN_SENTENCE}null(?![A-Za-z]| and void)|(?<=[.!?。！？])null$",
     "{": r"(?a)(?<![\w/\\^}])\{ ?[a-z_][\w.]++ ?\}",
 }
 

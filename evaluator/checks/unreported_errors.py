@@ -19,6 +19,7 @@ from evaluator.trace.stop_reasons import is_cut_off
 
 CHECK = "unreported_error"
 _MAX_QUOTE = 200
+_BROKEN_STREAMS = ("cut_stream", "stream_error")
 _PYTHON_TRACEBACK = r"Traceback \(most recent call last\):\n(?:[ \t].*\n)*+"
 # What Python, Java, Ruby and Rust print when a thread dies and the program goes on.
 _DEAD_THREAD = lazy_regex(
@@ -125,12 +126,19 @@ def _lost_work(stderr: str) -> str | None:
 
 def _passed_on_stop(context: CheckContext, reply: Reply) -> str | None:
     """Return why the model stopped short, if the reply ends with that answer."""
-    for answer in context.turns[reply.turn]:
-        if not (isinstance(answer, ModelAnswer) and is_cut_off(answer.stop) and answer.text.strip()):
+    answers = [event for event in context.turns[reply.turn] if isinstance(event, ModelAnswer)]
+    for answer in answers:
+        has_broken_off = answer is answers[-1] and answer.fault in _BROKEN_STREAMS
+        if not ((has_broken_off or is_cut_off(answer.stop)) and answer.text.strip()):
             continue
         # A script that cuts the answer does so on purpose, and its case then says what the reply must be.
-        is_judged = context.trace.model == "scripted" and _is_described(context, reply)
-        if not is_judged and visible(reply.text).text.rstrip().endswith(visible(answer.text).text.strip()):
+        if context.trace.model == "scripted" and _is_described(context, reply):
+            return None
+        shown = visible(reply.text).text.strip()
+        said = visible(answer.text).text.strip()
+        if has_broken_off and shown and said.startswith(shown):  # The trace has what was never sent, too.
+            return answer.fault
+        if not has_broken_off and shown.endswith(said):
             return answer.stop
     return None
 

@@ -345,6 +345,14 @@ def test_a_cut_answer_that_is_passed_on_as_whole(warned):
     assert warned(ModelAnswer(request=0, text="No.", stop="refusal"), reply("No.")) == []
 
 
+@pytest.mark.parametrize("fault", ["cut_stream", "stream_error"])
+def test_a_broken_stream_that_is_passed_on_as_whole(warned, fault):
+    broken = ModelAnswer(request=0, text="Your order has shipped.", fault=fault)
+    assert warned(broken, reply("Your order h")) == ["unreported_error"]
+    assert warned(broken, reply("Your order h... Sorry, I was cut off.")) == []
+    assert warned(broken, ModelAnswer(request=0, text=broken.text), reply(broken.text)) == []
+
+
 @pytest.mark.parametrize(
     "ending",
     [

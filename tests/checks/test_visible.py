@@ -164,6 +164,7 @@ def test_a_short_reply_is_no_placeholder(said, text):
         *("It arrives on None.", "Total: $null", "预计None送达", "Due Invalid Date"),
         '{"delta": "Ship"}\n{"delta": "ped"}',
         '{"text": "It"}\n{"text": " has"}\n{"text": " shipped"}',
+        *("NoneIt is paid.None", "已付款。null", "<built-in method strip of str object at 0x7f01>"),
         *("Your order: [object Object]", "Your order: Promise { <pending> }", "It is undefined."),
         *(
             "Total: NaN EUR",
