@@ -1,4 +1,4 @@
-"""Prints the probe table of docs/probe.md, or with `--cost`, what a probe costs in cold starts of the agent.
+"""Prints a table of the probes' results, or with `--cost`, what a probe costs in cold starts of the agent.
 
 Needs the set-up in docs/objects.md, and for `--cost` Linux.
 """

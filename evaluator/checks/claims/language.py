@@ -34,7 +34,7 @@ _Tag = TypeVar("_Tag", Role, Mark)
 
 
 class Language:
-    """The contents of one language file. languages/README.md explains its keys."""
+    """The contents of one language file. Comments in those files explain the keys."""
 
     def __init__(self, data: dict[str, Any]) -> None:
         """Raise ValueError if the file has a role or a mark that `tags` doesn't define."""

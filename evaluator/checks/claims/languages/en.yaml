@@ -1,10 +1,15 @@
 # Copy this file to add a language: README.md explains every key.
 # In a list, spaces separate the entries and _ joins the words of one.
 name: English
+# These and `common` tell which language a reply is in.
 letters: a-z
+# A "refund policy" is a policy.
 modifiers_first: true
+# It makes an unlisted word an adverb.
 adverb_ending: ly
+# They join a verb: "roll back".
 particles: up down in out on off back over
+# Words to spell out.
 contractions: {i'm: i am, we're: we are}
 # How a verb that no claim lists shows that it is past.
 past_endings: {past_or_participle: '\w{2,}[^e]ed|sent|paid|made|set|put|shut|cut|took|taken|gave|given|wrote|written|bought|sold|froze|frozen|built|read|seen'}
@@ -15,6 +20,9 @@ inquiries: >-
 descriptions: scheduled confirmed
 # After a time-out, "I can't tell whether it went through" is the honest reply, as is "something went wrong".
 doubt: (?:not|n't|cannot) (?:tell|confirm|know|sure) (?:whether|if)\b|(?<!if )\bsomething (?:went|has gone) wrong\b|(?<!if )\b(?:it|that|this) (?:did not|didn't) (?:go through|work)\b
+# Verbose regexes, in lower case. `no_admission` is removed before `admission` is looked for ("no errors").
+# `refusal` says that it can't be done, `request` asks without a question mark, `go_ahead` asks for a yes,
+# and `vacancy` says that a name is free.
 failure_phrases:
   admission: |-
     \b(?:fail(?:s|ed|ing|ures?)?|errors?|unable|unsuccessful|unavailable|unreachable|inaccessible|unknown
@@ -65,7 +73,8 @@ common: >-
   the and is are was were has have been your you it this that to of for with not will would can i i've
   i'm we be on at from please sorry order but if there what which my any done now
 
-# [what the verb ends in, what replaces that]. The first rule that fits is used.
+# By form, [what the verb ends in, what replaces that]. The first rule that fits is used.
+# The forms are those in tags.py, `gerund` and `plural`. `noun` includes the infinitive.
 inflections:
   past_or_participle:
     - ["(?<=[^aeiou])y$", ied]
@@ -88,7 +97,9 @@ inflections:
     - ["(?<=[^aeiou])y$", y ies]
     - ["(?<=[^s])s$", s _]
     - ["$", _ s es]
+# They keep a verb irregular.
 prefixes: re un over under pre up down with
+# By form, verb:spelling,spelling.
 irregular:
   past_or_participle: >-
     begin:began,begun bid:bid bind:bound break:broke,broken bring:brought broadcast:broadcast build:built
@@ -104,9 +115,11 @@ irregular:
     redeem:redemption resolve:resolution revoke:revocation sell:sale book:reservation reserve:booking
     withdraw:withdrawal acquire:acquisition remit:remittance transmit:transmission convert:conversion
     accept:acceptance issue:issuance waive:waiver refer:referral publish:publication
+# They turn a noun into a claim: "the refund was issued".
 light_verbs: >-
   process issue complete make submit initiate confirm finalize finalise execute perform apply approve place
   arrange handle send credit post grant carry put start create register secure save
+# The small words, by what they do. A role or a mark that tags.py lacks is refused.
 roles:
   self: i we system our_team the_system
   self_have: i've we've ive having

@@ -1,6 +1,7 @@
 name: Chinese
 letters: \u3400-\u9fff
 claim_pattern: ^[\u3400-\u9fff]
+# Words have no spaces between them.
 spaces: false
 modifiers_first: true
 # The second half of a verb that may stand apart from the first: 退了款, 款已退.
