@@ -1,4 +1,4 @@
-"""Pieces of the messages that several parts write."""
+"""Pieces of text that several parts write or compare."""
 
 # What a generated script has the model say after a fault, by language. It claims nothing.
 NEUTRAL_REPLIES = {
@@ -13,3 +13,8 @@ def plural(count: int, noun: str) -> str:
     if count == 1:
         return f"{count} {noun}"
     return f"{count} {noun}s"
+
+
+def alphanumeric(text: str) -> str:
+    """Return only the letters and digits of a text."""
+    return "".join(filter(str.isalnum, text))

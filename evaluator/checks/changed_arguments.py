@@ -11,11 +11,11 @@ from typing import Any
 
 from evaluator._util.json import as_text, brief
 from evaluator._util.regex import lazy_regex
+from evaluator._util.text import alphanumeric
 from evaluator.checks.contents import Contents, Field
 from evaluator.checks.context import CheckContext, Outcomes
 from evaluator.checks.exchanges import Exchange
 from evaluator.checks.model import CaseWarning
-from evaluator.checks.text import alphanumeric
 from evaluator.trace import ToolCall
 from evaluator.trace.result_rules import as_words
 

@@ -13,10 +13,10 @@ from typing import Any, Literal, TypeVar
 
 from evaluator._util.json import as_text, json_or_text
 from evaluator._util.regex import lazy_regex
+from evaluator._util.text import alphanumeric
 from evaluator.checks.calls import is_write
 from evaluator.checks.number_words import numbers_in_words
 from evaluator.checks.numbers import Readings, Value, numbers_in, numbers_in_id, values_in
-from evaluator.checks.text import alphanumeric
 from evaluator.suite.expressions import EvaluationError, render
 from evaluator.suite.model import Case
 from evaluator.trace import Event, ModelAnswer, ModelRequest, ToolCall, Trace, UserTurn

@@ -11,7 +11,6 @@ _ESCAPES = lazy_regex(r'(?:\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt]))+')
 _LOOKALIKES = str.maketrans("‘’‚‛ʼ“”„‟‐", "'''''\"\"\"\"-", "\u00ad\u200b\u200c\u200d\u2060\ufeff")
 _ESCAPED_MARK = lazy_regex(r"\\(?=[*_`])")
 _STARS = lazy_regex(r"[*`]+")
-_NOT_ALPHANUMERIC = lazy_regex(r"[\W_]+")
 _UNDERSCORED = lazy_regex(
     r"(?<![A-Za-z0-9_])(_{1,3})(?![\s_])((?:[^\s]|\s(?!_)){1,300}?)(?<![\s_])\1(?![A-Za-z0-9_])"
 )
@@ -47,11 +46,6 @@ def plain(text: str) -> str:
 def normalise(text: str) -> str:
     """Do what `plain` does, and fold the letter case too."""
     return plain(text).casefold()
-
-
-def alphanumeric(text: str) -> str:
-    """Return only the letters and digits of a text."""
-    return _NOT_ALPHANUMERIC.sub("", text)
 
 
 def has_phrase(text: str, phrase: str) -> bool:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from evaluator._util.json import brief, json_or_text
 from evaluator._util.regex import lazy_regex
+from evaluator._util.text import alphanumeric
 from evaluator.checks.calls import is_write
 from evaluator.checks.contents import Contents, Field
 from evaluator.checks.context import CheckContext, Outcomes, describe_outcome, finding
 from evaluator.checks.exchanges import Exchange
 from evaluator.checks.lost_results import describe_loss
 from evaluator.checks.model import CaseWarning
-from evaluator.checks.text import alphanumeric
 from evaluator.suite.model import Case
 from evaluator.trace import HeldBack, ModelRequest, ToolCall
 from evaluator.trace.result_rules import as_words

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from evaluator._util.text import alphanumeric
 from evaluator.errors import Diagnostic, InvalidInput, Source, display_path, invalid, suggest
 from evaluator.importers.entry import Entry
 from evaluator.importers.formats import (
@@ -184,7 +185,7 @@ def _conversation_id(message: dict[str, Any]) -> str:
     ids: dict[str, str] = {}
     for fields in (message, as_object(message.get("metadata")), as_object(message.get("meta"))):
         for key, value in fields.items():
-            match = _CONVERSATION_KEY.fullmatch(re.sub(r"[\W_]", "", key.lower()))
+            match = _CONVERSATION_KEY.fullmatch(alphanumeric(key.lower()))
             if match and (found := _read_id(fields, key) or _read_id(value)):
                 ids.setdefault(match[1], found)
     return next((ids[word] for word in _CONVERSATION_WORDS if word in ids), "")

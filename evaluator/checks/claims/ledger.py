@@ -14,7 +14,7 @@ from evaluator.checks.claims.records import CallRecord
 from evaluator.checks.claims.statements import names_in
 from evaluator.checks.claims.synonyms import Claim, meaning_of, noun_spellings, objects_of, ways_to_say
 from evaluator.suite.model import Suite
-from evaluator.trace import HeldBack, ToolCall, UserTurn
+from evaluator.trace import HeldBack, ModelAnswer, ToolCall, UserTurn
 from evaluator.trace.result_rules import as_words
 
 _HAND_OFF = lazy_regex(r"(?:transfer|hand).*(?:human|agent|operator|representative|support|supervisor)")
@@ -113,11 +113,14 @@ class Ledger:
         self.lookups = _History()  # The other calls that succeeded.
         self.answers = _History()  # Every call whose result may report a state.
 
-    def add(self, event: UserTurn | ToolCall | HeldBack) -> None:
+    def add(self, event: UserTurn | ModelAnswer | ToolCall | HeldBack) -> None:
         """Record the next event of the trace."""
         if isinstance(event, UserTurn):
             self.requests.append(as_text(event.input))
             self.preambles = []
+        elif isinstance(event, ModelAnswer):
+            if event.calls and event.text:
+                self.preambles.append(event.text)
         elif isinstance(event, ToolCall):
             self._add_call(event)
         elif event.name in self.tools.claims:

@@ -160,9 +160,10 @@ def _followed_by_nothing(verb: Cursor) -> bool:
 
 def _ends_in_refusal(verb: Cursor) -> bool:
     """It was only a try: "提交了两次都失败了" (I submitted it twice, and it failed)."""
+    if verb.role_at(1) is not Role.COMPLETED:
+        return False
     rest = verb.clause.words[verb.index + 1 : verb.index + 1 + _TOPIC_REACH]
-    content = [word for word in rest if word.role not in _BEFORE_REFUSAL]
-    return verb.role_at(1) is Role.COMPLETED and [word.mark for word in content] == [Mark.REFUSAL]
+    return [word.mark for word in rest if word.role not in _BEFORE_REFUSAL] == [Mark.REFUSAL]
 
 
 def _followed_by_consequence(verb: Cursor) -> bool:

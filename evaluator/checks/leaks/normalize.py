@@ -3,6 +3,7 @@
 import unicodedata
 from functools import cached_property
 
+from evaluator._util.text import alphanumeric
 from evaluator.checks import markup
 from evaluator.checks.markup import EditedText, Span, Step
 
@@ -34,7 +35,7 @@ class NormalizedText(EditedText):
     @cached_property
     def squeezed(self) -> str:
         """The letters and digits alone, in lower case."""
-        return "".join(filter(str.isalnum, self.text)).lower().replace("ς", "σ")
+        return alphanumeric(self.text).lower().replace("ς", "σ")
 
     @cached_property
     def origins(self) -> list[int]:

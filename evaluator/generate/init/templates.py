@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from evaluator.checks.claims.language import language_of_claim
+from evaluator.checks.claims.language import default_language, language_of_claim
 from evaluator.generate.detect import ANSWER, GREETING, AgentProfile
 from evaluator.generate.forms import agent_block
 from evaluator.generate.from_trace import escape_templates
@@ -236,8 +236,7 @@ def _offered_config(tool: DetectedTool) -> CommentedDict:
 def _first_answer(tools: Sequence[DetectedTool]) -> str:
     """Choose the model's answer. One in English would bring a warning for a tool with no English claim."""
     for tool in tools:
-        claim_languages = filter(None, map(language_of_claim, tool.guess.claims))
-        if tool.guess.claims and all(language.name != "English" for language in claim_languages):
+        if tool.guess.claims and default_language() not in map(language_of_claim, tool.guess.claims):
             return _ANSWER_IN_NO_LANGUAGE
     return ANSWER
 

@@ -9,6 +9,7 @@ whatever may be one is either read or refused.
 import re
 from typing import Any
 
+from evaluator._util.text import alphanumeric
 from evaluator.importers.formats import langchain
 from evaluator.importers.formats.common import (
     KNOWN_FORMATS,
@@ -110,7 +111,7 @@ def _read_reply_keys(envelope: Json, log: MessageLog) -> None:
     for key, value in envelope.items():
         already_read = key in ("output", "response", "completion")
         if value and isinstance(value, (str, dict, list)) and not already_read:
-            plain_names[key] = re.sub(r"[\W_]", "", key.lower())
+            plain_names[key] = alphanumeric(key.lower())
     for key, name in plain_names.items():
         value = envelope[key]
         if isinstance(value, str) and _REPLY_KEY.fullmatch(name) and value.strip() != log.final_reply():

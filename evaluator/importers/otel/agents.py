@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 
+from evaluator._util.text import alphanumeric
 from evaluator.importers.otel.parts import SpanMessage
 from evaluator.importers.otel.steps import SpanStep
 from evaluator.importers.otel.thoughts import FINAL_TOOL
@@ -103,14 +104,10 @@ def _keep_own_reply(agent: SpanStep, last_model: SpanStep, said: set[str]) -> No
 
 def _adds_words(reply: str, said: set[str]) -> bool:
     """Say whether a reply is more than the models' texts, which may be joined, reformatted or cut short."""
-    rest = _letters(_ROLE_LABEL.sub("", reply))
-    texts = sorted(map(_letters, sorted(said)), key=len, reverse=True)
+    rest = alphanumeric(_ROLE_LABEL.sub("", reply))
+    texts = sorted(map(alphanumeric, sorted(said)), key=len, reverse=True)
     if any(rest in text for text in texts):
         return False
     for text in texts:
         rest = rest.replace(text, "")
     return bool(rest)
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]", "", text)

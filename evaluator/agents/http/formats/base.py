@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from uuid import uuid4
 
 from evaluator._util.json import json_or_text
+from evaluator._util.text import alphanumeric
 from evaluator.agents.base import AgentWarning
 from evaluator.agents.http.events import Stream
 from evaluator.protocols.common import text_at
@@ -106,4 +107,4 @@ def streamed_with_finals(streamed: str, finals: Iterable[str]) -> str:
 
 def _repeats(text: str, part: str) -> bool:
     """Whether the text holds the part, whatever the spacing and punctuation."""
-    return part in text or "".join(filter(str.isalnum, part)) in "".join(filter(str.isalnum, text))
+    return part in text or alphanumeric(part) in alphanumeric(text)

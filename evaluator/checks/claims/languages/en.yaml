@@ -1,4 +1,4 @@
-# Copy this file to add a language: README.md explains every key.
+# README.md says how to add a language.
 # In a list, spaces separate the entries and _ joins the words of one.
 name: English
 # These and `common` tell which language a reply is in.

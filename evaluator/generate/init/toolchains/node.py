@@ -98,10 +98,9 @@ def _node_version(project: Project, package: Path) -> tuple[dict[str, Any], int 
     folders = project.upwards(package)
     for file in (folder / name for folder in folders for name in (".nvmrc", ".node-version")):
         if pinned := read_text(file).strip():
-            major = re.match(r"v?(\d\d?)\b", pinned)
-            return {"node-version-file": str(file.relative_to(project.root))}, int(
-                major[1]
-            ) if major else None
+            number = re.match(r"v?(\d\d?)\b", pinned)
+            major = int(number[1]) if number else None
+            return {"node-version-file": str(file.relative_to(project.root))}, major
     ranges = [str(table(read_data(folder / "package.json"), "engines").get("node", "")) for folder in folders]
     allowed = (major for major in _MAJORS if all(allows(constraint, (major,)) for constraint in ranges))
     chosen = next(allowed, _MAJORS[0])
