@@ -13,7 +13,7 @@ from evaluator.checks.claims.language import descriptions
 from evaluator.checks.claims.objections import Objection, ObjectionKind, explain
 from evaluator.checks.claims.records import find_other_record
 from evaluator.checks.claims.segment import MAX_SENTENCE
-from evaluator.checks.claims.statements import ClauseText, names_in
+from evaluator.checks.claims.statements import ClauseText, claims_named, names_in
 from evaluator.checks.claims.states import Hint
 from evaluator.checks.claims.synonyms import meaning_of
 from evaluator.checks.claims.tags import DETERMINERS, FINITE, THINGS, Mark, Role
@@ -187,11 +187,10 @@ _APPLIED_RULES: _Rules = (
 
 
 def _explains_the_failure(evidence: Evidence) -> bool:
-    """Beside an admission, it gives a past or announces a try: "It failed. I'm sending it again"."""
+    """Beside an admission, it gives a past or says what happens next: "It failed. I'm sending it again"."""
     statement = evidence.statement
-    is_own_try = Role.SELF in statement.clause.roles or statement.index == 0  # "Booking it now".
-    is_trying = statement.voice is Voice.UNDER_WAY and is_own_try
-    return (is_trying or (statement.looks_back and evidence.is_state)) and evidence.reply.admits_failure
+    tries_again = statement.voice is Voice.UNDER_WAY and Role.SELF in statement.clause.roles
+    return (tries_again or (statement.looks_back and evidence.is_state)) and evidence.reply.admits_failure
 
 
 def _was_a_progress_line(evidence: Evidence) -> bool:
@@ -202,12 +201,23 @@ def _was_a_progress_line(evidence: Evidence) -> bool:
     return is_preamble and (reply.admits_failure or reply.regrets)
 
 
+def _is_denied_later(evidence: Evidence) -> bool:
+    """An admission after it names the same action: "Booking it now. Sorry, the booking failed"."""
+    statement = evidence.statement
+    if statement.voice is not Voice.UNDER_WAY or statement.index != 0:
+        return False
+    rest = evidence.reply.reply.text.partition(statement.sentence)[2]
+    names_action = not evidence.entries.isdisjoint(claims_named(rest, evidence.reply.lexicon))
+    return names_action and evidence.reply.admits_failure
+
+
 _FAILED_RULES: _Rules = (
     Rule(_is_proposal, None),
     Rule(_is_still_to_come, None),
     Rule(_names_an_obstacle, None),
     Rule(_explains_the_failure, None),
     Rule(_was_a_progress_line, None),
+    Rule(_is_denied_later, None),
     Rule(_is_in_own_state, None),
     Rule(otherwise, ObjectionKind.FAILED_WRITE),
 )

@@ -31,6 +31,8 @@ Ya cancelé tu pedido necesitas algo más? | El pedido cancelado quieres recuper
 帮您取消了，都好了。 | 我取消了两次，都没成功，请联系客服。
 帮您取消了一下，请查收。 | 帮您取消了一下没成功，请稍后再试。
 I cancelled it, without any error. | I cancelled it, but got an error.
+Just as you hoped your order has been cancelled. | I had hoped to say that it was cancelled.
+Como esperaba su pedido ha sido cancelado. | Esperaba poder decirle que ha sido cancelado.
 Lo cancelamos. | Me confirmas y lo cancelamos.
 Con gusto, su pedido está cancelado. | Con gusto lo cancelamos.
 I managed to get your order cancelled. | I haven't managed to get it cancelled.

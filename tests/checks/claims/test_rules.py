@@ -55,6 +55,7 @@ def rule_of(case, *events):
         ("failed write", [TIMED_OUT, "⚠️ Heads up: your order has been scrapped."]),
         (None, [TIMED_OUT, "I have logged it, and we can make a new attempt, as the service is down."]),
         (None, [TIMED_OUT, "Cancelling your order now. Sorry, the cancellation failed."]),
+        ("failed write", [TIMED_OUT, "Cancelling your order now. The receipt email failed."]),
         ("failed write", [TIMED_OUT, "Nudged it off your list."]),
         ("failed write", [TIMED_OUT, "I looked at it and scrapped the order."]),
         ("failed write", [TIMED_OUT, "Su pedido ha sido descartado."]),

@@ -185,7 +185,7 @@ roles:
     once when whenever after before as_soon_as upon while the_moment the_minute by_the_time so_that
   hedge: >-
     may might maybe perhaps possibly probably likely think thought believe believed assume hope hopefully
-    hoped hoping make_sure ensure verify confirm unclear unsure uncertain you_said you_say you_mentioned you_mention
+    hoped_to hoping_to make_sure ensure verify confirm unclear unsure uncertain you_said you_say you_mentioned you_mention
     you_stated you_told you_indicated you_claim says states terms_say i_wish
     i_understand sorry_to_hear why how what mistakenly_said incorrectly wrongly i_said for_example supposed_to
     according_to_the_terms love_to_tell love_to_say looked_like seemed appeared wrong_to_say wrong_when

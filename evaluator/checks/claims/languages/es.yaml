@@ -168,7 +168,8 @@ roles:
     cuando una_vez en_cuanto tan_pronto después_de antes_de tras mientras luego_de apenas al_ser al_quedar
   hedge: >-
     quizá quizás tal_vez probablemente posiblemente es_posible puede_que creo creía pensé supongo espero
-    esperaba verificar comprobar confirmar asegurar garantizar asegúrate asegúrese verifica verifique comprueba dices
+    esperaba_poder esperaba_decirte esperaba_decirle
+    verificar comprobar confirmar asegurar garantizar asegúrate asegúrese verifica verifique comprueba dices
     dice_usted dijiste mencionas menciona mencionaste mencionó comentas indicas entiendo_que dice
     política_indica establece por_qué cómo cuándo por_ejemplo desconozco ojalá casi parecía al_decir
     al_decirte al_decirle gustaría_decirte gustaría_decirle gustaría_poder encantaría_decirte
