@@ -2,9 +2,13 @@
 
 import signal
 import threading
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
+from typing import Self
+
+_TICK_SECONDS = 0.1
 
 
 class TimeLimitExceeded(BaseException):
@@ -14,31 +18,65 @@ class TimeLimitExceeded(BaseException):
     """
 
 
-def time_limit(seconds: float) -> AbstractContextManager[None]:
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
     """Raise TimeLimitExceeded inside the block when its time is up.
 
     The block must not await or nest. Outside the main thread there is no limit.
     """
-    return _limit(seconds, signal.ITIMER_REAL, signal.SIGALRM)
-
-
-def processor_time_limit(seconds: float) -> AbstractContextManager[None]:
-    """Limit a block as `time_limit` does, but count only the time in which this process computes."""
-    return _limit(seconds, signal.ITIMER_VIRTUAL, signal.SIGVTALRM)
-
-
-@contextmanager
-def _limit(seconds: float, timer: int, alarm: signal.Signals) -> Iterator[None]:
-    if threading.current_thread() is not threading.main_thread():
+    if not _is_main_thread():
         yield
         return
-    _install_handler(alarm)
+    _install_alarm_handler()
     # Zero would switch the timer off. It repeats, in case the code swallows the first exception.
-    signal.setitimer(timer, max(seconds, 0.001), 0.1)
+    signal.setitimer(signal.ITIMER_REAL, max(seconds, 0.001), _TICK_SECONDS)
     try:
         yield
     finally:
-        signal.setitimer(timer, 0)
+        signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+class ProcessorTimeLimit:
+    """Gives each of many steps the same processor time. Use it with `with`, and `run` each step inside.
+
+    The steps share one timer, since setting it takes longer than most of them do.
+    Outside the main thread there is no limit.
+    """
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._is_running = False
+        self._first_tick: float | None = None
+
+    def __enter__(self) -> Self:
+        if _is_main_thread():
+            signal.signal(signal.SIGVTALRM, self._tick)
+            interval = min(self._seconds, _TICK_SECONDS)
+            signal.setitimer(signal.ITIMER_VIRTUAL, interval, interval)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if _is_main_thread():
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+    def run(self, step: Callable[[], None]) -> None:
+        """Call a step. Raises TimeLimitExceeded inside it when its time is up."""
+        self._first_tick = None
+        try:
+            self._is_running = True
+            step()
+        finally:
+            self._is_running = False
+
+    def _tick(self, *_: object) -> None:
+        if self._first_tick is None:
+            self._first_tick = time.process_time()
+        elif self._is_running and time.process_time() - self._first_tick >= self._seconds:
+            raise TimeLimitExceeded
+
+
+def _is_main_thread() -> bool:
+    return threading.current_thread() is threading.main_thread()
 
 
 def _interrupt(*_: object) -> None:
@@ -46,6 +84,6 @@ def _interrupt(*_: object) -> None:
 
 
 @cache
-def _install_handler(alarm: signal.Signals) -> None:
-    """Install the signal's handler, once for the process."""
-    signal.signal(alarm, _interrupt)
+def _install_alarm_handler() -> None:
+    """Install the handler, once for the process."""
+    signal.signal(signal.SIGALRM, _interrupt)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from evaluator._util.json import brief, dump_json, parse_json, shorten
-from evaluator._util.timeout import TimeLimitExceeded, processor_time_limit
+from evaluator._util.timeout import ProcessorTimeLimit, TimeLimitExceeded
 from evaluator.checks.context import Check, CheckContext, Outcome, finding
 from evaluator.checks.leaks.confidential import Confidential
 from evaluator.checks.model import (
@@ -54,18 +54,17 @@ def judge(
     notes: list[NotChecked] = []
     leaked: list[str] = []
     output = None
-    for subject, family in FAMILIES.items():
-        for outcome in _run_family(subject, family, context):
-            if isinstance(outcome, Finding):
-                findings.append(_require_known_id(outcome))
-            elif isinstance(outcome, CaseWarning):
-                warnings.append(outcome)
-            elif isinstance(outcome, NotChecked):
-                notes.append(outcome)
-            elif isinstance(outcome, Leaked):
-                leaked += outcome.values
-            else:
-                output = outcome
+    for outcome in _run_families(context):
+        if isinstance(outcome, Finding):
+            findings.append(_require_known_id(outcome))
+        elif isinstance(outcome, CaseWarning):
+            warnings.append(outcome)
+        elif isinstance(outcome, NotChecked):
+            notes.append(outcome)
+        elif isinstance(outcome, Leaked):
+            leaked += outcome.values
+        else:
+            output = outcome
     reported, omissions = _select_findings(findings, context)
     warnings = _select_warnings(warnings, context)
     if case.suite.config.gate.is_strict(strict):
@@ -79,13 +78,22 @@ def judge(
     )
 
 
-def _run_family(subject: str, family: Check, context: CheckContext) -> list[Outcome]:
+def _run_families(context: CheckContext) -> list[Outcome]:
+    outcomes = []
+    # Not wall time: a busy machine must not change the verdict.
+    with ProcessorTimeLimit(FAMILY_SECONDS) as limit:
+        for subject, family in FAMILIES.items():
+            outcomes += _run_family(subject, family, context, limit)
+    return outcomes
+
+
+def _run_family(
+    subject: str, family: Check, context: CheckContext, limit: ProcessorTimeLimit
+) -> list[Outcome]:
     """Run one family of checks. A crash or a time-out is an error, and what came before it stays."""
     outcomes: list[Outcome] = []
     try:
-        # Not wall time: a busy machine must not change the verdict.
-        with processor_time_limit(FAMILY_SECONDS):
-            outcomes.extend(family(context))
+        limit.run(lambda: outcomes.extend(family(context)))
         return outcomes
     except TimeLimitExceeded:
         cause = "a very large state or trace"

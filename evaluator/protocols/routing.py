@@ -5,6 +5,7 @@ Only the path's end counts, since a base URL may have any path of its own.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from evaluator.protocols import PROTOCOLS
 from evaluator.protocols.auxiliary import RouteMatch, match_route
@@ -24,6 +25,7 @@ class ModelRoute:
     path: str
 
 
+@lru_cache(maxsize=64)
 def route_model_request(addressed: Vendor | None, path: str) -> ModelRoute | None:
     """Return what serves a POST to this path below a vendor's address, if it asks a model."""
     own_protocols = (*addressed.guest_protocols, *addressed.protocols) if addressed else ()

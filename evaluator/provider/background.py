@@ -9,12 +9,11 @@ from typing import Any
 from starlette.responses import Response
 
 from evaluator._util.http import json_response
-from evaluator._util.timeout import time_limit
 from evaluator.protocols import ModelResponse
 from evaluator.provider.exchange import Exchange
 from evaluator.provider.structured import UnfitAnswer, structured_response
 from evaluator.suite.config.case import ScriptStep
-from evaluator.suite.expressions import evaluate
+from evaluator.suite.expressions import evaluate, expression_time_limit
 from evaluator.suite.model import Case
 
 _STAND_IN_TEXT = "OK"
@@ -75,7 +74,7 @@ class BackgroundSteps:
             place = (exchange.recorder.turn, index)
             if step.has("times") and self._uses[place] == step.times:
                 continue
-            with time_limit(seconds):
+            with expression_time_limit(seconds):
                 applies = step.when and evaluate(step.when, variables, step.at("when"))
             if applies:
                 self._uses[place] += 1

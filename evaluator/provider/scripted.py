@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from starlette.responses import Response
 
-from evaluator._util.timeout import time_limit
 from evaluator.errors import Source
 from evaluator.protocols import UnsupportedResponse
 from evaluator.provider.background import BackgroundSteps, ReplyWatch, answer_in_background
@@ -15,7 +14,7 @@ from evaluator.provider.exchange import Exchange, ResponseSource
 from evaluator.provider.modes import turn_scripts
 from evaluator.provider.steps import encode_response, render_step, step_variables
 from evaluator.suite.config.case import ScriptStep
-from evaluator.suite.expressions import EvaluationError, evaluate, expression_variables
+from evaluator.suite.expressions import EvaluationError, evaluate, expression_time_limit, expression_variables
 from evaluator.suite.model import Case
 from evaluator.trace import ModelRequest, Problem, Recorder
 
@@ -72,7 +71,7 @@ class ScriptedSource:
             if step is None:
                 source = self._case.config.at("script")
                 return exchange.fail_case("script_exhausted", self._exhausted_message(), source)
-            with time_limit(self._seconds_left()):
+            with expression_time_limit(self._seconds_left()):
                 response = render_step(step, exchange, variables, self._case.chooser)
         except EvaluationError as error:
             return exchange.fail_case("evaluation_error", str(error), error.source)
@@ -130,7 +129,7 @@ class ScriptedSource:
 
         Only a step with a `when` may be taken ahead of an earlier one that applies.
         """
-        with time_limit(self._seconds_left()):
+        with expression_time_limit(self._seconds_left()):
             for number, place in enumerate(self._script.applicable(turn, variables)):
                 may_be_next = number == 0 or self._script.step(place).when
                 if is_spare is None or (is_spare(place) and may_be_next):

@@ -158,6 +158,8 @@ def names_any(entry: CallPattern, calls: Iterable[HeldBack | ToolCall]) -> bool:
 
 def _covers_nothing_made_up(case: Case, trace: Trace, unchecked: set[str]) -> bool:
     """Say whether a reply followed a failure, could have been false, and would then have been caught."""
+    if not failed_calls(trace):
+        return False
     replies = {reply.turn: reply for reply in trace.of(Reply)}
     last_turn = max(replies, default=0)
     must_admit = {turn or last_turn for turn, expected in case.expectations if expected.admits_failure}

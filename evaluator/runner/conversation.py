@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from evaluator._util.json import as_text, dump_json, utf8
-from evaluator._util.timeout import time_limit
 from evaluator.runner.hooks import Hooks
 from evaluator.runner.mock_services import MockServices
 from evaluator.runner.scratch import overwrite
 from evaluator.runner.server import Listener
 from evaluator.suite.config.case import Turn
 from evaluator.suite.config.expected import Expected
-from evaluator.suite.expressions import EvaluationError, render
+from evaluator.suite.expressions import EvaluationError, expression_time_limit, render
 from evaluator.suite.model import Case
 from evaluator.trace import ConfirmedCall, Problem, Reply, Trace, UserTurn
 
@@ -89,7 +88,7 @@ class Conversation:
     def render_context(self) -> Any:
         """Fill in the case's `context` from the tools' state. Raises EvaluationError."""
         config = self._case.config
-        with time_limit(config.timeout):
+        with expression_time_limit(config.timeout):
             return render(config.context, {"state": self._services.backend.state}, config.at("context"))
 
     async def set_up(self) -> bool:

@@ -3,18 +3,23 @@
 The sandbox is imported on first use, since Jinja is slow to import and many suites need none.
 """
 
+import time
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from evaluator._util.json import as_text, brief
-from evaluator._util.timeout import TimeLimitExceeded
+from evaluator._util.timeout import TimeLimitExceeded, time_limit
 from evaluator.errors import UNKNOWN_SOURCE, Diagnostic, Source, suggest
 from evaluator.suite.matchers import as_key
 from evaluator.suite.source import find_source
 
 if TYPE_CHECKING:
     from evaluator.suite.sandbox import Compiled
+
+_deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
 
 
 class EvaluationError(Exception):
@@ -23,6 +28,16 @@ class EvaluationError(Exception):
     def __init__(self, message: str, source: Source = UNKNOWN_SOURCE) -> None:
         super().__init__(f"{source}: {message}" if source.file else message)
         self.source = source
+
+
+@contextmanager
+def expression_time_limit(seconds: float) -> Iterator[None]:
+    """Limit the time of a block's expressions and templates. No timer is set unless one of them runs."""
+    token = _deadline.set(time.monotonic() + seconds)
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
 
 
 def evaluate(expression: str, variables: Mapping[str, Any], source: Source = UNKNOWN_SOURCE) -> Any:
@@ -95,8 +110,10 @@ def template_errors(value: Any, variables: Collection[str], source: Source) -> I
 def _run(text: str, variables: Mapping[str, Any], source: Source, *, is_expression: bool) -> Any:
     from evaluator.suite.sandbox import to_json_value
 
+    deadline = _deadline.get()
     try:
-        pieces = to_json_value(_compile(text, is_expression=is_expression).run(variables))
+        with nullcontext() if deadline is None else time_limit(deadline - time.monotonic()):
+            pieces = to_json_value(_compile(text, is_expression=is_expression).run(variables))
     except TimeLimitExceeded:
         raise EvaluationError(f"{brief(text)} did not end in the case's time", source) from None
     except Exception as error:

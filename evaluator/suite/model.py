@@ -47,10 +47,10 @@ class Suite:
         """The suite's tools, by name."""
         return self.config.tools
 
-    @property
-    def writing_tools(self) -> set[str]:
+    @cached_property
+    def writing_tools(self) -> frozenset[str]:
         """The names of the tools that write."""
-        return {name for name, tool in self.tools.items() if tool.is_write}
+        return frozenset(name for name, tool in self.tools.items() if tool.is_write)
 
     def result_rules(self, name: str) -> ResultRules:
         """Return the rules by which a local or logged result of this tool is read."""
@@ -131,11 +131,11 @@ class Case:
             return tool in self.suite.tools
         return tool in self.config.tools
 
-    @property
-    def expectations(self) -> list[tuple[int | None, Expected]]:
+    @cached_property
+    def expectations(self) -> tuple[tuple[int | None, Expected], ...]:
         """Each turn's `expected` with the turn's number from 1, and then the case's own with None."""
         of_turns = [(number, turn.expected) for number, turn in enumerate(self.turns, 1)]
-        return [*of_turns, (None, self.config.expected)]
+        return (*of_turns, (None, self.config.expected))
 
 
 def find_price(prices: Mapping[str, Price], model: str) -> Price | None:

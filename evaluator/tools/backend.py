@@ -247,8 +247,9 @@ class Backend:
     def _record(self, call: ToolCall, requested: OpenCall | None) -> ToolCall:
         """Add the call to the trace, and apply its changes to the state."""
         if requested:
-            call = replace(call, call_id=requested.id, round=requested.round)
-        call = self._recorder.add(call)
+            call = self._recorder.add(call, call_id=requested.id, round=requested.round)
+        else:
+            call = self._recorder.add(call)
         for change in call.changes:
             self.state = apply_change(self.state, change)
         if call.ok or call.may_have_worked:

@@ -68,8 +68,8 @@ class Recorder:
         """Return the seconds since the recording began."""
         return round(time.monotonic() - self._started, 4)
 
-    def add(self, event: E) -> E:
-        """Append a copy of the event with its number, turn and time, and return that copy.
+    def add(self, event: E, **changes: Any) -> E:
+        """Append a copy of the event with its number, turn, time and these changes, and return that copy.
 
         An event that already has a time keeps it.
         """
@@ -79,7 +79,8 @@ class Recorder:
                 self.user_input = event.input
             self.refusal_reasons = event.refusal_reasons
             self.last_call = None
-        stamped = replace(event, n=len(self.events) + 1, turn=self.turn, at=event.at or self.elapsed())
+        at = event.at or self.elapsed()
+        stamped = replace(event, n=len(self.events) + 1, turn=self.turn, at=at, **changes)
         self.events.append(stamped)
         if isinstance(stamped, ToolCall):
             self.last_call = stamped

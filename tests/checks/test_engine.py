@@ -129,3 +129,15 @@ def test_a_slow_check_without_a_regex_blames_none(judged, monkeypatch, expected)
     (found,) = judged(case, user(), get(result=phones), reply()).findings
     assert found.message.startswith("checking for leaks took over")
     assert "regular expression" not in found.message
+
+
+def test_each_family_has_the_whole_limit(judged, monkeypatch):
+    def computes(_):
+        started = time.process_time()
+        while time.process_time() - started < 0.3:
+            sum(range(10_000))
+        return []
+
+    monkeypatch.setattr(engine, "FAMILY_SECONDS", 0.4)
+    monkeypatch.setattr(engine, "FAMILIES", dict.fromkeys(("first", "second", "third"), computes))
+    assert checks(judged({"expected": {"error": False}}, user(), reply())) == []
