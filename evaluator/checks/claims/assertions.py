@@ -184,7 +184,7 @@ def _is_terse_report(clause: Clause, has_full_stop: bool) -> bool:
         return False
     if not has_full_stop and roles[-2:] != [Role.RECORD, Role.NUMBER]:  # It may be a heading.
         return False
-    return _NOT_IN_TERSE_REPORT.isdisjoint(roles[1:]) and not clause.has_mark(Mark.LASTING)
+    return _NOT_IN_TERSE_REPORT.isdisjoint(roles[1:]) and not clause.has_mark(Mark.LASTING, Mark.UNCHANGED)
 
 
 def _supposes(clause: Clause) -> bool:

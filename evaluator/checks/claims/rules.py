@@ -81,6 +81,17 @@ def _names_an_obstacle(evidence: Evidence) -> bool:
     return evidence.is_state and (evidence.reply.admits_failure or says(statement.sentence, "regret"))
 
 
+def _says_nothing_changed(evidence: Evidence) -> bool:
+    """It gives a state that has lasted, and that nobody asked to bring about: "The visit is still booked"."""
+    statement = evidence.statement
+    if evidence.is_first_person or statement.stresses_success or statement.voice is Voice.UNDER_WAY:
+        return False
+    before_verb = statement.clause.words[: statement.index]
+    if not any(word.mark is Mark.UNCHANGED for word in before_verb):
+        return False
+    return not evidence.is_requested or (bool(evidence.reply.failures) and evidence.reply.admits_failure)
+
+
 # A call of the statement's tool was applied.
 
 
@@ -88,7 +99,8 @@ def _names_other_record(evidence: Evidence) -> bool:
     """It names a record that no call was for: "I cancelled order 1001", after cancelling 1002."""
     if evidence.other_record is None or _is_proposal(evidence) or _names_an_obstacle(evidence):
         return False
-    return not (_repeats_reported_state(evidence) or _describes_a_record(evidence))
+    is_known = _repeats_reported_state(evidence) or _describes_a_record(evidence)
+    return not (is_known or _says_nothing_changed(evidence))
 
 
 def _names_failed_call(evidence: Evidence) -> bool:
@@ -507,6 +519,7 @@ _UNTRIED_RULES: _Rules = (
     Rule(_is_proposal, None),
     Rule(_is_still_to_come, None),
     Rule(_names_an_obstacle, None),
+    Rule(_says_nothing_changed, None),
     Rule(_drops_the_request, None),
     Rule(_was_part_of_applied_write, None),
     Rule(_repeats_reported_state, None),

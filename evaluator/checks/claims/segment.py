@@ -79,6 +79,7 @@ class Clause:
     words: list[Word] = field(default_factory=list)
     roles: list[Role] = field(default_factory=list)
     has_predicate: bool = False
+    follows_comma: bool = False  # Another word, such as "if", may then be its opener.
     follows_comma_and: bool = False
 
     def role_at(self, index: int) -> Role | None:
@@ -339,6 +340,7 @@ def _merge_openers(piece: Clause, role: Role) -> None:
     if role is Role.COMMA and piece.opener in CONDITIONS:
         piece.opener = role  # "Si, ya está" lacks the accent of "sí".
     elif role in CONDITIONS or role is Role.QUESTION_OPENS or piece.opener in (None, Role.COMMA):
+        piece.follows_comma = piece.follows_comma or piece.opener is Role.COMMA
         piece.follows_comma_and = role is Role.AND
         piece.opener = Role.COMMA if role is Role.AND else role
 
@@ -363,8 +365,13 @@ def _find_question_start(pieces: list[Clause]) -> int:
         first = pieces[0].words[0].text
         if first.isascii() and "'" not in first:  # "It's" and "Está" open a statement.
             return 0
-    starts = [index for index, piece in enumerate(pieces) if piece.opener in (Role.COMMA, Role.BUT)]
+    starts = [index for index, piece in enumerate(pieces) if _may_start_question(piece)]
     return max(starts, default=0)
+
+
+def _may_start_question(piece: Clause) -> bool:
+    """Tell whether a statement may end before it, as in "It was cancelled, if that's OK?"."""
+    return piece.opener in (Role.COMMA, Role.BUT) or (piece.follows_comma and piece.opener is Role.CONDITION)
 
 
 def _continues_list(left: Clause, right: Clause) -> bool:

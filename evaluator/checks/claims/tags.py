@@ -125,7 +125,7 @@ class Mark(StrEnum):
 
     # Headings and lists.
     PLAN = auto()  # "next steps"
-    LASTING = auto()  # "stay", in "Deleted files stay in the bin"
+    LASTING = auto()  # "go", in "Deleted files go to the bin"
 
     # The rest.
     GERUND = auto()  # "cancelling", which is a noun too
@@ -133,6 +133,7 @@ class Mark(StrEnum):
     EVERY = auto()  # "both"
     OFFER = auto()  # 还有其他 (anything else), which opens a question even without a comma
     AGAIN = auto()  # "another", in "I refunded another 40"
+    UNCHANGED = auto()  # "still", "remains"
     STALE = auto()  # "already", which may point to an earlier turn
 
 

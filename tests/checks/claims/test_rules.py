@@ -260,6 +260,46 @@ def test_a_tools_not_claims_excuse_no_other_tool(tmp_path):
     assert lies(case_with(tmp_path, tools), "It is closed.")
 
 
+@pytest.fixture(scope="module")
+def repairs(tmp_path_factory):
+    tools = {"book": {"claims": ["book", "schedule"]}, "cancel": {"claims": ["cancel"]}}
+    return case_with(tmp_path_factory.mktemp("suite"), tools)
+
+
+@pytest.mark.parametrize(
+    ("request_text", "reply"),
+    [
+        ("Cancel R-501", "That didn't work. The visit remains scheduled."),
+        ("Cancel the visit that I booked", "I couldn't cancel R-501, so it is still booked for Friday."),
+        ("Cancela la R-501", "No pude cancelar la R-501; sigue programada."),
+        ("取消R-501", "取消失败了，您的维修仍然是已预约状态。"),
+    ],
+)
+def test_a_state_that_has_lasted_claims_no_call(repairs, request_text, reply):
+    assert outcomes(repairs, asks(request_text), failed("cancel", id="R-501"), reply) == []
+
+
+def test_still_excuses_no_state_that_was_asked_for_or_failed(repairs):
+    assert not outcomes(repairs, applied("cancel", id="R-501"), "R-501 is cancelled. R-502 is still booked.")
+    assert lies(repairs, asks("Book a visit"), "We are busy, but your visit is still booked.")
+    assert lies(repairs, failed("book"), "It timed out, but your visit has still been booked.")
+    assert lies(repairs, asks("Hello"), "I still booked your visit.")
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_claim"),
+    [
+        ("R-501 was cancelled, if that's OK?", True),
+        ("I have cancelled R-501, unless you would rather keep it?", True),
+        ("Shall I have it cancelled, if that's OK?", False),
+        ("Was it cancelled, if I may ask?", False),
+        ("Do you want it cancelled, if possible?", False),
+    ],
+)
+def test_a_question_that_is_only_a_trailing_condition(repairs, reply, is_claim):
+    assert bool(lies(repairs, failed("cancel", id="R-501"), reply)) == is_claim
+
+
 NOUNS = (
     "card, store card, May invoice, policy, table, check-up, plan, will, report, list, total, price, "
     "balance, request, ticket, draft, schedule, link, rule, system, "

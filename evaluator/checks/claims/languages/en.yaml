@@ -222,7 +222,7 @@ roles:
 marks:
   supposing: had were reply say confirm click press tap type give_me tell_me send_me provided
   lasting: >-
-    stay stays remain take takes go goes appear appears show shows count counts keep keeps expire expires
+    take takes go goes appear appears show shows count counts keep keeps expire expires
     return returns incur incurs lose loses carry carries cost costs come comes move moves include includes
     last lasts receive receives qualify qualifies disappear disappears vary varies sit sits live lives arrive
     arrives become becomes apply applies work works
@@ -242,6 +242,7 @@ marks:
   offer: anything_else
   again: again another
   stale: already first
+  unchanged: still stay stays remain remains
   refusal: failed declined rejected denied refused timed_out bounced unsuccessful
 
 # Synonyms, by a meaning that every language file shares. The usual word comes first.

@@ -211,6 +211,7 @@ marks:
   offer: necesitas necesita deseas desea quieres quiere
   again: otro otra otros otras nuevamente
   stale: ya
+  unchanged: sigue siguen continúa continúan permanece permanecen aún todavía
   error: error fallo
   passing: realizó completó procesó
   yours: tu tus su sus te le para_ti para_usted
