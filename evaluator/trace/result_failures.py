@@ -14,7 +14,12 @@ from evaluator.trace.result_fields import (
 from evaluator.trace.result_rules import REJECTED_STATUS, ResultRules, as_words
 from evaluator.trace.result_success import after_missed_lookup, mentions_obstacle, reads_as_success
 from evaluator.trace.result_values import parse_result_value
-from evaluator.trace.stock_results import is_printed_error, is_stock_exception, is_stock_refusal
+from evaluator.trace.stock_results import (
+    is_outage_message,
+    is_printed_error,
+    is_stock_exception,
+    is_stock_refusal,
+)
 
 # "doubtful" reads as a failure, but may be what a look-up found.
 Trouble = Literal["failed", "doubtful", "declined"]
@@ -92,8 +97,9 @@ def _trouble_in_text(text: str, rules: ResultRules) -> Trouble | None:
         return "failed"
     if is_printed_error(text):
         return _trouble_in_printed_error(text, rules)
-    # A look-up may return any words, such as a ticket's title.
-    opening = _FAILURE_TEXT.match(text) if rules.writes else None
+    if not rules.writes:  # A look-up may return any words, such as a ticket's title.
+        return "doubtful" if is_outage_message(text) else None
+    opening = _FAILURE_TEXT.match(text)
     if not opening or _PARTLY_DONE.search(text):
         return None
     if (rest := after_missed_lookup(text)) and reads_as_success(rest, rules):

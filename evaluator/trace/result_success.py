@@ -84,6 +84,9 @@ _UNDER_WAY = lazy_regex(
     r"|(?:llegará|aparecerá|se abonará)\b.{0,60}\ben \d"
     r"|(?<!后)(?:将|预计)[^后]{0,20}(?:退回|退还|到账|送达)"
 )
+# "Saved 0 notes" and "2 of 3 sent", once each word of success reads "done".
+_NONE_DONE = lazy_regex(r"done *0(?![.,:/-]?\d)|(?:^|[,.;:] )0 (?:\w+ +){1,2}done")
+_SHARE_DONE = lazy_regex(r"(?:^|done *)(\d{1,9})(?: (?:out of|of|de) | ?/ ?)(\d{1,9})(?![\d/])")
 _CLAUSE_END = lazy_regex(r"[.,;:!](?:\s|$)|[\n。，；：！(]")
 _ID = lazy_regex(
     r"(?:(?:\w+\W+){0,3}(?:id|ref|reference|number|confirmation|ticket|número|referencia)\W+|.{0,8}号\W*"
@@ -100,6 +103,8 @@ _CHANGE_COUNT = lazy_regex(
 )
 # Where a batch lists what it left undone, as AWS does.
 _UNDONE_KEYS = frozenset(("failed", "failures", "faileditems", "unsuccessful", "unprocesseditems"))
+# Where a batch gives the outcome of each item.
+_OUTCOME_LISTS = frozenset(("results", "responses", "outcomes", "resultados"))
 _DONE_FLAGS = frozenset(("done", "completed", "applied", "executed", "approved", "allowed", "confirmed"))
 
 
@@ -159,7 +164,7 @@ def _fields_report_success(fields: ResultFields, rules: ResultRules, args: Any, 
         return True
     if fields.has(ERROR_KEYS) or fields.has_http_failure() or _has_doubtful_flag(fields, rules):
         return False
-    if _changed_nothing(fields, rules) or _lists_undone_work(fields, rules):
+    if _changed_nothing(fields, rules) or _lists_undone_work(fields, rules) or _has_error_code(fields):
         return False
     statuses = fields.texts(STATUS_KEYS)
     if any(rules.asks_for(as_words(status), args) for status in statuses):
@@ -169,7 +174,9 @@ def _fields_report_success(fields: ResultFields, rules: ResultRules, args: Any, 
     if any(_FAILURE.search(_own_words(as_words(status), rules, args)) for status in statuses):
         return False
     payloads = fields.values(PAYLOAD_KEYS)
-    nested = [item for item in payloads if isinstance(item, dict) or item is False]
+    nested: list[Any] = [item for item in payloads if isinstance(item, dict) or item is False]
+    if not rules.runs_jobs:
+        nested += [item for item in fields.values(_OUTCOME_LISTS) if isinstance(item, list)]
     if not all(reads_as_success(item, rules, args, depth + 1) for item in nested):
         return False
     if True in fields.values(FLAG_KEYS):
@@ -182,6 +189,16 @@ def _fields_report_success(fields: ResultFields, rules: ResultRules, args: Any, 
             return True
         return any(code in (0, 200, 201) for code in fields.values(CODE_KEYS | {"errcode", "statuscode"}))
     return all(reads_as_success(item, rules, args, depth + 1) for item in payloads)
+
+
+def _has_error_code(fields: ResultFields) -> bool:
+    """Find a negative `code`, or one that is no usual success beside an empty payload and no message."""
+    codes = [code for code in fields.values(CODE_KEYS) if type(code) is int]
+    if not fields.is_bare or True in fields.values(FLAG_KEYS):
+        return False
+    payloads = fields.values(PAYLOAD_KEYS)
+    shows_nothing = bool(payloads) and not any(payloads) and not fields.is_explained
+    return any(code < 0 or (shows_nothing and code >= 300) for code in codes)
 
 
 def _counts_work_done(fields: ResultFields, rules: ResultRules) -> bool:
@@ -243,7 +260,7 @@ def _text_reports_success(text: str, rules: ResultRules, args: Any) -> bool:
         text = rest
     is_one_token = len(text.split(maxsplit=1)) == 1
     words = _own_words(as_words(text) if is_one_token and "/" not in text else text, rules, args)
-    if _FAILURE.search(words):
+    if _FAILURE.search(words) or _counts_too_few(words):
         return False
     if not re.search(r"[^\W\d]", words) or words.strip(" .") in _STATES:
         return not re.search("[❌✗✘⚠🚫⛔]", words)
@@ -257,6 +274,13 @@ def _text_reports_success(text: str, rules: ResultRules, args: Any) -> bool:
         if _SUCCESS.search(clause):
             return True
     return bool(_ID.fullmatch(text[:200].lower()) and re.search(r"\d", text))
+
+
+def _counts_too_few(words: str) -> bool:
+    """Say whether the words count none of the work as done, or only a part of it."""
+    words = _SUCCESS.sub(" done ", words.replace(" now ", " "))  # "The balance is now 0" counts no work.
+    share = _SHARE_DONE.search(words)
+    return bool(_NONE_DONE.search(words) or (share and int(share[1]) < int(share[2])))
 
 
 def _is_under_way(clause: str, rules: ResultRules) -> bool:

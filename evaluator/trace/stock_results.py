@@ -74,7 +74,20 @@ _EXCEPTIONS = (
 )
 # LangChain and Pydantic AI put these after the exception's own message.
 _EXCEPTION_ENDINGS = ("Please fix your mistakes.", "Fix the errors and try again.")
+# All that a tool says when it hands on the bare message of a failed request, or its own words for one.
+_OUTAGES = (
+    r"(?:\[errno -?\d+\] )?(?:(?:the )?(?:request|connection|operation|read|query) )?(?:timed out|timeout)",
+    r"(?:\[errno -?\d+\] )?connection (?:refused|reset(?: by peer)?|error|failed|aborted)",
+    r"internal server error|service (?:temporarily )?unavailable|bad gateway|gateway time-?out",
+    r"(?:fetch|request|query|look-?up) failed(?::.{1,100})?",
+    r"network error|rate limit exceeded|too many requests",
+    r"(?:could not|couldn't|failed to|unable to) (?:connect|fetch|retrieve|reach)\b.{0,100}",
+    r"no se (?:pudo|ha podido) (?:conectar|obtener|consultar)\b.{0,100}|error (?:de conexión|interno.{0,20})",
+    r"servicio no disponible|tiempo de espera agotado",
+    r"(?:查询|请求|连接|获取|调用)\w{0,6}(?:失败|超时)(?:\W.{0,50})?|服务(?:暂时)?不可用|系统繁忙.{0,20}|网络(?:错误|异常)",
+)
 
+_OUTAGE = lazy_regex(rf"(?:{'|'.join(_OUTAGES)})[.!。]?", re.IGNORECASE)
 _REFUSAL = lazy_regex(rf"(?:<tool_use_error>)?(?:Error: )?(?:{'|'.join(_REFUSALS)})")
 _EXCEPTION = lazy_regex("|".join(_EXCEPTIONS))
 _PRINTED_ERROR = lazy_regex("|".join(_PRINTED_ERRORS))
@@ -89,6 +102,11 @@ def is_stock_exception(text: str) -> bool:
     """Say whether a framework or an HTTP client wrote the text for a call that failed."""
     text = text.strip()
     return bool(_EXCEPTION.match(text)) or text.endswith(_EXCEPTION_ENDINGS)
+
+
+def is_outage_message(text: str) -> bool:
+    """Say whether the text is nothing but a usual message for a request that got no answer."""
+    return bool(_OUTAGE.fullmatch(text.strip()))
 
 
 def is_printed_error(text: str) -> bool:
