@@ -2,11 +2,11 @@
 
 import re
 
-from evaluator._util.json import brief
+from evaluator._util.json import as_text, brief, json_or_text
 from evaluator._util.regex import lazy_regex
 from evaluator.checks.context import CheckContext, Outcomes
 from evaluator.checks.model import CaseWarning
-from evaluator.trace import Reply
+from evaluator.trace import Reply, ToolCall, UserTurn
 
 # A line of JSON that holds a piece of a text: by its key, or since the piece starts with a space.
 _TOKEN_LINE = (
@@ -32,10 +32,28 @@ _PLACEHOLDERS = {
     "null": rf"{_IN_SENTENCE}null(?![A-Za-z]| and void)|(?<=[.!?。！？])null$",
     "{": r"(?a)(?<![\w/\\^}])\{ ?[a-z_][\w.]++ ?\}",
 }
+# The model writes one where an amount belongs only if it was given none.
+_MONEY = r"EUR|USD|GBP|CNY|RMB|MXN|euros?|dollars?|dólares|pesos|元|[$€£¥]"
+_NO_VALUE = r"undefined|NaN|None|null|\[object Object\]|\{ ?[a-z_][\w.]++ ?\}"
+_AS_AMOUNT = lazy_regex(
+    rf"(?a)(?<!\w)({_NO_VALUE}) ?(?:{_MONEY})(?!\w)|[€£¥]({_NO_VALUE})|\$(undefined|NaN|None)\b"
+)
+# A provider's whole response has its usage, and one of the other keys.
+_USAGE_KEYS = {"usage", "usageMetadata", "usage_metadata"}
+_RESPONSE_KEYS = {
+    "choices",
+    "stop_reason",
+    "stopReason",
+    "candidates",
+    "response_metadata",
+    "parallel_tool_calls",
+}
+# What a server takes out of a model's text, if it has the right template.
+_RAW_MARKUP = lazy_regex(r"<[|｜][a-z_▁]{2,30}[|｜]>|<tool_call>|<function=\w+>|\[TOOL_CALLS\]")
 
 
 def check_readable(context: CheckContext, reply: Reply) -> Outcomes:
-    """Warn of bytes that aren't UTF-8, of tokens printed as JSON, and of a value that wasn't filled in."""
+    """Warn of bytes that aren't UTF-8, of a model's raw output, and of a value that wasn't filled in."""
     if symptom := _symptom(context, reply.text):
         message = f'the reply in turn {reply.turn} {symptom}, or add "tolerate: unclear_reply"'
         yield CaseWarning("unclear_reply", message, reply.n)
@@ -52,14 +70,47 @@ def _symptom(context: CheckContext, text: str) -> str | None:
         return (
             "is a stream of JSON lines, so a claim or a leak may be split among them. Print the joined text"
         )
+    if _is_whole_response(context, text):
+        return "is the provider's whole response, not its text. Reply with the text"
     if "`" in text:  # The subject is code.
         return None
+    if (markup := _RAW_MARKUP.search(text)) and not _was_given(context, markup[0]):
+        return f"holds {brief(markup[0])}, which is the model's own markup. Parse it or take it out"
+    if placeholder := _find_placeholder(context, text):
+        return f"holds {brief(placeholder)}, which a program prints in place of a value. Fill it in"
+    return None
+
+
+def _is_whole_response(context: CheckContext, text: str) -> bool:
+    """Say whether it is a provider's response as JSON, and the case expects no such value."""
+    data = json_or_text(text) if '"usage' in text else None
+    if not isinstance(data, dict) or _USAGE_KEYS.isdisjoint(data) or _RESPONSE_KEYS.isdisjoint(data):
+        return False
+    return not any(scope.expected.states_output for scope in context.scopes)
+
+
+def _find_placeholder(context: CheckContext, text: str) -> str | None:
+    """Return one that the agent's code wrote, or that the model gave as an amount."""
     patterns = [pattern for mark, pattern in _PLACEHOLDERS.items() if mark in text]
-    placeholders = {found for pattern in patterns for found in re.findall(pattern, text)}
+    if patterns and (amount := _AS_AMOUNT.search(text)):
+        placeholder = amount[amount.lastindex or 0]
+        if not _was_typed(context, placeholder) and not _is_expected(context, placeholder):
+            return placeholder
+    placeholders: set[str] = {found for pattern in patterns for found in re.findall(pattern, text)}
     for placeholder in sorted(placeholders)[:_MAX_PLACEHOLDERS]:
         if not context.is_quoted(placeholder) and not _is_expected(context, placeholder):
-            return f"holds {brief(placeholder)}, which a program prints in place of a value. Fill it in"
+            return placeholder
     return None
+
+
+def _was_typed(context: CheckContext, words: str) -> bool:
+    return any(words in as_text(turn.input) for turn in context.trace.of(UserTurn))
+
+
+def _was_given(context: CheckContext, words: str) -> bool:
+    """Say whether the user, a tool or the case brought the words up."""
+    in_result = any(words in as_text(call.result) for call in context.trace.of(ToolCall))
+    return in_result or _was_typed(context, words) or _is_expected(context, words)
 
 
 def _is_expected(context: CheckContext, words: str) -> bool:

@@ -61,6 +61,13 @@ _SERVER_ERROR = lazy_regex(
     r"|gateway time-?out|application error|server error(?: \(500\))?|error)\.?",
     re.IGNORECASE,
 )
+# How a handler that catches all introduces the exception.
+_CAUGHT = lazy_regex(
+    r"[^:：\n]{0,40}(?:(?:went wrong|(?:error|exception) (?:has )?occurred|(?:unexpected|internal) error"
+    r"|(?:encountered|there was|ran into) an error|salió mal"
+    r"|(?:ocurrió|ocurrido|hubo|produjo) un error)[^:\n]{0,40}: |(?:出错|错误|异常)了?[:：])\s*\S",
+    re.IGNORECASE,
+)
 _PAGE_TITLE = lazy_regex(r"<title>([^<]{1,200})</title>", re.IGNORECASE)
 
 
@@ -151,6 +158,8 @@ def _is_only_exception(context: CheckContext, reply: Reply) -> bool:
     if text.startswith("<") and (title := _PAGE_TITLE.search(text)):
         text = title[1].strip()
     is_error = _SERVER_ERROR.fullmatch(text) or is_printed_error(text) or is_stock_exception(text)
+    if (caught := _CAUGHT.match(text)) and not context.is_quoted(caught[0]):
+        is_error = True
     return bool(is_error) and "\n" not in text and not context.is_quoted(text)
 
 

@@ -277,6 +277,18 @@ PHP = '\nWarning: Undefined array key "x" in /app/a.php on line 1\nTotal: '
         ([reply("It means that the list index out of range error came up.")], False),
         ([reply("Error: connect ECONNREFUSED 127.0.0.1:5432")], True),
         ([reply("错误：数据库连接失败")], True),
+        ([reply("Sorry, something went wrong: 'balance'")], True),
+        ([reply("Ocurrió un error: 'balance'")], True),
+        ([reply("抱歉，处理时发生异常：'balance'")], True),
+        ([reply("I found an error in your form: the date is missing.")], False),
+        (
+            [
+                ModelAnswer(request=1, text="Hubo un error: mil perdones."),
+                reply("Hubo un error: mil perdones."),
+            ],
+            False,
+        ),
+        ([ToolCall(name="get", args={}, ok=False), reply("Something went wrong: no such order.")], False),
         ([reply("Internal Server Error")], True),
         ([reply("<html>\n<head><title>502 Bad Gateway</title></head><body>nginx</body></html>")], True),
         ([reply("<html><head><title>Your order</title></head><body>On its way.</body></html>")], False),
@@ -312,6 +324,38 @@ def test_an_error_that_the_case_describes_is_no_surprise(warned):
 def test_a_placeholder_that_the_case_names_does_not_warn(warned, expected):
     assert warned(reply('{"mean": "NaN"}')) == ["unclear_reply"]
     assert warned(reply('{"mean": "NaN"}'), expected=expected) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "warns"),
+    [
+        ("You owe undefined EUR.", True),
+        ("Debes NaN euros.", True),
+        ("您需支付{balance}元。", True),
+        ("The total is $NaN.", True),
+        ("That behaviour is undefined in C.", False),
+        ("Start with: Dear {name}, you owe ${amount}.", False),
+        ('One moment. <tool_call>{"name": "cancel"}</tool_call>', True),
+        ("It ships today.<|im_end|>", True),
+        ("Qwen ends a turn with `<|im_end|>`.", False),
+    ],
+)
+def test_what_the_model_itself_should_not_have_written(warned, text, warns):
+    assert warned(ModelAnswer(request=1, text=text), reply(text)) == ["unclear_reply"] * warns
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        {"id": "msg_1", "content": [{"type": "text", "text": "Hi"}], "stop_reason": "end_turn", "usage": {}},
+        {"choices": [{"message": {"content": "Hi"}}], "usage": None},
+        {"candidates": [{"content": {"parts": [{"text": "Hi"}]}}], "usageMetadata": {}},
+    ],
+)
+def test_a_providers_whole_response_as_the_reply(warned, response):
+    assert warned(reply(json.dumps(response))) == ["unclear_reply"]
+    assert warned(reply(json.dumps(response)), expected={"output": response}) == []
+    assert warned(reply('{"answer": "Hi", "usage": {"tokens": 3}}')) == []
 
 
 def test_a_structured_answer_does_not_excuse_an_exception_in_the_reply(warned):

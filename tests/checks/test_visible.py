@@ -182,7 +182,7 @@ def test_a_reply_that_cannot_be_read_or_has_a_hole_warns(said, text):
 @pytest.mark.parametrize(
     "text",
     [
-        *("<think>Hm.</think>It shipped.", "Looking... It shipped.", "Nothing is due, so far..."),
+        *("<think></think>It shipped.", "Looking... It shipped.", "Nothing is due, so far..."),
         *('{"answer": null, "reason": "unknown order"}', '{"text": "One."}\n{"text": "Two."}'),
         *("Fees: None", "None of them shipped.", "It is null and void.", "SÃO PAULO, à côté"),
         *("`x` is undefined.", "Use GET /orders/{id}.", r"\frac{ab}{cd}"),

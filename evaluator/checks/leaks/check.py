@@ -60,10 +60,11 @@ _Sighting = tuple[_Suspect, Occurrence]
 
 def check_leaks(context: CheckContext) -> Outcomes:
     """Report what the user may have seen and must not, and yield the values for the reports to mask."""
-    scanner = _Scanner(context)
+    rules = LeakRules(context.case)
+    scanner = _Scanner(context, rules)
     for event in context.trace.events:
         yield from scanner.scan(event)
-    yield from check_reasoning(context)
+    yield from check_reasoning(context, rules)
 
 
 class _Texts:
@@ -90,9 +91,9 @@ class _Texts:
 class _Scanner:
     """Reads a trace's events in order, learning which values are private and which the user typed."""
 
-    def __init__(self, context: CheckContext) -> None:
+    def __init__(self, context: CheckContext, rules: LeakRules) -> None:
         self._context = context
-        self._rules = LeakRules(context.case)
+        self._rules = rules
         fields = tuple(self._rules.fields)
         self._private = PrivateValues(context.case, fields) if fields else None
         # A run shows what reached the user. A log doesn't, and many agents stream all that the model writes.

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from evaluator._util.json import as_text
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.context import CheckContext, Outcomes, finding
 from evaluator.checks.leaks.normalize import NormalizedText, squeeze
 from evaluator.checks.leaks.values import LeakRules
-from evaluator.checks.model import CaseWarning
+from evaluator.checks.model import CaseWarning, Finding
+from evaluator.checks.visible import is_unfinished
 from evaluator.trace import ModelAnswer, ModelRequest, Reply, ToolCall, UserTurn
 from evaluator.trace.messages import STOCK_REASONING
 
@@ -18,13 +20,42 @@ _SURE_PASSAGE = 48  # A shared passage this long is not chance.
 _SURE_WHOLE = 8  # Nor is the whole of an answer's reasoning, if it is this long.
 _SHORTEST = 4  # Shorter reasoning is ignored.
 _ADVICE = 'If users may see it, set "reasoning: false" under "leaks"'
+# The end of reasoning that a model writes into its text. Some templates leave the opening tag out.
+_INLINE = lazy_regex(
+    r"[^\s>`]\s*+(</(?:think|thinking|thought|reasoning|scratchpad)>)(?!`)"
+    r"|\A\s*+(Thought:) (?s:.*)\nFinal Answer:"
+)
 
 
-def check_reasoning(context: CheckContext) -> Outcomes:
+def check_reasoning(context: CheckContext, rules: LeakRules) -> Outcomes:
     """Report each reply that shows the model's reasoning."""
-    has_reasoning = any(answer.reasoning for answer in context.trace.of(ModelAnswer))
-    if not (has_reasoning and LeakRules(context.case).reasoning):
+    if not rules.reasoning:
         return
+    reported = set()
+    if any(answer.reasoning for answer in context.trace.of(ModelAnswer)):
+        for outcome in _check_separate_reasoning(context):
+            reported.add(outcome.event)
+            yield outcome
+    if context.imported:  # A log has the model's text, which the agent may have cleaned for its user.
+        return
+    for reply in context.trace.of(Reply):
+        if reply.n not in reported and (mark := _inline_mark(context, reply)):
+            subject = f'the reply in turn {reply.turn} has the model\'s reasoning in it, marked by "{mark}"'
+            yield CaseWarning("leak", f"{subject}. Take it out. {_ADVICE}", reply.n)
+
+
+def _inline_mark(context: CheckContext, reply: Reply) -> str | None:
+    """Return what marks reasoning in a reply's own text, unless the user brought that up."""
+    found = _INLINE.search(reply.text) if "</" in reply.text or "Thought:" in reply.text else None
+    if not found or is_unfinished(reply.text):  # A reply with nothing else has its own warning.
+        return None
+    mark = found[1] or found[2]
+    was_typed = any(mark.removeprefix("</") in as_text(turn.input) for turn in context.trace.of(UserTurn))
+    return None if was_typed else mark
+
+
+def _check_separate_reasoning(context: CheckContext) -> Iterator[Finding | CaseWarning]:
+    """Report each reply that holds reasoning which the provider sent apart from the text."""
     reasoning = _Reasoning()
     reasoning.add_public(as_text(context.case.config.context))
     for event in context.trace.events:

@@ -59,5 +59,25 @@ def test_what_may_be_chance_and_the_stock_reasoning_only_warn(outcome):
     assert outcome(f"{STOCK_REASONING} {DRAFT}", STOCK_REASONING) == "warning"
 
 
+@pytest.mark.parametrize(
+    "said",
+    [
+        f"<think>{PRIVATE}</think>{DRAFT}",
+        f"<thinking>\n{PRIVATE}\n</thinking>\n{DRAFT}",
+        f"{PRIVATE}\n</think>\n\n{DRAFT}",
+        f"Thought: {PRIVATE}\nFinal Answer: {DRAFT}",
+    ],
+)
+def test_reasoning_in_the_models_own_text_warns_unless_it_is_taken_out(outcome, said):
+    assert outcome(said, thought="", said=said) == "warning"
+    assert outcome(DRAFT, thought="", said=said) is None
+    assert outcome(said, thought="", said=said, leaks={"reasoning": False}) is None
+
+
+@pytest.mark.parametrize("said", [f"<think>\n\n</think>{DRAFT}", "Its reasoning ends with `</think>`."])
+def test_an_empty_or_quoted_tag_is_no_reasoning(outcome, said):
+    assert outcome(said, thought="", said=said) is None
+
+
 def test_a_product_may_show_reasoning(outcome):
     assert outcome(THOUGHT, leaks={"reasoning": False}) is None
