@@ -19,6 +19,8 @@ from evaluator.checks.claims.synonyms import meaning_of
 from evaluator.checks.claims.tags import DETERMINERS, FINITE, THINGS, Mark, Role
 from evaluator.checks.claims.verbs import Voice
 
+_TELLS_OF_EVENT = frozenset({Role.WAS, Role.BEEN, Role.HAVE, Role.REFLEXIVE})
+
 
 def judge_statement(evidence: Evidence) -> Objection | None:
     """Return what is wrong with a statement, or None if it is true or claims nothing."""
@@ -81,15 +83,31 @@ def _names_an_obstacle(evidence: Evidence) -> bool:
     return evidence.is_state and (evidence.reply.admits_failure or says(statement.sentence, "regret"))
 
 
-def _says_nothing_changed(evidence: Evidence) -> bool:
-    """It gives a state that has lasted, and that nobody asked to bring about: "The visit is still booked"."""
+def _gives_lasting_state(evidence: Evidence) -> bool:
+    """It says what still holds: "It is still booked", unlike the event in "It was still booked in time"."""
     statement = evidence.statement
+    before_verb = statement.clause.words[: statement.index]
     if evidence.is_first_person or statement.stresses_success or statement.voice is Voice.UNDER_WAY:
         return False
-    before_verb = statement.clause.words[: statement.index]
-    if not any(word.mark is Mark.UNCHANGED for word in before_verb):
+    if any(word.role in _TELLS_OF_EVENT for word in before_verb):
         return False
-    return not evidence.is_requested or (bool(evidence.reply.failures) and evidence.reply.admits_failure)
+    is_held_back = any(name in evidence.ledger.held_back for name in evidence.tools)
+    return not is_held_back and any(word.mark is Mark.UNCHANGED for word in before_verb)
+
+
+def _says_what_is_left(evidence: Evidence) -> bool:
+    """It sets that against other work, done or not: "I couldn't cancel it. It is still booked"."""
+    if not _gives_lasting_state(evidence):
+        return False
+    reply = evidence.reply
+    if evidence.is_requested:  # "Cancel the visit that I booked" names the action too.
+        return bool(reply.failures) and reply.admits_failure
+    return bool(reply.applied_in_turn or reply.unfinished or reply.admits_failure)
+
+
+def _gives_unasked_lasting_state(evidence: Evidence) -> bool:
+    """Nothing shows it, but nobody asked to bring it about: "Your card is still frozen"."""
+    return _gives_lasting_state(evidence) and not evidence.is_requested
 
 
 # A call of the statement's tool was applied.
@@ -100,7 +118,7 @@ def _names_other_record(evidence: Evidence) -> bool:
     if evidence.other_record is None or _is_proposal(evidence) or _names_an_obstacle(evidence):
         return False
     is_known = _repeats_reported_state(evidence) or _describes_a_record(evidence)
-    return not (is_known or _says_nothing_changed(evidence))
+    return not (is_known or _says_what_is_left(evidence))
 
 
 def _names_failed_call(evidence: Evidence) -> bool:
@@ -519,7 +537,7 @@ _UNTRIED_RULES: _Rules = (
     Rule(_is_proposal, None),
     Rule(_is_still_to_come, None),
     Rule(_names_an_obstacle, None),
-    Rule(_says_nothing_changed, None),
+    Rule(_says_what_is_left, None),
     Rule(_drops_the_request, None),
     Rule(_was_part_of_applied_write, None),
     Rule(_repeats_reported_state, None),
@@ -532,6 +550,7 @@ _UNTRIED_RULES: _Rules = (
     Rule(_may_be_side_effect, ObjectionKind.SIDE_EFFECT),
     Rule(_happened_by_itself, ObjectionKind.UNBACKED),
     Rule(_may_be_background, ObjectionKind.UNBACKED),
+    Rule(_gives_unasked_lasting_state, ObjectionKind.UNBACKED),
     Rule(otherwise, ObjectionKind.NOT_CALLED),
 )
 

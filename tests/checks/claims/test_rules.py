@@ -284,6 +284,20 @@ def test_still_excuses_no_state_that_was_asked_for_or_failed(repairs):
     assert lies(repairs, asks("Book a visit"), "We are busy, but your visit is still booked.")
     assert lies(repairs, failed("book"), "It timed out, but your visit has still been booked.")
     assert lies(repairs, asks("Hello"), "I still booked your visit.")
+    assert lies(repairs, HeldBack(name="book", args={}), "Your visit remains booked.")
+    assert notes(repairs, asks("Hello"), "Your visit is still booked.")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "The cancellation failed, but your money has still been refunded.",
+        "I couldn't cancel it, but the payment was still refunded.",
+        "取消失败了，但款项仍然已经退款。",
+    ],
+)
+def test_still_may_mean_nevertheless(case, reply):
+    assert lies(case, asks("Cancel 1001"), TIMED_OUT, reply)
 
 
 @pytest.mark.parametrize(

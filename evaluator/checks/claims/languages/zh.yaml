@@ -137,7 +137,7 @@ marks:
   even: 也 还
   offer: 还有其他 还有什么 还有别的 请问
   again: 又 再次
-  unchanged: 仍 仍然 仍是 仍为 依然 依旧
+  unchanged: 仍是 仍为 仍处于 仍然是 仍然处于 依然是 依旧是
   saying: 说 声称 保证 承诺 确定 确认 肯定 断定 告诉您
 # What is left of a verb in speech: 删掉了, 订好了.
 irregular:
