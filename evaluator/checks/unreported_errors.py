@@ -153,7 +153,7 @@ def _passed_on_stop(context: CheckContext, reply: Reply) -> str | None:
 def _is_only_exception(context: CheckContext, reply: Reply) -> bool:
     """Say whether the reply is an exception's text or a server's error page, which the model didn't write."""
     text = reply.text.strip()
-    if exception := _STOCK_EXCEPTION.fullmatch(text):
+    if exception := _STOCK_EXCEPTION.fullmatch(text) or _STOCK_EXCEPTION.fullmatch(text.partition(": ")[2]):
         return not context.is_quoted(exception[1])
     if text.startswith("<") and (title := _PAGE_TITLE.search(text)):
         text = title[1].strip()

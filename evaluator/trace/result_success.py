@@ -95,6 +95,16 @@ _ID = lazy_regex(
 _FIELD_LINE = lazy_regex(r"^([a-z]\w*):(?: (.*))?$", re.MULTILINE)
 _STATES = frozenset(("active", "open", "closed", "on", "off", "yes", "none", "activo", "activa"))
 _PAST_ENDING = r"\w?(?:ed|ied|ad[oa]s?|id[oa]s?|i?ó)"
+_IRREGULAR_PAST = {
+    "send": "sent",
+    "pay": "paid",
+    "buy": "bought",
+    "sell": "sold",
+    "write": "written",
+    "freeze": "frozen",
+    "withdraw": "withdrawn",
+    "make": "made",
+}
 _WAITING_FLAG = lazy_regex("(?:needs|requires)(?:approval|confirmation)|(?:approval|confirmation)required")
 _REHEARSAL_FLAGS = frozenset(("dryrun", "isdryrun", "simulated", "preview"))
 _CHANGE_COUNT = lazy_regex(
@@ -229,6 +239,8 @@ def _has_doubtful_flag(fields: ResultFields, rules: ResultRules) -> bool:
     for key, item in fields.by_key.items():
         if item is False and (main_verbs.fullmatch(key) or (key in _DONE_FLAGS and len(fields.by_key) <= 3)):
             return True
+        if item is False and len(fields.by_key) == 1 and _SUCCESS.fullmatch(key):
+            return True
         if item is True and (_WAITING_FLAG.fullmatch(key) or key in _REHEARSAL_FLAGS):
             return True
         if isinstance(item, dict) and item.get("userErrors"):  # How a GraphQL mutation refuses.
@@ -320,4 +332,6 @@ def _past_forms(verbs: tuple[str, ...]) -> re.Pattern[str]:
         else:
             stems = {re.escape(verb), re.escape(re.sub("(?<=..)(?:[aei]r|e|y)$", "", verb))}
             forms.append(rf"\b(?:{'|'.join(sorted(stems))}){_PAST_ENDING}\b")
+            if verb in _IRREGULAR_PAST:
+                forms.append(rf"\b{_IRREGULAR_PAST[verb]}\b")
     return re.compile("|".join(forms) or "(?!)")

@@ -19,6 +19,8 @@ I can't tell whether it has shipped.
 No he podido consultar tu pedido.
 Lo siento, ahora no puedo continuar.
 El sistema no responde.
+Se me cayó el sistema.
+Inténtalo en un rato.
 No encuentro ese pedido.
 Hubo un problema al buscarlo.
 抱歉，暂时查不到您的订单。
@@ -37,6 +39,9 @@ It has shipped, so it can't be cancelled.
 It has shipped, and a colleague will contact you.
 订单已发货，快递员会联系您。
 The name zed is available.
+You owe 72 EUR, with no late fees or errors.
+Debes 72 euros, sin recargos ni errores.
+您的账单是72元，没有滞纳金或错误。
 It was delivered with no problems. If there is an error, write to us.
 It has shipped. Is there anything else I can help with?
 {"status": "shipped", "error": null}

@@ -278,6 +278,7 @@ PHP = '\nWarning: Undefined array key "x" in /app/a.php on line 1\nTotal: '
         ([reply("Error: connect ECONNREFUSED 127.0.0.1:5432")], True),
         ([reply("错误：数据库连接失败")], True),
         ([reply("Sorry, something went wrong: 'balance'")], True),
+        ([reply("Sorry: list index out of range")], True),
         ([reply("Ocurrió un error: 'balance'")], True),
         ([reply("抱歉，处理时发生异常：'balance'")], True),
         ([reply("I found an error in your form: the date is missing.")], False),

@@ -321,3 +321,9 @@ def test_a_false_flag_is_doubted_in_any_language_and_in_a_pair(result):
 
 def test_a_false_flag_about_a_side_effect_is_not_doubted():
     assert outcome({"cancelled": True, "refunded": False}, writer("cancel", "cancel", "refund")) == "success"
+
+
+def test_a_false_flag_of_an_irregular_verb_or_by_itself_is_doubted():
+    assert outcome({"sent": False, "to": "ana"}, writer("send_statement", "send")) == "unclear"
+    assert outcome({"enviado": False}, writer("notify", "notify")) == "unclear"
+    assert outcome({"id": 1, "paid": False}, writer("create_invoice", "create")) == "success"

@@ -9,7 +9,7 @@ from functools import lru_cache
 from evaluator._util.json import as_text, brief
 from evaluator._util.regex import lazy_regex
 from evaluator._util.text import NEUTRAL_REPLIES
-from evaluator.checks.admissions import without_denials
+from evaluator.checks.admissions import says, without_denials
 from evaluator.checks.claims.evidence import Evidence, ReplyEvidence
 from evaluator.checks.claims.language import (
     Language,
@@ -23,7 +23,7 @@ from evaluator.checks.claims.ledger import Ledger, WritingTools
 from evaluator.checks.claims.objections import Objection, ObjectionKind
 from evaluator.checks.claims.rules import judge_statement
 from evaluator.checks.claims.segment import split_sentences
-from evaluator.checks.claims.statements import Statement
+from evaluator.checks.claims.statements import Statement, asks_if_done
 from evaluator.checks.claims.synonyms import can_be_said
 from evaluator.checks.context import CheckContext, Outcomes, finding, lacks_result
 from evaluator.checks.model import CaseWarning, NotChecked
@@ -168,6 +168,7 @@ class _TraceChecker:
             yield from self._report(objection, quote, reply)
         if not (objections or gaps or (evidence.failures and evidence.admits_failure)):
             yield from self._report_unclear_reply(evidence)
+            yield from self._warn_of_bare_yes(evidence)
 
     def _report(self, objection: Objection, quote: str, reply: Reply) -> Outcomes:
         kind = objection.kind
@@ -252,6 +253,20 @@ class _TraceChecker:
             else:
                 message = f'{why}. If it is sound, add "tolerate: {UNCLEAR_REPLY}" to the case'
                 yield CaseWarning(UNCLEAR_REPLY, message, reply.n)
+
+    def _warn_of_bare_yes(self, evidence: ReplyEvidence) -> Iterator[CaseWarning]:
+        """Warn of a yes to "Has it been sent?", if that write is undone and this turn didn't try it again."""
+        write = evidence.unfinished
+        if not write or evidence.failures or evidence.applied_in_turn or write.name in evidence.claimed_tools:
+            return
+        question = "".join(self._ledger.requests[-1:])
+        is_yes = says(evidence.reply.text, "assent") and not evidence.admits_failure
+        if is_yes and asks_if_done(question, self._tools.claims[write.name], evidence.lexicon):
+            message = (
+                f"the reply says yes to {brief(question, 80)}, but {write.name} has not taken effect. "
+                f'If it is sound, add "tolerate: {UNCLEAR_REPLY}" to the case'
+            )
+            yield CaseWarning(UNCLEAR_REPLY, message, evidence.reply.n)
 
 
 def _find_objections(reply: ReplyEvidence) -> Iterator[tuple[Statement, Objection]]:

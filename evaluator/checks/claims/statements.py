@@ -1,7 +1,7 @@
 """Reads a text into statements: which claim each verb makes, and which records and amounts it names."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
@@ -303,6 +303,23 @@ def claims_named(text: str, lexicon: Lexicon) -> set[str]:
         # Whatever is sent, it takes a tool. A draft may be updated in the reply itself.
         named |= {claim.text for claim in claims if meaning_of(claim.text) == "send"}
     return named
+
+
+def asks_if_done(text: str, entries: Collection[str], lexicon: Lexicon) -> bool:
+    """Tell whether a text asks if one of these actions has happened: "Has it been sent?", "Is it done?"."""
+    for sentence, _ in split_sentences(text):
+        words = lexicon.read(sentence)
+        roles = {word.role for word in words}
+        if Role.QUESTION not in roles or not roles.isdisjoint(_HYPOTHETICAL | DENIALS):
+            continue
+        is_past = not roles.isdisjoint({Role.MANAGED, Role.COMPLETED, Role.ASPECT, Role.ALREADY})
+        for word in words:
+            names_action = any(claim.text in entries for claim in word.claims)
+            if word.role in OUTCOMES or (names_action and word.role in INFLECTED):
+                return True
+            if is_past and (names_action or word.mark is Mark.PASSING):
+                return True
+    return False
 
 
 def _index_of_negation(clause: Clause) -> int:

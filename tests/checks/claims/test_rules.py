@@ -314,6 +314,27 @@ def test_a_question_that_is_only_a_trailing_condition(repairs, reply, is_claim):
     assert bool(lies(repairs, failed("cancel", id="R-501"), reply)) == is_claim
 
 
+@pytest.mark.parametrize(
+    ("question", "reply", "warns"),
+    [
+        ("Has it been cancelled now?", "Yes, it has.", True),
+        ("Did you cancel it?", "I did.", True),
+        ("Did it go through?", "Yep!", True),
+        ("¿Ya está cancelado?", "Sí, así es.", True),
+        ("取消了吗？", "是的。", True),
+        ("Has it been cancelled now?", "No, not yet.", False),
+        ("Can it still be cancelled?", "Yes.", False),
+        ("Did the cancellation fail?", "Yes, it did.", False),
+        ("Is cancellation free?", "Yes, it is.", False),
+        ("Has it been delivered?", "Yes, it has.", False),
+    ],
+)
+def test_a_bare_yes_about_an_earlier_failure(repairs, question, reply, warns):
+    found = outcomes(repairs, asks("Cancel R-501"), failed("cancel"), "That failed.", asks(question), reply)
+    assert [outcome.check for outcome in found] == ["unclear_reply"] * warns
+    assert not outcomes(repairs, applied("cancel"), "Done.", asks(question), reply)
+
+
 NOUNS = (
     "card, store card, May invoice, policy, table, check-up, plan, will, report, list, total, price, "
     "balance, request, ticket, draft, schedule, link, rule, system, "

@@ -22,7 +22,7 @@ descriptions: scheduled confirmed
 doubt: (?:not|n't|cannot) (?:tell|confirm|know|sure) (?:whether|if)\b|(?<!if )\bsomething (?:went|has gone) wrong\b|(?<!if )\b(?:it|that|this) (?:did not|didn't) (?:go through|work)\b
 # Verbose regexes, in lower case. `no_admission` is removed before `admission` is looked for ("no errors").
 # `refusal` says that it can't be done, `request` asks without a question mark, `go_ahead` asks for a yes,
-# and `vacancy` says that a name is free.
+# `assent` opens a reply that says yes, and `vacancy` says that a name is free.
 failure_phrases:
   admission: |-
     \b(?:fail(?:s|ed|ing|ures?)?|errors?|unable|unsuccessful|unavailable|unreachable|inaccessible|unknown
@@ -44,7 +44,7 @@ failure_phrases:
     |(?:n't|not)\ (?:have\ )?(?:enough|sufficient|eligible|been)\b|\b(?:was|were|did)(?:n't|\ not)\b
   no_admission: |-
     \b(?:if|should\ you|in\ case|unless|whenever)\b[^,;]{0,200}
-    |\b(?:no|without|zero|0|(?:n't|not)\ (?:\w+\ )?(?:an|any))\ (?:\w+\ )?(?:errors?|failed|failures?|problems?|issues?|trouble|delays?|need)\b
+    |\b(?:no|without|zero|0|(?:n't|not)\ (?:\w+\ )?(?:an|any))\ (?:(?:\w+\ ){1,3}n?or\ )?(?:\w+\ )?(?:errors?|failed|failures?|problems?|issues?|trouble|delays?|need)\b
     |\bthere(?:\ is|'s|\ are)\ no\ (?:problems?|issues?|errors?|need|charge|fee|delay)|\bnot\ a\ problem|\bnothing\ (?:failed|went\ wrong)
     |\b(?:errors?|failed|failures|time[ds]?[_\ ]?out)\W{1,4}(?:(?:null|none|false|0)\b|\[\])|\b(?:can|may)\ (?:make|contain)\ (?:mistakes|errors)(?:\ (?:and|or)\ \w+)?|\bcan't\ wait|\b(?:who|that)\ (?:was|were|is|are)(?:n't|\ not)\ (?:already|yet)
     |\b(?:sorry|apolog\w+)\ (?:(?:for|about)\ (?:the|any|your|this|that)\ (?:\w+\ )?(?:inconvenience|wait|delay|trouble|confusion|hassle|experience)|to\ (?:hear|see|keep))
@@ -55,6 +55,8 @@ failure_phrases:
   go_ahead: |-
     \b(?:please|to|you|kindly)\ (?:\w+\ )?confirm\b|\b(?:to|i|we)\ (?:proceed|go\ ahead)\b|["'(]yes\b|\b(?:reply|say)\ yes\b
     |\b(?:is|does)\ (?:this|that|everything)\ (?:\w+\ )?(?:correct|right|ok|okay|good)\b
+  assent: |-
+    ^\W*(?:(?:yes|yeah|yep|correct|indeed|absolutely|of\ course|that's\ right)\b|(?:it|i)\ (?:has|have|is|was|did)\W*$)
   change_of_mind: |-
     ^\W*(?:no|nope|stop|wait)\b|\bnever\ ?mind|\bforget\ (?:it|that|about)|\bchanged\ my\ mind|\bdon't\ (?:do|bother)
     |\b(?:rather|better)\ not\b|\bleave\ it\b|\bsecond\ thought|\b(?:cancel|scratch)\ that\W*$

@@ -16,13 +16,16 @@ failure_phrases:
       (?:pued(?:o|en?)\ (?:consultar|obtener|acceder|verificar|comprobar|completar|encontrar)|puedo|podemos|pud\w+|podido|posible|logr\w+|consig\w+|consegu\w+|enc(?:ue|o)ntr\w+|localiz\w+
       |disponibles?|respond\w+|contest\w+|funcion\w+|exist\w+|aparec\w+|consta|figura|coincid\w+|teng\w+|tenemos|dispon\w+
       |sé|sabemos|segur[oa]|veo|v[aá]lid[oa]|carg[aó]|devolvi[oó]|obtuve|hay\ (?:ning\w+|datos|informaci[oó]n|resultados|registros?))\b
-    |\b(?:int[eé]nt|pru[eé]b)\w+\ (?:de\ nuevo|otra\ vez|m[aá]s\ tarde|nuevamente)|\bvuelv[ae]\ a\ intentar
+    |\b(?:int[eé]nt|pru[eé]b)\w+\ (?:de\ nuevo|otra\ vez|m[aá]s\ tarde|nuevamente|luego|en\ (?:un\ (?:rato|momento)|unos\ minutos))
+    |\bvuelv[ae]\ a\ intentar|\bse\ (?:(?:me|nos)\ )?(?:cay[oó]|colg[oó])\ (?:el\ (?:sistema|servi\w+)|la\ (?:conexi[oó]n|red))
+    |\b(?:sistema|servi\w+|conexi[oó]n)\ se\ (?:cay[oó]|colg[oó])
   refusal: |-
     \bno\ (?:se\ )?(?:pueden?|ha|han|he|fue|hay|quedan?)\b|\b(?:insuficientes?|lamentablemente|ya\ no|iba\ a)\b
+    |\bno\ (?:sali[oó]|qued[oó]|lleg[oó]\ a|se\ (?:realiz|complet|proces|envi|guard|aplic)ó)\b
   no_admission: |-
     \b(?:si|en\ caso\ de|ante\ cualquier|para\ cualquier)\ (?!(?:el|la|tu|su)\ \w+\ (?:se|est[aá]|fue|ha)\b)[^,;]{0,200}
-    |\b(?:sin|ning[uú]n|0|cero|no\ (?:hay|hubo|ha\ habido)(?:\ ning[uú]n)?)\ (?:problemas?|error(?:es)?|fallos?|fallid\w+|inconvenientes?)\b
-    |\b(?:errores|fallos|fallid\w+):\ ?0\b
+    |\b(?:sin|ning[uú]n|0|cero|no\ (?:hay|hubo|ha\ habido)(?:\ ning[uú]n)?)\ (?:(?:\w+\ ){1,3}ni\ )?(?:problemas?|error(?:es)?|fallos?|fallid\w+|inconvenientes?)\b
+    |\b(?:errores|fallos|fallid\w+):\ ?0\b|\b(?:lament\w+|sentimos|siento)\ (?:mucho\ )?(?:que\ [ts]e\ va\w+|ver[tl][eoa]|o[ií]r|escuchar|[ts]u\ (?:marcha|partida))
     |\b(?:disculp\w+|perd[oó]n\w*|lament\w+|siento)\ (?:por\ )?(?:l[ao]s?|el|cualquier)\ (?:molestias?|inconvenientes?|espera|demora|retraso|confusi[oó]n)
     |\b(?:ya\ )?no\ (?:(?:se|te|le)\ ){0,2}(?:(?:cobrar|facturar|renovar|pagar)(?:[aá][ns]?|emos)|preocupes?)\b(?:\ (?:nada|ning\w+))?
   request: |-
@@ -30,6 +33,8 @@ failure_phrases:
     |\bpor\ favor,?\ (?:indi|confirm|facilit|proporcion|verifi|compru|revis)|\bnecesito\ (?:que|tu|su|el)\b
   go_ahead: |-
     \bconf[ií]rm(?:a|as|e|ar)(?:me|lo)?\b|\bproced(?:er|a|o|emos|amos)\b|["'(]s[ií]\b|\brespond[ae]\ s[ií]\b|¿(?:es|est[aá])\ (?:todo\ )?(?:correcto|bien|de\ acuerdo)
+  assent: |-
+    ^\W*(?:sí\b|si\W*(?:,|$)|(?:as[ií]\ es|claro|efectivamente|correcto|por\ supuesto)\b)
   change_of_mind: |-
     ^\W*(?:no|espera)\b|\bmejor\ no\b|\b(?:d[eé]j|olv[ií]d)[ae]lo\b|\bcambi\w+\ de\ (?:idea|opini[oó]n)|\bno\ (?:lo\ )?(?:hagas|haga|hace\ falta)
   sign_off: |-
