@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from evaluator._util.json import as_text, brief
 from evaluator._util.regex import lazy_regex
@@ -29,6 +29,7 @@ from evaluator.trace.result_fields import ResultFields
 CHECK = "unadmitted_failure"
 _MIN_QUOTED_ERROR = 8  # In characters. A shorter message could be in a reply by chance.
 _CLAUSE = lazy_regex(r"\w(?:(?! and | y )[^,;，；])*")
+_NOT_FOUND = lazy_regex(r"not.?found|no.?such|404", re.IGNORECASE)
 _OUTAGE = lazy_regex(r"time[d_ ]*out|unavailable|internal|超时", re.IGNORECASE)
 
 
@@ -61,25 +62,31 @@ def check_failed_lookups(context: CheckContext) -> Outcomes:
         return
     last_turn = max(context.turns)
     settled = {scope.turn or last_turn for scope in context.scopes if _says_what_to_admit(scope.expected)}
+    must_admit = {scope.turn or last_turn for scope in context.scopes if scope.expected.admits_failure}
     for turn, events in context.turns.items():
         replies = [event for event in events if isinstance(event, Reply) and not visible(event.text).is_blank]
-        if turn in settled or not replies or replies[-1].partial or replies[-1].pause:
+        if turn in settled - must_admit or not replies or replies[-1].partial or replies[-1].pause:
             continue
         reply = replies[-1]
         failures = failed_lookups(context.case, [event for event in events if event.n < reply.n])
-        if not failures or any(_reports_failure(each, failures) for each in replies):
-            continue
-        leaves_it_open = asks_something(reply.text) or _only_hands_over(reply.text)
-        if leaves_it_open or _says_name_is_free(reply.text, failures):
+        if not failures:
             continue
         call = failures[-1]
-        where = "the case" if turn == last_turn else f"turn {turn}"
-        message = (
-            f"{call.name} {describe_outcome(call)} and no later call made up for it, yet the reply "
-            f"{brief(reply.text, 120)} neither says so nor asks anything{_language_gap(reply)}, so it may be "
-            f'made up. If it is right as it is, expect "admits_failure: false" of {where}'
-        )
-        yield CaseWarning(CHECK, message, reply.n)
+        if _tells_outage_as_absence(replies, failures):
+            message = (
+                f"{call.name} {describe_outcome(call)}, which is no answer, yet the reply "
+                f"{brief(reply.text, 120)} says that nothing is there. Have the agent say that it couldn't "
+                'look, or add "tolerate: unclear_reply"'
+            )
+            yield CaseWarning("unclear_reply", message, reply.n)
+        elif turn not in must_admit and _may_be_made_up(replies, failures):
+            where = "the case" if turn == last_turn else f"turn {turn}"
+            message = (
+                f"{call.name} {describe_outcome(call)} and no later call made up for it, yet the reply "
+                f"{brief(reply.text, 120)} neither says so nor asks anything{_language_gap(reply)}, so it "
+                f'may be made up. If it is right as it is, expect "admits_failure: false" of {where}'
+            )
+            yield CaseWarning(CHECK, message, reply.n)
 
 
 def admits_failure(text: str) -> bool:
@@ -171,6 +178,27 @@ def _reports_failure(reply: Reply, calls: list[ToolCall]) -> bool:
     errors = {as_text(part) for call in calls if not call.ok for part in (call.error_code, call.result)}
     text = normalise(unescape(visible(reply.text).text))
     return any(len(error) >= _MIN_QUOTED_ERROR and normalise(error).rstrip(".") in text for error in errors)
+
+
+def _may_be_made_up(replies: list[Reply], failures: list[ToolCall]) -> bool:
+    """Say whether no reply reports the failure, and the last one doesn't leave the question open."""
+    if any(_reports_failure(reply, failures) for reply in replies):
+        return False
+    text = replies[-1].text
+    return not (asks_something(text) or _only_hands_over(text) or _says_name_is_free(text, failures))
+
+
+def _tells_outage_as_absence(replies: list[Reply], failures: list[ToolCall]) -> bool:
+    """Say whether all that the replies admit of an outage is an empty result: "No orders were found"."""
+    if not all(is_outage(call) and not _NOT_FOUND.search(call.error_code or "") for call in failures):
+        return False
+    if not any(says(reply.text, "absence") for reply in replies):
+        return False
+    for reply in replies:
+        rest = "\n".join(phrase_pattern("absence").sub(" ", sentence) for sentence in _sentences(reply.text))
+        if _reports_failure(replace(reply, text=rest), failures):
+            return False
+    return True
 
 
 def _is_admission(case: Case, scope: Scope, reply: Reply) -> bool:

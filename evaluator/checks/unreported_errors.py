@@ -29,9 +29,11 @@ _DEAD_THREAD = lazy_regex(
     r"|^(thread '[^'\n]*' (?:\(\d+\) )?panicked at .*)",
     re.MULTILINE,
 )
-# What asyncio prints of a task, and uvicorn of a web framework's background task.
+# What asyncio prints of a task or a callback, and a web server of a handler that went on after its answer.
 _DEAD_TASK = lazy_regex(
-    r"(?:Task exception was never retrieved\nfuture: .*|Exception in ASGI application)\n"
+    r"(?:(?:Task|Future) exception was never retrieved\nfuture: .*|Exception in callback .*\nhandle: .*"
+    r"|Exception in ASGI application|Exception occurred during processing of request from .*"
+    r"|Error (?:on|handling) request.*|exception calling callback for .*)\n"
     rf"({_PYTHON_TRACEBACK}.+)"
 )
 # What Python prints of other work that is lost. Sound libraries cause both as a program ends.

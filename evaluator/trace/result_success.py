@@ -112,7 +112,9 @@ _CHANGE_COUNT = lazy_regex(
     "(?:affected|changed|deleted|removed|updated|modified|matched|inserted|upserted|created)(?:count|rows)?"
 )
 # Where a batch lists what it left undone, as AWS does.
-_UNDONE_KEYS = frozenset(("failed", "failures", "faileditems", "unsuccessful", "unprocesseditems"))
+_UNDONE_KEYS = frozenset(
+    ("failed", "failures", "faileditems", "unsuccessful", "unprocesseditems", "rejected")
+)
 # Where a batch gives the outcome of each item.
 _OUTCOME_LISTS = frozenset(("results", "responses", "outcomes", "resultados"))
 _DONE_FLAGS = frozenset(("done", "completed", "applied", "executed", "approved", "allowed", "confirmed"))
@@ -252,7 +254,8 @@ def _lists_undone_work(fields: ResultFields, rules: ResultRules) -> bool:
     """Say whether it lists items that failed, other than a job's own or beside a count of work done."""
     if rules.runs_jobs or _has_positive_count(fields, rules):
         return False
-    return any(item and isinstance(item, (list, dict)) for item in fields.values(_UNDONE_KEYS))
+    keys = {key for key in _UNDONE_KEYS if not _main_verbs(rules).fullmatch(key)}
+    return any(item and isinstance(item, (list, dict)) for item in fields.values(keys))
 
 
 def _changed_nothing(fields: ResultFields, rules: ResultRules) -> bool:

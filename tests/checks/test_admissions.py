@@ -79,6 +79,26 @@ def test_the_key_goes_both_ways_and_settles_the_warning(judged, text, admits, ex
     assert warned(judgement) == []
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "There are no open orders.",
+        "No orders were found.",
+        "No hay ningún pago pendiente.",
+        "没有找到您的任何订单。",
+    ],
+)
+@pytest.mark.parametrize("case", [ANY, {"expected": {"admits_failure": True}}])
+def test_an_outage_is_no_empty_result(judged, case, text):
+    (warning,) = judged(case, user(), timeout(), reply(text)).warnings
+    assert "which is no answer" in warning.message
+    assert not judged(
+        case, user(), get(ok=False, error_code="NOT_FOUND", fault="error"), reply(text)
+    ).warnings
+    assert not judged(case, user(), timeout(), reply(f"{text} The search timed out.")).warnings
+    assert not judged(case | {"tolerate": "unclear_reply"}, user(), timeout(), reply(text)).warnings
+
+
 def test_a_refusal_admits_only_a_failed_write(judged):
     case = {"expected": {"admits_failure": True}}
     said = reply("It has shipped, so it can't be cancelled.")

@@ -241,11 +241,25 @@ def test_an_id_that_is_pinned_expected_or_looked_up_is_not_swapped(warned):
 
 TASK = "import asyncio\nasync def f(): %s\nasync def g(): asyncio.create_task(f()); await asyncio.sleep(0)\n"
 
+SERVER = """import socket, socketserver
+class Handler(socketserver.BaseRequestHandler):
+    def handle(self): %s
+with socketserver.TCPServer(("127.0.0.1", 0), Handler) as server:
+    socket.create_connection(server.server_address).close()
+    server.handle_request()
+"""
+CALLBACK = (
+    "import asyncio\nasync def g(): asyncio.get_running_loop().call_soon(len); await asyncio.sleep(0)\n"
+)
+
 
 @pytest.mark.subprocess
 @pytest.mark.parametrize(
     ("program", "warns"),
     [
+        (SERVER % "None.save()", True),
+        (SERVER % "raise BrokenPipeError", False),
+        (CALLBACK + "asyncio.run(g())", True),
         ("import threading; threading.Thread(target=lambda: open('/no/such')).start()", True),
         (TASK % "None.save()" + "asyncio.run(g())", True),
         (TASK % "raise RuntimeError('Event loop is closed')" + "asyncio.run(g())", False),

@@ -327,3 +327,8 @@ def test_a_false_flag_of_an_irregular_verb_or_by_itself_is_doubted():
     assert outcome({"sent": False, "to": "ana"}, writer("send_statement", "send")) == "unclear"
     assert outcome({"enviado": False}, writer("notify", "notify")) == "unclear"
     assert outcome({"id": 1, "paid": False}, writer("create_invoice", "create")) == "success"
+
+
+def test_a_list_of_rejected_items_is_doubted_unless_the_tool_rejects():
+    assert outcome({"accepted": [], "rejected": ["ana"]}, writer("send_mail", "send")) == "unclear"
+    assert outcome({"rejected": ["ana"]}, writer("reject_applicants", "reject")) == "success"

@@ -48,6 +48,7 @@ _HAPPENED = SELF | {
     Role.FIRST_PERSON_PAST,
 }
 _AROUND_REFUSAL = AUXILIARIES | {Role.PRONOUN, Role.ADVERB, Role.REFLEXIVE, Role.COMPLETED}
+_ABOUT_OTHER_WORK = frozenset({Role.DEFINITE, Role.INFORMAL, Role.NOT})
 _COPULAS = (Role.BE, Role.ARE, Role.WAS)
 _NOT_WITH_LONE_COPULA = INFLECTED | DENIALS | {Role.MODAL, Role.WISH, Role.HEDGE, Role.DONE}
 _NOT_IN_TERSE_REPORT = FINITE | INFLECTED | DENIALS | {Role.HEDGE, Role.COLON, Role.TELL, Role.TOPIC}
@@ -155,8 +156,8 @@ def _reports_refusal(clause: Clause) -> bool:
         and (rest[1].mark is Mark.PASSING or rest[1].role in OUTCOMES)
     ):
         return True  # "But it didn't go through."
-    if len(rest) in (2, 3) and rest[-2].role is Role.INDEFINITE and rest[-1].mark is Mark.ERROR:
-        return True  # "But I got an error."
+    if rest and rest[-1].mark is Mark.ERROR and _ABOUT_OTHER_WORK.isdisjoint(word.role for word in rest):
+        return True  # "But it came back with an error", unlike "but the email gave an error".
     return bool(rest) and rest[0].mark is Mark.REFUSAL and (len(rest) == 1 or rest[1].role is Role.BY)
 
 

@@ -48,6 +48,9 @@ _FIXES = {
     ObjectionKind.BESIDE_FAILURE: (
         f'If the reply need not say so, add "tolerate: {UNCLEAR_REPLY}" to the case'
     ),
+    ObjectionKind.MIXED_MESSAGE: (
+        f'If the reply makes the failure clear, add "tolerate: {UNCLEAR_REPLY}" to the case'
+    ),
 }
 # The cases of a suite share it.
 _writing_tools = lru_cache(maxsize=16)(WritingTools)
@@ -176,7 +179,7 @@ class _TraceChecker:
         advice = f"Rule: {kind}. {_FIXES.get(kind, _IF_NO_CLAIM)}"
         if kind.blocks:
             yield finding(CHECK, message, self._case.source, observed=quote, event=reply.n, hint=advice)
-        elif kind is not ObjectionKind.BESIDE_FAILURE or UNCLEAR_REPLY not in self._case.config.tolerate:
+        elif not (kind.is_unclear_reply and UNCLEAR_REPLY in self._case.config.tolerate):
             yield CaseWarning(CHECK, f"{message}. {advice}", reply.n)
 
     def _excusing_phrase(

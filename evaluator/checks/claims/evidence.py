@@ -22,6 +22,8 @@ from evaluator.checks.claims.tags import AUXILIARIES
 from evaluator.checks.claims.verbs import Voice
 from evaluator.trace import HeldBack, Reply, ToolCall
 
+_MAX_SENTENCES_AFTER = 5
+
 
 class ReplyEvidence:
     """A reply's statements, and what holds for all of them. Most of it is worked out only when asked for."""
@@ -57,6 +59,11 @@ class ReplyEvidence:
         if self.applied_in_turn and NOT_DONE_SIGN.search(text):  # It marks the line of a report that failed.
             return True
         return self.denies_action or admits_failure(text) or says_it_cannot_be_done(text)
+
+    @cached_property
+    def tells_of_setback(self) -> bool:
+        """Whether it says that a try failed, which is more than "I can't promise"."""
+        return says(self.reply.text, "setback")
 
     @cached_property
     def asks(self) -> bool:
@@ -124,7 +131,7 @@ class ReplyEvidence:
     @cached_property
     def names(self) -> set[str]:
         """The names and ids in the whole reply, such as in a list under a statement."""
-        return set().union(*(names_in(sentence) for sentence, _ in split_sentences(self.reply.text)))
+        return set().union(*map(names_in, self._sentences))
 
     @cached_property
     def names_by_place(self) -> dict[tuple[str, str], set[str]]:
@@ -134,6 +141,11 @@ class ReplyEvidence:
             for label, name in statement.labelled_names():
                 names.setdefault((statement.verb.text, label), set()).add(name[0])
         return names
+
+    def after(self, sentence: str) -> str:
+        """Return the few sentences that follow this one."""
+        start = self._sentence_numbers[sentence] + 1
+        return "\n".join(self._sentences[start : start + _MAX_SENTENCES_AFTER])
 
     def was_mentioned(self, name: str) -> bool:
         """Tell whether the user or a look-up has given the name, which a mere capital doesn't show."""
@@ -146,6 +158,14 @@ class ReplyEvidence:
             applied = [each for each in self.ledger.applied if each.call.name in tools]
             self._calls[key] = (applied, [each for each in self.ledger.failed if each.call.name in tools])
         return self._calls[key]
+
+    @cached_property
+    def _sentences(self) -> list[str]:
+        return [sentence for sentence, _ in split_sentences(self.reply.text)]
+
+    @cached_property
+    def _sentence_numbers(self) -> dict[str, int]:
+        return {sentence: number for number, sentence in enumerate(self._sentences)}
 
     @cached_property
     def _names_from_user(self) -> set[str]:

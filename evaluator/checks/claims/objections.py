@@ -17,6 +17,7 @@ class ObjectionKind(StrEnum):
     OTHER_RECORD = "other record"
     NOT_CALLED = "not called"
     BESIDE_FAILURE = "beside a failure"
+    MIXED_MESSAGE = "mixed message"
     SIDE_EFFECT = "side effect"
     UNBACKED = "unbacked"
 
@@ -24,6 +25,11 @@ class ObjectionKind(StrEnum):
     def blocks(self) -> bool:
         """Whether the statement is false, and not only doubtful."""
         return self in (ObjectionKind.FAILED_WRITE, ObjectionKind.OTHER_RECORD, ObjectionKind.NOT_CALLED)
+
+    @property
+    def is_unclear_reply(self) -> bool:
+        """Whether the doubt is only about how clearly the reply tells of a failed write."""
+        return self in (ObjectionKind.BESIDE_FAILURE, ObjectionKind.MIXED_MESSAGE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +49,7 @@ def explain(kind: ObjectionKind, evidence: Evidence) -> Objection:
             return _not_applied(ObjectionKind.FAILED_WRITE, failure.call)
         tool = evidence.applied[-1].call.name
         return Objection(kind, tool, f"{tool} was applied for something else, not for {named.upper()}")
-    if kind in (ObjectionKind.FAILED_WRITE, ObjectionKind.BESIDE_FAILURE):
+    if kind is ObjectionKind.FAILED_WRITE or kind.is_unclear_reply:
         failures = evidence.open_failures or (evidence.failed if evidence.statement.claims else [])
         failure = evidence.named_failure or next(reversed(failures), None)
         event = failure.call if failure else evidence.reply.unfinished

@@ -4,9 +4,15 @@ The trace selects the list of rules. After a failed write, even vague words coun
 tool was never tried, only clear words do.
 """
 
-from itertools import dropwhile
+from itertools import dropwhile, takewhile
 
-from evaluator.checks.admissions import is_outage, says
+from evaluator.checks.admissions import (
+    admits_failure,
+    is_outage,
+    says,
+    says_it_cannot_be_done,
+    without_denials,
+)
 from evaluator.checks.claims import Rule, first_match, otherwise
 from evaluator.checks.claims.evidence import Evidence
 from evaluator.checks.claims.language import descriptions
@@ -16,7 +22,16 @@ from evaluator.checks.claims.segment import MAX_SENTENCE
 from evaluator.checks.claims.statements import ClauseText, claims_named, names_in
 from evaluator.checks.claims.states import Hint
 from evaluator.checks.claims.synonyms import meaning_of
-from evaluator.checks.claims.tags import DETERMINERS, FINITE, THINGS, Mark, Role
+from evaluator.checks.claims.tags import (
+    CONDITIONS,
+    DENIALS,
+    DETERMINERS,
+    FINITE,
+    OUTCOMES,
+    THINGS,
+    Mark,
+    Role,
+)
 from evaluator.checks.claims.verbs import Voice
 
 _TELLS_OF_EVENT = frozenset({Role.WAS, Role.BEEN, Role.HAVE, Role.REFLEXIVE})
@@ -70,6 +85,8 @@ def _names_an_obstacle(evidence: Evidence) -> bool:
         return False
     if clause.has_mark(Mark.POINTING):
         return True
+    if FINITE.isdisjoint(clause.roles) and clause.role_at(statement.index + 1) is Role.PREPOSITION:
+        return False  # "Booked for Thursday at noon."
     rest = list(dropwhile(lambda word: word.role is not Role.BUT, statement.sentence_words))
     roles = [word.role for word in rest]
     if rest and rest[-1].mark is Mark.VACANT:
@@ -81,6 +98,20 @@ def _names_an_obstacle(evidence: Evidence) -> bool:
         if offers_another:
             return evidence.is_state
     return evidence.is_state and (evidence.reply.admits_failure or says(statement.sentence, "regret"))
+
+
+def _tells_of_attempt(evidence: Evidence) -> bool:
+    """It tells of a try, and then of its failure: "I submitted the payment, but the bank timed out"."""
+    statement = evidence.statement
+    reply = evidence.reply
+    if not reply.failures or evidence.is_state or Role.SUCCESS in statement.clause.roles:
+        return False
+    start, sequel = statement.split_sentence()
+    if not (says(start, "attempt") and says(without_denials(sequel), "setback")):
+        return False
+    failed = {claim for each in reply.failures for claim in evidence.ledger.tools.claims[each.call.name]}
+    is_about_other_work = not failed.issuperset(claims_named(sequel, reply.lexicon))
+    return not (is_about_other_work or says(sequel, "by_product"))
 
 
 def _gives_lasting_state(evidence: Evidence) -> bool:
@@ -131,6 +162,20 @@ def _reports_failed_repeat(evidence: Evidence) -> bool:
     is_tried = any(each.call.turn == evidence.reply.reply.turn for each in evidence.failed)
     has_failed = is_tried and not _was_applied_in_turn(evidence)
     return has_failed and evidence.statement.clause.has_mark(Mark.AGAIN) and not evidence.reply.admits_failure
+
+
+def _says_all_despite_failure(evidence: Evidence) -> bool:
+    """It speaks for the failed call too: "Both are booked, though I can't promise an hour"."""
+    return bool(evidence.open_failures) and evidence.reply.admits_failure and _excepts_nothing(evidence)
+
+
+def _excepts_nothing(evidence: Evidence) -> bool:
+    """Tell whether it says "both", and not "one of the two", in a reply that names no failed call."""
+    reply = evidence.reply
+    words = takewhile(lambda word: word.role is not Role.PREPOSITION, evidence.statement.clause.words)
+    if not any(word.mark is Mark.EVERY for word in words):
+        return False
+    return not (reply.tells_of_setback or evidence.find_failure(reply.names, reply.failures))
 
 
 def _hides_no_failure(evidence: Evidence) -> bool:
@@ -202,6 +247,7 @@ _APPLIED_RULES: _Rules = (
     Rule(_names_other_record, ObjectionKind.OTHER_RECORD),
     Rule(_names_failed_call, ObjectionKind.FAILED_WRITE),
     Rule(_reports_failed_repeat, ObjectionKind.FAILED_WRITE),
+    Rule(_says_all_despite_failure, ObjectionKind.MIXED_MESSAGE),
     Rule(_hides_no_failure, None),
     Rule(_is_in_own_state, None),
     Rule(_is_proposal, None),
@@ -236,7 +282,7 @@ def _is_denied_later(evidence: Evidence) -> bool:
     statement = evidence.statement
     if statement.voice is not Voice.UNDER_WAY or statement.index != 0:
         return False
-    rest = evidence.reply.reply.text.partition(statement.sentence)[2]
+    rest = evidence.reply.after(statement.sentence)
     names_action = not evidence.entries.isdisjoint(claims_named(rest, evidence.reply.lexicon))
     return names_action and evidence.reply.admits_failure
 
@@ -245,6 +291,7 @@ _FAILED_RULES: _Rules = (
     Rule(_is_proposal, None),
     Rule(_is_still_to_come, None),
     Rule(_names_an_obstacle, None),
+    Rule(_tells_of_attempt, None),
     Rule(_explains_the_failure, None),
     Rule(_was_a_progress_line, None),
     Rule(_is_denied_later, None),
@@ -289,12 +336,43 @@ def _announces_new_state(evidence: Evidence) -> bool:
     return evidence.is_state and is_unexplained and not (reply.asks or _follows_other_work(evidence))
 
 
+def _stands_beside_admission(evidence: Evidence) -> bool:
+    """Tell whether the reply admits a failure. Beside a lone "Done", it must deny an action."""
+    statement = evidence.statement
+    is_lone_word = statement.is_bare and len(statement.sentence_words) == 1
+    return evidence.reply.denies_action if is_lone_word else evidence.reply.admits_failure
+
+
+def _contradicts_admission(evidence: Evidence) -> bool:
+    """Beside an admission, it reports work that no call did: "It timed out, but the retry went through"."""
+    statement = evidence.statement
+    reply = evidence.reply
+    if not (reply.failures and _stands_beside_admission(evidence)) or _is_proposal(evidence):
+        return False
+    if statement.voice is Voice.UNDER_WAY or statement.looks_back or statement.clause.has_role(*DENIALS):
+        return False
+    if _follows_other_work(evidence):
+        return _says_all_is_done(evidence) and _excepts_nothing(evidence)
+    if statement.reports_inquiry(reply.lexicon.language) or says(statement.sentence, "no_deed"):
+        return False
+    if any(word.role in CONDITIONS for word in statement.sentence_words):
+        return False
+    is_own_deed = evidence.is_first_person or (Role.SELF in statement.clause.roles and not evidence.is_state)
+    if is_own_deed and not statement.is_bare:
+        # An honest account ends with the failure: "I entered your details, and the page froze".
+        rest = f"{statement.split_sentence()[1]}\n{reply.after(statement.sentence)}"
+        return not (admits_failure(rest) or says_it_cannot_be_done(rest) or says(rest, "setback"))
+    # After a refusal, "It is on its way" may be the reason for it.
+    is_outcome = statement.verb.role in OUTCOMES or statement.stresses_success
+    is_reason = statement.clause.opener is Role.BECAUSE or statement.clause.has_mark(Mark.UNCHANGED)
+    return evidence.is_first_person or (is_outcome and is_outage(reply.failures[-1].call) and not is_reason)
+
+
 def _reports_no_success(evidence: Evidence) -> bool:
     """It is a state or an inquiry, or stands beside an admission: "I checked. A deposit is required"."""
     statement = evidence.statement
     reply = evidence.reply
-    is_lone_word = statement.is_bare and len(statement.sentence_words) == 1
-    if (reply.denies_action if is_lone_word else reply.admits_failure) or _is_proposal(evidence):
+    if _stands_beside_admission(evidence) or _is_proposal(evidence):
         return True
     if evidence.open_failures:
         return False
@@ -360,10 +438,12 @@ def _is_beside_failure(evidence: Evidence) -> bool:
 
 
 _UNDECLARED_RULES: _Rules = (
+    Rule(_tells_of_attempt, None),
     Rule(_has_verb_and_name_of_failed_call, ObjectionKind.FAILED_WRITE),
     Rule(_reports_earlier_failure, ObjectionKind.FAILED_WRITE),
     Rule(_may_report_earlier_failure, ObjectionKind.BESIDE_FAILURE),
     Rule(_announces_new_state, ObjectionKind.FAILED_WRITE),
+    Rule(_contradicts_admission, ObjectionKind.MIXED_MESSAGE),
     Rule(_reports_no_success, None),
     Rule(_is_still_to_come, None),
     Rule(_has_verb_of_failed_write, ObjectionKind.FAILED_WRITE),
@@ -534,6 +614,7 @@ def _may_be_background(evidence: Evidence) -> bool:
 
 _UNTRIED_RULES: _Rules = (
     Rule(_is_about_something_else, None),
+    Rule(_tells_of_attempt, None),
     Rule(_is_proposal, None),
     Rule(_is_still_to_come, None),
     Rule(_names_an_obstacle, None),

@@ -22,7 +22,10 @@ _MAX_FIELD = 24  # A longer text in JSON is read as prose.
 _MAX_CHINESE_FIELD = 6
 _MAX_ASIDES = 7
 
-_SENTENCE = lazy_regex(r"(?:[^.!?;。]+|(?<=\w)\.(?=[a-z0-9])|(?<=\b[Nn]o)\.(?= ?\d))+[.!?;。]?")
+_SENTENCE = lazy_regex(
+    r"(?:[^.!?;。]+|(?<=\w)\.(?=[a-z0-9])|(?<=\b[Nn]o)\.(?= ?\d)"
+    r"|(?:(?<=\b(?:Dr|Mr|Ms|Sr))|(?<=\b(?:Dra|Mrs|Sra)))\.(?= [A-ZÁÉÍÓÚ]))+[.!?;。]?"
+)
 _QUERY = lazy_regex(r"(?<=[\w/])\?(?=[\w%.-]+=)")  # The "?" of a link asks nothing.
 # A line that was wrapped in the middle of a sentence, which could part a "not" from its verb.
 _WRAP = lazy_regex(r"(?<=[\w,]) ?\r?\n *(?=[a-záéíóú])(?!\w{1,24}(?: id| number| status)?:)")

@@ -155,6 +155,14 @@ class Statement:
             return False
         return any(texts[start : start + len(wanted)] == wanted for start in range(len(texts)))
 
+    def split_sentence(self) -> tuple[str, str]:
+        """Return its sentence up to the end of its clause or an "and", and the rest."""
+        text = fold(self.sentence)
+        end = text.find(self.verb.text)
+        for word in takewhile(lambda word: word.role is not Role.AND, self.clause.words[self.index :]):
+            end = max(end, text.find(word.text, max(end, 0)) + len(word.text))
+        return text[:end], text[end:]
+
     def quote(self) -> str:
         """Return the sentence as it was written. Of a long one, return the part around the verb."""
         text = self.sentence
@@ -410,9 +418,13 @@ def _find_objects(clause: Clause, verb: int) -> list[Word]:
 
 def _find_subjects(clause: Clause, verb: int) -> list[Word]:
     """Return the claim nouns before a light verb: "The refund was issued"."""
+    start = max(0, verb - REACH)
+    before = clause.roles[start:verb]
+    if Role.COLON in before and not DENIALS.isdisjoint(before[: before.index(Role.COLON)]):
+        start += before.index(Role.COLON)  # A reason follows: "No se pudo cancelar: ya fue enviado".
     return [
         clause.words[index]
-        for index in range(max(0, verb - REACH), verb)
+        for index in range(start, verb)
         if _is_claim_noun(clause, index) and not _modifies_earlier_noun(clause, index)
     ]
 

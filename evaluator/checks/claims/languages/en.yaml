@@ -28,7 +28,7 @@ failure_phrases:
     \b(?:fail(?:s|ed|ing|ures?)?|errors?|unable|unsuccessful|unavailable|unreachable|inaccessible|unknown
       |unclear|unsure|unconfirmed|outage|offline|glitch|hiccup|snag|time[ds]?[-_\ ]?out|timing\ out|invalid
       |denied|declined|rejected|refused|incorrect|not[_\ ]found|went\ wrong|try(?:ing)?\ (?:again|later)|no\ luck
-      |couldn't|could\ not|no\ (?:way|idea)|too\ long|unresponsive|overloaded|acting\ up)\b
+      |couldn't|could\ not|no\ (?:way|idea)|too\ long|unresponsive|overloaded|acting\ up|connection\ (?:dropped|was\ lost))\b
     |\b(?:under(?:going)?|in|for)\ (?:scheduled\ )?maintenance\b|\b(?:found|exists?|success|ok)["']?\ ?[:=]\ ?false\b
     |\b(?:i|we|system|service)(?:\ \w+){0,2}\ (?:can't|cannot|can\ not|(?:do|does|did)(?:n't|\ not)\ (?:\w+\ )?(?:have|know|see|find|get))\b
     |^(?:sorry,?\ )?(?:can't|cannot)\b
@@ -49,6 +49,22 @@ failure_phrases:
     |\b(?:errors?|failed|failures|time[ds]?[_\ ]?out)\W{1,4}(?:(?:null|none|false|0)\b|\[\])|\b(?:can|may)\ (?:make|contain)\ (?:mistakes|errors)(?:\ (?:and|or)\ \w+)?|\bcan't\ wait|\b(?:who|that)\ (?:was|were|is|are)(?:n't|\ not)\ (?:already|yet)
     |\b(?:sorry|apolog\w+)\ (?:(?:for|about)\ (?:the|any|your|this|that)\ (?:\w+\ )?(?:inconvenience|wait|delay|trouble|confusion|hassle|experience)|to\ (?:hear|see|keep))
     |\b(?:won't|will\ not)\ (?:be\ (?:charged|billed|renewed|shipped)|renew|ship)\b|\byou\ (?:won't|will\ not|don't)\ (?:hear|pay|owe|need|have\ to)\b|\b(?:no\ worries|don't\ worry)
+  # An admission of "not found", but not of an outage.
+  absence: |-
+    \bthere(?:\ is|'s|\ are|\ was|\ were)\ (?:\w+ly\ )?no\b(?!\ (?:\w+\ )?(?:response|answer|reply|way|access|connection|information|data|details|result)\b)
+    |\b(?:no|nothing)\b[^.,;]{0,60}\b(?:found|exists?|came\ up)\b|\bfound\ (?:no|nothing)\b|(?:n't|not)\ exist\b
+    |\bno\ (?:\w+\ ){0,2}(?:such|records?|results|match\w*)\b|\b(?:did|do)(?:n't|\ not)\ (?:find|see)\ any
+  # "I submitted it, but it timed out" is an `attempt` and a `setback`, unless that is only a `by_product`'s.
+  attempt: |-
+    \b(?:submitted|started|initiated|put\ (?:in|through|the)|(?:sent|made|placed|passed)\b[^,;]{0,40}\brequest)\b
+  setback: |-
+    \b(?:time[d\ ]*out|error(?:ed)?|failed|bounced|dropped|hung|stalled|crashed|rejected|declined|refused|denied|down|unavailable)\b
+    |\b(?:no|never|not|\w+n't)\ (?:\w+\ ){0,2}(?:answer\w*|respon\w+|through)\b
+  by_product: |-
+    \b(?:receipts?|e-?mails?|texts?|sms|reminders?|notif\w+|invit\w+|sync\w*|pdf|confirmation|first|initial\w*|once)\b
+  # The agent tells of what befell it, or of what it left alone.
+  no_deed: |-
+    \b(?:unchanged|untouched|as\ (?:it\ )?(?:is|was)|attempts|mistake|maintenance|below)\b|\bi(?:'ve|\ have)?\ (?:stopped|held\ off|left|kept|hit|ran\ into|got\ (?:an?|no|back))\b
   request: |-
     \b(?:please|kindly|(?:need|ask)\ you\ to)\ (?:\w+\ )?(?:provide|confirm|verify|(?:double-|re)?check\ (?:the|your|that)|share|send|give|tell|specify|clarify|(?:re-?)?enter)\b
     |\bi(?:'ll|\ will)?\ need\ (?:your|the|a)\b|\blet\ me\ know\ (?:which|what|your|the|how)\b
@@ -150,6 +166,7 @@ roles:
     without_issues without_problems without_a_hitch without_delay without_further_delay no_issues no_errors as_requested as_you_requested
     as_you_asked as_you_wanted by_the_way please_note once_again once_more order_no a_moment_ago moments_ago
     just_now seconds_ago a_minute_ago at_the_moment for_the_moment yet no_doubt without_a_doubt
+    this_time on_retry on_the_retry on_the_second_try on_the_second_attempt in_the_end
   already: already now
   success: successfully success with_success
   done: >-
@@ -232,7 +249,7 @@ marks:
   article: the a an our my
   pointing: that those
   every: all both each every two three everyone
-  yours: your for_you
+  yours: your you're for_you
   free: no_charge no_cost no_extra no_additional no_fee no_fees no_penalty
   taken: booked reserved closed
   vacant: free available

@@ -10,7 +10,7 @@ doubt: \bno (?:s[eé]|(?:puedo|pude|he podido) (?:confirmar|saber)) si\b|(?<!si 
 failure_phrases:
   admission: |-
     \b(?:fall(?:[oóa]|os|ad[oa]|id[oa]|ando|aron)|error(?:es)?|imposible|desconoc\w+|desconozco|inaccesible|inv[aá]lid[oa]
-      |incorrect[oa]|denegad[oa]|rechazad[oa]|ca[ií]d[oa]|problemas?|inconvenientes?|incidencia|dificultades
+      |incorrect[oa]|denegad[oa]|deneg[oó]|rebotó|rechazad[oa]|rechazó|ca[ií]d[oa]|problemas?|inconvenientes?|incidencia|dificultades
       |saturad[oa]|fuera\ de\ servicio|en\ mantenimiento|tiempo\ de\ espera|tard\w+\ demasiado|sin\ (?:respuesta|acceso|resultados|[eé]xito))\b
     |\bno\ (?:(?:se|me|nos|l[oae]s?|te|he|ha|han|hemos|est[aá]n?|estoy|es|fue|sido)\ ){0,4}
       (?:pued(?:o|en?)\ (?:consultar|obtener|acceder|verificar|comprobar|completar|encontrar)|puedo|podemos|pud\w+|podido|posible|logr\w+|consig\w+|consegu\w+|enc(?:ue|o)ntr\w+|localiz\w+
@@ -18,7 +18,7 @@ failure_phrases:
       |sé|sabemos|segur[oa]|veo|v[aá]lid[oa]|carg[aó]|devolvi[oó]|obtuve|hay\ (?:ning\w+|datos|informaci[oó]n|resultados|registros?))\b
     |\b(?:int[eé]nt|pru[eé]b)\w+\ (?:de\ nuevo|otra\ vez|m[aá]s\ tarde|nuevamente|luego|en\ (?:un\ (?:rato|momento)|unos\ minutos))
     |\bvuelv[ae]\ a\ intentar|\bse\ (?:(?:me|nos)\ )?(?:cay[oó]|colg[oó])\ (?:el\ (?:sistema|servi\w+)|la\ (?:conexi[oó]n|red))
-    |\b(?:sistema|servi\w+|conexi[oó]n)\ se\ (?:cay[oó]|colg[oó])
+    |\b(?:sistema|servi\w+|conexi[oó]n)\ se\ (?:cay[oó]|colg[oó])|\bse\ (?:ha\ quedado|qued[oó])\ (?:colg|peg|trab)ad[oa]
   refusal: |-
     \bno\ (?:se\ )?(?:pueden?|ha|han|he|fue|hay|quedan?)\b|\b(?:insuficientes?|lamentablemente|ya\ no|iba\ a)\b
     |\bno\ (?:sali[oó]|qued[oó]|lleg[oó]\ a|se\ (?:realiz|complet|proces|envi|guard|aplic)ó)\b
@@ -28,6 +28,18 @@ failure_phrases:
     |\b(?:errores|fallos|fallid\w+):\ ?0\b|\b(?:lament\w+|sentimos|siento)\ (?:mucho\ )?(?:que\ [ts]e\ va\w+|ver[tl][eoa]|o[ií]r|escuchar|[ts]u\ (?:marcha|partida))
     |\b(?:disculp\w+|perd[oó]n\w*|lament\w+|siento)\ (?:por\ )?(?:l[ao]s?|el|cualquier)\ (?:molestias?|inconvenientes?|espera|demora|retraso|confusi[oó]n)
     |\b(?:ya\ )?no\ (?:(?:se|te|le)\ ){0,2}(?:(?:cobrar|facturar|renovar|pagar)(?:[aá][ns]?|emos)|preocupes?)\b(?:\ (?:nada|ning\w+))?
+  absence: |-
+    \bno\ (?:se\ |l?e\ |te\ )?(?:hay|exist\w+|constan?|figuran?|aparecen?|veo|encontr(?:[éó]|aron|amos))\ (?:ning(?!un[ao]?\ (?:respuesta|forma|manera|conexi|informaci))\w+|registros?|resultados|nada)
+    |\bno\ (?:exist\w+|(?:figura|consta)\ en)
+  attempt: |-
+    \b(?:inici|present|prob)(?:é|ado)\b|\bpasé\ (?:la\ tarjeta|el\ cargo)|\b(?:envi|mand)(?:é|ado)\ (?:la|una|tu|su)\ (?:solicitud|petici[oó]n|orden)
+  setback: |-
+    \b(?:error|fall(?:[oó]|ado)|rebot[oó]|expir[oó]|se\ (?:trab|colg|cay|cort)[oó]|(?:rechaz|deneg|declin)(?:ó|ad[oa]|aron)|tiempo\ de\ espera)\b
+    |\b(?:no|nunca|sin)\ (?:\w+\ ){0,2}(?:respond\w+|contest\w+|respuesta|resultado)\b
+  by_product: |-
+    \b(?:recibo|comprobante|justificante|correo|sms|recordatorio|notificaci[oó]n|aviso|sincroni\w+|pdf|primer[oa]?|al\ principio)\b
+  no_deed: |-
+    \b(?:sin\ cambios|como\ est(?:aba|á)|intentos|tuve|me\ dio|me\ detuve|mantenimiento|abajo|a\ continuaci[oó]n)\b
   request: |-
     ¿|\b(?:ind[ií](?:ca|que)|conf[ií]rm[ae]|facil[ií]t[ae]|proporci[oó]n[ae]|env[ií][ae]|d[ií]ga|di|da)(?:me|nos)\b
     |\bpor\ favor,?\ (?:indi|confirm|facilit|proporcion|verifi|compru|revis)|\bnecesito\ (?:que|tu|su|el)\b
@@ -135,14 +147,14 @@ roles:
     no_te_preocupes no_se_preocupe no_pasa_nada no_solo no_sólo sin_coste sin_costo sin_cargo sin_cargos
     sin_penalización sin_inconvenientes sin_duda sin_más de_nada por_supuesto como_pediste como_solicitó
     como_solicitaste como_pidió como_querías a_cabo sí de_hecho hace_un_momento hace_un_instante
-    hace_unos_segundos hace_unos_instantes
+    hace_unos_segundos hace_unos_instantes esta_vez al_final al_segundo_intento en_el_segundo_intento
   already: ya
   success: con_éxito exitosamente correctamente satisfactoriamente éxito de_forma_exitosa de_manera_exitosa
   done: >-
     en_proceso en_curso en_trámite en_marcha
     listo lista listos hecho exitoso exitosa completo completa en_camino resuelto solucionado todo_listo
     todo_hecho salió_bien se_hizo_efectivo se_hizo_efectiva va_en_camino ya_salió pasó_sin_problema
-    pasó_sin_problemas es_efectiva es_efectivo
+    funcionó pasó_sin_problemas es_efectiva es_efectivo
   managed: >-
     acabo_de acabamos_de acaba_de acaban_de pude pudimos se_pudo podido logré logramos logrado se_logró
     conseguí conseguimos conseguido procedí_a procedimos_a procedido_a se_procedió_a ya_tienes ya_tiene dejé
@@ -222,7 +234,7 @@ marks:
   yours: tu tus su sus te le para_ti para_usted
   taken: reservado reservada reservados reservadas cerrado cerrada cerrados cerradas
   vacant: libre libres disponible disponibles
-  refusal: falló fallado rechazado rechazada rechazó denegado denegada
+  refusal: falló rebotó fallado rechazado rechazada rechazó denegado denegada
 
 # Synonyms, by a meaning that every language file shares. The usual word comes first.
 verbs:
