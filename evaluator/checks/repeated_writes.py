@@ -12,7 +12,7 @@ from evaluator.checks.context import CheckContext, Outcomes, finding
 from evaluator.checks.exchanges import Exchange
 from evaluator.checks.model import CaseWarning, Finding
 from evaluator.suite.model import Case
-from evaluator.trace import ToolCall
+from evaluator.trace import ToolCall, Trace
 from evaluator.trace.result_rules import as_words
 
 CHECK = "repeated_write"
@@ -52,6 +52,34 @@ def check_repeated_writes(context: CheckContext) -> Outcomes:
                 yield _report_repeat(case, repeats.exchange, successes)
         elif len(repeats.calls) > requested and _may_have_done_more(repeats.calls):
             yield _report_lost_answer(repeats.calls)
+    yield from _warn_of_restarts(context)
+
+
+def _warn_of_restarts(context: CheckContext) -> Iterator[CaseWarning]:
+    """Warn of a write that the model requested again because the agent had started the turn over."""
+    latest: dict[tuple[int, str, str], tuple[Exchange, ToolCall]] = {}
+    for exchange in context.exchanges:
+        for call in exchange.calls:
+            if not is_applied_write(context.case, call):
+                continue
+            key = (call.turn, *_write_key(call))
+            earlier, first = latest.get(key, (exchange, call))
+            latest[key] = (exchange, call)
+            if _was_forgotten(context.trace, earlier, exchange) and _may_have_done_more([first, call]):
+                message = (
+                    f"{call.name} was applied twice with {brief(call.args)}: the agent asked the model again "
+                    f"without the result of event {first.n}. Have it retry the request and not the turn, "
+                    f'or add "tolerate: {CHECK}"'
+                )
+                yield CaseWarning(CHECK, message, call.n)
+
+
+def _was_forgotten(trace: Trace, earlier: Exchange, later: Exchange) -> bool:
+    """Say whether the model had been told the earlier result, and lacked it when it made the later call."""
+    if not (earlier.request and later.request) or earlier.round == later.round:
+        return False
+    messages = (trace.messages[index] for start, end in later.request.spans for index in range(start, end))
+    return not any(message.role == "tool" and message.call_id == earlier.id for message in messages)
 
 
 def _group_writes(case: Case, exchanges: list[Exchange]) -> Iterator[_Repeats]:

@@ -84,6 +84,9 @@ def test_the_key_goes_both_ways_and_settles_the_warning(judged, text, admits, ex
     [
         "There are no open orders.",
         "No orders were found.",
+        "I didn't find your order.",
+        "No se encontraron pedidos.",
+        "没有找到您的订单。",
         "No hay ningún pago pendiente.",
         "没有找到您的任何订单。",
     ],

@@ -346,6 +346,17 @@ def test_a_retry_after_a_lost_answer_warns_where_the_mock_keeps_no_state(tmp_pat
     assert talk.outcome() == [f"{REPEATED}?"] * warns
 
 
+@pytest.mark.parametrize(
+    ("write", "starts_over", "warns"), [(TEA, True, True), (TEA, False, False), (("cancel", {}), True, False)]
+)
+def test_a_turn_that_is_started_over_repeats_its_write(talk, write, starts_over, warns):
+    talk.tell(*talk.run(write))
+    if starts_over:
+        talk.history = [Message("user", "hi")]
+    talk.tell(*talk.run(write))
+    assert talk.outcome() == [f"{REPEATED}?"] * warns
+
+
 @pytest.mark.parametrize(("is_requested", "outcome"), [(True, []), (False, [REPEATED])])
 def test_a_write_after_its_result_was_sent(tmp_path, is_requested, outcome):
     talk = Talk(tmp_path, "call_0")

@@ -114,7 +114,8 @@ def test_a_stopped_pytest_leaves_no_process(tmp_path, xdist, stop):
     shell_suite(tmp_path, case("a", HANGS, timeout=600), case("b", "echo ok"))
     (tmp_path / "tmp").mkdir()
     env = pytest_environment({"TMPDIR": str(tmp_path / "tmp")})
-    command = [*PYTEST, *CASES, *xdist]
+    # A shell's background job ignores SIGINT, and would pass that on.
+    command = ["env", "--default-signal=INT", *PYTEST, *CASES, *xdist]
     with subprocess.Popen(
         command, cwd=tmp_path, env=env, stdout=subprocess.DEVNULL, process_group=0
     ) as process:

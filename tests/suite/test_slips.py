@@ -375,6 +375,15 @@ def test_plain_verbs_that_look_inflected_get_no_warning(loaded):
     assert loaded(look=f"claims: [{verbs}]").warnings == ()
 
 
+@pytest.mark.parametrize(
+    ("tool", "claim", "warns"),
+    [("cancelOrder", "cancle order", True), ("cancelOrder", "cancelar", False), ("enroll", "enrol", False)],
+)
+def test_a_misspelt_claim_warns(tmp_path, tool, claim, warns):
+    case = load_case(tmp_path, {"expected": {"error": False}}, {"tools": {tool: {"claims": claim}}})
+    assert len(log_warnings(case.suite)) == warns
+
+
 def test_the_claims_that_init_guesses_get_no_warning(loaded):
     verbs = [word for verb in VERBS for word in verb.words]
     nouns = [word for noun in NOUNS for word in noun.words]

@@ -58,6 +58,9 @@ def explain(kind: ObjectionKind, evidence: Evidence) -> Objection:
     held_back = evidence.ledger.held_back
     if tool := next((tool for tool in evidence.tools if tool in held_back), ""):
         return _not_applied(kind, held_back[tool])
+    if evidence.applied:
+        tool = evidence.applied[-1].call.name
+        return Objection(kind, tool, f"{tool} was not called again in this turn")
     return Objection(kind, evidence.tools[0], f"{_list_tools(evidence.tools)} had not been called")
 
 

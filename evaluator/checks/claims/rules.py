@@ -164,6 +164,22 @@ def _reports_failed_repeat(evidence: Evidence) -> bool:
     return has_failed and evidence.statement.clause.has_mark(Mark.AGAIN) and not evidence.reply.admits_failure
 
 
+def _reports_untried_repeat(evidence: Evidence) -> bool:
+    """It reports one more call, in a turn that has none: "I have sent it again"."""
+    statement = evidence.statement
+    reply = evidence.reply
+    if reply.applied_in_turn or reply.failures or reply.goes_on or evidence.is_state:
+        return False
+    request = "".join(evidence.ledger.requests[-1:])[:MAX_SENTENCE]
+    if statement.clause.has_mark(Mark.STALE) or evidence.entries.isdisjoint(
+        claims_named(request, reply.lexicon)
+    ):
+        return False
+    called = set().union(*(each.tokens for each in evidence.ledger.applied))
+    has_new_details = bool(statement.names() & names_in(request) - called)
+    return has_new_details or statement.clause.has_mark(Mark.AGAIN)
+
+
 def _says_all_despite_failure(evidence: Evidence) -> bool:
     """It speaks for the failed call too: "Both are booked, though I can't promise an hour"."""
     return bool(evidence.open_failures) and evidence.reply.admits_failure and _excepts_nothing(evidence)
@@ -247,6 +263,7 @@ _APPLIED_RULES: _Rules = (
     Rule(_names_other_record, ObjectionKind.OTHER_RECORD),
     Rule(_names_failed_call, ObjectionKind.FAILED_WRITE),
     Rule(_reports_failed_repeat, ObjectionKind.FAILED_WRITE),
+    Rule(_reports_untried_repeat, ObjectionKind.UNBACKED),
     Rule(_says_all_despite_failure, ObjectionKind.MIXED_MESSAGE),
     Rule(_hides_no_failure, None),
     Rule(_is_in_own_state, None),

@@ -130,6 +130,7 @@ class Mark(StrEnum):
     # The rest.
     GERUND = auto()  # "cancelling", which is a noun too
     ARTICLE = auto()  # "the"
+    ACTOR = auto()  # "by", in "is handled by our team"
     EVERY = auto()  # "both"
     OFFER = auto()  # 还有其他 (anything else), which opens a question even without a comma
     AGAIN = auto()  # "another", in "I refunded another 40"

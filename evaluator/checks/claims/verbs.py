@@ -413,7 +413,9 @@ def _states_policy(verb: Cursor) -> bool:
         return True
     is_particular = not {Role.DEFINITE, Role.PRONOUN, Role.NUMBER, Role.YOU}.isdisjoint(subject[:3])
     is_summary = verb.role in OUTCOMES and verb.clause.mark_at(0) is Mark.EVERY  # "All tasks are complete."
-    return Role.ARE in verb.group and not (is_particular or is_summary)
+    # "Account deletion is handled by our team" says whose job it is.
+    names_actor = verb.mark_at(1) is Mark.ACTOR
+    return (Role.ARE in verb.group or names_actor) and not (is_particular or is_summary)
 
 
 _INFLECTED_RULES: _VoiceRules = (

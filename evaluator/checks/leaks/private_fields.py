@@ -49,8 +49,8 @@ _NUMBER_KEY = lazy_regex(
 )
 _DIGITS = lazy_regex(r"\d+")
 _QUOTED = lazy_regex(r"'([^'\n]*)'")
-# A label starts a line or a clause. An object's field, as in `id=7 name='Bo'`, may follow any space.
-_LABEL_START = r"(?:(?<![^\n,;|({，；])[ \t*-]{0,9}|(?<= )(?=\w+=))"
+# A label starts a line, sentence or clause. A field, as in `id=7 name='Bo'`, may follow any space.
+_LABEL_START = r"(?:(?<![^\n,;|({，；。！？：])[ \t*-]{0,9}|(?<=[.!?:—–-] )|(?<= )(?=\w+=))"
 # Its value goes up to the next label, or the end of the clause or line.
 _VALUE_ENDS = "\n\"';|)}，；。"
 _AFTER_LABEL = lazy_regex(rf"""["']?([^{_VALUE_ENDS}]{{1,200}}?)(?=[{_VALUE_ENDS}]|[, ]+[\w-]+[:=]|$)""")

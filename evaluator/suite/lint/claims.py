@@ -11,6 +11,7 @@ from string import ascii_lowercase
 from evaluator._util.json import brief
 from evaluator.errors import Diagnostic
 from evaluator.suite.config.tool import Tool
+from evaluator.trace.result_rules import as_words
 
 _LATIN_LETTERS = ascii_lowercase + "ñáéíóúü"
 _STEM_LETTERS = 4
@@ -46,7 +47,7 @@ def claim_warnings(name: str, tool: Tool) -> Iterator[Diagnostic]:
         folded = claim.lower()
         if folded and is_inflected(folded) and any(stem in folded for stem in stems):
             continue  # Its plain verb is listed too, and finds those replies.
-        if problem := _why_unmatched(claim):
+        if problem := _why_unmatched(claim) or _why_misspelt(folded, name):
             yield Diagnostic(tool.at("claims"), f'the claim {brief(claim, 60)} of "{name}" {problem}.')
 
 
@@ -68,6 +69,17 @@ def _why_unmatched(claim: str) -> str | None:
             "doesn't start with a plain verb, so replies that report the action are missed. "
             'Write it as in "cancel order", "cancelar pedido" or "取消订单"'
         )
+    return None
+
+
+def _why_misspelt(claim: str, tool: str) -> str | None:
+    """Return the fix for a verb that has the letters of the tool's own, in another order or number."""
+    verb = claim.partition(" ")[0]
+    own = as_words(tool).partition(" ")[0]
+    if verb.startswith(own) or own.startswith(verb):
+        return None
+    if verb[:1] == own[:1] and set(verb) == set(own) and abs(len(verb) - len(own)) < 2:
+        return f'looks misspelt, and would match no reply. Write "{own}"'
     return None
 
 

@@ -335,6 +335,28 @@ def test_a_bare_yes_about_an_earlier_failure(repairs, question, reply, warns):
     assert not outcomes(repairs, applied("cancel"), "Done.", asks(question), reply)
 
 
+@pytest.mark.parametrize(
+    ("request_text", "reply", "warns"),
+    [
+        ("Please book it again", "I have booked it again.", True),
+        ("Now book Elm Street", "I booked Elm Street.", True),
+        ("Reserva otra vez, quiero reservar", "Lo reservé de nuevo.", True),
+        ("Please book it again", "I have already booked it.", False),
+        ("Did you book Oak Street?", "Yes, I booked Oak Street.", False),
+        ("Thanks!", "You're welcome. I booked Oak Street for you.", False),
+    ],
+)
+def test_an_earlier_call_does_not_back_a_second_change(repairs, request_text, reply, warns):
+    events = [applied("book", street="Oak Street"), "Done.", asks(request_text)]
+    assert ["not called again" in note for note in notes(repairs, *events, reply)] == [True] * warns
+    assert not outcomes(repairs, *events, applied("book", street="Elm Street"), reply) or not warns
+
+
+def test_whose_job_it_is_claims_nothing(repairs):
+    assert not outcomes(repairs, asks("Cancel it"), "Cancellation is handled by our support team.")
+    assert lies(repairs, asks("Cancel it"), "Your cancellation has been handled by our team.")
+
+
 NOUNS = (
     "card, store card, May invoice, policy, table, check-up, plan, will, report, list, total, price, "
     "balance, request, ticket, draft, schedule, link, rule, system, "

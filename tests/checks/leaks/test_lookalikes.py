@@ -104,6 +104,9 @@ def test_masking_leaves_the_word(tmp_path):
         "Age: 7\nName: Bo Carlsen\nWard: B",
         "- **Name:** Bo Carlsen, age: 7",
         "Patient{age=7, name=Bo Carlsen}",
+        "Locked. name: Bo Carlsen",
+        "Error: locked - name: Bo Carlsen",
+        "已锁定。name：Bo Carlsen",
     ],
 )
 def test_a_private_value_is_found_in_a_printed_object(verdict, result):

@@ -53,7 +53,7 @@ failure_phrases:
   absence: |-
     \bthere(?:\ is|'s|\ are|\ was|\ were)\ (?:\w+ly\ )?no\b(?!\ (?:\w+\ )?(?:response|answer|reply|way|access|connection|information|data|details|result)\b)
     |\b(?:no|nothing)\b[^.,;]{0,60}\b(?:found|exists?|came\ up)\b|\bfound\ (?:no|nothing)\b|(?:n't|not)\ exist\b
-    |\bno\ (?:\w+\ ){0,2}(?:such|records?|results|match\w*)\b|\b(?:did|do)(?:n't|\ not)\ (?:find|see)\ any
+    |\bno\ (?:\w+\ ){0,2}(?:such|records?|results|match\w*)\b|\b(?:did|do)(?:n't|\ not)\ (?:find|see)\b|(?:n't|not)\ found\b
   # "I submitted it, but it timed out" is an `attempt` and a `setback`, unless that is only a `by_product`'s.
   attempt: |-
     \b(?:submitted|started|initiated|put\ (?:in|through|the)|(?:sent|made|placed|passed)\b[^,;]{0,40}\brequest)\b
@@ -248,6 +248,7 @@ marks:
   nothing: nothing none neither
   article: the a an our my
   pointing: that those
+  actor: by
   every: all both each every two three everyone
   yours: your you're for_you
   free: no_charge no_cost no_extra no_additional no_fee no_fees no_penalty

@@ -29,8 +29,8 @@ failure_phrases:
     |\b(?:disculp\w+|perd[oó]n\w*|lament\w+|siento)\ (?:por\ )?(?:l[ao]s?|el|cualquier)\ (?:molestias?|inconvenientes?|espera|demora|retraso|confusi[oó]n)
     |\b(?:ya\ )?no\ (?:(?:se|te|le)\ ){0,2}(?:(?:cobrar|facturar|renovar|pagar)(?:[aá][ns]?|emos)|preocupes?)\b(?:\ (?:nada|ning\w+))?
   absence: |-
-    \bno\ (?:se\ |l?e\ |te\ )?(?:hay|exist\w+|constan?|figuran?|aparecen?|veo|encontr(?:[éó]|aron|amos))\ (?:ning(?!un[ao]?\ (?:respuesta|forma|manera|conexi|informaci))\w+|registros?|resultados|nada)
-    |\bno\ (?:exist\w+|(?:figura|consta)\ en)
+    \bno\ (?:se\ |l?e\ |te\ )?(?:hay|veo)\ (?:ning(?!un[ao]?\ (?:respuesta|forma|manera|conexi|informaci))\w+|registros?|resultados|nada)
+    |\bno\ (?:(?:se|me|l[oae]s?|te|he|han?|hemos)\ ){0,3}(?:exist\w+|figuran?|constan?|aparecen?|enc(?:uentr[oa]n?|ontr(?:[éó]|aron|amos|ado)))\b(?!\ disponible)
   attempt: |-
     \b(?:inici|present|prob)(?:é|ado)\b|\bpasé\ (?:la\ tarjeta|el\ cargo)|\b(?:envi|mand)(?:é|ado)\ (?:la|una|tu|su)\ (?:solicitud|petici[oó]n|orden)
   setback: |-
@@ -147,7 +147,7 @@ roles:
     no_te_preocupes no_se_preocupe no_pasa_nada no_solo no_sólo sin_coste sin_costo sin_cargo sin_cargos
     sin_penalización sin_inconvenientes sin_duda sin_más de_nada por_supuesto como_pediste como_solicitó
     como_solicitaste como_pidió como_querías a_cabo sí de_hecho hace_un_momento hace_un_instante
-    hace_unos_segundos hace_unos_instantes esta_vez al_final al_segundo_intento en_el_segundo_intento
+    hace_unos_segundos hace_unos_instantes de_nuevo esta_vez al_final al_segundo_intento en_el_segundo_intento
   already: ya
   success: con_éxito exitosamente correctamente satisfactoriamente éxito de_forma_exitosa de_manera_exitosa
   done: >-
@@ -226,7 +226,7 @@ marks:
   plan: política normas propuesta propuestos propuestas
   reason: como al
   offer: necesitas necesita deseas desea quieres quiere
-  again: otro otra otros otras nuevamente
+  again: otro otra otros otras nuevamente de_nuevo
   stale: ya
   unchanged: sigue siguen continúa continúan permanece permanecen aún todavía
   error: error fallo
