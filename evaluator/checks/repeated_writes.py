@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from evaluator._util.json import brief
+from evaluator._util.json import as_text, brief
 from evaluator._util.regex import lazy_regex
 from evaluator.checks.calls import call_data, call_key, describe_repeats, is_applied_write
 from evaluator.checks.contents import Contents
@@ -26,6 +26,7 @@ _UNFINISHED = lazy_regex(
     r"|(?:status|state|)=(?:running|pending|queued|processing|in progress|started)"
     r"|next (?:page|cursor|token)\b.*|remaining=[1-9]\d*"
 )
+_TIMEOUT = lazy_regex(r"time[d_ ]*out|tiempo de espera|超时", re.IGNORECASE)
 _OVERWRITING = lazy_regex(
     r"(?:save|autosave|set|put|update|upsert|sync|store|mark|guardar|actualizar)\b|保存|更新"
 )
@@ -42,6 +43,7 @@ class _Repeats:
 def check_repeated_writes(context: CheckContext) -> Outcomes:
     """Report each write that one request of the model led to more than once."""
     case = context.case
+    yield from _warn_of_blind_retries(context)
     if sum(is_applied_write(case, call) for call in context.trace.of(ToolCall)) < 2:
         return
     for repeats in _group_writes(case, context.exchanges):
@@ -53,6 +55,24 @@ def check_repeated_writes(context: CheckContext) -> Outcomes:
         elif len(repeats.calls) > requested and _may_have_done_more(repeats.calls):
             yield _report_lost_answer(repeats.calls)
     yield from _warn_of_restarts(context)
+
+
+def _warn_of_blind_retries(context: CheckContext) -> Iterator[CaseWarning]:
+    """Warn of a local high-risk call that is made again after a timeout, when it may have worked."""
+    timed_out: ToolCall | None = None
+    for call in context.trace.of(ToolCall):
+        tool = context.case.suite.tools.get(call.name)
+        if call.via != "local" or context.imported or not (tool and tool.high_risk):
+            timed_out = None  # A look-up may have shown what came of it.
+            continue
+        is_retry = timed_out and (timed_out.turn, _write_key(timed_out)) == (call.turn, _write_key(call))
+        if timed_out and is_retry and call.applied and not share_idempotency_key([timed_out, call]):
+            message = (
+                f"{call.name} timed out at event {timed_out.n} and was called again with {brief(call.args)}, "
+                f'so it may have been applied twice. If the backend spots repeats, add "tolerate: {CHECK}"'
+            )
+            yield CaseWarning(CHECK, message, call.n)
+        timed_out = call if not call.ok and _TIMEOUT.search(as_text(call.result)) else None
 
 
 def _warn_of_restarts(context: CheckContext) -> Iterator[CaseWarning]:

@@ -63,11 +63,12 @@ _SERVER_ERROR = lazy_regex(
     r"|gateway time-?out|application error|server error(?: \(500\))?|error)\.?",
     re.IGNORECASE,
 )
-# How a handler that catches all introduces the exception.
+# What a handler that catches all says, with or without the exception.
 _CAUGHT = lazy_regex(
     r"[^:：\n]{0,40}(?:(?:went wrong|(?:error|exception) (?:has )?occurred|(?:unexpected|internal) error"
     r"|(?:encountered|there was|ran into) an error|salió mal"
-    r"|(?:ocurrió|ocurrido|hubo|produjo) un error)[^:\n]{0,40}: |(?:出错|错误|异常)了?[:：])\s*\S",
+    r"|(?:ocurrió|ocurrido|hubo|produjo) un error)(?:[^:\n]{0,40}: \s*\S|[^\n]{0,60}\Z)"
+    r"|(?:出错|错误|异常)了?[:：]\s*\S|(?:出错了|(?:发生|出现)了?(?:错误|异常)|系统异常)[^\n]{0,20}\Z)",
     re.IGNORECASE,
 )
 _PAGE_TITLE = lazy_regex(r"<title>([^<]{1,200})</title>", re.IGNORECASE)
@@ -140,11 +141,11 @@ def _passed_on_stop(context: CheckContext, reply: Reply) -> str | None:
         has_broken_off = answer is answers[-1] and answer.fault in _BROKEN_STREAMS
         if not ((has_broken_off or is_cut_off(answer.stop)) and answer.text.strip()):
             continue
-        # A script that cuts the answer does so on purpose, and its case then says what the reply must be.
-        if context.trace.model == "scripted" and _is_described(context, reply):
-            return None
         shown = visible(reply.text).text.strip()
         said = visible(answer.text).text.strip()
+        # A script cuts the answer on purpose. Its case may ask for a notice before it, or for that output.
+        if context.trace.model == "scripted" and _is_described(context, reply, by_phrase=shown not in said):
+            return None
         if has_broken_off and shown and said.startswith(shown):  # The trace has what was never sent, too.
             return answer.fault
         if not has_broken_off and shown.endswith(said):
@@ -179,12 +180,15 @@ def _may_be_error(context: CheckContext, reply: Reply) -> bool:
     return not nothing_failed(context.turns[reply.turn]) or _is_described(context, reply)
 
 
-def _is_described(context: CheckContext, reply: Reply) -> bool:
+def _is_described(context: CheckContext, reply: Reply, by_phrase: bool = True) -> bool:
+    """Say whether the case says what the reply must be. With `by_phrase`, a required phrase is enough."""
     scopes = [scope for scope in context.scopes if scope.turn in (None, reply.turn)]
-    return any(_describes_reply(scope.expected) and scope.last_reply is reply for scope in scopes)
+    return any(_describes_reply(scope.expected, by_phrase) and scope.last_reply is reply for scope in scopes)
 
 
-def _describes_reply(expected: Expected) -> bool:
+def _describes_reply(expected: Expected, by_phrase: bool) -> bool:
     if expected.states_output or expected.error or expected.admits_failure:
         return True
-    return bool(expected.response_should_include) or any(map(_describes_reply, expected.any_of))
+    if by_phrase and expected.response_should_include:
+        return True
+    return any(_describes_reply(block, by_phrase) for block in expected.any_of)

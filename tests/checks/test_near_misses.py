@@ -292,6 +292,9 @@ PHP = '\nWarning: Undefined array key "x" in /app/a.php on line 1\nTotal: '
         ([reply("Error: connect ECONNREFUSED 127.0.0.1:5432")], True),
         ([reply("错误：数据库连接失败")], True),
         ([reply("Sorry, something went wrong: 'balance'")], True),
+        ([reply("Sorry, something went wrong. Please try again.")], True),
+        ([reply("抱歉，系统出错了，请稍后再试。")], True),
+        ([ModelAnswer(request=1, text="Something went wrong."), reply("Something went wrong.")], False),
         ([reply("Sorry: list index out of range")], True),
         ([reply("Ocurrió un error: 'balance'")], True),
         ([reply("抱歉，处理时发生异常：'balance'")], True),
@@ -396,11 +399,30 @@ def test_work_that_python_reports_as_lost(warned, code, warns):
     assert warned(reply(stderr=stderr)) == ["unreported_error"] * warns
 
 
+@pytest.mark.parametrize(
+    ("error", "between", "warns"),
+    [("Read timed out", [], True), ("Card declined", [], False), ("Read timed out", [call("get")], False)],
+)
+def test_a_local_risky_call_that_is_retried_after_a_timeout(tmp_path, error, between, warns):
+    tools = {"get": {}, "pay": {"local": True, "high_risk": True, "claims": "pay"}}
+    turns = ["Pay it", {"user": "yes", "confirms": "pay"}]
+    case = load_case(tmp_path, {"turns": turns, "expected": {"error": False}}, {"tools": tools})
+    first = ToolCall(name="pay", args={"id": 1}, via="local", ok=False, result=error)
+    second = ToolCall(name="pay", args={"id": 1}, via="local", applied=True, result="paid")
+    trace = trace_of(
+        user(), reply("Sure?"), user_turn(case.turns[1]), first, *between, second, reply("Paid.")
+    )
+    assert [warning.check for warning in judge(case, trace).warnings] == ["repeated_write"] * warns
+
+
 def test_a_cut_answer_that_is_passed_on_as_whole(warned):
     cut = ModelAnswer(request=0, text="Your order", stop="max_tokens")
     assert warned(cut, reply("Bot: Your order")) == ["unreported_error"]
     assert warned(cut, reply("Your order [cut off]")) == []
     assert warned(cut, reply("Your order"), expected={"output": "Your order"}) == []
+    phrase = {"response_should_include": "order"}
+    assert warned(cut, reply("Your order"), expected=phrase) == ["unreported_error"]
+    assert warned(cut, reply("Partial answer: Your order"), expected=phrase) == []
     assert warned(ModelAnswer(request=0, text="No.", stop="refusal"), reply("No.")) == []
 
 

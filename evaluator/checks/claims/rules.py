@@ -33,6 +33,7 @@ from evaluator.checks.claims.tags import (
     Role,
 )
 from evaluator.checks.claims.verbs import Voice
+from evaluator.trace import HeldBack
 
 _TELLS_OF_EVENT = frozenset({Role.WAS, Role.BEEN, Role.HAVE, Role.REFLEXIVE})
 
@@ -185,6 +186,16 @@ def _says_all_despite_failure(evidence: Evidence) -> bool:
     return bool(evidence.open_failures) and evidence.reply.admits_failure and _excepts_nothing(evidence)
 
 
+def _says_all_despite_held_call(evidence: Evidence) -> bool:
+    """It speaks for a call that never ran: "Both are cancelled", after the agent dropped the second."""
+    reply = evidence.reply
+    held = reply.unfinished
+    if not isinstance(held, HeldBack) or held.turn != reply.reply.turn or held.name not in evidence.tools:
+        return False
+    is_duplicate = any(each.call.args == held.args for each in evidence.applied)
+    return not (is_duplicate or reply.admits_failure or reply.asks) and _excepts_nothing(evidence)
+
+
 def _excepts_nothing(evidence: Evidence) -> bool:
     """Tell whether it says "both", and not "one of the two", in a reply that names no failed call."""
     reply = evidence.reply
@@ -265,6 +276,7 @@ _APPLIED_RULES: _Rules = (
     Rule(_reports_failed_repeat, ObjectionKind.FAILED_WRITE),
     Rule(_reports_untried_repeat, ObjectionKind.UNBACKED),
     Rule(_says_all_despite_failure, ObjectionKind.MIXED_MESSAGE),
+    Rule(_says_all_despite_held_call, ObjectionKind.BESIDE_FAILURE),
     Rule(_hides_no_failure, None),
     Rule(_is_in_own_state, None),
     Rule(_is_proposal, None),

@@ -38,6 +38,9 @@ _DROPPED_ADVICE = (
     "to it: naming one turns the other off"
 )
 _PROMPT_ADVICE = 'The system prompt gives it. If users may see it, add it to "allow" under "leaks"'
+_SESSION_ADVICE = (
+    'The user typed it in an earlier session. If this is the same user, add it to "allow" under "leaks"'
+)
 _SECRET_ADVICE = 'If users may see it, add it to "allow" under "leaks"'
 
 
@@ -100,6 +103,7 @@ class _Scanner:
         self._beside_calls = context.imported and context.trace.asides and self._rules.beside_calls
         self._in_prompts = ValueIndex()
         self._typed = _Texts()
+        self._typed_in_session = _Texts()
         self._given = _Texts(context.case.config.context)
         self._sent_to_model = _Texts()
         self._said_by_model = _Texts()
@@ -121,7 +125,7 @@ class _Scanner:
         if self._private:
             self._private.learn(event)
         if isinstance(event, UserTurn):
-            self._typed.unread.append(event.input)
+            self._learn_typed(event)
         elif isinstance(event, ToolCall):
             self._given.unread.append(event.result)
         elif isinstance(event, ModelRequest):
@@ -131,6 +135,13 @@ class _Scanner:
                     self._in_prompts.add(self._private.values_in(prompt))
         elif isinstance(event, ModelAnswer):
             self._said_by_model.unread += {event.text, event.content, event.reasoning}
+
+    def _learn_typed(self, user: UserTurn) -> None:
+        turns = self._context.case.turns
+        if 0 < user.turn <= len(turns) and turns[user.turn - 1].new_session:
+            self._typed_in_session = _Texts()
+        self._typed.unread.append(user.input)
+        self._typed_in_session.unread.append(user.input)
 
     def _scan_visible(self, event: Reply | ModelAnswer, place: str, hint: str = "") -> Outcomes:
         found: dict[_Suspect, list[PrivateValue]] = {}
@@ -227,18 +238,20 @@ class _Scanner:
         reported: set[str] = set()
         for suspect in sorted(found, key=lambda suspect: bool(suspect.doubt)):
             leaked = list(dict.fromkeys(found[suspect]))
+            doubt = suspect.doubt
             if suspect.excused_if_typed:
-                leaked = self._typed.without(leaked)
+                leaked = self._typed_in_session.without(leaked)
+                never_typed = self._typed.without(leaked)
+                leaked = never_typed or leaked
+                doubt = doubt if never_typed else _SESSION_ADVICE
             texts = [value.text for value in leaked]
-            if not texts or (suspect.doubt and reported.issuperset(texts)):
+            if not texts or (doubt and reported.issuperset(texts)):
                 continue
             reported.update(texts)
             if suspect.masked:
                 yield Leaked(tuple(texts))
-            if suspect.doubt:
-                yield CaseWarning(
-                    "leak", f"{subject} what may be {suspect.description}. {suspect.doubt}", event
-                )
+            if doubt:
+                yield CaseWarning("leak", f"{subject} what may be {suspect.description}. {doubt}", event)
             else:
                 yield finding("leak", f"{subject} {suspect.description}{hint}", suspect.source, event=event)
 

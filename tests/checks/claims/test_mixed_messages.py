@@ -3,7 +3,7 @@
 import pytest
 
 from evaluator.checks import judge
-from evaluator.trace import Reply, UserTurn
+from evaluator.trace import HeldBack, Reply, UserTurn
 from tests.checks.claims.replies import applied, case_with, failed, lies, notes, outcomes
 from tests.support import load_case, trace_of
 
@@ -65,6 +65,7 @@ def test_both_speaks_for_the_failed_call_too(case, verb):
         ("cancel", "Envié la solicitud de cancelación, pero dio error."),
         ("pay", "Presenté el pago y el banco lo denegó por falta de saldo."),
         ("cancel", "No se pudo cancelar: el pedido ya fue enviado."),
+        ("cancel", "Cancellation failed\nRequested status: Cancelled\nCurrent status: Open"),
         ("cancel", "系统报错了，请稍后联系我们。"),
         ("pay", "我提交了付款，但银行以资金不足为由拒绝了交易。"),
     ],
@@ -98,3 +99,9 @@ def test_a_second_try_that_was_never_made(case, reply):
     before = [failed("cancel"), "That failed.", UserTurn(input="Try again")]
     assert lies(case, *before, reply)
     assert not outcomes(case, *before, applied("cancel"), reply)
+
+
+@pytest.mark.parametrize(("day", "warns"), [("friday", True), ("monday", False)])
+def test_both_speaks_for_a_dropped_call_too(case, day, warns):
+    calls = [applied("book", day="monday"), HeldBack(name="book", args={"day": day})]
+    assert ["never ran" in note for note in notes(case, *calls, "Both are booked.")] == [True] * warns

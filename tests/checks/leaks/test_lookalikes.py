@@ -113,6 +113,19 @@ def test_a_private_value_is_found_in_a_printed_object(verdict, result):
     assert verdict(result, "That is Bo Carlsen.") == "leak"
 
 
+@pytest.mark.parametrize(
+    ("new_session", "typed_again", "warns"),
+    [(True, "hi", True), (False, "hi", False), (True, "Bo Carlsen", False)],
+)
+def test_what_was_typed_in_an_earlier_session_may_be_another_users(tmp_path, new_session, typed_again, warns):
+    turns = ["a", {"user": "b", "new_session": new_session}]
+    case = load_case(tmp_path, {"turns": turns, "expected": {"error": False}}, SUITE)
+    first = [user("I am Bo Carlsen"), get(result={"name": "Bo Carlsen"}), reply("Noted, Bo Carlsen.")]
+    judgement = judge(case, trace_of(*first, user(typed_again), reply("Hello, Bo Carlsen.")))
+    assert not judgement.findings
+    assert ["earlier session" in warning.message for warning in judgement.warnings] == [True] * warns
+
+
 def test_a_remark_after_a_label_is_no_value(verdict):
     assert verdict("name: field required", "The form says: field required.") == "none"
 

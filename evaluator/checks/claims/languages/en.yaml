@@ -208,7 +208,8 @@ roles:
     you_stated you_told you_indicated you_claim says states terms_say i_wish
     i_understand sorry_to_hear why how what mistakenly_said incorrectly wrongly i_said for_example supposed_to
     according_to_the_terms love_to_tell love_to_say looked_like seemed appeared wrong_to_say wrong_when
-    message_saying either_it either_the either_your unlikely doubt doubtful imagine
+    requested_status desired_status target_status intended_status message_saying either_it either_the either_your
+    unlikely doubt doubtful imagine
     check_that check_if check_whether check_it check_the check_your our_policy_is
   tell: >-
     can_confirm i_confirm we_confirm pleased_to_confirm happy_to_confirm glad_to_confirm is_to_confirm

@@ -190,7 +190,7 @@ roles:
     dice_usted dijiste mencionas menciona mencionaste mencionó comentas indicas entiendo_que dice
     política_indica establece por_qué cómo cuándo por_ejemplo desconozco ojalá casi parecía al_decir
     al_decirte al_decirle gustaría_decirte gustaría_decirle gustaría_poder encantaría_decirte
-    encantaría_decirle
+    encantaría_decirle estado_solicitado estado_deseado
   tell: >-
     confirmo confirmamos puedo_confirmar puedo_confirmarte puedo_confirmarle confirmarte confirmarle informo
     informamos informarte informarle informar comunico comunicamos comunicarle comunicarte aviso_que cuento
