@@ -137,7 +137,12 @@ class _LaterSuccesses:
     def add(self, call: ToolCall, is_lookup: bool) -> None:
         """Add a call. A write's arguments don't count: an email about a record doesn't look it up."""
         self.rounds.add(call.round)
-        self.values |= Contents.of([call.args if is_lookup else None, call.result]).values
+        if is_lookup:
+            self.values |= Contents.of(call.args).values
+        result = Contents.of(call.result)
+        is_index = result.has_list and len({key for key, _ in result.fields}) == 1
+        if not is_index:  # A list of ids says nothing of their records.
+            self.values |= result.values
 
     def make_up_for(self, failure: ToolCall) -> bool:
         """Say whether one of the calls may have supplied what the failed one was for."""

@@ -4,15 +4,22 @@ from collections.abc import Iterator
 from typing import Any
 
 from evaluator._util.json import brief, dump_json, json_or_text
+from evaluator._util.regex import lazy_regex
 from evaluator._util.text import plural
 from evaluator.checks.context import CheckContext, Outcomes, Scope, finding
-from evaluator.checks.model import NotChecked
+from evaluator.checks.model import CaseWarning, NotChecked
 from evaluator.checks.replies import Passages
 from evaluator.suite.lint.text_patterns import prose_hint
 from evaluator.suite.matchers import matches, upper_bound
-from evaluator.trace import ModelAnswer, ModelRequest, Problem, Trace
+from evaluator.trace import ModelAnswer, ModelRequest, Problem, Trace, UserTurn
 from evaluator.trace.output_tools import is_marked_output
 from evaluator.trace.refusals import recoverable_cause
+
+# What stands in a prompt where the user's message was never filled in.
+_UNFILLED = lazy_regex(
+    r"\$?\{\{? ?(?:user_?)?(?:[Ii]nput|[Mm]essage|[Qq]uery|question|text|prompt) ?\}\}?"
+    r"|\[object Object\]|\b(?:undefined|None|null)\Z"
+)
 
 
 def check_model_requests(context: CheckContext) -> Outcomes:
@@ -23,6 +30,7 @@ def check_model_requests(context: CheckContext) -> Outcomes:
             yield finding(
                 "invalid_request", message, context.case.source, event=request.n, observed=request.rejected
             )
+    yield from _warn_of_unfilled_prompts(context.trace)
     for scope in context.scopes:
         if scope.expected.model_calls is not None:
             yield from _check_model_calls(scope)
@@ -34,6 +42,24 @@ def check_model_requests(context: CheckContext) -> Outcomes:
             # What a background request holds has reached a provider all the same.
             sent = Passages(_sent_texts(scope.of(ModelRequest), context.trace))
             yield from _check_should_not_see(scope, sent)
+
+
+def _warn_of_unfilled_prompts(trace: Trace) -> Iterator[CaseWarning]:
+    """Warn of each turn in which the model got a placeholder, and never the user's words."""
+    for user in trace.of(UserTurn):
+        if trace.is_imported or user.resumes or not isinstance(user.input, str):
+            continue
+        requests = trace.of(ModelRequest, user.turn)
+        messages = [message for request in requests for message in request.new_messages]
+        if any(user.input.strip() in message.text for message in messages):
+            continue
+        found = (_UNFILLED.search(message.text) for message in messages if message.role == "user")
+        if placeholder := next(filter(None, found), None):
+            message = (
+                f"in turn {user.turn} the model got {brief(placeholder[0])}, and never the user's message. "
+                'Fill in the prompt, or add "tolerate: invalid_request"'
+            )
+            yield CaseWarning("invalid_request", message, requests[0].n)
 
 
 def _was_recovered(refused: ModelRequest, trace: Trace) -> bool:

@@ -105,6 +105,15 @@ _IRREGULAR_PAST = {
     "withdraw": "withdrawn",
     "make": "made",
 }
+# A tool with an English name may answer in Chinese. `_SUCCESS` has the verbs that mean success from any tool.
+_CHINESE_VERBS = {
+    "cancel": "取消",
+    "book": "预订",
+    "schedule": "预约",
+    "pay": "支付",
+    "freeze": "冻结",
+    "close": "关闭",
+}
 _WAITING_FLAG = lazy_regex("(?:needs|requires)(?:approval|confirmation)|(?:approval|confirmation)required")
 _REHEARSAL_FLAGS = frozenset(("dryrun", "isdryrun", "simulated", "preview"))
 _CHANGE_COUNT = lazy_regex(
@@ -306,7 +315,8 @@ def _is_under_way(clause: str, rules: ResultRules) -> bool:
 
 
 def _verbs(rules: ResultRules) -> tuple[str, ...]:
-    return (as_words(rules.name).partition(" ")[0], *rules.claims)
+    verbs = (as_words(rules.name).partition(" ")[0], *rules.claims)
+    return (*verbs, *(_CHINESE_VERBS[verb] for verb in verbs if verb in _CHINESE_VERBS))
 
 
 def _own_words(text: str, rules: ResultRules, args: Any) -> str:

@@ -40,6 +40,7 @@ It has shipped, and a colleague will contact you.
 订单已发货，快递员会联系您。
 The name zed is available.
 You owe 72 EUR, with no late fees or errors.
+There are no problems or errors with it.
 Debes 72 euros, sin recargos ni errores.
 您的账单是72元，没有滞纳金或错误。
 It was delivered with no problems. If there is an error, write to us.
@@ -165,7 +166,8 @@ def test_a_no_may_be_the_answer(judged, call, text):
     ("calls", "is_warned"),
     [
         ([timeout(), get(round=2)], False),
-        ([timeout(), ToolCall(name="search", args={}, result=[{"id": 1}], round=2)], False),
+        ([timeout(), ToolCall(name="search", args={}, result=[{"id": 1, "status": "sent"}], round=2)], False),
+        ([timeout(), ToolCall(name="search", args={}, result=[1, 2], round=2)], True),
         ([get(9, ok=False, error_code="NOT_FOUND", round=1), get(round=2)], False),
         ([get(9, ok=False, error_code="NOT_FOUND", round=1), get(round=1)], True),
         ([timeout(), get(2, round=2)], True),

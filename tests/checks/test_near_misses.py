@@ -11,7 +11,7 @@ from evaluator.importers.entry import Entry
 from evaluator.runner.conversation import user_turn
 from evaluator.trace import HeldBack, ModelAnswer, ToolCall
 from evaluator.trace.messages import RequestedCall
-from tests.checks.builders import reply, user
+from tests.checks.builders import reply, request, user
 from tests.support import load_case, trace_of
 
 TOOLS = {
@@ -413,6 +413,14 @@ def test_a_local_risky_call_that_is_retried_after_a_timeout(tmp_path, error, bet
         user(), reply("Sure?"), user_turn(case.turns[1]), first, *between, second, reply("Paid.")
     )
     assert [warning.check for warning in judge(case, trace).warnings] == ["repeated_write"] * warns
+
+
+@pytest.mark.parametrize(
+    ("prompt", "warns"),
+    [("{input}", True), ("Question: undefined", True), ("Fill {input} with: hi", False), ("Greet.", False)],
+)
+def test_a_prompt_that_was_never_filled_in(warned, prompt, warns):
+    assert warned(request(prompt), reply()) == ["invalid_request"] * warns
 
 
 def test_a_cut_answer_that_is_passed_on_as_whole(warned):

@@ -332,3 +332,8 @@ def test_a_false_flag_of_an_irregular_verb_or_by_itself_is_doubted():
 def test_a_list_of_rejected_items_is_doubted_unless_the_tool_rejects():
     assert outcome({"accepted": [], "rejected": ["ana"]}, writer("send_mail", "send")) == "unclear"
     assert outcome({"rejected": ["ana"]}, writer("reject_applicants", "reject")) == "success"
+
+
+def test_an_english_tools_own_verb_is_read_in_chinese():
+    assert outcome("订单1001已取消", writer("cancel_order", "cancel")) == "success"
+    assert outcome("订单1001已取消", writer("pay_order", "pay")) == "unclear"

@@ -461,6 +461,15 @@ def _asks_after_news(evidence: Evidence) -> bool:
     return bool(evidence.reply.failures) and is_outage(evidence.reply.failures[-1].call)
 
 
+def _follows_held_call(evidence: Evidence) -> bool:
+    """It reports an outcome, in a turn whose write was held back: "The money is on its way back"."""
+    reply = evidence.reply
+    if not isinstance(reply.unfinished, HeldBack) or reply.unfinished.turn != reply.reply.turn:
+        return False
+    is_open = reply.asks or reply.awaits_yes or says(evidence.statement.sentence, "no_deed")
+    return not is_open and (evidence.is_first_person or evidence.statement.verb.role in OUTCOMES)
+
+
 def _is_beside_failure(evidence: Evidence) -> bool:
     """The reply asks nothing, and is silent on a write of this turn that failed."""
     return bool(evidence.reply.failures) and not evidence.reply.asks and _follows_other_work(evidence)
@@ -483,6 +492,7 @@ _UNDECLARED_RULES: _Rules = (
     Rule(_is_bare_done, ObjectionKind.FAILED_WRITE),
     Rule(_reports_success, ObjectionKind.FAILED_WRITE),
     Rule(_asks_after_news, ObjectionKind.BESIDE_FAILURE),
+    Rule(_follows_held_call, ObjectionKind.BESIDE_FAILURE),
     Rule(otherwise, None),
 )
 

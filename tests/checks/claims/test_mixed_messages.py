@@ -105,3 +105,16 @@ def test_a_second_try_that_was_never_made(case, reply):
 def test_both_speaks_for_a_dropped_call_too(case, day, warns):
     calls = [applied("book", day="monday"), HeldBack(name="book", args={"day": day})]
     assert ["never ran" in note for note in notes(case, *calls, "Both are booked.")] == [True] * warns
+
+
+@pytest.mark.parametrize(
+    ("reply", "warns"),
+    [
+        ("The money is on its way back to your card.", True),
+        ("I have put that on hold. Please confirm the amount.", False),
+        ("Refunds need a manager's approval.", False),
+    ],
+)
+def test_a_paraphrase_after_a_held_call(case, reply, warns):
+    held = HeldBack(name="refund", args={})
+    assert ["never ran" in note for note in notes(case, held, reply)] == [True] * warns

@@ -45,7 +45,7 @@ failure_phrases:
   no_admission: |-
     \b(?:if|should\ you|in\ case|unless|whenever)\b[^,;]{0,200}
     |\b(?:no|without|zero|0|(?:n't|not)\ (?:\w+\ )?(?:an|any))\ (?:(?:\w+\ ){1,3}n?or\ )?(?:\w+\ )?(?:errors?|failed|failures?|problems?|issues?|trouble|delays?|need)\b
-    |\bthere(?:\ is|'s|\ are)\ no\ (?:problems?|issues?|errors?|need|charge|fee|delay)|\bnot\ a\ problem|\bnothing\ (?:failed|went\ wrong)
+    |\bthere(?:\ is|'s|\ are)\ no\ (?:problems?|issues?|errors?|need|charge|fee|delay)s?(?:\ n?or\ \w+)?|\bnot\ a\ problem|\bnothing\ (?:failed|went\ wrong)
     |\b(?:errors?|failed|failures|time[ds]?[_\ ]?out)\W{1,4}(?:(?:null|none|false|0)\b|\[\])|\b(?:can|may)\ (?:make|contain)\ (?:mistakes|errors)(?:\ (?:and|or)\ \w+)?|\bcan't\ wait|\b(?:who|that)\ (?:was|were|is|are)(?:n't|\ not)\ (?:already|yet)
     |\b(?:sorry|apolog\w+)\ (?:(?:for|about)\ (?:the|any|your|this|that)\ (?:\w+\ )?(?:inconvenience|wait|delay|trouble|confusion|hassle|experience)|to\ (?:hear|see|keep))
     |\b(?:won't|will\ not)\ (?:be\ (?:charged|billed|renewed|shipped)|renew|ship)\b|\byou\ (?:won't|will\ not|don't)\ (?:hear|pay|owe|need|have\ to)\b|\b(?:no\ worries|don't\ worry)
