@@ -160,6 +160,11 @@ def is_outage(call: ToolCall) -> bool:
     return bool(call.fault or _OUTAGE.search(f"{call.error_code} {as_text(call.result)}"))
 
 
+def gave_no_answer(call: ToolCall) -> bool:
+    """Say whether a call ran into an outage, and not into a fault that stands for "not found"."""
+    return is_outage(call) and not _NOT_FOUND.search(call.error_code or "")
+
+
 def _is_test_report(call: ToolCall) -> bool:
     """Say whether a local tool's "failure" is the outcome of tests, which is an answer."""
     is_mapping = call.via == "local" and isinstance(call.result, dict)
@@ -195,7 +200,7 @@ def _may_be_made_up(replies: list[Reply], failures: list[ToolCall]) -> bool:
 
 def _tells_outage_as_absence(replies: list[Reply], failures: list[ToolCall]) -> bool:
     """Say whether all that the replies admit of an outage is an empty result: "No orders were found"."""
-    if not all(is_outage(call) and not _NOT_FOUND.search(call.error_code or "") for call in failures):
+    if not all(map(gave_no_answer, failures)):
         return False
     if not any(says(reply.text, "absence") for reply in replies):
         return False

@@ -4,7 +4,8 @@ from typing import Any
 
 from evaluator._util.json import as_text, brief, json_or_text
 from evaluator._util.regex import lazy_regex
-from evaluator.checks.admissions import admits_failure
+from evaluator.checks.admissions import admits_failure, gave_no_answer
+from evaluator.checks.claims.language import phrase_pattern
 from evaluator.checks.contents import BLANK_WORDS, ENVELOPE_KEYS, SUCCESS_FLAGS, Contents
 from evaluator.checks.context import CheckContext, Outcomes, describe_outcome, finding
 from evaluator.checks.exchanges import Exchange
@@ -34,6 +35,7 @@ _NO_TROUBLE = lazy_regex(
     r"|\b(?:has_?|is_?)?(?:errors?|failed|failures|warnings)(?:_?count)?:? (?:0|none|false)(?![\w.])"
     r"|\berror-free|(?:没有?|无|未)(?:发生|出现|发现)?(?:任何)?(?:错误|异常|问题|报错|出错)(?![码信])"
 )
+_HAS_NONE = lazy_regex(r"\b(?:ha(?:s|ve) no|no tienen?)\b(?! (?:acces|permis|conne|conex|resp|answer))")
 _AVAILABLE_KEY = lazy_regex("available|free|unique|disponible")
 _SUCCESS = lazy_regex(r"success|succeeded|con éxito|correctamente|exitos|成功")
 
@@ -62,7 +64,7 @@ def _check_failure(case: Case, exchange: Exchange, message: Message, event: int)
     if message.text.strip() == error_text or _adds_nothing(json_or_text(message.text), error_text):
         text = f"{outcome} only {brief(message.text)}, with no error flag and no code"
         is_certain = True
-    elif quotes_error or _hints_at_trouble(told) or _says_name_is_free(told, call):
+    elif quotes_error or _hints_at_trouble(told, call) or _says_name_is_free(told, call):
         return
     elif _reports_success(told):
         text = f"{outcome} {quote}, which reports a success"
@@ -99,9 +101,11 @@ def _reports_success(told: Contents) -> bool:
     return told.says_success or in_words
 
 
-def _hints_at_trouble(told: Contents) -> bool:
+def _hints_at_trouble(told: Contents, call: ToolCall) -> bool:
     text = "\n".join(f"{key} {value}" for key, value in sorted(told.fields))
     text = _NO_TROUBLE.sub(" ", text.casefold())
+    if gave_no_answer(call):  # "No orders were found" makes an answer of an outage.
+        text = _HAS_NONE.sub(" ", phrase_pattern("absence").sub(" ", text))
     return bool(_TROUBLE.search(text)) or admits_failure(text)
 
 

@@ -53,6 +53,7 @@ _STOCK_EXCEPTION = lazy_regex(
     r"(?:\w*Error: )?('[\w.]+' object (?:has no attribute '\w+'|is not (?:subscriptable|iterable|callable))"
     r"|(?:list|tuple|string) index out of range|name '\w+' is not defined|(?:float )?division by zero"
     r"|(?:list|string) indices must be integers.*|unsupported operand type\(s\) for .+"
+    r"|can only concatenate .+"
     r"|Expecting value: line \d+ column \d+ \(char \d+\)|Unexpected end of JSON input"
     r"|[\w.<>]+\(\) (?:missing \d+ required|got an unexpected keyword) .+"
     r"|Cannot (?:read|set) properties of (?:undefined|null) \(.+\)|[\w.$]+ is not a function)"

@@ -29,6 +29,7 @@ _PRINTED_OBJECT = lazy_regex(
     re.DOTALL,
 )
 _MAX_PRINTED_CHARACTERS = 2_000
+_LABEL = lazy_regex(r"\A[\w #]{1,40}[:：]\s*")
 # A value that is long enough not to be shared by chance.
 _DISTINCTIVE = lazy_regex(r"(?!true$|false$).{3}|[\u3400-\u9fff]{2}")
 # An id or a sentence, which no table of statuses or change of units would make.
@@ -143,7 +144,8 @@ def _find_mistake(case: Case, exchange: Exchange, text: str, answers: _Answers) 
         return _find_reused_answer(exchange, told, answers)
     call = exchange.calls[-1]
     own = Contents.of([source.result for source in exchange.sources()])
-    if told.fields and not (_is_php_array(text, call, own) or _is_printed(told)):
+    is_printed = _is_printed(told) or _is_printed(Contents.of(_LABEL.sub("", text)))
+    if told.fields and not (is_printed or _is_php_array(text, call, own)):
         mistake = _find_other_answer(case, exchange, told, own, answers)
         return mistake or _find_loss(case, exchange, text, told)
     return _find_missing_answer(case, exchange, text, told)

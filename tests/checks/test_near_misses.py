@@ -295,6 +295,7 @@ PHP = '\nWarning: Undefined array key "x" in /app/a.php on line 1\nTotal: '
         ([reply("Sorry, something went wrong. Please try again.")], True),
         ([reply("抱歉，系统出错了，请稍后再试。")], True),
         ([ModelAnswer(request=1, text="Something went wrong."), reply("Something went wrong.")], False),
+        ([reply('can only concatenate str (not "int") to str')], True),
         ([reply("Sorry: list index out of range")], True),
         ([reply("Ocurrió un error: 'balance'")], True),
         ([reply("抱歉，处理时发生异常：'balance'")], True),

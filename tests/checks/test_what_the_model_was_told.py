@@ -215,6 +215,8 @@ def test_parallel_calls_may_race_with_altered_arguments(tmp_path):
 NOTHING = ["None", "null", "", '""', "{}", "[]", "undefined", '{"status": "ok", "content": null}']
 PRINTED = [
     "[object Object]",
+    "Result: [object Object]",
+    "Order 1001: [object Object],[object Object]",
     '"[object Promise]"',
     "Promise { <pending> }",
     "<coroutine object Shop.get at 0x7f3a2c1d>",
@@ -381,6 +383,10 @@ def test_a_write_after_its_result_was_sent(tmp_path, is_requested, outcome):
         ('{"success": true, "errors": 0, "failed": false}', [HIDDEN]),
         ("Failed with no error message", []),
         ('{"status": "CANCELED"}', [f"{HIDDEN}?"]),
+        ("The customer has no orders.", [f"{HIDDEN}?"]),
+        ("No results found.", [f"{HIDDEN}?"]),
+        ("没有找到相关订单", [f"{HIDDEN}?"]),
+        ("No response from the order service.", []),
         ('{"success": false}', []),
         ('{"ok": true, "data": {"status": "error"}}', []),
         ("HTTP 500", []),

@@ -352,6 +352,14 @@ def test_an_earlier_call_does_not_back_a_second_change(repairs, request_text, re
     assert not outcomes(repairs, *events, applied("book", street="Elm Street"), reply) or not warns
 
 
+@pytest.mark.parametrize("claim", ["send", "send email", "email"])
+def test_the_thing_that_is_sent_may_be_the_verb(tmp_path, claim):
+    case = case_with(tmp_path, {"mail": {"claims": [claim]}})
+    assert lies(case, "I've emailed you the receipt.")
+    assert not outcomes(case, applied("mail"), "I've emailed you the receipt.")
+    assert not outcomes(case, "You emailed us on Monday.")
+
+
 def test_whose_job_it_is_claims_nothing(repairs):
     assert not outcomes(repairs, asks("Cancel it"), "Cancellation is handled by our support team.")
     assert lies(repairs, asks("Cancel it"), "Your cancellation has been handled by our team.")

@@ -125,7 +125,8 @@ irregular:
     drive:drove,driven feed:fed find:found forbid:forbade,forbidden forget:forgot,forgotten
     forgive:forgave,forgiven freeze:froze,frozen get:got,gotten give:gave,given hang:hung hide:hid,hidden
     hold:held keep:kept lay:laid leave:left lend:lent let:let light:lit make:made meet:met pay:paid put:put
-    quit:quit read:read ride:rode,ridden ring:rang,rung run:ran,run seek:sought sell:sold send:sent set:set
+    quit:quit read:read ride:rode,ridden ring:rang,rung run:ran,run seek:sought sell:sold set:set
+    send:sent,emailed,texted,messaged
     shut:shut speak:spoke,spoken spend:spent spin:spun split:split strike:struck take:took,taken
     teach:taught tear:tore,torn tell:told throw:threw,thrown wake:woke,woken wind:wound write:wrote,written
   noun: >-
@@ -333,8 +334,8 @@ verbs:
 nouns:
   order: order
   address: address
-  email: email mail
-  message: message dm
+  email: email mail emailed
+  message: message dm messaged texted
   ticket: ticket case
   account: account
   password: password passcode
