@@ -189,7 +189,8 @@ def _missing_key_errors(
     if _expects_nothing(merged, config):
         yield Diagnostic(
             find_source(merged, "expected", source),
-            'this case expects nothing, so it could not fail. Add "expected", with must_call for example.',
+            "this case expects nothing, so an agent that does nothing would pass. "
+            'Add "expected", with must_call for example.',
         )
 
 
