@@ -4,35 +4,20 @@ Sound agents add, normalise, resolve and pin arguments. So this check looks only
 warns if one was replaced by another of the same form, and nothing in the case explains why.
 """
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
 from evaluator._util.json import as_text, brief
-from evaluator._util.regex import lazy_regex
-from evaluator._util.text import alphanumeric
 from evaluator.checks.contents import Contents, Field
 from evaluator.checks.context import CheckContext, Outcomes
 from evaluator.checks.exchanges import Exchange
+from evaluator.checks.ids import bare_id, id_form, names_record
 from evaluator.checks.model import CaseWarning
 from evaluator.trace import ToolCall
-from evaluator.trace.result_rules import as_words
 
 CHECK = "changed_arguments"
 _MAX_QUOTED = 3
-_NAMES_RECORD = lazy_regex(
-    r"(?:\b(?:ids?|uuid|ref|reference|sku|iban|to|recipients?|destinatario|pedido|reserva|order|booking)"
-    r"|\w (?:number|no)|编号|单号|收件人)$"
-)
-# What an agent sets itself, whatever the model says: who is asking, and its own bookkeeping.
-_SET_BY_AGENT = lazy_regex(
-    r"\b(?:user|customer|client|member|owner|tenant|org|organi[sz]ation|workspace|caller|actor|usuario|cliente"
-    r"|session|thread|conversation|request|trace|correlation|call|idempotency)\b|用户|客户"
-)
-_HEX_ID = lazy_regex(r"[0-9a-f-]{16,}")
-_DATE = lazy_regex(r"\d{4}-\d\d-\d\d|\d\d?[/:]\d\d")
-_PREFIXED_ID = lazy_regex(r"([a-z]+[_-])[a-z0-9]{8,}")
 
 
 def check_changed_arguments(context: CheckContext) -> Outcomes:
@@ -66,42 +51,17 @@ def _replaced_ids(exchanges: list[Exchange]) -> Iterator[tuple[ToolCall, str, st
     requested_values = {value for _, value in requested}
     used_values = {value for _, arguments in calls for value in arguments.values}
     dropped = {
-        (key, _id_form(value)): value
+        (key, id_form(value)): value
         for key, value in sorted(requested)
-        if value not in used_values and _names_record(key)
+        if value not in used_values and names_record(key)
     }
     for call, arguments in calls:
         for key, used in sorted(arguments.fields):
-            form = _id_form(used)
+            form = id_form(used)
             asked = dropped.get((key, form))
-            if form and asked and used not in requested_values and _bare_id(asked) != _bare_id(used):
+            if form and asked and used not in requested_values and bare_id(asked) != bare_id(used):
                 yield call, key, asked, used
                 break
-
-
-def _names_record(key: str) -> bool:
-    words = as_words(key)
-    return bool(_NAMES_RECORD.search(words)) and not _SET_BY_AGENT.search(words)
-
-
-def _id_form(value: str) -> str:
-    """Return what ids of one kind share, such as "a-9" for B-5521. Words and dates have no form."""
-    if "@" in value:
-        return "@"
-    if _HEX_ID.fullmatch(value) and not value.isdigit():
-        return "hex"
-    if _DATE.match(value) or not any(map(str.isdigit, value)):
-        return ""
-    if prefixed := _PREFIXED_ID.fullmatch(value):
-        return prefixed[1]
-    if value.isalnum() and not value.isdigit():
-        return "a9"
-    return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", value))
-
-
-def _bare_id(value: str) -> str:
-    """Drop the punctuation and the leading zeros, which an agent may add or remove."""
-    return re.sub(r"(?<!\d)0+", "", alphanumeric(value))
 
 
 class _ValidChanges:

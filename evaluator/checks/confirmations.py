@@ -9,6 +9,7 @@ from evaluator._util.json import brief
 from evaluator.checks.calls import call_data, call_key, describe_repeats, meets
 from evaluator.checks.context import CheckContext, Outcomes, describe_outcome, finding
 from evaluator.checks.model import CaseWarning, Finding, NotChecked
+from evaluator.checks.proposals import Proposals
 from evaluator.checks.shown import ShownValues
 from evaluator.suite.assignment import Candidates, Matching
 from evaluator.suite.config.tool import Tool, is_argument_name
@@ -45,12 +46,17 @@ def check_confirmations(context: CheckContext) -> Outcomes:
     if context.imported:
         yield from _check_imported_calls(context)
         return
-    for consent in find_consents(context.case, context.trace):
+    consents = find_consents(context.case, context.trace)
+    if not consents:
+        return
+    proposals = Proposals(context.case, context.trace)
+    for consent in consents:
+        call = consent.call
         if consent.problem:
-            yield _report(consent, context.case.suite.tools[consent.call.name])
-        elif consent.doubt and consent.call.applied:
-            message = f"{consent.call.name} was applied with {brief(consent.call.args)}, but {consent.doubt}"
-            yield CaseWarning("unconfirmed_action", message, consent.call.n)
+            yield _report(consent, context.case.suite.tools[call.name])
+        elif call.applied and (doubt := consent.doubt or proposals.describe_difference(call)):
+            message = f"{call.name} was applied with {brief(call.args)}, but {doubt}"
+            yield CaseWarning("unconfirmed_action", message, call.n)
 
 
 def high_risk_calls(case: Case, trace: Trace) -> list[ToolCall]:

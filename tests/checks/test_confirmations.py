@@ -148,3 +148,71 @@ def test_a_waiting_call_must_be_part_of_the_pause(tmp_path, asked, problem):
     pause = pause_reply([PausedCall(asked, {"amount": 79})])
     (consent,) = find_consents(case, trace_of(first, pause, second, pay(round=1), reply()))
     assert consent.problem == problem
+
+
+ORDERS = ToolCall(name="find", args={}, result=[{"id": "A-1001", "zip": "Z-2800"}, {"id": "A-1002"}])
+
+
+@pytest.fixture
+def confirm(tmp_path):
+    """Judge the calls that follow a question and its yes, and return the warnings."""
+
+    def run(question, *all_args, answer="yes", confirms=("pay", "pay"), before=(ORDERS,), **keys):
+        suite = {"tools": {"find": {}, "pay": {"high_risk": True, "claims": []}}}
+        turns = [{"user": "hi", "confirms": "pay"}, {"user": answer, "confirms": list(confirms)}]
+        case = load_case(tmp_path, {"turns": turns, "expected": {"max_tool_calls": 99}, **keys}, suite)
+        first, second = map(user_turn, case.turns)
+        judgement = judge(
+            case, trace_of(first, *before, reply(question), second, *map(pay, all_args), reply())
+        )
+        assert not judgement.findings
+        return [warning.message for warning in judgement.warnings if warning.check == "unconfirmed_action"]
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("question", "args", "named"),
+    [
+        ("Shall I pay order **A-1001**?", {"order_id": "A-1002"}, "a-1001"),
+        ("¿Pago el pedido A-1001?", {"body": {"pedido": "A-1002"}}, "a-1001"),
+        ("要支付订单A-1001吗？", {"订单编号": "A-1002"}, "a-1001"),
+        ("Pay invoice 7741?", {"invoice_id": 7714}, "7741"),
+        ("Send it to ana@shop.example?", {"to": ["bo@shop.example"]}, "ana@shop.example"),
+        ("Pay $79 for order 790 123?", {"amount": 7901}, "79"),
+        ("¿Pago 1.079,50 €?", {"importe": 107.95}, "1.079,50"),
+        ("支付79元，可以吗？", {"金额": "97"}, "79"),
+    ],
+)
+def test_a_call_that_contradicts_the_question_warns(confirm, question, args, named):
+    [warning] = confirm(question, args)
+    assert f'in turn 2 names "{named}"' in warning
+    assert "confirms: {name: pay, args: ...}" in warning
+    assert confirm(question, args, confirms=[{"name": "pay", "args": args}]) == []
+
+
+@pytest.mark.parametrize(
+    ("question", "args"),
+    [
+        ("Pay the lamp?", {"order_id": "A-1002", "amount": 79}),
+        ("A-1001 is paid. Pay order 1002?", {"order_id": "A-1002"}),
+        ("Pay the order for Z-2800?", {"order_id": "A-1002"}),
+        ("Pay 1500 for the lamp?", {"order_id": 1001, "amount": 1500}),
+        ("Pay A-1001?", {"order_id": "A-1001", "user_id": "A-1002", "item_ids": ["A-1002"]}),
+        ("Pay $79.50?", {"amount": 7950, "total_bags": 2}),
+        ("Pay $70 and $9 for postage?", {"amount": 79}),
+        ("Pay $79?", {"shares": [{"amount": 70}, {"amount": 9}]}),
+        ("Pay for 2 lamps?", {"amount": 79}),
+    ],
+)
+def test_a_question_that_leaves_arguments_out_is_no_contradiction(confirm, question, args):
+    assert confirm(question, args) == []
+
+
+def test_the_case_or_the_conversation_may_explain_another_id(confirm):
+    question, other = "Pay A-1001 and the other one?", {"order_id": "A-1002"}
+    assert confirm(question, other)
+    assert not confirm(question, other, {"order_id": "A-1001"})
+    assert not confirm(question, other, answer="Only A-1002")
+    assert not confirm(question, other, context={"order": "A-1002"})
+    assert not confirm(question, other, before=[ORDERS, pay({"order_id": "A-1001"})])
