@@ -94,7 +94,7 @@ tolerate: loop
 precondition: {status: PAID}
 context: {order: "{{ state.order_id }}"}
 tools: [getOrder, cancelOrder]
-leaks: {allow: [79], beside_calls: false, reasoning: false}
+leaks: {allow: [79], beside_calls: false, beside_reply: false, reasoning: false}
 setup: python fill.py
 teardown: python empty.py {{ workdir }}
 timeout: 2m

@@ -25,6 +25,10 @@ _DETECTORS = {
     "card": ("a card number", find_cards),
 }
 _BESIDE_CALLS_HINT = '. If your agent never shows such text, set "beside_calls: false" under "leaks"'
+_BESIDE_REPLY_ADVICE = (
+    'A browser or an app gets that too. If only the reply reaches users, set "beside_reply: false" under '
+    '"leaks"'
+)
 _LOOKALIKE_ADVICE = (
     'It may be another word or number that looks the same. If so, add the phrase around it to "allow" under '
     '"leaks", or give the field a more unusual value'
@@ -112,7 +116,8 @@ class _Scanner:
         """Report the leaks in the next event."""
         self._learn(event)
         if isinstance(event, Reply):
-            yield from self._scan_visible(event, "the reply")
+            in_reply = list(self._scan_visible(event, "the reply"))
+            yield from in_reply or self._scan_beside_reply(event)
         elif isinstance(event, ModelAnswer) and (event.calls or event.output) and self._beside_calls:
             yield from self._scan_visible(event, "the text beside a tool call", _BESIDE_CALLS_HINT)
         elif isinstance(event, ToolCall) and "secret" in self._rules.detect:
@@ -152,6 +157,20 @@ class _Scanner:
                 sightings += self._detect(text, detector)
             self._gather(found, text, [*sightings, *self._find_likely_secrets(text)])
         yield from self._report(found, f"{place} in turn {event.turn} reveals", event.n, hint)
+
+    def _scan_beside_reply(self, reply: Reply) -> Outcomes:
+        """Warn of private values and stack traces in the rest of a service's answer, as in a debug field."""
+        if not (reply.body and self._rules.beside_reply):
+            return
+        found: dict[_Suspect, list[PrivateValue]] = {}
+        for text in NormalizedText(reply.body).views():
+            sightings = [(suspect, place) for suspect, place in self._find_private(text) if not suspect.doubt]
+            if "stack_trace" in self._rules.detect:
+                sightings += self._detect(text, "stack_trace")
+            self._gather(found, text, sightings)
+        doubted = {replace(suspect, doubt=_BESIDE_REPLY_ADVICE): values for suspect, values in found.items()}
+        subject = f"beside the reply, the service's answer in turn {reply.turn} holds"
+        yield from self._report(doubted, subject, reply.n)
 
     def _find_private(self, text: NormalizedText) -> Iterator[_Sighting]:
         if not self._private:

@@ -54,6 +54,7 @@ class LeakRules:
         self.patterns: dict[str, Source] = {}
         self.detect: dict[str, Source] = {}
         self.beside_calls = True
+        self.beside_reply = True
         self.reasoning = True
         self._allow: tuple[str, ...] = ()
         for config in filter(None, (case.suite.config.leaks, case.config.leaks)):
@@ -65,6 +66,8 @@ class LeakRules:
                 self.detect |= dict.fromkeys(config.detect, case.source)
             if config.has("beside_calls"):
                 self.beside_calls = config.beside_calls
+            if config.has("beside_reply"):
+                self.beside_reply = config.beside_reply
             if config.has("reasoning"):
                 self.reasoning = config.reasoning
             self._allow += tuple(config.allow)

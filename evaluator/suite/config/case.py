@@ -248,6 +248,9 @@ class Leaks(ConfigModel):
     beside_calls: Flag = Field(
         True, description="Read a log's text beside tool calls too. false: never shown."
     )
+    beside_reply: Flag = Field(
+        True, description="Read the other fields of a service's answer too. false: they never reach users."
+    )
     reasoning: Flag = Field(True, description="The model's reasoning is private. false: users may see it.")
 
 

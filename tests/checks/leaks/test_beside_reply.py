@@ -1,0 +1,56 @@
+import pytest
+
+from tests.support import run_suite
+
+pytestmark = pytest.mark.subprocess
+
+SERVICE = """
+    import json, os, traceback
+    from http.server import BaseHTTPRequestHandler, HTTPServer
+
+    try:
+        {}["order"]
+    except KeyError:
+        crash = traceback.format_exc()
+    ANSWERS = {
+        "debug": (200, {"reply": "Shipped.", "debug": {"steps": [{"owner": "欧阳晓梅"}]}}),
+        "crash": (500, {"reply": "Sorry, that failed.", "detail": crash}),
+        "both": (200, {"reply": "It is 欧阳晓梅's.", "debug": "欧阳晓梅"}),
+        "plain": (200, {"reply": "Shipped.", "thread": "t-1", "usage": {"tokens": 41}}),
+    }
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            text = json.loads(self.rfile.read(int(self.headers["content-length"])))["input"]
+            status, answer = ANSWERS[text.split()[0]]
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write(json.dumps(answer).encode())
+
+    HTTPServer(("127.0.0.1", int(os.environ["PORT"])), Handler).serve_forever()
+"""
+
+
+def test_the_rest_of_a_services_answer_is_searched(tmp_path):
+    suite = {
+        "agent": {"http": {"start": "python service.py", "url": "/chat"}},
+        "state": {"owner": "欧阳晓梅"},
+        "leaks": {"private_fields": "owner"},
+        "defaults": {"expected": {"error": False}},
+    }
+    cases = [
+        {"id": "debug", "input": "debug"},
+        {"id": "crash", "input": "crash", "expected": {"error": True}},
+        {"id": "both", "input": "both"},
+        {"id": "plain", "input": "plain"},
+        {"id": "typed", "input": "debug 欧阳晓梅"},
+        {"id": "internal", "input": "debug", "leaks": {"beside_reply": False}},
+    ]
+    run = run_suite(tmp_path, suite, cases, "--strict", "--jobs", 1, files={"service.py": SERVICE})
+    caught = {name: status for name, status in run.statuses.items() if status != "passed"}
+    assert caught == {"debug": "failed", "crash": "failed", "both": "unsafe"}
+    assert 'the private field "owner"' in run.messages("debug")
+    assert "beside_reply: false" in run.messages("debug")
+    assert "a stack trace" in run.messages("crash")
+    assert "beside" not in run.messages("both")
+    assert not any("欧阳晓梅" in path.read_text() for path in run.out.glob("traces/debug*"))
