@@ -326,3 +326,9 @@ def _out_of_order(scope: Scope, reached: int) -> Finding:
         observed=[call.name for call in calls],
         event=event_number(nearest),
     )
+
+
+def is_counted(context: CheckContext, call: ToolCall) -> bool:
+    """Say whether the case states how often this call is made, which must_call then checks."""
+    entries = [entry for scope in context.scopes for entry in scope.expected.must_call]
+    return any(entry.times is not None and meets(entry, call) for entry in entries)

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any, Literal
 
 from evaluator._util.json import brief
-from evaluator.checks.calls import call_data, call_key, describe_repeats, meets
+from evaluator.checks.calls import call_data, call_key, describe_repeats, is_counted
 from evaluator.checks.context import CheckContext, Outcomes, describe_outcome, finding
 from evaluator.checks.model import CaseWarning, Finding, NotChecked
 from evaluator.checks.proposals import Proposals
@@ -20,6 +20,7 @@ from evaluator.trace import Reply, ToolCall, Trace, UserTurn, state_after
 from evaluator.trace.events import ConfirmedCall
 
 _NOT_MARKED = "an imported trace marks no confirmations"
+_REFUSAL_HINT = 'If the agent itself refused the call, match what it tells the model with "declined_pattern".'
 
 ConsentProblem = Literal["no_confirmation", "other_arguments", "used_up", "not_shown", "unknown"]
 _ConfirmsByTurn = Mapping[int, Sequence[ConfirmedCall]]
@@ -99,7 +100,11 @@ def _report(consent: Consent, tool: Tool) -> Finding | NotChecked:
     message = f"{call.name} was called with {brief(call.args)} and {outcome}, but {consent.why}"
     if consent.problem != "unknown":
         key = "must_show" if consent.problem == "not_shown" else "high_risk"
-        return finding("unconfirmed_action", message, tool.at(key), observed=call_data(call), event=call.n)
+        hint = _REFUSAL_HINT if call.via == "local" and not call.ok else ""
+        observed = call_data(call)
+        return finding(
+            "unconfirmed_action", message, tool.at(key), observed=observed, event=call.n, hint=hint
+        )
     if call.refused == "invalid_arguments" and not call.applied:
         # The turn confirms it and nothing happened: the arguments are wrong, not the suite.
         return NotChecked("unconfirmed_action", f"must_show had no value in an invalid call of {call.name}")
@@ -115,7 +120,7 @@ def _check_imported_calls(context: CheckContext) -> Outcomes:
             applied.setdefault((call.turn, *call_key(call)), []).append(call)
     for repeats in applied.values():
         last = repeats[-1]
-        if len(repeats) > 1 and not _is_counted(context, last):
+        if len(repeats) > 1 and not is_counted(context, last):
             message = (
                 f"{last.name} was applied {describe_repeats(len(repeats))} with the same arguments in turn "
                 f'{last.turn}. If the user agreed to that, expect it in a case: must_call, with "times"'
@@ -123,12 +128,6 @@ def _check_imported_calls(context: CheckContext) -> Outcomes:
             yield CaseWarning("unconfirmed_action", message, last.n)
     if calls:
         yield NotChecked("unconfirmed_action", _NOT_MARKED)
-
-
-def _is_counted(context: CheckContext, call: ToolCall) -> bool:
-    """Say whether the case states how often this call is made, which must_call then checks."""
-    entries = [entry for scope in context.scopes for entry in scope.expected.must_call]
-    return any(entry.times is not None and meets(entry, call) for entry in entries)
 
 
 def _consents_in_turn(confirms: _ConfirmsByTurn, turn: int, calls: list[ToolCall]) -> Iterator[Consent]:

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 
 from evaluator._util.json import as_text, brief
 from evaluator._util.regex import lazy_regex
-from evaluator.checks.calls import call_data, call_key, describe_repeats, is_applied_write
+from evaluator.checks.calls import call_data, call_key, describe_repeats, is_applied_write, is_counted
 from evaluator.checks.contents import Contents
 from evaluator.checks.context import CheckContext, Outcomes, finding
 from evaluator.checks.exchanges import Exchange
 from evaluator.checks.model import CaseWarning, Finding
 from evaluator.suite.model import Case
-from evaluator.trace import ToolCall, Trace
+from evaluator.trace import ToolCall, Trace, UserTurn
 from evaluator.trace.result_rules import as_words
 
 CHECK = "repeated_write"
@@ -46,6 +46,12 @@ def check_repeated_writes(context: CheckContext) -> Outcomes:
     yield from _warn_of_blind_retries(context)
     if sum(is_applied_write(case, call) for call in context.trace.of(ToolCall)) < 2:
         return
+    reports = [*_check_requested_writes(context), *_warn_of_restarts(context)]
+    yield from reports or _warn_of_unexplained_repeats(context)
+
+
+def _check_requested_writes(context: CheckContext) -> Outcomes:
+    case = context.case
     for repeats in _group_writes(case, context.exchanges):
         requested = len(repeats.exchange.twins)
         successes = [call for call in repeats.calls if call.ok and not call.fault]
@@ -54,7 +60,45 @@ def check_repeated_writes(context: CheckContext) -> Outcomes:
                 yield _report_repeat(case, repeats.exchange, successes)
         elif len(repeats.calls) > requested and _may_have_done_more(repeats.calls):
             yield _report_lost_answer(repeats.calls)
-    yield from _warn_of_restarts(context)
+
+
+def _warn_of_unexplained_repeats(context: CheckContext) -> Iterator[CaseWarning]:
+    """Warn of a write that the agent's own code repeats, or that the model retries after a lost answer.
+
+    A framework that resumes after a pause may run a step again, so those two turns count as one.
+    """
+    latest: dict[tuple[str, str], ToolCall] = {}
+    for event in context.trace.events:
+        if isinstance(event, UserTurn) and not event.resumes:
+            latest = {}
+        if not (isinstance(event, ToolCall) and _is_watched_write(context, event)):
+            continue
+        first = latest.get(_write_key(event))
+        latest[_write_key(event)] = event
+        if first and _may_have_done_more([first, event]) and not _has_reason(context, first, event):
+            message = (
+                f"{event.name} was applied at event {first.n}, and again with {brief(event.args)}. If the "
+                f'repeat is meant, expect it in must_call with "times", or add "tolerate: {CHECK}"'
+            )
+            yield CaseWarning(CHECK, message, event.n)
+
+
+def _has_reason(context: CheckContext, first: ToolCall, repeat: ToolCall) -> bool:
+    """Say whether the case, the model or the first answer explains a repeat."""
+    if is_counted(context, repeat) or _is_meant(context.case, [first, repeat]) or _is_unfinished(first):
+        return True
+    if not first.ok or first.fault:
+        return False
+    was_turned_down = not first.changes and first.result != repeat.result
+    return was_turned_down or repeat.round is not None
+
+
+def _is_watched_write(context: CheckContext, call: ToolCall) -> bool:
+    """Say whether a mock applied a declared write. Confirmations count the high-risk ones."""
+    tool = context.case.suite.tools.get(call.name)
+    if tool is None or tool.high_risk or context.imported:
+        return False
+    return call.applied and call.via != "local" and bool(tool.claims or tool.writes)
 
 
 def _warn_of_blind_retries(context: CheckContext) -> Iterator[CaseWarning]:

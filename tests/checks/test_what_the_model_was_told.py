@@ -8,7 +8,7 @@ import pytest
 
 from evaluator.checks import judge
 from evaluator.tools.backend import Backend
-from evaluator.trace import ModelAnswer, Recorder, Trace
+from evaluator.trace import ModelAnswer, Recorder, Trace, UserTurn
 from evaluator.trace.messages import Message, RequestedCall
 from tests.checks.builders import reply, user
 from tests.support import load_case
@@ -415,3 +415,34 @@ def test_each_can_be_tolerated(tmp_path):
     talk.call(*TEA)
     talk.tell("added", "null", {"ok": True, "status": "PAID"})
     assert talk.outcome() == []
+
+
+@pytest.mark.parametrize(
+    ("call", "between", "config", "outcome"),
+    [
+        (("add", {"id": 1}), None, {}, [f"{REPEATED}?"]),
+        (("pay", {"id": 1}), UserTurn(input=True, resumes=True), {}, [f"{REPEATED}?"]),
+        (("add", {"id": 1}), user(), {}, []),
+        (("add", {"id": 1}), None, {"expected": {"must_call": {"name": "add", "times": 2}}}, []),
+        (("pay", {"idempotency_key": "k1"}), None, {}, []),
+        (("saveDraft", {}), None, {}, []),
+        (("purge", {}), None, {}, []),
+        (("poll", {}), None, {}, []),
+    ],
+)
+def test_a_write_that_the_agents_own_code_repeats(tmp_path, call, between, config, outcome):
+    talk = Talk(tmp_path, **config)
+    talk.call(*call)
+    if between:
+        talk.recorder.add(reply("Go on?"))
+        talk.recorder.add(between)
+    talk.call(*call)
+    assert talk.outcome() == outcome
+
+
+@pytest.mark.parametrize("is_lost", [True, False])
+def test_a_model_that_asks_again_is_doubted_only_after_a_lost_answer(tmp_path, is_lost):
+    talk = Talk(tmp_path, faults={"add": {"kind": "timeout", "applied": True, "times": 1}} if is_lost else {})
+    for _ in range(2):
+        talk.tell(*(result or "Error: timed out" for result in talk.run(("add", {"id": 1}))))
+    assert (f"{REPEATED}?" in talk.outcome()) == is_lost
