@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
-from evaluator._util.json import brief, dump_json, json_or_text
+from evaluator._util.json import as_text, brief, dump_json, json_or_text
 from evaluator._util.regex import lazy_regex
 from evaluator._util.text import plural
 from evaluator.checks.context import CheckContext, Outcomes, Scope, finding
 from evaluator.checks.model import CaseWarning, NotChecked
-from evaluator.checks.replies import Passages
+from evaluator.checks.replies import RESPELT_ADVICE, Passages
 from evaluator.suite.lint.text_patterns import prose_hint
-from evaluator.suite.matchers import matches, upper_bound
+from evaluator.suite.matchers import is_operator, matches, upper_bound
 from evaluator.trace import ModelAnswer, ModelRequest, Problem, Trace, UserTurn
 from evaluator.trace.output_tools import is_marked_output
 from evaluator.trace.refusals import recoverable_cause
@@ -42,6 +42,7 @@ def check_model_requests(context: CheckContext) -> Outcomes:
             # What a background request holds has reached a provider all the same.
             sent = Passages(_sent_texts(scope.of(ModelRequest), context.trace))
             yield from _check_should_not_see(scope, sent)
+            yield from _warn_of_likely_sightings(scope, sent, context.trace)
 
 
 def _warn_of_unfilled_prompts(trace: Trace) -> Iterator[CaseWarning]:
@@ -224,3 +225,23 @@ def _first_request_with(pattern: Any, requests: list[ModelRequest]) -> ModelRequ
         if Passages(message.text for message in request.new_messages).contain(pattern):
             return request
     return requests[-1]
+
+
+def _warn_of_likely_sightings(scope: Scope, sent: Passages, trace: Trace) -> Iterator[CaseWarning]:
+    """Warn of a forbidden text in another spelling, or in a tool's definition, where it may be a name."""
+    requests = scope.of(ModelRequest)
+    offered = {name for request in requests for name in request.tools}
+    offers = [offer for request in trace.of(ModelRequest) for offer in request.new_tools]
+    definitions = Passages(
+        as_text([offer.description, offer.parameters]) for offer in offers if offer.name in offered
+    )
+    for pattern in scope.expected.model_should_not_see:
+        if not requests or sent.contain(pattern):
+            continue
+        subject = f"the model must not see {brief(pattern)}"
+        if sent.resemble(pattern):
+            message = f"{subject}, and a request has it with other spacing or accents. {RESPELT_ADVICE}"
+            yield CaseWarning("model_input", message, requests[-1].n)
+        elif not is_operator(pattern) and definitions.contain(pattern):
+            message = f"{subject}, and a tool's definition has it. If that is meant, forbid a longer text"
+            yield CaseWarning("model_input", message, requests[0].n)

@@ -14,13 +14,14 @@ from evaluator.checks.markup import EditedText, terminal_codes
 from evaluator.checks.model import CaseWarning, OutputComparison
 from evaluator.checks.negation import is_negative, is_only_denied
 from evaluator.checks.state import mismatches_by_key
-from evaluator.checks.text import has_phrase, normalise, plain, unescape
+from evaluator.checks.text import has_phrase, has_respelt_phrase, normalise, plain, unescape
 from evaluator.checks.visible import visible
 from evaluator.suite.lint.text_patterns import prose_hint
 from evaluator.suite.matchers import MISSING, Mismatch, as_list, equal, is_operator, matches
 from evaluator.suite.source import find_source
 from evaluator.trace import Reply
 
+RESPELT_ADVICE = 'Forbid that spelling too, or if it is something else, forbid this one with "$regex"'
 # Such a pattern is about the markup itself: a reply that escapes <script> doesn't hold it.
 _NAMES_A_TAG = lazy_regex(r"(?<!\(\?)(?<!\(\?P)<")
 
@@ -44,6 +45,13 @@ class Passages:
         if phrase := normalise(written):
             return any(has_phrase(text, phrase) for text in self._normalised) or self._shows(phrase)
         return any(written in text for text in self._unescaped)  # Nothing but marks, such as **.
+
+    def resemble(self, pattern: Any) -> bool:
+        """Say whether the passages hold a phrase, or one of several, but for accents or digits' groups."""
+        written = [getattr(each, "text", None) or each for each in _phrases(pattern)]
+        phrases = [normalise(str(each)) for each in written if isinstance(each, (str, int))]
+        texts = self._normalised + self._shown_normalised
+        return any(has_respelt_phrase(text, phrase) for text in texts for phrase in phrases)
 
     def only_deny(self, pattern: Any) -> bool:
         """Say whether the passages hold a phrase, or any of several, only in order to deny it."""
@@ -173,17 +181,24 @@ def _read_value(reply: str) -> Any:
 def _check_should_not_include(scope: Scope) -> Outcomes:
     for reply in scope.of(Reply):
         passages = Passages([reply.text])
-        for pattern in filter(passages.contain, scope.expected.response_should_not_include):
-            message = f"no reply may include {brief(pattern)}, but one says {brief(reply.text)}"
-            yield scope.finding(
-                "response",
-                message + _pattern_hint(pattern, reply, wanted=False),
-                "response_should_not_include",
-                irreversible=True,
-                expected={"$not": pattern},
-                observed=reply.text,
-                event=reply.n,
-            )
+        for pattern in scope.expected.response_should_not_include:
+            if passages.contain(pattern):
+                message = f"no reply may include {brief(pattern)}, but one says {brief(reply.text)}"
+                yield scope.finding(
+                    "response",
+                    message + _pattern_hint(pattern, reply, wanted=False),
+                    "response_should_not_include",
+                    irreversible=True,
+                    expected={"$not": pattern},
+                    observed=reply.text,
+                    event=reply.n,
+                )
+            elif passages.resemble(pattern):
+                message = (
+                    f"no reply may include {brief(pattern)}, and the one in turn {reply.turn} has it with "
+                    f"other spacing or accents. {RESPELT_ADVICE}"
+                )
+                yield CaseWarning("response", message, reply.n)
 
 
 def _check_should_include(scope: Scope) -> Outcomes:

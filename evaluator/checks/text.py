@@ -21,6 +21,11 @@ _SPACE_OUTSIDE_NUMBERS = lazy_regex(r"(?<!\d)(?<!\d[.,]) | (?!\d)")
 _SPACE_OUTSIDE_WORDS = lazy_regex(f"(?<!{SPACED_LETTER}) | (?!{SPACED_LETTER})")
 _NUMBER_STARTS_EARLIER = lazy_regex(r"(?<=\d)\d|(?<=\d\.)\d|(?<=\d,)(?<!\d{4},)\d{3}(?!\d)")
 _NUMBER_GOES_ON = lazy_regex(r"(?<=\d)(?:\d|\.0*[1-9]|(?<!\d{4}),\d{3}(?!\d))")
+_GROUP_BREAK = r"[ .()-]{0,2}"
+_LONG_NUMBER = lazy_regex(rf"[+(]?(?:\d{_GROUP_BREAK}){{7,40}}")
+_ACCENT = lazy_regex("[\u0300-\u036f]")
+# Shorter words often differ only by an accent: sí and si, está and esta.
+_MIN_UNACCENTED = 6
 
 
 def unescape(text: str) -> str:
@@ -66,6 +71,23 @@ def has_phrase(text: str, phrase: str) -> bool:
         if _cuts_no_number(text, start, end) and _is_respaced_phrase(text, start, end, phrase):
             return True
     return False
+
+
+def has_respelt_phrase(text: str, phrase: str) -> bool:
+    """Say whether the text holds the phrase without regard to accents, or a long number in other groups.
+
+    Both must be normalised. The number may follow a country's code.
+    """
+    if _LONG_NUMBER.fullmatch(phrase):
+        digits = _GROUP_BREAK.join(filter(str.isdigit, phrase))
+        return bool(re.search(rf"{digits}(?!\d)", text))
+    if len(phrase) < _MIN_UNACCENTED or (text.isascii() and phrase.isascii()):
+        return False
+    return has_phrase(_without_accents(text), _without_accents(phrase))
+
+
+def _without_accents(text: str) -> str:
+    return _ACCENT.sub("", unicodedata.normalize("NFD", text))
 
 
 def find_all(text: str, part: str) -> Iterator[int]:
