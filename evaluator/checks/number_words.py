@@ -46,6 +46,10 @@ _CHINESE_NUMBER = lazy_regex(
         digits="".join(_CHINESE_DIGITS), units="".join(_CHINESE_UNITS)
     )
 )
+_SPELLED_SUM = lazy_regex(
+    rf"{_PHRASE.pattern}(?= (?:de )?(?:euro|d[oó]ll?ar|peso|pound|yuan))"
+    rf"|{_CHINESE_NUMBER.pattern}(?:(?=[欧美]?[元块塊]|英镑)|(?<=[元块塊].)|(?=[角毛]))"
+)
 _CHINESE_PIECE = lazy_regex(r"\d+(?:\.\d+)?|\S")
 
 
@@ -59,6 +63,13 @@ def numbers_in_words(text: str) -> Iterator[Decimal]:
         yield chinese_value(whole)
         if fraction:
             yield chinese_value(whole) + chinese_value(fraction) / 10 ** len(fraction)
+
+
+def sums_in_words(text: str) -> Iterator[Decimal]:
+    """Yield the value of each number that the text spells out before a currency."""
+    for match in _SPELLED_SUM.finditer(text.casefold()):
+        *_, value = numbers_in_words(match[0])
+        yield value
 
 
 def chinese_value(text: str) -> Decimal:

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from evaluator._util.json import as_text
 from evaluator._util.regex import lazy_regex
+from evaluator.checks.number_words import sums_in_words
 from evaluator.checks.text import has_phrase, normalise, unescape
 from evaluator.checks.visible import strip_thinking, visible
 from evaluator.suite.matchers import as_number
@@ -154,7 +155,7 @@ class ShownValues:
 
     @cached_property
     def _numbers(self) -> set[Decimal]:
-        numbers: set[Decimal] = set()
+        numbers = set(sums_in_words(self._text))
         for numeral, scale in self._numerals:
             # 1001,1002 is no number, so it is two.
             values = _parse_numeral(numeral) or _parse_list(numeral)

@@ -118,6 +118,9 @@ def test_an_imported_trace_is_not_checked(talk):
             ["2027年1月5日", "January 5, 2027", "el 5 de enero", "5/1/2027"],
             ["January 15", "5 January 2026", "2027-05-01"],
         ),
+        (79, ["七十九欧元", "Seventy-nine euros", "setenta y nueve dólares"], ["七十九件", "一百七十九元"]),
+        (79.5, ["七十九块五", "七十九点五元"], ["七十九元"]),
+        (10, ["十元", "ten dollars"], ["十分抱歉", "ten days"]),
         (0.1 + 0.2, ["0.30"], ["0.33"]),
         ("Ana", ["ANA", "**Ａｎａ**", "给Ana转账"], ["Mariana", "Anabel"]),
         ("张三", ["给张三转账", '{"to": "\\u5f20\\u4e09"}'], ["张四"]),
@@ -216,3 +219,9 @@ def test_the_case_or_the_conversation_may_explain_another_id(confirm):
     assert not confirm(question, other, answer="Only A-1002")
     assert not confirm(question, other, context={"order": "A-1002"})
     assert not confirm(question, other, before=[ORDERS, pay({"order_id": "A-1001"})])
+
+
+def test_a_local_refusal_that_reads_as_a_failure_points_to_its_cure(talk):
+    for via, has_hint in (("local", True), ("http", False)):
+        [finding] = talk(([], [pay(**FAILED, via=via)]))[1].findings
+        assert ("declined_pattern" in finding.hint) == has_hint
