@@ -26,6 +26,8 @@ def notes(folder, precondition, tool=RULES, **config):
         ({"ordres.A1001.status": "PAID"}, "ordres", 'Did you mean "orders"?'),
         ({"orders.A1001.staus": "PAID"}, "orders.A1001.staus", 'Did you mean "status"?'),
         ({"orders": {"A1001": {"staus": "PAID"}}}, "orders.A1001.staus", 'Did you mean "status"?'),
+        ({"state.order_status": "PAID"}, "state", 'leave "state" out'),
+        ({"state": {"order_status": "PAID"}}, "state", 'leave "state" out'),
         ({"lines.0.prices": 2}, "lines.0.prices", 'Did you mean "price"?'),
     ],
 )
@@ -55,3 +57,11 @@ def test_a_script_a_handler_or_a_rule_over_the_whole_state_may_read_it(tmp_path)
     assert not notes(tmp_path, {"vip": True}, {"handler": "shop.py:get"})
     assert notes(tmp_path, {"vpi": True}, {"handler": "shop.py:get"})
     assert not notes(tmp_path, {"vip": True}, {"rules": [{"returns": "{{ state[args.name] }}"}]})
+
+
+def test_a_key_at_the_top_is_not_read_by_a_rule_on_its_namesake(tmp_path):
+    nested = {"rules": [{"when": "state.orders[args.id].status == 'PAID'", "returns": 1}]}
+    assert notes(tmp_path, {"status": "PAID"}, nested)
+    for reading in ("state['status']", "state.get('status')"):
+        assert not notes(tmp_path, {"status": "PAID"}, {"rules": [{"returns": f"{{{{ {reading} }}}}"}]})
+    assert not notes(tmp_path, {"notes": []}, {"claims": [], "rules": [{"append": {"notes": 1}}]})

@@ -39,9 +39,15 @@ def unused_precondition_keys(case: Case) -> Iterator[UnusedKey]:
         if prefix and (similar is None or any(map(str.isdigit, name))):
             continue
         templates = _suite_templates(case.suite) + _case_templates(case)
-        if _mentions(templates + _handler_sources(case.suite), name):
-            continue
-        if similar is not None or not _READS_ANY_KEY.search(templates):
+        reads_any_key = bool(_READS_ANY_KEY.search(templates))
+        if prefix or reads_any_key:
+            is_read = _mentions(templates, name)
+        else:
+            is_read = _uses_top_key(case.suite, templates, name)
+        is_read = is_read or _mentions(_handler_sources(case.suite), name)
+        if not prefix and name == "state" and not _uses_top_key(case.suite, templates, name):
+            yield UnusedKey(name, None)  # Every template and handler says "state".
+        elif not is_read and (similar is not None or not reads_any_key):
             yield UnusedKey(prefix + name, similar)
 
 
@@ -58,6 +64,16 @@ def key_meant_by(name: str, parent: Any, suite: Suite) -> str | None:
     if similar is None or _mentions(_suite_templates(suite) + _handler_sources(suite), name):
         return None
     return similar
+
+
+def _uses_top_key(suite: Suite, templates: str, name: str) -> bool:
+    """Say whether the suite uses a key at the top of the state, and not only a namesake further down."""
+    if re.search(rf"""\bstate(?:\.|(?:\[|\.get\()\\?['"]){re.escape(name)}(?!\w)""", templates):
+        return True
+    rules = [rule for tool in suite.tools.values() for rule in tool.rules]
+    changed = [path.partition(".")[0] for rule in rules for path in (*rule.set, *rule.append)]
+    # A private field is found at any depth.
+    return name in changed or _mentions(repr(suite.document.get("leaks")), name)
 
 
 def _mentions(text: str, name: str) -> bool:
