@@ -159,14 +159,18 @@ class _LaunchedAgent:
         finally:
             self.seconds += self._clock() - started
         watch.note_reply()
-        while self._agent.warnings:
-            self._services.recorder.warn(*self._agent.warnings.pop(0))
+        self._record_warnings()
         return reply
 
     async def settle(self) -> None:
         await self._settler.settle()
         if late := self._agent.take_late_stderr():
             self._services.recorder.extend_stderr(late)
+        self._record_warnings()
+
+    def _record_warnings(self) -> None:
+        while self._agent.warnings:
+            self._services.recorder.warn(*self._agent.warnings.pop(0))
 
     async def finish(self) -> None:
         await self._agent.finish()

@@ -110,3 +110,16 @@ def test_a_service_that_is_already_running(tmp_path):
         finally:
             service.kill()
     assert "gave no answer" in run_suite(tmp_path, suite, [case("a")], "--port", ours).messages("a")
+
+
+def test_a_service_that_ends_after_its_reply_gets_a_warning(tmp_path):
+    answer = "self.wfile.write(json.dumps(answer).encode())"
+    files = {**ALL, "service.py": SERVICE.replace(answer, f"{answer}; os._exit(0)")}
+    suite = {
+        "agent": {"http": {"start": "python service.py", "url": "/chat"}, "settle": "2s"},
+        "tools": TOOLS,
+    }
+    cases = [case("once"), case("meant", tolerate="unreported_error")]
+    run = run_suite(tmp_path, suite, cases, "--jobs", 1, "--strict", files=files)
+    assert run.statuses == {"once": "failed", "meant": "passed"}
+    assert "the service ended after its reply" in run.messages("once")
