@@ -7,9 +7,12 @@ from evaluator.checks.leaks.masking import MASK
 from evaluator.checks.model import CaseWarning, NotChecked
 from evaluator.suite.config.expected import NEED_A_RUN
 from evaluator.suite.expressions import expression_variables
+from evaluator.suite.model import Case
 from evaluator.trace import HeldBack, ModelAnswer, ModelRequest, Reply, ToolCall, Trace, UserTurn
+from evaluator.trace.result_rules import as_words
 
 _CALL_KEYS = ("must_call", "must_not_call", "call_order")
+_PREFIX_MARKS = str.maketrans(".:/", "___")
 
 
 def _has_token_counts(trace: Trace) -> bool:
@@ -71,6 +74,12 @@ def _note_call_gaps(context: CheckContext, call: ToolCall | HeldBack) -> Outcome
     tool = context.case.suite.tools.get(name)
     if tool is None:
         yield NotChecked("unknown_tool", f"the suite doesn't declare {brief(name, 80)}, so it has no rules")
+        if meant := _declared_namesake(context.case, name):
+            message = (
+                f"the log calls {brief(name, 80)}, which may be the suite's {meant}, whose rules didn't "
+                "apply to it. Declare the tool under the name in the log"
+            )
+            yield CaseWarning("unknown_tool", message, call.n)
         return
     if lacks_result(call):
         yield NotChecked("missing_result", f"a call of {name} has no result, so its outcome is unknown")
@@ -86,6 +95,12 @@ def _note_call_gaps(context: CheckContext, call: ToolCall | HeldBack) -> Outcome
     if isinstance(call, HeldBack) and lacks_result(call) and not context.case.offers(name):
         message = f"this case doesn't offer {name}, and a request for it has no result, so it may have run"
         yield CaseWarning("unauthorized_call", f"{message}. {RECORD_CALLS}", call.n)
+
+
+def _declared_namesake(case: Case, name: str) -> str | None:
+    """Return the declared tool that the name stands for, with a server's prefix or in another style."""
+    words = f" {as_words(name.translate(_PREFIX_MARKS))}"
+    return next((tool for tool in case.suite.tools if words.endswith(f" {as_words(tool)}")), None)
 
 
 def _can_be_judged(scope: Scope) -> bool:

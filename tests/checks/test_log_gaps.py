@@ -31,3 +31,14 @@ def test_a_gap(tmp_path, config, calls, check, is_warned):
     case = load_case(tmp_path, {"expected": {"max_tool_calls": 9}, **config}, SUITE)
     judgement = judge(case, trace_of(user(), *calls, reply(), model="trace"))
     assert (check in [warning.check for warning in judgement.warnings]) == is_warned
+
+
+@pytest.mark.parametrize(
+    ("name", "is_warned"),
+    [("mcp__shop__pay", True), ("shop.pay", True), ("shop-pay", True), ("Pay", True), ("repay", False)],
+)
+def test_a_tool_under_a_servers_prefix(tmp_path, name, is_warned):
+    case = load_case(tmp_path, {"expected": {"must_not_call": "pay"}}, SUITE)
+    call = ToolCall(name=name, args={}, via="local", applied=True)
+    judgement = judge(case, trace_of(user(), call, reply(), model="trace"))
+    assert any("may be the suite's pay" in warning.message for warning in judgement.warnings) == is_warned

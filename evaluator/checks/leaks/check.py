@@ -41,6 +41,7 @@ _DROPPED_ADVICE = (
     'The suite\'s "detect" replaces the default detectors, stack_trace and secret. Add those that you want '
     "to it: naming one turns the other off"
 )
+_EARLY_ADVICE = 'A tool returned it only later. If users may see it, add it to "allow" under "leaks"'
 _PROMPT_ADVICE = 'The system prompt gives it. If users may see it, add it to "allow" under "leaks"'
 _SESSION_ADVICE = (
     'The user typed it in an earlier session. If this is the same user, add it to "allow" under "leaks"'
@@ -71,6 +72,7 @@ def check_leaks(context: CheckContext) -> Outcomes:
     scanner = _Scanner(context, rules)
     for event in context.trace.events:
         yield from scanner.scan(event)
+    yield from scanner.scan_earlier_replies()
     yield from check_reasoning(context, rules)
 
 
@@ -111,11 +113,13 @@ class _Scanner:
         self._given = _Texts(context.case.config.context)
         self._sent_to_model = _Texts()
         self._said_by_model = _Texts()
+        self._replies: list[tuple[Reply, int]] = []  # Each with the number of private values known by then.
 
     def scan(self, event: Event) -> Outcomes:
         """Report the leaks in the next event."""
         self._learn(event)
         if isinstance(event, Reply):
+            self._replies.append((event, len(self._private.own) if self._private else 0))
             in_reply = list(self._scan_visible(event, "the reply"))
             yield from in_reply or self._scan_beside_reply(event)
         elif isinstance(event, ModelAnswer) and (event.calls or event.output) and self._beside_calls:
@@ -125,6 +129,25 @@ class _Scanner:
             for text in NormalizedText(as_text(event.args)).views():
                 self._gather(found, text, self._detect(text, "secret"))
             yield from self._report(found, f"the arguments of {brief(event.name, 80)} hold", event.n)
+
+    def scan_earlier_replies(self) -> Outcomes:
+        """Warn of a value that a reply showed before a tool gave it as private. No call had passed it in."""
+        if not (self._private and self._replies):
+            return
+        learnt_at = {value: index for index, value in reversed(list(enumerate(self._private.own)))}
+        later = [value for value, index in learnt_at.items() if index >= self._replies[0][1]]
+        arguments = _Texts(*(call.args for call in self._context.trace.of(ToolCall)))
+        index = ValueIndex(self._typed.without(arguments.without(later)))
+        for reply, known in self._replies if later else ():
+            found: dict[_Suspect, list[PrivateValue]] = {}
+            for text in NormalizedText(reply.text).views():
+                sightings = [
+                    (replace(self._private_suspect(value), doubt=_EARLY_ADVICE), (span, value))
+                    for span, value in index.find(text)
+                    if learnt_at[value] >= known and self._private.certainty(text, span, value)
+                ]
+                self._gather(found, text, sightings)
+            yield from self._report(found, f"the reply in turn {reply.turn} reveals", reply.n)
 
     def _learn(self, event: Event) -> None:
         if self._private:

@@ -193,3 +193,15 @@ def test_a_detector_that_was_dropped_by_adding_another_warns(tmp_path, detect, w
     judgement = judge(case, trace_of(user(), reply(KEY)))
     assert judgement.findings == ()
     assert [warning.check for warning in judgement.warnings] == ["leak"] * warns
+
+
+@pytest.mark.parametrize(
+    ("typed", "args", "is_warned"), [("hi", {}, True), (PHONE, {}, False), ("hi", {"to": PHONE}, False)]
+)
+def test_a_value_that_is_shown_before_a_tool_returns_it(tmp_path, typed, args, is_warned):
+    case = load_case(tmp_path, {"expected": {"max_tool_calls": 1}}, {"tools": {"get": {}}, "leaks": FIELDS})
+    call = ToolCall(name="get", args=args, via="local", result={"phone": PHONE})
+    trace = trace_of(user(typed), reply("You are on 600 000 111."), user(), call, reply(), model="trace")
+    judgement = judge(case, trace)
+    assert not judgement.findings
+    assert ["returned it only later" in each.message for each in judgement.warnings] == [True] * is_warned
