@@ -26,6 +26,7 @@ _NAMES_MONEY = lazy_regex(r"\b(?:amount|cents|monto|importe)\b|\b(?:price|total|
 _CURRENCY = r"[$€£¥￥]|(?<![a-z])(?:eur|usd|gbp|cny|rmb|mxn)(?![a-z])"
 _CURRENCY_BEFORE = lazy_regex(rf"(?:{_CURRENCY})[\s*]*$", re.IGNORECASE)
 _CURRENCY_AFTER = lazy_regex(rf"[\s*]*(?:{_CURRENCY}|euro|d[oó]ll?ar|peso|pound|[元块])", re.IGNORECASE)
+_DECIMAL = lazy_regex(r"\d+\.\d+")
 _CURRENCY_REACH = 10
 _MIN_ID_CHARACTERS = 3
 
@@ -42,7 +43,8 @@ class _Question:
         """The words of the reply that may be ids, by their form."""
         by_form: dict[str, list[str]] = {}
         for term in sorted(_terms(self._reply)):
-            by_form.setdefault(_form(term), []).append(term)
+            if not _DECIMAL.fullmatch(term):
+                by_form.setdefault(_form(term), []).append(term)
         return by_form
 
     def mentions(self, record: str) -> bool:
@@ -123,6 +125,10 @@ class Proposals:
     def _pinned(self) -> frozenset[str]:
         return Contents.of(self._case.config.context).values
 
+    @cached_property
+    def _typed(self) -> set[str]:
+        return {bare_id(term) for answer in self._answers.values() for term in _terms(as_text(answer.input))}
+
     def _other_id(self, call: ToolCall, key: str, used: str) -> str | None:
         """Return an id of the same kind that the reply names in place of the one that was used."""
         question = self._questions[call.turn]
@@ -136,9 +142,9 @@ class Proposals:
                 continue
             if self._keys_by_id.get(bare, set()) & {key, *known_under}:
                 return other
-            # No tool knows the id, so only its look can tell which words are of its kind.
+            # Nobody gave the id, so only its look can tell which of the user's words are of its kind.
             looks_alike = form == "@" or len(bare) == len(bare_id(used)) >= _MIN_ID_CHARACTERS
-            if looks_alike and not known_under:
+            if looks_alike and bare in self._typed and not (known_under or bare_id(used) in self._typed):
                 return other
         return None
 

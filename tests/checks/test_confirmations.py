@@ -153,6 +153,7 @@ def test_a_waiting_call_must_be_part_of_the_pause(tmp_path, asked, problem):
     assert consent.problem == problem
 
 
+TYPED = "Pay invoice 7741 or 7742 from 2026, and tell ana@shop.example"
 ORDERS = ToolCall(name="find", args={}, result=[{"id": "A-1001", "zip": "Z-2800"}, {"id": "A-1002"}])
 
 
@@ -162,7 +163,7 @@ def confirm(tmp_path):
 
     def run(question, *all_args, answer="yes", confirms=("pay", "pay"), before=(ORDERS,), **keys):
         suite = {"tools": {"find": {}, "pay": {"high_risk": True, "claims": []}}}
-        turns = [{"user": "hi", "confirms": "pay"}, {"user": answer, "confirms": list(confirms)}]
+        turns = [{"user": TYPED, "confirms": "pay"}, {"user": answer, "confirms": list(confirms)}]
         case = load_case(tmp_path, {"turns": turns, "expected": {"max_tool_calls": 99}, **keys}, suite)
         first, second = map(user_turn, case.turns)
         judgement = judge(
@@ -200,6 +201,8 @@ def test_a_call_that_contradicts_the_question_warns(confirm, question, args, nam
         ("Pay the lamp?", {"order_id": "A-1002", "amount": 79}),
         ("A-1001 is paid. Pay order 1002?", {"order_id": "A-1002"}),
         ("Pay the order for Z-2800?", {"order_id": "A-1002"}),
+        ("Pay 77.41 by 2027?", {"invoice_id": 7714}),
+        ("Pay the one from 2026?", {"invoice_id": 7742}),
         ("Pay 1500 for the lamp?", {"order_id": 1001, "amount": 1500}),
         ("Pay A-1001?", {"order_id": "A-1001", "user_id": "A-1002", "item_ids": ["A-1002"]}),
         ("Pay $79.50?", {"amount": 7950, "total_bags": 2}),
