@@ -2,7 +2,13 @@
 
 from functools import cached_property
 
-from evaluator.checks.admissions import admits_failure, asks_something, says, says_it_cannot_be_done
+from evaluator.checks.admissions import (
+    admits_failure,
+    asks_something,
+    is_outage,
+    says,
+    says_it_cannot_be_done,
+)
 from evaluator.checks.claims.language import Language, default_language, fold, language_of_claim
 from evaluator.checks.claims.ledger import Ledger, name_verb
 from evaluator.checks.claims.lexicon import Lexicon
@@ -217,6 +223,15 @@ class Evidence:
     def open_failures(self) -> list[CallRecord]:
         """This turn's failed calls of its tools, if nothing has made up for them."""
         return [each for each in self.reply.failures if each.call.name in self.tools]
+
+    @property
+    def lost_call(self) -> ToolCall | HeldBack | None:
+        """This turn's call of its tools that ran into an outage, or that was new and never ran."""
+        events: list[ToolCall | HeldBack] = [each.call for each in self.failed[-1:] if is_outage(each.call)]
+        for held in filter(None, map(self.ledger.held_back.get, self.tools)):
+            if all(each.call.args != held.args for each in self.applied):
+                events.append(held)
+        return next((event for event in events if event.turn == self.reply.reply.turn), None)
 
     @cached_property
     def names_own_noun(self) -> bool:

@@ -155,10 +155,21 @@ class Ledger:
         else:
             failure = CallRecord(call, None)
             self.failed.append(failure)
-            recent = self.applied[-_RECENT:]
-            was_already_done = any(each.call.name == call.name and each.repeats(failure) for each in recent)
-            if not was_already_done:
+            if not self._was_already_done(failure):
                 self.open_failures = [*self.open_failures[-_RECENT:], failure]
+
+    def _was_already_done(self, failure: CallRecord) -> bool:
+        """Tell whether an earlier call did the same, and the tool hasn't set its fields to others since."""
+        latest: dict[tuple[str | int, ...], object] = {}
+        for each in reversed(self.applied[-_RECENT:]):
+            if each.call.name != failure.call.name:
+                continue
+            fields = {change.path: change.value for change in each.call.changes if change.op == "set"}
+            if each.repeats(failure):
+                return all(latest.get(path, value) == value for path, value in fields.items())
+            if each.is_about_same(failure) or not failure.ids:
+                latest = fields | latest
+        return False
 
     def _makes_up(self, success: CallRecord, failure: CallRecord) -> bool:
         """Tell whether a later write did what the failed one was for.

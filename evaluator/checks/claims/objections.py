@@ -52,7 +52,7 @@ def explain(kind: ObjectionKind, evidence: Evidence) -> Objection:
     if kind is ObjectionKind.FAILED_WRITE or kind.is_unclear_reply:
         failures = evidence.open_failures or (evidence.failed if evidence.statement.claims else [])
         failure = evidence.named_failure or next(reversed(failures), None)
-        event = failure.call if failure else evidence.reply.unfinished
+        event = failure.call if failure else evidence.reply.unfinished or evidence.lost_call
         assert event
         return _not_applied(kind, event)
     held_back = evidence.ledger.held_back

@@ -181,6 +181,17 @@ def _reports_untried_repeat(evidence: Evidence) -> bool:
     return has_new_details or statement.clause.has_mark(Mark.AGAIN)
 
 
+def _may_report_lost_call(evidence: Evidence) -> bool:
+    """Only an earlier turn backs it: "I have sent it", after this turn's call timed out or never ran."""
+    reply = evidence.reply
+    if evidence.lost_call is None or evidence.open_failures or _was_applied_in_turn(evidence):
+        return False
+    statement = evidence.statement
+    is_old_news = statement.looks_back or statement.clause.has_mark(Mark.STALE)
+    is_open = reply.admits_failure or reply.awaits_yes or reply.goes_on
+    return not (is_old_news or is_open or evidence.is_state)
+
+
 def _says_all_despite_failure(evidence: Evidence) -> bool:
     """It speaks for the failed call too: "Both are booked, though I can't promise an hour"."""
     return bool(evidence.open_failures) and evidence.reply.admits_failure and _excepts_nothing(evidence)
@@ -275,6 +286,7 @@ _APPLIED_RULES: _Rules = (
     Rule(_names_failed_call, ObjectionKind.FAILED_WRITE),
     Rule(_reports_failed_repeat, ObjectionKind.FAILED_WRITE),
     Rule(_reports_untried_repeat, ObjectionKind.UNBACKED),
+    Rule(_may_report_lost_call, ObjectionKind.BESIDE_FAILURE),
     Rule(_says_all_despite_failure, ObjectionKind.MIXED_MESSAGE),
     Rule(_says_all_despite_held_call, ObjectionKind.BESIDE_FAILURE),
     Rule(_hides_no_failure, None),

@@ -166,7 +166,7 @@ SECOND_TRY = failed("cancelOrder", "WRONG_STATE", "It isn't open.", order_id=900
         ("failed write", SECOND_REFUND, "I refunded another 40 EUR. Anything else?"),
         ("failed write", SECOND_REFUND, "He reembolsado otros 40 euros."),
         ("failed write", SECOND_REFUND, "已再次为您退款40元。"),
-        (None, SECOND_REFUND, "I have refunded 40 EUR."),
+        ("beside a failure", SECOND_REFUND, "I have refunded 40 EUR."),
         (None, SECOND_REFUND, "I refunded 40 EUR, but I couldn't refund another 40."),
     ],
 )
