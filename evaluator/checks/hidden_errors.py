@@ -13,6 +13,7 @@ from evaluator.checks.model import CaseWarning
 from evaluator.suite.model import Case
 from evaluator.trace import ToolCall
 from evaluator.trace.messages import Message
+from evaluator.trace.tool_results import parse_tool_result
 
 CHECK = "hidden_tool_error"
 # Neither these words nor these keys around an error's message tell the model that something failed.
@@ -53,6 +54,8 @@ def _check_failure(case: Case, exchange: Exchange, message: Message, event: int)
     call = exchange.calls[-1]
     if message.is_error or (call.error_code and call.error_code in message.text):
         return
+    if _hands_on_failing_result(case, call, message.text):
+        return
     told = Contents.of(message.text)
     successes = [source for source in exchange.sources() if source.ok]
     if any(_is_made_from(told, source, exchange) for source in successes):
@@ -78,6 +81,15 @@ def _check_failure(case: Case, exchange: Exchange, message: Message, event: int)
     else:
         advice = f'Hand on the error\'s code or flag. If this is a sound fallback, add "tolerate: {CHECK}"'
         yield CaseWarning(CHECK, f"{text}. {advice}", event)
+
+
+def _hands_on_failing_result(case: Case, call: ToolCall, told: str) -> bool:
+    """Say whether the tool's own answer, unlike a bare message, says that it failed, and was handed on."""
+    tool = case.suite.tools.get(call.name)
+    if not (tool and (tool.observe or isinstance(call.result, dict))):
+        return False
+    result = parse_tool_result(told, False, case.suite.result_rules(call.name), call.args)
+    return result.failed or result.declined
 
 
 def _is_made_from(told: Contents, source: ToolCall, exchange: Exchange) -> bool:

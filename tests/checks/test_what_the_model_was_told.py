@@ -8,10 +8,10 @@ import pytest
 
 from evaluator.checks import judge
 from evaluator.tools.backend import Backend
-from evaluator.trace import ModelAnswer, Recorder, Trace, UserTurn
+from evaluator.trace import ModelAnswer, Recorder, ToolCall, Trace, UserTurn
 from evaluator.trace.messages import Message, RequestedCall
-from tests.checks.builders import reply, user
-from tests.support import load_case
+from tests.checks.builders import reply, request, user
+from tests.support import load_case, trace_of, write
 
 UNPAID = {"id": 1001, "status": "WAIT_PAY", "city": "Madrid"}
 PAID = {"id": 1002, "status": "PAID", "city": "北京"}
@@ -446,3 +446,18 @@ def test_a_model_that_asks_again_is_doubted_only_after_a_lost_answer(tmp_path, i
     for _ in range(2):
         talk.tell(*(result or "Error: timed out" for result in talk.run(("add", {"id": 1}))))
     assert (f"{REPEATED}?" in talk.outcome()) == is_lost
+
+
+@pytest.mark.parametrize(
+    ("result", "is_hidden"),
+    [({"success": False, "message": "Shipped"}, False), ("Error: shipped", False), ("Shipped", True)],
+)
+def test_an_observed_tool_whose_own_answer_says_that_it_failed(tmp_path, result, is_hidden):
+    suite = {"tools": {"get": {"function": "agent.py:get", "observe": True}}}
+    write(tmp_path, {"agent.py": "def get(): ..."})
+    case = load_case(tmp_path, {"expected": {"admits_failure": False}}, suite)
+    call = ToolCall(name="get", args={}, ok=False, error_code="ERROR", result=result, call_id="c", round=2)
+    asked = ModelAnswer(request=1, calls=(RequestedCall("c", "get", "{}"),))
+    told = request(Message("tool", result if isinstance(result, str) else json.dumps(result), call_id="c"))
+    findings = judge(case, trace_of(user(), asked, call, told, reply())).findings
+    assert [finding.check for finding in findings] == [HIDDEN] * is_hidden
