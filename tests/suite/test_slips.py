@@ -399,3 +399,27 @@ def test_logs_get_only_the_warnings_that_bear_on_them(loaded):
         "allowed_when",
         "must_not_call",
     ]
+
+
+@pytest.mark.parametrize(
+    ("condition", "words"),
+    [
+        ("last_tool.name == 'lookk'", 'Write "look"'),
+        ("'Hi' in user", "is false in every turn"),
+        ("turn == 2", "is false in every turn"),
+        ("last_tool.name == 'look'", None),
+        ("'hi' in user", None),
+        ("'refund' in tools", None),
+    ],
+)
+def test_a_call_step_that_can_never_be_taken(loaded, condition, words):
+    warnings = loaded(case=f'script: [{{when: "{condition}", call: refund}}]').warnings
+    assert [words in warning.message for warning in warnings] == ([True] if words else [])
+
+
+def test_a_shared_step_need_fit_only_one_case(tmp_path):
+    suite = "tools: {look: {}}\ndefaults:\n  script: [{when: \"'see' in user\", call: look}]"
+    cases = "".join(
+        f"- {{id: {word}, input: {word}, expected: {{error: false}}}}\n" for word in ("hi", "see")
+    )
+    assert not load(write(tmp_path, {"suite.yaml": suite, "a.yaml": cases})).warnings

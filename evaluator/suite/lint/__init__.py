@@ -14,6 +14,7 @@ from evaluator.errors import Diagnostic
 from evaluator.suite.discovery import FoundFiles
 from evaluator.suite.lint.claims import claim_warnings
 from evaluator.suite.lint.conditions import rule_warnings, script_warnings, tool_condition_warnings
+from evaluator.suite.lint.dead_steps import dead_step_warnings
 from evaluator.suite.lint.defaults import dropped_default_warnings
 from evaluator.suite.lint.expectations import expectation_warnings
 from evaluator.suite.lint.files import file_warnings
@@ -34,7 +35,7 @@ def load_warnings(
     found: FoundFiles, suites: Sequence[Suite], cases: Sequence[Case]
 ) -> tuple[Diagnostic, ...]:
     """Return the warnings about what was loaded, sorted and without repeats."""
-    warnings = set(file_warnings(found, suites, cases))
+    warnings = {*file_warnings(found, suites, cases), *dead_step_warnings(cases)}
     scripted = ScriptedValues(cases)
     cases_by_suite: dict[Suite, list[Case]] = {}
     for case in cases:
