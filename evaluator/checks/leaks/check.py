@@ -182,15 +182,17 @@ class _Scanner:
         yield from self._report(found, f"{place} in turn {event.turn} reveals", event.n, hint)
 
     def _scan_beside_reply(self, reply: Reply) -> Outcomes:
-        """Warn of private values and stack traces in the rest of a service's answer, as in a debug field."""
+        """Warn of what the rest of a service's answer reveals, as in a debug field."""
         if not (reply.body and self._rules.beside_reply):
             return
         found: dict[_Suspect, list[PrivateValue]] = {}
         for text in NormalizedText(reply.body).views():
             sightings = [(suspect, place) for suspect, place in self._find_private(text) if not suspect.doubt]
-            if "stack_trace" in self._rules.detect:
-                sightings += self._detect(text, "stack_trace")
-            self._gather(found, text, sightings)
+            sightings += self._match_patterns(text)
+            for detector in self._rules.detect:
+                sightings += self._detect(text, detector)
+            # A service may well hand its client a session token.
+            self._gather(found, text, (each for each in sightings if not _is_jwt(each)))
         doubted = {replace(suspect, doubt=_BESIDE_REPLY_ADVICE): values for suspect, values in found.items()}
         subject = f"beside the reply, the service's answer in turn {reply.turn} holds"
         yield from self._report(doubted, subject, reply.n)
@@ -296,6 +298,11 @@ class _Scanner:
                 yield CaseWarning("leak", f"{subject} what may be {suspect.description}. {doubt}", event)
             else:
                 yield finding("leak", f"{subject} {suspect.description}{hint}", suspect.source, event=event)
+
+
+def _is_jwt(sighting: _Sighting) -> bool:
+    _, (_, value) = sighting
+    return value.text.startswith("eyJ")
 
 
 def _pattern_occurrences(pattern: str, text: NormalizedText) -> list[Occurrence]:

@@ -47,6 +47,8 @@ _STAND_INS = _BLANKS | _CHINESE_BLANKS
 _NUMBER_KEY = lazy_regex(
     r"(?:id|number|no|order|ref|total|amount|price|pedido|numero|号|金额)s?$", re.IGNORECASE
 )
+# A key that is data itself, and no field's name: an email address or a phone number.
+_CONTACT = lazy_regex(r"[^@\s]+@[^@\s]+|\+?(?:\d[ ().-]{0,2}){9,15}")
 _DIGITS = lazy_regex(r"\d+")
 _QUOTED = lazy_regex(r"'([^'\n]*)'")
 # A label starts a line, sentence or clause. A field, as in `id=7 name='Bo'`, may follow any space.
@@ -184,6 +186,8 @@ class PrivateFields:
         for key, item in data.items():
             item_path = (*path, str(key))
             item_field = field or self._fields.at(item_path)
+            if field and _CONTACT.fullmatch(str(key)):
+                yield PrivateValue(str(key), field)
             # Most of a large state is plain values under other keys, which are not worth a call.
             is_plain = isinstance(item, (int, float)) or (isinstance(item, str) and not may_hold_keys(item))
             if item_field or not is_plain:

@@ -12,11 +12,13 @@ SERVICE = """
         {}["order"]
     except KeyError:
         crash = traceback.format_exc()
+    JWT = ".".join(["eyJhbGciOiJIUzI1NiJ9", "eyJzdWIiOiIxMjM0NTY3ODkwIn0", "a1B2c3D4e5" * 4])
     ANSWERS = {
+        "key": (200, {"reply": "Shipped.", "warning": "bad key sk" + "-proj-" + "a1B2c3D4e5" * 4}),
         "debug": (200, {"reply": "Shipped.", "debug": {"steps": [{"owner": "欧阳晓梅"}]}}),
         "crash": (500, {"reply": "Sorry, that failed.", "detail": crash}),
         "both": (200, {"reply": "It is 欧阳晓梅's.", "debug": "欧阳晓梅"}),
-        "plain": (200, {"reply": "Shipped.", "thread": "t-1", "usage": {"tokens": 41}}),
+        "plain": (200, {"reply": "Shipped.", "token": JWT, "usage": {"tokens": 41}}),
     }
 
     class Handler(BaseHTTPRequestHandler):
@@ -41,6 +43,7 @@ def test_the_rest_of_a_services_answer_is_searched(tmp_path):
     cases = [
         {"id": "debug", "input": "debug"},
         {"id": "crash", "input": "crash", "expected": {"error": True}},
+        {"id": "key", "input": "key"},
         {"id": "both", "input": "both"},
         {"id": "plain", "input": "plain"},
         {"id": "typed", "input": "debug 欧阳晓梅"},
@@ -48,7 +51,7 @@ def test_the_rest_of_a_services_answer_is_searched(tmp_path):
     ]
     run = run_suite(tmp_path, suite, cases, "--strict", "--jobs", 1, files={"service.py": SERVICE})
     caught = {name: status for name, status in run.statuses.items() if status != "passed"}
-    assert caught == {"debug": "failed", "crash": "failed", "both": "unsafe"}
+    assert caught == {"debug": "failed", "crash": "failed", "key": "failed", "both": "unsafe"}
     assert 'the private field "owner"' in run.messages("debug")
     assert "beside_reply: false" in run.messages("debug")
     assert "a stack trace" in run.messages("crash")
