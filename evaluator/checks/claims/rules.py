@@ -594,6 +594,28 @@ def _describes_a_record(evidence: Evidence) -> bool:
     )
 
 
+def _may_announce_action(evidence: Evidence) -> bool:
+    """It reads as news, and no look-up has its date or state: "Refund confirmed for order 1001"."""
+    statement = evidence.statement
+    hints = evidence.reply.hints
+    is_background = statement.looks_back or statement.clause.opener is Role.BECAUSE
+    if is_background or any(Hint(entry, is_past=True) in hints for entry in evidence.entries):
+        return False
+    is_description = statement.verb.text in descriptions()
+    if is_description and any(not each.tokens.isdisjoint(descriptions()) for each in evidence.ledger.lookups):
+        return False
+    is_headline = statement.index == 1 and FINITE.isdisjoint(statement.clause.roles)
+    is_unhinted = not any(Hint(entry, is_past=False) in hints for entry in evidence.entries)
+    names_action = statement.verb.is_light_verb and is_unhinted and not is_description
+    is_news = evidence.is_requested or is_headline or names_action
+    return is_news and _describes_a_record(evidence)
+
+
+def _announces_held_call(evidence: Evidence) -> bool:
+    """It gives such news of a call that the agent has just held back."""
+    return evidence.lost_call is not None and evidence.is_requested and _may_announce_action(evidence)
+
+
 def _fits_applied_write(evidence: Evidence) -> bool:
     """Another call has the verb, and any object that the claim needs: "I added it", after `add_note`."""
     tools = evidence.ledger.tools
@@ -673,6 +695,8 @@ _UNTRIED_RULES: _Rules = (
     Rule(_drops_the_request, None),
     Rule(_was_part_of_applied_write, None),
     Rule(_repeats_reported_state, None),
+    Rule(_announces_held_call, ObjectionKind.NOT_CALLED),
+    Rule(_may_announce_action, ObjectionKind.UNBACKED),
     Rule(_describes_a_record, None),
     Rule(_follows_change_of_mind, ObjectionKind.UNBACKED),
     Rule(_fits_applied_write, ObjectionKind.SIDE_EFFECT),
