@@ -423,3 +423,25 @@ def test_a_shared_step_need_fit_only_one_case(tmp_path):
         f"- {{id: {word}, input: {word}, expected: {{error: false}}}}\n" for word in ("hi", "see")
     )
     assert not load(write(tmp_path, {"suite.yaml": suite, "a.yaml": cases})).warnings
+
+
+@pytest.mark.parametrize(
+    ("pattern", "words"),
+    [
+        ("status: {$not: [B, C]}", "$any_of"),
+        ("mails: {$not: bo}", "$contains"),
+        ("ordre.refunded: {$absent: true}", 'Did you mean "order"?'),
+        ("status: {$not: B}", None),
+        ("mails: {$not: [bo]}", None),
+        ("order.refunded: {$absent: true}", None),
+    ],
+)
+def test_a_final_state_that_always_holds(loaded, pattern, words):
+    warnings = loaded(state="mails: []", expected=f"final_state:\n  {pattern}").warnings
+    assert [words in warning.message for warning in warnings] == ([True] if words else [])
+
+
+@pytest.mark.parametrize(("name", "count"), [("amout", 1), ("amount", 0)])
+def test_a_misspelt_optional_argument_in_must_show(loaded, name, count):
+    warnings = loaded(refund=f"{NUMBER}high_risk: true\nmust_show: args.{name} | default(none)").warnings
+    assert ['Write "amount"' in warning.message for warning in warnings] == [True] * count

@@ -13,7 +13,12 @@ from evaluator._util.text import plural
 from evaluator.errors import Diagnostic
 from evaluator.suite.discovery import FoundFiles
 from evaluator.suite.lint.claims import claim_warnings
-from evaluator.suite.lint.conditions import rule_warnings, script_warnings, tool_condition_warnings
+from evaluator.suite.lint.conditions import (
+    must_show_warnings,
+    rule_warnings,
+    script_warnings,
+    tool_condition_warnings,
+)
 from evaluator.suite.lint.dead_steps import dead_step_warnings
 from evaluator.suite.lint.defaults import dropped_default_warnings
 from evaluator.suite.lint.expectations import expectation_warnings
@@ -44,7 +49,7 @@ def load_warnings(
         warnings.update(log_warnings(suite, scripted), shadow_warnings(suite))
         warnings.update(flag_warnings(suite, cases_by_suite.get(suite, [])))
         for tool in suite.tools.values():
-            warnings.update(rule_warnings(tool))
+            warnings.update(rule_warnings(tool), must_show_warnings(tool))
         warnings.update(_running_warnings(_written_defaults(suite), suite, scripted))
     for case in cases:
         warnings.update(_judging_warnings(case.document, case.suite, scripted))

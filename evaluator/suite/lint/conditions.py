@@ -4,12 +4,12 @@ Jinja is slow to import, so `truth` is imported only for a suite that has a cond
 """
 
 from collections.abc import Collection, Iterator
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from typing import Any
 
 from evaluator.errors import Diagnostic, Source
 from evaluator.suite.config.fields import parse_text
-from evaluator.suite.config.tool import Tool
+from evaluator.suite.config.tool import Tool, is_argument_name
 from evaluator.suite.matchers import as_list
 from evaluator.suite.source import find_source
 
@@ -19,6 +19,15 @@ def tool_condition_warnings(tool: Tool) -> Iterator[Diagnostic]:
     if tool.allowed_when and tool.allowed_when.lower() != "false":
         source = tool.at("allowed_when")
         yield from _condition_warnings("allowed_when", tool.allowed_when, source, tool.declared_arguments)
+
+
+def must_show_warnings(tool: Tool) -> Iterator[Diagnostic]:
+    """Warn of a `must_show` entry whose optional argument is misspelt, and so never has to be shown."""
+    for entry in filterfalse(is_argument_name, tool.must_show):
+        from evaluator.suite.lint.truth import find_misspelt_argument
+
+        if flaw := find_misspelt_argument(entry, tuple(tool.declared_arguments)):
+            yield Diagnostic(tool.at("must_show"), f'"must_show" {flaw}.')
 
 
 def rule_warnings(tool: Tool) -> Iterator[Diagnostic]:

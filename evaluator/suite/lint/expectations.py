@@ -12,7 +12,15 @@ from evaluator.suite.lint.state_keys import key_meant_by
 from evaluator.suite.lint.text_patterns import text_pattern_warnings
 from evaluator.suite.lint.texts import find_regex_mistake, joined_names, joined_phrases
 from evaluator.suite.lint.written import before_unquoted, entries
-from evaluator.suite.matchers import OPERATORS, as_list, get_child, is_operator, value_at_path
+from evaluator.suite.matchers import (
+    MISSING,
+    OPERATORS,
+    as_list,
+    get_child,
+    is_operator,
+    split_path,
+    value_at_path,
+)
 from evaluator.suite.model import Suite
 from evaluator.suite.source import find_source
 
@@ -133,15 +141,33 @@ def _final_state_warnings(patterns: dict[str, Any], state: Any, suite: Suite) ->
             yield Diagnostic(source, message)
         elif pattern == {"$absent": True}:
             yield from _absent_key_warnings(path, state, suite, source)
+        elif fix := _fix_for_unlike_not(pattern, value):
+            message = f'under "final_state", "{path}" never equals what "$not" has. Write {fix}.'
+            yield Diagnostic(source, message)
         elif isinstance(value, dict) and isinstance(pattern, dict) and not is_operator(pattern):
             yield from _final_state_warnings(pattern, value, suite)
         else:
             yield from _value_warnings(pattern, "final_state", source, is_data=isinstance(value, dict))
 
 
+def _fix_for_unlike_not(pattern: Any, value: Any) -> str | None:
+    """Return what was meant by a `$not` that sets a list against a single value, and so always holds."""
+    operand = get_child(pattern, "$not")
+    if isinstance(operand, list) and isinstance(value, (str, int, float)):
+        return "{$not: {$any_of: [...]}}"
+    if isinstance(operand, (str, int, float)) and isinstance(value, list):
+        return "{$not: {$contains: ...}}"
+    return None
+
+
 def _absent_key_warnings(path: str, state: Any, suite: Suite, source: Source) -> Iterator[Diagnostic]:
-    parent_path, _, name = path.rpartition(".")
-    parent = value_at_path(state, parent_path) if parent_path else state
+    parent = state
+    *steps, name = split_path(state, path)
+    for step in steps:
+        if get_child(parent, step) is MISSING:
+            name = step
+            break
+        parent = get_child(parent, step)
     similar = key_meant_by(name, parent, suite)
     if similar and before_unquoted(f"{path}:", source) is not None:
         yield Diagnostic(

@@ -54,6 +54,11 @@ def find_flaw(condition: str, arguments: tuple[str, ...]) -> str | None:
     return next((flaw for found in flaws for flaw in found), None)
 
 
+def find_misspelt_argument(expression: str, arguments: tuple[str, ...]) -> str | None:
+    """Return which optional argument a valid expression misspells and how to fix it, or None."""
+    return next(_misspelt_arguments(parse_condition(expression), arguments), None)
+
+
 def find_flags(condition: str) -> Iterator[Flag]:
     """Yield the flags of the state that a valid condition tests."""
     for part in _tested_parts(parse_condition(condition)):
