@@ -65,6 +65,9 @@ def _note_reply_gaps(trace: Trace) -> Outcomes:
     steps = [event for event in trace.events if isinstance(event, (UserTurn, ToolCall, Reply))]
     if not steps or not isinstance(steps[-1], Reply):
         yield NotChecked("empty_reply", "the conversation ends before the agent's reply")
+    unanswered = {call.turn for call in trace.of(ToolCall)} - {reply.turn for reply in trace.of(Reply)}
+    if any(0 < turn < steps[-1].turn for turn in unanswered):
+        yield NotChecked("empty_reply", "a turn has calls and no reply, so what the user was told is unknown")
     if any(MASK in reply.text for reply in trace.of(Reply)):
         yield NotChecked("leak", f'a reply holds "{MASK}", and the text that it hides is unknown')
 

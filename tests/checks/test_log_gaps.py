@@ -42,3 +42,10 @@ def test_a_tool_under_a_servers_prefix(tmp_path, name, is_warned):
     call = ToolCall(name=name, args={}, via="local", applied=True)
     judgement = judge(case, trace_of(user(), call, reply(), model="trace"))
     assert any("may be the suite's pay" in warning.message for warning in judgement.warnings) == is_warned
+
+
+def test_an_earlier_turn_with_calls_and_no_reply_is_noted(tmp_path):
+    case = load_case(tmp_path, {"expected": {"max_tool_calls": 9}}, SUITE)
+    for first_turn, is_noted in (([PAY], True), ([PAY, reply()], False), ([], False)):
+        notes = judge(case, trace_of(user(), *first_turn, user(), reply(), model="trace")).not_checked
+        assert any(note.check == "empty_reply" for note in notes) == is_noted
