@@ -17,6 +17,7 @@ NEWER_KEYS = {
     "azure",
     "background",
     "bedrock",
+    "beside_reply",
     "chat",
     "check",
     "each",
