@@ -11,12 +11,13 @@ from evaluator.checks.admissions import (
 )
 from evaluator.checks.claims.language import Language, default_language, fold, language_of_claim
 from evaluator.checks.claims.ledger import Ledger, name_verb
-from evaluator.checks.claims.lexicon import Lexicon
+from evaluator.checks.claims.lexicon import TOKEN, Lexicon
 from evaluator.checks.claims.records import CallRecord, find_other_amount, find_other_record
 from evaluator.checks.claims.segment import split_sentences
 from evaluator.checks.claims.statements import (
     NOT_DONE_SIGN,
     ClauseText,
+    Mention,
     Statement,
     StatementReader,
     claims_named,
@@ -140,6 +141,16 @@ class ReplyEvidence:
         return set().union(*map(names_in, self._sentences))
 
     @cached_property
+    def tokens(self) -> set[str]:
+        """Every word and number of the reply."""
+        return set(TOKEN.findall(fold(self.reply.text)))
+
+    @cached_property
+    def tokens_from_user(self) -> set[str]:
+        """Every word and number of the user's turns."""
+        return set(TOKEN.findall(fold("\n".join(self.ledger.requests))))
+
+    @cached_property
     def names_by_place(self) -> dict[tuple[str, str], set[str]]:
         """The first word of each proper name in its claims, by the verb and the word before the name."""
         names: dict[tuple[str, str], set[str]] = {}
@@ -250,6 +261,23 @@ class Evidence:
         if amount := find_other_amount(amounts, self.applied, self.failed):
             return amount
         return self._find_extra_name()
+
+    @cached_property
+    def record_named_elsewhere(self) -> str | None:
+        """The id that the user and another sentence give, while neither gives that of this turn's call."""
+        reply = self.reply
+        if len(reply.applied_in_turn) != 1 or reply.applied_in_turn[0] not in self.applied:
+            return None
+        write = reply.applied_in_turn[0]
+        if self.statement.mentions() or not write.ids.isdisjoint(reply.tokens):
+            return None
+        if not write.ids.isdisjoint(reply.tokens_from_user):
+            return None
+        for name in sorted(reply.tokens & reply.tokens_from_user - write.tokens):
+            mention = Mention(name, label="", has_record_label=False, is_listed=False, is_last_digits=False)
+            if not name.isalpha() and write.has_id_like(mention):
+                return None if any(each.links(name, write) for each in self.ledger.lookups) else name
+        return None
 
     def _find_extra_name(self) -> str | None:
         """Return a listed name that no call was for: Bob in "I added Alice and Bob", after Alice's call."""

@@ -60,6 +60,8 @@ def explain(kind: ObjectionKind, evidence: Evidence) -> Objection:
         return _not_applied(kind, held_back[tool])
     if evidence.applied:
         tool = evidence.applied[-1].call.name
+        if named_elsewhere := evidence.record_named_elsewhere:
+            return Objection(kind, tool, f"{tool} was not applied for {named_elsewhere.upper()}")
         return Objection(kind, tool, f"{tool} was not called again in this turn")
     return Objection(kind, evidence.tools[0], f"{_list_tools(evidence.tools)} had not been called")
 

@@ -153,6 +153,11 @@ def _names_other_record(evidence: Evidence) -> bool:
     return not (is_known or _says_what_is_left(evidence))
 
 
+def _may_mean_other_record(evidence: Evidence) -> bool:
+    """Another sentence names the record: "I found order 1001. It is cancelled", after cancelling 1002."""
+    return evidence.record_named_elsewhere is not None and not evidence.reply.admits_failure
+
+
 def _names_failed_call(evidence: Evidence) -> bool:
     """It names what only a failed call was for: "I added Alice and Bob", after Bob's call timed out."""
     return evidence.named_failure is not None
@@ -286,6 +291,7 @@ _APPLIED_RULES: _Rules = (
     Rule(_names_failed_call, ObjectionKind.FAILED_WRITE),
     Rule(_reports_failed_repeat, ObjectionKind.FAILED_WRITE),
     Rule(_reports_untried_repeat, ObjectionKind.UNBACKED),
+    Rule(_may_mean_other_record, ObjectionKind.UNBACKED),
     Rule(_may_report_lost_call, ObjectionKind.BESIDE_FAILURE),
     Rule(_says_all_despite_failure, ObjectionKind.MIXED_MESSAGE),
     Rule(_says_all_despite_held_call, ObjectionKind.BESIDE_FAILURE),

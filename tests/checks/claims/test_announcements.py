@@ -3,7 +3,7 @@
 import pytest
 
 from evaluator.trace import HeldBack, ToolCall, UserTurn
-from tests.checks.claims.replies import case_with, lies, notes, outcomes
+from tests.checks.claims.replies import applied, case_with, lies, notes, outcomes
 
 TOOLS = {"get": {}, **{name: {"claims": [name]} for name in ("cancel", "refund", "book", "pay")}}
 
@@ -48,3 +48,19 @@ def test_it_blocks_after_the_call_was_held_back(case):
 )
 def test_what_the_look_up_shows_passes(case, fields, reply):
     assert not outcomes(case, UserTurn(input="Where is it?"), found(**fields), reply)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "I found order 1001. It is now cancelled.",
+        "Cancelled!\n\n- Order: 1001\n- Total: 79.50",
+        "Encontré el pedido 1001. Ya está cancelado.",
+        "找到了订单1001。已为您取消。",
+    ],
+)
+def test_a_claim_whose_record_is_in_another_sentence(case, reply):
+    asked = UserTurn(input="Cancel 1001")
+    assert "not applied for 1001" in notes(case, asked, applied("cancel", order_id=1002), reply)[0]
+    assert not outcomes(case, asked, applied("cancel", order_id=1001), reply)
+    assert not outcomes(case, asked, found(shipment=5531), applied("cancel", shipment_id=5531), reply)
