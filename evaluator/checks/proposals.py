@@ -17,12 +17,13 @@ from evaluator.checks.contents import Contents
 from evaluator.checks.ids import bare_id, id_form, names_record
 from evaluator.checks.numbers import Token, tokens_in_reply, values_in
 from evaluator.checks.visible import visible
-from evaluator.suite.matchers import as_number
+from evaluator.suite.matchers import as_number, get_child
 from evaluator.suite.model import Case
 from evaluator.trace import Reply, ToolCall, Trace, UserTurn
 from evaluator.trace.result_rules import as_words
 
 _NAMES_MONEY = lazy_regex(r"\b(?:amount|cents|monto|importe)\b|\b(?:price|total|precio)$|金额|价格")
+_MINOR_UNIT = lazy_regex(r"c[eé]nt(?:s|avo|imo)|minor|smallest|分", re.IGNORECASE)
 _CURRENCY = r"[$€£¥￥]|(?<![a-z])(?:eur|usd|gbp|cny|rmb|mxn)(?![a-z])"
 _CURRENCY_BEFORE = lazy_regex(rf"(?:{_CURRENCY})[\s*]*$", re.IGNORECASE)
 _CURRENCY_AFTER = lazy_regex(rf"[\s*]*(?:{_CURRENCY}|euro|d[oó]ll?ar|peso|pound|[元块])", re.IGNORECASE)
@@ -56,9 +57,9 @@ class _Question:
         """The numbers of the reply that stand beside a currency."""
         return [token for token in tokens_in_reply(self._reply) if _is_money(token, self._reply)]
 
-    def allows_amount(self, amount: Decimal) -> bool:
-        """Say whether either side gave the amount, in any usual unit, or the reply's sums add up to it."""
-        return not self._amounts.isdisjoint([amount, amount / 100])
+    def gives_amount(self, amount: Decimal) -> bool:
+        """Say whether either side gave the amount, or the reply's sums add up to it."""
+        return amount in self._amounts
 
     @cached_property
     def _mentioned(self) -> set[str]:
@@ -67,7 +68,8 @@ class _Question:
     @cached_property
     def _amounts(self) -> set[Decimal | str]:
         parts = [min(token.readings) for token in self.sums if _is_number(token)]
-        return {*values_in([self._reply, self._answer]), sum(map(Decimal, parts), Decimal())}
+        shown = [value for token in tokens_in_reply(self._reply) for value in token.possible_values]
+        return {*shown, *values_in(self._answer), sum(map(Decimal, parts), Decimal())}
 
 
 class Proposals:
@@ -156,7 +158,10 @@ class Proposals:
         """Return the first sum of money that the reply names, if none of them is the one that was used."""
         question = self._questions[call.turn]
         amount = as_number(used)
-        if not (amount and _NAMES_MONEY.search(as_words(key))) or question.allows_amount(abs(amount)):
+        if not (amount and _NAMES_MONEY.search(as_words(key))) or question.gives_amount(abs(amount)):
+            return None
+        schema = self._case.suite.tools[call.name].declared_arguments.get(key)
+        if _may_be_in_cents(key, schema) and question.gives_amount(abs(amount) / 100):
             return None
         return question.sums[0].text if question.sums else None
 
@@ -179,6 +184,11 @@ def _form(record: str) -> str:
 
 def _terms(text: str) -> frozenset[str]:
     return Contents.of(visible(text).text).terms
+
+
+def _may_be_in_cents(key: str, schema: Any) -> bool:
+    """Say whether an amount may be in a currency's minor unit, as it isn't if it may have decimals."""
+    return get_child(schema, "type") != "number" or bool(_MINOR_UNIT.search(as_text([key, schema])))
 
 
 def _is_number(token: Token) -> bool:

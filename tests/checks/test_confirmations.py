@@ -162,7 +162,8 @@ def confirm(tmp_path):
     """Judge the calls that follow a question and its yes, and return the warnings."""
 
     def run(question, *all_args, answer="yes", confirms=("pay", "pay"), before=(ORDERS,), **keys):
-        suite = {"tools": {"find": {}, "pay": {"high_risk": True, "claims": []}}}
+        numbers = {"properties": {name: {"type": "number"} for name in ("price", "amount_cents")}}
+        suite = {"tools": {"find": {}, "pay": {"high_risk": True, "claims": [], "parameters": numbers}}}
         turns = [{"user": TYPED, "confirms": "pay"}, {"user": answer, "confirms": list(confirms)}]
         case = load_case(tmp_path, {"turns": turns, "expected": {"max_tool_calls": 99}, **keys}, suite)
         first, second = map(user_turn, case.turns)
@@ -184,6 +185,8 @@ def confirm(tmp_path):
         ("Pay invoice 7741?", {"invoice_id": 7714}, "7741"),
         ("Send it to ana@shop.example?", {"to": ["bo@shop.example"]}, "ana@shop.example"),
         ("Pay $79 for order 790 123?", {"amount": 7901}, "79"),
+        ("Pay $79.50?", {"price": 7950}, "79.50"),
+        ("1. The lamp\n2. Pay $79\nConfirm?", {"amount": 2}, "79"),
         ("¿Pago 1.079,50 €?", {"importe": 107.95}, "1.079,50"),
         ("支付79元，可以吗？", {"金额": "97"}, "79"),
     ],
@@ -206,6 +209,7 @@ def test_a_call_that_contradicts_the_question_warns(confirm, question, args, nam
         ("Pay 1500 for the lamp?", {"order_id": 1001, "amount": 1500}),
         ("Pay A-1001?", {"order_id": "A-1001", "user_id": "A-1002", "item_ids": ["A-1002"]}),
         ("Pay $79.50?", {"amount": 7950, "total_bags": 2}),
+        ("Pay $79.50?", {"amount_cents": 7950}),
         ("Pay $70 and $9 for postage?", {"amount": 79}),
         ("Pay $79?", {"shares": [{"amount": 70}, {"amount": 9}]}),
         ("Pay for 2 lamps?", {"amount": 79}),
