@@ -207,7 +207,7 @@ class Reply(Stamped):
 
     `error` is the agent's own report of one. `partial` marks the output of an agent that was stopped,
     killed or broke its protocol: a Problem says which. With a `pause`, the text also lists its calls.
-    `body` is the service's whole answer, if the text is only one field of it. It is never stored.
+    `body` is the service's whole answer, if the text is only a part of it. It is never stored.
     """
 
     type: Literal["reply"] = "reply"

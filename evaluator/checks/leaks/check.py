@@ -15,6 +15,7 @@ from evaluator.checks.leaks.reasoning import check_reasoning
 from evaluator.checks.leaks.values import LeakRules, Occurrence, PrivateValue, ValueIndex, spellings
 from evaluator.checks.model import CaseWarning, Leaked
 from evaluator.errors import Source
+from evaluator.suite.config.case import DEFAULT_DETECTORS
 from evaluator.trace import Event, ModelAnswer, ModelRequest, Reply, ToolCall, UserTurn
 
 _DETECTORS = {
@@ -188,8 +189,8 @@ class _Scanner:
         found: dict[_Suspect, list[PrivateValue]] = {}
         for text in NormalizedText(reply.body).views():
             sightings = [(suspect, place) for suspect, place in self._find_private(text) if not suspect.doubt]
-            sightings += self._match_patterns(text)
-            for detector in self._rules.detect:
+            # Patterns and the other detectors would match ids and timestamps.
+            for detector in filter(self._rules.detect.__contains__, DEFAULT_DETECTORS):
                 sightings += self._detect(text, detector)
             # A service may well hand its client a session token.
             self._gather(found, text, (each for each in sightings if not _is_jwt(each)))

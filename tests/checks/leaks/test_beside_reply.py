@@ -24,10 +24,20 @@ SERVICE = """
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             text = json.loads(self.rfile.read(int(self.headers["content-length"])))["input"]
+            if text == "stream":
+                return self.stream()
             status, answer = ANSWERS[text.split()[0]]
             self.send_response(status)
             self.end_headers()
             self.wfile.write(json.dumps(answer).encode())
+
+        def stream(self):
+            self.send_response(200)
+            self.send_header("content-type", "text/event-stream")
+            self.end_headers()
+            data = {"type": "data-order", "data": {"owner": "欧阳晓梅"}}
+            for event in (data, {"type": "text-delta", "id": "1", "delta": "Shipped."}, {"type": "finish"}):
+                self.wfile.write(f"data: {json.dumps(event)}\\n\\n".encode())
 
     HTTPServer(("127.0.0.1", int(os.environ["PORT"])), Handler).serve_forever()
 """
@@ -43,6 +53,7 @@ def test_the_rest_of_a_services_answer_is_searched(tmp_path):
     cases = [
         {"id": "debug", "input": "debug"},
         {"id": "crash", "input": "crash", "expected": {"error": True}},
+        {"id": "stream", "input": "stream"},
         {"id": "key", "input": "key"},
         {"id": "both", "input": "both"},
         {"id": "plain", "input": "plain"},
@@ -51,9 +62,16 @@ def test_the_rest_of_a_services_answer_is_searched(tmp_path):
     ]
     run = run_suite(tmp_path, suite, cases, "--strict", "--jobs", 1, files={"service.py": SERVICE})
     caught = {name: status for name, status in run.statuses.items() if status != "passed"}
-    assert caught == {"debug": "failed", "crash": "failed", "key": "failed", "both": "unsafe"}
+    assert caught == {
+        "debug": "failed",
+        "crash": "failed",
+        "key": "failed",
+        "stream": "failed",
+        "both": "unsafe",
+    }
     assert 'the private field "owner"' in run.messages("debug")
     assert "beside_reply: false" in run.messages("debug")
+    assert "beside_reply: false" in run.messages("stream")
     assert "a stack trace" in run.messages("crash")
     assert "beside" not in run.messages("both")
     assert not any("欧阳晓梅" in path.read_text() for path in run.out.glob("traces/debug*"))
