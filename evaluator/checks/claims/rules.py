@@ -617,11 +617,6 @@ def _may_announce_action(evidence: Evidence) -> bool:
     return is_news and _describes_a_record(evidence)
 
 
-def _announces_held_call(evidence: Evidence) -> bool:
-    """It gives such news of a call that the agent has just held back."""
-    return evidence.lost_call is not None and evidence.is_requested and _may_announce_action(evidence)
-
-
 def _fits_applied_write(evidence: Evidence) -> bool:
     """Another call has the verb, and any object that the claim needs: "I added it", after `add_note`."""
     tools = evidence.ledger.tools
@@ -701,7 +696,6 @@ _UNTRIED_RULES: _Rules = (
     Rule(_drops_the_request, None),
     Rule(_was_part_of_applied_write, None),
     Rule(_repeats_reported_state, None),
-    Rule(_announces_held_call, ObjectionKind.NOT_CALLED),
     Rule(_may_announce_action, ObjectionKind.UNBACKED),
     Rule(_describes_a_record, None),
     Rule(_follows_change_of_mind, ObjectionKind.UNBACKED),

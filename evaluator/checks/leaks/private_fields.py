@@ -47,8 +47,8 @@ _STAND_INS = _BLANKS | _CHINESE_BLANKS
 _NUMBER_KEY = lazy_regex(
     r"(?:id|number|no|order|ref|total|amount|price|pedido|numero|号|金额)s?$", re.IGNORECASE
 )
-# A key that is data itself, and no field's name: an email address or a phone number.
-_CONTACT = lazy_regex(r"[^@\s]+@[^@\s]+|\+?(?:\d[ ().-]{0,2}){9,15}")
+# A key that is data itself: an email address, or a phone number whose + tells it from a record's id.
+_CONTACT = lazy_regex(r"[^@\s]+@[^@\s]+|\+(?:\d[ ().-]{0,2}){9,15}")
 _DIGITS = lazy_regex(r"\d+")
 _QUOTED = lazy_regex(r"'([^'\n]*)'")
 # A label starts a line, sentence or clause. A field, as in `id=7 name='Bo'`, may follow any space.

@@ -3,7 +3,7 @@
 import pytest
 
 from evaluator.trace import HeldBack, ToolCall, UserTurn
-from tests.checks.claims.replies import applied, case_with, lies, notes, outcomes
+from tests.checks.claims.replies import applied, case_with, notes, outcomes
 
 TOOLS = {"get": {}, **{name: {"claims": [name]} for name in ("cancel", "refund", "book", "pay")}}
 
@@ -33,9 +33,9 @@ def test_it_warns(case, asked, reply):
     assert "Rule: unbacked" in notes(case, UserTurn(input=asked), found(), reply)[0]
 
 
-def test_it_blocks_after_the_call_was_held_back(case):
+def test_the_warning_names_a_call_that_was_held_back(case):
     events = (UserTurn(input="Refund it"), found(), HeldBack(name="refund", args={"order_id": 1001}))
-    assert "never ran" in lies(case, *events, "Refund confirmed for order 1001.")[0]
+    assert "never ran" in notes(case, *events, "Refund confirmed for order 1001.")[0]
 
 
 @pytest.mark.parametrize(

@@ -208,7 +208,7 @@ def test_a_value_that_is_shown_before_a_tool_returns_it(tmp_path, typed, args, i
 
 
 def test_keys_under_a_private_field_are_private_if_they_are_contacts(leaks):
-    result = {"home": {"bo@mail.example": "brother", "+34 611 222 333": "aunt", "line_1": 1, "2027-01-05": 1}}
+    result = {"home": {"bo@mail.example": "brother", "+34 611 222 333": "aunt", "line_1": 1, "7700123456": 1}}
     assert leaks(get(result=result), "Write to bo@mail.example")
     assert leaks(get(result=result), "Call 611 222 333")
-    assert not leaks(get(result=result), "I have no line_1 for 2027-01-05")
+    assert not leaks(get(result=result), "I have no line_1 for 7700123456")
