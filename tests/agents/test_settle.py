@@ -230,7 +230,10 @@ def test_a_200_that_holds_only_an_error(tmp_path):
     run = run_form(tmp_path, "service", cases, settle=0)
     errors = {name for name, status in run.statuses.items() if status != "passed"}
     assert errors == {"bare", "null-reply", "status", "php", "not-quoted", "code"}
-    assert {name for name in run.statuses if "as no error" in warnings(run, name)} == {"flag", "flag-code"}
+    assert {name for name in run.statuses if "may have failed" in warnings(run, name)} == {
+        "flag",
+        "flag-code",
+    }
     assert all("agent_error" in run.checks(name) for name in errors)
 
 
