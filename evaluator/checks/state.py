@@ -81,11 +81,8 @@ def check_precondition(context: CheckContext) -> Outcomes:
     It is probably misspelt, and the case then tests the default state.
     """
     for key in unused_precondition_keys(context.case):
-        hint = "Is it misspelt?" if key.nearest is None else f"Did you mean {brief(key.nearest)}?"
-        if key.path == "state":
-            hint = 'A precondition\'s paths start inside the state, so leave "state" out.'
         why = f"{brief(key.path)} is not in the suite's state, and no rule or template names it."
-        yield CaseWarning("precondition", f"{why} {hint} If it is meant, add it to the suite's state")
+        yield CaseWarning("precondition", f"{why} {key.hint} If it is meant, add it to the suite's state")
 
 
 def _critical_hint(case: Case, scope: Scope) -> str:

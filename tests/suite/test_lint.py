@@ -170,9 +170,9 @@ def test_a_failure_says_when_no_sentence_could_have_passed(tmp_path, reply, has_
     ("precondition", "unused"),
     [
         ({"status": "PAID", "order.total": 2}, []),
-        ({"staus": "PAID"}, [UnusedKey("staus", "status")]),
-        ({"order": {"totl": 2}}, [UnusedKey("order.totl", "total")]),
-        ({"coupon": "A"}, [UnusedKey("coupon", None)]),
+        ({"staus": "PAID"}, [UnusedKey("staus", 'Did you mean "status"?')]),
+        ({"order": {"totl": 2}}, [UnusedKey("order.totl", 'Did you mean "total"?')]),
+        ({"coupon": "A"}, [UnusedKey("coupon", "Is it misspelt?")]),
         ({"order.1002": {}}, []),
         ({"in_rule": 1, "in_handler": 1}, []),
     ],

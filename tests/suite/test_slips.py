@@ -280,6 +280,12 @@ HONEST = [
 ]
 
 
+def test_a_misspelt_top_key_is_found_though_a_description_has_the_word(loaded):
+    parts = {"state": "refunds: {}", "look": "description: Shows a refund"}
+    (warning,) = loaded(**parts, expected="final_state: {refund.R1: {$absent: true}}").warnings
+    assert 'Did you mean "refunds"?' in warning.message
+
+
 @pytest.mark.parametrize("parts", HONEST, ids=range(len(HONEST)))
 def test_what_only_looks_like_a_slip_gets_no_warning(loaded, parts):
     assert loaded(**parts).warnings == ()

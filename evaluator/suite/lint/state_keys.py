@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any
 
+from evaluator._util.json import brief
 from evaluator.suite.matchers import MISSING, split_path, value_at_path
 from evaluator.suite.model import Case, Suite
 
@@ -20,11 +21,11 @@ _MAX_SIBLINGS = 200
 class UnusedKey:
     """A key that a precondition adds to the state and nothing reads.
 
-    `path` is dotted and ends with the key. `nearest` is a similar key beside it in the suite's state.
+    `path` is dotted and ends with the key.
     """
 
     path: str
-    nearest: str | None
+    hint: str
 
 
 def unused_precondition_keys(case: Case) -> Iterator[UnusedKey]:
@@ -46,9 +47,11 @@ def unused_precondition_keys(case: Case) -> Iterator[UnusedKey]:
             is_read = _uses_top_key(case.suite, templates, name)
         is_read = is_read or _mentions(_handler_sources(case.suite), name)
         if not prefix and name == "state" and not _uses_top_key(case.suite, templates, name):
-            yield UnusedKey(name, None)  # Every template and handler says "state".
+            # Every template and handler says "state", so that doesn't count as reading the key.
+            yield UnusedKey(name, 'A precondition\'s paths start inside the state, so leave "state" out.')
         elif not is_read and (similar is not None or not reads_any_key):
-            yield UnusedKey(prefix + name, similar)
+            hint = "Is it misspelt?" if similar is None else f"Did you mean {brief(similar)}?"
+            yield UnusedKey(prefix + name, hint)
 
 
 def key_meant_by(name: str, parent: Any, suite: Suite) -> str | None:
@@ -61,9 +64,11 @@ def key_meant_by(name: str, parent: Any, suite: Suite) -> str | None:
     rules = [rule for tool in suite.tools.values() for rule in tool.rules]
     changed = [path.rpartition(".")[2] for rule in rules for path in (*rule.set, *rule.append)]
     similar = _similar_key(name, dict.fromkeys(changed)) or _similar_key(name, parent)
-    if similar is None or _mentions(_suite_templates(suite) + _handler_sources(suite), name):
+    if similar is None or _mentions(_handler_sources(suite), name):
         return None
-    return similar
+    if parent is suite.state:
+        return None if _uses_top_key(suite, _suite_templates(suite), name) else similar
+    return None if _mentions(_suite_templates(suite), name) else similar
 
 
 def _uses_top_key(suite: Suite, templates: str, name: str) -> bool:
