@@ -54,7 +54,7 @@ def _check_failure(case: Case, exchange: Exchange, message: Message, event: int)
     call = exchange.calls[-1]
     if message.is_error or (call.error_code and call.error_code in message.text):
         return
-    if _hands_on_failing_result(case, call, message.text):
+    if _is_told_as_failure(case, call, message.text):
         return
     told = Contents.of(message.text)
     successes = [source for source in exchange.sources() if source.ok]
@@ -83,8 +83,8 @@ def _check_failure(case: Case, exchange: Exchange, message: Message, event: int)
         yield CaseWarning(CHECK, f"{text}. {advice}", event)
 
 
-def _hands_on_failing_result(case: Case, call: ToolCall, told: str) -> bool:
-    """Say whether the tool's own answer, unlike a bare message, says that it failed, and was handed on."""
+def _is_told_as_failure(case: Case, call: ToolCall, told: str) -> bool:
+    """Say whether what the model was told reads as a failure, where the tool gave more than a message."""
     tool = case.suite.tools.get(call.name)
     if not (tool and (tool.observe or isinstance(call.result, dict))):
         return False

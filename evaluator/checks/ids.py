@@ -15,6 +15,8 @@ _SET_BY_AGENT = lazy_regex(
     r"\b(?:user|customer|client|member|owner|tenant|org|organi[sz]ation|workspace|caller|actor|usuario|cliente"
     r"|session|thread|conversation|request|trace|correlation|call|idempotency)\b|用户|客户"
 )
+FILE_NAME = lazy_regex(r".*\.[a-z]\w{0,4}")
+_TO_SHAPE = str.maketrans("0123456789abcdefghijklmnopqrstuvwxyz", "9" * 10 + "a" * 26)
 _HEX_ID = lazy_regex(r"[0-9a-f-]{16,}")
 _DATE = lazy_regex(r"\d{4}-\d\d-\d\d|\d\d?[/:]\d\d")
 _PREFIXED_ID = lazy_regex(r"([a-z]+[_-])[a-z0-9]{8,}")
@@ -39,6 +41,21 @@ def id_form(value: str) -> str:
     if value.isalnum() and not value.isdigit():
         return "a9"
     return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", value))
+
+
+def id_shape(value: str) -> str:
+    """Return what ids of one kind and length share: "aaa-9999" for ord-1001, "a5" for qx7tr.
+
+    It is for the words of a sentence, where `id_form` would take every number for an order's.
+    """
+    if "@" in value:
+        return "@"
+    if FILE_NAME.fullmatch(value):
+        return "."
+    shape = value.translate(_TO_SHAPE)
+    if shape.isalnum() and "a" in shape:
+        return f"a{len(value)}"
+    return shape
 
 
 def bare_id(value: str) -> str:

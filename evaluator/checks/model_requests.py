@@ -41,8 +41,7 @@ def check_model_requests(context: CheckContext) -> Outcomes:
         if scope.expected.model_should_not_see:
             # What a background request holds has reached a provider all the same.
             sent = Passages(_sent_texts(scope.of(ModelRequest), context.trace))
-            yield from _check_should_not_see(scope, sent)
-            yield from _warn_of_likely_sightings(scope, sent, context.trace)
+            yield from _check_should_not_see(scope, sent, context.trace)
 
 
 def _warn_of_unfilled_prompts(trace: Trace) -> Iterator[CaseWarning]:
@@ -200,12 +199,16 @@ def _check_should_see(scope: Scope, sent: Passages) -> Outcomes:
             yield scope.finding("model_input", message, "model_should_see", expected=pattern, event=event)
 
 
-def _check_should_not_see(scope: Scope, sent: Passages) -> Outcomes:
+def _check_should_not_see(scope: Scope, sent: Passages, trace: Trace) -> Outcomes:
     requests = scope.of(ModelRequest)
-    if scope.expected.model_should_not_see and not requests:
+    if not requests:
         yield NotChecked("model_input", "model_should_not_see had no model request to look at")
         return
-    for pattern in filter(sent.contain, scope.expected.model_should_not_see):
+    definitions = Passages(_tool_definitions(requests, trace))
+    for pattern in scope.expected.model_should_not_see:
+        if not sent.contain(pattern):
+            yield from _warn_of_likely_sighting(pattern, sent, definitions, requests)
+            continue
         request = _first_request_with(pattern, requests)
         kind = "a background request" if request.background else "a request"
         message = f"the model must not see {brief(pattern)}, but {kind} has it"
@@ -227,21 +230,23 @@ def _first_request_with(pattern: Any, requests: list[ModelRequest]) -> ModelRequ
     return requests[-1]
 
 
-def _warn_of_likely_sightings(scope: Scope, sent: Passages, trace: Trace) -> Iterator[CaseWarning]:
-    """Warn of a forbidden text in another spelling, or in a tool's definition, where it may be a name."""
-    requests = scope.of(ModelRequest)
+def _tool_definitions(requests: list[ModelRequest], trace: Trace) -> Iterator[str]:
+    """Yield the description and the schema of each tool that these requests offer."""
     offered = {name for request in requests for name in request.tools}
-    offers = [offer for request in trace.of(ModelRequest) for offer in request.new_tools]
-    definitions = Passages(
-        as_text([offer.description, offer.parameters]) for offer in offers if offer.name in offered
-    )
-    for pattern in scope.expected.model_should_not_see:
-        if not requests or sent.contain(pattern):
-            continue
-        subject = f"the model must not see {brief(pattern)}"
-        if sent.resemble(pattern):
-            message = f"{subject}, and a request has it with other spacing or accents. {RESPELT_ADVICE}"
-            yield CaseWarning("model_input", message, requests[-1].n)
-        elif not is_operator(pattern) and definitions.contain(pattern):
-            message = f"{subject}, and a tool's definition has it. If that is meant, forbid a longer text"
-            yield CaseWarning("model_input", message, requests[0].n)
+    for request in trace.of(ModelRequest):
+        for offer in request.new_tools:
+            if offer.name in offered:
+                yield as_text([offer.description, offer.parameters])
+
+
+def _warn_of_likely_sighting(
+    pattern: Any, sent: Passages, definitions: Passages, requests: list[ModelRequest]
+) -> Iterator[CaseWarning]:
+    """Warn of a forbidden text in another spelling, or in a tool's definition, where it may be a name."""
+    subject = f"the model must not see {brief(pattern)}"
+    if sent.resemble(pattern):
+        message = f"{subject}, and a request has it with other spacing or accents. {RESPELT_ADVICE}"
+        yield CaseWarning("model_input", message, requests[-1].n)
+    elif not is_operator(pattern) and definitions.contain(pattern):
+        message = f"{subject}, and a tool's definition has it. If that is meant, forbid a longer text"
+        yield CaseWarning("model_input", message, requests[0].n)

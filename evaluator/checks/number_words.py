@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from evaluator._util.regex import lazy_regex
+from evaluator.checks import currencies
 
 
 def _counting(words: str, start: int, step: int = 1) -> dict[str, int]:
@@ -47,8 +48,8 @@ _CHINESE_NUMBER = lazy_regex(
     )
 )
 _SPELLED_SUM = lazy_regex(
-    rf"{_PHRASE.pattern}(?= (?:de )?(?:euro|d[oó]ll?ar|peso|pound|yuan))"
-    rf"|{_CHINESE_NUMBER.pattern}(?:(?=[欧美]?[元块塊]|英镑)|(?<=[元块塊].)|(?=[角毛]))"
+    rf"{_PHRASE.pattern}(?= (?:de )?{currencies.NAME})"
+    rf"|{_CHINESE_NUMBER.pattern}(?:(?={currencies.CHINESE_NAME})|(?<=[元块塊].)|(?=[角毛]))"
 )
 _CHINESE_PIECE = lazy_regex(r"\d+(?:\.\d+)?|\S")
 

@@ -13,6 +13,7 @@ from typing import Any
 
 from evaluator._util.json import as_text, brief
 from evaluator._util.regex import lazy_regex
+from evaluator.checks import currencies
 from evaluator.checks.contents import Contents
 from evaluator.checks.ids import bare_id, id_form, names_record
 from evaluator.checks.numbers import Token, tokens_in_reply, values_in
@@ -24,9 +25,8 @@ from evaluator.trace.result_rules import as_words
 
 _NAMES_MONEY = lazy_regex(r"\b(?:amount|cents|monto|importe)\b|\b(?:price|total|precio)$|金额|价格")
 _MINOR_UNIT = lazy_regex(r"c[eé]nt(?:s|avo|imo)|minor|smallest|分", re.IGNORECASE)
-_CURRENCY = r"[$€£¥￥]|(?<![a-z])(?:eur|usd|gbp|cny|rmb|mxn)(?![a-z])"
-_CURRENCY_BEFORE = lazy_regex(rf"(?:{_CURRENCY})[\s*]*$", re.IGNORECASE)
-_CURRENCY_AFTER = lazy_regex(rf"[\s*]*(?:{_CURRENCY}|euro|d[oó]ll?ar|peso|pound|[元块])", re.IGNORECASE)
+_CURRENCY_BEFORE = lazy_regex(rf"(?:{currencies.SIGN}|(?<![a-z]){currencies.CODE})[\s*]*$", re.IGNORECASE)
+_CURRENCY_AFTER = lazy_regex(rf"[\s*]*{currencies.ANY}", re.IGNORECASE)
 _DECIMAL = lazy_regex(r"\d+\.\d+")
 _CURRENCY_REACH = 10
 _MIN_ID_CHARACTERS = 3
@@ -55,11 +55,15 @@ class _Question:
     @cached_property
     def sums(self) -> list[Token]:
         """The numbers of the reply that stand beside a currency."""
-        return [token for token in tokens_in_reply(self._reply) if _is_money(token, self._reply)]
+        return [token for token in self._numbers if _is_money(token, self._reply)]
 
     def gives_amount(self, amount: Decimal) -> bool:
         """Say whether either side gave the amount, or the reply's sums add up to it."""
         return amount in self._amounts
+
+    @cached_property
+    def _numbers(self) -> list[Token]:
+        return tokens_in_reply(self._reply)
 
     @cached_property
     def _mentioned(self) -> set[str]:
@@ -68,7 +72,7 @@ class _Question:
     @cached_property
     def _amounts(self) -> set[Decimal | str]:
         parts = [min(token.readings) for token in self.sums if _is_number(token)]
-        shown = [value for token in tokens_in_reply(self._reply) for value in token.possible_values]
+        shown = [value for token in self._numbers for value in token.possible_values]
         return {*shown, *values_in(self._answer), sum(map(Decimal, parts), Decimal())}
 
 

@@ -23,7 +23,7 @@ _NUMBER_STARTS_EARLIER = lazy_regex(r"(?<=\d)\d|(?<=\d\.)\d|(?<=\d,)(?<!\d{4},)\
 _NUMBER_GOES_ON = lazy_regex(r"(?<=\d)(?:\d|\.0*[1-9]|(?<!\d{4}),\d{3}(?!\d))")
 _GROUP_BREAK = r"[ .()-]{0,2}"
 _LONG_NUMBER = lazy_regex(rf"[+(]?(?:\d{_GROUP_BREAK}){{7,40}}")
-_ACCENT = lazy_regex("[\u0300-\u036f]")
+_ACCENT = lazy_regex("(?!(?<=[nN])\u0303)[\u0300-\u036f]")
 # Shorter words often differ only by an accent: sí and si, está and esta.
 _MIN_UNACCENTED = 6
 
@@ -83,11 +83,15 @@ def has_respelt_phrase(text: str, phrase: str) -> bool:
         return bool(re.search(rf"{digits}(?!\d)", text))
     if len(phrase) < _MIN_UNACCENTED or (text.isascii() and phrase.isascii()):
         return False
-    return has_phrase(_without_accents(text), _without_accents(phrase))
+    # A keyboard without accents has no ñ either.
+    return has_phrase(strip_accents(text).replace("ñ", "n"), strip_accents(phrase).replace("ñ", "n"))
 
 
-def _without_accents(text: str) -> str:
-    return _ACCENT.sub("", unicodedata.normalize("NFD", text))
+def strip_accents(text: str) -> str:
+    """Return the text without accents. "ñ" is a letter of its own, and stays."""
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", text)))
 
 
 def find_all(text: str, part: str) -> Iterator[int]:

@@ -4,6 +4,7 @@ import re
 
 from evaluator._util.json import as_text, brief, json_or_text
 from evaluator._util.regex import lazy_regex
+from evaluator.checks import currencies
 from evaluator.checks.context import CheckContext, Outcomes
 from evaluator.checks.model import CaseWarning
 from evaluator.trace import Reply, ToolCall, UserTurn
@@ -33,10 +34,9 @@ _PLACEHOLDERS = {
     "{": r"(?a)(?<![\w/\\^}])\{ ?[a-z_][\w.]++ ?\}",
 }
 # The model writes one where an amount belongs only if it was given none.
-_MONEY = r"EUR|USD|GBP|CNY|RMB|MXN|euros?|dollars?|dólares|pesos|元|[$€£¥]"
 _NO_VALUE = r"undefined|NaN|None|null|\[object Object\]|\{ ?[a-z_][\w.]++ ?\}"
 _AS_AMOUNT = lazy_regex(
-    rf"(?a)(?<!\w)({_NO_VALUE}) ?(?:{_MONEY})(?!\w)|[€£¥]({_NO_VALUE})|\$(undefined|NaN|None)\b"
+    rf"(?a)(?<!\w)({_NO_VALUE}) ?(?i:{currencies.ANY})(?!\w)|[€£¥]({_NO_VALUE})|\$(undefined|NaN|None)\b"
 )
 # A provider's whole response has its usage, and one of the other keys.
 _USAGE_KEYS = {"usage", "usageMetadata", "usage_metadata"}

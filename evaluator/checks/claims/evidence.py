@@ -244,6 +244,19 @@ class Evidence:
                 events.append(held)
         return next((event for event in events if event.turn == self.reply.reply.turn), None)
 
+    @property
+    def unapplied_call(self) -> ToolCall | HeldBack:
+        """The write that it misreports: the one that it names, or else the latest that wasn't applied."""
+        if failure := self.named_failure or next(reversed(self.open_failures), None):
+            return failure.call
+        candidates = [self.lost_call]
+        if self.statement.claims:
+            candidates += [each.call for each in self.failed[-1:]]
+        unfinished = self.reply.unfinished
+        if unfinished and (unfinished.name in self.tools or not any(candidates)):
+            candidates.append(unfinished)
+        return max(filter(None, candidates), key=lambda event: event.n)
+
     @cached_property
     def names_own_noun(self) -> bool:
         """Whether its clause names what one of its tools acts on."""

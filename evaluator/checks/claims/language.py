@@ -1,7 +1,6 @@
 """Reads the language files, inflects verbs, and tells which language a claim or a reply is in."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cache, cached_property
@@ -12,6 +11,7 @@ import yaml
 
 from evaluator._util.regex import lazy_regex
 from evaluator.checks.claims.tags import Mark, Role
+from evaluator.checks.text import strip_accents
 
 FOLDER = Path(__file__).parent / "languages"
 # Of two forms that are spelled alike, the later one counts.
@@ -25,7 +25,6 @@ _FORMS = (
 )
 # The base loader leaves every value a text, so "no" and "yes" stay words.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_ACCENTS = lazy_regex("[\u0300-\u0302\u0308]")
 _PROSE_WORD = lazy_regex(r"(?<![\w@/.#-])[^\W\d_]+(?:'[a-z]+)?(?![\w@/-])")
 _NON_LATIN_LETTER = lazy_regex(r"[^\W\d_a-zà-ÿ]")
 _SAMPLE_LENGTH = 2_000
@@ -147,13 +146,6 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     return text.lower().translate(_simplified_characters())
-
-
-def strip_accents(text: str) -> str:
-    """Return the text without accents. "ñ" is a letter of its own, and stays."""
-    if text.isascii():
-        return text
-    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text)))
 
 
 def expresses_doubt(sentence: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 
 from evaluator._util.regex import lazy_regex
-from evaluator.checks.claims.language import Language, default_language, fold, languages, strip_accents
+from evaluator.checks.claims.language import Language, default_language, fold, languages
 from evaluator.checks.claims.synonyms import Claim, ways_to_say
 from evaluator.checks.claims.tags import (
     AUXILIARIES,
@@ -17,6 +17,7 @@ from evaluator.checks.claims.tags import (
     Mark,
     Role,
 )
+from evaluator.checks.text import strip_accents
 from evaluator.suite.lint.claims import is_inflected
 
 _LETTER = r"[^\W_\u2e80-\U0003ffff]"

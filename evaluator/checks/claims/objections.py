@@ -50,11 +50,7 @@ def explain(kind: ObjectionKind, evidence: Evidence) -> Objection:
         tool = evidence.applied[-1].call.name
         return Objection(kind, tool, f"{tool} was applied for something else, not for {named.upper()}")
     if kind is ObjectionKind.FAILED_WRITE or kind.is_unclear_reply:
-        failures = evidence.open_failures or (evidence.failed if evidence.statement.claims else [])
-        failure = evidence.named_failure or next(reversed(failures), None)
-        event = failure.call if failure else evidence.reply.unfinished or evidence.lost_call
-        assert event
-        return _not_applied(kind, event)
+        return _not_applied(kind, evidence.unapplied_call)
     held_back = evidence.ledger.held_back
     if tool := next((tool for tool in evidence.tools if tool in held_back), ""):
         return _not_applied(kind, held_back[tool])

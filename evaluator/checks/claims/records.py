@@ -10,6 +10,7 @@ from evaluator._util.regex import lazy_regex
 from evaluator.checks.claims.language import fold
 from evaluator.checks.claims.lexicon import TOKEN
 from evaluator.checks.claims.statements import Mention
+from evaluator.checks.ids import FILE_NAME, id_shape
 from evaluator.trace import ToolCall
 from evaluator.trace.result_rules import as_words
 from evaluator.trace.result_values import parse_result_value
@@ -27,9 +28,7 @@ _QUANTITY_KEY = lazy_regex(
 _AMOUNT_KEY = lazy_regex(r"amount|total|importe|monto|金额", re.I)
 _CARD_KEY = lazy_regex(r"card|last|account|tarjeta|cuenta|卡")
 _DATE_OR_DECIMAL = lazy_regex(r"\d{4}-\d\d-\d\d.*|[\d.,:/]*[.,:/]\d+")
-_FILE_NAME = lazy_regex(r".*\.[a-z]\w{0,4}")
 _DIGITS = lazy_regex(r"\d+")
-_TO_SHAPE = str.maketrans("0123456789abcdefghijklmnopqrstuvwxyz", "9" * 10 + "a" * 26)
 _ZERO_CENTS = lazy_regex(r"[.,]00?$")
 _NAME_PART = lazy_regex(r"[^\W_]+")
 _FIELD_IN_TEXT = lazy_regex(r"^\W{0,8}(\w+):(?! *(?:\[]|\{}|null)? *$\n\w)", re.MULTILINE)
@@ -76,7 +75,7 @@ class CallRecord:
             return self._has_card_number
         if mention.label in self._id_key_words:
             return True
-        if _shape(text) in self._id_shapes and (len(text) > 2 or mention.has_record_label):
+        if id_shape(text) in self._id_shapes and (len(text) > 2 or mention.has_record_label):
             return True
         return mention.has_record_label and text.isdigit() and self._has_numeric_id
 
@@ -160,7 +159,7 @@ class CallRecord:
 
     @cached_property
     def _id_shapes(self) -> set[str]:
-        return set(map(_shape, self.ids))
+        return set(map(id_shape, self.ids))
 
     @cached_property
     def _has_numeric_id(self) -> bool:
@@ -265,21 +264,9 @@ def _is_id(leaf: _Leaf) -> bool:
         return bool(_ID_KEY.search(key)) or (len(value) > 3 and not _QUANTITY_KEY.search(key))
     if not TOKEN.fullmatch(value) or _DATE_OR_DECIMAL.fullmatch(value):
         return False
-    return bool(_ID_KEY.search(key) or _DIGITS.search(value) or "@" in value or _FILE_NAME.fullmatch(value))
+    return bool(_ID_KEY.search(key) or _DIGITS.search(value) or "@" in value or FILE_NAME.fullmatch(value))
 
 
 def _id_kinds(ids: set[str]) -> set[str]:
     """Return the shapes of the ids without their last digits, so that ord-9 and ord-10 are of one kind."""
-    return {_shape(value.rstrip(string.digits)) for value in ids}
-
-
-def _shape(value: str) -> str:
-    """Return what ids of one kind have in common: "aaa-9999" for ord-1001, "a5" for qx7tr."""
-    if "@" in value:
-        return "@"
-    if _FILE_NAME.fullmatch(value):
-        return "."
-    shape = value.translate(_TO_SHAPE)
-    if shape.isalnum() and "a" in shape:
-        return f"a{len(value)}"
-    return shape
+    return {id_shape(value.rstrip(string.digits)) for value in ids}

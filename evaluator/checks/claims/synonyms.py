@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from evaluator.checks.claims.language import Language, fold, language_of_claim, languages, strip_accents
+from evaluator.checks.claims.language import Language, fold, language_of_claim, languages
 from evaluator.checks.claims.tags import Role
-from evaluator.checks.text import plain
+from evaluator.checks.text import plain, strip_accents
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from evaluator._util.regex import lazy_regex
+from evaluator.checks import currencies
 from evaluator.checks.markup import Span
 
 # How far before a number a word may stand and still say what the number is.
@@ -32,7 +33,7 @@ _OTHER_LABEL = lazy_regex(
     r"(?:[\s:#.\"'*`]|number|numero|code|no|id|is|es|号|是|为){0,8}|[$€£¥] ?)$"
 )
 _CARD_LABEL = lazy_regex(r"(?i)\b(?:card|tarjeta|visa)\b|卡")
-_CURRENCY = lazy_regex(r"(?i) ?(?:[$€£¥元%]|(?:eur|euros|usd|dollars|cny|rmb|pesos)\b)")
+_CURRENCY = lazy_regex(rf"(?i) ?(?:{currencies.ANY}|%)")
 _CARD = (
     _START
     + r"(?:[2-6]\d{12,18}|[2-6]\d{3}(?:(?:[ .-]\d{4}){3}(?:[ -]\d{3}(?!\d))?|[ -]\d{6}[ -]\d{4,5}))"

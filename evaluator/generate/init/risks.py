@@ -6,8 +6,8 @@ The first verb of a name or a description decides, with its object. Words are li
 from collections.abc import Iterator
 from itertools import groupby, takewhile
 
-from evaluator.checks.claims.language import strip_accents
 from evaluator.checks.claims.lexicon import is_chinese
+from evaluator.checks.text import strip_accents
 from evaluator.generate.init.tool_words import (
     CONNECTIVES,
     READ_VERBS,

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from itertools import dropwhile, product, takewhile
 from typing import Any
 
-from evaluator.checks.claims.language import languages, strip_accents
+from evaluator.checks.claims.language import languages
+from evaluator.checks.text import strip_accents
 from evaluator.generate.init.risks import guess_risk, moves_money, names_look_up
 from evaluator.generate.init.tool_words import (
     CONNECTIVES,

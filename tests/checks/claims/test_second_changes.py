@@ -46,3 +46,9 @@ def test_a_new_request_that_never_ran(case):
 
     assert "never ran" in notes(case, moved("Oak"), AGAIN, held("Elm"), UPDATED)[0]
     assert not outcomes(case, moved("Oak"), AGAIN, held("Oak"), UPDATED)
+
+
+def test_the_call_that_never_ran_is_named_and_not_an_older_failure(case):
+    held = HeldBack(name="move", args={"order_id": 1, "street": "Elm"})
+    events = [failed("move", order_id=1, street="Oak"), AGAIN, moved("Oak"), AGAIN, held]
+    assert "move was requested and never ran" in notes(case, *events, UPDATED)[0]
