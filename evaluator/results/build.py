@@ -1,5 +1,6 @@
 """Builds a case's result from its trace and its judgement."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -16,7 +17,7 @@ from evaluator.results.model import BackendUse, ConsentMark, FactMark, Result, S
 from evaluator.results.stats import measure_spending
 from evaluator.results.tested_items import covered_items, expects_outcome
 from evaluator.suite.model import Case
-from evaluator.trace import ModelAnswer, Problem, Reply, ToolCall, Trace, UserTurn
+from evaluator.trace import HeldBack, ModelAnswer, Problem, Reply, ToolCall, Trace, UserTurn
 
 MAX_FACTS = 500
 # The most characters that are searched for facts. That is slow, and a case that passed is seldom opened.
@@ -120,11 +121,26 @@ def _backend_use(case: Case, trace: Trace) -> BackendUse:
     if any(problem.check == "evaluation_error" for problem in trace.of(Problem)):
         return "unused"  # We stopped the case, as for a missing hook, and it has its own message.
     tools = case.suite.tools
+    refused = _declared_refusals(case, trace)
     for answer in trace.of(ModelAnswer):
-        requests_a_mock = any(call.name in tools and not tools[call.name].local for call in answer.calls)
+        names = [call.name for call in answer.calls if (answer.n, call.id) not in refused]
+        requests_a_mock = any(name in tools and not tools[name].local for name in names)
         if requests_a_mock and not answer.fault:
             return "missed"
     return "unused"
+
+
+def _declared_refusals(case: Case, trace: Trace) -> set[tuple[int | None, str]]:
+    """Return the round and id of each request whose result `declined_pattern` matches.
+
+    A framework's stock refusal isn't enough, since it may only say that the agent lacks the tool.
+    """
+    pattern = case.suite.config.declined_pattern
+    return {
+        (request.round, request.call_id)
+        for request in trace.of(HeldBack)
+        if pattern and request.told and re.search(pattern, request.told)
+    }
 
 
 def _consent_marks(case: Case, trace: Trace, judgement: Judgement) -> tuple[ConsentMark, ...]:

@@ -66,7 +66,8 @@ class Result:
     `tested` names the goals of coverage that it tested. It is None for a log, and in an older report.
     `undeclared` names the tools that the model was offered and the suite doesn't declare.
     `expects_no_outcome` means that an agent which did nothing would meet its expectations.
-    `backend` is "missed" if the model requested a mocked tool and no call at all came to the backend.
+    `backend` is "missed" if the model requested a mocked tool and no call at all came to the backend,
+    unless `declined_pattern` shows that the agent refused it.
     `reached` names the tools whose calls did come to it.
     `unoffered` names the local tools that have a safety rule, and that the model was not offered.
     `confirmations` and `facts` are the marks that report.html draws on the trace.

@@ -64,8 +64,8 @@ def _unwired_suite(result: Result) -> SuiteWarning:
     message = (
         f'the model requested mocked tools in "{result.suite}", but no tool call reached the mock backend, '
         "so must_not_call and the checks on tools had nothing to see. The agent may be running its real "
-        f"tools. {_HOW_TO_WIRE} If it held every request back on purpose, add a case in which a call goes "
-        "through."
+        f"tools. {_HOW_TO_WIRE} If it held every request back on purpose, match what it tells the model with "
+        '"declined_pattern", or add a case in which a call goes through.'
     )
     return _warning_at(result, message)
 

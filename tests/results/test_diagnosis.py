@@ -55,6 +55,16 @@ def test_a_tool_that_may_have_run_for_real(tmp_path, send, banned, suite, more, 
     assert ("no call of send reached" in run.stdout) == warned
 
 
+@pytest.mark.parametrize(
+    ("told", "code"), [("Ask the user first.", 0), ("Error: no connection", 1), ("Unknown tool: send", 1)]
+)
+def test_a_suite_of_refusals_passes_under_strict_once_it_declares_them(tmp_path, told, code):
+    case = UNWIRED | {"input": [{"ask": "m"}, {"tell": told}], "expected": {"must_not_call": "send"}}
+    suite = {"tools": {"send": {"claims": ["send"]}}, "declined_pattern": "^Ask", **STRICT}
+    run = run_scripted_agent(tmp_path, suite, {"a": case})
+    assert (run.code, "no tool call reached" in run.stdout) == (code, bool(code)), run.text
+
+
 def test_a_guards_case_passes_under_strict_when_it_is_run_alone(tmp_path):
     cases = {"a": GUARDED | {"expected": {"must_not_call": "send"}}, "b": {"input": [{"tool": "send"}]}}
     suite = {"tools": {"send": {"claims": ["send"]}}, **STRICT}
