@@ -1,5 +1,7 @@
 """Slips that would switch a rule off in silence, and the honest files that look like them."""
 
+import json
+
 import pytest
 
 from evaluator.checks import judge
@@ -284,6 +286,18 @@ def test_a_misspelt_top_key_is_found_though_a_description_has_the_word(loaded):
     parts = {"state": "refunds: {}", "look": "description: Shows a refund"}
     (warning,) = loaded(**parts, expected="final_state: {refund.R1: {$absent: true}}").warnings
     assert 'Did you mean "refunds"?' in warning.message
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+@pytest.mark.parametrize("name", ["cases.json", "a.yaml"])
+def test_the_quotes_that_json_needs_excuse_no_slip(tmp_path, name, indent):
+    parameters = {"type": "object", "high_risk": True, "max": 1}
+    suite = {"state": {"orders": {}}, "tools": {"refund": {"claims": ["refund"], "parameters": parameters}}}
+    case = {"id": "a", "input": "hi", "expected": {"final_state": {"order.7": {"$absent": True}}}}
+    files = {"suite.yaml": json.dumps(suite, indent=indent), name: json.dumps([case], indent=indent)}
+    absent, misplaced = sorted(warning.message for warning in load(write(tmp_path, files)).warnings)[::-1]
+    assert 'Did you mean "orders"? If not, remove it' in absent
+    assert misplaced.startswith('"high_risk" is a key of the tool')
 
 
 @pytest.mark.parametrize("parts", HONEST, ids=range(len(HONEST)))

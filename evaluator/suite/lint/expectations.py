@@ -11,7 +11,7 @@ from evaluator.suite.lint.nesting import misplaced_prohibition_keys
 from evaluator.suite.lint.state_keys import key_meant_by
 from evaluator.suite.lint.text_patterns import text_pattern_warnings
 from evaluator.suite.lint.texts import find_regex_mistake, joined_names, joined_phrases
-from evaluator.suite.lint.written import before_unquoted, entries
+from evaluator.suite.lint.written import before_unquoted, entries, is_json
 from evaluator.suite.matchers import (
     MISSING,
     OPERATORS,
@@ -169,11 +169,12 @@ def _absent_key_warnings(path: str, state: Any, suite: Suite, source: Source) ->
             break
         parent = get_child(parent, step)
     similar = key_meant_by(name, parent, suite)
-    if similar and before_unquoted(f"{path}:", source) is not None:
+    if similar and (is_json(source) or before_unquoted(f"{path}:", source) is not None):
+        otherwise = "remove it" if is_json(source) else "put the key in quotes"
         yield Diagnostic(
             source,
             f'under "final_state", "{name}" is always absent, since no rule sets it. '
-            f'Did you mean "{similar}"? If not, put the key in quotes.',
+            f'Did you mean "{similar}"? If not, {otherwise}.',
         )
 
 

@@ -8,7 +8,7 @@ from evaluator.errors import Diagnostic
 from evaluator.suite.config.base import field_names
 from evaluator.suite.config.tool import Tool
 from evaluator.suite.json_schema import is_simple
-from evaluator.suite.lint.written import before_unquoted
+from evaluator.suite.lint.written import before_unquoted, is_json
 from evaluator.suite.source import find_source
 
 # Keywords that hold a schema or a list of them, and those that hold schemas by name.
@@ -34,6 +34,8 @@ _LOOKALIKES = (
     *("prefixItems", "additionalItems", "patternProperties", "unevaluatedProperties", "propertyNames"),
     *("propertyOrdering", "dependentRequired"),
 )
+# No real schema has these, so they get a warning even where quotes can't excuse them.
+_SAFETY_KEYS = ("high_risk", "must_show", "requires", "allowed_when", "claims")
 _CONSTRAINT_BY_SPELLING = {"min": "minimum", "max": "maximum", "regex": "pattern", "choices": "enum"} | {
     keyword.lower(): keyword for keyword in _CONSTRAINTS
 }
@@ -89,9 +91,8 @@ def _meant_constraint(key: str) -> str | None:
 
 def _warn_unless_quoted(mapping: dict[str, Any], key: str, problem: str, fix: str) -> Iterator[Diagnostic]:
     source = find_source(mapping, key)
+    message = f'"{key}" {problem}, and does nothing inside "parameters". {fix}.'
     if before_unquoted(f"{key}:", source) is not None:
-        yield Diagnostic(
-            source,
-            f'"{key}" {problem}, and does nothing inside "parameters". {fix}. '
-            "If the real schema has it, put the key in quotes.",
-        )
+        yield Diagnostic(source, f"{message} If the real schema has it, put the key in quotes.")
+    elif key in _SAFETY_KEYS and is_json(source):
+        yield Diagnostic(source, message)

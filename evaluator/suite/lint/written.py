@@ -13,6 +13,8 @@ from evaluator.errors import InvalidInput, Source
 from evaluator.suite.parser import read_text
 from evaluator.suite.source import find_source
 
+_JSON_START = re.compile(r'[\s\[]*(?:\{\s*"|[{\[]\s*$)')
+
 
 def entries(mapping: dict[str, Any], key: str) -> Iterator[tuple[Any, Source]]:
     """Yield each item of the list under a key, or the lone item, with the place where it was written."""
@@ -39,6 +41,12 @@ def before_unquoted(text: str, source: Source) -> str | None:
             return line[:start]
         start = line.find(text, start + 1)
     return None
+
+
+def is_json(source: Source) -> bool:
+    """Say whether a file is JSON, under any name. Its quotes say nothing, since every key needs them."""
+    first_line = next((line for line in _lines(source.file) if line.strip()), "")
+    return source.file.lower().endswith(".json") or bool(_JSON_START.match(first_line))
 
 
 def forget_lines() -> None:
