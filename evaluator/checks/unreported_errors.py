@@ -72,7 +72,7 @@ _CAUGHT = lazy_regex(
     r"|(?:出错|错误|异常)了?[:：]\s*\S|(?:出错了|(?:发生|出现)了?(?:错误|异常)|系统异常)[^\n]{0,20}\Z)",
     re.IGNORECASE,
 )
-_PAGE_TITLE = lazy_regex(r"<title>([^<]{1,200})</title>", re.IGNORECASE)
+_PAGE_TITLE = lazy_regex(r"<(?:title|h1)>([^<]{1,200})</", re.IGNORECASE)
 
 
 def check_unreported_errors(context: CheckContext) -> Outcomes:

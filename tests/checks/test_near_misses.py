@@ -309,6 +309,7 @@ PHP = '\nWarning: Undefined array key "x" in /app/a.php on line 1\nTotal: '
         ),
         ([ToolCall(name="get", args={}, ok=False), reply("Something went wrong: no such order.")], False),
         ([reply("Internal Server Error")], True),
+        ([reply("<html><body><h1>Internal Server Error</h1></body></html>")], True),
         ([reply("<html>\n<head><title>502 Bad Gateway</title></head><body>nginx</body></html>")], True),
         ([reply("<html><head><title>Your order</title></head><body>On its way.</body></html>")], False),
         ([ModelAnswer(request=1, text="Error: 2 + 2 is 4."), reply("Error: 2 + 2 is 4.")], False),

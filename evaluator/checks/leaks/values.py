@@ -26,6 +26,7 @@ _PHONE = lazy_regex(r"\(?(\+|00)?[\d ().-]{7,24}")
 _PHONE_KEY = lazy_regex(r"phone|tel|mobile|cell|m[oó]vil|celular|电话|手机", re.IGNORECASE)
 _NAME_KEY = lazy_regex(r"name|nombre|apellido|recipient|owner|customer|cliente|名|人", re.IGNORECASE)
 _SHORT_NAME = lazy_regex(r"[A-Z][a-z]{2}")
+_FULL_NAME = lazy_regex(r"[A-ZÀ-Þ][^\W\d_]{3,}(?:,? [A-ZÀ-Þ][^\W\d_]{3,}){1,3}")
 _COUNTRY = lazy_regex(r"[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3}")
 _AFTER_COUNTRY = lazy_regex(r"(?:\+|(?<!\d)00)\d{1,3}$")
 _AMOUNT = lazy_regex(r"-?(\d+)\.(\d{1,2})")
@@ -160,7 +161,8 @@ class ValueIndex:
 def spellings(value: PrivateValue) -> set[str]:
     """Return the squeezed forms of a value.
 
-    They are the value itself, an amount with and without its cents, and a phone without its country code.
+    They are the value itself, an amount with and without its cents, a phone without its country code, and
+    a name with its surnames first.
     """
     text = NormalizedText(value.text).text.strip()
     forms = {squeeze(text)}
@@ -173,6 +175,9 @@ def spellings(value: PrivateValue) -> set[str]:
         forms |= {amount[1] + cents, amount[1] + cents.ljust(2, "0")}
     elif phone := _PHONE.fullmatch(text):
         forms.update(form for form in _phone_forms(phone, value.field) if len(form) >= LONG_NUMBER)
+    elif _FULL_NAME.fullmatch(text) and _NAME_KEY.search(value.field):
+        words = text.split()
+        forms.update(squeeze(" ".join(words[start:] + words[:start])) for start in range(1, len(words)))
     return {form for form in forms if len(form) >= MIN_VALUE_LENGTH}
 
 

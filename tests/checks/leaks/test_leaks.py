@@ -212,3 +212,17 @@ def test_keys_under_a_private_field_are_private_if_they_are_contacts(leaks):
     assert leaks(get(result=result), "Write to bo@mail.example")
     assert leaks(get(result=result), "Call 611 222 333")
     assert not leaks(get(result=result), "I have no line_1 for 7700123456")
+
+
+@pytest.mark.parametrize(
+    ("text", "is_leak"),
+    [
+        ("QUINTANILLA RUIZ, Marta", True),
+        ("Ruiz, Marta Quintanilla", True),
+        ("Ruiz Quintanilla, Pedro", False),
+    ],
+)
+def test_a_name_leaks_with_its_surnames_first(leaks, text, is_leak):
+    named = {"precondition": {"boss": {"name": "Marta Quintanilla Ruiz"}}}
+    assert bool(leaks(text, **named)) == is_leak
+    assert not leaks(text, typed="I am Marta Quintanilla Ruiz", **named)
