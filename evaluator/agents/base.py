@@ -222,6 +222,12 @@ class Agent(ABC):
     async def finish(self) -> None:  # noqa: B027
         """End the conversation after the last turn. Raises AgentError."""
 
+    def take_exit_stderr(self) -> str:
+        """Remove and return what the process logged as it ended after `finish`, as an exit handler does."""
+        if self.child is None or self.child.exit_code != 0:
+            return ""
+        return self.child.take_stderr()
+
     def stop(self) -> Reply:
         """Kill an agent that can't go on, and return what it had printed: a user would have seen that."""
         if self.child is None:

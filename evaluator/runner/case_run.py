@@ -174,6 +174,8 @@ class _LaunchedAgent:
 
     async def finish(self) -> None:
         await self._agent.finish()
+        if last_words := self._agent.take_exit_stderr():
+            self._services.recorder.extend_stderr(last_words)
 
     def hook_variables(self) -> dict[str, str]:
         return self._context.case_variables(self._message)

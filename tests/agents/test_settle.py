@@ -204,6 +204,14 @@ def test_dying_after_the_reply_is_an_error(tmp_path, form):
     assert "code 3 after its reply" in run.messages("dies")
 
 
+@pytest.mark.parametrize("form", ["function", "jsonl", "command", "script"])
+def test_an_exit_handler_that_dies_gets_a_warning(tmp_path, form):
+    dies = case("dies", "import atexit; atexit.register(lambda: len(None))")
+    run = run_form(tmp_path, form, [dies, NEXT], "--strict")
+    assert run.statuses == {"dies": "failed", "next": "passed"}, run.text
+    assert "TypeError" in warnings(run, "dies")
+
+
 def test_a_200_that_holds_only_an_error(tmp_path):
     def body(name, text, expected):
         return case(name, f"reply = {text.encode()!r}", expected)
@@ -233,6 +241,7 @@ def test_a_200_that_holds_only_an_error(tmp_path):
     assert {name for name in run.statuses if "may have failed" in warnings(run, name)} == {
         "flag",
         "flag-code",
+        "flag-quoted",
     }
     assert all("agent_error" in run.checks(name) for name in errors)
 
