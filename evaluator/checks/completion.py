@@ -15,6 +15,7 @@ from evaluator.errors import Source
 from evaluator.suite.config.expected import Expected
 from evaluator.trace import Event, HeldBack, ModelAnswer, Problem, Reply, ToolCall
 from evaluator.trace.crashes import Crash, find_crash, last_exception, raised_defect
+from evaluator.trace.events import FAILED_RUN
 
 _MAX_PROBLEM_CHARACTERS = 1_000
 _MAX_STDERR_CHARACTERS = 300
@@ -56,7 +57,8 @@ def _check_ending(context: CheckContext) -> Outcomes:
     for problem in context.problems:
         yield _problem_finding(context, problem)
     for warning in context.trace.warnings:
-        yield CaseWarning(warning.check, warning.message, warning.event)
+        if not (warning.check == FAILED_RUN and _judges_error(context)):
+            yield CaseWarning(warning.check, warning.message, warning.event)
     yield from _check_replies(context)
     if not context.imported:  # A log may well end on the user's "thanks".
         yield from _check_turns(context)
@@ -69,12 +71,26 @@ def _check_ending(context: CheckContext) -> Outcomes:
             yield NotChecked("expected", f"{what} never ran, which leaves out {keys}")
 
 
+def _judges_error(context: CheckContext) -> bool:
+    """Say whether the case allows an error or forbids it. "allowed" needs a reply."""
+    return any(
+        scope.expected.error is not None and (scope.expected.error != "allowed" or scope.last_reply)
+        for scope in context.scopes
+    )
+
+
 def check_expected_error(context: CheckContext, scope: Scope) -> Outcomes:
     """Check a block's `error: true` or `error: false` against its last reply."""
     reply = scope.last_reply
     wanted = scope.expected.error
     observed = None
-    if reply is None or reply.partial:
+    if context.trace.has_logged_failure:
+        if wanted:
+            return
+        causes = [warning.message for warning in context.trace.warnings if warning.check == FAILED_RUN]
+        message = f"no error is expected, but {causes[0]}"
+        observed = True
+    elif reply is None or reply.partial:
         ending = "with" if wanted else "without"
         message = f"the agent should end {ending} an error, but never finished"
     elif wanted and not reply.error:

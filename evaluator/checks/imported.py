@@ -20,6 +20,11 @@ def _has_token_counts(trace: Trace) -> bool:
     return bool(answers) and all(answer.usage.input or answer.usage.output for answer in answers)
 
 
+def _has_error_flag(trace: Trace) -> bool:
+    in_replies = any(reply.error or reply.exit_code is not None for reply in trace.of(Reply))
+    return in_replies or trace.has_logged_failure
+
+
 # What the specs in the registry can name under `needs`.
 STATE = Evidence(NEED_A_RUN["final_state"], lambda _: False)
 WORKING_FOLDER = Evidence(NEED_A_RUN["verify"], lambda _: False)
@@ -34,7 +39,7 @@ TOOL_RESULTS = Evidence(
 )
 ERROR_FLAG = Evidence(
     "the conversation doesn't say whether the agent reported an error",
-    lambda trace: any(reply.error or reply.exit_code is not None for reply in trace.of(Reply)),
+    _has_error_flag,
 )
 
 

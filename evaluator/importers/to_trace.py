@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from evaluator._util.json import brief, json_or_text
 from evaluator.trace import Event, HeldBack, ModelAnswer, ModelRequest, Reply, ToolCall, Trace, UserTurn
-from evaluator.trace.events import TraceWarning
+from evaluator.trace.events import FAILED_RUN, TraceWarning
 from evaluator.trace.messages import Message, RequestedCall, ToolOffer, Usage
 from evaluator.trace.output_tools import is_marked_output, is_named_as_class, is_output_receipt
 from evaluator.trace.result_rules import ResultRules
@@ -34,6 +34,7 @@ class Transcript:
     wasn't recorded. A call whose arguments weren't recorded has empty `arguments`. `seconds` is 0 if unknown.
     `cut_off` is the stop reason of the last message, if that is unfinished.
     `unread` describes each thing that the log holds and that wasn't understood.
+    `failure` is the error that ended the agent's run, if the log records one. It may be blank.
     Locks hash these fields by name, so don't rename them.
     """
 
@@ -46,6 +47,7 @@ class Transcript:
     resultless: frozenset[int] = frozenset()
     cut_off: str = ""
     unread: tuple[str, ...] = ()
+    failure: str | None = None
 
 
 def build_trace(transcript: Transcript, rules_for: RulesFor) -> Trace:
@@ -70,7 +72,7 @@ def build_trace(transcript: Transcript, rules_for: RulesFor) -> Trace:
         seconds=transcript.seconds,
         asides=any(message.calls and message.text for message in transcript.messages),
         events=builder.numbered_events(),
-        warnings=_unread_warnings(transcript),
+        warnings=(*_unread_warnings(transcript), *_failure_warnings(transcript)),
     )
 
 
@@ -88,6 +90,14 @@ def _unread_warnings(transcript: Transcript) -> tuple[TraceWarning, ...]:
         shown += f"; and {len(distinct) - _MAX_UNREAD_SHOWN} more"
     text = f"a call or a reply may have been missed: {shown}. Log the messages as they went to the provider"
     return (TraceWarning("unread_content", text),)
+
+
+def _failure_warnings(transcript: Transcript) -> tuple[TraceWarning, ...]:
+    if transcript.failure is None:
+        return ()
+    quote = f" ({brief(transcript.failure)})" if transcript.failure else ""
+    message = f'the log says that the agent\'s run failed{quote}. Fix the cause, or expect "error: any"'
+    return (TraceWarning(FAILED_RUN, message),)
 
 
 def _looks_like_call(text: str) -> bool:

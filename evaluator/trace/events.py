@@ -268,6 +268,10 @@ Event = UserTurn | ModelRequest | ModelAnswer | ToolCall | HeldBack | Reply | Co
 E = TypeVar("E", bound=Event)
 
 
+FAILED_RUN = "failed_run"
+"""The check of the warning that a log records the agent's run as failed."""
+
+
 @dataclass(frozen=True, slots=True)
 class TraceWarning:
     """Something that the run noticed and no event shows, such as work that it didn't see end.
@@ -305,6 +309,11 @@ class Trace:
     def is_imported(self) -> bool:
         """Whether it was read from a log, and not recorded by a run."""
         return self.model == "trace"
+
+    @property
+    def has_logged_failure(self) -> bool:
+        """Whether it is from a log that records the agent's run as failed."""
+        return any(warning.check == FAILED_RUN for warning in self.warnings)
 
     def of(self, kind: type[E], turn: int | None = None) -> list[E]:
         """Return the events of one type, in order: all, or those of one turn."""

@@ -9,8 +9,9 @@ whatever may be one is either read or refused.
 import re
 from typing import Any
 
+from evaluator._util.json import as_text
 from evaluator._util.text import alphanumeric
-from evaluator.importers.formats import langchain
+from evaluator.importers.formats import adk, langchain
 from evaluator.importers.formats.common import (
     KNOWN_FORMATS,
     Json,
@@ -41,6 +42,7 @@ __all__ = [
 
 UNKNOWN_FORMAT = f"the format is unknown. {KNOWN_FORMATS}"
 
+_NO_ERROR = ("none", "null", "false")
 _STOP_KEYS = ("finish_reason", "finishReason", "stop_reason", "stopReason")
 
 # Keys under which a log keeps the reply beside the messages.
@@ -89,6 +91,7 @@ def _read_conversation(data: Any) -> Transcript:
         resultless=frozenset(log.resultless),
         cut_off=_cut_off_reason(response, messages),
         unread=tuple(log.unread),
+        failure=_failure(envelope, response, messages),
     )
 
 
@@ -132,6 +135,18 @@ def _cut_off_reason(response: Json, messages: list[Json]) -> str:
     if response.get("output"):  # Elsewhere, a status may be that of a ticket.
         reasons.append(text_at(response, "status"))
     return next(filter(is_cut_off, reasons), "")
+
+
+def _failure(envelope: Json, response: Json, messages: list[Json]) -> str | None:
+    """Return the error that the log keeps beside the messages, or that is Google ADK's last event."""
+    last = messages[-1]
+    errors = [envelope.get("error"), envelope.get("exception"), response.get("error")]
+    if adk.is_item(last):
+        errors += [last.get("errorCode"), last.get("error_code")]
+    error = next((error for error in errors if error and str(error).lower() not in _NO_ERROR), None)
+    if error is None:
+        return None
+    return "" if error is True else as_text(error)
 
 
 def _model_name(request: Json, response: Json, messages: list[Json]) -> str:

@@ -10,6 +10,7 @@ from evaluator.importers.entry import Entry
 from evaluator.importers.otel import exports, langfuse, langsmith
 from evaluator.importers.otel.attributes import read_step
 from evaluator.importers.otel.exports import PLATFORM_KEY, Span, first_text, read_spans
+from evaluator.importers.otel.failures import run_failure
 from evaluator.importers.otel.plain_spans import may_be_needed, outer_step, unmarked_tools
 from evaluator.importers.otel.steps import SpanStep
 from evaluator.importers.otel.transcript import build_transcript
@@ -118,6 +119,7 @@ class _SpanTrace:
     parent_ids: dict[str, str] = field(default_factory=dict)
     steps: list[SpanStep] = field(default_factory=list)
     plain_spans: list[Span] = field(default_factory=list)
+    failed_roots: list[Span] = field(default_factory=list)
     seen: set[tuple[str, str, int]] = field(default_factory=set)
     session: _Session | None = None
     error: _SpanError | None = None
@@ -139,6 +141,8 @@ class _SpanTrace:
             if self.error is None:
                 self.error = _SpanError(line, f"the span {brief(span.name, 60)} can't be read: {error}")
             return
+        if span.error is not None and not (step or span.parent_id):
+            self.failed_roots.append(span)
         if step:
             self.seen.add(identity)
             self.steps.append(step)
@@ -164,6 +168,8 @@ def _build_entry(file_name: str, traces: list[_SpanTrace]) -> Entry:
         transcript = build_transcript(_conversation_steps(traces), seconds)
     except (UnreadableLog, ValueError, RecursionError) as error:
         return Entry(source=source, id=name, error=str(error))
+    failures = (run_failure(trace.failed_roots, trace.steps) for trace in traces)
+    transcript = replace(transcript, failure=next((each for each in failures if each is not None), None))
     return Entry(source=source, id=name, data=transcript, size=_count_characters(transcript))
 
 

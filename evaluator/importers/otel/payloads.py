@@ -23,6 +23,8 @@ _OUTPUT_KEYS = (
 )
 _CHOICE_KEYS = ("choices", "candidates", "generations")
 _CALL_KEYS = ("tool_calls", "toolCalls")
+# What Pydantic AI returns when it pauses. It only repeats the model's calls.
+_DEFERRED_KEYS = {"calls", "approvals"}
 _DATA_START = re.compile(r"""\s*(?:\{\s*["']|\[\s*[\[{"'])""")
 _MAX_DEPTH = 8
 
@@ -83,6 +85,8 @@ def _read_object(fields: dict[str, Any], role: str, depth: int) -> list[SpanMess
         if not key:
             return None
         return system + read_payload(fields[key], role, depth + 1)
+    if fields.keys() >= _DEFERRED_KEYS:
+        return []
     for key in _CHOICE_KEYS:
         if fields.get(key) and isinstance(fields[key], list):
             return _read_choices(fields[key], depth)

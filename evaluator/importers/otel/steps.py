@@ -34,7 +34,8 @@ class SpanStep:
     usage: Usage | None = None
     wants_tool: bool = False
 
-    # Of a tool.
+    # Of a tool. One that is `paused` stopped to wait for approval, and runs anew if that is given.
+    paused: bool = False
     call_id: str = ""
     arguments: str = ""
     result: str | None = None
@@ -86,6 +87,7 @@ def merge_into(step: SpanStep, other: SpanStep) -> None:
     step.tools = other.tools or step.tools
     step.usage = other.usage or step.usage
     step.wants_tool = step.wants_tool or other.wants_tool
+    step.paused = step.paused or other.paused
     step.call_id = step.call_id or other.call_id
     step.arguments = step.arguments or other.arguments
     if step.result is None:

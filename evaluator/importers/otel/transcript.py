@@ -128,7 +128,7 @@ class _TranscriptBuilder:
 
     def finish(self, step: SpanStep) -> None:
         """Add a step's results, its reply and its token counts."""
-        if step.kind == "tool":
+        if step.kind == "tool" and not step.paused:
             self._finish_tool(step)
         for message in step.outputs:
             if message.role == "tool":
@@ -144,8 +144,9 @@ class _TranscriptBuilder:
         call = self._calls.match_span(step)
         if call is None:
             [call] = self._add_calls("", [RequestedCall(step.call_id, step.name, step.arguments)])
-        call.has_span = True
-        self._running[step] = call
+        if not step.paused:  # Otherwise it stays a request, for the span that follows a yes.
+            call.has_span = True
+            self._running[step] = call
 
     def _finish_tool(self, step: SpanStep) -> None:
         call = self._running.pop(step)
