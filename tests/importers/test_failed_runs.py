@@ -25,6 +25,8 @@ def failed(message="TypeError: no"):
         [span("agent", 0, 9, AGENT, **failed())],
         [span("POST /chat", 0, 9, {}, **failed())],
         [span("POST /chat", 0, 9, {}), span("agent", 0, 8, AGENT, parent="POST /chat0", **failed())],
+        [span("workflow", 0, 9, AGENT), span("agent", 0, 8, AGENT, parent="workflow0", **failed())],
+        [span("graph", 0, 9, {}, **failed("TypeError: no\nTraceback (most recent call last):\n Command("))],
         [span("agent", 0, 9, AGENT, parent="in another service", **failed())],
     ],
 )
@@ -52,11 +54,26 @@ def test_what_the_agent_got_over_or_meant(spans):
     assert entry.data.failure is None
 
 
-@pytest.mark.parametrize("framework", ["langgraph", "pydantic-ai"])
+def raised(kind):
+    return {"events": [{"name": "exception", "attributes": {"exception.type": kind}}]}
+
+
+@pytest.mark.parametrize(
+    ("kind", "result", "is_error"),
+    [("KeyError", None, True), ("KeyError", "ok", False), ("langgraph.errors.ParentCommand", None, False)],
+)
+def test_a_tool_with_an_exception_and_no_result_has_failed(kind, result, is_error):
+    (entry,) = collect([PLAIN[0], tool(2, result=result, **raised(kind))])
+    assert entry.data.messages[-1].is_error == is_error
+
+
+@pytest.mark.parametrize("framework", ["langgraph", "openinference", "pydantic-ai"])
 def test_a_tool_that_paused_for_approval_has_not_run(framework):
     paused = tool(1, result=None)
     if framework == "langgraph":
         paused |= failed("(Interrupt(value='Sure?', id='1'),)")
+    elif framework == "openinference":
+        paused |= raised("langgraph.errors.GraphInterrupt")
     else:
         paused["attributes"]["pydantic_ai.tool.deferral.name"] = "ApprovalRequired"
     waiting = {"final_result": json.dumps({"calls": [], "approvals": [{"tool_name": "refund"}]})}

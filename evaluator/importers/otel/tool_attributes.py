@@ -5,7 +5,7 @@ from typing import Any
 
 from evaluator.importers.formats import langchain
 from evaluator.importers.otel.exports import Span, first_text, first_value
-from evaluator.importers.otel.failures import is_pause
+from evaluator.importers.otel.failures import is_paused, unflagged_exception
 from evaluator.importers.otel.model_attributes import ADK, INPUT_KEYS, OUTPUT_KEYS, Attributes, messages_at
 from evaluator.importers.otel.parts import describe_unread
 from evaluator.importers.otel.reprs import is_printed, parse_printed
@@ -17,7 +17,6 @@ from evaluator.trace.result_values import parse_result_value
 
 TOOL_NAME_KEYS = ("gen_ai.tool.name", "tool.name", "mcp.tool.name", "ai.toolCall.name")
 _CALL_ID_KEYS = ("gen_ai.tool.call.id", "tool_call.id", "tool.id", "ai.toolCall.id")
-_DEFERRAL_KEY = "pydantic_ai.tool.deferral.name"
 _ARGUMENT_KEYS = (
     "gen_ai.tool.call.arguments",
     ADK + "tool_call_args",
@@ -51,7 +50,7 @@ def fill_tool_step(step: SpanStep, span: Span, attributes: Attributes) -> None:
     """Fill in the step of a tool. Raises UnreadableLog."""
     step.name = _tool_name(span, attributes)
     step.call_id = first_text(attributes, *_CALL_ID_KEYS)
-    step.paused = _DEFERRAL_KEY in attributes or is_pause(span.error)
+    step.paused = is_paused(span)
     arguments, result = _raw_arguments_and_result(span, attributes)
     if tool_message := _langchain_tool_message(result):
         result = tool_message["content"]
@@ -63,6 +62,8 @@ def fill_tool_step(step: SpanStep, span: Span, attributes: Attributes) -> None:
     step.result = result_text(result)
     if step.result is None and (outputs := messages_at(attributes, OUTPUT_KEYS, "tool")):
         step.result = outputs[0].text
+    if not step.result and step.error is None:
+        step.error = unflagged_exception(span)
     if not step.arguments:
         step.unread += _unknown_attributes(attributes, _POSSIBLE_ARGUMENT_KEY, _ARGUMENT_KEYS)
     if step.result is None:
