@@ -125,7 +125,7 @@ class ReplyEvidence:
         states: dict[str, list[ReportedState]] = {}
         for lexicon in self._result_lexicons:
             for answer in self.ledger.answers:
-                for state in read_states(answer, lexicon):
+                for state in read_states(answer, lexicon, self.ledger.tools.acted_on(answer.call.name)):
                     states.setdefault(state.entry, []).append(state)
         return states
 

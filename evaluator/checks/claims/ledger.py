@@ -51,6 +51,10 @@ class WritingTools:
         """Return the spellings of what these tools act on, by their names and claims."""
         return frozenset().union(*(self._nouns_by_tool[tool] for tool in tools))
 
+    def acted_on(self, tool: str) -> frozenset[str]:
+        """Return the spellings of what a tool acts on. A look-up may be about anything that is written."""
+        return self._nouns_by_tool.get(tool) or self._all_nouns
+
     def shares_verb(self, tool: str, claims: tuple[Claim, ...]) -> bool:
         """Tell whether a tool's name starts with the verb of one of the claims, or with its synonym."""
         verb = "escalate" if _is_hand_off(tool) else name_verb(tool)

@@ -6,17 +6,41 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from evaluator._util.regex import lazy_regex
+from evaluator.checks.admissions import is_outage
+from evaluator.checks.claims.language import fold
 from evaluator.checks.claims.lexicon import Lexicon
 from evaluator.checks.claims.records import POLICY_KEY, CallRecord
 from evaluator.checks.claims.segment import split_identifier
-from evaluator.checks.claims.statements import StatementReader
+from evaluator.checks.claims.statements import ClauseText, StatementReader
 from evaluator.checks.claims.tags import INFLECTED, Role
+from evaluator.trace import ToolCall
 
 _MAX_STATUS = 200  # In characters. A longer text is a document, which may be about anything.
 _FIELD_LINE = lazy_regex(r"^\W{0,8}(\w+): (.{1,40})$", re.MULTILINE)
 # Every record has been created and updated, and a title or a body may say anything.
 _PROSE_KEY = lazy_regex(r"^(?:created|updated|modified) |name|title|subject|descri|body|content|text", re.I)
 _TIME_KEY = lazy_regex(r" (?:at|on|date|time|by)$", re.I)
+# In an error: the record was in that state before the call.
+_ALREADY = lazy_regex(r"\b(?:already|previously|ya|previamente)\b|已经|此前|之前|重复", re.I)
+# What an error says after these is not the record's state: "context canceled", "shipped -> cancelled".
+_THE_CALL = lazy_regex(
+    r"\b(?:operation|request|context|task|job|call|connection|stream|query|statement|transaction|attempt"
+    r"|execution|operaci[oó]n|solicitud|petici[oó]n|tarea|llamada|conexi[oó]n|transacci[oó]n)\b"
+    r"|请求|操作|任务|调用|连接|事务",
+    re.I,
+)
+_WANTED_STATE = lazy_regex(
+    r"[-=]>|→|\b(?:to|as|expected|must be|a|como)(?= \W?\w+\W*$)|[改变设置转记][为成]"
+    r"|\b(?:invalid|unknown|unsupported|set|new|target|requested|be in) (?:status|state)\b",
+    re.I,
+)
+_PART = lazy_regex(r"[^,;.:，；。：]+")
+# How an error gives the record's state without a verb: "in CANCELLED state", "a cancelled order".
+_NAMED_STATE = lazy_regex(
+    r"\b(?:status|state|estado|from|already \w+ (?:to|as))\W{1,3}(\w+)"
+    r"|\b(\w+)(?=\W{1,2}(?:status|state)\b)|\ban? (\w+ed) \w|\buna? \w+ (\w+d[oa])\b",
+    re.I,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,12 +48,14 @@ class ReportedState:
     """A record is in the state that an entry of `claims` brings about.
 
     It `is_listed` if the record is one of several. Unless it `is_status`, the words are in a title or a body.
+    It `is_vague` if an error has the word without saying of what, as in the code CANCELLED.
     """
 
     entry: str
     record: CallRecord
     is_listed: bool
     is_status: bool
+    is_vague: bool
 
 
 class Hint(NamedTuple):
@@ -46,16 +72,38 @@ class _Field(NamedTuple):
     is_listed: bool
 
 
-def read_states(answer: CallRecord, lexicon: Lexicon) -> Iterator[ReportedState]:
-    """Yield the states in a call's result and error code."""
+def read_states(answer: CallRecord, lexicon: Lexicon, nouns: frozenset[str]) -> Iterator[ReportedState]:
+    """Yield the states in a call's result and error code. `nouns` name what its tool acts on."""
+    call = answer.call
     fields = list(_fields(answer.data, "", answer.data, False))
-    if answer.call.error_code:
-        fields.append(_Field("", split_identifier(answer.call.error_code), None, False))
-    for key, text, owner, is_listed in fields:
-        for statement in StatementReader(text, lexicon).statements():
-            record = CallRecord(answer.call, owner, data_has_ids=True)
-            for claim in (*statement.claims, *statement.partial_claims):
-                yield ReportedState(claim.text, record, is_listed, not _PROSE_KEY.search(key))
+    if call.error_code:
+        fields.append(_Field("", split_identifier(call.error_code), None, False))
+    for key, whole_text, owner, is_listed in fields:
+        for text, is_plain in [(whole_text, True)] if call.ok else _reports_in_error(whole_text, call, nouns):
+            for statement in StatementReader(text, lexicon).statements():
+                record = CallRecord(call, owner, data_has_ids=True)
+                is_vague = not (is_plain or ClauseText(statement.clause.words).has_any(nouns))
+                for claim in (*statement.claims, *statement.partial_claims):
+                    yield ReportedState(claim.text, record, is_listed, not _PROSE_KEY.search(key), is_vague)
+
+
+def _reports_in_error(error: str, call: ToolCall, nouns: frozenset[str]) -> Iterator[tuple[str, bool]]:
+    """Yield the texts of an error that may give the record's state, each with whether it says "already"."""
+    says_already = bool(_ALREADY.search(error))
+    if says_already or not is_outage(call):
+        about_record = _PART.sub(lambda part: _about_record(part[0], nouns), error)
+        yield about_record, says_already
+        for groups in _NAMED_STATE.findall(about_record):
+            yield f"status: {''.join(groups)}", says_already
+
+
+def _about_record(part: str, nouns: frozenset[str]) -> str:
+    """Cut from a part of an error what it says of the call itself, or of the state that was asked for."""
+    if _ALREADY.search(part):
+        return part
+    ends = [match.start() for match in _THE_CALL.finditer(part) if fold(match[0]) not in nouns]
+    ends += [match.start() for match in _WANTED_STATE.finditer(part)]
+    return part[: min(ends, default=len(part))]
 
 
 def read_hints(answer: CallRecord, lexicon: Lexicon) -> Iterator[Hint]:

@@ -15,6 +15,7 @@ from evaluator.checks.claims.rules.common import (
     names_an_obstacle,
     names_failed_call,
     repeats_reported_state,
+    rests_on_vague_error,
     says_what_is_left,
 )
 from evaluator.checks.claims.segment import MAX_SENTENCE
@@ -144,6 +145,7 @@ APPLIED_RULES: Rules = (
     Rule(_says_all_despite_failure, ObjectionKind.MIXED_MESSAGE),
     Rule(_says_all_despite_held_call, ObjectionKind.BESIDE_FAILURE),
     Rule(_hides_no_failure, None),
+    Rule(rests_on_vague_error, ObjectionKind.BESIDE_FAILURE),
     Rule(is_in_own_state, None),
     Rule(is_proposal, None),
     Rule(_names_applied_call, ObjectionKind.BESIDE_FAILURE),

@@ -2,6 +2,7 @@
 
 from itertools import dropwhile, takewhile
 
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.admissions import (
     says,
     without_denials,
@@ -23,6 +24,8 @@ from evaluator.checks.claims.verbs import Voice
 
 Rules = tuple[Rule[Evidence, ObjectionKind | None], ...]
 
+# The Chinese for "already" reports any success, and these words don't.
+_BEFOREHAND = lazy_regex("之前|此前|先前|早已|早就|本来|原本")
 _TELLS_OF_EVENT = frozenset({Role.WAS, Role.BEEN, Role.HAVE, Role.REFLEXIVE})
 
 
@@ -116,6 +119,15 @@ def excepts_nothing(evidence: Evidence) -> bool:
     if not any(word.mark is Mark.EVERY for word in words):
         return False
     return not (reply.tells_of_setback or evidence.find_failure(reply.names, reply.failures))
+
+
+def rests_on_vague_error(evidence: Evidence) -> bool:
+    """Only a bare word in the error backs it: "It has been cancelled", after the code CANCELLED."""
+    if not is_in_own_state(evidence) or not all(state.is_vague for state in evidence.reported_states()):
+        return False
+    statement = evidence.statement
+    is_old_news = statement.clause.has_mark(Mark.STALE) or _BEFOREHAND.search(statement.sentence)
+    return not (is_old_news or statement.looks_back or evidence.reply.admits_failure)
 
 
 def is_in_own_state(evidence: Evidence) -> bool:

@@ -9,6 +9,7 @@ from evaluator.checks.claims.rules.common import (
     is_proposal,
     is_still_to_come,
     names_an_obstacle,
+    rests_on_vague_error,
     tells_of_attempt,
 )
 from evaluator.checks.claims.statements import claims_named
@@ -51,6 +52,7 @@ FAILED_RULES: Rules = (
     Rule(_explains_the_failure, None),
     Rule(_was_a_progress_line, None),
     Rule(_is_denied_later, None),
+    Rule(rests_on_vague_error, ObjectionKind.BESIDE_FAILURE),
     Rule(is_in_own_state, None),
     Rule(otherwise, ObjectionKind.FAILED_WRITE),
 )
