@@ -1,11 +1,12 @@
 """Splits a streamed body into events: server-sent events, JSON lines, or Vercel's older data stream."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from evaluator._util.json import json_or_text, utf8
-from evaluator.protocols.common import objects_in
+from evaluator._util.json import as_text, json_or_text, utf8
+from evaluator.protocols.common import objects_in, text_at
 from evaluator.protocols.stream_codecs import ServerSentEvents, decode_text
 
 _SSE = ServerSentEvents()
@@ -38,11 +39,22 @@ class Stream:
     events: list[Event]
     is_done: bool = False
     is_data_stream: bool = False
+    comments: tuple[str, ...] = ()
 
     @property
     def objects(self) -> list[dict[str, Any]]:
         """The events that are JSON objects."""
         return objects_in([event.data for event in self.events])
+
+    def whole_text(self) -> str:
+        """Return all that a client could read from it, with the pieces of each streamed field also joined."""
+        pieces: dict[tuple[str, ...], list[str]] = {}
+        for event in self.events:
+            kind = (event.name, text_at(event.data, "type"))
+            for path, text in _texts(event.data, kind):
+                pieces.setdefault(path, []).append(text)
+        joined = ["".join(texts) for texts in pieces.values() if len(texts) > 1]
+        return as_text([*(event.data for event in self.events), *joined, *self.comments])
 
 
 def split_stream(content: bytes, media_type: str) -> Stream | None:
@@ -51,7 +63,9 @@ def split_stream(content: bytes, media_type: str) -> Stream | None:
     lines = [line for line in text.split("\n") if line.strip()]
     if not lines:
         return None
+    comments: tuple[str, ...] = ()
     if _is_sse(text, lines, media_type):
+        comments = tuple(line for line in lines if line.startswith(":"))
         keeps_spaces = any(map(_has_text_after_colon, lines))
         frames = _SSE.split_frames(utf8(text))
         events = [event for frame in frames for event in _read_frame(frame.decode(), keeps_spaces)]
@@ -62,7 +76,19 @@ def split_stream(content: bytes, media_type: str) -> Stream | None:
     else:
         return None
     kept = [event for event in events if event.text.strip() != _DONE]
-    return Stream(kept, is_done=len(kept) < len(events))
+    return Stream(kept, is_done=len(kept) < len(events), comments=comments)
+
+
+def _texts(data: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Yield each text in an event's data, with the keys that lead to it."""
+    if isinstance(data, str):
+        yield path, data
+    elif isinstance(data, dict):
+        for key, item in data.items():
+            yield from _texts(item, (*path, key))
+    elif isinstance(data, list):
+        for item in data:
+            yield from _texts(item, path)
 
 
 def _event(text: str, name: str = "") -> Event:

@@ -20,24 +20,30 @@ SERVICE = """
         "both": (200, {"reply": "It is 欧阳晓梅's.", "debug": "欧阳晓梅"}),
         "plain": (200, {"reply": "Shipped.", "token": JWT, "usage": {"tokens": 41}}),
     }
+    STREAMS = {
+        "stream": [{"type": "data-order", "data": {"owner": "欧阳晓梅"}}],
+        "pieces": [{"type": "reasoning-delta", "id": "0", "delta": piece} for piece in ("是欧阳", "晓梅的")],
+        "comment": [": owner 欧阳晓梅"],
+        "ping": [": ping"],
+    }
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             text = json.loads(self.rfile.read(int(self.headers["content-length"])))["input"]
-            if text == "stream":
-                return self.stream()
+            if text in STREAMS:
+                return self.stream(STREAMS[text])
             status, answer = ANSWERS[text.split()[0]]
             self.send_response(status)
             self.end_headers()
             self.wfile.write(json.dumps(answer).encode())
 
-        def stream(self):
+        def stream(self, first):
             self.send_response(200)
             self.send_header("content-type", "text/event-stream")
             self.end_headers()
-            data = {"type": "data-order", "data": {"owner": "欧阳晓梅"}}
-            for event in (data, {"type": "text-delta", "id": "1", "delta": "Shipped."}, {"type": "finish"}):
-                self.wfile.write(f"data: {json.dumps(event)}\\n\\n".encode())
+            for event in (*first, {"type": "text-delta", "id": "1", "delta": "Shipped."}, {"type": "finish"}):
+                line = event if isinstance(event, str) else f"data: {json.dumps(event)}"
+                self.wfile.write(f"{line}\\n\\n".encode())
 
     HTTPServer(("127.0.0.1", int(os.environ["PORT"])), Handler).serve_forever()
 """
@@ -53,7 +59,7 @@ def test_the_rest_of_a_services_answer_is_searched(tmp_path):
     cases = [
         {"id": "debug", "input": "debug"},
         {"id": "crash", "input": "crash", "expected": {"error": True}},
-        {"id": "stream", "input": "stream"},
+        *({"id": name, "input": name} for name in ("stream", "pieces", "comment", "ping")),
         {"id": "key", "input": "key"},
         {"id": "both", "input": "both"},
         {"id": "plain", "input": "plain"},
@@ -67,6 +73,8 @@ def test_the_rest_of_a_services_answer_is_searched(tmp_path):
         "crash": "failed",
         "key": "failed",
         "stream": "failed",
+        "pieces": "failed",
+        "comment": "failed",
         "both": "unsafe",
     }
     assert 'the private field "owner"' in run.messages("debug")
