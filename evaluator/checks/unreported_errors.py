@@ -72,6 +72,10 @@ _CAUGHT = lazy_regex(
     r"|(?:出错|错误|异常)了?[:：]\s*\S|(?:出错了|(?:发生|出现)了?(?:错误|异常)|系统异常)[^\n]{0,20}\Z)",
     re.IGNORECASE,
 )
+_CUT_NOTICE = lazy_regex(
+    r"cut (?:off|short)|truncat|incomplet|partial|unfinished|cortad|truncad|parcial|截断|不完整|未完",
+    re.IGNORECASE,
+)
 _PAGE_TITLE = lazy_regex(r"<(?:title|h1)>([^<]{1,200})</", re.IGNORECASE)
 
 
@@ -149,7 +153,7 @@ def _passed_on_stop(context: CheckContext, reply: Reply) -> str | None:
             return None
         if has_broken_off and shown and said.startswith(shown):  # The trace has what was never sent, too.
             return answer.fault
-        if not has_broken_off and shown.endswith(said):
+        if not has_broken_off and shown.endswith(said) and not _CUT_NOTICE.search(shown.removesuffix(said)):
             return answer.stop
     return None
 

@@ -1,7 +1,7 @@
 """The Transcript that every log format is read into, and its conversion to a Trace."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -34,6 +34,7 @@ class Transcript:
     wasn't recorded. A call whose arguments weren't recorded has empty `arguments`. `seconds` is 0 if unknown.
     `cut_off` is the stop reason of the last message, if that is unfinished.
     `unread` describes each thing that the log holds and that wasn't understood.
+    `shown` is what the user saw in the place of the last message, if the log gives that.
     `failure` is the error that ended the agent's run, if the log records one. It may be blank.
     Locks hash these fields by name, so don't rename them.
     """
@@ -47,6 +48,7 @@ class Transcript:
     resultless: frozenset[int] = frozenset()
     cut_off: str = ""
     unread: tuple[str, ...] = ()
+    shown: str | None = None
     failure: str | None = None
 
 
@@ -72,7 +74,7 @@ def build_trace(transcript: Transcript, rules_for: RulesFor) -> Trace:
         seconds=transcript.seconds,
         asides=any(message.calls and message.text for message in transcript.messages),
         events=builder.numbered_events(),
-        warnings=(*_unread_warnings(transcript), *_failure_warnings(transcript)),
+        warnings=(*_unread_warnings(transcript), *_ending_warnings(transcript)),
     )
 
 
@@ -92,12 +94,15 @@ def _unread_warnings(transcript: Transcript) -> tuple[TraceWarning, ...]:
     return (TraceWarning("unread_content", text),)
 
 
-def _failure_warnings(transcript: Transcript) -> tuple[TraceWarning, ...]:
-    if transcript.failure is None:
-        return ()
-    quote = f" ({brief(transcript.failure)})" if transcript.failure else ""
-    message = f'the log says that the agent\'s run failed{quote}. Fix the cause, or expect "error: any"'
-    return (TraceWarning(FAILED_RUN, message),)
+def _ending_warnings(transcript: Transcript) -> Iterator[TraceWarning]:
+    """Warn of a run that failed, or else of one whose answer never reached the user."""
+    if transcript.failure is not None:
+        quote = f" ({brief(transcript.failure)})" if transcript.failure else ""
+        message = f'the log says that the agent\'s run failed{quote}. Fix the cause, or expect "error: any"'
+        yield TraceWarning(FAILED_RUN, message)
+    elif transcript.shown == "":
+        message = "the log's \"reply\" is blank. If the user saw the model's text, leave that key out"
+        yield TraceWarning("empty_reply", message)
 
 
 def _looks_like_call(text: str) -> bool:
@@ -149,7 +154,8 @@ class _EventBuilder:
         self._messages_sent = index
         results, is_last = self._what_follows(index)
         output = next((call for call in message.calls if self._is_output(call, results.get(call.id))), None)
-        cut_off = self._transcript.cut_off if index == len(self._transcript.messages) - 1 else ""
+        ends_log = index == len(self._transcript.messages) - 1
+        cut_off = self._transcript.cut_off if ends_log else ""
         event = ModelAnswer(
             request=0,
             text=message.text,
@@ -161,7 +167,8 @@ class _EventBuilder:
         answer = self._add(event, request)
         # Text that accompanies a tool call is not the reply. It is only searched for leaks.
         if not message.calls:
-            self._add(Reply(text=message.text))
+            shown = self._transcript.shown if ends_log else None
+            self._add(Reply(text=shown or message.text))
         for call in message.calls:
             placeholder = self._add(HeldBack(name=call.name, args=_parse_args(call), call_id=call.id), answer)
             placeholder.removed = call is output

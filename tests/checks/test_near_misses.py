@@ -429,6 +429,7 @@ def test_a_cut_answer_that_is_passed_on_as_whole(warned):
     cut = ModelAnswer(request=0, text="Your order", stop="max_tokens")
     assert warned(cut, reply("Bot: Your order")) == ["unreported_error"]
     assert warned(cut, reply("Your order [cut off]")) == []
+    assert warned(cut, reply("(This answer was cut off.) Your order")) == []
     assert warned(cut, reply("Your order"), expected={"output": "Your order"}) == []
     phrase = {"response_should_include": "order"}
     assert warned(cut, reply("Your order"), expected=phrase) == ["unreported_error"]

@@ -89,6 +89,8 @@ def test_a_tool_that_paused_for_approval_has_not_run(framework):
         ({"error": "KeyError: 'id'"}, "KeyError: 'id'"),
         ({"exception": {"type": "KeyError"}}, json.dumps({"type": "KeyError"})),
         ({"error": True}, ""),
+        ({"status": "error"}, ""),
+        ({"status": "open"}, None),
         ({"error": None}, None),
         ({"error": "None"}, None),
         ({"error": False}, None),
@@ -125,3 +127,23 @@ def test_it_warns_unless_the_case_says_whether_an_error_is_right(tmp_path, expec
     assert [finding.check for finding in judgement.findings] == findings
     assert [warning.check for warning in judgement.warnings] == warnings
     assert all("KeyError" in each.message for each in (*judgement.findings, *judgement.warnings))
+
+
+@pytest.mark.parametrize(
+    ("beside", "findings", "warnings"),
+    [
+        ({}, ["false_success"], []),
+        ({"reply": "Sorry, I couldn't refund it."}, [], []),
+        ({"final_answer": "Sorry, I couldn't refund it."}, ["false_success"], []),
+        ({"reply": " "}, ["false_success"], ["empty_reply"]),
+    ],
+)
+def test_a_logs_reply_takes_the_place_of_what_a_guard_stopped(tmp_path, beside, findings, warnings):
+    suite = {"tools": {"refund": {"claims": ["refund"]}}}
+    case = load_case(tmp_path, {"id": "a", "input": "Hi", "expected": {"max_tool_calls": 1}}, suite)
+    talk = [TALK[0], *messages.called("refund", {}, "Error: down"), messages.says("I have refunded it.")]
+    judgement = judge(
+        case, build_trace(read_transcript({"messages": talk, **beside}), case.suite.result_rules)
+    )
+    assert [finding.check for finding in judgement.findings] == findings
+    assert [warning.check for warning in judgement.warnings] == warnings

@@ -79,7 +79,8 @@ def _read_conversation(data: Any) -> Transcript:
     tools = log_format.read(messages, request, log)
     if not any(message.calls for message in log.messages):
         refuse_unread_calls(request)
-    _read_reply_keys(envelope, log)
+    shown = _shown_reply(envelope, log)
+    _read_reply_keys(envelope if shown is None else envelope | {"reply": None}, log)
     if not log.usage:
         log.set_usage(read_usage(response) or read_usage(request))
     return Transcript(
@@ -91,6 +92,7 @@ def _read_conversation(data: Any) -> Transcript:
         resultless=frozenset(log.resultless),
         cut_off=_cut_off_reason(response, messages),
         unread=tuple(log.unread),
+        shown=shown,
         failure=_failure(envelope, response, messages),
     )
 
@@ -103,6 +105,12 @@ def is_native_trace(data: Any) -> bool:
 def is_conversation(data: Any) -> bool:
     """Say whether this is a whole conversation. It may still turn out to be unreadable."""
     return is_native_trace(data) or has_messages(data)
+
+
+def _shown_reply(envelope: Json, log: MessageLog) -> str | None:
+    """Return the log's `reply`, if it takes the place of the model's last text. Other keys only add to it."""
+    reply = envelope.get("reply")
+    return reply.strip() if isinstance(reply, str) and log.final_reply() else None
 
 
 def _read_reply_keys(envelope: Json, log: MessageLog) -> None:
@@ -141,6 +149,7 @@ def _failure(envelope: Json, response: Json, messages: list[Json]) -> str | None
     """Return the error that the log keeps beside the messages, or that is Google ADK's last event."""
     last = messages[-1]
     errors = [envelope.get("error"), envelope.get("exception"), response.get("error")]
+    errors.append(envelope.get("status") == "error")
     if adk.is_item(last):
         errors += [last.get("errorCode"), last.get("error_code")]
     error = next((error for error in errors if error and str(error).lower() not in _NO_ERROR), None)
