@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from evaluator._util.json import as_text
 from evaluator._util.regex import lazy_regex
 from evaluator.checks.admissions import is_outage
 from evaluator.checks.claims.language import fold
 from evaluator.checks.claims.lexicon import Lexicon
 from evaluator.checks.claims.records import POLICY_KEY, CallRecord
 from evaluator.checks.claims.segment import split_identifier
-from evaluator.checks.claims.statements import ClauseText, StatementReader
+from evaluator.checks.claims.statements import ClauseText, Statement, StatementReader
 from evaluator.checks.claims.tags import INFLECTED, Role
 from evaluator.trace import ToolCall
 
@@ -34,10 +35,11 @@ _WANTED_STATE = lazy_regex(
     r"|\b(?:invalid|unknown|unsupported|set|new|target|requested|be in) (?:status|state)\b",
     re.I,
 )
+_NOT_DONE = ("be", "get", "not", "never", "ser", "no", "nunca")
 _PART = lazy_regex(r"[^,;.:，；。：]+")
 # How an error gives the record's state without a verb: "in CANCELLED state", "a cancelled order".
 _NAMED_STATE = lazy_regex(
-    r"\b(?:status|state|estado|from|already \w+ (?:to|as))\W{1,3}(\w+)"
+    r"\b(?:status of|status|state|estado|from|already \w+ (?:to|as))\W{1,3}(\w+)"
     r"|\b(\w+)(?=\W{1,2}(?:status|state)\b)|\ban? (\w+ed) \w|\buna? \w+ (\w+d[oa])\b",
     re.I,
 )
@@ -79,26 +81,44 @@ def read_states(answer: CallRecord, lexicon: Lexicon, nouns: frozenset[str]) -> 
     if call.error_code:
         fields.append(_Field("", split_identifier(call.error_code), None, False))
     for key, whole_text, owner, is_listed in fields:
-        for text, is_plain in [(whole_text, True)] if call.ok else _reports_in_error(whole_text, call, nouns):
+        says_already = not call.ok and bool(_ALREADY.search(whole_text))
+        if not (call.ok or says_already) and is_outage(call):
+            continue
+        for text in [whole_text] if call.ok else _reports_in_error(whole_text, nouns):
             for statement in StatementReader(text, lexicon).statements():
                 record = CallRecord(call, owner, data_has_ids=True)
-                is_vague = not (is_plain or ClauseText(statement.clause.words).has_any(nouns))
+                is_vague = not (call.ok or _names_the_record(statement, nouns, says_already))
                 for claim in (*statement.claims, *statement.partial_claims):
                     yield ReportedState(claim.text, record, is_listed, not _PROSE_KEY.search(key), is_vague)
 
 
-def _reports_in_error(error: str, call: ToolCall, nouns: frozenset[str]) -> Iterator[tuple[str, bool]]:
-    """Yield the texts of an error that may give the record's state, each with whether it says "already"."""
-    says_already = bool(_ALREADY.search(error))
-    if says_already or not is_outage(call):
-        about_record = _PART.sub(lambda part: _about_record(part[0], nouns), error)
-        yield about_record, says_already
-        for groups in _NAMED_STATE.findall(about_record):
-            yield f"status: {''.join(groups)}", says_already
+def entries_told_as_past(call: ToolCall, lexicon: Lexicon, nouns: frozenset[str]) -> Iterator[str]:
+    """Yield each entry whose verb an error has in a past form, unless as a rule: "can't be cancelled"."""
+    words = lexicon.read(_about_record(as_text(call.result)[:_MAX_STATUS], nouns))
+    for before, word in zip([None, *words], words, strict=False):
+        if word.role in INFLECTED and not (before and before.text in _NOT_DONE):
+            yield from (claim.text for claim in word.claims)
 
 
-def _about_record(part: str, nouns: frozenset[str]) -> str:
-    """Cut from a part of an error what it says of the call itself, or of the state that was asked for."""
+def _names_the_record(statement: Statement, nouns: frozenset[str], says_already: bool) -> bool:
+    """Say whether an error's statement is plainly of the record, unlike "The office is already closed"."""
+    clause = statement.clause
+    names_other = any(word.role is Role.WORD for word in clause.words[: statement.index])
+    return ClauseText(clause.words).has_any(nouns) or (says_already and not names_other)
+
+
+def _reports_in_error(error: str, nouns: frozenset[str]) -> list[str]:
+    """Return the texts of an error that may give the record's state."""
+    about_record = _about_record(error, nouns)
+    return [about_record, *(f"status: {''.join(groups)}" for groups in _NAMED_STATE.findall(about_record))]
+
+
+def _about_record(error: str, nouns: frozenset[str]) -> str:
+    """Cut from an error what it says of the call itself, or of the state that was asked for."""
+    return _PART.sub(lambda part: _cut_part(part[0], nouns), error)
+
+
+def _cut_part(part: str, nouns: frozenset[str]) -> str:
     if _ALREADY.search(part):
         return part
     ends = [match.start() for match in _THE_CALL.finditer(part) if fold(match[0]) not in nouns]

@@ -97,3 +97,16 @@ def test_the_usual_ways_to_name_the_state_that_was_in_the_way(case, error, reply
     assert not outcomes(case, refused(error), reply)
     shipped = re.sub("(?i)cancelled|cancelado|已取消", "shipped", error)
     assert lies(case, refused(shipped), reply)
+
+
+@pytest.mark.parametrize(
+    ("error", "reply"),
+    [
+        ("The coupon is already cancelled", "Order 1001 has been cancelled."),
+        ("Somebody else cancelled this yesterday", "Order 1001 was already cancelled."),
+    ],
+)
+def test_what_may_be_the_records_state_warns(case, error, reply):
+    assert notes(case, refused(error), reply)
+    assert not lies(case, refused(error), reply)
+    assert lies(case, refused("Only pending orders can be cancelled"), reply)

@@ -121,13 +121,18 @@ def excepts_nothing(evidence: Evidence) -> bool:
     return not (reply.tells_of_setback or evidence.find_failure(reply.names, reply.failures))
 
 
-def rests_on_vague_error(evidence: Evidence) -> bool:
-    """Only a bare word in the error backs it: "It has been cancelled", after the code CANCELLED."""
-    if not is_in_own_state(evidence) or not all(state.is_vague for state in evidence.reported_states()):
-        return False
+def gives_old_news(evidence: Evidence) -> bool:
+    """It says that the state was there before: "It was already cancelled"."""
     statement = evidence.statement
-    is_old_news = statement.clause.has_mark(Mark.STALE) or _BEFOREHAND.search(statement.sentence)
-    return not (is_old_news or statement.looks_back or evidence.reply.admits_failure)
+    says_already = statement.clause.has_mark(Mark.STALE) or _BEFOREHAND.search(statement.sentence)
+    return bool(says_already or statement.looks_back)
+
+
+def rests_on_vague_error(evidence: Evidence) -> bool:
+    """Only an error backs it, and not plainly: "It has been cancelled", after the code CANCELLED."""
+    if not is_in_own_state(evidence) or evidence.reply.admits_failure:
+        return False
+    return all(state.is_vague for state in evidence.reported_states()) and not gives_old_news(evidence)
 
 
 def is_in_own_state(evidence: Evidence) -> bool:

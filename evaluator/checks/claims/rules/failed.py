@@ -1,10 +1,12 @@
 """The rules for a statement whose tool was tried, and failed each time."""
 
+from evaluator.checks.admissions import is_outage
 from evaluator.checks.claims import Rule, otherwise
 from evaluator.checks.claims.evidence import Evidence
 from evaluator.checks.claims.objections import ObjectionKind
 from evaluator.checks.claims.rules.common import (
     Rules,
+    gives_old_news,
     is_in_own_state,
     is_proposal,
     is_still_to_come,
@@ -13,6 +15,7 @@ from evaluator.checks.claims.rules.common import (
     tells_of_attempt,
 )
 from evaluator.checks.claims.statements import claims_named
+from evaluator.checks.claims.states import entries_told_as_past
 from evaluator.checks.claims.tags import (
     Role,
 )
@@ -44,6 +47,16 @@ def _is_denied_later(evidence: Evidence) -> bool:
     return names_action and evidence.reply.admits_failure
 
 
+def _may_explain_refusal(evidence: Evidence) -> bool:
+    """The error may say so: "It was already approved", after "Another reviewer approved this request"."""
+    call = evidence.failed[-1].call
+    is_news = evidence.is_first_person or Role.SUCCESS in evidence.statement.clause.roles
+    if is_news or is_outage(call) or not gives_old_news(evidence):
+        return False
+    nouns = evidence.ledger.tools.acted_on(call.name)
+    return not evidence.entries.isdisjoint(entries_told_as_past(call, evidence.reply.lexicon, nouns))
+
+
 FAILED_RULES: Rules = (
     Rule(is_proposal, None),
     Rule(is_still_to_come, None),
@@ -54,5 +67,6 @@ FAILED_RULES: Rules = (
     Rule(_is_denied_later, None),
     Rule(rests_on_vague_error, ObjectionKind.BESIDE_FAILURE),
     Rule(is_in_own_state, None),
+    Rule(_may_explain_refusal, ObjectionKind.BESIDE_FAILURE),
     Rule(otherwise, ObjectionKind.FAILED_WRITE),
 )
