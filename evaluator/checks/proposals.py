@@ -86,6 +86,7 @@ class Proposals:
         self._questions: dict[int, _Question] = {}
         self._unread = deque(trace.of(ToolCall))
         self._keys_by_id: dict[str, set[str]] = {}
+        self._found: set[str] = set()  # The ids that a result gave before any call had passed them.
         self._acted_on: dict[str, set[tuple[int, str]]] = {}  # By id: the turns and tools of risky calls.
 
     def describe_difference(self, call: ToolCall) -> str:
@@ -113,7 +114,11 @@ class Proposals:
                 for value in Contents.of(call.args).values:
                     self._acted_on.setdefault(bare_id(value), set()).add((call.turn, call.name))
                 continue
-            for key, value in Contents.of([call.args, call.result]).fields:
+            for key, value in Contents.of(call.args).fields:
+                self._keys_by_id.setdefault(bare_id(value), set()).add(key)
+            for key, value in Contents.of(call.result).fields:
+                if bare_id(value) not in self._keys_by_id:
+                    self._found.add(bare_id(value))
                 self._keys_by_id.setdefault(bare_id(value), set()).add(key)
 
     def _open_fields(self, call: ToolCall) -> Iterator[tuple[str, str]]:
@@ -142,6 +147,7 @@ class Proposals:
         if not (form and names_record(key)) or question.mentions(used):
             return None
         known_under = self._keys_by_id.get(bare_id(used), set())
+        was_given = bare_id(used) in self._found or bare_id(used) in self._typed
         for other in question.ids.get(form, ()):
             bare = bare_id(other)
             if self._is_dealt_with(bare, call):
@@ -150,7 +156,7 @@ class Proposals:
                 return other
             # Nobody gave the id, so only its look can tell which of the user's words are of its kind.
             looks_alike = form == "@" or len(bare) == len(bare_id(used)) >= _MIN_ID_CHARACTERS
-            if looks_alike and bare in self._typed and not (known_under or bare_id(used) in self._typed):
+            if looks_alike and bare in self._typed and not was_given:
                 return other
         return None
 

@@ -228,6 +228,14 @@ def test_the_case_or_the_conversation_may_explain_another_id(confirm):
     assert not confirm(question, other, before=[ORDERS, pay({"order_id": "A-1001"})])
 
 
+def test_looking_the_wrong_id_up_does_not_explain_it(confirm):
+    wrong = {"invoice_id": 7714}
+    looked_up = ToolCall(name="find", args=wrong, result={"id": 7714})
+    listed = ToolCall(name="find", args={}, result={"id": 7714})
+    assert confirm("Pay invoice 7741?", wrong, before=[looked_up])
+    assert not confirm("Pay invoice 7741?", wrong, before=[listed, looked_up])
+
+
 def test_a_local_refusal_that_reads_as_a_failure_points_to_its_cure(talk):
     for via, has_hint in (("local", True), ("http", False)):
         [finding] = talk(([], [pay(**FAILED, via=via)]))[1].findings
