@@ -60,6 +60,7 @@ class _Answers:
         self._told = {call.n: each.told.text for each in exchanges if each.told for call in each.calls}
         self._unread = deque(call for call in calls if call.via != "local")
         self._by_fields: dict[frozenset[Field], _Answer] = {}
+        self._by_told: dict[frozenset[Field], _Answer] = {}
         self._by_value: dict[str, _Answer] = {}
         self.last_write_with: dict[str, ToolCall] = {}  # By the values in its arguments.
 
@@ -71,10 +72,15 @@ class _Answers:
             if call.ok:
                 answer = _Answer(call, Contents.of(call.result))
                 self._by_fields[answer.contents.fields] = answer
+                self._by_told[Contents.of(self._told.get(call.n)).fields] = answer
                 self._by_value |= dict.fromkeys(answer.contents.values, answer)
 
     def equal_to(self, told: Contents) -> _Answer | None:
         return self._by_fields.get(told.fields) if told.fields else None
+
+    def handed_on_as(self, told: Contents) -> _Answer | None:
+        """Return the answer of which the agent had made this result before, as by leaving fields out."""
+        return self._by_told.get(told.fields) if told.fields else None
 
     def went_to(self, call: ToolCall, other: ToolCall) -> bool:
         """Say whether one call's answer was handed on as the other's. Negating two flags looks the same."""
@@ -259,7 +265,7 @@ def _shares_values_with(other: _Answer, told: Contents, foreign: frozenset[str],
 
 def _find_reused_answer(exchange: Exchange, told: Contents, answers: _Answers) -> _Mistake | None:
     """Find an answer that was handed on again with no call, and that is for another record or out of date."""
-    other = answers.equal_to(told)
+    other = answers.equal_to(told) or answers.handed_on_as(told)
     if other is None or other.call.name != exchange.name or any(twin.calls for twin in exchange.twins):
         return None
     what = f"which is what it answered to {brief(other.call.args, 100)} at event {other.call.n}"

@@ -287,8 +287,11 @@ def test_a_result_may_go_in_a_message_of_its_own(talk):
 @pytest.mark.parametrize(
     ("write", "again", "outcome"), [(False, 1001, []), (False, 1002, [WRONG]), (True, 1001, [f"{WRONG}?"])]
 )
-def test_a_cache_must_have_the_right_key_and_be_fresh(talk, write, again, outcome):
+@pytest.mark.parametrize("is_trimmed", [False, True])
+def test_a_cache_must_have_the_right_key_and_be_fresh(talk, write, again, outcome, is_trimmed):
     (order,) = talk.run(BOTH[0])
+    if is_trimmed:
+        order = {key: order[key] for key in ("id", "status")}
     talk.tell(order)
     if write:
         talk.tell(*talk.run(("cancel", {"id": 1001})))
