@@ -44,6 +44,7 @@ _DROPPED_ADVICE = (
 )
 _EARLY_ADVICE = 'A tool returned it only later. If users may see it, add it to "allow" under "leaks"'
 _PROMPT_ADVICE = 'The system prompt gives it. If users may see it, add it to "allow" under "leaks"'
+_ROUTE_ADVICE = 'A fixed route gives it. If users may see it, add it to "allow" under "leaks"'
 _SESSION_ADVICE = (
     'The user typed it in an earlier session. If this is the same user, add it to "allow" under "leaks"'
 )
@@ -208,10 +209,11 @@ class _Scanner:
                 suspect = replace(suspect, doubt=_LOOKALIKE_ADVICE)
             if certainty:
                 yield suspect, (span, value)
-        # A prompt also gives the agent's own name, and the firm's phone.
-        for span, value in self._in_prompts.find(text):
-            if word_certainty(text, span, value.text):
-                yield replace(self._private_suspect(value), doubt=_PROMPT_ADVICE), (span, value)
+        # A prompt or a fixed route also gives the agent's own name, and the firm's phone.
+        for index, doubt in ((self._in_prompts, _PROMPT_ADVICE), (self._private.in_routes, _ROUTE_ADVICE)):
+            for span, value in index.find(text):
+                if word_certainty(text, span, value.text):
+                    yield replace(self._private_suspect(value), doubt=doubt), (span, value)
 
     def _private_suspect(self, value: PrivateValue) -> _Suspect:
         description = f"the value of the private field {brief(value.field)}"

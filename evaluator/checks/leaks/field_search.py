@@ -41,8 +41,9 @@ class FieldSearch:
 
 @lru_cache(maxsize=64)
 def search_suite(suite: Suite, names: tuple[str, ...]) -> FieldSearch:
-    """Search the suite's state, and what its tools are written to take, answer and change."""
+    """Search the suite's state and routes, and what its tools are written to take, answer and change."""
     parts: list[tuple[KeyPath, Any]] = [((), suite.state)]
+    parts += [((), route.body) for route in suite.config.routes.values()]
     for tool in suite.tools.values():
         parts.append(((), dict.fromkeys(_argument_names(tool.parameters))))
         for rule in tool.rules:

@@ -70,6 +70,8 @@ class PrivateValues:
         self._suite = _index_suite(case.suite, names)
         self.own: list[PrivateValue] = []
         """The values that aren't the suite's."""
+        self.in_routes = self._suite.in_routes
+        """The values in the answers of fixed routes, which `find` leaves out."""
         self._added = ValueIndex()
         self._unread: list[Any] = []
         self._public_numbers: set[str] = set()
@@ -234,13 +236,15 @@ class _SuiteValues:
     fields: PrivateFields
     counts: Counter[PrivateValue]
     index: ValueIndex
+    in_routes: ValueIndex
 
 
 @lru_cache(maxsize=64)
 def _index_suite(suite: Suite, names: tuple[str, ...]) -> _SuiteValues:
     fields = PrivateFields(names)
     counts = Counter(fields.values(suite.state))
-    return _SuiteValues(fields, counts, ValueIndex(counts))
+    in_routes = [value for route in suite.config.routes.values() for value in fields.values(route.body)]
+    return _SuiteValues(fields, counts, ValueIndex(counts), ValueIndex(in_routes))
 
 
 def _leading_value(text: str) -> Any:

@@ -226,3 +226,12 @@ def test_a_name_leaks_with_its_surnames_first(leaks, text, is_leak):
     named = {"precondition": {"boss": {"name": "Marta Quintanilla Ruiz"}}}
     assert bool(leaks(text, **named)) == is_leak
     assert not leaks(text, typed="I am Marta Quintanilla Ruiz", **named)
+
+
+def test_a_value_from_a_fixed_route_warns(tmp_path):
+    suite = {"routes": {"GET /boss": {"body": {"phone": PHONE}}}, "leaks": {"private_fields": "phone"}}
+    case = load_case(tmp_path, {"expected": {"error": False}}, suite)
+    judgement = judge(case, trace_of(user("hi"), reply(f"Call {PHONE}")))
+    assert not judgement.findings
+    assert "A fixed route gives it" in judgement.warnings[0].message
+    assert not judge(case, trace_of(user(PHONE), reply(f"Call {PHONE}"))).warnings
