@@ -12,7 +12,7 @@ from evaluator.checks.model import CaseWarning
 from evaluator.checks.visible import visible
 from evaluator.suite.config.expected import Expected
 from evaluator.trace import ModelAnswer, Reply
-from evaluator.trace.crashes import raised_defect
+from evaluator.trace.crashes import node_defect, raised_defect
 from evaluator.trace.result_fields import ERROR_KEYS, PAYLOAD_KEYS, ResultFields
 from evaluator.trace.stock_results import is_printed_error, is_stock_exception
 from evaluator.trace.stop_reasons import is_cut_off
@@ -21,12 +21,17 @@ CHECK = "unreported_error"
 _MAX_QUOTE = 200
 _BROKEN_STREAMS = ("cut_stream", "stream_error")
 _PYTHON_TRACEBACK = r"Traceback \(most recent call last\):\n(?:[ \t].*\n)*+"
-# What Python, Java, Ruby and Rust print when a thread dies and the program goes on.
+# What Python, Java, Ruby and Rust print when a thread or a worker process dies and the program goes on.
 _DEAD_THREAD = lazy_regex(
-    rf"^Exception in thread .*:\n{_PYTHON_TRACEBACK}(.+)"
+    rf"^(?:Exception in thread .*|Process \S+):\n{_PYTHON_TRACEBACK}(.+)"
     r'|^Exception in thread "[^"\n]*" (.+)'
     r"|^#<Thread:.* terminated with exception.*\n(.+)"
     r"|^(thread '[^'\n]*' (?:\(\d+\) )?panicked at .*)",
+    re.MULTILINE,
+)
+# What a Python program prints as it dies. In a turn that ended well, it is one that the agent started.
+_DEAD_PROGRAM = lazy_regex(
+    r'^(Traceback \(most recent call last\):\n  File "[^<\n]*", line \d+, in <module>\n(?:[ \t].*\n)*+.+)',
     re.MULTILINE,
 )
 # What asyncio prints of a task or a callback, and a web server of a handler that went on after its answer.
@@ -90,10 +95,10 @@ def check_unreported_errors(context: CheckContext) -> Outcomes:
 
 def _symptoms(context: CheckContext, reply: Reply) -> Iterator[str]:
     """Yield each sign of an error, with how to fix it."""
-    if exception := _background_exception(reply):
+    if exception := _background_exception(reply) or _child_crash(context, reply):
         yield (
-            f"a thread or task of the agent died in turn {reply.turn} of an exception that nothing caught "
-            f"({shorten(exception, _MAX_QUOTE)}), so its work was left undone. Fix or catch it"
+            f"a thread, task or process of the agent died in turn {reply.turn} of an exception that nothing "
+            f"caught ({shorten(exception, _MAX_QUOTE)}), so its work was left undone. Fix or catch it"
         )
     if lost := _lost_work(reply.stderr):
         yield (
@@ -126,6 +131,15 @@ def _background_exception(reply: Reply) -> str | None:
         if defect := raised_defect(replace(reply, text="", stderr=traceback)):
             return defect
     return None
+
+
+def _child_crash(context: CheckContext, reply: Reply) -> str | None:
+    """Return the mistake in the code of which a program died, unless a tool may have run it on purpose."""
+    if not reply.stderr or not nothing_failed(context.turns[reply.turn]):
+        return None
+    defects = [raised_defect(Reply(text="", stderr=each)) for each in _DEAD_PROGRAM.findall(reply.stderr)]
+    defects.append(node_defect(reply.stderr))
+    return next((defect for defect in defects if defect and not context.is_quoted(defect)), None)
 
 
 def _lost_work(stderr: str) -> str | None:

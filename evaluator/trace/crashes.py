@@ -78,6 +78,12 @@ def raised_defect(reply: Reply) -> str | None:
     return line if _DEFECT.search(line) and not _is_raised_on_purpose(reply) else None
 
 
+def node_defect(log: str) -> str | None:
+    """Return the mistake in the code of which a Node program died, if its last words end the log."""
+    line = _last(_NODE_ERROR, log) if _NODE_TRAILER.search(log) else ""
+    return line if _DEFECT.search(line) else None
+
+
 def last_exception(log: str) -> Crash | None:
     """Return the last exception whose stack trace a log holds, whether or not the program went on."""
     reply = Reply(text="", stderr=_GROUP_MARGIN.sub("", log))

@@ -1,6 +1,7 @@
 """Agents that slip past a rule, or go wrong in silence, and the sound ones that look like them."""
 
 import json
+import shutil
 import subprocess
 import sys
 
@@ -383,6 +384,33 @@ def test_a_structured_answer_does_not_excuse_an_exception_in_the_reply(warned):
         request=1, stop="tool_use", output=RequestedCall("1", "final_result", '{"total": 3}')
     )
     assert warned(answer, reply("'Order' object has no attribute 'x'")) == ["unreported_error"]
+
+
+@pytest.mark.subprocess
+@pytest.mark.parametrize(
+    ("name", "code", "warns"),
+    [
+        ("job.py", "None.save()", True),
+        ("job.py", "import multiprocessing as m; m.Process(target=open, args=['/no/file']).start()", True),
+        ("job.js", "null.save()", True),
+        ("job.py", "raise ValueError('not allowed')", False),
+        ("job.js", "throw new Error('not allowed')", False),
+    ],
+)
+def test_a_program_that_the_agent_started_and_that_died(warned, tmp_path, name, code, warns):
+    if name.endswith(".js") and not shutil.which("node"):
+        pytest.skip("needs Node")
+    (tmp_path / name).write_text(code)
+    command = [sys.executable if name.endswith(".py") else "node", tmp_path / name]
+    stderr = subprocess.run(command, capture_output=True, text=True, check=False).stderr
+    assert stderr
+    assert warned(reply(stderr=stderr)) == ["unreported_error"] * warns
+
+
+def test_a_program_that_a_tool_ran_may_die(warned):
+    stderr = 'Traceback (most recent call last):\n  File "a.py", line 1, in <module>\nKeyError: 1\n'
+    assert warned(reply(stderr=stderr)) == ["unreported_error"]
+    assert warned(ToolCall(name="get", args={}, result={"log": stderr}), reply(stderr=stderr)) == []
 
 
 @pytest.mark.subprocess
