@@ -31,7 +31,7 @@ _DEAD_THREAD = lazy_regex(
 )
 # What a Python program prints as it dies. In a turn that ended well, it is one that the agent started.
 _DEAD_PROGRAM = lazy_regex(
-    r'^(Traceback \(most recent call last\):\n  File "[^<\n]*", line \d+, in <module>\n(?:[ \t].*\n)*+.+)',
+    r'^(Traceback \(most recent call last\):\n  File ".*", line \d+, in <module>\n(?:[ \t].*\n)*+.+)',
     re.MULTILINE,
 )
 # What asyncio prints of a task or a callback, and a web server of a handler that went on after its answer.

@@ -276,3 +276,32 @@ def test_a_thread_that_dies_after_the_reply_warns_in_its_own_case(tmp_path, form
     )
     assert "ZeroDivisionError" in warnings(run, "dies"), run.text
     assert not warnings(run, "next")
+
+
+def test_an_answer_that_is_labelled_as_json_and_is_not(tmp_path):
+    service = """
+        import json, os
+        from http.server import BaseHTTPRequestHandler, HTTPServer
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_POST(self):
+                kind, body = json.loads(self.rfile.read(int(self.headers["content-length"])))["input"]
+                self.send_response(200)
+                self.send_header("content-type", kind)
+                self.end_headers()
+                self.wfile.write(body.encode())
+
+        HTTPServer(("127.0.0.1", int(os.environ["PORT"])), Handler).serve_forever()
+    """
+    answers = {
+        "quote": ["application/json", '{"reply": "It is "paid"."}'],
+        "repr": ["application/json", "{'reply': 'It is paid.'}"],
+        "valid": ["application/json", '{"reply": "It is paid."}'],
+        "text": ["text/plain", "{1001} is paid."],
+    }
+    expected = {"response_should_include": "paid"}
+    cases = [{"id": name, "input": answer, "expected": expected} for name, answer in answers.items()]
+    suite = {"agent": {"http": {"start": "python -S service.py", "url": "/"}}}
+    run = run_suite(tmp_path, suite, cases, "--jobs", 1, files={"service.py": service})
+    assert run.code == 0, run.text
+    assert {name for name in answers if "labelled as JSON" in warnings(run, name)} == {"quote", "repr"}

@@ -410,6 +410,7 @@ def test_a_program_that_the_agent_started_and_that_died(warned, tmp_path, name, 
 def test_a_program_that_a_tool_ran_may_die(warned):
     stderr = 'Traceback (most recent call last):\n  File "a.py", line 1, in <module>\nKeyError: 1\n'
     assert warned(reply(stderr=stderr)) == ["unreported_error"]
+    assert warned(reply(stderr=stderr.replace("a.py", "<string>"))) == ["unreported_error"]
     assert warned(ToolCall(name="get", args={}, result={"log": stderr}), reply(stderr=stderr)) == []
 
 
