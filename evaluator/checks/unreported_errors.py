@@ -12,7 +12,7 @@ from evaluator.checks.model import CaseWarning
 from evaluator.checks.visible import visible
 from evaluator.suite.config.expected import Expected
 from evaluator.trace import ModelAnswer, Reply
-from evaluator.trace.crashes import node_defect, raised_defect
+from evaluator.trace.crashes import fatal_defects, raised_defect
 from evaluator.trace.result_fields import ERROR_KEYS, PAYLOAD_KEYS, ResultFields
 from evaluator.trace.stock_results import is_printed_error, is_stock_exception
 from evaluator.trace.stop_reasons import is_cut_off
@@ -27,11 +27,6 @@ _DEAD_THREAD = lazy_regex(
     r'|^Exception in thread "[^"\n]*" (.+)'
     r"|^#<Thread:.* terminated with exception.*\n(.+)"
     r"|^(thread '[^'\n]*' (?:\(\d+\) )?panicked at .*)",
-    re.MULTILINE,
-)
-# What a Python program prints as it dies. In a turn that ended well, it is one that the agent started.
-_DEAD_PROGRAM = lazy_regex(
-    r'^(Traceback \(most recent call last\):\n  File ".*", line \d+, in <module>\n(?:[ \t].*\n)*+.+)',
     re.MULTILINE,
 )
 # What asyncio prints of a task or a callback, and a web server of a handler that went on after its answer.
@@ -134,12 +129,10 @@ def _background_exception(reply: Reply) -> str | None:
 
 
 def _child_crash(context: CheckContext, reply: Reply) -> str | None:
-    """Return the mistake in the code of which a program died, unless a tool may have run it on purpose."""
+    """Return the mistake of which a program that the agent started died, unless a tool reports it."""
     if not reply.stderr or not nothing_failed(context.turns[reply.turn]):
         return None
-    defects = [raised_defect(Reply(text="", stderr=each)) for each in _DEAD_PROGRAM.findall(reply.stderr)]
-    defects.append(node_defect(reply.stderr))
-    return next((defect for defect in defects if defect and not context.is_quoted(defect)), None)
+    return next((defect for defect in fatal_defects(reply.stderr) if not context.is_quoted(defect)), None)
 
 
 def _lost_work(stderr: str) -> str | None:

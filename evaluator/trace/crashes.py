@@ -1,6 +1,7 @@
 """Recognises what a language's runtime prints when a program dies of something that it didn't catch."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -26,6 +27,12 @@ _RUBY_ERROR = lazy_regex(r"^\S+:\d+:in [`'].*?': (.* \([A-Z][\w:]*\))$", re.MULT
 _PYTHON_TRACEBACK = "Traceback (most recent call last):\n"
 _PYTHON_FRAME = lazy_regex(r'^  File "(.*)", line \d+, in (.*)(?:\n    (.*))?', re.MULTILINE)
 _PYTHON_PLACE = lazy_regex(r'^  File "([^<].*)", line (\d+)', re.MULTILINE)
+# One that goes up to the program's top, with the line before it.
+_WHOLE_TRACEBACK = lazy_regex(
+    r"^(.*\n)?(Traceback \(most recent call last\):\n"
+    r'  File ".*", line \d+, in <module>\n(?:[ \t].*\n)*+.+)',
+    re.MULTILINE,
+)
 _PYTHON_LIBRARY = lazy_regex(r"-packages/|/lib/python\d")
 # The bars by which Python sets off the members of an exception group.
 _GROUP_MARGIN = lazy_regex(r"^ +\| ", re.MULTILINE)
@@ -78,10 +85,14 @@ def raised_defect(reply: Reply) -> str | None:
     return line if _DEFECT.search(line) and not _is_raised_on_purpose(reply) else None
 
 
-def node_defect(log: str) -> str | None:
-    """Return the mistake in the code of which a Node program died, if its last words end the log."""
-    line = _last(_NODE_ERROR, log) if _NODE_TRAILER.search(log) else ""
-    return line if _DEFECT.search(line) else None
+def fatal_defects(log: str) -> Iterator[str]:
+    """Yield each mistake in the code of which a Python or Node program died, and which wasn't only logged."""
+    for line_before, traceback in _WHOLE_TRACEBACK.findall(log):
+        defect = raised_defect(Reply(text="", stderr=traceback))
+        if defect and not _LOG_RECORD.search(line_before):
+            yield defect
+    if _NODE_TRAILER.search(log) and _DEFECT.search(line := _last(_NODE_ERROR, log)):
+        yield line
 
 
 def last_exception(log: str) -> Crash | None:
