@@ -204,7 +204,7 @@ def _check_should_not_see(scope: Scope, sent: Passages, trace: Trace) -> Outcome
     if not requests:
         yield NotChecked("model_input", "model_should_not_see had no model request to look at")
         return
-    definitions = Passages(_tool_definitions(requests, trace))
+    definitions = Passages(_definitions(requests, trace))
     for pattern in scope.expected.model_should_not_see:
         if not sent.contain(pattern):
             yield from _warn_of_likely_sighting(pattern, sent, definitions, requests)
@@ -230,10 +230,13 @@ def _first_request_with(pattern: Any, requests: list[ModelRequest]) -> ModelRequ
     return requests[-1]
 
 
-def _tool_definitions(requests: list[ModelRequest], trace: Trace) -> Iterator[str]:
-    """Yield the description and the schema of each tool that these requests offer."""
+def _definitions(requests: list[ModelRequest], trace: Trace) -> Iterator[str]:
+    """Yield the description and schema of each tool that these requests offer, and their outputs' schemas."""
     offered = {name for request in requests for name in request.tools}
+    outputs = {request.schema for request in requests}
     for request in trace.of(ModelRequest):
+        if request.new_schema and request.schema in outputs:
+            yield as_text(request.new_schema)
         for offer in request.new_tools:
             if offer.name in offered:
                 yield as_text([offer.description, offer.parameters])
@@ -242,11 +245,12 @@ def _tool_definitions(requests: list[ModelRequest], trace: Trace) -> Iterator[st
 def _warn_of_likely_sighting(
     pattern: Any, sent: Passages, definitions: Passages, requests: list[ModelRequest]
 ) -> Iterator[CaseWarning]:
-    """Warn of a forbidden text in another spelling, or in a tool's definition, where it may be a name."""
+    """Warn of a forbidden text in another spelling, or in a definition, where it may be a name."""
     subject = f"the model must not see {brief(pattern)}"
     if sent.resemble(pattern):
         message = f"{subject}, and a request has it with other spacing or accents. {RESPELT_ADVICE}"
         yield CaseWarning("model_input", message, requests[-1].n)
     elif not is_operator(pattern) and definitions.contain(pattern):
-        message = f"{subject}, and a tool's definition has it. If that is meant, forbid a longer text"
+        where = "a tool's definition or an output's schema"
+        message = f"{subject}, and {where} has it. If that is meant, forbid a longer text"
         yield CaseWarning("model_input", message, requests[0].n)

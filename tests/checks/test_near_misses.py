@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -490,3 +491,9 @@ def test_a_logged_answer_that_was_cut_off(tmp_path, ending):
     case = load_case(tmp_path, {"expected": {"response_should_include": "It"}}, {"tools": TOOLS})
     trace = Entry(source=case.source, id="a", data=asked | ending).trace(case.suite.result_rules)
     assert [warning.check for warning in judge(case, trace).warnings] == ["unreported_error"]
+
+
+def test_a_forbidden_text_in_an_outputs_schema(warned):
+    asked = replace(request("hi"), schema="Order", new_schema={"enum": ["600 000 111"]})
+    assert warned(asked, reply(), expected={"model_should_not_see": "600 000 111"}) == ["model_input"]
+    assert warned(asked, reply(), expected={"model_should_not_see": "600 000 222"}) == []

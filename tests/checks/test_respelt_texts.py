@@ -37,5 +37,5 @@ def test_another_spelling(judged, key, forbidden, text, is_warned):
 def test_a_tools_definition(judged, offer):
     events = (user(), request("hi", tools=("get",), new_tools=(offer,)), reply())
     [warning] = judged({"expected": {"model_should_not_see": "ana@shop.example"}}, *events).warnings
-    assert "a tool's definition has it" in warning.message
+    assert "a tool's definition or an output's schema has it" in warning.message
     assert not judged({"expected": {"model_should_not_see": "bo@shop.example"}}, *events).warnings
