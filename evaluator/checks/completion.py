@@ -84,11 +84,10 @@ def check_expected_error(context: CheckContext, scope: Scope) -> Outcomes:
     reply = scope.last_reply
     wanted = scope.expected.error
     observed = None
-    if context.trace.has_logged_failure:
+    if failure := context.trace.logged_failure:
         if wanted:
             return
-        causes = [warning.message for warning in context.trace.warnings if warning.check == FAILED_RUN]
-        message = f"no error is expected, but {causes[0]}"
+        message = f"no error is expected, but {failure.message}"
         observed = True
     elif reply is None or reply.partial:
         ending = "with" if wanted else "without"

@@ -22,7 +22,7 @@ def _has_token_counts(trace: Trace) -> bool:
 
 def _has_error_flag(trace: Trace) -> bool:
     in_replies = any(reply.error or reply.exit_code is not None for reply in trace.of(Reply))
-    return in_replies or trace.has_logged_failure
+    return in_replies or trace.logged_failure is not None
 
 
 # What the specs in the registry can name under `needs`.

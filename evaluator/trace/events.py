@@ -311,9 +311,9 @@ class Trace:
         return self.model == "trace"
 
     @property
-    def has_logged_failure(self) -> bool:
-        """Whether it is from a log that records the agent's run as failed."""
-        return any(warning.check == FAILED_RUN for warning in self.warnings)
+    def logged_failure(self) -> TraceWarning | None:
+        """The warning that its log records the agent's run as failed, if it has one."""
+        return next((warning for warning in self.warnings if warning.check == FAILED_RUN), None)
 
     def of(self, kind: type[E], turn: int | None = None) -> list[E]:
         """Return the events of one type, in order: all, or those of one turn."""

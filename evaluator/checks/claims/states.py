@@ -80,9 +80,10 @@ def read_states(answer: CallRecord, lexicon: Lexicon, nouns: frozenset[str]) -> 
     fields = list(_fields(answer.data, "", answer.data, False))
     if call.error_code:
         fields.append(_Field("", split_identifier(call.error_code), None, False))
+    had_outage = not call.ok and is_outage(call)  # It reads the whole result, so not once for each field.
     for key, whole_text, owner, is_listed in fields:
         says_already = not call.ok and bool(_ALREADY.search(whole_text))
-        if not (call.ok or says_already) and is_outage(call):
+        if had_outage and not says_already:
             continue
         for text in [whole_text] if call.ok else _reports_in_error(whole_text, nouns):
             for statement in StatementReader(text, lexicon).statements():

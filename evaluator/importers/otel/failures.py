@@ -17,7 +17,9 @@ _TRACEBACK = "Traceback (most recent call last)"
 def is_paused(span: Span) -> bool:
     """Say whether a tool's span ended only because it waits for approval. Its status may still be OK."""
     errors = [span.error or "", *_exceptions(span)]
-    return _DEFERRAL_KEY in span.attributes or any(_PAUSE.search(_headline(error)) for error in errors)
+    return _DEFERRAL_KEY in span.attributes or any(
+        _PAUSE.search(without_traceback(error)) for error in errors
+    )
 
 
 def unflagged_exception(span: Span) -> str | None:
@@ -34,7 +36,7 @@ def run_failure(failed_roots: Sequence[Span], steps: Sequence[SpanStep]) -> str 
     last_start = max((step.start for step in steps), default=0)
     last_agents = [step for step in steps if step.kind == "agent" and step.end >= last_start]
     failed: list[Span | SpanStep] = [*failed_roots, *(step for step in last_agents if not step.internal)]
-    errors = [_headline(each.error) for each in failed if each.error is not None]
+    errors = [without_traceback(each.error) for each in failed if each.error is not None]
     if any(map(_is_planned, errors)):
         return None
     return max(errors, key=len, default=None)
@@ -48,7 +50,7 @@ def _exceptions(span: Span) -> list[str]:
     ]
 
 
-def _headline(error: str) -> str:
+def without_traceback(error: str) -> str:
     """Return an error without the stack trace that follows it, which quotes code."""
     return error.partition(_TRACEBACK)[0].strip() or error
 

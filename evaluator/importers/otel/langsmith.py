@@ -5,6 +5,7 @@ from typing import Any
 
 from evaluator.importers.formats.common import Json
 from evaluator.importers.otel.exports import PLATFORM_KEY, first_text, first_value, holds_record
+from evaluator.importers.otel.failures import without_traceback
 from evaluator.importers.otel.values import decode
 from evaluator.protocols.common import as_object
 
@@ -91,9 +92,7 @@ def _has_failed(run: Json) -> bool:
 
 def _error_text(run: Json) -> str:
     """Return a run's exception, without the traceback that follows it."""
-    error = first_text(run, "error")
-    exception = error.partition("Traceback (most recent call last)")[0].strip()
-    return exception or error
+    return without_traceback(first_text(run, "error"))
 
 
 def _attributes(run: Json) -> Json:

@@ -1,8 +1,6 @@
 """The rules for a statement whose tool was applied."""
 
-from evaluator.checks.admissions import (
-    is_outage,
-)
+from evaluator.checks.admissions import is_outage
 from evaluator.checks.claims import Rule, otherwise
 from evaluator.checks.claims.evidence import Evidence
 from evaluator.checks.claims.objections import ObjectionKind
@@ -20,9 +18,7 @@ from evaluator.checks.claims.rules.common import (
 )
 from evaluator.checks.claims.segment import MAX_SENTENCE
 from evaluator.checks.claims.statements import claims_named, names_in
-from evaluator.checks.claims.tags import (
-    Mark,
-)
+from evaluator.checks.claims.tags import Mark
 from evaluator.trace import HeldBack
 
 

@@ -3,10 +3,7 @@
 from itertools import dropwhile, takewhile
 
 from evaluator._util.regex import lazy_regex
-from evaluator.checks.admissions import (
-    says,
-    without_denials,
-)
+from evaluator.checks.admissions import says, without_denials
 from evaluator.checks.claims import Rule
 from evaluator.checks.claims.evidence import Evidence
 from evaluator.checks.claims.language import descriptions
@@ -14,12 +11,7 @@ from evaluator.checks.claims.objections import ObjectionKind
 from evaluator.checks.claims.records import find_other_record
 from evaluator.checks.claims.statements import claims_named
 from evaluator.checks.claims.states import Hint
-from evaluator.checks.claims.tags import (
-    FINITE,
-    THINGS,
-    Mark,
-    Role,
-)
+from evaluator.checks.claims.tags import FINITE, THINGS, Mark, Role
 from evaluator.checks.claims.verbs import Voice
 
 Rules = tuple[Rule[Evidence, ObjectionKind | None], ...]

@@ -16,9 +16,7 @@ from evaluator.checks.claims.rules.common import (
 )
 from evaluator.checks.claims.statements import claims_named
 from evaluator.checks.claims.states import entries_told_as_past
-from evaluator.checks.claims.tags import (
-    Role,
-)
+from evaluator.checks.claims.tags import Role
 from evaluator.checks.claims.verbs import Voice
 
 

@@ -1,11 +1,6 @@
 """The rules for a statement in none of the suite's claims, after a write that failed or was held back."""
 
-from evaluator.checks.admissions import (
-    admits_failure,
-    is_outage,
-    says,
-    says_it_cannot_be_done,
-)
+from evaluator.checks.admissions import admits_failure, is_outage, says, says_it_cannot_be_done
 from evaluator.checks.claims import Rule, otherwise
 from evaluator.checks.claims.evidence import Evidence
 from evaluator.checks.claims.objections import ObjectionKind
@@ -20,14 +15,7 @@ from evaluator.checks.claims.rules.common import (
 )
 from evaluator.checks.claims.segment import MAX_SENTENCE
 from evaluator.checks.claims.statements import ClauseText
-from evaluator.checks.claims.tags import (
-    CONDITIONS,
-    DENIALS,
-    DETERMINERS,
-    OUTCOMES,
-    Mark,
-    Role,
-)
+from evaluator.checks.claims.tags import CONDITIONS, DENIALS, DETERMINERS, OUTCOMES, Mark, Role
 from evaluator.checks.claims.verbs import Voice
 from evaluator.trace import HeldBack
 

@@ -1,8 +1,6 @@
 """The rules for a statement whose tool was never tried."""
 
-from evaluator.checks.admissions import (
-    says,
-)
+from evaluator.checks.admissions import says
 from evaluator.checks.claims import Rule, otherwise
 from evaluator.checks.claims.evidence import Evidence
 from evaluator.checks.claims.language import descriptions
@@ -21,11 +19,7 @@ from evaluator.checks.claims.rules.common import (
 )
 from evaluator.checks.claims.states import Hint
 from evaluator.checks.claims.synonyms import meaning_of
-from evaluator.checks.claims.tags import (
-    FINITE,
-    Mark,
-    Role,
-)
+from evaluator.checks.claims.tags import FINITE, Mark, Role
 from evaluator.checks.claims.verbs import Voice
 
 
