@@ -7,6 +7,8 @@ import pytest
 from evaluator.checks import judge
 from evaluator.importers.formats import read_transcript
 from evaluator.importers.to_trace import build_trace
+from evaluator.trace import Reply
+from evaluator.trace.result_rules import ResultRules
 from tests.importers import chat as messages
 from tests.importers.test_otel import CALL, DONE, OUTLINE, PLAIN, USER, chat, collect, outline, span, tool
 from tests.support import load_case
@@ -147,3 +149,9 @@ def test_a_logs_reply_takes_the_place_of_what_a_guard_stopped(tmp_path, beside, 
     )
     assert [finding.check for finding in judgement.findings] == findings
     assert [warning.check for warning in judgement.warnings] == warnings
+
+
+@pytest.mark.parametrize(("other", "replies"), [("Bye", ["Hello", "Sorry", "Bye"]), ("Hello", ["Sorry"])])
+def test_a_third_text_beside_the_reply_is_read_too(other, replies):
+    transcript = read_transcript({"messages": TALK, "reply": "Sorry", "final_answer": other})
+    assert [reply.text for reply in build_trace(transcript, ResultRules).of(Reply)] == replies

@@ -80,7 +80,8 @@ def _read_conversation(data: Any) -> Transcript:
     if not any(message.calls for message in log.messages):
         refuse_unread_calls(request)
     shown = _shown_reply(envelope, log)
-    _read_reply_keys(envelope if shown is None else envelope | {"reply": None}, log)
+    if shown is None:
+        _read_reply_keys(envelope, log)
     if not log.usage:
         log.set_usage(read_usage(response) or read_usage(request))
     return Transcript(
@@ -108,9 +109,19 @@ def is_conversation(data: Any) -> bool:
 
 
 def _shown_reply(envelope: Json, log: MessageLog) -> str | None:
-    """Return the log's `reply`, if it takes the place of the model's last text. Other keys only add to it."""
+    """Return the log's `reply`, if it takes the place of the model's last text.
+
+    It doesn't if another key holds a third text, since it is then unclear which one the user saw.
+    """
     reply = envelope.get("reply")
-    return reply.strip() if isinstance(reply, str) and log.final_reply() else None
+    if not (isinstance(reply, str) and log.final_reply()):
+        return None
+    known = ("", reply.strip(), log.final_reply())
+    for key, value in envelope.items():
+        is_reply = isinstance(value, str) and _REPLY_KEY.fullmatch(alphanumeric(key.lower()))
+        if is_reply and value.strip() not in known:
+            return None
+    return reply.strip()
 
 
 def _read_reply_keys(envelope: Json, log: MessageLog) -> None:
