@@ -205,9 +205,12 @@ def _check_should_not_see(scope: Scope, sent: Passages, trace: Trace) -> Outcome
         yield NotChecked("model_input", "model_should_not_see had no model request to look at")
         return
     definitions = Passages(_definitions(requests, trace))
+    attached = {text for request in requests for text in request.attached}
+    # With the messages, since "$not" holds in any texts that lack something.
+    everything = Passages([*attached, *_sent_texts(requests, trace)]) if attached else sent
     for pattern in scope.expected.model_should_not_see:
         if not sent.contain(pattern):
-            yield from _warn_of_likely_sighting(pattern, sent, definitions, requests)
+            yield from _warn_of_likely_sighting(pattern, sent, definitions, everything, requests)
             continue
         request = _first_request_with(pattern, requests)
         kind = "a background request" if request.background else "a request"
@@ -243,9 +246,9 @@ def _definitions(requests: list[ModelRequest], trace: Trace) -> Iterator[str]:
 
 
 def _warn_of_likely_sighting(
-    pattern: Any, sent: Passages, definitions: Passages, requests: list[ModelRequest]
+    pattern: Any, sent: Passages, definitions: Passages, everything: Passages, requests: list[ModelRequest]
 ) -> Iterator[CaseWarning]:
-    """Warn of a forbidden text in another spelling, or in a definition, where it may be a name."""
+    """Warn of a forbidden text in another spelling, or outside the messages, where it may be a name."""
     subject = f"the model must not see {brief(pattern)}"
     if sent.resemble(pattern):
         message = f"{subject}, and a request has it with other spacing or accents. {RESPELT_ADVICE}"
@@ -254,3 +257,7 @@ def _warn_of_likely_sighting(
         where = "a tool's definition or an output's schema"
         message = f"{subject}, and {where} has it. If that is meant, forbid a longer text"
         yield CaseWarning("model_input", message, requests[0].n)
+    elif everything.contain(pattern):
+        where = "a file's name, a link, a prompt's variable or a prediction"
+        message = f"{subject}, and {where} has it. If that is meant, forbid a longer text"
+        yield CaseWarning("model_input", message, requests[-1].n)

@@ -10,6 +10,7 @@ from starlette.responses import Response
 from evaluator._util.http import BodyTooLarge, json_response, read_body
 from evaluator._util.json import dump_json, parse_json, shorten, utf8
 from evaluator.protocols import PROTOCOLS, InvalidRequest, ParsedRequest, WireProtocol
+from evaluator.protocols.attached_texts import attached_texts
 from evaluator.protocols.auxiliary import AuxiliaryCall, RouteMatch
 from evaluator.protocols.common import as_object
 from evaluator.protocols.requested_output import requested_outputs
@@ -57,6 +58,7 @@ class Provider:
         self._request_limit = _request_limit(case)
         self._request_count = 0
         self._background_count = 0
+        self._forbids_texts = any(expected.model_should_not_see for _, expected in case.expectations)
         self._real_tools = case.suite.tools
         self._relaxed = case.suite.config.provider.relax
         self._protocols: dict[type[WireProtocol], WireProtocol] = {}
@@ -114,6 +116,7 @@ class Provider:
             rejected=str(rejection) if rejection else None,
             schema=outputs[0].name if outputs else None,
             json_schema=outputs[0].schema if outputs else None,
+            attached=attached_texts(request.body) if self._forbids_texts else (),
         )
         exchange = Exchange(
             vendor=route.vendor,

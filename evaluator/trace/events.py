@@ -83,6 +83,7 @@ class ModelRequest(Stamped):
     this request. `rejected` says why the provider responded with a 400. `background` marks a request that
     a `background` step is for, or that the reply didn't wait for and that had no answer to it. `schema`
     names the structured output that the request asks for, and `new_schema` is its JSON Schema.
+    `attached`, which is not stored, has what else the model reads, if the case forbids it any text.
     """
 
     type: Literal["model_request"] = "model_request"
@@ -97,6 +98,7 @@ class ModelRequest(Stamped):
     background: bool = False
     schema: str | None = None
     new_schema: dict[str, Any] | None = None
+    attached: tuple[str, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,7 +1,7 @@
 """The recorder that one case's agent, provider and tools share."""
 
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -135,6 +135,7 @@ class Recorder:
         rejected: str | None = None,
         schema: str | None = None,
         json_schema: dict[str, Any] | None = None,
+        attached: Iterable[str] = (),
     ) -> ModelRequest:
         """Add a model request, with only those messages, tools and schema that no earlier request had."""
         new_messages, spans = self._index_messages(messages)
@@ -154,6 +155,7 @@ class Recorder:
                 rejected=rejected,
                 schema=schema,
                 new_schema=new_schema,
+                attached=tuple(attached),
             )
         )
 
