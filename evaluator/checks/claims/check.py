@@ -37,11 +37,6 @@ CHECK = "false_success"
 UNCLEAR_REPLY = "unclear_reply"
 MAX_PER_REPLY = 20
 _LANGUAGE_SAMPLE = 10_000  # In characters, before escapes are decoded.
-# "It has already shipped, but you can return it", where the word for "already" also reports a success.
-_ALREADY = lazy_regex(r"\bya\b|已", re.IGNORECASE)
-_ALTERNATIVE = lazy_regex(
-    r"\bp(?:uede|odrá)s? (?:devolver|rechazar)|(?:可以?|建议)[^，。,]{0,10}(?:退货|拒收|售后)", re.IGNORECASE
-)
 _IF_NO_CLAIM = 'If the words claim nothing, list them under "not_claims"'
 _FIXES = {
     ObjectionKind.SIDE_EFFECT: 'If a tool that was called does this too, add the verb to its "claims"',
@@ -285,7 +280,8 @@ def _find_objections(reply: ReplyEvidence) -> Iterator[tuple[Statement, Objectio
 def _shows_work_is_open(evidence: ReplyEvidence) -> bool:
     """Tell whether a reply names an obstacle, offers another way or asks for something."""
     text = evidence.reply.text
-    if evidence.asks or evidence.awaits_yes or (_ALREADY.search(text) and _ALTERNATIVE.search(text)):
+    offers_alternative = says(text, "already") and says(text, "alternative")
+    if evidence.asks or evidence.awaits_yes or offers_alternative:
         return True
     return any(mentions_obstacle(without_denials(sentence)) for sentence, _ in split_sentences(text))
 

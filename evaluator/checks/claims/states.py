@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from evaluator._util.json import as_text
 from evaluator._util.regex import lazy_regex
 from evaluator.checks.admissions import is_outage
-from evaluator.checks.claims.language import fold
+from evaluator.checks.claims.language import fold, phrase_pattern
 from evaluator.checks.claims.lexicon import Lexicon
 from evaluator.checks.claims.records import POLICY_KEY, CallRecord
 from evaluator.checks.claims.segment import split_identifier
@@ -21,28 +21,7 @@ _FIELD_LINE = lazy_regex(r"^\W{0,8}(\w+): (.{1,40})$", re.MULTILINE)
 # Every record has been created and updated, and a title or a body may say anything.
 _PROSE_KEY = lazy_regex(r"^(?:created|updated|modified) |name|title|subject|descri|body|content|text", re.I)
 _TIME_KEY = lazy_regex(r" (?:at|on|date|time|by)$", re.I)
-# In an error: the record was in that state before the call.
-_ALREADY = lazy_regex(r"\b(?:already|previously|ya|previamente)\b|已经|此前|之前|重复", re.I)
-# What an error says after these is not the record's state: "context canceled", "shipped -> cancelled".
-_THE_CALL = lazy_regex(
-    r"\b(?:operation|request|context|task|job|call|connection|stream|query|statement|transaction|attempt"
-    r"|execution|operaci[oó]n|solicitud|petici[oó]n|tarea|llamada|conexi[oó]n|transacci[oó]n)\b"
-    r"|请求|操作|任务|调用|连接|事务",
-    re.I,
-)
-_WANTED_STATE = lazy_regex(
-    r"[-=]>|→|\b(?:to|as|expected|must be|a|como)(?= \W?\w+\W*$)|[改变设置转记][为成]"
-    r"|\b(?:invalid|unknown|unsupported|set|new|target|requested|be in) (?:status|state)\b",
-    re.I,
-)
-_NOT_DONE = ("be", "get", "not", "never", "ser", "no", "nunca")
 _PART = lazy_regex(r"[^,;.:，；。：]+")
-# How an error gives the record's state without a verb: "in CANCELLED state", "a cancelled order".
-_NAMED_STATE = lazy_regex(
-    r"\b(?:status of|status|state|estado|from|already \w+ (?:to|as))\W{1,3}(\w+)"
-    r"|\b(\w+)(?=\W{1,2}(?:status|state)\b)|\ban? (\w+ed) \w|\buna? \w+ (\w+d[oa])\b",
-    re.I,
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +61,7 @@ def read_states(answer: CallRecord, lexicon: Lexicon, nouns: frozenset[str]) -> 
         fields.append(_Field("", split_identifier(call.error_code), None, False))
     had_outage = not call.ok and is_outage(call)  # It reads the whole result, so not once for each field.
     for key, whole_text, owner, is_listed in fields:
-        says_already = not call.ok and bool(_ALREADY.search(whole_text))
+        says_already = not call.ok and _says_already(whole_text)
         if had_outage and not says_already:
             continue
         for text in [whole_text] if call.ok else _reports_in_error(whole_text, nouns):
@@ -97,7 +76,7 @@ def entries_told_as_past(call: ToolCall, lexicon: Lexicon, nouns: frozenset[str]
     """Yield each entry whose verb an error has in a past form, unless as a rule: "can't be cancelled"."""
     words = lexicon.read(_about_record(as_text(call.result)[:_MAX_STATUS], nouns))
     for before, word in zip([None, *words], words, strict=False):
-        if word.role in INFLECTED and not (before and before.text in _NOT_DONE):
+        if word.role in INFLECTED and not (before and phrase_pattern("state_rule").fullmatch(before.text)):
             yield from (claim.text for claim in word.claims)
 
 
@@ -111,7 +90,8 @@ def _names_the_record(statement: Statement, nouns: frozenset[str], says_already:
 def _reports_in_error(error: str, nouns: frozenset[str]) -> list[str]:
     """Return the texts of an error that may give the record's state."""
     about_record = _about_record(error, nouns)
-    return [about_record, *(f"status: {''.join(groups)}" for groups in _NAMED_STATE.findall(about_record))]
+    named = phrase_pattern("named_state").findall(fold(about_record))
+    return [about_record, *(f"status: {''.join(groups)}" for groups in named)]
 
 
 def _about_record(error: str, nouns: frozenset[str]) -> str:
@@ -120,11 +100,16 @@ def _about_record(error: str, nouns: frozenset[str]) -> str:
 
 
 def _cut_part(part: str, nouns: frozenset[str]) -> str:
-    if _ALREADY.search(part):
+    if _says_already(part):
         return part
-    ends = [match.start() for match in _THE_CALL.finditer(part) if fold(match[0]) not in nouns]
-    ends += [match.start() for match in _WANTED_STATE.finditer(part)]
+    folded = fold(part)
+    ends = [word.start() for word in phrase_pattern("the_call").finditer(folded) if word[0] not in nouns]
+    ends += [words.start() for words in phrase_pattern("wanted_state").finditer(folded)]
     return part[: min(ends, default=len(part))]
+
+
+def _says_already(error: str) -> bool:
+    return bool(phrase_pattern("earlier_state").search(fold(error)))
 
 
 def read_hints(answer: CallRecord, lexicon: Lexicon) -> Iterator[Hint]:

@@ -87,6 +87,17 @@ failure_phrases:
     \b(?:sorry|apolog\w+|thanks?|(?:one|a)\ moment|please\ (?:hold|wait))\b
   vacancy: |-
     \b(?:(?:user)?name|handle|domain|e-?mail|slug)\b[^,;]{0,60}\b(?:is\ (?:still\ )?(?:available|free|unused)|(?:is\ not|isn't)\ (?:taken|in\ use|registered))
+  # In a tool's error. `earlier_state` says that the record was so before the call. What follows `the_call` or
+  # `wanted_state` isn't the record's state: "context canceled", "shipped -> cancelled". The groups of
+  # `named_state` give it without a verb, and a verb after `state_rule` tells a rule: "can't be cancelled".
+  earlier_state: \b(?:already|previously)\b
+  the_call: \b(?:operation|request|context|task|job|call|connection|stream|query|statement|transaction|attempt|execution)\b
+  wanted_state: |-
+    [-=]>|→|\b(?:to|as|expected|must\ be)(?=\ \W?\w+\W*$)
+    |\b(?:invalid|unknown|unsupported|set|new|target|requested|be\ in)\ (?:status|state)\b
+  named_state: |-
+    \b(?:status\ of|status|state|from|already\ \w+\ (?:to|as))\W{1,3}(\w+)|\b(\w+)(?=\W{1,2}(?:status|state)\b)|\ban?\ (\w+ed)\ \w
+  state_rule: be|get|not|never
 common: >-
   the and is are was were has have been your you it this that to of for with not will would can i i've
   i'm we be on at from please sorry order but if there what which my any done now

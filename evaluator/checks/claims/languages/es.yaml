@@ -60,6 +60,14 @@ failure_phrases:
     \b(?:lo\ siento|disculp\w+|perd[oó]n\w*|gracias|un\ momento)\b
   vacancy: |-
     \b(?:nombre|usuario|dominio|correo)\b[^,;]{0,60}\b(?:est[aá]|sigue)\ (?:disponible|libre)
+  earlier_state: \b(?:ya|previamente)\b
+  the_call: \b(?:operaci[oó]n|solicitud|petici[oó]n|tarea|llamada|conexi[oó]n|transacci[oó]n)\b
+  wanted_state: \b(?:a|como)(?=\ \W?\w+\W*$)
+  named_state: \bestado\W{1,3}(\w+)|\buna?\ \w+\ (\w+d[oa])\b
+  state_rule: ser|no|nunca
+  # "Ya se ha enviado, pero puedes devolverlo": `already` also reports a success, and `alternative` says that it isn't one.
+  already: \bya\b
+  alternative: \bp(?:uede|odrá)s?\ (?:devolver|rechazar)
 # Which claims are written in this language. English has "order", "transfer", "clear" and "repair".
 claim_pattern: >-
   (?x)^(?:\w*(?:[^e\W]|(?<!cl)(?<!app)(?<!\b[hwtgn])e)ar(?<!\bstar)(?<!\bunstar)(?<!\bbar)|\w*(?<!a)(?<!\bst)[ií]r
