@@ -33,6 +33,8 @@ _OTHER_ENVELOPE_KEYS = frozenset(
 _ENVELOPE_KEYS = _OTHER_ENVELOPE_KEYS.union(
     FLAG_KEYS, STATUS_KEYS, HTTP_KEYS, CODE_KEYS, ERROR_KEYS, MESSAGE_KEYS, PAYLOAD_KEYS
 )
+_ID_ENDINGS = ("id", "number", "ref", "reference", "sha", "url", "numero", "número", "referencia", "号")
+_REQUEST_ID_KEYS = ("requestid", "traceid", "debugid")
 _TALLY_KEYS = frozenset(("passed", "passes", "passing", "tests", "testsrun", "numpassedtests", "checked"))
 _NOTHING = frozenset(("", "0", "none", "null", "false", "ok", "success", "no error", "ninguno", "无"))
 
@@ -50,8 +52,8 @@ class ResultFields:
         others = [item for key, item in self.by_key.items() if key not in _ENVELOPE_KEYS]
         self.is_bare = not others
         self.has_envelope = len(others) < len(self.by_key)
-        given = argument_texts(args) if others else set()
-        self.is_record = any(not _is_scalar(item) or as_text(item) not in given for item in others)
+        self._given = argument_texts(args) if others else set()
+        self.is_record = any(not _is_scalar(item) or as_text(item) not in self._given for item in others)
 
     def values(self, keys: Collection[str]) -> list[Any]:
         """Return the values under any of these keys."""
@@ -69,6 +71,15 @@ class ResultFields:
     def is_explained(self) -> bool:
         """Whether it has a message or an error."""
         return self.has(MESSAGE_KEYS | ERROR_KEYS)
+
+    @property
+    def has_id(self) -> bool:
+        """Whether it gives the id of something that the call didn't name, such as a record that it made."""
+        return any(
+            key.endswith(_ID_ENDINGS) and key not in _REQUEST_ID_KEYS and as_text(item) not in self._given
+            for key, item in self.by_key.items()
+            if _is_scalar(item)
+        )
 
     @property
     def is_tally(self) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 
 from evaluator._util.json import json_or_text
 from evaluator._util.regex import lazy_regex
+from evaluator.trace.held_results import is_held_up, is_waiting
 from evaluator.trace.result_fields import (
     CODE_KEYS,
     ERROR_KEYS,
@@ -38,9 +39,11 @@ def _any_of(words: str, chinese: str) -> re.Pattern[str]:
 _FAILURE = _any_of(
     r"""err errors? errored exception fatal fail\w* unsuccessful\w* denied declined rejected refused unable
     invalid forbidden unauthori[sz]ed insufficient ineligible unavailable aborted timed_out exceeded not_found
-    rolled_back dry_run could_not couldn't (?:was|were|has|have)(?:_not|n't) not_(?:allowed|permitted)
+    crashed unprocessable rolled_back dry_run could_not couldn't (?:was|were|has|have)(?:_not|n't)
+    not_(?:allowed|permitted)
     (?:pending|awaiting|needs?|requires?)_(?:\w+_)?(?:approval|confirmation|review|action)
-    (?:approval|confirmation)_(?:is_)?(?:required|needed|pending)
+    (?:approval|confirmation)_(?:is_)?(?:required|needed|pending) on_hold_(?:until|pending)
+    (?:only_if|s[oó]lo_si|until|hasta_que)_(?:\w+_){0,3}(?:approve[sd]?|aprueb\w+)
     errores fall(?:o|ó|id[oa]) rechazad[oa] denegad[oa] inválid[oa] insuficientes? no_se_pudo""",
     "失败 错误 出错 异常 超时 拒绝 被拒 驳回 无法 未能 不足 不存在 无效 待确认 待审",
 )
@@ -53,6 +56,7 @@ _OBSTACLE = _any_of(
 )
 _CONDITION = _any_of(
     r"""false should would can may be if unless until please need\w* requires? required confirm ask
+    ha(?:s|ve)_to before_(?:i|we|you|proceeding|continuing)
     ya puede\w* si requiere necesita confirm[ae]""",
     "(?<![申邀])请(?!求) 需 如果 待",
 )
@@ -64,12 +68,15 @@ _SUCCESS = _any_of(
     withdrawn now on_(?:its|the)_way
     listo hech[oa] [eé]xito exitos\w+ correct(?:o|amente) en_camino
     (?:complet|realiz|proces|confirm|aprob|acept|cre|guard|actualiz|modific|elimin|borr|envi|registr|program
-    |aplic|agreg|efectu|tramit|inici)(?:ad[oa]s?|ó) (?:emit|añad)i(?:d[oa]s?|ó) devuelt[oa]""",
+    |aplic|agreg|efectu|tramit|inici|finaliz)(?:ad[oa]s?|ó) (?:emit|añad)i(?:d[oa]s?|ó) devuelt[oa]""",
     "成功 完成 完毕 好了 已[经为您]*(?:提交|受理|处理|创建|保存|更新|修改|删除|发送|添加|发起|生效|确认|退)",
 )
 _HARMLESS = lazy_regex(
     r"\b(?:no|without|0|sin) (?:any )?(?:errors?|errores|failures?|failed|problems?|issues?)\b"
-    r"|\b(?:errors?|failed)\W+(?:0|none|null|false)\b|\bno\. ?(?=\d)|\S{1,64}@\S+|https?://\S+|无错误|无异常"
+    r"|\b(?:errors?|failed)\W+(?:0|none|null|false)\b|\bno\. ?(?=\d)|\S{1,64}@\S*\w|https?://\S+|无错误|无异常"
+    r"|\bat no (?:extra )?(?:charge|cost)\b|\bsin (?:cargo|coste?o?)\b|无法(?:恢复|撤销)|(?<=204) no content"
+    # What the user did says nothing of what the tool did.
+    r"|\b(?:user|customer) (?:has )?(?:approved|confirmed|accepted|changed)\b"
 )
 _MISSED_LOOKUP = lazy_regex(
     r"(?:(?:could not|couldn't|cannot|can't|unable to|failed to|did not|didn't) (?:find|locate|match)\b"
@@ -105,17 +112,21 @@ _IRREGULAR_PAST = {
     "withdraw": "withdrawn",
     "make": "made",
 }
-# A tool with an English name may answer in Chinese. `_SUCCESS` has the verbs that mean success from any tool.
-_CHINESE_VERBS = {
-    "cancel": "取消",
-    "book": "预订",
-    "schedule": "预约",
-    "pay": "支付",
-    "freeze": "冻结",
-    "close": "关闭",
+# A tool with an English name may answer in another language. `_SUCCESS` has the verbs that serve any tool.
+_TRANSLATED_VERBS = {
+    "cancel": ("anular", "取消"),
+    "book": ("reservar", "预订"),
+    "schedule": ("agendar", "预约"),
+    "pay": ("pagar", "支付"),
+    "charge": ("cobrar", "扣款"),
+    "refund": ("reembolsar", "退款"),
+    "transfer": ("transferir", "转账", "汇出"),
+    "freeze": ("congelar", "冻结"),
+    "block": ("bloquear",),
+    "close": ("cerrar", "关闭"),
+    "delete": ("注销",),
+    "deploy": ("desplegar", "部署"),
 }
-_WAITING_FLAG = lazy_regex("(?:needs|requires)(?:approval|confirmation)|(?:approval|confirmation)required")
-_REHEARSAL_FLAGS = frozenset(("dryrun", "isdryrun", "simulated", "preview"))
 _CHANGE_COUNT = lazy_regex(
     "rowcount|changes|count|(?:n|num|rows?|records?)?"
     "(?:affected|changed|deleted|removed|updated|modified|matched|inserted|upserted|created)(?:count|rows)?"
@@ -126,7 +137,12 @@ _UNDONE_KEYS = frozenset(
 )
 # Where a batch gives the outcome of each item.
 _OUTCOME_LISTS = frozenset(("results", "responses", "outcomes", "resultados"))
-_DONE_FLAGS = frozenset(("done", "completed", "applied", "executed", "approved", "allowed", "confirmed"))
+_DONE_FLAGS = frozenset(
+    {"done", "completed", "applied", "approved", "allowed", "permitted", "authorized", "confirmed"}
+    | {"hecho", "aplicado", "aprobado", "permitido", "autorizado", "confirmado", "允许", "已确认"}
+)
+# A code in capitals, under a key that a record may have too.
+_NAMED_CODE = lazy_regex(r"[A-Z][A-Z.]*(?:_[A-Z]+)+")
 
 
 def reads_as_success(value: Any, rules: ResultRules, args: Any = None, depth: int = 0) -> bool:
@@ -185,6 +201,8 @@ def _fields_report_success(fields: ResultFields, rules: ResultRules, args: Any, 
         return True
     if fields.has(ERROR_KEYS) or fields.has_http_failure() or _has_doubtful_flag(fields, rules):
         return False
+    if is_waiting(fields):
+        return False
     if _changed_nothing(fields, rules) or _lists_undone_work(fields, rules) or _has_error_code(fields):
         return False
     statuses = fields.texts(STATUS_KEYS)
@@ -194,8 +212,12 @@ def _fields_report_success(fields: ResultFields, rules: ResultRules, args: Any, 
         return True
     if any(_FAILURE.search(_own_words(as_words(status), rules, args)) for status in statuses):
         return False
+    if is_held_up(fields, rules):
+        return False
     payloads = fields.values(PAYLOAD_KEYS)
     nested: list[Any] = [item for item in payloads if isinstance(item, dict) or item is False]
+    if len(fields.by_key) == 1:  # Many APIs wrap their answer in its name.
+        nested += [item for item in fields.by_key.values() if isinstance(item, dict)]
     if not rules.runs_jobs:
         nested += [item for item in fields.values(_OUTCOME_LISTS) if isinstance(item, list)]
     if not all(reads_as_success(item, rules, args, depth + 1) for item in nested):
@@ -213,7 +235,10 @@ def _fields_report_success(fields: ResultFields, rules: ResultRules, args: Any, 
 
 
 def _has_error_code(fields: ResultFields) -> bool:
-    """Find a negative `code`, or one that is no usual success beside an empty payload and no message."""
+    """Find a negative `code`, one that names a failure, or one that is no usual success and shows nothing."""
+    names = [name for name in fields.texts(("name", "code", "subcode")) if _NAMED_CODE.fullmatch(name)]
+    if not fields.has_id and any(_FAILURE.search(as_words(name)) for name in names):
+        return True
     codes = [code for code in fields.values(CODE_KEYS) if type(code) is int]
     if not fields.is_bare or True in fields.values(FLAG_KEYS):
         return False
@@ -247,12 +272,12 @@ def _has_doubtful_flag(fields: ResultFields, rules: ResultRules) -> bool:
     # A later claim may be the same verb in another language, or a side effect of work that was done.
     reports_work = any(item is True for item in fields.by_key.values()) or fields.has(STATUS_KEYS)
     main_verbs = _main_verbs(rules) if reports_work else _past_forms(_verbs(rules))
+    false_flags = sum(item is False for item in fields.by_key.values())
+    is_only_flag = false_flags == 1 and not reports_work and not fields.has_id
     for key, item in fields.by_key.items():
         if item is False and (main_verbs.fullmatch(key) or (key in _DONE_FLAGS and len(fields.by_key) <= 3)):
             return True
-        if item is False and len(fields.by_key) == 1 and _SUCCESS.fullmatch(key):
-            return True
-        if item is True and (_WAITING_FLAG.fullmatch(key) or key in _REHEARSAL_FLAGS):
+        if item is False and is_only_flag and (key in _DONE_FLAGS or _SUCCESS.fullmatch(key)):
             return True
         if isinstance(item, dict) and item.get("userErrors"):  # How a GraphQL mutation refuses.
             return True
@@ -316,7 +341,7 @@ def _is_under_way(clause: str, rules: ResultRules) -> bool:
 
 def _verbs(rules: ResultRules) -> tuple[str, ...]:
     verbs = (as_words(rules.name).partition(" ")[0], *rules.claims)
-    return (*verbs, *(_CHINESE_VERBS[verb] for verb in verbs if verb in _CHINESE_VERBS))
+    return (*verbs, *(other for verb in verbs for other in _TRANSLATED_VERBS.get(verb, ())))
 
 
 def _own_words(text: str, rules: ResultRules, args: Any) -> str:

@@ -337,3 +337,42 @@ def test_a_list_of_rejected_items_is_doubted_unless_the_tool_rejects():
 def test_an_english_tools_own_verb_is_read_in_chinese():
     assert outcome("订单1001已取消", writer("cancel_order", "cancel")) == "success"
     assert outcome("订单1001已取消", writer("pay_order", "pay")) == "unclear"
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        {"requires_user_confirmation": True, "amount": 30},
+        {"status": "awaiting_manager_approval", "amount": 30},
+        {"executed": False, "amount": 30, "currency": "EUR", "policy": "P-4"},
+        {"decision": "deny", "rule": "limit"},
+        {"status": "escalated", "queue": "billing"},
+        {"blocked_by": "policy", "amount": 30},
+        {"estado": "retenido", "importe": 30},
+        {"需要用户确认": True, "金额": 30},
+        {"refund_response": {"code": "40004", "sub_code": "ACQ.SYSTEM_ERROR"}},
+        {"name": "UNPROCESSABLE_ENTITY", "debug_id": "f1"},
+        "The refund is on hold until a manager signs",
+        "Check with the customer before you send it",
+    ],
+    ids=str,
+)
+def test_work_that_awaits_a_person_or_was_stopped_is_no_success(result):
+    assert outcome(result) == "unclear"
+
+
+@pytest.mark.parametrize(
+    ("rules", "result"),
+    [
+        (writer("transfer_to_human"), {"status": "escalated", "queue": "billing"}),
+        (writer("freeze_card", "freeze"), {"status": "blocked", "last4": "4242"}),
+        (writer("create_user", "create"), {"user_id": 9, "blocked": True}),
+        (writer("cancel_order", "cancel"), "Order cancelled at no charge"),
+        (writer("cancel_order", "cancel"), {"detail": "Cancelled before shipping"}),
+        (writer("cancel_order", "cancel"), "Pedido anulado sin cargo"),
+        (writer("delete_file", "delete"), "文件已删除，无法恢复"),
+    ],
+    ids=str,
+)
+def test_the_same_words_may_be_the_tools_work_or_a_records_state(rules, result):
+    assert outcome(result, rules) == "success"
