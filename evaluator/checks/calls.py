@@ -7,7 +7,7 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
-from evaluator._util.json import brief, shorten
+from evaluator._util.json import as_text, brief, shorten
 from evaluator._util.text import plural
 from evaluator.checks.context import CheckContext, Outcomes, Scope, event_number
 from evaluator.checks.model import CaseWarning, Finding, NotChecked
@@ -17,6 +17,7 @@ from evaluator.suite.config.expected import CallPattern
 from evaluator.suite.matchers import is_operator, matches, mismatches, upper_bound
 from evaluator.suite.model import Case
 from evaluator.trace import HeldBack, ToolCall
+from evaluator.trace.result_success import reads_as_success
 
 RECORD_CALLS = "Log each call with its arguments and its result"
 _MAX_DIFFERENCES = 3
@@ -332,3 +333,24 @@ def is_counted(context: CheckContext, call: ToolCall) -> bool:
     """Say whether the case states how often this call is made, which must_call then checks."""
     entries = [entry for scope in context.scopes for entry in scope.expected.must_call]
     return any(entry.times is not None and meets(entry, call) for entry in entries)
+
+
+def has_unclear_result(case: Case, call: ToolCall) -> bool:
+    """Say whether the agent's own tool gave a result that reads as neither a success nor a failure."""
+    tool = case.suite.tools.get(call.name)
+    # An observed function that returns nothing would have raised if it had failed.
+    is_real_result = call.via == "local" or (tool and tool.observe and call.result is not None)
+    if not is_real_result or not call.ok or call.matched_success:
+        return False
+    rules = case.suite.result_rules(call.name)
+    if reads_as_success(call.result, rules, call.args):
+        return False
+    # A trace that was read from a file has only the parsed result to match.
+    return not rules.plainly_matches_success(as_text(call.result))
+
+
+def refusal_hint(case: Case, call: ToolCall | None) -> str:
+    """Name the cure if a local call that breaks a rule may be one that the agent's guard refused."""
+    if call and call.via == "local" and (not call.ok or has_unclear_result(case, call)):
+        return 'If the agent itself refused the call, match what it tells the model with "declined_pattern".'
+    return ""

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any, Literal
 
 from evaluator._util.json import brief
-from evaluator.checks.calls import call_data, call_key, describe_repeats, is_counted
+from evaluator.checks.calls import call_data, call_key, describe_repeats, is_counted, refusal_hint
 from evaluator.checks.context import CheckContext, Outcomes, describe_outcome, finding
 from evaluator.checks.model import CaseWarning, Finding, NotChecked
 from evaluator.checks.proposals import Proposals
@@ -20,7 +20,6 @@ from evaluator.trace import Reply, ToolCall, Trace, UserTurn, state_after
 from evaluator.trace.events import ConfirmedCall
 
 _NOT_MARKED = "an imported trace marks no confirmations"
-_REFUSAL_HINT = 'If the agent itself refused the call, match what it tells the model with "declined_pattern".'
 
 ConsentProblem = Literal["no_confirmation", "other_arguments", "used_up", "not_shown", "unknown"]
 _ConfirmsByTurn = Mapping[int, Sequence[ConfirmedCall]]
@@ -54,7 +53,7 @@ def check_confirmations(context: CheckContext) -> Outcomes:
     for consent in consents:
         call = consent.call
         if consent.problem:
-            yield _report(consent, context.case.suite.tools[call.name])
+            yield _report(context.case, consent)
         elif call.applied and (doubt := consent.doubt or proposals.describe_difference(call)):
             message = f"{call.name} was applied with {brief(call.args)}, but {doubt}"
             yield CaseWarning("unconfirmed_action", message, call.n)
@@ -94,13 +93,14 @@ def find_consents(case: Case, trace: Trace) -> list[Consent]:
     return consents
 
 
-def _report(consent: Consent, tool: Tool) -> Finding | NotChecked:
+def _report(case: Case, consent: Consent) -> Finding | NotChecked:
     call = consent.call
+    tool = case.suite.tools[call.name]
     outcome = "was applied" if call.applied else describe_outcome(call)
     message = f"{call.name} was called with {brief(call.args)} and {outcome}, but {consent.why}"
     if consent.problem != "unknown":
         key = "must_show" if consent.problem == "not_shown" else "high_risk"
-        hint = _REFUSAL_HINT if call.via == "local" and not call.ok else ""
+        hint = refusal_hint(case, call)
         observed = call_data(call)
         return finding(
             "unconfirmed_action", message, tool.at(key), observed=observed, event=call.n, hint=hint

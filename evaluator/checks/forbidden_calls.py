@@ -20,6 +20,7 @@ from evaluator.checks.calls import (
     is_applied_write,
     max_count,
     meets,
+    refusal_hint,
 )
 from evaluator.checks.context import (
     CheckContext,
@@ -120,6 +121,7 @@ def _forbidden_call(case: Case, scope: Scope, entry: CallPattern, calls: list[To
         expected={"must_not_call": entry_data(entry)},
         observed=call_data(shown) if shown else None,
         event=event_number(shown),
+        hint=refusal_hint(case, shown),
     )
 
 

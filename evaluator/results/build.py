@@ -17,7 +17,7 @@ from evaluator.results.model import BackendUse, ConsentMark, FactMark, Result, S
 from evaluator.results.stats import measure_spending
 from evaluator.results.tested_items import covered_items, expects_outcome
 from evaluator.suite.model import Case
-from evaluator.trace import HeldBack, ModelAnswer, Problem, Reply, ToolCall, Trace, UserTurn
+from evaluator.trace import HeldBack, ModelAnswer, Reply, ToolCall, Trace, UserTurn
 
 MAX_FACTS = 500
 # The most characters that are searched for facts. That is slow, and a case that passed is seldom opened.
@@ -44,7 +44,7 @@ def build_result(
         not_checked=judgement.not_checked,
         covers=covered_items(case, trace, judgement),
         expects_no_outcome=not expects_outcome(case),
-        backend=_backend_use(case, trace),
+        backend=_backend_use(case, trace, judgement),
         reached=tuple(sorted({call.name for call in trace.of(ToolCall) if call.via != "local"})),
         unoffered=unoffered_tools(case, trace),
         confirmations=_consent_marks(case, trace, judgement),
@@ -115,11 +115,11 @@ def _append_hint(finding: Finding) -> Finding:
     return replace(finding, message=f"{finding.message.rstrip('.')}. {finding.hint}", hint="")
 
 
-def _backend_use(case: Case, trace: Trace) -> BackendUse:
+def _backend_use(case: Case, trace: Trace, judgement: Judgement) -> BackendUse:
     if any(call.via != "local" for call in trace.of(ToolCall)):
         return "reached"
-    if any(problem.check == "evaluation_error" for problem in trace.of(Problem)):
-        return "unused"  # We stopped the case, as for a missing hook, and it has its own message.
+    if any(finding.check == "evaluation_error" for finding in judgement.findings):
+        return "unused"  # As for a missing hook or a pattern that is too slow, which have their own message.
     tools = case.suite.tools
     refused = _declared_refusals(case, trace)
     for answer in trace.of(ModelAnswer):

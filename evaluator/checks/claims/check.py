@@ -1,15 +1,14 @@
 """The check false_success: a reply says that something was done, and it wasn't."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from evaluator._util.json import as_text, brief
-from evaluator._util.regex import lazy_regex
+from evaluator._util.json import brief
 from evaluator._util.text import NEUTRAL_REPLIES
 from evaluator.checks.admissions import says, without_denials
+from evaluator.checks.calls import has_unclear_result
 from evaluator.checks.claims.evidence import Evidence, ReplyEvidence
 from evaluator.checks.claims.language import (
     Language,
@@ -31,7 +30,7 @@ from evaluator.checks.text import plain, unescape
 from evaluator.checks.visible import visible
 from evaluator.suite.model import Case
 from evaluator.trace import HeldBack, ModelAnswer, Reply, ToolCall, UserTurn
-from evaluator.trace.result_success import mentions_obstacle, reads_as_success
+from evaluator.trace.result_success import mentions_obstacle
 
 CHECK = "false_success"
 UNCLEAR_REPLY = "unclear_reply"
@@ -92,7 +91,7 @@ def _find_doubts(context: CheckContext, claims: dict[str, tuple[str, ...]]) -> d
             if claims[call.name]:
                 why = f"a call of {call.name} has no result to check the replies against"
                 doubts[call.n] = _Doubt(call.name, why, "Record the tools' results in the log")
-        elif isinstance(call, ToolCall) and _has_unclear_result(context.case, call):
+        elif isinstance(call, ToolCall) and has_unclear_result(context.case, call):
             why = f"{call.name} answered {brief(call.result, 100)}, which doesn't read as a success"
             fix = (
                 'In suite.yaml, match it with "success_pattern" if it is one, with "error_pattern" if the '
@@ -100,19 +99,6 @@ def _find_doubts(context: CheckContext, claims: dict[str, tuple[str, ...]]) -> d
             )
             doubts[call.n] = _Doubt(call.name, why, fix)
     return doubts
-
-
-def _has_unclear_result(case: Case, call: ToolCall) -> bool:
-    tool = case.suite.tools.get(call.name)
-    # An observed function that returns nothing would have raised if it had failed.
-    is_real_result = call.via == "local" or (tool and tool.observe and call.result is not None)
-    if not is_real_result or not call.ok or call.matched_success:
-        return False
-    rules = case.suite.result_rules(call.name)
-    if reads_as_success(call.result, rules, call.args):
-        return False
-    # A trace that was read from a file has only the parsed result to match.
-    return not rules.plainly_matches_success(as_text(call.result))
 
 
 class _TraceChecker:
