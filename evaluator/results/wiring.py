@@ -10,8 +10,9 @@ from evaluator.results.report import SuiteWarning
 Selection = Literal["all", "some", "generated"]
 
 _HOW_TO_WIRE = (
-    'Give each tool that is a function "function: true". Send other calls to AGENT_EVAL_TOOLS_URL, or over '
-    'MCP to AGENT_EVAL_MCP_URL, or mark the tools that it runs itself with "local: true".'
+    'Give each tool that is a function "function: true", or the name of the one that the agent runs. Send '
+    "other calls to AGENT_EVAL_TOOLS_URL, or over MCP to AGENT_EVAL_MCP_URL, or mark the tools that it runs "
+    'itself with "local: true".'
 )
 
 

@@ -2,11 +2,10 @@
 
 from itertools import dropwhile, takewhile
 
-from evaluator._util.regex import lazy_regex
 from evaluator.checks.admissions import says, without_denials
 from evaluator.checks.claims import Rule
 from evaluator.checks.claims.evidence import Evidence
-from evaluator.checks.claims.language import descriptions
+from evaluator.checks.claims.language import descriptions, says_beforehand
 from evaluator.checks.claims.objections import ObjectionKind
 from evaluator.checks.claims.records import find_other_record
 from evaluator.checks.claims.statements import claims_named
@@ -16,8 +15,6 @@ from evaluator.checks.claims.verbs import Voice
 
 Rules = tuple[Rule[Evidence, ObjectionKind | None], ...]
 
-# The Chinese for "already" reports any success, and these words don't.
-_BEFOREHAND = lazy_regex("之前|此前|先前|早已|早就|本来|原本")
 _TELLS_OF_EVENT = frozenset({Role.WAS, Role.BEEN, Role.HAVE, Role.REFLEXIVE})
 
 
@@ -116,7 +113,7 @@ def excepts_nothing(evidence: Evidence) -> bool:
 def gives_old_news(evidence: Evidence) -> bool:
     """It says that the state was there before: "It was already cancelled"."""
     statement = evidence.statement
-    says_already = statement.clause.has_mark(Mark.STALE) or _BEFOREHAND.search(statement.sentence)
+    says_already = statement.clause.has_mark(Mark.STALE) or says_beforehand(statement.sentence)
     return bool(says_already or statement.looks_back)
 
 
