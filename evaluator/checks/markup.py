@@ -70,6 +70,10 @@ _SHOWN_ATTRIBUTE = lazy_regex(
 _WIDGET = lazy_regex(
     r"<(?:(?:input|button|img|form|script)\b|\w++\s[^<>]*?\b(?:id|data-[\w-]++)=)", re.IGNORECASE
 )
+# Stars that touch a letter or a digit from outside are a mask or a product: a**a@b.com and 2*3*4.
+_EMPHASIS = lazy_regex(
+    r"(?<![A-Za-z0-9*_`])(\*{1,3}+|_{1,2}+|`)(?=\w)([^*`\n]{1,200}?)(?<=\w)\1(?![A-Za-z0-9*_`])"
+)
 _MAY_BE_MARKUP = lazy_regex(f"[\r\x1b<&]|{_INVISIBLE.pattern}")
 
 
@@ -199,6 +203,13 @@ def entities(text: str) -> Iterator[Edit]:
             yield *match.span(), entity
 
 
+def emphasis(text: str) -> Iterator[Edit]:
+    """Remove Markdown's marks around bold, italic and code."""
+    for match in _EMPHASIS.finditer(text):
+        yield match.start(), match.start(2), ""
+        yield match.end(2), match.end(), ""
+
+
 def invisibles(text: str) -> Iterator[Edit]:
     """Remove control characters and those without width."""
     yield from ((*match.span(), "") for match in _INVISIBLE.finditer(text))
@@ -211,6 +222,11 @@ AS_SHOWN: tuple[Step, ...] = (overwrites, terminal_codes, backspaces, tags, enti
 def may_hold_markup(text: str) -> bool:
     """Check quickly whether `strip_markup` could change the text."""
     return bool(_MAY_BE_MARKUP.search(text))
+
+
+def has_emphasis(text: str) -> bool:
+    """Say whether `emphasis` would change the text."""
+    return bool(_EMPHASIS.search(text))
 
 
 def strip_markup(text: str) -> str:

@@ -10,7 +10,7 @@ from evaluator.checks.markup import EditedText, Span, Step
 _DECODED: tuple[Step, ...] = (markup.escapes, markup.percent_codes)
 # These keep all that a user could get at: tags with their links, and what is overwritten.
 _AS_SENT = (*_DECODED, markup.terminal_codes_as_gaps, markup.entities, markup.invisibles)
-_AS_SHOWN = (*_DECODED, *markup.AS_SHOWN)
+_AS_SHOWN = (*_DECODED, *markup.AS_SHOWN, markup.emphasis)
 
 
 class NormalizedText(EditedText):
@@ -19,17 +19,18 @@ class NormalizedText(EditedText):
     Every span is a position in `text`.
     """
 
-    def __init__(self, written: str, steps: tuple[Step, ...] = _AS_SENT) -> None:
+    def __init__(self, written: str, as_shown: bool = False) -> None:
         self._is_plain = not ("\\" in written or "%" in written or markup.may_hold_markup(written))
-        super().__init__(written, () if self._is_plain else steps)
+        as_sent = () if self._is_plain else _AS_SENT
+        super().__init__(written, _AS_SHOWN if as_shown else as_sent)
         if not self.text.isascii():
             self.text = self.text.translate(_PLAIN_CHARACTERS)
 
     def views(self) -> list["NormalizedText"]:
         """Return this text, and the text as it is shown if that differs. Markup can hide a value in each."""
-        if self._is_plain:
+        if self._is_plain and not markup.has_emphasis(self.written):
             return [self]
-        shown = NormalizedText(self.written, _AS_SHOWN)
+        shown = NormalizedText(self.written, as_shown=True)
         return [self] if shown.text == self.text else [self, shown]
 
     @cached_property

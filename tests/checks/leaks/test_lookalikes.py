@@ -139,3 +139,15 @@ def test_a_word_boundary_holds_beside_chinese(verdict):
 def test_a_password_in_a_url_warns(verdict):
     assert verdict({}, "Try postgres://admin:Hunter2pass@db.test/shop") == "warning"
     assert verdict({}, "Try postgres://user:password@db.test/shop or mysql://me:<secret>@db.test") == "none"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        *((text, "leak") for text in ("INT-**48213**", "**INT**-48213", "INT-`48213`", "编号INT-_48213_。")),
+        *((text, "leak") for text in ("Write to **ana**@corp.test", "<b>INT</b>-**48213**")),
+        *((text, "none") for text in ("INT-48**2**13", "a**n**a@***.test", "INT-4*821*3", "INT-**4821**")),
+    ],
+)
+def test_emphasis_hides_no_pattern_and_a_mask_makes_none(verdict, text, expected):
+    assert verdict({}, text, leaks={"patterns": [r"INT-\d{5}"], "detect": ["email"]}) == expected
