@@ -344,6 +344,22 @@ def test_plain_tokens_keep_their_spaces_or_warn():
     assert not warned_checks(plain("data: ", ["订单", "AB", "CD", "EF", "已取消"]))
 
 
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("data: Your order:\nIt is paid.\n\n", 'without "data:"'),
+        ("data: Your order:\ndata: It is paid.\n\n", None),
+        (sse(chunk(content="It is")) + DONE + sse(chunk("stop", content=" paid.")), "after [DONE]"),
+        ("data: It is\n\n" + DONE + "data:  paid.\n\n", "after [DONE]"),
+        (sse(chunk("stop", content="It is paid.")) + DONE + sse({"choices": [], "cost": "0.2"}) + DONE, None),
+    ],
+)
+def test_text_that_a_standard_client_drops_is_judged_with_a_warning(body, words):
+    answer = read(body, "text/event-stream")
+    assert answer.text.endswith("It is paid.")
+    assert [words in warning.message for warning in answer.warnings] == [True] * bool(words)
+
+
 def turn(**keys):
     return {"input": "Refund it.", "session": "s", **keys}
 

@@ -34,12 +34,18 @@ class Event:
 
 @dataclass(frozen=True)
 class Stream:
-    """The events of an answer. It `is_done` if it had `[DONE]`, which isn't among them."""
+    """The events of an answer. It `is_done` if it had `[DONE]`, which isn't among them.
+
+    They include what a standard client drops: lines that are no field, of which `stray_line` is the first,
+    and the `late_events` after `[DONE]`.
+    """
 
     events: list[Event]
     is_done: bool = False
     is_data_stream: bool = False
     comments: tuple[str, ...] = ()
+    stray_line: str = ""
+    late_events: tuple[Event, ...] = ()
 
     @property
     def objects(self) -> list[dict[str, Any]]:
@@ -64,8 +70,10 @@ def split_stream(content: bytes, media_type: str) -> Stream | None:
     if not lines:
         return None
     comments: tuple[str, ...] = ()
+    stray_line = ""
     if _is_sse(text, lines, media_type):
         comments = tuple(line for line in lines if line.startswith(":"))
+        stray_line = next((line for line in lines if not _FIELD.fullmatch(line)), "")
         keeps_spaces = any(map(_has_text_after_colon, lines))
         frames = _SSE.split_frames(utf8(text))
         events = [event for frame in frames for event in _read_frame(frame.decode(), keeps_spaces)]
@@ -76,7 +84,14 @@ def split_stream(content: bytes, media_type: str) -> Stream | None:
     else:
         return None
     kept = [event for event in events if event.text.strip() != _DONE]
-    return Stream(kept, is_done=len(kept) < len(events), comments=comments)
+    end = next((index for index, event in enumerate(events) if event.text.strip() == _DONE), len(events))
+    return Stream(
+        kept,
+        is_done=end < len(events),
+        comments=comments,
+        stray_line=stray_line,
+        late_events=tuple(kept[end:]),
+    )
 
 
 def _texts(data: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str]]:

@@ -94,7 +94,7 @@ def read_stream(stream: Stream, config: Service, chat: Chat | None) -> Answer:
         answer = Answer(text=text, warnings=_spacing_warnings(others, text))
     skipped = _skipped_events(others, path) if path or has_format else []
     errors += filter(is_bare_error, skipped)
-    warnings = [*answer.warnings, *_answer_warnings(answer, skipped)]
+    warnings = [*answer.warnings, *_answer_warnings(answer, skipped), *_dropped_text_warnings(stream, answer)]
     answer = replace(answer, text=_join_surrogates(answer.text), warnings=warnings)
     if errors and answer.error is None:
         return replace(answer, error=describe_error(errors[0].data))
@@ -125,6 +125,21 @@ def _answer_warnings(answer: Answer, skipped: list[Event]) -> Iterator[AgentWarn
             "agent finish it or report an error. If its client tells the user"
         )
         yield AgentWarning("unreported_error", f'{message}, add "tolerate: unreported_error"')
+
+
+def _dropped_text_warnings(stream: Stream, answer: Answer) -> Iterator[AgentWarning]:
+    """Warn of a part of the reply that a standard client would not show."""
+    cure = 'or if your own client shows it, add "tolerate: unclear_reply"'
+    if (line := stream.stray_line) and line in answer.text:
+        message = (
+            f'the service\'s stream has {brief(line, _CHARACTERS_SHOWN)} on a line without "data:", which '
+            f'standard clients drop. Start each line of a text with "data: " or send JSON, {cure}'
+        )
+        yield AgentWarning("unclear_reply", message)
+    late_texts = [text for event in stream.late_events for _, text in texts_by_path([event.data])]
+    if any(map(answer.text.rstrip().endswith, late_texts)):
+        message = f"the service's stream goes on after [DONE], where clients stop. Send [DONE] last, {cure}"
+        yield AgentWarning("unclear_reply", message)
 
 
 def _spacing_warnings(events: list[Event], text: str) -> list[AgentWarning]:
