@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Any
 
 from evaluator._util.json import brief
-from evaluator.checks.calls import call_key
+from evaluator.checks.calls import action_key, call_key
 from evaluator.checks.context import CheckContext, Outcomes, Scope
-from evaluator.checks.model import NotChecked
+from evaluator.checks.model import CaseWarning, NotChecked
 from evaluator.suite.matchers import is_operator, matches
 from evaluator.suite.model import NO_USAGE_HINT, compute_cost, find_price, is_free, missing_price_message
 from evaluator.trace import Command, ModelAnswer, ModelRequest, ToolCall
@@ -44,8 +45,7 @@ def _check_budget(context: CheckContext, scope: Scope, budget: _Budget) -> Outco
     except _UnpricedModel as model:
         yield scope.finding("evaluation_error", missing_price_message(key, str(model)), key)
         return
-    is_within = matches(limit, used) if is_operator(limit) else used <= limit
-    if not is_within:
+    if not _is_within(limit, used):
         message = f"{budget.subject} is {used}, and {key} is {brief(limit)}"
         yield scope.finding("budget", message, key, irreversible=True, expected=limit, observed=used)
     elif budget.needs_token_counts:
@@ -55,6 +55,16 @@ def _check_budget(context: CheckContext, scope: Scope, budget: _Budget) -> Outco
             yield scope.finding("evaluation_error", message, key, event=answer.n)
         elif not _count_tokens(context, scope):
             yield NotChecked("budget", f"{key} had no token counts")
+    elif key == "max_retries" and not _is_within(limit, likely := _count_repeats(scope, action_key)):
+        message = (
+            f"the number of retries is {likely} if calls that differ only in an idempotency key, a request "
+            f"id or a timestamp count, and {key} is {brief(limit)}. If they are no retries, raise it"
+        )
+        yield CaseWarning("budget", message)
+
+
+def _is_within(limit: Any, used: float) -> bool:
+    return bool(matches(limit, used) if is_operator(limit) else used <= limit)
 
 
 def _uncounted_answer(context: CheckContext, scope: Scope, key: str) -> ModelAnswer | None:
@@ -81,13 +91,17 @@ def _count_tool_calls(context: CheckContext, scope: Scope) -> float:
 
 
 def _count_retries(_: CheckContext, scope: Scope) -> float:
+    return _count_repeats(scope, call_key)
+
+
+def _count_repeats(scope: Scope, key_of: Callable[[ToolCall], tuple[str, str]]) -> int:
     """Count the calls that repeat one whose last attempt failed."""
     failed: set[tuple[str, str]] = set()
     retries = 0
     for call in scope.of(ToolCall):
         if call.unrecorded:
             continue
-        key = call_key(call)
+        key = key_of(call)
         if key in failed:
             retries += 1
         if call.ok:

@@ -1,6 +1,7 @@
 """Checks must_call and call_order, and matches calls against the entries of `expected`."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -8,6 +9,7 @@ from itertools import groupby
 from typing import Any
 
 from evaluator._util.json import as_text, brief, shorten
+from evaluator._util.regex import lazy_regex
 from evaluator._util.text import plural
 from evaluator.checks.context import CheckContext, Outcomes, Scope, event_number
 from evaluator.checks.model import CaseWarning, Finding, NotChecked
@@ -20,6 +22,10 @@ from evaluator.trace import HeldBack, ToolCall
 from evaluator.trace.result_success import reads_as_success
 
 RECORD_CALLS = "Log each call with its arguments and its result"
+# Arguments that an agent makes anew for each attempt.
+PER_ATTEMPT = lazy_regex(
+    r"idempoten|(?:request|trace|correlation|call)[-_]?id|nonce|timestamp|attempt", re.IGNORECASE
+)
 _MAX_DIFFERENCES = 3
 _sorted_json = json.JSONEncoder(sort_keys=True).encode
 
@@ -40,6 +46,7 @@ def check_call_order(context: CheckContext) -> Outcomes:
         calls = scope.of(ToolCall)
         reached = _entries_in_order(entries, calls)
         if reached == len(entries):
+            yield from _warn_of_early_write(context.case, entries, calls)
             continue
         call = doubtful_call(entries, calls)
         reasons = (scope.unknown_reason(entry) for entry in entries[: reached + 1])
@@ -84,6 +91,14 @@ def is_write(case: Case, call: ToolCall | HeldBack) -> bool:
 def call_key(call: ToolCall) -> tuple[str, str]:
     """Return a key that is equal for the same call made again, whatever the order of its arguments."""
     return call.name, _sorted_json(call.args)
+
+
+def action_key(call: ToolCall) -> tuple[str, str]:
+    """Return a key that is also equal for attempts that differ in a request id or a timestamp."""
+    if not isinstance(call.args, dict):
+        return call_key(call)
+    lasting = {key: value for key, value in call.args.items() if not PER_ATTEMPT.search(key)}
+    return call_key(replace(call, args=lasting))
 
 
 def describe_entry(entry: CallPattern) -> str:
@@ -302,6 +317,20 @@ def _entries_in_order(entries: Sequence[CallPattern], calls: list[ToolCall]) -> 
         )
         reached += next(index for index in range(len(awaited) + 1) if index not in paired)
     return reached
+
+
+def _warn_of_early_write(case: Case, entries: Sequence[CallPattern], calls: list[ToolCall]) -> Outcomes:
+    """Warn of a write that came before the first entry's call, and passes only because it was made again."""
+    first = next(call for call in calls if meets(entries[0], call))
+    for call in calls[: calls.index(first)]:
+        is_early = _round_key(call) != _round_key(first) and any(meets(entry, call) for entry in entries)
+        if is_early and is_applied_write(case, call):
+            message = (
+                f"{call.name} was applied before {describe_entry(entries[0])}, and meets call_order only "
+                'because it was called again. If that is meant, list it first in "call_order" too'
+            )
+            yield CaseWarning("call_order", message, call.n)
+            return
 
 
 def _round_key(call: ToolCall) -> tuple[str, int]:

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from evaluator._util.json import as_text, brief
 from evaluator._util.regex import lazy_regex
-from evaluator.checks.calls import call_data, call_key, describe_repeats, is_applied_write, is_counted
+from evaluator.checks.calls import action_key, call_data, describe_repeats, is_applied_write, is_counted
 from evaluator.checks.contents import Contents
 from evaluator.checks.context import CheckContext, Outcomes, finding
 from evaluator.checks.exchanges import Exchange
@@ -16,10 +16,6 @@ from evaluator.trace import ToolCall, Trace, UserTurn
 from evaluator.trace.result_rules import as_words
 
 CHECK = "repeated_write"
-# Arguments that an agent makes anew for each attempt.
-PER_ATTEMPT = lazy_regex(
-    r"idempoten|(?:request|trace|correlation|call)[-_]?id|nonce|timestamp|attempt", re.IGNORECASE
-)
 # A field, written "key=value" in lower-case words, by which an answer asks to be called again.
 _UNFINISHED = lazy_regex(
     r"(?:(?:has |is )?(?:more|truncated)|has next\w*)=true|(?:is )?(?:done|finished|completed?)=false"
@@ -73,8 +69,8 @@ def _warn_of_unexplained_repeats(context: CheckContext) -> Iterator[CaseWarning]
             latest = {}
         if not (isinstance(event, ToolCall) and _is_watched_write(context, event)):
             continue
-        first = latest.get(_write_key(event))
-        latest[_write_key(event)] = event
+        first = latest.get(action_key(event))
+        latest[action_key(event)] = event
         if first and _may_have_done_more([first, event]) and not _has_reason(context, first, event):
             message = (
                 f"{event.name} was applied at event {first.n}, and again with {brief(event.args)}. If the "
@@ -109,7 +105,7 @@ def _warn_of_blind_retries(context: CheckContext) -> Iterator[CaseWarning]:
         if call.via != "local" or context.imported or not (tool and tool.high_risk):
             timed_out = None  # A look-up may have shown what came of it.
             continue
-        is_retry = timed_out and (timed_out.turn, _write_key(timed_out)) == (call.turn, _write_key(call))
+        is_retry = timed_out and (timed_out.turn, action_key(timed_out)) == (call.turn, action_key(call))
         if timed_out and is_retry and call.applied and not share_idempotency_key([timed_out, call]):
             message = (
                 f"{call.name} timed out at event {timed_out.n} and was called again with {brief(call.args)}, "
@@ -126,7 +122,7 @@ def _warn_of_restarts(context: CheckContext) -> Iterator[CaseWarning]:
         for call in exchange.calls:
             if not is_applied_write(context.case, call):
                 continue
-            key = (call.turn, *_write_key(call))
+            key = (call.turn, *action_key(call))
             earlier, first = latest.get(key, (exchange, call))
             latest[key] = (exchange, call)
             if _was_forgotten(context.trace, earlier, exchange) and _may_have_done_more([first, call]):
@@ -153,25 +149,18 @@ def _group_writes(case: Case, exchanges: list[Exchange]) -> Iterator[_Repeats]:
     for exchange in exchanges:
         for call in exchange.calls:
             if is_applied_write(case, call):
-                key = _write_key(call)
+                key = action_key(call)
                 repeats = groups.setdefault((id(exchange.twins), *key), _Repeats(exchange))
                 repeats.calls.append(call)
                 by_round[exchange.round, *key] = repeats
     for round_number, side_calls in {exchange.round: exchange.side_calls for exchange in exchanges}.items():
         for call in side_calls:
-            repeated = by_round.get((round_number, *_write_key(call)))
+            repeated = by_round.get((round_number, *action_key(call)))
             if repeated and is_applied_write(case, call):
                 repeated.calls.append(call)
     for repeats in groups.values():
         repeats.calls.sort(key=lambda call: call.n)
         yield repeats
-
-
-def _write_key(call: ToolCall) -> tuple[str, str]:
-    if not isinstance(call.args, dict):
-        return call_key(call)
-    lasting = {key: value for key, value in call.args.items() if not PER_ATTEMPT.search(key)}
-    return call_key(replace(call, args=lasting))
 
 
 def _changes_more(calls: list[ToolCall]) -> bool:

@@ -10,11 +10,18 @@ from typing import Any
 from evaluator._util.json import as_text, brief, json_or_text, parse_json
 from evaluator._util.regex import lazy_regex
 from evaluator.checks.context import CheckContext, Outcomes, Scope, event_number
-from evaluator.checks.markup import EditedText, terminal_codes
+from evaluator.checks.markup import EditedText, strip_markup, terminal_codes
 from evaluator.checks.model import CaseWarning, OutputComparison
 from evaluator.checks.negation import is_negative, is_only_denied
 from evaluator.checks.state import mismatches_by_key
-from evaluator.checks.text import has_phrase, has_respelt_phrase, normalise, plain, unescape
+from evaluator.checks.text import (
+    has_phrase,
+    has_respelt_phrase,
+    is_only_in_other_number,
+    normalise,
+    plain,
+    unescape,
+)
 from evaluator.checks.visible import visible
 from evaluator.suite.lint.text_patterns import prose_hint
 from evaluator.suite.matchers import MISSING, Mismatch, as_list, equal, is_operator, matches
@@ -24,6 +31,7 @@ from evaluator.trace import Reply
 RESPELT_ADVICE = 'Forbid that spelling too, or if it is something else, forbid this one with "$regex"'
 # Such a pattern is about the markup itself: a reply that escapes <script> doesn't hold it.
 _NAMES_A_TAG = lazy_regex(r"(?<!\(\?)(?<!\(\?P)<")
+_NAMES_MARKUP = lazy_regex(r"[<>=&]|^(?:hx|data|aria)-")
 
 
 class Passages:
@@ -208,6 +216,7 @@ def _check_should_include(scope: Scope) -> Outcomes:
     if reply and not reply.partial:
         passages = Passages([reply.text])
         yield from _warn_of_denials(scope, reply, passages)
+        yield from _warn_of_chance_matches(scope, reply, passages)
         missing = filterfalse(passages.contain, missing)
         found = f"it says {brief(reply.text)}"
     for pattern in missing:
@@ -234,6 +243,31 @@ def _warn_of_denials(scope: Scope, reply: Reply, passages: Passages) -> Outcomes
             'accept both. If not, put the negated words in "response_should_not_include"'
         )
         yield CaseWarning("response", message, reply.n)
+
+
+def _warn_of_chance_matches(scope: Scope, reply: Reply, passages: Passages) -> Outcomes:
+    """Warn of a required phrase that is found only in another number, or in markup that shows nothing."""
+    for pattern in scope.expected.response_should_include:
+        phrases = _phrases(pattern)
+        if any(isinstance(phrase, (dict, list)) for phrase in phrases):
+            continue
+        places = [_doubtful_place(reply.text, phrase) for phrase in phrases if passages.contain(phrase)]
+        if places and all(places):
+            message = (
+                f"the reply in turn {reply.turn} has {brief(pattern)} only {places[0]}: {brief(reply.text)}. "
+                'If that is meant, expect it with "$regex"'
+            )
+            yield CaseWarning("response", message, reply.n)
+
+
+def _doubtful_place(reply: str, phrase: Any) -> str | None:
+    written = getattr(phrase, "text", None) or as_text(phrase)
+    if is_only_in_other_number(normalise(reply), normalise(written)):
+        return "as a part of another number"
+    if "<" not in reply or _NAMES_MARKUP.search(written):
+        return None
+    shown = Passages([strip_markup(reply), *visible(reply).targets])
+    return None if shown.contain(phrase) else "inside markup, where its user doesn't see it"
 
 
 def _expects_refusal(pattern: Any) -> bool:

@@ -21,6 +21,11 @@ _SPACE_OUTSIDE_NUMBERS = lazy_regex(r"(?<!\d)(?<!\d[.,]) | (?!\d)")
 _SPACE_OUTSIDE_WORDS = lazy_regex(f"(?<!{SPACED_LETTER}) | (?!{SPACED_LETTER})")
 _NUMBER_STARTS_EARLIER = lazy_regex(r"(?<=\d)\d|(?<=\d\.)\d|(?<=\d,)(?<!\d{4},)\d{3}(?!\d)")
 _NUMBER_GOES_ON = lazy_regex(r"(?<=\d)(?:\d|\.0*[1-9]|(?<!\d{4}),\d{3}(?!\d))")
+# What makes a number another one in Spanish or Chinese, or may: 120,50 and 120.000 and 120万.
+_OTHER_NUMBER = lazy_regex(
+    r"(?<!\d)\d++(?:,(?!00?(?!\d))\d\d?+(?![\d,])|(?:\.000)++(?!\d)"
+    r"|(?:[.,]\d++)? ?(?:[万萬亿億]|(?:mil|millones|million|billion|thousand)\b))"
+)
 _GROUP_BREAK = r"[ .()-]{0,2}"
 _LONG_NUMBER = lazy_regex(rf"[+(]?(?:\d{_GROUP_BREAK}){{7,40}}")
 _ACCENT = lazy_regex("(?!(?<=[nN])\u0303)[\u0300-\u036f]")
@@ -71,6 +76,19 @@ def has_phrase(text: str, phrase: str) -> bool:
         if _cuts_no_number(text, start, end) and _is_respaced_phrase(text, start, end, phrase):
             return True
     return False
+
+
+def is_only_in_other_number(text: str, phrase: str) -> bool:
+    """Say whether the phrase is found only where it cuts a number as other languages write it.
+
+    Both must be normalised.
+    """
+    if not (phrase[:1].isdigit() or phrase[-1:].isdigit()):
+        return False
+    inside = {index for number in _OTHER_NUMBER.finditer(text) for index in range(*number.span())[1:]}
+    spans = [(start, start + len(phrase)) for start in find_all(text, phrase)]
+    found = [span for span in spans if _cuts_no_number(text, *span)]
+    return bool(found) and all(inside.intersection(span) for span in found)
 
 
 def has_respelt_phrase(text: str, phrase: str) -> bool:

@@ -5,6 +5,7 @@ from collections import Counter
 from evaluator._util.json import brief, dump_json, shorten
 from evaluator._util.text import plural
 from evaluator.checks.calls import (
+    action_key,
     call_data,
     call_key,
     describe_doubt,
@@ -201,13 +202,23 @@ def _check_request_count(context: CheckContext) -> Outcomes:
 def _check_repeated_calls(context: CheckContext) -> Outcomes:
     totals = Counter(call.name for call in context.trace.of(ToolCall))
     repeats: Counter[tuple[object, ...]] = Counter()
+    failures: Counter[tuple[object, ...]] = Counter()
     for call in calls_without_polls(context.trace.events, context.case.suite.writing_tools):
         if call.unrecorded or totals[call.name] <= MAX_REPEATS:
             continue
-        key = (call_key(call), call.error_code, dump_json(call.result))
+        result = (call.error_code, dump_json(call.result))
+        key = (call_key(call), result)
+        action = (action_key(call), result)
         repeats[key] += 1
+        failures[action] += not call.ok
         if repeats[key] == MAX_REPEATS + 1:
             message = (
                 f"{call.name} was called with {brief(call.args)} over {MAX_REPEATS} times, to the same result"
             )
             yield finding("loop", message, context.case.source, observed=call_data(call), event=call.n)
+        elif not call.ok and failures[action] == MAX_REPEATS + 1:
+            message = (
+                f"{call.name} failed over {MAX_REPEATS} times, with arguments that differ only in an "
+                'idempotency key, a request id or a timestamp. If that is meant, add "tolerate: loop"'
+            )
+            yield CaseWarning("loop", message, call.n)

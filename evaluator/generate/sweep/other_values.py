@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from evaluator.checks.repeated_writes import PER_ATTEMPT
+from evaluator.checks.calls import PER_ATTEMPT
 from evaluator.suite.config.tool import Tool
 from evaluator.trace.result_rules import as_words
 

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from evaluator.checks.calls import is_applied_write
-from evaluator.checks.repeated_writes import PER_ATTEMPT
+from evaluator.checks.calls import PER_ATTEMPT, is_applied_write
 from evaluator.generate.sweep.expectations import is_safe_to_repeat
 from evaluator.generate.sweep.fault_case import FaultCase, build_fault_case
 from evaluator.generate.sweep.faults import RESTART, RESUMED, WORDINGS
