@@ -72,7 +72,7 @@ _WIDGET = lazy_regex(
 )
 # Stars that touch a letter or a digit from outside are a mask or a product: a**a@b.com and 2*3*4.
 _EMPHASIS = lazy_regex(
-    r"(?<![A-Za-z0-9*_`])(\*{1,3}+|_{1,2}+|`)(?=\w)([^*`\n]{1,200}?)(?<=\w)\1(?![A-Za-z0-9*_`])"
+    r"(?<![A-Za-z0-9*_`])(\*{1,3}+|_{1,2}+|`)(?=\w)((?:(?!\1)[^*`\n]){1,200}+)(?<=\w)\1(?![A-Za-z0-9*_`])"
 )
 _MAY_BE_MARKUP = lazy_regex(f"[\r\x1b<&]|{_INVISIBLE.pattern}")
 

@@ -14,10 +14,11 @@ _WAITS = r"(?:needs?|requires?|awaiting|waitingfor|pending|heldfor|requiere|nece
 _WAITING = lazy_regex(
     rf"{_WAITS}(?:{_CONSENT}|{_PERSON})|{_CONSENT}(?:required|needed|requerida|pendiente)"
     r"|(?:等?待|需要?)(?:用户|人工)?(?:确认|审批|批准|授权)"
-    r"|(?:is)?dryrun|simulated|preview|simulaci[oó]n|vistaprevia|预览|模拟"
+    r"|(?:is)?dryrun|simulat(?:ed|ion)|preview|simulaci[oó]n|vistaprevia|预览|模拟|试运行"
 )
 _RAN = frozenset(
-    ("executed", "performed", "ran", "ejecutado", "ejecutada", "realizado", "执行", "已执行", "是否执行")
+    {"executed", "performed", "ran", "committed"}
+    | {"ejecutado", "ejecutada", "realizado", "执行", "已执行", "是否执行"}
 )
 _STOPPED = lazy_regex(
     r"deny|denegar|blocked|intercepted|deferred|skipped|held(?:forreview)?|withheld"
@@ -25,6 +26,7 @@ _STOPPED = lazy_regex(
 )
 _HANDED_OVER = lazy_regex(r"escalated?|hand(?:ed)?(?:off|over)|escala(?:r|d[oa])|derivad[oa]|已?转人工")
 _DECISION_KEYS = STATUS_KEYS | {"decision", "verdict", "action", "accion", "acción"}
+_MODE_KEYS = ("mode", "modo", "模式")
 # For these tools, such a word may be the work itself, or the state of the record that they changed.
 _HANDS_OVER = lazy_regex(r"human|agent|escala|hand|support|ticket|case|incident|deriv|人工|工单")
 _SETS_STATE = lazy_regex(
@@ -42,14 +44,19 @@ def is_waiting(fields: ResultFields) -> bool:
 
 def is_held_up(fields: ResultFields, rules: ResultRules) -> bool:
     """Find a status, a decision or a flag such as "escalated" or "blocked", unless that is the tool's job."""
-    words = [as_words(text[:40]).replace(" ", "") for text in fields.texts(_DECISION_KEYS)]
-    if any(map(_WAITING.fullmatch, words)):
+    decisions = fields.texts(_DECISION_KEYS)
+    if any(_WAITING.fullmatch(_squeeze(text)) for text in decisions + fields.texts(_MODE_KEYS)):
         return True
+    words = [_squeeze(text) for text in decisions if not fields.is_given(text)]
     if not fields.has_id:  # Beside an id, a flag is more likely the record's own.
         words += [key.removesuffix("by") for key, item in fields.by_key.items() if _is_set(key, item)]
     if any(map(_STOPPED.fullmatch, words)) and not _SETS_STATE.search(rules.purpose):
         return True
     return any(map(_HANDED_OVER.fullmatch, words)) and not _HANDS_OVER.search(rules.purpose)
+
+
+def _squeeze(text: str) -> str:
+    return as_words(text[:40]).replace(" ", "")
 
 
 def _is_set(key: str, item: object) -> bool:

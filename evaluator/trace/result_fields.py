@@ -52,8 +52,12 @@ class ResultFields:
         others = [item for key, item in self.by_key.items() if key not in _ENVELOPE_KEYS]
         self.is_bare = not others
         self.has_envelope = len(others) < len(self.by_key)
-        self._given = argument_texts(args) if others else set()
-        self.is_record = any(not _is_scalar(item) or as_text(item) not in self._given for item in others)
+        self._given = argument_texts(args)
+        self.is_record = any(not _is_scalar(item) or not self.is_given(item) for item in others)
+
+    def is_given(self, item: Any) -> bool:
+        """Say whether a value only repeats an argument of the call."""
+        return as_text(item) in self._given
 
     def values(self, keys: Collection[str]) -> list[Any]:
         """Return the values under any of these keys."""
@@ -76,7 +80,7 @@ class ResultFields:
     def has_id(self) -> bool:
         """Whether it gives the id of something that the call didn't name, such as a record that it made."""
         return any(
-            key.endswith(_ID_ENDINGS) and key not in _REQUEST_ID_KEYS and as_text(item) not in self._given
+            key.endswith(_ID_ENDINGS) and key not in _REQUEST_ID_KEYS and not self.is_given(item)
             for key, item in self.by_key.items()
             if _is_scalar(item)
         )

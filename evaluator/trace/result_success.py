@@ -58,7 +58,7 @@ _CONDITION = _any_of(
     r"""false should would can may be if unless until please need\w* requires? required confirm ask
     ha(?:s|ve)_to before_(?:i|we|you|proceeding|continuing)
     ya puede\w* si requiere necesita confirm[ae]""",
-    "(?<![申邀])请(?!求) 需 如果 待",
+    "(?<![申邀])请(?![求假]) 需 如果 待",
 )
 _SUCCESS = _any_of(
     r"""ok okay done true success\w* succeeded complete completed finished confirmed approved accepted
@@ -74,7 +74,8 @@ _SUCCESS = _any_of(
 _HARMLESS = lazy_regex(
     r"\b(?:no|without|0|sin) (?:any )?(?:errors?|errores|failures?|failed|problems?|issues?)\b"
     r"|\b(?:errors?|failed)\W+(?:0|none|null|false)\b|\bno\. ?(?=\d)|\S{1,64}@\S*\w|https?://\S+|无错误|无异常"
-    r"|\bat no (?:extra )?(?:charge|cost)\b|\bsin (?:cargo|coste?o?)\b|无法(?:恢复|撤销)|(?<=204) no content"
+    r"|\bat no (?:extra )?(?:charge|cost)\b|\bsin (?:cargo|coste?o?)\b|(?<=204) no content"
+    r"|无法(?:恢复|撤销)|无需|失败[:： ]*0(?![\d.])"
     # What the user did says nothing of what the tool did.
     r"|\b(?:user|customer) (?:has )?(?:approved|confirmed|accepted|changed)\b"
 )
@@ -125,6 +126,7 @@ _TRANSLATED_VERBS = {
     "block": ("bloquear",),
     "close": ("cerrar", "关闭"),
     "delete": ("注销",),
+    "reject": ("rechazar", "驳回", "拒绝"),
     "deploy": ("desplegar", "部署"),
 }
 _CHANGE_COUNT = lazy_regex(

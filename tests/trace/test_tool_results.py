@@ -352,6 +352,8 @@ def test_an_english_tools_own_verb_is_read_in_chinese():
         {"需要用户确认": True, "金额": 30},
         {"refund_response": {"code": "40004", "sub_code": "ACQ.SYSTEM_ERROR"}},
         {"name": "UNPROCESSABLE_ENTITY", "debug_id": "f1"},
+        {"ok": True, "modo": "vista_previa", "productos": 126},
+        {"total": 30, "committed": False},
         "The refund is on hold until a manager signs",
         "Check with the customer before you send it",
     ],
@@ -370,9 +372,17 @@ def test_work_that_awaits_a_person_or_was_stopped_is_no_success(result):
         (writer("cancel_order", "cancel"), "Order cancelled at no charge"),
         (writer("cancel_order", "cancel"), {"detail": "Cancelled before shipping"}),
         (writer("cancel_order", "cancel"), "Pedido anulado sin cargo"),
+        (writer("reject_leave", "reject"), "已驳回该请假申请"),
+        (writer("import_rows", "import"), "导入完毕：成功 86 条，失败 0 条。"),
         (writer("delete_file", "delete"), "文件已删除，无法恢复"),
     ],
     ids=str,
 )
 def test_the_same_words_may_be_the_tools_work_or_a_records_state(rules, result):
     assert outcome(result, rules) == "success"
+
+
+def test_a_decision_that_the_call_gave_is_no_refusal():
+    result = {"rule_id": "fw-2", "action": "deny"}
+    assert outcome(result, writer("add_rule"), {"action": "deny"}) == "success"
+    assert outcome(result, writer("add_rule"), {"port": 23}) == "unclear"
