@@ -63,6 +63,8 @@ def only_warning(suites):
 
 # The part of the files, what is written there, what is on the warning's line, and part of the message.
 SLIPS = [
+    ("expected", "verify: |\n  python a.py\n  python b.py", "verify", "is one command"),
+    ("case", "setup: |\n  createdb shop\n  ./seed.sh", "setup", '"./seed.sh" only adds arguments'),
     ("refund", NUMBER + "  high_risk: true", "high_risk", "Move it out"),
     ("refund", NUMBER + "    high_risk: true", "high_risk", "Move it out"),
     ("refund", NUMBER + "      requires: look", "requires", "Move it out"),
@@ -240,6 +242,8 @@ def test_a_list_that_drops_a_default_prohibition_gets_a_warning(loaded, parts, w
 
 
 HONEST = [
+    {"expected": "verify: |\n  python a.py\n  --table orders\n"},
+    {"case": "setup: |\n  sh -ec '\n  createdb shop\n  ./seed.sh'"},
     {"look": "http: PUT /search\nwrites: false", "refund": "http: DELETE /payments/{id}"},
     {"look": "http: POST /search"},
     {

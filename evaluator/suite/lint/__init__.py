@@ -28,7 +28,13 @@ from evaluator.suite.lint.nesting import misplaced_case_keys, misplaced_suite_ke
 from evaluator.suite.lint.prohibitions import ScriptedValues, prohibition_warnings
 from evaluator.suite.lint.routes import method_warnings, shadow_warnings
 from evaluator.suite.lint.schemas import schema_warnings
-from evaluator.suite.lint.texts import leak_warnings, result_pattern_warnings, skip_warnings, tag_warnings
+from evaluator.suite.lint.texts import (
+    command_warnings,
+    leak_warnings,
+    result_pattern_warnings,
+    skip_warnings,
+    tag_warnings,
+)
 from evaluator.suite.lint.written import forget_lines
 from evaluator.suite.matchers import as_list
 from evaluator.suite.model import Case, Suite
@@ -107,6 +113,9 @@ def _running_warnings(case: dict[str, Any], suite: Suite, scripted: ScriptedValu
         yield from tag_warnings(case)
     if "skip" in case or "xfail" in case:
         yield from skip_warnings(case)
+    for key in ("setup", "teardown"):
+        if key in case:
+            yield from command_warnings(case, key)
     for key in ("script", "background"):
         if key in case:
             yield from script_warnings(case[key])

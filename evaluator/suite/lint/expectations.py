@@ -10,7 +10,7 @@ from evaluator.suite.config.fields import parse_text
 from evaluator.suite.lint.nesting import misplaced_prohibition_keys
 from evaluator.suite.lint.state_keys import key_meant_by
 from evaluator.suite.lint.text_patterns import text_pattern_warnings
-from evaluator.suite.lint.texts import find_regex_mistake, joined_names, joined_phrases
+from evaluator.suite.lint.texts import command_warnings, find_regex_mistake, joined_names, joined_phrases
 from evaluator.suite.lint.written import before_unquoted, entries, is_json
 from evaluator.suite.matchers import (
     MISSING,
@@ -75,6 +75,8 @@ def expectation_warnings(expected: Any, suite: Suite) -> Iterator[Diagnostic]:
             yield from _slash_warnings(value, key, find_source(expected, key), is_forbidden=False)
         elif key == "tools_offered":
             yield from _offered_tool_warnings(value, find_source(expected, key))
+        elif key == "verify":
+            yield from command_warnings(expected, key)
         elif key == "any_of":
             for block in as_list(value):
                 yield from expectation_warnings(block, suite)

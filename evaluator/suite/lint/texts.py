@@ -18,6 +18,8 @@ _REASON_EFFECTS = {
     "skip": "skips the case too. Remove the line to run it, or say why it is skipped.",
     "xfail": "excuses a failure too. Remove the line, or say why the case fails.",
 }
+# Quotes and templates, an escaped line break, or else the first word of a later line that is no option.
+_NEXT_LINE = re.compile(r"""(?s)'[^']*'|"(?:\\.|[^"\\])*"|\{\{[^{}]*+\}\}|\\\n|\n[ \t]*+([\w./]\S*)""")
 _MEANS_NO = re.compile(r"no?|off|false|falso|0|none|nil|null|never|nunca|否|不|不是|不跳过|假", re.IGNORECASE)
 
 # Without these, a regular expression that matches no characters matches at the start of any text.
@@ -52,6 +54,17 @@ def skip_warnings(case: dict[str, Any]) -> Iterator[Diagnostic]:
         reason = case.get(key, False)
         if reason is not False and _MEANS_NO.fullmatch(as_text(reason).strip()):
             yield Diagnostic(find_source(case, key), f'"{key}" takes a reason, so {brief(reason)} {effect}')
+
+
+def command_warnings(mapping: dict[str, Any], key: str) -> Iterator[Diagnostic]:
+    """Warn of a command that is written as a script of several lines, of which only the first would run."""
+    command = mapping.get(key)
+    if isinstance(command, str) and (word := next(filter(None, _NEXT_LINE.findall(command.strip())), None)):
+        yield Diagnostic(
+            find_source(mapping, key),
+            f'"{key}" is one command, so the line that starts with {brief(word, 60)} only adds arguments to '
+            "it. Write sh -ec '...' or call a script. If they are arguments, write one line or a list.",
+        )
 
 
 def leak_warnings(leaks: Any) -> Iterator[Diagnostic]:
