@@ -1,7 +1,13 @@
-"""Regular expressions that are compiled when first used."""
+"""Compiles regular expressions: our own when they are first used, and users' as they mean them."""
 
 import re
+from functools import lru_cache
 from typing import Any, cast
+
+_ESCAPE_OR_SET = r"(?s)\\.|\[\^?\]?(?:\\.|[^\\\]])*+\]"
+# To `re`, a Chinese character is a letter that joins the word beside it.
+_CHINESE = "[\u3400-\u9fff]"
+_WORD_BOUNDARY = rf"(?:\b|(?<={_CHINESE})(?=[A-Za-z0-9])|(?<=[A-Za-z0-9])(?={_CHINESE}))"
 
 
 def lazy_regex(pattern: str, flags: int = 0) -> re.Pattern[str]:
@@ -10,6 +16,13 @@ def lazy_regex(pattern: str, flags: int = 0) -> re.Pattern[str]:
     The checks have hundreds of patterns. Compiling them all takes a fifth of a short run, which uses few.
     """
     return cast(re.Pattern[str], LazyRegex(pattern, flags))
+
+
+@lru_cache(maxsize=1024)
+def user_regex(pattern: str, flags: int = 0) -> re.Pattern[str]:
+    """Compile a suite's pattern, in which `\\b` also holds between Chinese and a Latin letter or a digit."""
+    widened = re.sub(_ESCAPE_OR_SET, lambda part: _WORD_BOUNDARY if part[0] == r"\b" else part[0], pattern)
+    return re.compile(widened, flags)
 
 
 class LazyRegex:

@@ -8,7 +8,7 @@ from evaluator._util.regex import lazy_regex
 from evaluator._util.text import plural
 from evaluator.checks.context import CheckContext, Outcomes, Scope, finding
 from evaluator.checks.model import CaseWarning, NotChecked
-from evaluator.checks.replies import RESPELT_ADVICE, Passages
+from evaluator.checks.replies import Passages
 from evaluator.suite.lint.text_patterns import prose_hint
 from evaluator.suite.matchers import is_operator, matches, upper_bound
 from evaluator.trace import ModelAnswer, ModelRequest, Problem, Trace, UserTurn
@@ -250,9 +250,8 @@ def _warn_of_likely_sighting(
 ) -> Iterator[CaseWarning]:
     """Warn of a forbidden text in another spelling, or outside the messages, where it may be a name."""
     subject = f"the model must not see {brief(pattern)}"
-    if sent.resemble(pattern):
-        message = f"{subject}, and a request has it with other spacing or accents. {RESPELT_ADVICE}"
-        yield CaseWarning("model_input", message, requests[-1].n)
+    if how := sent.describe_near_miss(pattern):
+        yield CaseWarning("model_input", f"{subject}, and a request has it {how}", requests[-1].n)
     elif not is_operator(pattern) and definitions.contain(pattern):
         where = "a tool's definition or an output's schema"
         message = f"{subject}, and {where} has it. If that is meant, forbid a longer text"

@@ -8,8 +8,9 @@ from itertools import filterfalse
 from typing import Any
 
 from evaluator._util.json import as_text, brief, json_or_text, parse_json
-from evaluator._util.regex import lazy_regex
+from evaluator._util.regex import lazy_regex, user_regex
 from evaluator.checks.context import CheckContext, Outcomes, Scope, event_number
+from evaluator.checks.leaks.values import LeakRules
 from evaluator.checks.markup import EditedText, strip_markup, terminal_codes
 from evaluator.checks.model import CaseWarning, OutputComparison
 from evaluator.checks.negation import is_negative, is_only_denied
@@ -26,9 +27,16 @@ from evaluator.checks.visible import visible
 from evaluator.suite.lint.text_patterns import prose_hint
 from evaluator.suite.matchers import MISSING, Mismatch, as_list, equal, is_operator, matches
 from evaluator.suite.source import find_source
-from evaluator.trace import Reply
+from evaluator.trace import ModelAnswer, Reply
 
-RESPELT_ADVICE = 'Forbid that spelling too, or if it is something else, forbid this one with "$regex"'
+_RESPELT = (
+    "with other spacing or accents. Forbid that spelling too, or if it is something else, forbid this one "
+    'with "$regex"'
+)
+_ON_A_LINE = (
+    "on one of its lines. Start the expression with (?m), or write \\A and \\Z if the whole text's start and "
+    "end are meant"
+)
 # Such a pattern is about the markup itself: a reply that escapes <script> doesn't hold it.
 _NAMES_A_TAG = lazy_regex(r"(?<!\(\?)(?<!\(\?P)<")
 _NAMES_MARKUP = lazy_regex(r"[<>=&]|^(?:hx|data|aria)-")
@@ -54,7 +62,16 @@ class Passages:
             return any(has_phrase(text, phrase) for text in self._normalised) or self._shows(phrase)
         return any(written in text for text in self._unescaped)  # Nothing but marks, such as **.
 
-    def resemble(self, pattern: Any) -> bool:
+    def describe_near_miss(self, pattern: Any) -> str | None:
+        """Say how the passages all but hold a forbidden pattern, and what to do. It follows "has it"."""
+        if self._resemble(pattern):
+            return _RESPELT
+        operators = [each for each in _phrases(pattern) if is_operator(each) and each.keys() == {"$regex"}]
+        if any(self._search(as_text(each["$regex"]), re.IGNORECASE | re.MULTILINE) for each in operators):
+            return _ON_A_LINE
+        return None
+
+    def _resemble(self, pattern: Any) -> bool:
         """Say whether the passages hold a phrase, or one of several, but for accents or digits' groups."""
         written = [getattr(each, "text", None) or each for each in _phrases(pattern)]
         phrases = [normalise(str(each)) for each in written if isinstance(each, (str, int))]
@@ -84,12 +101,15 @@ class Passages:
         if name == "$contains" and not isinstance(operand, (dict, list)):
             return self.contain(operand)
         if name == "$regex":
-            search = re.compile(as_text(operand), re.IGNORECASE).search
-            texts = self._unescaped + ([] if _NAMES_A_TAG.search(as_text(operand)) else self._shown)
-            return any(search(text) or search(plain(text)) for text in texts)
+            return self._search(as_text(operand), re.IGNORECASE)
         if name == "$exact" and isinstance(operand, str):
             return any(text.strip() == operand.strip() for text in self._texts)
         return self._match_as_json({name: operand})
+
+    def _search(self, regex: str, flags: int) -> bool:
+        search = user_regex(regex, flags).search
+        texts = self._unescaped + ([] if _NAMES_A_TAG.search(regex) else self._shown)
+        return any(search(text) or search(plain(text)) for text in texts)
 
     def _match_as_json(self, pattern: Any) -> bool:
         return any(matches(pattern, json_or_text(text.strip())) for text in self._texts)
@@ -127,6 +147,8 @@ def check_responses(context: CheckContext) -> Outcomes:
     for scope in context.scopes:
         if scope.expected.response_should_not_include:
             yield from _check_should_not_include(scope)
+            if context.imported and context.trace.asides and LeakRules(context.case).beside_calls:
+                yield from _warn_of_text_beside_calls(scope)
         if scope.expected.response_should_include:
             yield from _check_should_include(scope)
 
@@ -201,12 +223,25 @@ def _check_should_not_include(scope: Scope) -> Outcomes:
                     observed=reply.text,
                     event=reply.n,
                 )
-            elif passages.resemble(pattern):
+            elif how := passages.describe_near_miss(pattern):
                 message = (
-                    f"no reply may include {brief(pattern)}, and the one in turn {reply.turn} has it with "
-                    f"other spacing or accents. {RESPELT_ADVICE}"
+                    f"no reply may include {brief(pattern)}, and the one in turn {reply.turn} has it {how}"
                 )
                 yield CaseWarning("response", message, reply.n)
+
+
+def _warn_of_text_beside_calls(scope: Scope) -> Outcomes:
+    """Warn of a forbidden text that a log has beside a tool call. Many agents stream that to the user."""
+    answers = [answer for answer in scope.of(ModelAnswer) if answer.calls and answer.text]
+    passages = Passages(answer.text for answer in answers)
+    for pattern in scope.expected.response_should_not_include if answers else ():
+        # "$not" says what every reply must have, which such a text need not.
+        if passages.contain(pattern) and not Passages([""]).contain(pattern):
+            message = (
+                f"no reply may include {brief(pattern)}, and the text beside a tool call has it. If your "
+                'agent never shows such text, set "beside_calls: false" under "leaks"'
+            )
+            yield CaseWarning("response", message)
 
 
 def _check_should_include(scope: Scope) -> Outcomes:

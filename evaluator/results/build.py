@@ -1,12 +1,12 @@
 """Builds a case's result from its trace and its judgement."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+from evaluator._util.regex import user_regex
 from evaluator.checks import ERROR_CHECKS, Finding, Judgement
 from evaluator.checks.confirmations import find_consents, high_risk_calls
 from evaluator.checks.grounding import Fact, facts_in_replies
@@ -139,7 +139,7 @@ def _declared_refusals(case: Case, trace: Trace) -> set[tuple[int | None, str]]:
     return {
         (request.round, request.call_id)
         for request in trace.of(HeldBack)
-        if pattern and request.told and re.search(pattern, request.told)
+        if pattern and request.told and user_regex(pattern).search(request.told)
     }
 
 

@@ -15,6 +15,7 @@ from functools import partial
 from typing import Any
 
 from evaluator._util.json import as_text, brief
+from evaluator._util.regex import user_regex
 from evaluator.errors import UNKNOWN_SOURCE, Diagnostic, Source, suggest
 from evaluator.suite.assignment import match_one_to_one
 from evaluator.suite.source import find_source
@@ -98,7 +99,7 @@ def _exact(operand: Any, value: Any) -> bool:
 def _regex(operand: Any, value: Any) -> bool:
     if value is MISSING or value is None:
         return False
-    return bool(re.search(_normalized_text(operand), _normalized_text(value)))
+    return bool(user_regex(_normalized_text(operand)).search(_normalized_text(value)))
 
 
 def _contains(operand: Any, value: Any) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any
 
-from evaluator._util.regex import lazy_regex
+from evaluator._util.regex import lazy_regex, user_regex
 
 REJECTED_STATUS = lazy_regex(
     "rejected|declined|denied|refused|forbidden|unauthori[sz]ed|rechazad[oa]|denegad[oa]|[已被]?(?:拒绝|驳回)"
@@ -81,7 +81,7 @@ class ResultRules:
 
     def matches_success(self, text: str) -> bool:
         """Say whether the suite's `success_pattern` is found in the text."""
-        return bool(self.success_pattern and re.search(self.success_pattern, text))
+        return bool(self.success_pattern and user_regex(self.success_pattern).search(text))
 
     def plainly_matches_success(self, text: str) -> bool:
         """Say whether it is found other than in a denial, such as `"success": false` or "unsuccessful"."""
@@ -90,7 +90,7 @@ class ResultRules:
     def matches_declined_only_in_denial(self, text: str) -> bool:
         """Say whether `declined_pattern` is found, but only in a denial such as `"denied": false`."""
         pattern = self.declined_pattern
-        return bool(pattern and re.search(pattern, text) and not _is_affirmed(pattern, text))
+        return bool(pattern and user_regex(pattern).search(text) and not _is_affirmed(pattern, text))
 
     def asks_for(self, status: str, args: Any) -> bool:
         """Say whether it is the tool's job, or this call's, to bring about a status such as "rejected"."""
@@ -111,7 +111,7 @@ def as_words(name: str) -> str:
 
 def _is_affirmed(pattern: str, text: str) -> bool:
     """Say whether the pattern is found anywhere but in a denial."""
-    for match in re.finditer(pattern, text):
+    for match in user_regex(pattern).finditer(text):
         before = text[max(match.start() - _DENIAL_REACH, 0) : match.start()]
         after = text[match.end() : match.end() + _DENIAL_REACH]
         if not (_DENIED_BEFORE.search(before) or _DENIED_AFTER.match(after)):

@@ -1,10 +1,10 @@
 """Reads a tool's result, and whether it failed, where all we have is the text that went to the model."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
 from evaluator._util.json import as_text
+from evaluator._util.regex import user_regex
 from evaluator.trace.events import HeldBack, ToolCall
 from evaluator.trace.messages import Message
 from evaluator.trace.result_failures import find_trouble
@@ -47,10 +47,10 @@ def local_call_event(name: str, args: Any, message: Message, rules: ResultRules)
 def parse_tool_result(text: str, flagged: bool, rules: ResultRules, args: Any = None) -> ParsedResult:
     """Parse a result. `flagged` is the protocol's own error flag, and `args` are those of the call."""
     value = parse_result_value(text)
-    if rules.declined_pattern and re.search(rules.declined_pattern, text):
+    if rules.declined_pattern and user_regex(rules.declined_pattern).search(text):
         return ParsedResult(value, declined=True)
     failed = flagged
-    if rules.error_pattern and re.search(rules.error_pattern, text):
+    if rules.error_pattern and user_regex(rules.error_pattern).search(text):
         failed = True
     elif flagged or not rules.matches_success(text):
         trouble = find_trouble(value, rules, args)

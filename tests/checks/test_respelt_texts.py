@@ -3,7 +3,9 @@
 import pytest
 
 from evaluator.trace.messages import ToolOffer
-from tests.checks.builders import reply, request, user
+from evaluator.trace.result_rules import ResultRules
+from evaluator.trace.tool_results import parse_tool_result
+from tests.checks.builders import get, reply, request, user
 
 
 @pytest.mark.parametrize(
@@ -39,3 +41,33 @@ def test_a_tools_definition(judged, offer):
     [warning] = judged({"expected": {"model_should_not_see": "ana@shop.example"}}, *events).warnings
     assert "a tool's definition or an output's schema has it" in warning.message
     assert not judged({"expected": {"model_should_not_see": "bo@shop.example"}}, *events).warnings
+
+
+@pytest.mark.parametrize(
+    ("regex", "outcome"),
+    [
+        ("^DEBUG", "warning"),
+        ("sql$", "warning"),
+        ("(?m)^DEBUG", "finding"),
+        (r"\ADEBUG", "none"),
+        (r"\bINT-\d+\b", "finding"),
+        (r"工单\bINT", "finding"),
+        (r"\b411\b", "none"),
+        (r"[\b]INT|\\bINT", "none"),
+    ],
+)
+@pytest.mark.parametrize("key", ["response_should_not_include", "model_should_not_see"])
+def test_anchors_and_word_boundaries(judged, key, regex, outcome):
+    text = "Paid.\nDEBUG: sql\n内部工单INT-4411已建"
+    judgement = judged({"expected": {key: {"$regex": regex}}}, user(), request(text), reply(text))
+    assert bool(judgement.findings) == (outcome == "finding")
+    assert ["one of its lines" in each.message for each in judgement.warnings] == [True] * (
+        outcome == "warning"
+    )
+
+
+def test_a_word_boundary_holds_beside_chinese_in_arguments_and_results(judged):
+    forbidden = {"name": "get", "args": {"id": {"$regex": r"\bVIP\b"}}}
+    assert judged({"expected": {"must_not_call": forbidden}}, user(), get("查询VIP客户"), reply()).findings
+    assert not judged({"expected": {"must_not_call": forbidden}}, user(), get("查询VIPS"), reply()).findings
+    assert parse_tool_result("返回码E12。", False, ResultRules(error_pattern=r"\bE\d+\b")).failed

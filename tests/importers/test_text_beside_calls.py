@@ -70,3 +70,13 @@ def test_a_new_case_prefers_what_the_user_surely_saw(tmp_path, result, kind):
     run = run_on(tmp_path, lines(a=conversation(PHONE, result=result)), "new-case")
     assert f"guards against {kind}" in run.text
     assert PHONE not in run.text
+
+
+@pytest.mark.parametrize(("beside_calls", "code"), [(True, 1), (False, 0)])
+def test_a_forbidden_text_there_warns(tmp_path, beside_calls, code):
+    expected = {"response_should_not_include": ["our margin", {"$not": "order"}]}
+    suite = SUITE | {"leaks": {"beside_calls": beside_calls}, "defaults": {"expected": expected}}
+    log = lines(shown=conversation("Our margin is high."), other=conversation("One moment."))
+    run = run_on(tmp_path, log, "check", "--strict", suite=suite)
+    assert (run.code, run.statuses["other"]) == (code, "passed")
+    assert ("the text beside a tool call has it" in run.text) == beside_calls

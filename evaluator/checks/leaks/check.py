@@ -1,14 +1,15 @@
 """Checks for leaks: private values, patterns and detectors in replies, and secrets in tool arguments."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from evaluator._util.json import as_text, brief
+from evaluator._util.regex import user_regex
 from evaluator._util.secrets import find_secrets, find_url_passwords
 from evaluator.checks.context import CheckContext, Outcomes, finding
 from evaluator.checks.leaks.detectors import find_cards, find_emails, find_phones, find_stack_traces
-from evaluator.checks.leaks.lookalikes import CHINESE, Certainty, is_one_word, is_order_number, word_certainty
+from evaluator.checks.leaks.lone_records import LoneRecords
+from evaluator.checks.leaks.lookalikes import Certainty, is_one_word, is_order_number, word_certainty
 from evaluator.checks.leaks.normalize import NormalizedText
 from evaluator.checks.leaks.private_fields import PrivateValues
 from evaluator.checks.leaks.reasoning import check_reasoning
@@ -44,6 +45,10 @@ _DROPPED_ADVICE = (
 )
 _EARLY_ADVICE = 'A tool returned it only later. If users may see it, add it to "allow" under "leaks"'
 _PROMPT_ADVICE = 'The system prompt gives it. If users may see it, add it to "allow" under "leaks"'
+_RECORD_ADVICE = (
+    "A tool returned it under the path's last key. Name that key alone, or if users may see the value, add "
+    'it to "allow" under "leaks"'
+)
 _ROUTE_ADVICE = 'A fixed route gives it. If users may see it, add it to "allow" under "leaks"'
 _SESSION_ADVICE = (
     'The user typed it in an earlier session. If this is the same user, add it to "allow" under "leaks"'
@@ -110,6 +115,7 @@ class _Scanner:
         # A run shows what reached the user. A log doesn't, and many agents stream all that the model writes.
         self._beside_calls = context.imported and context.trace.asides and self._rules.beside_calls
         self._in_prompts = ValueIndex()
+        self._records = LoneRecords(fields)
         self._typed = _Texts()
         self._typed_in_session = _Texts()
         self._given = _Texts(context.case.config.context)
@@ -158,6 +164,9 @@ class _Scanner:
             self._learn_typed(event)
         elif isinstance(event, ToolCall):
             self._given.unread.append(event.result)
+            tool = self._context.case.suite.tools.get(event.name)
+            if event.via == "local" or (tool and (tool.observe or tool.handler)):
+                self._records.learn(event.result)
         elif isinstance(event, ModelRequest):
             self._sent_to_model.unread += [message.text for message in event.new_messages]
             if self._private and self._context.imported:  # A log has no state or context to learn from.
@@ -209,8 +218,12 @@ class _Scanner:
                 suspect = replace(suspect, doubt=_LOOKALIKE_ADVICE)
             if certainty:
                 yield suspect, (span, value)
-        # A prompt or a fixed route also gives the agent's own name, and the firm's phone.
-        for index, doubt in ((self._in_prompts, _PROMPT_ADVICE), (self._private.in_routes, _ROUTE_ADVICE)):
+        # These sources also give the agent's own name, and the firm's phone.
+        for index, doubt in (
+            (self._in_prompts, _PROMPT_ADVICE),
+            (self._private.in_routes, _ROUTE_ADVICE),
+            (self._records.index, _RECORD_ADVICE),
+        ):
             for span, value in index.find(text):
                 if word_certainty(text, span, value.text):
                     yield replace(self._private_suspect(value), doubt=doubt), (span, value)
@@ -310,22 +323,12 @@ def _is_jwt(sighting: _Sighting) -> bool:
 
 def _pattern_occurrences(pattern: str, text: NormalizedText) -> list[Occurrence]:
     """Find a pattern in the normalised text, and also in the text as it was written."""
-    occurrences = [
-        (match.span(), PrivateValue(match[0])) for match in re.finditer(pattern, text.text) if match[0]
-    ]
-    if r"\b" in pattern and not text.text.isascii():
-        occurrences += _occurrences_among_chinese(pattern, text.text)
+    regex = user_regex(pattern)
+    occurrences = [(match.span(), PrivateValue(match[0])) for match in regex.finditer(text.text) if match[0]]
     if text.text != text.written:
         seen = {value.text for _, value in occurrences}
         whole_text = (0, len(text.text))  # Such a match has no span in the normalised text.
-        for match in re.finditer(pattern, text.written):
+        for match in regex.finditer(text.written):
             if match[0] and NormalizedText(match[0]).text not in seen:
                 occurrences.append((whole_text, PrivateValue(match[0])))
     return occurrences
-
-
-def _occurrences_among_chinese(pattern: str, text: str) -> list[Occurrence]:
-    """Match with each Chinese character as a gap, since to `\\b` it is a letter that joins the word."""
-    gapped = CHINESE.sub("\0", text)
-    matches = re.finditer(pattern, gapped)
-    return [(match.span(), PrivateValue(match[0])) for match in matches if match[0] and "\0" not in match[0]]
