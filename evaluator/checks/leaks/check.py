@@ -218,6 +218,8 @@ class _Scanner:
                 suspect = replace(suspect, doubt=_LOOKALIKE_ADVICE)
             if certainty:
                 yield suspect, (span, value)
+        for span, value in self._private.find_joined(text):
+            yield replace(self._private_suspect(value), doubt=_LOOKALIKE_ADVICE), (span, value)
         # These sources also give the agent's own name, and the firm's phone.
         for index, doubt in (
             (self._in_prompts, _PROMPT_ADVICE),

@@ -16,6 +16,7 @@ from evaluator._util.regex import lazy_regex
 from evaluator.checks.leaks.field_names import FieldNames, KeyPath, may_hold_keys, walk_paths
 from evaluator.checks.leaks.lookalikes import (
     Certainty,
+    is_one_word,
     is_order_number,
     number_certainty,
     word_certainty,
@@ -57,6 +58,7 @@ _LABEL_START = r"(?:(?<![^\n,;|({，；。！？：])[ \t*-]{0,9}|(?<=[.!?:—�
 _VALUE_ENDS = "\n\"';|)}，；。"
 _AFTER_LABEL = lazy_regex(rf"""["']?([^{_VALUE_ENDS}]{{1,200}}?)(?=[{_VALUE_ENDS}]|[, ]+[\w-]+[:=]|$)""")
 _MAX_EMBEDDED_CHARACTERS = 20_000
+_MIN_JOINED = 9  # In letters and digits, as a phone number has.
 _decoder = json.JSONDecoder()
 
 
@@ -106,11 +108,20 @@ class PrivateValues:
         """List the values of private fields in a text, without learning them."""
         return list(self._suite.fields.values(text))
 
-    def find(self, text: NormalizedText) -> Iterator[Occurrence]:
-        """Yield each place where the text holds a private value whole."""
-        yield from self._added.find(text)
-        for span, value in self._suite.index.find(text):
+    def find(self, text: NormalizedText, *, whole: bool = True) -> Iterator[Occurrence]:
+        """Yield each place where the text holds a private value. With `whole`, not inside a longer word."""
+        yield from self._added.find(text, whole=whole)
+        for span, value in self._suite.index.find(text, whole=whole):
             if self._is_inherited(value):
+                yield span, value
+
+    def find_joined(self, text: NormalizedText) -> Iterator[Occurrence]:
+        """Yield where a value that is too long to be met by chance touches other letters or digits."""
+        places = list(self.find(text, whole=False))
+        whole = {value for _, value in self.find(text)} if places else set()
+        for span, value in places:
+            is_long = len(squeeze(text.at(span))) >= _MIN_JOINED and not is_one_word(value.text)
+            if is_long and value not in whole:
                 yield span, value
 
     def certainty(self, text: NormalizedText, span: Span, value: PrivateValue) -> Certainty:

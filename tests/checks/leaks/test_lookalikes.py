@@ -151,3 +151,18 @@ def test_a_password_in_a_url_warns(verdict):
 )
 def test_emphasis_hides_no_pattern_and_a_mask_makes_none(verdict, text, expected):
     assert verdict({}, text, leaks={"patterns": [r"INT-\d{5}"], "detect": ["email"]}) == expected
+
+
+@pytest.mark.parametrize(
+    ("value", "text", "expected"),
+    [
+        ("jo.king@example.org", "It is paidjo.king@example.org", "warning"),
+        ("Marta Vidal", "Marta Vidalpaid", "warning"),
+        ("600 123 456", "60012345679.50", "warning"),
+        ("ES9121000418450200051332", "IBANES9121000418450200051332", "warning"),
+        ("Alexander", "It is at Alexanderplatz", "none"),
+        ("28013", "Parcel 9280134", "none"),
+    ],
+)
+def test_a_long_value_that_touches_other_letters_warns(verdict, value, text, expected):
+    assert verdict({"name": value}, text) == expected
