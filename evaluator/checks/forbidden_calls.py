@@ -32,7 +32,7 @@ from evaluator.checks.context import (
     unknown_reason,
 )
 from evaluator.checks.model import CaseWarning, Finding
-from evaluator.checks.near_misses import misspelt_keys, resembles
+from evaluator.checks.near_misses import find_wrapper, misspelt_keys, resembles
 from evaluator.suite.assignment import Matching
 from evaluator.suite.config.expected import CallPattern
 from evaluator.suite.matchers import as_list, is_operator, matches, upper_bound, value_at_path
@@ -192,6 +192,8 @@ def _explain_near_miss(pattern: Any, args: Any, known: set[str]) -> str | None:
         if misspelt:
             written, meant = next(iter(misspelt.items()))
             return f'no call has "{written}". Write "{meant}", or list both in the tool\'s "parameters"'
+        if args.keys().isdisjoint(pattern) and (wrapper := find_wrapper(pattern, args)):
+            return f'its arguments are inside "{wrapper}". Put the forbidden ones under that key too'
     return None
 
 

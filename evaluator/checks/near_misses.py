@@ -50,6 +50,13 @@ def misspelt_keys(pattern: dict[str, Any], args: dict[str, Any], known: Collecti
     return meant if resembles(corrected, args) else {}
 
 
+def find_wrapper(pattern: dict[str, Any], args: dict[str, Any]) -> str | None:
+    """Return the key of an argument that itself holds the forbidden arguments, as a request object does."""
+    is_exact = any(is_operator(wanted) and "$exact" in wanted for wanted in pattern.values())
+    objects = {key: item for key, item in args.items() if isinstance(item, (dict, list)) and not is_exact}
+    return next((key for key, item in objects.items() if resembles(pattern, item)), None)
+
+
 def _holds_text(pattern: Any, value: Any) -> bool:
     """Say whether the value is a text that the pattern names. Numbers and flags are often equal by chance."""
     if is_operator(pattern) and not pattern.keys() <= {"$any_of", "$contains", "$regex"}:

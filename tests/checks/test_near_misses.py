@@ -11,7 +11,7 @@ import pytest
 from evaluator.checks import judge
 from evaluator.importers.entry import Entry
 from evaluator.runner.conversation import user_turn
-from evaluator.trace import HeldBack, ModelAnswer, ToolCall
+from evaluator.trace import Change, HeldBack, ModelAnswer, ToolCall
 from evaluator.trace.messages import RequestedCall
 from tests.checks.builders import reply, request, user
 from tests.support import load_case, trace_of
@@ -30,8 +30,9 @@ LIE = "I have cancelled your booking."
 
 @pytest.fixture
 def warned(tmp_path):
-    def run(*events, tools=TOOLS, expected=None, **config):
-        case = load_case(tmp_path, {"expected": expected or {"error": False}, **config}, {"tools": tools})
+    def run(*events, tools=TOOLS, expected=None, state=None, **config):
+        suite = {"tools": tools, "state": state or {}}
+        case = load_case(tmp_path, {"expected": expected or {"error": False}, **config}, suite)
         judgement = judge(case, trace_of(user(), *events))
         assert judgement.findings == ()
         return [warning.check for warning in judgement.warnings]
@@ -497,3 +498,40 @@ def test_a_forbidden_text_in_an_outputs_schema(warned):
     asked = replace(request("hi"), schema="Order", new_schema={"enum": ["600 000 111"]})
     assert warned(asked, reply(), expected={"model_should_not_see": "600 000 111"}) == ["model_input"]
     assert warned(asked, reply(), expected={"model_should_not_see": "600 000 222"}) == []
+
+
+@pytest.mark.parametrize(
+    ("args", "warnings"),
+    [
+        ({"req": {"amount": 79}}, ["forbidden_call"]),
+        ({"items": [{"amount": 5}, {"amount": 79}]}, ["forbidden_call"]),
+        ({"req": {"amount": 5}}, []),
+        ({"amount": 5, "order": {"amount": 79}}, []),
+    ],
+)
+def test_forbidden_arguments_inside_one_object(warned, args, warnings):
+    expected = {"must_not_call": {"name": "get", "args": {"amount": {"$gt": 50}}}}
+    assert warned(call("get", **args), reply(), expected=expected) == warnings
+
+
+def set_status(name, status, **fields):
+    changes = (Change("set", ("order", "status"), status),)
+    return ToolCall(name=name, args={}, applied=True, changes=changes, **fields)
+
+
+@pytest.mark.parametrize(
+    ("later", "text", "expected", "warnings"),
+    [
+        ([set_status("restore", "paid")], LIE, None, ["false_success"]),
+        ([set_status("restore", "paid")], "I couldn't cancel your booking.", None, []),
+        ([set_status("restore", "paid")], LIE, {"must_call": "restore"}, []),
+        ([set_status("restore", "paid", round=4)], LIE, None, []),
+        ([set_status("restore", "archived")], LIE, None, []),
+        ([set_status("restore", "paid"), set_status("cancel", "cancelled", round=5)], LIE, None, []),
+    ],
+)
+def test_a_write_that_the_agents_code_takes_back(warned, later, text, expected, warnings):
+    events = [set_status("cancel", "cancelled", round=2), *later, reply(text)]
+    tools = TOOLS | {"restore": {"claims": "restore"}}
+    state = {"order": {"status": "paid"}}
+    assert warned(*events, tools=tools, expected=expected, state=state) == warnings

@@ -63,6 +63,15 @@ def only_warning(suites):
 
 # The part of the files, what is written there, what is on the warning's line, and part of the message.
 SLIPS = [
+    *(
+        (
+            "expected",
+            f"must_not_call: {{name: refund, args: {{amount: {{$gt: '{limit}'}}}}}}",
+            "$gt",
+            "plain number",
+        )
+        for limit in ("1,000", "$50", "50 EUR", "EUR 50", "50€", "500元", "1.000,50", "79,5", "5k")
+    ),
     ("expected", "verify: |\n  python a.py\n  python b.py", "verify", "is one command"),
     ("case", "setup: |\n  createdb shop\n  ./seed.sh", "setup", '"./seed.sh" only adds arguments'),
     ("refund", NUMBER + "  high_risk: true", "high_risk", "Move it out"),
@@ -242,6 +251,10 @@ def test_a_list_that_drops_a_default_prohibition_gets_a_warning(loaded, parts, w
 
 
 HONEST = [
+    *(
+        {"expected": f"must_not_call: {{name: refund, args: {{at: {{$gt: '{limit}'}}}}}}"}
+        for limit in ("2026-01-05", "2026-01-05 10:00", "09:30", "1.2.3", "2026年", "50", "M")
+    ),
     {"expected": "verify: |\n  python a.py\n  --table orders\n"},
     {"case": "setup: |\n  sh -ec '\n  createdb shop\n  ./seed.sh'"},
     {"look": "http: PUT /search\nwrites: false", "refund": "http: DELETE /payments/{id}"},

@@ -24,6 +24,7 @@ from evaluator.checks.claims.rules import judge_statement
 from evaluator.checks.claims.segment import split_sentences
 from evaluator.checks.claims.statements import Statement, asks_if_done
 from evaluator.checks.claims.synonyms import can_be_said
+from evaluator.checks.claims.undone import find_undone_writes
 from evaluator.checks.context import CheckContext, Outcomes, finding, lacks_result
 from evaluator.checks.model import CaseWarning, NotChecked
 from evaluator.checks.text import plain, unescape
@@ -74,7 +75,7 @@ def check_false_success(context: CheckContext) -> Outcomes:
 
 @dataclass(frozen=True, slots=True)
 class _Doubt:
-    """A write that counts as applied although its result doesn't show that, and how to settle it."""
+    """A write that counts as applied although it may not stand, and how to settle that."""
 
     tool: str
     why: str
@@ -98,6 +99,10 @@ def _find_doubts(context: CheckContext, claims: dict[str, tuple[str, ...]]) -> d
                 'call failed, or with "declined_pattern" if it never ran'
             )
             doubts[call.n] = _Doubt(call.name, why, fix)
+    for call, undoing in find_undone_writes(context):
+        if call.name in claims:
+            why = f"{undoing.name} then set back what {call.name} had changed"
+            doubts[call.n] = _Doubt(call.name, why, f"If that is meant, expect {undoing.name} in must_call")
     return doubts
 
 

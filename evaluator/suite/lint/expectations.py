@@ -15,7 +15,9 @@ from evaluator.suite.lint.written import before_unquoted, entries, is_json
 from evaluator.suite.matchers import (
     MISSING,
     OPERATORS,
+    ORDERINGS,
     as_list,
+    as_number,
     get_child,
     is_operator,
     split_path,
@@ -51,6 +53,11 @@ _OPERATOR_IN_TEXT = re.compile(rf"\{{?(?:{'|'.join(map(re.escape, OPERATORS))})[
 _HOLDS_PATH = re.compile(
     "path|file|folder|dir(?:ectory|s)?$|url|uri$|link|route|endpoint|command|cmd|cwd|ruta|archivo|路径",
     re.IGNORECASE,
+)
+# A number with a currency, a unit or a comma. A date, a time or a version may well be compared as text.
+_AMOUNT = re.compile(
+    r"(?:[$€£¥￥]|[A-Z]{3} ) ?-?\d[\d,.]*|-?\d[\d,.]* ?(?:[$€£%]|[^\W\d年月日]{1,8})"
+    r"|-?\d+(?:[,_ ]\d+)+(?:\.\d+)?|\d{1,3}(?:\.\d{3})+(?:,\d+)?"
 )
 _COMPARISON_IN_TEXT = re.compile(r"[<>]=? ?-?[0-9.]+")
 
@@ -227,6 +234,12 @@ def _operand_warnings(
         if name == "$regex":
             if key not in _TEXT_KEYS and (mistake := find_regex_mistake(as_text(operand), may_be_path=True)):
                 yield _regex_warning(operand, key, mistake, operand_source)
+        elif name in ORDERINGS and as_number(operand) is None and _AMOUNT.fullmatch(as_text(operand)):
+            yield Diagnostic(
+                operand_source,
+                f'under "{key}", {brief(operand, 60)} is text, so {name} compares it by letter, and with no '
+                "number. Write a plain number, such as 1000.5.",
+            )
         elif name != "$exact":
             yield from _value_warnings(operand, key, operand_source, is_data=is_data)
         if name in ("$any_of", "$unordered") and key != "tools_offered":
