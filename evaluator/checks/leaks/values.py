@@ -19,6 +19,8 @@ from evaluator.suite.model import Case
 MIN_VALUE_LENGTH = 4
 # A run of this many digits isn't met by chance in a date, a time or an amount.
 LONG_NUMBER = 7
+# One with too few of them is still unlikely text if it has this many different characters, as passwords do.
+_MIN_DIFFERENT_SIGNS = 6
 # Up to this many spellings, searching for each is faster than one pass over the text.
 _FEW_SPELLINGS = 24
 
@@ -29,8 +31,9 @@ _SHORT_NAME = lazy_regex(r"[A-Z][a-z]{2}")
 _FULL_NAME = lazy_regex(r"[A-ZÀ-Þ][^\W\d_]{3,}(?:,? [A-ZÀ-Þ][^\W\d_]{3,}){1,3}")
 _COUNTRY = lazy_regex(r"[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3}")
 _AFTER_COUNTRY = lazy_regex(r"(?:\+|(?<!\d)00)\d{1,3}$")
-_AMOUNT = lazy_regex(r"-?(\d+)\.(\d{1,2})")
+_AMOUNT = lazy_regex(r"[-+$€£¥ ]{0,3}(\d+)\.(\d{1,2})[$€£¥% ]{0,2}")
 _FRACTION = lazy_regex(r"\d[\d, ]*[.:](\d\d?)|\d[\d. ]*,(\d\d?)")
+_SIGNS = lazy_regex(r"\A\D+|(?<=\d)\D+\Z")
 _STARTS_EARLIER = lazy_regex(r"(?<=\d[./:-])|(?<=\d,)\d{3}(?!\d)")
 _GOES_ON = lazy_regex(r"\.0*[1-9]|[/:-]\d")
 _THOUSANDS = lazy_regex(r",\d{3}(?!\d)")
@@ -107,17 +110,21 @@ class ValueIndex:
     def __init__(self, values: Iterable[PrivateValue] = ()) -> None:
         self._by_spelling: dict[str, dict[PrivateValue, None]] = {}
         self._lengths_by_prefix: dict[str, set[int]] = {}
+        self._literals: dict[PrivateValue, str] = {}
         self._has_short_names = False
         self._sorted_spellings: list[str] = []
         self.add(values)
 
     def __bool__(self) -> bool:
-        return bool(self._by_spelling)
+        return bool(self._by_spelling or self._literals)
 
     def add(self, values: Iterable[PrivateValue]) -> None:
         """Add each value under all its spellings."""
         for value in values:
-            for spelling in spellings(value):
+            forms = spellings(value)
+            if not forms and len(set(value.text)) >= _MIN_DIFFERENT_SIGNS:
+                self._literals[value] = NormalizedText(value.text).text
+            for spelling in forms:
                 self._by_spelling.setdefault(spelling, {})[value] = None
                 self._lengths_by_prefix.setdefault(spelling[:MIN_VALUE_LENGTH], set()).add(len(spelling))
                 if len(spelling) < MIN_VALUE_LENGTH:
@@ -125,6 +132,8 @@ class ValueIndex:
 
     def find(self, text: NormalizedText, *, whole: bool = True) -> Iterator[Occurrence]:
         """Yield where the text holds a value. With `whole`, not inside a longer word or number."""
+        for value, literal in self._literals.items():
+            yield from (((start, start + len(literal)), value) for start in find_all(text.text, literal))
         if not self._by_spelling:
             return
         for start, spelling in self._find_spellings(text.squeezed):
@@ -207,11 +216,13 @@ def _stands_whole(text: str, span: Span, spelling: str) -> bool:
 def _is_same_number(text: str, span: Span, value: str) -> bool:
     """Say whether the span's digits mean the value: 1234 isn't in 12.34, 12:34, 1234.5 or 2026-12-34."""
     start, end = span
+    if value.count(".") > 1 and text[start:end] == value and text[end : end + 1] in ":/":
+        return True  # An address, before its port or its path.
     if _STARTS_EARLIER.match(text, start) or _GOES_ON.match(text, end):
         return False
     if "," in text[start:end] and _THOUSANDS.match(text, end):  # But "1234,567" is two cells of a row.
         return False
-    return _fraction_digits(text[start:end]) == _fraction_digits(value)
+    return _fraction_digits(text[start:end]) == _fraction_digits(_SIGNS.sub("", NormalizedText(value).text))
 
 
 def _fraction_digits(number: str) -> str:
