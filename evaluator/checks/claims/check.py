@@ -137,8 +137,8 @@ class _TraceChecker:
         language = language_of_reply(unescape(visible(reply.text).text[:_LANGUAGE_SAMPLE]))
         gaps = list(self._report_language_gaps(reply, language))
         yield from gaps
-        if language is Undetected.TOO_SHORT:  # "Reserva anulada" answers in the user's language.
-            language = language_of_reply("".join(self._ledger.requests[-1:]))
+        if language is Undetected.TOO_SHORT:
+            language = self._guess_language(reply)
         if isinstance(language, Undetected):
             language = default_language()
         evidence = ReplyEvidence(reply, language, self._ledger, goes_on)
@@ -158,6 +158,17 @@ class _TraceChecker:
         if not (objections or gaps or (evidence.failures and evidence.admits_failure)):
             yield from self._report_unclear_reply(evidence)
             yield from self._warn_of_bare_yes(evidence)
+
+    def _guess_language(self, reply: Reply) -> Language:
+        """Take a short reply to be in the user's language, unless it only claims something in another."""
+        asked_in = language_of_reply("".join(self._ledger.requests[-1:]))
+        likely = asked_in if isinstance(asked_in, Language) else default_language()
+        others = [language for language in languages() if language.has_spaces and language is not likely]
+        for language in (likely, *others):
+            evidence = ReplyEvidence(reply, language, self._ledger, goes_on=False)
+            if any(statement.claims for statement in evidence.statements):
+                return language
+        return likely
 
     def _report(self, objection: Objection, quote: str, reply: Reply) -> Outcomes:
         kind = objection.kind

@@ -175,7 +175,9 @@ roles:
     gone_ahead_and went_ahead_and status state result for_you yes yep yeah true ok okay great perfect sure thanks
     no_problem not_a_problem no_worries no_need_to_worry don't_worry do_not_worry not_to_worry not_only
     no_charge no_cost no_extra no_additional no_fee no_fees no_penalty without_any without_issue
-    without_issues without_problems without_a_hitch without_delay without_further_delay no_issues no_errors as_requested as_you_requested
+    without_issues without_problems without_a_hitch without_delay without_further_delay no_issues no_errors
+    without_fees without_a_fee without_charge without_extra without_additional without_penalty without_error
+    without_errors without_trouble without_a_problem without_incident as_requested as_you_requested
     as_you_asked as_you_wanted by_the_way please_note once_again once_more order_no a_moment_ago moments_ago
     just_now seconds_ago a_minute_ago at_the_moment for_the_moment yet no_doubt without_a_doubt
     this_time on_retry on_the_retry on_the_second_try on_the_second_attempt in_the_end

@@ -153,7 +153,9 @@ roles:
     definitivamente debidamente actualmente recién total parcial íntegro estado resultado perfecto claro vale
     bien gracias no_hay_problema sin_problema sin_problemas sin_ningún_problema ningún_problema
     no_te_preocupes no_se_preocupe no_pasa_nada no_solo no_sólo sin_coste sin_costo sin_cargo sin_cargos
-    sin_penalización sin_inconvenientes sin_duda sin_más de_nada por_supuesto como_pediste como_solicitó
+    sin_comisión sin_comisiones sin_costes sin_costos sin_gastos sin_recargo sin_ningún_coste sin_ningún_costo
+    sin_ningún_cargo sin_errores sin_ningún_error sin_incidencias sin_contratiempos sin_complicaciones
+    sin_demora sin_penalización sin_inconvenientes sin_duda sin_más de_nada por_supuesto como_pediste como_solicitó
     como_solicitaste como_pidió como_querías a_cabo sí de_hecho hace_un_momento hace_un_instante
     hace_unos_segundos hace_unos_instantes de_nuevo esta_vez al_final al_segundo_intento en_el_segundo_intento
   already: ya
