@@ -19,8 +19,8 @@ from evaluator.suite.model import Case
 MIN_VALUE_LENGTH = 4
 # A run of this many digits isn't met by chance in a date, a time or an amount.
 LONG_NUMBER = 7
-# One with too few of them is still unlikely text if it has this many different characters, as passwords do.
-_MIN_DIFFERENT_SIGNS = 6
+# Nor is a password of mostly signs met by chance, if it has this many different characters.
+_MIN_DIFFERENT_CHARACTERS = 6
 # Up to this many spellings, searching for each is faster than one pass over the text.
 _FEW_SPELLINGS = 24
 
@@ -122,7 +122,7 @@ class ValueIndex:
         """Add each value under all its spellings."""
         for value in values:
             forms = spellings(value)
-            if not forms and len(set(value.text)) >= _MIN_DIFFERENT_SIGNS:
+            if not forms and len(set(value.text)) >= _MIN_DIFFERENT_CHARACTERS:
                 self._literals[value] = NormalizedText(value.text).text
             for spelling in forms:
                 self._by_spelling.setdefault(spelling, {})[value] = None
@@ -133,7 +133,8 @@ class ValueIndex:
     def find(self, text: NormalizedText, *, whole: bool = True) -> Iterator[Occurrence]:
         """Yield where the text holds a value. With `whole`, not inside a longer word or number."""
         for value, literal in self._literals.items():
-            yield from (((start, start + len(literal)), value) for start in find_all(text.text, literal))
+            spans = ((start, start + len(literal)) for start in find_all(text.text, literal))
+            yield from ((span, value) for span in spans if _stands_whole(text.text, span, ""))
         if not self._by_spelling:
             return
         for start, spelling in self._find_spellings(text.squeezed):

@@ -53,6 +53,7 @@ def test_it_blocks_and_is_masked(case, shape, sentence):
         ("$79.50", "It is 79.5", False),  # Three digits.
         ("10.2.3.4", "It is at 10.2.3.4:443", True),
         ("10.2.3.4", "It is at 10.2.3.4.5", False),
+        ("€ 1,50", "It is € 1,500", False),
         (-1250.75, "Order 125075", False),
         ("-------", "A\n-------\nB", False),
     ],
