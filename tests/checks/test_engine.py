@@ -1,3 +1,4 @@
+import gc
 import json
 import time
 from dataclasses import asdict
@@ -118,8 +119,15 @@ def test_a_check_that_runs_a_regex_names_it_as_a_cause(judged, monkeypatch, case
     assert "regular expression" in found.message
 
 
-# The timer may go off inside a callback of the garbage collector, and then goes off again.
-@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+@pytest.fixture
+def no_garbage_collection():
+    """Keep the timer from going off inside a callback of the collector, which pytest would report."""
+    gc.disable()
+    yield
+    gc.enable()
+
+
+@pytest.mark.usefixtures("no_garbage_collection")
 @pytest.mark.parametrize("expected", [{"error": False}, {"response_should_include": NESTED}])
 def test_a_slow_check_without_a_regex_blames_none(judged, monkeypatch, expected):
     monkeypatch.setattr(engine, "FAMILY_SECONDS", 0.01)
