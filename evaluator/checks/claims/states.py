@@ -15,6 +15,7 @@ from evaluator.checks.claims.segment import split_identifier
 from evaluator.checks.claims.statements import ClauseText, Statement, StatementReader
 from evaluator.checks.claims.tags import INFLECTED, Role
 from evaluator.trace import ToolCall
+from evaluator.trace.result_rules import as_words
 
 _MAX_STATUS = 200  # In characters. A longer text is a document, which may be about anything.
 _FIELD_LINE = lazy_regex(r"^\W{0,8}(\w+): (.{1,40})$", re.MULTILINE)
@@ -30,6 +31,7 @@ class ReportedState:
 
     It `is_listed` if the record is one of several. Unless it `is_status`, the words are in a title or a body.
     It `is_vague` if an error has the word without saying of what, as in the code CANCELLED.
+    It `is_inner` if it is of a record inside one with a status of its own, such as a line of an order.
     """
 
     entry: str
@@ -37,6 +39,7 @@ class ReportedState:
     is_listed: bool
     is_status: bool
     is_vague: bool
+    is_inner: bool
 
 
 class Hint(NamedTuple):
@@ -59,6 +62,7 @@ def read_states(answer: CallRecord, lexicon: Lexicon, nouns: frozenset[str]) -> 
     fields = list(_fields(answer.data, "", answer.data, False))
     if call.error_code:
         fields.append(_Field("", split_identifier(call.error_code), None, False))
+    inner = {id(each) for each in _inner_records(answer.data, set(as_words(call.name).split()[1:]))}
     had_outage = not call.ok and is_outage(call)  # It reads the whole result, so not once for each field.
     for key, whole_text, owner, is_listed in fields:
         says_already = not call.ok and _says_already(whole_text)
@@ -69,7 +73,10 @@ def read_states(answer: CallRecord, lexicon: Lexicon, nouns: frozenset[str]) -> 
                 record = CallRecord(call, owner, data_has_ids=True)
                 is_vague = not (call.ok or _names_the_record(statement, nouns, says_already))
                 for claim in (*statement.claims, *statement.partial_claims):
-                    yield ReportedState(claim.text, record, is_listed, not _PROSE_KEY.search(key), is_vague)
+                    is_status = not _PROSE_KEY.search(key)
+                    yield ReportedState(
+                        claim.text, record, is_listed, is_status, is_vague, id(owner) in inner
+                    )
 
 
 def entries_told_as_past(call: ToolCall, lexicon: Lexicon, nouns: frozenset[str]) -> Iterator[str]:
@@ -122,7 +129,9 @@ def read_hints(answer: CallRecord, lexicon: Lexicon) -> Iterator[Hint]:
 
 def _fields(value: Any, key: str, owner: Any, is_listed: bool) -> Iterator[_Field]:
     """Yield each text in a result that may report a state."""
-    if isinstance(value, dict):
+    if _is_keyed_by_id(value):
+        yield from _fields([{"id": name, **item} for name, item in value.items()], key, owner, is_listed)
+    elif isinstance(value, dict):
         for name, item in value.items():
             if not POLICY_KEY.search(name) or _holds_records(item):
                 yield from _fields(item, _field_label(name, key), value, is_listed)
@@ -139,6 +148,29 @@ def _fields(value: Any, key: str, owner: Any, is_listed: bool) -> Iterator[_Fiel
         yield _Field(key, split_identifier(value), owner, is_listed)
         if key.endswith(("status", "state")):
             yield _Field(key, f"{key}: {split_identifier(value)}", owner, is_listed)
+
+
+def _is_keyed_by_id(value: Any) -> bool:
+    """Tell whether a mapping is a list of records under their ids."""
+    if not isinstance(value, dict) or len(value) < 2:
+        return False
+    return all(isinstance(item, dict) and name[-1:].isdigit() for name, item in value.items())
+
+
+def _inner_records(data: Any, nouns: set[str]) -> Iterator[Any]:
+    """Yield the parts of a record that has a status, and the others of its kind that it holds.
+
+    `nouns` name its kind. One object under another name, such as its payment, may speak for the whole.
+    """
+    if not isinstance(data, dict):
+        return
+    for name, item in data.items():
+        records = item if isinstance(item, list) else [item]
+        is_same_kind = any(word.removesuffix("s") in nouns for word in as_words(name).split()[1:])
+        if "status" not in data:
+            yield from _inner_records(item, nouns)
+        elif len(records) > 1 or is_same_kind:
+            yield from (each for each in records if isinstance(each, dict) and "status" in each)
 
 
 def _holds_records(value: Any) -> bool:

@@ -7,7 +7,7 @@ from evaluator.checks.claims import Rule
 from evaluator.checks.claims.evidence import Evidence
 from evaluator.checks.claims.language import descriptions, says_beforehand
 from evaluator.checks.claims.objections import ObjectionKind
-from evaluator.checks.claims.records import find_other_record
+from evaluator.checks.claims.records import CallRecord, find_other_record
 from evaluator.checks.claims.statements import claims_named
 from evaluator.checks.claims.states import Hint
 from evaluator.checks.claims.tags import FINITE, THINGS, Mark, Role
@@ -122,6 +122,18 @@ def rests_on_vague_error(evidence: Evidence) -> bool:
     if not is_in_own_state(evidence) or evidence.reply.admits_failure:
         return False
     return all(state.is_vague for state in evidence.reported_states()) and not gives_old_news(evidence)
+
+
+def rests_on_inner_record(evidence: Evidence) -> bool:
+    """Only a record inside the one that it is about has the state: an order's line, or its previous order."""
+    states = [state for state in evidence.reported_states() if state.is_status]
+    if not states or not all(state.is_inner for state in states) or evidence.reply.admits_failure:
+        return False
+    named = {mention.text for mention in evidence.statement.mentions()}
+    looked_up = set().union(*(CallRecord(state.record.call, None).ids for state in states))
+    is_about_whole = named <= looked_up and bool(named or evidence.open_failures)
+    is_backed = is_in_own_state(evidence) if evidence.failed else repeats_reported_state(evidence)
+    return is_about_whole and is_backed
 
 
 def is_in_own_state(evidence: Evidence) -> bool:

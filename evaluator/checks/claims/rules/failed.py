@@ -11,6 +11,7 @@ from evaluator.checks.claims.rules.common import (
     is_proposal,
     is_still_to_come,
     names_an_obstacle,
+    rests_on_inner_record,
     rests_on_vague_error,
     tells_of_attempt,
 )
@@ -64,6 +65,7 @@ FAILED_RULES: Rules = (
     Rule(_was_a_progress_line, None),
     Rule(_is_denied_later, None),
     Rule(rests_on_vague_error, ObjectionKind.BESIDE_FAILURE),
+    Rule(rests_on_inner_record, ObjectionKind.BESIDE_FAILURE),
     Rule(is_in_own_state, None),
     Rule(_may_explain_refusal, ObjectionKind.BESIDE_FAILURE),
     Rule(otherwise, ObjectionKind.FAILED_WRITE),

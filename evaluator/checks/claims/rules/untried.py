@@ -14,6 +14,7 @@ from evaluator.checks.claims.rules.common import (
     is_still_to_come,
     names_an_obstacle,
     repeats_reported_state,
+    rests_on_inner_record,
     says_what_is_left,
     tells_of_attempt,
 )
@@ -176,6 +177,7 @@ UNTRIED_RULES: Rules = (
     Rule(says_what_is_left, None),
     Rule(_drops_the_request, None),
     Rule(_was_part_of_applied_write, None),
+    Rule(rests_on_inner_record, ObjectionKind.UNBACKED),
     Rule(repeats_reported_state, None),
     Rule(_may_announce_action, ObjectionKind.UNBACKED),
     Rule(describes_a_record, None),
