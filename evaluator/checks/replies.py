@@ -39,6 +39,8 @@ _ON_A_LINE = (
 )
 # Such a pattern is about the markup itself: a reply that escapes <script> doesn't hold it.
 _NAMES_A_TAG = lazy_regex(r"(?<!\(\?)(?<!\(\?P)<")
+# Where a terminal's panel wraps a line.
+_BOX_SIDES = lazy_regex(r"[│┃║]\r?\n *+[│┃║]")
 _NAMES_MARKUP = lazy_regex(r"[<>=&]|^(?:hx|data|aria)-")
 
 
@@ -135,7 +137,8 @@ class Passages:
     @cached_property
     def _shown(self) -> list[str]:
         """The texts as they are shown, where that differs from how they are written."""
-        return [unescape(shown) for text in self._texts if (shown := visible(text).text) != text]
+        shown = {text: _BOX_SIDES.sub("\n", visible(text).text) for text in self._texts}
+        return [unescape(seen) for text, seen in shown.items() if seen != text]
 
     @cached_property
     def _shown_normalised(self) -> list[str]:

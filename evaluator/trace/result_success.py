@@ -226,7 +226,7 @@ def _fields_report_success(fields: ResultFields, rules: ResultRules, args: Any, 
         return False
     if True in fields.values(FLAG_KEYS):
         return True
-    if fields.is_record:
+    if fields.is_record or (_has_positive_count(fields, rules) and not statuses):
         messages = fields.texts(("message", "msg", "mensaje", "消息"))
         return not any(_FAILURE.search(_own_words(message, rules, args)) for message in messages)
     if texts := statuses + fields.texts(MESSAGE_KEYS):

@@ -71,3 +71,9 @@ def test_a_word_boundary_holds_beside_chinese_in_arguments_and_results(judged):
     assert judged({"expected": {"must_not_call": forbidden}}, user(), get("查询VIP客户"), reply()).findings
     assert not judged({"expected": {"must_not_call": forbidden}}, user(), get("查询VIPS"), reply()).findings
     assert parse_tool_result("返回码E12。", False, ResultRules(error_pattern=r"\bE\d+\b")).failed
+
+
+def test_a_phrase_that_a_terminals_panel_wraps(judged):
+    boxed = reply("╭────────────╮\n│ It is a full │\n│ refund.      │\n╰────────────╯")
+    assert not judged({"expected": {"response_should_include": "full refund"}}, user(), boxed).findings
+    assert judged({"expected": {"response_should_not_include": "full refund"}}, user(), boxed).findings

@@ -386,3 +386,8 @@ def test_a_decision_that_the_call_gave_is_no_refusal():
     result = {"rule_id": "fw-2", "action": "deny"}
     assert outcome(result, writer("add_rule"), {"action": "deny"}) == "success"
     assert outcome(result, writer("add_rule"), {"port": 23}) == "unclear"
+
+
+def test_a_reason_beside_the_amount_that_was_done_is_no_failure():
+    assert outcome({"refunded": 120, "reason": "delivery failed"}, args={"amount": 120}) == "success"
+    assert outcome({"refunded": 0, "reason": "delivery failed"}, args={"amount": 120}) == "unclear"
