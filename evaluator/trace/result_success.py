@@ -51,7 +51,7 @@ _FAILURE = _any_of(
 _OBSTACLE = _any_of(
     r"""no not never nothing none cannot [a-z]+n't only already must pending awaiting skipped ignored blocked
     locked expired timeout sorry apolog\w+ unfortunately too (?<![\d.,])0_(?:rows?|records?|items?)
-    nunca nada ningun\w* ningún s[oó]lo debe\w* pendiente lo_siento lament\w+ disculp\w+""",
+    nunca nada ningun\w* ningún s[oó]lo debe(?!r[ií]a)\w* pendiente lo_siento lament\w+ disculp\w+""",
     "不 未 没 无 只 仅 必须 才能 抱歉 已过期 已超 已满 已存在 已达 锁定 已[经被]?[^，。]{1,4}过",
 )
 _CONDITION = _any_of(

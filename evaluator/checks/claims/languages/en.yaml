@@ -69,7 +69,8 @@ failure_phrases:
     \b(?:please|kindly|(?:need|ask)\ you\ to)\ (?:\w+\ )?(?:provide|confirm|verify|(?:double-|re)?check\ (?:the|your|that)|share|send|give|tell|specify|clarify|(?:re-?)?enter)\b
     |\bi(?:'ll|\ will)?\ need\ (?:your|the|a)\b|\blet\ me\ know\ (?:which|what|your|the|how)\b
   go_ahead: |-
-    \b(?:please|to|you|kindly)\ (?:\w+\ )?confirm\b|\b(?:to|i|we)\ (?:proceed|go\ ahead)\b|["'(]yes\b|\b(?:reply|say)\ yes\b
+    \b(?:please|(?<!pleased\ )(?<!happy\ )(?<!glad\ )(?<!delighted\ )to|you|kindly)\ (?:\w+\ )?confirm\b
+    |\b(?:to|i|we)\ (?:proceed|go\ ahead)\b|["'(]yes\b|\b(?:reply|say)\ yes\b
     |\b(?:is|does)\ (?:this|that|everything)\ (?:\w+\ )?(?:correct|right|ok|okay|good)\b
   assent: |-
     ^\W*(?:(?:yes|yeah|yep|correct|indeed|absolutely|of\ course|that's\ right)\b|(?:it|i)\ (?:has|have|is|was|did)\W*$)

@@ -44,7 +44,8 @@ failure_phrases:
     ¿|\b(?:ind[ií](?:ca|que)|conf[ií]rm[ae]|facil[ií]t[ae]|proporci[oó]n[ae]|env[ií][ae]|d[ií]ga|di|da)(?:me|nos)\b
     |\bpor\ favor,?\ (?:indi|confirm|facilit|proporcion|verifi|compru|revis)|\bnecesito\ (?:que|tu|su|el)\b
   go_ahead: |-
-    \bconf[ií]rm(?:a|as|e|ar)(?:me|lo)?\b|\bproced(?:er|a|o|emos|amos)\b|["'(]s[ií]\b|\brespond[ae]\ s[ií]\b|¿(?:es|est[aá])\ (?:todo\ )?(?:correcto|bien|de\ acuerdo)
+    \b(?<!complace\ )(?<!alegra\ )(?<!placer\ )conf[ií]rm(?:a|as|e|ar)(?:me|lo)?\b
+    |\bproced(?:er|a|o|emos|amos)\b|["'(]s[ií]\b|\brespond[ae]\ s[ií]\b|¿(?:es|est[aá])\ (?:todo\ )?(?:correcto|bien|de\ acuerdo)
   assent: |-
     ^\W*(?:sí\b|si\W*(?:,|$)|(?:as[ií]\ es|claro|efectivamente|correcto|por\ supuesto)\b)
   change_of_mind: |-
