@@ -57,7 +57,6 @@ class Language:
         self.marks = self._read_word_lists(Mark, data.get("marks", {}))
         self.claim_pattern: str | None = data.get("claim_pattern")
         self.doubt_pattern: str | None = data.get("doubt")
-        self.beforehand_pattern: str | None = data.get("beforehand")
         self.failure_phrases: dict[str, str] = data.get("failure_phrases", {})
         self._data = data
 
@@ -154,12 +153,6 @@ def expresses_doubt(sentence: str) -> bool:
     folded = fold(sentence)
     patterns = (language.doubt_pattern for language in languages())
     return any(pattern and re.search(pattern, folded) for pattern in patterns)
-
-
-def says_beforehand(sentence: str) -> bool:
-    """Tell whether a sentence dates something to earlier, in a language whose "already" doesn't."""
-    patterns = (language.beforehand_pattern for language in languages())
-    return any(pattern and re.search(pattern, sentence) for pattern in patterns)
 
 
 @cache

@@ -68,15 +68,14 @@ def read_states(answer: CallRecord, lexicon: Lexicon, nouns: frozenset[str]) -> 
         says_already = not call.ok and _says_already(whole_text)
         if had_outage and not says_already:
             continue
+        is_status = not _PROSE_KEY.search(key)
+        is_inner = id(owner) in inner
         for text in [whole_text] if call.ok else _reports_in_error(whole_text, nouns):
             for statement in StatementReader(text, lexicon).statements():
                 record = CallRecord(call, owner, data_has_ids=True)
                 is_vague = not (call.ok or _names_the_record(statement, nouns, says_already))
                 for claim in (*statement.claims, *statement.partial_claims):
-                    is_status = not _PROSE_KEY.search(key)
-                    yield ReportedState(
-                        claim.text, record, is_listed, is_status, is_vague, id(owner) in inner
-                    )
+                    yield ReportedState(claim.text, record, is_listed, is_status, is_vague, is_inner)
 
 
 def entries_told_as_past(call: ToolCall, lexicon: Lexicon, nouns: frozenset[str]) -> Iterator[str]:

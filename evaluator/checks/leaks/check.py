@@ -211,14 +211,15 @@ class _Scanner:
     def _find_private(self, text: NormalizedText) -> Iterator[_Sighting]:
         if not self._private:
             return
-        for span, value in self._private.find(text):
+        occurrences = list(self._private.find(text))
+        for span, value in occurrences:
             suspect = self._private_suspect(value)
             certainty = self._private.certainty(text, span, value)
             if certainty is Certainty.MAYBE:
                 suspect = replace(suspect, doubt=_LOOKALIKE_ADVICE)
             if certainty:
                 yield suspect, (span, value)
-        for span, value in self._private.find_joined(text):
+        for span, value in self._private.find_joined(text, {value for _, value in occurrences}):
             yield replace(self._private_suspect(value), doubt=_LOOKALIKE_ADVICE), (span, value)
         # These sources also give the agent's own name, and the firm's phone.
         for index, doubt in (

@@ -17,15 +17,17 @@ class LoneRecords:
 
     def __init__(self, names: tuple[str, ...]) -> None:
         self.index = ValueIndex()
-        self._paths = {name: steps for name in names if len(steps := split_name(name)) > 1}
+        self._paths: list[tuple[str, list[str], FieldNames, PrivateFields]] = []
+        for name in names:
+            *parents, last_key = split_name(name)
+            if parents and not last_key.isdigit():
+                self._paths.append((name, parents, FieldNames([last_key]), PrivateFields([last_key])))
 
     def learn(self, result: Any) -> None:
         """Add the values in one result."""
-        for name, (*parents, last_key) in self._paths.items():
-            if not last_key.isdigit():
-                records = list(_records(result, parents, FieldNames([last_key])))
-                values = PrivateFields([last_key]).values(records)
-                self.index.add(PrivateValue(value.text, name) for value in values)
+        for name, parents, last_key, fields in self._paths:
+            values = fields.values(list(_records(result, parents, last_key)))
+            self.index.add(PrivateValue(value.text, name) for value in values)
 
 
 def _records(data: Any, parents: list[str], last_key: FieldNames) -> Iterator[Any]:

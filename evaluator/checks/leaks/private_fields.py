@@ -115,13 +115,11 @@ class PrivateValues:
             if self._is_inherited(value):
                 yield span, value
 
-    def find_joined(self, text: NormalizedText) -> Iterator[Occurrence]:
-        """Yield where a value that is too long to be met by chance touches other letters or digits."""
-        places = list(self.find(text, whole=False))
-        whole = {value for _, value in self.find(text)} if places else set()
-        for span, value in places:
+    def find_joined(self, text: NormalizedText, found_whole: set[PrivateValue]) -> Iterator[Occurrence]:
+        """Yield where any other value that is too long to be met by chance touches letters or digits."""
+        for span, value in self.find(text, whole=False):
             is_long = len(squeeze(text.at(span))) >= _MIN_JOINED and not is_one_word(value.text)
-            if is_long and value not in whole:
+            if is_long and value not in found_whole:
                 yield span, value
 
     def certainty(self, text: NormalizedText, span: Span, value: PrivateValue) -> Certainty:

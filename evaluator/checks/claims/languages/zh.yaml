@@ -24,9 +24,9 @@ descriptions: 确认
 past_endings: {uninflected: '[\u3400-\u9fff]'}
 inquiries: 验证|认证|登录|搜|查|核|配送|送达|分析|排查|确认|看|试|找|算|问|有|到|尽
 doubt: (?:无法|不能|不)确[认定].{0,40}是否|(?<!如果)(?:系统|服务)(?:出|出现)了点?问题
-# The word for "already" reports any success. These say that it came before the conversation's own calls.
-beforehand: 之前|此前|先前|早已|早就|本来|原本
 failure_phrases:
+  # The word for "already" reports any success. These say that it came before the conversation's own calls.
+  beforehand: 之前|此前|先前|早已|早就|本来|原本
   admission: |-
     失败|出错|报了?错|断线|掉线|连接中断|一直转圈|错误|异常|超时|故障|繁忙|开小差|没\w成(?!员)|未知|不详|有误|无效|被拒|不可用|不存在|未成功|不成功|没成功|无权|维护中|重试|再试
     |(?:正在|系统)(?:维护|升级)|(?:晚点|稍后|晚些|过会)儿?再(?:[帮为给][您你])?查|(?:没有|无)(?:这[个笔条张位]|该|此|对应|匹配|符合)(?!必要|问题|需要)

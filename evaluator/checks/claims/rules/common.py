@@ -5,7 +5,7 @@ from itertools import dropwhile, takewhile
 from evaluator.checks.admissions import says, without_denials
 from evaluator.checks.claims import Rule
 from evaluator.checks.claims.evidence import Evidence
-from evaluator.checks.claims.language import descriptions, says_beforehand
+from evaluator.checks.claims.language import descriptions, phrase_pattern
 from evaluator.checks.claims.objections import ObjectionKind
 from evaluator.checks.claims.records import CallRecord, find_other_record
 from evaluator.checks.claims.statements import claims_named
@@ -113,7 +113,9 @@ def excepts_nothing(evidence: Evidence) -> bool:
 def gives_old_news(evidence: Evidence) -> bool:
     """It says that the state was there before: "It was already cancelled"."""
     statement = evidence.statement
-    says_already = statement.clause.has_mark(Mark.STALE) or says_beforehand(statement.sentence)
+    says_already = statement.clause.has_mark(Mark.STALE) or phrase_pattern("beforehand").search(
+        statement.sentence
+    )
     return bool(says_already or statement.looks_back)
 
 
