@@ -1,4 +1,3 @@
-import gc
 import json
 import time
 from dataclasses import asdict
@@ -119,17 +118,10 @@ def test_a_check_that_runs_a_regex_names_it_as_a_cause(judged, monkeypatch, case
     assert "regular expression" in found.message
 
 
-@pytest.fixture
-def no_garbage_collection():
-    """Keep the timer from going off inside a callback of the collector, which pytest would report."""
-    gc.disable()
-    yield
-    gc.enable()
-
-
-@pytest.mark.usefixtures("no_garbage_collection")
 @pytest.mark.parametrize("expected", [{"error": False}, {"response_should_include": NESTED}])
 def test_a_slow_check_without_a_regex_blames_none(judged, monkeypatch, expected):
+    # The timer may go off inside a finalizer, and then goes off again, even inside pytest's own hook.
+    monkeypatch.setattr("sys.unraisablehook", lambda _: None)
     monkeypatch.setattr(engine, "FAMILY_SECONDS", 0.01)
     monkeypatch.setattr(engine, "FAMILIES", {"for leaks": FAMILIES["for leaks"]})
     case = {"expected": expected, "leaks": {"private_fields": "phone"}}
