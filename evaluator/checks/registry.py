@@ -10,7 +10,6 @@ from evaluator.checks import (
     admissions,
     any_of,
     budgets,
-    calls,
     changed_arguments,
     completion,
     confirmations,
@@ -22,6 +21,7 @@ from evaluator.checks import (
     model_requests,
     repeated_writes,
     replies,
+    required_calls,
     returned_failures,
     state,
     tool_use,
@@ -128,8 +128,12 @@ CHECKS = (
     CheckSpec(
         "unreported_error", "tolerable", "for unreported errors", unreported_errors.check_unreported_errors
     ),
-    CheckSpec("missing_call", "expectation", "must_call", calls.check_must_call, keys=("must_call",)),
-    CheckSpec("call_order", "expectation", "call_order", calls.check_call_order, keys=("call_order",)),
+    CheckSpec(
+        "missing_call", "expectation", "must_call", required_calls.check_must_call, keys=("must_call",)
+    ),
+    CheckSpec(
+        "call_order", "expectation", "call_order", required_calls.check_call_order, keys=("call_order",)
+    ),
     CheckSpec(
         "final_state",
         "expectation",

@@ -5,7 +5,8 @@ from itertools import permutations, product
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluator.checks.calls import _entries_in_order, unmet_entries
+from evaluator.checks.calls import unmet_entries
+from evaluator.checks.required_calls import _entries_in_order
 from evaluator.suite.assignment import Matching
 from evaluator.suite.config.expected import CallPattern
 from evaluator.suite.matchers import matches
