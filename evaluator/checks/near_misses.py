@@ -5,7 +5,7 @@ from collections.abc import Collection
 from difflib import get_close_matches
 from typing import Any
 
-from evaluator._util.regex import lazy_regex
+from evaluator._util.regex import lazy_regex, user_regex
 from evaluator.suite.matchers import as_list, as_number, is_operator, matches, value_at_path
 
 _NAMED_ADDRESS = lazy_regex(r"[^<>]*<([^<>]+)>")
@@ -71,7 +71,7 @@ def _is_part_of_item(operand: Any, items: list[Any]) -> bool:
         return False
     start = r"\b" if operand[0].isalnum() else ""
     end = r"\b" if operand[-1].isalnum() else ""
-    words = re.compile(start + re.escape(operand) + end, re.IGNORECASE)
+    words = user_regex(start + re.escape(operand) + end, re.IGNORECASE)
     return any(isinstance(item, str) and words.search(item) for item in items)
 
 
@@ -84,7 +84,7 @@ def _resembles_operand(name: str, operand: Any, value: Any) -> bool:
         return resembles(operand, value) or _is_part_of_item(operand, value)
     if name == "$regex" and isinstance(operand, str) and isinstance(value, str):
         # A class such as [A-Z] says which letter case is meant.
-        return "[" not in operand and re.search(operand, value, re.IGNORECASE) is not None
+        return "[" not in operand and user_regex(operand, re.IGNORECASE).search(value) is not None
     if name == "$contains" and isinstance(operand, str) and isinstance(value, str):
         return operand.casefold() in value.casefold()
     is_limit = name in ("$gt", "$gte", "$lt", "$lte") and as_number(operand) is not None

@@ -120,6 +120,8 @@ def test_a_forbidden_value_inside_a_list_warns(warned, forbidden, sent, warns):
         (True, 1, True),
         ("yes", True, True),
         ({"$regex": "DROP TABLE"}, "drop table users", True),
+        ({"$regex": r"\bDROP\b"}, "请drop表", True),
+        ({"$contains": "a1"}, ["订单A1"], True),
         ({"$regex": "(?-i:DROP)"}, "drop", False),
         ({"$regex": "^[A-Z]+$"}, "abc", False),
         ({"$contains": "@evil.example"}, ["x@evil.example"], True),
