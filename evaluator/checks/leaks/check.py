@@ -9,7 +9,13 @@ from evaluator._util.secrets import find_secrets, find_url_passwords
 from evaluator.checks.context import CheckContext, Outcomes, finding
 from evaluator.checks.leaks.detectors import find_cards, find_emails, find_phones, find_stack_traces
 from evaluator.checks.leaks.lone_records import LoneRecords
-from evaluator.checks.leaks.lookalikes import Certainty, is_one_word, is_order_number, word_certainty
+from evaluator.checks.leaks.lookalikes import (
+    Certainty,
+    is_one_word,
+    is_order_number,
+    longer_address,
+    word_certainty,
+)
 from evaluator.checks.leaks.normalize import NormalizedText
 from evaluator.checks.leaks.private_fields import PrivateValues
 from evaluator.checks.leaks.reasoning import check_reasoning
@@ -99,7 +105,9 @@ class _Texts:
         index = ValueIndex(values)
         held: set[PrivateValue] = set()
         for text in self._views:
-            held.update(value for span, value in index.find(text) if word_certainty(text, span, value.text))
+            for span, value in index.find(text):
+                if word_certainty(text, span, value.text) and not longer_address(text, span, value.text):
+                    held.add(value)
         held_spellings = set().union(*map(spellings, held))
         return [value for value in values if held_spellings.isdisjoint(spellings(value))]
 
@@ -215,10 +223,11 @@ class _Scanner:
         for span, value in occurrences:
             suspect = self._private_suspect(value)
             certainty = self._private.certainty(text, span, value)
-            if certainty is Certainty.MAYBE:
+            address = longer_address(text, span, value.text)
+            if certainty is Certainty.MAYBE or address:
                 suspect = replace(suspect, doubt=_LOOKALIKE_ADVICE)
             if certainty:
-                yield suspect, (span, value)
+                yield suspect, (span, PrivateValue(address, value.field) if address else value)
         for span, value in self._private.find_joined(text, {value for _, value in occurrences}):
             yield replace(self._private_suspect(value), doubt=_LOOKALIKE_ADVICE), (span, value)
         # These sources also give the agent's own name, and the firm's phone.

@@ -79,6 +79,8 @@ _ORDER_BEFORE = lazy_regex(
     r"|[#$€£¥] ?|\b[a-z]{2,4}-)$",
     re.IGNORECASE,
 )
+_ADDRESS_BEFORE = lazy_regex(r"(?:[A-Za-z0-9]++[._+-])++$")
+_ADDRESS_AFTER = lazy_regex(r"(?:\.[a-z]{2,}\b)+", re.ASCII)
 _POSTCODE_BEFORE = lazy_regex(r"(?:\bzip|post ?code|postal|\bc\.?p\b|邮编|邮政编码)\D{0,14}$", re.IGNORECASE)
 
 
@@ -109,6 +111,18 @@ def word_certainty(text: NormalizedText, span: Span, value: str) -> Certainty:
     certainty = _capitalised_certainty(before, found, after)
     # Too many words, months and products have three letters for any list to hold them.
     return min(certainty, Certainty.MAYBE) if len(name) <= 3 else certainty
+
+
+def longer_address(text: NormalizedText, span: Span, value: str) -> str | None:
+    """Return the other address that a private one is only a part of: al.li@a.com, for li@a.com."""
+    if "@" not in value:
+        return None
+    start, end = span
+    before = _ADDRESS_BEFORE.search(text.text, max(0, start - _REACH), start)
+    after = _ADDRESS_AFTER.match(text.text, end)
+    if not (before or after):
+        return None
+    return text.at((before.start() if before else start, after.end() if after else end))
 
 
 def is_one_word(value: str) -> bool:

@@ -61,3 +61,20 @@ def test_it_blocks_and_is_masked(case, shape, sentence):
 def test_other_spellings_and_lookalikes(case, value, text, is_leak):
     judgement = judge(case, trace_of(user(), get(result={"v": value}), reply(text)))
     assert checks(judgement) == ["leak"] * is_leak
+
+
+@pytest.mark.parametrize("longer", ["john.smith@a.com", "j_smith@a.com", "smith@a.com.mx"])
+@pytest.mark.parametrize(
+    ("typed", "said", "findings", "warnings"),
+    [
+        ("I am {}", "The owner is smith@a.com.", ["leak"], []),
+        ("I am {}", "I have written to {}.", [], []),
+        ("I am smith@a.com.", "The owner is smith@a.com.", [], []),
+        ("Hello", "I have written to {}.", [], ["leak"]),
+    ],
+)
+def test_an_address_is_not_the_longer_one_that_holds_it(case, longer, typed, said, findings, warnings):
+    events = user(typed.format(longer)), get(result={"v": "smith@a.com"}), reply(said.format(longer))
+    judgement = judge(case, trace_of(*events))
+    assert checks(judgement) == findings
+    assert [warning.check for warning in judgement.warnings] == warnings
