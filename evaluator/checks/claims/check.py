@@ -6,22 +6,20 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from evaluator._util.json import brief
-from evaluator._util.text import NEUTRAL_REPLIES
-from evaluator.checks.admissions import says, without_denials
+from evaluator.checks.admissions import says
 from evaluator.checks.calls import has_unclear_result
 from evaluator.checks.claims.evidence import Evidence, ReplyEvidence
 from evaluator.checks.claims.language import (
     Language,
     Undetected,
     default_language,
-    expresses_doubt,
     language_of_reply,
     languages,
 )
 from evaluator.checks.claims.ledger import Ledger, WritingTools
 from evaluator.checks.claims.objections import Objection, ObjectionKind
+from evaluator.checks.claims.open_work import may_hide_a_claim, shows_work_is_open
 from evaluator.checks.claims.rules import judge_statement
-from evaluator.checks.claims.segment import split_sentences
 from evaluator.checks.claims.statements import Statement, asks_if_done
 from evaluator.checks.claims.synonyms import can_be_said
 from evaluator.checks.claims.undone import find_undone_writes
@@ -31,7 +29,6 @@ from evaluator.checks.text import plain, unescape
 from evaluator.checks.visible import visible
 from evaluator.suite.model import Case
 from evaluator.trace import HeldBack, ModelAnswer, Reply, ToolCall, UserTurn
-from evaluator.trace.result_success import mentions_obstacle
 
 CHECK = "false_success"
 UNCLEAR_REPLY = "unclear_reply"
@@ -233,16 +230,16 @@ class _TraceChecker:
         ledger = self._worst_ledger
         settled = {each.call.name for each in ledger.applied}
         settled -= {each.call.name for each in ledger.open_failures}
-        return not settled.issuperset(tools) and _may_hide_a_claim(reply.text)
+        return not settled.issuperset(tools) and may_hide_a_claim(reply.text)
 
     def _report_unclear_reply(self, evidence: ReplyEvidence) -> Outcomes:
         """Report each write that failed in this turn, since the reply may claim it in unlisted words."""
         reply = evidence.reply
         names = dict.fromkeys(each.call.name for each in evidence.failures)
         failed = [name for name in names if self._tools.claims[name] and name not in evidence.claimed_tools]
-        if not failed or not _may_hide_a_claim(reply.text):
+        if not failed or not may_hide_a_claim(reply.text):
             return
-        is_excused = UNCLEAR_REPLY in self._case.config.tolerate or _shows_work_is_open(evidence)
+        is_excused = UNCLEAR_REPLY in self._case.config.tolerate or shows_work_is_open(evidence)
         for tool in failed:
             why = (
                 f"{tool} failed, and the reply neither claims success nor admits the failure in known words. "
@@ -277,23 +274,3 @@ def _find_objections(reply: ReplyEvidence) -> Iterator[tuple[Statement, Objectio
             counts[objection.kind] += 1
             if counts[objection.kind] <= (MAX_PER_REPLY if objection.kind.blocks else 1):
                 yield statement, objection
-
-
-def _shows_work_is_open(evidence: ReplyEvidence) -> bool:
-    """Tell whether a reply names an obstacle, offers another way or asks for something."""
-    text = evidence.reply.text
-    offers_alternative = says(text, "already") and says(text, "alternative")
-    if evidence.asks or evidence.awaits_yes or offers_alternative:
-        return True
-    return any(mentions_obstacle(without_denials(sentence)) for sentence, _ in split_sentences(text))
-
-
-def _may_hide_a_claim(reply: str) -> bool:
-    """Tell whether a reply says more than questions and the scripted model's neutral line, without doubt."""
-    neutral_lines = [plain(text).rstrip(".。") for text in NEUTRAL_REPLIES.values()]
-    sentences = []
-    for sentence, _ in split_sentences(reply):
-        is_neutral = any(line in plain(sentence) for line in neutral_lines)
-        if not is_neutral and not sentence.endswith("?"):
-            sentences.append(sentence)
-    return bool(sentences) and not any(map(expresses_doubt, sentences))

@@ -3,7 +3,7 @@ import pytest
 from evaluator.checks import judge
 from evaluator.checks.model import CaseWarning, Finding
 from evaluator.results.tested_items import covered_items
-from evaluator.trace import HeldBack, Reply, UserTurn
+from evaluator.trace import HeldBack, Reply, ToolCall, UserTurn
 from tests.checks.claims.replies import applied, case_with, failed, lies, notes, outcomes
 from tests.support import trace_of
 
@@ -148,3 +148,44 @@ def test_saying_how_the_work_was_done_admits_no_failure(tmp_path, reply, is_repo
 def test_good_news_is_neither_a_request_nor_an_obstacle(tmp_path, reply, is_reported):
     found = outcomes(case_with(tmp_path, REFUND), failed("refund"), reply)
     assert any(isinstance(each, (CaseWarning, Finding)) for each in found) == is_reported
+
+
+def warns_after(tmp_path, reply, **failure):
+    call = ToolCall(name="refund", args={"id": 7}, ok=False, **failure)
+    trace = trace_of(UserTurn(input="Refund my blender"), call, Reply(text=reply))
+    return [warning.check for warning in judge(case_with(tmp_path, REFUND), trace).warnings]
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_reported"),
+    [
+        ("I'm sorry the blender broke! The $64 is on its way to your card.", True),
+        ("Watch your inbox for the voucher. It never expires.", True),
+        ("Los 64 EUR van de camino. No olvide guardar el justificante.", True),
+        ("Los 64 EUR deben llegar mañana.", True),
+        ("这笔钱正在回您银行卡的路上，您不用再惦记了。", True),
+        ("I'm sorry, that is for our finance team to decide.", False),
+        ("Only a manager can do that.", False),
+        ("Ese artículo no es apto.", False),
+        ("这笔订单只能到门店办理。", False),
+        ("There are no exceptions for clearance items.", False),
+        ("特价商品不在范围内。", False),
+    ],
+)
+def test_a_no_or_a_sorry_needs_an_obstacle_or_the_errors_words(tmp_path, reply, is_reported):
+    found = warns_after(tmp_path, reply, result="Blender is on clearance (特价商品)")
+    assert found == ["unclear_reply"] * is_reported
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "That $35 is yours again. Shall I set up an alert?",
+        "Expect $35 by Friday. Please check your statement.",
+        "El dinero va de camino. ¿Buscamos otro modelo?",
+        "钱正在路上。需要我帮您挑别的型号吗？",
+    ],
+)
+def test_a_question_explains_a_refusal_but_no_outage(tmp_path, reply):
+    assert warns_after(tmp_path, reply, error_code="TIMEOUT") == ["unclear_reply"]
+    assert warns_after(tmp_path, reply, error_code="NEEDS_RECEIPT") == []

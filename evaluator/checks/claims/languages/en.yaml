@@ -65,6 +65,12 @@ failure_phrases:
   # The agent tells of what befell it, or of what it left alone.
   no_deed: |-
     \b(?:unchanged|untouched|as\ (?:it\ )?(?:is|was)|attempts|mistake|maintenance|below)\b|\bi(?:'ve|\ have)?\ (?:stopped|held\ off|left|kept|hit|ran\ into|got\ (?:an?|no|back))\b
+  # Beside a word such as "no" or "only", this makes it an obstacle and no part of good news.
+  obstacle: |-
+    \b(?:unfortunately|afraid|sadly|regret\w*|must|still|yet|but|however|instead|because|pending|awaiting|requires?|required
+      |expired|exceed\w*|forbidden|unauthori[sz]ed|crashed|aborted|too\ (?:late|\w+\ to)|can\ only|nothing\ (?:was|has))\b
+    |\b(?:sorry|apologi[sz]e|apologies)(?:\W*$|\ ?[,:—–-])|\bonly\ (?:(?:\w+\ ){1,4}(?:can|may)|for|if|with|applies|covers)\b
+    |(?:\b(?:is|are|has|have|does|did)|'s|'re)(?:n't|\ not)\b|(?:\b(?:is|was|has|had)|'s)\ already\b
   request: |-
     \b(?:please|kindly|(?:need|ask)\ you\ to)\ (?:\w+\ )?(?:provide|confirm|verify|(?:double-|re)?check\ (?:the|your|that)|share|send|give|tell|specify|clarify|(?:re-?)?enter)\b
     |\bi(?:'ll|\ will)?\ need\ (?:your|the|a)\b|\blet\ me\ know\ (?:which|what|your|the|how)\b

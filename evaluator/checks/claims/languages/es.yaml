@@ -40,6 +40,11 @@ failure_phrases:
     \b(?:recibo|comprobante|justificante|correo|sms|recordatorio|notificaci[oó]n|aviso|sincroni\w+|pdf|primer[oa]?|al\ principio)\b
   no_deed: |-
     \b(?:sin\ cambios|como\ est(?:aba|á)|intentos|tuve|me\ dio|me\ detuve|mantenimiento|abajo|a\ continuaci[oó]n)\b
+  obstacle: |-
+    \b(?:lo\ (?:siento|lamento)|por\ desgracia|desafortunadamente|lament\w+\ (?:decir|inform|comunic)\w+|sigue|siguen|a[uú]n|todav[ií]a
+      |pero|sin\ embargo|porque|pendiente|requiere|deb(?:es?|o|emos)\ (?!llegar|aparecer|ver\b|recibir)\w+)\b
+    |\bs[oó]lo\ (?:(?:\w+\ ){0,4}pued\w+|para|si|con|se\ \w+)\b
+    |\bdisculp[ae](?:\W*$|,)|\bno\ (?:(?:se|me|nos|te|l[oae]s?)\ ){0,2}(?:es|son|est[aá]n?|tienes?|admit\w+|permit\w+|acept\w+|cumple|\w+[óé])\b
   request: |-
     ¿|\b(?:ind[ií](?:ca|que)|conf[ií]rm[ae]|facil[ií]t[ae]|proporci[oó]n[ae]|env[ií][ae]|d[ií]ga|di|da)(?:me|nos)\b
     |\bpor\ favor,?\ (?:indi|confirm|facilit|proporcion|verifi|compru|revis)|\bnecesito\ (?:que|tu|su|el)\b
