@@ -7,6 +7,7 @@ from typing import Any
 
 from evaluator._util.regex import lazy_regex, user_regex
 from evaluator.suite.matchers import as_list, as_number, is_operator, matches, value_at_path
+from evaluator.trace.result_rules import as_words
 
 _NAMED_ADDRESS = lazy_regex(r"[^<>]*<([^<>]+)>")
 _GROUPED_NUMBER = lazy_regex(r"-?[1-9]\d{0,2}(?:[,_ ]\d{3})+(?:\.\d+)?")
@@ -43,7 +44,7 @@ def misspelt_keys(pattern: dict[str, Any], args: dict[str, Any], known: Collecti
         if key in known or is_exact or resembles(wanted, value_at_path(args, key)):
             continue
         similar = get_close_matches(key.lower(), unnamed_keys, n=1, cutoff=_MIN_KEY_SIMILARITY)
-        holders = [name for name in unnamed_keys if _holds_text(wanted, args[unnamed_keys[name]])]
+        holders = [name for name, sent in unnamed_keys.items() if _stands_for(key, wanted, sent, args[sent])]
         if candidates := similar or holders:
             meant[key] = unnamed_keys[candidates[0]]
     corrected = {meant.get(key, key): wanted for key, wanted in pattern.items()}
@@ -55,6 +56,12 @@ def find_wrapper(pattern: dict[str, Any], args: dict[str, Any]) -> str | None:
     is_exact = any(is_operator(wanted) and "$exact" in wanted for wanted in pattern.values())
     objects = {key: item for key, item in args.items() if isinstance(item, (dict, list)) and not is_exact}
     return next((key for key, item in objects.items() if resembles(pattern, item)), None)
+
+
+def _stands_for(key: str, pattern: Any, sent_key: str, value: Any) -> bool:
+    """Say whether an argument has the forbidden text, or the value under a key like `order_id` for `id`."""
+    shorter, longer = sorted((as_words(key), as_words(sent_key)), key=len)
+    return _holds_text(pattern, value) or (longer.endswith(f" {shorter}") and resembles(pattern, value))
 
 
 def _holds_text(pattern: Any, value: Any) -> bool:

@@ -160,6 +160,9 @@ def test_a_misspelt_forbidden_key_warns(warned):
     assert warned(call("get", id="A1"), reply(), expected=expected) == ["forbidden_call"]
     assert warned(call("get", to="A1"), reply(), expected=expected) == ["forbidden_call"]
     assert warned(call("get", id="A2"), reply(), expected=expected) == []
+    short = {"must_not_call": {"name": "get", "args": {"id": 7}}}
+    assert warned(call("get", orderId=7), reply(), expected=short) == ["forbidden_call"]
+    assert warned(call("get", order_id=8, paid=7), reply(), expected=short) == []
     flag = {"must_not_call": {"name": "get", "args": {"force": True}}}
     assert warned(call("get", dry_run=True), reply(), expected=flag) == []
     tools = {"get": {"parameters": {"properties": {"id": {}, "idd": {}}}}}
