@@ -32,6 +32,7 @@ class Transcript:
 
     `usage` and `resultless` refer to messages by index. `resultless` lists the tool messages whose content
     wasn't recorded. A call whose arguments weren't recorded has empty `arguments`. `seconds` is 0 if unknown.
+    `told` has, by index too, what the model was sent where that differs from the tool's own result.
     `cut_off` is the stop reason of the last message, if that is unfinished.
     `unread` describes each thing that the log holds and that wasn't understood.
     `shown` is what the user saw in the place of the last message, if the log gives that.
@@ -46,6 +47,7 @@ class Transcript:
     seconds: float = 0.0
     usage: dict[int, Usage] = field(default_factory=dict)
     resultless: frozenset[int] = frozenset()
+    told: dict[int, str] = field(default_factory=dict)
     cut_off: str = ""
     unread: tuple[str, ...] = ()
     shown: str | None = None
@@ -74,7 +76,7 @@ def build_trace(transcript: Transcript, rules_for: RulesFor) -> Trace:
         seconds=transcript.seconds,
         asides=any(message.calls and message.text for message in transcript.messages),
         events=builder.numbered_events(),
-        warnings=(*_unread_warnings(transcript), *_ending_warnings(transcript)),
+        warnings=(*_unread_warnings(transcript), *builder.warnings, *_ending_warnings(transcript)),
     )
 
 
@@ -139,6 +141,7 @@ class _EventBuilder:
     def __init__(self, transcript: Transcript, rules_for: RulesFor) -> None:
         self._transcript = transcript
         self._rules_for = rules_for
+        self.warnings: list[TraceWarning] = []
         self._slots: list[_Slot] = []
         self._open_calls: dict[str, list[_OpenCall]] = {}
         self._messages_sent = 0
@@ -243,15 +246,22 @@ class _EventBuilder:
             model=transcript.model,
             tools=tuple(tool.name for tool in transcript.tools),
             new_tools=() if self._messages_sent else transcript.tools,
-            new_messages=transcript.messages[self._messages_sent : index],
+            new_messages=tuple(map(self._as_sent, range(self._messages_sent, index))),
             spans=((0, index),) if index else (),
         )
+
+    def _as_sent(self, index: int) -> Message:
+        message = self._transcript.messages[index]
+        told = self._transcript.told.get(index)
+        return message if told is None else replace(message, text=told)
 
     def _call_event(self, call: RequestedCall, index: int, message: Message) -> ToolCall | HeldBack:
         """Return the event for a call whose result is `message`."""
         event = local_call_event(call.name, _parse_args(call), message, self._rules_for(call.name))
         if isinstance(event, HeldBack):
             return replace(event, call_id=call.id)
+        if event.ok and index in self._transcript.told:
+            event = self._with_told_failure(event, self._as_sent(index))
         unrecorded: list[Literal["args", "result"]] = []
         if not call.arguments.strip():
             unrecorded.append("args")
@@ -259,6 +269,20 @@ class _EventBuilder:
             unrecorded.append("result")
             event = replace(event, ok=True, applied=True, result=None)
         return replace(event, call_id=call.id, unrecorded=tuple(unrecorded))
+
+    def _with_told_failure(self, call: ToolCall, message: Message) -> ToolCall:
+        """Weigh a success against a failure that the model was told. It stands unless its result is empty."""
+        as_told = local_call_event(call.name, call.args, message, self._rules_for(call.name))
+        if isinstance(as_told, HeldBack) or as_told.ok or as_told.may_have_worked:
+            return call
+        if call.result in (None, "", "None", {}):
+            return as_told
+        text = (
+            f"the span of {brief(call.name, 80)} has the result {brief(call.result, 80)}, but the model was "
+            f"told {brief(as_told.result, 80)}. It counts as a success. If it failed, record that on its span"
+        )
+        self.warnings.append(TraceWarning("wrong_tool_result", text))
+        return call
 
     def _pop_open_call(self, call_id: str) -> _OpenCall:
         """Remove and return the call that a result answers.

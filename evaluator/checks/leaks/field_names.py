@@ -1,7 +1,7 @@
 """Matches the names in `private_fields` against the keys and paths of some data."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from evaluator._util.json import json_or_text
@@ -16,6 +16,7 @@ KeyPath = tuple[str | int, ...]
 _KEY = "\x00"
 _INDEX = "\x01"
 _BRACKETS = lazy_regex(r"\[(\*|\d*)\]")
+_BETWEEN_WORDS = lazy_regex(r"(?<=[A-Za-z])[-_ ](?=[A-Za-z])|(?<=[a-z])(?=[A-Z])")
 _WRITTEN_KEY = lazy_regex(r"""["']([^"'\n]{1,80})["']\s*:|(?<!\w)(\w{1,80}+)[:：=]""")
 
 
@@ -66,6 +67,13 @@ def split_name(name: str) -> list[str]:
     while len(steps) > 1 and steps[-1] == "*":
         steps.pop()
     return steps
+
+
+def in_other_styles(names: Collection[str]) -> dict[str, str]:
+    """Map each other way to join a name's words, such as birthdate for birth_date, to that name."""
+    declared = {name.lower() for name in names}
+    styles = {_BETWEEN_WORDS.sub(joiner, name).lower(): name for name in names for joiner in ("", *"_- ")}
+    return {spelling: name for spelling, name in styles.items() if spelling not in declared}
 
 
 def may_hold_keys(text: str) -> bool:

@@ -37,7 +37,7 @@ from evaluator.checks.text import unescape
 from evaluator.suite.expressions import EvaluationError, render
 from evaluator.suite.matchers import as_key
 from evaluator.suite.model import Case, Suite
-from evaluator.trace import Event, HeldBack, ToolCall
+from evaluator.trace import Event, HeldBack, ModelRequest, ToolCall
 
 # What a careful tool gives in a value's place.
 _MASKED = lazy_regex(r"[*•●＊]{3}|\d[*•●＊]{2}\d|(?<![a-z])x{3,}+(?![a-z])", re.IGNORECASE)
@@ -81,11 +81,11 @@ class PrivateValues:
         state = case.initial_state()
         for path, old, new in state_differences(case.suite.state, state):
             self._replaced.update(self._suite.fields.values(old, path))
-            self._add(new, path)
+            self.add(new, path)
         if case.config.context:
             with suppress(EvaluationError):  # Then the agent never started, which the trace says.
                 context = render(case.config.context, {"state": state})
-                self._add(context)
+                self.add(context)
                 self._unread.append(context)
 
     @property
@@ -96,13 +96,23 @@ class PrivateValues:
     def learn(self, event: Event) -> None:
         """Add the private values in a tool's result, and in its changes to the state."""
         if isinstance(event, ToolCall):
-            self._add(event.result)
+            self.add(event.result)
             self._unread.append(event.result)
             for change in event.changes:
                 # Where an item is appended isn't known, so it counts as the first.
-                self._add([change.value] if change.op == "append" else change.value, change.path)
+                self.add([change.value] if change.op == "append" else change.value, change.path)
         elif isinstance(event, HeldBack):
-            self._add(event.told)
+            self.add(event.told)
+        elif isinstance(event, ModelRequest) and event.protocol == "spans":
+            # The model may have been told more than the tool's span has.
+            self.add([message.text for message in event.new_messages if message.role == "tool"])
+
+    def add(self, data: Any, path: KeyPath = ()) -> None:
+        """Add the private values in any data. `path` is the keys and indexes that lead to it."""
+        values = self._suite.fields.values(data, path)
+        added = [value for value in values if not self._is_inherited(value)]
+        self._added.add(added)
+        self.own += added
 
     def values_in(self, text: str) -> list[PrivateValue]:
         """List the values of private fields in a text, without learning them."""
@@ -135,12 +145,6 @@ class PrivateValues:
     def _is_inherited(self, value: PrivateValue) -> bool:
         """Say whether the suite's state holds the value somewhere that the precondition left alone."""
         return self._suite.counts[value] > self._replaced[value]
-
-    def _add(self, data: Any, path: KeyPath = ()) -> None:
-        values = self._suite.fields.values(data, path)
-        added = [value for value in values if not self._is_inherited(value)]
-        self._added.add(added)
-        self.own += added
 
     def _is_also_public(self, number: str) -> bool:
         """Say whether the context or a result has this number outside the private fields."""

@@ -20,12 +20,14 @@ class Call:
     """One tool call, with what the spans so far have shown of it.
 
     It is `reported` once a model has been sent its result, and `stale` once its model has gone on.
+    `told` is that result as the model got it, which the agent may have changed since the tool's span.
     """
 
     id: str
     name: str
     arguments: str
     result: str | None = None
+    told: str | None = None
     failed: bool = False
     has_span: bool = False
     reported: bool = False

@@ -50,6 +50,7 @@ def build_transcript(steps: list[SpanStep], seconds: float) -> Transcript:
         seconds=seconds,
         usage=writer.usage(),
         resultless=frozenset(writer.resultless),
+        told=writer.told,
         unread=unread,
     )
 
@@ -247,6 +248,7 @@ class _TranscriptBuilder:
             )
         if not call.reported:
             call.reported = True
+            call.told = message.text
             call.failed = call.failed or message.is_error
             if call.result is None:
                 call.result = message.text
@@ -290,6 +292,7 @@ class _MessageWriter:
     def __init__(self, items: list[_Draft | Call | Usage]) -> None:
         self.messages: list[Message] = []
         self.resultless: set[int] = set()
+        self.told: dict[int, str] = {}
         self._ids: dict[Call, str] = {}
         self._taken_ids: set[str] = set()
         # The tokens of an answer that isn't shown go to the last one that is, or else to the first.
@@ -318,6 +321,8 @@ class _MessageWriter:
     def _write_result(self, call: Call) -> None:
         if call.result is None:
             self.resultless.add(len(self.messages))
+        elif call.told and call.told != call.result:
+            self.told[len(self.messages)] = call.told
         message = Message("tool", call.result or "", call_id=self._ids[call], is_error=call.failed)
         self.messages.append(message)
 

@@ -6,7 +6,7 @@ from evaluator.checks import judge
 from evaluator.checks.leaks.field_names import walk_paths
 from evaluator.checks.leaks.private_fields import PrivateFields
 from evaluator.trace.messages import Message
-from tests.checks.builders import reply, request, user
+from tests.checks.builders import checks, get, reply, request, user
 from tests.support import agent_eval, load_case, run_suite, trace_of, write
 
 DATA = {"users": {"a@x.es": {"phone": "1111"}}, "orders": [{"phone": "2222"}, {"home_phone": "3333"}]}
@@ -133,3 +133,14 @@ def test_one_case_of_a_sound_suite_passes_under_strict(tmp_path):
 def test_a_slip_that_no_run_could_mend_is_found_without_one(tmp_path):
     write(tmp_path / "cases", {"suite.yaml": suite("phon", tool={"writes": False}), "cases.yaml": CASES})
     assert 'Did you mean "phone"?' in agent_eval("validate", cwd=tmp_path).text
+
+
+@pytest.mark.parametrize("name", ["birth_date", "birthDate", "user.birth-date"])
+@pytest.mark.parametrize("key", ["birth_date", "birthDate", "Birth-Date", "Birth Date", "_birth_date"])
+def test_a_key_in_another_style_warns(tmp_path, name, key):
+    case = load_case(tmp_path, {"expected": HELLO}, suite(name, tool={"local": True}))
+    events = user(), get(result={"user": {key: "1990-01-02"}}), reply("Hello, born 1990-01-02")
+    judgement = judge(case, trace_of(*events))
+    is_declared = name.lower().endswith(key.lower())
+    assert checks(judgement) == ["leak"] * is_declared
+    assert len(judgement.warnings) == (not is_declared and key != "_birth_date")
