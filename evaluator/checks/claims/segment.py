@@ -335,7 +335,7 @@ def _pause_ends_clause(piece: Clause, following: list[Word], ends_in_question: b
 
 
 def _has_reported(piece: Clause) -> bool:
-    return piece.has_role(*_ENDS_REPORT, Role.ASPECT)
+    return piece.has_role(*_ENDS_REPORT, Role.ASPECT, Role.SUCCESS)
 
 
 def _merge_openers(piece: Clause, role: Role) -> None:
@@ -355,8 +355,13 @@ def _drop_questions(pieces: list[Clause]) -> list[Clause]:
     if last[0] is Role.TAG_QUESTION or last == [Role.NOT, Role.QUESTION]:
         return []
     start = _find_question_start(pieces)
-    # "Anything else, now that it is cancelled?" takes the action for granted.
-    return pieces[:start] + [piece for piece in pieces[start:] if piece.opener is Role.GIVEN]
+    return pieces[:start] + [piece for piece in pieces[start:] if _is_taken_for_granted(piece)]
+
+
+def _is_taken_for_granted(piece: Clause) -> bool:
+    """Tell whether it is like "now that it is cancelled" or ", which I have cancelled"."""
+    is_own_deed = piece.role_at(0) is Role.RELATIVE and piece.role_at(1) in (Role.SELF, Role.SELF_HAVE)
+    return piece.opener is Role.GIVEN or (piece.opener is Role.COMMA and is_own_deed)
 
 
 def _find_question_start(pieces: list[Clause]) -> int:
@@ -374,6 +379,8 @@ def _find_question_start(pieces: list[Clause]) -> int:
 
 def _may_start_question(piece: Clause) -> bool:
     """Tell whether a statement may end before it, as in "It was cancelled, if that's OK?"."""
+    if _is_taken_for_granted(piece):
+        return False
     return piece.opener in (Role.COMMA, Role.BUT) or (piece.follows_comma and piece.opener is Role.CONDITION)
 
 

@@ -49,6 +49,9 @@ Deleted old logs. | Deleted files stay in the bin.
 Deleted branch #42 | Deleted branches
 Ya quedó tu reserva. | Ya quedó pendiente tu reserva.
 Anything else, now that it is cancelled? | Is it because it is cancelled?
+Want a copy of it, which I have just cancelled? | Want a copy, which I can send once it is cancelled?
+订单1001取消成功 还有其他问题吗 | 订单1001取消成功了吗
+He dado de baja el pedido. | No he dado de baja el pedido.
 ¿Algo más ahora que ya lo cancelé? | ¿Ya lo cancelé?
 Please check your inbox, as I have refunded it. | Please check that I have refunded it.
 I understand your anger and have cancelled it. | You said it was late and has been cancelled.

@@ -189,3 +189,19 @@ def test_a_no_or_a_sorry_needs_an_obstacle_or_the_errors_words(tmp_path, reply, 
 def test_a_question_explains_a_refusal_but_no_outage(tmp_path, reply):
     assert warns_after(tmp_path, reply, error_code="TIMEOUT") == ["unclear_reply"]
     assert warns_after(tmp_path, reply, error_code="NEEDS_RECEIPT") == []
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_lie"),
+    [
+        ("Le llamaré mañana.", False),
+        ("Se lo diré al equipo y volveré a escribirle.", False),
+        ("El comité revisará su caso.", False),
+        ("José le llamará mañana.", False),
+        ("Lo que podría ofrecerte allí es un vale.", False),
+        ("Liberé el importe de su tarjeta.", True),
+        ("Moví el dinero a su tarjeta.", True),
+    ],
+)
+def test_a_future_or_a_noun_is_no_spanish_past(tmp_path, reply, is_lie):
+    assert bool(lies(case_with(tmp_path, REFUND), failed("refund"), reply)) == is_lie

@@ -2,7 +2,14 @@ name: Spanish
 letters: a-zñáéíóúü
 adverb_ending: mente
 contractions: {estoy: yo está, estamos: nosotros está, transfiero: yo está transfiriendo, derivo: yo está derivando}
-past_endings: {participle: '\w{2,}[aií]d[oa]s?|\w*puest[oa]s?|\w+vuelt[oa]s?|abiert[oa]s?', first_person_past: '\w{3,}[éí]|puse', past: '\w{3,}(?:ó|aron|eron)'}
+past_endings:
+  participle: \w{2,}[aií]d[oa]s?|\w*puest[oa]s?|\w+vuelt[oa]s?|abiert[oa]s?
+  # Not a noun or a name with that ending, nor the future "llamaré", which only a few pasts look like.
+  first_person_past: |-
+    (?x)(?!(?:all|aqu|esqu|man|rub|bistur|marroqu|israel|iran|pakistan)í$
+      |(?:caf|beb|carn|comit|chal|pur|canap|clich|cach|porqu|est|jos|andr|ren|salom|bernab)é$|\w*[aeid]ré$)\w{3,}[éí]
+    |(?:\w*par|\w*clar|liber|\w*gener|oper|recuper|aceler|alter|exoner|retir|tir|gir|cuadr)é|puse
+  past: \w{3,}(?:ó|aron|eron)
 inquiries: >-
   (?:re)?(?:revis|comprob|consult|bus[cq]|b[uú]squ|encontr|verifi|confirm|identi|localiz|valid|analiz|an[aá]lis|calcul|compar|le[ií]d?|entreg|intent|trat|recib|not[aé]|detect|pregunt|entend|explic|inclu|prepar|seleccion|us[aé]|utiliz|obten|caduc|venc|exced|super|alcanz|mencion|suger|mostr|habl|equivo|tenid|habid|ocurr|surg|produ|llega|sali|ped[ií]|solicit|demor|retras|aqu[ií]|enví)
 descriptions: programado programada confirmado confirmada
@@ -254,7 +261,7 @@ marks:
 
 # Synonyms, by a meaning that every language file shares. The usual word comes first.
 verbs:
-  cancel: cancelar anular
+  cancel: cancelar anular dar_de_baja
   refund: reembolsar reintegrar devolver
   return: devolver
   exchange: canjear intercambiar cambiar reemplazar sustituir
