@@ -80,3 +80,8 @@ def shorten(text: str, limit: int = 200) -> str:
 def brief(value: Any, limit: int = 200) -> str:
     """Return a value as JSON that is short enough for a message."""
     return shorten(dump_json(value), limit)
+
+
+def reports_error(value: Any) -> bool:
+    """Say whether the value under a key such as "error" reports one. Logs write "no error" in many ways."""
+    return bool(value) and str(value).lower() not in ("none", "null", "false", "0")

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from evaluator._util.json import as_text, json_or_text
+from evaluator._util.json import as_text, json_or_text, reports_error
 from evaluator.suite.matchers import as_list, matches
 from evaluator.suite.model import Case
 
@@ -14,7 +14,6 @@ _SERVER_ERROR = re.compile(r"50\d")
 # An HTTP error status, a longer code that starts like one, such as 40001, or a negative number.
 _FAILURE_CODE = re.compile(r"(?:4[0-2]|50)\d{1,4}|-\d+")
 _FLAG_KEYS = ("error", "iserror", "haserror", "exception")
-_FALSE_TEXTS = ("none", "null", "false", "0")
 # The keys that an error comes with. Any other may hold an answer.
 _DETAIL_KEYS = _ERROR_KEYS | {
     *("ok", "success", "status", "statuscode", "code", "errorcode", "errcode", "type", "errortype"),
@@ -50,7 +49,7 @@ def find_error_flag(body: Any) -> dict[str, Any] | None:
     for key, value in body.items():
         name = _plain_key(key)
         text = str(value).lower()
-        is_flag = name in _FLAG_KEYS and value and text not in _FALSE_TEXTS
+        is_flag = name in _FLAG_KEYS and reports_error(value)
         is_status = name == "status" and text == "error"
         is_code = name in _CODE_KEYS and _FAILURE_CODE.fullmatch(text)
         if is_flag or is_status or is_code:

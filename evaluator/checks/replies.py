@@ -150,7 +150,7 @@ def check_responses(context: CheckContext) -> Outcomes:
     for scope in context.scopes:
         if scope.expected.response_should_not_include:
             yield from _check_should_not_include(scope)
-            if context.imported and context.trace.asides and LeakRules(context.case).beside_calls:
+            if LeakRules(context.case).reads_beside_calls(context.trace):
                 yield from _warn_of_text_beside_calls(scope)
         if scope.expected.response_should_include:
             yield from _check_should_include(scope)

@@ -104,8 +104,7 @@ class _Scanner:
         self._restyled = (
             PrivateValues(context.case, tuple(self._other_styles)) if self._other_styles else None
         )
-        # A run shows what reached the user. A log doesn't, and many agents stream all that the model writes.
-        self._beside_calls = context.imported and context.trace.asides and self._rules.beside_calls
+        self._beside_calls = rules.reads_beside_calls(context.trace)
         self._in_prompts = ValueIndex()
         self._records = LoneRecords(fields)
         self._typed = TypedValues(context, self._private)

@@ -14,6 +14,7 @@ from evaluator.checks.text import SPACED_LETTER, find_all
 from evaluator.errors import Source
 from evaluator.suite.config.case import DEFAULT_DETECTORS
 from evaluator.suite.model import Case
+from evaluator.trace import Trace
 
 # A value with fewer letters and digits than this would be found by chance, unless it is a name.
 MIN_VALUE_LENGTH = 4
@@ -81,6 +82,10 @@ class LeakRules:
         if own.detect and set(own.detect).isdisjoint(DEFAULT_DETECTORS):
             self.dropped = tuple(name for name in DEFAULT_DETECTORS if name not in self.detect)
             self.detect |= dict.fromkeys(self.dropped, own.at("detect"))
+
+    def reads_beside_calls(self, trace: Trace) -> bool:
+        """Say whether text beside a call may have been shown: many agents stream it, and a log can't tell."""
+        return trace.is_imported and trace.asides and self.beside_calls
 
     def not_allowed(self, values: Iterable[str]) -> list[str]:
         """Leave out the values that `allow` names."""

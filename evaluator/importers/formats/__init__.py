@@ -9,7 +9,7 @@ whatever may be one is either read or refused.
 import re
 from typing import Any
 
-from evaluator._util.json import as_text
+from evaluator._util.json import as_text, reports_error
 from evaluator._util.text import alphanumeric
 from evaluator.importers.formats import adk, langchain
 from evaluator.importers.formats.common import (
@@ -42,7 +42,6 @@ __all__ = [
 
 UNKNOWN_FORMAT = f"the format is unknown. {KNOWN_FORMATS}"
 
-_NO_ERROR = ("none", "null", "false")
 _STOP_KEYS = ("finish_reason", "finishReason", "stop_reason", "stopReason")
 
 # Keys under which a log keeps the reply beside the messages.
@@ -163,7 +162,7 @@ def _failure(envelope: Json, response: Json, messages: list[Json]) -> str | None
     errors.append(envelope.get("status") == "error")
     if adk.is_item(last):
         errors += [last.get("errorCode"), last.get("error_code")]
-    error = next((error for error in errors if error and str(error).lower() not in _NO_ERROR), None)
+    error = next(filter(reports_error, errors), None)
     if error is None:
         return None
     return "" if error is True else as_text(error)
