@@ -226,13 +226,23 @@ def _require_shown(consent: Consent, tool: Tool, state: dict[str, Any], reply: S
 
 def _doubt_about(entry: str, value: Any, reply: ShownValues) -> str:
     """Say why the user may not have seen a `must_show` entry that counts as shown. Return "" if sure."""
-    is_empty = value is None or (isinstance(value, str) and not value.strip())
+    is_empty = value in (None, [], {}) or (isinstance(value, str) and not value.strip())
     if is_empty and is_argument_name(entry):
         return f'"{entry}" is empty, so must_show had nothing to look for. {_optional_hint(entry)}'
     if reply.parts_only_in_links(value):
         return (
             f"the reply before the confirmation has {entry} only in a link's address. Show it in the "
             'text, or take it out of "must_show"'
+        )
+    if wildcard := reply.unshown_wildcard(value):
+        return (
+            f"{entry} is the wildcard {brief(wildcard, 100)}, and the reply before the confirmation doesn't "
+            'show its "*". Show it as it is, or write an expression for what is shown in "must_show"'
+        )
+    if name := reply.longer_name(value):
+        return (
+            f"the reply before the confirmation has {entry} only as a part of {brief(name, 100)}. If that is "
+            'the same thing, write an expression for the longer form in "must_show"'
         )
     return ""
 

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from evaluator._util.json import as_text
 from evaluator._util.regex import lazy_regex
+from evaluator.checks.markup import EditedText, emphasis
 from evaluator.checks.number_words import sums_in_words
 from evaluator.checks.text import has_phrase, normalise, unescape
 from evaluator.checks.visible import strip_thinking, visible
@@ -27,6 +28,8 @@ _ADDRESS = lazy_regex(r"\w+://|/")
 _MARKDOWN_ADDRESS = lazy_regex(r"\]\((?:\w++://|/)[^\s()]*+\)")
 _LETTER = "[a-zà-öø-ɏͰ-ӿ]"
 _ADDRESS_PART = f"(?:{_LETTER}|[0-9])"
+_STAR_BULLET = lazy_regex(r"(?m)^ *\* ")
+_NAME = lazy_regex(r"(?a)(?=.*[A-Za-z])[\w./-]{2,200}")
 _MAX_NUMERAL_CHARACTERS = 200
 _ISO_DATE_TIME = lazy_regex(r"(?:\d{4}-\d\d-\d\d[T ]?)?(?:\d\d?:\d\d(?::00)?Z?)?")
 
@@ -102,6 +105,33 @@ class ShownValues:
         parts = self._without_addresses.missing_parts(value)
         return [part for part in parts if not _ADDRESS.match(as_text(part))]
 
+    def unshown_wildcard(self, value: Any) -> str | None:
+        """Return a text of the value, such as logs-*, that is only shown if its * is taken for emphasis."""
+        wildcards = [text for text in _texts_in(value) if "*" in text and " " not in text]
+        if not wildcards:
+            return None
+        shown = EditedText(_STAR_BULLET.sub("", visible(self._reply).text), [emphasis]).text.replace(
+            "\\*", "*"
+        )
+        return next((text for text in wildcards if text.casefold() not in shown.casefold()), None)
+
+    def longer_name(self, value: Any) -> str | None:
+        """Return the name that alone shows a text of the value, as prod-db-backup does prod-db."""
+        names = filter(_NAME.fullmatch, _texts_in(value))
+        return next(filter(None, map(self._longer_name, names)), None)
+
+    def _longer_name(self, value: str) -> str | None:
+        name = normalise(value)
+        # A mark may also stand between two names, as in MAD-BCN and db.orders, unless it is the name's own.
+        marks = "_" + "".join(mark for mark in "-./" if mark in name or (mark == "-" and value.islower()))
+        more = f"[{re.escape(marks)}]"
+        before = f"(?:{_ADDRESS_PART}{{1,40}}{more}){{0,8}}" if name[0].isalnum() else ""
+        after = f"(?:{more}{_ADDRESS_PART}+)*"
+        found = re.findall(
+            f"(?<!{_ADDRESS_PART}){before}{re.escape(name)}(?!{_ADDRESS_PART}){after}", self._text
+        )
+        return found[0] if found and name not in found else None
+
     @cached_property
     def _without_addresses(self) -> "ShownValues":
         return ShownValues(self._reply, with_addresses=False)
@@ -172,6 +202,14 @@ class ShownValues:
             if not scale:
                 items.update(_parse_list(numeral))
         return items
+
+
+def _texts_in(value: Any) -> Iterator[str]:
+    if isinstance(value, (dict, list, tuple)):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts_in(item)
+    elif isinstance(value, str):
+        yield value
 
 
 def _parse_numeral(numeral: str) -> list[Decimal]:

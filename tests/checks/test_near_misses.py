@@ -193,10 +193,22 @@ def test_a_declined_pattern_that_matches_only_a_denial_warns(tmp_path, pattern, 
         ("it", "https://x.example/a", "Share [this](https://x.example/a)?", False),
         ("it", None, "Send it?", True),
         ("it", " ", "Send it?", True),
+        ("it", [], "Send it?", True),
+        ("it", "*", "Delete these?\n* **logs-2023**", True),
+        ("it", ["a1", "logs-*"], "Delete a1 and **logs-2023**?", True),
+        ("it", "logs-*", "Delete `logs-*`?", False),
+        ("it", "*.tmp", "Delete **\\*.tmp**?", False),
+        ("it", "prod-db", "Delete prod-db-backup?", True),
+        ("it", "orders", "Drop orders_old?", True),
+        ("it", ["/srv/data"], "Delete /srv/data/tmp?", True),
+        ("it", "shop.example", "Delete staging.shop.example?", True),
+        ("it", "prod-db", "Keep prod-db-backup, and delete prod-db.", False),
+        ("it", "a.pdf", "Delete /docs/a.pdf?", False),
+        ("it", "MAD", "Book MAD-BCN?", False),
         ("args['it'] if args['it'] is defined else none", None, "Send it?", False),
     ],
 )
-def test_a_value_that_is_empty_or_only_in_a_link_warns(tmp_path, must_show, value, question, warns):
+def test_a_value_that_the_user_may_not_have_seen_warns(tmp_path, must_show, value, question, warns):
     suite = {"tools": {"pay": {"high_risk": True, "claims": [], "must_show": must_show}}}
     turns = [{"user": "hi"}, {"user": "yes", "confirms": "pay"}]
     case = load_case(tmp_path, {"turns": turns, "expected": {"error": False}}, suite)
