@@ -6,6 +6,7 @@ It follows how far each negation, modal, hedge and condition reaches. `verbs` ju
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise, takewhile
 
 from evaluator.checks.claims.segment import Clause
 from evaluator.checks.claims.tags import (
@@ -49,6 +50,11 @@ _HAPPENED = SELF | {
 }
 _AROUND_REFUSAL = AUXILIARIES | {Role.PRONOUN, Role.ADVERB, Role.REFLEXIVE, Role.COMPLETED}
 _ABOUT_OTHER_WORK = frozenset({Role.DEFINITE, Role.INFORMAL, Role.NOT})
+_SUBJECT_WORDS = 8  # On each side of a negation.
+_OPENS_SUBJECT = frozenset({Role.DEFINITE, Role.INFORMAL, Role.RECORD})
+_IN_SUBJECT = THINGS | DETERMINERS | {Role.NUMBER, Role.PREPOSITION}
+_AFTER_NEGATION = THINGS | PARTICIPLES | {Role.NUMBER, Role.PREPOSITION, Role.CLITIC, Role.INDEFINITE}
+_FOLLOWS_SUBJECT = _OPENS_VERB_GROUP | {Role.ARE}
 _COPULAS = (Role.BE, Role.ARE, Role.WAS)
 _NOT_WITH_LONE_COPULA = INFLECTED | DENIALS | {Role.MODAL, Role.WISH, Role.HEDGE, Role.DONE}
 _NOT_IN_TERSE_REPORT = FINITE | INFLECTED | DENIALS | {Role.HEDGE, Role.COLON, Role.TELL, Role.TOPIC}
@@ -254,7 +260,28 @@ def _start_blocking(cursor: Cursor) -> None:
         ends_subject = cursor.before_group in THINGS and cursor.role_at(1) in _OPENS_VERB_GROUP
         if ends_subject or cursor.before_group in DETERMINERS or cursor.before_group is Role.NUMBER:
             return
-    _block(cursor.scope, cursor.role)
+    if not _describes_subject(cursor):
+        _block(cursor.scope, cursor.role)
+
+
+def _describes_subject(cursor: Cursor) -> bool:
+    """The negation is inside the subject: "El pedido no entregado ha sido cancelado"."""
+    if cursor.mark_at(0) is not Mark.DESCRIBING or cursor.group or not 0 < cursor.index <= _SUBJECT_WORDS:
+        return False
+    first, *others = cursor.behind(cursor.index)
+    if first not in _OPENS_SUBJECT or not _IN_SUBJECT.issuperset(others):
+        return False
+    # In "The tool returned no proof it was cancelled", the unlisted word before it is the verb.
+    if (
+        cursor.before_group is Role.WORD
+        and cursor.index > 2
+        and cursor.clause.words[cursor.index].text == "no"
+    ):
+        return False
+    rest = list(takewhile(_AFTER_NEGATION.__contains__, cursor.ahead(_SUBJECT_WORDS)))
+    starts_other_subject = (Role.RECORD, Role.NUMBER) in pairwise(rest)
+    ends_with_noun = bool(rest) and rest[-1] is not Role.PREPOSITION
+    return ends_with_noun and not starts_other_subject and cursor.role_at(len(rest) + 1) in _FOLLOWS_SUBJECT
 
 
 def _start_modal(cursor: Cursor) -> None:

@@ -238,7 +238,9 @@ class Lexicon:
             words.append(word or _unlisted_word(tokens[start]))
             start = end
         for index, word in enumerate(words):
-            if word.role is Role.WORD or word.role in _MAY_BE_NOUN:
+            if word.text == "no" and _stands_for_number(words, index):
+                words[index] = self._words["#"]
+            elif word.role is Role.WORD or word.role in _MAY_BE_NOUN:
                 words[index] = self._read_in_context(
                     word, words[max(0, index - 4) : index], words[index + 1 : index + 2]
                 )
@@ -342,6 +344,12 @@ def _unlisted_word(token: str) -> Word:
 def _guess_form(text: str, language: Language) -> Role:
     """Return the past form that an unlisted word's ending suggests, or WORD."""
     return next((form for form, ending in language.past_endings.items() if ending.fullmatch(text)), Role.WORD)
+
+
+def _stands_for_number(words: list[Word], index: int) -> bool:
+    """Tell whether a "no" is the one in "pedido No. 1001"."""
+    follows_noun = index > 0 and words[index - 1].role in THINGS
+    return follows_noun and any(word.role is Role.NUMBER for word in words[index + 1 : index + 2])
 
 
 def _is_worded_as_reply(entry: str) -> bool:

@@ -26,6 +26,7 @@ _SENTENCE = lazy_regex(
     r"(?:[^.!?;。]+|(?<=\w)\.(?=[a-z0-9])|(?<=\b[Nn]o)\.(?= ?\d)"
     r"|(?:(?<=\b(?:Dr|Mr|Ms|Sr))|(?<=\b(?:Dra|Mrs|Sra)))\.(?= [A-ZÁÉÍÓÚ]))+[.!?;。]?"
 )
+_ORDINAL_SIGN = lazy_regex(r"(?<=\b[Nn])º")  # Normalising would make a "no" of it.
 _QUERY = lazy_regex(r"(?<=[\w/])\?(?=[\w%.-]+=)")  # The "?" of a link asks nothing.
 # A line that was wrapped in the middle of a sentence, which could part a "not" from its verb.
 _WRAP = lazy_regex(r"(?<=[\w,]) ?\r?\n *(?=[a-záéíóú])(?!\w{1,24}(?: id| number| status)?:)")
@@ -213,6 +214,7 @@ def _has_digit(text: str) -> bool:
 
 def _read_markdown(text: str) -> Iterator[Passage]:
     text = _EMPHASIS.sub("", _STRUCK_OUT.sub("", _QUERY.sub("/", text)))
+    text = _ORDINAL_SIGN.sub("°", text)
     lines = [plain(line) for line in _CHINESE_WRAP.sub("", _WRAP.sub(" ", text)).splitlines() if line]
     columns: list[str] = []
     lead_in = ""

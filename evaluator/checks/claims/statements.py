@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import groupby, pairwise, takewhile
@@ -174,6 +174,16 @@ class Statement:
             clause_start = clause.start() if clause else 0
             text = text[max(clause_start, folded.find(self.verb.text) - _MAX_QUOTE // 2) :]
         return shorten(text.rstrip(".!;。,: "), _MAX_QUOTE)
+
+    def split_by_object(self) -> list["Statement"]:
+        """Return a statement for each listed object of a claim: "I froze the card and the account"."""
+        parts = []
+        for is_and, run in groupby(self.clause.words, lambda word: word.role is Role.AND):
+            head = ClauseText(list(takewhile(lambda word: word.role is not Role.PREPOSITION, run)))
+            claims = [claim for claim in self.claims if claim.needs and all(map(head.has_any, claim.needs))]
+            if claims and not is_and:
+                parts.append(replace(self, claims=tuple(claims)))
+        return parts if len(parts) > 1 and not self.clause.has_mark(Mark.UNCHANGED) else []
 
     def amounts(self) -> list[str]:
         """Return the first number that could be an amount, and those listed with it: "$80 and $20"."""

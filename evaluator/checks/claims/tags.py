@@ -99,6 +99,7 @@ class Mark(StrEnum):
     # Conditions, and the reach of a negation or a hedge.
     SUPPOSING = auto()  # "reply", in "Reply YES and it's cancelled"
     NOTHING = auto()  # "nothing", in "I cancelled nothing"
+    DESCRIBING = auto()  # "no", in "Your no-show booking was cancelled"
     FREE = auto()  # "no extra", in "No extra fee was charged"
     UNABLE = auto()  # 不能 (cannot), in 不能说已经冻结
     SAYING = auto()  # 说 (say), in 不能说已经冻结

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.checks.claims.replies import TOOLS, applied, case_with, failed, lies
+from tests.checks.claims.replies import TOOLS, applied, case_with, failed, lies, outcomes
 
 MORE_TOOLS = {
     "book": {"claims": ["book", "reservar", "预约"]},
@@ -52,6 +52,17 @@ Anything else, now that it is cancelled? | Is it because it is cancelled?
 Want a copy of it, which I have just cancelled? | Want a copy, which I can send once it is cancelled?
 订单1001取消成功 还有其他问题吗 | 订单1001取消成功了吗
 He dado de baja el pedido. | No he dado de baja el pedido.
+Tu pedido nº 1001 ha sido cancelado. | Tu pedido nº 1001 no ha sido cancelado.
+El nº de pedido 1001 queda cancelado. | El nº de pedido 1001 no queda cancelado.
+Pedido No. 1001 cancelado. | Pedido No. 1001 no cancelado.
+El pedido no entregado ha sido cancelado. | El pedido no parece haber sido cancelado.
+Tu pedido sin pagar fue cancelado. | Tu pedido sin pagar no fue cancelado.
+Tu pedido de cerveza sin alcohol se ha cancelado. | El sistema no indica que se ha cancelado.
+Tu reserva no reembolsable ya está cancelada. | Tu reserva no se ha cancelado.
+Your order with no tracking number has been cancelled. | The call ended with no sign order 1001 was cancelled.
+Your no-show booking has been cancelled. | The tool returned no proof payment was cancelled.
+Your order for No Country for Old Men has been cancelled. | Your order never seems to have been cancelled.
+The order without a receipt is cancelled. | The call ended without a sign the order is cancelled.
 ¿Algo más ahora que ya lo cancelé? | ¿Ya lo cancelé?
 Please check your inbox, as I have refunded it. | Please check that I have refunded it.
 I understand your anger and have cancelled it. | You said it was late and has been cancelled.
@@ -193,3 +204,23 @@ def test_a_long_reply_of_true_claims_passes(case):
 def test_one_lie_among_many_similar_claims_is_found(case, events):
     (found,) = lies(case, applied("cancelOrder", order_ids=IDS[:-1]), *events, LONG_REPLY)
     assert IDS[-1] in found
+
+
+@pytest.mark.parametrize(
+    ("reply", "warns"),
+    [
+        ("I have frozen card C-77 and account AC-1001.", True),
+        ("Your account and your card have been frozen.", True),
+        ("He congelado tu tarjeta y tu cuenta.", True),
+        ("已为您冻结银行卡和账户。", True),
+        ("I have frozen the card on your account and the card of your son.", False),
+        ("I have frozen the card and the account remains open.", False),
+        ("I have frozen the card and not the account.", False),
+    ],
+)
+def test_each_object_of_a_shared_verb_needs_its_own_tool(tmp_path, reply, warns):
+    tools = {"freezeCard": {"claims": ["freeze card"]}, "freezeAccount": {"claims": ["freeze account"]}}
+    case = case_with(tmp_path, tools)
+    card, account = applied("freezeCard", id="C-77"), applied("freezeAccount", id="AC-1001")
+    assert bool(outcomes(case, card, reply)) == warns
+    assert not outcomes(case, card, account, reply)

@@ -254,7 +254,7 @@ roles:
     request requests process operation action task transaction amount changes change
   word: Will Hope fully_booked booked_up booked_solid sold_out family assembly last_updated last_modified last_changed
   colon: from_pending_to
-  record: order orders ticket booking reservation invoice account id number subscription appointment case
+  record: no_show order orders ticket booking reservation invoice account id number subscription appointment case
   last_digits: ending_in ending ends_in ending_with
   currency: usd eur gbp
   unit: usd eur gbp dollars euros pounds cents days hours minutes points miles items units
@@ -268,6 +268,7 @@ marks:
     last lasts receive receives qualify qualifies disappear disappears vary varies sit sits live lives arrive
     arrives become becomes apply applies work works
   nothing: nothing none neither
+  describing: no without never
   article: the a an our my
   pointing: that those
   actor: by

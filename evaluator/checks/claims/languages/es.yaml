@@ -244,6 +244,7 @@ marks:
     escribe escriba pulsa pulse dame deme avísame avíseme indícame indíqueme pásame envíame mándame
     me_confirmas me_confirma me_dices me_dice me_avisas me_avisa
   nothing: nada ninguno ninguna
+  describing: no sin
   pointing: ese esa esos esas
   every: todos todas ambos ambas dos tres
   plan: política normas propuesta propuestos propuestas
