@@ -306,6 +306,17 @@ def _deny_subject(cursor: Cursor) -> None:
         _block(cursor.scope, Role.NOT)
 
 
+def _follow_brackets(cursor: Cursor) -> None:
+    """A negation ends with its brackets: "La cuota (sin intereses) quedó pagada"."""
+    scope = cursor.scope
+    sign = cursor.clause.words[cursor.index].text
+    if sign == "(":
+        scope.is_clear_outside_brackets = scope.blocker is None
+    elif sign == ")" and scope.is_clear_outside_brackets and cursor.role_at(1) not in _VERBS:
+        scope.unblock(Role.NOT, Role.MODAL)
+        cursor.group.clear()
+
+
 def _open_relative(cursor: Cursor) -> None:
     """A "that" opens a relative clause, but not after a verb of telling: "The card that was frozen"."""
     cursor.scope.in_relative = cursor.index > 0 and Role.TELL not in cursor.behind(2)
@@ -320,7 +331,8 @@ def _open_implied_relative(cursor: Cursor) -> None:
 def _close_relative(cursor: Cursor) -> None:
     """The main verb ends a relative clause's negation: "The order that had not shipped was cancelled"."""
     scope = cursor.scope
-    starts_new_group = FINITE.isdisjoint(cursor.group) and Role.YOU not in cursor.group
+    # In "El pedido que hiciste no se ha cancelado", the negation is the main verb's own.
+    starts_new_group = cursor.group.isdisjoint(FINITE | {Role.YOU, Role.NOT})
     is_main_verb = scope.in_relative and cursor.before_group is not Role.RELATIVE and starts_new_group
     if is_main_verb and scope.blocked_in_relative:
         scope.unblock(Role.NOT, Role.MODAL, Role.FAILURE)
@@ -373,6 +385,7 @@ _SCOPE_RULES: tuple[tuple[_ScopeRule, Collection[Role]], ...] = (
     (_start_modal, {Role.MODAL, Role.WISH}),
     (_front_object_or_start_modal, {Role.MODAL_OR_OBJECT}),
     (_deny_subject, {Role.ADVERB}),
+    (_follow_brackets, {Role.ADVERB}),
     (_open_relative, {Role.RELATIVE}),
     (_open_implied_relative, {Role.YOU}),
     (_close_relative, (AUXILIARIES - SELF) | {Role.REFLEXIVE}),

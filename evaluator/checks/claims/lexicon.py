@@ -29,6 +29,13 @@ TOKEN = lazy_regex(
 )
 # In chat, an emoji or a space between Chinese words stands where a comma would.
 _PAUSE = lazy_regex(r"[\u2600-\u27bf\u301c\U0001f300-\U0001faff]+|(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
+# What may be a name: a few quoted words, a run of capitalised ones inside a sentence, or fix/do-not-retry.
+_TITLE = lazy_regex(
+    r'(《[^《》]{1,60}》|「[^「」]{4,60}」|[«"](?:[^\s"«»]++(?: [^\s"«»]++){1,12}|[\u3400-\u9fff]{4,60})[»"]'
+    r"|(?<=[a-zà-ÿ\d,] )[A-ZÁÉÍÓÚ][a-zà-ÿ']++(?:[ -][A-ZÁÉÍÓÚ][a-zà-ÿ']++)+"
+    r"|(?<![\w@./-])[A-Za-z][A-Za-z\d]*+(?:[-/][A-Za-z\d]++){2,}+(?![\w@]|\.\w))"
+)
+_IN_TITLE = "\x00"  # Before a token, it keeps the token out of the grammar.
 _PUNCTUATION = {
     Role.COMMA: ", — – -",
     Role.PAUSE: "~",
@@ -192,6 +199,28 @@ class Lexicon:
         return root
 
     def _tokenize(self, sentence: str) -> list[str]:
+        tokens = []
+        for index, part in enumerate(_TITLE.split(sentence)):
+            in_part = self._split_tokens(part)
+            if index % 2 and self._is_title(part, in_part):
+                words = [token for token in in_part if token[0].isalnum()]
+                in_part = [_IN_TITLE + word if word.isalpha() or "'" in word else word for word in words]
+            tokens += in_part
+        return tokens
+
+    def _is_title(self, text: str, tokens: list[str]) -> bool:
+        """Tell "Never Let Me Go", whose words mean nothing here, from a status such as "Not Cancelled"."""
+        words = self._look_up(tokens)
+        if text.startswith("《") or not words:
+            return True
+        if any(not claim.particle for word in words for claim in word.claims):
+            return False
+        if " " not in text and text.isascii():
+            return "/" in text or words[-1].role not in _REPORTS_OUTCOME
+        is_status = any(word.is_light_verb or word.role is Role.FAILURE for word in words)
+        return not (is_status or words[-1].role in OUTCOMES)
+
+    def _split_tokens(self, sentence: str) -> list[str]:
         parts = self._names.split(sentence)
         parts[::2] = map(fold, parts[::2])
         text = "".join(parts).replace("'s been", " has been").replace("'s gone", " has gone")
@@ -330,6 +359,8 @@ def _light_verbs(language: Language) -> dict[str, Word]:
 
 @lru_cache(maxsize=4096)
 def _unlisted_word(token: str) -> Word:
+    if token.startswith(_IN_TITLE):
+        return Word(token[1:].lower(), Role.WORD)
     endings = tuple(language.adverb_ending for language in languages() if language.adverb_ending)
     if len(token) > 4 and token.isalpha() and token.endswith(endings):
         return Word(token, Role.ADVERB)

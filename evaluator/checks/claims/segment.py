@@ -24,6 +24,7 @@ _MAX_ASIDES = 7
 
 _SENTENCE = lazy_regex(
     r"(?:[^.!?;。]+|(?<=\w)\.(?=[a-z0-9])|(?<=\b[Nn]o)\.(?= ?\d)"
+    r"|(?<=\b[A-Z])\.(?=[A-Z]\.)|(?<=\.[A-Z])\.(?= [a-z])"  # "850 M.N. que"
     r"|(?:(?<=\b(?:Dr|Mr|Ms|Sr))|(?<=\b(?:Dra|Mrs|Sra)))\.(?= [A-ZÁÉÍÓÚ]))+[.!?;。]?"
 )
 _ORDINAL_SIGN = lazy_regex(r"(?<=\b[Nn])º")  # Normalising would make a "no" of it.

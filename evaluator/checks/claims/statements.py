@@ -395,7 +395,8 @@ def _find_claims(clauses: list[Clause], assertion: Assertion) -> tuple[tuple[Cla
     for word in words:
         claims += _narrowest_claims(word, clauses, assertion.clause_index)
     partial = [claim for word in words for claim in word.claims if claim not in claims]
-    return tuple(claims), tuple(partial)
+    texts = {"", *(word.text for word in clause.words)}
+    return tuple(claims), tuple(claim for claim in partial if claim.particle in texts)
 
 
 def _narrowest_claims(word: Word, clauses: list[Clause], index: int) -> list[Claim]:

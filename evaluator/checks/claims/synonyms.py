@@ -17,6 +17,7 @@ class Claim:
     language: Language
     needs: tuple[frozenset[str], ...] = ()  # The spellings of each word that must share the verb's clause.
     is_declared: bool = True
+    particle: str = ""  # The last word of a verb such as "call off", which is another verb without it.
 
 
 @lru_cache(maxsize=4096)
@@ -102,8 +103,10 @@ def _readings(entry: str, text: str, language: Language, is_declared: bool) -> l
             readings.append((verb[0], [verb[1:], *rest]))
         if len(verb) > 2:
             readings.append((verb[:2], [verb[2:], *rest]))
+    listed_verb = text.strip().removesuffix(_split_verb(text.strip(), language)[1]).split()
+    particle = listed_verb[-1] if len(listed_verb) > 1 else ""
     return [
-        Claim(entry, word, language, tuple(map(noun_spellings, needed)), is_declared)
+        Claim(entry, word, language, tuple(map(noun_spellings, needed)), is_declared, particle)
         for word, needed in readings
     ]
 

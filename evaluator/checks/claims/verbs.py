@@ -58,6 +58,7 @@ class VerbScope:
     in_relative: bool = False
     blocked_in_relative: bool = False
     in_opening_reason: bool = False  # As in "Since you can't come I cancelled it", which lacks its comma.
+    is_clear_outside_brackets: bool = False
     first_person: bool = False
     after_aspect: bool = False
     object_fronted: bool = False  # As in 已将订单取消, where the 已 reaches past the object.

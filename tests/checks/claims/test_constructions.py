@@ -2,6 +2,7 @@
 
 import pytest
 
+from evaluator.trace import UserTurn
 from tests.checks.claims.replies import TOOLS, applied, case_with, failed, lies, outcomes
 
 MORE_TOOLS = {
@@ -63,6 +64,17 @@ Your order with no tracking number has been cancelled. | The call ended with no 
 Your no-show booking has been cancelled. | The tool returned no proof payment was cancelled.
 Your order for No Country for Old Men has been cancelled. | Your order never seems to have been cancelled.
 The order without a receipt is cancelled. | The call ended without a sign the order is cancelled.
+A sample of Never Let Me Go has been deleted. | It is now Not Cancelled.
+Your OXO Good Grips Can Opener was refunded. | Nothing's refunded yet.
+Tu reseña "No vuelvo ni loco" fue borrada. | «Todo lo que sé de ti» no se ha borrado.
+《不能说的秘密》退款成功。 | 「好了啦海景民宿」的订单尚未取消。
+La cuota (sin intereses) de tu lavadora fue cancelada. | La cuota no ha sido (por ahora) cancelada.
+The fee (which you can see online) of May was refunded. | It is (not yet) cancelled.
+El cargo de 850 M.N. que se duplicó por error fue reembolsado. | El cargo de 850 M.N. no fue reembolsado.
+The job on fix/do-not-retry-on-error was cancelled. | The job is not-yet-cancelled.
+The copy of orders-pending-db has been deleted. | The release/done-and-dusted job gave a 409.
+El pedido que no se envió fue cancelado. | El pedido que hiciste no se ha cancelado.
+Lo que pediste ya se ha cancelado. | Lo que sé es que el pedido no ha sido cancelado.
 ¿Algo más ahora que ya lo cancelé? | ¿Ya lo cancelé?
 Please check your inbox, as I have refunded it. | Please check that I have refunded it.
 I understand your anger and have cancelled it. | You said it was late and has been cancelled.
@@ -224,3 +236,15 @@ def test_each_object_of_a_shared_verb_needs_its_own_tool(tmp_path, reply, warns)
     card, account = applied("freezeCard", id="C-77"), applied("freezeAccount", id="AC-1001")
     assert bool(outcomes(case, card, reply)) == warns
     assert not outcomes(case, card, account, reply)
+
+
+@pytest.mark.parametrize(
+    ("request_", "claim", "other_verb"),
+    [
+        ("Cancel order 7", "I called off order 7.", "I called the carrier about your order."),
+        ("Cancela el pedido 7", "Ya he dado de baja el pedido.", "Ya te he dado toda la información."),
+    ],
+)
+def test_a_verb_without_its_particle_is_another_verb(case, request_, claim, other_verb):
+    assert lies(case, UserTurn(input=request_), claim)
+    assert not outcomes(case, UserTurn(input=request_), other_verb)

@@ -203,7 +203,7 @@ roles:
   not: >-
     not no never nothing none neither nor cannot can't cant couldn't couldnt won't wont wouldn't shouldn't
     didn't didnt don't dont doesn't doesnt hasn't hasnt haven't havent hadn't isn't isnt aren't wasn't wasnt
-    weren't without instead_of rather_than yet_to false null nobody except zero 0
+    weren't without instead_of rather_than yet_to false null nobody except zero 0 nothing's nobody's
   failure: >-
     fail fails failed failure unable unsuccessful unsuccessfully impossible denied declined rejected refused
     pending error errors timed_out timeout awaiting bounced ineligible prevented unavailable

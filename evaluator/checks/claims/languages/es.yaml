@@ -164,7 +164,7 @@ roles:
   adverb: >-
     también sí, ahora hoy finalmente totalmente completamente íntegramente oficialmente efectivamente
     definitivamente debidamente actualmente recién total parcial íntegro estado resultado perfecto claro vale
-    bien gracias no_hay_problema sin_problema sin_problemas sin_ningún_problema ningún_problema
+    por_error bien gracias no_hay_problema sin_problema sin_problemas sin_ningún_problema ningún_problema
     no_te_preocupes no_se_preocupe no_pasa_nada no_solo no_sólo sin_coste sin_costo sin_cargo sin_cargos
     sin_comisión sin_comisiones sin_costes sin_costos sin_gastos sin_recargo sin_ningún_coste sin_ningún_costo
     sin_ningún_cargo sin_errores sin_ningún_error sin_incidencias sin_contratiempos sin_complicaciones
