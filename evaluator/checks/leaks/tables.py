@@ -1,10 +1,12 @@
-"""Finds keys and values outside mappings: in tables, in pairs of a name and a value, and in XML."""
+"""Finds keys and values outside mappings: in tables, pairs, XML, URLs' queries and under headings."""
 
 import csv
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
+from operator import methodcaller
 from typing import Any
+from urllib.parse import parse_qsl
 
 from evaluator._util.regex import lazy_regex
 from evaluator.checks.leaks.lookalikes import SHORT_CHINESE
@@ -17,6 +19,11 @@ _HEADERS = ("columns", "headers", "header", "fields")
 _BODIES = ("rows", "data", "values", "records")
 _ELEMENT = r"<(?:\w++:)?([\w.-]++)(?:\s[^<>]*+)?>(?:<!\[CDATA\[([^<\]]*+)\]\]>|([^<>]++))</"
 _COLUMN_TYPE = r"(?i)[a-z ]{3,20}(?:\(\d|(?<=[et])(?:32|64)\b)"
+_QUERY = r"(?:(?<=\?)|(?<!\S)(?=[\w.-]++=[^\s&]*+&))[\w.-]++=[^\s\"'<>#)]*+"
+_HEADING = lazy_regex(r"([ -]*+)\**([\w ]{1,40})\**[:：]\** *(?:[|>]-?)?")
+_ITEM_START = lazy_regex(r"^[\s*-]*+(?:[\w ]{1,40}: )?")
+_LONE_VALUE = lazy_regex(r"[\d\s()+.-]+|[^\s:]+")
+_MAX_BLOCK_LINES = 50
 _DIGIT_OR_AT = lazy_regex(r"[\d@]")
 
 
@@ -58,7 +65,9 @@ def cells_in_rows(rows: Sequence[Any]) -> Iterator[Cell]:
 
 
 def cells_in_text(text: str) -> Iterator[Cell]:
-    """Read XML elements, and tables in CSV, Markdown, HTML or columns set apart by spaces."""
+    """Read XML, queries, blocks as in YAML, and tables in CSV, Markdown, HTML or spaced columns."""
+    for query in re.findall(_QUERY, text) if "=" in text else ():
+        yield from ((key, item) for key, item in parse_qsl(query) if reads_as_value(item))
     if "</" in text:
         for tag, escaped, plain in re.findall(_ELEMENT, text):
             if value := (escaped or plain).strip():
@@ -69,6 +78,7 @@ def cells_in_text(text: str) -> Iterator[Cell]:
     if "\n" not in text:
         return
     lines = [line for line in text.splitlines() if re.search(r"\w", line)]  # Leaves out lines such as ----.
+    yield from _under_headings(lines)
     for delimiter in "|│\t;,":
         if delimiter in text:
             for width, rows in groupby((_split(line, delimiter) for line in lines), key=len):
@@ -76,6 +86,18 @@ def cells_in_text(text: str) -> Iterator[Cell]:
                     yield from cells_in_rows(table)
     if "  " in text:
         yield from _in_spaced_columns(lines)
+
+
+def _under_headings(lines: list[str]) -> Iterator[Cell]:
+    """Read what stands under a line such as "phone:": a list, an indented block, or one lone value."""
+    for index, line in enumerate(lines):
+        if heading := _HEADING.fullmatch(line.rstrip()):
+            following = lines[index + 1 : index + 1 + _MAX_BLOCK_LINES]
+            indent = " " * len(heading[1])
+            block = list(takewhile(methodcaller("startswith", (f"{indent} ", f"{indent}- ")), following))
+            items = [_ITEM_START.sub("", item).strip(" '\"") for item in block]
+            items = items or list(filter(_LONE_VALUE.fullmatch, following[:1]))
+            yield from ((heading[2], item) for item in items if reads_as_value(item))
 
 
 def _split(line: str, delimiter: str) -> list[str]:

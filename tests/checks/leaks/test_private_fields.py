@@ -73,6 +73,11 @@ def test_a_field_is_whole_keys_on_a_real_path(name, values):
         {"attributes": [{"Name": "phone", "Value": "612 345"}]},
         [["id", 7], ["phone", "612 345"]],
         "[('phone', '612 345')]",
+        "id: 7\nphone:\n- 612 345\ntotal: 120",
+        "- id: 7\n  phone:\n    home: '612 345'\n  total: 120\n- id: 8",
+        "**Phone:**\n612 345\nOrder 1001",
+        "id=7&phone=612+345&total=120",
+        "See (https://a.example/c?phone=612%20345).",
     ],
 )
 def test_a_field_may_be_a_column_a_pairs_name_or_a_tag(data):
@@ -87,6 +92,9 @@ def test_a_field_may_be_a_column_a_pairs_name_or_a_tag(data):
         "column,type\nphone,varchar(20)\nname,int64",
         "Give your name, phone, and order\nso that we can, if needed, call you",
         "id,phone\n7,*** 345\n8,",
+        "Phone:\nOrder 1001 has shipped",
+        "- phone:\n- id: 1001",
+        "?phone=&name=required",
         {"required": [["phone", "email"], ["name", "city"]]},
         {"columns": [["phone"], None], "rows": [[1, 2], 3], "value": 1},
     ],
