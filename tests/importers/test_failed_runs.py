@@ -69,6 +69,12 @@ def test_a_tool_with_an_exception_and_no_result_has_failed(kind, result, is_erro
     assert entry.data.messages[-1].is_error == is_error
 
 
+@pytest.mark.parametrize("result", ["null", "None"])
+def test_a_null_is_no_result_beside_an_exception(result):
+    (entry,) = collect([PLAIN[0], tool(2, result=result, **raised("KeyError"))])
+    assert entry.data.messages[-1].is_error
+
+
 @pytest.mark.parametrize("framework", ["langgraph", "openinference", "pydantic-ai"])
 def test_a_tool_that_paused_for_approval_has_not_run(framework):
     paused = tool(1, result=None)

@@ -62,7 +62,7 @@ def fill_tool_step(step: SpanStep, span: Span, attributes: Attributes) -> None:
     step.result = result_text(result)
     if step.result is None and (outputs := messages_at(attributes, OUTPUT_KEYS, "tool")):
         step.result = outputs[0].text
-    if not step.result and step.error is None:
+    if step.result in (None, "", "null", "None") and step.error is None:
         step.error = unflagged_exception(span)
     if not step.arguments:
         step.unread += _unknown_attributes(attributes, _POSSIBLE_ARGUMENT_KEY, _ARGUMENT_KEYS)
