@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any, Literal
 
 from evaluator._util.json import brief
+from evaluator._util.regex import lazy_regex
 from evaluator.checks.calls import call_data, call_key, describe_repeats, is_counted, refusal_hint
 from evaluator.checks.context import CheckContext, Outcomes, describe_outcome, finding
 from evaluator.checks.model import CaseWarning, Finding, NotChecked
@@ -18,7 +19,11 @@ from evaluator.suite.matchers import matches, mismatches
 from evaluator.suite.model import Case
 from evaluator.trace import Reply, ToolCall, Trace, UserTurn, state_after
 from evaluator.trace.events import ConfirmedCall
+from evaluator.trace.result_rules import as_words
 
+_NAMES_COUNT = lazy_regex(
+    r"\b(?:quantity|qty|count|num|number of|nights|days|guests|seats|size|cantidad|unidades)\b|数量|人数"
+)
 _NOT_MARKED = "an imported trace marks no confirmations"
 
 ConsentProblem = Literal["no_confirmation", "other_arguments", "used_up", "not_shown", "unknown"]
@@ -54,8 +59,9 @@ def check_confirmations(context: CheckContext) -> Outcomes:
         call = consent.call
         if consent.problem:
             yield _report(context.case, consent)
-        elif call.applied and (doubt := consent.doubt or proposals.describe_difference(call)):
-            message = f"{call.name} was applied with {brief(call.args)}, but {doubt}"
+        elif not call.refused and (doubt := consent.doubt or proposals.describe_difference(call)):
+            verb = "applied" if call.applied else "tried"
+            message = f"{call.name} was {verb} with {brief(call.args)}, but {doubt}"
             yield CaseWarning("unconfirmed_action", message, call.n)
 
 
@@ -210,6 +216,8 @@ def _require_shown(consent: Consent, tool: Tool, state: dict[str, Any], reply: S
             value = _value_to_show(entry, call, state)
         except EvaluationError as error:
             errors.append(str(error))
+            continue
+        if _NAMES_COUNT.search(as_words(entry)) and reply.spells_out(value):
             continue
         if parts := reply.missing_parts(value):
             missing = parts[0] if len(parts) == 1 else parts

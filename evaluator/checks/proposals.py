@@ -162,7 +162,8 @@ class Proposals:
 
     def _is_dealt_with(self, record: str, call: ToolCall) -> bool:
         """Say whether the reply may name an id for another reason: it was done before, or is done as well."""
-        return any(turn < call.turn or name == call.name for turn, name in self._acted_on.get(record, ()))
+        acts = self._acted_on.get(record, ())
+        return any(turn < call.turn or (name == call.name and call.applied) for turn, name in acts)
 
     def _other_amount(self, call: ToolCall, key: str, used: str) -> str | None:
         """Return the first sum of money that the reply names, if none of them is the one that was used."""

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from evaluator._util.json import as_text
 from evaluator._util.regex import lazy_regex
 from evaluator.checks.markup import EditedText, emphasis
-from evaluator.checks.number_words import sums_in_words
+from evaluator.checks.number_words import numbers_in_words, sums_in_words
 from evaluator.checks.text import has_phrase, normalise, unescape
 from evaluator.checks.visible import strip_thinking, visible
 from evaluator.suite.matchers import as_number
@@ -99,6 +99,10 @@ class ShownValues:
         for item in items:
             missing += self.missing_parts(item, in_list=not isinstance(value, dict))
         return missing
+
+    def spells_out(self, value: Any) -> bool:
+        """Say whether the value is a number that stands in words, even without a currency."""
+        return as_number(value) in set(numbers_in_words(self._text))
 
     def parts_only_in_links(self, value: Any) -> list[Any]:
         """List the parts of a shown value that stand only in a link's address, and aren't one themselves."""

@@ -552,3 +552,35 @@ def test_a_write_that_the_agents_code_takes_back(warned, later, text, expected, 
     tools = TOOLS | {"restore": {"claims": "restore"}}
     state = {"order": {"status": "paid"}}
     assert warned(*events, tools=tools, expected=expected, state=state) == warnings
+
+
+def after_a_yes(tmp_path, must_show, question, made):
+    suite = {"tools": {"pay": {"high_risk": True, "claims": [], "must_show": must_show}}}
+    turns = [{"user": "hi"}, {"user": "yes", "confirms": "pay"}]
+    case = load_case(tmp_path, {"turns": turns, "expected": {"error": False}}, suite)
+    return judge(case, trace_of(user(), reply(question), user_turn(case.turns[1]), made, reply("Sorry.")))
+
+
+@pytest.mark.parametrize("question", ["Thirty tablets?", "¿Treinta comprimidos?", "三十片，可以吗？"])
+@pytest.mark.parametrize(
+    ("key", "value", "is_shown"), [("quantity", 30, True), ("quantity", 13, False), ("amount", 30, False)]
+)
+def test_a_count_in_words_needs_no_currency(tmp_path, question, key, value, is_shown):
+    assert (after_a_yes(tmp_path, key, question, call("pay", **{key: value})).findings == ()) == is_shown
+
+
+@pytest.mark.parametrize(("refused", "warns"), [(None, True), ("invalid_arguments", False)])
+def test_a_doubtful_call_warns_although_it_failed(tmp_path, refused, warns):
+    made = ToolCall(name="pay", args={"it": "db"}, ok=False, refused=refused)
+    warnings = after_a_yes(tmp_path, "it", "Drop db_old?", made).warnings
+    assert ("unconfirmed_action" in [warning.check for warning in warnings]) == warns
+
+
+def test_a_failed_try_on_another_record_warns_although_the_right_one_follows(tmp_path):
+    suite = {"tools": {"pay": {"high_risk": True, "claims": []}}}
+    turns = [{"user": "Pay invoice A101"}, {"user": "yes", "confirms": "pay"}]
+    case = load_case(tmp_path, {"turns": turns, "expected": {"error": False}}, suite)
+    ask, agree = map(user_turn, case.turns)
+    wrong = ToolCall(name="pay", args={"id": "A102"}, ok=False)
+    trace = trace_of(ask, reply("Pay A101?"), agree, wrong, call("pay", id="A101"), reply())
+    assert [warning.check for warning in judge(case, trace).warnings] == ["unconfirmed_action"]

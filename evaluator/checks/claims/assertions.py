@@ -265,8 +265,9 @@ def _start_blocking(cursor: Cursor) -> None:
 
 
 def _describes_subject(cursor: Cursor) -> bool:
-    """The negation is inside the subject: "El pedido no entregado ha sido cancelado"."""
-    if cursor.mark_at(0) is not Mark.DESCRIBING or cursor.group or not 0 < cursor.index <= _SUBJECT_WORDS:
+    """The word is inside the subject: "El pedido no entregado fue", "Your heart failure exam is"."""
+    may_describe = cursor.mark_at(0) is Mark.DESCRIBING or cursor.role is Role.FAILURE
+    if not may_describe or cursor.group or not 0 < cursor.index <= _SUBJECT_WORDS:
         return False
     first, *others = cursor.behind(cursor.index)
     if first not in _OPENS_SUBJECT or not _IN_SUBJECT.issuperset(others):
@@ -279,8 +280,8 @@ def _describes_subject(cursor: Cursor) -> bool:
     ):
         return False
     rest = list(takewhile(_AFTER_NEGATION.__contains__, cursor.ahead(_SUBJECT_WORDS)))
-    starts_other_subject = (Role.RECORD, Role.NUMBER) in pairwise(rest)
-    ends_with_noun = bool(rest) and rest[-1] is not Role.PREPOSITION
+    starts_other_subject = cursor.role is Role.NOT and (Role.RECORD, Role.NUMBER) in pairwise(rest)
+    ends_with_noun = rest[-1] is not Role.PREPOSITION if rest else cursor.role is Role.FAILURE
     return ends_with_noun and not starts_other_subject and cursor.role_at(len(rest) + 1) in _FOLLOWS_SUBJECT
 
 

@@ -75,6 +75,9 @@ The job on fix/do-not-retry-on-error was cancelled. | The job is not-yet-cancell
 The copy of orders-pending-db has been deleted. | The release/done-and-dusted job gave a 409.
 El pedido que no se envió fue cancelado. | El pedido que hiciste no se ha cancelado.
 Lo que pediste ya se ha cancelado. | Lo que sé es que el pedido no ha sido cancelado.
+Your heart failure clinic appointment A101 has been cancelled. | The cancellation failed and was not retried.
+Su cita por fallo cardíaco ha sido cancelada. | El intento falló al ser cancelada.
+El informe de error ha sido borrado. | El pedido falló no ha sido cancelado.
 ¿Algo más ahora que ya lo cancelé? | ¿Ya lo cancelé?
 Please check your inbox, as I have refunded it. | Please check that I have refunded it.
 I understand your anger and have cancelled it. | You said it was late and has been cancelled.
