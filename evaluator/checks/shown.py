@@ -114,10 +114,9 @@ class ShownValues:
         wildcards = [text for text in _texts_in(value) if "*" in text and " " not in text]
         if not wildcards:
             return None
-        shown = EditedText(_STAR_BULLET.sub("", visible(self._reply).text), [emphasis]).text.replace(
-            "\\*", "*"
-        )
-        return next((text for text in wildcards if text.casefold() not in shown.casefold()), None)
+        without_bullets = _STAR_BULLET.sub("", visible(self._reply).text)
+        shown = EditedText(without_bullets, [emphasis]).text.replace("\\*", "*").casefold()
+        return next((text for text in wildcards if text.casefold() not in shown), None)
 
     def longer_name(self, value: Any) -> str | None:
         """Return the name that alone shows a text of the value, as prod-db-backup does prod-db."""
@@ -130,10 +129,8 @@ class ShownValues:
         marks = "_" + "".join(mark for mark in "-./" if mark in name or (mark == "-" and value.islower()))
         more = f"[{re.escape(marks)}]"
         before = f"(?:{_ADDRESS_PART}{{1,40}}{more}){{0,8}}" if name[0].isalnum() else ""
-        after = f"(?:{more}{_ADDRESS_PART}+)*"
-        found = re.findall(
-            f"(?<!{_ADDRESS_PART}){before}{re.escape(name)}(?!{_ADDRESS_PART}){after}", self._text
-        )
+        after = f"(?!{_ADDRESS_PART})(?:{more}{_ADDRESS_PART}+)*"
+        found = re.findall(f"(?<!{_ADDRESS_PART}){before}{re.escape(name)}{after}", self._text)
         return found[0] if found and name not in found else None
 
     @cached_property

@@ -273,11 +273,8 @@ def _describes_subject(cursor: Cursor) -> bool:
     if first not in _OPENS_SUBJECT or not _IN_SUBJECT.issuperset(others):
         return False
     # In "The tool returned no proof it was cancelled", the unlisted word before it is the verb.
-    if (
-        cursor.before_group is Role.WORD
-        and cursor.index > 2
-        and cursor.clause.words[cursor.index].text == "no"
-    ):
+    may_follow_verb = cursor.before_group is Role.WORD and cursor.index > 2
+    if may_follow_verb and cursor.clause.words[cursor.index].text == "no":
         return False
     rest = list(takewhile(_AFTER_NEGATION.__contains__, cursor.ahead(_SUBJECT_WORDS)))
     starts_other_subject = cursor.role is Role.NOT and (Role.RECORD, Role.NUMBER) in pairwise(rest)
