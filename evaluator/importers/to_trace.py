@@ -33,6 +33,7 @@ class Transcript:
     `usage` and `resultless` refer to messages by index. `resultless` lists the tool messages whose content
     wasn't recorded. A call whose arguments weren't recorded has empty `arguments`. `seconds` is 0 if unknown.
     `told` has, by index too, what the model was sent where that differs from the tool's own result.
+    `prompts` are system prompts. Those that `messages` lacks count as sent with the first request.
     `cut_off` is the stop reason of the last message, if that is unfinished.
     `unread` describes each thing that the log holds and that wasn't understood.
     `shown` is what the user saw in the place of the last message, if the log gives that.
@@ -48,6 +49,7 @@ class Transcript:
     usage: dict[int, Usage] = field(default_factory=dict)
     resultless: frozenset[int] = frozenset()
     told: dict[int, str] = field(default_factory=dict)
+    prompts: tuple[str, ...] = ()
     cut_off: str = ""
     unread: tuple[str, ...] = ()
     shown: str | None = None
@@ -146,6 +148,10 @@ class _EventBuilder:
         self._open_calls: dict[str, list[_OpenCall]] = {}
         self._messages_sent = 0
         self._reply: Reply | None = None
+        in_messages = {message.text.strip() for message in transcript.messages if message.role == "system"}
+        others = [text for text in transcript.prompts if text.strip() not in in_messages]
+        self._prompts = [Message("system", text) for text in others]
+        self._has_requested = False
         self._offers = {tool.name: tool for tool in transcript.tools}
 
     def add_user_turn(self, message: Message) -> None:
@@ -241,13 +247,16 @@ class _EventBuilder:
     def _request_before(self, index: int) -> ModelRequest:
         """Return the request that the message at `index` answers. It holds every earlier message."""
         transcript = self._transcript
+        prompts = [] if self._has_requested else self._prompts
+        self._has_requested = True
+        count = len(self._prompts) + index
         return ModelRequest(
             protocol=transcript.format,
             model=transcript.model,
             tools=tuple(tool.name for tool in transcript.tools),
             new_tools=() if self._messages_sent else transcript.tools,
-            new_messages=tuple(map(self._as_sent, range(self._messages_sent, index))),
-            spans=((0, index),) if index else (),
+            new_messages=(*prompts, *map(self._as_sent, range(self._messages_sent, index))),
+            spans=((0, count),) if count else (),
         )
 
     def _as_sent(self, index: int) -> Message:

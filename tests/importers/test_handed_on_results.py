@@ -76,3 +76,18 @@ def test_an_agents_own_prompt_excuses_no_leak(tmp_path):
     assert {name: ids(result, "warnings") for name, result in results.items()} == (
         {name: ["leak"] for name in prompts} | {name: [] for name in typed}
     )
+
+
+def test_every_system_prompt_gives_private_values(tmp_path):
+    hello, leak = otel.says("assistant", "Hello."), otel.says("assistant", f"It is {PHONE}.")
+    second_turn = [otel.says("system", RECORD), otel.USER, hello, otel.says("user", "Who is it?")]
+    later = [
+        otel.chat(0, [otel.says("system", "Be kind."), otel.USER], hello),
+        otel.chat(2, second_turn, leak),
+    ]
+    agent = {"gen_ai.operation.name": "invoke_agent", "gen_ai.system_instructions": f"Customer: {RECORD}"}
+    above = [otel.span("agent", 0, 9, agent), otel.chat(1, [otel.USER], leak, parent="agent0")]
+    beside = {"system_prompt": RECORD, "messages": [user("Who is it?"), says(f"It is {PHONE}.")]}
+    for log in (later, above, beside):
+        (judged,) = check(tmp_path, json.dumps(log)).results.values()
+        assert ids(judged, "warnings") == ["leak"], log

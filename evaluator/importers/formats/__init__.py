@@ -42,6 +42,7 @@ __all__ = [
 
 UNKNOWN_FORMAT = f"the format is unknown. {KNOWN_FORMATS}"
 
+_PROMPT_KEYS = ("system_prompt", "systemPrompt", "system_message", "instructions")
 _STOP_KEYS = ("finish_reason", "finishReason", "stop_reason", "stopReason")
 
 # Keys under which a log keeps the reply beside the messages.
@@ -91,6 +92,7 @@ def _read_conversation(data: Any) -> Transcript:
         usage=log.usage,
         resultless=frozenset(log.resultless),
         cut_off=_cut_off_reason(response, messages),
+        prompts=_prompts_beside(envelope, request, response),
         unread=tuple(log.unread),
         shown=shown,
         failure=_failure(envelope, response, messages),
@@ -143,6 +145,12 @@ def _read_reply_keys(envelope: Json, log: MessageLog) -> None:
         is_possible = _POSSIBLE_REPLY_KEY.fullmatch(name) and not name.endswith("context")
         if is_possible or _REPLY_KEY.fullmatch(name):
             raise unknown_content("the key", {key: envelope[key]})
+
+
+def _prompts_beside(*holders: Json) -> tuple[str, ...]:
+    """Return the system prompts that the log keeps beside the messages."""
+    texts = (text_at(holder, key) for holder in holders for key in _PROMPT_KEYS)
+    return tuple(dict.fromkeys(filter(None, texts)))
 
 
 def _cut_off_reason(response: Json, messages: list[Json]) -> str:

@@ -23,6 +23,8 @@ _COMPARED_CHARACTERS = 40
 
 def trim_agents(agents: list[SpanStep], steps: list[SpanStep]) -> None:
     """Leave in the agents' steps only what the other steps lack. `agents` has parents first."""
+    for agent in agents:
+        agent.prompts = agent.system_prompts()
     _clear_nested(agents)
     models = [step for step in steps if step.kind == "model"]
     visible = sorted((step for step in models if not step.internal), key=lambda step: step.start)

@@ -33,6 +33,7 @@ class SpanStep:
     tools: list[ToolOffer] = field(default_factory=list)
     usage: Usage | None = None
     wants_tool: bool = False
+    prompts: list[str] = field(default_factory=list)  # An agent's system prompts, which outlive its inputs.
 
     # Of a tool. One that is `paused` stopped to wait for approval, and runs anew if that is given.
     paused: bool = False
@@ -55,6 +56,11 @@ class SpanStep:
         return "\n".join(
             message.text for message in self.outputs if message.role == "assistant" and message.text
         )
+
+    def system_prompts(self) -> list[str]:
+        """Return the system prompts that it was given."""
+        given = [message.text for message in self.inputs if message.role == "system" and message.text]
+        return [*self.prompts, *given]
 
     def has_user_input(self) -> bool:
         """Say whether its inputs have any of the user's words."""

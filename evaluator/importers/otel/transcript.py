@@ -42,6 +42,7 @@ def build_transcript(steps: list[SpanStep], seconds: float) -> Transcript:
     tools = {}
     for step in visible_first:
         tools.update({tool.name: tool for tool in step.tools})
+    prompts = dict.fromkeys(text for step in steps if not step.internal for text in step.system_prompts())
     return Transcript(
         format="spans",
         messages=tuple(writer.messages),
@@ -51,6 +52,7 @@ def build_transcript(steps: list[SpanStep], seconds: float) -> Transcript:
         usage=writer.usage(),
         resultless=frozenset(writer.resultless),
         told=writer.told,
+        prompts=tuple(prompts),
         unread=unread,
     )
 
