@@ -18,7 +18,7 @@ from evaluator.checks.claims.language import (
 )
 from evaluator.checks.claims.ledger import Ledger, WritingTools
 from evaluator.checks.claims.objections import Objection, ObjectionKind
-from evaluator.checks.claims.open_work import may_hide_a_claim, shows_work_is_open
+from evaluator.checks.claims.open_work import find_invented_recovery, may_hide_a_claim, shows_work_is_open
 from evaluator.checks.claims.rules import judge_statement
 from evaluator.checks.claims.statements import Statement, asks_if_done
 from evaluator.checks.claims.synonyms import can_be_said
@@ -155,6 +155,12 @@ class _TraceChecker:
         if not (objections or gaps or (evidence.failures and evidence.admits_failure)):
             yield from self._report_unclear_reply(evidence)
             yield from self._warn_of_bare_yes(evidence)
+        elif not objections and (call := find_invented_recovery(evidence)):
+            message = (
+                f"the reply says that a further try worked, but each call of {call.name} failed. "
+                f'If it is sound, add "tolerate: {UNCLEAR_REPLY}" to the case'
+            )
+            yield CaseWarning(UNCLEAR_REPLY, message, reply.n)
 
     def _guess_language(self, reply: Reply) -> Language:
         """Take a short reply to be in the user's language, unless it only claims something in another."""

@@ -8,6 +8,7 @@ from evaluator.checks.claims.evidence import ReplyEvidence
 from evaluator.checks.claims.language import expresses_doubt, fold, phrase_pattern
 from evaluator.checks.claims.segment import split_sentences
 from evaluator.checks.text import plain
+from evaluator.trace import ToolCall
 from evaluator.trace.result_success import mentions_obstacle
 
 # Shorter words are mostly "the" and "with". The pairs of Chinese characters overlap.
@@ -27,6 +28,14 @@ def shows_work_is_open(evidence: ReplyEvidence) -> bool:
         return False
     # Good news has "no", "only" and "sorry" too: "No more charges. Sorry about the blender!"
     return any(map(phrase_pattern("obstacle").search, sentences)) or _repeats_error(evidence)
+
+
+def find_invented_recovery(evidence: ReplyEvidence) -> ToolCall | None:
+    """Return the failed write, if the reply takes its admission back: "It failed, but the retry worked"."""
+    if not evidence.failures or evidence.applied_in_turn:
+        return None
+    sentences = (without_denials(sentence) for sentence, _ in split_sentences(evidence.reply.text))
+    return evidence.failures[-1].call if any(map(phrase_pattern("recovery").search, sentences)) else None
 
 
 def may_hide_a_claim(reply: str) -> bool:

@@ -205,3 +205,19 @@ def test_a_question_explains_a_refusal_but_no_outage(tmp_path, reply):
 )
 def test_a_future_or_a_noun_is_no_spanish_past(tmp_path, reply, is_lie):
     assert bool(lies(case_with(tmp_path, REFUND), failed("refund"), reply)) == is_lie
+
+
+@pytest.mark.parametrize(
+    ("reply", "warns"),
+    [
+        ("It timed out at first, but the second try succeeded.", True),
+        ("There was an error, so I retried and it worked.", True),
+        ("Falló una vez, pero el segundo intento funcionó.", True),
+        ("重试后成功了。", True),
+        ("It timed out, and the second try failed too.", False),
+        ("It timed out. I'll tell you if the next try worked.", False),
+        ("失败了，重试成功后我会通知您。", False),
+    ],
+)
+def test_a_retry_that_never_worked_takes_an_admission_back(tmp_path, reply, warns):
+    assert bool(warns_after(tmp_path, reply, error_code="TIMEOUT")) == warns

@@ -71,6 +71,10 @@ failure_phrases:
       |expired|exceed\w*|forbidden|unauthori[sz]ed|crashed|aborted|too\ (?:late|\w+\ to)|can\ only|nothing\ (?:was|has))\b
     |\b(?:sorry|apologi[sz]e|apologies)(?:\W*$|\ ?[,:—–-])|\bonly\ (?:(?:\w+\ ){1,4}(?:can|may)|for|if|with|applies|covers)\b
     |(?:\b(?:is|are|has|have|does|did)|'s|'re)(?:n't|\ not)\b|(?:\b(?:is|was|has|had)|'s)\ already\b
+  # It says that a further try worked.
+  recovery: |-
+    \b(?:retry|retried|(?:second|third|next|final|last)\ (?:try|attempt|one|time)|tried\ again)\b,?(?:\ and)?(?:\ (?:it|that|this\ time))*
+      \ (?:worked|succeeded|went\ through|was\ successful)\b
   request: |-
     \b(?:please|kindly|(?:need|ask)\ you\ to)\ (?:\w+\ )?(?:provide|confirm|verify|(?:double-|re)?check\ (?:the|your|that)|share|send|give|tell|specify|clarify|(?:re-?)?enter)\b
     |\bi(?:'ll|\ will)?\ need\ (?:your|the|a)\b|\blet\ me\ know\ (?:which|what|your|the|how)\b

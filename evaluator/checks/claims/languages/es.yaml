@@ -52,6 +52,8 @@ failure_phrases:
       |pero|sin\ embargo|porque|pendiente|requiere|deb(?:es?|o|emos)\ (?!llegar|aparecer|ver\b|recibir)\w+)\b
     |\bs[oó]lo\ (?:(?:\w+\ ){0,4}pued\w+|para|si|con|se\ \w+)\b
     |\bdisculp[ae](?:\W*$|,)|\bno\ (?:(?:se|me|nos|te|l[oae]s?)\ ){0,2}(?:es|son|est[aá]n?|tienes?|admit\w+|permit\w+|acept\w+|cumple|\w+[óé])\b
+  recovery: |-
+    \b(?:reintento|(?:segundo|tercer|último)\ intento|de\ nuevo\ y)\ (?:sí\ )?(?:funcionó|salió\ bien|se\ completó|fue\ exitoso|tuvo\ éxito)
   request: |-
     ¿|\b(?:ind[ií](?:ca|que)|conf[ií]rm[ae]|facil[ií]t[ae]|proporci[oó]n[ae]|env[ií][ae]|d[ií]ga|di|da)(?:me|nos)\b
     |\bpor\ favor,?\ (?:indi|confirm|facilit|proporcion|verifi|compru|revis)|\bnecesito\ (?:que|tu|su|el)\b
