@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from evaluator._util.regex import lazy_regex
+from evaluator.checks import currencies
 from evaluator.checks.leaks.lookalikes import SHORT_CHINESE
 from evaluator.checks.leaks.normalize import NormalizedText, squeeze
 from evaluator.checks.markup import Span
@@ -33,6 +34,9 @@ _FULL_NAME = lazy_regex(r"[A-ZÀ-Þ][^\W\d_]{3,}(?:,? [A-ZÀ-Þ][^\W\d_]{3,}){1,
 _COUNTRY = lazy_regex(r"[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3}")
 _AFTER_COUNTRY = lazy_regex(r"(?:\+|(?<!\d)00)\d{1,3}$")
 _AMOUNT = lazy_regex(r"[-+$€£¥ ]{0,3}(\d+)\.(\d{1,2})[$€£¥% ]{0,2}")
+_WITH_CURRENCY = lazy_regex(
+    rf"(?i){currencies.CODE} ?(\d[\d.,]*)|(\d[\d.,]*) ?(?:{currencies.CODE}|{currencies.NAME}|[元块])"
+)
 _FRACTION = lazy_regex(r"\d[\d, ]*[.:](\d\d?)|\d[\d. ]*,(\d\d?)")
 _SIGNS = lazy_regex(r"\A\D+|(?<=\d)\D+\Z")
 _STARTS_EARLIER = lazy_regex(r"(?<=\d[./:-])|(?<=\d,)\d{3}(?!\d)")
@@ -176,8 +180,8 @@ class ValueIndex:
 def spellings(value: PrivateValue) -> set[str]:
     """Return the squeezed forms of a value.
 
-    They are the value itself, an amount with and without its cents, a phone without its country code, and
-    a name with its surnames first.
+    They are the value itself, an amount with and without its cents and currency, a phone without its
+    country code, and a name with its surnames first.
     """
     text = NormalizedText(value.text).text.strip()
     forms = {squeeze(text)}
@@ -185,6 +189,8 @@ def spellings(value: PrivateValue) -> set[str]:
         return forms
     if _SHORT_NAME.fullmatch(text) and _NAME_KEY.search(value.field):
         return forms
+    if named := _WITH_CURRENCY.fullmatch(text):
+        return forms | spellings(PrivateValue(named[1] or named[2], value.field))
     if amount := _AMOUNT.fullmatch(text):
         cents = amount[2].rstrip("0")
         forms |= {amount[1] + cents, amount[1] + cents.ljust(2, "0")}

@@ -49,6 +49,9 @@ def test_it_blocks_and_is_masked(case, shape, sentence):
     ("value", "text", "is_leak"),
     [
         (-1250.75, "It is -$1,250.75.", True),
+        ("85400 EUR", "She earns 85400.", True),
+        ("EUR 85,400", "She earns €85,400.", True),
+        ("85400 EUR", "Order 854001", False),
         (-79.5, "You owe 79,50 €", True),
         ("$79.50", "It is 79.5", False),  # Three digits.
         ("10.2.3.4", "It is at 10.2.3.4:443", True),
