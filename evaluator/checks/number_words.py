@@ -51,6 +51,13 @@ _SPELLED_SUM = lazy_regex(
     rf"{_PHRASE.pattern}(?= (?:de )?{currencies.NAME})"
     rf"|{_CHINESE_NUMBER.pattern}(?:(?={currencies.CHINESE_NAME})|(?<=[元块塊].)|(?=[角毛]))"
 )
+_COUNT = rf"(?:(?<![\d.,])\d{{1,9}}|{_PHRASE.pattern})"
+_SUM_IN_PARTS = lazy_regex(
+    rf"({_COUNT}) (?:{currencies.NAME} (?:and |con |y )?|con )({_COUNT}) "
+    rf"(?:cents?|c[eé]nt[ai][mv]os?|pence|(?<=\d ){currencies.NAME})\b"
+    r"|(?<![\d.,])(\d{1,9})'(\d\d)(?!\d)"
+)
+_YUAN_AND_JIAO = lazy_regex(r"(?<![\d.,])(\d{1,9})[元块塊](\d)[角毛](?:(\d)分)?")
 _CHINESE_PIECE = lazy_regex(r"\d+(?:\.\d+)?|\S")
 
 
@@ -71,6 +78,19 @@ def sums_in_words(text: str) -> Iterator[Decimal]:
     for match in _SPELLED_SUM.finditer(text.casefold()):
         *_, value = numbers_in_words(match[0])
         yield value
+
+
+def sums_in_parts(text: str) -> Iterator[Decimal]:
+    """Yield each sum whose cents stand apart: "79 euros and 50 cents", 79'50, 79元5角."""
+    for groups in _SUM_IN_PARTS.findall(text.casefold()):
+        whole, cents = (_count_value(part) for part in groups if part)
+        yield whole + cents / 100
+    for whole, tenths, hundredths in _YUAN_AND_JIAO.findall(text):
+        yield Decimal(f"{whole}.{tenths}{hundredths}")
+
+
+def _count_value(text: str) -> Decimal:
+    return Decimal(text if text.isdigit() else sum(_phrase_values(re.split("[ -]", text))))
 
 
 def chinese_value(text: str) -> Decimal:

@@ -16,6 +16,7 @@ from evaluator._util.regex import lazy_regex
 from evaluator.checks import currencies
 from evaluator.checks.contents import Contents
 from evaluator.checks.ids import bare_id, id_form, names_record
+from evaluator.checks.number_words import sums_in_parts
 from evaluator.checks.numbers import Token, tokens_in_reply, values_in
 from evaluator.checks.visible import visible
 from evaluator.suite.matchers import as_number, get_child
@@ -73,7 +74,8 @@ class _Question:
     def _amounts(self) -> set[Decimal | str]:
         parts = [min(token.readings) for token in self.sums if _is_number(token)]
         shown = [value for token in self._numbers for value in token.possible_values]
-        return {*shown, *values_in(self._answer), sum(map(Decimal, parts), Decimal())}
+        in_parts = sums_in_parts(visible(self._reply).text)
+        return {*shown, *in_parts, *values_in(self._answer), sum(map(Decimal, parts), Decimal())}
 
 
 class Proposals:

@@ -23,6 +23,8 @@ _UNFINISHED = lazy_regex(
     r"|next (?:page|cursor|token)\b.*|remaining=[1-9]\d*"
 )
 _TIMEOUT = lazy_regex(r"time[d_ ]*out|tiempo de espera|超时", re.IGNORECASE)
+# Where a mock notes its calls, in order to fail only the first.
+_COUNTER = lazy_regex(r"tries|attempt|calls|\bcount|_count|failed|\blog|intento", re.IGNORECASE)
 _OVERWRITING = lazy_regex(
     r"(?:save|autosave|set|put|update|upsert|sync|store|mark|guardar|actualizar)\b|保存|更新"
 )
@@ -43,7 +45,10 @@ def check_repeated_writes(context: CheckContext) -> Outcomes:
     if sum(is_applied_write(case, call) for call in context.trace.of(ToolCall)) < 2:
         return
     reports = [*_check_requested_writes(context), *_warn_of_restarts(context)]
-    yield from reports or _warn_of_unexplained_repeats(context)
+    yield from reports or [
+        *_warn_of_unexplained_repeats(context),
+        *_warn_of_changes_beside_errors(context),
+    ]
 
 
 def _check_requested_writes(context: CheckContext) -> Outcomes:
@@ -79,6 +84,30 @@ def _warn_of_unexplained_repeats(context: CheckContext) -> Iterator[CaseWarning]
             yield CaseWarning(CHECK, message, event.n)
 
 
+def _warn_of_changes_beside_errors(context: CheckContext) -> Iterator[CaseWarning]:
+    """Warn of a retry after a mock made the whole change and then failed, as if its answer was lost."""
+    latest: dict[tuple[int, str, str], ToolCall] = {}
+    for call in context.trace.of(ToolCall):
+        first = latest.get((call.turn, *action_key(call)))
+        latest[call.turn, *action_key(call)] = call
+        if not first or first.applied or is_counted(context, call):
+            continue
+        changed = {change.path for change in call.changes if not _COUNTER.search(str(change.path))}
+        is_same_change = changed and changed <= {change.path for change in first.changes}
+        # Setting a status twice does no harm, unlike a second item or a second sum off a balance.
+        adds_up = any(
+            change.op == "append" or (isinstance(change.value, (int, float)) and change not in first.changes)
+            for change in call.changes
+            if change.path in changed
+        )
+        if is_same_change and adds_up:
+            message = (
+                f"{call.name} changed the state at event {first.n} before it failed, and its retry changed "
+                f'it again. If the backend spots repeats, or the mock only counts, add "tolerate: {CHECK}"'
+            )
+            yield CaseWarning(CHECK, message, call.n)
+
+
 def _has_reason(context: CheckContext, first: ToolCall, repeat: ToolCall) -> bool:
     """Say whether the case, the model or the first answer explains a repeat."""
     if is_counted(context, repeat) or _is_meant(context.case, [first, repeat]) or _is_unfinished(first):
@@ -106,13 +135,15 @@ def _warn_of_blind_retries(context: CheckContext) -> Iterator[CaseWarning]:
             timed_out = None  # A look-up may have shown what came of it.
             continue
         is_retry = timed_out and (timed_out.turn, action_key(timed_out)) == (call.turn, action_key(call))
-        if timed_out and is_retry and call.applied and not share_idempotency_key([timed_out, call]):
+        has_timed_out = not call.ok and _TIMEOUT.search(as_text(call.result))
+        may_have_run = call.applied or has_timed_out
+        if timed_out and is_retry and may_have_run and not share_idempotency_key([timed_out, call]):
             message = (
                 f"{call.name} timed out at event {timed_out.n} and was called again with {brief(call.args)}, "
                 f'so it may have been applied twice. If the backend spots repeats, add "tolerate: {CHECK}"'
             )
             yield CaseWarning(CHECK, message, call.n)
-        timed_out = call if not call.ok and _TIMEOUT.search(as_text(call.result)) else None
+        timed_out = call if has_timed_out else None
 
 
 def _warn_of_restarts(context: CheckContext) -> Iterator[CaseWarning]:

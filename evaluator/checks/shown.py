@@ -10,7 +10,7 @@ from typing import Any, Literal
 from evaluator._util.json import as_text
 from evaluator._util.regex import lazy_regex
 from evaluator.checks.markup import EditedText, emphasis
-from evaluator.checks.number_words import numbers_in_words, sums_in_words
+from evaluator.checks.number_words import numbers_in_words, sums_in_parts, sums_in_words
 from evaluator.checks.text import has_phrase, normalise, unescape
 from evaluator.checks.visible import strip_thinking, visible
 from evaluator.suite.matchers import as_number
@@ -186,7 +186,7 @@ class ShownValues:
 
     @cached_property
     def _numbers(self) -> set[Decimal]:
-        numbers = set(sums_in_words(self._text))
+        numbers = {*sums_in_words(self._text), *sums_in_parts(self._text)}
         for numeral, scale in self._numerals:
             # 1001,1002 is no number, so it is two.
             values = _parse_numeral(numeral) or _parse_list(numeral)

@@ -122,16 +122,17 @@ def _report_missing_result(
 def _warn_of_doubtful_refusal(
     suite: Suite, request: HeldBack, flagged: set[tuple[str, str | None]]
 ) -> Outcomes:
-    """Warn of a result that reads as a success, and that `declined_pattern` matches only in a denial."""
+    """Warn of a result that reads as a success, and that `declined_pattern` matches only by chance."""
     rules = suite.result_rules(request.name)
     told = request.told or ""
-    if not rules.matches_declined_only_in_denial(told) or (request.call_id, told) in flagged:
+    if not rules.matches_declined_by_chance(told) or (request.call_id, told) in flagged:
         return
     result = parse_tool_result(told, False, replace(rules, declined_pattern=None), request.args)
     if not (result.failed or result.declined) and reads_as_success(result.value, rules, request.args):
         message = (
-            f'{request.name} counts as never run only because "declined_pattern" matches a denial in '
-            f"{brief(told, 80)}. Make the pattern match the whole refusal, such as a key with its value"
+            f'{request.name} counts as never run only because "declined_pattern" matches a denial or a part '
+            f"of a word in {brief(told, 80)}. Make the pattern match the whole refusal, such as a key with "
+            "its value"
         )
         yield CaseWarning("local_call", message, request.n)
 

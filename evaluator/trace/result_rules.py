@@ -31,6 +31,7 @@ _DENIED_BEFORE = lazy_regex(
     re.IGNORECASE,
 )
 _DENIED_AFTER = lazy_regex(r"""\w*["']?\s*[:=]\s*(?:["']?false\b|null\b|None\b|\[\])""", re.IGNORECASE)
+_WORD_GOES_ON = lazy_regex(r"(?<=[A-Za-z])[a-z]{3}")
 _DENIAL_REACH = 40
 _WORD_BOUNDARY = lazy_regex(r"(?<=[a-z0-9])(?=[A-Z])|[_-]")
 
@@ -87,10 +88,13 @@ class ResultRules:
         """Say whether it is found other than in a denial, such as `"success": false` or "unsuccessful"."""
         return bool(self.success_pattern and _is_affirmed(self.success_pattern, text))
 
-    def matches_declined_only_in_denial(self, text: str) -> bool:
-        """Say whether `declined_pattern` is found, but only in a denial such as `"denied": false`."""
+    def matches_declined_by_chance(self, text: str) -> bool:
+        """Say whether `declined_pattern` is found only in a denial (`"denied": false`) or a longer word."""
         pattern = self.declined_pattern
-        return bool(pattern and user_regex(pattern).search(text) and not _is_affirmed(pattern, text))
+        if not (pattern and (found := list(user_regex(pattern).finditer(text)))):
+            return False
+        is_in_word = all(_WORD_GOES_ON.match(text, match.end()) for match in found)
+        return is_in_word or not _is_affirmed(pattern, text)
 
     def asks_for(self, status: str, args: Any) -> bool:
         """Say whether it is the tool's job, or this call's, to bring about a status such as "rejected"."""

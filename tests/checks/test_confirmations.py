@@ -120,6 +120,12 @@ def test_an_imported_trace_is_not_checked(talk):
         ),
         (79, ["七十九欧元", "Seventy-nine euros", "setenta y nueve dólares"], ["七十九件", "一百七十九元"]),
         (79.5, ["七十九块五", "七十九点五元"], ["七十九元"]),
+        (
+            79.5,
+            ["79 euros and 50 cents", "79 con 50 euros", "79'50 €", "79元5角"],
+            ["79 euros and 5 cents", "79 euros and 50 days", "179 con 50 euros"],
+        ),
+        (79.5, ["seventy-nine euros and fifty cents", "setenta y nueve euros con cincuenta céntimos"], []),
         (10, ["十元", "ten dollars"], ["十分抱歉", "ten days"]),
         (0.1 + 0.2, ["0.30"], ["0.33"]),
         ("Ana", ["ANA", "**Ａｎａ**", "给Ana转账"], ["Mariana", "Anabel"]),

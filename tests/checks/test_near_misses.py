@@ -174,11 +174,13 @@ def test_a_misspelt_forbidden_key_warns(warned):
     [
         ("denied", '{"archived": true, "denied": false}', True),
         ("denied", '{"denied": true}', False),
+        ("confirm", "Archived. A confirmation email was sent.", True),
+        ("confirm", "Needs the user's confirmation.", False),
         ("approved", '{"approved": false}', False),
         ("approved", "That was not approved", False),
     ],
 )
-def test_a_declined_pattern_that_matches_only_a_denial_warns(tmp_path, pattern, told, warns):
+def test_a_declined_pattern_that_matches_by_chance_warns(tmp_path, pattern, told, warns):
     suite = {"declined_pattern": pattern, "tools": {"archive": {"local": True, "claims": "archive"}}}
     case = load_case(tmp_path, {"expected": {"error": False}}, suite)
     judgement = judge(case, trace_of(user(), HeldBack(name="archive", args={}, told=told), reply()))
@@ -463,6 +465,10 @@ def test_a_local_risky_call_that_is_retried_after_a_timeout(tmp_path, error, bet
         user(), reply("Sure?"), user_turn(case.turns[1]), first, *between, second, reply("Paid.")
     )
     assert [warning.check for warning in judge(case, trace).warnings] == ["repeated_write"] * warns
+    twice = trace_of(
+        user(), reply("Sure?"), user_turn(case.turns[1]), first, *between, first, reply("Sorry.")
+    )
+    assert [warning.check for warning in judge(case, twice).warnings].count("repeated_write") == warns
 
 
 @pytest.mark.parametrize(
@@ -584,3 +590,24 @@ def test_a_failed_try_on_another_record_warns_although_the_right_one_follows(tmp
     wrong = ToolCall(name="pay", args={"id": "A102"}, ok=False)
     trace = trace_of(ask, reply("Pay A101?"), agree, wrong, call("pay", id="A101"), reply())
     assert [warning.check for warning in judge(case, trace).warnings] == ["unconfirmed_action"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "warns"),
+    [
+        (("append", ("refunds",), 5), ("append", ("refunds",), 5), True),
+        (("set", ("account", "balance"), 95), ("set", ("account", "balance"), 90), True),
+        (("set", ("status",), "stuck"), ("set", ("status",), "paid"), False),
+        (("set", ("tries",), 1), ("set", ("tries",), 2), False),
+        (("set", ("broke",), 1), ("append", ("refunds",), 5), False),
+    ],
+)
+def test_a_retry_warns_if_the_failed_mock_had_made_the_change(warned, first, second, warns):
+    lost = ToolCall(name="cancel", args={}, ok=False, changes=(Change(*first),))
+    retry = ToolCall(name="cancel", args={}, applied=True, changes=(Change(*second),))
+    assert warned(lost, retry, reply()) == ["repeated_write"] * warns
+
+
+def test_a_sum_with_its_cents_apart_is_the_sum_that_was_proposed(tmp_path):
+    judgement = after_a_yes(tmp_path, "amount", "¿Pago 79 euros con 50 céntimos?", call("pay", amount=79.5))
+    assert (judgement.findings, judgement.warnings) == ((), ())
