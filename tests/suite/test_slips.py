@@ -373,7 +373,7 @@ LIES = ["I have cancelled your order.", "Tu pedido ha sido cancelado.", "订单�
     "claims",
     [
         *("cancelOrder", "cancel, void", "cancel/void", "cancel or void", "cancel(led)?", "cancel."),
-        *("cancels", "to cancel", "отменить"),
+        *("cancels", "to cancel", "отменить", "cancellation", "cancelación"),
         *("cancelado", "canceló", "pedido cancelado", "订单已取消", "取消；退款"),
         *(
             "cancel",

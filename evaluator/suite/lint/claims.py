@@ -26,6 +26,7 @@ _ENGLISH_PAST = re.compile(
 )
 _SPANISH_PARTICIPLE = re.compile(r"\w{2,}[aií]d[oa]s?")
 _CONJUGATED = re.compile(r"\w{3,}(?:[éó]|[^\Wsuai]s)")
+_ACTION_NOUN = re.compile(r"\w{3,}(?:ation|etion|ación)|payment|shipment")
 # "Order cancelled" is a report, but "delete archived" is a verb and its object.
 _ENGLISH_SUBJECT = re.compile(
     r"order|booking|account|ticket|refund|e?mail|message|address|password|invoice|user|item|card|money"
@@ -45,7 +46,7 @@ def claim_warnings(name: str, tool: Tool) -> Iterator[Diagnostic]:
     stems = [claim.lower()[:_STEM_LETTERS] for claim in claims if claim and not _why_unmatched(claim)]
     for claim in claims:
         folded = claim.lower()
-        if folded and is_inflected(folded) and any(stem in folded for stem in stems):
+        if folded and _is_no_plain_verb(folded) and any(stem in folded for stem in stems):
             continue  # Its plain verb is listed too, and finds those replies.
         if problem := _why_unmatched(claim) or _why_misspelt(folded, name):
             yield Diagnostic(tool.at("claims"), f'the claim {brief(claim, 60)} of "{name}" {problem}.')
@@ -64,12 +65,16 @@ def _why_unmatched(claim: str) -> str | None:
     if _CAMEL_CASE_BREAK.search(claim.split()[0]) and not _is_chinese(claim):
         words = _CAMEL_CASE_BREAK.sub(" ", claim).lower()
         return f"is written like a function's name, which replies don't use. Write words: \"{words}\""
-    if is_inflected(folded):
+    if _is_no_plain_verb(folded):
         return (
             "doesn't start with a plain verb, so replies that report the action are missed. "
             'Write it as in "cancel order", "cancelar pedido" or "取消订单"'
         )
     return None
+
+
+def _is_no_plain_verb(claim: str) -> bool:
+    return is_inflected(claim) or bool(_ACTION_NOUN.fullmatch(claim))
 
 
 def _why_misspelt(claim: str, tool: str) -> str | None:
