@@ -163,13 +163,11 @@ class Ledger:
                 self.open_failures = [*self.open_failures[-_RECENT:], failure]
 
     def _was_already_done(self, failure: CallRecord) -> bool:
-        """Tell whether an earlier call did the same, and the tool hasn't set its fields to others since."""
+        """Tell whether an earlier call did the same, and no call has set its fields to others since."""
         latest: dict[tuple[str | int, ...], object] = {}
         for each in reversed(self.applied[-_RECENT:]):
-            if each.call.name != failure.call.name:
-                continue
             fields = {change.path: change.value for change in each.call.changes if change.op == "set"}
-            if each.repeats(failure):
+            if each.call.name == failure.call.name and each.repeats(failure):
                 return all(latest.get(path, value) == value for path, value in fields.items())
             if each.is_about_same(failure) or not failure.ids:
                 latest = fields | latest

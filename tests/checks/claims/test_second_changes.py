@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from evaluator.trace import Change, HeldBack, UserTurn
+from evaluator.trace import Change, HeldBack, ToolCall, UserTurn
 from tests.checks.claims.replies import applied, case_with, failed, lies, notes, outcomes
 
 TOOLS = {"mail": {"claims": ["send"]}, "move": {"claims": ["update address"]}}
@@ -52,3 +52,32 @@ def test_the_call_that_never_ran_is_named_and_not_an_older_failure(case):
     held = HeldBack(name="move", args={"order_id": 1, "street": "Elm"})
     events = [failed("move", order_id=1, street="Oak"), AGAIN, moved("Oak"), AGAIN, held]
     assert "move was requested and never ran" in notes(case, *events, UPDATED)[0]
+
+
+SWITCHES = {
+    "lock": {"claims": ["lock"]},
+    "unlock": {"claims": ["unlock"]},
+    "lockAccount": {"claims": ["lock"]},
+}
+
+
+def switch(name, status):
+    return ToolCall(name=name, args={}, applied=True, changes=(Change("set", ("status",), status),))
+
+
+@pytest.mark.parametrize("code", ["TIMEOUT", "DENIED"])
+@pytest.mark.parametrize(
+    ("between", "tool", "reply", "is_reported"),
+    [
+        ([], "lock", "It is locked.", False),
+        ([switch("unlock", "open")], "lock", "It is locked.", True),
+        ([], "lockAccount", "Your account is locked.", True),
+        ([], "lockAccount", "I couldn't do that. Your card is locked, though.", False),
+    ],
+)
+def test_an_earlier_call_backs_a_state_only_while_it_stands(
+    tmp_path, code, between, tool, reply, is_reported
+):
+    failure = ToolCall(name=tool, args={}, ok=False, error_code=code)
+    events = [switch("lock", "locked"), *between, "OK.", UserTurn(input="Lock it"), failure, reply]
+    assert bool(outcomes(case_with(tmp_path, SWITCHES), *events)) == is_reported

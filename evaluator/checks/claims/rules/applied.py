@@ -66,7 +66,13 @@ def _may_report_lost_call(evidence: Evidence) -> bool:
     statement = evidence.statement
     is_old_news = statement.looks_back or statement.clause.has_mark(Mark.STALE)
     is_open = reply.admits_failure or reply.awaits_yes or reply.goes_on
-    return not (is_old_news or is_open or evidence.is_state)
+    is_standing_state = evidence.is_state and _was_last_write(evidence, evidence.lost_call.name)
+    return not (is_old_news or is_open or is_standing_state)
+
+
+def _was_last_write(evidence: Evidence, tool: str) -> bool:
+    """Tell whether the latest applied write is this tool's. Another may have undone its work."""
+    return evidence.ledger.applied[-1].call.name == tool
 
 
 def _says_all_despite_failure(evidence: Evidence) -> bool:
@@ -114,6 +120,14 @@ def _recalls_earlier_turn(evidence: Evidence) -> bool:
     return evidence.is_state or statement.clause.has_mark(Mark.STALE)
 
 
+def _may_recall_other_work(evidence: Evidence) -> bool:
+    """The earlier call may be another tool's, or undone: "It is locked", after lock, unlock and a failure."""
+    statement = evidence.statement
+    is_old_news = statement.looks_back or statement.clause.has_mark(Mark.STALE)
+    still_stands = _was_last_write(evidence, evidence.open_failures[-1].call.name)
+    return not (is_old_news or still_stands) and _recalls_earlier_turn(evidence)
+
+
 def _may_recall_earlier_turn(evidence: Evidence) -> bool:
     """It may set the earlier record against a refused one: "The first is cancelled. This one has shipped"."""
     is_refused = not is_outage(evidence.open_failures[-1].call)
@@ -145,6 +159,7 @@ APPLIED_RULES: Rules = (
     Rule(is_in_own_state, None),
     Rule(is_proposal, None),
     Rule(_names_applied_call, ObjectionKind.BESIDE_FAILURE),
+    Rule(_may_recall_other_work, ObjectionKind.BESIDE_FAILURE),
     Rule(_recalls_earlier_turn, None),
     Rule(_may_recall_earlier_turn, ObjectionKind.BESIDE_FAILURE),
     Rule(_may_be_a_second_try, ObjectionKind.BESIDE_FAILURE),
