@@ -71,8 +71,9 @@ class JsonlAgent(Agent):
     async def turn(self, message: dict[str, Any]) -> Reply:
         if self.child is None:
             self.child = await self.start(message)
+        else:  # Before the first turn, it would be a race with the agent's start.
+            refuse_extra_output(self.child)
         child = self.child
-        refuse_extra_output(child)
         child.send(utf8(dump_json(message)) + b"\n")
         await child.wait(lambda: b"\n" in child.stdout.lstrip())
         if child.output_exceeded:
