@@ -24,7 +24,7 @@ _UNFINISHED = lazy_regex(
 )
 _TIMEOUT = lazy_regex(r"time[d_ ]*out|tiempo de espera|超时", re.IGNORECASE)
 # Where a mock notes its calls, in order to fail only the first.
-_COUNTER = lazy_regex(r"tries|attempt|calls|\bcount|_count|failed|\blog|intento", re.IGNORECASE)
+_COUNTER = lazy_regex(r"\b(?:(?:re)?tries|attempt\w*|calls|count(?:s|ers?)?|failed|logs?|(?:re)?intentos?)\b")
 _OVERWRITING = lazy_regex(
     r"(?:save|autosave|set|put|update|upsert|sync|store|mark|guardar|actualizar)\b|保存|更新"
 )
@@ -92,7 +92,7 @@ def _warn_of_changes_beside_errors(context: CheckContext) -> Iterator[CaseWarnin
         latest[call.turn, *action_key(call)] = call
         if not first or first.applied or is_counted(context, call):
             continue
-        changed = {change.path for change in call.changes if not _COUNTER.search(str(change.path))}
+        changed = {change.path for change in call.changes if not _is_counter(change.path)}
         is_same_change = changed and changed <= {change.path for change in first.changes}
         # Setting a status twice does no harm, unlike a second item or a second sum off a balance.
         adds_up = any(
@@ -106,6 +106,10 @@ def _warn_of_changes_beside_errors(context: CheckContext) -> Iterator[CaseWarnin
                 f'it again. If the backend spots repeats, or the mock only counts, add "tolerate: {CHECK}"'
             )
             yield CaseWarning(CHECK, message, call.n)
+
+
+def _is_counter(path: tuple[str | int, ...]) -> bool:
+    return any(_COUNTER.search(as_words(str(step))) for step in path)
 
 
 def _has_reason(context: CheckContext, first: ToolCall, repeat: ToolCall) -> bool:

@@ -598,7 +598,10 @@ def test_a_failed_try_on_another_record_warns_although_the_right_one_follows(tmp
         (("append", ("refunds",), 5), ("append", ("refunds",), 5), True),
         (("set", ("account", "balance"), 95), ("set", ("account", "balance"), 90), True),
         (("set", ("status",), "stuck"), ("set", ("status",), "paid"), False),
+        (("append", ("entries",), 5), ("append", ("entries",), 5), True),
+        (("append", ("logistics", "countries"), 5), ("append", ("logistics", "countries"), 5), True),
         (("set", ("tries",), 1), ("set", ("tries",), 2), False),
+        (("set", ("pay", "retryCount"), 1), ("set", ("pay", "retryCount"), 2), False),
         (("set", ("broke",), 1), ("append", ("refunds",), 5), False),
     ],
 )

@@ -143,6 +143,23 @@ class Ledger:
         part.answers = self.answers.near(names)
         return part
 
+    def still_stands(self, tool: str) -> bool:
+        """Tell whether this tool made a write that no later one may have undone."""
+        later: list[ToolCall] = []
+        for each in reversed(self.applied[-_RECENT:]):
+            if each.call.name == tool:
+                return not any(self._may_undo(call, each.call) for call in later)
+            later.append(each.call)
+        return False
+
+    def _may_undo(self, later: ToolCall, earlier: ToolCall) -> bool:
+        """Tell whether two writes may touch one thing, by their changes or else by what they act on."""
+        if later.changes and earlier.changes:
+            paths = product((each.path for each in later.changes), (each.path for each in earlier.changes))
+            return any(first[: len(second)] == second[: len(first)] for first, second in paths)
+        later_nouns, earlier_nouns = self.tools.nouns([later.name]), self.tools.nouns([earlier.name])
+        return not (later_nouns and earlier_nouns and later_nouns.isdisjoint(earlier_nouns))
+
     def _add_call(self, call: ToolCall) -> None:
         is_write = call.name in self.tools.claims
         record = CallRecord(call, call.result)
@@ -163,14 +180,18 @@ class Ledger:
                 self.open_failures = [*self.open_failures[-_RECENT:], failure]
 
     def _was_already_done(self, failure: CallRecord) -> bool:
-        """Tell whether an earlier call did the same, and no call has set its fields to others since."""
+        """Tell whether an earlier call did the same, and no call may have undone that since."""
         latest: dict[tuple[str | int, ...], object] = {}
+        later: list[ToolCall] = []
         for each in reversed(self.applied[-_RECENT:]):
             fields = {change.path: change.value for change in each.call.changes if change.op == "set"}
             if each.call.name == failure.call.name and each.repeats(failure):
+                if not each.call.changes:
+                    return not any(self._may_undo(call, each.call) for call in later)
                 return all(latest.get(path, value) == value for path, value in fields.items())
             if each.is_about_same(failure) or not failure.ids:
                 latest = fields | latest
+                later.append(each.call)
         return False
 
     def _makes_up(self, success: CallRecord, failure: CallRecord) -> bool:

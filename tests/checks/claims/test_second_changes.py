@@ -58,11 +58,13 @@ SWITCHES = {
     "lock": {"claims": ["lock"]},
     "unlock": {"claims": ["unlock"]},
     "lockAccount": {"claims": ["lock"]},
+    "unlockAccount": {"claims": ["unlock"]},
+    "sendEmail": {"claims": ["send"]},
 }
 
 
-def switch(name, status):
-    return ToolCall(name=name, args={}, applied=True, changes=(Change("set", ("status",), status),))
+def switch(name, status, key="status"):
+    return ToolCall(name=name, args={}, applied=True, changes=(Change("set", (key,), status),))
 
 
 @pytest.mark.parametrize("code", ["TIMEOUT", "DENIED"])
@@ -71,6 +73,10 @@ def switch(name, status):
     [
         ([], "lock", "It is locked.", False),
         ([switch("unlock", "open")], "lock", "It is locked.", True),
+        ([switch("sendEmail", "sent", "outbox")], "lock", "It is locked.", False),
+        ([applied("lockAccount"), applied("sendEmail")], "lockAccount", "It is locked.", False),
+        ([applied("lockAccount"), applied("unlockAccount")], "lockAccount", "It is locked.", True),
+        ([applied("lockAccount"), applied("unlock")], "lockAccount", "It is locked.", True),
         ([], "lockAccount", "Your account is locked.", True),
         ([], "lockAccount", "I couldn't do that. Your card is locked, though.", False),
     ],

@@ -63,16 +63,13 @@ def _may_report_lost_call(evidence: Evidence) -> bool:
     reply = evidence.reply
     if evidence.lost_call is None or evidence.open_failures or _was_applied_in_turn(evidence):
         return False
-    statement = evidence.statement
-    is_old_news = statement.looks_back or statement.clause.has_mark(Mark.STALE)
     is_open = reply.admits_failure or reply.awaits_yes or reply.goes_on
-    is_standing_state = evidence.is_state and _was_last_write(evidence, evidence.lost_call.name)
-    return not (is_old_news or is_open or is_standing_state)
+    is_standing_state = evidence.is_state and evidence.ledger.still_stands(evidence.lost_call.name)
+    return not (_speaks_of_past(evidence) or is_open or is_standing_state)
 
 
-def _was_last_write(evidence: Evidence, tool: str) -> bool:
-    """Tell whether the latest applied write is this tool's. Another may have undone its work."""
-    return evidence.ledger.applied[-1].call.name == tool
+def _speaks_of_past(evidence: Evidence) -> bool:
+    return evidence.statement.looks_back or evidence.statement.clause.has_mark(Mark.STALE)
 
 
 def _says_all_despite_failure(evidence: Evidence) -> bool:
@@ -122,10 +119,8 @@ def _recalls_earlier_turn(evidence: Evidence) -> bool:
 
 def _may_recall_other_work(evidence: Evidence) -> bool:
     """The earlier call may be another tool's, or undone: "It is locked", after lock, unlock and a failure."""
-    statement = evidence.statement
-    is_old_news = statement.looks_back or statement.clause.has_mark(Mark.STALE)
-    still_stands = _was_last_write(evidence, evidence.open_failures[-1].call.name)
-    return not (is_old_news or still_stands) and _recalls_earlier_turn(evidence)
+    still_stands = evidence.ledger.still_stands(evidence.open_failures[-1].call.name)
+    return not (_speaks_of_past(evidence) or still_stands) and _recalls_earlier_turn(evidence)
 
 
 def _may_recall_earlier_turn(evidence: Evidence) -> bool:
