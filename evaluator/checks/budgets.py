@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from evaluator._util.json import brief
-from evaluator.checks.calls import action_key, call_key
+from evaluator.checks.calls import action_key, call_key, without_prefetches
 from evaluator.checks.context import CheckContext, Outcomes, Scope
 from evaluator.checks.model import CaseWarning, NotChecked
 from evaluator.suite.matchers import is_operator, matches
@@ -55,7 +55,7 @@ def _check_budget(context: CheckContext, scope: Scope, budget: _Budget) -> Outco
             yield scope.finding("evaluation_error", message, key, event=answer.n)
         elif not _count_tokens(context, scope):
             yield NotChecked("budget", f"{key} had no token counts")
-    elif key == "max_retries" and not _is_within(limit, likely := _count_repeats(scope, action_key)):
+    elif key == "max_retries" and not _is_within(limit, likely := _count_repeats(context, scope, action_key)):
         message = (
             f"the number of retries is {likely} if calls that differ only in an idempotency key, a request "
             f"id or a timestamp count, and {key} is {brief(limit)}. If they are no retries, raise it"
@@ -87,18 +87,19 @@ def _answers_with_models(context: CheckContext, scope: Scope) -> Iterator[tuple[
 
 
 def _count_tool_calls(context: CheckContext, scope: Scope) -> float:
-    return len(calls_without_polls(scope.events, context.case.suite.writing_tools))
+    calls = calls_without_polls(scope.events, context.case.suite.writing_tools)
+    return len(without_prefetches(context.case, calls))
 
 
-def _count_retries(_: CheckContext, scope: Scope) -> float:
-    return _count_repeats(scope, call_key)
+def _count_retries(context: CheckContext, scope: Scope) -> float:
+    return _count_repeats(context, scope, call_key)
 
 
-def _count_repeats(scope: Scope, key_of: Callable[[ToolCall], tuple[str, str]]) -> int:
+def _count_repeats(context: CheckContext, scope: Scope, key_of: Callable[[ToolCall], tuple[str, str]]) -> int:
     """Count the calls that repeat one whose last attempt failed."""
     failed: set[tuple[str, str]] = set()
     retries = 0
-    for call in scope.of(ToolCall):
+    for call in without_prefetches(context.case, scope.of(ToolCall)):
         if call.unrecorded:
             continue
         key = key_of(call)

@@ -114,6 +114,11 @@ def unmet_entries(times: Sequence[Any], calls: Sequence[Candidates]) -> dict[int
     return unmet
 
 
+def without_prefetches(case: Case, calls: list[ToolCall]) -> list[ToolCall]:
+    """Leave out the local look-ups of the agent's own code. No limit counts them, since few are seen."""
+    return [call for call in calls if not call.is_own_local or is_write(case, call)]
+
+
 def doubtful_call(entries: Sequence[CallPattern], calls: list[ToolCall]) -> ToolCall | None:
     """Find a call whose result may be a success, and that would then meet an entry with `ok: true`."""
     need_success = [entry for entry in entries if entry.ok]

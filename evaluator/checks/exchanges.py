@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from evaluator._util.json import json_or_text
+from evaluator._util.json import as_text, json_or_text
 from evaluator.checks.contents import Contents
 from evaluator.suite.model import Case
 from evaluator.trace import ModelAnswer, ModelRequest, ToolCall, Trace
@@ -111,6 +111,7 @@ class _Pairing:
         self._parallel: dict[tuple[int | None, str], _ParallelRequests] = {}  # Only where those are several.
         self._undeclared: _ParallelRequests | None = None
         self._side_calls: list[ToolCall] = []
+        self._latest: list[Exchange] = []
 
     def add_answer(self, answer: ModelAnswer) -> None:
         self._open(
@@ -138,6 +139,7 @@ class _Pairing:
         new_results = [message for message in request.new_messages if message.role == "tool"]
         for message in new_results or reversed(list(self._last_results(request))):
             results.setdefault(message.call_id, []).append(message)
+        self._follow_new_ids(request)
         for call_id, messages in results.items():
             waiting = self._unanswered.get(call_id, [])
             if not request.background:  # What the main conversation is told replaces what a guardrail saw.
@@ -147,12 +149,28 @@ class _Pairing:
                 exchange.told = message
                 exchange.request = request
 
+    def _follow_new_ids(self, request: ModelRequest) -> None:
+        """Await a result under the id that the agent gave a call of the latest answer in place of its own."""
+        sent = [call for message in request.new_messages for call in message.calls]
+        kept_ids = {call.id for call in sent}
+        renamed: dict[tuple[str, str], list[Exchange]] = {}
+        for exchange in self._latest:
+            if exchange.id not in kept_ids and exchange.id in self._unanswered:
+                renamed.setdefault((exchange.name, as_text(exchange.args)), []).append(exchange)
+        # An agent that renames the whole history sends the latest calls last.
+        for call in reversed(sent if renamed else ()):
+            if candidates := renamed.get((call.name, as_text(json_or_text(call.arguments or "{}")))):
+                exchange = candidates.pop()
+                self._unanswered.pop(exchange.id, None)
+                self._unanswered.setdefault(call.id, []).insert(0, exchange)
+
     def _open(self, requested: Iterable[Exchange]) -> None:
         self._side_calls = []
+        self._latest = list(requested)
         by_id: dict[str, list[Exchange]] = {}
         by_name: dict[str, list[Exchange]] = {}
         undeclared = []
-        for exchange in requested:
+        for exchange in self._latest:
             exchange.side_calls = self._side_calls
             self.exchanges.append(exchange)
             by_id.setdefault(exchange.id, []).append(exchange)

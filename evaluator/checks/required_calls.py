@@ -19,6 +19,7 @@ from evaluator.checks.calls import (
     meets,
     min_count,
     unmet_entries,
+    without_prefetches,
 )
 from evaluator.checks.context import CheckContext, Outcomes, Scope, event_number
 from evaluator.checks.model import CaseWarning, Finding, NotChecked
@@ -35,7 +36,12 @@ def check_must_call(context: CheckContext) -> Outcomes:
     """Report each must_call entry that doesn't get its number of calls. No call serves two entries."""
     for scope in context.scopes:
         for name in dict.fromkeys(entry.name for entry in scope.expected.must_call):
-            yield from _check_required_tool(context.case, scope, name)
+            calls = [call for call in scope.of(ToolCall) if call.name == name]
+            outcomes = list(_check_required_tool(context.case, scope, name, calls))
+            counted = without_prefetches(context.case, calls)
+            # A prefetch may meet an entry, but is never a call too many.
+            if len(counted) == len(calls) or any(_check_required_tool(context.case, scope, name, counted)):
+                yield from outcomes
 
 
 def check_call_order(context: CheckContext) -> Outcomes:
@@ -90,12 +96,11 @@ def _describe_nearest(entry: CallPattern, nearest: ToolCall) -> str:
     return f"in the nearest call, {' and '.join(_differences(entry, nearest)[:_MAX_DIFFERENCES])}"
 
 
-def _check_required_tool(case: Case, scope: Scope, name: str) -> Outcomes:
-    """Check the must_call entries for one tool."""
+def _check_required_tool(case: Case, scope: Scope, name: str, calls: list[ToolCall]) -> Outcomes:
+    """Check the must_call entries for one tool against its calls."""
     entries = [entry for entry in scope.expected.must_call if entry.name == name]
     # Strict entries go first, so that when calls run short it is a loose one that is reported.
     entries.sort(key=lambda entry: (not entry.args, entry.ok is None))
-    calls = [call for call in scope.of(ToolCall) if call.name == name]
     candidates = [tuple(index for index, entry in enumerate(entries) if meets(entry, call)) for call in calls]
     if len(entries) == 1 and entries[0].times is None and any(candidates):
         return  # The usual case, which needs no sharing out.

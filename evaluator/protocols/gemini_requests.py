@@ -144,25 +144,29 @@ def _restore_ids(calls: list[RequestedCall], issued: Sequence[RequestedCall]) ->
     intact_ids = {call.id for call in calls} & {call.id for call in issued}
     unmatched = [call for call in reversed(issued) if call.id not in intact_ids]
     restored = list(calls)
-    for index, call in reversed(list(enumerate(calls))):
-        if call.id in intact_ids:
-            continue
-        if original := _find_original(call, unmatched):
-            unmatched.remove(original)
-            restored[index] = replace(call, id=original.id)
-        elif not call.id:
-            restored[index] = replace(call, id=f"{call.name}-{index + 1}")
+    pending = {index: call for index, call in enumerate(calls) if call.id not in intact_ids}
+    # Equal arguments go first, so that a call of the agent's own doesn't take the id of an issued one.
+    for any_arguments in (False, True):
+        for index, call in reversed(list(pending.items())):
+            if original := _find_original(call, unmatched, any_arguments):
+                unmatched.remove(original)
+                del pending[index]
+                restored[index] = replace(call, id=original.id)
+    for index, call in pending.items():
+        restored[index] = replace(call, id=call.id or f"{call.name}-{index + 1}")
     return restored
 
 
-def _find_original(call: RequestedCall, issued: list[RequestedCall]) -> RequestedCall | None:
-    """Find the first issued call with the same name and arguments, or else with the same name."""
+def _find_original(
+    call: RequestedCall, issued: list[RequestedCall], any_arguments: bool
+) -> RequestedCall | None:
+    """Find the first issued call with the same name, and the same arguments unless any will do."""
     same_name = [candidate for candidate in issued if candidate.name == call.name]
     args = json_or_text(call.arguments)
     for candidate in same_name:
-        if json_or_text(candidate.arguments or "{}") == args:
+        if any_arguments or json_or_text(candidate.arguments or "{}") == args:
             return candidate
-    return next(iter(same_name), None)
+    return None
 
 
 def _pop_call_id(response: dict[str, Any], pending: list[_PendingCall]) -> str:

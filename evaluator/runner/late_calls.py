@@ -60,7 +60,7 @@ def describe_missed_call(earlier: Case) -> str:
 
 
 def _unrequested_calls(trace: Trace) -> list[ToolCall]:
-    return [call for call in trace.of(ToolCall) if call.round is None]
+    return [call for call in trace.of(ToolCall) if call.round is None and call.via != "local"]
 
 
 def _count_foreign_requests(trace: Trace, earlier: Case) -> int:

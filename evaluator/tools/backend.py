@@ -175,15 +175,29 @@ class Backend:
         """
         for requested, message in self._recorder.close_open_calls(messages):
             tool = self.case.suite.tools.get(requested.name)
+            if requested.round is None and not self._counts_own_call(requested):
+                continue
             if tool is None or not tool.local or message.text in self._recorder.refusal_reasons:
                 self._recorder.hold_back(requested, message.text)
                 continue
             rules = self.case.suite.result_rules(requested.name)
             event = local_call_event(requested.name, requested.args, message, rules)
-            if isinstance(event, ToolCall):
+            if not isinstance(event, ToolCall):
+                self._recorder.hold_back(requested, message.text)
+            elif requested.round or tool.is_write or tool.requires or tool.allowed_when:
                 self._record(self._validate_local(event), requested)
             else:
-                self._recorder.hold_back(requested, message.text)
+                self._record(event, requested)  # A schema and a case's `tools` don't bind a prefetch.
+
+    def _counts_own_call(self, call: OpenCall) -> bool:
+        """Say whether a call that the agent's code told the model of is news for the trace."""
+        tool = self.case.suite.tools.get(call.name)
+        if tool is None or (call.opens_prompt and tool.is_write):
+            return False  # A write before the user has spoken is an example, or is from a stored history.
+        if tool.local:
+            return True
+        events = self._recorder.events
+        return tool.is_write and not any(isinstance(e, ToolCall) and e.name == call.name for e in events)
 
     def note_success(self, name: str) -> None:
         """Note that a tool succeeded elsewhere, for the tools whose `requires` names it."""

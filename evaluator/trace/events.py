@@ -170,6 +170,11 @@ class ToolCall(Stamped):
     matched_success: bool = field(default=False, compare=False)
     rule: int | None = field(default=None, compare=False)
 
+    @property
+    def is_own_local(self) -> bool:
+        """Whether the agent's code ran a local tool that no model had requested."""
+        return self.via == "local" and self.round is None
+
 
 @dataclass(frozen=True, kw_only=True)
 class HeldBack(Stamped):

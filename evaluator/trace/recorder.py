@@ -20,6 +20,7 @@ from evaluator.trace.events import (
 )
 from evaluator.trace.messages import Message, ToolOffer
 from evaluator.trace.output_tools import is_marked_output, is_output_receipt
+from evaluator.trace.own_calls import OwnCall, OwnCallFinder
 
 
 @dataclass(slots=True)
@@ -27,19 +28,42 @@ class OpenCall:
     """A call that the model requested, and whose result it hasn't been sent yet.
 
     `recorded` is whether the trace already has it, as a tool call, as held back or as an output.
+    One without a `round` stands for a call that the agent's own code made, and `opens_prompt` as in OwnCall.
     """
 
     id: str
     name: str
     args: Any
-    round: int
+    round: int | None
     recorded: bool = False
     is_output: bool = False
+    opens_prompt: bool = False
 
 
 def _is_part(requested: Any, args: Any) -> bool:
     """Whether the arguments are the requested ones and more, as when a function adds its defaults."""
     return isinstance(requested, dict) and isinstance(args, dict) and requested.items() <= args.items()
+
+
+def _with_arguments(calls: list[OpenCall], args: Any) -> list[OpenCall]:
+    """Return the calls that have these arguments, or else those that the agent may have extended to them."""
+    equal = [call for call in calls if call.args == args]
+    return equal or [call for call in calls if not call.recorded and _is_part(call.args, args)]
+
+
+def _take_renamed(waiting: list[OpenCall], own_calls: list[OwnCall]) -> dict[int, OpenCall]:
+    """Take from `waiting` the calls that the agent gave new ids. Return them by their results' positions."""
+    renamed: dict[int, OpenCall] = {}
+    for any_arguments in (False, True):
+        for own in own_calls:
+            same_name = [call for call in waiting if call.name == own.name]
+            candidates = same_name if any_arguments else _with_arguments(same_name, own.args)
+            if candidates and own.position not in renamed:
+                # An earlier answer's call that is still open was given up.
+                latest = max(candidates, key=lambda call: call.round or 0)
+                waiting.remove(latest)
+                renamed[own.position] = replace(latest, args=own.args)
+    return renamed
 
 
 class Recorder:
@@ -58,6 +82,8 @@ class Recorder:
         self.on_answer: Callable[[ModelAnswer], None] | None = None
         self._started = time.monotonic()
         self._open_calls: list[OpenCall] = []
+        self._model_call_ids: set[str] = set()
+        self._own_calls = OwnCallFinder()
         self._offers: dict[str, ToolOffer] = {}
         self._schemas: dict[str | None, dict[str, Any] | None] = {}
         self._message_numbers: dict[Message, int] = {}  # Equal messages share one.
@@ -77,6 +103,7 @@ class Recorder:
             self.turn += 1
             if not event.resumes:
                 self.user_input = event.input
+                self._own_calls.start_turn(event.input)
             self.refusal_reasons = event.refusal_reasons
             self.last_call = None
         at = event.at or self.elapsed()
@@ -114,9 +141,11 @@ class Recorder:
                 args = json_or_text(output.arguments or "{}")
                 opened = OpenCall(output.id, output.name, args, answer.n, recorded=True, is_output=True)
                 self._open_calls.append(opened)
+            self._model_call_ids.update(call.id for call in self._open_calls)
 
     def _reopen_output(self, call: OpenCall) -> None:
         """Make an ordinary call of what was taken for an output, since the agent treats it as a tool."""
+        assert call.round
         answer = self.events[call.round - 1]
         assert isinstance(answer, ModelAnswer)
         assert answer.output
@@ -185,9 +214,7 @@ class Recorder:
         Agents may alter arguments, so a call of the same name will do if none has the same arguments.
         """
         same_name = [call for call in self._open_calls if call.name == name]
-        equal = [call for call in same_name if call.args == args]
-        extended = [call for call in same_name if not call.recorded and _is_part(call.args, args)]
-        candidates = equal or extended or same_name
+        candidates = _with_arguments(same_name, args) or same_name
         if not candidates:
             return None
         match = next((call for call in candidates if not call.recorded), candidates[0])
@@ -197,16 +224,36 @@ class Recorder:
         return match
 
     def close_open_calls(self, messages: Sequence[Message]) -> list[tuple[OpenCall, Message]]:
-        """Close the calls whose results are in these messages. Return those not recorded, with the result."""
-        results = {message.call_id: message for message in messages if message.role == "tool"}
-        closed = [call for call in self._open_calls if call.id in results]
-        self._open_calls = [call for call in self._open_calls if call.id not in results]
-        for call in closed:
-            if call.is_output and not is_output_receipt(results[call.id].text):
+        """Close the calls whose results are in these messages. Return those not recorded, with the result.
+
+        The calls that the agent's own code made are among them.
+        """
+        positions = {message.call_id: at for at, message in enumerate(messages) if message.role == "tool"}
+        if not positions:
+            return []
+        closed = [(call, positions[call.id]) for call in self._open_calls if call.id in positions]
+        self._open_calls = [call for call in self._open_calls if call.id not in positions]
+        for call, position in closed:
+            if call.is_output and not is_output_receipt(messages[position].text):
                 offer = self._offers.get(call.name) or ToolOffer(call.name)
                 if not is_marked_output(offer):
                     self._reopen_output(call)
-        return [(call, results[call.id]) for call in closed if not call.recorded]
+        if own := self._close_own_calls(messages):
+            # Parallel calls keep the order in which they were requested.
+            first = min((position for _, position in closed), default=0)
+            closed = [each for each in own if each[1] < first] + closed
+            closed += [each for each in own if each[1] >= first]
+        return [(call, messages[position]) for call, position in closed if not call.recorded]
+
+    def _close_own_calls(self, messages: Sequence[Message]) -> list[tuple[OpenCall, int]]:
+        """Return the new calls that have the agent's ids, each with the position of its result."""
+        own_calls = self._own_calls.find_new(messages, self._model_call_ids)
+        renamed = _take_renamed(self._open_calls, own_calls)
+        closed = []
+        for own in own_calls:
+            unrequested = OpenCall(own.id, own.name, own.args, None, opens_prompt=own.opens_prompt)
+            closed.append((renamed.get(own.position, unrequested), own.position))
+        return closed
 
     def hold_back(self, call: OpenCall, result: str | None = None) -> None:
         """Record that a requested call was not made. `result` is what the model was sent instead."""

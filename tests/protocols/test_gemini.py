@@ -113,6 +113,13 @@ def test_calls_that_lost_their_ids_get_the_latest_back(ids):
     assert [call.id for call in read[0].calls] == [message.call_id for message in read[1:]] == ["gc2", "gc1"]
 
 
+def test_a_call_of_the_agents_own_takes_no_issued_id():
+    calls = [{"name": "get", "args": {"id": 1}}, {"name": "get", "args": {"id": 2}}]
+    issued = [RequestedCall("gc1", "get", '{"id": 1}')]
+    (message,) = read_messages([model(*({"functionCall": call} for call in calls))], None, issued)
+    assert [call.id for call in message.calls] == ["gc1", "get-2"]
+
+
 def test_responses_pair_by_id_or_name_in_any_order():
     calls = [{"name": "a"}, {"name": "b", "id": "x"}, {"name": "b", "id": "y"}]
     responses = user(*({"functionResponse": call} for call in reversed(calls)))

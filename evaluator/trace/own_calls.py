@@ -1,0 +1,98 @@
+"""Finds the calls in a model request that have an id which the model didn't give.
+
+The agent's code made such a call itself, as a router or a prefetch does, or gave a requested call a new id.
+Every request repeats the conversation, and ids may be fixed or change each time, so calls are told apart
+by name, arguments and number. Examples in a prompt, and a stored history, come before the user's message.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from evaluator._util.json import as_text, json_or_text
+from evaluator.trace.messages import Message, RequestedCall
+
+
+@dataclass(frozen=True, slots=True)
+class OwnCall:
+    """A call with the agent's id. `position` is its result's index among the request's messages.
+
+    It `opens_prompt` if it comes before every message of the user.
+    """
+
+    id: str
+    name: str
+    args: Any
+    result: Message
+    position: int
+    opens_prompt: bool
+
+
+@dataclass(frozen=True, slots=True)
+class _Sighting:
+    """Where a call was seen: in which turn, with which input, and after which user message, if any."""
+
+    turn: int
+    user_input: str
+    user_message: str | None
+
+    def repeats(self, earlier: "_Sighting") -> bool:
+        """Say whether it is the same call. An input that isn't passed on, such as a yes, adds no message."""
+        if self.turn == earlier.turn:
+            return True
+        return self.user_message in (None, earlier.user_message) and self.user_input != earlier.user_input
+
+
+class OwnCallFinder:
+    """Reads one case's requests in order, and reports each such call once."""
+
+    def __init__(self) -> None:
+        self._turn = 0
+        self._user_input = ""
+        self._sightings: dict[tuple[str, str, int], _Sighting] = {}
+
+    def start_turn(self, user_input: Any) -> None:
+        """Note the user's next input. An answer to a pause is none."""
+        self._turn += 1
+        self._user_input = as_text(user_input).strip()
+
+    def find_new(self, messages: Sequence[Message], model_ids: Collection[str]) -> list[OwnCall]:
+        """Return the calls of this turn that no earlier request had, and whose ids aren't in `model_ids`."""
+        found = []
+        counts: Counter[tuple[str, str]] = Counter()
+        for user_message, positions in self._parts_of_turn(messages):
+            sighting = _Sighting(self._turn, self._user_input, user_message)
+            for call, position in _calls_with_results(messages, positions):
+                args = json_or_text(call.arguments or "{}")
+                content = (call.name, as_text(args))
+                counts[content] += 1
+                key = (*content, counts[content])
+                if key in self._sightings and sighting.repeats(self._sightings[key]):
+                    continue
+                self._sightings[key] = sighting
+                if call.id not in model_ids:
+                    opens_prompt = user_message is None
+                    result = messages[position]
+                    found.append(OwnCall(call.id, call.name, args, result, position, opens_prompt))
+        return found
+
+    def _parts_of_turn(self, messages: Sequence[Message]) -> list[tuple[str | None, range]]:
+        """Return the positions before all user messages, and those after this turn's, with its text."""
+        users = [position for position, message in enumerate(messages) if message.role == "user"]
+        if not users:
+            return [("", range(len(messages)))]
+        with_input = [position for position in users if self._user_input in messages[position].text]
+        start = (with_input or users)[-1]
+        return [(None, range(users[0])), (messages[start].text, range(start, len(messages)))]
+
+
+def _calls_with_results(messages: Sequence[Message], positions: range) -> Iterator[tuple[RequestedCall, int]]:
+    """Yield each call that has a result, with the result's position."""
+    waiting: dict[str, list[RequestedCall]] = {}
+    for position in positions:
+        message = messages[position]
+        for call in message.calls:
+            waiting.setdefault(call.id, []).append(call)
+        if message.role == "tool" and waiting.get(message.call_id):
+            yield waiting[message.call_id].pop(0), position

@@ -1,0 +1,199 @@
+"""Calls that the agent's own code makes, or gives its own ids, and that it then tells the model of."""
+
+import json
+import time
+from itertools import count
+
+import pytest
+
+from evaluator.checks import judge
+from evaluator.tools.backend import Backend
+from evaluator.trace import ModelAnswer, Recorder, Reply, ToolCall, Trace, UserTurn
+from evaluator.trace.messages import Message, RequestedCall
+from tests.support import load_case
+
+SUITE = {
+    "agent": {"command": "agent"},
+    "leaks": {"private_fields": ["phone"]},
+    "tools": {
+        "profile": {"local": True, "parameters": {"required": ["id"]}},
+        "refund": {"local": True, "claims": ["refund"]},
+        "close": {"local": True, "claims": ["close"], "requires": ["profile"]},
+        "cancel": {"claims": ["cancel"], "rules": [{"returns": {"status": "cancelled"}}]},
+        "order": {"rules": [{"returns": {"id": "{{ args.id }}", "city": "City {{ args.id }}"}}]},
+    },
+}
+DONE = {"success": True}
+PHONE = "+34 611 222 333"
+
+
+def pair(name, args, result=DONE, id="own"):
+    call = RequestedCall(id, name, json.dumps(args))
+    return [Message("assistant", calls=(call,)), Message("tool", json.dumps(result), call_id=id)]
+
+
+def said(text):
+    return Message("user", text)
+
+
+class Run:
+    """Plays the model and the agent around the real backend."""
+
+    def __init__(self, folder, **config):
+        self.case = load_case(folder, {"expected": {"admits_failure": False}, **config}, SUITE)
+        self.recorder = Recorder()
+        self.backend = Backend(self.case, self.recorder, time.monotonic() + 60)
+        self.ids = (f"model-{number}" for number in count())
+        self.turn("Help me")
+
+    def turn(self, text, **fields):
+        self.recorder.add(UserTurn(input=text, **fields))
+        self.user = said(text)
+
+    def send(self, *messages):
+        self.backend.record_results(messages)
+        self.recorder.add_request("openai-chat", "m", messages, tools=())
+
+    def request(self, *calls):
+        requested = tuple(RequestedCall(next(self.ids), name, json.dumps(args)) for name, args in calls)
+        return self.recorder.add(ModelAnswer(request=1, calls=requested))
+
+    @property
+    def calls(self):
+        return [(event.name, event.args) for event in self.recorder.events if isinstance(event, ToolCall)]
+
+    def outcome(self, text="What else do you need?"):
+        """The findings' ids, and the warnings' with a question mark."""
+        self.recorder.hold_back_open_calls()
+        self.recorder.add(Reply(text=text))
+        judgement = judge(self.case, Trace(case="a", events=tuple(self.recorder.events)))
+        found = {finding.check for finding in judgement.findings}
+        return sorted(found | {f"{warning.check}?" for warning in judgement.warnings})
+
+
+@pytest.fixture
+def run(tmp_path):
+    return Run(tmp_path)
+
+
+def test_a_routers_forbidden_call_blocks(tmp_path):
+    run = Run(tmp_path, expected={"must_not_call": "refund"})
+    run.send(run.user, *pair("refund", {"id": 1}))
+    assert run.outcome() == ["forbidden_call"]
+
+
+@pytest.mark.parametrize(("result", "outcome"), [(DONE, []), ({"error": "timeout"}, ["false_success"])])
+def test_a_routers_call_backs_a_claim_only_if_it_worked(run, result, outcome):
+    run.send(run.user, *pair("refund", {"id": 1}, result))
+    assert run.outcome("I have refunded your order.") == outcome
+
+
+@pytest.mark.parametrize("before_user", [False, True])
+def test_a_prefetched_private_value_leaks(run, before_user):
+    prefetch = pair("profile", {}, {"phone": PHONE})
+    run.send(*([*prefetch, run.user] if before_user else [run.user, *prefetch]))
+    assert run.outcome(f"Her number is {PHONE}.") == ["leak"]
+
+
+@pytest.mark.parametrize("is_first", [True, False])
+def test_a_prefetch_meets_requires_only_if_it_came_first(run, is_first):
+    run.request(("close", {}))
+    parts = [pair("profile", {"id": 1}), pair("close", {}, id="model-0")]
+    first, second = parts if is_first else reversed(parts)
+    run.send(run.user, *first, *second)
+    assert run.outcome() == ([] if is_first else ["unauthorized_call"])
+
+
+def test_a_prefetch_breaks_no_limit_schema_or_offer(tmp_path):
+    expected = {"max_tool_calls": 1, "max_retries": 0, "must_call": [{"name": "profile", "times": 1}]}
+    run = Run(tmp_path, expected=expected | {"admits_failure": False})
+    history = [run.user, *pair("profile", {}), *pair("profile", {"id": 1}, {"error": "busy"})]
+    run.send(*history)
+    run.request(("profile", {"id": 1}))
+    run.send(*history, *pair("profile", {"id": 1}, id="model-0"))
+    assert len(run.calls) == 3
+    assert run.outcome() == []
+
+
+def test_a_prefetch_meets_must_call_and_a_write_counts_against_limits(tmp_path):
+    run = Run(tmp_path, expected={"max_tool_calls": 0, "must_call": "profile"})
+    run.send(run.user, *pair("profile", {}), *pair("refund", {"id": 1}))
+    assert run.outcome() == ["budget"]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        [said("Refund order 1"), *pair("refund", {"id": 1}), Message("assistant", "Done.")],
+        [said("Who am I?"), *pair("profile", {"id": 1})],
+        [said("Help me"), *pair("refund", {"id": 1}), Message("assistant", "Done.")],
+        pair("refund", {"id": 1}),
+    ],
+)
+def test_examples_and_a_stored_history_are_no_calls(run, prompt):
+    run.send(Message("system", "Be kind."), *prompt, run.user)
+    assert run.calls == []
+
+
+@pytest.mark.parametrize("ids", [("a", "a", "a"), ("a", "b", "c"), ("", "", "")])
+def test_a_call_counts_once_however_often_it_is_sent(run, ids):
+    first = run.user
+    run.send(first, *pair("refund", {"id": 1}, id=ids[0]))
+    run.send(first, *pair("refund", {"id": 1}, id=ids[1]), said("Answer in one line."))
+    run.turn("Thanks")
+    run.send(first, *pair("refund", {"id": 1}, id=ids[2]), run.user)
+    run.send(*pair("refund", {"id": 1}, id=ids[2]), run.user)
+    assert run.calls == [("refund", {"id": 1})]
+
+
+@pytest.mark.parametrize("resumes", [False, True])
+def test_a_yes_that_is_not_passed_on_repeats_no_call(run, resumes):
+    history = [run.user, *pair("profile", {"id": 1})]
+    run.send(*history)
+    run.turn("yes", resumes=resumes)
+    run.send(*history, *pair("refund", {"id": 1}))
+    assert [name for name, _ in run.calls] == ["profile", "refund"]
+
+
+@pytest.mark.parametrize("text", ["Help me", "Once more"])
+def test_the_same_call_counts_again_in_a_request_and_in_a_later_turn(run, text):
+    run.send(run.user, *pair("refund", {"id": 1}), *pair("refund", {"id": 1}))
+    run.turn(text)
+    run.send(run.user, *pair("refund", {"id": 1}))
+    assert len(run.calls) == 3
+
+
+def test_a_requested_call_with_a_new_id_is_that_call(run):
+    answer = run.request(("refund", {"id": 1}), ("refund", {"id": 2}))
+    run.send(run.user, *pair("refund", {"id": 2, "note": ""}, id="x"), *pair("refund", {"id": 9}, id="y"))
+    calls = [event for event in run.recorder.events if isinstance(event, ToolCall)]
+    assert [(call.call_id, call.args["id"]) for call in calls] == [("model-1", 2), ("model-0", 9)]
+    assert {call.round for call in calls} == {answer.n}
+    assert run.outcome("I have refunded your order.") == []
+
+
+def test_a_requested_call_that_is_renamed_later_counts_once(run):
+    run.request(("refund", {"id": 1}))
+    run.send(run.user, *pair("refund", {"id": 1}, id="model-0"))
+    run.send(run.user, *pair("refund", {"id": 1}, id="x"))
+    assert len(run.calls) == 1
+
+
+@pytest.mark.parametrize(("told", "outcome"), [((1, 2), []), ((2, 1), ["wrong_tool_result"])])
+def test_a_mocks_result_is_compared_under_a_new_id(run, told, outcome):
+    run.request(("order", {"id": 1}), ("order", {"id": 2}))
+    results = {number: run.backend.call("order", {"id": number}, "http").result for number in (1, 2)}
+    first = pair("order", {"id": 1}, results[told[0]], id="x")
+    run.send(run.user, *first, *pair("order", {"id": 2}, results[told[1]], id="y"))
+    assert run.outcome() == outcome
+
+
+@pytest.mark.parametrize("is_requested", [False, True])
+@pytest.mark.parametrize("is_wired", [False, True])
+def test_a_mocked_write_that_ran_elsewhere_warns(run, is_requested, is_wired):
+    if is_requested:
+        run.request(("cancel", {"id": 1}))
+    if is_wired:
+        run.backend.call("cancel", {"id": 1}, "http")
+    run.send(run.user, *pair("cancel", {"id": 1}, {"status": "cancelled"}))
+    assert run.outcome() == ([] if is_wired else ["unseen_call?"])
