@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from evaluator._util.regex import lazy_regex
 from evaluator.checks.claims.language import Language, default_language, fold, languages
@@ -12,12 +12,13 @@ from evaluator.checks.claims.tags import (
     DETERMINERS,
     INFLECTED,
     OBJECTS,
-    OUTCOMES,
+    REPORTS_OUTCOME,
     THINGS,
     Mark,
     Role,
 )
-from evaluator.checks.text import strip_accents
+from evaluator.checks.claims.titles import TITLE, is_title
+from evaluator.checks.claims.words import Word, grammar_words, listed_words
 from evaluator.suite.lint.claims import is_inflected
 
 _LETTER = r"[^\W_\u2e80-\U0003ffff]"
@@ -29,26 +30,9 @@ TOKEN = lazy_regex(
 )
 # In chat, an emoji or a space between Chinese words stands where a comma would.
 _PAUSE = lazy_regex(r"[\u2600-\u27bf\u301c\U0001f300-\U0001faff]+|(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
-# What may be a name: a few quoted words, a run of capitalised ones inside a sentence, or fix/do-not-retry.
-_TITLE = lazy_regex(
-    r'(《[^《》]{1,60}》|「[^「」]{4,60}」|[«"](?:[^\s"«»]++(?: [^\s"«»]++){1,12}|[\u3400-\u9fff]{4,60})[»"]'
-    r"|(?<=[a-zà-ÿ\d,] )[A-ZÁÉÍÓÚ][a-zà-ÿ']++(?:[ -][A-ZÁÉÍÓÚ][a-zà-ÿ']++)+"
-    r"|(?<![\w@./-])[A-Za-z][A-Za-z\d]*+(?:[-/][A-Za-z\d]++){2,}+(?![\w@]|\.\w))"
-)
 _IN_TITLE = "\x00"  # Before a token, it keeps the token out of the grammar.
-_PUNCTUATION = {
-    Role.COMMA: ", — – -",
-    Role.PAUSE: "~",
-    Role.COLON: ":",
-    Role.QUESTION: "?",
-    Role.QUESTION_OPENS: "¿",
-    Role.ADVERB: "( )",
-    Role.CURRENCY: "$ € £ ¥",
-    Role.RECORD: "#",
-}
 _ADVERBS = frozenset({Role.ADVERB, Role.ALREADY, Role.SUCCESS})
 _AFTER_PREDICATE = _ADVERBS | {Role.PREPOSITION, Role.COMMA, Role.AND, Role.BUT, Role.PAUSE}
-_REPORTS_OUTCOME = OUTCOMES | {Role.PERFORMED, Role.FAILURE, Role.ALREADY}
 _BEFORE_VERB = (AUXILIARIES - {Role.EXISTS}) | {Role.SELF, Role.BEING, Role.ASPECT, Role.REFLEXIVE}
 # Words that are nouns after "your" or "the": "your will", "the standard plan".
 _MAY_BE_NOUN = frozenset({Role.MODAL, Role.WISH, Role.HEDGE, Role.TELL, Role.HABIT})
@@ -68,24 +52,6 @@ _KEPT_ROLES = frozenset(
         Role.TIME_CONDITION,
     }
 )
-
-
-@dataclass(frozen=True, slots=True)
-class Word:
-    """A word or a fixed phrase, with its tags and the claims that it is a form of."""
-
-    text: str
-    role: Role
-    mark: Mark | None = None
-    claims: tuple[Claim, ...] = ()
-    is_light_verb: bool = False  # It makes a claim of a noun: "the refund was issued".
-    modifiers_first: bool = False  # In its language, a "refund policy" is a policy.
-    original_role: Role | None = None  # Its role before a claim took the word: "booking" is also a record.
-    placeholder: str = ""  # Shared by the unlisted words that no rule of grammar can tell apart.
-
-    def can_be(self, role: Role) -> bool:
-        """Tell whether the word has this role, or had it before a claim took the word."""
-        return role in (self.role, self.original_role)
 
 
 @dataclass(slots=True)
@@ -114,7 +80,7 @@ class Lexicon:
         The claims in `untranslated` bring synonyms only in their own language.
         """
         self.language = preferred
-        self._words = dict(_grammar_words(preferred))
+        self._words = dict(grammar_words(preferred))
         for noun in nouns & self._words.keys():
             if self._words[noun].role in _NOUN_ROLES:
                 self._words[noun] = Word(noun, Role.WORD)
@@ -125,7 +91,7 @@ class Lexicon:
         self._triggers = frozenset(
             _split_phrase(text)[0]
             for text, word in self._words.items()
-            if word.claims or word.is_light_verb or word.role in _REPORTS_OUTCOME
+            if word.claims or word.is_light_verb or word.role in REPORTS_OUTCOME
         )
 
     def read(self, sentence: str) -> list[Word]:
@@ -176,7 +142,7 @@ class Lexicon:
 
     def _compile_names(self) -> re.Pattern[str]:
         """Match what only its capitals tell from a word: the name Will, and the airport SEA ("sea")."""
-        native = _listed_words(self.language).keys() | _listed_words(default_language()).keys()
+        native = listed_words(self.language).keys() | listed_words(default_language()).keys()
         codes = [
             re.escape(text.upper())
             for text, word in self._words.items()
@@ -200,25 +166,13 @@ class Lexicon:
 
     def _tokenize(self, sentence: str) -> list[str]:
         tokens = []
-        for index, part in enumerate(_TITLE.split(sentence)):
+        for index, part in enumerate(TITLE.split(sentence)):
             in_part = self._split_tokens(part)
-            if index % 2 and self._is_title(part, in_part):
+            if index % 2 and is_title(part, self._look_up(in_part)):
                 words = [token for token in in_part if token[0].isalnum()]
                 in_part = [_IN_TITLE + word if word.isalpha() or "'" in word else word for word in words]
             tokens += in_part
         return tokens
-
-    def _is_title(self, text: str, tokens: list[str]) -> bool:
-        """Tell "Never Let Me Go", whose words mean nothing here, from a status such as "Not Cancelled"."""
-        words = self._look_up(tokens)
-        if text.startswith("《") or not words:
-            return True
-        if any(not claim.particle for word in words for claim in word.claims):
-            return False
-        if " " not in text and text.isascii():
-            return "/" in text or words[-1].role not in _REPORTS_OUTCOME
-        is_status = any(word.is_light_verb or word.role is Role.FAILURE for word in words)
-        return not (is_status or words[-1].role in OUTCOMES)
 
     def _split_tokens(self, sentence: str) -> list[str]:
         parts = self._names.split(sentence)
@@ -314,47 +268,6 @@ def lexicon_for(
 def is_chinese(text: str) -> bool:
     """Tell whether a text starts with a Chinese character, or one that comes after those in Unicode."""
     return text >= "\u3400"
-
-
-@cache
-def _grammar_words(preferred: Language) -> dict[str, Word]:
-    """Return the punctuation and the listed words of every language."""
-    words: dict[str, Word] = {}
-    for role, signs in _PUNCTUATION.items():
-        words |= {sign: Word(sign, role) for sign in signs.split()}
-    for language in languages():
-        if language is not preferred:
-            words |= _listed_words(language)
-    return words | _listed_words(preferred)
-
-
-@cache
-def _listed_words(language: Language) -> dict[str, Word]:
-    """Return the words of one language file, with and without their accents."""
-    words = _light_verbs(language)
-    for role, texts in language.roles.items():
-        for text in texts:
-            if text not in words:
-                words[text] = Word(text, role)
-            elif words[text].is_light_verb:
-                words[text] = Word(text, role, is_light_verb=role is Role.DONE)
-    for mark, texts in language.marks.items():
-        for text in texts:
-            words[text] = replace(words.get(text, Word(text, Role.WORD)), mark=mark)
-    for text, word in list(words.items()):
-        words.setdefault(strip_accents(text), word)
-    return words
-
-
-def _light_verbs(language: Language) -> dict[str, Word]:
-    words = {}
-    for verb in language.light_verbs:
-        for spelling, form in language.forms(verb):
-            if form is not Role.NOUN or spelling == verb:
-                words[spelling] = Word(spelling, form, is_light_verb=True)
-        for spelling in language.inflect(verb, "gerund"):
-            words[spelling] = Word(spelling, Role.NOUN, Mark.GERUND, is_light_verb=True)
-    return words
 
 
 @lru_cache(maxsize=4096)

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from evaluator._util.json import as_text, json_or_text
 from evaluator._util.regex import lazy_regex
-from evaluator.checks.claims.lexicon import Word, is_chinese
+from evaluator.checks.claims.lexicon import is_chinese
 from evaluator.checks.claims.tags import AUXILIARIES, CONDITIONS, INFLECTED, PARTICIPLES, Mark, Role
+from evaluator.checks.claims.words import Word
 from evaluator.checks.text import plain
 from evaluator.checks.visible import REPLY_KEYS, strip_thinking, visible
 

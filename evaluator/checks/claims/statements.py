@@ -11,7 +11,7 @@ from evaluator._util.json import shorten
 from evaluator._util.regex import lazy_regex
 from evaluator.checks.claims.assertions import Assertion, find_assertions
 from evaluator.checks.claims.language import Language, fold
-from evaluator.checks.claims.lexicon import Lexicon, Word, is_chinese
+from evaluator.checks.claims.lexicon import Lexicon, is_chinese
 from evaluator.checks.claims.segment import Clause, split_clauses, split_sentences
 from evaluator.checks.claims.synonyms import Claim, meaning_of
 from evaluator.checks.claims.tags import (
@@ -28,6 +28,7 @@ from evaluator.checks.claims.tags import (
     Role,
 )
 from evaluator.checks.claims.verbs import Voice
+from evaluator.checks.claims.words import Word
 from evaluator.checks.text import strip_accents
 
 REACH = 40  # How many words from a verb its subject or object may stand.
