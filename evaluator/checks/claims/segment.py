@@ -218,6 +218,8 @@ def _read_markdown(text: str) -> Iterator[Passage]:
     text = _EMPHASIS.sub("", _STRUCK_OUT.sub("", _QUERY.sub("/", text)))
     text = _ORDINAL_SIGN.sub("°", text)
     lines = [plain(line) for line in _CHINESE_WRAP.sub("", _WRAP.sub(" ", text)).splitlines() if line]
+    if all(line.startswith(">") for line in lines):  # It is a chat loop's prefix, and quotes nobody.
+        lines = [line.lstrip("> ") for line in lines]
     columns: list[str] = []
     lead_in = ""
     for line, next_line in zip_longest(lines, lines[1:], fillvalue=""):

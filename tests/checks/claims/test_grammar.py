@@ -235,6 +235,7 @@ def test_another_deed_is_a_claim_only_in_a_failed_writes_place(case, reply):
         ("Once you confirm:\n- The order is cancelled", False),
         ("- [ ] Order cancelled", False),
         ("> Your order has been cancelled.\n\nThat is the draft.", False),
+        (">> Your order has been cancelled.\n>> Anything else?", True),
     ],
 )
 def test_layout(case, reply, claims):
