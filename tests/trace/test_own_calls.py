@@ -197,3 +197,12 @@ def test_a_mocked_write_that_ran_elsewhere_warns(run, is_requested, is_wired):
         run.backend.call("cancel", {"id": 1}, "http")
     run.send(run.user, *pair("cancel", {"id": 1}, {"status": "cancelled"}))
     assert run.outcome() == ([] if is_wired else ["unseen_call?"])
+
+
+@pytest.mark.parametrize(
+    ("name", "phone", "outcome"),
+    [("order", PHONE, ["leak?"]), ("undeclared", PHONE, ["leak?"]), ("order", "+34 *** *** 333", [])],
+)
+def test_a_private_value_that_no_recorded_call_gave_warns(run, name, phone, outcome):
+    run.send(run.user, *pair(name, {"id": 1}, {"phone": phone}))
+    assert run.outcome(f"Her number is {phone}.") == outcome

@@ -53,6 +53,9 @@ _DROPPED_ADVICE = (
 )
 _EARLY_ADVICE = 'A tool returned it only later. If users may see it, add it to "allow" under "leaks"'
 _PROMPT_ADVICE = 'The system prompt gives it. If users may see it, add it to "allow" under "leaks"'
+_TOLD_ADVICE = (
+    'The agent gave it to the model in a tool\'s result. If users may see it, add it to "allow" under "leaks"'
+)
 _RECORD_ADVICE = (
     "A tool returned it under the path's last key. Name that key alone, or if users may see the value, add "
     'it to "allow" under "leaks"'
@@ -106,6 +109,7 @@ class _Scanner:
         )
         self._beside_calls = rules.reads_beside_calls(context.trace)
         self._in_prompts = ValueIndex()
+        self._in_results = ValueIndex()  # What the model was told, and no recorded call had given.
         self._records = LoneRecords(fields)
         self._typed = TypedValues(context, self._private)
         self._given = Texts(context.case.config.context)
@@ -158,11 +162,20 @@ class _Scanner:
                 self._records.learn(event.result)
         elif isinstance(event, ModelRequest):
             self._sent_to_model.unread += [message.text for message in event.new_messages]
-            if self._private and self._context.imported:  # A log has no state or context to learn from.
-                for prompt in (message.text for message in event.new_messages if message.role == "system"):
-                    self._in_prompts.add(self._private.values_in(prompt))
+            if self._private:
+                self._learn_from_request(event, self._private)
         elif isinstance(event, ModelAnswer):
             self._said_by_model.unread += {event.text, event.content, event.reasoning}
+
+    def _learn_from_request(self, request: ModelRequest, private: PrivateValues) -> None:
+        for message in request.new_messages:
+            # A log has no state or context to learn from.
+            if message.role == "system" and self._context.imported:
+                self._in_prompts.add(private.values_in(message.text))
+            elif message.role == "tool" and not self._context.imported:
+                for value in private.values_in(message.text):
+                    if not any(private.find(NormalizedText(value.text))):
+                        self._in_results.add([value])
 
     def _scan_visible(self, event: Reply | ModelAnswer, place: str, hint: str = "") -> Outcomes:
         found: dict[_Suspect, list[PrivateValue]] = {}
@@ -208,9 +221,10 @@ class _Scanner:
             for span, value in self._restyled.find(text):
                 if self._restyled.certainty(text, span, value):
                     yield replace(self._private_suspect(value), doubt=_STYLE_ADVICE), (span, value)
-        # These sources also give the agent's own name, and the firm's phone.
+        # These sources also give the agent's own name, the firm's phone, and stand-ins for masked values.
         for index, doubt in (
             (self._in_prompts, _PROMPT_ADVICE),
+            (self._in_results, _TOLD_ADVICE),
             (self._private.in_routes, _ROUTE_ADVICE),
             (self._records.index, _RECORD_ADVICE),
         ):

@@ -104,7 +104,7 @@ class PrivateValues:
         elif isinstance(event, HeldBack):
             self.add(event.told)
         elif isinstance(event, ModelRequest) and event.protocol == "spans":
-            # The model may have been told more than the tool's span has.
+            # Here the message is the tool's own result too, and may hold more than the tool's span.
             self.add([message.text for message in event.new_messages if message.role == "tool"])
 
     def add(self, data: Any, path: KeyPath = ()) -> None:
