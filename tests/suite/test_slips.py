@@ -127,6 +127,24 @@ SLIPS = [
     ("case", "leaks: {patterns: /secret/i}", "secret", "between slashes"),
     ("case", "leaks: {patterns: '{{ state.status }}'}", "status", "not filled in"),
     ("suite", r"error_pattern: 'E\\d+'", "error_pattern", "doubled backslash"),
+    ("expected", "response_should_not_include:\n  $regex: |\n    se+cret", "regex", "ends with a line break"),
+    (
+        "expected",
+        "must_not_call:\n  name: look\n  args:\n    to:\n      $contains: >\n        evil",
+        "$con",
+        ">-",
+    ),
+    ("suite", "error_pattern: >\n  ^Sorry", "error_pattern", "ends with a line break"),
+    ("case", "leaks: {patterns: ['[a[:digit:]]{9}']}", "digit", "POSIX class"),
+    *[
+        ("case", f"leaks: {{patterns: ['[0-9]{count}']}}", "0-9", "like {4,5}")
+        for count in ("{4, 5}", "{ 4 }", "{4 ,5}", "{4-5}", r"\{4\}")
+    ],
+    ("case", r"""leaks: {patterns: ['r"\d{9}"']}""", "patterns", "wrapped as in code"),
+    ("case", "leaks: {patterns: ['内部｜机密']}", "patterns", "full-width"),
+    ("refund", "allowed_when: state.statsu | default('B') == 'B'", "allowed_when", 'Write "status"'),
+    ("refund", "allowed_when: state.order.get('totl', 0) < 9", "allowed_when", 'Write "total"'),
+    ("refund", "allowed_when: state.order.totals is undefined", "allowed_when", 'Write "total"'),
     ("suite", "declined_pattern: declined|", "declined_pattern", "matches every text"),
     ("suite", "success_pattern: done|", "success_pattern", "matches every text"),
     ("look", "success_pattern: (done)?", "success_pattern", "matches every text"),
@@ -155,6 +173,20 @@ def test_a_slip_gets_one_warning_on_its_line(loaded, part, text, on_line, fix):
     message, line = only_warning(loaded(**{part: text}))
     assert fix in message
     assert on_line in line
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"suite": "error_pattern: |\n  (?x) ^Sorry\n  | ^Oops"},
+        {"case": r"leaks: {patterns: ['\d{4,5}', '\d{4,}', 'a\{ 4 \}', 'code[\n]']}"},
+        {"refund": "allowed_when: not state.frozen | default(false)"},
+        {"refund": "allowed_when: not state.order.get('totals')", "case": "precondition: {order.totals: 1}"},
+        {"refund": "allowed_when: state.ranges is undefined\nrules: [{append: {ranges: 1}}]"},
+    ],
+)
+def test_a_sound_regex_or_optional_key_gets_no_warning(loaded, parts):
+    assert loaded(**parts).warnings == ()
 
 
 @pytest.mark.parametrize(

@@ -50,6 +50,7 @@ _OPERATOR_BY_SPELLING = {
     "oneof": "$any_of",
 }
 _OPERATOR_IN_TEXT = re.compile(rf"\{{?(?:{'|'.join(map(re.escape, OPERATORS))})[: ]")
+_BLOCK = re.compile(r"(?s).*\S\n")
 _HOLDS_PATH = re.compile(
     "path|file|folder|dir(?:ectory|s)?$|url|uri$|link|route|endpoint|command|cmd|cwd|ruta|archivo|路径",
     re.IGNORECASE,
@@ -76,10 +77,10 @@ def expectation_warnings(expected: Any, suite: Suite) -> Iterator[Diagnostic]:
                 yield from _text_warnings(expected, key)
         elif key == "final_state":
             yield from _final_state_warnings(value, suite.state, suite)
-            yield from _slash_warnings(value, key, find_source(expected, key), is_forbidden=False)
+            yield from _forbidden_text_warnings(value, key, find_source(expected, key), is_forbidden=False)
         elif key == "output_matches":
             yield from _value_warnings(value, key, find_source(expected, key))
-            yield from _slash_warnings(value, key, find_source(expected, key), is_forbidden=False)
+            yield from _forbidden_text_warnings(value, key, find_source(expected, key), is_forbidden=False)
         elif key == "tools_offered":
             yield from _offered_tool_warnings(value, find_source(expected, key))
         elif key == "verify":
@@ -91,19 +92,27 @@ def expectation_warnings(expected: Any, suite: Suite) -> Iterator[Diagnostic]:
         yield from misplaced_prohibition_keys(expected, suite)
 
 
-def _slash_warnings(pattern: Any, key: str, source: Source, is_forbidden: bool) -> Iterator[Diagnostic]:
-    """Warn of slashes around a $regex that must not match. One that must match fails the case instead."""
+def _forbidden_text_warnings(
+    pattern: Any, key: str, source: Source, is_forbidden: bool
+) -> Iterator[Diagnostic]:
+    """Warn of a mangled $regex or $contains that must not match. One that must match fails the case."""
     if isinstance(pattern, list):
         for index, item in enumerate(pattern):
-            yield from _slash_warnings(item, key, find_source(pattern, index, source), is_forbidden)
+            yield from _forbidden_text_warnings(item, key, find_source(pattern, index, source), is_forbidden)
     elif isinstance(pattern, dict):
         for name, item in pattern.items():
             if name == "$regex" and is_forbidden and (mistake := find_regex_mistake(as_text(item))):
                 yield _regex_warning(item, key, mistake, find_source(pattern, name, source))
+            elif name == "$contains" and is_forbidden and isinstance(item, str) and _BLOCK.fullmatch(item):
+                message = (
+                    f'under "{key}", {brief(item, 60)} ends with a line break, which is looked for too. '
+                    "Start its block with >- or |-, or write a $regex with [\\n]."
+                )
+                yield Diagnostic(find_source(pattern, name, source), message)
             elif isinstance(item, (dict, list)) and name != "$exact" and not _HOLDS_PATH.search(name):
                 inner_source = find_source(pattern, name, source)
                 inner_is_forbidden = not is_forbidden if name == "$not" else is_forbidden
-                yield from _slash_warnings(item, key, inner_source, inner_is_forbidden)
+                yield from _forbidden_text_warnings(item, key, inner_source, inner_is_forbidden)
 
 
 def _regex_warning(regex: Any, key: str, mistake: str, source: Source) -> Diagnostic:
@@ -125,7 +134,9 @@ def _argument_warnings(entry: dict[str, Any], key: str, suite: Suite) -> Iterato
     """Check each argument's pattern. Where the tool takes an object, that may have any keys."""
     args = entry["args"]
     is_forbidden = key == "must_not_call"
-    yield from _slash_warnings(args, key, find_source(entry, "args"), is_forbidden or entry.get("times") == 0)
+    yield from _forbidden_text_warnings(
+        args, key, find_source(entry, "args"), is_forbidden or entry.get("times") == 0
+    )
     for name, pattern in args.items():
         if name == "$exact" or not (is_forbidden or isinstance(pattern, (dict, list))):
             continue

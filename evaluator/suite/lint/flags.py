@@ -1,17 +1,20 @@
-"""Warns of `yes` and `no` in the state where a tool's condition takes true or false. They are text."""
+"""Warns where a tool's condition misreads the state: a `no` that is text, or a misspelt optional key."""
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from evaluator._util.json import brief
 from evaluator.errors import Diagnostic, Source
+from evaluator.suite.lint.state_keys import key_read_instead_of
 from evaluator.suite.model import Case, Suite
 from evaluator.suite.source import find_source
 
 _NO = frozenset(("no", "n", "off", "false", "falso", "否"))
 _YES = frozenset(("yes", "y", "on", "true", "sí", "si", "verdadero", "是"))
 _TEMPLATE = re.compile(r"\{\{.*?\}\}", re.DOTALL)
+_MAX_RECORDS = 50
 
 
 def flag_warnings(suite: Suite, cases: Sequence[Case]) -> Iterator[Diagnostic]:
@@ -22,7 +25,7 @@ def flag_warnings(suite: Suite, cases: Sequence[Case]) -> Iterator[Diagnostic]:
     conditions = [(condition, source) for condition, source in conditions if "state" in (condition or "")]
     if not conditions:
         return
-    from evaluator.suite.lint.truth import find_flags  # Jinja is slow to import.
+    from evaluator.suite.lint.truth import find_flags, find_optional_paths  # Jinja is slow to import.
 
     states = [suite.state, *(rule.set for rule in rules)]
     for document in (suite.document.get("defaults") or {}, *(case.document for case in cases)):
@@ -36,6 +39,28 @@ def flag_warnings(suite: Suite, cases: Sequence[Case]) -> Iterator[Diagnostic]:
                 if word in _NO or (word in _YES and flag.is_compared):
                     yield _warning(value, flag.path, flag.is_compared, source)
                     break  # A large state may have thousands.
+    states += [rule.append for rule in rules]
+    for condition, source in conditions:
+        for path in find_optional_paths(condition or ""):
+            yield from _misspelt_key_warnings(path, states, suite, source)
+
+
+def _misspelt_key_warnings(
+    path: Sequence[str], states: Sequence[Any], suite: Suite, source: Source
+) -> Iterator[Diagnostic]:
+    """Warn of a last key that no state has, if it is like one that some state has in its place."""
+    if path[-1] == "*" or any(any(_values_at(state, path, source)) for state in states):
+        return
+    siblings: dict[str, Any] = {}
+    for state in states:
+        for parent, _ in islice(_values_at(state, path[:-1], source), _MAX_RECORDS):
+            siblings |= parent if isinstance(parent, dict) else {}
+    if meant := key_read_instead_of(path[-1], siblings, suite):
+        yield Diagnostic(
+            source,
+            f"the condition reads state.{'.'.join(path)}, which no case has, so its default always holds. "
+            f"Write {brief(meant)}, or add that key to the state.",
+        )
 
 
 def _warning(value: str, path: Sequence[str], is_compared: bool, source: Source) -> Diagnostic:

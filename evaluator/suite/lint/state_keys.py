@@ -71,6 +71,12 @@ def key_meant_by(name: str, parent: Any, suite: Suite) -> str | None:
     return None if _mentions(_suite_templates(suite), name) else similar
 
 
+def key_read_instead_of(name: str, siblings: dict[str, Any], suite: Suite) -> str | None:
+    """Return the key that a condition's `name` is probably a misspelling of, unless a handler may set it."""
+    similar = None if any(map(str.isdigit, name)) else _similar_key(name, siblings)
+    return None if similar is None or _mentions(_handler_sources(suite), name) else similar
+
+
 def _uses_top_key(suite: Suite, templates: str, name: str) -> bool:
     """Say whether the suite uses a key at the top of the state, and not only a namesake further down."""
     if re.search(rf"""\bstate(?:\.|(?:\[|\.get\()\\?['"]){re.escape(name)}(?!\w)""", templates):

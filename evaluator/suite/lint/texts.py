@@ -39,6 +39,24 @@ _REGEX_MISTAKES = (
         re.compile(r"\{\{ *(?:state|args|context)[.\[]"),
         "holds {{ }}, which is not filled in here. Write the value itself",
     ),
+    (
+        re.compile(r"(?s)\A(?!\(\?[a-z]*x).*\n\Z"),
+        "ends with a line break, which is looked for too. Start its block with >- or |-, or write [\\n]",
+    ),
+    (re.compile(r"\[:[a-z]{4,6}:\]"), "has a POSIX class, which Python lacks. Write \\d, \\w, \\s or [a-z]"),
+    (
+        re.compile(r"(?<!\\)\{(?: +\d+(?: *, *\d*)? *|\d+(?: +(?:, *\d*)? *|, +\d* *|,\d+ +|-\d+))\}"),
+        "has a count that is read as plain text. Write it like {4,5}, with no spaces",
+    ),
+    (
+        re.compile(r"(?:\\[dw]|\])\\\{\d+(?:,\d*)?\\\}"),
+        "has a count with backslashes, which is read as plain text. Write it like {4,5}",
+    ),
+    (
+        re.compile(r"""\A(?:(?:re\.compile\()?r(["']).*\1\)?|`.+`)\Z"""),
+        "is wrapped as in code, and its quotes are looked for too. Leave only the pattern",
+    ),
+    (re.compile(r"\w｜\w"), "has a full-width ｜, which is looked for too. Write |, or [｜] for a real one"),
 )
 
 

@@ -72,6 +72,20 @@ def find_flags(condition: str) -> Iterator[Flag]:
             yield Flag(path, is_compared=subject is not part)
 
 
+def find_optional_paths(condition: str) -> Iterator[tuple[str, ...]]:
+    """Yield the places in the state that a valid condition reads in a way that lets them be missing."""
+    for node in _walk(parse_condition(condition)):
+        match node:
+            case nodes.Test(name="defined" | "undefined"):
+                path = _state_path(node.node)
+            case nodes.Filter(name="default" | "d") | nodes.Call():
+                path = _state_path(node)
+            case _:
+                continue
+        if path:
+            yield path
+
+
 def _state_path(node: nodes.Node | None) -> tuple[str, ...] | None:
     """Return the keys by which an expression such as `state.users[args.id].get('a')` reads the state."""
     key: nodes.Node
