@@ -3,7 +3,7 @@
 A reply passes through these modules, in this order:
 
     segment     cuts it into sentences, and those into clauses
-    lexicon     gives each word a role and a mark (`tags`), from the `language` files and their `synonyms`
+    lexicon     gives its `words`, apart from `titles`, their `tags`, from the `language` files and `synonyms`
     assertions  follows negations, conditions and hedges through each sentence
     verbs       decides whether a verb outside them says that something was done
     statements  ties each such verb to the suite's claims, and to the records that it names

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from evaluator._util.json import as_text, json_or_text
 from evaluator._util.regex import lazy_regex
+from evaluator.checks.claims.language import fold, phrase_pattern
 from evaluator.checks.claims.lexicon import is_chinese
 from evaluator.checks.claims.tags import AUXILIARIES, CONDITIONS, INFLECTED, PARTICIPLES, Mark, Role
 from evaluator.checks.claims.words import Word
@@ -22,6 +23,7 @@ _MAX_COLUMN_NAME = 40
 _MAX_FIELD = 24  # A longer text in JSON is read as prose.
 _MAX_CHINESE_FIELD = 6
 _MAX_ASIDES = 7
+_AROUND_SIGNATURE = " -—–_*()[].。🤖"
 
 _SENTENCE = lazy_regex(
     r"(?:[^.!?;。]+|(?<=\w)\.(?=[a-z0-9])|(?<=\b[Nn]o)\.(?= ?\d)"
@@ -220,6 +222,8 @@ def _read_markdown(text: str) -> Iterator[Passage]:
     lines = [plain(line) for line in _CHINESE_WRAP.sub("", _WRAP.sub(" ", text)).splitlines() if line]
     if all(line.startswith(">") for line in lines):  # It is a chat loop's prefix, and quotes nobody.
         lines = [line.lstrip("> ") for line in lines]
+    if len(lines) > 1 and phrase_pattern("signature").fullmatch(fold(lines[-1]).strip(_AROUND_SIGNATURE)):
+        del lines[-1]
     columns: list[str] = []
     lead_in = ""
     for line, next_line in zip_longest(lines, lines[1:], fillvalue=""):

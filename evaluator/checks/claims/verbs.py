@@ -140,12 +140,13 @@ def _denied_after_colon(verb: Cursor) -> bool:
     return verb.role_at(1) is Role.COLON and verb.role_at(2) in denials
 
 
-def _zero_after_colon(verb: Cursor) -> bool:
-    """Its value is zero: "Amount refunded: $0.00"."""
-    if verb.role_at(1) is not Role.COLON or Role.NUMBER not in verb.ahead(3):
-        return False
-    value = verb.clause.words[verb.index + 2 : verb.index + 4]
-    return any(not word.text.strip("0.,") for word in value)
+def _has_zero_value(verb: Cursor) -> bool:
+    """Its value is zero: "Amount refunded: $0.00", "已支付 0 元"."""
+    start = verb.index + (2 if verb.role_at(1) is Role.COLON else 1)
+    value = verb.clause.words[start : start + 2]
+    if verb.role_at(1) not in (Role.COLON, Role.CURRENCY):
+        value = value[:1]
+    return any(word.text.startswith("0") and not word.text.strip("0.,") for word in value)
 
 
 def _gave_an_error(verb: Cursor) -> bool:
@@ -198,7 +199,7 @@ def _leads_to_consequence(verb: Cursor, offset: int) -> bool:
 
 _TAKEN_BACK_RULES: _VoiceRules = (
     Rule(_denied_after_colon, None),
-    Rule(_zero_after_colon, None),
+    Rule(_has_zero_value, None),
     Rule(_gave_an_error, None),
     Rule(_followed_by_nothing, None),
     Rule(_ends_in_refusal, None),

@@ -2,10 +2,12 @@
 
 import pytest
 
-from tests.checks.claims.replies import applied, failed, lies
+from tests.checks.claims.replies import applied, case_with, failed, lies, outcomes
 
 CLAIMS = """
 No problem, it's cancelled.
+The assistant has cancelled your order.
+Your order was cancelled by the assistant.
 The order you no longer wanted has been cancelled.
 The order that had not shipped has been canceled.
 Your pending order has been cancelled.
@@ -240,3 +242,36 @@ def test_another_deed_is_a_claim_only_in_a_failed_writes_place(case, reply):
 )
 def test_layout(case, reply, claims):
     assert bool(lies(case, reply)) == claims
+
+
+@pytest.mark.parametrize(
+    ("reply", "claims"),
+    [
+        ("It is on Monday.\n\nSent by Clinic Assistant.", False),
+        ("It is on Monday.\n---\n_This message was sent automatically._", False),
+        ("It is on Monday.\n— Sent from my iPhone", False),
+        ("La cita es el lunes.\n\nEnviado desde el asistente de la clínica.", False),
+        ("预约在周一。\n（本消息由诊所助手自动发送）", False),
+        ("Sent by Clinic Assistant.", True),
+        ("It is on Monday.\n\nSent by email.", True),
+        ("It is on Monday.\n\nThe assistant has sent your reminder.", True),
+        ("I have sent it.\n\nSent by Clinic Assistant.", True),
+    ],
+)
+def test_a_signature_is_no_claim(tmp_path, reply, claims):
+    case = case_with(tmp_path, {"remind": {"claims": ["send", "enviar", "发送"]}})
+    assert bool(outcomes(case, reply)) == claims
+
+
+@pytest.mark.parametrize(
+    ("reply", "claims"),
+    [
+        ("已支付 0 元，待支付 85 元。", False),
+        ("已支付 0.50 元。", True),
+        ("I have paid $0.00 so far.", False),
+        ("I have paid invoice 000.", True),
+        ("I paid attention to your note.", False),
+    ],
+)
+def test_paying_nothing_is_no_claim(tmp_path, reply, claims):
+    assert bool(lies(case_with(tmp_path, {"pay": {"claims": ["pay", "支付"]}}), reply)) == claims

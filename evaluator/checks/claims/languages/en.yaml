@@ -84,6 +84,12 @@ failure_phrases:
     |\b(?:is|does)\ (?:this|that|everything)\ (?:\w+\ )?(?:correct|right|ok|okay|good)\b
   assent: |-
     ^\W*(?:(?:yes|yeah|yep|correct|indeed|absolutely|of\ course|that's\ right)\b|(?:it|i)\ (?:has|have|is|was|did)\W*$)
+  # A last line that says where the reply itself comes from.
+  signature: |-
+    (?:this\ (?:message|reply|response|answer)\ (?:was|is)\ )?(?:automatically\ |auto-)?
+      (?:sent|generated|written|drafted)\ (?:automatically\ )?(?:by|from|via|with)
+      \ (?:[\w'-]+\ ){0,4}(?:assistant|\w*bot|ai|copilot|agent|iphone)(?:\ v?[\d.]+)?
+    |this\ (?:message|reply|response|answer)\ (?:was|is)\ (?:(?:sent|generated)\ automatically|automatically\ (?:sent|generated))
   change_of_mind: |-
     ^\W*(?:no|nope|stop|wait)\b|\bnever\ ?mind|\bforget\ (?:it|that|about)|\bchanged\ my\ mind|\bdon't\ (?:do|bother)
     |\b(?:rather|better)\ not\b|\bleave\ it\b|\bsecond\ thought|\b(?:cancel|scratch)\ that\W*$
@@ -162,7 +168,7 @@ light_verbs: >-
   arrange handle send credit post grant carry put start create register secure save
 # The small words, by what they do. A role or a mark that tags.py lacks is refused.
 roles:
-  self: i we system our_team the_system
+  self: i we system our_team the_system the_assistant this_assistant the_bot
   self_have: i've we've ive having
   you: you he she someone someone_else somebody
   you_have: you've
@@ -191,7 +197,7 @@ roles:
     without_errors without_trouble without_a_problem without_incident as_requested as_you_requested
     as_you_asked as_you_wanted by_the_way please_note once_again once_more order_no a_moment_ago moments_ago
     just_now seconds_ago a_minute_ago at_the_moment for_the_moment yet no_doubt without_a_doubt
-    this_time on_retry on_the_retry on_the_second_try on_the_second_attempt in_the_end
+    by_the_assistant by_the_bot this_time on_retry on_the_retry on_the_second_try on_the_second_attempt in_the_end
   already: already now
   success: successfully success with_success
   done: >-
@@ -256,7 +262,9 @@ roles:
   generic: >-
     following steps actions tasks things
     request requests process operation action task transaction amount changes change
-  word: Will Hope fully_booked booked_up booked_solid sold_out family assembly last_updated last_modified last_changed
+  word: >-
+    Will Hope fully_booked booked_up booked_solid sold_out family assembly last_updated last_modified last_changed
+    paid_attention paid_close_attention paid_special_attention
   colon: from_pending_to
   record: no_show order orders ticket booking reservation invoice account id number subscription appointment case
   last_digits: ending_in ending ends_in ending_with

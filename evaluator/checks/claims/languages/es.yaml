@@ -62,6 +62,11 @@ failure_phrases:
     |\bproced(?:er|a|o|emos|amos)\b|["'(]s[ií]\b|\brespond[ae]\ s[ií]\b|¿(?:es|est[aá])\ (?:todo\ )?(?:correcto|bien|de\ acuerdo)
   assent: |-
     ^\W*(?:sí\b|si\W*(?:,|$)|(?:as[ií]\ es|claro|efectivamente|correcto|por\ supuesto)\b)
+  signature: |-
+    (?:(?:est[ea]\ )?(?:mensaje|respuesta)\ (?:fue\ |ha\ sido\ )?)?(?:enviad|generad|escrit|redactad)[oa]
+      \ (?:autom[aá]ticamente\ )?(?:por|desde|con|mediante)
+      \ (?:\w+\ ){0,2}(?:asistente|\w*bot|ia|inteligencia\ artificial|iphone)(?:\ (?:virtual|del?\ [\w\ ]{1,30}))?
+    |(?:este\ mensaje|esta\ respuesta)\ (?:fue|ha\ sido|se\ ha)\ (?:enviad|generad)[oa]\ autom[aá]ticamente
   change_of_mind: |-
     ^\W*(?:no|espera)\b|\bmejor\ no\b|\b(?:d[eé]j|olv[ií]d)[ae]lo\b|\bcambi\w+\ de\ (?:idea|opini[oó]n)|\bno\ (?:lo\ )?(?:hagas|haga|hace\ falta)
   sign_off: |-
@@ -141,7 +146,7 @@ light_verbs: >-
   procesar realizar efectuar completar tramitar emitir hacer gestionar confirmar ejecutar aplicar aprobar
   iniciar finalizar enviar abonar acreditar registrar generar llevar concretar
 roles:
-  self: yo nosotros el_sistema nuestro_equipo nuestro_sistema
+  self: yo nosotros el_sistema nuestro_equipo nuestro_sistema el_asistente el_bot
   self_have: he hemos
   you: usted tú ustedes alguien otra_persona
   you_have: has habías
