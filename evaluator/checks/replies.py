@@ -250,7 +250,7 @@ def _warn_of_text_beside_calls(scope: Scope) -> Outcomes:
 def _check_should_include(scope: Scope) -> Outcomes:
     reply = scope.last_reply
     missing: Iterable[Any] = scope.expected.response_should_include
-    found = "the agent never finished one"
+    found = "its turn broke off" if reply else "the agent never finished one"
     if reply and not reply.partial:
         passages = Passages([reply.text])
         yield from _warn_of_denials(scope, reply, passages)
