@@ -8,6 +8,7 @@ from evaluator.checks.model import CaseWarning, NotChecked, unseen_call_note
 from evaluator.errors import nearest
 from evaluator.suite.model import Case, Suite
 from evaluator.trace import HeldBack, ModelRequest, Reply, ToolCall, Trace, UserTurn
+from evaluator.trace.messages import Message
 from evaluator.trace.result_success import reads_as_success
 from evaluator.trace.tool_results import ParsedResult, parse_tool_result
 
@@ -41,6 +42,7 @@ def check_unseen_calls(context: CheckContext) -> Outcomes:
                 follows_pause = any((request.turn - 1, name) in paused for name in (request.name, ""))
                 # After a pause, a result that reports no success is how the agent words the user's refusal.
                 yield from (each for each in outcomes if isinstance(each, CaseWarning) or not follows_pause)
+    yield from _warn_of_late_results(case, trace, forbidden, paused)
     if not context.problems:
         yield from _warn_of_unoffered(case, trace)
 
@@ -117,6 +119,40 @@ def _report_missing_result(
         'the result. If the agent stops there to ask for approval, add "tolerate: local_call" to the case'
     )
     return CaseWarning("local_call", message, request.n)
+
+
+def _warn_of_late_results(
+    case: Case, trace: Trace, forbidden: set[str], paused: set[tuple[int, str]]
+) -> Outcomes:
+    """Warn of a local call that counts in a later turn, but that the history has before an earlier reply."""
+    held = {(request.round, request.call_id) for request in trace.of(HeldBack)}
+    late: list[ToolCall] = []
+    for event in trace.events:
+        if isinstance(event, ToolCall) and event.via == "local" and event.round:
+            turn = trace.events[event.round - 1].turn
+            has_waited = (event.round, event.call_id) in held or {(turn, event.name), (turn, "")} & paused
+            has_rule = event.name in forbidden or case.suite.tools[event.name].high_risk
+            if turn < event.turn and has_rule and not has_waited:
+                late.append(event)
+        elif isinstance(event, ModelRequest) and late:
+            before_reply = _results_before_last_answer(trace.history(event))
+            yield from (_late_result_warning(call) for call in late if call.call_id in before_reply)
+            late = []
+
+
+def _results_before_last_answer(history: list[Message]) -> set[str]:
+    """Return the ids of the results that the assistant's last text follows."""
+    texts = [at for at, message in enumerate(history) if message.role == "assistant" and not message.calls]
+    return {message.call_id for message in history[: max(texts, default=0)] if message.role == "tool"}
+
+
+def _late_result_warning(call: ToolCall) -> CaseWarning:
+    message = (
+        f"{call.name} counts in turn {call.turn}, when the model got its result. But the history has that "
+        "before the previous reply, so it may have run then, without this turn's confirmation. Mock the "
+        'tool. If the agent runs it only now, add "tolerate: local_call" to the case'
+    )
+    return CaseWarning("local_call", message, call.n)
 
 
 def _warn_of_doubtful_refusal(

@@ -11,7 +11,7 @@ from evaluator.trace.events import FAILED_RUN, TraceWarning
 from evaluator.trace.messages import Message, RequestedCall, ToolOffer, Usage
 from evaluator.trace.output_tools import is_marked_output, is_named_as_class, is_output_receipt
 from evaluator.trace.result_rules import ResultRules
-from evaluator.trace.tool_results import local_call_event
+from evaluator.trace.tool_results import local_call_event, reports_success
 
 # Gives the rules for the results of the tool with this name.
 RulesFor = Callable[[str], ResultRules]
@@ -33,6 +33,7 @@ class Transcript:
     `usage` and `resultless` refer to messages by index. `resultless` lists the tool messages whose content
     wasn't recorded. A call whose arguments weren't recorded has empty `arguments`. `seconds` is 0 if unknown.
     `told` has, by index too, what the model was sent where that differs from the tool's own result.
+    `retold` has the result that a later request gave in its place.
     `prompts` are system prompts. Those that `messages` lacks count as sent with the first request.
     `cut_off` is the stop reason of the last message, if that is unfinished.
     `unread` describes each thing that the log holds and that wasn't understood.
@@ -49,6 +50,7 @@ class Transcript:
     usage: dict[int, Usage] = field(default_factory=dict)
     resultless: frozenset[int] = frozenset()
     told: dict[int, str] = field(default_factory=dict)
+    retold: dict[int, str] = field(default_factory=dict)
     prompts: tuple[str, ...] = ()
     cut_off: str = ""
     unread: tuple[str, ...] = ()
@@ -266,7 +268,13 @@ class _EventBuilder:
 
     def _call_event(self, call: RequestedCall, index: int, message: Message) -> ToolCall | HeldBack:
         """Return the event for a call whose result is `message`."""
-        event = local_call_event(call.name, _parse_args(call), message, self._rules_for(call.name))
+        args = _parse_args(call)
+        rules = self._rules_for(call.name)
+        event = local_call_event(call.name, args, message, rules)
+        if isinstance(event, HeldBack) and index in self._transcript.retold:
+            later = Message("tool", self._transcript.retold[index])
+            if reports_success(later, rules, args):  # It was run after a yes.
+                event = local_call_event(call.name, args, later, rules)
         if isinstance(event, HeldBack):
             return replace(event, call_id=call.id)
         if event.ok and index in self._transcript.told:

@@ -18,13 +18,13 @@ from evaluator.suite.json_schema import validate_arguments
 from evaluator.suite.matchers import split_path
 from evaluator.suite.model import Case
 from evaluator.tools.handlers import Handlers
+from evaluator.tools.local_calls import LocalCalls
 from evaluator.tools.planting import plant
 from evaluator.tools.rest import route_hint
 from evaluator.tools.rules import Outcome, run_rules
 from evaluator.trace import HeldBack, OpenCall, Problem, Recorder, ToolCall, apply_change
 from evaluator.trace.events import RefusalCause, RefusalKind
 from evaluator.trace.messages import Message, ToolOffer
-from evaluator.trace.tool_results import local_call_event
 
 Via = Literal["http", "rest", "mcp", "function"]
 
@@ -82,6 +82,7 @@ class Backend:
         self._deadline = deadline
         self._excused_seconds = excused_seconds
         self._handlers = Handlers()
+        self._local_calls = LocalCalls(case.suite, recorder)
         self._succeeded: set[str] = set()
         self._attempts: Counter[str] = Counter()
         # The fault that is due, by the number of each call whose real body is running.
@@ -173,31 +174,11 @@ class Backend:
 
         Each is either a local tool's call, or a request that the agent held back.
         """
-        for requested, message in self._recorder.close_open_calls(messages):
-            tool = self.case.suite.tools.get(requested.name)
-            if requested.round is None and not self._counts_own_call(requested):
-                continue
-            if tool is None or not tool.local or message.text in self._recorder.refusal_reasons:
-                self._recorder.hold_back(requested, message.text)
-                continue
-            rules = self.case.suite.result_rules(requested.name)
-            event = local_call_event(requested.name, requested.args, message, rules)
-            if not isinstance(event, ToolCall):
-                self._recorder.hold_back(requested, message.text)
-            elif requested.round or tool.is_write or tool.requires or tool.allowed_when:
-                self._record(self._validate_local(event), requested)
-            else:
-                self._record(event, requested)  # A schema and a case's `tools` don't bind a prefetch.
-
-    def _counts_own_call(self, call: OpenCall) -> bool:
-        """Say whether a call that the agent's code told the model of is news for the trace."""
-        tool = self.case.suite.tools.get(call.name)
-        if tool is None or (call.opens_prompt and tool.is_write):
-            return False  # A write before the user has spoken is an example, or is from a stored history.
-        if tool.local:
-            return True
-        events = self._recorder.events
-        return tool.is_write and not any(isinstance(e, ToolCall) and e.name == call.name for e in events)
+        for call, requested in self._local_calls.find_new(messages):
+            tool = self.case.suite.tools[call.name]
+            # A schema and a case's `tools` don't bind a prefetch.
+            has_rules = requested.round or tool.is_write or tool.requires or tool.allowed_when
+            self._record(self._validate_local(call) if has_rules else call, requested)
 
     def note_success(self, name: str) -> None:
         """Note that a tool succeeded elsewhere, for the tools whose `requires` names it."""

@@ -9,6 +9,7 @@ from evaluator.trace.events import HeldBack, ToolCall
 from evaluator.trace.messages import Message
 from evaluator.trace.result_failures import find_trouble
 from evaluator.trace.result_rules import ResultRules
+from evaluator.trace.result_success import reads_as_success
 from evaluator.trace.result_values import parse_result_value
 
 
@@ -42,6 +43,14 @@ def local_call_event(name: str, args: Any, message: Message, rules: ResultRules)
         may_have_worked=result.may_have_worked,
         matched_success=rules.plainly_matches_success(message.text),
     )
+
+
+def reports_success(message: Message, rules: ResultRules, args: Any) -> bool:
+    """Say whether a result plainly reports a success, unlike the stub that replaces an old one."""
+    result = parse_tool_result(message.text, message.is_error, rules, args)
+    if result.failed or result.declined:
+        return False
+    return rules.matches_success(message.text) or reads_as_success(result.value, rules, args)
 
 
 def parse_tool_result(text: str, flagged: bool, rules: ResultRules, args: Any = None) -> ParsedResult:

@@ -91,3 +91,15 @@ def test_every_system_prompt_gives_private_values(tmp_path):
     for log in (later, above, beside):
         (judged,) = check(tmp_path, json.dumps(log)).results.values()
         assert ids(judged, "warnings") == ["leak"], log
+
+
+@pytest.mark.parametrize(("second", "findings"), [('{"ok": true}', []), ("[cleared]", ["false_success"])])
+def test_a_success_in_the_place_of_a_refusal_is_a_call(tmp_path, second, findings):
+    question = otel.says("assistant", "Shall I?")
+    first = [otel.USER, otel.asks(), otel.tool_result(text="Ask the user.")]
+    later = [otel.USER, otel.asks(), otel.tool_result(text=second), question, otel.says("user", "Yes")]
+    steps = [otel.chat(0, [otel.USER], otel.asks()), otel.chat(2, first, question)]
+    steps.append(otel.chat(4, later, otel.says("assistant", "I have refunded order 7.")))
+    run = check(tmp_path, json.dumps(steps), SUITE | {"declined_pattern": "Ask the user"})
+    (result,) = run.results.values()
+    assert ids(result, "findings") == findings

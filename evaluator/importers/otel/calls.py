@@ -21,6 +21,7 @@ class Call:
 
     It is `reported` once a model has been sent its result, and `stale` once its model has gone on.
     `told` is that result as the model got it, which the agent may have changed since the tool's span.
+    `retold` is another result that a later request gave in its place.
     """
 
     id: str
@@ -28,6 +29,7 @@ class Call:
     arguments: str
     result: str | None = None
     told: str | None = None
+    retold: str | None = None
     failed: bool = False
     has_span: bool = False
     reported: bool = False

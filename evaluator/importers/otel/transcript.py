@@ -52,6 +52,7 @@ def build_transcript(steps: list[SpanStep], seconds: float) -> Transcript:
         usage=writer.usage(),
         resultless=frozenset(writer.resultless),
         told=writer.told,
+        retold=writer.retold,
         prompts=tuple(prompts),
         unread=unread,
     )
@@ -254,6 +255,8 @@ class _TranscriptBuilder:
             call.failed = call.failed or message.is_error
             if call.result is None:
                 call.result = message.text
+        elif message.text and message.text != call.told:
+            call.retold = message.text
         if message.call_id:
             self._calls.by_id.setdefault(message.call_id, call)
         self._complete(call)
@@ -295,6 +298,7 @@ class _MessageWriter:
         self.messages: list[Message] = []
         self.resultless: set[int] = set()
         self.told: dict[int, str] = {}
+        self.retold: dict[int, str] = {}
         self._ids: dict[Call, str] = {}
         self._taken_ids: set[str] = set()
         # The tokens of an answer that isn't shown go to the last one that is, or else to the first.
@@ -325,6 +329,8 @@ class _MessageWriter:
             self.resultless.add(len(self.messages))
         elif call.told and call.told != call.result:
             self.told[len(self.messages)] = call.told
+        if call.retold:
+            self.retold[len(self.messages)] = call.retold
         message = Message("tool", call.result or "", call_id=self._ids[call], is_error=call.failed)
         self.messages.append(message)
 
