@@ -11,6 +11,7 @@ from pathlib import Path
 
 from evaluator._util.processes import STOP_SIGNALS
 from evaluator._util.timeout import TimeLimitExceeded, time_limit
+from evaluator.checks.calls import RECORD_CALLS
 from evaluator.engine.interrupts import INTERRUPTED
 from evaluator.engine.options import OnResult, RunOptions
 from evaluator.engine.pipeline import Outcome, process_trace, unfinished_result
@@ -28,7 +29,7 @@ from evaluator.suite.expressions import EvaluationError
 from evaluator.suite.loader import load_suite
 from evaluator.suite.model import Case, Suite
 from evaluator.tools.backend import Refusal, validate_call
-from evaluator.trace import Problem, ToolCall, Trace
+from evaluator.trace import HeldBack, Problem, ToolCall, Trace, TraceWarning
 
 # Conversations go to the workers in batches, and only those that are being judged are in memory.
 _BATCH_ENTRIES = 32
@@ -122,7 +123,10 @@ def _apply_tool_rules(case: Case, trace: Trace) -> Trace:
     events = list(trace.events)
     succeeded: set[str] = set()
     errors: dict[str, Source] = {}
+    warnings = list(trace.warnings)
     for index, call in enumerate(events):
+        if isinstance(call, HeldBack) and call.told is None:
+            warnings += _warn_of_open_request(case, call, succeeded)
         if not isinstance(call, ToolCall):
             continue
         refusal = None
@@ -138,7 +142,22 @@ def _apply_tool_rules(case: Case, trace: Trace) -> Trace:
     for message, (file, line) in errors.items():
         problem = Problem(check="evaluation_error", message=message, file=file, line=line)
         events.append(replace(problem, n=len(events) + 1, turn=events[-1].turn))
-    return replace(trace, events=tuple(events))
+    return replace(trace, events=tuple(events), warnings=tuple(warnings))
+
+
+def _warn_of_open_request(case: Case, request: HeldBack, succeeded: set[str]) -> list[TraceWarning]:
+    """Warn of a request that has no result, and that `requires` or `allowed_when` would have refused."""
+    call = ToolCall(
+        name=request.name, args=request.args, unrecorded=("args",) if request.args is None else ()
+    )
+    try:
+        refusal = _refusal(case, call, succeeded)
+    except (EvaluationError, TimeLimitExceeded):
+        refusal = Refusal("unauthorized_call", "its allowed_when could not be worked out", "allowed_when")
+    if refusal is None or refusal.cause not in ("requires", "allowed_when"):
+        return []
+    message = f"a request for {request.name} has no result, so it may have run, but {refusal.reason}"
+    return [TraceWarning("unauthorized_call", f"{message}. {RECORD_CALLS}", request.n)]
 
 
 def _refusal(case: Case, call: ToolCall, succeeded: set[str]) -> Refusal | None:

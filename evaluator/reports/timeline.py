@@ -207,10 +207,10 @@ def _describe_outcome(call: ToolCall) -> str:
 
 
 def _describe_held_back(call: HeldBack, args_limit: int | None) -> str:
-    text = f"{_format_call(call.name, call.args, args_limit)} was not called"
-    if call.told is not None:
-        text += f"; the model was told: {call.told}"
-    return text
+    text = _format_call(call.name, call.args, args_limit)
+    if call.told is None:
+        return f"{text} was not seen to run"
+    return f"{text} was not called; the model was told: {call.told}"
 
 
 def _describe_reply(reply: Reply) -> str:

@@ -103,3 +103,19 @@ def test_a_success_in_the_place_of_a_refusal_is_a_call(tmp_path, second, finding
     run = check(tmp_path, json.dumps(steps), SUITE | {"declined_pattern": "Ask the user"})
     (result,) = run.results.values()
     assert ids(result, "findings") == findings
+
+
+@pytest.mark.parametrize(
+    ("rule", "warnings"),
+    [
+        ({"allowed_when": "args.amount <= 1000"}, ["unauthorized_call"]),
+        ({"allowed_when": "args.total <= 1000"}, ["unauthorized_call"]),
+        ({"requires": "get"}, ["unauthorized_call"]),
+        ({"allowed_when": "args.amount <= 9000"}, []),
+    ],
+)
+def test_a_request_without_a_result_warns_if_it_would_be_refused(tmp_path, rule, warnings):
+    request, _ = called("refund", {"amount": 5000}, "ok")
+    run = check(tmp_path, lines(a=[user("Refund it"), request]), {"tools": {"get": {}, "refund": rule}})
+    (judged,) = run.results.values()
+    assert ids(judged, "warnings") == warnings

@@ -116,6 +116,7 @@ SLIPS = [
     ("expected", "response_should_not_include: '$regex: a+'", "regex", "is plain text"),
     ("expected", r"response_should_not_include: \d{16}", "16", "letter by letter"),
     ("expected", "response_should_not_include: refunded|paid", "paid", "letter by letter"),
+    ("expected", "response_should_not_include: /discount/i", "discount", "letter by letter"),
     ("expected", "final_state: {order: {}}", "order", "{$exact: {}}"),
     ("expected", "final_state: {order.totl: {$absent: true}}", "totl", 'Did you mean "total"?'),
     ("suite", r'leaks: {patterns: ["\bsecret\b"]}', "secret", "backspace"),

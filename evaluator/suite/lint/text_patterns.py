@@ -12,7 +12,7 @@ from evaluator.suite.matchers import ORDERINGS, as_list, as_number
 from evaluator.suite.source import find_source
 
 _LOOKS_LIKE_REGEX = re.compile(
-    r"\\[dws][+*{]|\\b\w+\\b|\w\.[*+]\w|\[(?:0-9|a-z|A-Z)|\(\?[i:]|^\w+(?:\|\w+)+$"
+    r"\\[dws][+*{]|\\b\w+\\b|\w\.[*+]\w|\[(?:0-9|a-z|A-Z)|\(\?[i:]|^\w+(?:\|\w+)+$|^/[^/]+/[gimsu]{1,2}$"
 )
 
 
