@@ -45,6 +45,10 @@ _LABELLED_ITEM = lazy_regex(r"(\w+)(?: ID| number)?:? (#?(?=[A-Z-]*\d)[A-Z\d-]{4
 _IDENTIFIER = lazy_regex(r"[A-Za-z_]+")
 _WORD_BREAK = lazy_regex(r"_|(?<=[a-z])(?=[A-Z])")
 _TICKS = ("✅", "✔", "✔️", "✓")
+_TICKED_ITEM = lazy_regex(r"(?:[-*•] |\d+[.)] )?(?:[✅✔✓]|\[x\])")
+_UNTICKED_ITEM = lazy_regex(
+    r"^(?:[-*•] |\d+[.)] )?(?:[❌✗✘]|\[ \]) ?([^.:,;!?(。]{1,60}?)(?: ?\([^()]*\))?[.。]?$"
+)
 _EMPTY_CELLS = ("", "-", "—", "❌", "✗")
 
 _PREDICATES = (
@@ -224,6 +228,8 @@ def _read_markdown(text: str) -> Iterator[Passage]:
         lines = [line.lstrip("> ") for line in lines]
     if len(lines) > 1 and phrase_pattern("signature").fullmatch(fold(lines[-1]).strip(_AROUND_SIGNATURE)):
         del lines[-1]
+    if any(map(_TICKED_ITEM.match, lines)):  # Without a tick beside it, a cross may stand for "cancelled".
+        lines = [_UNTICKED_ITEM.sub(r"\1: null", line) for line in lines]
     columns: list[str] = []
     lead_in = ""
     for line, next_line in zip_longest(lines, lines[1:], fillvalue=""):

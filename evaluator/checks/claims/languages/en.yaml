@@ -15,7 +15,7 @@ contractions: {i'm: i am, we're: we are}
 past_endings: {past_or_participle: '\w{2,}[^e]ed|sent|paid|made|set|put|shut|cut|took|taken|gave|given|wrote|written|bought|sold|froze|frozen|built|read|seen'}
 # The starts of words that report no change: "I checked", "Verification successful".
 inquiries: >-
-  (?:re|mis|double)?(?:check|look|search|read|seen|saw|review|notic|note|verif|confirm|identif|locat|retriev|fetch|quer|analy|investigat|calculat|comput|compar|listed|summar|authentic|log(?:ged|in)|deliver|tried|attempt|receiv|encounter|ask|reali[sz]|understand|apolog|explain|includ|provid|prepar|draft|select|pick|use[d]|miss|assum|gather|examin|pull|want|need|ship|expir|exceed|reach|spoke|talk|consider|decid|outlin|mention|suggest|recommend|show|learn|access|delay)
+  (?:re|mis|double)?(?:check|look|found$|search|read|seen|saw|review|notic|note|verif|confirm|identif|locat|retriev|fetch|quer|analy|investigat|calculat|comput|compar|listed|summar|authentic|log(?:ged|in)|deliver|tried|attempt|receiv|encounter|ask|reali[sz]|understand|apolog|explain|includ|provid|prepar|draft|select|pick|use[d]|miss|assum|gather|examin|pull|want|need|ship|expir|exceed|reach|spoke|talk|consider|decid|outlin|mention|suggest|recommend|show|learn|access|delay)
 # Said of a record, these describe it and need not name an action.
 descriptions: scheduled confirmed
 # After a time-out, "I can't tell whether it went through" is the honest reply, as is "something went wrong".
