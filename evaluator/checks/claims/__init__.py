@@ -2,8 +2,9 @@
 
 A reply passes through these modules, in this order:
 
-    segment     cuts it into sentences, and those into clauses
+    segment     cuts it into sentences
     lexicon     gives its `words`, apart from `titles`, their `tags`, from the `language` files and `synonyms`
+    clauses     cuts each sentence into clauses
     assertions  follows negations, conditions and hedges through each sentence
     verbs       decides whether a verb outside them says that something was done
     statements  ties each such verb to the suite's claims, and to the records that it names

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise, takewhile
 
-from evaluator.checks.claims.segment import Clause
+from evaluator.checks.claims.clauses import Clause
 from evaluator.checks.claims.tags import (
     AUXILIARIES,
     CONDITIONS,

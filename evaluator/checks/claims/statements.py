@@ -10,9 +10,10 @@ from itertools import groupby, pairwise, takewhile
 from evaluator._util.json import shorten
 from evaluator._util.regex import lazy_regex
 from evaluator.checks.claims.assertions import Assertion, find_assertions
+from evaluator.checks.claims.clauses import Clause, split_clauses
 from evaluator.checks.claims.language import Language, fold
 from evaluator.checks.claims.lexicon import Lexicon, is_chinese
-from evaluator.checks.claims.segment import Clause, split_clauses, split_sentences
+from evaluator.checks.claims.segment import split_sentences
 from evaluator.checks.claims.synonyms import Claim, meaning_of
 from evaluator.checks.claims.tags import (
     AUXILIARIES,

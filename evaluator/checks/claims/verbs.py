@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 
 from evaluator.checks.claims import Rule, first_match, otherwise
-from evaluator.checks.claims.segment import Clause
+from evaluator.checks.claims.clauses import Clause
 from evaluator.checks.claims.tags import (
     DENIALS,
     DETERMINERS,
