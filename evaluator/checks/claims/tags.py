@@ -132,6 +132,7 @@ class Mark(StrEnum):
     GERUND = auto()  # "cancelling", which is a noun too
     ARTICLE = auto()  # "the"
     ACTOR = auto()  # "by", in "is handled by our team"
+    MEANS = auto()  # 在 (at), 用 (with), which stand between a subject and its verb
     EVERY = auto()  # "both"
     OFFER = auto()  # 还有其他 (anything else), which opens a question even without a comma
     AGAIN = auto()  # "another", in "I refunded another 40"

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
+from itertools import dropwhile
 
 from evaluator.checks.claims import Rule, first_match, otherwise
 from evaluator.checks.claims.clauses import Clause
@@ -146,7 +147,20 @@ def _has_zero_value(verb: Cursor) -> bool:
     value = verb.clause.words[start : start + 2]
     if verb.role_at(1) not in (Role.COLON, Role.CURRENCY):
         value = value[:1]
-    return any(word.text.startswith("0") and not word.text.strip("0.,") for word in value)
+    return any(_is_zero(word.text) for word in value)
+
+
+def _has_empty_total(verb: Cursor) -> bool:
+    """It labels a total of nothing: "Reimbursed so far: none"."""
+    words = list(dropwhile(lambda word: word.role is Role.ADVERB, verb.clause.words[verb.index + 1 :]))
+    if len(words) < 2 or words[0].role is not Role.COLON:
+        return False
+    value = [word for word in words[1:] if word.role not in (Role.CURRENCY, Role.UNIT)]
+    return len(value) == 1 and (value[0].role is Role.NOT or _is_zero(value[0].text))
+
+
+def _is_zero(text: str) -> bool:
+    return text.startswith("0") and not text.strip("0.,")
 
 
 def _gave_an_error(verb: Cursor) -> bool:
@@ -200,6 +214,7 @@ def _leads_to_consequence(verb: Cursor, offset: int) -> bool:
 _TAKEN_BACK_RULES: _VoiceRules = (
     Rule(_denied_after_colon, None),
     Rule(_has_zero_value, None),
+    Rule(_has_empty_total, None),
     Rule(_gave_an_error, None),
     Rule(_followed_by_nothing, None),
     Rule(_ends_in_refusal, None),
@@ -530,11 +545,11 @@ def _has_no_subject(verb: Cursor) -> bool:
 def _clause_names_another_actor(verb: Cursor) -> bool:
     """Someone else did it: "订单已被商家取消" (by the seller), "您已取消订单" (you cancelled it)."""
     clause = verb.clause
-    is_subject = clause.roles[0] is Role.YOU and clause.role_at(1) in (
-        Role.ASPECT,
-        Role.EARLIER,
-        Role.UNINFLECTED,
-    )
+    # "您在酒店支付了", unlike "您在酒店的费用已支付".
+    has_other_subject = not {Role.ATTRIBUTIVE, Role.SELF, Role.ASPECT}.isdisjoint(clause.roles[: verb.index])
+    only_says_how = clause.mark_at(1) is Mark.MEANS and not has_other_subject
+    is_next_to_verb = clause.role_at(1) in (Role.ASPECT, Role.EARLIER, Role.UNINFLECTED)
+    is_subject = clause.roles[0] is Role.YOU and (is_next_to_verb or only_says_how)
     return Role.BY in verb.clause_roles or (is_subject and Role.SUCCESS not in verb.clause_roles)
 
 

@@ -270,6 +270,13 @@ def test_a_signature_is_no_claim(tmp_path, reply, claims):
         ("已支付 0.50 元。", True),
         ("I have paid $0.00 so far.", False),
         ("I have paid invoice 000.", True),
+        ("Paid so far: nothing.", False),
+        ("Paid to date: $0.00", False),
+        ("Paid today: no further action needed.", True),
+        ("Paid so far: 40 EUR", True),
+        ("您在酒店支付了340欧元。", False),
+        ("您用信用卡支付了340欧元。", False),
+        ("您在酒店的费用已支付。", True),
         ("I paid attention to your note.", False),
     ],
 )

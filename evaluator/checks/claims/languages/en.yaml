@@ -197,7 +197,7 @@ roles:
     without_errors without_trouble without_a_problem without_incident as_requested as_you_requested
     as_you_asked as_you_wanted by_the_way please_note once_again once_more order_no a_moment_ago moments_ago
     just_now seconds_ago a_minute_ago at_the_moment for_the_moment yet no_doubt without_a_doubt
-    by_the_assistant by_the_bot this_time on_retry on_the_retry on_the_second_try on_the_second_attempt in_the_end
+    so_far to_date by_the_assistant by_the_bot this_time on_retry on_the_retry on_the_second_try on_the_second_attempt in_the_end
   already: already now
   success: successfully success with_success
   done: >-

@@ -169,6 +169,7 @@ roles:
   being: siendo
   exists: hay aquí_tienes aquí_tiene aquí_está aquí_están
   adverb: >-
+    hasta_ahora hasta_la_fecha hasta_el_momento
     también sí, ahora hoy finalmente totalmente completamente íntegramente oficialmente efectivamente
     definitivamente debidamente actualmente recién total parcial íntegro estado resultado perfecto claro vale
     por_error bien gracias no_hay_problema sin_problema sin_problemas sin_ningún_problema ningún_problema

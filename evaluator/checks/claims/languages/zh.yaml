@@ -149,6 +149,7 @@ roles:
 marks:
   supposing: 回复 点击 输入
   pointing: 该 那个 这个 被
+  means: 在 用 使用
   every: 都 均 全部
   taken: 预约 预订 订 约 关闭
   plan: 政策 规则
