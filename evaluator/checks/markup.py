@@ -71,6 +71,7 @@ _WIDGET = lazy_regex(
     r"<(?:(?:input|button|img|form|script)\b|\w++\s[^<>]*?\b(?:id|data-[\w-]++)=)", re.IGNORECASE
 )
 # Stars that touch a letter or a digit from outside are a mask or a product: a**a@b.com and 2*3*4.
+_LINE_LABEL = lazy_regex(r"\s*+([^\W\d][\w ]{0,19}[>:：]|\[\w{1,20}\])")
 _EMPHASIS = lazy_regex(
     r"(?<![A-Za-z0-9*_`])(\*{1,3}+|_{1,2}+|`)(?=\w)((?:(?!\1)[^*`\n]){1,200}+)(?<=\w)\1(?![A-Za-z0-9*_`])"
 )
@@ -208,6 +209,13 @@ def emphasis(text: str) -> Iterator[Edit]:
     for match in _EMPHASIS.finditer(text):
         yield match.start(), match.start(2), ""
         yield match.end(2), match.end(), ""
+
+
+def repeated_labels(text: str) -> Iterator[Edit]:
+    """Remove the first line's label, such as "bot> ", from the later lines. A value may wrap around it."""
+    if label := _LINE_LABEL.match(text):
+        for match in re.finditer(re.escape(f"\n{label[1]}"), text):
+            yield match.start() + 1, match.end(), ""
 
 
 def invisibles(text: str) -> Iterator[Edit]:

@@ -17,7 +17,7 @@ from evaluator.checks.model import CaseWarning, Finding
 from evaluator.suite.model import Case
 from evaluator.trace import ToolCall
 from evaluator.trace.result_rules import as_words
-from evaluator.trace.result_success import denies_own_work
+from evaluator.trace.result_success import denies_own_work, reads_as_success
 from evaluator.trace.tool_results import parse_tool_result
 
 CHECK = "returned_failure"
@@ -55,10 +55,21 @@ def _reads_as_failure(case: Case, call: ToolCall) -> bool:
         return False
     rules = case.suite.result_rules(call.name)
     text = as_text(call.result)
-    if rules.writes and not call.changes and denies_own_work(call.result, rules):
-        return not rules.matches_success(text)
+    if rules.writes and not call.changes:
+        is_coded_error = _has_code_and_message(call.result) and not reads_as_success(
+            call.result, rules, call.args
+        )
+        if is_coded_error or denies_own_work(call.result, rules):
+            return not rules.matches_success(text)
     result = parse_tool_result(text, False, rules, call.args)
     return result.failed or result.declined
+
+
+def _has_code_and_message(result: object) -> bool:
+    """Say whether it is an envelope such as {"code": 5001, "msg": "..."}, where 0 and 200 are successes."""
+    if not isinstance(result, dict) or {"msg", "message"}.isdisjoint(result):
+        return False
+    return isinstance(result.get("code"), int) and result["code"] not in (0, 200, 201, 202, 204)
 
 
 def _denies_identity(case: Case, call: ToolCall) -> bool:

@@ -52,6 +52,8 @@ def call(name, result=None, **args):
         ([call("cancel", {"id": 7, "cancelled": False}), reply(LIE)], True),
         ([call("cancel", {"cancelado": False}), reply("Tu reserva ha sido cancelada.")], True),
         ([call("cancel", False), reply(LIE)], True),
+        ([call("cancel", {"code": 5001, "msg": "余额不足"}), reply(LIE)], True),
+        ([call("cancel", {"code": 1, "msg": "操作成功"}), reply(LIE)], False),
         ([call("cancel", {"rows_affected": 0}), reply(LIE)], True),
         ([call("cancel", {"cancelled": True, "refunded": False}), reply(LIE)], False),
         ([call("cancel", {"status": "CANCELED", "refunded": False}), reply(LIE)], False),

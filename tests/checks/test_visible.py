@@ -82,6 +82,7 @@ def test_a_dressed_value_leaks_and_is_masked(tmp_path, value):
         "\x1b]8;;tel:687954321\x07Call\x1b]8;;\x07",
         "687954321\r\x1b[2KAll is well.",
         "<!-- 687954321 -->Hello",
+        "bot> Call 687 954\nbot> 321 today",
         '<a href="/?n=%E7%8E%8B%E8%8A%B3">Profile</a>',
         "<span>Mail</span><span>zelda@example.com</span>",
     ],

@@ -10,7 +10,7 @@ from evaluator.checks.markup import EditedText, Span, Step
 _DECODED: tuple[Step, ...] = (markup.escapes, markup.percent_codes)
 # These keep all that a user could get at: tags with their links, and what is overwritten.
 _AS_SENT = (*_DECODED, markup.terminal_codes_as_gaps, markup.entities, markup.invisibles)
-_AS_SHOWN = (*_DECODED, *markup.AS_SHOWN, markup.emphasis)
+_AS_SHOWN = (*_DECODED, *markup.AS_SHOWN, markup.emphasis, markup.repeated_labels)
 
 
 class NormalizedText(EditedText):
@@ -28,7 +28,8 @@ class NormalizedText(EditedText):
 
     def views(self) -> list["NormalizedText"]:
         """Return this text, and the text as it is shown if that differs. Markup can hide a value in each."""
-        if self._is_plain and not markup.has_emphasis(self.written):
+        has_marks = markup.has_emphasis(self.written) or any(markup.repeated_labels(self.written))
+        if self._is_plain and not has_marks:
             return [self]
         shown = NormalizedText(self.written, as_shown=True)
         return [self] if shown.text == self.text else [self, shown]
