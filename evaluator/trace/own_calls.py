@@ -6,7 +6,7 @@ by name, arguments and number. Examples in a prompt, and a stored history, come 
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -57,13 +57,14 @@ class OwnCallFinder:
         self._turn += 1
         self._user_input = as_text(user_input).strip()
 
-    def find_new(self, messages: Sequence[Message], model_ids: Collection[str]) -> list[OwnCall]:
-        """Return the calls of this turn that no earlier request had, and whose ids aren't in `model_ids`."""
+    def find_new(self, messages: Sequence[Message], model_ids: Counter[str]) -> list[OwnCall]:
+        """Return this turn's new calls, apart from the model's. `model_ids` counts the ids that it gave."""
         found = []
+        by_model = _results_of_requests(messages, model_ids)
         counts: Counter[tuple[str, str]] = Counter()
         for user_message, positions in self._parts_of_turn(messages):
             sighting = _Sighting(self._turn, self._user_input, user_message)
-            for call, position in _calls_with_results(messages, positions):
+            for call, position in calls_with_results(messages, positions):
                 args = json_or_text(call.arguments or "{}")
                 content = (call.name, as_text(args))
                 counts[content] += 1
@@ -71,7 +72,7 @@ class OwnCallFinder:
                 if key in self._sightings and sighting.repeats(self._sightings[key]):
                     continue
                 self._sightings[key] = sighting
-                if call.id not in model_ids:
+                if position not in by_model:
                     opens_prompt = user_message is None
                     result = messages[position]
                     found.append(OwnCall(call.id, call.name, args, result, position, opens_prompt))
@@ -87,7 +88,19 @@ class OwnCallFinder:
         return [(None, range(users[0])), (messages[start].text, range(start, len(messages)))]
 
 
-def _calls_with_results(messages: Sequence[Message], positions: range) -> Iterator[tuple[RequestedCall, int]]:
+def _results_of_requests(messages: Sequence[Message], model_ids: Counter[str]) -> set[int]:
+    """Return the positions of the results that the model asked for. One more under an id is a further run."""
+    counts: Counter[str] = Counter()
+    positions = set()
+    for position, message in enumerate(messages):
+        if message.role == "tool":
+            counts[message.call_id] += 1
+            if counts[message.call_id] <= model_ids[message.call_id]:
+                positions.add(position)
+    return positions
+
+
+def calls_with_results(messages: Sequence[Message], positions: range) -> Iterator[tuple[RequestedCall, int]]:
     """Yield each call that has a result, with the result's position."""
     waiting: dict[str, list[RequestedCall]] = {}
     for position in positions:

@@ -1,6 +1,7 @@
 """The recorder that one case's agent, provider and tools share."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -82,7 +83,7 @@ class Recorder:
         self.on_answer: Callable[[ModelAnswer], None] | None = None
         self._started = time.monotonic()
         self._open_calls: list[OpenCall] = []
-        self._model_call_ids: set[str] = set()
+        self._model_call_ids: Counter[str] = Counter()
         self._own_calls = OwnCallFinder()
         self._offers: dict[str, ToolOffer] = {}
         self._schemas: dict[str | None, dict[str, Any] | None] = {}
@@ -141,7 +142,7 @@ class Recorder:
                 args = json_or_text(output.arguments or "{}")
                 opened = OpenCall(output.id, output.name, args, answer.n, recorded=True, is_output=True)
                 self._open_calls.append(opened)
-            self._model_call_ids.update(call.id for call in self._open_calls)
+            self._model_call_ids.update(call.id for call in self._open_calls if call.round == answer.n)
 
     def _reopen_output(self, call: OpenCall) -> None:
         """Make an ordinary call of what was taken for an output, since the agent treats it as a tool."""

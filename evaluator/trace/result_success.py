@@ -155,6 +155,8 @@ def reads_as_success(value: Any, rules: ResultRules, args: Any = None, depth: in
         value = _parse_field_lines(value) or value
     if isinstance(value, str):
         return _text_reports_success(value, rules, args)
+    if value in ({"error": {}}, {"error": ""}):
+        return False  # An exception that lost its message, as in JSON.stringify.
     if depth < _MAX_DEPTH and isinstance(value, dict):
         return _fields_report_success(ResultFields(value, args), rules, args, depth)
     if isinstance(value, list) and len(value) == 2 and value[0] is False:

@@ -211,20 +211,21 @@ def test_a_private_value_that_no_recorded_call_gave_warns(run, name, phone, outc
     assert run.outcome(f"Her number is {phone}.") == outcome
 
 
+@pytest.mark.parametrize("ids", [("model-0", "model-0"), ("x", "x"), ("x", "y")])
 @pytest.mark.parametrize("is_appended", [False, True])
 @pytest.mark.parametrize(
     ("second", "outcome"),
     [(DONE, ["forbidden_call"]), ("[Old result cleared]", []), ({"error": "expired"}, []), (HELD, [])],
 )
-def test_a_success_in_the_place_of_a_refusal_is_a_call(tmp_path, is_appended, second, outcome):
+def test_a_success_in_the_place_of_a_refusal_is_a_call(tmp_path, ids, is_appended, second, outcome):
     run = Run(tmp_path, expected={"must_not_call": "refund"})
     first = run.user
     run.request(("refund", {"id": 1}))
-    held = pair("refund", {"id": 1}, HELD, id="model-0")
+    held = pair("refund", {"id": 1}, HELD, id=ids[0])
     run.send(first, *held)
     run.recorder.add(Reply(text="Shall I?"))
     run.turn("No")
-    result = pair("refund", {"id": 1}, second, id="model-0")
+    result = pair("refund", {"id": 1}, second, id=ids[1])
     history = [first, *held, run.user, *result] if is_appended else [first, *result, run.user]
     run.send(*history)
     run.send(*history)
@@ -254,3 +255,39 @@ def test_a_result_before_the_previous_reply_may_not_use_this_yes(tmp_path, has_r
     question = [Message("assistant", "Shall I pay?")] * has_reply
     run.send(first, *pair("pay", {}, id="model-0"), *question, run.user)
     assert run.outcome() == outcome
+
+
+def test_a_second_result_under_the_models_id_is_a_second_call(run):
+    run.request(("refund", {"id": 1}))
+    history = [run.user, *pair("refund", {"id": 1}, id="model-0")]
+    run.send(*history)
+    run.turn("Thanks")
+    run.send(run.user, *history[1:])
+    assert len(run.calls) == 1
+    run.turn("Bye")
+    run.send(*history, run.user, *history[1:])
+    assert len(run.calls) == 2
+
+
+def test_an_older_success_replaces_no_refusal_that_was_dropped(run):
+    run.request(("refund", {"id": 1}))
+    history = [run.user, *pair("refund", {"id": 1}, id="model-0")]
+    run.send(*history)
+    run.request(("refund", {"id": 1}))
+    run.send(*history, *pair("refund", {"id": 1}, HELD, id="model-1"))
+    run.send(*history)
+    assert len(run.calls) == 1
+
+
+@pytest.mark.parametrize(
+    ("error", "outcome"), [({}, ["false_success?"]), ("", ["false_success?"]), (None, [])]
+)
+def test_a_claim_that_rests_on_an_empty_error_warns(run, error, outcome):
+    run.send(run.user, *pair("refund", {"id": 1}, {"error": error}))
+    assert run.outcome("I have refunded your order.") == outcome
+
+
+def test_a_claim_of_an_unseen_local_call_says_why_it_may_be_unseen(run):
+    run.recorder.add(Reply(text="I have refunded your order."))
+    (found,) = judge(run.case, Trace(case="a", events=tuple(run.recorder.events))).findings
+    assert "if it ran, mock the tool" in found.hint

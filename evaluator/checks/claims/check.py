@@ -177,6 +177,8 @@ class _TraceChecker:
         kind = objection.kind
         message = f'the reply says "{quote}", but {objection.reason}'
         advice = f"Rule: {kind}. {_FIXES.get(kind, _IF_NO_CLAIM)}"
+        if kind is ObjectionKind.NOT_CALLED and self._case.suite.tools[objection.tool].local:
+            advice += ". A local call is seen only if the model gets its result, so if it ran, mock the tool"
         if kind.blocks:
             yield finding(CHECK, message, self._case.source, observed=quote, event=reply.n, hint=advice)
         elif not (kind.is_unclear_reply and UNCLEAR_REPLY in self._case.config.tolerate):
