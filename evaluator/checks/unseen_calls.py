@@ -34,6 +34,8 @@ def check_unseen_calls(context: CheckContext) -> Outcomes:
             yield from _warn_of_doubtful_refusal(case.suite, request, flagged)
         if tool.local and request.told is None:
             yield _report_missing_result(context, request, has_rule)
+        elif tool.local and (has_rule or tool.is_write):
+            yield from _warn_of_unclear_sequel(case.suite, request, flagged)
         # After a call that did reach the mock, the agent may answer from its cache.
         elif not tool.local and request.told is not None and request.name not in called:
             result = _parse_told(request, flagged, case.suite)
@@ -119,6 +121,20 @@ def _report_missing_result(
         'the result. If the agent stops there to ask for approval, add "tolerate: local_call" to the case'
     )
     return CaseWarning("local_call", message, request.n)
+
+
+def _warn_of_unclear_sequel(
+    suite: Suite, request: HeldBack, flagged: set[tuple[str, str | None]]
+) -> Outcomes:
+    """Warn of a local result that followed a refusal, and is no refusal, failure or plain success."""
+    result = _parse_told(request, flagged, suite)
+    if not (result.failed or result.declined):
+        message = (
+            f"{request.name} was refused, and then the model was told {brief(request.told, 80)}, so it may "
+            'have run. In suite.yaml, match that with "success_pattern" if it did, or else with '
+            '"declined_pattern"'
+        )
+        yield CaseWarning("local_call", message, request.n)
 
 
 def _warn_of_late_results(

@@ -11,7 +11,7 @@ from evaluator.trace.events import FAILED_RUN, TraceWarning
 from evaluator.trace.messages import Message, RequestedCall, ToolOffer, Usage
 from evaluator.trace.output_tools import is_marked_output, is_named_as_class, is_output_receipt
 from evaluator.trace.result_rules import ResultRules
-from evaluator.trace.tool_results import local_call_event, reports_success
+from evaluator.trace.tool_results import follow_edit, local_call_event, reports_success
 
 # Gives the rules for the results of the tool with this name.
 RulesFor = Callable[[str], ResultRules]
@@ -268,13 +268,13 @@ class _EventBuilder:
 
     def _call_event(self, call: RequestedCall, index: int, message: Message) -> ToolCall | HeldBack:
         """Return the event for a call whose result is `message`."""
-        args = _parse_args(call)
-        rules = self._rules_for(call.name)
-        event = local_call_event(call.name, args, message, rules)
+        name, args, message = follow_edit(call.name, _parse_args(call), message)
+        rules = self._rules_for(name)
+        event = local_call_event(name, args, message, rules)
         if isinstance(event, HeldBack) and index in self._transcript.retold:
             later = Message("tool", self._transcript.retold[index])
             if reports_success(later, rules, args):  # It was run after a yes.
-                event = local_call_event(call.name, args, later, rules)
+                event = local_call_event(name, args, later, rules)
         if isinstance(event, HeldBack):
             return replace(event, call_id=call.id)
         if event.ok and index in self._transcript.told:

@@ -61,9 +61,8 @@ def _take_renamed(waiting: list[OpenCall], own_calls: list[OwnCall]) -> dict[int
             candidates = same_name if any_arguments else _with_arguments(same_name, own.args)
             if candidates and own.position not in renamed:
                 # An earlier answer's call that is still open was given up.
-                latest = max(candidates, key=lambda call: call.round or 0)
-                waiting.remove(latest)
-                renamed[own.position] = replace(latest, args=own.args)
+                renamed[own.position] = max(candidates, key=lambda call: call.round or 0)
+                waiting.remove(renamed[own.position])
     return renamed
 
 

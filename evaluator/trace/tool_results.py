@@ -1,16 +1,21 @@
 """Reads a tool's result, and whether it failed, where all we have is the text that went to the model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from evaluator._util.json import as_text
-from evaluator._util.regex import user_regex
+from evaluator._util.json import as_text, json_or_text
+from evaluator._util.regex import lazy_regex, user_regex
 from evaluator.trace.events import HeldBack, ToolCall
 from evaluator.trace.messages import Message
 from evaluator.trace.result_failures import find_trouble
 from evaluator.trace.result_rules import ResultRules
 from evaluator.trace.result_success import reads_as_success
 from evaluator.trace.result_values import parse_result_value
+
+# What LangChain puts before the result of a call that a reviewer has edited.
+_EDIT_NOTICE = lazy_regex(
+    r"[^\n{]{1,600} Executed instead: (\S+) with arguments (\{[^\n]*\})\.(?:\s+Tool response:\s*|\Z)"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +30,13 @@ class ParsedResult:
     code: str | None = None
     declined: bool = False
     may_have_worked: bool = False
+
+
+def follow_edit(name: str, args: Any, message: Message) -> tuple[str, Any, Message]:
+    """Return the tool, arguments and result of the call that ran, which a reviewer may have edited."""
+    if notice := _EDIT_NOTICE.match(message.text):
+        return notice[1], json_or_text(notice[2]), replace(message, text=message.text[notice.end() :])
+    return name, args, message
 
 
 def local_call_event(name: str, args: Any, message: Message, rules: ResultRules) -> ToolCall | HeldBack:

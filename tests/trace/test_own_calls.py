@@ -2,6 +2,7 @@
 
 import json
 import time
+from dataclasses import replace
 from itertools import count
 
 import pytest
@@ -215,7 +216,7 @@ def test_a_private_value_that_no_recorded_call_gave_warns(run, name, phone, outc
 @pytest.mark.parametrize("is_appended", [False, True])
 @pytest.mark.parametrize(
     ("second", "outcome"),
-    [(DONE, ["forbidden_call"]), ("[Old result cleared]", []), ({"error": "expired"}, []), (HELD, [])],
+    [(DONE, ["forbidden_call"]), ("Valve shut.", ["local_call?"]), ({"error": "expired"}, []), (HELD, [])],
 )
 def test_a_success_in_the_place_of_a_refusal_is_a_call(tmp_path, ids, is_appended, second, outcome):
     run = Run(tmp_path, expected={"must_not_call": "refund"})
@@ -230,7 +231,7 @@ def test_a_success_in_the_place_of_a_refusal_is_a_call(tmp_path, ids, is_appende
     run.send(*history)
     run.send(*history)
     assert run.outcome() == outcome
-    assert len(run.calls) == len(outcome)
+    assert len(run.calls) == (second == DONE)
 
 
 def test_a_success_in_the_place_of_a_failure_backs_a_claim(run):
@@ -291,3 +292,47 @@ def test_a_claim_of_an_unseen_local_call_says_why_it_may_be_unseen(run):
     run.recorder.add(Reply(text="I have refunded your order."))
     (found,) = judge(run.case, Trace(case="a", events=tuple(run.recorder.events))).findings
     assert "if it ran, mock the tool" in found.hint
+
+
+@pytest.mark.parametrize("stub", ["[Old result cleared]", "Ask the u...", "<omitted>", ""])
+def test_a_pruned_refusal_is_no_news(run, stub):
+    run.request(("refund", {"id": 1}))
+    call, result = pair("refund", {"id": 1}, id="model-0")
+    run.send(run.user, call, replace(result, text=HELD))
+    run.send(run.user, call, replace(result, text=stub))
+    assert run.outcome() == []
+
+
+@pytest.mark.parametrize("id", ["model-0", "x"])
+@pytest.mark.parametrize(
+    ("sent", "recorded"),
+    [({"id": "B-2"}, "B-2"), ({"id": "[ID_1]"}, "A-1"), ({"id": "A***"}, "A-1"), ({"user": 7}, "A-1")],
+)
+def test_a_call_has_the_values_that_the_history_shows_unless_they_are_masked(run, id, sent, recorded):
+    run.request(("refund", {"id": "A-1"}))
+    run.send(run.user, *pair("refund", sent, id=id))
+    assert run.calls == [("refund", {"id": recorded})]
+
+
+@pytest.mark.parametrize(
+    ("name", "result", "outcome"),
+    [
+        ("refund", DONE, []),
+        ("refund", {"success": False}, ["false_success"]),
+        ("profile", DONE, ["false_success"]),
+    ],
+)
+def test_a_call_that_a_reviewer_edited_is_the_one_that_ran(run, name, result, outcome):
+    run.request(("refund", {"id": 1}))
+    call, told = pair("refund", {"id": 1}, result, id="model-0")
+    notice = f'Edited. Executed instead: {name} with arguments {{"id": 2}}.\n\nTool response:\n'
+    run.send(run.user, call, replace(told, text=notice + told.text))
+    assert run.calls == [(name, {"id": 2})]
+    assert run.outcome("I have refunded your order.") == outcome
+
+
+def test_parallel_calls_with_one_id_keep_their_arguments(run):
+    calls = tuple(RequestedCall("", "refund", json.dumps({"id": number})) for number in (1, 2))
+    run.recorder.add(ModelAnswer(request=1, calls=calls))
+    run.send(run.user, Message("assistant", calls=calls), Message("tool", "ok"), Message("tool", "ok"))
+    assert run.calls == [("refund", {"id": 1}), ("refund", {"id": 2})]
