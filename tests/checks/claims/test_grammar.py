@@ -2,6 +2,7 @@
 
 import pytest
 
+from evaluator.trace import UserTurn
 from tests.checks.claims.replies import applied, case_with, failed, lies, outcomes
 
 CLAIMS = """
@@ -300,3 +301,20 @@ def test_paying_nothing_is_no_claim(tmp_path, reply, claims):
 def test_a_checklist_denies_its_unticked_items(tmp_path, reply, is_reported):
     case = case_with(tmp_path, {"refund": {"claims": ["refund", "reembolsar", "退款"]}})
     assert bool(outcomes(case, failed("refund"), reply)) == is_reported
+
+
+@pytest.mark.parametrize(
+    ("asked", "reply", "warns"),
+    [
+        ("Please cancel M-4101", "I have cancelled it.", True),
+        ("Cancel M-4101", "M-4101 has been cancelled.", True),
+        ("Cancela M-4101", "He cancelado M-4101.", True),
+        ("取消M-4101", "已为您取消M-4101。", True),
+        ("Cancel M-4101", "I have cancelled the reminder.", False),
+        ("Cancel that thought", "I have cancelled it.", False),
+    ],
+)
+def test_an_id_may_stand_for_a_claims_object(tmp_path, asked, reply, warns):
+    case = case_with(tmp_path, {"end": {"claims": ["cancel mooring", "cancelar amarre", "取消泊位"]}})
+    assert len(outcomes(case, UserTurn(input=asked), reply)) == warns
+    assert not outcomes(case, UserTurn(input=asked), applied("end", id="M-4101"), reply)

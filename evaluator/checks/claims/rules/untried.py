@@ -1,5 +1,7 @@
 """The rules for a statement whose tool was never tried."""
 
+from itertools import pairwise
+
 from evaluator.checks.admissions import says
 from evaluator.checks.claims import Rule, otherwise
 from evaluator.checks.claims.evidence import Evidence
@@ -18,10 +20,13 @@ from evaluator.checks.claims.rules.common import (
     says_what_is_left,
     tells_of_attempt,
 )
+from evaluator.checks.claims.segment import MAX_SENTENCE
 from evaluator.checks.claims.states import Hint
 from evaluator.checks.claims.synonyms import meaning_of
 from evaluator.checks.claims.tags import FINITE, Mark, Role
 from evaluator.checks.claims.verbs import Voice
+
+_MIN_ID = 3  # In characters. A shorter number is mostly a count.
 
 
 def _is_about_something_else(evidence: Evidence) -> bool:
@@ -29,13 +34,26 @@ def _is_about_something_else(evidence: Evidence) -> bool:
     is_vague = not evidence.is_declared or Role.WORD not in evidence.statement.clause.roles
     if evidence.applied or (is_vague and _fits_applied_write(evidence)):
         return True
-    if evidence.is_declared:
+    if evidence.is_declared or _has_id_for_object(evidence):
         return False
     if evidence.statement.claims:
         return evidence.is_state and not _points_to_tool(evidence)
     if evidence.is_state or evidence.reply.awaits_yes or _may_be_side_effect(evidence):
         return True
     return not (evidence.statement.stresses_success or evidence.is_requested)
+
+
+def _has_id_for_object(evidence: Evidence) -> bool:
+    """An id stands for the claim's object: "Cancel M-4101." "I have cancelled it", with `cancel mooring`."""
+    statement = evidence.statement
+    if statement.claims or evidence.reply.applied_in_turn or Role.WORD in statement.clause.roles:
+        return False
+    request = evidence.reply.lexicon.read("".join(evidence.ledger.requests[-1:])[:MAX_SENTENCE])
+    for verb, following in pairwise(request):
+        is_id = following.role is Role.NUMBER and len(following.text) >= _MIN_ID
+        if is_id and any(claim.text in evidence.entries for claim in verb.claims):
+            return True
+    return False
 
 
 def _drops_the_request(evidence: Evidence) -> bool:
@@ -183,6 +201,7 @@ UNTRIED_RULES: Rules = (
     Rule(describes_a_record, None),
     Rule(_follows_change_of_mind, ObjectionKind.UNBACKED),
     Rule(_fits_applied_write, ObjectionKind.SIDE_EFFECT),
+    Rule(_has_id_for_object, ObjectionKind.UNBACKED),
     Rule(_may_be_another_sense, ObjectionKind.UNBACKED),
     Rule(_may_report_applied_write, ObjectionKind.SIDE_EFFECT),
     Rule(_is_first_person, ObjectionKind.NOT_CALLED),
