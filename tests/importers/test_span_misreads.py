@@ -56,6 +56,20 @@ def test_an_agent_s_reply_follows_its_calls_and_a_result_at_the_same_instant():
     assert outline([outer(None, end=3, **messages), tool(2)]) == OUTLINE
 
 
+@pytest.mark.parametrize(
+    ("output", "warns"),
+    [
+        ("Done. The code is Z2P-55107", True),
+        ("Done", False),
+        ("200 OK", False),
+        ("Result(text='All done')", False),
+    ],
+)
+def test_other_words_on_a_root_that_is_no_agent_are_unread(output, warns):
+    (entry,) = collect([outer(output, "CHAIN"), *PLAIN])
+    assert len(entry.data.unread) == warns
+
+
 def test_a_reply_that_the_agent_rewrote_is_read_too():
     assert outline([outer("Refunded"), *PLAIN]) == [*OUTLINE, "assistant: Refunded"]
     assert outline([outer("RunResult(output='x')"), *PLAIN]) == OUTLINE

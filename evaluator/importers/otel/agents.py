@@ -19,6 +19,7 @@ _DATA = re.compile(
 )
 _ROLE_LABEL = re.compile(r"^(?:assistant|ai|model): ", re.IGNORECASE)
 _COMPARED_CHARACTERS = 40
+_MIN_PROSE = 12
 
 
 def trim_agents(agents: list[SpanStep], steps: list[SpanStep]) -> None:
@@ -53,6 +54,12 @@ def ends_with_reply(steps: list[SpanStep]) -> bool:
         return True
     models = [step for step in visible if step.kind == "model"]
     return bool(models) and _gives_reply(max(reversed(models), key=lambda step: step.start))
+
+
+def is_unsaid(reply: str, steps: list[SpanStep]) -> bool:
+    """Say whether a text is prose with words that none of the steps said, and more than a status."""
+    said = {step.text().strip() for step in steps}
+    return len(reply) >= _MIN_PROSE and not _DATA.match(reply) and _adds_words(reply, said)
 
 
 def final_tool_reply(steps: list[SpanStep]) -> list[SpanMessage]:

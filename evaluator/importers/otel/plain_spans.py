@@ -4,12 +4,16 @@ Langfuse and LangSmith trace any function as such a span, so one may be a tool's
 may hold the user's words and the reply.
 """
 
-from evaluator.importers.otel.agents import ends_with_reply, final_tool_reply
+from contextlib import suppress
+
+from evaluator.importers.otel.agents import ends_with_reply, final_tool_reply, is_unsaid
 from evaluator.importers.otel.attributes import read_step_as
 from evaluator.importers.otel.exports import PLATFORM_KEY, Span
 from evaluator.importers.otel.parts import SpanMessage
 from evaluator.importers.otel.steps import SpanStep
+from evaluator.importers.to_trace import UnreadableLog
 
+_OTHER_REPLY = "the root span's output has words that no model said, and is read only if its kind is agent"
 _VALUE_KEYS = ("input.value", "output.value", "traceloop.entity.input", "traceloop.entity.output")
 
 
@@ -43,8 +47,10 @@ def outer_step(spans: list[Span], steps: list[SpanStep]) -> SpanStep | None:
     )
     needs_input = not any(step.has_user_input() for step in steps if not step.internal)
     needs_reply = not ends_with_reply(steps)
+    if not needs_reply and _root_has_other_reply(spans, steps):
+        outer.unread = [_OTHER_REPLY]
     if not needs_input and not needs_reply:
-        return None
+        return outer if outer.unread else None
     roots = [read_step_as("agent", span) for span in spans if not span.parent_id]
     if needs_input:
         outer.inputs = next((root.inputs for root in roots if root.has_user_input()), [])
@@ -53,3 +59,11 @@ def outer_step(spans: list[Span], steps: list[SpanStep]) -> SpanStep | None:
         outer.outputs = replies[:1] or final_tool_reply(steps)
         outer.unread = [] if outer.outputs else [text for root in roots for text in root.unread]
     return outer if outer.inputs or outer.outputs or outer.unread else None
+
+
+def _root_has_other_reply(spans: list[Span], steps: list[SpanStep]) -> bool:
+    """Say whether the root's output may be a reply that the agent's code wrote, or added to."""
+    with suppress(UnreadableLog):  # It may be any function's value.
+        roots = [read_step_as("agent", span) for span in spans if not span.parent_id]
+        return any(is_unsaid(reply.strip(), steps) for root in roots for reply in root.replies()[-1:])
+    return False
