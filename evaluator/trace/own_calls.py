@@ -83,9 +83,19 @@ class OwnCallFinder:
         users = [position for position, message in enumerate(messages) if message.role == "user"]
         if not users:
             return [("", range(len(messages)))]
-        with_input = [position for position in users if self._user_input in messages[position].text]
+        answers = [
+            at for at in range(users[-1]) if messages[at].role == "assistant" and not messages[at].calls
+        ]
+        # A user message that has been answered is an example's or an earlier turn's, whatever it says.
+        unanswered = [position for position in users if not answers or position > answers[-1]]
+        with_input = [position for position in unanswered if self._holds_input(messages[position].text)]
         start = (with_input or users)[-1]
         return [(None, range(users[0])), (messages[start].text, range(start, len(messages)))]
+
+    def _holds_input(self, text: str) -> bool:
+        """Say whether the text has the input, and not only as "eyes" has "yes"."""
+        before, found, after = text.partition(self._user_input) if self._user_input else ("", "", "")
+        return bool(found) and not any(side.isascii() and side.isalnum() for side in (before[-1:], after[:1]))
 
 
 def _results_of_requests(messages: Sequence[Message], model_ids: Counter[str]) -> set[int]:

@@ -336,3 +336,15 @@ def test_parallel_calls_with_one_id_keep_their_arguments(run):
     run.recorder.add(ModelAnswer(request=1, calls=calls))
     run.send(run.user, Message("assistant", calls=calls), Message("tool", "ok"), Message("tool", "ok"))
     assert run.calls == [("refund", {"id": 1}), ("refund", {"id": 2})]
+
+
+def test_an_example_with_the_same_input_is_no_call_although_the_input_is_reworded(run):
+    run.turn("yes")
+    run.send(run.user, *pair("refund", {"id": 1}), Message("assistant", "Done."), said("The user agrees."))
+    assert run.calls == []
+
+
+def test_a_later_message_with_the_input_inside_a_word_hides_no_call(run):
+    run.turn("yes")
+    run.send(run.user, *pair("refund", {"id": 1}), said("Keep your eyes on the tone."))
+    assert len(run.calls) == 1
