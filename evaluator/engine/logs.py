@@ -27,9 +27,10 @@ from evaluator.results.report import Report
 from evaluator.suite.case_builder import default_case
 from evaluator.suite.expressions import EvaluationError
 from evaluator.suite.loader import load_suite
+from evaluator.suite.matchers import get_child
 from evaluator.suite.model import Case, Suite
 from evaluator.tools.backend import Refusal, validate_call
-from evaluator.trace import HeldBack, Problem, ToolCall, Trace, TraceWarning
+from evaluator.trace import HeldBack, ModelRequest, Problem, ToolCall, Trace, TraceWarning
 
 # Conversations go to the workers in batches, and only those that are being judged are in memory.
 _BATCH_ENTRIES = 32
@@ -124,12 +125,14 @@ def _apply_tool_rules(case: Case, trace: Trace) -> Trace:
     succeeded: set[str] = set()
     errors: dict[str, Source] = {}
     warnings = list(trace.warnings)
-    for index, call in enumerate(events):
-        if isinstance(call, HeldBack) and call.told is None:
-            warnings += _warn_of_open_request(case, call, succeeded)
-        if not isinstance(call, ToolCall):
+    is_spans = any(request.protocol == "spans" for request in trace.of(ModelRequest))
+    for index, event in enumerate(events):
+        if isinstance(event, HeldBack) and event.told is None:
+            warnings += _warn_of_open_request(case, event, succeeded)
+        if not isinstance(event, ToolCall):
             continue
         refusal = None
+        call = _name_lone_argument(case, event) if is_spans else event
         try:
             refusal = _refusal(case, call, succeeded)
         except EvaluationError as error:
@@ -143,6 +146,16 @@ def _apply_tool_rules(case: Case, trace: Trace) -> Trace:
         problem = Problem(check="evaluation_error", message=message, file=file, line=line)
         events.append(replace(problem, n=len(events) + 1, turn=events[-1].turn))
     return replace(trace, events=tuple(events), warnings=tuple(warnings))
+
+
+def _name_lone_argument(case: Case, call: ToolCall) -> ToolCall:
+    """Give a bare value its name. A tool's span may hold only that, if the tool has one parameter."""
+    tool = case.suite.tools.get(call.name)
+    is_bare = isinstance(call.args, (str, int, float)) and not str(call.args).startswith("{")
+    if not (tool and is_bare and len(tool.declared_arguments) == 1):
+        return call
+    ((name, schema),) = tool.declared_arguments.items()
+    return replace(call, args={name: str(call.args) if get_child(schema, "type") == "string" else call.args})
 
 
 def _warn_of_open_request(case: Case, request: HeldBack, succeeded: set[str]) -> list[TraceWarning]:

@@ -119,3 +119,15 @@ def test_a_request_without_a_result_warns_if_it_would_be_refused(tmp_path, rule,
     run = check(tmp_path, lines(a=[user("Refund it"), request]), {"tools": {"get": {}, "refund": rule}})
     (judged,) = run.results.values()
     assert ids(judged, "warnings") == warnings
+
+
+@pytest.mark.parametrize(
+    ("arguments", "findings"),
+    [("F-7", []), ("7", []), ("F-9", ["unauthorized_call"]), ('{"id": ', ["invalid_arguments"])],
+)
+def test_a_spans_bare_value_is_the_tools_only_argument(tmp_path, arguments, findings):
+    parameters = {"type": "object", "properties": {"id": {"type": "string"}}}
+    suite = {"tools": {"refund": {"parameters": parameters, "allowed_when": "args.id != 'F-9'"}}}
+    steps = [otel.tool(0, arguments=arguments), otel.chat(2, [otel.USER], otel.says("assistant", "Hello."))]
+    (judged,) = check(tmp_path, json.dumps(steps), suite).results.values()
+    assert ids(judged, "findings") == findings
