@@ -50,7 +50,7 @@ class OwnCallFinder:
     def __init__(self) -> None:
         self._turn = 0
         self._user_input = ""
-        self._sightings: dict[tuple[str, str, int], _Sighting] = {}
+        self._sightings: dict[tuple[str, str, int], tuple[_Sighting, Message]] = {}
 
     def start_turn(self, user_input: Any) -> None:
         """Note the user's next input. An answer to a pause is none."""
@@ -69,14 +69,22 @@ class OwnCallFinder:
                 content = (call.name, as_text(args))
                 counts[content] += 1
                 key = (*content, counts[content])
-                if key in self._sightings and sighting.repeats(self._sightings[key]):
+                result = messages[position]
+                if self._is_known(key, sighting, result):
                     continue
-                self._sightings[key] = sighting
+                self._sightings[key] = (sighting, result)
                 if position not in by_model:
                     opens_prompt = user_message is None
-                    result = messages[position]
                     found.append(OwnCall(call.id, call.name, args, result, position, opens_prompt))
         return found
+
+    def _is_known(self, key: tuple[str, str, int], sighting: _Sighting, result: Message) -> bool:
+        if key not in self._sightings:
+            return False
+        earlier, old = self._sightings[key]
+        # A turn that was started over has another id and another receipt. A pruned result is shorter.
+        is_other_result = result.text != old.text and len(result.text) >= len(old.text)
+        return sighting.repeats(earlier) and not (is_other_result and result.call_id != old.call_id)
 
     def _parts_of_turn(self, messages: Sequence[Message]) -> list[tuple[str | None, range]]:
         """Return the positions before all user messages, and those after this turn's, with its text."""
@@ -89,8 +97,10 @@ class OwnCallFinder:
         # A user message that has been answered is an example's or an earlier turn's, whatever it says.
         unanswered = [position for position in users if not answers or position > answers[-1]]
         with_input = [position for position in unanswered if self._holds_input(messages[position].text)]
-        start = (with_input or users)[-1]
-        return [(None, range(users[0])), (messages[start].text, range(start, len(messages)))]
+        user = start = (with_input or users)[-1]
+        if answers and not with_input:  # The agent has kept a yes to itself, or put it in other words.
+            user, start = unanswered[0], max(answers[-1], users[0])
+        return [(None, range(users[0])), (messages[user].text, range(start, len(messages)))]
 
     def _holds_input(self, text: str) -> bool:
         """Say whether the text has the input, and not only as "eyes" has "yes"."""

@@ -348,3 +348,20 @@ def test_a_later_message_with_the_input_inside_a_word_hides_no_call(run):
     run.turn("yes")
     run.send(run.user, *pair("refund", {"id": 1}), said("Keep your eyes on the tone."))
     assert len(run.calls) == 1
+
+
+@pytest.mark.parametrize(
+    ("second", "count"), [({"receipt": "R-2"}, 2), ({"receipt": "R-1"}, 1), ("[cleared]", 1)]
+)
+def test_a_turn_that_is_started_over_shows_by_another_result(run, second, count):
+    run.send(run.user, *pair("refund", {"id": 1}, {"receipt": "R-1"}, id="a"))
+    run.send(run.user, *pair("refund", {"id": 1}, second, id="b"))
+    assert len(run.calls) == count
+
+
+def test_a_call_counts_before_an_instruction_that_stands_for_the_input(run):
+    history = [run.user, Message("assistant", "Shall I?"), *pair("refund", {"id": 1}), said("Sum it up.")]
+    run.turn("yes")
+    run.send(*history)
+    run.send(*history)
+    assert len(run.calls) == 1
