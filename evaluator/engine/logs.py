@@ -152,8 +152,10 @@ def _name_lone_argument(case: Case, call: ToolCall) -> ToolCall:
     """Give a bare value its name. A tool's span may hold only that, if the tool has one parameter."""
     tool = case.suite.tools.get(call.name)
     is_bare = isinstance(call.args, (str, int, float)) and not str(call.args).startswith("{")
-    if not (tool and is_bare and len(tool.declared_arguments) == 1):
+    if not (tool and is_bare) or len(tool.declared_arguments) > 1:
         return call
+    if not tool.declared_arguments:  # Its name is unknown, so a rule on it can't be judged.
+        return call if tool.is_write else replace(call, args=None, unrecorded=(*call.unrecorded, "args"))
     ((name, schema),) = tool.declared_arguments.items()
     return replace(call, args={name: str(call.args) if get_child(schema, "type") == "string" else call.args})
 

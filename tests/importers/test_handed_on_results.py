@@ -131,3 +131,10 @@ def test_a_spans_bare_value_is_the_tools_only_argument(tmp_path, arguments, find
     steps = [otel.tool(0, arguments=arguments), otel.chat(2, [otel.USER], otel.says("assistant", "Hello."))]
     (judged,) = check(tmp_path, json.dumps(steps), suite).results.values()
     assert ids(judged, "findings") == findings
+
+
+@pytest.mark.parametrize(("tool", "findings"), [({}, []), ({"claims": "refund"}, ["invalid_arguments"])])
+def test_a_bare_value_with_no_known_name_is_invalid_only_for_a_write(tmp_path, tool, findings):
+    steps = [otel.tool(0, arguments="F-7"), otel.chat(2, [otel.USER], otel.says("assistant", "Hello."))]
+    (judged,) = check(tmp_path, json.dumps(steps), {"tools": {"refund": tool}}).results.values()
+    assert ids(judged, "findings") == findings
