@@ -115,7 +115,7 @@ def unmet_entries(times: Sequence[Any], calls: Sequence[Candidates]) -> dict[int
 
 
 def without_prefetches(case: Case, calls: list[ToolCall]) -> list[ToolCall]:
-    """Leave out the local look-ups of the agent's own code. No limit counts them, since few are seen."""
+    """Leave out the local look-ups that no model requested. A suite's limits don't count them."""
     return [call for call in calls if not call.is_own_local or is_write(case, call)]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from evaluator._util.json import as_text, json_or_text
+from evaluator._util.json import as_text
 from evaluator.checks.contents import Contents
 from evaluator.suite.model import Case
 from evaluator.trace import ModelAnswer, ModelRequest, ToolCall, Trace
@@ -114,10 +114,7 @@ class _Pairing:
         self._latest: list[Exchange] = []
 
     def add_answer(self, answer: ModelAnswer) -> None:
-        self._open(
-            Exchange(call.id, call.name, json_or_text(call.arguments or "{}"), answer.n)
-            for call in answer.calls
-        )
+        self._open(Exchange(call.id, call.name, call.args, answer.n) for call in answer.calls)
 
     def add_call(self, call: ToolCall) -> None:
         if call.call_id is None:
@@ -159,7 +156,7 @@ class _Pairing:
                 renamed.setdefault((exchange.name, as_text(exchange.args)), []).append(exchange)
         # An agent that renames the whole history sends the latest calls last.
         for call in reversed(sent if renamed else ()):
-            if candidates := renamed.get((call.name, as_text(json_or_text(call.arguments or "{}")))):
+            if candidates := renamed.get((call.name, as_text(call.args))):
                 exchange = candidates.pop()
                 self._unanswered.pop(exchange.id, None)
                 self._unanswered.setdefault(call.id, []).insert(0, exchange)

@@ -35,7 +35,7 @@ def check_unseen_calls(context: CheckContext) -> Outcomes:
         if tool.local and request.told is None:
             yield _report_missing_result(context, request, has_rule)
         elif tool.local and (has_rule or tool.is_write):
-            yield from _warn_of_unclear_sequel(case.suite, request, flagged)
+            yield from _warn_of_unclear_result_after_refusal(case.suite, request, flagged)
         # After a call that did reach the mock, the agent may answer from its cache.
         elif not tool.local and request.told is not None and request.name not in called:
             result = _parse_told(request, flagged, case.suite)
@@ -123,7 +123,7 @@ def _report_missing_result(
     return CaseWarning("local_call", message, request.n)
 
 
-def _warn_of_unclear_sequel(
+def _warn_of_unclear_result_after_refusal(
     suite: Suite, request: HeldBack, flagged: set[tuple[str, str | None]]
 ) -> Outcomes:
     """Warn of a local result that followed a refusal, and is no refusal, failure or plain success."""

@@ -164,7 +164,7 @@ def _find_original(
     same_name = [candidate for candidate in issued if candidate.name == call.name]
     args = json_or_text(call.arguments)
     for candidate in same_name:
-        if any_arguments or json_or_text(candidate.arguments or "{}") == args:
+        if any_arguments or candidate.args == args:
             return candidate
     return None
 

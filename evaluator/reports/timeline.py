@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import Any, assert_never
 
-from evaluator._util.json import as_text, dump_json, json_or_text, shorten
+from evaluator._util.json import as_text, dump_json, shorten
 from evaluator._util.text import plural
 from evaluator.reports.escaping import one_line, split_lines, visible
 from evaluator.trace import (
@@ -270,7 +270,7 @@ def _describe_change(change: Change) -> str:
 
 def _text_and_calls(text: str, calls: tuple[RequestedCall, ...]) -> str:
     """Join a model's text and the calls that it requested."""
-    parts = [_format_call(call.name, json_or_text(call.arguments or "{}")) for call in calls]
+    parts = [_format_call(call.name, call.args) for call in calls]
     if text:
         parts.insert(0, text)
     return " ".join(parts)

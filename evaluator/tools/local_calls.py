@@ -109,7 +109,7 @@ class LocalCalls:
 
 
 def _key(call: RequestedCall) -> _Key:
-    return call.name, as_text(json_or_text(call.arguments or "{}"))
+    return call.name, as_text(call.args)
 
 
 def _arguments_as_run(requested: OpenCall, sent: RequestedCall | None) -> Any:

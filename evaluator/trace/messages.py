@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from evaluator._util.json import json_or_text
+
 Role = Literal["system", "user", "assistant", "tool"]
 STOCK_REASONING = "Mulling this over, privately."
 """What a scripted model thinks if the request turns thinking on and the step has no `think`."""
@@ -15,6 +17,11 @@ class RequestedCall:
     id: str
     name: str
     arguments: str
+
+    @property
+    def args(self) -> Any:
+        """The arguments as data, or as text if they are broken. None at all read as an empty object."""
+        return json_or_text(self.arguments or "{}")
 
 
 @dataclass(frozen=True, slots=True)

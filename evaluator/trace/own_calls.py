@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from evaluator._util.json import as_text, json_or_text
+from evaluator._util.json import as_text
 from evaluator.trace.messages import Message, RequestedCall
 
 
@@ -65,7 +65,7 @@ class OwnCallFinder:
         for user_message, positions in self._parts_of_turn(messages):
             sighting = _Sighting(self._turn, self._user_input, user_message)
             for call, position in calls_with_results(messages, positions):
-                args = json_or_text(call.arguments or "{}")
+                args = call.args
                 content = (call.name, as_text(args))
                 counts[content] += 1
                 key = (*content, counts[content])

@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from evaluator._util.json import json_or_text
 from evaluator.trace.events import (
     E,
     Event,
@@ -135,10 +134,10 @@ class Recorder:
             self.on_answer(answer)
         if not answer.fault:
             for call in answer.calls:
-                args = json_or_text(call.arguments or "{}")
+                args = call.args
                 self._open_calls.append(OpenCall(call.id, call.name, args, answer.n))
             if output := answer.output:
-                args = json_or_text(output.arguments or "{}")
+                args = output.args
                 opened = OpenCall(output.id, output.name, args, answer.n, recorded=True, is_output=True)
                 self._open_calls.append(opened)
             self._model_call_ids.update(call.id for call in self._open_calls if call.round == answer.n)
