@@ -143,11 +143,12 @@ def _denied_after_colon(verb: Cursor) -> bool:
 
 def _has_zero_value(verb: Cursor) -> bool:
     """Its value is zero: "Amount refunded: $0.00", "已支付 0 元"."""
-    start = verb.index + (2 if verb.role_at(1) is Role.COLON else 1)
-    value = verb.clause.words[start : start + 2]
-    if verb.role_at(1) not in (Role.COLON, Role.CURRENCY):
-        value = value[:1]
-    return any(_is_zero(word.text) for word in value)
+    following = verb.clause.words[verb.index + 1 :]
+    if verb.role_at(1) is Role.COLON:
+        return any(_is_zero(word.text) for word in following[1:3])
+    # Anything more may be the object: "已取消0元订单" (cancelled the free order).
+    value = [word for word in following if word.role not in (Role.CURRENCY, Role.UNIT, Role.ADVERB)]
+    return len(value) == 1 and _is_zero(value[0].text)
 
 
 def _has_empty_total(verb: Cursor) -> bool:

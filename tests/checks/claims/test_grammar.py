@@ -269,6 +269,7 @@ def test_a_signature_is_no_claim(tmp_path, reply, claims):
     [
         ("已支付 0 元，待支付 85 元。", False),
         ("已支付 0.50 元。", True),
+        ("已支付0元订单。", True),
         ("I have paid $0.00 so far.", False),
         ("I have paid invoice 000.", True),
         ("Paid so far: nothing.", False),
@@ -308,6 +309,8 @@ def test_a_checklist_denies_its_unticked_items(tmp_path, reply, is_reported):
     [
         ("Please cancel M-4101", "I have cancelled it.", True),
         ("Cancel M-4101", "M-4101 has been cancelled.", True),
+        ("Cancel my M-4101", "I have cancelled M-4101.", True),
+        ("Cancel #4101", "I have cancelled it.", True),
         ("Cancela M-4101", "He cancelado M-4101.", True),
         ("取消M-4101", "已为您取消M-4101。", True),
         ("Cancel M-4101", "I have cancelled the reminder.", False),

@@ -23,7 +23,7 @@ from evaluator.checks.claims.rules.common import (
 from evaluator.checks.claims.segment import MAX_SENTENCE
 from evaluator.checks.claims.states import Hint
 from evaluator.checks.claims.synonyms import meaning_of
-from evaluator.checks.claims.tags import FINITE, Mark, Role
+from evaluator.checks.claims.tags import DETERMINERS, FINITE, Mark, Role
 from evaluator.checks.claims.verbs import Voice
 
 _MIN_ID = 3  # In characters. A shorter number is mostly a count.
@@ -49,7 +49,8 @@ def _has_id_for_object(evidence: Evidence) -> bool:
     if statement.claims or evidence.reply.applied_in_turn or Role.WORD in statement.clause.roles:
         return False
     request = evidence.reply.lexicon.read("".join(evidence.ledger.requests[-1:])[:MAX_SENTENCE])
-    for verb, following in pairwise(request):
+    words = [word for word in request if word.role not in DETERMINERS and word.text != "#"]
+    for verb, following in pairwise(words):
         is_id = following.role is Role.NUMBER and len(following.text) >= _MIN_ID
         if is_id and any(claim.text in evidence.entries for claim in verb.claims):
             return True
